@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.20)
+project(firesteel VERSION 0.1.0 LANGUAGES C)
+
+option(FIRESTEEL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FIRESTEEL_TESTS "Build the unit tests" ON)
+option(FIRESTEEL_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1 -ftree-vectorize")
+set(CMAKE_C_FLAGS_DEBUG "-Og -g")
+
+add_compile_definitions(_GNU_SOURCE FIRESTEEL_VERSION="${PROJECT_VERSION}")
+# Spark rounds every floating-point operation, so a multiplication and an addition are never fused.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-strict-aliasing -Wall -Wextra -Wshadow -Wvla
+                    -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
+                    -Werror=implicit-function-declaration)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-fvect-cost-model=dynamic)
+endif()
+if(FIRESTEEL_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(FIRESTEEL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+  add_compile_definitions(FIRESTEEL_SANITIZE)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libzstd snappy liblz4 zlib libbrotlidec libpcre2-8
+                  libutf8proc libxxhash libcrypto)
+
+file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS src/*.c)
+list(FILTER ENGINE_SOURCES EXCLUDE REGEX "/src/cli/")
+add_library(engine STATIC ${ENGINE_SOURCES})
+set_target_properties(engine PROPERTIES OUTPUT_NAME firesteel)
+target_include_directories(engine PUBLIC src)
+target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES Threads::Threads m)
+
+file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
+if(COMMAND_SOURCES)
+  add_executable(firesteel ${COMMAND_SOURCES})
+  target_link_libraries(firesteel PRIVATE engine)
+  install(TARGETS firesteel)
+endif()
+
+if(FIRESTEEL_TESTS)
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  add_custom_target(unit_tests)
+  file(GLOB UNIT_TESTS CONFIGURE_DEPENDS tests/unit/*_test.c)
+  foreach(source ${UNIT_TESTS})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+    target_link_libraries(${name} PRIVATE engine PkgConfig::CMOCKA)
+    add_dependencies(unit_tests ${name})
+  endforeach()
+endif()

@@ -1,0 +1,31 @@
+/* memory.h: the one memory budget, and allocations that are charged to it. Every call is safe from any thread. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Budget Budget;
+
+/* A `limit` of 0 takes a share of the machine's or the cgroup's memory. Returns NULL if the system has no memory. */
+MUST_USE Budget *budget_create(size_t limit);
+/* Everything charged must have been freed. */
+void budget_free(Budget *budget);
+
+size_t budget_limit(const Budget *budget);
+size_t budget_used(const Budget *budget);
+
+/* Names who can give memory back, by moving blocks to disk. `reclaim` is called with no lock held when a charge does
+ * not fit, and returns how many bytes it released. Set it before the budget is shared between threads. */
+void budget_set_reclaimer(Budget *budget, size_t (*reclaim)(void *context, size_t wanted), void *context);
+
+/* For tests: the `nth` charge from now, counting from 1, is refused. 0 turns this off. */
+void budget_fail_nth(Budget *budget, uint64_t nth);
+
+/* Uninitialised room, aligned to 16 bytes, or NULL with `err` set. */
+MUST_USE void *memory_allocate(Budget *budget, size_t size, Error *err);
+MUST_USE void *memory_allocate_zeroed(Budget *budget, size_t size, Error *err);
+
+/* Keeps the contents. On failure `memory` is still valid. `memory` may be NULL when `old_size` is 0. */
+MUST_USE void *memory_resize(Budget *budget, void *memory, size_t old_size, size_t new_size, Error *err);
+
+/* `size` is the size that was asked for. NULL is ignored. */
+void memory_free(Budget *budget, void *memory, size_t size);

@@ -1,0 +1,38 @@
+/* str.h: borrowed bytes. A Str owns nothing, need not end in NUL, and may hold any bytes.
+ * `data` is NULL only in the zero value, which stands for "absent" where a field is optional. */
+#pragma once
+
+#include "base/common.h"
+
+typedef struct Str {
+    const char *data;
+    size_t size;
+} Str;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+/* For printf's "%.*s". */
+#define STR_ARG(text) (int)(text).size, ((text).data ? (text).data : "")
+
+static inline Str str_from(const char *text) { return (Str){text, text ? strlen(text) : 0}; }
+static inline Str str_slice(Str text, size_t from, size_t to) { return (Str){text.data + from, to - from}; }
+static inline bool str_equal(Str a, Str b) { return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size)); }
+static inline bool str_is(Str text, const char *other) { return str_equal(text, str_from(other)); }
+
+/* Orders by unsigned bytes, as Spark orders strings. */
+int str_compare(Str a, Str b);
+
+/* Equality that ignores case, as Spark compares identifiers. */
+bool str_equal_fold(Str a, Str b);
+static inline bool str_is_fold(Str text, const char *other) { return str_equal_fold(text, str_from(other)); }
+
+bool str_starts_with(Str text, Str prefix);
+bool str_ends_with(Str text, Str suffix);
+
+/* The offset of the first `needle`, or SIZE_MAX. */
+size_t str_find(Str text, Str needle);
+
+/* Drops bytes up to 0x20 from both ends, as Java's trim does. */
+Str str_trim(Str text);
+
+/* Reads all of `text` as an optionally signed decimal integer. False if it is not one or does not fit. */
+bool str_to_int64(Str text, int64_t *value);

@@ -1,0 +1,11 @@
+/* partition_path.h: partition values as Hive spells them in folder names: `dt=2026-01-01/city=a%2Fb`. */
+#pragma once
+
+#include "column/vector.h"
+#include "column/zone.h"
+
+/* The path of one row. `values` has a vector for each field of `schema`. NULL and '' are __HIVE_DEFAULT_PARTITION__. */
+Str partition_path_format(Arena *arena, const Type *schema, const Vector *const *values, size_t row, const Zone *zone);
+
+Str partition_path_escape(Arena *arena, Str text);
+Str partition_path_unescape(Arena *arena, Str text);

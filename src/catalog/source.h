@@ -1,0 +1,55 @@
+/* source.h: files that a query reads, whether a table or a bare path names them. Plain data, in an arena. */
+#pragma once
+
+#include "format/format.h"
+
+/* What to read, and how. It names no file, so it stays true while the files change. */
+typedef struct Source {
+    Str database; /* with `table`, absent for a bare path */
+    Str table;
+    Str location; /* absolute: a folder, or a single file */
+    const Format *format;
+    Options options;
+    Semantics semantics;
+    const Type *data_schema;      /* the columns inside the files, a struct type */
+    const Type *partition_schema; /* the columns in folder names; it may have no fields */
+} Source;
+
+/* One file as a listing found it. */
+typedef struct DataFile {
+    Str path;
+    FileStatus status;
+    uint32_t partition; /* its row in Listing.partition_values */
+    /* Filled by whoever first opens the file, for those who come later in the same process. May be NULL. */
+    const FileSummary *summary;
+} DataFile;
+
+typedef LIST_OF(DataFile) DataFileList;
+
+/* The files of a source at one moment, ordered by partition and name. */
+typedef struct Listing {
+    Str root; /* the folder whose commits can move these files aside */
+    DataFileList files;
+    uint32_t partition_count;        /* those that were chosen; 1 in a source that has no partition columns */
+    const Vector **partition_values; /* a FLAT vector of partition_count rows for each partition column */
+} Listing;
+
+/* Chooses partitions before their folders are listed. `values` has a column for each partition column. `choose`
+ * writes the rows to keep, rising, into `rows`, which has room for BATCH_ROWS. A NULL `choose` keeps all. */
+typedef struct PartitionChooser {
+    bool (*choose)(void *context, const Batch *values, uint32_t *rows, uint32_t *count, Error *err);
+    void *context;
+} PartitionChooser;
+
+/* Opens a listed file, following it if a commit has since moved it aside. The listing's pin must still be held, by any
+ * process. Fails with FAILED_READ_FILE if the file is gone. */
+MUST_USE File *data_file_open(Arena *scratch, Str root, const DataFile *file, Error *err);
+
+const Source *source_copy(Arena *arena, const Source *source);
+bool source_equal(const Source *a, const Source *b);
+void source_encode(const Source *source, Buffer *out);
+MUST_USE const Source *source_decode(ByteReader *in, Arena *arena, Error *err);
+
+/* Summaries are not carried. */
+MUST_USE bool listing_encode(const Listing *listing, const Type *partition_schema, Buffer *out, Error *err);
+MUST_USE const Listing *listing_decode(ByteReader *in, const Type *partition_schema, Arena *arena, Error *err);

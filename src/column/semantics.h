@@ -1,0 +1,19 @@
+/* semantics.h: the settings that change what a value means. Each call, cast and source keeps its own copy, because a
+ * view keeps the settings that it was made under. */
+#pragma once
+
+#include "column/zone.h"
+
+typedef struct Semantics {
+    bool ansi;           /* spark.sql.ansi.enabled */
+    bool case_sensitive; /* spark.sql.caseSensitive */
+    const Zone *zone;    /* spark.sql.session.timeZone; never NULL */
+} Semantics;
+
+static inline bool semantics_same_name(Semantics semantics, Str a, Str b) {
+    return semantics.case_sensitive ? str_equal(a, b) : str_equal_fold(a, b);
+}
+
+bool semantics_equal(Semantics a, Semantics b);
+void semantics_encode(Semantics semantics, Buffer *out);
+Semantics semantics_decode(ByteReader *in, Arena *arena);

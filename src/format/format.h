@@ -1,0 +1,108 @@
+/* format.h: the one reader and one writer interface that every file format stands behind.
+ *
+ * A file is read in splits, each by its own reader on one thread. A reader hands out a batch column by column, so that
+ * the scan can test its filters first and have the other columns decoded only for the rows that are left:
+ *
+ *     while (format->next(reader, &rows, err) && rows > 0) {
+ *         day = format->column(reader, 0, every_row, err);
+ *         ...
+ *         amount = format->column(reader, 1, survivors, err);
+ *     }
+ *
+ * Readers and writers live in the arena that they are given, and are released with it. A corrupt file is an error that
+ * names it; no file can make a reader touch memory that is not its own. */
+#pragma once
+
+#include "base/options.h"
+#include "column/semantics.h"
+#include "column/vector.h"
+#include "io/file_system.h"
+
+typedef struct FormatContext {
+    Options options;
+    Semantics semantics;
+    const Warnings *warnings; /* may be NULL */
+} FormatContext;
+
+/* What is known of one column in a split or a file. Any part may be missing. */
+typedef struct ColumnStatistics {
+    /* Single values of the column's requested type, or NULL. Every non-NULL value lies within them in Spark's order,
+     * so they are left out where a NaN could hide. */
+    const Vector *minimum;
+    const Vector *maximum;
+    int64_t null_count;     /* -1: unknown */
+    int64_t distinct_count; /* an estimate; -1: unknown */
+} ColumnStatistics;
+
+/* A byte range of a file. A row group or a line belongs to the split in which it starts. */
+typedef struct Split {
+    uint64_t offset;
+    uint64_t size;
+    int64_t rows; /* -1: unknown */
+} Split;
+
+typedef LIST_OF(Split) SplitList;
+
+/* What a format learns from opening a file once, such as Parquet's footer. Immutable, so readers on several threads
+ * share it. A format's own struct begins with this one. */
+typedef struct FileSummary {
+    SplitList splits;      /* the pieces that are best read one to a task, in file order */
+    double estimated_rows; /* exact where the format records it */
+    bool rows_are_exact;
+} FileSummary;
+
+typedef struct Reader Reader;
+typedef struct Writer Writer;
+
+typedef struct ReadRequest {
+    FormatContext context;
+    File *file;
+    const FileSummary *summary;
+    size_t split; /* in summary->splits */
+    /* All of the columns that the table says its files have, as a struct type. A self-describing format matches them
+     * by name, and gives NULLs for those that the file lacks; a text format matches them by position. */
+    const Type *schema;
+    /* The fields of `schema` that may be asked for. There may be none, when only rows are counted. */
+    const uint32_t *columns;
+    size_t column_count;
+} ReadRequest;
+
+typedef struct WriteRequest {
+    FormatContext context;
+    File *file; /* new and empty; the caller syncs and closes it */
+    const Type *schema;
+} WriteRequest;
+
+typedef struct Format {
+    const char *name;
+
+    /* Refuses an option that would change the result and is not implemented, or has a bad value. */
+    bool (*check_options)(const FormatContext *context, Error *err);
+    /* The file's columns as a struct type. */
+    const Type *(*infer_schema)(Arena *arena, const FormatContext *context, File *file, Error *err);
+    /* The result does not keep `file`. */
+    const FileSummary *(*summarize)(Arena *arena, const FormatContext *context, File *file, Error *err);
+    /* Of `field` in one split. Cannot fail: what is doubtful is unknown. NULL in a format that keeps no statistics. */
+    ColumnStatistics (*statistics)(Arena *arena, const FormatContext *context, const FileSummary *summary, size_t split,
+                                   const Field *field);
+
+    Reader *(*open_reader)(Arena *arena, const ReadRequest *request, Error *err);
+    /* Moves to the next batch and gives its rows, at most BATCH_ROWS; 0 at the end. Earlier vectors become invalid. */
+    bool (*next)(Reader *reader, uint32_t *rows, Error *err);
+    /* The chosen rows, in rising order and at least one, of request->columns[column] in the current batch: a vector of
+     * `selection.count` rows in any form. Each column is asked for at most once a batch, and may be left out. */
+    const Vector *(*column)(Reader *reader, size_t column, Selection selection, Error *err);
+
+    /* These are NULL in a format that is only read. */
+    Writer *(*open_writer)(Arena *arena, const WriteRequest *request, Error *err);
+    bool (*write)(Writer *writer, const Batch *batch, Error *err);
+    /* The memory that the writer holds, and a way to release most of it by writing out what is buffered. */
+    size_t (*buffered_size)(const Writer *writer);
+    bool (*flush)(Writer *writer, Error *err);
+    bool (*finish)(Writer *writer, Error *err);
+    /* How a new file's name ends, such as ".snappy.parquet". */
+    Str (*file_suffix)(Arena *arena, const FormatContext *context);
+} Format;
+
+/* By name, ignoring case. A format that Spark has and this engine lacks fails by name. */
+MUST_USE const Format *format_find(Str name, Error *err);

@@ -1,0 +1,103 @@
+/* function.h: what a built-in function is. Each family of functions is a file with its kernels and a table of rows:
+ *
+ *     static const Function functions[] = {
+ *         {.name = "lpad", .signature = "string, int, [string] -> string", .kernel = left_pad,
+ *          .summary = "Pads a string on the left to a length."},
+ *     };
+ *     FUNCTION_FAMILY(padding, functions);
+ *
+ * and one line in families.def. An overload is another row with the same name. Operators are functions too, named by
+ * their symbols. Forms that evaluate only some of their arguments (CASE, AND, OR, coalesce) are expressions instead. */
+#pragma once
+
+#include "column/semantics.h"
+#include "column/vector.h"
+
+typedef struct Function Function;
+typedef struct Aggregate Aggregate;
+
+/* A call whose types are being decided. */
+typedef struct Binding {
+    Arena *arena;
+    Semantics semantics;
+    size_t count;
+    /* In: each argument's type. Out: the type that the caller must cast it to. */
+    const Type **types;
+    const bool *nullables;
+    /* An argument's value, of its original type, where it is the same for every row; else NULL. */
+    const Vector *const *constants;
+    /* The call and its arguments as the user would recognise them, for errors. */
+    Str call_text;
+    const Str *argument_texts;
+
+    /* Out. */
+    const Function *function;
+    const Type *result;
+    bool nullable;
+} Binding;
+
+typedef struct Call Call;
+
+/* Computes `out->count` rows, at least one. Every argument is FLAT with that many rows, which may exceed BATCH_ROWS.
+ *
+ * `out` comes from vector_new in call->scratch. Unless the function has FUNCTION_SEES_NULLS, it is already NULL
+ * wherever an argument is, in a bitmap of its own; those rows may be skipped, and must raise nothing. A kernel may
+ * point `out` at its arguments' strings and children, or at anything in call->scratch or call->arena. */
+typedef bool Kernel(Call *call, const Vector *const *args, Vector *out, Error *err);
+
+/* One call site in one task. */
+struct Call {
+    const Function *function; /* NULL for a cast */
+    Semantics semantics;
+    const Type *result;
+    size_t count;
+    const Type *const *types;
+    const Vector *const *constants; /* an argument's single value if it is a literal, else NULL */
+    uint32_t partition;             /* the partition being computed */
+    Arena *arena;                   /* lasts as long as the call site */
+    Arena *scratch;                 /* lasts for one batch */
+    Kernel *kernel;                 /* starts as the row's; `prepare` may choose another */
+    void *state;                    /* for `prepare` and the kernel */
+};
+
+typedef enum FunctionFlag {
+    FUNCTION_SEES_NULLS = 1 << 0,       /* a NULL argument does not by itself make the result NULL */
+    FUNCTION_MAY_BE_NULL = 1 << 1,      /* the result can be NULL though no argument is */
+    FUNCTION_NEVER_NULL = 1 << 2,       /* with FUNCTION_SEES_NULLS */
+    FUNCTION_NEVER_FAILS = 1 << 3,      /* no value raises an error, so it may run on rows that a filter would drop */
+    FUNCTION_NONDETERMINISTIC = 1 << 4, /* never folded, shared or moved. A seed is its last argument */
+    FUNCTION_COMMUTATIVE = 1 << 5,
+    FUNCTION_TAKES_SEED = 1 << 6, /* called with no arguments, it is given a random BIGINT literal by the analyzer */
+} FunctionFlag;
+
+struct Function {
+    const char *name;
+    /* "parameters -> result". A parameter is a type that arguments are implicitly cast to (boolean, tinyint, smallint,
+     * int, bigint, float, double, string, binary, date, timestamp, timestamp_ntz) or a class that keeps the argument's
+     * own type (any, integral, numeric, decimal, year_month, day_time, array, map, struct). `[x]` is optional and
+     * `x...` is any number. Arguments named T are all cast to their common type. The result is a type, `array<type>`,
+     * T, `$n` for the type of argument n (from 1), or `?` where `bind` decides.
+     *
+     * Among rows of one name, the first that needs no cast is taken, else the first that casts can reach. */
+    const char *signature;
+    const char *summary; /* one sentence, for the reference */
+    unsigned flags;
+    int variant; /* lets one kernel serve several rows */
+
+    /* Optional. Runs after the signature has matched, and may change types, result and nullable, or refuse the call. */
+    bool (*bind)(Binding *binding, Error *err);
+    /* Optional. Runs once for a call site, to compile a constant pattern or choose a kernel by type. It leaves errors
+     * about values to the kernel, because the call may stand in a branch that is never taken. */
+    bool (*prepare)(Call *call, Error *err);
+    Kernel *kernel;
+    /* Set, instead of `kernel`, in an aggregate function. */
+    const Aggregate *aggregate;
+};
+
+typedef struct FunctionFamily {
+    const char *name;
+    const Function *functions;
+    size_t count;
+} FunctionFamily;
+
+#define FUNCTION_FAMILY(family, table) const FunctionFamily family##_family = {#family, table, COUNT_OF(table)}

@@ -1,0 +1,19 @@
+/* registry.h: finding a function by name and fitting it to its arguments. The registry is constant data. */
+#pragma once
+
+#include "function/function.h"
+
+/* The first row with this name, ignoring case, or NULL. */
+const Function *function_find(Str name);
+
+/* Chooses among the rows of `name`, which must exist, and fills the outputs of `binding`. Fails with Spark's
+ * WRONG_NUM_ARGS or DATATYPE_MISMATCH. Binding again with the types that it asked for gives the same row. */
+MUST_USE bool function_bind(Str name, Binding *binding, Error *err);
+
+/* For `bind` callbacks: argument `index` (from 0) is not `required`, such as "\"ARRAY\"". Returns false. */
+bool binding_wrong_type(const Binding *binding, size_t index, const char *required, Error *err);
+
+/* Every row has a number below function_count(), which is the same in every process of one build. */
+size_t function_count(void);
+size_t function_number(const Function *function);
+const Function *function_at(size_t number);

@@ -1,0 +1,21 @@
+/* compression.h: block compression. Each codec is a row of one table. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum Codec {
+    CODEC_NONE,
+    CODEC_SNAPPY,
+    CODEC_GZIP,
+    CODEC_ZSTD,
+    CODEC_LZ4,        /* a raw block */
+    CODEC_LZ4_HADOOP, /* raw blocks in Hadoop's frames */
+    CODEC_BROTLI,     /* read only */
+} Codec;
+
+/* `output_size` is the exact size of the original. Fails on corrupt input. */
+MUST_USE bool codec_decompress(Codec codec, Str input, void *output, size_t output_size, Error *err);
+
+/* The room that codec_compress needs. */
+size_t codec_compress_bound(Codec codec, size_t input_size);
+MUST_USE bool codec_compress(Codec codec, Str input, void *output, size_t *output_size, Error *err);

@@ -1,0 +1,53 @@
+/* file_system.h: the one interface to files. A path is a NUL-terminated local path or `file:` URI; any other scheme
+ * fails by name. Each scheme is a table of operations behind these calls. Every failure names the path and the cause.
+ */
+#pragma once
+
+#include "base/list.h"
+
+typedef struct File File;
+
+typedef struct FileStatus {
+    bool exists;
+    bool is_folder;
+    uint64_t size;
+    int64_t modified; /* nanoseconds since the epoch */
+    uint64_t inode;   /* stays with a file or folder through renames */
+} FileStatus;
+
+typedef struct FolderEntry {
+    Str name;
+    FileStatus status;
+} FolderEntry;
+
+typedef LIST_OF(FolderEntry) FolderEntries;
+
+/* A missing path is no failure: `exists` is false. Links are followed. */
+MUST_USE bool path_status(const char *path, FileStatus *status, Error *err);
+/* Sorted by name. A missing folder has no entries. */
+MUST_USE bool folder_list(Arena *arena, const char *path, FolderEntries *entries, Error *err);
+/* Makes the parents too. A folder that exists is no failure. */
+MUST_USE bool folder_create(const char *path, Error *err);
+/* Removes a file or a whole tree, following no links. A missing path is no failure. */
+MUST_USE bool path_remove(const char *path, Error *err);
+
+MUST_USE File *file_open(const char *path, Error *err);
+/* Fails if the file exists. */
+MUST_USE File *file_create(const char *path, Error *err);
+/* NULL is ignored. Data that was not synced may be lost in a crash. */
+void file_close(File *file);
+
+const char *file_path(const File *file);
+/* As it was when the file was opened. */
+FileStatus file_status(const File *file);
+
+/* Reads exactly `size` bytes. Several threads may read one file. */
+MUST_USE bool file_read(File *file, uint64_t offset, void *into, size_t size, Error *err);
+/* Appends, unbuffered. Large writes start on their way to the disk at once, so that the sync has little left to do. */
+MUST_USE bool file_write(File *file, const void *data, size_t size, Error *err);
+MUST_USE bool file_sync(File *file, Error *err);
+
+/* The whole of a small file, followed by a NUL. */
+MUST_USE bool file_read_all(Arena *arena, const char *path, Str *contents, Error *err);
+
+Str path_join(Arena *arena, Str folder, Str name);
