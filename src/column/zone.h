@@ -17,3 +17,17 @@ Str zone_name(const Zone *zone);
  * an overlap takes the earlier instant, as in java.time. */
 int64_t zone_to_local(const Zone *zone, int64_t instant);
 int64_t zone_to_instant(const Zone *zone, int64_t local);
+
+/* The offset from UTC at an instant, in seconds. */
+int32_t zone_offset(const Zone *zone, int64_t instant);
+/* Whether the offset is the same at all times, as in UTC. */
+bool zone_is_fixed(const Zone *zone);
+/* As zone_to_instant, but a wall time in an overlap keeps the offset `preferred` if that is one of the two. */
+int64_t zone_to_instant_near(const Zone *zone, int64_t local, int32_t preferred);
+/* The tz database's abbreviation at an instant, such as "PST" or "+03". */
+Str zone_abbreviation(const Zone *zone, int64_t instant);
+
+/* Rebases an instant between the hybrid Julian calendar of Spark 2 and the proleptic Gregorian one, keeping what the
+ * wall clock of the writer's `zone` showed. Instants from 1900 on are unchanged. */
+int64_t zone_julian_to_gregorian(const Zone *zone, int64_t instant);
+int64_t zone_gregorian_to_julian(const Zone *zone, int64_t instant);

@@ -1,0 +1,35 @@
+/* number_text.h: integers, floating-point numbers and booleans to and from text, as Spark on Java 17 has them.
+ * The parsers are those of ANSI casts: they allow blanks around the text, and store nothing when they return false. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Room for any number that is written here, with no NUL. */
+enum { NUMBER_TEXT_SIZE = 48 };
+
+/* Each writes at `out` and returns the size. */
+size_t number_write_integer(char *out, int64_t value);
+size_t number_write_double(char *out, double value);
+size_t number_write_float(char *out, float value);
+
+/* Appends `value` with zeroes before it, up to `width` digits. */
+void number_append_padded(Buffer *out, uint64_t value, size_t width);
+
+/* The digits that Java prints for a finite number, without its sign: `digits` * 10^`exponent`. */
+typedef struct NumberDigits {
+    uint64_t digits;
+    int exponent;
+} NumberDigits;
+
+NumberDigits number_double_digits(double value);
+NumberDigits number_float_digits(float value);
+
+/* Drops what Spark's casts skip at both ends: bytes up to 0x20, and 0x7f. */
+Str number_trim(Str text);
+
+MUST_USE bool number_parse_integer(Str text, int64_t *value);
+/* As legacy casts read an integer: a fraction may follow, and is dropped. */
+MUST_USE bool number_parse_truncated(Str text, int64_t *value);
+MUST_USE bool number_parse_double(Str text, double *value);
+MUST_USE bool number_parse_float(Str text, float *value);
+MUST_USE bool number_parse_boolean(Str text, bool *value);
