@@ -51,3 +51,11 @@ MUST_USE bool file_sync(File *file, Error *err);
 MUST_USE bool file_read_all(Arena *arena, const char *path, Str *contents, Error *err);
 
 Str path_join(Arena *arena, Str folder, Str name);
+
+/* The part of `path` that the operating system takes: all of a plain path, or what follows `file:`. */
+MUST_USE const char *path_local(const char *path, Error *err);
+
+/* "Cannot <operation> <path>: <what errno says>". Returns false. */
+bool error_from_errno(Error *err, const char *operation, const char *path);
+/* FAILED_READ_FILE, for contents that make no sense. The cause is a clause with no full stop. Returns false. */
+PRINTF_LIKE(3) bool error_corrupt(Error *err, const File *file, const char *cause, ...);

@@ -1,0 +1,205 @@
+/* The table of block codecs, over their libraries. */
+#include "io/compression.h"
+
+#define ZLIB_CONST
+#include <brotli/decode.h>
+#include <limits.h>
+#include <lz4.h>
+#include <snappy-c.h>
+#include <zlib.h>
+#include <zstd.h>
+
+enum {
+    GZIP_WINDOW = 16 + MAX_WBITS,
+    GZIP_OR_ZLIB_WINDOW = 32 + MAX_WBITS,
+    GZIP_MEMORY_LEVEL = 8,
+    GZIP_FRAME_SIZE = 18,
+    HADOOP_SIZE_BYTES = 4,
+    /* Hadoop's reader has a buffer of 256 KB for each compressed block. */
+    HADOOP_BLOCK_SIZE = 128 << 10,
+};
+
+typedef struct CodecRow {
+    const char *name;
+    bool (*decompress)(Str input, char *output, size_t size);
+    size_t (*bound)(size_t size);
+    /* `*size` is the room on the way in, and what was used on the way out. */
+    bool (*compress)(Str input, char *output, size_t *size);
+} CodecRow;
+
+static bool none_decompress(Str input, char *output, size_t size) {
+    if (input.size == size && size > 0) {
+        memcpy(output, input.data, size);
+    }
+    return input.size == size;
+}
+
+static size_t none_bound(size_t size) { return size; }
+
+static bool none_compress(Str input, char *output, size_t *size) { return none_decompress(input, output, *size); }
+
+static bool snappy_block_decompress(Str input, char *output, size_t size) {
+    size_t produced = size;
+    return snappy_uncompress(input.data, input.size, output, &produced) == SNAPPY_OK && produced == size;
+}
+
+static bool snappy_block_compress(Str input, char *output, size_t *size) {
+    return snappy_compress(input.data, input.size, output, size) == SNAPPY_OK;
+}
+
+static z_stream gzip_stream(Str input, char *output, size_t size) {
+    return (z_stream){.next_in = (const Bytef *)input.data,
+                      .avail_in = (uInt)input.size,
+                      .next_out = (Bytef *)output,
+                      .avail_out = (uInt)size};
+}
+
+/* A block may hold several gzip members, one after the other. */
+static bool gzip_decompress(Str input, char *output, size_t size) {
+    z_stream stream = gzip_stream(input, output, size);
+    if (inflateInit2(&stream, GZIP_OR_ZLIB_WINDOW) != Z_OK) {
+        return false;
+    }
+    bool ok = inflate(&stream, Z_FINISH) == Z_STREAM_END;
+    while (ok && stream.avail_out > 0) {
+        ok = inflateReset(&stream) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
+    }
+    inflateEnd(&stream);
+    return ok;
+}
+
+static size_t gzip_bound(size_t size) { return compressBound(size) + GZIP_FRAME_SIZE; }
+
+static bool gzip_compress(Str input, char *output, size_t *size) {
+    z_stream stream = gzip_stream(input, output, *size);
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) !=
+        Z_OK) {
+        return false;
+    }
+    bool ok = deflate(&stream, Z_FINISH) == Z_STREAM_END;
+    *size = stream.total_out;
+    deflateEnd(&stream);
+    return ok;
+}
+
+static bool zstd_decompress(Str input, char *output, size_t size) {
+    return ZSTD_decompress(output, size, input.data, input.size) == size;
+}
+
+static bool zstd_compress(Str input, char *output, size_t *size) {
+    *size = ZSTD_compress(output, *size, input.data, input.size, ZSTD_CLEVEL_DEFAULT);
+    return !ZSTD_isError(*size);
+}
+
+static bool lz4_decompress(Str input, char *output, size_t size) {
+    return LZ4_decompress_safe(input.data, output, (int)input.size, (int)size) == (int)size;
+}
+
+static size_t lz4_bound(size_t size) { return (size_t)LZ4_compressBound((int)size); }
+
+static bool lz4_compress(Str input, char *output, size_t *size) {
+    int used = LZ4_compress_default(input.data, output, (int)input.size, (int)*size);
+    *size = (size_t)used;
+    return used > 0;
+}
+
+static bool take_hadoop_size(Str *input, size_t limit, size_t *size) {
+    uint32_t big_endian;
+    if (input->size < HADOOP_SIZE_BYTES) {
+        return false;
+    }
+    memcpy(&big_endian, input->data, HADOOP_SIZE_BYTES);
+    *input = str_slice(*input, HADOOP_SIZE_BYTES, input->size);
+    *size = __builtin_bswap32(big_endian);
+    return *size <= limit;
+}
+
+/* A frame is its original size, then as many blocks, each after its compressed size, as it takes to give that. */
+static bool hadoop_frames_decompress(Str input, char *output, size_t size) {
+    size_t done = 0;
+    while (input.size > 0) {
+        size_t frame_size;
+        if (!take_hadoop_size(&input, size - done, &frame_size)) {
+            return false;
+        }
+        for (size_t end = done + frame_size; done < end;) {
+            size_t block_size;
+            if (!take_hadoop_size(&input, input.size - HADOOP_SIZE_BYTES, &block_size)) {
+                return false;
+            }
+            int produced = LZ4_decompress_safe(input.data, output + done, (int)block_size, (int)(end - done));
+            if (produced < 0) {
+                return false;
+            }
+            done += (size_t)produced;
+            input = str_slice(input, block_size, input.size);
+        }
+    }
+    return done == size;
+}
+
+/* Early versions of parquet-cpp wrote a raw block under this codec's number. */
+static bool hadoop_decompress(Str input, char *output, size_t size) {
+    return hadoop_frames_decompress(input, output, size) || lz4_decompress(input, output, size);
+}
+
+static size_t hadoop_bound(size_t size) {
+    return (size / HADOOP_BLOCK_SIZE + 1) * (lz4_bound(MIN(size, HADOOP_BLOCK_SIZE)) + 2 * (size_t)HADOOP_SIZE_BYTES);
+}
+
+static bool hadoop_compress(Str input, char *output, size_t *size) {
+    size_t used = 0;
+    for (size_t from = 0; from < input.size; from += HADOOP_BLOCK_SIZE) {
+        Str block = str_slice(input, from, MIN(input.size, from + HADOOP_BLOCK_SIZE));
+        uint32_t sizes[2];
+        size_t block_size = lz4_bound(block.size);
+        if (!lz4_compress(block, output + used + sizeof(sizes), &block_size)) {
+            return false;
+        }
+        sizes[0] = __builtin_bswap32((uint32_t)block.size);
+        sizes[1] = __builtin_bswap32((uint32_t)block_size);
+        memcpy(output + used, sizes, sizeof(sizes));
+        used += sizeof(sizes) + block_size;
+    }
+    *size = used;
+    return true;
+}
+
+static bool brotli_decompress(Str input, char *output, size_t size) {
+    size_t produced = size;
+    return BrotliDecoderDecompress(input.size, (const uint8_t *)input.data, &produced, (uint8_t *)output) ==
+               BROTLI_DECODER_RESULT_SUCCESS &&
+           produced == size;
+}
+
+static const CodecRow codecs[] = {
+    [CODEC_NONE] = {"uncompressed data", none_decompress, none_bound, none_compress},
+    [CODEC_SNAPPY] = {"snappy", snappy_block_decompress, snappy_max_compressed_length, snappy_block_compress},
+    [CODEC_GZIP] = {"gzip", gzip_decompress, gzip_bound, gzip_compress},
+    [CODEC_ZSTD] = {"zstd", zstd_decompress, ZSTD_compressBound, zstd_compress},
+    [CODEC_LZ4] = {"lz4", lz4_decompress, lz4_bound, lz4_compress},
+    [CODEC_LZ4_HADOOP] = {"lz4", hadoop_decompress, hadoop_bound, hadoop_compress},
+    [CODEC_BROTLI] = {"brotli", brotli_decompress, none_bound, NULL},
+};
+
+bool codec_decompress(Codec codec, Str input, void *output, size_t output_size, Error *err) {
+    if (input.size > INT_MAX || output_size > INT_MAX) {
+        return error_limit(err, "The size of a compressed block", INT_MAX);
+    }
+    return codecs[codec].decompress(input, output, output_size) ||
+           error_set(err, ERR_CORRUPT_COMPRESSED_DATA, param_text("codec", codecs[codec].name));
+}
+
+size_t codec_compress_bound(Codec codec, size_t input_size) { return codecs[codec].bound(input_size); }
+
+bool codec_compress(Codec codec, Str input, void *output, size_t *output_size, Error *err) {
+    const CodecRow *row = &codecs[codec];
+    if (!row->compress) {
+        return error_unsupported(err, "writing with the codec %s", row->name);
+    }
+    if (input.size > LZ4_MAX_INPUT_SIZE) {
+        return error_limit(err, "The size of a block to compress", LZ4_MAX_INPUT_SIZE);
+    }
+    *output_size = row->bound(input.size);
+    return row->compress(input, output, output_size) || error_internal(err, "%s could not compress", row->name);
+}

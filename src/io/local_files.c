@@ -1,0 +1,206 @@
+/* The driver for the operating system's own files. */
+#include "io/file_driver.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { WRITE_BEHIND_SIZE = 1 << 20, REMOVE_OPEN_FOLDERS = 16, NANOSECONDS_PER_SECOND = 1000000000 };
+
+typedef struct LocalFile {
+    File base;
+    int descriptor;
+    uint64_t written;
+    uint64_t started; /* the bytes that are already on their way to the disk */
+    char path[];
+} LocalFile;
+
+static FileStatus status_from(const struct stat *facts) {
+    /* A time past the year 2262 wraps, and still tells one version of a file from the next. */
+    uint64_t modified = (uint64_t)facts->st_mtim.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)facts->st_mtim.tv_nsec;
+    return (FileStatus){.exists = true,
+                        .is_folder = S_ISDIR(facts->st_mode),
+                        .size = (uint64_t)facts->st_size,
+                        .modified = (int64_t)modified,
+                        .inode = facts->st_ino};
+}
+
+static bool is_missing(void) { return errno == ENOENT || errno == ENOTDIR; }
+
+static bool local_status(const char *path, FileStatus *status, Error *err) {
+    struct stat facts;
+    *status = (FileStatus){0};
+    if (stat(path, &facts) != 0) {
+        return is_missing() || error_from_errno(err, "examine", path);
+    }
+    *status = status_from(&facts);
+    return true;
+}
+
+/* Leaves the cause of a failure in errno. An entry that vanishes meanwhile, or is a broken link, is left out. */
+static bool read_entries(Arena *arena, DIR *folder, FolderEntries *entries) {
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry) {
+            return errno == 0;
+        }
+        Str name = str_from(entry->d_name);
+        struct stat facts;
+        if (str_is(name, ".") || str_is(name, "..")) {
+            continue;
+        }
+        if (fstatat(dirfd(folder), entry->d_name, &facts, 0) == 0) {
+            list_push(arena, entries, (FolderEntry){arena_str(arena, name), status_from(&facts)});
+        } else if (!is_missing()) {
+            return false;
+        }
+    }
+}
+
+static bool local_list(Arena *arena, const char *path, FolderEntries *entries, Error *err) {
+    DIR *folder = opendir(path);
+    if (!folder) {
+        return errno == ENOENT || error_from_errno(err, "list", path);
+    }
+    bool ok = read_entries(arena, folder, entries) || error_from_errno(err, "list", path);
+    closedir(folder);
+    return ok;
+}
+
+static bool make_one_folder(const char *path) {
+    struct stat facts;
+    if (mkdir(path, 0777) == 0) {
+        return true;
+    }
+    int cause = errno;
+    bool is_there = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    errno = cause;
+    return is_there;
+}
+
+static bool local_create_folder(const char *path, Error *err) {
+    if (make_one_folder(path)) {
+        return true;
+    }
+    char parent[PATH_MAX];
+    if (errno != ENOENT || !path[0] || snprintf(parent, sizeof(parent), "%s", path) >= PATH_MAX) {
+        return error_from_errno(err, "create the folder", path);
+    }
+    for (char *slash = strchr(parent + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (!make_one_folder(parent)) {
+            return error_from_errno(err, "create the folder", parent);
+        }
+        *slash = '/';
+    }
+    return make_one_folder(path) || error_from_errno(err, "create the folder", path);
+}
+
+static int remove_visited(const char *path, UNUSED const struct stat *facts, UNUSED int kind, UNUSED struct FTW *walk) {
+    return remove(path) == 0 || errno == ENOENT ? 0 : -1;
+}
+
+static bool local_remove(const char *path, Error *err) {
+    return nftw(path, remove_visited, REMOVE_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || is_missing() ||
+           error_from_errno(err, "remove", path);
+}
+
+/* Takes over `descriptor`. */
+static File *wrap_descriptor(int descriptor, const char *path, Error *err) {
+    struct stat facts;
+    size_t path_size = strlen(path) + 1;
+    LocalFile *file = fstat(descriptor, &facts) == 0 ? calloc(1, sizeof(LocalFile) + path_size) : NULL;
+    if (!file) {
+        error_from_errno(err, "open", path);
+        close(descriptor);
+        return NULL;
+    }
+    memcpy(file->path, path, path_size);
+    file->base = (File){.driver = &local_file_driver, .path = file->path, .status = status_from(&facts)};
+    file->descriptor = descriptor;
+    return &file->base;
+}
+
+static void local_close(File *file) {
+    close(((LocalFile *)file)->descriptor);
+    free(file);
+}
+
+static File *local_open(const char *path, Error *err) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        return wrap_descriptor(descriptor, path, err);
+    }
+    if (is_missing()) {
+        error_set(err, ERR_FILE_NOT_EXIST, param_text("path", path));
+    } else {
+        error_from_errno(err, "open", path);
+    }
+    return NULL;
+}
+
+static File *local_create(const char *path, Error *err) {
+    int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+        error_from_errno(err, "create", path);
+        return NULL;
+    }
+    return wrap_descriptor(descriptor, path, err);
+}
+
+static bool local_read(File *file, uint64_t offset, void *into, size_t size, Error *err) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(((LocalFile *)file)->descriptor, (char *)into + done, size - done, (off_t)(offset + done));
+        if (got == 0) {
+            return error_corrupt(err, file, "it has become shorter than %llu bytes", (unsigned long long)offset + size);
+        }
+        if (got < 0 && errno != EINTR) {
+            return error_from_errno(err, "read", file->path);
+        }
+        done += (size_t)MAX(got, 0);
+    }
+    return true;
+}
+
+static bool local_write(File *base, const void *data, size_t size, Error *err) {
+    LocalFile *file = (LocalFile *)base;
+    for (size_t done = 0; done < size;) {
+        ssize_t put = write(file->descriptor, (const char *)data + done, size - done);
+        if (put < 0 && errno != EINTR) {
+            return error_from_errno(err, "write", file->path);
+        }
+        done += (size_t)MAX(put, 0);
+    }
+    file->written += size;
+    if (file->written - file->started >= WRITE_BEHIND_SIZE) {
+        /* Only a head start: the sync reports whatever goes wrong. */
+        (void)sync_file_range(file->descriptor, (off_t)file->started, (off_t)(file->written - file->started),
+                              SYNC_FILE_RANGE_WRITE);
+        file->started = file->written;
+    }
+    return true;
+}
+
+static bool local_sync(File *file, Error *err) {
+    return fsync(((LocalFile *)file)->descriptor) == 0 || error_from_errno(err, "sync", file->path);
+}
+
+const FileDriver local_file_driver = {
+    .status = local_status,
+    .list = local_list,
+    .create_folder = local_create_folder,
+    .remove = local_remove,
+    .open = local_open,
+    .create = local_create,
+    .close = local_close,
+    .read = local_read,
+    .write = local_write,
+    .sync = local_sync,
+};
