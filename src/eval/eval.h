@@ -1,0 +1,26 @@
+/* eval.h: resolved expressions, evaluated a batch at a time.
+ *
+ * An evaluator belongs to one thread and lives in the arena that it is given. Its results borrow from the input batch,
+ * and are valid until its next call. An error carries the origin of the expression that raised it. */
+#pragma once
+
+#include "plan/expr.h"
+
+typedef struct Evaluator Evaluator;
+
+/* `input` names the columns of the batches to come. `expressions` hold no aggregate, subquery or outer column; an alias
+ * or a sort key stands for its child. What they have in common is computed once. */
+MUST_USE Evaluator *evaluator_new(Arena *arena, ExprList input, ExprList expressions, Error *err);
+
+/* Tells the functions that depend on position that a partition begins. Until it is called, the partition is 0. */
+void evaluator_start_partition(Evaluator *evaluator, uint32_t partition);
+
+/* Gives a column, in any form, for each expression. `input` has at least one row; a column of it that no expression
+ * reads may be a NULL pointer. */
+MUST_USE bool evaluator_run(Evaluator *evaluator, const Batch *input, Batch *output, Error *err);
+
+/* For an evaluator of one condition: the rows at which it is true, rising. If all are, `rows` may be NULL. */
+MUST_USE bool evaluator_select(Evaluator *evaluator, const Batch *input, Selection *selection, Error *err);
+
+/* The single value of an expression that reads no column. It lives in `arena`. */
+MUST_USE const Vector *eval_constant(Arena *arena, const Expr *expr, Error *err);

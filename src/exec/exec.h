@@ -1,0 +1,47 @@
+/* exec.h: running an optimized plan. Each call turns the plan into an RDD graph and runs its stages. */
+#pragma once
+
+#include "plan/plan.h"
+#include "rdd/executor.h"
+
+typedef struct Execution {
+    Arena *arena; /* the statement's */
+    Run run;
+    uint32_t shuffle_partitions; /* spark.sql.shuffle.partitions, for where a user can see partitions */
+} Execution;
+
+/* Every kind of RDD and sink that a plan can become. */
+extern const KindTable exec_kinds;
+
+typedef bool ResultCallback(void *context, const Batch *batch, Error *err);
+
+/* Hands over the rows in order, on the calling thread, and only once all are computed. */
+MUST_USE bool exec_collect(const Execution *execution, const Plan *plan, ResultCallback *receive, void *context,
+                           Error *err);
+
+/* Rows kept in blocks. They borrow nothing from the plan or the statement. */
+typedef struct StoredRows StoredRows;
+
+MUST_USE StoredRows *exec_store(const Execution *execution, const Plan *plan, Error *err);
+/* NULL is ignored. */
+void stored_rows_free(StoredRows *rows);
+/* For a PLAN_STORED leaf. It borrows `name` and `rows`. */
+PlanHandle stored_rows_handle(const StoredRows *rows, Str name);
+size_t stored_rows_size(const StoredRows *rows);
+
+typedef struct WrittenFile {
+    Str partition; /* as partition_path_format spells it; empty if there are no partition columns */
+    Str name;
+    uint64_t rows;
+} WrittenFile;
+
+typedef LIST_OF(WrittenFile) WrittenFiles;
+
+/* Writes synced files, with names that no other write uses, to `target->location`/partition/, making the folders. The
+ * plan gives the target's data columns and then its partition columns, in their types. No rows make no files. After a
+ * failure the caller removes what is there. */
+MUST_USE bool exec_write(const Execution *execution, const Plan *plan, const Source *target, WrittenFiles *files,
+                         Error *err);
+
+/* Appends the stages that the plan would run as, with each dependency's kind. */
+MUST_USE bool exec_explain(const Execution *execution, const Plan *plan, Buffer *out, Error *err);

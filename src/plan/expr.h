@@ -1,0 +1,123 @@
+/* expr.h: immutable expression nodes.
+ *
+ * One struct serves every kind, and a kind leaves the fields that it does not use zero, so walking, comparing, copying
+ * and serialising need no case for each kind. A node lives in an arena and may be shared by many trees. It is resolved
+ * when it has a type; the children of a resolved node are resolved and already cast to the types that it needs. */
+#pragma once
+
+#include "function/cast.h"
+
+typedef struct Expr Expr;
+typedef struct Plan Plan;
+typedef LIST_OF(const Expr *) ExprList;
+
+/* Tells columns apart where names cannot. Never 0, and never given out twice in a process. */
+typedef uint64_t ColumnId;
+ColumnId column_id_new(void);
+
+/* No expression or plan is higher than this, which bounds every recursion over them. */
+enum { TREE_MAX_HEIGHT = 10000 };
+
+typedef enum ExprKind {
+    /* Only before analysis. */
+    EXPR_NAME,     /* `names`: a.b.c */
+    EXPR_STAR,     /* `names`: the qualifier, if any */
+    EXPR_FUNCTION, /* `name`(children); operators too. `distinct`, `filter` */
+    EXPR_EXTRACT,  /* children[0][children[1]], or children[0].`name` */
+
+    EXPR_LITERAL,      /* `value` */
+    EXPR_COLUMN,       /* `id`, `name`: a column of the node's input */
+    EXPR_OUTER_COLUMN, /* the same, of a query that encloses this subquery */
+    EXPR_ALIAS,        /* children[0] as the new column `id`, `name`. Only at the top of a plan's expression */
+    EXPR_CALL,         /* `function`(children), `semantics` */
+    EXPR_AGGREGATE,    /* the same with `distinct` and `filter`. Only under an alias in PLAN_AGGREGATE */
+    EXPR_CAST,         /* children[0] to `type`; `cast_mode`, `semantics` */
+    EXPR_AND,          /* two or more children; each is evaluated only for the rows that are still undecided */
+    EXPR_OR,
+    EXPR_CASE,      /* children: when, then, when, then, ..., else. Once resolved there is always an else */
+    EXPR_COALESCE,  /* one or more children */
+    EXPR_IN,        /* children[0] IN (the others) */
+    EXPR_GET_FIELD, /* field `ordinal` of the struct children[0] */
+    EXPR_SUBQUERY,  /* `subquery_kind`, `plan`. For SUBQUERY_IN, the children are compared with its columns */
+    EXPR_SORT_KEY,  /* children[0]; `descending`, `nulls_first` */
+    EXPR_KIND_COUNT
+} ExprKind;
+
+typedef enum SubqueryKind { SUBQUERY_SCALAR, SUBQUERY_EXISTS, SUBQUERY_IN } SubqueryKind;
+
+struct Expr {
+    ExprKind kind;
+    uint32_t height; /* set by expr_make; counts subqueries' plans */
+    Origin origin;
+    const Type *type;
+    bool nullable;
+    ExprList children;
+
+    Str name;
+    StrList names;
+    ColumnId id;
+    const Vector *value;
+    const Function *function;
+    Semantics semantics;
+    bool distinct;
+    const Expr *filter; /* the walks below treat it as one more child */
+    CastMode cast_mode;
+    uint32_t ordinal;
+    SubqueryKind subquery_kind;
+    const Plan *plan;
+    bool descending;
+    bool nulls_first;
+};
+
+/* ---- Making nodes. They borrow what they are given. ---- */
+
+/* A copy of `node` in `arena`, with its height set. */
+const Expr *expr_make(Arena *arena, Expr node);
+ExprList expr_list(Arena *arena, const Expr *const *items, size_t count);
+#define EXPR_LIST(arena, ...) expr_list(arena, (const Expr *[]){__VA_ARGS__}, COUNT_OF(((const Expr *[]){__VA_ARGS__})))
+
+const Expr *expr_literal(Arena *arena, const Vector *value);
+const Expr *expr_boolean(Arena *arena, bool value);
+const Expr *expr_null(Arena *arena, const Type *type);
+/* These two take a new id. */
+const Expr *expr_new_column(Arena *arena, Str name, const Type *type, bool nullable);
+const Expr *expr_alias(Arena *arena, const Expr *child, Str name);
+/* The column that an alias defines; a column itself. */
+const Expr *expr_column_of(Arena *arena, const Expr *named);
+/* `child` itself if it has the type. The cast must be allowed. */
+const Expr *expr_cast(Arena *arena, const Expr *child, const Type *type, CastMode mode, Semantics semantics);
+/* Binds a built-in scalar or aggregate function to resolved arguments, and casts them as it asks. */
+MUST_USE const Expr *expr_call(Arena *arena, Str name, ExprList arguments, Semantics semantics, Error *err);
+/* NULL for no conditions, the condition itself for one. */
+const Expr *expr_and(Arena *arena, ExprList conditions);
+/* The operands of nested ANDs, in order; none for NULL. */
+ExprList expr_conjuncts(Arena *arena, const Expr *condition);
+
+/* ---- Walking. No walk enters a subquery's plan. ---- */
+
+/* Whether `test` holds for the node or any below it. Stops at the first. */
+bool expr_any(const Expr *expr, bool (*test)(const Expr *expr, void *context), void *context);
+
+/* Returns its argument, another node, or NULL with `err` set. */
+typedef const Expr *ExprRewrite(const Expr *expr, void *context, Error *err);
+/* Each returns `expr` itself where nothing changed. */
+MUST_USE const Expr *expr_map_children(Arena *arena, const Expr *expr, ExprRewrite *rewrite, void *context, Error *err);
+MUST_USE const Expr *expr_rewrite_up(Arena *arena, const Expr *expr, ExprRewrite *rewrite, void *context, Error *err);
+
+/* Adds to `columns` each EXPR_COLUMN under `expr` that it does not hold yet. */
+void expr_collect_columns(Arena *arena, const Expr *expr, ExprList *columns);
+/* The position of the column or alias with this id, or SIZE_MAX. */
+size_t expr_find_column(ExprList named, ColumnId id);
+/* A struct type with a field for each column or alias. */
+const Type *expr_schema(Arena *arena, ExprList named);
+
+bool expr_is_deterministic(const Expr *expr);
+/* Whether some input can make it raise an error. */
+bool expr_may_fail(const Expr *expr);
+
+/* Equal apart from origins, nullability and the names of columns. */
+bool expr_equal(const Expr *a, const Expr *b);
+uint64_t expr_hash(const Expr *expr);
+
+/* As Spark names a column that has no alias: `(a + 1)`, `sum(x)`. */
+Str expr_text(Arena *arena, const Expr *expr);

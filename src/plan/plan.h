@@ -1,0 +1,158 @@
+/* plan.h: immutable plan nodes, from the parser's to the optimizer's.
+ *
+ * As with expressions, one struct serves every kind and unused fields are zero. Expressions name their inputs by
+ * column id. The children of a node never share an id, and an id means the same value wherever it appears. */
+#pragma once
+
+#include "catalog/source.h"
+#include "plan/expr.h"
+
+typedef LIST_OF(const Plan *) PlanList;
+
+typedef enum PlanKind {
+    /* Only before analysis. */
+    PLAN_RELATION,       /* `names`: a table, view or CTE, or format.`path` */
+    PLAN_TABLE_FUNCTION, /* `name`(`expressions`) */
+    PLAN_WITH,           /* children: a PLAN_ALIAS for each CTE, then the body */
+    PLAN_ALIAS,          /* the child under `name`, with the column `names` if any */
+
+    /* Only before optimization. */
+    PLAN_VIEW,      /* the child is the body of the view `names`: one name if temporary, else two */
+    PLAN_INTERSECT, /* two children; `all` */
+    PLAN_EXCEPT,
+
+    PLAN_VALUES,  /* `row_count` rows of constant `expressions`, row by row. There may be no rows or no columns */
+    PLAN_RANGE,   /* `range` */
+    PLAN_SCAN,    /* `source`, `columns`, `filters`; `listing` once optimized */
+    PLAN_STORED,  /* `handle`, `columns`, `filters`: rows that are already computed, such as a cache's */
+    PLAN_PROJECT, /* `expressions`: columns and aliases */
+    PLAN_FILTER,  /* `condition` */
+    PLAN_JOIN,    /* `join_type`, `condition` if any; `keys` and `null_aware` once optimized */
+    /* `keys`: columns and aliases; `expressions`: aliases of aggregates. It outputs both, in that order. */
+    PLAN_AGGREGATE,
+    PLAN_SORT,  /* `keys`: sort keys. All rows, or each partition's if `within_partitions` */
+    PLAN_LIMIT, /* skips `offset` rows, then gives `row_count`; -1 is all */
+    PLAN_UNION, /* UNION ALL of two or more children, by position, under new ids. The types are equal */
+    /* Into `row_count` partitions (0: the engine chooses) by the hash of `keys`, or in turn if there are none. With
+     * `within_partitions` it is a coalesce, which joins neighbouring partitions and shuffles nothing. */
+    PLAN_REPARTITION,
+    /* Computed once for all nodes with the same `shared_id`, whose children give the same rows. `columns` are new ids
+     * for the child's output, by position; `filters` and `output` are as in a scan. */
+    PLAN_SHARED,
+    PLAN_KIND_COUNT
+} PlanKind;
+
+/* The right side is the one that is held in memory. */
+typedef enum JoinType {
+    JOIN_INNER,
+    JOIN_LEFT_OUTER,
+    JOIN_RIGHT_OUTER,
+    JOIN_FULL_OUTER,
+    JOIN_LEFT_SEMI,
+    JOIN_LEFT_ANTI,
+    JOIN_RIGHT_SEMI,
+    JOIN_RIGHT_ANTI,
+    JOIN_MARK, /* every left row, and in the boolean column columns[0] whether it has a match */
+} JoinType;
+
+/* What a leaf knows of rows that a higher layer owns. */
+typedef struct PlanHandle {
+    Str name;
+    const void *rows; /* a StoredRows; NULL in a plan that is only explained */
+    double row_count;
+    const ColumnStatistics *statistics; /* one for each column, or NULL */
+} PlanHandle;
+
+typedef struct Range {
+    int64_t start;
+    int64_t end;
+    int64_t step;
+    uint32_t slices; /* at least 1 */
+} Range;
+
+struct Plan {
+    PlanKind kind;
+    uint32_t height; /* set by plan_make */
+    Origin origin;
+    PlanList children;
+    /* Once resolved: EXPR_COLUMN nodes. A scan or a join may output any of its columns, in any order. */
+    ExprList output;
+
+    ExprList expressions;
+    /* In a join: calls of `=` or `<=>`, whose first argument reads the left side and second the right. The two have
+     * equal types. `condition` is then what else a pair must satisfy. */
+    ExprList keys;
+    const Expr *condition;
+    ExprList columns; /* all of a leaf's columns; in a scan, the data columns and then the partition columns */
+    /* Conditions on `columns` that every row given satisfies. One that may fail is tested after those before it. */
+    ExprList filters;
+
+    Str name;
+    StrList names;
+    JoinType join_type;
+    /* A JOIN_LEFT_ANTI or JOIN_MARK with one key and no condition, which treats NULLs as NOT IN and IN do. */
+    bool null_aware;
+    bool all;
+    bool within_partitions;
+    int64_t row_count;
+    int64_t offset;
+    Range range;
+    uint64_t shared_id;
+    const Source *source;
+    const Listing *listing;
+    const PlanHandle *handle;
+
+    double estimated_rows; /* by the optimizer. A hint, which no comparison sees */
+};
+
+/* A copy of `node` in `arena`, with its height set. */
+const Plan *plan_make(Arena *arena, Plan node);
+PlanList plan_list(Arena *arena, const Plan *const *items, size_t count);
+#define PLAN_LIST(arena, ...) plan_list(arena, (const Plan *[]){__VA_ARGS__}, COUNT_OF(((const Plan *[]){__VA_ARGS__})))
+static inline const Plan *plan_child(const Plan *plan, size_t index) { return plan->children.items[index]; }
+
+/* ---- Resolved nodes, with their output worked out. ---- */
+
+const Plan *plan_empty(Arena *arena, ExprList output);
+/* Of every column, under new ids. */
+const Plan *plan_scan(Arena *arena, const Source *source);
+const Plan *plan_project(Arena *arena, const Plan *child, ExprList expressions);
+const Plan *plan_filter(Arena *arena, const Plan *child, const Expr *condition);
+const Plan *plan_join(Arena *arena, JoinType type, const Plan *left, const Plan *right, const Expr *condition);
+const Plan *plan_aggregate(Arena *arena, const Plan *child, ExprList keys, ExprList aggregates);
+const Plan *plan_sort(Arena *arena, const Plan *child, ExprList keys, bool within_partitions);
+const Plan *plan_limit(Arena *arena, const Plan *child, int64_t row_count, int64_t offset);
+const Plan *plan_union(Arena *arena, PlanList children);
+
+/* ---- Walking. ---- */
+
+/* Whether `test` holds for the node or any below it, in subqueries too. Stops at the first. */
+bool plan_any(const Plan *plan, bool (*test)(const Plan *plan, void *context), void *context);
+
+/* Returns its argument, another node, or NULL with `err` set. */
+typedef const Plan *PlanRewrite(const Plan *plan, void *context, Error *err);
+/* Each returns `plan` itself where nothing changed, and leaves `output` as it was. */
+MUST_USE const Plan *plan_map_children(Arena *arena, const Plan *plan, PlanRewrite *rewrite, void *context, Error *err);
+/* The node's own expressions, keys, condition and filters. */
+MUST_USE const Plan *plan_map_expressions(Arena *arena, const Plan *plan, ExprRewrite *rewrite, void *context,
+                                          Error *err);
+/* The plans of the subqueries in the node's own expressions. */
+MUST_USE const Plan *plan_map_subqueries(Arena *arena, const Plan *plan, PlanRewrite *rewrite, void *context,
+                                         Error *err);
+
+/* The same plan with a new id for every column that it defines, as a second use of a view or CTE needs. */
+const Plan *plan_renew_ids(Arena *arena, const Plan *plan);
+/* A copy that borrows nothing but handles, and has no listings. */
+const Plan *plan_copy(Arena *arena, const Plan *plan);
+
+/* Whether two resolved plans give the same columns by position. It looks past ids, names, views, projections that only
+ * rename, and the order of commutative operands. */
+bool plan_same_result(Arena *scratch, const Plan *a, const Plan *b);
+
+/* One line for the node alone, and the indented tree. */
+Str plan_describe(Arena *arena, const Plan *plan);
+void plan_print(const Plan *plan, Buffer *out);
+
+/* A resolved plan with its listings. Of a handle, only the name is carried. */
+MUST_USE bool plan_encode(const Plan *plan, Buffer *out, Error *err);
+MUST_USE const Plan *plan_decode(ByteReader *in, Arena *arena, Error *err);

@@ -1,0 +1,45 @@
+/* block.h: rows that outlive the task that made them: shuffle output, a join's held side, a cache.
+ *
+ * A block is a run of batches in an arena of its own, charged to the budget. One thread fills it; after that it is
+ * immutable, and any thread may read it. Its batches may be of any form and longer than BATCH_ROWS. Readers go through
+ * block_read and keep nothing past their arena, so a block that nobody is reading is free to move to disk. */
+#pragma once
+
+#include "column/vector.h"
+
+typedef struct Block Block;
+typedef LIST_OF(Block *) BlockList;
+typedef LIST_OF(Batch) BatchList;
+
+/* Where a block belongs in a stage's output, which is ordered by these fields and then by age. */
+typedef struct BlockTag {
+    uint32_t bucket;    /* the partition that will read it */
+    uint32_t partition; /* the partition that its rows came from; the first, if they came from several */
+} BlockTag;
+
+/* `schema` is a struct type, and must outlive the block. */
+MUST_USE Block *block_create(Budget *budget, const Type *schema, BlockTag tag, Error *err);
+/* NULL is ignored. */
+void block_free(Block *block);
+
+/* Copies the chosen rows. Short runs are joined into full batches, and small dictionaries with ids are kept. */
+MUST_USE bool block_append(Block *block, const Batch *batch, Selection selection, Error *err);
+/* Takes a batch with no copy. All that it points to must lie in block_arena(block). */
+MUST_USE bool block_adopt(Block *block, const Batch *batch, Error *err);
+Arena *block_arena(Block *block);
+/* Ends the filling. */
+MUST_USE bool block_seal(Block *block, Error *err);
+
+const Type *block_schema(const Block *block);
+BlockTag block_tag(const Block *block);
+uint64_t block_rows(const Block *block);
+size_t block_size(const Block *block);
+
+/* The batches of a sealed block, valid while both it and `arena` are. */
+MUST_USE bool block_read(Block *block, Arena *arena, BatchList *batches, Error *err);
+
+/* The form with no pointers. A decoded block is sealed, and holds its own schema. */
+MUST_USE bool block_encode(Block *block, Buffer *out, Error *err);
+MUST_USE Block *block_decode(ByteReader *in, Budget *budget, Error *err);
+
+uint64_t blocks_rows(BlockList blocks);

@@ -1,0 +1,38 @@
+/* executor.h: where a stage's tasks run. */
+#pragma once
+
+#include "rdd/rdd.h"
+
+typedef struct Executor Executor;
+
+/* What the stages of one run share. */
+typedef struct Run {
+    Executor *executor;
+    Budget *budget;
+    const Cancel *cancel;
+    const Warnings *warnings;
+} Run;
+
+/* An executor's own struct begins with this one. */
+struct Executor {
+    size_t parallelism; /* the tasks that can run at once */
+    ThreadPool *pool;   /* for work in this process */
+    /* Runs all partitions of a stage whose inputs have run, and adds the blocks to its output. Where several
+     * partitions fail, the error is that of the first. */
+    bool (*run_stage)(Executor *self, const Run *run, Stage *stage, Error *err);
+};
+
+/* The kinds that a stage in bytes can name. */
+typedef struct KindTable {
+    const RddKind *const *rdds;
+    size_t rdd_count;
+    const SinkKind *const *sinks;
+    size_t sink_count;
+} KindTable;
+
+/* Each thread of `pool` runs one task, which takes the next free partition until none is left. */
+Executor *executor_on_threads(Arena *arena, ThreadPool *pool);
+
+/* For tests. It fixes each task's partitions in advance, and passes every stage and block through bytes, as a cluster
+ * must. */
+Executor *executor_through_bytes(Arena *arena, ThreadPool *pool, const KindTable *kinds);

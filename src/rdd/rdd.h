@@ -1,0 +1,122 @@
+/* rdd.h: the graph that everything runs as. It knows nothing of SQL.
+ *
+ * An RDD is a number of partitions, dependencies on its parents, and a kind, whose `compute` pushes one partition into
+ * a consumer as column batches. A stage is an RDD and a sink that turns its rows into blocks. Narrow parents are
+ * computed inside the child's task; a wide or broadcast dependency names the stage whose blocks the child reads:
+ *
+ *     scan -narrow- filter -narrow- probe => [partial aggregate] -wide- final aggregate => [collect]
+ *                                     |
+ *     scan => [join table] ---- broadcast
+ *
+ * The graph is data: it lives in an arena, and each node's parameters have a form with no pointers. What changes while
+ * a task runs is in task.h. */
+#pragma once
+
+#include "base/thread.h"
+#include "rdd/block.h"
+
+typedef struct Rdd Rdd;
+typedef struct Stage Stage;
+typedef struct StageOutput StageOutput;
+typedef struct Operator Operator;
+typedef struct Consumer Consumer;
+typedef struct Sink Sink;
+typedef struct Task Task;
+
+typedef enum DependencyKind { DEPENDENCY_NARROW, DEPENDENCY_WIDE, DEPENDENCY_BROADCAST } DependencyKind;
+
+/* Which parent partitions child partition i reads through a narrow dependency. */
+typedef enum NarrowRule {
+    NARROW_SHIFT,     /* i - `operand`, if the parent has it: a map, or one side of a union */
+    NARROW_QUOTIENT,  /* i / `operand`: the left of a cartesian product */
+    NARROW_REMAINDER, /* i % `operand`: its right */
+    NARROW_SHARE,     /* the i-th of `operand` equal runs: a coalesce */
+} NarrowRule;
+
+typedef struct Dependency {
+    DependencyKind kind;
+    const Rdd *parent;
+    NarrowRule rule;
+    uint32_t operand;
+    /* The stage over `parent` whose blocks are read. A narrow dependency has one only if the parent is held, so that a
+     * partition with many children is computed once; nothing is shuffled, and bucket i is the parent's partition i. */
+    Stage *stage;
+} Dependency;
+
+typedef LIST_OF(Dependency) DependencyList;
+
+typedef struct PartitionRange {
+    uint32_t first;
+    uint32_t count;
+} PartitionRange;
+
+typedef struct ParameterCodec {
+    bool (*encode)(const void *parameters, Buffer *out, Error *err);
+    const void *(*decode)(ByteReader *in, Arena *arena, Error *err);
+} ParameterCodec;
+
+typedef struct RddKind {
+    const char *name;
+    const ParameterCodec *codec; /* NULL if it has no parameters */
+    /* Optional. Sets self->state, once for each task that computes a partition of it. */
+    bool (*open)(Operator *self, Error *err);
+    bool (*compute)(Operator *self, uint32_t partition, Consumer *out, Error *err);
+    /* Optional. Names what a partition is computed from, whatever its number: equal keys mean equal input. */
+    Str (*partition_key)(Arena *arena, const Rdd *rdd, uint32_t partition);
+} RddKind;
+
+struct Rdd {
+    const RddKind *kind;
+    const void *parameters;
+    Str label;          /* for people; may be absent */
+    const Type *schema; /* a struct type */
+    uint32_t partition_count;
+    DependencyList dependencies;
+};
+
+/* What a broadcast's value is built from and in. */
+typedef struct ShareRequest {
+    const Stage *stage;
+    BlockList blocks; /* they outlive the value */
+    Arena *arena;     /* holds the value */
+    ThreadPool *pool;
+    const Cancel *cancel;
+} ShareRequest;
+
+typedef struct SinkKind {
+    const char *name;
+    const ParameterCodec *codec;
+    /* One sink takes all the partitions of one task, in rising order. It lives in task->arena. */
+    Sink *(*open)(Task *task, const Stage *stage, Error *err);
+    bool (*start_partition)(Sink *sink, uint32_t partition, Error *err); /* optional */
+    /* Emits the blocks that it still holds. Not called after a failure. */
+    bool (*finish)(Sink *sink, Error *err);
+    /* For a stage that is broadcast: builds the read-only value, once in each process that needs it. */
+    const void *(*share)(const ShareRequest *request, Error *err);
+} SinkKind;
+
+struct Stage {
+    const Rdd *rdd;
+    const SinkKind *sink;
+    const void *parameters;
+    uint32_t bucket_count;
+    bool keep;           /* its output stays for later runs, and is not released once its readers have finished */
+    StageOutput *output; /* the one part of the graph that changes: empty until the stage has run */
+};
+
+const Rdd *rdd_make(Arena *arena, Rdd rdd);
+/* The output is released with `arena` at the latest. */
+Stage *stage_new(Arena *arena, const Rdd *rdd, const SinkKind *sink, const void *parameters, uint32_t bucket_count);
+
+/* Child i reads the parent's partition i. */
+Dependency dependency_one_to_one(const Rdd *parent);
+/* Child i reads bucket i of the stage. */
+Dependency dependency_wide(Stage *stage);
+Dependency dependency_broadcast(Stage *stage);
+DependencyList dependency_list(Arena *arena, Dependency only);
+
+/* The parent partitions that a child partition reads: all of them, unless the dependency is narrow. */
+PartitionRange dependency_partitions(const Dependency *dependency, uint32_t child);
+
+/* The kind's own key, or that of the one narrow parent partition. Absent if the partition has no such lineage. */
+Str rdd_partition_key(Arena *arena, const Rdd *rdd, uint32_t partition);

@@ -1,0 +1,53 @@
+/* task.h: what RDD kinds and sinks see while they run. A task, with its operators and sink, belongs to one thread. */
+#pragma once
+
+#include "rdd/rdd.h"
+
+/* The receiving end of a stream of batches. A consumer's own struct begins with this one. */
+struct Consumer {
+    /* A batch has from 1 to BATCH_ROWS rows, and is valid until the call returns. */
+    bool (*consume)(Consumer *self, const Batch *batch, Error *err);
+};
+
+/* A sink's own struct begins with this one. */
+struct Sink {
+    Consumer consumer;
+};
+
+struct Task {
+    Arena *arena; /* lasts for the task; the runner checks it for overdrafts */
+    const Cancel *cancel;
+    const Warnings *warnings;
+    uint32_t partition; /* of the stage's RDD, now being computed */
+    /* Set by a sink that wants no more of this partition. Whatever produces batches in a loop then stops early. */
+    bool partition_satisfied;
+    /* Shared by the stage's tasks in this process. A sink counts its rows here, and sets `stage_satisfied` when no
+     * further partition need start. Both only skip work. */
+    atomic_uint_fast64_t *stage_rows;
+    atomic_bool *stage_satisfied;
+    BlockList blocks; /* what task_block made */
+};
+
+/* One RDD in one task. */
+struct Operator {
+    const Rdd *rdd;
+    Task *task;
+    Arena *arena; /* lasts for the task */
+    void *state;
+    Operator **parents; /* for operator_compute_parent */
+};
+
+/* A new block of the stage's output. The task owns it, and seals it at the end if the sink has not. */
+MUST_USE Block *task_block(Task *task, const Type *schema, uint32_t bucket, Error *err);
+
+/* Pushes a batch of any length, an empty one too, in slices that live in `scratch`. It checks for cancellation, and
+ * stops when the partition is satisfied. */
+MUST_USE bool task_push(Task *task, Arena *scratch, const Batch *batch, Consumer *out, Error *err);
+MUST_USE bool task_push_blocks(Task *task, BlockList blocks, Consumer *out, Error *err);
+
+/* Pushes a partition of the parent behind a narrow dependency, which is given by its position. */
+MUST_USE bool operator_compute_parent(Operator *self, size_t dependency, uint32_t partition, Consumer *out, Error *err);
+/* One bucket of a wide or held dependency, in the order of the partitions that wrote it. */
+BlockList operator_bucket(const Operator *self, size_t dependency, uint32_t bucket);
+/* The value of a broadcast dependency. */
+const void *operator_broadcast(const Operator *self, size_t dependency);
