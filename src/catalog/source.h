@@ -28,7 +28,8 @@ typedef LIST_OF(DataFile) DataFileList;
 
 /* The files of a source at one moment, ordered by partition and name. */
 typedef struct Listing {
-    Str root; /* the folder whose commits can move these files aside */
+    Str root;            /* the folder whose commits can move these files aside */
+    uint64_t generation; /* of `root` when it was listed; see location_generation */
     DataFileList files;
     uint32_t partition_count;        /* those that were chosen; 1 in a source that has no partition columns */
     const Vector **partition_values; /* a FLAT vector of partition_count rows for each partition column */

@@ -1,0 +1,123 @@
+/* catalog.h: databases, tables, views and partitions.
+ *
+ * One thread uses a Catalog at a time; any number of Catalogs, in any process, may share a warehouse. Nothing is
+ * remembered between calls, and nothing is opened before it is needed. Names are matched ignoring case and kept in
+ * lower case. The database `default` always exists. Results live in the arena that is passed, and their strings end in
+ * a NUL. Each change is atomic, together with what it does to the table's folder, and fails with Spark's condition
+ * (SCHEMA_NOT_FOUND, TABLE_OR_VIEW_ALREADY_EXISTS and so on). Rows are written through commit.h. */
+#pragma once
+
+#include "catalog/source.h"
+
+typedef struct Catalog Catalog;
+
+typedef struct Database {
+    Str name;
+    Str location; /* absolute. When creating, absent for <warehouse>/<name>.db */
+    Str comment;  /* may be absent */
+    Options properties;
+} Database;
+
+typedef enum TableKind {
+    TABLE_MANAGED,  /* dropping it deletes its files */
+    TABLE_EXTERNAL, /* its files outlive it */
+    TABLE_VIEW,
+} TableKind;
+
+typedef struct BucketSpec {
+    uint32_t count; /* 0: not bucketed */
+    StrList columns;
+    StrList sort_columns;
+} BucketSpec;
+
+typedef struct Table {
+    Str database;
+    Str name;
+    TableKind kind;
+    /* Set by the catalog. It survives ALTER and RENAME, and is never given to another table of this catalog. */
+    int64_t id;
+    int64_t created; /* set by the catalog: seconds since the epoch */
+    Str comment;     /* may be absent */
+    Options properties;
+    const Type *data_schema;      /* a struct type; for a view, its columns */
+    const Type *partition_schema; /* a struct type, which may have no fields. When creating, NULL is the same */
+
+    /* Tables only. */
+    Str provider;    /* the format's name, such as "parquet" */
+    bool hive_serde; /* made with STORED AS, not USING */
+    Str location;    /* absolute. When creating, absent for catalog_default_location */
+    Options options; /* OPTIONS or SERDEPROPERTIES */
+    BucketSpec buckets;
+
+    /* Views only. */
+    Str view_text;
+    Str view_database;          /* the current database when it was made */
+    StrList view_query_columns; /* the query's own column names when it was made */
+    Options view_settings;      /* the settings that it was made under */
+} Table;
+
+typedef struct Partition {
+    Str name;     /* `dt=2026-01-01/city=a%2Fb`, as partition_path_format spells it and SHOW PARTITIONS prints it */
+    Str location; /* absolute; absent for <table's location>/<name> */
+} Partition;
+
+typedef LIST_OF(Partition) PartitionList;
+
+typedef struct TableName {
+    Str name;
+    TableKind kind;
+} TableName;
+
+typedef LIST_OF(TableName) TableNames;
+
+/* Touches no file. `warehouse` is a folder, which need not exist. The catalog is closed with `arena`. */
+MUST_USE Catalog *catalog_open(Arena *arena, Str warehouse, Error *err);
+/* Absolute. */
+Str catalog_warehouse(const Catalog *catalog);
+
+/* ---- Reading. Lists are sorted by name. ---- */
+
+/* Not finding it is no failure: `*found` is then NULL, for a table also if its database is missing. */
+MUST_USE bool catalog_find_database(Catalog *catalog, Arena *arena, Str name, const Database **found, Error *err);
+MUST_USE bool catalog_find_table(Catalog *catalog, Arena *arena, Str database, Str name, const Table **found,
+                                 Error *err);
+/* Fails with SCHEMA_NOT_FOUND. */
+MUST_USE const Database *catalog_get_database(Catalog *catalog, Arena *arena, Str name, Error *err);
+
+MUST_USE bool catalog_list_databases(Catalog *catalog, Arena *arena, StrList *names, Error *err);
+/* Views too. */
+MUST_USE bool catalog_list_tables(Catalog *catalog, Arena *arena, Str database, TableNames *names, Error *err);
+/* Those named `prefix`, or lying under it: `dt=1` gives `dt=1/city=a`. An empty prefix gives all. */
+MUST_USE bool catalog_list_partitions(Catalog *catalog, Arena *arena, const Table *table, Str prefix,
+                                      PartitionList *partitions, Error *err);
+
+/* Where a managed table of this name lies. */
+MUST_USE bool catalog_default_location(Catalog *catalog, Arena *arena, Str database, Str name, Str *location,
+                                       Error *err);
+Str partition_location(Arena *arena, const Table *table, Partition partition);
+
+/* What a scan of `table`, which is no view, reads. It borrows from `table`. Fails if the format is not implemented. */
+MUST_USE const Source *table_source(Arena *arena, const Table *table, Semantics semantics, Error *err);
+
+/* ---- Changing. For IF [NOT] EXISTS, look first. An existing `table` is one that catalog_find_table gave. ---- */
+
+MUST_USE bool catalog_create_database(Catalog *catalog, const Database *database, Error *err);
+/* Replaces the location, comment and properties. No file moves. */
+MUST_USE bool catalog_alter_database(Catalog *catalog, const Database *database, Error *err);
+/* Without `cascade`, fails with SCHEMA_NOT_EMPTY. Its folder is removed only if nothing else is left in it. */
+MUST_USE bool catalog_drop_database(Catalog *catalog, Str name, bool cascade, Error *err);
+
+/* A table or a view. A managed table fails with LOCATION_ALREADY_EXISTS if its folder holds files. */
+MUST_USE bool catalog_create_table(Catalog *catalog, const Table *table, Error *err);
+/* Replaces the definition of the table or view with this id, keeping its name and partitions. No file moves. */
+MUST_USE bool catalog_alter_table(Catalog *catalog, const Table *table, Error *err);
+/* Within its database. A managed table's files move to the new name's folder. */
+MUST_USE bool catalog_rename_table(Catalog *catalog, const Table *table, Str new_name, Error *err);
+MUST_USE bool catalog_drop_table(Catalog *catalog, const Table *table, Error *err);
+
+/* Adds partitions, or sets the location of those that exist. No file moves. */
+MUST_USE bool catalog_put_partitions(Catalog *catalog, const Table *table, PartitionList partitions, Error *err);
+/* `partitions` come from catalog_list_partitions. A managed table loses their files too. */
+MUST_USE bool catalog_drop_partitions(Catalog *catalog, const Table *table, PartitionList partitions, Error *err);
+/* Deletes the files of `partitions`, which stay listed; or, if the table has no partition columns, all of its files. */
+MUST_USE bool catalog_truncate(Catalog *catalog, const Table *table, PartitionList partitions, Error *err);

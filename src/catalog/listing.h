@@ -1,0 +1,35 @@
+/* listing.h: finding the files of a source, all as of one moment.
+ *
+ * Names that start with `.`, or with `_` unless they hold a `=`, are hidden and skipped, as are empty files. */
+#pragma once
+
+#include "catalog/catalog.h"
+
+/* Lists the chosen partitions under the folder's shared lock, first undoing what a dead writer left half done. The
+ * partitions of a table come from `catalog`; those of a bare path, for which `catalog` may be NULL, from its folders.
+ *
+ * The generation stays pinned until `arena` is freed or reset: until then data_file_open finds every listed file,
+ * whatever is committed meanwhile, and replaced files keep their room on the disk. */
+MUST_USE Listing *source_list(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
+                              Error *err);
+
+/* What Listing.generation would be now. Every commit to `location` or to one of its partitions changes it, by any
+ * process; another program's writes do not. Compare generations only for equality. */
+MUST_USE bool location_generation(Arena *scratch, Str location, uint64_t *generation, Error *err);
+
+typedef struct PathRequest {
+    Str path; /* a folder or a file, relative to the working folder or absolute */
+    const Format *format;
+    FormatContext context;
+    const Type *schema; /* the user's, which may include partition columns; NULL to infer it from the files */
+} PathRequest;
+
+/* The source for a bare path: checks the options, discovers the partition columns and infers their types as Spark
+ * does. Fails with PATH_NOT_FOUND, UNABLE_TO_INFER_SCHEMA or CONFLICTING_PARTITION_COLUMN_NAMES. */
+MUST_USE const Source *source_discover(Arena *arena, const PathRequest *request, Error *err);
+
+/* For MSCK REPAIR: the folders under the table's location that are named as its partitions would be. */
+MUST_USE bool table_discover_partitions(Arena *arena, const Table *table, PartitionList *partitions, Error *err);
+
+/* A path or `file:` URI as an absolute path with no `.`, `..` or final slash. Another scheme fails by name. */
+MUST_USE bool location_resolve(Arena *arena, Str path, Str *location, Error *err);
