@@ -29,3 +29,10 @@ MUST_USE void *memory_resize(Budget *budget, void *memory, size_t old_size, size
 
 /* `size` is the size that was asked for. NULL is ignored. */
 void memory_free(Budget *budget, void *memory, size_t size);
+
+/* For arenas: room that is charged even if the budget is spent, and comes from a reserve if the system refuses. In
+ * either case `*overdrawn` is set. Release it with memory_free. */
+void *memory_overdraw(Budget *budget, size_t size, bool *overdrawn);
+
+/* The error of a refused charge. Returns false. */
+bool budget_refuse(const Budget *budget, size_t size, Error *err);

@@ -18,6 +18,9 @@ static inline Str str_slice(Str text, size_t from, size_t to) { return (Str){tex
 static inline bool str_equal(Str a, Str b) { return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size)); }
 static inline bool str_is(Str text, const char *other) { return str_equal(text, str_from(other)); }
 
+static inline char str_lower_byte(char byte) { return byte >= 'A' && byte <= 'Z' ? (char)(byte + ('a' - 'A')) : byte; }
+static inline char str_upper_byte(char byte) { return byte >= 'a' && byte <= 'z' ? (char)(byte - ('a' - 'A')) : byte; }
+
 /* Orders by unsigned bytes, as Spark orders strings. */
 int str_compare(Str a, Str b);
 

@@ -1,0 +1,41 @@
+/* heap.h: where memory comes from. Private to this folder; every call is safe from any thread.
+ *
+ * A short process spends much of its time in page faults. So large blocks are cut from mappings that ask for huge
+ * pages, and a freed block is merged with its free neighbours and handed out again, lowest address first. Small blocks,
+ * and all blocks in a sanitized build, come from malloc. */
+#pragma once
+
+#include "base/common.h"
+
+#include <pthread.h>
+
+#ifdef FIRESTEEL_SANITIZE
+enum { HEAP_SANITIZED = true };
+#else
+enum { HEAP_SANITIZED = false };
+#endif
+
+typedef struct Extent {
+    char *start;
+    size_t size;
+} Extent;
+
+typedef struct Heap {
+    pthread_mutex_t lock;
+    Extent *idle; /* touched and free; in address order, no two adjacent */
+    size_t idle_count;
+    size_t idle_capacity;
+    size_t idle_bytes;
+    size_t idle_limit;
+    Extent fresh; /* the rest of the newest mapping: never touched, so zero */
+} Heap;
+
+/* Beyond `idle_limit` bytes, freed memory goes back to the system. */
+void heap_init(Heap *heap, size_t idle_limit);
+/* Every block must have been freed. */
+void heap_release(Heap *heap);
+
+/* Both return NULL if the system refuses. A failed resize leaves `block` valid. */
+void *heap_allocate(Heap *heap, size_t size, bool zeroed);
+void *heap_resize(Heap *heap, void *block, size_t old_size, size_t new_size);
+void heap_free(Heap *heap, void *block, size_t size);

@@ -1,0 +1,52 @@
+/* Ordered keys and values. */
+#include "base/options.h"
+
+static size_t position_of(Options options, Str key) {
+    size_t at = 0;
+    while (at < options.count && !str_equal_fold(options.items[at].key, key)) {
+        at++;
+    }
+    return at;
+}
+
+Str options_get(Options options, const char *key) {
+    size_t at = position_of(options, str_from(key));
+    return at < options.count ? options.items[at].value : (Str){0};
+}
+
+Options options_with(Arena *arena, Options options, Str key, Str value) {
+    size_t at = position_of(options, key);
+    if (at == options.count) {
+        list_push(arena, &options, (Option){key, value});
+        return options;
+    }
+    Options changed = {arena_copy(arena, options.items, options.count * sizeof(Option)), options.count};
+    changed.items[at] = (Option){key, value};
+    return changed;
+}
+
+Options options_copy(Arena *arena, Options options) {
+    Options copy = {ARENA_ARRAY(arena, Option, options.count), options.count};
+    for (size_t at = 0; at < options.count; at++) {
+        copy.items[at] = (Option){arena_str(arena, options.items[at].key), arena_str(arena, options.items[at].value)};
+    }
+    return copy;
+}
+
+void options_encode(Options options, Buffer *out) {
+    buffer_put_number(out, options.count);
+    for (size_t at = 0; at < options.count; at++) {
+        buffer_put_str(out, options.items[at].key);
+        buffer_put_str(out, options.items[at].value);
+    }
+}
+
+Options options_decode(ByteReader *in, Arena *arena) {
+    size_t count = bytes_get_count(in);
+    Options options = {ARENA_ARRAY(arena, Option, count), count};
+    for (size_t at = 0; at < count; at++) {
+        options.items[at].key = bytes_get_str(in, arena);
+        options.items[at].value = bytes_get_str(in, arena);
+    }
+    return options;
+}
