@@ -1,8 +1,9 @@
 /* expr.h: immutable expression nodes.
  *
  * One struct serves every kind, and a kind leaves the fields that it does not use zero, so walking, comparing, copying
- * and serialising need no case for each kind. A node lives in an arena and may be shared by many trees. It is resolved
- * when it has a type; the children of a resolved node are resolved and already cast to the types that it needs. */
+ * and serialising need no case for each kind (a new field is a row in fields.c). A node lives in an arena and may be
+ * shared by many trees. It is resolved when it has a type; the children of a resolved node are resolved and already
+ * cast to the types that it needs. */
 #pragma once
 
 #include "function/cast.h"
@@ -62,6 +63,7 @@ struct Expr {
     bool distinct;
     const Expr *filter; /* the walks below treat it as one more child */
     CastMode cast_mode;
+    bool implicit; /* a cast that the query does not spell out, so that a column's name leaves it out */
     uint32_t ordinal;
     SubqueryKind subquery_kind;
     const Plan *plan;
@@ -84,12 +86,17 @@ const Expr *expr_new_column(Arena *arena, Str name, const Type *type, bool nulla
 const Expr *expr_alias(Arena *arena, const Expr *child, Str name);
 /* The column that an alias defines; a column itself. */
 const Expr *expr_column_of(Arena *arena, const Expr *named);
-/* `child` itself if it has the type. The cast must be allowed. */
+/* The child of an alias; anything else itself. */
+static inline const Expr *expr_unaliased(const Expr *expr) {
+    return expr->kind == EXPR_ALIAS ? expr->children.items[0] : expr;
+}
+/* An implicit cast; `child` itself if it has the type. The cast must be allowed. */
 const Expr *expr_cast(Arena *arena, const Expr *child, const Type *type, CastMode mode, Semantics semantics);
 /* Binds a built-in scalar or aggregate function to resolved arguments, and casts them as it asks. */
 MUST_USE const Expr *expr_call(Arena *arena, Str name, ExprList arguments, Semantics semantics, Error *err);
 /* NULL for no conditions, the condition itself for one. */
 const Expr *expr_and(Arena *arena, ExprList conditions);
+const Expr *expr_or(Arena *arena, ExprList conditions);
 /* The operands of nested ANDs, in order; none for NULL. */
 ExprList expr_conjuncts(Arena *arena, const Expr *condition);
 
@@ -103,6 +110,8 @@ typedef const Expr *ExprRewrite(const Expr *expr, void *context, Error *err);
 /* Each returns `expr` itself where nothing changed. */
 MUST_USE const Expr *expr_map_children(Arena *arena, const Expr *expr, ExprRewrite *rewrite, void *context, Error *err);
 MUST_USE const Expr *expr_rewrite_up(Arena *arena, const Expr *expr, ExprRewrite *rewrite, void *context, Error *err);
+/* Points `list` at a new array if any item changed. */
+MUST_USE bool expr_map_list(Arena *arena, ExprList *list, ExprRewrite *rewrite, void *context, Error *err);
 
 /* Adds to `columns` each EXPR_COLUMN under `expr` that it does not hold yet. */
 void expr_collect_columns(Arena *arena, const Expr *expr, ExprList *columns);
@@ -121,3 +130,5 @@ uint64_t expr_hash(const Expr *expr);
 
 /* As Spark names a column that has no alias: `(a + 1)`, `sum(x)`. */
 Str expr_text(Arena *arena, const Expr *expr);
+/* As a plan shows it, with ids, casts and quotes: `(a#1 = 'x')`. */
+void expr_print(const Expr *expr, Buffer *out);

@@ -55,6 +55,14 @@ typedef enum JoinType {
     JOIN_MARK, /* every left row, and in the boolean column columns[0] whether it has a match */
 } JoinType;
 
+/* Whether the join can output a side's columns, and whether it pads them with NULLs where that side has no match. */
+static inline bool join_gives_left(JoinType type) { return type != JOIN_RIGHT_SEMI && type != JOIN_RIGHT_ANTI; }
+static inline bool join_gives_right(JoinType type) {
+    return type != JOIN_LEFT_SEMI && type != JOIN_LEFT_ANTI && type != JOIN_MARK;
+}
+static inline bool join_pads_left(JoinType type) { return type == JOIN_RIGHT_OUTER || type == JOIN_FULL_OUTER; }
+static inline bool join_pads_right(JoinType type) { return type == JOIN_LEFT_OUTER || type == JOIN_FULL_OUTER; }
+
 /* What a leaf knows of rows that a higher layer owns. */
 typedef struct PlanHandle {
     Str name;
@@ -119,6 +127,8 @@ const Plan *plan_scan(Arena *arena, const Source *source);
 const Plan *plan_project(Arena *arena, const Plan *child, ExprList expressions);
 const Plan *plan_filter(Arena *arena, const Plan *child, const Expr *condition);
 const Plan *plan_join(Arena *arena, JoinType type, const Plan *left, const Plan *right, const Expr *condition);
+/* Every column that a join with these children can output. */
+ExprList plan_join_output(Arena *arena, const Plan *join);
 const Plan *plan_aggregate(Arena *arena, const Plan *child, ExprList keys, ExprList aggregates);
 const Plan *plan_sort(Arena *arena, const Plan *child, ExprList keys, bool within_partitions);
 const Plan *plan_limit(Arena *arena, const Plan *child, int64_t row_count, int64_t offset);
@@ -128,6 +138,9 @@ const Plan *plan_union(Arena *arena, PlanList children);
 
 /* Whether `test` holds for the node or any below it, in subqueries too. Stops at the first. */
 bool plan_any(const Plan *plan, bool (*test)(const Plan *plan, void *context), void *context);
+
+/* Whether `test` holds anywhere in the node's own expressions, keys, condition or filters. */
+bool plan_any_expression(const Plan *plan, bool (*test)(const Expr *expr, void *context), void *context);
 
 /* Returns its argument, another node, or NULL with `err` set. */
 typedef const Plan *PlanRewrite(const Plan *plan, void *context, Error *err);

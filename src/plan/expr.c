@@ -1,0 +1,285 @@
+/* expr.c: making and walking expressions. */
+#include "plan/expr.h"
+
+#include "function/registry.h"
+#include "plan/plan.h"
+
+#include <stdatomic.h>
+
+ColumnId column_id_new(void) {
+    static atomic_uint_fast64_t last;
+    return atomic_fetch_add_explicit(&last, 1, memory_order_relaxed) + 1;
+}
+
+/* ---- Making nodes. ---- */
+
+const Expr *expr_make(Arena *arena, Expr node) {
+    uint32_t below = MAX(node.filter ? node.filter->height : 0, node.plan ? node.plan->height : 0);
+    for (size_t at = 0; at < node.children.count; at++) {
+        below = MAX(below, node.children.items[at]->height);
+    }
+    node.height = below + 1;
+    return arena_copy(arena, &node, sizeof(node));
+}
+
+ExprList expr_list(Arena *arena, const Expr *const *items, size_t count) {
+    return count ? (ExprList){arena_copy(arena, items, count * sizeof(*items)), count} : (ExprList){0};
+}
+
+const Expr *expr_literal(Arena *arena, const Vector *value) {
+    return expr_make(
+        arena,
+        (Expr){.kind = EXPR_LITERAL, .type = value->type, .nullable = !vector_is_valid(value, 0), .value = value});
+}
+
+const Expr *expr_boolean(Arena *arena, bool value) {
+    return expr_literal(arena, value_integer(arena, type_of(TYPE_BOOLEAN), value));
+}
+
+const Expr *expr_null(Arena *arena, const Type *type) { return expr_literal(arena, value_null(arena, type)); }
+
+const Expr *expr_new_column(Arena *arena, Str name, const Type *type, bool nullable) {
+    return expr_make(
+        arena, (Expr){.kind = EXPR_COLUMN, .type = type, .nullable = nullable, .name = name, .id = column_id_new()});
+}
+
+const Expr *expr_alias(Arena *arena, const Expr *child, Str name) {
+    return expr_make(arena, (Expr){.kind = EXPR_ALIAS,
+                                   .origin = child->origin,
+                                   .type = child->type,
+                                   .nullable = child->nullable,
+                                   .children = EXPR_LIST(arena, child),
+                                   .name = name,
+                                   .id = column_id_new()});
+}
+
+const Expr *expr_column_of(Arena *arena, const Expr *named) {
+    if (named->kind == EXPR_COLUMN) {
+        return named;
+    }
+    return expr_make(arena, (Expr){.kind = EXPR_COLUMN,
+                                   .origin = named->origin,
+                                   .type = named->type,
+                                   .nullable = named->nullable,
+                                   .name = named->name,
+                                   .id = named->id});
+}
+
+const Expr *expr_cast(Arena *arena, const Expr *child, const Type *type, CastMode mode, Semantics semantics) {
+    if (type_equal(child->type, type)) {
+        return child;
+    }
+    return expr_make(arena, (Expr){.kind = EXPR_CAST,
+                                   .origin = child->origin,
+                                   .type = type,
+                                   .nullable = child->nullable || cast_may_give_null(child->type, type, mode),
+                                   .children = EXPR_LIST(arena, child),
+                                   .semantics = semantics,
+                                   .cast_mode = mode,
+                                   .implicit = true});
+}
+
+static Binding binding_for(Arena *arena, ExprList arguments, Semantics semantics) {
+    const Type **types = ARENA_ARRAY(arena, const Type *, arguments.count);
+    bool *nullables = ARENA_ARRAY(arena, bool, arguments.count);
+    const Vector **constants = ARENA_ARRAY(arena, const Vector *, arguments.count);
+    for (size_t at = 0; at < arguments.count; at++) {
+        types[at] = arguments.items[at]->type;
+        nullables[at] = arguments.items[at]->nullable;
+        constants[at] = arguments.items[at]->value;
+    }
+    return (Binding){.arena = arena,
+                     .semantics = semantics,
+                     .count = arguments.count,
+                     .types = types,
+                     .nullables = nullables,
+                     .constants = constants,
+                     .argument_texts = ARENA_ARRAY(arena, Str, arguments.count)};
+}
+
+/* Only an error needs the texts, and they take time in proportion to the whole tree, so a failed call is bound again.
+ */
+static bool bind_with_texts(Str name, ExprList arguments, Binding *binding, Error *err) {
+    Arena *arena = binding->arena;
+    Str *texts = ARENA_ARRAY(arena, Str, arguments.count);
+    for (size_t at = 0; at < arguments.count; at++) {
+        texts[at] = expr_text(arena, arguments.items[at]);
+    }
+    *binding = binding_for(arena, arguments, binding->semantics);
+    binding->call_text = expr_text(arena, &(Expr){.kind = EXPR_FUNCTION, .name = name, .children = arguments});
+    binding->argument_texts = texts;
+    return function_bind(name, binding, err);
+}
+
+const Expr *expr_call(Arena *arena, Str name, ExprList arguments, Semantics semantics, Error *err) {
+    if (!function_find(name)) {
+        error_internal(err, "The function %.*s is missing", STR_ARG(name));
+        return NULL;
+    }
+    Binding binding = binding_for(arena, arguments, semantics);
+    if (!function_bind(name, &binding, err) && !bind_with_texts(name, arguments, &binding, err)) {
+        return NULL;
+    }
+    ExprList children = expr_list(arena, arguments.items, arguments.count);
+    bool cast_adds_null = false;
+    for (size_t at = 0; at < children.count; at++) {
+        children.items[at] = expr_cast(arena, arguments.items[at], binding.types[at],
+                                       semantics.ansi ? CAST_ANSI : CAST_LEGACY, semantics);
+        cast_adds_null |= children.items[at]->nullable && !arguments.items[at]->nullable;
+    }
+    const Function *function = binding.function;
+    return expr_make(
+        arena, (Expr){.kind = function->aggregate ? EXPR_AGGREGATE : EXPR_CALL,
+                      .type = binding.result,
+                      .nullable = binding.nullable || (cast_adds_null && !(function->flags & FUNCTION_NEVER_NULL)),
+                      .children = children,
+                      .function = function,
+                      .semantics = semantics});
+}
+
+static const Expr *connect(Arena *arena, ExprKind kind, ExprList conditions) {
+    if (conditions.count <= 1) {
+        return conditions.count ? conditions.items[0] : NULL;
+    }
+    bool nullable = false;
+    for (size_t at = 0; at < conditions.count; at++) {
+        nullable |= conditions.items[at]->nullable;
+    }
+    return expr_make(arena,
+                     (Expr){.kind = kind, .type = type_of(TYPE_BOOLEAN), .nullable = nullable, .children = conditions});
+}
+
+const Expr *expr_and(Arena *arena, ExprList conditions) { return connect(arena, EXPR_AND, conditions); }
+
+const Expr *expr_or(Arena *arena, ExprList conditions) { return connect(arena, EXPR_OR, conditions); }
+
+static void push_conjuncts(Arena *arena, const Expr *condition, ExprList *conjuncts) {
+    if (condition->kind != EXPR_AND) {
+        list_push(arena, conjuncts, condition);
+        return;
+    }
+    for (size_t at = 0; at < condition->children.count; at++) {
+        push_conjuncts(arena, condition->children.items[at], conjuncts);
+    }
+}
+
+ExprList expr_conjuncts(Arena *arena, const Expr *condition) {
+    ExprList conjuncts = {0};
+    if (condition) {
+        push_conjuncts(arena, condition, &conjuncts);
+    }
+    return conjuncts;
+}
+
+/* ---- Walking. ---- */
+
+bool expr_any(const Expr *expr, bool (*test)(const Expr *expr, void *context), void *context) {
+    if (test(expr, context)) {
+        return true;
+    }
+    for (size_t at = 0; at < expr->children.count; at++) {
+        if (expr_any(expr->children.items[at], test, context)) {
+            return true;
+        }
+    }
+    return expr->filter && expr_any(expr->filter, test, context);
+}
+
+bool expr_map_list(Arena *arena, ExprList *list, ExprRewrite *rewrite, void *context, Error *err) {
+    ExprList original = *list;
+    for (size_t at = 0; at < original.count; at++) {
+        const Expr *item = rewrite(original.items[at], context, err);
+        if (!item) {
+            return false;
+        }
+        if (item != original.items[at]) {
+            if (list->items == original.items) {
+                *list = expr_list(arena, original.items, original.count);
+            }
+            list->items[at] = item;
+        }
+    }
+    return true;
+}
+
+const Expr *expr_map_children(Arena *arena, const Expr *expr, ExprRewrite *rewrite, void *context, Error *err) {
+    ExprList children = expr->children;
+    const Expr *filter = expr->filter;
+    if (!expr_map_list(arena, &children, rewrite, context, err)) {
+        return NULL;
+    }
+    if (filter) {
+        filter = rewrite(filter, context, err);
+        if (!filter) {
+            return NULL;
+        }
+    }
+    if (children.items == expr->children.items && filter == expr->filter) {
+        return expr;
+    }
+    Expr node = *expr;
+    node.children = children;
+    node.filter = filter;
+    return expr_make(arena, node);
+}
+
+typedef struct UpwardRewrite {
+    Arena *arena;
+    ExprRewrite *rewrite;
+    void *context;
+} UpwardRewrite;
+
+static const Expr *rewrite_upward(const Expr *expr, void *context, Error *err) {
+    const UpwardRewrite *upward = context;
+    expr = expr_map_children(upward->arena, expr, rewrite_upward, context, err);
+    return expr ? upward->rewrite(expr, upward->context, err) : NULL;
+}
+
+const Expr *expr_rewrite_up(Arena *arena, const Expr *expr, ExprRewrite *rewrite, void *context, Error *err) {
+    return rewrite_upward(expr, &(UpwardRewrite){arena, rewrite, context}, err);
+}
+
+void expr_collect_columns(Arena *arena, const Expr *expr, ExprList *columns) {
+    if (expr->kind == EXPR_COLUMN && expr_find_column(*columns, expr->id) == SIZE_MAX) {
+        list_push(arena, columns, expr);
+    }
+    for (size_t at = 0; at < expr->children.count; at++) {
+        expr_collect_columns(arena, expr->children.items[at], columns);
+    }
+    if (expr->filter) {
+        expr_collect_columns(arena, expr->filter, columns);
+    }
+}
+
+size_t expr_find_column(ExprList named, ColumnId id) {
+    for (size_t at = 0; at < named.count; at++) {
+        if (named.items[at]->id == id) {
+            return at;
+        }
+    }
+    return SIZE_MAX;
+}
+
+const Type *expr_schema(Arena *arena, ExprList named) {
+    FieldList fields = {0};
+    for (size_t at = 0; at < named.count; at++) {
+        const Expr *column = named.items[at];
+        list_push(arena, &fields, (Field){.name = column->name, .type = column->type, .nullable = column->nullable});
+    }
+    return type_struct(arena, fields);
+}
+
+static bool node_is_nondeterministic(const Expr *expr, UNUSED void *context) {
+    return expr->function && (expr->function->flags & FUNCTION_NONDETERMINISTIC);
+}
+
+bool expr_is_deterministic(const Expr *expr) { return !expr_any(expr, node_is_nondeterministic, NULL); }
+
+static bool node_may_fail(const Expr *expr, UNUSED void *context) {
+    if (expr->kind == EXPR_CAST) {
+        return cast_may_fail(expr->children.items[0]->type, expr->type, expr->cast_mode);
+    }
+    return expr->function && !(expr->function->flags & FUNCTION_NEVER_FAILS);
+}
+
+bool expr_may_fail(const Expr *expr) { return expr_any(expr, node_may_fail, NULL); }

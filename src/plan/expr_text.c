@@ -1,0 +1,202 @@
+/* expr_text.c: expressions as text, for the names of columns and for plans. */
+#include "column/value_text.h"
+#include "plan/plan.h"
+
+#include <inttypes.h>
+
+typedef struct Printer {
+    Buffer *out;
+    bool for_plan;
+} Printer;
+
+/* A function that is not spelled `name(arguments)`. Each `$` stands for the next argument. */
+typedef struct Spelling {
+    const char *name;
+    size_t arguments;
+    const char *pattern;
+} Spelling;
+
+static const Spelling spellings[] = {
+    {"not", 1, "(NOT $)"},
+    {"!", 1, "(NOT $)"},
+    {"isnull", 1, "($ IS NULL)"},
+    {"isnotnull", 1, "($ IS NOT NULL)"},
+    {"-", 1, "(- $)"},
+    {"+", 1, "(+ $)"},
+    {"positive", 1, "(+ $)"},
+    {"~", 1, "~$"},
+    {"like", 2, "$ LIKE $"},
+    {"like", 3, "$ LIKE $ ESCAPE '$'"},
+    {"div", 2, "($ div $)"},
+    {"!=", 2, "(NOT ($ = $))"},
+    {"<>", 2, "(NOT ($ = $))"},
+    {"||", 2, "concat($, $)"},
+    {"==", 2, "($ = $)"},
+    {"[]", 2, "$[$]"},
+    {"if", 3, "(IF($, $, $))"},
+    {"rlike", 2, "RLIKE($, $)"},
+};
+
+static void print_expr(const Printer *printer, const Expr *expr);
+
+static void print_pattern(const Printer *printer, const char *pattern, const Expr *const *arguments) {
+    for (; *pattern; pattern++) {
+        if (*pattern == '$') {
+            print_expr(printer, *arguments++);
+        } else {
+            buffer_append_char(printer->out, *pattern);
+        }
+    }
+}
+
+static void print_separated(const Printer *printer, ExprList items, size_t first, const char *separator) {
+    for (size_t at = first; at < items.count; at++) {
+        buffer_append_text(printer->out, at > first ? separator : "");
+        print_expr(printer, items.items[at]);
+    }
+}
+
+static void print_call(const Printer *printer, const Expr *call, Str name) {
+    for (size_t at = 0; at < COUNT_OF(spellings); at++) {
+        if (spellings[at].arguments == call->children.count && str_is_fold(name, spellings[at].name)) {
+            print_pattern(printer, spellings[at].pattern, call->children.items);
+            return;
+        }
+    }
+    if (call->children.count == 2 && name.size && strchr("+-*/%&|^<=>", name.data[0])) {
+        print_pattern(printer, "($ ", call->children.items);
+        buffer_append(printer->out, name);
+        print_pattern(printer, " $)", call->children.items + 1);
+        return;
+    }
+    buffer_format(printer->out, "%.*s(%s", STR_ARG(name), call->distinct ? "DISTINCT " : "");
+    print_separated(printer, call->children, 0, ", ");
+    buffer_append_text(printer->out, !call->children.count && str_is(name, "count") ? "1)" : ")");
+    if (call->filter) {
+        print_pattern(printer, " FILTER (WHERE $)", &call->filter);
+    }
+}
+
+static void print_literal(const Printer *printer, const Vector *value) {
+    if (!vector_is_valid(value, 0)) {
+        buffer_append_text(printer->out, "NULL");
+        return;
+    }
+    bool bare = type_is_numeric(value->type) || (value->type->id == TYPE_STRING && !printer->for_plan);
+    value_format(printer->out, value, 0, bare ? TEXT_CAST : TEXT_SQL, zone_utc());
+}
+
+static void print_name(const Printer *printer, const Expr *named) {
+    buffer_append(printer->out, named->name);
+    if (printer->for_plan) {
+        buffer_format(printer->out, "#%" PRIu64, named->id);
+    }
+}
+
+static void print_parts(const Printer *printer, const Expr *expr) {
+    for (size_t at = 0; at < expr->names.count; at++) {
+        buffer_format(printer->out, "%s%.*s", at ? "." : "", STR_ARG(expr->names.items[at]));
+    }
+    if (expr->kind == EXPR_STAR) {
+        buffer_append_text(printer->out, expr->names.count ? ".*" : "*");
+    }
+}
+
+static void print_cast(const Printer *printer, const Expr *cast) {
+    if ((cast->implicit && !printer->for_plan) || !cast->type) {
+        print_expr(printer, cast->children.items[0]);
+        return;
+    }
+    print_pattern(printer, cast->cast_mode == CAST_TRY ? "TRY_CAST($ AS " : "CAST($ AS ", cast->children.items);
+    Str type = type_sql(printer->out->arena, cast->type);
+    buffer_format(printer->out, "%.*s)", STR_ARG(type));
+}
+
+/* Spark's AND and OR have two operands, so a name nests them to the left. */
+static void print_connective(const Printer *printer, const Expr *expr) {
+    ExprList operands = expr->children;
+    for (size_t at = printer->for_plan ? operands.count - 1 : 1; at < operands.count; at++) {
+        buffer_append_char(printer->out, '(');
+    }
+    print_expr(printer, operands.items[0]);
+    for (size_t at = 1; at < operands.count; at++) {
+        print_pattern(printer, expr->kind == EXPR_AND ? " AND $" : " OR $", operands.items + at);
+        buffer_append_text(printer->out, !printer->for_plan || at + 1 == operands.count ? ")" : "");
+    }
+}
+
+static void print_case(const Printer *printer, ExprList parts) {
+    buffer_append_text(printer->out, "CASE");
+    for (size_t at = 0; at + 1 < parts.count; at += 2) {
+        print_pattern(printer, " WHEN $ THEN $", parts.items + at);
+    }
+    const Expr *last = parts.items[parts.count - 1];
+    if (parts.count % 2 && !(last->kind == EXPR_LITERAL && last->nullable)) {
+        print_pattern(printer, " ELSE $", &last);
+    }
+    buffer_append_text(printer->out, " END");
+}
+
+static void print_subquery(const Printer *printer, const Expr *subquery) {
+    if (subquery->subquery_kind != SUBQUERY_IN) {
+        buffer_append_text(printer->out, subquery->subquery_kind == SUBQUERY_SCALAR ? "scalarsubquery()" : "exists()");
+        return;
+    }
+    bool several = subquery->children.count > 1;
+    buffer_append_text(printer->out, several ? "((" : "(");
+    print_separated(printer, subquery->children, 0, ", ");
+    buffer_append_text(printer->out, several ? ") IN (listquery()))" : " IN (listquery()))");
+}
+
+static void print_field(const Printer *printer, const Expr *expr) {
+    const Expr *base = expr->children.items[0];
+    print_pattern(printer, expr->children.count == 2 ? "$[$]" : "$.", expr->children.items);
+    if (expr->children.count == 1) {
+        buffer_append(printer->out,
+                      expr->kind == EXPR_GET_FIELD ? base->type->fields.items[expr->ordinal].name : expr->name);
+    }
+}
+
+static void print_expr(const Printer *printer, const Expr *expr) {
+    switch (expr->kind) {
+    case EXPR_NAME:
+    case EXPR_STAR: print_parts(printer, expr); break;
+    case EXPR_EXTRACT:
+    case EXPR_GET_FIELD: print_field(printer, expr); break;
+    case EXPR_LITERAL: print_literal(printer, expr->value); break;
+    case EXPR_COLUMN: print_name(printer, expr); break;
+    case EXPR_OUTER_COLUMN:
+        buffer_append_text(printer->out, "outer(");
+        print_name(printer, expr);
+        buffer_append_char(printer->out, ')');
+        break;
+    case EXPR_ALIAS:
+        print_pattern(printer, "$ AS ", expr->children.items);
+        print_name(printer, expr);
+        break;
+    case EXPR_CAST: print_cast(printer, expr); break;
+    case EXPR_AND:
+    case EXPR_OR: print_connective(printer, expr); break;
+    case EXPR_CASE: print_case(printer, expr->children); break;
+    case EXPR_COALESCE: print_call(printer, expr, STR("coalesce")); break;
+    case EXPR_IN:
+        print_pattern(printer, "($ IN (", expr->children.items);
+        print_separated(printer, expr->children, 1, ", ");
+        buffer_append_text(printer->out, "))");
+        break;
+    case EXPR_SUBQUERY: print_subquery(printer, expr); break;
+    case EXPR_SORT_KEY:
+        print_pattern(printer, expr->descending ? "$ DESC" : "$ ASC", expr->children.items);
+        buffer_append_text(printer->out, expr->nulls_first ? " NULLS FIRST" : " NULLS LAST");
+        break;
+    default: print_call(printer, expr, expr->function ? str_from(expr->function->name) : expr->name); break;
+    }
+}
+
+Str expr_text(Arena *arena, const Expr *expr) {
+    Buffer out = {.arena = arena};
+    print_expr(&(Printer){.out = &out}, expr);
+    return buffer_str(&out);
+}
+
+void expr_print(const Expr *expr, Buffer *out) { print_expr(&(Printer){.out = out, .for_plan = true}, expr); }

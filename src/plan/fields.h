@@ -1,0 +1,54 @@
+/* fields.h: the fields of Expr and Plan as tables, which comparing, copying and serialising all read. Private to
+ * src/plan. A new field of either struct is one row in fields.c. */
+#pragma once
+
+#include "plan/plan.h"
+
+typedef enum NodeFieldType {
+    NODE_SCALAR, /* up to 8 bytes with no pointer and no padding */
+    NODE_ID,
+    NODE_STR,
+    NODE_STR_LIST,
+    NODE_TYPE,
+    NODE_VALUE, /* of the node's type, whose row comes earlier */
+    NODE_FUNCTION,
+    NODE_SEMANTICS,
+    NODE_EXPR,
+    NODE_EXPR_LIST,
+    NODE_PLAN,
+    NODE_PLAN_LIST,
+    NODE_SOURCE,
+    NODE_LISTING, /* of the node's source, whose row comes earlier */
+    NODE_HANDLE,
+} NodeFieldType;
+
+typedef enum NodeFieldRole {
+    ROLE_MEANING, /* nodes that differ in it differ */
+    ROLE_LABEL,   /* the same until they are resolved */
+    ROLE_HINT,    /* never compared */
+    ROLE_COLUMNS, /* columns that the node defines or passes on */
+} NodeFieldRole;
+
+typedef struct NodeField {
+    size_t offset;
+    size_t size;
+    NodeFieldType type;
+    NodeFieldRole role;
+} NodeField;
+
+typedef struct NodeFields {
+    const NodeField *items;
+    size_t count;
+} NodeFields;
+
+extern const NodeFields expr_fields;
+extern const NodeFields plan_fields;
+
+#define NODE_GET(T, node, field) (*(T const *)((const char *)(node) + (field)->offset))
+#define NODE_SLOT(T, node, field) (*(T *)((char *)(node) + (field)->offset))
+
+static inline uint64_t node_scalar(const void *node, const NodeField *field) {
+    uint64_t value = 0;
+    memcpy(&value, (const char *)node + field->offset, field->size);
+    return value;
+}

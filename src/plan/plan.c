@@ -1,0 +1,266 @@
+/* plan.c: making and walking plans. */
+#include "plan/plan.h"
+
+#include "plan/fields.h"
+
+/* The expressions that a field holds for the node to evaluate, if any. */
+static ExprList expressions_in(const Plan *plan, const NodeField *field) {
+    if (field->type == NODE_EXPR_LIST && field->role != ROLE_COLUMNS) {
+        return NODE_GET(ExprList, plan, field);
+    }
+    if (field->type == NODE_EXPR && NODE_GET(const Expr *, plan, field)) {
+        return (ExprList){&NODE_SLOT(const Expr *, plan, field), 1};
+    }
+    return (ExprList){0};
+}
+
+const Plan *plan_make(Arena *arena, Plan node) {
+    uint32_t below = 0;
+    for (size_t at = 0; at < node.children.count; at++) {
+        below = MAX(below, node.children.items[at]->height);
+    }
+    for (size_t field = 0; field < plan_fields.count; field++) {
+        ExprList expressions = expressions_in(&node, &plan_fields.items[field]);
+        for (size_t at = 0; at < expressions.count; at++) {
+            below = MAX(below, expressions.items[at]->height);
+        }
+    }
+    node.height = below + 1;
+    return arena_copy(arena, &node, sizeof(node));
+}
+
+PlanList plan_list(Arena *arena, const Plan *const *items, size_t count) {
+    return count ? (PlanList){arena_copy(arena, items, count * sizeof(*items)), count} : (PlanList){0};
+}
+
+/* ---- Resolved nodes. ---- */
+
+static void push_columns_of(Arena *arena, ExprList *output, ExprList named) {
+    for (size_t at = 0; at < named.count; at++) {
+        list_push(arena, output, expr_column_of(arena, named.items[at]));
+    }
+}
+
+static void push_new_columns(Arena *arena, ExprList *output, FieldList fields) {
+    for (size_t at = 0; at < fields.count; at++) {
+        const Field *field = &fields.items[at];
+        list_push(arena, output, expr_new_column(arena, field->name, field->type, field->nullable));
+    }
+}
+
+const Plan *plan_empty(Arena *arena, ExprList output) {
+    return plan_make(arena, (Plan){.kind = PLAN_VALUES, .output = output});
+}
+
+const Plan *plan_scan(Arena *arena, const Source *source) {
+    ExprList columns = {0};
+    push_new_columns(arena, &columns, source->data_schema->fields);
+    push_new_columns(arena, &columns, source->partition_schema->fields);
+    return plan_make(arena, (Plan){.kind = PLAN_SCAN, .output = columns, .columns = columns, .source = source});
+}
+
+static const Plan *make_unary(Arena *arena, const Plan *child, ExprList output, Plan node) {
+    node.children = PLAN_LIST(arena, child);
+    node.output = output;
+    node.estimated_rows = child->estimated_rows;
+    return plan_make(arena, node);
+}
+
+const Plan *plan_project(Arena *arena, const Plan *child, ExprList expressions) {
+    ExprList output = {0};
+    push_columns_of(arena, &output, expressions);
+    return make_unary(arena, child, output, (Plan){.kind = PLAN_PROJECT, .expressions = expressions});
+}
+
+const Plan *plan_filter(Arena *arena, const Plan *child, const Expr *condition) {
+    return make_unary(arena, child, child->output, (Plan){.kind = PLAN_FILTER, .condition = condition});
+}
+
+const Plan *plan_aggregate(Arena *arena, const Plan *child, ExprList keys, ExprList aggregates) {
+    ExprList output = {0};
+    push_columns_of(arena, &output, keys);
+    push_columns_of(arena, &output, aggregates);
+    return make_unary(arena, child, output, (Plan){.kind = PLAN_AGGREGATE, .keys = keys, .expressions = aggregates});
+}
+
+const Plan *plan_sort(Arena *arena, const Plan *child, ExprList keys, bool within_partitions) {
+    return make_unary(arena, child, child->output,
+                      (Plan){.kind = PLAN_SORT, .keys = keys, .within_partitions = within_partitions});
+}
+
+const Plan *plan_limit(Arena *arena, const Plan *child, int64_t row_count, int64_t offset) {
+    return make_unary(arena, child, child->output,
+                      (Plan){.kind = PLAN_LIMIT, .row_count = row_count, .offset = offset});
+}
+
+static void push_side(Arena *arena, ExprList *output, const Plan *side, bool padded) {
+    for (size_t at = 0; at < side->output.count; at++) {
+        const Expr *column = side->output.items[at];
+        if (padded && !column->nullable) {
+            Expr nullable = *column;
+            nullable.nullable = true;
+            column = expr_make(arena, nullable);
+        }
+        list_push(arena, output, column);
+    }
+}
+
+ExprList plan_join_output(Arena *arena, const Plan *join) {
+    JoinType type = join->join_type;
+    ExprList output = {0};
+    if (join_gives_left(type)) {
+        push_side(arena, &output, plan_child(join, 0), join_pads_left(type));
+    }
+    if (join_gives_right(type)) {
+        push_side(arena, &output, plan_child(join, 1), join_pads_right(type));
+    }
+    list_append(arena, &output, join->columns);
+    return output;
+}
+
+const Plan *plan_join(Arena *arena, JoinType type, const Plan *left, const Plan *right, const Expr *condition) {
+    Plan node = {
+        .kind = PLAN_JOIN, .children = PLAN_LIST(arena, left, right), .join_type = type, .condition = condition};
+    if (type == JOIN_MARK) {
+        node.columns = EXPR_LIST(arena, expr_new_column(arena, STR("exists"), type_of(TYPE_BOOLEAN), false));
+    }
+    node.output = plan_join_output(arena, &node);
+    return plan_make(arena, node);
+}
+
+/* Of two equal types, the one whose parts are nullable wherever either's are. */
+static const Type *merge_nullability(Arena *arena, const Type *a, const Type *b) {
+    if (a == b || !type_is_nested(a)) {
+        return a;
+    }
+    Type *merged = arena_copy(arena, a, sizeof(*a));
+    merged->fields = (FieldList){0};
+    for (size_t at = 0; at < a->fields.count; at++) {
+        Field field = a->fields.items[at];
+        field.type = merge_nullability(arena, field.type, type_child(b, at));
+        field.nullable |= b->fields.items[at].nullable;
+        list_push(arena, &merged->fields, field);
+    }
+    return merged;
+}
+
+const Plan *plan_union(Arena *arena, PlanList children) {
+    ExprList first = children.items[0]->output;
+    ExprList output = {0};
+    for (size_t at = 0; at < first.count; at++) {
+        const Type *type = first.items[at]->type;
+        bool nullable = false;
+        for (size_t child = 0; child < children.count; child++) {
+            const Expr *column = children.items[child]->output.items[at];
+            type = merge_nullability(arena, type, column->type);
+            nullable |= column->nullable;
+        }
+        list_push(arena, &output, expr_new_column(arena, first.items[at]->name, type, nullable));
+    }
+    return plan_make(arena, (Plan){.kind = PLAN_UNION, .children = children, .output = output});
+}
+
+/* ---- Walking. ---- */
+
+bool plan_any_expression(const Plan *plan, bool (*test)(const Expr *expr, void *context), void *context) {
+    for (size_t field = 0; field < plan_fields.count; field++) {
+        ExprList expressions = expressions_in(plan, &plan_fields.items[field]);
+        for (size_t at = 0; at < expressions.count; at++) {
+            if (expr_any(expressions.items[at], test, context)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+typedef struct PlanTest {
+    bool (*test)(const Plan *plan, void *context);
+    void *context;
+} PlanTest;
+
+static bool test_subquery(const Expr *expr, void *context) {
+    const PlanTest *search = context;
+    return expr->plan && plan_any(expr->plan, search->test, search->context);
+}
+
+bool plan_any(const Plan *plan, bool (*test)(const Plan *plan, void *context), void *context) {
+    if (test(plan, context)) {
+        return true;
+    }
+    for (size_t at = 0; at < plan->children.count; at++) {
+        if (plan_any(plan_child(plan, at), test, context)) {
+            return true;
+        }
+    }
+    return plan_any_expression(plan, test_subquery, &(PlanTest){test, context});
+}
+
+const Plan *plan_map_children(Arena *arena, const Plan *plan, PlanRewrite *rewrite, void *context, Error *err) {
+    PlanList children = plan->children;
+    for (size_t at = 0; at < children.count; at++) {
+        const Plan *child = rewrite(children.items[at], context, err);
+        if (!child) {
+            return NULL;
+        }
+        if (child != children.items[at]) {
+            if (children.items == plan->children.items) {
+                children = plan_list(arena, children.items, children.count);
+            }
+            children.items[at] = child;
+        }
+    }
+    if (children.items == plan->children.items) {
+        return plan;
+    }
+    Plan node = *plan;
+    node.children = children;
+    return plan_make(arena, node);
+}
+
+const Plan *plan_map_expressions(Arena *arena, const Plan *plan, ExprRewrite *rewrite, void *context, Error *err) {
+    Plan node = *plan;
+    bool changed = false;
+    for (size_t at = 0; at < plan_fields.count; at++) {
+        const NodeField *field = &plan_fields.items[at];
+        ExprList before = expressions_in(plan, field);
+        ExprList after = before;
+        if (before.count && !expr_map_list(arena, &after, rewrite, context, err)) {
+            return NULL;
+        }
+        if (after.items == before.items) {
+            continue;
+        }
+        changed = true;
+        if (field->type == NODE_EXPR) {
+            NODE_SLOT(const Expr *, &node, field) = after.items[0];
+        } else {
+            NODE_SLOT(ExprList, &node, field) = after;
+        }
+    }
+    return changed ? plan_make(arena, node) : plan;
+}
+
+typedef struct SubqueryRewrite {
+    Arena *arena;
+    PlanRewrite *rewrite;
+    void *context;
+} SubqueryRewrite;
+
+static const Expr *rewrite_subqueries(const Expr *expr, void *context, Error *err) {
+    const SubqueryRewrite *walk = context;
+    expr = expr_map_children(walk->arena, expr, rewrite_subqueries, context, err);
+    if (!expr || !expr->plan) {
+        return expr;
+    }
+    Expr node = *expr;
+    node.plan = walk->rewrite(expr->plan, walk->context, err);
+    if (!node.plan) {
+        return NULL;
+    }
+    return node.plan == expr->plan ? expr : expr_make(walk->arena, node);
+}
+
+const Plan *plan_map_subqueries(Arena *arena, const Plan *plan, PlanRewrite *rewrite, void *context, Error *err) {
+    return plan_map_expressions(arena, plan, rewrite_subqueries, &(SubqueryRewrite){arena, rewrite, context}, err);
+}
