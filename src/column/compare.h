@@ -7,6 +7,14 @@
 
 #include "column/vector.h"
 
+#include <math.h>
+
+static ALWAYS_INLINE bool spark_doubles_equal(double a, double b) { return (a == b) | (!!isnan(a) & !!isnan(b)); }
+static ALWAYS_INLINE bool spark_doubles_less(double a, double b) { return (a < b) | (!isnan(a) & !!isnan(b)); }
+static ALWAYS_INLINE int spark_doubles_compare(double a, double b) {
+    return spark_doubles_less(b, a) - spark_doubles_less(a, b);
+}
+
 int vector_compare_rows(const Vector *a, size_t a_row, const Vector *b, size_t b_row);
 bool vector_rows_equal(const Vector *a, size_t a_row, const Vector *b, size_t b_row);
 

@@ -42,6 +42,12 @@ typedef enum Storage {
     STORAGE_STRUCT, /* no values of its own */
 } Storage;
 
+/* Expands `X(storage)` for each storage that is not nested: the cases of a switch that calls an inline template. */
+#define EACH_PLAIN_STORAGE(X)                                                                                          \
+    X(STORAGE_INT8)                                                                                                    \
+    X(STORAGE_INT16) X(STORAGE_INT32) X(STORAGE_INT64) X(STORAGE_INT128) X(STORAGE_FLOAT) X(STORAGE_DOUBLE)            \
+        X(STORAGE_STRING)
+
 typedef enum IntervalUnit { UNIT_YEAR, UNIT_MONTH, UNIT_DAY, UNIT_HOUR, UNIT_MINUTE, UNIT_SECOND } IntervalUnit;
 
 enum { DECIMAL_MAX_PRECISION = 38, DECIMAL_MAX_PRECISION_64 = 18, TYPE_MAX_DEPTH = 200 };
@@ -78,6 +84,8 @@ const Type *type_interval(IntervalUnit first, IntervalUnit last);
 const Type *type_array(Arena *arena, const Type *element, bool contains_null);
 const Type *type_map(Arena *arena, const Type *key, const Type *value, bool value_contains_null);
 const Type *type_struct(Arena *arena, FieldList fields);
+/* An array, map or struct with these fields. */
+const Type *type_nested(Arena *arena, TypeId id, FieldList fields);
 
 static inline const Type *type_child(const Type *type, size_t index) { return type->fields.items[index].type; }
 static inline bool type_is_integral(const Type *type) { return type->id >= TYPE_TINYINT && type->id <= TYPE_BIGINT; }
@@ -96,6 +104,8 @@ bool type_contains(const Type *type, TypeId id);
 
 /* Equal apart from nullability and comments. */
 bool type_equal(const Type *a, const Type *b);
+/* Equal apart from those and the names of fields. */
+bool type_same_shape(const Type *a, const Type *b);
 /* A copy that borrows nothing. */
 const Type *type_copy(Arena *arena, const Type *type);
 /* The same type with every part nullable, as Spark reads and stores tables. */
@@ -109,4 +119,5 @@ Str type_sql(Arena *arena, const Type *type);
 ErrorParam param_type(const char *name, const Type *type);
 
 void type_encode(const Type *type, Buffer *out);
+/* Never NULL: bytes that are no type set `in->failed`. */
 const Type *type_decode(ByteReader *in, Arena *arena);

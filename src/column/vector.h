@@ -96,9 +96,13 @@ static ALWAYS_INLINE Str vector_str_at(const Vector *vector, size_t row) {
 /* A FLAT vector with no NULLs. Numbers are uninitialised (invariant 2 binds the caller); booleans, views and list
  * entries are zeroed. A nested vector has room for its children, which the caller sets. */
 Vector *vector_new(Arena *arena, const Type *type, uint32_t count);
+/* The same with no value zeroed, for a caller that writes every slot. */
+Vector *vector_new_uninitialised(Arena *arena, const Type *type, uint32_t count);
 /* A FLAT vector of NULLs, complete with children. */
 Vector *vector_new_nulls(Arena *arena, const Type *type, uint32_t count);
 
+/* A bitmap with every bit set. */
+uint64_t *bitmap_new_full(Arena *arena, size_t bits);
 /* Marks a row of a vector that the caller made, adding a bitmap if there is none. */
 void vector_set_null(Arena *arena, Vector *vector, size_t row);
 /* Stores into any integer storage; the value must fit. */
