@@ -22,7 +22,7 @@ enum { TREE_MAX_HEIGHT = 10000 };
 typedef enum ExprKind {
     /* Only before analysis. */
     EXPR_NAME,     /* `names`: a.b.c */
-    EXPR_STAR,     /* `names`: the qualifier, if any */
+    EXPR_STAR,     /* `names`: the qualifier, if any. The children are the names after EXCEPT */
     EXPR_FUNCTION, /* `name`(children); operators too. `distinct`, `filter` */
     EXPR_EXTRACT,  /* children[0][children[1]], or children[0].`name` */
 

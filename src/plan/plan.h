@@ -15,6 +15,7 @@ typedef enum PlanKind {
     PLAN_TABLE_FUNCTION, /* `name`(`expressions`) */
     PLAN_WITH,           /* children: a PLAN_ALIAS for each CTE, then the body */
     PLAN_ALIAS,          /* the child under `name`, with the column `names` if any */
+    PLAN_SELECT,         /* `expressions`, `distinct`; GROUP BY `keys`; HAVING `condition` */
 
     /* Only before optimization. */
     PLAN_VIEW,      /* the child is the body of the view `names`: one name if temporary, else two */
@@ -101,6 +102,10 @@ struct Plan {
     /* A JOIN_LEFT_ANTI or JOIN_MARK with one key and no condition, which treats NULLs as NOT IN and IN do. */
     bool null_aware;
     bool all;
+    /* Only before analysis, as are: a join's USING `names`; a limit's count in `expressions` and offset in `keys`;
+     * one of `expressions` for each row of VALUES; and the `name` and `expressions` of a hint to repartition. */
+    bool distinct; /* of a select or a union */
+    bool natural;
     bool within_partitions;
     int64_t row_count;
     int64_t offset;

@@ -24,7 +24,8 @@ typedef struct Parser {
     bool failed;
     const Token *tokens; /* the last is TOKEN_END */
     size_t token_count;
-    size_t at; /* the next token. A rule may save it and set it back, as long as nothing has failed */
+    const uint32_t *closers; /* for a token that opens a round bracket, the one that closes it, or the last */
+    size_t at;               /* the next token. A rule may save it and set it back, as long as nothing has failed */
     uint32_t depth;
 } Parser;
 
