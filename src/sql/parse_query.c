@@ -1,0 +1,314 @@
+/* parse_query.c: WITH, set operations, SELECT, and the clauses that order and limit a result. */
+#include "sql/grammar.h"
+
+static bool sees_query_word(const Parser *parser, size_t ahead) {
+    if (parser_sees_at(parser, ahead, "SELECT")) {
+        return true;
+    }
+    /* The others are also fine names for a column or a table. */
+    Token following = parser_peek(parser, ahead + 1);
+    return parser_sees_any(parser, ahead, "WITH VALUES FROM TABLE") && following.kind != TOKEN_END &&
+           (following.kind != TOKEN_SYMBOL || token_is_any(following, "( -")) &&
+           !token_is_any(following, "WHERE AS IS IN");
+}
+
+static size_t count_open_brackets(const Parser *parser) {
+    size_t count = 0;
+    while (count <= PARSER_MAX_DEPTH && parser_sees_at(parser, count, "(")) {
+        count++;
+    }
+    return count;
+}
+
+bool parser_sees_query(const Parser *parser) { return sees_query_word(parser, count_open_brackets(parser)); }
+
+bool parser_sees_subquery(const Parser *parser) {
+    size_t brackets = count_open_brackets(parser);
+    if (brackets == 0 || !sees_query_word(parser, brackets)) {
+        return false;
+    }
+    /* In `((SELECT 1) + 2)` only the inner bracket holds a query: what follows each inner bracket tells. */
+    for (size_t inner = 1; inner < brackets; inner++) {
+        size_t after = parser->closers[parser->at + inner] + 1 - parser->at;
+        if (!parser_sees_any(parser, after,
+                             ") UNION EXCEPT MINUS INTERSECT ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET")) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool parser_sees_clause(const Parser *parser) {
+    if (parser_sees_any(parser, 0, "GROUP ORDER SORT CLUSTER DISTRIBUTE")) {
+        return parser_sees_at(parser, 1, "BY");
+    }
+    if (!parser_sees_any(parser, 0,
+                         "FROM WHERE HAVING LIMIT OFFSET UNION EXCEPT MINUS INTERSECT WINDOW LATERAL "
+                         "INSERT SELECT")) {
+        return false;
+    }
+    return !parser_sees_any(parser, 1, ", ) FROM") || parser_sees(parser, "FROM");
+}
+
+static const Plan *over(Parser *parser, size_t first, const Plan *child, Plan node) {
+    node.children = PLAN_LIST(parser->arena, child);
+    return parser_plan(parser, first, node);
+}
+
+/* Of all hints, only those that move rows between partitions have an effect. */
+static void parse_hint(Parser *parser, PlanList *hints) {
+    size_t first = parser->at;
+    bool repartitions = parser_sees_any(parser, 0, "REPARTITION REPARTITION_BY_RANGE COALESCE REBALANCE");
+    Plan hint = {.kind = PLAN_REPARTITION, .name = arena_lower(parser->arena, parse_identifier(parser))};
+    if (parser_accept(parser, "(")) {
+        hint.expressions = parse_expression_list(parser);
+        parser_expect(parser, ")");
+    }
+    if (repartitions) {
+        list_push(parser->arena, hints, parser_plan(parser, first, hint));
+    }
+}
+
+static PlanList parse_hints(Parser *parser) {
+    PlanList hints = {0};
+    while (parser_accept(parser, "/*+")) {
+        do {
+            parse_hint(parser, &hints);
+            parser_accept(parser, ",");
+        } while (parser_sees_identifier(parser));
+        parser_expect(parser, "*/");
+    }
+    return hints;
+}
+
+static ExprList parse_group_by(Parser *parser) {
+    ExprList keys = {0};
+    do {
+        parser_refuse(parser, "ROLLUP (", "ROLLUP");
+        parser_refuse(parser, "CUBE (", "CUBE");
+        parser_refuse(parser, "GROUPING SETS", "GROUPING SETS");
+        list_push(parser->arena, &keys, parse_expression(parser));
+    } while (parser_accept(parser, ","));
+    parser_refuse(parser, "WITH ROLLUP", "ROLLUP");
+    parser_refuse(parser, "WITH CUBE", "CUBE");
+    parser_refuse(parser, "GROUPING SETS", "GROUPING SETS");
+    return keys;
+}
+
+/* `from` is NULL unless the FROM clause came before the SELECT. */
+static const Plan *parse_select(Parser *parser, const Plan *from) {
+    size_t first = parser->at;
+    parser_expect(parser, "SELECT");
+    PlanList hints = parse_hints(parser);
+    if (parser_sees(parser, "TRANSFORM (") &&
+        parser_sees_any(parser, parser->closers[parser->at + 1] + 1 - parser->at, "USING ROW")) {
+        parser_unsupported(parser, "SELECT TRANSFORM");
+    }
+    Plan select = {.kind = PLAN_SELECT};
+    if (parser_sees_any(parser, 0, "DISTINCT ALL") && !parser_sees_any(parser, 1, ", FROM")) {
+        select.distinct = token_is_any(parser_next(parser), "DISTINCT");
+    }
+    do {
+        list_push(parser->arena, &select.expressions, parse_named_expression(parser));
+    } while (parser_accept(parser, ","));
+    if (!from) {
+        from = parser_sees(parser, "FROM") ? parse_from(parser)
+                                           : parser_plan(parser, first, (Plan){.kind = PLAN_VALUES, .row_count = 1});
+    }
+    parser_refuse(parser, "LATERAL VIEW", "LATERAL VIEW");
+    size_t clause = parser->at;
+    if (parser_accept(parser, "WHERE")) {
+        from = over(parser, clause, from, (Plan){.kind = PLAN_FILTER, .condition = parse_expression(parser)});
+    }
+    if (parser_accept(parser, "GROUP BY")) {
+        select.keys = parse_group_by(parser);
+    }
+    if (parser_accept(parser, "HAVING")) {
+        select.condition = parse_expression(parser);
+    }
+    const Plan *plan = over(parser, first, from, select);
+    for (size_t index = hints.count; index-- > 0;) {
+        plan = over(parser, first, plan, *hints.items[index]);
+    }
+    return plan;
+}
+
+static const Expr *sort_key(Parser *parser, size_t first, const Expr *value, bool descending, bool nulls_first) {
+    return parser_expr(parser, first,
+                       (Expr){.kind = EXPR_SORT_KEY,
+                              .children = EXPR_LIST(parser->arena, value),
+                              .descending = descending,
+                              .nulls_first = nulls_first});
+}
+
+static ExprList parse_sort_keys(Parser *parser) {
+    ExprList keys = {0};
+    do {
+        size_t first = parser->at;
+        const Expr *value = parse_expression(parser);
+        bool descending = !parser_accept(parser, "ASC") && parser_accept(parser, "DESC");
+        bool nulls_first =
+            parser_accept(parser, "NULLS FIRST") || (!parser_accept(parser, "NULLS LAST") && !descending);
+        list_push(parser->arena, &keys, sort_key(parser, first, value, descending, nulls_first));
+    } while (parser_accept(parser, ","));
+    return keys;
+}
+
+static const Plan *parse_ordering(Parser *parser, const Plan *query) {
+    size_t first = parser->at;
+    if (parser_accept(parser, "ORDER BY")) {
+        query = over(parser, first, query, (Plan){.kind = PLAN_SORT, .keys = parse_sort_keys(parser)});
+    } else if (parser_accept(parser, "CLUSTER BY")) {
+        ExprList values = parse_expression_list(parser);
+        ExprList keys = {0};
+        for (size_t index = 0; index < values.count; index++) {
+            list_push(parser->arena, &keys, sort_key(parser, first, values.items[index], false, true));
+        }
+        query = over(parser, first, query, (Plan){.kind = PLAN_REPARTITION, .keys = values});
+        query = over(parser, first, query, (Plan){.kind = PLAN_SORT, .keys = keys, .within_partitions = true});
+    } else {
+        if (parser_accept(parser, "DISTRIBUTE BY")) {
+            query = over(parser, first, query, (Plan){.kind = PLAN_REPARTITION, .keys = parse_expression_list(parser)});
+        }
+        if (parser_accept(parser, "SORT BY")) {
+            query = over(parser, first, query,
+                         (Plan){.kind = PLAN_SORT, .keys = parse_sort_keys(parser), .within_partitions = true});
+        }
+    }
+    if (parser_sees_any(parser, 0, "CLUSTER DISTRIBUTE SORT") && parser_sees_at(parser, 1, "BY")) {
+        parser_fail(parser, first, ERR_COMBINATION_QUERY_RESULT_CLAUSES);
+    }
+    return query;
+}
+
+static const Plan *parse_result_clauses(Parser *parser, const Plan *query) {
+    query = parse_ordering(parser, query);
+    parser_refuse(parser, "WINDOW", "window functions");
+    size_t first = parser->at;
+    Plan limit = {.kind = PLAN_LIMIT};
+    if (parser_accept(parser, "LIMIT") && !parser_accept(parser, "ALL")) {
+        limit.expressions = EXPR_LIST(parser->arena, parse_expression(parser));
+    }
+    if (parser_accept(parser, "OFFSET")) {
+        limit.keys = EXPR_LIST(parser->arena, parse_expression(parser));
+    }
+    parser_refuse(parser, "|>", "the pipe operator");
+    return limit.expressions.count || limit.keys.count ? over(parser, first, query, limit) : query;
+}
+
+const Plan *parse_select_over(Parser *parser, const Plan *from) {
+    return parse_result_clauses(parser, parse_select(parser, from));
+}
+
+static const Plan *union_all(Parser *parser, size_t first, PlanList queries) {
+    return queries.count == 1 ? queries.items[0]
+                              : parser_plan(parser, first, (Plan){.kind = PLAN_UNION, .children = queries});
+}
+
+/* FROM relations, and then any number of SELECTs over them. */
+static const Plan *parse_from_first(Parser *parser) {
+    size_t first = parser->at;
+    const Plan *from = parse_from(parser);
+    PlanList selects = {0};
+    while (parser_sees(parser, "SELECT")) {
+        list_push(parser->arena, &selects, parse_select_over(parser, from));
+    }
+    return selects.count ? union_all(parser, first, selects) : from;
+}
+
+static const Plan *parse_query_primary(Parser *parser) {
+    size_t first = parser->at;
+    if (parser_sees(parser, "VALUES")) {
+        return parse_inline_table(parser);
+    }
+    if (parser_sees(parser, "FROM")) {
+        return parse_from_first(parser);
+    }
+    if (parser_accept(parser, "TABLE")) {
+        return parser_plan(parser, first, (Plan){.kind = PLAN_RELATION, .names = parse_name(parser)});
+    }
+    return parser_sees(parser, "(") ? parse_subquery(parser) : parse_select(parser, NULL);
+}
+
+static bool parse_quantifier_is_all(Parser *parser) {
+    return !parser_accept(parser, "DISTINCT") && parser_accept(parser, "ALL");
+}
+
+static const Plan *parse_intersections(Parser *parser) {
+    size_t first = parser->at;
+    const Plan *left = parse_query_primary(parser);
+    while (parser_accept(parser, "INTERSECT")) {
+        bool all = parse_quantifier_is_all(parser);
+        PlanList sides = PLAN_LIST(parser->arena, left, parse_query_primary(parser));
+        left = parser_plan(parser, first, (Plan){.kind = PLAN_INTERSECT, .all = all, .children = sides});
+    }
+    return left;
+}
+
+/* A run of unions of one kind becomes one node, so that its length adds nothing to the depth. */
+static const Plan *parse_set_operations(Parser *parser) {
+    size_t first = parser->at;
+    const Plan *left = parse_intersections(parser);
+    while (parser_sees_any(parser, 0, "UNION EXCEPT MINUS")) {
+        bool is_union = token_is_any(parser_next(parser), "UNION");
+        bool all = parse_quantifier_is_all(parser);
+        Plan node = is_union ? (Plan){.kind = PLAN_UNION, .distinct = !all} : (Plan){.kind = PLAN_EXCEPT, .all = all};
+        node.children = PLAN_LIST(parser->arena, left, parse_intersections(parser));
+        while (is_union && parser_sees_at(parser, 1, "ALL") == all && parser_accept(parser, "UNION")) {
+            parse_quantifier_is_all(parser);
+            list_push(parser->arena, &node.children, parse_intersections(parser));
+        }
+        left = parser_plan(parser, first, node);
+    }
+    return left;
+}
+
+static const Plan *parse_cte(Parser *parser, PlanList earlier) {
+    size_t first = parser->at;
+    Plan cte = {.kind = PLAN_ALIAS, .name = parse_identifier(parser)};
+    for (size_t index = 0; index < earlier.count; index++) {
+        if (semantics_same_name(parser->semantics, earlier.items[index]->name, cte.name)) {
+            parser_fail(parser, first, ERR_DUPLICATED_CTE_NAMES, param_id("duplicateNames", cte.name));
+        }
+    }
+    if (parser_sees(parser, "(") && !parser_sees_subquery(parser)) {
+        cte.names = parse_identifier_list(parser);
+    }
+    parser_accept(parser, "AS");
+    return over(parser, first, parse_subquery(parser), cte);
+}
+
+PlanList parse_ctes(Parser *parser) {
+    PlanList ctes = {0};
+    if (parser_accept(parser, "WITH")) {
+        if (!parser_sees_any(parser, 1, "AS (")) {
+            parser_refuse(parser, "RECURSIVE", "WITH RECURSIVE");
+        }
+        do {
+            list_push(parser->arena, &ctes, parse_cte(parser, ctes));
+        } while (parser_accept(parser, ","));
+    }
+    return ctes;
+}
+
+const Plan *parser_with(Parser *parser, PlanList ctes, const Plan *query) {
+    if (ctes.count == 0) {
+        return query;
+    }
+    list_push(parser->arena, &ctes, query);
+    return plan_make(parser->arena, (Plan){.kind = PLAN_WITH, .children = ctes, .origin = query->origin});
+}
+
+const Plan *parse_query(Parser *parser) {
+    PlanList ctes = parse_ctes(parser);
+    return parser_with(parser, ctes, parse_result_clauses(parser, parse_set_operations(parser)));
+}
+
+const Plan *parse_subquery(Parser *parser) {
+    parser_expect(parser, "(");
+    parser_enter(parser);
+    const Plan *query = parse_query(parser);
+    parser_leave(parser);
+    parser_expect(parser, ")");
+    return query;
+}

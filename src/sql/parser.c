@@ -1,0 +1,305 @@
+/* parser.c: the token cursor, its errors, and names. */
+#include "sql/grammar.h"
+
+enum { PARSER_MAX_TEXT = 1 << 30 };
+
+static const uint32_t *match_brackets(Arena *arena, const Token *tokens, size_t count) {
+    uint32_t *closers = ARENA_ARRAY(arena, uint32_t, count);
+    uint32_t *open = ARENA_ARRAY(arena, uint32_t, count);
+    size_t depth = 0;
+    for (uint32_t at = 0; at < count; at++) {
+        closers[at] = (uint32_t)count - 1;
+        if (str_is(tokens[at].text, "(")) {
+            open[depth++] = at;
+        } else if (depth && str_is(tokens[at].text, ")")) {
+            closers[open[--depth]] = at;
+        }
+    }
+    return closers;
+}
+
+Parser parser_start(Arena *arena, Str text, Semantics semantics, Error *err) {
+    Parser parser = {.arena = arena, .text = text.data ? text : STR(""), .semantics = semantics, .err = err};
+    if (text.size > PARSER_MAX_TEXT) {
+        parser.failed = !error_limit(err, "The size of a statement in bytes", PARSER_MAX_TEXT);
+        parser.text = STR("");
+    }
+    Lexer lexer = {.text = parser.text};
+    LIST_OF(Token) tokens = {0};
+    do {
+        if (!parser.failed && !arena_check(arena, err)) {
+            parser.failed = true;
+            lexer.at = parser.text.size;
+        }
+        list_push(arena, &tokens, lexer_next(&lexer));
+    } while (tokens.items[tokens.count - 1].kind != TOKEN_END);
+    parser.tokens = tokens.items;
+    parser.token_count = tokens.count;
+    parser.closers = match_brackets(arena, tokens.items, tokens.count);
+    return parser;
+}
+
+bool parser_finish(Parser *parser) {
+    while (parser_accept(parser, ";")) {
+    }
+    if (!parser_at_end(parser)) {
+        parser_syntax_error(parser, "the end of the statement");
+    }
+    return !parser->failed;
+}
+
+Token parser_peek(const Parser *parser, size_t ahead) {
+    size_t last = parser->token_count - 1;
+    return parser->tokens[parser->failed ? last : MIN(parser->at + ahead, last)];
+}
+
+Token parser_next(Parser *parser) {
+    Token token = parser_peek(parser, 0);
+    parser->at += token.kind != TOKEN_END;
+    return token;
+}
+
+bool parser_at_end(const Parser *parser) { return parser_peek(parser, 0).kind == TOKEN_END; }
+
+/* Removes the first word from `*words` and returns it. */
+static Str take_word(const char **words) {
+    Str word = {*words, strcspn(*words, " ")};
+    *words += word.size + (word.data[word.size] == ' ');
+    return word;
+}
+
+static bool token_is(Token token, Str word) {
+    return token.text.size == word.size && (token.kind == TOKEN_WORD || token.kind == TOKEN_SYMBOL) &&
+           str_equal_fold(token.text, word);
+}
+
+bool token_is_any(Token token, const char *words) {
+    while (*words) {
+        if (token_is(token, take_word(&words))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool parser_sees_any(const Parser *parser, size_t ahead, const char *words) {
+    return token_is_any(parser_peek(parser, ahead), words);
+}
+
+bool parser_accept_any(Parser *parser, const char *words) {
+    bool seen = parser_sees_any(parser, 0, words);
+    parser->at += seen;
+    return seen;
+}
+
+bool parser_sees_at(const Parser *parser, size_t ahead, const char *phrase) {
+    while (*phrase) {
+        if (!token_is(parser_peek(parser, ahead++), take_word(&phrase))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool parser_sees(const Parser *parser, const char *phrase) { return parser_sees_at(parser, 0, phrase); }
+
+bool parser_accept(Parser *parser, const char *phrase) {
+    return parser_sees(parser, phrase) && parser_expect(parser, phrase);
+}
+
+bool parser_expect(Parser *parser, const char *phrase) {
+    while (*phrase) {
+        Str word = take_word(&phrase);
+        if (!token_is(parser_peek(parser, 0), word)) {
+            return parser_syntax_error(parser, arena_format(parser->arena, "'%.*s'", STR_ARG(word)).data);
+        }
+        parser->at++;
+    }
+    return true;
+}
+
+bool parser_touches(const Parser *parser, size_t ahead) {
+    Str before = parser_peek(parser, ahead - 1).text;
+    return before.data + before.size == parser_peek(parser, ahead).text.data;
+}
+
+Str parser_text(const Parser *parser, size_t first) {
+    Str start = parser->tokens[first].text;
+    Str last = parser->at > first ? parser->tokens[parser->at - 1].text : (Str){start.data, 0};
+    return (Str){start.data, (size_t)(last.data + last.size - start.data)};
+}
+
+Origin parser_origin(const Parser *parser, size_t first) {
+    Str text = parser_text(parser, first);
+    return (Origin){(uint32_t)(text.data - parser->text.data), (uint32_t)text.size};
+}
+
+Str parser_take_rest(Parser *parser) {
+    size_t offset = (size_t)(parser_peek(parser, 0).text.data - parser->text.data);
+    parser->at = parser->token_count - 1;
+    return str_slice(parser->text, offset, parser->text.size);
+}
+
+bool parser_stop(Parser *parser, size_t first) {
+    if (!parser->failed) {
+        /* Where nothing has been taken, the error is at the next token; at the end, at the last one. */
+        parser->at = MIN(MAX(parser->at, first + 1), parser->token_count - 1);
+        error_at(parser->err, parser_origin(parser, first == parser->at && first ? first - 1 : first));
+        parser->failed = true;
+    }
+    return false;
+}
+
+bool parser_syntax_error(Parser *parser, const char *expected) {
+    Token token = parser_peek(parser, 0);
+    if (token.kind == TOKEN_OPEN_COMMENT) {
+        return parser_fail(parser, parser->at, ERR_UNCLOSED_BRACKETED_COMMENT);
+    }
+    ErrorParam found = token.kind == TOKEN_END ? param_text("error", "end of input")
+                                               : param_format("error", "'%.*s'", STR_ARG(token.text));
+    ErrorParam hint = expected ? param_format("hint", ": expected %s", expected) : param_text("hint", "");
+    if (token.kind == TOKEN_UNKNOWN && token.text.data[0] && strchr("'\"`", token.text.data[0])) {
+        hint = param_text("hint", ": the quote is never closed");
+    }
+    return parser_fail(parser, parser->at, ERR_PARSE_SYNTAX_ERROR, found, hint);
+}
+
+bool parser_unsupported(Parser *parser, const char *feature) {
+    if (!parser->failed) {
+        error_unsupported(parser->err, "%s", feature);
+    }
+    return parser_stop(parser, parser->at);
+}
+
+void parser_refuse(Parser *parser, const char *phrase, const char *feature) {
+    if (parser_sees(parser, phrase)) {
+        parser_unsupported(parser, feature);
+    }
+}
+
+static void check_limit(Parser *parser, size_t first, const char *what, int64_t value, int64_t limit) {
+    if (value > limit && !parser->failed) {
+        error_limit(parser->err, what, limit);
+        parser_stop(parser, first);
+    }
+}
+
+void parser_enter(Parser *parser) {
+    check_limit(parser, parser->at, "The nesting of the statement", ++parser->depth, PARSER_MAX_DEPTH);
+}
+
+void parser_leave(Parser *parser) { parser->depth--; }
+
+/* Half of the height is left for what analysis adds, such as casts. */
+static void check_height(Parser *parser, size_t first, uint32_t height) {
+    check_limit(parser, first, "The depth of the statement", height, TREE_MAX_HEIGHT / 2);
+    if (!parser->failed && !arena_check(parser->arena, parser->err)) {
+        parser_stop(parser, first);
+    }
+}
+
+const Expr *parser_expr(Parser *parser, size_t first, Expr node) {
+    node.origin = parser_origin(parser, first);
+    const Expr *expr = expr_make(parser->arena, node);
+    check_height(parser, first, expr->height);
+    return expr;
+}
+
+const Plan *parser_plan(Parser *parser, size_t first, Plan node) {
+    node.origin = parser_origin(parser, first);
+    const Plan *plan = plan_make(parser->arena, node);
+    check_height(parser, first, plan->height);
+    return plan;
+}
+
+const Expr *parser_call(Parser *parser, size_t first, const char *name, ExprList arguments) {
+    return parser_expr(parser, first, (Expr){.kind = EXPR_FUNCTION, .name = str_from(name), .children = arguments});
+}
+
+const Expr *parser_literal(Parser *parser, size_t first, const Vector *value) {
+    return parser_expr(parser, first, *expr_literal(parser->arena, value));
+}
+
+const Expr *parser_string_literal(Parser *parser, size_t first, Str text) {
+    return parser_literal(parser, first, value_str(parser->arena, type_of(TYPE_STRING), text));
+}
+
+const Expr *parser_no_expr(Parser *parser) { return expr_null(parser->arena, type_of(TYPE_NULL)); }
+
+bool parser_sees_identifier(const Parser *parser) {
+    TokenKind kind = parser_peek(parser, 0).kind;
+    return kind == TOKEN_WORD || kind == TOKEN_QUOTED_NAME;
+}
+
+Str parse_identifier(Parser *parser) {
+    if (!parser_sees_identifier(parser)) {
+        parser_syntax_error(parser, "a name");
+        return STR("");
+    }
+    return token_value(parser->arena, parser_next(parser));
+}
+
+static StrList parse_identifiers(Parser *parser, const char *separator) {
+    StrList names = {0};
+    do {
+        list_push(parser->arena, &names, parse_identifier(parser));
+    } while (parser_accept(parser, separator));
+    return names;
+}
+
+/* The name that the string of IDENTIFIER('a.b') holds. */
+static StrList parse_quoted_parts(Parser *parser) {
+    size_t first = parser->at;
+    Str text = parse_string(parser);
+    parser_refuse(parser, "||", "IDENTIFIER of anything but a string literal");
+    Error ignored;
+    Parser inner = parser_start(parser->arena, text, parser->semantics, &ignored);
+    StrList name = parse_identifiers(&inner, ".");
+    if (!parser_finish(&inner)) {
+        parser->at = first;
+        parser_syntax_error(parser, "a string that holds a name");
+    }
+    parser_expect(parser, ")");
+    return name;
+}
+
+StrList parse_name(Parser *parser) {
+    if (parser_accept(parser, "IDENTIFIER (")) {
+        return parse_quoted_parts(parser);
+    }
+    size_t first = parser->at;
+    StrList name = parse_identifiers(parser, ".");
+    if (parser_sees(parser, "-") && parser_peek(parser, 1).kind == TOKEN_WORD) {
+        parser->at += 2;
+        parser_fail(parser, first, ERR_INVALID_IDENTIFIER, param_str("ident", parser_text(parser, first)));
+    }
+    return name;
+}
+
+StrList parse_identifier_list(Parser *parser) {
+    parser_expect(parser, "(");
+    StrList names = parse_identifiers(parser, ",");
+    parser_expect(parser, ")");
+    return names;
+}
+
+Str parse_string(Parser *parser) {
+    if (parser_peek(parser, 0).kind != TOKEN_STRING) {
+        parser_syntax_error(parser, "a string");
+    }
+    Buffer text = {.arena = parser->arena};
+    while (parser_peek(parser, 0).kind == TOKEN_STRING) {
+        buffer_append(&text, token_value(parser->arena, parser_next(parser)));
+    }
+    return buffer_str(&text);
+}
+
+int64_t parse_integer(Parser *parser) {
+    int64_t value = 0;
+    if (parser_peek(parser, 0).kind != TOKEN_NUMBER || !str_to_int64(parser_peek(parser, 0).text, &value)) {
+        parser_syntax_error(parser, "an integer");
+        return 0;
+    }
+    parser->at++;
+    return value;
+}
