@@ -61,6 +61,8 @@ MUST_USE bool decimal_from_double(double value, const Type *type, Int128 *result
 
 /* Appends every digit of the scale and no exponent: "-0.50". */
 void decimal_format(Buffer *out, Decimal value);
+/* As Java's BigDecimal.toString, which gives small values an exponent: "1.50E-7". */
+void decimal_format_scientific(Buffer *out, Decimal value);
 
 typedef enum DecimalParse {
     DECIMAL_PARSED,

@@ -9,6 +9,7 @@ enum { NUMBER_TEXT_SIZE = 48 };
 
 /* Each writes at `out` and returns the size. */
 size_t number_write_integer(char *out, int64_t value);
+size_t number_write_wide(char *out, UInt128 value);
 size_t number_write_double(char *out, double value);
 size_t number_write_float(char *out, float value);
 
@@ -24,8 +25,34 @@ typedef struct NumberDigits {
 NumberDigits number_double_digits(double value);
 NumberDigits number_float_digits(float value);
 
+/* The floating-point number that is nearest to `digits` * 10^`exponent`. */
+double number_nearest_double(UInt128 digits, int exponent);
+float number_nearest_float(UInt128 digits, int exponent);
+
 /* Drops what Spark's casts skip at both ends: bytes up to 0x20, and 0x7f. */
-Str number_trim(Str text);
+static inline Str number_trim(Str text) {
+    while (text.size && ((unsigned char)text.data[0] <= ' ' || text.data[0] == 0x7f)) {
+        text = str_slice(text, 1, text.size);
+    }
+    while (text.size && ((unsigned char)text.data[text.size - 1] <= ' ' || text.data[text.size - 1] == 0x7f)) {
+        text.size--;
+    }
+    return text;
+}
+
+/* "[+-]whole[.fraction][e[+-]exponent]suffix", with at least one digit before the exponent. */
+typedef struct NumberParts {
+    bool negative;
+    Str whole;
+    Str fraction;
+    int64_t exponent; /* held within 2^40 of zero */
+    Str suffix;
+    uint64_t wrapped_digits; /* the whole and the fraction as one integer, exact for up to 19 digits */
+} NumberParts;
+
+MUST_USE bool number_split(Str text, NumberParts *parts);
+/* A digit of the whole followed by the fraction, or 0 outside them. */
+int number_digit_at(const NumberParts *parts, int64_t at);
 
 MUST_USE bool number_parse_integer(Str text, int64_t *value);
 /* As legacy casts read an integer: a fraction may follow, and is dropped. */

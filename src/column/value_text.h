@@ -5,9 +5,10 @@
 #include "column/zone.h"
 
 typedef enum TextStyle {
-    TEXT_CAST,   /* CAST(value AS STRING): [1, null], {1, a}, {k -> v} */
-    TEXT_RESULT, /* what spark-sql prints: NULL, [1,null], {"a":1,"b":"a"}, {"k":"v"} */
-    TEXT_SQL,    /* a literal as Spark's plans and errors spell it: 'a', 1L, 1.5BD, DATE '2024-01-01' */
+    TEXT_CAST,        /* CAST(value AS STRING): [1, null], {1, a}, {k -> v} */
+    TEXT_RESULT,      /* what spark-sql prints: NULL, [1,null], {"a":1,"b":"a"}, {"k":"v"} */
+    TEXT_SQL,         /* a literal as Spark's plans and errors spell it: 'a', 1L, 1.5BD, DATE '2024-01-01' */
+    TEXT_LEGACY_CAST, /* as TEXT_CAST with ANSI mode off, where a small decimal has an exponent */
 } TextStyle;
 
 /* Appends one row of a vector of any form and type. */

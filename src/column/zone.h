@@ -11,6 +11,8 @@ const Zone *zone_utc(void);
 const Zone *zone_system(void);
 /* A region ("Asia/Shanghai"), an offset ("+08:00", "GMT+8") or one of Java's short ids. */
 MUST_USE const Zone *zone_find(Str name, Error *err);
+/* The same, where an unknown name is no error: returns NULL. */
+const Zone *zone_lookup(Str name);
 Str zone_name(const Zone *zone);
 
 /* Between an instant and the zone's wall clock, both in microseconds. A wall time in a gap moves forward, and one in
@@ -18,13 +20,16 @@ Str zone_name(const Zone *zone);
 int64_t zone_to_local(const Zone *zone, int64_t instant);
 int64_t zone_to_instant(const Zone *zone, int64_t local);
 
+/* As zone_to_instant, for a day since the epoch and microseconds into it. False if the instant is out of range. */
+MUST_USE bool zone_instant_of(const Zone *zone, int64_t days, int64_t time_of_day, int64_t *instant);
+
 /* The offset from UTC at an instant, in seconds. */
 int32_t zone_offset(const Zone *zone, int64_t instant);
 /* Whether the offset is the same at all times, as in UTC. */
 bool zone_is_fixed(const Zone *zone);
 /* As zone_to_instant, but a wall time in an overlap keeps the offset `preferred` if that is one of the two. */
 int64_t zone_to_instant_near(const Zone *zone, int64_t local, int32_t preferred);
-/* The tz database's abbreviation at an instant, such as "PST" or "+03". */
+/* The tz database's abbreviation at an instant, such as "PST" or "+03". Empty if the zone is named by an offset. */
 Str zone_abbreviation(const Zone *zone, int64_t instant);
 
 /* Rebases an instant between the hybrid Julian calendar of Spark 2 and the proleptic Gregorian one, keeping what the

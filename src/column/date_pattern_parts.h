@@ -1,0 +1,65 @@
+/* date_pattern_parts.h: the compiled form of a datetime pattern. For the date_pattern files alone. */
+#pragma once
+
+#include "column/date_pattern.h"
+#include "column/scanner.h"
+
+/* What a number or a word in the text stands for. */
+typedef enum DateField {
+    FIELD_ERA, /* 0 is BC */
+    FIELD_YEAR,
+    FIELD_YEAR_OF_ERA,
+    FIELD_QUARTER,
+    FIELD_MONTH,
+    FIELD_DAY,
+    FIELD_DAY_OF_YEAR,
+    FIELD_WEEKDAY,
+    FIELD_ALIGNED_WEEKDAY, /* 1 on the 1st, 8th, 15th... of a month */
+    FIELD_HALF_DAY,        /* 0 is AM */
+    FIELD_HOUR,
+    FIELD_CLOCK_HOUR, /* 1 to 24 */
+    FIELD_HALF_DAY_HOUR,
+    FIELD_HALF_DAY_CLOCK_HOUR, /* 1 to 12 */
+    FIELD_MINUTE,
+    FIELD_SECOND,
+    FIELD_MICROS,
+    FIELD_OFFSET, /* in seconds */
+    FIELD_COUNT
+} DateField;
+
+typedef enum PartKind {
+    PART_LITERAL,
+    PART_NUMBER,
+    PART_SHORT_YEAR, /* two digits, read as 2000 to 2099 */
+    PART_WORD,
+    PART_FRACTION,
+    PART_OFFSET,     /* +01, +0130, +01:30 */
+    PART_GMT_OFFSET, /* GMT+1, GMT+01:00 */
+    PART_ZONE_ID,
+    PART_ZONE_NAME,
+    PART_OPTIONAL, /* the parts up to `end` may be missing */
+} PartKind;
+
+typedef struct PatternPart {
+    PartKind kind;
+    DateField field;
+    int letters;      /* how often its letter is repeated. For an offset, in terms of X */
+    int most_digits;  /* a number has from `letters` to this many digits */
+    int spare_digits; /* left for the numbers of fixed width that follow with nothing between */
+    Str text;         /* a literal; for an offset, what stands for zero */
+    size_t end;
+} PatternPart;
+
+struct DatePattern {
+    LIST_OF(PatternPart) parts;
+};
+
+enum { PATTERN_LONG_WORD = 4, PATTERN_YEAR_DIGITS = 18 };
+
+/* The word for a value of an era, quarter, month, weekday or half day, or an absent Str past the last value. */
+Str date_pattern_word(const PatternPart *part, int64_t value);
+
+/* The English name of a widely used zone, such as "Pacific Standard Time", or NULL. */
+const char *date_pattern_long_zone_name(Str abbreviation, int32_t offset);
+/* Takes such a name or its abbreviation, and returns the region that Java reads it as; or returns NULL. */
+const Zone *date_pattern_take_zone_name(Scanner *in, bool full);
