@@ -10,6 +10,9 @@ const Type *coerce_common(Arena *arena, const Type *const *types, size_t count, 
 /* As coerce_common, but a string never meets another type: for greatest, least and the rows of VALUES. */
 const Type *coerce_common_without_strings(Arena *arena, const Type *const *types, size_t count, bool ansi);
 
+/* The type that holds every value of both, where one of them nearly does: for the operands of an operator. */
+const Type *coerce_tightest(Arena *arena, const Type *a, const Type *b, bool ansi);
+
 /* Whether a function that wants `to` takes an argument of type `from`. */
 bool coerce_is_implicit(const Type *from, const Type *to, bool ansi);
 

@@ -34,6 +34,7 @@ typedef struct Binding {
     const Function *function;
     const Type *result;
     bool nullable;
+    bool try_casts; /* an argument that cannot be cast becomes NULL */
 } Binding;
 
 typedef struct Call Call;
@@ -84,6 +85,8 @@ struct Function {
     unsigned flags;
     int variant; /* lets one kernel serve several rows */
 
+    /* Optional. A row that does not claim the arguments is taken only if no other row of its name fits them. */
+    bool (*claims)(const Binding *binding);
     /* Optional. Runs after the signature has matched, and may change types, result and nullable, or refuse the call. */
     bool (*bind)(Binding *binding, Error *err);
     /* Optional. Runs once for a call site, to compile a constant pattern or choose a kernel by type. It leaves errors

@@ -13,6 +13,12 @@ MUST_USE bool function_bind(Str name, Binding *binding, Error *err);
 /* For `bind` callbacks: argument `index` (from 0) is not `required`, such as "\"ARRAY\"". Returns false. */
 bool binding_wrong_type(const Binding *binding, size_t index, const char *required, Error *err);
 
+/* The arguments have no common type, or one that cannot be ordered. Both return false. */
+bool binding_different_types(const Binding *binding, Error *err);
+bool binding_unordered_type(const Binding *binding, const Type *type, Error *err);
+/* The call as the parameter `sqlExpr` of a DATATYPE_MISMATCH. */
+ErrorParam param_call(const Binding *binding);
+
 /* Every row has a number below function_count(), which is the same in every process of one build. */
 size_t function_count(void);
 size_t function_number(const Function *function);

@@ -121,10 +121,10 @@ const Expr *expr_call(Arena *arena, Str name, ExprList arguments, Semantics sema
         return NULL;
     }
     ExprList children = expr_list(arena, arguments.items, arguments.count);
+    CastMode mode = binding.try_casts ? CAST_TRY : semantics.ansi ? CAST_ANSI : CAST_LEGACY;
     bool cast_adds_null = false;
     for (size_t at = 0; at < children.count; at++) {
-        children.items[at] = expr_cast(arena, arguments.items[at], binding.types[at],
-                                       semantics.ansi ? CAST_ANSI : CAST_LEGACY, semantics);
+        children.items[at] = expr_cast(arena, arguments.items[at], binding.types[at], mode, semantics);
         cast_adds_null |= children.items[at]->nullable && !arguments.items[at]->nullable;
     }
     const Function *function = binding.function;

@@ -1,0 +1,188 @@
+/* The table of families, and the choice among the rows of one name. */
+#include "function/registry.h"
+
+#include "function/signature.h"
+
+#define FAMILY(name) extern const FunctionFamily name##_family;
+#include "function/families.def"
+#undef FAMILY
+
+static const FunctionFamily *const families[] = {
+#define FAMILY(name) &name##_family,
+#include "function/families.def"
+#undef FAMILY
+    NULL,
+};
+
+size_t function_count(void) {
+    size_t count = 0;
+    for (const FunctionFamily *const *family = families; *family; family++) {
+        count += (*family)->count;
+    }
+    return count;
+}
+
+size_t function_number(const Function *function) {
+    size_t number = 0;
+    for (const FunctionFamily *const *family = families; *family; family++) {
+        size_t at = ((uintptr_t)function - (uintptr_t)(*family)->functions) / sizeof(Function);
+        if (at < (*family)->count) {
+            return number + at;
+        }
+        number += (*family)->count;
+    }
+    return number;
+}
+
+const Function *function_at(size_t number) {
+    for (const FunctionFamily *const *family = families; *family; family++) {
+        if (number < (*family)->count) {
+            return &(*family)->functions[number];
+        }
+        number -= (*family)->count;
+    }
+    return NULL;
+}
+
+typedef struct RowSearch {
+    Str name;
+    size_t family;
+    size_t row;
+} RowSearch;
+
+static const Function *next_row(RowSearch *search) {
+    for (; search->name.size && families[search->family]; search->family++, search->row = 0) {
+        const FunctionFamily *family = families[search->family];
+        char initial = str_lower_byte(search->name.data[0]);
+        while (search->row < family->count) {
+            const Function *row = &family->functions[search->row++];
+            if (row->name[0] == initial && str_is_fold(search->name, row->name)) {
+                return row;
+            }
+        }
+    }
+    return NULL;
+}
+
+const Function *function_find(Str name) { return next_row(&(RowSearch){name}); }
+
+ErrorParam param_call(const Binding *binding) {
+    return param_format("sqlExpr", "\"%.*s\"", STR_ARG(binding->call_text));
+}
+
+bool binding_wrong_type(const Binding *binding, size_t index, const char *required, Error *err) {
+    static const char *const ordinals[] = {"first", "second", "third"};
+    Str text = binding->argument_texts ? binding->argument_texts[index] : (Str){0};
+    return error_set(err, ERR_UNEXPECTED_INPUT_TYPE, param_call(binding),
+                     index < COUNT_OF(ordinals) ? param_text("paramIndex", ordinals[index])
+                                                : param_format("paramIndex", "%zuth", index + 1),
+                     param_text("requiredType", required), param_format("inputSql", "\"%.*s\"", STR_ARG(text)),
+                     param_type("inputType", binding->types[index]));
+}
+
+bool binding_different_types(const Binding *binding, Error *err) {
+    Buffer types = {.arena = binding->arena};
+    for (size_t at = 0; at < binding->count; at++) {
+        buffer_format(&types, "%s%s", at ? ", " : "", param_type("", binding->types[at]).value);
+    }
+    return error_set(err, ERR_DATA_DIFF_TYPES, param_call(binding),
+                     param_id("functionName", str_from(binding->function->name)),
+                     param_format("dataType", "[%s]", buffer_str(&types).data));
+}
+
+bool binding_unordered_type(const Binding *binding, const Type *type, Error *err) {
+    return error_set(err, ERR_INVALID_ORDERING_TYPE, param_call(binding),
+                     param_id("functionName", str_from(binding->function->name)), param_type("dataType", type));
+}
+
+static bool wrong_count(Str name, const Binding *binding, Error *err) {
+    size_t least = SIZE_MAX, most = 0;
+    RowSearch search = {name};
+    for (const Function *row; (row = next_row(&search));) {
+        Signature signature = signature_parse(row->signature);
+        least = MIN(least, signature.least);
+        most = MAX(most, signature.most);
+    }
+    return error_set(err, ERR_WRONG_NUM_ARGS, param_id("functionName", name),
+                     least == most      ? param_int("expectedNum", (int64_t)least)
+                     : most == SIZE_MAX ? param_format("expectedNum", "at least %zu", least)
+                                        : param_format("expectedNum", "%zu to %zu", least, most),
+                     param_int("actualNum", (int64_t)binding->count));
+}
+
+/* Later is better. */
+typedef enum Fit { FIT_NONE, FIT_COUNT_ONLY, FIT_UNCLAIMED, FIT_WITH_CASTS, FIT_EXACT } Fit;
+
+typedef struct Candidate {
+    const Function *row;
+    Signature signature;
+    const Type **types;
+    size_t fitted; /* arguments */
+    Fit fit;
+} Candidate;
+
+static Candidate try_row(const Function *row, const Binding *binding) {
+    Candidate candidate = {row, signature_parse(row->signature)};
+    if (binding->count < candidate.signature.least || binding->count > candidate.signature.most) {
+        return candidate;
+    }
+    candidate.types = ARENA_ARRAY(binding->arena, const Type *, binding->count);
+    candidate.fitted = signature_fit(&candidate.signature, binding, candidate.types);
+    candidate.fit = candidate.fitted < binding->count      ? FIT_COUNT_ONLY
+                    : row->claims && !row->claims(binding) ? FIT_UNCLAIMED
+                                                           : FIT_EXACT;
+    for (size_t at = 0; candidate.fit == FIT_EXACT && at < binding->count; at++) {
+        candidate.fit = type_equal(candidate.types[at], binding->types[at]) ? FIT_EXACT : FIT_WITH_CASTS;
+    }
+    return candidate;
+}
+
+static bool wrong_argument(const Candidate *nearest, const Binding *binding, Error *err) {
+    Str parameter = signature_parameter(&nearest->signature, nearest->fitted);
+    if (str_is(parameter, "T")) {
+        return binding_different_types(binding, err);
+    }
+    parameter = str_is(parameter, "year_month") ? STR("interval year to month")
+                : str_is(parameter, "day_time") ? STR("interval day to second")
+                                                : parameter;
+    ErrorParam required = param_format("requiredType", "\"%.*s\"", STR_ARG(parameter));
+    for (char *letter = required.value; *letter; letter++) {
+        *letter = str_upper_byte(*letter);
+    }
+    return binding_wrong_type(binding, nearest->fitted, required.value, err);
+}
+
+static bool result_is_nullable(const Function *row, const Binding *binding) {
+    bool nullable = row->aggregate || (row->flags & FUNCTION_MAY_BE_NULL);
+    for (size_t at = 0; at < binding->count; at++) {
+        nullable |= binding->nullables[at];
+    }
+    return nullable && !(row->flags & FUNCTION_NEVER_NULL);
+}
+
+bool function_bind(Str name, Binding *binding, Error *err) {
+    Candidate best = {0};
+    RowSearch search = {name};
+    for (const Function *row; best.fit != FIT_EXACT && (row = next_row(&search));) {
+        Candidate candidate = try_row(row, binding);
+        if (candidate.fit > best.fit || (candidate.fit == best.fit && candidate.fitted > best.fitted)) {
+            best = candidate;
+        }
+    }
+    if (best.fit == FIT_NONE) {
+        return wrong_count(name, binding, err);
+    }
+    binding->function = best.row;
+    if (best.fit == FIT_COUNT_ONLY) {
+        return wrong_argument(&best, binding, err);
+    }
+    for (size_t at = 0; at < binding->count; at++) {
+        binding->types[at] = best.types[at];
+    }
+    binding->result = signature_result(&best.signature, binding);
+    binding->nullable = result_is_nullable(best.row, binding);
+    if (best.row->bind && !best.row->bind(binding, err)) {
+        return false;
+    }
+    return binding->result || error_internal(err, "The function %s has no result type", best.row->name);
+}
