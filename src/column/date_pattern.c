@@ -81,15 +81,20 @@ static char first_unquoted(Str pattern, const char *set) {
 }
 
 /* Spark's condition depends on whether the pattern meant something in Spark 2, to java.text.SimpleDateFormat. */
-static const DatePattern *refuse(Str pattern, Error *err) {
+static const DatePattern *refuse(Str pattern, PatternUse use, Error *err) {
     size_t quotes = 0;
     for (size_t at = 0; at < pattern.size; at++) {
         quotes += pattern.data[at] == '\'';
     }
     bool was_valid = quotes % 2 == 0 && !first_unquoted(pattern, "ABCIJNOPQRTUVbcefgijlnopqrtvx") &&
                      str_find(pattern, STR("XXXX")) == SIZE_MAX;
-    error_set(err, was_valid ? ERR_DATETIME_PATTERN_RECOGNITION : ERR_INVALID_DATETIME_PATTERN,
-              param_str("pattern", pattern));
+    char unsupported = first_unquoted(pattern, use == PATTERN_FOR_PARSING ? "ABnNpEFQq" : "ABnNp");
+    bool too_long = str_find(pattern, STR("QQQQQ")) != SIZE_MAX || str_find(pattern, STR("qqqqq")) != SIZE_MAX;
+    ErrorCondition condition = was_valid     ? ERR_DATETIME_PATTERN_RECOGNITION
+                               : unsupported ? ERR_DATETIME_PATTERN_ILLEGAL_CHARACTER
+                               : too_long    ? ERR_DATETIME_PATTERN_LENGTH
+                                             : ERR_INVALID_DATETIME_PATTERN;
+    error_set(err, condition, param_str("pattern", pattern), param_format("c", "%c", unsupported));
     return NULL;
 }
 
@@ -222,7 +227,7 @@ const DatePattern *date_pattern_compile(Arena *arena, Str pattern, PatternUse us
     bool has_era = first_unquoted(pattern, "G");
     while (!scanner_done(&compiler.in)) {
         if (!add_next(&compiler, has_era)) {
-            return refuse(pattern, err);
+            return refuse(pattern, use, err);
         }
     }
     while (compiler.open_count) {

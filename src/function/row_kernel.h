@@ -1,0 +1,100 @@
+/* row_kernel.h: kernels that are written for one row.
+ *
+ *     static inline bool negate_row(Row *row) { return ROW_RETURN(double, row, -ROW_ARGUMENT(double, row, 0)); }
+ *     ROW_KERNEL(negate)
+ *
+ * The row function is inlined into a loop that skips NULL rows. It returns false with `row->err` set to fail. */
+#pragma once
+
+#include "column/value_text.h"
+#include "function/function.h"
+
+typedef struct Row {
+    Call *call;
+    const Vector *const *args;
+    Vector *out;
+    size_t at;
+    Error *err;
+} Row;
+
+#define ROW_ARGUMENT(T, row, index) (((const T *)(row)->args[index]->values)[(row)->at])
+static ALWAYS_INLINE Str row_str(const Row *row, size_t index) {
+    return view_str(&ROW_ARGUMENT(StringView, row, index));
+}
+
+/* An argument of any integer storage. */
+static ALWAYS_INLINE Int128 row_integer(const Row *row, size_t index) {
+    switch (row->args[index]->type->width) {
+    case 1: return ROW_ARGUMENT(int8_t, row, index);
+    case 2: return ROW_ARGUMENT(int16_t, row, index);
+    case 4: return ROW_ARGUMENT(int32_t, row, index);
+    case 8: return ROW_ARGUMENT(int64_t, row, index);
+    default: return ROW_ARGUMENT(Int128, row, index);
+    }
+}
+
+/* An argument that is a float or a double. */
+static ALWAYS_INLINE double row_floating(const Row *row, size_t index) {
+    return row->args[index]->type->id == TYPE_FLOAT ? ROW_ARGUMENT(float, row, index)
+                                                    : ROW_ARGUMENT(double, row, index);
+}
+
+/* These give the row its result, and are true. */
+#define ROW_RETURN(T, row, value) (((T *)(row)->out->values)[(row)->at] = (T)(value), true)
+
+/* Keeps as many low bits as the result's storage has. */
+static ALWAYS_INLINE bool row_return_integer(const Row *row, Int128 value) {
+    switch (row->out->type->width) {
+    case 1: return ROW_RETURN(int8_t, row, value);
+    case 2: return ROW_RETURN(int16_t, row, value);
+    case 4: return ROW_RETURN(int32_t, row, value);
+    case 8: return ROW_RETURN(int64_t, row, value);
+    default: return ROW_RETURN(Int128, row, value);
+    }
+}
+
+static ALWAYS_INLINE bool row_return_floating(const Row *row, double value) {
+    return row->out->type->id == TYPE_FLOAT ? ROW_RETURN(float, row, value) : ROW_RETURN(double, row, value);
+}
+
+/* Copies `text`. */
+static ALWAYS_INLINE bool row_return_str(const Row *row, Str text) {
+    vector_set_str(row->call->scratch, row->out, row->at, text);
+    return true;
+}
+
+static inline bool row_return_null(const Row *row) {
+    vector_set_null(row->call->scratch, row->out, row->at);
+    return row->out->type->storage == STORAGE_STRING || row_return_integer(row, 0);
+}
+
+/* Whether `value` fits the storage of the result, which is at most 64 bits. */
+static ALWAYS_INLINE bool row_result_holds(const Row *row, Int128 value) {
+    Int128 bound = (Int128)1 << (row->out->type->width * 8 - 1);
+    return value >= -bound && value < bound;
+}
+
+/* The argument as a literal, for an error. */
+static inline ErrorParam row_param(const Row *row, const char *name, size_t index) {
+    return param_value(name, row->args[index], row->at, row->call->semantics.zone);
+}
+
+static ALWAYS_INLINE bool row_for_each(Row row, bool (*compute)(Row *row)) {
+    size_t count = row.out->count;
+    const uint64_t *validity = row.out->validity;
+    if (validity) {
+        memset(row.out->values, 0, count * row.out->type->width);
+    }
+    for (; row.at < count; row.at++) {
+        if ((!validity || bitmap_get(validity, row.at)) && UNLIKELY(!compute(&row))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Defines the static kernel `name` from the function `name_row`. */
+#define ROW_KERNEL(name)                                                                                               \
+    static bool name(Call *call, const Vector *const *args, Vector *out, Error *err) {                                 \
+        return row_for_each((Row){call, args, out, 0, err}, name##_row);                                               \
+    }
