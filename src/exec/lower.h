@@ -7,10 +7,14 @@
 #include "exec/exec.h"
 #include "rdd/task.h"
 
+typedef struct Subplans Subplans;
+
 typedef struct Lowering {
     Arena *arena;
     const Execution *execution;
     size_t parallelism;
+    bool labelled;      /* the graph will be shown to someone */
+    Subplans *subplans; /* the shared plans and subqueries met so far */
 } Lowering;
 
 /* For kinds whose parameters are a plan node, as lower_parameters gives it. */
@@ -23,6 +27,17 @@ const Plan *lower_parameters(const Lowering *lowering, const Plan *plan);
 const Rdd *lower_rdd(const Lowering *lowering, const RddKind *kind, const Plan *plan, uint32_t partition_count,
                      DependencyList dependencies);
 
+/* The same, where partition i reads partition i of `input`. */
+const Rdd *lower_map(const Lowering *lowering, const RddKind *kind, const Plan *plan, const Rdd *input);
+
+/* A projection that gives the columns of `source`, whose rows are `input`, and then each of `expressions` that is not
+ * one of them. `source` becomes that projection, and `columns` the column of each expression. */
+const Rdd *lower_with_columns(const Lowering *lowering, const Plan **source, const Rdd *input, ExprList expressions,
+                              ExprList *columns);
+
+/* A stage that deals the rows of `input` into buckets by its last column, an INT, which it drops. */
+Stage *lower_shuffle(const Lowering *lowering, const Rdd *input, uint32_t bucket_count);
+
 #define RDD_KIND(name) extern const RddKind name;
 #define SINK_KIND(name) extern const SinkKind name;
 #include "exec/kinds.def"
@@ -33,3 +48,14 @@ const Rdd *lower_rdd(const Lowering *lowering, const RddKind *kind, const Plan *
 typedef const Rdd *LowerUnary(const Lowering *lowering, const Plan *plan, const Rdd *input, Error *err);
 
 LowerUnary lower_aggregate;
+LowerUnary lower_project;
+LowerUnary lower_filter;
+LowerUnary lower_sort;
+LowerUnary lower_limit;
+LowerUnary lower_repartition;
+
+/* The first `count` rows of the sort `plan`, in one partition. */
+const Rdd *lower_top(const Lowering *lowering, const Plan *plan, const Rdd *input, uint32_t count);
+const Rdd *lower_values(const Lowering *lowering, const Plan *plan);
+const Rdd *lower_range(const Lowering *lowering, const Plan *plan);
+const Rdd *lower_union(const Lowering *lowering, const Plan *plan, const Rdd *const *inputs, Error *err);

@@ -11,20 +11,23 @@ typedef struct Block Block;
 typedef LIST_OF(Block *) BlockList;
 typedef LIST_OF(Batch) BatchList;
 
+/* The most entries of a dictionary that a block keeps, and the size at which a filler should begin another block. */
+enum { BLOCK_MAX_DICTIONARY = 4096, BLOCK_TARGET_SIZE = 16 << 20 };
+
 /* Where a block belongs in a stage's output, which is ordered by these fields and then by age. */
 typedef struct BlockTag {
     uint32_t bucket;    /* the partition that will read it */
     uint32_t partition; /* the partition that its rows came from; the first, if they came from several */
 } BlockTag;
 
-/* `schema` is a struct type, and must outlive the block. */
+/* `schema` is a struct type, which is copied. */
 MUST_USE Block *block_create(Budget *budget, const Type *schema, BlockTag tag, Error *err);
 /* NULL is ignored. */
 void block_free(Block *block);
 
 /* Copies the chosen rows. Short runs are joined into full batches, and small dictionaries with ids are kept. */
 MUST_USE bool block_append(Block *block, const Batch *batch, Selection selection, Error *err);
-/* Takes a batch with no copy. All that it points to must lie in block_arena(block). */
+/* Takes a batch with no copy. All that it points to must lie in block_arena(block), its types too. */
 MUST_USE bool block_adopt(Block *block, const Batch *batch, Error *err);
 Arena *block_arena(Block *block);
 /* Ends the filling. */
@@ -43,3 +46,5 @@ MUST_USE bool block_encode(Block *block, Buffer *out, Error *err);
 MUST_USE Block *block_decode(ByteReader *in, Budget *budget, Error *err);
 
 uint64_t blocks_rows(BlockList blocks);
+/* block_read on each, in order. */
+MUST_USE bool blocks_read(BlockList blocks, Arena *arena, BatchList *batches, Error *err);

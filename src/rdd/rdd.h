@@ -100,8 +100,9 @@ struct Stage {
     const SinkKind *sink;
     const void *parameters;
     uint32_t bucket_count;
-    bool keep;           /* its output stays for later runs, and is not released once its readers have finished */
-    StageOutput *output; /* the one part of the graph that changes: empty until the stage has run */
+    bool keep;               /* its output stays for later runs, and is not released once its readers have finished */
+    bool bucket_is_position; /* its blocks were made elsewhere, and their tags do not count */
+    StageOutput *output;     /* the one part of the graph that changes: empty until the stage has run */
 };
 
 const Rdd *rdd_make(Arena *arena, Rdd rdd);

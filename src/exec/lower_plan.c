@@ -1,0 +1,226 @@
+/* Walks a plan, and hands each node to its operator. */
+#include "exec/lower_plan.h"
+
+#include "eval/eval.h"
+#include "exec/join.h"
+#include "exec/join_filters.h"
+#include "exec/leaves.h"
+#include "rdd/hold.h"
+#include "rdd/stage_output.h"
+
+enum { MAX_TOP_ROWS = 100000 };
+
+typedef struct SharedStage {
+    uint64_t id;
+    Stage *stage;
+} SharedStage;
+
+typedef struct SubqueryValue {
+    const Plan *plan;
+    const Expr *literal;
+} SubqueryValue;
+
+struct Subplans {
+    LIST_OF(SharedStage) shared;
+    LIST_OF(SubqueryValue) values;
+    Buffer *explanation;
+    StageList explained;
+};
+
+static LowerUnary *const unary_operators[PLAN_KIND_COUNT] = {
+    [PLAN_PROJECT] = lower_project, [PLAN_FILTER] = lower_filter, [PLAN_AGGREGATE] = lower_aggregate,
+    [PLAN_SORT] = lower_sort,       [PLAN_LIMIT] = lower_limit,   [PLAN_REPARTITION] = lower_repartition,
+};
+
+Lowering lowering_new(const Execution *execution, Buffer *explanation) {
+    Subplans *subplans = ARENA_NEW(execution->arena, Subplans);
+    subplans->explanation = explanation;
+    return (Lowering){execution->arena, execution, execution->run.executor->parallelism, explanation, subplans};
+}
+
+Stage *lower_and_run(const Lowering *lowering, const Plan *plan, Error *err) {
+    const Rdd *rdd = lower_plan(lowering, plan, err);
+    if (!rdd) {
+        return NULL;
+    }
+    Stage *stage = stage_new(lowering->arena, rdd, &hold_sink, NULL, rdd->partition_count);
+    if (lowering->subplans->explanation) {
+        scheduler_explain(lowering->arena, stage, &lowering->subplans->explained, lowering->subplans->explanation);
+        return stage;
+    }
+    return scheduler_run(&lowering->execution->run, stage, err) ? stage : NULL;
+}
+
+static const Expr *run_subquery(const Lowering *lowering, const Expr *subquery, Error *err) {
+    Arena *arena = lowering->arena;
+    Plan first_two = *plan_limit(arena, subquery->plan, 2, 0);
+    Stage *stage = lower_and_run(lowering, subquery->plan->estimated_rows > 2 ? &first_two : subquery->plan, err);
+    BatchList batches;
+    if (!stage || !blocks_read(stage->output->blocks, arena, &batches, err)) {
+        return NULL;
+    }
+    if (blocks_rows(stage->output->blocks) > 1) {
+        error_set(err, ERR_SCALAR_SUBQUERY_TOO_MANY_ROWS);
+        error_at(err, subquery->origin);
+        return NULL;
+    }
+    return batches.count ? expr_literal(arena, vector_copy(arena, batches.items[0].columns[0]))
+                         : expr_null(arena, subquery->type);
+}
+
+static const Expr *subquery_value(const Lowering *lowering, const Expr *subquery, Error *err) {
+    Subplans *subplans = lowering->subplans;
+    for (size_t at = 0; at < subplans->values.count; at++) {
+        if (subplans->values.items[at].plan == subquery->plan) {
+            return subplans->values.items[at].literal;
+        }
+    }
+    const Expr *literal = run_subquery(lowering, subquery, err);
+    if (literal) {
+        list_push(lowering->arena, &subplans->values, (SubqueryValue){subquery->plan, literal});
+    }
+    return literal;
+}
+
+/* A cast of the value is folded too, so that statistics can be compared with it. */
+static const Expr *replace_subquery(const Expr *expr, void *context, Error *err) {
+    const Lowering *lowering = context;
+    if (expr->kind == EXPR_SUBQUERY) {
+        const Expr *literal = subquery_value(lowering, expr, err);
+        return literal && lowering->subplans->explanation
+                   ? expr_new_column(lowering->arena, STR("subquery"), expr->type, true)
+                   : literal;
+    }
+    if (expr->kind == EXPR_CAST && expr->children.items[0]->kind == EXPR_LITERAL) {
+        Error left_for_later;
+        const Vector *value = eval_constant(lowering->arena, expr, &left_for_later);
+        return value ? expr_literal(lowering->arena, value) : expr;
+    }
+    return expr;
+}
+
+static const Expr *replace_subqueries(const Expr *expr, void *context, Error *err) {
+    return expr_rewrite_up(((const Lowering *)context)->arena, expr, replace_subquery, context, err);
+}
+
+static const Plan *without_subqueries(const Lowering *lowering, const Plan *plan, Error *err) {
+    return plan_map_expressions(lowering->arena, plan, replace_subqueries, (void *)lowering, err);
+}
+
+static const Rdd *lower_filtered(const Lowering *lowering, const Plan *plan, JoinFilters filters, Error *err);
+
+static const Rdd *lower_child(const Lowering *lowering, const Plan *plan, size_t child, JoinFilters filters,
+                              Error *err) {
+    return lower_filtered(lowering, plan_child(plan, child),
+                          join_filters_for_child(lowering->arena, plan, child, filters), err);
+}
+
+static Stage *shared_stage(const Lowering *lowering, const Plan *plan, Error *err) {
+    Subplans *subplans = lowering->subplans;
+    for (size_t at = 0; at < subplans->shared.count; at++) {
+        if (subplans->shared.items[at].id == plan->shared_id) {
+            return subplans->shared.items[at].stage;
+        }
+    }
+    const Rdd *rdd = lower_plan(lowering, plan_child(plan, 0), err);
+    if (!rdd) {
+        return NULL;
+    }
+    Stage *stage = dependency_held(lowering->arena, rdd).stage;
+    stage->keep = true;
+    list_push(lowering->arena, &subplans->shared, (SharedStage){plan->shared_id, stage});
+    return stage;
+}
+
+static Stage *stored_stage(const Lowering *lowering, const Plan *plan) {
+    const StoredRows *rows = plan->handle->rows;
+    return stage_of_blocks(lowering->arena,
+                           arena_format(lowering->arena, "Blocks of %.*s", STR_ARG(plan->handle->name)),
+                           expr_schema(lowering->arena, plan->columns), rows ? rows->blocks : (BlockList){0});
+}
+
+static const Rdd *lower_leaf(const Lowering *lowering, const Plan *plan, JoinFilters filters, Error *err) {
+    DependencyList dependencies;
+    const Plan *leaf = join_filters_attach(lowering->arena, plan, filters, &dependencies);
+    if (plan->kind == PLAN_SCAN) {
+        return lower_scan(lowering, leaf, dependencies, err);
+    }
+    Stage *held = plan->kind == PLAN_SHARED ? shared_stage(lowering, plan, err) : stored_stage(lowering, plan);
+    return held ? lower_stored(lowering, leaf, held, dependencies) : NULL;
+}
+
+static const Rdd *lower_any_join(const Lowering *lowering, const Plan *join, JoinFilters filters, Error *err) {
+    Arena *arena = lowering->arena;
+    const Rdd *right = lower_child(lowering, join, 1, filters, err);
+    if (!right) {
+        return NULL;
+    }
+    if (join->join_type == JOIN_INNER && join->keys.count == 0) {
+        const Rdd *left = lower_child(lowering, join, 0, filters, err);
+        return left ? lower_cartesian(lowering, join, left, right, err) : NULL;
+    }
+    Stage *table = lower_join_table(lowering, join, right);
+    filters = join_filters_add(arena, join, table, join_filters_for_child(arena, join, 0, filters));
+    const Rdd *left = lower_filtered(lowering, plan_child(join, 0), filters, err);
+    return left ? lower_join(lowering, join, left, table) : NULL;
+}
+
+static const Rdd *lower_branches(const Lowering *lowering, const Plan *plan, JoinFilters filters, Error *err) {
+    const Rdd **inputs = ARENA_ARRAY(lowering->arena, const Rdd *, plan->children.count);
+    for (size_t at = 0; at < plan->children.count; at++) {
+        inputs[at] = lower_child(lowering, plan, at, filters, err);
+        if (!inputs[at]) {
+            return NULL;
+        }
+    }
+    return lower_union(lowering, plan, inputs, err);
+}
+
+/* The plan, of which only the first `count` rows are wanted. A sort under its projections keeps no more than that. */
+static const Rdd *lower_first_rows(const Lowering *lowering, const Plan *plan, uint32_t count, Error *err) {
+    bool sorts = plan->kind == PLAN_SORT && !plan->within_partitions && plan->keys.count > 0;
+    if (!sorts && plan->kind != PLAN_PROJECT) {
+        return lower_plan(lowering, plan, err);
+    }
+    plan = without_subqueries(lowering, plan, err);
+    const Rdd *input = !plan   ? NULL
+                       : sorts ? lower_plan(lowering, plan_child(plan, 0), err)
+                               : lower_first_rows(lowering, plan_child(plan, 0), count, err);
+    if (!input) {
+        return NULL;
+    }
+    return sorts ? lower_top(lowering, plan, input, count) : lower_project(lowering, plan, input, err);
+}
+
+static const Rdd *lower_unary(const Lowering *lowering, const Plan *plan, JoinFilters filters, Error *err) {
+    if (!unary_operators[plan->kind]) {
+        error_internal(err, "No operator runs '%.*s'", STR_ARG(plan_describe(lowering->arena, plan)));
+        return NULL;
+    }
+    bool few = plan->kind == PLAN_LIMIT && plan->row_count > 0 && plan->row_count <= MAX_TOP_ROWS - plan->offset;
+    const Rdd *input =
+        few ? lower_first_rows(lowering, plan_child(plan, 0), (uint32_t)(plan->row_count + plan->offset), err)
+            : lower_child(lowering, plan, 0, filters, err);
+    return input ? unary_operators[plan->kind](lowering, plan, input, err) : NULL;
+}
+
+static const Rdd *lower_filtered(const Lowering *lowering, const Plan *plan, JoinFilters filters, Error *err) {
+    plan = without_subqueries(lowering, plan, err);
+    if (!plan) {
+        return NULL;
+    }
+    switch (plan->kind) {
+    case PLAN_VALUES: return lower_values(lowering, plan);
+    case PLAN_RANGE: return lower_range(lowering, plan);
+    case PLAN_SCAN:
+    case PLAN_STORED:
+    case PLAN_SHARED: return lower_leaf(lowering, plan, filters, err);
+    case PLAN_JOIN: return lower_any_join(lowering, plan, filters, err);
+    case PLAN_UNION: return lower_branches(lowering, plan, filters, err);
+    default: return lower_unary(lowering, plan, filters, err);
+    }
+}
+
+const Rdd *lower_plan(const Lowering *lowering, const Plan *plan, Error *err) {
+    return lower_filtered(lowering, plan, (JoinFilters){0}, err);
+}

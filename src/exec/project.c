@@ -1,0 +1,81 @@
+/* Projections and filters: an evaluator between a parent and a consumer. */
+#include "eval/eval.h"
+#include "exec/lower.h"
+
+typedef struct Step {
+    Consumer consumer;
+    Evaluator *evaluator;
+    Arena *scratch;
+    Consumer *out;
+} Step;
+
+static bool project_consume(Consumer *self, const Batch *batch, Error *err) {
+    Step *step = (Step *)self;
+    Batch result;
+    return evaluator_run(step->evaluator, batch, &result, err) && step->out->consume(step->out, &result, err);
+}
+
+static bool filter_consume(Consumer *self, const Batch *batch, Error *err) {
+    Step *step = (Step *)self;
+    Selection kept;
+    if (!evaluator_select(step->evaluator, batch, &kept, err)) {
+        return false;
+    }
+    if (kept.count == 0) {
+        return true;
+    }
+    arena_reset(step->scratch);
+    Batch result = kept.count == batch->rows ? *batch : batch_select(step->scratch, batch, kept);
+    return step->out->consume(step->out, &result, err);
+}
+
+static bool step_open(Operator *self, Error *err) {
+    const Plan *plan = self->rdd->parameters;
+    bool filters = plan->kind == PLAN_FILTER;
+    ExprList expressions = filters ? EXPR_LIST(self->arena, plan->condition) : plan->expressions;
+    Step *step = self->state = ARENA_NEW(self->arena, Step);
+    step->consumer.consume = filters ? filter_consume : project_consume;
+    step->scratch = arena_child(self->arena);
+    step->evaluator = evaluator_new(self->arena, plan_child(plan, 0)->output, expressions, err);
+    return step->evaluator;
+}
+
+static bool step_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    Step *step = self->state;
+    step->out = out;
+    evaluator_start_partition(step->evaluator, partition);
+    return operator_compute_parent(self, 0, partition, &step->consumer, err);
+}
+
+const RddKind project_rdd = {.name = "project", .codec = &plan_parameters, .open = step_open, .compute = step_compute};
+const RddKind filter_rdd = {.name = "filter", .codec = &plan_parameters, .open = step_open, .compute = step_compute};
+
+const Rdd *lower_project(const Lowering *lowering, const Plan *plan, const Rdd *input, UNUSED Error *err) {
+    return lower_map(lowering, &project_rdd, plan, input);
+}
+
+const Rdd *lower_filter(const Lowering *lowering, const Plan *plan, const Rdd *input, UNUSED Error *err) {
+    return lower_map(lowering, &filter_rdd, plan, input);
+}
+
+const Rdd *lower_with_columns(const Lowering *lowering, const Plan **source, const Rdd *input, ExprList expressions,
+                              ExprList *columns) {
+    Arena *arena = lowering->arena;
+    ExprList items = (*source)->output;
+    *columns = (ExprList){0};
+    for (size_t at = 0; at < expressions.count; at++) {
+        const Expr *expr = expressions.items[at];
+        if (expr->kind != EXPR_COLUMN) {
+            expr = expr_alias(arena, expr, STR("key"));
+            list_push(arena, &items, expr);
+        }
+        list_push(arena, columns, expr_column_of(arena, expr));
+    }
+    if (items.count == (*source)->output.count) {
+        return input;
+    }
+    Plan project = *plan_project(arena, *source, items);
+    project.estimated_rows = (*source)->estimated_rows;
+    *source = plan_make(arena, project);
+    return lower_map(lowering, &project_rdd, *source, input);
+}

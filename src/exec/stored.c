@@ -1,0 +1,48 @@
+/* Reads rows that are already in blocks: a cache, or a plan that is shared. */
+#include "exec/leaves.h"
+#include "exec/sieve.h"
+
+typedef struct StoredReader {
+    Consumer consumer;
+    Consumer *out;
+    Sieve *sieve;
+    const Batch *batch;
+    Arena *scratch;
+} StoredReader;
+
+static const Vector *fetch_stored(void *context, size_t column, Selection selection, UNUSED Error *err) {
+    StoredReader *reader = context;
+    const Vector *whole = reader->batch->columns[column];
+    return selection.rows ? vector_select(reader->scratch, whole, selection) : whole;
+}
+
+static bool stored_consume(Consumer *self, const Batch *batch, Error *err) {
+    StoredReader *reader = (StoredReader *)self;
+    arena_reset(reader->scratch);
+    reader->batch = batch;
+    return sieve_push(reader->sieve, (ColumnFetcher){fetch_stored, reader}, batch->rows, reader->out, err);
+}
+
+static bool stored_open(Operator *self, Error *err) {
+    StoredReader *reader = self->state = ARENA_NEW(self->arena, StoredReader);
+    *reader = (StoredReader){.consumer = {stored_consume}, .scratch = arena_child(self->arena)};
+    reader->sieve = sieve_open(self, self->rdd->parameters, err);
+    return reader->sieve;
+}
+
+static bool stored_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    StoredReader *reader = self->state;
+    reader->out = out;
+    return operator_compute_parent(self, 0, partition, &reader->consumer, err);
+}
+
+const RddKind stored_rdd = {
+    .name = "stored", .codec = &plan_parameters, .open = stored_open, .compute = stored_compute};
+
+const Rdd *lower_stored(const Lowering *lowering, const Plan *leaf, Stage *held, DependencyList filters) {
+    Dependency blocks = dependency_one_to_one(held->rdd);
+    blocks.stage = held;
+    DependencyList dependencies = dependency_list(lowering->arena, blocks);
+    list_append(lowering->arena, &dependencies, filters);
+    return lower_rdd(lowering, &stored_rdd, leaf, held->rdd->partition_count, dependencies);
+}

@@ -1,0 +1,59 @@
+/* Nodes of the graph, and which partitions depend on which. */
+#include "rdd/rdd.h"
+
+const Rdd *rdd_make(Arena *arena, Rdd rdd) { return arena_copy(arena, &rdd, sizeof(rdd)); }
+
+Dependency dependency_one_to_one(const Rdd *parent) {
+    return (Dependency){.kind = DEPENDENCY_NARROW, .parent = parent, .rule = NARROW_SHIFT};
+}
+
+Dependency dependency_wide(Stage *stage) {
+    return (Dependency){.kind = DEPENDENCY_WIDE, .parent = stage->rdd, .stage = stage};
+}
+
+Dependency dependency_broadcast(Stage *stage) {
+    return (Dependency){.kind = DEPENDENCY_BROADCAST, .parent = stage->rdd, .stage = stage};
+}
+
+DependencyList dependency_list(Arena *arena, Dependency only) {
+    DependencyList list = {0};
+    list_push(arena, &list, only);
+    return list;
+}
+
+PartitionRange dependency_partitions(const Dependency *dependency, uint32_t child) {
+    uint32_t count = dependency->parent->partition_count, operand = dependency->operand;
+    if (dependency->kind != DEPENDENCY_NARROW) {
+        return (PartitionRange){0, count};
+    }
+    switch (dependency->rule) {
+    case NARROW_SHIFT:
+        return child >= operand && child - operand < count ? (PartitionRange){child - operand, 1} : (PartitionRange){0};
+    case NARROW_QUOTIENT: return (PartitionRange){child / operand, 1};
+    case NARROW_REMAINDER: return (PartitionRange){child % operand, 1};
+    case NARROW_SHARE: break;
+    }
+    uint32_t first = (uint32_t)((uint64_t)child * count / operand);
+    return (PartitionRange){first, (uint32_t)(((uint64_t)child + 1) * count / operand) - first};
+}
+
+Str rdd_partition_key(Arena *arena, const Rdd *rdd, uint32_t partition) {
+    if (rdd->kind->partition_key) {
+        return rdd->kind->partition_key(arena, rdd, partition);
+    }
+    const Rdd *parent = NULL;
+    PartitionRange read = {0};
+    for (size_t at = 0; at < rdd->dependencies.count; at++) {
+        const Dependency *dependency = &rdd->dependencies.items[at];
+        PartitionRange range = dependency_partitions(dependency, partition);
+        if (dependency->kind == DEPENDENCY_BROADCAST || range.count == 0) {
+            continue;
+        }
+        if (dependency->kind == DEPENDENCY_WIDE || range.count > 1 || parent) {
+            return (Str){0};
+        }
+        parent = dependency->parent;
+        read = range;
+    }
+    return parent ? rdd_partition_key(arena, parent, read.first) : (Str){0};
+}

@@ -1,0 +1,137 @@
+/* One task: its operators, its sink and its blocks. */
+#include "rdd/task.h"
+
+#include "rdd/stage_output.h"
+#include "rdd/task_runner.h"
+
+Block *task_block(Task *task, const Type *schema, uint32_t bucket, Error *err) {
+    Block *block = block_create(arena_budget(task->arena), schema, (BlockTag){bucket, task->partition}, err);
+    if (block) {
+        list_push(task->arena, &task->blocks, block);
+    }
+    return block;
+}
+
+bool task_push(Task *task, Arena *scratch, const Batch *batch, Consumer *out, Error *err) {
+    for (uint32_t first = 0; first < batch->rows && !task->partition_satisfied; first += BATCH_ROWS) {
+        uint32_t count = MIN(batch->rows - first, (uint32_t)BATCH_ROWS);
+        Batch slice = count == batch->rows ? *batch : batch_slice(scratch, batch, first, count);
+        if (!cancel_check(task->cancel, err) || !out->consume(out, &slice, err) || !arena_check(task->arena, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool task_push_blocks(Task *task, BlockList blocks, Consumer *out, Error *err) {
+    Arena *scratch = arena_child(task->arena);
+    bool ok = true;
+    for (size_t block = 0; ok && block < blocks.count && !task->partition_satisfied; block++) {
+        BatchList batches;
+        arena_reset(scratch);
+        ok = block_read(blocks.items[block], scratch, &batches, err);
+        for (size_t at = 0; ok && at < batches.count; at++) {
+            ok = task_push(task, scratch, &batches.items[at], out, err);
+        }
+    }
+    arena_free(scratch);
+    return ok;
+}
+
+static Operator *operator_open(Task *task, const Rdd *rdd, Error *err) {
+    Operator *self = ARENA_NEW(task->arena, Operator);
+    *self = (Operator){.rdd = rdd, .task = task, .arena = task->arena};
+    self->parents = ARENA_ARRAY(task->arena, Operator *, rdd->dependencies.count);
+    return !rdd->kind->open || rdd->kind->open(self, err) ? self : NULL;
+}
+
+bool operator_compute_parent(Operator *self, size_t dependency, uint32_t partition, Consumer *out, Error *err) {
+    const Dependency *edge = &self->rdd->dependencies.items[dependency];
+    if (edge->stage) {
+        return task_push_blocks(self->task, stage_bucket(edge->stage, partition), out, err);
+    }
+    if (!self->parents[dependency]) {
+        self->parents[dependency] = operator_open(self->task, edge->parent, err);
+    }
+    Operator *parent = self->parents[dependency];
+    return parent && parent->rdd->kind->compute(parent, partition, out, err);
+}
+
+BlockList operator_bucket(const Operator *self, size_t dependency, uint32_t bucket) {
+    return stage_bucket(self->rdd->dependencies.items[dependency].stage, bucket);
+}
+
+const void *operator_broadcast(const Operator *self, size_t dependency) {
+    return self->rdd->dependencies.items[dependency].stage->output->shared;
+}
+
+static bool take_partition(PartitionQueue *queue, uint32_t *partition) {
+    if (atomic_load(&queue->closed)) {
+        return false;
+    }
+    uint64_t next = atomic_fetch_add(&queue->next, 1);
+    if (next >= queue->end) {
+        return false;
+    }
+    *partition = (uint32_t)next;
+    return true;
+}
+
+static bool compute_partitions(Task *task, const Stage *stage, PartitionQueue *queue, Error *err) {
+    if (!take_partition(queue, &task->partition)) {
+        return true;
+    }
+    Sink *sink = stage->sink->open(task, stage, err);
+    Operator *root = sink ? operator_open(task, stage->rdd, err) : NULL;
+    if (!root) {
+        return false;
+    }
+    do {
+        task->partition_satisfied = false;
+        if (!cancel_check(task->cancel, err) ||
+            (stage->sink->start_partition && !stage->sink->start_partition(sink, task->partition, err)) ||
+            !stage->rdd->kind->compute(root, task->partition, &sink->consumer, err)) {
+            return false;
+        }
+    } while (take_partition(queue, &task->partition));
+    return stage->sink->finish(sink, err) && arena_check(task->arena, err);
+}
+
+void task_run(const Run *run, const Stage *stage, PartitionQueue *queue, TaskResult *result) {
+    Error *err = &result->error;
+    result->arena = arena_create(run->budget, err);
+    result->failed = !result->arena;
+    if (result->arena) {
+        Task task = {.arena = arena_child(result->arena),
+                     .cancel = run->cancel,
+                     .warnings = run->warnings,
+                     .stage_rows = &queue->rows,
+                     .stage_satisfied = &queue->closed};
+        bool ok = compute_partitions(&task, stage, queue, err);
+        for (size_t at = 0; ok && at < task.blocks.count; at++) {
+            ok = block_seal(task.blocks.items[at], err);
+        }
+        list_append(result->arena, &result->blocks, task.blocks);
+        result->partition = task.partition;
+        result->failed = !ok;
+        arena_free(task.arena);
+    }
+    if (result->failed) {
+        atomic_store(&queue->closed, true);
+    }
+}
+
+bool task_results_deliver(Stage *stage, TaskResult *results, size_t count, Error *err) {
+    const TaskResult *earliest = NULL;
+    for (size_t at = 0; at < count; at++) {
+        stage_add_blocks(stage, results[at].blocks);
+        arena_free(results[at].arena);
+        if (results[at].failed && (!earliest || results[at].partition < earliest->partition)) {
+            earliest = &results[at];
+        }
+    }
+    if (earliest) {
+        *err = earliest->error;
+    }
+    return !earliest;
+}
