@@ -33,7 +33,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libzstd snappy liblz4 zlib libbrotlidec libpcre2-8
-                  libutf8proc libxxhash libcrypto)
+                  libutf8proc jansson libxxhash libcrypto)
 
 file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER ENGINE_SOURCES EXCLUDE REGEX "/src/cli/")

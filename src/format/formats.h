@@ -1,0 +1,6 @@
+/* formats.h: the formats that format_find knows. Each is defined in its own folder. */
+#pragma once
+
+#include "format/format.h"
+
+extern const Format parquet_format;

@@ -1,0 +1,36 @@
+/* conversion.h: from a leaf's stored values to those of the type that a query asks for, where Spark allows it.
+ * That covers the type that the schema implies, and its widenings: int to bigint or double, a larger decimal, and so
+ * on. */
+#pragma once
+
+#include "format/parquet/read_settings.h"
+
+typedef struct Conversion Conversion;
+
+/* `stored` holds PLAIN values at any alignment, or for a BYTE_ARRAY a StringView of each. */
+typedef void LoadValues(const Conversion *conversion, const char *stored, Selection picks, void *out);
+
+struct Conversion {
+    const Type *type;
+    size_t stored_width; /* 0 for a BYTE_ARRAY */
+    LoadValues *load;
+    /* What happens after loading. */
+    Int128 factor;
+    RebaseMode rebase;
+    const Zone *rebase_zone;
+    bool is_date; /* the loaded values are days */
+
+    bool is_copy;     /* the results are the stored bytes, or for a BYTE_ARRAY the views, themselves */
+    bool keeps_order; /* bounds in the leaf's own order bound the results */
+};
+
+/* False if Spark cannot read such a leaf as `type`. */
+MUST_USE bool conversion_find(const LeafType *leaf, const Type *type, const Calendars *calendars,
+                              Conversion *conversion);
+
+/* Converts the values at `picks`. Strings borrow from `stored`. The error does not name the file. */
+MUST_USE bool conversion_apply(const Conversion *conversion, const void *stored, Selection picks, void *out,
+                               Error *err);
+
+/* Copies the values at `picks`, of 1, 2, 4, 8 or 16 bytes each. */
+void values_gather(const void *values, size_t width, Selection picks, void *out);

@@ -1,0 +1,56 @@
+/* thrift_reader.h: reads Thrift's compact protocol.
+ *
+ *     for (ThriftField field = {0}; thrift_next_field(in, &field);) {
+ *         switch (field.id) {
+ *         case 1: size = thrift_integer(in, field.type); break;
+ *         default: thrift_skip(in, field.type);
+ *         }
+ *     }
+ *
+ * Malformed or missing bytes set `in->failed` and end every loop; the caller checks once at the end. A value of an
+ * unexpected type is skipped and reads as zero, as Thrift prescribes. */
+#pragma once
+
+#include "base/buffer.h"
+#include "format/parquet/constants.h"
+
+typedef struct ThriftField {
+    int32_t id;
+    ThriftType type; /* a boolean field's type is its value */
+} ThriftField;
+
+/* An unsigned LEB128 number. Parquet's own encodings use these too. */
+static ALWAYS_INLINE uint64_t varint_read(ByteReader *in) {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64 && in->next < in->end; shift += 7) {
+        uint8_t byte = (uint8_t)*in->next++;
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) {
+            return value;
+        }
+    }
+    in->failed = true;
+    in->next = in->end;
+    return 0;
+}
+
+static ALWAYS_INLINE int64_t zigzag_read(ByteReader *in) {
+    uint64_t value = varint_read(in);
+    return (int64_t)(value >> 1 ^ -(value & 1));
+}
+
+/* False at the end of the struct. */
+bool thrift_next_field(ByteReader *in, ThriftField *field);
+void thrift_skip(ByteReader *in, ThriftType type);
+
+int64_t thrift_integer(ByteReader *in, ThriftType type);
+/* Fails if the value needs more than 32 bits. */
+int32_t thrift_int32(ByteReader *in, ThriftType type);
+/* Borrows the bytes. */
+Str thrift_binary(ByteReader *in, ThriftType type);
+/* Whether a struct follows, whose fields the caller must then read. */
+bool thrift_struct(ByteReader *in, ThriftType type);
+/* How many items of the type `item` follow: never more than there are bytes left. */
+size_t thrift_list(ByteReader *in, ThriftType type, ThriftType item);
+/* Skips a union, and returns the id of the member that it holds. */
+int32_t thrift_union_tag(ByteReader *in, ThriftType type);
