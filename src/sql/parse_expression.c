@@ -96,11 +96,8 @@ static const Expr *negate_if(Parser *parser, size_t first, bool negated, const E
 
 static const Expr *parse_is(Parser *parser, size_t first, const Expr *value) {
     bool negated = parser_accept(parser, "NOT");
-    if (parser_accept(parser, "NULL")) {
+    if (parser_accept_any(parser, "NULL UNKNOWN")) {
         return PARSER_CALL(parser, first, negated ? "isnotnull" : "isnull", value);
-    }
-    if (parser_accept(parser, "UNKNOWN")) {
-        return PARSER_CALL(parser, first, negated ? "isnotunknown" : "isunknown", value);
     }
     if (parser_sees_any(parser, 0, "TRUE FALSE")) {
         const Expr *truth = parse_literal(parser);
@@ -115,7 +112,9 @@ static const Expr *parse_is(Parser *parser, size_t first, const Expr *value) {
 
 static const Expr *parse_in(Parser *parser, size_t first, const Expr *value) {
     ExprList children = EXPR_LIST(parser->arena, value);
-    if (parser_sees_subquery(parser)) {
+    /* IN ((SELECT ...)) is a list of one scalar subquery. */
+    bool is_list = parser_sees(parser, "( (") && parser->closers[parser->at + 1] + 1 == parser->closers[parser->at];
+    if (!is_list && parser_sees_subquery(parser)) {
         const Plan *query = parse_subquery(parser);
         bool is_row = value->kind == EXPR_FUNCTION && str_is(value->name, "struct");
         return parser_expr(parser, first,

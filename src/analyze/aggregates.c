@@ -1,0 +1,131 @@
+/* aggregates.c: calls of aggregate functions. Each becomes a column of the aggregation that it belongs to. */
+#include "analyze/analyzer.h"
+
+static bool has_kind(const Expr *expr, void *kind) { return expr->kind == *(const ExprKind *)kind; }
+
+static bool contains_kind(const Expr *expr, ExprKind kind) { return expr_any(expr, has_kind, &kind); }
+
+/* count(*) counts rows, and so does the count of a literal that is not NULL. */
+static bool counts_rows(const Expr *call) {
+    if (!str_is(call->name, "count") || call->distinct || call->children.count != 1) {
+        return false;
+    }
+    const Expr *argument = call->children.items[0];
+    return argument->kind == EXPR_STAR ? !argument->names.count && !argument->children.count
+                                       : argument->kind == EXPR_LITERAL && !argument->nullable;
+}
+
+static const Expr *resolve_aggregate_filter(const Scope *scope, const Expr *condition) {
+    const Analyzer *analyzer = scope->analyzer;
+    const Expr *filter = resolve_expression(scope, condition);
+    ErrorCondition fault = !filter                            ? ERR_NONE
+                           : filter->type->id != TYPE_BOOLEAN ? ERR_AGGREGATE_FILTER_NOT_BOOLEAN
+                           : !expr_is_deterministic(filter)   ? ERR_AGGREGATE_FILTER_NON_DETERMINISTIC
+                                                              : ERR_NONE;
+    if (!filter && analyzer->err->condition == ERR_NESTED_AGGREGATE_FUNCTION) {
+        fault = ERR_AGGREGATE_FILTER_CONTAINS_AGGREGATE;
+    }
+    if (fault != ERR_NONE) {
+        error_set(analyzer->err, fault, param_expr(analyzer, "filterExpr", condition));
+        return NULL;
+    }
+    return filter;
+}
+
+static const Expr *bind_aggregate(const Scope *scope, const Expr *call) {
+    const Analyzer *analyzer = scope->analyzer;
+    Scope inside = *scope;
+    inside.in_aggregate = true;
+    ExprList arguments = {0};
+    if (!counts_rows(call) && !resolve_arguments(&inside, call->children, &arguments)) {
+        return NULL;
+    }
+    if (!call->children.count && str_is(call->name, "count")) {
+        error_set(analyzer->err, ERR_COUNT_WITHOUT_ARGUMENTS);
+        return NULL;
+    }
+    const Expr *bound = make_call(analyzer, call->name, arguments);
+    if (!bound) {
+        return NULL;
+    }
+    if (!expr_is_deterministic(bound)) {
+        error_set(analyzer->err, ERR_AGGREGATE_OF_NONDETERMINISTIC, param_expr(analyzer, "sqlExpr", call));
+        return NULL;
+    }
+    Expr aggregate = *bound;
+    aggregate.origin = call->origin;
+    aggregate.distinct = call->distinct;
+    aggregate.filter = call->filter ? resolve_aggregate_filter(&inside, call->filter) : NULL;
+    return call->filter && !aggregate.filter ? NULL : expr_make(analyzer->arena, aggregate);
+}
+
+static void refuse_aggregate(const Scope *scope, const Expr *call) {
+    const Analyzer *analyzer = scope->analyzer;
+    if (scope->clause == CLAUSE_WHERE) {
+        error_set(analyzer->err, ERR_INVALID_WHERE_CONDITION, param_expr(analyzer, "expressionList", call));
+    } else if (scope->clause == CLAUSE_GROUP_BY) {
+        error_set(analyzer->err, ERR_GROUP_BY_AGGREGATE, param_expr(analyzer, "sqlExpr", call));
+    } else {
+        error_set(analyzer->err, ERR_UNSUPPORTED_EXPR_FOR_OPERATOR, param_expr(analyzer, "invalidExprSqls", call));
+    }
+}
+
+/* The column that holds the aggregate. Equal calls share one. */
+static const Expr *collect(const Scope *scope, const Expr *call, const Expr *aggregate) {
+    Arena *arena = scope->analyzer->arena;
+    if (scope->in_aggregate) {
+        error_set(scope->analyzer->err, ERR_NESTED_AGGREGATE_FUNCTION);
+        return NULL;
+    }
+    if (!scope->aggregation) {
+        refuse_aggregate(scope, call);
+        return NULL;
+    }
+    ExprList *collected = &scope->aggregation->aggregates;
+    for (size_t at = 0; at < collected->count; at++) {
+        if (expr_equal(expr_unaliased(collected->items[at]), aggregate)) {
+            return expr_column_of(arena, collected->items[at]);
+        }
+    }
+    const Expr *alias = expr_alias(arena, aggregate, expr_text(arena, aggregate));
+    list_push(arena, collected, alias);
+    return expr_column_of(arena, alias);
+}
+
+static const Expr *as_inner(const Expr *expr, void *arena, UNUSED Error *err) {
+    if (expr->kind != EXPR_OUTER_COLUMN) {
+        return expr;
+    }
+    Expr column = *expr;
+    column.kind = EXPR_COLUMN;
+    return expr_make(arena, column);
+}
+
+/* An aggregate of nothing but the enclosing query's columns is computed by that query. */
+static const Expr *collect_in_outer_query(const Analyzer *analyzer, const Expr *call, const Expr *aggregate) {
+    if (contains_kind(aggregate, EXPR_COLUMN)) {
+        error_set(analyzer->err, ERR_AGGREGATE_OF_OUTER_AND_LOCAL, param_expr(analyzer, "function", call));
+        return NULL;
+    }
+    if (!analyzer->outer->aggregation) {
+        error_set(analyzer->err, ERR_CORRELATED_AGGREGATE, param_expr(analyzer, "sqlExprs", call));
+        return NULL;
+    }
+    aggregate = expr_rewrite_up(analyzer->arena, aggregate, as_inner, analyzer->arena, analyzer->err);
+    const Expr *column = aggregate ? collect(analyzer->outer, call, aggregate) : NULL;
+    if (!column) {
+        return NULL;
+    }
+    Expr outer = *column;
+    outer.kind = EXPR_OUTER_COLUMN;
+    return expr_make(analyzer->arena, outer);
+}
+
+const Expr *resolve_aggregate(const Scope *scope, const Expr *call) {
+    const Expr *aggregate = bind_aggregate(scope, call);
+    if (!aggregate) {
+        return NULL;
+    }
+    return contains_kind(aggregate, EXPR_OUTER_COLUMN) ? collect_in_outer_query(scope->analyzer, call, aggregate)
+                                                       : collect(scope, call, aggregate);
+}

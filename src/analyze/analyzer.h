@@ -1,0 +1,187 @@
+/* analyzer.h: what the rules of src/analyze share.
+ *
+ * Analysis is one pass from the leaves up. A plan resolves to a Relation: a resolved plan, and the names by which the
+ * clauses above may call its columns. An expression resolves in a Scope, which says what names and aggregates mean in
+ * its clause. A function that fails returns false or NULL with `analyzer->err` set. */
+#pragma once
+
+#include "analyze/analyze.h"
+
+typedef struct Scope Scope;
+typedef struct Cte Cte;
+
+/* A rule that changes `ctes` or `outer` for what lies below it works on a copy. */
+typedef struct Analyzer {
+    const Analysis *analysis;
+    Arena *arena;
+    Semantics semantics;
+    Error *err;
+    const Cte *ctes;    /* the innermost that is visible */
+    const Scope *outer; /* in a subquery, the clause that holds it */
+} Analyzer;
+
+/* A name that an expression may use. */
+typedef struct Symbol {
+    Str name;
+    StrList qualifier;
+    const Expr *value; /* in a Relation, a column of its plan */
+    ColumnId identity; /* symbols that share it have the same value, so a name that matches both is not ambiguous */
+    bool hidden;       /* one side's copy of a USING column, which only a qualified name finds */
+} Symbol;
+
+typedef LIST_OF(Symbol) SymbolList;
+
+/* The plan may output more columns than the symbols name, and in another order. */
+typedef struct Relation {
+    const Plan *plan;
+    SymbolList symbols;
+} Relation;
+
+/* A call of an aggregate function resolves to a column, and its alias is collected here. */
+typedef struct Aggregation {
+    ExprList keys; /* columns and aliases */
+    ExprList aggregates;
+} Aggregation;
+
+typedef enum Clause { CLAUSE_OTHER, CLAUSE_SELECT, CLAUSE_WHERE, CLAUSE_GROUP_BY } Clause;
+
+/* A name is looked for in `results`, `input`, `aliases` and the enclosing query, in that order. */
+struct Scope {
+    const Analyzer *analyzer;
+    Clause clause;
+    SymbolList results; /* the select list, for the clauses after it. An aggregate's arguments do not see it */
+    SymbolList input;
+    SymbolList aliases;       /* of the select list, for its own later items and for GROUP BY */
+    bool *used_alias;         /* may be NULL */
+    Aggregation *aggregation; /* NULL where aggregates are not allowed */
+    bool in_aggregate;
+};
+
+/* ---- analyze.c ---- */
+
+MUST_USE bool resolve_relation(const Analyzer *analyzer, const Plan *plan, Relation *relation);
+/* The same, as a plan that outputs just the visible columns. */
+MUST_USE const Plan *resolve_query(const Analyzer *analyzer, const Plan *plan);
+
+Symbol symbol_of(const Expr *column, StrList qualifier);
+Relation relation_of(Arena *arena, const Plan *plan, StrList qualifier);
+SymbolList visible_symbols(Arena *arena, SymbolList symbols);
+ExprList symbol_values(Arena *arena, SymbolList symbols);
+/* A plan that outputs just the visible columns, in order. */
+const Plan *relation_plan(Arena *arena, Relation relation);
+
+/* ---- One rule for each kind of plan. ---- */
+
+typedef bool RelationRule(const Analyzer *analyzer, const Plan *plan, Relation *relation);
+
+RelationRule resolve_table, resolve_with, resolve_alias; /* tables.c */
+RelationRule resolve_values, resolve_table_function;     /* inline_tables.c */
+RelationRule resolve_join;                               /* joins.c */
+RelationRule resolve_set_operation;                      /* set_operations.c */
+RelationRule resolve_select;                             /* select.c: with the sorts and repartitions above it */
+RelationRule resolve_filter, resolve_limit;              /* filters.c */
+
+/* Whether the condition of WHERE or HAVING, as written and as resolved, is boolean. */
+MUST_USE bool check_condition(const Analyzer *analyzer, const Expr *written, const Expr *condition);
+/* One of each row that the plan outputs. */
+MUST_USE const Plan *distinct_rows(const Analyzer *analyzer, const Plan *plan);
+/* The plan with its columns cast, by position, to types that they can be coerced to. */
+const Plan *coerce_columns(const Analyzer *analyzer, const Plan *plan, TypeList types);
+
+/* ---- One rule for each kind of expression. ---- */
+
+typedef const Expr *ExprRule(const Scope *scope, const Expr *expr);
+
+MUST_USE const Expr *resolve_expression(const Scope *scope, const Expr *expr);
+/* Stars among `list` are expanded. */
+MUST_USE bool resolve_arguments(const Scope *scope, ExprList list, ExprList *resolved);
+
+ExprRule resolve_name, resolve_extract; /* names.c */
+ExprRule resolve_cast;                  /* casts.c */
+ExprRule resolve_function;              /* calls.c */
+ExprRule resolve_subquery;              /* subqueries.c */
+
+/* ---- names.c ---- */
+
+/* Whether the qualifier of `symbol` ends in the first `count` of `parts`. */
+bool symbol_is_qualified(Semantics semantics, const Symbol *symbol, StrList parts, size_t count);
+/* Whether the first parts of `name` are one of the symbols. */
+bool symbols_match(const Analyzer *analyzer, SymbolList symbols, StrList name);
+const Expr *get_field(Arena *arena, const Expr *base, size_t ordinal);
+/* The position of the field `name` in a struct type, or SIZE_MAX. */
+MUST_USE size_t find_field(const Analyzer *analyzer, const Type *type, Str name);
+
+/* ---- stars.c ---- */
+
+/* Adds a symbol for each column or field that the star stands for. */
+MUST_USE bool expand_star(const Scope *scope, const Expr *star, SymbolList *symbols);
+
+/* ---- conditionals.c: these take resolved operands, and coerce them. `shown` is the whole, for errors. ---- */
+
+MUST_USE const Expr *make_junction(const Analyzer *analyzer, const Expr *shown, ExprKind kind, ExprList operands);
+MUST_USE const Expr *make_case(const Analyzer *analyzer, const Expr *shown, ExprList parts);
+MUST_USE const Expr *make_coalesce(const Analyzer *analyzer, const Expr *shown, ExprList operands);
+MUST_USE const Expr *make_in(const Analyzer *analyzer, const Expr *shown, ExprList operands);
+
+/* ---- casts.c ---- */
+
+/* An implicit cast, which must be allowed. */
+const Expr *coerce_to(const Analyzer *analyzer, const Expr *expr, const Type *type);
+/* A cast that the query spells out. */
+MUST_USE const Expr *make_cast(const Analyzer *analyzer, const Expr *value, const Type *type, bool is_try);
+/* The type in which values are compared, where the fields of structs pair up by position. NULL if there is none. */
+const Type *comparison_type(const Analyzer *analyzer, TypeList types);
+TypeList types_of(Arena *arena, ExprList expressions);
+/* Today in the session's zone, in days since the epoch. */
+int64_t current_day(const Analyzer *analyzer);
+
+/* ---- calls.c ---- */
+
+MUST_USE const Expr *make_call(const Analyzer *analyzer, Str name, ExprList arguments);
+#define MAKE_CALL(analyzer, name, ...) make_call(analyzer, STR(name), EXPR_LIST((analyzer)->arena, __VA_ARGS__))
+/* A struct of the symbols' values under their names. */
+MUST_USE const Expr *make_struct(const Analyzer *analyzer, SymbolList fields);
+const Expr *make_string(Arena *arena, Str text);
+/* Whether it has one value for the whole statement, which eval_constant can give. */
+bool is_constant(const Expr *expr);
+
+/* ---- rewritten_functions.c: functions that stand for other expressions. ---- */
+
+typedef struct RewrittenFunction RewrittenFunction;
+
+/* NULL if the call is an ordinary one. */
+const RewrittenFunction *rewritten_function_find(const Expr *call);
+MUST_USE const Expr *rewritten_function_apply(const Analyzer *analyzer, const RewrittenFunction *function,
+                                              const Expr *call, ExprList arguments);
+/* Whether the call is a cast, such as int(x). */
+bool is_cast_function(const Expr *call);
+/* The call that a name such as current_date stands for with no brackets, or NULL. */
+const Expr *bare_function_call(Arena *arena, const Expr *name);
+
+/* ---- aggregates.c ---- */
+
+MUST_USE const Expr *resolve_aggregate(const Scope *scope, const Expr *call);
+
+/* ---- column_names.c ---- */
+
+/* The name that an unresolved expression brings along, as an alias or a column does; else absent. */
+Str given_name(const Expr *expr);
+/* What Spark calls the column of an expression, which has resolved in `scope`. */
+Str column_name(const Scope *scope, const Expr *expr);
+
+/* ---- messages.c: parameters of errors. ---- */
+
+/* An expression in double quotes. */
+ErrorParam param_expr(const Analyzer *analyzer, const char *name, const Expr *expr);
+/* `a`.`b` */
+Str quoted_name(Arena *arena, StrList parts);
+Str symbol_full_name(Arena *arena, const Symbol *symbol);
+ErrorParam param_names(const Analyzer *analyzer, const char *name, FieldList fields);
+ErrorParam param_columns(const Analyzer *analyzer, const char *name, ExprList columns);
+ErrorParam param_types(const Analyzer *analyzer, const char *name, TypeList types);
+/* "first", "second", "third", "4th", for an index from 0. */
+ErrorParam param_ordinal(const char *name, size_t index);
+/* UNRESOLVED_COLUMN, with the nearest of `candidates`. Returns false. */
+bool fail_unresolved_column(const Analyzer *analyzer, StrList name, SymbolList candidates);
+/* `expected` is such as "2" or "[1, 2]". Returns false. */
+bool fail_argument_count(const Analyzer *analyzer, Str function, const char *expected, size_t count);

@@ -1,0 +1,45 @@
+/* block.h: one SELECT while it is being resolved, for the files that build it.
+ *
+ * Its clauses are first resolved against the input, with each aggregate a column. Then those after GROUP BY are put in
+ * terms of the keys. Only then is the plan built, because HAVING and ORDER BY may ask for more aggregates:
+ *
+ *     input > aggregate > select list > HAVING > DISTINCT > sorts and repartitions > drop what only they needed */
+#pragma once
+
+#include "analyze/analyzer.h"
+
+typedef struct SelectItem {
+    const Expr *named; /* a column or an alias */
+    bool uses_alias;   /* of an earlier item */
+} SelectItem;
+
+typedef struct Block {
+    const Analyzer *analyzer;
+    Relation input;
+    LIST_OF(SelectItem) items;
+    SymbolList results; /* a column for each item */
+    bool is_aggregated;
+    bool is_distinct;
+    Aggregation aggregation;
+    const Expr *having;
+    /* Aliases and columns that the sorts and repartitions need and the select list lacks. */
+    ExprList extra_columns;
+} Block;
+
+/* ---- grouping.c ---- */
+
+/* Resolves GROUP BY, and puts the select list in terms of its keys. */
+MUST_USE bool resolve_grouping(Block *block, const Plan *select);
+MUST_USE bool resolve_having(Block *block, const Expr *condition);
+/* For the clauses after the select list. A column that is not grouped is out of their sight. */
+MUST_USE const Expr *resolve_after_select(const Block *block, const Scope *scope, const Expr *expr);
+
+/* Whether `expr` is an integer that stands for an item of the select list, unless `setting` turns that off. */
+bool is_ordinal(const Block *block, const Expr *expr, const char *setting, int64_t *position);
+/* Whether `expr` is the word ALL, and no column has that name. */
+bool is_all(const Block *block, const Expr *expr, SymbolList columns);
+
+/* ---- ordering.c ---- */
+
+/* Adds the resolved steps of a sort or a repartition, with no children yet. Their keys read only columns. */
+MUST_USE bool resolve_ordering(Block *block, const Plan *node, PlanList *steps);

@@ -1,0 +1,253 @@
+/* grouping.c: GROUP BY and HAVING, and the rule that what follows them reads only keys and aggregates. */
+#include "analyze/block.h"
+#include "plan/column_map.h"
+
+bool is_ordinal(const Block *block, const Expr *expr, const char *setting, int64_t *position) {
+    if (expr->kind != EXPR_LITERAL || expr->type->id != TYPE_INT || expr->nullable ||
+        str_is_fold(options_get(block->analyzer->analysis->settings, setting), "false")) {
+        return false;
+    }
+    *position = (int64_t)vector_integer_at(expr->value, 0);
+    return true;
+}
+
+bool is_all(const Block *block, const Expr *expr, SymbolList columns) {
+    return expr->kind == EXPR_NAME && expr->names.count == 1 && str_is_fold(expr->names.items[0], "all") &&
+           !symbols_match(block->analyzer, columns, expr->names);
+}
+
+static bool is_column_among(const Expr *expr, void *named) {
+    return expr->kind == EXPR_COLUMN && expr_find_column(*(const ExprList *)named, expr->id) != SIZE_MAX;
+}
+
+static bool reads_any(const Expr *expr, ExprList named) { return expr_any(expr, is_column_among, &named); }
+
+/* ---- Putting expressions in terms of the keys. ---- */
+
+typedef struct Regrouping {
+    const Block *block;
+    ColumnMap input;
+    const Expr *stray; /* a column of the input that is read outside every key and aggregate */
+} Regrouping;
+
+/* Like Spark, this takes `1 + a` for the key `a + 1`. */
+static bool same_value(const Expr *a, const Expr *b) {
+    if (expr_equal(a, b)) {
+        return true;
+    }
+    return a->kind == EXPR_CALL && a->function == b->function && (a->function->flags & FUNCTION_COMMUTATIVE) &&
+           a->children.count == 2 && b->children.count == 2 && expr_equal(a->children.items[0], b->children.items[1]) &&
+           expr_equal(a->children.items[1], b->children.items[0]);
+}
+
+static const Expr *find_key(const Block *block, const Expr *expr) {
+    ExprList keys = block->aggregation.keys;
+    for (size_t at = 0; at < keys.count; at++) {
+        if (same_value(expr_unaliased(keys.items[at]), expr)) {
+            return keys.items[at];
+        }
+    }
+    return NULL;
+}
+
+static bool is_stray_outer_column(const Expr *expr, void *context) {
+    Regrouping *regrouping = context;
+    bool stray = expr->kind == EXPR_OUTER_COLUMN && column_map_get(&regrouping->input, expr->id) &&
+                 expr_find_column(regrouping->block->aggregation.keys, expr->id) == SIZE_MAX;
+    regrouping->stray = stray ? expr : regrouping->stray;
+    return stray;
+}
+
+static bool reads_stray_outer_column(const Plan *plan, void *regrouping) {
+    return plan_any_expression(plan, is_stray_outer_column, regrouping);
+}
+
+/* Returns NULL with `stray` set, and no error. A constant stays as it is, since a function may need it so. */
+static const Expr *regroup(const Expr *expr, void *context, Error *err) {
+    Regrouping *regrouping = context;
+    Arena *arena = regrouping->block->analyzer->arena;
+    const Expr *key = find_key(regrouping->block, expr);
+    if (key) {
+        return key->kind == EXPR_COLUMN || is_constant(expr) ? expr : expr_column_of(arena, key);
+    }
+    if (expr->kind == EXPR_COLUMN && column_map_get(&regrouping->input, expr->id)) {
+        regrouping->stray = expr;
+        return NULL;
+    }
+    if (expr->plan && plan_any(expr->plan, reads_stray_outer_column, regrouping)) {
+        return NULL;
+    }
+    return expr_map_children(arena, expr, regroup, regrouping, err);
+}
+
+static Regrouping regrouping_for(const Block *block) {
+    return (Regrouping){block, column_map_of(block->analyzer->arena, block->input.plan->output)};
+}
+
+static bool regroup_items(Block *block, bool by_all) {
+    const Analyzer *analyzer = block->analyzer;
+    Regrouping regrouping = regrouping_for(block);
+    for (size_t at = 0; at < block->items.count; at++) {
+        const Expr *named = regroup(block->items.items[at].named, &regrouping, analyzer->err);
+        if (named) {
+            block->items.items[at].named = named;
+            continue;
+        }
+        ErrorCondition condition = regrouping.stray->kind == EXPR_OUTER_COLUMN ? ERR_SUBQUERY_READS_UNGROUPED
+                                   : block->aggregation.keys.count             ? ERR_MISSING_AGGREGATION
+                                   : by_all                                    ? ERR_UNRESOLVED_ALL_IN_GROUP_BY
+                                                                               : ERR_MISSING_GROUP_BY;
+        error_set(analyzer->err, condition, param_format("expression", "\"%.*s\"", STR_ARG(regrouping.stray->name)));
+        return error_at(analyzer->err, regrouping.stray->origin);
+    }
+    return true;
+}
+
+const Expr *resolve_after_select(const Block *block, const Scope *scope, const Expr *expr) {
+    const Analyzer *analyzer = block->analyzer;
+    expr = resolve_expression(scope, expr);
+    if (!expr || !block->is_aggregated) {
+        return expr;
+    }
+    Regrouping regrouping = regrouping_for(block);
+    expr = regroup(expr, &regrouping, analyzer->err);
+    if (!expr) {
+        Str name = regrouping.stray->name;
+        fail_unresolved_column(analyzer, (StrList){&name, 1}, block->results);
+        error_at(analyzer->err, regrouping.stray->origin);
+    }
+    return expr;
+}
+
+/* ---- The keys. ---- */
+
+static void add_key(Block *block, const Expr *key) {
+    Arena *arena = block->analyzer->arena;
+    if (!find_key(block, key)) {
+        list_push(arena, &block->aggregation.keys,
+                  key->kind == EXPR_COLUMN ? key : expr_alias(arena, key, expr_text(arena, key)));
+    }
+}
+
+/* The aliases that the select list defines, and the same as symbols that stand for their expressions. */
+static ExprList select_aliases(const Block *block, SymbolList *symbols) {
+    ExprList aliases = {0};
+    for (size_t at = 0; at < block->items.count; at++) {
+        const Expr *named = block->items.items[at].named;
+        if (named->kind == EXPR_ALIAS) {
+            list_push(block->analyzer->arena, &aliases, named);
+            list_push(block->analyzer->arena, symbols,
+                      (Symbol){.name = named->name, .value = expr_unaliased(named), .identity = named->id});
+        }
+    }
+    return aliases;
+}
+
+static const Expr *key_at(const Block *block, int64_t position) {
+    const Analyzer *analyzer = block->analyzer;
+    if (position < 1 || position > (int64_t)block->items.count) {
+        error_set(analyzer->err, ERR_GROUP_BY_POS_OUT_OF_RANGE, param_int("index", position),
+                  param_int("size", (int64_t)block->items.count));
+        return NULL;
+    }
+    const Expr *key = expr_unaliased(block->items.items[position - 1].named);
+    if (reads_any(key, block->aggregation.aggregates)) {
+        error_set(analyzer->err, ERR_GROUP_BY_POS_AGGREGATE, param_int("index", position),
+                  param_expr(analyzer, "aggExpr", key));
+        return NULL;
+    }
+    return key;
+}
+
+static bool has_star(ExprList expressions) {
+    for (size_t at = 0; at < expressions.count; at++) {
+        if (expressions.items[at]->kind == EXPR_STAR) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool resolve_keys(Block *block, const Plan *select) {
+    const Analyzer *analyzer = block->analyzer;
+    Scope scope = {.analyzer = analyzer, .clause = CLAUSE_GROUP_BY, .input = block->input.symbols};
+    ExprList aliases = select_aliases(block, &scope.aliases);
+    for (size_t at = 0; at < select->keys.count; at++) {
+        const Expr *written = select->keys.items[at];
+        int64_t position = 0;
+        bool by_position = is_ordinal(block, written, "spark.sql.groupByOrdinal", &position);
+        const Expr *key = by_position ? key_at(block, position) : resolve_expression(&scope, written);
+        if (by_position && has_star(select->expressions)) {
+            error_set(analyzer->err, ERR_STAR_GROUP_BY_POS);
+        } else if (key && reads_any(key, block->aggregation.aggregates)) {
+            error_set(analyzer->err, ERR_GROUP_BY_AGGREGATE, param_expr(analyzer, "sqlExpr", key));
+        } else if (key && reads_any(key, aliases)) {
+            error_set(analyzer->err, ERR_LATERAL_COLUMN_ALIAS_IN_GROUP_BY);
+        } else if (key) {
+            add_key(block, key);
+            continue;
+        }
+        return error_at(analyzer->err, written->origin);
+    }
+    return true;
+}
+
+/* GROUP BY ALL: every item that needs no aggregate. One that uses an alias can be computed afterwards. */
+static void infer_keys(Block *block) {
+    for (size_t at = 0; at < block->items.count; at++) {
+        SelectItem item = block->items.items[at];
+        if (!item.uses_alias && !reads_any(item.named, block->aggregation.aggregates)) {
+            add_key(block, expr_unaliased(item.named));
+        }
+    }
+}
+
+bool resolve_grouping(Block *block, const Plan *select) {
+    bool by_all = select->keys.count == 1 && is_all(block, select->keys.items[0], block->input.symbols) &&
+                  is_all(block, select->keys.items[0], block->results);
+    if (by_all) {
+        infer_keys(block);
+    }
+    return (by_all || resolve_keys(block, select)) && regroup_items(block, by_all);
+}
+
+/* ---- HAVING. ---- */
+
+/* The results that are not hidden behind one of `columns` with the same name. */
+static SymbolList results_apart_from(const Block *block, ExprList columns) {
+    SymbolList results = {0};
+    for (size_t at = 0; at < block->results.count; at++) {
+        bool hidden = false;
+        for (size_t other = 0; other < columns.count; other++) {
+            hidden |= columns.items[other]->kind == EXPR_COLUMN &&
+                      semantics_same_name(block->analyzer->semantics, columns.items[other]->name,
+                                          block->results.items[at].name);
+        }
+        if (!hidden) {
+            list_push(block->analyzer->arena, &results, block->results.items[at]);
+        }
+    }
+    return results;
+}
+
+/* Where a name is both a column and an alias, it is the column if the grouping allows that, and else the alias. */
+bool resolve_having(Block *block, const Expr *condition) {
+    const Analyzer *analyzer = block->analyzer;
+    ExprList keys = block->aggregation.keys;
+    ExprList read_by_keys = {0};
+    for (size_t at = 0; at < keys.count; at++) {
+        expr_collect_columns(analyzer->arena, keys.items[at], &read_by_keys);
+    }
+    Scope scope = {.analyzer = analyzer,
+                   .results = results_apart_from(block, read_by_keys),
+                   .input = block->input.symbols,
+                   .aggregation = &block->aggregation};
+    const Expr *having = resolve_after_select(block, &scope, condition);
+    SymbolList more_results = results_apart_from(block, keys);
+    if (!having && more_results.count > scope.results.count) {
+        scope.results = more_results;
+        having = resolve_after_select(block, &scope, condition);
+    }
+    block->having = having;
+    return having && check_condition(analyzer, condition, having);
+}

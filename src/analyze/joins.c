@@ -1,0 +1,152 @@
+/* joins.c: joins with ON, with USING, and NATURAL ones. */
+#include "analyze/analyzer.h"
+#include "plan/column_map.h"
+
+/* The positions, among each side's symbols, of a column that the join is on. */
+typedef struct KeyPair {
+    size_t left;
+    size_t right;
+} KeyPair;
+
+typedef LIST_OF(KeyPair) KeyPairList;
+
+/* The symbols of a side as the join outputs them, nullable where it pads them. */
+static SymbolList joined_symbols(Arena *arena, const ColumnMap *output, SymbolList side) {
+    SymbolList symbols = {0};
+    for (size_t at = 0; at < side.count; at++) {
+        Symbol symbol = side.items[at];
+        symbol.value = column_map_get(output, symbol.value->id);
+        if (symbol.value) {
+            list_push(arena, &symbols, symbol);
+        }
+    }
+    return symbols;
+}
+
+static const Expr *resolve_on(const Analyzer *analyzer, const Expr *written, const Relation sides[2]) {
+    Scope scope = {.analyzer = analyzer, .input = sides[0].symbols};
+    list_append(analyzer->arena, &scope.input, sides[1].symbols);
+    const Expr *condition = resolve_expression(&scope, written);
+    if (!condition) {
+        return NULL;
+    }
+    if (condition->type->id != TYPE_BOOLEAN) {
+        error_set(analyzer->err, ERR_JOIN_CONDITION_NOT_BOOLEAN, param_expr(analyzer, "joinCondition", condition),
+                  param_type("conditionType", condition->type));
+    } else if (!expr_is_deterministic(condition)) {
+        error_set(analyzer->err, ERR_INVALID_NON_DETERMINISTIC_EXPRESSIONS, param_expr(analyzer, "sqlExprs", written));
+    } else {
+        return condition;
+    }
+    error_at(analyzer->err, written->origin);
+    return NULL;
+}
+
+/* The position of the first visible symbol of that name, or SIZE_MAX. */
+static size_t find_symbol(const Analyzer *analyzer, SymbolList symbols, Str name) {
+    for (size_t at = 0; at < symbols.count; at++) {
+        if (!symbols.items[at].hidden && semantics_same_name(analyzer->semantics, symbols.items[at].name, name)) {
+            return at;
+        }
+    }
+    return SIZE_MAX;
+}
+
+static StrList common_names(const Analyzer *analyzer, const Relation sides[2]) {
+    StrList names = {0};
+    for (size_t at = 0; at < sides[0].symbols.count; at++) {
+        Str name = sides[0].symbols.items[at].name;
+        if (find_symbol(analyzer, sides[0].symbols, name) == at &&
+            find_symbol(analyzer, sides[1].symbols, name) != SIZE_MAX) {
+            list_push(analyzer->arena, &names, name);
+        }
+    }
+    return names;
+}
+
+static bool resolve_using(const Analyzer *analyzer, StrList names, const Relation sides[2], KeyPairList *pairs,
+                          const Expr **condition) {
+    ExprList equalities = {0};
+    for (size_t at = 0; at < names.count; at++) {
+        KeyPair pair = {find_symbol(analyzer, sides[0].symbols, names.items[at]),
+                        find_symbol(analyzer, sides[1].symbols, names.items[at])};
+        if (pair.left == SIZE_MAX || pair.right == SIZE_MAX) {
+            bool on_right = pair.left != SIZE_MAX;
+            return error_set(
+                analyzer->err, ERR_UNRESOLVED_USING_COLUMN, param_id("colName", names.items[at]),
+                param_text("side", on_right ? "right" : "left"),
+                param_columns(analyzer, "suggestion", relation_plan(analyzer->arena, sides[on_right])->output));
+        }
+        const Expr *equality =
+            MAKE_CALL(analyzer, "=", sides[0].symbols.items[pair.left].value, sides[1].symbols.items[pair.right].value);
+        if (!equality) {
+            return false;
+        }
+        list_push(analyzer->arena, &equalities, equality);
+        list_push(analyzer->arena, pairs, pair);
+    }
+    *condition = expr_and(analyzer->arena, equalities);
+    return true;
+}
+
+/* In a full join a key may come from either side, so it is a new column. */
+static bool add_full_join_key(const Analyzer *analyzer, Symbol *left, Symbol *right, ExprList *outputs,
+                              SymbolList *keys) {
+    Arena *arena = analyzer->arena;
+    Expr shown = {.kind = EXPR_COALESCE, .children = EXPR_LIST(arena, left->value, right->value)};
+    const Expr *either = make_coalesce(analyzer, &shown, shown.children);
+    if (!either) {
+        return false;
+    }
+    const Expr *alias = expr_alias(arena, either, left->name);
+    list_push(arena, outputs, alias);
+    list_push(arena, keys, symbol_of(expr_column_of(arena, alias), (StrList){0}));
+    return true;
+}
+
+/* Each key shows once, before the other columns. The sides' own copies are hidden. */
+static bool merge_keys(const Analyzer *analyzer, KeyPairList pairs, size_t left_count, Relation *joined) {
+    Arena *arena = analyzer->arena;
+    JoinType type = joined->plan->join_type;
+    ExprList outputs = joined->plan->output;
+    SymbolList symbols = {0};
+    for (size_t at = 0; at < pairs.count; at++) {
+        Symbol *left = &joined->symbols.items[pairs.items[at].left];
+        Symbol *right = join_gives_right(type) ? &joined->symbols.items[left_count + pairs.items[at].right] : left;
+        if (type != JOIN_FULL_OUTER) {
+            list_push(arena, &symbols, type == JOIN_RIGHT_OUTER ? *right : *left);
+        } else if (!add_full_join_key(analyzer, left, right, &outputs, &symbols)) {
+            return false;
+        }
+        left->hidden = right->hidden = true;
+    }
+    ColumnMap shown = column_map_of(arena, symbol_values(arena, symbols));
+    for (size_t at = 0; at < joined->symbols.count; at++) {
+        if (!column_map_get(&shown, joined->symbols.items[at].value->id)) {
+            list_push(arena, &symbols, joined->symbols.items[at]);
+        }
+    }
+    joined->symbols = symbols;
+    joined->plan = type == JOIN_FULL_OUTER ? plan_project(arena, joined->plan, outputs) : joined->plan;
+    return true;
+}
+
+bool resolve_join(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
+    Arena *arena = analyzer->arena;
+    Relation sides[2];
+    if (!resolve_relation(analyzer, plan_child(plan, 0), &sides[0]) ||
+        !resolve_relation(analyzer, plan_child(plan, 1), &sides[1])) {
+        return false;
+    }
+    KeyPairList pairs = {0};
+    const Expr *condition = plan->condition ? resolve_on(analyzer, plan->condition, sides) : NULL;
+    StrList names = plan->natural ? common_names(analyzer, sides) : plan->names;
+    if (plan->condition ? !condition : !resolve_using(analyzer, names, sides, &pairs, &condition)) {
+        return false;
+    }
+    relation->plan = plan_join(arena, plan->join_type, sides[0].plan, sides[1].plan, condition);
+    ColumnMap output = column_map_of(arena, relation->plan->output);
+    relation->symbols = joined_symbols(arena, &output, sides[0].symbols);
+    list_append(arena, &relation->symbols, joined_symbols(arena, &output, sides[1].symbols));
+    return !pairs.count || merge_keys(analyzer, pairs, sides[0].symbols.count, relation);
+}

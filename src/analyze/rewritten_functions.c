@@ -1,0 +1,230 @@
+/* rewritten_functions.c: functions that have no kernel, because they stand for other expressions or for a value that
+ * is fixed when the statement starts. */
+#include "analyze/analyzer.h"
+#include "column/calendar.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+/* Some rewrites repeat an argument, so nesting them doubles an expression at each level. */
+enum { REPEATED_MAX_NODES = 100000, ANY_COUNT = -1 };
+
+typedef struct Rewrite {
+    const Analyzer *analyzer;
+    const Expr *call; /* unresolved, for errors */
+    ExprList arguments;
+    TypeId type;
+} Rewrite;
+
+struct RewrittenFunction {
+    const char *name;
+    int argument_count;
+    const Expr *(*rewrite)(const Rewrite *rewrite);
+    TypeId type;
+    bool needs_no_brackets;
+    bool only_this_count; /* with another number of arguments, it is an ordinary function */
+};
+
+typedef struct Repetition {
+    Arena *arena;
+    size_t nodes;
+} Repetition;
+
+static const Expr *repeat_node(const Expr *expr, void *context, Error *err) {
+    Repetition *repetition = context;
+    if (++repetition->nodes > REPEATED_MAX_NODES) {
+        error_limit(err, "The size of an expression", REPEATED_MAX_NODES);
+        return NULL;
+    }
+    if (!expr->plan) {
+        return expr;
+    }
+    Expr subquery = *expr;
+    subquery.plan = plan_renew_ids(repetition->arena, expr->plan);
+    return expr_make(repetition->arena, subquery);
+}
+
+/* For a second use of an argument, whose subqueries need columns of their own. */
+static const Expr *repeat(const Analyzer *analyzer, const Expr *argument) {
+    Repetition repetition = {.arena = analyzer->arena};
+    return expr_rewrite_up(analyzer->arena, argument, repeat_node, &repetition, analyzer->err);
+}
+
+static const Expr *integer(const Rewrite *rewrite, TypeId type, int64_t value) {
+    return expr_literal(rewrite->analyzer->arena, value_integer(rewrite->analyzer->arena, type_of(type), value));
+}
+
+static const Expr *rewrite_if(const Rewrite *rewrite) {
+    return make_case(rewrite->analyzer, rewrite->call, rewrite->arguments);
+}
+
+static const Expr *rewrite_coalesce(const Rewrite *rewrite) {
+    return make_coalesce(rewrite->analyzer, rewrite->call, rewrite->arguments);
+}
+
+static const Expr *rewrite_zeroifnull(const Rewrite *rewrite) {
+    ExprList operands = EXPR_LIST(rewrite->analyzer->arena, rewrite->arguments.items[0], integer(rewrite, TYPE_INT, 0));
+    return make_coalesce(rewrite->analyzer, rewrite->call, operands);
+}
+
+static const Expr *rewrite_nvl2(const Rewrite *rewrite) {
+    const Analyzer *analyzer = rewrite->analyzer;
+    const Expr *const *arguments = rewrite->arguments.items;
+    const Expr *test = MAKE_CALL(analyzer, "isnotnull", arguments[0]);
+    return test ? make_case(analyzer, rewrite->call, EXPR_LIST(analyzer->arena, test, arguments[1], arguments[2]))
+                : NULL;
+}
+
+/* With one argument it is nullifzero. */
+static const Expr *rewrite_nullif(const Rewrite *rewrite) {
+    const Analyzer *analyzer = rewrite->analyzer;
+    const Expr *value = rewrite->arguments.items[0];
+    if (!expr_is_deterministic(value)) {
+        error_unsupported(analyzer->err, "nullif of a random value");
+        return NULL;
+    }
+    const Expr *other = rewrite->arguments.count > 1 ? rewrite->arguments.items[1] : integer(rewrite, TYPE_INT, 0);
+    const Expr *again = repeat(analyzer, value);
+    const Expr *test = again ? MAKE_CALL(analyzer, "=", value, other) : NULL;
+    const Expr *null = expr_null(analyzer->arena, value->type);
+    return test ? make_case(analyzer, rewrite->call, EXPR_LIST(analyzer->arena, test, null, again)) : NULL;
+}
+
+static const Expr *rewrite_between(const Rewrite *rewrite) {
+    const Analyzer *analyzer = rewrite->analyzer;
+    const Expr *const *arguments = rewrite->arguments.items;
+    const Expr *again = repeat(analyzer, arguments[0]);
+    const Expr *lower = again ? MAKE_CALL(analyzer, ">=", arguments[0], arguments[1]) : NULL;
+    const Expr *upper = lower ? MAKE_CALL(analyzer, "<=", again, arguments[2]) : NULL;
+    if (!upper) {
+        return NULL;
+    }
+    if (expr_is_deterministic(again)) {
+        return expr_and(analyzer->arena, EXPR_LIST(analyzer->arena, lower, upper));
+    }
+    /* Two generators with one seed agree only while both see every row, which AND does not promise. */
+    if (arguments[1]->nullable || arguments[2]->nullable) {
+        error_unsupported(analyzer->err, "a random value BETWEEN bounds that may be NULL");
+        return NULL;
+    }
+    return MAKE_CALL(analyzer, "least", lower, upper);
+}
+
+static const Expr *rewrite_cast(const Rewrite *rewrite) {
+    const Type *type = rewrite->type == TYPE_DECIMAL ? type_decimal(10, 0) : type_of(rewrite->type);
+    return make_cast(rewrite->analyzer, rewrite->arguments.items[0], type, false);
+}
+
+static const Expr *rewrite_clock(const Rewrite *rewrite) {
+    int64_t now = rewrite->analyzer->analysis->now;
+    return integer(rewrite, rewrite->type,
+                   rewrite->type == TYPE_DATE            ? current_day(rewrite->analyzer)
+                   : rewrite->type == TYPE_BIGINT        ? floor_divide(now, MICROS_PER_SECOND)
+                   : rewrite->type == TYPE_TIMESTAMP_NTZ ? zone_to_local(rewrite->analyzer->semantics.zone, now)
+                                                         : now);
+}
+
+static const Expr *rewrite_database(const Rewrite *rewrite) {
+    return make_string(rewrite->analyzer->arena, rewrite->analyzer->analysis->database);
+}
+
+static const Expr *rewrite_catalog(const Rewrite *rewrite) {
+    return make_string(rewrite->analyzer->arena, STR("spark_catalog"));
+}
+
+static const Expr *rewrite_timezone(const Rewrite *rewrite) {
+    return make_string(rewrite->analyzer->arena, zone_name(rewrite->analyzer->semantics.zone));
+}
+
+/* A user with no name is called "?", as Java has it. */
+static const Expr *rewrite_user(const Rewrite *rewrite) {
+    char room[4096];
+    struct passwd entry;
+    struct passwd *found = NULL;
+    getpwuid_r(geteuid(), &entry, room, sizeof(room), &found);
+    return make_string(rewrite->analyzer->arena, found ? str_from(found->pw_name) : STR("?"));
+}
+
+static const Expr *rewrite_typeof(const Rewrite *rewrite) {
+    Arena *arena = rewrite->analyzer->arena;
+    return make_string(arena, type_name(arena, rewrite->arguments.items[0]->type));
+}
+
+static const RewrittenFunction functions[] = {
+    {"if", 3, rewrite_if},
+    {"coalesce", ANY_COUNT, rewrite_coalesce},
+    {"nvl", 2, rewrite_coalesce},
+    {"ifnull", 2, rewrite_coalesce},
+    {"zeroifnull", 1, rewrite_zeroifnull},
+    {"nvl2", 3, rewrite_nvl2},
+    {"nullif", 2, rewrite_nullif},
+    {"nullifzero", 1, rewrite_nullif},
+    {"between", 3, rewrite_between},
+    {"typeof", 1, rewrite_typeof},
+
+    {"boolean", 1, rewrite_cast, TYPE_BOOLEAN},
+    {"tinyint", 1, rewrite_cast, TYPE_TINYINT},
+    {"smallint", 1, rewrite_cast, TYPE_SMALLINT},
+    {"int", 1, rewrite_cast, TYPE_INT},
+    {"bigint", 1, rewrite_cast, TYPE_BIGINT},
+    {"float", 1, rewrite_cast, TYPE_FLOAT},
+    {"double", 1, rewrite_cast, TYPE_DOUBLE},
+    {"decimal", 1, rewrite_cast, TYPE_DECIMAL},
+    {"string", 1, rewrite_cast, TYPE_STRING},
+    {"binary", 1, rewrite_cast, TYPE_BINARY},
+    {"date", 1, rewrite_cast, TYPE_DATE},
+    {"timestamp", 1, rewrite_cast, TYPE_TIMESTAMP},
+
+    {"current_date", 0, rewrite_clock, TYPE_DATE, .needs_no_brackets = true},
+    {"curdate", 0, rewrite_clock, TYPE_DATE},
+    {"current_timestamp", 0, rewrite_clock, TYPE_TIMESTAMP, .needs_no_brackets = true},
+    {"now", 0, rewrite_clock, TYPE_TIMESTAMP},
+    {"localtimestamp", 0, rewrite_clock, TYPE_TIMESTAMP_NTZ},
+    {"unix_timestamp", 0, rewrite_clock, TYPE_BIGINT, .only_this_count = true},
+    {"current_database", 0, rewrite_database},
+    {"current_schema", 0, rewrite_database},
+    {"current_catalog", 0, rewrite_catalog},
+    {"current_timezone", 0, rewrite_timezone},
+    {"current_user", 0, rewrite_user, .needs_no_brackets = true},
+    {"session_user", 0, rewrite_user, .needs_no_brackets = true},
+    {"user", 0, rewrite_user, .needs_no_brackets = true},
+};
+
+static const RewrittenFunction *find_by_name(Str name) {
+    for (size_t at = 0; at < COUNT_OF(functions); at++) {
+        if (str_is_fold(name, functions[at].name)) {
+            return &functions[at];
+        }
+    }
+    return NULL;
+}
+
+const RewrittenFunction *rewritten_function_find(const Expr *call) {
+    const RewrittenFunction *function = find_by_name(call->name);
+    bool ordinary = function && function->only_this_count && call->children.count != (size_t)function->argument_count;
+    return ordinary ? NULL : function;
+}
+
+const Expr *rewritten_function_apply(const Analyzer *analyzer, const RewrittenFunction *function, const Expr *call,
+                                     ExprList arguments) {
+    bool any_count = function->argument_count == ANY_COUNT;
+    if (any_count ? arguments.count == 0 : arguments.count != (size_t)function->argument_count) {
+        const char *expected = any_count ? "> 0" : arena_format(analyzer->arena, "%d", function->argument_count).data;
+        fail_argument_count(analyzer, call->name, expected, arguments.count);
+        return NULL;
+    }
+    return function->rewrite(&(Rewrite){analyzer, call, arguments, function->type});
+}
+
+bool is_cast_function(const Expr *call) {
+    const RewrittenFunction *function = call->kind == EXPR_FUNCTION ? find_by_name(call->name) : NULL;
+    return function && function->rewrite == rewrite_cast && call->children.count == 1;
+}
+
+const Expr *bare_function_call(Arena *arena, const Expr *name) {
+    const RewrittenFunction *function = name->names.count == 1 ? find_by_name(name->names.items[0]) : NULL;
+    if (!function || !function->needs_no_brackets) {
+        return NULL;
+    }
+    return expr_make(arena, (Expr){.kind = EXPR_FUNCTION, .origin = name->origin, .name = str_from(function->name)});
+}

@@ -1,0 +1,104 @@
+/* stars.c: `*`, `table.*` and `struct.*`, with EXCEPT. */
+#include "analyze/analyzer.h"
+
+static SymbolList fields_of(Arena *arena, const Expr *value) {
+    SymbolList fields = {0};
+    for (size_t at = 0; at < value->type->fields.count; at++) {
+        list_push(arena, &fields,
+                  (Symbol){.name = value->type->fields.items[at].name,
+                           .value = get_field(arena, value, at),
+                           .identity = column_id_new()});
+    }
+    return fields;
+}
+
+/* A table's hidden columns come first, as Spark has them. */
+static SymbolList columns_of_table(const Scope *scope, StrList table) {
+    SymbolList columns = {0};
+    for (int hidden = table.count > 0; hidden >= 0; hidden--) {
+        for (size_t at = 0; at < scope->input.count; at++) {
+            Symbol symbol = scope->input.items[at];
+            if (symbol.hidden == hidden &&
+                symbol_is_qualified(scope->analyzer->semantics, &symbol, table, table.count)) {
+                symbol.hidden = false;
+                list_push(scope->analyzer->arena, &columns, symbol);
+            }
+        }
+    }
+    return columns;
+}
+
+static bool expand_target(const Scope *scope, const Expr *star, SymbolList *columns) {
+    const Analyzer *analyzer = scope->analyzer;
+    *columns = columns_of_table(scope, star->names);
+    if (columns->count || !star->names.count) {
+        return true;
+    }
+    Str target = quoted_name(analyzer->arena, star->names);
+    if (!symbols_match(analyzer, scope->input, star->names)) {
+        return error_set(analyzer->err, ERR_CANNOT_RESOLVE_STAR_EXPAND, param_str("targetString", target),
+                         param_columns(analyzer, "columns", symbol_values(analyzer->arena, scope->input)));
+    }
+    const Expr *value = resolve_name(scope, star);
+    if (!value) {
+        return false;
+    }
+    if (value->type->id != TYPE_STRUCT) {
+        return error_set(analyzer->err, ERR_STAR_OF_NO_STRUCT, param_str("attributes", target));
+    }
+    *columns = fields_of(analyzer->arena, value);
+    return true;
+}
+
+/* Removes from `columns` each of `removed`, which are the columns themselves or fields within them. */
+static bool remove_values(const Analyzer *analyzer, SymbolList *columns, ExprList removed, size_t *removed_count) {
+    SymbolList kept = {0};
+    for (size_t at = 0; at < columns->count; at++) {
+        Symbol column = columns->items[at];
+        bool whole = false;
+        bool part = false;
+        for (size_t other = 0; other < removed.count; other++) {
+            whole |= expr_equal(removed.items[other], column.value);
+            for (const Expr *path = removed.items[other]; path->kind == EXPR_GET_FIELD;) {
+                path = path->children.items[0];
+                part |= expr_equal(path, column.value);
+            }
+        }
+        *removed_count += whole;
+        if (part && !whole) {
+            SymbolList fields = fields_of(analyzer->arena, column.value);
+            bool pruned = remove_values(analyzer, &fields, removed, removed_count);
+            column.value = pruned ? make_struct(analyzer, fields) : NULL;
+            if (!column.value) {
+                return false;
+            }
+        }
+        if (!whole) {
+            list_push(analyzer->arena, &kept, column);
+        }
+    }
+    *columns = kept;
+    return true;
+}
+
+static bool apply_except(const Analyzer *analyzer, const Expr *star, SymbolList *columns) {
+    Analyzer alone = *analyzer;
+    alone.outer = NULL;
+    ExprList removed;
+    size_t removed_count = 0;
+    if (!resolve_arguments(&(Scope){.analyzer = &alone, .input = *columns}, star->children, &removed) ||
+        !remove_values(analyzer, columns, removed, &removed_count)) {
+        return false;
+    }
+    return removed_count >= removed.count || error_set(analyzer->err, ERR_EXCEPT_OVERLAPPING_COLUMNS);
+}
+
+bool expand_star(const Scope *scope, const Expr *star, SymbolList *symbols) {
+    SymbolList columns;
+    if (!expand_target(scope, star, &columns) ||
+        (star->children.count && !apply_except(scope->analyzer, star, &columns))) {
+        return error_at(scope->analyzer->err, star->origin);
+    }
+    list_append(scope->analyzer->arena, symbols, columns);
+    return true;
+}

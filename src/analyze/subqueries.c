@@ -1,0 +1,60 @@
+/* subqueries.c: scalar, EXISTS and IN subqueries. */
+#include "analyze/analyzer.h"
+
+static bool resolve_in_subquery(const Scope *scope, const Expr *expr, Expr *subquery) {
+    const Analyzer *analyzer = scope->analyzer;
+    Arena *arena = analyzer->arena;
+    ExprList values;
+    if (!resolve_arguments(scope, expr->children, &values)) {
+        return false;
+    }
+    ExprList columns = subquery->plan->output;
+    if (values.count != columns.count) {
+        return error_set(analyzer->err, ERR_IN_SUBQUERY_LENGTH_MISMATCH, param_expr(analyzer, "sqlExpr", expr),
+                         param_int("leftLength", (int64_t)values.count),
+                         param_int("rightLength", (int64_t)columns.count));
+    }
+    TypeList types = {0};
+    for (size_t at = 0; at < values.count; at++) {
+        const Type *type =
+            comparison_type(analyzer, types_of(arena, EXPR_LIST(arena, values.items[at], columns.items[at])));
+        if (!type) {
+            return error_set(analyzer->err, ERR_IN_SUBQUERY_DATA_TYPE_MISMATCH, param_expr(analyzer, "sqlExpr", expr),
+                             param_types(analyzer, "leftType", types_of(arena, values)),
+                             param_types(analyzer, "rightType", types_of(arena, columns)));
+        }
+        if (type_contains(type, TYPE_MAP)) {
+            return error_set(analyzer->err, ERR_INVALID_ORDERING_TYPE, param_expr(analyzer, "sqlExpr", expr),
+                             param_id("functionName", STR("insubquery")), param_type("dataType", type));
+        }
+        list_push(arena, &types, type);
+        list_push(arena, &subquery->children, coerce_to(analyzer, values.items[at], type));
+    }
+    subquery->plan = coerce_columns(analyzer, subquery->plan, types);
+    for (size_t at = 0; at < values.count; at++) {
+        subquery->nullable |= subquery->children.items[at]->nullable || subquery->plan->output.items[at]->nullable;
+    }
+    return true;
+}
+
+const Expr *resolve_subquery(const Scope *scope, const Expr *expr) {
+    Analyzer inner = *scope->analyzer;
+    inner.outer = scope;
+    Expr subquery = {.kind = EXPR_SUBQUERY,
+                     .subquery_kind = expr->subquery_kind,
+                     .type = type_of(TYPE_BOOLEAN),
+                     .plan = resolve_query(&inner, expr->plan)};
+    if (!subquery.plan || (expr->subquery_kind == SUBQUERY_IN && !resolve_in_subquery(scope, expr, &subquery))) {
+        return NULL;
+    }
+    if (expr->subquery_kind == SUBQUERY_SCALAR) {
+        ExprList columns = subquery.plan->output;
+        if (columns.count != 1) {
+            error_set(inner.err, ERR_SCALAR_SUBQUERY_COLUMNS, param_int("number", (int64_t)columns.count));
+            return NULL;
+        }
+        subquery.type = columns.items[0]->type;
+        subquery.nullable = true;
+    }
+    return expr_make(inner.arena, subquery);
+}

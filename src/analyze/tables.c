@@ -1,0 +1,115 @@
+/* tables.c: relations that have a name: tables, views, the tables of WITH, and aliases. */
+#include "analyze/analyzer.h"
+
+/* A table of WITH is resolved once, and each use gets a copy. */
+struct Cte {
+    Str name;
+    const Plan *plan;
+    const Cte *previous;
+};
+
+static StrList single_name(Arena *arena, Str name) { return (StrList){arena_copy(arena, &name, sizeof(name)), 1}; }
+
+bool resolve_table(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
+    for (const Cte *cte = plan->names.count == 1 ? analyzer->ctes : NULL; cte; cte = cte->previous) {
+        if (semantics_same_name(analyzer->semantics, cte->name, plan->names.items[0])) {
+            *relation = relation_of(analyzer->arena, plan_renew_ids(analyzer->arena, cte->plan), plan->names);
+            return true;
+        }
+    }
+    StrList qualifier = {0};
+    const Plan *table =
+        analyzer->analysis->find_relation(analyzer->analysis->context, plan->names, &qualifier, analyzer->err);
+    if (table) {
+        *relation = relation_of(analyzer->arena, table, qualifier);
+    }
+    return table != NULL;
+}
+
+static bool expr_is_random(const Expr *expr, UNUSED void *context) {
+    return expr->function && (expr->function->flags & FUNCTION_NONDETERMINISTIC);
+}
+
+static bool plan_is_random(const Plan *plan, UNUSED void *context) {
+    return plan_any_expression(plan, expr_is_random, NULL);
+}
+
+typedef struct Uses {
+    Str name;
+    size_t count;
+} Uses;
+
+static bool is_second_use(const Plan *plan, void *context) {
+    Uses *uses = context;
+    return plan->kind == PLAN_RELATION && plan->names.count == 1 && str_equal_fold(plan->names.items[0], uses->name) &&
+           ++uses->count > 1;
+}
+
+/* Every use must see the same rows, so random ones that are used twice are computed once. */
+static const Plan *share_if_needed(Arena *arena, const Plan *with, Str name, const Plan *table) {
+    if (!plan_any(table, plan_is_random, NULL) || !plan_any(with, is_second_use, &(Uses){name, 0})) {
+        return table;
+    }
+    Plan shared = {.kind = PLAN_SHARED, .children = PLAN_LIST(arena, table), .shared_id = column_id_new()};
+    for (size_t at = 0; at < table->output.count; at++) {
+        const Expr *column = table->output.items[at];
+        list_push(arena, &shared.columns, expr_new_column(arena, column->name, column->type, column->nullable));
+    }
+    shared.output = shared.columns;
+    return plan_make(arena, shared);
+}
+
+bool resolve_with(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
+    Analyzer inner = *analyzer;
+    size_t cte_count = plan->children.count - 1;
+    for (size_t at = 0; at < cte_count; at++) {
+        Str name = plan_child(plan, at)->name;
+        const Plan *table = resolve_query(&inner, plan_child(plan, at));
+        if (!table) {
+            return false;
+        }
+        Cte cte = {name, share_if_needed(inner.arena, plan, name, table), inner.ctes};
+        inner.ctes = arena_copy(inner.arena, &cte, sizeof(cte));
+    }
+    return resolve_relation(&inner, plan_child(plan, cte_count), relation);
+}
+
+static bool rename_columns(const Analyzer *analyzer, const Plan *alias, Relation *relation) {
+    const Plan *child = plan_child(alias, 0);
+    int64_t names = (int64_t)alias->names.count;
+    int64_t columns = (int64_t)relation->symbols.count;
+    if (names != columns && child->kind == PLAN_VALUES) {
+        return error_set(analyzer->err, ERR_INLINE_TABLE_COLUMN_COUNT, param_int("expectedNumCols", names),
+                         param_int("actualNumCols", columns), param_int("rowIndex", 0));
+    }
+    if (names != columns && child->kind == PLAN_TABLE_FUNCTION) {
+        return error_set(analyzer->err, ERR_NUM_TABLE_VALUE_ALIASES_MISMATCH, param_id("funcName", child->name),
+                         param_int("aliasesNum", names), param_int("outColsNum", columns));
+    }
+    if (names != columns) {
+        return error_set(analyzer->err, ERR_ASSIGNMENT_ARITY_MISMATCH, param_int("numTarget", names),
+                         param_int("numExpr", columns));
+    }
+    ExprList renamed = {0};
+    for (size_t at = 0; at < alias->names.count; at++) {
+        list_push(analyzer->arena, &renamed,
+                  expr_alias(analyzer->arena, relation->symbols.items[at].value, alias->names.items[at]));
+    }
+    *relation = relation_of(analyzer->arena, plan_project(analyzer->arena, relation->plan, renamed), (StrList){0});
+    return true;
+}
+
+bool resolve_alias(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
+    if (!resolve_relation(analyzer, plan_child(plan, 0), relation)) {
+        return false;
+    }
+    relation->symbols = visible_symbols(analyzer->arena, relation->symbols);
+    if (plan->names.count && !rename_columns(analyzer, plan, relation)) {
+        return false;
+    }
+    StrList qualifier = single_name(analyzer->arena, plan->name);
+    for (size_t at = 0; at < relation->symbols.count; at++) {
+        relation->symbols.items[at].qualifier = qualifier;
+    }
+    return true;
+}
