@@ -31,18 +31,31 @@ static ALWAYS_INLINE int64_t floor_modulo(int64_t value, int64_t divisor) {
 #define CALENDAR_DAYS_PER_ERA INT64_C(146097)
 #define CALENDAR_EPOCH_DAY (719468 + CALENDAR_ERAS * CALENDAR_DAYS_PER_ERA)
 
-/* For years within a billion of 0. */
-static ALWAYS_INLINE CivilDate calendar_date(int64_t days) {
-    uint64_t quarter_days = 4 * (uint64_t)(days + CALENDAR_EPOCH_DAY) + 3;
-    uint64_t century = quarter_days / CALENDAR_DAYS_PER_ERA;
-    uint32_t in_century = (uint32_t)(quarter_days % CALENDAR_DAYS_PER_ERA) | 3;
-    uint32_t day_of_year = in_century % 1461 / 4;
+static ALWAYS_INLINE CivilDate calendar_date_in_century(int32_t first_year, uint32_t quarter_days) {
+    uint32_t day_of_year = (quarter_days | 3) % 1461 / 4;
     uint32_t month_and_day = 2141 * day_of_year + 197913;
     uint32_t next_year = day_of_year >= 306;
-    return (CivilDate){(int32_t)((int64_t)(100 * century + in_century / 1461 + next_year) - 400 * CALENDAR_ERAS),
+    return (CivilDate){first_year + (int32_t)((quarter_days | 3) / 1461 + next_year),
                        (int32_t)((month_and_day >> 16) - 12 * next_year),
                        (int32_t)((month_and_day & 0xffff) / 2141 + 1)};
 }
+
+/* For years within a billion of 0. */
+static ALWAYS_INLINE CivilDate calendar_date(int64_t days) {
+    uint64_t quarter_days = 4 * (uint64_t)(days + CALENDAR_EPOCH_DAY) + 3;
+    int64_t century = (int64_t)(quarter_days / CALENDAR_DAYS_PER_ERA) - 4 * CALENDAR_ERAS;
+    return calendar_date_in_century((int32_t)(100 * century), (uint32_t)(quarter_days % CALENDAR_DAYS_PER_ERA));
+}
+
+/* The same in 32 bits, so that it vectorises. It is right only where calendar_is_near: a million years each way. */
+static ALWAYS_INLINE CivilDate calendar_date_near(int32_t days) {
+    const uint32_t eras = 3000;
+    const uint32_t days_per_era = CALENDAR_DAYS_PER_ERA;
+    uint32_t quarter_days = 4 * ((uint32_t)days + 719468 + eras * days_per_era) + 3;
+    return calendar_date_in_century(100 * (int32_t)(quarter_days / days_per_era - 4 * eras),
+                                    quarter_days % days_per_era);
+}
+static ALWAYS_INLINE bool calendar_is_near(int32_t days) { return (uint32_t)days + 400000000U < 800000000U; }
 
 /* The result may not fit a DATE's 32 bits. A day past the month's end counts on into the next. */
 static ALWAYS_INLINE int64_t calendar_days(CivilDate date) {
