@@ -1,0 +1,29 @@
+/* accumulator.h: the states of one aggregate call for all groups of one table, on one thread.
+ *
+ * Vectors that it is given may have any form. Vectors that it returns live in call.scratch, which the caller resets,
+ * and borrow from the accumulator. */
+#pragma once
+
+#include "function/aggregate.h"
+
+typedef struct Accumulator Accumulator;
+
+/* The type of what accumulator_save gives, or NULL if the aggregate cannot save its states. */
+const Type *accumulator_saved_type(Arena *arena, const Call *call);
+
+/* It lives in call->arena. */
+Accumulator *accumulator_new(const Call *call);
+/* Drops every state. */
+void accumulator_clear(Accumulator *accumulator);
+
+/* Takes the rows at which `filter` is true; all, if it is NULL. */
+MUST_USE bool accumulator_update(Accumulator *accumulator, const Vector *const *args, const Vector *filter,
+                                 Groups groups, Error *err);
+/* Takes what another accumulator of the same call saved. */
+MUST_USE bool accumulator_merge(Accumulator *accumulator, const Vector *saved, Groups groups, Error *err);
+
+/* These two give `count` groups from `first`. A group that was never named has had no rows. */
+MUST_USE const Vector *accumulator_save(Accumulator *accumulator, uint32_t first, uint32_t count, Error *err);
+/* `as` gives the function, result type and semantics: the accumulator's own call, or one that shares its states. */
+MUST_USE const Vector *accumulator_finish(Accumulator *accumulator, const Call *as, uint32_t first, uint32_t count,
+                                          Error *err);

@@ -1,0 +1,65 @@
+/* aggregate.h: what an aggregate function is. A row of a function family points to one of these:
+ *
+ *     {.name = "count_if", .signature = "boolean -> bigint", .aggregate = &count_if, ...}
+ *
+ * An aggregate keeps an array of states, one for each group, and takes a batch at a time. A state starts as zeroes and
+ * may be moved. Rows with a NULL argument are left out unless the row has FUNCTION_SEES_NULLS. In the Call, `arena` and
+ * `state` last until the states are dropped. Operators use aggregates through accumulator.h.
+ *
+ * What a task has gathered reaches another in one of three ways:
+ *
+ *     with `combine`   the states are plain numbers, and travel as they are
+ *     with `save`      a state is one of its group's rows, which travels and is given to `update` again
+ *     with neither     nothing less than the rows will do, so they travel instead */
+#pragma once
+
+#include "function/function.h"
+
+/* The group of each row of a batch. */
+typedef struct Groups {
+    const uint32_t *ids;
+    uint32_t rows;
+    uint32_t count; /* of all groups so far; every id is below it */
+} Groups;
+
+typedef enum AggregateOrder {
+    ORDER_IGNORED,
+    ORDER_ROUNDS,  /* the order of rows changes only how floating-point numbers round */
+    ORDER_MATTERS, /* rows must come in the input's order */
+} AggregateOrder;
+
+struct Aggregate {
+    /* If set, this one only names the aggregate that suits the types. */
+    const Aggregate *(*choose)(const Type *const *types);
+
+    size_t state_size; /* a multiple of 8 */
+    AggregateOrder order;
+    bool shares_states;   /* only `finish` depends on the function, so calls with equal arguments can share states */
+    bool ignores_repeats; /* DISTINCT changes nothing */
+    bool ignores_values;  /* `update` is given no arguments */
+    bool takes_distinct;  /* the operator removes repeated rows, as for DISTINCT */
+
+    /* Every argument is FLAT, with groups.rows rows: at least one, and at most BATCH_ROWS. */
+    bool (*update)(Call *call, void *states, const Vector *const *args, Groups groups, Error *err);
+    /* Adds `later[row]` to the state of each row's group. */
+    void (*combine)(const Call *call, void *states, const void *later, Groups groups);
+    /* A struct of the arguments for `count` groups from `first`, NULL for a group with no row, in call->scratch. */
+    const Vector *(*save)(Call *call, const void *states, uint32_t first, uint32_t count);
+    /* The results of out->count groups from `first`. `out` is as a kernel's, with no NULLs yet. No update follows. */
+    bool (*finish)(Call *call, const void *states, uint32_t first, Vector *out, Error *err);
+};
+
+/* The aggregate that a bound call of `function` runs. */
+static inline const Aggregate *aggregate_of(const Function *function, const Type *const *types) {
+    return function->aggregate->choose ? function->aggregate->choose(types) : function->aggregate;
+}
+
+/* For `bind` callbacks: refuses an argument that cannot be ordered, which is one that holds a map. */
+MUST_USE bool aggregate_require_order(const Binding *binding, size_t index, Error *err);
+/* The same for an argument, called `name`, that is not a constant. */
+MUST_USE bool aggregate_require_constant(const Binding *binding, const char *name, size_t index, Error *err);
+/* The call as the parameter `sqlExpr` of an error. */
+ErrorParam aggregate_call_param(const Binding *binding);
+
+/* For `finish`: row `numbers[i] - 1` of `source` for each i, and NULL where the number is 0. */
+Vector *aggregate_take_rows(Arena *scratch, const Vector *source, const uint32_t *numbers, uint32_t count);
