@@ -1,0 +1,61 @@
+# The entry points. Each target installs what it lacks: Debian packages with apt, Python packages into .venv.
+PYTHON := .venv/bin/python
+RESULTS := build/results
+PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
+C_FILES = $(shell find src tests -name '*.[ch]')
+
+.PHONY: all demo test test-bytes test-sanitized bench lint format install clean
+
+all:
+	@tools/install-packages build
+	@test -f build/build.ninja || cmake -S . -B build -G Ninja $(CMAKE_FLAGS)
+	@ninja -C build
+
+demo: all
+	@examples/nightly/run build/firesteel build/demo
+
+test: all .venv/test
+	@ninja -C build unit_tests
+	$(PYTEST) tests
+
+# Every stage and block passes through bytes, and the portable kernels stand in for AVX2.
+test-bytes: all .venv/test
+	FIRESTEEL_CONF='spark.firesteel.executor=bytes spark.firesteel.simd=false' $(PYTEST) tests/test_sql.py
+
+test-sanitized: .venv/test
+	@tools/install-packages build
+	@cmake -S . -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=Debug -DFIRESTEEL_SANITIZE=ON > /dev/null
+	@ninja -C build/sanitized firesteel unit_tests
+	FIRESTEEL=$(CURDIR)/build/sanitized/firesteel $(PYTEST) tests
+
+bench: all .venv/bench
+	$(PYTHON) -m bench $(SUITES)
+
+lint: all .venv/lint .venv/test
+	@tools/install-packages lint
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) tools/check_includes.py src
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) -m mypy
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -n 8 -P $(shell nproc) clang-tidy -p build --quiet \
+		--extra-arg=-Wno-ignored-optimization-argument --extra-arg=-Qunused-arguments --extra-arg=-fno-caret-diagnostics
+
+format: .venv/lint
+	@tools/install-packages lint
+	@clang-format -i $(C_FILES)
+	$(PYTHON) -m ruff format .
+
+install: all
+	cmake --install build
+
+clean:
+	rm -rf build
+
+$(PYTHON):
+	@tools/install-packages python
+	python3 -m venv .venv
+
+.venv/%: tools/requirements/%.txt | $(PYTHON)
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r $<
+	@touch $@

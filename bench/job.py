@@ -1,0 +1,89 @@
+"""What a benchmark consists of, and how each engine runs it."""
+
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+Rows = Sequence[Sequence[object]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    firesteel: Path
+    data: Path
+    scale: float
+    threads: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    rows: Rows
+
+
+# Runs the work once, in an empty folder.
+Runner = Callable[[Settings, Path], Outcome]
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    ours: Runner
+    peer: Runner
+    peer_name: str = "DuckDB"
+    # False where the query leaves the order of some rows open.
+    ordered: bool = True
+
+
+def spark_literal(path: Path) -> str:
+    return "'" + str(path).replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
+def duckdb_literal(path: Path) -> str:
+    return "'" + str(path).replace("'", "''") + "'"
+
+
+def on_firesteel(script: str, tables: Mapping[str, Path]) -> Runner:
+    """Times the whole process, from its start to its last line of output."""
+    views = "".join(
+        f"CREATE TEMPORARY VIEW {name} USING parquet OPTIONS (path {spark_literal(path)});\n"
+        for name, path in tables.items()
+    )
+
+    def run(settings: Settings, folder: Path) -> Outcome:
+        (folder / "job.sql").write_text(views + script, encoding="utf-8")
+        command = [str(settings.firesteel), "sql", "-S", "--master", f"local[{settings.threads}]", "-f", "job.sql"]
+        start = time.perf_counter()
+        result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
+        seconds = time.perf_counter() - start
+        if result.returncode != 0:
+            raise RuntimeError(result.stderr.strip() or f"exit status {result.returncode}")
+        return Outcome(seconds, [line.split("\t") for line in result.stdout.splitlines()])
+
+    return run
+
+
+def on_duckdb(script: str, tables: Mapping[str, Path]) -> Runner:
+    """Times only the script's statements, in this process, on a connection that has run nothing but the views."""
+
+    def run(settings: Settings, folder: Path) -> Outcome:
+        config: dict[str, str | bool | int | float | list[str]] = {
+            "threads": settings.threads,
+            "default_null_order": "nulls_first_on_asc_last_on_desc",
+        }
+        with duckdb.connect(config=config) as connection:
+            for name, path in tables.items():
+                connection.execute(f"CREATE VIEW {name} AS FROM read_parquet({duckdb_literal(path)})")
+            statements = connection.extract_statements(script.replace("${out}", duckdb_literal(folder)[1:-1]))
+            rows: list[Sequence[object]] = []
+            start = time.perf_counter()
+            for statement in statements:
+                result = connection.execute(statement).fetchall()
+                rows += result if statement.type == duckdb.StatementType.SELECT else []
+            return Outcome(time.perf_counter() - start, rows)
+
+    return run

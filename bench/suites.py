@@ -1,0 +1,42 @@
+"""The suites. A new one is a function and a row in SUITES."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from bench import inputs
+from bench.job import Job, Settings, on_duckdb, on_firesteel
+
+SCRIPTS = Path(__file__).with_name("jobs")
+
+
+def sql_job(name: str, ours: str, theirs: str, available: dict[str, Path], ordered: bool = True) -> Job:
+    tables = inputs.tables_in(ours, available)
+    return Job(name, on_firesteel(ours, tables), on_duckdb(theirs, tables), ordered=ordered)
+
+
+def script_job(name: str, available: dict[str, Path]) -> Job:
+    """Runs jobs/NAME.sql, beside jobs/NAME.duckdb.sql where DuckDB needs other words."""
+    ours = SCRIPTS / f"{name}.sql"
+    theirs = SCRIPTS / f"{name}.duckdb.sql"
+    return sql_job(name, ours.read_text(), (theirs if theirs.exists() else ours).read_text(), available)
+
+
+def tpch(settings: Settings) -> list[Job]:
+    available = inputs.tables(settings, "tpch")
+    return [sql_job(name, query, query, available) for name, query in inputs.queries("tpch").items()]
+
+
+def tpcds(settings: Settings) -> list[Job]:
+    available = inputs.tables(settings, "tpcds")
+    return [
+        sql_job(name, query, query.replace("`", '"'), available, ordered=False)
+        for name, query in inputs.queries("tpcds").items()
+    ]
+
+
+def nightly(settings: Settings) -> list[Job]:
+    return [script_job("nightly", inputs.tables(settings, "tpch"))]
+
+
+SUITES: dict[str, Callable[[Settings], list[Job]]] = {"tpch": tpch, "nightly": nightly, "tpcds": tpcds}
+DEFAULT_SUITES = ["tpch", "nightly"]
