@@ -1,0 +1,26 @@
+/* hive_storage.c: the table of Hive's storage classes. */
+#include "catalog/hive_storage.h"
+
+#define HIVE "org.apache.hadoop.hive."
+#define TEXT_FILES "org.apache.hadoop.mapred.TextInputFormat", HIVE "ql.io.HiveIgnoreKeyTextOutputFormat"
+
+static const HiveStorage storages[] = {
+    {"parquet", "parquet", HIVE "ql.io.parquet.serde.ParquetHiveSerDe", HIVE "ql.io.parquet.MapredParquetInputFormat",
+     HIVE "ql.io.parquet.MapredParquetOutputFormat"},
+    {"orc", "orc", HIVE "ql.io.orc.OrcSerde", HIVE "ql.io.orc.OrcInputFormat", HIVE "ql.io.orc.OrcOutputFormat"},
+    {HIVE_TEXT_PROVIDER, "textfile", HIVE "serde2.lazy.LazySimpleSerDe", TEXT_FILES},
+    {"opencsv", NULL, HIVE "serde2.OpenCSVSerde", TEXT_FILES},
+    {"hivejson", NULL, "org.apache.hive.hcatalog.data.JsonSerDe", TEXT_FILES},
+    {"hivejson", NULL, HIVE "serde2.JsonSerDe", TEXT_FILES},
+};
+
+const HiveStorage *hive_storage_find(Str name) {
+    for (size_t row = 0; row < COUNT_OF(storages); row++) {
+        const HiveStorage *storage = &storages[row];
+        if (str_is_fold(name, storage->provider) || (storage->keyword && str_is_fold(name, storage->keyword)) ||
+            str_is_fold(name, storage->serde) || str_is_fold(name, storage->input_format)) {
+            return storage;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* hive_storage.h: Hive's names for the ways in which a table can be stored, and the format that stands for each. */
+#pragma once
+
+#include "base/str.h"
+
+#define HIVE_TEXT_PROVIDER "hivetext"
+
+typedef struct HiveStorage {
+    const char *provider; /* the format's name */
+    const char *keyword;  /* after STORED AS; NULL where only ROW FORMAT SERDE names it */
+    const char *serde;
+    const char *input_format;
+    const char *output_format;
+} HiveStorage;
+
+/* The first whose provider, keyword, SerDe or input format is `name`, ignoring case; NULL if there is none. */
+const HiveStorage *hive_storage_find(Str name);

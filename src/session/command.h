@@ -1,0 +1,50 @@
+/* command.h: one statement being run, and the function that runs each kind. Private to src/session. */
+#pragma once
+
+#include "session/session.h"
+#include "session/settings.h"
+
+struct Session {
+    Arena *arena;
+    Engine *engine;
+    Catalog *catalog;
+    TemporaryViews *views;
+    Options settings;
+    Str database;
+};
+
+typedef struct Command {
+    Session *session;
+    Arena *arena; /* freed when the statement ends */
+    Semantics semantics;
+    int64_t now; /* microseconds since the epoch */
+    const Cancel *cancel;
+    ResultSink sink;
+} Command;
+
+typedef bool CommandRunner(Command *command, const Statement *statement, Error *err);
+
+/* query.c */
+CommandRunner run_query, run_explain;
+/* insert.c, load.c */
+CommandRunner run_insert, run_load;
+/* database_commands.c */
+CommandRunner run_create_database, run_alter_database, run_drop_database, run_use;
+/* table_commands.c */
+CommandRunner run_create_table, run_drop_table;
+/* view_commands.c */
+CommandRunner run_create_view, run_alter_view, run_drop_view;
+/* alter_commands.c */
+CommandRunner run_rename, run_set_properties, run_unset_properties, run_set_location, run_add_columns;
+CommandRunner run_change_column, run_analyze;
+/* partition_commands.c */
+CommandRunner run_add_partitions, run_drop_partitions, run_rename_partition, run_repair, run_truncate;
+/* show_commands.c, show_create.c */
+CommandRunner run_show_databases, run_show_current_database, run_show_tables, run_show_functions, run_show_partitions;
+CommandRunner run_show_columns, run_show_properties, run_show_create;
+/* describe_commands.c */
+CommandRunner run_describe_database, run_describe_table, run_describe_query, run_describe_function;
+/* setting_commands.c */
+CommandRunner run_set, run_set_time_zone, run_reset, run_add_jar;
+/* cache_commands.c */
+CommandRunner run_cache, run_uncache, run_clear_cache, run_refresh_table, run_refresh_path;

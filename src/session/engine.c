@@ -1,0 +1,110 @@
+/* engine.c: starting the engine from its settings. */
+#include "session/engine.h"
+
+#include "base/simd.h"
+#include "catalog/listing.h"
+#include "session/settings.h"
+
+enum { MAX_THREADS = 1024 };
+
+/* local, local[N], local[*] or local[N,failures]. A cluster manager's name runs here too. */
+static bool count_threads(const Engine *engine, size_t *threads, Error *err) {
+    Str master = settings_text(engine->settings, "spark.master");
+    *threads = str_is(master, "local") ? 1 : thread_hardware_count();
+    if (str_is(master, "local")) {
+        return true;
+    }
+    if (str_starts_with(master, STR("yarn")) || str_find(master, STR("://")) != SIZE_MAX) {
+        warnings_report(&engine->warnings, "The master %.*s is not used: the job runs on this machine.",
+                        STR_ARG(master));
+        return true;
+    }
+    if (str_starts_with(master, STR("local[")) && str_ends_with(master, STR("]"))) {
+        Str count = str_slice(master, strlen("local["), MIN(str_find(master, STR(",")), master.size - 1));
+        int64_t number = (int64_t)*threads;
+        if (str_is(count, "*") || (str_to_int64(str_trim(count), &number) && number > 0 && number <= MAX_THREADS)) {
+            *threads = (size_t)number;
+            return true;
+        }
+    }
+    return error_set(err, ERR_CONF_REQUIREMENT, param_text("confName", "spark.master"), param_str("confValue", master),
+                     param_format("confRequirement", "use local[*], or local[N] with N from 1 to %d", MAX_THREADS));
+}
+
+static void release_pool(void *pool) { thread_pool_free(pool); }
+
+static bool start_executor(Engine *engine, Error *err) {
+    size_t threads;
+    ThreadPool *pool = count_threads(engine, &threads, err) ? thread_pool_create(threads, err) : NULL;
+    if (!pool) {
+        return false;
+    }
+    arena_defer(engine->arena, release_pool, pool);
+    if (settings_is(engine->settings, "spark.firesteel.simd", "false")) {
+        simd_allow(false);
+    }
+    engine->executor = settings_is(engine->settings, "spark.firesteel.executor", "bytes")
+                           ? executor_through_bytes(engine->arena, pool, &exec_kinds)
+                           : executor_on_threads(engine->arena, pool);
+    return true;
+}
+
+/* A later change of the working folder must not move the warehouse. */
+static bool fix_warehouse(Engine *engine, Error *err) {
+    Str warehouse;
+    if (!location_resolve(engine->arena, settings_text(engine->settings, SETTING_WAREHOUSE), &warehouse, err)) {
+        return false;
+    }
+    settings_put(engine->arena, &engine->settings, STR(SETTING_WAREHOUSE),
+                 arena_format(engine->arena, "file:%.*s", STR_ARG(warehouse)));
+    return true;
+}
+
+static Arena *create_root_arena(Options settings, Error *err) {
+    size_t limit = settings_bytes(settings, "spark.driver.memory");
+    limit += MIN(settings_bytes(settings, "spark.executor.memory"), SIZE_MAX - limit);
+    Budget *budget = budget_create(limit);
+    if (!budget) {
+        error_set(err, ERR_OUT_OF_MEMORY, param_int("requestedBytes", 1), param_int("limit", (int64_t)limit));
+        return NULL;
+    }
+    Arena *arena = arena_create(budget, err);
+    if (!arena) {
+        budget_free(budget);
+    }
+    return arena;
+}
+
+Engine *engine_start(Options settings, Warnings warnings, Error *err) {
+    for (size_t at = 0; at < settings.count; at++) {
+        if (!settings_check(settings.items[at].key, settings.items[at].value, err)) {
+            return NULL;
+        }
+    }
+    Arena *arena = create_root_arena(settings, err);
+    if (!arena) {
+        return NULL;
+    }
+    Engine *engine = ARENA_NEW(arena, Engine);
+    *engine = (Engine){
+        .arena = arena,
+        .budget = arena_budget(arena),
+        .cache = cache_new(arena),
+        .global_views = temporary_views_new(arena),
+        .settings = options_copy(arena, settings),
+        .warnings = warnings,
+    };
+    if (!start_executor(engine, err) || !fix_warehouse(engine, err) || !arena_check(arena, err)) {
+        engine_stop(engine);
+        return NULL;
+    }
+    return engine;
+}
+
+void engine_stop(Engine *engine) {
+    if (engine) {
+        Budget *budget = engine->budget;
+        arena_free(engine->arena);
+        budget_free(budget);
+    }
+}

@@ -1,0 +1,21 @@
+/* engine.h: what all sessions of a process share: the budget, the threads, the caches and the global temporary views.
+ * Its fields never change, and each is safe to use from any thread. */
+#pragma once
+
+#include "cache/cache.h"
+#include "session/temporary_views.h"
+
+typedef struct Engine {
+    Arena *arena;
+    Budget *budget;
+    Executor *executor;
+    Cache *cache;
+    TemporaryViews *global_views;
+    Options settings; /* those that it started with, and that each session starts with */
+    Warnings warnings;
+} Engine;
+
+/* Checks and copies `settings`. It starts no thread and touches no file. */
+MUST_USE Engine *engine_start(Options settings, Warnings warnings, Error *err);
+/* Its sessions must be closed. NULL is ignored. */
+void engine_stop(Engine *engine);

@@ -1,0 +1,254 @@
+/* relations.c: the analyzer's view of a session's tables, views and files. */
+#include "session/relations.h"
+
+#include "base/hash.h"
+#include "catalog/listing.h"
+#include "eval/eval.h"
+#include "sql/parser.h"
+
+/* Where names are being resolved: in the statement, or in the text of a view. */
+typedef struct NameScope NameScope;
+struct NameScope {
+    Command *command;
+    Semantics semantics;
+    Options settings;
+    Str database;
+    const Object *view; /* NULL in the statement itself */
+    const NameScope *outer;
+    int64_t depth;
+};
+
+/* However the limit is set, views nest no deeper than this. */
+enum { MAX_VIEW_DEPTH = 1000 };
+
+static const Plan *find_relation(void *context, StrList name, StrList *qualifier, Error *err);
+
+static Analysis scope_analysis(NameScope *scope) {
+    const Session *session = scope->command->session;
+    int64_t slices = settings_integer(session->settings, "spark.default.parallelism");
+    return (Analysis){
+        .arena = scope->command->arena,
+        .semantics = scope->semantics,
+        .settings = scope->settings,
+        .database = scope->database,
+        .now = scope->command->now,
+        .find_relation = find_relation,
+        .context = scope,
+        .default_parallelism = (uint32_t)(slices ? (size_t)slices : session->engine->executor->parallelism),
+    };
+}
+
+static NameScope *statement_scope(Command *command) {
+    NameScope *scope = ARENA_NEW(command->arena, NameScope);
+    *scope = (NameScope){command, command->semantics, command->session->settings, command->session->database};
+    return scope;
+}
+
+Analysis command_analysis(Command *command) { return scope_analysis(statement_scope(command)); }
+
+const Plan *resolve_query(Command *command, const Plan *query, Error *err) {
+    Analysis analysis = command_analysis(command);
+    return analyze_query(&analysis, query, err);
+}
+
+const Vector *resolve_constant(Command *command, const Expr *constant, Error *err) {
+    Analysis analysis = command_analysis(command);
+    const Expr *resolved = analyze_expression(&analysis, constant, (ExprList){0}, err);
+    return resolved ? eval_constant(command->arena, resolved, err) : NULL;
+}
+
+/* ---- Views. ---- */
+
+uint64_t view_identity(const Table *view) {
+    uint64_t identity = hash_integer((uint64_t)view->id);
+    for (size_t at = 0; at < view->view_settings.count; at++) {
+        Str value = view->view_settings.items[at].value;
+        identity = hash_combine(identity, hash_bytes(value.data, value.size));
+    }
+    return view->view_text.data ? hash_combine(identity, hash_bytes(view->view_text.data, view->view_text.size)) : identity;
+}
+
+static bool check_nesting(const NameScope *scope, const Object *view, Error *err) {
+    for (const NameScope *outer = scope; outer->view; outer = outer->outer) {
+        if (outer->view->table->id == view->table->id) {
+            return error_set(err, ERR_RECURSIVE_VIEW, param_object("viewIdent", view->name));
+        }
+    }
+    int64_t limit = settings_integer(scope->command->session->settings, "spark.sql.view.maxNestedViewDepth");
+    limit = MIN(limit, MAX_VIEW_DEPTH);
+    return scope->depth < limit || error_set(err, ERR_VIEW_EXCEED_MAX_NESTED_DEPTH,
+                                             param_object("viewName", view->name), param_int("maxNestedDepth", limit));
+}
+
+/* The query's column that stood at `position` when the view was made. A `*` may have gained columns since. */
+static const Expr *find_view_column(const NameScope *scope, const Plan *query, size_t position, Error *err) {
+    StrList names = scope->view->table->view_query_columns;
+    Str name = names.items[position];
+    size_t namesakes = 0;
+    for (size_t at = 0; at < position; at++) {
+        namesakes += semantics_same_name(scope->semantics, names.items[at], name);
+    }
+    for (size_t at = 0; at < query->output.count; at++) {
+        if (semantics_same_name(scope->semantics, query->output.items[at]->name, name) && namesakes-- == 0) {
+            return query->output.items[at];
+        }
+    }
+    error_set(err, ERR_INCOMPATIBLE_VIEW_SCHEMA_CHANGE, param_object("viewName", scope->view->name),
+              param_id("colName", name));
+    return NULL;
+}
+
+/* Gives the query the columns, names and types that the view was made with. */
+static const Plan *fit_to_view(const NameScope *scope, const Plan *query, Error *err) {
+    Arena *arena = scope->command->arena;
+    FieldList fields = scope->view->table->data_schema->fields;
+    ExprList columns = {0};
+    for (size_t at = 0; at < fields.count; at++) {
+        const Expr *column = find_view_column(scope, query, at, err);
+        if (!column) {
+            return NULL;
+        }
+        const Type *type = fields.items[at].type;
+        if (!type_equal(column->type, type)) {
+            if (!cast_is_allowed(column->type, type, CAST_ANSI)) {
+                error_set(err, ERR_VIEW_COLUMN_CHANGED_TYPE, param_id("expression", column->name),
+                          param_type("sourceType", column->type), param_type("targetType", type));
+                return NULL;
+            }
+            column = expr_cast(arena, column, type, CAST_ANSI, scope->semantics);
+        }
+        list_push(arena, &columns, expr_alias(arena, column, fields.items[at].name));
+    }
+    return plan_project(arena, query, columns);
+}
+
+static const Plan *resolve_view_text(const NameScope *outer, const Object *view, Error *err) {
+    const Table *table = view->table;
+    NameScope scope = {outer->command, .settings = table->view_settings, .database = table->view_database,
+                       .view = view,   .outer = outer,                   .depth = outer->depth + 1};
+    if (!check_nesting(outer, view, err) || !settings_semantics(scope.settings, &scope.semantics, err)) {
+        return NULL;
+    }
+    Parser parser = parser_start(scope.command->arena, table->view_text, scope.semantics, err);
+    parser.hides_origins = true;
+    const Plan *query = parse_query(&parser);
+    Analysis analysis = scope_analysis(&scope);
+    query = parser_finish(&parser) ? analyze_query(&analysis, query, err) : NULL;
+    if (!query) {
+        err->origin = (Origin){0};
+        error_in(err, "in the view %s", param_object("", view->name).value);
+        return NULL;
+    }
+    return fit_to_view(&scope, query, err);
+}
+
+static const Plan *resolve_view_plan(const NameScope *scope, const Plan *plan) {
+    Arena *arena = scope->command->arena;
+    if (plan->kind != PLAN_SCAN) {
+        return plan_renew_ids(arena, plan);
+    }
+    Source *source = arena_copy(arena, plan->source, sizeof(Source));
+    source->semantics = scope->semantics;
+    return plan_scan(arena, source);
+}
+
+static const Plan *resolve_view(const NameScope *scope, const Object *view, Error *err) {
+    Arena *arena = scope->command->arena;
+    const Table *table = view->table;
+    const Plan *body =
+        table->view_text.data ? resolve_view_text(scope, view, err) : resolve_view_plan(scope, view->temporary->plan);
+    if (!body) {
+        return NULL;
+    }
+    return plan_make(arena, (Plan){.kind = PLAN_VIEW,
+                                   .children = PLAN_LIST(arena, body),
+                                   .output = body->output,
+                                   .names = name_parts(arena, view->name),
+                                   .shared_id = view_identity(table)});
+}
+
+/* ---- Tables and files. ---- */
+
+static const Plan *resolve_in_scope(const NameScope *scope, const Object *object, Error *err) {
+    Command *command = scope->command;
+    if (!cancel_check(command->cancel, err) || !arena_check(command->arena, err)) {
+        return NULL;
+    }
+    if (object->table->kind == TABLE_VIEW) {
+        return resolve_view(scope, object, err);
+    }
+    const Source *source = table_source(command->arena, object->table, scope->semantics, err);
+    if (!source) {
+        return NULL;
+    }
+    Source *configured = arena_copy(command->arena, source, sizeof(Source));
+    configured->options =
+        settings_for_reading(command->arena, command->session->settings, source->format->name, source->options);
+    return plan_scan(command->arena, configured);
+}
+
+const Plan *resolve_object(Command *command, const Object *object, Error *err) {
+    return resolve_in_scope(statement_scope(command), object, err);
+}
+
+const Source *resolve_files(const Command *command, Str provider, Str path, Options options, const Type *schema,
+                            Error *err) {
+    const Session *session = command->session;
+    const Format *format = format_find(provider, err);
+    if (!format) {
+        return NULL;
+    }
+    FormatContext context = {settings_for_reading(command->arena, session->settings, format->name, options),
+                             command->semantics, &session->engine->warnings};
+    return source_discover(command->arena, &(PathRequest){path, format, context, schema}, err);
+}
+
+/* Whether a name that is no table's stands for files, as parquet.`path` does. */
+static bool names_files(const Command *command, StrList name) {
+    Error why_not;
+    return name.count == 2 && settings_is(command->session->settings, "spark.sql.runSQLOnFiles", "true") &&
+           (format_find(name.items[0], &why_not) || why_not.condition != ERR_DATA_SOURCE_NOT_FOUND);
+}
+
+/* A view's text sees only the temporary views that it named when it was made. */
+static bool is_visible(const NameScope *scope, const TemporaryView *view) {
+    if (!scope->view) {
+        return true;
+    }
+    StrList inputs = scope->view->temporary ? scope->view->temporary->temporary_inputs : (StrList){0};
+    for (size_t at = 0; at < inputs.count; at++) {
+        if (str_equal(inputs.items[at], view->table.name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const Plan *find_relation(void *context, StrList name, StrList *qualifier, Error *err) {
+    const NameScope *scope = context;
+    Command *command = scope->command;
+    const TemporaryView *view = find_temporary_view(command, name);
+    Object object = {0};
+    *qualifier = (StrList){0};
+    if (view && is_visible(scope, view)) {
+        object = (Object){table_name(&view->table), &view->table, view};
+    } else if (name_of_table(command, scope->database, name, &object.name, err) &&
+               catalog_find_table(command->session->catalog, command->arena, object.name.database, object.name.name,
+                                  &object.table, err)) {
+        list_push(command->arena, qualifier, STR(CATALOG_NAME));
+    } else {
+        return NULL;
+    }
+    if (object.table) {
+        list_append(command->arena, qualifier, name_parts(command->arena, object.name));
+        qualifier->items[qualifier->count - 1] = name.items[name.count - 1];
+        return resolve_in_scope(scope, &object, err);
+    }
+    if (!names_files(command, name)) {
+        error_set(err, ERR_TABLE_OR_VIEW_NOT_FOUND, param_name("relationName", name));
+        return NULL;
+    }
+    *qualifier = name;
+    const Source *source = resolve_files(command, name.items[0], name.items[1], (Options){0}, NULL, err);
+    return source ? plan_scan(command->arena, source) : NULL;
+}

@@ -1,0 +1,25 @@
+/* relations.h: resolving a query in a session, which turns the names of tables, views and files into plans.
+ *
+ * A view is kept as text and resolved again at each use, under the settings and in the database that it was made with.
+ * Its plan is a PLAN_VIEW whose `shared_id` is its view_identity. */
+#pragma once
+
+#include "analyze/analyze.h"
+#include "session/names.h"
+
+/* For a statement's own expressions and queries. */
+Analysis command_analysis(Command *command);
+MUST_USE const Plan *resolve_query(Command *command, const Plan *query, Error *err);
+
+/* All rows of a table or a view that exists. */
+MUST_USE const Plan *resolve_object(Command *command, const Object *object, Error *err);
+
+/* A number that changes whenever the view's definition does. */
+uint64_t view_identity(const Table *view);
+
+/* The files at `path`, in the format `provider`. `schema` may be NULL. */
+MUST_USE const Source *resolve_files(const Command *command, Str provider, Str path, Options options,
+                                     const Type *schema, Error *err);
+
+/* The value of an unresolved constant. */
+MUST_USE const Vector *resolve_constant(Command *command, const Expr *constant, Error *err);

@@ -1,0 +1,141 @@
+/* session.c: opening a session, and handing each statement to its runner on a deep stack. */
+#include "session/command.h"
+
+#include <time.h>
+
+static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
+    [STATEMENT_QUERY] = run_query,
+    [STATEMENT_EXPLAIN] = run_explain,
+    [STATEMENT_INSERT] = run_insert,
+    [STATEMENT_LOAD] = run_load,
+    [STATEMENT_CREATE_DATABASE] = run_create_database,
+    [STATEMENT_ALTER_DATABASE] = run_alter_database,
+    [STATEMENT_DROP_DATABASE] = run_drop_database,
+    [STATEMENT_USE] = run_use,
+    [STATEMENT_CREATE_TABLE] = run_create_table,
+    [STATEMENT_DROP_TABLE] = run_drop_table,
+    [STATEMENT_CREATE_VIEW] = run_create_view,
+    [STATEMENT_ALTER_VIEW] = run_alter_view,
+    [STATEMENT_DROP_VIEW] = run_drop_view,
+    [STATEMENT_RENAME] = run_rename,
+    [STATEMENT_SET_PROPERTIES] = run_set_properties,
+    [STATEMENT_UNSET_PROPERTIES] = run_unset_properties,
+    [STATEMENT_SET_LOCATION] = run_set_location,
+    [STATEMENT_ADD_COLUMNS] = run_add_columns,
+    [STATEMENT_CHANGE_COLUMN] = run_change_column,
+    [STATEMENT_ADD_PARTITIONS] = run_add_partitions,
+    [STATEMENT_DROP_PARTITIONS] = run_drop_partitions,
+    [STATEMENT_RENAME_PARTITION] = run_rename_partition,
+    [STATEMENT_REPAIR] = run_repair,
+    [STATEMENT_TRUNCATE] = run_truncate,
+    [STATEMENT_ANALYZE] = run_analyze,
+    [STATEMENT_SHOW_DATABASES] = run_show_databases,
+    [STATEMENT_SHOW_CURRENT_DATABASE] = run_show_current_database,
+    [STATEMENT_SHOW_TABLES] = run_show_tables,
+    [STATEMENT_SHOW_VIEWS] = run_show_tables,
+    [STATEMENT_SHOW_FUNCTIONS] = run_show_functions,
+    [STATEMENT_SHOW_PARTITIONS] = run_show_partitions,
+    [STATEMENT_SHOW_COLUMNS] = run_show_columns,
+    [STATEMENT_SHOW_PROPERTIES] = run_show_properties,
+    [STATEMENT_SHOW_CREATE] = run_show_create,
+    [STATEMENT_DESCRIBE_DATABASE] = run_describe_database,
+    [STATEMENT_DESCRIBE_TABLE] = run_describe_table,
+    [STATEMENT_DESCRIBE_QUERY] = run_describe_query,
+    [STATEMENT_DESCRIBE_FUNCTION] = run_describe_function,
+    [STATEMENT_SET] = run_set,
+    [STATEMENT_SET_TIME_ZONE] = run_set_time_zone,
+    [STATEMENT_RESET] = run_reset,
+    [STATEMENT_ADD_JAR] = run_add_jar,
+    [STATEMENT_CACHE] = run_cache,
+    [STATEMENT_UNCACHE] = run_uncache,
+    [STATEMENT_CLEAR_CACHE] = run_clear_cache,
+    [STATEMENT_REFRESH_TABLE] = run_refresh_table,
+    [STATEMENT_REFRESH_PATH] = run_refresh_path,
+};
+
+Session *session_open(Engine *engine, Error *err) {
+    Arena *arena = arena_create(engine->budget, err);
+    if (!arena) {
+        return NULL;
+    }
+    Session *session = ARENA_NEW(arena, Session);
+    *session = (Session){
+        .arena = arena,
+        .engine = engine,
+        .catalog = catalog_open(arena, settings_text(engine->settings, SETTING_WAREHOUSE), err),
+        .views = temporary_views_new(arena),
+        .settings = options_copy(arena, engine->settings),
+        .database = STR("default"),
+    };
+    if (!session->catalog || !arena_check(arena, err)) {
+        arena_free(arena);
+        return NULL;
+    }
+    return session;
+}
+
+void session_close(Session *session) {
+    if (session) {
+        arena_free(session->arena);
+    }
+}
+
+Options session_settings(const Session *session) { return session->settings; }
+
+Str session_database(const Session *session) { return session->database; }
+
+bool session_set(Session *session, Str key, Str value, Error *err) {
+    if (!settings_check_changeable(key, err) || !settings_check(key, value, err)) {
+        return false;
+    }
+    settings_put(session->arena, &session->settings, key, value);
+    return true;
+}
+
+/* A statement on its way to the deep stack. It is `text` until it is parsed. */
+typedef struct Request {
+    Command command;
+    Str text;
+    const Statement *statement;
+    Error *err;
+    bool succeeded;
+} Request;
+
+static void serve(void *context) {
+    Request *request = context;
+    Command *command = &request->command;
+    const Statement *statement = request->statement;
+    if (!statement) {
+        statement = statement_parse(command->arena, request->text, command->semantics, request->err);
+    }
+    if (statement && arena_check(command->arena, request->err)) {
+        request->succeeded = runners[statement->kind](command, statement, request->err);
+        if (!request->succeeded) {
+            error_at(request->err, statement->origin);
+        }
+    }
+}
+
+static bool run_request(Request *request, Error *err) {
+    Command *command = &request->command;
+    struct timespec clock;
+    clock_gettime(CLOCK_REALTIME, &clock);
+    command->now = (int64_t)clock.tv_sec * 1000000 + clock.tv_nsec / 1000;
+    if (!cancel_check(command->cancel, err) ||
+        !settings_semantics(command->session->settings, &command->semantics, err)) {
+        return false;
+    }
+    command->arena = arena_create(command->session->engine->budget, err);
+    request->err = err;
+    bool succeeded = command->arena && thread_run_deep(serve, request, err) && request->succeeded;
+    arena_free(command->arena);
+    return succeeded;
+}
+
+bool session_run_sql(Session *session, Str text, ResultSink sink, const Cancel *cancel, Error *err) {
+    return run_request(&(Request){{.session = session, .cancel = cancel, .sink = sink}, .text = text}, err);
+}
+
+bool session_run(Session *session, const Statement *statement, ResultSink sink, const Cancel *cancel, Error *err) {
+    return run_request(&(Request){{.session = session, .cancel = cancel, .sink = sink}, .statement = statement}, err);
+}

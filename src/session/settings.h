@@ -1,0 +1,42 @@
+/* settings.h: Spark's settings, and what this engine does about each.
+ *
+ * Settings are a list of text values, whose keys match exactly. One table knows those that can change a result: each is
+ * honoured, or refused by name at any value but those that the engine implements. All other keys are kept and have no
+ * effect, which covers the tuning of a JVM or a cluster as well as a script's own variables. */
+#pragma once
+
+#include "base/options.h"
+#include "column/semantics.h"
+
+#define SETTING_TIME_ZONE "spark.sql.session.timeZone"
+#define SETTING_SHUFFLE_PARTITIONS "spark.sql.shuffle.partitions"
+#define SETTING_WAREHOUSE "spark.sql.warehouse.dir"
+
+/* Refuses a value that is malformed, or that would change results in a way that is not implemented. */
+MUST_USE bool settings_check(Str key, Str value, Error *err);
+/* Refuses a key that only counts when the engine starts. */
+MUST_USE bool settings_check_changeable(Str key, Error *err);
+/* The name that Spark now has for `key`. */
+Str settings_current_name(Str key);
+
+/* Both change the list in place, so nothing else may share it. settings_put copies the key and the value. */
+void settings_put(Arena *arena, Options *settings, Str key, Str value);
+void settings_remove(Options *settings, Str key);
+
+/* The value that was set, else Spark's default if the table knows it, else absent. */
+Str settings_get(Options settings, Str key);
+Str settings_text(Options settings, const char *key);
+/* Whether the value is `choice`, ignoring case. */
+bool settings_is(Options settings, const char *key, const char *choice);
+/* 0 if it is absent. */
+int64_t settings_integer(Options settings, const char *key);
+/* Of a size such as "4g", in which a bare number is mebibytes; 0 if it is absent. */
+size_t settings_bytes(Options settings, const char *key);
+
+MUST_USE bool settings_semantics(Options settings, Semantics *semantics, Error *err);
+
+/* Those that a view keeps, because they decide what its text means. */
+Options settings_for_view(Arena *arena, Options settings);
+/* `options` of the format `format`, with the settings that stand for options which it lacks. */
+Options settings_for_reading(Arena *arena, Options settings, const char *format, Options options);
+Options settings_for_writing(Arena *arena, Options settings, const char *format, Options options);
