@@ -33,14 +33,16 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libzstd snappy liblz4 zlib libbrotlidec libpcre2-8
-                  libutf8proc jansson libxxhash libcrypto)
+                  libutf8proc jansson libxxhash)
+# Loaded when first used, so only their headers are needed here.
+pkg_check_modules(LAZY_LIBRARIES REQUIRED libcrypto libedit)
 
 file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER ENGINE_SOURCES EXCLUDE REGEX "/src/cli/")
 add_library(engine STATIC ${ENGINE_SOURCES})
 set_target_properties(engine PROPERTIES OUTPUT_NAME firesteel)
 target_include_directories(engine PUBLIC src)
-target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES Threads::Threads m)
+target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
 
 file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 if(COMMAND_SOURCES)

@@ -59,6 +59,9 @@ struct Call {
     Arena *scratch;                 /* lasts for one batch */
     Kernel *kernel;                 /* starts as the row's; `prepare` may choose another */
     void *state;                    /* for `prepare` and the kernel */
+    /* Evaluates the lambda that is argument `index`, whose own vector is NULL. Row i takes row i of each of `variables`
+     * and the other values that it reads from row rows[i] of the call. There is at least one. The result is FLAT. */
+    const Vector *(*apply)(Call *call, size_t index, const Vector *const *variables, Selection rows, Error *err);
 };
 
 typedef enum FunctionFlag {
@@ -68,7 +71,10 @@ typedef enum FunctionFlag {
     FUNCTION_NEVER_FAILS = 1 << 3,      /* no value raises an error, so it may run on rows that a filter would drop */
     FUNCTION_NONDETERMINISTIC = 1 << 4, /* never folded, shared or moved. A seed is its last argument */
     FUNCTION_COMMUTATIVE = 1 << 5,
-    FUNCTION_TAKES_SEED = 1 << 6, /* called with no arguments, it is given a random BIGINT literal by the analyzer */
+    FUNCTION_TAKES_SEED = 1 << 6, /* called without its last argument, it is given a random BIGINT by the analyzer */
+    FUNCTION_FAILS_ONLY_IN_ANSI = 1 << 7,
+    FUNCTION_INTERNAL = 1 << 8,    /* it stands for syntax, and a query cannot call it by name */
+    FUNCTION_TAKES_NAMES = 1 << 9, /* the analyzer puts each argument's name, or its position, before them all */
 } FunctionFlag;
 
 struct Function {
@@ -93,6 +99,11 @@ struct Function {
      * about values to the kernel, because the call may stand in a branch that is never taken. */
     bool (*prepare)(Call *call, Error *err);
     Kernel *kernel;
+    /* Optional. Whether a call with these literals, NULL for the other arguments, is as with FUNCTION_NEVER_FAILS. */
+    bool (*is_safe)(const Vector *const *constants, size_t count);
+    /* In a function that takes lambdas, as its last `lambda` parameters. Given the arguments before them, it may change
+     * their types, and lists the variables that argument `index` can have, of which it needs the first `*least`. */
+    bool (*variables)(Binding *binding, size_t index, FieldList *variables, size_t *least, Error *err);
     /* Set, instead of `kernel`, in an aggregate function. */
     const Aggregate *aggregate;
 };

@@ -95,6 +95,26 @@ bool binding_unordered_type(const Binding *binding, const Type *type, Error *err
                      param_id("functionName", str_from(binding->function->name)), param_type("dataType", type));
 }
 
+ErrorParam param_function(const Function *function) { return param_id("functionName", str_from(function->name)); }
+
+bool binding_wrong_count(const Binding *binding, const char *expected, Error *err) {
+    return error_set(err, ERR_WRONG_NUM_ARGS, param_function(binding->function), param_text("expectedNum", expected),
+                     param_int("actualNum", (int64_t)binding->count));
+}
+
+const Vector *binding_constant(const Binding *binding, size_t index, const char *name, Error *err) {
+    const Vector *value = binding->constants[index];
+    if (!value) {
+        error_set(err, ERR_INPUT_NOT_CONSTANT, param_call(binding), param_id("inputName", str_from(name)),
+                  param_type("inputType", binding->types[index]),
+                  param_str("inputExpr", binding->argument_texts[index]));
+    } else if (!vector_is_valid(value, 0)) {
+        error_set(err, ERR_ARGUMENT_IS_NULL, param_call(binding), param_text("exprName", name));
+        return NULL;
+    }
+    return value;
+}
+
 static bool wrong_count(Str name, const Binding *binding, Error *err) {
     size_t least = SIZE_MAX, most = 0;
     RowSearch search = {name};

@@ -15,6 +15,7 @@ typedef struct Row {
     Vector *out;
     size_t at;
     Error *err;
+    Buffer text; /* for row_start_text */
 } Row;
 
 #define ROW_ARGUMENT(T, row, index) (((const T *)(row)->args[index]->values)[(row)->at])
@@ -63,9 +64,31 @@ static ALWAYS_INLINE bool row_return_str(const Row *row, Str text) {
     return true;
 }
 
+/* Borrows `text`, which is part of an argument or lasts as long. */
+static ALWAYS_INLINE bool row_return_part(const Row *row, Str text) {
+    ((StringView *)row->out->values)[row->at] = view_make(text);
+    return true;
+}
+
+/* An empty buffer in which to write the row's result, and then row_return_text to give it. */
+static inline Buffer *row_start_text(Row *row) {
+    row->text.arena = row->call->scratch;
+    row->text.size = 0;
+    return &row->text;
+}
+static inline bool row_return_text(Row *row) {
+    return row->text.size <= VIEW_MAX_SIZE ? row_return_str(row, (Str){row->text.data, row->text.size})
+                                           : error_limit(row->err, "The size of a string", VIEW_MAX_SIZE);
+}
+/* Makes room in that buffer for a size that the input chooses. */
+static inline MUST_USE bool row_reserve_text(Row *row, UInt128 size) {
+    return row->text.size + size <= VIEW_MAX_SIZE ? buffer_reserve(&row->text, (size_t)size, row->err)
+                                                  : error_limit(row->err, "The size of a string", VIEW_MAX_SIZE);
+}
+
 static inline bool row_return_null(const Row *row) {
     vector_set_null(row->call->scratch, row->out, row->at);
-    return row->out->type->storage == STORAGE_STRING || row_return_integer(row, 0);
+    return row->out->type->storage >= STORAGE_STRING || row_return_integer(row, 0);
 }
 
 /* Whether `value` fits the storage of the result, which is at most 64 bits. */

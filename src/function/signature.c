@@ -65,7 +65,7 @@ static const Type *emptiest_of(Arena *arena, TypeId id) {
 
 static const Type *fit_argument(const Binding *binding, Str parameter, const Type *type) {
     bool is_null = type->id == TYPE_NULL, becomes_number = is_null || type->id == TYPE_STRING;
-    if (str_is(parameter, "any")) {
+    if (str_is(parameter, "any") || str_is(parameter, "lambda")) {
         return type;
     }
     if (str_is(parameter, "integral")) {

@@ -41,6 +41,8 @@ typedef enum ExprKind {
     EXPR_GET_FIELD, /* field `ordinal` of the struct children[0] */
     EXPR_SUBQUERY,  /* `subquery_kind`, `plan`. For SUBQUERY_IN, the children are compared with its columns */
     EXPR_SORT_KEY,  /* children[0]; `descending`, `nulls_first` */
+    EXPR_LAMBDA, /* an argument of a call: the body children[0] of the variables that follow. It has the body's type */
+    EXPR_VARIABLE, /* `name`, `ordinal`: a lambda's. Variables are numbered on from those of the enclosing lambdas */
     EXPR_KIND_COUNT
 } ExprKind;
 
@@ -123,6 +125,8 @@ const Type *expr_schema(Arena *arena, ExprList named);
 bool expr_is_deterministic(const Expr *expr);
 /* Whether some input can make it raise an error. */
 bool expr_may_fail(const Expr *expr);
+/* The same of the node alone, whatever its children do. */
+bool expr_node_may_fail(const Expr *expr);
 
 /* Equal apart from origins, nullability and the names of columns. */
 bool expr_equal(const Expr *a, const Expr *b);

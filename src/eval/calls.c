@@ -1,0 +1,124 @@
+/* calls.c: running the kernel of a function or a cast, and the lambdas that a kernel applies. */
+#include "eval/node.h"
+
+static const Vector *apply_lambda(Call *call, size_t index, const Vector *const *variables, Selection rows,
+                                  Error *err) {
+    Node *node = (Node *)call;
+    Node *lambda = node->children[index];
+    Frame frame = frame_within(node->evaluator, node->call_frame, rows);
+    frame.binds_variables = true;
+    /* An enclosing lambda may have bound the same variables. */
+    Node *before = ARENA_ARRAY(call->scratch, Node, lambda->child_count);
+    for (size_t at = 1; at < lambda->child_count; at++) {
+        before[at] = *lambda->children[at];
+        node_remember(lambda->children[at], &frame, variables[at - 1]);
+    }
+    const Frame *call_frame = node->call_frame;
+    const Vector *result = node_evaluate_flat(lambda->children[0], &frame, err);
+    node->call_frame = call_frame;
+    for (size_t at = 1; at < lambda->child_count; at++) {
+        *lambda->children[at] = before[at];
+    }
+    return result;
+}
+
+bool prepare_call(Node *node, Error *err) {
+    const Expr *expr = node->expr;
+    Evaluator *evaluator = node->evaluator;
+    const Type **types = ARENA_ARRAY(evaluator->arena, const Type *, node->child_count);
+    const Vector **constants = ARENA_ARRAY(evaluator->arena, const Vector *, node->child_count);
+    for (size_t at = 0; at < node->child_count; at++) {
+        types[at] = node->children[at]->expr->type;
+        constants[at] = node->children[at]->expr->value;
+    }
+    node->call = (Call){.function = expr->function,
+                        .semantics = expr->semantics,
+                        .result = expr->type,
+                        .count = node->child_count,
+                        .types = types,
+                        .constants = constants,
+                        .arena = evaluator->arena,
+                        .scratch = evaluator->scratch,
+                        .kernel = expr->function ? expr->function->kernel : NULL,
+                        .apply = apply_lambda};
+    if (!expr->function) {
+        return cast_prepare(&node->call, expr->cast_mode, err);
+    }
+    return !expr->function->prepare || expr->function->prepare(&node->call, err);
+}
+
+static bool has_flag(const Node *node, FunctionFlag flag) {
+    return node->call.function && (node->call.function->flags & flag);
+}
+
+static uint64_t *common_validity(Arena *scratch, const Vector *const *args, size_t count, uint32_t rows) {
+    uint64_t *validity = NULL;
+    size_t words = bitmap_words(rows);
+    for (size_t at = 0; at < count; at++) {
+        const uint64_t *own = args[at] ? args[at]->validity : NULL;
+        if (own && !validity) {
+            validity = arena_copy(scratch, own, words * sizeof(uint64_t));
+        } else if (own) {
+            for (size_t word = 0; word < words; word++) {
+                validity[word] &= own[word];
+            }
+        }
+    }
+    return validity;
+}
+
+/* As in Spark, a function that does not see NULLs leaves its later arguments alone where an earlier one is NULL. */
+static const Vector *evaluate_where_valid(Node *argument, const Frame *frame, const uint64_t *validity, Error *err) {
+    Arena *scratch = argument->evaluator->scratch;
+    uint32_t *rows = arena_allocate(scratch, frame->rows * sizeof(uint32_t));
+    uint32_t *positions = ARENA_ARRAY(scratch, uint32_t, frame->rows);
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < frame->rows; row++) {
+        if (bitmap_get(validity, row)) {
+            positions[row] = count;
+            rows[count++] = row;
+        }
+    }
+    if (count == 0) {
+        return vector_new_nulls(scratch, argument->expr->type, frame->rows);
+    }
+    Frame valid = frame_within(argument->evaluator, frame, (Selection){rows, count});
+    const Vector *values = node_evaluate(argument, &valid, err);
+    return values ? vector_gather(scratch, values, (Selection){positions, frame->rows}) : NULL;
+}
+
+static bool evaluate_arguments(Node *node, const Frame *frame, const Vector **args, Error *err) {
+    for (size_t at = 0; at < node->child_count; at++) {
+        Node *argument = node->children[at];
+        if (argument->expr->kind == EXPR_LAMBDA) {
+            continue;
+        }
+        args[at] = node_evaluate_flat(argument, frame, err);
+        if (!args[at] && !has_flag(node, FUNCTION_SEES_NULLS) && err->condition != ERR_OUT_OF_MEMORY) {
+            const uint64_t *validity = common_validity(node->call.scratch, args, at, frame->rows);
+            args[at] = validity ? evaluate_where_valid(argument, frame, validity, err) : NULL;
+        }
+        if (!args[at]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const Vector *evaluate_call(Node *node, const Frame *frame, Error *err) {
+    Arena *scratch = node->call.scratch;
+    const Vector **args = ARENA_ARRAY(scratch, const Vector *, node->child_count);
+    if (!evaluate_arguments(node, frame, args, err)) {
+        return NULL;
+    }
+    Vector *out = vector_new(scratch, node->call.result, frame->rows);
+    if (!has_flag(node, FUNCTION_SEES_NULLS)) {
+        out->validity = common_validity(scratch, args, node->child_count, frame->rows);
+    }
+    node->call_frame = frame;
+    if (!node->call.kernel(&node->call, args, out, err)) {
+        error_at(err, node->expr->origin);
+        return NULL;
+    }
+    return out;
+}

@@ -1,0 +1,150 @@
+/* compile.c: from expressions to nodes, with one node for all that are equal. */
+#include "base/hash.h"
+#include "eval/node.h"
+
+typedef struct Compiler {
+    Evaluator *evaluator;
+    Node **slots; /* a hash table of the nodes that can be shared */
+    size_t capacity;
+    size_t count;
+} Compiler;
+
+static Expr without_children(const Expr *expr) {
+    Expr alone = *expr;
+    alone.children = (ExprList){0};
+    return alone;
+}
+
+static bool nodes_equal(const Node *a, const Node *b) {
+    if (a->hash != b->hash || a->child_count != b->child_count ||
+        memcmp(a->children, b->children, a->child_count * sizeof(Node *)) != 0) {
+        return false;
+    }
+    Expr first = without_children(a->expr), second = without_children(b->expr);
+    return expr_equal(&first, &second);
+}
+
+static Node **find_slot(const Compiler *compiler, const Node *node) {
+    size_t at = node->hash & (compiler->capacity - 1);
+    while (compiler->slots[at] && !nodes_equal(compiler->slots[at], node)) {
+        at = (at + 1) & (compiler->capacity - 1);
+    }
+    return &compiler->slots[at];
+}
+
+static void make_room(Compiler *compiler) {
+    if (2 * compiler->count < compiler->capacity) {
+        return;
+    }
+    Compiler old = *compiler;
+    compiler->capacity = MAX(32, 2 * old.capacity);
+    compiler->slots = ARENA_ARRAY(compiler->evaluator->scratch, Node *, compiler->capacity);
+    for (size_t at = 0; at < old.capacity; at++) {
+        if (old.slots[at]) {
+            *find_slot(compiler, old.slots[at]) = old.slots[at];
+        }
+    }
+}
+
+static bool is_nondeterministic(const Expr *expr) {
+    return expr->function && (expr->function->flags & FUNCTION_NONDETERMINISTIC);
+}
+
+static void describe(Node *node) {
+    const Expr *expr = node->expr;
+    bool decided_by_one = expr->kind != EXPR_VARIABLE && !is_nondeterministic(expr);
+    node->only_column = expr->kind == EXPR_COLUMN ? node : NULL;
+    node->reads_columns = node->only_column || !decided_by_one;
+    node->reads_variables = expr->kind == EXPR_VARIABLE;
+    node->guarded = is_nondeterministic(expr) || expr_node_may_fail(expr);
+    node->costly = expr->type->storage >= STORAGE_STRING;
+    for (size_t at = 0; at < node->child_count; at++) {
+        const Node *child = node->children[at];
+        if (child->reads_columns) {
+            decided_by_one &= child->only_column && (!node->only_column || node->only_column == child->only_column);
+            node->only_column = child->only_column;
+        }
+        node->reads_columns |= child->reads_columns;
+        node->reads_variables |= child->reads_variables;
+        node->guarded |= child->guarded;
+        node->costly |= child->costly;
+    }
+    node->only_column = decided_by_one ? node->only_column : NULL;
+}
+
+static bool prepare(Node *node, Error *err) {
+    const Expr *expr = node->expr;
+    switch (expr->kind) {
+    case EXPR_COLUMN:
+        node->position = expr_find_column(node->evaluator->input, expr->id);
+        return node->position != SIZE_MAX || error_internal(err, "No input gives the column %.*s", STR_ARG(expr->name));
+    case EXPR_CALL:
+    case EXPR_CAST: return prepare_call(node, err) || error_at(err, expr->origin);
+    case EXPR_CASE: prepare_case(node); return true;
+    case EXPR_IN: prepare_in(node); return true;
+    case EXPR_LITERAL:
+    case EXPR_AND:
+    case EXPR_OR:
+    case EXPR_COALESCE:
+    case EXPR_GET_FIELD:
+    case EXPR_LAMBDA:
+    case EXPR_VARIABLE: return true;
+    default: return error_internal(err, "%.*s cannot be evaluated", STR_ARG(expr_text(node->evaluator->scratch, expr)));
+    }
+}
+
+static Node *compile(Compiler *compiler, const Expr *expr, Error *err) {
+    while (expr->kind == EXPR_ALIAS || expr->kind == EXPR_SORT_KEY) {
+        expr = expr->children.items[0];
+    }
+    Evaluator *evaluator = compiler->evaluator;
+    Expr alone = without_children(expr);
+    Node draft = {.evaluator = evaluator, .expr = expr, .child_count = expr->children.count, .hash = expr_hash(&alone)};
+    draft.children = ARENA_ARRAY(evaluator->arena, Node *, draft.child_count);
+    for (size_t at = 0; at < draft.child_count; at++) {
+        draft.children[at] = compile(compiler, expr->children.items[at], err);
+        if (!draft.children[at]) {
+            return NULL;
+        }
+        draft.hash = hash_combine(draft.hash, (uintptr_t)draft.children[at]);
+    }
+    make_room(compiler);
+    Node **slot = find_slot(compiler, &draft);
+    if (*slot) {
+        return *slot;
+    }
+    Node *node = arena_copy(evaluator->arena, &draft, sizeof(draft));
+    if (!is_nondeterministic(expr)) {
+        *slot = node;
+        compiler->count++;
+    }
+    list_push(evaluator->arena, &evaluator->nodes, node);
+    describe(node);
+    return prepare(node, err) ? node : NULL;
+}
+
+bool nodes_compile(Evaluator *evaluator, ExprList expressions, Error *err) {
+    Compiler compiler = {evaluator};
+    evaluator->roots = ARENA_ARRAY(evaluator->arena, Node *, expressions.count);
+    evaluator->root_count = expressions.count;
+    for (size_t at = 0; at < expressions.count; at++) {
+        evaluator->roots[at] = compile(&compiler, expressions.items[at], err);
+        if (!evaluator->roots[at]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const Vector *literals_vector(Arena *arena, Node *const *literals, size_t count) {
+    const Type *type = literals[0]->expr->type;
+    Vector *vector = vector_new(arena, type, (uint32_t)count);
+    for (size_t at = 0; at < count; at++) {
+        const Vector *value = literals[at]->expr->value;
+        memcpy((char *)vector->values + at * type->width, value->values, type->width);
+        if (!vector_is_valid(value, 0)) {
+            vector_set_null(arena, vector, at);
+        }
+    }
+    return vector;
+}

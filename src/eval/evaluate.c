@@ -1,0 +1,181 @@
+/* evaluate.c: evaluators, frames, and the values that nodes remember. */
+#include "eval/node.h"
+
+Frame frame_within(Evaluator *evaluator, const Frame *outer, Selection rows) {
+    return (Frame){++evaluator->frames, rows.count, outer, rows.rows};
+}
+
+void node_remember(Node *node, const Frame *frame, const Vector *value) {
+    node->value_frame = frame->serial;
+    node->value = value;
+}
+
+/* What is computed from a lambda's variables does not pass into another lambda, which may bind the same numbers. */
+static const Vector *recall(Node *node, const Frame *frame) {
+    if (node->value_frame == frame->serial) {
+        return node->value;
+    }
+    const Vector *value = NULL;
+    if (!frame->outer) {
+        return node->expr->kind == EXPR_COLUMN ? node->evaluator->batch->columns[node->position] : NULL;
+    }
+    if (!frame->binds_variables || !node->reads_variables || node->expr->kind == EXPR_VARIABLE) {
+        value = recall(node, frame->outer);
+    }
+    return value ? vector_select(node->evaluator->scratch, value, (Selection){frame->outer_rows, frame->rows}) : NULL;
+}
+
+static const Vector *evaluate_literal(Node *node, const Frame *frame, UNUSED Error *err) {
+    return vector_repeat(node->evaluator->scratch, node->expr->value, 0, frame->rows);
+}
+
+static const Vector *evaluate_field(Node *node, const Frame *frame, Error *err) {
+    Arena *scratch = node->evaluator->scratch;
+    const Vector *structs = node_evaluate(node->children[0], frame, err);
+    if (!structs) {
+        return NULL;
+    }
+    const Vector *field = vector_base(structs)->children[node->expr->ordinal];
+    if (structs->form == VECTOR_CONSTANT) {
+        field = vector_is_valid(structs, 0) ? field : value_null(scratch, field->type);
+        return vector_repeat(scratch, field, 0, frame->rows);
+    }
+    field = vector_select(scratch, field,
+                          (Selection){structs->form == VECTOR_DICTIONARY ? structs->indexes : NULL, frame->rows});
+    if (!structs->validity) {
+        return field;
+    }
+    Vector *result = arena_copy(scratch, field, sizeof(Vector));
+    result->uniform = false;
+    result->validity = arena_copy(scratch, structs->validity, bitmap_words(frame->rows) * sizeof(uint64_t));
+    for (size_t word = 0; field->validity && word < bitmap_words(frame->rows); word++) {
+        result->validity[word] &= field->validity[word];
+    }
+    return result;
+}
+
+static NodeRule *const rules[EXPR_KIND_COUNT] = {
+    [EXPR_LITERAL] = evaluate_literal, [EXPR_CALL] = evaluate_call,         [EXPR_CAST] = evaluate_call,
+    [EXPR_AND] = evaluate_junction,    [EXPR_OR] = evaluate_junction,       [EXPR_CASE] = evaluate_case,
+    [EXPR_IN] = evaluate_in,           [EXPR_COALESCE] = evaluate_coalesce, [EXPR_GET_FIELD] = evaluate_field,
+};
+
+const Vector *node_compute(Node *node, const Frame *frame, Error *err) {
+    return rules[node->expr->kind](node, frame, err);
+}
+
+/* The value, if it can be had without computing it row by row. */
+static const Vector *look_up(Node *node, const Frame *frame) {
+    const Vector *value = recall(node, frame);
+    if (!value && node->only_column) {
+        value = memo_evaluate(node, recall(node->only_column, frame));
+    }
+    return value;
+}
+
+const Vector *node_evaluate(Node *node, const Frame *frame, Error *err) {
+    const Vector *value = recall(node, frame);
+    if (!value) {
+        value = look_up(node, frame);
+        value = value ? value : node_compute(node, frame, err);
+        if (value) {
+            node_remember(node, frame, value);
+        }
+    }
+    return value;
+}
+
+/* A literal is spread out once, for all batches. */
+static const Vector *flat_literal(Node *node, uint32_t rows) {
+    Evaluator *evaluator = node->evaluator;
+    const Vector *spread = node->state;
+    if (!spread || spread->count < rows) {
+        uint32_t room = (uint32_t)next_power_of_two(rows);
+        spread = vector_flatten(evaluator->arena, vector_repeat(evaluator->arena, node->expr->value, 0, room));
+        node->state = (void *)spread;
+    }
+    return vector_slice(evaluator->scratch, spread, 0, rows);
+}
+
+const Vector *node_evaluate_flat(Node *node, const Frame *frame, Error *err) {
+    if (node->expr->kind == EXPR_LITERAL && frame->rows <= BATCH_ROWS) {
+        return flat_literal(node, frame->rows);
+    }
+    const Vector *value = node_evaluate(node, frame, err);
+    if (!value || value->form == VECTOR_FLAT) {
+        return value;
+    }
+    const Vector *flat = vector_flatten(node->evaluator->scratch, value);
+    /* A dictionary with an id is worth more to other readers, and a binding must stay in its own frame. */
+    bool is_bound = node->expr->kind == EXPR_VARIABLE || node->expr->kind == EXPR_COLUMN;
+    if (!value->dictionary_id && value->form != VECTOR_CONSTANT &&
+        (!is_bound || (!frame->outer && !node->reads_variables))) {
+        node_remember(node, frame, flat);
+    }
+    return flat;
+}
+
+const Vector *node_test(Node *node, const Frame *frame, Error *err) {
+    if (node->expr->kind != EXPR_AND && node->expr->kind != EXPR_OR) {
+        return node_evaluate(node, frame, err);
+    }
+    const Vector *value = look_up(node, frame);
+    return value ? value : test_junction(node, frame, err);
+}
+
+Evaluator *evaluator_new(Arena *arena, ExprList input, ExprList expressions, Error *err) {
+    Evaluator *evaluator = ARENA_NEW(arena, Evaluator);
+    *evaluator = (Evaluator){.arena = arena, .scratch = arena_child(arena), .input = input};
+    return nodes_compile(evaluator, expressions, err) ? evaluator : NULL;
+}
+
+void evaluator_start_partition(Evaluator *evaluator, uint32_t partition) {
+    for (size_t at = 0; at < evaluator->nodes.count; at++) {
+        evaluator->nodes.items[at]->call.partition = partition;
+    }
+}
+
+static Frame start_batch(Evaluator *evaluator, const Batch *input) {
+    arena_reset(evaluator->scratch);
+    evaluator->batch = input;
+    return frame_within(evaluator, NULL, (Selection){.count = input->rows});
+}
+
+bool evaluator_run(Evaluator *evaluator, const Batch *input, Batch *output, Error *err) {
+    Frame frame = start_batch(evaluator, input);
+    *output = batch_new(evaluator->scratch, evaluator->root_count, input->rows);
+    for (size_t at = 0; at < evaluator->root_count; at++) {
+        output->columns[at] = node_evaluate(evaluator->roots[at], &frame, err);
+        if (!output->columns[at]) {
+            return false;
+        }
+    }
+    return arena_check(evaluator->scratch, err);
+}
+
+bool evaluator_select(Evaluator *evaluator, const Batch *input, Selection *selection, Error *err) {
+    Frame frame = start_batch(evaluator, input);
+    const Vector *condition = node_test(evaluator->roots[0], &frame, err);
+    if (!condition) {
+        return false;
+    }
+    uint32_t *rows = arena_allocate(evaluator->scratch, round_up(input->rows, 8) * sizeof(uint32_t));
+    *selection = (Selection){rows, vector_true_rows(condition, rows)};
+    return arena_check(evaluator->scratch, err);
+}
+
+const Vector *eval_constant(Arena *arena, const Expr *expr, Error *err) {
+    if (expr_unaliased(expr)->kind == EXPR_LITERAL) {
+        return expr_unaliased(expr)->value;
+    }
+    Arena *scratch = arena_child(arena);
+    Evaluator *evaluator = evaluator_new(scratch, (ExprList){0}, (ExprList){&expr, 1}, err);
+    Batch result;
+    Vector *value = NULL;
+    if (evaluator && evaluator_run(evaluator, &(Batch){.rows = 1}, &result, err)) {
+        value = vector_copy(arena, result.columns[0]);
+        value->type = expr->type;
+    }
+    arena_free(scratch);
+    return value;
+}

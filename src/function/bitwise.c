@@ -1,0 +1,80 @@
+/* bitwise.c: operators on the bits of integers. */
+#include "function/operands.h"
+#include "function/row_kernel.h"
+
+enum { AND, OR, XOR, NOT, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED };
+
+static inline bool combine_bits_row(Row *row) {
+    int operation = row->call->function->variant;
+    Int128 a = row_integer(row, 0), b = operation == NOT ? -1 : row_integer(row, 1);
+    return row_return_integer(row, operation == AND ? a & b : operation == OR ? a | b : a ^ b);
+}
+ROW_KERNEL(combine_bits)
+
+static bool bind_combination(Binding *binding, Error *err) {
+    const Type **types = binding->types;
+    operands_align_for_arithmetic(binding);
+    if (types[0]->id == TYPE_NULL && types[1]->id == TYPE_NULL) {
+        types[0] = types[1] = type_of(TYPE_INT);
+    }
+    binding->result = types[0];
+    return (types[0]->id == types[1]->id && type_is_integral(types[0])) ||
+           operands_mismatch(binding, "\"INTEGRAL\"", err);
+}
+
+/* As in Java, only the low bits of the distance count. */
+static inline bool shift_row(Row *row) {
+    int bits = row->out->type->width * 8, distance = ROW_ARGUMENT(int32_t, row, 1) & (bits - 1);
+    int64_t value = (int64_t)row_integer(row, 0);
+    switch (row->call->function->variant) {
+    case SHIFT_LEFT: return row_return_integer(row, (uint64_t)value << distance);
+    case SHIFT_RIGHT: return row_return_integer(row, value >> distance);
+    default: return row_return_integer(row, (bits == 32 ? (uint32_t)value : (uint64_t)value) >> distance);
+    }
+}
+ROW_KERNEL(shift)
+
+static inline bool count_bits_row(Row *row) {
+    return ROW_RETURN(int32_t, row, __builtin_popcountll((uint64_t)row_integer(row, 0)));
+}
+ROW_KERNEL(count_bits)
+
+static inline bool get_bit_row(Row *row) {
+    int32_t position = ROW_ARGUMENT(int32_t, row, 1), bits = row->args[0]->type->width * 8;
+    if (position < 0 || position >= bits) {
+        return error_set(row->err, ERR_BIT_POSITION_RANGE, param_id("parameter", STR("pos")),
+                         param_id("functionName", str_from(row->call->function->name)), param_int("upper", bits),
+                         param_int("invalidValue", position));
+    }
+    return ROW_RETURN(int8_t, row, row_integer(row, 0) >> position & 1);
+}
+ROW_KERNEL(get_bit)
+
+#define COMBINATION(name, variant, summary)                                                                            \
+    {                                                                                                                  \
+        name, "any, any -> ?", summary, FUNCTION_NEVER_FAILS | FUNCTION_COMMUTATIVE, variant,                          \
+            .bind = bind_combination, .kernel = combine_bits                                                           \
+    }
+#define SHIFT(name, variant, summary)                                                                                  \
+    {name, "int, int -> int", summary, FUNCTION_NEVER_FAILS, variant, .kernel = shift}, {                              \
+        name, "bigint, int -> bigint", summary, FUNCTION_NEVER_FAILS, variant, .kernel = shift                         \
+    }
+
+static const Function functions[] = {
+    COMBINATION("&", AND, "The bits that are set in both integers."),
+    COMBINATION("|", OR, "The bits that are set in either integer."),
+    COMBINATION("^", XOR, "The bits in which two integers differ."),
+    {"~", "integral -> $1", "An integer with every bit flipped.", FUNCTION_NEVER_FAILS, NOT, .kernel = combine_bits},
+    SHIFT("shiftleft", SHIFT_LEFT, "Moves the bits of an integer to the left."),
+    SHIFT("shiftright", SHIFT_RIGHT, "Moves the bits of an integer to the right, keeping its sign."),
+    SHIFT("shiftrightunsigned", SHIFT_RIGHT_UNSIGNED, "Moves the bits of an integer to the right, bringing in zeroes."),
+    SHIFT("<<", SHIFT_LEFT, "Moves the bits of an integer to the left."),
+    SHIFT(">>", SHIFT_RIGHT, "Moves the bits of an integer to the right, keeping its sign."),
+    SHIFT(">>>", SHIFT_RIGHT_UNSIGNED, "Moves the bits of an integer to the right, bringing in zeroes."),
+    {"bit_count", "integral -> int", "How many of the 64 bits of a number are set.", FUNCTION_NEVER_FAILS,
+     .kernel = count_bits},
+    {"bit_count", "boolean -> int", "1 for true and 0 for false.", FUNCTION_NEVER_FAILS, .kernel = count_bits},
+    {"bit_get", "integral, int -> tinyint", "One bit of an integer, counting from the lowest.", .kernel = get_bit},
+    {"getbit", "integral, int -> tinyint", "One bit of an integer, counting from the lowest.", .kernel = get_bit},
+};
+FUNCTION_FAMILY(bitwise, functions);

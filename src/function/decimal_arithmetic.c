@@ -1,0 +1,124 @@
+/* decimal_arithmetic.c: the binary operators on decimals. Where the operands fit 64 bits and nothing is rounded, the
+ * result is plain integer arithmetic that cannot overflow; other rows take the general path of decimal.h. */
+#include "base/simd.h"
+#include "column/decimal.h"
+#include "function/arithmetic.h"
+
+enum { LEAST_KEPT_SCALE = 6 };
+
+const Type *decimal_result_type(Operation operation, const Type *a, const Type *b) {
+    int a_whole = a->precision - a->scale, b_whole = b->precision - b->scale;
+    int scale = MAX(a->scale, b->scale), whole = MIN(a_whole, b_whole);
+    if (operation == ADD || operation == SUBTRACT) {
+        whole = MAX(a_whole, b_whole) + 1;
+    } else if (operation == MULTIPLY) {
+        scale = a->scale + b->scale;
+        whole = a_whole + b_whole + 1;
+    } else if (operation == DIVIDE) {
+        scale = MAX(LEAST_KEPT_SCALE, a->scale + b->precision + 1);
+        whole = a_whole + b->scale;
+    }
+    if (whole + scale <= DECIMAL_MAX_PRECISION) {
+        return type_decimal(MAX(whole + scale, 1), scale);
+    }
+    return type_decimal(DECIMAL_MAX_PRECISION, MAX(DECIMAL_MAX_PRECISION - whole, MIN(scale, LEAST_KEPT_SCALE)));
+}
+
+static Decimal operand(const Row *row, size_t side) {
+    return (Decimal){row_integer(row, side), row->args[side]->type->scale};
+}
+
+static bool out_of_range(const Row *row) {
+    const Type *type = row->out->type;
+    if (!arithmetic_raises(row->call)) {
+        return row_return_null(row);
+    }
+    if (type->id != TYPE_DECIMAL) {
+        return error_set(row->err, ERR_RESULT_OVERFLOW, param_text("message", "div"));
+    }
+    return error_set(row->err, ERR_DECIMAL_OUT_OF_RANGE,
+                     param_format("value", "%s %s %s", row_param(row, "", 0).value, row->call->function->name,
+                                  row_param(row, "", 1).value),
+                     param_int("precision", type->precision), param_int("scale", type->scale));
+}
+
+static bool positive_remainder(Decimal a, Decimal b, const Type *type, Int128 *result) {
+    return decimal_remainder(a, b, type, result) &&
+           (*result >= 0 || b.unscaled < 0 || decimal_add((Decimal){*result, type->scale}, b, type, result));
+}
+
+static bool quotient(Decimal a, Decimal b, UNUSED const Type *type, Int128 *result) {
+    return decimal_quotient(a, b, result);
+}
+
+static inline bool general_row(Row *row) {
+    static bool (*const operations[])(Decimal a, Decimal b, const Type *type, Int128 *result) = {
+        decimal_add, decimal_subtract,  decimal_multiply,  decimal_divide,
+        quotient,    decimal_remainder, positive_remainder};
+    Operation operation = operation_of(row->call->function);
+    Decimal b = operand(row, 1);
+    if (operation >= DIVIDE && b.unscaled == 0) {
+        return arithmetic_divided_by_zero(row);
+    }
+    Int128 result;
+    return operations[operation](operand(row, 0), b, row->out->type, &result) ? row_return_integer(row, result)
+                                                                              : out_of_range(row);
+}
+ROW_KERNEL(general)
+
+typedef struct Operands {
+    const void *values[2];
+    int64_t factors[2]; /* of a sum: what brings each side to the result's scale, with its sign */
+    size_t count;
+} Operands;
+
+/* Whether every operand fitted 64 bits. The slots of NULLs may hold anything, so the arithmetic wraps. */
+static ALWAYS_INLINE bool exact_loop(void *restrict out, Operands in, bool multiplies, size_t a_width, size_t b_width,
+                                     size_t width) {
+    uint64_t too_wide = 0;
+    for (size_t row = 0; row < in.count; row++) {
+        Int128 wide_a = decimal_load(in.values[0], row, a_width), wide_b = decimal_load(in.values[1], row, b_width);
+        int64_t a = (int64_t)wide_a, b = (int64_t)wide_b;
+        too_wide |= (uint64_t)(((int64_t)(wide_a >> 64) ^ (a >> 63)) | ((int64_t)(wide_b >> 64) ^ (b >> 63)));
+        if (width == sizeof(int64_t)) {
+            ((uint64_t *)out)[row] =
+                multiplies ? (uint64_t)a * (uint64_t)b
+                           : (uint64_t)a * (uint64_t)in.factors[0] + (uint64_t)b * (uint64_t)in.factors[1];
+        } else {
+            ((Int128 *)out)[row] = multiplies ? (Int128)a * b : (Int128)a * in.factors[0] + (Int128)b * in.factors[1];
+        }
+    }
+    return !too_wide;
+}
+
+static ALWAYS_INLINE bool exact_by_width(Vector *out, const Vector *const *args, Operands in, bool multiplies) {
+    enum { NARROW = sizeof(int64_t), WIDE = sizeof(Int128) };
+    if (out->type->width == NARROW) {
+        return exact_loop(out->values, in, multiplies, NARROW, NARROW, NARROW);
+    }
+    if (args[0]->type->width == NARROW) {
+        return args[1]->type->width == NARROW ? exact_loop(out->values, in, multiplies, NARROW, NARROW, WIDE)
+                                              : exact_loop(out->values, in, multiplies, NARROW, WIDE, WIDE);
+    }
+    return args[1]->type->width == NARROW ? exact_loop(out->values, in, multiplies, WIDE, NARROW, WIDE)
+                                          : exact_loop(out->values, in, multiplies, WIDE, WIDE, WIDE);
+}
+
+static ALWAYS_INLINE bool exact_body(Vector *out, const Vector *const *args, Operands in, bool multiplies) {
+    return multiplies ? exact_by_width(out, args, in, true) : exact_by_width(out, args, in, false);
+}
+SIMD_FUNCTION(bool, exact, (Vector * out, const Vector *const *args, Operands in, bool multiplies),
+              (out, args, in, multiplies))
+
+bool decimal_arithmetic(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    Operation operation = operation_of(call->function);
+    Operands in = {{args[0]->values, args[1]->values}, .count = out->count};
+    bool is_exact = operation == MULTIPLY ? out->type->scale == args[0]->type->scale + args[1]->type->scale
+                                          : operation == ADD || operation == SUBTRACT;
+    for (size_t side = 0; is_exact && operation != MULTIPLY && side < 2; side++) {
+        int shift = out->type->scale - args[side]->type->scale;
+        is_exact = shift >= 0 && shift <= DECIMAL_MAX_PRECISION_64;
+        in.factors[side] = !is_exact ? 0 : decimal_powers_64[shift] * (side && operation == SUBTRACT ? -1 : 1);
+    }
+    return (is_exact && exact(out, args, in, operation == MULTIPLY)) || general(call, args, out, err);
+}

@@ -1,0 +1,52 @@
+/* predicates.c: NOT, and the tests for NULL and NaN. */
+#include "function/row_kernel.h"
+
+#include <math.h>
+
+static bool negate(UNUSED Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    const uint8_t *values = args[0]->values;
+    uint8_t *restrict results = out->values;
+    for (size_t row = 0, count = out->count; row < count; row++) {
+        results[row] = values[row] ^ 1;
+    }
+    return true;
+}
+
+/* The row's variant is the result for a NULL. */
+static bool test_null(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    const uint64_t *validity = args[0]->validity;
+    uint8_t *results = out->values, for_null = (uint8_t)call->function->variant;
+    memset(results, !for_null, out->count);
+    for (size_t row = 0, count = out->count; validity && row < count; row++) {
+        results[row] = bitmap_get(validity, row) ^ for_null;
+    }
+    return true;
+}
+
+static inline bool is_nan_row(Row *row) {
+    return ROW_RETURN(uint8_t, row, vector_is_valid(row->args[0], row->at) && isnan(row_floating(row, 0)));
+}
+ROW_KERNEL(is_nan)
+
+static inline bool replace_nan_row(Row *row) {
+    size_t chosen = vector_is_valid(row->args[0], row->at) && isnan(row_floating(row, 0));
+    return vector_is_valid(row->args[chosen], row->at) ? row_return_floating(row, row_floating(row, chosen))
+                                                       : row_return_null(row);
+}
+ROW_KERNEL(replace_nan)
+
+#define SEES_NULLS (FUNCTION_NEVER_FAILS | FUNCTION_SEES_NULLS)
+#define TEST (SEES_NULLS | FUNCTION_NEVER_NULL)
+
+static const Function functions[] = {
+    {"not", "boolean -> boolean", "The opposite of a condition.", FUNCTION_NEVER_FAILS, .kernel = negate},
+    {"!", "boolean -> boolean", "The opposite of a condition.", FUNCTION_NEVER_FAILS, .kernel = negate},
+    {"isnull", "any -> boolean", "Whether a value is NULL.", TEST, true, .kernel = test_null},
+    {"isnotnull", "any -> boolean", "Whether a value is not NULL.", TEST, false, .kernel = test_null},
+    {"isnan", "double -> boolean", "Whether a number is NaN.", TEST, .kernel = is_nan},
+    {"nanvl", "double, double -> double", "The first number, or the second if that is NaN.", SEES_NULLS,
+     .kernel = replace_nan},
+    {"nanvl", "float, float -> float", "The first number, or the second if that is NaN.", SEES_NULLS,
+     .kernel = replace_nan},
+};
+FUNCTION_FAMILY(predicates, functions);

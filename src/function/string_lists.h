@@ -1,0 +1,14 @@
+/* string_lists.h: kernels whose result is an array, or a map, of strings that they find row by row. */
+#pragma once
+
+#include "function/row_kernel.h"
+
+/* Adds the row's items, or its keys and values in turn. An absent one is NULL. They must last for the batch. */
+typedef bool StringsOfRow(Row *row, StrList *items);
+
+MUST_USE bool string_lists_fill(Row row, StringsOfRow *find);
+
+#define STRING_LIST_KERNEL(name)                                                                                       \
+    static bool name(Call *call, const Vector *const *args, Vector *out, Error *err) {                                 \
+        return string_lists_fill((Row){call, args, out, 0, err}, name##_row);                                          \
+    }
