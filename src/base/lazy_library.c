@@ -7,7 +7,8 @@ bool library_load(const char *file, const char *const *symbols, void *functions,
     void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
     bool found = library;
     for (size_t at = 0; found && symbols[at]; at++) {
-        found = ((void **)functions)[at] = dlsym(library, symbols[at]);
+        ((void **)functions)[at] = dlsym(library, symbols[at]);
+        found = ((void **)functions)[at];
     }
     return found || error_set(err, ERR_LIBRARY_MISSING, param_text("library", file), param_text("reason", dlerror()));
 }

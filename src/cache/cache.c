@@ -346,15 +346,10 @@ static bool is_view(const Plan *input, const void *wanted) {
     return input->kind == PLAN_VIEW && input->shared_id == *(const uint64_t *)wanted;
 }
 
-static bool holds_path(Str folder, Str path) {
-    return str_starts_with(path, folder) &&
-           (path.size == folder.size || path.data[folder.size] == '/' || str_is(folder, "/"));
-}
-
 static bool overlaps(const Plan *input, const void *wanted) {
     Str location = *(const Str *)wanted;
     return input->kind == PLAN_SCAN &&
-           (holds_path(location, input->source->location) || holds_path(input->source->location, location));
+           (path_is_within(location, input->source->location) || path_is_within(input->source->location, location));
 }
 
 void cache_remove_readers(Cache *cache, Str database, Str name) {

@@ -101,23 +101,37 @@ MUST_USE const Source *table_source(Arena *arena, const Table *table, Semantics 
 
 /* ---- Changing. For IF [NOT] EXISTS, look first. An existing `table` is one that catalog_find_table gave. ---- */
 
+/* Names become folders, so they hold only letters, digits and underscores. */
+MUST_USE bool catalog_check_name(Str name, Error *err);
+
 MUST_USE bool catalog_create_database(Catalog *catalog, const Database *database, Error *err);
 /* Replaces the location, comment and properties. No file moves. */
 MUST_USE bool catalog_alter_database(Catalog *catalog, const Database *database, Error *err);
 /* Without `cascade`, fails with SCHEMA_NOT_EMPTY. Its folder is removed only if nothing else is left in it. */
-MUST_USE bool catalog_drop_database(Catalog *catalog, Str name, bool cascade, Error *err);
+MUST_USE bool catalog_drop_database(Catalog *catalog, Arena *scratch, Str name, bool cascade, Error *err);
 
-/* A table or a view. A managed table fails with LOCATION_ALREADY_EXISTS if its folder holds files. */
-MUST_USE bool catalog_create_table(Catalog *catalog, const Table *table, Error *err);
-/* Replaces the definition of the table or view with this id, keeping its name and partitions. No file moves. */
-MUST_USE bool catalog_alter_table(Catalog *catalog, const Table *table, Error *err);
+/* A table with its `partitions`, or a view. A managed table fails with LOCATION_ALREADY_EXISTS if its folder holds
+ * files. */
+MUST_USE bool catalog_create_table(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions,
+                                   Error *err);
+/* Replaces the definition of a table or a view, keeping its name. No file moves, and each partition stays where it is.
+ */
+MUST_USE bool catalog_alter_table(Catalog *catalog, Arena *scratch, const Table *table, const Table *changed,
+                                  Error *err);
 /* Within its database. A managed table's files move to the new name's folder. */
-MUST_USE bool catalog_rename_table(Catalog *catalog, const Table *table, Str new_name, Error *err);
-MUST_USE bool catalog_drop_table(Catalog *catalog, const Table *table, Error *err);
+MUST_USE bool catalog_rename_table(Catalog *catalog, Arena *scratch, const Table *table, Str new_name, Error *err);
+MUST_USE bool catalog_drop_table(Catalog *catalog, Arena *scratch, const Table *table, Error *err);
 
-/* Adds partitions, or sets the location of those that exist. No file moves. */
-MUST_USE bool catalog_put_partitions(Catalog *catalog, const Table *table, PartitionList partitions, Error *err);
-/* `partitions` come from catalog_list_partitions. A managed table loses their files too. */
-MUST_USE bool catalog_drop_partitions(Catalog *catalog, const Table *table, PartitionList partitions, Error *err);
-/* Deletes the files of `partitions`, which stay listed; or, if the table has no partition columns, all of its files. */
-MUST_USE bool catalog_truncate(Catalog *catalog, const Table *table, PartitionList partitions, Error *err);
+/* Partitions that exist are as catalog_list_partitions gave them. */
+typedef struct PartitionChange {
+    PartitionList put;       /* are added with a folder, or take a new location. No file moves */
+    PartitionList forgotten; /* leave the catalog, and their files stay */
+    PartitionList dropped;   /* the same, but a managed table loses the files that lie in its folder */
+    PartitionList emptied; /* lose their files and stay listed. One with an empty name is a whole unpartitioned table */
+} PartitionChange;
+
+MUST_USE bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change,
+                                        Error *err);
+/* A managed table's files move to the new name's folder. */
+MUST_USE bool catalog_rename_partition(Catalog *catalog, Arena *scratch, const Table *table, Partition partition,
+                                       Str new_name, Error *err);

@@ -2,10 +2,10 @@
  *
  *     Commit *commit = commit_begin(arena, &request, err);
  *     ... tasks write and sync files in commit_staging(commit)/<partition_path_format of all partition columns>/ ...
- *     commit_finish(commit, &result, err);
+ *     commit_finish(commit, err);
  *
- * Tasks make the partition folders themselves (folder_create), and give files names that no other write uses, such as
- * part-00000-<commit_id>.parquet. They sync files, never folders. Until commit_finish nothing is locked and readers see
+ * Tasks make the partition folders themselves (folder_create), and give files names that no other write uses.
+ * They sync files, never folders. Until commit_finish nothing is locked and readers see
  * the old rows, so a write may read its own target. Freeing `arena` aborts a commit that has not finished.
  *
  * Firesteel's readers see all of a commit or none of it, catalog included, after a failure or a crash too.
@@ -42,25 +42,17 @@ typedef struct CommitRequest {
     /* For a bare path, where `table` is NULL. */
     Str location;
     size_t partition_column_count;
-} CommitRequest;
 
-typedef struct CommitResult {
-    /* The folders and files that were added, replaced or removed, as real paths like those of a Listing. */
-    StrList changed;
-    /* The location's generation just before and after. They are equal if the commit had nothing to do. */
-    uint64_t old_generation;
-    uint64_t new_generation;
-} CommitResult;
+    bool marks_success; /* leaves the empty file _SUCCESS, as Spark's own sources do */
+    /* If not NULL, the commit fails with CONCURRENT_WRITE unless the folder is still of this generation. */
+    const uint64_t *expected_generation;
+} CommitRequest;
 
 /* Borrows what `request` points to. Also removes what dead writers left behind. */
 MUST_USE Commit *commit_begin(Arena *arena, const CommitRequest *request, Error *err);
 
 /* An empty hidden folder on the target's file system, which stands for the table's folder. Ends in a NUL. */
 Str commit_staging(const Commit *commit);
-/* A random UUID. */
-Str commit_id(const Commit *commit);
 
-/* On failure the table is as it was. Either way the commit is over. `result` may be NULL. */
-MUST_USE bool commit_finish(Commit *commit, CommitResult *result, Error *err);
-/* Discards the staged files. Does nothing to a commit that is over. */
-void commit_abort(Commit *commit);
+/* On failure the table is as it was. Either way the commit is over. */
+MUST_USE bool commit_finish(Commit *commit, Error *err);

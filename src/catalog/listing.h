@@ -11,7 +11,7 @@
  * The generation stays pinned until `arena` is freed or reset: until then data_file_open finds every listed file,
  * whatever is committed meanwhile, and replaced files keep their room on the disk. */
 MUST_USE Listing *source_list(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
-                              Error *err);
+                              const Warnings *warnings, Error *err);
 
 /* What Listing.generation would be now. Every commit to `location` or to one of its partitions changes it, by any
  * process; another program's writes do not. Compare generations only for equality. */
@@ -33,3 +33,9 @@ MUST_USE bool table_discover_partitions(Arena *arena, const Table *table, Partit
 
 /* A path or `file:` URI as an absolute path with no `.`, `..` or final slash. Another scheme fails by name. */
 MUST_USE bool location_resolve(Arena *arena, Str path, Str *location, Error *err);
+
+/* Fails if a file that is not hidden lies at or under `location`: with LOCATION_ALREADY_EXISTS for the folder of
+ * `table`, or if that is NULL with PATH_ALREADY_EXISTS. */
+MUST_USE bool location_check_unused(Arena *scratch, Str location, const Table *table, Error *err);
+/* Whether this user could commit to it. */
+bool location_is_writable(Arena *scratch, Str location);

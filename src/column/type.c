@@ -60,6 +60,13 @@ const Type *type_of(TypeId id) {
     }
 }
 
+const Type *type_sized_string(Arena *arena, uint32_t characters, bool padded) {
+    Type *type = arena_copy(arena, type_of(TYPE_STRING), sizeof(Type));
+    type->length = characters + 1;
+    type->padded = padded;
+    return type;
+}
+
 const Type *type_nested(Arena *arena, TypeId id, FieldList fields) {
     bool is_struct = id == TYPE_STRUCT;
     Type type = {id, is_struct ? STORAGE_STRUCT : STORAGE_LIST, is_struct ? 0 : sizeof(ListEntry), .fields = fields};
@@ -91,7 +98,8 @@ static bool types_match(const Type *a, const Type *b, bool by_name) {
         return true;
     }
     bool equal = a->id == b->id && a->precision == b->precision && a->scale == b->scale &&
-                 a->first_unit == b->first_unit && a->last_unit == b->last_unit && a->fields.count == b->fields.count;
+                 a->first_unit == b->first_unit && a->last_unit == b->last_unit && a->length == b->length &&
+                 a->padded == b->padded && a->fields.count == b->fields.count;
     for (size_t at = 0; equal && at < a->fields.count; at++) {
         equal = (!by_name || str_equal(a->fields.items[at].name, b->fields.items[at].name)) &&
                 types_match(type_child(a, at), type_child(b, at), by_name);
@@ -106,9 +114,20 @@ static FieldList copy_fields(Arena *arena, const Type *type) {
     return (FieldList){arena_copy(arena, type->fields.items, type->fields.count * sizeof(Field)), type->fields.count};
 }
 
+const Type *type_without_lengths(Arena *arena, const Type *type) {
+    if (!type_is_nested(type)) {
+        return type->length ? type_of(TYPE_STRING) : type;
+    }
+    FieldList fields = copy_fields(arena, type);
+    for (size_t at = 0; at < fields.count; at++) {
+        fields.items[at].type = type_without_lengths(arena, fields.items[at].type);
+    }
+    return type_nested(arena, type->id, fields);
+}
+
 const Type *type_copy(Arena *arena, const Type *type) {
     if (!type_is_nested(type)) {
-        return type;
+        return type->length ? arena_copy(arena, type, sizeof(Type)) : type;
     }
     FieldList fields = copy_fields(arena, type);
     for (Field *field = fields.items; field < fields.items + fields.count; field++) {
@@ -136,6 +155,8 @@ void type_encode(const Type *type, Buffer *out) {
     if (type->id == TYPE_DECIMAL) {
         buffer_put_number(out, type->precision);
         buffer_put_number(out, type->scale);
+    } else if (type->id == TYPE_STRING) {
+        buffer_put_number(out, (uint64_t)type->length << 1 | type->padded);
     } else if (type_is_interval(type)) {
         buffer_put_number(out, type->first_unit);
         buffer_put_number(out, type->last_unit);
@@ -174,6 +195,10 @@ static const Type *decode(ByteReader *in, Arena *arena, size_t depth) {
     uint64_t id = bytes_get_number(in);
     if (id >= TYPE_ARRAY) {
         return id < TYPE_ID_COUNT ? decode_nested(in, arena, (TypeId)id, depth) : NULL;
+    }
+    uint64_t size = id == TYPE_STRING ? bytes_get_number(in) : 0;
+    if (size) {
+        return type_sized_string(arena, (uint32_t)(size >> 1) - 1, size & 1);
     }
     if (id != TYPE_DECIMAL && id != TYPE_YEAR_MONTH && id != TYPE_DAY_TIME) {
         return type_of((TypeId)id);

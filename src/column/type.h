@@ -45,8 +45,8 @@ typedef enum Storage {
 /* Expands `X(storage)` for each storage that is not nested: the cases of a switch that calls an inline template. */
 #define EACH_PLAIN_STORAGE(X)                                                                                          \
     X(STORAGE_INT8)                                                                                                    \
-    X(STORAGE_INT16) X(STORAGE_INT32) X(STORAGE_INT64) X(STORAGE_INT128) X(STORAGE_FLOAT) X(STORAGE_DOUBLE)            \
-        X(STORAGE_STRING)
+    X(STORAGE_INT16)                                                                                                   \
+    X(STORAGE_INT32) X(STORAGE_INT64) X(STORAGE_INT128) X(STORAGE_FLOAT) X(STORAGE_DOUBLE) X(STORAGE_STRING)
 
 typedef enum IntervalUnit { UNIT_YEAR, UNIT_MONTH, UNIT_DAY, UNIT_HOUR, UNIT_MINUTE, UNIT_SECOND } IntervalUnit;
 
@@ -72,6 +72,10 @@ struct Type {
     uint8_t scale;
     IntervalUnit first_unit;
     IntervalUnit last_unit;
+    /* One more than the n of VARCHAR(n), or if `padded` of CHAR(n); else 0. Only declarations have such a type: the
+     * values of a query are plain strings. */
+    uint32_t length;
+    bool padded;
     /* A struct's fields; an array's "element"; a map's "key" and "value". */
     FieldList fields;
 };
@@ -81,6 +85,7 @@ const Type *type_of(TypeId id);
 /* 1 <= precision <= 38 and 0 <= scale <= precision. */
 const Type *type_decimal(int precision, int scale);
 const Type *type_interval(IntervalUnit first, IntervalUnit last);
+const Type *type_sized_string(Arena *arena, uint32_t characters, bool padded);
 const Type *type_array(Arena *arena, const Type *element, bool contains_null);
 const Type *type_map(Arena *arena, const Type *key, const Type *value, bool value_contains_null);
 const Type *type_struct(Arena *arena, FieldList fields);
@@ -110,6 +115,12 @@ bool type_same_shape(const Type *a, const Type *b);
 const Type *type_copy(Arena *arena, const Type *type);
 /* The same type with every part nullable, as Spark reads and stores tables. */
 const Type *type_as_nullable(Arena *arena, const Type *type);
+/* The same type with STRING for each CHAR and VARCHAR. */
+const Type *type_without_lengths(Arena *arena, const Type *type);
+/* The type of the values of a column that is declared as `type`. */
+static inline const Type *type_as_read(Arena *arena, const Type *type) {
+    return type_as_nullable(arena, type_without_lengths(arena, type));
+}
 
 /* As DESCRIBE shows it: `array<struct<a:int>>`. */
 Str type_name(Arena *arena, const Type *type);

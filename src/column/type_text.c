@@ -106,9 +106,12 @@ static void put_type(Speller *speller, const Type *type) {
         [TYPE_STRUCT] = "struct",
     };
     static const char *const units[] = {"year", "month", "day", "hour", "minute", "second"};
-    put_words(speller, names[type->id]);
-    if (type->id == TYPE_DECIMAL) {
-        char digits[16];
+    put_words(speller, !type->length ? names[type->id] : type->padded ? "char" : "varchar");
+    char digits[16];
+    if (type->length) {
+        snprintf(digits, sizeof(digits), "(%u)", type->length - 1);
+        put_words(speller, digits);
+    } else if (type->id == TYPE_DECIMAL) {
         snprintf(digits, sizeof(digits), "(%d,%d)", type->precision, type->scale);
         put_words(speller, digits);
     } else if (type_is_interval(type)) {

@@ -80,6 +80,11 @@ typedef struct Format {
     bool (*check_options)(const FormatContext *context, Error *err);
     /* The file's columns as a struct type. */
     const Type *(*infer_schema)(Arena *arena, const FormatContext *context, File *file, Error *err);
+    /* Whether every file of a path has a say in its columns, or only the first; and how two files' columns meet. */
+    bool (*infers_from_all)(const FormatContext *context);
+    const Type *(*merge_schemas)(Arena *arena, const FormatContext *context, const Type *a, const Type *b, Error *err);
+    /* Optional. Settles what all files together left open, such as the type of a column that is always NULL. */
+    const Type *(*finish_schema)(Arena *arena, const Type *schema);
     /* The result does not keep `file`. */
     const FileSummary *(*summarize)(Arena *arena, const FormatContext *context, File *file, Error *err);
     /* Of `field` in one split. Cannot fail: what is doubtful is unknown. NULL in a format that keeps no statistics. */

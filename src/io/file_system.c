@@ -145,3 +145,18 @@ Str path_join(Arena *arena, Str folder, Str name) {
     const char *separator = folder.size == 0 || str_ends_with(folder, STR("/")) ? "" : "/";
     return arena_format(arena, "%.*s%s%.*s", STR_ARG(folder), separator, STR_ARG(name));
 }
+
+Str path_name(Str path) {
+    const char *slash = memrchr(path.data, '/', path.size);
+    return slash ? str_slice(path, (size_t)(slash - path.data) + 1, path.size) : path;
+}
+
+Str path_parent(Arena *arena, Str path) {
+    size_t end = path.size - path_name(path).size;
+    return arena_str(arena, str_slice(path, 0, end > 1 ? end - 1 : end));
+}
+
+bool path_is_within(Str path, Str folder) {
+    return str_starts_with(path, folder) &&
+           (path.size == folder.size || path.data[folder.size] == '/' || str_is(folder, "/"));
+}

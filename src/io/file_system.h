@@ -52,6 +52,12 @@ MUST_USE bool file_read_all(Arena *arena, const char *path, Str *contents, Error
 
 Str path_join(Arena *arena, Str folder, Str name);
 
+/* All before the last slash of an absolute path, or "/"; and all after it. */
+Str path_parent(Arena *arena, Str path);
+Str path_name(Str path);
+/* Whether `path` is `folder` or lies under it. */
+bool path_is_within(Str path, Str folder);
+
 /* The part of `path` that the operating system takes: all of a plain path, or what follows `file:`. */
 MUST_USE const char *path_local(const char *path, Error *err);
 

@@ -1,8 +1,8 @@
 /* The SQL types of a file's columns: those that Spark recorded in it, or else those that its schema implies. */
 #include "format/parquet/reader.h"
 
+#include "column/type_json.h"
 #include "format/parquet/read_settings.h"
-#include "format/parquet/spark_schema.h"
 
 typedef struct Inference {
     Arena *arena;
@@ -86,8 +86,9 @@ const Type *parquet_infer_schema(Arena *arena, const FormatContext *context, Fil
     const Type *schema = NULL;
     Footer footer;
     if (read_settings_parse(context, &inference.settings, err) && footer_read(scratch, file, &footer, err)) {
-        schema = footer.spark_schema.data ? spark_schema_parse(arena, footer.spark_schema) : NULL;
-        schema = schema ? schema : node_type(&inference, &footer.schema.root);
+        schema = footer.spark_schema.data ? type_from_json(arena, footer.spark_schema) : NULL;
+        schema = schema && schema->id == TYPE_STRUCT ? type_as_read(arena, schema)
+                                                     : node_type(&inference, &footer.schema.root);
     }
     arena_free(scratch);
     return schema;

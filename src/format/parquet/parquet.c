@@ -4,6 +4,7 @@
 #include "format/parquet/read_settings.h"
 #include "format/parquet/reader.h"
 #include "format/parquet/writer.h"
+#include "format/schema_merge.h"
 
 static bool check_options(const FormatContext *context, Error *err) {
     ReadSettings settings;
@@ -14,6 +15,8 @@ const Format parquet_format = {
     .name = "parquet",
     .check_options = check_options,
     .infer_schema = parquet_infer_schema,
+    .infers_from_all = schema_merge_wanted,
+    .merge_schemas = schema_merge,
     .summarize = parquet_summarize,
     .statistics = parquet_statistics,
     .open_reader = parquet_open_reader,

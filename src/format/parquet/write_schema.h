@@ -37,6 +37,3 @@ MUST_USE bool write_schema_build(Arena *arena, const Type *row, const WriteSetti
 
 /* Puts the list of SchemaElement as field `id`. */
 void write_schema_put(const WriteSchema *schema, ThriftWriter *thrift, int id);
-
-/* Appends the JSON from which Spark recovers the types that Parquet's own cannot express. */
-void write_schema_json(const Type *type, Buffer *out);

@@ -1,6 +1,8 @@
 /* writer.c: a Parquet file's row groups and footer. */
 #include "format/parquet/writer.h"
 
+#include "column/type_json.h"
+
 #include "format/parquet/write_chunk.h"
 
 /* A row group is the unit that readers share out and skip, so it is far smaller than the limit in bytes allows. */
@@ -144,8 +146,7 @@ static void put_key_value(ThriftWriter *thrift, Str key, Str value) {
 }
 
 static void put_file_metadata(ParquetWriter *self, Buffer *out) {
-    Buffer json = {.arena = self->scratch};
-    write_schema_json(self->row_type, &json);
+    Str json = type_to_json(self->scratch, type_as_nullable(self->scratch, self->row_type));
     ThriftWriter thrift = {.out = out};
     thrift_open_struct(&thrift, THRIFT_ITEM);
     thrift_put_i32(&thrift, 1, 1); /* version */
@@ -155,7 +156,7 @@ static void put_file_metadata(ParquetWriter *self, Buffer *out) {
     buffer_append(out, buffer_str(&self->row_groups));
     thrift_put_list(&thrift, 5, THRIFT_STRUCT, 2);
     put_key_value(&thrift, STR(SPARK_KEY_VERSION), STR(MATCHING_SPARK_VERSION));
-    put_key_value(&thrift, STR(SPARK_KEY_SCHEMA), buffer_str(&json));
+    put_key_value(&thrift, STR(SPARK_KEY_SCHEMA), json);
     /* Java readers ignore the bounds of strings unless this has the form "name version number". */
     thrift_put_str(&thrift, 6, STR("firesteel version " FIRESTEEL_VERSION));
     thrift_put_list(&thrift, 7, THRIFT_STRUCT, self->schema.leaves.count);

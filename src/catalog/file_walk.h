@@ -1,0 +1,35 @@
+/* file_walk.h: finding the data files at a path, and the partitions that their folders stand for. Private to
+ * src/catalog. */
+#pragma once
+
+#include "catalog/source.h"
+
+/* A folder that holds data files. */
+typedef struct FoundFolder {
+    Str path;
+    Str partition; /* the `column=value` steps between the base path and the folder */
+    DataFileList files;
+} FoundFolder;
+
+typedef struct FileWalk {
+    Arena *arena;
+    const Warnings *warnings;
+    bool recursive;      /* every folder is entered, and none is a partition */
+    bool stops_at_first; /* folder that holds a file */
+    size_t max_depth; /* of partition folders, if not 0. Those at this depth are found, even empty, and not entered */
+    Str base;         /* where partition folders begin; if absent, at the path that is walked */
+    const char *name_pattern;
+
+    LIST_OF(FoundFolder) folders;
+    bool found_path;
+} FileWalk;
+
+/* Sets the fields that a source's options decide. */
+MUST_USE bool file_walk_configure(FileWalk *walk, Options options, Error *err);
+/* Of a file, a folder or a glob. */
+MUST_USE bool file_walk(FileWalk *walk, Str path, Error *err);
+/* The data files that lie directly in a folder. */
+MUST_USE bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, Error *err);
+
+/* The folders of `pattern` before the first that has a wildcard; all of a path that has none, or exists as it is. */
+Str glob_fixed_part(Arena *arena, Str pattern);

@@ -1,0 +1,196 @@
+/* listing.c: choosing partitions and listing their files under the table's lock. */
+#include "catalog/listing.h"
+
+#include "catalog/file_walk.h"
+#include "catalog/journal.h"
+#include "catalog/partition_path.h"
+#include "column/value_text.h"
+
+typedef struct Lister {
+    Arena *arena;
+    Catalog *catalog;
+    const Source *source;
+    PartitionChooser chooser;
+    FileWalk walk;
+    TableFolder *folder;
+    Listing *listing;
+} Lister;
+
+static bool parse_partition(const Lister *lister, const FoundFolder *folder, Vector **values, size_t row, Error *err) {
+    const Source *source = lister->source;
+    FieldList columns = source->partition_schema->fields;
+    StrList parts = partition_path_split(lister->arena, folder->partition);
+    for (size_t at = 0; at < columns.count; at++) {
+        if (parts.count != 2 * columns.count || !str_equal_fold(parts.items[2 * at], columns.items[at].name)) {
+            return error_set(err, ERR_CONFLICTING_PARTITION_COLUMNS, param_str("path", folder->path));
+        }
+        Str text = parts.items[2 * at + 1];
+        if (!text.data) {
+            memset((char *)values[at]->values + row * values[at]->type->width, 0, values[at]->type->width);
+            vector_set_null(lister->arena, values[at], row);
+        } else if (!value_parse(lister->arena, text, source->semantics.zone, values[at], row)) {
+            return error_set(err, ERR_INVALID_PARTITION_VALUE, param_str("value", text),
+                             param_id("columnName", columns.items[at].name),
+                             param_type("dataType", columns.items[at].type), param_str("path", folder->path));
+        }
+    }
+    return true;
+}
+
+/* The rows of `values` that the chooser keeps. */
+static bool choose(const Lister *lister, const Batch *values, Selection *chosen, Error *err) {
+    *chosen = (Selection){.count = values->rows};
+    if (!lister->chooser.choose) {
+        return true;
+    }
+    uint32_t *rows = arena_allocate(lister->arena, (values->rows + BATCH_ROWS) * sizeof(uint32_t));
+    *chosen = (Selection){rows};
+    for (uint32_t first = 0, count; first < values->rows; first += BATCH_ROWS) {
+        Batch slice = batch_slice(lister->arena, values, first, MIN(values->rows - first, BATCH_ROWS));
+        if (!lister->chooser.choose(lister->chooser.context, &slice, rows + chosen->count, &count, err)) {
+            return false;
+        }
+        for (; count > 0; count--) {
+            rows[chosen->count++] += first;
+        }
+    }
+    return true;
+}
+
+static bool add_files(Lister *lister, FoundFolder folder, uint32_t partition, Error *err) {
+    if (!folder.files.count && !file_walk_folder(&lister->walk, folder.path, &folder.files, err)) {
+        return false;
+    }
+    for (size_t at = 0; at < folder.files.count; at++) {
+        folder.files.items[at].partition = partition;
+        list_push(lister->arena, &lister->listing->files, folder.files.items[at]);
+    }
+    return true;
+}
+
+static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t count, Error *err) {
+    FieldList columns = lister->source->partition_schema->fields;
+    Vector **values = ARENA_ARRAY(lister->arena, Vector *, columns.count);
+    for (size_t at = 0; at < columns.count; at++) {
+        values[at] = vector_new(lister->arena, columns.items[at].type, (uint32_t)count);
+    }
+    for (size_t row = 0; row < count; row++) {
+        if (!parse_partition(lister, &folders[row], values, row, err)) {
+            return false;
+        }
+    }
+    Selection chosen;
+    if (!choose(lister, &(Batch){(uint32_t)count, columns.count, (const Vector **)values}, &chosen, err)) {
+        return false;
+    }
+    for (uint32_t at = 0; at < chosen.count; at++) {
+        if (!add_files(lister, folders[selection_at(chosen, at)], columns.count ? at : 0, err)) {
+            return false;
+        }
+    }
+    for (size_t at = 0; at < columns.count; at++) {
+        values[at] = vector_gather(lister->arena, values[at], chosen);
+    }
+    lister->listing->partition_count = columns.count ? chosen.count : 1;
+    lister->listing->partition_values = (const Vector **)values;
+    return true;
+}
+
+static bool list_table(Lister *lister, Error *err) {
+    const Source *source = lister->source;
+    Arena *arena = lister->arena;
+    const Table *table;
+    PartitionList partitions = {&(Partition){STR("")}, 1};
+    if (!catalog_find_table(lister->catalog, arena, source->database, source->table, &table, err)) {
+        return false;
+    }
+    if (!table || !str_equal(table->location, source->location)) {
+        return error_set(err, ERR_TABLE_CHANGED_MEANWHILE,
+                         param_format("relationName", "%s.%s", param_id("", source->database).value,
+                                      param_id("", source->table).value));
+    }
+    if (source->partition_schema->fields.count &&
+        !catalog_list_partitions(lister->catalog, arena, table, STR(""), &partitions, err)) {
+        return false;
+    }
+    Table real = {.location = lister->folder->location};
+    FoundFolder *folders = ARENA_ARRAY(arena, FoundFolder, partitions.count);
+    for (size_t at = 0; at < partitions.count; at++) {
+        Partition partition = partitions.items[at];
+        if (partition.location.data && !path_real(arena, partition.location, &partition.location, err)) {
+            return false;
+        }
+        folders[at] = (FoundFolder){partition_location(arena, &real, partition), partition.name};
+    }
+    return list_partitions(lister, folders, partitions.count, err);
+}
+
+/* As in Spark, a partitioned path does not include the files that lie beside its partitions. */
+static bool list_path(Lister *lister, Error *err) {
+    FileWalk *walk = &lister->walk;
+    Str location = lister->source->location, fixed = glob_fixed_part(lister->arena, location);
+    Str real = arena_format(lister->arena, "%s%s", lister->folder->location.data, location.data + fixed.size);
+    if (!file_walk(walk, fixed.size == 1 ? location : real, err)) {
+        return false;
+    }
+    size_t kept = 0;
+    for (size_t at = 0; at < walk->folders.count; at++) {
+        walk->folders.items[kept] = walk->folders.items[at];
+        kept += !walk->folders.items[at].partition.size == !lister->source->partition_schema->fields.count;
+    }
+    return list_partitions(lister, walk->folders.items, kept, err);
+}
+
+Listing *source_list(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
+                     const Warnings *warnings, Error *err) {
+    Lister lister = {arena, catalog, source, chooser};
+    TableFolder *folder = lister.folder = table_folder_find(arena, glob_fixed_part(arena, source->location), err);
+    /* A table that has never been written has no lock, so its first commit is noticed afterwards. */
+    for (bool ok = folder; ok;) {
+        Listing *listing = lister.listing = ARENA_NEW(arena, Listing);
+        listing->root = folder->root;
+        lister.walk = (FileWalk){arena, warnings};
+        ok = file_walk_configure(&lister.walk, source->options, err) && journal_lock(folder, false, err) &&
+             table_folder_generation(folder, &listing->generation, err) &&
+             table_folder_pin(folder, listing->generation, err);
+        bool was_locked = folder->control.data;
+        ok = ok &&
+             (source->table.data && glob_fixed_part(arena, source->location).size == source->location.size
+                  ? list_table
+                  : list_path)(&lister, err) &&
+             (was_locked || table_folder_lock(folder, false, err));
+        table_folder_unlock(folder);
+        if (ok && (was_locked || !folder->control.data)) {
+            return listing;
+        }
+    }
+    return NULL;
+}
+
+bool table_discover_partitions(Arena *arena, const Table *table, PartitionList *partitions, Error *err) {
+    FieldList columns = table->partition_schema->fields;
+    FileWalk walk = {arena, .max_depth = columns.count};
+    TableFolder *folder = table_folder_find(arena, table->location, err);
+    bool ok = folder && journal_lock(folder, false, err) && file_walk(&walk, table->location, err);
+    if (folder) {
+        table_folder_unlock(folder);
+    }
+    *partitions = (PartitionList){0};
+    for (size_t at = 0; ok && at < walk.folders.count; at++) {
+        FoundFolder found = walk.folders.items[at];
+        StrList parts = partition_path_split(arena, found.partition);
+        Buffer name = {.arena = arena};
+        bool matches = parts.count == 2 * columns.count;
+        for (size_t column = 0; matches && column < columns.count; column++) {
+            Str value = parts.items[2 * column + 1];
+            matches = str_equal_fold(parts.items[2 * column], columns.items[column].name);
+            buffer_format(&name, "%s%s=%s", column ? "/" : "",
+                          partition_path_escape(arena, columns.items[column].name).data,
+                          value.data ? partition_path_escape(arena, value).data : DEFAULT_PARTITION);
+        }
+        if (matches) {
+            list_push(arena, partitions, (Partition){buffer_str(&name), found.path});
+        }
+    }
+    return ok;
+}

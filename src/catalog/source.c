@@ -1,0 +1,154 @@
+/* source.c: copying and serialising sources and listings, and opening a listed file wherever it now is. */
+#include "catalog/source.h"
+
+#include "catalog/journal.h"
+#include "column/batch_codec.h"
+
+const Source *table_source(Arena *arena, const Table *table, Semantics semantics, Error *err) {
+    Source source = {table->database,
+                     table->name,
+                     table->location,
+                     format_find(table->provider, err),
+                     table->options,
+                     semantics,
+                     type_as_read(arena, table->data_schema),
+                     type_as_read(arena, table->partition_schema)};
+    /* Hive's formats take their options from the table's properties too. */
+    for (size_t at = 0; at < table->properties.count; at++) {
+        Option property = table->properties.items[at];
+        bool counts =
+            table->hive_serde
+                ? str_find(property.key, STR(".")) != SIZE_MAX || str_ends_with(property.key, STR("Char"))
+                : str_starts_with(property.key, STR("parquet.")) || str_starts_with(property.key, STR("orc."));
+        if (counts) {
+            source.options = options_with(arena, source.options, property.key, property.value);
+        }
+    }
+    return source.format ? arena_copy(arena, &source, sizeof(source)) : NULL;
+}
+
+/* NULL with FILE_NOT_EXIST if what is at `path` is another file. */
+static File *open_same(const char *path, const DataFile *file, Error *err) {
+    File *opened = file_open(path, err);
+    if (opened && file_status(opened).inode != file->status.inode) {
+        file_close(opened);
+        error_set(err, ERR_FILE_NOT_EXIST, param_str("path", file->path));
+        return NULL;
+    }
+    return opened;
+}
+
+/* The file, or any folder above it, may have been moved aside by any commit since. */
+static File *open_retired(const TableFolder *folder, const DataFile *file, Error *err) {
+    Generations generations;
+    if (!table_folder_generations(folder, &generations, err)) {
+        return NULL;
+    }
+    for (size_t at = 0; at < generations.count; at++) {
+        for (Str moved = file->path; moved.size > 1; moved = path_parent(folder->arena, moved)) {
+            Str retired = table_folder_retired_path(folder, generations.items[at], moved);
+            File *opened = open_same(
+                arena_format(folder->arena, "%s%s", retired.data, file->path.data + moved.size).data, file, err);
+            if (opened || err->condition != ERR_FILE_NOT_EXIST) {
+                return opened;
+            }
+        }
+    }
+    error_set(err, ERR_FILE_NOT_EXIST, param_str("path", file->path));
+    return NULL;
+}
+
+File *data_file_open(Arena *scratch, Str root, const DataFile *file, Error *err) {
+    File *opened = open_same(file->path.data, file, err);
+    if (opened || err->condition != ERR_FILE_NOT_EXIST) {
+        return opened;
+    }
+    Arena *arena = arena_child(scratch);
+    TableFolder *folder = table_folder_find(arena, root, err);
+    if (folder && journal_lock(folder, false, err)) {
+        opened = open_same(file->path.data, file, err);
+        opened = opened ? opened : open_retired(folder, file, err);
+    }
+    arena_free(arena);
+    return opened;
+}
+
+const Source *source_copy(Arena *arena, const Source *source) {
+    Source copy = {arena_str(arena, source->database),    arena_str(arena, source->table),
+                   arena_str(arena, source->location),    source->format,
+                   options_copy(arena, source->options),  source->semantics,
+                   type_copy(arena, source->data_schema), type_copy(arena, source->partition_schema)};
+    return arena_copy(arena, &copy, sizeof(copy));
+}
+
+bool source_equal(const Source *a, const Source *b) {
+    bool equal = str_equal(a->database, b->database) && str_equal(a->table, b->table) &&
+                 str_equal(a->location, b->location) && a->format == b->format &&
+                 a->options.count == b->options.count && semantics_equal(a->semantics, b->semantics) &&
+                 type_equal(a->data_schema, b->data_schema) && type_equal(a->partition_schema, b->partition_schema);
+    for (size_t at = 0; equal && at < a->options.count; at++) {
+        equal = str_equal_fold(a->options.items[at].key, b->options.items[at].key) &&
+                str_equal(a->options.items[at].value, b->options.items[at].value);
+    }
+    return equal;
+}
+
+void source_encode(const Source *source, Buffer *out) {
+    buffer_put_str(out, source->database);
+    buffer_put_str(out, source->table);
+    buffer_put_str(out, source->location);
+    buffer_put_str(out, str_from(source->format->name));
+    options_encode(source->options, out);
+    semantics_encode(source->semantics, out);
+    type_encode(source->data_schema, out);
+    type_encode(source->partition_schema, out);
+}
+
+const Source *source_decode(ByteReader *in, Arena *arena, Error *err) {
+    Source *source = ARENA_NEW(arena, Source);
+    source->database = bytes_get_str(in, arena);
+    source->table = bytes_get_str(in, arena);
+    source->location = bytes_get_str(in, arena);
+    source->format = format_find(bytes_get_str(in, arena), err);
+    source->options = options_decode(in, arena);
+    source->semantics = semantics_decode(in, arena);
+    source->data_schema = type_decode(in, arena);
+    source->partition_schema = type_decode(in, arena);
+    return source->format ? source : NULL;
+}
+
+bool listing_encode(const Listing *listing, const Type *partition_schema, Buffer *out, Error *err) {
+    buffer_put_str(out, listing->root);
+    buffer_put_number(out, listing->generation);
+    buffer_put_number(out, listing->files.count);
+    for (const DataFile *file = listing->files.items; file < listing->files.items + listing->files.count; file++) {
+        buffer_put_str(out, file->path);
+        buffer_put_number(out, file->status.size);
+        buffer_put_number(out, (uint64_t)file->status.modified);
+        buffer_put_number(out, file->status.inode);
+        buffer_put_number(out, file->partition);
+    }
+    return batch_encode(&(Batch){listing->partition_count, partition_schema->fields.count, listing->partition_values},
+                        out, err);
+}
+
+const Listing *listing_decode(ByteReader *in, const Type *partition_schema, Arena *arena, Error *err) {
+    Listing *listing = ARENA_NEW(arena, Listing);
+    listing->root = bytes_get_str(in, arena);
+    listing->generation = bytes_get_number(in);
+    for (size_t left = bytes_get_count(in); left > 0; left--) {
+        DataFile file = {bytes_get_str(in, arena), {.exists = true}};
+        file.status.size = bytes_get_number(in);
+        file.status.modified = (int64_t)bytes_get_number(in);
+        file.status.inode = bytes_get_number(in);
+        file.partition = (uint32_t)bytes_get_number(in);
+        list_push(arena, &listing->files, file);
+    }
+    Batch values;
+    if (!batch_decode(in, partition_schema, arena, &values, err)) {
+        return NULL;
+    }
+    listing->partition_count = values.rows;
+    listing->partition_values = values.columns;
+    return listing;
+}

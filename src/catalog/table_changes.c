@@ -1,0 +1,223 @@
+/* table_changes.c: creating, altering, renaming and dropping tables and partitions, together with their folders. */
+
+#include "catalog/entries.h"
+#include "catalog/journal.h"
+#include "catalog/listing.h"
+#include "catalog/store.h"
+
+#include <unistd.h>
+
+/* What a change does to the catalog. Any part may be left out. */
+typedef struct Edit {
+    const Table *table;
+    bool adds_table;
+    bool removes_table;
+    const Table *replacement;
+    Str new_name;
+    Str new_location;
+    PartitionList removed;
+    PartitionList put;
+} Edit;
+
+static bool apply_edit(Catalog *catalog, const void *context, Error *err) {
+    const Edit *edit = context;
+    const Table *table = edit->adds_table ? entry_add_table(catalog, edit->table, err) : edit->table;
+    if (!table || !entry_check_current(catalog, store_scratch(catalog), table, err)) {
+        return false;
+    }
+    Table after = *table;
+    after.location = edit->new_location.data ? edit->new_location : table->location;
+    return (!edit->removes_table || entry_remove_table(catalog, table, err)) &&
+           (!edit->replacement || entry_replace_table(catalog, table, edit->replacement, err)) &&
+           (!edit->new_name.data || entry_rename_table(catalog, table, edit->new_name, after.location, err)) &&
+           entry_remove_partitions(catalog, table, edit->removed, err) &&
+           entry_put_partitions(catalog, &after, edit->put, err);
+}
+
+static bool edit_catalog(Catalog *catalog, const Edit *edit, Error *err) {
+    return store_begin(catalog, err) && store_end(catalog, apply_edit(catalog, edit, err), err);
+}
+
+typedef struct Change {
+    Catalog *catalog;
+    Arena *arena;
+    TableFolder *folder;
+    Journal *journal;
+    Edit edit;
+} Change;
+
+static bool change_begin(Change *change, Catalog *catalog, Arena *scratch, Edit edit, Error *err) {
+    *change = (Change){catalog, arena_child(scratch), .edit = edit};
+    change->folder = table_folder_find(change->arena, edit.table->location, err);
+    change->journal = change->folder ? journal_begin(change->folder, err) : NULL;
+    return change->journal && (edit.adds_table || entry_check_current(catalog, change->arena, edit.table, err));
+}
+
+static bool change_end(Change *change, bool planned, Error *err) {
+    bool ok =
+        planned && journal_commit(change->journal, (CatalogChange){change->catalog, apply_edit, &change->edit}, err);
+    if (change->folder) {
+        table_folder_tidy(change->folder);
+    }
+    arena_free(change->arena);
+    return ok;
+}
+
+/* ---- Tables. ---- */
+
+bool catalog_create_table(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions, Error *err) {
+    Table placed = *table;
+    Edit edit = {&placed, .adds_table = true, .put = partitions};
+    if (!entry_check_free(catalog, scratch, table->database, table->name, err)) {
+        return false;
+    }
+    if (table->kind != TABLE_MANAGED) {
+        return (table->kind == TABLE_VIEW || folder_create(table->location.data, err)) &&
+               edit_catalog(catalog, &edit, err);
+    }
+    if (!placed.location.data &&
+        !catalog_default_location(catalog, scratch, table->database, table->name, &placed.location, err)) {
+        return false;
+    }
+    Change change;
+    bool planned = change_begin(&change, catalog, scratch, edit, err) &&
+                   location_check_unused(change.arena, placed.location, &placed, err) &&
+                   journal_make_folder(change.journal, change.folder->location, err);
+    return change_end(&change, planned, err);
+}
+
+/* Those whose place would change if the table's did, each with the place that it has when the table is at `location`.
+ */
+static PartitionList partitions_under(Arena *arena, const Table *table, PartitionList all, Str location) {
+    PartitionList moved = {0};
+    for (size_t at = 0; at < all.count; at++) {
+        Str place = partition_location(arena, table, all.items[at]);
+        if (path_is_within(place, table->location)) {
+            Str rest = str_slice(place, table->location.size, place.size);
+            list_push(arena, &moved,
+                      (Partition){all.items[at].name, arena_format(arena, "%s%.*s", location.data, STR_ARG(rest))});
+        }
+    }
+    return moved;
+}
+
+bool catalog_alter_table(Catalog *catalog, Arena *scratch, const Table *table, const Table *changed, Error *err) {
+    Edit edit = {table, .replacement = changed, .new_location = changed->location};
+    if (!str_equal(table->location, changed->location)) {
+        if (!catalog_list_partitions(catalog, scratch, table, STR(""), &edit.put, err)) {
+            return false;
+        }
+        edit.put = partitions_under(scratch, table, edit.put, table->location);
+    }
+    return edit_catalog(catalog, &edit, err);
+}
+
+static bool plan_table_move(Change *change, Error *err) {
+    Edit *edit = &change->edit;
+    Table renamed = {edit->table->database, edit->new_name};
+    Str real;
+    if (!location_check_unused(change->arena, edit->new_location, &renamed, err) ||
+        !path_real(change->arena, edit->new_location, &real, err) ||
+        !catalog_list_partitions(change->catalog, change->arena, edit->table, STR(""), &edit->put, err)) {
+        return false;
+    }
+    edit->put = partitions_under(change->arena, edit->table, edit->put, edit->new_location);
+    return journal_retire(change->journal, real, err) &&
+           journal_move_followed(change->journal, change->folder->location, real, err);
+}
+
+bool catalog_rename_table(Catalog *catalog, Arena *scratch, const Table *table, Str new_name, Error *err) {
+    Edit edit = {table, .new_name = new_name};
+    if (table->kind != TABLE_MANAGED) {
+        return edit_catalog(catalog, &edit, err);
+    }
+    if (!entry_check_free(catalog, scratch, table->database, new_name, err) ||
+        !catalog_default_location(catalog, scratch, table->database, new_name, &edit.new_location, err)) {
+        return false;
+    }
+    Change change;
+    return change_end(&change, change_begin(&change, catalog, scratch, edit, err) && plan_table_move(&change, err),
+                      err);
+}
+
+bool catalog_drop_table(Catalog *catalog, Arena *scratch, const Table *table, Error *err) {
+    Edit edit = {table, .removes_table = true};
+    if (table->kind != TABLE_MANAGED) {
+        return edit_catalog(catalog, &edit, err);
+    }
+    Change change;
+    bool planned = change_begin(&change, catalog, scratch, edit, err) &&
+                   journal_retire(change.journal, change.folder->location, err);
+    return change_end(&change, planned, err);
+}
+
+/* ---- Partitions. ---- */
+
+static bool real_place(const Change *change, Partition partition, Str *real, Error *err) {
+    return path_real(change->arena, partition_location(change->arena, change->edit.table, partition), real, err);
+}
+
+static bool plan_partitions(const Change *change, PartitionChange wanted, Error *err) {
+    const Table *table = change->edit.table;
+    Str place;
+    bool ok = true;
+    for (size_t at = 0; ok && at < wanted.put.count; at++) {
+        ok = real_place(change, wanted.put.items[at], &place, err) && journal_make_folder(change->journal, place, err);
+    }
+    for (size_t at = 0; ok && table->kind == TABLE_MANAGED && at < wanted.dropped.count; at++) {
+        ok = real_place(change, wanted.dropped.items[at], &place, err) &&
+             (!path_is_within(place, change->folder->location) || journal_retire(change->journal, place, err));
+    }
+    for (size_t at = 0; ok && at < wanted.emptied.count; at++) {
+        ok = real_place(change, wanted.emptied.items[at], &place, err) && journal_empty(change->journal, place, err);
+    }
+    return ok;
+}
+
+/* A folder such as `year=2019` goes with its last partition. */
+static void remove_empty_parents(Arena *arena, const Table *table, PartitionList partitions) {
+    for (size_t at = 0; table->kind == TABLE_MANAGED && at < partitions.count; at++) {
+        Str folder = path_parent(arena, path_join(arena, table->location, partitions.items[at].name));
+        while (folder.size > table->location.size && rmdir(folder.data) == 0) {
+            folder = path_parent(arena, folder);
+        }
+    }
+}
+
+bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change,
+                               Error *err) {
+    Edit edit = {table, .removed = change.forgotten, .put = change.put};
+    list_append(scratch, &edit.removed, change.dropped);
+    if (!change.emptied.count && (table->kind != TABLE_MANAGED || !change.dropped.count) &&
+        !location_is_writable(scratch, table->location)) {
+        return edit_catalog(catalog, &edit, err);
+    }
+    Change locked;
+    bool ok = change_end(
+        &locked, change_begin(&locked, catalog, scratch, edit, err) && plan_partitions(&locked, change, err), err);
+    remove_empty_parents(scratch, table, ok ? change.dropped : (PartitionList){0});
+    return ok;
+}
+
+static bool plan_partition_move(const Change *change, Partition from, Partition to, Error *err) {
+    Str source, target;
+    FileStatus status;
+    return real_place(change, from, &source, err) && real_place(change, to, &target, err) &&
+           location_check_unused(change->arena, target, change->edit.table, err) &&
+           path_status(source.data, &status, err) &&
+           (!status.exists || (journal_retire(change->journal, target, err) &&
+                               journal_move_followed(change->journal, source, target, err)));
+}
+
+bool catalog_rename_partition(Catalog *catalog, Arena *scratch, const Table *table, Partition partition, Str new_name,
+                              Error *err) {
+    bool moves = table->kind == TABLE_MANAGED && !partition.location.data;
+    Partition renamed = {new_name, moves ? (Str){0} : partition_location(scratch, table, partition)};
+    Edit edit = {table, .removed = {&partition, 1}, .put = {&renamed, 1}};
+    Change change;
+    bool planned = change_begin(&change, catalog, scratch, edit, err) &&
+                   (!moves || plan_partition_move(&change, partition, renamed, err));
+    bool ok = change_end(&change, planned, err);
+    remove_empty_parents(scratch, table, edit.removed);
+    return ok;
+}
