@@ -25,6 +25,8 @@ typedef enum ExprKind {
     EXPR_STAR,     /* `names`: the qualifier, if any. The children are the names after EXCEPT */
     EXPR_FUNCTION, /* `name`(children); operators too. `distinct`, `filter` */
     EXPR_EXTRACT,  /* children[0][children[1]], or children[0].`name` */
+    /* children[0] OVER (the others: partition keys, then sort keys), or OVER `name`. See WindowFrame. */
+    EXPR_OVER,
 
     EXPR_LITERAL,      /* `value` */
     EXPR_COLUMN,       /* `id`, `name`: a column of the node's input */
@@ -32,8 +34,11 @@ typedef enum ExprKind {
     EXPR_ALIAS,        /* children[0] as the new column `id`, `name`. Only at the top of a plan's expression */
     EXPR_CALL,         /* `function`(children), `semantics` */
     EXPR_AGGREGATE,    /* the same with `distinct` and `filter`. Only under an alias in PLAN_AGGREGATE */
-    EXPR_CAST,         /* children[0] to `type`; `cast_mode`, `semantics` */
-    EXPR_AND,          /* two or more children; each is evaluated only for the rows that are still undecided */
+    /* A window or aggregate `function` over a `frame`; `filter`, `distinct`, `ignore_nulls`, `semantics`. The children
+     * are its arguments and then the frame's two offsets. Only under an alias in PLAN_WINDOW. */
+    EXPR_WINDOW,
+    EXPR_CAST, /* children[0] to `type`; `cast_mode`, `semantics` */
+    EXPR_AND,  /* two or more children; each is evaluated only for the rows that are still undecided */
     EXPR_OR,
     EXPR_CASE,      /* children: when, then, when, then, ..., else. Once resolved there is always an else */
     EXPR_COALESCE,  /* one or more children */
@@ -47,6 +52,20 @@ typedef enum ExprKind {
 } ExprKind;
 
 typedef enum SubqueryKind { SUBQUERY_SCALAR, SUBQUERY_EXISTS, SUBQUERY_IN } SubqueryKind;
+
+typedef enum FrameBound { BOUND_UNBOUNDED, BOUND_CURRENT_ROW, BOUND_OFFSET } FrameBound;
+
+/* The rows of its partition that a window call sees, from `start` to `end` inclusive; none if they cross.
+ *
+ * By rows, an offset is a BIGINT literal, negative for PRECEDING. By range, the current row includes its peers, there
+ * is one sort key if a bound is an offset, and the offset is an expression of the key's type for the key's value at
+ * that bound: `key + 2` for 2 PRECEDING of a descending key. Where it is NULL, the bound is the current row. The offset
+ * of any other bound is a NULL literal. Functions that have no use for a frame, such as rank and lag, ignore it. */
+typedef struct WindowFrame {
+    bool by_range;
+    FrameBound start;
+    FrameBound end;
+} WindowFrame;
 
 struct Expr {
     ExprKind kind;
@@ -71,7 +90,15 @@ struct Expr {
     const Plan *plan;
     bool descending;
     bool nulls_first;
+    WindowFrame frame;
+    bool ignore_nulls;
 };
+
+static inline ExprList expr_window_arguments(const Expr *call) {
+    return (ExprList){call->children.items, call->children.count - 2};
+}
+static inline const Expr *expr_frame_start(const Expr *call) { return call->children.items[call->children.count - 2]; }
+static inline const Expr *expr_frame_end(const Expr *call) { return call->children.items[call->children.count - 1]; }
 
 /* ---- Making nodes. They borrow what they are given. ---- */
 

@@ -157,8 +157,24 @@ static void print_field(const Printer *printer, const Expr *expr) {
     }
 }
 
+static void print_bound(const Printer *printer, FrameBound bound, const Expr *offset, const char *unbounded) {
+    print_pattern(printer, bound == BOUND_OFFSET ? "$" : bound == BOUND_UNBOUNDED ? unbounded : "CURRENT ROW", &offset);
+}
+
+static void print_window_call(const Printer *printer, const Expr *window) {
+    Expr call = *window;
+    call.children = expr_window_arguments(window);
+    print_call(printer, &call, str_from(window->function->name));
+    buffer_append_text(printer->out, window->ignore_nulls ? " IGNORE NULLS" : "");
+    buffer_append_text(printer->out, window->frame.by_range ? " RANGE BETWEEN " : " ROWS BETWEEN ");
+    print_bound(printer, window->frame.start, expr_frame_start(window), "UNBOUNDED PRECEDING");
+    buffer_append_text(printer->out, " AND ");
+    print_bound(printer, window->frame.end, expr_frame_end(window), "UNBOUNDED FOLLOWING");
+}
+
 static void print_expr(const Printer *printer, const Expr *expr) {
     switch (expr->kind) {
+    case EXPR_WINDOW: print_window_call(printer, expr); break;
     case EXPR_NAME:
     case EXPR_STAR: print_parts(printer, expr); break;
     case EXPR_EXTRACT:

@@ -160,6 +160,49 @@ const Plan *plan_union(Arena *arena, PlanList children) {
     return plan_make(arena, (Plan){.kind = PLAN_UNION, .children = children, .output = output});
 }
 
+const Plan *plan_window(Arena *arena, const Plan *child, ExprList keys, ExprList calls) {
+    ExprList output = expr_list(arena, child->output.items, child->output.count);
+    push_columns_of(arena, &output, calls);
+    return make_unary(arena, child, output, (Plan){.kind = PLAN_WINDOW, .keys = keys, .expressions = calls});
+}
+
+size_t plan_partition_key_count(const Plan *window) {
+    size_t count = 0;
+    while (count < window->keys.count && window->keys.items[count]->kind != EXPR_SORT_KEY) {
+        count++;
+    }
+    return count;
+}
+
+static const Plan *make_with_columns(Arena *arena, const Plan *child, Plan node) {
+    ExprList output = expr_list(arena, child->output.items, child->output.count);
+    list_append(arena, &output, node.columns);
+    return make_unary(arena, child, output, node);
+}
+
+const Plan *plan_generate(Arena *arena, const Plan *child, const Expr *collection, bool with_position, bool outer) {
+    Plan node = {.kind = PLAN_GENERATE,
+                 .expressions = EXPR_LIST(arena, collection),
+                 .outer = outer,
+                 .with_position = with_position};
+    if (with_position) {
+        list_push(arena, &node.columns, expr_new_column(arena, STR("pos"), type_of(TYPE_INT), outer));
+    }
+    FieldList parts = collection->type->fields;
+    for (size_t at = 0; at < parts.count; at++) {
+        Str name = parts.count == 1 ? STR("col") : at == 0 ? STR("key") : STR("value");
+        list_push(arena, &node.columns,
+                  expr_new_column(arena, name, parts.items[at].type, outer || parts.items[at].nullable));
+    }
+    return make_with_columns(arena, child, node);
+}
+
+const Plan *plan_expand(Arena *arena, const Plan *child, ExprList columns, size_t copies, ExprList expressions) {
+    return make_with_columns(
+        arena, child,
+        (Plan){.kind = PLAN_EXPAND, .columns = columns, .row_count = (int64_t)copies, .expressions = expressions});
+}
+
 /* ---- Walking. ---- */
 
 bool plan_any_expression(const Plan *plan, bool (*test)(const Expr *expr, void *context), void *context) {

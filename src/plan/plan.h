@@ -40,6 +40,17 @@ typedef enum PlanKind {
     /* Computed once for all nodes with the same `shared_id`, whose children give the same rows. `columns` are new ids
      * for the child's output, by position; `filters` and `output` are as in a scan. */
     PLAN_SHARED,
+    /* Every input row, followed by `expressions`: aliases of EXPR_WINDOW. They share `keys`: the partition keys, and
+     * then the sort keys. Either may be missing. */
+    PLAN_WINDOW,
+    /* An input row once for each element of the array or map expressions[0], in order; if `outer`, also once with NULLs
+     * where there is none. The new `columns` are an INT from 0 if `with_position`, then the element, or the key and the
+     * value. It may output any of the child's columns and `columns`, in any order. */
+    PLAN_GENERATE,
+    /* Every input row `row_count` times. In copy i, the new `columns` are row i of `expressions`, which are laid out
+     * row by row and have those columns' types. It may output any of the child's columns and `columns`, in any order.
+     */
+    PLAN_EXPAND,
     PLAN_KIND_COUNT
 } PlanKind;
 
@@ -102,6 +113,11 @@ struct Plan {
     /* A JOIN_LEFT_ANTI or JOIN_MARK with one key and no condition, which treats NULLs as NOT IN and IN do. */
     bool null_aware;
     bool all;
+    /* An inner or left outer join whose right child reads the left's as EXPR_OUTER_COLUMNs. Only before optimization.
+     */
+    bool lateral;
+    bool outer;
+    bool with_position;
     /* Only before analysis, as are: a join's USING `names`; a limit's count in `expressions` and offset in `keys`;
      * one of `expressions` for each row of VALUES; and the `name` and `expressions` of a hint to repartition. */
     bool distinct; /* of a select or a union */
@@ -138,6 +154,12 @@ const Plan *plan_aggregate(Arena *arena, const Plan *child, ExprList keys, ExprL
 const Plan *plan_sort(Arena *arena, const Plan *child, ExprList keys, bool within_partitions);
 const Plan *plan_limit(Arena *arena, const Plan *child, int64_t row_count, int64_t offset);
 const Plan *plan_union(Arena *arena, PlanList children);
+const Plan *plan_window(Arena *arena, const Plan *child, ExprList keys, ExprList calls);
+/* How many of a window's keys are partition keys. */
+size_t plan_partition_key_count(const Plan *window);
+/* The new columns are named as Spark names them: pos, and col or key and value. */
+const Plan *plan_generate(Arena *arena, const Plan *child, const Expr *collection, bool with_position, bool outer);
+const Plan *plan_expand(Arena *arena, const Plan *child, ExprList columns, size_t copies, ExprList expressions);
 
 /* ---- Walking. ---- */
 

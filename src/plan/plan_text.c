@@ -26,6 +26,9 @@ static const char *const kind_names[PLAN_KIND_COUNT] = {
     [PLAN_UNION] = "Union",
     [PLAN_REPARTITION] = "Repartition",
     [PLAN_SHARED] = "Shared",
+    [PLAN_WINDOW] = "Window",
+    [PLAN_GENERATE] = "Generate",
+    [PLAN_EXPAND] = "Expand",
 };
 
 static const char *const join_names[] = {
@@ -75,8 +78,11 @@ static void describe_settings(Buffer *out, const Plan *plan) {
                       plan->range.step);
         break;
     case PLAN_JOIN:
-        buffer_format(out, " %s%s", join_names[plan->join_type], plan->null_aware ? " null-aware" : "");
+        buffer_format(out, " %s%s%s", join_names[plan->join_type], plan->null_aware ? " null-aware" : "",
+                      plan->lateral ? " lateral" : "");
         break;
+    case PLAN_GENERATE: buffer_append_text(out, plan->outer ? " outer" : ""); break;
+    case PLAN_EXPAND: buffer_format(out, " copies=%" PRId64, plan->row_count); break;
     case PLAN_SORT: buffer_append_text(out, plan->within_partitions ? " within partitions" : ""); break;
     case PLAN_LIMIT:
         buffer_format(out, plan->row_count < 0 ? " all" : " %" PRId64, plan->row_count);
@@ -102,7 +108,8 @@ static void describe(Buffer *out, const Plan *plan) {
     describe_settings(out, plan);
     describe_list(out, "keys=", plan->keys);
     bool defines_columns = !plan->children.count || plan->columns.count || plan->kind == PLAN_UNION;
-    if (plan->kind == PLAN_JOIN) {
+    if (plan->kind == PLAN_JOIN || plan->kind == PLAN_GENERATE || plan->kind == PLAN_EXPAND) {
+        describe_list(out, "", plan->expressions);
         describe_list(out, "as=", plan->columns);
     } else {
         describe_list(out, "", defines_columns && plan->output.count ? plan->output : plan->expressions);
