@@ -114,7 +114,7 @@ bool get_column(const Command *command, FieldList columns, Str name, size_t *pos
     for (size_t at = 0; at < columns.count; at++) {
         buffer_format(&known, "%s%s", at ? ", " : "", param_id("", columns.items[at].name).value);
     }
-    return error_set(err, ERR_UNRESOLVED_COLUMN_WITH_SUGGESTION, param_id("objectName", name),
+    return error_set(err, ERR_UNRESOLVED_COLUMN, param_id("objectName", name),
                      param_str("proposal", buffer_str(&known)));
 }
 

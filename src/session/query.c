@@ -4,7 +4,6 @@
 #include "catalog/listing.h"
 #include "optimize/optimize.h"
 #include "session/answer.h"
-#include "session/insert.h"
 #include "session/relations.h"
 
 /* How often planning starts again because another writer committed between two listings of one table. */
@@ -13,13 +12,14 @@ enum { MAX_PLANNING_ATTEMPTS = 50 };
 typedef struct Lister {
     Arena *arena;
     Catalog *catalog;
+    const Warnings *warnings;
     LIST_OF(const Listing *) listings;
     bool saw_two_commits;
 } Lister;
 
 static Listing *list_files(void *context, const Source *source, PartitionChooser chooser, Error *err) {
     Lister *lister = context;
-    Listing *listing = source_list(lister->arena, lister->catalog, source, chooser, err);
+    Listing *listing = source_list(lister->arena, lister->catalog, source, chooser, lister->warnings, err);
     if (!listing) {
         return NULL;
     }
@@ -62,9 +62,10 @@ typedef enum CacheUse { CACHES_FILLED, CACHES_AS_THEY_ARE, CACHES_ALREADY_USED }
 static bool prepare(Command *command, const Plan *plan, CacheUse use, PreparedQuery *query, Error *err) {
     CacheFiller filler = {use == CACHES_FILLED ? fill_cache : NULL, command};
     for (int attempt = 1;; attempt++) {
-        Lister lister = {arena_child(command->arena), command->session->catalog};
-        const Plan *cached =
-            use == CACHES_ALREADY_USED ? plan : cache_use(command->session->engine->cache, lister.arena, plan, filler, err);
+        Lister lister = {arena_child(command->arena), command->session->catalog, &command->session->engine->warnings};
+        const Plan *cached = use == CACHES_ALREADY_USED
+                                 ? plan
+                                 : cache_use(command->session->engine->cache, lister.arena, plan, filler, err);
         if (cached && optimize_for_run(command, &lister, cached, query, err)) {
             return true;
         }
@@ -123,22 +124,12 @@ static bool explain_plan(Command *command, const Plan *plan, bool extended, Buff
 bool run_explain(Command *command, const Statement *statement, Error *err) {
     const Statement *explained = statement->explained;
     Buffer out = {.arena = command->arena};
-    if (!explained->query && !explained->inserts.count) {
+    if (!explained->query) {
         return error_unsupported(err, "EXPLAIN of a statement that holds no query");
     }
     if (explained->query &&
         !explain_plan(command, resolve_query(command, explained->query, err), statement->extended, &out, err)) {
         return false;
-    }
-    for (size_t at = 0; at < explained->inserts.count; at++) {
-        Write write;
-        if (!insert_resolve(command, &explained->inserts.items[at], &write, err)) {
-            return false;
-        }
-        buffer_format(&out, "%s== Write ==\n%s\n\n", at ? "\n" : "", write_describe(command->arena, &write).data);
-        if (!explain_plan(command, write.rows, statement->extended, &out, err)) {
-            return false;
-        }
     }
     Str text = buffer_str(&out);
     return answer_list(command, "plan", (StrList){&text, 1}, err);

@@ -130,6 +130,9 @@ Str parser_text(const Parser *parser, size_t first) {
 }
 
 Origin parser_origin(const Parser *parser, size_t first) {
+    if (parser->hides_origins) {
+        return (Origin){0};
+    }
     Str text = parser_text(parser, first);
     return (Origin){(uint32_t)(text.data - parser->text.data), (uint32_t)text.size};
 }

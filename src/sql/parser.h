@@ -27,6 +27,7 @@ typedef struct Parser {
     const uint32_t *closers; /* for a token that opens a round bracket, the one that closes it, or the last */
     size_t at;               /* the next token. A rule may save it and set it back, as long as nothing has failed */
     uint32_t depth;
+    bool hides_origins; /* the text is not the statement's, as a view's is not */
 } Parser;
 
 Parser parser_start(Arena *arena, Str text, Semantics semantics, Error *err);
