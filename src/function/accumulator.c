@@ -43,6 +43,10 @@ static bool cover_groups(Accumulator *accumulator, size_t count, Error *err) {
     return growable_zero_to(&accumulator->states, count * accumulator->aggregate->state_size, err);
 }
 
+void *accumulator_states(Accumulator *accumulator, uint32_t count, Error *err) {
+    return cover_groups(accumulator, count, err) ? accumulator->states.data : NULL;
+}
+
 /* Narrows `selection` to the rows at which `vector` is not NULL. `room` may be the selection's own rows. */
 static Selection drop_nulls(const Vector *vector, Selection selection, uint32_t *room) {
     if (!vector->validity) {

@@ -22,6 +22,9 @@ MUST_USE bool accumulator_update(Accumulator *accumulator, const Vector *const *
 /* Takes what another accumulator of the same call saved. */
 MUST_USE bool accumulator_merge(Accumulator *accumulator, const Vector *saved, Groups groups, Error *err);
 
+/* The states of the first `count` groups, for a caller that combines them itself. Valid until the next call. */
+MUST_USE void *accumulator_states(Accumulator *accumulator, uint32_t count, Error *err);
+
 /* These two give `count` groups from `first`. A group that was never named has had no rows. */
 MUST_USE const Vector *accumulator_save(Accumulator *accumulator, uint32_t first, uint32_t count, Error *err);
 /* `as` gives the function, result type and semantics: the accumulator's own call, or one that shares its states. */

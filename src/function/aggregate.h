@@ -41,7 +41,7 @@ struct Aggregate {
 
     /* Every argument is FLAT, with groups.rows rows: at least one, and at most BATCH_ROWS. */
     bool (*update)(Call *call, void *states, const Vector *const *args, Groups groups, Error *err);
-    /* Adds `later[row]` to the state of each row's group. */
+    /* Adds `later[row]` to the state of each row's group, one row after another. `later` may lie among the states. */
     void (*combine)(const Call *call, void *states, const void *later, Groups groups);
     /* A struct of the arguments for `count` groups from `first`, NULL for a group with no row, in call->scratch. */
     const Vector *(*save)(Call *call, const void *states, uint32_t first, uint32_t count);

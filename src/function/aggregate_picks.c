@@ -8,14 +8,6 @@
 #include "column/compare.h"
 #include "function/accumulator.h"
 
-typedef enum Rule {
-    RULE_LEAST = EXTREME_LEAST,
-    RULE_GREATEST = EXTREME_GREATEST,
-    RULE_FIRST,
-    RULE_LAST,
-    RULE_ONLY,
-} Rule;
-
 enum { MOST_ARGUMENTS = 2, SPARE_BYTES = 1 << 16 };
 
 /* Each is a row plus one, or 0. */
@@ -110,17 +102,17 @@ static ALWAYS_INLINE void take_lead(Pick *picks, uint32_t group, uint32_t row, W
 
 static bool position_update(Call *call, void *states, const Vector *const *args, Groups groups, Error *err) {
     Pick *picks = states;
-    Rule rule = (Rule)call->function->variant;
+    PickRule rule = (PickRule)call->function->variant;
     bool skips_nulls = call->count > 1 && VECTOR_AT(uint8_t, args[1], 0);
     Winners winners;
     winners.count = 0;
     for (uint32_t row = 0; row < groups.rows; row++) {
         Pick pick = picks[groups.ids[row]];
-        if (rule == RULE_LAST || !(pick.kept | pick.leading)) {
+        if (rule == PICK_LAST || !(pick.kept | pick.leading)) {
             if (!skips_nulls || vector_is_valid(args[0], row)) {
                 take_lead(picks, groups.ids[row], row, &winners);
             }
-        } else if (rule == RULE_ONLY) {
+        } else if (rule == PICK_ONLY) {
             return error_set(err, ERR_SCALAR_SUBQUERY_TOO_MANY_ROWS);
         }
     }
@@ -145,7 +137,7 @@ static ALWAYS_INLINE int compare(const Vector *a, size_t a_row, const Vector *b,
 static ALWAYS_INLINE void find_extremes(Call *call, Pick *picks, const Vector *keys, Groups groups, Winners *winners,
                                         Storage storage) {
     const Vector *kept = builder_vector(kept_rows(call)->columns[call->count - 1]);
-    bool wants_least = call->function->variant == RULE_LEAST;
+    bool wants_least = call->function->variant == PICK_LEAST;
     bool later_wins_ties = call->count > 1; /* as in Spark's min_by and max_by */
     for (uint32_t row = 0; row < groups.rows; row++) {
         Pick pick = picks[groups.ids[row]];
@@ -236,14 +228,14 @@ static bool position_bind(Binding *binding, Error *err) {
     }
 
 static const Function functions[] = {
-    BY_POSITION("first", RULE_FIRST, "The first value, skipping NULLs if the second argument is true."),
-    BY_POSITION("first_value", RULE_FIRST, "The first value, skipping NULLs if the second argument is true."),
-    BY_POSITION("any_value", RULE_FIRST, "Some value, skipping NULLs if the second argument is true."),
-    BY_POSITION("last", RULE_LAST, "The last value, skipping NULLs if the second argument is true."),
-    BY_POSITION("last_value", RULE_LAST, "The last value, skipping NULLs if the second argument is true."),
-    BY_ORDER("min_by", RULE_LEAST, "The first argument in the row where the second is least."),
-    BY_ORDER("max_by", RULE_GREATEST, "The first argument in the row where the second is greatest."),
+    BY_POSITION("first", PICK_FIRST, "The first value, skipping NULLs if the second argument is true."),
+    BY_POSITION("first_value", PICK_FIRST, "The first value, skipping NULLs if the second argument is true."),
+    BY_POSITION("any_value", PICK_FIRST, "Some value, skipping NULLs if the second argument is true."),
+    BY_POSITION("last", PICK_LAST, "The last value, skipping NULLs if the second argument is true."),
+    BY_POSITION("last_value", PICK_LAST, "The last value, skipping NULLs if the second argument is true."),
+    BY_ORDER("min_by", PICK_LEAST, "The first argument in the row where the second is least."),
+    BY_ORDER("max_by", PICK_GREATEST, "The first argument in the row where the second is greatest."),
     {"single_value", "any -> $1", "The value of a scalar subquery's only row; a second row is an error.", TAKES_NULLS,
-     RULE_ONLY, .aggregate = &pick_only},
+     PICK_ONLY, .aggregate = &pick_only},
 };
 FUNCTION_FAMILY(aggregate_picks, functions);

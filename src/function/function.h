@@ -15,6 +15,7 @@
 
 typedef struct Function Function;
 typedef struct Aggregate Aggregate;
+typedef struct WindowFunction WindowFunction;
 
 /* A call whose types are being decided. */
 typedef struct Binding {
@@ -106,6 +107,8 @@ struct Function {
     bool (*variables)(Binding *binding, size_t index, FieldList *variables, size_t *least, Error *err);
     /* Set, instead of `kernel`, in an aggregate function. */
     const Aggregate *aggregate;
+    /* The same in a function that needs an OVER clause. */
+    const WindowFunction *window;
 };
 
 typedef struct FunctionFamily {
