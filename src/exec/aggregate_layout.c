@@ -40,7 +40,7 @@ static const Expr *guarded(Arena *arena, const Expr *argument, const Expr *filte
     return expr_make(arena, (Expr){.kind = EXPR_CASE, .type = argument->type, .nullable = true, .children = branches});
 }
 
-static Call call_of(Arena *arena, const Expr *expr) {
+Call aggregate_call_of(Arena *arena, const Expr *expr) {
     size_t count = expr->children.count;
     const Type **types = ARENA_ARRAY(arena, const Type *, count);
     const Vector **constants = ARENA_ARRAY(arena, const Vector *, count);
@@ -97,7 +97,7 @@ static StreamKind kind_of(const Expr *expr, const Aggregate *aggregate) {
 
 static void add_aggregate(LayoutBuilder *builder, const Expr *expr) {
     Arena *arena = builder->arena;
-    StateLayout state = {call_of(arena, expr), .filter = NO_COLUMN};
+    StateLayout state = {aggregate_call_of(arena, expr), .filter = NO_COLUMN};
     StreamKind kind = kind_of(expr, aggregate_of(expr->function, state.call.types));
     size_t filter = expr->filter ? add_input(builder, expr->filter) : NO_COLUMN;
     StreamLayout wanted = keys_only(builder, kind, kind == STREAM_STATES ? NO_COLUMN : filter);

@@ -62,3 +62,6 @@ MUST_USE bool stream_update(const StreamLayout *stream, Accumulator *const *accu
                             const Batch *batch, Groups groups, Error *err);
 /* The types of the stream's columns. */
 TypeList stream_types(const StreamLayout *stream, Arena *arena);
+
+/* The call of an aggregate expression, without its arenas. */
+Call aggregate_call_of(Arena *arena, const Expr *expr);

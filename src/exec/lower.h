@@ -38,6 +38,9 @@ const Rdd *lower_with_columns(const Lowering *lowering, const Plan **source, con
 /* A stage that deals the rows of `input` into buckets by its last column, an INT, which it drops. */
 Stage *lower_shuffle(const Lowering *lowering, const Rdd *input, uint32_t bucket_count);
 
+/* A stage that deals the rows of `input` into buckets by the hash of `keys`, which are columns of `source`. */
+Stage *lower_deal(const Lowering *lowering, const Plan *source, const Rdd *input, ExprList keys, uint32_t buckets);
+
 #define RDD_KIND(name) extern const RddKind name;
 #define SINK_KIND(name) extern const SinkKind name;
 #include "exec/kinds.def"
@@ -53,6 +56,8 @@ LowerUnary lower_filter;
 LowerUnary lower_sort;
 LowerUnary lower_limit;
 LowerUnary lower_repartition;
+LowerUnary lower_window;
+LowerUnary lower_repeater; /* a generate or an expand */
 
 /* The first `count` rows of the sort `plan`, in one partition. */
 const Rdd *lower_top(const Lowering *lowering, const Plan *plan, const Rdd *input, uint32_t count);

@@ -19,8 +19,9 @@ OrderKey *order_keys(Arena *arena, ExprList sort_keys, ExprList columns, const B
     OrderKey *keys = ARENA_ARRAY(arena, OrderKey, sort_keys.count);
     for (size_t at = 0; at < sort_keys.count; at++) {
         const Expr *key = sort_keys.items[at];
-        const Vector *values = batch->columns[expr_find_column(columns, key->children.items[0]->id)];
-        keys[at] = (OrderKey){values, key->descending, key->nulls_first};
+        bool is_bare = key->kind == EXPR_COLUMN;
+        const Vector *values = batch->columns[expr_find_column(columns, (is_bare ? key : key->children.items[0])->id)];
+        keys[at] = (OrderKey){values, key->descending, key->nulls_first || is_bare};
     }
     return keys;
 }

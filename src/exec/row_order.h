@@ -13,7 +13,8 @@ typedef struct OrderKey {
     bool nulls_first;
 } OrderKey;
 
-/* The keys of a sort whose EXPR_SORT_KEY nodes each hold one of `columns`, over a batch of those columns. */
+/* The keys of a sort whose EXPR_SORT_KEY nodes each hold one of `columns`, over a batch of those columns. A bare column
+ * ascends. */
 OrderKey *order_keys(Arena *arena, ExprList sort_keys, ExprList columns, const Batch *batch);
 
 /* The numbers 0 to `rows` - 1 in order, in `arena`. */
