@@ -42,7 +42,7 @@ list(FILTER ENGINE_SOURCES EXCLUDE REGEX "/src/cli/")
 add_library(engine STATIC ${ENGINE_SOURCES})
 set_target_properties(engine PROPERTIES OUTPUT_NAME firesteel)
 target_include_directories(engine PUBLIC src)
-target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES Threads::Threads bz2 m ${CMAKE_DL_LIBS})
 
 file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 if(COMMAND_SOURCES)

@@ -50,3 +50,22 @@ Options options_decode(ByteReader *in, Arena *arena) {
     }
     return options;
 }
+
+Str option_text(Options options, const char *key, const char *otherwise) {
+    Str text = options_get(options, key);
+    return text.data ? text : str_from(otherwise);
+}
+
+bool option_flag(Options options, const char *key, bool *value, Error *err) {
+    Str text = options_get(options, key);
+    if (!text.data) {
+        return true;
+    }
+    *value = str_is_fold(text, "true");
+    return *value || str_is_fold(text, "false") || option_refuse(options, key, "it must be true or false", err);
+}
+
+bool option_refuse(Options options, const char *key, const char *reason, Error *err) {
+    return error_set(err, ERR_INVALID_READ_OPTION, param_text("name", key),
+                     param_str("value", options_get(options, key)), param_text("reason", reason));
+}

@@ -17,5 +17,12 @@ Str options_get(Options options, const char *key);
 Options options_with(Arena *arena, Options options, Str key, Str value);
 Options options_copy(Arena *arena, Options options);
 
+/* The value of `key`, or `otherwise`. */
+Str option_text(Options options, const char *key, const char *otherwise);
+/* "true" or "false", in any case. An option that is absent leaves `*value` as it is. */
+MUST_USE bool option_flag(Options options, const char *key, bool *value, Error *err);
+/* An error that gives the option, its value and `reason`. Returns false. */
+bool option_refuse(Options options, const char *key, const char *reason, Error *err);
+
 void options_encode(Options options, Buffer *out);
 Options options_decode(ByteReader *in, Arena *arena);

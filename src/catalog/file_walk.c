@@ -4,7 +4,6 @@
 #include "catalog/listing.h"
 #include "catalog/partition_path.h"
 #include "catalog/table_folder.h"
-#include "format/read_options.h"
 
 #include <fnmatch.h>
 #include <glob.h>

@@ -263,6 +263,9 @@ static bool list_files(Arena *arena, BlockList reports, WrittenFiles *files, Err
 
 bool exec_write(const Execution *execution, const Plan *plan, const Source *target, WrittenFiles *files, Error *err) {
     *files = (WrittenFiles){0};
+    if (!format_check_types(target->format, target->data_schema, err)) {
+        return false;
+    }
     if (!target->format->open_writer) {
         return error_unsupported(err, "writing %s files", target->format->name);
     }

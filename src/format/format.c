@@ -1,7 +1,7 @@
 /* The table of file formats. */
 #include "format/formats.h"
 
-static const Format *const formats[] = {&parquet_format};
+static const Format *const formats[] = {&csv_format, &parquet_format};
 
 /* Sources that Spark has and this engine lacks. */
 static const char *const missing_formats[] = {"orc", "json", "text", "avro", "xml", "jdbc", "binaryFile", "libsvm"};
@@ -20,4 +20,23 @@ const Format *format_find(Str name, Error *err) {
     }
     error_set(err, ERR_DATA_SOURCE_NOT_FOUND, param_str("provider", name));
     return NULL;
+}
+
+static bool holds_every_part(const Format *format, const Type *type) {
+    bool holds = format->holds_type(type);
+    for (size_t at = 0; holds && at < type->fields.count; at++) {
+        holds = holds_every_part(format, type_child(type, at));
+    }
+    return holds;
+}
+
+bool format_check_types(const Format *format, const Type *schema, Error *err) {
+    for (size_t at = 0; format->holds_type && at < schema->fields.count; at++) {
+        const Field *column = &schema->fields.items[at];
+        if (!holds_every_part(format, column->type)) {
+            return error_set(err, ERR_UNSUPPORTED_TYPE_FOR_FORMAT, param_id("columnName", column->name),
+                             param_type("columnType", column->type), param_text("format", format->name));
+        }
+    }
+    return true;
 }

@@ -78,6 +78,8 @@ typedef struct Format {
 
     /* Refuses an option that would change the result and is not implemented, or has a bad value. */
     bool (*check_options)(const FormatContext *context, Error *err);
+    /* Optional. Whether a column, or a part of one, can have this type; format_check_types asks it of every part. */
+    bool (*holds_type)(const Type *type);
     /* The file's columns as a struct type. */
     const Type *(*infer_schema)(Arena *arena, const FormatContext *context, File *file, Error *err);
     /* Whether every file of a path has a say in its columns, or only the first; and how two files' columns meet. */
@@ -111,3 +113,5 @@ typedef struct Format {
 
 /* By name, ignoring case. A format that Spark has and this engine lacks fails by name. */
 MUST_USE const Format *format_find(Str name, Error *err);
+/* Fails with UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE if the format cannot hold some column of `schema`. */
+MUST_USE bool format_check_types(const Format *format, const Type *schema, Error *err);

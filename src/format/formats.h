@@ -3,4 +3,5 @@
 
 #include "format/format.h"
 
+extern const Format csv_format;
 extern const Format parquet_format;

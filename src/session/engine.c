@@ -94,6 +94,7 @@ Engine *engine_start(Options settings, Warnings warnings, Error *err) {
         .settings = options_copy(arena, settings),
         .warnings = warnings,
     };
+    engine->warnings.warned = ARENA_NEW(arena, WarnedTopics);
     if (!start_executor(engine, err) || !fix_warehouse(engine, err) || !arena_check(arena, err)) {
         engine_stop(engine);
         return NULL;

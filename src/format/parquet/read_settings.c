@@ -1,8 +1,6 @@
 /* Reads the options of a Parquet source, and decides which calendar a file uses. */
 #include "format/parquet/read_settings.h"
 
-#include "format/read_options.h"
-
 static bool option_rebase_mode(Options options, const char *name, RebaseMode *mode, Error *err) {
     static const char *const modes[] = {
         [REBASE_CORRECTED] = "CORRECTED", [REBASE_LEGACY] = "LEGACY", [REBASE_EXCEPTION] = "EXCEPTION"};

@@ -1,0 +1,160 @@
+/* charset.c: decoding and encoding streams of text. */
+#include "io/charset.h"
+
+#include <errno.h>
+#include <iconv.h>
+
+enum { NAME_SIZE = 64, LONGEST_CHARACTER = 8 };
+
+#define REPLACEMENT "\xef\xbf\xbd"
+
+typedef struct Decoder {
+    Stream stream;
+    StreamInput input;
+    iconv_t converter;
+    size_t unit; /* the bytes to pass over where there is no character */
+    uint64_t given;
+    InvalidBytes *invalid;
+} Decoder;
+
+struct CharsetEncoder {
+    iconv_t converter;
+    bool needs_mark;
+};
+
+bool charset_is_utf8(Str name) { return !name.data || str_is_fold(name, "UTF-8") || str_is_fold(name, "UTF8"); }
+
+/* NULL if there is no such charset. iconv would take an empty name for the locale's, and `//` for flags. */
+static iconv_t open_converter(Str name, bool decodes) {
+    char own[NAME_SIZE] = {0};
+    if (!name.size || name.size >= sizeof(own) || memchr(name.data, '/', name.size)) {
+        return NULL;
+    }
+    memcpy(own, name.data, name.size);
+    iconv_t converter = decodes ? iconv_open("UTF-8", own) : iconv_open(own, "UTF-8");
+    return (intptr_t)converter == -1 ? NULL : converter;
+}
+
+static void close_converter(void *converter) { iconv_close(converter); }
+
+static iconv_t keep_converter(Arena *arena, Str name, bool decodes, Error *err) {
+    iconv_t converter = open_converter(name, decodes);
+    if (!converter) {
+        error_unsupported(err, "the encoding %.*s", STR_ARG(name));
+        return NULL;
+    }
+    arena_defer(arena, close_converter, converter);
+    return converter;
+}
+
+/* Moves `text` and `*into` on. Returns 0 or an errno. */
+static int convert(iconv_t converter, Str *text, char **into, size_t *room) {
+    return iconv(converter, (char **)&text->data, &text->size, into, room) == (size_t)-1 ? errno : 0;
+}
+
+/* The bytes of a line feed after another, so that no byte-order mark counts; 0 if there is no such charset. */
+static size_t line_feed_size(Str name, char *last) {
+    iconv_t converter = open_converter(name, false);
+    char bytes[2 * LONGEST_CHARACTER] = {0}, *next = bytes;
+    for (int turn = 0; converter && turn < 2; turn++) {
+        size_t room = sizeof(bytes);
+        next = bytes;
+        convert(converter, &STR("\n"), &next, &room);
+    }
+    if (converter) {
+        iconv_close(converter);
+    }
+    *last = bytes[0];
+    return (size_t)(next - bytes);
+}
+
+bool charset_exists(Str name) { return charset_is_utf8(name) || line_feed_size(name, &(char){0}) > 0; }
+
+bool charset_keeps_lines(Str name) {
+    char line_feed;
+    return charset_is_utf8(name) ||
+           (line_feed_size(name, &line_feed) == 1 && line_feed == '\n' && str_find(name, STR("2022")) == SIZE_MAX);
+}
+
+static void replace_invalid(Decoder *decoder, const char *start, char **next, size_t *room) {
+    Str *pending = &decoder->input.pending;
+    InvalidBytes *invalid = decoder->invalid;
+    if (!invalid->size) {
+        invalid->offset = decoder->given + (uint64_t)(*next - start);
+        invalid->size = MIN(pending->size, sizeof(invalid->bytes));
+        memcpy(invalid->bytes, pending->data, invalid->size);
+    }
+    *pending = str_slice(*pending, MIN(decoder->unit, pending->size), pending->size);
+    *next = mempcpy(*next, REPLACEMENT, sizeof(REPLACEMENT) - 1);
+    *room -= sizeof(REPLACEMENT) - 1;
+}
+
+static bool read_decoded(Stream *stream, char *into, size_t room, size_t *size, Error *err) {
+    Decoder *decoder = (Decoder *)stream;
+    StreamInput *input = &decoder->input;
+    char *next = into;
+    while (room >= STREAM_LEAST_ROOM && (input->pending.size || !input->ended)) {
+        int cause = convert(decoder->converter, &input->pending, &next, &room);
+        if (room < STREAM_LEAST_ROOM) {
+            break;
+        }
+        if (cause == EILSEQ || (cause == EINVAL && input->ended)) {
+            replace_invalid(decoder, into, &next, &room);
+        } else if (!input->ended && !stream_input_fill(input, err)) {
+            return false;
+        }
+    }
+    *size = (size_t)(next - into);
+    decoder->given += *size;
+    return true;
+}
+
+/* Java takes UTF-16 and UTF-32 to be big-endian unless a mark says otherwise; iconv takes the machine's order. */
+static Str with_byte_order(Str name, Str start) {
+    bool little = str_starts_with(start, STR("\xff\xfe"));
+    if (str_is_fold(name, "UTF-16")) {
+        return little ? STR("UTF-16LE") : STR("UTF-16BE");
+    }
+    return !str_is_fold(name, "UTF-32") ? name : little ? STR("UTF-32LE") : STR("UTF-32BE");
+}
+
+Stream *charset_open(Arena *arena, Str name, Stream *source, InvalidBytes *invalid, Error *err) {
+    Decoder *decoder = ARENA_NEW(arena, Decoder);
+    *decoder = (Decoder){{read_decoded}, stream_input(arena, source), .invalid = invalid};
+    if (!stream_input_fill(&decoder->input, err)) {
+        return NULL;
+    }
+    decoder->unit = line_feed_size(name, &(char){0});
+    decoder->converter = keep_converter(arena, with_byte_order(name, decoder->input.pending), true, err);
+    return decoder->converter ? &decoder->stream : NULL;
+}
+
+CharsetEncoder *charset_encoder(Arena *arena, Str name, Error *err) {
+    CharsetEncoder *encoder = ARENA_NEW(arena, CharsetEncoder);
+    encoder->needs_mark = str_is_fold(name, "UTF-16");
+    encoder->converter = keep_converter(arena, with_byte_order(name, STR("")), false, err);
+    return encoder->converter ? encoder : NULL;
+}
+
+bool charset_encode(CharsetEncoder *encoder, Str text, Growable *out, Error *err) {
+    if (encoder->needs_mark && text.size && !growable_append(out, "\xfe\xff", 2, err)) {
+        return false;
+    }
+    encoder->needs_mark &= !text.size;
+    while (text.size) {
+        size_t room = text.size + STREAM_LEAST_ROOM, spare = LONGEST_CHARACTER;
+        char *next = growable_reserve(out, room + spare, err);
+        if (!next) {
+            return false;
+        }
+        int cause = convert(encoder->converter, &text, &next, &room);
+        if (cause == EILSEQ || cause == EINVAL) {
+            convert(encoder->converter, &STR("?"), &next, &spare);
+            do {
+                text = str_slice(text, 1, text.size);
+            } while (text.size && (text.data[0] & 0xc0) == 0x80);
+        }
+        out->size = (size_t)(next - (char *)out->data);
+    }
+    return true;
+}

@@ -1,0 +1,27 @@
+/* charset.h: text in another encoding to and from UTF-8, through iconv. Names are Java's or iconv's. */
+#pragma once
+
+#include "base/growable.h"
+#include "io/stream.h"
+
+/* True for an absent name too. */
+bool charset_is_utf8(Str name);
+bool charset_exists(Str name);
+/* Whether a file can be cut after any byte 0x0a, and each part decoded alone. */
+bool charset_keeps_lines(Str name);
+
+/* The first bytes that a decoder could not read. */
+typedef struct InvalidBytes {
+    uint64_t offset; /* of their replacement, in the decoded text */
+    char bytes[4];   /* with those that follow */
+    size_t size;     /* 0 while there are none */
+} InvalidBytes;
+
+/* `source` as UTF-8. As in Java, what is no character becomes U+FFFD. The charset must exist. */
+MUST_USE Stream *charset_open(Arena *arena, Str name, Stream *source, InvalidBytes *invalid, Error *err);
+
+typedef struct CharsetEncoder CharsetEncoder;
+
+MUST_USE CharsetEncoder *charset_encoder(Arena *arena, Str name, Error *err);
+/* Appends whole characters of UTF-8. As in Java, one that the charset lacks becomes '?'. */
+MUST_USE bool charset_encode(CharsetEncoder *encoder, Str text, Growable *out, Error *err);
