@@ -99,7 +99,7 @@ const Expr *resolve_function(const Scope *scope, const Expr *expr) {
     const RewrittenFunction *rewritten = rewritten_function_find(expr);
     const Function *function = rewritten || is_struct ? NULL : function_find(expr->name);
     if (!function && !rewritten && !is_struct) {
-        error_set(analyzer->err, ERR_UNRESOLVED_ROUTINE, param_id("routineName", expr->name));
+        function_refuse(expr->name, analyzer->arena, analyzer->err);
         return NULL;
     }
     if (function && function->aggregate) {

@@ -235,3 +235,9 @@ const DatePattern *date_pattern_compile(Arena *arena, Str pattern, PatternUse us
     }
     return compiler.pattern;
 }
+
+const DatePattern *date_pattern_compile_for(Arena *arena, Str pattern, PatternUse use, Semantics semantics,
+                                            Error *err) {
+    return semantics_has(semantics, WITH_LEGACY_TIME_PARSER) ? legacy_pattern_compile(arena, pattern, use, err)
+                                                             : date_pattern_compile(arena, pattern, use, err);
+}

@@ -2,8 +2,8 @@
  * A compiled pattern is immutable, so threads may share it. */
 #pragma once
 
+#include "column/semantics.h"
 #include "column/type.h"
-#include "column/zone.h"
 
 typedef struct DatePattern DatePattern;
 
@@ -11,6 +11,10 @@ typedef enum PatternUse { PATTERN_FOR_FORMATTING, PATTERN_FOR_PARSING } PatternU
 
 /* The result lives in `arena` and borrows nothing. Fails with Spark's condition for a pattern that it refuses. */
 MUST_USE const DatePattern *date_pattern_compile(Arena *arena, Str pattern, PatternUse use, Error *err);
+
+/* The same, but with timeParserPolicy=LEGACY the pattern means what it did in Spark 2 and Hive. */
+MUST_USE const DatePattern *date_pattern_compile_for(Arena *arena, Str pattern, PatternUse use, Semantics semantics,
+                                                     Error *err);
 
 /* In both calls `type` is TYPE_DATE (`value` is days), TYPE_TIMESTAMP or TYPE_TIMESTAMP_NTZ. Only a TYPE_TIMESTAMP
  * is moved by `zone`. */

@@ -131,6 +131,10 @@ void date_pattern_format(const DatePattern *pattern, TypeId type, int64_t value,
         moment.days = floor_divide(local, MICROS_PER_DAY);
         moment.time_of_day = floor_modulo(local, MICROS_PER_DAY);
     }
+    if (pattern->is_legacy) {
+        legacy_pattern_format(pattern, moment.days, moment.time_of_day, moment.zone, moment.instant, out);
+        return;
+    }
     moment.date = calendar_date(moment.days);
     for (size_t at = 0; at < pattern->parts.count; at++) {
         const PatternPart *part = &pattern->parts.items[at];

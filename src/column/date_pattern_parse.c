@@ -215,6 +215,9 @@ static bool resolve_time(Parsed *parsed, int64_t *time_of_day) {
 }
 
 bool date_pattern_parse(const DatePattern *pattern, TypeId type, Str text, const Zone *zone, int64_t *value) {
+    if (pattern->is_legacy) {
+        return legacy_pattern_parse(pattern, type, text, zone, value);
+    }
     Parsed parsed = {.in = scanner_over(text)};
     int64_t days, time_of_day;
     if (!take_parts(&parsed, pattern->parts.items, 0, pattern->parts.count) || !scanner_done(&parsed.in) ||

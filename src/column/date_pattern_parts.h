@@ -50,9 +50,24 @@ typedef struct PatternPart {
     size_t end;
 } PatternPart;
 
+/* In a pattern of Spark 2: `letter` some number of times, or where that is NUL, one byte of `text`. */
+typedef struct LegacyPart {
+    char letter;
+    int count;
+    Str text;
+} LegacyPart;
+
 struct DatePattern {
     LIST_OF(PatternPart) parts;
+    bool is_legacy; /* it has the following instead */
+    LIST_OF(LegacyPart) legacy_parts;
+    int32_t first_short_year; /* two digits stand for one of the hundred years from this on */
 };
+
+MUST_USE const DatePattern *legacy_pattern_compile(Arena *arena, Str source, PatternUse use, Error *err);
+void legacy_pattern_format(const DatePattern *pattern, int64_t days, int64_t time, const Zone *zone, int64_t instant,
+                           Buffer *out);
+MUST_USE bool legacy_pattern_parse(const DatePattern *pattern, TypeId type, Str text, const Zone *zone, int64_t *value);
 
 enum { PATTERN_LONG_WORD = 4, PATTERN_YEAR_DIGITS = 18 };
 

@@ -239,3 +239,22 @@ void interval_format_plain(Buffer *out, const Type *type, int64_t value) {
     buffer_append_char(out, '.');
     number_append_padded(out, (uint64_t)micros * 1000, FRACTION_DIGITS);
 }
+
+void interval_format_calendar(Buffer *out, CalendarInterval value) {
+    static const char *const names[] = {"years", "months", "days", "hours", "minutes"};
+    int64_t amounts[] = {value.months / 12, value.months % 12, value.days, value.micros / MICROS_PER_HOUR,
+                         value.micros / MICROS_PER_MINUTE % 60};
+    size_t start = out->size;
+    for (size_t at = 0; at < COUNT_OF(names); at++) {
+        if (amounts[at]) {
+            buffer_format(out, "%s%lld %s", out->size > start ? " " : "", (long long)amounts[at], names[at]);
+        }
+    }
+    int64_t micros = value.micros % MICROS_PER_MINUTE, size = micros < 0 ? -micros : micros;
+    if (micros || out->size == start) {
+        buffer_format(out, "%s%s%d", out->size > start ? " " : "", micros < 0 ? "-" : "",
+                      (int)(size / MICROS_PER_SECOND));
+        date_format_fraction(out, size % MICROS_PER_SECOND);
+        buffer_append_text(out, " seconds");
+    }
+}

@@ -33,3 +33,5 @@ MUST_USE bool interval_from_parts(const IntervalParts *parts, const Type **type,
 void interval_format(Buffer *out, const Type *type, int64_t value);
 /* Appends what spark-sql prints: "1-2", or "1 02:03:04.000000000". */
 void interval_format_plain(Buffer *out, const Type *type, int64_t value);
+/* Appends "1 years 2 months 3 days 4.5 seconds". */
+void interval_format_calendar(Buffer *out, CalendarInterval value);

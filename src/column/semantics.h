@@ -4,11 +4,22 @@
 
 #include "column/zone.h"
 
+typedef enum Variation {
+#define VARIATION(symbol, setting, value) WITH_##symbol,
+#include "column/variations.def"
+#undef VARIATION
+} Variation;
+
 typedef struct Semantics {
     bool ansi;           /* spark.sql.ansi.enabled */
     bool case_sensitive; /* spark.sql.caseSensitive */
+    uint32_t variations; /* a bit for each Variation that is on */
     const Zone *zone;    /* spark.sql.session.timeZone; never NULL */
 } Semantics;
+
+static inline bool semantics_has(Semantics semantics, Variation variation) {
+    return semantics.variations >> variation & 1;
+}
 
 static inline bool semantics_same_name(Semantics semantics, Str a, Str b) {
     return semantics.case_sensitive ? str_equal(a, b) : str_equal_fold(a, b);

@@ -17,6 +17,7 @@ static const Type simple_types[TYPE_ID_COUNT] = {
     [TYPE_DATE] = {TYPE_DATE, STORAGE_INT32, 4},
     [TYPE_TIMESTAMP] = {TYPE_TIMESTAMP, STORAGE_INT64, 8},
     [TYPE_TIMESTAMP_NTZ] = {TYPE_TIMESTAMP_NTZ, STORAGE_INT64, 8},
+    [TYPE_CALENDAR] = {TYPE_CALENDAR, STORAGE_INT128, sizeof(CalendarInterval)},
 };
 
 #define TEN(F, argument, tens)                                                                                         \

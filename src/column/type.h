@@ -22,6 +22,7 @@ typedef enum TypeId {
     TYPE_TIMESTAMP_NTZ, /* 64 bits: microseconds on a clock with no zone */
     TYPE_YEAR_MONTH,    /* an interval, 32 bits: months */
     TYPE_DAY_TIME,      /* an interval, 64 bits: microseconds */
+    TYPE_CALENDAR, /* the interval of make_interval and of Spark 2, 128 bits: a CalendarInterval. It has no order */
     TYPE_ARRAY,
     TYPE_MAP,
     TYPE_STRUCT,
@@ -49,6 +50,12 @@ typedef enum Storage {
     X(STORAGE_INT32) X(STORAGE_INT64) X(STORAGE_INT128) X(STORAGE_FLOAT) X(STORAGE_DOUBLE) X(STORAGE_STRING)
 
 typedef enum IntervalUnit { UNIT_YEAR, UNIT_MONTH, UNIT_DAY, UNIT_HOUR, UNIT_MINUTE, UNIT_SECOND } IntervalUnit;
+
+typedef struct CalendarInterval {
+    int64_t micros;
+    int32_t days;
+    int32_t months;
+} CalendarInterval;
 
 enum { DECIMAL_MAX_PRECISION = 38, DECIMAL_MAX_PRECISION_64 = 18, TYPE_MAX_DEPTH = 200 };
 

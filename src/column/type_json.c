@@ -10,7 +10,7 @@ static const char *const names[TYPE_ID_COUNT] = {
     [TYPE_SMALLINT] = "short", [TYPE_INT] = "integer",         [TYPE_BIGINT] = "long",
     [TYPE_FLOAT] = "float",    [TYPE_DOUBLE] = "double",       [TYPE_STRING] = "string",
     [TYPE_BINARY] = "binary",  [TYPE_TIMESTAMP] = "timestamp", [TYPE_TIMESTAMP_NTZ] = "timestamp_ntz",
-    [TYPE_DATE] = "date"};
+    [TYPE_DATE] = "date",      [TYPE_CALENDAR] = "interval"};
 
 /* ---- Writing. ---- */
 

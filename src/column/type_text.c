@@ -101,6 +101,7 @@ static void put_type(Speller *speller, const Type *type) {
         [TYPE_TIMESTAMP_NTZ] = "timestamp_ntz",
         [TYPE_YEAR_MONTH] = "interval ",
         [TYPE_DAY_TIME] = "interval ",
+        [TYPE_CALENDAR] = "interval",
         [TYPE_ARRAY] = "array",
         [TYPE_MAP] = "map",
         [TYPE_STRUCT] = "struct",

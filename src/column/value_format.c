@@ -197,6 +197,7 @@ static void print_plain(Printer printer, const Vector *vector, size_t row) {
         (printer.style == TEXT_RESULT ? interval_format_plain
                                       : interval_format)(out, type, (int64_t)vector_integer_at(vector, row));
         break;
+    case TYPE_CALENDAR: interval_format_calendar(out, VECTOR_AT(CalendarInterval, vector, row)); break;
     case TYPE_ARRAY:
     case TYPE_MAP: print_list(printer, vector_base(vector), VECTOR_AT(ListEntry, vector, row)); break;
     case TYPE_STRUCT:
@@ -216,6 +217,7 @@ static void print_value(Printer printer, const Vector *vector, size_t row) {
         [TYPE_DOUBLE] = {"", "D"},
         [TYPE_DECIMAL] = {"", "BD"},
         [TYPE_DATE] = {"DATE '", "'"},
+        [TYPE_CALENDAR] = {"INTERVAL '", "'"},
         [TYPE_TIMESTAMP] = {"TIMESTAMP '", "'"},
         [TYPE_TIMESTAMP_NTZ] = {"TIMESTAMP_NTZ '", "'"},
     };

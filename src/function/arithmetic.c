@@ -199,9 +199,10 @@ static bool bind_arithmetic(Binding *binding, Error *err) {
     if (types[0]->id != types[1]->id || !takes_type) {
         return operands_mismatch(binding, operation == QUOTIENT ? "(\"BIGINT\" or \"DECIMAL\")" : "\"NUMERIC\"", err);
     }
-    binding->result = operation == QUOTIENT          ? type_of(TYPE_BIGINT)
-                      : types[0]->id == TYPE_DECIMAL ? decimal_result_type(operation, types[0], types[1])
-                                                     : types[0];
+    binding->result = operation == QUOTIENT ? type_of(TYPE_BIGINT)
+                      : types[0]->id == TYPE_DECIMAL
+                          ? decimal_result_type(operation, types[0], types[1], binding->semantics)
+                          : types[0];
     binding->nullable |= operation >= DIVIDE || (types[0]->id == TYPE_DECIMAL && !binding->semantics.ansi);
     return true;
 }

@@ -15,5 +15,5 @@ static inline bool arithmetic_raises(const Call *call) { return call->semantics.
 bool arithmetic_divided_by_zero(const Row *row);
 
 /* The type of an operation on two decimals, other than QUOTIENT. */
-const Type *decimal_result_type(Operation operation, const Type *a, const Type *b);
+const Type *decimal_result_type(Operation operation, const Type *a, const Type *b, Semantics semantics);
 Kernel decimal_arithmetic;

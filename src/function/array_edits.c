@@ -72,7 +72,9 @@ static bool insert_items(Row *row, Picker *picker) {
     if (position == 0) {
         return error_set(row->err, ERR_INVALID_INDEX_OF_ZERO);
     }
-    int64_t index = position > 0 ? position - 1 : list.size + position + 1;
+    int64_t index = position > 0 ? position - 1
+                                 : list.size + position +
+                                       !(has_position && semantics_has(row->call->semantics, WITH_INSERT_BEFORE_LAST));
     uint32_t before = (uint32_t)MIN(MAX(index, 0), list.size);
     if (!picker_reserve(picker, (size_t)MAX(position, -position), row->err)) {
         return false;

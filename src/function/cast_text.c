@@ -69,6 +69,17 @@ static inline bool string_to_interval_row(Row *row) {
 }
 ROW_KERNEL(string_to_interval)
 
+/* Malformed text gives NULL in every mode. */
+static inline bool string_to_calendar_row(Row *row) {
+    IntervalParts parts;
+    if (!interval_parse_units(row_str(row, 0), &parts, row->err)) {
+        return row_return_null(row);
+    }
+    ((CalendarInterval *)row->out->values)[row->at] = (CalendarInterval){parts.micros, parts.days, parts.months};
+    return true;
+}
+ROW_KERNEL(string_to_calendar)
+
 static inline bool string_to_any_row(Row *row) {
     return value_parse(row->call->scratch, row_str(row, 0), row->call->semantics.zone, row->out, row->at) ||
            cast_malformed(row, cast_mode_raises(cast_mode(row->call)));
@@ -82,8 +93,8 @@ Kernel *cast_choose_for_text(const Type *from, const Type *to) {
     if (to->storage == STORAGE_STRING) {
         return to->id == TYPE_BINARY ? integer_to_binary : type_is_integral(from) ? integer_to_string : any_to_string;
     }
-    if (type_is_interval(to)) {
-        return string_to_interval;
+    if (type_is_interval(to) || to->id == TYPE_CALENDAR) {
+        return type_is_interval(to) ? string_to_interval : string_to_calendar;
     }
     return type_is_integral(to) ? string_to_integer : to->id == TYPE_DECIMAL ? string_to_decimal : string_to_any;
 }

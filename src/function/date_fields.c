@@ -137,8 +137,24 @@ static void parts_of_intervals(const Vector *intervals, IntervalUnit unit, Vecto
     }
 }
 
+static void parts_of_calendars(const CalendarInterval *intervals, Part part, Vector *out) {
+    for (size_t row = 0; row < out->count; row++) {
+        CalendarInterval value = intervals[row];
+        int64_t parts[] = {value.months / 12,
+                           value.months % 12,
+                           value.days,
+                           value.micros / MICROS_PER_HOUR % 24,
+                           value.micros / MICROS_PER_MINUTE % 60,
+                           value.micros % MICROS_PER_MINUTE};
+        parts[DAY] += value.micros / MICROS_PER_DAY;
+        vector_set_integer(out, row, parts[part]);
+    }
+}
+
 static void compute_parts(const Call *call, const Vector *source, Part part, Vector *out) {
-    if (type_is_interval(source->type)) {
+    if (source->type->id == TYPE_CALENDAR) {
+        parts_of_calendars(source->values, part, out);
+    } else if (type_is_interval(source->type)) {
         parts_of_intervals(source, (IntervalUnit)part, out);
     } else if (is_on_the_clock(part)) {
         parts_of_timestamps(source->values, temporal_zone(call, source->type), part, out);
@@ -163,9 +179,10 @@ static bool extract(Call *call, const Vector *const *args, Vector *out, UNUSED E
 
 static bool bind_extracted(Binding *binding, Part part, Error *err) {
     const Type *source = binding->types[1];
-    bool is_small = type_is_interval(source) && part != YEAR && part != DAY;
+    bool is_interval = type_is_interval(source) || source->id == TYPE_CALENDAR;
+    bool is_small = is_interval && part != YEAR && part != DAY;
     binding->result = part == EXACT_SECOND ? type_decimal(8, 6) : type_of(is_small ? TYPE_TINYINT : TYPE_INT);
-    if (type_is_interval(source)) {
+    if (is_interval) {
         return true;
     }
     if (is_on_the_clock(part)) {
@@ -190,7 +207,8 @@ static bool bind_extract(Binding *binding, Error *err) {
     }
     const Type *source = binding->types[1];
     int part = name->type->id == TYPE_STRING ? keyword_find(part_names, vector_str_at(name, 0)) : -1;
-    if (part < 0 || (type_is_interval(source) && (part < (int)source->first_unit || part > (int)source->last_unit))) {
+    if (part < 0 || (source->id == TYPE_CALENDAR && part > EXACT_SECOND) ||
+        (type_is_interval(source) && (part < (int)source->first_unit || part > (int)source->last_unit))) {
         return error_set(err, ERR_INVALID_EXTRACT_FIELD, param_value("field", name, 0, binding->semantics.zone),
                          param_format("expr", "\"%.*s\"", STR_ARG(binding->argument_texts[1])));
     }

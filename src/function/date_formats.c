@@ -29,7 +29,11 @@ static const DatePattern *pattern_argument(const Row *row, PatternUse use) {
     arena_reset(formatter->pattern_arena);
     Str source = arena_str(formatter->pattern_arena, given ? row_str(row, 1) : STR("yyyy-MM-dd HH:mm:ss"));
     formatter->source = view_make(source);
-    formatter->pattern = date_pattern_compile(formatter->pattern_arena, source, use, row->err);
+    /* Spark 2 had no TIMESTAMP_NTZ. */
+    formatter->pattern =
+        row->out->type->id == TYPE_TIMESTAMP_NTZ
+            ? date_pattern_compile(formatter->pattern_arena, source, use, row->err)
+            : date_pattern_compile_for(formatter->pattern_arena, source, use, row->call->semantics, row->err);
     return formatter->pattern;
 }
 
@@ -62,7 +66,20 @@ static bool return_timestamp(const Row *row, int64_t micros) {
     }
 }
 
+static bool parsed_in_spark_2(const Row *row) {
+    Semantics legacy = {.variations = 1 << WITH_LEGACY_TIME_PARSER, .zone = row->call->semantics.zone};
+    Str source = view_str(&((Formatter *)row->call->state)->source);
+    const DatePattern *pattern =
+        date_pattern_compile_for(row->call->scratch, source, PATTERN_FOR_PARSING, legacy, row->err);
+    int64_t ignored;
+    return pattern && date_pattern_parse(pattern, TYPE_TIMESTAMP, row_str(row, 0), legacy.zone, &ignored);
+}
+
 static bool unparsable(const Row *row) {
+    if (semantics_has(row->call->semantics, WITH_CHECKED_TIME_PARSER) && row->out->type->id != TYPE_TIMESTAMP_NTZ &&
+        parsed_in_spark_2(row)) {
+        return error_set(row->err, ERR_PARSED_ONLY_BY_LEGACY, row_param(row, "datetime", 0));
+    }
     if (temporal_cast_mode(row->call) != CAST_ANSI) {
         return row_return_null(row);
     }
@@ -132,15 +149,25 @@ static bool bind_source(Binding *binding, Error *err) {
     return true;
 }
 
+static bool is_datetime(const Binding *binding) { return type_is_datetime(binding->types[0]); }
+
 #define PARSER(name, result, variant, function, summary)                                                               \
     {                                                                                                                  \
         name, "any, [string] -> " result, summary, FUNCTION_MAY_BE_NULL, variant,                                      \
             .bind = bind_source, .prepare = prepare_formatter, .kernel = function                                      \
     }
 
+#define TO_CHAR(name)                                                                                                  \
+    {                                                                                                                  \
+        name, "timestamp, string -> string", "The same as date_format.",                                               \
+            .claims = is_datetime, .prepare = prepare_formatter, .kernel = format_timestamp                            \
+    }
+
 static const Function functions[] = {
     {"date_format", "timestamp, string -> string", "A timestamp as text, by a datetime pattern.",
      .prepare = prepare_formatter, .kernel = format_timestamp},
+    TO_CHAR("to_char"),
+    TO_CHAR("to_varchar"),
     {"from_unixtime", "bigint, [string] -> string", "Seconds since the epoch as text, by a datetime pattern.",
      FUNCTION_MAY_BE_NULL, .prepare = prepare_formatter, .kernel = format_seconds},
     PARSER("to_date", "date", 0, convert, "Reads a date, by a datetime pattern or as a cast would."),

@@ -54,25 +54,6 @@ static inline bool move_timestamp_row(Row *row) {
 }
 ROW_KERNEL(move_timestamp)
 
-/* Text is moved as a timestamp, and becomes text again. */
-static bool move_text(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    Vector text = *args[0];
-    text.validity = out->validity;
-    CastMode mode = temporal_cast_mode(call);
-    const Vector *parsed = cast_vector(call->scratch, &text, type_of(TYPE_TIMESTAMP), mode, call->semantics, err);
-    if (!parsed) {
-        return false;
-    }
-    Vector *moved = vector_copy(call->scratch, parsed);
-    const Vector *result = move_timestamp(call, (const Vector *[]){parsed, args[1]}, moved, err)
-                               ? cast_vector(call->scratch, moved, out->type, mode, call->semantics, err)
-                               : NULL;
-    if (result) {
-        *out = *result;
-    }
-    return result;
-}
-
 static inline bool subtract_times_row(Row *row) {
     const Type *type = row->args[0]->type;
     WallTime walls[2];
@@ -91,8 +72,11 @@ static bool add_or_subtract(Call *call, const Vector *const *args, Vector *out, 
         return (type_is_interval(args[0]->type) ? combine_intervals : subtract_times)(call, args, out, err);
     }
     size_t side = moved_side(call->function, call->types);
-    Kernel *move = out->type->id == TYPE_DATE ? move_date : out->type->id == TYPE_STRING ? move_text : move_timestamp;
-    return move(call, (const Vector *[]){args[side], args[!side]}, out, err);
+    const Vector *ordered[] = {args[side], args[!side]};
+    if (out->type->id == TYPE_STRING) {
+        return temporal_move_text(call, move_timestamp, ordered, out, err);
+    }
+    return (out->type->id == TYPE_DATE ? move_date : move_timestamp)(call, ordered, out, err);
 }
 
 static bool refuse(const Binding *binding, Error *err) {

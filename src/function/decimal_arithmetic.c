@@ -6,7 +6,7 @@
 
 enum { LEAST_KEPT_SCALE = 6 };
 
-const Type *decimal_result_type(Operation operation, const Type *a, const Type *b) {
+const Type *decimal_result_type(Operation operation, const Type *a, const Type *b, Semantics semantics) {
     int a_whole = a->precision - a->scale, b_whole = b->precision - b->scale;
     int scale = MAX(a->scale, b->scale), whole = MIN(a_whole, b_whole);
     if (operation == ADD || operation == SUBTRACT) {
@@ -20,6 +20,12 @@ const Type *decimal_result_type(Operation operation, const Type *a, const Type *
     }
     if (whole + scale <= DECIMAL_MAX_PRECISION) {
         return type_decimal(MAX(whole + scale, 1), scale);
+    }
+    if (semantics_has(semantics, WITH_DECIMALS_KEEP_SCALE)) {
+        scale = MIN(scale, DECIMAL_MAX_PRECISION);
+        int excess = MIN(whole, DECIMAL_MAX_PRECISION) + scale - DECIMAL_MAX_PRECISION;
+        return type_decimal(DECIMAL_MAX_PRECISION,
+                            operation == DIVIDE && excess > 0 ? MAX(scale - (excess / 2 + 1), 0) : scale);
     }
     return type_decimal(DECIMAL_MAX_PRECISION, MAX(DECIMAL_MAX_PRECISION - whole, MIN(scale, LEAST_KEPT_SCALE)));
 }

@@ -10,7 +10,8 @@ static inline bool size_row(Row *row) {
     if (vector_is_valid(row->args[0], row->at)) {
         return ROW_RETURN(int32_t, row, row_list(row, 0).size);
     }
-    bool gives_null = row->call->semantics.ansi || row->call->function->variant;
+    bool gives_null = row->call->semantics.ansi || semantics_has(row->call->semantics, WITH_SIZE_OF_NULL_IS_NULL) ||
+                      row->call->function->variant;
     return gives_null ? row_return_null(row) : ROW_RETURN(int32_t, row, -1);
 }
 ROW_KERNEL(size)

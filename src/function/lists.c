@@ -238,7 +238,31 @@ bool item_set_add(ItemSet *set, Pick item) {
 
 /* ---- Maps and types. ---- */
 
-bool maps_check_keys(Call *call, const Vector *maps, Error *err) {
+static void keep_last_values(Call *call, Vector *maps, ItemSet *seen) {
+    const Vector *compact = lists_compact(call->scratch, maps, NULL);
+    uint32_t *keys = ARENA_ARRAY(call->scratch, uint32_t, compact->children[0]->count);
+    uint32_t *values = ARENA_ARRAY(call->scratch, uint32_t, compact->children[0]->count);
+    uint32_t *places = ARENA_ARRAY(call->scratch, uint32_t, maps->children[0]->count), count = 0;
+    ListEntry *kept = compact->values;
+    for (size_t row = 0; row < maps->count; row++) {
+        uint32_t first = count, offset = ((const ListEntry *)maps->values)[row].offset;
+        item_set_clear(seen, kept[row].size);
+        for (uint32_t key = offset; key < offset + kept[row].size; key++) {
+            if (item_set_add(seen, (Pick){0, key})) {
+                places[key] = count;
+                keys[count++] = key;
+            }
+            values[places[item_set_find(seen, (Pick){0, key})->row]] = key;
+        }
+        kept[row] = (ListEntry){first, count - first};
+    }
+    compact->children[0] = vector_gather(call->scratch, maps->children[0], (Selection){keys, count});
+    compact->children[1] = vector_gather(call->scratch, maps->children[1], (Selection){values, count});
+    *maps = *compact;
+}
+
+bool maps_check_keys(Call *call, Vector *maps, Error *err) {
+    bool repeats = false;
     const Vector *keys = maps->children[0];
     Picker picker = picker_start(call, &keys, 1);
     ItemSet *seen = item_set_new(&picker);
@@ -249,10 +273,14 @@ bool maps_check_keys(Call *call, const Vector *maps, Error *err) {
             if (!vector_is_valid(keys, key)) {
                 return error_set(err, ERR_NULL_MAP_KEY);
             }
-            if (!item_set_add(seen, (Pick){0, key})) {
+            repeats |= !item_set_add(seen, (Pick){0, key});
+            if (repeats && !semantics_has(call->semantics, WITH_LAST_KEY_WINS)) {
                 return error_set(err, ERR_DUPLICATED_MAP_KEY, param_value("key", keys, key, call->semantics.zone));
             }
         }
+    }
+    if (repeats) {
+        keep_last_values(call, maps, seen);
     }
     return true;
 }

@@ -72,8 +72,9 @@ bool item_set_add(ItemSet *set, Pick item);
 
 /* ---- Maps and types. ---- */
 
-/* Refuses a NULL or repeated key in any map of `maps` that is not NULL. */
-MUST_USE bool maps_check_keys(Call *call, const Vector *maps, Error *err);
+/* Refuses a NULL key in any map of `maps` that is not NULL. A repeated key is refused too, or by mapKeyDedupPolicy
+ * keeps its first place and its last value. */
+MUST_USE bool maps_check_keys(Call *call, Vector *maps, Error *err);
 MUST_USE bool map_check_key_type(const Binding *binding, const Type *key, Error *err);
 
 /* The same array or map type with another first part. */

@@ -1,5 +1,6 @@
 /* positional.c: functions whose value depends on a row's partition and its place there: row numbers and random values.
  * A generator starts from its seed plus the partition's number, so a task that runs again draws the same values. */
+#include "function/cast.h"
 #include "function/lists.h"
 #include "function/registry.h"
 #include "function/spark_hash.h"
@@ -7,12 +8,16 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+
+enum { TWISTER_WORDS = 624, TWISTER_STEP = 397 };
 
 typedef struct Position {
     bool started;
     uint32_t partition;
     uint64_t state;
-    double spare_gaussian; /* NaN if there is none */
+    double spare_gaussian;           /* NaN if there is none */
+    uint32_t twister[TWISTER_WORDS]; /* for uuid and shuffle; `state` is then the place in it */
 } Position;
 
 static bool prepare_position(Call *call, UNUSED Error *err) {
@@ -38,14 +43,17 @@ static inline bool rising_number_row(Row *row) {
 }
 ROW_KERNEL(rising_number)
 
+static uint64_t seed_of(const Row *row) {
+    const Vector *given = row->args[row->call->count - 1];
+    return (vector_is_valid(given, 0) ? (uint64_t)vector_integer_at(given, 0) : 0) + row->call->partition;
+}
+
 /* Spark's XORShiftRandom. */
 static Position *generator(const Row *row) {
     enum { ARRAY_SEED = 0x3c074a61 };
     Position *position = row->call->state;
     if (UNLIKELY(starts_partition(row->call))) {
-        const Vector *given = row->args[row->call->count - 1];
-        uint64_t seed = (vector_is_valid(given, 0) ? (uint64_t)vector_integer_at(given, 0) : 0) + row->call->partition;
-        seed = __builtin_bswap64(seed);
+        uint64_t seed = __builtin_bswap64(seed_of(row));
         Str bytes = {(const char *)&seed, sizeof(seed)};
         uint32_t low = murmur3_standard(bytes, ARRAY_SEED);
         position->state = (uint64_t)murmur3_standard(bytes, low) << 32 | low;
@@ -86,12 +94,89 @@ static inline bool gaussian_row(Row *row) {
 }
 ROW_KERNEL(gaussian)
 
-static inline bool uuid_row(Row *row) {
-    Position *position = generator(row);
-    uint64_t parts[5];
-    for (size_t at = 0; at < COUNT_OF(parts); at++) {
-        parts[at] = next_bits(position, (const int[]){32, 16, 12, 14, 48}[at]);
+static inline bool letters_row(Row *row) {
+    static const char alphabet[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    int32_t size = vector_is_valid(row->args[0], row->at) ? ROW_ARGUMENT(int32_t, row, 0) : 0;
+    if (size < 0) {
+        return error_set(row->err, ERR_INVALID_LENGTH, param_function(row->call->function), param_int("length", size));
     }
+    Buffer *out = row_start_text(row);
+    if (!row_reserve_text(row, (UInt128)size)) {
+        return false;
+    }
+    for (Position *position = generator(row); size > 0; size--) {
+        buffer_append_char(out, alphabet[abs((int32_t)next_bits(position, 32) % (int32_t)(sizeof(alphabet) - 1))]);
+    }
+    return row_return_text(row);
+}
+ROW_KERNEL(letters)
+
+static bool between(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    Vector *drawn = vector_new(call->scratch, type_of(TYPE_DOUBLE), out->count);
+    for (Row row = {call, args, drawn}; row.at < out->count; row.at++) {
+        double low = ROW_ARGUMENT(double, &row, 0), high = ROW_ARGUMENT(double, &row, 1);
+        ((double *)drawn->values)[row.at] = low + (high - low) * next_double(generator(&row));
+    }
+    drawn->validity = out->validity;
+    const Vector *cast = cast_vector(call->scratch, drawn, out->type, CAST_LEGACY, call->semantics, err);
+    if (cast) {
+        *out = *cast;
+    }
+    return cast;
+}
+
+/* The Mersenne Twister, seeded with two words as Matsumoto and Nishimura seed it with an array. */
+static void seed_twister(uint32_t *words, uint64_t seed) {
+    words[0] = 19650218;
+    for (uint32_t at = 1; at < TWISTER_WORDS; at++) {
+        words[at] = 1812433253 * (words[at - 1] ^ words[at - 1] >> 30) + at;
+    }
+    for (uint32_t step = 0, at = 1; step < 2 * TWISTER_WORDS - 1; step++) {
+        uint32_t previous = words[at - 1] ^ words[at - 1] >> 30;
+        words[at] = step < TWISTER_WORDS
+                        ? (words[at] ^ previous * 1664525) + (uint32_t)(step % 2 ? seed : seed >> 32) + step % 2
+                        : (words[at] ^ previous * 1566083941) - at;
+        if (++at == TWISTER_WORDS) {
+            words[0] = words[TWISTER_WORDS - 1];
+            at = 1;
+        }
+    }
+    words[0] = 0x80000000;
+}
+
+static uint32_t next_twist(const Row *row) {
+    Position *position = row->call->state;
+    uint32_t *words = position->twister;
+    if (UNLIKELY(starts_partition(row->call))) {
+        seed_twister(words, seed_of(row));
+    }
+    size_t at = position->state++ % TWISTER_WORDS;
+    uint32_t bits = (words[at] & 0x80000000) | (words[(at + 1) % TWISTER_WORDS] & INT32_MAX);
+    bits = words[at] = words[(at + TWISTER_STEP) % TWISTER_WORDS] ^ bits >> 1 ^ (bits & 1 ? 0x9908b0df : 0);
+    bits ^= bits >> 11;
+    bits ^= bits << 7 & 0x9d2c5680;
+    bits ^= bits << 15 & 0xefc60000;
+    return bits ^ bits >> 18;
+}
+
+static size_t next_twist_below(const Row *row, uint32_t bound) {
+    uint32_t bits = next_twist(row) >> 1;
+    if (!(bound & (bound - 1))) {
+        return (uint64_t)bound * bits >> 31;
+    }
+    while (bits - bits % bound + (bound - 1) > INT32_MAX) {
+        bits = next_twist(row) >> 1;
+    }
+    return bits % bound;
+}
+
+static inline bool uuid_row(Row *row) {
+    uint64_t words[4];
+    for (size_t at = 0; at < COUNT_OF(words); at++) {
+        words[at] = next_twist(row);
+    }
+    uint64_t parts[] = {words[0], words[1] >> 16, words[1] & 0xfff, words[2] >> 16 & 0x3fff,
+                        (words[2] & 0xffff) << 32 | words[3]};
     buffer_format(row_start_text(row), "%08" PRIx64 "-%04" PRIx64 "-4%03" PRIx64 "-%04" PRIx64 "-%012" PRIx64, parts[0],
                   parts[1], parts[2], parts[3] | 0x8000, parts[4]);
     return row_return_text(row);
@@ -103,7 +188,7 @@ static bool shuffle_items(Row *row, Picker *picker) {
     picker_add_range(picker, 0, list);
     for (uint32_t left = list.size; left > 1; left--) {
         Pick *picks = picker->picks + picker->count - list.size, last = picks[left - 1];
-        size_t chosen = (size_t)(next_double(generator(row)) * left);
+        size_t chosen = next_twist_below(row, left);
         picks[left - 1] = picks[chosen];
         picks[chosen] = last;
     }
@@ -124,6 +209,30 @@ static bool bind_seed(Binding *binding, Error *err) {
     return true;
 }
 
+static bool bind_letters(Binding *binding, Error *err) {
+    return (binding->constants[0] || binding_constant(binding, 0, "length", err)) &&
+           (binding->constants[1] || binding_constant(binding, 1, "seed", err));
+}
+
+static bool bind_between(Binding *binding, Error *err) {
+    static const char *const names[] = {"min", "max", "seed"};
+    const Type **types = binding->types;
+    for (size_t at = 0; at < COUNT_OF(names); at++) {
+        if (!binding->constants[at]) {
+            return binding_constant(binding, at, names[at], err);
+        }
+    }
+    bool are_decimals = types[0]->id == TYPE_DECIMAL && types[1]->id == TYPE_DECIMAL;
+    bool has_double = types[0]->id == TYPE_DOUBLE || types[1]->id == TYPE_DOUBLE,
+         has_float = types[0]->id == TYPE_FLOAT || types[1]->id == TYPE_FLOAT;
+    binding->result =
+        has_double  ? type_of(TYPE_DOUBLE)
+        : has_float ? type_of(TYPE_FLOAT)
+                    : types[are_decimals ? types[1]->precision > types[0]->precision : types[1]->id > types[0]->id];
+    types[0] = types[1] = type_of(TYPE_DOUBLE);
+    return true;
+}
+
 #define VARIES (FUNCTION_NONDETERMINISTIC | FUNCTION_NEVER_FAILS)
 #define RANDOM(name, result, body, summary)                                                                            \
     {                                                                                                                  \
@@ -140,6 +249,11 @@ static const Function functions[] = {
     RANDOM("random", "double", uniform, "A random number from 0 up to 1."),
     RANDOM("randn", "double", gaussian, "A random number of the standard normal distribution."),
     RANDOM("uuid", "string", uuid, "A random UUID."),
+    {"randstr", "int, integral -> string", "A random string of letters and digits, of a length.",
+     FUNCTION_NONDETERMINISTIC | FUNCTION_TAKES_SEED | FUNCTION_SEES_NULLS | FUNCTION_NEVER_NULL, .bind = bind_letters,
+     .prepare = prepare_position, .kernel = letters},
+    {"uniform", "numeric, numeric, integral -> ?", "A random number between two others, and of their type.",
+     VARIES | FUNCTION_TAKES_SEED, .bind = bind_between, .prepare = prepare_position, .kernel = between},
     {"shuffle", "array, integral -> $1", "The items in a random order.", VARIES | FUNCTION_TAKES_SEED,
      .bind = bind_seed, .prepare = prepare_position, .kernel = shuffle},
 };

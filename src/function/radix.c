@@ -1,4 +1,6 @@
 /* radix.c: numbers and bytes in other bases: conv, bin, hex and unhex. */
+#include "function/radix.h"
+
 #include "column/scanner.h"
 #include "function/row_kernel.h"
 
@@ -61,36 +63,37 @@ static inline bool convert_base_row(Row *row) {
 }
 ROW_KERNEL(convert_base)
 
-static inline bool hex_bytes_row(Row *row) {
-    Str bytes = row_str(row, 0);
-    if (bytes.size > VIEW_MAX_SIZE / 2) {
-        return error_limit(row->err, "The size of a string", VIEW_MAX_SIZE);
-    }
-    char *text = arena_allocate(row->call->scratch, 2 * bytes.size);
+void radix_write_hex(Str bytes, Buffer *out) {
+    char *text = buffer_extend(out, 2 * bytes.size);
     for (size_t at = 0; at < bytes.size; at++) {
         text[2 * at] = digit_names[(unsigned char)bytes.data[at] >> 4];
         text[2 * at + 1] = digit_names[bytes.data[at] & 15];
     }
-    ((StringView *)row->out->values)[row->at] = view_make((Str){text, 2 * bytes.size});
-    return true;
 }
-ROW_KERNEL(hex_bytes)
 
-/* An odd digit is the first byte's. */
-static inline bool unhex_row(Row *row) {
-    Str text = row_str(row, 0);
-    size_t size = (text.size + 1) / 2;
-    unsigned char *bytes = arena_zeroed(row->call->scratch, size);
+bool radix_read_hex(Str text, Buffer *out) {
+    unsigned byte = 0;
     for (size_t at = 0; at < text.size; at++) {
         unsigned digit = digit_value(text.data[at]);
         if (digit > 15) {
-            return row_return_null(row);
+            return false;
         }
-        unsigned char *byte = &bytes[(at + text.size % 2) / 2];
-        *byte = (unsigned char)(*byte << 4 | digit);
+        byte = byte << 4 | digit;
+        if ((text.size - at) % 2) {
+            buffer_append_char(out, (char)byte);
+        }
     }
-    ((StringView *)row->out->values)[row->at] = view_make((Str){(const char *)bytes, size});
     return true;
+}
+
+static inline bool hex_bytes_row(Row *row) {
+    radix_write_hex(row_str(row, 0), row_start_text(row));
+    return row_return_text(row);
+}
+ROW_KERNEL(hex_bytes)
+
+static inline bool unhex_row(Row *row) {
+    return radix_read_hex(row_str(row, 0), row_start_text(row)) ? row_return_text(row) : row_return_null(row);
 }
 ROW_KERNEL(unhex)
 

@@ -6,6 +6,9 @@
 /* The first row with this name, ignoring case, or NULL. */
 const Function *function_find(Str name);
 
+/* The error for a name that is no function here: what it would need if Spark has it, else UNRESOLVED_ROUTINE. */
+bool function_refuse(Str name, Arena *arena, Error *err);
+
 /* Chooses among the rows of `name`, which must exist, and fills the outputs of `binding`. Fails with Spark's
  * WRONG_NUM_ARGS or DATATYPE_MISMATCH. Binding again with the types that it asked for gives the same row. */
 MUST_USE bool function_bind(Str name, Binding *binding, Error *err);

@@ -80,3 +80,21 @@ bool temporal_want_seconds(Binding *binding, size_t index, int precision, Error 
     binding->types[index] = seconds;
     return true;
 }
+
+bool temporal_move_text(Call *call, Kernel *move, const Vector *const *args, Vector *out, Error *err) {
+    Vector text = *args[0];
+    text.validity = out->validity;
+    CastMode mode = temporal_cast_mode(call);
+    const Vector *parsed = cast_vector(call->scratch, &text, type_of(TYPE_TIMESTAMP), mode, call->semantics, err);
+    if (!parsed) {
+        return false;
+    }
+    Vector *moved = vector_copy(call->scratch, parsed);
+    const Vector *result = move(call, (const Vector *[]){parsed, args[1]}, moved, err)
+                               ? cast_vector(call->scratch, moved, out->type, mode, call->semantics, err)
+                               : NULL;
+    if (result) {
+        *out = *result;
+    }
+    return result;
+}

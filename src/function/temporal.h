@@ -45,6 +45,9 @@ MUST_USE bool temporal_move(const Zone *zone, int64_t instant, WallTime wall, in
 MUST_USE bool temporal_add_months(const Zone *zone, int64_t instant, Int128 months, int64_t *result);
 MUST_USE bool temporal_add_micros(const Zone *zone, int64_t instant, Int128 micros, int64_t *result);
 
+/* Reads the first argument's text as timestamps, lets `move` move them by the second, and gives text again. */
+MUST_USE bool temporal_move_text(Call *call, Kernel *move, const Vector *const *args, Vector *out, Error *err);
+
 /* The result is out of range: an error, or NULL in a try_ function. */
 bool temporal_overflowed(const Row *row);
 

@@ -23,7 +23,8 @@ ROW_KERNEL(concatenate)
 
 /* From argument `first` on, all are binary and stay so, or all become strings. */
 static bool unify_text(Binding *binding, size_t first, Error *err) {
-    bool all_binary = binding->count > first;
+    bool all_binary = binding->count > first &&
+                      !semantics_has(binding->semantics, first ? WITH_ELT_GIVES_STRING : WITH_CONCAT_GIVES_STRING);
     for (size_t at = first; at < binding->count; at++) {
         all_binary &= binding->types[at]->id == TYPE_BINARY;
         if (type_is_nested(binding->types[at])) {
@@ -216,6 +217,18 @@ static inline bool translate_row(Row *row) {
 }
 ROW_KERNEL(translate)
 
+static inline bool quote_row(Row *row) {
+    Str text = row_str(row, 0);
+    Buffer *out = row_start_text(row);
+    buffer_append_char(out, '\'');
+    for (size_t at = 0; at < text.size; at++) {
+        buffer_append(out, text.data[at] == '\'' ? STR("\\'") : str_slice(text, at, at + 1));
+    }
+    buffer_append_char(out, '\'');
+    return row_return_text(row);
+}
+ROW_KERNEL(quote)
+
 #define SAFE FUNCTION_NEVER_FAILS
 #define PAD(name, left, summary)                                                                                       \
     {name, "string, int, [string] -> string", summary, SAFE, left, .kernel = pad}, {                                   \
@@ -234,6 +247,8 @@ static const Function functions[] = {
     {"elt", "int, any, any... -> ?", "The nth of the strings that follow.",
      FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL | FUNCTION_FAILS_ONLY_IN_ANSI, .bind = bind_choose, .kernel = choose},
     {"repeat", "string, int -> string", "A string some number of times.", .kernel = repeat},
+    {"quote", "string -> string", "A string in single quotes, with a backslash before those inside.", SAFE,
+     .kernel = quote},
     {"space", "int -> string", "Some number of spaces.", .kernel = repeat},
     PAD("lpad", true, "Pads on the left, or cuts, to a length."),
     PAD("rpad", false, "Pads on the right, or cuts, to a length."),

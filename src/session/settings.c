@@ -55,18 +55,21 @@ static const Setting table[] = {
     {"spark.sql.ansi.relationPrecedence", VALUE_BOOLEAN, "false", DEFAULT_ONLY},
     {"spark.sql.parser.escapedStringLiterals", VALUE_BOOLEAN, "false", DEFAULT_ONLY},
     {"spark.sql.parser.quotedRegexColumnNames", VALUE_BOOLEAN, "false", DEFAULT_ONLY},
-    {"spark.sql.decimalOperations.allowPrecisionLoss", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
-    {"spark.sql.function.concatBinaryAsString", VALUE_BOOLEAN, "false", DEFAULT_ONLY},
-    {"spark.sql.function.eltOutputAsString", VALUE_BOOLEAN, "false", DEFAULT_ONLY},
-    {"spark.sql.chunkBase64String.enabled", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
-    {"spark.sql.mapKeyDedupPolicy", VALUE_CHOICE, "EXCEPTION", DEFAULT_ONLY, "EXCEPTION|LAST_WIN"},
+    {"spark.sql.decimalOperations.allowPrecisionLoss", VALUE_BOOLEAN, "true", KEPT_BY_VIEW},
+    {"spark.sql.function.concatBinaryAsString", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
+    {"spark.sql.function.eltOutputAsString", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
+    {"spark.sql.chunkBase64String.enabled", VALUE_BOOLEAN, "true", KEPT_BY_VIEW},
+    {"spark.sql.mapKeyDedupPolicy", VALUE_CHOICE, "EXCEPTION", KEPT_BY_VIEW, "EXCEPTION|LAST_WIN"},
     {"spark.sql.timestampType", VALUE_CHOICE, "TIMESTAMP_LTZ", DEFAULT_ONLY, "TIMESTAMP_LTZ|TIMESTAMP_NTZ"},
     {"spark.sql.binaryOutputStyle", VALUE_TEXT, "UTF-8", DEFAULT_ONLY},
     {"spark.sql.defaultCatalog", VALUE_TEXT, "spark_catalog", DEFAULT_ONLY},
-    {"spark.sql.legacy.timeParserPolicy", VALUE_CHOICE, "CORRECTED", DEFAULT_ONLY, REBASE_MODES},
+    {"spark.sql.legacy.timeParserPolicy", VALUE_CHOICE, "CORRECTED", KEPT_BY_VIEW, REBASE_MODES},
     {"spark.sql.legacy.ctePrecedencePolicy", VALUE_CHOICE, "CORRECTED", DEFAULT_ONLY, REBASE_MODES},
-    {"spark.sql.legacy.sizeOfNull", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
-    {"spark.sql.legacy.javaCharsets", VALUE_BOOLEAN, "false"},
+    {"spark.sql.legacy.sizeOfNull", VALUE_BOOLEAN, "true", KEPT_BY_VIEW},
+    {"spark.sql.legacy.javaCharsets", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
+    {"spark.sql.legacy.codingErrorAction", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
+    {"spark.sql.legacy.negativeIndexInArrayInsert", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
+    {"spark.sql.legacy.interval.enabled", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
 
     /* Tables and files. */
     {"spark.sql.sources.default", VALUE_TEXT, "parquet"},
@@ -78,8 +81,8 @@ static const Setting table[] = {
     {"spark.sql.files.ignoreCorruptFiles", VALUE_BOOLEAN, "false", DEFAULT_ONLY},
     {"spark.sql.files.ignoreMissingFiles", VALUE_BOOLEAN, "false", DEFAULT_ONLY},
     {"spark.sql.parquet.compression.codec", VALUE_TEXT, "snappy", FOR_WRITING, NULL, "parquet", "compression"},
-    {"spark.sql.parquet.outputTimestampType", VALUE_CHOICE, "INT96", FOR_WRITING, "INT96|TIMESTAMP_MICROS|TIMESTAMP_MILLIS",
-     "parquet", "outputTimestampType"},
+    {"spark.sql.parquet.outputTimestampType", VALUE_CHOICE, "INT96", FOR_WRITING,
+     "INT96|TIMESTAMP_MICROS|TIMESTAMP_MILLIS", "parquet", "outputTimestampType"},
     {"spark.sql.parquet.writeLegacyFormat", VALUE_BOOLEAN, "false", FOR_WRITING, NULL, "parquet", "writeLegacyFormat"},
     {"spark.sql.parquet.mergeSchema", VALUE_BOOLEAN, "false", FOR_READING, NULL, "parquet", "mergeSchema"},
     {"spark.sql.parquet.datetimeRebaseModeInRead", VALUE_CHOICE, "CORRECTED", FOR_READING, REBASE_MODES, "parquet",
@@ -165,10 +168,8 @@ static bool check_form(const Setting *setting, Str value, Error *err) {
     case VALUE_CHOICE:
         return is_choice(value, setting->choices) ||
                error_set(err, ERR_CONF_OUT_OF_OPTIONS, name, given, param_text("confOptions", setting->choices));
-    case VALUE_ZONE:
-        return zone_find(value, err) || error_set(err, ERR_CONF_TIME_ZONE, name, given);
-    default:
-        return true;
+    case VALUE_ZONE: return zone_find(value, err) || error_set(err, ERR_CONF_TIME_ZONE, name, given);
+    default: return true;
     }
 }
 
@@ -187,7 +188,8 @@ bool settings_check(Str key, Str value, Error *err) {
     if (setting && !check_form(setting, value, err)) {
         return false;
     }
-    if (setting ? setting->flags & DEFAULT_ONLY && !str_is_fold(value, setting->initial) : changes_results(key, value)) {
+    if (setting ? setting->flags & DEFAULT_ONLY && !str_is_fold(value, setting->initial)
+                : changes_results(key, value)) {
         return error_unsupported(err, "the setting %.*s=%.*s", STR_ARG(key), STR_ARG(value));
     }
     return true;
@@ -271,6 +273,10 @@ bool settings_semantics(Options settings, Semantics *semantics, Error *err) {
         .case_sensitive = settings_is(settings, "spark.sql.caseSensitive", "true"),
         .zone = zone ? zone_find(str_trim(zone->value), err) : zone_system(),
     };
+#define VARIATION(symbol, setting, value)                                                                              \
+    semantics->variations |= (uint32_t)settings_is(settings, setting, value) << WITH_##symbol;
+#include "column/variations.def"
+#undef VARIATION
     return semantics->zone != NULL;
 }
 

@@ -1,0 +1,28 @@
+/* unsupported.c: the functions of Spark that this engine lacks, and why. */
+#include "function/registry.h"
+
+#include <fnmatch.h>
+
+static const struct {
+    const char *names;
+    const char *reason;
+} lacking[] = {
+    {"@(reflect|try_reflect|java_method)", "calls Java"},
+    {"@(?(try_)parse_json|*variant*)", "needs the VARIANT type"},
+    {"@(current_time|make_time|?(try_)to_time|time|time_diff|time_trunc)", "needs the TIME type"},
+    {"@(collate|collation|collations)", "needs collations"},
+    {"st_*", "needs geospatial types"},
+    {"@(hll_*|kll_*|theta_*|approx_top_k_*)", "needs the formats of Apache DataSketches"},
+    {"@(from|to)_protobuf", "needs Protocol Buffers descriptors"},
+    {"@(from|to|schema_of)_avro", "is part of Spark's optional Avro module"},
+};
+
+bool function_refuse(Str name, Arena *arena, Error *err) {
+    const char *lower = arena_lower(arena, name).data;
+    for (size_t at = 0; at < COUNT_OF(lacking); at++) {
+        if (!fnmatch(lacking[at].names, lower, FNM_EXTMATCH)) {
+            return error_unsupported(err, "the function %s, which %s", lower, lacking[at].reason);
+        }
+    }
+    return error_set(err, ERR_UNRESOLVED_ROUTINE, param_id("routineName", name));
+}
