@@ -35,7 +35,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libzstd snappy liblz4 zlib libbrotlidec libpcre2-8
                   libutf8proc jansson libxxhash)
 # Loaded when first used, so only their headers are needed here.
-pkg_check_modules(LAZY_LIBRARIES REQUIRED libcrypto libedit)
+pkg_check_modules(LAZY_LIBRARIES REQUIRED libcrypto)
 
 file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER ENGINE_SOURCES EXCLUDE REGEX "/src/cli/")

@@ -1,0 +1,180 @@
+/* launch.c: the table of shared flags, and the parser. */
+#include "cli/launch.h"
+
+#include "cli/properties.h"
+#include "cli/terminal.h"
+#include "io/file_system.h"
+#include "session/settings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FLAG_HELP, FLAG_PROPERTIES, FLAG_LOAD_DEFAULTS, FLAG_JARS };
+
+static const Flag shared_flags[] = {
+    [FLAG_HELP] = {"-h -H --help", NULL, "Show this text"},
+    [FLAG_PROPERTIES] = {"--properties-file", "FILE", "Read settings from FILE, not from spark-defaults.conf"},
+    [FLAG_LOAD_DEFAULTS] = {"--load-spark-defaults"},
+    [FLAG_JARS] = {"--jars --packages", "LIST"},
+    {"-c --conf", "KEY=VALUE", "Set a setting", "*"},
+    {"--master", "local[N]", "Use N threads; by default, one for each processor", "spark.master"},
+    {"--name", "NAME", "Name the application", "spark.app.name"},
+    {"--driver-memory", "SIZE", "The memory budget, such as 4g; --executor-memory adds to it", "spark.driver.memory"},
+    {"--executor-memory", "SIZE", NULL, "spark.executor.memory"},
+    {"--deploy-mode --queue --num-executors --executor-cores --total-executor-cores --driver-cores --archives "
+     "--driver-java-options --driver-class-path --driver-library-path --exclude-packages --repositories --principal "
+     "--keytab --proxy-user --files",
+     "VALUE"},
+    {"-v --verbose --supervise"},
+};
+
+typedef struct FlagTable {
+    const Flag *flags;
+    size_t count;
+    StrList *values;
+} FlagTable;
+
+typedef struct FlagParser {
+    Arena *arena;
+    FlagTable tables[2]; /* the subcommand's, then the shared */
+    Options assigned;
+    Options from_flags;
+} FlagParser;
+
+static bool has_name(const Flag *flag, Str name) {
+    for (const char *next = flag->names; *next; next += *next == ' ') {
+        Str candidate = {next, strcspn(next, " ")};
+        if (str_equal(candidate, name)) {
+            return true;
+        }
+        next += candidate.size;
+    }
+    return false;
+}
+
+static const Flag *find_flag(FlagParser *parser, Str name, StrList **values) {
+    for (const FlagTable *table = parser->tables; table < parser->tables + COUNT_OF(parser->tables); table++) {
+        for (size_t at = 0; at < table->count; at++) {
+            if (has_name(&table->flags[at], name)) {
+                *values = &table->values[at];
+                return &table->flags[at];
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool refuse(const char *fault, Str word) {
+    fprintf(stderr, "firesteel: %s '%.*s'. See --help.\n", fault, STR_ARG(word));
+    return false;
+}
+
+static bool apply_setting(FlagParser *parser, const Flag *flag, Str value) {
+    if (flag->setting[0] != '*') {
+        settings_put(parser->arena, &parser->from_flags, str_from(flag->setting), value);
+        return true;
+    }
+    size_t equals = str_find(value, STR("="));
+    if (equals == SIZE_MAX) {
+        return refuse("expected KEY=VALUE, not", value);
+    }
+    settings_put(parser->arena, &parser->assigned, str_slice(value, 0, equals),
+                 str_slice(value, equals + 1, value.size));
+    return true;
+}
+
+static Str take_word(Arguments *arguments) {
+    arguments->count--;
+    return str_from(*arguments->items++);
+}
+
+static bool take_flag(FlagParser *parser, Arguments *arguments) {
+    Str word = take_word(arguments);
+    size_t equals = str_starts_with(word, STR("--")) ? str_find(word, STR("=")) : SIZE_MAX;
+    StrList *values;
+    const Flag *flag = find_flag(parser, str_slice(word, 0, MIN(equals, word.size)), &values);
+    if (!flag || (!flag->operand && equals != SIZE_MAX)) {
+        return refuse("there is no option", word);
+    }
+    if (flag->operand && equals == SIZE_MAX && arguments->count == 0) {
+        return refuse("a value must follow", word);
+    }
+    Str value = !flag->operand       ? STR("")
+                : equals == SIZE_MAX ? take_word(arguments)
+                                     : str_slice(word, equals + 1, word.size);
+    list_push(parser->arena, values, value);
+    return !flag->setting || apply_setting(parser, flag, value);
+}
+
+static void print_flags(Arena *arena, FlagTable table) {
+    for (const Flag *flag = table.flags; flag < table.flags + table.count; flag++) {
+        if (flag->help) {
+            printf("  %-30s%s\n", arena_format(arena, "%s %s", flag->names, flag->operand ? flag->operand : "").data,
+                   flag->help);
+        }
+    }
+}
+
+static bool read_defaults(Arena *arena, Options *settings, Error *err) {
+    const char *folder = getenv("SPARK_CONF_DIR");
+    if (!folder) {
+        return true;
+    }
+    Str path = path_join(arena, str_from(folder), STR("spark-defaults.conf"));
+    FileStatus status;
+    return path_status(path.data, &status, err) && (!status.exists || properties_read(arena, path, settings, err));
+}
+
+static void put_all(Arena *arena, Options *settings, Options others) {
+    for (size_t at = 0; at < others.count; at++) {
+        settings_put(arena, settings, others.items[at].key, others.items[at].value);
+    }
+}
+
+static bool gather_settings(const FlagParser *parser, Options *settings, Error *err) {
+    const StrList *shared = parser->tables[1].values;
+    StrList files = shared[FLAG_PROPERTIES];
+    if (((!files.count || shared[FLAG_LOAD_DEFAULTS].count) && !read_defaults(parser->arena, settings, err)) ||
+        (files.count && !properties_read(parser->arena, files.items[files.count - 1], settings, err))) {
+        return false;
+    }
+    put_all(parser->arena, settings, parser->assigned);
+    put_all(parser->arena, settings, parser->from_flags);
+    if (shared[FLAG_JARS].count) {
+        warnings_report(&terminal_warnings, "--jars and --packages do nothing: Firesteel runs no Java.");
+    }
+    return true;
+}
+
+bool launch_parse(Arena *arena, const Usage *usage, Arguments arguments, Launch *launch, int *status) {
+    FlagParser parser = {
+        arena,
+        {{usage->flags, usage->flag_count, ARENA_ARRAY(arena, StrList, usage->flag_count)},
+         {shared_flags, COUNT_OF(shared_flags), ARENA_ARRAY(arena, StrList, COUNT_OF(shared_flags))}},
+    };
+    *status = EXIT_USAGE;
+    while (arguments.count && !(usage->takes_operands && arguments.items[0][0] != '-')) {
+        if (!take_flag(&parser, &arguments)) {
+            return false;
+        }
+    }
+    if (parser.tables[1].values[FLAG_HELP].count) {
+        printf("Usage: %s\n\n", usage->synopsis);
+        print_flags(arena, parser.tables[0]);
+        print_flags(arena, parser.tables[1]);
+        *status = EXIT_SUCCESS;
+        return false;
+    }
+    *launch = (Launch){.values = parser.tables[0].values, .operands = arguments};
+    Error err;
+    if (!gather_settings(&parser, &launch->settings, &err)) {
+        *status = terminal_report(&err);
+        return false;
+    }
+    return true;
+}
+
+Str launch_value(const Launch *launch, size_t flag) {
+    StrList values = launch->values[flag];
+    return values.count ? values.items[values.count - 1] : (Str){0};
+}

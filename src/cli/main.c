@@ -1,0 +1,58 @@
+/* main.c: the `firesteel` command, which hands over to a subcommand. */
+#include "cli/subcommands.h"
+#include "cli/terminal.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct {
+    const char *name;
+    Subcommand *run;
+    const char *summary;
+} subcommands[] = {
+    {"sql", subcommand_sql, "Run SQL from a file, an argument or a shell, as spark-sql does"},
+};
+
+static void print_usage(FILE *out) {
+    fputs("Usage: firesteel COMMAND [OPTIONS]\n\n", out);
+    for (size_t at = 0; at < COUNT_OF(subcommands); at++) {
+        fprintf(out, "  %-10s%s\n", subcommands[at].name, subcommands[at].summary);
+    }
+    fputs("\nEach command has --help.\n", out);
+}
+
+static int run(Subcommand *subcommand, Arguments arguments) {
+    /* A file-size limit must fail a write as a full disk does, so that the statement is undone. */
+    signal(SIGXFSZ, SIG_IGN);
+    Error err;
+    Budget *budget = budget_create(0);
+    Arena *arena = budget ? arena_create(budget, &err) : NULL;
+    if (!arena) {
+        fputs("firesteel: out of memory\n", stderr);
+        return EXIT_FAILURE;
+    }
+    int status = subcommand(arena, arguments);
+    arena_free(arena);
+    budget_free(budget);
+    return status;
+}
+
+int main(int count, char **words) {
+    Str first = str_from(count > 1 ? words[1] : "");
+    for (size_t at = 0; at < COUNT_OF(subcommands); at++) {
+        if (str_is(first, subcommands[at].name)) {
+            return run(subcommands[at].run, (Arguments){words + 2, (size_t)count - 2});
+        }
+    }
+    if (str_is(first, "--version")) {
+        puts("Firesteel " FIRESTEEL_VERSION);
+        return EXIT_SUCCESS;
+    }
+    bool asked = str_is(first, "--help") || str_is(first, "-h");
+    if (!asked && first.size) {
+        fprintf(stderr, "firesteel: there is no command '%s'\n\n", first.data);
+    }
+    print_usage(asked ? stdout : stderr);
+    return asked ? EXIT_SUCCESS : EXIT_USAGE;
+}

@@ -1,0 +1,122 @@
+/* script.c: from a script's text to results and errors on the terminal. */
+#include "cli/script.h"
+
+#include "cli/printer.h"
+#include "cli/text_file.h"
+#include "session/settings.h"
+#include "session/variables.h"
+#include "sql/lexer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { MAX_SOURCE_DEPTH = 32 };
+
+static bool is_semicolon(Token token) { return token.kind == TOKEN_SYMBOL && str_is(token.text, ";"); }
+
+static bool opens_quote(Token token) { return token.kind == TOKEN_UNKNOWN && strchr("'\"`", token.text.data[0]); }
+
+/* From its first token to before its semicolon; absent at the end. A quote that is never closed takes all the rest. */
+static Str next_statement(Lexer *lexer, bool *closed) {
+    Token token;
+    do {
+        token = lexer_next(lexer);
+    } while (is_semicolon(token));
+    if (token.kind == TOKEN_END) {
+        return (Str){0};
+    }
+    const char *start = token.text.data;
+    while (token.kind != TOKEN_END && !is_semicolon(token)) {
+        lexer->at = opens_quote(token) ? lexer->text.size : lexer->at;
+        token = lexer_next(lexer);
+    }
+    *closed = token.kind != TOKEN_END;
+    return str_trim((Str){start, (size_t)(lexer->text.data + lexer->at - *closed - start)});
+}
+
+bool script_is_complete(Str text) {
+    Lexer lexer = {.text = text};
+    bool closed = true;
+    while (next_statement(&lexer, &closed).data) {
+    }
+    return closed;
+}
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static bool run_sql(const ScriptRunner *runner, Arena *arena, Str text, Error *err) {
+    Options settings = session_settings(runner->session);
+    Printer printer = {arena, settings_is(settings, "spark.sql.cli.print.header", "true") ||
+                                  settings_is(settings, "hive.cli.print.header", "true")};
+    double start = seconds_now();
+    if (!session_run_sql(runner->session, text, printer_sink(&printer), runner->cancel, err) ||
+        !printer_finish(&printer, err)) {
+        return false;
+    }
+    if (!runner->silent) {
+        fprintf(stderr, "Time taken: %.3f seconds", seconds_now() - start);
+        fprintf(stderr, printer.rows ? ", Fetched %" PRIu64 " row(s)\n" : "\n", printer.rows);
+    }
+    return true;
+}
+
+static int run_statement(ScriptRunner *runner, Arena *arena, Str text, Position start) {
+    Error err;
+    Str replaced = text;
+    if (variables_substitute(arena, session_settings(runner->session), &terminal_warnings, text, &replaced, &err)) {
+        Lexer lexer = {.text = replaced};
+        Token first = lexer_next(&lexer);
+        runner->has_quit = str_is_fold(replaced, "quit") || str_is_fold(replaced, "exit");
+        if (first.kind == TOKEN_WORD && str_is_fold(first.text, "source")) {
+            return script_run_file(runner, str_trim(str_slice(replaced, lexer.at, replaced.size)));
+        }
+        if (runner->has_quit || first.kind == TOKEN_END || run_sql(runner, arena, replaced, &err)) {
+            return EXIT_SUCCESS;
+        }
+    }
+    terminal_report_at(&err, replaced, start);
+    return err.condition == ERR_CANCELLED ? EXIT_INTERRUPTED : EXIT_FAILURE;
+}
+
+int script_run(ScriptRunner *runner, Str text, Position start) {
+    Arena *arena = arena_child(runner->arena);
+    Lexer lexer = {.text = text};
+    const char *counted = text.data;
+    int status = EXIT_SUCCESS;
+    bool closed;
+    for (Str statement;
+         status == EXIT_SUCCESS && !runner->has_quit && (statement = next_statement(&lexer, &closed)).data;) {
+        start = position_after(start, (Str){counted, (size_t)(statement.data - counted)});
+        counted = statement.data;
+        arena_reset(arena);
+        status = run_statement(runner, arena, statement, start);
+        if (status == EXIT_FAILURE &&
+            settings_is(session_settings(runner->session), "hive.cli.errors.ignore", "true")) {
+            status = EXIT_SUCCESS;
+        }
+    }
+    arena_free(arena);
+    return status;
+}
+
+int script_run_file(ScriptRunner *runner, Str path) {
+    Error err;
+    if (runner->depth == MAX_SOURCE_DEPTH) {
+        error_limit(&err, "The nesting of SOURCE commands", MAX_SOURCE_DEPTH);
+        return terminal_report(&err);
+    }
+    Arena *arena = arena_child(runner->arena);
+    Str text;
+    runner->depth++;
+    int status = text_file_read(arena, path, &text, &err) ? script_run(runner, text, (Position){path, 1, 1})
+                                                          : terminal_report(&err);
+    runner->depth--;
+    arena_free(arena);
+    return status;
+}

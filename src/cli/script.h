@@ -1,0 +1,21 @@
+/* script.h: splitting text into statements at semicolons, and running each as spark-sql does. */
+#pragma once
+
+#include "cli/terminal.h"
+#include "session/session.h"
+
+typedef struct ScriptRunner {
+    Arena *arena;
+    Session *session;
+    Cancel *cancel;
+    bool silent;    /* no times on standard error */
+    bool has_quit;  /* by QUIT or EXIT */
+    unsigned depth; /* of SOURCE */
+} ScriptRunner;
+
+/* Both stop at the first failure, unless hive.cli.errors.ignore is set, and print it. They give an exit status. */
+int script_run(ScriptRunner *runner, Str text, Position start);
+int script_run_file(ScriptRunner *runner, Str path);
+
+/* Whether `text` leaves no statement, string or comment open. */
+bool script_is_complete(Str text);

@@ -1,0 +1,70 @@
+/* sql.c: `firesteel sql`. */
+#include "cli/shell.h"
+#include "cli/subcommands.h"
+
+#include <stdlib.h>
+
+enum { FLAG_TEXT, FLAG_FILE, FLAG_INITIAL, FLAG_SILENT, FLAG_DATABASE };
+
+static const Flag flags[] = {
+    [FLAG_TEXT] = {"-e", "SQL", "Run these statements"},
+    [FLAG_FILE] = {"-f", "FILE", "Run the statements of FILE"},
+    [FLAG_INITIAL] = {"-i", "FILE", "Run FILE first"},
+    [FLAG_SILENT] = {"-S --silent", NULL, "Print no times"},
+    [FLAG_DATABASE] = {"--database", "NAME", "Start in this database"},
+    {"-d --define --hivevar", "KEY=VALUE", "Replace ${KEY} in statements", "*"},
+    {"--hiveconf", "KEY=VALUE", "Set a setting, as --conf does", "*"},
+};
+
+static const Usage usage = {"firesteel sql [OPTIONS]\n\nWith neither -e nor -f, it is a shell.", flags,
+                            COUNT_OF(flags)};
+
+static int use_database(ScriptRunner *runner, Str name) {
+    Buffer statement = {.arena = runner->arena};
+    buffer_append_text(&statement, "USE `");
+    for (size_t at = 0; at < name.size; at++) {
+        buffer_append(&statement, name.data[at] == '`' ? STR("``") : str_slice(name, at, at + 1));
+    }
+    buffer_append_char(&statement, '`');
+    Error err;
+    return session_run_sql(runner->session, buffer_str(&statement), (ResultSink){0}, runner->cancel, &err)
+               ? EXIT_SUCCESS
+               : terminal_report(&err);
+}
+
+static int run_inputs(ScriptRunner *runner, const Launch *launch) {
+    Str database = launch_value(launch, FLAG_DATABASE);
+    int status = database.data ? use_database(runner, database) : EXIT_SUCCESS;
+    StrList initial = launch->values[FLAG_INITIAL];
+    for (size_t at = 0; status == EXIT_SUCCESS && at < initial.count; at++) {
+        status = script_run_file(runner, initial.items[at]);
+    }
+    if (status != EXIT_SUCCESS) {
+        return status;
+    }
+    Str text = launch_value(launch, FLAG_TEXT), file = launch_value(launch, FLAG_FILE);
+    return text.data   ? script_run(runner, text, (Position){.line = 1, .column = 1})
+           : file.data ? script_run_file(runner, file)
+                       : shell_run(runner);
+}
+
+int subcommand_sql(Arena *arena, Arguments arguments) {
+    Launch launch;
+    int status;
+    if (!launch_parse(arena, &usage, arguments, &launch, &status)) {
+        return status;
+    }
+    Error err;
+    if (launch.values[FLAG_TEXT].count && launch.values[FLAG_FILE].count) {
+        error_set(&err, ERR_CONFLICTING_OPTIONS, param_text("first", "-e"), param_text("second", "-f"));
+        terminal_report(&err);
+        return EXIT_USAGE;
+    }
+    Engine *engine = engine_start(launch.settings, terminal_warnings, &err);
+    Session *session = engine ? session_open(engine, &err) : NULL;
+    ScriptRunner runner = {arena, session, terminal_catch_interrupts(), launch.values[FLAG_SILENT].count > 0};
+    status = session ? run_inputs(&runner, &launch) : terminal_report(&err);
+    session_close(session);
+    engine_stop(engine);
+    return status;
+}

@@ -1,0 +1,27 @@
+/* terminal.h: what the command writes to standard error, and Ctrl-C. */
+#pragma once
+
+#include "base/thread.h"
+
+enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
+
+extern const Warnings terminal_warnings;
+
+/* Prints the error, and returns EXIT_FAILURE. */
+int terminal_report(const Error *err);
+
+/* Where a statement starts. `file` is absent for text that was typed or given as an argument. */
+typedef struct Position {
+    Str file;
+    size_t line;
+    size_t column;
+} Position;
+
+/* The position after `text`, which starts at `start`. */
+Position position_after(Position start, Str text);
+
+/* Prints the error, and the line of `statement` with its origin underlined. */
+void terminal_report_at(const Error *err, Str statement, Position start);
+
+/* From now on SIGINT and SIGTERM request this cancellation. A second one, while it is requested, ends the process. */
+Cancel *terminal_catch_interrupts(void);

@@ -1,0 +1,46 @@
+"""The `firesteel` fixture: the command under test, run in the test's own folder."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from sql_script import FIRESTEEL
+
+
+@dataclass
+class Firesteel:
+    folder: Path
+    program: Path = FIRESTEEL
+
+    @property
+    def warehouse(self):
+        return self.folder / "spark-warehouse"
+
+    def run(self, *arguments, **options):
+        """The finished process of `firesteel ARGUMENTS`."""
+        command = [self.program, *arguments]
+        return subprocess.run(
+            command, cwd=self.folder, capture_output=True, encoding="utf-8", errors="replace", timeout=600, **options
+        )
+
+    def attempt(self, statements, *arguments, **options):
+        utc = ("--conf", "spark.sql.session.timeZone=UTC")
+        return self.run("sql", "-S", "--master", "local[2]", *utc, *arguments, "-e", statements, **options)
+
+    def sql(self, statements, *arguments, **options):
+        """The lines that the statements print. They must succeed."""
+        result = self.attempt(statements, *arguments, **options)
+        assert result.returncode == 0, result.stderr
+        return result.stdout.split("\n")[:-1]
+
+    def error(self, statements, *arguments, **options):
+        """What the statements print on standard error. They must fail, and not crash."""
+        result = self.attempt(statements, *arguments, **options)
+        assert result.returncode == 1 and "Sanitizer" not in result.stderr, result.stdout + result.stderr
+        return result.stderr
+
+
+@pytest.fixture
+def firesteel(tmp_path):
+    return Firesteel(tmp_path)
