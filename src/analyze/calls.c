@@ -2,6 +2,7 @@
 #include "analyze/analyzer.h"
 #include "eval/eval.h"
 #include "function/registry.h"
+#include "function/signature.h"
 
 #include <errno.h>
 #include <sys/random.h>
@@ -83,14 +84,15 @@ static const Expr *resolve_struct(const Scope *scope, const Expr *call) {
 }
 
 /* The seed is part of the plan, so that a task gives the same rows when it is run again. */
-static const Expr *call_with_seed(const Analyzer *analyzer, Str name) {
+static const Expr *call_with_seed(const Analyzer *analyzer, Str name, ExprList arguments) {
     int64_t seed = 0;
     if (getrandom(&seed, sizeof(seed), 0) != sizeof(seed)) {
         error_internal(analyzer->err, "The system gives no random seed (%s)", strerror(errno));
         return NULL;
     }
     const Expr *literal = expr_literal(analyzer->arena, value_integer(analyzer->arena, type_of(TYPE_BIGINT), seed));
-    return make_call(analyzer, name, EXPR_LIST(analyzer->arena, literal));
+    list_push(analyzer->arena, &arguments, literal);
+    return make_call(analyzer, name, arguments);
 }
 
 const Expr *resolve_function(const Scope *scope, const Expr *expr) {
@@ -120,6 +122,7 @@ const Expr *resolve_function(const Scope *scope, const Expr *expr) {
     if (rewritten) {
         return rewritten_function_apply(analyzer, rewritten, expr, arguments);
     }
-    return !arguments.count && (function->flags & FUNCTION_TAKES_SEED) ? call_with_seed(analyzer, expr->name)
-                                                                       : make_call(analyzer, expr->name, arguments);
+    bool lacks_seed =
+        (function->flags & FUNCTION_TAKES_SEED) && arguments.count + 1 == signature_parse(function->signature).least;
+    return lacks_seed ? call_with_seed(analyzer, expr->name, arguments) : make_call(analyzer, expr->name, arguments);
 }

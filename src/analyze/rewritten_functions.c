@@ -150,7 +150,42 @@ static const Expr *rewrite_typeof(const Rewrite *rewrite) {
     return make_string(arena, type_name(arena, rewrite->arguments.items[0]->type));
 }
 
+static const Expr *rewrite_version(const Rewrite *rewrite) {
+    return make_string(rewrite->analyzer->arena, STR("4.1.2 firesteel"));
+}
+
+static const Expr *rewrite_assertion(const Rewrite *rewrite) {
+    Arena *arena = rewrite->analyzer->arena;
+    const Expr *condition = rewrite->arguments.items[0];
+    Str message = arena_format(arena, "'%s' is not true!", expr_text(arena, condition).data);
+    return MAKE_CALL(rewrite->analyzer, "assert_true", condition, make_string(arena, message));
+}
+
+/* decode(value, search, result, ..., default), as in Oracle. */
+static const Expr *rewrite_decode(const Rewrite *rewrite) {
+    const Analyzer *analyzer = rewrite->analyzer;
+    ExprList given = rewrite->arguments, parts = {0};
+    if (given.count < 3) {
+        return make_call(analyzer, STR("decode"), given);
+    }
+    for (size_t at = 1; at + 1 < given.count; at += 2) {
+        const Expr *value = repeat(analyzer, given.items[0]);
+        const Expr *test = value ? MAKE_CALL(analyzer, "<=>", value, given.items[at]) : NULL;
+        if (!test) {
+            return NULL;
+        }
+        list_push(analyzer->arena, &parts, test);
+        list_push(analyzer->arena, &parts, given.items[at + 1]);
+    }
+    list_push(analyzer->arena, &parts,
+              given.count % 2 ? expr_null(analyzer->arena, type_of(TYPE_STRING)) : given.items[given.count - 1]);
+    return make_case(analyzer, rewrite->call, parts);
+}
+
 static const RewrittenFunction functions[] = {
+    {"decode", ANY_COUNT, rewrite_decode},
+    {"assert_true", 1, rewrite_assertion, .only_this_count = true},
+    {"version", 0, rewrite_version},
     {"if", 3, rewrite_if},
     {"coalesce", ANY_COUNT, rewrite_coalesce},
     {"nvl", 2, rewrite_coalesce},

@@ -1,4 +1,5 @@
 /* parse_interval.c: INTERVAL 1 DAY 2 HOURS, INTERVAL '1 2' DAY TO HOUR and INTERVAL '1 day 2 hours'. */
+#include "column/calendar.h"
 #include "column/interval_text.h"
 #include "sql/grammar.h"
 
@@ -48,6 +49,12 @@ static const Expr *finish(Parser *parser, size_t first, const Type *type, const 
     return parser_literal(parser, first, value_integer(parser->arena, type, *value));
 }
 
+static const Expr *calendar_literal(Parser *parser, size_t first, CalendarInterval value) {
+    Vector *literal = vector_new(parser->arena, type_of(TYPE_CALENDAR), 1);
+    *(CalendarInterval *)literal->values = value;
+    return parser_literal(parser, first, literal);
+}
+
 static const Expr *parse_range_of_units(Parser *parser, size_t first, Amount amount) {
     Token last_word = parser_next(parser);
     IntervalUnit from = UNIT_YEAR;
@@ -66,10 +73,20 @@ static const Expr *parse_range_of_units(Parser *parser, size_t first, Amount amo
     }
     const Type *type = type_interval(from, to);
     int64_t value = 0;
-    return finish(parser, first, type, interval_parse(amount.text, type, &value, parser->err) ? &value : NULL);
+    bool valid = interval_parse(amount.text, type, &value, parser->err);
+    if (valid && semantics_has(parser->semantics, WITH_CALENDAR_INTERVALS)) {
+        return calendar_literal(parser, first,
+                                type->id == TYPE_YEAR_MONTH
+                                    ? (CalendarInterval){.months = (int32_t)value}
+                                    : (CalendarInterval){value % MICROS_PER_DAY, (int32_t)(value / MICROS_PER_DAY)});
+    }
+    return finish(parser, first, type, valid ? &value : NULL);
 }
 
 static const Expr *from_parts(Parser *parser, size_t first, const IntervalParts *parts) {
+    if (semantics_has(parser->semantics, WITH_CALENDAR_INTERVALS)) {
+        return calendar_literal(parser, first, (CalendarInterval){parts->micros, parts->days, parts->months});
+    }
     if (parts->first_unit <= UNIT_MONTH && parts->last_unit > UNIT_MONTH) {
         parser_fail(parser, first, ERR_INTERVAL_LITERAL_MIXES_FIELDS, param_str("literal", parser_text(parser, first)));
         return parser_no_expr(parser);

@@ -54,7 +54,7 @@ static bool accept_unit(Parser *parser, IntervalUnit from, IntervalUnit to, Inte
 static const Type *parse_interval_type(Parser *parser) {
     IntervalUnit first = UNIT_YEAR;
     if (!accept_unit(parser, UNIT_YEAR, UNIT_SECOND, &first)) {
-        parser_unsupported(parser, "the type INTERVAL with no units");
+        return type_of(TYPE_CALENDAR);
     }
     IntervalUnit last = first;
     if (parser_accept(parser, "TO") &&
