@@ -72,7 +72,7 @@ static const Expr *run_subquery(const Lowering *lowering, const Expr *subquery, 
 static const Expr *subquery_value(const Lowering *lowering, const Expr *subquery, Error *err) {
     Subplans *subplans = lowering->subplans;
     for (size_t at = 0; at < subplans->values.count; at++) {
-        if (subplans->values.items[at].plan == subquery->plan) {
+        if (plan_same_result(lowering->arena, subplans->values.items[at].plan, subquery->plan)) {
             return subplans->values.items[at].literal;
         }
     }

@@ -14,6 +14,7 @@ typedef struct Optimization {
     ThreadPool *pool;
     const Cancel *cancel;
     const Warnings *warnings;
+    bool only_required; /* leaves out every rewrite that only makes the plan faster */
 
     /* Lists the chosen partitions' files into `arena`, and keeps them readable until the statement ends. Two listings
      * of one source in a statement see the same commit. */

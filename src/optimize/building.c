@@ -1,0 +1,182 @@
+/* building.c: the small tests and constructors that rewrites share. */
+#include "optimize/rewrites.h"
+
+void optimizer_fail(Optimizer *optimizer, const Error *err) {
+    if (!optimizer->failed) {
+        *optimizer->err = *err;
+        optimizer->failed = true;
+    }
+}
+
+const Expr *build_call(Optimizer *optimizer, const char *name, ExprList arguments) {
+    Error err;
+    const Expr *call = expr_call(optimizer->arena, str_from(name), arguments, optimizer->request->semantics, &err);
+    if (!call) {
+        optimizer_fail(optimizer, &err);
+        return expr_null(optimizer->arena, type_of(TYPE_BOOLEAN));
+    }
+    return call;
+}
+
+const Expr *build_integer(Optimizer *optimizer, TypeId type, int64_t value) {
+    return expr_literal(optimizer->arena, value_integer(optimizer->arena, type_of(type), value));
+}
+
+const Expr *build_coalesce(Optimizer *optimizer, const Expr *first, const Expr *second) {
+    return expr_make(optimizer->arena, (Expr){.kind = EXPR_COALESCE,
+                                              .type = first->type,
+                                              .nullable = second->nullable,
+                                              .children = EXPR_LIST(optimizer->arena, first, second)});
+}
+
+const Expr *build_alias_as(Optimizer *optimizer, const Expr *value, const Expr *column) {
+    if (value->kind == EXPR_COLUMN && value->id == column->id) {
+        return value;
+    }
+    Expr alias = *expr_alias(optimizer->arena, value, column->name);
+    alias.id = column->id;
+    return expr_make(optimizer->arena, alias);
+}
+
+bool is_call(const Expr *expr, const char *name) { return expr->function && !strcmp(expr->function->name, name); }
+
+bool is_boolean_literal(const Expr *expr, bool value) {
+    return expr->value && expr->type->id == TYPE_BOOLEAN && !is_null_literal(expr) &&
+           vector_integer_at(expr->value, 0) == value;
+}
+
+static bool has_kind(const Expr *expr, void *kind) { return expr->kind == *(ExprKind *)kind; }
+
+bool holds_kind(const Expr *expr, ExprKind kind) { return expr_any(expr, has_kind, &kind); }
+
+bool holds_equal(ExprList list, const Expr *expr) {
+    for (size_t at = 0; at < list.count; at++) {
+        if (expr_equal(list.items[at], expr)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool all_deterministic(ExprList expressions) {
+    for (size_t at = 0; at < expressions.count; at++) {
+        if (!expr_is_deterministic(expressions.items[at])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_among(const Expr *expr, void *columns) {
+    return expr->kind == EXPR_COLUMN && column_map_get(columns, expr->id);
+}
+
+static bool is_outside(const Expr *expr, void *columns) {
+    return expr->kind == EXPR_COLUMN && !column_map_get(columns, expr->id);
+}
+
+bool reads_any(const Expr *expr, const ColumnMap *columns) { return expr_any(expr, is_among, (void *)columns); }
+
+bool reads_only(const Expr *expr, const ColumnMap *columns) { return !expr_any(expr, is_outside, (void *)columns); }
+
+static bool note_column(const Expr *expr, void *columns) {
+    if (expr->kind == EXPR_COLUMN) {
+        column_map_put(columns, expr->id, expr);
+    }
+    return false;
+}
+
+void add_columns_read(ColumnMap *columns, const Expr *expr) {
+    if (expr) {
+        expr_any(expr, note_column, columns);
+    }
+}
+
+ExprList columns_among(Arena *arena, ExprList named, const ColumnMap *wanted) {
+    ExprList chosen = {0};
+    for (size_t at = 0; at < named.count; at++) {
+        if (column_map_get(wanted, named.items[at]->id)) {
+            list_push(arena, &chosen, named.items[at]);
+        }
+    }
+    return chosen;
+}
+
+static const Expr *substitute_node(const Expr *expr, void *values, UNUSED Error *err) {
+    const Expr *value = expr->kind == EXPR_COLUMN ? column_map_get(values, expr->id) : NULL;
+    return value ? expr_unaliased(value) : expr;
+}
+
+const Expr *substitute(Optimizer *optimizer, const Expr *expr, const ColumnMap *values) {
+    return expr_rewrite_up(optimizer->arena, expr, substitute_node, (void *)values, NULL);
+}
+
+const Plan *map_children(Optimizer *optimizer, const Plan *plan, Rewrite *rewrite) {
+    PlanList children = {0};
+    bool changed = false;
+    for (size_t at = 0; at < plan->children.count; at++) {
+        list_push(optimizer->arena, &children, rewrite(optimizer, plan_child(plan, at)));
+        changed |= children.items[at] != plan_child(plan, at);
+    }
+    Plan node = *plan;
+    node.children = children;
+    return changed ? plan_make(optimizer->arena, node) : plan;
+}
+
+const Plan *with_children(Optimizer *optimizer, const Plan *plan, PlanList children) {
+    Plan node = *plan;
+    node.children = children;
+    if (plan->kind == PLAN_FILTER || plan->kind == PLAN_SORT || plan->kind == PLAN_LIMIT ||
+        plan->kind == PLAN_REPARTITION || plan->kind == PLAN_WINDOW) {
+        node.output = children.items[0]->output;
+        for (size_t at = 0; plan->kind == PLAN_WINDOW && at < plan->expressions.count; at++) {
+            list_push(optimizer->arena, &node.output, expr_column_of(optimizer->arena, plan->expressions.items[at]));
+        }
+    }
+    return plan_make(optimizer->arena, node);
+}
+
+const Plan *with_child(Optimizer *optimizer, const Plan *plan, const Plan *child) {
+    return with_children(optimizer, plan, PLAN_LIST(optimizer->arena, child));
+}
+
+const Plan *with_conditions(Optimizer *optimizer, const Plan *plan, ExprList conditions) {
+    return conditions.count ? plan_filter(optimizer->arena, plan, expr_and(optimizer->arena, conditions)) : plan;
+}
+
+const Plan *with_output(Optimizer *optimizer, const Plan *plan, ExprList output) {
+    bool same = plan->output.count == output.count;
+    for (size_t at = 0; same && at < output.count; at++) {
+        same = plan->output.items[at]->id == output.items[at]->id;
+    }
+    if (same || plan->kind != PLAN_PROJECT) {
+        return same ? plan : plan_project(optimizer->arena, plan, output);
+    }
+    ColumnMap defined = column_map_of(optimizer->arena, plan->expressions);
+    ExprList expressions = {0};
+    for (size_t at = 0; at < output.count; at++) {
+        list_push(optimizer->arena, &expressions, column_map_get(&defined, output.items[at]->id));
+    }
+    return all_deterministic(expressions) ? plan_project(optimizer->arena, plan_child(plan, 0), expressions)
+                                          : plan_project(optimizer->arena, plan, output);
+}
+
+const Plan *with_renamed_output(Optimizer *optimizer, const Plan *plan, ExprList output) {
+    ExprList renamed = {0};
+    for (size_t at = 0; at < output.count; at++) {
+        list_push(optimizer->arena, &renamed, build_alias_as(optimizer, plan->output.items[at], output.items[at]));
+    }
+    return plan_project(optimizer->arena, plan, renamed);
+}
+
+const Plan *with_more_columns(Optimizer *optimizer, const Plan *plan, ExprList named) {
+    ExprList expressions = plan->output;
+    list_append(optimizer->arena, &expressions, named);
+    return plan_project(optimizer->arena, plan, expressions);
+}
+
+static bool is_nondeterministic(const Expr *expr, UNUSED void *context) {
+    return expr->function && (expr->function->flags & FUNCTION_NONDETERMINISTIC);
+}
+
+bool node_is_deterministic(const Plan *plan) { return !plan_any_expression(plan, is_nondeterministic, NULL); }

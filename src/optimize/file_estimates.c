@@ -1,0 +1,104 @@
+/* file_estimates.c: what the summaries of a few files say about all of a scan's. */
+#include "optimize/estimates.h"
+
+#include <math.h>
+
+enum { MAX_SAMPLED_FILES = 8, MAX_SAMPLED_SPLITS = 16 };
+
+static FormatContext context_of(const Optimizer *optimizer, const Source *source) {
+    return (FormatContext){source->options, source->semantics, optimizer->request->warnings};
+}
+
+/* The `at`-th of `samples` positions, spread from the first of `count` to the last. */
+static size_t spread(size_t at, size_t samples, size_t count) {
+    return samples > 1 ? at * (count - 1) / (samples - 1) : 0;
+}
+
+bool estimates_sample_files(Optimizer *optimizer, const Source *source, Listing *listing, Error *err) {
+    FormatContext context = context_of(optimizer, source);
+    size_t samples = MIN(listing->files.count, MAX_SAMPLED_FILES);
+    for (size_t at = 0; at < samples; at++) {
+        DataFile *file = &listing->files.items[spread(at, samples, listing->files.count)];
+        if (file->summary) {
+            continue;
+        }
+        File *opened = data_file_open(optimizer->arena, listing->root, file, err);
+        file->summary = opened ? source->format->summarize(optimizer->arena, &context, opened, err) : NULL;
+        file_close(opened);
+        if (!file->summary) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void widen_range(ColumnEstimate *estimate, const Vector *low, const Vector *high, size_t row) {
+    double from, to;
+    if (estimate_number(low, row, &from) && estimate_number(high, row, &to)) {
+        estimate->low = estimate->has_range ? MIN(estimate->low, from) : from;
+        estimate->high = estimate->has_range ? MAX(estimate->high, to) : to;
+        estimate->has_range = true;
+    }
+}
+
+static ColumnEstimate data_column_estimate(Optimizer *optimizer, const Plan *scan, const Field *field, double rows) {
+    const Format *format = scan->source->format;
+    FormatContext context = context_of(optimizer, scan->source);
+    ColumnEstimate estimate = {rows, rows};
+    double most_distinct = 0;
+    bool repeats = true;
+    for (size_t file = 0; format->statistics && file < scan->listing->files.count; file++) {
+        const FileSummary *summary = scan->listing->files.items[file].summary;
+        size_t samples = summary ? MIN(summary->splits.count, MAX_SAMPLED_SPLITS) : 0;
+        for (size_t at = 0; at < samples; at++) {
+            size_t split = spread(at, samples, summary->splits.count);
+            ColumnStatistics found = format->statistics(optimizer->arena, &context, summary, split, field);
+            widen_range(&estimate, found.minimum, found.maximum, 0);
+            most_distinct = MAX(most_distinct, (double)found.distinct_count);
+            repeats &= found.distinct_count >= 0 && found.distinct_count < summary->splits.items[split].rows / 8;
+        }
+    }
+    if (estimate.has_range && !type_is_floating(field->type)) {
+        estimate.distinct = MIN(rows, estimate.high - estimate.low + 1);
+        estimate.counted = true;
+    }
+    /* Only a column that repeats within a split is likely to have the same values in the others. */
+    if (repeats && most_distinct > 0 && (!estimate.counted || scan->listing->files.count == 1)) {
+        estimate.distinct = MIN(estimate.distinct, most_distinct);
+        estimate.counted = true;
+    }
+    return estimate;
+}
+
+static double listing_rows(const Listing *listing) {
+    double size = 0, sampled_size = 0, sampled_rows = 0;
+    for (const DataFile *file = listing->files.items; file < listing->files.items + listing->files.count; file++) {
+        size += (double)file->status.size;
+        sampled_size += file->summary ? (double)file->status.size : 0;
+        sampled_rows += file->summary ? file->summary->estimated_rows : 0;
+    }
+    return sampled_size > 0 ? fmax(sampled_rows * size / sampled_size, 1) : 1;
+}
+
+double estimate_scan(Optimizer *optimizer, const Plan *scan) {
+    const Listing *listing = scan->listing;
+    double rows = listing->files.count ? listing_rows(listing) : 1;
+    ColumnMap used = column_map_of(optimizer->arena, scan->output);
+    add_columns_read(&used, expr_and(optimizer->arena, scan->filters));
+    FieldList fields = scan->source->data_schema->fields;
+    for (size_t at = 0; at < scan->columns.count; at++) {
+        if (!column_map_get(&used, scan->columns.items[at]->id)) {
+            continue;
+        }
+        ColumnEstimate estimate = {MAX(listing->partition_count, 1), rows, true};
+        if (at < fields.count) {
+            estimate = data_column_estimate(optimizer, scan, &fields.items[at], rows);
+        }
+        for (size_t row = 0; at >= fields.count && row < listing->partition_count; row++) {
+            const Vector *values = listing->partition_values[at - fields.count];
+            widen_range(&estimate, values, values, row);
+        }
+        estimate_record(optimizer, scan->columns.items[at], estimate);
+    }
+    return rows;
+}

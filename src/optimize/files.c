@@ -1,0 +1,54 @@
+/* files.c: lists each scan's files, in only the partitions that its filters allow. */
+#include "eval/eval.h"
+#include "optimize/estimates.h"
+
+bool decides_partitions(Optimizer *optimizer, const Plan *scan, const Expr *condition) {
+    size_t data_columns = scan->source->data_schema->fields.count;
+    ColumnMap columns = column_map_of(optimizer->arena,
+                                      (ExprList){scan->columns.items + data_columns, scan->columns.count - data_columns});
+    return columns.count && reads_only(condition, &columns) && !holds_kind(condition, EXPR_SUBQUERY);
+}
+
+static bool choose_partitions(void *evaluator, const Batch *values, uint32_t *rows, uint32_t *count, Error *err) {
+    Selection chosen = {0};
+    if (values->rows && !evaluator_select(evaluator, values, &chosen, err)) {
+        return false;
+    }
+    for (*count = 0; *count < chosen.count; ++*count) {
+        rows[*count] = selection_at(chosen, *count);
+    }
+    return true;
+}
+
+/* The filters stay in the scan, where they tell it from a scan of other partitions. */
+static const Listing *list_scan(Optimizer *optimizer, const Plan *scan, Error *err) {
+    Arena *arena = optimizer->arena;
+    ExprList conditions = {0};
+    for (size_t at = 0; at < scan->filters.count; at++) {
+        if (decides_partitions(optimizer, scan, scan->filters.items[at])) {
+            list_push(arena, &conditions, scan->filters.items[at]);
+        }
+    }
+    PartitionChooser chooser = {0};
+    if (conditions.count) {
+        size_t count = scan->source->partition_schema->fields.count;
+        ExprList columns = {scan->columns.items + scan->columns.count - count, count};
+        chooser = (PartitionChooser){choose_partitions,
+                                     evaluator_new(arena, columns, EXPR_LIST(arena, expr_and(arena, conditions)), err)};
+        if (!chooser.context) {
+            return NULL;
+        }
+    }
+    Listing *listing = optimizer->request->list_files(optimizer->request->context, scan->source, chooser, err);
+    return listing && estimates_sample_files(optimizer, scan->source, listing, err) ? listing : NULL;
+}
+
+const Plan *list_scans(Optimizer *optimizer, const Plan *plan) {
+    if (plan->kind != PLAN_SCAN || optimizer->failed) {
+        return map_children(optimizer, plan, list_scans);
+    }
+    Plan node = *plan;
+    node.listing = list_scan(optimizer, plan, optimizer->err);
+    optimizer->failed = !node.listing;
+    return plan_make(optimizer->arena, node);
+}

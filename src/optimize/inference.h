@@ -1,0 +1,15 @@
+/* inference.h: what follows from conditions. Each inferred condition is deterministic and cannot fail. */
+#pragma once
+
+#include "optimize/rewrites.h"
+
+/* Whether one of the conditions cannot be true when all of `columns` are NULL. */
+bool conditions_reject_nulls(ExprList conditions, const ColumnMap *columns);
+
+/* Adds some of the conditions that hold for every row of `plan`: equalities of columns, and comparisons of a column
+ * with literals. */
+void infer_facts(Optimizer *optimizer, const Plan *plan, ExprList *facts);
+
+/* New conditions on `side` alone that hold wherever all of `facts` do: those that equal columns share, and the part of
+ * an OR that each of its branches says about the side. */
+ExprList infer_for_side(Optimizer *optimizer, ExprList facts, const ColumnMap *side);

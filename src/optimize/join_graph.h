@@ -1,0 +1,59 @@
+/* join_graph.h: a tree of joins as relations and conditions, which can be put together again in any order.
+ *
+ * The right side of a left outer, semi, anti or mark join is an attached relation: it can only be joined, alone and by
+ * its own join, to a set that holds the relations which its condition reads. Values that inner joins equate form
+ * classes, so any two members of a class can be joined. */
+#pragma once
+
+#include "optimize/join_sides.h"
+
+enum { MAX_RELATIONS = 64 };
+
+/* A bit for each relation. */
+typedef uint64_t RelationSet;
+
+typedef struct Relation {
+    const Plan *plan;
+    const Plan *attachment; /* its own join, if it is attached */
+    RelationSet required;
+    double factor; /* by which it multiplies a set's rows, before any inner join's condition */
+    RelationSet neighbours;
+} Relation;
+
+typedef struct Member {
+    const Expr *value;
+    size_t relation;
+    ColumnEstimate estimate;
+} Member;
+
+typedef LIST_OF(Member) EqualClass;
+
+typedef struct Predicate {
+    const Expr *condition;
+    RelationSet reads;
+    double selectivity;
+} Predicate;
+
+typedef struct JoinGraph {
+    Optimizer *optimizer;
+    LIST_OF(Relation) relations;
+    LIST_OF(EqualClass) classes;
+    LIST_OF(Predicate) predicates;
+} JoinGraph;
+
+/* Whether a graph can start at this node. */
+bool join_is_movable(const Plan *plan);
+/* The relations' own joins are planned on the way. */
+JoinGraph join_graph_of(Optimizer *optimizer, const Plan *join);
+
+double join_graph_rows(const JoinGraph *graph, RelationSet set);
+/* The join of two sets, from their plans. If either is an attached relation, it is `right`. */
+const Plan *join_graph_join(const JoinGraph *graph, RelationSet left, const Plan *left_plan, RelationSet right,
+                            const Plan *right_plan);
+
+static inline RelationSet relation_bit(size_t index) { return (RelationSet)1 << index; }
+/* The relation, if the set is just one that is attached. */
+static inline const Relation *attached_relation(const JoinGraph *graph, RelationSet set) {
+    const Relation *first = &graph->relations.items[__builtin_ctzll(set)];
+    return !(set & (set - 1)) && first->attachment ? first : NULL;
+}

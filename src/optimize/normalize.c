@@ -1,0 +1,50 @@
+/* normalize.c: removes views, and spells INTERSECT and EXCEPT with joins and aggregates. */
+#include "optimize/rewrites.h"
+
+static const Plan *distinct_by_join(Optimizer *optimizer, const Plan *plan) {
+    Arena *arena = optimizer->arena;
+    const Plan *left = plan_child(plan, 0), *right = plan_child(plan, 1);
+    ExprList equalities = {0}, keys = {0};
+    for (size_t at = 0; at < left->output.count; at++) {
+        list_push(arena, &equalities, CALL(optimizer, "<=>", left->output.items[at], right->output.items[at]));
+        list_push(arena, &keys, expr_alias(arena, left->output.items[at], left->output.items[at]->name));
+    }
+    JoinType type = plan->kind == PLAN_INTERSECT ? JOIN_LEFT_SEMI : JOIN_LEFT_ANTI;
+    return plan_aggregate(arena, plan_join(arena, type, left, right, expr_and(arena, equalities)), keys, (ExprList){0});
+}
+
+static const Plan *tagged(Optimizer *optimizer, const Plan *side, bool is_left) {
+    Arena *arena = optimizer->arena;
+    return with_more_columns(optimizer, side,
+                             EXPR_LIST(arena, expr_alias(arena, expr_boolean(arena, is_left), STR("is_left"))));
+}
+
+/* Counts each distinct row on both sides, and repeats it as often as the counts say. */
+static const Plan *all_by_counting(Optimizer *optimizer, const Plan *plan) {
+    Arena *arena = optimizer->arena;
+    size_t width = plan->output.count;
+    const Plan *both = plan_union(arena, PLAN_LIST(arena, tagged(optimizer, plan_child(plan, 0), true),
+                                                   tagged(optimizer, plan_child(plan, 1), false)));
+    const Expr *is_left = both->output.items[width];
+    const Plan *counted = plan_aggregate(
+        arena, both, (ExprList){both->output.items, width},
+        EXPR_LIST(arena, expr_alias(arena, CALL(optimizer, "count_if", is_left), STR("left")),
+                  expr_alias(arena, CALL(optimizer, "count_if", CALL(optimizer, "not", is_left)), STR("right"))));
+    const Expr *copies = CALL(optimizer, plan->kind == PLAN_INTERSECT ? "least" : "-", counted->output.items[width],
+                              counted->output.items[width + 1]);
+    copies = expr_cast(arena, copies, type_of(TYPE_INT), CAST_ANSI, optimizer->request->semantics);
+    return plan_generate(arena, counted, CALL(optimizer, "array_repeat", expr_boolean(arena, true), copies), false,
+                         false);
+}
+
+const Plan *normalize_plan(Optimizer *optimizer, const Plan *plan) {
+    plan = map_children(optimizer, plan, normalize_plan);
+    switch (plan->kind) {
+    case PLAN_VIEW: return with_renamed_output(optimizer, plan_child(plan, 0), plan->output);
+    case PLAN_INTERSECT:
+    case PLAN_EXCEPT:
+        return with_renamed_output(optimizer, (plan->all ? all_by_counting : distinct_by_join)(optimizer, plan),
+                                   plan->output);
+    default: return plan;
+    }
+}

@@ -1,0 +1,88 @@
+/* rewrites.h: the optimizer's rewrites, and what they share. Private to src/optimize.
+ *
+ * A rewrite takes a whole plan, without the plans of its subqueries, and gives one with the same output. It always
+ * gives a valid plan: one that meets a failure records it with optimizer_fail and carries on, and the driver stops
+ * after it. Rewrites that move a column past an outer join do not keep `nullable` true, so later ones ignore it. */
+#pragma once
+
+#include "optimize/optimize.h"
+#include "plan/column_map.h"
+
+typedef struct Estimates Estimates;
+
+typedef struct Optimizer {
+    Arena *arena;
+    const Optimization *request;
+    Estimates *estimates;
+    Error *err;
+    bool failed;
+} Optimizer;
+
+typedef const Plan *Rewrite(Optimizer *optimizer, const Plan *plan);
+
+Rewrite normalize_plan;
+Rewrite simplify_plan;
+Rewrite flatten_subqueries;
+Rewrite push_filters;
+Rewrite remove_empty_inputs;
+Rewrite push_limits;
+Rewrite prune_columns;
+Rewrite list_scans;
+Rewrite plan_joins;
+/* This one sees the subqueries too. */
+Rewrite share_subplans;
+
+/* Keeps the first failure. */
+void optimizer_fail(Optimizer *optimizer, const Error *err);
+
+/* Folds constants and tidies logic. As a condition, the result may give false for NULL. */
+const Expr *simplify_expression(Optimizer *optimizer, const Expr *expr);
+ExprList simplify_conditions(Optimizer *optimizer, ExprList conditions);
+
+/* ---- Expressions. ---- */
+
+const Expr *build_call(Optimizer *optimizer, const char *name, ExprList arguments);
+#define CALL(optimizer, name, ...) build_call(optimizer, name, EXPR_LIST((optimizer)->arena, __VA_ARGS__))
+const Expr *build_integer(Optimizer *optimizer, TypeId type, int64_t value);
+const Expr *build_coalesce(Optimizer *optimizer, const Expr *first, const Expr *second);
+/* `value` under the id and name of `column`. */
+const Expr *build_alias_as(Optimizer *optimizer, const Expr *value, const Expr *column);
+
+bool is_call(const Expr *expr, const char *name);
+bool is_boolean_literal(const Expr *expr, bool value);
+static inline bool is_null_literal(const Expr *expr) { return expr->value && !vector_is_valid(expr->value, 0); }
+static inline const Expr *operand(const Expr *expr, size_t index) { return expr->children.items[index]; }
+bool holds_kind(const Expr *expr, ExprKind kind);
+bool holds_equal(ExprList list, const Expr *expr);
+bool all_deterministic(ExprList expressions);
+
+bool reads_any(const Expr *expr, const ColumnMap *columns);
+bool reads_only(const Expr *expr, const ColumnMap *columns);
+/* Adds the columns that `expr`, which may be NULL, reads. */
+void add_columns_read(ColumnMap *columns, const Expr *expr);
+/* Those of the columns or aliases that are in `wanted`, in order. */
+ExprList columns_among(Arena *arena, ExprList named, const ColumnMap *wanted);
+/* Replaces each column that `values` holds. An alias there stands for its child. */
+const Expr *substitute(Optimizer *optimizer, const Expr *expr, const ColumnMap *values);
+
+/* ---- Plans. ---- */
+
+const Plan *map_children(Optimizer *optimizer, const Plan *plan, Rewrite *rewrite);
+/* The node over other children. One that passes on its child's columns passes on the new child's. */
+const Plan *with_children(Optimizer *optimizer, const Plan *plan, PlanList children);
+const Plan *with_child(Optimizer *optimizer, const Plan *plan, const Plan *child);
+/* `plan` itself if there are none. */
+const Plan *with_conditions(Optimizer *optimizer, const Plan *plan, ExprList conditions);
+/* A plan that gives exactly `output`, of the columns of `plan`. */
+const Plan *with_output(Optimizer *optimizer, const Plan *plan, ExprList output);
+/* The same where the columns of `plan` take the ids of `output` by position. */
+const Plan *with_renamed_output(Optimizer *optimizer, const Plan *plan, ExprList output);
+/* Its own columns, followed by `named`. */
+const Plan *with_more_columns(Optimizer *optimizer, const Plan *plan, ExprList named);
+
+/* Of the node's own expressions. */
+bool node_is_deterministic(const Plan *plan);
+static inline bool is_leaf_with_filters(const Plan *plan) {
+    return plan->kind == PLAN_SCAN || plan->kind == PLAN_STORED || plan->kind == PLAN_SHARED;
+}
+static inline bool is_global_aggregate(const Plan *plan) { return plan->kind == PLAN_AGGREGATE && !plan->keys.count; }

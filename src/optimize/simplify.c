@@ -1,0 +1,236 @@
+/* simplify.c: folds constants, and puts logic and comparisons in the forms that other rewrites look for. */
+#include "column/compare.h"
+#include "eval/eval.h"
+#include "optimize/rewrites.h"
+
+/* Repeats are looked for among this many operands of an AND or an OR. */
+enum { MAX_COMPARED_OPERANDS = 64 };
+
+typedef const Expr *Simplification(Optimizer *optimizer, const Expr *expr);
+
+static const struct {
+    const char *name, *mirrored, *negated;
+} comparisons[] = {
+    {"=", "=", "!="}, {"!=", "!=", "="}, {"<", ">", ">="}, {"<=", ">=", ">"}, {">", "<", "<="}, {">=", "<=", "<"},
+};
+
+static size_t find_comparison(const Expr *expr) {
+    size_t at = 0;
+    while (at < COUNT_OF(comparisons) && !is_call(expr, comparisons[at].name)) {
+        at++;
+    }
+    return at;
+}
+
+static const Expr *with_operands(Optimizer *optimizer, const Expr *expr, ExprList operands) {
+    Expr node = *expr;
+    node.children = operands;
+    return expr_make(optimizer->arena, node);
+}
+
+/* What fails is left to fail when a row reaches it, which may be never. */
+static const Expr *fold(Optimizer *optimizer, const Expr *expr) {
+    bool foldable = expr->kind == EXPR_CALL || expr->kind == EXPR_CAST || expr->kind == EXPR_IN ||
+                    expr->kind == EXPR_GET_FIELD;
+    for (size_t at = 0; foldable && at < expr->children.count; at++) {
+        foldable = operand(expr, at)->kind == EXPR_LITERAL;
+    }
+    Error ignored;
+    const Vector *value =
+        foldable && expr_is_deterministic(expr) ? eval_constant(optimizer->arena, expr, &ignored) : NULL;
+    return value ? expr_literal(optimizer->arena, value) : expr;
+}
+
+static bool widens_exactly(const Expr *expr) {
+    if (expr->kind != EXPR_CAST) {
+        return false;
+    }
+    const Type *from = operand(expr, 0)->type, *to = expr->type;
+    return (type_is_integral(from) && type_is_integral(to) && from->id < to->id) ||
+           (from->id == TYPE_DECIMAL && to->id == TYPE_DECIMAL && from->scale <= to->scale &&
+            from->precision - from->scale <= to->precision - to->scale);
+}
+
+/* The literal in `type`, or NULL if that would change it. */
+static const Expr *narrowed(Optimizer *optimizer, const Expr *literal, const Type *type) {
+    Arena *arena = optimizer->arena;
+    Semantics semantics = optimizer->request->semantics;
+    Error ignored;
+    const Vector *narrow = literal->value ? cast_vector(arena, literal->value, type, CAST_TRY, semantics, &ignored) : NULL;
+    const Vector *back = narrow ? cast_vector(arena, narrow, literal->type, CAST_TRY, semantics, &ignored) : NULL;
+    return back && vector_rows_equal(back, 0, literal->value, 0) ? expr_literal(arena, narrow) : NULL;
+}
+
+/* CAST(x AS wider) compared with literals is x compared with narrower ones, which statistics can decide. */
+static const Expr *unwrap_cast(Optimizer *optimizer, const Expr *expr) {
+    if (!widens_exactly(operand(expr, 0))) {
+        return expr;
+    }
+    ExprList operands = EXPR_LIST(optimizer->arena, operand(operand(expr, 0), 0));
+    for (size_t at = 1; at < expr->children.count; at++) {
+        list_push(optimizer->arena, &operands, narrowed(optimizer, operand(expr, at), operands.items[0]->type));
+        if (!operands.items[at]) {
+            return expr;
+        }
+    }
+    return with_operands(optimizer, expr, operands);
+}
+
+
+static const Expr *push_negation(Optimizer *optimizer, const Expr *negation) {
+    const Expr *inner = operand(negation, 0);
+    size_t comparison = find_comparison(inner);
+    if (comparison < COUNT_OF(comparisons)) {
+        return build_call(optimizer, comparisons[comparison].negated, inner->children);
+    }
+    if (is_call(inner, "isnull") || is_call(inner, "isnotnull")) {
+        return build_call(optimizer, is_call(inner, "isnull") ? "isnotnull" : "isnull", inner->children);
+    }
+    return is_call(inner, "not") ? operand(inner, 0) : negation;
+}
+
+static const Expr *simplify_call(Optimizer *optimizer, const Expr *expr) {
+    if (is_call(expr, "not")) {
+        return push_negation(optimizer, expr);
+    }
+    if (is_call(expr, "==") || is_call(expr, "equal_null")) {
+        expr = build_call(optimizer, is_call(expr, "==") ? "=" : "<=>", expr->children);
+    }
+    size_t comparison = find_comparison(expr);
+    if (comparison == COUNT_OF(comparisons)) {
+        return expr;
+    }
+    if (operand(expr, 0)->kind == EXPR_LITERAL) {
+        expr = CALL(optimizer, comparisons[comparison].mirrored, operand(expr, 1), operand(expr, 0));
+    }
+    if (is_null_literal(operand(expr, 1))) {
+        return expr_null(optimizer->arena, expr->type);
+    }
+    /* Knowing the value may let a narrower type do. */
+    return unwrap_cast(optimizer, operand(expr, 1)->value ? build_call(optimizer, expr->function->name, expr->children) : expr);
+}
+
+static const Expr *simplify_in(Optimizer *optimizer, const Expr *expr) {
+    bool is_equality = expr->children.count == 2 && !type_is_nested(operand(expr, 0)->type);
+    return is_equality ? simplify_call(optimizer, build_call(optimizer, "=", expr->children))
+                       : unwrap_cast(optimizer, expr);
+}
+
+static ExprList common_conjuncts(Optimizer *optimizer, ExprList branches) {
+    Arena *arena = optimizer->arena;
+    ExprList common = expr_conjuncts(arena, branches.items[0]);
+    for (size_t branch = 1; branch < branches.count && common.count; branch++) {
+        ExprList others = expr_conjuncts(arena, branches.items[branch]), kept = {0};
+        for (size_t at = 0; at < MIN(common.count, MAX_COMPARED_OPERANDS); at++) {
+            const Expr *conjunct = common.items[at];
+            if (holds_equal(others, conjunct) && expr_is_deterministic(conjunct) && !expr_may_fail(conjunct)) {
+                list_push(arena, &kept, conjunct);
+            }
+        }
+        common = kept;
+    }
+    return common;
+}
+
+/* (a AND b) OR (a AND c) is a AND (b OR c), in which a join can find its key. */
+static const Expr *factor_branches(Optimizer *optimizer, ExprList branches) {
+    Arena *arena = optimizer->arena;
+    ExprList common = common_conjuncts(optimizer, branches), rests = {0};
+    if (!common.count) {
+        return expr_or(arena, branches);
+    }
+    for (size_t branch = 0; branch < branches.count; branch++) {
+        ExprList conjuncts = expr_conjuncts(arena, branches.items[branch]), rest = {0};
+        for (size_t at = 0; at < conjuncts.count; at++) {
+            if (!holds_equal(common, conjuncts.items[at])) {
+                list_push(arena, &rest, conjuncts.items[at]);
+            }
+        }
+        if (!rest.count) {
+            return expr_and(arena, common);
+        }
+        list_push(arena, &rests, expr_and(arena, rest));
+    }
+    list_push(arena, &common, expr_or(arena, rests));
+    return expr_and(arena, common);
+}
+
+static const Expr *simplify_junction(Optimizer *optimizer, const Expr *expr) {
+    Arena *arena = optimizer->arena;
+    bool decisive = expr->kind == EXPR_OR;
+    ExprList kept = {0};
+    for (size_t at = 0; at < expr->children.count; at++) {
+        const Expr *child = operand(expr, at);
+        if (is_boolean_literal(child, decisive)) {
+            return child;
+        }
+        bool repeats = kept.count < MAX_COMPARED_OPERANDS && holds_equal(kept, child) && expr_is_deterministic(child);
+        if (child->kind == expr->kind) {
+            list_append(arena, &kept, child->children);
+        } else if (!is_boolean_literal(child, !decisive) && !repeats) {
+            list_push(arena, &kept, child);
+        }
+    }
+    if (kept.count <= 1) {
+        return kept.count ? kept.items[0] : expr_boolean(arena, !decisive);
+    }
+    return decisive ? factor_branches(optimizer, kept) : expr_and(arena, kept);
+}
+
+static const Expr *simplify_case(Optimizer *optimizer, const Expr *expr) {
+    ExprList kept = {0};
+    size_t at = 0;
+    for (; at + 1 < expr->children.count && !is_boolean_literal(operand(expr, at), true); at += 2) {
+        if (operand(expr, at)->kind != EXPR_LITERAL) {
+            list_push(optimizer->arena, &kept, operand(expr, at));
+            list_push(optimizer->arena, &kept, operand(expr, at + 1));
+        }
+    }
+    list_push(optimizer->arena, &kept, operand(expr, MIN(at + 1, expr->children.count - 1)));
+    return kept.count == 1 ? kept.items[0] : with_operands(optimizer, expr, kept);
+}
+
+static const Expr *simplify_coalesce(Optimizer *optimizer, const Expr *expr) {
+    ExprList kept = {0};
+    for (size_t at = 0; at < expr->children.count && !(kept.count && kept.items[kept.count - 1]->value); at++) {
+        if (!is_null_literal(operand(expr, at))) {
+            list_push(optimizer->arena, &kept, operand(expr, at));
+        }
+    }
+    return kept.count > 1 ? with_operands(optimizer, expr, kept) : kept.count ? kept.items[0] : operand(expr, 0);
+}
+
+static Simplification *const simplifications[EXPR_KIND_COUNT] = {
+    [EXPR_CALL] = simplify_call,   [EXPR_IN] = simplify_in,     [EXPR_AND] = simplify_junction,
+    [EXPR_OR] = simplify_junction, [EXPR_CASE] = simplify_case, [EXPR_COALESCE] = simplify_coalesce,
+};
+
+static const Expr *simplify_node(const Expr *expr, void *optimizer, UNUSED Error *err) {
+    expr = fold(optimizer, expr);
+    return simplifications[expr->kind] ? simplifications[expr->kind](optimizer, expr) : expr;
+}
+
+const Expr *simplify_expression(Optimizer *optimizer, const Expr *expr) {
+    return expr_rewrite_up(optimizer->arena, expr, simplify_node, optimizer, NULL);
+}
+
+ExprList simplify_conditions(Optimizer *optimizer, ExprList conditions) {
+    Arena *arena = optimizer->arena;
+    const Expr *all = conditions.count ? simplify_expression(optimizer, expr_and(arena, conditions)) : NULL;
+    ExprList conjuncts = expr_conjuncts(arena, all && is_boolean_literal(all, true) ? NULL : all);
+    for (size_t at = 0; at < conjuncts.count; at++) {
+        if (is_null_literal(conjuncts.items[at])) {
+            return EXPR_LIST(arena, expr_boolean(arena, false));
+        }
+    }
+    return conjuncts;
+}
+
+static const Expr *simplify_tree(const Expr *expr, void *optimizer, UNUSED Error *err) {
+    return simplify_expression(optimizer, expr);
+}
+
+const Plan *simplify_plan(Optimizer *optimizer, const Plan *plan) {
+    return plan_map_expressions(optimizer->arena, map_children(optimizer, plan, simplify_plan), simplify_tree,
+                                optimizer, NULL);
+}
