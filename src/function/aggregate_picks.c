@@ -112,8 +112,6 @@ static bool position_update(Call *call, void *states, const Vector *const *args,
             if (!skips_nulls || vector_is_valid(args[0], row)) {
                 take_lead(picks, groups.ids[row], row, &winners);
             }
-        } else if (rule == PICK_ONLY) {
-            return error_set(err, ERR_SCALAR_SUBQUERY_TOO_MANY_ROWS);
         }
     }
     return keep_winners(call, picks, args, &winners, err) && drop_beaten_rows(call, picks, groups.count, err);
@@ -205,7 +203,6 @@ static bool pick_finish(Call *call, const void *states, uint32_t first, Vector *
 const Aggregate aggregate_pick_extreme = PICK(extreme_update, .ignores_repeats = true);
 static const Aggregate pick_by = PICK(extreme_update, .order = ORDER_MATTERS);
 static const Aggregate pick_position = PICK(position_update, .order = ORDER_MATTERS);
-static const Aggregate pick_only = PICK(position_update, .order = ORDER_IGNORED);
 
 static bool by_bind(Binding *binding, Error *err) { return aggregate_require_order(binding, 1, err); }
 
@@ -235,7 +232,5 @@ static const Function functions[] = {
     BY_POSITION("last_value", PICK_LAST, "The last value, skipping NULLs if the second argument is true."),
     BY_ORDER("min_by", PICK_LEAST, "The first argument in the row where the second is least."),
     BY_ORDER("max_by", PICK_GREATEST, "The first argument in the row where the second is greatest."),
-    {"single_value", "any -> $1", "The value of a scalar subquery's only row; a second row is an error.", TAKES_NULLS,
-     PICK_ONLY, .aggregate = &pick_only},
 };
 FUNCTION_FAMILY(aggregate_picks, functions);

@@ -95,7 +95,7 @@ bool query_fill_caches(Command *command, const Plan *plan, Error *err) {
 }
 
 bool run_query(Command *command, const Statement *statement, Error *err) {
-    const Plan *plan = resolve_query(command, statement->query, err);
+    const Plan *plan = command_resolve(command, statement->query, err);
     PreparedQuery query;
     if (!plan || !query_prepare(command, plan, &query, err)) {
         return false;
@@ -128,7 +128,7 @@ bool run_explain(Command *command, const Statement *statement, Error *err) {
         return error_unsupported(err, "EXPLAIN of a statement that holds no query");
     }
     if (explained->query &&
-        !explain_plan(command, resolve_query(command, explained->query, err), statement->extended, &out, err)) {
+        !explain_plan(command, command_resolve(command, explained->query, err), statement->extended, &out, err)) {
         return false;
     }
     Str text = buffer_str(&out);

@@ -46,7 +46,7 @@ static NameScope *statement_scope(Command *command) {
 
 Analysis command_analysis(Command *command) { return scope_analysis(statement_scope(command)); }
 
-const Plan *resolve_query(Command *command, const Plan *query, Error *err) {
+const Plan *command_resolve(Command *command, const Plan *query, Error *err) {
     Analysis analysis = command_analysis(command);
     return analyze_query(&analysis, query, err);
 }
@@ -65,7 +65,8 @@ uint64_t view_identity(const Table *view) {
         Str value = view->view_settings.items[at].value;
         identity = hash_combine(identity, hash_bytes(value.data, value.size));
     }
-    return view->view_text.data ? hash_combine(identity, hash_bytes(view->view_text.data, view->view_text.size)) : identity;
+    return view->view_text.data ? hash_combine(identity, hash_bytes(view->view_text.data, view->view_text.size))
+                                : identity;
 }
 
 static bool check_nesting(const NameScope *scope, const Object *view, Error *err) {
@@ -124,8 +125,8 @@ static const Plan *fit_to_view(const NameScope *scope, const Plan *query, Error 
 
 static const Plan *resolve_view_text(const NameScope *outer, const Object *view, Error *err) {
     const Table *table = view->table;
-    NameScope scope = {outer->command, .settings = table->view_settings, .database = table->view_database,
-                       .view = view,   .outer = outer,                   .depth = outer->depth + 1};
+    NameScope scope = {outer->command, .settings = table->view_settings, .database = table->view_database, .view = view,
+                       .outer = outer, .depth = outer->depth + 1};
     if (!check_nesting(outer, view, err) || !settings_semantics(scope.settings, &scope.semantics, err)) {
         return NULL;
     }

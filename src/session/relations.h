@@ -9,7 +9,7 @@
 
 /* For a statement's own expressions and queries. */
 Analysis command_analysis(Command *command);
-MUST_USE const Plan *resolve_query(Command *command, const Plan *query, Error *err);
+MUST_USE const Plan *command_resolve(Command *command, const Plan *query, Error *err);
 
 /* All rows of a table or a view that exists. */
 MUST_USE const Plan *resolve_object(Command *command, const Object *object, Error *err);
