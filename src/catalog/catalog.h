@@ -63,6 +63,10 @@ typedef struct Partition {
 
 typedef LIST_OF(Partition) PartitionList;
 
+void partitions_sort(PartitionList partitions);
+/* In a sorted list. NULL if it is not there. */
+const Partition *partitions_find(PartitionList partitions, Str name);
+
 typedef struct TableName {
     Str name;
     TableKind kind;

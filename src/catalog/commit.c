@@ -8,7 +8,6 @@
 #include "catalog/partition_path.h"
 #include "catalog/store.h"
 
-#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -108,16 +107,6 @@ static bool find_written(Commit *commit, Str name, size_t depth, StrList *folder
     return ok;
 }
 
-static int compare_partitions(const void *a, const void *b) {
-    return str_compare(((const Partition *)a)->name, ((const Partition *)b)->name);
-}
-
-static const Partition *find_partition(PartitionList partitions, Str name) {
-    return partitions.count
-               ? bsearch(&(Partition){name}, partitions.items, partitions.count, sizeof(Partition), compare_partitions)
-               : NULL;
-}
-
 static bool names_whole_partition(const Commit *commit) {
     return partition_path_split(commit->arena, commit->request.static_prefix).count == 2 * commit->depth;
 }
@@ -138,16 +127,14 @@ static bool seal_staging(Commit *commit, Error *err) {
     if (!find_written(commit, STR(""), 0, &folders, err)) {
         return false;
     }
-    if (commit->written.count) {
-        qsort(commit->written.items, commit->written.count, sizeof(Partition), compare_partitions);
-    }
+    partitions_sort(commit->written);
     return folders_sync(folders, err);
 }
 
 /* ---- Planning the renames. ---- */
 
 static bool target_of(const Commit *commit, Str name, Str *target, Error *err) {
-    const Partition *listed = find_partition(commit->listed, name);
+    const Partition *listed = partitions_find(commit->listed, name);
     *target = under(commit, commit->folder->location, name);
     return !listed || !listed->location.data || path_real(commit->arena, listed->location, target, err);
 }
@@ -220,7 +207,7 @@ static bool plan_commit(Commit *commit, Error *err) {
     bool whole =
         (request->mode == COMMIT_OVERWRITE || request->mode == COMMIT_CREATE) && !names_whole_partition(commit);
     for (size_t at = 0; request->table && commit->depth && at < commit->written.count; at++) {
-        if (whole || !find_partition(commit->listed, commit->written.items[at].name)) {
+        if (whole || !partitions_find(commit->listed, commit->written.items[at].name)) {
             list_push(commit->arena, &commit->added, commit->written.items[at]);
         }
     }

@@ -5,6 +5,7 @@
 #include "catalog/store.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static const char *const kind_names[] = {
     [TABLE_MANAGED] = "managed", [TABLE_EXTERNAL] = "external", [TABLE_VIEW] = "view"};
@@ -77,6 +78,22 @@ bool catalog_list_partitions(Catalog *catalog, Arena *arena, const Table *table,
                   (Partition){cells.items[at], store_unpack_location(catalog, arena, cells.items[at + 1])});
     }
     return ok;
+}
+
+static int compare_partitions(const void *a, const void *b) {
+    return str_compare(((const Partition *)a)->name, ((const Partition *)b)->name);
+}
+
+void partitions_sort(PartitionList partitions) {
+    if (partitions.count) {
+        qsort(partitions.items, partitions.count, sizeof(Partition), compare_partitions);
+    }
+}
+
+const Partition *partitions_find(PartitionList partitions, Str name) {
+    return partitions.count
+               ? bsearch(&(Partition){name}, partitions.items, partitions.count, sizeof(Partition), compare_partitions)
+               : NULL;
 }
 
 Str partition_location(Arena *arena, const Table *table, Partition partition) {

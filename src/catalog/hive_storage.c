@@ -24,3 +24,8 @@ const HiveStorage *hive_storage_find(Str name) {
     }
     return NULL;
 }
+
+bool hive_storage_is_text(Str provider) {
+    const HiveStorage *storage = hive_storage_find(provider);
+    return storage && strstr(storage->input_format, "TextInputFormat");
+}

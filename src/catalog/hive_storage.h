@@ -15,3 +15,7 @@ typedef struct HiveStorage {
 
 /* The first whose provider, keyword, SerDe or input format is `name`, ignoring case; NULL if there is none. */
 const HiveStorage *hive_storage_find(Str name);
+
+/* Whether the format is one of those that hold lines of text. Spark reads them through Hive's own code, and so by
+ * slightly other rules than its own formats. */
+bool hive_storage_is_text(Str provider);

@@ -2,6 +2,7 @@
 #include "catalog/listing.h"
 
 #include "catalog/file_walk.h"
+#include "catalog/hive_storage.h"
 #include "catalog/journal.h"
 #include "catalog/partition_path.h"
 #include "column/value_text.h"
@@ -68,6 +69,16 @@ static bool add_files(Lister *lister, FoundFolder folder, uint32_t partition, Er
     return true;
 }
 
+/* Spark prunes a text table's default partition as NULL, and then reads its value as the folder's name. */
+static void spell_out_nulls(Arena *arena, Vector *values) {
+    for (size_t row = 0; values->type->id == TYPE_STRING && row < values->count; row++) {
+        if (!vector_is_valid(values, row)) {
+            vector_set_str(arena, values, row, STR(DEFAULT_PARTITION));
+            bitmap_set(values->validity, row);
+        }
+    }
+}
+
 static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t count, Error *err) {
     FieldList columns = lister->source->partition_schema->fields;
     Vector **values = ARENA_ARRAY(lister->arena, Vector *, columns.count);
@@ -90,6 +101,9 @@ static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t c
     }
     for (size_t at = 0; at < columns.count; at++) {
         values[at] = vector_gather(lister->arena, values[at], chosen);
+        if (hive_storage_is_text(str_from(lister->source->format->name))) {
+            spell_out_nulls(lister->arena, values[at]);
+        }
     }
     lister->listing->partition_count = columns.count ? chosen.count : 1;
     lister->listing->partition_values = (const Vector **)values;

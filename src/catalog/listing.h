@@ -39,3 +39,8 @@ MUST_USE bool location_resolve(Arena *arena, Str path, Str *location, Error *err
 MUST_USE bool location_check_unused(Arena *scratch, Str location, const Table *table, Error *err);
 /* Whether this user could commit to it. */
 bool location_is_writable(Arena *scratch, Str location);
+
+/* Whether `path` is `folder` or lies under it, once links are followed. */
+MUST_USE bool location_holds(Arena *scratch, Str folder, Str path, bool *holds, Error *err);
+/* The data files of a file, a folder or a glob. Fails with PATH_NOT_FOUND. */
+MUST_USE bool location_list_files(Arena *arena, Str location, DataFileList *files, Error *err);

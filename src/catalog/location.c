@@ -58,3 +58,25 @@ bool location_is_writable(Arena *scratch, Str location) {
     }
     return access(location.data, W_OK) == 0;
 }
+
+bool location_holds(Arena *scratch, Str folder, Str path, bool *holds, Error *err) {
+    bool ok = path_real(scratch, glob_fixed_part(scratch, folder), &folder, err) &&
+              path_real(scratch, glob_fixed_part(scratch, path), &path, err);
+    *holds = ok && path_is_within(path, folder);
+    return ok;
+}
+
+bool location_list_files(Arena *arena, Str location, DataFileList *files, Error *err) {
+    FileWalk walk = {arena};
+    *files = (DataFileList){0};
+    if (!file_walk(&walk, arena_str(arena, location), err)) {
+        return false;
+    }
+    for (size_t at = 0; at < walk.folders.count; at++) {
+        if (walk.folders.items[at].partition.size) {
+            return error_unsupported(err, "loading the partition folder %s", walk.folders.items[at].path.data);
+        }
+        list_append(arena, files, walk.folders.items[at].files);
+    }
+    return walk.found_path || error_set(err, ERR_PATH_NOT_FOUND, param_str("path", location));
+}

@@ -1,6 +1,7 @@
 /* table_changes.c: creating, altering, renaming and dropping tables and partitions, together with their folders. */
 
 #include "catalog/entries.h"
+#include "catalog/file_walk.h"
 #include "catalog/journal.h"
 #include "catalog/listing.h"
 #include "catalog/store.h"
@@ -65,6 +66,13 @@ static bool change_end(Change *change, bool planned, Error *err) {
 
 /* ---- Tables. ---- */
 
+/* The location may also be a file or a glob. */
+static bool make_external_folder(Arena *scratch, Str location, Error *err) {
+    FileStatus status;
+    location = glob_fixed_part(scratch, location);
+    return path_status(location.data, &status, err) && (status.exists || folder_create(location.data, err));
+}
+
 bool catalog_create_table(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions, Error *err) {
     Table placed = *table;
     Edit edit = {&placed, .adds_table = true, .put = partitions};
@@ -72,7 +80,7 @@ bool catalog_create_table(Catalog *catalog, Arena *scratch, const Table *table, 
         return false;
     }
     if (table->kind != TABLE_MANAGED) {
-        return (table->kind == TABLE_VIEW || folder_create(table->location.data, err)) &&
+        return (table->kind == TABLE_VIEW || make_external_folder(scratch, table->location, err)) &&
                edit_catalog(catalog, &edit, err);
     }
     if (!placed.location.data &&

@@ -20,7 +20,14 @@ typedef struct Command {
     int64_t now; /* microseconds since the epoch */
     const Cancel *cancel;
     ResultSink sink;
+    Str text;                     /* of the statement, for the caches' log; may be absent */
+    StrList temporary_views_read; /* those that the statement's own text has named so far */
 } Command;
+
+/* OPERATION_NOT_ALLOWED, for what Spark refuses with no condition of its own. Returns false. */
+static inline bool refuse_operation(Error *err, const char *message) {
+    return error_set(err, ERR_OPERATION_NOT_ALLOWED, param_text("message", message));
+}
 
 typedef bool CommandRunner(Command *command, const Statement *statement, Error *err);
 
@@ -33,15 +40,16 @@ CommandRunner run_create_database, run_alter_database, run_drop_database, run_us
 /* table_commands.c */
 CommandRunner run_create_table, run_drop_table;
 /* view_commands.c */
-CommandRunner run_create_view, run_alter_view, run_drop_view;
+CommandRunner run_create_view, run_alter_view;
 /* alter_commands.c */
-CommandRunner run_rename, run_set_properties, run_unset_properties, run_set_location, run_add_columns;
+CommandRunner run_rename, run_set_properties, run_set_location, run_add_columns;
 CommandRunner run_change_column, run_analyze;
 /* partition_commands.c */
-CommandRunner run_add_partitions, run_drop_partitions, run_rename_partition, run_repair, run_truncate;
+CommandRunner run_add_partitions, run_drop_partitions, run_rename_partition, run_move_partition, run_repair,
+    run_truncate;
 /* show_commands.c, show_create.c */
 CommandRunner run_show_databases, run_show_current_database, run_show_tables, run_show_functions, run_show_partitions;
-CommandRunner run_show_columns, run_show_properties, run_show_create;
+CommandRunner run_show_columns, run_show_properties, run_show_catalogs, run_show_create;
 /* describe_commands.c */
 CommandRunner run_describe_database, run_describe_table, run_describe_query, run_describe_function;
 /* setting_commands.c */

@@ -21,6 +21,13 @@ bool name_of_database(const Command *command, StrList name, Str *database, Error
     return name.count <= 1 || refuse_namespace(name, err);
 }
 
+const Database *get_database(const Command *command, StrList name, Error *err) {
+    Str database;
+    return name_of_database(command, name, &database, err)
+               ? catalog_get_database(command->session->catalog, command->arena, database, err)
+               : NULL;
+}
+
 bool name_of_table(const Command *command, Str database, StrList name, ObjectName *result, Error *err) {
     name = without_catalog(name, 2);
     result->database = name.count > 1 ? arena_lower(command->arena, name.items[0]) : database;

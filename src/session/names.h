@@ -20,6 +20,8 @@ typedef struct Object {
 
 /* [spark_catalog.]database, or the current one for a name with no parts. It need not exist. */
 MUST_USE bool name_of_database(const Command *command, StrList name, Str *database, Error *err);
+/* The same, but it fails with SCHEMA_NOT_FOUND. */
+MUST_USE const Database *get_database(const Command *command, StrList name, Error *err);
 /* [[spark_catalog.]database.]table, where a missing database is `database`. It need not exist. */
 MUST_USE bool name_of_table(const Command *command, Str database, StrList name, ObjectName *result, Error *err);
 /* The name that a new temporary view would have. */

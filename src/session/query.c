@@ -4,6 +4,7 @@
 #include "catalog/listing.h"
 #include "optimize/optimize.h"
 #include "session/answer.h"
+#include "session/insert.h"
 #include "session/relations.h"
 
 /* How often planning starts again because another writer committed between two listings of one table. */
@@ -124,12 +125,24 @@ static bool explain_plan(Command *command, const Plan *plan, bool extended, Buff
 bool run_explain(Command *command, const Statement *statement, Error *err) {
     const Statement *explained = statement->explained;
     Buffer out = {.arena = command->arena};
-    if (!explained->query) {
+    if (!explained->query && !explained->inserts.count) {
         return error_unsupported(err, "EXPLAIN of a statement that holds no query");
     }
     if (explained->query &&
         !explain_plan(command, command_resolve(command, explained->query, err), statement->extended, &out, err)) {
         return false;
+    }
+    for (const Insert *insert = explained->inserts.items; insert < explained->inserts.items + explained->inserts.count;
+         insert++) {
+        const Plan *query = resolve_query(command, insert->query, err);
+        Write write;
+        if (!query || !insert_resolve(command, insert, query, &write, err)) {
+            return false;
+        }
+        buffer_format(&out, "%s== Write ==\n%s\n\n", out.size ? "\n" : "", write_describe(command->arena, &write).data);
+        if (write.rows && !explain_plan(command, write_plan(command, &write, err), statement->extended, &out, err)) {
+            return false;
+        }
     }
     Str text = buffer_str(&out);
     return answer_list(command, "plan", (StrList){&text, 1}, err);

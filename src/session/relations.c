@@ -232,6 +232,9 @@ static const Plan *find_relation(void *context, StrList name, StrList *qualifier
     Object object = {0};
     *qualifier = (StrList){0};
     if (view && is_visible(scope, view)) {
+        if (!scope->view) {
+            list_push(command->arena, &command->temporary_views_read, view->table.name);
+        }
         object = (Object){table_name(&view->table), &view->table, view};
     } else if (name_of_table(command, scope->database, name, &object.name, err) &&
                catalog_find_table(command->session->catalog, command->arena, object.name.database, object.name.name,

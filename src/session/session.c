@@ -6,6 +6,52 @@
 static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
     [STATEMENT_QUERY] = run_query,
     [STATEMENT_EXPLAIN] = run_explain,
+    [STATEMENT_INSERT] = run_insert,
+    [STATEMENT_LOAD] = run_load,
+    [STATEMENT_CREATE_DATABASE] = run_create_database,
+    [STATEMENT_ALTER_DATABASE] = run_alter_database,
+    [STATEMENT_DROP_DATABASE] = run_drop_database,
+    [STATEMENT_USE] = run_use,
+    [STATEMENT_CREATE_TABLE] = run_create_table,
+    [STATEMENT_DROP_TABLE] = run_drop_table,
+    [STATEMENT_CREATE_VIEW] = run_create_view,
+    [STATEMENT_ALTER_VIEW] = run_alter_view,
+    [STATEMENT_DROP_VIEW] = run_drop_table,
+    [STATEMENT_RENAME] = run_rename,
+    [STATEMENT_SET_PROPERTIES] = run_set_properties,
+    [STATEMENT_UNSET_PROPERTIES] = run_set_properties,
+    [STATEMENT_SET_LOCATION] = run_set_location,
+    [STATEMENT_ADD_COLUMNS] = run_add_columns,
+    [STATEMENT_CHANGE_COLUMN] = run_change_column,
+    [STATEMENT_ADD_PARTITIONS] = run_add_partitions,
+    [STATEMENT_DROP_PARTITIONS] = run_drop_partitions,
+    [STATEMENT_RENAME_PARTITION] = run_rename_partition,
+    [STATEMENT_REPAIR] = run_repair,
+    [STATEMENT_TRUNCATE] = run_truncate,
+    [STATEMENT_ANALYZE] = run_analyze,
+    [STATEMENT_SHOW_DATABASES] = run_show_databases,
+    [STATEMENT_SHOW_CURRENT_DATABASE] = run_show_current_database,
+    [STATEMENT_SHOW_CATALOGS] = run_show_catalogs,
+    [STATEMENT_SHOW_TABLES] = run_show_tables,
+    [STATEMENT_SHOW_VIEWS] = run_show_tables,
+    [STATEMENT_SHOW_FUNCTIONS] = run_show_functions,
+    [STATEMENT_SHOW_PARTITIONS] = run_show_partitions,
+    [STATEMENT_SHOW_COLUMNS] = run_show_columns,
+    [STATEMENT_SHOW_PROPERTIES] = run_show_properties,
+    [STATEMENT_SHOW_CREATE] = run_show_create,
+    [STATEMENT_DESCRIBE_DATABASE] = run_describe_database,
+    [STATEMENT_DESCRIBE_TABLE] = run_describe_table,
+    [STATEMENT_DESCRIBE_QUERY] = run_describe_query,
+    [STATEMENT_DESCRIBE_FUNCTION] = run_describe_function,
+    [STATEMENT_SET] = run_set,
+    [STATEMENT_SET_TIME_ZONE] = run_set_time_zone,
+    [STATEMENT_RESET] = run_reset,
+    [STATEMENT_ADD_JAR] = run_add_jar,
+    [STATEMENT_CACHE] = run_cache,
+    [STATEMENT_UNCACHE] = run_uncache,
+    [STATEMENT_CLEAR_CACHE] = run_clear_cache,
+    [STATEMENT_REFRESH_TABLE] = run_refresh_table,
+    [STATEMENT_REFRESH_PATH] = run_refresh_path,
 };
 
 Session *session_open(Engine *engine, Error *err) {
@@ -47,10 +93,9 @@ bool session_set(Session *session, Str key, Str value, Error *err) {
     return true;
 }
 
-/* A statement on its way to the deep stack. It is `text` until it is parsed. */
+/* A statement on its way to the deep stack. It is the command's text until it is parsed. */
 typedef struct Request {
     Command command;
-    Str text;
     const Statement *statement;
     Error *err;
     bool succeeded;
@@ -61,12 +106,10 @@ static void serve(void *context) {
     Command *command = &request->command;
     const Statement *statement = request->statement;
     if (!statement) {
-        statement = statement_parse(command->arena, request->text, command->semantics, request->err);
+        statement = statement_parse(command->arena, command->text, command->semantics, request->err);
     }
     if (statement && arena_check(command->arena, request->err)) {
-        CommandRunner *run = runners[statement->kind];
-        request->succeeded =
-            run ? run(command, statement, request->err) : error_unsupported(request->err, "this command");
+        request->succeeded = runners[statement->kind](command, statement, request->err);
         if (!request->succeeded) {
             error_at(request->err, statement->origin);
         }
@@ -90,7 +133,7 @@ static bool run_request(Request *request, Error *err) {
 }
 
 bool session_run_sql(Session *session, Str text, ResultSink sink, const Cancel *cancel, Error *err) {
-    return run_request(&(Request){{.session = session, .cancel = cancel, .sink = sink}, .text = text}, err);
+    return run_request(&(Request){{.session = session, .cancel = cancel, .sink = sink, .text = text}}, err);
 }
 
 bool session_run(Session *session, const Statement *statement, ResultSink sink, const Cancel *cancel, Error *err) {

@@ -138,7 +138,8 @@ static void parse_describe(Parser *parser, Statement *statement) {
 /* All that is left of the text, which need not be tokens, without final semicolons. */
 static Str take_raw_text(Parser *parser) {
     Token last = parser->tokens[parser->at - 1];
-    Str rest = str_slice(parser->text, (size_t)(last.text.data + last.text.size - parser->text.data), parser->text.size);
+    Str rest =
+        str_slice(parser->text, (size_t)(last.text.data + last.text.size - parser->text.data), parser->text.size);
     parser_take_rest(parser);
     for (rest = str_trim(rest); str_ends_with(rest, STR(";")); rest = str_trim(rest)) {
         rest.size--;
@@ -284,7 +285,7 @@ static const struct {
     {"SHOW TBLPROPERTIES", STATEMENT_SHOW_PROPERTIES, parse_show_properties},
     {"SHOW CREATE TABLE", STATEMENT_SHOW_CREATE, parse_show_create},
     {"SHOW TABLE EXTENDED"},
-    {"SHOW CATALOGS"},
+    {"SHOW CATALOGS", STATEMENT_SHOW_CATALOGS, parse_show_list},
     {"SHOW PROCEDURES"},
     {"DESCRIBE", STATEMENT_DESCRIBE_TABLE, parse_describe},
     {"DESC", STATEMENT_DESCRIBE_TABLE, parse_describe},

@@ -41,6 +41,7 @@ typedef enum StatementKind {
 
     STATEMENT_SHOW_DATABASES,        /* `pattern` */
     STATEMENT_SHOW_CURRENT_DATABASE, /* nothing */
+    STATEMENT_SHOW_CATALOGS,         /* `pattern` */
     STATEMENT_SHOW_TABLES,           /* the database `name`, if any; `pattern` */
     STATEMENT_SHOW_VIEWS,
     STATEMENT_SHOW_FUNCTIONS,    /* `pattern`; only the user's own if `local` */

@@ -1,0 +1,109 @@
+/* definition.c: checking and ordering a new table's columns, and choosing its format. */
+#include "session/definition.h"
+
+#include "catalog/hive_storage.h"
+#include "session/answer.h"
+
+static bool choose_provider(const Command *command, const Definition *definition, Table *table, Error *err) {
+    Options settings = command->session->settings;
+    table->hive_serde = definition->hive_serde;
+    table->provider = definition->provider;
+    bool wants_hive = table->provider.data ? str_is_fold(table->provider, "hive")
+                                           : settings_is(settings, "spark.sql.legacy.createHiveTableByDefault", "true");
+    if (!wants_hive) {
+        table->provider = table->provider.data ? table->provider : settings_text(settings, "spark.sql.sources.default");
+        return true;
+    }
+    Str name = options_get(definition->options, "fileFormat");
+    name = name.data ? name : settings_text(settings, "hive.default.fileformat");
+    const HiveStorage *storage = hive_storage_find(name);
+    if (!storage) {
+        return error_unsupported(err, "the Hive storage %.*s", STR_ARG(name));
+    }
+    table->hive_serde = true;
+    table->provider = str_from(storage->provider);
+    return true;
+}
+
+bool define_storage(const Command *command, const Definition *definition, Table *table, Error *err) {
+    const Format *format = choose_provider(command, definition, table, err) ? format_find(table->provider, err) : NULL;
+    if (!format) {
+        return false;
+    }
+    table->provider = str_from(format->name);
+    for (size_t at = 0; at < definition->options.count; at++) {
+        Option option = definition->options.items[at];
+        if (!str_is_fold(option.key, "path")) {
+            table->options = options_with(command->arena, table->options, option.key, option.value);
+        }
+    }
+    FormatContext context = {table->options, command->semantics, &command->session->engine->warnings};
+    return !format->check_options || format->check_options(&context, err);
+}
+
+static bool find_declared(const Command *command, const Table *table, FieldList columns, const char *role, Str name,
+                          Field *found, Error *err) {
+    size_t position = find_column(command, columns, name);
+    if (position == SIZE_MAX) {
+        return error_set(err, ERR_COLUMN_NOT_DEFINED_IN_TABLE, param_text("colType", role), param_id("colName", name),
+                         param_object("tableName", table_name(table)));
+    }
+    *found = columns.items[position];
+    return true;
+}
+
+static bool check_bucket_columns(const Command *command, const Table *table, StrList names, const char *role,
+                                 Error *err) {
+    Field found;
+    bool ok = true;
+    for (size_t at = 0; ok && at < names.count; at++) {
+        ok = find_declared(command, table, table->data_schema->fields, role, names.items[at], &found, err);
+    }
+    return ok;
+}
+
+bool define_columns(const Command *command, const Definition *definition, FieldList columns, Table *table, Error *err) {
+    Arena *arena = command->arena;
+    FieldList data = {0}, partitions = {0}, declared = columns;
+    for (size_t at = 0; at < definition->partition_columns.count; at++) {
+        Field column = definition->partition_columns.items[at];
+        if (column.type) {
+            list_push(arena, &declared, column);
+        } else if (!find_declared(command, table, columns, "partition", column.name, &column, err)) {
+            return false;
+        }
+        if (type_is_nested(column.type)) {
+            return error_set(err, ERR_INVALID_PARTITION_COLUMN_TYPE, param_type("type", column.type));
+        }
+        list_push(arena, &partitions, column);
+    }
+    for (size_t at = 0; at < columns.count; at++) {
+        if (find_column(command, partitions, columns.items[at].name) == SIZE_MAX) {
+            list_push(arena, &data, columns.items[at]);
+        }
+    }
+    table->data_schema = type_as_nullable(arena, type_struct(arena, data));
+    table->partition_schema = type_as_nullable(arena, type_struct(arena, partitions));
+    table->buckets = definition->buckets;
+    return check_distinct_columns(command, declared, err) && check_distinct_columns(command, partitions, err) &&
+           (data.count || !partitions.count || error_set(err, ERR_ALL_PARTITION_COLUMNS)) &&
+           check_bucket_columns(command, table, table->buckets.columns, "bucket", err) &&
+           check_bucket_columns(command, table, table->buckets.sort_columns, "sort", err);
+}
+
+const Plan *project_table_columns(const Command *command, const Plan *query, const Table *table) {
+    Arena *arena = command->arena;
+    FieldList given = expr_schema(arena, query->output)->fields, wanted = table_columns(arena, table);
+    ExprList columns = {0};
+    for (size_t at = 0; at < wanted.count; at++) {
+        list_push(arena, &columns, query->output.items[find_column(command, given, wanted.items[at].name)]);
+    }
+    return plan_project(arena, query, columns);
+}
+
+Options merge_properties(Arena *arena, Options properties, Options changes) {
+    for (size_t at = 0; at < changes.count; at++) {
+        properties = options_with(arena, properties, changes.items[at].key, changes.items[at].value);
+    }
+    return sorted_options(arena, properties);
+}

@@ -1,0 +1,17 @@
+/* definition.h: from the clauses of CREATE TABLE, or of a write to a folder, to the parts of a Table. */
+#pragma once
+
+#include "session/names.h"
+
+/* Sets the provider, the default one if none is named, and the options. */
+MUST_USE bool define_storage(const Command *command, const Definition *definition, Table *table, Error *err);
+
+/* Sets the schemas and the buckets, from `columns` and the partition columns that the definition adds or names. */
+MUST_USE bool define_columns(const Command *command, const Definition *definition, FieldList columns, Table *table,
+                             Error *err);
+
+/* The columns of the resolved `query`, from which the table was defined, in the table's order. */
+const Plan *project_table_columns(const Command *command, const Plan *query, const Table *table);
+
+/* `properties` with each of `changes` set, in order of key. */
+Options merge_properties(Arena *arena, Options properties, Options changes);

@@ -1,0 +1,42 @@
+/* lineage.c: following a column down to the scan that defines it. */
+#include "session/lineage.h"
+
+typedef struct Trace {
+    ColumnId id;
+    const Plan *scan;
+} Trace;
+
+/* The walk meets a parent before its children, so one pass follows any number of aliases. */
+static bool follow_column(const Plan *plan, void *context) {
+    Trace *trace = context;
+    ExprList named = plan->kind == PLAN_AGGREGATE ? plan->keys : plan->expressions;
+    size_t position =
+        plan->kind == PLAN_PROJECT || plan->kind == PLAN_AGGREGATE ? expr_find_column(named, trace->id) : SIZE_MAX;
+    if (position != SIZE_MAX && expr_unaliased(named.items[position])->kind == EXPR_COLUMN) {
+        trace->id = expr_unaliased(named.items[position])->id;
+    }
+    trace->scan = plan;
+    return plan->kind == PLAN_SCAN && expr_find_column(plan->columns, trace->id) != SIZE_MAX;
+}
+
+static void inherit(const Command *command, const Plan *query, ColumnId id, Field *column) {
+    Trace trace = {id};
+    if (!plan_any(query, follow_column, &trace)) {
+        return;
+    }
+    const Source *source = trace.scan->source;
+    FieldList fields = source->data_schema->fields;
+    list_append(command->arena, &fields, source->partition_schema->fields);
+    column->comment = fields.items[expr_find_column(trace.scan->columns, trace.id)].comment;
+}
+
+FieldList query_columns(const Command *command, const Plan *query) {
+    FieldList columns = {0};
+    for (size_t at = 0; at < query->output.count; at++) {
+        const Expr *given = query->output.items[at];
+        Field column = {given->name, given->type, given->nullable};
+        inherit(command, query, given->id, &column);
+        list_push(command->arena, &columns, column);
+    }
+    return columns;
+}

@@ -1,0 +1,8 @@
+/* lineage.h: what a query's columns inherit from the table columns that they merely pass on. */
+#pragma once
+
+#include "session/command.h"
+
+/* The columns of a resolved query. One that is a table's, under any name, has its comment.
+ */
+FieldList query_columns(const Command *command, const Plan *query);

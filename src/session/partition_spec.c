@@ -1,0 +1,141 @@
+/* partition_spec.c: from the constants of a PARTITION clause to folder names. */
+#include "session/partition_spec.h"
+
+#include "catalog/partition_path.h"
+#include "column/utf8.h"
+#include "column/value_text.h"
+#include "session/relations.h"
+
+bool partition_spec_refuse(const Table *table, const char *reason, Error *err) {
+    return error_set(err, ERR_INVALID_PARTITION_SPEC, param_object("tableName", table_name(table)),
+                     param_text("reason", reason));
+}
+
+static Str format_step(const Command *command, Field column, const Vector *value) {
+    return partition_path_format(command->arena, type_struct(command->arena, (FieldList){&column, 1}), &value, 0,
+                                 command->semantics.zone);
+}
+
+static const Vector *pad_to_length(Arena *arena, const Vector *value, const Type *declared) {
+    if (!declared->padded || !vector_is_valid(value, 0)) {
+        return value;
+    }
+    Str text = vector_str_at(value, 0);
+    size_t missing = declared->length - 1 - MIN(utf8_length(text), declared->length - 1);
+    return value_str(arena, value->type, arena_format(arena, "%.*s%*s", STR_ARG(text), (int)missing, ""));
+}
+
+/* As in Spark, a constant reaches the column's type by way of text. */
+static const Vector *bind_value(Command *command, const Table *table, Field column, const Expr *constant, Error *err) {
+    Arena *arena = command->arena;
+    bool legacy = settings_is(command->session->settings, "spark.sql.storeAssignmentPolicy", "LEGACY");
+    const Vector *value = resolve_constant(command, constant, err);
+    value = value ? cast_vector(arena, value, type_of(TYPE_STRING), CAST_ANSI, command->semantics, err) : NULL;
+    if (value && vector_is_valid(value, 0) && !vector_str_at(value, 0).size) {
+        partition_spec_refuse(table, "a value is empty", err);
+        return NULL;
+    }
+    if (value && str_is(vector_str_at(value, 0), DEFAULT_PARTITION)) {
+        value = value_null(arena, value->type);
+    }
+    value = value ? cast_vector(arena, value, type_as_read(arena, column.type), legacy ? CAST_LEGACY : CAST_ANSI,
+                                command->semantics, err)
+                  : NULL;
+    return value ? pad_to_length(arena, value, column.type) : NULL;
+}
+
+bool partition_spec_bind(Command *command, const Table *table, PartitionSpec spec, SpecRule rule, BoundSpec *bound,
+                         Error *err) {
+    FieldList columns = table->partition_schema->fields;
+    *bound = (BoundSpec){table, ARENA_ARRAY(command->arena, const Vector *, columns.count),
+                         ARENA_ARRAY(command->arena, Str, columns.count)};
+    for (size_t at = 0; at < spec.values.count; at++) {
+        PartitionValue given = spec.values.items[at];
+        size_t position = find_column(command, columns, given.column);
+        if (position == SIZE_MAX) {
+            return error_set(err, ERR_NO_SUCH_PARTITION_COLUMN, param_id("partitionList", given.column),
+                             param_object("tableName", table_name(table)));
+        }
+        if (!given.value) {
+            if (rule != SPEC_ANY_NAMES) {
+                return error_set(err, ERR_EMPTY_PARTITION_VALUE, param_id("partKey", given.column));
+            }
+            continue;
+        }
+        bound->values[position] = bind_value(command, table, columns.items[position], given.value, err);
+        if (!bound->values[position]) {
+            return error_at(err, given.value->origin);
+        }
+        bound->steps[position] = format_step(command, columns.items[position], bound->values[position]);
+        bound->given++;
+    }
+    while (bound->leading < columns.count && bound->values[bound->leading]) {
+        bound->leading++;
+    }
+    return rule != SPEC_ALL_VALUES || bound->given == columns.count ||
+           partition_spec_refuse(table, "every partition column needs a value", err);
+}
+
+static Str join_steps(Arena *arena, const BoundSpec *spec, size_t count) {
+    Buffer path = {.arena = arena};
+    for (size_t at = 0; at < count; at++) {
+        if (spec->steps[at].data) {
+            buffer_format(&path, "%s%.*s", path.size ? "/" : "", STR_ARG(spec->steps[at]));
+        }
+    }
+    return buffer_str(&path);
+}
+
+Str partition_spec_prefix(Arena *arena, const BoundSpec *spec) { return join_steps(arena, spec, spec->leading); }
+
+bool partition_spec_fail(Arena *arena, const BoundSpec *spec, ErrorCondition condition, Error *err) {
+    return error_set(err, condition,
+                     param_str("partitionList", join_steps(arena, spec, spec->table->partition_schema->fields.count)),
+                     param_object("tableName", table_name(spec->table)));
+}
+
+static bool has_values(const Command *command, const BoundSpec *spec, Partition partition) {
+    FieldList columns = spec->table->partition_schema->fields;
+    StrList parts = partition_path_split(command->arena, partition.name);
+    for (size_t at = 0; at < columns.count; at++) {
+        if (!spec->values[at]) {
+            continue;
+        }
+        Str text = parts.items[2 * at + 1];
+        Vector *value = (text.data ? vector_new : vector_new_nulls)(command->arena, spec->values[at]->type, 1);
+        if ((text.data && !value_parse(command->arena, text, command->semantics.zone, value, 0)) ||
+            !str_equal(format_step(command, columns.items[at], value), spec->steps[at])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool partition_spec_find(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {
+    /* A string has one spelling, so leading strings can be looked up. */
+    size_t exact = 0;
+    while (exact < spec->leading && spec->values[exact]->type->id == TYPE_STRING) {
+        exact++;
+    }
+    PartitionList listed;
+    if (!catalog_list_partitions(command->session->catalog, command->arena, spec->table,
+                                 join_steps(command->arena, spec, exact), &listed, err)) {
+        return false;
+    }
+    *found = (PartitionList){0};
+    Command scratch = *command;
+    scratch.arena = arena_child(command->arena);
+    for (size_t at = 0; at < listed.count; at++) {
+        arena_reset(scratch.arena);
+        if (exact == spec->given || has_values(&scratch, spec, listed.items[at])) {
+            list_push(command->arena, found, listed.items[at]);
+        }
+    }
+    arena_free(scratch.arena);
+    return true;
+}
+
+bool partition_spec_get(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {
+    return partition_spec_find(command, spec, found, err) &&
+           (found->count || partition_spec_fail(command->arena, spec, ERR_PARTITIONS_NOT_FOUND, err));
+}

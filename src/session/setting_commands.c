@@ -1,0 +1,72 @@
+/* setting_commands.c: SET, RESET and ADD JAR. */
+#include "session/answer.h"
+#include "session/relations.h"
+
+#include <stdlib.h>
+
+bool run_set(Command *command, const Statement *statement, Error *err) {
+    Session *session = command->session;
+    Answer answer = answer_start(command, RESULT_ROWS, "key value");
+    if (!statement->key.data) {
+        Options all = sorted_options(command->arena, session->settings);
+        for (size_t at = 0; at < all.count; at++) {
+            answer_add(&answer, all.items[at].key, all.items[at].value);
+        }
+        return answer_send(&answer, err);
+    }
+    Str key = settings_current_name(statement->key), prefix = STR("hivevar:");
+    Str stored = str_starts_with(key, prefix) ? str_slice(key, prefix.size, key.size) : key;
+    if (statement->value.data && !session_set(session, stored, statement->value, err)) {
+        return false;
+    }
+    Str value = settings_get(session->settings, stored);
+    answer_add(&answer, key, value.data ? value : STR("<undefined>"));
+    return answer_send(&answer, err);
+}
+
+static bool offset_of_interval(Command *command, const Expr *interval, Str *offset, Error *err) {
+    enum { MICROSECONDS = 1000000, MAX_SECONDS = 18 * 3600 };
+    const Vector *value = resolve_constant(command, interval, err);
+    if (!value) {
+        return false;
+    }
+    int64_t size = value->type->id == TYPE_DAY_TIME ? (int64_t)vector_integer_at(value, 0) : 1;
+    long long seconds = llabs(size / MICROSECONDS);
+    *offset = arena_format(command->arena, "%c%02lld:%02lld", size < 0 ? '-' : '+', seconds / 3600, seconds / 60 % 60);
+    *offset = seconds % 60 ? arena_format(command->arena, "%s:%02lld", offset->data, seconds % 60) : *offset;
+    *offset = seconds ? *offset : STR("Z");
+    return (size % MICROSECONDS == 0 && seconds <= MAX_SECONDS) ||
+           refuse_operation(err, "A time zone's offset is whole seconds, up to 18 hours");
+}
+
+bool run_set_time_zone(Command *command, const Statement *statement, Error *err) {
+    Statement set = {.key = STR(SETTING_TIME_ZONE),
+                     .value = statement->value.data ? statement->value : zone_name(zone_system())};
+    return (!statement->interval || offset_of_interval(command, statement->interval, &set.value, err)) &&
+           run_set(command, &set, err);
+}
+
+bool run_reset(Command *command, const Statement *statement, Error *err) {
+    Session *session = command->session;
+    Options initial = session->engine->settings;
+    if (!statement->key.data) {
+        session->settings = options_copy(session->arena, initial);
+        return true;
+    }
+    if (!settings_check_changeable(statement->key, err)) {
+        return false;
+    }
+    settings_remove(&session->settings, statement->key);
+    for (size_t at = 0; at < initial.count; at++) {
+        if (str_equal(initial.items[at].key, statement->key)) {
+            settings_put(session->arena, &session->settings, statement->key, initial.items[at].value);
+        }
+    }
+    return true;
+}
+
+bool run_add_jar(Command *command, const Statement *statement, UNUSED Error *err) {
+    warnings_report(&command->session->engine->warnings, "ADD JAR %.*s does nothing: there is no JVM.",
+                    STR_ARG(statement->path));
+    return true;
+}

@@ -1,0 +1,190 @@
+/* view_commands.c: CREATE VIEW and ALTER VIEW ... AS, for views in the catalog and temporary ones. */
+#include "session/view_commands.h"
+
+#include "session/changes.h"
+#include "session/definition.h"
+#include "session/lineage.h"
+#include "session/relations.h"
+
+static bool is_view_named(const Plan *plan, void *context) {
+    const StrList *name = context;
+    bool same = plan->kind == PLAN_VIEW && plan->names.count == name->count;
+    for (size_t at = 0; same && at < name->count; at++) {
+        same = str_equal(plan->names.items[at], name->items[at]);
+    }
+    return same;
+}
+
+static bool is_temporary(ObjectName name) { return !name.database.data || str_is(name.database, GLOBAL_TEMP_DATABASE); }
+
+/* A name that the engine made up for an expression could be spelled otherwise by a later release. */
+static bool check_columns_are_named(Arena *arena, ObjectName name, const Plan *written, const Plan *query, Error *err) {
+    while (written->kind == PLAN_WITH || written->kind == PLAN_SORT || written->kind == PLAN_LIMIT) {
+        written = plan_child(written, written->children.count - 1);
+    }
+    for (size_t at = 0; written->kind == PLAN_SELECT && at < written->expressions.count; at++) {
+        const Expr *item = written->expressions.items[at];
+        if (item->kind == EXPR_FUNCTION && written->expressions.count == query->output.count &&
+            str_find(query->output.items[at]->name, STR("(")) != SIZE_MAX) {
+            error_set(err, ERR_VIEW_WITHOUT_ALIAS, param_object("name", name),
+                      param_id("attr", arena_str(arena, query->output.items[at]->name)));
+            return error_at(err, item->origin);
+        }
+    }
+    return true;
+}
+
+static bool name_view_columns(const Command *command, FieldList names, const Plan *query, Table *view, Error *err) {
+    Arena *arena = command->arena;
+    if (names.count && names.count != query->output.count) {
+        return error_set(err, names.count > query->output.count ? ERR_VIEW_TOO_FEW_COLUMNS : ERR_VIEW_TOO_MANY_COLUMNS,
+                         param_object("viewName", table_name(view)));
+    }
+    FieldList columns = query_columns(command, query);
+    for (size_t at = 0; at < columns.count; at++) {
+        list_push(arena, &view->view_query_columns, columns.items[at].name);
+        if (names.count) {
+            columns.items[at].name = names.items[at].name;
+            columns.items[at].comment = names.items[at].comment;
+        }
+    }
+    view->data_schema = type_struct(arena, columns);
+    view->partition_schema = type_struct(arena, (FieldList){0});
+    return check_distinct_columns(command, columns, err);
+}
+
+static bool define_from_text(Command *command, ObjectName name, const Statement *statement, TemporaryView *view,
+                             Error *err) {
+    Arena *arena = command->arena;
+    const Definition *definition = &statement->definition;
+    const Plan *query = resolve_query(command, statement->query, err);
+    if (!query) {
+        return false;
+    }
+    StrList parts = name_parts(arena, name);
+    if (plan_any(query, is_view_named, &parts)) {
+        return error_set(err, ERR_RECURSIVE_VIEW, param_object("viewIdent", name));
+    }
+    *view = (TemporaryView){{name.database, name.name, TABLE_VIEW, .comment = definition->comment,
+                             .properties = merge_properties(arena, (Options){0}, definition->properties),
+                             .view_text = statement->query_text, .view_database = command->session->database,
+                             .view_settings = settings_for_view(arena, command->session->settings)},
+                            command->temporary_views_read};
+    if (!is_temporary(name) && view->temporary_inputs.count) {
+        return error_set(err, ERR_INVALID_TEMP_OBJ_REFERENCE, param_object("objName", name),
+                         param_id("tempObjName", view->temporary_inputs.items[0]));
+    }
+    return (is_temporary(name) || definition->columns.count ||
+            check_columns_are_named(arena, name, statement->query, query, err)) &&
+           name_view_columns(command, definition->columns, query, &view->table, err);
+}
+
+/* ---- Temporary views. ---- */
+
+static bool put_temporary_view(Command *command, const TemporaryView *view, bool replace, Error *err) {
+    ObjectName name = table_name(&view->table);
+    TemporaryViews *views = views_holding(command, name);
+    const TemporaryView *old = temporary_views_find(views, command->arena, name.name);
+    if (old && !replace) {
+        return error_set(err, ERR_TEMP_VIEW_ALREADY_EXISTS, param_id("relationName", name.name));
+    }
+    if (old && old->plan && view->plan && type_equal(old->table.data_schema, view->table.data_schema) &&
+        plan_same_result(command->arena, old->plan, view->plan) && view->plan->kind != PLAN_VIEW &&
+        old->plan->kind != PLAN_VIEW) {
+        return true;
+    }
+    if (!temporary_views_put(views, view, err)) {
+        return false;
+    }
+    if (old) {
+        change_removed_view(command, old, true);
+    }
+    return true;
+}
+
+bool create_view_of_plan(Command *command, ObjectName name, const Plan *plan, bool replace, Error *err) {
+    TemporaryView view = {
+        {name.database, name.name, TABLE_VIEW, .data_schema = expr_schema(command->arena, plan->output)}, .plan = plan};
+    return put_temporary_view(command, &view, replace, err);
+}
+
+bool drop_temporary_view(Command *command, const Object *view, UNUSED Error *err) {
+    temporary_views_remove(views_holding(command, view->name), view->name.name);
+    change_removed_view(command, view->temporary, !view->temporary->plan);
+    return true;
+}
+
+static bool create_view_of_files(Command *command, ObjectName name, const Statement *statement, Error *err) {
+    const Definition *definition = &statement->definition;
+    Table files = {0};
+    Str path = options_get(definition->options, "path");
+    if (!define_storage(command, definition, &files, err) ||
+        (!path.data && !refuse_operation(err, "A view of files needs OPTIONS (path '...')"))) {
+        return false;
+    }
+    const Type *schema = definition->columns.count
+                             ? type_as_read(command->arena, type_struct(command->arena, definition->columns))
+                             : NULL;
+    const Source *source = resolve_files(command, files.provider, path, files.options, schema, err);
+    return source && create_view_of_plan(command, name, plan_scan(command->arena, source), statement->replace, err);
+}
+
+static bool create_temporary_view(Command *command, const Statement *statement, Error *err) {
+    if (statement->name.count != 1) {
+        return error_set(err, ERR_TEMP_VIEW_NAME_TOO_MANY_PARTS, param_name("actualName", statement->name));
+    }
+    ObjectName name =
+        name_of_temporary_view(command, statement->name.items[0], statement->scope == VIEW_GLOBAL_TEMPORARY);
+    TemporaryView view;
+    return statement->query ? define_from_text(command, name, statement, &view, err) &&
+                                  put_temporary_view(command, &view, statement->replace, err)
+                            : create_view_of_files(command, name, statement, err);
+}
+
+/* ---- Views in the catalog. ---- */
+
+static bool replace_view(Command *command, const Table *old, const Table *view, const char *operation, Error *err) {
+    if (old->kind != TABLE_VIEW) {
+        return error_set(err, ERR_EXPECT_VIEW_NOT_TABLE, param_object("tableName", table_name(old)),
+                         param_text("operation", operation));
+    }
+    if (!catalog_alter_table(command->session->catalog, command->arena, old, view, err)) {
+        return false;
+    }
+    change_removed_object(command, table_name(old));
+    return true;
+}
+
+bool run_create_view(Command *command, const Statement *statement, Error *err) {
+    if (statement->scope != VIEW_PERSISTENT) {
+        return create_temporary_view(command, statement, err);
+    }
+    Catalog *catalog = command->session->catalog;
+    ObjectName name;
+    TemporaryView view;
+    const Table *old;
+    if (!name_of_table(command, command->session->database, statement->name, &name, err) ||
+        !catalog_find_table(catalog, command->arena, name.database, name.name, &old, err)) {
+        return false;
+    }
+    if (old && !statement->replace) {
+        return statement->if_not_exists ||
+               error_set(err, ERR_TABLE_OR_VIEW_ALREADY_EXISTS, param_object("relationName", name));
+    }
+    return define_from_text(command, name, statement, &view, err) &&
+           (old ? replace_view(command, old, &view.table, "CREATE OR REPLACE VIEW", err)
+                : catalog_create_table(catalog, command->arena, &view.table, (PartitionList){0}, err));
+}
+
+bool run_alter_view(Command *command, const Statement *statement, Error *err) {
+    Object old;
+    TemporaryView view;
+    if (!get_object(command, statement->name, &old, err) ||
+        !define_from_text(command, old.name, statement, &view, err)) {
+        return false;
+    }
+    view.table.comment = old.table->comment;
+    view.table.properties = old.table->properties;
+    return old.temporary ? put_temporary_view(command, &view, true, err)
+                         : replace_view(command, old.table, &view.table, "ALTER VIEW ... AS", err);
+}
