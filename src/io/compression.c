@@ -1,19 +1,16 @@
 /* The table of block codecs, over their libraries. */
 #include "io/compression.h"
 
-#define ZLIB_CONST
 #include <brotli/decode.h>
+#include <libdeflate.h>
 #include <limits.h>
 #include <lz4.h>
 #include <snappy-c.h>
-#include <zlib.h>
 #include <zstd.h>
 
 enum {
-    GZIP_WINDOW = 16 + MAX_WBITS,
-    GZIP_OR_ZLIB_WINDOW = 32 + MAX_WBITS,
-    GZIP_MEMORY_LEVEL = 8,
-    GZIP_FRAME_SIZE = 18,
+    DEFLATE_LEVEL = 4,
+    GZIP_FIRST_BYTE = 0x1f,
     HADOOP_SIZE_BYTES = 4,
     /* Hadoop's reader has a buffer of 256 KB for each compressed block. */
     HADOOP_BLOCK_SIZE = 128 << 10,
@@ -21,69 +18,73 @@ enum {
 
 typedef struct CodecRow {
     const char *name;
-    bool (*decompress)(Str input, char *output, size_t size);
+    /* In both, `*size` is the room on the way in, and what was used on the way out. */
+    bool (*decompress)(Str input, char *output, size_t *size);
     size_t (*bound)(size_t size);
-    /* `*size` is the room on the way in, and what was used on the way out. */
     bool (*compress)(Str input, char *output, size_t *size);
 } CodecRow;
 
-static bool none_decompress(Str input, char *output, size_t size) {
-    if (input.size == size && size > 0) {
-        memcpy(output, input.data, size);
+static bool copy(Str input, char *output, size_t *size) {
+    if (input.size > *size) {
+        return false;
     }
-    return input.size == size;
+    *size = input.size;
+    return input.size == 0 || memcpy(output, input.data, input.size);
 }
 
 static size_t none_bound(size_t size) { return size; }
 
-static bool none_compress(Str input, char *output, size_t *size) { return none_decompress(input, output, *size); }
-
-static bool snappy_block_decompress(Str input, char *output, size_t size) {
-    size_t produced = size;
-    return snappy_uncompress(input.data, input.size, output, &produced) == SNAPPY_OK && produced == size;
+static bool snappy_block_decompress(Str input, char *output, size_t *size) {
+    return snappy_uncompress(input.data, input.size, output, size) == SNAPPY_OK;
 }
 
 static bool snappy_block_compress(Str input, char *output, size_t *size) {
     return snappy_compress(input.data, input.size, output, size) == SNAPPY_OK;
 }
 
-static z_stream gzip_stream(Str input, char *output, size_t size) {
-    return (z_stream){.next_in = (const Bytef *)input.data,
-                      .avail_in = (uInt)input.size,
-                      .next_out = (Bytef *)output,
-                      .avail_out = (uInt)size};
-}
-
-/* A block may hold several gzip members, one after the other. */
-static bool gzip_decompress(Str input, char *output, size_t size) {
-    z_stream stream = gzip_stream(input, output, size);
-    if (inflateInit2(&stream, GZIP_OR_ZLIB_WINDOW) != Z_OK) {
-        return false;
+/* A block may hold several gzip members, one after the other. Some writers give it zlib's frame instead. */
+static bool gzip_decompress(Str input, char *output, size_t *size) {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    bool ok = inflater && input.size > 0;
+    size_t done = 0;
+    for (size_t read = 0, written = 0; ok && input.size > 0 && done < *size; done += written) {
+        ok = (input.data[0] == GZIP_FIRST_BYTE ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex)(
+                 inflater, input.data, input.size, output + done, *size - done, &read, &written) == LIBDEFLATE_SUCCESS;
+        input = str_slice(input, ok ? read : 0, input.size);
     }
-    bool ok = inflate(&stream, Z_FINISH) == Z_STREAM_END;
-    while (ok && stream.avail_out > 0) {
-        ok = inflateReset(&stream) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
-    }
-    inflateEnd(&stream);
+    libdeflate_free_decompressor(inflater);
+    *size = done;
     return ok;
 }
 
-static size_t gzip_bound(size_t size) { return compressBound(size) + GZIP_FRAME_SIZE; }
+static bool deflate_decompress(Str input, char *output, size_t *size) {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    bool ok = inflater && libdeflate_deflate_decompress(inflater, input.data, input.size, output, *size, size) ==
+                              LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    return ok;
+}
+
+static size_t gzip_bound(size_t size) { return libdeflate_gzip_compress_bound(NULL, size); }
+
+static bool deflate_with(__typeof__(libdeflate_gzip_compress) *compress, Str input, char *output, size_t *size) {
+    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
+    *size = deflater ? compress(deflater, input.data, input.size, output, *size) : 0;
+    libdeflate_free_compressor(deflater);
+    return *size > 0;
+}
 
 static bool gzip_compress(Str input, char *output, size_t *size) {
-    z_stream stream = gzip_stream(input, output, *size);
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) !=
-        Z_OK) {
-        return false;
-    }
-    bool ok = deflate(&stream, Z_FINISH) == Z_STREAM_END;
-    *size = stream.total_out;
-    deflateEnd(&stream);
-    return ok;
+    return deflate_with(libdeflate_gzip_compress, input, output, size);
 }
 
-static bool zstd_decompress(Str input, char *output, size_t size) {
-    return ZSTD_decompress(output, size, input.data, input.size) == size;
+static bool deflate_compress(Str input, char *output, size_t *size) {
+    return deflate_with(libdeflate_deflate_compress, input, output, size);
+}
+
+static bool zstd_decompress(Str input, char *output, size_t *size) {
+    *size = ZSTD_decompress(output, *size, input.data, input.size);
+    return !ZSTD_isError(*size);
 }
 
 static bool zstd_compress(Str input, char *output, size_t *size) {
@@ -91,8 +92,10 @@ static bool zstd_compress(Str input, char *output, size_t *size) {
     return !ZSTD_isError(*size);
 }
 
-static bool lz4_decompress(Str input, char *output, size_t size) {
-    return LZ4_decompress_safe(input.data, output, (int)input.size, (int)size) == (int)size;
+static bool lz4_decompress(Str input, char *output, size_t *size) {
+    int produced = LZ4_decompress_safe(input.data, output, (int)input.size, (int)*size);
+    *size = (size_t)produced;
+    return produced >= 0;
 }
 
 static size_t lz4_bound(size_t size) { return (size_t)LZ4_compressBound((int)size); }
@@ -139,8 +142,8 @@ static bool hadoop_frames_decompress(Str input, char *output, size_t size) {
 }
 
 /* Early versions of parquet-cpp wrote a raw block under this codec's number. */
-static bool hadoop_decompress(Str input, char *output, size_t size) {
-    return hadoop_frames_decompress(input, output, size) || lz4_decompress(input, output, size);
+static bool hadoop_decompress(Str input, char *output, size_t *size) {
+    return hadoop_frames_decompress(input, output, *size) || lz4_decompress(input, output, size);
 }
 
 static size_t hadoop_bound(size_t size) {
@@ -165,29 +168,37 @@ static bool hadoop_compress(Str input, char *output, size_t *size) {
     return true;
 }
 
-static bool brotli_decompress(Str input, char *output, size_t size) {
-    size_t produced = size;
-    return BrotliDecoderDecompress(input.size, (const uint8_t *)input.data, &produced, (uint8_t *)output) ==
-               BROTLI_DECODER_RESULT_SUCCESS &&
-           produced == size;
+static bool brotli_decompress(Str input, char *output, size_t *size) {
+    return BrotliDecoderDecompress(input.size, (const uint8_t *)input.data, size, (uint8_t *)output) ==
+           BROTLI_DECODER_RESULT_SUCCESS;
 }
 
 static const CodecRow codecs[] = {
-    [CODEC_NONE] = {"uncompressed data", none_decompress, none_bound, none_compress},
+    [CODEC_NONE] = {"uncompressed data", copy, none_bound, copy},
     [CODEC_SNAPPY] = {"snappy", snappy_block_decompress, snappy_max_compressed_length, snappy_block_compress},
     [CODEC_GZIP] = {"gzip", gzip_decompress, gzip_bound, gzip_compress},
+    [CODEC_DEFLATE] = {"deflate", deflate_decompress, gzip_bound, deflate_compress},
     [CODEC_ZSTD] = {"zstd", zstd_decompress, ZSTD_compressBound, zstd_compress},
     [CODEC_LZ4] = {"lz4", lz4_decompress, lz4_bound, lz4_compress},
     [CODEC_LZ4_HADOOP] = {"lz4", hadoop_decompress, hadoop_bound, hadoop_compress},
     [CODEC_BROTLI] = {"brotli", brotli_decompress, none_bound, NULL},
 };
 
-bool codec_decompress(Codec codec, Str input, void *output, size_t output_size, Error *err) {
-    if (input.size > INT_MAX || output_size > INT_MAX) {
+static bool error_not_valid(Codec codec, Error *err) {
+    return error_set(err, ERR_CORRUPT_COMPRESSED_DATA, param_text("codec", codecs[codec].name));
+}
+
+bool codec_decompress_at_most(Codec codec, Str input, void *output, size_t *output_size, Error *err) {
+    if (input.size > INT_MAX || *output_size > INT_MAX) {
         return error_limit(err, "The size of a compressed block", INT_MAX);
     }
-    return codecs[codec].decompress(input, output, output_size) ||
-           error_set(err, ERR_CORRUPT_COMPRESSED_DATA, param_text("codec", codecs[codec].name));
+    return codecs[codec].decompress(input, output, output_size) || error_not_valid(codec, err);
+}
+
+bool codec_decompress(Codec codec, Str input, void *output, size_t output_size, Error *err) {
+    size_t produced = output_size;
+    return codec_decompress_at_most(codec, input, output, &produced, err) &&
+           (produced == output_size || error_not_valid(codec, err));
 }
 
 size_t codec_compress_bound(Codec codec, size_t input_size) { return codecs[codec].bound(input_size); }

@@ -7,6 +7,7 @@ typedef enum Codec {
     CODEC_NONE,
     CODEC_SNAPPY,
     CODEC_GZIP,
+    CODEC_DEFLATE, /* with no frame */
     CODEC_ZSTD,
     CODEC_LZ4,        /* a raw block */
     CODEC_LZ4_HADOOP, /* raw blocks in Hadoop's frames */
@@ -15,6 +16,8 @@ typedef enum Codec {
 
 /* `output_size` is the exact size of the original. Fails on corrupt input. */
 MUST_USE bool codec_decompress(Codec codec, Str input, void *output, size_t output_size, Error *err);
+/* The same where only a limit is known. `*output_size` becomes the size of the original. */
+MUST_USE bool codec_decompress_at_most(Codec codec, Str input, void *output, size_t *output_size, Error *err);
 
 /* The room that codec_compress needs. */
 size_t codec_compress_bound(Codec codec, size_t input_size);

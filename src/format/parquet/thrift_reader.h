@@ -11,33 +11,13 @@
  * unexpected type is skipped and reads as zero, as Thrift prescribes. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/varint.h"
 #include "format/parquet/constants.h"
 
 typedef struct ThriftField {
     int32_t id;
     ThriftType type; /* a boolean field's type is its value */
 } ThriftField;
-
-/* An unsigned LEB128 number. Parquet's own encodings use these too. */
-static ALWAYS_INLINE uint64_t varint_read(ByteReader *in) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && in->next < in->end; shift += 7) {
-        uint8_t byte = (uint8_t)*in->next++;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80) {
-            return value;
-        }
-    }
-    in->failed = true;
-    in->next = in->end;
-    return 0;
-}
-
-static ALWAYS_INLINE int64_t zigzag_read(ByteReader *in) {
-    uint64_t value = varint_read(in);
-    return (int64_t)(value >> 1 ^ -(value & 1));
-}
 
 /* False at the end of the struct. */
 bool thrift_next_field(ByteReader *in, ThriftField *field);

@@ -1,9 +1,9 @@
 /* write_chunk.c: gathers a leaf's entries into pages, and pages into column chunks. */
 #include "format/parquet/write_chunk.h"
 
-#include "format/parquet/write_dictionary.h"
 #include "format/parquet/write_plain.h"
 #include "format/parquet/write_runs.h"
+#include "format/write_dictionary.h"
 
 /* A page is small enough to be still in the cache when it is compressed. */
 enum { PAGE_ENTRIES = 1 << 15, PAGE_BYTES = 1 << 18, LARGEST_PAGE = INT32_MAX / 5 * 4, DICTIONARY_TRIAL = 4096 };
@@ -225,7 +225,7 @@ static bool append_plain(ChunkWriter *chunk, const LeafEntries *entries, Error *
     if (vector->form != VECTOR_FLAT || entries->values.rows) {
         vector = vector_gather(chunk->scratch, vector, entries->values);
     }
-    return bounds_widen(&chunk->bounds, chunk->leaf, vector->values, count, err) &&
+    return bounds_widen(&chunk->bounds, chunk->leaf->type->storage, vector->values, count, err) &&
            (chunk->leaf->physical == PHYSICAL_BOOLEAN
                 ? append_booleans(&chunk->page.codes, vector->values, count, err)
                 : plain_append(chunk->leaf, vector->values, count, &chunk->page.plain, err));
@@ -277,7 +277,7 @@ static bool write_dictionary_page(ChunkWriter *chunk, ChunkOutput *output, Error
     const WriteDictionary *dictionary = &chunk->dictionary;
     Growable *plain = &chunk->page.plain;
     Growable *stored = &chunk->page.codes;
-    if (!bounds_widen(&chunk->bounds, chunk->leaf, dictionary->values.data, dictionary->count, err) ||
+    if (!bounds_widen(&chunk->bounds, chunk->leaf->type->storage, dictionary->values.data, dictionary->count, err) ||
         !plain_append(chunk->leaf, dictionary->values.data, dictionary->count, plain, err)) {
         return false;
     }

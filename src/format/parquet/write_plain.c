@@ -102,3 +102,28 @@ bool plain_append(const WriteLeaf *leaf, const void *values, size_t count, Growa
     out->size += count * leaf->physical_width;
     return true;
 }
+
+bool bounds_encode(const ValueBounds *bounds, const WriteLeaf *leaf, Arena *arena, Str encoded[2], Error *err) {
+    encoded[BOUND_LOW] = encoded[BOUND_HIGH] = (Str){0};
+    Storage storage = leaf->type->storage;
+    /* The format gives INT96 no order. */
+    bool is_known = bounds->any && !bounds->unusable && leaf->physical != PHYSICAL_INT96;
+    for (int side = BOUND_LOW; side <= BOUND_HIGH && is_known; side++) {
+        if (storage == STORAGE_STRING) {
+            encoded[side] = growable_str(&bounds->strings[side]);
+            continue;
+        }
+        /* The first bytes of a wide integer are the same number in any narrower storage. */
+        float narrow = (float)bounds->reals[side];
+        const void *value = storage == STORAGE_FLOAT    ? (const void *)&narrow
+                            : storage == STORAGE_DOUBLE ? (const void *)&bounds->reals[side]
+                                                        : (const void *)&bounds->integers[side];
+        Growable *bytes = ARENA_NEW(arena, Growable);
+        growable_init(bytes, arena);
+        if (!plain_append(leaf, value, 1, bytes, err)) {
+            return false;
+        }
+        encoded[side] = growable_str(bytes);
+    }
+    return true;
+}

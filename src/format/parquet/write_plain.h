@@ -3,24 +3,11 @@
  * `values` is always an array with no NULLs, in the storage of the leaf's type. */
 #pragma once
 
-#include "base/growable.h"
 #include "format/parquet/write_schema.h"
+#include "format/value_bounds.h"
 
 /* Appends to `out`. A boolean takes a whole byte here, as statistics want; pages pack theirs. */
 MUST_USE bool plain_append(const WriteLeaf *leaf, const void *values, size_t count, Growable *out, Error *err);
-
-/* The least and the greatest value so far, each in the member that suits the storage. */
-typedef struct ValueBounds {
-    bool any;
-    bool unusable; /* a NaN was seen, or a bound is too long for a footer */
-    Int128 integers[2];
-    double reals[2];
-    Growable strings[2];
-} ValueBounds;
-
-void bounds_init(ValueBounds *bounds, Arena *arena);
-void bounds_clear(ValueBounds *bounds);
-MUST_USE bool bounds_widen(ValueBounds *bounds, const WriteLeaf *leaf, const void *values, size_t count, Error *err);
 
 /* Encodes the minimum and the maximum into `arena`. They are absent if there are none that a reader could trust. */
 MUST_USE bool bounds_encode(const ValueBounds *bounds, const WriteLeaf *leaf, Arena *arena, Str encoded[2], Error *err);

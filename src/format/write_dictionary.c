@@ -1,5 +1,5 @@
 /* write_dictionary.c: a small open-addressing table from value to code. */
-#include "format/parquet/write_dictionary.h"
+#include "format/write_dictionary.h"
 
 #include "base/hash.h"
 
