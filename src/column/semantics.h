@@ -2,6 +2,7 @@
  * view keeps the settings that it was made under. */
 #pragma once
 
+#include "column/type.h"
 #include "column/zone.h"
 
 typedef enum Variation {
@@ -23,6 +24,11 @@ static inline bool semantics_has(Semantics semantics, Variation variation) {
 
 static inline bool semantics_same_name(Semantics semantics, Str a, Str b) {
     return semantics.case_sensitive ? str_equal(a, b) : str_equal_fold(a, b);
+}
+
+/* What the plain word TIMESTAMP stands for. */
+static inline TypeId semantics_timestamp(Semantics semantics) {
+    return semantics_has(semantics, WITH_TIMESTAMP_IS_NTZ) ? TYPE_TIMESTAMP_NTZ : TYPE_TIMESTAMP;
 }
 
 bool semantics_equal(Semantics a, Semantics b);

@@ -34,8 +34,9 @@ static inline bool make_date_row(Row *row) {
 ROW_KERNEL(make_date)
 
 static bool return_wall_time(const Row *row, WallTime wall) {
-    const Zone *zone = row->call->count > ZONE_ARGUMENT ? zone_find(row_str(row, ZONE_ARGUMENT), row->err)
-                                                        : temporal_zone(row->call, row->out->type);
+    const Zone *zone = row->call->count > ZONE_ARGUMENT && row->out->type->id == TYPE_TIMESTAMP
+                           ? zone_find(row_str(row, ZONE_ARGUMENT), row->err)
+                           : temporal_zone(row->call, row->out->type);
     if (!zone) {
         return false;
     }
@@ -136,9 +137,9 @@ ROW_KERNEL(convert_zone)
 #define FIELDS "int, int, int, int, int, any"
 #define MAKE_TIMESTAMP(name, signature, variant, summary)                                                              \
     { name, signature, summary, FUNCTION_MAY_BE_NULL, variant, .bind = bind_seconds, .kernel = make_timestamp }
-#define MAKE_ZONED(name, variant, summary)                                                                             \
-    MAKE_TIMESTAMP(name, FIELDS ", [string] -> timestamp", variant, summary), {                                        \
-        name, "date -> timestamp", "The start of a day.", FUNCTION_MAY_BE_NULL, variant, .kernel = start_of_day        \
+#define MAKE_ZONED(name, result, variant, summary)                                                                     \
+    MAKE_TIMESTAMP(name, FIELDS ", [string] -> " result, variant, summary), {                                          \
+        name, "date -> " result, "The start of a day.", FUNCTION_MAY_BE_NULL, variant, .kernel = start_of_day          \
     }
 #define CONVERT_ZONE(zones)                                                                                            \
     {                                                                                                                  \
@@ -150,10 +151,12 @@ ROW_KERNEL(convert_zone)
 static const Function functions[] = {
     {"make_date", "int, int, int -> date", "The date of a year, a month and a day.", FUNCTION_MAY_BE_NULL,
      .kernel = make_date},
-    MAKE_ZONED("make_timestamp", 0, "The timestamp of six fields from the year to the seconds, in a zone."),
-    MAKE_ZONED("make_timestamp_ltz", 0, "The same as make_timestamp."),
-    MAKE_ZONED("try_make_timestamp", TEMPORAL_TRY, "As make_timestamp, but NULL for a field out of range."),
-    MAKE_ZONED("try_make_timestamp_ltz", TEMPORAL_TRY, "The same as try_make_timestamp."),
+    MAKE_ZONED("make_timestamp", "session_timestamp", 0,
+               "The timestamp of six fields from the year to the seconds, in a zone."),
+    MAKE_ZONED("make_timestamp_ltz", "timestamp", 0, "The same as make_timestamp."),
+    MAKE_ZONED("try_make_timestamp", "session_timestamp", TEMPORAL_TRY,
+               "As make_timestamp, but NULL for a field out of range."),
+    MAKE_ZONED("try_make_timestamp_ltz", "timestamp", TEMPORAL_TRY, "The same as try_make_timestamp."),
     MAKE_TIMESTAMP("make_timestamp_ntz", FIELDS " -> timestamp_ntz", 0, "The timestamp, with no zone, of six fields."),
     MAKE_TIMESTAMP("try_make_timestamp_ntz", FIELDS " -> timestamp_ntz", TEMPORAL_TRY,
                    "As make_timestamp_ntz, but NULL for a field out of range."),

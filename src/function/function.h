@@ -84,7 +84,8 @@ struct Function {
      * int, bigint, float, double, string, binary, date, timestamp, timestamp_ntz) or a class that keeps the argument's
      * own type (any, integral, numeric, decimal, year_month, day_time, array, map, struct). `[x]` is optional and
      * `x...` is any number. Arguments named T are all cast to their common type. The result is a type, `array<type>`,
-     * T, `$n` for the type of argument n (from 1), or `?` where `bind` decides.
+     * T, `$n` for the type of argument n (from 1), `session_timestamp` for the one that spark.sql.timestampType names,
+     * or `?` where `bind` decides.
      *
      * Among rows of one name, the first that needs no cast is taken, else the first that casts can reach. */
     const char *signature;

@@ -121,7 +121,7 @@ static const Type *result_named(const Signature *signature, const Binding *bindi
     if (str_starts_with(name, STR("$")) && str_to_int64(str_slice(name, 1, name.size), &position)) {
         return (size_t)position <= binding->count ? binding->types[position - 1] : NULL;
     }
-    TypeId id = id_named(name);
+    TypeId id = str_is(name, "session_timestamp") ? semantics_timestamp(binding->semantics) : id_named(name);
     return id == TYPE_NULL || id == TYPE_DECIMAL || id >= TYPE_ARRAY ? NULL : type_of(id);
 }
 

@@ -60,7 +60,7 @@ static const Setting table[] = {
     {"spark.sql.function.eltOutputAsString", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
     {"spark.sql.chunkBase64String.enabled", VALUE_BOOLEAN, "true", KEPT_BY_VIEW},
     {"spark.sql.mapKeyDedupPolicy", VALUE_CHOICE, "EXCEPTION", KEPT_BY_VIEW, "EXCEPTION|LAST_WIN"},
-    {"spark.sql.timestampType", VALUE_CHOICE, "TIMESTAMP_LTZ", DEFAULT_ONLY, "TIMESTAMP_LTZ|TIMESTAMP_NTZ"},
+    {"spark.sql.timestampType", VALUE_CHOICE, "TIMESTAMP_LTZ", KEPT_BY_VIEW, "TIMESTAMP_LTZ|TIMESTAMP_NTZ"},
     {"spark.sql.binaryOutputStyle", VALUE_TEXT, "UTF-8", DEFAULT_ONLY},
     {"spark.sql.defaultCatalog", VALUE_TEXT, "spark_catalog", DEFAULT_ONLY},
     {"spark.sql.legacy.timeParserPolicy", VALUE_CHOICE, "CORRECTED", KEPT_BY_VIEW, REBASE_MODES},

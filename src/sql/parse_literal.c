@@ -130,6 +130,9 @@ static const Expr *parse_typed_literal(Parser *parser) {
         TypeId id = token_is_any(name, "DATE")            ? TYPE_DATE
                     : token_is_any(name, "TIMESTAMP_NTZ") ? TYPE_TIMESTAMP_NTZ
                                                           : TYPE_TIMESTAMP;
+        if (token_is_any(name, "TIMESTAMP") && !timestamp_text_has_zone(text)) {
+            id = semantics_timestamp(parser->semantics);
+        }
         if (is_special_datetime(text)) {
             ExprList children = EXPR_LIST(parser->arena, parser_string_literal(parser, first, text));
             return parser_expr(parser, first, (Expr){.kind = EXPR_CAST, .type = type_of(id), .children = children});

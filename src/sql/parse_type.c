@@ -6,18 +6,10 @@ static const struct {
     const char *names;
     TypeId id;
 } simple_types[] = {
-    {"BOOLEAN", TYPE_BOOLEAN},
-    {"TINYINT BYTE", TYPE_TINYINT},
-    {"SMALLINT SHORT", TYPE_SMALLINT},
-    {"INT INTEGER", TYPE_INT},
-    {"BIGINT LONG", TYPE_BIGINT},
-    {"FLOAT REAL", TYPE_FLOAT},
-    {"DOUBLE", TYPE_DOUBLE},
-    {"STRING", TYPE_STRING},
-    {"BINARY", TYPE_BINARY},
-    {"DATE", TYPE_DATE},
-    {"TIMESTAMP TIMESTAMP_LTZ", TYPE_TIMESTAMP},
-    {"TIMESTAMP_NTZ", TYPE_TIMESTAMP_NTZ},
+    {"BOOLEAN", TYPE_BOOLEAN}, {"TINYINT BYTE", TYPE_TINYINT},    {"SMALLINT SHORT", TYPE_SMALLINT},
+    {"INT INTEGER", TYPE_INT}, {"BIGINT LONG", TYPE_BIGINT},      {"FLOAT REAL", TYPE_FLOAT},
+    {"DOUBLE", TYPE_DOUBLE},   {"STRING", TYPE_STRING},           {"BINARY", TYPE_BINARY},
+    {"DATE", TYPE_DATE},       {"TIMESTAMP_LTZ", TYPE_TIMESTAMP}, {"TIMESTAMP_NTZ", TYPE_TIMESTAMP_NTZ},
     {"VOID", TYPE_NULL},
 };
 
@@ -137,6 +129,9 @@ static const Type *parse_nested_type(Parser *parser, int depth) {
     size_t first = parser->at;
     if (parser_accept(parser, "TIMESTAMP WITHOUT TIME ZONE")) {
         return type_of(TYPE_TIMESTAMP_NTZ);
+    }
+    if (!parser_sees_at(parser, 1, "(") && parser_accept(parser, "TIMESTAMP")) {
+        return type_of(semantics_timestamp(parser->semantics));
     }
     parser_refuse(parser, "STRING COLLATE", "collations");
     for (size_t index = 0; index < COUNT_OF(simple_types); index++) {

@@ -1,0 +1,77 @@
+/* Decimal arithmetic against plain integers where those suffice, and against identities where they do not. */
+#include "column/decimal.h"
+#include "property.h"
+
+#include <stdlib.h>
+
+enum { TRIALS = 20000 };
+
+static Decimal draw_decimal(int most_digits) {
+    int digits = (int)draw_between(1, most_digits);
+    Int128 size = (Int128)(((UInt128)draw() << 64 | draw()) % (UInt128)decimal_powers[digits]);
+    return (Decimal){draw() % 2 ? size : -size, (int)draw_between(0, most_digits)};
+}
+
+static Int128 divide_half_up(Int128 dividend, Int128 divisor) {
+    Int128 a = dividend < 0 ? -dividend : dividend, b = divisor < 0 ? -divisor : divisor;
+    return (2 * a + b) / (2 * b) * ((dividend < 0) != (divisor < 0) ? -1 : 1);
+}
+
+static void small_operands_agree_with_integers(UNUSED void **state) {
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Decimal a = draw_decimal(9), b = draw_decimal(9);
+        const Type *type = type_decimal(38, (int)draw_between(0, 9));
+        Int128 unit = decimal_powers[type->scale], a_unit = decimal_powers[a.scale], b_unit = decimal_powers[b.scale],
+               result;
+        assert_true(decimal_add(a, b, type, &result));
+        assert_true(result == divide_half_up((a.unscaled * b_unit + b.unscaled * a_unit) * unit, a_unit * b_unit));
+        assert_true(decimal_multiply(a, b, type, &result));
+        assert_true(result == divide_half_up(a.unscaled * b.unscaled * unit, a_unit * b_unit));
+        if (b.unscaled) {
+            assert_true(decimal_divide(a, b, type, &result));
+            assert_true(result == divide_half_up(a.unscaled * b_unit * unit, b.unscaled * a_unit));
+        }
+    }
+}
+
+/* Both steps pass through more than 128 bits. */
+static void division_undoes_multiplication(UNUSED void **state) {
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Decimal a = draw_decimal(38), b = draw_decimal(38), product = {.scale = a.scale};
+        b = (Decimal){b.unscaled % decimal_powers[37] + decimal_powers[37] * 2, 37};
+        Int128 back;
+        if (decimal_multiply(a, b, type_decimal(38, a.scale), &product.unscaled)) {
+            assert_true(decimal_divide(product, b, type_decimal(38, a.scale), &back));
+            assert_true(back == a.unscaled);
+        } else {
+            assert_int_equal(decimal_digits(a.unscaled), 38);
+        }
+    }
+}
+
+static void text_round_trips(void **state) {
+    Buffer text = {.arena = *state};
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Decimal value = draw_decimal(38);
+        text.size = 0;
+        (trial % 2 ? decimal_format : decimal_format_scientific)(&text, value);
+        Int128 back;
+        assert_int_equal(decimal_parse(buffer_str(&text), type_decimal(38, value.scale), &back), DECIMAL_PARSED);
+        assert_true(back == value.unscaled);
+        assert_true(decimal_to_double(value) == strtod(buffer_str(&text).data, NULL));
+    }
+}
+
+static void rounding_can_overflow(UNUSED void **state) {
+    Int128 result;
+    assert_true(decimal_rescale((Decimal){9994, 2}, type_decimal(3, 1), &result));
+    assert_false(decimal_rescale((Decimal){9995, 2}, type_decimal(3, 1), &result));
+    assert_false(decimal_add((Decimal){decimal_powers[38] - 1, 0}, (Decimal){5, 1}, type_decimal(38, 0), &result));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {PROPERTY(small_operands_agree_with_integers),
+                                       PROPERTY(division_undoes_multiplication), PROPERTY(text_round_trips),
+                                       PROPERTY(rounding_can_overflow)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
