@@ -13,8 +13,8 @@ typedef struct Condition {
 } Condition;
 
 static const Condition conditions[] = {
-    {"NONE", "00000", "No error."},
-#define CONDITION(symbol, name, sqlstate, sentence) {name, sqlstate, sentence},
+    [ERR_NONE] = {"NONE", "00000", "No error."},
+#define CONDITION(symbol, name, sqlstate, sentence) [ERR_##symbol] = {name, sqlstate, sentence},
 #include "base/conditions/all.def"
 #undef CONDITION
 };

@@ -47,7 +47,7 @@ ErrorParam param_int(const char *name, int64_t value);
 ErrorParam param_id(const char *name, Str identifier);
 PRINTF_LIKE(2) ErrorParam param_format(const char *name, const char *format, ...);
 
-/* Replaces the whole of `err`, and returns false. `params` ends at an entry with no name. */
+/* Replaces all of `err`, and returns false. `params` ends at an entry with no name. */
 bool error_set_params(Error *err, ErrorCondition condition, const ErrorParam *params);
 #define error_set(err, ...) ERROR_SET_(err, __VA_ARGS__, {0})
 #define ERROR_SET_(err, condition, ...) error_set_params(err, condition, (const ErrorParam[]){__VA_ARGS__})
