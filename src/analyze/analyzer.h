@@ -162,6 +162,13 @@ const Expr *bare_function_call(Arena *arena, const Expr *name);
 
 MUST_USE const Expr *resolve_aggregate(const Scope *scope, const Expr *call);
 
+/* ---- call_names.c ---- */
+
+/* A node that prints as `pattern`, in which `$n` stands for argument n. */
+const Expr *spell(Arena *arena, const char *pattern, ExprList arguments);
+/* A node that prints as Spark names this unresolved call. */
+const Expr *spell_call(Arena *arena, const Expr *call);
+
 /* ---- column_names.c ---- */
 
 /* The name that an unresolved expression brings along, as an alias or a column does; else absent. */
