@@ -187,7 +187,7 @@ bool run_describe_table(Command *command, const Statement *statement, Error *err
 }
 
 bool run_describe_query(Command *command, const Statement *statement, Error *err) {
-    const Plan *query = resolve_query(command, statement->query, err);
+    const Plan *query = command_resolve(command, statement->query, err);
     if (!query) {
         return false;
     }

@@ -176,7 +176,7 @@ bool run_insert(Command *command, const Statement *statement, Error *err) {
     size_t count = 0;
     for (size_t at = 0; at < statement->inserts.count; at++) {
         const Insert *insert = &statement->inserts.items[at];
-        const Plan *query = resolve_query(command, insert->query, err);
+        const Plan *query = command_resolve(command, insert->query, err);
         if (!query || !insert_resolve(command, insert, query, &writes[count], err)) {
             return error_at(err, insert->origin);
         }

@@ -134,7 +134,7 @@ bool run_explain(Command *command, const Statement *statement, Error *err) {
     }
     for (const Insert *insert = explained->inserts.items; insert < explained->inserts.items + explained->inserts.count;
          insert++) {
-        const Plan *query = resolve_query(command, insert->query, err);
+        const Plan *query = command_resolve(command, insert->query, err);
         Write write;
         if (!query || !insert_resolve(command, insert, query, &write, err)) {
             return false;

@@ -87,7 +87,7 @@ static bool create_from_query(Command *command, const Statement *statement, Erro
     if (has_types) {
         return refuse_operation(err, "CREATE TABLE AS takes its columns and their types from the query");
     }
-    const Plan *query = resolve_query(command, statement->query, err);
+    const Plan *query = command_resolve(command, statement->query, err);
     SaveMode mode = statement->if_not_exists ? SAVE_IGNORE : SAVE_ERROR_IF_EXISTS;
     return query && save_as_table(command, statement->name, definition, mode, query, err);
 }

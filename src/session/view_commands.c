@@ -57,7 +57,7 @@ static bool define_from_text(Command *command, ObjectName name, const Statement 
                              Error *err) {
     Arena *arena = command->arena;
     const Definition *definition = &statement->definition;
-    const Plan *query = resolve_query(command, statement->query, err);
+    const Plan *query = command_resolve(command, statement->query, err);
     if (!query) {
         return false;
     }
