@@ -60,19 +60,12 @@ bool answer_list(Command *command, const char *column, StrList cells, Error *err
     return answer_send(&answer, err);
 }
 
-/* An Option begins with its key, so this orders those too. */
-static int compare_names(const void *a, const void *b) { return str_compare(*(const Str *)a, *(const Str *)b); }
-
-static void *sorted_copy(Arena *arena, const void *items, size_t count, size_t item_size) {
-    void *copy = arena_copy(arena, items, count * item_size);
-    qsort(copy, count, item_size, compare_names);
-    return copy;
-}
-
-StrList sorted_names(Arena *arena, StrList names) {
-    return (StrList){sorted_copy(arena, names.items, names.count, sizeof(Str)), names.count};
+static int compare_keys(const void *a, const void *b) {
+    return str_compare(((const Option *)a)->key, ((const Option *)b)->key);
 }
 
 Options sorted_options(Arena *arena, Options options) {
-    return (Options){sorted_copy(arena, options.items, options.count, sizeof(Option)), options.count};
+    Options copy = {arena_copy(arena, options.items, options.count * sizeof(Option)), options.count};
+    qsort(copy.items, copy.count, sizeof(Option), compare_keys);
+    return copy;
 }

@@ -21,6 +21,5 @@ MUST_USE bool answer_send(const Answer *answer, Error *err);
 /* A whole answer of one column. */
 MUST_USE bool answer_list(Command *command, const char *column, StrList cells, Error *err);
 
-/* Sorted copies, for listing. */
-StrList sorted_names(Arena *arena, StrList names);
+/* A sorted copy, for listing. */
 Options sorted_options(Arena *arena, Options options);

@@ -1,7 +1,7 @@
 /* describe_commands.c: DESCRIBE of a database, a table, a partition, a column, a query or a function. */
 #include "catalog/hive_storage.h"
 #include "catalog/partition_path.h"
-#include "function/registry.h"
+#include "function/reference.h"
 #include "session/answer.h"
 #include "session/lineage.h"
 #include "session/partition_spec.h"
@@ -197,12 +197,14 @@ bool run_describe_query(Command *command, const Statement *statement, Error *err
 }
 
 bool run_describe_function(Command *command, const Statement *statement, Error *err) {
-    const Function *function = function_find(statement->key);
-    if (!function || function->flags & FUNCTION_INTERNAL) {
+    Arena *arena = command->arena;
+    StrList usage = function_usage(arena, statement->key), lines = {0};
+    if (!usage.count) {
         return error_set(err, ERR_UNRESOLVED_ROUTINE, param_id("routineName", statement->key));
     }
-    Str lines[] = {arena_format(command->arena, "Function: %s", function->name),
-                   arena_format(command->arena, "Usage: %s: %s - %s", function->name, function->signature,
-                                function->summary ? function->summary : "")};
-    return answer_list(command, "function_desc", (StrList){lines, COUNT_OF(lines)}, err);
+    list_push(arena, &lines, arena_format(arena, "Function: %s", arena_lower(arena, statement->key).data));
+    for (size_t at = 0; at < usage.count; at++) {
+        list_push(arena, &lines, arena_format(arena, "Usage: %.*s", STR_ARG(usage.items[at])));
+    }
+    return answer_list(command, "function_desc", lines, err);
 }

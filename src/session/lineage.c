@@ -1,6 +1,8 @@
 /* lineage.c: following a column down to the scan that defines it. */
 #include "session/lineage.h"
 
+#include "session/names.h"
+
 typedef struct Trace {
     ColumnId id;
     const Plan *scan;
@@ -25,9 +27,20 @@ static void inherit(const Command *command, const Plan *query, ColumnId id, Fiel
         return;
     }
     const Source *source = trace.scan->source;
-    FieldList fields = source->data_schema->fields;
-    list_append(command->arena, &fields, source->partition_schema->fields);
-    column->comment = fields.items[expr_find_column(trace.scan->columns, trace.id)].comment;
+    const Table *table = NULL;
+    Error gone;
+    if (!source->table.data ||
+        !catalog_find_table(command->session->catalog, command->arena, source->database, source->table, &table,
+                            &gone) ||
+        !table) {
+        return;
+    }
+    FieldList declared = table_columns(command->arena, table);
+    size_t position = expr_find_column(trace.scan->columns, trace.id);
+    if (position < declared.count && type_equal(declared.items[position].type, column->type)) {
+        column->type = declared.items[position].type;
+        column->comment = declared.items[position].comment;
+    }
 }
 
 FieldList query_columns(const Command *command, const Plan *query) {

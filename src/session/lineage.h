@@ -3,6 +3,7 @@
 
 #include "session/command.h"
 
-/* The columns of a resolved query. One that is a table's, under any name, has its comment.
+/* The columns of a resolved query. One that is a table's, under any name, has its comment and its declared type, such
+ * as VARCHAR(5).
  */
 FieldList query_columns(const Command *command, const Plan *query);

@@ -1,5 +1,5 @@
 /* show_commands.c: the SHOW statements that list names. */
-#include "function/registry.h"
+#include "function/reference.h"
 #include "session/answer.h"
 #include "session/partition_spec.h"
 
@@ -25,8 +25,7 @@ static bool name_matches(Arena *arena, Str pattern, Str name) {
 static StrList matching_names(Arena *arena, Str pattern, StrList names) {
     StrList kept = {0};
     for (size_t at = 0; at < names.count; at++) {
-        bool repeats = at > 0 && str_equal(names.items[at - 1], names.items[at]);
-        if (!repeats && name_matches(arena, pattern, names.items[at])) {
+        if (name_matches(arena, pattern, names.items[at])) {
             list_push(arena, &kept, names.items[at]);
         }
     }
@@ -85,13 +84,8 @@ bool run_show_tables(Command *command, const Statement *statement, Error *err) {
 
 bool run_show_functions(Command *command, const Statement *statement, Error *err) {
     Arena *arena = command->arena;
-    StrList names = {0};
-    for (size_t number = 0; !statement->local && number < function_count(); number++) {
-        if (!(function_at(number)->flags & FUNCTION_INTERNAL)) {
-            list_push(arena, &names, str_from(function_at(number)->name));
-        }
-    }
-    return answer_list(command, "function", matching_names(arena, statement->pattern, sorted_names(arena, names)), err);
+    StrList names = statement->local ? (StrList){0} : function_names(arena);
+    return answer_list(command, "function", matching_names(arena, statement->pattern, names), err);
 }
 
 bool run_show_partitions(Command *command, const Statement *statement, Error *err) {

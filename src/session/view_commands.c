@@ -43,6 +43,7 @@ static bool name_view_columns(const Command *command, FieldList names, const Pla
     FieldList columns = query_columns(command, query);
     for (size_t at = 0; at < columns.count; at++) {
         list_push(arena, &view->view_query_columns, columns.items[at].name);
+        columns.items[at].type = query->output.items[at]->type;
         if (names.count) {
             columns.items[at].name = names.items[at].name;
             columns.items[at].comment = names.items[at].comment;
@@ -74,8 +75,7 @@ static bool define_from_text(Command *command, ObjectName name, const Statement 
         return error_set(err, ERR_INVALID_TEMP_OBJ_REFERENCE, param_object("objName", name),
                          param_id("tempObjName", view->temporary_inputs.items[0]));
     }
-    return (is_temporary(name) || definition->columns.count ||
-            check_columns_are_named(arena, name, statement->query, query, err)) &&
+    return (is_temporary(name) || check_columns_are_named(arena, name, statement->query, query, err)) &&
            name_view_columns(command, definition->columns, query, &view->table, err);
 }
 

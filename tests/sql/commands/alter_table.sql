@@ -1,0 +1,34 @@
+CREATE TABLE t (a INT, p STRING) USING parquet PARTITIONED BY (p);
+INSERT INTO t VALUES (1, 'x');
+ALTER TABLE t ADD COLUMNS (b ARRAY<INT> COMMENT 'later');
+ALTER TABLE t ADD COLUMNS (P INT);
+--! COLUMN_ALREADY_EXISTS
+INSERT INTO t VALUES (2, array(2), 'x');
+ALTER TABLE t CHANGE COLUMN a a INT COMMENT 'first';
+ALTER TABLE t CHANGE COLUMN a a BIGINT;
+--! NOT_SUPPORTED_CHANGE_COLUMN
+ALTER TABLE t CHANGE COLUMN p p STRING COMMENT 'no';
+--! CANNOT_ALTER_PARTITION_COLUMN
+ALTER TABLE t SET TBLPROPERTIES (k = 'v', l = 'w');
+ALTER TABLE t UNSET TBLPROPERTIES (k);
+SHOW TBLPROPERTIES t;
+--> l	w
+DESCRIBE t;
+--> a                   	int                 	first               
+--> b                   	array<int>          	later               
+--> p                   	string              	                    
+--> # Partition Information	                    	                    
+--> # col_name          	data_type           	comment             
+--> p                   	string              	                    
+CREATE TABLE taken (a INT) USING parquet;
+ALTER TABLE t RENAME TO taken;
+--! TABLE_OR_VIEW_ALREADY_EXISTS
+ALTER TABLE t RENAME TO u;
+SELECT * FROM t;
+--! TABLE_OR_VIEW_NOT_FOUND
+SELECT * FROM u;
+--> 1	NULL	x
+--> 2	[2]	x
+CREATE TABLE t (a INT) USING parquet;
+SELECT count(*) FROM t;
+--> 0

@@ -1,0 +1,44 @@
+CREATE DATABASE shop COMMENT 'sales' WITH DBPROPERTIES (team = 'etl');
+CREATE DATABASE shop;
+--! SCHEMA_ALREADY_EXISTS
+CREATE DATABASE IF NOT EXISTS Shop;
+CREATE SCHEMA stock;
+CREATE DATABASE `a-b`;
+--! INVALID_SCHEMA_OR_RELATION_NAME
+SHOW DATABASES;
+--> default
+--> shop
+--> stock
+SHOW DATABASES LIKE 'sh*|def*';
+--> default
+--> shop
+USE nowhere;
+--! SCHEMA_NOT_FOUND
+USE shop;
+SHOW CURRENT NAMESPACE;
+--> spark_catalog	shop
+SHOW CATALOGS;
+--> spark_catalog
+CREATE TABLE orders (id INT) USING parquet;
+INSERT INTO spark_catalog.shop.orders VALUES (1);
+USE default;
+SELECT * FROM orders;
+--! TABLE_OR_VIEW_NOT_FOUND
+SELECT shop.orders.id FROM shop.orders;
+--> 1
+SHOW TABLES IN shop;
+--> orders
+SHOW TABLES IN nowhere;
+--! SCHEMA_NOT_FOUND
+ALTER DATABASE shop SET DBPROPERTIES (team = 'risk');
+DROP DATABASE shop;
+--! SCHEMA_NOT_EMPTY
+DROP DATABASE shop CASCADE;
+DROP DATABASE shop;
+--! SCHEMA_NOT_FOUND
+DROP DATABASE IF EXISTS shop;
+DROP DATABASE default;
+--! UNSUPPORTED_FEATURE.DROP_DATABASE
+SHOW DATABASES;
+--> default
+--> stock

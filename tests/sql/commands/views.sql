@@ -1,0 +1,75 @@
+CREATE TABLE t (a INT COMMENT 'first', b STRING) USING parquet;
+INSERT INTO t VALUES (1, 'x'), (2, 'y');
+CREATE VIEW everything AS SELECT * FROM t;
+CREATE VIEW named (n COMMENT 'number') AS SELECT a + 1 AS b FROM everything;
+DESCRIBE everything;
+--> a                   	int                 	first               
+--> b                   	string              	                    
+DESCRIBE named;
+--> n                   	int                 	number              
+ALTER TABLE t ADD COLUMNS (c INT);
+SELECT * FROM everything;
+--> 1	x
+--> 2	y
+CREATE TEMPORARY VIEW t AS SELECT 9 AS a;
+SELECT * FROM t, named;
+--> 9	2
+--> 9	3
+CREATE TEMPORARY VIEW t AS SELECT 1;
+--! TEMP_TABLE_OR_VIEW_ALREADY_EXISTS
+CREATE VIEW bad AS SELECT * FROM t;
+--! INVALID_TEMP_OBJ_REFERENCE
+CREATE OR REPLACE TEMPORARY VIEW t AS SELECT * FROM t;
+--! RECURSIVE_VIEW
+CREATE TEMPORARY VIEW above AS SELECT a * 2 AS a FROM t;
+CREATE OR REPLACE TEMPORARY VIEW t AS SELECT 10 AS a;
+SELECT * FROM above;
+--> 20
+INSERT INTO above VALUES (1);
+--! EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE
+SHOW VIEWS;
+--> above
+--> everything
+--> named
+--> t
+DROP VIEW t;
+DROP VIEW above;
+CREATE GLOBAL TEMPORARY VIEW shared AS SELECT max(a) AS a FROM t;
+SELECT * FROM global_temp.shared;
+--> 2
+SHOW TABLES IN global_temp;
+--> shared
+DROP VIEW global_temp.shared;
+CREATE VIEW bad AS SELECT 1 + 1;
+--! CREATE_PERMANENT_VIEW_WITHOUT_ALIAS
+CREATE VIEW bad (a, b) AS SELECT 1;
+--! CREATE_VIEW_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS
+CREATE VIEW bad (a) AS SELECT 1, 2;
+--! CREATE_VIEW_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS
+CREATE VIEW named AS SELECT 1 AS n;
+--! TABLE_OR_VIEW_ALREADY_EXISTS
+CREATE OR REPLACE VIEW t AS SELECT 1 AS n;
+--! EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE
+ALTER VIEW everything AS SELECT * FROM named;
+--! RECURSIVE_VIEW
+ALTER VIEW everything AS SELECT 5 AS a;
+ALTER VIEW named RENAME TO renamed;
+SELECT * FROM renamed;
+--> 6
+ALTER TABLE renamed RENAME TO other;
+--! EXPECT_TABLE_NOT_VIEW.USE_ALTER_VIEW
+ALTER VIEW t RENAME TO other;
+--! EXPECT_VIEW_NOT_TABLE.USE_ALTER_TABLE
+DROP VIEW t;
+--! WRONG_COMMAND_FOR_OBJECT_TYPE
+DROP TABLE renamed;
+--! WRONG_COMMAND_FOR_OBJECT_TYPE
+DROP VIEW everything;
+SELECT * FROM renamed;
+--! TABLE_OR_VIEW_NOT_FOUND
+SET spark.sql.ansi.enabled=false;
+CREATE VIEW lenient AS SELECT CAST(b AS INT) AS n FROM t;
+SET spark.sql.ansi.enabled=true;
+SELECT * FROM lenient;
+--> NULL
+--> NULL
