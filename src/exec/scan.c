@@ -69,7 +69,7 @@ static ColumnStatistics column_statistics(void *context, size_t column) {
         }
     } else if (request->summary && scanner->format->statistics) {
         statistics = scanner->format->statistics(scanner->split_arena, &request->context, request->summary,
-                                                 request->split, &request->schema->fields.items[column]);
+                                                 request->split, request->schema, column);
     }
     return statistics;
 }

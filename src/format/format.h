@@ -89,9 +89,9 @@ typedef struct Format {
     const Type *(*finish_schema)(Arena *arena, const Type *schema);
     /* The result does not keep `file`. */
     const FileSummary *(*summarize)(Arena *arena, const FormatContext *context, File *file, Error *err);
-    /* Of `field` in one split. Cannot fail: what is doubtful is unknown. NULL in a format that keeps no statistics. */
+    /* Of a column of `schema` in one split. What is doubtful is unknown. NULL in a format that keeps no statistics. */
     ColumnStatistics (*statistics)(Arena *arena, const FormatContext *context, const FileSummary *summary, size_t split,
-                                   const Field *field);
+                                   const Type *schema, size_t column);
 
     Reader *(*open_reader)(Arena *arena, const ReadRequest *request, Error *err);
     /* Moves to the next batch and gives its rows, at most BATCH_ROWS; 0 at the end. Earlier vectors become invalid. */

@@ -4,4 +4,5 @@
 #include "format/format.h"
 
 extern const Format csv_format;
+extern const Format orc_format;
 extern const Format parquet_format;

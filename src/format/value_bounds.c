@@ -103,3 +103,14 @@ bool bounds_widen(ValueBounds *bounds, Storage storage, const void *values, size
     bounds->any = true;
     return true;
 }
+
+bool bounds_merge(ValueBounds *bounds, const ValueBounds *other, Storage storage, Error *err) {
+    bounds->unusable |= other->unusable;
+    if (storage == STORAGE_STRING && other->any) {
+        StringView views[] = {view_make(growable_str(&other->strings[BOUND_LOW])),
+                              view_make(growable_str(&other->strings[BOUND_HIGH]))};
+        return bounds_widen(bounds, storage, views, COUNT_OF(views), err);
+    }
+    return !other->any || (storage <= STORAGE_INT128 ? bounds_widen(bounds, STORAGE_INT128, other->integers, 2, err)
+                                                     : bounds_widen(bounds, STORAGE_DOUBLE, other->reals, 2, err));
+}

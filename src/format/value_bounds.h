@@ -19,3 +19,5 @@ void bounds_init(ValueBounds *bounds, Arena *arena);
 void bounds_clear(ValueBounds *bounds);
 /* `values` has no NULLs. */
 MUST_USE bool bounds_widen(ValueBounds *bounds, Storage storage, const void *values, size_t count, Error *err);
+/* Widens `bounds` to take in `other`. */
+MUST_USE bool bounds_merge(ValueBounds *bounds, const ValueBounds *other, Storage storage, Error *err);

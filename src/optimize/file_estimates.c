@@ -41,7 +41,8 @@ static void widen_range(ColumnEstimate *estimate, const Vector *low, const Vecto
     }
 }
 
-static ColumnEstimate data_column_estimate(Optimizer *optimizer, const Plan *scan, const Field *field, double rows) {
+static ColumnEstimate data_column_estimate(Optimizer *optimizer, const Plan *scan, size_t column, double rows) {
+    const Field *field = &scan->source->data_schema->fields.items[column];
     const Format *format = scan->source->format;
     FormatContext context = context_of(optimizer, scan->source);
     ColumnEstimate estimate = {rows, rows};
@@ -52,7 +53,8 @@ static ColumnEstimate data_column_estimate(Optimizer *optimizer, const Plan *sca
         size_t samples = summary ? MIN(summary->splits.count, MAX_SAMPLED_SPLITS) : 0;
         for (size_t at = 0; at < samples; at++) {
             size_t split = spread(at, samples, summary->splits.count);
-            ColumnStatistics found = format->statistics(optimizer->arena, &context, summary, split, field);
+            ColumnStatistics found =
+                format->statistics(optimizer->arena, &context, summary, split, scan->source->data_schema, column);
             widen_range(&estimate, found.minimum, found.maximum, 0);
             most_distinct = MAX(most_distinct, (double)found.distinct_count);
             repeats &= found.distinct_count >= 0 && found.distinct_count < summary->splits.items[split].rows / 8;
@@ -92,7 +94,7 @@ double estimate_scan(Optimizer *optimizer, const Plan *scan) {
         }
         ColumnEstimate estimate = {MAX(listing->partition_count, 1), rows, true};
         if (at < fields.count) {
-            estimate = data_column_estimate(optimizer, scan, &fields.items[at], rows);
+            estimate = data_column_estimate(optimizer, scan, at, rows);
         }
         for (size_t row = 0; at >= fields.count && row < listing->partition_count; row++) {
             const Vector *values = listing->partition_values[at - fields.count];

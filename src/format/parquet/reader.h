@@ -22,7 +22,7 @@ typedef struct ParquetSummary {
 MUST_USE const Type *parquet_infer_schema(Arena *arena, const FormatContext *context, File *file, Error *err);
 MUST_USE const FileSummary *parquet_summarize(Arena *arena, const FormatContext *context, File *file, Error *err);
 ColumnStatistics parquet_statistics(Arena *arena, const FormatContext *context, const FileSummary *summary,
-                                    size_t split, const Field *field);
+                                    size_t split, const Type *schema, size_t column);
 
 MUST_USE Reader *parquet_open_reader(Arena *arena, const ReadRequest *request, Error *err);
 MUST_USE bool parquet_next(Reader *reader, uint32_t *rows, Error *err);

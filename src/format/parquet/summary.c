@@ -129,7 +129,8 @@ static int64_t estimate_distinct(const ParquetSummary *summary, const SchemaNode
 }
 
 ColumnStatistics parquet_statistics(Arena *arena, const FormatContext *context, const FileSummary *summary,
-                                    size_t split, const Field *field) {
+                                    size_t split, const Type *schema, size_t column) {
+    const Field *field = &schema->fields.items[column];
     const ParquetSummary *parquet = (const ParquetSummary *)summary;
     const Footer *footer = &parquet->footer;
     RowRange range = parquet->ranges.items[split];

@@ -1,18 +1,16 @@
 /* thrift_writer.c: the compact protocol's varints and field headers. */
 #include "format/parquet/thrift_writer.h"
 
+#include "base/varint.h"
+
 enum { LONGEST_SHORT_STEP = 15, LONG_LIST = 15 };
 
 static void put_varint(ThriftWriter *thrift, uint64_t value) {
-    for (; value >= 0x80; value >>= 7) {
-        buffer_append_char(thrift->out, (char)(value | 0x80));
-    }
-    buffer_append_char(thrift->out, (char)value);
+    uint8_t bytes[VARINT_MAX_SIZE];
+    buffer_append_bytes(thrift->out, bytes, (size_t)(varint_put(bytes, value) - bytes));
 }
 
-static void put_signed(ThriftWriter *thrift, int64_t value) {
-    put_varint(thrift, (uint64_t)value << 1 ^ (uint64_t)(value >> 63));
-}
+static void put_signed(ThriftWriter *thrift, int64_t value) { put_varint(thrift, zigzag_encode(value)); }
 
 static void put_header(ThriftWriter *thrift, int id, ThriftType type) {
     if (id == THRIFT_ITEM) {

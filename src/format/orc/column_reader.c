@@ -1,0 +1,206 @@
+/* Puts NULLs among a column's values, assembles nested columns, and converts those stored as another type. */
+#include "format/orc/column_reader.h"
+
+#include "column/builder.h"
+#include "column/mask.h"
+#include "function/cast.h"
+
+void column_reader_stream(const ColumnReader *reader, OrcStreamKind kind, OrcStream *stream) {
+    StripeContext *context = reader->context;
+    orc_stream_init(stream, context->arena, &context->source, context->columns[reader->stored->column].streams[kind],
+                    reader->name);
+}
+
+IntegerDecoder *column_reader_integers(const ColumnReader *reader, OrcStreamKind kind, bool is_signed) {
+    IntegerDecoder *decoder = arena_allocate(reader->context->arena, sizeof(*decoder));
+    column_reader_stream(reader, kind, &decoder->stream);
+    decoder->is_signed = is_signed;
+    decoder->is_version_2 = reader->context->columns[reader->stored->column].encoding >= ORC_DIRECT_V2;
+    decoder->left_count = 0;
+    return decoder;
+}
+
+static const Vector *read_all(ColumnReader *reader, const Type *type, Arena *scratch, uint32_t count, Error *err) {
+    const Vector *values = reader && count ? column_reader_read(reader, scratch, count, (Selection){NULL, count}, err)
+                                           : vector_new_nulls(scratch, type, count);
+    return values ? vector_flatten(scratch, values) : NULL;
+}
+
+static const Vector *read_structs(ColumnReader *reader, Arena *scratch, uint32_t count, Error *err) {
+    Vector *structs = vector_new(scratch, reader->type, count);
+    for (size_t at = 0; at < reader->type->fields.count; at++) {
+        if (!(structs->children[at] =
+                  read_all(reader->children[at], type_child(reader->type, at), scratch, count, err))) {
+            return NULL;
+        }
+    }
+    return structs;
+}
+
+/* Room is taken only as the items turn out to be there, whatever the lengths claim. */
+static const Vector *read_items(ColumnReader *reader, const Type *type, Arena *scratch, uint32_t count, Error *err) {
+    if (count <= BATCH_ROWS) {
+        return read_all(reader, type, scratch, count, err);
+    }
+    VectorBuilder *items = builder_new(scratch, type);
+    Arena *piece_arena = arena_child(scratch);
+    for (uint32_t size; count > 0; count -= size) {
+        size = MIN(count, BATCH_ROWS);
+        const Vector *piece = read_all(reader, type, piece_arena, size, err);
+        if (!piece || !builder_append_range(items, piece, 0, size, err)) {
+            return NULL;
+        }
+        arena_reset(piece_arena);
+    }
+    return builder_vector(items);
+}
+
+static const Vector *read_lists(ColumnReader *reader, Arena *scratch, uint32_t count, Error *err) {
+    int64_t *sizes = arena_allocate(scratch, (count + ORC_LONGEST_RUN) * sizeof(*sizes));
+    if (!orc_read_integers(reader->integers, sizes, count, err)) {
+        return NULL;
+    }
+    Vector *lists = vector_new(scratch, reader->type, count);
+    uint32_t total = 0;
+    for (uint32_t row = 0; row < count; total += (uint32_t)sizes[row++]) {
+        if ((uint64_t)sizes[row] > INT32_MAX - total) {
+            orc_stream_corrupt(&reader->integers->stream, "the lists are too long", err);
+            return NULL;
+        }
+        ((ListEntry *)lists->values)[row] = (ListEntry){total, (uint32_t)sizes[row]};
+    }
+    for (size_t at = 0; at < reader->type->fields.count; at++) {
+        if (!(lists->children[at] =
+                  read_items(reader->children[at], type_child(reader->type, at), scratch, total, err))) {
+            return NULL;
+        }
+    }
+    return lists;
+}
+
+static bool open_nested(ColumnReader *reader, Error *err) {
+    StripeContext *context = reader->context;
+    const OrcType *stored = reader->stored;
+    FieldList fields = reader->type->fields;
+    reader->stored_type = reader->type;
+    reader->children = ARENA_ARRAY(context->arena, ColumnReader *, fields.count);
+    reader->read_values = stored->kind == ORC_STRUCT ? read_structs : read_lists;
+    reader->integers = stored->kind == ORC_STRUCT ? NULL : column_reader_integers(reader, ORC_LENGTH, false);
+    bool ok = true;
+    for (size_t at = 0; ok && at < fields.count; at++) {
+        ok = stored->kind == ORC_STRUCT ? column_reader_open_field(context, stored, &fields.items[at], SIZE_MAX,
+                                                                   reader->name, &reader->children[at], err)
+                                        : column_reader_open(context, stored->children.items[at], fields.items[at].type,
+                                                             reader->name, &reader->children[at], err);
+    }
+    return ok;
+}
+
+static bool is_nested_alike(const OrcType *stored, const Type *type) {
+    return type_is_nested(type) && stored->kind == (type->id == TYPE_ARRAY ? ORC_LIST
+                                                    : type->id == TYPE_MAP ? ORC_MAP
+                                                                           : ORC_STRUCT);
+}
+
+/* Spark keeps intervals and timestamps without a zone in integers. */
+static bool is_stored_as(const Type *stored, const Type *type) {
+    return type_is_integral(stored) && stored->storage == type->storage &&
+           (type_is_interval(type) || type->id == TYPE_TIMESTAMP_NTZ);
+}
+
+static bool open_leaf(ColumnReader *reader, Error *err) {
+    File *file = reader->context->source.file;
+    const Type *stored = orc_sql_type(reader->context->arena, reader->stored, err);
+    if (!stored) {
+        return error_in(err, "file %s, column %.*s", file_path(file), STR_ARG(reader->name));
+    }
+    reader->stored_type = is_stored_as(stored, reader->type) ? reader->type : stored;
+    if (type_is_nested(stored) || !cast_is_allowed(reader->stored_type, reader->type, CAST_LEGACY)) {
+        return error_corrupt(err, file, "its column %.*s holds %s, which cannot be read as %s", STR_ARG(reader->name),
+                             param_type("", stored).value, param_type("", reader->type).value);
+    }
+    return value_reader_open(reader, err);
+}
+
+bool column_reader_open(StripeContext *context, const OrcType *stored, const Type *type, Str name,
+                        ColumnReader **reader, Error *err) {
+    *reader = NULL;
+    if (!stored || type->id == TYPE_NULL) {
+        return true;
+    }
+    ColumnReader *column = *reader = ARENA_NEW(context->arena, ColumnReader);
+    *column = (ColumnReader){context, stored, name, type};
+    if (context->columns[stored->column].streams[ORC_PRESENT].size > 0) {
+        column->present = ARENA_NEW(context->arena, ByteDecoder);
+        column_reader_stream(column, ORC_PRESENT, &column->present->stream);
+    }
+    return is_nested_alike(stored, type) ? open_nested(column, err) : open_leaf(column, err);
+}
+
+bool column_reader_open_field(StripeContext *context, const OrcType *parent, const Field *field, size_t position,
+                              Str name, ColumnReader **reader, Error *err) {
+    bool ambiguous;
+    const OrcType *stored = orc_find_field(parent, field->name, position, &context->format, &ambiguous);
+    return ambiguous ? error_corrupt(err, context->source.file, "several of its fields match the name %.*s",
+                                     STR_ARG(field->name))
+                     : column_reader_open(context, stored, field->type, name, reader, err);
+}
+
+/* As ORC's own readers do, a value that does not fit becomes NULL. */
+static const Vector *convert(const ColumnReader *reader, Arena *scratch, const Vector *values, Error *err) {
+    if (reader->stored_type == reader->type || type_equal(reader->stored_type, reader->type)) {
+        return values;
+    }
+    CastMode mode = cast_is_allowed(reader->stored_type, reader->type, CAST_TRY) ? CAST_TRY : CAST_LEGACY;
+    return cast_vector(scratch, values, reader->type, mode, reader->context->format.semantics, err);
+}
+
+/* A NULL entry takes the slot of a neighbour's value. */
+static const Vector *spread_values(Arena *scratch, const Vector *values, const uint8_t *present, uint32_t count,
+                                   Selection selection) {
+    uint32_t *slots = arena_allocate(scratch, count * sizeof(*slots));
+    uint8_t *chosen = arena_allocate(scratch, count);
+    for (uint32_t row = 0, before = 0; row < count; before += present[row++]) {
+        slots[row] = MIN(before, values->count - 1);
+    }
+    for (uint32_t at = 0; selection.rows && at < selection.count; at++) {
+        slots[at] = slots[selection.rows[at]];
+        chosen[at] = present[selection.rows[at]];
+    }
+    Selection picks = {slots, selection.count};
+    Vector *spread = values->form == VECTOR_FLAT
+                         ? vector_gather(scratch, values, picks)
+                         : arena_copy(scratch, vector_select(scratch, values, picks), sizeof(Vector));
+    uint64_t *validity = ARENA_ARRAY(scratch, uint64_t, bitmap_words(selection.count));
+    mask_from_bytes(validity, selection.rows ? chosen : present, selection.count);
+    for (size_t word = 0; spread->validity && word < bitmap_words(selection.count); word++) {
+        validity[word] &= spread->validity[word];
+    }
+    spread->validity = validity;
+    return spread;
+}
+
+const Vector *column_reader_read(ColumnReader *reader, Arena *scratch, uint32_t count, Selection selection,
+                                 Error *err) {
+    uint32_t value_count = count;
+    uint8_t *present = reader->present ? arena_allocate(scratch, count + ORC_LONGEST_RUN) : NULL;
+    if (present) {
+        if (!orc_read_booleans(reader->present, present, count, err)) {
+            return NULL;
+        }
+        value_count = 0;
+        for (uint32_t row = 0; row < count; row++) {
+            value_count += present[row];
+        }
+    }
+    if (value_count == 0) {
+        return vector_new_nulls(scratch, reader->type, selection.count);
+    }
+    const Vector *values = reader->read_values(reader, scratch, value_count, err);
+    if (!values) {
+        return NULL;
+    }
+    values = value_count < count ? spread_values(scratch, values, present, count, selection)
+                                 : vector_select(scratch, values, selection);
+    return convert(reader, scratch, values, err);
+}

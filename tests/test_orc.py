@@ -1,0 +1,110 @@
+"""ORC files pass between this engine and pyarrow with equal values."""
+
+import datetime
+import os
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from columnar import assert_damage_is_reported, assert_same, random_kinds, random_table
+from pyarrow import orc
+
+ROWS = 7000
+THEIR_OPTIONS = {
+    "plain": {},
+    "first run lengths": {"file_version": "0.11", "compression": "zlib", "dictionary_key_size_threshold": 1.0},
+    "dictionaries": {"compression": "snappy", "dictionary_key_size_threshold": 1.0},
+    "small stripes": {"compression": "lz4", "stripe_size": 30_000, "batch_size": 500},
+    "tight packing": {"compression": "zstd", "compression_strategy": "compression"},
+}
+
+
+@pytest.fixture(scope="module")
+def table():
+    return random_table(4, ROWS)
+
+
+def ours_as_arrow(firesteel, name, source, condition="true"):
+    firesteel.sql(f"CREATE TABLE {name} USING parquet AS SELECT * FROM {source} WHERE {condition}")
+    return pq.read_table(firesteel.warehouse / name, coerce_int96_timestamp_unit="us")
+
+
+def write_ours(firesteel, table, options="compression 'zstd'"):
+    pq.write_table(table, firesteel.folder / "source.parquet")
+    utc = os.environ | {"TZ": "UTC"}
+    firesteel.sql(f"CREATE TABLE ours USING orc OPTIONS ({options}) AS FROM parquet.`source.parquet` SELECT *", env=utc)
+    return pa.concat_tables(orc.read_table(file) for file in (firesteel.warehouse / "ours").glob("*.orc"))
+
+
+@pytest.mark.parametrize("options", THEIR_OPTIONS)
+def test_reads_what_pyarrow_wrote(firesteel, table, options):
+    orc.write_table(table, firesteel.folder / "theirs.orc", **THEIR_OPTIONS[options])
+    assert_same(ours_as_arrow(firesteel, "whole", "orc.`theirs.orc`"), table)
+    sparse = ours_as_arrow(firesteel, "sparse", "orc.`theirs.orc`", "id % 97 = 0 AND id > 4200")
+    assert_same(sparse, table.take(list(range(4268, ROWS, 97))))
+
+
+@pytest.mark.parametrize("codec", ["zstd", "snappy", "zlib", "lz4", "none"])
+def test_pyarrow_reads_what_we_wrote(firesteel, table, codec):
+    stripes = ", orc.stripe.size 100000" if codec == "lz4" else ""
+    assert_same(write_ours(firesteel, table, f"compression '{codec}'{stripes}"), table)
+    assert_same(ours_as_arrow(firesteel, "again", "ours", "id >= 5000").drop("moment"), table[5000:].drop("moment"))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_nesting_makes_the_round_trip(firesteel, seed):
+    table = random_table(seed, 2500, random_kinds(seed))
+    assert_same(write_ours(firesteel, table), table)
+    orc.write_table(table, firesteel.folder / "theirs.orc")
+    some = ours_as_arrow(firesteel, "some", "orc.`theirs.orc`", "id % 5 = 1")
+    assert_same(some, table.take(list(range(1, 2500, 5))))
+
+
+def test_large_columns_outgrow_chunks_dictionaries_and_stripes(firesteel):
+    rows = range(300_000)
+    texts = [f"value number {row // 3}" for row in rows]
+    table = pa.table({"id": rows, "text": texts, "late": [None if row < 100_000 else row % 5 for row in rows]})
+    assert_same(write_ours(firesteel, table), table)
+    assert firesteel.sql("SELECT text, late FROM ours WHERE id = 299999") == ["value number 99999\t4"]
+
+
+def test_times_around_1970_keep_their_fractions(firesteel):
+    micros = [-2_000_000, -1_000_001, -1_000_000, -999_999, -500_000, -1, 0, 1, 999_999]
+    table = pa.table({"id": range(len(micros)), "moment": pa.array(micros, pa.timestamp("us", "UTC"))})
+    assert_same(write_ours(firesteel, table), table)
+    utc = os.environ | {"TZ": "UTC"}
+    assert firesteel.sql("SELECT unix_micros(moment) FROM ours ORDER BY id", env=utc) == [str(at) for at in micros]
+
+
+def test_a_wall_time_is_read_on_the_machines_clock(firesteel):
+    shanghai, new_york = ({**os.environ, "TZ": zone} for zone in ("Asia/Shanghai", "America/New_York"))
+    firesteel.sql("CREATE TABLE t USING orc AS SELECT TIMESTAMP'2024-07-01 04:00:00' AS moment", env=shanghai)
+    [file] = (firesteel.warehouse / "t").glob("*.orc")
+    assert orc.read_table(file)["moment"][0].as_py() == datetime.datetime.fromisoformat("2024-07-01 12:00")
+    assert firesteel.sql("TABLE t", env=shanghai) == ["2024-07-01 04:00:00"]
+    assert firesteel.sql("TABLE t", env=new_york) == ["2024-07-01 16:00:00"]
+
+
+def test_hives_numbered_columns_are_matched_by_position_and_converted(firesteel):
+    (firesteel.folder / "old").mkdir()
+    orc.write_table(pa.table({"_col0": pa.array([1, 2], pa.int32()), "_col1": ["7", "x"]}), firesteel.folder / "old/0")
+    (firesteel.folder / "old/1").touch()
+    view = "CREATE TEMPORARY VIEW v (id BIGINT, n INT, added STRING) USING orc OPTIONS (path 'old');"
+    assert firesteel.sql(view + "SELECT * FROM v WHERE id > 0 ORDER BY id") == ["1\t7\tNULL", "2\tNULL\tNULL"]
+
+
+def test_statistics_skip_a_stripe_that_cannot_be_read(firesteel):
+    path = firesteel.folder / "theirs.orc"
+    orc.write_table(pa.table({"id": range(0, 7_000_000, 7)}), path, compression="zlib", stripe_size=1000)
+    assert orc.ORCFile(path).nstripes > 1
+    path.write_bytes(b"ORC" + b"\xff" * 300 + path.read_bytes()[303:])
+    assert firesteel.sql("SELECT id FROM orc.`theirs.orc` WHERE id > 6999990") == ["6999993"]
+    assert "theirs.orc" in firesteel.error("SELECT sum(id) FROM orc.`theirs.orc`")
+
+
+@pytest.mark.parametrize("version", ["0.11", "0.12"])
+def test_damage_is_reported(firesteel, version):
+    path = firesteel.folder / "damaged.orc"
+    orc.write_table(random_table(2, 300), path, file_version=version, dictionary_key_size_threshold=0.5)
+    firesteel.sql(f"CREATE TABLE damaged USING orc LOCATION '{path}'")
+    assert_damage_is_reported(firesteel, path, "SELECT * FROM damaged", seed=5, attempts=40)
