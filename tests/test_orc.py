@@ -95,10 +95,11 @@ def test_hives_numbered_columns_are_matched_by_position_and_converted(firesteel)
 
 def test_statistics_skip_a_stripe_that_cannot_be_read(firesteel):
     path = firesteel.folder / "theirs.orc"
-    orc.write_table(pa.table({"id": range(0, 7_000_000, 7)}), path, compression="zlib", stripe_size=1000)
+    orc.write_table(pa.table({"id": [row * row for row in range(50_000)]}), path, stripe_size=1000)
     assert orc.ORCFile(path).nstripes > 1
-    path.write_bytes(b"ORC" + b"\xff" * 300 + path.read_bytes()[303:])
-    assert firesteel.sql("SELECT id FROM orc.`theirs.orc` WHERE id > 6999990") == ["6999993"]
+    size = orc.ORCFile(path).content_length // 2
+    path.write_bytes(b"ORC" + b"\xff" * size + path.read_bytes()[3 + size :])
+    assert firesteel.sql("SELECT id FROM orc.`theirs.orc` WHERE id > 2499900000") == ["2499900001"]
     assert "theirs.orc" in firesteel.error("SELECT sum(id) FROM orc.`theirs.orc`")
 
 

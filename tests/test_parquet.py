@@ -75,11 +75,12 @@ def test_pyarrow_and_duckdb_read_what_we_wrote(firesteel, table, options):
 
 @pytest.mark.parametrize("version", ["V1", "V2"])
 def test_reads_what_duckdb_wrote(firesteel, table, version):
+    path = str(firesteel.folder / "theirs.parquet")
     with duckdb.connect() as connection:
         connection.register("source", table)
-        connection.execute(f"COPY source TO ? (PARQUET_VERSION {version})", [str(firesteel.folder / "theirs.parquet")])
-    # DuckDB's dictionaries keep only one of the two zeroes.
-    expected = pq.read_table(firesteel.folder / "theirs.parquet").cast(table.schema)
+        connection.execute(f"COPY source TO ? (PARQUET_VERSION {version})", [path])
+        # DuckDB's dictionaries keep only one of the two zeroes.
+        expected = pa.table(connection.sql("FROM read_parquet(?)", params=[path])).cast(table.schema)
     assert_same(read(copy(firesteel, "ours")), expected)
 
 
