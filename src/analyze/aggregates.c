@@ -1,10 +1,6 @@
 /* aggregates.c: calls of aggregate functions. Each becomes a column of the aggregation that it belongs to. */
 #include "analyze/analyzer.h"
 
-static bool has_kind(const Expr *expr, void *kind) { return expr->kind == *(const ExprKind *)kind; }
-
-static bool contains_kind(const Expr *expr, ExprKind kind) { return expr_any(expr, has_kind, &kind); }
-
 /* count(*) counts rows, and so does the count of a literal that is not NULL. */
 static bool counts_rows(const Expr *call) {
     if (!str_is(call->name, "count") || call->distinct || call->children.count != 1) {
@@ -32,30 +28,29 @@ static const Expr *resolve_aggregate_filter(const Scope *scope, const Expr *cond
     return filter;
 }
 
-static const Expr *bind_aggregate(const Scope *scope, const Expr *call) {
+const Expr *bind_aggregate(const Scope *scope, const Expr *call) {
     const Analyzer *analyzer = scope->analyzer;
-    Scope inside = *scope;
-    inside.in_aggregate = true;
+    bool ordered = takes_order(call);
+    if (!ordered && within_group_keys(call).count && !check_plain_call(analyzer, call)) {
+        return NULL;
+    }
     ExprList arguments = {0};
-    if (!counts_rows(call) && !resolve_arguments(&inside, call->children, &arguments)) {
+    if (!counts_rows(call) && !resolve_arguments(scope, call->children, &arguments)) {
         return NULL;
     }
     if (!call->children.count && str_is(call->name, "count")) {
         error_set(analyzer->err, ERR_COUNT_WITHOUT_ARGUMENTS);
         return NULL;
     }
-    const Expr *bound = make_call(analyzer, call->name, arguments);
+    const Expr *bound =
+        ordered ? bind_within_group(analyzer, call, arguments) : make_call(analyzer, call->name, arguments);
     if (!bound) {
-        return NULL;
-    }
-    if (!expr_is_deterministic(bound)) {
-        error_set(analyzer->err, ERR_AGGREGATE_OF_NONDETERMINISTIC, param_expr(analyzer, "sqlExpr", call));
         return NULL;
     }
     Expr aggregate = *bound;
     aggregate.origin = call->origin;
     aggregate.distinct = call->distinct;
-    aggregate.filter = call->filter ? resolve_aggregate_filter(&inside, call->filter) : NULL;
+    aggregate.filter = call->filter ? resolve_aggregate_filter(scope, call->filter) : NULL;
     return call->filter && !aggregate.filter ? NULL : expr_make(analyzer->arena, aggregate);
 }
 
@@ -122,8 +117,16 @@ static const Expr *collect_in_outer_query(const Analyzer *analyzer, const Expr *
 }
 
 const Expr *resolve_aggregate(const Scope *scope, const Expr *call) {
-    const Expr *aggregate = bind_aggregate(scope, call);
+    Scope inside = *scope;
+    inside.in_aggregate = true;
+    inside.variables = (SymbolList){0};
+    const Expr *aggregate = bind_aggregate(&inside, call);
     if (!aggregate) {
+        return NULL;
+    }
+    if (!expr_is_deterministic(aggregate)) {
+        error_set(scope->analyzer->err, ERR_AGGREGATE_OF_NONDETERMINISTIC,
+                  param_expr(scope->analyzer, "sqlExpr", call));
         return NULL;
     }
     return contains_kind(aggregate, EXPR_OUTER_COLUMN) ? collect_in_outer_query(scope->analyzer, call, aggregate)

@@ -1,6 +1,8 @@
 /* analyze.c: the entry points, and the rule for each kind of plan and expression. */
 #include "analyze/analyzer.h"
 
+StrList single_name(Arena *arena, Str name) { return (StrList){arena_copy(arena, &name, sizeof(name)), 1}; }
+
 Symbol symbol_of(const Expr *column, StrList qualifier) {
     return (Symbol){.name = column->name, .qualifier = qualifier, .value = column, .identity = column->id};
 }
@@ -60,6 +62,10 @@ static RelationRule *const relation_rules[PLAN_KIND_COUNT] = {
     [PLAN_FILTER] = resolve_filter,
     [PLAN_JOIN] = resolve_join,
     [PLAN_LIMIT] = resolve_limit,
+    [PLAN_AGGREGATE] = resolve_pipe_aggregate,
+    [PLAN_GENERATE] = resolve_lateral_view,
+    [PLAN_PIVOT] = resolve_pivot,
+    [PLAN_UNPIVOT] = resolve_unpivot,
 };
 
 bool resolve_relation(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
@@ -91,6 +97,23 @@ static const Expr *resolve_aliased(const Scope *scope, const Expr *alias) {
     return resolve_expression(scope, alias->children.items[0]);
 }
 
+static bool has_kind(const Expr *expr, void *kind) { return expr->kind == *(const ExprKind *)kind; }
+
+bool contains_kind(const Expr *expr, ExprKind kind) { return expr_any(expr, has_kind, &kind); }
+
+const Expr *make_sort_key(Arena *arena, const Expr *model, const Expr *value) {
+    Expr key = *model;
+    key.type = value->type;
+    key.nullable = value->nullable;
+    key.children = EXPR_LIST(arena, value);
+    return expr_make(arena, key);
+}
+
+static const Expr *resolve_sort_key(const Scope *scope, const Expr *key) {
+    const Expr *value = resolve_aliased(scope, key);
+    return value ? make_sort_key(scope->analyzer->arena, key, value) : NULL;
+}
+
 static const Expr *resolve_operand(const Expr *expr, void *scope, UNUSED Error *err) {
     return resolve_expression(scope, expr);
 }
@@ -114,6 +137,8 @@ static ExprRule *const expression_rules[EXPR_KIND_COUNT] = {
     [EXPR_AND] = resolve_conditional,   [EXPR_OR] = resolve_conditional,
     [EXPR_CASE] = resolve_conditional,  [EXPR_COALESCE] = resolve_conditional,
     [EXPR_IN] = resolve_conditional,    [EXPR_SUBQUERY] = resolve_subquery,
+    [EXPR_OVER] = resolve_over,         [EXPR_SORT_KEY] = resolve_sort_key,
+    [EXPR_LAMBDA] = refuse_lambda,
 };
 
 const Expr *resolve_expression(const Scope *scope, const Expr *expr) {

@@ -41,11 +41,12 @@ typedef struct Relation {
 typedef struct Aggregation {
     ExprList keys; /* columns and aliases */
     ExprList aggregates;
+    bool has_sets; /* ROLLUP, CUBE or GROUPING SETS */
 } Aggregation;
 
-typedef enum Clause { CLAUSE_OTHER, CLAUSE_SELECT, CLAUSE_WHERE, CLAUSE_GROUP_BY } Clause;
+typedef enum Clause { CLAUSE_OTHER, CLAUSE_SELECT, CLAUSE_WHERE, CLAUSE_GROUP_BY, CLAUSE_HAVING } Clause;
 
-/* A name is looked for in `results`, `input`, `aliases` and the enclosing query, in that order. */
+/* A name is looked for in `variables`, `results`, `input`, `aliases` and the enclosing query, in that order. */
 struct Scope {
     const Analyzer *analyzer;
     Clause clause;
@@ -54,7 +55,14 @@ struct Scope {
     SymbolList aliases;       /* of the select list, for its own later items and for GROUP BY */
     bool *used_alias;         /* may be NULL */
     Aggregation *aggregation; /* NULL where aggregates are not allowed */
+    SymbolList variables;     /* of the enclosing lambdas, from the outermost */
+    /* In a select list: its windows and generators, with no children yet; and each subquery as written, followed by
+     * what it resolved to. */
+    PlanList *steps;
+    ExprList *subqueries;
     bool in_aggregate;
+    bool in_window;
+    bool in_generator;
 };
 
 /* ---- analyze.c ---- */
@@ -63,6 +71,7 @@ MUST_USE bool resolve_relation(const Analyzer *analyzer, const Plan *plan, Relat
 /* The same, as a plan that outputs just the visible columns. */
 MUST_USE const Plan *resolve_query(const Analyzer *analyzer, const Plan *plan);
 
+StrList single_name(Arena *arena, Str name);
 Symbol symbol_of(const Expr *column, StrList qualifier);
 Relation relation_of(Arena *arena, const Plan *plan, StrList qualifier);
 SymbolList visible_symbols(Arena *arena, SymbolList symbols);
@@ -79,7 +88,21 @@ RelationRule resolve_values, resolve_table_function;     /* inline_tables.c */
 RelationRule resolve_join;                               /* joins.c */
 RelationRule resolve_set_operation;                      /* set_operations.c */
 RelationRule resolve_select;                             /* select.c: with the sorts and repartitions above it */
+RelationRule resolve_pipe_aggregate;                     /* select.c */
 RelationRule resolve_filter, resolve_limit;              /* filters.c */
+RelationRule resolve_lateral_view;                       /* generators.c */
+RelationRule resolve_pivot, resolve_unpivot;             /* pivot.c */
+
+/* A SELECT whose input is resolved already. */
+MUST_USE bool resolve_select_over(const Analyzer *analyzer, Relation input, const Plan *select, Relation *relation);
+/* Whether an alias names none or all of its table's columns. */
+MUST_USE bool check_alias_count(const Analyzer *analyzer, const Plan *alias, size_t column_count);
+/* An analyzer that sees one more table of WITH. */
+Analyzer with_cte(const Analyzer *analyzer, Str name, const Plan *table);
+/* Whether a table of WITH reads itself, and its plan if it does. */
+bool is_recursive(const Analyzer *analyzer, const Plan *cte);
+MUST_USE const Plan *resolve_recursion(const Analyzer *analyzer, const Plan *cte);
+bool plan_is_random(const Plan *plan);
 
 /* Whether the condition of WHERE or HAVING, as written and as resolved, is boolean. */
 MUST_USE bool check_condition(const Analyzer *analyzer, const Expr *written, const Expr *condition);
@@ -100,6 +123,15 @@ ExprRule resolve_name, resolve_extract; /* names.c */
 ExprRule resolve_cast;                  /* casts.c */
 ExprRule resolve_function;              /* calls.c */
 ExprRule resolve_subquery;              /* subqueries.c */
+ExprRule resolve_over;                  /* windows.c */
+ExprRule refuse_lambda;                 /* lambdas.c */
+ExprRule resolve_grouping_function;     /* grouping_sets.c */
+
+bool contains_kind(const Expr *expr, ExprKind kind);
+/* The resolved `value` in the direction of the sort key `model`. */
+const Expr *make_sort_key(Arena *arena, const Expr *model, const Expr *value);
+/* The columns of enclosing queries that a plan reads. */
+ExprList outer_columns(Arena *arena, const Plan *plan);
 
 /* ---- names.c ---- */
 
@@ -107,12 +139,17 @@ ExprRule resolve_subquery;              /* subqueries.c */
 bool symbol_is_qualified(Semantics semantics, const Symbol *symbol, StrList parts, size_t count);
 /* Whether the first parts of `name` are one of the symbols. */
 bool symbols_match(const Analyzer *analyzer, SymbolList symbols, StrList name);
+/* NULL if no enclosing lambda has one of that name. */
+Symbol *find_lambda_variable(const Scope *scope, Str name);
+/* Turns a column into the same column as a subquery sees it. */
+ExprRewrite as_outer;
 const Expr *get_field(Arena *arena, const Expr *base, size_t ordinal);
 /* The position of the field `name` in a struct type, or SIZE_MAX. */
 MUST_USE size_t find_field(const Analyzer *analyzer, const Type *type, Str name);
 
 /* ---- stars.c ---- */
 
+SymbolList struct_fields(Arena *arena, const Expr *value);
 /* Adds a symbol for each column or field that the star stands for. */
 MUST_USE bool expand_star(const Scope *scope, const Expr *star, SymbolList *symbols);
 
@@ -142,6 +179,9 @@ MUST_USE const Expr *make_call(const Analyzer *analyzer, Str name, ExprList argu
 /* A struct of the symbols' values under their names. */
 MUST_USE const Expr *make_struct(const Analyzer *analyzer, SymbolList fields);
 const Expr *make_string(Arena *arena, Str text);
+const Expr *make_integer(Arena *arena, TypeId type, int64_t value);
+/* Whether the call has none of DISTINCT, FILTER and WITHIN GROUP. */
+MUST_USE bool check_plain_call(const Analyzer *analyzer, const Expr *call);
 /* Whether it has one value for the whole statement, which eval_constant can give. */
 bool is_constant(const Expr *expr);
 
@@ -153,6 +193,8 @@ typedef struct RewrittenFunction RewrittenFunction;
 const RewrittenFunction *rewritten_function_find(const Expr *call);
 MUST_USE const Expr *rewritten_function_apply(const Analyzer *analyzer, const RewrittenFunction *function,
                                               const Expr *call, ExprList arguments);
+/* For a second use of an expression, whose subqueries need columns of their own. */
+MUST_USE const Expr *repeat_expression(const Analyzer *analyzer, const Expr *expr);
 /* Whether the call is a cast, such as int(x). */
 bool is_cast_function(const Expr *call);
 /* The call that a name such as current_date stands for with no brackets, or NULL. */
@@ -161,6 +203,51 @@ const Expr *bare_function_call(Arena *arena, const Expr *name);
 /* ---- aggregates.c ---- */
 
 MUST_USE const Expr *resolve_aggregate(const Scope *scope, const Expr *call);
+/* The call itself, with its arguments and filter resolved in `scope`. */
+MUST_USE const Expr *bind_aggregate(const Scope *scope, const Expr *call);
+
+/* ---- within_group.c ---- */
+
+ExprList within_group_keys(const Expr *call);
+/* Whether the call is of an aggregate that needs WITHIN GROUP, or has it and may. */
+bool takes_order(const Expr *call);
+/* `resolved` is the call's arguments and sort keys. */
+MUST_USE const Expr *bind_within_group(const Analyzer *analyzer, const Expr *call, ExprList resolved);
+Str within_group_name(Arena *arena, const Expr *shown);
+
+/* ---- lambdas.c ---- */
+
+MUST_USE const Expr *resolve_higher_order(const Scope *scope, const Expr *call, size_t first_lambda);
+
+/* ---- named_arguments.c ---- */
+
+typedef struct Parameter {
+    Str name;
+    const Expr *fallback; /* NULL if it must be given */
+} Parameter;
+
+typedef LIST_OF(Parameter) ParameterList;
+
+/* An argument for each parameter, from those that the call gives by position or by name. */
+MUST_USE bool match_arguments(const Analyzer *analyzer, const Expr *call, ParameterList parameters,
+                              ExprList *arguments);
+/* The call of a built-in function with every argument given by position. */
+MUST_USE const Expr *place_named_arguments(const Analyzer *analyzer, const Expr *call);
+
+/* ---- generators.c ---- */
+
+typedef struct Generator {
+    const Plan *step;   /* a PLAN_GENERATE that is not yet over its input */
+    SymbolList columns; /* what the function gives, in terms of the step's columns */
+} Generator;
+
+bool is_generator(Str name);
+MUST_USE bool resolve_generator(const Scope *scope, const Expr *call, bool outer, Generator *generator);
+/* With no names, the columns keep their own. */
+MUST_USE bool name_generator_columns(const Analyzer *analyzer, Generator *generator, StrList names);
+const Plan *attach_generator(Arena *arena, const Plan *step, const Plan *child);
+/* Joins each row of `relation` to what a table function, which may be under an alias, generates from it. */
+MUST_USE bool join_generator(const Analyzer *analyzer, const Plan *table, bool outer, Relation *relation);
 
 /* ---- call_names.c ---- */
 
@@ -175,6 +262,9 @@ const Expr *spell_call(Arena *arena, const Expr *call);
 Str given_name(const Expr *expr);
 /* What Spark calls the column of an expression, which has resolved in `scope`. */
 Str column_name(const Scope *scope, const Expr *expr);
+/* An expression whose text is that name, where `expr` is part of a larger one. */
+const Expr *display_expression(const Scope *scope, const Expr *expr);
+Str window_name(const Scope *scope, const Expr *over);
 
 /* ---- messages.c: parameters of errors. ---- */
 

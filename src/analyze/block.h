@@ -3,7 +3,8 @@
  * Its clauses are first resolved against the input, with each aggregate a column. Then those after GROUP BY are put in
  * terms of the keys. Only then is the plan built, because HAVING and ORDER BY may ask for more aggregates:
  *
- *     input > aggregate > select list > HAVING > DISTINCT > sorts and repartitions > drop what only they needed */
+ *     input > aggregate > HAVING > generators and windows > select list > DISTINCT > sorts and repartitions
+ *           > drop what only they needed */
 #pragma once
 
 #include "analyze/analyzer.h"
@@ -11,7 +12,11 @@
 typedef struct SelectItem {
     const Expr *named; /* a column or an alias */
     bool uses_alias;   /* of an earlier item */
+    bool is_late;      /* computed after HAVING */
 } SelectItem;
+
+/* A bit for each key that is in the set. */
+typedef LIST_OF(uint64_t) KeySetList;
 
 typedef struct Block {
     const Analyzer *analyzer;
@@ -21,7 +26,11 @@ typedef struct Block {
     bool is_aggregated;
     bool is_distinct;
     Aggregation aggregation;
+    KeySetList sets;     /* none without ROLLUP, CUBE or GROUPING SETS */
+    ExprList key_copies; /* with them, the column that stands for each key, and is NULL outside its sets */
+    const Expr *grouping_id;
     const Expr *having;
+    PlanList steps; /* the windows and generators of the select list */
     /* Aliases and columns that the sorts and repartitions need and the select list lacks. */
     ExprList extra_columns;
 } Block;
@@ -38,6 +47,32 @@ MUST_USE const Expr *resolve_after_select(const Block *block, const Scope *scope
 bool is_ordinal(const Block *block, const Expr *expr, const char *setting, int64_t *position);
 /* Whether `expr` is the word ALL, and no column has that name. */
 bool is_all(const Block *block, const Expr *expr, SymbolList columns);
+
+/* GROUP BY while it is being resolved. */
+typedef struct KeyResolver {
+    Block *block;
+    Scope scope;
+    ExprList aliases;
+    bool has_star;
+} KeyResolver;
+
+/* Each gives a key's position among the block's, or SIZE_MAX. The first adds it if it is new, and may fail. */
+MUST_USE size_t resolve_grouping_key(const KeyResolver *resolver, const Expr *written);
+size_t find_grouping_key(const Block *block, const Expr *expr);
+
+/* ---- grouping_sets.c ---- */
+
+bool has_grouping_sets(ExprList keys);
+MUST_USE bool resolve_grouping_sets(const KeyResolver *resolver, ExprList written);
+/* What an EXPR_GROUPING comes to. */
+MUST_USE const Expr *grouping_value(const Block *block, const Expr *call);
+const Plan *aggregate_by_sets(const Block *block);
+
+/* ---- select_plan.c ---- */
+
+const Plan *with_more_columns(Arena *arena, const Plan *plan, ExprList aliases);
+/* Everything up to the sorts. It outputs the results, and then the extra columns. */
+MUST_USE const Plan *build_rows(Block *block);
 
 /* ---- ordering.c ---- */
 

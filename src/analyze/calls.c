@@ -11,16 +11,32 @@ const Expr *make_string(Arena *arena, Str text) {
     return expr_literal(arena, value_str(arena, type_of(TYPE_STRING), text));
 }
 
-static bool varies(const Expr *expr, UNUSED void *context) {
-    return expr->kind == EXPR_COLUMN || expr->kind == EXPR_OUTER_COLUMN || expr->kind == EXPR_SUBQUERY;
+const Expr *make_integer(Arena *arena, TypeId type, int64_t value) {
+    return expr_literal(arena, value_integer(arena, type_of(type), value));
 }
 
-bool is_constant(const Expr *expr) { return !expr_any(expr, varies, NULL) && expr_is_deterministic(expr); }
+/* The variables from number `first_bound` on belong to lambdas within the expression. */
+static bool varies(const Expr *expr, uint32_t first_bound) {
+    if (expr->kind == EXPR_VARIABLE) {
+        return expr->ordinal < first_bound;
+    }
+    if (expr->kind == EXPR_LAMBDA) {
+        first_bound = MIN(first_bound, expr->children.items[1]->ordinal);
+    }
+    bool found = expr->kind == EXPR_COLUMN || expr->kind == EXPR_OUTER_COLUMN || expr->kind == EXPR_SUBQUERY ||
+                 expr->kind == EXPR_GROUPING;
+    for (size_t at = 0; !found && at < expr->children.count; at++) {
+        found = varies(expr->children.items[at], first_bound);
+    }
+    return found;
+}
+
+bool is_constant(const Expr *expr) { return !varies(expr, UINT32_MAX) && expr_is_deterministic(expr); }
 
 /* An argument that cannot be computed is left as it is. */
 static const Expr *fold_argument(const Expr *argument, void *arena, UNUSED Error *err) {
     Error ignored;
-    bool foldable = argument->kind != EXPR_LITERAL && is_constant(argument);
+    bool foldable = argument->kind != EXPR_LITERAL && argument->kind != EXPR_LAMBDA && is_constant(argument);
     const Vector *value = foldable ? eval_constant(arena, argument, &ignored) : NULL;
     return value ? expr_literal(arena, value) : argument;
 }
@@ -90,39 +106,88 @@ static const Expr *call_with_seed(const Analyzer *analyzer, Str name, ExprList a
         error_internal(analyzer->err, "The system gives no random seed (%s)", strerror(errno));
         return NULL;
     }
-    const Expr *literal = expr_literal(analyzer->arena, value_integer(analyzer->arena, type_of(TYPE_BIGINT), seed));
-    list_push(analyzer->arena, &arguments, literal);
+    list_push(analyzer->arena, &arguments, make_integer(analyzer->arena, TYPE_BIGINT, seed));
     return make_call(analyzer, name, arguments);
+}
+
+/* An argument is called after the column or field that it is, or else after its position. */
+static const Expr *call_with_names(const Analyzer *analyzer, const Expr *call, ExprList arguments) {
+    Arena *arena = analyzer->arena;
+    ExprList all = {0};
+    for (size_t at = 0; at < arguments.count; at++) {
+        Str name = given_name(arguments.count == call->children.count ? call->children.items[at] : arguments.items[at]);
+        list_push(arena, &all, make_string(arena, name.data ? name : arena_format(arena, "%zu", at)));
+    }
+    list_append(arena, &all, arguments);
+    return make_call(analyzer, call->name, all);
+}
+
+bool check_plain_call(const Analyzer *analyzer, const Expr *call) {
+    const char *syntax = within_group_keys(call).count ? "WITHIN GROUP (ORDER BY ...)"
+                         : call->distinct              ? "DISTINCT"
+                         : call->filter                ? "FILTER CLAUSE"
+                                                       : NULL;
+    return !syntax || error_set(analyzer->err, ERR_FUNCTION_WITH_UNSUPPORTED_SYNTAX, param_id("prettyName", call->name),
+                                param_text("syntax", syntax));
+}
+
+static const Expr *resolve_scalar(const Scope *scope, const Expr *call, const Function *function) {
+    const Analyzer *analyzer = scope->analyzer;
+    size_t first_lambda = function_first_lambda(call->name);
+    if (first_lambda < call->children.count) {
+        return resolve_higher_order(scope, call, first_lambda);
+    }
+    ExprList arguments;
+    if (!resolve_arguments(scope, call->children, &arguments)) {
+        return NULL;
+    }
+    if (function->window) {
+        error_set(analyzer->err, ERR_WINDOW_FUNCTION_WITHOUT_OVER, param_expr(analyzer, "funcName", call));
+        return NULL;
+    }
+    if ((function->flags & FUNCTION_TAKES_SEED) && arguments.count + 1 == signature_parse(function->signature).least) {
+        return call_with_seed(analyzer, call->name, arguments);
+    }
+    return function->flags & FUNCTION_TAKES_NAMES ? call_with_names(analyzer, call, arguments)
+                                                  : make_call(analyzer, call->name, arguments);
+}
+
+static const Expr *refuse_generator(const Scope *scope, const Expr *call) {
+    bool nested = scope->in_generator || scope->clause == CLAUSE_SELECT;
+    error_set(scope->analyzer->err, nested ? ERR_GENERATOR_NESTED : ERR_GENERATOR_OUTSIDE_SELECT,
+              param_expr(scope->analyzer, "expression", call));
+    return NULL;
+}
+
+/* The rule for a function that is neither in the registry nor rewritten, or NULL. */
+static ExprRule *special_rule(Str name) {
+    return str_is(name, "struct")                                    ? resolve_struct
+           : str_is(name, "grouping") || str_is(name, "grouping_id") ? resolve_grouping_function
+           : is_generator(name)                                      ? refuse_generator
+                                                                     : NULL;
 }
 
 const Expr *resolve_function(const Scope *scope, const Expr *expr) {
     const Analyzer *analyzer = scope->analyzer;
-    bool is_struct = str_is(expr->name, "struct");
+    ExprRule *special = special_rule(expr->name);
     const RewrittenFunction *rewritten = rewritten_function_find(expr);
-    const Function *function = rewritten || is_struct ? NULL : function_find(expr->name);
-    if (!function && !rewritten && !is_struct) {
+    const Function *function = rewritten || special ? NULL : function_find(expr->name);
+    if (!rewritten && !special && (!function || (function->flags & FUNCTION_INTERNAL))) {
         function_refuse(expr->name, analyzer->arena, analyzer->err);
         return NULL;
     }
-    if (function && function->aggregate) {
+    expr = place_named_arguments(analyzer, expr);
+    if (expr && function && function->aggregate) {
         return resolve_aggregate(scope, expr);
     }
-    if (expr->distinct || expr->filter) {
-        error_set(analyzer->err, ERR_FUNCTION_WITH_UNSUPPORTED_SYNTAX, param_id("prettyName", expr->name),
-                  param_text("syntax", expr->distinct ? "DISTINCT" : "FILTER CLAUSE"));
+    if (!expr || !check_plain_call(analyzer, expr)) {
         return NULL;
     }
-    if (is_struct) {
-        return resolve_struct(scope, expr);
+    if (!rewritten) {
+        return special ? special(scope, expr) : resolve_scalar(scope, expr, function);
     }
     ExprList arguments;
-    if (!resolve_arguments(scope, expr->children, &arguments)) {
-        return NULL;
-    }
-    if (rewritten) {
-        return rewritten_function_apply(analyzer, rewritten, expr, arguments);
-    }
-    bool lacks_seed =
-        (function->flags & FUNCTION_TAKES_SEED) && arguments.count + 1 == signature_parse(function->signature).least;
-    return lacks_seed ? call_with_seed(analyzer, expr->name, arguments) : make_call(analyzer, expr->name, arguments);
+    return resolve_arguments(scope, expr->children, &arguments)
+               ? rewritten_function_apply(analyzer, rewritten, expr, arguments)
+               : NULL;
 }

@@ -40,20 +40,21 @@ static bool same_value(const Expr *a, const Expr *b) {
            expr_equal(a->children.items[1], b->children.items[0]);
 }
 
-static const Expr *find_key(const Block *block, const Expr *expr) {
+size_t find_grouping_key(const Block *block, const Expr *expr) {
     ExprList keys = block->aggregation.keys;
     for (size_t at = 0; at < keys.count; at++) {
         if (same_value(expr_unaliased(keys.items[at]), expr)) {
-            return keys.items[at];
+            return at;
         }
     }
-    return NULL;
+    return SIZE_MAX;
 }
 
 static bool is_stray_outer_column(const Expr *expr, void *context) {
     Regrouping *regrouping = context;
-    bool stray = expr->kind == EXPR_OUTER_COLUMN && column_map_get(&regrouping->input, expr->id) &&
-                 expr_find_column(regrouping->block->aggregation.keys, expr->id) == SIZE_MAX;
+    bool stray =
+        expr->kind == EXPR_OUTER_COLUMN && column_map_get(&regrouping->input, expr->id) &&
+        (regrouping->block->sets.count || expr_find_column(regrouping->block->aggregation.keys, expr->id) == SIZE_MAX);
     regrouping->stray = stray ? expr : regrouping->stray;
     return stray;
 }
@@ -62,13 +63,33 @@ static bool reads_stray_outer_column(const Plan *plan, void *regrouping) {
     return plan_any_expression(plan, is_stray_outer_column, regrouping);
 }
 
-/* Returns NULL with `stray` set, and no error. A constant stays as it is, since a function may need it so. */
+/* A key that is never NULL may be so in a grouping set, and then so may what is computed from it. */
+static const Expr *with_new_nulls(Arena *arena, const Expr *before, const Expr *after) {
+    for (size_t at = 0; after && !after->nullable && at < after->children.count; at++) {
+        if (after->children.items[at]->nullable && !before->children.items[at]->nullable) {
+            Expr nullable = *after;
+            nullable.nullable = true;
+            return expr_make(arena, nullable);
+        }
+    }
+    return after;
+}
+
+/* Returns NULL with an error, or with `stray` set. A constant stays as it is, since a function may need it so. */
 static const Expr *regroup(const Expr *expr, void *context, Error *err) {
     Regrouping *regrouping = context;
-    Arena *arena = regrouping->block->analyzer->arena;
-    const Expr *key = find_key(regrouping->block, expr);
-    if (key) {
+    const Block *block = regrouping->block;
+    Arena *arena = block->analyzer->arena;
+    size_t position = find_grouping_key(block, expr);
+    if (position != SIZE_MAX && block->sets.count) {
+        return block->key_copies.items[position];
+    }
+    if (position != SIZE_MAX) {
+        const Expr *key = block->aggregation.keys.items[position];
         return key->kind == EXPR_COLUMN || is_constant(expr) ? expr : expr_column_of(arena, key);
+    }
+    if (expr->kind == EXPR_GROUPING) {
+        return grouping_value(block, expr);
     }
     if (expr->kind == EXPR_COLUMN && column_map_get(&regrouping->input, expr->id)) {
         regrouping->stray = expr;
@@ -77,28 +98,40 @@ static const Expr *regroup(const Expr *expr, void *context, Error *err) {
     if (expr->plan && plan_any(expr->plan, reads_stray_outer_column, regrouping)) {
         return NULL;
     }
-    return expr_map_children(arena, expr, regroup, regrouping, err);
+    return with_new_nulls(arena, expr, expr_map_children(arena, expr, regroup, regrouping, err));
 }
 
 static Regrouping regrouping_for(const Block *block) {
     return (Regrouping){block, column_map_of(block->analyzer->arena, block->input.plan->output)};
 }
 
+static bool fail_ungrouped(const Block *block, const Expr *stray, bool by_all) {
+    if (!stray) {
+        return false;
+    }
+    ErrorCondition condition = stray->kind == EXPR_OUTER_COLUMN                     ? ERR_SUBQUERY_READS_UNGROUPED
+                               : block->aggregation.keys.count || block->sets.count ? ERR_MISSING_AGGREGATION
+                               : by_all                                             ? ERR_UNRESOLVED_ALL_IN_GROUP_BY
+                                                                                    : ERR_MISSING_GROUP_BY;
+    error_set(block->analyzer->err, condition, param_format("expression", "\"%.*s\"", STR_ARG(stray->name)));
+    return error_at(block->analyzer->err, stray->origin);
+}
+
 static bool regroup_items(Block *block, bool by_all) {
     const Analyzer *analyzer = block->analyzer;
     Regrouping regrouping = regrouping_for(block);
-    for (size_t at = 0; at < block->items.count; at++) {
-        const Expr *named = regroup(block->items.items[at].named, &regrouping, analyzer->err);
-        if (named) {
-            block->items.items[at].named = named;
-            continue;
+    for (size_t at = 0; at < block->steps.count; at++) {
+        const Plan **step = &block->steps.items[at];
+        if (!(*step = plan_map_expressions(analyzer->arena, *step, regroup, &regrouping, analyzer->err))) {
+            return fail_ungrouped(block, regrouping.stray, by_all);
         }
-        ErrorCondition condition = regrouping.stray->kind == EXPR_OUTER_COLUMN ? ERR_SUBQUERY_READS_UNGROUPED
-                                   : block->aggregation.keys.count             ? ERR_MISSING_AGGREGATION
-                                   : by_all                                    ? ERR_UNRESOLVED_ALL_IN_GROUP_BY
-                                                                               : ERR_MISSING_GROUP_BY;
-        error_set(analyzer->err, condition, param_format("expression", "\"%.*s\"", STR_ARG(regrouping.stray->name)));
-        return error_at(analyzer->err, regrouping.stray->origin);
+    }
+    for (size_t at = 0; at < block->items.count; at++) {
+        const Expr **named = &block->items.items[at].named;
+        if (!(*named = regroup(*named, &regrouping, analyzer->err))) {
+            return fail_ungrouped(block, regrouping.stray, by_all);
+        }
+        block->results.items[at].value = expr_column_of(analyzer->arena, *named);
     }
     return true;
 }
@@ -111,7 +144,7 @@ const Expr *resolve_after_select(const Block *block, const Scope *scope, const E
     }
     Regrouping regrouping = regrouping_for(block);
     expr = regroup(expr, &regrouping, analyzer->err);
-    if (!expr) {
+    if (!expr && regrouping.stray) {
         Str name = regrouping.stray->name;
         fail_unresolved_column(analyzer, (StrList){&name, 1}, block->results);
         error_at(analyzer->err, regrouping.stray->origin);
@@ -121,12 +154,24 @@ const Expr *resolve_after_select(const Block *block, const Scope *scope, const E
 
 /* ---- The keys. ---- */
 
-static void add_key(Block *block, const Expr *key) {
+static size_t add_key(Block *block, const Expr *key) {
     Arena *arena = block->analyzer->arena;
-    if (!find_key(block, key)) {
-        list_push(arena, &block->aggregation.keys,
-                  key->kind == EXPR_COLUMN ? key : expr_alias(arena, key, expr_text(arena, key)));
+    size_t position = find_grouping_key(block, key);
+    if (position != SIZE_MAX) {
+        return position;
     }
+    list_push(arena, &block->aggregation.keys,
+              key->kind == EXPR_COLUMN ? key : expr_alias(arena, key, expr_text(arena, key)));
+    return block->aggregation.keys.count - 1;
+}
+
+static bool reads_step(const Block *block, const Expr *expr) {
+    for (size_t at = 0; at < block->steps.count; at++) {
+        if (reads_any(expr, block->steps.items[at]->expressions) || reads_any(expr, block->steps.items[at]->columns)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* The aliases that the select list defines, and the same as symbols that stand for their expressions. */
@@ -168,26 +213,39 @@ static bool has_star(ExprList expressions) {
     return false;
 }
 
-static bool resolve_keys(Block *block, const Plan *select) {
+size_t resolve_grouping_key(const KeyResolver *resolver, const Expr *written) {
+    Block *block = resolver->block;
     const Analyzer *analyzer = block->analyzer;
-    Scope scope = {.analyzer = analyzer, .clause = CLAUSE_GROUP_BY, .input = block->input.symbols};
-    ExprList aliases = select_aliases(block, &scope.aliases);
+    int64_t position = 0;
+    bool by_position = is_ordinal(block, written, "spark.sql.groupByOrdinal", &position);
+    const Expr *key = by_position ? key_at(block, position) : resolve_expression(&resolver->scope, written);
+    if (by_position && resolver->has_star) {
+        error_set(analyzer->err, ERR_STAR_GROUP_BY_POS);
+    } else if (key && reads_any(key, block->aggregation.aggregates)) {
+        error_set(analyzer->err, ERR_GROUP_BY_AGGREGATE, param_expr(analyzer, "sqlExpr", key));
+    } else if (key && reads_any(key, resolver->aliases)) {
+        error_set(analyzer->err, ERR_LATERAL_COLUMN_ALIAS_IN_GROUP_BY);
+    } else if (key && (reads_step(block, key) || contains_kind(key, EXPR_GROUPING))) {
+        error_set(analyzer->err, ERR_UNSUPPORTED_EXPR_FOR_OPERATOR, param_expr(analyzer, "invalidExprSqls", key));
+    } else if (key) {
+        return add_key(block, key);
+    }
+    error_at(analyzer->err, written->origin);
+    return SIZE_MAX;
+}
+
+static bool resolve_keys(Block *block, const Plan *select) {
+    KeyResolver resolver = {block,
+                            {.analyzer = block->analyzer, .clause = CLAUSE_GROUP_BY, .input = block->input.symbols},
+                            .has_star = has_star(select->expressions)};
+    resolver.aliases = select_aliases(block, &resolver.scope.aliases);
+    if (block->aggregation.has_sets) {
+        return resolve_grouping_sets(&resolver, select->keys);
+    }
     for (size_t at = 0; at < select->keys.count; at++) {
-        const Expr *written = select->keys.items[at];
-        int64_t position = 0;
-        bool by_position = is_ordinal(block, written, "spark.sql.groupByOrdinal", &position);
-        const Expr *key = by_position ? key_at(block, position) : resolve_expression(&scope, written);
-        if (by_position && has_star(select->expressions)) {
-            error_set(analyzer->err, ERR_STAR_GROUP_BY_POS);
-        } else if (key && reads_any(key, block->aggregation.aggregates)) {
-            error_set(analyzer->err, ERR_GROUP_BY_AGGREGATE, param_expr(analyzer, "sqlExpr", key));
-        } else if (key && reads_any(key, aliases)) {
-            error_set(analyzer->err, ERR_LATERAL_COLUMN_ALIAS_IN_GROUP_BY);
-        } else if (key) {
-            add_key(block, key);
-            continue;
+        if (resolve_grouping_key(&resolver, select->keys.items[at]) == SIZE_MAX) {
+            return false;
         }
-        return error_at(analyzer->err, written->origin);
     }
     return true;
 }
@@ -196,7 +254,8 @@ static bool resolve_keys(Block *block, const Plan *select) {
 static void infer_keys(Block *block) {
     for (size_t at = 0; at < block->items.count; at++) {
         SelectItem item = block->items.items[at];
-        if (!item.uses_alias && !reads_any(item.named, block->aggregation.aggregates)) {
+        if (!item.uses_alias && !reads_any(item.named, block->aggregation.aggregates) &&
+            !reads_step(block, item.named)) {
             add_key(block, expr_unaliased(item.named));
         }
     }
@@ -239,6 +298,7 @@ bool resolve_having(Block *block, const Expr *condition) {
         expr_collect_columns(analyzer->arena, keys.items[at], &read_by_keys);
     }
     Scope scope = {.analyzer = analyzer,
+                   .clause = CLAUSE_HAVING,
                    .results = results_apart_from(block, read_by_keys),
                    .input = block->input.symbols,
                    .aggregation = &block->aggregation};

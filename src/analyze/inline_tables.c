@@ -83,7 +83,11 @@ bool resolve_values(const Analyzer *analyzer, const Plan *plan, Relation *relati
 static bool range_argument(const Analyzer *analyzer, const Expr *argument, size_t index, int64_t *number) {
     const Type *type = type_of(TYPE_BIGINT);
     const Vector *value = NULL;
-    if (is_constant(argument) && coerce_is_implicit(argument->type, type, analyzer->semantics.ansi)) {
+    if (!is_constant(argument)) {
+        return error_set(analyzer->err, ERR_ARGUMENT_NOT_CONSTANT, param_id("funcName", STR("range")),
+                         param_ordinal("paramName", index), param_type("paramType", type));
+    }
+    if (coerce_is_implicit(argument->type, type, analyzer->semantics.ansi)) {
         value = eval_constant(analyzer->arena, coerce_to(analyzer, argument, type), analyzer->err);
         if (!value) {
             return false;
@@ -122,6 +126,10 @@ static const Plan *make_range(const Analyzer *analyzer, ExprList arguments) {
 }
 
 bool resolve_table_function(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
+    if (is_generator(plan->name)) {
+        *relation = (Relation){plan_make(analyzer->arena, (Plan){.kind = PLAN_VALUES, .row_count = 1})};
+        return join_generator(analyzer, plan, false, relation);
+    }
     if (!str_is_fold(plan->name, "range")) {
         return error_set(analyzer->err, ERR_UNRESOLVED_TABLE_FUNCTION, param_id("name", plan->name));
     }

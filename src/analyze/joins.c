@@ -1,4 +1,4 @@
-/* joins.c: joins with ON, with USING, and NATURAL ones. */
+/* joins.c: joins with ON, with USING, and NATURAL and LATERAL ones. */
 #include "analyze/analyzer.h"
 #include "plan/column_map.h"
 
@@ -23,7 +23,8 @@ static SymbolList joined_symbols(Arena *arena, const ColumnMap *output, SymbolLi
     return symbols;
 }
 
-static const Expr *resolve_on(const Analyzer *analyzer, const Expr *written, const Relation sides[2]) {
+static const Expr *resolve_on(const Analyzer *analyzer, const Plan *join, const Relation sides[2]) {
+    const Expr *written = join->condition;
     Scope scope = {.analyzer = analyzer, .input = sides[0].symbols};
     list_append(analyzer->arena, &scope.input, sides[1].symbols);
     const Expr *condition = resolve_expression(&scope, written);
@@ -34,7 +35,9 @@ static const Expr *resolve_on(const Analyzer *analyzer, const Expr *written, con
         error_set(analyzer->err, ERR_JOIN_CONDITION_NOT_BOOLEAN, param_expr(analyzer, "joinCondition", condition),
                   param_type("conditionType", condition->type));
     } else if (!expr_is_deterministic(condition)) {
-        error_set(analyzer->err, ERR_INVALID_NON_DETERMINISTIC_EXPRESSIONS, param_expr(analyzer, "sqlExprs", written));
+        error_set(analyzer->err,
+                  join->lateral ? ERR_LATERAL_CONDITION_NON_DETERMINISTIC : ERR_INVALID_NON_DETERMINISTIC_EXPRESSIONS,
+                  param_expr(analyzer, "sqlExprs", written));
     } else {
         return condition;
     }
@@ -131,20 +134,61 @@ static bool merge_keys(const Analyzer *analyzer, KeyPairList pairs, size_t left_
     return true;
 }
 
+/* A lateral join with a generator needs no join, unless it is outer and has a condition. */
+static bool only_generates(const Plan *join) {
+    const Plan *right = plan_child(join, 1);
+    right = right->kind == PLAN_ALIAS ? plan_child(right, 0) : right;
+    return join->lateral && right->kind == PLAN_TABLE_FUNCTION && is_generator(right->name) &&
+           (join->join_type == JOIN_INNER || !join->condition);
+}
+
+static bool generate(const Analyzer *analyzer, const Plan *join, Relation *relation) {
+    if (!join_generator(analyzer, plan_child(join, 1), join->join_type == JOIN_LEFT_OUTER, relation)) {
+        return false;
+    }
+    const Expr *condition = join->condition ? resolve_on(analyzer, join, (Relation[2]){*relation}) : NULL;
+    relation->plan = condition ? plan_filter(analyzer->arena, relation->plan, condition) : relation->plan;
+    return condition || !join->condition;
+}
+
+static bool has_one_row(const Plan *plan) {
+    while (plan->kind == PLAN_PROJECT || plan->kind == PLAN_VIEW || plan->kind == PLAN_FILTER) {
+        plan = plan_child(plan, 0);
+    }
+    return ((plan->kind == PLAN_VALUES || plan->kind == PLAN_LIMIT) && plan->row_count == 1) ||
+           (plan->kind == PLAN_AGGREGATE && !plan->keys.count);
+}
+
+static bool resolve_right_side(const Analyzer *analyzer, const Plan *join, Relation sides[2]) {
+    if (!join->lateral) {
+        return resolve_relation(analyzer, plan_child(join, 1), &sides[1]);
+    }
+    Scope left = {.analyzer = analyzer, .input = sides[0].symbols};
+    Analyzer inner = *analyzer;
+    inner.outer = &left;
+    return resolve_relation(&inner, plan_child(join, 1), &sides[1]) &&
+           (!plan_is_random(sides[1].plan) || has_one_row(sides[0].plan) ||
+            error_set(analyzer->err, ERR_NON_DETERMINISTIC_LATERAL_SUBQUERY));
+}
+
 bool resolve_join(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     Arena *arena = analyzer->arena;
     Relation sides[2];
-    if (!resolve_relation(analyzer, plan_child(plan, 0), &sides[0]) ||
-        !resolve_relation(analyzer, plan_child(plan, 1), &sides[1])) {
+    if (only_generates(plan)) {
+        return resolve_relation(analyzer, plan_child(plan, 0), relation) && generate(analyzer, plan, relation);
+    }
+    if (!resolve_relation(analyzer, plan_child(plan, 0), &sides[0]) || !resolve_right_side(analyzer, plan, sides)) {
         return false;
     }
     KeyPairList pairs = {0};
-    const Expr *condition = plan->condition ? resolve_on(analyzer, plan->condition, sides) : NULL;
+    const Expr *condition = plan->condition ? resolve_on(analyzer, plan, sides) : NULL;
     StrList names = plan->natural ? common_names(analyzer, sides) : plan->names;
     if (plan->condition ? !condition : !resolve_using(analyzer, names, sides, &pairs, &condition)) {
         return false;
     }
-    relation->plan = plan_join(arena, plan->join_type, sides[0].plan, sides[1].plan, condition);
+    Plan join = *plan_join(arena, plan->join_type, sides[0].plan, sides[1].plan, condition);
+    join.lateral = plan->lateral && outer_columns(arena, sides[1].plan).count;
+    relation->plan = plan_make(arena, join);
     ColumnMap output = column_map_of(arena, relation->plan->output);
     relation->symbols = joined_symbols(arena, &output, sides[0].symbols);
     list_append(arena, &relation->symbols, joined_symbols(arena, &output, sides[1].symbols));

@@ -86,9 +86,13 @@ static bool look_up(const Scope *scope, bool in_aggregate, StrList name, Matches
         return error_set(analyzer->err, ERR_AMBIGUOUS_LATERAL_COLUMN_ALIAS, alias,
                          param_int("n", (int64_t)found->symbols.count));
     }
-    if (in_aggregate) {
+    if (in_aggregate || scope->in_window || scope->in_generator) {
         alias.name = "lca";
-        return error_set(analyzer->err, ERR_LATERAL_COLUMN_ALIAS_IN_AGGREGATE, alias);
+        return error_set(analyzer->err,
+                         in_aggregate       ? ERR_LATERAL_COLUMN_ALIAS_IN_AGGREGATE
+                         : scope->in_window ? ERR_LATERAL_COLUMN_ALIAS_IN_WINDOW
+                                            : ERR_LATERAL_COLUMN_ALIAS_IN_GENERATOR,
+                         alias);
     }
     if (scope->used_alias) {
         *scope->used_alias = true;
@@ -161,7 +165,7 @@ const Expr *resolve_extract(const Scope *scope, const Expr *expr) {
     return key ? extract(scope->analyzer, base, key) : NULL;
 }
 
-static const Expr *as_outer(const Expr *expr, void *arena, UNUSED Error *err) {
+const Expr *as_outer(const Expr *expr, void *arena, UNUSED Error *err) {
     if (expr->kind != EXPR_COLUMN) {
         return expr;
     }
@@ -184,10 +188,21 @@ static const Expr *value_of(const Analyzer *analyzer, Matches found, StrList nam
     return value;
 }
 
+Symbol *find_lambda_variable(const Scope *scope, Str name) {
+    for (size_t at = scope->variables.count; at-- > 0;) {
+        Symbol *variable = &scope->variables.items[at];
+        if (variable->name.data && semantics_same_name(scope->analyzer->semantics, variable->name, name)) {
+            return variable;
+        }
+    }
+    return NULL;
+}
+
 const Expr *resolve_name(const Scope *scope, const Expr *expr) {
     const Analyzer *analyzer = scope->analyzer;
-    Matches found;
-    if (!look_up(scope, scope->in_aggregate, expr->names, &found)) {
+    Symbol *variable = find_lambda_variable(scope, expr->names.items[0]);
+    Matches found = {{variable, 1}, 1};
+    if (!variable && !look_up(scope, scope->in_aggregate, expr->names, &found)) {
         return NULL;
     }
     if (found.parts) {

@@ -30,16 +30,13 @@ static const Expr *resolve_key(Block *block, const Expr *expr) {
 }
 
 static bool add_sort_key(const Analyzer *analyzer, const Expr *written, const Expr *column, ExprList *keys) {
-    Expr key = *written;
-    key.type = column->type;
-    key.nullable = column->nullable;
-    key.children = EXPR_LIST(analyzer->arena, column);
+    const Expr *key = make_sort_key(analyzer->arena, written, column);
     if (type_contains(column->type, TYPE_MAP)) {
-        error_set(analyzer->err, ERR_INVALID_ORDERING_TYPE, param_expr(analyzer, "sqlExpr", &key),
+        error_set(analyzer->err, ERR_INVALID_ORDERING_TYPE, param_expr(analyzer, "sqlExpr", key),
                   param_id("functionName", STR("sortorder")), param_type("dataType", column->type));
         return error_at(analyzer->err, written->origin);
     }
-    list_push(analyzer->arena, keys, expr_make(analyzer->arena, key));
+    list_push(analyzer->arena, keys, key);
     return true;
 }
 

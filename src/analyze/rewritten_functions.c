@@ -44,14 +44,13 @@ static const Expr *repeat_node(const Expr *expr, void *context, Error *err) {
     return expr_make(repetition->arena, subquery);
 }
 
-/* For a second use of an argument, whose subqueries need columns of their own. */
-static const Expr *repeat(const Analyzer *analyzer, const Expr *argument) {
+const Expr *repeat_expression(const Analyzer *analyzer, const Expr *expr) {
     Repetition repetition = {.arena = analyzer->arena};
-    return expr_rewrite_up(analyzer->arena, argument, repeat_node, &repetition, analyzer->err);
+    return expr_rewrite_up(analyzer->arena, expr, repeat_node, &repetition, analyzer->err);
 }
 
 static const Expr *integer(const Rewrite *rewrite, TypeId type, int64_t value) {
-    return expr_literal(rewrite->analyzer->arena, value_integer(rewrite->analyzer->arena, type_of(type), value));
+    return make_integer(rewrite->analyzer->arena, type, value);
 }
 
 static const Expr *rewrite_if(const Rewrite *rewrite) {
@@ -84,7 +83,7 @@ static const Expr *rewrite_nullif(const Rewrite *rewrite) {
         return NULL;
     }
     const Expr *other = rewrite->arguments.count > 1 ? rewrite->arguments.items[1] : integer(rewrite, TYPE_INT, 0);
-    const Expr *again = repeat(analyzer, value);
+    const Expr *again = repeat_expression(analyzer, value);
     const Expr *test = again ? MAKE_CALL(analyzer, "=", value, other) : NULL;
     const Expr *null = expr_null(analyzer->arena, value->type);
     return test ? make_case(analyzer, rewrite->call, EXPR_LIST(analyzer->arena, test, null, again)) : NULL;
@@ -93,7 +92,7 @@ static const Expr *rewrite_nullif(const Rewrite *rewrite) {
 static const Expr *rewrite_between(const Rewrite *rewrite) {
     const Analyzer *analyzer = rewrite->analyzer;
     const Expr *const *arguments = rewrite->arguments.items;
-    const Expr *again = repeat(analyzer, arguments[0]);
+    const Expr *again = repeat_expression(analyzer, arguments[0]);
     const Expr *lower = again ? MAKE_CALL(analyzer, ">=", arguments[0], arguments[1]) : NULL;
     const Expr *upper = lower ? MAKE_CALL(analyzer, "<=", again, arguments[2]) : NULL;
     if (!upper) {
@@ -169,7 +168,7 @@ static const Expr *rewrite_decode(const Rewrite *rewrite) {
         return make_call(analyzer, STR("decode"), given);
     }
     for (size_t at = 1; at + 1 < given.count; at += 2) {
-        const Expr *value = repeat(analyzer, given.items[0]);
+        const Expr *value = repeat_expression(analyzer, given.items[0]);
         const Expr *test = value ? MAKE_CALL(analyzer, "<=>", value, given.items[at]) : NULL;
         if (!test) {
             return NULL;
@@ -257,6 +256,9 @@ bool is_cast_function(const Expr *call) {
 }
 
 const Expr *bare_function_call(Arena *arena, const Expr *name) {
+    if (name->names.count == 1 && str_is_fold(name->names.items[0], "grouping__id")) {
+        return expr_make(arena, (Expr){.kind = EXPR_FUNCTION, .origin = name->origin, .name = STR("grouping_id")});
+    }
     const RewrittenFunction *function = name->names.count == 1 ? find_by_name(name->names.items[0]) : NULL;
     if (!function || !function->needs_no_brackets) {
         return NULL;

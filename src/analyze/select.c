@@ -1,12 +1,14 @@
-/* select.c: the select list, and the plan that a SELECT with its sorts and repartitions becomes. */
+/* select.c: the select list, and a SELECT with its sorts and repartitions. */
 #include "analyze/block.h"
+#include "function/registry.h"
 #include "plan/column_map.h"
 
 /* A column is output as itself the first time. Anything else gets an alias, so that no id is output twice. */
 static void add_item(Block *block, ColumnMap *taken, Symbol symbol, bool is_bare_column, bool uses_alias) {
     Arena *arena = block->analyzer->arena;
     const Expr *named = symbol.value;
-    if (!is_bare_column || column_map_get(taken, named->id)) {
+    if (!is_bare_column || block->aggregation.has_sets || column_map_get(taken, named->id) ||
+        !semantics_same_name(block->analyzer->semantics, symbol.name, named->name)) {
         named = expr_alias(arena, named, symbol.name);
     }
     if (!is_bare_column) {
@@ -33,13 +35,40 @@ static const Symbol *input_symbol(const Block *block, const Expr *value) {
     return NULL;
 }
 
+static bool add_generator(Block *block, ColumnMap *taken, Scope *scope, const Expr *expr) {
+    Arena *arena = block->analyzer->arena;
+    StrList names = expr->kind != EXPR_ALIAS ? (StrList){0}
+                    : expr->name.data        ? single_name(arena, expr->name)
+                                             : expr->names;
+    Generator generator;
+    if (!resolve_generator(scope, expr_unaliased(expr), false, &generator) ||
+        !name_generator_columns(block->analyzer, &generator, names)) {
+        return error_at(block->analyzer->err, expr->origin);
+    }
+    list_push(arena, &block->steps, generator.step);
+    for (size_t at = 0; at < generator.columns.count; at++) {
+        add_item(block, taken, generator.columns.items[at], false, false);
+        list_push(arena, &scope->aliases, block->results.items[block->results.count - 1]);
+    }
+    return true;
+}
+
 static bool add_expression(Block *block, ColumnMap *taken, Scope *scope, const Expr *expr) {
+    if (expr_unaliased(expr)->kind == EXPR_FUNCTION && is_generator(expr_unaliased(expr)->name)) {
+        return add_generator(block, taken, scope, expr);
+    }
+    if (expr->kind == EXPR_ALIAS && !expr->name.data) {
+        error_set(block->analyzer->err, ERR_MULTI_ALIAS_WITHOUT_GENERATOR,
+                  param_expr(block->analyzer, "expr", expr_unaliased(expr)));
+        return error_at(block->analyzer->err, expr->origin);
+    }
+    *scope->subqueries = (ExprList){0};
     *scope->used_alias = false;
     const Expr *value = resolve_expression(scope, expr);
     if (!value) {
         return false;
     }
-    const Symbol *column = expr->kind == EXPR_NAME ? input_symbol(block, value) : NULL;
+    const Symbol *column = expr->kind == EXPR_NAME || expr->kind == EXPR_COLUMN ? input_symbol(block, value) : NULL;
     Symbol symbol = column ? *column : (Symbol){0};
     symbol.name = column_name(scope, expr);
     symbol.value = value;
@@ -58,7 +87,9 @@ static bool resolve_items(Block *block, ExprList expressions) {
                    .clause = CLAUSE_SELECT,
                    .input = block->input.symbols,
                    .used_alias = &used_alias,
-                   .aggregation = &block->aggregation};
+                   .aggregation = &block->aggregation,
+                   .steps = &block->steps,
+                   .subqueries = &(ExprList){0}};
     for (size_t at = 0; at < expressions.count; at++) {
         const Expr *expr = expressions.items[at];
         SymbolList columns = {0};
@@ -71,6 +102,36 @@ static bool resolve_items(Block *block, ExprList expressions) {
     return true;
 }
 
+/* Any key is NULL in the sets that lack it. */
+static SymbolList as_nullable(Arena *arena, SymbolList symbols) {
+    SymbolList copies = {0};
+    for (size_t at = 0; at < symbols.count; at++) {
+        Symbol symbol = symbols.items[at];
+        Expr column = *symbol.value;
+        column.nullable = true;
+        symbol.value = expr_make(arena, column);
+        list_push(arena, &copies, symbol);
+    }
+    return copies;
+}
+
+static bool resolve_clauses(Block *block, const Plan *select) {
+    block->aggregation.has_sets = has_grouping_sets(select->keys);
+    if (block->aggregation.has_sets) {
+        block->input.symbols = as_nullable(block->analyzer->arena, block->input.symbols);
+    }
+    if (!resolve_items(block, select->expressions)) {
+        return false;
+    }
+    block->is_distinct = select->distinct;
+    block->is_aggregated = select->keys.count || select->condition || block->aggregation.aggregates.count;
+    if (block->is_aggregated && select->name.data) {
+        return error_set(block->analyzer->err, ERR_PIPE_OPERATOR_CONTAINS_AGGREGATE, param_str("clause", select->name));
+    }
+    return !block->is_aggregated ||
+           (resolve_grouping(block, select) && (!select->condition || resolve_having(block, select->condition)));
+}
+
 /* Under a sort there may be any relation, which then stands for `SELECT *` of itself. */
 static bool resolve_block(Block *block, const Plan *plan) {
     const Analyzer *analyzer = block->analyzer;
@@ -78,67 +139,54 @@ static bool resolve_block(Block *block, const Plan *plan) {
     if (!resolve_relation(analyzer, is_select ? plan_child(plan, 0) : plan, &block->input)) {
         return false;
     }
-    if (!is_select) {
-        add_symbols(block, &(ColumnMap){.arena = analyzer->arena},
-                    visible_symbols(analyzer->arena, block->input.symbols));
-        return true;
+    if (is_select) {
+        return resolve_clauses(block, plan);
     }
-    if (!resolve_items(block, plan->expressions)) {
+    add_symbols(block, &(ColumnMap){.arena = analyzer->arena}, visible_symbols(analyzer->arena, block->input.symbols));
+    return true;
+}
+
+bool resolve_select_over(const Analyzer *analyzer, Relation input, const Plan *select, Relation *relation) {
+    Block block = {.analyzer = analyzer, .input = input};
+    relation->plan = resolve_clauses(&block, select) ? build_rows(&block) : NULL;
+    relation->symbols = block.results;
+    return relation->plan;
+}
+
+static bool is_aggregate_call(const Expr *expr, UNUSED void *context) {
+    const Function *function = expr->kind == EXPR_FUNCTION ? function_find(expr->name) : NULL;
+    return function && function->aggregate;
+}
+
+bool resolve_pipe_aggregate(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
+    Arena *arena = analyzer->arena;
+    Relation input;
+    if (!resolve_relation(analyzer, plan_child(plan, 0), &input)) {
         return false;
     }
-    block->is_distinct = plan->distinct;
-    block->is_aggregated = plan->keys.count || plan->condition || block->aggregation.aggregates.count;
-    return !block->is_aggregated ||
-           (resolve_grouping(block, plan) && (!plan->condition || resolve_having(block, plan->condition)));
-}
-
-static const Plan *with_more_columns(Arena *arena, const Plan *plan, ExprList aliases) {
-    ExprList expressions = plan->output;
-    list_append(arena, &expressions, aliases);
-    return aliases.count ? plan_project(arena, plan, expressions) : plan;
-}
-
-/* Adds the select list to the plan's columns. An item that uses an alias is computed in a step after that alias. */
-static const Plan *with_select_list(const Block *block, const Plan *plan) {
-    Arena *arena = block->analyzer->arena;
-    ExprList step = {0};
-    for (size_t at = 0; at < block->items.count; at++) {
-        SelectItem item = block->items.items[at];
-        if (item.uses_alias) {
-            plan = with_more_columns(arena, plan, step);
-            step = (ExprList){0};
+    SymbolList columns = visible_symbols(arena, input.symbols);
+    Plan select = {.kind = PLAN_SELECT};
+    for (size_t at = 0; at < plan->keys.count; at++) {
+        const Expr *key = plan->keys.items[at];
+        int64_t position = 0;
+        if (is_ordinal(&(Block){analyzer}, key, "spark.sql.groupByOrdinal", &position)) {
+            if (position < 1 || position > (int64_t)columns.count) {
+                return error_set(analyzer->err, ERR_GROUP_BY_POS_OUT_OF_RANGE, param_int("index", position),
+                                 param_int("size", (int64_t)columns.count));
+            }
+            key = columns.items[position - 1].value;
         }
-        if (item.named->kind == EXPR_ALIAS) {
-            list_push(arena, &step, item.named);
+        list_push(arena, &select.expressions, key);
+        list_push(arena, &select.keys, expr_unaliased(key));
+    }
+    for (size_t at = 0; at < plan->expressions.count; at++) {
+        if (!expr_any(plan->expressions.items[at], is_aggregate_call, NULL)) {
+            return error_set(analyzer->err, ERR_PIPE_AGGREGATE_WITHOUT_AGGREGATE,
+                             param_expr(analyzer, "expr", plan->expressions.items[at]));
         }
     }
-    return with_more_columns(arena, plan, step);
-}
-
-/* Everything up to the sorts. It outputs the results, and then the extra columns. */
-static const Plan *build_rows(const Block *block) {
-    Arena *arena = block->analyzer->arena;
-    const Plan *plan = block->input.plan;
-    if (block->is_aggregated) {
-        plan = plan_aggregate(arena, plan, block->aggregation.keys, block->aggregation.aggregates);
-    }
-    ExprList outputs = {0};
-    bool in_steps = block->having || (block->extra_columns.count && !block->is_distinct);
-    for (size_t at = 0; at < block->items.count; at++) {
-        list_push(arena, &outputs, block->items.items[at].named);
-        in_steps |= block->items.items[at].uses_alias;
-    }
-    if (in_steps) {
-        plan = with_select_list(block, plan);
-        plan = block->having ? plan_filter(arena, plan, block->having) : plan;
-        outputs = symbol_values(arena, block->results);
-    }
-    if (block->is_distinct) {
-        plan = distinct_rows(block->analyzer, plan_project(arena, plan, outputs));
-        return plan ? with_more_columns(arena, plan, block->extra_columns) : NULL;
-    }
-    list_append(arena, &outputs, block->extra_columns);
-    return plan_project(arena, plan, outputs);
+    list_append(arena, &select.expressions, plan->expressions);
+    return resolve_select_over(analyzer, input, &select, relation);
 }
 
 bool resolve_select(const Analyzer *analyzer, const Plan *plan, Relation *relation) {

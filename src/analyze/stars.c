@@ -1,7 +1,7 @@
 /* stars.c: `*`, `table.*` and `struct.*`, with EXCEPT. */
 #include "analyze/analyzer.h"
 
-static SymbolList fields_of(Arena *arena, const Expr *value) {
+SymbolList struct_fields(Arena *arena, const Expr *value) {
     SymbolList fields = {0};
     for (size_t at = 0; at < value->type->fields.count; at++) {
         list_push(arena, &fields,
@@ -31,11 +31,18 @@ static SymbolList columns_of_table(const Scope *scope, StrList table) {
 static bool expand_target(const Scope *scope, const Expr *star, SymbolList *columns) {
     const Analyzer *analyzer = scope->analyzer;
     *columns = columns_of_table(scope, star->names);
+    if (!columns->count && star->names.count && analyzer->outer) {
+        *columns = columns_of_table(analyzer->outer, star->names);
+        for (size_t at = 0; at < columns->count; at++) {
+            columns->items[at].value = as_outer(columns->items[at].value, analyzer->arena, analyzer->err);
+        }
+    }
     if (columns->count || !star->names.count) {
         return true;
     }
     Str target = quoted_name(analyzer->arena, star->names);
-    if (!symbols_match(analyzer, scope->input, star->names)) {
+    if (!symbols_match(analyzer, scope->input, star->names) &&
+        !(analyzer->outer && symbols_match(analyzer, analyzer->outer->input, star->names))) {
         return error_set(analyzer->err, ERR_CANNOT_RESOLVE_STAR_EXPAND, param_str("targetString", target),
                          param_columns(analyzer, "columns", symbol_values(analyzer->arena, scope->input)));
     }
@@ -46,7 +53,7 @@ static bool expand_target(const Scope *scope, const Expr *star, SymbolList *colu
     if (value->type->id != TYPE_STRUCT) {
         return error_set(analyzer->err, ERR_STAR_OF_NO_STRUCT, param_str("attributes", target));
     }
-    *columns = fields_of(analyzer->arena, value);
+    *columns = struct_fields(analyzer->arena, value);
     return true;
 }
 
@@ -66,7 +73,7 @@ static bool remove_values(const Analyzer *analyzer, SymbolList *columns, ExprLis
         }
         *removed_count += whole;
         if (part && !whole) {
-            SymbolList fields = fields_of(analyzer->arena, column.value);
+            SymbolList fields = struct_fields(analyzer->arena, column.value);
             bool pruned = remove_values(analyzer, &fields, removed, removed_count);
             column.value = pruned ? make_struct(analyzer, fields) : NULL;
             if (!column.value) {
@@ -93,10 +100,34 @@ static bool apply_except(const Analyzer *analyzer, const Expr *star, SymbolList 
     return removed_count >= removed.count || error_set(analyzer->err, ERR_EXCEPT_OVERLAPPING_COLUMNS);
 }
 
+/* Puts the value of `alias` in the place of the column with its name. */
+static bool replace_column(const Scope *scope, const Expr *alias, SymbolList *columns) {
+    Arena *arena = scope->analyzer->arena;
+    const Expr *old = resolve_name(scope, &(Expr){.kind = EXPR_NAME, .names = single_name(arena, alias->name)});
+    const Expr *value = old ? resolve_expression(scope, alias) : NULL;
+    for (size_t at = 0; value && at < columns->count; at++) {
+        if (expr_equal(columns->items[at].value, old)) {
+            columns->items[at] = (Symbol){.name = alias->name, .value = value, .identity = column_id_new()};
+        }
+    }
+    return value;
+}
+
+static bool apply_changes(const Scope *scope, const Expr *star, SymbolList *columns) {
+    if (star->children.items[0]->kind != EXPR_ALIAS) {
+        return apply_except(scope->analyzer, star, columns);
+    }
+    for (size_t at = 0; at < star->children.count; at++) {
+        if (!replace_column(scope, star->children.items[at], columns)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool expand_star(const Scope *scope, const Expr *star, SymbolList *symbols) {
     SymbolList columns;
-    if (!expand_target(scope, star, &columns) ||
-        (star->children.count && !apply_except(scope->analyzer, star, &columns))) {
+    if (!expand_target(scope, star, &columns) || (star->children.count && !apply_changes(scope, star, &columns))) {
         return error_at(scope->analyzer->err, star->origin);
     }
     list_append(scope->analyzer->arena, symbols, columns);

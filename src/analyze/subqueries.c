@@ -1,5 +1,6 @@
 /* subqueries.c: scalar, EXISTS and IN subqueries. */
 #include "analyze/analyzer.h"
+#include "plan/column_map.h"
 
 static bool resolve_in_subquery(const Scope *scope, const Expr *expr, Expr *subquery) {
     const Analyzer *analyzer = scope->analyzer;
@@ -37,6 +38,37 @@ static bool resolve_in_subquery(const Scope *scope, const Expr *expr, Expr *subq
     return true;
 }
 
+typedef struct OuterSearch {
+    Arena *arena;
+    ExprList found;
+    ColumnMap own; /* what the plan's subqueries read of the plan itself */
+} OuterSearch;
+
+static bool note_outer_column(const Expr *expr, void *context) {
+    OuterSearch *search = context;
+    if (expr->kind == EXPR_OUTER_COLUMN && !column_map_get(&search->own, expr->id)) {
+        column_map_put(&search->own, expr->id, expr);
+        list_push(search->arena, &search->found, expr);
+    }
+    return false;
+}
+
+static bool note_own_columns(const Plan *plan, void *context) {
+    column_map_add(&((OuterSearch *)context)->own, plan->output);
+    return false;
+}
+
+static bool note_outer_columns(const Plan *plan, void *search) {
+    return plan_any_expression(plan, note_outer_column, search);
+}
+
+ExprList outer_columns(Arena *arena, const Plan *plan) {
+    OuterSearch search = {arena, .own = {.arena = arena}};
+    plan_any(plan, note_own_columns, &search);
+    plan_any(plan, note_outer_columns, &search);
+    return search.found;
+}
+
 const Expr *resolve_subquery(const Scope *scope, const Expr *expr) {
     Analyzer inner = *scope->analyzer;
     inner.outer = scope;
@@ -56,5 +88,9 @@ const Expr *resolve_subquery(const Scope *scope, const Expr *expr) {
         subquery.type = columns.items[0]->type;
         subquery.nullable = true;
     }
-    return expr_make(inner.arena, subquery);
+    const Expr *resolved = expr_make(inner.arena, subquery);
+    if (scope->subqueries) {
+        list_append(inner.arena, scope->subqueries, EXPR_LIST(inner.arena, expr, resolved));
+    }
+    return resolved;
 }

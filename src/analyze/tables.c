@@ -8,7 +8,11 @@ struct Cte {
     const Cte *previous;
 };
 
-static StrList single_name(Arena *arena, Str name) { return (StrList){arena_copy(arena, &name, sizeof(name)), 1}; }
+Analyzer with_cte(const Analyzer *analyzer, Str name, const Plan *table) {
+    Analyzer inner = *analyzer;
+    inner.ctes = arena_copy(analyzer->arena, &(Cte){name, table, analyzer->ctes}, sizeof(Cte));
+    return inner;
+}
 
 bool resolve_table(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     for (const Cte *cte = plan->names.count == 1 ? analyzer->ctes : NULL; cte; cte = cte->previous) {
@@ -30,9 +34,11 @@ static bool expr_is_random(const Expr *expr, UNUSED void *context) {
     return expr->function && (expr->function->flags & FUNCTION_NONDETERMINISTIC);
 }
 
-static bool plan_is_random(const Plan *plan, UNUSED void *context) {
+static bool node_is_random(const Plan *plan, UNUSED void *context) {
     return plan_any_expression(plan, expr_is_random, NULL);
 }
+
+bool plan_is_random(const Plan *plan) { return plan_any(plan, node_is_random, NULL); }
 
 typedef struct Uses {
     Str name;
@@ -47,7 +53,7 @@ static bool is_second_use(const Plan *plan, void *context) {
 
 /* Every use must see the same rows, so random ones that are used twice are computed once. */
 static const Plan *share_if_needed(Arena *arena, const Plan *with, Str name, const Plan *table) {
-    if (!plan_any(table, plan_is_random, NULL) || !plan_any(with, is_second_use, &(Uses){name, 0})) {
+    if (!plan_is_random(table) || !plan_any(with, is_second_use, &(Uses){name, 0})) {
         return table;
     }
     Plan shared = {.kind = PLAN_SHARED, .children = PLAN_LIST(arena, table), .shared_id = column_id_new()};
@@ -63,32 +69,38 @@ bool resolve_with(const Analyzer *analyzer, const Plan *plan, Relation *relation
     Analyzer inner = *analyzer;
     size_t cte_count = plan->children.count - 1;
     for (size_t at = 0; at < cte_count; at++) {
-        Str name = plan_child(plan, at)->name;
-        const Plan *table = resolve_query(&inner, plan_child(plan, at));
+        const Plan *cte = plan_child(plan, at);
+        const Plan *table = is_recursive(&inner, cte) ? resolve_recursion(&inner, cte) : resolve_query(&inner, cte);
         if (!table) {
-            return false;
+            return error_at(analyzer->err, cte->origin);
         }
-        Cte cte = {name, share_if_needed(inner.arena, plan, name, table), inner.ctes};
-        inner.ctes = arena_copy(inner.arena, &cte, sizeof(cte));
+        inner = with_cte(&inner, cte->name, share_if_needed(inner.arena, plan, cte->name, table));
     }
     return resolve_relation(&inner, plan_child(plan, cte_count), relation);
 }
 
-static bool rename_columns(const Analyzer *analyzer, const Plan *alias, Relation *relation) {
+bool check_alias_count(const Analyzer *analyzer, const Plan *alias, size_t column_count) {
     const Plan *child = plan_child(alias, 0);
     int64_t names = (int64_t)alias->names.count;
-    int64_t columns = (int64_t)relation->symbols.count;
-    if (names != columns && child->kind == PLAN_VALUES) {
+    int64_t columns = (int64_t)column_count;
+    if (names == 0 || names == columns) {
+        return true;
+    }
+    if (child->kind == PLAN_VALUES) {
         return error_set(analyzer->err, ERR_INLINE_TABLE_COLUMN_COUNT, param_int("expectedNumCols", names),
                          param_int("actualNumCols", columns), param_int("rowIndex", 0));
     }
-    if (names != columns && child->kind == PLAN_TABLE_FUNCTION) {
+    if (child->kind == PLAN_TABLE_FUNCTION) {
         return error_set(analyzer->err, ERR_NUM_TABLE_VALUE_ALIASES_MISMATCH, param_id("funcName", child->name),
                          param_int("aliasesNum", names), param_int("outColsNum", columns));
     }
-    if (names != columns) {
-        return error_set(analyzer->err, ERR_ASSIGNMENT_ARITY_MISMATCH, param_int("numTarget", names),
-                         param_int("numExpr", columns));
+    return error_set(analyzer->err, ERR_ASSIGNMENT_ARITY_MISMATCH, param_int("numTarget", names),
+                     param_int("numExpr", columns));
+}
+
+static bool rename_columns(const Analyzer *analyzer, const Plan *alias, Relation *relation) {
+    if (!check_alias_count(analyzer, alias, relation->symbols.count)) {
+        return false;
     }
     ExprList renamed = {0};
     for (size_t at = 0; at < alias->names.count; at++) {

@@ -6,7 +6,7 @@
 
 #include "function/aggregate.h"
 
-enum { GATHER_MOST_ARGUMENTS = 3 };
+enum { GATHER_MOST_ARGUMENTS = 4 };
 
 /* The rows of a run of groups. */
 typedef struct GatheredRows {

@@ -1,5 +1,8 @@
 /* aggregate_lists.c: aggregates that put a group's values into one array or string. */
+#include "column/compare.h"
 #include "function/aggregate_gather.h"
+
+#include <stdlib.h>
 
 static bool list_finish(Call *call, UNUSED const void *states, uint32_t first, Vector *out, Error *err) {
     GatheredRows gathered;
@@ -35,7 +38,33 @@ static bool set_bind(Binding *binding, Error *err) {
 
 /* ---- Joined strings ---- */
 
+/* A struct of sort keys, and two bits for each: whether it descends, and whether its NULLs come first. */
+typedef struct JoinOrder {
+    const Vector *keys;
+    int64_t directions;
+} JoinOrder;
+
+static int compare_by_keys(const void *left, const void *right, void *context) {
+    const JoinOrder *order = context;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    for (size_t at = 0; at < order->keys->type->fields.count; at++) {
+        const Vector *key = order->keys->children[at];
+        int64_t direction = order->directions >> (2 * at);
+        int nulls = vector_is_valid(key, a) - vector_is_valid(key, b);
+        int values = nulls || !vector_is_valid(key, a) ? 0 : vector_compare_rows(key, a, key, b);
+        if (nulls || values) {
+            return nulls ? (direction & 2 ? nulls : -nulls) : (direction & 1 ? -values : values);
+        }
+    }
+    return (a > b) - (a < b);
+}
+
 static bool join_group(Call *call, const GatheredRows *gathered, size_t group, Vector *out, Error *err) {
+    if (call->count > 2 && gathered->args[2]) {
+        JoinOrder order = {gathered->args[2], VECTOR_AT(int64_t, gathered_constant(call, gathered, 3), 0)};
+        qsort_r(gathered->rows + gathered->starts[group], gathered_count(gathered, group), sizeof(uint32_t),
+                compare_by_keys, &order);
+    }
     const Vector *constant = call->count > 1 ? gathered_constant(call, gathered, 1) : NULL;
     Str delimiter = constant && vector_is_valid(constant, 0) ? vector_str_at(constant, 0) : STR("");
     const Vector *values = gathered->args[0];
@@ -93,6 +122,8 @@ static const Function functions[] = {
     JOIN("listagg", "binary, [binary] -> binary"),
     JOIN("string_agg", "string, [string] -> string"),
     JOIN("string_agg", "binary, [binary] -> binary"),
+    {"ordered_listagg", "any, any, struct, bigint -> $1", "listagg WITHIN GROUP.",
+     FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL | FUNCTION_INTERNAL, .bind = join_bind, .aggregate = &join},
     {"collect_list", "any -> ?", "An array of the values that are not NULL.", .bind = list_bind, .aggregate = &list},
     {"array_agg", "any -> ?", "An array of the values that are not NULL.", .bind = list_bind, .aggregate = &list},
     {"collect_set", "any -> ?", "An array of the different values that are not NULL.", .bind = set_bind,

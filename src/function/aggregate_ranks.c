@@ -13,7 +13,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef enum Method { INTERPOLATED, NEAREST_RANK } Method;
+/* The third argument is a frequency, an accuracy, or for the last two whether the order is descending. */
+typedef enum Method { INTERPOLATED, NEAREST_RANK, CONTINUOUS, DISCRETE } Method;
 enum { VALUE, PERCENTAGE, THIRD, DEFAULT_ACCURACY = 10000 };
 
 typedef struct Item {
@@ -28,6 +29,7 @@ typedef struct Sample {
     Item *items;
     size_t count;
     int64_t total; /* of the weights */
+    bool descending;
 } Sample;
 
 static ALWAYS_INLINE int item_compare(const Sample *sample, const Item *a, const Item *b) {
@@ -47,6 +49,7 @@ static Item select_rank(const Sample *sample, int64_t rank) {
     Item *items = sample->items;
     size_t low = 0;
     size_t high = sample->count;
+    rank = sample->descending ? sample->total - 1 - rank : rank;
     for (;;) {
         Item pivot = items[low + hash_combine(low, high) % (high - low)];
         size_t below = low;
@@ -177,6 +180,8 @@ static bool percentile_finish(Call *call, UNUSED const void *states, uint32_t fi
     Request request = request_of(call, &gathered);
     Vector *results = make_results(call->scratch, out, request.count);
     Sample sample = {gathered.args[VALUE], arena_try(call->scratch, gathered.starts[out->count], sizeof(Item), err)};
+    sample.descending = call->function->variant >= CONTINUOUS && sample.values->count &&
+                        VECTOR_AT(uint8_t, gathered_constant(call, &gathered, THIRD), 0);
     for (size_t group = 0; group < out->count; group++) {
         if (!sample.items || !sample_fill(call, &gathered, group, &sample, err)) {
             return false;
@@ -185,10 +190,11 @@ static bool percentile_finish(Call *call, UNUSED const void *states, uint32_t fi
             vector_set_null(call->scratch, out, group);
         }
         for (size_t at = 0; at < request.count && sample.total; at++) {
-            if (call->function->variant == INTERPOLATED) {
+            if (call->function->variant == INTERPOLATED || call->function->variant == CONTINUOUS) {
                 store_interpolated(&sample, request.percentages[at], results, group * request.count + at);
             } else {
-                store_nearest(&sample, request.percentages[at], request.error, results, group * request.count + at);
+                store_nearest(&sample, request.percentages[at], call->function->variant == DISCRETE ? 0 : request.error,
+                              results, group * request.count + at);
             }
         }
     }
@@ -265,7 +271,7 @@ static bool percentile_bind(Binding *binding, Error *err) {
                                   "(\"NUMERIC\" or \"INTERVAL DAY TO SECOND\" or \"INTERVAL YEAR TO MONTH\")", err);
     }
     return (binding->count <= PERCENTAGE || bind_percentages(binding, err)) &&
-           (binding->count <= THIRD || bind_third(binding, err));
+           (binding->count <= THIRD || binding->function->variant >= CONTINUOUS || bind_third(binding, err));
 }
 
 /* ---- The mode ---- */
@@ -274,8 +280,8 @@ static int compare_rows(const void *a, const void *b, void *values) {
     return vector_compare_rows(values, *(const uint32_t *)a, values, *(const uint32_t *)b);
 }
 
-/* The least of the most frequent values. */
-static uint32_t most_frequent(const Vector *values, uint32_t *rows, size_t count) {
+/* The least or the greatest of the most frequent values. */
+static uint32_t most_frequent(const Vector *values, uint32_t *rows, size_t count, bool greatest) {
     qsort_r(rows, count, sizeof(*rows), compare_rows, (void *)values);
     size_t best = 0;
     size_t best_length = 0;
@@ -283,7 +289,7 @@ static uint32_t most_frequent(const Vector *values, uint32_t *rows, size_t count
         while (end < count && vector_rows_equal(values, rows[start], values, rows[end])) {
             end++;
         }
-        if (end - start > best_length) {
+        if (end - start + greatest > best_length) {
             best = start;
             best_length = end - start;
         }
@@ -297,10 +303,12 @@ static bool mode_finish(Call *call, UNUSED const void *states, uint32_t first, V
         return false;
     }
     const Vector *values = gathered.args[VALUE];
+    bool greatest =
+        call->function->variant && values->count && VECTOR_AT(uint8_t, gathered_constant(call, &gathered, 1), 0);
     uint32_t *modes = ARENA_ARRAY(call->scratch, uint32_t, out->count);
     for (size_t group = 0; group < out->count; group++) {
         size_t count = gathered_count(&gathered, group);
-        modes[group] = count ? most_frequent(values, gathered.rows + gathered.starts[group], count) + 1 : 0;
+        modes[group] = count ? most_frequent(values, gathered.rows + gathered.starts[group], count, greatest) + 1 : 0;
     }
     *out = *aggregate_take_rows(call->scratch, values, modes, out->count);
     return true;
@@ -324,6 +332,12 @@ static const Function functions[] = {
                "The least value that reaches a fraction, or each of several."),
     PERCENTILE("approx_percentile", "any, any, [integral] -> ?", NEAREST_RANK,
                "The least value that reaches a fraction, or each of several."),
+    PERCENTILE("percentile_cont", "any, any, boolean -> ?", CONTINUOUS,
+               "The interpolated value at a fraction of the order that WITHIN GROUP gives."),
+    PERCENTILE("percentile_disc", "any, any, boolean -> ?", DISCRETE,
+               "The first value that reaches a fraction of the order that WITHIN GROUP gives."),
+    {"ordered_mode", "any, boolean -> $1", "mode() WITHIN GROUP.", FUNCTION_MAY_BE_NULL | FUNCTION_INTERNAL, true,
+     .bind = mode_bind, .aggregate = &mode},
     {"mode", "any, [boolean] -> $1", "The most frequent value; the least, if several are.", FUNCTION_MAY_BE_NULL,
      .bind = mode_bind, .aggregate = &mode},
 };

@@ -180,7 +180,20 @@ static bool result_is_nullable(const Function *row, const Binding *binding) {
     return nullable && !(row->flags & FUNCTION_NEVER_NULL);
 }
 
-bool function_bind(Str name, Binding *binding, Error *err) {
+size_t function_first_lambda(Str name) {
+    RowSearch search = {name};
+    for (const Function *row; (row = next_row(&search));) {
+        Signature signature = row->variables ? signature_parse(row->signature) : (Signature){0};
+        for (size_t at = 0; at < signature.parameter_count; at++) {
+            if (str_is(signature.parameters[at], "lambda")) {
+                return at;
+            }
+        }
+    }
+    return SIZE_MAX;
+}
+
+bool function_choose(Str name, Binding *binding, Error *err) {
     Candidate best = {0};
     RowSearch search = {name};
     for (const Function *row; best.fit != FIT_EXACT && (row = next_row(&search));) {
@@ -201,8 +214,12 @@ bool function_bind(Str name, Binding *binding, Error *err) {
     }
     binding->result = signature_result(&best.signature, binding);
     binding->nullable = result_is_nullable(best.row, binding);
-    if (best.row->bind && !best.row->bind(binding, err)) {
+    return true;
+}
+
+bool function_bind(Str name, Binding *binding, Error *err) {
+    if (!function_choose(name, binding, err) || (binding->function->bind && !binding->function->bind(binding, err))) {
         return false;
     }
-    return binding->result || error_internal(err, "The function %s has no result type", best.row->name);
+    return binding->result || error_internal(err, "The function %s has no result type", binding->function->name);
 }

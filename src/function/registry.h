@@ -13,6 +13,11 @@ bool function_refuse(Str name, Arena *arena, Error *err);
  * WRONG_NUM_ARGS or DATATYPE_MISMATCH. Binding again with the types that it asked for gives the same row. */
 MUST_USE bool function_bind(Str name, Binding *binding, Error *err);
 
+/* The first half of function_bind: it chooses the row and applies its signature, but does not call its `bind`. */
+MUST_USE bool function_choose(Str name, Binding *binding, Error *err);
+/* The position of the first lambda that a function of this name takes, or SIZE_MAX. */
+size_t function_first_lambda(Str name);
+
 /* For `bind` callbacks: argument `index` (from 0) is not `required`, such as "\"ARRAY\"". Returns false. */
 bool binding_wrong_type(const Binding *binding, size_t index, const char *required, Error *err);
 

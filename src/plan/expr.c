@@ -69,6 +69,14 @@ const Expr *expr_cast(Arena *arena, const Expr *child, const Type *type, CastMod
     if (type_equal(child->type, type)) {
         return child;
     }
+    if (child->kind == EXPR_LAMBDA) {
+        Expr lambda = *child;
+        lambda.children = expr_list(arena, child->children.items, child->children.count);
+        lambda.children.items[0] = expr_cast(arena, child->children.items[0], type, mode, semantics);
+        lambda.type = type;
+        lambda.nullable = lambda.children.items[0]->nullable;
+        return expr_make(arena, lambda);
+    }
     return expr_make(arena, (Expr){.kind = EXPR_CAST,
                                    .origin = child->origin,
                                    .type = type,
@@ -97,17 +105,21 @@ static Binding binding_for(Arena *arena, ExprList arguments, Semantics semantics
                      .argument_texts = ARENA_ARRAY(arena, Str, arguments.count)};
 }
 
-/* Only an error needs the texts, and they take time in proportion to the whole tree, so a failed call is bound again.
- */
-static bool bind_with_texts(Str name, ExprList arguments, Binding *binding, Error *err) {
-    Arena *arena = binding->arena;
+Binding expr_binding(Arena *arena, Str name, ExprList arguments, Semantics semantics) {
     Str *texts = ARENA_ARRAY(arena, Str, arguments.count);
     for (size_t at = 0; at < arguments.count; at++) {
         texts[at] = expr_text(arena, arguments.items[at]);
     }
-    *binding = binding_for(arena, arguments, binding->semantics);
-    binding->call_text = expr_text(arena, &(Expr){.kind = EXPR_FUNCTION, .name = name, .children = arguments});
-    binding->argument_texts = texts;
+    Binding binding = binding_for(arena, arguments, semantics);
+    binding.call_text = expr_text(arena, &(Expr){.kind = EXPR_FUNCTION, .name = name, .children = arguments});
+    binding.argument_texts = texts;
+    return binding;
+}
+
+/* Only an error needs the texts, and they take time in proportion to the whole tree, so a failed call is bound again.
+ */
+static bool bind_with_texts(Str name, ExprList arguments, Binding *binding, Error *err) {
+    *binding = expr_binding(binding->arena, name, arguments, binding->semantics);
     return function_bind(name, binding, err);
 }
 

@@ -22,11 +22,15 @@ enum { TREE_MAX_HEIGHT = 10000 };
 typedef enum ExprKind {
     /* Only before analysis. */
     EXPR_NAME,     /* `names`: a.b.c */
-    EXPR_STAR,     /* `names`: the qualifier, if any. The children are the names after EXCEPT */
-    EXPR_FUNCTION, /* `name`(children); operators too. `distinct`, `filter` */
+    EXPR_STAR,     /* `names`: the qualifier, if any. The children are names to leave out, or aliases to put in */
+    EXPR_FUNCTION, /* `name`(children); operators too. `distinct`, `filter`. WITHIN GROUP's sort keys come last */
     EXPR_EXTRACT,  /* children[0][children[1]], or children[0].`name` */
-    /* children[0] OVER (the others: partition keys, then sort keys), or OVER `name`. See WindowFrame. */
+    /* children[0] OVER `name`; or over the partition keys, the sort keys and the two offsets that follow it. An offset
+     * is a distance, negative for PRECEDING. `frame`, unless `implicit`. */
     EXPR_OVER,
+    EXPR_NAMED_ARGUMENT, /* `name` => children[0] */
+    EXPR_GROUPING_SETS,  /* among the keys of GROUP BY; `ordinal` is a GroupingForm */
+    EXPR_GROUPING,       /* grouping(children) or grouping_id(children), by `name`, until the keys are known */
 
     EXPR_LITERAL,      /* `value` */
     EXPR_COLUMN,       /* `id`, `name`: a column of the node's input */
@@ -46,10 +50,21 @@ typedef enum ExprKind {
     EXPR_GET_FIELD, /* field `ordinal` of the struct children[0] */
     EXPR_SUBQUERY,  /* `subquery_kind`, `plan`. For SUBQUERY_IN, the children are compared with its columns */
     EXPR_SORT_KEY,  /* children[0]; `descending`, `nulls_first` */
-    EXPR_LAMBDA, /* an argument of a call: the body children[0] of the variables that follow. It has the body's type */
+    /* An argument of a call: the body children[0] of the variables that follow, or before analysis of `names`. It has
+     * the body's type. */
+    EXPR_LAMBDA,
     EXPR_VARIABLE, /* `name`, `ordinal`: a lambda's. Variables are numbered on from those of the enclosing lambdas */
     EXPR_KIND_COUNT
 } ExprKind;
+
+/* A child of any other kind is a set of one key. */
+typedef enum GroupingForm {
+    GROUPING_SET,     /* one set of all the children */
+    GROUPING_SETS,    /* the sets of each child */
+    GROUPING_ROLLUP,  /* each prefix of the children */
+    GROUPING_CUBE,    /* each choice of them */
+    GROUPING_MENTION, /* the empty set. The children only take their places in grouping_id */
+} GroupingForm;
 
 typedef enum SubqueryKind { SUBQUERY_SCALAR, SUBQUERY_EXISTS, SUBQUERY_IN } SubqueryKind;
 
@@ -121,6 +136,8 @@ static inline const Expr *expr_unaliased(const Expr *expr) {
 }
 /* An implicit cast; `child` itself if it has the type. The cast must be allowed. */
 const Expr *expr_cast(Arena *arena, const Expr *child, const Type *type, CastMode mode, Semantics semantics);
+/* The inputs of function_bind for a call with these resolved arguments. */
+Binding expr_binding(Arena *arena, Str name, ExprList arguments, Semantics semantics);
 /* Binds a built-in scalar or aggregate function to resolved arguments, and casts them as it asks. */
 MUST_USE const Expr *expr_call(Arena *arena, Str name, ExprList arguments, Semantics semantics, Error *err);
 /* NULL for no conditions, the condition itself for one. */

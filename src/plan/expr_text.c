@@ -108,7 +108,7 @@ static void print_cast(const Printer *printer, const Expr *cast) {
         return;
     }
     print_pattern(printer, cast->cast_mode == CAST_TRY ? "TRY_CAST($ AS " : "CAST($ AS ", cast->children.items);
-    Str type = type_sql(printer->out->arena, cast->type);
+    Str type = type_sql(printer->out->arena, type_without_lengths(printer->out->arena, cast->type));
     buffer_format(printer->out, "%.*s)", STR_ARG(type));
 }
 
@@ -175,6 +175,15 @@ static void print_window_call(const Printer *printer, const Expr *window) {
 static void print_expr(const Printer *printer, const Expr *expr) {
     switch (expr->kind) {
     case EXPR_WINDOW: print_window_call(printer, expr); break;
+    case EXPR_OVER: print_pattern(printer, "$ OVER (...)", expr->children.items); break;
+    case EXPR_LAMBDA: print_call(printer, expr, STR("lambdafunction")); break;
+    case EXPR_VARIABLE:
+        buffer_append(printer->out, printer->for_plan ? expr->name : STR("namedlambdavariable()"));
+        break;
+    case EXPR_NAMED_ARGUMENT:
+        buffer_append(printer->out, expr->name);
+        print_pattern(printer, " => $", expr->children.items);
+        break;
     case EXPR_NAME:
     case EXPR_STAR: print_parts(printer, expr); break;
     case EXPR_EXTRACT:

@@ -14,13 +14,28 @@ typedef enum PlanKind {
     PLAN_RELATION,       /* `names`: a table, view or CTE, or format.`path` */
     PLAN_TABLE_FUNCTION, /* `name`(`expressions`) */
     PLAN_WITH,           /* children: a PLAN_ALIAS for each CTE, then the body */
-    PLAN_ALIAS,          /* the child under `name`, with the column `names` if any */
-    PLAN_SELECT,         /* `expressions`, `distinct`; GROUP BY `keys`; HAVING `condition` */
+    /* The child under `name`, with the column `names` if any. As a CTE, it may read itself if `all`, down to
+     * `row_count` levels unless that is 0. */
+    PLAN_ALIAS,
+    /* `expressions`, `distinct`; GROUP BY `keys`; HAVING `condition`. As the pipe operator `name`, no aggregates. */
+    PLAN_SELECT,
+    /* The aggregates `expressions` for each value among `filters` of the column `condition`. It groups by `keys`, or if
+     * `all` by every column that those do not read. */
+    PLAN_PIVOT,
+    /* A row for each struct of columns in `expressions`, with its alias in the column `name` and its values in the
+     * columns `names`; none where all are NULL, unless `outer`. It keeps `keys`, or if `all` every other column. With
+     * no `expressions`, each column that is no key is one. */
+    PLAN_UNPIVOT,
 
     /* Only before optimization. */
     PLAN_VIEW,      /* the child is the body of the view `names`: one name if temporary, else two */
     PLAN_INTERSECT, /* two children; `all` */
     PLAN_EXCEPT,
+    /* The rows of the first child, and then of the second again and again, for at most `row_count` levels and until it
+     * gives none. Each time, its PLAN_PREVIOUS_LEVEL with the same `shared_id` holds the rows of the time before. It
+     * outputs new ids, as a union does. */
+    PLAN_RECURSION,
+    PLAN_PREVIOUS_LEVEL,
 
     PLAN_VALUES,  /* `row_count` rows of constant `expressions`, row by row. There may be no rows or no columns */
     PLAN_RANGE,   /* `range` */
@@ -119,7 +134,8 @@ struct Plan {
     bool outer;
     bool with_position;
     /* Only before analysis, as are: a join's USING `names`; a limit's count in `expressions` and offset in `keys`;
-     * one of `expressions` for each row of VALUES; and the `name` and `expressions` of a hint to repartition. */
+     * one of `expressions` for each row of VALUES; the `name` and `expressions` of a hint to repartition; and LATERAL
+     * VIEW as a PLAN_GENERATE of a call, with the table's `name` and the columns' `names`. */
     bool distinct; /* of a select or a union */
     bool natural;
     bool within_partitions;

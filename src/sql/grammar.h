@@ -21,6 +21,7 @@ void parser_leave(Parser *parser);
 
 const Expr *parser_expr(Parser *parser, size_t first, Expr node);
 const Plan *parser_plan(Parser *parser, size_t first, Plan node);
+const Plan *parser_plan_over(Parser *parser, size_t first, const Plan *child, Plan node);
 const Expr *parser_call(Parser *parser, size_t first, const char *name, ExprList arguments);
 #define PARSER_CALL(parser, first, name, ...) parser_call(parser, first, name, EXPR_LIST((parser)->arena, __VA_ARGS__))
 const Expr *parser_literal(Parser *parser, size_t first, const Vector *value);
@@ -33,6 +34,8 @@ const Expr *parse_literal(Parser *parser);
 const Expr *parse_interval(Parser *parser);
 
 const Expr *parse_primary(Parser *parser);
+/* In lower case, with dots between its parts. */
+Str parser_function_name(Parser *parser, StrList name);
 /* The call of `name`, from its opening bracket on. */
 const Expr *parse_call(Parser *parser, size_t first, StrList name);
 /* An expression with no AND, OR, NOT or predicate at its top. */
@@ -40,6 +43,16 @@ const Expr *parse_value(Parser *parser);
 ExprList parse_expression_list(Parser *parser);
 /* An expression with an optional alias. */
 const Expr *parse_named_expression(Parser *parser);
+ExprList parse_named_expression_list(Parser *parser);
+/* `expr` under the alias that comes next, if one does. */
+const Expr *parse_column_alias(Parser *parser, size_t first, const Expr *expr);
+/* An expression, or name => expression. */
+const Expr *parse_argument(Parser *parser);
+ExprList parse_sort_keys(Parser *parser);
+/* What follows OVER. */
+const Expr *parse_over(Parser *parser, size_t first, const Expr *call);
+/* What follows GROUP BY. */
+ExprList parse_group_by(Parser *parser);
 
 /* Whether the word that comes next goes on with the statement, and so is no alias. */
 bool parser_sees_clause(const Parser *parser);
@@ -48,3 +61,23 @@ bool parser_sees_subquery(const Parser *parser);
 const Plan *parse_subquery(Parser *parser);
 /* VALUES, its rows and its alias. */
 const Plan *parse_inline_table(Parser *parser);
+
+bool parser_sees_table_alias(const Parser *parser);
+/* `fallback` is the alias to use if none is written, and may be absent. */
+const Plan *parse_table_alias(Parser *parser, size_t first, const Plan *table, Str fallback);
+bool parser_sees_pivot(const Parser *parser);
+PlanList parse_hints(Parser *parser);
+const Plan *parser_with_hints(Parser *parser, size_t first, const Plan *select, PlanList hints);
+/* Takes DISTINCT or ALL before a select list, and says whether it was the former. */
+bool parse_distinct(Parser *parser);
+
+/* Each takes the clauses of its kind that come next, if any, and applies them to the plan. */
+const Plan *parse_sample(Parser *parser, const Plan *relation);
+const Plan *parse_joins(Parser *parser, const Plan *left);
+const Plan *parse_lateral_views(Parser *parser, const Plan *relation);
+const Plan *parse_pivots(Parser *parser, const Plan *relation);
+const Plan *parse_window_clause(Parser *parser, const Plan *query);
+const Plan *parse_set_operands(Parser *parser, const Plan *left);
+const Plan *parse_result_clauses(Parser *parser, const Plan *query);
+/* What follows |>. */
+const Plan *parse_pipe_operator(Parser *parser, const Plan *input);

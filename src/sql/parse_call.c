@@ -8,21 +8,33 @@ static void push_argument(Parser *parser, Expr *call, const Expr *argument) {
     list_push(parser->arena, &call->children, argument);
 }
 
+const Expr *parse_argument(Parser *parser) {
+    size_t first = parser->at;
+    if (!parser_sees_at(parser, 1, "=>")) {
+        return parse_expression(parser);
+    }
+    Expr named = {.kind = EXPR_NAMED_ARGUMENT, .name = parse_identifier(parser)};
+    parser_expect(parser, "=>");
+    named.children = EXPR_LIST(parser->arena, parse_expression(parser));
+    return parser_expr(parser, first, named);
+}
+
 static void parse_more_arguments(Parser *parser, Expr *call) {
     while (parser_accept(parser, ",")) {
-        push_argument(parser, call, parse_expression(parser));
+        push_argument(parser, call, parse_argument(parser));
     }
 }
 
-/* These functions take IGNORE NULLS as a second argument. */
+/* An aggregate takes IGNORE NULLS as a second argument. */
 static void parse_null_treatment(Parser *parser, Expr *call) {
     size_t first = parser->at;
     bool ignore = parser_accept(parser, "IGNORE NULLS");
     if (!ignore && !parser_accept(parser, "RESPECT NULLS")) {
         return;
     }
-    parser_refuse(parser, "OVER", "window functions");
-    if (!token_is_any((Token){TOKEN_WORD, call->name}, "FIRST LAST FIRST_VALUE LAST_VALUE ANY_VALUE")) {
+    if (token_is_any((Token){TOKEN_WORD, call->name}, "LAG LEAD NTH_VALUE")) {
+        call->ignore_nulls = ignore;
+    } else if (!token_is_any((Token){TOKEN_WORD, call->name}, "FIRST LAST FIRST_VALUE LAST_VALUE ANY_VALUE")) {
         parser_fail(parser, first, ERR_FUNCTION_WITH_UNSUPPORTED_SYNTAX, param_id("prettyName", call->name),
                     param_str("syntax", parser_text(parser, first)));
     } else if (ignore) {
@@ -36,7 +48,7 @@ static void parse_plain_arguments(Parser *parser, Expr *call) {
     }
     call->distinct = parser_sees(parser, "DISTINCT") && !parser_sees_any(parser, 1, ", )");
     parser->at += call->distinct || (parser_sees(parser, "ALL") && !parser_sees_any(parser, 1, ", )"));
-    push_argument(parser, call, parse_expression(parser));
+    push_argument(parser, call, parse_argument(parser));
     parse_more_arguments(parser, call);
     parse_null_treatment(parser, call);
 }
@@ -51,9 +63,7 @@ static void parse_cast(Parser *parser, Expr *call) {
 
 static void parse_struct(Parser *parser, Expr *call) {
     if (!parser_sees(parser, ")")) {
-        do {
-            push_argument(parser, call, parse_named_expression(parser));
-        } while (parser_accept(parser, ","));
+        call->children = parse_named_expression_list(parser);
     }
 }
 
@@ -152,24 +162,34 @@ static ArgumentParser *argument_parser(Str name) {
     return parse_plain_arguments;
 }
 
-const Expr *parse_call(Parser *parser, size_t first, StrList name) {
+Str parser_function_name(Parser *parser, StrList name) {
     Buffer joined = {.arena = parser->arena};
     for (size_t index = 0; index < name.count; index++) {
         buffer_format(&joined, "%s%.*s", index ? "." : "", STR_ARG(name.items[index]));
     }
-    Expr call = {.kind = EXPR_FUNCTION, .name = arena_lower(parser->arena, buffer_str(&joined))};
+    return arena_lower(parser->arena, buffer_str(&joined));
+}
+
+const Expr *parse_call(Parser *parser, size_t first, StrList name) {
+    Expr call = {.kind = EXPR_FUNCTION, .name = parser_function_name(parser, name)};
     parser_expect(parser, "(");
     argument_parser(call.name)(parser, &call);
     parser_expect(parser, ")");
     if (call.kind == EXPR_FUNCTION) {
-        parser_refuse(parser, "WITHIN GROUP", "WITHIN GROUP");
+        if (parser_accept(parser, "WITHIN GROUP (") && parser_expect(parser, "ORDER BY")) {
+            list_append(parser->arena, &call.children, parse_sort_keys(parser));
+            parser_expect(parser, ")");
+        }
         if (parser_accept(parser, "FILTER ( WHERE")) {
             call.filter = parse_expression(parser);
             parser_expect(parser, ")");
         }
         parse_null_treatment(parser, &call);
-        if (!parser_sees_any(parser, 1, ", FROM")) {
-            parser_refuse(parser, "OVER", "window functions");
+        if (parser_sees(parser, "OVER") && !parser_sees_any(parser, 1, ", ) ; FROM") &&
+            parser_peek(parser, 1).kind != TOKEN_END) {
+            const Expr *function = parser_expr(parser, first, call);
+            parser_expect(parser, "OVER");
+            return parse_over(parser, first, function);
         }
     }
     return parser_expr(parser, first, call);

@@ -227,14 +227,29 @@ ExprList parse_expression_list(Parser *parser) {
     return list;
 }
 
-const Expr *parse_named_expression(Parser *parser) {
-    size_t first = parser->at;
-    const Expr *expr = parse_expression(parser);
-    if (!parser_accept(parser, "AS") && (!parser_sees_identifier(parser) || parser_sees_clause(parser))) {
+const Expr *parse_column_alias(Parser *parser, size_t first, const Expr *expr) {
+    bool ends = parser_sees_clause(parser) || (parser_sees(parser, "FOR") && !parser_sees_any(parser, 1, ", ) FROM"));
+    if (!parser_accept(parser, "AS") && (!parser_sees_identifier(parser) || ends)) {
         return expr;
     }
-    parser_refuse(parser, "(", "several aliases for one expression");
-    Str name = parse_identifier(parser);
-    return parser_expr(parser, first,
-                       (Expr){.kind = EXPR_ALIAS, .name = name, .children = EXPR_LIST(parser->arena, expr)});
+    Expr alias = {.kind = EXPR_ALIAS, .children = EXPR_LIST(parser->arena, expr)};
+    if (parser_sees(parser, "(")) {
+        alias.names = parse_identifier_list(parser);
+    } else {
+        alias.name = parse_identifier(parser);
+    }
+    return parser_expr(parser, first, alias);
+}
+
+const Expr *parse_named_expression(Parser *parser) {
+    size_t first = parser->at;
+    return parse_column_alias(parser, first, parse_expression(parser));
+}
+
+ExprList parse_named_expression_list(Parser *parser) {
+    ExprList list = {0};
+    do {
+        list_push(parser->arena, &list, parse_named_expression(parser));
+    } while (parser_accept(parser, ","));
+    return list;
 }

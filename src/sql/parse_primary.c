@@ -26,10 +26,7 @@ static const Expr *parse_subquery_expression(Parser *parser, size_t first, Subqu
 
 /* An expression in brackets, or a row of several. */
 static const Expr *parse_brackets(Parser *parser, size_t first) {
-    ExprList items = {0};
-    do {
-        list_push(parser->arena, &items, parse_named_expression(parser));
-    } while (parser_accept(parser, ","));
+    ExprList items = parse_named_expression_list(parser);
     if (items.count == 1 && items.items[0]->kind == EXPR_ALIAS) {
         parser->at--;
         parser_syntax_error(parser, "')'");
@@ -81,8 +78,30 @@ static bool sees_case(const Parser *parser) {
            parser_peek(parser, 1).kind != TOKEN_END;
 }
 
+static bool sees_lambda(const Parser *parser) {
+    if (parser_sees(parser, "(")) {
+        return parser_sees_at(parser, parser->closers[parser->at] + 1 - parser->at, "->");
+    }
+    return parser_sees_identifier(parser) && parser_sees_at(parser, 1, "->");
+}
+
+static const Expr *parse_lambda(Parser *parser, size_t first) {
+    Expr lambda = {.kind = EXPR_LAMBDA};
+    if (parser_sees(parser, "(")) {
+        lambda.names = parse_identifier_list(parser);
+    } else {
+        list_push(parser->arena, &lambda.names, parse_identifier(parser));
+    }
+    parser_expect(parser, "->");
+    lambda.children = EXPR_LIST(parser->arena, parse_expression(parser));
+    return parser_expr(parser, first, lambda);
+}
+
 static const Expr *parse_atom(Parser *parser) {
     size_t first = parser->at;
+    if (sees_lambda(parser)) {
+        return parse_lambda(parser, first);
+    }
     if (sees_case(parser)) {
         parser->at++;
         return parse_case(parser, first);
@@ -131,8 +150,7 @@ const Expr *parse_primary(Parser *parser) {
         }
         expr = parser_expr(parser, first, node);
     }
-    parser_refuse(parser, "->", "lambda functions");
-    parser_refuse(parser, "=>", "named arguments");
+
     parser_refuse(parser, ":", "paths into VARIANT values");
     if (parser_peek(parser, 1).kind == TOKEN_WORD) {
         parser_refuse(parser, "COLLATE", "collations");

@@ -31,7 +31,7 @@ bool parser_sees_subquery(const Parser *parser) {
     for (size_t inner = 1; inner < brackets; inner++) {
         size_t after = parser->closers[parser->at + inner] + 1 - parser->at;
         if (!parser_sees_any(parser, after,
-                             ") UNION EXCEPT MINUS INTERSECT ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET")) {
+                             ") UNION EXCEPT MINUS INTERSECT ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET WINDOW |>")) {
             return false;
         }
     }
@@ -50,11 +50,6 @@ bool parser_sees_clause(const Parser *parser) {
     return !parser_sees_any(parser, 1, ", ) FROM") || parser_sees(parser, "FROM");
 }
 
-static const Plan *over(Parser *parser, size_t first, const Plan *child, Plan node) {
-    node.children = PLAN_LIST(parser->arena, child);
-    return parser_plan(parser, first, node);
-}
-
 /* Of all hints, only those that move rows between partitions have an effect. */
 static void parse_hint(Parser *parser, PlanList *hints) {
     size_t first = parser->at;
@@ -69,7 +64,7 @@ static void parse_hint(Parser *parser, PlanList *hints) {
     }
 }
 
-static PlanList parse_hints(Parser *parser) {
+PlanList parse_hints(Parser *parser) {
     PlanList hints = {0};
     while (parser_accept(parser, "/*+")) {
         do {
@@ -81,18 +76,16 @@ static PlanList parse_hints(Parser *parser) {
     return hints;
 }
 
-static ExprList parse_group_by(Parser *parser) {
-    ExprList keys = {0};
-    do {
-        parser_refuse(parser, "ROLLUP (", "ROLLUP");
-        parser_refuse(parser, "CUBE (", "CUBE");
-        parser_refuse(parser, "GROUPING SETS", "GROUPING SETS");
-        list_push(parser->arena, &keys, parse_expression(parser));
-    } while (parser_accept(parser, ","));
-    parser_refuse(parser, "WITH ROLLUP", "ROLLUP");
-    parser_refuse(parser, "WITH CUBE", "CUBE");
-    parser_refuse(parser, "GROUPING SETS", "GROUPING SETS");
-    return keys;
+const Plan *parser_with_hints(Parser *parser, size_t first, const Plan *select, PlanList hints) {
+    for (size_t index = hints.count; index-- > 0;) {
+        select = parser_plan_over(parser, first, select, *hints.items[index]);
+    }
+    return select;
+}
+
+bool parse_distinct(Parser *parser) {
+    return parser_sees_any(parser, 0, "DISTINCT ALL") && !parser_sees_any(parser, 1, ", FROM") &&
+           token_is_any(parser_next(parser), "DISTINCT");
 }
 
 /* `from` is NULL unless the FROM clause came before the SELECT. */
@@ -104,21 +97,17 @@ static const Plan *parse_select(Parser *parser, const Plan *from) {
         parser_sees_any(parser, parser->closers[parser->at + 1] + 1 - parser->at, "USING ROW")) {
         parser_unsupported(parser, "SELECT TRANSFORM");
     }
-    Plan select = {.kind = PLAN_SELECT};
-    if (parser_sees_any(parser, 0, "DISTINCT ALL") && !parser_sees_any(parser, 1, ", FROM")) {
-        select.distinct = token_is_any(parser_next(parser), "DISTINCT");
-    }
-    do {
-        list_push(parser->arena, &select.expressions, parse_named_expression(parser));
-    } while (parser_accept(parser, ","));
+    Plan select = {.kind = PLAN_SELECT, .distinct = parse_distinct(parser)};
+    select.expressions = parse_named_expression_list(parser);
     if (!from) {
         from = parser_sees(parser, "FROM") ? parse_from(parser)
                                            : parser_plan(parser, first, (Plan){.kind = PLAN_VALUES, .row_count = 1});
     }
-    parser_refuse(parser, "LATERAL VIEW", "LATERAL VIEW");
+    from = parse_lateral_views(parser, from);
     size_t clause = parser->at;
     if (parser_accept(parser, "WHERE")) {
-        from = over(parser, clause, from, (Plan){.kind = PLAN_FILTER, .condition = parse_expression(parser)});
+        from =
+            parser_plan_over(parser, clause, from, (Plan){.kind = PLAN_FILTER, .condition = parse_expression(parser)});
     }
     if (parser_accept(parser, "GROUP BY")) {
         select.keys = parse_group_by(parser);
@@ -126,11 +115,8 @@ static const Plan *parse_select(Parser *parser, const Plan *from) {
     if (parser_accept(parser, "HAVING")) {
         select.condition = parse_expression(parser);
     }
-    const Plan *plan = over(parser, first, from, select);
-    for (size_t index = hints.count; index-- > 0;) {
-        plan = over(parser, first, plan, *hints.items[index]);
-    }
-    return plan;
+    return parser_with_hints(parser, first, parse_window_clause(parser, parser_plan_over(parser, first, from, select)),
+                             hints);
 }
 
 static const Expr *sort_key(Parser *parser, size_t first, const Expr *value, bool descending, bool nulls_first) {
@@ -141,7 +127,7 @@ static const Expr *sort_key(Parser *parser, size_t first, const Expr *value, boo
                               .nulls_first = nulls_first});
 }
 
-static ExprList parse_sort_keys(Parser *parser) {
+ExprList parse_sort_keys(Parser *parser) {
     ExprList keys = {0};
     do {
         size_t first = parser->at;
@@ -157,22 +143,25 @@ static ExprList parse_sort_keys(Parser *parser) {
 static const Plan *parse_ordering(Parser *parser, const Plan *query) {
     size_t first = parser->at;
     if (parser_accept(parser, "ORDER BY")) {
-        query = over(parser, first, query, (Plan){.kind = PLAN_SORT, .keys = parse_sort_keys(parser)});
+        query = parser_plan_over(parser, first, query, (Plan){.kind = PLAN_SORT, .keys = parse_sort_keys(parser)});
     } else if (parser_accept(parser, "CLUSTER BY")) {
         ExprList values = parse_expression_list(parser);
         ExprList keys = {0};
         for (size_t index = 0; index < values.count; index++) {
             list_push(parser->arena, &keys, sort_key(parser, first, values.items[index], false, true));
         }
-        query = over(parser, first, query, (Plan){.kind = PLAN_REPARTITION, .keys = values});
-        query = over(parser, first, query, (Plan){.kind = PLAN_SORT, .keys = keys, .within_partitions = true});
+        query = parser_plan_over(parser, first, query, (Plan){.kind = PLAN_REPARTITION, .keys = values});
+        query =
+            parser_plan_over(parser, first, query, (Plan){.kind = PLAN_SORT, .keys = keys, .within_partitions = true});
     } else {
         if (parser_accept(parser, "DISTRIBUTE BY")) {
-            query = over(parser, first, query, (Plan){.kind = PLAN_REPARTITION, .keys = parse_expression_list(parser)});
+            query = parser_plan_over(parser, first, query,
+                                     (Plan){.kind = PLAN_REPARTITION, .keys = parse_expression_list(parser)});
         }
         if (parser_accept(parser, "SORT BY")) {
-            query = over(parser, first, query,
-                         (Plan){.kind = PLAN_SORT, .keys = parse_sort_keys(parser), .within_partitions = true});
+            query =
+                parser_plan_over(parser, first, query,
+                                 (Plan){.kind = PLAN_SORT, .keys = parse_sort_keys(parser), .within_partitions = true});
         }
     }
     if (parser_sees_any(parser, 0, "CLUSTER DISTRIBUTE SORT") && parser_sees_at(parser, 1, "BY")) {
@@ -181,9 +170,8 @@ static const Plan *parse_ordering(Parser *parser, const Plan *query) {
     return query;
 }
 
-static const Plan *parse_result_clauses(Parser *parser, const Plan *query) {
-    query = parse_ordering(parser, query);
-    parser_refuse(parser, "WINDOW", "window functions");
+const Plan *parse_result_clauses(Parser *parser, const Plan *query) {
+    query = parse_window_clause(parser, parse_ordering(parser, query));
     size_t first = parser->at;
     Plan limit = {.kind = PLAN_LIMIT};
     if (parser_accept(parser, "LIMIT") && !parser_accept(parser, "ALL")) {
@@ -192,8 +180,8 @@ static const Plan *parse_result_clauses(Parser *parser, const Plan *query) {
     if (parser_accept(parser, "OFFSET")) {
         limit.keys = EXPR_LIST(parser->arena, parse_expression(parser));
     }
-    parser_refuse(parser, "|>", "the pipe operator");
-    return limit.expressions.count || limit.keys.count ? over(parser, first, query, limit) : query;
+
+    return limit.expressions.count || limit.keys.count ? parser_plan_over(parser, first, query, limit) : query;
 }
 
 const Plan *parse_select_over(Parser *parser, const Plan *from) {
@@ -234,9 +222,8 @@ static bool parse_quantifier_is_all(Parser *parser) {
     return !parser_accept(parser, "DISTINCT") && parser_accept(parser, "ALL");
 }
 
-static const Plan *parse_intersections(Parser *parser) {
+static const Plan *parse_intersections(Parser *parser, const Plan *left) {
     size_t first = parser->at;
-    const Plan *left = parse_query_primary(parser);
     while (parser_accept(parser, "INTERSECT")) {
         bool all = parse_quantifier_is_all(parser);
         PlanList sides = PLAN_LIST(parser->arena, left, parse_query_primary(parser));
@@ -246,26 +233,26 @@ static const Plan *parse_intersections(Parser *parser) {
 }
 
 /* A run of unions of one kind becomes one node, so that its length adds nothing to the depth. */
-static const Plan *parse_set_operations(Parser *parser) {
+const Plan *parse_set_operands(Parser *parser, const Plan *left) {
     size_t first = parser->at;
-    const Plan *left = parse_intersections(parser);
+    left = parse_intersections(parser, left);
     while (parser_sees_any(parser, 0, "UNION EXCEPT MINUS")) {
         bool is_union = token_is_any(parser_next(parser), "UNION");
         bool all = parse_quantifier_is_all(parser);
         Plan node = is_union ? (Plan){.kind = PLAN_UNION, .distinct = !all} : (Plan){.kind = PLAN_EXCEPT, .all = all};
-        node.children = PLAN_LIST(parser->arena, left, parse_intersections(parser));
+        node.children = PLAN_LIST(parser->arena, left, parse_intersections(parser, parse_query_primary(parser)));
         while (is_union && parser_sees_at(parser, 1, "ALL") == all && parser_accept(parser, "UNION")) {
             parse_quantifier_is_all(parser);
-            list_push(parser->arena, &node.children, parse_intersections(parser));
+            list_push(parser->arena, &node.children, parse_intersections(parser, parse_query_primary(parser)));
         }
         left = parser_plan(parser, first, node);
     }
     return left;
 }
 
-static const Plan *parse_cte(Parser *parser, PlanList earlier) {
+static const Plan *parse_cte(Parser *parser, PlanList earlier, bool recursive) {
     size_t first = parser->at;
-    Plan cte = {.kind = PLAN_ALIAS, .name = parse_identifier(parser)};
+    Plan cte = {.kind = PLAN_ALIAS, .name = parse_identifier(parser), .all = recursive};
     for (size_t index = 0; index < earlier.count; index++) {
         if (semantics_same_name(parser->semantics, earlier.items[index]->name, cte.name)) {
             parser_fail(parser, first, ERR_DUPLICATED_CTE_NAMES, param_id("duplicateNames", cte.name));
@@ -274,18 +261,19 @@ static const Plan *parse_cte(Parser *parser, PlanList earlier) {
     if (parser_sees(parser, "(") && !parser_sees_subquery(parser)) {
         cte.names = parse_identifier_list(parser);
     }
+    if (parser_accept(parser, "MAX RECURSION LEVEL")) {
+        cte.row_count = parse_integer(parser);
+    }
     parser_accept(parser, "AS");
-    return over(parser, first, parse_subquery(parser), cte);
+    return parser_plan_over(parser, first, parse_subquery(parser), cte);
 }
 
 PlanList parse_ctes(Parser *parser) {
     PlanList ctes = {0};
     if (parser_accept(parser, "WITH")) {
-        if (!parser_sees_any(parser, 1, "AS (")) {
-            parser_refuse(parser, "RECURSIVE", "WITH RECURSIVE");
-        }
+        bool recursive = !parser_sees_any(parser, 1, "AS (") && parser_accept(parser, "RECURSIVE");
         do {
-            list_push(parser->arena, &ctes, parse_cte(parser, ctes));
+            list_push(parser->arena, &ctes, parse_cte(parser, ctes, recursive));
         } while (parser_accept(parser, ","));
     }
     return ctes;
@@ -301,7 +289,11 @@ const Plan *parser_with(Parser *parser, PlanList ctes, const Plan *query) {
 
 const Plan *parse_query(Parser *parser) {
     PlanList ctes = parse_ctes(parser);
-    return parser_with(parser, ctes, parse_result_clauses(parser, parse_set_operations(parser)));
+    const Plan *query = parse_result_clauses(parser, parse_set_operands(parser, parse_query_primary(parser)));
+    while (parser_accept(parser, "|>")) {
+        query = parse_pipe_operator(parser, query);
+    }
+    return parser_with(parser, ctes, query);
 }
 
 const Plan *parse_subquery(Parser *parser) {

@@ -27,12 +27,7 @@ static const struct {
 static const Plan *parse_relation(Parser *parser);
 
 static void refuse_table_suffixes(Parser *parser) {
-    parser_refuse(parser, "TABLESAMPLE (", "TABLESAMPLE");
-    parser_refuse(parser, "PIVOT (", "PIVOT");
-    parser_refuse(parser, "UNPIVOT (", "UNPIVOT");
-    parser_refuse(parser, "UNPIVOT INCLUDE", "UNPIVOT");
-    parser_refuse(parser, "UNPIVOT EXCLUDE", "UNPIVOT");
-    parser_refuse(parser, "LATERAL VIEW", "LATERAL VIEW");
+
     parser_refuse(parser, "WITH (", "options on a table in a query");
     if (parser_sees_at(parser, parser_sees(parser, "FOR") + 1, "AS OF")) {
         parser_unsupported(parser, "time travel");
@@ -44,11 +39,13 @@ static const Plan *with_alias(Parser *parser, size_t first, const Plan *table, S
     return parser_plan(parser, first, (Plan){.kind = PLAN_ALIAS, .name = name, .names = columns, .children = children});
 }
 
-/* `fallback` is the alias to use if none is written, and may be absent. */
-static const Plan *parse_alias(Parser *parser, size_t first, const Plan *table, Str fallback) {
-    refuse_table_suffixes(parser);
-    if (!parser_accept(parser, "AS") &&
-        (!parser_sees_identifier(parser) || parser_sees_any(parser, 0, join_words) || parser_sees_clause(parser))) {
+bool parser_sees_table_alias(const Parser *parser) {
+    return parser_sees_identifier(parser) && !parser_sees_any(parser, 0, join_words) && !parser_sees_clause(parser) &&
+           !parser_sees_pivot(parser);
+}
+
+const Plan *parse_table_alias(Parser *parser, size_t first, const Plan *table, Str fallback) {
+    if (!parser_accept(parser, "AS") && !parser_sees_table_alias(parser)) {
         return fallback.data ? with_alias(parser, first, table, fallback, (StrList){0}) : table;
     }
     if (parser_sees_any(parser, 0, join_words)) {
@@ -64,39 +61,58 @@ const Plan *parse_inline_table(Parser *parser) {
     parser_expect(parser, "VALUES");
     ExprList rows = parse_expression_list(parser);
     const Plan *values = parser_plan(parser, first, (Plan){.kind = PLAN_VALUES, .expressions = rows});
-    return parse_alias(parser, first, values, (Str){0});
+    return parse_table_alias(parser, first, values, (Str){0});
 }
 
 static const Plan *parse_table(Parser *parser, size_t first) {
     StrList name = parse_name(parser);
-    if (!parser_accept(parser, "(")) {
-        return parser_plan(parser, first, (Plan){.kind = PLAN_RELATION, .names = name});
+    if (!parser_sees(parser, "(")) {
+        refuse_table_suffixes(parser);
+        return parse_sample(parser, parser_plan(parser, first, (Plan){.kind = PLAN_RELATION, .names = name}));
     }
-    parser_refuse(parser, "TABLE", "a table as the argument of a function");
-    ExprList arguments = parser_sees(parser, ")") ? (ExprList){0} : parse_expression_list(parser);
+    parser_refuse(parser, "( TABLE", "a table as the argument of a function");
+    Plan function = {.kind = PLAN_TABLE_FUNCTION, .name = parser_function_name(parser, name)};
+    parser_expect(parser, "(");
+    if (!parser_sees(parser, ")")) {
+        do {
+            list_push(parser->arena, &function.expressions, parse_argument(parser));
+        } while (parser_accept(parser, ","));
+    }
     parser_expect(parser, ")");
-    return parser_plan(
-        parser, first,
-        (Plan){.kind = PLAN_TABLE_FUNCTION, .name = name.items[name.count - 1], .expressions = arguments});
+    return parser_plan(parser, first, function);
 }
 
 static const Plan *parse_relation_primary(Parser *parser) {
     size_t first = parser->at;
-    parser_refuse(parser, "LATERAL", "LATERAL subqueries");
     if (parser_sees_subquery(parser)) {
-        return parse_alias(parser, first, parse_subquery(parser), STR("__auto_generated_subquery_name"));
+        const Plan *query = parse_sample(parser, parse_subquery(parser));
+        return parse_table_alias(parser, first, query, STR("__auto_generated_subquery_name"));
     }
     if (parser_sees(parser, "VALUES") && parser_sees_query(parser)) {
         return parse_inline_table(parser);
     }
     if (!parser_accept(parser, "(")) {
-        return parse_alias(parser, first, parse_table(parser, first), (Str){0});
+        return parse_table_alias(parser, first, parse_table(parser, first), (Str){0});
     }
     parser_enter(parser);
     const Plan *relation = parse_relation(parser);
     parser_leave(parser);
     parser_expect(parser, ")");
-    return parse_alias(parser, first, relation, (Str){0});
+    return parse_table_alias(parser, first, parse_sample(parser, relation), (Str){0});
+}
+
+static void parse_right_side(Parser *parser, const Plan *left, Plan *join) {
+    size_t first = parser->at;
+    join->lateral = parser_accept(parser, "LATERAL");
+    if (join->lateral && join->natural) {
+        parser_fail(parser, first, ERR_INCOMPATIBLE_JOIN_TYPES, param_text("joinType1", "LATERAL"),
+                    param_text("joinType2", "NATURAL"));
+    } else if (join->lateral && join->join_type != JOIN_INNER && join->join_type != JOIN_LEFT_OUTER) {
+        parser_fail(parser, first, ERR_INVALID_LATERAL_JOIN_TYPE);
+    } else if (join->lateral && !parser_sees_subquery(parser) && !parser_sees_any(parser, 1, "( .")) {
+        parser_fail(parser, first, ERR_LATERAL_WITHOUT_SUBQUERY);
+    }
+    join->children = PLAN_LIST(parser->arena, left, parse_relation_primary(parser));
 }
 
 static bool accept_join(Parser *parser, Plan *join) {
@@ -115,34 +131,40 @@ static bool accept_join(Parser *parser, Plan *join) {
     return join->natural && parser_syntax_error(parser, "JOIN");
 }
 
-/* The joins that follow `left`, which began at `first`. */
-static const Plan *parse_joins(Parser *parser, size_t first, const Plan *left) {
-    for (Plan join = {.kind = PLAN_JOIN}; accept_join(parser, &join); join = (Plan){.kind = PLAN_JOIN}) {
-        join.children = PLAN_LIST(parser->arena, left, parse_relation_primary(parser));
+const Plan *parse_joins(Parser *parser, const Plan *left) {
+    for (;;) {
+        left = parse_pivots(parser, left);
+        size_t first = parser->at;
+        Plan join = {.kind = PLAN_JOIN};
+        if (!accept_join(parser, &join)) {
+            return left;
+        }
+        parse_right_side(parser, left, &join);
         if (!join.natural && parser_accept(parser, "ON")) {
             join.condition = parse_expression(parser);
+        } else if (join.lateral && parser_sees(parser, "USING")) {
+            parser_fail(parser, parser->at, ERR_LATERAL_JOIN_USING);
         } else if (!join.natural && parser_accept(parser, "USING")) {
             join.names = parse_identifier_list(parser);
         }
         left = parser_plan(parser, first, join);
     }
-    refuse_table_suffixes(parser);
-    return left;
 }
 
 static const Plan *parse_relation(Parser *parser) {
-    size_t first = parser->at;
-    return parse_joins(parser, first, parse_relation_primary(parser));
+    parser_accept(parser, "LATERAL");
+    return parse_joins(parser, parse_relation_primary(parser));
 }
 
 /* A comma binds as tightly as JOIN does, so in `a, b JOIN c ON ...` the condition sees `a`. */
 const Plan *parse_from(Parser *parser) {
     parser_expect(parser, "FROM");
-    size_t first = parser->at;
     const Plan *from = parse_relation(parser);
     while (parser_accept(parser, ",")) {
-        PlanList sides = PLAN_LIST(parser->arena, from, parse_relation_primary(parser));
-        from = parse_joins(parser, first, parser_plan(parser, first, (Plan){.kind = PLAN_JOIN, .children = sides}));
+        size_t first = parser->at;
+        Plan join = {.kind = PLAN_JOIN};
+        parse_right_side(parser, from, &join);
+        from = parse_joins(parser, parser_plan(parser, first, join));
     }
-    return from;
+    return parse_pivots(parser, parse_lateral_views(parser, from));
 }

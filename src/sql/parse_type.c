@@ -106,9 +106,13 @@ static const Type *parse_sized_string(Parser *parser, size_t first) {
         parser_fail(parser, first, ERR_DATATYPE_MISSING_SIZE,
                     param_format("type", "\"%.*s\"", STR_ARG(parser_text(parser, first))));
     }
-    parse_integer(parser);
+    int64_t length = parse_integer(parser);
+    if (length >= INT32_MAX) {
+        parser->at--;
+        parser_syntax_error(parser, "a shorter length");
+    }
     parser_expect(parser, ")");
-    return type_of(TYPE_STRING);
+    return type_sized_string(parser->arena, (uint32_t)length, !token_is_any(parser->tokens[first], "VARCHAR"));
 }
 
 static const Type *refuse_type(Parser *parser, size_t first) {

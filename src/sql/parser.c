@@ -215,6 +215,11 @@ const Plan *parser_plan(Parser *parser, size_t first, Plan node) {
     return plan;
 }
 
+const Plan *parser_plan_over(Parser *parser, size_t first, const Plan *child, Plan node) {
+    node.children = PLAN_LIST(parser->arena, child);
+    return parser_plan(parser, first, node);
+}
+
 const Expr *parser_call(Parser *parser, size_t first, const char *name, ExprList arguments) {
     return parser_expr(parser, first, (Expr){.kind = EXPR_FUNCTION, .name = str_from(name), .children = arguments});
 }

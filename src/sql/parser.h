@@ -79,7 +79,7 @@ Str parse_string(Parser *parser);
 /* Digits with no sign. */
 int64_t parse_integer(Parser *parser);
 
-/* ---- Types. CHAR(n) and VARCHAR(n) are read as STRING. ---- */
+/* ---- Types. ---- */
 
 const Type *parse_type(Parser *parser);
 /* name [:] type [NOT NULL] [COMMENT 'text'] */

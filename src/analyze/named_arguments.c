@@ -1,0 +1,106 @@
+/* named_arguments.c: name => value. */
+#include "analyze/analyzer.h"
+
+enum { MOST_PARAMETERS = 5 };
+
+/* The built-in functions whose parameters have names. A default of "" is NULL. */
+static const struct {
+    const char *functions[4];
+    const char *names[MOST_PARAMETERS];
+    const char *defaults[MOST_PARAMETERS];
+} built_in[] = {
+    {{"mask"}, {"str", "upperChar", "lowerChar", "digitChar", "otherChar"}, {NULL, "X", "x", "n", ""}},
+    {{"count_min_sketch"}, {"column", "epsilon", "confidence", "seed"}},
+    {{"explode", "explode_outer", "posexplode", "posexplode_outer"}, {"collection"}},
+    {{"inline", "inline_outer"}, {"input"}},
+};
+
+static ParameterList parameters_of(Arena *arena, Str function) {
+    ParameterList parameters = {0};
+    for (size_t row = 0; row < COUNT_OF(built_in); row++) {
+        bool matches = false;
+        for (size_t at = 0; at < COUNT_OF(built_in[row].functions); at++) {
+            matches |= str_is(function, built_in[row].functions[at]);
+        }
+        for (size_t at = 0; matches && at < MOST_PARAMETERS && built_in[row].names[at]; at++) {
+            const char *text = built_in[row].defaults[at];
+            const Expr *fallback = !text   ? NULL
+                                   : *text ? make_string(arena, str_from(text))
+                                           : expr_null(arena, type_of(TYPE_STRING));
+            list_push(arena, &parameters, (Parameter){.name = str_from(built_in[row].names[at]), .fallback = fallback});
+        }
+    }
+    return parameters;
+}
+
+static size_t count_positional(ExprList arguments) {
+    size_t count = 0;
+    while (count < arguments.count && arguments.items[count]->kind != EXPR_NAMED_ARGUMENT) {
+        count++;
+    }
+    return count;
+}
+
+static bool place_argument(const Analyzer *analyzer, const Expr *call, ParameterList parameters, const Expr *named,
+                           const Expr **placed) {
+    ErrorParam routine = param_id("routineName", call->name);
+    if (named->kind != EXPR_NAMED_ARGUMENT) {
+        return error_set(analyzer->err, ERR_UNEXPECTED_POSITIONAL_ARGUMENT, routine);
+    }
+    size_t at = 0;
+    while (at < parameters.count && !semantics_same_name(analyzer->semantics, parameters.items[at].name, named->name)) {
+        at++;
+    }
+    if (at == parameters.count) {
+        return error_set(analyzer->err, ERR_UNRECOGNIZED_PARAMETER_NAME, routine,
+                         param_id("argumentName", named->name));
+    }
+    if (placed[at]) {
+        return error_set(analyzer->err,
+                         at < count_positional(call->children) ? ERR_PARAMETER_POSITIONAL_AND_NAMED
+                                                               : ERR_PARAMETER_NAMED_TWICE,
+                         routine, param_id("parameterName", named->name));
+    }
+    placed[at] = named->children.items[0];
+    return true;
+}
+
+bool match_arguments(const Analyzer *analyzer, const Expr *call, ParameterList parameters, ExprList *arguments) {
+    ExprList given = call->children;
+    size_t positional = count_positional(given);
+    if (positional > parameters.count) {
+        return fail_argument_count(analyzer, call->name, arena_format(analyzer->arena, "%zu", parameters.count).data,
+                                   given.count);
+    }
+    const Expr **placed = ARENA_ARRAY(analyzer->arena, const Expr *, parameters.count);
+    for (size_t at = 0; at < given.count; at++) {
+        if (at < positional) {
+            placed[at] = given.items[at];
+        } else if (!place_argument(analyzer, call, parameters, given.items[at], placed)) {
+            return false;
+        }
+    }
+    for (size_t at = 0; at < parameters.count; at++) {
+        placed[at] = placed[at] ? placed[at] : parameters.items[at].fallback;
+        if (!placed[at]) {
+            return error_set(analyzer->err, ERR_REQUIRED_PARAMETER_NOT_FOUND, param_id("routineName", call->name),
+                             param_id("parameterName", parameters.items[at].name), param_int("index", (int64_t)at));
+        }
+    }
+    *arguments = (ExprList){placed, parameters.count};
+    return true;
+}
+
+const Expr *place_named_arguments(const Analyzer *analyzer, const Expr *call) {
+    if (count_positional(call->children) == call->children.count) {
+        return call;
+    }
+    ParameterList parameters = parameters_of(analyzer->arena, call->name);
+    if (!parameters.count) {
+        error_set(analyzer->err, ERR_NAMED_PARAMETERS_NOT_SUPPORTED, param_id("functionName", call->name));
+        return NULL;
+    }
+    Expr positional = *call;
+    return match_arguments(analyzer, call, parameters, &positional.children) ? expr_make(analyzer->arena, positional)
+                                                                             : NULL;
+}
