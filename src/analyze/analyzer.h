@@ -258,6 +258,8 @@ const Expr *spell_call(Arena *arena, const Expr *call);
 
 /* ---- column_names.c ---- */
 
+/* A node that prints as `text`. */
+const Expr *verbatim(Arena *arena, Str text);
 /* The name that an unresolved expression brings along, as an alias or a column does; else absent. */
 Str given_name(const Expr *expr);
 /* What Spark calls the column of an expression, which has resolved in `scope`. */

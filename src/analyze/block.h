@@ -70,7 +70,7 @@ const Plan *aggregate_by_sets(const Block *block);
 
 /* ---- select_plan.c ---- */
 
-const Plan *with_more_columns(Arena *arena, const Plan *plan, ExprList aliases);
+const Plan *with_aliases(Arena *arena, const Plan *plan, ExprList aliases);
 /* Everything up to the sorts. It outputs the results, and then the extra columns. */
 MUST_USE const Plan *build_rows(Block *block);
 

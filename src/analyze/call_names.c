@@ -126,9 +126,7 @@ static const struct {
     {"trim", 2, "TRIM(BOTH $1 FROM $2)"},
 };
 
-static const Expr *verbatim(Arena *arena, Str text) {
-    return expr_make(arena, (Expr){.kind = EXPR_COLUMN, .name = text});
-}
+const Expr *verbatim(Arena *arena, Str text) { return expr_make(arena, (Expr){.kind = EXPR_COLUMN, .name = text}); }
 
 const Expr *spell(Arena *arena, const char *pattern, ExprList arguments) {
     Buffer text = {.arena = arena};

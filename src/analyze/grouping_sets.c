@@ -175,7 +175,7 @@ const Plan *aggregate_by_sets(const Block *block) {
             list_push(arena, &copies, make_integer(arena, TYPE_INT, (int64_t)set));
         }
     }
-    const Plan *input = with_more_columns(arena, block->input.plan, computed);
+    const Plan *input = with_aliases(arena, block->input.plan, computed);
     return plan_aggregate(arena, plan_expand(arena, input, columns, block->sets.count, copies), columns,
                           block->aggregation.aggregates);
 }

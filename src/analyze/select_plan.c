@@ -2,7 +2,7 @@
 #include "analyze/block.h"
 #include "plan/column_map.h"
 
-const Plan *with_more_columns(Arena *arena, const Plan *plan, ExprList aliases) {
+const Plan *with_aliases(Arena *arena, const Plan *plan, ExprList aliases) {
     ExprList expressions = plan->output;
     list_append(arena, &expressions, aliases);
     return aliases.count ? plan_project(arena, plan, expressions) : plan;
@@ -18,14 +18,14 @@ static const Plan *with_items(const Block *block, const Plan *plan, bool late) {
             continue;
         }
         if (item.uses_alias) {
-            plan = with_more_columns(arena, plan, step);
+            plan = with_aliases(arena, plan, step);
             step = (ExprList){0};
         }
         if (item.named->kind == EXPR_ALIAS) {
             list_push(arena, &step, item.named);
         }
     }
-    return with_more_columns(arena, plan, step);
+    return with_aliases(arena, plan, step);
 }
 
 /* ---- Windows and generators. ---- */
@@ -140,7 +140,7 @@ const Plan *build_rows(Block *block) {
     }
     if (block->is_distinct) {
         plan = distinct_rows(block->analyzer, plan_project(arena, plan, outputs));
-        return plan ? with_more_columns(arena, plan, block->extra_columns) : NULL;
+        return plan ? with_aliases(arena, plan, block->extra_columns) : NULL;
     }
     list_append(arena, &outputs, block->extra_columns);
     return plan_project(arena, plan, outputs);
