@@ -3,36 +3,20 @@
  *     input => [sample] -held, broadcast- range number => [shuffle] -wide- sort */
 #include "exec/sort.h"
 
+#include "exec/external_sort.h"
 #include "exec/row_order.h"
-#include "exec/whole_partition.h"
 #include "rdd/hold.h"
 
 #include <stdlib.h>
 
 enum { ROWS_PER_RANGE = 1 << 18, MAX_RANGES = 256, SAMPLES_PER_RANGE = 64 };
 
-static bool push_in_order(Operator *self, Arena *arena, const Batch *whole, Consumer *out, Error *err) {
-    const Plan *plan = self->rdd->parameters;
-    const OrderKey *keys = order_keys(arena, plan->keys, plan_child(plan, 0)->output, whole);
-    const uint32_t *order = row_order_sort(arena, keys, plan->keys.count, whole->rows, self->task->cancel, err);
-    Batch visible = {whole->rows, plan->output.count, whole->columns};
-    Arena *scratch = arena_child(arena);
-    bool ok = order;
-    for (size_t first = 0; ok && first < whole->rows && !self->task->partition_satisfied; first += BATCH_ROWS) {
-        arena_reset(scratch);
-        Selection chosen = {order + first, (uint32_t)MIN(whole->rows - first, BATCH_ROWS)};
-        Batch batch = batch_select(scratch, &visible, chosen);
-        ok = task_push(self->task, scratch, &batch, out, err);
-    }
-    return ok;
-}
-
 static bool sort_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     Arena *arena = arena_child(self->arena);
-    const Type *schema = expr_schema(arena, plan_child(self->rdd->parameters, 0)->output);
-    Batch whole;
-    bool ok = whole_partition_read(self, partition, schema, arena, &whole, err) &&
-              (whole.rows == 0 || push_in_order(self, arena, &whole, out, err));
+    const Plan *plan = self->rdd->parameters;
+    SortedRows sorted;
+    bool ok = external_sort(self, partition, plan->keys, plan_child(plan, 0)->output, arena, &sorted, err) &&
+              sorted_rows_push(self->task, &sorted, plan->output.count, out, err);
     arena_free(arena);
     return ok;
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "column/gather.h"
+#include "exec/external_sort.h"
 #include "plan/plan.h"
-#include "rdd/task.h"
+
+typedef struct ChainedRows ChainedRows;
 
 typedef struct WindowRows {
     uint32_t count;
@@ -11,8 +13,9 @@ typedef struct WindowRows {
     uint64_t *partition_starts;
     uint64_t *peer_starts; /* NULL unless it was asked for */
 
-    Batch whole;
-    const uint32_t *order;
+    Arena *arena;
+    SortedRows sorted;
+    ChainedRows *chained; /* NULL if they are in memory */
 } WindowRows;
 
 /* Reads and sorts a partition of the operator's parent. Every key of `window` is a column of its child, or a sort key
