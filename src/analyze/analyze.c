@@ -179,7 +179,11 @@ bool resolve_arguments(const Scope *scope, ExprList list, ExprList *resolved) {
 }
 
 static Analyzer analyzer_for(const Analysis *analysis, Error *err) {
-    return (Analyzer){.analysis = analysis, .arena = analysis->arena, .semantics = analysis->semantics, .err = err};
+    return (Analyzer){.analysis = analysis,
+                      .spellings = ARENA_NEW(analysis->arena, TypedSpellings),
+                      .arena = analysis->arena,
+                      .semantics = analysis->semantics,
+                      .err = err};
 }
 
 const Plan *analyze_query(const Analysis *analysis, const Plan *query, Error *err) {

@@ -10,14 +10,23 @@
 typedef struct Scope Scope;
 typedef struct Cte Cte;
 
+/* How an unresolved call is shown in a column's name, where that follows from the types of its arguments. */
+typedef struct TypedSpelling {
+    const Expr *call;
+    const char *pattern;
+} TypedSpelling;
+
+typedef LIST_OF(TypedSpelling) TypedSpellings;
+
 /* A rule that changes `ctes` or `outer` for what lies below it works on a copy. */
 typedef struct Analyzer {
     const Analysis *analysis;
     Arena *arena;
     Semantics semantics;
     Error *err;
-    const Cte *ctes;    /* the innermost that is visible */
-    const Scope *outer; /* in a subquery, the clause that holds it */
+    const Cte *ctes;           /* the innermost that is visible */
+    const Scope *outer;        /* in a subquery, the clause that holds it */
+    TypedSpellings *spellings; /* NULL where no column is named */
 } Analyzer;
 
 /* A name that an expression may use. */
@@ -255,6 +264,9 @@ MUST_USE bool join_generator(const Analyzer *analyzer, const Plan *table, bool o
 const Expr *spell(Arena *arena, const char *pattern, ExprList arguments);
 /* A node that prints as Spark names this unresolved call. */
 const Expr *spell_call(Arena *arena, const Expr *call);
+/* Remembers how to show a call that has just been resolved, and gives that pattern back; NULL if it has none. */
+void note_call_types(const Analyzer *analyzer, const Expr *call, ExprList arguments, const Type *result);
+const char *noted_pattern(const Analyzer *analyzer, const Expr *call);
 
 /* ---- column_names.c ---- */
 

@@ -1,6 +1,8 @@
 /* call_names.c: where Spark does not name a call's column as the call was written. */
 #include "analyze/analyzer.h"
 
+#include "column/decimal.h"
+
 static const char *const in_capitals[] = {
     "ACOS",
     "ACOSH",
@@ -173,4 +175,83 @@ const Expr *spell_call(Arena *arena, const Expr *call) {
         shown.name = str_is(call->name, renamed[at].name) ? str_from(renamed[at].shown) : shown.name;
     }
     return expr_make(arena, shown);
+}
+
+/* ---- Names that depend on the arguments' types. ---- */
+
+static bool is_any_interval(const Type *type) { return type_is_interval(type) || type->id == TYPE_CALENDAR; }
+
+/* Spark names the time first, whichever side it is written on. */
+static const char *pattern_of_move(Arena *arena, char sign, const Type *const types[2], const Type *result) {
+    if (is_any_interval(result) || type_is_numeric(result)) {
+        return NULL;
+    }
+    size_t time = !type_is_datetime(types[0]) && (type_is_datetime(types[1]) || is_any_interval(types[0]));
+    const Type *amount = types[!time];
+    const char *form = result->id != TYPE_DATE || amount->id == TYPE_YEAR_MONTH || amount->id == TYPE_CALENDAR
+                           ? sign == '+' ? "$t + $a" : "$t - $a"
+                       : amount->id != TYPE_DAY_TIME ? sign == '+' ? "date_add($t, $a)" : "date_sub($t, $a)"
+                       : sign == '+'                 ? "date_add($t, extractansiintervaldays($a))"
+                                                     : "date_add($t, (- extractansiintervaldays($a)))";
+    char *pattern = arena_copy(arena, form, strlen(form) + 1);
+    strstr(pattern, "$t")[1] = time ? '2' : '1';
+    strstr(pattern, "$a")[1] = time ? '1' : '2';
+    return pattern;
+}
+
+/* Beside an integer, a decimal literal is shown as the integer that gives the same outcome. */
+static const char *pattern_of_bound(Arena *arena, Str symbol, ExprList arguments) {
+    size_t side = type_is_integral(arguments.items[0]->type);
+    const Expr *literal = arguments.items[side];
+    if (literal->kind != EXPR_LITERAL || literal->type->id != TYPE_DECIMAL || !vector_is_valid(literal->value, 0) ||
+        !type_is_integral(arguments.items[!side]->type)) {
+        return NULL;
+    }
+    bool floors = ((symbol.data[0] == '>') == (symbol.size == 1)) == (side == 1);
+    Int128 bound = decimal_round_quotient(vector_integer_at(literal->value, 0), decimal_powers[literal->type->scale],
+                                          floors ? ROUND_FLOOR : ROUND_CEILING);
+    const char *number = arena_format(arena, "%lld", (long long)bound).data;
+    return bound == (int64_t)bound
+               ? arena_format(arena, "(%s %.*s %s)", side ? "$1" : number, STR_ARG(symbol), side ? number : "$2").data
+               : NULL;
+}
+
+static const char *pattern_by_types(Arena *arena, Str name, ExprList arguments, const Type *result) {
+    const Type *const types[] = {arguments.items[0]->type, arguments.items[1]->type};
+    if (str_is(name, "+") || str_is(name, "-")) {
+        return pattern_of_move(arena, name.data[0], types, result);
+    }
+    if (str_is(name, "*") && result->id == TYPE_CALENDAR) {
+        return types[0]->id == TYPE_CALENDAR ? "multiply_interval($1, $2)" : "multiply_interval($2, $1)";
+    }
+    if (str_is(name, "*") || str_is(name, "/")) {
+        return result->id == TYPE_CALENDAR  ? "divide_interval($1, $2)"
+               : type_is_interval(types[1]) ? "($2 * $1)"
+                                            : NULL;
+    }
+    if (str_is(name, "<") || str_is(name, "<=") || str_is(name, ">") || str_is(name, ">=")) {
+        return pattern_of_bound(arena, name, arguments);
+    }
+    if ((str_is(name, "lpad") || str_is(name, "rpad")) && result->id == TYPE_BINARY) {
+        return name.data[0] == 'l' ? "lpad($1, $2, X'00')" : "rpad($1, $2, X'00')";
+    }
+    return (str_is(name, "to_char") || str_is(name, "to_varchar")) && type_is_datetime(types[0]) ? "date_format($1, $2)"
+                                                                                                 : NULL;
+}
+
+void note_call_types(const Analyzer *analyzer, const Expr *call, ExprList arguments, const Type *result) {
+    bool is_binary = arguments.count == 2 && call->children.count == 2 && analyzer->spellings;
+    const char *pattern = is_binary ? pattern_by_types(analyzer->arena, call->name, arguments, result) : NULL;
+    if (pattern) {
+        list_push(analyzer->arena, analyzer->spellings, (TypedSpelling){call, pattern});
+    }
+}
+
+const char *noted_pattern(const Analyzer *analyzer, const Expr *call) {
+    for (size_t at = analyzer->spellings ? analyzer->spellings->count : 0; at-- > 0;) {
+        if (analyzer->spellings->items[at].call == call) {
+            return analyzer->spellings->items[at].pattern;
+        }
+    }
+    return NULL;
 }

@@ -148,8 +148,12 @@ static const Expr *resolve_scalar(const Scope *scope, const Expr *call, const Fu
     if ((function->flags & FUNCTION_TAKES_SEED) && arguments.count + 1 == signature_parse(function->signature).least) {
         return call_with_seed(analyzer, call->name, arguments);
     }
-    return function->flags & FUNCTION_TAKES_NAMES ? call_with_names(analyzer, call, arguments)
-                                                  : make_call(analyzer, call->name, arguments);
+    const Expr *resolved = function->flags & FUNCTION_TAKES_NAMES ? call_with_names(analyzer, call, arguments)
+                                                                  : make_call(analyzer, call->name, arguments);
+    if (resolved) {
+        note_call_types(analyzer, call, arguments, resolved->type);
+    }
+    return resolved;
 }
 
 static const Expr *refuse_generator(const Scope *scope, const Expr *call) {

@@ -1,6 +1,7 @@
 /* casts.c: casts that a query spells out, and those that bring values to one type. */
 #include "analyze/analyzer.h"
 #include "column/calendar.h"
+#include "column/date_text.h"
 #include "function/coerce.h"
 
 static CastMode session_mode(const Analyzer *analyzer) { return analyzer->semantics.ansi ? CAST_ANSI : CAST_LEGACY; }
@@ -51,7 +52,7 @@ int64_t current_day(const Analyzer *analyzer) {
 static const Vector *special_datetime(const Analyzer *analyzer, Str text, const Type *type) {
     static const char *const days[] = {"yesterday", "today", "tomorrow"};
     const Zone *zone = analyzer->semantics.zone;
-    Str word = str_trim(text);
+    Str word = special_datetime_word(text);
     if (str_is_fold(word, "epoch")) {
         return value_integer(analyzer->arena, type, 0);
     }

@@ -1,6 +1,8 @@
 /* column_names.c: the names of columns that have no alias. They come from the expression as it was written, so that
  * they show no implicit cast and no rewrite. */
 #include "analyze/analyzer.h"
+
+#include "column/value_text.h"
 #include "function/registry.h"
 
 /* Spark shows the lambda that it puts around a plain argument, and the one that finishes a fold. */
@@ -115,6 +117,18 @@ static const Expr *display_subquery(const Scope *scope, const Expr *shown) {
     return expr_make(arena, (Expr){.kind = EXPR_IN, .children = EXPR_LIST(arena, value, expr_make(arena, call))});
 }
 
+/* A timestamp is shown in the session's zone, and a small decimal with an exponent. */
+static const Expr *display_literal(const Analyzer *analyzer, const Expr *literal) {
+    TypeId type = literal->type->id;
+    if (type != TYPE_TIMESTAMP && type != TYPE_DECIMAL) {
+        return literal;
+    }
+    Buffer text = {.arena = analyzer->arena};
+    value_format(&text, literal->value, 0, type == TYPE_DECIMAL ? TEXT_LEGACY_CAST : TEXT_SQL,
+                 analyzer->semantics.zone);
+    return verbatim(analyzer->arena, buffer_str(&text));
+}
+
 static const Expr *display_child(const Expr *expr, void *scope, UNUSED Error *err) {
     return display_expression(scope, expr);
 }
@@ -127,10 +141,15 @@ const Expr *display_expression(const Scope *scope, const Expr *expr) {
     if (expr->kind == EXPR_LAMBDA && !expr->type) {
         return display_lambda(scope, expr);
     }
+    const char *pattern = expr->kind == EXPR_FUNCTION ? noted_pattern(analyzer, expr) : NULL;
     const Expr *positional = expr->kind == EXPR_FUNCTION ? place_named_arguments(analyzer, expr) : NULL;
     expr =
         expr_map_children(analyzer->arena, positional ? positional : expr, display_child, (void *)scope, analyzer->err);
+    if (pattern || (expr->kind == EXPR_CAST && expr->type && type_is_nested(expr->type))) {
+        return spell(analyzer->arena, pattern ? pattern : "$1", expr->children);
+    }
     return expr->kind == EXPR_NAME       ? display_name(scope, expr)
+           : expr->kind == EXPR_LITERAL  ? display_literal(analyzer, expr)
            : expr->kind == EXPR_FUNCTION ? display_call(scope, expr)
            : expr->kind == EXPR_SUBQUERY ? display_subquery(scope, expr)
                                          : expr;

@@ -149,6 +149,19 @@ static const Expr *rewrite_typeof(const Rewrite *rewrite) {
     return make_string(arena, type_name(arena, rewrite->arguments.items[0]->type));
 }
 
+/* As a CASE, so that the second argument is evaluated only where it is needed. */
+static const Expr *rewrite_nanvl(const Rewrite *rewrite) {
+    const Analyzer *analyzer = rewrite->analyzer;
+    const Expr *call = make_call(analyzer, STR("nanvl"), rewrite->arguments);
+    if (!call || !expr_may_fail(call->children.items[1]) || !expr_is_deterministic(call)) {
+        return call;
+    }
+    const Expr *value = call->children.items[0], *again = repeat_expression(analyzer, value);
+    const Expr *test = again ? MAKE_CALL(analyzer, "isnan", again) : NULL;
+    return test ? make_case(analyzer, rewrite->call, EXPR_LIST(analyzer->arena, test, call->children.items[1], value))
+                : NULL;
+}
+
 static const Expr *rewrite_version(const Rewrite *rewrite) {
     return make_string(rewrite->analyzer->arena, STR("4.1.2 firesteel"));
 }
@@ -184,6 +197,7 @@ static const Expr *rewrite_decode(const Rewrite *rewrite) {
 static const RewrittenFunction functions[] = {
     {"decode", ANY_COUNT, rewrite_decode},
     {"assert_true", 1, rewrite_assertion, .only_this_count = true},
+    {"nanvl", 2, rewrite_nanvl},
     {"version", 0, rewrite_version},
     {"if", 3, rewrite_if},
     {"coalesce", ANY_COUNT, rewrite_coalesce},

@@ -136,3 +136,15 @@ void timestamp_format(Buffer *out, int64_t local) {
     write_pair(text + 6, ':', time_of_day / MICROS_PER_SECOND % 60);
     date_format_fraction(out, time_of_day % MICROS_PER_SECOND);
 }
+
+Str special_datetime_word(Str text) {
+    static const char *const words[] = {"now", "epoch", "today", "yesterday", "tomorrow"};
+    for (size_t at = 0; at < COUNT_OF(words); at++) {
+        Scanner in = scanner_over(str_trim(text));
+        if (scanner_take_word(&in, words[at]) &&
+            (scanner_done(&in) || (at && scanner_take_blanks(&in) && zone_lookup(scanner_rest(&in))))) {
+            return str_from(words[at]);
+        }
+    }
+    return STR("");
+}

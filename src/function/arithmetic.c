@@ -182,6 +182,13 @@ static void widen_each(Binding *binding, bool (*is_narrow)(const Type *type), Ty
 static bool is_null(const Type *type) { return type->id == TYPE_NULL; }
 static bool is_plain_number(const Type *type) { return type_is_integral(type) || type_is_floating(type); }
 
+/* Where no other row can multiply or divide the operands, the error comes from here. */
+static bool claims_operands(const Binding *binding) {
+    return operands_are_not_temporal(binding) ||
+           (!type_is_interval(binding->types[0]) && !type_is_interval(binding->types[1]) &&
+            operation_of(binding->function) >= MULTIPLY);
+}
+
 static bool bind_arithmetic(Binding *binding, Error *err) {
     Operation operation = operation_of(binding->function);
     const Type **types = binding->types;
@@ -208,7 +215,7 @@ static bool bind_arithmetic(Binding *binding, Error *err) {
 }
 
 #define OPERATOR(name, flags, variant, summary)                                                                        \
-    { name, "any, any -> ?", summary, flags, variant, operands_are_not_temporal, bind_arithmetic, .kernel = arithmetic }
+    { name, "any, any -> ?", summary, flags, variant, claims_operands, bind_arithmetic, .kernel = arithmetic }
 #define CHECKED FUNCTION_FAILS_ONLY_IN_ANSI
 #define TRIED (FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS)
 

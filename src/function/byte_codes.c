@@ -43,7 +43,9 @@ static bool read_base64(Str text, bool strict, Buffer *out) {
     for (size_t at = 0; at < text.size; at++) {
         uint32_t digit = base64_digit(text.data[at]);
         pads += text.data[at] == '=';
-        if (digit == NO_DIGIT ? strict && text.data[at] != '=' && (unsigned char)text.data[at] > ' ' : pads > 0) {
+        bool is_stray =
+            strict && text.data[at] != '=' && ((unsigned char)text.data[at] > ' ' || (pads == 1 && digits % 4 == 2));
+        if (digit == NO_DIGIT ? is_stray : pads > 0) {
             return false;
         }
         if (digit != NO_DIGIT) {

@@ -155,7 +155,7 @@ static bool bind_sign(Binding *binding, UNUSED Error *err) {
 static bool bind_scale(Binding *binding, Error *err) {
     size_t number = is_calendar(binding->types[0]);
     if (!number && temporal_variant(binding->function) == DIVIDE) {
-        return operands_mismatch(binding, "", err);
+        return operands_mismatch(binding, "\"NUMERIC\"", err);
     }
     if (!coerce_is_implicit(binding->types[number], type_of(TYPE_DOUBLE), binding->semantics.ansi)) {
         return binding_wrong_type(binding, number, "\"DOUBLE\"", err);

@@ -61,7 +61,7 @@ ROW_KERNEL(format_seconds)
 static bool return_timestamp(const Row *row, int64_t micros) {
     switch (row->out->type->id) {
     case TYPE_DATE: return ROW_RETURN(int32_t, row, temporal_wall_time(row->call->semantics.zone, micros).days);
-    case TYPE_BIGINT: return ROW_RETURN(int64_t, row, floor_divide(micros, MICROS_PER_SECOND));
+    case TYPE_BIGINT: return ROW_RETURN(int64_t, row, micros / MICROS_PER_SECOND);
     default: return ROW_RETURN(int64_t, row, micros);
     }
 }

@@ -71,6 +71,11 @@ static inline bool start_of_day_row(Row *row) {
 }
 ROW_KERNEL(start_of_day)
 
+/* The second argument is a TIME, of which only NULL can be written here. */
+static bool bind_time(Binding *binding, Error *err) {
+    return binding->count < 2 || binding->types[1]->id == TYPE_NULL || binding_wrong_type(binding, 1, "\"TIME\"", err);
+}
+
 static bool bind_seconds(Binding *binding, Error *err) {
     return temporal_want_seconds(binding, SECONDS_ARGUMENT, 16, err);
 }
@@ -137,10 +142,11 @@ ROW_KERNEL(convert_zone)
 #define FIELDS "int, int, int, int, int, any"
 #define MAKE_TIMESTAMP(name, signature, variant, summary)                                                              \
     { name, signature, summary, FUNCTION_MAY_BE_NULL, variant, .bind = bind_seconds, .kernel = make_timestamp }
+#define START_OF_DAY(name, signature, variant)                                                                         \
+    { name, signature, "The start of a day.", FUNCTION_MAY_BE_NULL, variant, .bind = bind_time, .kernel = start_of_day }
 #define MAKE_ZONED(name, result, variant, summary)                                                                     \
-    MAKE_TIMESTAMP(name, FIELDS ", [string] -> " result, variant, summary), {                                          \
-        name, "date -> " result, "The start of a day.", FUNCTION_MAY_BE_NULL, variant, .kernel = start_of_day          \
-    }
+    MAKE_TIMESTAMP(name, FIELDS ", [string] -> " result, variant, summary),                                            \
+        START_OF_DAY(name, "date, [any], [string] -> " result, variant)
 #define CONVERT_ZONE(zones)                                                                                            \
     {                                                                                                                  \
         "convert_timezone", zones ", timestamp_ntz -> timestamp_ntz",                                                  \
@@ -160,6 +166,8 @@ static const Function functions[] = {
     MAKE_TIMESTAMP("make_timestamp_ntz", FIELDS " -> timestamp_ntz", 0, "The timestamp, with no zone, of six fields."),
     MAKE_TIMESTAMP("try_make_timestamp_ntz", FIELDS " -> timestamp_ntz", TEMPORAL_TRY,
                    "As make_timestamp_ntz, but NULL for a field out of range."),
+    START_OF_DAY("make_timestamp_ntz", "date, any -> timestamp_ntz", 0),
+    START_OF_DAY("try_make_timestamp_ntz", "date, any -> timestamp_ntz", TEMPORAL_TRY),
     {"unix_date", "date -> int", "The days since 1970-01-01.", FUNCTION_NEVER_FAILS, .kernel = cast_share_values},
     {"date_from_unix_date", "int -> date", "The date a number of days after 1970-01-01.", FUNCTION_NEVER_FAILS,
      .kernel = cast_share_values},

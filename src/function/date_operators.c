@@ -104,6 +104,11 @@ static bool bind_intervals(Binding *binding, UNUSED Error *err) {
 static bool bind_difference(Binding *binding, Error *err) {
     const Type **types = binding->types;
     if (is_timestamp(types[0]) || is_timestamp(types[1])) {
+        for (size_t side = 0; side < 2 && !binding->semantics.ansi; side++) {
+            if (types[side]->id == TYPE_STRING) {
+                return binding_wrong_type(binding, side, "(\"TIMESTAMP\" or \"TIMESTAMP_NTZ\")", err);
+            }
+        }
         binding->result = type_of(TYPE_DAY_TIME);
         return temporal_want_timestamps(binding, 0, err);
     }
@@ -126,6 +131,8 @@ static bool bind_move(Binding *binding, Error *err) {
         if (!keeps_type && !temporal_want_timestamp(binding, side, err)) {
             return false;
         }
+    } else if (type_is_interval(*moved) && type_is_interval(*amount) && !subtracts(binding->function)) {
+        return binding_wrong_type(binding, side, "(\"TIMESTAMP\" or \"TIMESTAMP_NTZ\")", err);
     } else if ((*amount)->id == TYPE_YEAR_MONTH ? !type_is_datetime(*moved) : (*moved)->id != TYPE_DATE) {
         return refuse(binding, err);
     } else if ((*amount)->id != TYPE_YEAR_MONTH && (!type_is_integral(*amount) || (*amount)->id == TYPE_BIGINT)) {

@@ -189,7 +189,7 @@ static inline bool timestamp_add_row(Row *row) {
     }
     int64_t result;
     bool in_range = (step < MONTH ? temporal_add_micros : temporal_add_months)(
-        temporal_zone(row->call, row->out->type), ROW_ARGUMENT(int64_t, row, 2),
+        step < DAY ? zone_utc() : temporal_zone(row->call, row->out->type), ROW_ARGUMENT(int64_t, row, 2),
         (Int128)ROW_ARGUMENT(int64_t, row, 1) * step_sizes[step], &result);
     return in_range ? ROW_RETURN(int64_t, row, result) : temporal_overflowed(row);
 }

@@ -58,6 +58,10 @@ static inline bool scale_row(Row *row) {
     if (divides && !number.unscaled) {
         return divided_by_zero(row);
     }
+    if (divides && type_is_integral(type) && number.unscaled == -1 && !row_result_holds(row, -interval.unscaled) &&
+        !temporal_is_try(row->call)) {
+        return error_set(row->err, ERR_INTERVAL_OVERFLOW_WITH_SUGGESTION, param_id("functionName", STR("try_divide")));
+    }
     Int128 result;
     bool fits = (divides ? decimal_divide : decimal_multiply)(interval, number, type_decimal(DECIMAL_MAX_PRECISION, 0),
                                                               &result);

@@ -17,7 +17,7 @@
     }
 
 KERNEL_OF(square_root, sqrt(x))
-KERNEL_OF(cube_root, cbrt(x))
+KERNEL_OF(cube_root, (double)cbrtl(x))
 KERNEL_OF(exponential, strict_exp(x))
 KERNEL_OF(exponential_less_one, expm1(x))
 KERNEL_OF(power, strict_pow(x, y))
@@ -34,7 +34,8 @@ KERNEL_OF(arc_tangent, atan(x))
 /* Adding zero makes -0.0 positive. */
 KERNEL_OF(angle, atan2(x + 0.0, y + 0.0))
 KERNEL_OF(hyperbolic_sine, sinh(x))
-KERNEL_OF(hyperbolic_cosine, cosh(x))
+KERNEL_OF(hyperbolic_cosine,
+          fabs(x) > M_LN2 / 2 && fabs(x) < 22 ? 0.5 * strict_exp(fabs(x)) + 0.5 / strict_exp(fabs(x)) : cosh(x))
 KERNEL_OF(hyperbolic_tangent, tanh(x))
 KERNEL_OF(area_sine, isinf(x) ? x : strict_log(x + sqrt(x * x + 1)))
 KERNEL_OF(area_cosine, strict_log(x + sqrt(x * x - 1)))

@@ -186,11 +186,11 @@ ROW_KERNEL(uuid)
 static bool shuffle_items(Row *row, Picker *picker) {
     ListEntry list = row_list(row, 0);
     picker_add_range(picker, 0, list);
-    for (uint32_t left = list.size; left > 1; left--) {
-        Pick *picks = picker->picks + picker->count - list.size, last = picks[left - 1];
-        size_t chosen = next_twist_below(row, left);
-        picks[left - 1] = picks[chosen];
-        picks[chosen] = last;
+    for (uint32_t at = 0; at < list.size; at++) {
+        Pick *picks = picker->picks + picker->count - list.size, next = picks[at];
+        size_t chosen = next_twist_below(row, at + 1);
+        picks[at] = picks[chosen];
+        picks[chosen] = next;
     }
     return true;
 }

@@ -197,6 +197,7 @@ bool function_choose(Str name, Binding *binding, Error *err) {
     Candidate best = {0};
     RowSearch search = {name};
     for (const Function *row; best.fit != FIT_EXACT && (row = next_row(&search));) {
+        binding->function = row;
         Candidate candidate = try_row(row, binding);
         if (candidate.fit > best.fit || (candidate.fit == best.fit && candidate.fitted > best.fitted)) {
             best = candidate;

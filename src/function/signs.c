@@ -40,6 +40,7 @@ static bool bind_sign(Binding *binding, Error *err) {
 
 static const Function functions[] = {
     SIGN("negative", 0, NEGATE, "A number or an interval with the opposite sign."),
+    SIGN("-", 0, NEGATE, "A number or an interval with the opposite sign."),
     SIGN("positive", FUNCTION_NEVER_FAILS, KEEP, "A number or an interval as it is."),
     SIGN("abs", 0, ABSOLUTE, "A number or an interval without its sign."),
 };

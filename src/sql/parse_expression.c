@@ -20,7 +20,7 @@ static const Operator operators[] = {
     {"|", "|", 2},
     {"^", "^", 3},
     {"&", "&", 4},
-    {"<<", "shiftleft", PRECEDENCE_SHIFT},
+    {"<<", "<<", PRECEDENCE_SHIFT},
     {"+", "+", 6},
     {"-", "-", 6},
     {"||", "concat", 6},
@@ -32,8 +32,7 @@ static const Operator operators[] = {
 
 /* The binary operator that comes next, if any, and how many tokens it has. */
 static const Operator *peek_operator(const Parser *parser, size_t *size) {
-    static const Operator right_shifts[] = {{">>", "shiftright", PRECEDENCE_SHIFT},
-                                            {">>>", "shiftrightunsigned", PRECEDENCE_SHIFT}};
+    static const Operator right_shifts[] = {{">>", ">>", PRECEDENCE_SHIFT}, {">>>", ">>>", PRECEDENCE_SHIFT}};
     if (parser_sees(parser, "> >") && parser_touches(parser, 1)) {
         *size = parser_sees_at(parser, 2, ">") && parser_touches(parser, 2) ? 3 : 2;
         return &right_shifts[*size - 2];
@@ -61,7 +60,7 @@ static const Expr *parse_unary(Parser *parser) {
     parser_enter(parser);
     const Expr *operand = parse_unary(parser);
     parser_leave(parser);
-    const char *function = token_is_any(sign, "-") ? "negative" : token_is_any(sign, "+") ? "positive" : "~";
+    const char *function = token_is_any(sign, "-") ? "-" : token_is_any(sign, "+") ? "positive" : "~";
     return PARSER_CALL(parser, first, function, operand);
 }
 

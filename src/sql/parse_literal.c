@@ -112,10 +112,7 @@ static const Vector *read_datetime(const Parser *parser, Str text, TypeId id) {
 }
 
 /* DATE 'today' and its like depend on the clock, so they stay casts, which the analyzer works out. */
-static bool is_special_datetime(Str text) {
-    Str word = str_trim(text);
-    return token_is_any((Token){TOKEN_WORD, word}, "EPOCH NOW TODAY YESTERDAY TOMORROW");
-}
+static bool is_special_datetime(Str text) { return special_datetime_word(text).size; }
 
 static const Expr *parse_typed_literal(Parser *parser) {
     size_t first = parser->at;

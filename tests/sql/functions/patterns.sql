@@ -1,0 +1,23 @@
+create temporary view s as select * from values ('ab12-cd345 and a longer tail'), ('50%_é'), (''), ('A\nb'), (null) t(s);
+select s like 'ab%', s like '%tail', s like '%cd%lo%', s like '_0%', s like '%\\%\\__', s like '%!%%' escape '!', s ilike 'a_B', s like '', s like any ('x', 'A%'), s not like all ('x', 'A%') from s where s is distinct from 'x';
+--> NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL
+--> false	false	false	false	false	false	false	true	false	true
+--> false	false	false	false	false	false	true	false	true	false
+--> false	false	false	true	true	true	false	false	false	true
+--> true	true	true	false	false	false	false	false	false	true
+select s rlike '^\\w+-', regexp_extract(s, '([a-z]+)(\\d+)', 2), regexp_extract_all(s, '\\d+', 0), regexp_replace(s, '(\\d)(\\d)|\\s', '$2$1'), regexp_count(s, '\\d'), regexp_instr(s, '-'), regexp_substr(s, '\\p{Alpha}+'), size(split(s, '')) from s;
+--> NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL
+--> false		["50"]	05%_é	2	0	NULL	5
+--> false		[]		0	0	NULL	1
+--> false		[]	Ab	0	0	A	3
+--> true	12	["12","345"]	ab21-cd435andalongertail	5	5	ab	28
+select split('a,,b,', ','), split('a1b2c', '\\d', 2), regexp_replace('abc', '', '-'), regexp_replace('aaa', 'a', 'b', 2), 'é' rlike '\\w', 'x' like p from values ('x'), ('_'), ('y') t(p);
+--> ["a","","b",""]	["a","b2c"]	-a-b-c-	abb	false	false
+--> ["a","","b",""]	["a","b2c"]	-a-b-c-	abb	false	true
+--> ["a","","b",""]	["a","b2c"]	-a-b-c-	abb	false	true
+select regexp_extract('a', 'a', 1);
+--! INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX
+select 'a' rlike '(';
+--! INVALID_PARAMETER_VALUE.PATTERN
+select s like 'a\\b' from s;
+--! INVALID_FORMAT.ESC_IN_THE_MIDDLE
