@@ -184,6 +184,8 @@ int64_t current_day(const Analyzer *analyzer);
 /* ---- calls.c ---- */
 
 MUST_USE const Expr *make_call(const Analyzer *analyzer, Str name, ExprList arguments);
+/* The same for a function with FUNCTION_TAKES_SCHEMA, and at least two arguments. */
+const Expr *call_with_schema(const Analyzer *analyzer, Str name, ExprList arguments);
 #define MAKE_CALL(analyzer, name, ...) make_call(analyzer, STR(name), EXPR_LIST((analyzer)->arena, __VA_ARGS__))
 /* A struct of the symbols' values under their names. */
 MUST_USE const Expr *make_struct(const Analyzer *analyzer, SymbolList fields);

@@ -145,6 +145,9 @@ static const Expr *resolve_scalar(const Scope *scope, const Expr *call, const Fu
         error_set(analyzer->err, ERR_WINDOW_FUNCTION_WITHOUT_OVER, param_expr(analyzer, "funcName", call));
         return NULL;
     }
+    if ((function->flags & FUNCTION_TAKES_SCHEMA) && arguments.count > 1) {
+        return call_with_schema(analyzer, call->name, arguments);
+    }
     if ((function->flags & FUNCTION_TAKES_SEED) && arguments.count + 1 == signature_parse(function->signature).least) {
         return call_with_seed(analyzer, call->name, arguments);
     }

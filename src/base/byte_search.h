@@ -23,6 +23,20 @@ static ALWAYS_INLINE uint32_t byte_block_equal(const char *at, char byte) {
 #endif
 }
 
+/* The same where a[i] is b[i]. */
+static ALWAYS_INLINE uint32_t byte_blocks_equal(const char *a, const char *b) {
+#if SIMD_X86
+    return (uint32_t)_mm_movemask_epi8(
+        _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)a), _mm_loadu_si128((const __m128i *)b)));
+#else
+    uint32_t bits = 0;
+    for (int index = 0; index < BYTE_BLOCK_SIZE; index++) {
+        bits |= (uint32_t)(a[index] == b[index]) << index;
+    }
+    return bits;
+#endif
+}
+
 /* The same where at[i] is below 0x20. */
 static ALWAYS_INLINE uint32_t byte_block_controls(const char *at) {
 #if SIMD_X86

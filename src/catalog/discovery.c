@@ -83,10 +83,10 @@ static const Type *schema_of_file(const PathRequest *request, Arena *arena, cons
 static const Type *infer_data_schema(const PathRequest *request, const FileWalk *walk, Error *err) {
     const Format *format = request->format;
     const Type *schema = NULL;
-    bool reads_all = format->infers_from_all(&request->context);
+    bool reads_all = format->infers_from_all && format->infers_from_all(&request->context);
     for (const FoundFolder *folder = walk->folders.items; folder < walk->folders.items + walk->folders.count;
          folder++) {
-        for (size_t at = 0; at < folder->files.count && (reads_all || !schema); at++) {
+        for (size_t at = 0; format->infer_schema && at < folder->files.count && (reads_all || !schema); at++) {
             const Type *own = schema_of_file(request, walk->arena, &folder->files.items[at], err);
             schema = own && schema ? format->merge_schemas(walk->arena, &request->context, schema, own, err) : own;
             if (!schema) {
@@ -99,7 +99,7 @@ static const Type *infer_data_schema(const PathRequest *request, const FileWalk 
         error_set(err, ERR_UNABLE_TO_INFER_SCHEMA, param_text("format", format->name),
                   param_str("path", request->path));
     }
-    return schema && format->finish_schema ? format->finish_schema(walk->arena, schema) : schema;
+    return schema && format->finish_schema ? format->finish_schema(walk->arena, &request->context, schema) : schema;
 }
 
 /* A column that is both in `declared` and in the folders' names is a partition column, of the declared type. */

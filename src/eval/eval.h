@@ -4,6 +4,7 @@
  * and are valid until its next call. An error carries the origin of the expression that raised it. */
 #pragma once
 
+#include "io/file_system.h"
 #include "plan/expr.h"
 
 typedef struct Evaluator Evaluator;
@@ -14,6 +15,8 @@ MUST_USE Evaluator *evaluator_new(Arena *arena, ExprList input, ExprList express
 
 /* Tells the functions that depend on position that a partition begins. Until it is called, the partition is 0. */
 void evaluator_start_partition(Evaluator *evaluator, uint32_t partition);
+/* Tells input_file_name where to find, for each batch, the file that it comes from. */
+void evaluator_watch_file(Evaluator *evaluator, const FileRange *input_file);
 
 /* Gives a column, in any form, for each expression. `input` has at least one row; a column of it that no expression
  * reads may be a NULL pointer. */

@@ -129,6 +129,12 @@ Evaluator *evaluator_new(Arena *arena, ExprList input, ExprList expressions, Err
     return nodes_compile(evaluator, expressions, err) ? evaluator : NULL;
 }
 
+void evaluator_watch_file(Evaluator *evaluator, const FileRange *input_file) {
+    for (size_t at = 0; at < evaluator->nodes.count; at++) {
+        evaluator->nodes.items[at]->call.input_file = input_file;
+    }
+}
+
 void evaluator_start_partition(Evaluator *evaluator, uint32_t partition) {
     for (size_t at = 0; at < evaluator->nodes.count; at++) {
         evaluator->nodes.items[at]->call.partition = partition;

@@ -44,6 +44,7 @@ static bool step_compute(Operator *self, uint32_t partition, Consumer *out, Erro
     Step *step = self->state;
     step->out = out;
     evaluator_start_partition(step->evaluator, partition);
+    evaluator_watch_file(step->evaluator, &self->task->input_file);
     return operator_compute_parent(self, 0, partition, &step->consumer, err);
 }
 

@@ -84,12 +84,15 @@ static bool read_split(Scanner *scanner, size_t split, Consumer *out, Error *err
     }
     scanner->reader = scanner->format->open_reader(scanner->split_arena, request, err);
     bool ok = scanner->reader;
+    Split range = request->summary->splits.items[split];
+    scanner->self->task->input_file = (FileRange){scanner->file->path.data, range.offset, range.size};
     uint32_t rows;
     while (ok && !scanner->self->task->partition_satisfied &&
            (ok = scanner->format->next(scanner->reader, &rows, err)) && rows > 0) {
         arena_reset(scanner->batch_arena);
         ok = sieve_push(scanner->sieve, (ColumnFetcher){fetch_column, scanner}, rows, out, err);
     }
+    scanner->self->task->input_file = (FileRange){0};
     return ok;
 }
 

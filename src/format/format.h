@@ -80,13 +80,14 @@ typedef struct Format {
     bool (*check_options)(const FormatContext *context, Error *err);
     /* Optional. Whether a column, or a part of one, can have this type; format_check_types asks it of every part. */
     bool (*holds_type)(const Type *type);
-    /* The file's columns as a struct type. */
+    /* The file's columns as a struct type. NULL in a format whose columns must be declared. */
     const Type *(*infer_schema)(Arena *arena, const FormatContext *context, File *file, Error *err);
-    /* Whether every file of a path has a say in its columns, or only the first; and how two files' columns meet. */
+    /* Whether every file of a path has a say in its columns, or only the first, as if this is NULL; and how two files'
+     * columns meet. */
     bool (*infers_from_all)(const FormatContext *context);
     const Type *(*merge_schemas)(Arena *arena, const FormatContext *context, const Type *a, const Type *b, Error *err);
     /* Optional. Settles what all files together left open, such as the type of a column that is always NULL. */
-    const Type *(*finish_schema)(Arena *arena, const Type *schema);
+    const Type *(*finish_schema)(Arena *arena, const FormatContext *context, const Type *schema);
     /* The result does not keep `file`. */
     const FileSummary *(*summarize)(Arena *arena, const FormatContext *context, File *file, Error *err);
     /* Of a column of `schema` in one split. What is doubtful is unknown. NULL in a format that keeps no statistics. */

@@ -4,5 +4,10 @@
 #include "format/format.h"
 
 extern const Format csv_format;
+extern const Format hive_delimited_format;
+extern const Format hive_json_format;
+extern const Format hive_open_csv_format;
+extern const Format json_format;
 extern const Format orc_format;
 extern const Format parquet_format;
+extern const Format text_format;

@@ -1,70 +1,23 @@
 /* byte_codes.c: bytes as Base64 or hexadecimal text, and back. */
+#include "column/base64.h"
 #include "column/scanner.h"
 #include "column/utf8.h"
 #include "function/radix.h"
 #include "function/registry.h"
 #include "function/temporal.h"
 
-enum { LINE_BYTES = 57, NO_DIGIT = 64 };
-
 static inline bool base64_row(Row *row) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    Str bytes = row_str(row, 0);
-    const uint8_t *in = (const uint8_t *)bytes.data;
-    bool in_lines = !semantics_has(row->call->semantics, WITH_BASE64_IN_ONE_LINE);
-    Buffer *out = row_start_text(row);
-    for (size_t at = 0; at < bytes.size; at += 3) {
-        size_t taken = MIN(bytes.size - at, 3);
-        if (in_lines && at && at % LINE_BYTES == 0) {
-            buffer_append_text(out, "\r\n");
-        }
-        uint32_t bits = (uint32_t)(in[at] << 16 | (taken > 1 ? in[at + 1] << 8 : 0) | (taken > 2 ? in[at + 2] : 0));
-        char *text = buffer_extend(out, 4);
-        for (size_t digit = 0; digit < 4; digit++) {
-            text[digit] = (char)(digit <= taken ? digits[bits >> (18 - 6 * digit) & 63] : '=');
-        }
-    }
+    base64_append(row_start_text(row), row_str(row, 0), !semantics_has(row->call->semantics, WITH_BASE64_IN_ONE_LINE));
     return row_return_text(row);
 }
 ROW_KERNEL(base64)
-
-static uint32_t base64_digit(char letter) {
-    return ascii_is_letter(letter)  ? (uint32_t)(letter >= 'a' ? letter - 'a' + 26 : letter - 'A')
-           : ascii_is_digit(letter) ? (uint32_t)(letter - '0' + 52)
-           : letter == '+'          ? 62
-           : letter == '/'          ? 63
-                                    : NO_DIGIT;
-}
-
-/* Skips what is no digit; if `strict`, only white space. */
-static bool read_base64(Str text, bool strict, Buffer *out) {
-    uint32_t bits = 0;
-    size_t digits = 0, pads = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        uint32_t digit = base64_digit(text.data[at]);
-        pads += text.data[at] == '=';
-        bool is_stray =
-            strict && text.data[at] != '=' && ((unsigned char)text.data[at] > ' ' || (pads == 1 && digits % 4 == 2));
-        if (digit == NO_DIGIT ? is_stray : pads > 0) {
-            return false;
-        }
-        if (digit != NO_DIGIT) {
-            bits = bits << 6 | digit;
-            if (digits++ % 4) {
-                buffer_append_char(out, (char)(bits >> (4 - digits % 4) % 4 * 2));
-            }
-        }
-    }
-    size_t missing = (4 - digits % 4) % 4;
-    return missing < 3 && (!pads || (strict ? pads == missing : missing && pads >= missing));
-}
 
 static bool malformed(const Row *row, const char *format) {
     return error_set(row->err, ERR_CONVERSION_INVALID_INPUT, row_param(row, "str", 0), param_text("fmt", format));
 }
 
 static inline bool unbase64_row(Row *row) {
-    return read_base64(row_str(row, 0), false, row_start_text(row)) ? row_return_text(row) : malformed(row, "'BASE64'");
+    return base64_read(row_str(row, 0), false, row_start_text(row)) ? row_return_text(row) : malformed(row, "'BASE64'");
 }
 ROW_KERNEL(unbase64)
 
@@ -79,7 +32,7 @@ static inline bool to_binary_row(Row *row) {
         return row_return_part(row, text);
     }
     Buffer *out = row_start_text(row);
-    if (code >= 0 && (code == CODE_HEX ? radix_read_hex(text, out) : read_base64(text, true, out))) {
+    if (code >= 0 && (code == CODE_HEX ? radix_read_hex(text, out) : base64_read(text, true, out))) {
         return row_return_text(row);
     }
     return row->call->function->variant ? row_return_null(row)

@@ -12,6 +12,7 @@
 
 #include "column/semantics.h"
 #include "column/vector.h"
+#include "io/file_system.h"
 
 typedef struct Function Function;
 typedef struct Aggregate Aggregate;
@@ -56,6 +57,7 @@ struct Call {
     const Type *const *types;
     const Vector *const *constants; /* an argument's single value if it is a literal, else NULL */
     uint32_t partition;             /* the partition being computed */
+    const FileRange *input_file;    /* where the rows come from; may be NULL */
     Arena *arena;                   /* lasts as long as the call site */
     Arena *scratch;                 /* lasts for one batch */
     Kernel *kernel;                 /* starts as the row's; `prepare` may choose another */
@@ -74,8 +76,9 @@ typedef enum FunctionFlag {
     FUNCTION_COMMUTATIVE = 1 << 5,
     FUNCTION_TAKES_SEED = 1 << 6, /* called without its last argument, it is given a random BIGINT by the analyzer */
     FUNCTION_FAILS_ONLY_IN_ANSI = 1 << 7,
-    FUNCTION_INTERNAL = 1 << 8,    /* it stands for syntax, and a query cannot call it by name */
-    FUNCTION_TAKES_NAMES = 1 << 9, /* the analyzer puts each argument's name, or its position, before them all */
+    FUNCTION_INTERNAL = 1 << 8,      /* it stands for syntax, and a query cannot call it by name */
+    FUNCTION_TAKES_NAMES = 1 << 9,   /* the analyzer puts each argument's name, or its position, before them all */
+    FUNCTION_TAKES_SCHEMA = 1 << 10, /* the analyzer parses its second argument, and puts a NULL of that type there */
 } FunctionFlag;
 
 struct Function {

@@ -15,6 +15,13 @@ typedef struct FileStatus {
     uint64_t inode;   /* stays with a file or folder through renames */
 } FileStatus;
 
+/* The part of a file that is being read. `path` is NULL where there is none. */
+typedef struct FileRange {
+    const char *path;
+    uint64_t offset;
+    uint64_t size;
+} FileRange;
+
 typedef struct FolderEntry {
     Str name;
     FileStatus status;

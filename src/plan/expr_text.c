@@ -35,6 +35,18 @@ static const Spelling spellings[] = {
     {"[]", 2, "$[$]"},
     {"if", 3, "(IF($, $, $))"},
     {"rlike", 2, "RLIKE($, $)"},
+    {"from_json", 2, "from_json($)"},
+    {"from_json", 3, "from_json($)"},
+    {"to_json", 2, "to_json($)"},
+    {"schema_of_json", 2, "schema_of_json($)"},
+    {"from_csv", 2, "from_csv($)"},
+    {"from_csv", 3, "from_csv($)"},
+    {"to_csv", 2, "to_csv($)"},
+    {"schema_of_csv", 2, "schema_of_csv($)"},
+    {"from_xml", 2, "from_xml($)"},
+    {"from_xml", 3, "from_xml($)"},
+    {"to_xml", 2, "to_xml($)"},
+    {"schema_of_xml", 2, "schema_of_xml($)"},
 };
 
 static void print_expr(const Printer *printer, const Expr *expr);

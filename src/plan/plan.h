@@ -66,6 +66,9 @@ typedef enum PlanKind {
      * row by row and have those columns' types. It may output any of the child's columns and `columns`, in any order.
      */
     PLAN_EXPAND,
+    /* Pipes each partition through the shell command expressions[0], and reads what it prints as the new `columns`.
+     * `keys` are its settings, as pairs of string literals; plan/script.h names them. */
+    PLAN_SCRIPT,
     PLAN_KIND_COUNT
 } PlanKind;
 

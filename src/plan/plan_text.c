@@ -31,6 +31,7 @@ static const char *const kind_names[PLAN_KIND_COUNT] = {
     [PLAN_WINDOW] = "Window",
     [PLAN_GENERATE] = "Generate",
     [PLAN_EXPAND] = "Expand",
+    [PLAN_SCRIPT] = "Script",
 };
 
 static const char *const join_names[] = {

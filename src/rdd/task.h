@@ -1,6 +1,7 @@
 /* task.h: what RDD kinds and sinks see while they run. A task, with its operators and sink, belongs to one thread. */
 #pragma once
 
+#include "io/file_system.h"
 #include "rdd/rdd.h"
 
 /* The receiving end of a stream of batches. A consumer's own struct begins with this one. */
@@ -18,7 +19,8 @@ struct Task {
     Arena *arena; /* lasts for the task; the runner checks it for overdrafts */
     const Cancel *cancel;
     const Warnings *warnings;
-    uint32_t partition; /* of the stage's RDD, now being computed */
+    uint32_t partition;   /* of the stage's RDD, now being computed */
+    FileRange input_file; /* set by a scan while it pushes rows */
     /* Set by a sink that wants no more of this partition. Whatever produces batches in a loop then stops early. */
     bool partition_satisfied;
     /* Shared by the stage's tasks in this process. A sink counts its rows here, and sets `stage_satisfied` when no

@@ -13,8 +13,9 @@ static const struct {
     {"timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS]"},
 };
 
-static bool parse_times(Arena *arena, Options options, PatternUse use, RecordOptions *parsed, Error *err) {
-    bool falls_back = false;
+static bool parse_times(Arena *arena, Options options, Semantics semantics, PatternUse use, RecordOptions *parsed,
+                        Error *err) {
+    bool falls_back = semantics_has(semantics, WITH_LEGACY_TIME_PARSER);
     if (!option_flag(options, "enableDateTimeParsingFallback", &falls_back, err)) {
         return false;
     }
@@ -24,7 +25,7 @@ static bool parse_times(Arena *arena, Options options, PatternUse use, RecordOpt
             continue;
         }
         pattern = pattern.data ? pattern : str_from(time_options[at].written);
-        parsed->times[at] = (TimeFormat){date_pattern_compile(arena, pattern, use, err),
+        parsed->times[at] = (TimeFormat){date_pattern_compile_for(arena, pattern, use, semantics, err),
                                          falls_back && TYPE_DATE + at != TYPE_TIMESTAMP_NTZ};
         if (!parsed->times[at].pattern) {
             return false;
@@ -58,7 +59,7 @@ bool record_options_parse(Arena *arena, Options options, Semantics semantics, Pa
     }
     return parsed->zone && option_flag(options, "multiLine", &parsed->multi_line, err) &&
            (charset_exists(parsed->encoding) || option_refuse(options, encoding, "no encoding has this name", err)) &&
-           parse_times(arena, options, use, parsed, err);
+           parse_times(arena, options, semantics, use, parsed, err);
 }
 
 bool record_find_corrupt_column(const RecordOptions *options, const Type *schema, size_t *position, Error *err) {

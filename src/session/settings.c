@@ -19,11 +19,13 @@ typedef struct Setting {
     const char *initial; /* Spark's default; NULL if it has none, or if it depends on the machine */
     unsigned flags;
     const char *choices; /* between bars */
-    const char *format;  /* with `option`: the setting is the default of that option of that format */
+    const char *format;  /* with `option`: the setting is the default of that option of these formats */
     const char *option;
 } Setting;
 
 #define REBASE_MODES "EXCEPTION|CORRECTED|LEGACY"
+#define HIVE_TEXT_FORMATS "hivetext|opencsv|hivejson"
+#define HADOOP_CODEC "mapreduce.output.fileoutputformat.compress.codec"
 
 static const Setting table[] = {
     /* The engine. */
@@ -97,6 +99,17 @@ static const Setting table[] = {
     {"spark.sql.parquet.inferTimestampNTZ.enabled", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
     {"spark.sql.parquet.fieldId.read.enabled", VALUE_BOOLEAN, "false", DEFAULT_ONLY},
     {"spark.sql.orc.compression.codec", VALUE_TEXT, "zstd", FOR_WRITING, NULL, "orc", "compression"},
+
+    {"spark.sql.columnNameOfCorruptRecord", VALUE_TEXT, "_corrupt_record", FOR_READING, NULL, "csv|json",
+     "columnNameOfCorruptRecord"},
+    {"spark.sql.csv.parser.columnPruning.enabled", VALUE_BOOLEAN, "true", FOR_READING, NULL, "csv", "columnPruning"},
+    {"spark.sql.jsonGenerator.ignoreNullFields", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
+    {"spark.sql.json.enablePartialResults", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
+    {"spark.sql.json.enableExactStringParsing", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
+    {"hive.exec.compress.output", VALUE_BOOLEAN, "false", FOR_WRITING, NULL, HIVE_TEXT_FORMATS,
+     "hive.exec.compress.output"},
+    {HADOOP_CODEC, VALUE_TEXT, NULL, FOR_WRITING, NULL, HIVE_TEXT_FORMATS, HADOOP_CODEC},
+    {"mapred.output.compression.codec", VALUE_TEXT, NULL, FOR_WRITING, NULL, HIVE_TEXT_FORMATS, HADOOP_CODEC},
 
     /* The command. */
     {"spark.sql.cli.print.header", VALUE_BOOLEAN, "false"},
@@ -294,7 +307,7 @@ static Options add_format_options(Arena *arena, Options settings, unsigned use, 
     bool has_codec = options_get(options, "parquet.compression").data || options_get(options, "orc.compress").data;
     for (size_t row = 0; row < COUNT_OF(table); row++) {
         const Setting *setting = &table[row];
-        if (setting->flags & use && !strcmp(setting->format, format) && find_value(settings, str_from(setting->key)) &&
+        if (setting->flags & use && strstr(setting->format, format) && find_value(settings, str_from(setting->key)) &&
             !options_get(options, setting->option).data && !(has_codec && !strcmp(setting->option, "compression"))) {
             list_push(arena, &options, (Option){str_from(setting->option), settings_text(settings, setting->key)});
         }

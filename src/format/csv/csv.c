@@ -28,6 +28,10 @@ static const Type *merge_schemas(Arena *arena, const FormatContext *context, con
     return columns.count ? type_struct(arena, columns) : b;
 }
 
+static const Type *finish_schema(Arena *arena, UNUSED const FormatContext *context, const Type *schema) {
+    return csv_finish_schema(arena, schema);
+}
+
 static bool append_row(const void *options, const Batch *batch, size_t row, Buffer *spare, Buffer *out,
                        UNUSED Error *err) {
     csv_append_row(options, batch, row, spare, out);
@@ -62,7 +66,7 @@ const Format csv_format = {
     .infer_schema = csv_infer_schema,
     .infers_from_all = infers_from_all,
     .merge_schemas = merge_schemas,
-    .finish_schema = csv_finish_schema,
+    .finish_schema = finish_schema,
     .summarize = csv_summarize,
     .open_reader = csv_open_reader,
     .next = csv_next,

@@ -36,6 +36,7 @@ struct LineReader {
     bool ended;          /* nothing follows `text` */
     bool has_return;     /* `text` holds a CR */
     bool is_valid;       /* `text` is known to be UTF-8 */
+    bool has_invalid;    /* among the current lines */
     uint64_t number;     /* of the next line */
     uint64_t end_number; /* of the first line of the footer */
     Line lines[BATCH_ROWS];
@@ -161,6 +162,7 @@ static void check_encoding(LineReader *reader, Line *line) {
     }
     size_t valid = reader->is_valid ? line->text.size : utf8_valid_size(line->text);
     if (valid < line->text.size) {
+        reader->has_invalid = true;
         warn_of_bytes(reader, line, str_slice(line->text, valid, line->text.size));
         if (reader->layout.invalid_text == INVALID_TEXT_REPLACED) {
             Buffer replaced = {.arena = reader->scratch};
@@ -205,7 +207,7 @@ static bool fill(LineReader *reader, Error *err) {
     reader->dropped += reader->next;
     reader->next = 0;
     text->size = kept;
-    size_t wanted = MAX(CHUNK_SIZE, MIN(2 * kept, (size_t)LINE_MAX_SIZE + CHUNK_SIZE));
+    size_t wanted = CHUNK_SIZE + (kept < CHUNK_SIZE / 2 ? 0 : MIN(2 * kept, LINE_MAX_SIZE));
     if (!growable_reserve(text, wanted - kept, err)) {
         return false;
     }
@@ -261,7 +263,7 @@ static ALWAYS_INLINE bool take_line(LineReader *reader, Line *line) {
     }
     size_t ending = reader->layout.separator.data
                         ? reader->layout.separator.size
-                        : 1 + (size + 1 < rest.size && rest.data[size] == '\r' && rest.data[size + 1] == '\n');
+                        : 1U + (size + 1 < rest.size && rest.data[size] == '\r' && rest.data[size + 1] == '\n');
     *line = (Line){{rest.data, size}, reader->number};
     reader->next += MIN(size + ending, rest.size);
     reader->number += 1 + (reader->layout.record_size ? count_line_feeds(line->text) : 0);
@@ -272,6 +274,7 @@ bool lines_next(LineReader *reader, uint32_t most, Lines *lines, Error *err) {
     uint64_t first = lines_start_file(reader) ? reader->layout.header_lines : 0;
     uint32_t count = 0;
     arena_reset(reader->scratch);
+    reader->has_invalid = false;
     while (count < most && reader->number < reader->end_number) {
         Line *line = &reader->lines[count];
         if (reader->text.data && take_line(reader, line)) {
@@ -345,3 +348,5 @@ LineReader *lines_open(Arena *arena, const ReadRequest *request, const LineLayou
 Arena *lines_scratch(const LineReader *reader) { return reader->scratch; }
 
 bool lines_start_file(const LineReader *reader) { return reader->split.offset == 0; }
+
+bool lines_are_valid(const LineReader *reader) { return !reader->has_invalid; }

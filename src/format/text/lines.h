@@ -36,7 +36,7 @@ typedef struct Lines {
 typedef struct LineReader LineReader;
 
 /* The longest line, or whole file, that is read. */
-enum { LINE_MAX_SIZE = 1 << 30 };
+#define LINE_MAX_SIZE ((size_t)1 << 30)
 
 MUST_USE const FileSummary *lines_summarize(Arena *arena, File *file, const LineLayout *layout, Error *err);
 
@@ -47,6 +47,8 @@ MUST_USE bool lines_next(LineReader *reader, uint32_t most, Lines *lines, Error 
 /* Lasts as long as the current lines. */
 Arena *lines_scratch(const LineReader *reader);
 bool lines_start_file(const LineReader *reader);
+/* True if the current lines are known to be valid UTF-8. */
+bool lines_are_valid(const LineReader *reader);
 
 /* FAILED_READ_FILE, with the file and the line. The cause is a clause with no full stop. Returns false. */
 PRINTF_LIKE(4) bool lines_fail(const LineReader *reader, const Line *line, Error *err, const char *cause, ...);

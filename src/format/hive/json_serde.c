@@ -1,0 +1,41 @@
+/* Hive's JsonSerDe: JSON lines in which a malformed record is an error, names ignore case and NULLs are written. */
+#include "format/formats.h"
+
+#include "format/hive/properties.h"
+#include "format/json/json.h"
+
+static FormatContext as_json(Arena *arena, const FormatContext *context) {
+    FormatContext json = {options_with(arena, (Options){0}, STR("mode"), STR("FAILFAST")), context->semantics,
+                          context->warnings};
+    json.semantics.case_sensitive = false;
+    return json;
+}
+
+static Reader *open_reader(Arena *arena, const ReadRequest *request, Error *err) {
+    ReadRequest json = *request;
+    json.context = as_json(arena, &request->context);
+    LineLayout layout;
+    return hive_layout(&request->context, &layout, err) ? json_open_lines(arena, &json, &layout, err) : NULL;
+}
+
+static Writer *open_writer(Arena *arena, const WriteRequest *request, Error *err) {
+    Options spelling = options_with(arena, (Options){0}, STR("ignoreNullFields"), STR("false"));
+    spelling = options_with(arena, spelling, STR("timestampFormat"), STR("yyyy-MM-dd HH:mm:ss.SSSSSS"));
+    FormatContext context = {spelling, request->context.semantics};
+    LineOutput output;
+    return json_line_output(arena, &context, request->schema, &output, err)
+               ? hive_open_writer(arena, request, output, err)
+               : NULL;
+}
+
+const Format hive_json_format = {
+    .name = "hivejson",
+    .check_options = hive_check_options,
+    .summarize = hive_summarize,
+    .open_reader = open_reader,
+    .next = json_next,
+    .column = json_column,
+    .open_writer = open_writer,
+    LINE_WRITER_MEMBERS,
+    .file_suffix = hive_file_suffix,
+};

@@ -1,0 +1,80 @@
+/* properties.c: encoding, headers and compression. */
+#include "format/hive/properties.h"
+
+#include "io/charset.h"
+
+enum { MAX_SKIPPED_LINES = 10000 };
+
+static bool parse_count(Options options, const char *name, uint64_t *count, Error *err) {
+    int64_t value = 0;
+    bool ok = str_to_int64(option_text(options, name, "0"), &value) && value >= 0 && value <= MAX_SKIPPED_LINES;
+    *count = (uint64_t)value;
+    return ok || option_refuse(options, name, "it must be a number of lines up to 10000", err);
+}
+
+bool hive_layout(const FormatContext *context, LineLayout *layout, Error *err) {
+    Options options = context->options;
+    *layout = (LineLayout){.encoding = options_get(options, "serialization.encoding"),
+                           .encoding_advice = "name it in the SerDe property serialization.encoding",
+                           .separator = options_get(options, "textinputformat.record.delimiter")};
+    layout->separator = layout->separator.size ? layout->separator : (Str){0};
+    return parse_count(options, "skip.header.line.count", &layout->header_lines, err) &&
+           parse_count(options, "skip.footer.line.count", &layout->footer_lines, err) &&
+           (charset_exists(layout->encoding) ||
+            option_refuse(options, "serialization.encoding", "no encoding has this name", err));
+}
+
+/* Hadoop's settings, as the option `compression`. */
+static FormatContext with_compression(Arena *arena, const FormatContext *context) {
+    FormatContext changed = *context;
+    if (str_is_fold(options_get(context->options, "hive.exec.compress.output"), "true")) {
+        Str codec = option_text(context->options, "mapreduce.output.fileoutputformat.compress.codec", "deflate");
+        changed.options = options_with(arena, context->options, STR("compression"), codec);
+    }
+    return changed;
+}
+
+Str hive_header(Arena *arena, const Type *schema, char delimiter) {
+    Buffer names = {.arena = arena};
+    for (size_t at = 0; at < schema->fields.count; at++) {
+        buffer_append_bytes(&names, &delimiter, at > 0);
+        buffer_append(&names, schema->fields.items[at].name);
+    }
+    return buffer_str(&names);
+}
+
+Writer *hive_open_writer(Arena *arena, const WriteRequest *request, LineOutput output, Error *err) {
+    LineLayout layout;
+    if (!hive_layout(&request->context, &layout, err)) {
+        return NULL;
+    }
+    if (layout.footer_lines) {
+        error_unsupported(err, "writing a table that has skip.footer.line.count");
+        return NULL;
+    }
+    output.encoding = layout.encoding;
+    output.separator = layout.separator;
+    Buffer header = {.arena = arena};
+    for (uint64_t line = 1; line < layout.header_lines; line++) {
+        buffer_append(&header, layout.separator.data ? layout.separator : STR("\n"));
+    }
+    buffer_append(&header, output.header);
+    output.header = layout.header_lines ? buffer_str(&header) : (Str){0};
+    WriteRequest changed = {with_compression(arena, &request->context), request->file, request->schema};
+    return line_writer_open(arena, &changed, output, err);
+}
+
+bool hive_check_options(const FormatContext *context, Error *err) {
+    LineLayout layout;
+    return hive_layout(context, &layout, err) && line_writer_check(context, err);
+}
+
+const FileSummary *hive_summarize(Arena *arena, const FormatContext *context, File *file, Error *err) {
+    LineLayout layout;
+    return hive_layout(context, &layout, err) ? lines_summarize(arena, file, &layout, err) : NULL;
+}
+
+Str hive_file_suffix(Arena *arena, const FormatContext *context) {
+    FormatContext changed = with_compression(arena, context);
+    return line_writer_suffix(arena, &changed, "");
+}

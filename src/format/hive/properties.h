@@ -1,0 +1,16 @@
+/* properties.h: what the properties of a table mean to every one of Hive's text formats. */
+#pragma once
+
+#include "format/text/line_writer.h"
+#include "format/text/lines.h"
+
+MUST_USE bool hive_layout(const FormatContext *context, LineLayout *layout, Error *err);
+/* The columns' names between delimiters. */
+Str hive_header(Arena *arena, const Type *schema, char delimiter);
+/* With the encoding, and as many lines of header as reading skips, so that no row is lost. */
+MUST_USE Writer *hive_open_writer(Arena *arena, const WriteRequest *request, LineOutput output, Error *err);
+
+/* Members of a Format. */
+MUST_USE bool hive_check_options(const FormatContext *context, Error *err);
+MUST_USE const FileSummary *hive_summarize(Arena *arena, const FormatContext *context, File *file, Error *err);
+Str hive_file_suffix(Arena *arena, const FormatContext *context);

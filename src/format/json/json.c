@@ -1,0 +1,68 @@
+/* JSON's row in the table of formats. */
+#include "format/formats.h"
+
+#include "format/json/json.h"
+#include "format/text/line_writer.h"
+#include "record/json_write.h"
+#include "record/shape.h"
+
+typedef struct JsonOutput {
+    const JsonOptions *options;
+    const Type *schema;
+} JsonOutput;
+
+static bool infers_from_all(UNUSED const FormatContext *context) { return true; }
+
+static const Type *merge_schemas(Arena *arena, UNUSED const FormatContext *context, const Type *a, const Type *b,
+                                 Error *err) {
+    return shape_merge_types(arena, a, b, err);
+}
+
+static const Type *finish_schema(Arena *arena, const FormatContext *context, const Type *schema) {
+    schema = shape_settle(arena, schema, str_is_fold(options_get(context->options, "dropFieldIfAllNull"), "true"));
+    return schema ? schema : type_struct(arena, (FieldList){0});
+}
+
+static bool append_row(const void *context, const Batch *batch, size_t row, UNUSED Buffer *spare, Buffer *out,
+                       UNUSED Error *err) {
+    const JsonOutput *output = context;
+    json_append_row(output->options, output->schema, batch, row, out);
+    return true;
+}
+
+bool json_line_output(Arena *arena, const FormatContext *context, const Type *schema, LineOutput *output, Error *err) {
+    const JsonOptions *options =
+        json_options_parse(arena, context->options, context->semantics, PATTERN_FOR_FORMATTING, err);
+    if (options) {
+        *output = (LineOutput){options->record.encoding, options->record.line_separator, .append_row = append_row,
+                               .context = arena_copy(arena, &(JsonOutput){options, schema}, sizeof(JsonOutput))};
+    }
+    return options;
+}
+
+static Writer *open_writer(Arena *arena, const WriteRequest *request, Error *err) {
+    LineOutput output;
+    return json_line_output(arena, &request->context, request->schema, &output, err)
+               ? line_writer_open(arena, request, output, err)
+               : NULL;
+}
+
+static Str file_suffix(Arena *arena, const FormatContext *context) {
+    return line_writer_suffix(arena, context, ".json");
+}
+
+const Format json_format = {
+    .name = "json",
+    .check_options = line_writer_check,
+    .infer_schema = json_infer_schema,
+    .infers_from_all = infers_from_all,
+    .merge_schemas = merge_schemas,
+    .finish_schema = finish_schema,
+    .summarize = json_summarize,
+    .open_reader = json_open_reader,
+    .next = json_next,
+    .column = json_column,
+    .open_writer = open_writer,
+    LINE_WRITER_MEMBERS,
+    .file_suffix = file_suffix,
+};

@@ -1,0 +1,36 @@
+/* shape.h: the type that is being inferred for nested records, widened in place as each is seen.
+ * Parts that cannot meet, such as an array and a number, become a string. Start with a zeroed Shape. */
+#pragma once
+
+#include "column/type.h"
+
+enum { SHAPE_MAX_FIELDS = 100000 };
+
+typedef struct Shape Shape;
+
+typedef struct ShapeField {
+    Str name;
+    Shape *shape;
+} ShapeField;
+
+struct Shape {
+    TypeId id;
+    const Type *scalar; /* unless it is nested or NULL's */
+    Shape *element;
+    LIST_OF(ShapeField) fields; /* in the order of their names */
+};
+
+void shape_add_scalar(Shape *shape, const Type *type);
+/* Says that a struct or an array was seen. False if the shape is then a string, and the value's parts mean nothing. */
+bool shape_add_nested(Arena *arena, Shape *shape, TypeId id);
+/* The field of a struct, which is added if it is new. Fails past SHAPE_MAX_FIELDS. */
+MUST_USE Shape *shape_field(Arena *arena, Shape *shape, Str name, Error *err);
+MUST_USE bool shape_add_type(Arena *arena, Shape *shape, const Type *type, Error *err);
+
+/* It borrows the names. */
+const Type *shape_type(Arena *arena, const Shape *shape);
+
+/* The type of two files' records together. */
+MUST_USE const Type *shape_merge_types(Arena *arena, const Type *a, const Type *b, Error *err);
+/* Drops structs with no fields, and makes what was always NULL a string or drops it. NULL if nothing is left. */
+const Type *shape_settle(Arena *arena, const Type *type, bool drops_nulls);
