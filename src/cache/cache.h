@@ -1,45 +1,111 @@
 /* cache.h: cached plans, shared by the sessions of an engine. Every call is safe from any thread.
  *
  * A cache is a resolved plan and, once it is filled, its rows. A query finds it by any part that gives the same result,
- * or by naming the cached view. It knows what it reads:
+ * or by naming the cached view. Its plan names tables, never other caches, so what it depends on does not change when
+ * those come and go:
  *
- *   - Locations. Its rows remember the generation of each, and every use compares them, so a commit by any process
- *     empties it. What changes files without a commit is reported with cache_refresh.
- *   - Tables and views, whose dropping or redefinition removes it (cache_remove_readers).
+ *   - Files. Its rows remember the files that were listed for them and the generation of each folder. Every use
+ *     compares the generations; where one has moved, the files are listed again, and only rows that descend from
+ *     changed files are computed again. What changes files without a commit is reported with cache_check.
+ *   - Tables and views, whose dropping or redefinition removes it.
  *
- * A cache's plan names tables, never other caches, so both reach every cache that is built on another. A statement
- * keeps the rows that it was given until it ends, whatever happens to the cache meanwhile. */
+ * A snapshot is a cache that never changes once it is filled. It is found only through its own view or table, and what
+ * is built on it depends on it and not on its files.
+ *
+ * A statement keeps the rows that it was given until it ends, whatever happens to the cache meanwhile. */
 #pragma once
 
-#include "exec/exec.h"
+#include "cache/reading.h"
+#include "cache/storage_level.h"
 
 typedef struct Cache Cache;
+
+typedef enum CacheKind {
+    CACHE_PLAIN,
+    CACHE_SNAPSHOT,   /* of a PLAN_VIEW, which it knows by its `shared_id`, or of a whole table */
+    CACHE_CHECKPOINT, /* a snapshot that only cache_remove removes */
+} CacheKind;
+
+typedef struct CacheRequest {
+    Str name; /* for people */
+    CacheKind kind;
+    StorageLevel level;
+} CacheRequest;
 
 /* The set of caches is freed with `arena`. */
 Cache *cache_new(Arena *arena);
 
-/* Adds an empty cache of a copy of `plan`, unless the plan has one. `name` is for EXPLAIN. */
-MUST_USE bool cache_add(Cache *cache, Arena *scratch, Str name, const Plan *plan, Error *err);
+/* ---- Adding, using and removing. ---- */
 
-/* Computes the rows of a resolved plan in which caches are already used. With no `fill`, as for EXPLAIN, an empty cache
- * stays empty and gives a leaf that has no rows. */
-typedef struct CacheFiller {
-    StoredRows *(*fill)(void *context, const Plan *plan, Error *err);
-    void *context;
-} CacheFiller;
+/* Adds an empty cache of a copy of `plan`, unless the plan has one. */
+MUST_USE bool cache_add(Cache *cache, Reading *reading, const Plan *plan, CacheRequest request, Error *err);
+/* Whether the whole of `plan` has a cache. `level` may be NULL. */
+bool cache_holds(Cache *cache, Arena *scratch, const Plan *plan, StorageLevel *level);
+/* The rows' plan, with new ids, if the view with this identity has a snapshot; its text may no longer resolve. */
+const Plan *cache_find_snapshot(Cache *cache, Arena *arena, uint64_t view);
 
-/* Replaces each largest part of `plan` that is cached, in subqueries too, by a PLAN_STORED leaf. */
-MUST_USE const Plan *cache_use(Cache *cache, Arena *arena, const Plan *plan, CacheFiller filler, Error *err);
+/* Replaces each largest part of `plan` that is cached, in subqueries too, by a PLAN_STORED leaf. Without `fills`, as
+ * for EXPLAIN, nothing is computed, and a cache that is not up to date gives a leaf that has no rows. */
+MUST_USE const Plan *cache_use(Cache *cache, Reading *reading, const Plan *plan, bool fills, Error *err);
 
-/* Whether the whole of `plan` has a cache. */
-bool cache_holds(Cache *cache, Arena *scratch, const Plan *plan);
 /* Removes the cache of the whole of `plan`, if it has one, and no other. */
-void cache_remove(Cache *cache, Arena *scratch, const Plan *plan);
-/* Removes every cache that reads this table or view; with no `name`, anything in the database. */
-void cache_remove_readers(Cache *cache, Str database, Str name);
-/* The same for the temporary view whose PLAN_VIEW has this `shared_id`. */
-void cache_remove_view_readers(Cache *cache, uint64_t view);
-void cache_clear(Cache *cache);
+void cache_remove(Cache *cache, Reading *reading, const Plan *plan);
+/* Removes every cache that reads this table or view; with no `name`, anything in the database. A snapshot goes only
+ * with the object that it is of. */
+void cache_remove_readers(Cache *cache, Reading *reading, Str database, Str name);
+/* The same for the temporary view whose PLAN_VIEW has this `shared_id`; without `cascades`, only its own cache. */
+void cache_remove_view(Cache *cache, Reading *reading, uint64_t view, bool cascades);
+void cache_clear(Cache *cache, Reading *reading);
 
-/* Empties every cache that reads `location`, or a folder above or below it. */
-void cache_refresh(Cache *cache, Str location);
+/* ---- Following changes. A location also stands for the folders above and below it. ---- */
+
+MUST_USE bool cache_fill_snapshots(Cache *cache, Reading *reading, Str location, Error *err);
+
+typedef enum ChangeKind {
+    CHANGE_WRITE,
+    CHANGE_REFRESH,
+    CHANGE_REFRESH_PATH, /* as in Spark, it does not reach Hive's text tables */
+} ChangeKind;
+
+/* Has each cache that reads `location` list its files again, and marks it stale if they changed. */
+void cache_check(Cache *cache, Reading *reading, Str location, ChangeKind change);
+/* The caches of the table that `source` names read it from now on. They are removed if its columns changed. */
+void cache_redefine_table(Cache *cache, Reading *reading, const Source *source);
+
+/* ---- Explaining. Results live in the reading's arena. ---- */
+
+/* A line for each cache that a write to `location` can make stale. `partition`, unless it is NULL, holds the values of
+ * the only partition that is written. */
+MUST_USE bool cache_list_affected(Cache *cache, Reading *reading, Str location, const Batch *partition, StrList *lines,
+                                  Error *err);
+
+typedef struct CacheSummary {
+    CacheRequest request;
+    const char *state; /* empty, filled or stale */
+    uint64_t rows;
+    uint64_t memory_size;
+    uint64_t disk_size;
+    uint64_t hits;
+    StrList inputs;     /* tables, paths and snapshots */
+    StrList dependents; /* caches */
+} CacheSummary;
+
+typedef LIST_OF(CacheSummary) CacheSummaries;
+
+CacheSummaries cache_summarize(Cache *cache, Reading *reading);
+
+enum { CACHE_EVENT_TEXT_SIZE = 200, CACHE_EVENTS_KEPT = 1000 };
+
+typedef struct CacheEvent {
+    uint64_t number;
+    const char *kind; /* fill, hit, keep, invalidation, refill, spill, eviction or removal */
+    char cache[CACHE_EVENT_TEXT_SIZE];
+    char detail[CACHE_EVENT_TEXT_SIZE];
+    char statement[CACHE_EVENT_TEXT_SIZE]; /* that caused it: for a refill, the write */
+    char chain[CACHE_EVENT_TEXT_SIZE];     /* from what changed to this cache, through the caches between */
+} CacheEvent;
+
+typedef LIST_OF(CacheEvent) CacheEvents;
+
+/* The latest, oldest first. */
+CacheEvents cache_events(Cache *cache, Arena *arena);

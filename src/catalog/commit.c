@@ -116,6 +116,11 @@ static bool seal_staging(Commit *commit, Error *err) {
         !folder_create(under(commit, commit->staging, commit->request.static_prefix).data, err)) {
         return false;
     }
+    for (size_t at = 0; at < commit->request.rewritten.count; at++) {
+        if (!folder_create(under(commit, commit->staging, commit->request.rewritten.items[at].name).data, err)) {
+            return false;
+        }
+    }
     if (commit->request.marks_success) {
         File *mark = file_create(under(commit, commit->staging, STR(SUCCESS_MARK)).data, err);
         file_close(mark);
@@ -160,15 +165,19 @@ static bool move_files(const Commit *commit, Str staged, Str target, Error *err)
     return ok;
 }
 
+static bool appends_to(const Commit *commit, Str partition) {
+    return commit->request.mode == COMMIT_APPEND ||
+           (commit->request.mode == COMMIT_REWRITE && !partitions_find(commit->request.rewritten, partition));
+}
+
 static bool plan_each_partition(const Commit *commit, Error *err) {
     bool ok = true;
     for (size_t at = 0; ok && at < commit->written.count; at++) {
         Str name = commit->written.items[at].name, staged = under(commit, commit->staging, name), target;
         FileStatus status;
         ok = target_of(commit, name, &target, err) && path_status(target.data, &status, err) &&
-             (commit->request.mode == COMMIT_APPEND && status.exists
-                  ? move_files(commit, staged, target, err)
-                  : journal_replace(commit->journal, staged, target, err));
+             (appends_to(commit, name) && status.exists ? move_files(commit, staged, target, err)
+                                                        : journal_replace(commit->journal, staged, target, err));
     }
     return ok;
 }

@@ -24,6 +24,8 @@ typedef enum CommitMode {
     COMMIT_OVERWRITE_WRITTEN,
     /* As COMMIT_OVERWRITE, but fails if the folder holds files: LOCATION_ALREADY_EXISTS, or PATH_ALREADY_EXISTS. */
     COMMIT_CREATE,
+    /* Replaces the partitions `rewritten`, which stay even if they get no rows, and appends to any other. */
+    COMMIT_REWRITE,
 } CommitMode;
 
 typedef struct CommitRequest {
@@ -31,6 +33,7 @@ typedef struct CommitRequest {
     /* The leading partition values that the statement fixes, as a partition path: `dt=2026-01-01`. May be empty. If it
      * names a whole partition, that partition exists afterwards even if no row was written. */
     Str static_prefix;
+    PartitionList rewritten; /* sorted. One with an empty name is a whole unpartitioned table */
 
     /* For a table. Written partitions are added to the catalog, and removed ones dropped from it. */
     Catalog *catalog;

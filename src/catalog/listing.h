@@ -13,9 +13,9 @@
 MUST_USE Listing *source_list(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
                               const Warnings *warnings, Error *err);
 
-/* What Listing.generation would be now. Every commit to `location` or to one of its partitions changes it, by any
- * process; another program's writes do not. Compare generations only for equality. */
-MUST_USE bool location_generation(Arena *scratch, Str location, uint64_t *generation, Error *err);
+/* What Listing.root and .generation would be now. Every commit to `location` or to one of its partitions changes it, by
+ * any process; another program's writes do not. Compare generations only for equality. */
+MUST_USE bool location_generation(Arena *scratch, Str location, Str *root, uint64_t *generation, Error *err);
 
 typedef struct PathRequest {
     Str path; /* a folder or a file, relative to the working folder or absolute */

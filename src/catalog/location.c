@@ -29,10 +29,11 @@ bool location_resolve(Arena *arena, Str path, Str *location, Error *err) {
     return true;
 }
 
-bool location_generation(Arena *scratch, Str location, uint64_t *generation, Error *err) {
+bool location_generation(Arena *scratch, Str location, Str *root, uint64_t *generation, Error *err) {
     Arena *arena = arena_child(scratch);
     TableFolder *folder = table_folder_find(arena, glob_fixed_part(arena, location), err);
     bool ok = folder && journal_lock(folder, false, err) && table_folder_generation(folder, generation, err);
+    *root = ok ? arena_str(scratch, folder->root) : location;
     arena_free(arena);
     return ok;
 }

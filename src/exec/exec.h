@@ -19,15 +19,20 @@ typedef bool ResultCallback(void *context, const Batch *batch, Error *err);
 MUST_USE bool exec_collect(const Execution *execution, const Plan *plan, ResultCallback *receive, void *context,
                            Error *err);
 
-/* Rows kept in blocks. They borrow nothing from the plan or the statement. */
-typedef struct StoredRows StoredRows;
+/* A block that borrows nothing from the plan or the statement. Freeing `arena` frees it. */
+typedef struct StoredBlock {
+    Arena *arena;
+    Block *block;
+    Str file;                           /* that all of its rows descend from, by narrow steps; else absent */
+    const ColumnStatistics *statistics; /* one for each column */
+} StoredBlock;
 
-MUST_USE StoredRows *exec_store(const Execution *execution, const Plan *plan, Error *err);
-/* NULL is ignored. */
-void stored_rows_free(StoredRows *rows);
-/* For a PLAN_STORED leaf. It borrows `name` and `rows`. */
-PlanHandle stored_rows_handle(const StoredRows *rows, Str name);
-size_t stored_rows_size(const StoredRows *rows);
+typedef LIST_OF(const StoredBlock *) StoredRows;
+
+/* The list lives in the execution's arena, and the caller frees each block. */
+MUST_USE bool exec_store(const Execution *execution, const Plan *plan, StoredRows *rows, Error *err);
+/* A PLAN_STORED leaf that gives `output`. It borrows `name` and `rows`. */
+const Plan *plan_stored(Arena *arena, Str name, StoredRows rows, ExprList output);
 
 typedef struct WrittenFile {
     Str partition; /* as partition_path_format spells it; empty if there are no partition columns */

@@ -4,11 +4,6 @@
 
 #include "exec/lower.h"
 
-struct StoredRows {
-    Arena *arena;
-    BlockList blocks;
-};
-
 const Rdd *lower_scan(const Lowering *lowering, const Plan *scan, DependencyList filters, Error *err);
 /* A leaf whose `columns` are those of a held stage. */
 const Rdd *lower_stored(const Lowering *lowering, const Plan *leaf, Stage *held, DependencyList filters);

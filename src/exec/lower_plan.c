@@ -135,9 +135,13 @@ static Stage *shared_stage(const Lowering *lowering, const Plan *plan, Error *er
 
 static Stage *stored_stage(const Lowering *lowering, const Plan *plan) {
     const StoredRows *rows = plan->handle->rows;
+    BlockList blocks = {0};
+    for (size_t at = 0; rows && at < rows->count; at++) {
+        list_push(lowering->arena, &blocks, rows->items[at]->block);
+    }
     return stage_of_blocks(lowering->arena,
                            arena_format(lowering->arena, "Blocks of %.*s", STR_ARG(plan->handle->name)),
-                           expr_schema(lowering->arena, plan->columns), rows ? rows->blocks : (BlockList){0});
+                           expr_schema(lowering->arena, plan->columns), blocks);
 }
 
 static const Rdd *lower_leaf(const Lowering *lowering, const Plan *plan, JoinFilters filters, Error *err) {

@@ -30,14 +30,39 @@ static bool stored_open(Operator *self, Error *err) {
     return reader->sieve;
 }
 
+/* NULL for a shared plan, and in a process that has only the blocks. */
+static const StoredBlock *stored_block(const Rdd *rdd, uint32_t partition) {
+    const Plan *leaf = rdd->parameters;
+    const StoredRows *rows = leaf->handle ? leaf->handle->rows : NULL;
+    return rows ? rows->items[partition] : NULL;
+}
+
+static ColumnStatistics block_statistics(void *block, size_t column) {
+    return ((const StoredBlock *)block)->statistics[column];
+}
+
 static bool stored_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     StoredReader *reader = self->state;
+    const StoredBlock *stored = stored_block(self->rdd, partition);
+    if (stored && sieve_excludes(reader->sieve, (StatisticsSource){block_statistics, (void *)stored,
+                                                                   (int64_t)block_rows(stored->block)})) {
+        return true;
+    }
     reader->out = out;
     return operator_compute_parent(self, 0, partition, &reader->consumer, err);
 }
 
-const RddKind stored_rdd = {
-    .name = "stored", .codec = &plan_parameters, .open = stored_open, .compute = stored_compute};
+static Str stored_partition_key(Arena *arena, const Rdd *rdd, uint32_t partition) {
+    const StoredBlock *stored = stored_block(rdd, partition);
+    return stored && stored->file.data ? arena_format(arena, "%p %.*s", (const void *)stored, STR_ARG(stored->file))
+                                       : (Str){0};
+}
+
+const RddKind stored_rdd = {.name = "stored",
+                            .codec = &plan_parameters,
+                            .open = stored_open,
+                            .compute = stored_compute,
+                            .partition_key = stored_partition_key};
 
 const Rdd *lower_stored(const Lowering *lowering, const Plan *leaf, Stage *held, DependencyList filters) {
     Dependency blocks = dependency_one_to_one(held->rdd);

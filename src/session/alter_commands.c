@@ -40,10 +40,10 @@ static bool rename_temporary_view(Command *command, const Object *view, StrList 
     return true;
 }
 
-static bool is_cached(Command *command, const Object *object) {
+static bool is_cached(Command *command, const Object *object, StorageLevel *level) {
     Error unresolvable;
     const Plan *plan = resolve_object(command, object, &unresolvable);
-    return plan && cache_holds(command->session->engine->cache, command->arena, plan);
+    return plan && cache_holds(command->session->engine->cache, command->arena, plan, level);
 }
 
 bool run_rename(Command *command, const Statement *statement, Error *err) {
@@ -61,7 +61,8 @@ bool run_rename(Command *command, const Statement *statement, Error *err) {
     if (!str_equal(name.database, old.name.database)) {
         return refuse_operation(err, "RENAME TO cannot move a table to another database");
     }
-    bool was_cached = is_cached(command, &old);
+    StorageLevel level = STORAGE_LEVEL_DEFAULT;
+    bool was_cached = is_cached(command, &old, &level);
     if ((!statement->of_view && !change_will_happen(command, old.table->location, err)) ||
         !catalog_rename_table(command->session->catalog, command->arena, old.table, name.name, err)) {
         return false;
@@ -71,6 +72,8 @@ bool run_rename(Command *command, const Statement *statement, Error *err) {
         change_has_happened(command, old.table->location);
     }
     Statement cache_again = {STATEMENT_CACHE, name_parts(command->arena, name), .lazy = true};
+    list_push(command->arena, &cache_again.definition.options,
+              (Option){STR("storageLevel"), str_from(storage_level_name(level))});
     return !was_cached || run_cache(command, &cache_again, err);
 }
 

@@ -1,13 +1,19 @@
 /* answer.c: turning a command's cells into batches. */
 #include "session/answer.h"
 
+#include "column/value_text.h"
+
 #include <stdlib.h>
 
 Answer answer_start(Command *command, ResultStyle style, const char *columns) {
     Answer answer = {command, style};
     for (const char *next = columns; *next; next += *next == ' ') {
+        bool is_number = *next == '#';
+        next += is_number;
         Str name = {next, strcspn(next, " ")};
-        const Type *type = type_of(str_starts_with(name, STR("is")) ? TYPE_BOOLEAN : TYPE_STRING);
+        const Type *type = type_of(is_number                          ? TYPE_BIGINT
+                                   : str_starts_with(name, STR("is")) ? TYPE_BOOLEAN
+                                                                      : TYPE_STRING);
         list_push(command->arena, &answer.columns, (Field){arena_str(command->arena, name), type, true});
         next += name.size;
     }
@@ -25,12 +31,8 @@ static const Vector *column_vector(const Answer *answer, size_t column, size_t f
     Vector *vector = vector_new(arena, answer->columns.items[column].type, rows);
     for (uint32_t row = 0; row < rows; row++) {
         Str cell = answer->cells.items[(first + row) * answer->columns.count + column];
-        if (!cell.data) {
+        if (!cell.data || !value_parse(arena, cell, answer->command->semantics.zone, vector, row)) {
             vector_set_null(arena, vector, row);
-        } else if (vector->type->id == TYPE_BOOLEAN) {
-            vector_set_integer(vector, row, str_is(cell, "true"));
-        } else {
-            vector_set_str(arena, vector, row, cell);
         }
     }
     return vector;

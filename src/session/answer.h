@@ -10,7 +10,8 @@ typedef struct Answer {
     StrList cells; /* row by row; an absent one is NULL */
 } Answer;
 
-/* `columns` are names between spaces. They are strings, except that one whose name starts with "is" is a boolean. */
+/* `columns` are names between spaces. They are strings, except that one whose name starts with "is" is a boolean, and
+ * one that is written after a `#` is a BIGINT. */
 Answer answer_start(Command *command, ResultStyle style, const char *columns);
 
 /* Takes a cell for each column, and borrows them. */

@@ -1,27 +1,50 @@
 /* changes.c: telling the caches about a command's changes. */
 #include "session/changes.h"
 
+#include "session/query.h"
 #include "session/relations.h"
 
-bool change_will_happen(UNUSED Command *command, UNUSED Str location, UNUSED Error *err) { return true; }
+static Cache *caches(const Command *command) { return command->session->engine->cache; }
 
-void change_has_happened(Command *command, Str location) { cache_refresh(command->session->engine->cache, location); }
-
-void change_removed_object(Command *command, ObjectName name) {
-    cache_remove_readers(command->session->engine->cache, name.database, name.name);
-}
-
-bool change_redefined_table(Command *command, const Table *table, UNUSED Error *err) {
-    change_has_happened(command, table->location);
+static bool fill_snapshots(Command *command, Reading *reading, void *location, Error *err) {
+    if (!cache_fill_snapshots(caches(command), reading, *(Str *)location, err)) {
+        return false;
+    }
+    arena_free(reading->arena);
     return true;
 }
 
+bool change_will_happen(Command *command, Str location, Error *err) {
+    return command_read(command, fill_snapshots, &location, err);
+}
+
+void change_has_happened(Command *command, Str location) {
+    Reading reading = command_reading(command);
+    cache_check(caches(command), &reading, location, CHANGE_WRITE);
+    arena_free(reading.arena);
+}
+
+void change_removed_object(Command *command, ObjectName name) {
+    Reading reading = command_reading(command);
+    cache_remove_readers(caches(command), &reading, name.database, name.name);
+    arena_free(reading.arena);
+}
+
+bool change_redefined_table(Command *command, const Table *table, Error *err) {
+    const Source *source = resolve_table_source(command, table, command->semantics, err);
+    if (source) {
+        Reading reading = command_reading(command);
+        cache_redefine_table(caches(command), &reading, source);
+        arena_free(reading.arena);
+    }
+    return source;
+}
+
 void change_removed_view(Command *command, const TemporaryView *view, bool cascades) {
-    Cache *cache = command->session->engine->cache;
+    Reading reading = command_reading(command);
     if (view->plan) {
-        cache_remove(cache, command->arena, view->plan);
+        cache_remove(caches(command), &reading, view->plan);
     }
-    if (cascades) {
-        cache_remove_view_readers(cache, view_identity(&view->table));
-    }
+    cache_remove_view(caches(command), &reading, view_identity(&view->table), cascades);
+    arena_free(reading.arena);
 }

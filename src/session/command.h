@@ -31,10 +31,10 @@ static inline bool refuse_operation(Error *err, const char *message) {
 
 typedef bool CommandRunner(Command *command, const Statement *statement, Error *err);
 
-/* query.c */
+/* query.c, explain.c */
 CommandRunner run_query, run_explain;
-/* insert.c, load.c */
-CommandRunner run_insert, run_load;
+/* insert.c, row_commands.c, load.c */
+CommandRunner run_insert, run_change_rows, run_load;
 /* database_commands.c */
 CommandRunner run_create_database, run_alter_database, run_drop_database, run_use;
 /* table_commands.c */
@@ -55,4 +55,5 @@ CommandRunner run_describe_database, run_describe_table, run_describe_query, run
 /* setting_commands.c */
 CommandRunner run_set, run_set_time_zone, run_reset, run_add_jar;
 /* cache_commands.c */
-CommandRunner run_cache, run_uncache, run_clear_cache, run_refresh_table, run_refresh_path;
+CommandRunner run_cache, run_uncache, run_clear_cache, run_show_caches, run_show_cache_events, run_refresh_table,
+    run_refresh_path;

@@ -61,7 +61,7 @@ bool run_load(Command *command, const Statement *statement, Error *err) {
                error_set(err, ERR_LOAD_DATA_PATH_NOT_EXISTS, param_str("path", statement->path));
     }
     CommitRequest request = {statement->replace ? COMMIT_OVERWRITE : COMMIT_APPEND, partition_spec_prefix(arena, &spec),
-                             command->session->catalog, table};
+                             .catalog = command->session->catalog, .table = table};
     Commit *commit = commit_begin(arena, &request, err);
     if (!commit || !copy_files(command, files, path_join(arena, commit_staging(commit), request.static_prefix), err) ||
         !change_will_happen(command, table->location, err) ||

@@ -94,21 +94,33 @@ bool partition_spec_fail(Arena *arena, const BoundSpec *spec, ErrorCondition con
                      param_object("tableName", table_name(spec->table)));
 }
 
+/* Absent if the text is no value of the column. */
+static Str usual_step(const Command *command, Field column, Str text) {
+    Vector *value =
+        (text.data ? vector_new : vector_new_nulls)(command->arena, type_as_read(command->arena, column.type), 1);
+    bool parses = !text.data || value_parse(command->arena, text, command->semantics.zone, value, 0);
+    return parses ? format_step(command, column, value) : (Str){0};
+}
+
+Str partition_usual_name(const Command *command, const Table *table, Str name) {
+    FieldList columns = table->partition_schema->fields;
+    StrList parts = partition_path_split(command->arena, name);
+    BoundSpec spec = {table, .steps = ARENA_ARRAY(command->arena, Str, columns.count)};
+    for (size_t at = 0; at < columns.count; at++) {
+        spec.steps[at] = usual_step(command, columns.items[at], parts.items[2 * at + 1]);
+    }
+    return join_steps(command->arena, &spec, columns.count);
+}
+
 static bool has_values(const Command *command, const BoundSpec *spec, Partition partition) {
     FieldList columns = spec->table->partition_schema->fields;
     StrList parts = partition_path_split(command->arena, partition.name);
-    for (size_t at = 0; at < columns.count; at++) {
-        if (!spec->values[at]) {
-            continue;
-        }
-        Str text = parts.items[2 * at + 1];
-        Vector *value = (text.data ? vector_new : vector_new_nulls)(command->arena, spec->values[at]->type, 1);
-        if ((text.data && !value_parse(command->arena, text, command->semantics.zone, value, 0)) ||
-            !str_equal(format_step(command, columns.items[at], value), spec->steps[at])) {
-            return false;
-        }
+    bool same = true;
+    for (size_t at = 0; same && at < columns.count; at++) {
+        same = !spec->values[at] ||
+               str_equal(usual_step(command, columns.items[at], parts.items[2 * at + 1]), spec->steps[at]);
     }
-    return true;
+    return same;
 }
 
 bool partition_spec_find(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {

@@ -24,6 +24,9 @@ MUST_USE bool partition_spec_find(Command *command, const BoundSpec *spec, Parti
 /* The same where at least one must exist. */
 MUST_USE bool partition_spec_get(Command *command, const BoundSpec *spec, PartitionList *found, Error *err);
 
+/* The name as a write would spell it: `m=1` for `m=01`. */
+Str partition_usual_name(const Command *command, const Table *table, Str name);
+
 /* Both return false. `condition` takes the parameters partitionList and tableName. */
 bool partition_spec_fail(Arena *arena, const BoundSpec *spec, ErrorCondition condition, Error *err);
 bool partition_spec_refuse(const Table *table, const char *reason, Error *err);

@@ -11,6 +11,17 @@ typedef struct PreparedQuery {
 
 /* Fills the caches that the plan reads. Every scan of one table sees the same commit. */
 MUST_USE bool query_prepare(Command *command, const Plan *plan, PreparedQuery *query, Error *err);
+/* The same without filling, for a plan that is only explained. */
+MUST_USE bool query_prepare_to_explain(Command *command, const Plan *plan, PreparedQuery *query, Error *err);
 
-/* Only fills them. */
-MUST_USE bool query_fill_caches(Command *command, const Plan *plan, Error *err);
+/* Prepares and runs it, and hands over the rows. */
+MUST_USE bool query_collect(Command *command, const Plan *plan, ResultCallback *receive, void *context, Error *err);
+/* Computes it once, and gives a leaf with the same output whose rows last until the statement ends. */
+MUST_USE const Plan *query_materialize(Command *command, Str name, const Plan *plan, Error *err);
+
+/* A reading in a new child of the command's arena. */
+Reading command_reading(Command *command);
+/* Calls `attempt` with a new reading until no other writer disturbs it. If it succeeds, the reading's arena is left to
+ * it or to the command. */
+typedef bool ReadingAttempt(Command *command, Reading *reading, void *context, Error *err);
+MUST_USE bool command_read(Command *command, ReadingAttempt *attempt, void *context, Error *err);

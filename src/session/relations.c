@@ -156,8 +156,11 @@ static const Plan *resolve_view_plan(const NameScope *scope, const Plan *plan) {
 static const Plan *resolve_view(const NameScope *scope, const Object *view, Error *err) {
     Arena *arena = scope->command->arena;
     const Table *table = view->table;
-    const Plan *body =
-        table->view_text.data ? resolve_view_text(scope, view, err) : resolve_view_plan(scope, view->temporary->plan);
+    const Plan *body = cache_find_snapshot(scope->command->session->engine->cache, arena, view_identity(table));
+    if (!body) {
+        body = table->view_text.data ? resolve_view_text(scope, view, err)
+                                     : resolve_view_plan(scope, view->temporary->plan);
+    }
     if (!body) {
         return NULL;
     }
@@ -170,6 +173,17 @@ static const Plan *resolve_view(const NameScope *scope, const Object *view, Erro
 
 /* ---- Tables and files. ---- */
 
+const Source *resolve_table_source(const Command *command, const Table *table, Semantics semantics, Error *err) {
+    const Source *source = table_source(command->arena, table, semantics, err);
+    if (!source) {
+        return NULL;
+    }
+    Source *configured = arena_copy(command->arena, source, sizeof(Source));
+    configured->options =
+        settings_for_reading(command->arena, command->session->settings, source->format->name, source->options);
+    return configured;
+}
+
 static const Plan *resolve_in_scope(const NameScope *scope, const Object *object, Error *err) {
     Command *command = scope->command;
     if (!cancel_check(command->cancel, err) || !arena_check(command->arena, err)) {
@@ -178,14 +192,8 @@ static const Plan *resolve_in_scope(const NameScope *scope, const Object *object
     if (object->table->kind == TABLE_VIEW) {
         return resolve_view(scope, object, err);
     }
-    const Source *source = table_source(command->arena, object->table, scope->semantics, err);
-    if (!source) {
-        return NULL;
-    }
-    Source *configured = arena_copy(command->arena, source, sizeof(Source));
-    configured->options =
-        settings_for_reading(command->arena, command->session->settings, source->format->name, source->options);
-    return plan_scan(command->arena, configured);
+    const Source *source = resolve_table_source(command, object->table, scope->semantics, err);
+    return source ? plan_scan(command->arena, source) : NULL;
 }
 
 const Plan *resolve_object(Command *command, const Object *object, Error *err) {

@@ -14,6 +14,10 @@ MUST_USE const Plan *command_resolve(Command *command, const Plan *query, Error 
 /* All rows of a table or a view that exists. */
 MUST_USE const Plan *resolve_object(Command *command, const Object *object, Error *err);
 
+/* What a scan of the table reads, with the session's settings for its format. */
+MUST_USE const Source *resolve_table_source(const Command *command, const Table *table, Semantics semantics,
+                                            Error *err);
+
 /* A number that changes whenever the view's definition does. */
 uint64_t view_identity(const Table *view);
 

@@ -8,6 +8,7 @@ static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
     [STATEMENT_EXPLAIN] = run_explain,
     [STATEMENT_INSERT] = run_insert,
     [STATEMENT_LOAD] = run_load,
+    [STATEMENT_CHANGE_ROWS] = run_change_rows,
     [STATEMENT_CREATE_DATABASE] = run_create_database,
     [STATEMENT_ALTER_DATABASE] = run_alter_database,
     [STATEMENT_DROP_DATABASE] = run_drop_database,
@@ -50,6 +51,8 @@ static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
     [STATEMENT_CACHE] = run_cache,
     [STATEMENT_UNCACHE] = run_uncache,
     [STATEMENT_CLEAR_CACHE] = run_clear_cache,
+    [STATEMENT_SHOW_CACHES] = run_show_caches,
+    [STATEMENT_SHOW_CACHE_EVENTS] = run_show_cache_events,
     [STATEMENT_REFRESH_TABLE] = run_refresh_table,
     [STATEMENT_REFRESH_PATH] = run_refresh_path,
 };

@@ -74,6 +74,8 @@ static const Setting table[] = {
     {"spark.sql.legacy.interval.enabled", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
 
     /* Tables and files. */
+    {"spark.sql.defaultCacheStorageLevel", VALUE_TEXT, "MEMORY_AND_DISK"},
+    {"spark.firesteel.cache.snapshot", VALUE_BOOLEAN, "false"},
     {"spark.sql.sources.default", VALUE_TEXT, "parquet"},
     {"spark.sql.legacy.createHiveTableByDefault", VALUE_BOOLEAN, "false"},
     {"hive.default.fileformat", VALUE_TEXT, "textfile"},

@@ -152,7 +152,8 @@ bool run_drop_table(Command *command, const Statement *statement, Error *err) {
         return false;
     }
     if (object.temporary) {
-        return drop_temporary_view(command, &object, err);
+        drop_temporary_view(command, &object);
+        return true;
     }
     if (!object.table) {
         return statement->if_exists ||

@@ -1,6 +1,7 @@
 /* view_commands.c: CREATE VIEW and ALTER VIEW ... AS, for views in the catalog and temporary ones. */
 #include "session/view_commands.h"
 
+#include "session/cache_commands.h"
 #include "session/changes.h"
 #include "session/definition.h"
 #include "session/lineage.h"
@@ -108,10 +109,9 @@ bool create_view_of_plan(Command *command, ObjectName name, const Plan *plan, bo
     return put_temporary_view(command, &view, replace, err);
 }
 
-bool drop_temporary_view(Command *command, const Object *view, UNUSED Error *err) {
+void drop_temporary_view(Command *command, const Object *view) {
+    uncache_object(command, view, true);
     temporary_views_remove(views_holding(command, view->name), view->name.name);
-    change_removed_view(command, view->temporary, !view->temporary->plan);
-    return true;
 }
 
 static bool create_view_of_files(Command *command, ObjectName name, const Statement *statement, Error *err) {

@@ -8,4 +8,4 @@
 MUST_USE bool create_view_of_plan(Command *command, ObjectName name, const Plan *plan, bool replace, Error *err);
 
 /* A view that was made by SQL takes every cache that reads it; any other, only its own. */
-MUST_USE bool drop_temporary_view(Command *command, const Object *view, Error *err);
+void drop_temporary_view(Command *command, const Object *view);

@@ -117,6 +117,7 @@ Str write_describe(Arena *arena, const Write *write) {
         [COMMIT_OVERWRITE] = "Overwrite",
         [COMMIT_OVERWRITE_WRITTEN] = "Overwrite the written partitions of",
         [COMMIT_CREATE] = "Create",
+        [COMMIT_REWRITE] = "Rewrite partitions of",
     };
     const CommitRequest *request = &write->request;
     const Table *table = request->table;

@@ -8,7 +8,8 @@ typedef struct Write {
     CommitRequest request; /* only its mode, its prefix and what it adds to them need be set */
     const Source *target;
     BucketSpec buckets;
-    const Plan *rows; /* the target's data columns, then its partition columns, in their types */
+    const Batch *only_partition; /* the values of the one partition that the statement names, or NULL */
+    const Plan *rows;            /* the target's data columns, then its partition columns, in their types */
 } Write;
 
 /* Each sets the target. `table` need not be in the catalog yet if `request.creates_table`. */

@@ -13,6 +13,8 @@ typedef enum StatementKind {
     STATEMENT_INSERT,  /* `inserts` */
     STATEMENT_LOAD,    /* `path` into `name` and `partition`; `local`, `replace` */
 
+    STATEMENT_CHANGE_ROWS, /* UPDATE, DELETE or MERGE: `name`, `rows` */
+
     STATEMENT_CREATE_DATABASE, /* `name`, `definition`, `if_not_exists` */
     STATEMENT_ALTER_DATABASE,  /* `name`; the location or the properties of `definition` */
     STATEMENT_DROP_DATABASE,   /* `name`, `if_exists`, `cascade` */
@@ -62,6 +64,8 @@ typedef enum StatementKind {
     STATEMENT_CACHE,   /* `name`, `lazy`, the options of `definition`; `query` if it makes a view */
     STATEMENT_UNCACHE, /* `name`, `if_exists` */
     STATEMENT_CLEAR_CACHE,
+    STATEMENT_SHOW_CACHES,
+    STATEMENT_SHOW_CACHE_EVENTS,
     STATEMENT_REFRESH_TABLE, /* `name` */
     STATEMENT_REFRESH_PATH,  /* `path` */
     STATEMENT_KIND_COUNT
@@ -107,6 +111,33 @@ typedef struct Insert {
     Origin origin; /* of the target */
 } Insert;
 
+/* The rows that an action applies to. With no source, every row is only in the target. */
+typedef enum RowSet { ROWS_MATCHED, ROWS_ONLY_IN_SOURCE, ROWS_ONLY_IN_TARGET } RowSet;
+typedef enum RowVerb { ROW_UPDATE, ROW_DELETE, ROW_INSERT } RowVerb;
+
+typedef struct Assignment {
+    StrList column;
+    Origin origin; /* of `column` */
+    const Expr *value;
+} Assignment;
+
+typedef struct RowAction {
+    RowSet rows;
+    RowVerb verb;
+    const Expr *condition; /* may be NULL */
+    LIST_OF(Assignment) assignments;
+    bool takes_all; /* `*`: each column takes the source's of the same name */
+} RowAction;
+
+typedef struct RowChange {
+    Str alias; /* of the target; may be absent */
+    LIST_OF(RowAction) actions;
+    /* Only in a MERGE. */
+    const Plan *source;
+    Str source_alias;
+    const Expr *match;
+} RowChange;
+
 typedef struct Statement Statement;
 struct Statement {
     StatementKind kind;
@@ -117,6 +148,7 @@ struct Statement {
     const Plan *query;
     Str query_text;
     LIST_OF(Insert) inserts;
+    RowChange rows;
     const Statement *explained;
     PartitionSpec partition;
     LIST_OF(PartitionSpec) partitions;

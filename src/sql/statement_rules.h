@@ -9,7 +9,7 @@ typedef void StatementRule(Parser *parser, Statement *statement);
 
 StatementRule parse_create_database, parse_alter_database, parse_drop, parse_create_table, parse_create_view;
 StatementRule parse_alter_table, parse_alter_view, parse_repair, parse_truncate, parse_analyze;
-StatementRule parse_query_or_insert, parse_load;
+StatementRule parse_query_or_insert, parse_update, parse_delete, parse_merge, parse_load;
 
 /* The name that the statement is about, with its origin. */
 StatementRule parse_subject;

@@ -1,0 +1,41 @@
+/* reading.c: listing files for the optimizer, and noticing a commit between two looks at a table. */
+#include "cache/reading.h"
+
+#include "catalog/listing.h"
+
+bool reading_sees(Reading *reading, SeenCommit commit, Error *err) {
+    for (const SeenCommit *seen = reading->seen.items; seen < reading->seen.items + reading->seen.count; seen++) {
+        if (str_equal(seen->root, commit.root)) {
+            reading->saw_two_commits |= seen->generation != commit.generation;
+            return seen->generation == commit.generation ||
+                   error_set(err, ERR_TABLE_KEEPS_CHANGING, param_str("path", commit.root));
+        }
+    }
+    list_push(reading->arena, &reading->seen, (SeenCommit){arena_str(reading->arena, commit.root), commit.generation});
+    return true;
+}
+
+typedef struct Lister {
+    Reading *reading;
+    Arena *arena;
+    ListingVisitor visitor;
+} Lister;
+
+static Listing *list_files(void *context, const Source *source, PartitionChooser chooser, Error *err) {
+    const Lister *lister = context;
+    Reading *reading = lister->reading;
+    Listing *listing =
+        source_list(lister->arena, reading->catalog, source, chooser, reading->optimization.warnings, err);
+    bool ok = listing && reading_sees(reading, (SeenCommit){listing->root, listing->generation}, err) &&
+              (!lister->visitor.visit || lister->visitor.visit(lister->visitor.context, source, chooser, listing, err));
+    return ok ? listing : NULL;
+}
+
+const Plan *reading_optimize(Reading *reading, Arena *arena, const Plan *plan, ListingVisitor visitor, Error *err) {
+    Optimization optimization = reading->optimization;
+    optimization.arena = arena;
+    optimization.list_files = list_files;
+    optimization.context = &(Lister){reading, arena, visitor};
+    plan = optimize_plan(&optimization, plan, err);
+    return plan && arena_check(arena, err) ? plan : NULL;
+}

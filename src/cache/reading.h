@@ -1,0 +1,39 @@
+/* reading.h: one attempt at planning a statement, in which every table is seen as of one commit.
+ *
+ * Each listing and each use of a cache reports the generation that it saw. Where two differ, another writer committed
+ * in between: the attempt fails with `saw_two_commits` set, and the caller begins another. */
+#pragma once
+
+#include "catalog/catalog.h"
+#include "exec/exec.h"
+#include "optimize/optimize.h"
+
+typedef struct SeenCommit {
+    Str root;
+    uint64_t generation;
+} SeenCommit;
+
+typedef LIST_OF(SeenCommit) SeenCommits;
+
+typedef struct Reading {
+    Arena *arena; /* keeps the listed files and the cached rows readable */
+    Catalog *catalog;
+    Optimization optimization; /* all but its arena and its way of listing */
+    Execution execution;
+    Str statement; /* its text, for the log */
+
+    SeenCommits seen;
+    bool saw_two_commits;
+} Reading;
+
+MUST_USE bool reading_sees(Reading *reading, SeenCommit commit, Error *err);
+
+/* Is shown each listing before the optimizer is, and may take files out of it. A NULL `visit` does nothing. */
+typedef struct ListingVisitor {
+    bool (*visit)(void *context, const Source *source, PartitionChooser chooser, Listing *listing, Error *err);
+    void *context;
+} ListingVisitor;
+
+/* The plan and its listings live in `arena`. */
+MUST_USE const Plan *reading_optimize(Reading *reading, Arena *arena, const Plan *plan, ListingVisitor visitor,
+                                      Error *err);

@@ -1,0 +1,103 @@
+/* summary.c: what SHOW CACHES and the EXPLAIN of a write say about the caches. */
+#include "cache/entry.h"
+
+static void add_once(Arena *arena, StrList *names, Str name) {
+    for (size_t at = 0; at < names->count; at++) {
+        if (str_equal(names->items[at], name)) {
+            return;
+        }
+    }
+    list_push(arena, names, name);
+}
+
+static bool is_stale(Reading *reading, const Known *known, const EntryState *state) {
+    Error ignored;
+    bool current;
+    if (known->entry->request.kind != CACHE_PLAIN) {
+        return false;
+    }
+    reading->seen = (SeenCommits){0};
+    if (!state->stale && state->fill->snapshots == known->snapshots &&
+        fill_is_current(state->fill, reading, &current, &ignored) && current) {
+        return false;
+    }
+    const Fill *now = fill_survey(reading, known->plan, known->snapshots, state->fill, &ignored);
+    return !now || fill_differs(now);
+}
+
+static CacheSummary summarize(const Caches *caches, Reading *reading, const Known *known) {
+    Arena *arena = reading->arena;
+    EntryState state = entry_state(caches->cache, arena, known->entry);
+    CacheSummary summary = {known->entry->request, .hits = state.hits};
+    summary.state = !state.fill ? "empty" : is_stale(reading, known, &state) ? "stale" : "filled";
+    for (size_t at = 0; state.fill && at < state.fill->pieces.count; at++) {
+        const Block *block = state.fill->pieces.items[at].piece->stored->block;
+        summary.rows += block_rows(block);
+        summary.memory_size += block_size(block);
+    }
+    for (size_t at = 0; at < known->inputs.count; at++) {
+        const Plan *input = known->inputs.items[at];
+        if (input->kind != PLAN_VIEW) {
+            add_once(arena, &summary.inputs, input->source ? source_name(arena, input->source) : input->handle->name);
+        }
+    }
+    for (const Known *other = caches->all.items; other < caches->all.items + caches->all.count; other++) {
+        if (known_depends_on(caches, other, known)) {
+            list_push(arena, &summary.dependents, other->entry->request.name);
+        }
+    }
+    return summary;
+}
+
+CacheSummaries cache_summarize(Cache *cache, Reading *reading) {
+    Caches caches = caches_now(cache, reading->arena);
+    CacheSummaries summaries = {0};
+    for (size_t at = 0; at < caches.all.count; at++) {
+        list_push(reading->arena, &summaries, summarize(&caches, reading, &caches.all.items[at]));
+    }
+    return summaries;
+}
+
+typedef struct Probe {
+    Arena *arena;
+    Str location;
+    const Batch *partition;
+    bool reads;
+} Probe;
+
+static bool probe_listing(void *context, const Source *source, PartitionChooser chooser, Listing *listing, Error *err) {
+    Probe *probe = context;
+    uint32_t rows[BATCH_ROWS], count = source_overlaps(probe->arena, source, probe->location);
+    bool can_tell = probe->partition && chooser.choose && str_equal(source->location, probe->location) &&
+                    source->partition_schema->fields.count == probe->partition->column_count;
+    for (size_t at = 0; can_tell && at < probe->partition->column_count; at++) {
+        can_tell = type_equal(type_child(source->partition_schema, at), probe->partition->columns[at]->type);
+    }
+    if (can_tell && !chooser.choose(chooser.context, probe->partition, rows, &count, err)) {
+        return false;
+    }
+    probe->reads |= count > 0;
+    listing->files.count = 0;
+    return true;
+}
+
+bool cache_list_affected(Cache *cache, Reading *reading, Str location, const Batch *partition, StrList *lines,
+                         Error *err) {
+    Arena *arena = reading->arena;
+    Caches caches = caches_now(cache, arena);
+    *lines = (StrList){0};
+    for (const Known *known = caches.all.items; known < caches.all.items + caches.all.count; known++) {
+        const Source *source =
+            known->entry->request.kind == CACHE_PLAIN ? known_source_at(arena, known, location) : NULL;
+        Probe probe = {arena, location, partition};
+        if (source && !reading_optimize(reading, arena, known->plan, (ListingVisitor){probe_listing, &probe}, err)) {
+            return false;
+        }
+        if (probe.reads) {
+            list_push(arena, lines,
+                      arena_format(arena, "%s (%s)", known->entry->request.name.data,
+                                   event_chain(&caches, known, source_name(arena, source), location).data));
+        }
+    }
+    return true;
+}

@@ -1,0 +1,133 @@
+/* Keeps a plan's rows in blocks, each with the file that it came from and the bounds of its columns. */
+#include "exec/lower_plan.h"
+#include "rdd/stage_output.h"
+
+/* A bound of a longer string would cost more than it is likely to save. */
+enum { MAX_BOUND_SIZE = 256 };
+
+static void free_block(void *block) { block_free(block); }
+
+static ALWAYS_INLINE void widen_integers(const Vector *vector, size_t width, int64_t bounds[2]) {
+    int64_t low = bounds[0], high = bounds[1];
+    for (size_t row = 0; row < vector->count; row++) {
+        int64_t value =
+            width == sizeof(int32_t) ? ((const int32_t *)vector->values)[row] : ((const int64_t *)vector->values)[row];
+        bool counts = !vector->validity || bitmap_get(vector->validity, row);
+        low = counts ? MIN(low, value) : low;
+        high = counts ? MAX(high, value) : high;
+    }
+    bounds[0] = low;
+    bounds[1] = high;
+}
+
+static void widen_strings(const Vector *vector, Str bounds[2]) {
+    for (size_t row = 0; row < vector->count; row++) {
+        Str value = vector_is_valid(vector, row) ? vector_str_at(vector, row) : bounds[0];
+        if (value.data && (!bounds[0].data || str_compare(value, bounds[0]) < 0)) {
+            bounds[0] = value;
+        }
+        if (value.data && (!bounds[1].data || str_compare(value, bounds[1]) > 0)) {
+            bounds[1] = value;
+        }
+    }
+}
+
+/* A FLAT vector that holds every value of `vector`, and perhaps more. */
+static const Vector *values_of(Arena *scratch, const Vector *vector) {
+    if (vector->form == VECTOR_CONSTANT) {
+        return vector_flatten(scratch, vector_slice(scratch, vector, 0, 1));
+    }
+    return vector_flatten(scratch, vector);
+}
+
+static ColumnStatistics bound_column(Arena *arena, Arena *scratch, const Type *type, BatchList batches, size_t column) {
+    ColumnStatistics statistics = {.null_count = -1, .distinct_count = -1};
+    int64_t integers[2] = {INT64_MAX, INT64_MIN};
+    Str strings[2] = {0};
+    for (size_t at = 0; at < batches.count; at++) {
+        const Vector *vector = batches.items[at].columns[column];
+        if (type->storage == STORAGE_INT32) {
+            widen_integers(values_of(scratch, vector), sizeof(int32_t), integers);
+        } else if (type->storage == STORAGE_INT64) {
+            widen_integers(values_of(scratch, vector), sizeof(int64_t), integers);
+        } else if (type->storage == STORAGE_STRING) {
+            widen_strings(values_of(scratch, vector), strings);
+        }
+    }
+    if (integers[0] <= integers[1]) {
+        statistics.minimum = value_integer(arena, type, integers[0]);
+        statistics.maximum = value_integer(arena, type, integers[1]);
+    } else if (strings[0].data && MAX(strings[0].size, strings[1].size) <= MAX_BOUND_SIZE) {
+        statistics.minimum = value_str(arena, type, strings[0]);
+        statistics.maximum = value_str(arena, type, strings[1]);
+    }
+    return statistics;
+}
+
+/* Bounds only save work, so a block that cannot be read just has none. */
+static void bound_block(void *context, size_t index) {
+    StoredBlock *stored = (StoredBlock *)((const StoredRows *)context)->items[index];
+    FieldList columns = block_schema(stored->block)->fields;
+    ColumnStatistics *statistics = ARENA_ARRAY(stored->arena, ColumnStatistics, columns.count);
+    Arena *scratch = arena_child(stored->arena);
+    BatchList batches;
+    Error ignored;
+    if (!block_read(stored->block, scratch, &batches, &ignored)) {
+        batches = (BatchList){0};
+    }
+    for (size_t column = 0; column < columns.count; column++) {
+        statistics[column] = bound_column(stored->arena, scratch, columns.items[column].type, batches, column);
+    }
+    stored->statistics = statistics;
+    arena_free(scratch);
+}
+
+/* A partition's key ends with the absolute path of its file. */
+static Str file_of(Arena *scratch, const Stage *stage, const Block *block) {
+    Str key = rdd_partition_key(scratch, stage->rdd, block_tag(block).bucket);
+    size_t start = key.data ? str_find(key, STR(" /")) : SIZE_MAX;
+    return start == SIZE_MAX ? (Str){0} : str_slice(key, start + 1, key.size);
+}
+
+static bool keep_blocks(const Execution *execution, Arena *scratch, Stage *stage, StoredRows *rows, Error *err) {
+    BlockList blocks = stage_take_blocks(stage);
+    bool ok = true;
+    for (size_t at = 0; at < blocks.count; at++) {
+        Arena *arena = ok ? arena_create(execution->run.budget, err) : NULL;
+        ok = arena;
+        if (!arena) {
+            block_free(blocks.items[at]);
+            continue;
+        }
+        arena_defer(arena, free_block, blocks.items[at]);
+        StoredBlock stored = {arena, blocks.items[at], arena_str(arena, file_of(scratch, stage, blocks.items[at]))};
+        list_push(execution->arena, rows, arena_copy(arena, &stored, sizeof(stored)));
+    }
+    for (; !ok && rows->count; rows->count--) {
+        arena_free(rows->items[rows->count - 1]->arena);
+    }
+    return ok;
+}
+
+bool exec_store(const Execution *execution, const Plan *plan, StoredRows *rows, Error *err) {
+    Execution own = *execution;
+    own.arena = arena_child(execution->arena);
+    Lowering lowering = lowering_new(&own, NULL);
+    Stage *stage = lower_and_run(&lowering, plan, err);
+    *rows = (StoredRows){0};
+    bool ok = stage && keep_blocks(execution, own.arena, stage, rows, err);
+    arena_free(own.arena);
+    thread_pool_run(execution->run.executor->pool, rows->count, bound_block, rows);
+    return ok;
+}
+
+const Plan *plan_stored(Arena *arena, Str name, StoredRows rows, ExprList output) {
+    PlanHandle handle = {name, arena_copy(arena, &rows, sizeof(rows))};
+    for (size_t at = 0; at < rows.count; at++) {
+        handle.row_count += (double)block_rows(rows.items[at]->block);
+    }
+    return plan_make(arena, (Plan){.kind = PLAN_STORED,
+                                   .output = output,
+                                   .columns = output,
+                                   .handle = arena_copy(arena, &handle, sizeof(handle))});
+}

@@ -1,0 +1,81 @@
+/* explain.c: EXPLAIN of a query or a write. */
+#include "session/explain.h"
+
+#include "session/answer.h"
+#include "session/insert.h"
+#include "session/query.h"
+#include "session/relations.h"
+
+bool explain_plan(Command *command, const Plan *plan, bool extended, Buffer *out, Error *err) {
+    PreparedQuery query;
+    if (!query_prepare_to_explain(command, plan, &query, err)) {
+        return false;
+    }
+    if (extended) {
+        buffer_append_text(out, "== Analyzed Plan ==\n");
+        plan_print(plan, out);
+        buffer_append_char(out, '\n');
+    }
+    buffer_append_text(out, "== Optimized Plan ==\n");
+    plan_print(query.plan, out);
+    buffer_append_text(out, "\n== Stages ==\n");
+    return exec_explain(&query.execution, query.plan, out, err);
+}
+
+/* `partition` is NULL unless the write is to one. */
+static bool explain_caches(Command *command, Str location, const Batch *partition, Buffer *out, Error *err) {
+    Reading reading = command_reading(command);
+    StrList lines;
+    if (!cache_list_affected(command->session->engine->cache, &reading, location, partition, &lines, err)) {
+        return false;
+    }
+    for (size_t at = 0; at < lines.count; at++) {
+        buffer_format(out, "%s%s\n%s", at ? "" : "== Caches That It Can Invalidate ==\n", lines.items[at].data,
+                      at + 1 < lines.count ? "" : "\n");
+    }
+    return true;
+}
+
+static bool explain_insert(Command *command, const Insert *insert, bool extended, Buffer *out, Error *err) {
+    const Plan *query = command_resolve(command, insert->query, err);
+    Write write;
+    if (!query || !insert_resolve(command, insert, query, &write, err)) {
+        return false;
+    }
+    buffer_format(out, "%s== Write ==\n%s\n\n", out->size ? "\n" : "",
+                  write.rows ? write_describe(command->arena, &write).data : "Nothing: the partition exists");
+    if (!write.rows) {
+        return true;
+    }
+    const Plan *plan = write_plan(command, &write, err);
+    return plan && explain_caches(command, write.request.location, write.only_partition, out, err) &&
+           explain_plan(command, plan, extended, out, err);
+}
+
+static bool explain_row_change(Command *command, const Statement *statement, Buffer *out, Error *err) {
+    const Table *table = get_table(command, statement->name, "UPDATE, DELETE or MERGE", err);
+    if (table) {
+        buffer_format(out, "== Write ==\nRewrite the partitions of %s.%s that hold affected rows\n\n",
+                      table->database.data, table->name.data);
+    }
+    return table && explain_caches(command, table->location, NULL, out, err);
+}
+
+bool run_explain(Command *command, const Statement *statement, Error *err) {
+    const Statement *explained = statement->explained;
+    Buffer out = {.arena = command->arena};
+    bool ok = true;
+    if (explained->kind == STATEMENT_CHANGE_ROWS) {
+        ok = explain_row_change(command, explained, &out, err);
+    } else if (explained->query) {
+        const Plan *query = command_resolve(command, explained->query, err);
+        ok = query && explain_plan(command, query, statement->extended, &out, err);
+    } else if (!explained->inserts.count) {
+        return error_unsupported(err, "EXPLAIN of a statement that holds no query");
+    }
+    for (size_t at = 0; ok && at < explained->inserts.count; at++) {
+        ok = explain_insert(command, &explained->inserts.items[at], statement->extended, &out, err);
+    }
+    Str text = buffer_str(&out);
+    return ok && answer_list(command, "plan", (StrList){&text, 1}, err);
+}

@@ -1,0 +1,23 @@
+/* row_plans.h: the queries that carry out an UPDATE, a DELETE or a MERGE. All are resolved.
+ *
+ * Actions are numbered from 1 in the order of the statement. A row takes the first whose condition it meets, or 0. */
+#pragma once
+
+#include "session/names.h"
+
+typedef struct RowPlans {
+    Command *command;
+    const Table *table;
+    const RowChange *change;
+    const Plan *source; /* its rows, computed once; NULL unless it is a MERGE */
+} RowPlans;
+
+/* The partition columns of the partitions in which some row takes an action. With none, one row or no rows. */
+MUST_USE const Plan *row_plan_affected(const RowPlans *plans, Error *err);
+/* A row if some row of the table matches several of the source, where that leaves the result in doubt. `*plan` is NULL
+ * where it cannot. */
+MUST_USE bool row_plan_ambiguous(const RowPlans *plans, const Plan **plan, Error *err);
+
+/* The rows that the affected partitions keep, as changed, and those that are inserted, with the table's columns.
+ * `affected` is the batches that row_plan_affected gave. */
+MUST_USE const Plan *row_plan_result(const RowPlans *plans, BatchList affected, Error *err);

@@ -1,0 +1,71 @@
+-- Spark refuses these statements on plain tables, so the answers follow its rules for tables that allow them.
+CREATE TABLE t (id INT, qty INT, day INT) USING parquet PARTITIONED BY (day);
+INSERT INTO t VALUES (1, 10, 1), (2, NULL, 1), (3, 0, 2), (4, 40, NULL);
+UPDATE t SET qty = 100 DIV qty, day = 2 WHERE qty <> 0 AND id < 4;
+UPDATE t AS x SET x.qty = x.qty + (SELECT max(id) FROM t) WHERE day IS NULL;
+SELECT * FROM t;
+--> 1	10	2
+--> 2	NULL	1
+--> 3	0	2
+--> 4	44	NULL
+DELETE FROM t WHERE qty > 5 AND id NOT IN (SELECT 4);
+DELETE FROM t WHERE day = 1;
+DELETE FROM t WHERE id = 99;
+SELECT * FROM t;
+--> 3	0	2
+--> 4	44	NULL
+SHOW PARTITIONS t;
+--> day=1
+--> day=2
+--> day=__HIVE_DEFAULT_PARTITION__
+UPDATE t SET qty = 1 DIV qty;
+--! DIVIDE_BY_ZERO
+UPDATE t SET qty = 'many';
+--! INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST
+UPDATE t SET nothing = 1 WHERE false;
+--! UNRESOLVED_COLUMN.WITH_SUGGESTION
+UPDATE t SET qty = 1, QTY = 2;
+--! DATATYPE_MISMATCH.INVALID_ROW_LEVEL_OPERATION_ASSIGNMENTS
+CREATE TEMPORARY VIEW news AS VALUES (3, 1, 2), (5, 50, 5), (6, -1, 2) AS v (id, qty, day);
+MERGE INTO t USING news ON t.id = news.id
+WHEN MATCHED THEN UPDATE SET *
+WHEN NOT MATCHED AND qty > 0 THEN INSERT *
+WHEN NOT MATCHED THEN INSERT (id, day) VALUES (id, day)
+WHEN NOT MATCHED BY SOURCE AND qty > 100 THEN DELETE
+WHEN NOT MATCHED BY SOURCE THEN UPDATE SET qty = -qty;
+SELECT * FROM t;
+--> 3	1	2
+--> 4	-44	NULL
+--> 5	50	5
+--> 6	NULL	2
+CREATE TEMPORARY VIEW twice AS VALUES (3), (3), (7) AS v (id);
+MERGE INTO t USING twice s ON t.id = s.id WHEN MATCHED THEN UPDATE SET qty = 0;
+--! MERGE_CARDINALITY_VIOLATION
+MERGE INTO t USING twice s ON t.id = s.id WHEN NOT MATCHED BY SOURCE AND id = 6 THEN DELETE;
+MERGE INTO t USING twice s ON t.id = s.id WHEN NOT MATCHED THEN INSERT (id, day) VALUES (s.id, 2);
+SELECT id FROM t;
+--> 3
+--> 4
+--> 5
+--> 7
+MERGE INTO t USING (SELECT * FROM twice) s (key) ON id = key WHEN MATCHED THEN DELETE;
+SELECT id FROM t;
+--> 4
+--> 5
+MERGE INTO t USING twice s ON t.id = s.id WHEN MATCHED THEN DELETE WHEN MATCHED THEN DELETE;
+--! NON_LAST_MATCHED_CLAUSE_OMIT_CONDITION
+MERGE INTO t USING twice s ON t.id = s.id;
+--! MERGE_WITHOUT_WHEN
+DELETE FROM twice;
+--! EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE
+CREATE TABLE flat USING parquet AS SELECT id, array(id) AS list FROM range(4);
+UPDATE flat SET list = array(id, id) WHERE id = 1;
+DELETE FROM flat WHERE id >= 2;
+MERGE INTO flat f USING (SELECT 9 AS id) s ON f.id = s.id WHEN NOT MATCHED THEN INSERT (id) VALUES (id);
+SELECT * FROM flat;
+--> 0	[0]
+--> 1	[1,1]
+--> 9	NULL
+DELETE FROM flat;
+SELECT count(*) FROM flat;
+--> 0
