@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bench import inputs
 from bench.job import Job, Settings, on_duckdb, on_firesteel
+from bench.orc_scan import orc_scan_job
 
 SCRIPTS = Path(__file__).with_name("jobs")
 
@@ -38,5 +39,16 @@ def nightly(settings: Settings) -> list[Job]:
     return [script_job("nightly", inputs.tables(settings, "tpch"))]
 
 
-SUITES: dict[str, Callable[[Settings], list[Job]]] = {"tpch": tpch, "nightly": nightly, "tpcds": tpcds}
-DEFAULT_SUITES = ["tpch", "nightly"]
+def warehouse(settings: Settings) -> list[Job]:
+    available = inputs.tables(settings, "tpch")
+    scripts = ["windows", "cube", "top_per_group", "running_totals"]
+    return [*(script_job(name, available) for name in scripts), orc_scan_job(available["lineitem"])]
+
+
+SUITES: dict[str, Callable[[Settings], list[Job]]] = {
+    "warehouse": warehouse,
+    "tpch": tpch,
+    "nightly": nightly,
+    "tpcds": tpcds,
+}
+DEFAULT_SUITES = ["tpch", "nightly", "warehouse"]

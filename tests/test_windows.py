@@ -113,3 +113,23 @@ def test_running_count_of_distinct_values(firesteel, rows):
         "SELECT sum(n) FROM (SELECT count(DISTINCT x % 50) OVER (PARTITION BY part ORDER BY id) n FROM read_parquet(?))"
     )
     assert ours == [str(duckdb.execute(query, [str(rows)]).fetchone()[0])]
+
+
+@pytest.mark.parametrize("condition", ["c0 <= 3", "4 > c0", "c0 = 1"])
+@pytest.mark.parametrize(
+    ("call", "order"), [("row_number", "text DESC, id"), ("rank", "x"), ("dense_rank", "x % 9 DESC")]
+)
+def test_first_rows_of_each_partition(firesteel, rows, call, order, condition):
+    source = f"SELECT * FROM ({{}}) WHERE {condition}"
+    assert_agree(firesteel, rows, alike([f"{call}()"]), f"PARTITION BY part ORDER BY {order}", source)
+
+
+@pytest.mark.parametrize("sets", ["CUBE (a, b, c)", "ROLLUP (a, b, c)", "GROUPING SETS ((a), (b, c), (a), ())"])
+def test_grouping_sets_over_many_rows(firesteel, rows, sets):
+    query = (
+        "SELECT a, b, c, grouping(a), count(*), count(x), sum(wide), sum(half), min(text), max(x) FILTER (WHERE x < 5) "
+        f"FROM (SELECT *, part % 4 AS a, step % 3 AS b, right(text, 1) AS c FROM {{}}) GROUP BY {sets}"
+    )
+    theirs = duckdb.execute(query.format("read_parquet(?)"), [str(rows)]).fetchall()
+    expected = ["\t".join("NULL" if value is None else str(value) for value in row) for row in theirs]
+    assert sorted(firesteel.sql(query.format(f"parquet.`{rows}`"))) == sorted(expected)

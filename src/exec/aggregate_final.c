@@ -112,7 +112,8 @@ static bool finish_groups(FinalAggregate *self, uint32_t first, uint32_t count, 
     for (size_t at = 0; at < self->layout.results.count; at++) {
         const ResultLayout *result = &self->layout.results.items[at];
         Accumulator *accumulator = self->streams[result->stream].accumulators[result->state];
-        const Vector *column = accumulator_finish(accumulator, &result->call, first, count, err);
+        const Vector *column = result->gives_states ? accumulator_save(accumulator, first, count, err)
+                                                    : accumulator_finish(accumulator, &result->call, first, count, err);
         if (!column) {
             return error_at(err, result->origin);
         }

@@ -41,7 +41,7 @@ static const Expr *guarded(Arena *arena, const Expr *argument, const Expr *filte
 }
 
 Call aggregate_call_of(Arena *arena, const Expr *expr) {
-    size_t count = expr->children.count;
+    size_t count = expr->children.count - (expr->ordinal == PHASE_FROM_STATES);
     const Type **types = ARENA_ARRAY(arena, const Type *, count);
     const Vector **constants = ARENA_ARRAY(arena, const Vector *, count);
     for (size_t at = 0; at < count; at++) {
@@ -97,7 +97,8 @@ static StreamKind kind_of(const Expr *expr, const Aggregate *aggregate) {
 
 static void add_aggregate(LayoutBuilder *builder, const Expr *expr) {
     Arena *arena = builder->arena;
-    StateLayout state = {aggregate_call_of(arena, expr), .filter = NO_COLUMN};
+    StateLayout state = {aggregate_call_of(arena, expr), .filter = NO_COLUMN,
+                         .takes_states = expr->ordinal == PHASE_FROM_STATES};
     StreamKind kind = kind_of(expr, aggregate_of(expr->function, state.call.types));
     size_t filter = expr->filter ? add_input(builder, expr->filter) : NO_COLUMN;
     StreamLayout wanted = keys_only(builder, kind, kind == STREAM_STATES ? NO_COLUMN : filter);
@@ -106,7 +107,8 @@ static void add_aggregate(LayoutBuilder *builder, const Expr *expr) {
         list_push(arena, &inputs, add_input(builder, guarded(arena, expr->children.items[at], expr->filter)));
         add_column(arena, &wanted, inputs.items[at]);
     }
-    ResultLayout result = {state.call, expr->origin, find_stream(builder, wanted)};
+    ResultLayout result = {state.call, expr->origin, find_stream(builder, wanted),
+                           .gives_states = expr->ordinal == PHASE_TO_STATES};
     StreamLayout *stream = &builder->layout.streams.items[result.stream];
     for (size_t at = 0; at < inputs.count; at++) {
         list_push(arena, &state.arguments, add_column(arena, stream, inputs.items[at]));
@@ -200,7 +202,8 @@ bool stream_update(const StreamLayout *stream, Accumulator *const *accumulators,
             args[argument] = batch->columns[state->arguments.items[argument]];
         }
         const Vector *filter = state->filter == NO_COLUMN ? NULL : batch->columns[state->filter];
-        if (!accumulator_update(accumulators[at], args, filter, groups, err)) {
+        if (state->takes_states ? !accumulator_merge(accumulators[at], args[state->call.count], groups, err)
+                                : !accumulator_update(accumulators[at], args, filter, groups, err)) {
             return false;
         }
     }

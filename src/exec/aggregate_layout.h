@@ -22,6 +22,7 @@ typedef struct StateLayout {
     Call call;            /* with no arenas */
     ColumnList arguments; /* among the stream's columns */
     size_t filter;        /* the same, or NO_COLUMN */
+    bool takes_states;    /* its last argument holds saved states, and the others go unused */
 } StateLayout;
 
 typedef enum StreamKind { STREAM_STATES, STREAM_DISTINCT, STREAM_ROWS } StreamKind;
@@ -41,6 +42,7 @@ typedef struct ResultLayout {
     Origin origin;
     size_t stream;
     size_t state;
+    bool gives_states;
 } ResultLayout;
 
 typedef struct AggregateLayout {

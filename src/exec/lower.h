@@ -59,6 +59,8 @@ LowerUnary lower_repartition;
 LowerUnary lower_window;
 LowerUnary lower_repeater; /* a generate or an expand */
 
+/* Drops some of the rows that a window with a limit has no use for. Its keys are columns of `input`. */
+const Rdd *lower_window_limit(const Lowering *lowering, const Plan *window, const Rdd *input);
 /* The first `count` rows of the sort `plan`, in one partition. */
 const Rdd *lower_top(const Lowering *lowering, const Plan *plan, const Rdd *input, uint32_t count);
 const Rdd *lower_values(const Lowering *lowering, const Plan *plan);

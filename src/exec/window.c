@@ -232,6 +232,7 @@ const Rdd *lower_window(const Lowering *lowering, const Plan *plan, const Rdd *i
     if (!map_inputs(&window, &inputs, err)) {
         return NULL;
     }
+    input = lower_window_limit(lowering, &window, input);
     if (is_dealt || (buckets == 1 && input->partition_count == 1)) {
         return lower_map(lowering, &window_rdd, &window, input);
     }

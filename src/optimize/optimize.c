@@ -7,8 +7,10 @@ typedef struct Step {
 } Step;
 
 static const Step steps[] = {
-    {normalize_plan, true}, {simplify_plan}, {flatten_subqueries, true}, {push_filters},     {remove_empty_inputs},
-    {push_limits},          {prune_columns}, {list_scans, true},         {plan_joins, true}, {prune_columns},
+    {normalize_plan, true}, {simplify_plan},         {flatten_subqueries, true},
+    {push_filters},         {remove_empty_inputs},   {push_limits},
+    {limit_windows},        {prune_columns},         {list_scans, true},
+    {plan_joins, true},     {roll_up_grouping_sets}, {prune_columns},
 };
 
 typedef struct Application {

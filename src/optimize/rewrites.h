@@ -26,9 +26,11 @@ Rewrite flatten_subqueries;
 Rewrite push_filters;
 Rewrite remove_empty_inputs;
 Rewrite push_limits;
+Rewrite limit_windows;
 Rewrite prune_columns;
 Rewrite list_scans;
 Rewrite plan_joins;
+Rewrite roll_up_grouping_sets;
 /* This one sees the subqueries too. */
 Rewrite share_subplans;
 

@@ -56,7 +56,7 @@ typedef enum PlanKind {
      * for the child's output, by position; `filters` and `output` are as in a scan. */
     PLAN_SHARED,
     /* Every input row, followed by `expressions`: aliases of EXPR_WINDOW. They share `keys`: the partition keys, and
-     * then the sort keys. Either may be missing. */
+     * then the sort keys. It may drop rows past the rank `row_count`, if that is set; a dense rank if `distinct`. */
     PLAN_WINDOW,
     /* An input row once for each element of the array or map expressions[0], in order; if `outer`, also once with NULLs
      * where there is none. The new `columns` are an INT from 0 if `with_position`, then the element, or the key and the

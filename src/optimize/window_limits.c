@@ -1,0 +1,60 @@
+/* window_limits.c: tells a window that only the first rows of each partition are wanted, where a filter on a rank says
+ * so. The filter stays, and the window drops early what is sure to fail it. */
+#include "function/window.h"
+#include "optimize/rewrites.h"
+
+/* The highest value of the column `*ranked` that the condition lets through, or 0. */
+static int64_t upper_bound(const Expr *condition, const Expr **ranked) {
+    bool is_flipped = is_call(condition, ">=") || is_call(condition, ">");
+    if (!is_flipped && !is_call(condition, "<=") && !is_call(condition, "<") && !is_call(condition, "=")) {
+        return 0;
+    }
+    is_flipped |= is_call(condition, "=") && operand(condition, 0)->kind == EXPR_LITERAL;
+    const Expr *bound = operand(condition, !is_flipped);
+    *ranked = operand(condition, is_flipped);
+    if ((*ranked)->kind == EXPR_CAST && (*ranked)->type->id == TYPE_BIGINT) {
+        *ranked = operand(*ranked, 0);
+    }
+    if ((*ranked)->kind != EXPR_COLUMN || bound->kind != EXPR_LITERAL || is_null_literal(bound) ||
+        !type_is_integral(bound->type)) {
+        return 0;
+    }
+    Int128 value = vector_integer_at(bound->value, 0) - (is_call(condition, "<") || is_call(condition, ">"));
+    return (int64_t)MAX(value, 0);
+}
+
+/* These do not change when later rows of the partition are dropped. */
+static bool only_counts_earlier_rows(const Plan *window) {
+    for (size_t at = 0; at < window->expressions.count; at++) {
+        const WindowFunction *function = expr_unaliased(window->expressions.items[at])->function->window;
+        if (!function || function->kind > WINDOW_DENSE_RANK) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const Plan *with_limit(Optimizer *optimizer, const Plan *window, ExprList conditions) {
+    Plan node = *window;
+    for (size_t at = 0; at < conditions.count; at++) {
+        const Expr *ranked;
+        int64_t bound = upper_bound(conditions.items[at], &ranked);
+        size_t call = bound ? expr_find_column(window->expressions, ranked->id) : SIZE_MAX;
+        if (call != SIZE_MAX && (!node.row_count || bound < node.row_count)) {
+            node.row_count = bound;
+            node.distinct =
+                expr_unaliased(window->expressions.items[call])->function->window->kind == WINDOW_DENSE_RANK;
+        }
+    }
+    return plan_make(optimizer->arena, node);
+}
+
+const Plan *limit_windows(Optimizer *optimizer, const Plan *plan) {
+    plan = map_children(optimizer, plan, limit_windows);
+    const Plan *window = plan->kind == PLAN_FILTER ? plan_child(plan, 0) : NULL;
+    if (!window || window->kind != PLAN_WINDOW || !only_counts_earlier_rows(window) || !node_is_deterministic(plan)) {
+        return plan;
+    }
+    return with_child(optimizer, plan,
+                      with_limit(optimizer, window, expr_conjuncts(optimizer->arena, plan->condition)));
+}
