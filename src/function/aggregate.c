@@ -1,15 +1,14 @@
 /* aggregate.c: what aggregate functions share in binding and finishing. */
 #include "function/aggregate.h"
 
+#include "function/registry.h"
+
 ErrorParam aggregate_call_param(const Binding *binding) {
     return param_format("sqlExpr", "\"%.*s\"", STR_ARG(binding->call_text));
 }
 
 bool aggregate_require_order(const Binding *binding, size_t index, Error *err) {
-    return !type_contains(binding->types[index], TYPE_MAP) ||
-           error_set(err, ERR_INVALID_ORDERING_TYPE, aggregate_call_param(binding),
-                     param_id("functionName", str_from(binding->function->name)),
-                     param_type("dataType", binding->types[index]));
+    return binding_require_order(binding, binding->types[index], err);
 }
 
 bool aggregate_require_constant(const Binding *binding, const char *name, size_t index, Error *err) {

@@ -193,6 +193,9 @@ static bool bind_arithmetic(Binding *binding, Error *err) {
     Operation operation = operation_of(binding->function);
     const Type **types = binding->types;
     binding->try_casts = binding->function->variant & ARITHMETIC_TRY;
+    if (operation == DIVIDE && is_null(types[0])) {
+        types[0] = type_of(TYPE_DOUBLE);
+    }
     operands_align_for_arithmetic(binding);
     widen_each(binding, is_null, operation == QUOTIENT ? TYPE_BIGINT : TYPE_DOUBLE);
     if (operation == DIVIDE) {

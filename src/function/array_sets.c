@@ -73,7 +73,7 @@ static bool overlap(Call *call, const Vector *const *args, Vector *out, Error *e
 }
 
 static bool bind_ordered(Binding *binding, Error *err) {
-    return !type_contains(binding->types[0], TYPE_MAP) || binding_unordered_type(binding, binding->types[0], err);
+    return binding_require_order(binding, binding->types[0], err);
 }
 
 static bool bind_pair(Binding *binding, Error *err) {

@@ -32,7 +32,7 @@ static bool bind_extreme(Binding *binding, Error *err) {
         binding->nullable &= binding->nullables[at];
     }
     binding->result = type;
-    return !type_contains(type, TYPE_MAP) || binding_unordered_type(binding, type, err);
+    return binding_require_order(binding, type, err);
 }
 
 #define FLAGS (FUNCTION_SEES_NULLS | FUNCTION_NEVER_FAILS)

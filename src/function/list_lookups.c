@@ -87,7 +87,7 @@ static bool bind_search(Binding *binding, Error *err) {
     }
     types[0] = list_type_with(binding->arena, types[0], common);
     types[1] = common;
-    return !type_contains(common, TYPE_MAP) || binding_unordered_type(binding, common, err);
+    return binding_require_order(binding, common, err);
 }
 
 static bool bind_item(Binding *binding, Error *err) {
@@ -152,7 +152,7 @@ static bool extreme(Call *call, const Vector *const *args, Vector *out, Error *e
 
 static bool bind_extreme(Binding *binding, Error *err) {
     binding->result = type_child(binding->types[0], 0);
-    return !type_contains(binding->result, TYPE_MAP) || binding_unordered_type(binding, binding->result, err);
+    return binding_require_order(binding, binding->result, err);
 }
 
 static bool array_field(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {

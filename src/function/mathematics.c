@@ -17,7 +17,7 @@
     }
 
 KERNEL_OF(square_root, sqrt(x))
-KERNEL_OF(cube_root, (double)cbrtl(x))
+KERNEL_OF(cube_root, strict_cbrt(x))
 KERNEL_OF(exponential, strict_exp(x))
 KERNEL_OF(exponential_less_one, expm1(x))
 KERNEL_OF(power, strict_pow(x, y))

@@ -56,6 +56,10 @@ static void align_without_strings(Binding *binding) {
     set_both(binding, coerce_tightest(binding->arena, types[0], types[1], binding->semantics.ansi));
 }
 
+static bool is_quantity(const Type *type) {
+    return type_is_numeric(type) || type_is_interval(type) || type->id == TYPE_NULL;
+}
+
 void operands_align_for_arithmetic(Binding *binding) {
     const Type **types = binding->types;
     for (size_t side = 0; side < 2; side++) {
@@ -65,7 +69,9 @@ void operands_align_for_arithmetic(Binding *binding) {
             types[side] = type_of(TYPE_DOUBLE);
         }
     }
-    align_without_strings(binding);
+    if (is_quantity(types[0]) && is_quantity(types[1])) {
+        align_without_strings(binding);
+    }
 }
 
 static const Type *compared_with_string(const Binding *binding, const Type *other) {
@@ -133,5 +139,5 @@ bool operands_align_for_comparison(Binding *binding, bool equality, Error *err) 
         return operands_mismatch(binding, "", err);
     }
     spare_the_column(binding, originals);
-    return !type_contains(types[0], TYPE_MAP) || binding_unordered_type(binding, types[0], err);
+    return binding_require_order(binding, types[0], err);
 }

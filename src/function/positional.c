@@ -117,7 +117,9 @@ static bool between(Call *call, const Vector *const *args, Vector *out, Error *e
         double low = ROW_ARGUMENT(double, &row, 0), high = ROW_ARGUMENT(double, &row, 1);
         ((double *)drawn->values)[row.at] = low + (high - low) * next_double(generator(&row));
     }
-    drawn->validity = out->validity;
+    if (!vector_is_valid(args[0], 0) || !vector_is_valid(args[1], 0)) {
+        drawn = vector_new_nulls(call->scratch, drawn->type, out->count);
+    }
     const Vector *cast = cast_vector(call->scratch, drawn, out->type, CAST_LEGACY, call->semantics, err);
     if (cast) {
         *out = *cast;
@@ -253,7 +255,8 @@ static const Function functions[] = {
      FUNCTION_NONDETERMINISTIC | FUNCTION_TAKES_SEED | FUNCTION_SEES_NULLS | FUNCTION_NEVER_NULL, .bind = bind_letters,
      .prepare = prepare_position, .kernel = letters},
     {"uniform", "numeric, numeric, integral -> ?", "A random number between two others, and of their type.",
-     VARIES | FUNCTION_TAKES_SEED, .bind = bind_between, .prepare = prepare_position, .kernel = between},
+     VARIES | FUNCTION_TAKES_SEED | FUNCTION_SEES_NULLS, .bind = bind_between, .prepare = prepare_position,
+     .kernel = between},
     {"shuffle", "array, integral -> $1", "The items in a random order.", VARIES | FUNCTION_TAKES_SEED,
      .bind = bind_seed, .prepare = prepare_position, .kernel = shuffle},
 };

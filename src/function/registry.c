@@ -95,6 +95,11 @@ bool binding_unordered_type(const Binding *binding, const Type *type, Error *err
                      param_id("functionName", str_from(binding->function->name)), param_type("dataType", type));
 }
 
+bool binding_require_order(const Binding *binding, const Type *type, Error *err) {
+    return !(type_contains(type, TYPE_MAP) || type_contains(type, TYPE_CALENDAR)) ||
+           binding_unordered_type(binding, type, err);
+}
+
 ErrorParam param_function(const Function *function) { return param_id("functionName", str_from(function->name)); }
 
 bool binding_wrong_count(const Binding *binding, const char *expected, Error *err) {

@@ -24,6 +24,8 @@ bool binding_wrong_type(const Binding *binding, size_t index, const char *requir
 /* The arguments have no common type, or one that cannot be ordered. Both return false. */
 bool binding_different_types(const Binding *binding, Error *err);
 bool binding_unordered_type(const Binding *binding, const Type *type, Error *err);
+/* Fails in that way if values of `type` have no order. */
+MUST_USE bool binding_require_order(const Binding *binding, const Type *type, Error *err);
 /* The arguments are not `expected` in number, such as "an even number of". Returns false. */
 bool binding_wrong_count(const Binding *binding, const char *expected, Error *err);
 /* Argument `index`, called `name`, if it is a constant other than NULL. */

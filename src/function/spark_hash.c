@@ -68,6 +68,11 @@ uint64_t spark_hash_row(SparkHash kind, const Vector *vector, size_t row, uint64
     }
     double number = type_is_floating(vector->type) ? vector_double_at(vector, row) + 0.0 : 0;
     number = isnan(number) ? NAN : number;
+    if (vector->type->id == TYPE_CALENDAR) {
+        const CalendarInterval *interval = &VECTOR_AT(CalendarInterval, vector, row);
+        seed = hash_of(kind, &interval->micros, sizeof(int64_t), seed);
+        return hash_of(kind, &interval->months, sizeof(int32_t), hash_of(kind, &interval->days, sizeof(int32_t), seed));
+    }
     switch (vector->type->storage) {
     case STORAGE_INT64: return hash_of(kind, &VECTOR_AT(int64_t, vector, row), sizeof(int64_t), seed);
     case STORAGE_INT128: return hash_wide_decimal(kind, VECTOR_AT(Int128, vector, row), seed);

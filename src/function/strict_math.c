@@ -170,3 +170,21 @@ double strict_pow(double base, double exponent) {
         precise_exp2((Split){head * logarithm.head, (exponent - head) * logarithm.head + exponent * logarithm.tail});
     return base < 0 && (int64_t)exponent % 2 ? -size : size;
 }
+
+/* A guess from the exponent, a rational step to 23 bits, and one step of Newton's method. */
+double strict_cbrt(double x) {
+    double size = fabs(x);
+    if (!isnormal(x)) {
+        return cbrt(x);
+    }
+    union {
+        double value;
+        uint64_t bits;
+    } root = {size};
+    root.bits = ((root.bits >> 32) / 3 + 715094163) << 32;
+    double ratio = 19.0 / 35 + root.value * root.value / size * root.value;
+    root.value *= 5.0 / 14 + 45.0 / 28 / (ratio + 99.0 / 70 - 864.0 / 1225 / ratio);
+    root.bits = ((root.bits >> 32) + 1) << 32;
+    double guess = root.value, quotient = size / (guess * guess);
+    return copysign(guess + guess * ((quotient - guess) / (guess + guess + quotient)), x);
+}

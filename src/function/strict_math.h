@@ -8,3 +8,4 @@ double strict_exp(double x);
 double strict_log(double x);
 double strict_log10(double x);
 double strict_pow(double base, double exponent);
+double strict_cbrt(double x);

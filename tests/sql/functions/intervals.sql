@@ -27,3 +27,7 @@ select date'2024-01-31' + c from c;
 set spark.sql.legacy.interval.enabled=true;
 select interval 1 year 2 hours, interval '1 2' day to hour, date'2024-03-01' - date'2023-01-31', timestamp'2024-03-01' - timestamp'2024-02-28 12:00';
 --> 1 years 2 hours	1 days 2 hours	1 years 1 months 1 days	36 hours
+select hash(c), xxhash64(c) from values (make_interval(1, 1, 1, 1, 1, 1, 1)) t(c);
+--> -262187963	120250580400598149
+select make_interval(1) < make_interval(2);
+--! DATATYPE_MISMATCH.INVALID_ORDERING_TYPE

@@ -21,3 +21,5 @@ select 'a' rlike '(';
 --! INVALID_PARAMETER_VALUE.PATTERN
 select s like 'a\\b' from s;
 --! INVALID_FORMAT.ESC_IN_THE_MIDDLE
+select regexp_extract('abc1', '[a-z&&[^a]]+', 0), regexp_replace('ab1-]', '[b[^\\w]]', '.'), regexp_replace('abc1', '[^a-c&&[^b]]', '.'), regexp_replace('a1é', '[\\P{Alpha}&&\\D]', '.');
+--> bc	a.1..	a.c.	a1.
