@@ -24,7 +24,9 @@ def script_job(name: str, available: dict[str, Path]) -> Job:
 
 def tpch(settings: Settings) -> list[Job]:
     available = inputs.tables(settings, "tpch")
-    return [sql_job(name, query, query, available) for name, query in inputs.queries("tpch").items()]
+    # The tables are temporary views, which a lasting view may not read.
+    queries = {name: query.replace("create view", "create temporary view") for name, query in inputs.queries("tpch").items()}
+    return [sql_job(name, query, query, available) for name, query in queries.items()]
 
 
 def tpcds(settings: Settings) -> list[Job]:

@@ -14,8 +14,7 @@ struct Budget {
     size_t limit;
     atomic_size_t used;
     atomic_uint_fast64_t charges_until_failure;
-    size_t (*reclaim)(void *context, size_t wanted);
-    void *reclaim_context;
+    Reclaimer *reclaimer;
     Heap heap;
 };
 
@@ -46,7 +45,7 @@ Budget *budget_create(size_t limit) {
     Budget *budget = calloc(1, sizeof(Budget));
     if (budget) {
         budget->limit = limit ? limit : default_limit();
-        heap_init(&budget->heap, MIN(budget->limit / 4, IDLE_LIMIT));
+        heap_init(&budget->heap, MIN(budget->limit / 16, IDLE_LIMIT));
     }
     return budget;
 }
@@ -61,16 +60,17 @@ void budget_free(Budget *budget) {
 size_t budget_limit(const Budget *budget) { return budget->limit; }
 size_t budget_used(const Budget *budget) { return atomic_load_explicit(&budget->used, memory_order_relaxed); }
 
-void budget_set_reclaimer(Budget *budget, size_t (*reclaim)(void *context, size_t wanted), void *context) {
-    budget->reclaim = reclaim;
-    budget->reclaim_context = context;
-}
+void budget_set_reclaimer(Budget *budget, Reclaimer *reclaimer) { budget->reclaimer = reclaimer; }
+Reclaimer *budget_reclaimer(const Budget *budget) { return budget->reclaimer; }
 
 void budget_fail_nth(Budget *budget, uint64_t nth) { atomic_store(&budget->charges_until_failure, nth); }
 
 bool budget_refuse(const Budget *budget, size_t size, Error *err) {
-    return error_set(err, ERR_OUT_OF_MEMORY, param_format("requestedBytes", "%zu", size),
-                     param_format("limit", "%zu", budget->limit));
+    error_set(err, ERR_OUT_OF_MEMORY, param_format("requestedBytes", "%zu", size), param_format("limit", "%zu", budget->limit));
+    if (budget->reclaimer) {
+        budget->reclaimer->explain(budget->reclaimer, err);
+    }
+    return false;
 }
 
 static bool failure_is_due(Budget *budget) {
@@ -78,18 +78,6 @@ static bool failure_is_due(Budget *budget) {
     while (left && !atomic_compare_exchange_weak(&budget->charges_until_failure, &left, left - 1)) {
     }
     return left == 1;
-}
-
-/* A reclaimer allocates too, and must not be asked to make room for itself. */
-static bool reclaim_some(Budget *budget, size_t wanted) {
-    static _Thread_local bool reclaiming;
-    if (!budget->reclaim || reclaiming) {
-        return false;
-    }
-    reclaiming = true;
-    size_t released = budget->reclaim(budget->reclaim_context, wanted);
-    reclaiming = false;
-    return released > 0;
 }
 
 static void refund(Budget *budget, size_t size) {
@@ -106,7 +94,7 @@ static bool charge(Budget *budget, size_t size) {
             return true;
         }
         refund(budget, size);
-        if (!reclaim_some(budget, used - budget->limit)) {
+        if (!budget->reclaimer || !budget->reclaimer->reclaim(budget->reclaimer, used - budget->limit)) {
             return false;
         }
     }

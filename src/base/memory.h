@@ -13,9 +13,18 @@ void budget_free(Budget *budget);
 size_t budget_limit(const Budget *budget);
 size_t budget_used(const Budget *budget);
 
-/* Names who can give memory back, by moving blocks to disk. `reclaim` is called with no lock held when a charge does
- * not fit, and returns how many bytes it released. Set it before the budget is shared between threads. */
-void budget_set_reclaimer(Budget *budget, size_t (*reclaim)(void *context, size_t wanted), void *context);
+/* Who can give memory back, by moving blocks to disk. Its own struct begins with this one. */
+typedef struct Reclaimer Reclaimer;
+struct Reclaimer {
+    /* Called with no lock held when a charge does not fit. Says whether the charge is worth trying again. */
+    bool (*reclaim)(Reclaimer *self, size_t wanted);
+    /* Replaces the error of a refused charge, if something else was the cause. */
+    void (*explain)(Reclaimer *self, Error *err);
+};
+
+/* Set it while no other thread uses the budget. It may be NULL. */
+void budget_set_reclaimer(Budget *budget, Reclaimer *reclaimer);
+Reclaimer *budget_reclaimer(const Budget *budget);
 
 /* For tests: the `nth` charge from now, counting from 1, is refused. 0 turns this off. */
 void budget_fail_nth(Budget *budget, uint64_t nth);

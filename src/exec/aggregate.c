@@ -1,5 +1,6 @@
 /* aggregate.c: lowers a PLAN_AGGREGATE to a partial step, a shuffle by the hash of its keys, and a final step. */
 #include "exec/lower.h"
+#include "rdd/block_store.h"
 
 enum { ROWS_PER_BUCKET = 1 << 17, SMALL_INPUT_ROWS = 1 << 14, BUCKETS_PER_TASK = 4, MOST_BUCKETS = 256 };
 
@@ -10,7 +11,9 @@ static uint32_t choose_bucket_count(const Lowering *lowering, const Plan *plan, 
     if (plan->keys.count == 0 || (input->partition_count <= 1 && rows < SMALL_INPUT_ROWS)) {
         return 1;
     }
-    uint64_t for_cache = (uint64_t)MIN(rows / ROWS_PER_BUCKET, (double)MOST_BUCKETS);
+    double room = (double)memory_working_size(arena_budget(lowering->arena));
+    double for_memory = MIN(2 * plan_estimated_size(plan_child(plan, 0)) / room, rows / BATCH_ROWS);
+    uint64_t for_cache = (uint64_t)MIN(MAX(rows / ROWS_PER_BUCKET, for_memory), (double)MOST_BUCKETS);
     uint64_t for_tasks = MIN(lowering->parallelism * BUCKETS_PER_TASK, (size_t)MOST_BUCKETS);
     return (uint32_t)next_power_of_two(MAX(for_cache, for_tasks));
 }

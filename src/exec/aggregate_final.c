@@ -1,8 +1,12 @@
-/* aggregate_final.c: the RDD that merges one bucket of the partial step's streams into finished groups. */
+/* aggregate_final.c: the RDD that merges one bucket of the partial step's streams into finished groups.
+ *
+ * A bucket that does not fit in memory is split by its keys. Where the groups are too few for that to help, the rows of
+ * a distinct stream are split by their arguments too, since repeats then still meet. */
 #include "exec/lower.h"
 
 #include "exec/aggregate_layout.h"
 #include "exec/group_table.h"
+#include "exec/piles.h"
 
 typedef struct Stream {
     Accumulator **accumulators;
@@ -93,10 +97,43 @@ static void clear(FinalAggregate *self) {
     }
 }
 
-static bool read_bucket(FinalAggregate *self, Task *task, BlockList blocks, Error *err) {
+static bool read_blocks(FinalAggregate *self, Task *task, BlockList blocks, Error *err) {
     for (size_t at = 0; at < blocks.count; at++) {
         self->reading = aggregate_block_stream(&self->layout, block_schema(blocks.items[at]), &self->reading_saved);
         if (!task_push_blocks(task, (BlockList){&blocks.items[at], 1}, &self->consumer, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_distinct_stream(FinalAggregate *self, Task *task, BlockList blocks, size_t stream, int depth, Error *err) {
+    uint32_t count = depth < MAX_SPLIT_DEPTH ? piles_needed(arena_budget(task->arena), blocks) : 1;
+    if (count == 1) {
+        group_table_clear(self->streams[stream].seen);
+        return read_blocks(self, task, blocks, err);
+    }
+    Arena *arena = arena_child(task->arena);
+    Piles *piles = piles_new(arena, count);
+    bool ok = piles_deal_by_hash(piles, task, blocks, self->layout.streams.items[stream].columns.count, depth, err);
+    for (uint32_t pile = 0; ok && pile < count; pile++) {
+        ok = read_distinct_stream(self, task, piles_at(piles, pile), stream, depth + 1, err);
+        piles_release(piles, pile);
+    }
+    arena_free(arena);
+    return ok;
+}
+
+static bool read_bucket(FinalAggregate *self, Task *task, Arena *arena, BlockList blocks, Error *err) {
+    BlockList *by_stream = ARENA_ARRAY(arena, BlockList, self->layout.streams.count);
+    for (size_t at = 0; at < blocks.count; at++) {
+        size_t stream = aggregate_block_stream(&self->layout, block_schema(blocks.items[at]), &self->reading_saved);
+        list_push(arena, &by_stream[stream], blocks.items[at]);
+    }
+    for (size_t at = 0; at < self->layout.streams.count; at++) {
+        bool may_split = self->streams[at].seen && self->layout.streams.items[at].order == ORDER_IGNORED;
+        if (!(may_split ? read_distinct_stream(self, task, by_stream[at], at, 0, err)
+                        : read_blocks(self, task, by_stream[at], err))) {
             return false;
         }
     }
@@ -122,10 +159,10 @@ static bool finish_groups(FinalAggregate *self, uint32_t first, uint32_t count, 
     return true;
 }
 
-static bool final_compute(Operator *op, uint32_t partition, Consumer *out, Error *err) {
+static bool merge_in_memory(Operator *op, Arena *arena, BlockList blocks, Consumer *out, Error *err) {
     FinalAggregate *self = op->state;
     clear(self);
-    if (!read_bucket(self, op->task, operator_bucket(op, 0, partition), err)) {
+    if (!read_bucket(self, op->task, arena, blocks, err)) {
         return false;
     }
     /* With no keys there is one group, even of no rows. */
@@ -139,6 +176,26 @@ static bool final_compute(Operator *op, uint32_t partition, Consumer *out, Error
         }
     }
     return true;
+}
+
+static bool merge_blocks(Operator *op, BlockList blocks, int depth, Consumer *out, Error *err) {
+    size_t key_count = ((FinalAggregate *)op->state)->layout.key_types.count;
+    uint32_t count = key_count && depth < MAX_SPLIT_DEPTH ? piles_needed(arena_budget(op->arena), blocks) : 1;
+    Arena *arena = arena_child(op->arena);
+    Piles *piles = count > 1 ? piles_new(arena, count) : NULL;
+    bool ok = piles ? piles_deal_by_hash(piles, op->task, blocks, key_count, depth, err)
+                    : merge_in_memory(op, arena, blocks, out, err);
+    for (uint32_t pile = 0; ok && piles && pile < count && !op->task->partition_satisfied; pile++) {
+        bool is_one_key = blocks_rows(piles_at(piles, pile)) == blocks_rows(blocks);
+        ok = merge_blocks(op, piles_at(piles, pile), is_one_key ? MAX_SPLIT_DEPTH : depth + 1, out, err);
+        piles_release(piles, pile);
+    }
+    arena_free(arena);
+    return ok;
+}
+
+static bool final_compute(Operator *op, uint32_t partition, Consumer *out, Error *err) {
+    return merge_blocks(op, operator_bucket(op, 0, partition), 0, out, err);
 }
 
 const RddKind final_aggregate_rdd = {"final aggregate", &plan_parameters, final_open, final_compute};

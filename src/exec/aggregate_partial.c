@@ -8,6 +8,7 @@
 #include "eval/eval.h"
 #include "exec/aggregate_layout.h"
 #include "exec/group_table.h"
+#include "rdd/block_store.h"
 
 enum {
     MOST_GROUPS = 1 << 18,
@@ -15,7 +16,7 @@ enum {
     FEW_GROUPS = 1 << 10,
     ROWS_UNREDUCED = 32 * MOST_GROUPS,
     SLICE_ROWS = 4 * BATCH_ROWS, /* long enough to give each bucket a good run */
-    FULL_BLOCK_BYTES = 4 << 20,
+    
 };
 
 typedef struct Stream {
@@ -37,6 +38,7 @@ typedef struct PartialAggregate {
     Stream *streams;
     uint32_t bucket_count; /* a power of two */
     uint32_t partition;    /* that the rows now held came from, or the last of them */
+size_t full_block_size, full_table_size;
 } PartialAggregate;
 
 /* ---- Sending rows to buckets ---- */
@@ -67,7 +69,7 @@ static bool send_to(PartialAggregate *self, Stream *stream, uint32_t bucket, con
         }
         list_push(self->task->arena, &self->task->blocks, *block);
     }
-    return block_append(*block, batch, rows, err) && (block_size(*block) < FULL_BLOCK_BYTES || close_block(block, err));
+    return block_append(*block, batch, rows, err) && (block_size(*block) < self->full_block_size || close_block(block, err));
 }
 
 static bool scatter(PartialAggregate *self, Stream *stream, const Batch *batch, Error *err) {
@@ -157,7 +159,7 @@ static bool reduce(PartialAggregate *self, Stream *stream, const Batch *batch, E
     }
     stream->rows_taken += batch->rows;
     if (groups.count < MOST_GROUPS &&
-        (groups.count <= FEW_GROUPS || group_table_size(stream->table) < MOST_TABLE_BYTES)) {
+        (groups.count <= FEW_GROUPS || group_table_size(stream->table) < self->full_table_size)) {
         return true;
     }
     if (stream->rows_taken < groups.count + groups.count / 2) {
@@ -224,7 +226,11 @@ static Sink *partial_open(Task *task, const Stage *stage, Error *err) {
                                arena_child(task->arena),
                                aggregate_layout(task->arena, plan),
                                .bucket_count = stage->bucket_count};
-    self->streams = ARENA_ARRAY(task->arena, Stream, self->layout.streams.count);
+    const Budget *budget = arena_budget(task->arena);
+    size_t stream_count = MAX(self->layout.streams.count, 1);
+    self->full_block_size = block_full_size(budget, stream_count * stage->bucket_count);
+    self->full_table_size = MIN(memory_working_size(budget) / 2 / stream_count, MOST_TABLE_BYTES);
+self->streams = ARENA_ARRAY(task->arena, Stream, self->layout.streams.count);
     for (size_t at = 0; at < self->layout.streams.count; at++) {
         self->streams[at] = stream_new(self, &self->layout.streams.items[at]);
     }

@@ -1,4 +1,5 @@
 /* A shuffle by the engine's own hash, for operators whose partitions no user sees. */
+#include "base/hash.h"
 #include "column/compare.h"
 #include "exec/lower.h"
 
@@ -19,9 +20,10 @@ static bool dealer_consume(Consumer *self, const Batch *batch, Error *err) {
     }
     uint64_t hashes[BATCH_ROWS], buckets = (uint64_t)plan->row_count;
     vectors_hash(keys, plan->keys.count, batch->rows, hashes);
-    Vector *numbers = vector_new(dealer->scratch, type_of(TYPE_INT), batch->rows);
+    /* Hashed again, because a table in the bucket will place its keys by the first hash. */
+Vector *numbers = vector_new(dealer->scratch, type_of(TYPE_INT), batch->rows);
     for (size_t row = 0; row < batch->rows; row++) {
-        ((uint32_t *)numbers->values)[row] = (uint32_t)((hashes[row] >> 32) * buckets >> 32);
+        ((uint32_t *)numbers->values)[row] = (uint32_t)((hash_integer(hashes[row]) >> 32) * buckets >> 32);
     }
     Batch numbered = batch_new(dealer->scratch, batch->column_count + 1, batch->rows);
     memcpy(numbered.columns, batch->columns, batch->column_count * sizeof(*batch->columns));

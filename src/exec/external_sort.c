@@ -5,15 +5,16 @@
 #include "column/compare.h"
 #include "column/concatenate.h"
 #include "exec/row_order.h"
+#include "rdd/block_store.h"
 
 enum {
-    RUN_SHARE_OF_BUDGET = 12,
+    
     SORT_BYTES_PER_ROW = 16, /* about half of what sorting takes, as the rows themselves count once and are copied */
     BLOCKS_PER_RUN = 128,
     LARGEST_CHAIN_BLOCK = 1 << 20,
 };
 
-static size_t run_limit(const Arena *arena) { return budget_limit(arena_budget(arena)) / RUN_SHARE_OF_BUDGET; }
+static size_t run_limit(const Arena *arena) { return memory_working_size(arena_budget(arena)); }
 static uint64_t block_cost(const Block *block) { return block_size(block) + block_rows(block) * SORT_BYTES_PER_ROW; }
 
 /* ---- Chains of blocks ---- */
@@ -85,27 +86,12 @@ struct Runs {
     LIST_OF(SortedRun) list;
 };
 
-static bool join_batches(const Runs *runs, Arena *arena, BatchList batches, Batch *whole, Error *err) {
-    *whole = batch_new(arena, runs->columns.count, 0);
-    for (size_t at = 0; at < batches.count; at++) {
-        whole->rows += batches.items[at].rows;
-    }
-    for (size_t column = 0; column < whole->column_count; column++) {
-        whole->columns[column] =
-            vector_concatenate(arena, type_child(runs->schema, column), batches.items, batches.count, column, err);
-        if (!whole->columns[column]) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool sort_batches(const Runs *runs, Arena *arena, BatchList batches, SortedRows *sorted, Error *err) {
     *sorted = (SortedRows){0};
     if (batches.count == 0) {
         return true;
     }
-    if (!join_batches(runs, arena, batches, &sorted->whole, err)) {
+    if (!batches_concatenate(arena, runs->schema, batches.items, batches.count, &sorted->whole, err)) {
         return false;
     }
     const OrderKey *keys = order_keys(arena, runs->keys, runs->columns, &sorted->whole);
@@ -204,7 +190,7 @@ static bool load_piece(Runs *runs, SortedRun *run, uint64_t *cost, Error *err) {
         return false;
     }
     piece->rows = batches.items[0];
-    if (batches.count > 1 && !join_batches(runs, arena, batches, &piece->rows, err)) {
+    if (batches.count > 1 && !batches_concatenate(arena, runs->schema, batches.items, batches.count, &piece->rows, err)) {
         return false;
     }
     piece->keys = order_keys(arena, runs->keys, runs->columns, &piece->rows);

@@ -111,9 +111,7 @@ static const uint64_t *merge_marks(Arena *arena, BlockList blocks, size_t chunk_
     return merged;
 }
 
-static bool push_rows(Operator *self, Arena *scratch, Selection rows, Consumer *out, Error *err) {
-    const Plan *join = self->rdd->parameters;
-    const JoinTable *table = operator_broadcast(self, 1);
+static bool push_rows(Task *task, const Plan *join, const JoinTable *table, Arena *scratch, Selection rows, Consumer *out, Error *err) {
     PairLayout layout = pair_layout(scratch, join, join->output);
     Batch batch = pair_batch(scratch, &layout, (PairSide[]){{0}, {&table->held, rows.rows}}, rows.count);
     for (size_t at = 0; at < batch.column_count; at++) {
@@ -122,27 +120,43 @@ static bool push_rows(Operator *self, Arena *scratch, Selection rows, Consumer *
                 vector_repeat(scratch, value_null(scratch, join->output.items[at]->type), 0, rows.count);
         }
     }
-    return task_push(self->task, scratch, &batch, out, err);
+    return task_push(task, scratch, &batch, out, err);
+}
+
+bool join_push_by_marks(Task *task, const Plan *join, const JoinTable *table, const uint64_t *marks, size_t first, size_t count, Consumer *out, Error *err) {
+    bool wanted = join->join_type == JOIN_RIGHT_SEMI, ok = true;
+    Arena *scratch = arena_child(task->arena);
+    uint32_t rows[BATCH_ROWS];
+    for (size_t at = 0; ok && at < count;) {
+        uint32_t kept = 0;
+        for (; at < count && kept < BATCH_ROWS; at++) {
+            rows[kept] = (uint32_t)(first + at);
+            kept += bitmap_get(marks, at) == wanted;
+        }
+        arena_reset(scratch);
+        ok = kept == 0 || push_rows(task, join, table, scratch, (Selection){rows, kept}, out, err);
+    }
+    arena_free(scratch);
+    return ok;
+}
+
+const Plan *join_with_row_numbers(Arena *arena, const Plan *join) {
+    Plan numbered = *join;
+    numbered.output = gives_pairs(join) ? join->output : (ExprList){0};
+    list_push(arena, &numbered.output, expr_new_column(arena, STR("right_row"), type_of(TYPE_INT), true));
+    return plan_make(arena, numbered);
 }
 
 static bool push_by_marks(Operator *self, Arena *arena, uint32_t partition, uint32_t first_bucket, Consumer *out,
                           Error *err) {
-    const Plan *join = self->rdd->parameters;
-    size_t table_rows = ((const JoinTable *)operator_broadcast(self, 1))->held.rows;
-    size_t stride = self->rdd->partition_count - first_bucket,
-           chunk_count = round_up(table_rows, CHUNK_ROWS) / CHUNK_ROWS;
+    const JoinTable *table = operator_broadcast(self, 1);
+    size_t stride = self->rdd->partition_count - first_bucket;
+    size_t chunk_count = round_up(table->held.rows, CHUNK_ROWS) / CHUNK_ROWS;
     const uint64_t *marks = merge_marks(arena, operator_bucket(self, 0, partition), chunk_count, stride, err);
-    uint32_t *rows = arena_allocate(arena, MIN(table_rows, CHUNK_ROWS) * sizeof(uint32_t));
-    bool wanted = join->join_type == JOIN_RIGHT_SEMI, ok = marks;
-    Arena *scratch = arena_child(arena);
+    bool ok = marks;
     for (size_t chunk = partition - first_bucket; ok && chunk < chunk_count; chunk += stride, marks += CHUNK_WORDS) {
-        uint32_t count = 0;
-        for (size_t first = chunk * CHUNK_ROWS, row = first; row < MIN(first + CHUNK_ROWS, table_rows); row++) {
-            rows[count] = (uint32_t)row;
-            count += bitmap_get(marks, row - first) == wanted;
-        }
-        arena_reset(scratch);
-        ok = count == 0 || push_rows(self, scratch, (Selection){rows, count}, out, err);
+        size_t first = chunk * CHUNK_ROWS;
+        ok = join_push_by_marks(self->task, self->rdd->parameters, table, marks, first, MIN(table->held.rows - first, CHUNK_ROWS), out, err);
     }
     return ok;
 }

@@ -251,19 +251,23 @@ static bool probe_consume(Consumer *self, const Batch *batch, Error *err) {
     return existence ? probe_for_existence(probe, err) : probe_for_pairs(probe, err);
 }
 
-static bool probe_open(Operator *self, Error *err) {
-    Arena *arena = self->arena;
-    const Plan *join = self->rdd->parameters;
-    Probe *probe = self->state = ARENA_NEW(arena, Probe);
+Consumer *join_probe_new(Task *task, Arena *arena, const Plan *join, const JoinTable *table, Consumer *out, Error *err) {
+    Probe *probe = ARENA_NEW(arena, Probe);
     probe->consumer.consume = probe_consume;
-    probe->task = self->task;
+    probe->out = out;
+    probe->task = task;
     probe->join = join;
-    probe->table = operator_broadcast(self, 1);
+    probe->table = table;
     probe->output = pair_layout(arena, join, join->output);
     probe->batch_scratch = arena_child(arena);
     probe->pair_scratch = arena_child(arena);
     probe->key_evaluator = evaluator_new(arena, plan_child(join, 0)->output, join_key_sides(arena, join, 0), err);
-    return probe->key_evaluator && pair_condition_open(arena, join, &probe->condition, err);
+    return probe->key_evaluator && pair_condition_open(arena, join, &probe->condition, err) ? &probe->consumer : NULL;
+}
+
+static bool probe_open(Operator *self, Error *err) {
+    self->state = join_probe_new(self->task, self->arena, self->rdd->parameters, operator_broadcast(self, 1), NULL, err);
+    return self->state;
 }
 
 static bool probe_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
@@ -282,14 +286,9 @@ const Rdd *lower_join(const Lowering *lowering, const Plan *join, const Rdd *lef
     Arena *arena = lowering->arena;
     DependencyList dependencies = dependency_list(arena, dependency_one_to_one(left));
     list_push(arena, &dependencies, dependency_broadcast(table));
-    JoinType type = join->join_type;
-    bool gives_pairs = type == JOIN_RIGHT_OUTER || type == JOIN_FULL_OUTER;
-    if (!gives_pairs && type != JOIN_RIGHT_SEMI && type != JOIN_RIGHT_ANTI) {
+    if (!join_marks_right_rows(join)) {
         return lower_rdd(lowering, &probe_rdd, join, left->partition_count, dependencies);
     }
-    Plan numbered = *join;
-    numbered.output = gives_pairs ? join->output : (ExprList){0};
-    list_push(arena, &numbered.output, expr_new_column(arena, STR("right_row"), type_of(TYPE_INT), true));
-    return lower_held_side(lowering, join,
-                           lower_rdd(lowering, &probe_rdd, &numbered, left->partition_count, dependencies), table);
+    const Rdd *probe = lower_rdd(lowering, &probe_rdd, join_with_row_numbers(arena, join), left->partition_count, dependencies);
+    return lower_held_side(lowering, join, probe, table);
 }

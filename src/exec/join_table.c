@@ -68,9 +68,8 @@ static size_t key_position(const Plan *join, size_t key) {
     return expr_find_column(plan_child(join, 1)->output, join->keys.items[key]->children.items[1]->id);
 }
 
-static ColumnBuild *build_columns(const ShareRequest *request, ThreadPool *pool, Error *err) {
-    const Plan *join = request->stage->parameters;
-    TableBuild build = {.schema = request->stage->rdd->schema};
+static ColumnBuild *build_columns(const Plan *join, const ShareRequest *request, ThreadPool *pool, bool with_filters, Error *err) {
+    TableBuild build = {.schema = expr_schema(request->arena, plan_child(join, 1)->output)};
     size_t count = build.schema->fields.count;
     build.columns = ARENA_ARRAY(request->arena, ColumnBuild, count);
     for (size_t at = 0; at < count; at++) {
@@ -81,8 +80,9 @@ static ColumnBuild *build_columns(const ShareRequest *request, ThreadPool *pool,
         arena_defer(request->arena, free_arena, build.columns[at].arena);
     }
     for (size_t key = 0; key < join->keys.count; key++) {
-        build.columns[key_position(join, key)].is_key |= join->keys.count == 1 || join_sends_filter(join, key);
-        build.columns[key_position(join, key)].wants_bloom |= join_sends_filter(join, key);
+        bool is_sent = with_filters && join_sends_filter(join, key);
+        build.columns[key_position(join, key)].is_key |= join->keys.count == 1 || is_sent;
+        build.columns[key_position(join, key)].wants_bloom |= is_sent;
     }
     if (!blocks_read(request->blocks, request->arena, &build.batches, err)) {
         return NULL;
@@ -106,17 +106,15 @@ static bool any_is_null(const Vector *vector) {
     return false;
 }
 
-/* The parameters are the join, with every right key a column of its right child. */
-static const void *table_share(const ShareRequest *request, Error *err) {
+const JoinTable *join_table_build(const Plan *join, const ShareRequest *request, bool with_filters, Error *err) {
     Arena *arena = request->arena;
-    const Plan *join = request->stage->parameters;
     uint64_t rows = blocks_rows(request->blocks);
     if (rows >= INT32_MAX) {
         error_limit(err, "The number of rows on the smaller side of a join", INT32_MAX - 1);
         return NULL;
     }
     ThreadPool *pool = rows >= PARALLEL_BUILD_ROWS ? request->pool : NULL;
-    const ColumnBuild *columns = build_columns(request, pool, err);
+    const ColumnBuild *columns = build_columns(join, request, pool, with_filters, err);
     if (!columns) {
         return NULL;
     }
@@ -135,6 +133,10 @@ static const void *table_share(const ShareRequest *request, Error *err) {
     table->filters = filters;
     table->has_null_key = join->null_aware && any_is_null(keys[0]);
     return join_index_build(arena, table->keys, filters, pool, &table->index, err) ? table : NULL;
+}
+
+static const void *table_share(const ShareRequest *request, Error *err) {
+    return join_table_build(request->stage->parameters, request, true, err);
 }
 
 const SinkKind join_table_sink = {.name = "join table",

@@ -50,3 +50,13 @@ const Rdd *lower_map(const Lowering *lowering, const RddKind *kind, const Plan *
     return lower_rdd(lowering, kind, plan, input->partition_count,
                      dependency_list(lowering->arena, dependency_one_to_one(input)));
 }
+
+double plan_estimated_size(const Plan *plan) {
+    enum { GUESSED_CONTENTS_SIZE = 16 };
+    size_t row_size = 0;
+    for (size_t at = 0; at < plan->output.count; at++) {
+        const Type *type = plan->output.items[at]->type;
+        row_size += type->width + (type->storage >= STORAGE_STRING ? GUESSED_CONTENTS_SIZE : 0);
+    }
+    return plan->estimated_rows * (double)row_size;
+}

@@ -20,6 +20,9 @@ typedef struct Lowering {
 /* For kinds whose parameters are a plan node, as lower_parameters gives it. */
 extern const ParameterCodec plan_parameters;
 
+/* A guess at the bytes that the node's rows would take in blocks. */
+double plan_estimated_size(const Plan *plan);
+
 /* The node alone: each child is replaced by an empty leaf with the same output and estimate. */
 const Plan *lower_parameters(const Lowering *lowering, const Plan *plan);
 

@@ -5,6 +5,7 @@
 #include "exec/join.h"
 #include "exec/join_filters.h"
 #include "exec/leaves.h"
+#include "rdd/block_store.h"
 #include "rdd/hold.h"
 #include "rdd/stage_output.h"
 
@@ -25,6 +26,7 @@ struct Subplans {
     LIST_OF(SubqueryValue) values;
     Buffer *explanation;
     StageList explained;
+    size_t broadcast_size; /* of the measured tables of the joins above the node in hand */
 };
 
 static LowerUnary *const unary_operators[PLAN_KIND_COUNT] = {
@@ -154,6 +156,45 @@ static const Rdd *lower_leaf(const Lowering *lowering, const Plan *plan, JoinFil
     return held ? lower_stored(lowering, leaf, held, dependencies) : NULL;
 }
 
+/* How many times larger rows may be in memory than in files, or than their estimate. */
+enum { SIZE_MARGIN = 16 };
+
+static bool add_input_size(const Plan *plan, void *size) {
+    for (size_t at = 0; plan->listing && at < plan->listing->files.count; at++) {
+        *(double *)size += (double)plan->listing->files.items[at].status.size;
+    }
+    *(double *)size += plan->listing ? 0 : plan_estimated_size(plan);
+    return false;
+}
+
+/* Where a join's right side could be too large to broadcast, it is run now and measured. */
+static bool measure_table(const Lowering *lowering, const Plan *join, Stage *table, size_t *size, Error *err) {
+    double bound = 0;
+    plan_any(plan_child(join, 1), add_input_size, &bound);
+    *size = 0;
+    if (!join->keys.count || join->null_aware || lowering->subplans->explanation ||
+        bound * SIZE_MARGIN < (double)memory_broadcast_size(arena_budget(lowering->arena))) {
+        return true;
+    }
+    if (!scheduler_run(&lowering->execution->run, table, err)) {
+        return false;
+    }
+    *size = blocks_size(table->output->blocks);
+    return true;
+}
+
+/* The table is kept meanwhile, because stages that are run early may use it as a filter. */
+static const Rdd *lower_probing_side(const Lowering *lowering, const Plan *join, Stage *table, size_t size,
+                                     JoinFilters filters, Error *err) {
+    filters = join_filters_add(lowering->arena, join, table, join_filters_for_child(lowering->arena, join, 0, filters));
+    lowering->subplans->broadcast_size += size;
+    table->keep = true;
+    const Rdd *left = lower_filtered(lowering, plan_child(join, 0), filters, err);
+    table->keep = false;
+    lowering->subplans->broadcast_size -= size;
+    return left;
+}
+
 static const Rdd *lower_any_join(const Lowering *lowering, const Plan *join, JoinFilters filters, Error *err) {
     Arena *arena = lowering->arena;
     const Rdd *right = lower_child(lowering, join, 1, filters, err);
@@ -165,8 +206,15 @@ static const Rdd *lower_any_join(const Lowering *lowering, const Plan *join, Joi
         return left ? lower_cartesian(lowering, join, left, right, err) : NULL;
     }
     Stage *table = lower_join_table(lowering, join, right);
-    filters = join_filters_add(arena, join, table, join_filters_for_child(arena, join, 0, filters));
-    const Rdd *left = lower_filtered(lowering, plan_child(join, 0), filters, err);
+    size_t size;
+    if (!measure_table(lowering, join, table, &size, err)) {
+        return NULL;
+    }
+    if (size && size + lowering->subplans->broadcast_size > memory_broadcast_size(arena_budget(arena))) {
+        const Rdd *left = lower_child(lowering, join, 0, filters, err);
+        return left ? lower_partitioned_join(lowering, join, left, table) : NULL;
+    }
+    const Rdd *left = lower_probing_side(lowering, join, table, size, filters, err);
     return left ? lower_join(lowering, join, left, table) : NULL;
 }
 

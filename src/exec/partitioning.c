@@ -1,6 +1,7 @@
 /* Operators that only move rows between partitions: union, coalesce and repartition. */
 #include "exec/lower.h"
 #include "exec/row_groups.h"
+#include "rdd/block_store.h"
 #include "rdd/hold.h"
 
 /* Gives the parent partitions that the dependencies name, one after another. */
@@ -91,7 +92,7 @@ static Sink *shuffle_open(Task *task, const Stage *stage, UNUSED Error *err) {
                              .touched = ARENA_ARRAY(arena, uint32_t, stage->bucket_count),
                              .is_touched = ARENA_ARRAY(arena, bool, stage->bucket_count)};
     for (uint32_t bucket = 0; bucket < stage->bucket_count; bucket++) {
-        shuffle->writers[bucket] = (BucketWriter){.task = task, .schema = stage->parameters, .bucket = bucket};
+        shuffle->writers[bucket] = (BucketWriter){.task = task, .schema = stage->parameters, .bucket = bucket, .full_size = block_full_size(arena_budget(arena), stage->bucket_count)};
     }
     return &shuffle->sink;
 }

@@ -3,13 +3,14 @@
  *     input => [sample] -held, broadcast- range number => [shuffle] -wide- sort */
 #include "exec/sort.h"
 
+#include "column/concatenate.h"
 #include "exec/external_sort.h"
-#include "exec/row_order.h"
+#include "exec/range_bounds.h"
+#include "rdd/block_store.h"
 #include "rdd/hold.h"
+#include "rdd/stage_output.h"
 
-#include <stdlib.h>
-
-enum { ROWS_PER_RANGE = 1 << 18, MAX_RANGES = 256, SAMPLES_PER_RANGE = 64 };
+enum { ROWS_PER_RANGE = 1 << 18, MAX_RANGES = 256, SAMPLES_PER_RANGE = 128 };
 
 static bool sort_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     Arena *arena = arena_child(self->arena);
@@ -23,49 +24,54 @@ static bool sort_compute(Operator *self, uint32_t partition, Consumer *out, Erro
 
 const RddKind sort_rdd = {.name = "sort", .codec = &plan_parameters, .compute = sort_compute};
 
-/* Range r holds the rows whose rank is at least bounds[r - 1] and below bounds[r]. */
-typedef struct RangeBounds {
-    uint64_t bounds[MAX_RANGES];
-    uint32_t count;
-} RangeBounds;
+/* It holds the rows, and puts a sample of them in its last bucket. Its parameters are the sort, with the number of
+ * ranges as `row_count`. */
+typedef struct SampleSink {
+    HoldSink hold;
+    BucketWriter sample;
+    uint64_t stride, skipped;
+} SampleSink;
 
-static int compare_ranks(const void *first, const void *second) {
-    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
-    return (a > b) - (a < b);
+static bool sample_consume(Consumer *self, const Batch *batch, Error *err) {
+    SampleSink *sink = (SampleSink *)self;
+    uint32_t rows[BATCH_ROWS + 1];
+    return bucket_write(&sink->sample, batch, range_bounds_sample(batch->rows, sink->stride, &sink->skipped, rows), err) &&
+           bucket_write(&sink->hold.writer, batch, (Selection){.count = batch->rows}, err);
 }
 
-/* The sink's parameters are the sort, with its number of ranges as `row_count`. */
+static bool sample_start_partition(Sink *sink, uint32_t partition, Error *err) {
+    ((SampleSink *)sink)->skipped = 0;
+    return hold_start_partition(sink, partition, err);
+}
+
+static Sink *sample_open(Task *task, const Stage *stage, UNUSED Error *err) {
+    const Plan *plan = stage->parameters;
+    double stride = plan_child(plan, 0)->estimated_rows / (double)(plan->row_count * SAMPLES_PER_RANGE);
+    SampleSink *sink = ARENA_NEW(task->arena, SampleSink);
+    *sink = (SampleSink){hold_sink_make(task, stage), {task, stage->rdd->schema, stage->bucket_count - 1},
+                         (uint64_t)MIN(MAX(stride, BATCH_ROWS / 8), BATCH_ROWS * 8)};
+    sink->hold.sink.consumer.consume = sample_consume;
+    return &sink->hold.sink;
+}
+
 static const void *sample_share(const ShareRequest *request, Error *err) {
-    const Plan *plan = request->stage->parameters;
-    RangeBounds *ranges = ARENA_NEW(request->arena, RangeBounds);
-    uint64_t rows = blocks_rows(request->blocks);
-    uint64_t range_count = MIN((uint64_t)plan->row_count, rows / BATCH_ROWS + 1);
-    uint64_t stride = rows / (range_count * SAMPLES_PER_RANGE) + 1, next = 0;
-    Arena *scratch = arena_child(request->arena);
-    uint64_t *samples = ARENA_ARRAY(scratch, uint64_t, rows / stride + 1);
-    size_t sample_count = 0;
+    Arena *arena = request->arena;
+    const Stage *stage = request->stage;
+    const Plan *plan = stage->parameters;
+    RangeBounds *bounds = ARENA_NEW(arena, RangeBounds);
+    Batch sample;
     BatchList batches;
-    if (!blocks_read(request->blocks, scratch, &batches, err)) {
-        return NULL;
-    }
-    for (size_t at = 0; at < batches.count; next -= batches.items[at++].rows) {
-        const OrderKey *key = order_keys(scratch, plan->keys, plan_child(plan, 0)->output, &batches.items[at]);
-        for (; next < batches.items[at].rows; next += stride) {
-            row_order_ranks(key, (Selection){&(uint32_t){(uint32_t)next}, 1}, &samples[sample_count++]);
-        }
-    }
-    qsort(samples, sample_count, sizeof(*samples), compare_ranks);
-    for (size_t range = 1; range < range_count; range++) {
-        ranges->bounds[ranges->count++] = samples[range * sample_count / range_count];
-    }
-    arena_free(scratch);
-    return ranges;
+    bool ok = blocks_read(stage_bucket(stage, stage->bucket_count - 1), arena, &batches, err) &&
+              batches_concatenate(arena, stage->rdd->schema, batches.items, batches.count, &sample, err) &&
+              range_bounds_choose(arena, order_keys(arena, plan->keys, plan_child(plan, 0)->output, &sample),
+                                  plan->keys.count, sample.rows, (uint32_t)plan->row_count, bounds, err);
+    return ok ? bounds : NULL;
 }
 
 const SinkKind sample_sink = {.name = "hold and sample",
                               .codec = &plan_parameters,
-                              .open = hold_open,
-                              .start_partition = hold_start_partition,
+                              .open = sample_open,
+                              .start_partition = sample_start_partition,
                               .finish = hold_finish,
                               .share = sample_share};
 
@@ -77,25 +83,13 @@ typedef struct RangeFinder {
     Arena *scratch;
 } RangeFinder;
 
-static ALWAYS_INLINE uint32_t find_range(const RangeBounds *ranges, uint64_t rank) {
-    uint32_t first = 0;
-    for (uint32_t count = ranges->count + 1; count > 1; count -= count / 2) {
-        first += ranges->bounds[first + count / 2 - 1] <= rank ? count / 2 : 0;
-    }
-    return first;
-}
-
 static bool range_finder_consume(Consumer *self, const Batch *batch, Error *err) {
     RangeFinder *finder = (RangeFinder *)self;
     Arena *scratch = finder->scratch;
     arena_reset(scratch);
-    uint64_t ranks[BATCH_ROWS];
-    row_order_ranks(order_keys(scratch, finder->plan->keys, plan_child(finder->plan, 0)->output, batch),
-                    (Selection){.count = batch->rows}, ranks);
     Vector *numbers = vector_new(scratch, type_of(TYPE_INT), batch->rows);
-    for (size_t row = 0; row < batch->rows; row++) {
-        ((uint32_t *)numbers->values)[row] = find_range(finder->ranges, ranks[row]);
-    }
+    range_bounds_find(finder->ranges, order_keys(scratch, finder->plan->keys, plan_child(finder->plan, 0)->output, batch), batch->rows, numbers->values);
+    
     Batch numbered = batch_new(scratch, batch->column_count + 1, batch->rows);
     memcpy(numbered.columns, batch->columns, batch->column_count * sizeof(*batch->columns));
     numbered.columns[batch->column_count] = numbers;
@@ -117,7 +111,7 @@ static Stage *shuffle_into_ranges(const Lowering *lowering, Plan sort, const Rdd
     sort.row_count = range_count;
     const Plan *parameters = lower_parameters(lowering, &sort);
     Dependency held = dependency_one_to_one(input);
-    held.stage = stage_new(arena, input, &sample_sink, parameters, input->partition_count);
+    held.stage = stage_new(arena, input, &sample_sink, parameters, input->partition_count + 1);
     DependencyList dependencies = dependency_list(arena, held);
     list_push(arena, &dependencies, dependency_broadcast(held.stage));
     FieldList fields = input->schema->fields;
@@ -150,7 +144,8 @@ Plan sort_over_columns(const Lowering *lowering, const Plan *plan, const Rdd **i
 }
 
 const Rdd *lower_sort(const Lowering *lowering, const Plan *plan, const Rdd *input, UNUSED Error *err) {
-    double ranges = plan_child(plan, 0)->estimated_rows / ROWS_PER_RANGE;
+    double rows = plan_child(plan, 0)->estimated_rows, room = (double)memory_working_size(arena_budget(lowering->arena));
+    double ranges = MAX(rows / ROWS_PER_RANGE, MIN(2 * plan_estimated_size(plan_child(plan, 0)) / room, rows / BATCH_ROWS));
     Plan sort = sort_over_columns(lowering, plan, &input);
     if (plan->within_partitions || (input->partition_count <= 1 && ranges < 1)) {
         return lower_map(lowering, &sort_rdd, &sort, input);

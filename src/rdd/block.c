@@ -1,5 +1,5 @@
-/* Blocks in memory, and their form in bytes. */
-#include "rdd/block.h"
+/* Filling blocks, and their form in bytes. */
+#include "rdd/block_private.h"
 
 #include "column/batch_codec.h"
 #include "column/builder.h"
@@ -13,75 +13,57 @@ typedef struct KeptDictionary {
     const Vector *copy;
 } KeptDictionary;
 
-struct Block {
+struct Filling {
     Arena *arena;
-    const Type *schema;
-    BlockTag tag;
-    uint64_t rows;
-    BatchList batches;
-
-    /* Only while it is filled. */
-    Arena *filling;
     Arena *scratch;
     KeptDictionary *dictionaries;
     VectorBuilder **waiting;
     uint32_t waiting_rows;
+    size_t waiting_size;
 };
-
-Block *block_create(Budget *budget, const Type *schema, BlockTag tag, Error *err) {
-    Arena *arena = arena_create(budget, err);
-    if (!arena) {
-        return NULL;
-    }
-    Block *block = ARENA_NEW(arena, Block);
-    *block = (Block){.arena = arena, .schema = schema ? type_copy(arena, schema) : NULL, .tag = tag};
-    return block;
-}
-
-void block_free(Block *block) {
-    if (block) {
-        arena_free(block->arena);
-    }
-}
 
 static void start_filling(Block *block) {
     if (!block->filling) {
-        block->filling = arena_child(block->arena);
-        block->scratch = arena_child(block->filling);
-        block->dictionaries = ARENA_ARRAY(block->filling, KeptDictionary, block->schema->fields.count);
+        Arena *arena = arena_child(block->arena);
+        block->filling = ARENA_NEW(arena, Filling);
+        *block->filling =
+            (Filling){arena, arena_child(arena), ARENA_ARRAY(arena, KeptDictionary, block->schema->fields.count)};
     }
 }
 
 static void release_waiting_rows(Block *block) {
-    if (block->waiting_rows == 0) {
+    if (!block->filling || block->filling->waiting_rows == 0) {
         return;
     }
-    Batch batch = batch_new(block->arena, block->schema->fields.count, block->waiting_rows);
+    Batch batch = batch_new(block->arena, block->schema->fields.count, block->filling->waiting_rows);
     for (size_t column = 0; column < batch.column_count; column++) {
-        batch.columns[column] = vector_copy(block->arena, builder_vector(block->waiting[column]));
-        builder_clear(block->waiting[column]);
+        batch.columns[column] = vector_copy(block->arena, builder_vector(block->filling->waiting[column]));
+        builder_clear(block->filling->waiting[column]);
     }
     list_push(block->arena, &block->batches, batch);
-    block->waiting_rows = 0;
+    block->filling->waiting_rows = 0;
+    block->filling->waiting_size = 0;
 }
 
 static bool append_short_run(Block *block, const Batch *batch, Selection selection, Error *err) {
     size_t column_count = block->schema->fields.count;
-    if (!block->waiting) {
-        block->waiting = ARENA_ARRAY(block->filling, VectorBuilder *, column_count);
+    if (!block->filling->waiting) {
+        block->filling->waiting = ARENA_ARRAY(block->filling->arena, VectorBuilder *, column_count);
         for (size_t column = 0; column < column_count; column++) {
-            block->waiting[column] = builder_new(block->filling, type_child(block->schema, column));
+            block->filling->waiting[column] = builder_new(block->filling->arena, type_child(block->schema, column));
         }
     }
-    if (block->waiting_rows + selection.count > BATCH_ROWS) {
+    if (block->filling->waiting_rows + selection.count > BATCH_ROWS) {
         release_waiting_rows(block);
     }
-    for (size_t column = 0; column < column_count; column++) {
-        if (!builder_append(block->waiting[column], batch->columns[column], selection, err)) {
+    block->filling->waiting_size = 0;
+for (size_t column = 0; column < column_count; column++) {
+        if (!builder_append(block->filling->waiting[column], batch->columns[column], selection, err)) {
             return false;
         }
+        block->filling->waiting_size += builder_size(block->filling->waiting[column]);
     }
-    block->waiting_rows += selection.count;
+    block->filling->waiting_rows += selection.count;
     return true;
 }
 
@@ -107,13 +89,13 @@ static bool dictionary_is_worth_keeping(const Vector *vector) {
 static const Vector *copy_column(Block *block, size_t column, const Vector *source) {
     Arena *arena = block->arena;
     if (source->form == VECTOR_CONSTANT) {
-        return vector_repeat(arena, copy_flat(block, column, vector_slice(block->scratch, source, 0, 1)), 0,
+        return vector_repeat(arena, copy_flat(block, column, vector_slice(block->filling->scratch, source, 0, 1)), 0,
                              source->count);
     }
     if (!dictionary_is_worth_keeping(source)) {
         return copy_flat(block, column, source);
     }
-    KeptDictionary *kept = &block->dictionaries[column];
+    KeptDictionary *kept = &block->filling->dictionaries[column];
     if (kept->id != source->dictionary_id) {
         *kept = (KeptDictionary){source->dictionary_id, copy_flat(block, column, source->dictionary)};
     }
@@ -133,10 +115,10 @@ static void append_long_run(Block *block, const Batch *batch, Selection selectio
     for (size_t column = 0; column < copy.column_count; column++) {
         const Vector *source = batch->columns[column];
         copy.columns[column] =
-            copy_column(block, column, whole ? source : vector_select(block->scratch, source, selection));
+            copy_column(block, column, whole ? source : vector_select(block->filling->scratch, source, selection));
     }
     list_push(block->arena, &block->batches, copy);
-    arena_reset(block->scratch);
+    arena_reset(block->filling->scratch);
 }
 
 bool block_append(Block *block, const Batch *batch, Selection selection, Error *err) {
@@ -163,40 +145,42 @@ bool block_adopt(Block *block, const Batch *batch, Error *err) {
 }
 
 bool block_seal(Block *block, Error *err) {
+    if (block->sealed) {
+        return true;
+    }
     release_waiting_rows(block);
-    arena_free(block->filling);
+    arena_free(block->filling ? block->filling->arena : NULL);
     block->filling = NULL;
-    return arena_check(block->arena, err);
+    block->size = arena_size(block->arena);
+    block->sealed = true;
+    return arena_check(block->arena, err) && block_enter_store(block, err);
 }
 
 Arena *block_arena(Block *block) { return block->arena; }
 const Type *block_schema(const Block *block) { return block->schema; }
 BlockTag block_tag(const Block *block) { return block->tag; }
 uint64_t block_rows(const Block *block) { return block->rows; }
-size_t block_size(const Block *block) { return arena_size(block->arena); }
 
-bool block_read(Block *block, UNUSED Arena *arena, BatchList *batches, UNUSED Error *err) {
-    *batches = (BatchList){block->batches.items, block->batches.count};
-    return true;
+size_t block_size(const Block *block) {
+    return block->sealed ? block->size : arena_size(block->arena) + (block->filling ? block->filling->waiting_size : 0);
 }
 
 bool block_encode(Block *block, Buffer *out, Error *err) {
     buffer_put_number(out, block->tag.bucket);
     buffer_put_number(out, block->tag.partition);
     type_encode(block->schema, out);
-    buffer_put_number(out, block->batches.count);
-    for (size_t at = 0; at < block->batches.count; at++) {
-        if (!batch_encode(&block->batches.items[at], out, err)) {
-            return false;
-        }
+    Arena *scratch = arena_child(out->arena);
+    BatchList batches = {0};
+    bool ok = block_read(block, scratch, &batches, err);
+    buffer_put_number(out, batches.count);
+    for (size_t at = 0; ok && at < batches.count; at++) {
+        ok = batch_encode(&batches.items[at], out, err);
     }
-    return true;
+    arena_free(scratch);
+    return ok;
 }
 
-static bool decode_contents(Block *block, ByteReader *in, Error *err) {
-    block->tag.bucket = (uint32_t)bytes_get_number(in);
-    block->tag.partition = (uint32_t)bytes_get_number(in);
-    block->schema = type_decode(in, block->arena);
+static bool decode_batches(Block *block, ByteReader *in, Error *err) {
     size_t count = bytes_get_count(in);
     for (size_t at = 0; at < count && !in->failed; at++) {
         Batch batch;
@@ -204,12 +188,17 @@ static bool decode_contents(Block *block, ByteReader *in, Error *err) {
             return false;
         }
     }
-    return !in->failed || error_internal(err, "A block's bytes end early");
+    return in->failed ? error_internal(err, "A block's bytes end early") : block_seal(block, err);
 }
 
 Block *block_decode(ByteReader *in, Budget *budget, Error *err) {
-    Block *block = block_create(budget, NULL, (BlockTag){0}, err);
-    if (block && !decode_contents(block, in, err)) {
+    BlockTag tag;
+    tag.bucket = (uint32_t)bytes_get_number(in);
+    tag.partition = (uint32_t)bytes_get_number(in);
+    Arena *scratch = arena_create(budget, err);
+    Block *block = scratch ? block_create(budget, type_decode(in, scratch), tag, err) : NULL;
+    arena_free(scratch);
+    if (block && !decode_batches(block, in, err)) {
         block_free(block);
         return NULL;
     }
@@ -222,6 +211,14 @@ uint64_t blocks_rows(BlockList blocks) {
         rows += blocks.items[at]->rows;
     }
     return rows;
+}
+
+size_t blocks_size(BlockList blocks) {
+    size_t size = 0;
+    for (size_t at = 0; at < blocks.count; at++) {
+        size += block_size(blocks.items[at]);
+    }
+    return size;
 }
 
 bool blocks_read(BlockList blocks, Arena *arena, BatchList *batches, Error *err) {

@@ -2,7 +2,8 @@
  *
  * A block is a run of batches in an arena of its own, charged to the budget. One thread fills it; after that it is
  * immutable, and any thread may read it. Its batches may be of any form and longer than BATCH_ROWS. Readers go through
- * block_read and keep nothing past their arena, so a block that nobody is reading is free to move to disk. */
+ * block_read and keep nothing past their arena, so a block that nobody is reading is free to move to disk. A budget
+ * has blocks only while it has a store: see block_store.h. */
 #pragma once
 
 #include "column/vector.h"
@@ -11,8 +12,8 @@ typedef struct Block Block;
 typedef LIST_OF(Block *) BlockList;
 typedef LIST_OF(Batch) BatchList;
 
-/* The most entries of a dictionary that a block keeps, and the size at which a filler should begin another block. */
-enum { BLOCK_MAX_DICTIONARY = 4096, BLOCK_TARGET_SIZE = 16 << 20 };
+/* The most entries of a dictionary that a block keeps. */
+enum { BLOCK_MAX_DICTIONARY = 4096 };
 
 /* Where a block belongs in a stage's output, which is ordered by these fields and then by age. */
 typedef struct BlockTag {
@@ -36,7 +37,12 @@ MUST_USE bool block_seal(Block *block, Error *err);
 const Type *block_schema(const Block *block);
 BlockTag block_tag(const Block *block);
 uint64_t block_rows(const Block *block);
+/* The memory that it takes, or took before it was spilled. */
 size_t block_size(const Block *block);
+
+/* Moves a sealed block to disk now. Its memory is released once nobody reads it. */
+MUST_USE bool block_spill(Block *block, Error *err);
+bool block_is_in_memory(Block *block);
 
 /* The batches of a sealed block, valid while both it and `arena` are. */
 MUST_USE bool block_read(Block *block, Arena *arena, BatchList *batches, Error *err);
@@ -46,5 +52,6 @@ MUST_USE bool block_encode(Block *block, Buffer *out, Error *err);
 MUST_USE Block *block_decode(ByteReader *in, Budget *budget, Error *err);
 
 uint64_t blocks_rows(BlockList blocks);
+size_t blocks_size(BlockList blocks);
 /* block_read on each, in order. */
 MUST_USE bool blocks_read(BlockList blocks, Arena *arena, BatchList *batches, Error *err);

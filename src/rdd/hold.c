@@ -1,6 +1,8 @@
 /* The sink that keeps rows unchanged, and the dependencies that rest on it. */
 #include "rdd/hold.h"
 
+#include "rdd/block_store.h"
+
 bool bucket_end_block(BucketWriter *writer, Error *err) {
     Block *block = writer->block;
     writer->block = NULL;
@@ -17,7 +19,10 @@ bool bucket_write(BucketWriter *writer, const Batch *batch, Selection selection,
     if (!writer->block || !block_append(writer->block, batch, selection, err)) {
         return false;
     }
-    return block_size(writer->block) < BLOCK_TARGET_SIZE || bucket_end_block(writer, err);
+    if (!writer->full_size) {
+        writer->full_size = block_full_size(arena_budget(writer->task->arena), 1);
+    }
+    return block_size(writer->block) < writer->full_size || bucket_end_block(writer, err);
 }
 
 static bool hold_consume(Consumer *self, const Batch *batch, Error *err) {

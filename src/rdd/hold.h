@@ -20,6 +20,7 @@ typedef struct BucketWriter {
     const Type *schema; /* of the leading columns of each batch; any others are left out */
     uint32_t bucket;
     Block *block;
+    size_t full_size; /* 0: as for a task's only writer */
 } BucketWriter;
 
 MUST_USE bool bucket_write(BucketWriter *writer, const Batch *batch, Selection selection, Error *err);

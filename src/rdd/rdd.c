@@ -16,9 +16,7 @@ Dependency dependency_broadcast(Stage *stage) {
 }
 
 DependencyList dependency_list(Arena *arena, Dependency only) {
-    DependencyList list = {0};
-    list_push(arena, &list, only);
-    return list;
+    return (DependencyList){arena_copy(arena, &only, sizeof(only)), 1};
 }
 
 PartitionRange dependency_partitions(const Dependency *dependency, uint32_t child) {

@@ -3,7 +3,10 @@
 
 #include "base/simd.h"
 #include "catalog/listing.h"
+#include "rdd/block_store.h"
 #include "session/settings.h"
+
+#include <stdlib.h>
 
 enum { MAX_THREADS = 1024 };
 
@@ -33,6 +36,13 @@ static bool count_threads(const Engine *engine, size_t *threads, Error *err) {
 
 static void release_pool(void *pool) { thread_pool_free(pool); }
 
+/* As in Spark, the variable outranks the setting. Of a list of folders, the first is used. */
+static Str spill_folder(const Engine *engine) {
+    const char *variable = getenv("SPARK_LOCAL_DIRS");
+    Str folders = variable ? str_from(variable) : settings_text(engine->settings, "spark.local.dir");
+    return folders.size ? str_slice(folders, 0, MIN(str_find(folders, STR(",")), folders.size)) : STR("/tmp");
+}
+
 static bool start_executor(Engine *engine, Error *err) {
     size_t threads;
     ThreadPool *pool = count_threads(engine, &threads, err) ? thread_pool_create(threads, err) : NULL;
@@ -46,7 +56,8 @@ static bool start_executor(Engine *engine, Error *err) {
     engine->executor = settings_is(engine->settings, "spark.firesteel.executor", "bytes")
                            ? executor_through_bytes(engine->arena, pool, &exec_kinds)
                            : executor_on_threads(engine->arena, pool);
-    return true;
+    bool always = settings_is(engine->settings, "spark.firesteel.spill", "always");
+    return block_store_start(engine->arena, (SpillSettings){spill_folder(engine), threads, always}, err);
 }
 
 /* A later change of the working folder must not move the warehouse. */

@@ -15,6 +15,7 @@ Reading command_reading(Command *command) {
         .pool = engine->executor->pool,
         .cancel = command->cancel,
         .warnings = &engine->warnings,
+        .only_required = settings_is(session->settings, "spark.firesteel.optimizer", "false"),
     };
     Execution execution = {
         .arena = arena,

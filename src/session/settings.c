@@ -40,6 +40,8 @@ static const Setting table[] = {
     {"spark.hadoop.hive.metastore.uris", VALUE_TEXT, "", DEFAULT_ONLY},
     {"spark.firesteel.executor", VALUE_CHOICE, "threads", AT_START, "threads|bytes"},
     {"spark.firesteel.simd", VALUE_BOOLEAN, "true", AT_START},
+    {"spark.firesteel.optimizer", VALUE_BOOLEAN, "true"},
+    {"spark.firesteel.spill", VALUE_CHOICE, "needed", AT_START, "needed|always"},
 
     /* What SQL means. */
     {"spark.sql.ansi.enabled", VALUE_BOOLEAN, "true", KEPT_BY_VIEW},
