@@ -1,0 +1,130 @@
+-- Conditions give the same rows wherever they are moved to, and whatever is inferred from them.
+CREATE TEMPORARY VIEW a AS SELECT * FROM VALUES (1, 10, 'x'), (2, 20, 'y'), (2, NULL, 'y'), (3, 30, NULL), (NULL, 40, 'z'), (5, 50, 'x') AS t(k, v, s);
+CREATE TEMPORARY VIEW b AS SELECT * FROM VALUES (1, 5, 'x'), (1, 15, 'y'), (2, 20, 'y'), (3, NULL, 'z'), (NULL, 7, 'x'), (4, 4, NULL) AS t(k, v, s);
+CREATE TEMPORARY VIEW c AS SELECT * FROM VALUES (1, 1), (2, 2), (2, 3), (6, NULL) AS t(k, v);
+SELECT * FROM a LEFT JOIN b ON a.k = b.k AND a.v = 10;
+--> 1	10	x	1	15	y
+--> 1	10	x	1	5	x
+--> 2	20	y	NULL	NULL	NULL
+--> 2	NULL	y	NULL	NULL	NULL
+--> 3	30	NULL	NULL	NULL	NULL
+--> 5	50	x	NULL	NULL	NULL
+--> NULL	40	z	NULL	NULL	NULL
+SELECT * FROM a LEFT JOIN b ON a.k = b.k AND b.k = 1;
+--> 1	10	x	1	15	y
+--> 1	10	x	1	5	x
+--> 2	20	y	NULL	NULL	NULL
+--> 2	NULL	y	NULL	NULL	NULL
+--> 3	30	NULL	NULL	NULL	NULL
+--> 5	50	x	NULL	NULL	NULL
+--> NULL	40	z	NULL	NULL	NULL
+SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE a.k IN (2, 5);
+--> 2	20	y	2	20	y
+--> 2	NULL	y	2	20	y
+--> 5	50	x	NULL	NULL	NULL
+SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE b.v IS NULL;
+--> 3	30	NULL	3	NULL	z
+--> 5	50	x	NULL	NULL	NULL
+--> NULL	40	z	NULL	NULL	NULL
+SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE coalesce(b.v, 0) < 10;
+--> 1	10	x	1	5	x
+--> 3	30	NULL	3	NULL	z
+--> 5	50	x	NULL	NULL	NULL
+--> NULL	40	z	NULL	NULL	NULL
+SELECT * FROM a RIGHT JOIN b ON a.k = b.k AND a.k = 1 WHERE b.k > 0;
+--> 1	10	x	1	15	y
+--> 1	10	x	1	5	x
+--> NULL	NULL	NULL	2	20	y
+--> NULL	NULL	NULL	3	NULL	z
+--> NULL	NULL	NULL	4	4	NULL
+SELECT * FROM a FULL JOIN b ON a.k = b.k WHERE a.v > 20;
+--> 3	30	NULL	3	NULL	z
+--> 5	50	x	NULL	NULL	NULL
+--> NULL	40	z	NULL	NULL	NULL
+SELECT * FROM a FULL JOIN b ON a.k = b.k WHERE a.v > 20 OR b.v < 6;
+--> 1	10	x	1	5	x
+--> 3	30	NULL	3	NULL	z
+--> 5	50	x	NULL	NULL	NULL
+--> NULL	40	z	NULL	NULL	NULL
+--> NULL	NULL	NULL	4	4	NULL
+SELECT * FROM a FULL JOIN b ON a.k = b.k AND a.k = 2;
+--> 1	10	x	NULL	NULL	NULL
+--> 2	20	y	2	20	y
+--> 2	NULL	y	2	20	y
+--> 3	30	NULL	NULL	NULL	NULL
+--> 5	50	x	NULL	NULL	NULL
+--> NULL	40	z	NULL	NULL	NULL
+--> NULL	NULL	NULL	1	15	y
+--> NULL	NULL	NULL	1	5	x
+--> NULL	NULL	NULL	3	NULL	z
+--> NULL	NULL	NULL	4	4	NULL
+--> NULL	NULL	NULL	NULL	7	x
+SELECT * FROM a LEFT ANTI JOIN b ON a.k = b.k AND a.k = 1;
+--> 2	20	y
+--> 2	NULL	y
+--> 3	30	NULL
+--> 5	50	x
+--> NULL	40	z
+SELECT * FROM a LEFT SEMI JOIN b ON a.k = b.k AND b.k >= 2;
+--> 2	20	y
+--> 2	NULL	y
+--> 3	30	NULL
+SELECT * FROM a, b WHERE (a.k = b.k AND a.v = 10 AND b.v = 5) OR (a.k = b.k AND a.s = 'y');
+--> 1	10	x	1	5	x
+--> 2	20	y	2	20	y
+--> 2	NULL	y	2	20	y
+SELECT * FROM a LEFT JOIN b ON a.k = b.k JOIN c ON b.k = c.k;
+--> 1	10	x	1	15	y	1	1
+--> 1	10	x	1	5	x	1	1
+--> 2	20	y	2	20	y	2	2
+--> 2	20	y	2	20	y	2	3
+--> 2	NULL	y	2	20	y	2	2
+--> 2	NULL	y	2	20	y	2	3
+SELECT * FROM a LEFT JOIN b ON a.k = b.k JOIN c ON coalesce(b.k, 6) = c.k;
+--> 1	10	x	1	15	y	1	1
+--> 1	10	x	1	5	x	1	1
+--> 2	20	y	2	20	y	2	2
+--> 2	20	y	2	20	y	2	3
+--> 2	NULL	y	2	20	y	2	2
+--> 2	NULL	y	2	20	y	2	3
+--> 5	50	x	NULL	NULL	NULL	6	NULL
+--> NULL	40	z	NULL	NULL	NULL	6	NULL
+SELECT * FROM a JOIN c ON a.k = c.k AND a.k = c.v LEFT JOIN b ON b.k = c.v AND b.s = a.s WHERE b.v IS NULL OR b.v > c.v;
+--> 1	10	x	1	1	1	5	x
+--> 2	20	y	2	2	2	20	y
+--> 2	NULL	y	2	2	2	20	y
+SELECT * FROM (SELECT count(*) n FROM a) WHERE 1 = 0;
+SELECT count(*), sum(v) FROM a WHERE NULL;
+--! DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN
+SELECT * FROM (SELECT k, sum(v) t FROM a GROUP BY k) WHERE k < 3 AND t > 10;
+--> 2	20
+SELECT * FROM (SELECT k, v, count(*) OVER (PARTITION BY k) n FROM a) WHERE k = 2 AND v = 20;
+--> 2	20	2
+SELECT * FROM (SELECT * FROM a ORDER BY v DESC LIMIT 2) WHERE v < 50;
+--> NULL	40	z
+SELECT * FROM (SELECT k, 'a' origin FROM a UNION ALL SELECT k, 'b' FROM b) WHERE origin = 'b' AND k > 2;
+--> 3	b
+--> 4	b
+SELECT k FROM (SELECT * FROM a WHERE k <> 2) WHERE 10 / (k - 2) > 0;
+--> 3
+--> 5
+SELECT k FROM a WHERE k < 3000000000 AND CAST(v AS BIGINT) IN (10, 20, 3000000000) AND k > 1.5;
+--> 2
+SELECT k FROM a INTERSECT ALL SELECT k FROM c;
+--> 1
+--> 2
+--> 2
+SELECT k FROM a EXCEPT ALL SELECT k FROM b;
+--> 2
+--> 5
+SELECT k, s FROM a INTERSECT SELECT k, s FROM b;
+--> 1	x
+--> 2	y
+SELECT k FROM a EXCEPT SELECT k FROM c;
+--> 3
+--> 5
+--> NULL
+WITH t AS (SELECT s, sum(v) n FROM a GROUP BY s) SELECT x.s, y.s FROM t x, t y WHERE x.n > y.n AND x.n < (SELECT max(n) FROM t);
+--> NULL	y
+--> z	NULL
+--> z	y
