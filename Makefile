@@ -4,7 +4,7 @@ RESULTS := build/results
 PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
 C_FILES = $(shell find src tests -name '*.[ch]')
 
-.PHONY: all demo test test-bytes test-sanitized bench lint format install clean
+.PHONY: all demo test test-bytes test-sanitized test-spark fuzz bench lint format install clean
 
 all:
 	@tools/install-packages build
@@ -27,6 +27,16 @@ test-sanitized: .venv/test
 	@cmake -S . -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=Debug -DFIRESTEEL_SANITIZE=ON > /dev/null
 	@ninja -C build/sanitized firesteel unit_tests
 	FIRESTEEL=$(CURDIR)/build/sanitized/firesteel $(PYTEST) tests
+
+# Real Spark has its own environment, because the Spark Connect client installs the same package.
+test-spark: all .venv-spark/installed
+	.venv-spark/bin/python -m pytest -q tests/spark/test_exchange.py
+
+fuzz: all .venv/test
+	@tools/install-packages fuzz
+	@cmake -S . -B build/fuzzing -G Ninja -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DFIRESTEEL_FUZZ=ON > /dev/null
+	@ninja -C build/fuzzing fuzzers
+	$(PYTHON) tests/fuzz/run.py build/fuzzing $(FUZZ)
 
 bench: all .venv/bench
 	$(PYTHON) -m bench $(SUITES)
@@ -58,4 +68,11 @@ $(PYTHON):
 
 .venv/%: tools/requirements/%.txt | $(PYTHON)
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+.venv-spark/installed: tools/requirements/spark.txt
+	@tools/install-packages python
+	@command -v java > /dev/null || tools/install-packages java
+	python3 -m venv .venv-spark
+	.venv-spark/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@

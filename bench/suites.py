@@ -6,6 +6,7 @@ from pathlib import Path
 from bench import inputs
 from bench.job import Job, Settings, on_duckdb, on_firesteel
 from bench.orc_scan import orc_scan_job
+from bench.text_loads import text_loads
 
 SCRIPTS = Path(__file__).with_name("jobs")
 
@@ -49,8 +50,9 @@ def warehouse(settings: Settings) -> list[Job]:
 
 SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "warehouse": warehouse,
+    "text": text_loads,
     "tpch": tpch,
     "nightly": nightly,
     "tpcds": tpcds,
 }
-DEFAULT_SUITES = ["tpch", "nightly", "warehouse"]
+DEFAULT_SUITES = ["tpch", "nightly", "warehouse", "text"]

@@ -62,6 +62,7 @@ static RelationRule *const relation_rules[PLAN_KIND_COUNT] = {
     [PLAN_FILTER] = resolve_filter,
     [PLAN_JOIN] = resolve_join,
     [PLAN_LIMIT] = resolve_limit,
+    [PLAN_SCRIPT] = resolve_script,
     [PLAN_AGGREGATE] = resolve_pipe_aggregate,
     [PLAN_GENERATE] = resolve_lateral_view,
     [PLAN_PIVOT] = resolve_pivot,

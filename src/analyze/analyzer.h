@@ -99,6 +99,7 @@ RelationRule resolve_set_operation;                      /* set_operations.c */
 RelationRule resolve_select;                             /* select.c: with the sorts and repartitions above it */
 RelationRule resolve_pipe_aggregate;                     /* select.c */
 RelationRule resolve_filter, resolve_limit;              /* filters.c */
+RelationRule resolve_script;                             /* scripts.c */
 RelationRule resolve_lateral_view;                       /* generators.c */
 RelationRule resolve_pivot, resolve_unpivot;             /* pivot.c */
 

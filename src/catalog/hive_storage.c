@@ -8,6 +8,8 @@ static const HiveStorage storages[] = {
     {"parquet", "parquet", HIVE "ql.io.parquet.serde.ParquetHiveSerDe", HIVE "ql.io.parquet.MapredParquetInputFormat",
      HIVE "ql.io.parquet.MapredParquetOutputFormat"},
     {"orc", "orc", HIVE "ql.io.orc.OrcSerde", HIVE "ql.io.orc.OrcInputFormat", HIVE "ql.io.orc.OrcOutputFormat"},
+    {"hiveavro", "avro", HIVE "serde2.avro.AvroSerDe", HIVE "ql.io.avro.AvroContainerInputFormat",
+     HIVE "ql.io.avro.AvroContainerOutputFormat"},
     {HIVE_TEXT_PROVIDER, "textfile", HIVE "serde2.lazy.LazySimpleSerDe", TEXT_FILES},
     {"opencsv", NULL, HIVE "serde2.OpenCSVSerde", TEXT_FILES},
     {"hivejson", NULL, "org.apache.hive.hcatalog.data.JsonSerDe", TEXT_FILES},

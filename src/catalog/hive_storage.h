@@ -4,6 +4,8 @@
 #include "base/str.h"
 
 #define HIVE_TEXT_PROVIDER "hivetext"
+/* The option that the parser makes of NULL DEFINED AS. As in Spark, only TRANSFORM heeds it. */
+#define HIVE_NULL_CLAUSE "null.defined.as"
 
 typedef struct HiveStorage {
     const char *provider; /* the format's name */

@@ -21,9 +21,10 @@ static const Flag shared_flags[] = {
     {"--name", "NAME", "Name the application", "spark.app.name"},
     {"--driver-memory", "SIZE", "The memory budget, such as 4g; --executor-memory adds to it", "spark.driver.memory"},
     {"--executor-memory", "SIZE", NULL, "spark.executor.memory"},
+    {"--files", "LIST", "Files that scripts find in their working folder", "spark.files"},
     {"--deploy-mode --queue --num-executors --executor-cores --total-executor-cores --driver-cores --archives "
      "--driver-java-options --driver-class-path --driver-library-path --exclude-packages --repositories --principal "
-     "--keytab --proxy-user --files",
+     "--keytab --proxy-user",
      "VALUE"},
     {"-v --verbose --supervise"},
 };

@@ -60,6 +60,7 @@ LowerUnary lower_sort;
 LowerUnary lower_limit;
 LowerUnary lower_repartition;
 LowerUnary lower_window;
+LowerUnary lower_script;
 LowerUnary lower_repeater; /* a generate or an expand */
 
 /* Drops some of the rows that a window with a limit has no use for. Its keys are columns of `input`. */

@@ -3,7 +3,9 @@
 
 #include "format/format.h"
 
+extern const Format avro_format;
 extern const Format csv_format;
+extern const Format hive_avro_format;
 extern const Format hive_delimited_format;
 extern const Format hive_json_format;
 extern const Format hive_open_csv_format;

@@ -24,14 +24,6 @@ static JsonCall *prepare_options(Call *call, size_t index, PatternUse use, Error
     return json->options ? json : NULL;
 }
 
-static bool has_string_keys(const Type *type) {
-    bool has = type->id != TYPE_MAP || type_child(type, 0)->id == TYPE_STRING;
-    for (size_t at = 0; has && at < type->fields.count; at++) {
-        has = has_string_keys(type_child(type, at));
-    }
-    return has;
-}
-
 static bool check_nested(const Binding *binding, const Type *type, Error *err) {
     return type_is_nested(type) ||
            error_set(err, ERR_INVALID_JSON_SCHEMA, param_call(binding), param_type("schema", type));
@@ -41,7 +33,7 @@ static bool bind_from_json(Binding *binding, Error *err) {
     const Type *schema = binding->types[1];
     const JsonOptions *options = bind_options(binding, 2, PATTERN_FOR_PARSING, err);
     return options && check_nested(binding, schema, err) &&
-           (has_string_keys(schema) ||
+           (record_has_string_keys(schema) ||
             error_set(err, ERR_INVALID_JSON_MAP_KEY_TYPE, param_call(binding), param_type("schema", schema))) &&
            record_bind_parser(binding, &options->record, err);
 }

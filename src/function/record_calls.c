@@ -36,6 +36,14 @@ Options record_call_options(const Call *call, size_t index) {
     return options_of_map(call->arena, index < call->count ? call->constants[index] : NULL);
 }
 
+bool record_has_string_keys(const Type *type) {
+    bool has = type->id != TYPE_MAP || type_child(type, 0)->id == TYPE_STRING;
+    for (size_t at = 0; has && at < type->fields.count; at++) {
+        has = record_has_string_keys(type_child(type, at));
+    }
+    return has;
+}
+
 static bool bind_text(Binding *binding, Error *err) {
     TypeId id = binding->types[0]->id;
     bool ok = id == TYPE_STRING || id == TYPE_NULL || binding_wrong_type(binding, 0, "\"STRING\"", err);

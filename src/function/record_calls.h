@@ -12,6 +12,8 @@
 MUST_USE bool record_bind_options(const Binding *binding, size_t index, Options *options, Error *err);
 Options record_call_options(const Call *call, size_t index);
 
+/* Of every map in `type`. */
+bool record_has_string_keys(const Type *type);
 /* For from_json and its like: sets the result, and refuses DROPMALFORMED and a corrupt-record column of another type.
  */
 MUST_USE bool record_bind_parser(Binding *binding, const RecordOptions *options, Error *err);

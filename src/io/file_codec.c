@@ -52,7 +52,13 @@ static void keep_last(Str *pending, size_t left) {
 
 static bool step_zlib(Decoder *decoder, char *into, size_t *size) {
     z_stream *zlib = &decoder->zlib;
-    if (!decoder->in_member && (zlib->state ? inflateReset(zlib) : inflateInit2(zlib, GZIP_OR_ZLIB_WINDOW)) != Z_OK) {
+    bool is_bare = decoder->codec->block_codec == CODEC_DEFLATE;
+    if (is_bare && !decoder->in_member && zlib->state) { /* some writers leave a checksum after the end */
+        decoder->input.pending.size = *size = 0;
+        return true;
+    }
+    if (!decoder->in_member &&
+        (zlib->state ? inflateReset(zlib) : inflateInit2(zlib, is_bare ? -MAX_WBITS : GZIP_OR_ZLIB_WINDOW)) != Z_OK) {
         return false;
     }
     zlib->next_in = (const Bytef *)decoder->input.pending.data;
@@ -260,6 +266,11 @@ bool file_codec_find(Str name, const FileCodec **codec, Error *err) {
     return str_is_fold(name, "none") || str_is_fold(name, "uncompressed") ||
            error_set(err, ERR_WRITE_CODEC_NOT_AVAILABLE, param_str("codecName", name),
                      param_text("availableCodecs", "none, gzip, deflate, bzip2, zstd, snappy, lz4"));
+}
+
+const FileCodec *file_codec_bare_deflate(void) {
+    static const FileCodec bare = {"deflate", .step = step_zlib, .block_codec = CODEC_DEFLATE};
+    return &bare;
 }
 
 const char *file_codec_suffix(const FileCodec *codec) { return codec ? codec->suffix : ""; }

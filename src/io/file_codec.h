@@ -12,6 +12,9 @@ const FileCodec *file_codec_of_path(Str path);
 /* By Spark's short name or Hadoop's class, ignoring case. "none" and "uncompressed" give NULL. */
 MUST_USE bool file_codec_find(Str name, const FileCodec **codec, Error *err);
 
+/* Deflate with no frame, which is only read. */
+const FileCodec *file_codec_bare_deflate(void);
+
 /* Such as ".gz"; empty for NULL. */
 const char *file_codec_suffix(const FileCodec *codec);
 

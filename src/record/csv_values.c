@@ -30,7 +30,7 @@ static NEVER_INLINE bool parse_generally(const CsvOptions *options, Arena *arena
                plain_store_integer(into, row, type->id == TYPE_DATE ? TYPE_INT : TYPE_BIGINT, time);
     }
     if (type->id == TYPE_DECIMAL) {
-        return java_parse_grouped_decimal(arena, text, into, row);
+        return java_parse_grouped(arena, text, into, row);
     }
     return type_is_numeric(type) || type->id == TYPE_BOOLEAN ? java_parse_value(text, into, row)
                                                              : value_parse(arena, text, NULL, into, row);

@@ -49,7 +49,7 @@ static Str without_commas(Arena *scratch, Str text) {
     return (Str){kept, size};
 }
 
-bool java_parse_grouped_decimal(Arena *scratch, Str text, Vector *into, size_t row) {
+bool java_parse_grouped(Arena *scratch, Str text, Vector *into, size_t row) {
     return java_parse_value(without_commas(scratch, text), into, row);
 }
 

@@ -9,8 +9,8 @@ MUST_USE bool java_parse_integer(Str text, int64_t *value);
 MUST_USE bool java_parse_double(Str text, double *value);
 /* Those two, new BigDecimal(text) and "true" or "false" in any case, into a row of a FLAT vector of such a type. */
 MUST_USE bool java_parse_value(Str text, Vector *into, size_t row);
-/* A decimal with any commas dropped, as Spark reads CSV, JSON and XML. */
-MUST_USE bool java_parse_grouped_decimal(Arena *scratch, Str text, Vector *into, size_t row);
+/* The same with any commas dropped, as Spark reads decimals, and every number in XML. */
+MUST_USE bool java_parse_grouped(Arena *scratch, Str text, Vector *into, size_t row);
 
 /* Into a float or a double. */
 void java_store_floating(Vector *into, size_t row, double value);

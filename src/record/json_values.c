@@ -84,7 +84,7 @@ static bool convert_string(const JsonReader *reader, Str text, Vector *into, siz
                plain_store_integer(into, row, type->id == TYPE_DATE ? TYPE_INT : TYPE_BIGINT, time);
     }
     return type_is_floating(type)     ? convert_non_number(reader->options, text, into, row)
-           : type->id == TYPE_DECIMAL ? java_parse_grouped_decimal(scratch, text, into, row)
+           : type->id == TYPE_DECIMAL ? java_parse_grouped(scratch, text, into, row)
                                       : type_is_interval(type) && value_parse(scratch, text, NULL, into, row);
 }
 

@@ -53,7 +53,7 @@ CommandRunner run_show_columns, run_show_properties, run_show_catalogs, run_show
 /* describe_commands.c */
 CommandRunner run_describe_database, run_describe_table, run_describe_query, run_describe_function;
 /* setting_commands.c */
-CommandRunner run_set, run_set_time_zone, run_reset, run_add_jar;
+CommandRunner run_set, run_set_time_zone, run_reset, run_add_jar, run_add_file;
 /* cache_commands.c */
 CommandRunner run_cache, run_uncache, run_clear_cache, run_show_caches, run_show_cache_events, run_refresh_table,
     run_refresh_path;

@@ -33,7 +33,11 @@ bool define_storage(const Command *command, const Definition *definition, Table 
     table->provider = str_from(format->name);
     for (size_t at = 0; at < definition->options.count; at++) {
         Option option = definition->options.items[at];
-        if (!str_is_fold(option.key, "path")) {
+        if (str_is(option.key, HIVE_NULL_CLAUSE)) {
+            warnings_report(
+                &command->session->engine->warnings,
+                "NULL DEFINED AS has no effect, as in Spark. Set the SerDe property serialization.null.format.");
+        } else if (!str_is_fold(option.key, "path")) {
             table->options = options_with(command->arena, table->options, option.key, option.value);
         }
     }

@@ -48,6 +48,7 @@ static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
     [STATEMENT_SET_TIME_ZONE] = run_set_time_zone,
     [STATEMENT_RESET] = run_reset,
     [STATEMENT_ADD_JAR] = run_add_jar,
+    [STATEMENT_ADD_FILE] = run_add_file,
     [STATEMENT_CACHE] = run_cache,
     [STATEMENT_UNCACHE] = run_uncache,
     [STATEMENT_CLEAR_CACHE] = run_clear_cache,

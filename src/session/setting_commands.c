@@ -1,4 +1,5 @@
 /* setting_commands.c: SET, RESET and ADD JAR. */
+#include "catalog/listing.h"
 #include "session/answer.h"
 #include "session/relations.h"
 
@@ -69,4 +70,28 @@ bool run_add_jar(Command *command, const Statement *statement, UNUSED Error *err
     warnings_report(&command->session->engine->warnings, "ADD JAR %.*s does nothing: there is no JVM.",
                     STR_ARG(statement->path));
     return true;
+}
+
+/* The files are listed in spark.files, where TRANSFORM finds them. A path that names no file may be several. */
+bool run_add_file(Command *command, const Statement *statement, Error *err) {
+    Buffer files = {.arena = command->arena};
+    buffer_append(&files, options_get(command->session->settings, "spark.files"));
+    for (Str rest = statement->path; rest.size;) {
+        Str path;
+        FileStatus status;
+        if (!location_resolve(command->arena, rest, &path, err) || !path_status(path.data, &status, err)) {
+            return false;
+        }
+        size_t size = status.exists ? rest.size : str_find(rest, STR(" "));
+        if (size == SIZE_MAX || !location_resolve(command->arena, str_slice(rest, 0, size), &path, err) ||
+            !path_status(path.data, &status, err) || !status.exists) {
+            return error_set(err, ERR_PATH_NOT_FOUND, param_str("path", path));
+        }
+        if (memchr(path.data, ',', path.size)) {
+            return error_unsupported(err, "ADD FILE of a path that holds a comma");
+        }
+        buffer_format(&files, "%s%s", files.size ? "," : "", path.data);
+        rest = str_trim(str_slice(rest, size, rest.size));
+    }
+    return session_set(command->session, STR("spark.files"), buffer_str(&files), err);
 }

@@ -2,6 +2,7 @@
 #include "session/table_commands.h"
 
 #include "catalog/listing.h"
+#include "format/avro/schema.h"
 #include "session/changes.h"
 #include "session/definition.h"
 #include "session/lineage.h"
@@ -123,6 +124,16 @@ static bool infer_columns(Command *command, Table *table, Error *err) {
     return source;
 }
 
+/* An Avro table may give its columns as a schema among its properties. */
+static bool take_avro_columns(const Command *command, Definition *definition, Error *err) {
+    Options options = definition->options;
+    list_append(command->arena, &options, definition->properties);
+    const AvroNode *schema;
+    bool ok = avro_given_schema(command->arena, options, &schema, err);
+    definition->columns = schema ? schema->type->fields : definition->columns;
+    return ok;
+}
+
 bool run_create_table(Command *command, const Statement *statement, Error *err) {
     if (statement->query) {
         return create_from_query(command, statement, err);
@@ -137,6 +148,9 @@ bool run_create_table(Command *command, const Statement *statement, Error *err) 
         return statement->if_not_exists || refuse_existing(old.name, err);
     }
     Table table;
+    if (!definition.columns.count && !take_avro_columns(command, &definition, err)) {
+        return false;
+    }
     bool infers = !definition.columns.count && !definition.partition_columns.count;
     return define_table(command, old.name, &definition, &table, err) &&
            (infers ? infer_columns(command, &table, err)

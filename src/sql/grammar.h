@@ -59,6 +59,10 @@ bool parser_sees_clause(const Parser *parser);
 /* Whether the next token opens a bracket that holds one query and nothing else. */
 bool parser_sees_subquery(const Parser *parser);
 const Plan *parse_subquery(Parser *parser);
+/* Whether TRANSFORM (...) USING comes next. parse_script takes that, or what follows MAP or REDUCE, and gives a node
+ * that lacks its child: a SELECT of `inputs`. */
+bool parser_sees_script(const Parser *parser);
+Plan parse_script(Parser *parser, ExprList *inputs);
 /* VALUES, its rows and its alias. */
 const Plan *parse_inline_table(Parser *parser);
 

@@ -1,8 +1,16 @@
 /* parse_query.c: WITH, set operations, SELECT, and the clauses that order and limit a result. */
 #include "sql/grammar.h"
 
+/* These are also the names of functions, and fine aliases, but then no other name follows. */
+static bool sees_map_or_reduce(const Parser *parser, size_t ahead) {
+    Token following = parser_peek(parser, ahead + 1);
+    return parser_sees_any(parser, ahead, "MAP REDUCE") &&
+           (following.kind == TOKEN_WORD || token_is_any(following, "*")) &&
+           parser_sees_any(parser, ahead + 2, ", . USING ROW");
+}
+
 static bool sees_query_word(const Parser *parser, size_t ahead) {
-    if (parser_sees_at(parser, ahead, "SELECT")) {
+    if (parser_sees_at(parser, ahead, "SELECT") || sees_map_or_reduce(parser, ahead)) {
         return true;
     }
     /* The others are also fine names for a column or a table. */
@@ -39,6 +47,9 @@ bool parser_sees_subquery(const Parser *parser) {
 }
 
 bool parser_sees_clause(const Parser *parser) {
+    if (sees_map_or_reduce(parser, 0)) {
+        return true;
+    }
     if (parser_sees_any(parser, 0, "GROUP ORDER SORT CLUSTER DISTRIBUTE")) {
         return parser_sees_at(parser, 1, "BY");
     }
@@ -91,14 +102,18 @@ bool parse_distinct(Parser *parser) {
 /* `from` is NULL unless the FROM clause came before the SELECT. */
 static const Plan *parse_select(Parser *parser, const Plan *from) {
     size_t first = parser->at;
-    parser_expect(parser, "SELECT");
-    PlanList hints = parse_hints(parser);
-    if (parser_sees(parser, "TRANSFORM (") &&
-        parser_sees_any(parser, parser->closers[parser->at + 1] + 1 - parser->at, "USING ROW")) {
-        parser_unsupported(parser, "SELECT TRANSFORM");
+    bool is_script = parser_accept_any(parser, "MAP REDUCE");
+    if (!is_script) {
+        parser_expect(parser, "SELECT");
     }
-    Plan select = {.kind = PLAN_SELECT, .distinct = parse_distinct(parser)};
-    select.expressions = parse_named_expression_list(parser);
+    PlanList hints = parse_hints(parser);
+    Plan select = {.kind = PLAN_SELECT}, script = {0};
+    if (is_script || parser_sees_script(parser)) {
+        script = parse_script(parser, &select.expressions);
+    } else {
+        select.distinct = parse_distinct(parser);
+        select.expressions = parse_named_expression_list(parser);
+    }
     if (!from) {
         from = parser_sees(parser, "FROM") ? parse_from(parser)
                                            : parser_plan(parser, first, (Plan){.kind = PLAN_VALUES, .row_count = 1});
@@ -115,8 +130,9 @@ static const Plan *parse_select(Parser *parser, const Plan *from) {
     if (parser_accept(parser, "HAVING")) {
         select.condition = parse_expression(parser);
     }
-    return parser_with_hints(parser, first, parse_window_clause(parser, parser_plan_over(parser, first, from, select)),
-                             hints);
+    const Plan *plan = parse_window_clause(parser, parser_plan_over(parser, first, from, select));
+    plan = script.kind == PLAN_SCRIPT ? parser_plan_over(parser, first, plan, script) : plan;
+    return parser_with_hints(parser, first, plan, hints);
 }
 
 static const Expr *sort_key(Parser *parser, size_t first, const Expr *value, bool descending, bool nulls_first) {
@@ -198,7 +214,7 @@ static const Plan *parse_from_first(Parser *parser) {
     size_t first = parser->at;
     const Plan *from = parse_from(parser);
     PlanList selects = {0};
-    while (parser_sees(parser, "SELECT")) {
+    while (parser_sees_any(parser, 0, "SELECT MAP REDUCE")) {
         list_push(parser->arena, &selects, parse_select_over(parser, from));
     }
     return selects.count ? union_all(parser, first, selects) : from;

@@ -60,6 +60,7 @@ typedef enum StatementKind {
     STATEMENT_SET_TIME_ZONE, /* `value`, or the `interval` from UTC; with neither, the system's */
     STATEMENT_RESET,         /* `key`; all if it is absent */
     STATEMENT_ADD_JAR,       /* `path` */
+    STATEMENT_ADD_FILE,      /* `path` */
 
     STATEMENT_CACHE,   /* `name`, `lazy`, the options of `definition`; `query` if it makes a view */
     STATEMENT_UNCACHE, /* `name`, `if_exists` */

@@ -93,7 +93,7 @@ static void parse_delimiters(Parser *parser, Definition *definition) {
     parse_delimiter(parser, definition, "COLLECTION ITEMS TERMINATED BY", "collection.delim");
     parse_delimiter(parser, definition, "MAP KEYS TERMINATED BY", "mapkey.delim");
     parse_delimiter(parser, definition, "LINES TERMINATED BY", "line.delim");
-    parse_delimiter(parser, definition, "NULL DEFINED AS", "serialization.null.format");
+    parse_delimiter(parser, definition, "NULL DEFINED AS", HIVE_NULL_CLAUSE);
     Str line_end = options_get(definition->options, "line.delim");
     if (line_end.data && !str_is(line_end, "\n")) {
         parser_unsupported(parser, "LINES TERMINATED BY anything but '\\n'");

@@ -1,0 +1,36 @@
+/* container.h: Avro's files: a header with the schema, then blocks of rows, each closed by the file's own marker. */
+#pragma once
+
+#include "base/growable.h"
+#include "format/avro/schema.h"
+#include "format/format.h"
+
+enum { AVRO_MARKER_SIZE = 16 };
+
+#define AVRO_MAGIC "Obj\x01"
+
+typedef struct AvroCodec AvroCodec;
+
+/* Fails by name for one that this engine lacks. */
+MUST_USE const AvroCodec *avro_codec_find(Str name, Error *err);
+const char *avro_codec_name(const AvroCodec *codec);
+/* Appends a block's rows in their stored form. */
+MUST_USE bool avro_compress(const AvroCodec *codec, Str rows, Growable *out, Error *err);
+
+typedef struct AvroFile {
+    FileSummary summary;
+    const AvroNode *schema;
+    const AvroCodec *codec;
+    bool is_julian; /* its metadata says that old dates are in the Julian calendar */
+    char marker[AVRO_MARKER_SIZE];
+    uint64_t first_block;
+} AvroFile;
+
+/* It leaves the summary empty. */
+MUST_USE AvroFile *avro_read_header(Arena *arena, File *file, Error *err);
+/* A member of a Format. The result is an AvroFile. */
+MUST_USE const FileSummary *avro_summarize(Arena *arena, const FormatContext *context, File *file, Error *err);
+
+/* Replaces `rows` with the encoded rows of the block at `*offset`, which moves to the next. */
+MUST_USE bool avro_read_block(Arena *scratch, const AvroFile *avro, File *file, uint64_t *offset, int64_t *count,
+                              Growable *rows, Error *err);

@@ -1,0 +1,88 @@
+/* xml_infer.c: the type that the elements at one place in a document suggest together. */
+#include "record/inferred_types.h"
+#include "record/java_values.h"
+#include "record/plain_values.h"
+#include "record/xml_values.h"
+
+#include <stdlib.h>
+
+typedef struct Occurrence {
+    XmlNode member;
+    size_t parent;
+} Occurrence;
+
+typedef LIST_OF(Occurrence) Occurrences;
+
+static const Type *text_type(const XmlOptions *options, Arena *arena, Str text) {
+    int64_t whole;
+    double number;
+    if (!text.size || (options->null_text.data && str_equal(text, options->null_text))) {
+        return type_of(TYPE_NULL);
+    }
+    if (java_parse_integer(text, &whole)) {
+        return type_of(TYPE_BIGINT);
+    }
+    const Type *decimal = options->prefers_decimals ? java_decimal_type(arena, text) : NULL;
+    if (decimal || (!strchr("dDfF", text.data[text.size - 1]) && java_parse_double(text, &number))) {
+        return decimal ? decimal : type_of(TYPE_DOUBLE);
+    }
+    if (str_is_fold(text, "true") || str_is_fold(text, "false")) {
+        return type_of(TYPE_BOOLEAN);
+    }
+    if (options->prefers_dates && (record_time_format(&options->record, TYPE_DATE)->pattern
+                                       ? record_parse_time(&options->record, TYPE_DATE, text, &whole)
+                                       : plain_date(text, &(int32_t){0}))) {
+        return type_of(TYPE_DATE);
+    }
+    return type_of(record_parse_time(&options->record, TYPE_TIMESTAMP, text, &whole) ? TYPE_TIMESTAMP : TYPE_STRING);
+}
+
+static int compare_occurrences(const void *left, const void *right) {
+    const Occurrence *a = left, *b = right;
+    int order = str_compare(a->member.name, b->member.name);
+    return order ? order : (a->parent > b->parent) - (a->parent < b->parent);
+}
+
+static const Type *infer_value(const XmlOptions *options, Arena *arena, Occurrences values);
+
+/* A member is an array if any one parent has it twice. */
+static const Type *infer_fields(const XmlOptions *options, Arena *arena, Occurrences parents) {
+    Occurrences all = {0};
+    FieldList fields = {0};
+    for (size_t parent = 0; parent < parents.count; parent++) {
+        XmlNodes members = xml_members(options, arena, &parents.items[parent].member);
+        for (size_t at = 0; at < members.count; at++) {
+            list_push(arena, &all, (Occurrence){members.items[at], parent});
+        }
+    }
+    if (all.count) {
+        qsort(all.items, all.count, sizeof(Occurrence), compare_occurrences);
+    }
+    for (size_t first = 0, end; first < all.count; first = end) {
+        Str name = all.items[first].member.name;
+        bool repeats = false;
+        for (end = first + 1; end < all.count && str_equal(all.items[end].member.name, name); end++) {
+            repeats |= all.items[end].parent == all.items[end - 1].parent;
+        }
+        const Type *type = infer_value(options, arena, (Occurrences){all.items + first, end - first});
+        list_push(arena, &fields, (Field){name, repeats ? type_array(arena, type, true) : type, true});
+    }
+    return type_struct(arena, fields);
+}
+
+static const Type *infer_value(const XmlOptions *options, Arena *arena, Occurrences values) {
+    const Type *type = type_of(TYPE_NULL);
+    for (size_t at = 0; at < values.count; at++) {
+        const XmlNode *member = &values.items[at].member;
+        Str text = xml_plain_text(options, arena, member);
+        if (!text.data || (member->attributes.count && !options->drops_attributes)) {
+            return infer_fields(options, arena, values);
+        }
+        type = inferred_common_type(type, text_type(options, arena, text));
+    }
+    return type->id == TYPE_NULL ? type_of(TYPE_STRING) : type;
+}
+
+const Type *xml_infer_struct(const XmlOptions *options, Arena *arena, const XmlNode *element) {
+    return infer_fields(options, arena, (Occurrences){&(Occurrence){*element}, 1});
+}

@@ -1,0 +1,40 @@
+/* xml_values.h: an XML element as a struct, by Spark's rules. Its attributes are fields with a prefix, its own text is
+ * the field `value_name`, and a child that is repeated is an array. */
+#pragma once
+
+#include "record/record_options.h"
+#include "record/slots.h"
+#include "record/xml_document.h"
+
+typedef struct XmlOptions {
+    RecordOptions record;
+    Semantics semantics;
+    Str attribute_prefix;
+    Str value_name;
+    Str null_text; /* may be absent */
+    bool trims;
+    bool drops_attributes;
+    bool drops_prefixes;
+    bool prefers_decimals;
+    bool prefers_dates;
+    /* For writing. */
+    Str row_name;
+    Str item_name; /* in an array of arrays */
+    Str indent;
+} XmlOptions;
+
+MUST_USE const XmlOptions *xml_options_parse(Arena *arena, Options options, Semantics semantics, PatternUse use,
+                                             Error *err);
+
+/* What an element holds, in order and under the names of fields. An attribute or a run of text has only `text`. */
+XmlNodes xml_members(const XmlOptions *options, Arena *arena, const XmlNode *element);
+/* The text of a member that holds no element, trimmed if the options say so; else absent. */
+Str xml_plain_text(const XmlOptions *options, Arena *arena, const XmlNode *member);
+
+/* Fills a row of `slots`, a struct, up to the first value that does not fit; then `*fits` is false. */
+MUST_USE bool xml_read_struct(const XmlOptions *options, const XmlNode *element, Slots *slots, size_t row, bool *fits,
+                              Error *err);
+
+/* In xml_infer.c and xml_write.c. */
+const Type *xml_infer_struct(const XmlOptions *options, Arena *arena, const XmlNode *element);
+MUST_USE bool xml_append_struct(const XmlOptions *options, const Vector *structs, size_t row, Buffer *out, Error *err);

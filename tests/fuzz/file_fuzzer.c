@@ -1,0 +1,119 @@
+/* Reads the input as a file of the format FUZZED_FORMAT: with its own columns, and with those of the seeds.
+ * For a text format, the input's last byte chooses the options. */
+#include "fuzz.h"
+
+#include "column/value_text.h"
+#include "format/format.h"
+#include "io/file_driver.h"
+#include "sql/parser.h"
+
+enum { MOST_BATCHES = 20 };
+
+#define FLAT_COLUMNS "id BIGINT, tiny TINYINT, real DOUBLE, money DECIMAL(7,2), text STRING, day DATE, moment TIMESTAMP"
+#define NESTED_COLUMNS "flag BOOLEAN, bytes BINARY, lookup MAP<STRING, ARRAY<INT>>, record STRUCT<a: INT, b: STRING>"
+
+typedef struct MemoryFile {
+    File file;
+    Str contents;
+} MemoryFile;
+
+static const struct {
+    const char *key;
+    const char *value;
+} choices[][3] = {
+    {{"header", "true"}, {"allowComments", "true"}, {"escape.delim", "\\"}},
+    {{"multiLine", "true"}, {"wholetext", "true"}, {"skip.footer.line.count", "1"}},
+    {{"escape", "\""}, {"allowUnquotedFieldNames", "true"}, {"field.delim", ","}},
+    {{"encoding", "GBK"}, {"serialization.encoding", "UTF-16"}, {"inferTimestamp", "true"}},
+    {{"mode", "DROPMALFORMED"}, {"prefersDecimal", "true"}, {"serialization.last.column.takes.rest", "true"}},
+    {{"ignoreLeadingWhiteSpace", "true"}, {"lineSep", ";;"}, {"columnNameOfCorruptRecord", "text"}},
+};
+static const char *const names[] = {"/input", "/input", "/input.gz", "/input.snappy"};
+
+static bool read_memory(File *file, uint64_t offset, void *into, size_t size, Error *err) {
+    Str contents = ((MemoryFile *)file)->contents;
+    if (offset > contents.size || size > contents.size - offset) {
+        return error_corrupt(err, file, "it ends too soon");
+    }
+    if (size) {
+        memcpy(into, contents.data + offset, size);
+    }
+    return true;
+}
+
+static void ignore_warning(UNUSED void *context, UNUSED const char *message) {}
+
+/* Odd columns are read for every other row only, and each value is looked at. */
+static void read_split(Arena *arena, const Format *format, const ReadRequest *request) {
+    Error err;
+    Reader *reader = format->open_reader(arena, request, &err);
+    Buffer text = {.arena = arena};
+    uint32_t rows, some[BATCH_ROWS / 2];
+    for (uint32_t at = 0; at < COUNT_OF(some); at++) {
+        some[at] = 2 * at;
+    }
+    for (int batch = 0; reader && batch < MOST_BATCHES && format->next(reader, &rows, &err) && rows; batch++) {
+        for (size_t column = 0; column < request->column_count; column++) {
+            Selection chosen = column % 2 ? (Selection){some, (rows + 1) / 2} : (Selection){NULL, rows};
+            const Vector *values = format->column(reader, column, chosen, &err);
+            if (!values) {
+                return;
+            }
+            for (size_t row = 0; row < chosen.count && text.size < (size_t)1 << 20; row++) {
+                value_format(&text, values, row, TEXT_RESULT, zone_utc());
+            }
+        }
+    }
+}
+
+static void read_file(Arena *arena, const Format *format, ReadRequest request, size_t step) {
+    LIST_OF(uint32_t) columns = {0};
+    for (uint32_t at = 0; at < request.schema->fields.count; at += step) {
+        list_push(arena, &columns, at);
+    }
+    request.columns = columns.items;
+    request.column_count = columns.count;
+    for (; request.split < MIN(request.summary->splits.count, MOST_BATCHES); request.split++) {
+        Arena *scratch = arena_child(arena);
+        for (size_t at = 0; format->statistics && at < request.schema->fields.count; at++) {
+            format->statistics(scratch, &request.context, request.summary, request.split,
+                               &request.schema->fields.items[at]);
+        }
+        read_split(scratch, format, &request);
+        arena_free(scratch);
+    }
+}
+
+static void test(Arena *arena, Str input, Semantics semantics) {
+    static const FileDriver driver = {.read = read_memory};
+    static const Warnings warnings = {ignore_warning};
+    Error err;
+    const Format *format = format_find(STR(FUZZED_FORMAT), &err);
+    bool is_text = !format->statistics && !strstr(format->name, "avro");
+    unsigned chosen = is_text && input.size ? (unsigned char)input.data[--input.size] : 0;
+    FormatContext context = {options_with(arena, (Options){0}, STR("inferSchema"), STR("true")), semantics, &warnings};
+    for (size_t bit = 0; bit < COUNT_OF(choices); bit++) {
+        for (size_t at = 0; chosen >> bit & 1 && at < COUNT_OF(choices[0]); at++) {
+            context.options =
+                options_with(arena, context.options, str_from(choices[bit][at].key), str_from(choices[bit][at].value));
+        }
+    }
+    MemoryFile file = {{&driver, names[chosen >> COUNT_OF(choices)], {.exists = true, .size = input.size}}, input};
+    ReadRequest request = {context, &file.file, format->summarize(arena, &context, &file.file, &err)};
+    request.schema =
+        request.summary && format->infer_schema ? format->infer_schema(arena, &context, &file.file, &err) : NULL;
+    if (request.schema) {
+        request.schema =
+            format->finish_schema ? format->finish_schema(arena, &context, request.schema) : request.schema;
+        read_file(arena, format, request, 1);
+    }
+    bool is_flat = strstr(format->name, "csv");
+    Parser parser =
+        parser_start(arena, is_flat ? STR(FLAT_COLUMNS) : STR(FLAT_COLUMNS "," NESTED_COLUMNS), semantics, &err);
+    request.schema = parse_column_list(&parser);
+    if (request.summary) {
+        read_file(arena, format, request, 1 + input.size % 2);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) { return fuzz_in_arena(test, data, size); }
