@@ -32,7 +32,8 @@ STORAGE = {
     "WITH SERDEPROPERTIES ('field.delim' ',' {})",
     "opencsv": "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde' "
     "WITH SERDEPROPERTIES ('separatorChar' ',' {})",
-    "jsonserde": "ROW FORMAT SERDE 'org.apache.hive.hcatalog.data.JsonSerDe' WITH SERDEPROPERTIES ('serialization.format' '1' {})",
+    "jsonserde": "ROW FORMAT SERDE 'org.apache.hive.hcatalog.data.JsonSerDe' "
+    "WITH SERDEPROPERTIES ('serialization.format' '1' {})",
 }
 
 
@@ -95,7 +96,8 @@ def test_compressed_files_may_have_several_members_and_must_be_whole(firesteel, 
 @pytest.mark.parametrize("codec", ["gzip", "bzip2", "deflate", "zstd", "snappy", "lz4"])
 def test_written_files_are_compressed(firesteel, codec):
     rows = firesteel.sql(f"""
-        CREATE TABLE t USING csv OPTIONS (compression '{codec}') AS SELECT id, repeat('x', 40) s FROM range(0, 60000, 1, 1);
+        CREATE TABLE t USING csv OPTIONS (compression '{codec}')
+        AS SELECT id, repeat('x', 40) s FROM range(0, 60000, 1, 1);
         SELECT count(*), sum(id), sum(length(s)) FROM t""")
     assert rows == ["60000\t1799970000\t2400000"]
     (written,) = firesteel.warehouse.glob("t/part*")
