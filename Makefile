@@ -4,7 +4,7 @@ RESULTS := build/results
 PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
 C_FILES = $(shell find src tests -name '*.[ch]')
 
-.PHONY: all demo test test-bytes test-sanitized test-spark fuzz bench lint format install clean
+.PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-spark fuzz bench lint format install clean
 
 all:
 	@tools/install-packages build
@@ -18,9 +18,14 @@ test: all .venv/test
 	@ninja -C build unit_tests
 	$(PYTEST) tests
 
+test-harsh: test-bytes test-spilled test-unoptimized
+
 # Every stage and block passes through bytes, and the portable kernels stand in for AVX2.
-test-bytes: all .venv/test
-	FIRESTEEL_CONF='spark.firesteel.executor=bytes spark.firesteel.simd=false' $(PYTEST) tests/test_sql.py
+test-bytes: SETTINGS = spark.firesteel.executor=bytes spark.firesteel.simd=false
+test-spilled: SETTINGS = spark.firesteel.spill=always
+test-unoptimized: SETTINGS = spark.firesteel.optimizer=false
+test-bytes test-spilled test-unoptimized: all .venv/test
+	FIRESTEEL_CONF='$(SETTINGS)' $(PYTEST) tests/test_sql.py
 
 test-sanitized: .venv/test
 	@tools/install-packages build
