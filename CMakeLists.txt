@@ -36,7 +36,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libzstd snappy liblz4 zlib libdeflate libbrotlidec libpcre2-8
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libzstd liblz4 zlib libdeflate libbrotlidec libpcre2-8
                   libutf8proc jansson libxxhash)
 # Loaded when first used, so only their headers are needed here.
 pkg_check_modules(LAZY_LIBRARIES REQUIRED libcrypto)

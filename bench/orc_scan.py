@@ -16,7 +16,9 @@ def orc_copy(parquet: Path) -> Path:
     path = parquet.with_suffix(".orc")
     if not path.exists():
         unfinished = path.with_suffix(".unfinished")
-        orc.write_table(pq.read_table(parquet), unfinished, compression="zstd", dictionary_key_size_threshold=0.8)
+        table = pq.read_table(parquet)
+        plain = [field.with_type(pa.string()) if field.type == pa.string_view() else field for field in table.schema]
+        orc.write_table(table.cast(pa.schema(plain)), unfinished, compression="zstd", dictionary_key_size_threshold=0.8)
         unfinished.rename(path)
     return path
 

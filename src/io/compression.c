@@ -1,11 +1,12 @@
 /* The table of block codecs, over their libraries. */
 #include "io/compression.h"
 
+#include "io/snappy.h"
+
 #include <brotli/decode.h>
 #include <libdeflate.h>
 #include <limits.h>
 #include <lz4.h>
-#include <snappy-c.h>
 #include <zstd.h>
 
 enum {
@@ -34,12 +35,9 @@ static bool copy(Str input, char *output, size_t *size) {
 
 static size_t none_bound(size_t size) { return size; }
 
-static bool snappy_block_decompress(Str input, char *output, size_t *size) {
-    return snappy_uncompress(input.data, input.size, output, size) == SNAPPY_OK;
-}
-
 static bool snappy_block_compress(Str input, char *output, size_t *size) {
-    return snappy_compress(input.data, input.size, output, size) == SNAPPY_OK;
+    *size = snappy_encode(input, output);
+    return true;
 }
 
 /* A block may hold several gzip members, one after the other. Some writers give it zlib's frame instead. */
@@ -175,7 +173,7 @@ static bool brotli_decompress(Str input, char *output, size_t *size) {
 
 static const CodecRow codecs[] = {
     [CODEC_NONE] = {"uncompressed data", copy, none_bound, copy},
-    [CODEC_SNAPPY] = {"snappy", snappy_block_decompress, snappy_max_compressed_length, snappy_block_compress},
+    [CODEC_SNAPPY] = {"snappy", snappy_decode, snappy_bound, snappy_block_compress},
     [CODEC_GZIP] = {"gzip", gzip_decompress, gzip_bound, gzip_compress},
     [CODEC_DEFLATE] = {"deflate", deflate_decompress, gzip_bound, deflate_compress},
     [CODEC_ZSTD] = {"zstd", zstd_decompress, ZSTD_compressBound, zstd_compress},

@@ -2,11 +2,11 @@
 #include "io/file_codec.h"
 
 #include "io/compression.h"
+#include "io/snappy.h"
 
 #define ZLIB_CONST
 #include <bzlib.h>
 #include <lz4.h>
-#include <snappy-c.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -121,10 +121,6 @@ static bool read_members(Stream *stream, char *into, size_t room, size_t *size, 
         }
     }
     return true;
-}
-
-static bool decode_snappy(Str block, char *into, size_t *size) {
-    return snappy_uncompress(block.data, block.size, into, size) == SNAPPY_OK;
 }
 
 static bool decode_lz4(Str block, char *into, size_t *size) {
@@ -243,7 +239,7 @@ static const FileCodec codecs[] = {
     {"bzip2", HADOOP "BZip2Codec", ".bz2", step_bzip2, NULL, compress_bzip2},
     {"zstd", HADOOP "ZStandardCodec", ".zst", step_zstd, NULL, compress_block, CODEC_ZSTD},
     {"zstd", HADOOP "ZStandardCodec", ".zstd", step_zstd, NULL, compress_block, CODEC_ZSTD},
-    {"snappy", HADOOP "SnappyCodec", ".snappy", NULL, decode_snappy, compress_frames, CODEC_SNAPPY},
+    {"snappy", HADOOP "SnappyCodec", ".snappy", NULL, snappy_decode, compress_frames, CODEC_SNAPPY},
     {"lz4", HADOOP "Lz4Codec", ".lz4", NULL, decode_lz4, compress_frames, CODEC_LZ4},
 };
 

@@ -5,8 +5,8 @@
 #include "format/avro/decode.h"
 #include "io/compression.h"
 #include "io/file_codec.h"
+#include "io/snappy.h"
 
-#include <snappy-c.h>
 #include <zlib.h>
 
 enum {
@@ -76,8 +76,8 @@ static bool read_snappy(Arena *scratch, File *file, Split range, Growable *rows,
     }
     size_t size;
     Str block = {stored, range.size - CHECKSUM_SIZE};
-    if (range.size < CHECKSUM_SIZE || snappy_uncompressed_length(block.data, block.size, &size) != SNAPPY_OK ||
-        size > MAX_BLOCK_SIZE || size / 64 > block.size) {
+    if (range.size < CHECKSUM_SIZE || !snappy_original_size(block, &size) || size > MAX_BLOCK_SIZE ||
+        size / 64 > block.size) {
         return damaged(file, err);
     }
     if (!growable_reserve(rows, size + 1, err)) {

@@ -1,0 +1,72 @@
+/* Snappy blocks against themselves, whole and damaged. The tests of Parquet compare them with other programs'. */
+#include "io/snappy.h"
+#include "property.h"
+
+#include <stdlib.h>
+
+enum { TRIALS = 400 };
+
+/* Random stretches, and repeats of every length at near and far offsets. Allocated exactly, for the sanitizer. */
+static Str draw_input(void) {
+    size_t size = (size_t)draw_between(1, draw() % 8 ? 2000 : 200000);
+    char *bytes = malloc(size);
+    for (size_t at = 0; at < size;) {
+        size_t length = (size_t)draw_between(1, draw() % 4 ? 12 : 400);
+        size_t offset = draw() % 2 ? 0 : (size_t)draw_between(1, draw() % 2 ? 20 : 70000);
+        for (size_t end = MIN(at + length, size); at < end; at++) {
+            bytes[at] = (char)(offset && offset <= at ? bytes[at - offset] : (char)draw());
+        }
+    }
+    return (Str){bytes, size};
+}
+
+static Str encode_exactly(Str input) {
+    char *block = malloc(snappy_bound(input.size));
+    size_t size = snappy_encode(input, block);
+    return (Str){realloc(block, size), size};
+}
+
+static void blocks_decode_to_their_input(UNUSED void **state) {
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Str input = draw_input(), block = encode_exactly(input);
+        char *output = malloc(input.size);
+        size_t size = input.size, too_little = input.size - 1;
+        assert_false(snappy_decode(block, output, &too_little));
+        assert_true(snappy_decode(block, output, &size));
+        assert_true(str_equal((Str){output, size}, input));
+        free(output);
+        free((void *)block.data);
+        free((void *)input.data);
+    }
+}
+
+static void damaged_blocks_stay_within_their_room(UNUSED void **state) {
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Str input = draw_input(), block = encode_exactly(input);
+        char *output = malloc(input.size);
+        size_t size = input.size;
+        assert_false(snappy_decode(str_slice(block, 0, draw() % block.size), output, &size));
+        for (int hit = 0; hit < 10; hit++) {
+            ((char *)block.data)[draw() % block.size] = (char)draw();
+            size = input.size;
+            assert_true(!snappy_decode(block, output, &size) || size <= input.size);
+        }
+        free(output);
+        free((void *)block.data);
+        free((void *)input.data);
+    }
+}
+
+static void a_copy_may_have_an_offset_of_four_bytes(UNUSED void **state) {
+    char output[7];
+    size_t size = sizeof(output);
+    assert_true(snappy_decode(STR("\x07\x04xy\x13\x02\x00\x00\x00"), output, &size));
+    assert_memory_equal(output, "xyxyxyx", sizeof(output));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {PROPERTY(blocks_decode_to_their_input),
+                                       PROPERTY(damaged_blocks_stay_within_their_room),
+                                       PROPERTY(a_copy_may_have_an_offset_of_four_bytes)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
