@@ -16,6 +16,7 @@ typedef struct Probe {
     PairCondition condition;
     PairLayout output;
     Arena *batch_scratch, *pair_scratch;
+    uint64_t *seen_keys; /* where only keys decide which right rows match: the first row of each key met so far */
 
     /* The batch in hand. */
     const Batch *left;
@@ -24,6 +25,7 @@ typedef struct Probe {
     uint32_t cursor;     /* the first candidate that this pass has not expanded */
     uint32_t unreported; /* in an outer join, the first left row that no pair has been given for */
     uint8_t matched[BATCH_ROWS];
+    uint32_t first_matches[BATCH_ROWS];
     uint32_t pair_count;
     uint32_t left_rows[BATCH_ROWS], right_rows[BATCH_ROWS];
 } Probe;
@@ -189,6 +191,7 @@ static bool find_matched_rows(Probe *probe, Error *err) {
     memset(probe->matched, 0, probe->left->rows);
     for (size_t at = 0; found_is_matched && at < found->count; at++) {
         probe->matched[found->rows[at]] = 1;
+        probe->first_matches[found->rows[at]] = found->next[at];
     }
     for (uint32_t limit = 2; !found_is_matched && found->count > 0; limit = MIN(2 * limit, (uint32_t)BATCH_ROWS)) {
         for (probe->cursor = 0; probe->cursor < found->count;) {
@@ -196,7 +199,9 @@ static bool find_matched_rows(Probe *probe, Error *err) {
                 return false;
             }
             for (size_t at = 0; at < probe->pair_count; at++) {
-                probe->matched[probe->left_rows[at]] = 1;
+                uint32_t row = probe->left_rows[at];
+                probe->first_matches[row] = probe->matched[row] ? probe->first_matches[row] : probe->right_rows[at];
+                probe->matched[row] = 1;
             }
         }
         if (index->bitmap && !index->starts) {
@@ -204,6 +209,26 @@ static bool find_matched_rows(Probe *probe, Error *err) {
         }
         drop_settled_candidates(probe);
     }
+    return true;
+}
+
+/* A key marks the same right rows every time, so pairing it again would only make the work quadratic. */
+static bool drop_seen_keys(Probe *probe, Error *err) {
+    if (!find_matched_rows(probe, err)) {
+        return false;
+    }
+    for (uint32_t row = 0; row < probe->left->rows; row++) {
+        if (probe->matched[row]) {
+            probe->matched[row] = bitmap_get(probe->seen_keys, probe->first_matches[row]);
+            bitmap_set(probe->seen_keys, probe->first_matches[row]);
+        } else {
+            probe->matched[row] = 1;
+        }
+    }
+    if (!join_index_is_exact(&probe->table->index)) {
+        join_index_find(&probe->table->index, probe->keys, probe->batch_scratch, &probe->candidates);
+    }
+    drop_settled_candidates(probe);
     return true;
 }
 
@@ -246,18 +271,26 @@ static bool probe_consume(Consumer *self, const Batch *batch, Error *err) {
     probe->left = batch;
     probe->keys = (JoinKeys){keys.columns, probe->table->keys.null_safe, keys.column_count, batch->rows};
     join_index_find(&probe->table->index, probe->keys, probe->batch_scratch, &probe->candidates);
+    if (probe->seen_keys && !drop_seen_keys(probe, err)) {
+        return false;
+    }
     JoinType type = probe->join->join_type;
     bool existence = type == JOIN_LEFT_SEMI || type == JOIN_LEFT_ANTI || type == JOIN_MARK;
     return existence ? probe_for_existence(probe, err) : probe_for_pairs(probe, err);
 }
 
-Consumer *join_probe_new(Task *task, Arena *arena, const Plan *join, const JoinTable *table, Consumer *out, Error *err) {
+Consumer *join_probe_new(Task *task, Arena *arena, const Plan *join, const JoinTable *table, Consumer *out,
+                         Error *err) {
     Probe *probe = ARENA_NEW(arena, Probe);
     probe->consumer.consume = probe_consume;
     probe->out = out;
     probe->task = task;
     probe->join = join;
     probe->table = table;
+    bool keys_are_unique = table->index.bitmap && !table->index.starts;
+    if (!join_gives_left(join->join_type) && !join->condition && !keys_are_unique) {
+        probe->seen_keys = ARENA_ARRAY(arena, uint64_t, bitmap_words(table->held.rows));
+    }
     probe->output = pair_layout(arena, join, join->output);
     probe->batch_scratch = arena_child(arena);
     probe->pair_scratch = arena_child(arena);
@@ -266,7 +299,8 @@ Consumer *join_probe_new(Task *task, Arena *arena, const Plan *join, const JoinT
 }
 
 static bool probe_open(Operator *self, Error *err) {
-    self->state = join_probe_new(self->task, self->arena, self->rdd->parameters, operator_broadcast(self, 1), NULL, err);
+    self->state =
+        join_probe_new(self->task, self->arena, self->rdd->parameters, operator_broadcast(self, 1), NULL, err);
     return self->state;
 }
 
@@ -289,6 +323,7 @@ const Rdd *lower_join(const Lowering *lowering, const Plan *join, const Rdd *lef
     if (!join_marks_right_rows(join)) {
         return lower_rdd(lowering, &probe_rdd, join, left->partition_count, dependencies);
     }
-    const Rdd *probe = lower_rdd(lowering, &probe_rdd, join_with_row_numbers(arena, join), left->partition_count, dependencies);
+    const Rdd *probe =
+        lower_rdd(lowering, &probe_rdd, join_with_row_numbers(arena, join), left->partition_count, dependencies);
     return lower_held_side(lowering, join, probe, table);
 }
