@@ -355,9 +355,10 @@ static bool commit_steps(const Journal *journal, CatalogChange change, Error *er
     if (moved && change.catalog) {
         /* A transaction that reports a failure may still have reached the disk, so the catalog is asked. */
         bool stands = change_catalog(journal, change, id, err);
-        if (stands ||
-            (recover(folder, &ignored) && store_has_commit(change.catalog, journal->arena, id, &stands, &ignored))) {
+        if (stands || (store_has_commit(change.catalog, journal->arena, id, &stands, &ignored) && stands)) {
             (void)remove_intent(folder, &ignored);
+        } else {
+            (void)recover(folder, &ignored);
         }
         return stands;
     }

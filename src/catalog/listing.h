@@ -37,6 +37,8 @@ MUST_USE bool location_resolve(Arena *arena, Str path, Str *location, Error *err
 /* Fails if a file that is not hidden lies at or under `location`: with LOCATION_ALREADY_EXISTS for the folder of
  * `table`, or if that is NULL with PATH_ALREADY_EXISTS. */
 MUST_USE bool location_check_unused(Arena *scratch, Str location, const Table *table, Error *err);
+/* The same for a caller that holds no lock on it. What a dead writer half did there is undone first. */
+MUST_USE bool location_check_free(Arena *scratch, Str location, const Table *table, Error *err);
 /* Whether this user could commit to it. */
 bool location_is_writable(Arena *scratch, Str location);
 

@@ -52,6 +52,11 @@ bool location_check_unused(Arena *scratch, Str location, const Table *table, Err
                  : error_set(err, ERR_PATH_ALREADY_EXISTS, param_str("outputPath", location));
 }
 
+bool location_check_free(Arena *scratch, Str location, const Table *table, Error *err) {
+    return location_generation(scratch, location, &(Str){0}, &(uint64_t){0}, err) &&
+           location_check_unused(scratch, location, table, err);
+}
+
 bool location_is_writable(Arena *scratch, Str location) {
     location = arena_str(scratch, location);
     while (location.size > 1 && access(location.data, F_OK) != 0) {

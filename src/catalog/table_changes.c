@@ -140,7 +140,8 @@ bool catalog_rename_table(Catalog *catalog, Arena *scratch, const Table *table, 
         return edit_catalog(catalog, &edit, err);
     }
     if (!entry_check_free(catalog, scratch, table->database, new_name, err) ||
-        !catalog_default_location(catalog, scratch, table->database, new_name, &edit.new_location, err)) {
+        !catalog_default_location(catalog, scratch, table->database, new_name, &edit.new_location, err) ||
+        !location_check_free(scratch, edit.new_location, &(Table){table->database, new_name}, err)) {
         return false;
     }
     Change change;

@@ -12,6 +12,7 @@ static const struct {
     const char *summary;
 } subcommands[] = {
     {"sql", subcommand_sql, "Run SQL from a file, an argument or a shell, as spark-sql does"},
+    {"register", subcommand_register, "Make tables of the Parquet and ORC folders that Spark or Hive left"},
 };
 
 static void print_usage(FILE *out) {

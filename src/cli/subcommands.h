@@ -6,3 +6,4 @@
 typedef int Subcommand(Arena *arena, Arguments arguments);
 
 Subcommand subcommand_sql;
+Subcommand subcommand_register;

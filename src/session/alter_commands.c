@@ -128,6 +128,7 @@ bool run_set_location(Command *command, const Statement *statement, Error *err) 
     }
     Table changed = *table;
     return resolve_location(command, database->location, statement->definition.location, &changed.location, err) &&
+           check_spares_warehouse(command, changed.location, err) &&
            change_will_happen(command, table->location, err) && store_definition(command, table, &changed, err);
 }
 

@@ -47,6 +47,8 @@ CommandRunner run_change_column, run_analyze;
 /* partition_commands.c */
 CommandRunner run_add_partitions, run_drop_partitions, run_rename_partition, run_move_partition, run_repair,
     run_truncate;
+/* register.c */
+CommandRunner run_register;
 /* show_commands.c, show_create.c */
 CommandRunner run_show_databases, run_show_current_database, run_show_tables, run_show_functions, run_show_partitions;
 CommandRunner run_show_columns, run_show_properties, run_show_catalogs, run_show_create;

@@ -71,6 +71,16 @@ static bool fix_warehouse(Engine *engine, Error *err) {
     return true;
 }
 
+static void warn_of_metastore(const Engine *engine) {
+    FileStatus status;
+    Error ignored;
+    if (path_status("metastore_db", &status, &ignored) && status.is_folder) {
+        warnings_report(&engine->warnings,
+                        "The tables in Spark's metastore_db, in this folder, are not seen: Firesteel keeps its own "
+                        "catalog. `firesteel register` adds those that are Parquet or ORC.");
+    }
+}
+
 static Arena *create_root_arena(Options settings, Error *err) {
     size_t limit = settings_bytes(settings, "spark.driver.memory");
     limit += MIN(settings_bytes(settings, "spark.executor.memory"), SIZE_MAX - limit);
@@ -110,6 +120,7 @@ Engine *engine_start(Options settings, Warnings warnings, Error *err) {
         engine_stop(engine);
         return NULL;
     }
+    warn_of_metastore(engine);
     return engine;
 }
 

@@ -21,7 +21,7 @@ bool save_to_path(Command *command, const Definition *definition, SaveMode mode,
         !define_columns(command, definition, expr_schema(command->arena, query->output)->fields, &folder, err)) {
         return false;
     }
-    if (mode == SAVE_IGNORE && !location_check_unused(command->arena, folder.location, NULL, err)) {
+    if (mode == SAVE_IGNORE && !location_check_free(command->arena, folder.location, NULL, err)) {
         return err->condition == ERR_PATH_ALREADY_EXISTS;
     }
     folder.name = (Str){0};

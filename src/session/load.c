@@ -62,7 +62,8 @@ bool run_load(Command *command, const Statement *statement, Error *err) {
     }
     CommitRequest request = {statement->replace ? COMMIT_OVERWRITE : COMMIT_APPEND, partition_spec_prefix(arena, &spec),
                              .catalog = command->session->catalog, .table = table};
-    Commit *commit = commit_begin(arena, &request, err);
+    bool is_safe = !statement->replace || check_spares_warehouse(command, table->location, err);
+    Commit *commit = is_safe ? commit_begin(arena, &request, err) : NULL;
     if (!commit || !copy_files(command, files, path_join(arena, commit_staging(commit), request.static_prefix), err) ||
         !change_will_happen(command, table->location, err) ||
         (!statement->local && !change_will_happen(command, path, err)) || !commit_finish(commit, err)) {

@@ -147,3 +147,9 @@ bool resolve_location(const Command *command, Str base, Str path, Str *location,
     bool is_relative = path.data[0] != '/' && str_find(path, STR(":/")) == SIZE_MAX;
     return location_resolve(command->arena, is_relative ? path_join(command->arena, base, path) : path, location, err);
 }
+
+bool check_spares_warehouse(const Command *command, Str location, Error *err) {
+    bool holds;
+    return location_holds(command->arena, location, catalog_warehouse(command->session->catalog), &holds, err) &&
+           (!holds || error_set(err, ERR_OVERWRITE_OF_WAREHOUSE, param_str("path", location)));
+}

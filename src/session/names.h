@@ -56,3 +56,5 @@ FieldList table_columns(Arena *arena, const Table *table);
 
 /* `path` as an absolute location. A relative one lies under `base`. */
 MUST_USE bool resolve_location(const Command *command, Str base, Str path, Str *location, Error *err);
+/* Fails if replacing or deleting `location` would take the warehouse with it. */
+MUST_USE bool check_spares_warehouse(const Command *command, Str location, Error *err);

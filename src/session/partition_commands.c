@@ -17,6 +17,13 @@ static bool apply_change(Command *command, const Table *table, PartitionChange c
     if (!change.put.count && !change.forgotten.count && !change.dropped.count && !change.emptied.count) {
         return true;
     }
+    for (size_t at = 0; at < change.put.count; at++) {
+        Str location = change.put.items[at].location;
+        if (location.data && !path_is_within(location, table->location) &&
+            !check_spares_warehouse(command, location, err)) {
+            return false;
+        }
+    }
     if (!change_will_happen(command, table->location, err) ||
         !catalog_change_partitions(command->session->catalog, command->arena, table, change, err)) {
         return false;

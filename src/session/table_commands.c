@@ -72,7 +72,7 @@ bool save_as_table(Command *command, StrList name, const Definition *definition,
                         : mode == SAVE_APPEND && may_hold_files                 ? COMMIT_APPEND
                                                                                 : COMMIT_CREATE;
     Write write = {{commit, .creates_table = true}, .rows = project_table_columns(command, query, table)};
-    if ((!may_hold_files && !location_check_unused(command->arena, table->location, table, err)) ||
+    if ((!may_hold_files && !location_check_free(command->arena, table->location, table, err)) ||
         !write_to_table(command, &write, table, err) || !write_run(command, &write, 1, err)) {
         return false;
     }

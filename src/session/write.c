@@ -2,7 +2,6 @@
 #include "session/write.h"
 
 #include "base/uuid.h"
-#include "catalog/listing.h"
 #include "session/buckets.h"
 #include "session/changes.h"
 #include "session/query.h"
@@ -38,14 +37,6 @@ CommitMode write_overwrite_mode(const Command *command, Options options) {
 
 const Plan *write_plan(Command *command, const Write *write, Error *err) {
     return write->buckets.count ? buckets_arrange(command, write, err) : write->rows;
-}
-
-static bool check_spares_warehouse(const Command *command, const CommitRequest *request, Error *err) {
-    bool holds = false;
-    return request->mode == COMMIT_APPEND ||
-           (location_holds(command->arena, request->location, catalog_warehouse(command->session->catalog), &holds,
-                           err) &&
-            (!holds || error_set(err, ERR_OVERWRITE_OF_WAREHOUSE, param_str("path", request->location))));
 }
 
 static void close_file(void *file) { file_close(file); }
@@ -93,7 +84,8 @@ bool write_run(Command *command, const Write *writes, size_t count, Error *err) 
     Commit **commits = ARENA_ARRAY(command->arena, Commit *, count);
     for (size_t at = 0; at < count; at++) {
         const CommitRequest *request = &writes[at].request;
-        commits[at] = check_spares_warehouse(command, request, err) ? commit_begin(command->arena, request, err) : NULL;
+        bool is_safe = request->mode == COMMIT_APPEND || check_spares_warehouse(command, request->location, err);
+        commits[at] = is_safe ? commit_begin(command->arena, request, err) : NULL;
         if (!commits[at] || !stage_files(command, &writes[at], commit_staging(commits[at]), err) ||
             !change_will_happen(command, request->location, err)) {
             return false;

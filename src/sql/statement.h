@@ -41,6 +41,8 @@ typedef enum StatementKind {
     STATEMENT_TRUNCATE,         /* `name`, `partition` */
     STATEMENT_ANALYZE,          /* `name`, `partition`, the columns `keys` */
 
+    STATEMENT_REGISTER, /* the folders of the warehouse at `path`, if given. It has no SQL */
+
     STATEMENT_SHOW_DATABASES,        /* `pattern` */
     STATEMENT_SHOW_CURRENT_DATABASE, /* nothing */
     STATEMENT_SHOW_CATALOGS,         /* `pattern` */
