@@ -1,5 +1,6 @@
 """The suites. A new one is a function and a row in SUITES."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -26,14 +27,21 @@ def script_job(name: str, available: dict[str, Path]) -> Job:
 def tpch(settings: Settings) -> list[Job]:
     available = inputs.tables(settings, "tpch")
     # The tables are temporary views, which a lasting view may not read.
-    queries = {name: query.replace("create view", "create temporary view") for name, query in inputs.queries("tpch").items()}
+    queries = {
+        name: query.replace("create view", "create temporary view") for name, query in inputs.queries("tpch").items()
+    }
     return [sql_job(name, query, query, available) for name, query in queries.items()]
+
+
+def in_duckdb_dialect(query: str) -> str:
+    """DuckDB quotes names differently, and reserves AT."""
+    return re.sub(r"\bat\b", '"at"', query.replace("`", '"'))
 
 
 def tpcds(settings: Settings) -> list[Job]:
     available = inputs.tables(settings, "tpcds")
     return [
-        sql_job(name, query, query.replace("`", '"'), available, ordered=False)
+        sql_job(name, query, in_duckdb_dialect(query), available, ordered=False)
         for name, query in inputs.queries("tpcds").items()
     ]
 
@@ -48,11 +56,23 @@ def warehouse(settings: Settings) -> list[Job]:
     return [*(script_job(name, available) for name in scripts), orc_scan_job(available["lineitem"])]
 
 
+def operators(settings: Settings) -> list[Job]:
+    available = inputs.tables(settings, "tpch")
+    scripts = ["group_integers", "group_strings", "count_distincts", "join_strings", "full_sort"]
+    return [script_job(name, available) for name in scripts]
+
+
+def pairs(_settings: Settings) -> list[Job]:
+    return [script_job("pairs", {})]
+
+
 SUITES: dict[str, Callable[[Settings], list[Job]]] = {
+    "operators": operators,
+    "pairs": pairs,
     "warehouse": warehouse,
     "text": text_loads,
     "tpch": tpch,
     "nightly": nightly,
     "tpcds": tpcds,
 }
-DEFAULT_SUITES = ["tpch", "nightly", "warehouse", "text"]
+DEFAULT_SUITES = ["tpch", "nightly", "tpcds", "operators", "pairs", "warehouse", "text"]

@@ -3,7 +3,11 @@
 
 #include <math.h>
 
-enum { MAX_SAMPLED_FILES = 8, MAX_SAMPLED_SPLITS = 16 };
+enum {
+    MAX_SAMPLED_FILES = 8,
+    MAX_SAMPLED_SPLITS = 16,
+    SATURATION = 32, /* a split with this many rows for each value has probably seen all the values in its range */
+};
 
 static FormatContext context_of(const Optimizer *optimizer, const Source *source) {
     return (FormatContext){source->options, source->semantics, optimizer->request->warnings};
@@ -46,8 +50,8 @@ static ColumnEstimate data_column_estimate(Optimizer *optimizer, const Plan *sca
     const Format *format = scan->source->format;
     FormatContext context = context_of(optimizer, scan->source);
     ColumnEstimate estimate = {rows, rows};
-    double most_distinct = 0;
-    bool repeats = true;
+    double most_distinct = 0, densest = 0;
+    bool saturated = true;
     for (size_t file = 0; format->statistics && file < scan->listing->files.count; file++) {
         const FileSummary *summary = scan->listing->files.items[file].summary;
         size_t samples = summary ? MIN(summary->splits.count, MAX_SAMPLED_SPLITS) : 0;
@@ -57,16 +61,21 @@ static ColumnEstimate data_column_estimate(Optimizer *optimizer, const Plan *sca
                 format->statistics(optimizer->arena, &context, summary, split, scan->source->data_schema, column);
             widen_range(&estimate, found.minimum, found.maximum, 0);
             most_distinct = MAX(most_distinct, (double)found.distinct_count);
-            repeats &= found.distinct_count >= 0 && found.distinct_count < summary->splits.items[split].rows / 8;
+            saturated &=
+                found.distinct_count >= 0 && found.distinct_count <= summary->splits.items[split].rows / SATURATION;
+            ColumnEstimate own = {0};
+            widen_range(&own, found.minimum, found.maximum, 0);
+            densest = fmax(densest, (double)found.distinct_count / (own.high - own.low + 1));
         }
     }
     if (estimate.has_range && !type_is_floating(field->type)) {
         estimate.distinct = MIN(rows, estimate.high - estimate.low + 1);
         estimate.counted = true;
     }
-    /* Only a column that repeats within a split is likely to have the same values in the others. */
-    if (repeats && most_distinct > 0 && (!estimate.counted || scan->listing->files.count == 1)) {
-        estimate.distinct = MIN(estimate.distinct, most_distinct);
+    /* Other splits are taken to add values only where they widen the range. */
+    if (saturated && most_distinct > 0) {
+        estimate.distinct =
+            fmin(estimate.distinct, estimate.counted ? densest * (estimate.high - estimate.low + 1) : most_distinct);
         estimate.counted = true;
     }
     return estimate;

@@ -120,6 +120,43 @@ static void finish_class(JoinGraph *graph, EqualClass group) {
     make_neighbours(graph, set);
 }
 
+/* The share of a member's range that the narrowest of its class covers, if that is under a half; else 1. */
+static double overlap_of(EqualClass group, const Member *member) {
+    double width = member->estimate.high - member->estimate.low + 1, share = 1;
+    for (const Member *other = group.items; member->estimate.has_range && other < group.items + group.count; other++) {
+        share =
+            other->estimate.has_range ? fmin(share, (other->estimate.high - other->estimate.low + 1) / width) : share;
+    }
+    return share < 0.5 ? share : 1;
+}
+
+/* Of a relation such as a calendar, only a stretch can match. Its filter is taken to choose rows within that stretch,
+ * and its other columns to rise with the key, so that they too have only some of their values there. */
+static void narrow_to_overlaps(JoinGraph *graph) {
+    double shares[MAX_RELATIONS];
+    for (size_t at = 0; at < MAX_RELATIONS; at++) {
+        shares[at] = 1;
+    }
+    const EqualClass *end = graph->classes.items + graph->classes.count;
+    for (const EqualClass *group = graph->classes.items; group < end; group++) {
+        for (const Member *member = group->items; member < group->items + group->count; member++) {
+            bool is_key = member->estimate.distinct > member->estimate.table_rows / 2;
+            shares[member->relation] = fmin(shares[member->relation], is_key ? overlap_of(*group, member) : 1);
+        }
+    }
+    for (const EqualClass *group = graph->classes.items; group < end; group++) {
+        for (Member *member = group->items; member < group->items + group->count; member++) {
+            double share = shares[member->relation];
+            Relation *relation = &graph->relations.items[member->relation];
+            if (share < 1 && member->estimate.distinct * share >= 1) {
+                member->estimate.distinct *= share;
+                member->estimate.high = member->estimate.low + (member->estimate.high - member->estimate.low) * share;
+                relation->factor = fmin(relation->factor, member->estimate.table_rows * share);
+            }
+        }
+    }
+}
+
 static void finish_attached(JoinGraph *graph, const ColumnMap *columns, size_t index) {
     Optimizer *optimizer = graph->optimizer;
     Relation *relation = &graph->relations.items[index];
@@ -158,6 +195,9 @@ JoinGraph join_graph_of(Optimizer *optimizer, const Plan *join) {
     for (size_t at = 0; at < graph.classes.count; at++) {
         finish_class(&graph, graph.classes.items[at]);
     }
+    if (graph.classes.count) {
+        narrow_to_overlaps(&graph);
+    }
     return graph;
 }
 
@@ -185,7 +225,8 @@ static double divisor_of(const JoinGraph *graph, size_t index, RelationSet set) 
             continue;
         }
         size_t other = partner->relation;
-        double domain = estimate_join_domain(own->estimate, relations[index].factor, partner->estimate, relations[other].factor);
+        double domain =
+            estimate_join_domain(own->estimate, relations[index].factor, partner->estimate, relations[other].factor);
         double before = partners & relation_bit(other) ? by_partner[other] : 1;
         by_partner[other] = fmin(before * domain, fmax(fmax(before, domain), own->estimate.table_rows));
         divisor *= by_partner[other] / before;
@@ -229,7 +270,8 @@ const Plan *join_graph_join(const JoinGraph *graph, RelationSet left, const Plan
     double rows = join_graph_rows(graph, left | right);
     const Relation *attached = attached_relation(graph, right);
     if (!attached) {
-        return join_finish(optimizer, plan_join(arena, JOIN_INNER, left_plan, right_plan, expr_and(arena, conditions)), rows);
+        return join_finish(optimizer, plan_join(arena, JOIN_INNER, left_plan, right_plan, expr_and(arena, conditions)),
+                           rows);
     }
     Plan node = *attached->attachment;
     node.children = PLAN_LIST(arena, left_plan, right_plan);
