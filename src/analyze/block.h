@@ -68,6 +68,11 @@ MUST_USE bool resolve_grouping_sets(const KeyResolver *resolver, ExprList writte
 MUST_USE const Expr *grouping_value(const Block *block, const Expr *call);
 const Plan *aggregate_by_sets(const Block *block);
 
+/* ---- time_windows.c ---- */
+
+/* Replaces the calls of window() in an unresolved SELECT by a new column of the block's input. */
+MUST_USE bool resolve_time_windows(Block *block, Plan *select);
+
 /* ---- select_plan.c ---- */
 
 const Plan *with_aliases(Arena *arena, const Plan *plan, ExprList aliases);

@@ -68,7 +68,8 @@ static bool fail_ambiguous(const Analyzer *analyzer, StrList name, SymbolList sy
 static bool look_up(const Scope *scope, bool in_aggregate, StrList name, Matches *found) {
     const Analyzer *analyzer = scope->analyzer;
     *found = in_aggregate ? (Matches){0} : match(analyzer, scope->results, name);
-    if (!found->parts) {
+    /* A name that the select list has twice means the input's column, if there is one. */
+    if (!found->parts || (found->symbols.count > 1 && symbols_match(analyzer, scope->input, name))) {
         *found = match(analyzer, scope->input, name);
     }
     if (found->parts) {

@@ -115,7 +115,11 @@ static SymbolList as_nullable(Arena *arena, SymbolList symbols) {
     return copies;
 }
 
-static bool resolve_clauses(Block *block, const Plan *select) {
+static bool resolve_clauses(Block *block, const Plan *written) {
+    Plan *select = arena_copy(block->analyzer->arena, written, sizeof(Plan));
+    if (!resolve_time_windows(block, select)) {
+        return false;
+    }
     block->aggregation.has_sets = has_grouping_sets(select->keys);
     if (block->aggregation.has_sets) {
         block->input.symbols = as_nullable(block->analyzer->arena, block->input.symbols);

@@ -81,7 +81,7 @@ static const Type *compared_with_string(const Binding *binding, const Type *othe
     if (type_is_nested(other) || type_is_interval(other)) {
         return NULL;
     }
-    return other->id == TYPE_DECIMAL ? type_of(TYPE_DOUBLE) : other;
+    return other->id == TYPE_DECIMAL && other->scale ? type_of(TYPE_DOUBLE) : other;
 }
 
 static bool is_exact_number(const Type *type) { return type_is_integral(type) || type->id == TYPE_DECIMAL; }

@@ -61,3 +61,5 @@ select a, b, a + b, a - b, a * b, a / b, a div b, a % b, pmod(a, b), -a, abs(a) 
 --> NULL	1	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL
 select '1' + 1, 'x' + 1, '1.5' = 1, true = 1, 127Y + 1Y;
 --> 2.0	NULL	true	true	-128
+select '90071992547409932' = 90071992547409931BD, '0.54' > 0.5;
+--> false	true
