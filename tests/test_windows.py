@@ -133,3 +133,10 @@ def test_grouping_sets_over_many_rows(firesteel, rows, sets):
     theirs = duckdb.execute(query.format("read_parquet(?)"), [str(rows)]).fetchall()
     expected = ["\t".join("NULL" if value is None else str(value) for value in row) for row in theirs]
     assert sorted(firesteel.sql(query.format(f"parquet.`{rows}`"))) == sorted(expected)
+
+
+@pytest.mark.parametrize("frame", ["ROWS BETWEEN 3500 PRECEDING AND 9 FOLLOWING", "ROWS UNBOUNDED PRECEDING"])
+def test_partitions_that_do_not_fit_in_memory(firesteel, rows, frame):
+    calls = alike(AGGREGATES) | POSITIONAL
+    window = f"PARTITION BY part IS NULL ORDER BY step DESC, id {frame}"
+    assert_agree(firesteel, rows, calls, window, "{}", "--conf", "spark.firesteel.spill=always")

@@ -8,7 +8,7 @@
 #include "rdd/block_store.h"
 
 enum {
-    
+
     SORT_BYTES_PER_ROW = 16, /* about half of what sorting takes, as the rows themselves count once and are copied */
     BLOCKS_PER_RUN = 128,
     LARGEST_CHAIN_BLOCK = 1 << 20,
@@ -134,10 +134,26 @@ static bool gather_consume(Consumer *self, const Batch *batch, Error *err) {
 
 static void free_gathered(void *runs) { block_free(((Runs *)runs)->gathered); }
 
+Runs *runs_new(Task *task, ExprList keys, ExprList columns, Arena *arena) {
+    Runs *runs = ARENA_NEW(arena, Runs);
+    *runs = (Runs){{gather_consume}, task, arena, keys, columns, expr_schema(arena, columns)};
+    arena_defer(arena, free_gathered, runs);
+    return runs;
+}
+
+bool runs_add(Runs *runs, const Batch *batch, Error *err) { return gather_consume(&runs->consumer, batch, err); }
+
+bool runs_finish(Runs *runs, SortedRows *sorted, Error *err) {
+    *sorted = (SortedRows){runs->rows, runs->list.count ? runs : NULL};
+    return sorted->runs
+               ? end_run(runs, err)
+               : !runs->gathered || (block_seal(runs->gathered, err) &&
+                                     sort_blocks(runs, runs->arena, (BlockList){&runs->gathered, 1}, sorted, err));
+}
+
 bool external_sort(Operator *self, uint32_t partition, ExprList keys, ExprList columns, Arena *arena,
                    SortedRows *sorted, Error *err) {
-    Runs *runs = ARENA_NEW(arena, Runs);
-    *runs = (Runs){{gather_consume}, self->task, arena, keys, columns, expr_schema(arena, columns)};
+    Runs *runs = runs_new(self->task, keys, columns, arena);
     if (self->rdd->dependencies.items[0].stage) {
         BlockList blocks = operator_bucket(self, 0, partition);
         uint64_t cost = 0;
@@ -148,14 +164,7 @@ bool external_sort(Operator *self, uint32_t partition, ExprList keys, ExprList c
             return sort_blocks(runs, arena, blocks, sorted, err);
         }
     }
-    arena_defer(arena, free_gathered, runs);
-    if (!operator_compute_parent(self, 0, partition, &runs->consumer, err)) {
-        return false;
-    }
-    *sorted = (SortedRows){runs->rows, runs->list.count ? runs : NULL};
-    return sorted->runs ? end_run(runs, err)
-                        : !runs->gathered || (block_seal(runs->gathered, err) &&
-                                              sort_blocks(runs, arena, (BlockList){&runs->gathered, 1}, sorted, err));
+    return operator_compute_parent(self, 0, partition, &runs->consumer, err) && runs_finish(runs, sorted, err);
 }
 
 /* ---- Merging ---- */
@@ -190,7 +199,8 @@ static bool load_piece(Runs *runs, SortedRun *run, uint64_t *cost, Error *err) {
         return false;
     }
     piece->rows = batches.items[0];
-    if (batches.count > 1 && !batches_concatenate(arena, runs->schema, batches.items, batches.count, &piece->rows, err)) {
+    if (batches.count > 1 &&
+        !batches_concatenate(arena, runs->schema, batches.items, batches.count, &piece->rows, err)) {
         return false;
     }
     piece->keys = order_keys(arena, runs->keys, runs->columns, &piece->rows);

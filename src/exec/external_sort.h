@@ -20,6 +20,11 @@ typedef struct SortedRows {
  * `keys` are as for order_keys. The result is valid as long as `arena`. */
 MUST_USE bool external_sort(Operator *self, uint32_t partition, ExprList keys, ExprList columns, Arena *arena,
                             SortedRows *sorted, Error *err);
+/* The same for rows that the caller hands over. */
+Runs *runs_new(Task *task, ExprList keys, ExprList columns, Arena *arena);
+MUST_USE bool runs_add(Runs *runs, const Batch *batch, Error *err);
+MUST_USE bool runs_finish(Runs *runs, SortedRows *sorted, Error *err);
+
 /* Pushes the first `column_count` columns in order. Runs can be pushed only once. */
 MUST_USE bool sorted_rows_push(Task *task, const SortedRows *sorted, size_t column_count, Consumer *out, Error *err);
 

@@ -6,6 +6,7 @@
 #include "exec/group_table.h"
 #include "exec/lower.h"
 #include "exec/row_order.h"
+#include "rdd/block_store.h"
 
 enum { MOST_WANTED_ROWS = 1024, TRIAL_ROWS = 1 << 19, ROWS_PER_KEPT_RANK = 4 };
 
@@ -45,7 +46,7 @@ static bool find_groups(Pruner *pruner, const OrderKey *keys, uint32_t rows, Gro
 
 static bool is_worth_going_on(const Pruner *pruner) {
     size_t size = pruner->leaders->size;
-    return size + group_table_size(pruner->groups) < budget_limit(arena_budget(pruner->scratch)) / 32 &&
+    return size + group_table_size(pruner->groups) < memory_working_size(arena_budget(pruner->scratch)) / 2 &&
            size / sizeof(uint64_t) * ROWS_PER_KEPT_RANK <= MAX(pruner->rows, TRIAL_ROWS);
 }
 

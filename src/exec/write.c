@@ -1,14 +1,22 @@
-/* Writes rows to files. A task keeps a file open for each table partition that it meets, up to a limit; the rows of
- * any more wait in blocks, and are written one partition at a time at the end. The task's output lists its files. */
+/* Writes rows to files. A task keeps a file open for each table partition that it meets, as far as its memory goes. The
+ * rows of any more are sorted by partition, on disk if need be, and written one file at a time at the end. The task's
+ * output lists its files. */
 #include "base/uuid.h"
 #include "catalog/partition_path.h"
+#include "exec/external_sort.h"
 #include "exec/key_numbers.h"
 #include "exec/lower_plan.h"
 #include "exec/row_groups.h"
+#include "rdd/block_store.h"
 #include "rdd/hold.h"
 #include "rdd/stage_output.h"
 
-enum { MAX_OPEN_FILES = 32, BUFFER_SHARE_OF_BUDGET = 32 };
+enum {
+    MAX_OPEN_FILES = 64,
+    ROOM_PER_OPEN_COLUMN = 256 << 10, /* with less, row groups would be too small to read well */
+    SMALLEST_BUFFER_ROOM = 4 << 20,
+    MANY_FILES = 64, /* more than this are synced together */
+};
 
 typedef struct WriteParameters {
     const Source *target;
@@ -24,7 +32,6 @@ typedef struct Destination {
     Arena *arena; /* holds the open file and its writer */
     File *file;
     Writer *writer;
-    Block *waiting;
 } Destination;
 
 typedef struct WriteSink {
@@ -35,17 +42,18 @@ typedef struct WriteSink {
     FormatContext context;
     BucketWriter report;
     Arena *scratch;
+    size_t buffer_room; /* for all open files together */
+    uint32_t open_limit;
 
     /* Of the files that are being written together. */
     Arena *round;
     uint32_t first_partition;
     KeyNumbers *numbers;
     LIST_OF(Destination) destinations;
-    LIST_OF(uint32_t) counters;
+    Runs *waiting; /* the rows of the destinations from `open_limit` on, each followed by its number */
 } WriteSink;
 
 static void close_file(void *file) { file_close(file); }
-static void free_block(void *block) { block_free(block); }
 
 static bool open_file(WriteSink *write, Destination *to, Error *err) {
     const Source *target = write->target;
@@ -65,24 +73,15 @@ static bool open_file(WriteSink *write, Destination *to, Error *err) {
     return to->writer;
 }
 
-static bool write_waiting_rows(WriteSink *write, Destination *to, Error *err) {
-    BatchList batches;
-    if (!block_seal(to->waiting, err) || !open_file(write, to, err) ||
-        !block_read(to->waiting, to->arena, &batches, err)) {
-        return false;
-    }
-    for (size_t at = 0; at < batches.count; at++) {
-        if (!cancel_check(write->task->cancel, err) ||
-            !write->target->format->write(to->writer, &batches.items[at], err)) {
-            return false;
-        }
-    }
-    return true;
+/* Destinations are finished in order. */
+static bool sync_file(const WriteSink *write, const Destination *to, Error *err) {
+    size_t count = write->destinations.count;
+    return count <= MANY_FILES ? file_sync(to->file, err)
+                               : to != &write->destinations.items[count - 1] || file_sync_all(to->file, err);
 }
 
 static bool finish_file(WriteSink *write, Destination *to, Error *err) {
-    if ((to->waiting && !write_waiting_rows(write, to, err)) || !write->target->format->finish(to->writer, err) ||
-        !file_sync(to->file, err)) {
+    if (!write->target->format->finish(to->writer, err) || !sync_file(write, to, err)) {
         return false;
     }
     const Vector *columns[] = {value_str(to->arena, type_of(TYPE_STRING), to->partition),
@@ -93,17 +92,81 @@ static bool finish_file(WriteSink *write, Destination *to, Error *err) {
     return ok;
 }
 
+static bool write_rows(WriteSink *write, Destination *to, const Batch *batch, Selection rows, Error *err) {
+    Batch data = {batch->rows, write->target->data_schema->fields.count, batch->columns};
+    data = rows.rows ? batch_select(write->scratch, &data, rows) : data;
+    to->rows += data.rows;
+    return write->target->format->write(to->writer, &data, err);
+}
+
+/* Flushes the fullest of some open files, if together they hold too much. */
+static bool limit_buffers(WriteSink *write, const Destination *open, size_t count, Error *err) {
+    const Format *format = write->target->format;
+    size_t total = 0, largest_size = 0;
+    Writer *largest = NULL;
+    for (size_t at = 0; at < count; at++) {
+        size_t size = format->buffered_size(open[at].writer);
+        total += size;
+        largest = size > largest_size ? open[at].writer : largest;
+        largest_size = MAX(size, largest_size);
+    }
+    return total <= write->buffer_room || format->flush(largest, err);
+}
+
+/* Takes the waiting rows once they are sorted. */
+typedef struct Sequel {
+    Consumer consumer;
+    WriteSink *write;
+    Destination *open;
+} Sequel;
+
+static bool sequel_consume(Consumer *self, const Batch *batch, Error *err) {
+    Sequel *sequel = (Sequel *)self;
+    WriteSink *write = sequel->write;
+    arena_reset(write->scratch);
+    const uint32_t *numbers = vector_flatten(write->scratch, batch->columns[batch->column_count - 1])->values;
+    for (uint32_t first = 0, end = 0; first < batch->rows; first = end) {
+        while (end < batch->rows && numbers[end] == numbers[first]) {
+            end++;
+        }
+        Destination *to = &write->destinations.items[numbers[first]];
+        if (to != sequel->open &&
+            !((!sequel->open || finish_file(write, sequel->open, err)) && open_file(write, to, err))) {
+            return false;
+        }
+        sequel->open = to;
+        Batch rows = batch_slice(write->scratch, batch, first, end - first);
+        if (!write_rows(write, to, &rows, (Selection){0}, err)) {
+            return false;
+        }
+    }
+    return limit_buffers(write, sequel->open, 1, err);
+}
+
+static bool write_waiting_rows(WriteSink *write, Error *err) {
+    Sequel sequel = {{sequel_consume}, write};
+    SortedRows sorted;
+    write->task->partition_satisfied = false;
+    return runs_finish(write->waiting, &sorted, err) &&
+           sorted_rows_push(write->task, &sorted, write->target->data_schema->fields.count + 1, &sequel.consumer,
+                            err) &&
+           finish_file(write, sequel.open, err);
+}
+
 static bool write_finish(Sink *sink, Error *err) {
     WriteSink *write = (WriteSink *)sink;
-    for (size_t at = 0; at < write->destinations.count; at++) {
+    for (size_t at = 0; at < MIN(write->destinations.count, write->open_limit); at++) {
         if (!finish_file(write, &write->destinations.items[at], err)) {
             return false;
         }
     }
+    if (write->waiting && !write_waiting_rows(write, err)) {
+        return false;
+    }
     arena_reset(write->round);
+    write->waiting = NULL;
     write->numbers = NULL;
     memset(&write->destinations, 0, sizeof(write->destinations));
-    memset(&write->counters, 0, sizeof(write->counters));
     return true;
 }
 
@@ -123,40 +186,37 @@ static bool add_destination(WriteSink *write, const Vector *const *values, uint3
     const Source *target = write->target;
     Str partition = partition_path_format(write->round, target->partition_schema, values, row, target->semantics.zone);
     list_push(write->round, &write->destinations, (Destination){.partition = partition.data ? partition : STR("")});
-    list_push(write->round, &write->counters, 0);
     Destination *to = &write->destinations.items[write->destinations.count - 1];
-    if (write->destinations.count <= MAX_OPEN_FILES) {
-        return open_file(write, to, err);
-    }
-    to->waiting = block_create(arena_budget(write->round), target->data_schema, (BlockTag){0}, err);
-    if (to->waiting) {
-        arena_defer(write->round, free_block, to->waiting);
-    }
-    return to->waiting;
+    return write->destinations.count > write->open_limit || open_file(write, to, err);
 }
 
-static bool write_rows(WriteSink *write, Destination *to, const Batch *batch, Selection rows, Error *err) {
-    Batch data = {batch->rows, write->target->data_schema->fields.count, batch->columns};
-    to->rows += rows.count;
-    if (to->waiting) {
-        return block_append(to->waiting, &data, rows, err);
+static Runs *start_waiting(const WriteSink *write) {
+    FieldList fields = write->target->data_schema->fields;
+    ExprList columns = {0};
+    for (size_t at = 0; at <= fields.count; at++) {
+        const Type *type = at < fields.count ? fields.items[at].type : type_of(TYPE_INT);
+        list_push(write->round, &columns, expr_new_column(write->round, STR("waiting"), type, true));
     }
-    data = rows.rows ? batch_select(write->scratch, &data, rows) : data;
-    return write->target->format->write(to->writer, &data, err);
+    return runs_new(write->task, EXPR_LIST(write->round, columns.items[fields.count]), columns, write->round);
 }
 
-/* Flushes the fullest writer if together they hold more than the task's share of the budget. */
-static bool limit_buffers(WriteSink *write, Error *err) {
-    const Format *format = write->target->format;
-    size_t total = 0, largest_size = 0;
-    Writer *largest = NULL;
-    for (size_t at = 0; at < MIN(write->destinations.count, MAX_OPEN_FILES); at++) {
-        size_t size = format->buffered_size(write->destinations.items[at].writer);
-        total += size;
-        largest = size > largest_size ? write->destinations.items[at].writer : largest;
-        largest_size = MAX(size, largest_size);
+/* Sets aside the rows that have no open file, and gives them all the number `open_limit`. */
+static bool hold_back_rows(WriteSink *write, const Batch *batch, uint32_t *numbers, Error *err) {
+    size_t data_columns = write->target->data_schema->fields.count;
+    uint32_t rows[BATCH_ROWS], count = 0;
+    Vector *kept_numbers = vector_new(write->scratch, type_of(TYPE_INT), batch->rows);
+    for (uint32_t row = 0; row < batch->rows; row++) {
+        rows[count] = row;
+        count += numbers[row] >= write->open_limit;
+        ((uint32_t *)kept_numbers->values)[row] = numbers[row];
+        numbers[row] = MIN(numbers[row], write->open_limit);
     }
-    return total <= budget_limit(arena_budget(write->round)) / BUFFER_SHARE_OF_BUDGET || format->flush(largest, err);
+    Batch numbered = batch_new(write->scratch, data_columns + 1, batch->rows);
+    memcpy(numbered.columns, batch->columns, data_columns * sizeof(*batch->columns));
+    numbered.columns[data_columns] = kept_numbers;
+    numbered = count < batch->rows ? batch_select(write->scratch, &numbered, (Selection){rows, count}) : numbered;
+    write->waiting = write->waiting ? write->waiting : start_waiting(write);
+    return runs_add(write->waiting, &numbered, err);
 }
 
 static bool write_partitioned(WriteSink *write, const Batch *batch, Error *err) {
@@ -175,11 +235,15 @@ static bool write_partitioned(WriteSink *write, const Batch *batch, Error *err) 
             return false;
         }
     }
+    if (highest >= write->open_limit && !hold_back_rows(write, batch, numbers, err)) {
+        return false;
+    }
     RowGroups groups;
-    row_groups_find(numbers, batch->rows, write->counters.items, &groups);
+    row_groups_find(numbers, batch->rows, (uint32_t[MAX_OPEN_FILES + 1]){0}, &groups);
     for (size_t group = 0; group < groups.count; group++) {
-        if (!write_rows(write, &write->destinations.items[groups.numbers[group]], batch, row_groups_at(&groups, group),
-                        err)) {
+        uint32_t number = groups.numbers[group];
+        if (number < write->open_limit &&
+            !write_rows(write, &write->destinations.items[number], batch, row_groups_at(&groups, group), err)) {
             return false;
         }
     }
@@ -193,7 +257,8 @@ static bool write_consume(Consumer *self, const Batch *batch, Error *err) {
                   ? write_partitioned(write, batch, err)
                   : (write->destinations.count > 0 || add_destination(write, NULL, 0, err)) &&
                         write_rows(write, write->destinations.items, batch, (Selection){.count = batch->rows}, err);
-    return ok && limit_buffers(write, err);
+    return ok &&
+           limit_buffers(write, write->destinations.items, MIN(write->destinations.count, write->open_limit), err);
 }
 
 static Sink *write_open(Task *task, const Stage *stage, UNUSED Error *err) {
@@ -211,7 +276,10 @@ static Sink *write_open(Task *task, const Stage *stage, UNUSED Error *err) {
                          .context = {target->options, target->semantics, task->warnings},
                          .report = {task, type_struct(task->arena, fields)},
                          .scratch = arena_child(task->arena),
+                         .buffer_room = MAX(memory_working_size(arena_budget(task->arena)), SMALLEST_BUFFER_ROOM),
                          .round = arena_child(task->arena)};
+    size_t affordable = write->buffer_room / ROOM_PER_OPEN_COLUMN / MAX(target->data_schema->fields.count, 1);
+    write->open_limit = (uint32_t)MIN(MAX(affordable, 1), MAX_OPEN_FILES);
     return &write->sink;
 }
 

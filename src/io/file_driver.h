@@ -24,6 +24,7 @@ struct FileDriver {
     bool (*read)(File *file, uint64_t offset, void *into, size_t size, Error *err);
     bool (*write)(File *file, const void *data, size_t size, Error *err);
     bool (*sync)(File *file, Error *err);
+    bool (*sync_all)(File *file, Error *err);
 };
 
 extern const FileDriver local_file_driver;

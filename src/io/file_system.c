@@ -124,6 +124,7 @@ bool file_write(File *file, const void *data, size_t size, Error *err) {
 }
 
 bool file_sync(File *file, Error *err) { return file->driver->sync(file, err); }
+bool file_sync_all(File *file, Error *err) { return file->driver->sync_all(file, err); }
 
 bool file_read_all(Arena *arena, const char *path, Str *contents, Error *err) {
     File *file = file_open(path, err);

@@ -53,6 +53,8 @@ MUST_USE bool file_read(File *file, uint64_t offset, void *into, size_t size, Er
 /* Appends, unbuffered. Large writes start on their way to the disk at once, so that the sync has little left to do. */
 MUST_USE bool file_write(File *file, const void *data, size_t size, Error *err);
 MUST_USE bool file_sync(File *file, Error *err);
+/* Syncs every file on the same file system, closed ones too. For many small files it is far quicker than each alone. */
+MUST_USE bool file_sync_all(File *file, Error *err);
 
 /* The whole of a small file, followed by a NUL. */
 MUST_USE bool file_read_all(Arena *arena, const char *path, Str *contents, Error *err);

@@ -188,6 +188,10 @@ static bool local_write(File *base, const void *data, size_t size, Error *err) {
     return true;
 }
 
+static bool local_sync_all(File *file, Error *err) {
+    return syncfs(((LocalFile *)file)->descriptor) == 0 || error_from_errno(err, "sync", file->path);
+}
+
 static bool local_sync(File *file, Error *err) {
     return fsync(((LocalFile *)file)->descriptor) == 0 || error_from_errno(err, "sync", file->path);
 }
@@ -203,4 +207,5 @@ const FileDriver local_file_driver = {
     .read = local_read,
     .write = local_write,
     .sync = local_sync,
+    .sync_all = local_sync_all,
 };
