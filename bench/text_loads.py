@@ -11,7 +11,8 @@ from bench.job import Job, Settings, duckdb_literal, on_duckdb, on_firesteel, sp
 SUMMARY = """
     SELECT count(*), sum(l_orderkey + l_partkey + l_suppkey + l_linenumber),
            sum(l_quantity + l_extendedprice + l_discount + l_tax), max(l_shipdate), max(l_commitdate),
-           max(l_receiptdate), max(l_returnflag), max(l_linestatus), max(l_shipinstruct), max(l_shipmode), max(l_comment)
+           max(l_receiptdate), max(l_returnflag), max(l_linestatus), max(l_shipinstruct), max(l_shipmode),
+           max(l_comment)
     FROM {}"""
 EXTRACTION = """
     SELECT {0}(line, '$.l_shipmode') AS mode, count(*), sum(CAST({0}(line, '$.l_orderkey') AS BIGINT))

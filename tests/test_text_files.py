@@ -116,7 +116,7 @@ SUSPECT = [
     ("csv", CLEAN["csv"].replace(",,", ",n/a,"), "line 3", "nullValue"),
     ("csv", CLEAN["csv"].replace("10.5", '"10,5"'), "line 2", "decimal comma"),
     ("csv", CLEAN["csv"].replace("id,name", "name,id"), "line 1", "by position"),
-    ("csv", CLEAN["csv"] + "3,cut", "line 4", "2 fields for 4 columns"),
+    ("csv", CLEAN["csv"] + "3,cut", "line 4", "fields is 2 and not 4"),
     ("json", JSON_LINES.replace(",", ",\n"), "line 1", "multiLine"),
     ("json", JSON_LINES.replace("2024-", "24/"), "line 1", "dateFormat"),
     ("json", JSON_LINES.replace("}\n{", "} {"), "line 1", "is not read"),
@@ -176,6 +176,17 @@ def test_a_json_document_gives_a_row_for_each_item(firesteel):
     document = json.dumps([{"id": at, "tags": ["a"] * (at % 3)} for at in range(5000)], indent=2)
     query = "SELECT count(*), sum(id), sum(size(tags)) FROM t"
     assert read(firesteel, "json", document, {"multiLine": "true"}, query, None) == ["5000\t12497500\t4999"]
+
+
+def test_a_json_document_may_declare_its_encoding_with_a_mark(firesteel):
+    document = json.dumps([json.loads(line) for line in JSON_LINES.splitlines()], ensure_ascii=False)
+    for encoding in ["UTF-16", "UTF-32"]:
+        assert read(firesteel, "json", document.encode(encoding), {"multiLine": "true"}) == ROWS
+
+
+def test_an_empty_text_file_has_no_rows(firesteel):
+    (firesteel.folder / "in.txt").touch()
+    assert firesteel.sql("SELECT count(value) FROM text.`in.txt`") == ["0"]
 
 
 def types_of(lines):

@@ -6,6 +6,7 @@
 #include "column/date_text.h"
 #include "column/decimal.h"
 #include "column/number_text.h"
+#include "format/formats.h"
 
 static bool has_shape(Str text, const char *shape) {
     bool same = text.size >= strlen(shape);
@@ -94,6 +95,9 @@ static const Type *infer_data_schema(const PathRequest *request, const FileWalk 
                 return NULL;
             }
         }
+    }
+    if (!schema && format == &text_format) { /* its one column needs no file */
+        return format->infer_schema(walk->arena, &request->context, NULL, err);
     }
     if (!schema) {
         error_set(err, ERR_UNABLE_TO_INFER_SCHEMA, param_text("format", format->name),

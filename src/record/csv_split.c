@@ -70,7 +70,8 @@ static bool take_to_quote(Cutter *cutter) {
             break;
         }
     }
-    keep(cutter, run, at);
+    bool ends_in_escape = at == cutter->end && at > run + (run > cutter->next) && at[-1] == options->escape;
+    keep(cutter, run, at - ends_in_escape);
     cutter->next = at;
     return at < cutter->end;
 }
@@ -84,11 +85,26 @@ static Str take_after_stray_quote(Cutter *cutter, const char *from) {
                : (Str){0};
 }
 
+/* Where an escape follows the stray quote, the value loses its opening quote, and its escapes are still removed. */
+static Str take_after_escaped_stray(Cutter *cutter, const char *quote) {
+    const CsvOptions *options = cutter->options;
+    cutter->shape.stray = true;
+    take_unquoted(cutter);
+    for (const char *at = quote; at < cutter->next; at++) {
+        at += at + 1 < cutter->next && *at == options->escape && (at[1] == options->escape || at[1] == options->quote);
+        keep(cutter, at, at + 1);
+    }
+    return cutter->seeks_end ? (Str){0} : trim_end(cutter, (Str){cutter->value.data + 1, cutter->value.size - 1});
+}
+
 static Str take_quoted(Cutter *cutter) {
     const CsvOptions *options = cutter->options;
     cutter->value = (Buffer){.arena = cutter->value.arena};
     keep(cutter, cutter->next, cutter->next + 1);
-    cutter->next++;
+    if (++cutter->next == cutter->end) { /* a quote alone, such as a ditto mark, is its own value */
+        cutter->shape.unclosed = true;
+        return (Str){cutter->next - 1, 1};
+    }
     for (;;) {
         if (!take_to_quote(cutter)) {
             cutter->shape.unclosed = true;
@@ -98,6 +114,9 @@ static Str take_quoted(Cutter *cutter) {
         for (; options->escape != options->quote && cutter->next < cutter->end && *cutter->next == *quote; quote++) {
             keep(cutter, quote, cutter->next++);
             cutter->shape.stray = true;
+        }
+        if (!at_field_end(cutter) && *cutter->next == options->escape && options->escape != options->quote) {
+            return take_after_escaped_stray(cutter, quote);
         }
         skip_blanks(cutter);
         if (at_field_end(cutter)) {

@@ -13,9 +13,9 @@ static Str trim(const CsvOptions *options, Str text) {
     return text;
 }
 
-static bool needs_quotes(const CsvOptions *options, Str text, bool is_first) {
+static bool needs_quotes(const CsvOptions *options, Str text) {
     Str separator = options->record.line_separator;
-    bool found = options->quotes_all || (is_first && text.data[0] == (options->comment ? options->comment : '#'));
+    bool found = options->quotes_all;
     for (size_t at = 0; at < text.size; at++) {
         char byte = text.data[at];
         found |= byte == '\n' || byte == '\r' || (byte == options->quote && (options->quotes_quotes || !at));
@@ -51,7 +51,8 @@ static void append_field(const CsvOptions *options, Str text, bool is_first, Buf
         } else {
             buffer_append(out, stand_in);
         }
-    } else if (needs_quotes(options, trimmed, is_first)) {
+    } else if (needs_quotes(options, trimmed) ||
+               (is_first && text.data[0] == (options->comment ? options->comment : '#'))) {
         append_quoted(options, trimmed, out);
     } else {
         buffer_append(out, trimmed);

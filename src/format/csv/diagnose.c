@@ -47,14 +47,19 @@ static size_t count_filled(const CsvSource *source, const Line *line) {
     return filled;
 }
 
-/* A title fills one cell at most, or has fewer fields than the lines below, which agree. */
+/* A title fills one cell at most, or has fewer fields than two lines below it that agree. */
 static bool find_title(const CsvSource *source, Lines first) {
-    const Line *top = &first.items[0], *last = &first.items[first.count - 1];
-    size_t filled = count_filled(source, top), below = count_fields(source, source->options, last);
-    bool is_narrow = count_fields(source, source->options, top) < below && first.count > 2 &&
-                     count_fields(source, source->options, last - 1) == below;
-    bool is_sparse = source->options->header && filled <= 1 && count_filled(source, last) > 2;
-    if (!is_sparse && !(is_narrow && (source->options->header || filled <= 1))) {
+    const CsvOptions *options = source->options;
+    const Line *top = &first.items[0];
+    size_t filled = count_filled(source, top), fields = count_fields(source, options, top), before = 0;
+    bool is_narrow = false, is_sparse = false;
+    for (const Line *line = top + 1; line < top + first.count; line++) {
+        size_t below = count_fields(source, options, line);
+        is_narrow |= fields < below && below == before;
+        is_sparse |= options->header && filled <= 1 && count_filled(source, line) > 2;
+        before = below;
+    }
+    if (!is_sparse && !(is_narrow && (options->header || filled <= 1))) {
         return false;
     }
     if (lines_should_warn(source->lines, STR("title"))) {
@@ -115,16 +120,19 @@ void csv_diagnose_shape(const CsvSource *source, const Line *line, CsvShape shap
             "a quoted value holds a quote that is not escaped, so it may keep its quotes or be split. If the file "
             "doubles its quotes, as spreadsheets do, set the option escape to '\"'.");
     } else if (!shape.unclosed && !shape.stray && lines_should_warn(source->lines, STR("count"))) {
-        lines_warn(
-            source->lines, line,
-            "the record has %zu fields for %zu columns, so %s. Check the options sep and quote, or set the option "
-            "mode to FAILFAST to refuse such records.",
-            shape.count, source->columns.count,
-            shape.count < source->columns.count ? "the last columns are NULL" : "the last fields are dropped");
+        lines_warn(source->lines, line,
+                   "the number of fields is %zu and not %zu, so %s. Check the options sep and quote, or set the option "
+                   "mode to FAILFAST to refuse such records.",
+                   shape.count, source->columns.count,
+                   shape.count < source->columns.count ? "the last columns are NULL" : "the last fields are dropped");
     }
 }
 
-static const char *value_advice(const Type *type, Str text) {
+static const char *value_advice(const Field *column, Str text) {
+    const Type *type = column->type;
+    if (str_equal_fold(text, column->name)) {
+        return "The line seems to be a header, and only the first line can be one: remove what is above it";
+    }
     if (str_trim(text).size < text.size) {
         return "Set the options ignoreLeadingWhiteSpace and ignoreTrailingWhiteSpace to true to drop its blanks";
     }
@@ -144,7 +152,7 @@ void csv_diagnose_value(const CsvSource *source, const Line *line, const Field *
         lines_warn(source->lines, line,
                    "'%s' is not a valid %s, so `%.*s` is NULL. %s; or set the option mode to FAILFAST to refuse it.",
                    lines_excerpt(source->lines, text), type_sql(lines_scratch(source->lines), column->type).data,
-                   STR_ARG(column->name), value_advice(column->type, text));
+                   STR_ARG(column->name), value_advice(column, text));
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct HiveReader {
     HiveSplitter splitter;
     ReadRequest request;
     LineReader *lines;
+    bool is_quiet; /* the cause of what follows has been reported */
     size_t width;
     uint32_t most_rows;
     Str *fields;
@@ -32,22 +33,26 @@ Reader *hive_open_reader(Arena *arena, const ReadRequest *request, const HiveSpl
     return reader->lines ? (Reader *)reader : NULL;
 }
 
-static NEVER_INLINE void warn_of_few_fields(const HiveReader *reader, const Line *line, size_t count) {
+static NEVER_INLINE void warn_of_few_fields(HiveReader *reader, const Line *line, size_t count) {
     static const char others[] = ",\t|;\x01";
     static const char *const spellings[] = {",", "\\t", "|", ";", "\\001"};
-    if (!lines_should_warn(reader->lines, STR("fields"))) {
-        return;
-    }
+
     for (size_t at = 0; count == 1 && at < COUNT_OF(spellings); at++) {
         if (others[at] != reader->splitter.delimiter && memchr(line->text.data, others[at], line->text.size)) {
-            lines_warn(reader->lines, line,
-                       "the fields seem to be separated by '%s', and are not split there. %s '%s'.", spellings[at],
-                       reader->splitter.delimiter_advice, spellings[at]);
+            reader->is_quiet = true;
+            if (lines_should_warn(reader->lines, STR("delimiter"))) {
+                lines_warn(reader->lines, line,
+                           "the fields seem to be separated by '%s', and are not split there. %s '%s'.", spellings[at],
+                           reader->splitter.delimiter_advice, spellings[at]);
+            }
             return;
         }
     }
+    if (!lines_should_warn(reader->lines, STR("fields"))) {
+        return;
+    }
     lines_warn(reader->lines, line,
-               "the line has %zu fields for %zu columns, so the last columns are NULL. A title is skipped with the "
+               "the line fills only %zu of %zu columns, so the last columns are NULL. A title is skipped with the "
                "table property skip.header.line.count; a value with a line break needs USING csv with multiLine.",
                count, reader->request.schema->fields.count);
 }
@@ -63,7 +68,7 @@ bool hive_next(Reader *opaque, uint32_t *rows, Error *err) {
         const Line *line = &reader->batch.items[row];
         size_t count = reader->splitter.split(&reader->splitter, lines_scratch(reader->lines), line->text,
                                               reader->fields + row * reader->width, reader->width);
-        if (UNLIKELY(count < reader->width) && line->text.size) {
+        if (UNLIKELY(count < reader->width) && !reader->is_quiet && str_trim(line->text).size) {
             warn_of_few_fields(reader, line, count);
         }
     }
@@ -78,13 +83,15 @@ static NEVER_INLINE bool convert_generally(const HiveReader *reader, uint32_t po
         return false;
     }
     bool is_header = parser.misfit.data && str_equal_fold(parser.misfit, name);
-    if (parser.misfit.data && lines_should_warn(reader->lines, is_header ? STR("header") : name)) {
+    if (parser.misfit.data && !reader->is_quiet && lines_should_warn(reader->lines, is_header ? STR("header") : name)) {
         lines_warn(reader->lines, &reader->batch.items[row], "'%s' is not a valid %s, so it is NULL in `%.*s`. %s.",
                    lines_excerpt(reader->lines, parser.misfit), type_sql(parser.scratch, parser.misfit_type).data,
                    STR_ARG(name),
                    is_header ? "Set the table property skip.header.line.count to skip a header"
-                             : "Name a missing value in the SerDe property serialization.null.format, or declare a "
-                               "STRING and convert it");
+                   : parser.misfit.data[0] == '"'
+                       ? "Quoted fields need OpenCSVSerde, or USING csv"
+                       : "Name a missing value in the SerDe property serialization.null.format, or declare a "
+                         "STRING and convert it");
     }
     return true;
 }

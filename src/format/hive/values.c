@@ -130,23 +130,42 @@ static bool parse_timestamp(Str text, int64_t *local) {
     return scanner_done(&in) && fraction.size && fraction.size <= MAX_FRACTION_DIGITS;
 }
 
+/* Text that holds only what Base64 may, in either of its alphabets, is decoded up to its padding. Other text is kept.
+ */
+static Str decode_binary(Arena *scratch, Str text) {
+    Buffer digits = {.arena = scratch}, bytes = digits;
+    bool is_padded = false;
+    for (size_t at = 0; at < text.size; at++) {
+        char byte = (char)(text.data[at] == '-' ? '+' : text.data[at] == '_' ? '/' : text.data[at]);
+        is_padded |= byte == '=';
+        if (ascii_is_letter(byte) || ascii_is_digit(byte) || byte == '+' || byte == '/') {
+            buffer_append_bytes(&digits, &byte, !is_padded);
+        } else if (byte != '=' && byte != ' ' && byte != '\t') {
+            return text;
+        }
+    }
+    digits.size -= digits.size % 4 == 1;
+    return base64_read(buffer_str(&digits), false, &bytes) && bytes.size ? buffer_str(&bytes) : text;
+}
+
 static bool parse_scalar(const HiveParser *parser, Str text, Vector *into, size_t row) {
     TypeId id = into->type->id;
     Scanner in = scanner_over(text);
-    Buffer bytes = {.arena = parser->scratch};
+
     int64_t value = 0;
     switch (id) {
     case TYPE_STRING: return plain_value(unescape(parser, text), id, into, row);
-    case TYPE_BINARY:
-        return plain_value(base64_read(text, true, &bytes) ? buffer_str(&bytes) : text, TYPE_STRING, into, row);
+    case TYPE_BINARY: return plain_value(decode_binary(parser->scratch, text), TYPE_STRING, into, row);
     case TYPE_TINYINT:
     case TYPE_SMALLINT:
     case TYPE_INT:
     case TYPE_BIGINT:
-        return number_trim(text).size == text.size && text.size && text.data[0] != '.' &&
+        return number_trim(text).size == text.size && text.size &&
+               (text.size > 2 || text.data[text.size - 1] != '.' || ascii_is_digit(text.data[0])) &&
                number_parse_truncated(text, &value) && plain_store_integer(into, row, id, value);
     case TYPE_BOOLEAN:
     case TYPE_FLOAT:
+    case TYPE_DECIMAL:
     case TYPE_DOUBLE: return java_parse_value(text, into, row);
     case TYPE_DATE:
         return take_date(&in, &value) && scanner_done(&in) && plain_store_integer(into, row, TYPE_INT, value);

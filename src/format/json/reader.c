@@ -39,8 +39,24 @@ static JsonOptions *options_of(Arena *arena, const FormatContext *context, Error
     return options;
 }
 
-static LineLayout layout_of(const JsonOptions *options) {
-    return (LineLayout){.encoding = options->record.encoding,
+/* As in Spark, a file that is one document may name its encoding with a byte-order mark. */
+static Str encoding_of(const JsonOptions *options, File *file) {
+    char bytes[4];
+    Str start = {bytes, sizeof(bytes)};
+    Error ignored; /* reading the lines meets it again */
+    if (options->record.encoding.data || !options->record.multi_line || file_status(file).size < start.size ||
+        !file_read(file, 0, bytes, start.size, &ignored)) {
+        return options->record.encoding;
+    }
+    if (str_equal(start, STR("\xff\xfe\0\0")) || str_equal(start, STR("\0\0\xfe\xff"))) {
+        return STR("UTF-32");
+    }
+    return str_starts_with(start, STR("\xff\xfe")) || str_starts_with(start, STR("\xfe\xff")) ? STR("UTF-16")
+                                                                                              : (Str){0};
+}
+
+static LineLayout layout_of(const JsonOptions *options, File *file) {
+    return (LineLayout){.encoding = encoding_of(options, file),
                         .encoding_advice = "name it in the option encoding",
                         .separator = options->record.line_separator,
                         .whole_file = options->record.multi_line};
@@ -106,7 +122,7 @@ static bool infer_record(Arena *arena, const JsonOptions *options, LineReader *l
 const Type *json_infer_schema(Arena *arena, const FormatContext *context, File *file, Error *err) {
     Arena *scratch = arena_child(arena);
     const JsonOptions *options = options_of(scratch, context, err);
-    LineLayout layout = options ? layout_of(options) : (LineLayout){0};
+    LineLayout layout = options ? layout_of(options, file) : (LineLayout){0};
     ReadRequest request = {{context->options, context->semantics}, file};
     LineReader *lines = options ? lines_open(scratch, &request, &layout, err) : NULL;
     Shape root = {TYPE_STRUCT};
@@ -124,13 +140,13 @@ const Type *json_infer_schema(Arena *arena, const FormatContext *context, File *
 
 const FileSummary *json_summarize(Arena *arena, const FormatContext *context, File *file, Error *err) {
     const JsonOptions *options = options_of(arena, context, err);
-    LineLayout layout = options ? layout_of(options) : (LineLayout){0};
+    LineLayout layout = options ? layout_of(options, file) : (LineLayout){0};
     return options ? lines_summarize(arena, file, &layout, err) : NULL;
 }
 
 Reader *json_open_reader(Arena *arena, const ReadRequest *request, Error *err) {
     const JsonOptions *options = options_of(arena, &request->context, err);
-    LineLayout layout = options ? layout_of(options) : (LineLayout){0};
+    LineLayout layout = options ? layout_of(options, request->file) : (LineLayout){0};
     return options ? json_open_lines(arena, request, &layout, err) : NULL;
 }
 
@@ -171,6 +187,9 @@ static void explain_fault(const JsonFileReader *reader, const Line *record, cons
 }
 
 static const char *advice_for(const JsonFileReader *reader, const JsonReader *json) {
+    if (json->cursor.fault && json->cursor.fault < json->cursor.end && *json->cursor.fault == '/') {
+        return "If it is a comment, set the option allowComments to true";
+    }
     if (json->cursor.fault || !json->misfit_name.data) {
         return reader->options->record.multi_line ? "Repair the file"
                                                   : "If records span several lines, set the option multiLine to true";
@@ -185,7 +204,9 @@ static NEVER_INLINE bool report_fault(const JsonFileReader *reader, const Line *
                                       Error *err) {
     bool fails = reader->options->record.mode == MODE_FAIL_FAST;
     bool is_syntax = json->cursor.fault || !json->misfit_name.data;
-    bool is_kept = reader->malformed.text_column != SIZE_MAX && !(is_syntax && record->number == 0);
+    /* A corrupt-record column under the default name may have been inferred, and so be news to the user. */
+    bool is_kept = reader->malformed.text_column != SIZE_MAX &&
+                   (!is_syntax || !str_is(reader->options->record.corrupt_column, "_corrupt_record"));
     if (!fails && (reader->is_quiet || is_kept ||
                    !lines_should_warn(reader->lines, is_syntax ? STR("syntax") : json->misfit_name))) {
         return true;

@@ -44,3 +44,6 @@ SELECT schema_of_csv('1,3000000000,99999999999999999999,1.5,1e3,a,2020-01-01,202
 --> STRUCT<_c0: INT, _c1: BIGINT, _c2: DECIMAL(20,0), _c3: DOUBLE, _c4: DOUBLE, _c5: STRING, _c6: DATE, _c7: TIMESTAMP, _c8: STRING, _c9: BOOLEAN, _c10: DOUBLE, _c11: DOUBLE>	STRUCT<_c0: INT, _c1: TIMESTAMP>
 SELECT from_csv('a|b||"c||d"||e', 'a STRING, b STRING, c STRING', map('sep', '||'));
 --> {"a":"a|b","b":"c||d","c":"e"}
+SELECT from_csv(c, 'a STRING, b STRING') FROM VALUES ('a,"'), ('"a\\') t(c);
+--> {"a":"a","b":"""}
+--> {"a":"a","b":null}
