@@ -7,6 +7,7 @@ from pathlib import Path
 from bench import inputs
 from bench.job import Job, Settings, on_duckdb, on_firesteel
 from bench.orc_scan import orc_scan_job
+from bench.upkeep import partitions, refill
 from bench.text_loads import text_loads
 
 SCRIPTS = Path(__file__).with_name("jobs")
@@ -71,8 +72,10 @@ SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "pairs": pairs,
     "warehouse": warehouse,
     "text": text_loads,
+    "partitions": partitions,
+    "refill": refill,
     "tpch": tpch,
     "nightly": nightly,
     "tpcds": tpcds,
 }
-DEFAULT_SUITES = ["tpch", "nightly", "tpcds", "operators", "pairs", "warehouse", "text"]
+DEFAULT_SUITES = ["partitions", "refill", "tpch", "nightly", "tpcds", "operators", "pairs", "warehouse", "text"]

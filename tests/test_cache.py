@@ -1,5 +1,8 @@
 """What the caches compute again, and how they explain it."""
 
+import subprocess
+from pathlib import Path
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -125,3 +128,46 @@ def test_a_write_to_a_partitions_own_folder_reaches_the_table(firesteel):
         SELECT max(v) FROM b
     """)
     assert lines == ["17", "18"]
+
+
+def test_levels_decide_what_happens_to_rows_that_do_not_fit(firesteel):
+    firesteel.sql(
+        "CREATE TABLE t USING parquet PARTITIONED BY (day) AS SELECT id, id DIV 200000 AS day FROM range(4000000)"
+    )
+    for options, event in (
+        ("'storageLevel' 'MEMORY_AND_DISK'", "spill"),
+        ("'storageLevel' 'MEMORY_ONLY'", "eviction"),
+        ("'storageLevel' 'MEMORY_ONLY', 'snapshot' 'true'", "spill"),
+    ):
+        total, *events = firesteel.sql(
+            f"""CACHE TABLE wide OPTIONS ({options}) AS SELECT id, id + 1 AS b, id + 2 AS c, id + 3 AS d FROM t;
+                SELECT sum(id + b + c + d) FROM wide; SHOW CACHE EVENTS""",
+            *("--driver-memory", "96m"),
+        )
+        kinds = [row[2] for row in table(events)]
+        assert total == str(4 * sum(range(4000000)) + 6 * 4000000)
+        assert kinds[:3] == ["fill", event, "refill" if event == "eviction" else "hit"]
+        assert "computed all rows" not in events[2]
+
+
+def test_disk_only_keeps_nothing_in_memory(firesteel):
+    (row,) = table(
+        firesteel.sql("CACHE TABLE r OPTIONS ('storageLevel' 'disk_only') SELECT * FROM range(9); SHOW CACHES")
+    )
+    assert row[3:6] == ["DISK_ONLY", "9", "0"] and int(row[6]) > 0
+
+
+def test_blocks_are_skipped_only_where_no_row_passes(firesteel):
+    lines = firesteel.sql("""
+        CACHE TABLE r AS SELECT nullif(id, 5) AS n, lpad(id, 4, '0') AS s FROM range(0, 4000, 1, 8);
+        SELECT count(*) FROM r WHERE n BETWEEN 499 AND 1000;
+        SELECT count(*) FROM r WHERE s >= '3499';
+        SELECT s FROM r WHERE n IS NULL
+    """)
+    assert lines == ["502", "501", "0005"]
+
+
+def test_the_example(firesteel):
+    example = Path(__file__).parent.parent / "examples" / "two_writes" / "run"
+    lines = subprocess.run([example, firesteel.program], capture_output=True, text=True, check=True).stdout.splitlines()
+    assert [line.split("\t")[3] for line in lines if line.startswith("stock")] == ["22", "42", "22"]

@@ -57,6 +57,9 @@ void cache_remove_readers(Cache *cache, Reading *reading, Str database, Str name
 void cache_remove_view(Cache *cache, Reading *reading, uint64_t view, bool cascades);
 void cache_clear(Cache *cache, Reading *reading);
 
+/* After a statement: logs what it pushed out of memory, and evicts that where the level has no disk. */
+void cache_review_memory(Cache *cache, const Reading *reading);
+
 /* ---- Following changes. A location also stands for the folders above and below it. ---- */
 
 MUST_USE bool cache_fill_snapshots(Cache *cache, Reading *reading, Str location, Error *err);

@@ -15,7 +15,7 @@ typedef struct EntryState {
     bool stale;       /* its files must be listed again before the fill is used */
     uint64_t changes; /* counts cache_check's visits, so that a fill can tell if one came while it ran */
     uint64_t hits;
-    uint64_t last_use;
+    size_t spilled_blocks; /* as last logged */
     bool warned;
     bool cause_is_write;
     CacheEvent cause; /* of being stale or evicted; its `kind` is NULL if there is none */
@@ -36,7 +36,7 @@ struct Cache {
     Budget *budget;
     pthread_mutex_t lock;
     Entry *first;
-    uint64_t clock;     /* gives ids and orders uses */
+    uint64_t clock;     /* gives ids */
     CacheEvent *events; /* a ring; NULL until the first */
     uint64_t event_count;
 };
@@ -89,6 +89,11 @@ MUST_USE bool events_start(Cache *cache, Error *err);
 void event_log(Cache *cache, CacheEvent event);
 /* `origin`, then the caches under `known` that read `location` (or all, if it is absent), then itself. */
 Str event_chain(const Caches *caches, const Known *known, Str origin, Str location);
+
+/* ---- storage.c ---- */
+
+/* Moves the blocks of a level that uses no memory to the disk. */
+MUST_USE bool storage_place(const Fill *fill, StorageLevel level, Error *err);
 
 /* ---- use.c ---- */
 

@@ -215,6 +215,29 @@ Fill *fill_survey(Reading *reading, const Plan *plan, uint64_t snapshots, const 
     return arena_check(fill->counted.arena, err) ? fill : NULL;
 }
 
+Fill *fill_without_spilled(Arena *scratch, const Fill *old) {
+    Error no_memory;
+    Fill *fill = old->files.count ? counted_new(arena_budget(scratch), sizeof(Fill), &no_memory) : NULL;
+    if (!fill) {
+        return NULL;
+    }
+    bool *spilled = ARENA_ARRAY(scratch, bool, old->group_count);
+    for (const GroupedPiece *next = old->pieces.items; next < old->pieces.items + old->pieces.count; next++) {
+        spilled[next->group] |= !block_is_in_memory(next->piece->stored->block);
+    }
+    for (const StreamedFile *file = old->files.items; file < old->files.items + old->files.count; file++) {
+        if (!spilled[file->group]) {
+            list_push(scratch, &fill->files, *file);
+        }
+    }
+    fill->snapshots = old->snapshots;
+    fill->streamed = old->streamed;
+    fill->other_files = old->other_files;
+    copy_division(fill);
+    take_over(fill, scratch, old);
+    return fill;
+}
+
 /* ---- Computing. ---- */
 
 static StreamedFile *find_wanted(const Fill *fill, Str path) {

@@ -31,9 +31,9 @@ static CacheSummary summarize(const Caches *caches, Reading *reading, const Know
     CacheSummary summary = {known->entry->request, .hits = state.hits};
     summary.state = !state.fill ? "empty" : is_stale(reading, known, &state) ? "stale" : "filled";
     for (size_t at = 0; state.fill && at < state.fill->pieces.count; at++) {
-        const Block *block = state.fill->pieces.items[at].piece->stored->block;
+        Block *block = state.fill->pieces.items[at].piece->stored->block;
         summary.rows += block_rows(block);
-        summary.memory_size += block_size(block);
+        *(block_is_in_memory(block) ? &summary.memory_size : &summary.disk_size) += block_size(block);
     }
     for (size_t at = 0; at < known->inputs.count; at++) {
         const Plan *input = known->inputs.items[at];

@@ -1,6 +1,5 @@
 /* use.c: putting caches in the place of the parts of a plan, and bringing each up to date first. */
 #include "cache/entry.h"
-#include "cache/storage.h"
 
 /* Where caches are being used: in a statement's own plan, or in that of a cache that is being filled. */
 typedef struct Use Use;
@@ -56,7 +55,7 @@ static const Fill *install(const Use *use, Entry *entry, const EntryState *befor
     pthread_mutex_lock(&cache->lock);
     bool warns = own_write && !state->warned && !use->outer;
     state->warned |= own_write;
-    state->last_use = ++cache->clock;
+
     event_log(cache, event);
     if (!state->fill || state->fill == before->fill) {
         counted_release(state->fill);
@@ -99,7 +98,7 @@ static void count_hit(const Use *use, Entry *entry) {
                             : entry->request.name;
     pthread_mutex_lock(&cache->lock);
     entry->state.hits++;
-    entry->state.last_use = ++cache->clock;
+
     event_log(cache, event_make(entry, "hit", STR(""), use->reading->statement, chain));
     pthread_mutex_unlock(&cache->lock);
 }

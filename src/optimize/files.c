@@ -1,11 +1,13 @@
 /* files.c: lists each scan's files, in only the partitions that its filters allow. */
+#include "catalog/hive_storage.h"
+#include "catalog/partition_path.h"
 #include "eval/eval.h"
 #include "optimize/estimates.h"
 
 bool decides_partitions(Optimizer *optimizer, const Plan *scan, const Expr *condition) {
     size_t data_columns = scan->source->data_schema->fields.count;
-    ColumnMap columns = column_map_of(optimizer->arena,
-                                      (ExprList){scan->columns.items + data_columns, scan->columns.count - data_columns});
+    ColumnMap columns = column_map_of(
+        optimizer->arena, (ExprList){scan->columns.items + data_columns, scan->columns.count - data_columns});
     return columns.count && reads_only(condition, &columns) && !holds_kind(condition, EXPR_SUBQUERY);
 }
 
@@ -43,6 +45,32 @@ static const Listing *list_scan(Optimizer *optimizer, const Plan *scan, Error *e
     return listing && estimates_sample_files(optimizer, scan->source, listing, err) ? listing : NULL;
 }
 
+/* A text table's default partition is chosen as NULL and then read as its name, which the filters must let through. */
+static ExprList sparing_default_partitions(Optimizer *optimizer, const Plan *scan) {
+    Arena *arena = optimizer->arena;
+    const Expr *name = expr_literal(arena, value_str(arena, type_of(TYPE_STRING), STR(DEFAULT_PARTITION)));
+    ExprList filters = {0};
+    for (size_t at = 0; at < scan->filters.count; at++) {
+        ExprList read = {0}, choices = {0};
+        if (decides_partitions(optimizer, scan, scan->filters.items[at])) {
+            expr_collect_columns(arena, scan->filters.items[at], &read);
+        }
+        for (size_t column = 0; column < read.count; column++) {
+            Error not_text;
+            const Expr *is_default = read.items[column]->type->id == TYPE_STRING
+                                         ? expr_call(arena, STR("="), EXPR_LIST(arena, read.items[column], name),
+                                                     optimizer->request->semantics, &not_text)
+                                         : NULL;
+            if (is_default) {
+                list_push(arena, &choices, is_default);
+            }
+        }
+        list_push(arena, &choices, scan->filters.items[at]);
+        list_push(arena, &filters, expr_or(arena, choices));
+    }
+    return filters;
+}
+
 const Plan *list_scans(Optimizer *optimizer, const Plan *plan) {
     if (plan->kind != PLAN_SCAN || optimizer->failed) {
         return map_children(optimizer, plan, list_scans);
@@ -50,5 +78,8 @@ const Plan *list_scans(Optimizer *optimizer, const Plan *plan) {
     Plan node = *plan;
     node.listing = list_scan(optimizer, plan, optimizer->err);
     optimizer->failed = !node.listing;
+    if (hive_storage_is_text(str_from(plan->source->format->name))) {
+        node.filters = sparing_default_partitions(optimizer, plan);
+    }
     return plan_make(optimizer->arena, node);
 }

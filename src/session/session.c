@@ -1,6 +1,8 @@
 /* session.c: opening a session, and handing each statement to its runner on a deep stack. */
 #include "session/command.h"
 
+#include "session/query.h"
+
 #include <time.h>
 
 static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
@@ -118,6 +120,8 @@ static void serve(void *context) {
         if (!request->succeeded) {
             error_at(request->err, statement->origin);
         }
+        Reading reading = command_reading(command);
+        cache_review_memory(command->session->engine->cache, &reading);
     }
 }
 
