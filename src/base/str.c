@@ -40,12 +40,47 @@ bool str_ends_with(Str text, Str suffix) {
            (!suffix.size || !memcmp(text.data + text.size - suffix.size, suffix.data, suffix.size));
 }
 
+/* A bit for each of 16 places from `at` where both the first and the last byte of `needle` stand. */
+static ALWAYS_INLINE unsigned likely_places(const char *at, Str needle) {
+    typedef char Bytes __attribute__((vector_size(16)));
+    Bytes firsts, lasts;
+    memcpy(&firsts, at, sizeof(firsts));
+    memcpy(&lasts, at + needle.size - 1, sizeof(lasts));
+    Bytes hits = (firsts == needle.data[0]) & (lasts == needle.data[needle.size - 1]);
+    uint64_t halves[2];
+    memcpy(halves, &hits, sizeof(halves));
+    const uint64_t top_bits = 0x8080808080808080U, gather = 0x0002040810204081U;
+    return (unsigned)((halves[0] & top_bits) * gather >> 56 | (halves[1] & top_bits) * gather >> 56 << 8);
+}
+
+/* memmem builds a table first, which a short search never pays back. It also bounds the time of a long one. */
 size_t str_find(Str text, Str needle) {
-    if (!needle.size) {
-        return 0;
+    enum { BLOCK = 16, LONG_NEEDLE = 32 };
+    if (!needle.size || needle.size > text.size) {
+        return needle.size ? SIZE_MAX : 0;
     }
-    const char *found = text.size ? memmem(text.data, text.size, needle.data, needle.size) : NULL;
-    return found ? (size_t)(found - text.data) : SIZE_MAX;
+    if (needle.size == 1 || needle.size > LONG_NEEDLE) {
+        const char *found = needle.size == 1 ? memchr(text.data, needle.data[0], text.size)
+                                             : memmem(text.data, text.size, needle.data, needle.size);
+        return found ? (size_t)(found - text.data) : SIZE_MAX;
+    }
+    size_t places = text.size - needle.size + 1;
+    for (size_t at = 0; places < BLOCK && at < places; at++) {
+        if ((text.data[at] == needle.data[0]) & (text.data[at + needle.size - 1] == needle.data[needle.size - 1]) &&
+            !memcmp(text.data + at, needle.data, needle.size)) {
+            return at;
+        }
+    }
+    for (size_t next = 0; places >= BLOCK && next < places; next += BLOCK) {
+        size_t first = MIN(next, places - BLOCK);
+        for (unsigned hits = likely_places(text.data + first, needle); hits; hits &= hits - 1) {
+            size_t at = first + (size_t)__builtin_ctz(hits);
+            if (!memcmp(text.data + at, needle.data, needle.size)) {
+                return at;
+            }
+        }
+    }
+    return SIZE_MAX;
 }
 
 Str str_trim(Str text) {

@@ -138,8 +138,15 @@ void date_pattern_format(const DatePattern *pattern, TypeId type, int64_t value,
     moment.date = calendar_date(moment.days);
     for (size_t at = 0; at < pattern->parts.count; at++) {
         const PatternPart *part = &pattern->parts.items[at];
-        if (part->kind == PART_LITERAL) {
+        if (part->kind == PART_LITERAL && part->text.size == 1) {
+            buffer_append_char(out, part->text.data[0]);
+        } else if (part->kind == PART_LITERAL) {
             buffer_append(out, part->text);
+        } else if (part->kind == PART_NUMBER && part->letters == 2 && part->most_digits == 2) {
+            int number = (int)field_value(&moment, part->field);
+            char *digits = buffer_extend(out, 2);
+            digits[0] = (char)('0' + number / 10);
+            digits[1] = (char)('0' + number % 10);
         } else if (part->kind != PART_OPTIONAL) {
             write_field(out, part, &moment);
         }

@@ -233,6 +233,15 @@ bool decimal_from_double(double value, const Type *type, Int128 *result) {
     if (!__builtin_isfinite(value)) {
         return false;
     }
+    if (type->scale <= DECIMAL_MAX_PRECISION_64) {
+        /* Away from a tie, the digits and the double round the same way. */
+        double scaled = value * (double)decimal_powers_64[type->scale], nearest = scaled + 0x1.8p52 - 0x1.8p52;
+        if (__builtin_fabs(scaled) < 1e12 && __builtin_fabs(scaled - nearest) < 0.499 &&
+            decimal_fits((int64_t)nearest, type->precision)) {
+            *result = (int64_t)nearest;
+            return true;
+        }
+    }
     NumberDigits printed = number_double_digits(value);
     return wide_to_type((Wide){0, printed.digits}, value < 0, -printed.exponent, type, result);
 }

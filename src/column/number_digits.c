@@ -108,7 +108,8 @@ static unsigned next_digit(Generator *generator) {
     if (!bits) {
         return next_big_digit(generator);
     }
-    unsigned digit = (unsigned)(generator->rest / generator->unit);
+    unsigned digit = (unsigned)(bits <= 64 ? (uint64_t)generator->rest / (uint64_t)generator->unit
+                                           : (UInt128)generator->rest / (UInt128)generator->unit);
     generator->rest = 10 * (generator->rest - digit * generator->unit);
     generator->margin = wrap(10 * generator->margin, bits);
     Int128 reach = wrap(generator->rest + generator->margin, bits) + (bits == 128);
@@ -164,6 +165,27 @@ static int estimate_place(Binary number) {
     return (int)floor((fraction - 1.5) * 0.289529654 + 0.176091259 + exponent * 0.301029995663981);
 }
 
+/* Takes four digits at a time for as long as the margin is too narrow for any of them to be the last. */
+static void skip_ahead(Generator *generator, NumberDigits *result) {
+    enum { STRIDE = 4, FACTOR = 10000 };
+    if (generator->bits != 64) {
+        return;
+    }
+    uint64_t unit = (uint64_t)generator->unit;
+    while (generator->margin > 0 && generator->margin * FACTOR < generator->unit &&
+           !(generator->can_stop || generator->can_round_up)) {
+        UInt128 scaled = (UInt128)generator->rest * (FACTOR / 10);
+        uint64_t digits = (uint64_t)(scaled / unit), rest = 10 * ((uint64_t)scaled - digits * unit);
+        uint64_t margin = (uint64_t)generator->margin * FACTOR;
+        if (rest < margin || rest + margin > 10 * unit) {
+            return;
+        }
+        generator->rest = rest;
+        generator->margin = margin;
+        *result = (NumberDigits){result->digits * FACTOR + digits, result->exponent - STRIDE};
+    }
+}
+
 static NumberDigits generate(Binary number) {
     Generator generator;
     int place = estimate_place(number);
@@ -172,6 +194,9 @@ static NumberDigits generate(Binary number) {
     int leading_place = place - (!result.digits && !generator.can_round_up);
     /* A number that will be printed with an exponent takes a second step in any case. */
     bool must_go_on = leading_place < -3 || leading_place >= 8;
+    if (!must_go_on) {
+        skip_ahead(&generator, &result);
+    }
     for (; must_go_on || !(generator.can_stop || generator.can_round_up); must_go_on = false) {
         result = (NumberDigits){result.digits * 10 + next_digit(&generator), result.exponent - 1};
     }

@@ -177,6 +177,28 @@ static inline bool floating_to_integer_row(Row *row) {
 }
 ROW_KERNEL(floating_to_integer)
 
+/* Returns whether every slot was well within range. */
+static ALWAYS_INLINE bool truncate_doubles_body(const double *restrict in, Vector *out) {
+    size_t count = out->count;
+    double bound = out->type->id == TYPE_INT ? INT32_MAX : 0x1p62;
+    int64_t outside = 0;
+    for (size_t row = 0; row < count; row++) {
+        outside += !(fabs(in[row]) < bound);
+    }
+    for (size_t row = 0; !outside && out->type->id == TYPE_INT && row < count; row++) {
+        ((int32_t *)out->values)[row] = (int32_t)in[row];
+    }
+    for (size_t row = 0; !outside && out->type->id == TYPE_BIGINT && row < count; row++) {
+        ((int64_t *)out->values)[row] = (int64_t)in[row];
+    }
+    return !outside;
+}
+SIMD_FUNCTION(bool, truncate_doubles, (const double *in, Vector *out), (in, out))
+
+static bool double_to_integer(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    return truncate_doubles(args[0]->values, out) || floating_to_integer(call, args, out, err);
+}
+
 static inline bool floating_to_decimal_row(Row *row) {
     double value = row_floating(row, 0);
     Int128 unscaled;
@@ -194,7 +216,9 @@ Kernel *cast_choose_for_numbers(const Type *from, const Type *to) {
         return to->id == TYPE_DOUBLE && from->storage == STORAGE_INT64 ? narrow_decimal_to_double : decimal_to_floating;
     }
     if (type_is_floating(from)) {
-        return to->id == TYPE_DECIMAL ? floating_to_decimal : floating_to_integer;
+        return to->id == TYPE_DECIMAL                          ? floating_to_decimal
+               : from->id == TYPE_DOUBLE && to->id >= TYPE_INT ? double_to_integer
+                                                               : floating_to_integer;
     }
     if (scale_of(to) == scale_of(from) && to->storage == from->storage && cast_always_fits(from, to)) {
         return cast_share_values;

@@ -1,4 +1,5 @@
 /* cast_text.c: casts to and from strings and binary. */
+#include "column/date_text.h"
 #include "column/interval_text.h"
 #include "column/number_text.h"
 #include "function/cast_kernels.h"
@@ -8,6 +9,18 @@ static inline bool integer_to_string_row(Row *row) {
     return row_return_str(row, (Str){text, number_write_integer(text, (int64_t)row_integer(row, 0))});
 }
 ROW_KERNEL(integer_to_string)
+
+static inline bool date_to_string_row(Row *row) {
+    date_format(row_start_text(row), ROW_ARGUMENT(int32_t, row, 0));
+    return row_return_text(row);
+}
+ROW_KERNEL(date_to_string)
+
+static inline bool timestamp_to_string_row(Row *row) {
+    timestamp_format(row_start_text(row), zone_to_local(row->call->semantics.zone, ROW_ARGUMENT(int64_t, row, 0)));
+    return row_return_text(row);
+}
+ROW_KERNEL(timestamp_to_string)
 
 static bool any_to_string(Call *call, const Vector *const *args, Vector *out, Error *err) {
     TextStyle style = cast_mode(call) == CAST_LEGACY ? TEXT_LEGACY_CAST : TEXT_CAST;
@@ -91,7 +104,11 @@ Kernel *cast_choose_for_text(const Type *from, const Type *to) {
         return cast_share_values;
     }
     if (to->storage == STORAGE_STRING) {
-        return to->id == TYPE_BINARY ? integer_to_binary : type_is_integral(from) ? integer_to_string : any_to_string;
+        return to->id == TYPE_BINARY        ? integer_to_binary
+               : type_is_integral(from)     ? integer_to_string
+               : from->id == TYPE_DATE      ? date_to_string
+               : from->id == TYPE_TIMESTAMP ? timestamp_to_string
+                                            : any_to_string;
     }
     if (type_is_interval(to) || to->id == TYPE_CALENDAR) {
         return type_is_interval(to) ? string_to_interval : string_to_calendar;

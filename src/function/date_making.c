@@ -101,7 +101,13 @@ static inline bool from_seconds_row(Row *row) {
         return isfinite(seconds) ? ROW_RETURN(int64_t, row, cast_saturate(seconds * MICROS_PER_SECOND, INT64_MAX))
                                  : row_return_null(row);
     }
-    Decimal seconds = {row_integer(row, 0), type->id == TYPE_DECIMAL ? type->scale : 0};
+    if (type_is_integral(type)) {
+        int64_t micros;
+        return __builtin_mul_overflow((int64_t)row_integer(row, 0), MICROS_PER_SECOND, &micros)
+                   ? temporal_overflowed(row)
+                   : ROW_RETURN(int64_t, row, micros);
+    }
+    Decimal seconds = {row_integer(row, 0), type->scale};
     Int128 micros;
     if (!decimal_rescale(seconds, type_decimal(DECIMAL_MAX_PRECISION, MICROS_SCALE), &micros) ||
         micros != (int64_t)micros) {

@@ -116,8 +116,36 @@ static ALWAYS_INLINE bool exact_body(Vector *out, const Vector *const *args, Ope
 SIMD_FUNCTION(bool, exact, (Vector * out, const Vector *const *args, Operands in, bool multiplies),
               (out, args, in, multiplies))
 
+/* Whether every row had operands of 64 bits, a divisor other than zero and a result that fits. */
+static bool divide_narrow(Vector *out, const Vector *const *args) {
+    int shift = out->type->scale - args[0]->type->scale + args[1]->type->scale;
+    if (shift < 0 || shift > DECIMAL_MAX_PRECISION_64 + 1) {
+        return false;
+    }
+    uint64_t factor = (uint64_t)decimal_powers[shift];
+    UInt128 bound = (UInt128)decimal_powers[out->type->precision];
+    for (size_t row = 0; row < out->count; row++) {
+        bool valid = vector_is_valid(out, row);
+        Int128 a = valid ? decimal_load(args[0]->values, row, args[0]->type->width) : 0;
+        Int128 b = valid ? decimal_load(args[1]->values, row, args[1]->type->width) : 1;
+        if (a != (int64_t)a || b != (int64_t)b || !b) {
+            return false;
+        }
+        uint64_t divisor = (uint64_t)(b < 0 ? -b : b);
+        UInt128 size = ((UInt128)(uint64_t)(a < 0 ? -a : a) * factor + divisor / 2) / divisor;
+        if (size >= bound) {
+            return false;
+        }
+        decimal_store(out->values, row, out->type->width, (a < 0) != (b < 0) ? -(Int128)size : (Int128)size);
+    }
+    return true;
+}
+
 bool decimal_arithmetic(Call *call, const Vector *const *args, Vector *out, Error *err) {
     Operation operation = operation_of(call->function);
+    if (operation == DIVIDE && divide_narrow(out, args)) {
+        return true;
+    }
     Operands in = {{args[0]->values, args[1]->values}, .count = out->count};
     bool is_exact = operation == MULTIPLY ? out->type->scale == args[0]->type->scale + args[1]->type->scale
                                           : operation == ADD || operation == SUBTRACT;

@@ -2,13 +2,16 @@
 #include "base/lazy_library.h"
 #include "function/row_kernel.h"
 
+#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/evp.h>
+#include <openssl/md5.h>
 #include <zlib.h>
 
 #define CRYPTO_FUNCTIONS(X)                                                                                            \
     X(EVP_MD_fetch)                                                                                                    \
-    X(EVP_MD_free) X(EVP_MD_CTX_new) X(EVP_MD_CTX_free) X(EVP_DigestInit_ex2) X(EVP_DigestUpdate)                      \
-        X(EVP_DigestFinal_ex)
+    X(EVP_MD_free)                                                                                                     \
+    X(EVP_MD_CTX_new) X(EVP_MD_CTX_free) X(EVP_DigestInit_ex2) X(EVP_DigestUpdate) X(EVP_DigestFinal_ex) X(MD5_Init)   \
+        X(MD5_Update) X(MD5_Final)
 
 typedef enum Algorithm { USE_MD5, USE_SHA1, USE_SHA224, USE_SHA256, USE_SHA384, USE_SHA512, ALGORITHM_COUNT } Algorithm;
 
@@ -61,15 +64,23 @@ static inline bool digest_row(Row *row) {
     *method = *method ? *method : digester->crypto.EVP_MD_fetch(NULL, names[algorithm], NULL);
     Str input = row_str(row, 0);
     unsigned char bytes[EVP_MAX_MD_SIZE];
-    unsigned size;
-    if (!*method || !digester->context || !digester->crypto.EVP_DigestInit_ex2(digester->context, *method, NULL) ||
-        !digester->crypto.EVP_DigestUpdate(digester->context, input.data, input.size) ||
-        !digester->crypto.EVP_DigestFinal_ex(digester->context, bytes, &size)) {
+    unsigned size = MD5_DIGEST_LENGTH;
+    if (algorithm == USE_MD5) {
+        /* EVP allocates for each value, which costs as much as this digest of a short one. */
+        MD5_CTX context;
+        digester->crypto.MD5_Init(&context);
+        digester->crypto.MD5_Update(&context, input.data, input.size);
+        digester->crypto.MD5_Final(bytes, &context);
+    } else if (!*method || !digester->context ||
+               !digester->crypto.EVP_DigestInit_ex2(digester->context, *method, NULL) ||
+               !digester->crypto.EVP_DigestUpdate(digester->context, input.data, input.size) ||
+               !digester->crypto.EVP_DigestFinal_ex(digester->context, bytes, &size)) {
         return error_unsupported(row->err, "%s where OpenSSL does not offer it", names[algorithm]);
     }
     char *digits = arena_allocate(row->call->scratch, 2 * size);
-    for (size_t at = 0; at < 2 * size; at++) {
-        digits[at] = "0123456789abcdef"[bytes[at / 2] >> (at % 2 ? 0 : 4) & 0xf];
+    for (size_t at = 0; at < size; at++) {
+        digits[2 * at] = "0123456789abcdef"[bytes[at] >> 4];
+        digits[2 * at + 1] = "0123456789abcdef"[bytes[at] & 0xf];
     }
     return row_return_part(row, (Str){digits, 2 * size});
 }

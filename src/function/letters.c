@@ -13,13 +13,22 @@ static bool has_case(int32_t letter) {
     return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LT;
 }
 
-static bool append_ascii(Buffer *out, Str text, char (*change)(char byte)) {
+/* Flips the case of the 26 letters from `first`, eight bytes at a time. */
+static bool append_ascii(Buffer *out, Str text, unsigned char first) {
+    const uint64_t ones = 0x0101010101010101U;
     if (!utf8_is_ascii(text)) {
         return false;
     }
     char *changed = buffer_extend(out, text.size);
-    for (size_t at = 0; at < text.size; at++) {
-        changed[at] = change(text.data[at]);
+    for (size_t at = 0; text.size < sizeof(uint64_t) && at < text.size; at++) {
+        changed[at] = (char)(text.data[at] ^ ((unsigned)(text.data[at] - first) < 26) << 5);
+    }
+    for (size_t next = 0; text.size >= sizeof(uint64_t) && next < text.size; next += sizeof(uint64_t)) {
+        size_t at = MIN(next, text.size - sizeof(uint64_t));
+        uint64_t word;
+        memcpy(&word, text.data + at, sizeof(word));
+        word ^= ((word + ones * (0x80U - first)) & ~(word + ones * (0x80U - first - 26)) & ones << 7) >> 2;
+        memcpy(changed + at, &word, sizeof(word));
     }
     return true;
 }
@@ -39,7 +48,7 @@ static void append_lower_from(Buffer *out, Str text, size_t at, int32_t before) 
 }
 
 void text_append_lower(Buffer *out, Str text) {
-    if (!append_ascii(out, text, str_lower_byte)) {
+    if (!append_ascii(out, text, 'A')) {
         append_lower_from(out, text, 0, 0);
     }
 }
@@ -59,7 +68,7 @@ static void append_capital(Buffer *out, int32_t letter, bool as_title) {
 }
 
 void text_append_upper(Buffer *out, Str text) {
-    for (size_t at = append_ascii(out, text, str_upper_byte) ? text.size : 0; at < text.size;) {
+    for (size_t at = append_ascii(out, text, 'a') ? text.size : 0; at < text.size;) {
         append_capital(out, utf8_next(text, &at), false);
     }
 }

@@ -8,6 +8,7 @@ typedef struct Run {
     Str text;
     const char *wild; /* for each byte, whether it is a `_` that takes any character; NULL if none is */
     size_t characters;
+    Str head; /* what comes before the first `_` */
 } Run;
 
 typedef struct Pattern {
@@ -18,7 +19,9 @@ typedef struct Pattern {
 
 static void end_run(Pattern *pattern, Buffer *text, Buffer *wild) {
     Run run = {buffer_str(text), buffer_str(wild).data};
-    run.wild = memchr(run.wild, true, wild->size) ? run.wild : NULL;
+    const char *first_wild = memchr(run.wild, true, wild->size);
+    run.head = str_slice(run.text, 0, first_wild ? (size_t)(first_wild - run.wild) : run.text.size);
+    run.wild = first_wild ? run.wild : NULL;
     run.characters = utf8_length(run.text);
     list_push(pattern->arena, &pattern->runs, run);
     *text = *wild = (Buffer){.arena = pattern->arena};
@@ -66,15 +69,15 @@ static size_t match_at(const Run *run, Str text, size_t at) {
 }
 
 static size_t match_from(const Run *run, Str text, size_t at) {
-    if (!run->wild) {
-        size_t found = str_find(str_slice(text, at, text.size), run->text);
-        return found == SIZE_MAX ? found : at + found + run->text.size;
+    for (size_t found; (found = str_find(str_slice(text, at, text.size), run->head)) != SIZE_MAX;
+         at += utf8_size_at(text, at)) {
+        at += found;
+        size_t end = run->wild ? match_at(run, text, at) : at + run->text.size;
+        if (end != SIZE_MAX || at == text.size) {
+            return end;
+        }
     }
-    size_t end = SIZE_MAX;
-    for (; at < text.size && end == SIZE_MAX; at += utf8_size_at(text, at)) {
-        end = match_at(run, text, at);
-    }
-    return end;
+    return SIZE_MAX;
 }
 
 static bool matches(const Pattern *pattern, Str text) {

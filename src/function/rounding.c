@@ -52,6 +52,20 @@ static inline bool round_decimal_row(Row *row) {
 }
 ROW_KERNEL(round_decimal)
 
+/* The everyday case: values of 64 bits, rounded half up to places after the point, which cannot overflow. */
+static bool round_decimal_up(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    int dropped = args[0]->type->scale - out->type->scale;
+    bool is_narrow = dropped <= DECIMAL_MAX_PRECISION_64 && (call->count < 2 || VECTOR_AT(int32_t, args[1], 0) >= 0);
+    uint64_t divisor = is_narrow ? (uint64_t)decimal_powers_64[dropped] : 1;
+    for (size_t row = 0; is_narrow && row < out->count; row++) {
+        Int128 value = decimal_load(args[0]->values, row, args[0]->type->width);
+        Int128 size = ((value < 0 ? -(uint64_t)value : (uint64_t)value) + divisor / 2) / divisor;
+        is_narrow = value == (int64_t)value;
+        decimal_store(out->values, row, out->type->width, value < 0 ? -size : size);
+    }
+    return is_narrow || round_decimal(call, args, out, err);
+}
+
 /* Spark rounds the digits that it would print, so 2.675 goes up though the double is a little below. */
 static bool round_digits(const Row *row, double value, int places) {
     NumberDigits printed = number_double_digits(value);
@@ -89,7 +103,8 @@ ROW_KERNEL(double_to_whole)
 
 static bool prepare_rounding(Call *call, UNUSED Error *err) {
     const Type *type = call->types[0];
-    call->kernel = type->id == TYPE_DECIMAL          ? round_decimal
+    call->kernel = type->id == TYPE_DECIMAL
+                       ? call->function->variant == ROUND_HALF_UP ? round_decimal_up : round_decimal
                    : type_is_integral(type)          ? round_integer
                    : call->result->id == TYPE_BIGINT ? double_to_whole
                                                      : round_floating;

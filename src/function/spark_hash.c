@@ -4,6 +4,7 @@
 #include "function/registry.h"
 
 #include <math.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 static ALWAYS_INLINE uint32_t rotate(uint32_t value, int bits) { return value << bits | value >> (32 - bits); }
@@ -66,6 +67,9 @@ uint64_t spark_hash_row(SparkHash kind, const Vector *vector, size_t row, uint64
     if (!vector_is_valid(vector, row)) {
         return seed;
     }
+    if (vector->type->storage == STORAGE_INT64) {
+        return hash_of(kind, &VECTOR_AT(int64_t, vector, row), sizeof(int64_t), seed);
+    }
     double number = type_is_floating(vector->type) ? vector_double_at(vector, row) + 0.0 : 0;
     number = isnan(number) ? NAN : number;
     if (vector->type->id == TYPE_CALENDAR) {
@@ -74,7 +78,7 @@ uint64_t spark_hash_row(SparkHash kind, const Vector *vector, size_t row, uint64
         return hash_of(kind, &interval->months, sizeof(int32_t), hash_of(kind, &interval->days, sizeof(int32_t), seed));
     }
     switch (vector->type->storage) {
-    case STORAGE_INT64: return hash_of(kind, &VECTOR_AT(int64_t, vector, row), sizeof(int64_t), seed);
+
     case STORAGE_INT128: return hash_wide_decimal(kind, VECTOR_AT(Int128, vector, row), seed);
     case STORAGE_FLOAT: return hash_of(kind, &(float){(float)number}, sizeof(float), seed);
     case STORAGE_DOUBLE: return hash_of(kind, &number, sizeof(number), seed);

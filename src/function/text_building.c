@@ -130,6 +130,10 @@ static bool append_copies(Row *row, Str text, int64_t count) {
     if (count > 0 && !row_reserve_text(row, (UInt128)text.size * (uint64_t)count)) {
         return false;
     }
+    if (text.size == 1 && count > 0) {
+        memset(buffer_extend(&row->text, (size_t)count), text.data[0], (size_t)count);
+        return true;
+    }
     for (int64_t copy = 0; copy < count && text.size; copy++) {
         buffer_append(&row->text, text);
     }
@@ -183,8 +187,12 @@ ROW_KERNEL(reverse)
 
 static inline bool replace_row(Row *row) {
     Str rest = row_str(row, 0), old = row_str(row, 1), new = row->call->count > 2 ? row_str(row, 2) : STR("");
+    size_t found = old.size ? str_find(rest, old) : SIZE_MAX;
+    if (found == SIZE_MAX) {
+        return row_return_part(row, rest);
+    }
     Buffer *out = row_start_text(row);
-    for (size_t found; old.size && (found = str_find(rest, old)) != SIZE_MAX;) {
+    for (; found != SIZE_MAX; found = str_find(rest, old)) {
         buffer_append(out, str_slice(rest, 0, found));
         if (!append_copies(row, new, 1)) {
             return false;
@@ -216,6 +224,41 @@ static inline bool translate_row(Row *row) {
     return row_return_text(row);
 }
 ROW_KERNEL(translate)
+
+enum { DROPPED = 0x100 };
+
+static inline bool translate_bytes_row(Row *row) {
+    const uint16_t *table = row->call->state;
+    Str text = row_str(row, 0);
+    char *changed = buffer_extend(row_start_text(row), text.size);
+    size_t size = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        uint16_t byte = table[(unsigned char)text.data[at]];
+        changed[size] = (char)byte;
+        size += byte != DROPPED;
+    }
+    return row_return_str(row, (Str){changed, size});
+}
+ROW_KERNEL(translate_bytes)
+
+/* Constant lists of ASCII characters become a table of bytes. */
+static bool prepare_translate(Call *call, UNUSED Error *err) {
+    if (!call->constants[1] || !call->constants[2]) {
+        return true;
+    }
+    Str from = vector_str_at(call->constants[1], 0), to = vector_str_at(call->constants[2], 0);
+    if (utf8_is_ascii(from) && utf8_is_ascii(to)) {
+        uint16_t *table = call->state = ARENA_ARRAY(call->arena, uint16_t, DROPPED);
+        for (size_t byte = 0; byte < DROPPED; byte++) {
+            table[byte] = (uint16_t)byte;
+        }
+        for (size_t at = from.size; at-- > 0;) {
+            table[(unsigned char)from.data[at]] = (uint16_t)(at < to.size ? to.data[at] : DROPPED);
+        }
+        call->kernel = translate_bytes;
+    }
+    return true;
+}
 
 static inline bool quote_row(Row *row) {
     Str text = row_str(row, 0);
@@ -256,6 +299,7 @@ static const Function functions[] = {
     {"replace", "string, string, [string] -> string", "Replaces or removes each occurrence of a string.", SAFE,
      .kernel = replace},
     {"translate", "string, string, string -> string",
-     "Replaces each character of a list by the one at its place in another.", SAFE, .kernel = translate},
+     "Replaces each character of a list by the one at its place in another.", SAFE, .prepare = prepare_translate,
+     .kernel = translate},
 };
 FUNCTION_FAMILY(text_building, functions);

@@ -37,6 +37,19 @@ static void written_floating_point_reads_back(UNUSED void **state) {
     }
 }
 
+/* Java's digits are the shortest wherever it writes no exponent. */
+static void everyday_numbers_have_the_shortest_digits(UNUSED void **state) {
+    for (int trial = 0; trial < TRIALS; trial++) {
+        double value = (double)draw_between(1, 1000000) / (double)draw_between(1, 900) + (trial % 2 ? 1e-9 : 0);
+        char text[NUMBER_TEXT_SIZE];
+        int places = 0;
+        while (snprintf(text, sizeof(text), "%.*e", places, value) && strtod(text, NULL) != value) {
+            places++;
+        }
+        assert_int_equal(number_write_wide(text, number_double_digits(value).digits), places + 1);
+    }
+}
+
 static void reading_gives_the_nearest(UNUSED void **state) {
     for (int trial = 0; trial < TRIALS; trial++) {
         char text[80];
@@ -51,6 +64,7 @@ static void reading_gives_the_nearest(UNUSED void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {PROPERTY(integers_round_trip), PROPERTY(written_floating_point_reads_back),
+                                       PROPERTY(everyday_numbers_have_the_shortest_digits),
                                        PROPERTY(reading_gives_the_nearest)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
