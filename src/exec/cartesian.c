@@ -1,20 +1,24 @@
 /* An inner join with no equality: n x m partitions, where child i pairs left i / m with right i % m. No shuffle. */
 #include "exec/join.h"
+#include "exec/pair_screen.h"
 #include "exec/pairs.h"
 #include "rdd/hold.h"
 
 /* A batch at least this long is paired with one row of the other side at a time, which then is a constant. */
 enum { LONG_BATCH = BATCH_ROWS / 8 };
+/* A right batch shorter than this would leave most of a tile of the screen empty. */
+enum { SCREENED_BATCH = 32 };
 
 typedef struct Product {
     Consumer consumer;
     Consumer *out;
     Task *task;
     PairCondition condition;
+    PairScreen *screen; /* may be NULL */
     PairLayout output;
     BatchList right; /* of the partition in hand */
     Arena *scratch;
-    uint32_t left_rows[BATCH_ROWS], right_rows[BATCH_ROWS];
+    uint32_t left_rows[2 * BATCH_ROWS], right_rows[2 * BATCH_ROWS];
 } Product;
 
 static bool emit(Product *product, const PairSide sides[2], uint32_t count, Error *err) {
@@ -64,13 +68,36 @@ static bool pair_by_numbers(Product *product, const Batch *left, const Batch *ri
     return true;
 }
 
+/* The pairs that pass the screen are gathered into full batches. */
+static bool pair_by_screen(Product *product, const Batch *left, const Batch *right, Error *err) {
+    PairSide sides[] = {{left, product->left_rows}, {right, product->right_rows}};
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < left->rows && !product->task->partition_satisfied; row++) {
+        for (uint32_t end = count + pair_screen_row(product->screen, row, product->right_rows + count); count < end;) {
+            product->left_rows[count++] = row;
+        }
+        if (count >= BATCH_ROWS) {
+            if (!emit(product, sides, BATCH_ROWS, err)) {
+                return false;
+            }
+            count -= BATCH_ROWS;
+            memmove(product->left_rows, product->left_rows + BATCH_ROWS, count * sizeof(uint32_t));
+            memmove(product->right_rows, product->right_rows + BATCH_ROWS, count * sizeof(uint32_t));
+        }
+    }
+    return count ? emit(product, sides, count, err) : cancel_check(product->task->cancel, err);
+}
+
 static bool product_consume(Consumer *self, const Batch *left, Error *err) {
     Product *product = (Product *)self;
     for (size_t at = 0; at < product->right.count; at++) {
         const Batch *right = &product->right.items[at];
-        bool ok = right->rows >= LONG_BATCH ? pair_row_by_row(product, left, right, 0, err)
-                  : right->rows == 1        ? pair_row_by_row(product, left, right, 1, err)
-                                            : pair_by_numbers(product, left, right, err);
+        bool screens =
+            product->screen && right->rows >= SCREENED_BATCH && pair_screen_load(product->screen, left, right);
+        bool ok = screens                     ? pair_by_screen(product, left, right, err)
+                  : right->rows >= LONG_BATCH ? pair_row_by_row(product, left, right, 0, err)
+                  : right->rows == 1          ? pair_row_by_row(product, left, right, 1, err)
+                                              : pair_by_numbers(product, left, right, err);
         if (!ok) {
             return false;
         }
@@ -84,6 +111,7 @@ static bool cartesian_open(Operator *self, Error *err) {
     product->consumer.consume = product_consume;
     product->task = self->task;
     product->output = pair_layout(self->arena, join, join->output);
+    product->screen = pair_screen_new(self->arena, join);
     product->scratch = arena_child(self->arena);
     return pair_condition_open(self->arena, join, &product->condition, err);
 }

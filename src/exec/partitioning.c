@@ -24,9 +24,8 @@ const Rdd *lower_union(const Lowering *lowering, const Plan *plan, const Rdd *co
     DependencyList dependencies = {0};
     uint64_t count = 0;
     for (size_t at = 0; at < plan->children.count; at++) {
-        Dependency dependency = dependency_one_to_one(inputs[at]);
-        dependency.operand = (uint32_t)count;
-        list_push(lowering->arena, &dependencies, dependency);
+        list_push(lowering->arena, &dependencies, dependency_one_to_one(inputs[at]));
+        dependencies.items[at].operand = (uint32_t)count;
         count += inputs[at]->partition_count;
     }
     if (count > INT32_MAX) {
@@ -92,7 +91,11 @@ static Sink *shuffle_open(Task *task, const Stage *stage, UNUSED Error *err) {
                              .touched = ARENA_ARRAY(arena, uint32_t, stage->bucket_count),
                              .is_touched = ARENA_ARRAY(arena, bool, stage->bucket_count)};
     for (uint32_t bucket = 0; bucket < stage->bucket_count; bucket++) {
-        shuffle->writers[bucket] = (BucketWriter){.task = task, .schema = stage->parameters, .bucket = bucket, .full_size = block_full_size(arena_budget(arena), stage->bucket_count)};
+        shuffle->writers[bucket] =
+            (BucketWriter){.task = task,
+                           .schema = stage->parameters,
+                           .bucket = bucket,
+                           .full_size = block_full_size(arena_budget(arena), stage->bucket_count)};
     }
     return &shuffle->sink;
 }

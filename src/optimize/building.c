@@ -175,6 +175,15 @@ const Plan *with_more_columns(Optimizer *optimizer, const Plan *plan, ExprList n
     return plan_project(optimizer->arena, plan, expressions);
 }
 
+const Plan *computed_once(Arena *arena, const Plan *plan) {
+    return plan_make(arena, (Plan){.kind = PLAN_SHARED,
+                                   .children = PLAN_LIST(arena, plan_renew_ids(arena, plan)),
+                                   .output = plan->output,
+                                   .columns = plan->output,
+                                   .shared_id = column_id_new(),
+                                   .estimated_rows = plan->estimated_rows});
+}
+
 static bool is_nondeterministic(const Expr *expr, UNUSED void *context) {
     return expr->function && (expr->function->flags & FUNCTION_NONDETERMINISTIC);
 }

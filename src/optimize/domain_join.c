@@ -77,8 +77,8 @@ static Tagged push_into_join(const Domain *domain, const Plan *join) {
     }
     ExprList tags = keeps_right || !left.tags.count ? right.tags : left.tags;
     Plan node = bound_to(domain, join, tags);
-    ExprList conditions = left.tags.count && right.tags.count ? same_tags(domain->optimizer, left.tags, right.tags)
-                                                              : (ExprList){0};
+    ExprList conditions =
+        left.tags.count && right.tags.count ? same_tags(domain->optimizer, left.tags, right.tags) : (ExprList){0};
     node.condition = expr_and(arena, followed_by(arena, conditions, expr_conjuncts(arena, node.condition)));
     node.children = PLAN_LIST(arena, left.plan, right.plan);
     node.output = plan_join_output(arena, &node);
@@ -206,14 +206,6 @@ static Tagged push_domain(const Domain *domain, const Plan *plan) {
 static bool may_vary(const Plan *plan, UNUSED void *context) {
     return plan->kind == PLAN_LIMIT || plan->kind == PLAN_WINDOW || !node_is_deterministic(plan) ||
            (plan->kind == PLAN_AGGREGATE && plan->expressions.count);
-}
-
-static const Plan *computed_once(Arena *arena, const Plan *plan) {
-    return plan_make(arena, (Plan){.kind = PLAN_SHARED,
-                                   .children = PLAN_LIST(arena, plan_renew_ids(arena, plan)),
-                                   .output = plan->output,
-                                   .columns = plan->output,
-                                   .shared_id = column_id_new()});
 }
 
 Decorrelated correlation_over_domain(Optimizer *optimizer, const Plan *plan, const Plan **outer) {

@@ -7,10 +7,11 @@ typedef struct Step {
 } Step;
 
 static const Step steps[] = {
-    {normalize_plan, true}, {simplify_plan},         {flatten_subqueries, true},
-    {push_filters},         {remove_empty_inputs},   {push_limits},
-    {limit_windows},        {prune_columns},         {list_scans, true},
-    {plan_joins, true},     {roll_up_grouping_sets}, {prune_columns},
+    {normalize_plan, true},  {simplify_plan},       {flatten_subqueries, true},
+    {push_filters},          {remove_empty_inputs}, {push_limits},
+    {limit_windows},         {prune_columns},       {list_scans, true},
+    {plan_joins, true},      {hoist_join_operands}, {spread_distinct_aggregates},
+    {roll_up_grouping_sets}, {prune_columns},
 };
 
 typedef struct Application {

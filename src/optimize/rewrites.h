@@ -30,6 +30,8 @@ Rewrite limit_windows;
 Rewrite prune_columns;
 Rewrite list_scans;
 Rewrite plan_joins;
+Rewrite hoist_join_operands;
+Rewrite spread_distinct_aggregates;
 Rewrite roll_up_grouping_sets;
 /* This one sees the subqueries too. */
 Rewrite share_subplans;
@@ -81,6 +83,9 @@ const Plan *with_output(Optimizer *optimizer, const Plan *plan, ExprList output)
 const Plan *with_renamed_output(Optimizer *optimizer, const Plan *plan, ExprList output);
 /* Its own columns, followed by `named`. */
 const Plan *with_more_columns(Optimizer *optimizer, const Plan *plan, ExprList named);
+
+/* The same rows, for several readers. */
+const Plan *computed_once(Arena *arena, const Plan *plan);
 
 /* Of the node's own expressions. */
 bool node_is_deterministic(const Plan *plan);

@@ -30,8 +30,8 @@ static const Expr *with_operands(Optimizer *optimizer, const Expr *expr, ExprLis
 
 /* What fails is left to fail when a row reaches it, which may be never. */
 static const Expr *fold(Optimizer *optimizer, const Expr *expr) {
-    bool foldable = expr->kind == EXPR_CALL || expr->kind == EXPR_CAST || expr->kind == EXPR_IN ||
-                    expr->kind == EXPR_GET_FIELD;
+    bool foldable =
+        expr->kind == EXPR_CALL || expr->kind == EXPR_CAST || expr->kind == EXPR_IN || expr->kind == EXPR_GET_FIELD;
     for (size_t at = 0; foldable && at < expr->children.count; at++) {
         foldable = operand(expr, at)->kind == EXPR_LITERAL;
     }
@@ -56,7 +56,8 @@ static const Expr *narrowed(Optimizer *optimizer, const Expr *literal, const Typ
     Arena *arena = optimizer->arena;
     Semantics semantics = optimizer->request->semantics;
     Error ignored;
-    const Vector *narrow = literal->value ? cast_vector(arena, literal->value, type, CAST_TRY, semantics, &ignored) : NULL;
+    const Vector *narrow =
+        literal->value ? cast_vector(arena, literal->value, type, CAST_TRY, semantics, &ignored) : NULL;
     const Vector *back = narrow ? cast_vector(arena, narrow, literal->type, CAST_TRY, semantics, &ignored) : NULL;
     return back && vector_rows_equal(back, 0, literal->value, 0) ? expr_literal(arena, narrow) : NULL;
 }
@@ -75,7 +76,6 @@ static const Expr *unwrap_cast(Optimizer *optimizer, const Expr *expr) {
     }
     return with_operands(optimizer, expr, operands);
 }
-
 
 static const Expr *push_negation(Optimizer *optimizer, const Expr *negation) {
     const Expr *inner = operand(negation, 0);
@@ -107,7 +107,8 @@ static const Expr *simplify_call(Optimizer *optimizer, const Expr *expr) {
         return expr_null(optimizer->arena, expr->type);
     }
     /* Knowing the value may let a narrower type do. */
-    return unwrap_cast(optimizer, operand(expr, 1)->value ? build_call(optimizer, expr->function->name, expr->children) : expr);
+    return unwrap_cast(optimizer,
+                       operand(expr, 1)->value ? build_call(optimizer, expr->function->name, expr->children) : expr);
 }
 
 static const Expr *simplify_in(Optimizer *optimizer, const Expr *expr) {
@@ -200,9 +201,24 @@ static const Expr *simplify_coalesce(Optimizer *optimizer, const Expr *expr) {
     return kept.count > 1 ? with_operands(optimizer, expr, kept) : kept.count ? kept.items[0] : operand(expr, 0);
 }
 
+/* sum(CASE WHEN c THEN x END) is sum(x) FILTER (WHERE c), which builds no column of NULLs. */
+static const Expr *simplify_aggregate(Optimizer *optimizer, const Expr *expr) {
+    bool skips_nulls = is_call(expr, "sum") || is_call(expr, "count") || is_call(expr, "avg") || is_call(expr, "min") ||
+                       is_call(expr, "max");
+    const Expr *choice = skips_nulls && !expr->filter && expr->children.count == 1 ? operand(expr, 0) : NULL;
+    if (!choice || choice->kind != EXPR_CASE || choice->children.count != 3 || !is_null_literal(operand(choice, 2)) ||
+        operand(choice, 1)->height > 1) {
+        return expr;
+    }
+    Expr node = *expr;
+    node.filter = operand(choice, 0);
+    return with_operands(optimizer, &node, EXPR_LIST(optimizer->arena, operand(choice, 1)));
+}
+
 static Simplification *const simplifications[EXPR_KIND_COUNT] = {
-    [EXPR_CALL] = simplify_call,   [EXPR_IN] = simplify_in,     [EXPR_AND] = simplify_junction,
-    [EXPR_OR] = simplify_junction, [EXPR_CASE] = simplify_case, [EXPR_COALESCE] = simplify_coalesce,
+    [EXPR_AGGREGATE] = simplify_aggregate, [EXPR_CALL] = simplify_call,   [EXPR_IN] = simplify_in,
+    [EXPR_AND] = simplify_junction,        [EXPR_OR] = simplify_junction, [EXPR_CASE] = simplify_case,
+    [EXPR_COALESCE] = simplify_coalesce,
 };
 
 static const Expr *simplify_node(const Expr *expr, void *optimizer, UNUSED Error *err) {
