@@ -97,13 +97,14 @@ static const Expr *as_inner(const Expr *expr, void *arena, UNUSED Error *err) {
 }
 
 /* An aggregate of nothing but the enclosing query's columns is computed by that query. */
-static const Expr *collect_in_outer_query(const Analyzer *analyzer, const Expr *call, const Expr *aggregate) {
+static const Expr *collect_in_outer_query(const Scope *scope, const Expr *call, const Expr *aggregate) {
+    const Analyzer *analyzer = scope->analyzer;
     if (contains_kind(aggregate, EXPR_COLUMN)) {
         error_set(analyzer->err, ERR_AGGREGATE_OF_OUTER_AND_LOCAL, param_expr(analyzer, "function", call));
         return NULL;
     }
-    if (!analyzer->outer->aggregation) {
-        error_set(analyzer->err, ERR_CORRELATED_AGGREGATE, param_expr(analyzer, "sqlExprs", call));
+    if (!analyzer->outer->aggregation || scope->clause == CLAUSE_SELECT) {
+        error_set(analyzer->err, ERR_CORRELATED_REFERENCE, param_expr(analyzer, "sqlExprs", call));
         return NULL;
     }
     aggregate = expr_rewrite_up(analyzer->arena, aggregate, as_inner, analyzer->arena, analyzer->err);
@@ -129,6 +130,6 @@ const Expr *resolve_aggregate(const Scope *scope, const Expr *call) {
                   param_expr(scope->analyzer, "sqlExpr", call));
         return NULL;
     }
-    return contains_kind(aggregate, EXPR_OUTER_COLUMN) ? collect_in_outer_query(scope->analyzer, call, aggregate)
+    return contains_kind(aggregate, EXPR_OUTER_COLUMN) ? collect_in_outer_query(scope, call, aggregate)
                                                        : collect(scope, call, aggregate);
 }

@@ -122,7 +122,9 @@ static const Expr *resolve_operand(const Expr *expr, void *scope, UNUSED Error *
 static const Expr *resolve_conditional(const Scope *scope, const Expr *expr) {
     const Analyzer *analyzer = scope->analyzer;
     ExprList operands = expr->children;
-    if (!expr_map_list(analyzer->arena, &operands, resolve_operand, (void *)scope, analyzer->err)) {
+    if (expr->kind == EXPR_IN
+            ? !resolve_arguments(scope, expr->children, &operands)
+            : !expr_map_list(analyzer->arena, &operands, resolve_operand, (void *)scope, analyzer->err)) {
         return NULL;
     }
     return expr->kind == EXPR_CASE       ? make_case(analyzer, expr, operands)
@@ -179,7 +181,7 @@ bool resolve_arguments(const Scope *scope, ExprList list, ExprList *resolved) {
     return true;
 }
 
-static Analyzer analyzer_for(const Analysis *analysis, Error *err) {
+Analyzer analyzer_for(const Analysis *analysis, Error *err) {
     return (Analyzer){.analysis = analysis,
                       .spellings = ARENA_NEW(analysis->arena, TypedSpellings),
                       .arena = analysis->arena,

@@ -1,7 +1,9 @@
 /* analyze.h: resolving names and types by Spark's rules. Results live in the arena and may borrow from the input. */
 #pragma once
 
-#include "plan/plan.h"
+#include "sql/routine.h"
+
+typedef struct FoundRoutine FoundRoutine;
 
 typedef struct Analysis {
     Arena *arena;
@@ -15,7 +17,21 @@ typedef struct Analysis {
     const Plan *(*find_relation)(void *context, StrList name, StrList *qualifier, Error *err);
     void *context;
     uint32_t default_parallelism; /* the slices of range() */
+
+    /* Both are optional. The first gives a literal or NULL. The second takes a name with dots between its parts, and
+     * leaves `found` alone if there is no such function. */
+    const Expr *(*find_variable)(void *definitions, Str name);
+    bool (*find_routine)(void *definitions, Str name, FoundRoutine *found, Error *err);
+    void *definitions;
 } Analysis;
+
+/* A function that is written in SQL. */
+struct FoundRoutine {
+    Str name;     /* in full */
+    Str own_name; /* the last part */
+    Routine routine;
+    Analysis analysis; /* for its body */
+};
 
 MUST_USE const Plan *analyze_query(const Analysis *analysis, const Plan *query, Error *err);
 
@@ -26,3 +42,21 @@ MUST_USE const Expr *analyze_expression(const Analysis *analysis, const Expr *ex
  * checks their number, casts by the store assignment policy, and takes the table's names. */
 MUST_USE const Plan *analyze_store(const Analysis *analysis, const Plan *query, const Type *columns, Str table,
                                    Error *err);
+
+/* A scan with the strings padded that the table's columns `declared` make CHAR. */
+MUST_USE const Plan *analyze_read(const Analysis *analysis, const Plan *table, FieldList declared, Error *err);
+
+/* Whether a resolved expression has one value for the whole statement, which eval_constant can give. */
+bool is_constant(const Expr *expr);
+
+/* Checks the body of a function. */
+MUST_USE bool analyze_routine(const FoundRoutine *found, Error *err);
+
+/* The field's DEFAULT in the field's type, if it has one; a NULL if it has no DEFAULT. */
+MUST_USE const Expr *analyze_default(const Analysis *analysis, Field field, Error *err);
+/* Checks that of a table's column, which must be constant. */
+MUST_USE bool analyze_column_default(const Analysis *analysis, Field column, Error *err);
+/* Whether the word DEFAULT is among the values that an unresolved query gives, and the query with the defaults of
+ * `targets`, by position, in its place. */
+bool uses_default(const Plan *query);
+MUST_USE const Plan *fill_defaults(const Analysis *analysis, const Plan *query, FieldList targets, Error *err);

@@ -76,6 +76,7 @@ struct Scope {
 
 /* ---- analyze.c ---- */
 
+Analyzer analyzer_for(const Analysis *analysis, Error *err);
 MUST_USE bool resolve_relation(const Analyzer *analyzer, const Plan *plan, Relation *relation);
 /* The same, as a plan that outputs just the visible columns. */
 MUST_USE const Plan *resolve_query(const Analyzer *analyzer, const Plan *plan);
@@ -114,8 +115,6 @@ bool is_recursive(const Analyzer *analyzer, const Plan *cte);
 MUST_USE const Plan *resolve_recursion(const Analyzer *analyzer, const Plan *cte);
 bool plan_is_random(const Plan *plan);
 
-/* Whether the condition of WHERE or HAVING, as written and as resolved, is boolean. */
-MUST_USE bool check_condition(const Analyzer *analyzer, const Expr *written, const Expr *condition);
 /* One of each row that the plan outputs. */
 MUST_USE const Plan *distinct_rows(const Analyzer *analyzer, const Plan *plan);
 /* The plan with its columns cast, by position, to types that they can be coerced to. */
@@ -140,7 +139,7 @@ ExprRule resolve_grouping_function;     /* grouping_sets.c */
 bool contains_kind(const Expr *expr, ExprKind kind);
 /* The resolved `value` in the direction of the sort key `model`. */
 const Expr *make_sort_key(Arena *arena, const Expr *model, const Expr *value);
-/* The columns of enclosing queries that a plan reads. */
+/* Each place where a plan reads a column of an enclosing query. */
 ExprList outer_columns(Arena *arena, const Plan *plan);
 
 /* ---- names.c ---- */
@@ -149,6 +148,15 @@ ExprList outer_columns(Arena *arena, const Plan *plan);
 bool symbol_is_qualified(Semantics semantics, const Symbol *symbol, StrList parts, size_t count);
 /* Whether the first parts of `name` are one of the symbols. */
 bool symbols_match(const Analyzer *analyzer, SymbolList symbols, StrList name);
+/* The symbols that the first `parts` parts of a name can mean. */
+typedef struct Matches {
+    SymbolList symbols;
+    size_t parts;
+} Matches;
+
+Matches match_symbols(const Analyzer *analyzer, SymbolList symbols, StrList name);
+/* The same among the session's variables. */
+Matches match_variable(const Analyzer *analyzer, StrList name);
 /* NULL if no enclosing lambda has one of that name. */
 Symbol *find_lambda_variable(const Scope *scope, Str name);
 /* Turns a column into the same column as a subquery sees it. */
@@ -194,8 +202,22 @@ const Expr *make_string(Arena *arena, Str text);
 const Expr *make_integer(Arena *arena, TypeId type, int64_t value);
 /* Whether the call has none of DISTINCT, FILTER and WITHIN GROUP. */
 MUST_USE bool check_plain_call(const Analyzer *analyzer, const Expr *call);
-/* Whether it has one value for the whole statement, which eval_constant can give. */
-bool is_constant(const Expr *expr);
+
+/* ---- routines.c ---- */
+
+/* Not finding it is no failure: `found` then has no name. */
+MUST_USE bool find_routine(const Analyzer *analyzer, Str name, FoundRoutine *found);
+MUST_USE const Expr *call_routine(const Scope *scope, const Expr *call, const FoundRoutine *found);
+MUST_USE const Plan *call_table_routine(const Analyzer *analyzer, const Plan *table, const FoundRoutine *found);
+const Expr *display_routine_call(const Analyzer *analyzer, const Expr *call, const FoundRoutine *found);
+/* Whether the name is that of a function of any kind that needs no definition. */
+bool is_built_in(const Expr *call);
+
+/* ---- sized_strings.c ---- */
+
+MUST_USE const Expr *store_sized_strings(const Analyzer *analyzer, const Expr *value, const Type *declared);
+/* The operands of a comparison, padded to one length if they are CHAR columns and constants. */
+ExprList pad_for_comparison(const Analyzer *analyzer, ExprList operands);
 
 /* ---- rewritten_functions.c: functions that stand for other expressions. ---- */
 

@@ -42,9 +42,8 @@ static const Expr *fold_argument(const Expr *argument, void *arena, UNUSED Error
 }
 
 /* Structs are compared by position, whatever their fields are called. */
-static ExprList align_structs(const Analyzer *analyzer, Str name, ExprList arguments) {
-    if (arguments.count != 2 || !name.size || !strchr("=<>!", name.data[0]) ||
-        !type_is_nested(arguments.items[0]->type)) {
+static ExprList align_structs(const Analyzer *analyzer, ExprList arguments) {
+    if (!type_is_nested(arguments.items[0]->type)) {
         return arguments;
     }
     const Type *type = comparison_type(analyzer, types_of(analyzer->arena, arguments));
@@ -59,7 +58,9 @@ static ExprList align_structs(const Analyzer *analyzer, Str name, ExprList argum
  * because a literal also changes the type of some results. */
 const Expr *make_call(const Analyzer *analyzer, Str name, ExprList arguments) {
     Arena *arena = analyzer->arena;
-    arguments = align_structs(analyzer, name, arguments);
+    if (arguments.count == 2 && name.size && strchr("=<>!", name.data[0])) {
+        arguments = pad_for_comparison(analyzer, align_structs(analyzer, arguments));
+    }
     const Expr *call = expr_call(arena, name, arguments, analyzer->semantics, analyzer->err);
     ExprList folded = arguments;
     if (call || !expr_map_list(arena, &folded, fold_argument, arena, analyzer->err) ||
@@ -174,15 +175,30 @@ static ExprRule *special_rule(Str name) {
                                                                      : NULL;
 }
 
+bool is_built_in(const Expr *call) {
+    const Function *function = function_find(call->name);
+    return special_rule(call->name) || rewritten_function_find(call) ||
+           (function && !(function->flags & FUNCTION_INTERNAL));
+}
+
+static const Expr *resolve_defined(const Scope *scope, const Expr *call) {
+    const Analyzer *analyzer = scope->analyzer;
+    FoundRoutine found;
+    if (find_routine(analyzer, call->name, &found) && !found.name.data) {
+        function_refuse(call->name, analyzer->arena, analyzer->err);
+    }
+    return found.name.data ? call_routine(scope, call, &found) : NULL;
+}
+
 const Expr *resolve_function(const Scope *scope, const Expr *expr) {
     const Analyzer *analyzer = scope->analyzer;
+    if (!is_built_in(expr)) {
+        return resolve_defined(scope, expr);
+    }
     ExprRule *special = special_rule(expr->name);
     const RewrittenFunction *rewritten = rewritten_function_find(expr);
     const Function *function = rewritten || special ? NULL : function_find(expr->name);
-    if (!rewritten && !special && (!function || (function->flags & FUNCTION_INTERNAL))) {
-        function_refuse(expr->name, analyzer->arena, analyzer->err);
-        return NULL;
-    }
+
     expr = place_named_arguments(analyzer, expr);
     if (expr && function && function->aggregate) {
         return resolve_aggregate(scope, expr);

@@ -29,6 +29,10 @@ static const Expr *display_higher_order(Arena *arena, const Expr *call, size_t f
 
 static const Expr *display_call(const Scope *scope, const Expr *call) {
     Arena *arena = scope->analyzer->arena;
+    FoundRoutine found;
+    if (!is_built_in(call) && find_routine(scope->analyzer, call->name, &found) && found.name.data) {
+        return display_routine_call(scope->analyzer, call, &found);
+    }
     if (within_group_keys(call).count) {
         return verbatim(arena, within_group_name(arena, call));
     }
@@ -52,6 +56,31 @@ static const Expr *display_call(const Scope *scope, const Expr *call) {
     return spell_call(arena, &expanded);
 }
 
+/* A column of the enclosing query, or a variable, in full. */
+static const Expr *display_outer_name(const Analyzer *analyzer, const Expr *name) {
+    Matches found = analyzer->outer ? match_symbols(analyzer, analyzer->outer->input, name->names) : (Matches){0};
+    bool is_variable = !found.parts && (found = match_variable(analyzer, name->names)).parts;
+    if (!found.parts) {
+        return spell(analyzer->arena, "outer($1)", EXPR_LIST(analyzer->arena, name));
+    }
+    Symbol symbol = found.symbols.items[0];
+    Buffer text = {.arena = analyzer->arena};
+    buffer_append_text(&text, is_variable ? "variablereference(" : "outer(");
+    for (size_t at = 0; at < symbol.qualifier.count; at++) {
+        buffer_format(&text, "%.*s.", STR_ARG(symbol.qualifier.items[at]));
+    }
+    buffer_append(&text, symbol.name);
+    if (is_variable) {
+        buffer_append_char(&text, '=');
+        value_format(&text, symbol.value->value, 0, TEXT_SQL, analyzer->semantics.zone);
+    }
+    buffer_append_char(&text, ')');
+    for (size_t at = found.parts; at < name->names.count; at++) {
+        buffer_format(&text, ".%.*s", STR_ARG(name->names.items[at]));
+    }
+    return verbatim(analyzer->arena, buffer_str(&text));
+}
+
 /* A name loses its qualifier, but keeps the path to a field. */
 static const Expr *display_name(const Scope *scope, const Expr *name) {
     const Analyzer *analyzer = scope->analyzer;
@@ -70,7 +99,7 @@ static const Expr *display_name(const Scope *scope, const Expr *name) {
         return call;
     }
     if (!is_column) {
-        return spell(analyzer->arena, "outer($1)", EXPR_LIST(analyzer->arena, name));
+        return display_outer_name(analyzer, name);
     }
     const Expr *value = resolve_name(scope, name);
     return value && value->kind != EXPR_CALL ? value : name;

@@ -105,6 +105,7 @@ const Expr *make_coalesce(const Analyzer *analyzer, const Expr *shown, ExprList 
 }
 
 const Expr *make_in(const Analyzer *analyzer, const Expr *shown, ExprList operands) {
+    operands = pad_for_comparison(analyzer, operands);
     TypeList types = types_of(analyzer->arena, operands);
     const Type *type = comparison_type(analyzer, types);
     if (!type) {

@@ -2,7 +2,7 @@
 #include "analyze/analyzer.h"
 #include "eval/eval.h"
 
-bool check_condition(const Analyzer *analyzer, const Expr *written, const Expr *condition) {
+static bool check_condition(const Analyzer *analyzer, const Expr *written, const Expr *condition) {
     if (condition->type->id == TYPE_BOOLEAN) {
         return true;
     }

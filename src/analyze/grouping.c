@@ -30,20 +30,21 @@ typedef struct Regrouping {
     const Expr *stray; /* a column of the input that is read outside every key and aggregate */
 } Regrouping;
 
+/* A key that holds maps is grouped by with their entries sorted. */
+static const Expr *as_written(const Expr *key) {
+    const Expr *value = expr_unaliased(key);
+    return value->function && !strcmp(value->function->name, "sort_maps") ? value->children.items[0] : value;
+}
+
 /* Like Spark, this takes `1 + a` for the key `a + 1`. */
-static bool same_value(const Expr *a, const Expr *b) {
-    if (expr_equal(a, b)) {
-        return true;
-    }
-    return a->kind == EXPR_CALL && a->function == b->function && (a->function->flags & FUNCTION_COMMUTATIVE) &&
-           a->children.count == 2 && b->children.count == 2 && expr_equal(a->children.items[0], b->children.items[1]) &&
-           expr_equal(a->children.items[1], b->children.items[0]);
+static bool same_value(Arena *arena, const Expr *a, const Expr *b) {
+    return a->kind == b->kind && a->height == b->height && a->function == b->function && expr_same_result(arena, a, b);
 }
 
 size_t find_grouping_key(const Block *block, const Expr *expr) {
     ExprList keys = block->aggregation.keys;
     for (size_t at = 0; at < keys.count; at++) {
-        if (same_value(expr_unaliased(keys.items[at]), expr)) {
+        if (same_value(block->analyzer->arena, as_written(keys.items[at]), expr)) {
             return at;
         }
     }
@@ -160,8 +161,10 @@ static size_t add_key(Block *block, const Expr *key) {
     if (position != SIZE_MAX) {
         return position;
     }
+    const Expr *sorted = type_contains(key->type, TYPE_MAP) ? MAKE_CALL(block->analyzer, "sort_maps", key) : NULL;
+    const Expr *value = sorted ? sorted : key;
     list_push(arena, &block->aggregation.keys,
-              key->kind == EXPR_COLUMN ? key : expr_alias(arena, key, expr_text(arena, key)));
+              value->kind == EXPR_COLUMN ? value : expr_alias(arena, value, expr_text(arena, key)));
     return block->aggregation.keys.count - 1;
 }
 
@@ -239,6 +242,9 @@ static bool resolve_keys(Block *block, const Plan *select) {
                             {.analyzer = block->analyzer, .clause = CLAUSE_GROUP_BY, .input = block->input.symbols},
                             .has_star = has_star(select->expressions)};
     resolver.aliases = select_aliases(block, &resolver.scope.aliases);
+    if (str_is_fold(options_get(block->analyzer->analysis->settings, "spark.sql.groupByAliases"), "false")) {
+        resolver.scope.aliases = (SymbolList){0};
+    }
     if (block->aggregation.has_sets) {
         return resolve_grouping_sets(&resolver, select->keys);
     }
@@ -308,6 +314,6 @@ bool resolve_having(Block *block, const Expr *condition) {
         scope.results = more_results;
         having = resolve_after_select(block, &scope, condition);
     }
-    block->having = having;
-    return having && check_condition(analyzer, condition, having);
+    block->having = having ? make_cast(analyzer, having, type_of(TYPE_BOOLEAN), false) : NULL;
+    return block->having || error_at(analyzer->err, condition->origin);
 }

@@ -31,6 +31,13 @@ static bool resolve_cells(const Analyzer *analyzer, ExprList rows, size_t width,
                           param_expr(analyzer, "expr", written.items[column]));
                 return error_at(analyzer->err, cell->origin);
             }
+            if (cell->kind != EXPR_LITERAL && !eval_constant(analyzer->arena, cell, analyzer->err)) {
+                Error cause = *analyzer->err;
+                error_set(analyzer->err, ERR_INLINE_TABLE_FAILED,
+                          param_expr(analyzer, "sqlExpr", written.items[column]),
+                          param_text("cause", error_message(&cause, (char[ERROR_MESSAGE_SIZE]){0})));
+                return error_at(analyzer->err, cell->origin);
+            }
             list_push(analyzer->arena, cells, cell);
         }
     }
@@ -125,21 +132,30 @@ static const Plan *make_range(const Analyzer *analyzer, ExprList arguments) {
                                              .range = {numbers[0], numbers[1], numbers[2], (uint32_t)numbers[3]}});
 }
 
+static const Plan *resolve_range(const Analyzer *analyzer, const Plan *plan) {
+    ExprList arguments;
+    return resolve_arguments(&(Scope){.analyzer = analyzer}, plan->expressions, &arguments)
+               ? make_range(analyzer, arguments)
+               : NULL;
+}
+
+static const Plan *resolve_defined_table(const Analyzer *analyzer, const Plan *plan) {
+    FoundRoutine found;
+    if (find_routine(analyzer, plan->name, &found) && !found.name.data) {
+        error_set(analyzer->err, ERR_UNRESOLVED_TABLE_FUNCTION, param_id("name", plan->name));
+    }
+    return found.name.data ? call_table_routine(analyzer, plan, &found) : NULL;
+}
+
 bool resolve_table_function(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     if (is_generator(plan->name)) {
         *relation = (Relation){plan_make(analyzer->arena, (Plan){.kind = PLAN_VALUES, .row_count = 1})};
         return join_generator(analyzer, plan, false, relation);
     }
-    if (!str_is_fold(plan->name, "range")) {
-        return error_set(analyzer->err, ERR_UNRESOLVED_TABLE_FUNCTION, param_id("name", plan->name));
+    const Plan *table =
+        str_is_fold(plan->name, "range") ? resolve_range(analyzer, plan) : resolve_defined_table(analyzer, plan);
+    if (table) {
+        *relation = relation_of(analyzer->arena, table, (StrList){0});
     }
-    ExprList arguments;
-    if (!resolve_arguments(&(Scope){.analyzer = analyzer}, plan->expressions, &arguments)) {
-        return false;
-    }
-    const Plan *range = make_range(analyzer, arguments);
-    if (range) {
-        *relation = relation_of(analyzer->arena, range, (StrList){0});
-    }
-    return range != NULL;
+    return table;
 }

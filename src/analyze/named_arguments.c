@@ -68,7 +68,8 @@ static bool place_argument(const Analyzer *analyzer, const Expr *call, Parameter
 bool match_arguments(const Analyzer *analyzer, const Expr *call, ParameterList parameters, ExprList *arguments) {
     ExprList given = call->children;
     size_t positional = count_positional(given);
-    if (positional > parameters.count) {
+    bool too_few = positional == given.count && positional < parameters.count && !parameters.items[positional].fallback;
+    if (positional > parameters.count || too_few) {
         return fail_argument_count(analyzer, call->name, arena_format(analyzer->arena, "%zu", parameters.count).data,
                                    given.count);
     }

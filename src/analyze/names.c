@@ -17,12 +17,6 @@ bool symbol_is_qualified(Semantics semantics, const Symbol *symbol, StrList part
     return true;
 }
 
-/* The different symbols that the first `parts` parts of a name can mean. */
-typedef struct Matches {
-    SymbolList symbols;
-    size_t parts;
-} Matches;
-
 static SymbolList match_qualified(const Analyzer *analyzer, SymbolList symbols, StrList name, size_t qualifier_parts,
                                   bool hidden) {
     SymbolList found = {0};
@@ -39,7 +33,7 @@ static SymbolList match_qualified(const Analyzer *analyzer, SymbolList symbols, 
 }
 
 /* The longest qualifier wins: `a.b` is the column of a table before it is the field of a column. */
-static Matches match(const Analyzer *analyzer, SymbolList symbols, StrList name) {
+Matches match_symbols(const Analyzer *analyzer, SymbolList symbols, StrList name) {
     for (int hidden = 0; hidden <= 1; hidden++) {
         for (size_t parts = MIN(name.count, QUALIFIER_MAX_PARTS + 1); parts > (size_t)hidden; parts--) {
             SymbolList found = match_qualified(analyzer, symbols, name, parts - 1, hidden);
@@ -51,8 +45,21 @@ static Matches match(const Analyzer *analyzer, SymbolList symbols, StrList name)
     return (Matches){0};
 }
 
+Matches match_variable(const Analyzer *analyzer, StrList name) {
+    static Str qualifier[] = {{"system", 6}, {"session", 7}};
+    const Analysis *analysis = analyzer->analysis;
+    SymbolList variables = {0};
+    for (size_t at = 0; analysis->find_variable && at < MIN(name.count, COUNT_OF(qualifier) + 1); at++) {
+        const Expr *value = analysis->find_variable(analysis->definitions, name.items[at]);
+        if (value) {
+            list_push(analyzer->arena, &variables, (Symbol){name.items[at], {qualifier, COUNT_OF(qualifier)}, value});
+        }
+    }
+    return match_symbols(analyzer, variables, name);
+}
+
 bool symbols_match(const Analyzer *analyzer, SymbolList symbols, StrList name) {
-    return match(analyzer, symbols, name).parts > 0;
+    return match_symbols(analyzer, symbols, name).parts > 0;
 }
 
 static bool fail_ambiguous(const Analyzer *analyzer, StrList name, SymbolList symbols) {
@@ -67,15 +74,16 @@ static bool fail_ambiguous(const Analyzer *analyzer, StrList name, SymbolList sy
 /* Looks in the scope's own query. Finding nothing is no failure. */
 static bool look_up(const Scope *scope, bool in_aggregate, StrList name, Matches *found) {
     const Analyzer *analyzer = scope->analyzer;
-    *found = in_aggregate ? (Matches){0} : match(analyzer, scope->results, name);
-    /* A name that the select list has twice means the input's column, if there is one. */
-    if (!found->parts || (found->symbols.count > 1 && symbols_match(analyzer, scope->input, name))) {
-        *found = match(analyzer, scope->input, name);
+    *found = in_aggregate ? (Matches){0} : match_symbols(analyzer, scope->results, name);
+    if (found->symbols.count != 1) { /* a name that several results have may still be one column of the input */
+        Matches in_input = match_symbols(analyzer, scope->input, name);
+        *found = in_input.parts ? in_input : *found;
     }
     if (found->parts) {
         return found->symbols.count == 1 || fail_ambiguous(analyzer, name, found->symbols);
     }
-    *found = match(analyzer, scope->aliases, name);
+    *found = scope->clause == CLAUSE_GROUP_BY && name.count > 1 ? (Matches){0}
+                                                                : match_symbols(analyzer, scope->aliases, name);
     if (!found->parts) {
         return true;
     }
@@ -178,7 +186,8 @@ const Expr *as_outer(const Expr *expr, void *arena, UNUSED Error *err) {
 /* A column keeps the spelling by which it was called. The remaining parts of the name lead into it. */
 static const Expr *value_of(const Analyzer *analyzer, Matches found, StrList name, bool is_outer) {
     Expr spelled = *found.symbols.items[0].value;
-    spelled.name = spelled.kind == EXPR_COLUMN ? name.items[found.parts - 1] : spelled.name;
+    Str called = name.items[found.parts - 1];
+    spelled.name = semantics_same_name(analyzer->semantics, spelled.name, called) ? called : spelled.name;
     const Expr *value = expr_make(analyzer->arena, spelled);
     if (is_outer) {
         value = expr_rewrite_up(analyzer->arena, value, as_outer, analyzer->arena, analyzer->err);
@@ -220,6 +229,11 @@ const Expr *resolve_name(const Scope *scope, const Expr *expr) {
     }
     if (found.parts) {
         return value_of(analyzer, found, expr->names, true);
+    }
+    found = match_variable(analyzer, expr->names);
+    if (found.parts) { /* the cast keeps an integer from being taken for a literal with fewer digits */
+        const Expr *value = value_of(analyzer, found, expr->names, false);
+        return value && type_is_integral(value->type) ? make_cast(analyzer, value, value->type, false) : value;
     }
     fail_unresolved_column(analyzer, expr->names, scope->results.count ? scope->results : scope->input);
     return NULL;

@@ -1,6 +1,15 @@
 /* ordering.c: ORDER BY, SORT BY, DISTRIBUTE BY and the hints that repartition. */
 #include "analyze/block.h"
 
+static bool is_unsortable_subquery(const Expr *expr, void *analyzer) {
+    Analyzer *own = analyzer;
+    if (expr->plan && expr->subquery_kind != SUBQUERY_SCALAR) {
+        return !error_set(own->err, ERR_IN_EXISTS_SUBQUERY_IN_ORDER);
+    }
+    return expr->plan && outer_columns(own->arena, expr->plan).count &&
+           !error_set(own->err, ERR_CORRELATED_SUBQUERY_IN_ORDER);
+}
+
 /* A column with the value of `expr`, added to the block if it is not a result. */
 static const Expr *resolve_key(Block *block, const Expr *expr) {
     const Analyzer *analyzer = block->analyzer;
@@ -18,9 +27,12 @@ static const Expr *resolve_key(Block *block, const Expr *expr) {
     for (size_t at = 0; at < block->items.count; at++) {
         const Expr *result = block->results.items[at].value;
         if (expr_equal(value, result) ||
-            (expr_equal(value, expr_unaliased(block->items.items[at].named)) && expr_is_deterministic(value))) {
+            (expr_same_result(arena, value, block->items.items[at].named) && expr_is_deterministic(value))) {
             return result;
         }
+    }
+    if (expr_any(value, is_unsortable_subquery, (void *)analyzer)) {
+        return NULL;
     }
     const Expr *named = value->kind == EXPR_COLUMN ? value : expr_alias(arena, value, expr_text(arena, value));
     if (expr_find_column(block->extra_columns, named->id) == SIZE_MAX) {

@@ -115,6 +115,21 @@ static SymbolList as_nullable(Arena *arena, SymbolList symbols) {
     return copies;
 }
 
+/* As in Spark, a subquery that aggregates reads the enclosing query only in its conditions. */
+static bool check_uncorrelated(const Block *block) {
+    ExprList computed = block->aggregation.keys;
+    for (size_t at = 0; at < block->items.count; at++) {
+        list_push(block->analyzer->arena, &computed, block->items.items[at].named);
+    }
+    for (size_t at = 0; block->analyzer->outer && at < computed.count; at++) {
+        if (contains_kind(computed.items[at], EXPR_OUTER_COLUMN)) {
+            return error_set(block->analyzer->err, ERR_CORRELATED_REFERENCE,
+                             param_expr(block->analyzer, "sqlExprs", expr_unaliased(computed.items[at])));
+        }
+    }
+    return true;
+}
+
 static bool resolve_clauses(Block *block, const Plan *written) {
     Plan *select = arena_copy(block->analyzer->arena, written, sizeof(Plan));
     if (!resolve_time_windows(block, select)) {
@@ -132,8 +147,8 @@ static bool resolve_clauses(Block *block, const Plan *written) {
     if (block->is_aggregated && select->name.data) {
         return error_set(block->analyzer->err, ERR_PIPE_OPERATOR_CONTAINS_AGGREGATE, param_str("clause", select->name));
     }
-    return !block->is_aggregated ||
-           (resolve_grouping(block, select) && (!select->condition || resolve_having(block, select->condition)));
+    return !block->is_aggregated || (resolve_grouping(block, select) && check_uncorrelated(block) &&
+                                     (!select->condition || resolve_having(block, select->condition)));
 }
 
 /* Under a sort there may be any relation, which then stands for `SELECT *` of itself. */

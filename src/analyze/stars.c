@@ -1,5 +1,6 @@
 /* stars.c: `*`, `table.*` and `struct.*`, with EXCEPT. */
 #include "analyze/analyzer.h"
+#include "eval/eval.h"
 
 SymbolList struct_fields(Arena *arena, const Expr *value) {
     SymbolList fields = {0};
@@ -125,9 +126,31 @@ static bool apply_changes(const Scope *scope, const Expr *star, SymbolList *colu
     return true;
 }
 
+static bool keep_matching(const Analyzer *analyzer, Str pattern, SymbolList *columns) {
+    Arena *arena = analyzer->arena;
+    const Expr *whole =
+        make_string(arena, arena_format(arena, "%s\\A(?:%.*s)\\z", analyzer->semantics.case_sensitive ? "" : "(?i)",
+                                        STR_ARG(pattern)));
+    SymbolList kept = {0};
+    for (size_t at = 0; at < columns->count; at++) {
+        const Expr *test = MAKE_CALL(analyzer, "rlike", make_string(arena, columns->items[at].name), whole);
+        const Vector *matches = test ? eval_constant(arena, test, analyzer->err) : NULL;
+        if (!matches) {
+            return false;
+        }
+        if (vector_integer_at(matches, 0)) {
+            list_push(arena, &kept, columns->items[at]);
+        }
+    }
+    *columns = kept;
+    return true;
+}
+
 bool expand_star(const Scope *scope, const Expr *star, SymbolList *symbols) {
     SymbolList columns;
-    if (!expand_target(scope, star, &columns) || (star->children.count && !apply_changes(scope, star, &columns))) {
+    if (!expand_target(scope, star, &columns) ||
+        (star->name.data && !keep_matching(scope->analyzer, star->name, &columns)) ||
+        (star->children.count && !apply_changes(scope, star, &columns))) {
         return error_at(scope->analyzer->err, star->origin);
     }
     list_append(scope->analyzer->arena, symbols, columns);

@@ -9,7 +9,7 @@ static bool choose_mode(const Analysis *analysis, CastMode *mode, Error *err) {
 
 const Plan *analyze_store(const Analysis *analysis, const Plan *query, const Type *columns, Str table, Error *err) {
     Arena *arena = analysis->arena;
-    const Analyzer analyzer = {.analysis = analysis, .arena = arena, .semantics = analysis->semantics, .err = err};
+    const Analyzer analyzer = analyzer_for(analysis, err);
     CastMode mode = CAST_STORE;
     if (!choose_mode(analysis, &mode, err)) {
         return NULL;
@@ -25,13 +25,17 @@ const Plan *analyze_store(const Analysis *analysis, const Plan *query, const Typ
     for (size_t at = 0; at < fields.count; at++) {
         const Expr *value = query->output.items[at];
         const Field *field = &fields.items[at];
-        if (!cast_is_allowed(value->type, field->type, mode)) {
+        const Type *type = type_without_lengths(arena, field->type);
+        if (!cast_is_allowed(value->type, type, mode)) {
             error_set(err, ERR_CANNOT_SAFELY_CAST, param_str("tableName", table), param_id("colName", field->name),
                       param_type("srcType", value->type), param_type("targetType", field->type));
             return NULL;
         }
-        list_push(arena, &stored,
-                  expr_alias(arena, expr_cast(arena, value, field->type, mode, analysis->semantics), field->name));
+        value = store_sized_strings(&analyzer, expr_cast(arena, value, type, mode, analysis->semantics), field->type);
+        if (!value) {
+            return NULL;
+        }
+        list_push(arena, &stored, expr_alias(arena, value, field->name));
     }
     return plan_project(arena, query, stored);
 }

@@ -47,7 +47,7 @@ typedef struct OuterSearch {
 static bool note_outer_column(const Expr *expr, void *context) {
     OuterSearch *search = context;
     if (expr->kind == EXPR_OUTER_COLUMN && !column_map_get(&search->own, expr->id)) {
-        column_map_put(&search->own, expr->id, expr);
+
         list_push(search->arena, &search->found, expr);
     }
     return false;

@@ -31,7 +31,13 @@ static Listing *list_files(void *context, const Source *source, PartitionChooser
     return ok ? listing : NULL;
 }
 
+static bool is_recursion(const Plan *plan, UNUSED void *context) { return plan->kind == PLAN_RECURSION; }
+
 const Plan *reading_optimize(Reading *reading, Arena *arena, const Plan *plan, ListingVisitor visitor, Error *err) {
+    if (plan_any(plan, is_recursion, NULL)) { /* a query's have run by now */
+        error_unsupported(err, "caching a recursive query");
+        return NULL;
+    }
     Optimization optimization = reading->optimization;
     optimization.arena = arena;
     optimization.list_files = list_files;

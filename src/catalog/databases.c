@@ -120,6 +120,7 @@ static bool remove_database(Catalog *catalog, Str name, Error *err) {
     TableNames names;
     return catalog_list_tables(catalog, store_scratch(catalog), name, &names, err) &&
            (!names.count || error_set(err, ERR_SCHEMA_NOT_EMPTY, param_id("schemaName", name))) &&
+           store_change(catalog, STORE_QUERY("DELETE FROM routines WHERE database = ?", name), err) &&
            store_change(catalog, STORE_QUERY("DELETE FROM databases WHERE name = ?", name), err);
 }
 

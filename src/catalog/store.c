@@ -16,6 +16,8 @@ static const char schema[] =
     "  kind TEXT NOT NULL, created INTEGER NOT NULL, location TEXT, definition TEXT NOT NULL, UNIQUE (database, name));"
     "CREATE TABLE partitions (table_id INTEGER NOT NULL, name TEXT NOT NULL, location TEXT,"
     "  PRIMARY KEY (table_id, name)) WITHOUT ROWID;"
+    "CREATE TABLE routines (database TEXT NOT NULL, name TEXT NOT NULL, text TEXT NOT NULL,"
+    "  current_database TEXT NOT NULL, settings TEXT NOT NULL, PRIMARY KEY (database, name));"
     "CREATE TABLE commits (root TEXT PRIMARY KEY, id TEXT NOT NULL) WITHOUT ROWID;"
     "PRAGMA user_version = 1;";
 

@@ -57,6 +57,9 @@ static bool flush(Printer *printer, Error *err) {
 
 static bool receive(void *context, const Batch *batch, Error *err) {
     Printer *printer = context;
+    if (printer->refuses_binary && type_contains(printer->shape.schema, TYPE_BINARY)) {
+        return error_unsupported(err, "printing BINARY values in any spark.sql.binaryOutputStyle but UTF-8");
+    }
     for (size_t row = 0; row < batch->rows; row++) {
         append_row(printer, batch, row);
         if (printer->text.size >= FLUSH_SIZE && !flush(printer, err)) {

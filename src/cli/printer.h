@@ -6,6 +6,7 @@
 typedef struct Printer {
     Arena *arena;
     bool prints_header;
+    bool refuses_binary; /* spark.sql.binaryOutputStyle asks for a style that it lacks */
     ResultShape shape;
     Buffer text;
     uint64_t rows;

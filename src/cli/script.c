@@ -54,6 +54,8 @@ static bool run_sql(const ScriptRunner *runner, Arena *arena, Str text, Error *e
     Options settings = session_settings(runner->session);
     Printer printer = {arena, settings_is(settings, "spark.sql.cli.print.header", "true") ||
                                   settings_is(settings, "hive.cli.print.header", "true")};
+    printer.refuses_binary = !settings_is(settings, "spark.sql.binaryOutputStyle", "UTF-8") &&
+                             !settings_is(settings, "spark.sql.binaryOutputStyle", "UTF8");
     double start = seconds_now();
     if (!session_run_sql(runner->session, text, printer_sink(&printer), runner->cancel, err) ||
         !printer_finish(&printer, err)) {

@@ -35,6 +35,10 @@ static void append_fields(Buffer *out, FieldList fields) {
             buffer_append_text(out, "\"comment\":");
             json_append_string(out, field->comment);
         }
+        if (field->fallback.data) {
+            buffer_append_text(out, field->comment.data ? ",\"CURRENT_DEFAULT\":" : "\"CURRENT_DEFAULT\":");
+            json_append_string(out, field->fallback);
+        }
         buffer_append_text(out, "}}");
     }
 }
@@ -127,10 +131,11 @@ static const Type *parse_struct(Arena *arena, const json_t *members, int depth) 
     FieldList fields = {0};
     for (size_t index = 0; index < json_array_size(members); index++) {
         const json_t *member = json_array_get(members, index);
-        const json_t *comment = json_object_get(json_object_get(member, "metadata"), "comment");
+        const json_t *metadata = json_object_get(member, "metadata");
         Field field = {arena_str(arena, text_of(json_object_get(member, "name"))),
                        parse_type(arena, json_object_get(member, "type"), depth + 1), allows_null(member, "nullable"),
-                       arena_str(arena, text_of(comment))};
+                       arena_str(arena, text_of(json_object_get(metadata, "comment"))),
+                       arena_str(arena, text_of(json_object_get(metadata, "CURRENT_DEFAULT")))};
         if (!field.name.data || !field.type) {
             return NULL;
         }

@@ -27,7 +27,11 @@ static Tagged fresh_domain(const Domain *domain) {
 static ExprList same_tags(Optimizer *optimizer, ExprList left, ExprList right) {
     ExprList conditions = {0};
     for (size_t at = 0; at < left.count; at++) {
-        list_push(optimizer->arena, &conditions, CALL(optimizer, "<=>", left.items[at], right.items[at]));
+        /* SQL cannot compare maps, but here a value only has to find its own copy. */
+        const Expr *any = expr_null(optimizer->arena, type_of(TYPE_INT));
+        Expr same = *CALL(optimizer, "<=>", any, any);
+        same.children = EXPR_LIST(optimizer->arena, left.items[at], right.items[at]);
+        list_push(optimizer->arena, &conditions, expr_make(optimizer->arena, same));
     }
     return conditions;
 }

@@ -86,8 +86,8 @@ static bool gives_at_most_one_row(const Plan *plan) {
     while (plan->kind == PLAN_PROJECT || plan->kind == PLAN_FILTER) {
         plan = plan_child(plan, 0);
     }
-    return is_global_aggregate(plan) || ((plan->kind == PLAN_LIMIT || plan->kind == PLAN_VALUES) &&
-                                         plan->row_count >= 0 && plan->row_count <= 1);
+    return is_global_aggregate(plan) ||
+           ((plan->kind == PLAN_LIMIT || plan->kind == PLAN_VALUES) && plan->row_count >= 0 && plan->row_count <= 1);
 }
 
 /* Rows are counted before the join and checked after it, so a group that no outer row asks for raises nothing. */
@@ -124,9 +124,29 @@ static bool needs_join(const Expr *expr, UNUSED void *context) {
 
 static const Expr *without_negation(const Expr *expr) { return is_call(expr, "not") ? operand(expr, 0) : expr; }
 
+/* Moves a NOT through ANDs, ORs and other NOTs, so that IN knows whether it is negated. */
+static const Expr *with_negation_inside(Optimizer *optimizer, const Expr *expr) {
+    const Expr *test = without_negation(expr);
+    if (test == expr || !expr_any(test, needs_join, NULL)) {
+        return expr;
+    }
+    if (is_call(test, "not")) {
+        return with_negation_inside(optimizer, operand(test, 0));
+    }
+    if (test->kind != EXPR_AND && test->kind != EXPR_OR) {
+        return expr;
+    }
+    ExprList negated = {0};
+    for (size_t at = 0; at < test->children.count; at++) {
+        list_push(optimizer->arena, &negated, CALL(optimizer, "not", operand(test, at)));
+    }
+    return test->kind == EXPR_AND ? expr_or(optimizer->arena, negated) : expr_and(optimizer->arena, negated);
+}
+
 /* As in Spark, IN and NOT IN give false where the answer is unknown. */
 static const Expr *flatten_expression(const Expr *expr, void *context, Error *err) {
     Flattening *flattening = context;
+    expr = with_negation_inside(flattening->optimizer, expr);
     const Expr *test = without_negation(expr);
     bool negated = test != expr && is_predicate_subquery(test);
     expr = expr_map_children(flattening->optimizer->arena, negated ? test : expr, flatten_expression, context, err);
@@ -165,6 +185,7 @@ static const Plan *flatten_filter(Optimizer *optimizer, const Plan *input, const
 static const Expr *flatten_on_one_side(const Expr *expr, void *context, Error *err) {
     Flattening *sides = context;
     Optimizer *optimizer = sides->optimizer;
+    expr = with_negation_inside(optimizer, expr);
     const Expr *test = without_negation(expr);
     if (!needs_join(test, NULL)) {
         return expr_map_children(optimizer->arena, expr, flatten_on_one_side, context, err);

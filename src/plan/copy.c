@@ -97,6 +97,10 @@ const Plan *plan_copy(Arena *arena, const Plan *plan) {
     return copy_plan(&(Copier){.arena = arena, .owns_data = true}, plan);
 }
 
+const Expr *expr_copy(Arena *arena, const Expr *expr) {
+    return copy_expr(&(Copier){.arena = arena, .owns_data = true}, expr);
+}
+
 static void renew_columns(Copier *copier, ExprList columns) {
     for (size_t at = 0; at < columns.count; at++) {
         const Expr *column = columns.items[at];

@@ -198,6 +198,10 @@ static bool plans_match(Pairing *pairing, const Plan *a, const Plan *b) {
 
 bool expr_equal(const Expr *a, const Expr *b) { return exprs_match(NULL, a, b); }
 
+bool expr_same_result(Arena *scratch, const Expr *a, const Expr *b) {
+    return exprs_match(&(Pairing){.arena = scratch}, a, b);
+}
+
 bool plan_same_result(Arena *scratch, const Plan *a, const Plan *b) {
     Pairing pairing = {.arena = scratch};
     return plans_match(&pairing, a, b);

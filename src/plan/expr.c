@@ -50,6 +50,7 @@ const Expr *expr_alias(Arena *arena, const Expr *child, Str name) {
                                    .nullable = child->nullable,
                                    .children = EXPR_LIST(arena, child),
                                    .name = name,
+                                   .char_length = child->char_length,
                                    .id = column_id_new()});
 }
 
@@ -62,7 +63,8 @@ const Expr *expr_column_of(Arena *arena, const Expr *named) {
                                    .type = named->type,
                                    .nullable = named->nullable,
                                    .name = named->name,
-                                   .id = named->id});
+                                   .id = named->id,
+                                   .char_length = named->char_length});
 }
 
 const Expr *expr_cast(Arena *arena, const Expr *child, const Type *type, CastMode mode, Semantics semantics) {

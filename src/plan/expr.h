@@ -21,8 +21,9 @@ enum { TREE_MAX_HEIGHT = 10000 };
 
 typedef enum ExprKind {
     /* Only before analysis. */
-    EXPR_NAME,     /* `names`: a.b.c */
-    EXPR_STAR,     /* `names`: the qualifier, if any. The children are names to leave out, or aliases to put in */
+    EXPR_NAME, /* `names`: a.b.c */
+    EXPR_STAR, /* `names`: the qualifier, if any. The children are names to leave out, or aliases to put in. `name` is a
+                  pattern for the columns' names */
     EXPR_FUNCTION, /* `name`(children); operators too. `distinct`, `filter`. WITHIN GROUP's sort keys come last */
     EXPR_EXTRACT,  /* children[0][children[1]], or children[0].`name` */
     /* children[0] OVER `name`; or over the partition keys, the sort keys and the two offsets that follow it. An offset
@@ -107,6 +108,7 @@ struct Expr {
     bool nulls_first;
     WindowFrame frame;
     bool ignore_nulls;
+    uint32_t char_length; /* of a column or an alias that passes on a table's CHAR(n) column: the n */
 };
 
 static inline ExprList expr_window_arguments(const Expr *call) {
@@ -175,6 +177,10 @@ bool expr_node_may_fail(const Expr *expr);
 /* Equal apart from origins, nullability and the names of columns. */
 bool expr_equal(const Expr *a, const Expr *b);
 uint64_t expr_hash(const Expr *expr);
+/* Equal apart from those, the order of commutative operands and the ids that their subqueries define. */
+bool expr_same_result(Arena *scratch, const Expr *a, const Expr *b);
+/* A copy that borrows nothing. */
+const Expr *expr_copy(Arena *arena, const Expr *expr);
 
 /* As Spark names a column that has no alias: `(a + 1)`, `sum(x)`. */
 Str expr_text(Arena *arena, const Expr *expr);

@@ -27,6 +27,7 @@ static const NodeField of_expr[] = {
     FIELD_OF(Expr, frame.start, NODE_SCALAR),
     FIELD_OF(Expr, frame.end, NODE_SCALAR),
     FIELD_OF(Expr, ignore_nulls, NODE_SCALAR),
+    FIELD_OF(Expr, char_length, NODE_SCALAR, ROLE_HINT),
     FIELD_OF(Expr, children, NODE_EXPR_LIST),
     FIELD_OF(Expr, filter, NODE_EXPR),
     FIELD_OF(Expr, plan, NODE_PLAN),

@@ -176,6 +176,11 @@ bool run_change_column(Command *command, const Statement *statement, Error *err)
                          param_id("newName", wanted.name), param_type("newType", wanted.type));
     }
     column->comment = wanted.comment.data ? wanted.comment : column->comment;
+    column->fallback = !wanted.fallback.data ? column->fallback : wanted.fallback.size ? wanted.fallback : (Str){0};
+    Analysis analysis = command_analysis(command);
+    if (!analyze_column_default(&analysis, *column, err)) {
+        return false;
+    }
     Table changed = *table;
     changed.data_schema = type_struct(arena, columns);
     return catalog_alter_table(command->session->catalog, arena, table, &changed, err);

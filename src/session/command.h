@@ -1,8 +1,11 @@
 /* command.h: one statement being run, and the function that runs each kind. Private to src/session. */
 #pragma once
 
+#include "catalog/routines.h"
 #include "session/session.h"
 #include "session/settings.h"
+
+typedef struct SqlVariable SqlVariable;
 
 struct Session {
     Arena *arena;
@@ -11,6 +14,8 @@ struct Session {
     TemporaryViews *views;
     Options settings;
     Str database;
+    LIST_OF(const SqlVariable *) variables;
+    LIST_OF(StoredRoutine) routines; /* the temporary ones */
 };
 
 typedef struct Command {
@@ -20,8 +25,9 @@ typedef struct Command {
     int64_t now; /* microseconds since the epoch */
     const Cancel *cancel;
     ResultSink sink;
-    Str text;                     /* of the statement, for the caches' log; may be absent */
-    StrList temporary_views_read; /* those that the statement's own text has named so far */
+    Str text;                       /* of the statement, for the caches' log; may be absent */
+    StrList temporary_views_read;   /* those that the statement's own text has named so far */
+    StrList other_temporaries_read; /* the same of variables and temporary functions */
 } Command;
 
 /* OPERATION_NOT_ALLOWED, for what Spark refuses with no condition of its own. Returns false. */
@@ -30,6 +36,11 @@ static inline bool refuse_operation(Error *err, const char *message) {
 }
 
 typedef bool CommandRunner(Command *command, const Statement *statement, Error *err);
+
+/* session.c: of any kind */
+CommandRunner command_run;
+/* sql_variables.c, routines.c */
+CommandRunner run_declare, run_set_variables, run_drop_variable, run_execute, run_create_function, run_drop_function;
 
 /* query.c, explain.c */
 CommandRunner run_query, run_explain;

@@ -6,6 +6,7 @@
 #include "session/lineage.h"
 #include "session/partition_spec.h"
 #include "session/relations.h"
+#include "session/routines.h"
 
 #include <time.h>
 
@@ -199,6 +200,14 @@ bool run_describe_query(Command *command, const Statement *statement, Error *err
 bool run_describe_function(Command *command, const Statement *statement, Error *err) {
     Arena *arena = command->arena;
     StrList usage = function_usage(arena, statement->key), lines = {0};
+    const StoredRoutine *routine = NULL;
+    if (!usage.count &&
+        !find_stored_routine(command, command->session->database, statement->key, true, &routine, err)) {
+        return false;
+    }
+    if (routine) {
+        list_push(arena, &usage, arena_format(arena, "%.*s%.*s", STR_ARG(routine->name), STR_ARG(routine->text)));
+    }
     if (!usage.count) {
         return error_set(err, ERR_UNRESOLVED_ROUTINE, param_id("routineName", statement->key));
     }

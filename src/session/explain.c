@@ -37,7 +37,7 @@ static bool explain_caches(Command *command, Str location, const Batch *partitio
 }
 
 static bool explain_insert(Command *command, const Insert *insert, bool extended, Buffer *out, Error *err) {
-    const Plan *query = command_resolve(command, insert->query, err);
+    const Plan *query = insert_resolve_query(command, insert, err);
     Write write;
     if (!query || !insert_resolve(command, insert, query, &write, err)) {
         return false;

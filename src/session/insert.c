@@ -44,7 +44,8 @@ static bool resolve_directory_insert(Command *command, const Insert *insert, con
 
 /* ---- Tables. ---- */
 
-/* Puts the query's columns in the order of `wanted`, with NULL for those that it lacks. `names` are its columns'. */
+/* Puts the query's columns in the order of `wanted`, with defaults for those that it lacks. `names` are its columns'.
+ */
 static const Plan *arrange_by_name(Command *command, const Table *table, const Plan *query, FieldList names,
                                    FieldList wanted, Error *err) {
     Arena *arena = command->arena;
@@ -58,14 +59,17 @@ static const Plan *arrange_by_name(Command *command, const Table *table, const P
             return NULL;
         }
     }
+    Analysis analysis = command_analysis(command);
     ExprList columns = {0};
     for (size_t at = 0; at < wanted.count; at++) {
         Field column = wanted.items[at];
         size_t position = find_column(command, names, column.name);
-        list_push(arena, &columns,
-                  position != SIZE_MAX
-                      ? query->output.items[position]
-                      : expr_alias(arena, expr_null(arena, type_as_read(arena, column.type)), column.name));
+        const Expr *value =
+            position != SIZE_MAX ? query->output.items[position] : analyze_default(&analysis, column, err);
+        if (!value) {
+            return NULL;
+        }
+        list_push(arena, &columns, position != SIZE_MAX ? value : expr_alias(arena, value, column.name));
     }
     return plan_project(arena, query, columns);
 }
@@ -174,12 +178,45 @@ bool insert_resolve(Command *command, const Insert *insert, const Plan *query, W
            (is_folder ? write_to_path(command, write, files->source, err) : write_to_table(command, write, table, err));
 }
 
+/* The columns that the query's own stand for, by position. */
+static FieldList written_columns(const Command *command, const Insert *insert, const Table *table) {
+    FieldList all = table_columns(command->arena, table), written = {0};
+    for (size_t at = 0; at < insert->columns.count; at++) {
+        size_t position = find_column(command, all, insert->columns.items[at]);
+        list_push(command->arena, &written,
+                  position == SIZE_MAX ? (Field){.type = type_of(TYPE_NULL)} : all.items[position]);
+    }
+    for (size_t at = 0; at < all.count && !insert->columns.count; at++) {
+        bool is_static = false;
+        for (size_t value = 0; value < insert->partition.values.count; value++) {
+            PartitionValue given = insert->partition.values.items[value];
+            is_static |= given.value && semantics_same_name(command->semantics, given.column, all.items[at].name);
+        }
+        if (!is_static) {
+            list_push(command->arena, &written, all.items[at]);
+        }
+    }
+    return written;
+}
+
+/* The word DEFAULT is a value only where it is no column. */
+const Plan *insert_resolve_query(Command *command, const Insert *insert, Error *err) {
+    const Plan *query = command_resolve(command, insert->query, err);
+    if (query || !insert->table.count || insert->by_name || !uses_default(insert->query)) {
+        return query;
+    }
+    Analysis analysis = command_analysis(command);
+    const Table *table = get_table(command, insert->table, "INSERT", err);
+    query = table ? fill_defaults(&analysis, insert->query, written_columns(command, insert, table), err) : NULL;
+    return query ? command_resolve(command, query, err) : NULL;
+}
+
 bool run_insert(Command *command, const Statement *statement, Error *err) {
     Write *writes = ARENA_ARRAY(command->arena, Write, statement->inserts.count);
     size_t count = 0;
     for (size_t at = 0; at < statement->inserts.count; at++) {
         const Insert *insert = &statement->inserts.items[at];
-        const Plan *query = command_resolve(command, insert->query, err);
+        const Plan *query = insert_resolve_query(command, insert, err);
         if (!query || !insert_resolve(command, insert, query, &writes[count], err)) {
             return error_at(err, insert->origin);
         }

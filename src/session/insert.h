@@ -12,3 +12,6 @@ MUST_USE bool insert_resolve(Command *command, const Insert *insert, const Plan 
 /* The same for the folder `definition->location`, with its provider, options and partition columns. */
 MUST_USE bool save_to_path(Command *command, const Definition *definition, SaveMode mode, const Plan *query,
                            Write *write, Error *err);
+
+/* The rows that it inserts, with the defaults that they ask for. */
+MUST_USE const Plan *insert_resolve_query(Command *command, const Insert *insert, Error *err);

@@ -1,6 +1,7 @@
 /* query.c: preparing and running plans. */
 #include "session/query.h"
 
+#include "session/recursion.h"
 #include "session/relations.h"
 
 /* How often planning starts again because another writer committed between two looks at one table. */
@@ -53,11 +54,13 @@ static bool prepare(Command *command, Reading *reading, void *context, Error *er
 }
 
 bool query_prepare(Command *command, const Plan *plan, PreparedQuery *query, Error *err) {
-    return command_read(command, prepare, &(Preparation){plan, true, query}, err);
+    plan = unroll_recursions(command, plan, true, err);
+    return plan && command_read(command, prepare, &(Preparation){plan, true, query}, err);
 }
 
 bool query_prepare_to_explain(Command *command, const Plan *plan, PreparedQuery *query, Error *err) {
-    return command_read(command, prepare, &(Preparation){plan, false, query}, err);
+    return command_read(command, prepare, &(Preparation){unroll_recursions(command, plan, false, err), false, query},
+                        err);
 }
 
 bool query_collect(Command *command, const Plan *plan, ResultCallback *receive, void *context, Error *err) {

@@ -4,7 +4,8 @@
 #include "base/hash.h"
 #include "catalog/listing.h"
 #include "eval/eval.h"
-#include "sql/parser.h"
+#include "session/routines.h"
+#include "session/sql_variables.h"
 
 /* Where names are being resolved: in the statement, or in the text of a view. */
 typedef struct NameScope NameScope;
@@ -16,12 +17,17 @@ struct NameScope {
     const Object *view; /* NULL in the statement itself */
     const NameScope *outer;
     int64_t depth;
+    const StoredRoutine *routine; /* in the body of a function */
+    bool is_new;                  /* that function is being made */
 };
 
 /* However the limit is set, views nest no deeper than this. */
 enum { MAX_VIEW_DEPTH = 1000 };
 
 static const Plan *find_relation(void *context, StrList name, StrList *qualifier, Error *err);
+
+static const Expr *find_variable(void *context, Str name);
+static bool find_sql_routine(void *context, Str name, FoundRoutine *found, Error *err);
 
 static Analysis scope_analysis(NameScope *scope) {
     const Session *session = scope->command->session;
@@ -34,6 +40,9 @@ static Analysis scope_analysis(NameScope *scope) {
         .now = scope->command->now,
         .find_relation = find_relation,
         .context = scope,
+        .find_variable = find_variable,
+        .find_routine = find_sql_routine,
+        .definitions = scope,
         .default_parallelism = (uint32_t)(slices ? (size_t)slices : session->engine->executor->parallelism),
     };
 }
@@ -57,6 +66,83 @@ const Vector *resolve_constant(Command *command, const Expr *constant, Error *er
     return resolved ? eval_constant(command->arena, resolved, err) : NULL;
 }
 
+static const Vector *evaluate_for_parser(void *context, const Expr *constant, Error *err) {
+    Analysis analysis = scope_analysis(context);
+    const Expr *resolved = analyze_expression(&analysis, constant, (ExprList){0}, err);
+    if (resolved && !is_constant(resolved)) {
+        error_set(err, ERR_IDENTIFIER_NOT_CONSTANT);
+        return NULL;
+    }
+    return resolved ? eval_constant(analysis.arena, resolved, err) : NULL;
+}
+
+ParseContext command_parse_context(Command *command) {
+    return (ParseContext){.evaluate = evaluate_for_parser, .context = statement_scope(command)};
+}
+
+/* ---- Variables and functions. ---- */
+
+static bool is_statement(const NameScope *scope) { return !scope->view && (!scope->routine || scope->is_new); }
+
+/* What the catalog keeps cannot depend on what a session does. */
+static bool sees_temporaries(const NameScope *scope) {
+    return is_statement(scope) || (scope->view ? scope->view->temporary != NULL : !scope->routine->database.data);
+}
+
+static void note_temporary(const NameScope *scope, Str name) {
+    if (is_statement(scope)) {
+        list_push(scope->command->arena, &scope->command->other_temporaries_read, name);
+    }
+}
+
+static const Expr *find_variable(void *context, Str name) {
+    const NameScope *scope = context;
+    const Expr *value = sees_temporaries(scope) ? sql_variable_value(scope->command, name) : NULL;
+    if (value) {
+        note_temporary(scope, name);
+    }
+    return value;
+}
+
+static bool open_routine(const NameScope *outer, const StoredRoutine *routine, bool is_new, FoundRoutine *found,
+                         Error *err) {
+    Arena *arena = outer->command->arena;
+    Str name = routine_full_name(arena, routine);
+    for (const NameScope *caller = outer; caller; caller = caller->outer) {
+        if (caller->routine && str_equal_fold(routine_full_name(arena, caller->routine), name)) {
+            return error_set(err, ERR_CYCLIC_FUNCTION_REFERENCE, param_str("path", name));
+        }
+    }
+    NameScope *scope = ARENA_NEW(arena, NameScope);
+    *scope = (NameScope){outer->command,  .settings = routine->settings, .database = routine->current_database,
+                         .outer = outer,  .depth = outer->depth + 1,     .routine = routine,
+                         .is_new = is_new};
+    if ((scope->depth > MAX_VIEW_DEPTH && !error_limit(err, "The nesting of functions", MAX_VIEW_DEPTH)) ||
+        !settings_semantics(scope->settings, &scope->semantics, err)) {
+        return false;
+    }
+    Parser parser = parser_start(arena, routine->text, scope->semantics, err);
+    parser.hides_origins = true;
+    *found = (FoundRoutine){name, routine->name, parse_routine(&parser), scope_analysis(scope)};
+    return parser_finish(&parser);
+}
+
+static bool find_sql_routine(void *context, Str name, FoundRoutine *found, Error *err) {
+    const NameScope *scope = context;
+    const StoredRoutine *routine;
+    if (!find_stored_routine(scope->command, scope->database, name, sees_temporaries(scope), &routine, err)) {
+        return false;
+    }
+    if (routine && !routine->database.data) {
+        note_temporary(scope, name);
+    }
+    return !routine || open_routine(scope, routine, false, found, err);
+}
+
+bool open_new_routine(Command *command, const StoredRoutine *routine, FoundRoutine *found, Error *err) {
+    return open_routine(statement_scope(command), routine, true, found, err);
+}
+
 /* ---- Views. ---- */
 
 uint64_t view_identity(const Table *view) {
@@ -70,8 +156,8 @@ uint64_t view_identity(const Table *view) {
 }
 
 static bool check_nesting(const NameScope *scope, const Object *view, Error *err) {
-    for (const NameScope *outer = scope; outer->view; outer = outer->outer) {
-        if (outer->view->table->id == view->table->id) {
+    for (const NameScope *outer = scope; outer; outer = outer->outer) {
+        if (outer->view && outer->view->table->id == view->table->id) {
             return error_set(err, ERR_RECURSIVE_VIEW, param_object("viewIdent", view->name));
         }
     }
@@ -132,6 +218,7 @@ static const Plan *resolve_view_text(const NameScope *outer, const Object *view,
     }
     Parser parser = parser_start(scope.command->arena, table->view_text, scope.semantics, err);
     parser.hides_origins = true;
+    parser.context = (ParseContext){.evaluate = evaluate_for_parser, .context = &scope};
     const Plan *query = parse_query(&parser);
     Analysis analysis = scope_analysis(&scope);
     query = parser_finish(&parser) ? analyze_query(&analysis, query, err) : NULL;
@@ -193,7 +280,10 @@ static const Plan *resolve_in_scope(const NameScope *scope, const Object *object
         return resolve_view(scope, object, err);
     }
     const Source *source = resolve_table_source(command, object->table, scope->semantics, err);
-    return source ? plan_scan(command->arena, source) : NULL;
+    Analysis analysis = command_analysis(command);
+    return source ? analyze_read(&analysis, plan_scan(command->arena, source),
+                                 table_columns(command->arena, object->table), err)
+                  : NULL;
 }
 
 const Plan *resolve_object(Command *command, const Object *object, Error *err) {
@@ -222,7 +312,7 @@ static bool names_files(const Command *command, StrList name) {
 /* A view's text sees only the temporary views that it named when it was made. */
 static bool is_visible(const NameScope *scope, const TemporaryView *view) {
     if (!scope->view) {
-        return true;
+        return sees_temporaries(scope);
     }
     StrList inputs = scope->view->temporary ? scope->view->temporary->temporary_inputs : (StrList){0};
     for (size_t at = 0; at < inputs.count; at++) {
@@ -240,7 +330,7 @@ static const Plan *find_relation(void *context, StrList name, StrList *qualifier
     Object object = {0};
     *qualifier = (StrList){0};
     if (view && is_visible(scope, view)) {
-        if (!scope->view) {
+        if (is_statement(scope)) {
             list_push(command->arena, &command->temporary_views_read, view->table.name);
         }
         object = (Object){table_name(&view->table), &view->table, view};

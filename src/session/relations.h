@@ -27,3 +27,7 @@ MUST_USE const Source *resolve_files(const Command *command, Str provider, Str p
 
 /* The value of an unresolved constant. */
 MUST_USE const Vector *resolve_constant(Command *command, const Expr *constant, Error *err);
+ParseContext command_parse_context(Command *command);
+
+/* A function that is being made, ready to be analysed. What it reads counts as read by the statement. */
+MUST_USE bool open_new_routine(Command *command, const StoredRoutine *routine, FoundRoutine *found, Error *err);

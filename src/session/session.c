@@ -1,7 +1,6 @@
 /* session.c: opening a session, and handing each statement to its runner on a deep stack. */
-#include "session/command.h"
-
 #include "session/query.h"
+#include "session/relations.h"
 
 #include <time.h>
 
@@ -59,7 +58,17 @@ static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
     [STATEMENT_SHOW_CACHE_EVENTS] = run_show_cache_events,
     [STATEMENT_REFRESH_TABLE] = run_refresh_table,
     [STATEMENT_REFRESH_PATH] = run_refresh_path,
+    [STATEMENT_DECLARE] = run_declare,
+    [STATEMENT_SET_VARIABLES] = run_set_variables,
+    [STATEMENT_DROP_VARIABLE] = run_drop_variable,
+    [STATEMENT_EXECUTE] = run_execute,
+    [STATEMENT_CREATE_FUNCTION] = run_create_function,
+    [STATEMENT_DROP_FUNCTION] = run_drop_function,
 };
+
+bool command_run(Command *command, const Statement *statement, Error *err) {
+    return runners[statement->kind](command, statement, err) || error_at(err, statement->origin);
+}
 
 Session *session_open(Engine *engine, Error *err) {
     Arena *arena = arena_create(engine->budget, err);
@@ -113,13 +122,11 @@ static void serve(void *context) {
     Command *command = &request->command;
     const Statement *statement = request->statement;
     if (!statement) {
-        statement = statement_parse(command->arena, command->text, command->semantics, request->err);
+        ParseContext outside = command_parse_context(command);
+        statement = statement_parse(command->arena, command->text, command->semantics, &outside, request->err);
     }
     if (statement && arena_check(command->arena, request->err)) {
-        request->succeeded = runners[statement->kind](command, statement, request->err);
-        if (!request->succeeded) {
-            error_at(request->err, statement->origin);
-        }
+        request->succeeded = command_run(command, statement, request->err);
         Reading reading = command_reading(command);
         cache_review_memory(command->session->engine->cache, &reading);
     }

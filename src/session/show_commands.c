@@ -2,6 +2,7 @@
 #include "function/reference.h"
 #include "session/answer.h"
 #include "session/partition_spec.h"
+#include "session/routines.h"
 
 #include <fnmatch.h>
 
@@ -85,7 +86,8 @@ bool run_show_tables(Command *command, const Statement *statement, Error *err) {
 bool run_show_functions(Command *command, const Statement *statement, Error *err) {
     Arena *arena = command->arena;
     StrList names = statement->local ? (StrList){0} : function_names(arena);
-    return answer_list(command, "function", matching_names(arena, statement->pattern, names), err);
+    return list_routines(command, &names, err) &&
+           answer_list(command, "function", matching_names(arena, statement->pattern, names), err);
 }
 
 bool run_show_partitions(Command *command, const Statement *statement, Error *err) {

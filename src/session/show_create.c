@@ -34,6 +34,9 @@ static void put_columns(Buffer *out, FieldList columns, bool typed, const char *
         if (typed) {
             buffer_format(out, " %s", type_sql(out->arena, column.type).data);
         }
+        if (typed && column.fallback.data) {
+            buffer_format(out, " DEFAULT %.*s", STR_ARG(column.fallback));
+        }
         if (column.comment.data) {
             put_string(out, " COMMENT ", column.comment, "");
         }

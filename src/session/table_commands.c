@@ -21,12 +21,23 @@ static bool place_table(Command *command, const Definition *definition, Table *t
     return database && resolve_location(command, database->location, path, &table->location, err);
 }
 
+static bool check_defaults(Command *command, FieldList columns, Error *err) {
+    Analysis analysis = command_analysis(command);
+    for (size_t at = 0; at < columns.count; at++) {
+        if (columns.items[at].fallback.data && !analyze_column_default(&analysis, columns.items[at], err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* All but its columns. */
 static bool define_table(Command *command, ObjectName name, const Definition *definition, Table *table, Error *err) {
     *table = (Table){name.database, name.name, .comment = definition->comment,
                      .properties = merge_properties(command->arena, (Options){0}, definition->properties)};
-    return catalog_check_name(name.name, err) && place_table(command, definition, table, err) &&
-           define_storage(command, definition, table, err);
+    return catalog_check_name(name.name, err) && check_defaults(command, definition->columns, err) &&
+           check_defaults(command, definition->partition_columns, err) &&
+           place_table(command, definition, table, err) && define_storage(command, definition, table, err);
 }
 
 /* Temporary views do not count. */

@@ -72,9 +72,11 @@ static bool define_from_text(Command *command, ObjectName name, const Statement 
                              .view_text = statement->query_text, .view_database = command->session->database,
                              .view_settings = settings_for_view(arena, command->session->settings)},
                             command->temporary_views_read};
-    if (!is_temporary(name) && view->temporary_inputs.count) {
+    StrList temporaries = view->temporary_inputs;
+    list_append(arena, &temporaries, command->other_temporaries_read);
+    if (!is_temporary(name) && temporaries.count) {
         return error_set(err, ERR_INVALID_TEMP_OBJ_REFERENCE, param_object("objName", name),
-                         param_id("tempObjName", view->temporary_inputs.items[0]));
+                         param_id("tempObjName", temporaries.items[0]));
     }
     return (is_temporary(name) || check_columns_are_named(arena, name, statement->query, query, err)) &&
            name_view_columns(command, definition->columns, query, &view->table, err);

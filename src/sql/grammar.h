@@ -49,6 +49,7 @@ const Expr *parse_column_alias(Parser *parser, size_t first, const Expr *expr);
 /* An expression, or name => expression. */
 const Expr *parse_argument(Parser *parser);
 ExprList parse_sort_keys(Parser *parser);
+const Expr *parse_column_name(Parser *parser);
 /* What follows OVER. */
 const Expr *parse_over(Parser *parser, size_t first, const Expr *call);
 /* What follows GROUP BY. */

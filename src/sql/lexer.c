@@ -250,7 +250,7 @@ Str token_value(Arena *arena, Token token) {
     Str body = str_slice(token.text, 1, token.text.size - 1);
     Buffer out = {.arena = arena};
     for (size_t at = 0; at < body.size;) {
-        if (body.data[at] == '\\' && quote != '`') {
+        if (body.data[at] == '\\' && token.kind == TOKEN_STRING) {
             at = append_escape(&out, body, at);
         } else {
             buffer_append_char(&out, body.data[at]);

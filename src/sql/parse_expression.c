@@ -218,6 +218,12 @@ static const Expr *parse_and(Parser *parser) { return parse_junction(parser, EXP
 
 const Expr *parse_expression(Parser *parser) { return parse_junction(parser, EXPR_OR, parse_and); }
 
+Str parse_expression_text(Parser *parser) {
+    size_t first = parser->at;
+    parse_expression(parser);
+    return arena_str(parser->arena, parser_text(parser, first));
+}
+
 ExprList parse_expression_list(Parser *parser) {
     ExprList list = {0};
     do {

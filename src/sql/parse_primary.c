@@ -97,6 +97,24 @@ static const Expr *parse_lambda(Parser *parser, size_t first) {
     return parser_expr(parser, first, lambda);
 }
 
+/* ? or :name */
+static const Expr *parse_marker(Parser *parser, size_t first) {
+    ExprList arguments = parser->context.arguments;
+    bool by_name = token_is_any(parser_next(parser), ":");
+    Str name = by_name ? parse_identifier(parser) : arena_format(parser->arena, "_%zu", parser->markers_taken);
+    size_t position = by_name ? 0 : parser->markers_taken++;
+    while (by_name && position < arguments.count && !str_equal(arguments.items[position]->name, name)) {
+        if (arguments.items[position++]->kind != EXPR_ALIAS) {
+            parser_fail(parser, first, ERR_ALL_PARAMETERS_MUST_BE_NAMED);
+        }
+    }
+    if (position >= arguments.count) {
+        parser_fail(parser, first, ERR_UNBOUND_SQL_PARAMETER, param_str("name", name));
+        return parser_no_expr(parser);
+    }
+    return parser_expr(parser, first, *expr_unaliased(arguments.items[position]));
+}
+
 static const Expr *parse_atom(Parser *parser) {
     size_t first = parser->at;
     if (sees_lambda(parser)) {
@@ -126,8 +144,7 @@ static const Expr *parse_atom(Parser *parser) {
         return parse_brackets(parser, first);
     }
     if (parser_sees(parser, "?") || (parser_sees(parser, ":") && parser_peek(parser, 1).kind == TOKEN_WORD)) {
-        parser_fail(parser, first, ERR_UNBOUND_SQL_PARAMETER,
-                    param_str("name", parser_peek(parser, parser_sees(parser, ":")).text));
+        return parse_marker(parser, first);
     }
     parser_syntax_error(parser, "an expression");
     return parser_no_expr(parser);

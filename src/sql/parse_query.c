@@ -99,6 +99,19 @@ bool parse_distinct(Parser *parser) {
            token_is_any(parser_next(parser), "DISTINCT");
 }
 
+/* By a setting, a name in backquotes is a pattern for the names of columns. */
+static const Expr *parse_select_item(Parser *parser) {
+    size_t first = parser->at;
+    const Expr *item = parse_named_expression(parser);
+    if (item->kind != EXPR_NAME || !semantics_has(parser->semantics, WITH_REGEX_COLUMNS) ||
+        parser->tokens[parser->at - 1].kind != TOKEN_QUOTED_NAME) {
+        return item;
+    }
+    size_t last = item->names.count - 1;
+    return parser_expr(parser, first,
+                       (Expr){.kind = EXPR_STAR, .name = item->names.items[last], .names = {item->names.items, last}});
+}
+
 /* `from` is NULL unless the FROM clause came before the SELECT. */
 static const Plan *parse_select(Parser *parser, const Plan *from) {
     size_t first = parser->at;
@@ -112,7 +125,9 @@ static const Plan *parse_select(Parser *parser, const Plan *from) {
         script = parse_script(parser, &select.expressions);
     } else {
         select.distinct = parse_distinct(parser);
-        select.expressions = parse_named_expression_list(parser);
+        do {
+            list_push(parser->arena, &select.expressions, parse_select_item(parser));
+        } while (parser_accept(parser, ","));
     }
     if (!from) {
         from = parser_sees(parser, "FROM") ? parse_from(parser)
@@ -129,6 +144,10 @@ static const Plan *parse_select(Parser *parser, const Plan *from) {
     }
     if (parser_accept(parser, "HAVING")) {
         select.condition = parse_expression(parser);
+    }
+    if (select.condition && !select.keys.count && semantics_has(parser->semantics, WITH_HAVING_AS_WHERE)) {
+        from = parser_plan_over(parser, first, from, (Plan){.kind = PLAN_FILTER, .condition = select.condition});
+        select.condition = NULL;
     }
     const Plan *plan = parse_window_clause(parser, parser_plan_over(parser, first, from, select));
     plan = script.kind == PLAN_SCRIPT ? parser_plan_over(parser, first, plan, script) : plan;
@@ -248,6 +267,12 @@ static const Plan *parse_intersections(Parser *parser, const Plan *left) {
     return left;
 }
 
+/* What UNION and EXCEPT have on their right. INTERSECT binds more tightly, unless a setting says otherwise. */
+static const Plan *parse_right_operand(Parser *parser) {
+    const Plan *query = parse_query_primary(parser);
+    return semantics_has(parser->semantics, WITH_SET_OPERATIONS_IN_ORDER) ? query : parse_intersections(parser, query);
+}
+
 /* A run of unions of one kind becomes one node, so that its length adds nothing to the depth. */
 const Plan *parse_set_operands(Parser *parser, const Plan *left) {
     size_t first = parser->at;
@@ -256,12 +281,12 @@ const Plan *parse_set_operands(Parser *parser, const Plan *left) {
         bool is_union = token_is_any(parser_next(parser), "UNION");
         bool all = parse_quantifier_is_all(parser);
         Plan node = is_union ? (Plan){.kind = PLAN_UNION, .distinct = !all} : (Plan){.kind = PLAN_EXCEPT, .all = all};
-        node.children = PLAN_LIST(parser->arena, left, parse_intersections(parser, parse_query_primary(parser)));
+        node.children = PLAN_LIST(parser->arena, left, parse_right_operand(parser));
         while (is_union && parser_sees_at(parser, 1, "ALL") == all && parser_accept(parser, "UNION")) {
             parse_quantifier_is_all(parser);
-            list_push(parser->arena, &node.children, parse_intersections(parser, parse_query_primary(parser)));
+            list_push(parser->arena, &node.children, parse_right_operand(parser));
         }
-        left = parser_plan(parser, first, node);
+        left = parse_intersections(parser, parser_plan(parser, first, node));
     }
     return left;
 }

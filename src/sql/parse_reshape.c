@@ -76,7 +76,7 @@ const Plan *parse_lateral_views(Parser *parser, const Plan *relation) {
     return relation;
 }
 
-static const Expr *parse_column_name(Parser *parser) {
+const Expr *parse_column_name(Parser *parser) {
     size_t first = parser->at;
     return parser_expr(parser, first, (Expr){.kind = EXPR_NAME, .names = parse_name(parser)});
 }

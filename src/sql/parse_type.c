@@ -163,4 +163,16 @@ const Type *parse_type(Parser *parser) { return parse_nested_type(parser, 1); }
 
 Field parse_column(Parser *parser) { return parse_field(parser, 1); }
 
+Field parse_column_with_default(Parser *parser) {
+    Field column = parse_column(parser);
+    if (parser_accept(parser, "DEFAULT")) {
+        column.fallback = parse_expression_text(parser);
+    }
+    column.nullable &= !parser_accept(parser, "NOT NULL");
+    if (!column.comment.data && parser_accept(parser, "COMMENT")) {
+        column.comment = parse_string(parser);
+    }
+    return column;
+}
+
 const Type *parse_column_list(Parser *parser) { return parse_fields(parser, 1); }

@@ -31,7 +31,12 @@ Parser parser_start(Arena *arena, Str text, Semantics semantics, Error *err) {
             parser.failed = true;
             lexer.at = parser.text.size;
         }
-        list_push(arena, &tokens, lexer_next(&lexer));
+        Token token = lexer_next(&lexer);
+        if (token.kind == TOKEN_STRING && token.text.data[0] == '"' && semantics.ansi &&
+            semantics_has(semantics, WITH_DOUBLE_QUOTED_NAMES)) {
+            token.kind = TOKEN_QUOTED_NAME;
+        }
+        list_push(arena, &tokens, token);
     } while (tokens.items[tokens.count - 1].kind != TOKEN_END);
     parser.tokens = tokens.items;
     parser.token_count = tokens.count;
@@ -255,11 +260,27 @@ static StrList parse_identifiers(Parser *parser, const char *separator) {
     return names;
 }
 
+static Str parse_constant_string(Parser *parser) {
+    size_t first = parser->at;
+    const Expr *expr = parse_expression(parser);
+    const Vector *value = expr->value;
+    if (!value && !parser->context.evaluate) {
+        parser_unsupported(parser, "IDENTIFIER of anything but a string literal here");
+    } else if (!value && !parser->failed &&
+               !(value = parser->context.evaluate(parser->context.context, expr, parser->err))) {
+        parser_stop(parser, first);
+    }
+    if (value && (value->type->id != TYPE_STRING || !vector_is_valid(value, 0))) {
+        parser_fail(parser, first, value->type->id == TYPE_STRING ? ERR_IDENTIFIER_IS_NULL : ERR_IDENTIFIER_WRONG_TYPE,
+                    param_str("expr", parser_text(parser, first)));
+    }
+    return value && !parser->failed ? vector_str_at(value, 0) : STR("");
+}
+
 /* The name that the string of IDENTIFIER('a.b') holds. */
 static StrList parse_quoted_parts(Parser *parser) {
     size_t first = parser->at;
-    Str text = parse_string(parser);
-    parser_refuse(parser, "||", "IDENTIFIER of anything but a string literal");
+    Str text = parse_constant_string(parser);
     Error ignored;
     Parser inner = parser_start(parser->arena, text, parser->semantics, &ignored);
     StrList name = parse_identifiers(&inner, ".");
@@ -297,7 +318,9 @@ Str parse_string(Parser *parser) {
     }
     Buffer text = {.arena = parser->arena};
     while (parser_peek(parser, 0).kind == TOKEN_STRING) {
-        buffer_append(&text, token_value(parser->arena, parser_next(parser)));
+        Token token = parser_next(parser);
+        bool raw = semantics_has(parser->semantics, WITH_RAW_STRINGS) && str_lower_byte(token.text.data[0]) != 'r';
+        buffer_append(&text, raw ? str_slice(token.text, 1, token.text.size - 1) : token_value(parser->arena, token));
     }
     return buffer_str(&text);
 }

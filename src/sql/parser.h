@@ -16,6 +16,14 @@
 #include "plan/plan.h"
 #include "sql/lexer.h"
 
+/* What a statement's text may take from outside. */
+typedef struct ParseContext {
+    ExprList arguments; /* for ? by position, and for :name by their aliases */
+    /* The value of the unresolved expression in IDENTIFIER(...). */
+    const Vector *(*evaluate)(void *context, const Expr *constant, Error *err);
+    void *context;
+} ParseContext;
+
 typedef struct Parser {
     Arena *arena;
     Str text;
@@ -27,6 +35,8 @@ typedef struct Parser {
     const uint32_t *closers; /* for a token that opens a round bracket, the one that closes it, or the last */
     size_t at;               /* the next token. A rule may save it and set it back, as long as nothing has failed */
     uint32_t depth;
+    ParseContext context; /* empty unless the caller sets it */
+    size_t markers_taken;
     bool hides_origins; /* the text is not the statement's, as a view's is not */
 } Parser;
 
@@ -84,12 +94,16 @@ int64_t parse_integer(Parser *parser);
 const Type *parse_type(Parser *parser);
 /* name [:] type [NOT NULL] [COMMENT 'text'] */
 Field parse_column(Parser *parser);
+/* The same, with DEFAULT expression among its options. */
+Field parse_column_with_default(Parser *parser);
 /* Columns between commas, with no brackets around them, as a struct type. */
 const Type *parse_column_list(Parser *parser);
 
 /* ---- Expressions and queries, unresolved. ---- */
 
 const Expr *parse_expression(Parser *parser);
+/* Takes an expression, and gives it as written. */
+Str parse_expression_text(Parser *parser);
 
 /* Whether a query comes next: SELECT, WITH, VALUES, FROM or TABLE, after any opening brackets. */
 bool parser_sees_query(const Parser *parser);

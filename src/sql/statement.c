@@ -1,4 +1,5 @@
 /* statement.c: choosing a statement's rule by its opening words, and the rules of the short statements. */
+#include "sql/grammar.h"
 #include "sql/statement_rules.h"
 
 #include <ctype.h>
@@ -163,6 +164,13 @@ static bool is_setting_key(Str key) {
 }
 
 static void parse_set(Parser *parser, Statement *statement) {
+    if ((parser_peek(parser, 1).kind == TOKEN_WORD || parser_peek(parser, 1).kind == TOKEN_QUOTED_NAME ||
+         parser_sees_at(parser, 1, "(")) &&
+        parser_accept_any(parser, "VARIABLE VAR")) {
+        statement->kind = STATEMENT_SET_VARIABLES;
+        parse_set_variables(parser, statement);
+        return;
+    }
     Str text = take_raw_text(parser);
     if (!text.size || str_is(text, "-v")) {
         return;
@@ -231,10 +239,10 @@ static const struct {
     {"CREATE DATABASE", STATEMENT_CREATE_DATABASE, parse_create_database},
     {"CREATE SCHEMA", STATEMENT_CREATE_DATABASE, parse_create_database},
     {"CREATE NAMESPACE", STATEMENT_CREATE_DATABASE, parse_create_database},
-    {"CREATE FUNCTION"},
-    {"CREATE TEMPORARY FUNCTION"},
-    {"CREATE OR REPLACE FUNCTION"},
-    {"CREATE OR REPLACE TEMPORARY FUNCTION"},
+    {"CREATE FUNCTION", STATEMENT_CREATE_FUNCTION, parse_create_function},
+    {"CREATE TEMPORARY FUNCTION", STATEMENT_CREATE_FUNCTION, parse_create_function},
+    {"CREATE OR REPLACE FUNCTION", STATEMENT_CREATE_FUNCTION, parse_create_function},
+    {"CREATE OR REPLACE TEMPORARY FUNCTION", STATEMENT_CREATE_FUNCTION, parse_create_function},
     {"CREATE TEMPORARY MACRO"},
     {"CREATE MATERIALIZED VIEW"},
     {"CREATE STREAMING TABLE"},
@@ -263,9 +271,10 @@ static const struct {
     {"DROP NAMESPACE", STATEMENT_DROP_DATABASE, parse_drop},
     {"DROP TABLE", STATEMENT_DROP_TABLE, parse_drop},
     {"DROP VIEW", STATEMENT_DROP_VIEW, parse_drop},
-    {"DROP FUNCTION"},
-    {"DROP TEMPORARY FUNCTION"},
-    {"DROP TEMPORARY VARIABLE"},
+    {"DROP FUNCTION", STATEMENT_DROP_FUNCTION, parse_drop},
+    {"DROP TEMPORARY FUNCTION", STATEMENT_DROP_FUNCTION, parse_drop_temporary},
+    {"DROP TEMPORARY VARIABLE", STATEMENT_DROP_VARIABLE, parse_drop},
+    {"DROP TEMPORARY VAR", STATEMENT_DROP_VARIABLE, parse_drop},
     {"DROP INDEX"},
 
     {"SHOW DATABASES", STATEMENT_SHOW_DATABASES, parse_show_list},
@@ -291,7 +300,7 @@ static const struct {
     {"DESC", STATEMENT_DESCRIBE_TABLE, parse_describe},
 
     {"SET TIME ZONE", STATEMENT_SET_TIME_ZONE, parse_set_time_zone},
-    {"SET VARIABLE"},
+
     {"SET CATALOG"},
     {"SET", STATEMENT_SET, parse_set},
     {"RESET", STATEMENT_RESET, parse_reset},
@@ -317,8 +326,8 @@ static const struct {
     {"MERGE INTO", STATEMENT_CHANGE_ROWS, parse_merge},
     {"MERGE WITH SCHEMA EVOLUTION"},
     {"COMMENT ON"},
-    {"DECLARE"},
-    {"EXECUTE IMMEDIATE"},
+    {"DECLARE", STATEMENT_DECLARE, parse_declare},
+    {"EXECUTE IMMEDIATE", STATEMENT_EXECUTE, parse_execute},
     {"BEGIN"},
     {"CALL"},
     {"GRANT"},
@@ -352,8 +361,9 @@ static void parse_any_statement(Parser *parser, Statement *statement) {
     parse_query_or_insert(parser, statement);
 }
 
-const Statement *statement_parse(Arena *arena, Str text, Semantics semantics, Error *err) {
+const Statement *statement_parse(Arena *arena, Str text, Semantics semantics, const ParseContext *context, Error *err) {
     Parser parser = parser_start(arena, text, semantics, err);
+    parser.context = *context;
     Statement *statement = ARENA_NEW(arena, Statement);
     parse_any_statement(&parser, statement);
     return parser_finish(&parser) ? statement : NULL;

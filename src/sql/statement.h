@@ -5,7 +5,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
-#include "plan/plan.h"
+#include "sql/parser.h"
 
 typedef enum StatementKind {
     STATEMENT_QUERY,   /* `query` */
@@ -71,6 +71,13 @@ typedef enum StatementKind {
     STATEMENT_SHOW_CACHE_EVENTS,
     STATEMENT_REFRESH_TABLE, /* `name` */
     STATEMENT_REFRESH_PATH,  /* `path` */
+
+    STATEMENT_DECLARE, /* `targets`, each like the one column of `definition`, whose type may be NULL; `replace` */
+    STATEMENT_SET_VARIABLES,   /* `targets` to the row of `query` */
+    STATEMENT_DROP_VARIABLE,   /* `name`, `if_exists` */
+    STATEMENT_EXECUTE,         /* `query` selects the text and its arguments; INTO `targets` */
+    STATEMENT_CREATE_FUNCTION, /* `name`, `scope`, `replace`, `if_not_exists`; its definition is `query_text` */
+    STATEMENT_DROP_FUNCTION,   /* `name`, `scope`, `if_exists` */
     STATEMENT_KIND_COUNT
 } StatementKind;
 
@@ -153,6 +160,7 @@ struct Statement {
     LIST_OF(Insert) inserts;
     RowChange rows;
     const Statement *explained;
+    ExprList targets; /* names */
     PartitionSpec partition;
     LIST_OF(PartitionSpec) partitions;
     Str key;
@@ -173,4 +181,5 @@ struct Statement {
     bool of_view;
 };
 
-MUST_USE const Statement *statement_parse(Arena *arena, Str text, Semantics semantics, Error *err);
+MUST_USE const Statement *statement_parse(Arena *arena, Str text, Semantics semantics, const ParseContext *context,
+                                          Error *err);

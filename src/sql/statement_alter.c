@@ -46,7 +46,10 @@ static void parse_add_columns(Parser *parser, Statement *statement) {
     statement->kind = STATEMENT_ADD_COLUMNS;
     bool bracketed = parser_accept(parser, "(");
     do {
-        list_push(parser->arena, &definition->columns, parse_table_column(parser, definition));
+        list_push(parser->arena, &definition->columns, parse_table_column(parser));
+        if (definition->columns.items[definition->columns.count - 1].fallback.data) {
+            parser_unsupported(parser, "adding a column with a DEFAULT, which the rows already there would take");
+        }
         if (parser_sees(parser, "FIRST") || parser_sees(parser, "AFTER")) {
             parser_unsupported(parser, "adding a column anywhere but last");
         }
@@ -64,12 +67,16 @@ static void parse_change_column(Parser *parser, Statement *statement) {
     Field column = {statement->other_name.items[0]};
     if (parser_peek(parser, 1).kind == TOKEN_STRING && parser_accept(parser, "COMMENT")) {
         column.comment = parse_string(parser);
+    } else if (parser_accept(parser, "SET DEFAULT")) {
+        column.fallback = parse_expression_text(parser);
+    } else if (parser_accept(parser, "DROP DEFAULT")) {
+        column.fallback = STR("");
     } else if (parser_sees(parser, "SET") || parser_sees(parser, "DROP")) {
-        parser_unsupported(parser, "changing a column's default or nullability");
+        parser_unsupported(parser, "changing a column's nullability");
     } else {
         bool keeps_name = parser_sees(parser, "TYPE") && !str_is_fold(column.name, "type");
         Str name = column.name;
-        column = parse_table_column(parser, &statement->definition);
+        column = parse_table_column(parser);
         column.name = keeps_name ? name : column.name;
     }
     if (parser_sees(parser, "FIRST") || parser_sees(parser, "AFTER")) {
@@ -107,8 +114,8 @@ static void parse_drop_partitions(Parser *parser, Statement *statement) {
 }
 
 static void refuse_other_changes(Parser *parser) {
-    static const char *const changes[] = {"DROP COLUMN",    "DROP COLUMNS", "RENAME COLUMN", "REPLACE COLUMNS",
-                                          "SET FILEFORMAT", "SET SERDE",    "CLUSTER BY",    "CONCATENATE",
+    static const char *const changes[] = {"DROP COLUMN",    "DROP COLUMNS", "RENAME COLUMN",     "REPLACE COLUMNS",
+                                          "SET FILEFORMAT", "SET SERDE",    "CLUSTER BY",        "CONCATENATE",
                                           "ADD CONSTRAINT", "TOUCH",        "EXCHANGE PARTITION"};
     for (size_t row = 0; row < COUNT_OF(changes); row++) {
         if (parser_sees(parser, changes[row])) {

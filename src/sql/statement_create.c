@@ -52,20 +52,19 @@ void parse_drop(Parser *parser, Statement *statement) {
 
 /* ---- Tables. ---- */
 
-Field parse_table_column(Parser *parser, Definition *definition) {
-    (void)definition;
-    Field column = parse_column(parser);
-    if (parser_sees(parser, "DEFAULT") || parser_sees(parser, "GENERATED")) {
-        parser_unsupported(parser, "default and generated values of columns");
+Field parse_table_column(Parser *parser) {
+    Field column = parse_column_with_default(parser);
+    if (parser_sees(parser, "GENERATED")) {
+        parser_unsupported(parser, "generated columns");
     }
     return column;
 }
 
-static FieldList parse_table_columns(Parser *parser, Definition *definition) {
+static FieldList parse_table_columns(Parser *parser) {
     FieldList columns = {0};
     parser_expect(parser, "(");
     do {
-        list_push(parser->arena, &columns, parse_table_column(parser, definition));
+        list_push(parser->arena, &columns, parse_table_column(parser));
     } while (parser_accept(parser, ","));
     parser_expect(parser, ")");
     return columns;
@@ -78,7 +77,7 @@ static void parse_partition_columns(Parser *parser, Definition *definition) {
             parser_unsupported(parser, "partition transforms");
         }
         bool name_only = parser_sees_at(parser, 1, ",") || parser_sees_at(parser, 1, ")");
-        Field column = name_only ? (Field){parse_identifier(parser)} : parse_table_column(parser, definition);
+        Field column = name_only ? (Field){parse_identifier(parser)} : parse_table_column(parser);
         list_push(parser->arena, &definition->partition_columns, column);
     } while (parser_accept(parser, ","));
     parser_expect(parser, ")");
@@ -134,7 +133,7 @@ void parse_create_table(Parser *parser, Statement *statement) {
     if (parser_accept(parser, "LIKE")) {
         statement->other_name = parse_name(parser);
     } else if (parser_sees(parser, "(") && !parser_sees_query(parser)) {
-        definition->columns = parse_table_columns(parser, definition);
+        definition->columns = parse_table_columns(parser);
     }
     if (parser_accept(parser, "USING")) {
         definition->provider = parse_property_key(parser);
@@ -156,7 +155,7 @@ static bool sees_typed_columns(const Parser *parser) {
 
 static void parse_view_over_files(Parser *parser, Definition *definition) {
     if (parser_sees(parser, "(")) {
-        definition->columns = parse_table_columns(parser, definition);
+        definition->columns = parse_table_columns(parser);
     }
     parser_expect(parser, "USING");
     definition->provider = parse_property_key(parser);

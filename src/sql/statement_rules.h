@@ -11,6 +11,8 @@ StatementRule parse_create_database, parse_alter_database, parse_drop, parse_cre
 StatementRule parse_alter_table, parse_alter_view, parse_repair, parse_truncate, parse_analyze;
 StatementRule parse_query_or_insert, parse_update, parse_delete, parse_merge, parse_load;
 
+StatementRule parse_declare, parse_set_variables, parse_execute, parse_create_function, parse_drop_temporary;
+
 /* The name that the statement is about, with its origin. */
 StatementRule parse_subject;
 /* A query, with its text. */
@@ -26,7 +28,6 @@ Options parse_properties(Parser *parser);
 Options parse_table_properties(Parser *parser);
 /* Takes PARTITION (...) if it comes next. */
 PartitionSpec parse_partition_spec(Parser *parser);
-/* One column of a table. What the catalog keeps about it beyond its Field goes into the definition's properties. */
-Field parse_table_column(Parser *parser, Definition *definition);
+Field parse_table_column(Parser *parser);
 /* Takes ROW FORMAT ... or STORED AS ... if one comes next. */
 bool parse_hive_storage(Parser *parser, Definition *definition);

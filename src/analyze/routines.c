@@ -1,0 +1,213 @@
+/* routines.c: functions that are written in SQL. A call becomes the body, with the arguments put in. */
+#include "analyze/analyzer.h"
+#include "plan/column_map.h"
+
+/* A body in terms of a column for each parameter. A query reads them as outer columns. */
+typedef struct Body {
+    ExprList parameters;
+    const Expr *value;
+    const Plan *query;
+} Body;
+
+static bool fit_result(const Analyzer *analyzer, const FoundRoutine *found, Body *body) {
+    Arena *arena = analyzer->arena;
+    const Type *result = found->routine.result ? type_without_lengths(arena, found->routine.result) : NULL;
+    if (!result || body->value) {
+        body->value = result ? make_cast(analyzer, body->value, result, false) : body->value;
+        return !result || body->value;
+    }
+    if (result->fields.count != body->query->output.count) {
+        return error_set(analyzer->err, ERR_RETURN_COLUMN_COUNT_MISMATCH, param_str("name", found->name),
+                         param_int("outputSize", (int64_t)body->query->output.count),
+                         param_int("returnParamSize", (int64_t)result->fields.count));
+    }
+    ExprList columns = {0};
+    for (size_t at = 0; at < result->fields.count; at++) {
+        const Expr *value = make_cast(analyzer, body->query->output.items[at], type_child(result, at), false);
+        if (!value) {
+            return false;
+        }
+        list_push(arena, &columns, expr_alias(arena, value, result->fields.items[at].name));
+    }
+    body->query = plan_project(arena, body->query, columns);
+    return true;
+}
+
+/* The variables of the body's lambdas are numbered on from the `enclosing` ones around the call. */
+static bool resolve_body(const FoundRoutine *found, size_t enclosing, Body *body, Error *err) {
+    Analyzer analyzer = analyzer_for(&found->analysis, err);
+    Arena *arena = analyzer.arena;
+    Aggregation aggregation = {0};
+    PlanList steps = {0};
+    Scope scope = {.analyzer = &analyzer, .variables = {ARENA_ARRAY(arena, Symbol, enclosing), enclosing}};
+    *body = (Body){0};
+    for (size_t at = 0; at < found->routine.parameters.count; at++) {
+        Field parameter = found->routine.parameters.items[at];
+        list_push(arena, &body->parameters,
+                  expr_new_column(arena, parameter.name, type_as_read(arena, parameter.type), true));
+        list_push(arena, &scope.input, symbol_of(body->parameters.items[at], single_name(arena, found->own_name)));
+    }
+    if (found->routine.gives_table) {
+        Analyzer inner = analyzer;
+        inner.outer = &scope;
+        body->query = resolve_query(&inner, found->routine.query);
+    } else {
+        scope.aggregation = &aggregation;
+        scope.steps = &steps;
+        body->value = resolve_expression(&scope, found->routine.value);
+    }
+    if (aggregation.aggregates.count || steps.count ||
+        (!body->value && !body->query && err->condition == ERR_GENERATOR_OUTSIDE_SELECT &&
+         !found->routine.gives_table)) {
+        return error_set(err, ERR_ROUTINE_WITH_COMPLEX_FUNCTIONS);
+    }
+    return (body->value || body->query) && fit_result(&analyzer, found, body);
+}
+
+bool analyze_routine(const FoundRoutine *found, Error *err) {
+    Body body;
+    return resolve_body(found, 0, &body, err);
+}
+
+/* ---- Putting the arguments in. ---- */
+
+typedef struct Inlining {
+    const Analyzer *analyzer;
+    ColumnMap arguments;
+    ColumnMap used;
+    bool in_subquery;
+} Inlining;
+
+static const Plan *inline_in_plan(const Plan *plan, void *context, Error *err);
+
+static const Expr *argument_for(Inlining *inlining, const Expr *parameter, const Expr *argument) {
+    const Analyzer *analyzer = inlining->analyzer;
+    if (!expr_is_deterministic(argument) && (inlining->in_subquery || column_map_get(&inlining->used, parameter->id))) {
+        error_unsupported(analyzer->err, "a random argument that a SQL function uses more than once");
+        return NULL;
+    }
+    if (inlining->in_subquery && (contains_kind(argument, EXPR_VARIABLE) || contains_kind(argument, EXPR_GROUPING))) {
+        error_unsupported(analyzer->err,
+                          "a lambda or grouping() in an argument that a SQL function uses in a subquery");
+        return NULL;
+    }
+    column_map_put(&inlining->used, parameter->id, parameter);
+    argument = repeat_expression(analyzer, argument);
+    return argument && inlining->in_subquery
+               ? expr_rewrite_up(analyzer->arena, argument, as_outer, analyzer->arena, analyzer->err)
+               : argument;
+}
+
+static const Expr *inline_in_expression(const Expr *expr, void *context, Error *err) {
+    Inlining *inlining = context;
+    Arena *arena = inlining->analyzer->arena;
+    const Expr *argument = expr->id ? column_map_get(&inlining->arguments, expr->id) : NULL;
+    if (argument) {
+        return argument_for(inlining, expr, argument);
+    }
+    expr = expr_map_children(arena, expr, inline_in_expression, context, err);
+    if (!expr || !expr->plan) {
+        return expr;
+    }
+    bool was_in_subquery = inlining->in_subquery;
+    inlining->in_subquery = true;
+    Expr subquery = *expr;
+    subquery.plan = inline_in_plan(expr->plan, context, err);
+    inlining->in_subquery = was_in_subquery;
+    return subquery.plan ? expr_make(arena, subquery) : NULL;
+}
+
+static const Plan *inline_in_plan(const Plan *plan, void *context, Error *err) {
+    Arena *arena = ((Inlining *)context)->analyzer->arena;
+    plan = plan_map_children(arena, plan, inline_in_plan, context, err);
+    return plan ? plan_map_expressions(arena, plan, inline_in_expression, context, err) : NULL;
+}
+
+static bool parameters_of(const FoundRoutine *found, ParameterList *parameters, Error *err) {
+    for (size_t at = 0; at < found->routine.parameters.count; at++) {
+        Field field = found->routine.parameters.items[at];
+        Parameter parameter = {field.name, field.fallback.data ? analyze_default(&found->analysis, field, err) : NULL};
+        if (field.fallback.data && !parameter.fallback) {
+            return false;
+        }
+        list_push(found->analysis.arena, parameters, parameter);
+    }
+    return true;
+}
+
+static bool start_inlining(const Scope *scope, const Expr *call, const FoundRoutine *found, Body *body,
+                           Inlining *inlining) {
+    const Analyzer *analyzer = scope->analyzer;
+    ParameterList parameters = {0};
+    ExprList written;
+    if (!check_plain_call(analyzer, call) || !parameters_of(found, &parameters, analyzer->err) ||
+        !match_arguments(analyzer, call, parameters, &written)) {
+        return false;
+    }
+    if (!resolve_body(found, scope->variables.count, body, analyzer->err)) {
+        return error_in(analyzer->err, "in the function %.*s", STR_ARG(found->name));
+    }
+    *inlining = (Inlining){analyzer, {.arena = analyzer->arena}, {.arena = analyzer->arena}};
+    for (size_t at = 0; at < written.count; at++) {
+        const Expr *argument = resolve_expression(scope, written.items[at]);
+        argument = argument ? make_cast(analyzer, argument, body->parameters.items[at]->type, false) : NULL;
+        if (!argument) {
+            return false;
+        }
+        column_map_put(&inlining->arguments, body->parameters.items[at]->id, argument);
+    }
+    return true;
+}
+
+bool find_routine(const Analyzer *analyzer, Str name, FoundRoutine *found) {
+    const Analysis *analysis = analyzer->analysis;
+    *found = (FoundRoutine){0};
+    if (analysis->find_routine && !analysis->find_routine(analysis->definitions, name, found, analyzer->err)) {
+        found->name = (Str){0};
+        return false;
+    }
+    return true;
+}
+
+const Expr *call_routine(const Scope *scope, const Expr *call, const FoundRoutine *found) {
+    Error *err = scope->analyzer->err;
+    Body body;
+    Inlining inlining;
+    if (found->routine.gives_table) {
+        error_set(err, ERR_NOT_A_SCALAR_FUNCTION, param_str("functionName", found->name));
+        return NULL;
+    }
+    return start_inlining(scope, call, found, &body, &inlining) ? inline_in_expression(body.value, &inlining, err)
+                                                                : NULL;
+}
+
+const Plan *call_table_routine(const Analyzer *analyzer, const Plan *table, const FoundRoutine *found) {
+    Expr call = {.kind = EXPR_FUNCTION, .name = table->name, .children = table->expressions};
+    Body body;
+    Inlining inlining;
+    if (!found->routine.gives_table) {
+        error_set(analyzer->err, ERR_NOT_A_TABLE_FUNCTION, param_str("functionName", found->name));
+        return NULL;
+    }
+    if (!start_inlining(&(Scope){.analyzer = analyzer}, &call, found, &body, &inlining)) {
+        return NULL;
+    }
+    inlining.in_subquery = true;
+    return inline_in_plan(body.query, &inlining, analyzer->err);
+}
+
+const Expr *display_routine_call(const Analyzer *analyzer, const Expr *call, const FoundRoutine *found) {
+    ParameterList parameters = {0};
+    const Expr *omitted = verbatim(analyzer->arena, STR(""));
+    for (size_t at = 0; at < found->routine.parameters.count; at++) {
+        list_push(analyzer->arena, &parameters, (Parameter){found->routine.parameters.items[at].name, omitted});
+    }
+    Expr shown = {.kind = EXPR_FUNCTION, .name = found->name};
+    if (!match_arguments(analyzer, call, parameters, &shown.children)) {
+        return call;
+    }
+    while (shown.children.count && shown.children.items[shown.children.count - 1] == omitted) {
+        shown.children.count--;
+    }
+    return expr_make(analyzer->arena, shown);
+}

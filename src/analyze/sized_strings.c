@@ -1,0 +1,139 @@
+/* sized_strings.c: CHAR(n) and VARCHAR(n). Only a table's declaration has them: values are checked and padded as they
+ * are stored, padded again as they are read, and a CHAR column is compared as if the other side were padded too. */
+#include "analyze/analyzer.h"
+#include "eval/eval.h"
+
+typedef struct Fitting {
+    const Analyzer *analyzer;
+    bool storing;
+    uint32_t variable_count;
+} Fitting;
+
+static bool needs_fitting(const Type *declared, bool storing) {
+    bool needs = declared->length && (storing || declared->padded);
+    for (size_t at = 0; !needs && at < declared->fields.count; at++) {
+        needs = needs_fitting(type_child(declared, at), storing);
+    }
+    return needs;
+}
+
+static const Expr *fit(Fitting fitting, const Expr *value, const Type *declared);
+
+static const Expr *fit_struct(Fitting fitting, const Expr *value, const Type *declared) {
+    const Analyzer *analyzer = fitting.analyzer;
+    SymbolList fields = struct_fields(analyzer->arena, value);
+    for (size_t at = 0; at < fields.count; at++) {
+        if (!(fields.items[at].value = fit(fitting, fields.items[at].value, type_child(declared, at)))) {
+            return NULL;
+        }
+    }
+    const Expr *fitted = make_struct(analyzer, fields);
+    const Expr *present = fitted ? MAKE_CALL(analyzer, "isnotnull", value) : NULL;
+    return present ? make_case(analyzer, value, EXPR_LIST(analyzer->arena, present, fitted)) : NULL;
+}
+
+/* The items of an array, or the keys or the values of a map. */
+static const Expr *fit_part(Fitting fitting, const Expr *list, const Type *declared, size_t part) {
+    Arena *arena = fitting.analyzer->arena;
+    ExprList children = EXPR_LIST(arena, list);
+    for (size_t at = 0; at < declared->fields.count; at++) {
+        Field field = list->type->fields.items[at];
+        list_push(arena, &children,
+                  expr_make(arena, (Expr){.kind = EXPR_VARIABLE,
+                                          .type = field.type,
+                                          .nullable = field.nullable,
+                                          .name = field.name,
+                                          .ordinal = fitting.variable_count++}));
+    }
+    const Expr *body = children.items[0] = fit(fitting, children.items[1 + part], type_child(declared, part));
+    if (!body) {
+        return NULL;
+    }
+    const Expr *lambda = expr_make(
+        arena, (Expr){.kind = EXPR_LAMBDA, .type = body->type, .nullable = body->nullable, .children = children});
+    Str function = declared->id == TYPE_ARRAY ? STR("transform")
+                   : part                     ? STR("transform_values")
+                                              : STR("transform_keys");
+    return make_call(fitting.analyzer, function, EXPR_LIST(arena, list, lambda));
+}
+
+static const Expr *fit(Fitting fitting, const Expr *value, const Type *declared) {
+    if (!needs_fitting(declared, fitting.storing)) {
+        return value;
+    }
+    if (declared->id == TYPE_STRING) {
+        Arena *arena = fitting.analyzer->arena;
+        Str function = !fitting.storing ? STR("pad_char") : declared->padded ? STR("store_char") : STR("store_varchar");
+        return make_call(fitting.analyzer, function,
+                         EXPR_LIST(arena, value, make_integer(arena, TYPE_INT, declared->length - 1)));
+    }
+    if (declared->id == TYPE_STRUCT) {
+        return fit_struct(fitting, value, declared);
+    }
+    for (size_t part = 0; value && part < declared->fields.count; part++) {
+        value = needs_fitting(type_child(declared, part), fitting.storing) ? fit_part(fitting, value, declared, part)
+                                                                           : value;
+    }
+    return value;
+}
+
+const Expr *store_sized_strings(const Analyzer *analyzer, const Expr *value, const Type *declared) {
+    return fit((Fitting){analyzer, .storing = true}, value, declared);
+}
+
+const Plan *analyze_read(const Analysis *analysis, const Plan *table, FieldList declared, Error *err) {
+    Analyzer analyzer = analyzer_for(analysis, err);
+    ExprList columns = {0};
+    bool changed = false;
+    for (size_t at = 0; at < declared.count; at++) {
+        const Expr *column = table->output.items[at];
+        const Expr *value = fit((Fitting){&analyzer}, column, declared.items[at].type);
+        if (!value) {
+            return NULL;
+        }
+        if (value != column) {
+            Expr alias = *expr_alias(analysis->arena, value, column->name);
+            alias.char_length = declared.items[at].type->padded ? declared.items[at].type->length - 1 : 0;
+            column = expr_make(analysis->arena, alias);
+            changed = true;
+        }
+        list_push(analysis->arena, &columns, column);
+    }
+    return changed ? plan_project(analysis->arena, table, columns) : table;
+}
+
+/* The characters in a CHAR column or a constant string, or -1 for anything else. */
+static int64_t compared_length(const Analyzer *analyzer, const Expr *operand) {
+    if (operand->char_length) {
+        return operand->char_length;
+    }
+    bool is_text = operand->type->id == TYPE_STRING && is_constant(operand);
+    const Expr *length = is_text ? MAKE_CALL(analyzer, "length", operand) : NULL;
+    const Vector *value = length ? eval_constant(analyzer->arena, length, analyzer->err) : NULL;
+    return value && vector_is_valid(value, 0)        ? (int64_t)vector_integer_at(value, 0)
+           : value || operand->type->id == TYPE_NULL ? 0
+                                                     : -1;
+}
+
+ExprList pad_for_comparison(const Analyzer *analyzer, ExprList operands) {
+    bool has_char = false;
+    for (size_t at = 0; at < operands.count; at++) {
+        has_char |= operands.items[at]->char_length > 0;
+    }
+    int64_t longest = 0;
+    for (size_t at = 0; has_char && at < operands.count; at++) {
+        int64_t length = compared_length(analyzer, operands.items[at]);
+        has_char = length >= 0;
+        longest = MAX(longest, length);
+    }
+    ExprList padded = {0};
+    for (size_t at = 0; has_char && at < operands.count; at++) {
+        const Expr *operand = operands.items[at];
+        const Expr *longer =
+            operand->char_length == longest
+                ? NULL
+                : MAKE_CALL(analyzer, "pad_char", operand, make_integer(analyzer->arena, TYPE_INT, longest));
+        list_push(analyzer->arena, &padded, longer ? longer : operand);
+    }
+    return has_char ? padded : operands;
+}

@@ -1,0 +1,9 @@
+/* recursion.h: running the recursive tables of WITH. Each level is a query of its own, planned for the rows of the
+ * level before. */
+#pragma once
+
+#include "session/command.h"
+
+/* The plan with the stored rows of each PLAN_RECURSION in its place. They last as long as the command. Unless `run`,
+ * nothing runs, and a recursion stands for its first two levels, as EXPLAIN shows it. */
+MUST_USE const Plan *unroll_recursions(Command *command, const Plan *plan, bool run, Error *err);

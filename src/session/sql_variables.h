@@ -1,0 +1,7 @@
+/* sql_variables.h: the variables that DECLARE makes, which hold typed values and last as long as their session. */
+#pragma once
+
+#include "session/command.h"
+
+/* A literal, or NULL if there is no such variable. It is valid until the variable changes. */
+const Expr *sql_variable_value(const Command *command, Str name);

@@ -1,0 +1,16 @@
+/* routine.h: the definition of a function that is written in SQL. It is kept as text, and parsed at each use. */
+#pragma once
+
+#include "sql/parser.h"
+
+typedef struct Routine {
+    FieldList parameters;
+    bool gives_table;
+    const Type *result; /* a table's is a struct. NULL where the body decides */
+    const Expr *value;  /* the body, unresolved, if it gives a value */
+    const Plan *query;  /* the body if it gives a table */
+    Str comment;
+} Routine;
+
+/* From the bracket after the function's name: (parameters) [RETURNS type] [options] RETURN body. */
+Routine parse_routine(Parser *parser);
