@@ -1,0 +1,78 @@
+CREATE TEMP VIEW t AS VALUES (1, 'a', 10), (1, 'b', 20), (2, 'a', 30), (NULL, 'a', NULL) AS t(k, s, v);
+SELECT k, count(*), sum(v), count(DISTINCT s), max(v) FILTER (WHERE s = 'a') FROM t GROUP BY k;
+--> 1	2	30	2	10
+--> 2	1	30	1	30
+--> NULL	1	NULL	1	NULL
+SELECT 1 + k AS n, sum(v) FROM t GROUP BY k + 1 HAVING n > 2;
+--> 3	30
+SELECT k AS key, count(*) FROM t GROUP BY key HAVING key > 1;
+--> 2	1
+SELECT s, k, sum(v) FROM t GROUP BY 2, 1 ORDER BY 3 DESC NULLS FIRST;
+--> a	NULL	NULL
+--> a	2	30
+--> b	1	20
+--> a	1	10
+SELECT upper(s), sum(v) FROM t GROUP BY ALL ORDER BY ALL;
+--> A	40
+--> B	20
+SELECT s FROM t GROUP BY s ORDER BY sum(v);
+--> b
+--> a
+SELECT count(*), sum(v) FROM t WHERE false;
+--> 0	NULL
+SELECT sum(v) AS total, total * 2 FROM t HAVING count(*);
+--> 60	120
+SELECT count(*) FROM VALUES (map(1, 2, 3, 4)), (map(3, 4, 1, 2)), (map(1, 2)) AS m(m) GROUP BY m;
+--> 1
+--> 2
+SELECT k, s, sum(v), grouping(k), grouping_id() FROM t GROUP BY ROLLUP (k, s);
+--> 1	NULL	30	0	1
+--> 1	a	10	0	0
+--> 1	b	20	0	0
+--> 2	NULL	30	0	1
+--> 2	a	30	0	0
+--> NULL	NULL	60	1	3
+--> NULL	NULL	NULL	0	1
+--> NULL	a	NULL	0	0
+SELECT k, s, sum(k), grouping__id FROM t GROUP BY k, s WITH CUBE HAVING grouping(s) = 1;
+--> 1	NULL	2	1
+--> 2	NULL	2	1
+--> NULL	NULL	4	3
+--> NULL	NULL	NULL	1
+SELECT k, s, count(*) FROM t GROUP BY GROUPING SETS ((k), (k), (), ROLLUP (s));
+--> 1	NULL	2
+--> 1	NULL	2
+--> 2	NULL	1
+--> 2	NULL	1
+--> NULL	NULL	1
+--> NULL	NULL	1
+--> NULL	NULL	4
+--> NULL	NULL	4
+--> NULL	a	3
+--> NULL	b	1
+SELECT k, count(DISTINCT s), min(s), count(v) FILTER (WHERE v > 10) FROM t GROUP BY CUBE (k);
+--> 1	2	a	1
+--> 2	1	a	1
+--> NULL	1	a	0
+--> NULL	2	a	2
+SELECT count(*) FROM t WHERE false GROUP BY ROLLUP (k);
+SELECT percentile_cont(0.25) WITHIN GROUP (ORDER BY v DESC), percentile_disc(0.5) WITHIN GROUP (ORDER BY v), mode() WITHIN GROUP (ORDER BY v DESC) FROM t;
+--> 25.0	20.0	30
+SELECT listagg(s, '-') WITHIN GROUP (ORDER BY v DESC NULLS FIRST), listagg(DISTINCT s) WITHIN GROUP (ORDER BY s DESC) FROM t;
+--> a-a-b-a	ba
+SELECT s FROM t GROUP BY k;
+--! MISSING_AGGREGATION
+SELECT k, sum(v) FROM t;
+--! MISSING_GROUP_BY
+SELECT k FROM t GROUP BY 2;
+--! GROUP_BY_POS_OUT_OF_RANGE
+SELECT k FROM t WHERE sum(v) > 1;
+--! INVALID_WHERE_CONDITION
+SELECT sum(count(*)) FROM t;
+--! NESTED_AGGREGATE_FUNCTION
+SELECT grouping(k) FROM t GROUP BY k;
+--! UNSUPPORTED_GROUPING_EXPRESSION
+SELECT grouping(s) FROM t GROUP BY ROLLUP (k);
+--! GROUPING_COLUMN_MISMATCH
+SELECT percentile_cont(0.5) FROM t;
+--! INVALID_WITHIN_GROUP_EXPRESSION.WITHIN_GROUP_MISSING
