@@ -16,7 +16,7 @@ static const Plan *find_relation(void *context, StrList name, StrList *qualifier
     const Analysis *analysis = context;
     Str rows =
         STR("VALUES (1L, 2, 'x', 1.5, DATE'2024-01-01', array(1)), (NULL, 3, '', 0, NULL, NULL) t(id, a, b, c, d, e)");
-    const Statement *statement = statement_parse(analysis->arena, rows, analysis->semantics, err);
+    const Statement *statement = statement_parse(analysis->arena, rows, analysis->semantics, &(ParseContext){0}, err);
     *qualifier = name;
     return statement ? analyze_query(analysis, statement->query, err) : NULL;
 }
@@ -25,7 +25,8 @@ static void plan_statement(void *context) {
     const Attempt *attempt = context;
     Arena *arena = attempt->analysis.arena;
     Error err;
-    const Statement *statement = statement_parse(arena, attempt->text, attempt->analysis.semantics, &err);
+    const Statement *statement =
+        statement_parse(arena, attempt->text, attempt->analysis.semantics, &(ParseContext){0}, &err);
     const Plan *plan = statement && statement->query ? analyze_query(&attempt->analysis, statement->query, &err) : NULL;
     plan = plan ? optimize_plan(&(Optimization){arena, attempt->analysis.semantics}, plan, &err) : NULL;
     if (plan) {
