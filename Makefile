@@ -53,8 +53,9 @@ lint: all .venv/lint .venv/test
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -n 8 -P $(shell nproc) clang-tidy -p build --quiet \
-		--extra-arg=-Wno-ignored-optimization-argument --extra-arg=-Qunused-arguments --extra-arg=-fno-caret-diagnostics
+	@mkdir -p build/lint && sed 's/ -fvect-cost-model=dynamic//' build/compile_commands.json > build/lint/compile_commands.json
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -n 8 -P $(shell nproc) clang-tidy -p build/lint --quiet \
+		--extra-arg=-fno-caret-diagnostics
 
 format: .venv/lint
 	@tools/install-packages lint
