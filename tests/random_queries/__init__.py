@@ -1,0 +1,1 @@
+"""Seeded random tables and queries, in the part of SQL on which Spark and DuckDB agree."""
