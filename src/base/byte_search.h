@@ -51,6 +51,20 @@ static ALWAYS_INLINE uint32_t byte_block_controls(const char *at) {
 #endif
 }
 
+/* The same where at[i] is a decimal digit. */
+static ALWAYS_INLINE uint32_t byte_block_digits(const char *at) {
+#if SIMD_X86
+    __m128i values = _mm_sub_epi8(_mm_loadu_si128((const __m128i *)at), _mm_set1_epi8('0'));
+    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(values, _mm_set1_epi8(9)), values));
+#else
+    uint32_t bits = 0;
+    for (int index = 0; index < BYTE_BLOCK_SIZE; index++) {
+        bits |= (uint32_t)((unsigned char)(at[index] - '0') <= 9) << index;
+    }
+    return bits;
+#endif
+}
+
 /* Bit i is set where at[i] is `byte`, among the next 64 bytes that lie before `end`. */
 static ALWAYS_INLINE uint64_t bytes_equal_mask(const char *at, const char *end, char byte) {
     uint64_t bits = byte_block_equal(at, byte) | byte_block_equal(at + 16, byte) << 16 |

@@ -84,6 +84,61 @@ static Str take_as_text(const Row *row, JsonCursor *cursor) {
     return text.data == room.data ? text : arena_str(row->call->scratch, text);
 }
 
+/* Paths that begin with a name are followed together. Each path has a place in both lists, and is empty in one. */
+typedef struct Lookups {
+    Lookup lookup;
+    JsonPaths named;
+    JsonPath *others;
+    bool *is_other;
+    Str *found;
+} Lookups;
+
+static bool prepare_lookups(Call *call, UNUSED Error *err) {
+    size_t count = call->count - 1;
+    JsonPath *named = ARENA_ARRAY(call->arena, JsonPath, count);
+    Lookups *lookups = call->state = ARENA_NEW(call->arena, Lookups);
+    *lookups = (Lookups){{.text.arena = call->arena},
+                         {named, count},
+                         ARENA_ARRAY(call->arena, JsonPath, count),
+                         ARENA_ARRAY(call->arena, bool, count),
+                         ARENA_ARRAY(call->arena, Str, count)};
+    for (size_t at = 0; at < count; at++) {
+        JsonPath path;
+        if (!json_path_parse(call->arena, vector_str_at(call->constants[at + 1], 0), &path)) {
+            continue;
+        }
+        lookups->is_other[at] = !path.count || path.items[0].kind != STEP_NAME;
+        (lookups->is_other[at] ? lookups->others : named)[at] = path;
+        lookups->named.names |= lookups->is_other[at] ? 0 : json_name_bit(path.items[0].name);
+    }
+    return true;
+}
+
+static bool find_all(const Row *row, Slots *results) {
+
+    const Lookups *lookups = row->call->state;
+    const JsonCursor start = cursor_of_row(row);
+    JsonCursor cursor = start;
+    Str *found = lookups->found;
+    json_paths_find(&cursor, &lookups->named, found);
+    for (size_t at = 0; at < lookups->named.count; at++) {
+        if (lookups->is_other[at]) {
+            cursor = start;
+            found[at] = json_path_find(&cursor, lookups->others[at], &(Buffer){.arena = row->call->scratch});
+        }
+        if (found[at].data) {
+            vector_set_str(row->call->scratch, &results->children[at].vector, row->at, found[at]);
+            slots_set_valid(&results->children[at], row->at);
+        }
+    }
+    slots_set_valid(results, row->at);
+    return true;
+}
+
+static bool get_objects(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    return record_parse_rows((Row){call, args, out, 0, err}, find_all);
+}
+
 /* A member that is null leaves what an earlier one of its name gave. */
 static void pick_members(const Row *row, Slots *tuples) {
     JsonCursor cursor = cursor_of_row(row);
@@ -146,6 +201,8 @@ static bool bind_tuple(Binding *binding, Error *err) {
 static const Function functions[] = {
     {"get_json_object", "string, string -> string", "The part of JSON text that a path such as $.a[0] names.", LOOKUP,
      .prepare = prepare_lookup, .kernel = get_object},
+    {"get_json_objects", "string, string... -> ?", "What get_json_object gives for each of several constant paths.",
+     FUNCTION_INTERNAL | LOOKUP, .bind = bind_tuple, .prepare = prepare_lookups, .kernel = get_objects},
     {"json_array_length", "string -> int", "The number of items in a JSON array.", LOOKUP, .prepare = prepare_lookup,
      .kernel = array_length},
     {"json_object_keys", "string -> array<string>", "The names of a JSON object's members.", LOOKUP,

@@ -33,6 +33,7 @@ Rewrite plan_joins;
 Rewrite hoist_join_operands;
 Rewrite spread_distinct_aggregates;
 Rewrite roll_up_grouping_sets;
+Rewrite merge_json_lookups;
 /* This one sees the subqueries too. */
 Rewrite share_subplans;
 

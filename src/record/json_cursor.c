@@ -189,6 +189,58 @@ void json_take_scalar_slowly(JsonCursor *cursor, JsonScalar *scalar) {
     }
 }
 
+/* The end of a string that holds no escape, from its opening quote; else NULL. */
+static ALWAYS_INLINE const char *pass_plain_string(const char *at, const char *end) {
+    for (at++; at < end; at += BYTE_BLOCK_SIZE) {
+        uint32_t stops = byte_block_equal(at, '"') | byte_block_equal(at, '\\') | byte_block_controls(at);
+        if (stops) {
+            at += __builtin_ctz(stops);
+            return *at == '"' ? at + 1 : NULL;
+        }
+    }
+    return NULL;
+}
+
+/* The same for up to 15 bytes of digits, with at most one point between two of them. */
+static ALWAYS_INLINE const char *pass_plain_number(const char *at) {
+    uint32_t digits = byte_block_digits(at), points = byte_block_equal(at, '.');
+    uint32_t size = (uint32_t)__builtin_ctz(~(digits | points));
+    points &= (1U << size) - 1;
+    bool is_valid = digits & 1 && !(points & (points - 1)) && !(points << 1 & ~digits) && !(*at == '0' && digits & 2);
+    return is_valid ? at + size : NULL;
+}
+
+/* Passes members with plain names and values, each with the comma after it. This is where lookups spend their time. */
+static const char *pass_plain_members(const char *at, const char *end, uint64_t wanted) {
+    for (;;) {
+        const char *name = at;
+        if (UNLIKELY(*name == ' ')) {
+            name++;
+        }
+        const char *colon = *name == '"' ? pass_plain_string(name, end) : NULL;
+        if (!colon || *colon != ':' || wanted & json_name_bit((Str){name + 1, (size_t)(colon - name - 2)})) {
+            return at;
+        }
+        const char *value = colon + 1;
+        if (UNLIKELY(*value == ' ')) {
+            value++;
+        }
+        const char *comma = *value == '"' ? pass_plain_string(value, end) : pass_plain_number(value);
+        if (!comma || comma >= end || *comma != ',') {
+            return at;
+        }
+        at = comma + 1;
+    }
+}
+
+bool json_find_member(JsonCursor *cursor, bool first, uint64_t names, Str *name) {
+    if (!json_next_part(cursor, first, '}')) {
+        return false;
+    }
+    cursor->next = pass_plain_members(cursor->next, cursor->end, names);
+    return json_take_name(cursor, name);
+}
+
 void json_skip(JsonCursor *cursor) {
     char opener = json_peek(cursor);
     if (opener != '{' && opener != '[') {
@@ -198,7 +250,7 @@ void json_skip(JsonCursor *cursor) {
     }
     json_enter(cursor);
     Str name;
-    for (bool first = true; opener == '{' ? json_next_member(cursor, first, &name) : json_next_item(cursor, first);
+    for (bool first = true; opener == '{' ? json_find_member(cursor, first, 0, &name) : json_next_item(cursor, first);
          first = false) {
         json_skip_inline(cursor);
     }

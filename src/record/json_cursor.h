@@ -165,6 +165,16 @@ static ALWAYS_INLINE bool json_next_member(JsonCursor *cursor, bool first, Str *
     return json_next_part(cursor, first, '}') && json_take_name(cursor, name);
 }
 
+/* One of 64 bits, for a quick test of whether a name can be among a few. */
+static ALWAYS_INLINE uint64_t json_name_bit(Str name) {
+    size_t mixed =
+        name.size ? name.size * 11 + (size_t)name.data[name.size / 2] * 5 + (size_t)name.data[name.size - 1] : 0;
+    return (uint64_t)1 << mixed % 64;
+}
+
+/* As json_next_member, but it may first pass members whose name's bit is not among `names`. */
+bool json_find_member(JsonCursor *cursor, bool first, uint64_t names, Str *name);
+
 /* Passes one value. */
 void json_skip(JsonCursor *cursor);
 

@@ -78,6 +78,18 @@ static size_t follow_items(Search *search, const PathStep *step, Gathering gathe
     return matches;
 }
 
+/* Its normal form is its own, unless it is -0. */
+static bool take_whole_number(Search *search) {
+    JsonCursor ahead = *search->cursor;
+    PlainNumber number;
+    if (!json_take_plain_number(&ahead, &number) || number.scale || number.negative) {
+        return false;
+    }
+    search->found = (Str){search->cursor->next, number.digit_count};
+    search->cursor->next = ahead.next;
+    return true;
+}
+
 static bool take_match(Search *search, Gathering gathering) {
     JsonCursor *cursor = search->cursor;
     char first = json_peek(cursor);
@@ -88,7 +100,7 @@ static bool take_match(Search *search, Gathering gathering) {
         JsonScalar scalar;
         json_take_scalar(cursor, first, &scalar);
         search->found = scalar.text;
-    } else {
+    } else if (gathering != GATHER_ALONE || !take_whole_number(search)) {
         separate(search);
         json_copy_value(cursor, search->out);
     }
@@ -100,7 +112,8 @@ static bool follow_name(Search *search, const PathStep *step, Gathering gatherin
     bool found = false;
     Str name;
     json_enter(cursor);
-    for (bool first = true; json_next_member(cursor, first, &name); first = false) {
+    for (bool first = true; json_find_member(cursor, first, found ? 0 : json_name_bit(step->name), &name);
+         first = false) {
         if (!found && str_equal(name, step->name) && json_peek(cursor) != 'n') {
             found = follow(search, step + 1, gathering);
         } else {
@@ -167,4 +180,39 @@ Str json_path_find(JsonCursor *cursor, JsonPath path, Buffer *room) {
         return (Str){0};
     }
     return search.found.data ? search.found : buffer_str(room);
+}
+
+/* Several paths may lead into one member, so each starts from a copy of the cursor. */
+static void follow_paths(JsonCursor *cursor, const JsonPaths *paths, Str name, Str *found) {
+    const JsonCursor start = *cursor;
+    for (size_t at = 0; at < paths->count && !cursor->fault; at++) {
+        JsonPath path = paths->paths[at];
+        if (!found[at].data && path.count && str_equal(name, path.items[0].name)) {
+            *cursor = start;
+            found[at] =
+                json_path_find(cursor, (JsonPath){path.items + 1, path.count - 1}, &(Buffer){.arena = cursor->scratch});
+        }
+    }
+    if (cursor->next == start.next) {
+        json_skip(cursor);
+    }
+}
+
+void json_paths_find(JsonCursor *cursor, const JsonPaths *paths, Str *found) {
+    memset(found, 0, sizeof(*found) * paths->count);
+    if (json_peek(cursor) != '{') {
+        return;
+    }
+    Str name;
+    json_enter(cursor);
+    for (bool first = true; json_find_member(cursor, first, paths->names, &name); first = false) {
+        if (json_peek(cursor) == 'n') {
+            json_skip(cursor);
+        } else {
+            follow_paths(cursor, paths, name, found);
+        }
+    }
+    if (cursor->fault) {
+        memset(found, 0, sizeof(*found) * paths->count);
+    }
 }

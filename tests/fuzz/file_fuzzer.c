@@ -76,8 +76,7 @@ static void read_file(Arena *arena, const Format *format, ReadRequest request, s
     for (; request.split < MIN(request.summary->splits.count, MOST_BATCHES); request.split++) {
         Arena *scratch = arena_child(arena);
         for (size_t at = 0; format->statistics && at < request.schema->fields.count; at++) {
-            format->statistics(scratch, &request.context, request.summary, request.split,
-                               &request.schema->fields.items[at]);
+            format->statistics(scratch, &request.context, request.summary, request.split, request.schema, at);
         }
         read_split(scratch, format, &request);
         arena_free(scratch);

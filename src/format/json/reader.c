@@ -177,7 +177,9 @@ static void explain_fault(const JsonFileReader *reader, const Line *record, cons
         Str name = json->misfit_name;
         buffer_format(out, "%s is not a valid %s", lines_excerpt(lines, json->misfit_text),
                       name.data ? type_sql(out->arena, json->misfit_type).data : "record");
-        buffer_format(out, name.data ? " for `%.*s`" : "", STR_ARG(name));
+        if (name.data) {
+            buffer_format(out, " for `%.*s`", STR_ARG(name));
+        }
     } else if (fault == json->cursor.end) {
         buffer_format(out, "the JSON in '%s' is not complete", lines_excerpt(lines, record->text));
     } else {

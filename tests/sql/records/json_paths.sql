@@ -41,3 +41,20 @@ SELECT json_array_length(j), json_object_keys(j) FROM VALUES ('[1,[2,3],{"a":1}]
 --> NULL	NULL
 --> NULL	["a","c
 --> NULL	[]
+-- Several lookups in one text are made in one pass.
+SELECT get_json_object(j, '$.a'), get_json_object(j, '$.a.b'), get_json_object(j, '$.a.c[1]'), get_json_object(j, '$[0]'), get_json_object(j, 'a'), get_json_object(get_json_object(j, '$.s'), '$.x'), get_json_object(get_json_object(j, '$.s'), '$.y'), if(j LIKE '%n%', get_json_object(j, '$.n'), '') FROM VALUES ('{"p":0.5,"q":"r", "a": {"b":1,"c":[1,2.50]},"n":-0,"s":"{\\"x\\":1,\\"y\\":2}"}'), ('{"a":null,"n":12,"a":{"c":[]},"a":{"b":3}}'), ('{"p":01,"a":1}'), ('{"p":1.,"a":1}'), ('{"p":1.2.3,"a":1}'), ('{"a":1,"p":2,}'), ('{"p":1e2,"q":12345678901234567890,"a":1}'), ('[7]'), (NULL) t(j);
+--> 1	NULL	NULL	NULL	NULL	NULL	NULL	
+--> NULL	NULL	NULL	7	NULL	NULL	NULL	
+--> NULL	NULL	NULL	NULL	NULL	NULL	NULL	
+--> NULL	NULL	NULL	NULL	NULL	NULL	NULL	
+--> NULL	NULL	NULL	NULL	NULL	NULL	NULL	
+--> NULL	NULL	NULL	NULL	NULL	NULL	NULL	
+--> NULL	NULL	NULL	NULL	NULL	NULL	NULL	
+--> {"b":1,"c":[1,2.5]}	1	2.5	NULL	NULL	1	2	0
+--> {"c":[]}	3	NULL	NULL	NULL	NULL	NULL	12
+SELECT json_tuple(j, 'a', 'b', 'a', CAST(NULL AS STRING)) FROM VALUES ('{"a":1.50,"b":{"x": 1}}'), ('{"a":"x","a":null,"b":null}'), ('{"a":1,'), ('[]'), (NULL) t(j);
+--> 1.5	{"x":1}	1.5	NULL
+--> NULL	NULL	NULL	NULL
+--> NULL	NULL	NULL	NULL
+--> NULL	NULL	NULL	NULL
+--> x	NULL	x	NULL
