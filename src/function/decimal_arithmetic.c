@@ -116,6 +116,23 @@ static ALWAYS_INLINE bool exact_body(Vector *out, const Vector *const *args, Ope
 SIMD_FUNCTION(bool, exact, (Vector * out, const Vector *const *args, Operands in, bool multiplies),
               (out, args, in, multiplies))
 
+/* `a` * `factor` / `b`, rounded half up. Doubles estimate the quotient in three steps and the remainders correct it,
+ * which is several times as fast as a division of 128 bits. The bounds keep every remainder within 63 bits. */
+static ALWAYS_INLINE UInt128 scaled_quotient(uint64_t a, uint64_t factor, uint64_t b) {
+    if ((a >> 52) | (b >> 48) | (factor >> 60)) {
+        return ((UInt128)a * factor + b / 2) / b;
+    }
+    int64_t divisor = (int64_t)b;
+    double inverse = 1 / (double)divisor;
+    int64_t whole = (int64_t)((double)(int64_t)a * inverse), rest = (int64_t)a - whole * divisor;
+    int64_t part = (int64_t)((double)rest * inverse * (double)(int64_t)factor);
+    rest = (int64_t)((uint64_t)rest * factor - (uint64_t)part * b + b / 2);
+    int64_t last = (int64_t)((double)rest * inverse);
+    rest -= last * divisor;
+    return (UInt128)((Int128)whole * (int64_t)factor + part + last + (rest >= divisor) - (rest < 0) -
+                     (rest < -divisor));
+}
+
 /* Whether every row had operands of 64 bits, a divisor other than zero and a result that fits. */
 static bool divide_narrow(Vector *out, const Vector *const *args) {
     int shift = out->type->scale - args[0]->type->scale + args[1]->type->scale;
@@ -131,8 +148,7 @@ static bool divide_narrow(Vector *out, const Vector *const *args) {
         if (a != (int64_t)a || b != (int64_t)b || !b) {
             return false;
         }
-        uint64_t divisor = (uint64_t)(b < 0 ? -b : b);
-        UInt128 size = ((UInt128)(uint64_t)(a < 0 ? -a : a) * factor + divisor / 2) / divisor;
+        UInt128 size = scaled_quotient((uint64_t)(a < 0 ? -a : a), factor, (uint64_t)(b < 0 ? -b : b));
         if (size >= bound) {
             return false;
         }

@@ -20,7 +20,11 @@ bool string_lists_fill(Row row, StringsOfRow *find) {
         Vector *strings = vector_new(scratch, type_of(TYPE_STRING), (uint32_t)(items.count / parts));
         for (size_t at = 0; at < strings->count; at++) {
             Str item = items.items[at * parts + part];
-            ((StringView *)strings->values)[at] = view_make(item);
+            if (item.size <= VIEW_INLINE_SIZE) {
+                vector_set_str(scratch, strings, at, item);
+            } else {
+                ((StringView *)strings->values)[at] = view_make(item);
+            }
             if (!item.data) {
                 vector_set_null(scratch, strings, at);
             }

@@ -1,5 +1,6 @@
 /* Decimal arithmetic against plain integers where those suffice, and against identities where they do not. */
 #include "column/decimal.h"
+#include "function/arithmetic.h"
 #include "property.h"
 
 #include <stdlib.h>
@@ -49,6 +50,22 @@ static void division_undoes_multiplication(UNUSED void **state) {
     }
 }
 
+static void the_division_kernel_agrees(void **state) {
+    const Type *type = type_decimal(38, 0);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        arena_reset(*state);
+        Decimal a = {draw_decimal(18).unscaled, 0}, b = {draw_decimal(trial % 2 ? 18 : 2).unscaled, 0};
+        const Vector *args[] = {value_integer(*state, type, a.unscaled), value_integer(*state, type, b.unscaled)};
+        Vector *out = vector_new(*state, type_decimal(38, (int)draw_between(0, 19)), 1);
+        Call call = {&(Function){.variant = DIVIDE}, .count = 2, .scratch = *state};
+        Error err;
+        Int128 expected;
+        assert_true(decimal_arithmetic(&call, args, out, &err));
+        assert_true(b.unscaled ? decimal_divide(a, b, out->type, &expected) && expected == vector_integer_at(out, 0)
+                               : !vector_is_valid(out, 0));
+    }
+}
+
 static void text_round_trips(void **state) {
     Buffer text = {.arena = *state};
     for (int trial = 0; trial < TRIALS; trial++) {
@@ -71,7 +88,7 @@ static void rounding_can_overflow(UNUSED void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {PROPERTY(small_operands_agree_with_integers),
-                                       PROPERTY(division_undoes_multiplication), PROPERTY(text_round_trips),
-                                       PROPERTY(rounding_can_overflow)};
+                                       PROPERTY(division_undoes_multiplication), PROPERTY(the_division_kernel_agrees),
+                                       PROPERTY(text_round_trips), PROPERTY(rounding_can_overflow)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
