@@ -21,20 +21,27 @@ def run_once(runner: Runner, settings: Settings) -> Outcome:
         return runner(settings, Path(folder))
 
 
-def measure(job: Job, settings: Settings, runs: int) -> tuple[float, float]:
-    """The median seconds of each engine. They take turns, so that a noisy moment hits both."""
-    times = []
+def measure(job: Job, settings: Settings, runs: int) -> tuple[float, float, int]:
+    """The median seconds of each engine, and our peak memory. They take turns, so that a noisy moment hits both."""
+    pairs = []
     for _ in range(runs):
         ours, theirs = run_once(job.ours, settings), run_once(job.peer, settings)
         wrong = difference(ours.rows, theirs.rows, job.ordered)
         if wrong:
             raise RuntimeError(f"wrong answer: {wrong}")
-        times.append((ours.seconds, theirs.seconds))
-    return statistics.median(ours for ours, _ in times), statistics.median(theirs for _, theirs in times)
+        pairs.append((ours, theirs))
+    return (
+        statistics.median(ours.seconds for ours, _ in pairs),
+        statistics.median(theirs.seconds for _, theirs in pairs),
+        max(ours.peak_bytes for ours, _ in pairs),
+    )
 
 
-def print_row(name: str, ours: float, theirs: float, peer: str) -> None:
-    print(f"{name:<24}{ours * 1000:>10.0f} ms{theirs * 1000:>10.0f} ms  {peer:<8}{ours / theirs:>6.2f}", flush=True)
+def print_row(name: str, ours: float, theirs: float, peer: str, peak_bytes: int = 0) -> None:
+    peak = f"{peak_bytes / 1e6:>8.0f} MB at peak" if peak_bytes else ""
+    print(
+        f"{name:<24}{ours * 1000:>10.0f} ms{theirs * 1000:>10.0f} ms  {peer:<10}{ours / theirs:>6.2f}{peak}", flush=True
+    )
 
 
 def run_suite(name: str, jobs: list[Job], settings: Settings, runs: int) -> int:
@@ -43,8 +50,9 @@ def run_suite(name: str, jobs: list[Job], settings: Settings, runs: int) -> int:
     times = []
     for job in jobs:
         try:
-            times.append(measure(job, settings, runs))
-            print_row(job.name, *times[-1], job.peer_name)
+            ours, theirs, peak_bytes = measure(job, settings, runs)
+            times.append((ours, theirs))
+            print_row(job.name, ours, theirs, job.peer_name, peak_bytes)
         except (RuntimeError, duckdb.Error) as error:
             print(f"{job.name:<24}FAILED: {error}", flush=True)
     if len(times) == len(jobs) > 1:

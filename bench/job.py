@@ -23,6 +23,7 @@ class Settings:
 class Outcome:
     seconds: float
     rows: Rows
+    peak_bytes: int = 0  # of resident memory, where it is measured
 
 
 # Runs the work once, in an empty folder.

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from bench import inputs
 from bench.job import Job, Settings, on_duckdb, on_firesteel
+from bench.memory import memory
 from bench.orc_scan import orc_scan_job
-from bench.upkeep import partitions, refill
 from bench.text_loads import text_loads
+from bench.upkeep import partitions, refill
 
 SCRIPTS = Path(__file__).with_name("jobs")
 
@@ -70,6 +71,7 @@ def pairs(_settings: Settings) -> list[Job]:
 SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "operators": operators,
     "pairs": pairs,
+    "memory": memory,
     "warehouse": warehouse,
     "text": text_loads,
     "partitions": partitions,

@@ -1,8 +1,10 @@
 /* Large blocks on huge pages, reused after they are freed. */
 #include "base/heap.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     LARGE_SIZE = 32 << 10,
@@ -167,6 +169,15 @@ void *heap_allocate(Heap *heap, size_t size, bool zeroed) {
         memset(block, 0, dirty);
     }
     return block;
+}
+
+void heap_trim(Heap *heap) {
+    pthread_mutex_lock(&heap->lock);
+    for (size_t at = 0; at < heap->idle_count && sysconf(_SC_PAGESIZE) == GRAIN; at++) {
+        madvise(heap->idle[at].start, heap->idle[at].size, MADV_DONTNEED);
+    }
+    pthread_mutex_unlock(&heap->lock);
+    malloc_trim(0);
 }
 
 static bool resize_in_place(Heap *heap, char *block, size_t old_size, size_t new_size) {

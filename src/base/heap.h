@@ -39,3 +39,6 @@ void heap_release(Heap *heap);
 void *heap_allocate(Heap *heap, size_t size, bool zeroed);
 void *heap_resize(Heap *heap, void *block, size_t old_size, size_t new_size);
 void heap_free(Heap *heap, void *block, size_t size);
+
+/* Gives the pages of all freed blocks back to the system. */
+void heap_trim(Heap *heap);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { RESERVE_SIZE = 64 << 20, IDLE_LIMIT = 1 << 30 };
+enum { RESERVE_SIZE = 64 << 20, IDLE_LIMIT = 1 << 30, RESIDENT_SLACK = 24 << 20 };
 
 struct Budget {
     size_t limit;
@@ -66,7 +66,8 @@ Reclaimer *budget_reclaimer(const Budget *budget) { return budget->reclaimer; }
 void budget_fail_nth(Budget *budget, uint64_t nth) { atomic_store(&budget->charges_until_failure, nth); }
 
 bool budget_refuse(const Budget *budget, size_t size, Error *err) {
-    error_set(err, ERR_OUT_OF_MEMORY, param_format("requestedBytes", "%zu", size), param_format("limit", "%zu", budget->limit));
+    error_set(err, ERR_OUT_OF_MEMORY, param_format("requestedBytes", "%zu", size),
+              param_format("limit", "%zu", budget->limit));
     if (budget->reclaimer) {
         budget->reclaimer->explain(budget->reclaimer, err);
     }
@@ -84,13 +85,45 @@ static void refund(Budget *budget, size_t size) {
     atomic_fetch_sub_explicit(&budget->used, size, memory_order_relaxed);
 }
 
+static size_t resident_size(void) {
+    char line[64] = "", *second = line;
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (file) {
+        second += fgets(line, sizeof(line), file) ? strcspn(line, " ") : 0;
+        fclose(file);
+    }
+    return strtoull(second, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+/* Freed memory is kept for reuse, small blocks apart from large. Near the limit that could double the process's size,
+ * so the size is looked at now and then. */
+static void watch_resident_size(Budget *budget, size_t charged) {
+    static _Thread_local size_t since_last_look;
+    since_last_look += charged;
+    if (since_last_look > MAX(budget->limit / 64, (size_t)1 << 20)) {
+        since_last_look = 0;
+        if (budget_used(budget) > budget->limit / 4 && resident_size() > budget->limit + RESIDENT_SLACK) {
+            heap_trim(&budget->heap);
+        }
+    }
+}
+
+/* Spilling starts short of the limit, which leaves room for what the allocators waste. */
+static void make_headroom(Budget *budget) {
+    size_t comfortable = budget->limit / 5 * 4;
+    while (budget->reclaimer && budget_used(budget) > comfortable && budget->reclaimer->reclaim(budget->reclaimer, 0)) {
+    }
+}
+
 static bool charge(Budget *budget, size_t size) {
+    watch_resident_size(budget, size);
     if (failure_is_due(budget) || size > budget->limit) {
         return false;
     }
     for (;;) {
         size_t used = atomic_fetch_add_explicit(&budget->used, size, memory_order_relaxed) + size;
         if (used <= budget->limit) {
+            make_headroom(budget);
             return true;
         }
         refund(budget, size);

@@ -28,9 +28,11 @@ const bool *join_null_safe_keys(Arena *arena, const Plan *join);
 bool join_sends_filter(const Plan *join, size_t key);
 
 /* From the request's blocks, which have the columns of the join's right child. Every right key is one of them. */
-MUST_USE const JoinTable *join_table_build(const Plan *join, const ShareRequest *request, bool with_filters, Error *err);
+MUST_USE const JoinTable *join_table_build(const Plan *join, const ShareRequest *request, bool with_filters,
+                                           Error *err);
 /* Takes left rows, and gives `out` the join's. */
-MUST_USE Consumer *join_probe_new(Task *task, Arena *arena, const Plan *join, const JoinTable *table, Consumer *out, Error *err);
+MUST_USE Consumer *join_probe_new(Task *task, Arena *arena, const Plan *join, const JoinTable *table, Consumer *out,
+                                  Error *err);
 
 /* Whether it gives right rows for having or lacking a match. */
 static inline bool join_marks_right_rows(const Plan *join) {
@@ -39,7 +41,8 @@ static inline bool join_marks_right_rows(const Plan *join) {
 /* What the probe of such a join does: it gives the pairs, if any are wanted, and last the right row's number. */
 const Plan *join_with_row_numbers(Arena *arena, const Plan *join);
 /* Gives those of `count` right rows from `first` that their marks call for. Bit 0 of `marks` is row `first`. */
-MUST_USE bool join_push_by_marks(Task *task, const Plan *join, const JoinTable *table, const uint64_t *marks, size_t first, size_t count, Consumer *out, Error *err);
+MUST_USE bool join_push_by_marks(Task *task, const Plan *join, const JoinTable *table, const uint64_t *marks,
+                                 size_t first, size_t count, Consumer *out, Error *err);
 
 /* The stage whose broadcast value is the JoinTable. */
 Stage *lower_join_table(const Lowering *lowering, const Plan *join, const Rdd *right);
@@ -47,8 +50,9 @@ const Rdd *lower_join(const Lowering *lowering, const Plan *join, const Rdd *lef
 /* Of a join that gives right rows by their marks. `probe` has the right row's number as its last column. */
 const Rdd *lower_held_side(const Lowering *lowering, const Plan *join, const Rdd *probe, Stage *table);
 
-/* Instead of lower_join, once `table` has run and proved too large to broadcast. */
-const Rdd *lower_partitioned_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table);
+/* Instead of lower_join, where `table`, which need not have run, is about `size` bytes and too large to broadcast. */
+const Rdd *lower_partitioned_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,
+                                  size_t size);
 
 /* An inner join with no keys. */
 const Rdd *lower_cartesian(const Lowering *lowering, const Plan *join, const Rdd *left, const Rdd *right, Error *err);

@@ -8,7 +8,7 @@
 #include "rdd/block_store.h"
 #include "rdd/stage_output.h"
 
-enum { MAX_BUCKETS = 1024 };
+enum { MAX_BUCKETS = 1024, LEAST_BUCKET_SIZE = 64 << 10 };
 
 /* Notes the right rows that matched, and passes on the pairs without their numbers. */
 typedef struct Marker {
@@ -39,9 +39,11 @@ static bool join_with_blocks(Operator *self, Arena *arena, BlockList left, Block
         Consumer *probe = join_probe_new(self->task, arena, join, table, out, err);
         return probe && task_push_blocks(self->task, left, probe, err);
     }
-    Marker marker = {{mark_rows}, join_pads_left(join->join_type) ? out : NULL,
+    Marker marker = {{mark_rows},
+                     join_pads_left(join->join_type) ? out : NULL,
                      ARENA_ARRAY(arena, uint64_t, bitmap_words(table->held.rows))};
-    Consumer *probe = join_probe_new(self->task, arena, join_with_row_numbers(arena, join), table, &marker.consumer, err);
+    Consumer *probe =
+        join_probe_new(self->task, arena, join_with_row_numbers(arena, join), table, &marker.consumer, err);
     return probe && task_push_blocks(self->task, left, probe, err) &&
            join_push_by_marks(self->task, join, table, marker.marks, 0, table->held.rows, out, err);
 }
@@ -87,11 +89,12 @@ static const Rdd *rdd_of_blocks(const Lowering *lowering, const Stage *table) {
                                            .dependencies = dependency_list(lowering->arena, held)});
 }
 
-const Rdd *lower_partitioned_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table) {
+const Rdd *lower_partitioned_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,
+                                  size_t size) {
     Arena *arena = lowering->arena;
-    BlockList blocks = table->output->blocks;
-    size_t wanted = 2 * blocks_size(blocks) / memory_working_size(arena_budget(arena)) + lowering->parallelism;
-    uint32_t buckets = (uint32_t)MIN(MIN(wanted, blocks_rows(blocks) / BATCH_ROWS + 2), MAX_BUCKETS);
+    size_t wanted = size / memory_working_size(arena_budget(arena)) * 2 + lowering->parallelism;
+    uint32_t buckets = (uint32_t)MIN(MIN(wanted, size / LEAST_BUCKET_SIZE + 2), MAX_BUCKETS);
+    const Rdd *right = table->output->complete ? rdd_of_blocks(lowering, table) : table->rdd;
     const Plan *build = table->parameters, *source = plan_child(join, 0);
     ExprList left_keys, right_keys = join_key_sides(arena, build, 1);
     left = lower_with_columns(lowering, &source, left, join_key_sides(arena, join, 0), &left_keys);
@@ -106,6 +109,6 @@ const Rdd *lower_partitioned_join(const Lowering *lowering, const Plan *join, co
     DependencyList dependencies =
         dependency_list(arena, dependency_wide(lower_deal(lowering, source, left, left_keys, buckets)));
     list_push(arena, &dependencies,
-              dependency_wide(lower_deal(lowering, plan_child(build, 1), rdd_of_blocks(lowering, table), right_keys, buckets)));
+              dependency_wide(lower_deal(lowering, plan_child(build, 1), right, right_keys, buckets)));
     return lower_rdd(lowering, &partitioned_join_rdd, &node, buckets, dependencies);
 }

@@ -177,6 +177,15 @@ static bool measure_table(const Lowering *lowering, const Plan *join, Stage *tab
         bound * SIZE_MARGIN < (double)memory_broadcast_size(arena_budget(lowering->arena))) {
         return true;
     }
+    /* A plain scan's rows are known, and measuring one that is far too large would only spill it twice. */
+    double estimate =
+        table->rdd->kind == &scan_rdd && !table->rdd->dependencies.count && !plan_child(join, 1)->filters.count
+            ? plan_estimated_size(plan_child(join, 1))
+            : 0;
+    if (estimate > 2 * (double)memory_broadcast_size(arena_budget(lowering->arena))) {
+        *size = (size_t)(2 * estimate);
+        return true;
+    }
     if (!scheduler_run(&lowering->execution->run, table, err)) {
         return false;
     }
@@ -213,7 +222,7 @@ static const Rdd *lower_any_join(const Lowering *lowering, const Plan *join, Joi
     }
     if (size && size + lowering->subplans->broadcast_size > memory_broadcast_size(arena_budget(arena))) {
         const Rdd *left = lower_child(lowering, join, 0, filters, err);
-        return left ? lower_partitioned_join(lowering, join, left, table) : NULL;
+        return left ? lower_partitioned_join(lowering, join, left, table, size) : NULL;
     }
     const Rdd *left = lower_probing_side(lowering, join, table, size, filters, err);
     return left ? lower_join(lowering, join, left, table) : NULL;

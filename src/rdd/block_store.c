@@ -249,11 +249,12 @@ bool block_enter_store(Block *block, Error *err) {
 }
 
 /* With nothing left to spill, it is still worth waiting for what another thread is spilling. */
-static bool reclaim(Reclaimer *self, UNUSED size_t wanted) {
+static bool reclaim(Reclaimer *self, size_t wanted) {
     BlockStore *store = (BlockStore *)self;
     pthread_mutex_lock(&store->lock);
-    Block *block = store->oldest;
-    bool may_help = block || store->writers > 0;
+    bool is_urgent = wanted > 0;
+    Block *block = is_urgent || !store->has_failed ? store->oldest : NULL;
+    bool may_help = block || (is_urgent && store->writers > 0);
     if (block) {
         add_reader(block);
         store->writers++;
@@ -295,8 +296,9 @@ bool block_store_start(Arena *arena, SpillSettings settings, Error *err) {
     if (!store) {
         return false;
     }
-    *store = (BlockStore){{reclaim, explain}, budget, settings, .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .written = PTHREAD_COND_INITIALIZER, .users = 1};
+    *store = (BlockStore){
+        {reclaim, explain}, budget, settings, .lock = PTHREAD_MUTEX_INITIALIZER, .written = PTHREAD_COND_INITIALIZER,
+        .users = 1};
     budget_set_reclaimer(budget, &store->reclaimer);
     arena_defer(arena, stop, store);
     return spill_file_init(&store->file, arena_str(arena, settings.folder)) || budget_refuse(budget, 1, err);

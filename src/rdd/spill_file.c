@@ -1,4 +1,5 @@
-/* spill_file.c: extents are taken from the end of the file, and holes are punched where they are discarded. */
+/* spill_file.c: extents are laid one after another in a segment, and a segment is reused when all of them are gone.
+ * Punching holes instead would make the file system write out pages that are about to be dropped. */
 #include "rdd/spill_file.h"
 
 #include "column/batch_codec.h"
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { PAGE_SIZE = 4096, BUFFERS_LIMIT = INT32_MAX };
+enum { PAGE_SIZE = 4096, SEGMENT_SIZE = 8 << 20, BUFFERS_LIMIT = INT32_MAX };
 
 bool spill_file_init(SpillFile *file, Str folder) {
     *file = (SpillFile){folder, budget_create(BUFFERS_LIMIT), PTHREAD_MUTEX_INITIALIZER, -1};
@@ -20,6 +21,7 @@ void spill_file_release(SpillFile *file) {
     if (file->descriptor >= 0) {
         close(file->descriptor);
     }
+    memory_free(file->buffers, file->users, file->segment_count * sizeof(*file->users));
     budget_free(file->buffers);
     pthread_mutex_destroy(&file->lock);
 }
@@ -37,13 +39,43 @@ static bool create_file(SpillFile *file, Arena *scratch, Error *err) {
     return (file->descriptor >= 0 && unlink(path) == 0) || spill_failed(file, err);
 }
 
+/* Moves `next` to the first run of free segments that holds `size` bytes. */
+static bool find_segments(SpillFile *file, uint64_t size, Error *err) {
+    size_t wanted = size / SEGMENT_SIZE + 1, first = 0;
+    for (size_t at = 0; at < MIN(first + wanted, file->segment_count); at++) {
+        first = file->users[at] ? at + 1 : first;
+    }
+    if (first + wanted > file->segment_count) {
+        size_t old_size = file->segment_count * sizeof(uint32_t), new_size = 2 * (first + wanted) * sizeof(uint32_t);
+        uint32_t *users = memory_resize(file->buffers, file->users, old_size, new_size, err);
+        if (!users) {
+            return false;
+        }
+        memset(users + file->segment_count, 0, new_size - old_size);
+        file->users = users;
+        file->segment_count = 2 * (first + wanted);
+    }
+    file->next = (uint64_t)first * SEGMENT_SIZE;
+    return true;
+}
+
+static void count_user(SpillFile *file, SpillExtent extent, int change) {
+    for (size_t at = extent.offset / SEGMENT_SIZE; at * SEGMENT_SIZE < extent.offset + MAX(extent.size, 1); at++) {
+        file->users[at] += (uint32_t)change;
+    }
+    file->extent_count += (size_t)change;
+}
+
 static bool take_extent(SpillFile *file, Arena *scratch, SpillExtent *extent, Error *err) {
     pthread_mutex_lock(&file->lock);
-    bool ok = file->descriptor >= 0 || create_file(file, scratch, err);
+    uint64_t used = file->next % SEGMENT_SIZE;
+    bool fits = used > 0 && used + extent->size <= SEGMENT_SIZE;
+    bool ok =
+        (file->descriptor >= 0 || create_file(file, scratch, err)) && (fits || find_segments(file, extent->size, err));
     if (ok) {
-        extent->offset = file->end;
-        file->end += round_up(extent->size, PAGE_SIZE);
-        file->extent_count++;
+        extent->offset = file->next;
+        file->next += round_up(extent->size, PAGE_SIZE);
+        count_user(file, *extent, 1);
     }
     pthread_mutex_unlock(&file->lock);
     return ok;
@@ -68,7 +100,7 @@ static bool write_batches(SpillFile *file, Arena *scratch, BatchList batches, Sp
     for (size_t at = 0; at < batches.count; at++) {
         /* The first batch tells how much room the rest need, which saves copying the buffer as it grows. */
         if (!batch_encode(&batches.items[at], &bytes, err) ||
-            (at == 0 && !buffer_reserve(&bytes, MIN(bytes.size * batches.count, (size_t)32 << 20), err))) {
+            (at == 0 && !buffer_reserve(&bytes, MIN(bytes.size * batches.count, (size_t)16 << 20), err))) {
             return false;
         }
     }
@@ -105,13 +137,11 @@ bool spill_file_read(SpillFile *file, SpillExtent extent, const Type *schema, Ar
     return ok;
 }
 
-/* A file system that cannot punch holes gets its room back when the last extent goes. */
 void spill_file_discard(SpillFile *file, SpillExtent extent) {
-    fallocate(file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)extent.offset,
-              (off_t)round_up(extent.size, PAGE_SIZE));
     pthread_mutex_lock(&file->lock);
-    if (--file->extent_count == 0 && ftruncate(file->descriptor, 0) == 0) {
-        file->end = 0;
+    count_user(file, extent, -1);
+    if (file->extent_count == 0 && ftruncate(file->descriptor, 0) == 0) {
+        file->next = 0;
     }
     pthread_mutex_unlock(&file->lock);
 }

@@ -9,8 +9,10 @@ typedef struct SpillFile {
     Str folder;
     Budget *buffers; /* its own, since it must work when the engine's is spent */
     pthread_mutex_t lock;
-    int descriptor; /* -1 until it is first needed */
-    uint64_t end;
+    int descriptor;  /* -1 until it is first needed */
+    uint32_t *users; /* for each segment of the file, the extents in it */
+    size_t segment_count;
+    uint64_t next; /* where the last extent ended */
     size_t extent_count;
 } SpillFile;
 
@@ -26,5 +28,5 @@ void spill_file_release(SpillFile *file);
 MUST_USE bool spill_file_write(SpillFile *file, BatchList batches, SpillExtent *extent, Error *err);
 MUST_USE bool spill_file_read(SpillFile *file, SpillExtent extent, const Type *schema, Arena *arena, BatchList *batches,
                               Error *err);
-/* Gives the extent's room back to the disk. */
+/* The extent's room is used again, and goes back to the disk with the last extent. */
 void spill_file_discard(SpillFile *file, SpillExtent extent);
