@@ -22,7 +22,7 @@ typedef struct Repeats {
 
 typedef struct Aggregation {
     WindowFeed *feed;
-    const Aggregate *aggregate;
+    bool shows_order; /* in how it rounds, or in which of two zeroes it gives */
     FrameFolder *folder;
     Repeats *repeats;
     /* The results of the frames that were last given in full, and the last of those frames. */
@@ -77,7 +77,8 @@ static Repeats *find_repeats(WindowCall *call, const Call *aggregate, Error *err
 static Aggregation *aggregation_new(WindowCall *call, Error *err) {
     Aggregation *aggregation = ARENA_NEW(call->arena, Aggregation);
     WindowFeed *feed = aggregation->feed = window_feed_new(call);
-    const Aggregate *aggregate = aggregation->aggregate = aggregate_of(feed->call.function, feed->call.types);
+    const Aggregate *aggregate = aggregate_of(feed->call.function, feed->call.types);
+    aggregation->shows_order = feed->call.count > 0 && type_is_floating(feed->call.types[0]);
     aggregation->results = builder_new(call->arena, call->expr->type);
     aggregation->spare = builder_new(call->arena, call->expr->type);
     if (aggregate->takes_distinct || (call->expr->distinct && !aggregate->ignores_repeats)) {
@@ -182,11 +183,11 @@ const Vector *window_aggregate(WindowCall *call, const WindowSpan *span, Error *
     uint32_t *numbers = arena_allocate(call->scratch, span->count * sizeof(*numbers));
     uint32_t count = drop_repeated_frames(frames, span->count, numbers);
     bool running = call->expr->frame.start == BOUND_UNBOUNDED;
-    const Vector *results = !aggregation->folder || (aggregation->aggregate->order == ORDER_ROUNDS &&
-                                                     frames_are_short(frames, count, running))
-                                ? aggregate_in_full(aggregation, frames, count, err)
-                            : running ? frames_fold_running(aggregation->folder, frames, count, err)
-                                      : frames_fold_sliding(aggregation->folder, frames, count, err);
+    const Vector *results =
+        !aggregation->folder || (aggregation->shows_order && frames_are_short(frames, count, running))
+            ? aggregate_in_full(aggregation, frames, count, err)
+        : running ? frames_fold_running(aggregation->folder, frames, count, err)
+                  : frames_fold_sliding(aggregation->folder, frames, count, err);
     return !results || count == span->count ? results
                                             : vector_select(call->scratch, results, (Selection){numbers, span->count});
 }

@@ -40,7 +40,9 @@ static ALWAYS_INLINE uint64_t load_bits(const void *values, size_t at, size_t wi
 /* A width of 16 is a string's. */
 static ALWAYS_INLINE size_t first_slot(const void *values, size_t at, size_t width, size_t mask) {
     if (width != sizeof(StringView)) {
-        return hash_integer(load_bits(values, at, width)) >> 32 & mask;
+        /* The top bits of this product spread a dense range of numbers evenly, so that they almost never collide. */
+        uint64_t bits = load_bits(values, at, width);
+        return (bits ^ bits >> 32) * 0x9e3779b97f4a7c15U >> __builtin_clzll(mask);
     }
     const StringView *view = (const StringView *)values + at;
     uint64_t hash =

@@ -13,9 +13,12 @@
 
 enum { WRITE_BEHIND_SIZE = 1 << 20, REMOVE_OPEN_FOLDERS = 16, NANOSECONDS_PER_SECOND = 1000000000 };
 
+enum { SMALL_FILE_SIZE = 120 << 10 };
+
 typedef struct LocalFile {
     File base;
     int descriptor;
+    char *contents; /* of a small file, or NULL */
     uint64_t written;
     uint64_t started; /* the bytes that are already on their way to the disk */
     char path[];
@@ -113,6 +116,17 @@ static bool local_remove(const char *path, Error *err) {
 }
 
 /* Takes over `descriptor`. */
+/* A small file is read at once, because the calls for its many pieces would cost more than its bytes do. If that fails,
+ * the reads that follow say why. */
+static void keep_contents(LocalFile *file) {
+    size_t size = file->base.status.size;
+    file->contents = size > 0 && size <= SMALL_FILE_SIZE ? malloc(size) : NULL;
+    if (file->contents && pread(file->descriptor, file->contents, size, 0) != (ssize_t)size) {
+        free(file->contents);
+        file->contents = NULL;
+    }
+}
+
 static File *wrap_descriptor(int descriptor, const char *path, Error *err) {
     struct stat facts;
     size_t path_size = strlen(path) + 1;
@@ -125,11 +139,13 @@ static File *wrap_descriptor(int descriptor, const char *path, Error *err) {
     memcpy(file->path, path, path_size);
     file->base = (File){.driver = &local_file_driver, .path = file->path, .status = status_from(&facts)};
     file->descriptor = descriptor;
+    keep_contents(file);
     return &file->base;
 }
 
 static void local_close(File *file) {
     close(((LocalFile *)file)->descriptor);
+    free(((LocalFile *)file)->contents);
     free(file);
 }
 
@@ -156,6 +172,10 @@ static File *local_create(const char *path, Error *err) {
 }
 
 static bool local_read(File *file, uint64_t offset, void *into, size_t size, Error *err) {
+    const char *contents = ((LocalFile *)file)->contents;
+    if (contents && size > 0 && offset <= file->status.size && size <= file->status.size - offset) {
+        return memcpy(into, contents + offset, size);
+    }
     for (size_t done = 0; done < size;) {
         ssize_t got = pread(((LocalFile *)file)->descriptor, (char *)into + done, size - done, (off_t)(offset + done));
         if (got == 0) {

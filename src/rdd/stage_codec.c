@@ -139,7 +139,7 @@ static const Rdd *decode_rdd(Decoder *decoder, Error *err) {
         return NULL;
     }
     for (size_t left = bytes_get_count(decoder->in); left > 0; left--) {
-        Dependency dependency;
+        Dependency dependency = {0};
         if (!decode_dependency(decoder, &dependency, err)) {
             return NULL;
         }

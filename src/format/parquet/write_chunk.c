@@ -153,10 +153,43 @@ static uint8_t *put_values(uint8_t *out, const ChunkWriter *chunk, bool coded) {
     return runs_put_packed(out, page->codes.data, codes, 1);
 }
 
+/* Whether the first page and its dictionary are smaller than the plain values. */
+static bool dictionary_pays(const ChunkWriter *chunk) {
+    const WriteDictionary *dictionary = &chunk->dictionary;
+    size_t codes = chunk->page.codes.size / sizeof(uint16_t), entry_size = chunk->leaf->physical_width;
+    if (dictionary->type->storage == STORAGE_STRING) {
+        entry_size = sizeof(uint32_t) + MAX(dictionary->string_bytes / dictionary->count, sizeof(uint32_t));
+    }
+    return (codes - MIN(codes, dictionary->count)) * entry_size * 8 > codes * runs_width(dictionary->count - 1);
+}
+
+/* Turns the open page, which is the chunk's first, into a plain one, and drops the dictionary. */
+static bool undo_codes(ChunkWriter *chunk, Error *err) {
+    OpenPage *page = &chunk->page;
+    const WriteDictionary *dictionary = &chunk->dictionary;
+    size_t count = page->codes.size / sizeof(uint16_t);
+    uint32_t *entries = arena_allocate(chunk->scratch, count * sizeof(*entries));
+    for (size_t at = 0; at < count; at++) {
+        entries[at] = ((const uint16_t *)page->codes.data)[at];
+    }
+    Vector known = {.type = dictionary->type, .count = dictionary->count, .values = dictionary->values.data};
+    const Vector *values = vector_gather(chunk->scratch, &known, (Selection){entries, (uint32_t)count});
+    bool ok = bounds_widen(&chunk->bounds, known.type->storage, known.values, known.count, err) &&
+              plain_append(chunk->leaf, values->values, count, &page->plain, err);
+    page->codes.size = 0;
+    chunk->totals.gave_up_dictionary = true;
+    write_dictionary_clear(&chunk->dictionary);
+    return ok;
+}
+
 static bool close_page(ChunkWriter *chunk, Error *err) {
     OpenPage *open = &chunk->page;
     if (open->entries == 0) {
         return true;
+    }
+    bool is_first_coded = uses_dictionary(chunk) && open->codes.size > 0 && !chunk->totals.has_coded_pages;
+    if (is_first_coded && !dictionary_pays(chunk) && !undo_codes(chunk, err)) {
+        return false;
     }
     size_t packed = (open->repetitions.size + open->definitions.size + open->codes.size) / sizeof(uint16_t);
     uint8_t *start = arena_try(chunk->scratch, runs_bound(packed) + 2 * runs_bound(0) + open->plain.size, 1, err);

@@ -1,14 +1,9 @@
 /* write_plain.c: converts values from their storage in a vector to their physical type. */
 #include "format/parquet/write_plain.h"
 
-#include "column/string_view.h"
+#include "column/calendar.h"
 
-#define MICROS_IN_DAY INT64_C(86400000000)
 enum { THOUSAND = 1000 };
-
-static ALWAYS_INLINE int64_t divide_down(int64_t value, int64_t divisor) {
-    return value / divisor - (value % divisor < 0);
-}
 
 static ALWAYS_INLINE void to_int32(const void *values, size_t count, char *out, Storage storage) {
     for (size_t at = 0; at < count; at++) {
@@ -21,16 +16,16 @@ static ALWAYS_INLINE void to_int32(const void *values, size_t count, char *out, 
 
 static void to_millis(const int64_t *micros, size_t count, char *out) {
     for (size_t at = 0; at < count; at++) {
-        int64_t millis = divide_down(micros[at], THOUSAND);
+        int64_t millis = floor_divide(micros[at], THOUSAND);
         memcpy(out + at * sizeof(millis), &millis, sizeof(millis));
     }
 }
 
 static void to_int96(const int64_t *micros, size_t count, char *out) {
     for (size_t at = 0; at < count; at++, out += INT96_SIZE) {
-        int32_t day = (int32_t)divide_down(micros[at], MICROS_IN_DAY) + JULIAN_DAY_OF_EPOCH;
-        int64_t rest = micros[at] % MICROS_IN_DAY;
-        int64_t nanos = (rest < 0 ? rest + MICROS_IN_DAY : rest) * THOUSAND;
+        int32_t day = (int32_t)floor_divide(micros[at], MICROS_PER_DAY) + JULIAN_DAY_OF_EPOCH;
+        int64_t rest = micros[at] % MICROS_PER_DAY;
+        int64_t nanos = (rest < 0 ? rest + MICROS_PER_DAY : rest) * THOUSAND;
         memcpy(out, &nanos, sizeof(nanos));
         memcpy(out + sizeof(nanos), &day, sizeof(day));
     }

@@ -1,7 +1,10 @@
 /* write_runs.c: the RLE and bit-packing encoder. It looks at eight values at a time, as two words. */
 #include "format/parquet/write_runs.h"
 
-enum { GROUP = 8, SHORTEST_RUN = 2 * GROUP };
+#include "base/varint.h"
+
+/* A run costs its header and value, and the header of the literals after it. */
+enum { GROUP = 8, WORTHWHILE_BITS = 32 };
 
 static ALWAYS_INLINE uint64_t load_four(const uint16_t *values) {
     uint64_t word;
@@ -28,14 +31,6 @@ static ALWAYS_INLINE uint8_t *pack_group(uint8_t *out, const uint16_t *group, un
     return out + width;
 }
 
-static uint8_t *put_header(uint8_t *out, size_t header) {
-    for (; header >= 0x80; header >>= 7) {
-        *out++ = (uint8_t)(header | 0x80);
-    }
-    *out++ = (uint8_t)header;
-    return out;
-}
-
 uint8_t *runs_put_packed(uint8_t *out, const uint16_t *values, size_t count, unsigned width) {
     size_t at = 0;
     for (; at + GROUP <= count; at += GROUP) {
@@ -50,17 +45,17 @@ uint8_t *runs_put_packed(uint8_t *out, const uint16_t *values, size_t count, uns
 }
 
 uint8_t *runs_put_repeated(uint8_t *out, uint16_t value, size_t count, unsigned width) {
-    out = put_header(out, count << 1);
+    out = varint_put(out, count << 1);
     memcpy(out, &value, sizeof(value));
     return out + (width + 7) / 8;
 }
 
 static uint8_t *put_literals(uint8_t *out, const uint16_t *values, size_t count, unsigned width) {
-    return count ? runs_put_packed(put_header(out, (count + GROUP - 1) / GROUP << 1 | 1), values, count, width) : out;
+    return count ? runs_put_packed(varint_put(out, (count + GROUP - 1) / GROUP << 1 | 1), values, count, width) : out;
 }
 
 static size_t run_length(const uint16_t *values, size_t count) {
-    size_t length = SHORTEST_RUN;
+    size_t length = 1;
     while (length + GROUP <= count && group_is_all(values + length, values[0])) {
         length += GROUP;
     }
@@ -74,9 +69,11 @@ static size_t run_length(const uint16_t *values, size_t count) {
 uint8_t *runs_put_hybrid(uint8_t *out, const uint16_t *values, size_t count, unsigned width) {
     size_t written = 0;
     size_t at = 0;
-    while (at + SHORTEST_RUN <= count) {
-        if (group_is_all(values + at, values[at]) && group_is_all(values + at + GROUP, values[at])) {
-            size_t length = run_length(values + at, count - at);
+    size_t shortest = MIN(MAX(WORTHWHILE_BITS / MAX(width, 1), 3), 2 * GROUP);
+    while (at + GROUP <= count) {
+        size_t length =
+            at == written || group_is_all(values + at, values[at]) ? run_length(values + at, count - at) : 0;
+        if (length >= shortest) {
             out = put_literals(out, values + written, at - written, width);
             out = runs_put_repeated(out, values[at], length, width);
             written = at += length;
