@@ -8,6 +8,7 @@ from bench import inputs
 from bench.job import Job, Settings, on_duckdb, on_firesteel
 from bench.memory import memory
 from bench.orc_scan import orc_scan_job
+from bench.pyspark_jobs import pyspark_jobs
 from bench.text_loads import text_loads
 from bench.upkeep import partitions, refill
 
@@ -76,8 +77,20 @@ SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "text": text_loads,
     "partitions": partitions,
     "refill": refill,
+    "pyspark": pyspark_jobs,
     "tpch": tpch,
     "nightly": nightly,
     "tpcds": tpcds,
 }
-DEFAULT_SUITES = ["partitions", "refill", "tpch", "nightly", "tpcds", "operators", "pairs", "warehouse", "text"]
+DEFAULT_SUITES = [
+    "partitions",
+    "refill",
+    "tpch",
+    "nightly",
+    "tpcds",
+    "operators",
+    "pairs",
+    "warehouse",
+    "text",
+    "pyspark",
+]

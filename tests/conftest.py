@@ -44,3 +44,18 @@ class Firesteel:
 @pytest.fixture
 def firesteel(tmp_path):
     return Firesteel(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    """A session as `firesteel.session()` gives it, with a warehouse for the module."""
+    import firesteel as package
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FIRESTEEL", str(FIRESTEEL))
+        settings = {"spark.master": "local[2]", "spark.sql.session.timeZone": "UTC"}
+        session = package.session({**settings, "spark.sql.warehouse.dir": tmp_path_factory.mktemp("warehouse")})
+    engine = session.sparkContext.engine
+    yield session
+    session.stop()
+    assert engine.process.returncode == 0

@@ -75,7 +75,8 @@ bool resolve_relation(const Analyzer *analyzer, const Plan *plan, Relation *rela
         *relation = relation_of(analyzer->arena, plan, (StrList){0});
         return true;
     }
-    if (!rule(analyzer, plan, relation) || !arena_check(analyzer->arena, analyzer->err)) {
+    if (!rule(analyzer, with_python_generators(analyzer, plan), relation) ||
+        !arena_check(analyzer->arena, analyzer->err)) {
         return error_at(analyzer->err, plan->origin);
     }
     return relation->plan->height <= TREE_MAX_HEIGHT ||
@@ -150,7 +151,10 @@ const Expr *resolve_expression(const Scope *scope, const Expr *expr) {
     if (!rule) { /* resolved already */
         return expr;
     }
-    const Expr *resolved = rule(scope, expr);
+    const Expr *call = expr->kind == EXPR_OVER ? expr->children.items[0] : expr;
+    const Expr *resolved = find_python_function(analyzer, call)
+                               ? resolve_python_call(scope, call, call == expr ? NULL : expr)
+                               : rule(scope, expr);
     if (!resolved || !arena_check(analyzer->arena, analyzer->err)) {
         error_at(analyzer->err, expr->origin);
         return NULL;

@@ -8,9 +8,10 @@ typedef struct FoundRoutine FoundRoutine;
 typedef struct Analysis {
     Arena *arena;
     Semantics semantics;
-    Options settings; /* the session's, for rules that a setting changes */
-    Str database;     /* the current one */
-    int64_t now;      /* the statement's clock, in microseconds since the epoch */
+    Options settings;          /* the session's, for rules that a setting changes */
+    Str database;              /* the current one */
+    int64_t now;               /* the statement's clock, in microseconds since the epoch */
+    ExprList python_functions; /* the session's */
 
     /* The resolved plan of a table, a view or format.`path`, with ids that nothing else has. `qualifier` receives the
      * full name by which its columns can be qualified. Fails with TABLE_OR_VIEW_NOT_FOUND. */

@@ -19,7 +19,9 @@ typedef struct TypedSpelling {
 typedef LIST_OF(TypedSpelling) TypedSpellings;
 
 /* A rule that changes `ctes` or `outer` for what lies below it works on a copy. */
-typedef struct Analyzer {
+typedef struct Analyzer Analyzer;
+typedef struct Relation Relation;
+struct Analyzer {
     const Analysis *analysis;
     Arena *arena;
     Semantics semantics;
@@ -27,7 +29,10 @@ typedef struct Analyzer {
     const Cte *ctes;           /* the innermost that is visible */
     const Scope *outer;        /* in a subquery, the clause that holds it */
     TypedSpellings *spellings; /* NULL where no column is named */
-} Analyzer;
+    /* For a DataFrame's inputs: a PLAN_RELATION with a `shared_id` is that leaf of `leaves`. */
+    bool (*resolve_leaf)(const Analyzer *analyzer, size_t number, Relation *relation);
+    void *leaves;
+};
 
 /* A name that an expression may use. */
 typedef struct Symbol {
@@ -41,10 +46,10 @@ typedef struct Symbol {
 typedef LIST_OF(Symbol) SymbolList;
 
 /* The plan may output more columns than the symbols name, and in another order. */
-typedef struct Relation {
+struct Relation {
     const Plan *plan;
     SymbolList symbols;
-} Relation;
+};
 
 /* A call of an aggregate function resolves to a column, and its alias is collected here. */
 typedef struct Aggregation {
@@ -248,6 +253,15 @@ bool takes_order(const Expr *call);
 /* `resolved` is the call's arguments and sort keys. */
 MUST_USE const Expr *bind_within_group(const Analyzer *analyzer, const Expr *call, ExprList resolved);
 Str within_group_name(Arena *arena, const Expr *shown);
+
+/* ---- python_calls.c ---- */
+
+/* The value of the Python function that an unresolved expression calls, or NULL. */
+const Vector *find_python_function(const Analyzer *analyzer, const Expr *call);
+/* `over` is the EXPR_OVER that holds the call, or NULL. */
+MUST_USE const Expr *resolve_python_call(const Scope *scope, const Expr *call, const Expr *over);
+/* The plan, with `inline` of the call where it names a Python table function. */
+const Plan *with_python_generators(const Analyzer *analyzer, const Plan *plan);
 
 /* ---- lambdas.c ---- */
 

@@ -29,6 +29,9 @@ static const Expr *display_higher_order(Arena *arena, const Expr *call, size_t f
 
 static const Expr *display_call(const Scope *scope, const Expr *call) {
     Arena *arena = scope->analyzer->arena;
+    if (find_python_function(scope->analyzer, call)) {
+        return call;
+    }
     FoundRoutine found;
     if (!is_built_in(call) && find_routine(scope->analyzer, call->name, &found) && found.name.data) {
         return display_routine_call(scope->analyzer, call, &found);

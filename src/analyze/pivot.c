@@ -3,6 +3,7 @@
 #include "eval/eval.h"
 #include "function/coerce.h"
 #include "function/registry.h"
+#include "plan/python_function.h"
 
 static SymbolList symbols_not_in(Arena *arena, SymbolList symbols, ExprList columns) {
     SymbolList others = {0};
@@ -24,6 +25,12 @@ typedef struct Pivot {
     const Expr *test;  /* for the value at hand */
 } Pivot;
 
+static bool is_python_aggregate(const Expr *expr, void *arena) {
+    PythonFunction function =
+        is_python_call(expr) ? python_function_of(arena, python_call_value(expr)) : (PythonFunction){0};
+    return python_function_shape(&function) == PYTHON_AGGREGATE;
+}
+
 static bool check_aggregate(Pivot *pivot, const Expr *written) {
     const Analyzer *analyzer = pivot->analyzer;
     Aggregation aggregation = {0};
@@ -32,6 +39,9 @@ static bool check_aggregate(Pivot *pivot, const Expr *written) {
     const Expr *value = resolve_expression(&scope, written);
     if (!value) {
         return false;
+    }
+    if (expr_any(value, is_python_aggregate, analyzer->arena)) {
+        return error_set(analyzer->err, ERR_PYTHON_FUNCTION_MISPLACED, param_expr(analyzer, "name", written));
     }
     ExprList outside = {0};
     expr_collect_columns(analyzer->arena, value, &outside);

@@ -15,6 +15,9 @@ Analyzer with_cte(const Analyzer *analyzer, Str name, const Plan *table) {
 }
 
 bool resolve_table(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
+    if (plan->shared_id) {
+        return analyzer->resolve_leaf(analyzer, plan->shared_id, relation);
+    }
     for (const Cte *cte = plan->names.count == 1 ? analyzer->ctes : NULL; cte; cte = cte->previous) {
         if (semantics_same_name(analyzer->semantics, cte->name, plan->names.items[0])) {
             *relation = relation_of(analyzer->arena, plan_renew_ids(analyzer->arena, cte->plan), plan->names);

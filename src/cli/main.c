@@ -12,6 +12,8 @@ static const struct {
     const char *summary;
 } subcommands[] = {
     {"sql", subcommand_sql, "Run SQL from a file, an argument or a shell, as spark-sql does"},
+    {"submit", subcommand_submit, "Run a PySpark job, as spark-submit does"},
+    {"connect", subcommand_connect, "Serve Spark Connect clients"},
     {"register", subcommand_register, "Make tables of the Parquet and ORC folders that Spark or Hive left"},
 };
 

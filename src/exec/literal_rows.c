@@ -1,4 +1,4 @@
-/* Leaves that read nothing: VALUES and range(). */
+/* Leaves that read nothing: VALUES, a client's rows and range(). */
 #include "column/builder.h"
 #include "eval/eval.h"
 #include "exec/lower.h"
@@ -29,6 +29,24 @@ const RddKind values_rdd = {.name = "values", .codec = &plan_parameters, .comput
 
 const Rdd *lower_values(const Lowering *lowering, const Plan *plan) {
     return lower_rdd(lowering, &values_rdd, plan, 1, (DependencyList){0});
+}
+
+static bool local_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    const Plan *plan = self->rdd->parameters;
+    uint32_t first = (uint32_t)(plan->row_count * partition / plan->range.slices);
+    uint32_t end = (uint32_t)(plan->row_count * (partition + 1) / plan->range.slices);
+    Batch batch = batch_new(self->arena, plan->output.count, end - first);
+    for (size_t at = 0; at < batch.column_count; at++) {
+        batch.columns[at] =
+            vector_slice(self->arena, plan->expressions.items[at]->value->children[0], first, batch.rows);
+    }
+    return task_push(self->task, arena_child(self->arena), &batch, out, err);
+}
+
+const RddKind local_rdd = {.name = "local", .codec = &plan_parameters, .compute = local_compute};
+
+const Rdd *lower_local(const Lowering *lowering, const Plan *plan) {
+    return lower_rdd(lowering, &local_rdd, plan, plan->range.slices, (DependencyList){0});
 }
 
 static Int128 range_length(Range range) {

@@ -60,6 +60,7 @@ LowerUnary lower_sort;
 LowerUnary lower_limit;
 LowerUnary lower_repartition;
 LowerUnary lower_window;
+LowerUnary lower_python;
 LowerUnary lower_script;
 LowerUnary lower_repeater; /* a generate or an expand */
 
@@ -68,5 +69,6 @@ const Rdd *lower_window_limit(const Lowering *lowering, const Plan *window, cons
 /* The first `count` rows of the sort `plan`, in one partition. */
 const Rdd *lower_top(const Lowering *lowering, const Plan *plan, const Rdd *input, uint32_t count);
 const Rdd *lower_values(const Lowering *lowering, const Plan *plan);
+const Rdd *lower_local(const Lowering *lowering, const Plan *plan);
 const Rdd *lower_range(const Lowering *lowering, const Plan *plan);
 const Rdd *lower_union(const Lowering *lowering, const Plan *plan, const Rdd *const *inputs, Error *err);

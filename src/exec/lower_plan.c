@@ -33,7 +33,7 @@ static LowerUnary *const unary_operators[PLAN_KIND_COUNT] = {
     [PLAN_PROJECT] = lower_project, [PLAN_FILTER] = lower_filter, [PLAN_AGGREGATE] = lower_aggregate,
     [PLAN_SORT] = lower_sort,       [PLAN_LIMIT] = lower_limit,   [PLAN_REPARTITION] = lower_repartition,
     [PLAN_WINDOW] = lower_window,   [PLAN_SCRIPT] = lower_script, [PLAN_GENERATE] = lower_repeater,
-    [PLAN_EXPAND] = lower_repeater,
+    [PLAN_EXPAND] = lower_repeater, [PLAN_PYTHON] = lower_python, [PLAN_PYTHON_MAP] = lower_python,
 };
 
 Lowering lowering_new(const Execution *execution, Buffer *explanation) {
@@ -274,6 +274,7 @@ static const Rdd *lower_filtered(const Lowering *lowering, const Plan *plan, Joi
     }
     switch (plan->kind) {
     case PLAN_VALUES: return lower_values(lowering, plan);
+    case PLAN_LOCAL: return lower_local(lowering, plan);
     case PLAN_RANGE: return lower_range(lowering, plan);
     case PLAN_SCAN:
     case PLAN_STORED:

@@ -123,6 +123,7 @@ static const Plan *prune(Optimizer *optimizer, const Plan *plan, const ColumnMap
         node.expressions = needed_cells(arena, plan->expressions, plan->columns, needed);
         node.columns = columns_among(arena, plan->columns, needed);
         return prune_children(optimizer, &node);
+    case PLAN_PYTHON:
     case PLAN_WINDOW:
         node.expressions = columns_among(arena, plan->expressions, needed);
         return node.expressions.count ? prune_children(optimizer, &node)

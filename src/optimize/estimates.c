@@ -43,8 +43,8 @@ ColumnEstimate estimate_of(const Optimizer *optimizer, const Expr *expr, double 
     ColumnEstimate estimate = {1, 1, true};
     for (size_t at = 0; at < expr->children.count; at++) {
         ColumnEstimate part = estimate_of(optimizer, operand(expr, at), rows);
-        if (expr->kind == EXPR_ALIAS || (expr->kind == EXPR_CAST && type_is_integral(expr->type) &&
-                                         type_is_integral(operand(expr, 0)->type))) {
+        if (expr->kind == EXPR_ALIAS ||
+            (expr->kind == EXPR_CAST && type_is_integral(expr->type) && type_is_integral(operand(expr, 0)->type))) {
             return part;
         }
         estimate.table_rows = MAX(estimate.table_rows, part.table_rows);
@@ -98,9 +98,9 @@ static double estimate_union(Optimizer *optimizer, const Plan *plan) {
         for (size_t branch = 0; branch < plan->children.count; branch++) {
             const Plan *child = plan_child(plan, branch);
             ColumnEstimate one = estimate_of(optimizer, child->output.items[at], child->estimated_rows);
-            all = (ColumnEstimate){MAX(all.distinct, one.distinct),  all.table_rows + one.table_rows,
-                                   all.counted && one.counted,       all.has_range && one.has_range,
-                                   MIN(all.low, one.low),            MAX(all.high, one.high)};
+            all = (ColumnEstimate){MAX(all.distinct, one.distinct), all.table_rows + one.table_rows,
+                                   all.counted && one.counted,      all.has_range && one.has_range,
+                                   MIN(all.low, one.low),           MAX(all.high, one.high)};
         }
         estimate_record(optimizer, plan->output.items[at], all);
     }
@@ -135,12 +135,15 @@ static double estimate_range(Optimizer *optimizer, const Plan *plan) {
 static double estimate_rows(Optimizer *optimizer, const Plan *plan) {
     double input = plan->children.count ? plan_child(plan, 0)->estimated_rows : 0;
     switch (plan->kind) {
+    case PLAN_LOCAL:
     case PLAN_VALUES: return (double)plan->row_count;
     case PLAN_RANGE: return estimate_range(optimizer, plan);
     case PLAN_UNION: return estimate_union(optimizer, plan);
     case PLAN_FILTER:
         return input * estimate_selectivity(optimizer, expr_conjuncts(optimizer->arena, plan->condition), input);
-    case PLAN_AGGREGATE: describe_aliases(optimizer, plan->keys, input); return estimate_groups(optimizer, plan->keys, input);
+    case PLAN_AGGREGATE:
+        describe_aliases(optimizer, plan->keys, input);
+        return estimate_groups(optimizer, plan->keys, input);
     case PLAN_LIMIT: return plan->row_count < 0 ? input : MIN(input, (double)plan->row_count);
     case PLAN_GENERATE: return input * GUESSED_ELEMENTS;
     case PLAN_EXPAND: return input * (double)plan->row_count;

@@ -75,8 +75,8 @@ static const Plan *without_padding(Optimizer *optimizer, const Plan *plan, ExprL
         ColumnMap right = column_map_of(optimizer->arena, plan_child(plan, 1)->output);
         bool pads_left = join_pads_left(plan->join_type) && !conditions_reject_nulls(conditions, &left);
         bool pads_right = join_pads_right(plan->join_type) && !conditions_reject_nulls(conditions, &right);
-        node.join_type = pads_left ? (pads_right ? JOIN_FULL_OUTER : JOIN_RIGHT_OUTER)
-                                   : (pads_right ? JOIN_LEFT_OUTER : JOIN_INNER);
+        node.join_type =
+            pads_left ? (pads_right ? JOIN_FULL_OUTER : JOIN_RIGHT_OUTER) : (pads_right ? JOIN_LEFT_OUTER : JOIN_INNER);
     }
     return plan_make(optimizer->arena, node);
 }
@@ -92,7 +92,8 @@ typedef struct JoinSide {
 static JoinSide side_of(Arena *arena, const Plan *join, size_t index) {
     JoinType type = join->join_type;
     const Plan *child = plan_child(join, index);
-    bool preserved = index ? join_pads_left(type) : join_pads_right(type) || type == JOIN_LEFT_ANTI || type == JOIN_MARK;
+    bool preserved =
+        index ? join_pads_left(type) : join_pads_right(type) || type == JOIN_LEFT_ANTI || type == JOIN_MARK;
     return (JoinSide){child, column_map_of(arena, child->output), preserved,
                       index ? join_pads_right(type) : join_pads_left(type)};
 }
@@ -177,6 +178,7 @@ static const Plan *push(Optimizer *optimizer, const Plan *plan, ExprList conditi
                                 : stop_at(optimizer, plan, conditions);
     case PLAN_SORT:
     case PLAN_REPARTITION:
+    case PLAN_PYTHON:
     case PLAN_GENERATE:
     case PLAN_EXPAND: return push_past(optimizer, plan, plan_child(plan, 0)->output, conditions);
     default: return (is_leaf_with_filters(plan) ? push_into_leaf : stop_at)(optimizer, plan, conditions);

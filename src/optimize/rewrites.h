@@ -23,6 +23,7 @@ typedef const Plan *Rewrite(Optimizer *optimizer, const Plan *plan);
 Rewrite normalize_plan;
 Rewrite simplify_plan;
 Rewrite flatten_subqueries;
+Rewrite extract_python_calls;
 Rewrite push_filters;
 Rewrite remove_empty_inputs;
 Rewrite push_limits;

@@ -1,6 +1,7 @@
 /* expr_text.c: expressions as text, for the names of columns and for plans. */
 #include "column/value_text.h"
 #include "plan/plan.h"
+#include "plan/python_function.h"
 
 #include <inttypes.h>
 
@@ -69,6 +70,12 @@ static void print_separated(const Printer *printer, ExprList items, size_t first
 }
 
 static void print_call(const Printer *printer, const Expr *call, Str name) {
+    if (is_python_call(call)) {
+        buffer_format(printer->out, "%.*s(", STR_ARG(python_call_name(call)));
+        print_separated(printer, python_call_arguments(call), 0, ", ");
+        buffer_append_char(printer->out, ')');
+        return;
+    }
     for (size_t at = 0; at < COUNT_OF(spellings); at++) {
         if (spellings[at].arguments == call->children.count && str_is_fold(name, spellings[at].name)) {
             print_pattern(printer, spellings[at].pattern, call->children.items);

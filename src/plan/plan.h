@@ -69,6 +69,12 @@ typedef enum PlanKind {
     /* Pipes each partition through the shell command expressions[0], and reads what it prints as the new `columns`.
      * `keys` are its settings, as pairs of string literals; plan/script.h names them. */
     PLAN_SCRIPT,
+    /* `row_count` rows that a client sent, in `range.slices` partitions. `expressions` has an array for each column. */
+    PLAN_LOCAL,
+    /* Every input row, with `expressions`: aliases of Python calls. It outputs all of those and any input columns. */
+    PLAN_PYTHON,
+    /* The new `columns` that the Python call expressions[0] gives for each partition of the input columns `keys`. */
+    PLAN_PYTHON_MAP,
     PLAN_KIND_COUNT
 } PlanKind;
 

@@ -31,6 +31,9 @@ static const char *const kind_names[PLAN_KIND_COUNT] = {
     [PLAN_WINDOW] = "Window",
     [PLAN_GENERATE] = "Generate",
     [PLAN_EXPAND] = "Expand",
+    [PLAN_LOCAL] = "Local",
+    [PLAN_PYTHON] = "Python",
+    [PLAN_PYTHON_MAP] = "PythonMap",
     [PLAN_SCRIPT] = "Script",
 };
 
@@ -75,6 +78,7 @@ static void describe_settings(Buffer *out, const Plan *plan) {
     case PLAN_SCAN: describe_scan(out, plan); break;
     case PLAN_STORED: buffer_format(out, " %.*s", STR_ARG(plan->handle->name)); break;
     case PLAN_SHARED: buffer_format(out, " %" PRIu64, plan->shared_id); break;
+    case PLAN_LOCAL:
     case PLAN_VALUES: buffer_format(out, " rows=%" PRId64, plan->row_count); break;
     case PLAN_RANGE:
         buffer_format(out, " start=%" PRId64 " end=%" PRId64 " step=%" PRId64, plan->range.start, plan->range.end,

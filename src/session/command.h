@@ -1,4 +1,4 @@
-/* command.h: one statement being run, and the function that runs each kind. Private to src/session. */
+/* command.h: one statement being run, and the function that runs each kind. For src/session and src/connect. */
 #pragma once
 
 #include "catalog/routines.h"
@@ -16,6 +16,7 @@ struct Session {
     Str database;
     LIST_OF(const SqlVariable *) variables;
     LIST_OF(StoredRoutine) routines; /* the temporary ones */
+    ExprList python_functions; /* calls with no arguments, under the names that SQL knows them by; the newest counts */
 };
 
 typedef struct Command {
@@ -31,9 +32,11 @@ typedef struct Command {
 } Command;
 
 /* OPERATION_NOT_ALLOWED, for what Spark refuses with no condition of its own. Returns false. */
-static inline bool refuse_operation(Error *err, const char *message) {
-    return error_set(err, ERR_OPERATION_NOT_ALLOWED, param_text("message", message));
-}
+bool refuse_operation(Error *err, const char *message);
+
+/* Runs `work` as a statement of the session, on a deep stack. This is how DataFrames reach what follows. */
+typedef bool CommandWork(Command *command, void *context, Error *err);
+MUST_USE bool session_run_work(Session *session, CommandWork *work, void *context, const Cancel *cancel, Error *err);
 
 typedef bool CommandRunner(Command *command, const Statement *statement, Error *err);
 

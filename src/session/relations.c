@@ -38,6 +38,7 @@ static Analysis scope_analysis(NameScope *scope) {
         .settings = scope->settings,
         .database = scope->database,
         .now = scope->command->now,
+        .python_functions = session->python_functions,
         .find_relation = find_relation,
         .context = scope,
         .find_variable = find_variable,

@@ -66,6 +66,10 @@ static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
     [STATEMENT_DROP_FUNCTION] = run_drop_function,
 };
 
+bool refuse_operation(Error *err, const char *message) {
+    return error_set(err, ERR_OPERATION_NOT_ALLOWED, param_text("message", message));
+}
+
 bool command_run(Command *command, const Statement *statement, Error *err) {
     return runners[statement->kind](command, statement, err) || error_at(err, statement->origin);
 }
@@ -115,12 +119,20 @@ typedef struct Request {
     const Statement *statement;
     Error *err;
     bool succeeded;
+    CommandWork *work; /* instead of a statement */
+    void *context;
 } Request;
 
 static void serve(void *context) {
     Request *request = context;
     Command *command = &request->command;
     const Statement *statement = request->statement;
+    if (request->work) {
+        request->succeeded = request->work(command, request->context, request->err);
+        Reading reading = command_reading(command);
+        cache_review_memory(command->session->engine->cache, &reading);
+        return;
+    }
     if (!statement) {
         ParseContext outside = command_parse_context(command);
         statement = statement_parse(command->arena, command->text, command->semantics, &outside, request->err);
@@ -154,4 +166,8 @@ bool session_run_sql(Session *session, Str text, ResultSink sink, const Cancel *
 
 bool session_run(Session *session, const Statement *statement, ResultSink sink, const Cancel *cancel, Error *err) {
     return run_request(&(Request){{.session = session, .cancel = cancel, .sink = sink}, .statement = statement}, err);
+}
+
+bool session_run_work(Session *session, CommandWork *work, void *context, const Cancel *cancel, Error *err) {
+    return run_request(&(Request){{.session = session, .cancel = cancel}, .work = work, .context = context}, err);
 }

@@ -86,6 +86,9 @@ bool run_show_tables(Command *command, const Statement *statement, Error *err) {
 bool run_show_functions(Command *command, const Statement *statement, Error *err) {
     Arena *arena = command->arena;
     StrList names = statement->local ? (StrList){0} : function_names(arena);
+    for (size_t at = 0; at < command->session->python_functions.count; at++) {
+        list_push(arena, &names, command->session->python_functions.items[at]->name);
+    }
     return list_routines(command, &names, err) &&
            answer_list(command, "function", matching_names(arena, statement->pattern, names), err);
 }

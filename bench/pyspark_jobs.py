@@ -1,0 +1,65 @@
+"""PySpark jobs beside Apache Spark, which needs Java, and a query's round trip beside Sail."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from bench.job import Job, Outcome, Runner, Settings
+
+SCRIPTS = Path(__file__).with_name("jobs")
+EXAMPLE = Path(__file__).parent.parent / "examples/pyspark/rides.py"
+
+
+def run_python(command: list[str], folder: Path) -> Outcome:
+    """A script that times itself says so in its last line. Otherwise the whole process is timed."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    start = time.perf_counter()
+    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", check=False)
+    seconds = time.perf_counter() - start
+    if result.returncode != 0:
+        raise RuntimeError(result.stderr.strip()[-500:])
+    lines = result.stdout.splitlines()
+    if lines[-1].startswith("seconds "):
+        seconds = float(lines.pop().split()[1])
+    return Outcome(seconds, [[line] for line in lines])
+
+
+def submitted(script: Path, *arguments: str, on_spark: bool) -> Runner:
+    def run(settings: Settings, folder: Path) -> Outcome:
+        spark = [str(Path(sys.executable).with_name("spark-submit")), "--conf", "spark.ui.enabled=false"]
+        launcher = spark if on_spark else [str(settings.firesteel), "submit"]
+        options = [
+            "--master",
+            f"local[{settings.threads}]",
+            "--conf",
+            f"spark.sql.shuffle.partitions={settings.threads}",
+        ]
+        return run_python([*launcher, *options, str(script), *arguments], folder)
+
+    return run
+
+
+def beside_spark(name: str, script: Path, *arguments: str) -> Job:
+    return Job(
+        name, submitted(script, *arguments, on_spark=False), submitted(script, *arguments, on_spark=True), "Spark"
+    )
+
+
+def round_trips(on_sail: bool) -> Runner:
+    def run(settings: Settings, folder: Path) -> Outcome:
+        server = "sail" if on_sail else str(settings.firesteel)
+        return run_python([sys.executable, str(SCRIPTS / "round_trips.py"), server], folder)
+
+    return run
+
+
+def pyspark_jobs(_settings: Settings) -> list[Job]:
+    return [
+        beside_spark("small_job", EXAMPLE),
+        beside_spark("row_udf", SCRIPTS / "udf.py", "row"),
+        beside_spark("pandas_udf", SCRIPTS / "udf.py", "pandas"),
+        Job("200_round_trips", round_trips(on_sail=False), round_trips(on_sail=True), "Sail"),
+    ]

@@ -1,0 +1,58 @@
+"""A `firesteel connect` of this process's own, on a socket in a folder that no other user can enter."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def find_program() -> str:
+    """The command that FIRESTEEL names, else the one that was installed with this package, else the one on the PATH."""
+    schemes = sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")
+    folders = [*(sysconfig.get_path("scripts", scheme) for scheme in schemes), os.environ.get("PATH", "")]
+    program = os.environ.get("FIRESTEEL") or shutil.which("firesteel", path=os.pathsep.join(folders))
+    if not program:
+        raise RuntimeError("Cannot find the firesteel command. Install it, or name it in FIRESTEEL.")
+    return program
+
+
+def as_property(text: str) -> str:
+    escapes = {"\n": "\\n", "\r": "\\r", "\t": "\\t", **{mark: "\\" + mark for mark in "\\ =:#!"}}
+    return "".join(escapes.get(character, character) for character in text)
+
+
+class Engine:
+    def __init__(self, settings: Mapping[str, str]) -> None:
+        self.owner = os.getpid()
+        self.folder = Path(tempfile.mkdtemp(prefix="firesteel-"))
+        self.socket = self.folder / "socket"
+        # Other users can read a command line, and settings may hold passwords.
+        properties = self.folder / "settings"
+        lines = (f"{as_property(key)}={as_property(value)}\n" for key, value in settings.items())
+        properties.write_text("".join(lines), encoding="utf-8")
+        self.process = subprocess.Popen(
+            [find_program(), "connect", "--attached", "--socket", self.socket]
+            + ["--properties-file", properties, "--load-spark-defaults"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYSPARK_PYTHON": sys.executable, "FIRESTEEL_WORKER_PATH": json.dumps(sys.path)},
+            start_new_session=True,  # Ctrl-C is for the job, which may well go on
+        )
+        assert self.process.stdout
+        with self.process.stdout as announcement:
+            listening = announcement.readline()
+        if not listening:
+            self.stop()
+            raise RuntimeError("Firesteel did not start. It has said why on standard error.")
+
+    def stop(self) -> None:
+        if self.owner != os.getpid():
+            return
+        self.process.terminate()
+        self.process.communicate()
+        shutil.rmtree(self.folder, ignore_errors=True)

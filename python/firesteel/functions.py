@@ -1,0 +1,235 @@
+"""Runs a job of user-defined functions over one partition. src/plan/python_function.h says what each kind is sent."""
+
+import inspect
+import itertools
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql import types as T
+
+import firesteel.context  # noqa: F401 (so that its SparkFiles is told where the files are)
+from firesteel.frames import Arrow, Pandas
+from firesteel.values import arrow_type, converter, from_python, to_python
+from firesteel.worker import Job
+
+# PySpark's PythonEvalType.
+ROW, ARROW_ROW, TABLE, ARROW_TABLE = 100, 101, 300, 301
+SCALAR, STREAM, AGGREGATE, MAP = (200, 250), (204, 251), (202, 252), (205, 207)
+GROUP, GROUP_STREAM, COGROUP = (201, 209), (215, 216), (206, 210)
+TAKES_ARROW = 207, 209, 210, 215, 250, 251, 252
+
+PARTITION_KEYWORD = "#partition"
+
+Columns = Sequence[pa.Array]
+
+
+@dataclass
+class Function:
+    call: Callable[..., Any]
+    eval_type: int
+    kind: Any  # the declared type
+    keywords: list[str]
+    inputs: T.StructType  # all that the job is sent
+    first: int  # where its own arguments begin among those
+    objects: Pandas | Arrow
+    binary: type
+
+    def arguments(self, batch: pa.RecordBatch) -> list[tuple[pa.Array, T.DataType]]:
+        positions = range(self.first, self.first + len(self.keywords))
+        return [(batch.column(position), self.inputs[position].dataType) for position in positions]
+
+    def rows(self, batch: pa.RecordBatch) -> list[list[Any]]:
+        return [to_python(column, kind, self.binary) for column, kind in self.arguments(batch)]
+
+    def with_keywords(self, call: Callable[..., Any]) -> Callable[..., Any]:
+        """Takes every argument by position."""
+        names = [name for name in self.keywords if name and name != PARTITION_KEYWORD]
+        unnamed = self.keywords.count("")
+        return (lambda *values: call(*values[:unnamed], **dict(zip(names, values[unnamed:])))) if names else call
+
+
+def check_length(found: int, wanted: int) -> None:
+    if found != wanted:
+        raise RuntimeError(f"[RESULT_ROWS_MISMATCH] The function was given {wanted} rows, and gave {found}.")
+
+
+def apply_to_batch(function: Function, batch: pa.RecordBatch) -> pa.Array:
+    call = function.with_keywords(function.call)
+    if function.eval_type in SCALAR:
+        result = call(*itertools.starmap(function.objects.argument, function.arguments(batch)))
+        column = function.objects.result(result, function.kind)
+    else:
+        results = list(map(call, *function.rows(batch))) if function.keywords else [call() for _ in range(len(batch))]
+        if len(results) < len(batch):
+            raise RuntimeError("[STOP_ITERATION_OCCURRED] The function raised StopIteration.")
+        column = from_python(results, function.kind, lenient=function.eval_type == ARROW_ROW)
+    check_length(len(column), len(batch))
+    return column
+
+
+def run_stream(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+    taken = given = 0
+
+    def inputs() -> Iterator[Any]:
+        nonlocal taken
+        for batch in batches:
+            taken += len(batch)
+            arguments = tuple(itertools.starmap(function.objects.argument, function.arguments(batch)))
+            yield arguments[0] if len(arguments) == 1 else arguments
+
+    for result in function.call(inputs()):
+        column = function.objects.result(result, function.kind)
+        given += len(column)
+        check_length(max(given, taken), taken)
+        yield [column]
+    check_length(given, taken + sum(map(len, batches)))
+
+
+def run_aggregate(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+    call, fields, result = function.with_keywords(function.call), function.inputs[0].dataType.elementType, None
+    for batch in batches:
+        results = []
+        for group in batch.column(0):
+            if group.is_valid:  # else it is the group before it again
+                columns = zip(group.values.flatten(), fields)
+                result = call(*(function.objects.series(column, field.dataType) for column, field in columns))
+            results.append(result)
+        yield [function.objects.scalars(results, function.kind)]
+
+
+def run_map(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+    objects = function.objects
+    inputs = (
+        batches if isinstance(objects, Arrow) else (objects.table(batch.columns, function.inputs) for batch in batches)
+    )
+    results = function.call(inputs)
+    if not isinstance(results, Iterable):
+        raise TypeError(f"[UDF_RETURN_TYPE] The function must give an iterator, and gave {type(results).__name__}.")
+    return (objects.columns(result, function.kind, allows_more=True) for result in results)
+
+
+def apply_to_group(function: Function, batch: pa.RecordBatch, row: int, takes_key: bool) -> Iterable[Any]:
+    objects, key_count = function.objects, batch.num_columns - (2 if function.eval_type in COGROUP else 1)
+    arguments: list[Any] = [
+        objects.table(batch.column(side)[row].values.flatten(), function.inputs[side].dataType.elementType)
+        for side in range(key_count, batch.num_columns)
+    ]
+    if function.eval_type in GROUP_STREAM:
+        arguments = [iter(arguments[0].to_batches() if isinstance(objects, Arrow) else arguments)]
+    if takes_key:
+        keys = (objects.key(batch.column(at).slice(row, 1), function.inputs[at].dataType) for at in range(key_count))
+        arguments.insert(0, tuple(keys))
+    result = function.call(*arguments)
+    return result if function.eval_type in GROUP_STREAM else [result]
+
+
+def run_groups(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+    takes_key = len(inspect.getfullargspec(function.call).args) > (2 if function.eval_type in COGROUP else 1)
+    for batch in batches:
+        results = (result for row in range(len(batch)) for result in apply_to_group(function, batch, row, takes_key))
+        parts = [function.objects.columns(result, function.kind) for result in results]
+        if parts:
+            yield [pa.concat_arrays(column) for column in zip(*parts)]
+
+
+class TableFunction:
+    """An instance of a UDTF's class for each partition of its table. What `terminate` gives goes with the last row."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.convert = converter(function.kind, lenient=function.eval_type == ARROW_TABLE)
+        self.is_partitioned = PARTITION_KEYWORD in function.keywords
+        self.instance: Any = None
+        self.partition = None
+        self.skips = False
+
+    def rows(self, results: Iterable[Any] | None) -> Iterator[Any]:
+        for row in results or ():
+            if not isinstance(row, tuple | list | dict):
+                raise TypeError(
+                    f"[UDTF_INVALID_OUTPUT_ROW_TYPE] A row must be a tuple, a list or a Row, unlike {row!r}."
+                )
+            yield self.convert(row)
+
+    def finish(self, previous: list[Any]) -> None:
+        instance, self.instance = self.instance, None
+        try:
+            previous += self.rows(getattr(instance, "terminate", tuple)())
+        finally:
+            getattr(instance, "cleanup", tuple)()
+
+    def evaluate(self, values: tuple[Any, ...], previous: list[Any]) -> list[Any]:
+        if self.is_partitioned:
+            if self.instance is not None and values[-1] != self.partition:
+                self.finish(previous)
+            self.partition, values = values[-1], values[:-1]
+        if self.instance is None:
+            self.instance, self.skips = self.function.call(), False
+            self.call = self.function.with_keywords(self.instance.eval)
+        rows: list[Any] = []
+        try:
+            rows += () if self.skips else self.rows(self.call(*values))
+        except Exception as error:
+            self.skips = type(error).__name__ == "SkipRestOfInputTableException"
+            if not self.skips:
+                raise
+        return rows
+
+
+def run_table(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+    table, kind = TableFunction(function), pa.list_(arrow_type(function.kind))
+    results: list[list[Any]] = []
+    for batch in batches:
+        for values in zip(*function.rows(batch)) if function.keywords else [()] * len(batch):
+            results.append(table.evaluate(values, results[-1] if results else []))
+        yield [pa.array(results[:-1], kind)]
+        del results[:-1]
+    table.finish(results[-1])
+    yield [pa.array(results, kind)]
+
+
+RUNNERS: dict[int, Callable[[Function, Iterator[pa.RecordBatch]], Iterator[Columns]]] = {
+    **dict.fromkeys(STREAM, run_stream),
+    **dict.fromkeys(AGGREGATE, run_aggregate),
+    **dict.fromkeys(MAP, run_map),
+    **dict.fromkeys(GROUP + GROUP_STREAM + COGROUP, run_groups),
+    **dict.fromkeys((TABLE, ARROW_TABLE), run_table),
+}
+
+
+def load_functions(job: Job) -> Iterator[Function]:
+    description, first = job.description, 0
+    settings, inputs = description["settings"], T.StructType.fromJson(description["input"])
+    binary = bytes if settings.get("spark.sql.execution.pyspark.binaryAsBytes", "true").lower() == "true" else bytearray
+    for declared, command in zip(description["functions"], job.attachments):
+        loaded, eval_type = pickle.loads(command), declared["eval_type"]
+        objects = (Arrow if eval_type in TAKES_ARROW else Pandas)(description["zone"], settings)
+        call, kind = loaded[0] if isinstance(loaded, tuple) else loaded, T._parse_datatype_json_value(declared["type"])
+        yield Function(call, eval_type, kind, declared["keywords"], inputs, first, objects, binary)
+        first += len(declared["keywords"])
+
+
+def enter_task(partition: int) -> None:
+    TaskContext._setTaskContext(None)
+    task = TaskContext._getOrCreate()
+    task._partitionId = task._taskAttemptId = partition
+    task._stageId = task._attemptNumber = 0
+    task._cpus, task._resources, task._localProperties = 1, {}, {}
+
+
+def run(job: Job) -> Iterator[pa.Buffer]:
+    enter_task(job.description["partition"])
+    functions = list(load_functions(job))
+    batches = (pa.ipc.open_stream(stream).read_next_batch() for stream in job.streams)
+    runner = RUNNERS.get(functions[0].eval_type)
+    scalars = ([apply_to_batch(function, batch) for function in functions] for batch in batches)
+    for columns in runner(functions[0], batches) if runner else scalars:
+        batch = pa.RecordBatch.from_arrays(columns, [str(position) for position in range(len(columns))])
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, batch.schema) as writer:
+            writer.write_batch(batch)
+        yield sink.getvalue()

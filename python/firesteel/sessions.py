@@ -1,0 +1,88 @@
+"""Spark sessions that are Spark Connect's underneath, and classic PySpark's to the code that uses them."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import json
+import os
+import threading
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import grpc
+from pyspark.sql.connect.client import ChannelBuilder
+from pyspark.sql.connect.session import SparkSession as ConnectSession
+from pyspark.sql.session import SparkSession as ClassicSession
+
+from firesteel import binding
+from firesteel.context import SparkContext
+from firesteel.engine import Engine
+
+# Those of `firesteel submit`, which the job's own override.
+launch_settings: dict[str, str] = json.loads(os.environ.pop("FIRESTEEL_SUBMIT_SETTINGS", "{}"))
+lock = threading.RLock()
+
+
+class SocketChannel(ChannelBuilder):  # type: ignore[misc]
+    def __init__(self, engine: Engine) -> None:
+        super().__init__()
+        self.address = f"unix:{engine.socket}"
+
+    @property
+    def host(self) -> str:
+        return "localhost"
+
+    def toChannel(self) -> grpc.Channel:
+        return self._insecure_channel(self.address)
+
+
+class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
+    """All sessions of one SparkContext share its engine, and stop with it."""
+
+    def __init__(self, context: SparkContext, *_: Any, **__: Any) -> None:
+        if "_context" in vars(self):  # SparkSession(sc) gave the session that there is
+            return
+        self._context = context
+        ConnectSession.__init__(self, SocketChannel(context.engine))
+        # Nothing comes between this client and its engine, so a call that has failed would fail again.
+        self.client.disable_reattachable_execute()
+        self.client.set_retry_policies([])
+        binding.bind_early(self.client)
+        context.add_session(self)
+
+    @property
+    def sparkContext(self) -> SparkContext:
+        return self._context
+
+    def newSession(self) -> Session:
+        return Session(self._context)
+
+    def stop(self) -> None:
+        self._context.stop()
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):  # the engine may be gone
+            ConnectSession.stop(self)
+
+
+def as_setting(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def get_or_create(options: Mapping[str, object]) -> Session:
+    settings = {key: as_setting(value) for key, value in options.items() if value is not None and key != "spark.remote"}
+    with lock:
+        context = SparkContext._active_spark_context
+        if context:
+            session = context.sessions[0]
+            session.conf._set_all(settings, silent=True)
+            return session
+        defaults = {"spark.app.id": f"local-{int(time.time() * 1000)}", "spark.app.name": "pyspark-shell"}
+        settings = {**defaults, **launch_settings, **settings}
+        context = SparkContext.of_engine(Engine(settings), settings)
+        atexit.register(context.stop)
+        session = Session(context)
+        ConnectSession._set_default_and_active_session(session)
+        return session

@@ -1,0 +1,201 @@
+"""Arrow columns to the Python values that a row-at-a-time function takes, and its results back.
+
+A result of the wrong Python type becomes NULL, or text where a string was declared, as it does in Spark.
+"""
+
+import array
+import datetime
+import decimal
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import types as T
+
+PLAIN_TYPES = {
+    T.NullType: pa.null(),
+    T.BooleanType: pa.bool_(),
+    T.ByteType: pa.int8(),
+    T.ShortType: pa.int16(),
+    T.IntegerType: pa.int32(),
+    T.LongType: pa.int64(),
+    T.FloatType: pa.float32(),
+    T.DoubleType: pa.float64(),
+    T.StringType: pa.string(),
+    T.BinaryType: pa.binary(),
+    T.DateType: pa.date32(),
+    T.TimestampType: pa.timestamp("us", "UTC"),
+    T.TimestampNTZType: pa.timestamp("us"),
+    T.DayTimeIntervalType: pa.duration("us"),
+}
+
+# The results that Arrow takes as they are.
+EXACT_CLASSES = {
+    T.BooleanType: bool,
+    T.ByteType: int,
+    T.ShortType: int,
+    T.IntegerType: int,
+    T.LongType: int,
+    T.FloatType: float,
+    T.DoubleType: float,
+    T.StringType: str,
+    T.BinaryType: bytes,
+    T.DateType: datetime.date,
+}
+
+Converter = Callable[[Any], Any]
+
+
+def arrow_type(kind: T.DataType) -> pa.DataType:
+    if isinstance(kind, T.DecimalType):
+        return pa.decimal128(kind.precision, kind.scale)
+    if isinstance(kind, T.ArrayType):
+        return pa.list_(arrow_type(kind.elementType))
+    if isinstance(kind, T.MapType):
+        return pa.map_(arrow_type(kind.keyType), arrow_type(kind.valueType))
+    if isinstance(kind, T.StructType):
+        return pa.struct([(field.name, arrow_type(field.dataType)) for field in kind])
+    if type(kind) not in PLAIN_TYPES:
+        raise TypeError(f"A Python function cannot give {kind.simpleString()}")
+    return PLAIN_TYPES[type(kind)]
+
+
+def with_nulls(values: list[Any], column: pa.Array) -> list[Any]:
+    if column.null_count:
+        for row in np.flatnonzero(column.is_null().to_numpy(zero_copy_only=False)).tolist():
+            values[row] = None
+    return values
+
+
+def to_python(column: pa.Array, kind: T.DataType, binary: type = bytes) -> list[Any]:
+    if isinstance(kind, T.StructType):
+        make_row = T.Row(*kind.names)
+        fields = [to_python(child, field.dataType, binary) for child, field in zip(column.flatten(), kind)]
+        return with_nulls([make_row(*row) for row in zip(*fields)] if fields else [T.Row()] * len(column), column)
+    if isinstance(kind, T.ArrayType | T.MapType):
+        offsets = column.offsets.to_numpy().tolist()
+        first, count = offsets[0], offsets[-1] - offsets[0]
+        spans = [slice(start - first, end - first) for start, end in zip(offsets, offsets[1:])]
+        if isinstance(kind, T.ArrayType):
+            elements = to_python(column.values.slice(first, count), kind.elementType, binary)
+            return with_nulls([elements[span] for span in spans], column)
+        keys, items = column.values.slice(first, count).flatten()
+        pairs = list(zip(to_python(keys, kind.keyType, binary), to_python(items, kind.valueType, binary)))
+        return with_nulls([dict(pairs[span]) for span in spans], column)
+    if isinstance(kind, T.TimestampType):
+        return [kind.fromInternal(micros) for micros in to_python(column.cast(pa.int64()), T.LongType())]
+    if isinstance(kind, T.BinaryType) and binary is not bytes:
+        return [None if value is None else binary(value) for value in column.to_pylist()]
+    if isinstance(kind, T.IntegralType | T.FloatType | T.DoubleType):
+        return with_nulls((column.fill_null(0) if column.null_count else column).to_numpy().tolist(), column)
+    values: list[Any] = (
+        column.to_numpy(zero_copy_only=False).tolist() if isinstance(kind, T.StringType) else column.to_pylist()
+    )
+    return values
+
+
+def java_float(value: float) -> str:
+    if not math.isfinite(value):
+        return str(decimal.Decimal(value))
+    if value == 0 or 1e-3 <= abs(value) < 1e7:
+        return repr(value)
+    digits, exponent = np.format_float_scientific(value, min_digits=1).split("e")
+    return f"{digits}E{int(exponent)}"
+
+
+def java_text(value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return "null" if value is None else str(value).lower()
+    if isinstance(value, float):
+        return java_float(value)
+    if isinstance(value, list):
+        return "[" + ", ".join(map(java_text, value)) + "]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{java_text(key)}={java_text(item)}" for key, item in value.items()) + "}"
+    return str(value)
+
+
+def integer_converter(bits: int) -> Converter:
+    half = 1 << (bits - 1)
+
+    def convert(value: Any) -> int | None:
+        is_integer = isinstance(value, int | np.integer) and not isinstance(value, bool)
+        return (int(value) + half) % (2 * half) - half if is_integer and -(2**63) <= value < 2**63 else None
+
+    return convert
+
+
+def decimal_converter(kind: T.DecimalType) -> Converter:
+    context = decimal.Context(prec=kind.precision, rounding=decimal.ROUND_HALF_UP, traps=[])
+    unit = decimal.Decimal(1).scaleb(-kind.scale)
+
+    def convert(value: Any) -> decimal.Decimal | None:
+        rounded = value.quantize(unit, context=context) if isinstance(value, decimal.Decimal) else None
+        return rounded if rounded is not None and rounded.is_finite() else None
+
+    return convert
+
+
+def struct_converter(kind: T.StructType, lenient: bool) -> Converter:
+    fields = [converter(field.dataType, lenient) for field in kind]
+
+    def convert(value: Any) -> tuple[Any, ...] | None:
+        if value is None:
+            return None
+        if not isinstance(value, tuple | list):
+            named = value if isinstance(value, dict) else getattr(value, "__dict__", None)
+            if named is None:
+                raise TypeError(f"[UNEXPECTED_TUPLE_WITH_STRUCT] {value!r} is no {kind.simpleString()}")
+            value = [named.get(name) for name in kind.names]
+        if len(value) != len(fields):
+            raise ValueError(f"[STRUCT_ARRAY_LENGTH_MISMATCH] {len(value)} values are no {kind.simpleString()}")
+        return tuple(field(part) for field, part in zip(fields, value))
+
+    return convert
+
+
+def converter(kind: T.DataType, lenient: bool) -> Converter:
+    """To what Arrow takes for `kind`. If `lenient`, as for a function that uses Arrow, numbers change their type."""
+    if isinstance(kind, T.StructType):
+        return struct_converter(kind, lenient)
+    if isinstance(kind, T.ArrayType):
+        element, sequences = converter(kind.elementType, lenient), (list, tuple, array.array, np.ndarray)
+        return lambda value: [element(item) for item in value] if isinstance(value, sequences) else None
+    if isinstance(kind, T.MapType):
+        key, item = converter(kind.keyType, lenient), converter(kind.valueType, lenient)
+        return lambda value: [(key(k), item(v)) for k, v in value.items()] if isinstance(value, dict) else None
+    if isinstance(kind, T.StringType):
+        return lambda value: (
+            None if value is None else str(value) if lenient and type(value) is not bool else java_text(value)
+        )
+    if lenient and isinstance(kind, T.NumericType):
+        number: Any = int if isinstance(kind, T.IntegralType) else float
+        if isinstance(kind, T.DecimalType):
+            rounded = decimal_converter(kind)
+            return lambda value: None if value is None else rounded(decimal.Decimal(str(value)))
+        return lambda value: None if value is None else number(value)
+    if isinstance(kind, T.IntegralType):
+        return integer_converter(arrow_type(kind).bit_width)
+    if isinstance(kind, T.DecimalType):
+        return decimal_converter(kind)
+    if kind.needConversion():
+        to_internal: Converter = kind.toInternal
+        return to_internal
+    if isinstance(kind, T.BinaryType):
+        return lambda value: (
+            value.encode() if isinstance(value, str) else bytes(value) if isinstance(value, bytes | bytearray) else None
+        )
+    accepted = {bool: (bool, np.bool_), float: (float, np.floating)}.get(EXACT_CLASSES.get(type(kind), object), ())
+    return lambda value: value if isinstance(value, accepted) else None
+
+
+def from_python(values: Sequence[Any], kind: T.DataType, lenient: bool) -> pa.Array:
+    wanted = arrow_type(kind)
+    if set(map(type, values)) <= {EXACT_CLASSES.get(type(kind)), type(None)}:
+        try:
+            return pa.array(values, wanted)
+        except (OverflowError, pa.ArrowInvalid):
+            pass
+    return pa.array(list(map(converter(kind, lenient), values)), wanted)

@@ -1,0 +1,143 @@
+"""A worker's side of the protocol in src/pyworker/worker.h: it runs one job after another."""
+
+import importlib
+import json
+import os
+import shutil
+import socket
+import struct
+import sys
+import tempfile
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+HEADER = struct.Struct("=cQ")
+BATCH, READY, END, FAILURE = b"B", b"R", b"E", b"F"
+
+# By a job's kind, the module whose `run(job)` yields its results as Arrow streams.
+RUNNERS = {"functions": "firesteel.functions"}
+
+
+class Channel:
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+
+    def read(self, size: int) -> bytearray:
+        data = bytearray(size)
+        rest = memoryview(data)
+        while rest:
+            count = self.connection.recv_into(rest)
+            if not count:
+                os._exit(0)
+            rest = rest[count:]
+        return data
+
+    def receive(self) -> tuple[bytes, bytearray]:
+        tag, size = HEADER.unpack(self.read(HEADER.size))
+        return tag, self.read(size)
+
+    def send(self, tag: bytes, data: Any = b"") -> None:
+        self.connection.sendall(HEADER.pack(tag, len(data)))
+        if len(data):
+            self.connection.sendall(data)
+
+    def streams(self) -> Iterator[bytearray]:
+        while True:
+            self.send(READY)
+            tag, data = self.receive()
+            if tag == END:
+                return
+            yield data
+
+
+@dataclass
+class Job:
+    description: dict[str, Any]
+    attachments: list[bytearray]
+    streams: Iterator[bytearray]
+
+
+class Artifacts:
+    """The uploads of the session whose job is running. A worker serves many sessions, whose modules may share names."""
+
+    def __init__(self) -> None:
+        self.folder = ""
+
+    def leave(self) -> None:
+        sys.path[:] = [entry for entry in sys.path if not entry.startswith(self.folder)]
+        for name, module in list(sys.modules.items()):
+            if str(vars(module).get("__file__") if module else "").startswith(self.folder):
+                del sys.modules[name]
+
+    def enter(self, folder: str) -> None:
+        if self.folder and folder != self.folder:
+            self.leave()
+        self.folder = folder
+        code, files = Path(folder, "pyfiles"), Path(folder, "files")
+        if code.is_dir():
+            entries = [str(code), *(str(path) for path in sorted(code.iterdir()) if path.suffix != ".py")]
+            sys.path[:0] = [entry for entry in entries if entry not in sys.path]
+            importlib.invalidate_caches()
+        for archive in Path(folder, "archives").glob("*"):
+            unpack(archive, files)
+        for name in "firesteel.context", "pyspark.core.files":
+            if name in sys.modules:
+                sys.modules[name].SparkFiles._root_directory = str(files)
+                sys.modules[name].SparkFiles._is_running_on_worker = True
+
+
+def unpack(archive: Path, files: Path) -> None:
+    """`data.zip#name` goes to files/name. Another worker may be doing the same."""
+    original, _, name = archive.name.partition("#")
+    target = files / (name or original)
+    if not target.exists():
+        files.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=archive.parent.parent) as staging:
+            Path(staging, original).symlink_to(archive)
+            shutil.unpack_archive(Path(staging, original), Path(staging, "unpacked"))
+            try:
+                Path(staging, "unpacked").rename(target)
+            except OSError:
+                if not target.exists():
+                    raise
+
+
+def run(job: Job, artifacts: Artifacts) -> Iterator[Any]:
+    settings = job.description["settings"]
+    own_version = f"{sys.version_info.major}.{sys.version_info.minor}"
+    if settings["python"] != own_version:
+        raise RuntimeError(
+            f"[PYTHON_VERSION_MISMATCH] The function comes from Python {settings['python']}, and the server's workers "
+            f"run Python {own_version}. PYSPARK_PYTHON names their Python."
+        )
+    runner = importlib.import_module(RUNNERS[job.description["kind"]])
+    artifacts.enter(settings["artifacts"])
+    yield from runner.run(job)
+
+
+def users_traceback(error: BaseException) -> str:
+    summary = traceback.TracebackException.from_exception(error)
+    own_folder = os.path.dirname(__file__) + os.sep
+    summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(own_folder)]
+    return "".join(summary.format())
+
+
+def serve(connection: socket.socket) -> None:
+    channel, artifacts = Channel(connection), Artifacts()
+    if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
+        sys.modules["numpy.random"].seed()
+    while True:
+        description = json.loads(channel.receive()[1])
+        job = Job(description, [channel.receive()[1] for _ in range(description["attachments"])], channel.streams())
+        try:
+            for stream in run(job, artifacts):
+                channel.send(BATCH, stream)
+            outcome = END, b""
+        except BaseException as error:
+            outcome = FAILURE, users_traceback(error).encode(errors="backslashreplace")
+        sys.stdout.flush()
+        sys.stderr.flush()
+        channel.send(*outcome)

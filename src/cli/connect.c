@@ -1,0 +1,84 @@
+/* connect.c: `firesteel connect`. */
+#include "cli/subcommands.h"
+#include "cli/terminal.h"
+#include "connect/server.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { FLAG_PORT, FLAG_HOST, FLAG_SOCKET, FLAG_ATTACHED };
+
+static const Flag flags[] = {
+    [FLAG_PORT] = {"--port", "N", "Listen on this port; 15002 by default, and 0 for any",
+                   "spark.connect.grpc.binding.port"},
+    [FLAG_HOST] = {"--host", "ADDRESS", "Listen here, not on loopback. Needs SPARK_CONNECT_AUTHENTICATE_TOKEN",
+                   "spark.connect.grpc.binding.address"},
+    [FLAG_SOCKET] = {"--socket", "PATH", "Listen on a Unix socket that only this user can reach"},
+    [FLAG_ATTACHED] = {"--attached", NULL, "Print a line once listening, and stop when standard input ends"},
+};
+
+static const Usage usage = {"firesteel connect [OPTIONS]", flags, COUNT_OF(flags)};
+
+static int signals[2];
+
+static void note_signal(int number) {
+    signal(number, SIG_DFL);
+    UNUSED ssize_t written = write(signals[1], "", 1);
+}
+
+static bool read_endpoint(Arena *arena, const Launch *launch, Endpoint *endpoint, Error *err) {
+    Str port = option_text(launch->settings, flags[FLAG_PORT].setting, "15002");
+    int64_t number;
+    if (!str_to_int64(port, &number) || number < 0 || number > UINT16_MAX) {
+        return error_set(err, ERR_CANNOT_LISTEN, param_str("address", port),
+                         param_text("reason", "a port is a number up to 65535"));
+    }
+    *endpoint = (Endpoint){launch_value(launch, FLAG_SOCKET),
+                           option_text(launch->settings, flags[FLAG_HOST].setting, "127.0.0.1"), (uint16_t)number,
+                           options_get(launch->settings, "spark.connect.authenticate.token")};
+    if (!endpoint->token.data && !endpoint->socket_path.data) {
+        endpoint->token = arena_str(arena, str_from(getenv("SPARK_CONNECT_AUTHENTICATE_TOKEN")));
+    }
+    return true;
+}
+
+static void announce(const Endpoint *endpoint, FILE *out) {
+    if (endpoint->socket_path.data) {
+        fprintf(out, "Listening on %s\n", endpoint->socket_path.data);
+    } else {
+        fprintf(out, "Listening on sc://%.*s:%u\n", STR_ARG(endpoint->host), endpoint->port);
+    }
+    fflush(out);
+}
+
+int subcommand_connect(Arena *arena, Arguments arguments) {
+    Launch launch;
+    int status;
+    if (!launch_parse(arena, &usage, arguments, &launch, &status)) {
+        return status;
+    }
+    Error err;
+    Endpoint endpoint;
+    Engine *engine =
+        read_endpoint(arena, &launch, &endpoint, &err) ? engine_start(launch.settings, terminal_warnings, &err) : NULL;
+    int listener = engine ? server_listen(arena, &endpoint, &err) : -1;
+    if (listener < 0) {
+        engine_stop(engine);
+        return terminal_report(&err);
+    }
+    bool attached = launch.values[FLAG_ATTACHED].count;
+    bool catches = pipe2(signals, O_CLOEXEC) == 0;
+    signal(SIGINT, catches ? note_signal : SIG_DFL);
+    signal(SIGTERM, catches ? note_signal : SIG_DFL);
+    announce(&endpoint, attached ? stdout : stderr);
+    server_run(engine, listener, endpoint.token, (int[]){catches ? signals[0] : -1, attached ? STDIN_FILENO : -1});
+    close(listener);
+    if (endpoint.socket_path.data) {
+        unlink(endpoint.socket_path.data);
+    }
+    engine_stop(engine);
+    return EXIT_SUCCESS;
+}

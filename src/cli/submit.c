@@ -1,0 +1,55 @@
+/* submit.c: `firesteel submit`, which becomes the Python that runs the job. As with spark-submit, the engine starts
+ * when the job asks for its session, so the job's own settings count too. */
+#include "base/json_text.h"
+#include "cli/subcommands.h"
+#include "cli/terminal.h"
+#include "pyworker/interpreter.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const Flag flags[] = {
+    {"--py-files", "LIST", "Modules and .zip files that the job and its functions can import", "spark.submit.pyFiles"},
+    {"--files", "LIST", "Files that SparkFiles.get finds", "spark.files"},
+};
+
+static const Usage usage = {"firesteel submit [OPTIONS] JOB.py [ARGUMENTS]", flags, COUNT_OF(flags),
+                            .takes_operands = true};
+
+static Str settings_json(Arena *arena, Options settings) {
+    Buffer json = {arena};
+    buffer_append_char(&json, '{');
+    for (size_t at = 0; at < settings.count; at++) {
+        buffer_append_text(&json, at ? "," : "");
+        json_append_string(&json, settings.items[at].key);
+        buffer_append_char(&json, ':');
+        json_append_string(&json, settings.items[at].value);
+    }
+    buffer_append_char(&json, '}');
+    return buffer_str(&json);
+}
+
+int subcommand_submit(Arena *arena, Arguments arguments) {
+    Launch launch;
+    int status;
+    if (!launch_parse(arena, &usage, arguments, &launch, &status)) {
+        return status;
+    }
+    if (!launch.operands.count) {
+        fprintf(stderr, "firesteel: submit needs a job to run\n\nUsage: %s\n", usage.synopsis);
+        return EXIT_USAGE;
+    }
+    StrList command = interpreter_command(arena, "submit");
+    for (size_t at = 0; at < launch.operands.count; at++) {
+        list_push(arena, &command, str_from(launch.operands.items[at]));
+    }
+    setenv("FIRESTEEL", interpreter_own_program(arena).data, true);
+    setenv("FIRESTEEL_SUBMIT_SETTINGS", settings_json(arena, launch.settings).data, true);
+    execvp(command.items[0].data, interpreter_argument_vector(arena, command));
+    Error err;
+    error_set(&err, ERR_PYTHON_WORKER_NOT_STARTED, param_str("python", command.items[0]),
+              param_text("reason", strerror(errno)));
+    return terminal_report(&err);
+}

@@ -1,0 +1,133 @@
+/* checkpoints.c: a checkpoint is a view with an identity of its own, under which the cache keeps its rows. */
+#include "connect/checkpoints.h"
+
+#include "base/hash.h"
+#include "session/cache_commands.h"
+
+#include <inttypes.h>
+
+static const Plan *view_of(Arena *arena, const Plan *body, uint64_t identity) {
+    return plan_make(arena, (Plan){.kind = PLAN_VIEW,
+                                   .children = PLAN_LIST(arena, body),
+                                   .output = body->output,
+                                   .names = single_name(arena, STR("checkpoint")),
+                                   .shared_id = identity});
+}
+
+static void remember(Client *client, Frame *frame, bool is_snapshot) {
+    frame->counted.references++;
+    for (size_t at = 0; at < client->checkpoints.count; at++) {
+        if (!client->checkpoints.items[at].frame) {
+            client->checkpoints.items[at] = (Checkpoint){frame, is_snapshot};
+            return;
+        }
+    }
+    list_push(client->counted.arena, &client->checkpoints, (Checkpoint){frame, is_snapshot});
+}
+
+/* Stands for a plan whose rows are stored, so that a loop of checkpoints does not grow. It is never run. */
+static const Plan *without_lineage(Translation *request, ExprList output) {
+    Arena *arena = request->arena;
+    const Expr *failure =
+        MAKE_CALL(&request->analyzer, "raise_error", make_string(arena, STR("The checkpoint was released.")));
+    Plan row = {.kind = PLAN_VALUES, .row_count = 1, .output = output};
+    for (size_t at = 0; at < output.count; at++) {
+        list_push(arena, &row.expressions, expr_null(arena, output.items[at]->type));
+    }
+    return plan_filter(arena, plan_make(arena, row), coerce_to(&request->analyzer, failure, type_of(TYPE_BOOLEAN)));
+}
+
+const Frame *checkpoint_take(Translation *request, Frame *frame, StorageLevel level) {
+    uint64_t identity = hash_integer(column_id_new());
+    const Plan *plan = view_of(request->arena, frame_plan(request->arena, frame), identity);
+    Frame *taken = frame_new(arena_budget(request->arena), request->err);
+    if (!taken) {
+        return NULL;
+    }
+    arena_defer(request->arena, counted_release, taken);
+    Arena *arena = taken->counted.arena;
+    if (!command_cache(request->request, plan, (CacheRequest){STR("checkpoint"), CACHE_CHECKPOINT, level}, false,
+                       request->err)) {
+        command_uncache(request->request, plan);
+        return NULL;
+    }
+    const Plan *body = without_lineage(request, relation_columns(request->arena, frame->relation));
+    taken->relation = relation_of(arena, view_of(arena, plan_copy(arena, body), identity), (StrList){0});
+    SymbolList symbols = visible_symbols(request->arena, frame->relation.symbols);
+    for (size_t at = 0; at < symbols.count; at++) {
+        for (size_t part = 0; part < symbols.items[at].qualifier.count; part++) {
+            list_push(arena, &taken->relation.symbols.items[at].qualifier,
+                      arena_str(arena, symbols.items[at].qualifier.items[part]));
+        }
+    }
+    taken->binding = arena_format(arena, "%" PRIu64, identity);
+    remember(request->client, taken, false);
+    return taken;
+}
+
+bool checkpoint_snapshot(Translation *request, Frame *frame, StorageLevel level) {
+    Arena *arena = frame->counted.arena;
+    const Plan *plan = view_of(arena, frame_plan(arena, frame), hash_integer(column_id_new()));
+    if (!command_cache(request->request, plan, (CacheRequest){STR("DataFrame"), CACHE_SNAPSHOT, level}, true,
+                       request->err)) {
+        return false;
+    }
+    frame->relation = (Relation){plan, visible_symbols(arena, frame->relation.symbols)};
+    remember(request->client, frame, true);
+    return true;
+}
+
+Checkpoint *checkpoint_find(Client *client, Str name) {
+    for (size_t at = 0; name.size && at < client->checkpoints.count; at++) {
+        Checkpoint *checkpoint = &client->checkpoints.items[at];
+        if (checkpoint->frame && str_equal(checkpoint->frame->binding, name)) {
+            return checkpoint;
+        }
+    }
+    return NULL;
+}
+
+bool checkpoint_is_root(const Client *client, const Plan *plan) {
+    for (size_t at = 0; plan->kind == PLAN_VIEW && at < client->checkpoints.count; at++) {
+        const Checkpoint *checkpoint = &client->checkpoints.items[at];
+        if (checkpoint->frame && !checkpoint->is_snapshot &&
+            checkpoint->frame->relation.plan->shared_id == plan->shared_id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool pin_if_checkpoint(const Plan *plan, void *context) {
+    Client *client = context;
+    for (size_t at = 0; plan->kind == PLAN_VIEW && at < client->checkpoints.count; at++) {
+        Checkpoint *checkpoint = &client->checkpoints.items[at];
+        checkpoint->in_view |= checkpoint->frame && checkpoint->frame->relation.plan->shared_id == plan->shared_id;
+    }
+    return false;
+}
+
+void checkpoints_pin(Client *client, const Plan *plan) { plan_any(plan, pin_if_checkpoint, client); }
+
+static void release(Command *command, Checkpoint *checkpoint) {
+    if (checkpoint->frame) {
+        command_uncache(command, checkpoint->frame->relation.plan);
+        counted_release(checkpoint->frame);
+        checkpoint->frame = NULL;
+    }
+}
+
+void checkpoint_release(Client *client, Command *command, Str name) {
+    Checkpoint *checkpoint = checkpoint_find(client, name);
+    if (checkpoint && !checkpoint->in_view) {
+        release(command, checkpoint);
+    }
+}
+
+bool checkpoints_release_all(Command *command, void *context, UNUSED Error *err) {
+    Client *client = context;
+    for (size_t at = 0; at < client->checkpoints.count; at++) {
+        release(command, &client->checkpoints.items[at]);
+    }
+    return true;
+}

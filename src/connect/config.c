@@ -1,0 +1,140 @@
+/* config.c: spark.conf. */
+#include "connect/methods.h"
+
+/* What the client reads to decide how it talks to the server, and other settings that jobs read without setting. */
+static const struct {
+    const char *key;
+    const char *value;
+} defaults[] = {
+    {"spark.app.name", "Firesteel"},
+    {"spark.connect.session.planCompression.defaultAlgorithm", "NONE"},
+    {"spark.connect.session.planCompression.threshold", "-1"},
+    {"spark.master", "local[*]"},
+    {"spark.sql.adaptive.enabled", "true"},
+    {"spark.sql.autoBroadcastJoinThreshold", "10485760b"},
+    {"spark.sql.catalogImplementation", "hive"},
+    {"spark.sql.connect.serverStacktrace.enabled", "false"},
+    {"spark.sql.execution.arrow.maxRecordsPerBatch", "10000"},
+    {"spark.sql.execution.arrow.pyspark.enabled", "false"},
+    {"spark.sql.execution.arrow.pyspark.fallback.enabled", "true"},
+    {"spark.sql.execution.arrow.pyspark.selfDestruct.enabled", "false"},
+    {"spark.sql.execution.arrow.useLargeVarTypes", "false"},
+    {"spark.sql.execution.pandas.convertToArrowArraySafely", "true"},
+    {"spark.sql.execution.pandas.inferPandasDictAsMap", "false"},
+    {"spark.sql.execution.pandas.structHandlingMode", "legacy"},
+    {"spark.sql.execution.pyspark.binaryAsBytes", "true"},
+    {"spark.sql.execution.pythonUDF.arrow.enabled", "false"},
+    {"spark.sql.execution.pythonUDTF.arrow.enabled", "false"},
+    {"spark.sql.legacy.execution.pythonUDF.pandas.conversion.enabled", "false"},
+    {"spark.sql.legacy.execution.pythonUDTF.pandas.conversion.enabled", "false"},
+    {"spark.sql.pyspark.inferNestedDictAsStruct.enabled", "false"},
+    {"spark.sql.pyspark.jvmStacktrace.enabled", "false"},
+    {"spark.sql.pyspark.legacy.inferArrayTypeFromFirstElement.enabled", "false"},
+    {"spark.sql.pyspark.legacy.inferMapTypeFromFirstPair.enabled", "false"},
+    {"spark.sql.pyspark.plotting.max_rows", "1000"},
+    {"spark.sql.repl.eagerEval.enabled", "false"},
+    {"spark.sql.repl.eagerEval.maxNumRows", "20"},
+    {"spark.sql.repl.eagerEval.truncate", "20"},
+    {"spark.sql.session.localRelationBatchOfChunksSizeBytes", "67108864"},
+    {"spark.sql.session.localRelationCacheThreshold", "1048576"},
+    {"spark.sql.session.localRelationChunkSizeBytes", "16777216"},
+    {"spark.sql.session.localRelationChunkSizeRows", "10000"},
+    {"spark.sql.session.localRelationSizeLimit", "3221225472"},
+};
+
+typedef struct Exchange {
+    const Wire__ConfigOperation *operation;
+    Arena *arena;
+    WirePairs answer;
+} Exchange;
+
+static Str value_of(const Command *command, Str key) {
+    Str value = settings_get(command->session->settings, key);
+    for (size_t at = 0; !value.data && at < COUNT_OF(defaults); at++) {
+        value = str_is(key, defaults[at].key) ? str_from(defaults[at].value) : value;
+    }
+    return value;
+}
+
+static bool set_all(Command *command, const Wire__Pairs *pairs, Error *err) {
+    for (size_t at = 0; at < pairs->n_pairs; at++) {
+        Str key = str_from(pairs->pairs[at]->key), value = str_from(pairs->pairs[at]->value);
+        if (!value.data) {
+            return wire_refuse(err, "a setting needs a value");
+        }
+        /* A builder passes on the settings that only count at the start, and asks for silence. */
+        bool skipped = pairs->silent && !settings_check_changeable(key, err);
+        if (!skipped && !session_set(command->session, key, value, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void get_with_defaults(const Command *command, Exchange *exchange) {
+    const Wire__Pairs *pairs = exchange->operation->get_with_default;
+    Options settings = command->session->settings;
+    for (size_t at = 0; at < pairs->n_pairs; at++) {
+        const Wire__KeyValue *pair = pairs->pairs[at];
+        Str value = options_get(settings, settings_current_name(str_from(pair->key)).data);
+        wire_add_pair(exchange->arena, &exchange->answer, str_from(pair->key),
+                      value.data ? value : str_from(pair->value));
+    }
+}
+
+static void get_all(const Command *command, Exchange *exchange) {
+    Str prefix = str_from(exchange->operation->get_all->value);
+    Options settings = command->session->settings;
+    for (const Option *option = settings.items; option < settings.items + settings.count; option++) {
+        if (str_starts_with(option->key, prefix)) {
+            wire_add_pair(exchange->arena, &exchange->answer, str_slice(option->key, prefix.size, option->key.size),
+                          option->value);
+        }
+    }
+}
+
+static bool answer_key(Command *command, Exchange *exchange, Str key, Error *err) {
+    Wire__ConfigOperation__KindCase kind = exchange->operation->kind_case;
+    Str value = value_of(command, key);
+    if (kind == WIRE__CONFIG_OPERATION__KIND_UNSET) {
+        return command_run(command, &(Statement){STATEMENT_RESET, .key = key}, err);
+    }
+    if (kind == WIRE__CONFIG_OPERATION__KIND_IS_MODIFIABLE) {
+        bool known = value.data && str_starts_with(key, STR("spark.sql."));
+        value = known && settings_check_changeable(key, err) ? STR("true") : STR("false");
+    }
+    wire_add_pair(exchange->arena, &exchange->answer, key, value);
+    return value.data || kind != WIRE__CONFIG_OPERATION__KIND_GET ||
+           error_set(err, ERR_SQL_CONF_NOT_FOUND, param_format("sqlConf", "\"%s\"", key.data));
+}
+
+static bool configure(Command *command, void *context, Error *err) {
+    Exchange *exchange = context;
+    const Wire__ConfigOperation *operation = exchange->operation;
+    switch (operation->kind_case) {
+    case WIRE__CONFIG_OPERATION__KIND__NOT_SET: return wire_refuse_kind(err, operation, "operation on settings");
+    case WIRE__CONFIG_OPERATION__KIND_SET: return set_all(command, operation->set, err);
+    case WIRE__CONFIG_OPERATION__KIND_GET_WITH_DEFAULT: get_with_defaults(command, exchange); return true;
+    case WIRE__CONFIG_OPERATION__KIND_GET_ALL: get_all(command, exchange); return true;
+    default: break;
+    }
+    const Wire__Texts *keys = operation->get; /* the other kinds share its type */
+    for (size_t at = 0; at < keys->n_values; at++) {
+        if (!answer_key(command, exchange, str_from(keys->values[at]), err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool method_config(Request *request, Error *err) {
+    const Wire__ConfigRequest *message = request_read(request, &wire__config_request__descriptor, err);
+    Exchange exchange = {message ? message->operation : NULL, request->arena};
+    if (!message || !client_run(request->client, configure, &exchange, NULL, err)) {
+        return false;
+    }
+    Wire__ConfigResponse response = WIRE__CONFIG_RESPONSE__INIT;
+    response.pairs = exchange.answer.items;
+    response.n_pairs = exchange.answer.count;
+    return request_reply(request, &response);
+}

@@ -1,0 +1,272 @@
+/* execute.c: what ExecutePlan runs: a query, whose rows go out as Arrow, or a command. */
+#include "column/arrow_ipc.h"
+#include "column/builder.h"
+#include "connect/checkpoints.h"
+#include "connect/operation.h"
+#include "connect/writes.h"
+#include "session/query.h"
+#include "session/view_commands.h"
+
+#include <inttypes.h>
+
+/* Well under the 128 MiB that a client accepts. */
+enum { MAX_BATCH_SIZE = 32 << 20 };
+
+static Wire__ExecuteResponse *new_response(Arena *arena) { return WIRE_NEW(arena, execute_response); }
+
+/* ---- Queries. ---- */
+
+typedef struct Results {
+    Operation *operation;
+    Arena *scratch;
+    const Type *schema;
+    Str zone;
+    bool sent;
+} Results;
+
+static bool send_batch(void *context, const Batch *batch, Error *err) {
+    Results *results = context;
+    Arena *scratch = arena_child(results->scratch);
+    Buffer stream = {scratch};
+    bool written = arrow_write_stream(scratch, results->schema, results->zone, batch, &stream, err);
+    if (batch && batch->rows > 1 && (!written || stream.size > MAX_BATCH_SIZE)) {
+        arena_reset(scratch);
+        Batch front = batch_slice(scratch, batch, 0, batch->rows / 2);
+        Batch back = batch_slice(scratch, batch, front.rows, batch->rows - front.rows);
+        written = send_batch(results, &front, err) && send_batch(results, &back, err);
+    } else if (written) {
+        Wire__ExecuteResponse *response = new_response(scratch);
+        response->batch = WIRE_NEW(scratch, arrow_batch);
+        response->batch->rows = batch ? batch->rows : 0;
+        response->batch->data = wire_binary((Str){stream.data, stream.size});
+        written = results->sent = operation_respond(results->operation, response, err);
+    }
+    arena_free(scratch);
+    return written;
+}
+
+static Wire__Observation *observation_of(Translation *request, const Observer *observer) {
+    Arena *arena = request->arena;
+    Batch row;
+    if (!collect(request, observer->metrics, &row)) {
+        return NULL;
+    }
+    Wire__Observation *observation = WIRE_NEW(arena, observation);
+    observation->name = wire_text(arena, observer->name);
+    observation->plan_id = observer->plan_id;
+    observation->n_keys = observation->n_values = row.column_count;
+    observation->keys = ARENA_ARRAY(arena, char *, row.column_count);
+    observation->values = ARENA_ARRAY(arena, Wire__Literal *, row.column_count);
+    for (size_t at = 0; at < row.column_count; at++) {
+        observation->keys[at] = wire_text(arena, observer->metrics->output.items[at]->name);
+        observation->values[at] = literal_message(arena, row.columns[at], 0);
+        if (!observation->values[at]) {
+            error_unsupported(request->err, "an observed metric of type %s",
+                              type_sql(arena, row.columns[at]->type).data);
+            return NULL;
+        }
+    }
+    return observation;
+}
+
+/* Each is a query of its own. */
+static bool send_observations(Execute *execute, Translation *request, const Frame *frame) {
+    for (size_t at = 0; at < frame->observers.count; at++) {
+        Wire__Observation *observation = observation_of(request, &frame->observers.items[at]);
+        Wire__ExecuteResponse *response = new_response(request->arena);
+        response->observations = &observation;
+        response->n_observations = 1;
+        if (!observation || !operation_respond(execute->operation, response, request->err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool run_relation(Execute *execute, Translation *request, const Wire__Relation *message) {
+    Arena *arena = request->arena;
+    const Frame *frame = translate_relation(request, message);
+    const Plan *plan = frame ? frame_plan(arena, frame) : NULL;
+    PreparedQuery query;
+    if (!plan || !send_observations(execute, request, frame) ||
+        !query_prepare(request->request, plan, &query, request->err)) {
+        return false;
+    }
+    execute->phase = PHASE_RUNNING;
+    Results results = {execute->operation, arena, expr_schema(arena, relation_columns(arena, frame->relation)),
+                       zone_name(request->command.semantics.zone)};
+    Wire__ExecuteResponse *response = new_response(arena);
+    response->schema = schema_message(arena, frame);
+    client_end_turn(execute->client); /* a prepared query needs no more of its session, whose other threads go on */
+    bool ran = operation_respond(execute->operation, response, request->err) &&
+               exec_collect(&query.execution, query.plan, send_batch, &results, request->err) &&
+               (results.sent || send_batch(&results, NULL, request->err));
+    client_take_turn(execute->client);
+    return ran;
+}
+
+/* ---- spark.sql. A command runs at once, and gives back its rows. A query is only resolved. ---- */
+
+typedef struct Answer {
+    Arena *arena;
+    const Type *schema;
+    VectorBuilder **builders;
+    uint32_t rows;
+} Answer;
+
+static void begin_answer(void *context, ResultShape shape) {
+    Answer *answer = context;
+    answer->schema = type_copy(answer->arena, shape.schema);
+    answer->builders = ARENA_ARRAY(answer->arena, VectorBuilder *, shape.schema->fields.count);
+    for (size_t at = 0; at < shape.schema->fields.count; at++) {
+        answer->builders[at] = builder_new(answer->arena, type_child(answer->schema, at));
+    }
+}
+
+static bool add_to_answer(void *context, const Batch *batch, Error *err) {
+    Answer *answer = context;
+    answer->rows += batch->rows;
+    for (size_t at = 0; at < batch->column_count; at++) {
+        if (!builder_append_range(answer->builders[at], batch->columns[at], 0, batch->rows, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Wire__Relation *answer_of(Translation *request, const Statement *statement) {
+    Arena *arena = request->arena;
+    Answer answer = {arena, type_struct(arena, (FieldList){0})};
+    request->request->sink = (ResultSink){begin_answer, add_to_answer, &answer};
+    if (!command_run(request->request, statement, request->err)) {
+        return NULL;
+    }
+    Batch rows = batch_new(arena, answer.schema->fields.count, answer.rows);
+    for (size_t at = 0; at < rows.column_count; at++) {
+        rows.columns[at] = builder_vector(answer.builders[at]);
+    }
+    Buffer stream = {arena};
+    if (!arrow_write_stream(arena, answer.schema, STR("UTC"), &rows, &stream, request->err)) {
+        return NULL;
+    }
+    Wire__Relation *relation = WIRE_NEW(arena, relation);
+    relation->kind_case = WIRE__RELATION__KIND_LOCAL;
+    relation->local = WIRE_NEW(arena, local_relation);
+    relation->local->has_arrow = true;
+    relation->local->arrow = wire_binary((Str){stream.data, stream.size});
+    return relation;
+}
+
+static Wire__Relation *bound_query(Translation *request, Wire__Relation *message) {
+    message->common = message->common ? message->common : WIRE_NEW(request->arena, relation_common);
+    message->common->has_plan_id = true;
+    message->common->plan_id = INT64_MAX - (int64_t)column_id_new(); /* no DataFrame's, so it is resolved afresh */
+    Frame *frame = translate_relation(request, message);
+    if (!frame) {
+        return NULL;
+    }
+    frame->binding = arena_format(frame->counted.arena, "%" PRId64, message->common->plan_id);
+    message->common->binding = wire_text(request->arena, frame->binding);
+    return message;
+}
+
+static bool run_sql(Execute *execute, Translation *request, Wire__Relation *message) {
+    const Statement *statement = translate_statement(request, message);
+    Wire__ExecuteResponse *response = new_response(request->arena);
+    response->sql_result = WIRE_NEW(request->arena, relation_holder);
+    if (statement && statement->kind == STATEMENT_QUERY) {
+        response->sql_result->relation = bound_query(request, message);
+    } else if (statement) {
+        response->sql_result->relation = answer_of(request, statement);
+    }
+    return response->sql_result->relation && operation_respond(execute->operation, response, request->err);
+}
+
+/* ---- The other commands. ---- */
+
+static bool create_view(Translation *request, const Wire__CreateView *message) {
+    StrList name = translate_table_name(request, message->name);
+    const Frame *frame = translate_relation(request, message->input);
+    if (!frame || name.count > 1) {
+        return frame && error_set(request->err, ERR_TEMP_VIEW_NAME_TOO_MANY_PARTS, param_name("actualName", name));
+    }
+    const Plan *plan = frame_plan(request->arena, frame);
+    checkpoints_pin(request->client, plan);
+    return create_view_of_plan(request->request,
+                               name_of_temporary_view(request->request, name.items[0], message->is_global), plan,
+                               message->replace, request->err);
+}
+
+static bool register_function(Translation *request, const Wire__UserFunction *message) {
+    Session *session = request->client->session;
+    PythonFunction function = translate_function(request, message);
+    if (request->failed) {
+        return false;
+    }
+    const Expr *call = python_function_call(session->arena, &function, (ExprList){0});
+    list_push(session->arena, &session->python_functions, call);
+    return true;
+}
+
+static bool take_checkpoint(Execute *execute, Translation *request, const Wire__Checkpoint *message) {
+    Frame *frame = translate_relation(request, message->input);
+    const Frame *taken =
+        frame ? checkpoint_take(request, frame, translate_level(request->request, message->level)) : NULL;
+    if (!taken) {
+        return false;
+    }
+    Wire__ExecuteResponse *response = new_response(request->arena);
+    response->checkpoint = WIRE_NEW(request->arena, checkpoint_holder);
+    response->checkpoint->name = WIRE_NEW(request->arena, checkpoint_name);
+    response->checkpoint->name->id = wire_text(request->arena, taken->binding);
+    return operation_respond(execute->operation, response, request->err);
+}
+
+static bool run_write(Execute *execute, Translation *request, const Wire__Command *message) {
+    bool is_classic = message->kind_case == WIRE__COMMAND__KIND_WRITE;
+    const Frame *frame = translate_relation(request, is_classic ? message->write->input : message->write_to->input);
+    const Plan *rows = frame ? frame_plan(request->arena, frame) : NULL;
+    return rows && send_observations(execute, request, frame) &&
+           (is_classic ? write_frame(request, message->write, rows) : write_frame_to(request, message->write_to, rows));
+}
+
+/* A client asks for its models to be cleaned up as it exits. There are none. */
+static bool answer_machine_learning(Execute *execute, Translation *request, const Wire__MachineLearning *message) {
+    Wire__ExecuteResponse *response = new_response(request->arena);
+    response->machine_learning = WIRE_NEW(request->arena, empty);
+    return message->clean_cache ? operation_respond(execute->operation, response, request->err)
+                                : error_unsupported(request->err, "machine learning");
+}
+
+static bool run_command(Execute *execute, Translation *request, const Wire__Command *message) {
+    switch (message->kind_case) {
+    case WIRE__COMMAND__KIND_SQL: return run_sql(execute, request, message->sql->input);
+    case WIRE__COMMAND__KIND_WRITE:
+    case WIRE__COMMAND__KIND_WRITE_TO: return run_write(execute, request, message);
+    case WIRE__COMMAND__KIND_CREATE_VIEW: return create_view(request, message->create_view);
+    case WIRE__COMMAND__KIND_REGISTER_FUNCTION:
+    case WIRE__COMMAND__KIND_REGISTER_TABLE_FUNCTION: return register_function(request, message->register_function);
+    case WIRE__COMMAND__KIND_CHECKPOINT: return take_checkpoint(execute, request, message->checkpoint);
+    case WIRE__COMMAND__KIND_REMOVE_CHECKPOINT:
+        checkpoint_release(request->client, request->request, str_from(message->remove_checkpoint->name->id));
+        return true;
+    case WIRE__COMMAND__KIND_MACHINE_LEARNING:
+        return answer_machine_learning(execute, request, message->machine_learning);
+    case WIRE__COMMAND__KIND_EXTENSION:
+        return error_unsupported(request->err, "the command %s", message->extension->type_url);
+    default: return wire_refuse_kind(request->err, message, "command");
+    }
+}
+
+bool execute_plan(Command *command, void *context, Error *err) {
+    Execute *execute = context;
+    const Wire__Plan *plan = execute->plan;
+    Translation *request = translation_start(execute->client, command, err);
+    command->text = STR("a DataFrame's action");
+    bool succeeded = plan->root ? run_relation(execute, request, plan->root)
+                     : plan->command
+                         ? run_command(execute, request, plan->command)
+                         : wire_refuse(err, plan->compressed ? "plans cannot be compressed" : "the plan is empty");
+    execute->phase = request->failed_parsing ? PHASE_PARSING : execute->phase;
+    return succeeded;
+}

@@ -1,0 +1,186 @@
+/* fault.c: a client picks its exception by the name of a JVM class, which comes from the condition or the SQLSTATE. */
+#include "connect/fault.h"
+
+#include "base/json_text.h"
+#include "column/utf8.h"
+#include "connect/methods.h"
+#include "pyworker/tracebacks.h"
+
+#include <inttypes.h>
+
+/* Of the message, and of the parameters. gRPC refuses trailers of more than 8 KiB, and both are sent encoded. */
+enum { MAX_INLINE_SIZE = 900 };
+
+#define ANALYSIS "org.apache.spark.sql.AnalysisException"
+#define PARSE "org.apache.spark.sql.catalyst.parser.ParseException"
+#define GENERAL "org.apache.spark.SparkException"
+#define DATE_TIME "java.time.DateTimeException"
+#define ARITHMETIC "java.lang.ArithmeticException"
+#define ILLEGAL_ARGUMENT "java.lang.IllegalArgumentException"
+
+/* The first row whose text begins the condition's name or its SQLSTATE. */
+static const struct {
+    const char *prefix;
+    const char *class;
+} classes[] = {
+    {"PYTHON_EXCEPTION", "org.apache.spark.api.python.PythonException"},
+    {"INVALID_PLAN_INPUT", "org.apache.spark.sql.connect.common.InvalidPlanInput"},
+    {"SQL_CONF_NOT_FOUND", "org.apache.spark.SparkNoSuchElementException"},
+    {"NOT_IMPLEMENTED", "java.lang.UnsupportedOperationException"},
+    {"INVALID_CONF_VALUE", ILLEGAL_ARGUMENT},
+    {"INVALID_ARRAY_INDEX", "java.lang.ArrayIndexOutOfBoundsException"},
+    {"CAST_INVALID_INPUT", "java.lang.NumberFormatException"},
+    {"INCONSISTENT_BEHAVIOR", "org.apache.spark.SparkUpgradeException"},
+    {"PARSE_", PARSE},
+    {"INVALID_SQL_SYNTAX", PARSE},
+    {"FAILED_READ_FILE", GENERAL},
+    {"MALFORMED_RECORD", GENERAL},
+    {"PYTHON_WORKER", GENERAL},
+    {"22012", ARITHMETIC},
+    {"22003", ARITHMETIC},
+    {"22015", ARITHMETIC},
+    {"22007", DATE_TIME},
+    {"22008", DATE_TIME},
+    {"HY", GENERAL},
+    {"5", GENERAL},
+    {"XX", GENERAL},
+};
+
+static bool casts_to_datetime(const Error *err) {
+    for (const ErrorParam *param = err->params; param < err->params + err->param_count; param++) {
+        if (!strcmp(param->name, "targetType")) {
+            return strstr(param->value, "DATE") || strstr(param->value, "TIMESTAMP");
+        }
+    }
+    return false;
+}
+
+static const char *class_of(const Error *err, Phase phase) {
+    Str name = str_from(error_condition_name(err)), state = str_from(error_sqlstate(err));
+    if (phase == PHASE_PARSING && err->condition != ERR_NOT_IMPLEMENTED && !str_is(name, "UNBOUND_SQL_PARAMETER")) {
+        return PARSE;
+    }
+    if (str_is(name, "CAST_INVALID_INPUT") && casts_to_datetime(err)) {
+        return DATE_TIME;
+    }
+    for (size_t at = 0; at < COUNT_OF(classes); at++) {
+        if (str_starts_with(name, str_from(classes[at].prefix)) ||
+            str_starts_with(state, str_from(classes[at].prefix))) {
+            return classes[at].class;
+        }
+    }
+    bool of_values = str_starts_with(state, STR("22")) || str_starts_with(state, STR("P0")) || str_is(state, "21000") ||
+                     str_is(state, "23505") || str_is(name, "EXCEED_LIMIT_LENGTH");
+    if (phase != PHASE_RUNNING && !of_values) {
+        return ANALYSIS;
+    }
+    return str_starts_with(name, STR("INVALID_PARAMETER_VALUE")) ? ILLEGAL_ARGUMENT
+                                                                 : "org.apache.spark.SparkRuntimeException";
+}
+
+/* Protocol Buffers' strings must be UTF-8, and these end at a NUL. */
+static Str valid_text(Arena *arena, Str text) {
+    Buffer valid = {arena};
+    utf8_append_valid(&valid, text);
+    return str_from(buffer_str(&valid).data);
+}
+
+static Wire__ErrorDetails *describe(Arena *arena, const Error *err, Phase phase) {
+    char sentence[ERROR_MESSAGE_SIZE];
+    Str traceback = traceback_of(arena, err);
+    WirePairs parameters = {0};
+    for (const ErrorParam *param = err->params; param < err->params + err->param_count; param++) {
+        wire_add_pair(arena, &parameters, str_from(param->name), valid_text(arena, str_from(param->value)));
+    }
+    Wire__ErrorDetails *details = WIRE_NEW(arena, error_details);
+    details->classes = arena_copy(arena, &(const char *){class_of(err, phase)}, sizeof(char *));
+    details->n_classes = 1;
+    details->message =
+        (char *)valid_text(arena, traceback.data ? traceback : str_from(error_message(err, sentence))).data;
+    details->throwable = WIRE_NEW(arena, throwable);
+    details->throwable->condition = (char *)error_condition_name(err);
+    details->throwable->sqlstate = (char *)error_sqlstate(err);
+    details->throwable->parameters = parameters.items;
+    details->throwable->n_parameters = parameters.count;
+    return details;
+}
+
+static Str parameters_json(Arena *arena, const Wire__Throwable *throwable) {
+    Buffer json = {arena};
+    buffer_append_char(&json, '{');
+    for (size_t at = 0; at < throwable->n_parameters; at++) {
+        buffer_format(&json, "%s\"%s\":", at ? "," : "", throwable->parameters[at]->key);
+        json_append_string(&json, str_from(throwable->parameters[at]->value));
+    }
+    buffer_append_char(&json, '}');
+    return buffer_str(&json);
+}
+
+/* Returns the id by which the client can fetch it. */
+static uint64_t keep_for_fetching(Client *client, const Error *err, Phase phase) {
+    Error ignored;
+    Arena *arena = arena_create(client->clients->engine->budget, &ignored);
+    pthread_mutex_lock(&client->clients->lock);
+    arena_free(client->last_fault);
+    client->last_fault = arena;
+    client->fault = arena ? describe(arena, err, phase) : NULL;
+    uint64_t id = ++client->fault_count;
+    pthread_mutex_unlock(&client->clients->lock);
+    return id;
+}
+
+/* The start of a long sentence, or the end of a long traceback. */
+static Str shortened(Arena *arena, Str text, bool keeps_end) {
+    if (text.size <= MAX_INLINE_SIZE) {
+        return text;
+    }
+    return valid_text(arena, keeps_end ? arena_format(arena, "...%s", text.data + text.size - MAX_INLINE_SIZE)
+                                       : arena_format(arena, "%.*s...", MAX_INLINE_SIZE, text.data));
+}
+
+GrpcStatus fault_status(Arena *arena, Client *client, const Error *err, Phase phase) {
+    const Wire__ErrorDetails *details = describe(arena, err, phase);
+    Str whole = str_from(details->message), parameters = parameters_json(arena, details->throwable);
+    Str message = shortened(arena, whole, err->condition == ERR_PYTHON_EXCEPTION);
+    WirePairs metadata = {0};
+    wire_add_pair(arena, &metadata, STR("classes"), arena_format(arena, "[\"%s\"]", details->classes[0]));
+    wire_add_pair(arena, &metadata, STR("errorClass"), str_from(details->throwable->condition));
+    wire_add_pair(arena, &metadata, STR("sqlState"), str_from(details->throwable->sqlstate));
+    if (parameters.size <= MAX_INLINE_SIZE) {
+        wire_add_pair(arena, &metadata, STR("messageParameters"), parameters);
+    }
+    if (client && MAX(whole.size, parameters.size) > MAX_INLINE_SIZE) {
+        wire_add_pair(arena, &metadata, STR("errorId"),
+                      arena_format(arena, "%" PRIu64, keep_for_fetching(client, err, phase)));
+    }
+    Wire__ErrorInfo info = {PROTOBUF_C_MESSAGE_INIT(&wire__error_info__descriptor), .reason = details->classes[0],
+                            .domain = "org.apache.spark", .n_metadata = metadata.count, .metadata = metadata.items};
+    Wire__Any *any = WIRE_NEW(arena, any);
+    any->type_url = "type.googleapis.com/google.rpc.ErrorInfo";
+    any->has_value = true;
+    any->value = wire_binary(wire_write(arena, &info));
+    Wire__Status status = {PROTOBUF_C_MESSAGE_INIT(&wire__status__descriptor), .code = GRPC_INTERNAL,
+                           .message = (char *)message.data, .n_details = 1, .details = &any};
+    return (GrpcStatus){GRPC_INTERNAL, message, wire_write(arena, &status)};
+}
+
+bool method_error_details(Request *request, Error *err) {
+    const Wire__ErrorDetailsRequest *message = request_read(request, &wire__error_details_request__descriptor, err);
+    Client *client = request->client;
+    if (!message) {
+        return false;
+    }
+    pthread_mutex_lock(&client->clients->lock);
+    bool kept =
+        client->fault && str_is(arena_format(request->arena, "%" PRIu64, client->fault_count), message->error_id);
+    Wire__ErrorDetailsResponse response = {PROTOBUF_C_MESSAGE_INIT(&wire__error_details_response__descriptor),
+                                           .has_root = kept,
+                                           .n_errors = kept,
+                                           .errors = &client->fault,
+                                           .session_id = client->session_id,
+                                           .instance_id = client->instance_id};
+    Str bytes = wire_write(request->arena, &response);
+    pthread_mutex_unlock(&client->clients->lock);
+    grpc_send(request->grpc->call, bytes);
+    return true;
+}

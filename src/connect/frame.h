@@ -1,0 +1,82 @@
+/* frame.h: a DataFrame as the server has resolved it.
+ *
+ * A client sends a DataFrame's whole tree with every request. Each node is resolved when it is first seen, and known
+ * again by its plan id and a hash of its message. So a DataFrame keeps the tables and views that it was made from, and
+ * a step added to a long chain costs one step. Frames that go unused are forgotten, and resolved again if they return.
+ * Our own launcher has each frame held for as long as its DataFrame lives, and then sends only the id.
+ *
+ * A frame is counted, lives in an arena of its own, and holds the frames that it was made from. */
+#pragma once
+
+#include "analyze/analyzer.h"
+#include "connect/client.h"
+#include "plan/column_map.h"
+
+/* A frame as another reads it. */
+typedef struct FrameInput {
+    Frame *frame;
+    Relation relation;
+    ColumnMap renamed; /* by a column's id in `frame`, what it is in the reader. Empty if ids are kept */
+} FrameInput;
+
+/* The JSON that a client attached to a column. */
+typedef struct ColumnNote {
+    ColumnId column;
+    Str metadata;
+} ColumnNote;
+
+/* What DataFrame.observe asks for: one row, to be computed with each action. */
+typedef struct Observer {
+    Str name;
+    int64_t plan_id;
+    const Plan *metrics;
+} Observer;
+
+struct Frame {
+    Counted counted;
+    int64_t plan_id; /* -1 if it has none */
+    uint64_t fingerprint;
+    Str binding; /* the name by which a relation that the server handed out finds it; may be absent */
+    Relation relation;
+    LIST_OF(FrameInput) inputs; /* those through which its columns can be traced */
+    LIST_OF(ColumnNote) notes;
+    LIST_OF(Observer) observers;
+    const Plan *grouping; /* of an aggregation: the unresolved SELECT, with no child */
+    bool is_action;       /* its rows were computed from the tables as they are now, so it is not kept */
+    size_t size;
+};
+
+MUST_USE Frame *frame_new(Budget *budget, Error *err);
+/* A plan that outputs just the frame's columns. */
+static inline const Plan *frame_plan(Arena *arena, const Frame *frame) { return relation_plan(arena, frame->relation); }
+
+/* ---- The frames that a client keeps. Each search gives NULL if there is none. ---- */
+
+/* A `fingerprint` of 0 matches any. */
+Frame *frames_find(Client *client, int64_t plan_id, uint64_t fingerprint);
+Frame *frames_find_bound(Client *client, Str binding);
+/* Adds a reference. */
+void frames_keep(Client *client, Frame *frame);
+/* Keeps one until it is let go. Both take and give up a reference. */
+void frames_hold(Client *client, Frame *frame);
+void frames_let_go(Client *client, int64_t plan_id);
+void frames_release_all(Client *client);
+
+/* ---- Tracing the column of one DataFrame, `df.name`, into another that was made from it. ---- */
+
+/* The nearest frame with this id among `frame` and its inputs, or NULL. */
+const Frame *frame_find_source(const Frame *frame, int64_t plan_id);
+
+typedef struct Trace {
+    const Expr *column; /* NULL if it is not there */
+    uint32_t depth;
+    bool dropped; /* by a projection, from under which a filter or a sort can still take it */
+    bool ambiguous;
+} Trace;
+
+/* Follows symbol number `position` of `source` into the inputs of `frame`. */
+Trace frame_trace(const Frame *frame, const Frame *source, size_t position);
+
+/* `input`, with more symbols where `expressions` name columns that it has dropped. Unless `any`, only the sides' copies
+ * of a join's USING columns come back. */
+Relation frame_reach(const Analyzer *analyzer, const FrameInput *input, ExprList expressions, bool any);

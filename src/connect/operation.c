@@ -1,0 +1,318 @@
+/* operation.c: starting, streaming, releasing and interrupting operations. All share the lock of the clients. */
+#include "connect/operation.h"
+
+#include "base/uuid.h"
+#include "connect/methods.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+enum { REATTACH_GRACE_SECONDS = 3, WATCH_NANOSECONDS = 100000000, NANOSECONDS = 1000000000 };
+
+typedef struct Response Response;
+struct Response {
+    Response *next;
+    int64_t number; /* from 1 */
+    size_t size;
+    uint8_t bytes[];
+};
+
+struct Operation {
+    Counted counted; /* by the client's list, its own thread and a stream. It holds no reference to the client */
+    Execute execute;
+    Operation *next;
+    Str id;
+    StrList tags;
+    Cancel cancel;
+    bool reattachable;
+    bool listed;
+    bool done;
+    GrpcStatus status; /* once it is done */
+    Response *first;
+    Response *last;
+    int64_t response_count;
+    int64_t released; /* the responses up to this number can go, once no stream is sending one */
+    uint32_t streams;
+    uint32_t newest_stream;
+    bool sending;
+    int64_t detached_at;
+};
+
+static Clients *clients_of(const Operation *operation) { return operation->execute.client->clients; }
+
+static void free_released(Operation *operation) {
+    while (!operation->sending && operation->first && operation->first->number <= operation->released) {
+        Response *response = operation->first;
+        operation->first = response->next;
+        memory_free(arena_budget(operation->counted.arena), response, sizeof(Response) + response->size);
+    }
+}
+
+static void free_responses(void *resource) {
+    ((Operation *)resource)->released = INT64_MAX;
+    free_released(resource);
+}
+
+static void drop(Operation *operation) {
+    if (!operation->listed) {
+        return;
+    }
+    Operation **link = &operation->execute.client->operations;
+    while (*link != operation) {
+        link = &(*link)->next;
+    }
+    *link = operation->next;
+    operation->listed = false;
+    operation->cancel.requested = true;
+    counted_release(operation);
+}
+
+void operations_drop_all(Client *client) {
+    while (client->operations) {
+        drop(client->operations);
+    }
+}
+
+/* While its client is connected, a result that was streamed to the end waits to be released. */
+void operations_drop_abandoned(Client *client) {
+    for (Operation *operation = client->operations, *next; operation; operation = next) {
+        next = operation->next;
+        if (!operation->streams && (!operation->done || !client->connection) &&
+            steady_seconds() - operation->detached_at > REATTACH_GRACE_SECONDS) {
+            drop(operation);
+        }
+    }
+}
+
+/* ---- The operation's own thread. ---- */
+
+bool operation_respond(Operation *operation, Wire__ExecuteResponse *message, Error *err) {
+    char number[24];
+    snprintf(number, sizeof(number), "%" PRId64, ++operation->response_count);
+    message->session_id = operation->execute.client->session_id;
+    message->instance_id = operation->execute.client->instance_id;
+    message->operation_id = (char *)operation->id.data;
+    message->response_id = number;
+    size_t size = wire__execute_response__get_packed_size(message);
+    Response *response = memory_allocate(arena_budget(operation->counted.arena), sizeof(Response) + size, err);
+    if (response) {
+        *response = (Response){NULL, operation->response_count, size};
+        wire__execute_response__pack(message, response->bytes);
+        pthread_mutex_lock(&clients_of(operation)->lock);
+        *(operation->first ? &operation->last->next : &operation->first) = response;
+        operation->last = response;
+        pthread_cond_broadcast(&clients_of(operation)->changed);
+        pthread_mutex_unlock(&clients_of(operation)->lock);
+    }
+    message->response_id = NULL;
+    return response;
+}
+
+static bool respond_complete(Operation *operation, Error *err) {
+    Wire__ExecuteResponse response = WIRE__EXECUTE_RESPONSE__INIT;
+    response.complete = WIRE_NEW(operation->counted.arena, empty);
+    return !operation->reattachable || operation_respond(operation, &response, err);
+}
+
+static void *run(void *context) {
+    Operation *operation = context;
+    Client *client = operation->execute.client;
+    Error err;
+    bool succeeded = client_run(client, execute_plan, &operation->execute, &operation->cancel, &err) &&
+                     respond_complete(operation, &err);
+    GrpcStatus status =
+        succeeded ? (GrpcStatus){0} : fault_status(operation->counted.arena, client, &err, operation->execute.phase);
+    pthread_mutex_lock(&client->clients->lock);
+    operation->status = status;
+    operation->done = true;
+    pthread_cond_broadcast(&client->clients->changed);
+    pthread_mutex_unlock(&client->clients->lock);
+    counted_release(operation);
+    counted_release(client);
+    return NULL;
+}
+
+/* ---- Streaming. The lock is held. ---- */
+
+static void wait_briefly(Clients *clients) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + WATCH_NANOSECONDS) / NANOSECONDS;
+    until.tv_nsec = (until.tv_nsec + WATCH_NANOSECONDS) % NANOSECONDS;
+    pthread_cond_timedwait(&clients->changed, &clients->lock, &until);
+}
+
+/* Sends the response after number `*sent`, or waits a little for it. False if the caller has gone. */
+static bool send_next(Operation *operation, GrpcCall *call, int64_t *sent) {
+    Clients *clients = clients_of(operation);
+    const Response *response = operation->sending ? NULL : operation->first;
+    while (response && response->number <= *sent) {
+        response = response->next;
+    }
+    if (response) {
+        operation->sending = true;
+    } else {
+        wait_briefly(clients);
+    }
+    pthread_mutex_unlock(&clients->lock);
+    bool open = response ? grpc_send(call, (Str){(const char *)response->bytes, response->size}) : grpc_is_open(call);
+    pthread_mutex_lock(&clients->lock);
+    if (response) {
+        *sent = response->number;
+        operation->sending = false;
+        operation->released = operation->reattachable ? operation->released : *sent;
+        free_released(operation);
+    }
+    return open;
+}
+
+static void stream(Request *request, Operation *operation, int64_t sent) {
+    uint32_t own = ++operation->newest_stream;
+    operation->streams++;
+    bool open = true;
+    while (open && own == operation->newest_stream &&
+           (!operation->done || (operation->first && operation->last->number > sent))) {
+        open = send_next(operation, request->grpc->call, &sent);
+    }
+    operation->streams--;
+    operation->detached_at = steady_seconds();
+    request->status = operation->done ? operation->status : request->status;
+    if (!operation->reattachable) {
+        drop(operation);
+    }
+}
+
+static Operation *find(const Client *client, Str id) {
+    Operation *operation = client->operations;
+    while (operation && !str_equal(operation->id, id)) {
+        operation = operation->next;
+    }
+    return operation;
+}
+
+static bool start(Operation *operation, Error *err) {
+    Client *client = operation->execute.client;
+    if (find(client, operation->id)) {
+        return error_set(err, ERR_OPERATION_ALREADY_EXISTS, param_str("handle", operation->id));
+    }
+    if (!cancel_check(&client->closed, err) || !thread_start_detached(run, operation, err)) {
+        return false;
+    }
+    client->counted.references++; /* the thread needs the lock before it can give these up */
+    operation->counted.references += 2;
+    operation->next = client->operations;
+    operation->listed = true;
+    client->operations = operation;
+    return true;
+}
+
+/* ---- The methods. ---- */
+
+static bool read_operation(const Request *request, Operation *operation, Error *err) {
+    Arena *arena = operation->counted.arena;
+    const Wire__ExecuteRequest *message =
+        wire_read(arena, &wire__execute_request__descriptor, request->grpc->messages.items[0], err);
+    if (!message) {
+        return false;
+    }
+    operation->execute = (Execute){operation, request->client, message->plan};
+    operation->tags = wire_strs(arena, message->tags, message->n_tags);
+    operation->id = str_from(message->operation_id);
+    for (size_t at = 0; at < message->n_options; at++) {
+        operation->reattachable |= message->options[at]->reattach && message->options[at]->reattach->value;
+    }
+    return operation->id.size || uuid_random(arena, &operation->id, err);
+}
+
+bool method_execute(Request *request, Error *err) {
+    Clients *clients = request->client->clients;
+    Operation *operation = counted_new(clients->engine->budget, sizeof(Operation), err);
+    if (!operation) {
+        return false;
+    }
+    arena_defer(request->arena, counted_release, operation);
+    arena_defer(operation->counted.arena, free_responses, operation);
+    if (!read_operation(request, operation, err)) {
+        return false;
+    }
+    pthread_mutex_lock(&clients->lock);
+    bool started = start(operation, err);
+    if (started) {
+        stream(request, operation, 0);
+    }
+    pthread_mutex_unlock(&clients->lock);
+    return started;
+}
+
+bool method_reattach(Request *request, Error *err) {
+    const Wire__ReattachRequest *message = request_read(request, &wire__reattach_request__descriptor, err);
+    int64_t sent = 0;
+    if (!message) {
+        return false;
+    }
+    bool known = !message->last_response_id || str_to_int64(str_from(message->last_response_id), &sent);
+    pthread_mutex_lock(&request->client->clients->lock);
+    Operation *operation = find(request->client, str_from(message->operation_id));
+    bool found = operation && operation->reattachable && known && sent >= operation->released;
+    if (found) {
+        counted_keep(request->arena, operation);
+        stream(request, operation, sent);
+    }
+    pthread_mutex_unlock(&request->client->clients->lock);
+    return found || error_set(err, ERR_OPERATION_NOT_FOUND, param_text("handle", message->operation_id));
+}
+
+bool method_release(Request *request, Error *err) {
+    const Wire__ReleaseRequest *message = request_read(request, &wire__release_request__descriptor, err);
+    if (!message) {
+        return false;
+    }
+    pthread_mutex_lock(&request->client->clients->lock);
+    Operation *operation = find(request->client, str_from(message->operation_id));
+    int64_t until;
+    if (operation && message->all) {
+        drop(operation);
+    } else if (operation && message->until && str_to_int64(str_from(message->until->value), &until)) {
+        operation->released = MAX(operation->released, until);
+        free_released(operation);
+    }
+    pthread_mutex_unlock(&request->client->clients->lock);
+    Wire__ReleaseResponse response = WIRE__RELEASE_RESPONSE__INIT;
+    response.operation_id = message->operation_id;
+    return request_reply(request, &response);
+}
+
+static bool is_named(const Operation *operation, const Wire__InterruptRequest *message) {
+    enum { INTERRUPT_ALL = 1 };
+    bool named = message->kind == INTERRUPT_ALL || str_is(operation->id, message->operation_id);
+    for (size_t at = 0; message->tag && at < operation->tags.count; at++) {
+        named |= str_is(operation->tags.items[at], message->tag);
+    }
+    return named;
+}
+
+bool method_interrupt(Request *request, Error *err) {
+    const Wire__InterruptRequest *message = request_read(request, &wire__interrupt_request__descriptor, err);
+    LIST_OF(char *) ids = {0};
+    if (!message) {
+        return false;
+    }
+    pthread_mutex_lock(&request->client->clients->lock);
+    for (Operation *operation = request->client->operations; operation; operation = operation->next) {
+        if (!operation->done && is_named(operation, message) && !atomic_exchange(&operation->cancel.requested, true)) {
+            list_push(request->arena, &ids, wire_text(request->arena, operation->id));
+        }
+    }
+    pthread_mutex_unlock(&request->client->clients->lock);
+    Wire__InterruptResponse response = WIRE__INTERRUPT_RESPONSE__INIT;
+    response.operation_ids = ids.items;
+    response.n_operation_ids = ids.count;
+    return request_reply(request, &response);
+}
+
+bool method_close(Request *request, UNUSED Error *err) {
+    Wire__CloseResponse response = WIRE__CLOSE_RESPONSE__INIT;
+    client_close(request->client);
+    return request_reply(request, &response);
+}

@@ -1,0 +1,26 @@
+/* operation.h: one ExecutePlan while it runs, and the responses that the client has yet to take.
+ *
+ * An operation runs on a thread of its own and never waits for the client, whose calls stream the responses. If it can
+ * be reattached, they are kept until they are released, and it outlives a broken stream by a few seconds. */
+#pragma once
+
+#include "connect/client.h"
+#include "connect/fault.h"
+
+/* What an operation's plan is run with. */
+typedef struct Execute {
+    Operation *operation;
+    Client *client;
+    const Wire__Plan *plan;
+    Phase phase; /* how far it has come, which decides the class of an error */
+} Execute;
+
+/* Queues a copy. */
+MUST_USE bool operation_respond(Operation *operation, Wire__ExecuteResponse *response, Error *err);
+
+/* Each cancels and forgets some of a client's operations. The lock of the clients is held. */
+void operations_drop_all(Client *client);
+void operations_drop_abandoned(Client *client);
+
+/* Runs the query or the command of an Execute. In execute.c. */
+CommandWork execute_plan;

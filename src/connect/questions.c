@@ -1,0 +1,232 @@
+/* questions.c: AnalyzePlan, which answers a question about a DataFrame without running it. */
+#include "base/hash.h"
+#include "connect/checkpoints.h"
+#include "connect/methods.h"
+#include "session/cache_commands.h"
+#include "session/explain.h"
+#include "session/query.h"
+
+#define SPARK_VERSION "4.1.2"
+
+typedef struct Question {
+    Client *client;
+    const Wire__AnalyzeRequest *message;
+    Arena *arena; /* of the answer, which borrows nothing */
+    Wire__AnalyzeResponse answer;
+    Translation *request;
+    Phase phase;
+} Question;
+
+static Wire__Text *text_message(Arena *arena, Str value) {
+    Wire__Text *text = WIRE_NEW(arena, text);
+    text->value = wire_text(arena, value);
+    return text;
+}
+
+static Wire__TypeHolder *type_holder(Arena *arena, Wire__DataType *type) {
+    Wire__TypeHolder *holder = WIRE_NEW(arena, type_holder);
+    holder->type = type;
+    return holder;
+}
+
+static Frame *frame_asked_about(Question *question, const Wire__Plan *plan) {
+    return plan->root || wire_refuse(question->request->err, "the question is about no relation")
+               ? translate_relation(question->request, plan->root)
+               : NULL;
+}
+
+/* The parts of `type`, as printSchema shows them. */
+static void put_tree(Buffer *out, const Type *type, int depth, int max_depth) {
+    static const char *const own_names[TYPE_ID_COUNT] = {
+        [TYPE_TINYINT] = "byte", [TYPE_SMALLINT] = "short", [TYPE_INT] = "integer",  [TYPE_BIGINT] = "long",
+        [TYPE_ARRAY] = "array",  [TYPE_MAP] = "map",        [TYPE_STRUCT] = "struct"};
+    for (size_t at = 0; depth < max_depth && at < type->fields.count; at++) {
+        const Field *field = &type->fields.items[at];
+        for (int level = 0; level < depth; level++) {
+            buffer_append_text(out, " |   ");
+        }
+        const char *name = own_names[field->type->id];
+        buffer_format(out, " |-- %.*s: %s", STR_ARG(field->name),
+                      name ? name : type_name(out->arena, field->type).data);
+        if (type->id != TYPE_MAP || at == 1) {
+            buffer_format(out, " (%s = %s)",
+                          type->id == TYPE_STRUCT ? "nullable"
+                          : type->id == TYPE_MAP  ? "valueContainsNull"
+                                                  : "containsNull",
+                          field->nullable ? "true" : "false");
+        }
+        buffer_append_char(out, '\n');
+        put_tree(out, field->type, depth + 1, max_depth);
+    }
+}
+
+static bool add_files(const Plan *plan, void *context) {
+    Question *question = context;
+    Wire__Texts *files = question->answer.input_files;
+    LIST_OF(char *) paths = {files->values, files->n_values};
+    for (size_t at = 0; plan->listing && at < plan->listing->files.count; at++) {
+        list_push(
+            question->arena, &paths,
+            (char *)arena_format(question->arena, "file://%.*s", STR_ARG(plan->listing->files.items[at].path)).data);
+    }
+    files->values = paths.items;
+    files->n_values = paths.count;
+    return false;
+}
+
+/* Plans that give the same result have the same leaves and types. */
+static bool add_to_hash(const Plan *plan, void *context) {
+    uint64_t *hash = context;
+    Str location = plan->source ? plan->source->location : STR("");
+    if (!plan->children.count) {
+        *hash += hash_combine(hash_bytes(location.data, location.size),
+                              (uint64_t)plan->range.end + (uint64_t)plan->row_count);
+    }
+    *hash += plan->kind == PLAN_PROJECT || plan->kind == PLAN_VIEW ? 0 : hash_integer(plan->kind);
+    return false;
+}
+
+static bool answer_about_plan(Question *question, const Wire__PlanQuestion *asked) {
+    enum { EXPLAIN_EXTENDED = 2 };
+    Arena *arena = question->arena;
+    Command *command = question->request->request;
+    Error *err = question->request->err;
+    const Frame *frame = frame_asked_about(question, asked->plan);
+    if (!frame) {
+        return false;
+    }
+    const Plan *plan = frame_plan(command->arena, frame);
+    Buffer out = {command->arena};
+    PreparedQuery query;
+    uint64_t hash = 0;
+    switch (question->message->kind_case) {
+    case WIRE__ANALYZE_REQUEST__KIND_SCHEMA:
+        question->answer.schema = type_holder(arena, schema_message(arena, frame));
+        return true;
+    case WIRE__ANALYZE_REQUEST__KIND_EXPLAIN:
+        return explain_plan(command, plan, asked->option == EXPLAIN_EXTENDED, &out, err) &&
+               (question->answer.explain = text_message(arena, buffer_str(&out)));
+    case WIRE__ANALYZE_REQUEST__KIND_TREE:
+        buffer_append_text(&out, "root\n");
+        put_tree(&out, expr_schema(command->arena, relation_columns(command->arena, frame->relation)), 0,
+                 asked->option > 0 ? asked->option : INT32_MAX);
+        return (question->answer.tree = text_message(arena, buffer_str(&out)));
+    case WIRE__ANALYZE_REQUEST__KIND_IS_LOCAL:
+        return (question->answer.is_local = wire_flag(arena, plan->kind == PLAN_LOCAL));
+    case WIRE__ANALYZE_REQUEST__KIND_INPUT_FILES:
+        question->answer.input_files = WIRE_NEW(arena, texts);
+        return query_prepare_to_explain(command, plan, &query, err) && !plan_any(query.plan, add_files, question);
+    case WIRE__ANALYZE_REQUEST__KIND_SEMANTIC_HASH:
+        plan_any(plan, add_to_hash, &hash);
+        question->answer.semantic_hash = WIRE_NEW(arena, number);
+        question->answer.semantic_hash->has_value = true;
+        question->answer.semantic_hash->value = (int32_t)hash;
+        return true;
+    default: return (question->answer.is_streaming = wire_flag(arena, false));
+    }
+}
+
+static bool compare_plans(Question *question, const Wire__PlanPair *pair) {
+    Arena *scratch = question->request->arena;
+    const Frame *first = frame_asked_about(question, pair->first),
+                *second = first ? frame_asked_about(question, pair->second) : NULL;
+    return second &&
+           (question->answer.same_semantics = wire_flag(
+                question->arena, plan_same_result(scratch, frame_plan(scratch, first), frame_plan(scratch, second))));
+}
+
+static Wire__LevelHolder *level_holder(Arena *arena, StorageLevel level) {
+    Wire__LevelHolder *holder = WIRE_NEW(arena, level_holder);
+    Wire__StorageLevel *message = holder->level = WIRE_NEW(arena, storage_level);
+    message->has_disk = message->disk = level.disk;
+    message->has_memory = message->memory = level.memory;
+    message->has_off_heap = message->off_heap = level.off_heap;
+    message->has_deserialized = message->deserialized = level.deserialized;
+    message->has_replication = true;
+    message->replication = level.replication;
+    return holder;
+}
+
+static bool answer_about_cache(Question *question) {
+    const Wire__AnalyzeRequest *message = question->message;
+    Translation *request = question->request;
+    Command *command = request->request;
+    bool persists = message->kind_case == WIRE__ANALYZE_REQUEST__KIND_PERSIST;
+    Frame *frame = translate_relation(request, persists ? message->persist->relation : message->unpersist->relation);
+    if (!frame) {
+        return false;
+    }
+    const Plan *plan = frame_plan(command->arena, frame);
+    StorageLevel level = {.replication = 1};
+    bool cached = cache_holds(command->session->engine->cache, command->arena, plan, &level);
+    command->text = persists ? STR("persist()") : STR("unpersist()");
+    if (message->kind_case == WIRE__ANALYZE_REQUEST__KIND_STORAGE_LEVEL) {
+        return (question->answer.storage_level = level_holder(question->arena, level));
+    }
+    if (!persists) {
+        if (!checkpoint_is_root(request->client, plan)) {
+            command_uncache(command, plan);
+        }
+        return (question->answer.unpersist = WIRE_NEW(question->arena, empty));
+    }
+    question->answer.persist = WIRE_NEW(question->arena, empty);
+    level = translate_level(command, message->persist->level);
+    checkpoints_pin(request->client, plan);
+    return !cached && settings_is(command->session->settings, "spark.firesteel.cache.snapshot", "true")
+               ? checkpoint_snapshot(request, frame, level)
+               : command_cache(command, plan, (CacheRequest){STR("DataFrame"), CACHE_PLAIN, level}, true, request->err);
+}
+
+static Str columns_text(Arena *arena, const Type *type) {
+    Buffer text = {arena};
+    for (size_t at = 0; at < type->fields.count; at++) {
+        Str whole = type_sql(arena, type_struct(arena, (FieldList){type->fields.items + at, 1}));
+        Str name = whole.data[strlen("STRUCT<")] == '`' ? quoted_name(arena, (StrList){&type->fields.items[at].name, 1})
+                                                        : type->fields.items[at].name;
+        buffer_format(&text, "%s%.*s %s%s", at ? "," : "", STR_ARG(name), type_sql(arena, type_child(type, at)).data,
+                      type->fields.items[at].nullable ? "" : " NOT NULL");
+    }
+    return buffer_str(&text);
+}
+
+static bool answer_question(Question *question) {
+    const Wire__AnalyzeRequest *message = question->message;
+    Translation *request = question->request;
+    Arena *arena = question->arena;
+    switch (message->kind_case) {
+    case WIRE__ANALYZE_REQUEST__KIND__NOT_SET: return wire_refuse_kind(request->err, message, "question");
+    case WIRE__ANALYZE_REQUEST__KIND_VERSION:
+        return (question->answer.version = text_message(arena, STR(SPARK_VERSION)));
+    case WIRE__ANALYZE_REQUEST__KIND_PARSE_TYPE:
+        question->answer.parse_type =
+            type_holder(arena, type_message(arena, translate_type_text(request, str_from(message->parse_type->value))));
+        return !request->failed;
+    case WIRE__ANALYZE_REQUEST__KIND_JSON_TO_DDL:
+        question->answer.json_to_ddl = text_message(
+            arena, columns_text(arena, translate_type_text(request, str_from(message->json_to_ddl->value))));
+        return !request->failed;
+    case WIRE__ANALYZE_REQUEST__KIND_SAME_SEMANTICS: return compare_plans(question, message->same_semantics);
+    case WIRE__ANALYZE_REQUEST__KIND_PERSIST:
+    case WIRE__ANALYZE_REQUEST__KIND_UNPERSIST:
+    case WIRE__ANALYZE_REQUEST__KIND_STORAGE_LEVEL: return answer_about_cache(question);
+    default: return answer_about_plan(question, message->schema);
+    }
+}
+
+static bool ask(Command *command, void *context, Error *err) {
+    Question *question = context;
+    question->request = translation_start(question->client, command, err);
+    bool answered = answer_question(question);
+    question->phase = question->request->failed_parsing ? PHASE_PARSING : PHASE_ANALYSIS;
+    return answered;
+}
+
+bool method_analyze(Request *request, Error *err) {
+    Question question = {request->client, request_read(request, &wire__analyze_request__descriptor, err),
+                         request->arena, WIRE__ANALYZE_RESPONSE__INIT};
+    if (question.message && client_run(request->client, ask, &question, &request->client->closed, err)) {
+        return request_reply(request, &question.answer);
+    }
+    request->status = fault_status(request->arena, request->client, err, question.phase);
+    return true;
+}

@@ -1,0 +1,196 @@
+/* server.c: listening, a thread for each connection, and the method that each call names. */
+#include "connect/server.h"
+
+#include "connect/methods.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum { MAX_CONNECTIONS = 512, SWEEP_MILLISECONDS = 1000, KEEPALIVE_SECONDS = 30 };
+
+static int cannot_listen(Str address, const char *reason, Error *err) {
+    error_set(err, ERR_CANNOT_LISTEN, param_str("address", address), param_text("reason", reason));
+    return -1;
+}
+
+static int listen_at(const struct sockaddr *address, socklen_t size, Str shown, Error *err) {
+    int listener = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    fchmod(listener, S_IRUSR | S_IWUSR); /* a Unix socket's file takes this mode */
+    if (listener >= 0 && bind(listener, address, size) == 0 && listen(listener, SOMAXCONN) == 0) {
+        return listener;
+    }
+    cannot_listen(shown, strerror(errno), err);
+    close(listener);
+    return -1;
+}
+
+static bool is_loopback(const struct sockaddr *address) {
+    return address->sa_family == AF_INET
+               ? ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET
+               : IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+}
+
+static int listen_on_port(Arena *arena, Endpoint *endpoint, Error *err) {
+    Str shown = arena_format(arena, "%.*s:%u", STR_ARG(endpoint->host), endpoint->port);
+    struct addrinfo *found;
+    int failure = getaddrinfo(arena_str(arena, endpoint->host).data, arena_format(arena, "%u", endpoint->port).data,
+                              &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    if (failure) {
+        return cannot_listen(shown, gai_strerror(failure), err);
+    }
+    int listener = endpoint->token.size || is_loopback(found->ai_addr)
+                       ? listen_at(found->ai_addr, found->ai_addrlen, shown, err)
+                       : cannot_listen(shown,
+                                       "the server runs its clients' Python, so any address but loopback needs a token "
+                                       "in SPARK_CONNECT_AUTHENTICATE_TOKEN",
+                                       err);
+    freeaddrinfo(found);
+    struct sockaddr_in6 bound = {0}; /* both families keep the port in the same place */
+    if (listener >= 0 && getsockname(listener, (struct sockaddr *)&bound, &(socklen_t){sizeof(bound)}) == 0) {
+        endpoint->port = ntohs(bound.sin6_port);
+    }
+    return listener;
+}
+
+int server_listen(Arena *arena, Endpoint *endpoint, Error *err) {
+    Str path = endpoint->socket_path;
+    struct sockaddr_un address = {AF_UNIX};
+    if (!path.data) {
+        return listen_on_port(arena, endpoint, err);
+    }
+    if (!path.size || path.size >= sizeof(address.sun_path)) {
+        return cannot_listen(path, "the path of a socket has from 1 to 107 bytes", err);
+    }
+    memcpy(address.sun_path, path.data, path.size);
+    return listen_at((struct sockaddr *)&address, sizeof(address), path, err);
+}
+
+/* ---- Calls. ---- */
+
+static const struct {
+    const char *name;
+    Method *run;
+    bool opens_session;
+} methods[] = {
+    {"ExecutePlan", method_execute, true},
+    {"AnalyzePlan", method_analyze, true},
+    {"Config", method_config, true},
+    {"AddArtifacts", method_add_artifacts, true},
+    {"ArtifactStatus", method_artifact_status, true},
+    {"Interrupt", method_interrupt, true},
+    {"ReattachExecute", method_reattach},
+    {"ReleaseExecute", method_release, true},
+    {"ReleaseSession", method_close, true},
+    {"FetchErrorDetails", method_error_details},
+};
+
+typedef struct Peer {
+    struct Server *server;
+    int socket; /* -1 if the slot is free */
+} Peer;
+
+typedef struct Server {
+    Clients clients;
+    Str token;
+    pthread_mutex_t lock; /* over the peers */
+    pthread_cond_t peer_left;
+    Peer peers[MAX_CONNECTIONS];
+} Server;
+
+static GrpcStatus handle(void *context, const GrpcRequest *grpc) {
+    Peer *peer = context;
+    for (size_t at = 0; at < COUNT_OF(methods); at++) {
+        if (!str_equal(grpc->path,
+                       arena_format(grpc->arena, "/spark.connect.SparkConnectService/%s", methods[at].name))) {
+            continue;
+        }
+        Error err;
+        Request request = {grpc, grpc->arena};
+        const Wire__Envelope *envelope = request_read(&request, &wire__envelope__descriptor, &err);
+        request.client = envelope ? clients_find(&peer->server->clients, grpc->arena, envelope, peer,
+                                                 methods[at].opens_session, &err)
+                                  : NULL;
+        return request.client && methods[at].run(&request, &err)
+                   ? request.status
+                   : fault_status(grpc->arena, request.client, &err, PHASE_ANALYSIS);
+    }
+    return (GrpcStatus){GRPC_UNIMPLEMENTED,
+                        arena_format(grpc->arena, "Firesteel does not support the method %.200s.", grpc->path.data)};
+}
+
+/* ---- Connections. ---- */
+
+static void *serve_peer(void *context) {
+    Peer *peer = context;
+    Server *server = peer->server;
+    grpc_serve(&(GrpcService){server->clients.engine->budget, server->token, handle, peer}, peer->socket);
+    clients_disconnect(&server->clients, peer);
+    pthread_mutex_lock(&server->lock);
+    close(peer->socket);
+    peer->socket = -1;
+    pthread_cond_broadcast(&server->peer_left);
+    pthread_mutex_unlock(&server->lock);
+    return NULL;
+}
+
+static void accept_peer(Server *server, int listener) {
+    int socket = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    if (socket < 0) {
+        poll(NULL, 0, 10); /* if there are no descriptors left, the listener stays ready */
+        return;
+    }
+    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &(int){KEEPALIVE_SECONDS}, sizeof(int));
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &(int){KEEPALIVE_SECONDS}, sizeof(int));
+    pthread_mutex_lock(&server->lock);
+    Peer *peer = server->peers;
+    while (peer < server->peers + MAX_CONNECTIONS && peer->socket >= 0) {
+        peer++;
+    }
+    Error err;
+    if (peer == server->peers + MAX_CONNECTIONS) {
+        close(socket);
+    } else if (peer->socket = socket, !thread_start_detached(serve_peer, peer, &err)) {
+        close(socket);
+        peer->socket = -1;
+    }
+    pthread_mutex_unlock(&server->lock);
+}
+
+static void disconnect_all(Server *server) {
+    pthread_mutex_lock(&server->lock);
+    for (Peer *peer = server->peers; peer < server->peers + MAX_CONNECTIONS; peer++) {
+        while (peer->socket >= 0) {
+            shutdown(peer->socket, SHUT_RDWR);
+            pthread_cond_wait(&server->peer_left, &server->lock);
+        }
+    }
+    pthread_mutex_unlock(&server->lock);
+}
+
+void server_run(Engine *engine, int listener, Str token, const int stops[2]) {
+    Server server = {clients_start(engine), token.size ? token : (Str){0}, PTHREAD_MUTEX_INITIALIZER,
+                     PTHREAD_COND_INITIALIZER};
+    for (size_t at = 0; at < MAX_CONNECTIONS; at++) {
+        server.peers[at] = (Peer){&server, -1};
+    }
+    struct pollfd watched[] = {{listener, POLLIN}, {stops[0], POLLIN}, {stops[1], POLLIN}};
+    while (!watched[1].revents && !watched[2].revents) {
+        if (poll(watched, COUNT_OF(watched), SWEEP_MILLISECONDS) > 0 && watched[0].revents) {
+            accept_peer(&server, listener);
+        }
+        clients_sweep(&server.clients);
+    }
+    clients_close_all(&server.clients);
+    disconnect_all(&server);
+    clients_wait(&server.clients);
+}

@@ -1,0 +1,18 @@
+/* server.h: the Spark Connect server. Each client gets a session of the one engine. */
+#pragma once
+
+#include "session/engine.h"
+
+typedef struct Endpoint {
+    Str socket_path; /* a Unix socket; if absent, `host` and `port` */
+    Str host;
+    uint16_t port; /* 0: any that is free. server_listen sets it */
+    Str token;     /* may be absent, but only on loopback or a Unix socket */
+} Endpoint;
+
+/* Returns the listening socket, or -1. */
+MUST_USE int server_listen(Arena *arena, Endpoint *endpoint, Error *err);
+
+/* Serves until one of the descriptors `stops` can be read or is closed; a negative one is left out. Then it cancels
+ * what is running, and closes every session. */
+void server_run(Engine *engine, int listener, Str token, const int stops[2]);

@@ -1,0 +1,200 @@
+/* sources.c: the relations that have no input: tables, files, SQL, ranges and checkpoints. */
+#include "catalog/listing.h"
+#include "connect/checkpoints.h"
+#include "connect/translate.h"
+#include "session/relations.h"
+#include "session/variables.h"
+
+/* A column of a table keeps its comment as metadata. */
+static void note_comments(Translation *translation, const Type *schema) {
+    ExprList columns = relation_columns(translation->arena, translation->frame->relation);
+    Wire__DataType *described = type_message(translation->request->arena, schema);
+    for (size_t at = 0; at < MIN(columns.count, schema->fields.count); at++) {
+        note_metadata(translation, columns.items[at], described->record->fields[at]->metadata);
+    }
+}
+
+static bool read_table(Translation *translation, const Wire__NamedTable *message) {
+    Plan table = {.kind = PLAN_RELATION, .names = translate_table_name(translation, message->name)};
+    Object object;
+    if (!analyze(translation, plan_make(translation->arena, table))) {
+        return false;
+    }
+    if (find_object(translation->request, table.names, &object, translation->err) && object.table &&
+        !object.temporary) {
+        note_comments(translation,
+                      type_struct(translation->arena, table_columns(translation->request->arena, object.table)));
+    }
+    return true;
+}
+
+/* Several paths are one glob of alternatives, each of which must exist. */
+static Str join_paths(Translation *translation, StrList paths) {
+    Buffer glob = {translation->arena};
+    for (size_t at = 0; at < paths.count; at++) {
+        Str location;
+        DataFileList files;
+        if (!resolve_location(translation->request, STR("."), paths.items[at], &location, translation->err) ||
+            !location_list_files(translation->request->arena, location, &files, translation->err)) {
+            translation_fail(translation);
+            break;
+        }
+        buffer_append_char(&glob, at ? ',' : '{');
+        for (size_t byte = 0, depth = 0; byte < location.size; byte++) {
+            char next = location.data[byte];
+            depth += (size_t)(next == '{') - (size_t)(next == '}');
+            buffer_append(&glob, next == ',' && !depth ? STR("\\,") : (Str){&next, 1});
+        }
+    }
+    buffer_append_char(&glob, '}');
+    return buffer_str(&glob);
+}
+
+static bool read_files(Translation *translation, const Wire__Files *message) {
+    Arena *arena = translation->arena;
+    Options options = wire_options(arena, message->options, message->n_options);
+    StrList paths = wire_strs(arena, message->paths, message->n_paths);
+    Str path = paths.count > 1 ? join_paths(translation, paths)
+               : paths.count   ? paths.items[0]
+                               : options_get(options, "path");
+    Str format = *message->format ? wire_str(arena, message->format)
+                                  : settings_text(translation->command.session->settings, "spark.sql.sources.default");
+    const Type *schema = *message->schema ? translate_type_text(translation, str_from(message->schema)) : NULL;
+    if (schema && schema->id != TYPE_STRUCT) {
+        return translation_refuse(translation, ERR_INVALID_PLAN_INPUT,
+                                  param_text("reason", "a schema must be a struct"));
+    }
+    if (translation->failed || !format_find(format, translation->err)) {
+        return false;
+    }
+    if (!path.data) {
+        return error_set(translation->err, ERR_READ_WITHOUT_PATH, param_str("format", format));
+    }
+    const Source *source = resolve_files(&translation->command, format, path, options,
+                                         schema ? type_as_read(arena, schema) : NULL, translation->err);
+    if (!source || !adopt(translation, plan_scan(arena, source))) {
+        return false;
+    }
+    note_comments(translation, source->data_schema);
+    return true;
+}
+
+bool frame_read(Translation *translation, const Wire__Relation *message) {
+    const Wire__Read *read = message->read;
+    if (read->is_streaming) {
+        return translation_unsupported(translation, "streaming");
+    }
+    return read->table   ? read_table(translation, read->table)
+           : read->files ? read_files(translation, read->files)
+                         : wire_refuse(translation->err, "a read names no source");
+}
+
+/* ---- SQL. ---- */
+
+/* The DataFrames that the text names, as in spark.sql("... {df}", df=df), become tables of WITH. */
+static const Plan *with_tables(Translation *translation, PlanList tables, const Plan *query) {
+    if (!query || !tables.count) {
+        return query;
+    }
+    list_push(translation->arena, &tables, query);
+    return plan_make(translation->arena, (Plan){.kind = PLAN_WITH, .children = tables});
+}
+
+static PlanList referenced_tables(Translation *translation, const Wire__WithRelations *message) {
+    PlanList tables = {0};
+    for (size_t at = 0; message && at < message->n_references; at++) {
+        const Wire__Relation *reference = message->references[at];
+        const Frame *frame =
+            reference->kind_case == WIRE__RELATION__KIND_ALIAS ? translate_relation(translation, reference) : NULL;
+        if (frame) {
+            Plan alias = {.kind = PLAN_ALIAS, .name = wire_str(translation->arena, reference->alias->name)};
+            list_push(translation->arena, &tables, over(translation, frame_plan(translation->arena, frame), alias));
+        }
+    }
+    return tables;
+}
+
+const Statement *translate_statement(Translation *translation, const Wire__Relation *message) {
+    Arena *arena = translation->arena;
+    const Wire__WithRelations *with =
+        message->kind_case == WIRE__RELATION__KIND_WITH_RELATIONS ? message->with_relations : NULL;
+    message = with ? with->root : message;
+    if (message->kind_case != WIRE__RELATION__KIND_SQL) {
+        wire_refuse(translation->err, "the command holds no SQL");
+        return NULL;
+    }
+    const Wire__Sql *sql = message->sql;
+    ExprList parameters = translate_expressions(translation, sql->positional_arguments, sql->n_positional_arguments);
+    for (size_t at = 0; at < sql->n_named_arguments; at++) {
+        list_push(arena, &parameters,
+                  named(translation, translate_expression(translation, sql->named_arguments[at]->value),
+                        wire_str(arena, sql->named_arguments[at]->name)));
+    }
+    PlanList tables = referenced_tables(translation, with);
+    Str text;
+    if (translation->failed ||
+        !variables_substitute(translation->request->arena, translation->command.session->settings,
+                              &translation->command.session->engine->warnings, wire_bytes(sql->text), &text,
+                              translation->err)) {
+        return NULL;
+    }
+    translation->request->text = text;
+    ParseContext context = command_parse_context(&translation->command);
+    context.arguments = parameters;
+    const Statement *parsed = statement_parse(arena, text, translation->command.semantics, &context, translation->err);
+    if (!parsed) {
+        translation_fail_parsing(translation);
+        return NULL;
+    }
+    Statement *statement = arena_copy(arena, parsed, sizeof(Statement));
+    statement->query = with_tables(translation, tables, statement->query);
+    for (size_t at = 0; at < statement->inserts.count; at++) {
+        statement->inserts.items[at].query = with_tables(translation, tables, statement->inserts.items[at].query);
+    }
+    return statement;
+}
+
+bool frame_sql(Translation *translation, const Wire__Relation *message) {
+    const Statement *statement = translate_statement(translation, message);
+    if (statement && statement->kind != STATEMENT_QUERY) {
+        return translation_unsupported(translation, "a command where a query is expected");
+    }
+    if (!statement || !analyze(translation, statement->query)) {
+        return false;
+    }
+    translation->frame->relation.symbols = visible_symbols(translation->arena, translation->frame->relation.symbols);
+    return true;
+}
+
+/* ---- The others. ---- */
+
+bool frame_range(Translation *translation, const Wire__Relation *message) {
+    Arena *arena = translation->arena;
+    const Wire__Range *range = message->range;
+    Plan call = {.kind = PLAN_TABLE_FUNCTION, .name = STR("range")};
+    call.expressions =
+        EXPR_LIST(arena, make_integer(arena, TYPE_BIGINT, range->start), make_integer(arena, TYPE_BIGINT, range->end),
+                  make_integer(arena, TYPE_BIGINT, range->step));
+    if (range->has_partitions) {
+        list_push(arena, &call.expressions, make_integer(arena, TYPE_INT, range->partitions));
+    }
+    return analyze(translation, plan_make(arena, call));
+}
+
+bool frame_table_function(Translation *translation, const Wire__Relation *message) {
+    const Wire__FunctionCall *call = message->table_function;
+    return analyze(translation,
+                   plan_make(translation->arena, (Plan){.kind = PLAN_TABLE_FUNCTION,
+                                                        .name = arena_lower(translation->arena, str_from(call->name)),
+                                                        .expressions = translate_expressions(
+                                                            translation, call->arguments, call->n_arguments)}));
+}
+
+bool frame_checkpoint(Translation *translation, const Wire__Relation *message) {
+    const Checkpoint *checkpoint = checkpoint_find(translation->client, str_from(message->checkpoint->id));
+    if (!checkpoint) {
+        return wire_refuse(translation->err, "the checkpoint has been released");
+    }
+    translation->frame->relation = add_input(translation, checkpoint->frame, translation->enclosing)->relation;
+    return true;
+}

@@ -1,0 +1,111 @@
+/* wire.c: protobuf-c parses by recursion with no limit of its own, so its allocator refuses once the stack is deep. */
+#include "connect/wire.h"
+
+#include "base/thread.h"
+
+typedef struct Parse {
+    Arena *arena;
+    Error *err;
+    uintptr_t stack_top;
+    bool refused;
+} Parse;
+
+static void *allocate(void *context, size_t size) {
+    Parse *parse = context;
+    bool shallow = parse->stack_top - (uintptr_t)__builtin_frame_address(0) < THREAD_STACK_SIZE / 8;
+    void *memory = shallow ? arena_try(parse->arena, size, 1, parse->err) : NULL;
+    parse->refused |= !memory;
+    if (!shallow) {
+        wire_refuse(parse->err, "the message is nested too deeply");
+    }
+    return memory;
+}
+
+static void release(UNUSED void *context, UNUSED void *memory) {}
+
+void *wire_read(Arena *arena, const ProtobufCMessageDescriptor *descriptor, Str bytes, Error *err) {
+    Parse parse = {arena, err, (uintptr_t)__builtin_frame_address(0)};
+    ProtobufCAllocator allocator = {allocate, release, &parse};
+    void *message = protobuf_c_message_unpack(descriptor, &allocator, bytes.size, (const uint8_t *)bytes.data);
+    if (!message && !parse.refused) {
+        wire_refuse(err, "the message is malformed, or lacks a part");
+    }
+    return message;
+}
+
+Str wire_write(Arena *arena, const void *message) {
+    uint8_t *bytes = arena_allocate(arena, protobuf_c_message_get_packed_size(message));
+    return (Str){(const char *)bytes, protobuf_c_message_pack(message, bytes)};
+}
+
+void *wire_new(Arena *arena, const ProtobufCMessageDescriptor *descriptor) {
+    void *message = arena_allocate(arena, descriptor->sizeof_message);
+    protobuf_c_message_init(descriptor, message);
+    return message;
+}
+
+StrList wire_strs(Arena *arena, char *const *texts, size_t count) {
+    StrList list = {0};
+    for (size_t at = 0; at < count; at++) {
+        list_push(arena, &list, wire_str(arena, texts[at]));
+    }
+    return list;
+}
+
+Options wire_options(Arena *arena, Wire__KeyValue *const *pairs, size_t count) {
+    Options options = {0};
+    for (size_t at = 0; at < count; at++) {
+        options = options_with(arena, options, wire_str(arena, pairs[at]->key),
+                               wire_str(arena, pairs[at]->value ? pairs[at]->value : ""));
+    }
+    return options;
+}
+
+void wire_add_pair(Arena *arena, WirePairs *pairs, Str key, Str value) {
+    Wire__KeyValue *pair = WIRE_NEW(arena, key_value);
+    pair->key = wire_text(arena, key);
+    pair->value = wire_text(arena, value);
+    list_push(arena, pairs, pair);
+}
+
+Wire__Flag *wire_flag(Arena *arena, bool value) {
+    Wire__Flag *flag = WIRE_NEW(arena, flag);
+    flag->has_value = flag->value = value;
+    return flag;
+}
+
+bool wire_refuse(Error *err, const char *reason) {
+    return error_set(err, ERR_INVALID_PLAN_INPUT, param_text("reason", reason));
+}
+
+bool wire_refuse_kind(Error *err, const void *message, const char *what) {
+    static const struct {
+        const char *what;
+        uint32_t first, last;
+        const char *feature;
+    } known[] = {
+        {"relation", 34, 34, "streaming"},
+        {"relation", 39, 39, "as-of joins"},
+        {"relation", 40, 40, "Python data sources"},
+        {"relation", 300, 300, "machine learning"},
+        {"command", 6, 7, "streaming"},
+        {"command", 8, 8, "resource profiles"},
+        {"command", 9, 9, "streaming"},
+        {"command", 11, 11, "streaming"},
+        {"command", 12, 12, "Python data sources"},
+        {"command", 13, 13, "resource profiles"},
+        {"command", 16, 16, "DataFrame.mergeInto"},
+        {"command", 19, 19, "declarative pipelines"},
+        {"expression", 22, 22, "DataFrame.repartitionById"},
+        {"literal", 26, 26, "the TIME type"},
+        {"type", 26, 27, "the GEOMETRY and GEOGRAPHY types"},
+    };
+    const ProtobufCMessage *base = message;
+    uint32_t number = base->n_unknown_fields ? base->unknown_fields[base->n_unknown_fields - 1].tag : 0;
+    for (size_t at = 0; at < COUNT_OF(known); at++) {
+        if (!strcmp(known[at].what, what) && number >= known[at].first && number <= known[at].last) {
+            return error_unsupported(err, "%s", known[at].feature);
+        }
+    }
+    return error_unsupported(err, "Spark Connect's %s number %u", what, number);
+}

@@ -1,0 +1,14 @@
+/* interpreter.h: how the engine starts the Python half of Firesteel. */
+#pragma once
+
+#include "base/list.h"
+
+/* The arguments that run `main()` of the module firesteel.`module`, in the Python that PYSPARK_PYTHON names, else the
+ * one beside this program, else python3. Each ends in a NUL. The package is the one that came with this program. */
+StrList interpreter_command(Arena *arena, const char *module);
+
+/* The real path of this program. */
+Str interpreter_own_program(Arena *arena);
+
+/* For exec: the texts, and then NULL. */
+char **interpreter_argument_vector(Arena *arena, StrList arguments);

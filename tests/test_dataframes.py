@@ -1,0 +1,196 @@
+"""The DataFrame API, through firesteel.session()."""
+
+import datetime
+import gc
+from decimal import Decimal
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pyspark import StorageLevel
+from pyspark.errors import AnalysisException, ArithmeticException, NumberFormatException, ParseException
+from pyspark.sql import Observation, Row, SparkSession, Window
+from pyspark.sql import functions as F
+
+
+def rows(frame):
+    return sorted((tuple(row) for row in frame.collect()), key=repr)
+
+
+@pytest.fixture
+def staff(spark):
+    people = [(1, None, "ann", 30.0), (2, 1, "bob", None), (3, 1, "cy", 10.0), (4, 3, None, float("nan"))]
+    return spark.createDataFrame(people, "id int, boss int, name string, pay double")
+
+
+def test_every_type_comes_back_as_it_was_sent(spark):
+    schema = (
+        "a boolean, b tinyint, c smallint, d int, e bigint, f float, g double, h decimal(9,2), i decimal(38,10), "
+        "j string, k binary, l date, m timestamp_ntz, n interval day to second, o array<array<string>>, "
+        "p map<string,int>, q struct<x:int,y:array<struct<z:date>>>"
+    )
+    day = datetime.date(1500, 1, 1)
+    full = (True, -1, 2, 3, 2**62, 0.5, -1e300, Decimal("-1.25"), Decimal("1e27"), "é" * 20, b"\0\xff", day)
+    full += (datetime.datetime(2026, 1, 2, 3, 4, 5, 6), datetime.timedelta(-1, 2, 3), [["a", None], None, []])
+    full += ({"k": None}, Row(x=None, y=[Row(z=day), None]))
+    sent = [full, (None,) * len(full)] * 1500
+    assert [tuple(row) for row in spark.createDataFrame(sent, schema).collect()] == sent
+
+
+def test_a_large_local_table_is_uploaded_in_pieces(spark):
+    table = pa.table({"n": range(300_000), "text": [f"value number {n}" for n in range(300_000)]})
+    assert spark.createDataFrame(table).toArrow().to_pydict() == table.to_pydict()
+
+
+def test_pandas_timestamps_are_in_the_sessions_zone(spark):
+    other = spark.newSession()
+    other.conf.set("spark.sql.session.timeZone", "Asia/Shanghai")
+    frame = other.createDataFrame(pd.DataFrame({"at": [pd.Timestamp("1970-01-01 08:00:01")]}))
+    assert rows(frame.select(F.col("at").cast("long"))) == [(1,)]
+    assert frame.toPandas()["at"][0] == pd.Timestamp("1970-01-01 08:00:01")
+    assert spark.conf.get("spark.sql.session.timeZone") == "UTC"
+
+
+def test_columns_are_traced_through_a_self_join(staff):
+    bosses = staff.where("pay > 0").select("id", "name")
+    joined = staff.join(bosses, staff.boss == bosses.id).select(staff.id, bosses.name)
+    assert rows(joined) == [(2, "ann"), (3, "ann"), (4, "cy")]
+    assert staff.join(staff, staff.id == staff.id).count() == 4
+    with pytest.raises(AnalysisException, match="AMBIGUOUS_COLUMN_REFERENCE"):
+        staff.crossJoin(staff).select(staff.id)
+    with pytest.raises(AnalysisException, match="CANNOT_RESOLVE_DATAFRAME_COLUMN"):
+        staff.select("id").select(staff.name)
+
+
+def test_filters_and_sorts_reach_dropped_columns(staff):
+    assert rows(staff.select("id").where("name = 'cy'")) == [(3,)]
+    assert [row.id for row in staff.select("id").orderBy(staff.name.desc()).collect()] == [3, 2, 1, 4]
+    assert rows(staff.groupBy("boss").agg(F.max("id")).where(F.count("*") > 1)) == [(1, 3)]
+
+
+def test_the_sides_of_a_using_join_keep_their_keys(spark):
+    left, right = spark.range(2).alias("l"), spark.range(1, 3).alias("r")
+    joined = left.join(right, "id", "outer").withColumn("one", F.lit(1))
+    assert rows(joined.select("id", "l.id", "r.id")) == [(0, 0, None), (1, 1, 1), (2, None, 2)]
+
+
+def test_subqueries_and_lateral_joins(spark, staff):
+    reports = staff.alias("r").where(F.col("r.boss") == F.col("s.id").outer())
+    assert rows(staff.alias("s").where(reports.exists()).select("id")) == [(1,), (3,)]
+    counted = staff.alias("s").select("id", reports.select(F.count("*")).scalar())
+    assert rows(counted) == [(1, 2), (2, 0), (3, 1), (4, 0)]
+    numbers = spark.tvf.explode(F.sequence(F.lit(3), F.col("id").outer()))
+    assert rows(staff.where("id > 2").lateralJoin(numbers).select("id", "col")) == [(3, 3), (4, 3), (4, 4)]
+
+
+def test_windows_pivots_and_grouping_sets(staff):
+    before = Window.orderBy("id").rowsBetween(Window.unboundedPreceding, -1)
+    assert rows(staff.select("id", F.sum("id").over(before))) == [(1, None), (2, 1), (3, 3), (4, 6)]
+    pivoted = staff.groupBy().pivot("boss").count()
+    assert (pivoted.columns, rows(pivoted)) == (["null", "1", "3"], [(1, 2, 1)])
+    assert rows(staff.rollup("boss").agg(F.sum("id"))) == [(1, 5), (3, 4), (None, 1), (None, 10)]
+    assert rows(staff.groupBy(F.lit(7)).count()) == [(7, 4)]
+
+
+def test_union_by_name_fills_nested_fields(spark):
+    left, right = spark.sql("select 1 a, named_struct('x', 1) s"), spark.sql("select named_struct('y', 2) s, 3 b")
+    both = left.unionByName(right, allowMissingColumns=True)
+    assert rows(both) == [(1, Row(x=1, y=None), None), (None, Row(x=None, y=2), 3)]
+    with pytest.raises(AnalysisException):
+        left.unionByName(right)
+
+
+def test_missing_values(staff):
+    assert rows(staff.na.drop().select("id")) == [(3,)]
+    assert rows(staff.na.fill(0).select("boss", "pay")) == [(0, 30.0), (1, 0.0), (1, 10.0), (3, 0.0)]
+    assert rows(staff.replace("cy", None).where("name is null").select("id")) == [(3,), (4,)]
+
+
+def test_statistics(spark):
+    numbers = spark.range(1, 5).withColumn("twice", F.col("id") * 2)
+    assert rows(numbers.summary("count", "50%", "max")) == [("50%", "2", "4"), ("count", "4", "4"), ("max", "4", "8")]
+    assert numbers.corr("id", "twice") == pytest.approx(1)
+    assert numbers.approxQuantile("id", [0.0, 1.0], 0) == [1, 4]
+    parts = spark.range(1000).randomSplit([1.0, 3.0], seed=1)
+    assert rows(parts[0].union(parts[1])) == rows(spark.range(1000))
+
+
+def test_show_aligns_wide_characters_and_truncates(spark, capsys):
+    spark.sql("select '杨浦' a, array(1, null) b, 'abcdefghijklmno' c, x'0a' d from range(2)").show(1, 10)
+    assert capsys.readouterr().out == (
+        "+----+---------+----------+----+\n"
+        "|   a|        b|         c|   d|\n"
+        "+----+---------+----------+----+\n"
+        "|杨浦|[1, NULL]|abcdefg...|[0A]|\n"
+        "+----+---------+----------+----+\n"
+        "only showing top 1 row\n"
+    )
+
+
+def test_names_bind_at_the_call(spark):
+    spark.range(2).createOrReplaceTempView("v")
+    by_sql, by_table = spark.sql("select id + :step from v", {"step": 10}), spark.table("v")
+    spark.catalog.dropTempView("v")
+    assert (rows(by_sql), rows(by_table)) == ([(10,), (11,)], [(0,), (1,)])
+    with pytest.raises(AnalysisException, match="UNRESOLVED_COLUMN"):
+        by_table.select("missing")
+
+
+def test_a_long_chain(spark):
+    frame = spark.range(1)
+    for _ in range(1200):
+        frame = frame.withColumn("id", F.col("id") + 1)
+    assert rows(frame) == [(1200,)]
+
+
+@pytest.mark.parametrize(
+    ("query", "exception", "condition"),
+    [
+        ("select from from", ParseException, "PARSE_SYNTAX_ERROR"),
+        ("select * from missing", AnalysisException, "TABLE_OR_VIEW_NOT_FOUND"),
+        ("select 1 / id from range(1)", ArithmeticException, "DIVIDE_BY_ZERO"),
+        (f"select int('{'杨' * 500}')", NumberFormatException, "CAST_INVALID_INPUT"),
+    ],
+    ids=["syntax", "name", "arithmetic", "long"],
+)
+def test_errors_are_sparks_exceptions(spark, query, exception, condition):
+    with pytest.raises(exception) as raised:
+        spark.sql(query).collect()
+    assert raised.value.getCondition() == condition
+
+
+def test_writers_and_the_catalog(spark, staff, tmp_path):
+    staff.select("id", "boss").write.partitionBy("boss").saveAsTable("staff")
+    staff.where("id = 2").select("boss", "id").write.mode("append").partitionBy("boss").saveAsTable("staff")
+    spark.sql("select 9, 3").write.insertInto("staff")
+    assert rows(spark.table("staff").where("boss > 0")) == [(2, 1), (2, 1), (3, 1), (4, 3), (9, 3)]
+    assert [(c.name, c.isPartition) for c in spark.catalog.listColumns("staff")] == [("id", False), ("boss", True)]
+    with pytest.raises(AnalysisException, match="TABLE_OR_VIEW_ALREADY_EXISTS"):
+        staff.write.saveAsTable("staff")
+    paths = [str(tmp_path / name) for name in ("a,b", "c")]
+    for path in paths:
+        staff.select("id").write.json(path)
+    assert spark.read.json(paths).count() == 8
+
+
+def test_a_cache_follows_its_table_and_a_checkpoint_does_not(spark):
+    spark.range(2).write.saveAsTable("numbers")
+    cached = spark.table("numbers").persist(StorageLevel.DISK_ONLY)
+    spark.table("numbers").localCheckpoint().createOrReplaceTempView("frozen")
+    gc.collect()
+    spark.range(5).write.insertInto("numbers", overwrite=True)
+    assert (cached.count(), spark.table("frozen").count()) == (5, 2)
+    assert cached.storageLevel == StorageLevel.DISK_ONLY
+    assert cached.unpersist().storageLevel == StorageLevel.NONE
+
+
+def test_observed_metrics(staff):
+    observation = Observation("seen")
+    staff.observe(observation, F.count("name").alias("names")).collect()
+    assert observation.get == {"names": 3}
+
+
+def test_classic_entry_points_give_the_same_session(spark):
+    assert isinstance(spark, SparkSession)
+    assert SparkSession.builder.master("local").enableHiveSupport().getOrCreate() is spark
+    assert SparkSession.getActiveSession() is spark
