@@ -29,7 +29,7 @@ static bool send_batch(void *context, const Batch *batch, Error *err) {
     Arena *scratch = arena_child(results->scratch);
     Buffer stream = {scratch};
     bool written = arrow_write_stream(scratch, results->schema, results->zone, batch, &stream, err);
-    if (batch && batch->rows > 1 && (!written || stream.size > MAX_BATCH_SIZE)) {
+    if (batch->rows > 1 && (!written || stream.size > MAX_BATCH_SIZE)) {
         arena_reset(scratch);
         Batch front = batch_slice(scratch, batch, 0, batch->rows / 2);
         Batch back = batch_slice(scratch, batch, front.rows, batch->rows - front.rows);
@@ -37,12 +37,18 @@ static bool send_batch(void *context, const Batch *batch, Error *err) {
     } else if (written) {
         Wire__ExecuteResponse *response = new_response(scratch);
         response->batch = WIRE_NEW(scratch, arrow_batch);
-        response->batch->rows = batch ? batch->rows : 0;
+        response->batch->rows = batch->rows;
         response->batch->data = wire_binary((Str){stream.data, stream.size});
         written = results->sent = operation_respond(results->operation, response, err);
     }
     arena_free(scratch);
     return written;
+}
+
+/* A client expects at least one batch. */
+static bool send_no_rows(Results *results, Error *err) {
+    const Vector *none = vector_new_nulls(results->scratch, results->schema, 0);
+    return send_batch(results, &(Batch){0, results->schema->fields.count, none->children}, err);
 }
 
 static Wire__Observation *observation_of(Translation *request, const Observer *observer) {
@@ -100,7 +106,7 @@ static bool run_relation(Execute *execute, Translation *request, const Wire__Rel
     client_end_turn(execute->client); /* a prepared query needs no more of its session, whose other threads go on */
     bool ran = operation_respond(execute->operation, response, request->err) &&
                exec_collect(&query.execution, query.plan, send_batch, &results, request->err) &&
-               (results.sent || send_batch(&results, NULL, request->err));
+               (results.sent || send_no_rows(&results, request->err));
     client_take_turn(execute->client);
     return ran;
 }
