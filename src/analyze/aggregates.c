@@ -38,6 +38,12 @@ const Expr *bind_aggregate(const Scope *scope, const Expr *call) {
     if (!counts_rows(call) && !resolve_arguments(scope, call->children, &arguments)) {
         return NULL;
     }
+    const Expr *only = call->children.count == 1 && !call->distinct ? call->children.items[0] : NULL;
+    if (only && only->kind == EXPR_STAR && only->names.count == 1 && str_is(call->name, "count") &&
+        !symbols_match(analyzer, scope->input, only->names)) {
+        error_set(analyzer->err, ERR_COUNT_OF_TABLE_STAR, param_id("tableName", only->names.items[0]));
+        return NULL;
+    }
     if (!call->children.count && str_is(call->name, "count")) {
         error_set(analyzer->err, ERR_COUNT_WITHOUT_ARGUMENTS);
         return NULL;

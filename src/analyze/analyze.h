@@ -44,6 +44,9 @@ MUST_USE const Expr *analyze_expression(const Analysis *analysis, const Expr *ex
 MUST_USE const Plan *analyze_store(const Analysis *analysis, const Plan *query, const Type *columns, Str table,
                                    Error *err);
 
+/* A value with its strings checked and padded for the CHARs and VARCHARs of the type `declared`. */
+MUST_USE const Expr *analyze_stored_value(const Analysis *analysis, const Expr *value, const Type *declared,
+                                          Error *err);
 /* A scan with the strings padded that the table's columns `declared` make CHAR. */
 MUST_USE const Plan *analyze_read(const Analysis *analysis, const Plan *table, FieldList declared, Error *err);
 

@@ -220,7 +220,6 @@ bool is_built_in(const Expr *call);
 
 /* ---- sized_strings.c ---- */
 
-MUST_USE const Expr *store_sized_strings(const Analyzer *analyzer, const Expr *value, const Type *declared);
 /* The operands of a comparison, padded to one length if they are CHAR columns and constants. */
 ExprList pad_for_comparison(const Analyzer *analyzer, ExprList operands);
 

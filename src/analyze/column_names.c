@@ -27,6 +27,23 @@ static const Expr *display_higher_order(Arena *arena, const Expr *call, size_t f
     return expr_make(arena, shown);
 }
 
+/* Each star among the children is left out, or with `expand` gives way to its columns. */
+static const Expr *without_stars(const Scope *scope, const Expr *expr, bool expand) {
+    Arena *arena = scope->analyzer->arena;
+    Expr expanded = *expr;
+    expanded.children = (ExprList){0};
+    for (size_t at = 0; at < expr->children.count; at++) {
+        const Expr *child = expr->children.items[at];
+        SymbolList columns = {0};
+        if (child->kind != EXPR_STAR) {
+            list_push(arena, &expanded.children, child);
+        } else if (expand && expand_star(scope, child, &columns)) {
+            list_append(arena, &expanded.children, symbol_values(arena, columns));
+        }
+    }
+    return expr_make(arena, expanded);
+}
+
 static const Expr *display_call(const Scope *scope, const Expr *call) {
     Arena *arena = scope->analyzer->arena;
     if (find_python_function(scope->analyzer, call)) {
@@ -45,18 +62,8 @@ static const Expr *display_call(const Scope *scope, const Expr *call) {
     if (is_cast_function(call)) {
         return call->children.items[0];
     }
-    Expr expanded = *call;
-    expanded.children = (ExprList){0};
-    for (size_t at = 0; at < call->children.count; at++) {
-        const Expr *argument = call->children.items[at];
-        SymbolList columns = {0};
-        if (argument->kind != EXPR_STAR) {
-            list_push(arena, &expanded.children, argument);
-        } else if ((call->distinct || !str_is(call->name, "count")) && expand_star(scope, argument, &columns)) {
-            list_append(arena, &expanded.children, symbol_values(arena, columns));
-        }
-    }
-    return spell_call(arena, &expanded);
+    bool counts_rows = str_is(call->name, "count") && !call->distinct;
+    return spell_call(arena, without_stars(scope, call, !counts_rows));
 }
 
 /* A column of the enclosing query, or a variable, in full. */
@@ -184,6 +191,7 @@ const Expr *display_expression(const Scope *scope, const Expr *expr) {
            : expr->kind == EXPR_LITERAL  ? display_literal(analyzer, expr)
            : expr->kind == EXPR_FUNCTION ? display_call(scope, expr)
            : expr->kind == EXPR_SUBQUERY ? display_subquery(scope, expr)
+           : expr->kind == EXPR_IN       ? without_stars(scope, expr, true)
                                          : expr;
 }
 

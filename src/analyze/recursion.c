@@ -140,6 +140,10 @@ const Plan *resolve_recursion(const Analyzer *analyzer, const Plan *cte) {
         error_set(analyzer->err, ERR_RECURSIVE_REFERENCE_PLACE);
         return NULL;
     }
+    if (step && (outer_columns(arena, anchor).count || outer_columns(arena, step).count)) {
+        error_unsupported(analyzer->err, "a recursive table that reads the columns of an enclosing query");
+        return NULL;
+    }
     step = step ? fit_step(analyzer, step, columns) : NULL;
     return step ? plan_make(arena, (Plan){.kind = PLAN_RECURSION,
                                           .children = PLAN_LIST(arena, anchor, step),

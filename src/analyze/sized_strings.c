@@ -77,8 +77,9 @@ static const Expr *fit(Fitting fitting, const Expr *value, const Type *declared)
     return value;
 }
 
-const Expr *store_sized_strings(const Analyzer *analyzer, const Expr *value, const Type *declared) {
-    return fit((Fitting){analyzer, .storing = true}, value, declared);
+const Expr *analyze_stored_value(const Analysis *analysis, const Expr *value, const Type *declared, Error *err) {
+    Analyzer analyzer = analyzer_for(analysis, err);
+    return fit((Fitting){&analyzer, .storing = true}, value, declared);
 }
 
 const Plan *analyze_read(const Analysis *analysis, const Plan *table, FieldList declared, Error *err) {

@@ -1,19 +1,26 @@
 /* store.c: fitting a query's columns to those of the table that it is inserted into. */
 #include "analyze/analyzer.h"
+#include "function/coerce.h"
 
-static bool choose_mode(const Analysis *analysis, CastMode *mode, Error *err) {
-    Str policy = options_get(analysis->settings, "spark.sql.storeAssignmentPolicy");
-    *mode = str_is_fold(policy, "legacy") ? CAST_LEGACY : CAST_STORE;
-    return !str_is_fold(policy, "strict") || error_unsupported(err, "the STRICT store assignment policy");
+/* What the STRICT policy allows: no value can fail or lose digits. */
+static bool only_widens(const Analysis *analysis, const Type *from, const Type *to) {
+    if (from->id == TYPE_NULL || !type_is_nested(from)) {
+        const Type *common = coerce_common_without_strings(analysis->arena, (const Type *[]){from, to}, 2, false);
+        bool rounds = from->id == TYPE_DECIMAL && type_is_floating(to);
+        return to->id == TYPE_STRING || (common && type_equal(common, to) && !rounds);
+    }
+    bool widens = true;
+    for (size_t at = 0; widens && at < from->fields.count; at++) {
+        widens = only_widens(analysis, type_child(from, at), type_child(to, at));
+    }
+    return widens;
 }
 
 const Plan *analyze_store(const Analysis *analysis, const Plan *query, const Type *columns, Str table, Error *err) {
     Arena *arena = analysis->arena;
     const Analyzer analyzer = analyzer_for(analysis, err);
-    CastMode mode = CAST_STORE;
-    if (!choose_mode(analysis, &mode, err)) {
-        return NULL;
-    }
+    Str policy = options_get(analysis->settings, "spark.sql.storeAssignmentPolicy");
+    CastMode mode = str_is_fold(policy, "legacy") ? CAST_LEGACY : CAST_STORE;
     FieldList fields = columns->fields;
     if (query->output.count != fields.count) {
         error_set(err, query->output.count > fields.count ? ERR_INSERT_TOO_MANY_COLUMNS : ERR_INSERT_TOO_FEW_COLUMNS,
@@ -26,12 +33,14 @@ const Plan *analyze_store(const Analysis *analysis, const Plan *query, const Typ
         const Expr *value = query->output.items[at];
         const Field *field = &fields.items[at];
         const Type *type = type_without_lengths(arena, field->type);
-        if (!cast_is_allowed(value->type, type, mode)) {
+        if (!cast_is_allowed(value->type, type, mode) ||
+            (str_is_fold(policy, "strict") && !only_widens(analysis, value->type, type))) {
             error_set(err, ERR_CANNOT_SAFELY_CAST, param_str("tableName", table), param_id("colName", field->name),
                       param_type("srcType", value->type), param_type("targetType", field->type));
             return NULL;
         }
-        value = store_sized_strings(&analyzer, expr_cast(arena, value, type, mode, analysis->semantics), field->type);
+        value =
+            analyze_stored_value(analysis, expr_cast(arena, value, type, mode, analysis->semantics), field->type, err);
         if (!value) {
             return NULL;
         }

@@ -1,6 +1,9 @@
 /* tables.c: relations that have a name: tables, views, the tables of WITH, and aliases. */
 #include "analyze/analyzer.h"
 
+/* Each table that reads the one before it twice doubles the plan. */
+enum { MAX_TABLE_NODES = 50000 };
+
 /* A table of WITH is resolved once, and each use gets a copy. */
 struct Cte {
     Str name;
@@ -68,13 +71,16 @@ static const Plan *share_if_needed(Arena *arena, const Plan *with, Str name, con
     return plan_make(arena, shared);
 }
 
+static bool is_one_too_many(UNUSED const Plan *plan, void *count) { return ++*(size_t *)count > MAX_TABLE_NODES; }
+
 bool resolve_with(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     Analyzer inner = *analyzer;
     size_t cte_count = plan->children.count - 1;
     for (size_t at = 0; at < cte_count; at++) {
         const Plan *cte = plan_child(plan, at);
         const Plan *table = is_recursive(&inner, cte) ? resolve_recursion(&inner, cte) : resolve_query(&inner, cte);
-        if (!table) {
+        if (!table || (plan_any(table, is_one_too_many, &(size_t){0}) &&
+                       !error_limit(analyzer->err, "The number of operators in a table of WITH", MAX_TABLE_NODES))) {
             return error_at(analyzer->err, cte->origin);
         }
         inner = with_cte(&inner, cte->name, share_if_needed(inner.arena, plan, cte->name, table));

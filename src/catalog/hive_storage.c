@@ -16,10 +16,17 @@ static const HiveStorage storages[] = {
     {"hivejson", NULL, HIVE "serde2.JsonSerDe", TEXT_FILES},
 };
 
+/* Hive also takes PARQUETFILE, ORCFILE and AVROFILE. */
+static bool is_keyword(Str name, const char *keyword) {
+    size_t size = keyword ? strlen(keyword) : 0;
+    return size && name.size >= size && str_is_fold(str_slice(name, 0, size), keyword) &&
+           (name.size == size || str_is_fold(str_slice(name, size, name.size), "file"));
+}
+
 const HiveStorage *hive_storage_find(Str name) {
     for (size_t row = 0; row < COUNT_OF(storages); row++) {
         const HiveStorage *storage = &storages[row];
-        if (str_is_fold(name, storage->provider) || (storage->keyword && str_is_fold(name, storage->keyword)) ||
+        if (str_is_fold(name, storage->provider) || is_keyword(name, storage->keyword) ||
             str_is_fold(name, storage->serde) || str_is_fold(name, storage->input_format)) {
             return storage;
         }

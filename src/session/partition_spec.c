@@ -2,8 +2,8 @@
 #include "session/partition_spec.h"
 
 #include "catalog/partition_path.h"
-#include "column/utf8.h"
 #include "column/value_text.h"
+#include "eval/eval.h"
 #include "session/relations.h"
 
 bool partition_spec_refuse(const Table *table, const char *reason, Error *err) {
@@ -14,15 +14,6 @@ bool partition_spec_refuse(const Table *table, const char *reason, Error *err) {
 static Str format_step(const Command *command, Field column, const Vector *value) {
     return partition_path_format(command->arena, type_struct(command->arena, (FieldList){&column, 1}), &value, 0,
                                  command->semantics.zone);
-}
-
-static const Vector *pad_to_length(Arena *arena, const Vector *value, const Type *declared) {
-    if (!declared->padded || !vector_is_valid(value, 0)) {
-        return value;
-    }
-    Str text = vector_str_at(value, 0);
-    size_t missing = declared->length - 1 - MIN(utf8_length(text), declared->length - 1);
-    return value_str(arena, value->type, arena_format(arena, "%.*s%*s", STR_ARG(text), (int)missing, ""));
 }
 
 /* As in Spark, a constant reaches the column's type by way of text. */
@@ -41,7 +32,12 @@ static const Vector *bind_value(Command *command, const Table *table, Field colu
     value = value ? cast_vector(arena, value, type_as_read(arena, column.type), legacy ? CAST_LEGACY : CAST_ANSI,
                                 command->semantics, err)
                   : NULL;
-    return value ? pad_to_length(arena, value, column.type) : NULL;
+    if (!value || !column.type->length) {
+        return value;
+    }
+    Analysis analysis = command_analysis(command);
+    const Expr *fitted = analyze_stored_value(&analysis, expr_literal(arena, value), column.type, err);
+    return fitted ? eval_constant(arena, fitted, err) : NULL;
 }
 
 bool partition_spec_bind(Command *command, const Table *table, PartitionSpec spec, SpecRule rule, BoundSpec *bound,

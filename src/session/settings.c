@@ -196,8 +196,9 @@ static bool check_form(const Setting *setting, Str value, Error *err) {
 
 /* Whether a key that the table lacks asks for other results: a legacy switch turned on, or a catalog plug-in. */
 static bool changes_results(Str key, Str value) {
-    return (str_starts_with(key, STR("spark.sql.legacy.")) && is_choice(value, "true|LEGACY")) ||
-           str_starts_with(key, STR("spark.sql.catalog."));
+    bool is_legacy = str_starts_with(key, STR("spark.sql.legacy.")) ||
+                     (str_starts_with(key, STR("spark.sql.optimizer.")) && str_find(key, STR("Legacy")) != SIZE_MAX);
+    return (is_legacy && is_choice(value, "true|LEGACY")) || str_starts_with(key, STR("spark.sql.catalog."));
 }
 
 bool settings_check(Str key, Str value, Error *err) {

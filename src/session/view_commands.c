@@ -116,17 +116,29 @@ void drop_temporary_view(Command *command, const Object *view) {
     temporary_views_remove(views_holding(command, view->name), view->name.name);
 }
 
+static const Plan *no_rows_of(Arena *arena, FieldList fields) {
+    ExprList columns = {0};
+    for (size_t at = 0; at < fields.count; at++) {
+        list_push(arena, &columns, expr_new_column(arena, fields.items[at].name, fields.items[at].type, true));
+    }
+    return plan_empty(arena, columns);
+}
+
 static bool create_view_of_files(Command *command, ObjectName name, const Statement *statement, Error *err) {
     const Definition *definition = &statement->definition;
     Table files = {0};
     Str path = options_get(definition->options, "path");
     if (!define_storage(command, definition, &files, err) ||
-        (!path.data && !refuse_operation(err, "A view of files needs OPTIONS (path '...')"))) {
+        (!path.data && !definition->columns.count &&
+         !refuse_operation(err, "A view of files needs OPTIONS (path '...')"))) {
         return false;
     }
     const Type *schema = definition->columns.count
                              ? type_as_read(command->arena, type_struct(command->arena, definition->columns))
                              : NULL;
+    if (!path.data) {
+        return create_view_of_plan(command, name, no_rows_of(command->arena, schema->fields), statement->replace, err);
+    }
     const Source *source = resolve_files(command, files.provider, path, files.options, schema, err);
     return source && create_view_of_plan(command, name, plan_scan(command->arena, source), statement->replace, err);
 }
