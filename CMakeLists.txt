@@ -3,6 +3,7 @@ project(firesteel VERSION 0.1.0 LANGUAGES C)
 
 option(FIRESTEEL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FIRESTEEL_FUZZ "Build the libFuzzer targets, with the sanitizers" OFF)
+option(FIRESTEEL_LIBRARY "Build and install libfiresteel, shared and static" OFF)
 option(FIRESTEEL_TESTS "Build the unit tests" ON)
 option(FIRESTEEL_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -36,8 +37,9 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libzstd liblz4 zlib libdeflate libbrotlidec libpcre2-8
-                  libutf8proc jansson libxxhash libnghttp2 libprotobuf-c)
+set(ENGINE_PACKAGES sqlite3 libzstd liblz4 zlib libdeflate libbrotlidec libpcre2-8 libutf8proc jansson libxxhash
+                    libnghttp2 libprotobuf-c)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET ${ENGINE_PACKAGES})
 # Loaded when first used, so only their headers are needed here.
 pkg_check_modules(LAZY_LIBRARIES REQUIRED libcrypto)
 pkg_check_modules(XML REQUIRED libxml-2.0)
@@ -58,6 +60,9 @@ add_custom_command(OUTPUT ${WIRE_SOURCES} ${WIRE_HEADERS} DEPENDS ${PROTOS}
 file(GLOB CONNECT_SOURCES CONFIGURE_DEPENDS src/connect/*.c)
 set_source_files_properties(${CONNECT_SOURCES} PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}/wire)
 
+file(GLOB API_USERS CONFIGURE_DEPENDS src/api/*.c tests/unit/api_test.c)
+set_source_files_properties(${API_USERS} PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_SOURCE_DIR}/include)
+
 add_library(engine STATIC ${ENGINE_SOURCES} ${WIRE_SOURCES})
 set_target_properties(engine PROPERTIES OUTPUT_NAME firesteel)
 target_include_directories(engine PUBLIC src)
@@ -76,6 +81,15 @@ if(COMMAND_SOURCES)
   endif()
   install(TARGETS firesteel)
   install(DIRECTORY python/firesteel DESTINATION ${DATA_PREFIX}share/firesteel PATTERN __pycache__ EXCLUDE)
+endif()
+
+add_executable(bench_pairs EXCLUDE_FROM_ALL bench/pairs.c)
+target_include_directories(bench_pairs PRIVATE include)
+target_compile_options(bench_pairs PRIVATE -O3)
+target_link_libraries(bench_pairs PRIVATE engine)
+
+if(FIRESTEEL_LIBRARY)
+  include(cmake/library.cmake)
 endif()
 
 if(FIRESTEEL_TESTS)

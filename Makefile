@@ -4,7 +4,7 @@ RESULTS := build/results
 PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
 C_FILES = $(shell find src tests -name '*.[ch]')
 
-.PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-spark fuzz bench lint format install clean
+.PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-spark fuzz bench lint format library test-library install clean
 
 all:
 	@tools/install-packages build
@@ -35,7 +35,7 @@ test-sanitized: .venv/test
 
 # Real Spark has its own environment, because the Spark Connect client installs the same package.
 test-spark: all .venv-spark/installed
-	.venv-spark/bin/python -m pytest -q tests/spark/test_exchange.py
+	.venv-spark/bin/python -m pytest -q tests/spark/test_exchange.py tests/spark/test_rdd_examples.py
 
 fuzz: all .venv/test
 	@tools/install-packages fuzz
@@ -44,6 +44,7 @@ fuzz: all .venv/test
 	$(PYTHON) tests/fuzz/run.py build/fuzzing $(FUZZ)
 
 bench: all .venv/bench
+	@ninja -C build bench_pairs
 	$(PYTHON) -m bench $(SUITES)
 
 lint: all .venv/lint .venv/test
@@ -62,8 +63,18 @@ format: .venv/lint
 	@clang-format -i $(C_FILES)
 	$(PYTHON) -m ruff format .
 
-install: all
-	cmake --install build
+# The libraries need position-independent objects, so they have a build of their own.
+library:
+	@tools/install-packages build
+	@cmake -S . -B build/library -G Ninja -DFIRESTEEL_LIBRARY=ON -DFIRESTEEL_TESTS=OFF $(CMAKE_FLAGS) > /dev/null
+	@ninja -C build/library
+
+test-library: library .venv/test
+	@cmake --install build/library --prefix build/installed > /dev/null
+	FIRESTEEL_PREFIX=$(CURDIR)/build/installed $(PYTEST) tests/library/test_installed.py
+
+install: library
+	cmake --install build/library $(if $(PREFIX),--prefix $(PREFIX))
 
 clean:
 	rm -rf build

@@ -9,6 +9,7 @@ from bench.job import Job, Settings, on_duckdb, on_firesteel
 from bench.memory import memory
 from bench.orc_scan import orc_scan_job
 from bench.pyspark_jobs import pyspark_jobs
+from bench.rdd_jobs import rdd_jobs
 from bench.text_loads import text_loads
 from bench.upkeep import partitions, refill
 
@@ -78,6 +79,7 @@ SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "partitions": partitions,
     "refill": refill,
     "pyspark": pyspark_jobs,
+    "rdds": rdd_jobs,
     "tpch": tpch,
     "nightly": nightly,
     "tpcds": tpcds,
@@ -93,4 +95,5 @@ DEFAULT_SUITES = [
     "warehouse",
     "text",
     "pyspark",
+    "rdds",
 ]

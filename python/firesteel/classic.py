@@ -46,6 +46,7 @@ def install() -> None:
     from pyspark.sql.session import SparkSession
 
     from firesteel import context, sessions
+    from firesteel.rdd import actions, api, frames, jobs, lineage, shared, steps
 
     def new_session(cls: type, *_: Any, **__: Any) -> Any:
         return sessions.get_or_create({}) if cls is SparkSession else object.__new__(cls)
@@ -54,7 +55,22 @@ def install() -> None:
     SparkSession.__new__ = new_session
     publish("pyspark.context", SparkContext=context.SparkContext)
     publish("pyspark.files", SparkFiles=context.SparkFiles)
-    publish("pyspark.broadcast", Broadcast=context.Broadcast)
+    publish("pyspark.broadcast", Broadcast=shared.Broadcast)
+    publish(
+        "pyspark.rdd",
+        RDD=api.RDD,
+        PipelinedRDD=api.RDD,
+        portable_hash=steps.portable_hash,
+        Partitioner=lineage.Partitioner,
+        BoundedFloat=actions.BoundedFloat,
+    )
+    publish(
+        "pyspark.status",
+        StatusTracker=jobs.StatusTracker,
+        SparkJobInfo=jobs.SparkJobInfo,
+        SparkStageInfo=jobs.SparkStageInfo,
+    )
+    frames.install()
     publish("pyspark.sql.context", SQLContext=context.SQLContext, HiveContext=context.SQLContext)
     pyspark.SQLContext = pyspark.HiveContext = context.SQLContext
     pyspark.__all__ = [name for name in pyspark.__all__ if hasattr(pyspark, name)]

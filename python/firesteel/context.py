@@ -8,15 +8,16 @@ import shutil
 import sys
 import time
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pyspark import SparkConf
+from pyspark.errors import PySparkRuntimeError
+
+from firesteel.rdd.context import RDDContext
 
 if TYPE_CHECKING:
     from firesteel.engine import Engine
     from firesteel.sessions import Session
-
-T = TypeVar("T")
 
 
 class SparkFiles:
@@ -31,18 +32,6 @@ class SparkFiles:
     @classmethod
     def getRootDirectory(cls) -> str:
         return cls._root_directory
-
-
-class Broadcast(Generic[T]):
-    """The value travels with each function that uses it."""
-
-    def __init__(self, value: T) -> None:
-        self.value = value
-
-    def unpersist(self, blocking: bool = False) -> None:
-        """No copy outlives a task."""
-
-    destroy = unpersist
 
 
 def local_path(path: str) -> str:
@@ -62,7 +51,7 @@ def make_importable(path: str) -> None:
         sys.path.insert(1, entry)
 
 
-class SparkContext:
+class SparkContext(RDDContext):
     """One engine and its sessions. There is at most one at a time."""
 
     _active_spark_context: SparkContext | None = None
@@ -71,7 +60,6 @@ class SparkContext:
     startTime: int
     _settings: dict[str, str]
     _uploads: list[tuple[str, bool]]
-    _properties: dict[str, str | None]
 
     def __new__(
         cls, master: str | None = None, appName: str | None = None, *_: Any, conf: Any = None, **options: Any
@@ -93,7 +81,8 @@ class SparkContext:
     def of_engine(cls, engine: Engine, settings: dict[str, str]) -> SparkContext:
         context = cls._active_spark_context = object.__new__(cls)
         context.engine, context.sessions, context.startTime = engine, [], int(time.time() * 1000)
-        context._settings, context._uploads, context._properties = settings, [], {}
+        context._settings, context._uploads = settings, []
+        context._start_rdds(engine.folder)
         SparkFiles._root_directory = str(engine.folder / "files")
         os.mkdir(SparkFiles._root_directory)
         for path in listed(settings, "spark.submit.pyFiles"):
@@ -125,7 +114,7 @@ class SparkContext:
         return f"<SparkContext master={self.master} appName={self.appName}>"
 
     def __reduce__(self) -> str:
-        raise TypeError("A SparkContext cannot be used inside a function that runs on a worker.")
+        raise PySparkRuntimeError(errorClass="CONTEXT_ONLY_VALID_ON_DRIVER", messageParameters={})
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"Firesteel does not support SparkContext.{name}")
@@ -146,12 +135,6 @@ class SparkContext:
     def version(self) -> str:
         return str(self.sessions[0].version)
 
-    @property
-    def defaultParallelism(self) -> int:
-        threads = "1" if self.master == "local" else self.master.removeprefix("local[").rstrip("]").partition(",")[0]
-        count = self._settings.get("spark.default.parallelism", threads)
-        return int(count) if count.isdigit() else len(os.sched_getaffinity(0))
-
     uiWebUrl = None
 
     def sparkUser(self) -> str:
@@ -167,39 +150,6 @@ class SparkContext:
         levels = "ALL", "DEBUG", "ERROR", "FATAL", "INFO", "OFF", "TRACE", "WARN"
         if logLevel.upper() not in levels:
             raise ValueError(f"The log level {logLevel} is none of {', '.join(levels)}")
-
-    def setCheckpointDir(self, dirName: str) -> None:
-        """The engine keeps a checkpoint as it keeps a cache."""
-        self._properties["spark.checkpoint.dir"] = dirName
-
-    def getCheckpointDir(self) -> str | None:
-        return self._properties.get("spark.checkpoint.dir")
-
-    def setLocalProperty(self, key: str, value: str | None) -> None:
-        self._properties[key] = value
-
-    def getLocalProperty(self, key: str) -> str | None:
-        return self._properties.get(key)
-
-    def setJobDescription(self, value: str | None) -> None:
-        self.setLocalProperty("spark.job.description", value)
-
-    def setJobGroup(self, groupId: str, description: str, interruptOnCancel: bool = False) -> None:
-        self.setJobDescription(description)
-        for session in self.sessions:
-            session.clearTags()
-            session.addTag(groupId.encode().hex())
-
-    def cancelJobGroup(self, groupId: str) -> None:
-        for session in self.sessions:
-            session.interruptTag(groupId.encode().hex())
-
-    def cancelAllJobs(self) -> None:
-        for session in self.sessions:
-            session.interruptAll()
-
-    def broadcast(self, value: T) -> Broadcast[T]:
-        return Broadcast(value)
 
     def addPyFile(self, path: str) -> None:
         make_importable(self._upload(path, is_code=True))

@@ -40,7 +40,12 @@ class Engine:
             + ["--properties-file", properties, "--load-spark-defaults"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "PYSPARK_PYTHON": sys.executable, "FIRESTEEL_WORKER_PATH": json.dumps(sys.path)},
+            env={
+                "PYTHONHASHSEED": "0",
+                **os.environ,
+                "PYSPARK_PYTHON": sys.executable,
+                "FIRESTEEL_WORKER_PATH": json.dumps(sys.path),
+            },
             start_new_session=True,  # Ctrl-C is for the job, which may well go on
         )
         assert self.process.stdout

@@ -58,6 +58,7 @@ def main() -> None:
     # Each worker is one of the engine's threads' share of the machine.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     with contextlib.suppress(ImportError):  # each job then fails with it, where the user sees it
+        import firesteel.context
         import firesteel.functions  # noqa: F401
     gc.freeze()
     control = socket.socket(fileno=0)

@@ -19,6 +19,8 @@ from pyspark.sql.session import SparkSession as ClassicSession
 from firesteel import binding
 from firesteel.context import SparkContext
 from firesteel.engine import Engine
+from firesteel.rdd import frames
+from firesteel.rdd.api import RDD
 
 # Those of `firesteel submit`, which the job's own override.
 launch_settings: dict[str, str] = json.loads(os.environ.pop("FIRESTEEL_SUBMIT_SETTINGS", "{}"))
@@ -55,6 +57,13 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
     @property
     def sparkContext(self) -> SparkContext:
         return self._context
+
+    def createDataFrame(
+        self, data: Any, schema: Any = None, samplingRatio: float | None = None, verifySchema: bool | None = None
+    ) -> Any:
+        if isinstance(data, RDD):
+            return frames.frame_of(self, data, schema, samplingRatio, verifySchema is not False)
+        return super().createDataFrame(data, schema, samplingRatio, verifySchema)
 
     def newSession(self) -> Session:
         return Session(self._context)

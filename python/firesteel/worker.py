@@ -1,5 +1,6 @@
 """A worker's side of the protocol in src/pyworker/worker.h: it runs one job after another."""
 
+import functools
 import importlib
 import json
 import os
@@ -18,7 +19,7 @@ HEADER = struct.Struct("=cQ")
 BATCH, READY, END, FAILURE = b"B", b"R", b"E", b"F"
 
 # By a job's kind, the module whose `run(job)` yields its results as Arrow streams.
-RUNNERS = {"functions": "firesteel.functions"}
+RUNNERS = {"functions": "firesteel.functions", "rdd": "firesteel.rdd.tasks"}
 
 
 class Channel:
@@ -44,9 +45,9 @@ class Channel:
         if len(data):
             self.connection.sendall(data)
 
-    def streams(self) -> Iterator[bytearray]:
+    def streams(self, request: bytes = b"") -> Iterator[bytearray]:
         while True:
-            self.send(READY)
+            self.send(READY, request)
             tag, data = self.receive()
             if tag == END:
                 return
@@ -57,7 +58,11 @@ class Channel:
 class Job:
     description: dict[str, Any]
     attachments: list[bytearray]
-    streams: Iterator[bytearray]
+    channel: Channel
+
+    @functools.cached_property
+    def streams(self) -> Iterator[bytearray]:
+        return self.channel.streams()
 
 
 class Artifacts:
@@ -125,18 +130,24 @@ def users_traceback(error: BaseException) -> str:
     return "".join(summary.format())
 
 
+def accumulator_updates() -> bytes:
+    shared = sys.modules.get("firesteel.rdd.shared")
+    return shared.take_updates() if shared else b""
+
+
 def serve(connection: socket.socket) -> None:
     channel, artifacts = Channel(connection), Artifacts()
     if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
         sys.modules["numpy.random"].seed()
     while True:
         description = json.loads(channel.receive()[1])
-        job = Job(description, [channel.receive()[1] for _ in range(description["attachments"])], channel.streams())
+        job = Job(description, [channel.receive()[1] for _ in range(description["attachments"])], channel)
         try:
             for stream in run(job, artifacts):
                 channel.send(BATCH, stream)
-            outcome = END, b""
+            outcome = END, accumulator_updates()
         except BaseException as error:
+            accumulator_updates()
             outcome = FAILURE, users_traceback(error).encode(errors="backslashreplace")
         sys.stdout.flush()
         sys.stderr.flush()

@@ -47,6 +47,7 @@ int subcommand_submit(Arena *arena, Arguments arguments) {
     }
     setenv("FIRESTEEL", interpreter_own_program(arena).data, true);
     setenv("FIRESTEEL_SUBMIT_SETTINGS", settings_json(arena, launch.settings).data, true);
+    setenv("PYTHONHASHSEED", "0", false); /* as the workers have it, so that the job places keys as they do */
     execvp(command.items[0].data, interpreter_argument_vector(arena, command));
     Error err;
     error_set(&err, ERR_PYTHON_WORKER_NOT_STARTED, param_str("python", command.items[0]),

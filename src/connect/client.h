@@ -14,6 +14,7 @@
 typedef struct Client Client;
 typedef struct Frame Frame;
 typedef struct Operation Operation;
+typedef struct Rdds Rdds;
 
 enum { REMEMBERED_CLOSED = 256 };
 
@@ -26,6 +27,7 @@ typedef struct Clients {
     bool stopping;
     uint64_t closed[REMEMBERED_CLOSED]; /* hashes of their names, so that a late call does not open them afresh */
     size_t closed_count;
+    Rdds *rdds; /* NULL until there are any */
 } Clients;
 
 typedef struct Checkpoint {

@@ -3,6 +3,7 @@
 #include "column/builder.h"
 #include "connect/checkpoints.h"
 #include "connect/operation.h"
+#include "connect/rdds.h"
 #include "connect/writes.h"
 #include "session/query.h"
 #include "session/view_commands.h"
@@ -259,7 +260,9 @@ static bool run_command(Execute *execute, Translation *request, const Wire__Comm
     case WIRE__COMMAND__KIND_MACHINE_LEARNING:
         return answer_machine_learning(execute, request, message->machine_learning);
     case WIRE__COMMAND__KIND_EXTENSION:
-        return error_unsupported(request->err, "the command %s", message->extension->type_url);
+        return strcmp(message->extension->type_url, RDD_REQUEST_TYPE) == 0
+                   ? run_rdd_request(execute, request, message->extension)
+                   : error_unsupported(request->err, "the command %s", message->extension->type_url);
     default: return wire_refuse_kind(request->err, message, "command");
     }
 }

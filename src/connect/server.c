@@ -2,6 +2,7 @@
 #include "connect/server.h"
 
 #include "connect/methods.h"
+#include "connect/rdds.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -193,4 +194,5 @@ void server_run(Engine *engine, int listener, Str token, const int stops[2]) {
     clients_close_all(&server.clients);
     disconnect_all(&server);
     clients_wait(&server.clients);
+    rdds_free(&server.clients);
 }

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "column/builder.h"
+#include "connect/rdds.h"
 #include "session/query.h"
 #include "session/relations.h"
 
@@ -265,7 +266,9 @@ static FrameRule *const rules[] = {
 
 static bool apply_rule(Translation *translation, const Wire__Relation *message) {
     if (message->kind_case == WIRE__RELATION__KIND_EXTENSION) {
-        return error_unsupported(translation->err, "the relation %s", message->extension->type_url);
+        return strcmp(message->extension->type_url, RDD_RELATION_TYPE) == 0
+                   ? frame_rdd(translation, message)
+                   : error_unsupported(translation->err, "the relation %s", message->extension->type_url);
     }
     FrameRule *rule = (size_t)message->kind_case < COUNT_OF(rules) ? rules[message->kind_case] : NULL;
     return rule ? rule(translation, message) : wire_refuse_kind(translation->err, message, "relation");

@@ -5,5 +5,5 @@
 #include "exec/lower.h"
 
 const Rdd *lower_scan(const Lowering *lowering, const Plan *scan, DependencyList filters, Error *err);
-/* A leaf whose `columns` are those of a held stage. */
-const Rdd *lower_stored(const Lowering *lowering, const Plan *leaf, Stage *held, DependencyList filters);
+/* A leaf whose `columns` are those of a one-to-one dependency. */
+const Rdd *lower_stored(const Lowering *lowering, const Plan *leaf, Dependency rows, DependencyList filters);

@@ -5,6 +5,7 @@
 #include "exec/join.h"
 #include "exec/join_filters.h"
 #include "exec/leaves.h"
+#include "exec/lineages.h"
 #include "rdd/block_store.h"
 #include "rdd/hold.h"
 #include "rdd/stage_output.h"
@@ -147,14 +148,28 @@ static Stage *stored_stage(const Lowering *lowering, const Plan *plan) {
                            expr_schema(lowering->arena, plan->columns), blocks);
 }
 
+/* The stages behind the lineage's last one run now. */
+static const Rdd *lineage_rows(const Lowering *lowering, Lineage *lineage, Error *err) {
+    static const RddKind explained = {.name = "RDD"};
+    if (lowering->subplans->explanation) {
+        return rdd_make(lowering->arena, (Rdd){&explained, .schema = lineage_schema(lineage),
+                                               .partition_count = lineage_partition_count(lineage)});
+    }
+    return lineage_prepare(lowering->arena, &lowering->execution->run, lineage, err);
+}
+
 static const Rdd *lower_leaf(const Lowering *lowering, const Plan *plan, JoinFilters filters, Error *err) {
     DependencyList dependencies;
     const Plan *leaf = join_filters_attach(lowering->arena, plan, filters, &dependencies);
     if (plan->kind == PLAN_SCAN) {
         return lower_scan(lowering, leaf, dependencies, err);
     }
+    if (plan->kind == PLAN_STORED && lineage_of_handle(plan->handle)) {
+        const Rdd *rows = lineage_rows(lowering, lineage_of_handle(plan->handle), err);
+        return rows ? lower_stored(lowering, leaf, dependency_one_to_one(rows), dependencies) : NULL;
+    }
     Stage *held = plan->kind == PLAN_SHARED ? shared_stage(lowering, plan, err) : stored_stage(lowering, plan);
-    return held ? lower_stored(lowering, leaf, held, dependencies) : NULL;
+    return held ? lower_stored(lowering, leaf, (Dependency){.parent = held->rdd, .stage = held}, dependencies) : NULL;
 }
 
 /* How many times larger rows may be in memory than in files, or than their estimate. */

@@ -1,4 +1,5 @@
 /* Operators that only move rows between partitions: union, coalesce and repartition. */
+#include "exec/lineages.h"
 #include "exec/lower.h"
 #include "exec/row_groups.h"
 #include "rdd/block_store.h"
@@ -124,7 +125,7 @@ static bool shuffled_compute(Operator *self, uint32_t partition, Consumer *out, 
 
 const RddKind shuffled_rdd = {.name = "shuffled", .compute = shuffled_compute};
 
-enum { MAX_SHUFFLE_PARTITIONS = 1 << 20, ROWS_PER_PARTITION = 1 << 20 };
+enum { ROWS_PER_PARTITION = 1 << 20 };
 
 /* Where the user names no number, Spark joins small partitions, so that a small table is written as one file. */
 static uint64_t choose_partition_count(const Lowering *lowering, const Plan *plan) {

@@ -9,6 +9,7 @@
 #include "eval/eval.h"
 #include "exec/lower.h"
 #include "plan/python_function.h"
+#include "pyworker/updates.h"
 #include "pyworker/worker.h"
 
 enum { DEFAULT_PARCEL_ROWS = 10000, MAX_PARCEL_SIZE = 64 << 20 };
@@ -104,6 +105,9 @@ static bool drain(Python *python, Error *err) {
         python->ended = tag == WORKER_END || python->operator->task->partition_satisfied;
         if (python->ended) {
             (tag == WORKER_END ? worker_release : worker_discard)(&python->worker);
+        }
+        if (tag == WORKER_END && !updates_offer(python->operator->task, bytes, err)) {
+            return false;
         }
     }
     return true;

@@ -30,11 +30,11 @@ static bool stored_open(Operator *self, Error *err) {
     return reader->sieve;
 }
 
-/* NULL for a shared plan, and in a process that has only the blocks. */
+/* NULL for a shared plan or an RDD, and in a process that has only the blocks. */
 static const StoredBlock *stored_block(const Rdd *rdd, uint32_t partition) {
     const Plan *leaf = rdd->parameters;
     const StoredRows *rows = leaf->handle ? leaf->handle->rows : NULL;
-    return rows ? rows->items[partition] : NULL;
+    return rows && rows->count ? rows->items[partition] : NULL;
 }
 
 static ColumnStatistics block_statistics(void *block, size_t column) {
@@ -64,10 +64,8 @@ const RddKind stored_rdd = {.name = "stored",
                             .compute = stored_compute,
                             .partition_key = stored_partition_key};
 
-const Rdd *lower_stored(const Lowering *lowering, const Plan *leaf, Stage *held, DependencyList filters) {
-    Dependency blocks = dependency_one_to_one(held->rdd);
-    blocks.stage = held;
-    DependencyList dependencies = dependency_list(lowering->arena, blocks);
+const Rdd *lower_stored(const Lowering *lowering, const Plan *leaf, Dependency rows, DependencyList filters) {
+    DependencyList dependencies = dependency_list(lowering->arena, rows);
     list_append(lowering->arena, &dependencies, filters);
-    return lower_rdd(lowering, &stored_rdd, leaf, held->rdd->partition_count, dependencies);
+    return lower_rdd(lowering, &stored_rdd, leaf, rows.parent->partition_count, dependencies);
 }

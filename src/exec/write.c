@@ -55,6 +55,19 @@ typedef struct WriteSink {
 
 static void close_file(void *file) { file_close(file); }
 
+typedef struct MadeFile {
+    const Task *task;
+    Str path;
+} MadeFile;
+
+/* The task may run again, and must not find its own files, nor leave them to be committed. */
+static void remove_if_failed(void *resource) {
+    const MadeFile *made = resource;
+    if (!made->task->succeeded) {
+        UNUSED bool removed = path_remove(made->path.data, &(Error){0});
+    }
+}
+
 static bool open_file(WriteSink *write, Destination *to, Error *err) {
     const Source *target = write->target;
     Arena *arena = to->arena = arena_child(write->round);
@@ -68,6 +81,8 @@ static bool open_file(WriteSink *write, Destination *to, Error *err) {
         return false;
     }
     arena_defer(arena, close_file, to->file);
+    MadeFile made = {write->task, path_join(write->task->arena, folder, to->name)};
+    arena_defer(write->task->arena, remove_if_failed, arena_copy(write->task->arena, &made, sizeof(made)));
     to->writer =
         target->format->open_writer(arena, &(WriteRequest){write->context, to->file, target->data_schema}, err);
     return to->writer;

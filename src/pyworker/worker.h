@@ -21,7 +21,7 @@ typedef enum WorkerTag {
     WORKER_ATTACHMENT = 'A', /* a pickle */
     WORKER_BATCH = 'B',      /* an Arrow IPC stream */
     WORKER_READY = 'R',
-    WORKER_END = 'E',
+    WORKER_END = 'E',     /* from a worker, with what the job added to accumulators */
     WORKER_FAILURE = 'F', /* a traceback */
 } WorkerTag;
 

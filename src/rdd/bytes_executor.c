@@ -56,7 +56,7 @@ static bool run_stage(Executor *self, const Run *run, Stage *stage, Error *err) 
     Buffer bytes = {.arena = scratch};
     bool ok = stage_encode(scratch, stage, &bytes, err);
     if (ok) {
-        StageRun running = {run, ((BytesExecutor *)self)->kinds, buffer_str(&bytes), stage->rdd->partition_count};
+        StageRun running = {run, ((BytesExecutor *)self)->kinds, buffer_str(&bytes), stage_width(stage)};
         running.task_count = MIN(self->parallelism, running.partition_count);
         running.results = ARENA_ARRAY(scratch, TaskResult, running.task_count);
         thread_pool_run(self->pool, running.task_count, run_one_task, &running);

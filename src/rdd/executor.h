@@ -17,7 +17,9 @@ typedef struct Run {
 struct Executor {
     size_t parallelism; /* the tasks that can run at once */
     ThreadPool *pool;   /* for work in this process */
-    /* Runs all partitions of a stage whose inputs have run, and adds the blocks to its output. Where several
+    /* How often a failed task runs again. Unless it is 0, each partition is a task of its own. */
+    uint32_t retries;
+    /* Runs the partitions of a stage whose inputs have run, and adds the blocks to its output. Where several
      * partitions fail, the error is that of the first. */
     bool (*run_stage)(Executor *self, const Run *run, Stage *stage, Error *err);
 };

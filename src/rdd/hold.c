@@ -58,13 +58,16 @@ Dependency dependency_held(Arena *arena, const Rdd *parent) {
     return dependency;
 }
 
+bool cartesian_partition_count(uint32_t left, uint32_t right, uint32_t *count, Error *err) {
+    uint64_t product = (uint64_t)left * right;
+    *count = (uint32_t)product;
+    return product <= INT32_MAX ||
+           error_set(err, ERR_TOO_MANY_PARTITIONS, param_int("numberOfElements", (int64_t)product),
+                     param_int("maxRoundedArrayLength", INT32_MAX));
+}
+
 bool dependency_cartesian(Arena *arena, const Rdd *left, const Rdd *right, DependencyList *dependencies,
                           uint32_t *partition_count, Error *err) {
-    uint64_t count = (uint64_t)left->partition_count * right->partition_count;
-    if (count > INT32_MAX) {
-        return error_set(err, ERR_TOO_MANY_PARTITIONS, param_int("numberOfElements", (int64_t)count),
-                         param_int("maxRoundedArrayLength", INT32_MAX));
-    }
     Dependency first = right->partition_count > 1 ? dependency_held(arena, left) : dependency_one_to_one(left);
     Dependency second = dependency_held(arena, right);
     first.rule = NARROW_QUOTIENT;
@@ -72,6 +75,5 @@ bool dependency_cartesian(Arena *arena, const Rdd *left, const Rdd *right, Depen
     first.operand = second.operand = right->partition_count;
     *dependencies = dependency_list(arena, first);
     list_push(arena, dependencies, second);
-    *partition_count = (uint32_t)count;
-    return true;
+    return cartesian_partition_count(left->partition_count, right->partition_count, partition_count, err);
 }

@@ -50,6 +50,8 @@ typedef struct PartitionRange {
     uint32_t count;
 } PartitionRange;
 
+typedef LIST_OF(uint32_t) PartitionNumbers;
+
 typedef struct ParameterCodec {
     bool (*encode)(const void *parameters, Buffer *out, Error *err);
     const void *(*decode)(ByteReader *in, Arena *arena, Error *err);
@@ -100,6 +102,8 @@ struct Stage {
     const SinkKind *sink;
     const void *parameters;
     uint32_t bucket_count;
+    PartitionNumbers chosen; /* the partitions to compute, in rising order; with NULL items, all */
+    bool task_per_partition;
     bool keep;               /* its output stays for later runs, and is not released once its readers have finished */
     bool bucket_is_position; /* its blocks were made elsewhere, and their tags do not count */
     StageOutput *output;     /* the one part of the graph that changes: empty until the stage has run */
@@ -108,6 +112,11 @@ struct Stage {
 const Rdd *rdd_make(Arena *arena, Rdd rdd);
 /* The output is released with `arena` at the latest. */
 Stage *stage_new(Arena *arena, const Rdd *rdd, const SinkKind *sink, const void *parameters, uint32_t bucket_count);
+
+/* How many partitions it computes. */
+static inline uint32_t stage_width(const Stage *stage) {
+    return stage->chosen.items ? (uint32_t)stage->chosen.count : stage->rdd->partition_count;
+}
 
 /* Child i reads the parent's partition i. */
 Dependency dependency_one_to_one(const Rdd *parent);

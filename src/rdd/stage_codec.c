@@ -35,6 +35,11 @@ static bool encode_sink(const Stage *stage, Buffer *out, Error *err) {
     buffer_put_str(out, str_from(stage->sink->name));
     buffer_put_number(out, stage->bucket_count);
     buffer_put_number(out, stage->bucket_is_position);
+    buffer_put_number(out, stage->task_per_partition);
+    buffer_put_number(out, stage->chosen.count);
+    for (size_t at = 0; at < stage->chosen.count; at++) {
+        buffer_put_number(out, stage->chosen.items[at]);
+    }
     return !stage->sink->codec || stage->sink->codec->encode(stage->parameters, out, err);
 }
 
@@ -107,6 +112,10 @@ static Stage *decode_sink(Decoder *decoder, const Rdd *rdd, Error *err) {
     }
     Stage *stage = stage_new(decoder->arena, rdd, sink, NULL, (uint32_t)bytes_get_number(decoder->in));
     stage->bucket_is_position = bytes_get_number(decoder->in);
+    stage->task_per_partition = bytes_get_number(decoder->in);
+    for (size_t left = bytes_get_count(decoder->in); left > 0; left--) {
+        list_push(decoder->arena, &stage->chosen, (uint32_t)bytes_get_number(decoder->in));
+    }
     return decode_parameters(decoder, sink->codec, &stage->parameters, err) ? stage : NULL;
 }
 

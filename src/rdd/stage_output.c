@@ -31,17 +31,22 @@ static int compare_blocks(const void *first, const void *second) {
     return a->tag != b->tag ? (a->tag < b->tag ? -1 : 1) : (a->age > b->age) - (a->age < b->age);
 }
 
-void stage_complete(Stage *stage) {
-    BlockList blocks = stage->output->blocks;
-    RankedBlock *ranked = ARENA_ARRAY(stage->output->arena, RankedBlock, blocks.count);
+void blocks_sort(Arena *scratch, BlockList blocks, BlockOrder order) {
+    RankedBlock *ranked = ARENA_ARRAY(scratch, RankedBlock, blocks.count);
     for (size_t at = 0; at < blocks.count; at++) {
         BlockTag tag = block_tag(blocks.items[at]);
-        ranked[at] = (RankedBlock){(uint64_t)tag.bucket << 32 | tag.partition, at, blocks.items[at]};
+        uint64_t rank = order == BY_BUCKET ? (uint64_t)tag.bucket << 32 | tag.partition
+                                           : (uint64_t)tag.partition << 32 | tag.bucket;
+        ranked[at] = (RankedBlock){rank, at, blocks.items[at]};
     }
     qsort(ranked, blocks.count, sizeof(*ranked), compare_blocks);
     for (size_t at = 0; at < blocks.count; at++) {
         blocks.items[at] = ranked[at].block;
     }
+}
+
+void stage_complete(Stage *stage) {
+    blocks_sort(stage->output->arena, stage->output->blocks, BY_BUCKET);
     stage->output->complete = true;
 }
 

@@ -22,6 +22,10 @@ struct StageOutput {
 /* Takes ownership of the blocks. */
 void stage_add_blocks(Stage *stage, BlockList blocks);
 void stage_complete(Stage *stage);
+
+typedef enum BlockOrder { BY_BUCKET, BY_PARTITION } BlockOrder;
+/* By that field of their tags, then by the other. It is stable. */
+void blocks_sort(Arena *scratch, BlockList blocks, BlockOrder order);
 /* Frees the blocks and the broadcast value. The stage can then run again. */
 void stage_release(Stage *stage);
 /* Hands the blocks, in order, to a caller who frees them. */

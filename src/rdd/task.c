@@ -65,7 +65,7 @@ const void *operator_broadcast(const Operator *self, size_t dependency) {
     return self->rdd->dependencies.items[dependency].stage->output->shared;
 }
 
-static bool take_partition(PartitionQueue *queue, uint32_t *partition) {
+static bool take_partition(const Stage *stage, PartitionQueue *queue, uint32_t *partition) {
     if (atomic_load(&queue->closed)) {
         return false;
     }
@@ -73,14 +73,12 @@ static bool take_partition(PartitionQueue *queue, uint32_t *partition) {
     if (next >= queue->end) {
         return false;
     }
-    *partition = (uint32_t)next;
+    *partition = stage->chosen.items ? stage->chosen.items[next] : (uint32_t)next;
     return true;
 }
 
+/* The task's partition, and then any that `queue` gives. */
 static bool compute_partitions(Task *task, const Stage *stage, PartitionQueue *queue, Error *err) {
-    if (!take_partition(queue, &task->partition)) {
-        return true;
-    }
     Sink *sink = stage->sink->open(task, stage, err);
     Operator *root = sink ? operator_open(task, stage->rdd, err) : NULL;
     if (!root) {
@@ -93,28 +91,62 @@ static bool compute_partitions(Task *task, const Stage *stage, PartitionQueue *q
             !stage->rdd->kind->compute(root, task->partition, &sink->consumer, err)) {
             return false;
         }
-    } while (take_partition(queue, &task->partition));
+    } while (take_partition(stage, queue, &task->partition));
     return stage->sink->finish(sink, err) && arena_check(task->arena, err);
 }
 
-void task_run(const Run *run, const Stage *stage, PartitionQueue *queue, TaskResult *result) {
-    Error *err = &result->error;
-    result->arena = arena_create(run->budget, err);
-    result->failed = !result->arena;
-    if (result->arena) {
-        Task task = {.arena = arena_child(result->arena),
-                     .cancel = run->cancel,
-                     .warnings = run->warnings,
-                     .stage_rows = &queue->rows,
-                     .stage_satisfied = &queue->closed};
-        bool ok = compute_partitions(&task, stage, queue, err);
-        for (size_t at = 0; ok && at < task.blocks.count; at++) {
-            ok = block_seal(task.blocks.items[at], err);
+/* It begins at result->partition. A failed attempt leaves no blocks. */
+static bool run_attempt(const Run *run, const Stage *stage, PartitionQueue *queue, uint32_t attempt,
+                        TaskResult *result) {
+    Task task = {.arena = arena_child(result->arena),
+                 .cancel = run->cancel,
+                 .warnings = run->warnings,
+                 .partition = result->partition,
+                 .attempt = attempt,
+                 .stage_rows = &queue->rows,
+                 .stage_satisfied = &queue->closed};
+    bool ok = compute_partitions(&task, stage, queue, &result->error);
+    for (size_t at = 0; ok && at < task.blocks.count; at++) {
+        ok = block_seal(task.blocks.items[at], &result->error);
+    }
+    for (size_t at = 0; at < task.blocks.count; at++) {
+        if (ok) {
+            list_push(result->arena, &result->blocks, task.blocks.items[at]);
+        } else {
+            block_free(task.blocks.items[at]);
         }
-        list_append(result->arena, &result->blocks, task.blocks);
-        result->partition = task.partition;
-        result->failed = !ok;
-        arena_free(task.arena);
+    }
+    result->partition = task.partition;
+    task.succeeded = ok;
+    arena_free(task.arena);
+    return ok;
+}
+
+/* One partition as a task of its own. What an attempt counts reaches the other tasks only if it succeeds. */
+static bool run_alone(const Run *run, const Stage *stage, PartitionQueue *queue, TaskResult *result) {
+    for (uint32_t attempt = 0; attempt <= run->executor->retries; attempt++) {
+        uint64_t rows_before = queue->rows;
+        PartitionQueue own = {.rows = rows_before};
+        if (run_attempt(run, stage, &own, attempt, result)) {
+            queue->rows += own.rows - rows_before;
+            if (own.closed) {
+                queue->closed = true;
+            }
+            return true;
+        }
+        if (result->error.condition == ERR_CANCELLED) {
+            break;
+        }
+    }
+    return false;
+}
+
+void task_run(const Run *run, const Stage *stage, PartitionQueue *queue, TaskResult *result) {
+    bool alone = stage->task_per_partition || run->executor->retries > 0;
+    result->arena = arena_create(run->budget, &result->error);
+    result->failed = !result->arena;
+    while (!result->failed && take_partition(stage, queue, &result->partition)) {
+        result->failed = !(alone ? run_alone(run, stage, queue, result) : run_attempt(run, stage, queue, 0, result));
     }
     if (result->failed) {
         atomic_store(&queue->closed, true);

@@ -20,6 +20,8 @@ struct Task {
     const Cancel *cancel;
     const Warnings *warnings;
     uint32_t partition;   /* of the stage's RDD, now being computed */
+    uint32_t attempt;     /* from 0 */
+    bool succeeded;       /* set before `arena` is freed, so a deferred call can publish or undo the task's effects */
     FileRange input_file; /* set by a scan while it pushes rows */
     /* Set by a sink that wants no more of this partition. Whatever produces batches in a loop then stops early. */
     bool partition_satisfied;

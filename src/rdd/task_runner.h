@@ -3,7 +3,8 @@
 
 #include "rdd/executor.h"
 
-/* The partitions that are left. Tasks that share a queue take from it in turn. */
+/* The positions, among the stage's partitions, of those that are left. Tasks that share a queue take from it in turn.
+ */
 typedef struct PartitionQueue {
     atomic_uint_fast64_t next;
     uint32_t end;

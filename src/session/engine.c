@@ -34,6 +34,21 @@ static bool count_threads(const Engine *engine, size_t *threads, Error *err) {
                      param_format("confRequirement", "use local[*], or local[N] with N from 1 to %d", MAX_THREADS));
 }
 
+/* local[N,F] gives a task F attempts. */
+static bool count_retries(const Engine *engine, uint32_t *retries, Error *err) {
+    Str master = settings_text(engine->settings, "spark.master");
+    size_t comma = str_starts_with(master, STR("local[")) ? str_find(master, STR(",")) : SIZE_MAX;
+    int64_t attempts = 1;
+    if (comma != SIZE_MAX && (!str_to_int64(str_trim(str_slice(master, comma + 1, master.size - 1)), &attempts) ||
+                              attempts < 1 || attempts > INT32_MAX)) {
+        return error_set(err, ERR_CONF_REQUIREMENT, param_text("confName", "spark.master"),
+                         param_str("confValue", master),
+                         param_text("confRequirement", "in local[N,F], the number of attempts F must be at least 1"));
+    }
+    *retries = (uint32_t)attempts - 1;
+    return true;
+}
+
 static void release_pool(void *pool) { thread_pool_free(pool); }
 
 /* As in Spark, the variable outranks the setting. Of a list of folders, the first is used. */
@@ -57,7 +72,8 @@ static bool start_executor(Engine *engine, Error *err) {
                            ? executor_through_bytes(engine->arena, pool, &exec_kinds)
                            : executor_on_threads(engine->arena, pool);
     bool always = settings_is(engine->settings, "spark.firesteel.spill", "always");
-    return block_store_start(engine->arena, (SpillSettings){spill_folder(engine), threads, always}, err);
+    return count_retries(engine, &engine->executor->retries, err) &&
+           block_store_start(engine->arena, (SpillSettings){spill_folder(engine), threads, always}, err);
 }
 
 /* A later change of the working folder must not move the warehouse. */

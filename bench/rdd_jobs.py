@@ -1,0 +1,25 @@
+"""Python RDD jobs beside warm Spark, and the C API's cartesian product beside a plain loop."""
+
+import subprocess
+from pathlib import Path
+
+from bench.job import Job, Outcome, Runner, Settings
+from bench.pyspark_jobs import SCRIPTS, beside_spark
+
+
+def pairs_in_c(way: str) -> Runner:
+    """The program times itself, from before it opens a session."""
+
+    def run(settings: Settings, folder: Path) -> Outcome:
+        command = [str(settings.firesteel.with_name("bench_pairs")), way, str(settings.threads)]
+        answer, seconds = subprocess.check_output(command, cwd=folder, text=True).splitlines()
+        return Outcome(float(seconds), [[answer]])
+
+    return run
+
+
+def rdd_jobs(_settings: Settings) -> list[Job]:
+    return [
+        Job("pairs_in_c", pairs_in_c("api"), pairs_in_c("loop"), "C loop"),
+        *(beside_spark(name, SCRIPTS / "rdds.py", name) for name in ("word_count", "pagerank", "similarity")),
+    ]

@@ -1,0 +1,210 @@
+"""Combining, grouping, joining and sorting one partition in a worker, on disk where it outgrows the worker's memory."""
+
+from __future__ import annotations
+
+import contextlib
+import heapq
+import mmap
+import pickle
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import IO, Any
+
+from pyspark import cloudpickle
+from pyspark.resultiterable import ResultIterable
+
+Table = dict[Any, Any]
+Pairs = Iterable[Any]
+Absorb = Callable[[Table, Pairs], None]
+Sides = Iterable[tuple[int, Pairs]]
+
+RUN_LENGTH, PILES, SPILLED_TOGETHER = 8192, 64, 1024
+
+
+class Gauge:
+    """Says when the process has grown by its allowance. Python reuses what it frees, and seldom gives it back, so from
+    then on it says so whenever the process passes its peak."""
+
+    allowance = 512 << 20
+
+    def __init__(self) -> None:
+        self.limit = self.resident() + self.allowance
+
+    @staticmethod
+    def resident() -> int:
+        with open("/proc/self/statm", "rb", buffering=0) as sizes:
+            return int(sizes.read(200).split()[1]) * mmap.PAGESIZE
+
+    def is_full(self) -> bool:
+        now = self.resident()
+        if now < self.limit:
+            return False
+        self.limit = now + self.allowance // 32
+        return True
+
+
+def runs(elements: Iterable[Any], length: int = RUN_LENGTH) -> Iterator[Iterator[Any]]:
+    """Each must be read to its end before the next is taken."""
+    rest = iter(elements)
+    return (chain((first,), islice(rest, length - 1)) for first in rest)
+
+
+def read_back(file: IO[bytes]) -> Iterator[Any]:
+    end = file.tell()
+    file.seek(0)
+    while file.tell() < end:
+        yield pickle.load(file)
+
+
+# ---- Ways to add pairs to a table. ----
+
+
+def reduce_into(f: Callable[[Any, Any], Any], table: Table, pairs: Pairs) -> None:
+    for key, value in pairs:
+        table[key] = f(table[key], value) if key in table else value
+
+
+def combine_into(create: Callable[[Any], Any], add: Callable[[Any, Any], Any], table: Table, pairs: Pairs) -> None:
+    for key, value in pairs:
+        table[key] = add(table[key], value) if key in table else create(value)
+
+
+def group_into(table: Table, pairs: Pairs) -> None:
+    for key, value in pairs:
+        if key in table:
+            table[key].append(value)
+        else:
+            table[key] = [value]
+
+
+def extend_into(table: Table, pairs: Pairs) -> None:
+    for key, values in pairs:
+        if key in table:
+            table[key] += values
+        else:
+            table[key] = values
+
+
+def replace_into(table: Table, pairs: Pairs) -> None:
+    table.update(pairs)
+
+
+# ---- Tables. ----
+
+
+def spill(tables: list[Table], piles: list[IO[bytes]]) -> None:
+    for side, table in enumerate(tables):
+        lists: list[list[Any]] = [[] for _ in piles]
+        for pair in table.items():
+            lists[hash((pair[0], PILES)) % PILES].append(pair)  # not the hash that chose this partition
+        table.clear()
+        for pile, pairs in zip(piles, lists, strict=True):
+            cloudpickle.dump((side, pairs), pile)
+
+
+def gathered(sides: Sides, count: int, absorb: Absorb, merge: Absorb) -> Iterator[list[Table]]:
+    """A table for each side: of all keys, or else of one share after another. `merge` adds a table's own pairs."""
+    tables: list[Table] = [{} for _ in range(count)]
+    gauge, piles = Gauge(), list[IO[bytes]]()
+    with contextlib.ExitStack() as files:
+        for side, pairs in sides:
+            for run in runs(pairs):
+                absorb(tables[side], run)
+                if gauge.is_full():
+                    piles = piles or [files.enter_context(tempfile.TemporaryFile()) for _ in range(PILES)]
+                    spill(tables, piles)
+        if not piles:
+            yield tables
+            return
+        spill(tables, piles)
+        for pile in piles:
+            tables = [{} for _ in range(count)]
+            for side, pairs in read_back(pile):
+                merge(tables[side], pairs)
+            yield tables
+
+
+def combined(absorb: Absorb, merge: Absorb, _: int, pairs: Pairs) -> Iterator[Any]:
+    return chain.from_iterable(tables[0].items() for tables in gathered([(0, pairs)], 1, absorb, merge))
+
+
+def partly_combined(absorb: Absorb, _: int, pairs: Pairs) -> Iterator[Any]:
+    """Before a shuffle, where a key may come out more than once."""
+
+    def tables() -> Iterator[Pairs]:
+        table: Table = {}
+        gauge = Gauge()
+        for run in runs(pairs):
+            absorb(table, run)
+            if gauge.is_full():
+                yield table.items()
+                table = {}
+        yield table.items()
+
+    return chain.from_iterable(tables())
+
+
+def cogrouped(finish: Callable[[list[Table]], Pairs], count: int, _: int, sides: Sides) -> Iterator[Any]:
+    return chain.from_iterable(finish(tables) for tables in gathered(sides, count, group_into, extend_into))
+
+
+def numbered_inputs(_: int, inputs: list[Any]) -> Sides:
+    return enumerate(inputs)
+
+
+# ---- Ways to finish a cogroup. ----
+
+
+def groups(tables: list[Table]) -> Pairs:
+    return (
+        (key, tuple(ResultIterable(table.get(key, [])) for table in tables))
+        for key in dict.fromkeys(chain.from_iterable(tables))
+    )
+
+
+def joined(keeps_left: bool, keeps_right: bool, tables: list[Table]) -> Pairs:
+    left, right = tables
+    padding, find = [None] if keeps_left else [], right.get
+    for key, values in left.items():
+        others = find(key, padding)
+        for value in values:
+            for other in others:
+                yield key, (value, other)
+    if keeps_right:
+        yield from ((key, (None, other)) for key, others in right.items() if key not in left for other in others)
+
+
+def only_left(tables: list[Table]) -> Pairs:
+    left, right = tables
+    return ((key, value) for key, values in left.items() if key not in right for value in values)
+
+
+def common_keys(tables: list[Table]) -> Pairs:
+    left, right = tables
+    return (key for key in left if key in right)
+
+
+# ---- Sorting. ----
+
+
+def key_of_pair(keyfunc: Callable[[Any], Any], pair: Any) -> Any:
+    return keyfunc(pair[0])
+
+
+def sorted_pairs(keyfunc: Callable[[Any], Any], ascending: bool, _: int, pairs: Pairs) -> Iterator[Any]:
+    key = partial(key_of_pair, keyfunc)
+    gauge, held, on_disk = Gauge(), list[Any](), list[Iterator[Any]]()
+    with contextlib.ExitStack() as files:
+        for run in runs(pairs):
+            held += run
+            if gauge.is_full():
+                file = files.enter_context(tempfile.TemporaryFile())
+                held.sort(key=key, reverse=not ascending)
+                for batch in runs(held, SPILLED_TOGETHER):
+                    cloudpickle.dump(list(batch), file)
+                on_disk.append(chain.from_iterable(read_back(file)))
+                held = []
+        held.sort(key=key, reverse=not ascending)
+        yield from heapq.merge(*on_disk, held, key=key, reverse=not ascending) if on_disk else held

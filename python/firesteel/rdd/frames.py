@@ -1,0 +1,175 @@
+"""From DataFrames to RDDs and back."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from pyspark.errors import PySparkTypeError, PySparkValueError
+from pyspark.sql import types as T
+from pyspark.sql.connect import functions as F
+from pyspark.sql.connect.dataframe import DataFrame
+from pyspark.sql.connect.plan import LogicalPlan
+from pyspark.sql.connect.readwriter import DataFrameReader
+
+from firesteel import values
+from firesteel.rdd import link
+from firesteel.rdd.api import RDD
+from firesteel.rdd.combining import runs
+from firesteel.rdd.lineage import Dependency, Recipe
+from firesteel.rdd.link import field, message
+from firesteel.rdd.tasks import Input, Output
+
+ROWS_IN_BATCH, ROWS_TO_INFER_FROM = 2048, 100
+
+
+# ---- In workers. ----
+
+
+def rows_of(schema: T.StructType, _: int, inputs: list[Input]) -> Iterator[T.Row]:
+    for stream in inputs[0].messages():
+        for batch in pa.ipc.open_stream(stream):
+            columns = [
+                values.to_python(column, field.dataType) for column, field in zip(batch.columns, schema, strict=True)
+            ]
+            for parts in zip(*columns, strict=True) if columns else [()] * batch.num_rows:
+                row = tuple.__new__(T.Row, parts)
+                row.__dict__["__fields__"] = schema.names
+                yield row
+
+
+def streams_of(
+    schema: T.StructType, declared: T.DataType, verifies: bool, _: int, elements: Iterator[Any]
+) -> Iterator[Any]:
+    """`declared` is the schema, or the type of its one column."""
+    verify = T._make_type_verifier(declared, name=None if declared is schema else "field value")
+    width = len(schema)
+    for run in runs(elements, ROWS_IN_BATCH):
+        rows = list(run)
+        for row in rows if verifies else ():
+            verify(row)
+        if declared is not schema:
+            rows = [(row,) for row in rows]
+        elif not all(type(row) in (tuple, T.Row) and len(row) == width for row in rows):
+            rows = [fields_of(row, schema) for row in rows]
+        columns = [
+            values.from_python(column, field.dataType, False)
+            for column, field in zip(zip(*rows, strict=True), schema, strict=True)
+        ]
+        batch = pa.record_batch(columns, schema.names)
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, batch.schema) as writer:
+            writer.write_batch(batch)
+        yield memoryview(sink.getvalue())
+
+
+def fields_of(row: Any, schema: T.StructType) -> Any:
+    if row is None:
+        return [None] * len(schema)
+    if not isinstance(row, tuple | list):
+        named = row if isinstance(row, dict) else vars(row)
+        return [named.get(name) for name in schema.names]
+    if len(row) != len(schema):
+        raise ValueError(f"[STRUCT_ARRAY_LENGTH_MISMATCH] A row has {len(row)} values, and the schema {len(schema)}")
+    return row
+
+
+def merged_schema(names: list[str] | None, rows: Any) -> list[T.StructType]:
+    schemas = (T._infer_schema(row, names) for row in rows)
+    return [functools.reduce(T._merge_type, schemas, first) for first in schemas]
+
+
+# ---- On the driver. ----
+
+
+def rdd_of(frame: DataFrame) -> RDD:
+    session = frame.sparkSession
+    context = session.sparkContext
+    query = RDD(context, "query", 0, Recipe())
+    relation = frame._plan.to_proto(session.client).root.SerializeToString()
+    query._partitions = context._link.call(field(link.NODES, message(query.id(), 0, [], None, 0, relation)), session)[
+        link.PARTITIONS
+    ]
+    query._mark_defined()
+    rdd = RDD(
+        context, "DataFrame.rdd", query.getNumPartitions(), Recipe([Dependency(query)], partial(rows_of, frame.schema))
+    )
+    rdd._shown = ()
+    return rdd
+
+
+def to_json(frame: DataFrame, use_unicode: bool = True) -> RDD:
+    texts: RDD = frame.select(F.to_json(F.struct("*"))).rdd.keys()
+    return texts if use_unicode else texts.map(str.encode)
+
+
+def infer_schema(rdd: RDD, names: list[str] | None, sampling: float | None) -> T.StructType:
+    schemas = merged_schema(names, [rdd.first()])
+    if sampling is not None:
+        sample = rdd.sample(False, float(sampling)) if sampling < 0.99 else rdd
+        schemas += sample.mapPartitions(partial(merged_schema, names))._run()
+    elif T._has_nulltype(schemas[0]):
+        for row in rdd.take(ROWS_TO_INFER_FROM)[1:]:
+            if T._has_nulltype(schemas[0]):
+                schemas = [T._merge_type(schemas[0], T._infer_schema(row, names))]
+        if T._has_nulltype(schemas[0]):
+            raise PySparkValueError(errorClass="CANNOT_DETERMINE_TYPE", messageParameters={})
+    schema = functools.reduce(T._merge_type, schemas)
+    if names and len(names) > len(schema):
+        raise ValueError(f"There are {len(names)} names for rows of {len(schema)} values")
+    renamed = [*(names or ()), *schema.names[len(names or ()) :]]
+    return T.StructType(
+        [T.StructField(name, field.dataType, field.nullable) for name, field in zip(renamed, schema, strict=True)]
+    )
+
+
+class RDDRelation(LogicalPlan):  # type: ignore[misc]
+    def __init__(self, rdd: int) -> None:
+        super().__init__(None)
+        self._rdd = rdd
+
+    def plan(self, session: Any) -> Any:
+        relation = self._create_proto_relation()
+        relation.extension.type_url, relation.extension.value = link.RELATION_TYPE, message(self._rdd)
+        return relation
+
+
+def frame_of(session: Any, rdd: RDD, schema: Any, sampling: float | None, verifies: bool) -> DataFrame:
+    declared = session._parse_ddl(schema) if isinstance(schema, str) else schema
+    if declared is None or isinstance(declared, list | tuple):
+        declared, verifies = infer_schema(rdd, list(declared) if declared else None, sampling), False
+    elif not isinstance(declared, T.DataType):
+        raise PySparkTypeError(
+            errorClass="NOT_LIST_OR_NONE_OR_STRUCT",
+            messageParameters={"arg_name": "schema", "arg_type": type(schema).__name__},
+        )
+    struct = declared if isinstance(declared, T.StructType) else T.StructType().add("value", declared)
+    rows = rdd._then("createDataFrame", partial(streams_of, struct, declared, verifies), output=Output.ARROW)
+    rows._recipe.schema = struct.json()
+    rows._define()
+    rdd.ctx._link.in_frames.append(rows)
+    return DataFrame(RDDRelation(rows.id()), session)
+
+
+def also_from_rdd(read: Any) -> Any:
+    """A reader takes an RDD of lines through files of its own."""
+
+    @functools.wraps(read)
+    def reading(reader: DataFrameReader, path: Any, *arguments: Any, **options: Any) -> Any:
+        if isinstance(path, RDD):
+            lines, path = path, path.ctx._new_path()
+            lines.saveAsTextFile(path)
+        return read(reader, path, *arguments, **options)
+
+    return reading
+
+
+def install() -> None:
+    DataFrame.rdd = functools.cached_property(rdd_of)
+    DataFrame.rdd.__set_name__(DataFrame, "rdd")
+    DataFrame.toJSON = to_json
+    DataFrameReader.json = also_from_rdd(DataFrameReader.json)
+    DataFrameReader.csv = also_from_rdd(DataFrameReader.csv)

@@ -1,0 +1,385 @@
+"""The first layer of RDD: its place in the graph, what is kept of it, and running a job on it.
+
+The engine is told of an RDD only when a job needs it, as a node that runs the RDD's own step fused with those of the
+parents behind it. No walk here recurses, so a lineage may be of any depth.
+"""
+
+from __future__ import annotations
+
+import enum
+import os
+import pickle
+import sys
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pyspark import StorageLevel, cloudpickle
+from pyspark.errors import PySparkRuntimeError, PythonException, UnsupportedOperationException
+
+from firesteel.rdd import files, link
+from firesteel.rdd.jobs import Stage
+from firesteel.rdd.link import field, message
+from firesteel.rdd.tasks import Chain, Head, Output, Step, pickled_batches
+
+if TYPE_CHECKING:
+    from typing import Self
+
+    from firesteel.context import SparkContext
+
+# Each fused step is a level of recursion in the worker.
+MOST_FUSED = 200
+
+
+class Rule(enum.IntEnum):
+    """The engine's NarrowRule, and a shuffle."""
+
+    SHIFT = 0
+    QUOTIENT = 1
+    REMAINDER = 2
+    SHARE = 3
+    SHUFFLE = 4
+
+
+@dataclass(frozen=True, repr=False)
+class Dependency:
+    """How an RDD reads its parent `rdd`."""
+
+    rdd: Lineage
+    rule: Rule = Rule.SHIFT
+    operand: int = 0
+
+    @property
+    def kind(self) -> str:
+        return "wide" if self.rule is Rule.SHUFFLE else "narrow"
+
+    def parents(self, partition: int) -> list[int]:
+        """The parent's partitions that the child's `partition` reads."""
+        count, operand = self.rdd.getNumPartitions(), self.operand
+        if self.rule is Rule.SHIFT:
+            return [partition - operand] if 0 <= partition - operand < count else []
+        if self.rule is Rule.SHARE:
+            return list(range(partition * count // operand, (partition + 1) * count // operand))
+        if self.rule is Rule.SHUFFLE:
+            return list(range(count))
+        return [partition // operand if self.rule is Rule.QUOTIENT else partition % operand]
+
+    def __repr__(self) -> str:
+        rules = (
+            f"i - {self.operand}" if self.operand else "i",
+            f"i / {self.operand}",
+            f"i % {self.operand}",
+            f"run i of {self.operand}",
+            "all",
+        )
+        return f"{self.kind} ({rules[self.rule]}) on {self.rdd!r}"
+
+
+class Partitioner(NamedTuple):
+    numPartitions: int
+    partitionFunc: Callable[[Any], int]
+
+    def __call__(self, key: Any) -> int:
+        return self.partitionFunc(key) % self.numPartitions
+
+
+@dataclass
+class Recipe:
+    """With neither a head nor a step, the engine alone makes the partitions, from those that the dependencies name."""
+
+    dependencies: Sequence[Dependency] = ()
+    head: Head | Callable[[], Head] | None = None
+    step: Step | None = None
+    output: Output = Output.ELEMENTS
+    schema: str | None = None  # of Arrow output, as JSON
+    keeps: object = None  # what must live as long as it can be computed
+    head_is_lazy: bool = False  # then it is a function that makes the head
+
+
+def parents_first(root: Lineage, parents_of: Callable[[Lineage], Iterable[Lineage]]) -> list[Lineage]:
+    order, seen, path = [], {root}, [(root, iter(parents_of(root)))]
+    while path:
+        parent = next((parent for parent in path[-1][1] if parent not in seen), None)
+        if parent is None:
+            order.append(path.pop()[0])
+        else:
+            seen.add(parent)
+            path.append((parent, iter(parents_of(parent))))
+    return order
+
+
+def read_split(read: Callable[[Any], Iterable[Any]], splits: Sequence[Any], index: int, _: object) -> Iterable[Any]:
+    return read(splits[index])
+
+
+def persistence(level: StorageLevel) -> int:
+    return 1 if level.useMemory else 2 if level.useDisk else 0
+
+
+class Lineage:
+    def __init__(
+        self,
+        ctx: SparkContext,
+        operation: str,
+        partitions: int | Callable[[], int],
+        recipe: Recipe,
+        partitioner: Partitioner | None = None,
+    ) -> None:
+        self.ctx = ctx
+        self.partitioner = partitioner
+        self.is_checkpointed = False
+        self._id = next(ctx._link.ids)
+        self._operation = operation
+        self._name: str | None = None
+        self._partitions = partitions  # a function where files are yet to be listed
+        self._recipe = recipe
+        self._shown = recipe.dependencies  # to the user, who does not see the steps inside one operation
+        self._level = StorageLevel.NONE
+        self._checkpoint_file: str | None = None
+        self._is_local_checkpoint = self._is_cut = self._is_defined = False
+        self._fused: Recipe | None = None  # what the engine's node was made from
+        self._stages = self._stages_before()
+
+    def _stages_before(self) -> tuple[Stage, ...]:
+        stages: list[Stage] = []
+        for dependency in self._recipe.dependencies:
+            parent = dependency.rdd
+            if dependency.rule is Rule.SHUFFLE:
+                stages.append(self.ctx._tracker._new_stage(self._operation, parent.getNumPartitions(), parent._stages))
+            else:
+                stages += parent._stages
+        return tuple(dict.fromkeys(stages))
+
+    def _then(
+        self, operation: str, step: Step, keeps_partitioner: bool = False, output: Output = Output.ELEMENTS
+    ) -> Self:
+        recipe = Recipe([Dependency(self)], step=step, output=output)
+        return type(self)(
+            self.ctx, operation, self._partitions, recipe, self.partitioner if keeps_partitioner else None
+        )
+
+    def _shown_as(self, operation: str, *origins: Lineage) -> Self:
+        """Makes the steps from `origins` to this RDD one operation."""
+        inside = parents_first(self, lambda rdd: () if rdd in origins else rdd._parents())
+        is_wide = any(rdd not in origins and edge.kind == "wide" for rdd in inside for edge in rdd._recipe.dependencies)
+        count = self.getNumPartitions()
+        self._operation = operation
+        self._shown = [
+            Dependency(origin, Rule.SHUFFLE)
+            if is_wide
+            else Dependency(origin)
+            if origin.getNumPartitions() == count
+            else Dependency(origin, Rule.SHARE, count)
+            for origin in origins
+        ]
+        return self
+
+    def _parents(self) -> list[Lineage]:
+        return [dependency.rdd for dependency in self._recipe.dependencies]
+
+    # ---- What it is. ----
+
+    def __class_getitem__(cls, _: object) -> type:
+        return cls
+
+    def __reduce__(self) -> str:
+        raise PySparkRuntimeError(errorClass="RDD_TRANSFORM_ONLY_VALID_ON_DRIVER", messageParameters={})
+
+    def __repr__(self) -> str:
+        return f"{self._name + ' ' if self._name else ''}RDD[{self._id}] at {self._operation}"
+
+    @property
+    def context(self) -> SparkContext:
+        return self.ctx
+
+    def id(self) -> int:
+        return self._id
+
+    def name(self) -> str | None:
+        return self._name
+
+    def setName(self, name: str) -> Self:
+        self._name = name
+        return self
+
+    def getNumPartitions(self) -> int:
+        return self._partitions if isinstance(self._partitions, int) else self._partitions()
+
+    def dependencies(self) -> list[Dependency]:
+        """One for each parent. Each has a `kind`, "narrow" or "wide", an `rdd`, and `parents(partition)`."""
+        return list(self._shown)
+
+    def toDebugString(self) -> bytes:
+        lines, seen, waiting = [], set(), [(0, "", self)]
+        while waiting:
+            depth, edge, rdd = waiting.pop()
+            kept = f" [{rdd._level}]" if rdd.is_cached else " [checkpoint]" if rdd._is_cut else ""
+            repeated = " ..." if rdd in seen and rdd._shown else ""
+            lines.append(f"{'  ' * depth}{edge}({rdd.getNumPartitions()}) {rdd!r}{kept}{repeated}")
+            for dependency in () if rdd in seen else reversed(rdd._shown):
+                branches = len(rdd._shown) > 1 or dependency.kind == "wide"
+                waiting.append((depth + branches, "+-" if dependency.kind == "wide" else "| ", dependency.rdd))  # type: ignore[arg-type]
+            seen.add(rdd)
+        return "\n".join(lines).encode()
+
+    # ---- Keeping it. ----
+
+    @property
+    def is_cached(self) -> bool:
+        return bool(persistence(self._level))
+
+    def getStorageLevel(self) -> StorageLevel:
+        return self._level
+
+    def _set_level(self, level: StorageLevel) -> Self:
+        with self.ctx._link.lock:
+            self._level = level
+            if self._is_defined:
+                self.ctx._link.call(field(link.PERSISTS, message(self._id, persistence(level))))
+        return self
+
+    def persist(self, storageLevel: StorageLevel = StorageLevel.MEMORY_ONLY) -> Self:
+        if self.is_cached and storageLevel != self._level and not self._is_local_checkpoint:
+            raise UnsupportedOperationException(
+                "Cannot change storage level of an RDD that has one. Unpersist it first."
+            )
+        return self._set_level(storageLevel)
+
+    def cache(self) -> Self:
+        return self.persist()
+
+    def unpersist(self, blocking: bool = False) -> Self:
+        return self._set_level(StorageLevel.NONE)
+
+    def checkpoint(self) -> None:
+        if not self.ctx.getCheckpointDir():
+            raise PySparkRuntimeError(
+                "Checkpoint directory has not been set. Call SparkContext.setCheckpointDir first."
+            )
+        if not self.is_checkpointed:
+            self.is_checkpointed = True
+            self.ctx._to_checkpoint.add(self)
+
+    def localCheckpoint(self) -> None:
+        if not self._is_cut:
+            self.is_checkpointed = self._is_local_checkpoint = True
+            self.ctx._to_checkpoint.add(self)
+            self._set_level(self._level if self.is_cached else StorageLevel.MEMORY_AND_DISK)
+
+    def isCheckpointed(self) -> bool:
+        return self._is_cut
+
+    def isLocallyCheckpointed(self) -> bool:
+        return self._is_local_checkpoint
+
+    def getCheckpointFile(self) -> str | None:
+        return self._checkpoint_file
+
+    def cleanShuffleDependencies(self, blocking: bool = False) -> None:
+        """Drops the output of the shuffles behind it, as far back as any cached RDD. They run again if needed."""
+        behind = parents_first(self, lambda rdd: [parent for parent in rdd._parents() if not parent.is_cached])
+        self.ctx._link.call(b"".join(field(link.FORGET_SHUFFLES, rdd._id) for rdd in behind if rdd._is_defined))
+
+    def _write_checkpoint(self) -> Recipe:
+        folder = os.path.join(files.local(self.ctx.getCheckpointDir() or ""), f"rdd-{self._id}")
+        with files.staged(folder) as staging:
+            sizes = self._then("checkpoint", partial(files.write_part, staging, "", pickled_batches))._run()
+        splits = [files.Split(files.part_path(folder, index), 0, size, size) for index, size in enumerate(sizes)]
+        recipe = Recipe(head=partial(read_split, files.read_pickles, splits))
+        source = Lineage(self.ctx, "checkpoint", len(splits), recipe)
+        source._define()
+        self._define()
+        self.ctx._link.call(field(link.REPLACE, message(self._id, source._id)))
+        self._checkpoint_file = f"file:{folder}"
+        return recipe
+
+    def _take_checkpoint(self) -> None:
+        self.ctx._to_checkpoint.discard(self)
+        if self._is_local_checkpoint:
+            self._define()
+            self.ctx._link.call(field(link.CHECKPOINT, self._id))
+        self._recipe = Recipe() if self._is_local_checkpoint else self._write_checkpoint()
+        self._partitions = self.getNumPartitions()
+        self._shown, self._stages, self._fused, self._is_cut = (), (), None, True
+
+    def _take_checkpoints(self) -> None:
+        """As in Spark, only of the nearest marked RDD on each path."""
+        marked = self.ctx._to_checkpoint
+        for rdd in parents_first(self, lambda rdd: () if rdd in marked else rdd._parents()) if marked else ():
+            if rdd in marked:
+                rdd._take_checkpoint()
+
+    # ---- Telling the engine. ----
+
+    def _can_be_fused(self) -> bool:
+        return bool(self._recipe.head or self._recipe.step) and not self.is_cached and not self.is_checkpointed
+
+    def _fuse(self) -> tuple[Recipe, list[Step]]:
+        """The recipe at which its chain starts, and the steps of the chain."""
+        recipe, steps = self._recipe, []
+        while recipe.step:
+            steps.append(recipe.step)
+            if len(steps) == MOST_FUSED or not recipe.dependencies[0].rdd._can_be_fused():
+                break
+            recipe = recipe.dependencies[0].rdd._recipe
+        return recipe, steps[::-1]
+
+    def _node(self) -> bytes:
+        start, steps = self._fuse()
+        edges = [message(edge.rdd._id, int(edge.rule), edge.operand) for edge in start.dependencies]
+        step = None
+        if start.head or steps:
+            head: Any = start.head() if start.head_is_lazy else start.head  # type: ignore[misc, call-arg]
+            work = Chain(
+                head, steps, self._recipe.output, self._id, self.ctx._local_properties(), self.ctx._worker_memory
+            )
+            version = f"{sys.version_info.major}.{sys.version_info.minor}"
+            step = message(cloudpickle.dumps(work), version, int(self._recipe.output), self._recipe.schema)
+        self._fused = start
+        return field(link.NODES, message(self._id, self.getNumPartitions(), edges, step, persistence(self._level)))
+
+    def _mark_defined(self) -> None:
+        self._is_defined = True
+        weakref.finalize(self, self.ctx._link.released.append, self._id).atexit = False
+
+    def _define(self) -> None:
+        def unknown_parents(rdd: Lineage) -> list[Lineage]:
+            return [edge.rdd for edge in rdd._fuse()[0].dependencies if not edge.rdd._is_defined]
+
+        with self.ctx._link.lock:
+            if not self._is_defined:
+                unknown = parents_first(self, unknown_parents)
+                self.ctx._link.call(b"".join([rdd._node() for rdd in unknown]))
+                for rdd in unknown:
+                    rdd._mark_defined()
+
+    def _pickles(self, partitions: Sequence[int] | None) -> Iterator[Any]:
+        ctx, pieces = self.ctx, []
+        request = field(link.COLLECT, message(self._id, list(partitions or ())))
+        try:
+            for _, piece in ctx._link.replies(request):
+                if piece:
+                    pieces.append(piece)
+                else:
+                    yield pieces[0] if len(pieces) == 1 else b"".join(pieces)
+                    pieces.clear()
+        except PythonException as error:
+            raise PythonException(f"Job aborted: a task failed {ctx._task_attempts} times. {error}") from None
+
+    def _run(self, partitions: Sequence[int] | None = None) -> list[Any]:
+        """The elements of these partitions, or of all."""
+        ctx, count = self.ctx, self.getNumPartitions()
+        for partition in partitions or ():
+            if not 0 <= partition < count:
+                raise ValueError(f"There is no partition {partition} in an RDD of {count}")
+        stage = ctx._tracker._new_stage(self._operation, count if partitions is None else len(partitions), self._stages)
+        elements: list[Any] = []
+        with ctx._tracker._running(ctx.getLocalProperty("spark.jobGroup.id"), stage):
+            if stage.tasks:
+                self._define()
+                for data in self._pickles(partitions):
+                    elements += pickle.loads(data)
+        self._take_checkpoints()
+        return elements

@@ -1,0 +1,87 @@
+"""A worker's side of src/exec/python_rdd.h: one partition through a fused chain of steps."""
+
+from __future__ import annotations
+
+import enum
+import gc
+import pickle
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from pyspark import TaskContext, cloudpickle
+
+from firesteel import worker
+from firesteel.rdd import combining
+
+NUMBER = struct.Struct("=I")
+BATCH_BYTES, BATCH_GROWTH, MOST_IN_BATCH = 1 << 18, 16, 1 << 14
+
+# Tasks make millions of tuples that form no cycles. At Python's own threshold, looking for cycles dominates.
+YOUNG_OBJECTS = 200_000
+
+
+class Output(enum.IntEnum):
+    """What a chain's last step yields."""
+
+    ELEMENTS = 0
+    BUCKETS = 1  # a bucket's number and a list of its elements
+    ARROW = 2  # streams
+
+
+class Input:
+    """The partition that a task reads through one dependency. Any but the first can be read again."""
+
+    def __init__(self, channel: worker.Channel, position: int) -> None:
+        self.channel, self.position = channel, position
+
+    def messages(self) -> Iterator[bytearray]:
+        return self.channel.streams(NUMBER.pack(self.position))
+
+    def __iter__(self) -> Iterator[Any]:
+        return chain.from_iterable(map(pickle.loads, self.messages()))
+
+
+Head = Callable[[int, list[Input]], Iterable[Any]]
+Step = Callable[[int, Iterator[Any]], Iterable[Any]]
+
+
+class Chain(NamedTuple):
+    head: Head | None  # None reads the one input
+    steps: list[Step]
+    output: Output
+    stage: int
+    properties: dict[str, str]
+    memory: int
+
+
+def pickled_batches(elements: Iterator[Any]) -> Iterator[bytes]:
+    """The first is of one element, since that may be huge."""
+    count = 1
+    while batch := list(islice(elements, count)):
+        data = cloudpickle.dumps(batch)
+        yield data
+        count = max(1, min(count * BATCH_GROWTH, count * BATCH_BYTES // len(data), MOST_IN_BATCH))
+
+
+def enter_task(work: Chain, partition: int, attempt: int) -> None:
+    context = TaskContext._getOrCreate()
+    context._stageId, context._partitionId, context._attemptNumber = work.stage, partition, attempt
+    context._taskAttemptId = (work.stage << 32 | partition) << 8 | attempt
+    context._localProperties, context._cpus, context._resources = work.properties, 1, {}
+    combining.Gauge.allowance = work.memory
+    gc.set_threshold(YOUNG_OBJECTS)
+
+
+def run(job: worker.Job) -> Iterator[Any]:
+    work: Chain = pickle.loads(job.attachments[0])
+    partition = job.description["partition"]
+    enter_task(work, partition, job.description["attempt"])
+    inputs = [Input(job.channel, position) for position in range(job.description["inputs"])]
+    elements = iter(work.head(partition, inputs) if work.head else inputs[0])
+    for step in work.steps:
+        elements = iter(step(partition, elements))
+    if work.output is Output.BUCKETS:
+        return (NUMBER.pack(bucket) + cloudpickle.dumps(batch) for bucket, batch in elements)
+    return pickled_batches(elements) if work.output is Output.ELEMENTS else elements

@@ -1,0 +1,256 @@
+/* What a callback can do, and the RDDs that are little more than one: map, flat map, filter and the user's own. */
+#include "api/callbacks.h"
+
+Callback callback_emitting(Arena *arena, const Type *emitted, void *data) {
+    return (Callback){.data = data, .emitted = emitted, .layout = arrow_export_schema(arena, emitted, STR("UTC"))};
+}
+
+fst_task task_begin(Operator *self, const Callback *callback, uint32_t partition, Consumer *out, Error *err) {
+    Arena *arena = arena_child(self->arena);
+    return (fst_task){.self = self,
+                      .callback = callback,
+                      .partition = partition,
+                      .out = out,
+                      .err = err,
+                      .arena = arena,
+                      .imports = arena_child(arena),
+                      .reading = ARENA_ARRAY(arena, bool, callback->edges.count)};
+}
+
+bool task_outcome(fst_task *task, bool returned) {
+    return returned ? !task->failed : fst_task_fail(task, "it returned false");
+}
+
+/* The first failure sticks. */
+static bool task_note(fst_task *task, bool succeeded) {
+    task->failed |= !succeeded;
+    return !task->failed;
+}
+
+bool task_call_pair(fst_task *task, Arena *scratch, const Batch *left, const Batch *right) {
+    const ArrowArray *first = arrow_export_batch(scratch, left, task->err);
+    const ArrowArray *second = first ? arrow_export_batch(scratch, right, task->err) : NULL;
+    return second && task_outcome(task, task->callback->pair(task, first, second, task->callback->data));
+}
+
+bool fst_task_fail(fst_task *task, const char *message) {
+    return !task->failed &&
+           task_note(task, error_set(task->err, ERR_CALLBACK_FAILED, param_text("message", message ? message : "")));
+}
+
+uint32_t fst_task_partition(const fst_task *task) { return task->partition; }
+
+uint32_t fst_task_attempt(const fst_task *task) { return task->self->task->attempt; }
+
+static bool emit(fst_task *task, const ArrowArray *array, Error *err) {
+    const Callback *callback = task->callback;
+    Batch batch;
+    arena_reset(task->imports);
+    if (!api_require(array && array->n_children == callback->layout->n_children,
+                     "an emitted batch has not the declared columns", err) ||
+        !arrow_import_batch(task->imports, callback->layout, array, callback->emitted, &batch, err)) {
+        return false;
+    }
+    task->emitted_rows += batch.rows;
+    return task_push(task->self->task, task->imports, &batch, task->out, err);
+}
+
+bool fst_task_emit(fst_task *task, const struct ArrowArray *batch) {
+    return !task->failed && task_note(task, emit(task, batch, task->err));
+}
+
+/* Shows each batch of a parent to a function. */
+typedef struct Visitor {
+    Consumer consumer;
+    fst_task *task;
+    fst_batch_fn *visit;
+    void *data;
+    Arena *scratch;
+} Visitor;
+
+static bool visitor_consume(Consumer *self, const Batch *batch, Error *err) {
+    Visitor *visitor = (Visitor *)self;
+    fst_task *task = visitor->task;
+    uint64_t before = task->emitted_rows;
+    arena_reset(visitor->scratch);
+    const ArrowArray *array = arrow_export_batch(visitor->scratch, batch, err);
+    return array && task_outcome(task, visitor->visit(task, array, visitor->data)) &&
+           api_require(!task->callback->keeps_count || task->emitted_rows - before == batch->rows,
+                       "a map must emit one row for each row", err);
+}
+
+static bool visit_parent(fst_task *task, size_t dependency, uint32_t partition, fst_batch_fn *visit, void *data) {
+    Visitor visitor = {{visitor_consume}, task, visit, data, arena_child(task->arena)};
+    bool ok = operator_compute_parent(task->self, dependency, partition, &visitor.consumer, task->err);
+    arena_free(visitor.scratch);
+    return task_note(task, ok);
+}
+
+/* ---- Map and flat map. ---- */
+
+static bool map_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    const Callback *callback = self->rdd->parameters;
+    fst_task task = task_begin(self, callback, partition, out, err);
+    bool ok = visit_parent(&task, 0, partition, callback->batch, callback->data);
+    arena_free(task.arena);
+    return ok;
+}
+
+static fst_rdd *mapped(fst_rdd *rdd, const char *columns, fst_batch_fn *map, void *data, bool keeps_count,
+                       fst_error **error) {
+    static const RddKind kind = {.name = "map", .compute = map_compute};
+    Draft draft;
+    if (draft_over(&draft, rdd, &kind) && draft_require(&draft, map, "the callback is NULL") &&
+        draft_columns(&draft, columns)) {
+        Callback callback = callback_emitting(draft.arena, draft.recipe.schema, data);
+        callback.batch = map;
+        callback.keeps_count = keeps_count;
+        draft_parameters(&draft, callback);
+    }
+    return draft_finish(&draft, error);
+}
+
+fst_rdd *fst_rdd_map(fst_rdd *rdd, const char *columns, fst_batch_fn *map, void *data, fst_error **error) {
+    return mapped(rdd, columns, map, data, true, error);
+}
+
+fst_rdd *fst_rdd_flat_map(fst_rdd *rdd, const char *columns, fst_batch_fn *map, void *data, fst_error **error) {
+    return mapped(rdd, columns, map, data, false, error);
+}
+
+/* ---- Filter. ---- */
+
+static bool filter_consume(Consumer *self, const Batch *batch, Error *err) {
+    fst_task *task = (fst_task *)self;
+    Arena *scratch = arena_child(task->arena);
+    bool *keep = ARENA_ARRAY(scratch, bool, batch->rows);
+    uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, batch->rows), count = 0;
+    const ArrowArray *array = arrow_export_batch(scratch, batch, err);
+    bool ok = array && task_outcome(task, task->callback->filter(task, array, keep, task->callback->data)) &&
+              api_require(task->emitted_rows == 0, "a filter emits nothing", err);
+    for (uint32_t row = 0; row < batch->rows; row++) {
+        rows[count] = row;
+        count += keep[row];
+    }
+    Batch kept = batch_select(scratch, batch, (Selection){rows, count});
+    ok = ok && task_push(task->self->task, scratch, &kept, task->out, err);
+    arena_free(scratch);
+    return ok;
+}
+
+static bool filter_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    fst_task task = task_begin(self, self->rdd->parameters, partition, out, err);
+    task.consumer.consume = filter_consume;
+    bool ok = operator_compute_parent(self, 0, partition, &task.consumer, err);
+    arena_free(task.arena);
+    return ok;
+}
+
+fst_rdd *fst_rdd_filter(fst_rdd *rdd, fst_filter_fn *filter, void *data, fst_error **error) {
+    static const RddKind kind = {.name = "filter", .compute = filter_compute};
+    Draft draft;
+    if (draft_over(&draft, rdd, &kind) && draft_require(&draft, filter, "the callback is NULL")) {
+        Callback callback = callback_emitting(draft.arena, draft.recipe.schema, data);
+        callback.filter = filter;
+        draft_parameters(&draft, callback);
+    }
+    return draft_finish(&draft, error);
+}
+
+/* ---- The user's own. ---- */
+
+static bool may_read(const fst_task *task, size_t dependency, uint32_t partition) {
+    LineageEdges edges = task->callback->edges;
+    EdgeReads reads = dependency < edges.count ? edge_reads(&edges.items[dependency], task->partition) : (EdgeReads){0};
+    for (uint32_t at = 0; at < reads.range.count; at++) {
+        if (edge_read_at(reads, at) == partition) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool fst_task_read(fst_task *task, size_t dependency, uint32_t partition, fst_batch_fn *visit, void *data) {
+    if (task->failed ||
+        !task_note(task, api_require(visit && may_read(task, dependency, partition),
+                                     "a task reads only the partitions that its dependencies name", task->err) &&
+                             api_require(!task->reading[dependency],
+                                         "a dependency cannot be read inside a read of itself", task->err))) {
+        return false;
+    }
+    task->reading[dependency] = true;
+    bool ok = visit_parent(task, dependency, partition, visit, data);
+    task->reading[dependency] = false;
+    return ok;
+}
+
+static bool defined_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    const Callback *callback = self->rdd->parameters;
+    fst_task task = task_begin(self, callback, partition, out, err);
+    bool ok = task_outcome(&task, callback->compute(&task, partition, callback->data));
+    arena_free(task.arena);
+    return ok;
+}
+
+static bool list_partitions(Draft *draft, const fst_dependency *dependency, LineageEdge *edge) {
+    uint32_t children = draft->recipe.partition_count, parents = fst_rdd_partition_count(dependency->parent);
+    const uint32_t *offsets = dependency->offsets;
+    for (uint32_t child = 0; child < children; child++) {
+        draft_require(draft, offsets[child] <= offsets[child + 1], "the offsets of a dependency must not fall");
+    }
+    if (!draft_require(draft, dependency->partitions || offsets[children] == 0,
+                       "a dependency has offsets and no partitions")) {
+        return false;
+    }
+    Arena *scratch = arena_child(draft->arena);
+    uint64_t *is_read = ARENA_ARRAY(scratch, uint64_t, bitmap_words(parents));
+    for (uint32_t at = offsets[0]; at < offsets[children]; at++) {
+        uint32_t partition = dependency->partitions[at];
+        if (draft_require(draft, partition < parents, "a dependency names a partition that its parent lacks")) {
+            edge->held |= bitmap_get(is_read, partition);
+            bitmap_set(is_read, partition);
+        }
+    }
+    arena_free(scratch);
+    edge->offsets = arena_copy(draft->arena, offsets, ((size_t)children + 1) * sizeof(uint32_t));
+    edge->listed = arena_copy(draft->arena, dependency->partitions, offsets[children] * sizeof(uint32_t));
+    return draft->ok;
+}
+
+static bool add_dependency(Draft *draft, const fst_dependency *dependency) {
+    const fst_rdd *parent = dependency->parent;
+    if (!draft_require(draft, parent && parent->session == draft->session, "a parent is NULL, or of another session")) {
+        return false;
+    }
+    LineageEdge edge = {parent->lineage};
+    if (dependency->offsets) {
+        list_partitions(draft, dependency, &edge);
+    } else {
+        draft_require(draft, fst_rdd_partition_count(parent) == draft->recipe.partition_count,
+                      "a dependency with no offsets needs a parent with as many partitions");
+    }
+    list_push(draft->arena, &draft->recipe.edges, edge);
+    return draft->ok;
+}
+
+fst_rdd *fst_rdd_define(fst_session *session, const char *columns, uint32_t partitions,
+                        const fst_dependency *dependencies, size_t dependency_count, fst_compute_fn *compute,
+                        void *data, fst_error **error) {
+    static const RddKind kind = {.name = "user-defined", .compute = defined_compute};
+    Draft draft;
+    draft_start(&draft, session);
+    draft_require(&draft, columns && compute && (dependencies || !dependency_count),
+                  "the columns, the callback or the dependencies are NULL");
+    draft_require(&draft, partitions <= INT32_MAX, "an RDD has fewer than 2^31 partitions");
+    draft.recipe = (Recipe){&kind, .partition_count = partitions};
+    for (size_t at = 0; draft.ok && at < dependency_count; at++) {
+        add_dependency(&draft, &dependencies[at]);
+    }
+    if (draft_columns(&draft, columns)) {
+        Callback callback = callback_emitting(draft.arena, draft.recipe.schema, data);
+        callback.compute = compute;
+        callback.edges = draft.recipe.edges;
+        draft_parameters(&draft, callback);
+    }
+    return draft_finish(&draft, error);
+}

@@ -1,0 +1,78 @@
+/* handles.h: what lies behind the public handles, and the steps that every public function shares. */
+#pragma once
+
+#include "exec/lineages.h"
+#include "firesteel.h"
+#include "session/command.h"
+
+#include <pthread.h>
+
+/* Not in an arena, since it outlives the budget. Each RDD, stream and array counts as a reference. */
+struct fst_session {
+    atomic_size_t references;
+    Engine *engine;
+    pthread_mutex_t turn; /* over `sql` and `views` */
+    Session *sql;
+    Arena *views;        /* keeps the RDDs that SQL can name */
+    Semantics semantics; /* as it started */
+    atomic_size_t running;
+    Cancel cancel;
+};
+
+struct fst_rdd {
+    fst_session *session;
+    Lineage *lineage;
+};
+
+fst_session *session_retain(fst_session *session);
+
+/* Hands `err` to the caller. Returns false. */
+bool api_fail(fst_error **error, const Error *err);
+/* INVALID_API_CALL, unless `holds`. */
+static inline MUST_USE bool api_require(bool holds, const char *reason, Error *err) {
+    if (!holds) {
+        error_set(err, ERR_API_MISUSE, param_text("reason", reason));
+    }
+    return holds;
+}
+
+/* Runs `work` on a deep stack, where the session can cancel it. */
+typedef bool ApiWork(const Run *run, void *context, Error *err);
+MUST_USE bool api_run(fst_session *session, ApiWork *work, void *context, Error *err);
+/* The same as a statement, in the session's turn. */
+MUST_USE bool api_command(fst_session *session, CommandWork *work, void *context, Error *err);
+
+/* An RDD being made. The first failure sticks, and draft_finish reports it. */
+typedef struct Draft {
+    fst_session *session;
+    Arena *arena;
+    Recipe recipe;
+    LIST_OF(Lineage *) steps; /* parents that only it will hold */
+    bool ok;
+    Error err;
+} Draft;
+
+/* Each returns draft->ok. */
+bool draft_start(Draft *draft, fst_session *session);
+/* Starts with the parent's columns and partitions, and no edges. */
+bool draft_from(Draft *draft, const fst_rdd *parent);
+bool draft_from_two(Draft *draft, const fst_rdd *left, const fst_rdd *right);
+/* The same, with a one-to-one edge. */
+bool draft_over(Draft *draft, const fst_rdd *parent, const RddKind *kind);
+bool draft_require(Draft *draft, bool holds, const char *reason);
+/* NULL leaves the columns as they are. */
+bool draft_columns(Draft *draft, const char *columns);
+#define draft_parameters(draft, ...)                                                                                   \
+    ((draft)->recipe.parameters = arena_copy((draft)->arena, &(__VA_ARGS__), sizeof(__VA_ARGS__)))
+fst_rdd *draft_finish(Draft *draft, fst_error **error);
+
+/* Takes over the reference to `lineage`. */
+MUST_USE fst_rdd *rdd_handle(fst_session *session, Lineage *lineage, Error *err);
+
+/* Copies of the fields of a struct type from `first` on, added to `fields`. */
+FieldList fields_from(Arena *arena, FieldList fields, const Type *schema, size_t first);
+/* The columns of `left`, then those of `right`. */
+Batch batch_beside(Arena *arena, const Batch *left, const Batch *right);
+
+/* Runs an action whose result lasts as long as `arena`. */
+MUST_USE const Stage *rdd_collect(const fst_rdd *rdd, Arena *arena, PartitionNumbers wanted, Error *err);

@@ -1,0 +1,246 @@
+/* Errors, sessions and SQL. */
+#include "api/handles.h"
+#include "api/loans.h"
+#include "exec/external_sort.h"
+#include "session/query.h"
+#include "session/relations.h"
+#include "session/view_commands.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+const char *fst_version(void) { return FIRESTEEL_VERSION; }
+
+struct fst_error {
+    const char *condition;
+    const char *sqlstate;
+    char message[ERROR_MESSAGE_SIZE];
+};
+
+static fst_error no_memory = {"UNABLE_TO_ACQUIRE_MEMORY", "53200", "The system has no memory left."};
+
+bool api_fail(fst_error **error, const Error *err) {
+    if (error && !*error) {
+        fst_error *made = malloc(sizeof(fst_error));
+        if (made) {
+            made->condition = error_condition_name(err);
+            made->sqlstate = error_sqlstate(err);
+            error_message(err, made->message);
+        }
+        *error = made ? made : &no_memory;
+    }
+    return false;
+}
+
+const char *fst_error_condition(const fst_error *error) { return error ? error->condition : ""; }
+const char *fst_error_sqlstate(const fst_error *error) { return error ? error->sqlstate : ""; }
+const char *fst_error_message(const fst_error *error) { return error ? error->message : ""; }
+
+void fst_error_free(fst_error *error) {
+    if (error != &no_memory) {
+        free(error);
+    }
+}
+
+static bool start_engine(fst_session *session, const char *const *settings, Arena *scratch, Error *err) {
+    Options options = {0};
+    for (; settings && *settings; settings++) {
+        const char *equals = strchr(*settings, '=');
+        if (!api_require(equals, "a setting is written key=value", err)) {
+            return false;
+        }
+        settings_put(scratch, &options, (Str){*settings, (size_t)(equals - *settings)}, str_from(equals + 1));
+    }
+    session->engine = engine_start(options, (Warnings){0}, err);
+    session->sql = session->engine ? session_open(session->engine, err) : NULL;
+    session->views = session->sql ? arena_create(session->engine->budget, err) : NULL;
+    return session->views && settings_semantics(session->engine->settings, &session->semantics, err);
+}
+
+fst_session *fst_session_open(const char *const *settings, fst_error **error) {
+    Error err;
+    fst_session *session = malloc(sizeof(fst_session));
+    Budget *budget = session ? budget_create(0) : NULL;
+    if (!budget) {
+        free(session);
+        if (error && !*error) {
+            *error = &no_memory;
+        }
+        return NULL;
+    }
+    *session = (fst_session){.references = 1, .turn = PTHREAD_MUTEX_INITIALIZER};
+    Arena *scratch = arena_create(budget, &err);
+    if (!scratch || !start_engine(session, settings, scratch, &err)) {
+        api_fail(error, &err);
+        fst_session_free(session);
+        session = NULL;
+    }
+    arena_free(scratch);
+    budget_free(budget);
+    return session;
+}
+
+fst_session *session_retain(fst_session *session) {
+    session->references++;
+    return session;
+}
+
+void fst_session_free(fst_session *session) {
+    if (session && --session->references == 0) {
+        session_close(session->sql);
+        arena_free(session->views);
+        engine_stop(session->engine);
+        free(session);
+    }
+}
+
+void fst_session_cancel(fst_session *session) {
+    if (session) {
+        session->cancel.requested = true;
+    }
+}
+
+static void begin_call(fst_session *session) {
+    if (session->running++ == 0) {
+        session->cancel.requested = false;
+    }
+}
+
+typedef struct DeepCall {
+    Run run;
+    ApiWork *work;
+    void *context;
+    Error *err;
+    bool succeeded;
+} DeepCall;
+
+static void call_deep(void *context) {
+    DeepCall *call = context;
+    call->succeeded = call->work(&call->run, call->context, call->err);
+}
+
+bool api_run(fst_session *session, ApiWork *work, void *context, Error *err) {
+    Engine *engine = session->engine;
+    DeepCall call = {{engine->executor, engine->budget, &session->cancel, &engine->warnings}, work, context, err};
+    begin_call(session);
+    bool succeeded = thread_run_deep(call_deep, &call, err) && call.succeeded;
+    session->running--;
+    return succeeded;
+}
+
+bool api_command(fst_session *session, CommandWork *work, void *context, Error *err) {
+    begin_call(session);
+    pthread_mutex_lock(&session->turn);
+    bool succeeded = session_run_work(session->sql, work, context, &session->cancel, err);
+    pthread_mutex_unlock(&session->turn);
+    session->running--;
+    return succeeded;
+}
+
+/* ---- SQL. ---- */
+
+typedef struct Answer {
+    const char *text;
+    Arena *arena;
+    bool wanted;
+    Str zone;
+    BlockChain *rows;
+} Answer;
+
+static void begin_answer(void *context, ResultShape shape) {
+    Answer *answer = context;
+    answer->rows = block_chain_new(answer->arena, type_copy(answer->arena, shape.schema));
+}
+
+static bool add_to_answer(void *context, const Batch *batch, Error *err) {
+    Answer *answer = context;
+    return !answer->wanted || answer->rows->consumer.consume(&answer->rows->consumer, batch, err);
+}
+
+static const Statement *parse_text(Command *command, Error *err) {
+    ParseContext outside = command_parse_context(command);
+    return statement_parse(command->arena, command->text, command->semantics, &outside, err);
+}
+
+static bool answer_statement(Command *command, void *context, Error *err) {
+    Answer *answer = context;
+    command->text = str_from(answer->text);
+    command->sink = (ResultSink){begin_answer, add_to_answer, answer};
+    answer->zone = arena_str(answer->arena, zone_name(command->semantics.zone));
+    answer->rows = block_chain_new(answer->arena, type_struct(answer->arena, (FieldList){0}));
+    const Statement *statement = parse_text(command, err);
+    return statement && command_run(command, statement, err) && block_chain_seal(answer->rows, err);
+}
+
+bool fst_sql(fst_session *session, const char *statement, struct ArrowArrayStream *rows, fst_error **error) {
+    Error err;
+    Loan *loan = api_require(session && statement, "the session or the statement is NULL", &err)
+                     ? loan_new(session, &err)
+                     : NULL;
+    Answer answer = {statement, loan ? loan->arena : NULL, rows};
+    bool ok = loan && api_command(session, answer_statement, &answer, &err);
+    if (ok && rows) {
+        loan_stream(loan, (LentRows){answer.rows->schema, answer.zone, answer.rows->blocks, UINT64_MAX}, rows);
+    }
+    loan_release(loan);
+    return ok || api_fail(error, &err);
+}
+
+typedef struct QueryRdd {
+    const char *text;
+    Lineage *lineage;
+} QueryRdd;
+
+static bool plan_query(Command *command, void *context, Error *err) {
+    QueryRdd *query = context;
+    Command lasting = *command;
+    lasting.arena = arena_create(arena_budget(command->arena), err);
+    if (!lasting.arena) {
+        return false;
+    }
+    lasting.text = arena_str(lasting.arena, str_from(query->text));
+    const Statement *statement = parse_text(&lasting, err);
+    const Plan *plan = statement && api_require(statement->kind == STATEMENT_QUERY, "the statement is not a query", err)
+                           ? command_resolve(&lasting, statement->query, err)
+                           : NULL;
+    PreparedQuery prepared;
+    if (plan && query_prepare(&lasting, plan, &prepared, err)) {
+        query->lineage = lineage_of_plan(lasting.arena, &prepared.execution, prepared.plan,
+                                         expr_schema(lasting.arena, plan->output), err);
+    }
+    if (!query->lineage) {
+        arena_free(lasting.arena);
+    }
+    return query->lineage;
+}
+
+fst_rdd *fst_rdd_from_sql(fst_session *session, const char *query, fst_error **error) {
+    Error err;
+    QueryRdd made = {query};
+    bool planned = api_require(session && query, "the session or the query is NULL", &err) &&
+                   api_command(session, plan_query, &made, &err);
+    fst_rdd *rdd = planned ? rdd_handle(session, made.lineage, &err) : NULL;
+    if (!rdd) {
+        api_fail(error, &err);
+    }
+    return rdd;
+}
+
+typedef struct NamedRdd {
+    const fst_rdd *rdd;
+    const char *name;
+} NamedRdd;
+
+static bool create_view(Command *command, void *context, Error *err) {
+    const NamedRdd *view = context;
+    const Plan *leaf = plan_of_lineage(command->arena, lineage_handle(view->rdd->session->views, view->rdd->lineage));
+    command->text = STR("fst_rdd_create_view");
+    return create_view_of_plan(command, name_of_temporary_view(command, str_from(view->name), false), leaf, true, err);
+}
+
+bool fst_rdd_create_view(fst_rdd *rdd, const char *name, fst_error **error) {
+    Error err;
+    return (api_require(rdd && name && *name, "the RDD or the name is missing", &err) &&
+            api_command(rdd->session, create_view, &(NamedRdd){rdd, name}, &err)) ||
+           api_fail(error, &err);
+}

@@ -1,0 +1,340 @@
+/* rdds.c: the extension messages of wire/rdd.proto. */
+#include "connect/rdds.h"
+
+#include "base/growable.h"
+#include "exec/lineages.h"
+#include "exec/python_rdd.h"
+#include "pyworker/updates.h"
+#include "rdd.pb-c.h"
+#include "rdd/stage_output.h"
+#include "session/query.h"
+
+enum { RULE_SHUFFLE = NARROW_SHARE + 1, REPLY_SIZE = 4 << 20 };
+
+typedef struct Slot {
+    Lineage *lineage;
+    const PlanHandle *handle; /* once a DataFrame has read it; views and caches may then do so until the server ends */
+} Slot;
+
+/* The lock of the clients guards it. */
+struct Rdds {
+    Arena *arena;
+    Growable slots;
+};
+
+static void release_slots(void *resource) {
+    const Growable *slots = resource;
+    for (size_t id = 0; id < slots->size / sizeof(Slot); id++) {
+        lineage_release(((Slot *)slots->data)[id].lineage);
+    }
+}
+
+void rdds_free(Clients *clients) {
+    arena_free(clients->rdds ? clients->rdds->arena : NULL);
+    clients->rdds = NULL;
+}
+
+/* The lock is held. */
+static Slot *slot_of(Clients *clients, uint32_t id, Error *err) {
+    if (!clients->rdds) {
+        Arena *arena = arena_create(clients->engine->budget, err);
+        if (!arena) {
+            return NULL;
+        }
+        clients->rdds = ARENA_NEW(arena, Rdds);
+        clients->rdds->arena = arena;
+        growable_init(&clients->rdds->slots, arena);
+        arena_defer(arena, release_slots, &clients->rdds->slots);
+    }
+    Growable *slots = &clients->rdds->slots;
+    return growable_zero_to(slots, ((size_t)id + 1) * sizeof(Slot), err) ? (Slot *)slots->data + id : NULL;
+}
+
+/* Takes over the reference to `lineage`, which may be NULL. */
+static bool put(Translation *request, uint32_t id, Lineage *lineage) {
+    Clients *clients = request->client->clients;
+    pthread_mutex_lock(&clients->lock);
+    Slot *slot = slot_of(clients, id, request->err);
+    Lineage *displaced = slot ? slot->lineage : lineage;
+    if (slot) {
+        *slot = (Slot){lineage};
+    }
+    pthread_mutex_unlock(&clients->lock);
+    lineage_release(displaced);
+    return slot;
+}
+
+/* It lasts as long as the request. With `handle`, it gives that of a leaf too. */
+static Lineage *find(Translation *translation, uint32_t id, const PlanHandle **handle) {
+    Clients *clients = translation->client->clients;
+    pthread_mutex_lock(&clients->lock);
+    Slot *slot = slot_of(clients, id, translation->err);
+    Lineage *lineage =
+        slot && (slot->lineage || wire_refuse(translation->err, "there is no such RDD")) ? slot->lineage : NULL;
+    if (lineage) {
+        lineage_keep(translation->request->arena, lineage);
+    }
+    if (lineage && handle) {
+        *handle = slot->handle = slot->handle ? slot->handle : lineage_handle(clients->rdds->arena, lineage);
+    }
+    pthread_mutex_unlock(&clients->lock);
+    return lineage;
+}
+
+bool frame_rdd(Translation *translation, const Wire__Relation *message) {
+    const Wire__RddRelation *relation = wire_read(translation->request->arena, &wire__rdd_relation__descriptor,
+                                                  wire_bytes(message->extension->value), translation->err);
+    const PlanHandle *handle;
+    return relation && find(translation, relation->id, &handle) &&
+           adopt(translation, plan_of_lineage(translation->arena, handle));
+}
+
+/* ---- Nodes. ---- */
+
+static bool edge_is_valid(const Wire__RddNode *node, const Wire__RddEdge *edge, const Lineage *parent) {
+    uint64_t count = lineage_partition_count(parent);
+    const Type *schema = lineage_schema(parent);
+    if (edge->rule == RULE_SHUFFLE) {
+        return !node->chain && node->n_edges == 1 && schema->fields.count == 2 &&
+               type_child(schema, 0)->id == TYPE_BINARY && type_child(schema, 1)->id == TYPE_INT;
+    }
+    if (node->chain && node->n_edges > 1 && schema != python_pickles_schema()) {
+        return false;
+    }
+    switch (edge->rule) {
+    case NARROW_SHIFT: return !node->chain || (edge->operand == 0 && node->partitions == count);
+    case NARROW_QUOTIENT: return node->partitions == count * edge->operand;
+    case NARROW_REMAINDER: return edge->operand == count && (count || !node->partitions);
+    case NARROW_SHARE: return !node->chain && edge->operand == node->partitions;
+    default: return false;
+    }
+}
+
+static bool add_edge(Translation *request, Arena *arena, const Wire__RddNode *node, const Wire__RddEdge *edge,
+                     Recipe *recipe) {
+    Lineage *parent = find(request, edge->parent, NULL);
+    if (!parent) {
+        return false;
+    }
+    if (!edge_is_valid(node, edge, parent)) {
+        return wire_refuse(request->err, "an RDD does not fit its parent");
+    }
+    if (edge->rule == RULE_SHUFFLE) {
+        return recipe_shuffled(arena, parent, node->partitions, recipe, request->err);
+    }
+    bool held = edge->rule == NARROW_REMAINDER || (edge->rule == NARROW_QUOTIENT && edge->operand > 1);
+    list_push(arena, &recipe->edges, (LineageEdge){parent, .rule = edge->rule, .operand = edge->operand, .held = held});
+    return true;
+}
+
+static bool add_chain(Translation *request, Arena *arena, const Wire__RddChain *message, Recipe *recipe) {
+    PythonChain chain = {wire_bytes(message->pickle), str_from(message->python_version), request->client->folder,
+                         message->output};
+    if (chain.output == PYTHON_ARROW) {
+        chain.schema = type_without_lengths(request->arena, translate_type_text(request, str_from(message->schema)));
+    }
+    if (request->failed || message->output > PYTHON_ARROW || (chain.schema && chain.schema->id != TYPE_STRUCT)) {
+        return translation_refuse(request, ERR_INVALID_PLAN_INPUT,
+                                  param_text("reason", "an RDD's output is of no known kind"));
+    }
+    recipe_of_python(arena, &chain, recipe);
+    return true;
+}
+
+static Lineage *lineage_of_steps(Translation *request, Arena *arena, const Wire__RddNode *node) {
+    Recipe recipe = recipe_concatenating(python_pickles_schema(), node->partitions, (LineageEdges){0});
+    for (size_t at = 0; at < node->n_edges; at++) {
+        if (!add_edge(request, arena, node, node->edges[at], &recipe)) {
+            return NULL;
+        }
+    }
+    if (node->n_edges && node->edges[0]->rule == RULE_SHUFFLE) {
+        recipe.schema = python_pickles_schema();
+    } else if (node->n_edges && lineage_schema(recipe.edges.items[0].parent) != python_pickles_schema()) {
+        recipe.schema = type_copy(arena, lineage_schema(recipe.edges.items[0].parent));
+    }
+    bool ok = (!node->chain || add_chain(request, arena, node->chain, &recipe)) && arena_check(arena, request->err);
+    return ok ? lineage_new(arena, recipe) : NULL;
+}
+
+static Lineage *lineage_of_query(Translation *request, Arena *arena, const Wire__Relation *message) {
+    Frame *frame = translate_relation(request, message);
+    if (!frame) {
+        return NULL;
+    }
+    counted_keep(arena, frame);
+    Command lasting = *request->request;
+    lasting.arena = arena;
+    const Plan *plan = frame_plan(arena, frame);
+    PreparedQuery query;
+    return query_prepare(&lasting, plan, &query, request->err)
+               ? lineage_of_plan(arena, &query.execution, query.plan, expr_schema(arena, plan->output), request->err)
+               : NULL;
+}
+
+static bool reply(Execute *execute, Translation *request, const Wire__RddReply *message) {
+    Arena *scratch = arena_child(request->arena);
+    Wire__ExecuteResponse *response = WIRE_NEW(scratch, execute_response);
+    response->extension = WIRE_NEW(scratch, any);
+    response->extension->has_value = true;
+    response->extension->value = wire_binary(wire_write(scratch, message));
+    bool sent = operation_respond(execute->operation, response, request->err);
+    arena_free(scratch);
+    return sent;
+}
+
+static bool define(Execute *execute, Translation *request, const Wire__RddNode *node) {
+    Arena *arena = arena_create(arena_budget(request->arena), request->err);
+    Lineage *lineage = !arena        ? NULL
+                       : node->query ? lineage_of_query(request, arena, node->query)
+                                     : lineage_of_steps(request, arena, node);
+    if (!lineage) {
+        arena_free(arena);
+        return false;
+    }
+    Wire__RddReply answer = WIRE__RDD_REPLY__INIT;
+    answer.has_partitions = true;
+    answer.partitions = lineage_partition_count(lineage);
+    lineage_persist(lineage, MIN(node->persistence, PERSIST_ON_DISK));
+    return put(request, node->id, lineage) && (!node->query || reply(execute, request, &answer));
+}
+
+/* ---- Changes and jobs. ---- */
+
+static bool change(Translation *request, const Wire__RddRequest *message) {
+    Lineage *lineage, *source;
+    if (message->persist) {
+        if (!(lineage = find(request, message->persist->id, NULL))) {
+            return false;
+        }
+        lineage_persist(lineage, MIN(message->persist->value, PERSIST_ON_DISK));
+    }
+    if (message->replace) {
+        if (!(lineage = find(request, message->replace->id, NULL)) ||
+            !(source = find(request, message->replace->value, NULL))) {
+            return false;
+        }
+        if (lineage_edge_count(source) || lineage_partition_count(source) != lineage_partition_count(lineage) ||
+            lineage_schema(source) != lineage_schema(lineage)) {
+            return wire_refuse(request->err, "a checkpoint does not fit its RDD");
+        }
+        lineage_replace(lineage, source);
+    }
+    for (size_t at = 0; at < message->n_forget_shuffles; at++) {
+        if (!(lineage = find(request, message->forget_shuffles[at], NULL))) {
+            return false;
+        }
+        EdgeReads reads = lineage_reads(lineage, 0, 0);
+        for (uint32_t partition = 0; reads.kind == DEPENDENCY_WIDE && partition < reads.range.count; partition++) {
+            lineage_lose_shuffle_output(lineage, 0, partition);
+        }
+    }
+    return true;
+}
+
+/* Gathers small pickles into one reply. The blocks that they lie in stay pinned until it is sent. */
+typedef struct Outbox {
+    Execute *execute;
+    Translation *request;
+    Arena *arena;
+    LIST_OF(ProtobufCBinaryData) pickles;
+    size_t size;
+    size_t pinned;
+} Outbox;
+
+static bool flush(Outbox *outbox) {
+    Wire__RddReply answer = WIRE__RDD_REPLY__INIT;
+    answer.pickles = outbox->pickles.items;
+    answer.n_pickles = outbox->pickles.count;
+    *outbox = (Outbox){outbox->execute, outbox->request, outbox->arena, .pinned = outbox->pinned};
+    return !answer.n_pickles || reply(outbox->execute, outbox->request, &answer);
+}
+
+/* In pieces, since a message has a limit and an element has none. An empty piece ends a pickle. */
+static bool send_pickle(Outbox *outbox, Str pickle) {
+    for (Str piece = pickle; piece.size;) {
+        piece = str_slice(pickle, 0, MIN(pickle.size, REPLY_SIZE));
+        pickle = str_slice(pickle, piece.size, pickle.size);
+        list_push(outbox->arena, &outbox->pickles, wire_binary(piece));
+        outbox->size += piece.size;
+        if (outbox->size >= REPLY_SIZE && !flush(outbox)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool send_blocks(Outbox *outbox, BlockList blocks) {
+    for (size_t block = 0; block < blocks.count; block++) {
+        BatchList batches;
+
+        if (!block_read(blocks.items[block], outbox->arena, &batches, outbox->request->err)) {
+            return false;
+        }
+        for (const Batch *batch = batches.items; batch < batches.items + batches.count; batch++) {
+            for (uint32_t row = 0; row < batch->rows; row++) {
+                if (!send_pickle(outbox, vector_str_at(batch->columns[0], row))) {
+                    return false;
+                }
+            }
+        }
+        outbox->pinned += block_size(blocks.items[block]);
+        if (outbox->pinned >= REPLY_SIZE) {
+            outbox->pinned = 0;
+            if (!flush(outbox)) {
+                return false;
+            }
+            arena_reset(outbox->arena);
+        }
+    }
+    return true;
+}
+
+static bool collect_pickles(Execute *execute, Translation *request, const Run *run, const Wire__RddJob *job) {
+    Lineage *lineage = find(request, job->id, NULL);
+    if (!lineage || lineage_schema(lineage) != python_pickles_schema()) {
+        return lineage && wire_refuse(request->err, "only an RDD of pickles can be collected");
+    }
+    PartitionNumbers wanted = {job->n_partitions ? job->partitions : NULL, job->n_partitions};
+    Arena *arena = arena_child(request->arena);
+    const Stage *stage = lineage_collect(arena, run, lineage, wanted, request->err);
+    Outbox outbox = {execute, request, arena_child(arena)};
+    bool ok = stage && (wanted.count || send_blocks(&outbox, stage->output->blocks));
+    for (size_t at = 0; ok && at < wanted.count; at++) {
+        ok = send_blocks(&outbox, stage_bucket(stage, wanted.items[at]));
+    }
+    ok = ok && flush(&outbox);
+    arena_free(arena);
+    return ok;
+}
+
+static bool run_jobs(Execute *execute, Translation *request, const Wire__RddRequest *message) {
+    Engine *engine = request->client->clients->engine;
+    Run run = {engine->executor, engine->budget, request->request->cancel, &engine->warnings};
+    Lineage *kept = message->has_checkpoint ? find(request, message->checkpoint, NULL) : NULL;
+    return (!message->has_checkpoint || (kept && lineage_checkpoint(&run, kept, request->err))) &&
+           (!message->collect || collect_pickles(execute, request, &run, message->collect));
+}
+
+bool run_rdd_request(Execute *execute, Translation *request, const Wire__Any *extension) {
+    const Wire__RddRequest *message =
+        wire_read(request->arena, &wire__rdd_request__descriptor, wire_bytes(extension->value), request->err);
+    bool ok = message;
+    for (size_t at = 0; ok && at < message->n_released; at++) {
+        ok = put(request, message->released[at], NULL);
+    }
+    for (size_t at = 0; ok && at < message->n_nodes; at++) {
+        ok = define(execute, request, message->nodes[at]);
+    }
+    if (!ok || !change(request, message)) {
+        return false;
+    }
+    execute->phase = PHASE_RUNNING;
+    client_end_turn(execute->client); /* a job needs nothing of the session, whose other threads go on */
+    ok = run_jobs(execute, request, message);
+    client_take_turn(execute->client);
+    Wire__RddReply answer = WIRE__RDD_REPLY__INIT;
+    answer.has_updates = ok;
+    answer.updates = wire_binary(ok ? updates_take(request->arena) : (Str){0});
+    return ok && (!answer.updates.len || reply(execute, request, &answer));
+}

@@ -1,0 +1,15 @@
+/* rdds.h: the RDDs of a Python SparkContext, by their ids. All sessions of the server share them, since a context has a
+ * server of its own. */
+#pragma once
+
+#include "connect/operation.h"
+#include "connect/translate.h"
+
+#define RDD_REQUEST_TYPE "firesteel/RddRequest"
+#define RDD_RELATION_TYPE "firesteel/RddRelation"
+
+MUST_USE bool run_rdd_request(Execute *execute, Translation *request, const Wire__Any *message);
+FrameRule frame_rdd;
+
+/* Once no client is left. */
+void rdds_free(Clients *clients);

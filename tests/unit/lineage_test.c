@@ -1,0 +1,216 @@
+/* Lineages: what an action computes, given what earlier ones kept, what was lost, and what fails. */
+#include "exec/lineages.h"
+#include "rdd/block_store.h"
+#include "rdd/stage_output.h"
+#include "rdd/task.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+enum { PARTITIONS = 4, BUCKETS = 2 };
+
+static struct {
+    Budget *budget;
+    Arena *arena;
+    ThreadPool *pool;
+    const Type *schema;
+    Run run;
+    Error err;
+    atomic_int computed[PARTITIONS];
+    int failures[PARTITIONS];
+} world;
+
+static int set_up(UNUSED void **state) {
+    memset(&world, 0, sizeof(world));
+    world.budget = budget_create(256 << 20);
+    world.arena = arena_create(world.budget, &world.err);
+    world.pool = thread_pool_create(2, &world.err);
+    FieldList fields = {0};
+    list_push(world.arena, &fields, (Field){STR("n"), type_of(TYPE_BIGINT)});
+    list_push(world.arena, &fields, (Field){STR("bucket"), type_of(TYPE_INT)});
+    world.schema = type_struct(world.arena, fields);
+    world.run = (Run){executor_on_threads(world.arena, world.pool), world.budget};
+    return !block_store_start(world.arena, (SpillSettings){STR("."), 2}, &world.err);
+}
+
+static int tear_down(UNUSED void **state) {
+    arena_free(world.arena);
+    thread_pool_free(world.pool);
+    size_t leaked = budget_used(world.budget);
+    budget_free(world.budget);
+    return leaked != 0;
+}
+
+/* Gives 10^partition. A failing attempt does so too, before it fails. */
+static bool source_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    static const int64_t powers[] = {1, 10, 100, 1000};
+    const Vector *columns[] = {value_integer(self->arena, type_of(TYPE_BIGINT), powers[partition]),
+                               value_integer(self->arena, type_of(TYPE_INT), partition % BUCKETS)};
+    world.computed[partition]++;
+    return out->consume(out, &(Batch){1, 2, columns}, err) &&
+           ((int)self->task->attempt >= world.failures[partition] || error_internal(err, "on purpose"));
+}
+
+static Arena *new_arena(void) { return arena_create(world.budget, &world.err); }
+
+static Lineage *kept(Arena *arena, Recipe recipe) {
+    Lineage *lineage = lineage_new(arena, recipe);
+    lineage_keep(world.arena, lineage);
+    lineage_release(lineage);
+    return lineage;
+}
+
+static Lineage *source(InputFiles inputs) {
+    static const RddKind kind = {.name = "source", .compute = source_compute};
+    return kept(new_arena(), (Recipe){&kind, .schema = world.schema, .partition_count = PARTITIONS, .inputs = inputs});
+}
+
+static Lineage *shuffled(Lineage *parent) {
+    Arena *arena = new_arena();
+    Recipe recipe;
+    assert_true(recipe_shuffled(arena, parent, BUCKETS, &recipe, &world.err));
+    return kept(arena, recipe);
+}
+
+static Recipe passing_on(Arena *arena, Lineage *parent) {
+    LineageEdges edges = {0};
+    list_push(arena, &edges, (LineageEdge){parent});
+    return recipe_concatenating(world.schema, PARTITIONS, edges);
+}
+
+/* The sum of the wanted partitions, or -1. */
+static int64_t sum_of(Lineage *lineage, PartitionNumbers wanted) {
+    Arena *arena = new_arena();
+    const Stage *stage = lineage_collect(arena, &world.run, lineage, wanted, &world.err);
+    BatchList batches = {0};
+    int64_t sum = stage && blocks_read(stage->output->blocks, arena, &batches, &world.err) ? 0 : -1;
+    for (const Batch *batch = batches.items; batch < batches.items + batches.count; batch++) {
+        for (uint32_t row = 0; row < batch->rows; row++) {
+            sum += (int64_t)vector_integer_at(batch->columns[0], row);
+        }
+    }
+    arena_free(arena);
+    return sum;
+}
+
+#define ALL ((PartitionNumbers){0})
+#define ONLY(partition) ((PartitionNumbers){&(uint32_t){partition}, 1})
+
+/* How often each partition was computed since the last call, as digits. */
+static const char *computed(void) {
+    static char digits[PARTITIONS + 1];
+    for (size_t at = 0; at < PARTITIONS; at++) {
+        digits[at] = (char)('0' + atomic_exchange(&world.computed[at], 0));
+    }
+    return digits;
+}
+
+static void a_shuffle_is_reused_and_only_its_lost_output_rebuilt(UNUSED void **state) {
+    Lineage *buckets = shuffled(source((InputFiles){0}));
+    assert_int_equal(sum_of(buckets, ONLY(1)), 1010);
+    assert_int_equal(sum_of(buckets, ALL), 1111);
+    assert_string_equal(computed(), "1111");
+    lineage_lose_shuffle_output(buckets, 0, 2);
+    assert_int_equal(sum_of(buckets, ALL), 1111);
+    assert_string_equal(computed(), "0010");
+}
+
+static void a_cache_fills_by_partition(UNUSED void **state) {
+    Lineage *cached = source((InputFiles){0});
+    lineage_persist(cached, PERSIST_ON_DISK);
+    assert_int_equal(sum_of(cached, ONLY(2)), 100);
+    assert_string_equal(computed(), "0010");
+    assert_int_equal(sum_of(shuffled(cached), ALL), 1111);
+    assert_string_equal(computed(), "1101");
+    lineage_persist(cached, PERSIST_NONE);
+    assert_int_equal(sum_of(cached, ALL), 1111);
+    assert_string_equal(computed(), "1111");
+}
+
+static void a_lost_partition_is_rebuilt_only_from_unchanged_files(UNUSED void **state) {
+    char path[] = "lineage-input-XXXXXX";
+    int file = mkstemp(path);
+    InputFile input = {str_from(path)};
+    assert_true(path_status(path, &input.status, &world.err));
+    Arena *arena = new_arena();
+    Lineage *cached = kept(arena, passing_on(arena, source((InputFiles){&input, 1})));
+    lineage_persist(cached, PERSIST_IN_MEMORY);
+    assert_int_equal(sum_of(cached, ALL), 1111);
+    lineage_lose_partition(cached, 1);
+    assert_int_equal(sum_of(cached, ALL), 1111);
+    assert_string_equal(computed(), "1211");
+    assert_int_equal(write(file, "x", 1), 1);
+    assert_int_equal(sum_of(cached, ALL), 1111);
+    lineage_lose_partition(cached, 3);
+    assert_int_equal(sum_of(cached, ALL), -1);
+    assert_int_equal(world.err.condition, ERR_RDD_INPUT_CHANGED);
+    close(file);
+    unlink(path);
+}
+
+static void a_checkpoint_has_no_parents_to_be_rebuilt_from(UNUSED void **state) {
+    Lineage *buckets = shuffled(source((InputFiles){0}));
+    assert_true(lineage_checkpoint(&world.run, buckets, &world.err));
+    assert_int_equal(lineage_edge_count(buckets), 0);
+    lineage_persist(buckets, PERSIST_NONE);
+    assert_int_equal(sum_of(buckets, ALL), 1111);
+    assert_string_equal(computed(), "1111");
+    lineage_lose_partition(buckets, 0);
+    assert_int_equal(sum_of(buckets, ONLY(1)), 1010);
+    assert_int_equal(sum_of(buckets, ALL), -1);
+    assert_int_equal(world.err.condition, ERR_CHECKPOINT_LOST);
+}
+
+static void a_failed_task_runs_again_alone_and_leaves_nothing(UNUSED void **state) {
+    world.run.executor->retries = 2;
+    world.failures[1] = 2;
+    assert_int_equal(sum_of(shuffled(source((InputFiles){0})), ALL), 1111);
+    assert_string_equal(computed(), "1311");
+    world.failures[1] = 3;
+    assert_int_equal(sum_of(source((InputFiles){0}), ONLY(1)), -1);
+    assert_string_equal(computed(), "0300");
+}
+
+static void a_lineage_may_be_very_deep(UNUSED void **state) {
+    Lineage *last = lineage_retain(source((InputFiles){0}));
+    for (int step = 0; step < 20000; step++) {
+        Arena *arena = new_arena();
+        Lineage *next = lineage_new(arena, passing_on(arena, last));
+        lineage_release(last);
+        last = next;
+    }
+    assert_int_equal(sum_of(last, ONLY(3)), 1000);
+    assert_string_equal(computed(), "0001");
+    lineage_release(last);
+}
+
+static void a_refused_allocation_fails_the_action_and_loses_nothing(UNUSED void **state) {
+    for (uint64_t nth = 1; nth < 120; nth++) {
+        Lineage *buckets = shuffled(source((InputFiles){0}));
+        lineage_persist(buckets, PERSIST_IN_MEMORY);
+        budget_fail_nth(world.budget, nth + 1);
+        int64_t sum = sum_of(buckets, ALL);
+        budget_fail_nth(world.budget, 0);
+        assert_true(sum == 1111 || (sum == -1 && world.err.condition == ERR_OUT_OF_MEMORY));
+        assert_int_equal(sum_of(buckets, ALL), 1111);
+    }
+}
+
+int main(void) {
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+    const struct CMUnitTest tests[] = {
+        TEST(a_shuffle_is_reused_and_only_its_lost_output_rebuilt),
+        TEST(a_cache_fills_by_partition),
+        TEST(a_lost_partition_is_rebuilt_only_from_unchanged_files),
+        TEST(a_checkpoint_has_no_parents_to_be_rebuilt_from),
+        TEST(a_failed_task_runs_again_alone_and_leaves_nothing),
+        TEST(a_lineage_may_be_very_deep),
+        TEST(a_refused_allocation_fails_the_action_and_loses_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
