@@ -76,6 +76,22 @@ static const Expr *with_new_nulls(Arena *arena, const Expr *before, const Expr *
     return after;
 }
 
+/* A column of the select list or of a window, as its definition now has it. */
+static const Expr *as_defined(const Block *block, const Expr *column) {
+    for (size_t at = 0; at < block->results.count; at++) {
+        if (block->results.items[at].value->id == column->id) {
+            return block->results.items[at].value;
+        }
+    }
+    for (size_t at = 0; at < block->steps.count; at++) {
+        const Expr *definition = block->steps.items[at]->expressions.items[0];
+        if (definition->id == column->id) {
+            return expr_column_of(block->analyzer->arena, definition);
+        }
+    }
+    return column;
+}
+
 /* Returns NULL with an error, or with `stray` set. A constant stays as it is, since a function may need it so. */
 static const Expr *regroup(const Expr *expr, void *context, Error *err) {
     Regrouping *regrouping = context;
@@ -95,6 +111,9 @@ static const Expr *regroup(const Expr *expr, void *context, Error *err) {
     if (expr->kind == EXPR_COLUMN && column_map_get(&regrouping->input, expr->id)) {
         regrouping->stray = expr;
         return NULL;
+    }
+    if (expr->kind == EXPR_COLUMN && !expr->nullable && block->sets.count) {
+        return as_defined(block, expr);
     }
     if (expr->plan && plan_any(expr->plan, reads_stray_outer_column, regrouping)) {
         return NULL;

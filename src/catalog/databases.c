@@ -1,5 +1,6 @@
 /* databases.c: the databases of a catalog. `default` has a row only once it has been altered. */
 #include "catalog/definition_json.h"
+#include "catalog/routines.h"
 #include "catalog/store.h"
 
 #include <ctype.h>
@@ -129,6 +130,13 @@ bool catalog_drop_database(Catalog *catalog, Arena *arena, Str name, bool cascad
         return error_set(err, ERR_DROP_DEFAULT_DATABASE, param_database(name));
     }
     const Database *database = catalog_get_database(catalog, arena, name, err);
+    StrList routines = {0};
+    if (database && !cascade && !catalog_list_routines(catalog, arena, database->name, &routines, err)) {
+        return false;
+    }
+    if (routines.count) {
+        return error_set(err, ERR_SCHEMA_NOT_EMPTY, param_id("schemaName", database->name));
+    }
     if (!database || (cascade && !drop_tables(catalog, arena, database->name, err)) || !store_begin(catalog, err) ||
         !store_end(catalog, remove_database(catalog, database->name, err), err)) {
         return false;
