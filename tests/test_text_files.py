@@ -172,6 +172,12 @@ def test_quoted_values_of_any_length_may_span_lines(firesteel):
     assert_same(pq.read_table(firesteel.warehouse / "t"), pa.table({"id": range(len(values)), "s": values}))
 
 
+@pytest.mark.parametrize(("ending", "length"), [("\r\n", "3"), ("\n", "4")])
+def test_crlf_in_quotes_becomes_lf_only_where_it_ends_lines(firesteel, ending, length):
+    contents = f'name{ending}"a\r\nb"'
+    assert read(firesteel, "csv", contents, {"multiLine": "true"}, "SELECT length(name) FROM t", None) == [length]
+
+
 def test_a_json_document_gives_a_row_for_each_item(firesteel):
     document = json.dumps([{"id": at, "tags": ["a"] * (at % 3)} for at in range(5000)], indent=2)
     query = "SELECT count(*), sum(id), sum(size(tags)) FROM t"

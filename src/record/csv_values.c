@@ -127,8 +127,8 @@ const Type *csv_infer_type(const CsvOptions *options, Arena *scratch, const Type
     if (!own && id != TYPE_TIMESTAMP && id != TYPE_BOOLEAN && is_date(options, field)) {
         own = type_of(TYPE_DATE);
     }
-    if (!own && id != TYPE_BOOLEAN && record_parse_time(&options->record, TYPE_TIMESTAMP, field, &(int64_t){0})) {
-        own = type_of(TYPE_TIMESTAMP);
+    if (!own && id != TYPE_BOOLEAN) {
+        own = record_infer_timestamp(&options->record, field);
     }
     if (!own) {
         own = type_of(str_is_fold(field, "true") || str_is_fold(field, "false") ? TYPE_BOOLEAN : TYPE_STRING);

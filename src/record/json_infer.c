@@ -9,9 +9,8 @@ static const Type *string_type(const JsonOptions *options, Arena *scratch, Str t
     if (decimal || !text.size) {
         return decimal ? decimal : type_of(TYPE_NULL);
     }
-    bool is_time =
-        options->infers_timestamps && record_parse_time(&options->record, TYPE_TIMESTAMP, text, &(int64_t){0});
-    return type_of(is_time ? TYPE_TIMESTAMP : TYPE_STRING);
+    const Type *time = options->infers_timestamps ? record_infer_timestamp(&options->record, text) : NULL;
+    return time ? time : type_of(TYPE_STRING);
 }
 
 static const Type *scalar_type(const JsonOptions *options, Arena *scratch, const JsonScalar *scalar) {

@@ -45,7 +45,9 @@ static void plan_type(Arena *arena, const JsonOptions *options, const Type *type
         JsonPlan *child = &plan->children[at];
         child->name = type->id == TYPE_STRUCT ? type->fields.items[at].name : plan->name;
         child->successor = child + 1;
-        plan_key(arena, child);
+        if (type->id == TYPE_STRUCT) {
+            plan_key(arena, child);
+        }
         plan_type(arena, options, type_child(type, at), child);
     }
     if (type->id == TYPE_STRUCT) {

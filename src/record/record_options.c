@@ -49,6 +49,7 @@ bool record_options_parse(Arena *arena, Options options, Semantics semantics, Pa
     *parsed = (RecordOptions){.mode = parse_mode(options_get(options, "mode")),
                               .corrupt_column = corrupt_column.data ? corrupt_column : STR("_corrupt_record"),
                               .encoding = options_get(options, encoding),
+                              .infers_local = semantics_has(semantics, WITH_TIMESTAMP_IS_NTZ),
                               .line_separator = options_get(options, "lineSep"),
                               .zone = zone.data ? zone_find(zone, err) : semantics.zone};
     if (locale.data && !str_is_fold(locale, "en-US") && !str_is_fold(locale, "en")) {
@@ -88,6 +89,14 @@ bool record_parse_time(const RecordOptions *options, TypeId type, Str text, int6
     }
     return type == TYPE_TIMESTAMP ? timestamp_parse(text, options->zone, value)
                                   : !timestamp_text_has_zone(text) && timestamp_parse_local(text, value);
+}
+
+const Type *record_infer_timestamp(const RecordOptions *options, Str text) {
+    int64_t unused;
+    if (options->infers_local && record_parse_time(options, TYPE_TIMESTAMP_NTZ, text, &unused)) {
+        return type_of(TYPE_TIMESTAMP_NTZ);
+    }
+    return record_parse_time(options, TYPE_TIMESTAMP, text, &unused) ? type_of(TYPE_TIMESTAMP) : NULL;
 }
 
 void record_append_time(const RecordOptions *options, const Vector *vector, size_t row, Buffer *out) {

@@ -24,6 +24,7 @@ typedef struct RecordOptions {
     Str encoding;       /* absent: UTF-8 */
     Str line_separator; /* absent: LF, CRLF or CR */
     bool multi_line;
+    bool infers_local; /* a timestamp that names no zone is inferred as TIMESTAMP_NTZ */
     const Zone *zone;
     TimeFormat times[3]; /* by TypeId, from TYPE_DATE */
 } RecordOptions;
@@ -41,4 +42,6 @@ static inline const TimeFormat *record_time_format(const RecordOptions *options,
 
 /* For a date or either timestamp. */
 MUST_USE bool record_parse_time(const RecordOptions *options, TypeId type, Str text, int64_t *value);
+/* The type of timestamp that `text` is, or NULL. */
+const Type *record_infer_timestamp(const RecordOptions *options, Str text);
 void record_append_time(const RecordOptions *options, const Vector *vector, size_t row, Buffer *out);

@@ -34,7 +34,8 @@ static const Type *text_type(const XmlOptions *options, Arena *arena, Str text) 
                                        : plain_date(text, &(int32_t){0}))) {
         return type_of(TYPE_DATE);
     }
-    return type_of(record_parse_time(&options->record, TYPE_TIMESTAMP, text, &whole) ? TYPE_TIMESTAMP : TYPE_STRING);
+    const Type *time = record_infer_timestamp(&options->record, text);
+    return time ? time : type_of(TYPE_STRING);
 }
 
 static int compare_occurrences(const void *left, const void *right) {

@@ -69,8 +69,8 @@ static bool next_records(const CsvSource *source, uint32_t most, Lines *records,
         }
         *records = (Lines){lines.items, 0};
         for (Line *line = lines.items; line < lines.items + lines.count; line++) {
-            if (options->record.multi_line && memchr(line->text.data, '\r', line->text.size) &&
-                line->text.data[line->text.size] != '\n') {
+            if (options->record.multi_line && lines_end_in_crlf(source->lines) &&
+                memchr(line->text.data, '\r', line->text.size)) {
                 line->text = without_returns(lines_scratch(source->lines), line->text);
             }
             if (holds_record(options, line->text)) {

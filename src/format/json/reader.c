@@ -289,8 +289,10 @@ static bool read_record(JsonFileReader *reader, uint32_t line, Slots *rows, Erro
 }
 
 static bool read_records(JsonFileReader *reader, Error *err) {
+    enum { VALUES_IN_BATCH = 256 << 10 }; /* records may be far shorter than their schema */
+    uint32_t most = (uint32_t)MIN(BATCH_ROWS, 1 + VALUES_IN_BATCH / (reader->request.schema->fields.count + 1));
     reader->rows = NULL;
-    if (!lines_next(reader->lines, BATCH_ROWS, &reader->records, err)) {
+    if (!lines_next(reader->lines, most, &reader->records, err)) {
         return false;
     }
     Slots *rows = slots_new(lines_scratch(reader->lines), reader->request.schema);

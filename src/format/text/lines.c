@@ -36,6 +36,7 @@ struct LineReader {
     bool ended;          /* nothing follows `text` */
     bool has_return;     /* `text` holds a CR */
     bool is_valid;       /* `text` is known to be UTF-8 */
+    size_t first_ending; /* the size of the first line's end */
     bool has_invalid;    /* among the current lines */
     uint64_t number;     /* of the next line */
     uint64_t end_number; /* of the first line of the footer */
@@ -266,6 +267,7 @@ static ALWAYS_INLINE bool take_line(LineReader *reader, Line *line) {
                         : 1U + (size + 1 < rest.size && rest.data[size] == '\r' && rest.data[size + 1] == '\n');
     *line = (Line){{rest.data, size}, reader->number};
     reader->next += MIN(size + ending, rest.size);
+    reader->first_ending = reader->number ? reader->first_ending : ending;
     reader->number += 1 + (reader->layout.record_size ? count_line_feeds(line->text) : 0);
     return true;
 }
@@ -350,3 +352,5 @@ Arena *lines_scratch(const LineReader *reader) { return reader->scratch; }
 bool lines_start_file(const LineReader *reader) { return reader->split.offset == 0; }
 
 bool lines_are_valid(const LineReader *reader) { return !reader->has_invalid; }
+
+bool lines_end_in_crlf(const LineReader *reader) { return reader->first_ending == 2 && !reader->layout.separator.data; }

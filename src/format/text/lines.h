@@ -47,6 +47,8 @@ MUST_USE bool lines_next(LineReader *reader, uint32_t most, Lines *lines, Error 
 /* Lasts as long as the current lines. */
 Arena *lines_scratch(const LineReader *reader);
 bool lines_start_file(const LineReader *reader);
+/* Whether the first line ended in CRLF. */
+bool lines_end_in_crlf(const LineReader *reader);
 /* True if the current lines are known to be valid UTF-8. */
 bool lines_are_valid(const LineReader *reader);
 

@@ -47,3 +47,6 @@ SELECT from_csv('a|b||"c||d"||e', 'a STRING, b STRING, c STRING', map('sep', '||
 SELECT from_csv(c, 'a STRING, b STRING') FROM VALUES ('a,"'), ('"a\\') t(c);
 --> {"a":"a","b":"""}
 --> {"a":"a","b":null}
+SET spark.sql.timestampType=TIMESTAMP_NTZ;
+SELECT schema_of_csv('2020-01-01 10:00:00,2020-01-01T10:00:00Z');
+--> STRUCT<_c0: TIMESTAMP_NTZ, _c1: TIMESTAMP>
