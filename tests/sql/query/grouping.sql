@@ -76,6 +76,6 @@ SELECT grouping(s) FROM t GROUP BY ROLLUP (k);
 --! GROUPING_COLUMN_MISMATCH
 SELECT percentile_cont(0.5) FROM t;
 --! INVALID_WITHIN_GROUP_EXPRESSION.WITHIN_GROUP_MISSING
-SELECT coalesce(k, 0) AS c, c IS NULL, lag(coalesce(k, 0), 0, 7) OVER (ORDER BY count(*)) IS NULL FROM VALUES (1) AS t(k) GROUP BY ROLLUP (coalesce(k, 0));
+SELECT coalesce(k, 0) AS c, c IS NULL, lag(coalesce(k, 0), 0, 7) OVER (ORDER BY count(*)) IS NULL FROM VALUES (1) AS t(k) GROUP BY ROLLUP (coalesce(k, 0)) ORDER BY c NULLS LAST;
 --> 1	false	false
 --> NULL	true	true
