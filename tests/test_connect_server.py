@@ -132,10 +132,14 @@ def test_the_query_of_a_client_that_disappears_is_cancelled(port):
     pytest.fail("the query is still running")
 
 
-def nested(depth, wrap, innermost):
+def nested(depth, outer, inner, innermost, before=b""):
+    """`innermost` within `depth` pairs of the fields `outer` and `inner`."""
+    parts, size = [innermost], len(innermost)
     for _ in range(depth):
-        innermost = wrap(innermost)
-    return innermost
+        head = before + varint(inner << 3 | 2) + varint(size)
+        parts.append(varint(outer << 3 | 2) + varint(size + len(head)) + head)
+        size += len(parts[-1])
+    return b"".join(reversed(parts))
 
 
 RANGE = proto.Relation(range={"end": 1, "step": 1}).SerializeToString()
@@ -149,10 +153,10 @@ TRUE = proto.Expression(literal={"boolean": True}).SerializeToString()
         (lambda: field(4, b""), "lacks a part"),
         (lambda: field(777, b""), "relation number 777"),
         (lambda: field(11, field(1, b"not arrow")), "MALFORMED_ARROW_DATA"),
-        (lambda: nested(4100, lambda inner: field(33, field(1, inner)), RANGE), "LIMIT_EXCEEDED"),
-        (lambda: nested(60000, lambda inner: field(33, field(1, inner)), RANGE), "nested too deeply"),
+        (lambda: nested(4100, 33, 1, RANGE), "LIMIT_EXCEEDED"),
+        (lambda: nested(60000, 33, 1, RANGE), "nested too deeply"),
         (
-            lambda: field(3, field(3, nested(6000, lambda inner: field(3, field(1, b"not") + field(2, inner)), TRUE))),
+            lambda: field(3, field(3, nested(6000, 3, 2, TRUE, field(1, b"not")))),
             "LIMIT_EXCEEDED",
         ),
         (lambda: bytes(129 << 20), "128 MiB"),

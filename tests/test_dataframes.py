@@ -115,6 +115,17 @@ def test_statistics(spark):
     assert rows(parts[0].union(parts[1])) == rows(spark.range(1000))
 
 
+def test_no_rows_and_no_columns(spark):
+    assert (spark.range(0).collect(), spark.range(0).isEmpty(), spark.range(2).select().count()) == ([], True, 2)
+
+
+def test_rows_are_placed_by_range_and_by_number(spark):
+    numbers = spark.createDataFrame([(n,) for n in (5, 1, 3, 3, 9, 7)], "n int")
+    placed = numbers.repartitionByRange(3, "n").select("n", F.spark_partition_id())
+    assert rows(placed) == [(1, 0), (3, 0), (3, 0), (5, 1), (7, 2), (9, 2)]
+    assert numbers.repartitionById(4, "n").where(F.spark_partition_id() == F.col("n") % 4).count() == 6
+
+
 def test_show_aligns_wide_characters_and_truncates(spark, capsys):
     spark.sql("select '杨浦' a, array(1, null) b, 'abcdefghijklmno' c, x'0a' d from range(2)").show(1, 10)
     assert capsys.readouterr().out == (

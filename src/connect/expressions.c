@@ -259,6 +259,20 @@ const Expr *translate_sort_key(Translation *translation, const Wire__SortOrder *
     return expr_make(translation->arena, key);
 }
 
+/* A field is named `a.b`, and a map's value `a[b]`. Inside a lambda the type is not known, and no name shows. */
+static const Expr *translate_extract(Translation *translation, const Wire__Extract *message) {
+    const Expr *value = translate_expression(translation, message->value),
+               *key = translate_expression(translation, message->key);
+    if (translation->failed || key->kind != EXPR_LITERAL || key->type->id != TYPE_STRING || key->nullable ||
+        value->height > TYPE_MAX_DEPTH) {
+        return NODE(translation, EXPR_EXTRACT, value, key);
+    }
+    const Expr *resolved = resolve_over_input(translation, value);
+    translation->failed = false;
+    return resolved && resolved->type->id != TYPE_MAP ? field_of(translation, value, vector_str_at(key->value, 0))
+                                                      : NODE(translation, EXPR_EXTRACT, value, key);
+}
+
 static const Expr *translate_lambda(Translation *translation, const Wire__Lambda *message) {
     Arena *arena = translation->arena;
     Expr lambda = {.kind = EXPR_LAMBDA, .children = EXPR_LIST(arena, translate_expression(translation, message->body))};
@@ -342,9 +356,7 @@ static const Expr *translate_node(Translation *translation, const Wire__Expressi
     case WIRE__EXPRESSION__KIND_SORT_ORDER: return translate_sort_key(translation, message->sort_order);
     case WIRE__EXPRESSION__KIND_LAMBDA: return translate_lambda(translation, message->lambda);
     case WIRE__EXPRESSION__KIND_WINDOW: return translate_window(translation, message->window);
-    case WIRE__EXPRESSION__KIND_EXTRACT:
-        return NODE(translation, EXPR_EXTRACT, translate_expression(translation, message->extract->value),
-                    translate_expression(translation, message->extract->key));
+    case WIRE__EXPRESSION__KIND_EXTRACT: return translate_extract(translation, message->extract);
     case WIRE__EXPRESSION__KIND_UPDATE_FIELD: return translate_update_field(translation, message->update_field);
     case WIRE__EXPRESSION__KIND_VARIABLE: return translate_variable(translation, message->variable);
     case WIRE__EXPRESSION__KIND_USER_FUNCTION: return translate_python_call(translation, message->user_function);

@@ -320,6 +320,15 @@ static int on_frame(nghttp2_session *session, const nghttp2_frame *frame, UNUSED
     return 0;
 }
 
+/* A caller that was refused before its request was whole need not send the rest. */
+static int on_sent(nghttp2_session *session, const nghttp2_frame *frame, UNUSED void *connection) {
+    if (frame->hd.type == NGHTTP2_HEADERS && (frame->hd.flags & NGHTTP2_FLAG_END_STREAM) &&
+        nghttp2_session_get_stream_remote_close(session, frame->hd.stream_id) == 0) {
+        nghttp2_submit_rst_stream(session, NGHTTP2_FLAG_NONE, frame->hd.stream_id, NGHTTP2_NO_ERROR);
+    }
+    return 0;
+}
+
 static int on_close(nghttp2_session *session, int32_t stream, UNUSED uint32_t code, UNUSED void *connection) {
     GrpcCall *call = nghttp2_session_get_stream_user_data(session, stream);
     if (call) {
@@ -338,6 +347,7 @@ static bool open_session(Connection *connection) {
     nghttp2_session_callbacks_set_on_header_callback(callbacks, on_header);
     nghttp2_session_callbacks_set_on_data_chunk_recv_callback(callbacks, on_data);
     nghttp2_session_callbacks_set_on_frame_recv_callback(callbacks, on_frame);
+    nghttp2_session_callbacks_set_on_frame_send_callback(callbacks, on_sent);
     nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, on_close);
     bool opened = !nghttp2_session_server_new(&connection->session, callbacks, connection);
     nghttp2_session_callbacks_del(callbacks);

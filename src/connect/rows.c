@@ -211,7 +211,39 @@ bool frame_repartition(Translation *translation, const Wire__Relation *message) 
                : coalesce(translation, repartition->partitions);
 }
 
-/* Sorted rows are in ranges, and stay so when neighbouring partitions are joined. */
+/* Each row goes to the partition that `number` names, modulo their count. */
+static bool place_rows(Translation *translation, const FrameInput *input, const Expr *number, int32_t count) {
+    number = NODE(translation, EXPR_COALESCE, cast_to(translation, number, type_of(TYPE_INT)),
+                  make_integer(translation->arena, TYPE_INT, 0));
+    const Expr *column = add_column(translation, input->relation, number);
+    Relation *relation = &translation->frame->relation;
+    if (column) {
+        relation->plan = over(translation, relation->plan,
+                              (Plan){.kind = PLAN_REPARTITION,
+                                     .output = relation->plan->output,
+                                     .keys = EXPR_LIST(translation->arena, column),
+                                     .row_count = count,
+                                     .all = true});
+    }
+    return column && keep_symbols(translation, input);
+}
+
+/* The share of all rows that come before a row's own keys decides its range, so equal keys stay together. */
+static const Expr *range_number(Translation *translation, ExprList keys, int32_t count) {
+    Arena *arena = translation->arena;
+    const Expr *none = expr_null(arena, type_of(TYPE_NULL)), *one = make_integer(arena, TYPE_BIGINT, 1);
+    Expr rank = {
+        .kind = EXPR_OVER, .implicit = true, .children = EXPR_LIST(arena, call_of(translation, "rank", (ExprList){0}))};
+    list_append(arena, &rank.children, keys);
+    list_append(arena, &rank.children, EXPR_LIST(arena, none, none));
+    Expr total = {.kind = EXPR_OVER, .children = expr_list(arena, rank.children.items, rank.children.count)};
+    total.children.items[0] = CALL(translation, "count", one);
+    const Expr *before = CALL(translation, "-", expr_make(arena, rank), one);
+    return CALL(translation, "div", CALL(translation, "*", before, make_integer(arena, TYPE_BIGINT, count)),
+                expr_make(arena, total));
+}
+
+/* Where no count is asked for, sorted rows are in ranges already. */
 bool frame_repartition_by(Translation *translation, const Wire__Relation *message) {
     const Wire__RepartitionBy *repartition = message->repartition_by;
     const FrameInput *input = read_input(translation, repartition->input);
@@ -219,6 +251,11 @@ bool frame_repartition_by(Translation *translation, const Wire__Relation *messag
     Plan node = {.kind = PLAN_REPARTITION, .row_count = repartition->partitions};
     if (!input || (repartition->has_partitions && !check_partitions(translation, repartition->partitions))) {
         return false;
+    }
+    if (repartition->n_keys == 1 && repartition->keys[0]->kind_case == WIRE__EXPRESSION__KIND_PARTITION_NUMBER) {
+        return place_rows(translation, input,
+                          translate_expression(translation, repartition->keys[0]->partition_number->value),
+                          repartition->partitions);
     }
     node.keys = translate_expressions(translation, repartition->keys, repartition->n_keys);
     size_t sort_keys = 0;
@@ -230,8 +267,10 @@ bool frame_repartition_by(Translation *translation, const Wire__Relation *messag
     }
     return (sort_keys == node.keys.count ||
             wire_refuse(translation->err, "only some keys of a repartitioning have an order")) &&
-           apply(translation, input, (Plan){.kind = PLAN_SORT, .keys = node.keys}, node.keys) &&
-           (!repartition->has_partitions || coalesce(translation, repartition->partitions));
+           (repartition->has_partitions
+                ? place_rows(translation, input, range_number(translation, node.keys, repartition->partitions),
+                             repartition->partitions)
+                : apply(translation, input, (Plan){.kind = PLAN_SORT, .keys = node.keys}, node.keys));
 }
 
 /* The optimizer chooses its own joins, so only the hints that repartition have an effect. */

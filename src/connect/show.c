@@ -166,6 +166,12 @@ static void put_html(Buffer *out, const Grid *grid) {
 static bool fill_grid(Translation *translation, const FrameInput *input, const Wire__Show *show, Grid *grid) {
     ExprList columns = input_columns(translation);
     size_t wanted = (size_t)MAX(show->rows, 0);
+    Str style = options_get(translation->command.session->settings, "spark.sql.binaryOutputStyle");
+    if (style.data && !str_is_fold(style, "HEX_DISCRETE") &&
+        type_contains(expr_schema(grid->arena, columns), TYPE_BINARY)) {
+        return translation_unsupported(translation,
+                                       "showing BINARY values in any spark.sql.binaryOutputStyle but HEX_DISCRETE");
+    }
     Batch rows;
     if (!collect(translation,
                  plan_limit(grid->arena, relation_plan(grid->arena, input->relation), (int64_t)wanted + 1, 0), &rows)) {

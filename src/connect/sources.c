@@ -5,6 +5,8 @@
 #include "session/relations.h"
 #include "session/variables.h"
 
+#include <limits.h>
+
 /* A column of a table keeps its comment as metadata. */
 static void note_comments(Translation *translation, const Type *schema) {
     ExprList columns = relation_columns(translation->arena, translation->frame->relation);
@@ -28,35 +30,74 @@ static bool read_table(Translation *translation, const Wire__NamedTable *message
     return true;
 }
 
-/* Several paths are one glob of alternatives, each of which must exist. */
-static Str join_paths(Translation *translation, StrList paths) {
-    Buffer glob = {translation->arena};
-    for (size_t at = 0; at < paths.count; at++) {
-        Str location;
-        DataFileList files;
-        if (!resolve_location(translation->request, STR("."), paths.items[at], &location, translation->err) ||
-            !location_list_files(translation->request->arena, location, &files, translation->err)) {
-            translation_fail(translation);
-            break;
-        }
-        buffer_append_char(&glob, at ? ',' : '{');
-        for (size_t byte = 0, depth = 0; byte < location.size; byte++) {
-            char next = location.data[byte];
-            depth += (size_t)(next == '{') - (size_t)(next == '}');
-            buffer_append(&glob, next == ',' && !depth ? STR("\\,") : (Str){&next, 1});
+/* The size of the folder, with its slash, that holds all of the locations and is no part of a glob. */
+static size_t common_folder_size(StrList locations) {
+    Str first = locations.items[0];
+    size_t size = strcspn(first.data, "*?[{\\");
+    for (size_t at = 1; at < locations.count; at++) {
+        while (!str_starts_with(locations.items[at], str_slice(first, 0, size))) {
+            size--;
         }
     }
-    buffer_append_char(&glob, '}');
-    return buffer_str(&glob);
+    while (size && first.data[size - 1] != '/') {
+        size--;
+    }
+    return size;
+}
+
+/* Several paths, each of which must exist, as few globs of alternatives as fit in a path each. */
+static bool join_paths(Translation *translation, StrList *paths) {
+    Arena *arena = translation->arena;
+    for (Str *path = paths->items; path < paths->items + paths->count; path++) {
+        DataFileList files;
+        if (!resolve_location(&translation->command, STR("."), *path, path, translation->err) ||
+            !location_list_files(translation->request->arena, *path, &files, translation->err)) {
+            return false;
+        }
+    }
+    size_t shared = common_folder_size(*paths);
+    StrList globs = {0};
+    for (size_t at = 0; at < paths->count;) {
+        Buffer glob = {arena};
+        buffer_append(&glob, str_slice(paths->items[0], 0, shared));
+        do {
+            buffer_append_char(&glob, glob.size > shared ? ',' : '{');
+            int depth = 0;
+            for (const char *next = paths->items[at++].data + shared; *next; next++) {
+                depth += (*next == '{') - (*next == '}');
+                buffer_append(&glob, *next == ',' && !depth ? STR("\\,") : (Str){next, 1});
+            }
+        } while (at < paths->count && glob.size + 2 * paths->items[at].size < PATH_MAX);
+        buffer_append_char(&glob, '}');
+        list_push(arena, &globs, buffer_str(&glob));
+    }
+    *paths = globs;
+    return true;
+}
+
+static bool scan_paths(Translation *translation, Str format, StrList paths, Options options, const Type *schema) {
+    Arena *arena = translation->arena;
+    PlanList scans = {0};
+    for (size_t at = 0; at < paths.count; at++) {
+        const Source *source =
+            resolve_files(&translation->command, format, paths.items[at], options, schema, translation->err);
+        if (!source) {
+            return false;
+        }
+        list_push(arena, &scans, plan_scan(arena, source));
+        if (!type_equal(expr_schema(arena, scans.items[0]->output), expr_schema(arena, scans.items[at]->output))) {
+            return translation_unsupported(translation, "a long list of paths whose columns differ. Give their schema");
+        }
+    }
+    bool adopted = adopt(translation, scans.count > 1 ? plan_union(arena, scans) : scans.items[0]);
+    note_comments(translation, scans.items[0]->source->data_schema);
+    return adopted;
 }
 
 static bool read_files(Translation *translation, const Wire__Files *message) {
     Arena *arena = translation->arena;
     Options options = wire_options(arena, message->options, message->n_options);
     StrList paths = wire_strs(arena, message->paths, message->n_paths);
-    Str path = paths.count > 1 ? join_paths(translation, paths)
-               : paths.count   ? paths.items[0]
-                               : options_get(options, "path");
     Str format = *message->format ? wire_str(arena, message->format)
                                   : settings_text(translation->command.session->settings, "spark.sql.sources.default");
     const Type *schema = *message->schema ? translate_type_text(translation, str_from(message->schema)) : NULL;
@@ -67,16 +108,12 @@ static bool read_files(Translation *translation, const Wire__Files *message) {
     if (translation->failed || !format_find(format, translation->err)) {
         return false;
     }
-    if (!path.data) {
+    if (!paths.count && !options_get(options, "path").data) {
         return error_set(translation->err, ERR_READ_WITHOUT_PATH, param_str("format", format));
     }
-    const Source *source = resolve_files(&translation->command, format, path, options,
-                                         schema ? type_as_read(arena, schema) : NULL, translation->err);
-    if (!source || !adopt(translation, plan_scan(arena, source))) {
-        return false;
-    }
-    note_comments(translation, source->data_schema);
-    return true;
+    paths = paths.count ? paths : single_name(arena, options_get(options, "path"));
+    return (paths.count == 1 || join_paths(translation, &paths)) &&
+           scan_paths(translation, format, paths, options, schema ? type_as_read(arena, schema) : NULL);
 }
 
 bool frame_read(Translation *translation, const Wire__Relation *message) {
@@ -107,6 +144,7 @@ static PlanList referenced_tables(Translation *translation, const Wire__WithRela
         const Frame *frame =
             reference->kind_case == WIRE__RELATION__KIND_ALIAS ? translate_relation(translation, reference) : NULL;
         if (frame) {
+            checkpoints_pin(translation->client, frame->relation.plan);
             Plan alias = {.kind = PLAN_ALIAS, .name = wire_str(translation->arena, reference->alias->name)};
             list_push(translation->arena, &tables, over(translation, frame_plan(translation->arena, frame), alias));
         }

@@ -96,7 +96,7 @@ bool wire_refuse_kind(Error *err, const void *message, const char *what) {
         {"command", 13, 13, "resource profiles"},
         {"command", 16, 16, "DataFrame.mergeInto"},
         {"command", 19, 19, "declarative pipelines"},
-        {"expression", 22, 22, "DataFrame.repartitionById"},
+
         {"literal", 26, 26, "the TIME type"},
         {"type", 26, 27, "the GEOMETRY and GEOGRAPHY types"},
     };

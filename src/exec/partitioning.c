@@ -136,11 +136,14 @@ static uint64_t choose_partition_count(const Lowering *lowering, const Plan *pla
     return (uint64_t)MIN(wanted, MAX(lowering->execution->shuffle_partitions, 1));
 }
 
-/* Spark's placement: pmod(hash(keys), count). Without keys, each partition deals its rows in turn. */
-static const Expr *bucket_expression(Arena *arena, ExprList keys, uint32_t count, Error *err) {
+/* Spark's placement: pmod(hash(keys), count). Without keys, each partition deals its rows in turn. With `all`, the one
+ * key is an INT that takes the hash's place. */
+static const Expr *bucket_expression(Arena *arena, const Plan *plan, uint32_t count, Error *err) {
     Semantics wrapping = {.zone = zone_utc()};
-    const Expr *number =
-        expr_call(arena, keys.count ? STR("hash") : STR("monotonically_increasing_id"), keys, wrapping, err);
+    ExprList keys = plan->keys;
+    const Expr *number = plan->all ? keys.items[0]
+                                   : expr_call(arena, keys.count ? STR("hash") : STR("monotonically_increasing_id"),
+                                               keys, wrapping, err);
     if (number && keys.count == 0) {
         const Expr *start = expr_call(arena, STR("spark_partition_id"), keys, wrapping, err);
         number = expr_cast(arena, number, type_of(TYPE_INT), CAST_LEGACY, wrapping);
@@ -163,7 +166,7 @@ const Rdd *lower_repartition(const Lowering *lowering, const Plan *plan, const R
         error_limit(err, "The number of partitions of a shuffle", MAX_SHUFFLE_PARTITIONS);
         return NULL;
     }
-    const Expr *bucket = bucket_expression(arena, plan->keys, (uint32_t)count, err);
+    const Expr *bucket = bucket_expression(arena, plan, (uint32_t)count, err);
     if (!bucket) {
         return NULL;
     }
