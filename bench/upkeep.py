@@ -15,6 +15,8 @@ from bench.job import Job, Outcome, Runner, Settings
 SPARK = Path(__file__).parent.parent / ".venv-spark" / "bin" / "spark-sql"
 DAYS = 365
 ROWS_A_DAY = 100_000
+COLUMNS = "id, id % 1000 AS store, CAST(id % 9973 / 100 AS DECIMAL(9, 2)) AS price, concat('sku-', id % 5003) AS sku"
+TRANSFORMATION = "SELECT day, store, price * 1.2 AS gross, upper(sku) AS sku FROM t WHERE store > 0"
 
 
 def firesteel(settings: Settings) -> list[str]:
@@ -71,17 +73,14 @@ def cached_year(on_spark: bool, timed: str) -> Runner:
 
     def run(settings: Settings, folder: Path) -> Outcome:
         rows_a_day = int(ROWS_A_DAY * settings.scale)
-        columns = (
-            "id, id % 1000 AS store, CAST(id % 9973 / 100 AS DECIMAL(9, 2)) AS price, concat('sku-', id % 5003) AS sku"
-        )
-        year = f"SELECT {columns}, int(id DIV {rows_a_day}) AS day FROM range(0, {DAYS * rows_a_day}, 1, {DAYS})"
+        year = f"SELECT {COLUMNS}, int(id DIV {rows_a_day}) AS day FROM range(0, {DAYS * rows_a_day}, 1, {DAYS})"
         location = table_folder(settings, f"year{settings.scale:g}", year) / "spark-warehouse" / "t"
         shutil.copytree(location, folder / "t")
         statements = {
             "create": f"CREATE TABLE t USING parquet LOCATION '{folder / 't'}'",
             "repair": "MSCK REPAIR TABLE t",
-            "fill": "CACHE TABLE b AS SELECT day, store, price * 1.2 AS gross, upper(sku) AS sku FROM t WHERE store > 0",
-            "write": f"INSERT OVERWRITE t PARTITION (day = 0) SELECT {columns} FROM range(0, {rows_a_day}, 1, 1)",
+            "fill": f"CACHE TABLE b AS {TRANSFORMATION}",
+            "write": f"INSERT OVERWRITE t PARTITION (day = 0) SELECT {COLUMNS} FROM range(0, {rows_a_day}, 1, 1)",
             "refill": "CACHE TABLE b",
             "check": "SELECT count(*), sum(gross), max(sku) FROM b",
         }

@@ -77,10 +77,20 @@ void cache_redefine_table(Cache *cache, Reading *reading, const Source *source);
 
 /* ---- Explaining. Results live in the reading's arena. ---- */
 
-/* A line for each cache that a write to `location` can make stale. `partition`, unless it is NULL, holds the values of
+typedef struct AffectedCache {
+    Str name;
+    Str chain;
+} AffectedCache;
+
+typedef LIST_OF(AffectedCache) AffectedCaches;
+
+/* The table's name, or else the path. */
+Str source_name(Arena *arena, const Source *source);
+
+/* Each cache that a write to `location` can make stale. `partition`, unless it is NULL, holds the values of
  * the only partition that is written. */
-MUST_USE bool cache_list_affected(Cache *cache, Reading *reading, Str location, const Batch *partition, StrList *lines,
-                                  Error *err);
+MUST_USE bool cache_list_affected(Cache *cache, Reading *reading, Str location, const Batch *partition,
+                                  AffectedCaches *affected, Error *err);
 
 typedef struct CacheSummary {
     CacheRequest request;

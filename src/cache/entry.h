@@ -67,7 +67,6 @@ bool known_depends_on(const Caches *caches, const Known *known, const Known *oth
 /* The first of its scans at, above or below `location`, or NULL. */
 const Source *known_source_at(Arena *scratch, const Known *known, Str location);
 bool source_overlaps(Arena *scratch, const Source *source, Str location);
-Str source_name(Arena *arena, const Source *source);
 
 PlanList plan_inputs(Arena *arena, const Plan *plan);
 

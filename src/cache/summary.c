@@ -81,11 +81,11 @@ static bool probe_listing(void *context, const Source *source, PartitionChooser 
     return true;
 }
 
-bool cache_list_affected(Cache *cache, Reading *reading, Str location, const Batch *partition, StrList *lines,
+bool cache_list_affected(Cache *cache, Reading *reading, Str location, const Batch *partition, AffectedCaches *affected,
                          Error *err) {
     Arena *arena = reading->arena;
     Caches caches = caches_now(cache, arena);
-    *lines = (StrList){0};
+    *affected = (AffectedCaches){0};
     for (const Known *known = caches.all.items; known < caches.all.items + caches.all.count; known++) {
         const Source *source =
             known->entry->request.kind == CACHE_PLAIN ? known_source_at(arena, known, location) : NULL;
@@ -94,9 +94,9 @@ bool cache_list_affected(Cache *cache, Reading *reading, Str location, const Bat
             return false;
         }
         if (probe.reads) {
-            list_push(arena, lines,
-                      arena_format(arena, "%s (%s)", known->entry->request.name.data,
-                                   event_chain(&caches, known, source_name(arena, source), location).data));
+            list_push(arena, affected,
+                      (AffectedCache){known->entry->request.name,
+                                      event_chain(&caches, known, source_name(arena, source), location)});
         }
     }
     return true;

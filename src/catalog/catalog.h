@@ -79,6 +79,9 @@ MUST_USE Catalog *catalog_open(Arena *arena, Str warehouse, Error *err);
 /* Absolute. */
 Str catalog_warehouse(const Catalog *catalog);
 
+/* Goes on with a copy in memory. Changes then reach neither the catalog's file nor any folder. */
+MUST_USE bool catalog_detach(Catalog *catalog, Error *err);
+
 /* ---- Reading. Lists are sorted by name. ---- */
 
 /* Not finding it is no failure: `*found` is then NULL, for a table also if its database is missing. */

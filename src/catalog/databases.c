@@ -90,7 +90,8 @@ static bool add_database(Catalog *catalog, Database database, Error *err) {
                                       arena_format(scratch, "%s.db", arena_lower(scratch, database.name).data));
     }
     return existing ? error_set(err, ERR_SCHEMA_ALREADY_EXISTS, param_id("schemaName", database.name))
-                    : put_database(catalog, &database, err) && folder_create(database.location.data, err);
+                    : put_database(catalog, &database, err) &&
+                          (store_is_detached(catalog) || folder_create(database.location.data, err));
 }
 
 bool catalog_create_database(Catalog *catalog, const Database *database, Error *err) {
@@ -141,6 +142,8 @@ bool catalog_drop_database(Catalog *catalog, Arena *arena, Str name, bool cascad
         !store_end(catalog, remove_database(catalog, database->name, err), err)) {
         return false;
     }
-    (void)rmdir(database->location.data);
+    if (!store_is_detached(catalog)) {
+        (void)rmdir(database->location.data);
+    }
     return true;
 }

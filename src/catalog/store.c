@@ -33,6 +33,8 @@ struct Catalog {
     Str path;
     sqlite3 *connection;
     bool has_schema;
+    bool is_detached;
+    StrList vacated;
     int depth; /* of transactions */
     LIST_OF(Prepared) prepared;
 };
@@ -125,6 +127,37 @@ static bool connect(Catalog *catalog, bool create, Error *err) {
         close_catalog(catalog);
     }
     return ok;
+}
+
+bool catalog_detach(Catalog *catalog, Error *err) {
+    sqlite3 *copy = NULL;
+    if (!connect(catalog, false, err)) {
+        return false;
+    }
+    bool ok = sqlite3_open_v2(":memory:", &copy, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK;
+    if (ok && catalog->connection) {
+        sqlite3_backup *backup = sqlite3_backup_init(copy, "main", catalog->connection, "main");
+        ok = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+        sqlite3_backup_finish(backup);
+    }
+    close_catalog(catalog);
+    catalog->connection = copy;
+    catalog->is_detached = true;
+    return ok || fail(catalog, err);
+}
+
+bool store_is_detached(const Catalog *catalog) { return catalog->is_detached; }
+
+void store_vacate(Catalog *catalog, Str location) {
+    list_push(catalog->arena, &catalog->vacated, arena_str(catalog->arena, location));
+}
+
+bool store_is_vacated(const Catalog *catalog, Str location) {
+    bool found = false;
+    for (size_t at = 0; at < catalog->vacated.count; at++) {
+        found |= str_equal(catalog->vacated.items[at], location);
+    }
+    return found;
 }
 
 /* A file of version 0 is one whose first transaction has not committed. */

@@ -35,3 +35,8 @@ Str store_unpack_location(const Catalog *catalog, Arena *arena, Str stored);
 
 /* The catalog holds what it should not. Returns false. */
 bool store_corrupt(const Catalog *catalog, const char *cause, Error *err);
+
+bool store_is_detached(const Catalog *catalog);
+/* For a detached catalog: the folders that its changes would have removed or moved. */
+void store_vacate(Catalog *catalog, Str location);
+bool store_is_vacated(const Catalog *catalog, Str location);

@@ -80,12 +80,18 @@ bool catalog_create_table(Catalog *catalog, Arena *scratch, const Table *table, 
         return false;
     }
     if (table->kind != TABLE_MANAGED) {
-        return (table->kind == TABLE_VIEW || make_external_folder(scratch, table->location, err)) &&
+        return (table->kind == TABLE_VIEW || store_is_detached(catalog) ||
+                make_external_folder(scratch, table->location, err)) &&
                edit_catalog(catalog, &edit, err);
     }
     if (!placed.location.data &&
         !catalog_default_location(catalog, scratch, table->database, table->name, &placed.location, err)) {
         return false;
+    }
+    if (store_is_detached(catalog)) {
+        return (store_is_vacated(catalog, placed.location) ||
+                location_check_unused(scratch, placed.location, &placed, err)) &&
+               edit_catalog(catalog, &edit, err);
     }
     Change change;
     bool planned = change_begin(&change, catalog, scratch, edit, err) &&
@@ -134,9 +140,17 @@ static bool plan_table_move(Change *change, Error *err) {
            journal_move_followed(change->journal, change->folder->location, real, err);
 }
 
+/* Whether a change that takes the table away from its folder has no files to see to. */
+static bool leaves_files(Catalog *catalog, const Table *table) {
+    if (table->kind == TABLE_MANAGED && store_is_detached(catalog)) {
+        store_vacate(catalog, table->location);
+    }
+    return table->kind != TABLE_MANAGED || store_is_detached(catalog);
+}
+
 bool catalog_rename_table(Catalog *catalog, Arena *scratch, const Table *table, Str new_name, Error *err) {
     Edit edit = {table, .new_name = new_name};
-    if (table->kind != TABLE_MANAGED) {
+    if (leaves_files(catalog, table)) {
         return edit_catalog(catalog, &edit, err);
     }
     if (!entry_check_free(catalog, scratch, table->database, new_name, err) ||
@@ -151,7 +165,7 @@ bool catalog_rename_table(Catalog *catalog, Arena *scratch, const Table *table, 
 
 bool catalog_drop_table(Catalog *catalog, Arena *scratch, const Table *table, Error *err) {
     Edit edit = {table, .removes_table = true};
-    if (table->kind != TABLE_MANAGED) {
+    if (leaves_files(catalog, table)) {
         return edit_catalog(catalog, &edit, err);
     }
     Change change;
@@ -197,8 +211,8 @@ bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *ta
                                Error *err) {
     Edit edit = {table, .removed = change.forgotten, .put = change.put};
     list_append(scratch, &edit.removed, change.dropped);
-    if (!change.emptied.count && (table->kind != TABLE_MANAGED || !change.dropped.count) &&
-        !location_is_writable(scratch, table->location)) {
+    bool removes_files = change.emptied.count || (table->kind == TABLE_MANAGED && change.dropped.count);
+    if (store_is_detached(catalog) || (!removes_files && !location_is_writable(scratch, table->location))) {
         return edit_catalog(catalog, &edit, err);
     }
     Change locked;
@@ -223,6 +237,9 @@ bool catalog_rename_partition(Catalog *catalog, Arena *scratch, const Table *tab
     bool moves = table->kind == TABLE_MANAGED && !partition.location.data;
     Partition renamed = {new_name, moves ? (Str){0} : partition_location(scratch, table, partition)};
     Edit edit = {table, .removed = {&partition, 1}, .put = {&renamed, 1}};
+    if (store_is_detached(catalog)) {
+        return edit_catalog(catalog, &edit, err);
+    }
     Change change;
     bool planned = change_begin(&change, catalog, scratch, edit, err) &&
                    (!moves || plan_partition_move(&change, partition, renamed, err));

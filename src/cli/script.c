@@ -50,7 +50,13 @@ static double seconds_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+static void ignore_shape(UNUSED void *context, UNUSED ResultShape shape) {}
+static bool ignore_rows(UNUSED void *context, UNUSED const Batch *batch, UNUSED Error *err) { return true; }
+
 static bool run_sql(const ScriptRunner *runner, Arena *arena, Str text, Error *err) {
+    if (runner->dry_run) {
+        return session_run_sql(runner->session, text, (ResultSink){ignore_shape, ignore_rows}, runner->cancel, err);
+    }
     Options settings = session_settings(runner->session);
     Printer printer = {arena, settings_is(settings, "spark.sql.cli.print.header", "true") ||
                                   settings_is(settings, "hive.cli.print.header", "true")};
@@ -74,6 +80,11 @@ static int run_statement(ScriptRunner *runner, Arena *arena, Str text, Position 
     if (variables_substitute(arena, session_settings(runner->session), &terminal_warnings, text, &replaced, &err)) {
         Lexer lexer = {.text = replaced};
         Token first = lexer_next(&lexer);
+        if (runner->dry_run && first.kind != TOKEN_END) {
+            Position place = position_after(start, (Str){replaced.data, (size_t)(first.text.data - replaced.data)});
+            dry_run_locate(runner->dry_run, arena_format(arena, "%.*s%sline %zu", STR_ARG(place.file),
+                                                         place.file.data ? ", " : "", place.line));
+        }
         runner->has_quit = str_is_fold(replaced, "quit") || str_is_fold(replaced, "exit");
         if (first.kind == TOKEN_WORD && str_is_fold(first.text, "source")) {
             return script_run_file(runner, str_trim(str_slice(replaced, lexer.at, replaced.size)));
@@ -98,8 +109,9 @@ int script_run(ScriptRunner *runner, Str text, Position start) {
         counted = statement.data;
         arena_reset(arena);
         status = run_statement(runner, arena, statement, start);
+        runner->failures += status == EXIT_FAILURE;
         if (status == EXIT_FAILURE &&
-            settings_is(session_settings(runner->session), "hive.cli.errors.ignore", "true")) {
+            (runner->dry_run || settings_is(session_settings(runner->session), "hive.cli.errors.ignore", "true"))) {
             status = EXIT_SUCCESS;
         }
     }

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "cli/terminal.h"
-#include "session/session.h"
+#include "session/dry_run.h"
 
 typedef struct ScriptRunner {
     Arena *arena;
     Session *session;
     Cancel *cancel;
-    bool silent;    /* no times on standard error */
-    bool has_quit;  /* by QUIT or EXIT */
-    unsigned depth; /* of SOURCE */
+    bool silent;     /* no times on standard error */
+    bool has_quit;   /* by QUIT or EXIT */
+    unsigned depth;  /* of SOURCE */
+    DryRun *dry_run; /* if not NULL, nothing is printed but errors, and none stops the script */
+    size_t failures;
 } ScriptRunner;
 
 /* Both stop at the first failure, unless hive.cli.errors.ignore is set, and print it. They give an exit status. */

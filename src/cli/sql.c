@@ -2,9 +2,10 @@
 #include "cli/shell.h"
 #include "cli/subcommands.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { FLAG_TEXT, FLAG_FILE, FLAG_INITIAL, FLAG_SILENT, FLAG_DATABASE };
+enum { FLAG_TEXT, FLAG_FILE, FLAG_INITIAL, FLAG_SILENT, FLAG_DATABASE, FLAG_DRY_RUN };
 
 static const Flag flags[] = {
     [FLAG_TEXT] = {"-e", "SQL", "Run these statements"},
@@ -12,6 +13,7 @@ static const Flag flags[] = {
     [FLAG_INITIAL] = {"-i", "FILE", "Run FILE first"},
     [FLAG_SILENT] = {"-S --silent", NULL, "Print no times"},
     [FLAG_DATABASE] = {"--database", "NAME", "Start in this database"},
+    [FLAG_DRY_RUN] = {"--dry-run", NULL, "Check every statement, and change nothing"},
     {"-d --define --hivevar", "KEY=VALUE", "Replace ${KEY} in statements", "*"},
     {"--hiveconf", "KEY=VALUE", "Set a setting, as --conf does", "*"},
 };
@@ -48,6 +50,19 @@ static int run_inputs(ScriptRunner *runner, const Launch *launch) {
                        : shell_run(runner);
 }
 
+static int rehearse_inputs(ScriptRunner *runner, const Launch *launch) {
+    Error err;
+    runner->dry_run = dry_run_start(runner->session, &err);
+    int status = runner->dry_run ? run_inputs(runner, launch) : terminal_report(&err);
+    if (status != EXIT_SUCCESS) {
+        return status;
+    }
+    Buffer report = {.arena = runner->arena};
+    dry_run_report(runner->dry_run, &report);
+    printf("%sStatements that would fail: %zu\n", buffer_str(&report).data, runner->failures);
+    return runner->failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
 int subcommand_sql(Arena *arena, Arguments arguments) {
     Launch launch;
     int status;
@@ -63,7 +78,8 @@ int subcommand_sql(Arena *arena, Arguments arguments) {
     Engine *engine = engine_start(launch.settings, terminal_warnings, &err);
     Session *session = engine ? session_open(engine, &err) : NULL;
     ScriptRunner runner = {arena, session, terminal_catch_interrupts(), launch.values[FLAG_SILENT].count > 0};
-    status = session ? run_inputs(&runner, &launch) : terminal_report(&err);
+    status = session ? (launch.values[FLAG_DRY_RUN].count ? rehearse_inputs : run_inputs)(&runner, &launch)
+                     : terminal_report(&err);
     session_close(session);
     engine_stop(engine);
     return status;

@@ -20,14 +20,30 @@ static ALWAYS_INLINE void widen_integers(const Vector *vector, size_t width, int
     bounds[1] = high;
 }
 
-static void widen_strings(const Vector *vector, Str bounds[2]) {
+/* The first 12 bytes as a number, which orders all strings but those that agree on them. */
+static ALWAYS_INLINE UInt128 leading_bytes(const StringView *view) {
+    uint32_t head;
+    uint64_t tail;
+    memcpy(&head, view->prefix, sizeof(head));
+    memcpy(&tail, view_is_inline(view) ? (const char *)&view->words[1] : view->pointer + sizeof(head), sizeof(tail));
+    return (UInt128)__builtin_bswap32(head) << 64 | __builtin_bswap64(tail);
+}
+
+static void widen_strings(const Vector *vector, const StringView *bounds[2]) {
+    UInt128 low = bounds[0] ? leading_bytes(bounds[0]) : ~(UInt128)0, high = bounds[1] ? leading_bytes(bounds[1]) : 0;
     for (size_t row = 0; row < vector->count; row++) {
-        Str value = vector_is_valid(vector, row) ? vector_str_at(vector, row) : bounds[0];
-        if (value.data && (!bounds[0].data || str_compare(value, bounds[0]) < 0)) {
-            bounds[0] = value;
+        const StringView *view = (const StringView *)vector->values + row;
+        UInt128 leading = leading_bytes(view);
+        if (LIKELY(leading > low && leading < high) || !vector_is_valid(vector, row)) {
+            continue;
         }
-        if (value.data && (!bounds[1].data || str_compare(value, bounds[1]) > 0)) {
-            bounds[1] = value;
+        if (!bounds[0] || (leading <= low && view_compare(view, bounds[0]) < 0)) {
+            bounds[0] = view;
+            low = leading;
+        }
+        if (!bounds[1] || (leading >= high && view_compare(view, bounds[1]) > 0)) {
+            bounds[1] = view;
+            high = leading;
         }
     }
 }
@@ -37,13 +53,15 @@ static const Vector *values_of(Arena *scratch, const Vector *vector) {
     if (vector->form == VECTOR_CONSTANT) {
         return vector_flatten(scratch, vector_slice(scratch, vector, 0, 1));
     }
-    return vector_flatten(scratch, vector);
+    bool has_few =
+        vector->form == VECTOR_DICTIONARY && vector->dictionary->count < vector->count && !vector->dictionary->validity;
+    return has_few ? vector->dictionary : vector_flatten(scratch, vector);
 }
 
 static ColumnStatistics bound_column(Arena *arena, Arena *scratch, const Type *type, BatchList batches, size_t column) {
     ColumnStatistics statistics = {.null_count = -1, .distinct_count = -1};
     int64_t integers[2] = {INT64_MAX, INT64_MIN};
-    Str strings[2] = {0};
+    const StringView *strings[2] = {0};
     for (size_t at = 0; at < batches.count; at++) {
         const Vector *vector = batches.items[at].columns[column];
         if (type->storage == STORAGE_INT32) {
@@ -57,9 +75,9 @@ static ColumnStatistics bound_column(Arena *arena, Arena *scratch, const Type *t
     if (integers[0] <= integers[1]) {
         statistics.minimum = value_integer(arena, type, integers[0]);
         statistics.maximum = value_integer(arena, type, integers[1]);
-    } else if (strings[0].data && MAX(strings[0].size, strings[1].size) <= MAX_BOUND_SIZE) {
-        statistics.minimum = value_str(arena, type, strings[0]);
-        statistics.maximum = value_str(arena, type, strings[1]);
+    } else if (strings[0] && MAX(strings[0]->size, strings[1]->size) <= MAX_BOUND_SIZE) {
+        statistics.minimum = value_str(arena, type, view_str(strings[0]));
+        statistics.maximum = value_str(arena, type, view_str(strings[1]));
     }
     return statistics;
 }

@@ -104,7 +104,7 @@ bool run_set_properties(Command *command, const Statement *statement, Error *err
                          param_text("operation", "Setting properties"));
     }
     Table changed = *object.table;
-    Str comment = options_get(definition->properties, "comment");
+    Str comment = definition->comment.data ? definition->comment : options_get(definition->properties, "comment");
     StrList removed = statement->keys;
     list_push(command->arena, &removed, STR("comment"));
     changed.comment = comment.data ? comment : changed.comment;

@@ -4,6 +4,7 @@
 #include "session/answer.h"
 #include "session/changes.h"
 #include "session/query.h"
+#include "session/rehearsal.h"
 #include "session/relations.h"
 #include "session/view_commands.h"
 
@@ -17,6 +18,13 @@ static bool fill_now(Command *command, Reading *reading, void *plan, Error *err)
 
 bool command_cache(Command *command, const Plan *plan, CacheRequest request, bool lazy, Error *err) {
     Reading reading = command_reading(command);
+    if (is_rehearsal(command)) {
+        bool ok = rehearse_query(command, plan, err) && cache_add(caches(command), &reading, plan, request, err);
+        if (ok && !lazy) {
+            rehearse_filling(command, request.name);
+        }
+        return ok;
+    }
     return cache_add(caches(command), &reading, plan, request, err) &&
            (lazy || !(request.level.disk || request.level.memory) ||
             command_read(command, fill_now, (void *)plan, err));

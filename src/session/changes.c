@@ -2,6 +2,7 @@
 #include "session/changes.h"
 
 #include "session/query.h"
+#include "session/rehearsal.h"
 #include "session/relations.h"
 
 static Cache *caches(const Command *command) { return command->session->engine->cache; }
@@ -15,7 +16,8 @@ static bool fill_snapshots(Command *command, Reading *reading, void *location, E
 }
 
 bool change_will_happen(Command *command, Str location, Error *err) {
-    return command_read(command, fill_snapshots, &location, err);
+    return is_rehearsal(command) ? rehearse_change(command, location, NULL, err)
+                                 : command_read(command, fill_snapshots, &location, err);
 }
 
 void change_has_happened(Command *command, Str location) {

@@ -6,6 +6,7 @@
 #include "session/settings.h"
 
 typedef struct SqlVariable SqlVariable;
+typedef struct DryRun DryRun;
 
 struct Session {
     Arena *arena;
@@ -17,6 +18,7 @@ struct Session {
     LIST_OF(const SqlVariable *) variables;
     LIST_OF(StoredRoutine) routines; /* the temporary ones */
     ExprList python_functions; /* calls with no arguments, under the names that SQL knows them by; the newest counts */
+    DryRun *dry_run;                 /* NULL unless it is one */
 };
 
 typedef struct Command {

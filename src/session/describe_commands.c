@@ -7,6 +7,7 @@
 #include "session/partition_spec.h"
 #include "session/relations.h"
 #include "session/routines.h"
+#include "session/view_schema.h"
 
 #include <time.h>
 
@@ -108,7 +109,7 @@ static void add_table_details(Answer *answer, const Table *table) {
     if (table->kind == TABLE_VIEW) {
         add_detail(answer, "View Text", table->view_text);
         add_detail(answer, "View Original Text", table->view_text);
-        add_detail(answer, "View Schema Mode", STR("COMPENSATION"));
+        add_detail(answer, "View Schema Mode", view_schema_mode(table));
         add_detail(answer, "View Catalog and Namespace",
                    arena_format(arena, CATALOG_NAME ".%s", table->view_database.data));
         add_detail(answer, "View Query Output Columns", list_names(arena, table->view_query_columns));
@@ -141,9 +142,16 @@ static bool describe_column(Command *command, const Table *table, const Statemen
     static const char *const statistics[] = {"min",         "max",         "num_nulls", "distinct_count",
                                              "avg_col_len", "max_col_len", "histogram"};
     FieldList columns = table_columns(command->arena, table);
-    size_t position;
-    if (!get_column(command, columns, statement->other_name.items[statement->other_name.count - 1], &position, err)) {
-        return false;
+    StrList name = statement->other_name;
+    if (statement->partition.values.count) {
+        return error_set(err, ERR_DESCRIBE_COLUMN_OF_PARTITION);
+    }
+    if (name.count > 1 && find_column(command, columns, name.items[0]) != SIZE_MAX) {
+        return refuse_operation(err, "DESCRIBE takes a whole column, not a field");
+    }
+    size_t position = find_column(command, columns, name.items[name.count - 1]);
+    if (position == SIZE_MAX) {
+        return error_set(err, ERR_DESCRIBED_COLUMN_NOT_FOUND, param_name("colName", name));
     }
     Field column = columns.items[position];
     Answer answer = answer_start(command, RESULT_ROWS, "info_name info_value");
@@ -156,6 +164,22 @@ static bool describe_column(Command *command, const Table *table, const Statemen
     return answer_send(&answer, err);
 }
 
+/* A view that evolves has its query's columns, as long as that resolves. */
+static FieldList current_columns(Command *command, const Object *object) {
+    FieldList stored = table_columns(command->arena, object->table);
+    Error broken;
+    bool evolves = str_ends_with(view_schema_mode(object->table), STR("EVOLUTION"));
+    const Plan *plan = evolves ? resolve_object(command, object, &broken) : NULL;
+    FieldList columns = plan ? query_columns(command, plan) : stored;
+    for (size_t at = 0; plan && at < columns.count; at++) {
+        size_t position = find_column(command, stored, columns.items[at].name);
+        if (position != SIZE_MAX && stored.items[position].comment.data) {
+            columns.items[at].comment = stored.items[position].comment;
+        }
+    }
+    return columns;
+}
+
 bool run_describe_table(Command *command, const Statement *statement, Error *err) {
     Object object;
     if (!get_object(command, statement->name, &object, err)) {
@@ -165,6 +189,9 @@ bool run_describe_table(Command *command, const Statement *statement, Error *err
     if (statement->other_name.count) {
         return describe_column(command, table, statement, err);
     }
+    if (statement->partition.values.count && table->kind == TABLE_VIEW) {
+        return error_set(err, ERR_DESCRIBE_PARTITION_OF_VIEW, param_object("objectName", object.name));
+    }
     BoundSpec spec;
     PartitionList found = {0};
     if (statement->partition.values.count &&
@@ -173,7 +200,7 @@ bool run_describe_table(Command *command, const Statement *statement, Error *err
         return false;
     }
     Answer answer = answer_start(command, RESULT_DESCRIPTION, "col_name data_type comment");
-    add_columns(&answer, table_columns(command->arena, table));
+    add_columns(&answer, current_columns(command, &object));
     if (table->partition_schema->fields.count) {
         add_detail(&answer, "# Partition Information", STR(""));
         answer_add(&answer, STR("# col_name"), STR("data_type"), STR("comment"));

@@ -25,13 +25,13 @@ bool explain_plan(Command *command, const Plan *plan, bool extended, Buffer *out
 /* `partition` is NULL unless the write is to one. */
 static bool explain_caches(Command *command, Str location, const Batch *partition, Buffer *out, Error *err) {
     Reading reading = command_reading(command);
-    StrList lines;
+    AffectedCaches lines;
     if (!cache_list_affected(command->session->engine->cache, &reading, location, partition, &lines, err)) {
         return false;
     }
     for (size_t at = 0; at < lines.count; at++) {
-        buffer_format(out, "%s%s\n%s", at ? "" : "== Caches That It Can Invalidate ==\n", lines.items[at].data,
-                      at + 1 < lines.count ? "" : "\n");
+        buffer_format(out, "%s%s (%s)\n%s", at ? "" : "== Caches That It Can Invalidate ==\n",
+                      lines.items[at].name.data, lines.items[at].chain.data, at + 1 < lines.count ? "" : "\n");
     }
     return true;
 }

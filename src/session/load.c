@@ -3,6 +3,7 @@
 #include "catalog/listing.h"
 #include "session/changes.h"
 #include "session/partition_spec.h"
+#include "session/rehearsal.h"
 
 enum { COPY_CHUNK_SIZE = 1 << 20 };
 
@@ -59,6 +60,10 @@ bool run_load(Command *command, const Statement *statement, Error *err) {
     if (!location_list_files(arena, path, &files, err)) {
         return err->condition == ERR_PATH_NOT_FOUND &&
                error_set(err, ERR_LOAD_DATA_PATH_NOT_EXISTS, param_str("path", statement->path));
+    }
+    if (is_rehearsal(command)) {
+        Write write = {0};
+        return write_to_table(command, &write, table, err) && rehearse_write(command, &write, err);
     }
     CommitRequest request = {statement->replace ? COMMIT_OVERWRITE : COMMIT_APPEND, partition_spec_prefix(arena, &spec),
                              .catalog = command->session->catalog, .table = table};

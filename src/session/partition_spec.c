@@ -95,7 +95,7 @@ static Str usual_step(const Command *command, Field column, Str text) {
     Vector *value =
         (text.data ? vector_new : vector_new_nulls)(command->arena, type_as_read(command->arena, column.type), 1);
     bool parses = !text.data || value_parse(command->arena, text, command->semantics.zone, value, 0);
-    return parses ? format_step(command, column, value) : (Str){0};
+    return parses ? format_step(command, column, pad_to_length(command->arena, value, column.type)) : (Str){0};
 }
 
 Str partition_usual_name(const Command *command, const Table *table, Str name) {
@@ -122,7 +122,8 @@ static bool has_values(const Command *command, const BoundSpec *spec, Partition 
 bool partition_spec_find(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {
     /* A string has one spelling, so leading strings can be looked up. */
     size_t exact = 0;
-    while (exact < spec->leading && spec->values[exact]->type->id == TYPE_STRING) {
+    while (exact < spec->leading && spec->values[exact]->type->id == TYPE_STRING &&
+           !type_child(spec->table->partition_schema, exact)->padded) {
         exact++;
     }
     PartitionList listed;

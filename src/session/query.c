@@ -2,6 +2,7 @@
 #include "session/query.h"
 
 #include "session/recursion.h"
+#include "session/rehearsal.h"
 #include "session/relations.h"
 
 /* How often planning starts again because another writer committed between two looks at one table. */
@@ -45,10 +46,21 @@ typedef struct Preparation {
     PreparedQuery *query;
 } Preparation;
 
+static bool forget_files(UNUSED void *context, UNUSED const Source *source, UNUSED PartitionChooser chooser,
+                         Listing *listing, UNUSED Error *err) {
+    listing->files.count = 0;
+    return true;
+}
+
 static bool prepare(Command *command, Reading *reading, void *context, Error *err) {
     const Preparation *request = context;
-    const Plan *plan = cache_use(command->session->engine->cache, reading, request->plan, request->fills, err);
-    plan = plan ? reading_optimize(reading, reading->arena, plan, (ListingVisitor){0}, err) : NULL;
+    const Plan *plan = cache_use(command->session->engine->cache, reading, request->plan,
+                                 request->fills && !is_rehearsal(command), err);
+    ListingVisitor visitor = {is_rehearsal(command) ? forget_files : NULL};
+    if (plan && is_rehearsal(command)) {
+        rehearse_reading(command, request->plan, plan);
+    }
+    plan = plan ? reading_optimize(reading, reading->arena, plan, visitor, err) : NULL;
     *request->query = (PreparedQuery){plan, reading->execution};
     return plan && arena_check(command->arena, err);
 }
@@ -91,6 +103,9 @@ const Plan *query_materialize(Command *command, Str name, const Plan *plan, Erro
 
 bool run_query(Command *command, const Statement *statement, Error *err) {
     const Plan *plan = command_resolve(command, statement->query, err);
+    if (plan && is_rehearsal(command)) {
+        return rehearse_query(command, plan, err);
+    }
     PreparedQuery query;
     if (!plan || !query_prepare(command, plan, &query, err)) {
         return false;

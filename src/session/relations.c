@@ -4,8 +4,10 @@
 #include "base/hash.h"
 #include "catalog/listing.h"
 #include "eval/eval.h"
+#include "session/rehearsal.h"
 #include "session/routines.h"
 #include "session/sql_variables.h"
+#include "session/view_schema.h"
 
 /* Where names are being resolved: in the statement, or in the text of a view. */
 typedef struct NameScope NameScope;
@@ -168,48 +170,6 @@ static bool check_nesting(const NameScope *scope, const Object *view, Error *err
                                              param_object("viewName", view->name), param_int("maxNestedDepth", limit));
 }
 
-/* The query's column that stood at `position` when the view was made. A `*` may have gained columns since. */
-static const Expr *find_view_column(const NameScope *scope, const Plan *query, size_t position, Error *err) {
-    StrList names = scope->view->table->view_query_columns;
-    Str name = names.items[position];
-    size_t namesakes = 0;
-    for (size_t at = 0; at < position; at++) {
-        namesakes += semantics_same_name(scope->semantics, names.items[at], name);
-    }
-    for (size_t at = 0; at < query->output.count; at++) {
-        if (semantics_same_name(scope->semantics, query->output.items[at]->name, name) && namesakes-- == 0) {
-            return query->output.items[at];
-        }
-    }
-    error_set(err, ERR_INCOMPATIBLE_VIEW_SCHEMA_CHANGE, param_object("viewName", scope->view->name),
-              param_id("colName", name));
-    return NULL;
-}
-
-/* Gives the query the columns, names and types that the view was made with. */
-static const Plan *fit_to_view(const NameScope *scope, const Plan *query, Error *err) {
-    Arena *arena = scope->command->arena;
-    FieldList fields = scope->view->table->data_schema->fields;
-    ExprList columns = {0};
-    for (size_t at = 0; at < fields.count; at++) {
-        const Expr *column = find_view_column(scope, query, at, err);
-        if (!column) {
-            return NULL;
-        }
-        const Type *type = fields.items[at].type;
-        if (!type_equal(column->type, type)) {
-            if (!cast_is_allowed(column->type, type, CAST_ANSI)) {
-                error_set(err, ERR_VIEW_COLUMN_CHANGED_TYPE, param_id("expression", column->name),
-                          param_type("sourceType", column->type), param_type("targetType", type));
-                return NULL;
-            }
-            column = expr_cast(arena, column, type, CAST_ANSI, scope->semantics);
-        }
-        list_push(arena, &columns, expr_alias(arena, column, fields.items[at].name));
-    }
-    return plan_project(arena, query, columns);
-}
-
 static const Plan *resolve_view_text(const NameScope *outer, const Object *view, Error *err) {
     const Table *table = view->table;
     NameScope scope = {outer->command, .settings = table->view_settings, .database = table->view_database, .view = view,
@@ -228,7 +188,7 @@ static const Plan *resolve_view_text(const NameScope *outer, const Object *view,
         error_in(err, "in the view %s", param_object("", view->name).value);
         return NULL;
     }
-    return fit_to_view(&scope, query, err);
+    return fit_to_view(scope.command->arena, scope.semantics, view, query, err);
 }
 
 static const Plan *resolve_view_plan(const NameScope *scope, const Plan *plan) {
@@ -300,7 +260,8 @@ const Source *resolve_files(const Command *command, Str provider, Str path, Opti
     }
     FormatContext context = {settings_for_reading(command->arena, session->settings, format->name, options),
                              command->semantics, &session->engine->warnings};
-    return source_discover(command->arena, &(PathRequest){path, format, context, schema}, err);
+    const Source *unwritten = rehearsed_files(command, path);
+    return unwritten ? unwritten : source_discover(command->arena, &(PathRequest){path, format, context, schema}, err);
 }
 
 /* Whether a name that is no table's stands for files, as parquet.`path` does. */

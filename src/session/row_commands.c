@@ -6,6 +6,7 @@
 #include "catalog/partition_path.h"
 #include "session/partition_spec.h"
 #include "session/query.h"
+#include "session/rehearsal.h"
 #include "session/relations.h"
 #include "session/row_plans.h"
 #include "session/write.h"
@@ -55,12 +56,19 @@ static bool find_affected(Command *command, const Table *table, BatchList affect
     if (!catalog_list_partitions(command->session->catalog, arena, table, STR(""), &listed, err)) {
         return false;
     }
+    bool *is_listed = ARENA_ARRAY(arena, bool, names.count);
     for (size_t at = 0; at < listed.count; at++) {
-        if (partitions_find(names, partition_usual_name(command, table, listed.items[at].name))) {
+        const Partition *name = partitions_find(names, partition_usual_name(command, table, listed.items[at].name));
+        if (name) {
+            is_listed[name - names.items] = true;
             list_push(arena, found, listed.items[at]);
         }
     }
-    return true;
+    /* Its rows would be written again, beside themselves. */
+    const bool *unlisted = memchr(is_listed, false, names.count);
+    return !unlisted ||
+           error_set(err, ERR_CONCURRENT_WRITE,
+                     param_str("path", path_join(arena, table->location, names.items[unlisted - is_listed].name)));
 }
 
 static bool check_unambiguous(Command *command, const RowPlans *plans, Error *err) {
@@ -100,7 +108,7 @@ static bool attempt_change(Command *command, const Statement *statement, Error *
         return false;
     }
     write.rows = row_plan_result(&plans, affected, err);
-    return write.rows && ((!affected.count && !inserts_rows(plans.change)) ||
+    return write.rows && ((!is_rehearsal(command) && !affected.count && !inserts_rows(plans.change)) ||
                           (write_to_table(command, &write, plans.table, err) && write_run(command, &write, 1, err)));
 }
 

@@ -1,5 +1,6 @@
 /* session.c: opening a session, and handing each statement to its runner on a deep stack. */
 #include "session/query.h"
+#include "session/rehearsal.h"
 #include "session/relations.h"
 
 #include <time.h>
@@ -71,7 +72,8 @@ bool refuse_operation(Error *err, const char *message) {
 }
 
 bool command_run(Command *command, const Statement *statement, Error *err) {
-    return runners[statement->kind](command, statement, err) || error_at(err, statement->origin);
+    return runners[statement->kind](command, statement, err) || rehearsal_excuses(command, err) ||
+           error_at(err, statement->origin);
 }
 
 Session *session_open(Engine *engine, Error *err) {

@@ -1,7 +1,7 @@
 /* show_create.c: SHOW CREATE TABLE, whose text makes the same table again. */
 #include "catalog/hive_storage.h"
 #include "session/answer.h"
-#include "session/names.h"
+#include "session/view_schema.h"
 
 #include <ctype.h>
 
@@ -118,7 +118,7 @@ static Str create_statement(Arena *arena, const Table *table, bool as_serde) {
     }
     put_properties(&out, "TBLPROPERTIES (", table->properties);
     if (is_view) {
-        buffer_format(&out, "WITH SCHEMA COMPENSATION\nAS %.*s\n", STR_ARG(table->view_text));
+        buffer_format(&out, "WITH SCHEMA %s\nAS %.*s\n", view_schema_mode(table).data, STR_ARG(table->view_text));
     }
     return buffer_str(&out);
 }

@@ -6,12 +6,16 @@
 #include "session/changes.h"
 #include "session/definition.h"
 #include "session/lineage.h"
+#include "session/rehearsal.h"
 #include "session/relations.h"
 #include "session/view_commands.h"
 
 static bool place_table(Command *command, const Definition *definition, Table *table, Error *err) {
     Catalog *catalog = command->session->catalog;
     Str path = definition->location.data ? definition->location : options_get(definition->options, "path");
+    if (definition->location.data && options_get(definition->options, "path").data) {
+        return refuse_operation(err, "A table has a LOCATION or the option path, not both");
+    }
     table->kind = path.data ? TABLE_EXTERNAL : TABLE_MANAGED;
     if (!path.data) {
         return (!definition->external || refuse_operation(err, "CREATE EXTERNAL TABLE needs a LOCATION")) &&
@@ -83,7 +87,8 @@ bool save_as_table(Command *command, StrList name, const Definition *definition,
                         : mode == SAVE_APPEND && may_hold_files                 ? COMMIT_APPEND
                                                                                 : COMMIT_CREATE;
     Write write = {{commit, .creates_table = true}, .rows = project_table_columns(command, query, table)};
-    if ((!may_hold_files && !location_check_free(command->arena, table->location, table, err)) ||
+    if ((!may_hold_files && !is_rehearsal(command) &&
+         !location_check_free(command->arena, table->location, table, err)) ||
         !write_to_table(command, &write, table, err) || !write_run(command, &write, 1, err)) {
         return false;
     }

@@ -6,6 +6,7 @@
 #include "session/definition.h"
 #include "session/lineage.h"
 #include "session/relations.h"
+#include "session/view_schema.h"
 
 static bool is_view_named(const Plan *plan, void *context) {
     const StrList *name = context;
@@ -53,6 +54,18 @@ static bool name_view_columns(const Command *command, FieldList names, const Pla
     view->data_schema = type_struct(arena, columns);
     view->partition_schema = type_struct(arena, (FieldList){0});
     return check_distinct_columns(command, columns, err);
+}
+
+/* Columns that the user named keep their names. */
+static void set_schema_mode(Arena *arena, Table *view, Str mode) {
+    for (size_t at = 0; str_is(mode, "EVOLUTION") && at < view->view_query_columns.count; at++) {
+        if (!str_equal(view->view_query_columns.items[at], view->data_schema->fields.items[at].name)) {
+            mode = STR("TYPE EVOLUTION");
+        }
+    }
+    if (mode.data) {
+        view->view_settings = options_with(arena, view->view_settings, STR(VIEW_SCHEMA_MODE), mode);
+    }
 }
 
 static bool define_from_text(Command *command, ObjectName name, const Statement *statement, TemporaryView *view,
@@ -185,18 +198,32 @@ bool run_create_view(Command *command, const Statement *statement, Error *err) {
         return statement->if_not_exists ||
                error_set(err, ERR_TABLE_OR_VIEW_ALREADY_EXISTS, param_object("relationName", name));
     }
-    return define_from_text(command, name, statement, &view, err) &&
-           (old ? replace_view(command, old, &view.table, "CREATE OR REPLACE VIEW", err)
-                : catalog_create_table(catalog, command->arena, &view.table, (PartitionList){0}, err));
+    if (!define_from_text(command, name, statement, &view, err)) {
+        return false;
+    }
+    Str mode = statement->definition.schema_mode;
+    bool names_columns = statement->definition.columns.count && str_is(mode, "EVOLUTION");
+    set_schema_mode(command->arena, &view.table, names_columns ? STR("TYPE EVOLUTION") : mode);
+    return old ? replace_view(command, old, &view.table, "CREATE OR REPLACE VIEW", err)
+               : catalog_create_table(catalog, command->arena, &view.table, (PartitionList){0}, err);
 }
 
 bool run_alter_view(Command *command, const Statement *statement, Error *err) {
     Object old;
     TemporaryView view;
-    if (!get_object(command, statement->name, &old, err) ||
-        !define_from_text(command, old.name, statement, &view, err)) {
+    if (!get_object(command, statement->name, &old, err)) {
         return false;
     }
+    if (!statement->query) {
+        Table changed = *old.table;
+        set_schema_mode(command->arena, &changed, statement->definition.schema_mode);
+        return old.temporary ? error_set(err, ERR_TEMP_VIEW_WITH_SCHEMA_MODE)
+                             : replace_view(command, old.table, &changed, "ALTER VIEW ... WITH SCHEMA", err);
+    }
+    if (!define_from_text(command, old.name, statement, &view, err)) {
+        return false;
+    }
+    set_schema_mode(command->arena, &view.table, options_get(old.table->view_settings, VIEW_SCHEMA_MODE));
     view.table.comment = old.table->comment;
     view.table.properties = old.table->properties;
     return old.temporary ? put_temporary_view(command, &view, true, err)

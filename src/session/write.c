@@ -5,6 +5,7 @@
 #include "session/buckets.h"
 #include "session/changes.h"
 #include "session/query.h"
+#include "session/rehearsal.h"
 
 static bool set_target(Command *command, Write *write, Source target, Error *err) {
     const Session *session = command->session;
@@ -81,6 +82,13 @@ static bool stage_files(Command *command, const Write *write, Str staging, Error
 }
 
 bool write_run(Command *command, const Write *writes, size_t count, Error *err) {
+    if (is_rehearsal(command)) {
+        bool ok = true;
+        for (size_t at = 0; ok && at < count; at++) {
+            ok = rehearse_write(command, &writes[at], err);
+        }
+        return ok;
+    }
     Commit **commits = ARENA_ARRAY(command->arena, Commit *, count);
     for (size_t at = 0; at < count; at++) {
         const CommitRequest *request = &writes[at].request;

@@ -51,6 +51,15 @@ static void parse_use(Parser *parser, Statement *statement) {
     parse_subject(parser, statement);
 }
 
+static void parse_set_catalog(Parser *parser, Statement *statement) {
+    size_t first = parser->at;
+    Str name = sees_string(parser) ? parse_string(parser) : parse_identifier(parser);
+    if (!str_is_fold(name, "spark_catalog")) {
+        parser_fail(parser, first, ERR_CATALOG_NOT_FOUND, param_id("catalogName", name));
+    }
+    list_push(parser->arena, &statement->name, name);
+}
+
 static bool accept_in(Parser *parser) { return parser_accept(parser, "FROM") || parser_accept(parser, "IN"); }
 
 /* [IN database] [[LIKE] 'pattern'] */
@@ -81,8 +90,14 @@ static void parse_show_columns(Parser *parser, Statement *statement) {
     }
     parse_subject(parser, statement);
     if (accept_in(parser)) {
-        StrList qualified = parse_name(parser);
-        list_append(parser->arena, &qualified, statement->name);
+        size_t first = parser->at;
+        StrList qualified = parse_name(parser), name = statement->name;
+        Str database = qualified.items[qualified.count - 1];
+        if (name.count > 1 && !str_equal_fold(database, name.items[name.count - 2])) {
+            parser_fail(parser, first, ERR_SHOW_COLUMNS_CONFLICT, param_id("namespaceA", database),
+                        param_id("namespaceB", name.items[name.count - 2]));
+        }
+        list_push(parser->arena, &qualified, name.items[name.count - 1]);
         statement->name = qualified;
     }
 }
@@ -301,7 +316,7 @@ static const struct {
 
     {"SET TIME ZONE", STATEMENT_SET_TIME_ZONE, parse_set_time_zone},
 
-    {"SET CATALOG"},
+    {"SET CATALOG", STATEMENT_USE, parse_set_catalog},
     {"SET", STATEMENT_SET, parse_set},
     {"RESET", STATEMENT_RESET, parse_reset},
     {"ADD JAR", STATEMENT_ADD_JAR, parse_path},
@@ -325,7 +340,7 @@ static const struct {
     {"DELETE FROM", STATEMENT_CHANGE_ROWS, parse_delete},
     {"MERGE INTO", STATEMENT_CHANGE_ROWS, parse_merge},
     {"MERGE WITH SCHEMA EVOLUTION"},
-    {"COMMENT ON"},
+    {"COMMENT ON", STATEMENT_SET_PROPERTIES, parse_comment},
     {"DECLARE", STATEMENT_DECLARE, parse_declare},
     {"EXECUTE IMMEDIATE", STATEMENT_EXECUTE, parse_execute},
     {"BEGIN"},

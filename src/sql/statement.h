@@ -23,7 +23,7 @@ typedef enum StatementKind {
     STATEMENT_CREATE_TABLE, /* `name`, `definition`, `if_not_exists`; `query` or the table `other_name` to be like */
     STATEMENT_DROP_TABLE,   /* `name`, `if_exists` */
     STATEMENT_CREATE_VIEW,  /* `name`, `scope`, `definition`, `replace`, `if_not_exists`; `query` unless USING */
-    STATEMENT_ALTER_VIEW,   /* `name`, `query` */
+    STATEMENT_ALTER_VIEW,   /* `name`; `query`, or the schema mode of `definition` */
     STATEMENT_DROP_VIEW,    /* `name`, `if_exists` */
 
     /* ALTER TABLE `name`, or ALTER VIEW if `of_view`. The new values are in `definition`. */
@@ -100,7 +100,8 @@ typedef struct Definition {
     FieldList columns;           /* a view's have no types */
     FieldList partition_columns; /* one that has no type names a column of the table */
     bool external;
-    Str provider; /* the format that USING names, or the one that stands for ROW FORMAT and STORED AS */
+    Str schema_mode; /* of a view: the words after WITH SCHEMA */
+    Str provider;    /* the format that USING names, or the one that stands for ROW FORMAT and STORED AS */
     bool hive_serde;
     Options options; /* OPTIONS, SERDEPROPERTIES, and the delimiters under Hive's names for them */
     BucketSpec buckets;

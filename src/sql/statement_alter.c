@@ -35,10 +35,15 @@ static bool parse_name_or_properties(Parser *parser, Statement *statement) {
 void parse_alter_view(Parser *parser, Statement *statement) {
     statement->of_view = true;
     parse_subject(parser, statement);
-    if (!parse_name_or_properties(parser, statement)) {
+    if (!parse_name_or_properties(parser, statement) && !parse_schema_mode(parser, &statement->definition)) {
         parser_accept(parser, "AS");
         parse_defining_query(parser, statement);
     }
+}
+
+/* What Spark allows only of other catalogs' tables. */
+static void refuse_change(Parser *parser, const char *change) {
+    parser_fail(parser, parser->at, ERR_UNSUPPORTED_TABLE_OPERATION, param_text("operation", change));
 }
 
 static void parse_add_columns(Parser *parser, Statement *statement) {
@@ -51,7 +56,7 @@ static void parse_add_columns(Parser *parser, Statement *statement) {
             parser_unsupported(parser, "adding a column with a DEFAULT, which the rows already there would take");
         }
         if (parser_sees(parser, "FIRST") || parser_sees(parser, "AFTER")) {
-            parser_unsupported(parser, "adding a column anywhere but last");
+            refuse_change(parser, "adding a column anywhere but last");
         }
     } while (parser_accept(parser, ","));
     if (bracketed) {
@@ -72,7 +77,7 @@ static void parse_change_column(Parser *parser, Statement *statement) {
     } else if (parser_accept(parser, "DROP DEFAULT")) {
         column.fallback = STR("");
     } else if (parser_sees(parser, "SET") || parser_sees(parser, "DROP")) {
-        parser_unsupported(parser, "changing a column's nullability");
+        refuse_change(parser, "changing a column's nullability");
     } else {
         bool keeps_name = parser_sees(parser, "TYPE") && !str_is_fold(column.name, "type");
         Str name = column.name;
@@ -80,7 +85,7 @@ static void parse_change_column(Parser *parser, Statement *statement) {
         column.name = keeps_name ? name : column.name;
     }
     if (parser_sees(parser, "FIRST") || parser_sees(parser, "AFTER")) {
-        parser_unsupported(parser, "moving a column");
+        refuse_change(parser, "moving a column");
     }
     list_push(parser->arena, &statement->definition.columns, column);
 }
@@ -114,9 +119,15 @@ static void parse_drop_partitions(Parser *parser, Statement *statement) {
 }
 
 static void refuse_other_changes(Parser *parser) {
-    static const char *const changes[] = {"DROP COLUMN",    "DROP COLUMNS", "RENAME COLUMN",     "REPLACE COLUMNS",
-                                          "SET FILEFORMAT", "SET SERDE",    "CLUSTER BY",        "CONCATENATE",
-                                          "ADD CONSTRAINT", "TOUCH",        "EXCHANGE PARTITION"};
+    static const char *const refused[] = {"DROP COLUMN", "DROP COLUMNS", "RENAME COLUMN", "REPLACE COLUMNS",
+                                          "ADD CONSTRAINT"};
+    static const char *const changes[] = {"SET FILEFORMAT", "SET SERDE", "CLUSTER BY",
+                                          "CONCATENATE",    "TOUCH",     "EXCHANGE PARTITION"};
+    for (size_t row = 0; row < COUNT_OF(refused); row++) {
+        if (parser_sees(parser, refused[row])) {
+            refuse_change(parser, refused[row]);
+        }
+    }
     for (size_t row = 0; row < COUNT_OF(changes); row++) {
         if (parser_sees(parser, changes[row])) {
             parser_unsupported(parser, arena_format(parser->arena, "ALTER TABLE ... %s", changes[row]).data);
@@ -152,6 +163,18 @@ void parse_alter_table(Parser *parser, Statement *statement) {
     } else if (!parse_name_or_properties(parser, statement)) {
         parser_syntax_error(parser, "ADD, CHANGE, DROP, RENAME or SET");
     }
+}
+
+void parse_comment(Parser *parser, Statement *statement) {
+    bool of_database = parser_accept_database(parser);
+    if (of_database) {
+        statement->kind = STATEMENT_ALTER_DATABASE;
+    } else {
+        parser_expect(parser, "TABLE");
+    }
+    parse_subject(parser, statement);
+    parser_expect(parser, "IS");
+    statement->definition.comment = parser_accept(parser, "NULL") ? STR("") : parse_string(parser);
 }
 
 void parse_repair(Parser *parser, Statement *statement) {

@@ -164,6 +164,20 @@ static void parse_view_over_files(Parser *parser, Definition *definition) {
     }
 }
 
+bool parse_schema_mode(Parser *parser, Definition *definition) {
+    static const char *const modes[] = {"BINDING", "COMPENSATION", "TYPE EVOLUTION", "EVOLUTION"};
+    if (!parser_accept(parser, "WITH SCHEMA")) {
+        return false;
+    }
+    for (size_t row = 0; row < COUNT_OF(modes); row++) {
+        if (parser_accept(parser, modes[row])) {
+            definition->schema_mode = str_from(modes[row]);
+            return true;
+        }
+    }
+    return parser_syntax_error(parser, "BINDING, COMPENSATION, TYPE EVOLUTION or EVOLUTION");
+}
+
 static void parse_view_over_query(Parser *parser, Statement *statement) {
     Definition *definition = &statement->definition;
     if (parser_accept(parser, "(")) {
@@ -181,12 +195,12 @@ static void parse_view_over_query(Parser *parser, Statement *statement) {
             definition->comment = parse_string(parser);
         } else if (accept_once(parser, "TBLPROPERTIES", &seen, CLAUSE_PROPERTIES)) {
             definition->properties = parse_table_properties(parser);
-        } else if (!parser_accept(parser, "WITH SCHEMA COMPENSATION")) {
+        } else if (!parse_schema_mode(parser, definition)) {
             break;
         }
     }
-    if (parser_sees(parser, "WITH SCHEMA")) {
-        parser_unsupported(parser, "a view's schema mode other than COMPENSATION");
+    if (definition->schema_mode.data && statement->scope != VIEW_PERSISTENT) {
+        parser_fail(parser, 0, ERR_TEMP_VIEW_WITH_SCHEMA_MODE);
     }
     parser_expect(parser, "AS");
     parse_defining_query(parser, statement);

@@ -8,7 +8,7 @@
 typedef void StatementRule(Parser *parser, Statement *statement);
 
 StatementRule parse_create_database, parse_alter_database, parse_drop, parse_create_table, parse_create_view;
-StatementRule parse_alter_table, parse_alter_view, parse_repair, parse_truncate, parse_analyze;
+StatementRule parse_alter_table, parse_alter_view, parse_comment, parse_repair, parse_truncate, parse_analyze;
 StatementRule parse_query_or_insert, parse_update, parse_delete, parse_merge, parse_load;
 
 StatementRule parse_declare, parse_set_variables, parse_execute, parse_create_function, parse_drop_temporary;
@@ -29,5 +29,7 @@ Options parse_table_properties(Parser *parser);
 /* Takes PARTITION (...) if it comes next. */
 PartitionSpec parse_partition_spec(Parser *parser);
 Field parse_table_column(Parser *parser);
+/* Takes WITH SCHEMA ... if it comes next. */
+bool parse_schema_mode(Parser *parser, Definition *definition);
 /* Takes ROW FORMAT ... or STORED AS ... if one comes next. */
 bool parse_hive_storage(Parser *parser, Definition *definition);

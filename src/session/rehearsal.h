@@ -1,0 +1,19 @@
+/* rehearsal.h: what commands do in a dry run, in place of their work. Private to src/session. */
+#pragma once
+
+#include "session/write.h"
+
+static inline bool is_rehearsal(const Command *command) { return command->session->dry_run; }
+
+MUST_USE bool rehearse_query(Command *command, const Plan *plan, Error *err);
+MUST_USE bool rehearse_write(Command *command, const Write *write, Error *err);
+/* A change to the files at `location`; if `partition` is not NULL, only to that one's. */
+MUST_USE bool rehearse_change(Command *command, Str location, const Batch *partition, Error *err);
+/* Notes the tables of `plan`, and the caches that `cached`, the same plan with them in use, reads. */
+void rehearse_reading(Command *command, const Plan *plan, const Plan *cached);
+void rehearse_filling(Command *command, Str cache);
+
+/* What an earlier statement would have written at `path`, or NULL. */
+const Source *rehearsed_files(const Command *command, Str path);
+/* Whether the statement failed only for want of a partition that an earlier one might have written. */
+bool rehearsal_excuses(const Command *command, const Error *err);

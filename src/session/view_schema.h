@@ -1,0 +1,13 @@
+/* view_schema.h: what a view does when its query's columns have changed since it was made. */
+#pragma once
+
+#include "session/names.h"
+
+/* The key, among a view's settings, of its WITH SCHEMA clause. */
+#define VIEW_SCHEMA_MODE "schemaMode"
+
+/* BINDING, COMPENSATION, TYPE EVOLUTION or EVOLUTION. */
+Str view_schema_mode(const Table *view);
+
+/* Gives the resolved query the view's columns, as far as its mode holds on to them. */
+MUST_USE const Plan *fit_to_view(Arena *arena, Semantics semantics, const Object *view, const Plan *query, Error *err);
