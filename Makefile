@@ -4,7 +4,7 @@ RESULTS := build/results
 PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
 C_FILES = $(shell find src tests -name '*.[ch]')
 
-.PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-spark fuzz bench lint format library test-library install clean
+.PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-faults test-spark fuzz bench lint format library test-library install clean
 
 all:
 	@tools/install-packages build
@@ -32,6 +32,11 @@ test-sanitized: .venv/test
 	@cmake -S . -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=Debug -DFIRESTEEL_SANITIZE=ON > /dev/null
 	@ninja -C build/sanitized firesteel unit_tests
 	FIRESTEEL=$(CURDIR)/build/sanitized/firesteel $(PYTEST) tests
+
+# Every allocation and file-system call of each kind of write fails in turn, where `make test` takes a sample.
+test-faults: all .venv/test
+	@ninja -C build commit_faults_test
+	FIRESTEEL_EVERY_FAULT=1 $(PYTEST) tests/test_units.py -k commit_faults
 
 # Real Spark has its own environment, because the Spark Connect client installs the same package.
 test-spark: all .venv-spark/installed

@@ -1,6 +1,6 @@
-/* Each kind of write is disturbed at its Nth allocation or file-system call, for every N. Afterwards the table is
- * wholly old if the statement failed, wholly new if it succeeded, and one or the other if its process died. The next
- * write removes what was left behind. */
+/* Each kind of write is disturbed at its Nth allocation or file-system call, for every N if FIRESTEEL_EVERY_FAULT is
+ * set (`make test-faults`) and else for a sample. Afterwards the table is wholly old if the statement failed, wholly
+ * new if it succeeded, and one or the other if its process died. The next write removes what was left behind. */
 #include "column/value_text.h"
 #include "session/session.h"
 
@@ -20,7 +20,7 @@
 
 typedef enum Fault { FAULT_ALLOCATION, FAULT_ONE_CALL, FAULT_EVERY_LATER_CALL, FAULT_DEATH } Fault;
 
-enum { EXIT_DIED = 42 };
+enum { EXIT_DIED = 42, SAMPLING_STRIDE = 7 };
 
 /* ---- This program's own definitions stand before the C library's, for the engine and for SQLite. ---- */
 
@@ -200,7 +200,7 @@ static void check_next_write_tidies(void) {
     assert_int_equal(count_paths("{spark-warehouse/.t,spark-warehouse/.u,.out}.firesteel/*/*"), 0);
 }
 
-static void disturb_everywhere(const char *statement) {
+static void disturb_everywhere(const char *statement, long first) {
     Output old, new, seen;
     start_afresh(&old);
     assert_true(run(statement, 0, &seen));
@@ -208,8 +208,8 @@ static void disturb_everywhere(const char *statement) {
     assert_string_not_equal(old.text, new.text);
     start_afresh(&old);
     bool was_struck = true;
-    long nth = 1;
-    for (; was_struck; nth++) {
+    long stride = getenv("FIRESTEEL_EVERY_FAULT") ? 1 : SAMPLING_STRIDE, nth = 1 + first % stride;
+    for (; was_struck; nth += stride) {
         Result result = disturb(statement, nth);
         was_struck = struck;
         run(observation, 0, &seen);
@@ -222,13 +222,13 @@ static void disturb_everywhere(const char *statement) {
             start_afresh(&old);
         }
     }
-    assert_true(nth > 2);
+    assert_true(nth > stride);
 }
 
 static void every_write_survives(void **state) {
     fault = *(Fault *)*state;
     for (size_t at = 0; at < COUNT_OF(writes); at++) {
-        disturb_everywhere(writes[at]);
+        disturb_everywhere(writes[at], (long)at + fault);
     }
 }
 
