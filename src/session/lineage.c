@@ -14,8 +14,12 @@ static bool follow_column(const Plan *plan, void *context) {
     ExprList named = plan->kind == PLAN_AGGREGATE ? plan->keys : plan->expressions;
     size_t position =
         plan->kind == PLAN_PROJECT || plan->kind == PLAN_AGGREGATE ? expr_find_column(named, trace->id) : SIZE_MAX;
-    if (position != SIZE_MAX && expr_unaliased(named.items[position])->kind == EXPR_COLUMN) {
-        trace->id = expr_unaliased(named.items[position])->id;
+    const Expr *value = position == SIZE_MAX ? NULL : expr_unaliased(named.items[position]);
+    if (value && value->kind == EXPR_CALL && !strcmp(value->function->name, "pad_char")) {
+        value = value->children.items[0];
+    }
+    if (value && value->kind == EXPR_COLUMN) {
+        trace->id = value->id;
     }
     trace->scan = plan;
     return plan->kind == PLAN_SCAN && expr_find_column(plan->columns, trace->id) != SIZE_MAX;
@@ -37,7 +41,8 @@ static void inherit(const Command *command, const Plan *query, ColumnId id, Fiel
     }
     FieldList declared = table_columns(command->arena, table);
     size_t position = expr_find_column(trace.scan->columns, trace.id);
-    if (position < declared.count && type_equal(declared.items[position].type, column->type)) {
+    if (position < declared.count &&
+        type_equal(type_as_read(command->arena, declared.items[position].type), column->type)) {
         column->type = declared.items[position].type;
         column->comment = declared.items[position].comment;
     }

@@ -2,6 +2,7 @@
 #include "session/partition_spec.h"
 
 #include "catalog/partition_path.h"
+#include "column/utf8.h"
 #include "column/value_text.h"
 #include "eval/eval.h"
 #include "session/relations.h"
@@ -95,7 +96,12 @@ static Str usual_step(const Command *command, Field column, Str text) {
     Vector *value =
         (text.data ? vector_new : vector_new_nulls)(command->arena, type_as_read(command->arena, column.type), 1);
     bool parses = !text.data || value_parse(command->arena, text, command->semantics.zone, value, 0);
-    return parses ? format_step(command, column, pad_to_length(command->arena, value, column.type)) : (Str){0};
+    size_t length = text.data ? utf8_length(text) + 1 : SIZE_MAX;
+    if (column.type->padded && length < column.type->length) {
+        int missing = (int)(column.type->length - length);
+        vector_set_str(command->arena, value, 0, arena_format(command->arena, "%.*s%*s", STR_ARG(text), missing, ""));
+    }
+    return parses ? format_step(command, column, value) : (Str){0};
 }
 
 Str partition_usual_name(const Command *command, const Table *table, Str name) {
