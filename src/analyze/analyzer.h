@@ -26,9 +26,9 @@ struct Analyzer {
     Arena *arena;
     Semantics semantics;
     Error *err;
-    const Cte *ctes;           /* the innermost that is visible */
-    const Scope *outer;        /* in a subquery, the clause that holds it */
-    TypedSpellings *spellings; /* NULL where no column is named */
+    const Cte *ctes;    /* the innermost that is visible */
+    const Scope *outer; /* in a subquery, the clause that holds it */
+    TypedSpellings *spellings;
     /* For a DataFrame's inputs: a PLAN_RELATION with a `shared_id` is that leaf of `leaves`. */
     bool (*resolve_leaf)(const Analyzer *analyzer, size_t number, Relation *relation);
     void *leaves;

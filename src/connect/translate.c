@@ -189,13 +189,10 @@ static void begin(Translation *translation, const Analyzer *around) {
     translation->command = *translation->request;
     translation->command.arena = translation->arena = translation->frame->counted.arena;
     translation->analysis = command_analysis(&translation->command);
-    translation->analyzer = (Analyzer){.analysis = &translation->analysis,
-                                       .arena = translation->arena,
-                                       .semantics = translation->command.semantics,
-                                       .err = translation->err,
-                                       .outer = around ? around->outer : NULL,
-                                       .resolve_leaf = resolve_leaf,
-                                       .leaves = translation};
+    translation->analyzer = analyzer_for(&translation->analysis, translation->err);
+    translation->analyzer.outer = around ? around->outer : NULL;
+    translation->analyzer.resolve_leaf = resolve_leaf;
+    translation->analyzer.leaves = translation;
 }
 
 Translation *translation_start(Client *client, Command *command, Error *err) {
