@@ -69,6 +69,10 @@ set_target_properties(engine PROPERTIES OUTPUT_NAME firesteel)
 target_include_directories(engine PUBLIC src)
 target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES Threads::Threads bz2 m ${CMAKE_DL_LIBS})
 
+# The report's page is built in by the assembler, which the compiler's list of dependencies does not cover.
+file(GLOB REPORT_PARTS src/report/*.html src/report/*.css src/report/*.js)
+set_source_files_properties(src/report/report.c PROPERTIES OBJECT_DEPENDS "${REPORT_PARTS}")
+
 file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 if(COMMAND_SOURCES)
   add_executable(firesteel ${COMMAND_SOURCES})

@@ -51,3 +51,9 @@ def test_a_repeated_aggregate_is_computed_once(explain):
 def test_a_long_chain_of_joins(firesteel):
     joins = " ".join(f"JOIN range({n + 3}) t{n} ON t{n}.id = t{n - 1}.id" for n in range(1, 150))
     assert firesteel.sql(f"SELECT count(*) FROM range(3) t0 {joins}") == ["3"]
+
+
+def test_explain_analyze_counts_each_operators_rows(explain):
+    text = explain("ANALYZE SELECT region, count(*) FROM sales JOIN shops USING (shop) WHERE day = 1 GROUP BY region")
+    assert re.search(r"Join inner.*\[5000 rows", text) and re.search(r"Aggregate.*\[5 rows", text)
+    assert "broadcast: stage 1" in text

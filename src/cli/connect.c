@@ -79,6 +79,5 @@ int subcommand_connect(Arena *arena, Arguments arguments) {
     if (endpoint.socket_path.data) {
         unlink(endpoint.socket_path.data);
     }
-    engine_stop(engine);
-    return EXIT_SUCCESS;
+    return terminal_stop_engine(engine, EXIT_SUCCESS);
 }

@@ -1,6 +1,7 @@
 /* printer.c: formatting batches as text. */
 #include "cli/printer.h"
 
+#include "cli/progress.h"
 #include "column/value_text.h"
 #include "io/file_system.h"
 
@@ -14,7 +15,12 @@ static void begin(void *context, ResultShape shape) {
     printer->shape = shape;
     printer->text = (Buffer){.arena = printer->arena};
     FieldList fields = shape.schema->fields;
-    for (size_t at = 0; printer->prints_header && at < fields.count; at++) {
+    printer->aligns &= shape.style != RESULT_NAMES && !(fields.count == 1 && str_is(fields.items[0].name, "plan"));
+    if (printer->aligns) {
+        printer->table = text_table_start(printer->arena, fields);
+        return;
+    }
+for (size_t at = 0; printer->prints_header && at < fields.count; at++) {
         buffer_append(&printer->text, fields.items[at].name);
         buffer_append_char(&printer->text, at + 1 < fields.count ? '\t' : '\n');
     }
@@ -48,7 +54,22 @@ static void append_row(Printer *printer, const Batch *batch, size_t row) {
     buffer_append_char(&printer->text, '\n');
 }
 
+static void append_aligned_rows(Printer *printer, const Batch *batch) {
+    Arena *scratch = arena_child(printer->arena);
+    Str *cells = ARENA_ARRAY(scratch, Str, batch->column_count);
+    for (size_t row = 0; row < batch->rows; row++) {
+        for (size_t at = 0; at < batch->column_count; at++) {
+            Buffer cell = {.arena = scratch};
+            value_format(&cell, batch->columns[at], row, TEXT_RESULT, printer->shape.zone);
+            cells[at] = buffer_str(&cell);
+        }
+        text_table_add(&printer->table, cells, &printer->text);
+    }
+    arena_free(scratch);
+}
+
 static bool flush(Printer *printer, Error *err) {
+    progress_clear();
     size_t size = printer->text.size;
     printer->text.size = 0;
     return !size || (fwrite(printer->text.data, 1, size, stdout) == size && fflush(stdout) == 0) ||
@@ -60,16 +81,23 @@ static bool receive(void *context, const Batch *batch, Error *err) {
     if (printer->refuses_binary && type_contains(printer->shape.schema, TYPE_BINARY)) {
         return error_unsupported(err, "printing BINARY values in any spark.sql.binaryOutputStyle but UTF-8");
     }
-    for (size_t row = 0; row < batch->rows; row++) {
+    printer->rows += batch->rows;
+    if (printer->aligns) {
+        append_aligned_rows(printer, batch);
+        return flush(printer, err);
+    }
+for (size_t row = 0; row < batch->rows; row++) {
         append_row(printer, batch, row);
         if (printer->text.size >= FLUSH_SIZE && !flush(printer, err)) {
             return false;
         }
     }
-    printer->rows += batch->rows;
     return true;
 }
 
 ResultSink printer_sink(Printer *printer) { return (ResultSink){begin, receive, printer}; }
 
-bool printer_finish(Printer *printer, Error *err) { return flush(printer, err); }
+bool printer_finish(Printer *printer, Error *err) {
+    text_table_finish(&printer->table, &printer->text);
+    return flush(printer, err);
+}

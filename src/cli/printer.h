@@ -1,13 +1,17 @@
 /* printer.h: results on standard output, as spark-sql prints them: a line for a row, and tabs between values. */
 #pragma once
 
+#include "cli/table.h"
 #include "session/session.h"
 
 typedef struct Printer {
     Arena *arena;
     bool prints_header;
     bool refuses_binary; /* spark.sql.binaryOutputStyle asks for a style that it lacks */
-    ResultShape shape;
+    bool aligns; /* instead, for a person, as a table */
+    TextTable table;
+    
+ResultShape shape;
     Buffer text;
     uint64_t rows;
 } Printer;

@@ -2,6 +2,7 @@
 #include "cli/script.h"
 
 #include "cli/printer.h"
+#include "cli/progress.h"
 #include "cli/text_file.h"
 #include "session/settings.h"
 #include "session/variables.h"
@@ -10,7 +11,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+
 
 enum { MAX_SOURCE_DEPTH = 32 };
 
@@ -44,11 +45,7 @@ bool script_is_complete(Str text) {
     return closed;
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+
 
 static void ignore_shape(UNUSED void *context, UNUSED ResultShape shape) {}
 static bool ignore_rows(UNUSED void *context, UNUSED const Batch *batch, UNUSED Error *err) { return true; }
@@ -62,13 +59,14 @@ static bool run_sql(const ScriptRunner *runner, Arena *arena, Str text, Error *e
                                   settings_is(settings, "hive.cli.print.header", "true")};
     printer.refuses_binary = !settings_is(settings, "spark.sql.binaryOutputStyle", "UTF-8") &&
                              !settings_is(settings, "spark.sql.binaryOutputStyle", "UTF8");
-    double start = seconds_now();
+    printer.aligns = runner->aligns;
+    int64_t start = profile_clock();
     if (!session_run_sql(runner->session, text, printer_sink(&printer), runner->cancel, err) ||
         !printer_finish(&printer, err)) {
         return false;
     }
     if (!runner->silent) {
-        fprintf(stderr, "Time taken: %.3f seconds", seconds_now() - start);
+        fprintf(stderr, "Time taken: %.3f seconds", (double)(profile_clock() - start) / 1e9);
         fprintf(stderr, printer.rows ? ", Fetched %" PRIu64 " row(s)\n" : "\n", printer.rows);
     }
     return true;

@@ -13,6 +13,7 @@ typedef struct ScriptRunner {
     unsigned depth;  /* of SOURCE */
     DryRun *dry_run; /* if not NULL, nothing is printed but errors, and none stops the script */
     size_t failures;
+    bool aligns; /* results are printed as tables */
 } ScriptRunner;
 
 /* Both stop at the first failure, unless hive.cli.errors.ignore is set, and print it. They give an exit status. */

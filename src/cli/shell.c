@@ -1,30 +1,14 @@
 /* shell.c: gathers lines until they end a statement, and runs them. */
 #include "cli/shell.h"
 
-#include "base/lazy_library.h"
+#include "cli/editor.h"
 
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* libedit's header takes the name Function, so its two functions are declared here. */
-typedef struct Editor {
-    char *(*readline)(const char *prompt);
-    int (*add_history)(const char *line);
-} Editor;
-
-/* The caller frees it. NULL at the end of the input. */
-static char *read_line(const Editor *editor, const ScriptRunner *runner, bool continues) {
+static char *read_piped_line(UNUSED Str so_far) {
     char *line = NULL;
-    if (editor->readline) {
-        char prompt[160];
-        int width = snprintf(prompt, sizeof(prompt), "firesteel (%.*s)> ", STR_ARG(session_database(runner->session)));
-        if (continues) {
-            memset(prompt, ' ', MIN((size_t)width, sizeof(prompt)) - 2);
-        }
-        return editor->readline(prompt);
-    }
     size_t capacity;
     if (getline(&line, &capacity, stdin) < 0) {
         free(line);
@@ -34,40 +18,52 @@ static char *read_line(const Editor *editor, const ScriptRunner *runner, bool co
     return line;
 }
 
-int shell_run(ScriptRunner *runner) {
-    Editor editor = {0};
-    Error err;
-    bool interactive = isatty(STDIN_FILENO);
-    if (interactive) {
-        setlocale(LC_CTYPE, "");
-        if (!library_load("libedit.so.2", (const char *[]){"readline", "add_history", NULL}, &editor, &err)) {
-            return terminal_report(&err);
+/* False if the input ended, or was interrupted, before a statement did. */
+static bool read_statements(char *(*read_line)(Str so_far), Buffer *text) {
+    text->size = 0;
+    for (char *line; (line = read_line(buffer_str(text)));) {
+        bool may_end = !text->size || strchr(line, ';');
+        buffer_format(text, "%s\n", line);
+        free(line);
+        if (may_end && script_is_complete(buffer_str(text))) {
+            return true;
         }
     }
-    Buffer pending = {.arena = runner->arena};
+    return false;
+}
+
+static int run_piped(ScriptRunner *runner) {
+    Buffer text = {.arena = runner->arena};
     Position start = {.line = 1, .column = 1};
     int worst = EXIT_SUCCESS;
     for (bool more = true; more && !runner->has_quit && worst != EXIT_INTERRUPTED;) {
-        char *line = read_line(&editor, runner, pending.size > 0);
-        more = line;
-        bool may_end = !line || !pending.size || strchr(line, ';');
-        buffer_format(&pending, "%s\n", line ? line : "");
-        free(line);
-        Str text = buffer_str(&pending);
-        if (more && !(may_end && script_is_complete(text))) {
-            continue;
-        }
-        if (interactive) {
-            atomic_store(&runner->cancel->requested, false);
-            pending.data[text.size - 1] = 0;
-            editor.add_history(pending.data);
-            script_run(runner, str_from(pending.data), start);
-        } else {
-            int status = script_run(runner, text, start);
-            worst = MAX(worst, status);
-            start = position_after(start, text);
-        }
-        pending.size = 0;
+        more = read_statements(read_piped_line, &text);
+        int status = script_run(runner, buffer_str(&text), start);
+        worst = MAX(worst, status);
+        start = position_after(start, buffer_str(&text));
     }
     return worst;
 }
+
+/* Ctrl-C drops the statement that is being typed or run. */
+static int run_interactive(ScriptRunner *runner) {
+    Error err;
+    if (!editor_start(runner->arena, runner->session, &err)) {
+        return terminal_report(&err);
+    }
+    runner->aligns = isatty(STDOUT_FILENO);
+    Buffer text = {.arena = runner->arena};
+    while (!runner->has_quit) {
+        atomic_store(&runner->cancel->requested, false);
+        if (read_statements(editor_read_line, &text)) {
+            editor_remember(buffer_str(&text));
+            script_run(runner, buffer_str(&text), (Position){.line = 1, .column = 1});
+        } else {
+            putchar('\n');
+            runner->has_quit = !atomic_load(&runner->cancel->requested);
+        }
+    }
+    return EXIT_SUCCESS;
+}
+
+int shell_run(ScriptRunner *runner) { return isatty(STDIN_FILENO) ? run_interactive(runner) : run_piped(runner); }

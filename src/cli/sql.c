@@ -1,4 +1,5 @@
 /* sql.c: `firesteel sql`. */
+#include "cli/progress.h"
 #include "cli/shell.h"
 #include "cli/subcommands.h"
 
@@ -78,9 +79,11 @@ int subcommand_sql(Arena *arena, Arguments arguments) {
     Engine *engine = engine_start(launch.settings, terminal_warnings, &err);
     Session *session = engine ? session_open(engine, &err) : NULL;
     ScriptRunner runner = {arena, session, terminal_catch_interrupts(), launch.values[FLAG_SILENT].count > 0};
+    if (session && !runner.silent) {
+        session_watch_progress(session, progress_bar());
+    }
     status = session ? (launch.values[FLAG_DRY_RUN].count ? rehearse_inputs : run_inputs)(&runner, &launch)
                      : terminal_report(&err);
     session_close(session);
-    engine_stop(engine);
-    return status;
+    return terminal_stop_engine(engine, status);
 }

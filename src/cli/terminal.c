@@ -1,6 +1,9 @@
 /* terminal.c: errors with their place, warnings, and signals. */
 #include "cli/terminal.h"
 
+#include "cli/progress.h"
+#include "report/report.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,15 +12,29 @@
 /* Of a long line, this many bytes are shown on each side of the place. */
 enum { CONTEXT_SIZE = 100 };
 
-static void print_warning(UNUSED void *context, const char *message) { fprintf(stderr, "Warning: %s\n", message); }
+static void print_warning(UNUSED void *context, const char *message) {
+    progress_clear();
+    fprintf(stderr, "Warning: %s\n", message);
+}
 
 const Warnings terminal_warnings = {print_warning};
 
 int terminal_report(const Error *err) {
     char message[ERROR_MESSAGE_SIZE];
-    fflush(stdout);
+    progress_clear();
+fflush(stdout);
     fprintf(stderr, "%s\n", error_message(err, message));
     return EXIT_FAILURE;
+}
+
+int terminal_stop_engine(Engine *engine, int status) {
+    Error err;
+    if (engine && !report_write(engine, &err)) {
+        terminal_report(&err);
+        status = status ? status : EXIT_FAILURE;
+    }
+    engine_stop(engine);
+    return status;
 }
 
 static bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }

@@ -10,6 +10,10 @@ extern const Warnings terminal_warnings;
 /* Prints the error, and returns EXIT_FAILURE. */
 int terminal_report(const Error *err);
 
+/* Writes the report, if one was asked for, and stops the engine, which may be NULL. Gives the exit status. */
+typedef struct Engine Engine;
+int terminal_stop_engine(Engine *engine, int status);
+
 /* Where a statement starts. `file` is absent for text that was typed or given as an argument. */
 typedef struct Position {
     Str file;

@@ -8,6 +8,7 @@
 #include "exec/lineages.h"
 #include "rdd/block_store.h"
 #include "rdd/hold.h"
+#include "rdd/profile.h"
 #include "rdd/stage_output.h"
 
 enum { MAX_TOP_ROWS = 100000 };
@@ -40,7 +41,7 @@ static LowerUnary *const unary_operators[PLAN_KIND_COUNT] = {
 Lowering lowering_new(const Execution *execution, Buffer *explanation) {
     Subplans *subplans = ARENA_NEW(execution->arena, Subplans);
     subplans->explanation = explanation;
-    return (Lowering){execution->arena, execution, execution->run.executor->parallelism, explanation, subplans};
+    return (Lowering){execution->arena, execution, execution->run.executor->parallelism, explanation || executor_is_profiled(execution->run.executor), subplans};
 }
 
 Stage *lower_and_run(const Lowering *lowering, const Plan *plan, Error *err) {

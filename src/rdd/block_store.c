@@ -203,12 +203,17 @@ bool block_read(Block *block, Arena *arena, BatchList *batches, Error *err) {
                            arena, batches, err);
 }
 
+static _Thread_local uint64_t spilled_by_thread;
+
+uint64_t block_store_spilled_by_thread(void) { return spilled_by_thread; }
+
 /* The caller is a reader of the block, and stops being one. */
 static bool write_out(Block *block, Error *err) {
     BlockStore *store = block->store;
     SpillExtent extent;
     bool ok = spill_file_write(&store->file, block->batches, &extent, err);
-    pthread_mutex_lock(&store->lock);
+    spilled_by_thread += ok ? extent.size : 0;
+pthread_mutex_lock(&store->lock);
     bool is_second_copy = ok && block->on_disk;
     if (ok && !is_second_copy) {
         block->on_disk = true;

@@ -16,6 +16,9 @@ typedef struct SpillSettings {
 /* The store of the arena's budget, until the arena is freed. Blocks may outlive it only to be freed. */
 MUST_USE bool block_store_start(Arena *arena, SpillSettings settings, Error *err);
 
+/* The bytes that the calling thread has ever written to disk. */
+uint64_t block_store_spilled_by_thread(void);
+
 /* How many bytes of blocks one operator of one task may take in at once. It allows for tables a few times as large. */
 size_t memory_working_size(const Budget *budget);
 /* The same for all the broadcast values that a stage reads. */

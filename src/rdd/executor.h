@@ -34,6 +34,7 @@ typedef struct KindTable {
 
 /* Each thread of `pool` runs one task, which takes the next free partition until none is left. */
 Executor *executor_on_threads(Arena *arena, ThreadPool *pool);
+bool executor_is_on_threads(const Executor *executor);
 
 /* For tests. It fixes each task's partitions in advance, and passes every stage and block through bytes, as a cluster
  * must. */

@@ -24,7 +24,7 @@ static void print_earlier_stages(Printer *printer, const Rdd *rdd) {
     }
 }
 
-static void print_kind(const Dependency *dependency, Buffer *out) {
+void dependency_print(const Dependency *dependency, bool held, Buffer *out) {
     static const char *const operators[] = {[NARROW_SHIFT] = "-", [NARROW_QUOTIENT] = "/", [NARROW_REMAINDER] = "%"};
     if (dependency->kind != DEPENDENCY_NARROW) {
         buffer_append_text(out, dependency->kind == DEPENDENCY_WIDE ? "wide" : "broadcast");
@@ -36,7 +36,7 @@ static void print_kind(const Dependency *dependency, Buffer *out) {
     } else if (dependency->operand > 0) {
         buffer_format(out, " (i %s %u)", operators[dependency->rule], dependency->operand);
     }
-    buffer_append_text(out, dependency->stage ? ", held" : "");
+    buffer_append_text(out, held ? ", held" : "");
 }
 
 static void print_rdd(Printer *printer, const Rdd *rdd, int depth) {
@@ -46,7 +46,7 @@ static void print_rdd(Printer *printer, const Rdd *rdd, int depth) {
     for (size_t at = 0; at < rdd->dependencies.count; at++) {
         const Dependency *dependency = &rdd->dependencies.items[at];
         buffer_format(printer->out, "%*s", 2 * depth, "");
-        print_kind(dependency, printer->out);
+        dependency_print(dependency, dependency->stage, printer->out);
         buffer_append_text(printer->out, ": ");
         if (ends_stage(dependency)) {
             buffer_format(printer->out, "stage %zu\n", stage_list_find(*printer->stages, dependency->stage) + 1);

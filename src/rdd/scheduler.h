@@ -20,3 +20,5 @@ size_t stage_list_find(StageList stages, const Stage *stage);
 /* Appends the stages in the order that they run, each as a tree of its RDDs and their dependencies. `printed` holds
  * those that were shown before, which keep their numbers. */
 void scheduler_explain(Arena *arena, Stage *stage, StageList *printed, Buffer *out);
+/* Its kind, and for a narrow one its rule. */
+void dependency_print(const Dependency *dependency, bool held, Buffer *out);

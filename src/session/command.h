@@ -15,6 +15,7 @@ struct Session {
     TemporaryViews *views;
     Options settings;
     Str database;
+    Progress progress;
     LIST_OF(const SqlVariable *) variables;
     LIST_OF(StoredRoutine) routines; /* the temporary ones */
     ExprList python_functions; /* calls with no arguments, under the names that SQL knows them by; the newest counts */
@@ -31,6 +32,7 @@ typedef struct Command {
     Str text;                       /* of the statement, for the caches' log; may be absent */
     StrList temporary_views_read;   /* those that the statement's own text has named so far */
     StrList other_temporaries_read; /* the same of variables and temporary functions */
+Profile *profile; /* NULL unless someone is watching */
 } Command;
 
 /* OPERATION_NOT_ALLOWED, for what Spark refuses with no condition of its own. Returns false. */

@@ -4,6 +4,7 @@
 #include "base/simd.h"
 #include "catalog/listing.h"
 #include "rdd/block_store.h"
+#include "session/run_log.h"
 #include "session/settings.h"
 
 #include <stdlib.h>
@@ -132,7 +133,8 @@ Engine *engine_start(Options settings, Warnings warnings, Error *err) {
         .warnings = warnings,
     };
     engine->warnings.warned = ARENA_NEW(arena, WarnedTopics);
-    if (!start_executor(engine, err) || !fix_warehouse(engine, err) || !arena_check(arena, err)) {
+    engine->log = settings_text(settings, SETTING_REPORT).size ? run_log_new(arena, engine->settings) : NULL;
+if (!start_executor(engine, err) || !fix_warehouse(engine, err) || !arena_check(arena, err)) {
         engine_stop(engine);
         return NULL;
     }

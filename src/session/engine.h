@@ -13,6 +13,7 @@ typedef struct Engine {
     TemporaryViews *global_views;
     Options settings; /* those that it started with, and that each session starts with */
     Warnings warnings;
+    struct RunLog *log; /* NULL unless a report is wanted */
 } Engine;
 
 /* Checks and copies `settings`. It starts no thread and touches no file. */

@@ -61,7 +61,29 @@ static bool explain_row_change(Command *command, const Statement *statement, Buf
     return table && explain_caches(command, table->location, NULL, out, err);
 }
 
+static void ignore_shape(UNUSED void *context, UNUSED ResultShape shape) {}
+static bool ignore_rows(UNUSED void *context, UNUSED const Batch *batch, UNUSED Error *err) { return true; }
+
+/* The statement really runs, and a write really writes. */
+static bool explain_by_running(Command *command, const Statement *statement, Error *err) {
+    if (!command->profile) {
+        command->profile = profile_new(command->arena, command->session->engine->executor, (Progress){0});
+    }
+    Command inner = *command;
+    inner.sink = (ResultSink){ignore_shape, ignore_rows};
+    if (!command_run(&inner, statement, err)) {
+        return false;
+    }
+    Buffer out = {.arena = command->arena};
+    profile_print(command->profile, &out);
+    Str text = buffer_str(&out);
+    return answer_list(command, "plan", (StrList){&text, 1}, err);
+}
+
 bool run_explain(Command *command, const Statement *statement, Error *err) {
+    if (statement->analyzes) {
+        return explain_by_running(command, statement->explained, err);
+    }
     const Statement *explained = statement->explained;
     Buffer out = {.arena = command->arena};
     bool ok = true;

@@ -1,6 +1,7 @@
 /* session.c: opening a session, and handing each statement to its runner on a deep stack. */
 #include "session/query.h"
 #include "session/rehearsal.h"
+#include "session/run_log.h"
 #include "session/relations.h"
 
 #include <time.h>
@@ -107,6 +108,8 @@ Options session_settings(const Session *session) { return session->settings; }
 
 Str session_database(const Session *session) { return session->database; }
 
+void session_watch_progress(Session *session, Progress progress) { session->progress = progress; }
+
 bool session_set(Session *session, Str key, Str value, Error *err) {
     if (!settings_check_changeable(key, err) || !settings_check(key, value, err)) {
         return false;
@@ -146,6 +149,20 @@ static void serve(void *context) {
     }
 }
 
+static bool serve_watched(Request *request, Error *err) {
+    Command *command = &request->command;
+    Engine *engine = command->session->engine;
+    int64_t start = profile_clock();
+    if (engine->log || command->session->progress.report) {
+        command->profile = profile_new(command->arena, engine->executor, command->session->progress);
+    }
+    bool succeeded = thread_run_deep(serve, request, err) && request->succeeded;
+    if (engine->log) {
+        run_log_add(engine->log, command->arena, &(LoggedStatement){command->text, start, succeeded ? NULL : err, command->profile, cache_events(engine->cache, command->arena)});
+    }
+    return succeeded;
+}
+
 static bool run_request(Request *request, Error *err) {
     Command *command = &request->command;
     struct timespec clock;
@@ -157,7 +174,7 @@ static bool run_request(Request *request, Error *err) {
     }
     command->arena = arena_create(command->session->engine->budget, err);
     request->err = err;
-    bool succeeded = command->arena && thread_run_deep(serve, request, err) && request->succeeded;
+    bool succeeded = command->arena && serve_watched(request, err);
     arena_free(command->arena);
     return succeeded;
 }

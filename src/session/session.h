@@ -4,6 +4,7 @@
  * session usable, and leaves the table that it was writing as it was. */
 #pragma once
 
+#include "rdd/profile.h"
 #include "session/engine.h"
 #include "sql/statement.h"
 
@@ -37,6 +38,8 @@ void session_close(Session *session);
 /* Valid until the next statement. */
 Options session_settings(const Session *session);
 Str session_database(const Session *session);
+
+void session_watch_progress(Session *session, Progress progress);
 
 /* As SET does. */
 MUST_USE bool session_set(Session *session, Str key, Str value, Error *err);

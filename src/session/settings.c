@@ -40,6 +40,7 @@ static const Setting table[] = {
     {"spark.hadoop.hive.metastore.uris", VALUE_TEXT, "", DEFAULT_ONLY},
     {"spark.firesteel.executor", VALUE_CHOICE, "threads", AT_START, "threads|bytes"},
     {"spark.firesteel.simd", VALUE_BOOLEAN, "true", AT_START},
+    {SETTING_REPORT, VALUE_TEXT, NULL, AT_START},
     {"spark.firesteel.optimizer", VALUE_BOOLEAN, "true"},
     {"spark.firesteel.spill", VALUE_CHOICE, "needed", AT_START, "needed|always"},
 

@@ -10,6 +10,7 @@
 
 #define SETTING_TIME_ZONE "spark.sql.session.timeZone"
 #define SETTING_SHUFFLE_PARTITIONS "spark.sql.shuffle.partitions"
+#define SETTING_REPORT "spark.firesteel.report"
 #define SETTING_WAREHOUSE "spark.sql.warehouse.dir"
 
 /* Refuses a value that is malformed, or that would change results in a way that is not implemented. */

@@ -9,7 +9,7 @@
 
 typedef enum StatementKind {
     STATEMENT_QUERY,   /* `query` */
-    STATEMENT_EXPLAIN, /* `explained`, `extended` */
+    STATEMENT_EXPLAIN, /* `explained`, `extended`, `analyzes` */
     STATEMENT_INSERT,  /* `inserts` */
     STATEMENT_LOAD,    /* `path` into `name` and `partition`; `local`, `replace` */
 
@@ -177,6 +177,7 @@ struct Statement {
     bool replace;
     bool cascade;
     bool extended;
+    bool analyzes;
     bool lazy;
     bool local;
     bool of_view;

@@ -1,0 +1,68 @@
+/* profile.h: what the stages of a statement did: rows, time, spill and skew for each operator, and when tasks ran.
+ *
+ * A profile is an executor that stands in front of another. It puts a meter between every two operators of a stage, so a
+ * run that is not profiled pays nothing. Meters work only on threads; on other executors a stage has just its time. */
+#pragma once
+
+#include "rdd/executor.h"
+
+/* An input of an operator: another operator of its stage, an earlier stage, or rows from before the statement. */
+typedef struct ProfiledInput {
+    Dependency shape; /* only its kind, rule and operand */
+    bool held;
+    uint32_t partition_count;
+    size_t stage;   /* SIZE_MAX for rows from before */
+    size_t position; /* of the operator in that stage */
+    Str label;      /* of rows from before */
+} ProfiledInput;
+
+typedef struct OperatorProfile {
+    Str label;
+    uint32_t partition_count;
+    LIST_OF(ProfiledInput) inputs;
+    atomic_uint_fast64_t rows;
+    atomic_uint_fast64_t most_rows; /* of one partition */
+    atomic_uint_fast64_t partitions_run;
+    atomic_int_fast64_t nanoseconds; /* its own, on all threads */
+    atomic_int_fast64_t spilled_bytes; /* to make room for it */
+} OperatorProfile;
+
+/* One partition, in nanoseconds of profile_clock. */
+typedef struct TaskSpan {
+    int64_t start;
+    int64_t end;
+    uint32_t partition;
+} TaskSpan;
+
+typedef struct StageProfile {
+    int64_t start;
+    int64_t end;
+    bool failed;
+    LIST_OF(OperatorProfile *) operators; /* the first stands for the sink; inputs come after their readers */
+    TaskSpan *spans;                      /* the first that ended */
+    size_t span_count;
+} StageProfile;
+
+typedef LIST_OF(StageProfile *) StageProfiles;
+
+/* Told, from any thread, each time that a partition ends. */
+typedef struct Progress {
+    void (*report)(void *context, size_t stage, uint64_t done, uint64_t total);
+    void *context;
+} Progress;
+
+typedef struct Profile Profile;
+
+int64_t profile_clock(void);
+
+/* One thread runs stages through it at a time, and that thread owns `arena`. */
+Profile *profile_new(Arena *arena, Executor *inner, Progress progress);
+Executor *profile_executor(Profile *profile);
+bool executor_is_profiled(const Executor *executor);
+
+/* Only the first few hundred are kept. */
+StageProfiles profile_stages(const Profile *profile);
+/* The rows of the largest partition over those of the average one. */
+double operator_skew(const OperatorProfile *figures);
+/* As EXPLAIN ANALYZE shows it. */
+void profile_print(const Profile *profile, Buffer *out);
