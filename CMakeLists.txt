@@ -48,7 +48,8 @@ pkg_check_modules(XML REQUIRED libxml-2.0)
 file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER ENGINE_SOURCES EXCLUDE REGEX "/src/cli/")
 
-set_source_files_properties(src/record/xml_document.c PROPERTIES INCLUDE_DIRECTORIES "${XML_INCLUDE_DIRS}")
+list(TRANSFORM XML_INCLUDE_DIRS PREPEND -isystem)
+set_source_files_properties(src/record/xml_document.c PROPERTIES COMPILE_OPTIONS "${XML_INCLUDE_DIRS}")
 
 find_program(PROTOC_C protoc-c REQUIRED)
 file(GLOB PROTOS CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src/connect/wire src/connect/wire/*.proto)

@@ -11,6 +11,8 @@
 #include "rdd/stage_output.h"
 
 enum { ROWS_PER_RANGE = 1 << 18, MAX_RANGES = 256, SAMPLES_PER_RANGE = 128 };
+/* The estimate that sets the stride of the sample may be far off. */
+enum { LEAST_STRIDE = 256, MOST_STRIDE = 16384 };
 
 static bool sort_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     Arena *arena = arena_child(self->arena);
@@ -49,7 +51,7 @@ static Sink *sample_open(Task *task, const Stage *stage, UNUSED Error *err) {
     double stride = plan_child(plan, 0)->estimated_rows / (double)(plan->row_count * SAMPLES_PER_RANGE);
     SampleSink *sink = ARENA_NEW(task->arena, SampleSink);
     *sink = (SampleSink){hold_sink_make(task, stage), {task, stage->rdd->schema, stage->bucket_count - 1},
-                         (uint64_t)MIN(MAX(stride, BATCH_ROWS / 8), BATCH_ROWS * 8)};
+                         (uint64_t)MIN(MAX(stride, LEAST_STRIDE), MOST_STRIDE)};
     sink->hold.sink.consumer.consume = sample_consume;
     return &sink->hold.sink;
 }

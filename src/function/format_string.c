@@ -176,7 +176,7 @@ static bool refuse(const Row *row, const Specifier *specifier, const char *reaso
 static bool write_specifier(Row *row, const Specifier *specifier, size_t argument) {
     Buffer *out = &row->text;
     size_t first = out->size;
-    if (!row_reserve_text(row, (UInt128)(specifier->width + specifier->precision + 1))) {
+    if (!row_reserve_text(row, (UInt128)specifier->width + specifier->precision + 1)) {
         return false;
     }
     if (specifier->conversion == '%' || specifier->conversion == 'n') {

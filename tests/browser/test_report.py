@@ -41,7 +41,8 @@ def keep_picture(page, name):
 
 
 def test_the_cache_example_shows_which_write_cost_what(open_report):
-    page = open_report("", "-i", EXAMPLES / "two_writes" / "job.sql")
+    order = ["-d", "first=stock SELECT * FROM b", "-d", "second=report SELECT * FROM c", "-d", "snapshot=false"]
+    page = open_report("", "-i", EXAMPLES / "two_writes" / "job.sql", *order)
     invalidation = page.locator("#caches tr", has_text="invalidation").first
     assert "INSERT OVERWRITE" in invalidation.inner_text()
     page.locator("#caches tr", has_text="refill").first.get_by_role("button").click()
