@@ -4,7 +4,8 @@ RESULTS := build/results
 PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
 C_FILES = $(shell find src tests -name '*.[ch]')
 
-.PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-faults test-spark fuzz bench lint format library test-library install clean
+.PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-faults test-browser \
+	test-spark fuzz bench lint format library test-library install clean
 
 all:
 	@tools/install-packages build
@@ -26,6 +27,10 @@ test-spilled: SETTINGS = spark.firesteel.spill=always
 test-unoptimized: SETTINGS = spark.firesteel.optimizer=false
 test-bytes test-spilled test-unoptimized: all .venv/test
 	FIRESTEEL_CONF='$(SETTINGS)' $(PYTEST) tests/test_sql.py
+
+test-browser: all .venv/test .venv/browser
+	@tools/install-packages browser
+	$(PYTHON) -m pytest -q --junitxml=$(RESULTS)/$@.xml tests/browser
 
 test-sanitized: .venv/test
 	@tools/install-packages build

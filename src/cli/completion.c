@@ -4,9 +4,9 @@
 #include "sql/lexer.h"
 
 static const char *const keywords[] = {
-    "SELECT",   "FROM",    "WHERE",  "GROUP",  "ORDER",    "HAVING",    "LIMIT",     "JOIN",       "DISTINCT",
-    "UNION",    "WITH",    "INSERT", "OVERWRITE", "PARTITION", "CREATE", "TEMPORARY", "TABLE",     "VIEW",
-    "DATABASE", "DESCRIBE", "EXPLAIN", "ANALYZE", "SHOW",   "CACHE",     "UNCACHE",   "BETWEEN",    "LATERAL",
+    "SELECT",   "FROM",     "WHERE",   "GROUP",     "ORDER",     "HAVING", "LIMIT",     "JOIN",    "DISTINCT",
+    "UNION",    "WITH",     "INSERT",  "OVERWRITE", "PARTITION", "CREATE", "TEMPORARY", "TABLE",   "VIEW",
+    "DATABASE", "DESCRIBE", "EXPLAIN", "ANALYZE",   "SHOW",      "CACHE",  "UNCACHE",   "BETWEEN", "LATERAL",
 };
 
 typedef struct Names {
@@ -15,12 +15,15 @@ typedef struct Names {
     StrList found;
 } Names;
 
-static void choose_column(void *context, ResultShape shape) { ((Names *)context)->column = shape.style == RESULT_NAMES; }
+static void choose_column(void *context, ResultShape shape) {
+    ((Names *)context)->column = shape.style == RESULT_NAMES;
+}
 
 static bool keep_names(void *context, const Batch *batch, UNUSED Error *err) {
     Names *names = context;
     for (size_t row = 0; row < batch->rows; row++) {
-        list_push(names->arena, &names->found, arena_str(names->arena, vector_str_at(batch->columns[names->column], row)));
+        list_push(names->arena, &names->found,
+                  arena_str(names->arena, vector_str_at(batch->columns[names->column], row)));
     }
     return true;
 }
@@ -30,8 +33,9 @@ static StrList show(Arena *arena, Session *session, const char *what, Str name) 
     Names names = {arena};
     Error ignored;
     Str text = arena_format(arena, "SHOW %s %.*s", what, STR_ARG(name));
-    return session_run_sql(session, text, (ResultSink){choose_column, keep_names, &names}, NULL, &ignored) ? names.found
-                                                                                                            : (StrList){0};
+    return session_run_sql(session, text, (ResultSink){choose_column, keep_names, &names}, NULL, &ignored)
+               ? names.found
+               : (StrList){0};
 }
 
 static bool is_name(Token token) { return token.kind == TOKEN_WORD || token.kind == TOKEN_QUOTED_NAME; }

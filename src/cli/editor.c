@@ -22,8 +22,15 @@ typedef struct Library {
     char **line_buffer;
 } Library;
 
-static const char *const symbols[] = {"readline", "add_history", "read_history", "write_history", "stifle_history",
-    "rl_completion_entry_function", "rl_basic_word_break_characters", "rl_line_buffer", NULL};
+static const char *const symbols[] = {"readline",
+                                      "add_history",
+                                      "read_history",
+                                      "write_history",
+                                      "stifle_history",
+                                      "rl_completion_entry_function",
+                                      "rl_basic_word_break_characters",
+                                      "rl_line_buffer",
+                                      NULL};
 
 /* The library's callbacks take no context. */
 static struct {
@@ -65,7 +72,8 @@ char *editor_read_line(Str so_far) {
     arena_reset(editor.scratch);
     editor.so_far = so_far;
     Str prompt = arena_format(editor.scratch, "firesteel (%.*s)> ", STR_ARG(session_database(editor.session)));
-    return editor.library.readline(so_far.size ? arena_format(editor.scratch, "%*s", (int)prompt.size, "> ").data : prompt.data);
+    return editor.library.readline(so_far.size ? arena_format(editor.scratch, "%*s", (int)prompt.size, "> ").data
+                                               : prompt.data);
 }
 
 void editor_remember(Str statement) {

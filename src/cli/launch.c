@@ -21,7 +21,7 @@ static const Flag shared_flags[] = {
     {"--name", "NAME", "Name the application", "spark.app.name"},
     {"--driver-memory", "SIZE", "The memory budget, such as 4g; --executor-memory adds to it", "spark.driver.memory"},
     {"--report", "FILE", "Write what the run did as an HTML page", SETTING_REPORT},
-{"--executor-memory", "SIZE", NULL, "spark.executor.memory"},
+    {"--executor-memory", "SIZE", NULL, "spark.executor.memory"},
     {"--files", "LIST", "Files that scripts find in their working folder", "spark.files"},
     {"--deploy-mode --queue --num-executors --executor-cores --total-executor-cores --driver-cores --archives "
      "--driver-java-options --driver-class-path --driver-library-path --exclude-packages --repositories --principal "

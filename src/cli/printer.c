@@ -20,7 +20,7 @@ static void begin(void *context, ResultShape shape) {
         printer->table = text_table_start(printer->arena, fields);
         return;
     }
-for (size_t at = 0; printer->prints_header && at < fields.count; at++) {
+    for (size_t at = 0; printer->prints_header && at < fields.count; at++) {
         buffer_append(&printer->text, fields.items[at].name);
         buffer_append_char(&printer->text, at + 1 < fields.count ? '\t' : '\n');
     }
@@ -86,7 +86,7 @@ static bool receive(void *context, const Batch *batch, Error *err) {
         append_aligned_rows(printer, batch);
         return flush(printer, err);
     }
-for (size_t row = 0; row < batch->rows; row++) {
+    for (size_t row = 0; row < batch->rows; row++) {
         append_row(printer, batch, row);
         if (printer->text.size >= FLUSH_SIZE && !flush(printer, err)) {
             return false;

@@ -8,10 +8,10 @@ typedef struct Printer {
     Arena *arena;
     bool prints_header;
     bool refuses_binary; /* spark.sql.binaryOutputStyle asks for a style that it lacks */
-    bool aligns; /* instead, for a person, as a table */
+    bool aligns;         /* instead, for a person, as a table */
     TextTable table;
-    
-ResultShape shape;
+
+    ResultShape shape;
     Buffer text;
     uint64_t rows;
 } Printer;

@@ -12,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-
 enum { MAX_SOURCE_DEPTH = 32 };
 
 static bool is_semicolon(Token token) { return token.kind == TOKEN_SYMBOL && str_is(token.text, ";"); }
@@ -45,14 +44,9 @@ bool script_is_complete(Str text) {
     return closed;
 }
 
-
-
-static void ignore_shape(UNUSED void *context, UNUSED ResultShape shape) {}
-static bool ignore_rows(UNUSED void *context, UNUSED const Batch *batch, UNUSED Error *err) { return true; }
-
 static bool run_sql(const ScriptRunner *runner, Arena *arena, Str text, Error *err) {
     if (runner->dry_run) {
-        return session_run_sql(runner->session, text, (ResultSink){ignore_shape, ignore_rows}, runner->cancel, err);
+        return session_run_sql(runner->session, text, discarding_sink, runner->cancel, err);
     }
     Options settings = session_settings(runner->session);
     Printer printer = {arena, settings_is(settings, "spark.sql.cli.print.header", "true") ||

@@ -22,7 +22,7 @@ const Warnings terminal_warnings = {print_warning};
 int terminal_report(const Error *err) {
     char message[ERROR_MESSAGE_SIZE];
     progress_clear();
-fflush(stdout);
+    fflush(stdout);
     fprintf(stderr, "%s\n", error_message(err, message));
     return EXIT_FAILURE;
 }

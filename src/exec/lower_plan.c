@@ -41,7 +41,8 @@ static LowerUnary *const unary_operators[PLAN_KIND_COUNT] = {
 Lowering lowering_new(const Execution *execution, Buffer *explanation) {
     Subplans *subplans = ARENA_NEW(execution->arena, Subplans);
     subplans->explanation = explanation;
-    return (Lowering){execution->arena, execution, execution->run.executor->parallelism, explanation || executor_is_profiled(execution->run.executor), subplans};
+    return (Lowering){execution->arena, execution, execution->run.executor->parallelism,
+                      explanation || executor_is_profiled(execution->run.executor), subplans};
 }
 
 Stage *lower_and_run(const Lowering *lowering, const Plan *plan, Error *err) {

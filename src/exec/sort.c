@@ -37,7 +37,8 @@ typedef struct SampleSink {
 static bool sample_consume(Consumer *self, const Batch *batch, Error *err) {
     SampleSink *sink = (SampleSink *)self;
     uint32_t rows[BATCH_ROWS + 1];
-    return bucket_write(&sink->sample, batch, range_bounds_sample(batch->rows, sink->stride, &sink->skipped, rows), err) &&
+    return bucket_write(&sink->sample, batch, range_bounds_sample(batch->rows, sink->stride, &sink->skipped, rows),
+                        err) &&
            bucket_write(&sink->hold.writer, batch, (Selection){.count = batch->rows}, err);
 }
 
@@ -50,7 +51,8 @@ static Sink *sample_open(Task *task, const Stage *stage, UNUSED Error *err) {
     const Plan *plan = stage->parameters;
     double stride = plan_child(plan, 0)->estimated_rows / (double)(plan->row_count * SAMPLES_PER_RANGE);
     SampleSink *sink = ARENA_NEW(task->arena, SampleSink);
-    *sink = (SampleSink){hold_sink_make(task, stage), {task, stage->rdd->schema, stage->bucket_count - 1},
+    *sink = (SampleSink){hold_sink_make(task, stage),
+                         {task, stage->rdd->schema, stage->bucket_count - 1},
                          (uint64_t)MIN(MAX(stride, LEAST_STRIDE), MOST_STRIDE)};
     sink->hold.sink.consumer.consume = sample_consume;
     return &sink->hold.sink;
@@ -90,8 +92,10 @@ static bool range_finder_consume(Consumer *self, const Batch *batch, Error *err)
     Arena *scratch = finder->scratch;
     arena_reset(scratch);
     Vector *numbers = vector_new(scratch, type_of(TYPE_INT), batch->rows);
-    range_bounds_find(finder->ranges, order_keys(scratch, finder->plan->keys, plan_child(finder->plan, 0)->output, batch), batch->rows, numbers->values);
-    
+    range_bounds_find(finder->ranges,
+                      order_keys(scratch, finder->plan->keys, plan_child(finder->plan, 0)->output, batch), batch->rows,
+                      numbers->values);
+
     Batch numbered = batch_new(scratch, batch->column_count + 1, batch->rows);
     memcpy(numbered.columns, batch->columns, batch->column_count * sizeof(*batch->columns));
     numbered.columns[batch->column_count] = numbers;
@@ -146,8 +150,10 @@ Plan sort_over_columns(const Lowering *lowering, const Plan *plan, const Rdd **i
 }
 
 const Rdd *lower_sort(const Lowering *lowering, const Plan *plan, const Rdd *input, UNUSED Error *err) {
-    double rows = plan_child(plan, 0)->estimated_rows, room = (double)memory_working_size(arena_budget(lowering->arena));
-    double ranges = MAX(rows / ROWS_PER_RANGE, MIN(2 * plan_estimated_size(plan_child(plan, 0)) / room, rows / BATCH_ROWS));
+    double rows = plan_child(plan, 0)->estimated_rows,
+           room = (double)memory_working_size(arena_budget(lowering->arena));
+    double ranges =
+        MAX(rows / ROWS_PER_RANGE, MIN(2 * plan_estimated_size(plan_child(plan, 0)) / room, rows / BATCH_ROWS));
     Plan sort = sort_over_columns(lowering, plan, &input);
     if (plan->within_partitions || (input->partition_count <= 1 && ranges < 1)) {
         return lower_map(lowering, &sort_rdd, &sort, input);

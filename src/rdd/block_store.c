@@ -213,7 +213,7 @@ static bool write_out(Block *block, Error *err) {
     SpillExtent extent;
     bool ok = spill_file_write(&store->file, block->batches, &extent, err);
     spilled_by_thread += ok ? extent.size : 0;
-pthread_mutex_lock(&store->lock);
+    pthread_mutex_lock(&store->lock);
     bool is_second_copy = ok && block->on_disk;
     if (ok && !is_second_copy) {
         block->on_disk = true;

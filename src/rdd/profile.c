@@ -94,7 +94,8 @@ static bool meter_compute(Operator *self, uint32_t partition, Consumer *out, Err
     Cost start = cost_since((Cost){0});
     bool ok = operator_compute_parent(self, 0, partition, &meter.consumer, err);
     Cost whole = cost_since(start);
-    Cost below = {whole.nanoseconds - meter.downstream.nanoseconds, whole.spilled_bytes - meter.downstream.spilled_bytes};
+    Cost below = {whole.nanoseconds - meter.downstream.nanoseconds,
+                  whole.spilled_bytes - meter.downstream.spilled_bytes};
     charge(parameters->measured, below, 1);
     charge(parameters->reader, below, -1);
     count_partition(parameters->measured, meter.rows);

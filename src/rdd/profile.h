@@ -1,7 +1,8 @@
 /* profile.h: what the stages of a statement did: rows, time, spill and skew for each operator, and when tasks ran.
  *
- * A profile is an executor that stands in front of another. It puts a meter between every two operators of a stage, so a
- * run that is not profiled pays nothing. Meters work only on threads; on other executors a stage has just its time. */
+ * A profile is an executor that stands in front of another. It puts a meter between every two operators of a stage, so
+ * a run that is not profiled pays nothing. Meters work only on threads; on other executors a stage has just its time.
+ */
 #pragma once
 
 #include "rdd/executor.h"
@@ -11,9 +12,9 @@ typedef struct ProfiledInput {
     Dependency shape; /* only its kind, rule and operand */
     bool held;
     uint32_t partition_count;
-    size_t stage;   /* SIZE_MAX for rows from before */
+    size_t stage;    /* SIZE_MAX for rows from before */
     size_t position; /* of the operator in that stage */
-    Str label;      /* of rows from before */
+    Str label;       /* of rows from before */
 } ProfiledInput;
 
 typedef struct OperatorProfile {
@@ -23,7 +24,7 @@ typedef struct OperatorProfile {
     atomic_uint_fast64_t rows;
     atomic_uint_fast64_t most_rows; /* of one partition */
     atomic_uint_fast64_t partitions_run;
-    atomic_int_fast64_t nanoseconds; /* its own, on all threads */
+    atomic_int_fast64_t nanoseconds;   /* its own, on all threads */
     atomic_int_fast64_t spilled_bytes; /* to make room for it */
 } OperatorProfile;
 

@@ -31,7 +31,8 @@ static void print_operator(StageProfiles stages, size_t stage, size_t position, 
 void profile_print(const Profile *profile, Buffer *out) {
     StageProfiles stages = profile_stages(profile);
     for (size_t at = 0; at < stages.count; at++) {
-        buffer_format(out, "Stage %zu, %.1f ms: ", at + 1, (double)(stages.items[at]->end - stages.items[at]->start) / 1e6);
+        buffer_format(out, "Stage %zu, %.1f ms: ", at + 1,
+                      (double)(stages.items[at]->end - stages.items[at]->start) / 1e6);
         print_operator(stages, at, 0, 1, out);
     }
 }

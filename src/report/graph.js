@@ -123,16 +123,20 @@ class Graph {
       return { x: left - origin.left, y: top - origin.top, width, height };
     };
     const paths = this.stages.flatMap((stage) => stage.operators).flatMap((operator) => operator.inputs.map((input) =>
-      element("path", { class: input.kind, d: edgePath(place(this.parentOf(input)), place(operator)) })));
+      element("path", { class: input.kind, d: edgePath(place(this.parentOf(input)), place(operator), origin.height - 3) })));
     this.edges.replaceChildren(...paths);
   }
 }
 
-function edgePath(from, to) {
+// An edge that passes other stages runs along the floor, under their boxes.
+function edgePath(from, to, floor) {
   const [fromMiddle, toMiddle] = [from.y + from.height / 2, to.y + to.height / 2];
+  const right = from.x + from.width;
+  if (to.x - right > from.width) {
+    return `M${right} ${fromMiddle} h30 V${floor} H${to.x - 26} V${toMiddle} H${to.x}`;
+  }
   if (from.x !== to.x) {
-    const right = from.x + from.width;
-    return `M${right} ${fromMiddle} H${to.x - 66} C${to.x - 30} ${fromMiddle} ${to.x - 56} ${toMiddle} ${to.x} ${toMiddle}`;
+    return `M${right} ${fromMiddle} h20 C${to.x - 30} ${fromMiddle} ${to.x - 56} ${toMiddle} ${to.x} ${toMiddle}`;
   }
   const isAdjacent = to.y - from.y - from.height < 30;
   return isAdjacent ? `M${from.x + from.width / 2} ${from.y + from.height} V${to.y}`

@@ -24,7 +24,8 @@ static const char head[] = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\
 
 /* With no `<` left in it, nothing that a user wrote can end the script element. */
 static void write_page(FILE *file, Str log) {
-    fprintf(file, "%s<style>\n%s</style>\n%s<script id=\"run\" type=\"application/json\">", head, report_style, report_body);
+    fprintf(file, "%s<style>\n%s</style>\n%s<script id=\"run\" type=\"application/json\">", head, report_style,
+            report_body);
     for (size_t at = 0; at < log.size; at++) {
         log.data[at] == '<' ? fputs("\\u003c", file) : fputc(log.data[at], file);
     }

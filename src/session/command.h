@@ -32,7 +32,7 @@ typedef struct Command {
     Str text;                       /* of the statement, for the caches' log; may be absent */
     StrList temporary_views_read;   /* those that the statement's own text has named so far */
     StrList other_temporaries_read; /* the same of variables and temporary functions */
-Profile *profile; /* NULL unless someone is watching */
+    Profile *profile;               /* NULL unless someone is watching */
 } Command;
 
 /* OPERATION_NOT_ALLOWED, for what Spark refuses with no condition of its own. Returns false. */

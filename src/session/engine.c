@@ -134,7 +134,7 @@ Engine *engine_start(Options settings, Warnings warnings, Error *err) {
     };
     engine->warnings.warned = ARENA_NEW(arena, WarnedTopics);
     engine->log = settings_text(settings, SETTING_REPORT).size ? run_log_new(arena, engine->settings) : NULL;
-if (!start_executor(engine, err) || !fix_warehouse(engine, err) || !arena_check(arena, err)) {
+    if (!start_executor(engine, err) || !fix_warehouse(engine, err) || !arena_check(arena, err)) {
         engine_stop(engine);
         return NULL;
     }

@@ -61,8 +61,6 @@ static bool explain_row_change(Command *command, const Statement *statement, Buf
     return table && explain_caches(command, table->location, NULL, out, err);
 }
 
-static void ignore_shape(UNUSED void *context, UNUSED ResultShape shape) {}
-static bool ignore_rows(UNUSED void *context, UNUSED const Batch *batch, UNUSED Error *err) { return true; }
 
 /* The statement really runs, and a write really writes. */
 static bool explain_by_running(Command *command, const Statement *statement, Error *err) {
@@ -70,7 +68,7 @@ static bool explain_by_running(Command *command, const Statement *statement, Err
         command->profile = profile_new(command->arena, command->session->engine->executor, (Progress){0});
     }
     Command inner = *command;
-    inner.sink = (ResultSink){ignore_shape, ignore_rows};
+    inner.sink = discarding_sink;
     if (!command_run(&inner, statement, err)) {
         return false;
     }

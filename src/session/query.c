@@ -21,7 +21,8 @@ Reading command_reading(Command *command) {
     };
     Execution execution = {
         .arena = arena,
-        .run = {command->profile ? profile_executor(command->profile) : engine->executor, engine->budget, command->cancel, &engine->warnings},
+        .run = {command->profile ? profile_executor(command->profile) : engine->executor, engine->budget,
+                command->cancel, &engine->warnings},
         .shuffle_partitions = (uint32_t)settings_integer(session->settings, SETTING_SHUFFLE_PARTITIONS),
     };
     return (Reading){arena, session->catalog, optimization, execution, command->text};

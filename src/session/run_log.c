@@ -46,7 +46,8 @@ static void put_input(Buffer *out, const ProfiledInput *input) {
     static const char *const kinds[] = {"narrow", "wide", "broadcast"};
     static const char *const rules[] = {"shift", "quotient", "remainder", "share"};
     buffer_format(out, "{\"kind\":\"%s\",\"rule\":\"%s\",\"operand\":%u,\"partitions\":%u,", kinds[input->shape.kind],
-                  (size_t)input->shape.rule < COUNT_OF(rules) ? rules[input->shape.rule] : "other", input->shape.operand, input->partition_count);
+                  (size_t)input->shape.rule < COUNT_OF(rules) ? rules[input->shape.rule] : "other",
+                  input->shape.operand, input->partition_count);
     if (input->stage == SIZE_MAX) {
         put_text(out, "label", input->label, MAX_LABEL_SIZE);
     } else {
@@ -59,7 +60,8 @@ static void put_operator(Buffer *out, const OperatorProfile *figures) {
     buffer_append_char(out, '{');
     put_text(out, "label", figures->label, MAX_LABEL_SIZE);
     put_time(out, "time", figures->nanoseconds);
-    buffer_format(out, "\"partitions\":%u,\"rows\":%" PRIu64 ",\"spilled\":%" PRId64 ",\"skew\":%" PRId64 "e-2,\"inputs\":[",
+    buffer_format(out,
+                  "\"partitions\":%u,\"rows\":%" PRIu64 ",\"spilled\":%" PRId64 ",\"skew\":%" PRId64 "e-2,\"inputs\":[",
                   figures->partition_count, (uint64_t)figures->rows, (int64_t)figures->spilled_bytes,
                   (int64_t)(100 * operator_skew(figures)));
     for (size_t at = 0; at < figures->inputs.count; at++) {
@@ -106,7 +108,10 @@ static void put_statement(Buffer *out, const LoggedStatement *statement, int64_t
     if (statement->failure) {
         /* A message may quote the value that was hidden. */
         bool hides = !str_equal(text, statement->text);
-        put_text(out, "error", str_from(hides ? error_condition_name(statement->failure) : error_message(statement->failure, message)), MAX_TEXT_SIZE);
+        put_text(
+            out, "error",
+            str_from(hides ? error_condition_name(statement->failure) : error_message(statement->failure, message)),
+            MAX_TEXT_SIZE);
     }
     buffer_append_text(out, "\"stages\":[");
     StageProfiles stages = profile_stages(statement->profile);
@@ -141,7 +146,9 @@ void run_log_print(RunLog *log, Buffer *out) {
     for (const Option *setting = log->settings.items; setting < log->settings.items + log->settings.count; setting++) {
         buffer_append_char(out, '{');
         put_text(out, "key", setting->key, MAX_LABEL_SIZE);
-        put_text(out, "value", name_is_secret(setting->key) || name_is_secret(setting->value) ? STR("(hidden)") : setting->value, MAX_LABEL_SIZE);
+        put_text(out, "value",
+                 name_is_secret(setting->key) || name_is_secret(setting->value) ? STR("(hidden)") : setting->value,
+                 MAX_LABEL_SIZE);
         close_with(out, "},");
     }
     pthread_mutex_lock(&log->lock);

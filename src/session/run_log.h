@@ -8,8 +8,8 @@
 typedef struct RunLog RunLog;
 
 typedef struct LoggedStatement {
-    Str text; /* absent for the work of a DataFrame or an RDD */
-    int64_t start; /* by profile_clock */
+    Str text;             /* absent for the work of a DataFrame or an RDD */
+    int64_t start;        /* by profile_clock */
     const Error *failure; /* NULL if it succeeded */
     const Profile *profile;
     CacheEvents cache_events; /* those that were logged before are skipped */

@@ -1,8 +1,8 @@
 /* session.c: opening a session, and handing each statement to its runner on a deep stack. */
 #include "session/query.h"
 #include "session/rehearsal.h"
-#include "session/run_log.h"
 #include "session/relations.h"
+#include "session/run_log.h"
 
 #include <time.h>
 
@@ -76,6 +76,11 @@ bool command_run(Command *command, const Statement *statement, Error *err) {
     return runners[statement->kind](command, statement, err) || rehearsal_excuses(command, err) ||
            error_at(err, statement->origin);
 }
+
+static void ignore_shape(UNUSED void *context, UNUSED ResultShape shape) {}
+static bool ignore_rows(UNUSED void *context, UNUSED const Batch *batch, UNUSED Error *err) { return true; }
+
+const ResultSink discarding_sink = {ignore_shape, ignore_rows};
 
 Session *session_open(Engine *engine, Error *err) {
     Arena *arena = arena_create(engine->budget, err);
@@ -158,7 +163,9 @@ static bool serve_watched(Request *request, Error *err) {
     }
     bool succeeded = thread_run_deep(serve, request, err) && request->succeeded;
     if (engine->log) {
-        run_log_add(engine->log, command->arena, &(LoggedStatement){command->text, start, succeeded ? NULL : err, command->profile, cache_events(engine->cache, command->arena)});
+        run_log_add(engine->log, command->arena,
+                    &(LoggedStatement){command->text, start, succeeded ? NULL : err, command->profile,
+                                       cache_events(engine->cache, command->arena)});
     }
     return succeeded;
 }

@@ -31,6 +31,8 @@ typedef struct ResultSink {
     void *context;
 } ResultSink;
 
+extern const ResultSink discarding_sink;
+
 MUST_USE Session *session_open(Engine *engine, Error *err);
 /* NULL is ignored. */
 void session_close(Session *session);

@@ -32,7 +32,7 @@ static bool is_last_token(const Parser *parser) {
 
 static void parse_explain(Parser *parser, Statement *statement) {
     statement->analyzes = !parser_sees(parser, "ANALYZE TABLE") && parser_accept(parser, "ANALYZE");
-statement->extended = parser_accept(parser, "EXTENDED");
+    statement->extended = parser_accept(parser, "EXTENDED");
     if (!statement->extended && !parser_accept(parser, "FORMATTED") && !parser_accept(parser, "COST") &&
         parser_sees(parser, "CODEGEN")) {
         parser_unsupported(parser, "EXPLAIN CODEGEN");
