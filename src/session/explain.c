@@ -61,7 +61,6 @@ static bool explain_row_change(Command *command, const Statement *statement, Buf
     return table && explain_caches(command, table->location, NULL, out, err);
 }
 
-
 /* The statement really runs, and a write really writes. */
 static bool explain_by_running(Command *command, const Statement *statement, Error *err) {
     if (!command->profile) {
