@@ -86,9 +86,9 @@ static void take_member(Scanner *in, Union *set) {
     Str rest = scanner_rest(in);
     bool is_class = take_property(in, set);
     if (!is_class) {
-        buffer_append_text(&set->members, memchr("]^:.=", rest.data[0], 5) ? "\\" : "");
+        buffer_append_text(&set->members, rest.data[0] && strchr("]^:.=", rest.data[0]) ? "\\" : "");
         take_plain(in, &set->members);
-        is_class = rest.size > 1 && rest.data[0] == '\\' && memchr("dDsSwWhHvV", rest.data[1], 10);
+        is_class = rest.size > 1 && rest.data[0] == '\\' && rest.data[1] && strchr("dDsSwWhHvV", rest.data[1]);
     }
     /* Java reads a dash after a class such as \w as itself. */
     buffer_append_text(&set->members, is_class && scanner_take(in, '-') ? "\\-" : "");
