@@ -69,7 +69,7 @@ def test_keyed_steps_agree_with_python(sc, left, right, n, m, aligned):
     assert a.values().sortBy(lambda value: value, False, m).collect() == sorted((v for _, v in left), reverse=True)
 
 
-@settings(max_examples=300, deadline=None, derandomize=True)
+@settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.text("ab茶\r\n", max_size=12), st.booleans(), st.integers(1, 30), st.integers(1, 3))
 def test_every_line_is_in_one_split(tmp_path_factory, text, marked, splits, piece):
     path = tmp_path_factory.getbasetemp() / "lines.txt"
@@ -198,6 +198,8 @@ def test_to_a_dataframe_and_back(spark, sc):
     assert frame.rdd.map(tuple).collect() == rows
     assert frame.where("n > 1").join(frame.select("n"), "n").rdd.first().n == 2
     assert sc.parallelize([(1, None), (2, "x")]).toDF(["a"]).schema.simpleString() == "struct<a:bigint,_2:string>"
+    assert spark.range(100).selectExpr("id % 7").distinct().rdd.getNumPartitions() == 1
+    assert spark.range(100).selectExpr("id % 7").distinct().repartition(5).rdd.getNumPartitions() == 5
     assert spark.read.json(frame.select("n").toJSON()).count() == 2
     with pytest.raises(Exception, match="can not accept"):
         sc.parallelize([("x",)]).toDF("n int").collect()

@@ -27,6 +27,8 @@ def become_worker(connection: int, inherited: list[int]) -> NoReturn:
             os.close(descriptor)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         worker.serve(socket.socket(fileno=connection))
+    except ConnectionError:
+        pass  # the engine wants no more of it
     except BaseException:
         traceback.print_exc()
     finally:

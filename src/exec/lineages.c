@@ -6,6 +6,8 @@
 /* Nothing is known of an RDD's size. Taken for large, it is measured before a join broadcasts it. */
 #define ASSUMED_ROWS 1e8
 
+enum { SMALLEST_PARTITION = 1 << 20, LARGEST_PARTITION = 64 << 20 };
+
 typedef struct InputWalk {
     Arena *arena;
     InputFiles files;
@@ -20,9 +22,35 @@ static bool note_files(const Plan *plan, void *context) {
     return false;
 }
 
+/* Whether its partitions are the buckets of a shuffle that the user did not ask for. */
+static bool ends_in_planned_shuffle(const Plan *plan) {
+    if (plan->kind == PLAN_AGGREGATE || plan->kind == PLAN_WINDOW ||
+        (plan->kind == PLAN_SORT && !plan->within_partitions)) {
+        return true;
+    }
+    bool found = false;
+    for (size_t at = 0; !found && plan->kind != PLAN_REPARTITION && at < plan->children.count; at++) {
+        found = (at == 0 || plan->kind == PLAN_UNION) && ends_in_planned_shuffle(plan_child(plan, at));
+    }
+    return found;
+}
+
+/* Such buckets are many and small, which costs SQL nothing, but an RDD a task each. Spark joins them too. */
+static const Rdd *with_fewer_partitions(const Lowering *lowering, const Plan *plan, const Rdd *graph) {
+    double size = plan_estimated_size(plan);
+    double wanted = MAX(MIN(size / SMALLEST_PARTITION, (double)lowering->parallelism), size / LARGEST_PARTITION);
+    Dependency runs = dependency_one_to_one(graph);
+    runs.rule = NARROW_SHARE;
+    runs.operand = (uint32_t)MAX(MIN(wanted, lowering->execution->shuffle_partitions), 1);
+    return runs.operand < graph->partition_count
+               ? lower_rdd(lowering, &coalesce_rdd, plan, runs.operand, dependency_list(lowering->arena, runs))
+               : graph;
+}
+
 Lineage *lineage_of_plan(Arena *arena, const Execution *execution, const Plan *plan, const Type *schema, Error *err) {
     Lowering lowering = lowering_new(arena_copy(arena, execution, sizeof(*execution)), NULL);
     const Rdd *graph = lower_plan(&lowering, plan, err);
+    graph = graph && ends_in_planned_shuffle(plan) ? with_fewer_partitions(&lowering, plan, graph) : graph;
     InputWalk walk = {arena};
     plan_any(plan, note_files, &walk);
     if (!graph || !arena_check(arena, err)) {

@@ -25,12 +25,21 @@ NEED_A_JVM = {
 }
 
 
+# By words in the docstring's examples.
+DIFFERENCES = {
+    "py4j.protocol.Py4JJavaError": "the error is not a JVM's",
+    "ParallelCollectionRDD": "RDDs are not named after JVM classes",
+    ".barrier()": "barrier stages are not implemented",
+}
+
+
 def docstrings():
     tree = ast.parse((PYSPARK / "core/rdd.py").read_text())
     for node in ast.walk(tree):
         text = ast.get_docstring(node) if isinstance(node, ast.FunctionDef | ast.ClassDef) else None
         if text and ">>>" in text and node.name not in NEED_A_JVM:
-            yield pytest.param(node.name, text, id=node.name)
+            marks = [pytest.mark.xfail(reason=why, strict=True) for words, why in DIFFERENCES.items() if words in text]
+            yield pytest.param(node.name, text, id=node.name, marks=marks)
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +51,7 @@ def names(tmp_path_factory):
         context = firesteel.session({"spark.master": "local[4]"}).sparkContext
     context.setCheckpointDir(str(tmp_path_factory.mktemp("checkpoints")))
     from pyspark import StorageLevel
-    from pyspark.rdd import RDD, portable_hash
+    from pyspark.rdd import RDD, BoundedFloat, portable_hash
 
     with numpy.printoptions(legacy="1.25"):
         yield {
@@ -50,6 +59,7 @@ def names(tmp_path_factory):
             "os": os,
             "sys": sys,
             "RDD": RDD,
+            "BoundedFloat": BoundedFloat,
             "StorageLevel": StorageLevel,
             "portable_hash": portable_hash,
         }

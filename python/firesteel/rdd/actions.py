@@ -28,8 +28,20 @@ TAKE_GROWTH = 4
 class BoundedFloat(float):
     """The answer of an approximate action. Ours are exact."""
 
-    def __init__(self, value: float) -> None:
-        self.confidence, self.low, self.high = 1.0, value, value
+    confidence: float
+    low: float
+    high: float
+
+    def __new__(
+        cls, mean: float, confidence: float = 1.0, low: float | None = None, high: float | None = None
+    ) -> BoundedFloat:
+        number = super().__new__(cls, mean)
+        number.confidence, number.low, number.high = (
+            confidence,
+            mean if low is None else low,
+            mean if high is None else high,
+        )
+        return number
 
 
 def reduced(f: Function, elements: Iterator[Any]) -> list[Any]:
