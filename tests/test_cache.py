@@ -84,6 +84,17 @@ def test_an_equal_query_finds_the_cache(firesteel):
     assert hit.split("\t")[1:3] == ["b", "hit"] and "10 + X.V" in hit
 
 
+def test_a_comparison_is_found_the_other_way_round(firesteel):
+    events = firesteel.sql("""
+        CACHE TABLE c AS SELECT * FROM range(9) WHERE id > 8;
+        SELECT * FROM range(9) WHERE 8 < id;
+        SELECT * FROM range(9) WHERE id > 8 AND 8 <= id - 1;
+        SELECT * FROM range(9) WHERE id >= 9;
+        SHOW CACHE EVENTS
+    """)
+    assert [row[2] for row in table(events)] == ["fill", "hit"]
+
+
 def test_random_values_hold_still(firesteel):
     first, second = firesteel.sql("CACHE TABLE r AS SELECT uuid(), rand(), now(); SELECT * FROM r; SELECT * FROM r")
     assert first == second

@@ -108,6 +108,18 @@ static bool match_in_any_order(Pairing *pairing, ExprList a, ExprList b) {
     return true;
 }
 
+/* As `x < y` is of `y > x`. */
+static bool is_mirror_image(Pairing *pairing, const Expr *a, const Expr *b) {
+    if (a->kind != EXPR_CALL || a->children.count != 2) {
+        return false;
+    }
+    const char *first = a->function->name, *second = b->function->name;
+    return (first[0] == '<' ? second[0] == '>' : first[0] == '>' && second[0] == '<') &&
+           !strcmp(first + 1, second + 1) && (!first[1] || !strcmp(first + 1, "=")) &&
+           exprs_match(pairing, a->children.items[0], b->children.items[1]) &&
+           exprs_match(pairing, a->children.items[1], b->children.items[0]);
+}
+
 static bool exprs_match(Pairing *pairing, const Expr *a, const Expr *b) {
     if (pairing) {
         a = expr_unaliased(a);
@@ -120,6 +132,9 @@ static bool exprs_match(Pairing *pairing, const Expr *a, const Expr *b) {
     }
     if (a->kind == EXPR_COLUMN) {
         return ids_match(pairing, a->id, b->id);
+    }
+    if (pairing && is_mirror_image(pairing, a, b)) {
+        return true;
     }
     for (size_t at = 0; at < expr_fields.count; at++) {
         const NodeField *field = &expr_fields.items[at];
