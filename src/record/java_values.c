@@ -2,6 +2,7 @@
 #include "record/java_values.h"
 
 #include "column/number_text.h"
+#include "column/scanner.h"
 #include "column/value_text.h"
 #include "record/plain_values.h"
 
@@ -12,9 +13,11 @@ static bool is_trimmed(Str text) { return number_trim(text).size == text.size; }
 bool java_parse_integer(Str text, int64_t *value) { return is_trimmed(text) && number_parse_integer(text, value); }
 
 static bool spells_as_java(Str text, double value) {
+    bool is_word = !isfinite(value);
+    for (size_t at = 0; is_word && at < text.size; at++) {
+        is_word = !ascii_is_digit(text.data[at]);
+    }
     text = str_trim(text);
-    bool is_word = !isfinite(value) && !memchr("0123456789.dD", text.data[text.size - 1], 13) &&
-                   str_find(text, STR("e")) == SIZE_MAX && str_find(text, STR("E")) == SIZE_MAX;
     return !is_word || str_ends_with(text, STR("NaN")) || str_ends_with(text, STR("Infinity"));
 }
 

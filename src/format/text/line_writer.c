@@ -107,9 +107,9 @@ bool line_writer_write(Writer *opaque, const Batch *batch, Error *err) {
     return true;
 }
 
-size_t line_writer_buffered_size(const Writer *opaque) {
-    const LineWriter *writer = (const LineWriter *)opaque;
-    return arena_size(writer->scratch) + writer->encoded.capacity + writer->compressed.capacity;
+size_t line_writer_buffered_size(const Writer *writer) {
+    const LineWriter *own = (const LineWriter *)writer;
+    return arena_size(own->scratch) + own->encoded.capacity + own->compressed.capacity;
 }
 
 bool line_writer_flush(Writer *opaque, Error *err) {
