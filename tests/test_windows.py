@@ -140,3 +140,18 @@ def test_partitions_that_do_not_fit_in_memory(firesteel, rows, frame):
     calls = alike(AGGREGATES) | POSITIONAL
     window = f"PARTITION BY part IS NULL ORDER BY step DESC, id {frame}"
     assert_agree(firesteel, rows, calls, window, "{}", "--conf", "spark.firesteel.spill=always")
+
+
+def test_a_partition_of_wide_rows_larger_than_memory(firesteel):
+    rows = "SELECT id, id * 7919 % 100003 AS key, concat(repeat('x', 3000), id) AS text FROM range(100003)"
+    windows = (
+        f"SELECT key, row_number() OVER w AS place, lag(text) OVER w AS before FROM ({rows}) WINDOW w AS (ORDER BY key)"
+    )
+    query = f"SELECT count_if(place = key + 1), count(before), max(length(before)) FROM ({windows})"
+    assert firesteel.sql(query, "--driver-memory", "128m") == ["100003\t100002\t3006"]
+
+
+def test_more_runs_than_one_merge_takes(firesteel):
+    windows = "SELECT id, row_number() OVER (ORDER BY id % 3) AS place FROM range(0, 600000, 1, 1)"
+    query = f"SELECT count_if(place = id % 3 * 200000 + id DIV 3 + 1) FROM ({windows})"
+    assert firesteel.sql(query, "--conf", "spark.firesteel.spill=always") == ["600000"]

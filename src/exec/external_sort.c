@@ -10,7 +10,10 @@
 enum {
 
     SORT_BYTES_PER_ROW = 16, /* about half of what sorting takes, as the rows themselves count once and are copied */
+    /* A merge holds a block of each run, so these two keep it within twice the room of one run. */
     BLOCKS_PER_RUN = 128,
+    MOST_MERGED_RUNS = 256,
+    SMALLEST_CHAIN_BLOCK = 16 << 10,
     LARGEST_CHAIN_BLOCK = 1 << 20,
 };
 
@@ -32,8 +35,11 @@ bool block_chain_seal(BlockChain *chain, Error *err) {
     return !was_open || block_seal(chain->blocks.items[chain->blocks.count - 1], err);
 }
 
-static bool chain_consume(Consumer *self, const Batch *batch, Error *err) {
-    BlockChain *chain = (BlockChain *)self;
+static size_t chain_block_size(const Arena *arena) {
+    return MIN(MAX(run_limit(arena) / BLOCKS_PER_RUN, SMALLEST_CHAIN_BLOCK), LARGEST_CHAIN_BLOCK);
+}
+
+static bool chain_append(BlockChain *chain, const Batch *batch, Error *err) {
     if (!chain->is_open) {
         Block *block = block_create(arena_budget(chain->arena), chain->schema, (BlockTag){0}, err);
         if (!block) {
@@ -44,13 +50,25 @@ static bool chain_consume(Consumer *self, const Batch *batch, Error *err) {
     }
     Block *block = chain->blocks.items[chain->blocks.count - 1];
     return block_append(block, batch, (Selection){.count = batch->rows}, err) &&
-           (block_size(block) < MIN(run_limit(chain->arena) / BLOCKS_PER_RUN, LARGEST_CHAIN_BLOCK) ||
+           ((batch->rows < chain->step && block_size(block) < chain_block_size(chain->arena)) ||
             block_chain_seal(chain, err));
+}
+
+static bool chain_consume(Consumer *self, const Batch *batch, Error *err) {
+    BlockChain *chain = (BlockChain *)self;
+    Arena *scratch = arena_child(chain->arena);
+    bool ok = true;
+    for (uint32_t first = 0; ok && first < batch->rows; first += chain->step) {
+        Batch slice = batch_slice(scratch, batch, first, MIN(batch->rows - first, chain->step));
+        ok = chain_append(chain, &slice, err);
+    }
+    arena_free(scratch);
+    return ok;
 }
 
 BlockChain *block_chain_new(Arena *arena, const Type *schema) {
     BlockChain *chain = ARENA_NEW(arena, BlockChain);
-    *chain = (BlockChain){{chain_consume}, arena, schema};
+    *chain = (BlockChain){{chain_consume}, arena, schema, .step = INT32_MAX};
     arena_defer(arena, free_chain, chain);
     return chain;
 }
@@ -108,6 +126,8 @@ static bool sort_blocks(const Runs *runs, Arena *arena, BlockList blocks, Sorted
 static bool end_run(Runs *runs, Error *err) {
     Arena *scratch = arena_child(runs->arena);
     BlockChain *chain = block_chain_new(runs->arena, runs->schema);
+    chain->step = (uint32_t)MIN(1 + block_rows(runs->gathered) * chain_block_size(scratch) / block_cost(runs->gathered),
+                                INT32_MAX);
     list_push(runs->arena, &runs->list, (SortedRun){chain});
     SortedRows sorted;
     bool ok = block_seal(runs->gathered, err) &&
@@ -142,6 +162,8 @@ Runs *runs_new(Task *task, ExprList keys, ExprList columns, Arena *arena) {
 }
 
 bool runs_add(Runs *runs, const Batch *batch, Error *err) { return gather_consume(&runs->consumer, batch, err); }
+
+uint32_t runs_step(const Runs *runs) { return runs->list.items->chain->step; }
 
 bool runs_finish(Runs *runs, SortedRows *sorted, Error *err) {
     *sorted = (SortedRows){runs->rows, runs->list.count ? runs : NULL};
@@ -283,9 +305,29 @@ static bool merge_runs(Runs *runs, size_t column_count, Consumer *out, Error *er
     return ok;
 }
 
+/* Merges neighbours, which keeps the sort stable, until the runs are few enough to merge at once. */
+static bool reduce_runs(Runs *runs, Error *err) {
+    while (runs->list.count > MOST_MERGED_RUNS && !runs->task->partition_satisfied) {
+        size_t count = runs->list.count;
+        runs->list.count = 0;
+        for (size_t first = 0; first < count; first += MOST_MERGED_RUNS) {
+            Runs group = *runs;
+            group.list.items += first;
+            group.list.count = MIN(count - first, MOST_MERGED_RUNS);
+            BlockChain *chain = block_chain_new(runs->arena, runs->schema);
+            chain->step = group.list.items->chain->step;
+            if (!merge_runs(&group, runs->columns.count, &chain->consumer, err) || !block_chain_seal(chain, err)) {
+                return false;
+            }
+            runs->list.items[runs->list.count++] = (SortedRun){chain};
+        }
+    }
+    return true;
+}
+
 bool sorted_rows_push(Task *task, const SortedRows *sorted, size_t column_count, Consumer *out, Error *err) {
     if (sorted->runs) {
-        return merge_runs(sorted->runs, column_count, out, err);
+        return reduce_runs(sorted->runs, err) && merge_runs(sorted->runs, column_count, out, err);
     }
     Batch visible = {sorted->whole.rows, column_count, sorted->whole.columns};
     Arena *scratch = arena_child(task->arena);

@@ -25,6 +25,9 @@ Runs *runs_new(Task *task, ExprList keys, ExprList columns, Arena *arena);
 MUST_USE bool runs_add(Runs *runs, const Batch *batch, Error *err);
 MUST_USE bool runs_finish(Runs *runs, SortedRows *sorted, Error *err);
 
+/* How many of the sorted rows fill a block of a chain. */
+uint32_t runs_step(const Runs *runs);
+
 /* Pushes the first `column_count` columns in order. Runs can be pushed only once. */
 MUST_USE bool sorted_rows_push(Task *task, const SortedRows *sorted, size_t column_count, Consumer *out, Error *err);
 
@@ -34,6 +37,7 @@ typedef struct BlockChain {
     Arena *arena;
     const Type *schema;
     BlockList blocks; /* an entry may be freed early and set to NULL */
+    uint32_t step;    /* the rows that are expected to fill a block; a longer batch is cut */
     bool is_open;     /* the last block is */
 } BlockChain;
 

@@ -185,6 +185,7 @@ WindowRows *window_rows_read(Operator *self, uint32_t partition, const Plan *win
     if (rows->sorted.runs) {
         rows->chained = ARENA_NEW(arena, ChainedRows);
         rows->chained->chain = block_chain_new(arena, expr_schema(arena, columns));
+        rows->chained->chain->step = runs_step(rows->sorted.runs);
     }
     Marker marker = {
         {marker_consume}, rows, window, 0, arena_child(arena), ARENA_ARRAY(arena, const Vector *, window->keys.count)};
