@@ -220,7 +220,7 @@ class Lineage:
             lines.append(f"{'  ' * depth}{edge}({rdd.getNumPartitions()}) {rdd!r}{kept}{repeated}")
             for dependency in () if rdd in seen else reversed(rdd._shown):
                 branches = len(rdd._shown) > 1 or dependency.kind == "wide"
-                waiting.append((depth + branches, "+-" if dependency.kind == "wide" else "| ", dependency.rdd))  # type: ignore[arg-type]
+                waiting.append((depth + branches, "+-" if dependency.kind == "wide" else "| ", dependency.rdd))
             seen.add(rdd)
         return "\n".join(lines).encode()
 

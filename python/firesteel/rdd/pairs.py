@@ -179,7 +179,7 @@ class Pairs(Actions):
     # ---- Several RDDs. ----
 
     def _cogrouped(self, operation: str, others: Sequence[Pairs], partitions: int | None, finish: Function) -> Self:
-        rdds = [self, *others]
+        rdds: list[Any] = [self, *others]
         aligned = self.partitioner is not None and all(rdd.partitioner == self.partitioner for rdd in others)
         count = self._partitions_after(partitions, None if aligned else sum(rdd.getNumPartitions() for rdd in rdds))
         wanted = Partitioner(count, portable_hash)
@@ -189,7 +189,7 @@ class Pairs(Actions):
             )
         else:
             buckets = [rdd._bucketed(partial(steps.bucketed_side, side, count)) for side, rdd in enumerate(rdds)]
-            sides = buckets[0]._union(buckets, False)._shuffled(operation, count, wanted)  # type: ignore[assignment]
+            sides = buckets[0]._union(buckets, False)._shuffled(operation, count, wanted)
         return sides._then(operation, partial(combining.cogrouped, finish, len(rdds)), True)._shown_as(operation, *rdds)
 
     def cogroup(self, other: Pairs, numPartitions: int | None = None) -> Self:
@@ -242,7 +242,7 @@ class Pairs(Actions):
         if not self.partitioner:
             return found._run()
         # A worker places the key, because this process may hash strings with another seed.
-        return found._run(self.ctx.parallelize([key], 1).map(self.partitioner)._run())
+        return found._run(self.ctx.parallelize([key], 1).map(self.partitioner.__call__)._run())
 
     def countApproxDistinct(self, relativeSD: float = 0.05) -> int:
         if relativeSD < 0.000017:
