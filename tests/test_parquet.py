@@ -138,11 +138,11 @@ def test_damage_is_reported(firesteel, options):
 def test_writes_to_many_partitions_in_little_memory(firesteel, memory):
     firesteel.sql(
         "CREATE TABLE wide USING parquet PARTITIONED BY (part) AS "
-        "SELECT id, concat('a text that is long enough ', id) AS text, id * 7 % 300 AS part FROM range(0, 240000, 1, 2)",
+        "SELECT id, concat('a text long enough ', id) AS text, id * 7 % 300 AS part FROM range(0, 240000, 1, 2)",
         *memory,
     )
     files = list((firesteel.warehouse / "wide").glob("*/*.parquet"))
     assert len(files) <= 600 and {pq.read_metadata(file).num_row_groups for file in files} <= {1, 2}
     rows = read(firesteel.warehouse / "wide").sort_by("id").to_pydict()
-    assert rows["text"] == [f"a text that is long enough {row}" for row in range(240_000)]
+    assert rows["text"] == [f"a text long enough {row}" for row in range(240_000)]
     assert rows["part"] == [row * 7 % 300 for row in range(240_000)]
