@@ -62,6 +62,14 @@ def test_columns_are_traced_through_a_self_join(staff):
         staff.select("id").select(staff.name)
 
 
+def test_a_column_of_a_later_dataframe_is_the_same_column(staff):
+    assert rows(staff.select(staff.where("id > 3").id)) == [(1,), (2,), (3,), (4,)]
+
+
+def test_a_decimal_literal_has_its_own_digits(spark):
+    assert spark.range(1).select(F.lit(Decimal("1.50"))).dtypes == [("1.50", "decimal(3,2)")]
+
+
 def test_filters_and_sorts_reach_dropped_columns(staff):
     assert rows(staff.select("id").where("name = 'cy'")) == [(3,)]
     assert [row.id for row in staff.select("id").orderBy(staff.name.desc()).collect()] == [3, 2, 1, 4]

@@ -38,7 +38,8 @@ def test_a_classic_job(firesteel):
         word = F.udf(lambda: shout(open(SparkFiles.get("word.txt")).read()))
         spark.range(1).select(word().alias("word")).write.saveAsTable("t")
         print(sys.argv[1:], spark.table("t").first().word, os.listdir("a b/t") != [], context.getConf().get("own"))
-        print(context.appName, context.applicationId[:6], spark.range(9).groupBy(F.spark_partition_id()).count().count())
+        partitions = spark.range(9).groupBy(F.spark_partition_id()).count().count()
+        print(context.appName, context.applicationId[:6], partitions)
         print(oct(stat.S_IMODE(context.engine.folder.stat().st_mode)))
         sys.exit(7)
     """

@@ -23,6 +23,9 @@ HELD = "firesteel:held"
 # DataFrames that the client makes only to collect them at once.
 ACTIONS = {"show_string", "html_string", "tail", "cov", "corr", "approx_quantile", "catalog"}
 
+# The latest are not let go yet, because a column outlives its DataFrame in `a.select(a.where(...).name)`.
+KEPT_GARBAGE = 8
+
 garbage: "weakref.WeakKeyDictionary[Any, collections.deque[int]]" = weakref.WeakKeyDictionary()
 sending = threading.local()
 
@@ -54,7 +57,7 @@ def bind(plan: Any, client: Any) -> None:
     released = garbage[client]
     common = request.root.common
     words = [HOLD, common.source_info or "-"]
-    while released:
+    while len(released) > KEPT_GARBAGE:
         words.append(str(released.popleft()))
     common.source_info = " ".join(words)
     try:

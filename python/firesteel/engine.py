@@ -36,8 +36,8 @@ class Engine:
         lines = (f"{as_property(key)}={as_property(value)}\n" for key, value in settings.items())
         properties.write_text("".join(lines), encoding="utf-8")
         self.process = subprocess.Popen(
-            [find_program(), "connect", "--attached", "--socket", self.socket]
-            + ["--properties-file", properties, "--load-spark-defaults"],
+            [find_program(), "connect", "--attached", "--socket", str(self.socket)]
+            + ["--properties-file", str(properties), "--load-spark-defaults"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={

@@ -47,7 +47,7 @@ class Pandas:
         return convert(column.to_pandas(date_as_object=True, coerce_temporal_nanoseconds=True))
 
     def table(self, columns: Sequence[pa.Array], kind: T.StructType) -> pd.DataFrame:
-        series = (self.series(column, field.dataType) for column, field in zip(columns, kind))
+        series = (self.series(column, field.dataType) for column, field in zip(columns, kind, strict=True))
         return pd.DataFrame(dict(enumerate(series)), copy=False).set_axis(kind.names, axis=1)
 
     def argument(self, column: pa.Array, kind: T.DataType) -> pd.Series | pd.DataFrame:
@@ -85,7 +85,7 @@ class Pandas:
             return [self.column(result[field.name], field.dataType) for field in kind]
         if len(result.columns) < len(kind) or (len(result.columns) > len(kind) and not allows_more):
             raise RuntimeError(
-                f"[RESULT_COLUMN_SCHEMA_MISMATCH] The result has {len(result.columns)} columns, and the schema {len(kind)}."
+                f"[RESULT_COLUMN_SCHEMA_MISMATCH] {len(result.columns)} columns do not fit {kind.simpleString()}."
             )
         return [self.column(result.iloc[:, position], field.dataType) for position, field in enumerate(kind)]
 

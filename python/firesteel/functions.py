@@ -49,7 +49,11 @@ class Function:
         """Takes every argument by position."""
         names = [name for name in self.keywords if name and name != PARTITION_KEYWORD]
         unnamed = self.keywords.count("")
-        return (lambda *values: call(*values[:unnamed], **dict(zip(names, values[unnamed:])))) if names else call
+        return (
+            (lambda *values: call(*values[:unnamed], **dict(zip(names, values[unnamed:], strict=False))))
+            if names
+            else call
+        )
 
 
 def check_length(found: int, wanted: int) -> None:
@@ -95,7 +99,7 @@ def run_aggregate(function: Function, batches: Iterator[pa.RecordBatch]) -> Iter
         results = []
         for group in batch.column(0):
             if group.is_valid:  # else it is the group before it again
-                columns = zip(group.values.flatten(), fields)
+                columns = zip(group.values.flatten(), fields, strict=True)
                 result = call(*(function.objects.series(column, field.dataType) for column, field in columns))
             results.append(result)
         yield [function.objects.scalars(results, function.kind)]
@@ -133,7 +137,7 @@ def run_groups(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterato
         results = (result for row in range(len(batch)) for result in apply_to_group(function, batch, row, takes_key))
         parts = [function.objects.columns(result, function.kind) for result in results]
         if parts:
-            yield [pa.concat_arrays(column) for column in zip(*parts)]
+            yield [pa.concat_arrays(column) for column in zip(*parts, strict=True)]
 
 
 class TableFunction:
@@ -184,7 +188,7 @@ def run_table(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterator
     table, kind = TableFunction(function), pa.list_(arrow_type(function.kind))
     results: list[list[Any]] = []
     for batch in batches:
-        for values in zip(*function.rows(batch)) if function.keywords else [()] * len(batch):
+        for values in zip(*function.rows(batch), strict=True) if function.keywords else [()] * len(batch):
             results.append(table.evaluate(values, results[-1] if results else []))
         yield [pa.array(results[:-1], kind)]
         del results[:-1]
@@ -205,7 +209,7 @@ def load_functions(job: Job) -> Iterator[Function]:
     description, first = job.description, 0
     settings, inputs = description["settings"], T.StructType.fromJson(description["input"])
     binary = bytes if settings.get("spark.sql.execution.pyspark.binaryAsBytes", "true").lower() == "true" else bytearray
-    for declared, command in zip(description["functions"], job.attachments):
+    for declared, command in zip(description["functions"], job.attachments, strict=True):
         loaded, eval_type = pickle.loads(command), declared["eval_type"]
         objects = (Arrow if eval_type in TAKES_ARROW else Pandas)(description["zone"], settings)
         call, kind = loaded[0] if isinstance(loaded, tuple) else loaded, T._parse_datatype_json_value(declared["type"])

@@ -6,6 +6,7 @@ A result of the wrong Python type becomes NULL, or text where a string was decla
 import array
 import datetime
 import decimal
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -72,17 +73,19 @@ def with_nulls(values: list[Any], column: pa.Array) -> list[Any]:
 def to_python(column: pa.Array, kind: T.DataType, binary: type = bytes) -> list[Any]:
     if isinstance(kind, T.StructType):
         make_row = T.Row(*kind.names)
-        fields = [to_python(child, field.dataType, binary) for child, field in zip(column.flatten(), kind)]
-        return with_nulls([make_row(*row) for row in zip(*fields)] if fields else [T.Row()] * len(column), column)
+        fields = [to_python(child, field.dataType, binary) for child, field in zip(column.flatten(), kind, strict=True)]
+        return with_nulls(
+            [make_row(*row) for row in zip(*fields, strict=True)] if fields else [T.Row()] * len(column), column
+        )
     if isinstance(kind, T.ArrayType | T.MapType):
         offsets = column.offsets.to_numpy().tolist()
         first, count = offsets[0], offsets[-1] - offsets[0]
-        spans = [slice(start - first, end - first) for start, end in zip(offsets, offsets[1:])]
+        spans = [slice(start - first, end - first) for start, end in itertools.pairwise(offsets)]
         if isinstance(kind, T.ArrayType):
             elements = to_python(column.values.slice(first, count), kind.elementType, binary)
             return with_nulls([elements[span] for span in spans], column)
         keys, items = column.values.slice(first, count).flatten()
-        pairs = list(zip(to_python(keys, kind.keyType, binary), to_python(items, kind.valueType, binary)))
+        pairs = list(zip(to_python(keys, kind.keyType, binary), to_python(items, kind.valueType, binary), strict=True))
         return with_nulls([dict(pairs[span]) for span in spans], column)
     if isinstance(kind, T.TimestampType):
         return [kind.fromInternal(micros) for micros in to_python(column.cast(pa.int64()), T.LongType())]
@@ -151,7 +154,7 @@ def struct_converter(kind: T.StructType, lenient: bool) -> Converter:
             value = [named.get(name) for name in kind.names]
         if len(value) != len(fields):
             raise ValueError(f"[STRUCT_ARRAY_LENGTH_MISMATCH] {len(value)} values are no {kind.simpleString()}")
-        return tuple(field(part) for field, part in zip(fields, value))
+        return tuple(field(part) for field, part in zip(fields, value, strict=True))
 
     return convert
 
@@ -187,7 +190,9 @@ def converter(kind: T.DataType, lenient: bool) -> Converter:
         return lambda value: (
             value.encode() if isinstance(value, str) else bytes(value) if isinstance(value, bytes | bytearray) else None
         )
-    accepted = {bool: (bool, np.bool_), float: (float, np.floating)}.get(EXACT_CLASSES.get(type(kind), object), ())
+    accepted = (bool, np.bool_) if isinstance(kind, T.BooleanType) else (float, np.floating)
+    if isinstance(kind, T.NullType):
+        return lambda _: None
     return lambda value: value if isinstance(value, accepted) else None
 
 

@@ -147,11 +147,9 @@ static const Vector *decimal_value(Translation *translation, const Wire__Decimal
         DECIMAL_PARSED) {
         refuse_type(translation, "a decimal is malformed or has more than 38 digits");
     }
-    /* Spark keeps the value's own scale, and widens its precision to the one that the client declares. */
+    /* A client declares every literal as DECIMAL(10,0). Classic PySpark gives it the value's own digits. */
     int digits = MAX(decimal_digits(unscaled), MAX((int)scale, 1));
-    return value_integer(translation->arena,
-                         type_decimal(MIN(MAX(digits, message->precision), DECIMAL_MAX_PRECISION), (int)scale),
-                         unscaled);
+    return value_integer(translation->arena, type_decimal(digits, (int)scale), unscaled);
 }
 
 static const Vector *interval_value(Arena *arena, const Wire__IntervalLiteral *message) {
