@@ -31,5 +31,7 @@ def test_a_full_spill_disk_is_named(firesteel):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
-    error = firesteel.error(ROWS + QUERIES["shuffle"], *SMALL, "--conf", "spark.local.dir=spill", preexec_fn=limit_files)
+    error = firesteel.error(
+        ROWS + QUERIES["shuffle"], *SMALL, "--conf", "spark.local.dir=spill", preexec_fn=limit_files
+    )
     assert "cannot be spilled to spill" in error

@@ -10,7 +10,12 @@ __extension__ typedef __int128 Int128;
 __extension__ typedef unsigned __int128 UInt128;
 
 #define MUST_USE __attribute__((warn_unused_result))
+/* Instrumenting every copy of a template would make a sanitized build several times slower to compile. */
+#ifdef FIRESTEEL_SANITIZE
+#define ALWAYS_INLINE inline
+#else
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#endif
 #define NEVER_INLINE __attribute__((noinline))
 #define UNUSED __attribute__((unused))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))

@@ -131,13 +131,15 @@ const Vector *vector_concatenate(Arena *arena, const Type *type, const Batch *ba
     return ok && concatenate_validity(arena, &pieces, result, err) ? result : NULL;
 }
 
-bool batches_concatenate(Arena *arena, const Type *schema, const Batch *batches, size_t batch_count, Batch *whole, Error *err) {
+bool batches_concatenate(Arena *arena, const Type *schema, const Batch *batches, size_t batch_count, Batch *whole,
+                         Error *err) {
     *whole = batch_new(arena, schema->fields.count, 0);
     for (size_t at = 0; at < batch_count; at++) {
         whole->rows += batches[at].rows;
     }
     for (size_t column = 0; column < whole->column_count; column++) {
-        whole->columns[column] = vector_concatenate(arena, type_child(schema, column), batches, batch_count, column, err);
+        whole->columns[column] =
+            vector_concatenate(arena, type_child(schema, column), batches, batch_count, column, err);
         if (!whole->columns[column]) {
             return false;
         }

@@ -8,4 +8,5 @@
 MUST_USE const Vector *vector_concatenate(Arena *arena, const Type *type, const Batch *batches, size_t batch_count,
                                           size_t column, Error *err);
 /* The same for every column. `schema` is a struct type. */
-MUST_USE bool batches_concatenate(Arena *arena, const Type *schema, const Batch *batches, size_t batch_count, Batch *whole, Error *err);
+MUST_USE bool batches_concatenate(Arena *arena, const Type *schema, const Batch *batches, size_t batch_count,
+                                  Batch *whole, Error *err);

@@ -107,7 +107,8 @@ static bool read_blocks(FinalAggregate *self, Task *task, BlockList blocks, Erro
     return true;
 }
 
-static bool read_distinct_stream(FinalAggregate *self, Task *task, BlockList blocks, size_t stream, int depth, Error *err) {
+static bool read_distinct_stream(FinalAggregate *self, Task *task, BlockList blocks, size_t stream, int depth,
+                                 Error *err) {
     uint32_t count = depth < MAX_SPLIT_DEPTH ? piles_needed(arena_budget(task->arena), blocks) : 1;
     if (count == 1) {
         group_table_clear(self->streams[stream].seen);

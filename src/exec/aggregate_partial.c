@@ -16,7 +16,7 @@ enum {
     FEW_GROUPS = 1 << 10,
     ROWS_UNREDUCED = 32 * MOST_GROUPS,
     SLICE_ROWS = 4 * BATCH_ROWS, /* long enough to give each bucket a good run */
-    
+
 };
 
 typedef struct Stream {
@@ -38,7 +38,7 @@ typedef struct PartialAggregate {
     Stream *streams;
     uint32_t bucket_count; /* a power of two */
     uint32_t partition;    /* that the rows now held came from, or the last of them */
-size_t full_block_size, full_table_size;
+    size_t full_block_size, full_table_size;
 } PartialAggregate;
 
 /* ---- Sending rows to buckets ---- */
@@ -69,7 +69,8 @@ static bool send_to(PartialAggregate *self, Stream *stream, uint32_t bucket, con
         }
         list_push(self->task->arena, &self->task->blocks, *block);
     }
-    return block_append(*block, batch, rows, err) && (block_size(*block) < self->full_block_size || close_block(block, err));
+    return block_append(*block, batch, rows, err) &&
+           (block_size(*block) < self->full_block_size || close_block(block, err));
 }
 
 static bool scatter(PartialAggregate *self, Stream *stream, const Batch *batch, Error *err) {
@@ -230,7 +231,7 @@ static Sink *partial_open(Task *task, const Stage *stage, Error *err) {
     size_t stream_count = MAX(self->layout.streams.count, 1);
     self->full_block_size = block_full_size(budget, stream_count * stage->bucket_count);
     self->full_table_size = MIN(memory_working_size(budget) / 2 / stream_count, MOST_TABLE_BYTES);
-self->streams = ARENA_ARRAY(task->arena, Stream, self->layout.streams.count);
+    self->streams = ARENA_ARRAY(task->arena, Stream, self->layout.streams.count);
     for (size_t at = 0; at < self->layout.streams.count; at++) {
         self->streams[at] = stream_new(self, &self->layout.streams.items[at]);
     }

@@ -21,7 +21,7 @@ static bool dealer_consume(Consumer *self, const Batch *batch, Error *err) {
     uint64_t hashes[BATCH_ROWS], buckets = (uint64_t)plan->row_count;
     vectors_hash(keys, plan->keys.count, batch->rows, hashes);
     /* Hashed again, because a table in the bucket will place its keys by the first hash. */
-Vector *numbers = vector_new(dealer->scratch, type_of(TYPE_INT), batch->rows);
+    Vector *numbers = vector_new(dealer->scratch, type_of(TYPE_INT), batch->rows);
     for (size_t row = 0; row < batch->rows; row++) {
         ((uint32_t *)numbers->values)[row] = (uint32_t)((hash_integer(hashes[row]) >> 32) * buckets >> 32);
     }

@@ -111,7 +111,8 @@ static const uint64_t *merge_marks(Arena *arena, BlockList blocks, size_t chunk_
     return merged;
 }
 
-static bool push_rows(Task *task, const Plan *join, const JoinTable *table, Arena *scratch, Selection rows, Consumer *out, Error *err) {
+static bool push_rows(Task *task, const Plan *join, const JoinTable *table, Arena *scratch, Selection rows,
+                      Consumer *out, Error *err) {
     PairLayout layout = pair_layout(scratch, join, join->output);
     Batch batch = pair_batch(scratch, &layout, (PairSide[]){{0}, {&table->held, rows.rows}}, rows.count);
     for (size_t at = 0; at < batch.column_count; at++) {
@@ -123,7 +124,8 @@ static bool push_rows(Task *task, const Plan *join, const JoinTable *table, Aren
     return task_push(task, scratch, &batch, out, err);
 }
 
-bool join_push_by_marks(Task *task, const Plan *join, const JoinTable *table, const uint64_t *marks, size_t first, size_t count, Consumer *out, Error *err) {
+bool join_push_by_marks(Task *task, const Plan *join, const JoinTable *table, const uint64_t *marks, size_t first,
+                        size_t count, Consumer *out, Error *err) {
     bool wanted = join->join_type == JOIN_RIGHT_SEMI, ok = true;
     Arena *scratch = arena_child(task->arena);
     uint32_t rows[BATCH_ROWS];
@@ -156,7 +158,8 @@ static bool push_by_marks(Operator *self, Arena *arena, uint32_t partition, uint
     bool ok = marks;
     for (size_t chunk = partition - first_bucket; ok && chunk < chunk_count; chunk += stride, marks += CHUNK_WORDS) {
         size_t first = chunk * CHUNK_ROWS;
-        ok = join_push_by_marks(self->task, self->rdd->parameters, table, marks, first, MIN(table->held.rows - first, CHUNK_ROWS), out, err);
+        ok = join_push_by_marks(self->task, self->rdd->parameters, table, marks, first,
+                                MIN(table->held.rows - first, CHUNK_ROWS), out, err);
     }
     return ok;
 }

@@ -68,7 +68,8 @@ static size_t key_position(const Plan *join, size_t key) {
     return expr_find_column(plan_child(join, 1)->output, join->keys.items[key]->children.items[1]->id);
 }
 
-static ColumnBuild *build_columns(const Plan *join, const ShareRequest *request, ThreadPool *pool, bool with_filters, Error *err) {
+static ColumnBuild *build_columns(const Plan *join, const ShareRequest *request, ThreadPool *pool, bool with_filters,
+                                  Error *err) {
     TableBuild build = {.schema = expr_schema(request->arena, plan_child(join, 1)->output)};
     size_t count = build.schema->fields.count;
     build.columns = ARENA_ARRAY(request->arena, ColumnBuild, count);

@@ -88,8 +88,12 @@ static void release_all(void *resource) {
 
 Piles *piles_new(Arena *arena, uint32_t count) {
     Piles *piles = ARENA_NEW(arena, Piles);
-    *piles = (Piles){{deal_batch}, arena, count, ARENA_ARRAY(arena, Pile, count),
-                     ARENA_ARRAY(arena, uint32_t, count), block_full_size(arena_budget(arena), count)};
+    *piles = (Piles){{deal_batch},
+                     arena,
+                     count,
+                     ARENA_ARRAY(arena, Pile, count),
+                     ARENA_ARRAY(arena, uint32_t, count),
+                     block_full_size(arena_budget(arena), count)};
     arena_defer(arena, release_all, piles);
     return piles;
 }
@@ -114,5 +118,3 @@ bool piles_deal_by_hash(Piles *piles, Task *task, BlockList blocks, size_t key_c
     }
     return seal_all(piles, err);
 }
-
-

@@ -43,13 +43,13 @@ static ALWAYS_INLINE uint32_t count_lower_ranks(const RangeBounds *bounds, uint6
 static uint32_t find_among_ties(const RangeBounds *bounds, const OrderKey *keys, uint32_t row, uint32_t low) {
     uint64_t rank = bounds->ranks[low];
     uint32_t high = rank == UINT64_MAX ? bounds->count : count_lower_ranks(bounds, rank + 1);
-    
+
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
         int order = compare_with_bound(bounds, keys, row, middle);
         low = order > 0 ? middle + 1 : low;
         high = order > 0 ? high : middle;
-        }
+    }
     return low;
 }
 

@@ -1,4 +1,5 @@
-/* range_bounds.h: rows, chosen from a sample, that cut an order into ranges of about equal size. Read-only once made. */
+/* range_bounds.h: rows, chosen from a sample, that cut an order into ranges of about equal size. Read-only once made.
+ */
 #pragma once
 
 #include "exec/row_order.h"

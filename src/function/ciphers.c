@@ -10,8 +10,8 @@
 
 #define CRYPTO_FUNCTIONS(X)                                                                                            \
     X(EVP_get_cipherbyname)                                                                                            \
-    X(EVP_CIPHER_CTX_new) X(EVP_CIPHER_CTX_free) X(EVP_CIPHER_CTX_ctrl) X(EVP_CipherInit_ex) X(EVP_CipherUpdate)       \
-        X(EVP_CipherFinal_ex)
+    X(EVP_CIPHER_CTX_new)                                                                                              \
+    X(EVP_CIPHER_CTX_free) X(EVP_CIPHER_CTX_ctrl) X(EVP_CipherInit_ex) X(EVP_CipherUpdate) X(EVP_CipherFinal_ex)
 
 enum { ENCRYPT, DECRYPT, TRY_DECRYPT, TAG_SIZE = 16, BLOCK_SIZE = 16 };
 

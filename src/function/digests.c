@@ -10,8 +10,9 @@
 #define CRYPTO_FUNCTIONS(X)                                                                                            \
     X(EVP_MD_fetch)                                                                                                    \
     X(EVP_MD_free)                                                                                                     \
-    X(EVP_MD_CTX_new) X(EVP_MD_CTX_free) X(EVP_DigestInit_ex2) X(EVP_DigestUpdate) X(EVP_DigestFinal_ex) X(MD5_Init)   \
-        X(MD5_Update) X(MD5_Final)
+    X(EVP_MD_CTX_new)                                                                                                  \
+    X(EVP_MD_CTX_free)                                                                                                 \
+    X(EVP_DigestInit_ex2) X(EVP_DigestUpdate) X(EVP_DigestFinal_ex) X(MD5_Init) X(MD5_Update) X(MD5_Final)
 
 typedef enum Algorithm { USE_MD5, USE_SHA1, USE_SHA224, USE_SHA256, USE_SHA384, USE_SHA512, ALGORITHM_COUNT } Algorithm;
 

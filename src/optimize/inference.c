@@ -152,8 +152,8 @@ ExprList infer_for_side(Optimizer *optimizer, ExprList facts, const ColumnMap *s
         }
         ExprList equal = columns_among(arena, equal_columns(arena, facts, operand(fact, 0)), side);
         for (size_t column = 0; column < equal.count; column++) {
-            ColumnMap swap = column_map_between(arena, (ExprList){fact->children.items, 1},
-                                                (ExprList){equal.items + column, 1});
+            ColumnMap swap =
+                column_map_between(arena, (ExprList){fact->children.items, 1}, (ExprList){equal.items + column, 1});
             const Expr *shared = substitute(optimizer, fact, &swap);
             if (!holds_equal(facts, shared) && !holds_equal(inferred, shared)) {
                 list_push(arena, &inferred, shared);

@@ -106,14 +106,16 @@ static const Plan *with_unknown_as_match(Optimizer *optimizer, Plan join) {
     join.output = plan_join_output(arena, &join);
     const Expr *known = build_coalesce(optimizer, join.columns.items[0], expr_boolean(arena, true));
     return with_output(
-        optimizer, with_more_columns(optimizer, plan_make(arena, join), EXPR_LIST(arena, build_alias_as(optimizer, known, mark))),
+        optimizer,
+        with_more_columns(optimizer, plan_make(arena, join), EXPR_LIST(arena, build_alias_as(optimizer, known, mark))),
         output);
 }
 
 const Plan *join_finish(Optimizer *optimizer, const Plan *join, double rows) {
     Arena *arena = optimizer->arena;
     Plan node = with_keys(arena, join);
-    node.estimated_rows = fmax(rows > 0 ? rows : rows_with_keys(optimizer, &node, plan_child(join, 0)->estimated_rows), 1);
+    node.estimated_rows =
+        fmax(rows > 0 ? rows : rows_with_keys(optimizer, &node, plan_child(join, 0)->estimated_rows), 1);
     if (is_better_mirrored(&node)) {
         node.join_type = mirrored[node.join_type];
         node.children = PLAN_LIST(arena, plan_child(join, 1), plan_child(join, 0));

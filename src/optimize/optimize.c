@@ -7,11 +7,22 @@ typedef struct Step {
 } Step;
 
 static const Step steps[] = {
-    {normalize_plan, true},  {simplify_plan},       {flatten_subqueries, true}, {extract_python_calls, true},
-    {push_filters},          {remove_empty_inputs}, {push_limits},
-    {limit_windows},         {prune_columns},       {list_scans, true},
-    {plan_joins, true},      {hoist_join_operands}, {spread_distinct_aggregates},
-    {roll_up_grouping_sets}, {prune_columns},       {merge_json_lookups},
+    {normalize_plan, true},
+    {simplify_plan},
+    {flatten_subqueries, true},
+    {extract_python_calls, true},
+    {push_filters},
+    {remove_empty_inputs},
+    {push_limits},
+    {limit_windows},
+    {prune_columns},
+    {list_scans, true},
+    {plan_joins, true},
+    {hoist_join_operands},
+    {spread_distinct_aggregates},
+    {roll_up_grouping_sets},
+    {prune_columns},
+    {merge_json_lookups},
 };
 
 typedef struct Application {

@@ -38,7 +38,8 @@ static double condition_share(Optimizer *optimizer, const Expr *condition, doubl
     if (condition->kind == EXPR_OR) {
         double rejected = 1;
         for (size_t at = 0; at < condition->children.count; at++) {
-            rejected *= 1 - estimate_selectivity(optimizer, expr_conjuncts(optimizer->arena, operand(condition, at)), rows);
+            rejected *=
+                1 - estimate_selectivity(optimizer, expr_conjuncts(optimizer->arena, operand(condition, at)), rows);
         }
         return 1 - rejected;
     }

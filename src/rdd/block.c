@@ -57,7 +57,7 @@ static bool append_short_run(Block *block, const Batch *batch, Selection selecti
         release_waiting_rows(block);
     }
     block->filling->waiting_size = 0;
-for (size_t column = 0; column < column_count; column++) {
+    for (size_t column = 0; column < column_count; column++) {
         if (!builder_append(block->filling->waiting[column], batch->columns[column], selection, err)) {
             return false;
         }

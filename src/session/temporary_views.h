@@ -1,4 +1,5 @@
-/* temporary_views.h: a set of temporary views. Every call is safe from any thread, and views go in and out as copies. */
+/* temporary_views.h: a set of temporary views. Every call is safe from any thread, and views go in and out as copies.
+ */
 #pragma once
 
 #include "catalog/catalog.h"

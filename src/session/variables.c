@@ -46,7 +46,8 @@ static Str variable_value(Substitution *substitution, Str reference) {
     }
     Str value = settings_get(substitution->settings, name);
     if (!value.data && substitution->warnings) {
-        warnings_report(substitution->warnings, "${%.*s} is not set, so it is replaced by nothing.", STR_ARG(reference));
+        warnings_report(substitution->warnings, "${%.*s} is not set, so it is replaced by nothing.",
+                        STR_ARG(reference));
     }
     return value.data ? value : STR("");
 }

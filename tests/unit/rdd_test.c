@@ -81,9 +81,11 @@ static void a_product_reads_each_parent_partition_once(void **state) {
     static const RddKind source = {"source", .compute = source_compute}, pairs = {"pairs", .compute = product_compute};
     atomic_int computed[LEFT_PARTITIONS + RIGHT_PARTITIONS] = {0};
     const Rdd *left = rdd_make(arena, (Rdd){&source, computed, {0}, fixture->schema, LEFT_PARTITIONS});
-    const Rdd *right = rdd_make(arena, (Rdd){&source, computed + LEFT_PARTITIONS, {0}, fixture->schema, RIGHT_PARTITIONS});
+    const Rdd *right =
+        rdd_make(arena, (Rdd){&source, computed + LEFT_PARTITIONS, {0}, fixture->schema, RIGHT_PARTITIONS});
     Rdd product = {&pairs, .schema = fixture->schema};
-    assert_true(dependency_cartesian(arena, left, right, &product.dependencies, &product.partition_count, &fixture->err));
+    assert_true(
+        dependency_cartesian(arena, left, right, &product.dependencies, &product.partition_count, &fixture->err));
     assert_int_equal(product.partition_count, LEFT_PARTITIONS * RIGHT_PARTITIONS);
     assert_int_equal(product.dependencies.items[0].kind, DEPENDENCY_NARROW);
     assert_int_equal(product.dependencies.items[1].kind, DEPENDENCY_NARROW);
@@ -93,7 +95,8 @@ static void a_product_reads_each_parent_partition_once(void **state) {
     for (uint32_t child = 0; child < product.partition_count; child++) {
         BatchList batches;
         assert_true(blocks_read(stage_bucket(stage, child), arena, &batches, &fixture->err));
-        assert_int_equal(vector_integer_at(batches.items[0].columns[0], 0), child / RIGHT_PARTITIONS * 10 + child % RIGHT_PARTITIONS);
+        assert_int_equal(vector_integer_at(batches.items[0].columns[0], 0),
+                         child / RIGHT_PARTITIONS * 10 + child % RIGHT_PARTITIONS);
     }
     for (size_t at = 0; at < COUNT_OF(computed); at++) {
         assert_int_equal(computed[at], 1);
@@ -108,7 +111,8 @@ static Block *block_of(Fixture *fixture, int64_t number) {
     }
     Block *block = block_create(fixture->budget, fixture->schema, (BlockTag){0}, &fixture->err);
     Batch batch = {BATCH_ROWS, 1, (const Vector *[]){column}};
-    assert_true(block && block_append(block, &batch, (Selection){.count = BATCH_ROWS}, &fixture->err) && block_seal(block, &fixture->err));
+    assert_true(block && block_append(block, &batch, (Selection){.count = BATCH_ROWS}, &fixture->err) &&
+                block_seal(block, &fixture->err));
     arena_free(scratch);
     return block;
 }

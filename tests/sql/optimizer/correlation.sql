@@ -128,3 +128,5 @@ SELECT n, (SELECT count(*) FROM b WHERE b.v < n) FROM (SELECT s, sum(v) n FROM a
 --> 30	5
 --> 40	5
 --> 60	5
+SELECT a.k, c.v FROM a LEFT JOIN c ON (a.k IN (SELECT k FROM b)) IS NULL AND c.k = 1;
+SELECT a.k, c.v FROM a LEFT JOIN c ON a.k NOT IN (SELECT k FROM c) AND c.k = 1;
