@@ -12,6 +12,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, product
 from typing import TYPE_CHECKING, Any
@@ -96,7 +97,7 @@ def first_few(wanted: int, elements: Elements) -> Elements:
 
 def bucketed(buckets: int, place: Function, _: int, pairs: Elements) -> Buckets:
     gauge = Gauge()
-    lists: list[list[Any]] = [[] for _ in range(buckets)]
+    lists = defaultdict[int, list[Any]](list)  # there may be far more buckets than pairs
     for run in runs(pairs):
         if place is portable_hash:
             for key, value in run:
@@ -105,10 +106,10 @@ def bucketed(buckets: int, place: Function, _: int, pairs: Elements) -> Buckets:
         else:
             for key, value in run:
                 lists[int(place(key)) % buckets].append((key, value))
-        if sum(map(len, lists)) >= BUCKETED_AT_ONCE or gauge.is_full():
-            yield from ((bucket, batch) for bucket, batch in enumerate(lists) if batch)
-            lists = [[] for _ in range(buckets)]
-    yield from ((bucket, batch) for bucket, batch in enumerate(lists) if batch)
+        if sum(map(len, lists.values())) >= BUCKETED_AT_ONCE or gauge.is_full():
+            yield from lists.items()
+            lists.clear()
+    yield from lists.items()
 
 
 def bucketed_side(side: int, buckets: int, index: int, pairs: Elements) -> Buckets:
