@@ -5,7 +5,8 @@ import resource
 import pytest
 
 ROWS = """CREATE TEMPORARY VIEW t AS
-          SELECT id, pmod(hash(id), 400000) AS k, IF(id % 2 = 0, 0, id) AS skewed, concat('a rather long string ', id) AS s
+          SELECT id, pmod(hash(id), 400000) AS k, IF(id % 2 = 0, 0, id) AS skewed,
+                 concat('a rather long string ', id) AS s
           FROM range(0, 600000, 1, 8);"""
 SMALL = ("--driver-memory", "24m")
 QUERIES = {

@@ -65,7 +65,8 @@ def test_a_partition_of_a_product_lights_its_two_parents(open_report):
 
 def test_text_stays_text_and_secrets_are_hidden_in_a_failed_run(firesteel, open_report):
     markup = "</script><img src=x onerror=alert(1)><!--"
-    script = f"""SET fs.secret.key=hunter2; CREATE TABLE t (a INT) USING parquet TBLPROPERTIES ('db.password' = 'hunter2');
+    script = f"""SET fs.secret.key=hunter2; CREATE TABLE t (a INT) USING parquet
+                 TBLPROPERTIES ('db.password' = 'hunter2');
                  SELECT raise_error('{markup}')"""
     page = open_report(script, "--conf", "my.token=hunter2")
     assert markup in page.locator("pre.bad").inner_text() and page.locator("img").count() == 0

@@ -1,4 +1,4 @@
-"""Runs rounds of random queries on Firesteel and DuckDB. From tests/: `python -m random_queries.compare FIRST COUNT`."""
+"""Runs random queries on Firesteel and DuckDB. From tests/: `python -m random_queries.compare FIRST COUNT`."""
 
 import decimal
 import random

@@ -129,4 +129,16 @@ SELECT n, (SELECT count(*) FROM b WHERE b.v < n) FROM (SELECT s, sum(v) n FROM a
 --> 40	5
 --> 60	5
 SELECT a.k, c.v FROM a LEFT JOIN c ON (a.k IN (SELECT k FROM b)) IS NULL AND c.k = 1;
+--> 1	NULL
+--> 2	NULL
+--> 2	NULL
+--> 3	NULL
+--> 5	NULL
+--> NULL	NULL
 SELECT a.k, c.v FROM a LEFT JOIN c ON a.k NOT IN (SELECT k FROM c) AND c.k = 1;
+--> 1	NULL
+--> 2	NULL
+--> 2	NULL
+--> 3	1
+--> 5	1
+--> NULL	1
