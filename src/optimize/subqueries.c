@@ -181,18 +181,6 @@ static const Plan *flatten_filter(Optimizer *optimizer, const Plan *input, const
     return flattening.input;
 }
 
-/* Here Spark's IN does give NULL where the answer is unknown. */
-static const Expr *flatten_three_valued(Flattening *flattening, const Expr *subquery) {
-    Arena *arena = flattening->optimizer->arena;
-    subquery = expr_map_children(arena, subquery, flatten_expression, flattening, NULL);
-    join_by_existence(flattening, JOIN_MARK, subquery, false);
-    const Expr *matches = flattening->input->columns.items[0];
-    join_by_existence(flattening, JOIN_MARK, subquery, true);
-    const Expr *may_match = flattening->input->columns.items[0];
-    return expr_or(arena, EXPR_LIST(arena, matches,
-                                    expr_and(arena, EXPR_LIST(arena, may_match, expr_null(arena, subquery->type)))));
-}
-
 /* In the condition of an outer, semi or anti join, a subquery is joined to the one side that it reads. */
 static const Expr *flatten_on_one_side(const Expr *expr, void *context, Error *err) {
     Flattening *sides = context;
@@ -205,10 +193,11 @@ static const Expr *flatten_on_one_side(const Expr *expr, void *context, Error *e
     for (size_t side = 0; side < 2; side++) {
         ColumnMap other = column_map_of(optimizer->arena, sides[!side].input->output);
         if (!reads_any(test, &other) && !plan_is_correlated(test->plan, &other)) {
-            if (test->subquery_kind != SUBQUERY_IN || !test->nullable || plan_is_correlated(test->plan, NULL)) {
+            if (plan_is_correlated(test->plan, NULL)) {
                 return flatten_expression(expr, &sides[side], err);
             }
-            const Expr *value = flatten_three_valued(&sides[side], test);
+            /* Here Spark's NOT IN is simply the opposite of its IN, so it is true where the answer is unknown. */
+            const Expr *value = flatten_expression(test, &sides[side], err);
             return test == expr ? value : CALL(optimizer, "not", value);
         }
     }
