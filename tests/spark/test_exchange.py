@@ -56,7 +56,11 @@ def spark(tmp_path_factory):
 
 
 def by_id(table):
-    """A table of strings alone is numbered in the order of its values."""
+    """A table of strings alone is numbered in the order of its values. Maps are sorted, since Hive reorders them."""
+    for at, column in enumerate(table.schema):
+        if pa.types.is_map(column.type):
+            maps = [entries and sorted(entries) for entries in table[at].to_pylist()]
+            table = table.set_column(at, column, pa.array(maps, column.type))
     if table.schema.types == [pa.string()]:
         table = table.sort_by(table.column_names[0])
         return table.add_column(0, "id", pa.array(range(len(table)), pa.int64()))
