@@ -203,6 +203,12 @@ def test_a_cache_follows_its_table_and_a_checkpoint_does_not(spark):
     assert cached.unpersist().storageLevel == StorageLevel.NONE
 
 
+def test_a_record_cut_off_in_a_nested_object_keeps_its_earlier_fields(spark, tmp_path):
+    (tmp_path / "cut.json").write_text('{"id": 1, "a": {"b": 2}}\n{"id": 2, "a": {"b": \n{"id": 3, "a": \n')
+    frame = spark.read.schema("id int, a struct<b:int>").json(str(tmp_path / "cut.json"))
+    assert rows(frame) == [(1, Row(b=2)), (2, None), (None, None)]
+
+
 def test_observed_metrics(staff):
     observation = Observation("seen")
     staff.observe(observation, F.count("name").alias("names")).collect()

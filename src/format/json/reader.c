@@ -251,11 +251,37 @@ static bool read_row(JsonFileReader *reader, JsonReader *json, Slots *rows) {
     return slots_is_valid(rows, row);
 }
 
+/* Of a record that is cut off just after a name in one of its own objects, Spark keeps the fields before that object.
+ * Returns the size of their text, or 0 for any other record. */
+static size_t size_before_cut(Str text) {
+    if (LIKELY(text.size && text.data[text.size - 1] == '}') || !str_ends_with(str_trim(text), STR(":"))) {
+        return 0;
+    }
+    size_t objects = 0, arrays = 0, size = 0;
+    bool quoted = false;
+    for (size_t at = 0; at < text.size; at++) {
+        char next = text.data[at];
+        quoted ^= next == '"';
+        at += quoted && next == '\\';
+        if (!quoted) {
+            objects += (size_t)(next == '{') - (size_t)(next == '}');
+            arrays += (size_t)(next == '[') - (size_t)(next == ']');
+            size = next == ',' && objects == 1 && !arrays ? at + 1 : size;
+        }
+    }
+    return objects == 2 && !arrays && !quoted ? size : 0;
+}
+
 static bool read_record(JsonFileReader *reader, uint32_t line, Slots *rows, Error *err) {
     const Line *record = &reader->records.items[line];
     JsonReader json = {cursor_over(reader->options, reader->lines, record->text), reader->options, err};
     JsonCursor *cursor = &json.cursor;
     uint32_t start = rows->vector.count;
+    size_t kept_size = size_before_cut(record->text);
+    if (UNLIKELY(kept_size)) {
+        *cursor = cursor_over(reader->options, reader->lines,
+                              arena_str(cursor->scratch, str_slice(record->text, 0, kept_size)));
+    }
     bool is_whole = true;
     if (json_peek(cursor) == '[') {
         json_enter(cursor);
@@ -265,7 +291,9 @@ static bool read_record(JsonFileReader *reader, uint32_t line, Slots *rows, Erro
     } else if (cursor->fault || !json_at_end(cursor)) {
         is_whole = read_row(reader, &json, rows);
     }
-    if (UNLIKELY(cursor->fault || !is_whole) && !json.failed) { /* such a record gives one row of NULLs */
+    bool keeps_fields = kept_size && cursor->fault == cursor->end;
+    if (UNLIKELY((cursor->fault && !keeps_fields) || !is_whole) &&
+        !json.failed) { /* such a record gives one row of NULLs */
         while (rows->vector.count > start) {
             slots_set_null(rows, --rows->vector.count);
         }
