@@ -5,6 +5,8 @@ import pty
 import re
 import select
 import signal
+import time
+from pathlib import Path
 
 import pytest
 
@@ -31,7 +33,12 @@ class Terminal:
         os.write(self.descriptor, keys.encode())
         return self.wait_for(until)
 
-    def close(self):
+    def wait_until_reading(self):
+        """The editor echoes a key before it reads the next, and sees an interrupt only while it reads."""
+        while Path(f"/proc/{self.process}/stat").read_text().split()[2] != "S":
+            time.sleep(0.01)
+
+def close(self):
         os.kill(self.process, signal.SIGKILL)
         os.waitpid(self.process, 0)
         os.close(self.descriptor)
@@ -60,7 +67,8 @@ def test_an_interrupt_cancels_the_statement_and_keeps_the_shell(terminal):
     terminal.type("SELECT sum(hash(id)) FROM range(0, 100000000000000, 1, 1000000000);\n", until=r"Stage 1 \[")
     assert "OPERATION_CANCELED" in terminal.type("\x03")
     terminal.type("SELECT 'half typed", until="typed")
-    terminal.type("\x03", until=PROMPT)
+    terminal.wait_until_reading()
+terminal.type("\x03", until=PROMPT)
     assert "\n42\n" in terminal.type("SELECT 6 * 7 AS n;\n")
 
 
