@@ -2,7 +2,7 @@
 PYTHON := .venv/bin/python
 RESULTS := build/results
 PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
-C_FILES = $(shell find src tests -name '*.[ch]')
+C_FILES = $(shell find src tests include bench examples -name '*.[ch]')
 
 .PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-faults test-browser \
 	test-spark fuzz bench lint format library test-library install clean
@@ -66,7 +66,7 @@ lint: all .venv/lint .venv/test
 	$(PYTHON) -m mypy
 	@mkdir -p build/lint && sed 's/ -fvect-cost-model=dynamic//' build/compile_commands.json > build/lint/compile_commands.json
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -n 8 -P $(shell nproc) clang-tidy -p build/lint --quiet \
-		--extra-arg=-fno-caret-diagnostics
+		--extra-arg=-fno-caret-diagnostics --extra-arg=-I$(CURDIR)/include --extra-arg='-DFUZZED_FORMAT="csv"'
 
 format: .venv/lint
 	@tools/install-packages lint

@@ -38,7 +38,7 @@ class Terminal:
         while Path(f"/proc/{self.process}/stat").read_text().split()[2] != "S":
             time.sleep(0.01)
 
-def close(self):
+    def close(self):
         os.kill(self.process, signal.SIGKILL)
         os.waitpid(self.process, 0)
         os.close(self.descriptor)
@@ -68,7 +68,7 @@ def test_an_interrupt_cancels_the_statement_and_keeps_the_shell(terminal):
     assert "OPERATION_CANCELED" in terminal.type("\x03")
     terminal.type("SELECT 'half typed", until="typed")
     terminal.wait_until_reading()
-terminal.type("\x03", until=PROMPT)
+    terminal.type("\x03", until=PROMPT)
     assert "\n42\n" in terminal.type("SELECT 6 * 7 AS n;\n")
 
 

@@ -42,7 +42,7 @@ def install() -> None:
     # The client walks a DataFrame's chain of steps by recursion.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 20000))
 
-    # Where the main module has no file, newer clients take it for one of Spark's own doctests and look for Spark's home.
+    # Where the main module has no file, newer clients take it for one of Spark's doctests and look for Spark's home.
     main = vars(sys.modules["__main__"])
     had_file = "__file__" in main
     main.setdefault("__file__", __file__)

@@ -89,7 +89,11 @@ static void describe_settings(Buffer *out, const Plan *plan) {
                       plan->lateral ? " lateral" : "");
         break;
     case PLAN_GENERATE: buffer_append_text(out, plan->outer ? " outer" : ""); break;
-    case PLAN_WINDOW: buffer_format(out, plan->row_count ? " first=%" PRId64 : "", plan->row_count); break;
+    case PLAN_WINDOW:
+        if (plan->row_count) {
+            buffer_format(out, " first=%" PRId64, plan->row_count);
+        }
+        break;
     case PLAN_EXPAND: buffer_format(out, " copies=%" PRId64, plan->row_count); break;
     case PLAN_SORT: buffer_append_text(out, plan->within_partitions ? " within partitions" : ""); break;
     case PLAN_LIMIT:

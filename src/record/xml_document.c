@@ -13,9 +13,16 @@
     X(xmlInitParser)                                                                                                   \
     X(xmlSetGenericErrorFunc)                                                                                          \
     X(xmlReadMemory)                                                                                                   \
-    X(xmlFreeDoc) X(xmlDocGetRootElement) X(xmlNodeGetContent) X(xmlFree) X(xmlXPathNewContext) X(xmlXPathFreeContext) \
-        X(xmlXPathCtxtCompile) X(xmlXPathFreeCompExpr) X(xmlXPathCompiledEval) X(xmlXPathFreeObject)                   \
-            X(xmlXPathCastToString) X(xmlXPathCastToBoolean) X(xmlXPathCastToNumber)
+    X(xmlFreeDoc)                                                                                                      \
+    X(xmlDocGetRootElement)                                                                                            \
+    X(xmlNodeGetContent)                                                                                               \
+    X(xmlFree)                                                                                                         \
+    X(xmlXPathNewContext)                                                                                              \
+    X(xmlXPathFreeContext)                                                                                             \
+    X(xmlXPathCtxtCompile)                                                                                             \
+    X(xmlXPathFreeCompExpr)                                                                                            \
+    X(xmlXPathCompiledEval)                                                                                            \
+    X(xmlXPathFreeObject) X(xmlXPathCastToString) X(xmlXPathCastToBoolean) X(xmlXPathCastToNumber)
 
 /* libxml2 2.14 changed its file's name, and the headers say which one they go with. */
 #define XML_LIBRARY (LIBXML_VERSION >= 21400 ? "libxml2.so.16" : "libxml2.so.2")

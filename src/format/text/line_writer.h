@@ -20,7 +20,7 @@ Str line_writer_suffix(Arena *arena, const FormatContext *context, const char *s
 MUST_USE Writer *line_writer_open(Arena *arena, const WriteRequest *request, LineOutput output, Error *err);
 
 MUST_USE bool line_writer_write(Writer *writer, const Batch *batch, Error *err);
-size_t line_writer_buffered_size(const Writer *opaque);
+size_t line_writer_buffered_size(const Writer *writer);
 MUST_USE bool line_writer_flush(Writer *writer, Error *err);
 
 /* The members of a Format that follow open_writer. */
