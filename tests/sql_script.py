@@ -51,9 +51,17 @@ def execute(statements, settings):
     return result.returncode, result.stdout.decode(errors="replace"), result.stderr.decode(errors="replace")
 
 
+def is_ordered(text):
+    """An ORDER BY in parentheses belongs to a subquery or a window, and leaves the order of the result open."""
+    replaced = 1
+    while replaced:
+        text, replaced = re.subn(r"\([^()]*\)", "", text)
+    return ORDERED.search(text)
+
+
 def answer_lines(statement, output):
     rows = [] if ASSIGNMENT.match(statement.text) else output.split("\n")[:-1]
-    return [f"--> {row}" if row else "-->" for row in (rows if ORDERED.search(statement.text) else sorted(rows))]
+    return [f"--> {row}" if row else "-->" for row in rows]
 
 
 def differences(path, settings=()):
@@ -68,7 +76,8 @@ def differences(path, settings=()):
         first_line = lines.stop + 1
         condition, message = next((failures[line] for line in lines if line in failures), (None, ""))
         actual = [f"--! {condition}"] if condition else answer_lines(statement, printed)
-        if actual != statement.answer:
+        arrange = list if is_ordered(statement.text) else sorted
+        if arrange(actual) != arrange(statement.answer):
             expected, got = "\n".join(statement.answer), "\n".join(actual)
             found.append(f"{path}:{statement.line}\n{statement.text}expected:\n{expected}\ngot:\n{got}\n{message}")
     if status != 0 or len(outputs) <= len(statements):
