@@ -85,7 +85,7 @@ if(COMMAND_SOURCES)
     set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
     set(DATA_PREFIX ${SKBUILD_DATA_DIR}/)
   endif()
-  install(TARGETS firesteel)
+  install(TARGETS firesteel OPTIONAL)
   install(DIRECTORY python/firesteel DESTINATION ${DATA_PREFIX}share/firesteel PATTERN __pycache__ EXCLUDE)
 endif()
 

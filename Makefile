@@ -77,13 +77,14 @@ format: .venv/lint
 library:
 	@tools/install-packages build
 	@cmake -S . -B build/library -G Ninja -DFIRESTEEL_LIBRARY=ON -DFIRESTEEL_TESTS=OFF $(CMAKE_FLAGS) > /dev/null
-	@ninja -C build/library
+	@ninja -C build/library shared_library static_library
 
 test-library: library .venv/test
 	@cmake --install build/library --prefix build/installed > /dev/null
 	FIRESTEEL_PREFIX=$(CURDIR)/build/installed $(PYTEST) tests/library/test_installed.py
 
 install: library
+	@ninja -C build/library
 	cmake --install build/library $(if $(PREFIX),--prefix $(PREFIX))
 
 clean:
