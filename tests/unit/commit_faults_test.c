@@ -1,6 +1,7 @@
 /* Each kind of write is disturbed at its Nth allocation or file-system call, for every N if FIRESTEEL_EVERY_FAULT is
  * set (`make test-faults`) and else for a sample. Afterwards the table is wholly old if the statement failed, wholly
  * new if it succeeded, and one or the other if its process died. The next write removes what was left behind. */
+#include "base/heap.h"
 #include "column/value_text.h"
 #include "session/session.h"
 
@@ -20,7 +21,8 @@
 
 typedef enum Fault { FAULT_ALLOCATION, FAULT_ONE_CALL, FAULT_EVERY_LATER_CALL, FAULT_DEATH } Fault;
 
-enum { EXIT_DIED = 42, SAMPLING_STRIDE = 7 };
+/* A sanitized build makes every allocation a block of its own, so it has many times as many to fail. */
+enum { EXIT_DIED = 42, SAMPLING_STRIDE = HEAP_SANITIZED ? 211 : 7 };
 
 /* ---- This program's own definitions stand before the C library's, for the engine and for SQLite. ---- */
 
