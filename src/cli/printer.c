@@ -17,7 +17,7 @@ static void begin(void *context, ResultShape shape) {
     FieldList fields = shape.schema->fields;
     printer->aligns &= shape.style != RESULT_NAMES && !(fields.count == 1 && str_is(fields.items[0].name, "plan"));
     if (printer->aligns) {
-        printer->table = text_table_start(printer->arena, fields);
+        printer->table = text_table_start(printer->arena, type_copy(printer->arena, shape.schema)->fields);
         return;
     }
     for (size_t at = 0; printer->prints_header && at < fields.count; at++) {
