@@ -120,6 +120,7 @@ SUSPECT = [
     ("json", JSON_LINES.replace(",", ",\n"), "line 1", "multiLine"),
     ("json", JSON_LINES.replace("2024-", "24/"), "line 1", "dateFormat"),
     ("json", JSON_LINES.replace("}\n{", "} {"), "line 1", "is not read"),
+    ("json", JSON_LINES + '{"id": 3, "name": {"first": \n', "line 3", "is not complete"),
     ("delimited", CLEAN["delimited"].replace(",", "\t"), "line 1", "TERMINATED BY '\\t'"),
     ("delimited", "id,name,amount,day\n" + CLEAN["delimited"], "line 1", "skip.header.line.count"),
     ("delimited", CLEAN["delimited"].replace("\\N", "n/a"), "line 2", "serialization.null.format"),

@@ -274,14 +274,11 @@ static size_t size_before_cut(Str text) {
 
 static bool read_record(JsonFileReader *reader, uint32_t line, Slots *rows, Error *err) {
     const Line *record = &reader->records.items[line];
-    JsonReader json = {cursor_over(reader->options, reader->lines, record->text), reader->options, err};
+    size_t kept_size = size_before_cut(record->text);
+    Str text = kept_size ? str_slice(record->text, 0, kept_size) : record->text;
+    JsonReader json = {cursor_over(reader->options, reader->lines, text), reader->options, err};
     JsonCursor *cursor = &json.cursor;
     uint32_t start = rows->vector.count;
-    size_t kept_size = size_before_cut(record->text);
-    if (UNLIKELY(kept_size)) {
-        *cursor = cursor_over(reader->options, reader->lines,
-                              arena_str(cursor->scratch, str_slice(record->text, 0, kept_size)));
-    }
     bool is_whole = true;
     if (json_peek(cursor) == '[') {
         json_enter(cursor);
