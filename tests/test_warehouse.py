@@ -225,3 +225,20 @@ def test_register_names_the_folders_that_it_cannot_take(firesteel):
     assert "registered" in good and "Delta Lake" in lake and "FAILED_READ_FILE" in torn
     assert firesteel.sql("SHOW TABLES") == ["good"]
     assert "PATH_NOT_FOUND" in firesteel.run("register", "nowhere").stderr
+
+
+def test_statistics_last_until_the_files_change(firesteel):
+    def figures(what):
+        return [line.split("\t")[1].strip() for line in firesteel.sql(f"DESC FORMATTED {what}") if "Statistics" in line]
+
+    def size(folder):
+        return sum(path.stat().st_size for path in (firesteel.warehouse / folder).rglob("*.parquet"))
+
+    firesteel.sql(TABLE + "ANALYZE TABLE t COMPUTE STATISTICS NOSCAN")
+    assert (figures("t"), figures("t PARTITION (day = 1)")) == ([f"{size('t')} bytes"], [])
+    firesteel.sql("ANALYZE TABLES COMPUTE STATISTICS; ANALYZE TABLE t PARTITION (day) COMPUTE STATISTICS")
+    assert figures("t") == [f"{size('t')} bytes, 2 rows"]
+    assert f"Statistics: {size('t')} bytes, 2 rows" in firesteel.sql("SHOW TABLE EXTENDED LIKE 't'")
+    assert "TBLPROPERTIES" not in "".join(firesteel.sql("SHOW CREATE TABLE t"))
+    firesteel.sql("INSERT INTO t VALUES (3, 1)")
+    assert (figures("t"), figures("t PARTITION (day = 1)")) == ([], [f"{size('t/day=1')} bytes, 2 rows"])

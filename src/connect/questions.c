@@ -1,5 +1,6 @@
 /* questions.c: AnalyzePlan, which answers a question about a DataFrame without running it. */
 #include "base/hash.h"
+#include "column/schema_tree.h"
 #include "connect/checkpoints.h"
 #include "connect/methods.h"
 #include "session/cache_commands.h"
@@ -33,31 +34,6 @@ static Frame *frame_asked_about(Question *question, const Wire__Plan *plan) {
     return plan->root || wire_refuse(question->request->err, "the question is about no relation")
                ? translate_relation(question->request, plan->root)
                : NULL;
-}
-
-/* The parts of `type`, as printSchema shows them. */
-static void put_tree(Buffer *out, const Type *type, int depth, int max_depth) {
-    static const char *const own_names[TYPE_ID_COUNT] = {
-        [TYPE_TINYINT] = "byte", [TYPE_SMALLINT] = "short", [TYPE_INT] = "integer",  [TYPE_BIGINT] = "long",
-        [TYPE_ARRAY] = "array",  [TYPE_MAP] = "map",        [TYPE_STRUCT] = "struct"};
-    for (size_t at = 0; depth < max_depth && at < type->fields.count; at++) {
-        const Field *field = &type->fields.items[at];
-        for (int level = 0; level < depth; level++) {
-            buffer_append_text(out, " |   ");
-        }
-        const char *name = own_names[field->type->id];
-        buffer_format(out, " |-- %.*s: %s", STR_ARG(field->name),
-                      name ? name : type_name(out->arena, field->type).data);
-        if (type->id != TYPE_MAP || at == 1) {
-            buffer_format(out, " (%s = %s)",
-                          type->id == TYPE_STRUCT ? "nullable"
-                          : type->id == TYPE_MAP  ? "valueContainsNull"
-                                                  : "containsNull",
-                          field->nullable ? "true" : "false");
-        }
-        buffer_append_char(out, '\n');
-        put_tree(out, field->type, depth + 1, max_depth);
-    }
 }
 
 static bool add_files(const Plan *plan, void *context) {
@@ -107,9 +83,8 @@ static bool answer_about_plan(Question *question, const Wire__PlanQuestion *aske
         return explain_plan(command, plan, asked->option == EXPLAIN_EXTENDED, &out, err) &&
                (question->answer.explain = text_message(arena, buffer_str(&out)));
     case WIRE__ANALYZE_REQUEST__KIND_TREE:
-        buffer_append_text(&out, "root\n");
-        put_tree(&out, expr_schema(command->arena, relation_columns(command->arena, frame->relation)), 0,
-                 asked->option > 0 ? asked->option : INT32_MAX);
+        schema_tree_print(expr_schema(command->arena, relation_columns(command->arena, frame->relation)),
+                          asked->option > 0 ? asked->option : INT32_MAX, &out);
         return (question->answer.tree = text_message(arena, buffer_str(&out)));
     case WIRE__ANALYZE_REQUEST__KIND_IS_LOCAL:
         return (question->answer.is_local = wire_flag(arena, plan->kind == PLAN_LOCAL));

@@ -1,7 +1,7 @@
-/* alter_commands.c: ALTER TABLE and ALTER VIEW, apart from partitions, and ANALYZE TABLE. */
+/* alter_commands.c: ALTER TABLE and ALTER VIEW, apart from partitions. */
+#include "catalog/hive_storage.h"
 #include "session/changes.h"
 #include "session/definition.h"
-#include "session/partition_spec.h"
 #include "session/relations.h"
 
 /* What ALTER TABLE or ALTER VIEW names, which must be of that kind. */
@@ -93,6 +93,25 @@ static Options without_keys(Arena *arena, Options properties, StrList keys) {
     return kept;
 }
 
+/* The files stay as they are, so only one SerDe of text can take the place of another. */
+static bool change_serde(Table *table, Str serde, Error *err) {
+    const HiveStorage *storage = hive_storage_find(serde);
+    if (!storage) {
+        return error_unsupported(err, "the Hive SerDe %.*s", STR_ARG(serde));
+    }
+    Str provider = str_from(storage->provider);
+    if (!table->hive_serde) {
+        return error_set(err, ERR_UNSUPPORTED_TABLE_OPERATION,
+                         param_text("operation", "SET SERDE, if made with USING"));
+    }
+    if (!str_equal(provider, table->provider) &&
+        !(hive_storage_is_text(provider) && hive_storage_is_text(table->provider))) {
+        return error_unsupported(err, "a SerDe of one format over the files of another");
+    }
+    table->provider = provider;
+    return true;
+}
+
 bool run_set_properties(Command *command, const Statement *statement, Error *err) {
     const Definition *definition = &statement->definition;
     Object object;
@@ -113,7 +132,8 @@ bool run_set_properties(Command *command, const Statement *statement, Error *err
     if (definition->options.count) {
         changed.options = merge_properties(command->arena, changed.options, definition->options);
     }
-    return store_definition(command, object.table, &changed, err);
+    return (!definition->provider.data || change_serde(&changed, definition->provider, err)) &&
+           store_definition(command, object.table, &changed, err);
 }
 
 bool run_set_location(Command *command, const Statement *statement, Error *err) {
@@ -184,19 +204,4 @@ bool run_change_column(Command *command, const Statement *statement, Error *err)
     Table changed = *table;
     changed.data_schema = type_struct(arena, columns);
     return catalog_alter_table(command->session->catalog, arena, table, &changed, err);
-}
-
-/* The optimizer reads its statistics from the files, so only the names are checked. */
-bool run_analyze(Command *command, const Statement *statement, Error *err) {
-    Object object;
-    BoundSpec spec;
-    PartitionList found;
-    bool ok = get_object(command, statement->name, &object, err) &&
-              partition_spec_bind(command, object.table, statement->partition, SPEC_ANY_NAMES, &spec, err) &&
-              (!spec.given || partition_spec_get(command, &spec, &found, err));
-    for (size_t at = 0, position; ok && at < statement->keys.count; at++) {
-        ok =
-            get_column(command, table_columns(command->arena, object.table), statement->keys.items[at], &position, err);
-    }
-    return ok;
 }

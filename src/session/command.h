@@ -61,7 +61,9 @@ CommandRunner run_create_table, run_drop_table;
 CommandRunner run_create_view, run_alter_view;
 /* alter_commands.c */
 CommandRunner run_rename, run_set_properties, run_set_location, run_add_columns;
-CommandRunner run_change_column, run_analyze;
+CommandRunner run_change_column;
+/* statistics.c */
+CommandRunner run_analyze, run_analyze_tables;
 /* partition_commands.c */
 CommandRunner run_add_partitions, run_drop_partitions, run_rename_partition, run_move_partition, run_repair,
     run_truncate;

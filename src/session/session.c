@@ -33,6 +33,7 @@ static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
     [STATEMENT_REPAIR] = run_repair,
     [STATEMENT_TRUNCATE] = run_truncate,
     [STATEMENT_ANALYZE] = run_analyze,
+    [STATEMENT_ANALYZE_TABLES] = run_analyze_tables,
     [STATEMENT_REGISTER] = run_register,
     [STATEMENT_SHOW_DATABASES] = run_show_databases,
     [STATEMENT_SHOW_CURRENT_DATABASE] = run_show_current_database,

@@ -1,8 +1,11 @@
 /* show_commands.c: the SHOW statements that list names. */
+#include "column/schema_tree.h"
 #include "function/reference.h"
 #include "session/answer.h"
+#include "session/details.h"
 #include "session/partition_spec.h"
 #include "session/routines.h"
+#include "session/statistics.h"
 
 #include <fnmatch.h>
 
@@ -50,37 +53,81 @@ bool run_show_current_database(Command *command, UNUSED const Statement *stateme
     return answer_send(&answer, err);
 }
 
-static void add_temporary_views(Answer *answer, TemporaryViews *views, Str database, Str pattern) {
-    Arena *arena = answer->command->arena;
-    StrList names = matching_names(arena, pattern, temporary_views_names(views, arena));
-    for (size_t at = 0; at < names.count; at++) {
-        answer_add(answer, database, names.items[at], STR("true"));
+/* What SHOW TABLE EXTENDED says of a table or of one of its partitions. */
+static bool find_information(Command *command, const Statement *statement, StrList name, Str *information, Error *err) {
+    Arena *arena = command->arena;
+    Object object;
+    BoundSpec spec;
+    PartitionList found = {0};
+    if (!get_object(command, name, &object, err) ||
+        (statement->partition.values.count &&
+         (!partition_spec_bind(command, object.table, statement->partition, SPEC_ALL_VALUES, &spec, err) ||
+          !partition_spec_get(command, &spec, &found, err)))) {
+        return false;
     }
+    const Table *table = object.table;
+    Options details = found.count ? partition_details(command, table, found.items[0]) : table_details(command, table);
+    Buffer out = {.arena = arena};
+    for (size_t at = 0; at < details.count; at++) {
+        buffer_format(&out, "%.*s: %.*s\n", STR_ARG(details.items[at].key), STR_ARG(details.items[at].value));
+    }
+    StrList keys = {0};
+    for (size_t at = 0; at < table->partition_schema->fields.count; at++) {
+        list_push(arena, &keys, table->partition_schema->fields.items[at].name);
+    }
+    if (!found.count && keys.count) {
+        buffer_format(&out, "Partition Columns: %s\n", details_list_names(arena, keys).data);
+    }
+    if (!found.count) {
+        buffer_append_text(&out, "Schema: ");
+        schema_tree_print(type_struct(arena, table_columns(arena, table)), INT32_MAX, &out);
+        buffer_append_char(&out, '\n');
+    }
+    *information = buffer_str(&out);
+    return true;
+}
+
+static bool add_tables(Answer *answer, const Statement *statement, Str database, StrList names, bool temporary,
+                       Error *err) {
+    Arena *arena = answer->command->arena;
+    names = matching_names(arena, statement->pattern, names);
+    for (size_t at = 0; at < names.count; at++) {
+        Str information = {0};
+        StrList name = name_parts(arena, (ObjectName){database.size ? database : (Str){0}, names.items[at]});
+        if (statement->extended && !find_information(answer->command, statement, name, &information, err)) {
+            return false;
+        }
+        answer_add(answer, database, names.items[at], temporary ? STR("true") : STR("false"), information);
+    }
+    return true;
 }
 
 bool run_show_tables(Command *command, const Statement *statement, Error *err) {
+    Arena *arena = command->arena;
     Session *session = command->session;
     bool only_views = statement->kind == STATEMENT_SHOW_VIEWS;
-    Answer answer = answer_start(command, RESULT_NAMES,
-                                 only_views ? "namespace viewName isTemporary" : "namespace tableName isTemporary");
+    Answer answer = statement->extended
+                        ? answer_start(command, RESULT_ROWS, "namespace tableName isTemporary information")
+                    : only_views ? answer_start(command, RESULT_NAMES, "namespace viewName isTemporary")
+                                 : answer_start(command, RESULT_NAMES, "namespace tableName isTemporary");
     Str database;
-    TableNames tables = {0};
     if (!name_of_database(command, statement->name, &database, err)) {
         return false;
     }
-    if (str_is(database, GLOBAL_TEMP_DATABASE)) {
-        add_temporary_views(&answer, session->engine->global_views, database, statement->pattern);
-    } else if (!catalog_list_tables(session->catalog, command->arena, database, &tables, err)) {
+    bool is_global = str_is(database, GLOBAL_TEMP_DATABASE);
+    TableNames tables = {0};
+    if (!is_global && !catalog_list_tables(session->catalog, arena, database, &tables, err)) {
         return false;
     }
-    for (const TableName *table = tables.items; table < tables.items + tables.count; table++) {
-        if ((!only_views || table->kind == TABLE_VIEW) &&
-            name_matches(command->arena, statement->pattern, table->name)) {
-            answer_add(&answer, database, table->name, STR("false"));
+    StrList names = is_global ? temporary_views_names(session->engine->global_views, arena) : (StrList){0};
+    for (size_t at = 0; at < tables.count; at++) {
+        if (!only_views || tables.items[at].kind == TABLE_VIEW) {
+            list_push(arena, &names, tables.items[at].name);
         }
     }
-    add_temporary_views(&answer, session->views, STR(""), statement->pattern);
-    return answer_send(&answer, err);
+    return add_tables(&answer, statement, database, names, is_global, err) &&
+           add_tables(&answer, statement, STR(""), temporary_views_names(session->views, arena), true, err) &&
+           answer_send(&answer, err);
 }
 
 bool run_show_functions(Command *command, const Statement *statement, Error *err) {
@@ -130,7 +177,8 @@ bool run_show_properties(Command *command, const Statement *statement, Error *er
     if (!get_object(command, statement->name, &object, err)) {
         return false;
     }
-    Options properties = object.table->properties, options = object.table->options;
+    Options properties = properties_without_statistics(arena, object.table->properties),
+            options = object.table->options;
     for (size_t at = 0; at < options.count; at++) {
         list_push(arena, &properties,
                   (Option){arena_format(arena, "option.%s", options.items[at].key.data), options.items[at].value});

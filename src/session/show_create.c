@@ -1,6 +1,7 @@
 /* show_create.c: SHOW CREATE TABLE, whose text makes the same table again. */
 #include "catalog/hive_storage.h"
 #include "session/answer.h"
+#include "session/statistics.h"
 #include "session/view_schema.h"
 
 #include <ctype.h>
@@ -116,7 +117,7 @@ static Str create_statement(Arena *arena, const Table *table, bool as_serde) {
     if (table->kind == TABLE_EXTERNAL) {
         put_string(&out, "LOCATION ", arena_format(arena, "file:%s", table->location.data), "\n");
     }
-    put_properties(&out, "TBLPROPERTIES (", table->properties);
+    put_properties(&out, "TBLPROPERTIES (", properties_without_statistics(arena, table->properties));
     if (is_view) {
         buffer_format(&out, "WITH SCHEMA %s\nAS %.*s\n", view_schema_mode(table).data, STR_ARG(table->view_text));
     }

@@ -75,6 +75,12 @@ static void parse_show_list(Parser *parser, Statement *statement) {
     }
 }
 
+static void parse_show_extended(Parser *parser, Statement *statement) {
+    statement->extended = true;
+    parse_show_list(parser, statement);
+    statement->partition = parse_partition_spec(parser);
+}
+
 static void parse_show_user_functions(Parser *parser, Statement *statement) {
     statement->local = true;
     parse_show_list(parser, statement);
@@ -280,7 +286,7 @@ static const struct {
     {"REPAIR TABLE", STATEMENT_REPAIR, parse_repair},
     {"TRUNCATE TABLE", STATEMENT_TRUNCATE, parse_truncate},
     {"ANALYZE TABLE", STATEMENT_ANALYZE, parse_analyze},
-    {"ANALYZE TABLES"},
+    {"ANALYZE TABLES", STATEMENT_ANALYZE_TABLES, parse_analyze_tables},
 
     {"DROP DATABASE", STATEMENT_DROP_DATABASE, parse_drop},
     {"DROP SCHEMA", STATEMENT_DROP_DATABASE, parse_drop},
@@ -309,7 +315,7 @@ static const struct {
     {"SHOW COLUMNS", STATEMENT_SHOW_COLUMNS, parse_show_columns},
     {"SHOW TBLPROPERTIES", STATEMENT_SHOW_PROPERTIES, parse_show_properties},
     {"SHOW CREATE TABLE", STATEMENT_SHOW_CREATE, parse_show_create},
-    {"SHOW TABLE EXTENDED"},
+    {"SHOW TABLE EXTENDED", STATEMENT_SHOW_TABLES, parse_show_extended},
     {"SHOW CATALOGS", STATEMENT_SHOW_CATALOGS, parse_show_list},
     {"SHOW PROCEDURES"},
     {"DESCRIBE", STATEMENT_DESCRIBE_TABLE, parse_describe},

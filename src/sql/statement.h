@@ -28,7 +28,7 @@ typedef enum StatementKind {
 
     /* ALTER TABLE `name`, or ALTER VIEW if `of_view`. The new values are in `definition`. */
     STATEMENT_RENAME,           /* to `other_name` */
-    STATEMENT_SET_PROPERTIES,   /* of the table, or of its SerDe */
+    STATEMENT_SET_PROPERTIES,   /* of the table, or of its SerDe, whose new class is the `provider` */
     STATEMENT_UNSET_PROPERTIES, /* `keys` */
     STATEMENT_SET_LOCATION,     /* of the table or its `partition` */
     STATEMENT_ADD_COLUMNS,
@@ -39,14 +39,15 @@ typedef enum StatementKind {
     STATEMENT_RENAME_PARTITION, /* `name`; `partition` becomes the one of `partitions` */
     STATEMENT_REPAIR,           /* `name`, `repair` */
     STATEMENT_TRUNCATE,         /* `name`, `partition` */
-    STATEMENT_ANALYZE,          /* `name`, `partition`, the columns `keys` */
+    STATEMENT_ANALYZE,          /* `name`, `partition`; the columns `keys`, or all if `extended`; NOSCAN if `lazy` */
+    STATEMENT_ANALYZE_TABLES,   /* the database `name`, if any; `lazy` */
 
     STATEMENT_REGISTER, /* the folders of the warehouse at `path`, if given. It has no SQL */
 
     STATEMENT_SHOW_DATABASES,        /* `pattern` */
     STATEMENT_SHOW_CURRENT_DATABASE, /* nothing */
     STATEMENT_SHOW_CATALOGS,         /* `pattern` */
-    STATEMENT_SHOW_TABLES,           /* the database `name`, if any; `pattern` */
+    STATEMENT_SHOW_TABLES,           /* the database `name`, if any; `pattern`; `extended`, with a `partition` */
     STATEMENT_SHOW_VIEWS,
     STATEMENT_SHOW_FUNCTIONS,    /* `pattern`; only the user's own if `local` */
     STATEMENT_SHOW_PARTITIONS,   /* `name`, `partition` */

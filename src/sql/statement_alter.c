@@ -121,8 +121,7 @@ static void parse_drop_partitions(Parser *parser, Statement *statement) {
 static void refuse_other_changes(Parser *parser) {
     static const char *const refused[] = {"DROP COLUMN", "DROP COLUMNS", "RENAME COLUMN", "REPLACE COLUMNS",
                                           "ADD CONSTRAINT"};
-    static const char *const changes[] = {"SET FILEFORMAT", "SET SERDE", "CLUSTER BY",
-                                          "CONCATENATE",    "TOUCH",     "EXCHANGE PARTITION"};
+    static const char *const changes[] = {"SET FILEFORMAT", "CLUSTER BY", "CONCATENATE", "TOUCH", "EXCHANGE PARTITION"};
     for (size_t row = 0; row < COUNT_OF(refused); row++) {
         if (parser_sees(parser, refused[row])) {
             refuse_change(parser, refused[row]);
@@ -132,6 +131,14 @@ static void refuse_other_changes(Parser *parser) {
         if (parser_sees(parser, changes[row])) {
             parser_unsupported(parser, arena_format(parser->arena, "ALTER TABLE ... %s", changes[row]).data);
         }
+    }
+}
+
+static void parse_set_serde(Parser *parser, Statement *statement) {
+    statement->kind = STATEMENT_SET_PROPERTIES;
+    statement->definition.provider = parse_string(parser);
+    if (parser_accept(parser, "WITH SERDEPROPERTIES")) {
+        statement->definition.options = parse_properties(parser);
     }
 }
 
@@ -149,6 +156,8 @@ void parse_alter_table(Parser *parser, Statement *statement) {
     } else if (parser_accept(parser, "SET SERDEPROPERTIES")) {
         statement->kind = STATEMENT_SET_PROPERTIES;
         statement->definition.options = parse_properties(parser);
+    } else if (parser_accept(parser, "SET SERDE")) {
+        parse_set_serde(parser, statement);
     } else if (parser_accept(parser, "ADD COLUMNS") || parser_accept(parser, "ADD COLUMN")) {
         parse_add_columns(parser, statement);
     } else if (parser_accept(parser, "CHANGE") || parser_accept(parser, "ALTER")) {
@@ -201,7 +210,17 @@ void parse_analyze(Parser *parser, Statement *statement) {
         do {
             list_push(parser->arena, &statement->keys, parse_identifier(parser));
         } while (parser_accept(parser, ","));
-    } else if (!parser_accept(parser, "FOR ALL COLUMNS")) {
-        parser_accept(parser, "NOSCAN");
+    } else if (parser_accept(parser, "FOR ALL COLUMNS")) {
+        statement->extended = true;
+    } else {
+        statement->lazy = parser_accept(parser, "NOSCAN");
     }
+}
+
+void parse_analyze_tables(Parser *parser, Statement *statement) {
+    if (parser_accept(parser, "FROM") || parser_accept(parser, "IN")) {
+        parse_subject(parser, statement);
+    }
+    parser_expect(parser, "COMPUTE STATISTICS");
+    statement->lazy = parser_accept(parser, "NOSCAN");
 }

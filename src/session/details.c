@@ -1,0 +1,127 @@
+/* details.c: the facts about a database, a table or a partition. */
+#include "session/details.h"
+
+#include "catalog/hive_storage.h"
+#include "catalog/partition_path.h"
+#include "session/statistics.h"
+#include "session/view_schema.h"
+
+#include <time.h>
+
+static Str as_uri(Arena *arena, Str location) { return arena_format(arena, "file:%.*s", STR_ARG(location)); }
+
+/* Absent if there are none. */
+static Str list_properties(Arena *arena, Options properties, const char *open, const char *equals, const char *close) {
+    Buffer out = {.arena = arena};
+    for (size_t at = 0; at < properties.count; at++) {
+        buffer_format(&out, "%s%s%.*s%s%.*s%s", at ? ", " : "", open, STR_ARG(properties.items[at].key), equals,
+                      STR_ARG(properties.items[at].value), close);
+    }
+    return properties.count ? arena_format(arena, *open ? "(%s)" : "[%s]", buffer_str(&out).data) : (Str){0};
+}
+
+Str details_list_names(Arena *arena, StrList names) {
+    Buffer out = {.arena = arena};
+    for (size_t at = 0; at < names.count; at++) {
+        buffer_format(&out, "%s`%.*s`", at ? ", " : "", STR_ARG(names.items[at]));
+    }
+    return arena_format(arena, "[%s]", buffer_str(&out).data);
+}
+
+static Str format_time(Arena *arena, int64_t seconds) {
+    char text[64];
+    struct tm parts;
+    return arena_str(
+        arena, (Str){text, strftime(text, sizeof(text), "%a %b %d %T UTC %Y", gmtime_r(&(time_t){seconds}, &parts))});
+}
+
+/* An absent value is left out. */
+static void add(Arena *arena, Options *details, const char *label, Str value) {
+    if (value.data) {
+        list_push(arena, details, (Option){str_from(label), value});
+    }
+}
+
+Options database_details(Command *command, const Database *database, bool extended) {
+    Arena *arena = command->arena;
+    Options details = {0};
+    add(arena, &details, "Catalog Name", STR(CATALOG_NAME));
+    add(arena, &details, "Namespace Name", database->name);
+    add(arena, &details, "Comment", database->comment.data ? database->comment : STR(""));
+    add(arena, &details, "Location", as_uri(arena, database->location));
+    if (extended) {
+        Str properties = list_properties(arena, database->properties, "(", ",", ")");
+        add(arena, &details, "Properties", properties.data ? properties : STR(""));
+    }
+    return details;
+}
+
+Options storage_details(Arena *arena, const Table *table, Str location) {
+    const HiveStorage *storage = hive_storage_find(table->provider);
+    Options details = {0};
+    add(arena, &details, "Location", as_uri(arena, location));
+    if (storage) {
+        add(arena, &details, "Serde Library", str_from(storage->serde));
+        add(arena, &details, "InputFormat", str_from(storage->input_format));
+        add(arena, &details, "OutputFormat", str_from(storage->output_format));
+    }
+    add(arena, &details, "Storage Properties", list_properties(arena, table->options, "", "=", ""));
+    return details;
+}
+
+static void add_view_details(Arena *arena, Options *details, const Table *view) {
+    add(arena, details, "View Text", view->view_text);
+    add(arena, details, "View Original Text", view->database.data ? view->view_text : (Str){0});
+    add(arena, details, "View Schema Mode", view->database.data ? view_schema_mode(view) : STR("BINDING"));
+    add(arena, details, "View Catalog and Namespace",
+        arena_format(arena, CATALOG_NAME ".%.*s", STR_ARG(view->view_database)));
+    add(arena, details, "View Query Output Columns", details_list_names(arena, view->view_query_columns));
+}
+
+Options table_details(Command *command, const Table *table) {
+    static const char *const kinds[] = {
+        [TABLE_MANAGED] = "MANAGED", [TABLE_EXTERNAL] = "EXTERNAL", [TABLE_VIEW] = "VIEW"};
+    Arena *arena = command->arena;
+    Options details = {0};
+    add(arena, &details, "Catalog", table->database.data ? STR(CATALOG_NAME) : (Str){0});
+    add(arena, &details, "Database", table->database);
+    add(arena, &details, "Table", table->name);
+    add(arena, &details, "Created Time", table->created ? format_time(arena, table->created) : STR("UNKNOWN"));
+    add(arena, &details, "Last Access", STR("UNKNOWN"));
+    add(arena, &details, "Created By", STR("Firesteel"));
+    add(arena, &details, "Type", str_from(kinds[table->kind]));
+    add(arena, &details, "Provider", table->hive_serde ? STR("hive") : table->provider);
+    if (table->buckets.count) {
+        add(arena, &details, "Num Buckets", arena_format(arena, "%u", table->buckets.count));
+        add(arena, &details, "Bucket Columns", details_list_names(arena, table->buckets.columns));
+        add(arena, &details, "Sort Columns", details_list_names(arena, table->buckets.sort_columns));
+    }
+    add(arena, &details, "Comment", table->comment);
+    if (table->kind == TABLE_VIEW) {
+        add_view_details(arena, &details, table);
+    }
+    add(arena, &details, "Table Properties",
+        list_properties(arena, properties_without_statistics(arena, table->properties), "", "=", ""));
+    if (table->kind != TABLE_VIEW) {
+        add(arena, &details, "Statistics", statistics_summary(arena, statistics_current(command, table)));
+        Options storage = storage_details(arena, table, table->location);
+        list_append(arena, &details, storage);
+        add(arena, &details, "Partition Provider",
+            table->hive_serde || table->partition_schema->fields.count ? STR("Catalog") : (Str){0});
+    }
+    return details;
+}
+
+Options partition_details(Command *command, const Table *table, Partition partition) {
+    Arena *arena = command->arena;
+    StrList parts = partition_path_split(arena, partition.name);
+    Options values = {0}, details = {0};
+    for (size_t at = 0; at < parts.count; at += 2) {
+        list_push(arena, &values, (Option){parts.items[at], parts.items[at + 1]});
+    }
+    add(arena, &details, "Partition Values", list_properties(arena, values, "", "=", ""));
+    Options storage = storage_details(arena, table, partition_location(arena, table, partition));
+    list_append(arena, &details, storage);
+    add(arena, &details, "Partition Statistics", statistics_of_partition(command, table, partition));
+    return details;
+}

@@ -1,0 +1,12 @@
+/* details.h: the labelled facts that DESCRIBE EXTENDED and SHOW TABLE EXTENDED give, in Spark's order. */
+#pragma once
+
+#include "session/names.h"
+
+Options database_details(Command *command, const Database *database, bool extended);
+Options table_details(Command *command, const Table *table);
+Options partition_details(Command *command, const Table *table, Partition partition);
+/* The table's format, at `location`. */
+Options storage_details(Arena *arena, const Table *table, Str location);
+/* `[a, b]`, with each name in backquotes. */
+Str details_list_names(Arena *arena, StrList names);
