@@ -5,7 +5,7 @@ PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
 C_FILES = $(shell find src tests include bench examples -name '*.[ch]')
 
 .PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-faults test-browser \
-	test-spark fuzz bench lint format library test-library install clean
+	test-spark test-cluster fuzz bench lint format library test-library install clean
 
 all:
 	@tools/install-packages build
@@ -46,6 +46,11 @@ test-faults: all .venv/test
 # Real Spark has its own environment, because the Spark Connect client installs the same package.
 test-spark: all .venv-spark/installed
 	.venv-spark/bin/python -m pytest -q tests/spark/test_exchange.py tests/spark/test_rdd_examples.py
+
+# Real services, which are installed first and then run where they can reach nothing but each other.
+test-cluster: all .venv/test .venv-spark/installed
+	@tools/install-packages cluster
+	tools/loopback-only $(PYTHON) -m pytest -q --junitxml=$(RESULTS)/$@.xml $(or $(TESTS),tests/cluster)
 
 fuzz: all .venv/test
 	@tools/install-packages fuzz
