@@ -58,9 +58,9 @@ fuzz: all .venv/test
 	@ninja -C build/fuzzing fuzzers
 	$(PYTHON) tests/fuzz/run.py build/fuzzing $(FUZZ)
 
-bench: all .venv/bench
+bench: all .venv-spark/bench
 	@ninja -C build bench_pairs
-	$(PYTHON) -m bench $(SUITES)
+	.venv-spark/bin/python -m bench $(SUITES)
 
 lint: all .venv/lint .venv/test
 	@tools/install-packages lint
@@ -107,5 +107,9 @@ $(PYTHON):
 	@tools/install-packages python
 	@command -v java > /dev/null || tools/install-packages java
 	python3 -m venv .venv-spark
+	.venv-spark/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+.venv-spark/bench: tools/requirements/bench.txt .venv-spark/installed
 	.venv-spark/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@

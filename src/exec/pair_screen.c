@@ -1,11 +1,17 @@
 /* pair_screen.c: compiling the screen, and bounding its integers. */
 #include "exec/pair_screen.h"
 
-#include "exec/tile_program.h"
+#include "exec/tile_bounds.h"
 
 #include <math.h>
 
 #define EXACT_IN_DOUBLE 9007199254740992.0
+
+/* Below this, no step overflows. */
+#define LARGEST_BOUNDED 1e300
+
+/* Ordering the right rows pays only where both batches are this long. */
+enum { BOUNDED_ROWS = 256 };
 
 /* What a step computes, and what is known of it. */
 typedef struct Meaning {
@@ -21,7 +27,9 @@ struct PairScreen {
     Meaning meanings[MAX_STEPS];
     int count;
     TileProgram *program;
+    TileBounds *bounds;
     uint32_t right_rows;
+    const uint16_t *order; /* of the right rows in the program; NULL if they are as they came, and not bounded */
 };
 
 /* ---- Compiling. Each function gives a step, or NO_STEP. ---- */
@@ -163,6 +171,7 @@ PairScreen *pair_screen_new(Arena *arena, const Plan *join) {
         return NULL;
     }
     screen->program = tile_program_new(arena, screen->steps, screen->count);
+    screen->bounds = tile_bounds_new(arena, screen->program, screen->steps, screen->count);
     return screen;
 }
 
@@ -174,13 +183,14 @@ static double load_column(double *values, const Vector *vector) {
     for (size_t row = 0; row < vector->count; row++) {
         double value = is_floating ? vector_double_at(vector, row) : (double)vector_integer_at(vector, row);
         values[row] = vector_is_valid(vector, row) ? value : 0;
-        magnitude = MAX(magnitude, fabs(values[row]));
+        magnitude = isnan(values[row]) ? INFINITY : MAX(magnitude, fabs(values[row]));
     }
     return magnitude;
 }
 
 bool pair_screen_load(PairScreen *screen, const Batch *left, const Batch *right) {
     screen->right_rows = right->rows;
+    bool is_bounded = left->rows >= BOUNDED_ROWS && right->rows >= BOUNDED_ROWS;
     for (int at = 0; at < screen->count; at++) {
         const Step *step = &screen->steps[at];
         Meaning *meaning = &screen->meanings[at];
@@ -191,15 +201,48 @@ bool pair_screen_load(PairScreen *screen, const Batch *left, const Batch *right)
                             meaning->expr->value ? meaning->expr->value : side->columns[meaning->position]);
         } else {
             double a = screen->meanings[step->operands[0]].magnitude, b = screen->meanings[step->operands[1]].magnitude;
-            meaning->magnitude = step->operation == MULTIPLY ? a * b : a + b;
+            meaning->magnitude = step->operation == MULTIPLY ? a * b
+                                 : step->operation == DIVIDE ? a / b
+                                 : step->operation == ROOT   ? a + 1
+                                                             : a + b;
         }
+        is_bounded &= meaning->magnitude < LARGEST_BOUNDED;
         if (meaning->limit > 0 && meaning->magnitude >= meaning->limit) {
             return false;
         }
     }
+    screen->order = is_bounded ? tile_bounds_arrange(screen->bounds, right->rows) : NULL;
     return true;
 }
 
+/* Moves each bit to the place that its row came from. Returns the words that then have one. */
+static uint32_t restore_order(const uint16_t *order, uint32_t words, uint64_t *passed) {
+    uint64_t restored[BATCH_WORDS] = {0};
+    uint32_t restored_words = 0;
+    for (; words; words &= words - 1) {
+        size_t word = (size_t)__builtin_ctz(words);
+        for (uint64_t bits = passed[word]; bits; bits &= bits - 1) {
+            uint32_t row = order[word * WORD_ROWS + (size_t)__builtin_ctzll(bits)];
+            restored[row / WORD_ROWS] |= (uint64_t)1 << row % WORD_ROWS;
+            restored_words |= (uint32_t)1 << row / WORD_ROWS;
+        }
+    }
+    memcpy(passed, restored, sizeof(restored));
+    return restored_words;
+}
+
 uint32_t pair_screen_row(PairScreen *screen, uint32_t left_row, uint32_t *rows) {
-    return tile_program_run(screen->program, left_row, screen->right_rows, rows);
+    uint32_t last = screen->right_rows - 1, words = UINT32_MAX >> (BATCH_WORDS - 1 - last / WORD_ROWS), count = 0;
+    uint64_t passed[BATCH_WORDS];
+    passed[last / WORD_ROWS] = 0;
+    words &= screen->order ? tile_bounds_words(screen->bounds, left_row) : UINT32_MAX;
+    tile_program_run(screen->program, left_row, words, passed);
+    passed[last / WORD_ROWS] &= UINT64_MAX >> (WORD_ROWS - 1 - last % WORD_ROWS);
+    for (words = screen->order ? restore_order(screen->order, words, passed) : words; words; words &= words - 1) {
+        uint32_t word = (uint32_t)__builtin_ctz(words);
+        for (uint64_t bits = passed[word]; bits; bits &= bits - 1) {
+            rows[count++] = word * WORD_ROWS + (uint32_t)__builtin_ctzll(bits);
+        }
+    }
+    return count;
 }

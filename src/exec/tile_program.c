@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { TILE = 512, LANES = 4, TILE_WORDS = TILE / 64, WORD_LANES = 64 / LANES };
+enum { TILE = 512, LANES = 4, TILE_WORDS = TILE / WORD_ROWS, WORD_LANES = WORD_ROWS / LANES };
 
 typedef double Lanes __attribute__((vector_size(LANES * sizeof(double))));
 typedef int64_t Mask __attribute__((vector_size(LANES * sizeof(double))));
@@ -86,6 +86,7 @@ double *tile_program_column(TileProgram *program, int step) { return program->in
 /* The form of a loop. It is constant wherever a loop is inlined. */
 typedef struct Shape {
     Operation operation;
+    size_t words; /* of the tile; the one part that is not constant */
     bool a_varies, b_varies, adds;
 } Shape;
 
@@ -93,7 +94,7 @@ static ALWAYS_INLINE void compute_loop(Shape shape, const Instruction *self) {
     Lanes *restrict out = self->values;
     const Lanes *a = self->a->values, *b = self->b->values, *addend = shape.adds ? self->addend->values : NULL;
     const Lanes a_first = *a, b_first = *b;
-    const size_t count = shape.a_varies || shape.b_varies ? TILE / LANES : 1;
+    const size_t count = shape.a_varies || shape.b_varies ? shape.words * WORD_LANES : 1;
 #pragma GCC unroll 4
     for (size_t at = 0; at < count; at++) {
         Lanes x = shape.a_varies ? a[at] : a_first, y = shape.b_varies ? b[at] : b_first, result;
@@ -114,7 +115,7 @@ static ALWAYS_INLINE void compute_loop(Shape shape, const Instruction *self) {
 static ALWAYS_INLINE void test_loop(Shape shape, Instruction *self) {
     const Lanes *a = self->a->values, *b = self->b->values;
     const Lanes a_first = *a, b_first = *b;
-    for (size_t word = 0; word < TILE_WORDS; word++) {
+    for (size_t word = 0; word < shape.words; word++) {
         Mask failed = {0};
 #pragma GCC unroll 16
         for (size_t step = 0; step < WORD_LANES; step++) {
@@ -132,37 +133,37 @@ static ALWAYS_INLINE void run_shape(Shape shape, Instruction *self) {
     shape.operation >= TEST_LESS ? test_loop(shape, self) : compute_loop(shape, self);
 }
 
-static ALWAYS_INLINE void run_by_operands(Operation operation, bool adds, Instruction *self) {
+static ALWAYS_INLINE void run_by_operands(Operation operation, size_t words, bool adds, Instruction *self) {
     if (self->a->varies && self->b->varies) {
-        run_shape((Shape){operation, true, true, adds}, self);
+        run_shape((Shape){operation, words, true, true, adds}, self);
     } else if (self->a->varies) {
-        run_shape((Shape){operation, true, false, adds}, self);
+        run_shape((Shape){operation, words, true, false, adds}, self);
     } else if (self->b->varies) {
-        run_shape((Shape){operation, false, true, adds}, self);
+        run_shape((Shape){operation, words, false, true, adds}, self);
     } else {
-        run_shape((Shape){operation}, self);
+        run_shape((Shape){operation, TILE_WORDS}, self);
     }
 }
 
-static ALWAYS_INLINE void run_term(Operation operation, Instruction *self) {
-    self->addend ? run_by_operands(operation, true, self) : run_by_operands(operation, false, self);
+static ALWAYS_INLINE void run_term(Operation operation, size_t words, Instruction *self) {
+    self->addend ? run_by_operands(operation, words, true, self) : run_by_operands(operation, words, false, self);
 }
 
-static ALWAYS_INLINE void run_instruction(Instruction *self, uint32_t left_row, size_t first) {
+static ALWAYS_INLINE void run_instruction(Instruction *self, uint32_t left_row, size_t first_word, size_t words) {
     switch (self->operation) {
     case LOAD_LEFT: *self->values = self->column[left_row] + (Lanes){0}; break;
-    case LOAD_RIGHT: self->values = (Lanes *)(self->column + first); break;
+    case LOAD_RIGHT: self->values = (Lanes *)(self->column + first_word * WORD_ROWS); break;
     case LOAD_LITERAL: *self->values = self->column[0] + (Lanes){0}; break;
-    case ADD: run_by_operands(ADD, false, self); break;
-    case SUBTRACT: run_by_operands(SUBTRACT, false, self); break;
-    case MULTIPLY: run_term(MULTIPLY, self); break;
-    case DIVIDE: run_by_operands(DIVIDE, false, self); break;
-    case ABSOLUTE: run_by_operands(ABSOLUTE, false, self); break;
-    case ROOT: run_by_operands(ROOT, false, self); break;
-    case SQUARED_DIFFERENCE: run_term(SQUARED_DIFFERENCE, self); break;
-    case ABSOLUTE_DIFFERENCE: run_term(ABSOLUTE_DIFFERENCE, self); break;
-    case TEST_LESS: run_by_operands(TEST_LESS, false, self); break;
-    case TEST_AT_MOST: run_by_operands(TEST_AT_MOST, false, self); break;
+    case ADD: run_by_operands(ADD, words, false, self); break;
+    case SUBTRACT: run_by_operands(SUBTRACT, words, false, self); break;
+    case MULTIPLY: run_term(MULTIPLY, words, self); break;
+    case DIVIDE: run_by_operands(DIVIDE, words, false, self); break;
+    case ABSOLUTE: run_by_operands(ABSOLUTE, words, false, self); break;
+    case ROOT: run_by_operands(ROOT, words, false, self); break;
+    case SQUARED_DIFFERENCE: run_term(SQUARED_DIFFERENCE, words, self); break;
+    case ABSOLUTE_DIFFERENCE: run_term(ABSOLUTE_DIFFERENCE, words, self); break;
+    case TEST_LESS: run_by_operands(TEST_LESS, words, false, self); break;
+    case TEST_AT_MOST: run_by_operands(TEST_AT_MOST, words, false, self); break;
     default:
         for (size_t word = 0; word < TILE_WORDS; word++) {
             uint64_t a = self->a->bits[word], b = self->b->bits[word];
@@ -171,27 +172,26 @@ static ALWAYS_INLINE void run_instruction(Instruction *self, uint32_t left_row, 
     }
 }
 
-static ALWAYS_INLINE uint32_t run_program_body(TileProgram *program, uint32_t left_row, uint32_t end, uint32_t *rows) {
-    const uint64_t *passed = program->needed[program->needed_count - 1]->bits;
-    uint32_t count = 0;
-    for (uint32_t first = 0; first < end; first += TILE) {
+/* A tile is a run of the chosen words. */
+static ALWAYS_INLINE void run_program_body(TileProgram *program, uint32_t left_row, uint64_t words, uint64_t *passed) {
+    const uint64_t *result = program->needed[program->needed_count - 1]->bits;
+    for (bool is_first = true; words; is_first = false) {
+        size_t first = (size_t)__builtin_ctzll(words);
+        size_t count = MIN((size_t)__builtin_ctzll(~(words >> first)), (size_t)TILE_WORDS);
         for (size_t at = 0; at < program->needed_count; at++) {
-            if (program->needed[at]->varies || first == 0) {
-                run_instruction(program->needed[at], left_row, first);
+            if (program->needed[at]->varies || is_first) {
+                run_instruction(program->needed[at], left_row, first, count);
             }
         }
-        for (uint32_t start = first; start < MIN(first + TILE, end); start += 64) {
-            uint64_t within = end - start < 64 ? ((uint64_t)1 << (end - start)) - 1 : UINT64_MAX;
-            for (uint64_t bits = passed[(start - first) / 64] & within; bits; bits &= bits - 1) {
-                rows[count++] = start + (uint32_t)__builtin_ctzll(bits);
-            }
+        for (size_t word = 0; word < count; word++) {
+            passed[first + word] = result[word];
         }
+        words &= UINT64_MAX << (first + count);
     }
-    return count;
 }
-SIMD_FUNCTION(uint32_t, run_program, (TileProgram * program, uint32_t left_row, uint32_t end, uint32_t *rows),
-              (program, left_row, end, rows))
+SIMD_PROCEDURE(run_program, (TileProgram * program, uint32_t left_row, uint64_t words, uint64_t *passed),
+               (program, left_row, words, passed))
 
-uint32_t tile_program_run(TileProgram *program, uint32_t left_row, uint32_t right_rows, uint32_t *rows) {
-    return run_program(program, left_row, right_rows, rows);
+void tile_program_run(TileProgram *program, uint32_t left_row, uint32_t words, uint64_t *passed) {
+    run_program(program, left_row, words, passed);
 }

@@ -6,7 +6,7 @@
 
 #include "column/vector.h"
 
-enum { MAX_STEPS = 64, NO_STEP = -1 };
+enum { MAX_STEPS = 64, NO_STEP = -1, WORD_ROWS = 64, BATCH_WORDS = BATCH_ROWS / WORD_ROWS };
 
 typedef enum Operation {
     LOAD_LEFT,
@@ -32,6 +32,8 @@ typedef struct Step {
     bool varies;     /* with the right row */
 } Step;
 
+_Static_assert(BATCH_WORDS == 32, "the words of a batch are the bits of a uint32_t");
+
 typedef struct TileProgram TileProgram;
 
 /* The last step is a test. */
@@ -40,5 +42,5 @@ TileProgram *tile_program_new(Arena *arena, const Step *steps, int count);
 /* Room for the BATCH_ROWS values of a load, which the caller fills. */
 double *tile_program_column(TileProgram *program, int step);
 
-/* Writes the right rows that pass, rising, and returns how many. */
-uint32_t tile_program_run(TileProgram *program, uint32_t left_row, uint32_t right_rows, uint32_t *rows);
+/* Sets a bit for each right row that passes, in those of the BATCH_WORDS of `passed` that have a bit in `words`. */
+void tile_program_run(TileProgram *program, uint32_t left_row, uint32_t words, uint64_t *passed);

@@ -32,6 +32,9 @@ struct Visit {
     /* As in Spark, a shuffle behind it runs even if none of its partitions is wanted, unless they are all cached. */
     bool reaches_parents;
     uint64_t last_reader; /* the age of the youngest lineage whose stage reads it */
+    /* Stands for the one stage that reads it. NULL if there are several, or its partitions are read by a list. */
+    const void *only_reader;
+    bool has_reader;
     Store store;
     Link *links;
     Dependency rows; /* how a child reads it, once it has run */
@@ -149,6 +152,12 @@ static bool follow_edge(Action *action, Visit *visit, size_t position, Error *er
         bool ends_stage = edge->kind == DEPENDENCY_WIDE || is_boundary(visit);
         list_append(arena, &parent->wanted, read);
         parent->held |= edge->held;
+        const void *reader = edge->kind == DEPENDENCY_WIDE ? (const void *)link
+                             : edge->offsets               ? NULL
+                             : ends_stage                  ? visit
+                                                           : visit->only_reader;
+        parent->only_reader = !parent->has_reader || parent->only_reader == reader ? reader : NULL;
+        parent->has_reader = true;
         parent->last_reader = MAX(parent->last_reader, ends_stage ? visit->lineage->age : visit->last_reader);
     }
     return true;
@@ -330,7 +339,8 @@ static bool keep_in_cache(const Visit *visit, Error *err) {
         }
     }
     pthread_mutex_lock(&lineage->lock);
-    bool ok = lineage->persistence == PERSIST_NONE || shelve(&lineage->cache, &visit->store, err);
+    bool ok = visit->persistence == PERSIST_NONE || lineage->persistence == PERSIST_NONE ||
+              shelve(&lineage->cache, &visit->store, err);
     pthread_mutex_unlock(&lineage->lock);
     return ok;
 }
@@ -352,6 +362,8 @@ static bool run_visit(Action *action, Visit *visit, Error *err) {
         return false;
     }
     visit->rows.stage = stage_of_store(arena, visit->lineage, &visit->store, count);
+    visit->rows.stage->output->expendable = visit->only_reader && visit->persistence == PERSIST_NONE &&
+                                            visit->store.missing.count == visit->store.pieces.count;
     list_push(arena, &action->holding, visit);
     return true;
 }

@@ -26,6 +26,9 @@ MUST_USE Block *block_create(Budget *budget, const Type *schema, BlockTag tag, E
 /* NULL is ignored. */
 void block_free(Block *block);
 
+/* Frees the rows of a sealed block, once nobody is reading them. Its tag and sizes stay, and a later read fails. */
+void block_discard(Block *block);
+
 /* Copies the chosen rows. Short runs are joined into full batches, and small dictionaries with ids are kept. */
 MUST_USE bool block_append(Block *block, const Batch *batch, Selection selection, Error *err);
 /* Takes a batch with no copy. All that it points to must lie in block_arena(block), its types too. */

@@ -3,6 +3,8 @@
 
 #include "rdd/block.h"
 
+#include <stdatomic.h>
+
 typedef struct Filling Filling;
 typedef struct BlockStore BlockStore;
 typedef struct SharedSchema SharedSchema;
@@ -23,6 +25,7 @@ struct Block {
     uint32_t readers; /* a thread that writes it to disk is one */
     bool queued;
     bool abandoned; /* freed by its owner, and waiting for its readers */
+    atomic_bool discarded;
     bool on_disk;
     uint64_t file_offset;
     uint64_t file_size;

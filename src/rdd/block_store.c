@@ -171,14 +171,21 @@ static void remove_reader(void *resource) {
     Arena *spilled = NULL;
     pthread_mutex_lock(&block->store->lock);
     bool is_last = --block->readers == 0, is_abandoned = block->abandoned;
-    if (is_last && block->on_disk) {
+    bool leaves_disk = is_last && block->discarded && block->on_disk;
+    if (is_last && (block->on_disk || block->discarded)) {
         spilled = block->arena;
         block->arena = NULL;
+        block->on_disk = !block->discarded;
     } else if (is_last && !is_abandoned) {
         enqueue(block);
     }
-    pthread_mutex_unlock(&block->store->lock);
+    BlockStore *store = block->store;
+    SpillExtent extent = {block->file_offset, block->file_size};
+    pthread_mutex_unlock(&store->lock);
     arena_free(spilled);
+    if (leaves_disk) {
+        spill_file_discard(&store->file, extent);
+    }
     if (is_last && is_abandoned) {
         destroy(block);
     }
@@ -192,7 +199,16 @@ static bool start_reading(Block *block) {
     return in_memory;
 }
 
+void block_discard(Block *block) {
+    start_reading(block);
+    block->discarded = true;
+    remove_reader(block);
+}
+
 bool block_read(Block *block, Arena *arena, BatchList *batches, Error *err) {
+    if (block->discarded) {
+        return error_internal(err, "a block was read after its last reader");
+    }
     bool in_memory = start_reading(block);
     arena_defer(arena, remove_reader, block);
     if (in_memory) {

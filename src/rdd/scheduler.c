@@ -64,6 +64,19 @@ static void finish_reading(Arena *scratch, Stage *reader) {
     reader->output->scheduled = false;
 }
 
+static void mark_expendable(Arena *scratch, const Stage *reader) {
+    DependencyList inputs = stage_inputs(scratch, reader);
+    for (size_t at = 0; at < inputs.count; at++) {
+        const Stage *input = inputs.items[at].stage;
+        size_t reads = 0;
+        for (size_t other = 0; other < inputs.count; other++) {
+            reads += inputs.items[other].stage == input;
+        }
+        input->output->expendable |=
+            reads == input->output->waiting_readers && !input->keep && !input->output->borrowed;
+    }
+}
+
 static bool run_one_stage(const Run *run, Stage *stage, Error *err) {
     if (!run->executor->run_stage(run->executor, run, stage, err)) {
         size_t readers = stage->output->waiting_readers;
@@ -81,6 +94,7 @@ bool scheduler_run(const Run *run, Stage *stage, Error *err) {
     schedule(scratch, stage, &order);
     bool ok = true;
     for (size_t at = 0; at < order.count; at++) {
+        mark_expendable(scratch, order.items[at]);
         ok = ok && run_one_stage(run, order.items[at], err);
         finish_reading(scratch, order.items[at]);
     }

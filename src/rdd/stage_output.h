@@ -11,6 +11,7 @@ struct StageOutput {
     BlockList blocks;
     bool complete;
     bool borrowed;      /* someone else frees the blocks */
+    bool expendable;    /* the stage that reads it next is the last */
     Arena *share_arena; /* holds `shared` */
     const void *shared;
 

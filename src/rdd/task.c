@@ -91,6 +91,7 @@ static bool compute_partitions(Task *task, const Stage *stage, PartitionQueue *q
             !stage->rdd->kind->compute(root, task->partition, &sink->consumer, err)) {
             return false;
         }
+        early_release_after(queue->release, task->partition);
     } while (take_partition(stage, queue, &task->partition));
     return stage->sink->finish(sink, err) && arena_check(task->arena, err);
 }
@@ -128,6 +129,7 @@ static bool run_alone(const Run *run, const Stage *stage, PartitionQueue *queue,
         uint64_t rows_before = queue->rows;
         PartitionQueue own = {.rows = rows_before};
         if (run_attempt(run, stage, &own, attempt, result)) {
+            early_release_after(queue->release, result->partition);
             queue->rows += own.rows - rows_before;
             if (own.closed) {
                 queue->closed = true;

@@ -1,6 +1,7 @@
 /* task_runner.h: running one task of a stage, for executors. */
 #pragma once
 
+#include "rdd/early_release.h"
 #include "rdd/executor.h"
 
 /* The positions, among the stage's partitions, of those that are left. Tasks that share a queue take from it in turn.
@@ -9,7 +10,8 @@ typedef struct PartitionQueue {
     atomic_uint_fast64_t next;
     uint32_t end;
     atomic_uint_fast64_t rows;
-    atomic_bool closed; /* by a failure, or by a sink that has enough */
+    atomic_bool closed;    /* by a failure, or by a sink that has enough */
+    EarlyRelease *release; /* may be NULL */
 } PartitionQueue;
 
 typedef struct TaskResult {

@@ -19,6 +19,7 @@ static bool run_stage(Executor *self, const Run *run, Stage *stage, Error *err) 
     Arena *scratch = arena_child(stage->output->arena);
     size_t task_count = MIN(self->parallelism, stage_width(stage));
     StageRun running = {.run = run, .stage = stage, .queue = {.end = stage_width(stage)}};
+    running.queue.release = early_release_plan(scratch, stage);
     running.results = ARENA_ARRAY(scratch, TaskResult, task_count);
     bool ok = stage_share_inputs(scratch, stage, run, err);
     if (ok) {

@@ -176,6 +176,31 @@ static void a_failed_task_runs_again_alone_and_leaves_nothing(UNUSED void **stat
     assert_string_equal(computed(), "0300");
 }
 
+/* Gives the number of left partitions that are still held, for the first child of each. */
+static bool count_held_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    int64_t held = 0;
+    for (uint32_t left = 0; partition % PARTITIONS == 0 && left < PARTITIONS; left++) {
+        held += block_is_in_memory(operator_bucket(self, 0, left).items[0]);
+    }
+    const Vector *columns[] = {value_integer(self->arena, type_of(TYPE_BIGINT), held),
+                               value_integer(self->arena, type_of(TYPE_INT), 0)};
+    return out->consume(out, &(Batch){1, 2, columns}, err);
+}
+
+static void a_product_frees_a_parent_partition_after_its_last_child(UNUSED void **state) {
+    static const RddKind kind = {.name = "product", .compute = count_held_compute};
+    world.run.executor->parallelism = 1;
+    Lineage *left = source((InputFiles){0}), *right = source((InputFiles){0});
+    Arena *arena = new_arena();
+    Recipe recipe = {&kind, .schema = world.schema};
+    assert_true(edges_cartesian(arena, left, right, &recipe, &world.err));
+    Lineage *product = kept(arena, recipe);
+    assert_int_equal(sum_of(product, ALL), 4 + 3 + 2 + 1);
+    assert_string_equal(computed(), "2222");
+    lineage_persist(left, PERSIST_IN_MEMORY);
+    assert_int_equal(sum_of(product, ALL), 4 * 4);
+}
+
 static void a_lineage_may_be_very_deep(UNUSED void **state) {
     Lineage *last = lineage_retain(source((InputFiles){0}));
     for (int step = 0; step < 20000; step++) {
@@ -210,6 +235,7 @@ int main(void) {
         TEST(a_checkpoint_has_no_parents_to_be_rebuilt_from),
         TEST(a_failed_task_runs_again_alone_and_leaves_nothing),
         TEST(a_lineage_may_be_very_deep),
+        TEST(a_product_frees_a_parent_partition_after_its_last_child),
         TEST(a_refused_allocation_fails_the_action_and_loses_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
