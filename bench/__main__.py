@@ -10,6 +10,7 @@ import duckdb
 
 from bench.answers import difference
 from bench.job import Job, Outcome, Runner, Settings
+from bench.peers import PEERS
 from bench.suites import DEFAULT_SUITES, SUITES
 
 BUILD = Path(__file__).parent.parent / "build"
@@ -21,49 +22,63 @@ def run_once(runner: Runner, settings: Settings) -> Outcome:
         return runner(settings, Path(folder))
 
 
-def measure(job: Job, settings: Settings, runs: int) -> tuple[float, float, int]:
-    """The median seconds of each engine, and our peak memory. They take turns, so that a noisy moment hits both."""
-    pairs = []
+def checked(job: Job, ours: Outcome, theirs: Outcome) -> float:
+    if wrong := difference(ours.rows, theirs.rows, job.ordered):
+        raise RuntimeError(f"the answers differ: {wrong}")
+    return theirs.seconds
+
+
+def measure(job: Job, settings: Settings, runs: int, others: list[str]) -> tuple[float, dict[str, float], int]:
+    """Our median seconds, each peer's, and our peak memory. They take turns, so that a noisy moment hits all."""
+    ours: list[Outcome] = []
+    theirs: dict[str, list[float]] = {name: [] for name in others if name in job.others}
+    main = []
     for _ in range(runs):
-        ours, theirs = run_once(job.ours, settings), run_once(job.peer, settings)
-        wrong = difference(ours.rows, theirs.rows, job.ordered)
-        if wrong:
-            raise RuntimeError(f"wrong answer: {wrong}")
-        pairs.append((ours, theirs))
-    return (
-        statistics.median(ours.seconds for ours, _ in pairs),
-        statistics.median(theirs.seconds for _, theirs in pairs),
-        max(ours.peak_bytes for ours, _ in pairs),
-    )
+        ours.append(run_once(job.ours, settings))
+        main.append(checked(job, ours[-1], run_once(job.peer, settings)))
+        for name in list(theirs):
+            try:
+                theirs[name].append(checked(job, ours[-1], run_once(job.others[name], settings)))
+            except RuntimeError as error:
+                print(f"{job.name} is left out for {name}: {str(error)[:100]}", file=sys.stderr)
+                del theirs[name]
+    medians = {name: statistics.median(times) for name, times in {job.peer_name: main, **theirs}.items()}
+    return statistics.median(one.seconds for one in ours), medians, max(one.peak_bytes for one in ours)
 
 
-def print_row(name: str, ours: float, theirs: float, peer: str, peak_bytes: int = 0) -> None:
-    peak = f"{peak_bytes / 1e6:>8.0f} MB at peak" if peak_bytes else ""
-    print(
-        f"{name:<24}{ours * 1000:>10.0f} ms{theirs * 1000:>10.0f} ms  {peer:<10}{ours / theirs:>6.2f}{peak}", flush=True
-    )
+def beside(peer: str, ours: float, theirs: float, unit: str = "ms") -> str:
+    return f"{peer:>12}{theirs * 1000:>8.0f} {unit}{ours / theirs:>7.3f}"
 
 
-def run_suite(name: str, jobs: list[Job], settings: Settings, runs: int) -> int:
+def run_suite(name: str, jobs: list[Job], settings: Settings, runs: int, others: list[str]) -> int:
     """Prints a table, and returns how many jobs failed."""
-    print(f"\n{name:<24}{'Firesteel':>13}{'peer':>13}{'ratio':>16}")
-    times = []
+    print(f"\n{name:<24}{'Firesteel':>11}   then each peer, with the ratio")
+    times: dict[str, list[tuple[float, float]]] = {}
+    failed = 0
     for job in jobs:
         try:
-            ours, theirs, peak_bytes = measure(job, settings, runs)
-            times.append((ours, theirs))
-            print_row(job.name, ours, theirs, job.peer_name, peak_bytes)
+            ours, theirs, peak_bytes = measure(job, settings, runs, others)
         except (RuntimeError, duckdb.Error) as error:
             print(f"{job.name:<24}FAILED: {error}", flush=True)
-    if len(times) == len(jobs) > 1:
-        print_row("total", sum(ours for ours, _ in times), sum(theirs for _, theirs in times), "")
-    return len(jobs) - len(times)
+            failed += 1
+            continue
+        peers = "".join(beside(peer, ours, seconds, job.unit) for peer, seconds in theirs.items())
+        peak = f"{peak_bytes / 1e6:>8.0f} MB at peak" if peak_bytes else ""
+        print(f"{job.name:<24}{ours * 1000:>8.0f} {job.unit}{peers}{peak}", flush=True)
+        for peer, seconds in theirs.items():
+            times.setdefault(peer, []).append((ours, seconds))
+    for peer, pairs in times.items():
+        ours, seconds = map(sum, zip(*pairs, strict=True))
+        if len(pairs) > 1:
+            print(f"{f'total of {len(pairs)}':<24}{ours * 1000:>8.0f} ms{beside(peer, ours, seconds)}")
+    return failed
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("suites", nargs="*", default=DEFAULT_SUITES, help=f"any of {', '.join(SUITES)}")
     parser.add_argument("--only", nargs="+", metavar="JOB", help="run only these jobs, such as q1")
+    parser.add_argument("--peers", nargs="*", default=["Sail", "Polars"], choices=PEERS, help="beside DuckDB")
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--runs", type=int, default=5)
@@ -85,7 +100,7 @@ def main() -> int:
     failed = 0
     for name in arguments.suites:
         jobs = [job for job in SUITES[name](settings) if not arguments.only or job.name in arguments.only]
-        failed += run_suite(name, jobs, settings, arguments.runs)
+        failed += run_suite(name, jobs, settings, arguments.runs, arguments.peers)
     return 1 if failed else 0
 
 

@@ -17,10 +17,11 @@ def same_value(printed: object, value: object) -> bool:
         ours = Decimal(str(printed))
     except InvalidOperation:
         return False
-    if not isinstance(value, float):
-        return ours == value
-    # The peer divides and averages in floating point where Spark gives a decimal, rounded to its last digit.
     last_digit = 10.0 ** min(int(ours.as_tuple().exponent), -2)
+    if not isinstance(value, float):
+        # Sail and Polars cut a quotient off, at six places or more.
+        return ours == value or (last_digit <= 1e-6 and abs(ours - value) <= 1.01 * last_digit)
+    # The peer divides and averages in floating point where Spark gives a decimal, rounded to its last digit.
     return abs(float(ours) - value) <= max(0.51 * last_digit, 1e-9 * abs(value))
 
 

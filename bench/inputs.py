@@ -32,4 +32,5 @@ def queries(benchmark: str) -> dict[str, str]:
     """The queries in Spark's dialect, by name and in order."""
     folder = Path(str(importlib.metadata.distribution("pysail").locate_file(f"pysail/data/{benchmark}/queries")))
     paths = sorted(folder.glob("q*.sql"), key=lambda path: int(path.stem[1:]))
-    return {path.stem: path.read_text(encoding="utf-8") for path in paths}
+    # The tables are temporary views, which a lasting view may not read.
+    return {path.stem: path.read_text("utf-8").replace("create view", "create temporary view") for path in paths}

@@ -1,9 +1,11 @@
 """What a benchmark consists of, and how each engine runs it."""
 
+import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
@@ -38,6 +40,16 @@ class Job:
     peer_name: str = "DuckDB"
     # False where the query leaves the order of some rows open.
     ordered: bool = True
+    # Further peers, by name. One that cannot run the job is left out of it.
+    others: Mapping[str, Runner] = field(default_factory=dict)
+    # Of a thousandth of an outcome's figure.
+    unit: str = "ms"
+
+
+def environment() -> dict[str, str]:
+    """In which Spark's scripts find this Python, and Spark listens on loopback."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return {**os.environ, "PATH": path, "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
 
 
 def spark_literal(path: Path) -> str:
@@ -48,15 +60,18 @@ def duckdb_literal(path: Path) -> str:
     return "'" + str(path).replace("'", "''") + "'"
 
 
-def on_firesteel(script: str, tables: Mapping[str, Path]) -> Runner:
-    """Times the whole process, from its start to its last line of output."""
-    views = "".join(
+def views_of(tables: Mapping[str, Path]) -> str:
+    return "".join(
         f"CREATE TEMPORARY VIEW {name} USING parquet OPTIONS (path {spark_literal(path)});\n"
         for name, path in tables.items()
     )
 
+
+def on_firesteel(script: str, tables: Mapping[str, Path]) -> Runner:
+    """Times the whole process, from its start to its last line of output."""
+
     def run(settings: Settings, folder: Path) -> Outcome:
-        (folder / "job.sql").write_text(views + script, encoding="utf-8")
+        (folder / "job.sql").write_text(views_of(tables) + script, encoding="utf-8")
         command = [str(settings.firesteel), "sql", "-S", "--master", f"local[{settings.threads}]", "-f", "job.sql"]
         start = time.perf_counter()
         result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)

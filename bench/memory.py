@@ -1,10 +1,12 @@
 """Operators on ten times more data than the memory budget, each beside itself with all the memory that it wants."""
 
+import dataclasses
 import subprocess
 import sys
 from pathlib import Path
 
-from bench.job import Job, Outcome, Runner, Settings, spark_literal
+from bench import inputs
+from bench.job import Job, Outcome, Runner, Settings, spark_literal, views_of
 
 ROWS_AT_SCALE_1 = 20_000_000
 BUDGET = "256m"
@@ -59,9 +61,19 @@ def memory(settings: Settings) -> list[Job]:
     folder = settings.data / f"wide{settings.scale:g}"
     if not folder.exists():
         measured(MAKE_ROWS.format(path=spark_literal(folder), rows=rows))(settings, settings.data)
-    view = f"CREATE TEMPORARY VIEW t USING parquet OPTIONS (path {spark_literal(folder)});"
+    view = views_of({"t": folder})
     scripts = {name: view + script.format(rows=rows) for name, script in SCRIPTS.items()}
     return [
         Job(name, measured(script, "--driver-memory", BUDGET), measured(script), "in memory")
+        for name, script in scripts.items()
+    ]
+
+
+def tpch_in_1g(settings: Settings) -> list[Job]:
+    """TPC-H at ten times the scale. The budget leaves room for the rest of the process."""
+    available = inputs.tables(dataclasses.replace(settings, scale=10 * settings.scale), "tpch")
+    scripts = {name: views_of(inputs.tables_in(sql, available)) + sql for name, sql in inputs.queries("tpch").items()}
+    return [
+        Job(name, measured(script, "--driver-memory", "900m"), measured(script), "in memory")
         for name, script in scripts.items()
     ]

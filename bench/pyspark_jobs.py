@@ -1,12 +1,11 @@
 """PySpark jobs beside Apache Spark, which needs Java, and a query's round trip beside Sail."""
 
-import os
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from bench.job import Job, Outcome, Runner, Settings
+from bench.job import Job, Outcome, Runner, Settings, environment
 
 SCRIPTS = Path(__file__).with_name("jobs")
 EXAMPLE = Path(__file__).parent.parent / "examples/pyspark/rides.py"
@@ -14,10 +13,8 @@ EXAMPLE = Path(__file__).parent.parent / "examples/pyspark/rides.py"
 
 def run_python(command: list[str], folder: Path) -> Outcome:
     """A script that times itself says so in its last line. Otherwise the whole process is timed."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
     start = time.perf_counter()
-    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", check=False)
+    result = subprocess.run(command, cwd=folder, env=environment(), capture_output=True, encoding="utf-8", check=False)
     seconds = time.perf_counter() - start
     if result.returncode != 0:
         raise RuntimeError(result.stderr.strip()[-500:])

@@ -1,15 +1,18 @@
 """The suites. A new one is a function and a row in SUITES."""
 
+import dataclasses
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 from bench import inputs
 from bench.job import Job, Settings, on_duckdb, on_firesteel
-from bench.memory import memory
+from bench.memory import memory, tpch_in_1g
 from bench.orc_scan import orc_scan_job
+from bench.peers import PEERS, on_peer
 from bench.pyspark_jobs import pyspark_jobs
 from bench.rdd_jobs import rdd_jobs
+from bench.scaling import scaling
 from bench.text_loads import text_loads
 from bench.upkeep import partitions, refill
 
@@ -18,7 +21,8 @@ SCRIPTS = Path(__file__).with_name("jobs")
 
 def sql_job(name: str, ours: str, theirs: str, available: dict[str, Path], ordered: bool = True) -> Job:
     tables = inputs.tables_in(ours, available)
-    return Job(name, on_firesteel(ours, tables), on_duckdb(theirs, tables), ordered=ordered)
+    others = {peer: on_peer(peer, ours, tables) for peer in PEERS}
+    return Job(name, on_firesteel(ours, tables), on_duckdb(theirs, tables), ordered=ordered, others=others)
 
 
 def script_job(name: str, available: dict[str, Path]) -> Job:
@@ -30,11 +34,11 @@ def script_job(name: str, available: dict[str, Path]) -> Job:
 
 def tpch(settings: Settings) -> list[Job]:
     available = inputs.tables(settings, "tpch")
-    # The tables are temporary views, which a lasting view may not read.
-    queries = {
-        name: query.replace("create view", "create temporary view") for name, query in inputs.queries("tpch").items()
-    }
-    return [sql_job(name, query, query, available) for name, query in queries.items()]
+    return [sql_job(name, query, query, available) for name, query in inputs.queries("tpch").items()]
+
+
+def tpch_x10(settings: Settings) -> list[Job]:
+    return tpch(dataclasses.replace(settings, scale=10 * settings.scale))
 
 
 def in_duckdb_dialect(query: str) -> str:
@@ -62,7 +66,7 @@ def warehouse(settings: Settings) -> list[Job]:
 
 def operators(settings: Settings) -> list[Job]:
     available = inputs.tables(settings, "tpch")
-    scripts = ["group_integers", "group_strings", "count_distincts", "join_strings", "full_sort"]
+    scripts = ["group_integers", "group_strings", "count_distincts", "join_strings", "regular_expressions", "full_sort"]
     return [script_job(name, available) for name in scripts]
 
 
@@ -74,6 +78,7 @@ SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "operators": operators,
     "pairs": pairs,
     "memory": memory,
+    "tpch_in_1g": tpch_in_1g,
     "warehouse": warehouse,
     "text": text_loads,
     "partitions": partitions,
@@ -81,6 +86,8 @@ SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "pyspark": pyspark_jobs,
     "rdds": rdd_jobs,
     "tpch": tpch,
+    "tpch_x10": tpch_x10,
+    "scaling": scaling,
     "nightly": nightly,
     "tpcds": tpcds,
 }
@@ -88,6 +95,8 @@ DEFAULT_SUITES = [
     "partitions",
     "refill",
     "tpch",
+    "tpch_x10",
+    "scaling",
     "nightly",
     "tpcds",
     "operators",

@@ -31,20 +31,22 @@ def derived(source: Path, name: str, query: str, options: str) -> Path:
     return path
 
 
-def load(lineitem: Path, form: str) -> Job:
+def load(lineitem: Path, form: str, partitioned: bool = False) -> Job:
     path = derived(lineitem, f"lineitem.{form}", "FROM {}", f"FORMAT {form}")
     columns = [row[:2] for row in duckdb.execute(f"DESCRIBE FROM {duckdb_literal(lineitem)}").fetchall()]
     declared = ", ".join(f"{name} {kind.replace('VARCHAR', 'STRING')}" for name, kind in columns)
+    year = ", year(l_shipdate) AS yr" * partitioned
     ours = f"""
         CREATE TEMPORARY VIEW raw ({declared}) USING {form} OPTIONS (path {spark_literal(path)}, header 'true');
-        CREATE TABLE loaded USING parquet AS SELECT * FROM raw;
+        CREATE TABLE loaded USING parquet {"PARTITIONED BY (yr)" * partitioned} AS SELECT *{year} FROM raw;
         {SUMMARY.format("loaded")}"""
     layout = "header = true" if form == "csv" else "format = 'newline_delimited'"
+    rows = f"read_{form}({duckdb_literal(path)}, columns = {dict(columns)}, auto_detect = false, {layout})"
     theirs = f"""
-        COPY (FROM read_{form}({duckdb_literal(path)}, columns = {dict(columns)}, auto_detect = false, {layout}))
-        TO '${{out}}/loaded.parquet';
-        {SUMMARY.format("'${out}/loaded.parquet'")}"""
-    return Job(f"{form}_load", on_firesteel(ours, {}), on_duckdb(theirs, {}))
+        COPY (SELECT *{year} FROM {rows}) TO '${{out}}/loaded' (FORMAT parquet{", PARTITION_BY (yr)" * partitioned});
+        {SUMMARY.format("read_parquet('${out}/loaded" + "/*/*" * partitioned + "')")}"""
+    name = f"{form}_to_partitions" if partitioned else f"{form}_load"
+    return Job(name, on_firesteel(ours, {}), on_duckdb(theirs, {}))
 
 
 def extraction(lineitem: Path) -> Job:
@@ -59,4 +61,9 @@ def extraction(lineitem: Path) -> Job:
 
 def text_loads(settings: Settings) -> list[Job]:
     lineitem = inputs.tables(settings, "tpch")["lineitem"]
-    return [load(lineitem, "csv"), load(lineitem, "json"), extraction(lineitem)]
+    return [
+        load(lineitem, "csv"),
+        load(lineitem, "csv", partitioned=True),
+        load(lineitem, "json"),
+        extraction(lineitem),
+    ]

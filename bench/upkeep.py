@@ -7,12 +7,13 @@ statements, so its start is left out.
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench.job import Job, Outcome, Runner, Settings
+from bench.job import Job, Outcome, Runner, Settings, environment
 
-SPARK = Path(__file__).parent.parent / ".venv-spark" / "bin" / "spark-sql"
+SPARK = Path(sys.executable).with_name("spark-sql")
 DAYS = 365
 ROWS_A_DAY = 100_000
 COLUMNS = "id, id % 1000 AS store, CAST(id % 9973 / 100 AS DECIMAL(9, 2)) AS price, concat('sku-', id % 5003) AS sku"
@@ -30,7 +31,9 @@ def spark(settings: Settings) -> list[str]:
 def run_timed(command: list[str], folder: Path, statements: Sequence[str]) -> tuple[list[float], list[list[str]]]:
     """The seconds of each statement, and all of their rows."""
     script = ";\n".join(statements)
-    result = subprocess.run([*command, "-e", script], cwd=folder, capture_output=True, encoding="utf-8", check=False)
+    result = subprocess.run(
+        [*command, "-e", script], cwd=folder, env=environment(), capture_output=True, encoding="utf-8", check=False
+    )
     if result.returncode != 0:
         raise RuntimeError(result.stderr.strip())
     times = [float(seconds) for seconds in re.findall(r"^Time taken: ([0-9.]+)", result.stderr, re.MULTILINE)]
@@ -91,8 +94,7 @@ def cached_year(on_spark: bool, timed: str) -> Runner:
 
 
 def refill(_: Settings) -> list[Job]:
-    """Spark's row appears once `make test-spark` has installed it."""
-    engines = {"refill one day": False, "the same on Spark": True} if SPARK.exists() else {"refill one day": False}
+    engines = {"refill": False, "refill_on_spark": True}
     return [
         Job(name, cached_year(on_spark, "refill"), cached_year(on_spark, "fill"), peer_name="1st fill")
         for name, on_spark in engines.items()
