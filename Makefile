@@ -5,7 +5,7 @@ PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
 C_FILES = $(shell find src tests include bench examples -name '*.[ch]')
 
 .PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-faults test-browser \
-	test-spark test-cluster fuzz bench lint format library test-library install clean
+	test-spark test-cluster fuzz bench lint format library test-library test-package install clean
 
 all:
 	@tools/install-packages build
@@ -87,6 +87,11 @@ library:
 test-library: library .venv/test
 	@cmake --install build/library --prefix build/installed > /dev/null
 	FIRESTEEL_PREFIX=$(CURDIR)/build/installed $(PYTEST) tests/library/test_installed.py
+
+# Two whole builds, by pip: a wheel of this checkout, and its last commit.
+test-package: .venv/test
+	@tools/install-packages build
+	$(PYTHON) -m pytest -q tests/package/test_installation.py
 
 install: library
 	@ninja -C build/library

@@ -105,6 +105,17 @@ def test_a_token_is_checked(tmp_path):
             assert raised.value.code() == grpc.StatusCode.UNAUTHENTICATED
 
 
+def test_it_refuses_to_listen_beyond_loopback_without_a_token(tmp_path):
+    isolated = ["unshare", "--map-root-user", "--net"]  # a network of its own, so a failure here opens nothing
+    if subprocess.run([*isolated, "true"], capture_output=True).returncode:
+        pytest.skip("network namespaces are not allowed")
+    environment = {name: value for name, value in os.environ.items() if "AUTHENTICATE_TOKEN" not in name}
+    command = [*isolated, FIRESTEEL, "connect", "--host", "0.0.0.0", "--attached"]
+    result = subprocess.run(command, cwd=tmp_path, env=environment, input="", capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "needs a token" in result.stderr
+
+
 def test_a_broken_stream_is_taken_up_where_it_stopped(port):
     client = Raw(port)
     stream = client.start("select * from range(100000)", "mine")

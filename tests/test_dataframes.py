@@ -2,6 +2,7 @@
 
 import datetime
 import gc
+import random
 from decimal import Decimal
 
 import pandas as pd
@@ -213,6 +214,80 @@ def test_observed_metrics(staff):
     observation = Observation("seen")
     staff.observe(observation, F.count("name").alias("names")).collect()
     assert observation.get == {"names": 3}
+
+
+def test_observed_rows_are_the_rows_of_the_action(spark, capsys):
+    drawn = F.udf(lambda _: random.randrange(10**9), "long").asNondeterministic()
+    frame = spark.range(5).select(drawn("id").alias("n"))
+    collected, shown = Observation(), Observation()
+    assert sum(row.n for row in frame.observe(collected, F.sum("n").alias("n")).collect()) == collected.get["n"]
+    frame.observe(shown, F.max("n").alias("n")).show()
+    assert f"{shown.get['n']}|" in capsys.readouterr().out
+
+
+def test_each_action_reads_the_clock(spark):
+    frame = spark.range(2).select(F.current_timestamp().alias("a")).withColumn("b", F.now())
+    frame.createOrReplaceTempView("stamped")
+    (first,), (second,) = set(rows(frame)), set(rows(spark.table("stamped")))
+    assert first[0] == first[1] < second[0] == second[1]
+    assert rows(frame.cache()) == rows(frame)
+    frame.unpersist()
+
+
+def test_a_lazy_checkpoint_waits_for_its_first_use(spark):
+    failing = spark.range(1).select(1 / F.col("id")).localCheckpoint(eager=False)
+    with pytest.raises(ArithmeticException):
+        failing.collect()
+    frame = spark.range(3).select(F.udf(lambda _: random.randrange(10**9), "long")("id").alias("n"))
+    for _ in range(12):
+        frame = frame.withColumn("n", F.col("n") + 1).localCheckpoint(eager=False)
+        gc.collect()
+    assert rows(frame) == rows(frame)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"direction": "forward", "allowExactMatches": False},
+        {"direction": "nearest", "tolerance": 2},
+        {"tolerance": 1},
+    ],
+)
+def test_as_of_joins_agree_with_pandas(spark, options):
+    left = pd.DataFrame({"at": [1, 5, 10, 11, 20], "key": list("aabab")})
+    right = pd.DataFrame({"seen": [0, 5, 7, 9, 21], "key": list("aaabb")})
+    ours = spark.createDataFrame(left)._joinAsOf(
+        spark.createDataFrame(right),
+        "at",
+        "seen",
+        on="key",
+        how="left",
+        **{name: F.lit(value) if name == "tolerance" else value for name, value in options.items()},
+    )
+    named = {name.replace("ExactMatches", "_exact_matches"): value for name, value in options.items()}
+    theirs = pd.merge_asof(left, right, left_on="at", right_on="seen", by="key", **named)
+    assert [row.seen for row in ours.orderBy("at").collect()] == [None if pd.isna(at) else at for at in theirs.seen]
+
+
+def test_merges_and_conditional_overwrites(spark):
+    spark.createDataFrame([(1, "a"), (2, "b"), (3, "c")], "id int, name string").write.saveAsTable("merged")
+    news = spark.createDataFrame([(2, "B"), (4, "D")], "id int, name string").alias("news")
+    merge = news.mergeInto("merged", F.col("merged.id") == news.id)
+    merge = merge.whenMatched().update({"name": F.expr("concat(merged.name, news.name)")})
+    merge.whenNotMatched().insertAll().whenNotMatchedBySource(F.col("id") == 1).delete().merge()
+    assert rows(spark.table("merged")) == [(2, "bB"), (3, "c"), (4, "D")]
+    spark.sql("select 'z' name, 9 id").writeTo("merged").overwrite(F.col("id") > 2)
+    assert rows(spark.table("merged")) == [(2, "bB"), (9, "z")]
+    with pytest.raises(AnalysisException, match="EXTRA_COLUMNS"):
+        news.withColumn("more", F.lit(1)).writeTo("merged").overwrite(F.lit(True))
+
+
+def test_clustering_is_noted(spark, staff):
+    staff.write.clusterBy("id", "boss").saveAsTable("clustered")
+    assert rows(spark.sql("show tblproperties clustered")) == [("clusteringColumns", '[["id"],["boss"]]')]
+    with pytest.raises(AnalysisException, match="CLUSTER_BY_WITH_PARTITIONED_BY"):
+        staff.writeTo("both").clusterBy("id").partitionedBy("boss").create()
 
 
 def test_classic_entry_points_give_the_same_session(spark):

@@ -1,5 +1,6 @@
 """Functions written in Python, and the workers that run them."""
 
+import dataclasses
 import datetime
 import os
 import threading
@@ -11,8 +12,10 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from pyspark.errors import AnalysisException, PySparkException, PythonException
+from pyspark.ml.linalg import DenseVector, SparseVector, VectorUDT
 from pyspark.sql import Row, Window
 from pyspark.sql import functions as F
+from pyspark.sql.types import ArrayType, LongType, StructField, StructType
 
 
 def rows(frame):
@@ -166,3 +169,117 @@ def test_an_interrupt_kills_the_worker(spark, tmp_path):
         spark.range(1).select(F.udf(sleep)("id")).collect()
     while os.path.exists(f"/proc/{marker.read_text()}"):
         time.sleep(0.01)
+
+
+@F.udtf(returnType="label string, ids array<long>")
+class Gather:
+    def __init__(self):
+        self.ids = []
+
+    def eval(self, row, label="none"):
+        self.label = label
+        self.ids.append(row.id)
+
+    def terminate(self):
+        yield self.label, self.ids
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("TABLE(numbers) WITH SINGLE PARTITION ORDER BY id DESC", [("none", [3, 2, 1, 0])]),
+        ("TABLE numbers PARTITION BY id % 2 ORDER BY id, 'x'", [("x", [0, 2]), ("x", [1, 3])]),
+        (
+            "label => 'y', row => TABLE(SELECT * FROM numbers WHERE id > 0) PARTITION BY (id > 1, 1) ORDER BY (id DESC)",
+            [("y", [1]), ("y", [3, 2])],
+        ),
+    ],
+)
+def test_a_table_as_an_argument(spark, arguments, expected):
+    spark.udtf.register("gather", Gather)
+    spark.range(4).createOrReplaceTempView("numbers")
+    assert rows(spark.sql(f"SELECT g.a, b FROM gather({arguments}) g(a, b)")) == expected
+    assert spark.sql(f"SELECT * FROM numbers, LATERAL gather({arguments})").count() == 4 * len(expected)
+
+
+def test_analyze_chooses_the_columns_and_the_layout(spark):
+    @dataclasses.dataclass
+    class Analysis(F.AnalyzeResult):
+        factor: int = 0
+
+    @F.udtf
+    class Scaled:
+        def __init__(self, analysis):
+            self.factor, self.values = analysis.factor, []
+
+        @staticmethod
+        def analyze(table, factor, name):
+            assert table.isTable and table.dataType.names == ["id"] and factor.isConstantExpression
+            return Analysis(
+                StructType().add(name.value, ArrayType(LongType())),
+                partitionBy=[F.PartitioningColumn("id % 2")],
+                orderBy=[F.OrderingColumn("id", ascending=False)],
+                select=[F.SelectedColumn("id + 1", "next")],
+                factor=factor.value,
+            )
+
+        def eval(self, row, factor, name):
+            self.values.append(row.next * self.factor)
+
+        def terminate(self):
+            yield (self.values,)
+
+    @F.udtf
+    class Echo:
+        @staticmethod
+        def analyze(**named):
+            return F.AnalyzeResult(StructType([StructField(name, value.dataType) for name, value in named.items()]))
+
+        def eval(self, **named):
+            yield tuple(named.values())
+
+    result = Scaled(spark.range(4).asTable(), F.lit(10), name=F.lit("tens"))
+    assert (result.columns, rows(result)) == (["tens"], [([30, 10],), ([40, 20],)])
+    spark.udtf.register("scaled", Scaled)
+    spark.udtf.register("echo", Echo)
+    assert rows(spark.sql("SELECT b, a FROM range(1), LATERAL echo(a => id, b => 'x')")) == [("x", 0)]
+    with pytest.raises(AnalysisException, match="INCOMPATIBLE_WITH_CALL"):
+        spark.sql("SELECT * FROM scaled(TABLE(SELECT * FROM range(1)) WITH SINGLE PARTITION, 1, 'x')")
+    with pytest.raises(AnalysisException, match="FAILED_TO_ANALYZE_IN_PYTHON.*positional"):
+        spark.sql("SELECT * FROM echo(1)")
+
+
+def test_arrow_table_functions(spark):
+    @F.arrow_udtf(returnType="total long")
+    class Total:
+        total = 0
+
+        def eval(self, batch, factor):
+            self.total += sum(batch["id"].to_pylist()) * factor[0].as_py()
+            return []
+
+        def terminate(self):
+            yield pa.table({"total": [self.total]})
+
+    @F.arrow_udtf(returnType="n long")
+    class Twice:
+        def eval(self, values):
+            yield pa.table({"n": pa.concat_arrays([values, values])})
+
+    table = spark.range(25000).asTable().partitionBy(F.col("id") % 2)
+    assert rows(Total(table, F.lit(2))) == [(2 * sum(range(first, 25000, 2)),) for first in (0, 1)]
+    assert rows(Twice(F.lit(7))) == [(7,), (7,)]
+    with pytest.raises(AnalysisException, match="LATERAL_JOIN_WITH_ARROW_UDTF_UNSUPPORTED"):
+        spark.range(2).lateralJoin(Twice(F.col("id").outer())).collect()
+
+
+def test_user_defined_types(spark, tmp_path):
+    vectors = [DenseVector([1.0, 2.0]), SparseVector(3, {1: 5.0}), None]
+    frame = spark.createDataFrame(list(enumerate(vectors)), StructType().add("id", "long").add("v", VectorUDT()))
+    frame.write.parquet(str(tmp_path / "vectors"))
+    frame.write.saveAsTable("vectors")
+    for copy in frame, spark.read.parquet(str(tmp_path / "vectors")), spark.table("vectors").repartition(2):
+        assert [row.v for row in copy.orderBy("id").collect()] == vectors
+    doubled = F.udf(lambda vector: vector and DenseVector(vector.toArray() * 2), VectorUDT())
+    assert frame.select(doubled("v")).first()[0] == DenseVector([2.0, 4.0])
+    assert frame.select(F.unwrap_udt("v")["values"]).first()[0] == [1.0, 2.0]

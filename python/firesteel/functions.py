@@ -4,7 +4,7 @@ import inspect
 import itertools
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
@@ -17,10 +17,10 @@ from firesteel.values import arrow_type, converter, from_python, to_python
 from firesteel.worker import Job
 
 # PySpark's PythonEvalType.
-ROW, ARROW_ROW, TABLE, ARROW_TABLE = 100, 101, 300, 301
+ROW, ARROW_ROW, TABLE, ARROW_TABLE, BATCH_TABLE = 100, 101, 300, 301, 302
 SCALAR, STREAM, AGGREGATE, MAP = (200, 250), (204, 251), (202, 252), (205, 207)
 GROUP, GROUP_STREAM, COGROUP = (201, 209), (215, 216), (206, 210)
-TAKES_ARROW = 207, 209, 210, 215, 250, 251, 252
+TAKES_ARROW = 207, 209, 210, 215, 250, 251, 252, 302
 
 PARTITION_KEYWORD = "#partition"
 
@@ -37,6 +37,7 @@ class Function:
     first: int  # where its own arguments begin among those
     objects: Pandas | Arrow
     binary: type
+    table: int | None  # which argument of a table function is the row of a table
 
     def arguments(self, batch: pa.RecordBatch) -> list[tuple[pa.Array, T.DataType]]:
         positions = range(self.first, self.first + len(self.keywords))
@@ -184,6 +185,46 @@ class TableFunction:
         return rows
 
 
+class BatchTableFunction(TableFunction):
+    """One whose methods take and give Arrow. In place of rows it has arrays of structs."""
+
+    def rows(self, results: Iterable[Any] | None) -> Iterator[Any]:
+        kind = self.function.kind
+        for result in results or ():
+            columns = self.function.objects.columns(result, kind)
+            yield pa.StructArray.from_arrays(columns, fields=list(arrow_type(kind)))
+
+    def calls(self, batch: pa.RecordBatch) -> Iterator[tuple[int, tuple[Any, ...]]]:
+        """The arguments for each run of rows of one partition, and their number."""
+        keys = batch.columns[-1].to_pylist() if self.is_partitioned else [None] * len(batch)
+        first = 0
+        for key, run in itertools.groupby(keys):
+            count = len(list(run))
+            values = batch.slice(first, count).columns
+            if self.function.table is not None:
+                values[self.function.table] = pa.RecordBatch.from_struct_array(values[self.function.table])
+            yield count, (*values[:-1], key) if self.is_partitioned else tuple(values)
+            first += count
+
+    def answer(self, count: int, parts: list[pa.Array]) -> pa.Array:
+        """A list for each of `count` rows, of which the last has all of `parts`."""
+        rows = pa.concat_arrays([pa.array([], arrow_type(self.function.kind)), *parts])
+        return pa.ListArray.from_arrays([0] * count + [len(rows)], rows)
+
+
+def run_batch_table(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+    table = BatchTableFunction(function)
+    unanswered, parts = 0, list[pa.Array]()
+    for batch in batches:
+        for count, values in table.calls(batch):
+            following = table.evaluate(values, parts)
+            if unanswered:
+                yield [table.answer(unanswered, parts)]
+            unanswered, parts = count, following
+    table.finish(parts)
+    yield [table.answer(unanswered, parts)]
+
+
 def run_table(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
     table, kind = TableFunction(function), pa.list_(arrow_type(function.kind))
     results: list[list[Any]] = []
@@ -202,7 +243,23 @@ RUNNERS: dict[int, Callable[[Function, Iterator[pa.RecordBatch]], Iterator[Colum
     **dict.fromkeys(MAP, run_map),
     **dict.fromkeys(GROUP + GROUP_STREAM + COGROUP, run_groups),
     **dict.fromkeys((TABLE, ARROW_TABLE), run_table),
+    BATCH_TABLE: run_batch_table,
 }
+
+
+def table_position(settings: dict[str, str]) -> int | None:
+    return int(settings["table"]) if "table" in settings else None
+
+
+def load_callable(command: bytearray, eval_type: int) -> Any:
+    loaded = pickle.loads(command)
+    if not isinstance(loaded, tuple):
+        return loaded
+    if eval_type < TABLE:
+        return loaded[0]
+    handler, analysis = map(pickle.loads, loaded)  # as firesteel.analysis left them
+    takes_analysis = len(inspect.getfullargspec(handler).args) > 1
+    return (lambda: handler(replace(analysis))) if takes_analysis else handler
 
 
 def load_functions(job: Job) -> Iterator[Function]:
@@ -210,10 +267,12 @@ def load_functions(job: Job) -> Iterator[Function]:
     settings, inputs = description["settings"], T.StructType.fromJson(description["input"])
     binary = bytes if settings.get("spark.sql.execution.pyspark.binaryAsBytes", "true").lower() == "true" else bytearray
     for declared, command in zip(description["functions"], job.attachments, strict=True):
-        loaded, eval_type = pickle.loads(command), declared["eval_type"]
+        eval_type = declared["eval_type"]
         objects = (Arrow if eval_type in TAKES_ARROW else Pandas)(description["zone"], settings)
-        call, kind = loaded[0] if isinstance(loaded, tuple) else loaded, T._parse_datatype_json_value(declared["type"])
-        yield Function(call, eval_type, kind, declared["keywords"], inputs, first, objects, binary)
+        call, kind = load_callable(command, eval_type), T._parse_datatype_json_value(declared["type"])
+        yield Function(
+            call, eval_type, kind, declared["keywords"], inputs, first, objects, binary, table_position(settings)
+        )
         first += len(declared["keywords"])
 
 

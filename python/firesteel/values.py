@@ -50,6 +50,8 @@ Converter = Callable[[Any], Any]
 
 
 def arrow_type(kind: T.DataType) -> pa.DataType:
+    if isinstance(kind, T.UserDefinedType):
+        return arrow_type(kind.sqlType())
     if isinstance(kind, T.DecimalType):
         return pa.decimal128(kind.precision, kind.scale)
     if isinstance(kind, T.ArrayType):
@@ -71,6 +73,9 @@ def with_nulls(values: list[Any], column: pa.Array) -> list[Any]:
 
 
 def to_python(column: pa.Array, kind: T.DataType, binary: type = bytes) -> list[Any]:
+    if isinstance(kind, T.UserDefinedType):
+        stored = to_python(column, kind.sqlType(), binary)
+        return [None if value is None else kind.deserialize(value) for value in stored]
     if isinstance(kind, T.StructType):
         make_row = T.Row(*kind.names)
         fields = [to_python(child, field.dataType, binary) for child, field in zip(column.flatten(), kind, strict=True)]
@@ -161,6 +166,9 @@ def struct_converter(kind: T.StructType, lenient: bool) -> Converter:
 
 def converter(kind: T.DataType, lenient: bool) -> Converter:
     """To what Arrow takes for `kind`. If `lenient`, as for a function that uses Arrow, numbers change their type."""
+    if isinstance(kind, T.UserDefinedType):
+        store = converter(kind.sqlType(), lenient)
+        return lambda value: None if value is None else store(kind.serialize(value))
     if isinstance(kind, T.StructType):
         return struct_converter(kind, lenient)
     if isinstance(kind, T.ArrayType):

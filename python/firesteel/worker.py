@@ -19,7 +19,7 @@ HEADER = struct.Struct("=cQ")
 BATCH, READY, END, FAILURE = b"B", b"R", b"E", b"F"
 
 # By a job's kind, the module whose `run(job)` yields its results as Arrow streams.
-RUNNERS = {"functions": "firesteel.functions", "rdd": "firesteel.rdd.tasks"}
+RUNNERS = {"functions": "firesteel.functions", "analysis": "firesteel.analysis", "rdd": "firesteel.rdd.tasks"}
 
 
 class Channel:

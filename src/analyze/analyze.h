@@ -1,6 +1,7 @@
 /* analyze.h: resolving names and types by Spark's rules. Results live in the arena and may borrow from the input. */
 #pragma once
 
+#include "plan/python_function.h"
 #include "sql/routine.h"
 
 typedef struct FoundRoutine FoundRoutine;
@@ -23,6 +24,8 @@ typedef struct Analysis {
      * leaves `found` alone if there is no such function. */
     const Expr *(*find_variable)(void *definitions, Str name);
     bool (*find_routine)(void *definitions, Str name, FoundRoutine *found, Error *err);
+    /* Needed with `python_functions`: runs the `analyze` method of a table function. */
+    bool (*ask_python)(void *definitions, const PythonQuestion *question, TableLayout *layout, Error *err);
     void *definitions;
 } Analysis;
 

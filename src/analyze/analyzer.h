@@ -262,6 +262,18 @@ MUST_USE const Expr *resolve_python_call(const Scope *scope, const Expr *call, c
 /* The plan, with `inline` of the call where it names a Python table function. */
 const Plan *with_python_generators(const Analyzer *analyzer, const Plan *plan);
 
+/* Takes the names off the arguments, and notes them in `function`. */
+MUST_USE bool split_keywords(const Analyzer *analyzer, const Expr *call, PythonFunction *function, ExprList *values);
+
+/* ---- python_tables.c ---- */
+
+/* Whether a PLAN_TABLE_FUNCTION is a Python one with a table among its arguments, and the rule for one that is. */
+bool takes_table(const Analyzer *analyzer, const Plan *function);
+RelationRule resolve_python_table;
+/* Has the function's `analyze` method give it a type, for these resolved arguments. */
+MUST_USE bool ask_python_function(const Analyzer *analyzer, PythonFunction *function, ExprList arguments,
+                                  TableLayout *layout);
+
 /* ---- lambdas.c ---- */
 
 MUST_USE const Expr *resolve_higher_order(const Scope *scope, const Expr *call, size_t first_lambda);

@@ -148,6 +148,9 @@ static const Plan *resolve_defined_table(const Analyzer *analyzer, const Plan *p
 }
 
 bool resolve_table_function(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
+    if (takes_table(analyzer, plan)) {
+        return resolve_python_table(analyzer, plan, relation);
+    }
     if (is_generator(plan->name)) {
         *relation = (Relation){plan_make(analyzer->arena, (Plan){.kind = PLAN_VALUES, .row_count = 1})};
         return join_generator(analyzer, plan, false, relation);

@@ -135,11 +135,11 @@ static bool merge_keys(const Analyzer *analyzer, KeyPairList pairs, size_t left_
 }
 
 /* A lateral join with a generator needs no join, unless it is outer and has a condition. */
-static bool only_generates(const Plan *join) {
+static bool only_generates(const Analyzer *analyzer, const Plan *join) {
     const Plan *right = plan_child(join, 1);
     right = right->kind == PLAN_ALIAS ? plan_child(right, 0) : right;
     return join->lateral && right->kind == PLAN_TABLE_FUNCTION && is_generator(right->name) &&
-           (join->join_type == JOIN_INNER || !join->condition);
+           !takes_table(analyzer, right) && (join->join_type == JOIN_INNER || !join->condition);
 }
 
 static bool generate(const Analyzer *analyzer, const Plan *join, Relation *relation) {
@@ -159,6 +159,15 @@ static bool has_one_row(const Plan *plan) {
            (plan->kind == PLAN_AGGREGATE && !plan->keys.count);
 }
 
+static bool is_python_generator(const Plan *plan, UNUSED void *context) {
+    return plan->kind == PLAN_GENERATE && is_python_call(plan->expressions.items[0]);
+}
+
+/* A Python table function counts as random, because it may keep state. One that reads no outer row runs just once. */
+static bool only_calls_python(const Analyzer *analyzer, const Plan *plan) {
+    return plan_any(plan, is_python_generator, NULL) && !outer_columns(analyzer->arena, plan).count;
+}
+
 static bool resolve_right_side(const Analyzer *analyzer, const Plan *join, Relation sides[2]) {
     if (!join->lateral) {
         return resolve_relation(analyzer, plan_child(join, 1), &sides[1]);
@@ -168,13 +177,14 @@ static bool resolve_right_side(const Analyzer *analyzer, const Plan *join, Relat
     inner.outer = &left;
     return resolve_relation(&inner, plan_child(join, 1), &sides[1]) &&
            (!plan_is_random(sides[1].plan) || has_one_row(sides[0].plan) ||
+            only_calls_python(analyzer, sides[1].plan) ||
             error_set(analyzer->err, ERR_NON_DETERMINISTIC_LATERAL_SUBQUERY));
 }
 
 bool resolve_join(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     Arena *arena = analyzer->arena;
     Relation sides[2];
-    if (only_generates(plan)) {
+    if (only_generates(analyzer, plan)) {
         return resolve_relation(analyzer, plan_child(plan, 0), relation) && generate(analyzer, plan, relation);
     }
     if (!resolve_relation(analyzer, plan_child(plan, 0), &sides[0]) || !resolve_right_side(analyzer, plan, sides)) {

@@ -12,8 +12,7 @@ const Vector *find_python_function(const Analyzer *analyzer, const Expr *call) {
     return call->kind == EXPR_FUNCTION ? call->value : NULL;
 }
 
-/* Takes the names off the arguments, and notes them in `function`. */
-static bool split_keywords(const Analyzer *analyzer, const Expr *call, PythonFunction *function, ExprList *values) {
+bool split_keywords(const Analyzer *analyzer, const Expr *call, PythonFunction *function, ExprList *values) {
     Arena *arena = analyzer->arena;
     for (size_t at = 0; at < call->children.count; at++) {
         const Expr *argument = call->children.items[at];
@@ -54,6 +53,14 @@ static const Expr *gathered(Arena *arena, ExprList values, const Expr *over) {
     return expr_make(arena, window);
 }
 
+static bool reads_outer_row(ExprList arguments) {
+    bool reads = false;
+    for (size_t at = 0; at < arguments.count; at++) {
+        reads |= contains_kind(arguments.items[at], EXPR_OUTER_COLUMN);
+    }
+    return reads;
+}
+
 const Expr *resolve_python_call(const Scope *scope, const Expr *call, const Expr *over) {
     const Analyzer *analyzer = scope->analyzer;
     Arena *arena = analyzer->arena;
@@ -72,6 +79,14 @@ const Expr *resolve_python_call(const Scope *scope, const Expr *call, const Expr
     }
     while (function.keywords.count < arguments.count) { /* a star stood for several */
         list_push(arena, &function.keywords, STR(""));
+    }
+    if (function.eval_type == PYTHON_ARROW_TABLE_FUNCTION && (scope->input.count || reads_outer_row(arguments))) {
+        error_set(analyzer->err, ERR_ARROW_UDTF_IN_LATERAL_JOIN, param_id("functionName", call->name));
+        return NULL;
+    }
+    if (shape == PYTHON_TABLE && function.type->id != TYPE_STRUCT &&
+        !ask_python_function(analyzer, &function, arguments, &(TableLayout){0})) {
+        return NULL;
     }
     return python_function_bind(arena, &function,
                                 shape == PYTHON_TABLE ? type_array(arena, function.type, false) : function.type,

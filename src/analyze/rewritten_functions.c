@@ -1,7 +1,7 @@
 /* rewritten_functions.c: functions that have no kernel, because they stand for other expressions or for a value that
  * is fixed when the statement starts. */
 #include "analyze/analyzer.h"
-#include "column/calendar.h"
+#include "plan/clock.h"
 
 #include <pwd.h>
 #include <unistd.h>
@@ -115,12 +115,8 @@ static const Expr *rewrite_cast(const Rewrite *rewrite) {
 }
 
 static const Expr *rewrite_clock(const Rewrite *rewrite) {
-    int64_t now = rewrite->analyzer->analysis->now;
-    return integer(rewrite, rewrite->type,
-                   rewrite->type == TYPE_DATE            ? current_day(rewrite->analyzer)
-                   : rewrite->type == TYPE_BIGINT        ? floor_divide(now, MICROS_PER_SECOND)
-                   : rewrite->type == TYPE_TIMESTAMP_NTZ ? zone_to_local(rewrite->analyzer->semantics.zone, now)
-                                                         : now);
+    const Analyzer *analyzer = rewrite->analyzer;
+    return expr_clock(analyzer->arena, rewrite->type, analyzer->semantics, analyzer->analysis->now);
 }
 
 static const Expr *rewrite_database(const Rewrite *rewrite) {

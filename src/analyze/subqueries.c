@@ -70,6 +70,10 @@ ExprList outer_columns(Arena *arena, const Plan *plan) {
 }
 
 const Expr *resolve_subquery(const Scope *scope, const Expr *expr) {
+    if (expr->subquery_kind == SUBQUERY_TABLE) {
+        error_unsupported(scope->analyzer->err, "a table as the argument of anything but a Python table function");
+        return NULL;
+    }
     Analyzer inner = *scope->analyzer;
     inner.outer = scope;
     Expr subquery = {.kind = EXPR_SUBQUERY,

@@ -74,6 +74,18 @@ const Type *type_nested(Arena *arena, TypeId id, FieldList fields) {
     return arena_copy(arena, &type, sizeof(type));
 }
 
+const Type *type_user_defined(Arena *arena, const Type *stored, Str classes) {
+    Type *type = arena_copy(arena, stored, sizeof(Type));
+    type->user_defined = classes;
+    return type;
+}
+
+static const Type *with_fields(Arena *arena, const Type *model, FieldList fields) {
+    Type *type = arena_copy(arena, model, sizeof(Type));
+    type->fields = fields;
+    return type;
+}
+
 const Type *type_array(Arena *arena, const Type *element, bool contains_null) {
     Field field = {STR("element"), element, contains_null};
     return type_nested(arena, TYPE_ARRAY, (FieldList){arena_copy(arena, &field, sizeof(field)), 1});
@@ -123,12 +135,14 @@ const Type *type_without_lengths(Arena *arena, const Type *type) {
     for (size_t at = 0; at < fields.count; at++) {
         fields.items[at].type = type_without_lengths(arena, fields.items[at].type);
     }
-    return type_nested(arena, type->id, fields);
+    return with_fields(arena, type, fields);
 }
 
 const Type *type_copy(Arena *arena, const Type *type) {
     if (!type_is_nested(type)) {
-        return type->length ? arena_copy(arena, type, sizeof(Type)) : type;
+        return type->length || type->user_defined.data
+                   ? type_user_defined(arena, type, arena_str(arena, type->user_defined))
+                   : type;
     }
     FieldList fields = copy_fields(arena, type);
     for (Field *field = fields.items; field < fields.items + fields.count; field++) {
@@ -137,7 +151,10 @@ const Type *type_copy(Arena *arena, const Type *type) {
         field->fallback = arena_str(arena, field->fallback);
         field->type = type_copy(arena, field->type);
     }
-    return type_nested(arena, type->id, fields);
+    Type copy = *type;
+    copy.fields = fields;
+    copy.user_defined = arena_str(arena, type->user_defined);
+    return arena_copy(arena, &copy, sizeof(copy));
 }
 
 const Type *type_as_nullable(Arena *arena, const Type *type) {
@@ -149,11 +166,14 @@ const Type *type_as_nullable(Arena *arena, const Type *type) {
         fields.items[at].type = type_as_nullable(arena, fields.items[at].type);
         fields.items[at].nullable = type->id != TYPE_MAP || at != 0;
     }
-    return type_nested(arena, type->id, fields);
+    return with_fields(arena, type, fields);
 }
 
 void type_encode(const Type *type, Buffer *out) {
-    buffer_put_number(out, type->id);
+    buffer_put_number(out, type->id + (type->user_defined.data ? TYPE_ID_COUNT : 0));
+    if (type->user_defined.data) {
+        buffer_put_str(out, type->user_defined);
+    }
     if (type->id == TYPE_DECIMAL) {
         buffer_put_number(out, type->precision);
         buffer_put_number(out, type->scale);
@@ -193,8 +213,7 @@ static const Type *decode_nested(ByteReader *in, Arena *arena, TypeId id, size_t
     return type_nested(arena, id, fields);
 }
 
-static const Type *decode(ByteReader *in, Arena *arena, size_t depth) {
-    uint64_t id = bytes_get_number(in);
+static const Type *decode_stored(ByteReader *in, Arena *arena, uint64_t id, size_t depth) {
     if (id >= TYPE_ARRAY) {
         return id < TYPE_ID_COUNT ? decode_nested(in, arena, (TypeId)id, depth) : NULL;
     }
@@ -212,6 +231,16 @@ static const Type *decode(ByteReader *in, Arena *arena, size_t depth) {
     }
     bool exists = first <= second && second <= UNIT_SECOND && interval_types[first][second].id == id;
     return exists ? &interval_types[first][second] : NULL;
+}
+
+static const Type *decode(ByteReader *in, Arena *arena, size_t depth) {
+    uint64_t id = bytes_get_number(in);
+    if (id < TYPE_ID_COUNT) {
+        return decode_stored(in, arena, id, depth);
+    }
+    Str classes = bytes_get_str(in, arena);
+    const Type *stored = decode_stored(in, arena, id - TYPE_ID_COUNT, depth);
+    return stored ? type_user_defined(arena, stored, classes) : NULL;
 }
 
 const Type *type_decode(ByteReader *in, Arena *arena) {

@@ -86,6 +86,8 @@ struct Type {
     bool padded;
     /* A struct's fields; an array's "element"; a map's "key" and "value". */
     FieldList fields;
+    /* In a client's user-defined type: its classes, as a JSON object. To the engine it is the type that stores it. */
+    Str user_defined;
 };
 
 /* Any type but decimal, array, map and struct. Intervals come with their full range of units. */
@@ -94,6 +96,8 @@ const Type *type_of(TypeId id);
 const Type *type_decimal(int precision, int scale);
 const Type *type_interval(IntervalUnit first, IntervalUnit last);
 const Type *type_sized_string(Arena *arena, uint32_t characters, bool padded);
+/* `stored` under these classes, or under none if they are absent. */
+const Type *type_user_defined(Arena *arena, const Type *stored, Str classes);
 const Type *type_array(Arena *arena, const Type *element, bool contains_null);
 const Type *type_map(Arena *arena, const Type *key, const Type *value, bool value_contains_null);
 const Type *type_struct(Arena *arena, FieldList fields);

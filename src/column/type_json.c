@@ -44,7 +44,12 @@ static void append_fields(Buffer *out, FieldList fields) {
 }
 
 static void append_type(Buffer *out, const Type *type) {
-    if (type->id == TYPE_STRUCT) {
+    if (type->user_defined.size) {
+        buffer_append(out, str_slice(type->user_defined, 0, type->user_defined.size - 1));
+        buffer_append_text(out, ",\"sqlType\":");
+        append_type(out, type_user_defined(out->arena, type, (Str){0}));
+        buffer_append_char(out, '}');
+    } else if (type->id == TYPE_STRUCT) {
         buffer_append_text(out, "{\"type\":\"struct\",\"fields\":[");
         append_fields(out, type->fields);
         buffer_append_text(out, "]}");
@@ -66,6 +71,23 @@ static void append_type(Buffer *out, const Type *type) {
 Str type_to_json(Arena *arena, const Type *type) {
     Buffer out = {.arena = arena};
     append_type(&out, type);
+    return buffer_str(&out);
+}
+
+static void append_class(Buffer *out, const char *key, Str name) {
+    if (name.size) {
+        buffer_format(out, ",\"%s\":", key);
+        json_append_string(out, name);
+    }
+}
+
+Str user_classes_to_json(Arena *arena, UserClasses classes) {
+    Buffer out = {.arena = arena};
+    buffer_append_text(&out, "{\"type\":\"udt\"");
+    append_class(&out, "class", classes.java);
+    append_class(&out, "pyClass", classes.python);
+    append_class(&out, "serializedClass", classes.pickled);
+    buffer_append_char(&out, '}');
     return buffer_str(&out);
 }
 
@@ -125,6 +147,19 @@ static const Type *parse_name(Arena *arena, Str name) {
     return str_starts_with(name, STR("interval ")) ? parse_interval(arena, name) : NULL;
 }
 
+static UserClasses classes_in(Arena *arena, const json_t *json) {
+    return (UserClasses){arena_str(arena, text_of(json_object_get(json, "class"))),
+                         arena_str(arena, text_of(json_object_get(json, "pyClass"))),
+                         arena_str(arena, text_of(json_object_get(json, "serializedClass")))};
+}
+
+UserClasses user_classes_of(Arena *arena, const Type *type) {
+    json_t *json = json_loadb(type->user_defined.data, type->user_defined.size, 0, NULL);
+    UserClasses classes = classes_in(arena, json);
+    json_decref(json);
+    return classes;
+}
+
 static const Type *parse_type(Arena *arena, const json_t *json, int depth);
 
 static const Type *parse_struct(Arena *arena, const json_t *members, int depth) {
@@ -149,6 +184,10 @@ static const Type *parse_type(Arena *arena, const json_t *json, int depth) {
         return parse_name(arena, text_of(json));
     }
     Str kind = depth < TYPE_MAX_DEPTH ? text_of(json_object_get(json, "type")) : (Str){0};
+    if (str_is(kind, "udt")) {
+        const Type *stored = parse_type(arena, json_object_get(json, "sqlType"), depth + 1);
+        return stored ? type_user_defined(arena, stored, user_classes_to_json(arena, classes_in(arena, json))) : NULL;
+    }
     if (str_is(kind, "array")) {
         const Type *element = parse_type(arena, json_object_get(json, "elementType"), depth + 1);
         return element ? type_array(arena, element, allows_null(json, "containsNull")) : NULL;

@@ -71,6 +71,9 @@ const Expr *translate_call(Translation *translation, const Wire__FunctionCall *m
             return respellings[at].respell(translation, call);
         }
     }
+    call.name = wire_str(translation->arena, message->name);
+    call.name =
+        find_python_function(&translation->analyzer, &call) ? call.name : arena_lower(translation->arena, call.name);
     return expr_make(translation->arena, call);
 }
 

@@ -37,7 +37,32 @@ static const Plan *without_lineage(Translation *request, ExprList output) {
     return plan_filter(arena, plan_make(arena, row), coerce_to(&request->analyzer, failure, type_of(TYPE_BOOLEAN)));
 }
 
-const Frame *checkpoint_take(Translation *request, Frame *frame, StorageLevel level) {
+static Checkpoint *checkpoint_of(const Client *client, const Plan *plan) {
+    for (size_t at = 0; plan->kind == PLAN_VIEW && at < client->checkpoints.count; at++) {
+        Checkpoint *checkpoint = &client->checkpoints.items[at];
+        if (checkpoint->frame && checkpoint->frame->relation.plan->shared_id == plan->shared_id) {
+            return checkpoint;
+        }
+    }
+    return NULL;
+}
+
+typedef struct LazyReader {
+    Client *client;
+    const Frame *taken;
+} LazyReader;
+
+static bool note_lazy_reader(const Plan *plan, void *context) {
+    const LazyReader *reader = context;
+    Checkpoint *input = checkpoint_of(reader->client, plan);
+    if (input) {
+        Arena *arena = input->frame->counted.arena;
+        list_push(arena, &input->lazy_readers, arena_str(arena, reader->taken->binding));
+    }
+    return false;
+}
+
+const Frame *checkpoint_take(Translation *request, Frame *frame, StorageLevel level, bool lazy) {
     uint64_t identity = hash_integer(column_id_new());
     const Plan *plan = view_of(request->arena, frame_plan(request->arena, frame), identity);
     Frame *taken = frame_new(arena_budget(request->arena), request->err);
@@ -46,7 +71,7 @@ const Frame *checkpoint_take(Translation *request, Frame *frame, StorageLevel le
     }
     arena_defer(request->arena, counted_release, taken);
     Arena *arena = taken->counted.arena;
-    if (!command_cache(request->request, plan, (CacheRequest){STR("checkpoint"), CACHE_CHECKPOINT, level}, false,
+    if (!command_cache(request->request, plan, (CacheRequest){STR("checkpoint"), CACHE_CHECKPOINT, level}, lazy,
                        request->err)) {
         command_uncache(request->request, plan);
         return NULL;
@@ -61,6 +86,9 @@ const Frame *checkpoint_take(Translation *request, Frame *frame, StorageLevel le
         }
     }
     taken->binding = arena_format(arena, "%" PRIu64, identity);
+    if (lazy) {
+        plan_any(plan, note_lazy_reader, &(LazyReader){request->client, taken});
+    }
     remember(request->client, taken, false);
     return taken;
 }
@@ -88,21 +116,14 @@ Checkpoint *checkpoint_find(Client *client, Str name) {
 }
 
 bool checkpoint_is_root(const Client *client, const Plan *plan) {
-    for (size_t at = 0; plan->kind == PLAN_VIEW && at < client->checkpoints.count; at++) {
-        const Checkpoint *checkpoint = &client->checkpoints.items[at];
-        if (checkpoint->frame && !checkpoint->is_snapshot &&
-            checkpoint->frame->relation.plan->shared_id == plan->shared_id) {
-            return true;
-        }
-    }
-    return false;
+    const Checkpoint *checkpoint = checkpoint_of(client, plan);
+    return checkpoint && !checkpoint->is_snapshot;
 }
 
-static bool pin_if_checkpoint(const Plan *plan, void *context) {
-    Client *client = context;
-    for (size_t at = 0; plan->kind == PLAN_VIEW && at < client->checkpoints.count; at++) {
-        Checkpoint *checkpoint = &client->checkpoints.items[at];
-        checkpoint->in_view |= checkpoint->frame && checkpoint->frame->relation.plan->shared_id == plan->shared_id;
+static bool pin_if_checkpoint(const Plan *plan, void *client) {
+    Checkpoint *checkpoint = checkpoint_of(client, plan);
+    if (checkpoint) {
+        checkpoint->in_view = true;
     }
     return false;
 }
@@ -117,9 +138,21 @@ static void release(Command *command, Checkpoint *checkpoint) {
     }
 }
 
+/* One that cannot be filled now still needs its input, and fails when it is used. */
+static bool fill_lazy_readers(Client *client, Command *command, const Checkpoint *input) {
+    for (size_t at = 0; at < input->lazy_readers.count; at++) {
+        const Checkpoint *reader = checkpoint_find(client, input->lazy_readers.items[at]);
+        Error ignored;
+        if (reader && !command_fill_caches(command, reader->frame->relation.plan, &ignored)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void checkpoint_release(Client *client, Command *command, Str name) {
     Checkpoint *checkpoint = checkpoint_find(client, name);
-    if (checkpoint && !checkpoint->in_view) {
+    if (checkpoint && !checkpoint->in_view && fill_lazy_readers(client, command, checkpoint)) {
         release(command, checkpoint);
     }
 }

@@ -3,8 +3,9 @@
 
 #include "connect/translate.h"
 
-/* Computes the frame's rows, and returns a frame that gives them. Its `binding` names the checkpoint. */
-MUST_USE const Frame *checkpoint_take(Translation *request, Frame *frame, StorageLevel level);
+/* Returns a frame that gives the rows that `frame` has now, or if `lazy` at their first use. Its `binding` names the
+ * checkpoint. */
+MUST_USE const Frame *checkpoint_take(Translation *request, Frame *frame, StorageLevel level, bool lazy);
 /* Makes the frame itself stand for its rows as they will be when first used. */
 MUST_USE bool checkpoint_snapshot(Translation *request, Frame *frame, StorageLevel level);
 

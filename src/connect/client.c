@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* gRPC drops an idle connection, so a session outlives its connection by as long as Spark keeps an idle one. */
-enum { SESSION_GRACE_SECONDS = 3600, MAX_NAME_SIZE = 256 };
+enum { SESSION_GRACE_SECONDS = 3600, FRAMES_GRACE_SECONDS = 3, MAX_NAME_SIZE = 256 };
 
 int64_t steady_seconds(void) {
     struct timespec now;
@@ -138,12 +138,22 @@ void client_close(Client *client) {
     }
 }
 
+/* A client that comes back sends its DataFrames again, and with them any local rows. */
+static void forget_frames_if_gone(Client *client) {
+    if (!client->connection && steady_seconds() - client->disconnected_at > FRAMES_GRACE_SECONDS &&
+        sem_trywait(&client->turn) == 0) {
+        frames_forget(client);
+        client_end_turn(client);
+    }
+}
+
 /* One that is to be closed, with a reference for the caller; or NULL. */
 static Client *find_expired(Clients *clients) {
     pthread_mutex_lock(&clients->lock);
     Client *client = clients->first;
     for (; client; client = client->next) {
         operations_drop_abandoned(client);
+        forget_frames_if_gone(client);
         if (clients->stopping ||
             (!client->connection && steady_seconds() - client->disconnected_at > SESSION_GRACE_SECONDS)) {
             client->counted.references++;

@@ -33,7 +33,8 @@ typedef struct Clients {
 typedef struct Checkpoint {
     Frame *frame;
     bool is_snapshot;
-    bool in_view; /* or in a cache. Then it outlives the client's DataFrame */
+    bool in_view;         /* or in a cache. Then it outlives the client's DataFrame */
+    StrList lazy_readers; /* the names of checkpoints that must be filled before this one goes */
 } Checkpoint;
 
 struct Client {

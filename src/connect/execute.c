@@ -2,7 +2,7 @@
 #include "column/arrow_ipc.h"
 #include "column/builder.h"
 #include "connect/checkpoints.h"
-#include "connect/operation.h"
+#include "connect/observers.h"
 #include "connect/rdds.h"
 #include "connect/writes.h"
 #include "session/query.h"
@@ -52,51 +52,19 @@ static bool send_no_rows(Results *results, Error *err) {
     return send_batch(results, &(Batch){0, results->schema->fields.count, none->children}, err);
 }
 
-static Wire__Observation *observation_of(Translation *request, const Observer *observer) {
-    Arena *arena = request->arena;
-    Batch row;
-    if (!collect(request, observer->metrics, &row)) {
-        return NULL;
-    }
-    Wire__Observation *observation = WIRE_NEW(arena, observation);
-    observation->name = wire_text(arena, observer->name);
-    observation->plan_id = observer->plan_id;
-    observation->n_keys = observation->n_values = row.column_count;
-    observation->keys = ARENA_ARRAY(arena, char *, row.column_count);
-    observation->values = ARENA_ARRAY(arena, Wire__Literal *, row.column_count);
-    for (size_t at = 0; at < row.column_count; at++) {
-        observation->keys[at] = wire_text(arena, observer->metrics->output.items[at]->name);
-        observation->values[at] = literal_message(arena, row.columns[at], 0);
-        if (!observation->values[at]) {
-            error_unsupported(request->err, "an observed metric of type %s",
-                              type_sql(arena, row.columns[at]->type).data);
-            return NULL;
-        }
-    }
-    return observation;
-}
-
-/* Each is a query of its own. */
-static bool send_observations(Execute *execute, Translation *request, const Frame *frame) {
-    for (size_t at = 0; at < frame->observers.count; at++) {
-        Wire__Observation *observation = observation_of(request, &frame->observers.items[at]);
-        Wire__ExecuteResponse *response = new_response(request->arena);
-        response->observations = &observation;
-        response->n_observations = 1;
-        if (!observation || !operation_respond(execute->operation, response, request->err)) {
-            return false;
-        }
-    }
-    return true;
+/* Sends the frame's metrics, and gives the plan of the rows that they describe. */
+static const Plan *observe(Execute *execute, Translation *request, const Frame *frame) {
+    return observers_respond(execute->operation, request, frame)
+               ? observed_plan(request, frame, frame_plan(request->arena, frame))
+               : NULL;
 }
 
 static bool run_relation(Execute *execute, Translation *request, const Wire__Relation *message) {
     Arena *arena = request->arena;
     const Frame *frame = translate_relation(request, message);
-    const Plan *plan = frame ? frame_plan(arena, frame) : NULL;
+    const Plan *plan = frame ? observe(execute, request, frame) : NULL;
     PreparedQuery query;
-    if (!plan || !send_observations(execute, request, frame) ||
-        !query_prepare(request->request, plan, &query, request->err)) {
+    if (!plan || !query_prepare(request->request, plan, &query, request->err)) {
         return false;
     }
     execute->phase = PHASE_RUNNING;
@@ -218,7 +186,8 @@ static bool register_function(Translation *request, const Wire__UserFunction *me
 static bool take_checkpoint(Execute *execute, Translation *request, const Wire__Checkpoint *message) {
     Frame *frame = translate_relation(request, message->input);
     const Frame *taken =
-        frame ? checkpoint_take(request, frame, translate_level(request->request, message->level)) : NULL;
+        frame ? checkpoint_take(request, frame, translate_level(request->request, message->level), !message->eager)
+              : NULL;
     if (!taken) {
         return false;
     }
@@ -232,9 +201,15 @@ static bool take_checkpoint(Execute *execute, Translation *request, const Wire__
 static bool run_write(Execute *execute, Translation *request, const Wire__Command *message) {
     bool is_classic = message->kind_case == WIRE__COMMAND__KIND_WRITE;
     const Frame *frame = translate_relation(request, is_classic ? message->write->input : message->write_to->input);
-    const Plan *rows = frame ? frame_plan(request->arena, frame) : NULL;
-    return rows && send_observations(execute, request, frame) &&
+    const Plan *rows = frame ? observe(execute, request, frame) : NULL;
+    return rows &&
            (is_classic ? write_frame(request, message->write, rows) : write_frame_to(request, message->write_to, rows));
+}
+
+static bool run_merge(Execute *execute, Translation *request, const Wire__Merge *message) {
+    Frame *frame = translate_relation(request, message->source);
+    const Plan *rows = frame ? observe(execute, request, frame) : NULL;
+    return rows && merge_frame(request, message, frame, rows);
 }
 
 /* A client asks for its models to be cleaned up as it exits. There are none. */
@@ -250,6 +225,7 @@ static bool run_command(Execute *execute, Translation *request, const Wire__Comm
     case WIRE__COMMAND__KIND_SQL: return run_sql(execute, request, message->sql->input);
     case WIRE__COMMAND__KIND_WRITE:
     case WIRE__COMMAND__KIND_WRITE_TO: return run_write(execute, request, message);
+    case WIRE__COMMAND__KIND_MERGE: return run_merge(execute, request, message->merge);
     case WIRE__COMMAND__KIND_CREATE_VIEW: return create_view(request, message->create_view);
     case WIRE__COMMAND__KIND_REGISTER_FUNCTION:
     case WIRE__COMMAND__KIND_REGISTER_TABLE_FUNCTION: return register_function(request, message->register_function);

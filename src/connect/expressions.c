@@ -305,20 +305,45 @@ static const Expr *translate_window(Translation *translation, const Wire__Window
     return expr_make(arena, window);
 }
 
-static const Expr *translate_subquery(Translation *translation, const Wire__Subquery *message) {
-    const Wire__WithRelations *references = translation->references;
-    Expr subquery = {.kind = EXPR_SUBQUERY,
-                     .children = translate_expressions(translation, message->values, message->n_values)};
+static const Expr *translate_table(Translation *translation, const Wire__Relation *relation,
+                                   const Wire__TableArgument *layout) {
+    const FrameInput *input = read_input(translation, relation);
+    if (!input) {
+        return nothing(translation);
+    }
+    Expr table = {
+        .kind = EXPR_SUBQUERY, .subquery_kind = SUBQUERY_TABLE, .plan = leaf_of(translation, input->relation)};
+    if (layout) {
+        table.distinct = layout->single_partition;
+        table.children = translate_expressions(translation, layout->partition_keys, layout->n_partition_keys);
+    }
+    for (size_t at = 0; layout && at < layout->n_sort_keys; at++) {
+        list_push(translation->arena, &table.children, translate_sort_key(translation, layout->sort_keys[at]));
+    }
+    return expr_make(translation->arena, table);
+}
+
+static const Wire__Relation *find_reference(const Wire__WithRelations *references, int64_t plan_id) {
     for (size_t at = 0; references && at < references->n_references; at++) {
-        const Wire__Relation *relation = references->references[at];
-        if (relation->common && relation->common->plan_id == message->plan_id) {
-            subquery.plan = leaf_of_subquery(translation, relation);
+        if (references->references[at]->common && references->references[at]->common->plan_id == plan_id) {
+            return references->references[at];
         }
     }
-    if (!subquery.plan || message->kind == WIRE__SUBQUERY_KIND__SUBQUERY_TABLE) {
+    return NULL;
+}
+
+static const Expr *translate_subquery(Translation *translation, const Wire__Subquery *message) {
+    const Wire__Relation *relation = find_reference(translation->references, message->plan_id);
+    if (!relation) {
         translation_unsupported(translation, "a DataFrame as an argument here");
         return nothing(translation);
     }
+    if (message->kind == WIRE__SUBQUERY_KIND__SUBQUERY_TABLE) {
+        return translate_table(translation, relation, message->table);
+    }
+    Expr subquery = {.kind = EXPR_SUBQUERY,
+                     .children = translate_expressions(translation, message->values, message->n_values),
+                     .plan = leaf_of_subquery(translation, relation)};
     subquery.subquery_kind = message->kind == WIRE__SUBQUERY_KIND__SUBQUERY_EXISTS ? SUBQUERY_EXISTS
                              : message->kind == WIRE__SUBQUERY_KIND__SUBQUERY_IN   ? SUBQUERY_IN
                                                                                    : SUBQUERY_SCALAR;

@@ -88,14 +88,18 @@ void frames_keep(Client *client, Frame *frame) {
     client->frames.items[client->frames.count++] = frame;
 }
 
-void frames_release_all(Client *client) {
-    for (size_t at = 0; at < client->frames.count; at++) {
-        counted_release(client->frames.items[at]);
+void frames_forget(Client *client) {
+    while (client->frames.count) {
+        counted_release(client->frames.items[--client->frames.count]);
     }
+    client->frames_size = 0;
+}
+
+void frames_release_all(Client *client) {
+    frames_forget(client);
     while (client->held.count) {
         counted_release(client->held.items[--client->held.count]);
     }
-    client->frames.count = 0;
 }
 
 /* ---- Tracing. ---- */

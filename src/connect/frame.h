@@ -30,6 +30,7 @@ typedef struct Observer {
     Str name;
     int64_t plan_id;
     const Plan *metrics;
+    const Plan *kept; /* the view around the observed rows, if an action must compute them only once */
 } Observer;
 
 struct Frame {
@@ -60,6 +61,8 @@ void frames_keep(Client *client, Frame *frame);
 /* Keeps one until it is let go. Both take and give up a reference. */
 void frames_hold(Client *client, Frame *frame);
 void frames_let_go(Client *client, int64_t plan_id);
+/* The first leaves those that are held. */
+void frames_forget(Client *client);
 void frames_release_all(Client *client);
 
 /* ---- Tracing the column of one DataFrame, `df.name`, into another that was made from it. ---- */

@@ -240,22 +240,3 @@ bool frame_transpose(Translation *translation, const Wire__Relation *message) {
     }
     return adopt(translation, plan_make(arena, values));
 }
-
-bool frame_observe(Translation *translation, const Wire__Relation *message) {
-    Arena *arena = translation->arena;
-    const Wire__Observe *observe = message->observe;
-    const FrameInput *input = read_input(translation, observe->input);
-    if (!input || !analyze(translation, over(translation, leaf_of(translation, input->relation),
-                                             (Plan){.kind = PLAN_SELECT,
-                                                    .condition = expr_boolean(arena, true),
-                                                    .expressions = translate_expressions(translation, observe->metrics,
-                                                                                         observe->n_metrics)}))) {
-        return false;
-    }
-    Frame *frame = translation->frame;
-    list_push(arena, &frame->observers,
-              (Observer){wire_str(arena, observe->name), message->common ? message->common->plan_id : -1,
-                         frame_plan(arena, frame)});
-    frame->relation = input->relation;
-    return true;
-}

@@ -14,13 +14,13 @@ PythonFunction translate_function(Translation *translation, const Wire__UserFunc
     const Wire__PythonFunction *python = message->python;
     PythonFunction function = {wire_str(arena, message->name), .deterministic = message->deterministic,
                                .type = type_of(TYPE_NULL)};
-    if (!python || !python->type) {
-        translation_unsupported(translation, python ? "a UDTF whose columns come from its analyze method"
-                                                    : "functions written in Java or Scala");
+    if (!python) {
+        translation_unsupported(translation, "functions written in Java or Scala");
         return function;
     }
     function.eval_type = (uint32_t)python->eval_type;
-    function.type = type_as_read(arena, translate_type(translation, python->type));
+    bool awaits_analysis = !python->type && python_function_shape(&function) == PYTHON_TABLE;
+    function.type = awaits_analysis ? function.type : type_as_read(arena, translate_type(translation, python->type));
     function.command = wire_bytes(python->command);
     function.settings = options_with(arena, function.settings, STR("python"), str_from(python->python_version));
     function.settings = options_with(arena, function.settings, STR("artifacts"), translation->client->folder);
@@ -33,7 +33,7 @@ PythonFunction translate_function(Translation *translation, const Wire__UserFunc
     if (shape == PYTHON_UNKNOWN) {
         translation_unsupported(translation,
                                 arena_format(arena, "Python functions of evaluation type %d", python->eval_type).data);
-    } else if (shape >= PYTHON_TABLE && function.type->id != TYPE_STRUCT) {
+    } else if (shape >= PYTHON_TABLE && function.type->id != TYPE_STRUCT && !awaits_analysis) {
         translation_refuse(translation, ERR_INVALID_PLAN_INPUT,
                            param_text("reason", "this Python function must give a struct"));
     }
@@ -143,76 +143,9 @@ bool frame_cogroup_map(Translation *translation, const Wire__Relation *message) 
     return map_groups(translation, plan_make(arena, both), key_count, map->function);
 }
 
-/* ---- Table functions. ---- */
-
-static const Wire__Subquery *table_argument(const Wire__Expression *argument) {
-    argument =
-        argument->kind_case == WIRE__EXPRESSION__KIND_NAMED_ARGUMENT ? argument->named_argument->value : argument;
-    bool is_table = argument->kind_case == WIRE__EXPRESSION__KIND_SUBQUERY &&
-                    argument->subquery->kind == WIRE__SUBQUERY_KIND__SUBQUERY_TABLE;
-    return is_table ? argument->subquery : NULL;
-}
-
-static const Expr *keyword(Translation *translation, Str name, const Expr *value) {
-    Expr argument = *named(translation, value, name);
-    argument.kind = EXPR_NAMED_ARGUMENT;
-    return expr_make(translation->arena, argument);
-}
-
-/* The table's rows, with each of its partitions together and in order. The function is told where one ends. */
-static const Plan *read_table_argument(Translation *translation, const Wire__Subquery *table, const Expr **partition) {
-    Arena *arena = translation->arena;
-    const FrameInput *input = NULL;
-    for (size_t at = 0; !input && translation->references && at < translation->references->n_references; at++) {
-        const Wire__Relation *reference = translation->references->references[at];
-        input = reference->common && reference->common->plan_id == table->plan_id ? read_input(translation, reference)
-                                                                                  : NULL;
-    }
-    const Wire__TableArgument *layout = table->table;
-    const Plan *rows = input ? leaf_of(translation, input->relation) : NULL;
-    if (!rows || !layout || (!layout->n_partition_keys && !layout->single_partition)) {
-        return rows;
-    }
-    ExprList keys = translate_expressions(translation, layout->partition_keys, layout->n_partition_keys);
-    Plan sort = {.kind = PLAN_SORT, .within_partitions = true};
-    for (size_t at = 0; at < keys.count + layout->n_sort_keys; at++) {
-        list_push(arena, &sort.keys,
-                  at < keys.count ? ascending(translation, keys.items[at])
-                                  : translate_sort_key(translation, layout->sort_keys[at - keys.count]));
-    }
-    *partition = keys.count ? keyword(translation, STR(PYTHON_PARTITION_KEYWORD),
-                                      call_of(translation, "struct", numbered(translation, keys)))
-                            : NULL;
-    rows = over(translation, rows, (Plan){.kind = PLAN_REPARTITION, .keys = keys, .row_count = !keys.count});
-    return sort.keys.count ? over(translation, rows, sort) : rows;
-}
-
 bool frame_user_table_function(Translation *translation, const Wire__Relation *message) {
-    Arena *arena = translation->arena;
-    const Wire__UserFunction *call = message->user_table_function;
-    PythonFunction function = translate_function(translation, call);
-    const Plan *rows = NULL;
-    const Expr *partition = NULL;
-    ExprList arguments = {0};
-    for (size_t at = 0; at < call->n_arguments; at++) {
-        const Wire__Expression *argument = call->arguments[at];
-        if (rows || !table_argument(argument) ||
-            !(rows = read_table_argument(translation, table_argument(argument), &partition))) {
-            list_push(arena, &arguments, translate_expression(translation, argument));
-            continue;
-        }
-        const Expr *row = whole_row(translation, translation->frame->inputs.items[0].relation);
-        bool is_named = argument->kind_case == WIRE__EXPRESSION__KIND_NAMED_ARGUMENT;
-        list_push(arena, &arguments,
-                  is_named ? keyword(translation, wire_str(arena, argument->named_argument->name), row) : row);
-    }
-    if (partition) {
-        list_push(arena, &arguments, partition);
-    }
-    rows =
-        rows ? rows : leaf_of(translation, (Relation){plan_make(arena, (Plan){.kind = PLAN_VALUES, .row_count = 1})});
-    return analyze(translation, select_from(translation, rows,
-                                            EXPR_LIST(arena, CALL(translation, "inline",
-                                                                  python_function_call(arena, &function, arguments))),
-                                            (ExprList){0}));
+    const Expr *call = translate_python_call(translation, message->user_table_function);
+    Plan table = {
+        .kind = PLAN_TABLE_FUNCTION, .name = STR("inline"), .expressions = EXPR_LIST(translation->arena, call)};
+    return analyze(translation, plan_make(translation->arena, table));
 }

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "column/builder.h"
+#include "connect/observers.h"
 #include "connect/rdds.h"
 #include "session/query.h"
 #include "session/relations.h"
@@ -107,8 +108,8 @@ bool collect(Translation *translation, const Plan *plan, Batch *rows) {
     for (size_t at = 0; at < plan->output.count; at++) {
         collector.builders[at] = builder_new(arena, plan->output.items[at]->type);
     }
-    if (translation->failed ||
-        !query_collect(translation->request, plan, collect_batch, &collector, translation->err)) {
+    plan = translation->failed ? NULL : observed_plan(translation, translation->frame, plan);
+    if (!plan || !query_collect(translation->request, plan, collect_batch, &collector, translation->err)) {
         return translation_fail(translation);
     }
     *rows = batch_new(arena, plan->output.count, collector.rows);
@@ -242,6 +243,7 @@ static FrameRule *const rules[] = {
     RULE(HTML, frame_show),
     RULE(CHECKPOINT, frame_checkpoint),
     RULE(USER_TABLE_FUNCTION, frame_user_table_function),
+    RULE(AS_OF_JOIN, frame_as_of_join),
     RULE(WITH_RELATIONS, frame_with_relations),
     RULE(TRANSPOSE, frame_transpose),
     RULE(TABLE_FUNCTION, frame_table_function),

@@ -31,6 +31,8 @@ struct Translation {
     Analysis analysis;
     Analyzer analyzer;
     LIST_OF(Leaf) leaves;
+    PlanList
+        observed; /* in a request's: the rows that it keeps for observers, each with the `shared_id` of their view */
     const Wire__WithRelations *references; /* the subqueries that its expressions name */
     Translation *parent;                   /* of the frame that reads this one */
     const Translation *enclosing;          /* in a subquery or a lateral join, of the query around it */
@@ -86,7 +88,9 @@ FrameRule frame_project, frame_with_columns, frame_drop, frame_to_df, frame_rena
 FrameRule frame_filter, frame_sort, frame_limit, frame_tail, frame_sample, frame_sample_by, frame_repartition,
     frame_repartition_by, frame_hint, frame_watermark;                                         /* rows.c */
 FrameRule frame_join, frame_lateral_join, frame_set_operation;                                 /* combinations.c */
-FrameRule frame_aggregate, frame_deduplicate, frame_unpivot, frame_transpose, frame_observe;   /* grouping.c */
+FrameRule frame_aggregate, frame_deduplicate, frame_unpivot, frame_transpose;                  /* grouping.c */
+FrameRule frame_as_of_join;                                                                    /* as_of_join.c */
+FrameRule frame_observe;                                                                       /* observers.c */
 FrameRule frame_fill_na, frame_drop_na, frame_replace;                                         /* missing_values.c */
 FrameRule frame_summary, frame_crosstab, frame_moment, frame_quantiles, frame_frequent_items;  /* statistics.c */
 FrameRule frame_show;                                                                          /* show.c */

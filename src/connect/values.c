@@ -58,6 +58,13 @@ static Str comment_in(Arena *arena, const char *metadata) {
 
 static const Type *read_type(Translation *translation, const Wire__DataType *message, int depth);
 
+static const Type *user_defined_type(Translation *translation, const Wire__UserDefinedType *message, int depth) {
+    UserClasses classes = {str_from(message->java_class), str_from(message->python_class),
+                           str_from(message->pickled_class)};
+    return type_user_defined(translation->arena, read_type(translation, message->stored_as, depth + 1),
+                             user_classes_to_json(translation->arena, classes));
+}
+
 static const Type *struct_type(Translation *translation, const Wire__StructType *message, int depth) {
     Arena *arena = translation->arena;
     FieldList fields = {0};
@@ -99,7 +106,7 @@ static const Type *read_type(Translation *translation, const Wire__DataType *mes
                         read_type(translation, message->map->value, depth + 1), message->map->value_contains_null);
     case WIRE__DATA_TYPE__KIND_RECORD: return struct_type(translation, message->record, depth);
     case WIRE__DATA_TYPE__KIND_UNPARSED: return translate_type_text(translation, str_from(message->unparsed->text));
-    case WIRE__DATA_TYPE__KIND_USER_DEFINED: translation_unsupported(translation, "user-defined types"); break;
+    case WIRE__DATA_TYPE__KIND_USER_DEFINED: return user_defined_type(translation, message->user_defined, depth);
     case WIRE__DATA_TYPE__KIND_VARIANT: translation_unsupported(translation, "the VARIANT type"); break;
     case WIRE__DATA_TYPE__KIND_TIME: translation_unsupported(translation, "the TIME type"); break;
     case WIRE__DATA_TYPE__KIND__NOT_SET:
@@ -118,8 +125,7 @@ const Type *translate_type_text(Translation *translation, Str text) {
     if (str_starts_with(text, STR("{"))) {
         const Type *type = type_from_json(translation->arena, text);
         if (!type) {
-            translation_unsupported(translation,
-                                    "this schema: it has a VARIANT, TIME or user-defined type, or is malformed");
+            translation_unsupported(translation, "this schema: it has a VARIANT or TIME type, or is malformed");
         }
         return type ? type : type_of(TYPE_NULL);
     }
@@ -280,9 +286,22 @@ static void set_interval(Arena *arena, const Type *type, Wire__DataType *message
     message->day_time->last = (int)type->last_unit - lowest;
 }
 
+static void set_user_defined(Arena *arena, const Type *type, Wire__DataType *message) {
+    UserClasses classes = user_classes_of(arena, type);
+    message->kind_case = WIRE__DATA_TYPE__KIND_USER_DEFINED;
+    message->user_defined = WIRE_NEW(arena, user_defined_type);
+    message->user_defined->type = wire_text(arena, STR("udt"));
+    message->user_defined->java_class = (char *)classes.java.data;
+    message->user_defined->python_class = (char *)classes.python.data;
+    message->user_defined->pickled_class = (char *)classes.pickled.data;
+    message->user_defined->stored_as = type_message(arena, type_user_defined(arena, type, (Str){0}));
+}
+
 Wire__DataType *type_message(Arena *arena, const Type *type) {
     Wire__DataType *message = WIRE_NEW(arena, data_type);
-    if (type_is_nested(type)) {
+    if (type->user_defined.size && user_classes_of(arena, type).python.size) {
+        set_user_defined(arena, type, message);
+    } else if (type_is_nested(type)) {
         set_nested(arena, type, message);
     } else if (type_is_interval(type)) {
         set_interval(arena, type, message);

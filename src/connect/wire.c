@@ -85,7 +85,7 @@ bool wire_refuse_kind(Error *err, const void *message, const char *what) {
         const char *feature;
     } known[] = {
         {"relation", 34, 34, "streaming"},
-        {"relation", 39, 39, "as-of joins"},
+
         {"relation", 40, 40, "Python data sources"},
         {"relation", 300, 300, "machine learning"},
         {"command", 6, 7, "streaming"},
@@ -94,7 +94,7 @@ bool wire_refuse_kind(Error *err, const void *message, const char *what) {
         {"command", 11, 11, "streaming"},
         {"command", 12, 12, "Python data sources"},
         {"command", 13, 13, "resource profiles"},
-        {"command", 16, 16, "DataFrame.mergeInto"},
+
         {"command", 19, 19, "declarative pipelines"},
 
         {"literal", 26, 26, "the TIME type"},

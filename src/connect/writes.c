@@ -54,9 +54,7 @@ static bool define_layout(Translation *request, const Wire__Write *message, Defi
     for (size_t at = 0; at < message->n_partition_columns; at++) {
         list_push(arena, &definition->partition_columns, (Field){wire_str(arena, message->partition_columns[at])});
     }
-    if (message->n_cluster_columns) {
-        return error_unsupported(request->err, "clusterBy");
-    }
+    definition->cluster_columns = wire_strs(arena, message->cluster_columns, message->n_cluster_columns);
     if (!message->buckets) {
         return !message->n_sort_columns || refuse_operation(request->err, "sortBy needs bucketBy");
     }
@@ -116,8 +114,9 @@ bool write_frame_to(Translation *request, const Wire__WriteTo *message, const Pl
         }
     }
     Object existing;
-    if (request->failed || message->n_cluster_columns) {
-        return translation_unsupported(request, "clusterBy");
+    definition.cluster_columns = wire_strs(arena, message->cluster_columns, message->n_cluster_columns);
+    if (request->failed) {
+        return false;
     }
     switch (message->mode) {
     case WIRE__WRITE_TO_MODE__WRITE_CREATE:
@@ -131,6 +130,6 @@ bool write_frame_to(Translation *request, const Wire__WriteTo *message, const Pl
     case WIRE__WRITE_TO_MODE__WRITE_PARTITIONS:
         insert.overwrite = true;
         return insert_into(request, &insert, rows, STR("dynamic"));
-    default: return error_unsupported(request->err, "writeTo(...).overwrite(condition)");
+    default: return overwrite_where(request, message, rows);
     }
 }

@@ -115,33 +115,18 @@ static bool drain(Python *python, Error *err) {
 
 /* ---- Sending. ---- */
 
-static void describe_function(Buffer *out, const PythonFunction *function) {
-    buffer_format(out, "{\"eval_type\":%u,\"type\":%s,\"name\":", function->eval_type,
-                  type_to_json(out->arena, function->type).data);
-    json_append_string(out, function->name);
-    buffer_append_text(out, ",\"keywords\":[");
-    for (size_t at = 0; at < function->keywords.count; at++) {
-        buffer_append_text(out, at ? "," : "");
-        json_append_string(out, function->keywords.items[at]);
-    }
-    buffer_append_text(out, "]}");
-}
-
 static Str describe_job(const Python *python) {
     Buffer out = {python->scratch};
-    Options settings = python->functions.items[0].settings;
+
     buffer_format(&out, "{\"kind\":\"functions\",\"partition\":%u,\"attachments\":%zu,\"input\":%s,\"zone\":",
                   python->partition, python->functions.count, type_to_json(out.arena, python->sent).data);
     json_append_string(&out, python->zone);
-    buffer_append_text(&out, ",\"settings\":{");
-    for (size_t at = 0; at < settings.count; at++) {
-        buffer_format(&out, "%s\"%s\":", at ? "," : "", settings.items[at].key.data);
-        json_append_string(&out, settings.items[at].value);
-    }
-    buffer_append_text(&out, "},\"functions\":[");
+    buffer_append_text(&out, ",\"settings\":");
+    python_append_settings(&out, &python->functions.items[0]);
+    buffer_append_text(&out, ",\"functions\":[");
     for (size_t at = 0; at < python->functions.count; at++) {
         buffer_append_text(&out, at ? "," : "");
-        describe_function(&out, &python->functions.items[at]);
+        python_append_function(&out, &python->functions.items[at]);
     }
     buffer_append_text(&out, "]}");
     return buffer_str(&out);

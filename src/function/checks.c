@@ -23,6 +23,20 @@ static bool bind_void(Binding *binding, UNUSED Error *err) {
     return true;
 }
 
+static bool bind_unwrap(Binding *binding, Error *err) {
+    binding->result = type_user_defined(binding->arena, binding->types[0], (Str){0});
+    return binding->types[0]->user_defined.size ||
+           error_set(err, ERR_UNEXPECTED_INPUT_TYPE, param_str("sqlExpr", binding->call_text),
+                     param_text("paramIndex", "first"), param_text("requiredType", "user-defined"),
+                     param_str("inputSql", binding->argument_texts[0]), param_type("inputType", binding->types[0]));
+}
+
+static bool unwrap(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    *out = *args[0];
+    out->type = call->result;
+    return true;
+}
+
 enum { PADS = 1, CHECKS = 2 };
 
 static inline bool fit_length_row(Row *row) {
@@ -73,6 +87,8 @@ static const Function functions[] = {
      .kernel = fit_length},
     {"pad_char", "string, int -> string", "A value read from a CHAR(n) column.",
      FUNCTION_INTERNAL | FUNCTION_NEVER_FAILS, PADS, .kernel = fit_length},
+    {"unwrap_udt", "any -> ?", "A value of a user-defined type, as the type that stores it.", FUNCTION_NEVER_FAILS,
+     .bind = bind_unwrap, .kernel = unwrap},
     {"luhn_check", "string -> boolean", "Whether digits end in the right Luhn check digit.", FUNCTION_NEVER_FAILS,
      .kernel = luhn_check},
 };

@@ -33,7 +33,7 @@ typedef enum ExprKind {
     EXPR_GROUPING_SETS,  /* among the keys of GROUP BY; `ordinal` is a GroupingForm */
     EXPR_GROUPING,       /* grouping(children) or grouping_id(children), by `name`, until the keys are known */
 
-    EXPR_LITERAL,      /* `value` */
+    EXPR_LITERAL,      /* `value`; see also clock.h */
     EXPR_COLUMN,       /* `id`, `name`: a column of the node's input */
     EXPR_OUTER_COLUMN, /* the same, of a query that encloses this subquery */
     EXPR_ALIAS,        /* children[0] as the new column `id`, `name`. Only at the top of a plan's expression */
@@ -67,7 +67,14 @@ typedef enum GroupingForm {
     GROUPING_MENTION, /* the empty set. The children only take their places in grouping_id */
 } GroupingForm;
 
-typedef enum SubqueryKind { SUBQUERY_SCALAR, SUBQUERY_EXISTS, SUBQUERY_IN } SubqueryKind;
+typedef enum SubqueryKind {
+    SUBQUERY_SCALAR,
+    SUBQUERY_EXISTS,
+    SUBQUERY_IN,
+    /* Only before analysis: TABLE(...) as a function's argument. The children are its partition keys and then its sort
+     * keys; with `distinct` it is a single partition. */
+    SUBQUERY_TABLE,
+} SubqueryKind;
 
 typedef enum FrameBound { BOUND_UNBOUNDED, BOUND_CURRENT_ROW, BOUND_OFFSET } FrameBound;
 

@@ -1,6 +1,9 @@
 /* python_function.c: the value begins with the function's name, and ends with its pickle. */
 #include "plan/python_function.h"
 
+#include "base/json_text.h"
+#include "column/type_json.h"
+
 PythonShape python_function_shape(const PythonFunction *function) {
     static const struct {
         uint32_t eval_type;
@@ -10,7 +13,7 @@ PythonShape python_function_shape(const PythonFunction *function) {
         {204, PYTHON_STREAM},    {251, PYTHON_STREAM},    {202, PYTHON_AGGREGATE}, {252, PYTHON_AGGREGATE},
         {300, PYTHON_TABLE},     {301, PYTHON_TABLE},     {205, PYTHON_MAP},       {207, PYTHON_MAP},
         {201, PYTHON_GROUP_MAP}, {206, PYTHON_GROUP_MAP}, {209, PYTHON_GROUP_MAP}, {210, PYTHON_GROUP_MAP},
-        {215, PYTHON_GROUP_MAP}, {216, PYTHON_GROUP_MAP},
+        {215, PYTHON_GROUP_MAP}, {216, PYTHON_GROUP_MAP}, {302, PYTHON_TABLE},
     };
     for (size_t at = 0; at < COUNT_OF(shapes); at++) {
         if (shapes[at].eval_type == function->eval_type) {
@@ -76,4 +79,25 @@ bool is_python_call(const Expr *expr) {
 Str python_call_name(const Expr *call) {
     ByteReader in = bytes_reader(vector_str_at(python_call_value(call), 0));
     return read_name(&in);
+}
+
+void python_append_function(Buffer *out, const PythonFunction *function) {
+    buffer_format(out, "{\"eval_type\":%u,\"type\":%s,\"name\":", function->eval_type,
+                  type_to_json(out->arena, function->type).data);
+    json_append_string(out, function->name);
+    buffer_append_text(out, ",\"keywords\":[");
+    for (size_t at = 0; at < function->keywords.count; at++) {
+        buffer_append_text(out, at ? "," : "");
+        json_append_string(out, function->keywords.items[at]);
+    }
+    buffer_append_text(out, "]}");
+}
+
+void python_append_settings(Buffer *out, const PythonFunction *function) {
+    buffer_append_char(out, '{');
+    for (size_t at = 0; at < function->settings.count; at++) {
+        buffer_format(out, "%s\"%s\":", at ? "," : "", function->settings.items[at].key.data);
+        json_append_string(out, function->settings.items[at].value);
+    }
+    buffer_append_char(out, '}');
 }

@@ -12,12 +12,17 @@
 #define PYTHON_BATCH_ROWS "spark.sql.execution.arrow.maxRecordsPerBatch"
 /* An argument of a table function that it does not see. Where its value changes, a new instance takes over. */
 #define PYTHON_PARTITION_KEYWORD "#partition"
+/* Among a table function's settings: which of its arguments is the row of a table. */
+#define PYTHON_TABLE_POSITION "table"
+
+/* A table function that takes and gives whole Arrow batches, so that its rows belong to no one row of its input. */
+enum { PYTHON_ARROW_TABLE_FUNCTION = 302 };
 
 typedef struct PythonFunction {
     Str name;
     uint32_t eval_type; /* PySpark's PythonEvalType */
     bool deterministic;
-    const Type *type; /* as it was declared */
+    const Type *type; /* as it was declared; void until the `analyze` method of a table function has run */
     Str command;      /* its pickle */
     Options settings; /* for the worker */
     StrList keywords; /* of a resolved call: each argument's name, or an empty one; of a map, its columns' */
@@ -34,6 +39,26 @@ typedef enum PythonShape {
 } PythonShape;
 
 PythonShape python_function_shape(const PythonFunction *function);
+
+/* What the `analyze` method of a table function is told of a call. */
+typedef struct PythonQuestion {
+    PythonFunction *function;
+    TypeList types;
+    const Vector *const *values; /* NULL for an argument that is no constant */
+    const Zone *zone;
+} PythonQuestion;
+
+/* How that method wants its table, in SQL. */
+typedef struct TableLayout {
+    bool single_partition;
+    StrList partition_keys;
+    StrList sort_keys;
+    StrList selection;
+} TableLayout;
+
+/* As JSON, for a worker. */
+void python_append_function(Buffer *out, const PythonFunction *function);
+void python_append_settings(Buffer *out, const PythonFunction *function);
 
 /* An unresolved call, which borrows only `arguments`. */
 const Expr *python_function_call(Arena *arena, const PythonFunction *function, ExprList arguments);

@@ -16,6 +16,10 @@ static bool fill_now(Command *command, Reading *reading, void *plan, Error *err)
     return cache_use(caches(command), reading, plan, true, err);
 }
 
+bool command_fill_caches(Command *command, const Plan *plan, Error *err) {
+    return command_read(command, fill_now, (void *)plan, err);
+}
+
 bool command_cache(Command *command, const Plan *plan, CacheRequest request, bool lazy, Error *err) {
     Reading reading = command_reading(command);
     if (is_rehearsal(command)) {
@@ -26,8 +30,7 @@ bool command_cache(Command *command, const Plan *plan, CacheRequest request, boo
         return ok;
     }
     return cache_add(caches(command), &reading, plan, request, err) &&
-           (lazy || !(request.level.disk || request.level.memory) ||
-            command_read(command, fill_now, (void *)plan, err));
+           (lazy || !(request.level.disk || request.level.memory) || command_fill_caches(command, plan, err));
 }
 
 void command_uncache(Command *command, const Plan *plan) {

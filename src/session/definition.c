@@ -1,6 +1,7 @@
 /* definition.c: checking and ordering a new table's columns, and choosing its format. */
 #include "session/definition.h"
 
+#include "base/json_text.h"
 #include "catalog/hive_storage.h"
 #include "session/answer.h"
 
@@ -66,6 +67,22 @@ static bool check_bucket_columns(const Command *command, const Table *table, Str
     return ok;
 }
 
+/* As in Spark, clustering is only noted: it does not change the files. */
+static bool define_clustering(const Command *command, StrList names, Table *table, Error *err) {
+    if (table->partition_schema->fields.count || table->buckets.count) {
+        return error_set(err, table->buckets.count ? ERR_CLUSTERS_WITH_BUCKETS : ERR_CLUSTERS_WITH_PARTITIONS);
+    }
+    Buffer json = {command->arena};
+    for (size_t at = 0; at < names.count; at++) {
+        buffer_append_text(&json, at ? "],[" : "[[");
+        json_append_string(&json, names.items[at]);
+    }
+    buffer_append_text(&json, "]]");
+    table->properties = sorted_options(
+        command->arena, options_with(command->arena, table->properties, STR("clusteringColumns"), buffer_str(&json)));
+    return check_bucket_columns(command, table, names, "clustering", err);
+}
+
 bool define_columns(const Command *command, const Definition *definition, FieldList columns, Table *table, Error *err) {
     Arena *arena = command->arena;
     FieldList data = {0}, partitions = {0}, declared = columns;
@@ -92,7 +109,8 @@ bool define_columns(const Command *command, const Definition *definition, FieldL
     return check_distinct_columns(command, declared, err) && check_distinct_columns(command, partitions, err) &&
            (data.count || !partitions.count || error_set(err, ERR_ALL_PARTITION_COLUMNS)) &&
            check_bucket_columns(command, table, table->buckets.columns, "bucket", err) &&
-           check_bucket_columns(command, table, table->buckets.sort_columns, "sort", err);
+           check_bucket_columns(command, table, table->buckets.sort_columns, "sort", err) &&
+           (!definition->cluster_columns.count || define_clustering(command, definition->cluster_columns, table, err));
 }
 
 const Plan *project_table_columns(const Command *command, const Plan *query, const Table *table) {

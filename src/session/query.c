@@ -1,6 +1,7 @@
 /* query.c: preparing and running plans. */
 #include "session/query.h"
 
+#include "plan/clock.h"
 #include "session/recursion.h"
 #include "session/rehearsal.h"
 #include "session/relations.h"
@@ -61,6 +62,8 @@ static bool prepare(Command *command, Reading *reading, void *context, Error *er
     if (plan && is_rehearsal(command)) {
         rehearse_reading(command, request->plan, plan);
     }
+    plan =
+        plan ? plan_at_time(reading->arena, plan, command->now) : NULL; /* a cache keeps the time that it was given */
     plan = plan ? reading_optimize(reading, reading->arena, plan, visitor, err) : NULL;
     *request->query = (PreparedQuery){plan, reading->execution};
     return plan && arena_check(command->arena, err);

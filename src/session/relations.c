@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "catalog/listing.h"
 #include "eval/eval.h"
+#include "pyworker/analysis.h"
 #include "session/rehearsal.h"
 #include "session/routines.h"
 #include "session/sql_variables.h"
@@ -31,6 +32,11 @@ static const Plan *find_relation(void *context, StrList name, StrList *qualifier
 static const Expr *find_variable(void *context, Str name);
 static bool find_sql_routine(void *context, Str name, FoundRoutine *found, Error *err);
 
+static bool ask_python(void *context, const PythonQuestion *question, TableLayout *layout, Error *err) {
+    const Command *command = ((const NameScope *)context)->command;
+    return python_analyze(command->arena, question, command->cancel, layout, err);
+}
+
 static Analysis scope_analysis(NameScope *scope) {
     const Session *session = scope->command->session;
     int64_t slices = settings_integer(session->settings, "spark.default.parallelism");
@@ -45,6 +51,7 @@ static Analysis scope_analysis(NameScope *scope) {
         .context = scope,
         .find_variable = find_variable,
         .find_routine = find_sql_routine,
+        .ask_python = ask_python,
         .definitions = scope,
         .default_parallelism = (uint32_t)(slices ? (size_t)slices : session->engine->executor->parallelism),
     };

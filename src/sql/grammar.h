@@ -48,6 +48,7 @@ ExprList parse_named_expression_list(Parser *parser);
 const Expr *parse_column_alias(Parser *parser, size_t first, const Expr *expr);
 /* An expression, or name => expression. */
 const Expr *parse_argument(Parser *parser);
+const Expr *parse_sort_key(Parser *parser);
 ExprList parse_sort_keys(Parser *parser);
 const Expr *parse_column_name(Parser *parser);
 /* What follows OVER. */

@@ -8,14 +8,58 @@ static void push_argument(Parser *parser, Expr *call, const Expr *argument) {
     list_push(parser->arena, &call->children, argument);
 }
 
+/* One key, or several in brackets. */
+static void parse_table_keys(Parser *parser, Expr *table, bool sorts) {
+    bool is_list = parser_sees(parser, "(") && parser->closers[parser->at] + 1 < parser->token_count &&
+                   token_is_any(parser->tokens[parser->closers[parser->at] + 1], ") , ORDER SORT") &&
+                   parser_accept(parser, "(");
+    do {
+        push_argument(parser, table, sorts ? parse_sort_key(parser) : parse_expression(parser));
+    } while (is_list && parser_accept(parser, ","));
+    if (is_list) {
+        parser_expect(parser, ")");
+    }
+}
+
+static const Expr *parse_table_argument(Parser *parser) {
+    size_t first = parser->at;
+    Expr table = {.kind = EXPR_SUBQUERY, .subquery_kind = SUBQUERY_TABLE};
+    parser_expect(parser, "TABLE");
+    if (parser_sees_subquery(parser)) {
+        table.plan = parse_subquery(parser);
+    } else {
+        bool has_brackets = parser_accept(parser, "(");
+        table.plan = parser_plan(parser, first, (Plan){.kind = PLAN_RELATION, .names = parse_name(parser)});
+        if (has_brackets) {
+            parser_expect(parser, ")");
+        }
+    }
+    table.distinct = parser_accept(parser, "WITH SINGLE PARTITION");
+    if (!table.distinct && (parser_accept(parser, "PARTITION BY") || parser_accept(parser, "DISTRIBUTE BY"))) {
+        parse_table_keys(parser, &table, false);
+    }
+    if ((table.distinct || table.children.count) &&
+        (parser_accept(parser, "ORDER BY") || parser_accept(parser, "SORT BY"))) {
+        parse_table_keys(parser, &table, true);
+    }
+    return parser_expr(parser, first, table);
+}
+
+static const Expr *parse_argument_value(Parser *parser) {
+    bool is_table = parser_sees(parser, "TABLE (") ||
+                    (parser_sees(parser, "TABLE") && parser_peek(parser, 1).kind != TOKEN_SYMBOL &&
+                     parser_sees_any(parser, 2, ") , . WITH PARTITION DISTRIBUTE"));
+    return is_table ? parse_table_argument(parser) : parse_expression(parser);
+}
+
 const Expr *parse_argument(Parser *parser) {
     size_t first = parser->at;
     if (!parser_sees_at(parser, 1, "=>")) {
-        return parse_expression(parser);
+        return parse_argument_value(parser);
     }
     Expr named = {.kind = EXPR_NAMED_ARGUMENT, .name = parse_identifier(parser)};
     parser_expect(parser, "=>");
-    named.children = EXPR_LIST(parser->arena, parse_expression(parser));
+    named.children = EXPR_LIST(parser->arena, parse_argument_value(parser));
     return parser_expr(parser, first, named);
 }
 

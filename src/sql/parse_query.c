@@ -162,15 +162,18 @@ static const Expr *sort_key(Parser *parser, size_t first, const Expr *value, boo
                               .nulls_first = nulls_first});
 }
 
+const Expr *parse_sort_key(Parser *parser) {
+    size_t first = parser->at;
+    const Expr *value = parse_expression(parser);
+    bool descending = !parser_accept(parser, "ASC") && parser_accept(parser, "DESC");
+    bool nulls_first = parser_accept(parser, "NULLS FIRST") || (!parser_accept(parser, "NULLS LAST") && !descending);
+    return sort_key(parser, first, value, descending, nulls_first);
+}
+
 ExprList parse_sort_keys(Parser *parser) {
     ExprList keys = {0};
     do {
-        size_t first = parser->at;
-        const Expr *value = parse_expression(parser);
-        bool descending = !parser_accept(parser, "ASC") && parser_accept(parser, "DESC");
-        bool nulls_first =
-            parser_accept(parser, "NULLS FIRST") || (!parser_accept(parser, "NULLS LAST") && !descending);
-        list_push(parser->arena, &keys, sort_key(parser, first, value, descending, nulls_first));
+        list_push(parser->arena, &keys, parse_sort_key(parser));
     } while (parser_accept(parser, ","));
     return keys;
 }

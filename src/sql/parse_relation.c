@@ -70,7 +70,7 @@ static const Plan *parse_table(Parser *parser, size_t first) {
         refuse_table_suffixes(parser);
         return parse_sample(parser, parser_plan(parser, first, (Plan){.kind = PLAN_RELATION, .names = name}));
     }
-    parser_refuse(parser, "( TABLE", "a table as the argument of a function");
+
     Plan function = {.kind = PLAN_TABLE_FUNCTION, .name = parser_function_name(parser, name)};
     parser_expect(parser, "(");
     if (!parser_sees(parser, ")")) {

@@ -106,6 +106,7 @@ typedef struct Definition {
     bool hive_serde;
     Options options; /* OPTIONS, SERDEPROPERTIES, and the delimiters under Hive's names for them */
     BucketSpec buckets;
+    StrList cluster_columns;
     Str location;
     Str comment;
     Options properties;

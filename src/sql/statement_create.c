@@ -14,7 +14,15 @@ static bool accept_once(Parser *parser, const char *words, unsigned *seen, unsig
     return true;
 }
 
-enum { CLAUSE_COMMENT, CLAUSE_LOCATION, CLAUSE_PROPERTIES, CLAUSE_OPTIONS, CLAUSE_PARTITIONS, CLAUSE_BUCKETS };
+enum {
+    CLAUSE_COMMENT,
+    CLAUSE_LOCATION,
+    CLAUSE_PROPERTIES,
+    CLAUSE_OPTIONS,
+    CLAUSE_PARTITIONS,
+    CLAUSE_BUCKETS,
+    CLAUSE_CLUSTERS
+};
 
 static bool parse_comment_or_location(Parser *parser, Definition *definition, unsigned *seen) {
     if (accept_once(parser, "COMMENT", seen, CLAUSE_COMMENT)) {
@@ -114,8 +122,10 @@ static bool parse_table_clause(Parser *parser, Definition *definition, unsigned 
         definition->buckets = parse_buckets(parser);
     } else if (accept_once(parser, "TBLPROPERTIES", seen, CLAUSE_PROPERTIES)) {
         list_append(parser->arena, &definition->properties, parse_table_properties(parser));
-    } else if (parser_sees(parser, "SKEWED BY") || parser_sees(parser, "CLUSTER BY") ||
-               parser_sees(parser, "STORED BY") || parser_sees(parser, "DEFAULT COLLATION")) {
+    } else if (accept_once(parser, "CLUSTER BY", seen, CLAUSE_CLUSTERS)) {
+        definition->cluster_columns = parse_identifier_list(parser);
+    } else if (parser_sees(parser, "SKEWED BY") || parser_sees(parser, "STORED BY") ||
+               parser_sees(parser, "DEFAULT COLLATION")) {
         Str first = parser_peek(parser, 0).text, second = parser_peek(parser, 1).text;
         return parser_unsupported(
             parser, arena_format(parser->arena, "CREATE TABLE ... %.*s %.*s", STR_ARG(first), STR_ARG(second)).data);

@@ -1,0 +1,129 @@
+/* observers.c: rows that must be kept are marked by a view with an identity of its own. */
+#include "connect/observers.h"
+
+#include "base/hash.h"
+#include "session/query.h"
+
+static bool runs_python(const Expr *expr, UNUSED void *context) { return is_python_call(expr); }
+
+static bool depends_on_order(const Plan *plan, UNUSED void *context) {
+    return plan->kind == PLAN_LIMIT || plan->kind == PLAN_AGGREGATE || plan->kind == PLAN_WINDOW ||
+           plan->kind == PLAN_SCRIPT || plan_any_expression(plan, runs_python, NULL);
+}
+
+bool frame_observe(Translation *translation, const Wire__Relation *message) {
+    Arena *arena = translation->arena;
+    const Wire__Observe *observe = message->observe;
+    const FrameInput *input = read_input(translation, observe->input);
+    if (!input) {
+        return false;
+    }
+    Relation rows = input->relation;
+    Observer observer = {wire_str(arena, observe->name), message->common ? message->common->plan_id : -1};
+    if (plan_is_random(rows.plan) || plan_any(rows.plan, depends_on_order, NULL)) {
+        observer.kept = rows.plan = over(translation, rows.plan,
+                                         (Plan){.kind = PLAN_VIEW,
+                                                .output = rows.plan->output,
+                                                .names = single_name(arena, STR("observed")),
+                                                .shared_id = hash_integer(column_id_new())});
+    }
+    Plan metrics = {.kind = PLAN_SELECT,
+                    .condition = expr_boolean(arena, true),
+                    .expressions = translate_expressions(translation, observe->metrics, observe->n_metrics)};
+    if (!analyze(translation, over(translation, leaf_of(translation, rows), metrics))) {
+        return false;
+    }
+    observer.metrics = frame_plan(arena, translation->frame);
+    list_push(arena, &translation->frame->observers, observer);
+    translation->frame->relation = rows;
+    return true;
+}
+
+/* ---- Keeping rows. ---- */
+
+static const Plan *find_kept(const Translation *request, uint64_t identity) {
+    for (size_t at = 0; at < request->observed.count; at++) {
+        if (request->observed.items[at]->shared_id == identity) {
+            return request->observed.items[at];
+        }
+    }
+    return NULL;
+}
+
+/* What a cache holds is left as it is, or the cache would no longer be found. */
+static const Plan *read_kept(const Plan *plan, void *context, Error *err) {
+    const Translation *request = context;
+    Arena *arena = request->arena;
+    const Plan *kept = plan->kind == PLAN_VIEW ? find_kept(request, plan->shared_id) : NULL;
+    if (kept) {
+        return plan_make(
+            arena,
+            (Plan){.kind = PLAN_STORED, .output = plan->output, .columns = plan->output, .handle = kept->handle});
+    }
+    const Plan *changed = plan_map_children(arena, plan, read_kept, context, err);
+    changed = plan_map_subqueries(arena, changed, read_kept, context, err);
+    return changed != plan && cache_holds(request->command.session->engine->cache, arena, plan, NULL) ? plan : changed;
+}
+
+const Plan *observed_plan(Translation *translation, const Frame *frame, const Plan *plan) {
+    Translation *request = translation;
+    while (request->parent) {
+        request = request->parent;
+    }
+    for (size_t at = 0; at < frame->observers.count; at++) {
+        const Plan *view = frame->observers.items[at].kept;
+        if (!view || find_kept(request, view->shared_id)) {
+            continue;
+        }
+        const Plan *rows =
+            query_materialize(request->request, STR("observed"), read_kept(view, request, NULL), request->err);
+        if (!rows) {
+            return NULL;
+        }
+        Plan kept = *rows;
+        kept.shared_id = view->shared_id;
+        list_push(request->arena, &request->observed, plan_make(request->arena, kept));
+    }
+    return request->observed.count ? read_kept(plan, request, NULL) : plan;
+}
+
+/* ---- Sending metrics. ---- */
+
+static Wire__Observation *observation_of(Translation *request, const Observer *observer, const Plan *metrics) {
+    Arena *arena = request->arena;
+    Batch row;
+    if (!collect(request, metrics, &row)) {
+        return NULL;
+    }
+    Wire__Observation *observation = WIRE_NEW(arena, observation);
+    observation->name = wire_text(arena, observer->name);
+    observation->plan_id = observer->plan_id;
+    observation->n_keys = observation->n_values = row.column_count;
+    observation->keys = ARENA_ARRAY(arena, char *, row.column_count);
+    observation->values = ARENA_ARRAY(arena, Wire__Literal *, row.column_count);
+    for (size_t at = 0; at < row.column_count; at++) {
+        observation->keys[at] = wire_text(arena, observer->metrics->output.items[at]->name);
+        observation->values[at] = literal_message(arena, row.columns[at], 0);
+        if (!observation->values[at]) {
+            error_unsupported(request->err, "an observed metric of type %s",
+                              type_sql(arena, row.columns[at]->type).data);
+            return NULL;
+        }
+    }
+    return observation;
+}
+
+bool observers_respond(Operation *operation, Translation *request, const Frame *frame) {
+    for (size_t at = 0; at < frame->observers.count; at++) {
+        const Observer *observer = &frame->observers.items[at];
+        const Plan *metrics = observed_plan(request, frame, observer->metrics);
+        Wire__Observation *observation = metrics ? observation_of(request, observer, metrics) : NULL;
+        Wire__ExecuteResponse *response = WIRE_NEW(request->arena, execute_response);
+        response->observations = &observation;
+        response->n_observations = 1;
+        if (!observation || !operation_respond(operation, response, request->err)) {
+            return false;
+        }
+    }
+    return true;
+}

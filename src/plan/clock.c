@@ -1,0 +1,46 @@
+/* clock.c: a clock's literal has an `ordinal`, and the `semantics` that give its zone. */
+#include "plan/clock.h"
+
+#include "column/calendar.h"
+
+static const Expr *reading_of(Arena *arena, TypeId type, const Zone *zone, int64_t now) {
+    int64_t local = zone_to_local(zone, now);
+    int64_t value = type == TYPE_DATE            ? floor_divide(local, MICROS_PER_DAY)
+                    : type == TYPE_BIGINT        ? floor_divide(now, MICROS_PER_SECOND)
+                    : type == TYPE_TIMESTAMP_NTZ ? local
+                                                 : now;
+    return expr_literal(arena, value_integer(arena, type_of(type), value));
+}
+
+const Expr *expr_clock(Arena *arena, TypeId type, Semantics semantics, int64_t now) {
+    Expr clock = *reading_of(arena, type, semantics.zone, now);
+    clock.ordinal = 1;
+    clock.semantics = semantics;
+    return expr_make(arena, clock);
+}
+
+static bool is_clock(const Expr *expr, UNUSED void *context) { return expr->kind == EXPR_LITERAL && expr->ordinal; }
+
+static bool reads_clock(const Plan *plan, void *context) { return plan_any_expression(plan, is_clock, context); }
+
+typedef struct Moment {
+    Arena *arena;
+    int64_t now;
+} Moment;
+
+static const Expr *set_clock(const Expr *expr, void *context, Error *err) {
+    const Moment *moment = context;
+    return is_clock(expr, NULL) ? reading_of(moment->arena, expr->type->id, expr->semantics.zone, moment->now)
+                                : expr_map_children(moment->arena, expr, set_clock, context, err);
+}
+
+static const Plan *set_clocks(const Plan *plan, void *context, Error *err) {
+    Arena *arena = ((const Moment *)context)->arena;
+    plan = plan_map_children(arena, plan, set_clocks, context, err);
+    plan = plan_map_subqueries(arena, plan, set_clocks, context, err);
+    return plan_map_expressions(arena, plan, set_clock, context, err);
+}
+
+const Plan *plan_at_time(Arena *arena, const Plan *plan, int64_t now) {
+    return plan_any(plan, reads_clock, NULL) ? set_clocks(plan, &(Moment){arena, now}, NULL) : plan;
+}
