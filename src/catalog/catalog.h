@@ -42,6 +42,9 @@ typedef struct Table {
     const Type *data_schema;      /* a struct type; for a view, its columns */
     const Type *partition_schema; /* a struct type, which may have no fields. When creating, NULL is the same */
 
+    /* Present if the engine can only list and describe it: what it is, such as "transactional (ACID) tables". */
+    Str unsupported;
+
     /* Tables only. */
     Str provider;    /* the format's name, such as "parquet" */
     bool hive_serde; /* made with STORED AS, not USING */
@@ -66,6 +69,20 @@ typedef LIST_OF(Partition) PartitionList;
 void partitions_sort(PartitionList partitions);
 /* In a sorted list. NULL if it is not there. */
 const Partition *partitions_find(PartitionList partitions, Str name);
+/* Whether it is named `prefix`, or lies under it: `dt=1/city=a` under `dt=1`. All have the empty prefix. */
+bool partition_has_prefix(Str name, Str prefix);
+
+/* Which partitions are wanted. All but `prefix` only spare a store work, so it may give more than they allow. */
+typedef struct PartitionQuery {
+    Str prefix;
+    const PartitionList *among; /* sorted; NULL for any */
+    PartitionBounds bounds;
+    /* Removes from `partitions`, which have no locations yet, those that are not wanted. May be NULL. */
+    bool (*narrow)(void *context, PartitionList *partitions, Error *err);
+    void *context;
+    bool names_only; /* no location is needed */
+    bool for_rows;   /* fails by name if one is not stored in the table's format */
+} PartitionQuery;
 
 typedef struct TableName {
     Str name;
@@ -79,8 +96,8 @@ MUST_USE Catalog *catalog_open(Arena *arena, Str warehouse, Error *err);
 /* Absolute. */
 Str catalog_warehouse(const Catalog *catalog);
 
-/* Goes on with a copy in memory. Changes then reach neither the catalog's file nor any folder. */
-MUST_USE bool catalog_detach(Catalog *catalog, Error *err);
+/* From now on, changes stay in memory: they reach neither the catalog's store nor any folder. */
+void catalog_detach(Catalog *catalog);
 
 /* ---- Reading. Lists are sorted by name. ---- */
 
@@ -94,7 +111,9 @@ MUST_USE const Database *catalog_get_database(Catalog *catalog, Arena *arena, St
 MUST_USE bool catalog_list_databases(Catalog *catalog, Arena *arena, StrList *names, Error *err);
 /* Views too. */
 MUST_USE bool catalog_list_tables(Catalog *catalog, Arena *arena, Str database, TableNames *names, Error *err);
-/* Those named `prefix`, or lying under it: `dt=1` gives `dt=1/city=a`. An empty prefix gives all. */
+MUST_USE bool catalog_query_partitions(Catalog *catalog, Arena *arena, const Table *table, const PartitionQuery *query,
+                                       PartitionList *partitions, Error *err);
+/* Those that have `prefix`. */
 MUST_USE bool catalog_list_partitions(Catalog *catalog, Arena *arena, const Table *table, Str prefix,
                                       PartitionList *partitions, Error *err);
 
@@ -103,6 +122,8 @@ MUST_USE bool catalog_default_location(Catalog *catalog, Arena *arena, Str datab
                                        Error *err);
 Str partition_location(Arena *arena, const Table *table, Partition partition);
 
+/* Fails by name if the table is `unsupported`. */
+MUST_USE bool table_check_supported(const Table *table, Error *err);
 /* What a scan of `table`, which is no view, reads. It borrows from `table`. Fails if the format is not implemented. */
 MUST_USE const Source *table_source(Arena *arena, const Table *table, Semantics semantics, Error *err);
 
@@ -111,9 +132,9 @@ MUST_USE const Source *table_source(Arena *arena, const Table *table, Semantics 
 /* Names become folders, so they hold only letters, digits and underscores. */
 MUST_USE bool catalog_check_name(Str name, Error *err);
 
-MUST_USE bool catalog_create_database(Catalog *catalog, const Database *database, Error *err);
+MUST_USE bool catalog_create_database(Catalog *catalog, Arena *scratch, const Database *database, Error *err);
 /* Replaces the location, comment and properties. No file moves. */
-MUST_USE bool catalog_alter_database(Catalog *catalog, const Database *database, Error *err);
+MUST_USE bool catalog_alter_database(Catalog *catalog, Arena *scratch, const Database *database, Error *err);
 /* Without `cascade`, fails with SCHEMA_NOT_EMPTY. Its folder is removed only if nothing else is left in it. */
 MUST_USE bool catalog_drop_database(Catalog *catalog, Arena *scratch, Str name, bool cascade, Error *err);
 

@@ -2,7 +2,7 @@
 #include "catalog/commit.h"
 
 #include "base/uuid.h"
-#include "catalog/entries.h"
+
 #include "catalog/journal.h"
 #include "catalog/listing.h"
 #include "catalog/partition_path.h"
@@ -198,6 +198,31 @@ static bool plan_whole_prefix(Commit *commit, Error *err) {
                                                  : journal_replace(commit->journal, staged, target, err);
 }
 
+/* A metastore cannot give a partition another location in the same step as the files move. */
+static bool must_keep_places(const Commit *commit) {
+    for (size_t at = 0; at < commit->listed.count && commit->request.catalog->store->kind->is_remote; at++) {
+        if (commit->listed.items[at].location.data && partitions_find(commit->written, commit->listed.items[at].name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool plan_unwritten_partitions(Commit *commit, Error *err) {
+    bool ok = true;
+    for (size_t at = 0; ok && at < commit->listed.count; at++) {
+        Partition partition = commit->listed.items[at];
+        Str place;
+        if (!partitions_find(commit->written, partition.name)) {
+            list_push(commit->arena, &commit->removed, partition);
+            ok = target_of(commit, partition.name, &place, err) &&
+                 (path_is_within(place, commit->folder->location) ? journal_retire : journal_empty)(commit->journal,
+                                                                                                    place, err);
+        }
+    }
+    return ok;
+}
+
 static bool plan_commit(Commit *commit, Error *err) {
     const CommitRequest *request = &commit->request;
     uint64_t generation;
@@ -207,14 +232,18 @@ static bool plan_commit(Commit *commit, Error *err) {
     if (request->expected_generation && *request->expected_generation != generation) {
         return error_set(err, ERR_CONCURRENT_WRITE, param_str("path", commit->folder->location));
     }
+    bool replaces_all =
+        (request->mode == COMMIT_OVERWRITE || request->mode == COMMIT_CREATE) && !names_whole_partition(commit);
+    PartitionQuery query = {request->static_prefix, replaces_all ? NULL : &commit->written, .for_rows = true};
     if (request->table && !request->creates_table &&
         (!entry_check_current(request->catalog, commit->arena, request->table, err) ||
-         !catalog_list_partitions(request->catalog, commit->arena, request->table, request->static_prefix,
-                                  &commit->listed, err))) {
+         !catalog_query_partitions(request->catalog, commit->arena, request->table, &query, &commit->listed, err))) {
         return false;
     }
-    bool whole =
-        (request->mode == COMMIT_OVERWRITE || request->mode == COMMIT_CREATE) && !names_whole_partition(commit);
+    bool whole = replaces_all && !must_keep_places(commit);
+    if (replaces_all && !whole && !plan_unwritten_partitions(commit, err)) {
+        return false;
+    }
     for (size_t at = 0; request->table && commit->depth && at < commit->written.count; at++) {
         if (whole || !partitions_find(commit->listed, commit->written.items[at].name)) {
             list_push(commit->arena, &commit->added, commit->written.items[at]);
@@ -225,27 +254,17 @@ static bool plan_commit(Commit *commit, Error *err) {
            (root_is_placed || move_files(commit, commit->staging, commit->folder->location, err));
 }
 
-static bool update_catalog(Catalog *catalog, const void *context, Error *err) {
-    const Commit *commit = context;
-    const Table *table = commit->request.table, *replaced = NULL;
-    if (commit->request.creates_table) {
-        bool ok = commit->request.mode != COMMIT_OVERWRITE ||
-                  (catalog_find_table(catalog, store_scratch(catalog), table->database, table->name, &replaced, err) &&
-                   (!replaced || entry_remove_table(catalog, replaced, err)));
-        table = ok ? entry_add_table(catalog, table, err) : NULL;
-    }
-    return table && entry_check_current(catalog, store_scratch(catalog), table, err) &&
-           entry_remove_partitions(catalog, table, commit->removed, err) &&
-           entry_put_partitions(catalog, table, commit->added, err);
-}
-
 bool commit_finish(Commit *commit, Error *err) {
+    const CommitRequest *request = &commit->request;
     commit->journal = seal_staging(commit, err) ? journal_begin(commit->folder, err) : NULL;
     bool ok = commit->journal && plan_commit(commit, err);
-    bool changes_catalog = commit->request.creates_table || commit->added.count || commit->removed.count;
-    ok = ok &&
-         journal_commit(commit->journal,
-                        (CatalogChange){changes_catalog ? commit->request.catalog : NULL, update_catalog, commit}, err);
+    CatalogEdit edit = {
+        request->catalog,           request->table,
+        request->creates_table,     .replaces_table = request->creates_table && request->mode == COMMIT_OVERWRITE,
+        .removes_in_passing = true, .removed = commit->removed,
+        .put = commit->added};
+    bool changes_catalog = edit.adds_table || edit.put.count || edit.removed.count;
+    ok = ok && journal_commit(commit->journal, changes_catalog ? &edit : NULL, err);
     release_staging(commit);
     return ok;
 }

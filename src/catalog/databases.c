@@ -1,12 +1,8 @@
-/* databases.c: the databases of a catalog. `default` has a row only once it has been altered. */
-#include "catalog/definition_json.h"
-#include "catalog/routines.h"
+/* databases.c: the databases of a catalog. */
 #include "catalog/store.h"
 
 #include <ctype.h>
 #include <unistd.h>
-
-#define DEFAULT_DATABASE "default"
 
 bool catalog_check_name(Str name, Error *err) {
     bool valid = name.size > 0;
@@ -17,27 +13,17 @@ bool catalog_check_name(Str name, Error *err) {
 }
 
 bool catalog_find_database(Catalog *catalog, Arena *arena, Str name, const Database **found, Error *err) {
-    Database database = {arena_lower(arena, name), catalog_warehouse(catalog), STR("Default Hive database")};
-    StrList cells;
-    if (!store_select(catalog, arena,
-                      STORE_QUERY("SELECT location, comment, properties FROM databases WHERE name = ?", database.name),
-                      &cells, err)) {
-        return false;
-    }
-    if (cells.count) {
-        database.location = store_unpack_location(catalog, arena, cells.items[0]);
-        database.comment = cells.items[1];
-        if (!options_from_json(arena, cells.items[2], &database.properties)) {
-            return store_corrupt(catalog, "the properties of a database are malformed", err);
-        }
-    }
-    *found =
-        cells.count || str_is(database.name, DEFAULT_DATABASE) ? arena_copy(arena, &database, sizeof(database)) : NULL;
-    return true;
+    *found = NULL;
+    return catalog->store->kind->find_database(catalog->store, arena, arena_lower(arena, name), found, err);
 }
 
 static ErrorParam param_database(Str name) {
     return param_format("schemaName", "`spark_catalog`.%s", param_id("", name).value);
+}
+
+bool check_database_put(const Database *old, const Database *database, bool is_new, Error *err) {
+    return is_new ? !old || error_set(err, ERR_SCHEMA_ALREADY_EXISTS, param_id("schemaName", database->name))
+                  : old || error_set(err, ERR_SCHEMA_NOT_FOUND, param_database(database->name));
 }
 
 const Database *catalog_get_database(Catalog *catalog, Arena *arena, Str name, Error *err) {
@@ -49,12 +35,9 @@ const Database *catalog_get_database(Catalog *catalog, Arena *arena, Str name, E
 }
 
 bool catalog_list_databases(Catalog *catalog, Arena *arena, StrList *names, Error *err) {
-    bool ok = store_select(catalog, arena,
-                           STORE_QUERY("SELECT name FROM databases UNION SELECT ? ORDER BY 1", STR(DEFAULT_DATABASE)),
-                           names, err);
-    if (!names->count) {
-        list_push(arena, names, STR(DEFAULT_DATABASE));
-    }
+    *names = (StrList){0};
+    bool ok = catalog->store->kind->list_databases(catalog->store, arena, names, err);
+    names_sort(*names);
     return ok;
 }
 
@@ -66,45 +49,21 @@ bool catalog_default_location(Catalog *catalog, Arena *arena, Str database, Str 
     return found;
 }
 
-static bool put_database(Catalog *catalog, const Database *database, Error *err) {
-    Arena *scratch = store_scratch(catalog);
-    Str properties = options_to_json(scratch, database->properties);
-    if (!options_from_json(scratch, properties, &(Options){0})) {
-        return error_set(err, ERR_DEFINITION_NOT_TEXT, param_id("name", database->name));
+bool catalog_create_database(Catalog *catalog, Arena *scratch, const Database *database, Error *err) {
+    Database placed = *database;
+    const Database *old;
+    placed.name = arena_lower(scratch, database->name);
+    if (!placed.location.data) {
+        placed.location = path_join(scratch, catalog->warehouse, arena_format(scratch, "%s.db", placed.name.data));
     }
-    return store_change(catalog,
-                        STORE_QUERY("INSERT OR REPLACE INTO databases VALUES (?, ?, ?, ?)",
-                                    arena_lower(scratch, database->name),
-                                    store_pack_location(catalog, database->location), database->comment, properties),
-                        err);
+    return catalog_check_name(database->name, err) && catalog_find_database(catalog, scratch, placed.name, &old, err) &&
+           check_database_put(old, database, true, err) &&
+           (catalog->is_detached || folder_create(placed.location.data, err)) &&
+           catalog->store->kind->put_database(catalog->store, scratch, &placed, true, err);
 }
 
-static bool add_database(Catalog *catalog, Database database, Error *err) {
-    Arena *scratch = store_scratch(catalog);
-    const Database *existing;
-    if (!catalog_find_database(catalog, scratch, database.name, &existing, err)) {
-        return false;
-    }
-    if (!database.location.data) {
-        database.location = path_join(scratch, catalog_warehouse(catalog),
-                                      arena_format(scratch, "%s.db", arena_lower(scratch, database.name).data));
-    }
-    return existing ? error_set(err, ERR_SCHEMA_ALREADY_EXISTS, param_id("schemaName", database.name))
-                    : put_database(catalog, &database, err) &&
-                          (store_is_detached(catalog) || folder_create(database.location.data, err));
-}
-
-bool catalog_create_database(Catalog *catalog, const Database *database, Error *err) {
-    return catalog_check_name(database->name, err) && store_begin(catalog, err) &&
-           store_end(catalog, add_database(catalog, *database, err), err);
-}
-
-bool catalog_alter_database(Catalog *catalog, const Database *database, Error *err) {
-    return store_begin(catalog, err) &&
-           store_end(catalog,
-                     catalog_get_database(catalog, store_scratch(catalog), database->name, err) &&
-                         put_database(catalog, database, err),
-                     err);
+bool catalog_alter_database(Catalog *catalog, Arena *scratch, const Database *database, Error *err) {
+    return catalog->store->kind->put_database(catalog->store, scratch, database, false, err);
 }
 
 static bool drop_tables(Catalog *catalog, Arena *arena, Str database, Error *err) {
@@ -116,14 +75,6 @@ static bool drop_tables(Catalog *catalog, Arena *arena, Str database, Error *err
              (!table || catalog_drop_table(catalog, arena, table, err));
     }
     return ok;
-}
-
-static bool remove_database(Catalog *catalog, Str name, Error *err) {
-    TableNames names;
-    return catalog_list_tables(catalog, store_scratch(catalog), name, &names, err) &&
-           (!names.count || error_set(err, ERR_SCHEMA_NOT_EMPTY, param_id("schemaName", name))) &&
-           store_change(catalog, STORE_QUERY("DELETE FROM routines WHERE database = ?", name), err) &&
-           store_change(catalog, STORE_QUERY("DELETE FROM databases WHERE name = ?", name), err);
 }
 
 bool catalog_drop_database(Catalog *catalog, Arena *arena, Str name, bool cascade, Error *err) {
@@ -138,11 +89,11 @@ bool catalog_drop_database(Catalog *catalog, Arena *arena, Str name, bool cascad
     if (routines.count) {
         return error_set(err, ERR_SCHEMA_NOT_EMPTY, param_id("schemaName", database->name));
     }
-    if (!database || (cascade && !drop_tables(catalog, arena, database->name, err)) || !store_begin(catalog, err) ||
-        !store_end(catalog, remove_database(catalog, database->name, err), err)) {
+    if (!database || (cascade && !drop_tables(catalog, arena, database->name, err)) ||
+        !catalog->store->kind->remove_database(catalog->store, arena, database->name, err)) {
         return false;
     }
-    if (!store_is_detached(catalog)) {
+    if (!catalog->is_detached) {
         (void)rmdir(database->location.data);
     }
     return true;

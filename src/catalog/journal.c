@@ -2,7 +2,6 @@
 #include "catalog/journal.h"
 
 #include "base/uuid.h"
-#include "catalog/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* An intent is words that each end in a NUL: the header, its id, the warehouse whose catalog decides (or nothing), then
+/* An intent is words that each end in a NUL: the header, its id, the witness that decides (or nothing), then
  * the kind, inode, source and target of each step, then the trailer. One with no trailer was never acted on. */
 #define INTENT_HEADER "firesteel-intent-1"
 #define INTENT_TRAILER "end"
@@ -135,11 +134,11 @@ static void append_word(Buffer *out, Str word) {
     buffer_append_char(out, '\0');
 }
 
-static bool write_intent(const Journal *journal, Str id, Str warehouse, Error *err) {
+static bool write_intent(const Journal *journal, Str id, Str witness, Error *err) {
     Buffer out = {.arena = journal->arena};
     append_word(&out, STR(INTENT_HEADER));
     append_word(&out, id);
-    append_word(&out, warehouse);
+    append_word(&out, witness);
     for (const Step *step = journal->steps.items; step < journal->steps.items + journal->steps.count; step++) {
         buffer_format(&out, "%c%c%" PRIu64 "%c", step->kind, '\0', step->inode, '\0');
         append_word(&out, step->from);
@@ -169,8 +168,7 @@ static bool recover(const TableFolder *folder, Error *err) {
         return error_set(err, ERR_STORED_BY_NEWER_RELEASE, param_str("path", path));
     }
     bool stands = false;
-    Catalog *catalog = words.items[2].size ? catalog_open(arena, words.items[2], err) : NULL;
-    if (words.items[2].size && (!catalog || !store_has_commit(catalog, arena, words.items[1], &stands, err))) {
+    if (words.items[2].size && !witness_has_commit(arena, words.items[2], words.items[1], &stands, err)) {
         return false;
     }
     Steps steps = {0};
@@ -335,43 +333,34 @@ static bool run_steps(const Journal *journal, Error *err) {
     return sync_steps(journal->folder, journal->steps, err);
 }
 
-static bool change_catalog(const Journal *journal, CatalogChange change, Str id, Error *err) {
-    Catalog *catalog = change.catalog;
-    return store_begin(catalog, err) && store_end(catalog,
-                                                  change.apply(catalog, change.context, err) &&
-                                                      store_record_commit(catalog, journal->folder->root, id, err),
-                                                  err);
-}
-
-static bool commit_steps(const Journal *journal, CatalogChange change, Error *err) {
+static bool commit_steps(const Journal *journal, const CatalogEdit *edit, Error *err) {
     const TableFolder *folder = journal->folder;
-    Str id;
+    Str id, witness = edit ? edit_witness(journal->arena, edit) : STR("");
     Error ignored;
     if (!uuid_random(journal->arena, &id, err)) {
         return false;
     }
-    bool moved = write_intent(journal, id, change.catalog ? catalog_warehouse(change.catalog) : STR(""), err) &&
-                 raise_generation(journal, err) && run_steps(journal, err);
-    if (moved && change.catalog) {
-        /* A transaction that reports a failure may still have reached the disk, so the catalog is asked. */
-        bool stands = change_catalog(journal, change, id, err);
-        if (stands || (store_has_commit(change.catalog, journal->arena, id, &stands, &ignored) && stands)) {
-            (void)remove_intent(folder, &ignored);
-        } else {
-            (void)recover(folder, &ignored);
-        }
-        return stands;
+    bool moved = write_intent(journal, id, witness, err) && raise_generation(journal, err) && run_steps(journal, err);
+    EditOutcome outcome = !moved ? EDIT_NOT_MADE
+                          : edit ? edit_commit(journal->arena, edit, folder->root, id, err)
+                                 : EDIT_MADE;
+    if (outcome == EDIT_MADE && witness.size) {
+        (void)remove_intent(folder, &ignored);
+        return true;
     }
-    if (moved && path_remove(intent_path(folder).data, err)) {
+    if (outcome == EDIT_MADE && path_remove(intent_path(folder).data, err)) {
         (void)sync_path(folder->control.data, fsync, &ignored);
         return true;
     }
-    (void)undo(folder, journal->steps, &ignored);
+    if (outcome != EDIT_IN_DOUBT) {
+        (void)undo(folder, journal->steps, &ignored);
+    }
     return false;
 }
 
-bool journal_commit(Journal *journal, CatalogChange change, Error *err) {
-    bool ok = (!journal->steps.count && !change.catalog) || commit_steps(journal, change, err);
+bool journal_commit(Journal *journal, const CatalogEdit *edit, Error *err) {
+    bool ok = (!journal->steps.count && !edit) ||
+              (commit_steps(journal, edit, err) && (!edit || edit_finish(journal->arena, edit, err)));
     table_folder_unlock(journal->folder);
     return ok;
 }

@@ -3,15 +3,15 @@
  *   1. Under the table's exclusive lock, the caller plans the renames. Nothing moves yet.
  *   2. The steps are synced to the intent file, each with the inode that it moves, and the generation is raised.
  *   3. The steps run, and their folders are synced.
- *   4. The commit point: the catalog's transaction, which records the intent's id; or with no catalog to change, the
- *      removal of the intent.
+ *   4. The commit point: the change of the catalog, if it has a witness (see edit.h); or else the removal of the
+ * intent.
  *
- * Whoever next takes the lock and finds an intent asks the catalog that it names. If the id is there, the commit
+ * Whoever next takes the lock and finds an intent asks the witness that it names. If that knows the id, the commit
  * stands. Otherwise the steps are undone, last first. An inode tells whether a step ran, so undoing can itself be
  * interrupted. */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "catalog/edit.h"
 #include "catalog/table_folder.h"
 
 typedef struct Journal Journal;
@@ -34,15 +34,9 @@ MUST_USE bool journal_empty(Journal *journal, Str path, Error *err);
 /* Moves a folder that may be missing, or may have readers, who can then follow it. */
 MUST_USE bool journal_move_followed(Journal *journal, Str from, Str to, Error *err);
 
-/* What changes in a catalog along with the files. `apply` runs inside its transaction. */
-typedef struct CatalogChange {
-    Catalog *catalog; /* NULL for no change */
-    bool (*apply)(Catalog *catalog, const void *context, Error *err);
-    const void *context;
-} CatalogChange;
-
-/* Runs the steps and releases the lock. On failure all is as it was, or will be for whoever looks next. */
-MUST_USE bool journal_commit(Journal *journal, CatalogChange change, Error *err);
+/* Runs the steps, with `edit` unless it is NULL, and releases the lock. On failure all is as it was, or will be for
+ * whoever looks next, unless it was edit_finish that failed. */
+MUST_USE bool journal_commit(Journal *journal, const CatalogEdit *edit, Error *err);
 
 /* Makes the entries of folders durable. */
 MUST_USE bool folders_sync(StrList folders, Error *err);

@@ -79,7 +79,9 @@ static void spell_out_nulls(Arena *arena, Vector *values) {
     }
 }
 
-static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t count, Error *err) {
+/* Gives the values of all of `folders`, or NULL. */
+static Vector **choose_folders(const Lister *lister, const FoundFolder *folders, size_t count, Selection *chosen,
+                               Error *err) {
     FieldList columns = lister->source->partition_schema->fields;
     Vector **values = ARENA_ARRAY(lister->arena, Vector *, columns.count);
     for (size_t at = 0; at < columns.count; at++) {
@@ -87,11 +89,35 @@ static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t c
     }
     for (size_t row = 0; row < count; row++) {
         if (!parse_partition(lister, &folders[row], values, row, err)) {
-            return false;
+            return NULL;
         }
     }
+    return choose(lister, &(Batch){(uint32_t)count, columns.count, (const Vector **)values}, chosen, err) ? values
+                                                                                                          : NULL;
+}
+
+static bool narrow_partitions(void *context, PartitionList *partitions, Error *err) {
+    const Lister *lister = context;
+    FoundFolder *folders = ARENA_ARRAY(lister->arena, FoundFolder, partitions->count);
+    for (size_t at = 0; at < partitions->count; at++) {
+        folders[at] = (FoundFolder){partitions->items[at].name, partitions->items[at].name};
+    }
     Selection chosen;
-    if (!choose(lister, &(Batch){(uint32_t)count, columns.count, (const Vector **)values}, &chosen, err)) {
+    if (!choose_folders(lister, folders, partitions->count, &chosen, err)) {
+        return false;
+    }
+    for (uint32_t at = 0; at < chosen.count; at++) {
+        partitions->items[at] = partitions->items[selection_at(chosen, at)];
+    }
+    partitions->count = chosen.count;
+    return true;
+}
+
+static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t count, Error *err) {
+    FieldList columns = lister->source->partition_schema->fields;
+    Selection chosen;
+    Vector **values = choose_folders(lister, folders, count, &chosen, err);
+    if (!values) {
         return false;
     }
     for (uint32_t at = 0; at < chosen.count; at++) {
@@ -123,8 +149,9 @@ static bool list_table(Lister *lister, Error *err) {
                          param_format("relationName", "%s.%s", param_id("", source->database).value,
                                       param_id("", source->table).value));
     }
+    PartitionQuery query = {STR(""), .bounds = lister->chooser.bounds, narrow_partitions, lister, .for_rows = true};
     if (source->partition_schema->fields.count &&
-        !catalog_list_partitions(lister->catalog, arena, table, STR(""), &partitions, err)) {
+        !catalog_query_partitions(lister->catalog, arena, table, &query, &partitions, err)) {
         return false;
     }
     Table real = {.location = lister->folder->location};

@@ -16,5 +16,5 @@ MUST_USE bool catalog_find_routine(Catalog *catalog, Arena *arena, Str database,
                                    Error *err);
 MUST_USE bool catalog_list_routines(Catalog *catalog, Arena *arena, Str database, StrList *names, Error *err);
 /* Replaces any of the same name. */
-MUST_USE bool catalog_put_routine(Catalog *catalog, const StoredRoutine *routine, Error *err);
-MUST_USE bool catalog_drop_routine(Catalog *catalog, const StoredRoutine *routine, Error *err);
+MUST_USE bool catalog_put_routine(Catalog *catalog, Arena *scratch, const StoredRoutine *routine, Error *err);
+MUST_USE bool catalog_drop_routine(Catalog *catalog, Arena *scratch, const StoredRoutine *routine, Error *err);

@@ -5,6 +5,9 @@
 #include "column/batch_codec.h"
 
 const Source *table_source(Arena *arena, const Table *table, Semantics semantics, Error *err) {
+    if (!table_check_supported(table, err)) {
+        return NULL;
+    }
     Source source = {table->database,
                      table->name,
                      table->location,

@@ -35,11 +35,21 @@ typedef struct Listing {
     const Vector **partition_values; /* a FLAT vector of partition_count rows for each partition column */
 } Listing;
 
+/* A partition column compared with a constant. With several constants, the comparison holds for one of them. */
+typedef struct PartitionBound {
+    size_t column;
+    const char *comparison; /* "=", "<", "<=", ">" or ">=" */
+    StrList constants;      /* of the column's type, cast to text */
+} PartitionBound;
+
+typedef LIST_OF(PartitionBound) PartitionBounds;
+
 /* Chooses partitions before their folders are listed. `values` has a column for each partition column. `choose`
  * writes the rows to keep, rising, into `rows`, which has room for BATCH_ROWS. A NULL `choose` keeps all. */
 typedef struct PartitionChooser {
     bool (*choose)(void *context, const Batch *values, uint32_t *rows, uint32_t *count, Error *err);
     void *context;
+    PartitionBounds bounds; /* some of what holds for every partition that `choose` keeps */
 } PartitionChooser;
 
 /* Opens a listed file, following it if a commit has since moved it aside. The listing's pin must still be held, by any

@@ -1,42 +1,71 @@
-/* store.h: the SQLite file behind a catalog. Private to src/catalog.
+/* store.h: where a catalog keeps its entries. Private to src/catalog.
  *
- * Reading a warehouse that has no catalog finds no rows and makes no file. A table's lock is always taken before a
- * transaction, never inside one. */
+ * A store knows nothing of a table's files. Names reach it in lower case, and it gives lists in any order. Results
+ * live in the arena that is passed. */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "catalog/edit.h"
+#include "catalog/routines.h"
 
-typedef struct StoreQuery {
-    const char *sql; /* a literal */
-    StrList parameters;
-} StoreQuery;
+#define DEFAULT_DATABASE "default"
 
-#define STORE_QUERY(sql, ...)                                                                                          \
-    ((StoreQuery){sql, {(Str[]){{0}, __VA_ARGS__} + 1, sizeof((Str[]){{0}, __VA_ARGS__}) / sizeof(Str) - 1}})
+typedef struct Store Store;
 
-/* Gives the cells as text, row by row. An absent Str stands for NULL, among the parameters too. */
-MUST_USE bool store_select(Catalog *catalog, Arena *arena, StoreQuery query, StrList *cells, Error *err);
+typedef struct StoreKind {
+    /* Not finding it is no failure: `*found` is then NULL. */
+    bool (*find_database)(Store *store, Arena *arena, Str name, const Database **found, Error *err);
+    bool (*find_table)(Store *store, Arena *arena, Str database, Str name, const Table **found, Error *err);
+    bool (*find_routine)(Store *store, Arena *arena, Str database, Str name, const StoredRoutine **found, Error *err);
 
-/* Makes the file if there is none. Transactions nest, and only the outermost counts. */
-MUST_USE bool store_begin(Catalog *catalog, Error *err);
-MUST_USE bool store_change(Catalog *catalog, StoreQuery query, Error *err);
-/* Commits if `ok`, else rolls back. Returns whether it committed. */
-MUST_USE bool store_end(Catalog *catalog, bool ok, Error *err);
-/* Lasts until the transaction ends. */
-Arena *store_scratch(Catalog *catalog);
+    bool (*list_databases)(Store *store, Arena *arena, StrList *names, Error *err);
+    bool (*list_tables)(Store *store, Arena *arena, Str database, TableNames *names, Error *err);
+    bool (*list_routines)(Store *store, Arena *arena, Str database, StrList *names, Error *err);
+    bool (*list_partitions)(Store *store, Arena *arena, const Table *table, const PartitionQuery *query,
+                            PartitionList *partitions, Error *err);
 
-/* The last commit to each folder that changed this catalog. */
-MUST_USE bool store_record_commit(Catalog *catalog, Str root, Str id, Error *err);
-MUST_USE bool store_has_commit(Catalog *catalog, Arena *arena, Str id, bool *found, Error *err);
+    /* Fails with SCHEMA_ALREADY_EXISTS if it `is_new` and exists, and with SCHEMA_NOT_FOUND in the opposite case. */
+    bool (*put_database)(Store *store, Arena *scratch, const Database *database, bool is_new, Error *err);
+    /* With its routines. Fails with SCHEMA_NOT_EMPTY if it holds a table. */
+    bool (*remove_database)(Store *store, Arena *scratch, Str name, Error *err);
+    bool (*put_routine)(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err);
+    bool (*remove_routine)(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err);
 
-/* A location inside the warehouse is stored relative to it, so that the warehouse can be moved as a whole. */
-Str store_pack_location(const Catalog *catalog, Str location);
-Str store_unpack_location(const Catalog *catalog, Arena *arena, Str stored);
+    /* As in edit.h. `witness` may be NULL if there never is one, and `finish` if `commit` does all. */
+    Str (*witness)(Store *store, Arena *arena, const CatalogEdit *edit);
+    EditOutcome (*commit)(Store *store, Arena *scratch, const CatalogEdit *edit, Str root, Str id, Error *err);
+    bool (*finish)(Store *store, Arena *scratch, const CatalogEdit *edit, Error *err);
 
-/* The catalog holds what it should not. Returns false. */
-bool store_corrupt(const Catalog *catalog, const char *cause, Error *err);
+    /* It is a server with no transaction across calls, which itself moves a managed folder on a rename. */
+    bool is_remote;
+} StoreKind;
 
-bool store_is_detached(const Catalog *catalog);
-/* For a detached catalog: the folders that its changes would have removed or moved. */
-void store_vacate(Catalog *catalog, Str location);
-bool store_is_vacated(const Catalog *catalog, Str location);
+/* The first member of each kind's own struct. */
+struct Store {
+    const StoreKind *kind;
+};
+
+struct Catalog {
+    Arena *arena;
+    Str warehouse;
+    Store *store;
+    bool is_detached;
+    StrList vacated; /* if detached: the folders that its changes would have removed or moved */
+};
+
+/* The SQLite file in the catalog's warehouse. Reading a warehouse that has none finds nothing and makes no file. */
+Store *sqlite_store_open(Catalog *catalog);
+/* For witness_has_commit. */
+MUST_USE bool sqlite_store_has_commit(Store *store, Arena *arena, Str id, bool *found, Error *err);
+
+/* Reads from `origin`, and keeps every change in memory. */
+Store *draft_store_open(Catalog *catalog, Store *origin);
+
+/* What every store checks just before a change. `old` is what it now has under that name, or NULL. */
+MUST_USE bool check_database_put(const Database *old, const Database *database, bool is_new, Error *err);
+MUST_USE bool edit_check(Arena *scratch, const CatalogEdit *edit, Error *err);
+
+void names_sort(StrList names);
+
+/* These return false. */
+bool refuse_existing_table(Str database, Str name, Error *err);
+bool refuse_changed_table(const Table *table, Error *err);

@@ -1,6 +1,5 @@
 /* table_changes.c: creating, altering, renaming and dropping tables and partitions, together with their folders. */
 
-#include "catalog/entries.h"
 #include "catalog/file_walk.h"
 #include "catalog/journal.h"
 #include "catalog/listing.h"
@@ -8,60 +7,47 @@
 
 #include <unistd.h>
 
-/* What a change does to the catalog. Any part may be left out. */
-typedef struct Edit {
-    const Table *table;
-    bool adds_table;
-    bool removes_table;
-    const Table *replacement;
-    Str new_name;
-    Str new_location;
-    PartitionList removed;
-    PartitionList put;
-} Edit;
-
-static bool apply_edit(Catalog *catalog, const void *context, Error *err) {
-    const Edit *edit = context;
-    const Table *table = edit->adds_table ? entry_add_table(catalog, edit->table, err) : edit->table;
-    if (!table || !entry_check_current(catalog, store_scratch(catalog), table, err)) {
-        return false;
-    }
-    Table after = *table;
-    after.location = edit->new_location.data ? edit->new_location : table->location;
-    return (!edit->removes_table || entry_remove_table(catalog, table, err)) &&
-           (!edit->replacement || entry_replace_table(catalog, table, edit->replacement, err)) &&
-           (!edit->new_name.data || entry_rename_table(catalog, table, edit->new_name, after.location, err)) &&
-           entry_remove_partitions(catalog, table, edit->removed, err) &&
-           entry_put_partitions(catalog, &after, edit->put, err);
-}
-
-static bool edit_catalog(Catalog *catalog, const Edit *edit, Error *err) {
-    return store_begin(catalog, err) && store_end(catalog, apply_edit(catalog, edit, err), err);
-}
-
 typedef struct Change {
-    Catalog *catalog;
     Arena *arena;
     TableFolder *folder;
     Journal *journal;
-    Edit edit;
+    CatalogEdit edit;
 } Change;
 
-static bool change_begin(Change *change, Catalog *catalog, Arena *scratch, Edit edit, Error *err) {
-    *change = (Change){catalog, arena_child(scratch), .edit = edit};
+static bool change_begin(Change *change, Arena *scratch, CatalogEdit edit, Error *err) {
+    *change = (Change){arena_child(scratch), .edit = edit};
+    if (!table_check_supported(edit.table, err)) {
+        return false;
+    }
     change->folder = table_folder_find(change->arena, edit.table->location, err);
     change->journal = change->folder ? journal_begin(change->folder, err) : NULL;
-    return change->journal && (edit.adds_table || entry_check_current(catalog, change->arena, edit.table, err));
+    return change->journal && (edit.adds_table || entry_check_current(edit.catalog, change->arena, edit.table, err));
 }
 
 static bool change_end(Change *change, bool planned, Error *err) {
-    bool ok =
-        planned && journal_commit(change->journal, (CatalogChange){change->catalog, apply_edit, &change->edit}, err);
+    bool ok = planned && journal_commit(change->journal, change->edit.catalog ? &change->edit : NULL, err);
     if (change->folder) {
         table_folder_tidy(change->folder);
     }
     arena_free(change->arena);
     return ok;
+}
+
+/* For a store that moves the folder itself, and refuses to if even an empty one is in the way. */
+static bool move_by_store(Arena *scratch, CatalogEdit edit, Str target, const Table *named, Error *err) {
+    Change change;
+    bool planned = change_begin(&change, scratch, edit, err) && location_check_unused(scratch, target, named, err) &&
+                   path_real(scratch, target, &target, err) && journal_retire(change.journal, target, err);
+    change.edit.catalog = NULL;
+    return change_end(&change, planned, err) && change_end(&change, change_begin(&change, scratch, edit, err), err);
+}
+
+static bool is_vacated(const Catalog *catalog, Str location) {
+    bool found = false;
+    for (size_t at = 0; at < catalog->vacated.count; at++) {
+        found |= str_equal(catalog->vacated.items[at], location);
+    }
+    return found;
 }
 
 /* ---- Tables. ---- */
@@ -75,26 +61,26 @@ static bool make_external_folder(Arena *scratch, Str location, Error *err) {
 
 bool catalog_create_table(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions, Error *err) {
     Table placed = *table;
-    Edit edit = {&placed, .adds_table = true, .put = partitions};
+    CatalogEdit edit = {catalog, &placed, .adds_table = true, .put = partitions};
     if (!entry_check_free(catalog, scratch, table->database, table->name, err)) {
         return false;
     }
     if (table->kind != TABLE_MANAGED) {
-        return (table->kind == TABLE_VIEW || store_is_detached(catalog) ||
+        return (table->kind == TABLE_VIEW || catalog->is_detached ||
                 make_external_folder(scratch, table->location, err)) &&
-               edit_catalog(catalog, &edit, err);
+               edit_apply(scratch, &edit, err);
     }
     if (!placed.location.data &&
         !catalog_default_location(catalog, scratch, table->database, table->name, &placed.location, err)) {
         return false;
     }
-    if (store_is_detached(catalog)) {
-        return (store_is_vacated(catalog, placed.location) ||
+    if (catalog->is_detached) {
+        return (is_vacated(catalog, placed.location) ||
                 location_check_unused(scratch, placed.location, &placed, err)) &&
-               edit_catalog(catalog, &edit, err);
+               edit_apply(scratch, &edit, err);
     }
     Change change;
-    bool planned = change_begin(&change, catalog, scratch, edit, err) &&
+    bool planned = change_begin(&change, scratch, edit, err) &&
                    location_check_unused(change.arena, placed.location, &placed, err) &&
                    journal_make_folder(change.journal, change.folder->location, err);
     return change_end(&change, planned, err);
@@ -116,23 +102,24 @@ static PartitionList partitions_under(Arena *arena, const Table *table, Partitio
 }
 
 bool catalog_alter_table(Catalog *catalog, Arena *scratch, const Table *table, const Table *changed, Error *err) {
-    Edit edit = {table, .replacement = changed, .new_location = changed->location};
-    if (!str_equal(table->location, changed->location)) {
+    CatalogEdit edit = {catalog, table, .replacement = changed, .new_location = changed->location};
+    /* A remote store keeps the whole location of every partition. */
+    if (!str_equal(table->location, changed->location) && !catalog->store->kind->is_remote) {
         if (!catalog_list_partitions(catalog, scratch, table, STR(""), &edit.put, err)) {
             return false;
         }
         edit.put = partitions_under(scratch, table, edit.put, table->location);
     }
-    return edit_catalog(catalog, &edit, err);
+    return edit_apply(scratch, &edit, err);
 }
 
 static bool plan_table_move(Change *change, Error *err) {
-    Edit *edit = &change->edit;
+    CatalogEdit *edit = &change->edit;
     Table renamed = {edit->table->database, edit->new_name};
     Str real;
     if (!location_check_unused(change->arena, edit->new_location, &renamed, err) ||
         !path_real(change->arena, edit->new_location, &real, err) ||
-        !catalog_list_partitions(change->catalog, change->arena, edit->table, STR(""), &edit->put, err)) {
+        !catalog_list_partitions(edit->catalog, change->arena, edit->table, STR(""), &edit->put, err)) {
         return false;
     }
     edit->put = partitions_under(change->arena, edit->table, edit->put, edit->new_location);
@@ -142,35 +129,37 @@ static bool plan_table_move(Change *change, Error *err) {
 
 /* Whether a change that takes the table away from its folder has no files to see to. */
 static bool leaves_files(Catalog *catalog, const Table *table) {
-    if (table->kind == TABLE_MANAGED && store_is_detached(catalog)) {
-        store_vacate(catalog, table->location);
+    if (table->kind == TABLE_MANAGED && catalog->is_detached) {
+        list_push(catalog->arena, &catalog->vacated, arena_str(catalog->arena, table->location));
     }
-    return table->kind != TABLE_MANAGED || store_is_detached(catalog);
+    return table->kind != TABLE_MANAGED || catalog->is_detached;
 }
 
 bool catalog_rename_table(Catalog *catalog, Arena *scratch, const Table *table, Str new_name, Error *err) {
-    Edit edit = {table, .new_name = new_name};
+    CatalogEdit edit = {catalog, table, .new_name = new_name};
     if (leaves_files(catalog, table)) {
-        return edit_catalog(catalog, &edit, err);
+        return edit_apply(scratch, &edit, err);
     }
     if (!entry_check_free(catalog, scratch, table->database, new_name, err) ||
         !catalog_default_location(catalog, scratch, table->database, new_name, &edit.new_location, err) ||
         !location_check_free(scratch, edit.new_location, &(Table){table->database, new_name}, err)) {
         return false;
     }
+    if (catalog->store->kind->is_remote) {
+        return move_by_store(scratch, edit, edit.new_location, &(Table){table->database, new_name}, err);
+    }
     Change change;
-    return change_end(&change, change_begin(&change, catalog, scratch, edit, err) && plan_table_move(&change, err),
-                      err);
+    return change_end(&change, change_begin(&change, scratch, edit, err) && plan_table_move(&change, err), err);
 }
 
 bool catalog_drop_table(Catalog *catalog, Arena *scratch, const Table *table, Error *err) {
-    Edit edit = {table, .removes_table = true};
+    CatalogEdit edit = {catalog, table, .removes_table = true};
     if (leaves_files(catalog, table)) {
-        return edit_catalog(catalog, &edit, err);
+        return edit_apply(scratch, &edit, err);
     }
     Change change;
-    bool planned = change_begin(&change, catalog, scratch, edit, err) &&
-                   journal_retire(change.journal, change.folder->location, err);
+    bool planned =
+        change_begin(&change, scratch, edit, err) && journal_retire(change.journal, change.folder->location, err);
     return change_end(&change, planned, err);
 }
 
@@ -209,15 +198,15 @@ static void remove_empty_parents(Arena *arena, const Table *table, PartitionList
 
 bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change,
                                Error *err) {
-    Edit edit = {table, .removed = change.forgotten, .put = change.put};
+    CatalogEdit edit = {catalog, table, .removed = change.forgotten, .put = change.put};
     list_append(scratch, &edit.removed, change.dropped);
     bool removes_files = change.emptied.count || (table->kind == TABLE_MANAGED && change.dropped.count);
-    if (store_is_detached(catalog) || (!removes_files && !location_is_writable(scratch, table->location))) {
-        return edit_catalog(catalog, &edit, err);
+    if (catalog->is_detached || (!removes_files && !location_is_writable(scratch, table->location))) {
+        return edit_apply(scratch, &edit, err);
     }
     Change locked;
-    bool ok = change_end(
-        &locked, change_begin(&locked, catalog, scratch, edit, err) && plan_partitions(&locked, change, err), err);
+    bool ok =
+        change_end(&locked, change_begin(&locked, scratch, edit, err) && plan_partitions(&locked, change, err), err);
     remove_empty_parents(scratch, table, ok ? change.dropped : (PartitionList){0});
     return ok;
 }
@@ -236,13 +225,16 @@ bool catalog_rename_partition(Catalog *catalog, Arena *scratch, const Table *tab
                               Error *err) {
     bool moves = table->kind == TABLE_MANAGED && !partition.location.data;
     Partition renamed = {new_name, moves ? (Str){0} : partition_location(scratch, table, partition)};
-    Edit edit = {table, .removed = {&partition, 1}, .put = {&renamed, 1}};
-    if (store_is_detached(catalog)) {
-        return edit_catalog(catalog, &edit, err);
+    CatalogEdit edit = {catalog, table, .renames_partition = true, .removed = {&partition, 1}, .put = {&renamed, 1}};
+    if (catalog->is_detached) {
+        return edit_apply(scratch, &edit, err);
+    }
+    if (catalog->store->kind->is_remote && table->kind == TABLE_MANAGED) {
+        return move_by_store(scratch, edit, path_join(scratch, table->location, new_name), table, err);
     }
     Change change;
-    bool planned = change_begin(&change, catalog, scratch, edit, err) &&
-                   (!moves || plan_partition_move(&change, partition, renamed, err));
+    bool planned =
+        change_begin(&change, scratch, edit, err) && (!moves || plan_partition_move(&change, partition, renamed, err));
     bool ok = change_end(&change, planned, err);
     remove_empty_parents(scratch, table, edit.removed);
     return ok;

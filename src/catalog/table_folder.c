@@ -20,6 +20,9 @@
 bool path_real(Arena *arena, Str path, Str *real, Error *err) {
     char resolved[PATH_MAX];
     path = arena_str(arena, path);
+    if (!path_local(path.data, err)) { /* a metastore may give any location */
+        return false;
+    }
     if (realpath(path.data, resolved)) {
         *real = arena_str(arena, str_from(resolved));
         return true;

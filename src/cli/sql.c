@@ -52,9 +52,8 @@ static int run_inputs(ScriptRunner *runner, const Launch *launch) {
 }
 
 static int rehearse_inputs(ScriptRunner *runner, const Launch *launch) {
-    Error err;
-    runner->dry_run = dry_run_start(runner->session, &err);
-    int status = runner->dry_run ? run_inputs(runner, launch) : terminal_report(&err);
+    runner->dry_run = dry_run_start(runner->session);
+    int status = run_inputs(runner, launch);
     if (status != EXIT_SUCCESS) {
         return status;
     }

@@ -18,7 +18,7 @@ bool run_create_database(Command *command, const Statement *statement, Error *er
     if (str_is(database.name, GLOBAL_TEMP_DATABASE)) {
         return refuse_operation(err, GLOBAL_TEMP_DATABASE " is kept for global temporary views");
     }
-    return catalog_create_database(command->session->catalog, &database, err) ||
+    return catalog_create_database(command->session->catalog, command->arena, &database, err) ||
            (statement->if_not_exists && err->condition == ERR_SCHEMA_ALREADY_EXISTS);
 }
 
@@ -31,7 +31,7 @@ bool run_alter_database(Command *command, const Statement *statement, Error *err
     database.properties = merge_properties(command->arena, database.properties, statement->definition.properties);
     database.comment = statement->definition.comment.data ? statement->definition.comment : database.comment;
     return place_database(command, statement->definition.location, &database, err) &&
-           catalog_alter_database(command->session->catalog, &database, err);
+           catalog_alter_database(command->session->catalog, command->arena, &database, err);
 }
 
 bool run_drop_database(Command *command, const Statement *statement, Error *err) {

@@ -18,10 +18,11 @@ struct DryRun {
     bool wrote_partitions;
 };
 
-DryRun *dry_run_start(Session *session, Error *err) {
+DryRun *dry_run_start(Session *session) {
     session->dry_run = ARENA_NEW(session->arena, DryRun);
     session->dry_run->arena = session->arena;
-    return catalog_detach(session->catalog, err) ? session->dry_run : NULL;
+    catalog_detach(session->catalog);
+    return session->dry_run;
 }
 
 void dry_run_locate(DryRun *run, Str place) { run->place = arena_str(run->arena, place); }

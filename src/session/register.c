@@ -169,7 +169,7 @@ static bool register_database(Registration *registration, Str database, Str fold
         }
         if (holds_databases && str_ends_with(entry->name, STR(DATABASE_SUFFIX))) {
             Str name = arena_lower(arena, str_slice(entry->name, 0, entry->name.size - strlen(DATABASE_SUFFIX)));
-            ok = (catalog_create_database(command->session->catalog, &(Database){name, path}, err) ||
+            ok = (catalog_create_database(command->session->catalog, command->arena, &(Database){name, path}, err) ||
                   err->condition == ERR_SCHEMA_ALREADY_EXISTS) &&
                  register_database(registration, name, path, false, err);
         } else {

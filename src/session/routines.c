@@ -143,7 +143,7 @@ bool run_create_function(Command *command, const Statement *statement, Error *er
         return false;
     }
     if (routine.database.data) {
-        return catalog_put_routine(session->catalog, &routine, err);
+        return catalog_put_routine(session->catalog, command->arena, &routine, err);
     }
     put_temporary(session, &routine);
     return true;
@@ -162,7 +162,7 @@ bool run_drop_function(Command *command, const Statement *statement, Error *err)
                          param_name("routineName", statement->name));
     }
     if (name.database.data) {
-        return catalog_drop_routine(session->catalog, old, err);
+        return catalog_drop_routine(session->catalog, command->arena, old, err);
     }
     size_t position = find_temporary(session, name.name);
     session->routines.items[position] = session->routines.items[--session->routines.count];

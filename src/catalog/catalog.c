@@ -1,0 +1,105 @@
+/* catalog.c: opening a catalog, and reading its tables and partitions. */
+#include "catalog/listing.h"
+#include "catalog/store.h"
+
+#include <stdlib.h>
+
+Catalog *catalog_open(Arena *arena, Str warehouse, Error *err) {
+    Catalog *catalog = ARENA_NEW(arena, Catalog);
+    catalog->arena = arena;
+    if (!location_resolve(arena, warehouse, &catalog->warehouse, err)) {
+        return NULL;
+    }
+    catalog->store = sqlite_store_open(catalog);
+    return catalog;
+}
+
+Str catalog_warehouse(const Catalog *catalog) { return catalog->warehouse; }
+
+void catalog_detach(Catalog *catalog) {
+    catalog->store = draft_store_open(catalog, catalog->store);
+    catalog->is_detached = true;
+}
+
+static int compare_names(const void *a, const void *b) { return str_compare(*(const Str *)a, *(const Str *)b); }
+
+void names_sort(StrList names) {
+    if (names.count) {
+        qsort(names.items, names.count, sizeof(Str), compare_names);
+    }
+}
+
+/* ---- Tables. ---- */
+
+bool catalog_find_table(Catalog *catalog, Arena *arena, Str database, Str name, const Table **found, Error *err) {
+    *found = NULL;
+    return catalog->store->kind->find_table(catalog->store, arena, arena_lower(arena, database),
+                                            arena_lower(arena, name), found, err);
+}
+
+static int compare_tables(const void *a, const void *b) {
+    return str_compare(((const TableName *)a)->name, ((const TableName *)b)->name);
+}
+
+bool catalog_list_tables(Catalog *catalog, Arena *arena, Str database, TableNames *names, Error *err) {
+    *names = (TableNames){0};
+    const Database *found = catalog_get_database(catalog, arena, database, err);
+    bool ok = found && catalog->store->kind->list_tables(catalog->store, arena, found->name, names, err);
+    if (names->count) {
+        qsort(names->items, names->count, sizeof(TableName), compare_tables);
+    }
+    return ok;
+}
+
+bool table_check_supported(const Table *table, Error *err) {
+    return !table->unsupported.data ||
+           error_unsupported(err, "%s, such as %s.%s", table->unsupported.data, param_id("", table->database).value,
+                             param_id("", table->name).value);
+}
+
+/* ---- Partitions. ---- */
+
+bool catalog_query_partitions(Catalog *catalog, Arena *arena, const Table *table, const PartitionQuery *query,
+                              PartitionList *partitions, Error *err) {
+    *partitions = (PartitionList){0};
+    bool ok = catalog->store->kind->list_partitions(catalog->store, arena, table, query, partitions, err);
+    partitions_sort(*partitions);
+    return ok;
+}
+
+bool catalog_list_partitions(Catalog *catalog, Arena *arena, const Table *table, Str prefix, PartitionList *partitions,
+                             Error *err) {
+    return catalog_query_partitions(catalog, arena, table, &(PartitionQuery){prefix}, partitions, err);
+}
+
+static int compare_partitions(const void *a, const void *b) {
+    return str_compare(((const Partition *)a)->name, ((const Partition *)b)->name);
+}
+
+void partitions_sort(PartitionList partitions) {
+    size_t sorted = 1;
+    while (sorted < partitions.count &&
+           compare_partitions(&partitions.items[sorted - 1], &partitions.items[sorted]) <= 0) {
+        sorted++;
+    }
+    if (sorted < partitions.count) {
+        qsort(partitions.items, partitions.count, sizeof(Partition), compare_partitions);
+    }
+}
+
+const Partition *partitions_find(PartitionList partitions, Str name) {
+    return partitions.count
+               ? bsearch(&(Partition){name}, partitions.items, partitions.count, sizeof(Partition), compare_partitions)
+               : NULL;
+}
+
+bool partition_has_prefix(Str name, Str prefix) {
+    return !prefix.size ||
+           (str_starts_with(name, prefix) && (name.size == prefix.size || name.data[prefix.size] == '/'));
+}
+
+Str partition_location(Arena *arena, const Table *table, Partition partition) {
+    return partition.location.data ? partition.location
+           : partition.name.size   ? path_join(arena, table->location, partition.name)
+                                   : table->location;
+}

@@ -1,0 +1,231 @@
+/* draft_store.c: the store of a detached catalog. It lays changes, which stay in memory, over another store. */
+#include "catalog/definition_json.h"
+#include "catalog/store.h"
+
+typedef enum EntryKind { ENTRY_DATABASE, ENTRY_TABLE, ENTRY_ROUTINE } EntryKind;
+
+/* What a name now stands for, whatever the origin says. */
+typedef struct Entry {
+    EntryKind kind;
+    Str database; /* empty for a database */
+    Str name;
+    const void *value;        /* a Database, Table or StoredRoutine; NULL if it has been removed */
+    PartitionList partitions; /* all of a table's */
+} Entry;
+
+typedef struct DraftStore {
+    Store store;
+    Arena *arena;
+    Store *origin;
+    LIST_OF(Entry) entries;
+    int64_t last_id; /* they go down from here, where no other store gives any */
+} DraftStore;
+
+static Entry *find_entry(const DraftStore *draft, EntryKind kind, Str database, Str name) {
+    for (size_t at = 0; at < draft->entries.count; at++) {
+        Entry *entry = &draft->entries.items[at];
+        if (entry->kind == kind && str_equal(entry->database, database) && str_equal(entry->name, name)) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+static void put_entry(DraftStore *draft, Entry entry) {
+    entry.database = arena_lower(draft->arena, entry.database);
+    entry.name = arena_lower(draft->arena, entry.name);
+    Entry *old = find_entry(draft, entry.kind, entry.database, entry.name);
+    if (old) {
+        *old = entry;
+    } else {
+        list_push(draft->arena, &draft->entries, entry);
+    }
+}
+
+/* ---- Reading. ---- */
+
+static bool find_database(Store *store, Arena *arena, Str name, const Database **found, Error *err) {
+    const DraftStore *draft = (DraftStore *)store;
+    const Entry *entry = find_entry(draft, ENTRY_DATABASE, STR(""), name);
+    *found = entry ? entry->value : NULL;
+    return entry || draft->origin->kind->find_database(draft->origin, arena, name, found, err);
+}
+
+static bool find_table(Store *store, Arena *arena, Str database, Str name, const Table **found, Error *err) {
+    const DraftStore *draft = (DraftStore *)store;
+    const Entry *entry = find_entry(draft, ENTRY_TABLE, database, name);
+    *found = entry ? entry->value : NULL;
+    return entry || draft->origin->kind->find_table(draft->origin, arena, database, name, found, err);
+}
+
+static bool find_routine(Store *store, Arena *arena, Str database, Str name, const StoredRoutine **found, Error *err) {
+    const DraftStore *draft = (DraftStore *)store;
+    const Entry *entry = find_entry(draft, ENTRY_ROUTINE, database, name);
+    *found = entry ? entry->value : NULL;
+    return entry || draft->origin->kind->find_routine(draft->origin, arena, database, name, found, err);
+}
+
+static StrList merge_names(const DraftStore *draft, Arena *arena, EntryKind kind, Str database, StrList original) {
+    StrList names = {0};
+    for (size_t at = 0; at < original.count; at++) {
+        if (!find_entry(draft, kind, database, original.items[at])) {
+            list_push(arena, &names, original.items[at]);
+        }
+    }
+    for (size_t at = 0; at < draft->entries.count; at++) {
+        const Entry *entry = &draft->entries.items[at];
+        if (entry->kind == kind && entry->value && str_equal(entry->database, database)) {
+            list_push(arena, &names, entry->name);
+        }
+    }
+    return names;
+}
+
+static bool list_databases(Store *store, Arena *arena, StrList *names, Error *err) {
+    const DraftStore *draft = (DraftStore *)store;
+    bool ok = draft->origin->kind->list_databases(draft->origin, arena, names, err);
+    *names = merge_names(draft, arena, ENTRY_DATABASE, STR(""), *names);
+    return ok;
+}
+
+static bool list_routines(Store *store, Arena *arena, Str database, StrList *names, Error *err) {
+    const DraftStore *draft = (DraftStore *)store;
+    bool ok = draft->origin->kind->list_routines(draft->origin, arena, database, names, err);
+    *names = merge_names(draft, arena, ENTRY_ROUTINE, database, *names);
+    return ok;
+}
+
+static bool list_tables(Store *store, Arena *arena, Str database, TableNames *names, Error *err) {
+    const DraftStore *draft = (DraftStore *)store;
+    TableNames original = {0};
+    bool ok = draft->origin->kind->list_tables(draft->origin, arena, database, &original, err);
+    for (size_t at = 0; at < original.count; at++) {
+        if (!find_entry(draft, ENTRY_TABLE, database, original.items[at].name)) {
+            list_push(arena, names, original.items[at]);
+        }
+    }
+    StrList drafted = merge_names(draft, arena, ENTRY_TABLE, database, (StrList){0});
+    for (size_t at = 0; at < drafted.count; at++) {
+        const Table *table = find_entry(draft, ENTRY_TABLE, database, drafted.items[at])->value;
+        list_push(arena, names, (TableName){table->name, table->kind});
+    }
+    return ok;
+}
+
+static bool list_partitions(Store *store, Arena *arena, const Table *table, const PartitionQuery *query,
+                            PartitionList *partitions, Error *err) {
+    const DraftStore *draft = (DraftStore *)store;
+    const Entry *entry = find_entry(draft, ENTRY_TABLE, table->database, table->name);
+    for (size_t at = 0; entry && at < entry->partitions.count; at++) {
+        if (partition_has_prefix(entry->partitions.items[at].name, query->prefix)) {
+            list_push(arena, partitions, entry->partitions.items[at]);
+        }
+    }
+    return entry || draft->origin->kind->list_partitions(draft->origin, arena, table, query, partitions, err);
+}
+
+/* ---- Changing. ---- */
+
+static bool put_database(Store *store, Arena *scratch, const Database *database, bool is_new, Error *err) {
+    DraftStore *draft = (DraftStore *)store;
+    Arena *arena = draft->arena;
+    const Database *old;
+    if (!find_database(store, scratch, database->name, &old, err) || !check_database_put(old, database, is_new, err)) {
+        return false;
+    }
+    Database copy = {arena_str(arena, database->name), arena_str(arena, database->location),
+                     arena_str(arena, database->comment), options_copy(arena, database->properties)};
+    put_entry(draft, (Entry){ENTRY_DATABASE, STR(""), copy.name, arena_copy(arena, &copy, sizeof(copy))});
+    return true;
+}
+
+static bool remove_database(Store *store, Arena *scratch, Str name, Error *err) {
+    TableNames tables = {0};
+    StrList routines = {0};
+    if (!list_tables(store, scratch, name, &tables, err) || !list_routines(store, scratch, name, &routines, err) ||
+        (tables.count && !error_set(err, ERR_SCHEMA_NOT_EMPTY, param_id("schemaName", name)))) {
+        return false;
+    }
+    for (size_t at = 0; at < routines.count; at++) {
+        put_entry((DraftStore *)store, (Entry){ENTRY_ROUTINE, name, routines.items[at]});
+    }
+    put_entry((DraftStore *)store, (Entry){ENTRY_DATABASE, STR(""), name});
+    return true;
+}
+
+static bool put_routine(Store *store, UNUSED Arena *scratch, const StoredRoutine *routine, UNUSED Error *err) {
+    DraftStore *draft = (DraftStore *)store;
+    Arena *arena = draft->arena;
+    StoredRoutine copy = {arena_str(arena, routine->database), arena_str(arena, routine->name),
+                          arena_str(arena, routine->text), arena_str(arena, routine->current_database),
+                          options_copy(arena, routine->settings)};
+    put_entry(draft, (Entry){ENTRY_ROUTINE, copy.database, copy.name, arena_copy(arena, &copy, sizeof(copy))});
+    return true;
+}
+
+static bool remove_routine(Store *store, UNUSED Arena *scratch, const StoredRoutine *routine, UNUSED Error *err) {
+    put_entry((DraftStore *)store, (Entry){ENTRY_ROUTINE, routine->database, routine->name});
+    return true;
+}
+
+static Table *edited_table(DraftStore *draft, Arena *scratch, const CatalogEdit *edit, Error *err) {
+    const Table *old = edit->table, *model = edit->replacement ? edit->replacement : old;
+    Table *table = ARENA_NEW(draft->arena, Table);
+    *table = (Table){arena_lower(draft->arena, old->database),
+                     arena_lower(draft->arena, edit->new_name.data ? edit->new_name : old->name),
+                     model->kind,
+                     edit->adds_table ? draft->last_id-- : old->id,
+                     old->created,
+                     .location = arena_str(draft->arena, edit->new_location.data ? edit->new_location : old->location)};
+    return definition_from_json(draft->arena, definition_to_json(scratch, model), table) ||
+                   error_set(err, ERR_DEFINITION_NOT_TEXT, param_id("name", old->name))
+               ? table
+               : NULL;
+}
+
+static PartitionList edited_partitions(Arena *arena, Arena *scratch, const CatalogEdit *edit, PartitionList old) {
+    PartitionList gone = {0}, kept = {0}, partitions = {0};
+    list_append(scratch, &gone, edit->removed);
+    list_append(scratch, &gone, edit->put);
+    partitions_sort(gone);
+    for (size_t at = 0; at < old.count; at++) {
+        if (!partitions_find(gone, old.items[at].name)) {
+            list_push(scratch, &kept, old.items[at]);
+        }
+    }
+    list_append(scratch, &kept, edit->put);
+    for (size_t at = 0; at < kept.count; at++) {
+        list_push(arena, &partitions,
+                  (Partition){arena_str(arena, kept.items[at].name), arena_str(arena, kept.items[at].location)});
+    }
+    return partitions;
+}
+
+static EditOutcome commit(Store *store, Arena *scratch, const CatalogEdit *edit, UNUSED Str root, UNUSED Str id,
+                          Error *err) {
+    DraftStore *draft = (DraftStore *)store;
+    const Table *old = edit->table;
+    PartitionList partitions = {0};
+    bool keeps_partitions = !edit->adds_table && !edit->removes_table;
+    const Table *table = edit_check(scratch, edit, err) ? edited_table(draft, scratch, edit, err) : NULL;
+    if (!table || (keeps_partitions && !list_partitions(store, scratch, old, &(PartitionQuery){0}, &partitions, err))) {
+        return EDIT_NOT_MADE;
+    }
+    put_entry(draft, (Entry){ENTRY_TABLE, old->database, old->name});
+    if (!edit->removes_table) {
+        put_entry(draft, (Entry){ENTRY_TABLE, table->database, table->name, table,
+                                 edited_partitions(draft->arena, scratch, edit, partitions)});
+    }
+    return EDIT_MADE;
+}
+
+static const StoreKind draft_kind = {
+    find_database,   find_table,   find_routine,    list_databases, list_tables,    list_routines,
+    list_partitions, put_database, remove_database, put_routine,    remove_routine, .commit = commit,
+};
+
+Store *draft_store_open(Catalog *catalog, Store *origin) {
+    DraftStore *draft = ARENA_NEW(catalog->arena, DraftStore);
+    *draft = (DraftStore){{&draft_kind}, catalog->arena, origin, .last_id = INT64_MAX};
+    return &draft->store;
+}

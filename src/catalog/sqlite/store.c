@@ -1,0 +1,301 @@
+/* store.c: the entries of a catalog as rows of its SQLite file. Each change is one transaction. */
+#include "catalog/store.h"
+
+#include "catalog/definition_json.h"
+#include "catalog/sqlite/file.h"
+
+#include <inttypes.h>
+
+typedef struct SqliteStore {
+    Store store;
+    Str warehouse;
+    CatalogFile *file;
+} SqliteStore;
+
+static CatalogFile *file_of(const Store *store) { return ((const SqliteStore *)store)->file; }
+
+/* A transaction of one statement. */
+static bool change_alone(CatalogFile *file, Arena *scratch, FileQuery query, Error *err) {
+    return catalog_file_begin(file, scratch, err) &&
+           catalog_file_end(file, scratch, catalog_file_change(file, query, err), err);
+}
+
+/* ---- Databases. `default` has a row only once it has been altered. ---- */
+
+static bool find_database(Store *store, Arena *arena, Str name, const Database **found, Error *err) {
+    CatalogFile *file = file_of(store);
+    Database database = {name, ((SqliteStore *)store)->warehouse, STR("Default Hive database")};
+    StrList cells;
+    if (!catalog_file_select(file, arena,
+                             FILE_QUERY("SELECT location, comment, properties FROM databases WHERE name = ?", name),
+                             &cells, err)) {
+        return false;
+    }
+    if (cells.count) {
+        database.location = catalog_file_unpack(file, arena, cells.items[0]);
+        database.comment = cells.items[1];
+        if (!options_from_json(arena, cells.items[2], &database.properties)) {
+            return catalog_file_corrupt(file, "the properties of a database are malformed", err);
+        }
+    }
+    *found = cells.count || str_is(name, DEFAULT_DATABASE) ? arena_copy(arena, &database, sizeof(database)) : NULL;
+    return true;
+}
+
+static bool list_databases(Store *store, Arena *arena, StrList *names, Error *err) {
+    FileQuery others = FILE_QUERY("SELECT name FROM databases WHERE name <> ?", STR(DEFAULT_DATABASE));
+    bool ok = catalog_file_select(file_of(store), arena, others, names, err);
+    list_push(arena, names, STR(DEFAULT_DATABASE));
+    return ok;
+}
+
+static bool put_database(Store *store, Arena *scratch, const Database *database, bool is_new, Error *err) {
+    CatalogFile *file = file_of(store);
+    Str properties = options_to_json(scratch, database->properties);
+    if (!options_from_json(scratch, properties, &(Options){0})) {
+        return error_set(err, ERR_DEFINITION_NOT_TEXT, param_id("name", database->name));
+    }
+    FileQuery put = FILE_QUERY("INSERT OR REPLACE INTO databases VALUES (?, ?, ?, ?)", database->name,
+                               catalog_file_pack(file, database->location), database->comment, properties);
+    const Database *old = NULL;
+    return catalog_file_begin(file, scratch, err) &&
+           catalog_file_end(file, scratch,
+                            find_database(store, scratch, database->name, &old, err) &&
+                                check_database_put(old, database, is_new, err) && catalog_file_change(file, put, err),
+                            err);
+}
+
+static bool remove_database(Store *store, Arena *scratch, Str name, Error *err) {
+    CatalogFile *file = file_of(store);
+    TableNames tables = {0};
+    if (!catalog_file_begin(file, scratch, err)) {
+        return false;
+    }
+    bool ok = store->kind->list_tables(store, scratch, name, &tables, err) &&
+              (!tables.count || error_set(err, ERR_SCHEMA_NOT_EMPTY, param_id("schemaName", name))) &&
+              catalog_file_change(file, FILE_QUERY("DELETE FROM routines WHERE database = ?", name), err) &&
+              catalog_file_change(file, FILE_QUERY("DELETE FROM databases WHERE name = ?", name), err);
+    return catalog_file_end(file, scratch, ok, err);
+}
+
+/* ---- Routines. ---- */
+
+static bool find_routine(Store *store, Arena *arena, Str database, Str name, const StoredRoutine **found, Error *err) {
+    FileQuery query = FILE_QUERY(
+        "SELECT text, current_database, settings FROM routines WHERE database = ? AND name = ?", database, name);
+    StrList cells;
+    bool ok = catalog_file_select(file_of(store), arena, query, &cells, err);
+    if (!ok || !cells.count) {
+        return ok;
+    }
+    StoredRoutine routine = {database, name, cells.items[0], cells.items[1]};
+    if (!options_from_json(arena, cells.items[2], &routine.settings)) {
+        return catalog_file_corrupt(file_of(store), "the settings of a function are malformed", err);
+    }
+    *found = arena_copy(arena, &routine, sizeof(routine));
+    return true;
+}
+
+static bool list_routines(Store *store, Arena *arena, Str database, StrList *names, Error *err) {
+    return catalog_file_select(file_of(store), arena,
+                               FILE_QUERY("SELECT name FROM routines WHERE database = ?", database), names, err);
+}
+
+static bool put_routine(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err) {
+    return change_alone(file_of(store), scratch,
+                        FILE_QUERY("INSERT OR REPLACE INTO routines VALUES (?, ?, ?, ?, ?)", routine->database,
+                                   routine->name, routine->text, routine->current_database,
+                                   options_to_json(scratch, routine->settings)),
+                        err);
+}
+
+static bool remove_routine(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err) {
+    return change_alone(
+        file_of(store), scratch,
+        FILE_QUERY("DELETE FROM routines WHERE database = ? AND name = ?", routine->database, routine->name), err);
+}
+
+/* ---- Reading tables. ---- */
+
+static const char *const kind_names[] = {
+    [TABLE_MANAGED] = "managed", [TABLE_EXTERNAL] = "external", [TABLE_VIEW] = "view"};
+
+static TableKind kind_named(Str name) {
+    return str_is(name, kind_names[TABLE_MANAGED]) ? TABLE_MANAGED
+           : str_is(name, kind_names[TABLE_VIEW])  ? TABLE_VIEW
+                                                   : TABLE_EXTERNAL;
+}
+
+static Str id_of(Arena *arena, const Table *table) { return arena_format(arena, "%" PRId64, table->id); }
+
+static bool find_table(Store *store, Arena *arena, Str database, Str name, const Table **found, Error *err) {
+    CatalogFile *file = file_of(store);
+    FileQuery query = FILE_QUERY(
+        "SELECT id, kind, created, location, definition FROM tables WHERE database = ? AND name = ?", database, name);
+    StrList cells;
+    bool ok = catalog_file_select(file, arena, query, &cells, err);
+    if (!ok || !cells.count) {
+        return ok;
+    }
+    Table *table = ARENA_NEW(arena, Table);
+    *table = (Table){database, name, kind_named(cells.items[1]),
+                     .location = catalog_file_unpack(file, arena, cells.items[3])};
+    *found = table;
+    return (str_to_int64(cells.items[0], &table->id) && str_to_int64(cells.items[2], &table->created) &&
+            definition_from_json(arena, cells.items[4], table)) ||
+           catalog_file_corrupt(file, "the definition of a table is malformed", err);
+}
+
+static bool list_tables(Store *store, Arena *arena, Str database, TableNames *names, Error *err) {
+    StrList cells;
+    bool ok = catalog_file_select(
+        file_of(store), arena, FILE_QUERY("SELECT name, kind FROM tables WHERE database = ?", database), &cells, err);
+    for (size_t at = 0; ok && at < cells.count; at += 2) {
+        list_push(arena, names, (TableName){cells.items[at], kind_named(cells.items[at + 1])});
+    }
+    return ok;
+}
+
+static bool list_partitions(Store *store, Arena *arena, const Table *table, const PartitionQuery *query,
+                            PartitionList *partitions, Error *err) {
+    /* '0' is the character after '/'. */
+    FileQuery some =
+        FILE_QUERY("SELECT name, location FROM partitions WHERE table_id = ?1 AND name >= ?2 AND name < ?2 || '0'"
+                   " AND (name = ?2 OR name >= ?2 || '/') ORDER BY name",
+                   id_of(arena, table), query->prefix);
+    FileQuery all =
+        FILE_QUERY("SELECT name, location FROM partitions WHERE table_id = ? ORDER BY name", id_of(arena, table));
+    StrList cells;
+    bool ok = catalog_file_select(file_of(store), arena, query->prefix.size ? some : all, &cells, err);
+    for (size_t at = 0; ok && at < cells.count; at += 2) {
+        list_push(arena, partitions,
+                  (Partition){cells.items[at], catalog_file_unpack(file_of(store), arena, cells.items[at + 1])});
+    }
+    return ok;
+}
+
+/* ---- Changing tables. ---- */
+
+/* Nothing is stored that could not be read back. */
+static bool encode_definition(Arena *arena, const Table *table, Str *json, Error *err) {
+    *json = definition_to_json(arena, table);
+    return definition_from_json(arena, *json, &(Table){0}) ||
+           error_set(err, ERR_DEFINITION_NOT_TEXT, param_id("name", table->name));
+}
+
+static bool remove_table(CatalogFile *file, Arena *scratch, const Table *table, Error *err) {
+    Str id = id_of(scratch, table);
+    return catalog_file_change(file, FILE_QUERY("DELETE FROM partitions WHERE table_id = ?", id), err) &&
+           catalog_file_change(file, FILE_QUERY("DELETE FROM tables WHERE id = ?", id), err);
+}
+
+/* In the place of any of its name. Gives it with its id. */
+static const Table *add_table(Store *store, Arena *scratch, const Table *table, Error *err) {
+    CatalogFile *file = file_of(store);
+    Str database = arena_lower(scratch, table->database), name = arena_lower(scratch, table->name), definition;
+    const Table *old = NULL, *added = NULL;
+    bool ok = find_table(store, scratch, database, name, &old, err) &&
+              (!old || remove_table(file, scratch, old, err)) && encode_definition(scratch, table, &definition, err) &&
+              catalog_file_change(file,
+                                  FILE_QUERY("INSERT INTO tables VALUES (NULL, ?, ?, ?, strftime('%s'), ?, ?)",
+                                             database, name, str_from(kind_names[table->kind]),
+                                             catalog_file_pack(file, table->location), definition),
+                                  err) &&
+              find_table(store, scratch, database, name, &added, err);
+    return ok ? added : NULL;
+}
+
+static bool rename_table(CatalogFile *file, Arena *scratch, const Table *table, Str name, Error *err) {
+    return catalog_file_change(file,
+                               FILE_QUERY("UPDATE tables SET name = ?, location = ? WHERE id = ?",
+                                          arena_lower(scratch, name), catalog_file_pack(file, table->location),
+                                          id_of(scratch, table)),
+                               err);
+}
+
+static bool replace_table(CatalogFile *file, Arena *scratch, const Table *table, const Table *changed, Error *err) {
+    Str definition;
+    return encode_definition(scratch, changed, &definition, err) &&
+           catalog_file_change(file,
+                               FILE_QUERY("UPDATE tables SET kind = ?, location = ?, definition = ? WHERE id = ?",
+                                          str_from(kind_names[changed->kind]),
+                                          catalog_file_pack(file, changed->location), definition,
+                                          id_of(scratch, table)),
+                               err);
+}
+
+static bool edit_partitions(CatalogFile *file, Arena *scratch, const Table *table, const CatalogEdit *edit,
+                            Error *err) {
+    Str id = id_of(scratch, table);
+    bool ok = true;
+    for (size_t at = 0; ok && at < edit->removed.count; at++) {
+        ok = catalog_file_change(
+            file,
+            FILE_QUERY("DELETE FROM partitions WHERE table_id = ? AND name = ?", id, edit->removed.items[at].name),
+            err);
+    }
+    for (size_t at = 0; ok && at < edit->put.count; at++) {
+        Partition next = edit->put.items[at];
+        bool is_usual = next.location.data && str_equal(next.location, path_join(scratch, table->location, next.name));
+        Str location = is_usual ? (Str){0} : catalog_file_pack(file, next.location);
+        ok = catalog_file_change(
+            file, FILE_QUERY("INSERT OR REPLACE INTO partitions VALUES (?, ?, ?)", id, next.name, location), err);
+    }
+    return ok;
+}
+
+static bool apply_edit(Store *store, Arena *scratch, const CatalogEdit *edit, Error *err) {
+    CatalogFile *file = file_of(store);
+    if (!edit_check(scratch, edit, err)) {
+        return false;
+    }
+    const Table *table = edit->adds_table ? add_table(store, scratch, edit->table, err) : edit->table;
+    if (!table) {
+        return false;
+    }
+    Table after = *table;
+    after.location = edit->new_location.data ? edit->new_location : table->location;
+    return (!edit->removes_table || remove_table(file, scratch, table, err)) &&
+           (!edit->replacement || replace_table(file, scratch, table, edit->replacement, err)) &&
+           (!edit->new_name.data || rename_table(file, scratch, &after, edit->new_name, err)) &&
+           edit_partitions(file, scratch, &after, edit, err);
+}
+
+static Str witness(Store *store, UNUSED Arena *arena, UNUSED const CatalogEdit *edit) {
+    return ((SqliteStore *)store)->warehouse;
+}
+
+bool sqlite_store_has_commit(Store *store, Arena *arena, Str id, bool *found, Error *err) {
+    StrList cells;
+    bool ok =
+        catalog_file_select(file_of(store), arena, FILE_QUERY("SELECT 1 FROM commits WHERE id = ?", id), &cells, err);
+    *found = cells.count > 0;
+    return ok;
+}
+
+static EditOutcome commit(Store *store, Arena *scratch, const CatalogEdit *edit, Str root, Str id, Error *err) {
+    CatalogFile *file = file_of(store);
+    FileQuery record = FILE_QUERY("INSERT OR REPLACE INTO commits VALUES (?, ?)", root, id);
+    bool stands =
+        catalog_file_begin(file, scratch, err) &&
+        catalog_file_end(file, scratch,
+                         apply_edit(store, scratch, edit, err) && (!id.data || catalog_file_change(file, record, err)),
+                         err);
+    /* A transaction that reports a failure may still have reached the disk. */
+    Error ignored;
+    if (!stands && id.data && !sqlite_store_has_commit(store, scratch, id, &stands, &ignored)) {
+        return EDIT_IN_DOUBT;
+    }
+    return stands ? EDIT_MADE : EDIT_NOT_MADE;
+}
+
+static const StoreKind sqlite_kind = {
+    find_database, find_table,      find_routine, list_databases, list_tables, list_routines, list_partitions,
+    put_database,  remove_database, put_routine,  remove_routine, witness,     commit,
+};
+
+Store *sqlite_store_open(Catalog *catalog) {
+    SqliteStore *sqlite = ARENA_NEW(catalog->arena, SqliteStore);
+    *sqlite = (SqliteStore){{&sqlite_kind}, catalog->warehouse, catalog_file_open(catalog->arena, catalog->warehouse)};
+    return &sqlite->store;
+}
