@@ -3,6 +3,7 @@
 
 #include "exec/lineages.h"
 #include "firesteel.h"
+#include "io/file_scope.h"
 #include "session/command.h"
 
 #include <pthread.h>
@@ -15,6 +16,9 @@ struct fst_session {
     Session *sql;
     Arena *views;        /* keeps the RDDs that SQL can name */
     Semantics semantics; /* as it started */
+    pthread_mutex_t access_lock;
+    FileAccess *access; /* as of the last command, for RDD actions, which take no turn */
+    Arena *access_arena;
     atomic_size_t running;
     Cancel cancel;
 };

@@ -1,5 +1,6 @@
 /* Errors, sessions and SQL. */
 #include "api/handles.h"
+
 #include "api/loans.h"
 #include "exec/external_sort.h"
 #include "session/query.h"
@@ -68,7 +69,8 @@ fst_session *fst_session_open(const char *const *settings, fst_error **error) {
         }
         return NULL;
     }
-    *session = (fst_session){.references = 1, .turn = PTHREAD_MUTEX_INITIALIZER};
+    *session =
+        (fst_session){.references = 1, .turn = PTHREAD_MUTEX_INITIALIZER, .access_lock = PTHREAD_MUTEX_INITIALIZER};
     Arena *scratch = arena_create(budget, &err);
     if (!scratch || !start_engine(session, settings, scratch, &err)) {
         api_fail(error, &err);
@@ -89,6 +91,7 @@ void fst_session_free(fst_session *session) {
     if (session && --session->references == 0) {
         session_close(session->sql);
         arena_free(session->views);
+        arena_free(session->access_arena);
         engine_stop(session->engine);
         free(session);
     }
@@ -119,12 +122,42 @@ static void call_deep(void *context) {
     call->succeeded = call->work(&call->run, call->context, call->err);
 }
 
+/* An RDD can read a query's files. NULL until there has been a command. */
+static FileAccess *last_access(fst_session *session, Arena *arena) {
+    pthread_mutex_lock(&session->access_lock);
+    FileAccess *access = session->access;
+    if (access) {
+        file_access_keep(arena, access);
+    }
+    pthread_mutex_unlock(&session->access_lock);
+    return access;
+}
+
+/* It is the caller's turn. Without the memory for it, the older settings stay. */
+static void remember_access(fst_session *session) {
+    Arena *arena = arena_create(session->engine->budget, &(Error){0});
+    FileAccess *access = arena ? file_access_new(arena, session_settings(session->sql), &(Error){0}) : NULL;
+    Arena *stale = access ? session->access_arena : arena;
+    if (access) {
+        pthread_mutex_lock(&session->access_lock);
+        session->access = access;
+        session->access_arena = arena;
+        pthread_mutex_unlock(&session->access_lock);
+    }
+    arena_free(stale);
+}
+
 bool api_run(fst_session *session, ApiWork *work, void *context, Error *err) {
     Engine *engine = session->engine;
     DeepCall call = {{engine->executor, engine->budget, &session->cancel, &engine->warnings}, work, context, err};
+    Arena *arena = arena_create(engine->budget, err);
+    FileScope scope = {arena ? last_access(session, arena) : NULL, &session->cancel};
+    const FileScope *outer = file_scope_enter(&scope);
     begin_call(session);
-    bool succeeded = thread_run_deep(call_deep, &call, err) && call.succeeded;
+    bool succeeded = arena && thread_run_deep(call_deep, &call, err) && call.succeeded;
     session->running--;
+    file_scope_enter(outer);
+    arena_free(arena);
     return succeeded;
 }
 
@@ -132,6 +165,7 @@ bool api_command(fst_session *session, CommandWork *work, void *context, Error *
     begin_call(session);
     pthread_mutex_lock(&session->turn);
     bool succeeded = session_run_work(session->sql, work, context, &session->cancel, err);
+    remember_access(session);
     pthread_mutex_unlock(&session->turn);
     session->running--;
     return succeeded;

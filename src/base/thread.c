@@ -5,11 +5,14 @@
 #include <sched.h>
 #include <stdlib.h>
 
+_Thread_local const void *thread_scope;
+
 /* One call of thread_pool_run. It is in the pool's list while some index has not been started. */
 typedef struct Job {
     struct Job *next;
     void (*work)(void *context, size_t index);
     void *context;
+    const void *scope;
     size_t count;
     size_t started;
     size_t finished;
@@ -85,7 +88,10 @@ static void run_next(ThreadPool *pool, Job *job) {
         *link = job->next;
     }
     pthread_mutex_unlock(&pool->lock);
+    const void *own_scope = thread_scope;
+    thread_scope = job->scope;
     job->work(job->context, index);
+    thread_scope = own_scope;
     pthread_mutex_lock(&pool->lock);
     if (++job->finished == job->count) {
         pthread_cond_broadcast(&pool->job_finished);
@@ -114,7 +120,7 @@ void thread_pool_run(ThreadPool *pool, size_t count, void (*work)(void *context,
         return;
     }
     pthread_mutex_lock(&pool->lock);
-    Job job = {.next = pool->jobs, .work = work, .context = context, .count = count};
+    Job job = {.next = pool->jobs, .work = work, .context = context, .scope = thread_scope, .count = count};
     pool->jobs = &job;
     /* If the system refuses a thread, those that exist do the work. */
     while (pool->thread_count < MIN(pool->size, count) - 1 &&
@@ -134,16 +140,18 @@ void thread_pool_run(ThreadPool *pool, size_t count, void (*work)(void *context,
 typedef struct DeepCall {
     void (*work)(void *context);
     void *context;
+    const void *scope;
 } DeepCall;
 
 static void *run_deep_call(void *argument) {
     DeepCall *call = argument;
+    thread_scope = call->scope;
     call->work(call->context);
     return NULL;
 }
 
 bool thread_run_deep(void (*work)(void *context), void *context, Error *err) {
-    DeepCall call = {work, context};
+    DeepCall call = {work, context, thread_scope};
     pthread_t thread;
     int failure = start_thread(&thread, run_deep_call, &call);
     if (failure) {

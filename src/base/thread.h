@@ -11,6 +11,10 @@
 
 typedef struct ThreadPool ThreadPool;
 
+/* What a thread is working for. Only io/file_scope.h gives it a meaning. Work that is handed to a pool or to
+ * thread_run_deep runs with its caller's. */
+extern _Thread_local const void *thread_scope;
+
 /* The processors that this process may use. */
 size_t thread_hardware_count(void);
 

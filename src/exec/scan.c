@@ -77,6 +77,7 @@ static ColumnStatistics column_statistics(void *context, size_t column) {
 static bool read_split(Scanner *scanner, size_t split, Consumer *out, Error *err) {
     ReadRequest *request = &scanner->request;
     arena_reset(scanner->split_arena);
+    file_forget(request->file);
     request->split = split;
     StatisticsSource statistics = {column_statistics, scanner, request->summary->splits.items[split].rows};
     if (sieve_excludes(scanner->sieve, statistics)) {

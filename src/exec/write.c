@@ -91,8 +91,10 @@ static bool open_file(WriteSink *write, Destination *to, Error *err) {
 /* Destinations are finished in order. */
 static bool sync_file(const WriteSink *write, const Destination *to, Error *err) {
     size_t count = write->destinations.count;
-    return count <= MANY_FILES ? file_sync(to->file, err)
-                               : to != &write->destinations.items[count - 1] || file_sync_all(to->file, err);
+    if (count <= MANY_FILES) {
+        return file_sync(to->file, err);
+    }
+    return to == &write->destinations.items[count - 1] ? file_sync_all(to->file, err) : file_sync_later(to->file, err);
 }
 
 static bool finish_file(WriteSink *write, Destination *to, Error *err) {

@@ -2,6 +2,7 @@
 #include "io/file_system.h"
 
 #include "io/file_driver.h"
+#include "io/objects.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -21,10 +22,17 @@ static size_t scheme_size(const char *path) {
     return path[size] == ':' && path[size + 1] == '/' ? size : 0;
 }
 
+bool path_is_object(Str path) { return str_starts_with(path, STR("s3://")) || str_starts_with(path, STR("s3a://")); }
+
 const char *path_local(const char *path, Error *err) {
     Str scheme = {path, scheme_size(path)};
     if (scheme.size == 0) {
         return path;
+    }
+    if (path_is_object(str_from(path))) {
+        (void)(object_check_path(str_from(path), err) &&
+               error_unsupported(err, "an object store here, as in %s", path));
+        return NULL;
     }
     if (!str_is_fold(scheme, "file")) {
         error_unsupported(err, "the file system %.*s:// of %s", STR_ARG(scheme), path);
@@ -44,6 +52,9 @@ const char *path_local(const char *path, Error *err) {
 
 /* Replaces `*path` with the part that the driver takes. */
 static const FileDriver *find_driver(const char **path, Error *err) {
+    if (path_is_object(str_from(*path))) {
+        return object_check_path(str_from(*path), err) ? &s3_file_driver : NULL;
+    }
     *path = path_local(*path, err);
     return *path ? &local_file_driver : NULL;
 }
@@ -95,6 +106,11 @@ bool path_remove(const char *path, Error *err) {
     return driver && driver->remove(path, err);
 }
 
+bool path_rename(const char *from, const char *to, Error *err) {
+    const FileDriver *driver = find_driver(&from, err);
+    return driver && find_driver(&to, err) && driver->rename(from, to, err);
+}
+
 File *file_open(const char *path, Error *err) {
     const FileDriver *driver = find_driver(&path, err);
     return driver ? driver->open(path, err) : NULL;
@@ -119,12 +135,28 @@ bool file_read(File *file, uint64_t offset, void *into, size_t size, Error *err)
     return file->driver->read(file, offset, into, size, err);
 }
 
+void file_expect(File *file, uint64_t offset, uint64_t size) {
+    if (file->driver->expect) {
+        file->driver->expect(file, offset, size);
+    }
+}
+
+void file_forget(File *file) {
+    if (file->driver->forget) {
+        file->driver->forget(file);
+    }
+}
+
 bool file_write(File *file, const void *data, size_t size, Error *err) {
     return file->driver->write(file, data, size, err);
 }
 
 bool file_sync(File *file, Error *err) { return file->driver->sync(file, err); }
-bool file_sync_all(File *file, Error *err) { return file->driver->sync_all(file, err); }
+bool file_sync_later(File *file, Error *err) { return file->driver->sync_all || file_sync(file, err); }
+
+bool file_sync_all(File *file, Error *err) {
+    return file->driver->sync_all ? file->driver->sync_all(file, err) : file_sync(file, err);
+}
 
 bool file_read_all(Arena *arena, const char *path, Str *contents, Error *err) {
     File *file = file_open(path, err);

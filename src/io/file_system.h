@@ -1,6 +1,9 @@
-/* file_system.h: the one interface to files. A path is a NUL-terminated local path or `file:` URI; any other scheme
- * fails by name. Each scheme is a table of operations behind these calls. Every failure names the path and the cause.
- */
+/* file_system.h: the one interface to files. A path is a NUL-terminated local path, or a `file:`, `s3://` or `s3a://`
+ * URI; any other scheme fails by name. Each scheme is a table of operations behind these calls. Every failure names the
+ * path and the cause.
+ *
+ * An object store needs the thread to be in a scope (file_scope.h). There a folder exists only while it holds
+ * something, and a file appears when it is synced, in place of any other of its name. */
 #pragma once
 
 #include "base/list.h"
@@ -38,6 +41,9 @@ MUST_USE bool folder_create(const char *path, Error *err);
 /* Removes a file or a whole tree, following no links. A missing path is no failure. */
 MUST_USE bool path_remove(const char *path, Error *err);
 
+/* Of a file, within one file system. */
+MUST_USE bool path_rename(const char *from, const char *to, Error *err);
+
 MUST_USE File *file_open(const char *path, Error *err);
 /* Fails if the file exists. */
 MUST_USE File *file_create(const char *path, Error *err);
@@ -50,10 +56,16 @@ FileStatus file_status(const File *file);
 
 /* Reads exactly `size` bytes. Several threads may read one file. */
 MUST_USE bool file_read(File *file, uint64_t offset, void *into, size_t size, Error *err);
+/* Hints, which let an object store be asked seldom and for much: a range that will be read in order, along with the
+ * others that are expected; and that none of them is any longer. */
+void file_expect(File *file, uint64_t offset, uint64_t size);
+void file_forget(File *file);
 /* Appends, unbuffered. Large writes start on their way to the disk at once, so that the sync has little left to do. */
 MUST_USE bool file_write(File *file, const void *data, size_t size, Error *err);
 MUST_USE bool file_sync(File *file, Error *err);
-/* Syncs every file on the same file system, closed ones too. For many small files it is far quicker than each alone. */
+/* For many small files, syncing all at once is far quicker than each alone. The first call puts off the sync of a file
+ * where it can; the second syncs every file on the same file system, closed ones too. */
+MUST_USE bool file_sync_later(File *file, Error *err);
 MUST_USE bool file_sync_all(File *file, Error *err);
 
 /* The whole of a small file, followed by a NUL. */
@@ -67,6 +79,8 @@ Str path_name(Str path);
 /* Whether `path` is `folder` or lies under it. */
 bool path_is_within(Str path, Str folder);
 
+/* Whether it names something in an object store. */
+bool path_is_object(Str path);
 /* The part of `path` that the operating system takes: all of a plain path, or what follows `file:`. */
 MUST_USE const char *path_local(const char *path, Error *err);
 

@@ -115,7 +115,9 @@ static bool local_remove(const char *path, Error *err) {
            error_from_errno(err, "remove", path);
 }
 
-/* Takes over `descriptor`. */
+static bool local_rename(const char *from, const char *to, Error *err) {
+    return rename(from, to) == 0 || error_from_errno(err, "rename", from);
+}
 /* A small file is read at once, because the calls for its many pieces would cost more than its bytes do. If that fails,
  * the reads that follow say why. */
 static void keep_contents(LocalFile *file) {
@@ -127,6 +129,7 @@ static void keep_contents(LocalFile *file) {
     }
 }
 
+/* Takes over `descriptor`. */
 static File *wrap_descriptor(int descriptor, const char *path, Error *err) {
     struct stat facts;
     size_t path_size = strlen(path) + 1;
@@ -221,6 +224,7 @@ const FileDriver local_file_driver = {
     .list = local_list,
     .create_folder = local_create_folder,
     .remove = local_remove,
+    .rename = local_rename,
     .open = local_open,
     .create = local_create,
     .close = local_close,

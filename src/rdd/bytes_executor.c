@@ -1,4 +1,5 @@
 /* The test executor. A task shares no pointer with the driver: it is sent bytes and answers with bytes. */
+#include "io/file_scope.h"
 #include "rdd/scheduler.h"
 #include "rdd/stage_codec.h"
 #include "rdd/stage_output.h"
@@ -19,9 +20,9 @@ typedef struct StageRun {
 } StageRun;
 
 /* What a worker process would do. */
-static bool answer_task(const StageRun *running, size_t index, Arena *worker, Buffer *answer, Error *err) {
-    ByteReader in = bytes_reader(running->stage);
-    Stage *stage = stage_decode(&in, running->kinds, worker, err);
+static bool answer_task(const StageRun *running, ByteReader *in, size_t index, Arena *worker, Buffer *answer,
+                        Error *err) {
+    Stage *stage = stage_decode(in, running->kinds, worker, err);
     if (!stage || !stage_share_inputs(worker, stage, running->run, err)) {
         return false;
     }
@@ -43,8 +44,12 @@ static void run_one_task(void *context, size_t index) {
     }
     Buffer answer = {.arena = result->arena};
     Arena *worker = arena_child(result->arena);
-    bool answered = answer_task(running, index, worker, &answer, &result->error);
+    ByteReader order = bytes_reader(running->stage);
+    FileScope scope = {file_access_decode(&order, worker, &result->error), running->run->cancel};
+    const FileScope *outer = file_scope_enter(&scope);
+    bool answered = scope.access && answer_task(running, &order, index, worker, &answer, &result->error);
     arena_free(worker);
+    file_scope_enter(outer);
     if (answered) {
         ByteReader in = bytes_reader(buffer_str(&answer));
         result->failed = !blocks_decode(&in, result->arena, &result->blocks, &result->error);
@@ -54,6 +59,7 @@ static void run_one_task(void *context, size_t index) {
 static bool run_stage(Executor *self, const Run *run, Stage *stage, Error *err) {
     Arena *scratch = arena_child(stage->output->arena);
     Buffer bytes = {.arena = scratch};
+    file_access_encode(file_scope()->access, &bytes);
     bool ok = stage_encode(scratch, stage, &bytes, err);
     if (ok) {
         StageRun running = {run, ((BytesExecutor *)self)->kinds, buffer_str(&bytes), stage_width(stage)};

@@ -2,7 +2,6 @@
 #include "session/buckets.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define BUCKET_COLUMN "bucket"
 
@@ -82,8 +81,8 @@ bool buckets_name_files(Arena *arena, const Write *write, Str staging, WrittenFi
         Str folder = path_join(arena, staging, file->partition);
         Str from = path_join(arena, folder, file->name);
         Str to = path_join(arena, path_parent(arena, folder), bucket_file_name(arena, write, folder, file->name));
-        if (rename(from.data, to.data) != 0) {
-            return error_from_errno(err, "rename", from.data);
+        if (!path_rename(from.data, to.data, err)) {
+            return false;
         }
     }
     bool ok = true;

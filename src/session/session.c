@@ -1,4 +1,5 @@
 /* session.c: opening a session, and handing each statement to its runner on a deep stack. */
+#include "io/file_scope.h"
 #include "session/query.h"
 #include "session/rehearsal.h"
 #include "session/relations.h"
@@ -182,8 +183,12 @@ static bool run_request(Request *request, Error *err) {
     }
     command->arena = arena_create(command->session->engine->budget, err);
     request->err = err;
-    bool succeeded = command->arena && serve_watched(request, err);
+    FileScope scope = {command->arena ? file_access_new(command->arena, command->session->settings, err) : NULL,
+                       command->cancel};
+    const FileScope *outer = file_scope_enter(&scope);
+    bool succeeded = scope.access && serve_watched(request, err);
     arena_free(command->arena);
+    file_scope_enter(outer);
     return succeeded;
 }
 

@@ -7,8 +7,9 @@
 
 void column_reader_stream(const ColumnReader *reader, OrcStreamKind kind, OrcStream *stream) {
     StripeContext *context = reader->context;
-    orc_stream_init(stream, context->arena, &context->source, context->columns[reader->stored->column].streams[kind],
-                    reader->name);
+    ByteRange range = context->columns[reader->stored->column].streams[kind];
+    orc_stream_init(stream, context->arena, &context->source, range, reader->name);
+    file_expect(context->source.file, range.offset, range.size);
 }
 
 IntegerDecoder *column_reader_integers(const ColumnReader *reader, OrcStreamKind kind, bool is_signed) {

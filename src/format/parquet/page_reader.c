@@ -66,6 +66,7 @@ void page_reader_init(PageReader *reader, Arena *arena, ChunkSource source) {
     *reader = (PageReader){.source = source, .offset = source.chunk->offset, .values_left = source.chunk->value_count};
     growable_init(&reader->body, arena);
     growable_init(&reader->window, arena);
+    file_expect(source.file, source.chunk->offset, source.chunk->size);
 }
 
 bool page_reader_corrupt(const PageReader *reader, const char *fault, Error *err) {

@@ -14,7 +14,7 @@ enum {
 };
 
 /* Spark's row groups hold millions of rows, too few tasks to keep every thread busy. A piece of one costs little more
- * than its own pages, unless lists hide where rows begin. */
+ * than its own pages, unless lists hide where rows begin, or every look at a page is a request to an object store. */
 static int64_t piece_count(const Footer *footer, const RowGroup *group, uint64_t size) {
     if (footer->schema.has_repetition || footer->row_group_count >= MAX_PIECES || size < MAX_PIECES) {
         return 1;
@@ -22,7 +22,7 @@ static int64_t piece_count(const Footer *footer, const RowGroup *group, uint64_t
     return MAX(1, MIN(group->rows / PIECE_ROWS, MAX_PIECES));
 }
 
-static void add_splits(Arena *arena, ParquetSummary *summary, const RowGroup *group) {
+static void add_splits(Arena *arena, ParquetSummary *summary, const RowGroup *group, bool is_remote) {
     uint64_t start = UINT64_MAX;
     uint64_t end = 0;
     for (size_t column = 0; column < summary->footer.schema.leaf_count; column++) {
@@ -30,7 +30,7 @@ static void add_splits(Arena *arena, ParquetSummary *summary, const RowGroup *gr
         end = MAX(end, group->chunks[column].offset + group->chunks[column].size);
     }
     start = MIN(start, end);
-    int64_t pieces = piece_count(&summary->footer, group, end - start);
+    int64_t pieces = is_remote ? 1 : piece_count(&summary->footer, group, end - start);
     int64_t piece_rows = group->rows / pieces / BATCH_ROWS * BATCH_ROWS;
     uint64_t piece_size = (end - start) / (uint64_t)pieces;
     for (int64_t piece = 0; piece < pieces; piece++) {
@@ -43,13 +43,13 @@ static void add_splits(Arena *arena, ParquetSummary *summary, const RowGroup *gr
     summary->base.estimated_rows += (double)group->rows;
 }
 
-static void peek_dictionaries(Arena *arena, File *file, ParquetSummary *summary) {
+static void peek_dictionaries(Arena *arena, File *file, ParquetSummary *summary, bool is_remote) {
     const FileSchema *schema = &summary->footer.schema;
     summary->dictionary_sizes = ARENA_ARRAY(arena, int64_t, schema->leaf_count);
     for (size_t column = 0; summary->ranges.count > 0 && column < schema->leaf_count; column++) {
         const ColumnChunk *chunk = &summary->ranges.items[0].group->chunks[column];
-        bool is_useful = chunk->is_all_dictionary && chunk->distinct_count < 0 && column < MAX_PEEKED_COLUMNS &&
-                         schema->leaves[column]->levels.repetition == 0;
+        bool is_useful = !is_remote && chunk->is_all_dictionary && chunk->distinct_count < 0 &&
+                         column < MAX_PEEKED_COLUMNS && schema->leaves[column]->levels.repetition == 0;
         summary->dictionary_sizes[column] = is_useful ? page_peek_dictionary_size(file, chunk) : -1;
     }
 }
@@ -59,13 +59,14 @@ const FileSummary *parquet_summarize(Arena *arena, UNUSED const FormatContext *c
     if (!footer_read(arena, file, &summary->footer, err)) {
         return NULL;
     }
+    bool is_remote = path_is_object(str_from(file_path(file)));
     summary->base.rows_are_exact = true;
     for (size_t group = 0; group < summary->footer.row_group_count; group++) {
         if (summary->footer.row_groups[group].rows > 0) {
-            add_splits(arena, summary, &summary->footer.row_groups[group]);
+            add_splits(arena, summary, &summary->footer.row_groups[group], is_remote);
         }
     }
-    peek_dictionaries(arena, file, summary);
+    peek_dictionaries(arena, file, summary, is_remote);
     return &summary->base;
 }
 

@@ -332,6 +332,7 @@ LineReader *lines_open(Arena *arena, const ReadRequest *request, const LineLayou
     reader->scratch = arena_child(arena);
     reader->end_number = UINT64_MAX;
     growable_init(&reader->text, arena);
+    file_expect(request->file, reader->split.offset, reader->split.size);
     reader->stream = stream_of_file(arena, request->file, reader->split.offset, reader->split.size);
     const FileCodec *codec = file_codec_of_path(str_from(file_path(request->file)));
     if (codec) {

@@ -1,0 +1,106 @@
+/* upload.c: multipart uploads, and ending those that were left unfinished. */
+#include "io/s3/upload.h"
+
+#include "io/file_scope.h"
+#include "io/s3/xml.h"
+
+static bool begin(Upload *upload, Error *err) {
+    S3Request request = {
+        "write", "POST", upload->path, .query = STR("uploads="), .creates = true, .result = "</UploadId>"};
+    if (!s3_send(upload->arena, &request, 1, err)) {
+        return false;
+    }
+    upload->id = s3_escape(upload->arena, xml_text(upload->arena, request.answer, "UploadId"), false);
+    return true;
+}
+
+bool upload_add_parts(Upload *upload, S3Request *parts, size_t count, Error *err) {
+    Arena *arena = upload->arena;
+    if (upload->tags.count + count > MOST_PARTS) {
+        return error_limit(err, "The number of parts of an object (see fs.s3a.multipart.size)", MOST_PARTS);
+    }
+    if (!upload->id.data && !begin(upload, err)) {
+        return false;
+    }
+    for (size_t at = 0; at < count; at++) {
+        parts[at].operation = "write";
+        parts[at].method = "PUT";
+        parts[at].path = upload->path;
+        parts[at].query =
+            arena_format(arena, "partNumber=%zu&uploadId=%s", upload->tags.count + at + 1, upload->id.data);
+    }
+    if (!s3_send(arena, parts, count, err)) {
+        return false;
+    }
+    for (const S3Request *part = parts; part < parts + count; part++) {
+        list_push(arena, &upload->tags, part->result ? s3_unquoted(xml_text(arena, part->answer, "ETag")) : part->tag);
+    }
+    return true;
+}
+
+static S3Request request_for(Arena *arena, const char *method, Str path, Str id) {
+    return (S3Request){"write", method, path, .query = arena_format(arena, "uploadId=%s", id.data),
+                       .may_find_change = true};
+}
+
+bool upload_complete(Upload *upload, uint64_t size, Error *err) {
+    Arena *arena = upload->arena;
+    Buffer body = {.arena = arena};
+    buffer_append_text(&body, "<CompleteMultipartUpload>");
+    for (size_t at = 0; at < upload->tags.count; at++) {
+        buffer_format(&body, "<Part><PartNumber>%zu</PartNumber>", at + 1);
+        xml_append_element(&body, "ETag", arena_format(arena, "\"%.*s\"", STR_ARG(upload->tags.items[at])));
+        buffer_append_text(&body, "</Part>");
+    }
+    buffer_append_text(&body, "</CompleteMultipartUpload>");
+    S3Request request = request_for(arena, "POST", upload->path, upload->id);
+    request.body = buffer_str(&body);
+    request.result = "</CompleteMultipartUploadResult>";
+    request.work = size;
+    FileStatus status = {.exists = true, .size = size};
+    /* The upload is gone if an attempt whose answer was lost has completed it. */
+    if (!s3_send(arena, &request, 1, err) ||
+        (!s3_succeeded(&request) && !object_status(arena, upload->path, &status, err))) {
+        return false;
+    }
+    upload->id = (Str){0};
+    return (status.exists && status.size == size) || s3_fail(arena, &request, "its upload was aborted", err);
+}
+
+void upload_abort(Upload *upload) {
+    if (upload->id.data) {
+        FileScope uncancelled = {file_scope()->access};
+        const FileScope *outer = file_scope_enter(&uncancelled);
+        S3Request request = request_for(upload->arena, "DELETE", upload->path, upload->id);
+        UNUSED bool aborted = s3_send(upload->arena, &request, 1, &(Error){0});
+        file_scope_enter(outer);
+        upload->id = (Str){0};
+    }
+}
+
+bool objects_abort_uploads(Arena *scratch, Str prefix, bool (*chosen)(const void *context, Str path),
+                           const void *context, Error *err) {
+    Str key = object_key(prefix), escaped = s3_escape(scratch, key, false);
+    Str query = arena_format(scratch, "prefix=%s&uploads=", escaped.data);
+    LIST_OF(S3Request) aborts = {0};
+    for (Str asked = {0}; !str_equal(query, asked);) {
+        S3Request page = {
+            "list the uploads of", "GET", prefix, true, asked = query, .result = "ListMultipartUploadsResult"};
+        if (!s3_send(scratch, &page, 1, err)) {
+            return false;
+        }
+        for (Str rest = page.answer, entry; (entry = xml_next(&rest, "Upload")).data;) {
+            Str found = xml_text(scratch, entry, "Key"),
+                id = s3_escape(scratch, xml_text(scratch, entry, "UploadId"), false);
+            Str path = arena_format(scratch, "%.*s%.*s", (int)(prefix.size - key.size), prefix.data, STR_ARG(found));
+            if (str_starts_with(found, key) && (!chosen || chosen(context, path))) {
+                list_push(scratch, &aborts, request_for(scratch, "DELETE", path, id));
+            }
+            if (str_find(page.answer, STR("<IsTruncated>true")) != SIZE_MAX) {
+                query = arena_format(scratch, "key-marker=%s&prefix=%s&upload-id-marker=%s&uploads=",
+                                     s3_escape(scratch, found, false).data, escaped.data, id.data);
+            }
+        }
+    }
+    return s3_send(scratch, aborts.items, aborts.count, err);
+}
