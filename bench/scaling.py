@@ -40,7 +40,7 @@ def in_files(settings: Settings, available: dict[str, Path], count: int) -> dict
     """The tables, with `lineitem` cut into `count` files when that is first needed."""
     folder = settings.data / f"lineitem{settings.scale:g}-in-{count}"
     if not (folder / "_SUCCESS").exists():
-        select = f"SELECT /*+ REPARTITION({count}) */ * FROM lineitem"
+        select = f"SELECT /*+ REPARTITION_BY_RANGE({count}, l_orderkey) */ * FROM lineitem"
         script = f"INSERT OVERWRITE DIRECTORY {spark_literal(folder)} USING parquet {select}"
         on_firesteel(script, available)(settings, settings.data)
     return {"orders": available["orders"], "lineitem": folder}

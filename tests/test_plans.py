@@ -57,3 +57,12 @@ def test_explain_analyze_counts_each_operators_rows(explain):
     text = explain("ANALYZE SELECT region, count(*) FROM sales JOIN shops USING (shop) WHERE day = 1 GROUP BY region")
     assert re.search(r"Join inner.*\[5000 rows", text) and re.search(r"Aggregate.*\[5 rows", text)
     assert "broadcast: stage 1" in text
+
+
+def test_many_buckets_and_many_files_keep_their_rows_in_order(firesteel):
+    dealt = "SELECT /*+ REPARTITION(700, k) */ id, id % 997 AS k FROM range(0, 20000, 1, 300)"
+    firesteel.sql(f"CREATE TABLE dealt USING parquet AS SELECT *, spark_partition_id() AS bucket FROM ({dealt})")
+    rows = [tuple(map(int, line.split())) for line in firesteel.sql("SELECT bucket, id, pmod(hash(k), 700) FROM dealt")]
+    assert rows == sorted(rows) and len({row[1] for row in rows}) == 20000
+    assert all(bucket == expected for bucket, _, expected in rows)
+    assert firesteel.sql("SELECT max(part) FROM (SELECT spark_partition_id() part FROM dealt)") == ["63"]

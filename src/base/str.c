@@ -1,6 +1,8 @@
 /* Comparing, searching and reading borrowed bytes. */
 #include "base/str.h"
 
+#include "base/byte_search.h"
+
 #include <utf8proc.h>
 
 int str_compare(Str a, Str b) {
@@ -42,18 +44,21 @@ bool str_ends_with(Str text, Str suffix) {
 
 /* A bit for each of 16 places from `at` where both the first and the last byte of `needle` stand. */
 static ALWAYS_INLINE unsigned likely_places(const char *at, Str needle) {
-    typedef char Bytes __attribute__((vector_size(16)));
-    Bytes firsts, lasts;
-    memcpy(&firsts, at, sizeof(firsts));
-    memcpy(&lasts, at + needle.size - 1, sizeof(lasts));
-    Bytes hits = (firsts == needle.data[0]) & (lasts == needle.data[needle.size - 1]);
-    uint64_t halves[2];
-    memcpy(halves, &hits, sizeof(halves));
-    const uint64_t top_bits = 0x8080808080808080U, gather = 0x0002040810204081U;
-    return (unsigned)((halves[0] & top_bits) * gather >> 56 | (halves[1] & top_bits) * gather >> 56 << 8);
+    return byte_block_equal(at, needle.data[0]) & byte_block_equal(at + needle.size - 1, needle.data[needle.size - 1]);
 }
 
 /* memmem builds a table first, which a short search never pays back. It also bounds the time of a long one. */
+/* `hits` has a bit for each place from `first` at which the needle's two ends match. */
+static ALWAYS_INLINE size_t first_match(Str text, Str needle, size_t first, unsigned hits) {
+    for (; hits; hits &= hits - 1) {
+        size_t at = first + (size_t)__builtin_ctz(hits);
+        if (!memcmp(text.data + at, needle.data, needle.size)) {
+            return at;
+        }
+    }
+    return SIZE_MAX;
+}
+
 size_t str_find(Str text, Str needle) {
     enum { BLOCK = 16, LONG_NEEDLE = 32 };
     if (!needle.size || needle.size > text.size) {
@@ -65,6 +70,11 @@ size_t str_find(Str text, Str needle) {
         return found ? (size_t)(found - text.data) : SIZE_MAX;
     }
     size_t places = text.size - needle.size + 1;
+    if (places < BLOCK && text.size >= BLOCK) { /* the first block holds every start, and the last every end */
+        unsigned ends =
+            byte_block_equal(text.data + text.size - BLOCK, needle.data[needle.size - 1]) >> (BLOCK - places);
+        return first_match(text, needle, 0, byte_block_equal(text.data, needle.data[0]) & ends);
+    }
     for (size_t at = 0; places < BLOCK && at < places; at++) {
         if ((text.data[at] == needle.data[0]) & (text.data[at + needle.size - 1] == needle.data[needle.size - 1]) &&
             !memcmp(text.data + at, needle.data, needle.size)) {
@@ -73,11 +83,9 @@ size_t str_find(Str text, Str needle) {
     }
     for (size_t next = 0; places >= BLOCK && next < places; next += BLOCK) {
         size_t first = MIN(next, places - BLOCK);
-        for (unsigned hits = likely_places(text.data + first, needle); hits; hits &= hits - 1) {
-            size_t at = first + (size_t)__builtin_ctz(hits);
-            if (!memcmp(text.data + at, needle.data, needle.size)) {
-                return at;
-            }
+        size_t found = first_match(text, needle, first, likely_places(text.data + first, needle));
+        if (found != SIZE_MAX) {
+            return found;
         }
     }
     return SIZE_MAX;

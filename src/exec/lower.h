@@ -13,8 +13,9 @@ typedef struct Lowering {
     Arena *arena;
     const Execution *execution;
     size_t parallelism;
-    bool labelled;      /* the graph will be shown to someone */
-    Subplans *subplans; /* the shared plans and subqueries met so far */
+    bool labelled;          /* the graph will be shown to someone */
+    Subplans *subplans;     /* the shared plans and subqueries met so far */
+    bool keeps_files_apart; /* no partition of a scan has rows of two files */
 } Lowering;
 
 /* For kinds whose parameters are a plan node, as lower_parameters gives it. */
@@ -37,6 +38,9 @@ const Rdd *lower_map(const Lowering *lowering, const RddKind *kind, const Plan *
  * one of them. `source` becomes that projection, and `columns` the column of each expression. */
 const Rdd *lower_with_columns(const Lowering *lowering, const Plan **source, const Rdd *input, ExprList expressions,
                               ExprList *columns);
+
+/* `input`, with neighbouring partitions joined if it has more than `most`. */
+const Rdd *lower_in_runs(const Lowering *lowering, const Rdd *input, size_t most);
 
 /* A stage that deals the rows of `input` into buckets by its last column, an INT, which it drops. */
 Stage *lower_shuffle(const Lowering *lowering, const Rdd *input, uint32_t bucket_count);

@@ -195,10 +195,10 @@ static bool measure_table(const Lowering *lowering, const Plan *join, Stage *tab
         return true;
     }
     /* A plain scan's rows are known, and measuring one that is far too large would only spill it twice. */
-    double estimate =
-        table->rdd->kind == &scan_rdd && !table->rdd->dependencies.count && !plan_child(join, 1)->filters.count
-            ? plan_estimated_size(plan_child(join, 1))
-            : 0;
+    const Rdd *rows = table->rdd->kind == &coalesce_rdd ? table->rdd->dependencies.items[0].parent : table->rdd;
+    double estimate = rows->kind == &scan_rdd && !rows->dependencies.count && !plan_child(join, 1)->filters.count
+                          ? plan_estimated_size(plan_child(join, 1))
+                          : 0;
     if (estimate > 2 * (double)memory_broadcast_size(arena_budget(lowering->arena))) {
         *size = (size_t)(2 * estimate);
         return true;

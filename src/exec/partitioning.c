@@ -1,9 +1,7 @@
 /* Operators that only move rows between partitions: union, coalesce and repartition. */
 #include "exec/lineages.h"
 #include "exec/lower.h"
-#include "exec/row_groups.h"
-#include "rdd/block_store.h"
-#include "rdd/hold.h"
+#include "rdd/task.h"
 
 /* Gives the parent partitions that the dependencies name, one after another. */
 static bool concatenate_parents(Operator *self, uint32_t partition, Consumer *out, Error *err) {
@@ -21,6 +19,17 @@ static bool concatenate_parents(Operator *self, uint32_t partition, Consumer *ou
 const RddKind union_rdd = {.name = "union", .compute = concatenate_parents};
 const RddKind coalesce_rdd = {.name = "coalesce", .compute = concatenate_parents};
 
+const Rdd *lower_in_runs(const Lowering *lowering, const Rdd *input, size_t most) {
+    if (input->partition_count <= most) {
+        return input;
+    }
+    Dependency runs = dependency_one_to_one(input);
+    runs.rule = NARROW_SHARE;
+    runs.operand = (uint32_t)most;
+    return rdd_make(lowering->arena, (Rdd){&coalesce_rdd, .schema = input->schema, .partition_count = runs.operand,
+                                           .dependencies = dependency_list(lowering->arena, runs)});
+}
+
 const Rdd *lower_union(const Lowering *lowering, const Plan *plan, const Rdd *const *inputs, Error *err) {
     DependencyList dependencies = {0};
     uint64_t count = 0;
@@ -35,95 +44,6 @@ const Rdd *lower_union(const Lowering *lowering, const Plan *plan, const Rdd *co
     }
     return lower_rdd(lowering, &union_rdd, plan, (uint32_t)count, dependencies);
 }
-
-typedef struct ShuffleSink {
-    Sink sink;
-    Arena *scratch;
-    BucketWriter *writers;
-    uint32_t *counts;  /* for row_groups_find */
-    uint32_t *touched; /* the buckets that the partition has written */
-    size_t touched_count;
-    bool *is_touched;
-} ShuffleSink;
-
-static bool shuffle_consume(Consumer *self, const Batch *batch, Error *err) {
-    ShuffleSink *shuffle = (ShuffleSink *)self;
-    arena_reset(shuffle->scratch);
-    const uint32_t *buckets = vector_flatten(shuffle->scratch, batch->columns[batch->column_count - 1])->values;
-    RowGroups groups;
-    row_groups_find(buckets, batch->rows, shuffle->counts, &groups);
-    for (size_t group = 0; group < groups.count; group++) {
-        uint32_t bucket = groups.numbers[group];
-        if (!shuffle->is_touched[bucket]) {
-            shuffle->is_touched[bucket] = true;
-            shuffle->touched[shuffle->touched_count++] = bucket;
-        }
-        if (!bucket_write(&shuffle->writers[bucket], batch, row_groups_at(&groups, group), err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool shuffle_end_blocks(Sink *sink, Error *err) {
-    ShuffleSink *shuffle = (ShuffleSink *)sink;
-    while (shuffle->touched_count > 0) {
-        uint32_t bucket = shuffle->touched[--shuffle->touched_count];
-        shuffle->is_touched[bucket] = false;
-        if (!bucket_end_block(&shuffle->writers[bucket], err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* No block spans two partitions, so a reader sees the same order whichever tasks wrote them. */
-static bool shuffle_start_partition(Sink *sink, UNUSED uint32_t partition, Error *err) {
-    return shuffle_end_blocks(sink, err);
-}
-
-static Sink *shuffle_open(Task *task, const Stage *stage, UNUSED Error *err) {
-    Arena *arena = task->arena;
-    ShuffleSink *shuffle = ARENA_NEW(arena, ShuffleSink);
-    *shuffle = (ShuffleSink){.sink = {{shuffle_consume}},
-                             .scratch = arena_child(arena),
-                             .writers = ARENA_ARRAY(arena, BucketWriter, stage->bucket_count),
-                             .counts = ARENA_ARRAY(arena, uint32_t, stage->bucket_count),
-                             .touched = ARENA_ARRAY(arena, uint32_t, stage->bucket_count),
-                             .is_touched = ARENA_ARRAY(arena, bool, stage->bucket_count)};
-    for (uint32_t bucket = 0; bucket < stage->bucket_count; bucket++) {
-        shuffle->writers[bucket] =
-            (BucketWriter){.task = task,
-                           .schema = stage->parameters,
-                           .bucket = bucket,
-                           .full_size = block_full_size(arena_budget(arena), stage->bucket_count)};
-    }
-    return &shuffle->sink;
-}
-
-static bool encode_schema(const void *schema, Buffer *out, UNUSED Error *err) {
-    type_encode(schema, out);
-    return true;
-}
-
-static const void *decode_schema(ByteReader *in, Arena *arena, UNUSED Error *err) { return type_decode(in, arena); }
-
-const SinkKind shuffle_sink = {.name = "shuffle",
-                               .codec = &(const ParameterCodec){encode_schema, decode_schema},
-                               .open = shuffle_open,
-                               .start_partition = shuffle_start_partition,
-                               .finish = shuffle_end_blocks};
-
-Stage *lower_shuffle(const Lowering *lowering, const Rdd *input, uint32_t bucket_count) {
-    FieldList kept = {input->schema->fields.items, input->schema->fields.count - 1};
-    return stage_new(lowering->arena, input, &shuffle_sink, type_struct(lowering->arena, kept), bucket_count);
-}
-
-static bool shuffled_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
-    return task_push_blocks(self->task, operator_bucket(self, 0, partition), out, err);
-}
-
-const RddKind shuffled_rdd = {.name = "shuffled", .compute = shuffled_compute};
 
 enum { ROWS_PER_PARTITION = 1 << 20 };
 

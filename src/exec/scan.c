@@ -209,6 +209,17 @@ static const FileSummary *summarize(const Lowering *lowering, const Plan *scan, 
     return summary;
 }
 
+/* Whatever is kept for each partition would outweigh a small file, so those are read in runs, as Spark reads them. */
+static const Rdd *join_small_files(const Lowering *lowering, const Listing *listing, const Rdd *scan) {
+    enum { RUN_SIZE = 1 << 20, RUNS_PER_TASK = 32 };
+    uint64_t size = 0;
+    for (size_t at = 0; at < listing->files.count; at++) {
+        size += listing->files.items[at].status.size;
+    }
+    size_t most = MAX(size / RUN_SIZE, RUNS_PER_TASK * (size_t)lowering->parallelism);
+    return lowering->keeps_files_apart || listing->files.count <= most ? scan : lower_in_runs(lowering, scan, most);
+}
+
 const Rdd *lower_scan(const Lowering *lowering, const Plan *scan, DependencyList filters, Error *err) {
     Arena *arena = lowering->arena;
     ScanParameters *parameters = ARENA_NEW(arena, ScanParameters);
@@ -230,5 +241,5 @@ const Rdd *lower_scan(const Lowering *lowering, const Plan *scan, DependencyList
     Rdd rdd = *lower_rdd(lowering, &scan_rdd, scan, (uint32_t)parameters->pieces.count, filters);
     parameters->plan = rdd.parameters;
     rdd.parameters = parameters;
-    return rdd_make(arena, rdd);
+    return join_small_files(lowering, scan->listing, rdd_make(arena, rdd));
 }

@@ -131,6 +131,7 @@ bool exec_store(const Execution *execution, const Plan *plan, StoredRows *rows, 
     Execution own = *execution;
     own.arena = arena_child(execution->arena);
     Lowering lowering = lowering_new(&own, NULL);
+    lowering.keeps_files_apart = true;
     Stage *stage = lower_and_run(&lowering, plan, err);
     *rows = (StoredRows){0};
     bool ok = stage && keep_blocks(execution, own.arena, stage, rows, err);

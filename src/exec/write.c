@@ -44,6 +44,8 @@ typedef struct WriteSink {
     Arena *scratch;
     size_t buffer_room; /* for all open files together */
     uint32_t open_limit;
+    size_t finished_count;
+    Destination unsynced; /* the last file whose sync was put off, still open */
 
     /* Of the files that are being written together. */
     Arena *round;
@@ -70,7 +72,7 @@ static void remove_if_failed(void *resource) {
 
 static bool open_file(WriteSink *write, Destination *to, Error *err) {
     const Source *target = write->target;
-    Arena *arena = to->arena = arena_child(write->round);
+    Arena *arena = to->arena = arena_child(write->task->arena);
     to->name = arena_format(arena, "part-%05u-%.*s-c%03zu%.*s", write->first_partition, STR_ARG(write->parameters->id),
                             (size_t)(to - write->destinations.items),
                             STR_ARG(target->format->file_suffix(arena, &write->context)));
@@ -88,24 +90,18 @@ static bool open_file(WriteSink *write, Destination *to, Error *err) {
     return to->writer;
 }
 
-/* Destinations are finished in order. */
-static bool sync_file(const WriteSink *write, const Destination *to, Error *err) {
-    size_t count = write->destinations.count;
-    if (count <= MANY_FILES) {
-        return file_sync(to->file, err);
-    }
-    return to == &write->destinations.items[count - 1] ? file_sync_all(to->file, err) : file_sync_later(to->file, err);
-}
-
 static bool finish_file(WriteSink *write, Destination *to, Error *err) {
-    if (!write->target->format->finish(to->writer, err) || !sync_file(write, to, err)) {
+    bool is_one_of_many = ++write->finished_count > MANY_FILES || write->destinations.count > MANY_FILES;
+    if (!write->target->format->finish(to->writer, err) ||
+        !(is_one_of_many ? file_sync_later : file_sync)(to->file, err)) {
         return false;
     }
     const Vector *columns[] = {value_str(to->arena, type_of(TYPE_STRING), to->partition),
                                value_str(to->arena, type_of(TYPE_STRING), to->name),
                                value_integer(to->arena, type_of(TYPE_BIGINT), to->rows)};
     bool ok = bucket_write(&write->report, &(Batch){1, COUNT_OF(columns), columns}, (Selection){.count = 1}, err);
-    arena_free(to->arena);
+    arena_free(is_one_of_many ? write->unsynced.arena : to->arena);
+    write->unsynced = is_one_of_many ? *to : write->unsynced;
     return ok;
 }
 
@@ -170,8 +166,7 @@ static bool write_waiting_rows(WriteSink *write, Error *err) {
            finish_file(write, sequel.open, err);
 }
 
-static bool write_finish(Sink *sink, Error *err) {
-    WriteSink *write = (WriteSink *)sink;
+static bool finish_round(WriteSink *write, Error *err) {
     for (size_t at = 0; at < MIN(write->destinations.count, write->open_limit); at++) {
         if (!finish_file(write, &write->destinations.items[at], err)) {
             return false;
@@ -187,9 +182,14 @@ static bool write_finish(Sink *sink, Error *err) {
     return true;
 }
 
+static bool write_finish(Sink *sink, Error *err) {
+    WriteSink *write = (WriteSink *)sink;
+    return finish_round(write, err) && (!write->unsynced.file || file_sync_all(write->unsynced.file, err));
+}
+
 static bool write_start_partition(Sink *sink, uint32_t partition, Error *err) {
     WriteSink *write = (WriteSink *)sink;
-    if (write->parameters->file_per_partition && !write_finish(sink, err)) {
+    if (write->parameters->file_per_partition && !finish_round(write, err)) {
         return false;
     }
     if (!write->numbers) {

@@ -22,6 +22,7 @@ typedef struct FormatContext {
     Options options;
     Semantics semantics;
     const Warnings *warnings; /* may be NULL */
+    bool wants_estimates;     /* so a summary may read more of the file than a reader needs */
 } FormatContext;
 
 /* What is known of one column in a split or a file. Any part may be missing. */

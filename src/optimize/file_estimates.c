@@ -10,7 +10,7 @@ enum {
 };
 
 static FormatContext context_of(const Optimizer *optimizer, const Source *source) {
-    return (FormatContext){source->options, source->semantics, optimizer->request->warnings};
+    return (FormatContext){source->options, source->semantics, optimizer->request->warnings, .wants_estimates = true};
 }
 
 /* The `at`-th of `samples` positions, spread from the first of `count` to the last. */

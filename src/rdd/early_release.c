@@ -32,8 +32,9 @@ static void count_bucket(EarlyRelease *release, Stage *input, uint32_t bucket, b
 static void walk(EarlyRelease *release, const Rdd *rdd, uint32_t partition, bool finished) {
     for (size_t at = 0; at < rdd->dependencies.count; at++) {
         const Dependency *dependency = &rdd->dependencies.items[at];
-        PartitionRange read = dependency->kind == DEPENDENCY_NARROW ? dependency_partitions(dependency, partition)
-                                                                    : (PartitionRange){partition, 1};
+        PartitionRange read = dependency->kind == DEPENDENCY_NARROW
+                                  ? dependency_partitions(dependency, partition)
+                                  : (PartitionRange){partition, dependency->kind == DEPENDENCY_WIDE};
         for (uint32_t next = read.first; next - read.first < read.count; next++) {
             if (!dependency->stage) {
                 walk(release, dependency->parent, next, finished);
@@ -44,22 +45,13 @@ static void walk(EarlyRelease *release, const Rdd *rdd, uint32_t partition, bool
     }
 }
 
-static bool is_broadcast(DependencyList inputs, const Stage *stage) {
-    for (size_t at = 0; at < inputs.count; at++) {
-        if (inputs.items[at].stage == stage && inputs.items[at].kind == DEPENDENCY_BROADCAST) {
-            return true;
-        }
-    }
-    return false;
-}
-
 EarlyRelease *early_release_plan(Arena *arena, const Stage *stage) {
     EarlyRelease *release = ARENA_NEW(arena, EarlyRelease);
     release->root = stage->rdd;
     DependencyList inputs = stage_inputs(arena, stage);
     for (size_t at = 0; at < inputs.count; at++) {
         Stage *input = inputs.items[at].stage;
-        if (input->output->expendable && !is_broadcast(inputs, input) &&
+        if (input->output->expendable && inputs.items[at].kind != DEPENDENCY_BROADCAST &&
             stage_list_find(release->inputs, input) == SIZE_MAX) {
             list_push(arena, &release->inputs, input);
             list_push(arena, &release->readers, ARENA_ARRAY(arena, atomic_uint, input->bucket_count));

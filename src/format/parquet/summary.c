@@ -43,18 +43,18 @@ static void add_splits(Arena *arena, ParquetSummary *summary, const RowGroup *gr
     summary->base.estimated_rows += (double)group->rows;
 }
 
-static void peek_dictionaries(Arena *arena, File *file, ParquetSummary *summary, bool is_remote) {
+static void peek_dictionaries(Arena *arena, File *file, ParquetSummary *summary) {
     const FileSchema *schema = &summary->footer.schema;
     summary->dictionary_sizes = ARENA_ARRAY(arena, int64_t, schema->leaf_count);
     for (size_t column = 0; summary->ranges.count > 0 && column < schema->leaf_count; column++) {
         const ColumnChunk *chunk = &summary->ranges.items[0].group->chunks[column];
-        bool is_useful = !is_remote && chunk->is_all_dictionary && chunk->distinct_count < 0 &&
-                         column < MAX_PEEKED_COLUMNS && schema->leaves[column]->levels.repetition == 0;
+        bool is_useful = chunk->is_all_dictionary && chunk->distinct_count < 0 && column < MAX_PEEKED_COLUMNS &&
+                         schema->leaves[column]->levels.repetition == 0;
         summary->dictionary_sizes[column] = is_useful ? page_peek_dictionary_size(file, chunk) : -1;
     }
 }
 
-const FileSummary *parquet_summarize(Arena *arena, UNUSED const FormatContext *context, File *file, Error *err) {
+const FileSummary *parquet_summarize(Arena *arena, const FormatContext *context, File *file, Error *err) {
     ParquetSummary *summary = ARENA_NEW(arena, ParquetSummary);
     if (!footer_read(arena, file, &summary->footer, err)) {
         return NULL;
@@ -66,7 +66,9 @@ const FileSummary *parquet_summarize(Arena *arena, UNUSED const FormatContext *c
             add_splits(arena, summary, &summary->footer.row_groups[group], is_remote);
         }
     }
-    peek_dictionaries(arena, file, summary, is_remote);
+    if (context->wants_estimates && !is_remote) {
+        peek_dictionaries(arena, file, summary);
+    }
     return &summary->base;
 }
 
@@ -125,7 +127,8 @@ static int64_t count_nulls(const SchemaNode *leaf, const ColumnChunk *chunk, Row
 
 static int64_t estimate_distinct(const ParquetSummary *summary, const SchemaNode *leaf, RowRange range) {
     const ColumnChunk *chunk = &range.group->chunks[leaf->column];
-    int64_t count = chunk->distinct_count > 0 ? chunk->distinct_count : summary->dictionary_sizes[leaf->column];
+    bool is_peeked = chunk->distinct_count <= 0 && summary->dictionary_sizes;
+    int64_t count = is_peeked ? summary->dictionary_sizes[leaf->column] : chunk->distinct_count;
     return count > 0 ? MIN(count, range.rows) : -1;
 }
 
