@@ -11,6 +11,10 @@ static bool counts_rows(const Expr *call) {
                                        : argument->kind == EXPR_LITERAL && !argument->nullable;
 }
 
+static bool is_on(const Analyzer *analyzer, const char *setting) {
+    return str_is_fold(options_get(analyzer->analysis->settings, setting), "true");
+}
+
 static const Expr *resolve_aggregate_filter(const Scope *scope, const Expr *condition) {
     const Analyzer *analyzer = scope->analyzer;
     const Expr *filter = resolve_expression(scope, condition);
@@ -40,13 +44,24 @@ const Expr *bind_aggregate(const Scope *scope, const Expr *call) {
     }
     const Expr *only = call->children.count == 1 && !call->distinct ? call->children.items[0] : NULL;
     if (only && only->kind == EXPR_STAR && only->names.count == 1 && str_is(call->name, "count") &&
-        !symbols_match(analyzer, scope->input, only->names)) {
+        !symbols_match(analyzer, scope->input, only->names) &&
+        !is_on(analyzer, "spark.sql.legacy.allowStarWithSingleTableIdentifierInCount")) {
         error_set(analyzer->err, ERR_COUNT_OF_TABLE_STAR, param_id("tableName", only->names.items[0]));
         return NULL;
     }
     if (!call->children.count && str_is(call->name, "count")) {
-        error_set(analyzer->err, ERR_COUNT_WITHOUT_ARGUMENTS);
+        if (!is_on(analyzer, "spark.sql.legacy.allowParameterlessCount")) {
+            error_set(analyzer->err, ERR_COUNT_WITHOUT_ARGUMENTS);
+            return NULL;
+        }
+        arguments = EXPR_LIST(analyzer->arena, expr_null(analyzer->arena, type_of(TYPE_NULL)));
+    }
+    if (call->distinct && str_is(call->name, "mode")) {
+        error_set(analyzer->err, ERR_WITHIN_GROUP_DISTINCT, param_id("funcName", call->name));
         return NULL;
+    }
+    if (str_is(call->name, "mode") && arguments.count && type_contains(arguments.items[0]->type, TYPE_MAP)) {
+        arguments.items[0] = MAKE_CALL(analyzer, "sort_maps", arguments.items[0]);
     }
     const Expr *bound =
         ordered ? bind_within_group(analyzer, call, arguments) : make_call(analyzer, call->name, arguments);

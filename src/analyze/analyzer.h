@@ -274,6 +274,10 @@ RelationRule resolve_python_table;
 MUST_USE bool ask_python_function(const Analyzer *analyzer, PythonFunction *function, ExprList arguments,
                                   TableLayout *layout);
 
+/* ---- keywords.c ---- */
+
+MUST_USE const Plan *list_keywords(const Analyzer *analyzer, const Plan *call);
+
 /* ---- lambdas.c ---- */
 
 MUST_USE const Expr *resolve_higher_order(const Scope *scope, const Expr *call, size_t first_lambda);

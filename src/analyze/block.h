@@ -70,8 +70,13 @@ const Plan *aggregate_by_sets(const Block *block);
 
 /* ---- time_windows.c ---- */
 
-/* Replaces the calls of window() in an unresolved SELECT by a new column of the block's input. */
+/* Replaces the calls of window() or session_window() in an unresolved SELECT by a new column of the block's input. */
 MUST_USE bool resolve_time_windows(Block *block, Plan *select);
+
+/* ---- session_windows.c ---- */
+
+/* Adds that column to the input's plan. `other_keys` are the rest of GROUP BY, unresolved; NULL if it is no key. */
+MUST_USE const Expr *add_session_windows(Block *block, const Expr *call, const ExprList *other_keys);
 
 /* ---- select_plan.c ---- */
 

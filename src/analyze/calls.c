@@ -147,7 +147,11 @@ static const Expr *resolve_scalar(const Scope *scope, const Expr *call, const Fu
         return NULL;
     }
     if ((function->flags & FUNCTION_TAKES_SCHEMA) && arguments.count > 1) {
-        return call_with_schema(analyzer, call->name, arguments);
+        const Expr *parsed = call_with_schema(analyzer, call->name, arguments);
+        if (parsed && parsed->type->id == TYPE_MAP && analyzer->spellings) {
+            list_push(analyzer->arena, analyzer->spellings, (TypedSpelling){call, "entries"});
+        }
+        return parsed;
     }
     if ((function->flags & FUNCTION_TAKES_SEED) && arguments.count + 1 == signature_parse(function->signature).least) {
         return call_with_seed(analyzer, call->name, arguments);

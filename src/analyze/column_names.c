@@ -44,6 +44,17 @@ static const Expr *without_stars(const Scope *scope, const Expr *expr, bool expa
     return expr_make(arena, expanded);
 }
 
+/* (a, b + 1) is named_struct(a, a, col2, (b + 1)). */
+static const Expr *display_row(Arena *arena, const Expr *row) {
+    Expr shown = {.kind = EXPR_FUNCTION, .name = STR("named_struct")};
+    for (size_t at = 0; at < row->children.count; at++) {
+        Str name = given_name(row->children.items[at]);
+        list_push(arena, &shown.children, verbatim(arena, name.data ? name : arena_format(arena, "col%zu", at + 1)));
+        list_push(arena, &shown.children, expr_unaliased(row->children.items[at]));
+    }
+    return expr_make(arena, shown);
+}
+
 static const Expr *display_call(const Scope *scope, const Expr *call) {
     Arena *arena = scope->analyzer->arena;
     if (find_python_function(scope->analyzer, call)) {
@@ -56,13 +67,21 @@ static const Expr *display_call(const Scope *scope, const Expr *call) {
     if (within_group_keys(call).count) {
         return verbatim(arena, within_group_name(arena, call));
     }
+    if (str_is(call->name, "mode") && call->children.count == 2 &&
+        str_is(expr_text(arena, call->children.items[1]), "true")) {
+        return spell(arena, "mode() WITHIN GROUP (ORDER BY $1 DESC)", call->children);
+    }
     if (function_first_lambda(call->name) < call->children.count) {
         return display_higher_order(arena, call, function_first_lambda(call->name));
     }
     if (is_cast_function(call)) {
         return call->children.items[0];
     }
-    bool counts_rows = str_is(call->name, "count") && !call->distinct;
+    if (str_is(call->name, "struct") && call->implicit) {
+        return display_row(arena, call);
+    }
+    bool counts_rows = str_is(call->name, "count") && !call->distinct && call->children.count == 1 &&
+                       !call->children.items[0]->names.count;
     return spell_call(arena, without_stars(scope, call, !counts_rows));
 }
 
@@ -82,7 +101,11 @@ static const Expr *display_outer_name(const Analyzer *analyzer, const Expr *name
     buffer_append(&text, symbol.name);
     if (is_variable) {
         buffer_append_char(&text, '=');
-        value_format(&text, symbol.value->value, 0, TEXT_SQL, analyzer->semantics.zone);
+        if (vector_is_valid(symbol.value->value, 0) || symbol.value->type->id == TYPE_NULL) {
+            value_format(&text, symbol.value->value, 0, TEXT_SQL, analyzer->semantics.zone);
+        } else {
+            buffer_format(&text, "CAST(NULL AS %s)", type_sql(analyzer->arena, symbol.value->type).data);
+        }
     }
     buffer_append_char(&text, ')');
     for (size_t at = found.parts; at < name->names.count; at++) {

@@ -64,6 +64,25 @@ static bool reads_stray_outer_column(const Plan *plan, void *regrouping) {
     return plan_any_expression(plan, is_stray_outer_column, regrouping);
 }
 
+static const Expr *as_outer_key(const Expr *expr, void *context, Error *err) {
+    const Block *block = context;
+    Arena *arena = block->analyzer->arena;
+    for (size_t at = 0; expr->kind == EXPR_OUTER_COLUMN && at < block->aggregation.keys.count; at++) {
+        const Expr *key = block->aggregation.keys.items[at];
+        if (key->kind == EXPR_ALIAS && as_written(key)->id == expr->id) {
+            return as_outer(expr_column_of(arena, key), arena, err);
+        }
+    }
+    return expr_map_children(arena, expr, as_outer_key, context, err);
+}
+
+/* A subquery that reads a map which is a key reads its sorted form. */
+static const Plan *with_outer_keys(const Plan *plan, void *block, Error *err) {
+    Arena *arena = ((const Block *)block)->analyzer->arena;
+    return plan_map_expressions(arena, plan_map_children(arena, plan, with_outer_keys, block, err), as_outer_key, block,
+                                err);
+}
+
 /* A key that is never NULL may be so in a grouping set, and then so may what is computed from it. */
 static const Expr *with_new_nulls(Arena *arena, const Expr *before, const Expr *after) {
     for (size_t at = 0; after && !after->nullable && at < after->children.count; at++) {
@@ -115,6 +134,11 @@ static const Expr *regroup(const Expr *expr, void *context, Error *err) {
     if (expr->kind == EXPR_COLUMN && !expr->nullable && block->sets.count) {
         return as_defined(block, expr);
     }
+    if (expr->plan && !block->sets.count) {
+        Expr subquery = *expr;
+        subquery.plan = with_outer_keys(expr->plan, (void *)block, err);
+        expr = subquery.plan == expr->plan ? expr : expr_make(arena, subquery);
+    }
     if (expr->plan && plan_any(expr->plan, reads_stray_outer_column, regrouping)) {
         return NULL;
     }
@@ -129,10 +153,11 @@ static bool fail_ungrouped(const Block *block, const Expr *stray, bool by_all) {
     if (!stray) {
         return false;
     }
-    ErrorCondition condition = stray->kind == EXPR_OUTER_COLUMN                     ? ERR_SUBQUERY_READS_UNGROUPED
-                               : block->aggregation.keys.count || block->sets.count ? ERR_MISSING_AGGREGATION
-                               : by_all                                             ? ERR_UNRESOLVED_ALL_IN_GROUP_BY
-                                                                                    : ERR_MISSING_GROUP_BY;
+    bool has_keys = block->aggregation.keys.count || block->sets.count;
+    ErrorCondition condition = by_all && !has_keys                ? ERR_UNRESOLVED_ALL_IN_GROUP_BY
+                               : stray->kind == EXPR_OUTER_COLUMN ? ERR_SUBQUERY_READS_UNGROUPED
+                               : has_keys                         ? ERR_MISSING_AGGREGATION
+                                                                  : ERR_MISSING_GROUP_BY;
     error_set(block->analyzer->err, condition, param_format("expression", "\"%.*s\"", STR_ARG(stray->name)));
     return error_at(block->analyzer->err, stray->origin);
 }

@@ -155,10 +155,13 @@ bool resolve_table_function(const Analyzer *analyzer, const Plan *plan, Relation
         *relation = (Relation){plan_make(analyzer->arena, (Plan){.kind = PLAN_VALUES, .row_count = 1})};
         return join_generator(analyzer, plan, false, relation);
     }
-    const Plan *table =
-        str_is_fold(plan->name, "range") ? resolve_range(analyzer, plan) : resolve_defined_table(analyzer, plan);
+    const Plan *table = str_is_fold(plan->name, "range")          ? resolve_range(analyzer, plan)
+                        : str_is_fold(plan->name, "sql_keywords") ? list_keywords(analyzer, plan)
+                                                                  : resolve_defined_table(analyzer, plan);
+    const char *dot = memrchr(plan->name.data, '.', plan->name.size);
+    Str own_name = str_slice(plan->name, dot ? (size_t)(dot + 1 - plan->name.data) : 0, plan->name.size);
     if (table) {
-        *relation = relation_of(analyzer->arena, table, (StrList){0});
+        *relation = relation_of(analyzer->arena, table, single_name(analyzer->arena, own_name));
     }
     return table;
 }

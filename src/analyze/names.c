@@ -208,6 +208,12 @@ Symbol *find_lambda_variable(const Scope *scope, Str name) {
     return NULL;
 }
 
+/* Where a result has no such field, a column of the same name may. */
+static const Expr *path_into_input(const Scope *scope, StrList name) {
+    Matches found = match_symbols(scope->analyzer, scope->input, name);
+    return found.symbols.count == 1 ? value_of(scope->analyzer, found, name, false) : NULL;
+}
+
 const Expr *resolve_name(const Scope *scope, const Expr *expr) {
     const Analyzer *analyzer = scope->analyzer;
     Symbol *variable = find_lambda_variable(scope, expr->names.items[0]);
@@ -216,7 +222,8 @@ const Expr *resolve_name(const Scope *scope, const Expr *expr) {
         return NULL;
     }
     if (found.parts) {
-        return value_of(analyzer, found, expr->names, false);
+        const Expr *value = value_of(analyzer, found, expr->names, false);
+        return value || variable || !scope->results.count ? value : path_into_input(scope, expr->names);
     }
     const Expr *call = bare_function_call(analyzer->arena, expr);
     if (call) {

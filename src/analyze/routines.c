@@ -64,9 +64,21 @@ static bool resolve_body(const FoundRoutine *found, size_t enclosing, Body *body
     return (body->value || body->query) && fit_result(&analyzer, found, body);
 }
 
+static bool is_table(const Plan *plan, UNUSED void *context) {
+    return plan->kind == PLAN_SCAN || plan->kind == PLAN_VIEW;
+}
+
+static bool reads_table(const Expr *expr, UNUSED void *context) {
+    return expr->plan && plan_any(expr->plan, is_table, NULL);
+}
+
 bool analyze_routine(const FoundRoutine *found, Error *err) {
     Body body;
-    return resolve_body(found, 0, &body, err);
+    if (!resolve_body(found, 0, &body, err)) {
+        return false;
+    }
+    bool reads = body.value ? expr_any(body.value, reads_table, NULL) : plan_any(body.query, is_table, NULL);
+    return !reads || !found->routine.reads_no_tables || error_set(err, ERR_ROUTINE_READS_DATA);
 }
 
 /* ---- Putting the arguments in. ---- */

@@ -74,7 +74,7 @@ static bool add_expression(Block *block, ColumnMap *taken, Scope *scope, const E
     symbol.value = value;
     symbol.hidden = false;
     add_item(block, taken, symbol, column != NULL, *scope->used_alias);
-    if (expr->kind == EXPR_ALIAS) {
+    if (expr->kind == EXPR_ALIAS || (expr->kind == EXPR_NAME && value->kind != EXPR_COLUMN && expr->names.count > 1)) {
         list_push(block->analyzer->arena, &scope->aliases, block->results.items[block->results.count - 1]);
     }
     return true;
@@ -177,6 +177,11 @@ static bool is_aggregate_call(const Expr *expr, UNUSED void *context) {
     return function && function->aggregate;
 }
 
+static bool needs_sets_or_window(const Expr *expr, UNUSED void *context) {
+    return expr->kind == EXPR_OVER ||
+           (expr->kind == EXPR_FUNCTION && (str_is(expr->name, "grouping") || str_is(expr->name, "grouping_id")));
+}
+
 bool resolve_pipe_aggregate(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     Arena *arena = analyzer->arena;
     Relation input;
@@ -188,6 +193,9 @@ bool resolve_pipe_aggregate(const Analyzer *analyzer, const Plan *plan, Relation
     for (size_t at = 0; at < plan->keys.count; at++) {
         const Expr *key = plan->keys.items[at];
         int64_t position = 0;
+        if (is_all(&(Block){analyzer}, key, columns)) {
+            return error_set(analyzer->err, ERR_PIPE_AGGREGATE_UNSUPPORTED, param_text("case", "GROUP BY ALL"));
+        }
         if (is_ordinal(&(Block){analyzer}, key, "spark.sql.groupByOrdinal", &position)) {
             if (position < 1 || position > (int64_t)columns.count) {
                 return error_set(analyzer->err, ERR_GROUP_BY_POS_OUT_OF_RANGE, param_int("index", position),
@@ -199,6 +207,10 @@ bool resolve_pipe_aggregate(const Analyzer *analyzer, const Plan *plan, Relation
         list_push(arena, &select.keys, expr_unaliased(key));
     }
     for (size_t at = 0; at < plan->expressions.count; at++) {
+        if (expr_any(plan->expressions.items[at], needs_sets_or_window, NULL)) {
+            return error_set(analyzer->err, ERR_PIPE_AGGREGATE_UNSUPPORTED,
+                             param_text("case", "grouping() or a window"));
+        }
         if (!expr_any(plan->expressions.items[at], is_aggregate_call, NULL)) {
             return error_set(analyzer->err, ERR_PIPE_AGGREGATE_WITHOUT_AGGREGATE,
                              param_expr(analyzer, "expr", plan->expressions.items[at]));

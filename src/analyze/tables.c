@@ -17,15 +17,22 @@ Analyzer with_cte(const Analyzer *analyzer, Str name, const Plan *table) {
     return inner;
 }
 
+static const Cte *find_cte(const Analyzer *analyzer, Str name) {
+    const Cte *cte = analyzer->ctes;
+    while (cte && !semantics_same_name(analyzer->semantics, cte->name, name)) {
+        cte = cte->previous;
+    }
+    return cte;
+}
+
 bool resolve_table(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     if (plan->shared_id) {
         return analyzer->resolve_leaf(analyzer, plan->shared_id, relation);
     }
-    for (const Cte *cte = plan->names.count == 1 ? analyzer->ctes : NULL; cte; cte = cte->previous) {
-        if (semantics_same_name(analyzer->semantics, cte->name, plan->names.items[0])) {
-            *relation = relation_of(analyzer->arena, plan_renew_ids(analyzer->arena, cte->plan), plan->names);
-            return true;
-        }
+    const Cte *cte = plan->names.count == 1 ? find_cte(analyzer, plan->names.items[0]) : NULL;
+    if (cte) {
+        *relation = relation_of(analyzer->arena, plan_renew_ids(analyzer->arena, cte->plan), plan->names);
+        return true;
     }
     StrList qualifier = {0};
     const Plan *table =
@@ -51,15 +58,22 @@ typedef struct Uses {
     size_t count;
 } Uses;
 
-static bool is_second_use(const Plan *plan, void *context) {
+static bool note_use(const Plan *plan, void *context) {
     Uses *uses = context;
-    return plan->kind == PLAN_RELATION && plan->names.count == 1 && str_equal_fold(plan->names.items[0], uses->name) &&
-           ++uses->count > 1;
+    uses->count +=
+        plan->kind == PLAN_RELATION && plan->names.count == 1 && str_equal_fold(plan->names.items[0], uses->name);
+    return false;
+}
+
+static size_t count_uses(const Plan *plan, Str name) {
+    Uses uses = {name};
+    plan_any(plan, note_use, &uses);
+    return uses.count;
 }
 
 /* Every use must see the same rows, so random ones that are used twice are computed once. */
-static const Plan *share_if_needed(Arena *arena, const Plan *with, Str name, const Plan *table) {
-    if (!plan_is_random(table) || !plan_any(with, is_second_use, &(Uses){name, 0})) {
+static const Plan *share_if_needed(Arena *arena, const Plan *with, const Plan *cte, const Plan *table) {
+    if (!plan_is_random(table) || count_uses(with, cte->name) - count_uses(cte, cte->name) < 2) {
         return table;
     }
     Plan shared = {.kind = PLAN_SHARED, .children = PLAN_LIST(arena, table), .shared_id = column_id_new()};
@@ -83,7 +97,15 @@ bool resolve_with(const Analyzer *analyzer, const Plan *plan, Relation *relation
                        !error_limit(analyzer->err, "The number of operators in a table of WITH", MAX_TABLE_NODES))) {
             return error_at(analyzer->err, cte->origin);
         }
-        inner = with_cte(&inner, cte->name, share_if_needed(inner.arena, plan, cte->name, table));
+        bool hides = find_cte(analyzer, cte->name);
+        Str policy = options_get(analyzer->analysis->settings, "spark.sql.legacy.ctePrecedencePolicy");
+        if (hides && str_is_fold(policy, "EXCEPTION")) {
+            return error_set(analyzer->err, ERR_AMBIGUOUS_NESTED_CTE, param_id("name", cte->name)) ||
+                   error_at(analyzer->err, cte->origin);
+        }
+        if (!hides || !str_is_fold(policy, "LEGACY")) {
+            inner = with_cte(&inner, cte->name, share_if_needed(inner.arena, plan, cte, table));
+        }
     }
     return resolve_relation(&inner, plan_child(plan, cte_count), relation);
 }

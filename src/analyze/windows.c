@@ -193,7 +193,8 @@ static bool check_call(const Window *window, const Expr *written, const Expr *ca
     if (call->function->window) {
         return check_window_function(window, call);
     }
-    bool has_own_order = within_group_keys(written).count || str_is(written->name, "median");
+    bool has_own_order =
+        (within_group_keys(written).count && !str_is(written->name, "mode")) || str_is(written->name, "median");
     return !has_own_order || (!window->sort_key_count && is_whole_partition(window->frame)) ||
            error_set(analyzer->err, ERR_INVALID_WINDOW_SPEC_FOR_AGGREGATION, param_expr(analyzer, "aggFunc", written));
 }

@@ -130,7 +130,8 @@ static ALWAYS_INLINE double nearest(UInt128 digits, int64_t exponent, bool singl
         UInt128 divisor = decimal_powers[-exponent];
         UInt128 quotient = (digits << shift) / divisor;
         quotient |= quotient * divisor != digits << shift;
-        return ldexp(single ? (float)quotient : (double)quotient, -shift);
+        quotient = quotient >> 1 | (quotient & 1); /* or rounding up could pass the largest float */
+        return ldexp(single ? (float)quotient : (double)quotient, 1 - shift);
     }
     char text[2 * NUMBER_TEXT_SIZE];
     return round_by_library(text, number_write_wide(text, digits), exponent, single);

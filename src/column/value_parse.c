@@ -37,6 +37,16 @@ static NEVER_INLINE bool parse_interval(Str text, Vector *into, size_t row) {
     return true;
 }
 
+static bool parse_calendar_interval(Str text, CalendarInterval *value) {
+    IntervalParts parts;
+    Error ignored;
+    if (!interval_parse_units(text, &parts, &ignored)) {
+        return false;
+    }
+    *value = (CalendarInterval){parts.micros, parts.days, parts.months};
+    return true;
+}
+
 bool value_parse(Arena *arena, Str text, const Zone *zone, Vector *into, size_t row) {
     switch (into->type->id) {
     case TYPE_BOOLEAN: return number_parse_boolean(text, (bool *)into->values + row);
@@ -54,6 +64,7 @@ bool value_parse(Arena *arena, Str text, const Zone *zone, Vector *into, size_t 
     case TYPE_TIMESTAMP_NTZ: return timestamp_parse_local(text, (int64_t *)into->values + row);
     case TYPE_YEAR_MONTH:
     case TYPE_DAY_TIME: return parse_interval(text, into, row);
+    case TYPE_CALENDAR: return parse_calendar_interval(text, (CalendarInterval *)into->values + row);
     default: return false;
     }
 }

@@ -11,7 +11,7 @@ static const struct {
     {"@(?(try_)parse_json|*variant*)", "needs the VARIANT type"},
     {"@(current_time|make_time|?(try_)to_time|time|time_diff|time_trunc)", "needs the TIME type"},
     {"@(collate|collation|collations)", "needs collations"},
-    {"session_window", "belongs to streaming"},
+
     {"st_*", "needs geospatial types"},
     {"@(hll_*|kll_*|theta_*|approx_top_k_*)", "needs the formats of Apache DataSketches"},
     {"@(from|to)_protobuf", "needs Protocol Buffers descriptors"},

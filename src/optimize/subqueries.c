@@ -181,6 +181,35 @@ static const Plan *flatten_filter(Optimizer *optimizer, const Plan *input, const
     return flattening.input;
 }
 
+/* Whether `value` is a literal, or a column that a projection in `plan` sets to one. */
+static bool is_literal_in(const Plan *plan, const Expr *value) {
+    for (; value->kind == EXPR_COLUMN; plan = plan_child(plan, 0)) {
+        if (plan->kind != PLAN_PROJECT && plan->kind != PLAN_FILTER &&
+            !(plan->kind == PLAN_JOIN && plan->join_type == JOIN_MARK)) {
+            return false;
+        }
+        size_t position = expr_find_column(plan->expressions, value->id);
+        value = position == SIZE_MAX ? value : expr_unaliased(plan->expressions.items[position]);
+    }
+    return value->kind == EXPR_LITERAL;
+}
+
+static bool tests_constants(const Plan *input, const Expr *subquery) {
+    bool all = subquery->children.count;
+    for (size_t at = 0; at < subquery->children.count; at++) {
+        all &= is_literal_in(input, operand(subquery, at));
+    }
+    return all;
+}
+
+/* Spark makes no join of an IN that reads neither side, and so that one can be NULL. */
+static const Expr *with_unknown_as_null(Flattening *side, const Expr *subquery, const Expr *matches) {
+    Arena *arena = side->optimizer->arena;
+    join_by_existence(side, JOIN_MARK, subquery, true);
+    const Expr *may_match = side->input->columns.items[0], *unknown = expr_null(arena, type_of(TYPE_BOOLEAN));
+    return expr_or(arena, EXPR_LIST(arena, matches, expr_and(arena, EXPR_LIST(arena, may_match, unknown))));
+}
+
 /* In the condition of an outer, semi or anti join, a subquery is joined to the one side that it reads. */
 static const Expr *flatten_on_one_side(const Expr *expr, void *context, Error *err) {
     Flattening *sides = context;
@@ -198,6 +227,9 @@ static const Expr *flatten_on_one_side(const Expr *expr, void *context, Error *e
             }
             /* Here Spark's NOT IN is simply the opposite of its IN, so it is true where the answer is unknown. */
             const Expr *value = flatten_expression(test, &sides[side], err);
+            if (test->nullable && tests_constants(sides[side].input, test)) {
+                value = with_unknown_as_null(&sides[side], test, value);
+            }
             return test == expr ? value : CALL(optimizer, "not", value);
         }
     }

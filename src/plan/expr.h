@@ -21,10 +21,11 @@ enum { TREE_MAX_HEIGHT = 10000 };
 
 typedef enum ExprKind {
     /* Only before analysis. */
-    EXPR_NAME, /* `names`: a.b.c */
+    EXPR_NAME, /* `names`: a.b.c; `implicit` if the last part is in backquotes */
     EXPR_STAR, /* `names`: the qualifier, if any. The children are names to leave out, or aliases to put in. `name` is a
                   pattern for the columns' names */
-    EXPR_FUNCTION, /* `name`(children); operators too. `distinct`, `filter`. WITHIN GROUP's sort keys come last */
+    EXPR_FUNCTION, /* `name`(children); operators too. `distinct`, `filter`. WITHIN GROUP's sort keys come last. A row
+                      in brackets is an `implicit` call of struct */
     EXPR_EXTRACT,  /* children[0][children[1]], or children[0].`name` */
     /* children[0] OVER `name`; or over the partition keys, the sort keys and the two offsets that follow it. An offset
      * is a distance, negative for PRECEDING. `frame`, unless `implicit`. */

@@ -85,9 +85,10 @@ static bool convert_string(const JsonReader *reader, Str text, Vector *into, siz
         return text.size && record_parse_time(&reader->options->record, type->id, text, &time) &&
                plain_store_integer(into, row, type->id == TYPE_DATE ? TYPE_INT : TYPE_BIGINT, time);
     }
-    return type_is_floating(type)     ? convert_non_number(reader->options, text, into, row)
-           : type->id == TYPE_DECIMAL ? java_parse_grouped(scratch, text, into, row)
-                                      : type_is_interval(type) && value_parse(scratch, text, NULL, into, row);
+    return type_is_floating(type) ? convert_non_number(reader->options, text, into, row)
+           : type->id == TYPE_DECIMAL
+               ? java_parse_grouped(scratch, text, into, row)
+               : (type_is_interval(type) || type->id == TYPE_CALENDAR) && value_parse(scratch, text, NULL, into, row);
 }
 
 static bool convert_number(const JsonScalar *scalar, Vector *into, size_t row) {

@@ -1,6 +1,7 @@
 /* recursion.c: PLAN_RECURSION, level by level. */
 #include "session/recursion.h"
 
+#include "eval/eval.h"
 #include "session/query.h"
 
 typedef struct Unrolling {
@@ -13,10 +14,28 @@ typedef struct Level {
     Arena *arena;
     uint64_t id;
     const PlanHandle *rows;
+    int64_t number; /* from 0 */
 } Level;
 
 static const Plan *stored(Arena *arena, const PlanHandle *rows, ExprList columns) {
     return plan_make(arena, (Plan){.kind = PLAN_STORED, .output = columns, .columns = columns, .handle = rows});
+}
+
+/* Or every level would draw the same numbers. */
+static const Expr *with_shifted_seed(const Expr *expr, void *context, Error *err) {
+    const Level *level = context;
+    expr = expr_map_children(level->arena, expr, with_shifted_seed, context, err);
+    if (expr->kind != EXPR_CALL || !(expr->function->flags & FUNCTION_TAKES_SEED)) {
+        return expr;
+    }
+    Expr call = *expr;
+    call.children = expr_list(level->arena, expr->children.items, expr->children.count);
+    const Expr **seed = &call.children.items[call.children.count - 1];
+    const Vector *value = eval_constant(level->arena, *seed, &(Error){0});
+    uint64_t number = value && vector_is_valid(value, 0) ? (uint64_t)vector_integer_at(value, 0) : 0;
+    *seed = expr_literal(level->arena,
+                         value_integer(level->arena, (*seed)->type, (int64_t)(number + (uint64_t)level->number)));
+    return expr_make(level->arena, call);
 }
 
 static const Plan *with_level(const Plan *plan, void *context, Error *err) {
@@ -25,7 +44,8 @@ static const Plan *with_level(const Plan *plan, void *context, Error *err) {
         return stored(level->arena, level->rows, plan->output);
     }
     plan = plan_map_children(level->arena, plan, with_level, context, err);
-    return plan_map_subqueries(level->arena, plan, with_level, context, err);
+    plan = plan_map_subqueries(level->arena, plan, with_level, context, err);
+    return plan_map_expressions(level->arena, plan, with_shifted_seed, context, err);
 }
 
 static const PlanHandle *run_level(Command *command, const Plan *plan, Error *err) {
@@ -36,7 +56,7 @@ static const PlanHandle *run_level(Command *command, const Plan *plan, Error *er
 static bool check_limits(const Unrolling *unrolling, const Plan *recursion, size_t levels, double rows, Error *err) {
     int64_t most_rows = -1;
     str_to_int64(settings_text(unrolling->command->session->settings, "spark.sql.cteRecursionRowLimit"), &most_rows);
-    if (most_rows >= 0 && rows > (double)most_rows) {
+    if (most_rows >= 0 && unrolling->wanted < 0 && rows > (double)most_rows) {
         return error_set(err, ERR_RECURSION_ROW_LIMIT_EXCEEDED, param_int("rowLimit", most_rows));
     }
     return recursion->row_count < 0 || (int64_t)levels <= recursion->row_count ||
@@ -48,7 +68,7 @@ static bool run_levels(const Unrolling *unrolling, const Plan *recursion, PlanLi
     const Plan *next = plan_child(recursion, 0);
     double total = 0;
     do {
-        Level level = {arena, recursion->shared_id, run_level(unrolling->command, next, err)};
+        Level level = {arena, recursion->shared_id, run_level(unrolling->command, next, err), (int64_t)levels->count};
         if (!level.rows || level.rows->row_count == 0) {
             return level.rows;
         }
@@ -88,7 +108,9 @@ static const Plan *unroll(const Plan *plan, void *context, Error *err) {
         return unroll_recursion(&below, plan, err);
     }
     if (plan->kind == PLAN_LIMIT) {
-        below.wanted = plan->row_count < 0 ? -1 : plan->row_count + plan->offset;
+        below.wanted = plan->row_count >= 0 ? plan->row_count + plan->offset
+                       : plan->offset       ? -1
+                                            : INT64_MAX; /* LIMIT ALL */
     } else if (plan->kind != PLAN_PROJECT && plan->kind != PLAN_VIEW && plan->kind != PLAN_UNION) {
         below.wanted = -1;
     }

@@ -262,7 +262,7 @@ const Source *resolve_files(const Command *command, Str provider, Str path, Opti
                             Error *err) {
     const Session *session = command->session;
     const Format *format = format_find(provider, err);
-    if (!format) {
+    if (!format || (!path.size && !error_set(err, ERR_INVALID_EMPTY_LOCATION, param_str("location", path)))) {
         return NULL;
     }
     FormatContext context = {settings_for_reading(command->arena, session->settings, format->name, options),

@@ -2,6 +2,8 @@
 #include "catalog/listing.h"
 #include "session/answer.h"
 #include "session/relations.h"
+#include "session/secrets.h"
+#include "session/sql_variables.h"
 
 #include <stdlib.h>
 
@@ -11,17 +13,23 @@ bool run_set(Command *command, const Statement *statement, Error *err) {
     if (!statement->key.data) {
         Options all = sorted_options(command->arena, session->settings);
         for (size_t at = 0; at < all.count; at++) {
-            answer_add(&answer, all.items[at].key, all.items[at].value);
+            answer_add(&answer, all.items[at].key, redacted(all.items[at]));
         }
         return answer_send(&answer, err);
     }
     Str key = settings_current_name(statement->key), prefix = STR("hivevar:");
     Str stored = str_starts_with(key, prefix) ? str_slice(key, prefix.size, key.size) : key;
+    if (statement->value.data && sql_variable_is_named(command, key)) {
+        return error_set(err, ERR_SET_OF_VARIABLE, param_id("variableName", key));
+    }
     if (statement->value.data && !session_set(session, stored, statement->value, err)) {
         return false;
     }
     Str value = settings_get(session->settings, stored);
-    answer_add(&answer, key, value.data ? value : STR("<undefined>"));
+    answer_add(&answer, key,
+               !value.data             ? STR("<undefined>")
+               : statement->value.data ? value
+                                       : redacted((Option){key, value}));
     return answer_send(&answer, err);
 }
 
@@ -36,8 +44,7 @@ static bool offset_of_interval(Command *command, const Expr *interval, Str *offs
     *offset = arena_format(command->arena, "%c%02lld:%02lld", size < 0 ? '-' : '+', seconds / 3600, seconds / 60 % 60);
     *offset = seconds % 60 ? arena_format(command->arena, "%s:%02lld", offset->data, seconds % 60) : *offset;
     *offset = seconds ? *offset : STR("Z");
-    return (size % MICROSECONDS == 0 && seconds <= MAX_SECONDS) ||
-           refuse_operation(err, "A time zone's offset is whole seconds, up to 18 hours");
+    return (size % MICROSECONDS == 0 && seconds <= MAX_SECONDS) || error_set(err, ERR_TIME_ZONE_INTERVAL);
 }
 
 bool run_set_time_zone(Command *command, const Statement *statement, Error *err) {

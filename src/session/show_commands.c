@@ -5,6 +5,7 @@
 #include "session/details.h"
 #include "session/partition_spec.h"
 #include "session/routines.h"
+#include "session/secrets.h"
 #include "session/statistics.h"
 
 #include <fnmatch.h>
@@ -192,7 +193,7 @@ bool run_show_properties(Command *command, const Statement *statement, Error *er
     properties = sorted_options(arena, properties);
     Answer answer = answer_start(command, RESULT_ROWS, "key value");
     for (size_t at = 0; at < properties.count; at++) {
-        answer_add(&answer, properties.items[at].key, properties.items[at].value);
+        answer_add(&answer, properties.items[at].key, redacted(properties.items[at]));
     }
     return answer_send(&answer, err);
 }

@@ -1,6 +1,7 @@
 /* show_create.c: SHOW CREATE TABLE, whose text makes the same table again. */
 #include "catalog/hive_storage.h"
 #include "session/answer.h"
+#include "session/secrets.h"
 #include "session/statistics.h"
 #include "session/view_schema.h"
 
@@ -58,7 +59,7 @@ static void put_properties(Buffer *out, const char *clause, Options properties) 
     for (size_t at = 0; at < properties.count; at++) {
         buffer_append_text(out, at ? "," : clause);
         put_string(out, "\n  ", properties.items[at].key, " = ");
-        put_string(out, "", properties.items[at].value, "");
+        put_string(out, "", redacted(properties.items[at]), "");
     }
     buffer_append_text(out, properties.count ? ")\n" : "");
 }

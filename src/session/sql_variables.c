@@ -159,8 +159,14 @@ static const Plan *cast_to_targets(Command *command, const Plan *plan, FieldList
 static bool assign(Command *command, ExprList names, const Plan *query, Error *err) {
     Analysis analysis = command_analysis(command);
     FieldList targets = {0};
-    query = find_targets(command, names, &targets, err) ? fill_defaults(&analysis, query, targets, err) : NULL;
-    const Plan *plan = query ? command_resolve(command, query, err) : NULL;
+    if (!find_targets(command, names, &targets, err)) {
+        return false;
+    }
+    const Plan *plan = command_resolve(command, query, err);
+    if (!plan && uses_default(query)) { /* the word is a value only where it is no column */
+        query = fill_defaults(&analysis, query, targets, err);
+        plan = query ? command_resolve(command, query, err) : NULL;
+    }
     plan = plan ? cast_to_targets(command, plan, targets, err) : NULL;
     const Vector **values = plan ? run_for_row(command, plan, err) : NULL;
     for (size_t at = 0; values && at < targets.count; at++) {
@@ -172,6 +178,14 @@ static bool assign(Command *command, ExprList names, const Plan *query, Error *e
         put_variable(command, targets.items[at], value);
     }
     return values;
+}
+
+bool sql_variable_is_named(const Command *command, Str name) {
+    Error ignored;
+    Parser parser = parser_start(command->arena, name, command->semantics, &ignored);
+    StrList parts = parse_name(&parser);
+    return parser_finish(&parser) && is_variable_name(parts) &&
+           sql_variable_value(command, parts.items[parts.count - 1]);
 }
 
 bool run_set_variables(Command *command, const Statement *statement, Error *err) {

@@ -4,7 +4,7 @@
 
 #include "sql/parser.h"
 
-enum { PARSER_MAX_DEPTH = 2000 };
+enum { PARSER_MAX_DEPTH = 2000, PARSER_MAX_REPEATED = 2000000 };
 
 /* `words` is keywords or symbols with one space between them, any one of which matches. */
 bool token_is_any(Token token, const char *words);
@@ -18,6 +18,20 @@ void parser_refuse(Parser *parser, const char *phrase, const char *feature);
 /* Around a rule that may reach itself. Past the limit the parser fails, and so stops descending. */
 void parser_enter(Parser *parser);
 void parser_leave(Parser *parser);
+
+/* A rule that uses an operand twice notes its size: how far the expanded position moved while it was read. Nesting such
+ * rules doubles a statement at each level, so there is a limit. */
+static inline size_t parser_expanded_position(const Parser *parser) { return parser->at + parser->repeated; }
+void parser_repeat(Parser *parser, size_t tokens);
+
+/* The tokens of the ? or :name that begins `ahead`, or 0; and its argument. */
+size_t parser_marker_size(const Parser *parser, size_t ahead);
+const Expr *parse_marker(Parser *parser);
+/* Whether a string begins there, or a marker that may stand for one. */
+bool parser_sees_string(const Parser *parser, size_t ahead);
+/* What follows `IDENTIFIER (`; and that clause or a plain identifier. */
+StrList parse_quoted_parts(Parser *parser);
+StrList parse_name_parts(Parser *parser);
 
 const Expr *parser_expr(Parser *parser, size_t first, Expr node);
 const Plan *parser_plan(Parser *parser, size_t first, Plan node);

@@ -93,8 +93,12 @@ static const Expr *negate_if(Parser *parser, size_t first, bool negated, const E
     return negated ? PARSER_CALL(parser, first, "not", condition) : condition;
 }
 
+static const char *negations(const Parser *parser) {
+    return semantics_has(parser->semantics, WITH_BANG_AS_NOT) ? "NOT !" : "NOT";
+}
+
 static const Expr *parse_is(Parser *parser, size_t first, const Expr *value) {
-    bool negated = parser_accept(parser, "NOT");
+    bool negated = parser_accept_any(parser, negations(parser));
     if (parser_accept_any(parser, "NULL UNKNOWN")) {
         return PARSER_CALL(parser, first, negated ? "isnotnull" : "isnull", value);
     }
@@ -141,13 +145,18 @@ static const Expr *parse_escape(Parser *parser) {
     return parser_string_literal(parser, first, escape);
 }
 
-static const Expr *parse_like(Parser *parser, size_t first, const char *function, bool negated, const Expr *value) {
+static const Expr *parse_like(Parser *parser, size_t first, const char *function, bool negated, const Expr *value,
+                              size_t value_size) {
     if (parser_sees_any(parser, 0, "ANY SOME ALL") && parser_sees_at(parser, 1, "(")) {
         ExprKind kind = token_is_any(parser_next(parser), "ALL") ? EXPR_AND : EXPR_OR;
         parser_expect(parser, "(");
+        if (parser_sees(parser, ")")) {
+            parser_fail(parser, first, ERR_NO_PATTERNS);
+        }
         ExprList patterns = parse_expression_list(parser);
         parser_expect(parser, ")");
         ExprList tests = {0};
+        parser_repeat(parser, (patterns.count - 1) * value_size);
         for (size_t index = 0; index < patterns.count; index++) {
             const Expr *test = PARSER_CALL(parser, first, function, value, patterns.items[index]);
             list_push(parser->arena, &tests, negate_if(parser, first, negated, test));
@@ -164,18 +173,20 @@ static const Expr *parse_like(Parser *parser, size_t first, const char *function
 
 static const Expr *parse_predicate(Parser *parser) {
     size_t first = parser->at;
+    size_t before = parser_expanded_position(parser);
     const Expr *value = parse_value(parser);
+    size_t value_size = parser_expanded_position(parser) - before;
     if (parser_accept(parser, "IS")) {
         return parse_is(parser, first, value);
     }
-    bool negated = parser_sees(parser, "NOT");
+    bool negated = parser_sees_any(parser, 0, negations(parser));
     Token keyword = parser_peek(parser, negated);
     if (!token_is_any(keyword, "BETWEEN IN LIKE ILIKE RLIKE REGEXP")) {
         return value;
     }
     parser->at += negated + 1;
     if (token_is_any(keyword, "LIKE ILIKE")) {
-        return parse_like(parser, first, token_is_any(keyword, "LIKE") ? "like" : "ilike", negated, value);
+        return parse_like(parser, first, token_is_any(keyword, "LIKE") ? "like" : "ilike", negated, value, value_size);
     }
     if (token_is_any(keyword, "IN")) {
         return negate_if(parser, first, negated, parse_in(parser, first, value));

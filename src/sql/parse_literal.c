@@ -155,7 +155,8 @@ const Expr *parse_literal(Parser *parser) {
         const Vector *value = read_number(parser, first);
         return value ? parser_literal(parser, first, value) : parser_no_expr(parser);
     }
-    if (token.kind == TOKEN_STRING) {
+    size_t marker = parser_marker_size(parser, 0);
+    if (token.kind == TOKEN_STRING || (marker && parser_sees_string(parser, marker))) {
         return parser_string_literal(parser, first, parse_string(parser));
     }
     if (parser_accept(parser, "NULL")) {
@@ -167,5 +168,8 @@ const Expr *parse_literal(Parser *parser) {
     if (token_is_any(token, "INTERVAL")) {
         return parse_interval(parser);
     }
-    return token.kind == TOKEN_WORD && following == TOKEN_STRING ? parse_typed_literal(parser) : NULL;
+    bool is_typed = token.kind == TOKEN_WORD &&
+                    (following == TOKEN_STRING || (token_is_any(token, "DATE TIMESTAMP TIMESTAMP_LTZ TIMESTAMP_NTZ") &&
+                                                   parser_sees_string(parser, 1)));
+    return is_typed ? parse_typed_literal(parser) : NULL;
 }

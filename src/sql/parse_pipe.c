@@ -24,6 +24,10 @@ static const Plan *pipe_select(Parser *parser, size_t first, const Plan *input) 
 
 static const Plan *pipe_extend(Parser *parser, size_t first, const Plan *input) {
     ExprList items = star_with(parser, first, (ExprList){0});
+    if (parser_sees(parser, "*")) {
+        parser_fail(parser, parser->at, ERR_INVALID_USAGE_OF_STAR, param_text("elem", "'*'"),
+                    param_text("prettyName", "|> EXTEND"));
+    }
     list_append(parser->arena, &items, parse_named_expression_list(parser));
     return project(parser, first, input, items);
 }
@@ -60,7 +64,11 @@ static const Plan *pipe_as(Parser *parser, size_t first, const Plan *input) {
 }
 
 static const Plan *pipe_where(Parser *parser, size_t first, const Plan *input) {
-    return parser_plan_over(parser, first, input, (Plan){.kind = PLAN_FILTER, .condition = parse_expression(parser)});
+    const Expr *condition = parse_expression(parser);
+    if (parser_sees(parser, "WINDOW")) {
+        parser_fail(parser, parser->at, ERR_WINDOW_CLAUSE_IN_PIPE_WHERE);
+    }
+    return parser_plan_over(parser, first, input, (Plan){.kind = PLAN_FILTER, .condition = condition});
 }
 
 /* The keys come first in the result. A number among them counts the input's columns. */

@@ -2,12 +2,15 @@
 #include "sql/grammar.h"
 
 static const Expr *parse_case(Parser *parser, size_t first) {
+    size_t before = parser_expanded_position(parser);
     const Expr *subject = parser_sees(parser, "WHEN") ? NULL : parse_expression(parser);
+    size_t subject_size = parser_expanded_position(parser) - before;
     ExprList children = {0};
     do {
         size_t branch = parser->at;
         parser_expect(parser, "WHEN");
         const Expr *test = parse_expression(parser);
+        parser_repeat(parser, children.count ? subject_size : 0);
         list_push(parser->arena, &children, subject ? PARSER_CALL(parser, branch, "=", subject, test) : test);
         parser_expect(parser, "THEN");
         list_push(parser->arena, &children, parse_expression(parser));
@@ -32,7 +35,10 @@ static const Expr *parse_brackets(Parser *parser, size_t first) {
         parser_syntax_error(parser, "')'");
     }
     parser_expect(parser, ")");
-    return items.count == 1 ? items.items[0] : parser_call(parser, first, "struct", items);
+    return items.count == 1
+               ? items.items[0]
+               : parser_expr(parser, first,
+                             (Expr){.kind = EXPR_FUNCTION, .name = STR("struct"), .children = items, .implicit = true});
 }
 
 static const Expr *parse_star(Parser *parser, size_t first, StrList qualifier) {
@@ -56,20 +62,21 @@ static const Expr *parse_star(Parser *parser, size_t first, StrList qualifier) {
 /* A column, a qualified star or a call. */
 static const Expr *parse_named(Parser *parser, size_t first) {
     StrList name = {0};
-    if (parser_sees(parser, "IDENTIFIER (")) {
-        name = parse_name(parser);
+    if (parser_accept(parser, "IDENTIFIER (")) {
+        name = parse_quoted_parts(parser);
     } else {
         do {
             if (parser_sees(parser, "*")) {
                 return parse_star(parser, first, name);
             }
-            list_push(parser->arena, &name, parse_identifier(parser));
+            list_append(parser->arena, &name, parse_name_parts(parser));
         } while (parser_accept(parser, "."));
     }
     if (parser_sees(parser, "(")) {
         return parse_call(parser, first, name);
     }
-    return parser_expr(parser, first, (Expr){.kind = EXPR_NAME, .names = name});
+    bool is_quoted = parser->at > first && parser->tokens[parser->at - 1].kind == TOKEN_QUOTED_NAME;
+    return parser_expr(parser, first, (Expr){.kind = EXPR_NAME, .names = name, .implicit = is_quoted});
 }
 
 /* The keyword CASE, and not a column of that name. */
@@ -95,24 +102,6 @@ static const Expr *parse_lambda(Parser *parser, size_t first) {
     parser_expect(parser, "->");
     lambda.children = EXPR_LIST(parser->arena, parse_expression(parser));
     return parser_expr(parser, first, lambda);
-}
-
-/* ? or :name */
-static const Expr *parse_marker(Parser *parser, size_t first) {
-    ExprList arguments = parser->context.arguments;
-    bool by_name = token_is_any(parser_next(parser), ":");
-    Str name = by_name ? parse_identifier(parser) : arena_format(parser->arena, "_%zu", parser->markers_taken);
-    size_t position = by_name ? 0 : parser->markers_taken++;
-    while (by_name && position < arguments.count && !str_equal(arguments.items[position]->name, name)) {
-        if (arguments.items[position++]->kind != EXPR_ALIAS) {
-            parser_fail(parser, first, ERR_ALL_PARAMETERS_MUST_BE_NAMED);
-        }
-    }
-    if (position >= arguments.count) {
-        parser_fail(parser, first, ERR_UNBOUND_SQL_PARAMETER, param_str("name", name));
-        return parser_no_expr(parser);
-    }
-    return parser_expr(parser, first, *expr_unaliased(arguments.items[position]));
 }
 
 static const Expr *parse_atom(Parser *parser) {
@@ -143,8 +132,8 @@ static const Expr *parse_atom(Parser *parser) {
     if (parser_accept(parser, "(")) {
         return parse_brackets(parser, first);
     }
-    if (parser_sees(parser, "?") || (parser_sees(parser, ":") && parser_peek(parser, 1).kind == TOKEN_WORD)) {
-        return parse_marker(parser, first);
+    if (parser_marker_size(parser, 0)) {
+        return parse_marker(parser);
     }
     parser_syntax_error(parser, "an expression");
     return parser_no_expr(parser);

@@ -100,16 +100,20 @@ bool parse_distinct(Parser *parser) {
 }
 
 /* By a setting, a name in backquotes is a pattern for the names of columns. */
-static const Expr *parse_select_item(Parser *parser) {
-    size_t first = parser->at;
-    const Expr *item = parse_named_expression(parser);
-    if (item->kind != EXPR_NAME || !semantics_has(parser->semantics, WITH_REGEX_COLUMNS) ||
-        parser->tokens[parser->at - 1].kind != TOKEN_QUOTED_NAME) {
-        return item;
+static const Expr *as_pattern(const Expr *expr, void *context, Error *err) {
+    const Parser *parser = context;
+    if (expr->kind != EXPR_NAME) {
+        return expr->kind == EXPR_FUNCTION ? expr_map_children(parser->arena, expr, as_pattern, context, err) : expr;
     }
-    size_t last = item->names.count - 1;
-    return parser_expr(parser, first,
-                       (Expr){.kind = EXPR_STAR, .name = item->names.items[last], .names = {item->names.items, last}});
+    size_t last = expr->names.count - 1;
+    Expr star = {
+        .kind = EXPR_STAR, .origin = expr->origin, .name = expr->names.items[last], .names = {expr->names.items, last}};
+    return expr->implicit ? expr_make(parser->arena, star) : expr;
+}
+
+static const Expr *parse_select_item(Parser *parser) {
+    const Expr *item = parse_named_expression(parser);
+    return semantics_has(parser->semantics, WITH_REGEX_COLUMNS) ? as_pattern(item, parser, parser->err) : item;
 }
 
 /* `from` is NULL unless the FROM clause came before the SELECT. */
@@ -219,7 +223,7 @@ const Plan *parse_result_clauses(Parser *parser, const Plan *query) {
         limit.keys = EXPR_LIST(parser->arena, parse_expression(parser));
     }
 
-    return limit.expressions.count || limit.keys.count ? parser_plan_over(parser, first, query, limit) : query;
+    return parser->at > first ? parser_plan_over(parser, first, query, limit) : query;
 }
 
 const Plan *parse_select_over(Parser *parser, const Plan *from) {

@@ -45,7 +45,8 @@ bool parser_sees_table_alias(const Parser *parser) {
 }
 
 const Plan *parse_table_alias(Parser *parser, size_t first, const Plan *table, Str fallback) {
-    if (!parser_accept(parser, "AS") && !parser_sees_table_alias(parser)) {
+    /* In `AS (a, b)`, the word is itself the alias. */
+    if ((parser_sees(parser, "AS (") || !parser_accept(parser, "AS")) && !parser_sees_table_alias(parser)) {
         return fallback.data ? with_alias(parser, first, table, fallback, (StrList){0}) : table;
     }
     if (parser_sees_any(parser, 0, join_words)) {

@@ -42,7 +42,7 @@ const Expr *parse_over(Parser *parser, size_t first, const Expr *call) {
         over.name = parse_identifier(parser);
         return parser_expr(parser, first, over);
     }
-    if (parser_sees_identifier(parser) && parser_sees_at(parser, 1, ")")) {
+    if (parser_sees(parser, "IDENTIFIER (") || (parser_sees_identifier(parser) && parser_sees_at(parser, 1, ")"))) {
         over.name = parse_identifier(parser);
     } else {
         if (parser_accept(parser, "PARTITION BY") || parser_accept(parser, "DISTRIBUTE BY") ||
@@ -98,7 +98,8 @@ static const Plan *define_in_plan(const Plan *plan, void *definitions, Error *er
 }
 
 const Plan *parse_window_clause(Parser *parser, const Plan *query) {
-    if (!parser_sees_at(parser, 2, "AS") || !parser_accept(parser, "WINDOW")) {
+    if (!(parser_sees_at(parser, 2, "AS") || parser_sees_at(parser, 1, "IDENTIFIER (")) ||
+        !parser_accept(parser, "WINDOW")) {
         return query;
     }
     Definitions definitions = {.parser = parser};

@@ -1,4 +1,4 @@
-/* parser.c: the token cursor, its errors, and names. */
+/* parser.c: the token cursor and its errors. */
 #include "sql/grammar.h"
 
 enum { PARSER_MAX_TEXT = 1 << 30 };
@@ -198,6 +198,12 @@ void parser_enter(Parser *parser) {
 
 void parser_leave(Parser *parser) { parser->depth--; }
 
+void parser_repeat(Parser *parser, size_t tokens) {
+    parser->repeated += parser->failed ? 0 : tokens;
+    check_limit(parser, parser->at, "The number of tokens that CASE and LIKE ANY repeat", (int64_t)parser->repeated,
+                PARSER_MAX_REPEATED);
+}
+
 /* Half of the height is left for what analysis adds, such as casts. */
 static void check_height(Parser *parser, size_t first, uint32_t height) {
     check_limit(parser, first, "The depth of the statement", height, TREE_MAX_HEIGHT / 2);
@@ -238,99 +244,3 @@ const Expr *parser_string_literal(Parser *parser, size_t first, Str text) {
 }
 
 const Expr *parser_no_expr(Parser *parser) { return expr_null(parser->arena, type_of(TYPE_NULL)); }
-
-bool parser_sees_identifier(const Parser *parser) {
-    TokenKind kind = parser_peek(parser, 0).kind;
-    return kind == TOKEN_WORD || kind == TOKEN_QUOTED_NAME;
-}
-
-Str parse_identifier(Parser *parser) {
-    if (!parser_sees_identifier(parser)) {
-        parser_syntax_error(parser, "a name");
-        return STR("");
-    }
-    return token_value(parser->arena, parser_next(parser));
-}
-
-static StrList parse_identifiers(Parser *parser, const char *separator) {
-    StrList names = {0};
-    do {
-        list_push(parser->arena, &names, parse_identifier(parser));
-    } while (parser_accept(parser, separator));
-    return names;
-}
-
-static Str parse_constant_string(Parser *parser) {
-    size_t first = parser->at;
-    const Expr *expr = parse_expression(parser);
-    const Vector *value = expr->value;
-    if (!value && !parser->context.evaluate) {
-        parser_unsupported(parser, "IDENTIFIER of anything but a string literal here");
-    } else if (!value && !parser->failed &&
-               !(value = parser->context.evaluate(parser->context.context, expr, parser->err))) {
-        parser_stop(parser, first);
-    }
-    if (value && (value->type->id != TYPE_STRING || !vector_is_valid(value, 0))) {
-        parser_fail(parser, first, value->type->id == TYPE_STRING ? ERR_IDENTIFIER_IS_NULL : ERR_IDENTIFIER_WRONG_TYPE,
-                    param_str("expr", parser_text(parser, first)));
-    }
-    return value && !parser->failed ? vector_str_at(value, 0) : STR("");
-}
-
-/* The name that the string of IDENTIFIER('a.b') holds. */
-static StrList parse_quoted_parts(Parser *parser) {
-    size_t first = parser->at;
-    Str text = parse_constant_string(parser);
-    Error ignored;
-    Parser inner = parser_start(parser->arena, text, parser->semantics, &ignored);
-    StrList name = parse_identifiers(&inner, ".");
-    if (!parser_finish(&inner)) {
-        parser->at = first;
-        parser_syntax_error(parser, "a string that holds a name");
-    }
-    parser_expect(parser, ")");
-    return name;
-}
-
-StrList parse_name(Parser *parser) {
-    if (parser_accept(parser, "IDENTIFIER (")) {
-        return parse_quoted_parts(parser);
-    }
-    size_t first = parser->at;
-    StrList name = parse_identifiers(parser, ".");
-    if (parser_sees(parser, "-") && parser_peek(parser, 1).kind == TOKEN_WORD) {
-        parser->at += 2;
-        parser_fail(parser, first, ERR_INVALID_IDENTIFIER, param_str("ident", parser_text(parser, first)));
-    }
-    return name;
-}
-
-StrList parse_identifier_list(Parser *parser) {
-    parser_expect(parser, "(");
-    StrList names = parse_identifiers(parser, ",");
-    parser_expect(parser, ")");
-    return names;
-}
-
-Str parse_string(Parser *parser) {
-    if (parser_peek(parser, 0).kind != TOKEN_STRING) {
-        parser_syntax_error(parser, "a string");
-    }
-    Buffer text = {.arena = parser->arena};
-    while (parser_peek(parser, 0).kind == TOKEN_STRING) {
-        Token token = parser_next(parser);
-        bool raw = semantics_has(parser->semantics, WITH_RAW_STRINGS) && str_lower_byte(token.text.data[0]) != 'r';
-        buffer_append(&text, raw ? str_slice(token.text, 1, token.text.size - 1) : token_value(parser->arena, token));
-    }
-    return buffer_str(&text);
-}
-
-int64_t parse_integer(Parser *parser) {
-    int64_t value = 0;
-    if (parser_peek(parser, 0).kind != TOKEN_NUMBER || !str_to_int64(parser_peek(parser, 0).text, &value)) {
-        parser_syntax_error(parser, "an integer");
-        return 0;
-    }
-    parser->at++;
-    return value;
-}

@@ -37,6 +37,8 @@ typedef struct Parser {
     uint32_t depth;
     ParseContext context; /* empty unless the caller sets it */
     size_t markers_taken;
+    bool took_named_marker;
+    size_t repeated;    /* tokens */
     bool hides_origins; /* the text is not the statement's, as a view's is not */
 } Parser;
 

@@ -6,9 +6,10 @@
 typedef struct Routine {
     FieldList parameters;
     bool gives_table;
-    const Type *result; /* a table's is a struct. NULL where the body decides */
-    const Expr *value;  /* the body, unresolved, if it gives a value */
-    const Plan *query;  /* the body if it gives a table */
+    bool reads_no_tables; /* as CONTAINS SQL declares */
+    const Type *result;   /* a table's is a struct. NULL where the body decides */
+    const Expr *value;    /* the body, unresolved, if it gives a value */
+    const Plan *query;    /* the body if it gives a table */
     Str comment;
 } Routine;
 

@@ -22,7 +22,7 @@ bool parser_accept_database(Parser *parser) {
     return parser_accept(parser, "DATABASE") || parser_accept(parser, "SCHEMA") || parser_accept(parser, "NAMESPACE");
 }
 
-static bool sees_string(const Parser *parser) { return parser_peek(parser, 0).kind == TOKEN_STRING; }
+static bool sees_string(const Parser *parser) { return parser_sees_string(parser, 0); }
 
 static bool is_last_token(const Parser *parser) {
     return parser_peek(parser, 1).kind == TOKEN_END || parser_sees_at(parser, 1, ";");
@@ -147,7 +147,8 @@ static void parse_describe(Parser *parser, Statement *statement) {
     } else if (parser_accept(parser, "FUNCTION")) {
         statement->kind = STATEMENT_DESCRIBE_FUNCTION;
         statement->extended = accept_extended(parser);
-        statement->key = token_value(parser->arena, parser_next(parser));
+        statement->key = parser_sees_identifier(parser) ? parser_function_name(parser, parse_name(parser))
+                                                        : token_value(parser->arena, parser_next(parser));
     } else if (parser_accept(parser, "QUERY") || parser_sees_query(parser)) {
         statement->kind = STATEMENT_DESCRIBE_QUERY;
         statement->query = parse_query(parser);
@@ -265,6 +266,8 @@ static const struct {
     {"CREATE TEMPORARY FUNCTION", STATEMENT_CREATE_FUNCTION, parse_create_function},
     {"CREATE OR REPLACE FUNCTION", STATEMENT_CREATE_FUNCTION, parse_create_function},
     {"CREATE OR REPLACE TEMPORARY FUNCTION", STATEMENT_CREATE_FUNCTION, parse_create_function},
+    {"CREATE TEMP FUNCTION", STATEMENT_CREATE_FUNCTION, parse_create_function},
+    {"CREATE OR REPLACE TEMP FUNCTION", STATEMENT_CREATE_FUNCTION, parse_create_function},
     {"CREATE TEMPORARY MACRO"},
     {"CREATE MATERIALIZED VIEW"},
     {"CREATE STREAMING TABLE"},
@@ -297,6 +300,9 @@ static const struct {
     {"DROP TEMPORARY FUNCTION", STATEMENT_DROP_FUNCTION, parse_drop_temporary},
     {"DROP TEMPORARY VARIABLE", STATEMENT_DROP_VARIABLE, parse_drop},
     {"DROP TEMPORARY VAR", STATEMENT_DROP_VARIABLE, parse_drop},
+    {"DROP TEMP FUNCTION", STATEMENT_DROP_FUNCTION, parse_drop_temporary},
+    {"DROP TEMP VARIABLE", STATEMENT_DROP_VARIABLE, parse_drop},
+    {"DROP TEMP VAR", STATEMENT_DROP_VARIABLE, parse_drop},
     {"DROP INDEX"},
 
     {"SHOW DATABASES", STATEMENT_SHOW_DATABASES, parse_show_list},

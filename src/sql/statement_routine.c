@@ -11,12 +11,23 @@ static void parse_targets(Parser *parser, Statement *statement) {
     } while (parser_accept(parser, ","));
 }
 
+static Str last_part(const Expr *name) { return name->names.items[name->names.count - 1]; }
+
 void parse_declare(Parser *parser, Statement *statement) {
     statement->replace = parser_accept(parser, "OR REPLACE");
     if (parser_peek(parser, 1).kind != TOKEN_END && !parser_sees_any(parser, 1, "= ; . ,")) {
         parser_accept_any(parser, "VARIABLE VAR");
     }
     parse_targets(parser, statement);
+    ExprList names = statement->targets;
+    for (size_t at = 0; at < names.count; at++) {
+        for (size_t earlier = 0; earlier < at; earlier++) {
+            if (semantics_same_name(parser->semantics, last_part(names.items[at]), last_part(names.items[earlier]))) {
+                parser_fail(parser, 0, ERR_VARIABLE_DECLARED_TWICE,
+                            param_id("variableName", last_part(names.items[at])));
+            }
+        }
+    }
     Field variable = {.nullable = true};
     if (!parser_sees_any(parser, 0, "DEFAULT = ;") && !parser_at_end(parser)) {
         variable.type = parse_type(parser);
@@ -74,6 +85,10 @@ static FieldList parse_parameters(Parser *parser) {
     if (!parser_sees(parser, ")")) {
         do {
             list_push(parser->arena, &parameters, parse_column_with_default(parser));
+            if (parser_sees_any(parser, 0, "GENERATED UNIQUE PRIMARY CHECK REFERENCES CONSTRAINT")) {
+                parser_fail(parser, parser->at,
+                            parser_sees(parser, "GENERATED") ? ERR_GENERATED_PARAMETER : ERR_CONSTRAINED_PARAMETER);
+            }
         } while (parser_accept(parser, ","));
     }
     parser_expect(parser, ")");
@@ -81,10 +96,13 @@ static FieldList parse_parameters(Parser *parser) {
 }
 
 static bool accept_characteristic(Parser *parser, Routine *routine) {
-    static const char *const ignored[] = {"LANGUAGE SQL",        "NOT DETERMINISTIC", "DETERMINISTIC",
-                                          "CONTAINS SQL",        "READS SQL DATA",    "CALLED ON NULL INPUT",
-                                          "SQL SECURITY DEFINER"};
+    static const char *const ignored[] = {"LANGUAGE SQL",   "NOT DETERMINISTIC",    "DETERMINISTIC",
+                                          "READS SQL DATA", "CALLED ON NULL INPUT", "SQL SECURITY DEFINER"};
     parser_refuse(parser, "LANGUAGE PYTHON", "functions in Python");
+    if (parser_accept(parser, "CONTAINS SQL")) {
+        routine->reads_no_tables = true;
+        return true;
+    }
     if (parser_accept(parser, "COMMENT")) {
         routine->comment = parse_string(parser);
         return true;
@@ -134,7 +152,7 @@ Routine parse_routine(Parser *parser) {
 void parse_create_function(Parser *parser, Statement *statement) {
     parser->at = 1;
     statement->replace = parser_accept(parser, "OR REPLACE");
-    statement->scope = parser_accept(parser, "TEMPORARY") ? VIEW_TEMPORARY : VIEW_PERSISTENT;
+    statement->scope = parser_accept_any(parser, "TEMPORARY TEMP") ? VIEW_TEMPORARY : VIEW_PERSISTENT;
     parser_expect(parser, "FUNCTION");
     statement->if_not_exists = parser_accept(parser, "IF NOT EXISTS");
     if (statement->if_not_exists && (statement->replace || statement->scope == VIEW_TEMPORARY)) {
