@@ -100,7 +100,7 @@ static void add_coalesce(Arena *arena, int64_t partitions, PlanList *steps) {
     list_push(arena, steps, plan_make(arena, coalesce));
 }
 
-/* Sorted rows are in ranges, and stay so when neighbouring partitions are joined. */
+/* Sorted rows are in ranges. */
 static bool resolve_range_partitioning(Block *block, ExprList columns, int64_t partitions, PlanList *steps) {
     Arena *arena = block->analyzer->arena;
     ExprList keys = {0};
@@ -111,9 +111,9 @@ static bool resolve_range_partitioning(Block *block, ExprList columns, int64_t p
     if (!resolve_sort(block, keys, false, steps)) {
         return false;
     }
-    if (partitions) {
-        add_coalesce(arena, partitions, steps);
-    }
+    Plan sort = *steps->items[steps->count - 1];
+    sort.row_count = partitions;
+    steps->items[steps->count - 1] = plan_make(arena, sort);
     return true;
 }
 

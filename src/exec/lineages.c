@@ -26,7 +26,7 @@ static bool note_files(const Plan *plan, void *context) {
 static bool ends_in_planned_shuffle(const Plan *plan) {
     if (plan->kind == PLAN_AGGREGATE || plan->kind == PLAN_WINDOW ||
         (plan->kind == PLAN_SORT && !plan->within_partitions)) {
-        return true;
+        return plan->kind != PLAN_SORT || !plan->row_count;
     }
     bool found = false;
     for (size_t at = 0; !found && plan->kind != PLAN_REPARTITION && at < plan->children.count; at++) {

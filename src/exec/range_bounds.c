@@ -14,7 +14,7 @@ bool range_bounds_choose(Arena *arena, const OrderKey *keys, size_t key_count, u
     *bounds = (RangeBounds){keys, key_count, count, ARENA_ARRAY(arena, uint32_t, count),
                             ARENA_ARRAY(arena, uint64_t, count + 1)};
     for (uint32_t at = 0; at < count; at++) {
-        bounds->rows[at] = order[(uint64_t)(at + 1) * sample_rows / (count + 1)];
+        bounds->rows[at] = order[((uint64_t)(at + 1) * sample_rows - 1) / (count + 1)];
     }
     row_order_ranks(keys, (Selection){bounds->rows, count}, bounds->ranks);
     return true;

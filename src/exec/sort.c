@@ -5,6 +5,7 @@
 
 #include "column/concatenate.h"
 #include "exec/external_sort.h"
+#include "exec/lineages.h"
 #include "exec/range_bounds.h"
 #include "rdd/block_store.h"
 #include "rdd/hold.h"
@@ -12,7 +13,7 @@
 
 enum { ROWS_PER_RANGE = 1 << 18, MAX_RANGES = 256, SAMPLES_PER_RANGE = 128 };
 /* The estimate that sets the stride of the sample may be far off. */
-enum { LEAST_STRIDE = 256, MOST_STRIDE = 16384 };
+enum { LEAST_STRIDE = 256, MOST_STRIDE = 16384, DENSELY_SAMPLED_ROWS = 16384 };
 
 static bool sort_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     Arena *arena = arena_child(self->arena);
@@ -31,14 +32,14 @@ const RddKind sort_rdd = {.name = "sort", .codec = &plan_parameters, .compute = 
 typedef struct SampleSink {
     HoldSink hold;
     BucketWriter sample;
-    uint64_t stride, skipped;
+    uint64_t stride, least_stride, skipped;
 } SampleSink;
 
 static bool sample_consume(Consumer *self, const Batch *batch, Error *err) {
     SampleSink *sink = (SampleSink *)self;
     uint32_t rows[BATCH_ROWS + 1];
-    return bucket_write(&sink->sample, batch, range_bounds_sample(batch->rows, sink->stride, &sink->skipped, rows),
-                        err) &&
+    uint64_t stride = sink->skipped < DENSELY_SAMPLED_ROWS ? sink->stride : MAX(sink->stride, sink->least_stride);
+    return bucket_write(&sink->sample, batch, range_bounds_sample(batch->rows, stride, &sink->skipped, rows), err) &&
            bucket_write(&sink->hold.writer, batch, (Selection){.count = batch->rows}, err);
 }
 
@@ -53,7 +54,8 @@ static Sink *sample_open(Task *task, const Stage *stage, UNUSED Error *err) {
     SampleSink *sink = ARENA_NEW(task->arena, SampleSink);
     *sink = (SampleSink){hold_sink_make(task, stage),
                          {task, stage->rdd->schema, stage->bucket_count - 1},
-                         (uint64_t)MIN(MAX(stride, LEAST_STRIDE), MOST_STRIDE)};
+                         (uint64_t)MIN(MAX(stride, 1), MOST_STRIDE),
+                         plan->row_count > MAX_RANGES ? 1 : LEAST_STRIDE};
     sink->hold.sink.consumer.consume = sample_consume;
     return &sink->hold.sink;
 }
@@ -149,17 +151,22 @@ Plan sort_over_columns(const Lowering *lowering, const Plan *plan, const Rdd **i
     return sort;
 }
 
-const Rdd *lower_sort(const Lowering *lowering, const Plan *plan, const Rdd *input, UNUSED Error *err) {
+const Rdd *lower_sort(const Lowering *lowering, const Plan *plan, const Rdd *input, Error *err) {
     double rows = plan_child(plan, 0)->estimated_rows,
            room = (double)memory_working_size(arena_budget(lowering->arena));
     double ranges =
         MAX(rows / ROWS_PER_RANGE, MIN(2 * plan_estimated_size(plan_child(plan, 0)) / room, rows / BATCH_ROWS));
     Plan sort = sort_over_columns(lowering, plan, &input);
-    if (plan->within_partitions || (input->partition_count <= 1 && ranges < 1)) {
+    if (plan->row_count > MAX_SHUFFLE_PARTITIONS) {
+        error_limit(err, "The number of partitions of a shuffle", MAX_SHUFFLE_PARTITIONS);
+        return NULL;
+    }
+    if (plan->within_partitions || (input->partition_count <= 1 && ranges < 1 && !plan->row_count)) {
         return lower_map(lowering, &sort_rdd, &sort, input);
     }
     uint32_t count =
         ranges < 1 || plan->keys.count == 0 ? 1 : (uint32_t)MIN(ranges + 2.0 * lowering->parallelism, MAX_RANGES);
+    count = plan->row_count && plan->keys.count ? (uint32_t)plan->row_count : count;
     Stage *stage = count == 1 ? stage_new(lowering->arena, input, &hold_sink, NULL, 1)
                               : shuffle_into_ranges(lowering, sort, input, count);
     return lower_rdd(lowering, &sort_rdd, &sort, count, dependency_list(lowering->arena, dependency_wide(stage)));

@@ -46,7 +46,8 @@ typedef enum PlanKind {
     PLAN_JOIN,    /* `join_type`, `condition` if any; `keys` and `null_aware` once optimized */
     /* `keys`: columns and aliases; `expressions`: aliases of aggregates. It outputs both, in that order. */
     PLAN_AGGREGATE,
-    PLAN_SORT,  /* `keys`: sort keys. All rows, or each partition's if `within_partitions` */
+    /* `keys`: sort keys. Each partition's rows if `within_partitions`; else all, into `row_count` ranges if set. */
+    PLAN_SORT,
     PLAN_LIMIT, /* skips `offset` rows, then gives `row_count`; -1 is all */
     PLAN_UNION, /* UNION ALL of two or more children, by position, under new ids. The types are equal */
     /* Into `row_count` partitions (0: the engine chooses) by the hash of `keys`, or in turn if there are none. With
