@@ -7,7 +7,7 @@ from pathlib import Path
 
 LAYERS = [
     "base", "io", "column", "record", "rdd", "function", "format", "catalog", "plan", "eval", "sql", "analyze",
-    "optimize", "pyworker", "exec", "cache", "session", "api", "connect", "report", "cli",
+    "optimize", "pyworker", "exec", "cluster", "cache", "session", "api", "connect", "report", "cli",
 ]  # fmt: skip
 
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^"/]+)/')

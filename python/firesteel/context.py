@@ -82,7 +82,7 @@ class SparkContext(RDDContext):
         context = cls._active_spark_context = object.__new__(cls)
         context.engine, context.sessions, context.startTime = engine, [], int(time.time() * 1000)
         context._settings, context._uploads = settings, []
-        context._start_rdds(engine.folder)
+        context._start_rdds(engine.shared)
         SparkFiles._root_directory = str(engine.folder / "files")
         os.mkdir(SparkFiles._root_directory)
         for path in listed(settings, "spark.submit.pyFiles"):

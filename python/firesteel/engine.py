@@ -21,6 +21,10 @@ def find_program() -> str:
     return program
 
 
+def is_ray(master: str) -> bool:
+    return master.partition("://")[0] == "ray"
+
+
 def as_property(text: str) -> str:
     escapes = {"\n": "\\n", "\r": "\\r", "\t": "\\t", **{mark: "\\" + mark for mark in "\\ =:#!"}}
     return "".join(escapes.get(character, character) for character in text)
@@ -31,6 +35,8 @@ class Engine:
         self.owner = os.getpid()
         self.folder = Path(tempfile.mkdtemp(prefix="firesteel-"))
         self.socket = self.folder / "socket"
+        self.shared = self.folder / "shared"  # what tasks read, on whichever node they run
+        self.shared.mkdir()
         # Other users can read a command line, and settings may hold passwords.
         properties = self.folder / "settings"
         lines = (f"{as_property(key)}={as_property(value)}\n" for key, value in settings.items())
@@ -45,6 +51,7 @@ class Engine:
                 **os.environ,
                 "PYSPARK_PYTHON": sys.executable,
                 "FIRESTEEL_WORKER_PATH": json.dumps(sys.path),
+                "FIRESTEEL_JOB_FOLDER": str(self.shared),
             },
             start_new_session=True,  # Ctrl-C is for the job, which may well go on
         )

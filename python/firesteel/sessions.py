@@ -6,6 +6,8 @@ import atexit
 import contextlib
 import json
 import os
+import re
+import sys
 import threading
 import time
 from collections.abc import Mapping
@@ -18,7 +20,7 @@ from pyspark.sql.session import SparkSession as ClassicSession
 
 from firesteel import binding
 from firesteel.context import SparkContext
-from firesteel.engine import Engine
+from firesteel.engine import Engine, is_ray
 from firesteel.rdd import frames
 from firesteel.rdd.api import RDD
 
@@ -80,6 +82,18 @@ def as_setting(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def over_launch_settings(own: Mapping[str, str]) -> dict[str, str]:
+    """A job's own settings win, except that none keeps it off the cluster that it was sent to."""
+    settings = {**launch_settings, **own}
+    launched, chosen = launch_settings.get("spark.master", ""), settings.get("spark.master", "")
+    if is_ray(launched) and not is_ray(chosen):
+        print(f"Warning: The job's own master, {chosen}, is not used: it runs on {launched}.", file=sys.stderr)
+        settings["spark.master"] = launched
+        if attempts := re.search(r",\s*(\d+)", chosen):
+            settings.setdefault("spark.task.maxFailures", attempts[1])
+    return settings
+
+
 def get_or_create(options: Mapping[str, object]) -> Session:
     settings = {key: as_setting(value) for key, value in options.items() if value is not None and key != "spark.remote"}
     with lock:
@@ -89,7 +103,7 @@ def get_or_create(options: Mapping[str, object]) -> Session:
             session.conf._set_all(settings, silent=True)
             return session
         defaults = {"spark.app.id": f"local-{int(time.time() * 1000)}", "spark.app.name": "pyspark-shell"}
-        settings = {**defaults, **launch_settings, **settings}
+        settings = {**defaults, **over_launch_settings(settings)}
         context = SparkContext.of_engine(Engine(settings), settings)
         atexit.register(context.stop)
         session = Session(context)

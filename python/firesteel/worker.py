@@ -26,13 +26,16 @@ class Channel:
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
 
+    def hang_up(self) -> None:
+        os._exit(0)
+
     def read(self, size: int) -> bytearray:
         data = bytearray(size)
         rest = memoryview(data)
         while rest:
             count = self.connection.recv_into(rest)
             if not count:
-                os._exit(0)
+                self.hang_up()
             rest = rest[count:]
         return data
 

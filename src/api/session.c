@@ -2,6 +2,7 @@
 #include "api/handles.h"
 
 #include "api/loans.h"
+#include "cluster/ray_cluster.h"
 #include "exec/external_sort.h"
 #include "session/query.h"
 #include "session/relations.h"
@@ -51,6 +52,10 @@ static bool start_engine(fst_session *session, const char *const *settings, Aren
             return false;
         }
         settings_put(scratch, &options, (Str){*settings, (size_t)(equals - *settings)}, str_from(equals + 1));
+    }
+    /* Callbacks cannot leave this process, and a program that links the library has no command for nodes to load. */
+    if (master_is_ray(options_get(options, "spark.master"))) {
+        settings_put(scratch, &options, STR("spark.master"), STR("local[*]"));
     }
     session->engine = engine_start(options, (Warnings){0}, err);
     session->sql = session->engine ? session_open(session->engine, err) : NULL;

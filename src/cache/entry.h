@@ -94,6 +94,9 @@ Str event_chain(const Caches *caches, const Known *known, Str origin, Str locati
 /* Moves the blocks of a level that uses no memory to the disk. */
 MUST_USE bool storage_place(const Fill *fill, StorageLevel level, Error *err);
 
+/* A plain cache gives up what lay on a lost node, and so computes it from the files as they are now. */
+void storage_forget_lost(const Caches *caches, const Reading *reading, Entry *entry);
+
 /* ---- use.c ---- */
 
 /* Brings the entry up to date. The reading's arena keeps the result. */

@@ -223,7 +223,8 @@ Fill *fill_without_spilled(Arena *scratch, const Fill *old) {
     }
     bool *spilled = ARENA_ARRAY(scratch, bool, old->group_count);
     for (const GroupedPiece *next = old->pieces.items; next < old->pieces.items + old->pieces.count; next++) {
-        spilled[next->group] |= !block_is_in_memory(next->piece->stored->block);
+        spilled[next->group] |=
+            !block_is_in_memory(next->piece->stored->block) || block_is_lost(next->piece->stored->block);
     }
     for (const StreamedFile *file = old->files.items; file < old->files.items + old->files.count; file++) {
         if (!spilled[file->group]) {

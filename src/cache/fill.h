@@ -12,7 +12,7 @@
  * changes. */
 #pragma once
 
-#include "cache/counted.h"
+#include "base/counted.h"
 #include "cache/reading.h"
 
 typedef struct Piece {
@@ -64,8 +64,8 @@ const StreamedFile *fill_find_file(const Fill *fill, Str path);
 /* Runs `plan` over the wanted files. Where it reads another cache, it must read only the pieces of those files. */
 MUST_USE bool fill_add_rows(Fill *fill, Reading *reading, const Plan *plan, Error *err);
 
-/* A fill, with one reference, that has forgotten the groups of which some block is on disk, and so must be surveyed
- * before it is used. NULL if it would have nothing left. */
+/* A fill, with one reference, that has forgotten the groups of which some block is on disk or lost, and so must be
+ * surveyed before it is used. NULL if it would have nothing left. */
 Fill *fill_without_spilled(Arena *scratch, const Fill *old);
 
 /* Whether no folder has had a commit since. If so, the reading has seen these generations. */

@@ -10,18 +10,49 @@ bool storage_place(const Fill *fill, StorageLevel level, Error *err) {
     return ok;
 }
 
-static size_t count_spilled(const Fill *fill) {
+static bool is_spilled(Block *block) { return !block_is_in_memory(block); }
+
+static size_t count_blocks(const Fill *fill, bool (*counts)(Block *block)) {
     size_t count = 0;
     for (size_t at = 0; at < fill->pieces.count; at++) {
-        count += !block_is_in_memory(fill->pieces.items[at].piece->stored->block);
+        count += counts(fill->pieces.items[at].piece->stored->block);
     }
     return count;
+}
+
+/* The lock is held. It takes over `rest`. */
+static void evict(EntryState *state, Fill *rest, CacheEvent event) {
+    counted_release(state->fill);
+    state->fill = rest;
+    state->stale = true;
+    state->cause = state->cause.kind ? state->cause : event;
+}
+
+void storage_forget_lost(const Caches *caches, const Reading *reading, Entry *entry) {
+    Cache *cache = caches->cache;
+    EntryState before = entry_state(cache, caches->arena, entry);
+    size_t lost = before.fill && entry->request.kind == CACHE_PLAIN ? count_blocks(before.fill, block_is_lost) : 0;
+    if (!lost) {
+        return;
+    }
+    Fill *rest = fill_without_spilled(caches->arena, before.fill);
+    Str detail =
+        arena_format(caches->arena, "%zu of %zu blocks were lost with a node", lost, before.fill->pieces.count);
+    CacheEvent event = event_make(entry, "eviction", detail, reading->statement, entry->request.name);
+    pthread_mutex_lock(&cache->lock);
+    if (entry->state.fill == before.fill) {
+        event_log(cache, event);
+        evict(&entry->state, rest, event);
+        rest = NULL;
+    }
+    pthread_mutex_unlock(&cache->lock);
+    counted_release(rest);
 }
 
 static void review_entry(const Caches *caches, const Reading *reading, Entry *entry) {
     Cache *cache = caches->cache;
     EntryState before = entry_state(cache, caches->arena, entry);
-    size_t spilled = before.fill && entry->request.level.memory ? count_spilled(before.fill) : 0;
+    size_t spilled = before.fill && entry->request.level.memory ? count_blocks(before.fill, is_spilled) : 0;
     if (!spilled || spilled == before.spilled_blocks) {
         return;
     }
@@ -37,10 +68,7 @@ static void review_entry(const Caches *caches, const Reading *reading, Entry *en
         event_log(cache, event);
         state->spilled_blocks = evicts ? 0 : spilled;
         if (evicts) {
-            counted_release(state->fill);
-            state->fill = rest;
-            state->stale = true;
-            state->cause = state->cause.kind ? state->cause : event;
+            evict(state, rest, event);
             rest = NULL;
         }
     }

@@ -106,6 +106,9 @@ static void count_hit(const Use *use, Entry *entry) {
 /* `*fill` is NULL only where the use does not fill. `*was_hit` says that no file was listed. */
 static bool get_fill(const Use *use, const Known *known, const Fill **fill, bool *was_hit, Error *err) {
     Entry *entry = known->entry;
+    if (use->fills && use->reading->execution.run.executor->is_remote) {
+        storage_forget_lost(use->caches, use->reading, entry);
+    }
     EntryState state = entry_state(use->caches->cache, use->reading->arena, entry);
     *was_hit = state.fill && entry->request.kind != CACHE_PLAIN;
     if (!*was_hit && state.fill && !state.stale && state.fill->snapshots == known->snapshots &&

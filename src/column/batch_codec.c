@@ -2,10 +2,12 @@
  * then their bytes. */
 #include "column/batch_codec.h"
 
-static bool put_bytes(Buffer *out, const void *data, size_t size, Error *err) {
-    if (!buffer_reserve(out, size, err)) {
+static bool put_bytes(Buffer *out, const void *data, size_t size, bool aligned, Error *err) {
+    if (!buffer_reserve(out, size + BATCH_ALIGNMENT, err)) {
         return false;
     }
+    size_t gap = aligned ? -out->size % BATCH_ALIGNMENT : 0;
+    memset(buffer_extend(out, gap), 0, gap);
     buffer_append_bytes(out, data, size);
     return true;
 }
@@ -29,46 +31,54 @@ static bool put_strings(const Vector *vector, Buffer *out, Error *err) {
     return true;
 }
 
-static bool put_flat(const Vector *vector, Buffer *out, Error *err) {
+static bool put_flat(const Vector *vector, Buffer *out, bool aligned, Error *err) {
     const Type *type = vector->type;
     buffer_put_number(out, vector->count);
     buffer_put_number(out, vector->validity != NULL);
-    if (vector->validity && !put_bytes(out, vector->validity, bitmap_words(vector->count) * sizeof(uint64_t), err)) {
+    if (vector->validity &&
+        !put_bytes(out, vector->validity, bitmap_words(vector->count) * sizeof(uint64_t), aligned, err)) {
         return false;
     }
     bool written = type->storage == STORAGE_STRING
                        ? put_strings(vector, out, err)
-                       : put_bytes(out, vector->values, (size_t)vector->count * type->width, err);
+                       : put_bytes(out, vector->values, (size_t)vector->count * type->width, aligned, err);
     for (size_t at = 0; written && at < type->fields.count; at++) {
-        written = put_flat(vector->children[at], out, err);
+        written = put_flat(vector->children[at], out, aligned, err);
     }
     return written;
 }
 
-bool vector_encode(const Vector *vector, Buffer *out, Error *err) {
+static bool put_vector(const Vector *vector, Buffer *out, bool aligned, Error *err) {
     if (vector->form == VECTOR_FLAT && !type_is_nested(vector->type)) {
-        return put_flat(vector, out, err);
+        return put_flat(vector, out, aligned, err);
     }
     /* The copy of a nested vector drops the items that none of its rows use. */
     Arena *scratch = arena_child(out->arena);
     vector = type_is_nested(vector->type) ? vector_copy(scratch, vector) : vector_flatten(scratch, vector);
-    bool written = arena_check(scratch, err) && put_flat(vector, out, err);
+    bool written = arena_check(scratch, err) && put_flat(vector, out, aligned, err);
     arena_free(scratch);
     return written;
 }
+
+bool vector_encode(const Vector *vector, Buffer *out, Error *err) { return put_vector(vector, out, false, err); }
 
 static void *damaged(Error *err) {
     error_internal(err, "An encoded batch is cut short or damaged");
     return NULL;
 }
 
-static void *get_bytes(ByteReader *in, size_t size, Arena *arena, Error *err) {
+static void *get_bytes(ByteReader *in, size_t size, bool in_place, Arena *arena, Error *err) {
     const void *bytes = bytes_get_raw(in, size);
-    if (!bytes) {
-        return damaged(err);
+    if (!bytes || in_place) {
+        return bytes ? (void *)bytes : damaged(err);
     }
     void *copy = arena_try(arena, size, 1, err);
     return copy ? memcpy(copy, bytes, size) : NULL;
+}
+
+static void *get_values(ByteReader *in, size_t size, bool in_place, Arena *arena, Error *err) {
+    (void)bytes_get_raw(in, in_place ? -(uintptr_t)in->next % BATCH_ALIGNMENT : 0);
+    return get_bytes(in, size, in_place, arena, err);
 }
 
 static uint32_t size_at(const char *sizes, size_t row) {
@@ -77,7 +87,7 @@ static uint32_t size_at(const char *sizes, size_t row) {
     return size;
 }
 
-static StringView *get_strings(ByteReader *in, size_t count, Arena *arena, Error *err) {
+static StringView *get_strings(ByteReader *in, size_t count, bool in_place, Arena *arena, Error *err) {
     const char *sizes = bytes_get_raw(in, count * sizeof(uint32_t));
     if (!sizes) {
         return damaged(err);
@@ -86,7 +96,7 @@ static StringView *get_strings(ByteReader *in, size_t count, Arena *arena, Error
     for (size_t row = 0; row < count; row++) {
         total += size_at(sizes, row);
     }
-    const char *bytes = get_bytes(in, total, arena, err);
+    const char *bytes = get_bytes(in, total, in_place, arena, err);
     StringView *views = bytes ? arena_try(arena, count, sizeof(StringView), err) : NULL;
     for (size_t row = 0; views && row < count; row++) {
         views[row] = view_make_padded(bytes, size_at(sizes, row));
@@ -107,7 +117,7 @@ static bool child_is_long_enough(const Vector *parent, const Vector *child) {
     return fits;
 }
 
-const Vector *vector_decode(ByteReader *in, const Type *type, Arena *arena, Error *err) {
+static const Vector *get_vector(ByteReader *in, const Type *type, bool in_place, Arena *arena, Error *err) {
     uint64_t count = bytes_get_number(in);
     bool has_validity = bytes_get_number(in);
     if (count > UINT32_MAX) {
@@ -115,16 +125,17 @@ const Vector *vector_decode(ByteReader *in, const Type *type, Arena *arena, Erro
     }
     Vector *vector = vector_new(arena, type, 0);
     vector->count = (uint32_t)count;
-    if (has_validity && !(vector->validity = get_bytes(in, bitmap_words(count) * sizeof(uint64_t), arena, err))) {
+    if (has_validity &&
+        !(vector->validity = get_values(in, bitmap_words(count) * sizeof(uint64_t), in_place, arena, err))) {
         return NULL;
     }
-    vector->values = type->storage == STORAGE_STRING ? get_strings(in, count, arena, err)
-                                                     : get_bytes(in, count * type->width, arena, err);
+    vector->values = type->storage == STORAGE_STRING ? get_strings(in, count, in_place, arena, err)
+                                                     : get_values(in, count * type->width, in_place, arena, err);
     if (!vector->values) {
         return NULL;
     }
     for (size_t at = 0; at < type->fields.count; at++) {
-        if (!(vector->children[at] = vector_decode(in, type_child(type, at), arena, err))) {
+        if (!(vector->children[at] = get_vector(in, type_child(type, at), in_place, arena, err))) {
             return NULL;
         }
         if (!child_is_long_enough(vector, vector->children[at])) {
@@ -134,23 +145,38 @@ const Vector *vector_decode(ByteReader *in, const Type *type, Arena *arena, Erro
     return vector;
 }
 
-bool batch_encode(const Batch *batch, Buffer *out, Error *err) {
+const Vector *vector_decode(ByteReader *in, const Type *type, Arena *arena, Error *err) {
+    return get_vector(in, type, false, arena, err);
+}
+
+static bool put_batch(const Batch *batch, Buffer *out, bool aligned, Error *err) {
     buffer_put_number(out, batch->rows);
     for (size_t at = 0; at < batch->column_count; at++) {
-        if (!vector_encode(batch->columns[at], out, err)) {
+        if (!put_vector(batch->columns[at], out, aligned, err)) {
             return false;
         }
     }
     return true;
 }
 
-bool batch_decode(ByteReader *in, const Type *schema, Arena *arena, Batch *batch, Error *err) {
+static bool get_batch(ByteReader *in, const Type *schema, bool in_place, Arena *arena, Batch *batch, Error *err) {
     *batch = batch_new(arena, schema->fields.count, (uint32_t)bytes_get_number(in));
     for (size_t at = 0; at < batch->column_count; at++) {
-        if (!(batch->columns[at] = vector_decode(in, type_child(schema, at), arena, err))) {
+        if (!(batch->columns[at] = get_vector(in, type_child(schema, at), in_place, arena, err))) {
             return false;
         }
         in->failed |= batch->columns[at]->count != batch->rows;
     }
     return !in->failed || damaged(err);
+}
+
+bool batch_encode(const Batch *batch, Buffer *out, Error *err) { return put_batch(batch, out, false, err); }
+bool batch_encode_aligned(const Batch *batch, Buffer *out, Error *err) { return put_batch(batch, out, true, err); }
+
+bool batch_decode(ByteReader *in, const Type *schema, Arena *arena, Batch *batch, Error *err) {
+    return get_batch(in, schema, false, arena, batch, err);
+}
+
+bool batch_decode_in_place(ByteReader *in, const Type *schema, Arena *arena, Batch *batch, Error *err) {
+    return get_batch(in, schema, true, arena, batch, err);
 }

@@ -116,7 +116,9 @@ static bool store(const Request *request, const Artifact *artifact, Error *err) 
         written = fwrite(data.data, 1, data.size, file) == data.size;
     }
     written = file && fclose(file) == 0 && written && rename(staged, path) == 0;
-    return written || fail(artifact->name, strerror(errno), err);
+    Executor *executor = request->client->clients->engine->executor;
+    return (written || fail(artifact->name, strerror(errno), err)) &&
+           (!executor->carry || executor->carry(executor, request->client->folder, err));
 }
 
 bool method_add_artifacts(Request *request, Error *err) {

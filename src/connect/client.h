@@ -4,7 +4,7 @@
  * session, frames and checkpoints belong to whoever has its turn. The rest is guarded by the list's lock. */
 #pragma once
 
-#include "cache/counted.h"
+#include "base/counted.h"
 #include "connect/wire.h"
 #include "session/command.h"
 

@@ -72,6 +72,10 @@ static bool marks_finish(Sink *sink, Error *err) {
     return true;
 }
 
+static uint32_t pair_buckets(const Stage *stage) {
+    return gives_pairs(stage->parameters) ? stage->rdd->partition_count : 0;
+}
+
 static Sink *marks_open(Task *task, const Stage *stage, UNUSED Error *err) {
     const Plan *join = stage->parameters;
     MarkSink *marks = ARENA_NEW(task->arena, MarkSink);
@@ -79,7 +83,7 @@ static Sink *marks_open(Task *task, const Stage *stage, UNUSED Error *err) {
     marks->pairs.sink.consumer.consume = marks_consume;
     marks->pairs.writer.schema = expr_schema(task->arena, join->output);
     marks->keeps_pairs = gives_pairs(join);
-    marks->first_mark_bucket = marks->keeps_pairs ? stage->rdd->partition_count : 0;
+    marks->first_mark_bucket = pair_buckets(stage);
     marks->mark_bucket_count = stage->bucket_count - marks->first_mark_bucket;
     marks->scratch = arena_child(task->arena);
     return &marks->pairs.sink;
@@ -89,7 +93,8 @@ const SinkKind join_marks_sink = {.name = "join marks",
                                   .codec = &plan_parameters,
                                   .open = marks_open,
                                   .start_partition = hold_start_partition,
-                                  .finish = marks_finish};
+                                  .finish = marks_finish,
+                                  .own_buckets = pair_buckets};
 
 /* The marks of every `stride`-th chunk, one after another, with those of all tasks merged. */
 static const uint64_t *merge_marks(Arena *arena, BlockList blocks, size_t chunk_count, size_t stride, Error *err) {

@@ -78,7 +78,13 @@ static bool range_compute(Operator *self, uint32_t partition, Consumer *out, Err
     return ok;
 }
 
-const RddKind range_rdd = {.name = "range", .codec = &plan_parameters, .compute = range_compute};
+static uint64_t range_partition_size(const Rdd *rdd, UNUSED uint32_t partition) {
+    Range range = ((const Plan *)rdd->parameters)->range;
+    return (uint64_t)MIN(range_length(range) / range.slices, INT64_MAX / 16) * sizeof(int64_t);
+}
+
+const RddKind range_rdd = {
+    .name = "range", .codec = &plan_parameters, .compute = range_compute, .partition_size = range_partition_size};
 
 const Rdd *lower_range(const Lowering *lowering, const Plan *plan) {
     return lower_rdd(lowering, &range_rdd, plan, plan->range.slices, (DependencyList){0});

@@ -4,6 +4,7 @@
 #include "base/json_text.h"
 #include "column/arrow_ipc.h"
 #include "exec/external_sort.h"
+#include "exec/lower.h"
 #include "pyworker/updates.h"
 #include "pyworker/worker.h"
 
@@ -146,7 +147,7 @@ static bool conversation_consume(Consumer *self, const Batch *batch, Error *err)
     Task *task = talk->self->task;
     const Type *schema = talk->self->rdd->dependencies.items[0].parent->schema;
     bool ok = true;
-    if (schema == python_pickles_schema()) {
+    if (talk->chain->reads_pickles) {
         for (uint32_t row = 0; ok && row < batch->rows; row++) {
             ok = answer(talk, WORKER_BATCH, vector_str_at(batch->columns[0], row), err);
         }
@@ -209,13 +210,40 @@ static bool python_compute(Operator *self, uint32_t partition, Consumer *out, Er
     return ok;
 }
 
+static bool encode_chain(const void *parameters, Buffer *out, Error *err) {
+    const PythonChain *chain = parameters;
+    if (!buffer_reserve(out, chain->pickle.size, err)) {
+        return false;
+    }
+    buffer_put_str(out, chain->pickle);
+    buffer_put_str(out, chain->version);
+    buffer_put_str(out, chain->artifacts);
+    buffer_put_number(out, chain->output);
+    buffer_put_number(out, chain->reads_pickles);
+    return true;
+}
+
+static const void *decode_chain(ByteReader *in, Arena *arena, UNUSED Error *err) {
+    PythonChain *chain = ARENA_NEW(arena, PythonChain);
+    chain->pickle = bytes_get_str(in, arena);
+    chain->version = bytes_get_str(in, arena);
+    chain->artifacts = bytes_get_str(in, arena);
+    chain->output = (PythonOutput)bytes_get_number(in);
+    chain->reads_pickles = bytes_get_number(in);
+    return chain;
+}
+
+const RddKind python_steps_rdd = {
+    .name = "python", .codec = &(const ParameterCodec){encode_chain, decode_chain}, .compute = python_compute};
+
 void recipe_of_python(Arena *arena, const PythonChain *chain, Recipe *recipe) {
-    static const RddKind kind = {.name = "python", .compute = python_compute};
     PythonChain copy = {arena_str(arena, chain->pickle), arena_str(arena, chain->version),
                         arena_str(arena, chain->artifacts), chain->output};
+    copy.reads_pickles =
+        recipe->edges.count && lineage_schema(recipe->edges.items[0].parent) == python_pickles_schema();
     FieldList numbered = python_pickles_schema()->fields;
     list_push(arena, &numbered, (Field){STR("bucket"), type_of(TYPE_INT)});
-    recipe->kind = &kind;
+    recipe->kind = &python_steps_rdd;
     recipe->parameters = arena_copy(arena, &copy, sizeof(copy));
     recipe->weight = LINEAGE_MAX_WEIGHT / CHAINS_PER_TASK;
     recipe->schema = chain->output == PYTHON_ARROW     ? type_copy(arena, chain->schema)

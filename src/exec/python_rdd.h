@@ -20,10 +20,11 @@ typedef struct PythonChain {
     Str artifacts; /* the folder of the session's uploads */
     PythonOutput output;
     const Type *schema; /* of Arrow output */
+    bool reads_pickles; /* recipe_of_python sets it */
 } PythonChain;
 
 /* The schema of an RDD of pickles. The rows of any other RDD reach a worker as Arrow. */
 const Type *python_pickles_schema(void);
 
-/* Sets all of `recipe` but its partitions and edges. It copies the chain. */
+/* Sets all of `recipe` but its partitions and edges, which it must have. It copies the chain. */
 void recipe_of_python(Arena *arena, const PythonChain *chain, Recipe *recipe);

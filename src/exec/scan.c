@@ -173,6 +173,13 @@ static Str scan_partition_key(Arena *arena, const Rdd *rdd, uint32_t partition) 
                         file->status.inode, file->status.modified, STR_ARG(file->path));
 }
 
+static uint64_t scan_partition_size(const Rdd *rdd, uint32_t partition) {
+    const ScanParameters *scan = rdd->parameters;
+    const Piece *piece = &scan->pieces.items[partition];
+    return piece->split == EVERY_SPLIT ? scan->plan->listing->files.items[piece->file].status.size
+                                       : piece->summary->splits.items[piece->split].size;
+}
+
 static bool encode_scan(const void *parameters, Buffer *out, Error *err) {
     const ScanParameters *scan = parameters;
     buffer_put_number(out, scan->pieces.count);
@@ -197,7 +204,8 @@ const RddKind scan_rdd = {.name = "scan",
                           .codec = &(const ParameterCodec){encode_scan, decode_scan},
                           .open = scan_open,
                           .compute = scan_compute,
-                          .partition_key = scan_partition_key};
+                          .partition_key = scan_partition_key,
+                          .partition_size = scan_partition_size};
 
 static const FileSummary *summarize(const Lowering *lowering, const Plan *scan, const DataFile *file, Error *err) {
     Arena *scratch = arena_child(lowering->arena);

@@ -74,12 +74,15 @@ static const void *sample_share(const ShareRequest *request, Error *err) {
     return ok ? bounds : NULL;
 }
 
+static uint32_t sample_own_buckets(const Stage *stage) { return stage->bucket_count - 1; }
+
 const SinkKind sample_sink = {.name = "hold and sample",
                               .codec = &plan_parameters,
                               .open = sample_open,
                               .start_partition = sample_start_partition,
                               .finish = hold_finish,
-                              .share = sample_share};
+                              .share = sample_share,
+                              .own_buckets = sample_own_buckets};
 
 typedef struct RangeFinder {
     Consumer consumer;

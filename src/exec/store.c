@@ -82,7 +82,7 @@ static ColumnStatistics bound_column(Arena *arena, Arena *scratch, const Type *t
     return statistics;
 }
 
-/* Bounds only save work, so a block that cannot be read just has none. */
+/* Bounds only save work, so a block that cannot be read, or lies on another node, just has none. */
 static void bound_block(void *context, size_t index) {
     StoredBlock *stored = (StoredBlock *)((const StoredRows *)context)->items[index];
     FieldList columns = block_schema(stored->block)->fields;
@@ -90,7 +90,7 @@ static void bound_block(void *context, size_t index) {
     Arena *scratch = arena_child(stored->arena);
     BatchList batches;
     Error ignored;
-    if (!block_read(stored->block, scratch, &batches, &ignored)) {
+    if (block_home(stored->block) || !block_read(stored->block, scratch, &batches, &ignored)) {
         batches = (BatchList){0};
     }
     for (size_t column = 0; column < columns.count; column++) {

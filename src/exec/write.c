@@ -11,6 +11,9 @@
 #include "rdd/hold.h"
 #include "rdd/stage_output.h"
 
+#include <limits.h>
+#include <unistd.h>
+
 enum {
     MAX_OPEN_FILES = 64,
     ROOM_PER_OPEN_COLUMN = 256 << 10, /* with less, row groups would be too small to read well */
@@ -18,10 +21,15 @@ enum {
     MANY_FILES = 64, /* more than this are synced together */
 };
 
+#define ATTEMPTS_FOLDER ".attempts"
+
 typedef struct WriteParameters {
     const Source *target;
     Str id;
     bool file_per_partition; /* the query chose its partitions or their order, so the files show them */
+    /* A task may run twice, even at once. Each attempt then writes in a folder of its own under ATTEMPTS_FOLDER, from
+     * which the driver moves the files that it was told of. */
+    bool may_repeat;
 } WriteParameters;
 
 /* One table partition in one task. */
@@ -39,6 +47,7 @@ typedef struct WriteSink {
     Task *task;
     const WriteParameters *parameters;
     const Source *target;
+    Str location; /* of this attempt's files */
     FormatContext context;
     BucketWriter report;
     Arena *scratch;
@@ -70,14 +79,17 @@ static void remove_if_failed(void *resource) {
     }
 }
 
+static Str partition_folder(Arena *arena, Str location, Str partition) {
+    return partition.size ? path_join(arena, location, partition) : arena_str(arena, location);
+}
+
 static bool open_file(WriteSink *write, Destination *to, Error *err) {
     const Source *target = write->target;
     Arena *arena = to->arena = arena_child(write->task->arena);
     to->name = arena_format(arena, "part-%05u-%.*s-c%03zu%.*s", write->first_partition, STR_ARG(write->parameters->id),
                             (size_t)(to - write->destinations.items),
                             STR_ARG(target->format->file_suffix(arena, &write->context)));
-    Str folder =
-        to->partition.size ? path_join(arena, target->location, to->partition) : arena_str(arena, target->location);
+    Str folder = partition_folder(arena, write->location, to->partition);
     to->file = folder_create(folder.data, err) ? file_create(path_join(arena, folder, to->name).data, err) : NULL;
     if (!to->file) {
         return false;
@@ -98,7 +110,8 @@ static bool finish_file(WriteSink *write, Destination *to, Error *err) {
     }
     const Vector *columns[] = {value_str(to->arena, type_of(TYPE_STRING), to->partition),
                                value_str(to->arena, type_of(TYPE_STRING), to->name),
-                               value_integer(to->arena, type_of(TYPE_BIGINT), to->rows)};
+                               value_integer(to->arena, type_of(TYPE_BIGINT), to->rows),
+                               value_str(to->arena, type_of(TYPE_STRING), write->location)};
     bool ok = bucket_write(&write->report, &(Batch){1, COUNT_OF(columns), columns}, (Selection){.count = 1}, err);
     arena_free(is_one_of_many ? write->unsynced.arena : to->arena);
     write->unsynced = is_one_of_many ? *to : write->unsynced;
@@ -278,12 +291,38 @@ static bool write_consume(Consumer *self, const Batch *batch, Error *err) {
            limit_buffers(write, write->destinations.items, MIN(write->destinations.count, write->open_limit), err);
 }
 
-static Sink *write_open(Task *task, const Stage *stage, UNUSED Error *err) {
+/* A node that lacks the driver's folder would write to a disk of its own. */
+static bool check_is_shared(Arena *arena, Str location, Error *err) {
+    FileStatus status = {.exists = true};
+    if (!path_is_object(location) && !path_status(arena_str(arena, location).data, &status, err)) {
+        return false;
+    }
+    char node[HOST_NAME_MAX + 1] = "";
+    (void)gethostname(node, HOST_NAME_MAX);
+    return status.exists || error_set(err, ERR_PATH_NOT_SHARED, param_text("node", node), param_str("path", location),
+                                      param_text("reason", "the folder that the driver made is not there"));
+}
+
+static bool locate_attempt(Arena *arena, const WriteParameters *parameters, Str *location, Error *err) {
+    *location = parameters->target->location;
+    if (!parameters->may_repeat) {
+        return true;
+    }
+    Str id;
+    if (!check_is_shared(arena, *location, err) || !uuid_random(arena, &id, err)) {
+        return false;
+    }
+    *location = path_join(arena, path_join(arena, *location, STR(ATTEMPTS_FOLDER)), id);
+    return true;
+}
+
+static Sink *write_open(Task *task, const Stage *stage, Error *err) {
     const WriteParameters *parameters = stage->parameters;
     const Source *target = parameters->target;
     Field report[] = {{STR("partition"), type_of(TYPE_STRING)},
                       {STR("name"), type_of(TYPE_STRING)},
-                      {STR("rows"), type_of(TYPE_BIGINT)}};
+                      {STR("rows"), type_of(TYPE_BIGINT)},
+                      {STR("location"), type_of(TYPE_STRING)}};
     FieldList fields = {arena_copy(task->arena, report, sizeof(report)), COUNT_OF(report)};
     WriteSink *write = ARENA_NEW(task->arena, WriteSink);
     *write = (WriteSink){.sink = {{write_consume}},
@@ -297,13 +336,14 @@ static Sink *write_open(Task *task, const Stage *stage, UNUSED Error *err) {
                          .round = arena_child(task->arena)};
     size_t affordable = write->buffer_room / ROOM_PER_OPEN_COLUMN / MAX(target->data_schema->fields.count, 1);
     write->open_limit = (uint32_t)MIN(MAX(affordable, 1), MAX_OPEN_FILES);
-    return &write->sink;
+    return locate_attempt(task->arena, parameters, &write->location, err) ? &write->sink : NULL;
 }
 
 static bool encode_write(const void *context, Buffer *out, UNUSED Error *err) {
     const WriteParameters *parameters = context;
     buffer_put_str(out, parameters->id);
     buffer_put_number(out, parameters->file_per_partition);
+    buffer_put_number(out, parameters->may_repeat);
     source_encode(parameters->target, out);
     return true;
 }
@@ -312,6 +352,7 @@ static const void *decode_write(ByteReader *in, Arena *arena, Error *err) {
     WriteParameters *parameters = ARENA_NEW(arena, WriteParameters);
     parameters->id = bytes_get_str(in, arena);
     parameters->file_per_partition = bytes_get_number(in);
+    parameters->may_repeat = bytes_get_number(in);
     parameters->target = source_decode(in, arena, err);
     return parameters->target ? parameters : NULL;
 }
@@ -329,7 +370,15 @@ static bool shows_partitions(const Plan *plan) {
     return plan->kind == PLAN_SORT || plan->kind == PLAN_REPARTITION;
 }
 
-static bool list_files(Arena *arena, BlockList reports, WrittenFiles *files, Error *err) {
+static bool accept_file(Arena *arena, Str attempt, Str location, WrittenFile file, Error *err) {
+    Str from = path_join(arena, partition_folder(arena, attempt, file.partition), file.name);
+    Str folder = partition_folder(arena, location, file.partition);
+    return folder_create(folder.data, err) && path_rename(from.data, path_join(arena, folder, file.name).data, err);
+}
+
+static bool list_files(Arena *arena, const WriteParameters *parameters, BlockList reports, WrittenFiles *files,
+                       Error *err) {
+    Str location = parameters->target->location;
     BatchList batches;
     if (!blocks_read(reports, arena, &batches, err)) {
         return false;
@@ -341,9 +390,13 @@ static bool list_files(Arena *arena, BlockList reports, WrittenFiles *files, Err
                       (WrittenFile){arena_str(arena, vector_str_at(columns[0], row)),
                                     arena_str(arena, vector_str_at(columns[1], row)),
                                     VECTOR_AT(uint64_t, columns[2], row)});
+            if (parameters->may_repeat &&
+                !accept_file(arena, vector_str_at(columns[3], row), location, files->items[files->count - 1], err)) {
+                return false;
+            }
         }
     }
-    return true;
+    return !parameters->may_repeat || path_remove(path_join(arena, location, STR(ATTEMPTS_FOLDER)).data, err);
 }
 
 bool exec_write(const Execution *execution, const Plan *plan, const Source *target, WrittenFiles *files, Error *err) {
@@ -355,9 +408,11 @@ bool exec_write(const Execution *execution, const Plan *plan, const Source *targ
         return error_unsupported(err, "writing %s files", target->format->name);
     }
     Lowering lowering = lowering_new(execution, NULL);
-    WriteParameters parameters = {.target = target, .file_per_partition = shows_partitions(plan)};
+    WriteParameters parameters = {.target = target,
+                                  .file_per_partition = shows_partitions(plan),
+                                  .may_repeat = execution->run.executor->is_remote};
     const Rdd *rdd = uuid_random(lowering.arena, &parameters.id, err) ? lower_plan(&lowering, plan, err) : NULL;
     Stage *stage = rdd ? stage_new(lowering.arena, rdd, &write_sink, &parameters, 1) : NULL;
     return stage && scheduler_run(&execution->run, stage, err) &&
-           list_files(execution->arena, stage->output->blocks, files, err);
+           list_files(execution->arena, &parameters, stage->output->blocks, files, err);
 }

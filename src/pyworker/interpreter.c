@@ -5,7 +5,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static const char *named_program;
+
+void interpreter_set_program(const char *path) { named_program = path; }
+
 Str interpreter_own_program(Arena *arena) {
+    if (named_program) {
+        return arena_str(arena, str_from(named_program));
+    }
     char path[PATH_MAX];
     ssize_t size = readlink("/proc/self/exe", path, sizeof(path));
     return size > 0 ? arena_str(arena, (Str){path, (size_t)size}) : STR("./firesteel");

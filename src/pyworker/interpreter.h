@@ -9,6 +9,8 @@ StrList interpreter_command(Arena *arena, const char *module);
 
 /* The real path of this program. */
 Str interpreter_own_program(Arena *arena);
+/* For a process that has loaded the engine as a library: the command that it came with. `path` must stay. */
+void interpreter_set_program(const char *path);
 
 /* For exec: the texts, and then NULL. */
 char **interpreter_argument_vector(Arena *arena, StrList arguments);

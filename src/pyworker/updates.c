@@ -15,30 +15,47 @@ struct Update {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Update *first, **last = &first;
 
-static void settle(void *resource) {
-    Update *update = resource;
-    if (!update->task->succeeded) {
-        free(update);
-        return;
+static Update *update_new(const Budget *budget, const Task *task, Str pickle, Error *err) {
+    Update *update = malloc(sizeof(Update) + pickle.size);
+    if (!update) {
+        budget_refuse(budget, pickle.size, err);
+        return NULL;
     }
+    *update = (Update){NULL, task, pickle.size};
+    memcpy(update->pickle, pickle.data, pickle.size);
+    return update;
+}
+
+static void enqueue(Update *update) {
     pthread_mutex_lock(&lock);
     *last = update;
     last = &update->next;
     pthread_mutex_unlock(&lock);
 }
 
+static void settle(void *resource) {
+    Update *update = resource;
+    if (update->task->succeeded) {
+        enqueue(update);
+    } else {
+        free(update);
+    }
+}
+
 bool updates_offer(Task *task, Str pickle, Error *err) {
-    if (pickle.size == 0) {
-        return true;
+    Update *update = pickle.size ? update_new(arena_budget(task->arena), task, pickle, err) : NULL;
+    if (update) {
+        arena_defer(task->arena, settle, update);
     }
-    Update *update = malloc(sizeof(Update) + pickle.size);
-    if (!update) {
-        return budget_refuse(arena_budget(task->arena), pickle.size, err);
+    return update || !pickle.size;
+}
+
+bool updates_add(const Budget *budget, Str pickles, Error *err) {
+    Update *update = pickles.size ? update_new(budget, NULL, pickles, err) : NULL;
+    if (update) {
+        enqueue(update);
     }
-    *update = (Update){NULL, task, pickle.size};
-    memcpy(update->pickle, pickle.data, pickle.size);
-    arena_defer(task->arena, settle, update);
-    return true;
+    return update || !pickles.size;
 }
 
 Str updates_take(Arena *arena) {

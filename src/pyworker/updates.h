@@ -6,5 +6,8 @@
 /* `pickle` ended a worker's job, and is empty if there is nothing to add. It counts only if the task succeeds. */
 MUST_USE bool updates_offer(Task *task, Str pickle, Error *err);
 
+/* What `updates_take` gave in another process. */
+MUST_USE bool updates_add(const Budget *budget, Str pickles, Error *err);
+
 /* The pickles that have come since the last call, one after another. */
 Str updates_take(Arena *arena);

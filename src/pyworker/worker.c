@@ -15,13 +15,42 @@
 
 enum { MAX_IDLE = 64, CANCEL_CHECK_MILLISECONDS = 100, HEADER_SIZE = 9, SOCKET_BUFFER_SIZE = 4 << 20 };
 
-static struct {
+struct WorkerPool {
+    const char *module;
     pthread_mutex_t lock;
     int control; /* the parent's standard input; -1 until it is started */
     pid_t parent;
     int idle[MAX_IDLE];
     size_t idle_count;
-} pool = {PTHREAD_MUTEX_INITIALIZER, -1};
+};
+
+static WorkerPool *pool_of(const Worker *worker) {
+    static WorkerPool own = {"fork_server", PTHREAD_MUTEX_INITIALIZER, -1};
+    return worker->pool ? worker->pool : &own;
+}
+
+static void stop_parent(WorkerPool *pool) {
+    if (pool->control >= 0) {
+        close(pool->control);
+        pool->control = -1;
+        TEMP_FAILURE_RETRY(waitpid(pool->parent, NULL, 0));
+    }
+}
+
+static void stop_pool(void *resource) {
+    WorkerPool *pool = resource;
+    while (pool->idle_count) {
+        close(pool->idle[--pool->idle_count]);
+    }
+    stop_parent(pool);
+}
+
+WorkerPool *worker_pool_new(Arena *arena, const char *module) {
+    WorkerPool *pool = ARENA_NEW(arena, WorkerPool);
+    *pool = (WorkerPool){module, PTHREAD_MUTEX_INITIALIZER, -1};
+    arena_defer(arena, stop_pool, pool);
+    return pool;
+}
 
 static bool fail_to_start(const char *python, int failure, Error *err) {
     return error_set(err, ERR_PYTHON_WORKER_NOT_STARTED, param_text("python", python),
@@ -29,8 +58,8 @@ static bool fail_to_start(const char *python, int failure, Error *err) {
 }
 
 /* What a function prints goes to standard error. In a session of its own, the parent does not see Ctrl-C. */
-static bool start_parent(Arena *scratch, Error *err) {
-    char **arguments = interpreter_argument_vector(scratch, interpreter_command(scratch, "fork_server"));
+static bool start_parent(WorkerPool *pool, Arena *scratch, Error *err) {
+    char **arguments = interpreter_argument_vector(scratch, interpreter_command(scratch, pool->module));
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends)) {
         return fail_to_start(arguments[0], errno, err);
@@ -42,7 +71,7 @@ static bool start_parent(Arena *scratch, Error *err) {
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    int failure = posix_spawnp(&pool.parent, arguments[0], &actions, &attributes, arguments, environ);
+    int failure = posix_spawnp(&pool->parent, arguments[0], &actions, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
@@ -50,11 +79,11 @@ static bool start_parent(Arena *scratch, Error *err) {
         close(ends[0]);
         return fail_to_start(arguments[0], failure, err);
     }
-    pool.control = ends[0];
+    pool->control = ends[0];
     return true;
 }
 
-static bool hand_to_parent(int socket) {
+static bool hand_to_parent(const WorkerPool *pool, int socket) {
     union {
         struct cmsghdr header;
         char room[CMSG_SPACE(sizeof(int))];
@@ -64,7 +93,7 @@ static bool hand_to_parent(int socket) {
                              .msg_iovlen = 1,
                              .msg_control = &control,
                              .msg_controllen = sizeof(control)};
-    return pool.control >= 0 && TEMP_FAILURE_RETRY(sendmsg(pool.control, &message, MSG_NOSIGNAL)) > 0;
+    return pool->control >= 0 && TEMP_FAILURE_RETRY(sendmsg(pool->control, &message, MSG_NOSIGNAL)) > 0;
 }
 
 /* A parent that has died is replaced. */
@@ -76,13 +105,13 @@ static bool fork_worker(Worker *worker, Arena *scratch, Error *err) {
     for (size_t end = 0; end < COUNT_OF(ends); end++) {
         setsockopt(ends[end], SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER_SIZE}, sizeof(int));
     }
-    bool handed = hand_to_parent(ends[1]);
-    if (!handed && pool.control >= 0) {
-        close(pool.control);
-        pool.control = -1;
-        waitpid(pool.parent, NULL, 0);
+    WorkerPool *pool = pool_of(worker);
+    bool handed = hand_to_parent(pool, ends[1]);
+    if (!handed) {
+        stop_parent(pool);
+        handed =
+            start_parent(pool, scratch, err) && (hand_to_parent(pool, ends[1]) || fail_to_start("Python", errno, err));
     }
-    handed = handed || (start_parent(scratch, err) && (hand_to_parent(ends[1]) || fail_to_start("Python", errno, err)));
     close(ends[1]);
     worker->socket = ends[0];
     if (!handed) {
@@ -92,26 +121,28 @@ static bool fork_worker(Worker *worker, Arena *scratch, Error *err) {
 }
 
 bool worker_acquire(Worker *worker, Arena *scratch, Error *err) {
-    pthread_mutex_lock(&pool.lock);
-    while (worker->socket < 0 && pool.idle_count) {
-        worker->socket = pool.idle[--pool.idle_count];
+    WorkerPool *pool = pool_of(worker);
+    pthread_mutex_lock(&pool->lock);
+    while (worker->socket < 0 && pool->idle_count) {
+        worker->socket = pool->idle[--pool->idle_count];
         if (poll(&(struct pollfd){worker->socket, POLLIN}, 1,
                  0)) { /* an idle worker says nothing, unless it has died */
             worker_discard(worker);
         }
     }
     bool acquired = worker->socket >= 0 || fork_worker(worker, scratch, err);
-    pthread_mutex_unlock(&pool.lock);
+    pthread_mutex_unlock(&pool->lock);
     return acquired;
 }
 
 void worker_release(Worker *worker) {
-    pthread_mutex_lock(&pool.lock);
-    if (pool.idle_count < MAX_IDLE) {
-        pool.idle[pool.idle_count++] = worker->socket;
+    WorkerPool *pool = pool_of(worker);
+    pthread_mutex_lock(&pool->lock);
+    if (pool->idle_count < MAX_IDLE) {
+        pool->idle[pool->idle_count++] = worker->socket;
         worker->socket = -1;
     }
-    pthread_mutex_unlock(&pool.lock);
+    pthread_mutex_unlock(&pool->lock);
     worker_discard(worker);
 }
 

@@ -25,10 +25,17 @@ typedef enum WorkerTag {
     WORKER_FAILURE = 'F', /* a traceback */
 } WorkerTag;
 
+typedef struct WorkerPool WorkerPool;
+
 typedef struct Worker {
     int socket; /* -1 if there is no worker */
     const Cancel *cancel;
+    WorkerPool *pool; /* NULL for the process's own */
 } Worker;
+
+/* A pool whose parent is the module firesteel.`module`, which may serve its sockets as it likes. Freeing `arena` closes
+ * the parent's standard input, and waits for it to end. */
+WorkerPool *worker_pool_new(Arena *arena, const char *module);
 
 /* An idle worker, or a new one. */
 MUST_USE bool worker_acquire(Worker *worker, Arena *scratch, Error *err);

@@ -8,8 +8,6 @@
 #include "rdd/scheduler.h"
 #include "rdd/stage_output.h"
 
-#include <stdlib.h>
-
 /* The pieces that the action reads at one boundary. */
 typedef struct Store {
     LIST_OF(Piece *) pieces;
@@ -68,24 +66,6 @@ static PartitionNumbers all_partitions(Arena *arena, uint32_t count, Error *err)
         all.items[partition] = partition;
     }
     return all;
-}
-
-static int compare_partitions(const void *first, const void *second) {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
-}
-
-static PartitionNumbers in_order_once(PartitionNumbers list) {
-    size_t kept = 0;
-    if (list.count) {
-        qsort(list.items, list.count, sizeof(uint32_t), compare_partitions);
-    }
-    for (size_t at = 0; at < list.count; at++) {
-        if (kept == 0 || list.items[kept - 1] != list.items[at]) {
-            list.items[kept++] = list.items[at];
-        }
-    }
-    return (PartitionNumbers){list.items, kept};
 }
 
 static Visit *visit_of(Action *action, Lineage *lineage) {
@@ -170,7 +150,7 @@ static bool plan_visit(Action *action, Visit *visit, Error *err) {
     visit->recipe = lineage->recipe;
     visit->persistence = lineage->persistence;
     visit->links = ARENA_ARRAY(action->arena, Link, visit->recipe.edges.count);
-    store_fill(action->arena, &visit->store, &lineage->cache, in_order_once(visit->wanted));
+    store_fill(action->arena, &visit->store, &lineage->cache, partitions_in_order_once(visit->wanted));
     bool computes = visit->store.missing.count > 0, rebuilds = computes && lineage->has_lost_pieces;
     visit->reaches_parents = computes || (visit->wanted.count == 0 && !shelf_is_full(&lineage->cache) &&
                                           !recipe_is_checkpoint(&visit->recipe));
@@ -186,22 +166,15 @@ static bool plan_visit(Action *action, Visit *visit, Error *err) {
 
 /* ---- Running. ---- */
 
-/* What a graph needs to know of an RDD that it does not compute. */
 static const Rdd *shape_of(Arena *arena, const Lineage *lineage) {
-    static const RddKind kept_kind = {.name = "kept"};
-    return rdd_make(arena, (Rdd){&kept_kind, .schema = lineage->schema, .partition_count = lineage->partition_count});
-}
-
-static bool pass_on(Operator *self, uint32_t partition, Consumer *out, Error *err) {
-    return operator_compute_parent(self, 0, partition, out, err);
+    return rdd_make(arena, (Rdd){&shape_rdd, .schema = lineage->schema, .partition_count = lineage->partition_count});
 }
 
 /* A graph with the rows of a visit that has run. A boundary's are read from its blocks. */
 static const Rdd *rdd_of(Arena *arena, const Visit *visit) {
-    static const RddKind reader_kind = {.name = "kept rows", .compute = pass_on};
     const Rdd *rdd = visit->rows.parent;
     return visit->rows.stage
-               ? rdd_make(arena, (Rdd){&reader_kind, .schema = rdd->schema, .partition_count = rdd->partition_count,
+               ? rdd_make(arena, (Rdd){&held_rows_rdd, .schema = rdd->schema, .partition_count = rdd->partition_count,
                                        .dependencies = dependency_list(arena, visit->rows)})
                : rdd;
 }
@@ -296,7 +269,7 @@ static bool run_graph_inputs(const Action *action, const Visit *visit, Error *er
     for (size_t at = 0; ok && at < inputs.count; at++) {
         ok = scheduler_run(action->run, inputs.items[at].stage, err);
     }
-    ok = ok && stage_share_inputs(action->arena, &whole, action->run, err);
+    ok = ok && (action->run->executor->is_remote || stage_share_inputs(action->arena, &whole, action->run, err));
     pthread_mutex_unlock(&visit->lineage->graph_lock);
     return ok;
 }

@@ -1,7 +1,6 @@
 /* Filling blocks, and their form in bytes. */
 #include "rdd/block_private.h"
 
-#include "column/batch_codec.h"
 #include "column/builder.h"
 
 /* Runs shorter than this wait to be joined, so that readers are not handed many tiny batches. */
@@ -159,50 +158,13 @@ bool block_seal(Block *block, Error *err) {
 Arena *block_arena(Block *block) { return block->arena; }
 const Type *block_schema(const Block *block) { return block->schema; }
 BlockTag block_tag(const Block *block) { return block->tag; }
+BlockHome *block_home(const Block *block) { return block->home; }
+uint32_t block_position(const Block *block) { return block->position; }
+bool block_is_lost(Block *block) { return block->home && block->home->is_lost && block->home->is_lost(block->home); }
 uint64_t block_rows(const Block *block) { return block->rows; }
 
 size_t block_size(const Block *block) {
     return block->sealed ? block->size : arena_size(block->arena) + (block->filling ? block->filling->waiting_size : 0);
-}
-
-bool block_encode(Block *block, Buffer *out, Error *err) {
-    buffer_put_number(out, block->tag.bucket);
-    buffer_put_number(out, block->tag.partition);
-    type_encode(block->schema, out);
-    Arena *scratch = arena_child(out->arena);
-    BatchList batches = {0};
-    bool ok = block_read(block, scratch, &batches, err);
-    buffer_put_number(out, batches.count);
-    for (size_t at = 0; ok && at < batches.count; at++) {
-        ok = batch_encode(&batches.items[at], out, err);
-    }
-    arena_free(scratch);
-    return ok;
-}
-
-static bool decode_batches(Block *block, ByteReader *in, Error *err) {
-    size_t count = bytes_get_count(in);
-    for (size_t at = 0; at < count && !in->failed; at++) {
-        Batch batch;
-        if (!batch_decode(in, block->schema, block->arena, &batch, err) || !block_adopt(block, &batch, err)) {
-            return false;
-        }
-    }
-    return in->failed ? error_internal(err, "A block's bytes end early") : block_seal(block, err);
-}
-
-Block *block_decode(ByteReader *in, Budget *budget, Error *err) {
-    BlockTag tag;
-    tag.bucket = (uint32_t)bytes_get_number(in);
-    tag.partition = (uint32_t)bytes_get_number(in);
-    Arena *scratch = arena_create(budget, err);
-    Block *block = scratch ? block_create(budget, type_decode(in, scratch), tag, err) : NULL;
-    arena_free(scratch);
-    if (block && !decode_batches(block, in, err)) {
-        block_free(block);
-        return NULL;
-    }
-    return block;
 }
 
 uint64_t blocks_rows(BlockList blocks) {

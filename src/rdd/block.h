@@ -50,9 +50,29 @@ bool block_is_in_memory(Block *block);
 /* The batches of a sealed block, valid while both it and `arena` are. */
 MUST_USE bool block_read(Block *block, Arena *arena, BatchList *batches, Error *err);
 
-/* The form with no pointers. A decoded block is sealed, and holds its own schema. */
-MUST_USE bool block_encode(Block *block, Buffer *out, Error *err);
-MUST_USE Block *block_decode(ByteReader *in, Budget *budget, Error *err);
+/* What keeps the rows of blocks that are neither in the budget nor in its spill file, such as a cluster's store. Its
+ * own struct begins with this one. */
+typedef struct BlockHome BlockHome;
+struct BlockHome {
+    bool (*read)(BlockHome *self, uint32_t position, const Type *schema, Arena *arena, BatchList *batches, Error *err);
+    void (*release)(BlockHome *self); /* optional; called as each of its blocks is freed */
+    bool (*is_lost)(BlockHome *self); /* optional */
+};
+
+typedef struct BlockSummary {
+    const Type *schema;
+    BlockTag tag;
+    uint64_t rows;
+    size_t size;
+} BlockSummary;
+
+/* A sealed block whose rows lie at `position` in `home`. It never spills, and counts as being in memory. */
+MUST_USE Block *block_create_away(Budget *budget, BlockSummary summary, BlockHome *home, uint32_t position, Error *err);
+/* NULL for any other block. */
+BlockHome *block_home(const Block *block);
+uint32_t block_position(const Block *block);
+/* Whether the node that held it is gone. Reading it would have it computed again. */
+bool block_is_lost(Block *block);
 
 uint64_t blocks_rows(BlockList blocks);
 size_t blocks_size(BlockList blocks);

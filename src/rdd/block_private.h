@@ -16,6 +16,8 @@ struct Block {
     size_t size;
     bool sealed;
     Filling *filling;
+    BlockHome *home;
+    uint32_t position;
 
     /* Once it is sealed, the store's lock guards the rest. */
     Arena *arena; /* holds the batches; NULL when they are only on disk */

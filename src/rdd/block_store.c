@@ -139,9 +139,26 @@ Block *block_create(Budget *budget, const Type *schema, BlockTag tag, Error *err
     return block;
 }
 
+Block *block_create_away(Budget *budget, BlockSummary summary, BlockHome *home, uint32_t position, Error *err) {
+    Block *block = block_create(budget, summary.schema, summary.tag, err);
+    if (block) {
+        arena_free(block->arena);
+        block->arena = NULL;
+        block->rows = summary.rows;
+        block->size = summary.size;
+        block->sealed = true;
+        block->home = home;
+        block->position = position;
+    }
+    return block;
+}
+
 static void destroy(Block *block) {
     BlockStore *store = block->store;
     SharedSchema *schema = block->shared_schema;
+    if (block->home && block->home->release) {
+        block->home->release(block->home);
+    }
     if (block->on_disk) {
         spill_file_discard(&store->file, (SpillExtent){block->file_offset, block->file_size});
     }
@@ -176,7 +193,7 @@ static void remove_reader(void *resource) {
         spilled = block->arena;
         block->arena = NULL;
         block->on_disk = !block->discarded;
-    } else if (is_last && !is_abandoned) {
+    } else if (is_last && !is_abandoned && !block->home) {
         enqueue(block);
     }
     BlockStore *store = block->store;
@@ -211,6 +228,9 @@ bool block_read(Block *block, Arena *arena, BatchList *batches, Error *err) {
     }
     bool in_memory = start_reading(block);
     arena_defer(arena, remove_reader, block);
+    if (block->home) {
+        return block->home->read(block->home, block->position, block->schema, arena, batches, err);
+    }
     if (in_memory) {
         *batches = (BatchList){block->batches.items, block->batches.count};
         return true;
@@ -254,7 +274,7 @@ bool block_spill(Block *block, Error *err) {
 
 bool block_is_in_memory(Block *block) {
     pthread_mutex_lock(&block->store->lock);
-    bool in_memory = block->arena;
+    bool in_memory = block->arena || block->home;
     pthread_mutex_unlock(&block->store->lock);
     return in_memory;
 }
@@ -329,11 +349,14 @@ bool block_store_start(Arena *arena, SpillSettings settings, Error *err) {
 
 size_t memory_working_size(const Budget *budget) {
     SpillSettings settings = store_of(budget)->settings;
-    return settings.always ? 1 : budget_limit(budget) / 6 / settings.threads;
+    return settings.always
+               ? 1
+               : (settings.task_memory ? settings.task_memory : budget_limit(budget) / settings.threads) / 6;
 }
 
 size_t memory_broadcast_size(const Budget *budget) {
-    return store_of(budget)->settings.always ? 0 : budget_limit(budget) / 6;
+    SpillSettings settings = store_of(budget)->settings;
+    return settings.always ? 0 : (settings.task_memory ? settings.task_memory : budget_limit(budget)) / 6;
 }
 
 size_t block_full_size(const Budget *budget, size_t open_count) {

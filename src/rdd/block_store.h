@@ -10,7 +10,8 @@
 typedef struct SpillSettings {
     Str folder;
     size_t threads;
-    bool always; /* for tests: every block goes to disk, and no operator has room for its input */
+    bool always;        /* for tests: every block goes to disk, and no operator has room for its input */
+    size_t task_memory; /* on a cluster, the budget of each task, which plans must then fit; else 0 */
 } SpillSettings;
 
 /* The store of the arena's budget, until the arena is freed. Blocks may outlive it only to be freed. */

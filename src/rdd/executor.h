@@ -19,9 +19,13 @@ struct Executor {
     ThreadPool *pool;   /* for work in this process */
     /* How often a failed task runs again. Unless it is 0, each partition is a task of its own. */
     uint32_t retries;
+    /* Its tasks run in other processes, and may run twice. Their blocks stay there until this process reads them. */
+    bool is_remote;
     /* Runs the partitions of a stage whose inputs have run, and adds the blocks to its output. Where several
      * partitions fail, the error is that of the first. */
     bool (*run_stage)(Executor *self, const Run *run, Stage *stage, Error *err);
+    /* Optional. From now on tasks find the files of this private folder, wherever they run. */
+    bool (*carry)(Executor *self, Str folder, Error *err);
 };
 
 /* The kinds that a stage in bytes can name. */
@@ -34,8 +38,3 @@ typedef struct KindTable {
 
 /* Each thread of `pool` runs one task, which takes the next free partition until none is left. */
 Executor *executor_on_threads(Arena *arena, ThreadPool *pool);
-bool executor_is_on_threads(const Executor *executor);
-
-/* For tests. It fixes each task's partitions in advance, and passes every stage and block through bytes, as a cluster
- * must. */
-Executor *executor_through_bytes(Arena *arena, ThreadPool *pool, const KindTable *kinds);

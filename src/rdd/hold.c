@@ -49,8 +49,20 @@ bool hold_start_partition(Sink *sink, uint32_t partition, Error *err) {
 
 bool hold_finish(Sink *sink, Error *err) { return bucket_end_block(&((HoldSink *)sink)->writer, err); }
 
-const SinkKind hold_sink = {
-    .name = "hold", .open = hold_open, .start_partition = hold_start_partition, .finish = hold_finish};
+static uint32_t hold_own_buckets(const Stage *stage) { return stage->bucket_count; }
+
+const SinkKind hold_sink = {.name = "hold",
+                            .open = hold_open,
+                            .start_partition = hold_start_partition,
+                            .finish = hold_finish,
+                            .own_buckets = hold_own_buckets};
+
+static bool pass_on(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    return operator_compute_parent(self, 0, partition, out, err);
+}
+
+const RddKind held_rows_rdd = {.name = "kept rows", .compute = pass_on};
+const RddKind shape_rdd = {.name = "kept"};
 
 Dependency dependency_held(Arena *arena, const Rdd *parent) {
     Dependency dependency = dependency_one_to_one(parent);

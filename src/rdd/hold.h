@@ -6,6 +6,11 @@
 /* Partition i becomes bucket i; in a stage of one bucket, all do in order. It has no parameters. */
 extern const SinkKind hold_sink;
 
+/* Gives the rows of its one held parent. */
+extern const RddKind held_rows_rdd;
+/* What a graph needs to know of an RDD that it does not compute. */
+extern const RddKind shape_rdd;
+
 /* A narrow dependency whose parent is computed once, however many children read a partition. */
 Dependency dependency_held(Arena *arena, const Rdd *parent);
 

@@ -17,6 +17,7 @@ struct Profile {
     StageProfiles stages;
     LIST_OF(const StageOutput *) outputs; /* beside `stages`, to know one again */
     size_t stages_run;
+    StageProfile *running;
     uint64_t width; /* of the stage that is running */
     atomic_uint_fast64_t partitions_done;
 };
@@ -76,14 +77,14 @@ static void count_partition(OperatorProfile *figures, uint64_t rows) {
     }
 }
 
-static void end_task_span(const MeterParameters *parameters, TaskSpan span) {
-    Profile *profile = parameters->profile;
-    uint64_t done = atomic_fetch_add(&profile->partitions_done, 1);
+void profile_end_partitions(Executor *executor, TaskSpan span, uint64_t count) {
+    Profile *profile = (Profile *)executor;
+    uint64_t done = atomic_fetch_add(&profile->partitions_done, count);
     if (done < MIN(profile->width, MAX_SPANS)) {
-        parameters->stage->spans[done] = span;
+        profile->running->spans[done] = span;
     }
     if (profile->progress.report) {
-        profile->progress.report(profile->progress.context, profile->stages_run, done + 1, profile->width);
+        profile->progress.report(profile->progress.context, profile->stages_run, done + count, profile->width);
     }
 }
 
@@ -102,7 +103,8 @@ static bool meter_compute(Operator *self, uint32_t partition, Consumer *out, Err
     if (parameters->stage) {
         charge(parameters->reader, whole, 1);
         count_partition(parameters->reader, meter.rows);
-        end_task_span(parameters, (TaskSpan){start.nanoseconds, start.nanoseconds + whole.nanoseconds, partition});
+        profile_end_partitions(&parameters->profile->executor,
+                               (TaskSpan){start.nanoseconds, start.nanoseconds + whole.nanoseconds, partition}, 1);
     }
     return ok;
 }
@@ -180,7 +182,9 @@ static bool run_stage(Executor *self, const Run *run, Stage *stage, Error *err) 
     Dependency root = dependency_one_to_one(stage->rdd);
     Stage copy = *stage;
     copy.rdd = metered(profile, scratch, figures, &root, sink);
-    figures->failed = !inner->run_stage(inner, run, executor_is_on_threads(inner) ? &copy : stage, err);
+    profile->running = figures;
+    figures->failed = !inner->run_stage(inner, run, inner->is_remote ? stage : &copy, err);
+    profile->running = NULL;
     figures->end = profile_clock();
     figures->span_count = MIN(atomic_load(&profile->partitions_done), MIN(profile->width, MAX_SPANS));
     arena_free(scratch);
@@ -198,6 +202,11 @@ Profile *profile_new(Arena *arena, Executor *inner, Progress progress) {
 
 Executor *profile_executor(Profile *profile) { return &profile->executor; }
 bool executor_is_profiled(const Executor *executor) { return executor->run_stage == run_stage; }
+
+StageProfile *profile_running_stage(Executor *executor) {
+    return executor_is_profiled(executor) ? ((Profile *)executor)->running : NULL;
+}
+
 StageProfiles profile_stages(const Profile *profile) { return profile->stages; }
 
 double operator_skew(const OperatorProfile *figures) {

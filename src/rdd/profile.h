@@ -1,7 +1,7 @@
 /* profile.h: what the stages of a statement did: rows, time, spill and skew for each operator, and when tasks ran.
  *
  * A profile is an executor that stands in front of another. It puts a meter between every two operators of a stage, so
- * a run that is not profiled pays nothing. Meters work only on threads; on other executors a stage has just its time.
+ * a run that is not profiled pays nothing. On a cluster each task has a profile of its own, which the executor adds up.
  */
 #pragma once
 
@@ -35,6 +35,14 @@ typedef struct TaskSpan {
     uint32_t partition;
 } TaskSpan;
 
+/* Of a stage on a cluster. */
+typedef struct StageTraffic {
+    size_t task_count;
+    size_t node_count;
+    uint64_t read_bytes;    /* of the blocks that its tasks were given */
+    uint64_t foreign_bytes; /* of those that another node made */
+} StageTraffic;
+
 typedef struct StageProfile {
     int64_t start;
     int64_t end;
@@ -42,6 +50,7 @@ typedef struct StageProfile {
     LIST_OF(OperatorProfile *) operators; /* the first stands for the sink; inputs come after their readers */
     TaskSpan *spans;                      /* the first that ended */
     size_t span_count;
+    StageTraffic traffic;
 } StageProfile;
 
 typedef LIST_OF(StageProfile *) StageProfiles;
@@ -60,6 +69,11 @@ int64_t profile_clock(void);
 Profile *profile_new(Arena *arena, Executor *inner, Progress progress);
 Executor *profile_executor(Profile *profile);
 bool executor_is_profiled(const Executor *executor);
+/* For the executor behind a profile. NULL unless the stage that it is running has figures. */
+StageProfile *profile_running_stage(Executor *executor);
+/* `count` of that stage's partitions have ended. `span` is the first one's; there are more only past the last span
+ * that a stage keeps. */
+void profile_end_partitions(Executor *executor, TaskSpan span, uint64_t count);
 
 /* Only the first few hundred are kept. */
 StageProfiles profile_stages(const Profile *profile);

@@ -31,8 +31,14 @@ static void print_operator(StageProfiles stages, size_t stage, size_t position, 
 void profile_print(const Profile *profile, Buffer *out) {
     StageProfiles stages = profile_stages(profile);
     for (size_t at = 0; at < stages.count; at++) {
-        buffer_format(out, "Stage %zu, %.1f ms: ", at + 1,
-                      (double)(stages.items[at]->end - stages.items[at]->start) / 1e6);
+        const StageProfile *stage = stages.items[at];
+        buffer_format(out, "Stage %zu, %.1f ms", at + 1, (double)(stage->end - stage->start) / 1e6);
+        if (stage->traffic.task_count) {
+            buffer_format(out, ", %zu tasks on %zu nodes read %.1f MB of blocks, %.1f MB from other nodes",
+                          stage->traffic.task_count, stage->traffic.node_count, (double)stage->traffic.read_bytes / 1e6,
+                          (double)stage->traffic.foreign_bytes / 1e6);
+        }
+        buffer_append_text(out, ": ");
         print_operator(stages, at, 0, 1, out);
     }
 }

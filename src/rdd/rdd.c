@@ -1,6 +1,30 @@
 /* Nodes of the graph, and which partitions depend on which. */
 #include "rdd/rdd.h"
 
+#include <stdlib.h>
+
+static int compare_partitions(const void *first, const void *second) {
+    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    return (a > b) - (a < b);
+}
+
+PartitionNumbers partitions_in_order_once(PartitionNumbers list) {
+    size_t kept = 0;
+    if (list.count) {
+        qsort(list.items, list.count, sizeof(uint32_t), compare_partitions);
+    }
+    for (size_t at = 0; at < list.count; at++) {
+        if (kept == 0 || list.items[kept - 1] != list.items[at]) {
+            list.items[kept++] = list.items[at];
+        }
+    }
+    return (PartitionNumbers){list.items, kept};
+}
+
+bool partitions_contain(PartitionNumbers rising, uint32_t partition) {
+    return rising.count && bsearch(&partition, rising.items, rising.count, sizeof(uint32_t), compare_partitions);
+}
+
 const Rdd *rdd_make(Arena *arena, Rdd rdd) { return arena_copy(arena, &rdd, sizeof(rdd)); }
 
 Dependency dependency_one_to_one(const Rdd *parent) {

@@ -52,6 +52,10 @@ typedef struct PartitionRange {
 
 typedef LIST_OF(uint32_t) PartitionNumbers;
 
+/* Sorts them in place, and drops repeats. */
+PartitionNumbers partitions_in_order_once(PartitionNumbers list);
+bool partitions_contain(PartitionNumbers rising, uint32_t partition);
+
 typedef struct ParameterCodec {
     bool (*encode)(const void *parameters, Buffer *out, Error *err);
     const void *(*decode)(ByteReader *in, Arena *arena, Error *err);
@@ -65,6 +69,8 @@ typedef struct RddKind {
     bool (*compute)(Operator *self, uint32_t partition, Consumer *out, Error *err);
     /* Optional. Names what a partition is computed from, whatever its number: equal keys mean equal input. */
     Str (*partition_key)(Arena *arena, const Rdd *rdd, uint32_t partition);
+    /* Optional, for a leaf: about how many bytes a partition reads. A cluster's tasks are sized by it. */
+    uint64_t (*partition_size)(const Rdd *rdd, uint32_t partition);
 } RddKind;
 
 struct Rdd {
@@ -95,6 +101,8 @@ typedef struct SinkKind {
     bool (*finish)(Sink *sink, Error *err);
     /* For a stage that is broadcast: builds the read-only value, once in each process that needs it. */
     const void *(*share)(const ShareRequest *request, Error *err);
+    /* Optional. How many of the first buckets hold just the partition of their number. `share` reads none of them. */
+    uint32_t (*own_buckets)(const Stage *stage);
 } SinkKind;
 
 struct Stage {

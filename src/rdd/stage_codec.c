@@ -1,29 +1,35 @@
-/* The bytes are: each input stage with its blocks, then the stage's sink, then its RDDs from the root down. */
+/* The bytes are the RDDs from the root down, and then the sink. A kind is its position in a table. */
 #include "rdd/stage_codec.h"
 
 #include "rdd/hold.h"
-#include "rdd/scheduler.h"
-#include "rdd/stage_output.h"
 
-bool blocks_encode(BlockList blocks, Buffer *out, Error *err) {
-    buffer_put_number(out, blocks.count);
-    for (size_t at = 0; at < blocks.count; at++) {
-        if (!block_encode(blocks.items[at], out, err)) {
-            return false;
-        }
+/* These come before the caller's. */
+static const RddKind *const own_rdds[] = {&shape_rdd, &held_rows_rdd};
+
+static const RddKind *rdd_kind_at(const KindTable *kinds, uint64_t position) {
+    if (position < COUNT_OF(own_rdds)) {
+        return own_rdds[position];
     }
-    return true;
+    return position - COUNT_OF(own_rdds) < kinds->rdd_count ? kinds->rdds[position - COUNT_OF(own_rdds)] : NULL;
 }
 
-bool blocks_decode(ByteReader *in, Arena *arena, BlockList *blocks, Error *err) {
-    for (size_t left = bytes_get_count(in); left > 0; left--) {
-        Block *block = block_decode(in, arena_budget(arena), err);
-        if (!block) {
-            return false;
+static const SinkKind *sink_kind_at(const KindTable *kinds, uint64_t position) {
+    return position == 0 ? &hold_sink : position <= kinds->sink_count ? kinds->sinks[position - 1] : NULL;
+}
+
+StageList stage_distinct_inputs(Arena *arena, const Stage *stage) {
+    DependencyList dependencies = stage_inputs(arena, stage);
+    StageList inputs = {0};
+    for (size_t at = 0; at < dependencies.count; at++) {
+        if (stage_list_find(inputs, dependencies.items[at].stage) == SIZE_MAX) {
+            list_push(arena, &inputs, dependencies.items[at].stage);
         }
-        list_push(arena, blocks, block);
     }
-    return true;
+    return inputs;
+}
+
+static bool refuse_kind(const char *name, Error *err) {
+    return error_unsupported(err, "the step '%s' in another process", name);
 }
 
 static void encode_shape(const Rdd *rdd, Buffer *out) {
@@ -31,21 +37,28 @@ static void encode_shape(const Rdd *rdd, Buffer *out) {
     buffer_put_number(out, rdd->partition_count);
 }
 
-static bool encode_sink(const Stage *stage, Buffer *out, Error *err) {
-    buffer_put_str(out, str_from(stage->sink->name));
-    buffer_put_number(out, stage->bucket_count);
-    buffer_put_number(out, stage->bucket_is_position);
-    buffer_put_number(out, stage->task_per_partition);
-    buffer_put_number(out, stage->chosen.count);
-    for (size_t at = 0; at < stage->chosen.count; at++) {
-        buffer_put_number(out, stage->chosen.items[at]);
+static bool encode_sink(const Stage *stage, const KindTable *kinds, Buffer *out, Error *err) {
+    uint64_t position = 0;
+    while (sink_kind_at(kinds, position) != stage->sink) {
+        if (!sink_kind_at(kinds, ++position)) {
+            return refuse_kind(stage->sink->name, err);
+        }
     }
+    buffer_put_number(out, position);
+    buffer_put_number(out, stage->bucket_count);
+    buffer_put_number(out, stage->task_per_partition);
     return !stage->sink->codec || stage->sink->codec->encode(stage->parameters, out, err);
 }
 
-static bool encode_rdd(const Rdd *rdd, StageList inputs, Buffer *out, Error *err) {
+static bool encode_rdd(const Rdd *rdd, StageList inputs, const KindTable *kinds, Buffer *out, Error *err) {
+    uint64_t position = 0;
+    while (rdd_kind_at(kinds, position) != rdd->kind) {
+        if (!rdd_kind_at(kinds, ++position)) {
+            return refuse_kind(rdd->kind->name, err);
+        }
+    }
     encode_shape(rdd, out);
-    buffer_put_str(out, str_from(rdd->kind->name));
+    buffer_put_number(out, position);
     if (rdd->kind->codec && !rdd->kind->codec->encode(rdd->parameters, out, err)) {
         return false;
     }
@@ -56,29 +69,20 @@ static bool encode_rdd(const Rdd *rdd, StageList inputs, Buffer *out, Error *err
         buffer_put_number(out, dependency->rule);
         buffer_put_number(out, dependency->operand);
         buffer_put_number(out, dependency->stage ? stage_list_find(inputs, dependency->stage) + 1 : 0);
-        if (!dependency->stage && !encode_rdd(dependency->parent, inputs, out, err)) {
+        if (!dependency->stage && !encode_rdd(dependency->parent, inputs, kinds, out, err)) {
             return false;
         }
     }
     return true;
 }
 
-bool stage_encode(Arena *scratch, const Stage *stage, Buffer *out, Error *err) {
-    DependencyList dependencies = stage_inputs(scratch, stage);
-    StageList inputs = {0};
-    for (size_t at = 0; at < dependencies.count; at++) {
-        if (stage_list_find(inputs, dependencies.items[at].stage) == SIZE_MAX) {
-            list_push(scratch, &inputs, dependencies.items[at].stage);
-        }
-    }
-    buffer_put_number(out, inputs.count);
-    for (size_t at = 0; at < inputs.count; at++) {
-        encode_shape(inputs.items[at]->rdd, out);
-        if (!encode_sink(inputs.items[at], out, err) || !blocks_encode(inputs.items[at]->output->blocks, out, err)) {
-            return false;
-        }
-    }
-    return encode_rdd(stage->rdd, inputs, out, err) && encode_sink(stage, out, err);
+bool stage_encode_input(const Stage *input, const KindTable *kinds, Buffer *out, Error *err) {
+    encode_shape(input->rdd, out);
+    return encode_sink(input, kinds, out, err);
+}
+
+bool stage_encode(const Stage *stage, StageList inputs, const KindTable *kinds, Buffer *out, Error *err) {
+    return encode_rdd(stage->rdd, inputs, kinds, out, err) && encode_sink(stage, kinds, out, err);
 }
 
 typedef struct Decoder {
@@ -88,8 +92,14 @@ typedef struct Decoder {
     StageList inputs;
 } Decoder;
 
+static void *damaged(Error *err) {
+    error_internal(err, "A stage's bytes are damaged, or come from another build");
+    return NULL;
+}
+
 static Rdd *decode_shape(Decoder *decoder) {
     Rdd *rdd = ARENA_NEW(decoder->arena, Rdd);
+    rdd->kind = &shape_rdd;
     rdd->schema = type_decode(decoder->in, decoder->arena);
     rdd->partition_count = (uint32_t)bytes_get_number(decoder->in);
     return rdd;
@@ -101,22 +111,16 @@ static bool decode_parameters(Decoder *decoder, const ParameterCodec *codec, con
 }
 
 static Stage *decode_sink(Decoder *decoder, const Rdd *rdd, Error *err) {
-    Str name = bytes_get_str(decoder->in, decoder->arena);
-    const SinkKind *sink = str_is(name, hold_sink.name) ? &hold_sink : NULL;
-    for (size_t at = 0; !sink && at < decoder->kinds->sink_count; at++) {
-        sink = str_is(name, decoder->kinds->sinks[at]->name) ? decoder->kinds->sinks[at] : NULL;
-    }
+    const SinkKind *sink = sink_kind_at(decoder->kinds, bytes_get_number(decoder->in));
     if (!sink) {
-        error_internal(err, "No kind of sink is named '%.*s'", STR_ARG(name));
-        return NULL;
+        return damaged(err);
     }
     Stage *stage = stage_new(decoder->arena, rdd, sink, NULL, (uint32_t)bytes_get_number(decoder->in));
-    stage->bucket_is_position = bytes_get_number(decoder->in);
     stage->task_per_partition = bytes_get_number(decoder->in);
-    for (size_t left = bytes_get_count(decoder->in); left > 0; left--) {
-        list_push(decoder->arena, &stage->chosen, (uint32_t)bytes_get_number(decoder->in));
+    if (!decode_parameters(decoder, sink->codec, &stage->parameters, err)) {
+        return NULL;
     }
-    return decode_parameters(decoder, sink->codec, &stage->parameters, err) ? stage : NULL;
+    return decoder->in->failed ? damaged(err) : stage;
 }
 
 static const Rdd *decode_rdd(Decoder *decoder, Error *err);
@@ -127,7 +131,7 @@ static bool decode_dependency(Decoder *decoder, Dependency *dependency, Error *e
     dependency->operand = (uint32_t)bytes_get_number(decoder->in);
     uint64_t input = bytes_get_number(decoder->in);
     if (input > decoder->inputs.count) {
-        return error_internal(err, "A stage reads an input that it was not sent");
+        return damaged(err);
     }
     dependency->stage = input ? decoder->inputs.items[input - 1] : NULL;
     dependency->parent = input ? dependency->stage->rdd : decode_rdd(decoder, err);
@@ -136,13 +140,9 @@ static bool decode_dependency(Decoder *decoder, Dependency *dependency, Error *e
 
 static const Rdd *decode_rdd(Decoder *decoder, Error *err) {
     Rdd *rdd = decode_shape(decoder);
-    Str name = bytes_get_str(decoder->in, decoder->arena);
-    for (size_t at = 0; !rdd->kind && at < decoder->kinds->rdd_count; at++) {
-        rdd->kind = str_is(name, decoder->kinds->rdds[at]->name) ? decoder->kinds->rdds[at] : NULL;
-    }
+    rdd->kind = rdd_kind_at(decoder->kinds, bytes_get_number(decoder->in));
     if (!rdd->kind) {
-        error_internal(err, "No kind of RDD is named '%.*s'", STR_ARG(name));
-        return NULL;
+        return damaged(err);
     }
     if (!decode_parameters(decoder, rdd->kind->codec, &rdd->parameters, err)) {
         return NULL;
@@ -157,21 +157,13 @@ static const Rdd *decode_rdd(Decoder *decoder, Error *err) {
     return rdd;
 }
 
-Stage *stage_decode(ByteReader *in, const KindTable *kinds, Arena *arena, Error *err) {
+Stage *stage_decode_input(ByteReader *in, const KindTable *kinds, Arena *arena, Error *err) {
     Decoder decoder = {in, kinds, arena};
-    for (size_t left = bytes_get_count(in); left > 0; left--) {
-        Stage *input = decode_sink(&decoder, decode_shape(&decoder), err);
-        if (!input || !blocks_decode(in, arena, &input->output->blocks, err)) {
-            return NULL;
-        }
-        input->output->complete = true;
-        list_push(arena, &decoder.inputs, input);
-    }
+    return decode_sink(&decoder, decode_shape(&decoder), err);
+}
+
+Stage *stage_decode(ByteReader *in, StageList inputs, const KindTable *kinds, Arena *arena, Error *err) {
+    Decoder decoder = {in, kinds, arena, inputs};
     const Rdd *rdd = decode_rdd(&decoder, err);
-    Stage *stage = rdd ? decode_sink(&decoder, rdd, err) : NULL;
-    if (stage && in->failed) {
-        error_internal(err, "A stage's bytes end early");
-        return NULL;
-    }
-    return stage;
+    return rdd ? decode_sink(&decoder, rdd, err) : NULL;
 }

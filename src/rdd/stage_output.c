@@ -94,6 +94,9 @@ static size_t first_block_from(BlockList blocks, uint64_t bucket) {
 
 BlockList stage_bucket(const Stage *stage, uint32_t bucket) {
     BlockList blocks = stage->output->blocks;
+    if (stage->output->present.items && !partitions_contain(stage->output->present, bucket)) {
+        stage->output->lacked_bucket = true;
+    }
     if (stage->bucket_is_position) {
         return (BlockList){blocks.items + bucket, 1};
     }

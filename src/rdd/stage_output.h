@@ -15,6 +15,10 @@ struct StageOutput {
     Arena *share_arena; /* holds `shared` */
     const void *shared;
 
+    /* In a task on a cluster, the only buckets whose blocks were sent; else its items are NULL. */
+    PartitionNumbers present;
+    bool lacked_bucket; /* another was asked for, which is a fault of ours */
+
     /* The scheduler's. */
     bool scheduled;
     size_t waiting_readers;

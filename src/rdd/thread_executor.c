@@ -35,5 +35,3 @@ Executor *executor_on_threads(Arena *arena, ThreadPool *pool) {
     *executor = (Executor){.parallelism = thread_pool_size(pool), .pool = pool, .run_stage = run_stage};
     return executor;
 }
-
-bool executor_is_on_threads(const Executor *executor) { return executor->run_stage == run_stage; }

@@ -3,19 +3,20 @@
 
 #include "base/simd.h"
 #include "catalog/listing.h"
+#include "cluster/ray_cluster.h"
 #include "rdd/block_store.h"
 #include "session/run_log.h"
 #include "session/settings.h"
 
 #include <stdlib.h>
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, MAX_CLUSTER_CORES = 1 << 16, CLUSTER_ATTEMPTS = 4 };
 
-/* local, local[N], local[*] or local[N,failures]. A cluster manager's name runs here too. */
+/* local, local[N], local[*] or local[N,failures]. Any cluster manager but Ray runs here too. */
 static bool count_threads(const Engine *engine, size_t *threads, Error *err) {
     Str master = settings_text(engine->settings, "spark.master");
     *threads = str_is(master, "local") ? 1 : thread_hardware_count();
-    if (str_is(master, "local")) {
+    if (str_is(master, "local") || master_is_ray(master)) {
         return true;
     }
     if (str_starts_with(master, STR("yarn")) || str_find(master, STR("://")) != SIZE_MAX) {
@@ -35,11 +36,16 @@ static bool count_threads(const Engine *engine, size_t *threads, Error *err) {
                      param_format("confRequirement", "use local[*], or local[N] with N from 1 to %d", MAX_THREADS));
 }
 
-/* local[N,F] gives a task F attempts. */
+/* local[N,F] gives a task F attempts, as spark.task.maxFailures does on a cluster. */
 static bool count_retries(const Engine *engine, uint32_t *retries, Error *err) {
     Str master = settings_text(engine->settings, "spark.master");
     size_t comma = str_starts_with(master, STR("local[")) ? str_find(master, STR(",")) : SIZE_MAX;
     int64_t attempts = 1;
+    Str setting = master_is_ray(master) ? options_get(engine->settings, "spark.task.maxFailures") : (Str){0};
+    if (setting.data && (!str_to_int64(str_trim(setting), &attempts) || attempts < 1 || attempts > INT32_MAX)) {
+        return error_set(err, ERR_CONF_REQUIREMENT, param_text("confName", "spark.task.maxFailures"),
+                         param_str("confValue", setting), param_text("confRequirement", "it must be at least 1"));
+    }
     if (comma != SIZE_MAX && (!str_to_int64(str_trim(str_slice(master, comma + 1, master.size - 1)), &attempts) ||
                               attempts < 1 || attempts > INT32_MAX)) {
         return error_set(err, ERR_CONF_REQUIREMENT, param_text("confName", "spark.master"),
@@ -59,6 +65,28 @@ static Str spill_folder(const Engine *engine) {
     return folders.size ? str_slice(folders, 0, MIN(str_find(folders, STR(",")), folders.size)) : STR("/tmp");
 }
 
+static Cluster *connect_to_ray(Engine *engine, SpillSettings spill, uint32_t retries, Error *err) {
+    Options settings = engine->settings;
+    spill.task_memory = settings_bytes(settings, "spark.executor.memory");
+    RaySettings ray = {.master = settings_text(settings, "spark.master"),
+                       .name = option_text(settings, "spark.app.name", "firesteel"),
+                       .engine = settings, .program = options_get(settings, "spark.firesteel.ray.program"),
+                       .timeout = settings_integer(settings, "spark.firesteel.ray.timeout"),
+                       .attempts = MAX(retries + 1, (uint32_t)CLUSTER_ATTEMPTS),
+                       .spill = spill,
+                       .uses_simd = !settings_is(settings, "spark.firesteel.simd", "false")};
+    Cluster *cluster = location_resolve(engine->arena, settings_text(settings, SETTING_WAREHOUSE), &ray.warehouse, err)
+                           ? ray_connect(engine->arena, &ray, &engine->warnings, err)
+                           : NULL;
+    if (cluster) {
+        size_t cores = (size_t)settings_integer(settings, "spark.firesteel.ray.cores");
+        cluster->parallelism = cores ? MIN(cores, (size_t)MAX_CLUSTER_CORES) : cluster->parallelism;
+        settings_put(engine->arena, &engine->settings, STR("spark.firesteel.ray.cores"),
+                     arena_format(engine->arena, "%zu", cluster->parallelism));
+    }
+    return cluster;
+}
+
 static bool start_executor(Engine *engine, Error *err) {
     size_t threads;
     ThreadPool *pool = count_threads(engine, &threads, err) ? thread_pool_create(threads, err) : NULL;
@@ -69,12 +97,25 @@ static bool start_executor(Engine *engine, Error *err) {
     if (settings_is(engine->settings, "spark.firesteel.simd", "false")) {
         simd_allow(false);
     }
-    engine->executor = settings_is(engine->settings, "spark.firesteel.executor", "bytes")
-                           ? executor_through_bytes(engine->arena, pool, &exec_kinds)
-                           : executor_on_threads(engine->arena, pool);
-    bool always = settings_is(engine->settings, "spark.firesteel.spill", "always");
-    return count_retries(engine, &engine->executor->retries, err) &&
-           block_store_start(engine->arena, (SpillSettings){spill_folder(engine), threads, always}, err);
+    SpillSettings spill = {spill_folder(engine), threads,
+                           settings_is(engine->settings, "spark.firesteel.spill", "always")};
+    uint32_t retries = 0;
+    Cluster *cluster = NULL;
+    if (!count_retries(engine, &retries, err)) {
+        return false;
+    }
+    if (master_is_ray(settings_text(engine->settings, "spark.master"))) {
+        if (!(cluster = connect_to_ray(engine, spill, retries, err))) {
+            return false;
+        }
+        spill.task_memory = cluster->task_memory;
+    } else if (settings_is(engine->settings, "spark.firesteel.executor", "bytes")) {
+        cluster = cluster_in_process(engine->arena, pool);
+    }
+    engine->executor =
+        cluster ? executor_on_cluster(engine->arena, cluster, pool) : executor_on_threads(engine->arena, pool);
+    engine->executor->retries = retries;
+    return block_store_start(engine->arena, spill, err);
 }
 
 /* A later change of the working folder must not move the warehouse. */

@@ -16,7 +16,7 @@ typedef struct Engine {
     struct RunLog *log; /* NULL unless a report is wanted */
 } Engine;
 
-/* Checks and copies `settings`. It starts no thread and touches no file. */
+/* Checks and copies `settings`. It starts no thread and touches no file, unless it connects to a cluster. */
 MUST_USE Engine *engine_start(Options settings, Warnings warnings, Error *err);
 /* Its sessions must be closed. NULL is ignored. */
 void engine_stop(Engine *engine);

@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 from pyspark import cloudpickle
 from pyspark.accumulators import AddingAccumulatorParam
 
+from firesteel.engine import is_ray
 from firesteel.rdd import files, sequence_files
 from firesteel.rdd.api import RDD, needs_jvm
 from firesteel.rdd.jobs import StatusTracker
@@ -87,6 +88,8 @@ class RDDContext:
         self._checkpoint_folder: str | None = None
         attempts = re.search(r",\s*(\d+)", self._settings.get("spark.master", ""))
         self._task_attempts = int(attempts[1]) if attempts else 1
+        if is_ray(self._settings.get("spark.master", "")):
+            self._task_attempts = int(self._settings.get("spark.task.maxFailures", 1))
         memory = re.fullmatch(r"(\d+)([kmgt])?b?", self._settings.get("spark.python.worker.memory", "512m").lower())
         if not memory:
             raise ValueError("spark.python.worker.memory must be a size, such as 512m")
@@ -101,6 +104,8 @@ class RDDContext:
     def defaultParallelism(self) -> int:
         master = self._settings.get("spark.master", "local[*]")
         threads = "1" if master == "local" else master.removeprefix("local[").rstrip("]").partition(",")[0]
+        if is_ray(master):
+            threads = self.sessions[0].conf.get("spark.firesteel.ray.cores")
         count = self._settings.get("spark.default.parallelism", threads)
         return int(count) if count.isdigit() else len(os.sched_getaffinity(0))
 

@@ -1,0 +1,132 @@
+/* bytes_cluster.c: each thread is a node. A task shares no pointer with the driver but those to its parcels, which lie
+ * in pages that cannot be written. */
+#include "base/growable.h"
+#include "cluster/cluster.h"
+#include "cluster/task_server.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+typedef struct BytesCluster {
+    Cluster cluster;
+    ThreadPool *pool;
+    Budget *budget;
+    pthread_mutex_t lock; /* over the parcels */
+    Growable parcels;     /* a Str for each id */
+} BytesCluster;
+
+typedef struct StageRun {
+    BytesCluster *cluster;
+    const StageOrder *order;
+    pthread_mutex_t lock; /* over the calls of `receive`, and the rest */
+    bool failed;
+    Error failure;
+} StageRun;
+
+/* Absent if there is none. With `takes`, it is the caller's to unmap. */
+static Str find_parcel(BytesCluster *cluster, ParcelId id, bool takes) {
+    pthread_mutex_lock(&cluster->lock);
+    Str *slot = id < cluster->parcels.size / sizeof(Str) ? (Str *)cluster->parcels.data + id : &(Str){0};
+    Str bytes = *slot;
+    *slot = takes ? (Str){0} : bytes;
+    pthread_mutex_unlock(&cluster->lock);
+    return bytes;
+}
+
+static bool store_parcel(BytesCluster *cluster, ParcelId id, Str bytes, Error *err) {
+    pthread_mutex_lock(&cluster->lock);
+    bool ok = growable_zero_to(&cluster->parcels, (id + 1) * sizeof(Str), err);
+    void *pages = ok ? mmap(NULL, bytes.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : NULL;
+    ok = ok && (pages != MAP_FAILED || budget_refuse(cluster->budget, bytes.size, err));
+    if (ok) {
+        mprotect(memcpy(pages, bytes.data, bytes.size), bytes.size, PROT_READ);
+        ((Str *)cluster->parcels.data)[id] = (Str){pages, bytes.size};
+    }
+    pthread_mutex_unlock(&cluster->lock);
+    return ok;
+}
+
+static bool run_task(StageRun *running, TaskServer *server, size_t task, uint32_t node, Arena *arena, Error *err) {
+    const StageOrder *order = running->order;
+    TaskRequest request = {order->bytes, order->tasks[task].bytes, {0}, order->parcel_count, order->cancel};
+    for (size_t at = 0; at < order->tasks[task].parcels.count; at++) {
+        list_push(arena, &request.parcels,
+                  find_parcel(running->cluster, order->tasks[task].parcels.items[at].id, false));
+    }
+    TaskAnswer answer = task_server_run(server, &request, arena);
+    for (uint32_t at = 0; at < order->parcel_count; at++) {
+        ParcelId id = order->first_parcel + task * order->parcel_count + at;
+        if (answer.parcels[at].size && !store_parcel(running->cluster, id, answer.parcels[at], err)) {
+            return false;
+        }
+    }
+    pthread_mutex_lock(&running->lock);
+    order->receive(order->context, task, node, answer.report);
+    pthread_mutex_unlock(&running->lock);
+    return true;
+}
+
+static void run_node(void *context, size_t node) {
+    StageRun *running = context;
+    Error err;
+    Arena *arena = arena_create(running->cluster->budget, &err);
+    TaskServer *server = arena ? task_server_new(arena) : NULL;
+    bool ok = server;
+    for (size_t task = node; ok && task < running->order->task_count; task += running->cluster->cluster.parallelism) {
+        Arena *own = arena_child(arena);
+        ok = run_task(running, server, task, (uint32_t)node, own, &err);
+        arena_free(own);
+    }
+    arena_free(arena);
+    if (!ok) {
+        pthread_mutex_lock(&running->lock);
+        running->failed = true;
+        running->failure = err;
+        pthread_mutex_unlock(&running->lock);
+    }
+}
+
+static bool run(Cluster *self, const StageOrder *order, UNUSED Arena *scratch, Error *err) {
+    StageRun running = {(BytesCluster *)self, order, PTHREAD_MUTEX_INITIALIZER};
+    thread_pool_run(running.cluster->pool, MIN(self->parallelism, order->task_count), run_node, &running);
+    if (running.failed) {
+        *err = running.failure;
+    }
+    return !running.failed;
+}
+
+static bool fetch(Cluster *self, ParcelId parcel, Arena *arena, Str *bytes, Error *err) {
+    Str stored = find_parcel((BytesCluster *)self, parcel, false);
+    char *copy = arena_try(arena, stored.size, 1, err);
+    *bytes = (Str){copy ? memcpy(copy, stored.data, stored.size) : NULL, stored.size};
+    return copy;
+}
+
+static void release(Cluster *self, ParcelId parcel) {
+    Str bytes = find_parcel((BytesCluster *)self, parcel, true);
+    if (bytes.data) {
+        munmap((void *)bytes.data, bytes.size);
+    }
+}
+
+static bool node_is_lost(UNUSED Cluster *self, UNUSED uint32_t node) { return false; }
+
+static void stop(void *resource) {
+    BytesCluster *cluster = resource;
+    for (ParcelId id = 0; id < cluster->parcels.size / sizeof(Str); id++) {
+        release(&cluster->cluster, id);
+    }
+    cluster->parcels.size = 0;
+}
+
+Cluster *cluster_in_process(Arena *arena, ThreadPool *pool) {
+    BytesCluster *cluster = ARENA_NEW(arena, BytesCluster);
+    *cluster = (BytesCluster){
+        {thread_pool_size(pool), .run = run, .fetch = fetch, .release = release, .node_is_lost = node_is_lost},
+        pool,
+        arena_budget(arena),
+        PTHREAD_MUTEX_INITIALIZER};
+    growable_init(&cluster->parcels, arena);
+    arena_defer(arena, stop, cluster);
+    return &cluster->cluster;
+}

@@ -1,0 +1,154 @@
+/* division.c: tasks are few and large, since each costs milliseconds, and so does each parcel that crosses nodes. */
+#include "cluster/division.h"
+
+#include "cluster/stubs.h"
+#include "rdd/stage_output.h"
+
+enum {
+    TASK_INPUT_SIZE = 256 << 20, /* bounds a task's output, which must fit in its memory, and what a loss costs */
+    PARTITION_WEIGHT = 16 << 10, /* what a partition costs whatever its size, in bytes of input */
+    RDD_TASKS_PER_CORE = 4,      /* sizes say little about the user's own code, so it gets a chance to even out */
+};
+
+typedef struct Share {
+    uint64_t weight;
+    uint64_t cohort; /* of the first parcel that it reads; 0 if none */
+} Share;
+
+static void weigh_bucket(const Stage *input, uint32_t bucket, Share *share) {
+    BlockList blocks = stage_bucket(input, bucket);
+    share->weight += blocks_size(blocks);
+    if (blocks.count && !share->cohort) {
+        share->cohort = stub_parcel(blocks.items[0])->cohort;
+    }
+}
+
+static void weigh(const Rdd *rdd, uint32_t partition, Share *share) {
+    share->weight += rdd->kind->partition_size ? rdd->kind->partition_size(rdd, partition) : 0;
+    for (size_t at = 0; at < rdd->dependencies.count; at++) {
+        const Dependency *dependency = &rdd->dependencies.items[at];
+        if (dependency->kind == DEPENDENCY_WIDE) {
+            weigh_bucket(dependency->stage, partition, share);
+        }
+        PartitionRange range =
+            dependency->kind == DEPENDENCY_NARROW ? dependency_partitions(dependency, partition) : (PartitionRange){0};
+        for (uint32_t parent = range.first; parent < range.first + range.count; parent++) {
+            if (dependency->stage) {
+                weigh_bucket(dependency->stage, parent, share);
+            } else {
+                weigh(dependency->parent, parent, share);
+            }
+        }
+    }
+}
+
+static uint32_t partition_at(const Stage *stage, uint32_t position) {
+    return stage->chosen.items ? stage->chosen.items[position] : position;
+}
+
+/* The end of the run from `first` that reads one cohort. Partitions that read no parcel need not go with any other. */
+static uint32_t cohort_end(const Share *shares, uint32_t first, uint32_t count) {
+    uint32_t end = first + 1;
+    for (uint32_t next = end; shares[first].cohort && next < count; next++) {
+        if (shares[next].cohort == shares[first].cohort) {
+            end = next + 1;
+        } else if (shares[next].cohort) {
+            break;
+        }
+    }
+    return end;
+}
+
+static bool has_enough_cohorts(const Share *shares, uint32_t count, size_t wanted) {
+    size_t found = 0;
+    for (uint32_t first = 0; first < count && found < wanted; first = cohort_end(shares, first, count)) {
+        found++;
+    }
+    return found == wanted;
+}
+
+TaskPartitions divide_stage(Arena *arena, const Stage *stage, size_t parallelism) {
+    uint32_t width = stage_width(stage);
+    Share *shares = ARENA_ARRAY(arena, Share, width);
+    uint32_t *partitions = ARENA_ARRAY(arena, uint32_t, width);
+    UInt128 total = 0, before = 0, previous_task = 0;
+    for (uint32_t at = 0; at < width; at++) {
+        shares[at].weight = PARTITION_WEIGHT;
+        weigh(stage->rdd, partitions[at] = partition_at(stage, at), &shares[at]);
+        total += shares[at].weight;
+    }
+    UInt128 rounds = MAX(total / TASK_INPUT_SIZE / parallelism + 1, stage->task_per_partition ? RDD_TASKS_PER_CORE : 1);
+    bool keeps_cohorts = has_enough_cohorts(shares, width, parallelism);
+    TaskPartitions tasks = {0};
+    for (uint32_t first = 0, end; first < width; first = end) {
+        end = keeps_cohorts ? cohort_end(shares, first, width) : first + 1;
+        UInt128 weight = 0;
+        for (uint32_t at = first; at < end; at++) {
+            weight += shares[at].weight;
+        }
+        /* A run joins the task in whose share of the total its middle lies. */
+        UInt128 task = width <= parallelism ? first : (before + weight / 2) * rounds * parallelism / total;
+        if (first == 0 || task != previous_task) {
+            list_push(arena, &tasks, (PartitionNumbers){partitions + first});
+        }
+        tasks.items[tasks.count - 1].count += end - first;
+        previous_task = task;
+        before += weight;
+    }
+    return tasks;
+}
+
+static uint32_t own_buckets(const Stage *stage) {
+    return stage->sink->own_buckets ? stage->sink->own_buckets(stage) : 0;
+}
+
+ParcelLayout parcel_layout(const Stage *stage, uint32_t most_dealt_parcels) {
+    uint32_t own = own_buckets(stage);
+    return (ParcelLayout){stage->bucket_count, own, MIN(stage->bucket_count - own, most_dealt_parcels)};
+}
+
+uint32_t layout_parcel_count(ParcelLayout layout) { return (layout.own_buckets > 0) + layout.dealt_parcels; }
+
+uint32_t layout_parcel_of(ParcelLayout layout, uint32_t bucket) {
+    if (bucket < layout.own_buckets) {
+        return 0;
+    }
+    return (layout.own_buckets > 0) + (uint32_t)((uint64_t)(bucket - layout.own_buckets) * layout.dealt_parcels /
+                                                 (layout.bucket_count - layout.own_buckets));
+}
+
+static void add_range(Arena *arena, PartitionNumbers *numbers, PartitionRange range) {
+    for (uint32_t number = range.first; number < range.first + range.count; number++) {
+        if (!numbers->count || numbers->items[numbers->count - 1] != number) {
+            list_push(arena, numbers, number);
+        }
+    }
+}
+
+static void add_buckets(Arena *arena, const Rdd *rdd, PartitionNumbers partitions, const Stage *input,
+                        PartitionNumbers *buckets) {
+    for (size_t at = 0; at < rdd->dependencies.count; at++) {
+        const Dependency *dependency = &rdd->dependencies.items[at];
+        if (dependency->stage && dependency->stage != input) {
+            continue;
+        }
+        PartitionNumbers read = dependency->kind == DEPENDENCY_WIDE ? partitions : (PartitionNumbers){0};
+        if (dependency->kind == DEPENDENCY_BROADCAST) {
+            add_range(arena, &read, (PartitionRange){own_buckets(input), input->bucket_count - own_buckets(input)});
+        }
+        for (size_t child = 0; dependency->kind == DEPENDENCY_NARROW && child < partitions.count; child++) {
+            add_range(arena, &read, dependency_partitions(dependency, partitions.items[child]));
+        }
+        if (dependency->stage) {
+            list_append(arena, buckets, read);
+        } else {
+            add_buckets(arena, dependency->parent, read, input, buckets);
+        }
+    }
+}
+
+PartitionNumbers buckets_read(Arena *arena, const Rdd *rdd, PartitionNumbers partitions, const Stage *input) {
+    PartitionNumbers buckets = {0};
+    add_buckets(arena, rdd, partitions, input, &buckets);
+    return partitions_in_order_once(buckets);
+}

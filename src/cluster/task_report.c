@@ -1,0 +1,102 @@
+/* task_report.c: nodes share no clock, so times are sent as ages. */
+#include "cluster/task_report.h"
+
+#include "base/hash.h"
+#include "pyworker/updates.h"
+
+struct WarningLog {
+    Warnings warnings;
+    WarnedTopics logged; /* warnings.warned as it was after the last warning */
+    Buffer bytes;
+    size_t count;
+};
+
+static void log_warning(void *context, const char *message) {
+    WarningLog *log = context;
+    uint64_t topic = hash_bytes(message, strlen(message));
+    for (size_t at = 0; at < COUNT_OF(log->logged.hashes); at++) {
+        if (log->logged.hashes[at] != log->warnings.warned->hashes[at]) {
+            log->logged.hashes[at] = topic = log->warnings.warned->hashes[at];
+        }
+    }
+    buffer_put_number(&log->bytes, topic);
+    buffer_put_str(&log->bytes, str_from(message));
+    log->count++;
+}
+
+WarningLog *warning_log_new(Arena *arena) {
+    WarningLog *log = ARENA_NEW(arena, WarningLog);
+    log->warnings = (Warnings){log_warning, log, ARENA_NEW(arena, WarnedTopics)};
+    log->bytes.arena = arena;
+    return log;
+}
+
+const Warnings *warning_log_input(const WarningLog *log) { return &log->warnings; }
+
+static void write_figures(const StageProfile *stage, Buffer *out) {
+    buffer_put_number(out, stage->operators.count);
+    for (size_t at = 0; at < stage->operators.count; at++) {
+        const OperatorProfile *figures = stage->operators.items[at];
+        buffer_put_number(out, figures->rows);
+        buffer_put_number(out, figures->most_rows);
+        buffer_put_number(out, figures->partitions_run);
+        buffer_put_number(out, (uint64_t)figures->nanoseconds);
+        buffer_put_number(out, (uint64_t)figures->spilled_bytes);
+    }
+    int64_t now = profile_clock();
+    buffer_put_number(out, stage->span_count);
+    for (const TaskSpan *span = stage->spans; span < stage->spans + stage->span_count; span++) {
+        buffer_put_number(out, (uint64_t)(now - span->start));
+        buffer_put_number(out, (uint64_t)(now - span->end));
+        buffer_put_number(out, span->partition);
+    }
+}
+
+void task_report_write(const WarningLog *log, const Profile *profile, Buffer *out) {
+    buffer_put_number(out, log->count);
+    buffer_append_bytes(out, log->bytes.data, log->bytes.size);
+    buffer_put_str(out, updates_take(out->arena));
+    bool has_figures = profile && profile_stages(profile).count;
+    buffer_put_number(out, has_figures);
+    if (has_figures) {
+        write_figures(profile_stages(profile).items[0], out);
+    }
+}
+
+/* The worker walked the same graph, so its operators come in the same order. */
+static bool add_figures(ByteReader *in, Executor *profiled, size_t partition_count, Error *err) {
+    StageProfile *stage = profile_running_stage(profiled);
+    if (bytes_get_number(in) != stage->operators.count) {
+        return error_internal(err, "A task's figures are those of another stage");
+    }
+    for (size_t at = 0; at < stage->operators.count; at++) {
+        OperatorProfile *figures = stage->operators.items[at];
+        figures->rows += bytes_get_number(in);
+        uint64_t most_rows = bytes_get_number(in);
+        figures->most_rows = MAX(most_rows, (uint64_t)figures->most_rows);
+        figures->partitions_run += bytes_get_number(in);
+        figures->nanoseconds += (int64_t)bytes_get_number(in);
+        figures->spilled_bytes += (int64_t)bytes_get_number(in);
+    }
+    int64_t now = profile_clock();
+    size_t span_count = bytes_get_count(in);
+    for (size_t at = 0; at < span_count; at++) {
+        TaskSpan span = {.start = now - (int64_t)bytes_get_number(in)};
+        span.end = now - (int64_t)bytes_get_number(in);
+        span.partition = (uint32_t)bytes_get_number(in);
+        profile_end_partitions(profiled, span, at + 1 < span_count ? 1 : partition_count - MIN(at, partition_count));
+    }
+    return true;
+}
+
+bool task_report_deliver(ByteReader *in, const Run *run, size_t partition_count, Arena *scratch, Error *err) {
+    for (size_t left = bytes_get_count(in); left > 0; left--) {
+        uint64_t topic = bytes_get_number(in);
+        Str message = bytes_get_str(in, scratch);
+        if (warnings_first_time(run->warnings, topic)) {
+            warnings_report(run->warnings, "%.*s", STR_ARG(message));
+        }
+    }
+    return updates_add(run->budget, bytes_get_str(in, scratch), err) &&
+           (!bytes_get_number(in) || add_figures(in, run->executor, partition_count, err));
+}

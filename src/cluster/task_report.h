@@ -1,0 +1,15 @@
+/* task_report.h: what goes back to the driver besides a task's parcels: its warnings, what it added to accumulators,
+ * and its figures. */
+#pragma once
+
+#include "rdd/profile.h"
+
+/* Keeps the warnings of one thread, each with the topic for which it was given once. */
+typedef struct WarningLog WarningLog;
+WarningLog *warning_log_new(Arena *arena);
+const Warnings *warning_log_input(const WarningLog *log);
+
+/* `profile` has run the task's stage, or is NULL. */
+void task_report_write(const WarningLog *log, const Profile *profile, Buffer *out);
+/* Passes it all on to the run. The task has just ended, and had `partition_count` partitions. */
+MUST_USE bool task_report_deliver(ByteReader *in, const Run *run, size_t partition_count, Arena *scratch, Error *err);
