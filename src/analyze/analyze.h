@@ -56,8 +56,8 @@ MUST_USE const Plan *analyze_read(const Analysis *analysis, const Plan *table, F
 /* Whether a resolved expression has one value for the whole statement, which eval_constant can give. */
 bool is_constant(const Expr *expr);
 
-/* Checks the body of a function. */
-MUST_USE bool analyze_routine(const FoundRoutine *found, Error *err);
+/* Checks the body of a function, and gives the type of its result: for a table, a struct. */
+MUST_USE const Type *analyze_routine(const FoundRoutine *found, Error *err);
 
 /* The field's DEFAULT in the field's type, if it has one; a NULL if it has no DEFAULT. */
 MUST_USE const Expr *analyze_default(const Analysis *analysis, Field field, Error *err);

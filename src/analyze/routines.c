@@ -64,6 +64,7 @@ static bool resolve_body(const FoundRoutine *found, size_t enclosing, Body *body
     return (body->value || body->query) && fit_result(&analyzer, found, body);
 }
 
+
 static bool is_table(const Plan *plan, UNUSED void *context) {
     return plan->kind == PLAN_SCAN || plan->kind == PLAN_VIEW;
 }
@@ -72,13 +73,17 @@ static bool reads_table(const Expr *expr, UNUSED void *context) {
     return expr->plan && plan_any(expr->plan, is_table, NULL);
 }
 
-bool analyze_routine(const FoundRoutine *found, Error *err) {
+const Type *analyze_routine(const FoundRoutine *found, Error *err) {
     Body body;
     if (!resolve_body(found, 0, &body, err)) {
-        return false;
+        return NULL;
     }
     bool reads = body.value ? expr_any(body.value, reads_table, NULL) : plan_any(body.query, is_table, NULL);
-    return !reads || !found->routine.reads_no_tables || error_set(err, ERR_ROUTINE_READS_DATA);
+    if (reads && found->routine.reads_no_tables) {
+        error_set(err, ERR_ROUTINE_READS_DATA);
+        return NULL;
+    }
+    return body.value ? body.value->type : expr_schema(found->analysis.arena, body.query->output);
 }
 
 /* ---- Putting the arguments in. ---- */

@@ -7,6 +7,7 @@
  * (SCHEMA_NOT_FOUND, TABLE_OR_VIEW_ALREADY_EXISTS and so on). Rows are written through commit.h. */
 #pragma once
 
+#include "catalog/metastore/settings.h"
 #include "catalog/source.h"
 
 typedef struct Catalog Catalog;
@@ -30,11 +31,14 @@ typedef struct BucketSpec {
     StrList sort_columns;
 } BucketSpec;
 
+/* The key of a view's schema mode among its settings. */
+#define VIEW_SCHEMA_MODE "schemaMode"
+
 typedef struct Table {
     Str database;
     Str name;
     TableKind kind;
-    /* Set by the catalog. It survives ALTER and RENAME, and is never given to another table of this catalog. */
+    /* Set by the catalog. It is positive, survives ALTER, and is never given to another table of this catalog. */
     int64_t id;
     int64_t created; /* set by the catalog: seconds since the epoch */
     Str comment;     /* may be absent */
@@ -55,7 +59,7 @@ typedef struct Table {
     /* Views only. */
     Str view_text;
     Str view_database;          /* the current database when it was made */
-    StrList view_query_columns; /* the query's own column names when it was made */
+    StrList view_query_columns; /* the query's own column names when it was made; none to go by position */
     Options view_settings;      /* the settings that it was made under */
 } Table;
 
@@ -93,6 +97,9 @@ typedef LIST_OF(TableName) TableNames;
 
 /* Touches no file. `warehouse` is a folder, which need not exist. The catalog is closed with `arena`. */
 MUST_USE Catalog *catalog_open(Arena *arena, Str warehouse, Error *err);
+/* Keeps its entries in a Hive Metastore, not in the warehouse's file. Connects to nothing yet, and borrows both.
+ * docs/metastore.md says where a change is then less than atomic. */
+void catalog_use_metastore(Catalog *catalog, const MetastoreSettings *settings, const Warnings *warnings);
 /* Absolute. */
 Str catalog_warehouse(const Catalog *catalog);
 

@@ -28,6 +28,12 @@ bool entry_check_free(Catalog *catalog, Arena *arena, Str database, Str name, Er
            (!existing || refuse_existing_table(database, name, err));
 }
 
+bool entry_forget_statistics(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions,
+                             Error *err) {
+    Store *store = catalog->store;
+    return !store->kind->forget_statistics || store->kind->forget_statistics(store, scratch, table, partitions, err);
+}
+
 bool edit_check(Arena *scratch, const CatalogEdit *edit, Error *err) {
     Catalog *catalog = edit->catalog;
     const Table *table = edit->table, *old = NULL;
@@ -60,6 +66,9 @@ bool edit_apply(Arena *scratch, const CatalogEdit *edit, Error *err) {
 }
 
 bool witness_has_commit(Arena *arena, Str witness, Str id, bool *stands, Error *err) {
+    if (str_starts_with(witness, STR("thrift://"))) {
+        return metastore_has_commit(arena, witness, id, stands, err);
+    }
     Catalog *catalog = catalog_open(arena, witness, err);
     return catalog && sqlite_store_has_commit(catalog->store, arena, id, stands, err);
 }

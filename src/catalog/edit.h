@@ -45,6 +45,9 @@ MUST_USE bool witness_has_commit(Arena *arena, Str witness, Str id, bool *stands
 /* All of an edit that moves no file. */
 MUST_USE bool edit_apply(Arena *scratch, const CatalogEdit *edit, Error *err);
 
+/* Before the rows of a table change, in these partitions if it has any. Hive answers some queries from statistics. */
+MUST_USE bool entry_forget_statistics(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions,
+                                      Error *err);
 /* Fails if `table` has been dropped, renamed or moved since it was read. */
 MUST_USE bool entry_check_current(Catalog *catalog, Arena *arena, const Table *table, Error *err);
 /* Fails unless a table of this name can be made. */

@@ -3,12 +3,23 @@
 
 #include "catalog/catalog.h"
 
+/* A function's text taken apart, with the type of its result spelled out. */
+typedef struct RoutineParts {
+    Str parameters; /* with no brackets */
+    Str result;     /* a type, or a table's columns */
+    Str body;
+    Str comment; /* may be absent */
+    bool gives_table;
+    bool body_is_query;
+} RoutineParts;
+
 typedef struct StoredRoutine {
     Str database; /* absent in a temporary one, which a session keeps */
     Str name;
     Str text;             /* from the bracket before its parameters on */
     Str current_database; /* when it was made */
     Options settings;     /* that it was made under */
+    RoutineParts parts;   /* only for catalog_put_routine */
 } StoredRoutine;
 
 /* Not finding it is no failure: `*found` is then NULL. */

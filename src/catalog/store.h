@@ -35,6 +35,9 @@ typedef struct StoreKind {
     EditOutcome (*commit)(Store *store, Arena *scratch, const CatalogEdit *edit, Str root, Str id, Error *err);
     bool (*finish)(Store *store, Arena *scratch, const CatalogEdit *edit, Error *err);
 
+    /* As in edit.h. NULL if nobody could be misled by them. */
+    bool (*forget_statistics)(Store *store, Arena *scratch, const Table *table, PartitionList partitions, Error *err);
+
     /* It is a server with no transaction across calls, which itself moves a managed folder on a rename. */
     bool is_remote;
 } StoreKind;
@@ -56,6 +59,9 @@ struct Catalog {
 Store *sqlite_store_open(Catalog *catalog);
 /* For witness_has_commit. */
 MUST_USE bool sqlite_store_has_commit(Store *store, Arena *arena, Str id, bool *found, Error *err);
+
+/* The same for a witness that starts with a metastore's address. */
+MUST_USE bool metastore_has_commit(Arena *arena, Str witness, Str id, bool *stands, Error *err);
 
 /* Reads from `origin`, and keeps every change in memory. */
 Store *draft_store_open(Catalog *catalog, Store *origin);

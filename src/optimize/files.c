@@ -3,6 +3,7 @@
 #include "catalog/partition_path.h"
 #include "eval/eval.h"
 #include "optimize/estimates.h"
+#include "optimize/partition_bounds.h"
 
 bool decides_partitions(Optimizer *optimizer, const Plan *scan, const Expr *condition) {
     size_t data_columns = scan->source->data_schema->fields.count;
@@ -36,7 +37,8 @@ static const Listing *list_scan(Optimizer *optimizer, const Plan *scan, Error *e
         size_t count = scan->source->partition_schema->fields.count;
         ExprList columns = {scan->columns.items + scan->columns.count - count, count};
         chooser = (PartitionChooser){choose_partitions,
-                                     evaluator_new(arena, columns, EXPR_LIST(arena, expr_and(arena, conditions)), err)};
+                                     evaluator_new(arena, columns, EXPR_LIST(arena, expr_and(arena, conditions)), err),
+                                     partition_bounds_of(arena, columns, conditions)};
         if (!chooser.context) {
             return NULL;
         }

@@ -12,7 +12,9 @@ bool run_create_database(Command *command, const Statement *statement, Error *er
     Database database = {.comment = definition->comment,
                          .properties = merge_properties(command->arena, (Options){0}, definition->properties)};
     if (!name_of_database(command, statement->name, &database.name, err) ||
-        !place_database(command, definition->location, &database, err)) {
+        !place_database(
+            command, definition->location.data ? definition->location : command->session->engine->unreachable_warehouse,
+            &database, err)) {
         return false;
     }
     if (str_is(database.name, GLOBAL_TEMP_DATABASE)) {

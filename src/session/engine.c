@@ -5,6 +5,7 @@
 #include "catalog/listing.h"
 #include "cluster/ray_cluster.h"
 #include "rdd/block_store.h"
+#include "session/hive_site.h"
 #include "session/run_log.h"
 #include "session/settings.h"
 
@@ -132,7 +133,7 @@ static bool fix_warehouse(Engine *engine, Error *err) {
 static void warn_of_metastore(const Engine *engine) {
     FileStatus status;
     Error ignored;
-    if (path_status("metastore_db", &status, &ignored) && status.is_folder) {
+    if (!engine->metastore.addresses.count && path_status("metastore_db", &status, &ignored) && status.is_folder) {
         warnings_report(&engine->warnings,
                         "The tables in Spark's metastore_db, in this folder, are not seen: Firesteel keeps its own "
                         "catalog. `firesteel register` adds those that are Parquet or ORC.");
@@ -175,7 +176,8 @@ Engine *engine_start(Options settings, Warnings warnings, Error *err) {
     };
     engine->warnings.warned = ARENA_NEW(arena, WarnedTopics);
     engine->log = settings_text(settings, SETTING_REPORT).size ? run_log_new(arena, engine->settings) : NULL;
-    if (!start_executor(engine, err) || !fix_warehouse(engine, err) || !arena_check(arena, err)) {
+    if (!hive_site_apply(engine, err) || !start_executor(engine, err) || !fix_warehouse(engine, err) ||
+        !arena_check(arena, err)) {
         engine_stop(engine);
         return NULL;
     }

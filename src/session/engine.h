@@ -12,11 +12,14 @@ typedef struct Engine {
     Cache *cache;
     TemporaryViews *global_views;
     Options settings; /* those that it started with, and that each session starts with */
+    MetastoreSettings metastore;
+    Str unreachable_warehouse; /* Hive's, if new databases belong there and it is on a file system that the engine lacks
+                                */
     Warnings warnings;
     struct RunLog *log; /* NULL unless a report is wanted */
 } Engine;
 
-/* Checks and copies `settings`. It starts no thread and touches no file, unless it connects to a cluster. */
+/* Checks and copies `settings`. Unless it connects to a cluster, it starts no thread and reads only hive-site.xml. */
 MUST_USE Engine *engine_start(Options settings, Warnings warnings, Error *err);
 /* Its sessions must be closed. NULL is ignored. */
 void engine_stop(Engine *engine);

@@ -181,7 +181,8 @@ static const Plan *resolve_view_text(const NameScope *outer, const Object *view,
     const Table *table = view->table;
     NameScope scope = {outer->command, .settings = table->view_settings, .database = table->view_database, .view = view,
                        .outer = outer, .depth = outer->depth + 1};
-    if (!check_nesting(outer, view, err) || !settings_semantics(scope.settings, &scope.semantics, err)) {
+    if (!table_check_supported(table, err) || !settings_check_stored(scope.settings, err) ||
+        !check_nesting(outer, view, err) || !settings_semantics(scope.settings, &scope.semantics, err)) {
         return NULL;
     }
     Parser parser = parser_start(scope.command->arena, table->view_text, scope.semantics, err);

@@ -87,12 +87,29 @@ static bool check_parameters(const Command *command, const FoundRoutine *found, 
     return true;
 }
 
-static bool check_definition(Command *command, const StoredRoutine *routine, Error *err) {
+static Str result_text(Arena *arena, const Type *result, bool gives_table) {
+    Buffer columns = {.arena = arena};
+    for (size_t at = 0; gives_table && at < result->fields.count; at++) {
+        Field column = result->fields.items[at];
+        buffer_format(&columns, "%s%s %.*s", at ? ", " : "", param_id("", column.name).value,
+                      STR_ARG(type_sql(arena, column.type)));
+    }
+    return gives_table ? buffer_str(&columns) : type_sql(arena, result);
+}
+
+/* Also fills in its parts. */
+static bool check_definition(Command *command, StoredRoutine *routine, Error *err) {
     FoundRoutine found;
-    if (!open_new_routine(command, routine, &found, err) || !check_parameters(command, &found, err) ||
-        !analyze_routine(&found, err)) {
+    const Type *result = open_new_routine(command, routine, &found, err) && check_parameters(command, &found, err)
+                             ? analyze_routine(&found, err)
+                             : NULL;
+    if (!result) {
         return false;
     }
+    const Routine *parsed = &found.routine;
+    routine->parts = (RoutineParts){parsed->parameter_text, result_text(command->arena, result, parsed->gives_table),
+                                    parsed->body_text,      parsed->comment,
+                                    parsed->gives_table,    parsed->body_is_query};
     StrList temporaries = command->temporary_views_read;
     list_append(command->arena, &temporaries, command->other_temporaries_read);
     return !routine->database.data || !temporaries.count ||

@@ -98,6 +98,9 @@ Session *session_open(Engine *engine, Error *err) {
         .settings = options_copy(arena, engine->settings),
         .database = STR("default"),
     };
+    if (session->catalog && engine->metastore.addresses.count) {
+        catalog_use_metastore(session->catalog, &engine->metastore, &engine->warnings);
+    }
     if (!session->catalog || !arena_check(arena, err)) {
         arena_free(arena);
         return NULL;

@@ -36,8 +36,9 @@ static const Setting table[] = {
     {SETTING_WAREHOUSE, VALUE_TEXT, "spark-warehouse", AT_START},
     {"spark.sql.globalTempDatabase", VALUE_TEXT, "global_temp", AT_START | DEFAULT_ONLY},
     {"spark.sql.extensions", VALUE_TEXT, "", AT_START | DEFAULT_ONLY},
-    {"hive.metastore.uris", VALUE_TEXT, "", DEFAULT_ONLY},
-    {"spark.hadoop.hive.metastore.uris", VALUE_TEXT, "", DEFAULT_ONLY},
+    {"hive.metastore.uris", VALUE_TEXT, "", AT_START},
+    {"spark.hive.metastore.uris", VALUE_TEXT, "", AT_START},
+    {"spark.hadoop.hive.metastore.uris", VALUE_TEXT, "", AT_START},
     {"spark.firesteel.executor", VALUE_CHOICE, "threads", AT_START, "threads|bytes"},
     {"spark.firesteel.ray.cores", VALUE_POSITIVE, NULL, AT_START},
     {"spark.firesteel.ray.program", VALUE_TEXT, NULL, AT_START},
@@ -225,6 +226,17 @@ bool settings_check(Str key, Str value, Error *err) {
         return error_unsupported(err, "the setting %.*s=%.*s", STR_ARG(key), STR_ARG(value));
     }
     return true;
+}
+
+bool settings_check_stored(Options settings, Error *err) {
+    bool ok = true;
+    for (size_t at = 0; ok && at < settings.count; at++) {
+        Str key = settings.items[at].key;
+        bool decides_meaning =
+            str_starts_with(key, STR("spark.sql.legacy.")) || str_starts_with(key, STR("spark.sql.ansi."));
+        ok = !decides_meaning || settings_check(key, settings.items[at].value, err);
+    }
+    return ok;
 }
 
 bool settings_check_changeable(Str key, Error *err) {

@@ -15,6 +15,8 @@
 
 /* Refuses a value that is malformed, or that would change results in a way that is not implemented. */
 MUST_USE bool settings_check(Str key, Str value, Error *err);
+/* Refuses those of a view that Spark made which would give its text a meaning that is not implemented. */
+MUST_USE bool settings_check_stored(Options settings, Error *err);
 /* Refuses a key that only counts when the engine starts. */
 MUST_USE bool settings_check_changeable(Str key, Error *err);
 /* The name that Spark now has for `key`. */

@@ -10,9 +10,12 @@ Str view_schema_mode(const Table *view) {
 static const Expr *find_view_column(Semantics semantics, const Object *view, const Plan *query, size_t position,
                                     Error *err) {
     StrList names = view->table->view_query_columns;
-    Str name = names.items[position];
+    if (!names.count && position < query->output.count) {
+        return query->output.items[position];
+    }
+    Str name = names.count ? names.items[position] : view->table->data_schema->fields.items[position].name;
     size_t namesakes = 0;
-    for (size_t at = 0; at < position; at++) {
+    for (size_t at = 0; at < MIN(position, names.count); at++) {
         namesakes += semantics_same_name(semantics, names.items[at], name);
     }
     for (size_t at = 0; at < query->output.count; at++) {

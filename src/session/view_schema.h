@@ -3,9 +3,6 @@
 
 #include "session/names.h"
 
-/* The key, among a view's settings, of its WITH SCHEMA clause. */
-#define VIEW_SCHEMA_MODE "schemaMode"
-
 /* BINDING, COMPENSATION, TYPE EVOLUTION or EVOLUTION. */
 Str view_schema_mode(const Table *view);
 

@@ -11,6 +11,8 @@ typedef struct Routine {
     const Expr *value;    /* the body, unresolved, if it gives a value */
     const Plan *query;    /* the body if it gives a table */
     Str comment;
+    Str parameter_text, body_text; /* borrowed */
+    bool body_is_query;
 } Routine;
 
 /* From the bracket after the function's name: (parameters) [RETURNS type] [options] RETURN body. */

@@ -125,7 +125,10 @@ static const Expr *value_of_query(Parser *parser, size_t first, const Plan *quer
 }
 
 Routine parse_routine(Parser *parser) {
+    size_t bracket = parser->at;
     Routine routine = {.parameters = parse_parameters(parser)};
+    Str bracketed = parser->failed ? STR("()") : parser_text(parser, bracket);
+    routine.parameter_text = str_trim(str_slice(bracketed, 1, bracketed.size - 1));
     routine.gives_table = parser_accept(parser, "RETURNS TABLE");
     if (routine.gives_table && parser_sees(parser, "(")) {
         routine.result = type_struct(parser->arena, parse_parameters(parser));
@@ -136,16 +139,17 @@ Routine parse_routine(Parser *parser) {
     }
     parser_expect(parser, "RETURN");
     size_t first = parser->at;
+    routine.body_is_query = routine.gives_table || (parser_sees_query(parser) && !parser_sees(parser, "("));
     if (routine.gives_table) {
         if (!parser_sees_query(parser)) {
             parser_fail(parser, first, ERR_TABLE_FUNCTION_BODY_NOT_QUERY);
         }
         routine.query = parse_query(parser);
     } else {
-        routine.value = parser_sees_query(parser) && !parser_sees(parser, "(")
-                            ? value_of_query(parser, first, parse_query(parser))
-                            : parse_expression(parser);
+        routine.value =
+            routine.body_is_query ? value_of_query(parser, first, parse_query(parser)) : parse_expression(parser);
     }
+    routine.body_text = parser_text(parser, first);
     return routine;
 }
 
