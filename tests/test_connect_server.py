@@ -6,78 +6,22 @@ import random
 import socket
 import struct
 import subprocess
-import sys
 import time
-import uuid
 
 import grpc
 import pyarrow as pa
 import pytest
+from connect_client import Raw, field, server_process, varint
 from pyspark.errors import AnalysisException
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.session import SparkSession
 from sql_script import FIRESTEEL
 
 
-@contextlib.contextmanager
-def serving(folder, **environment):
-    """The port of a server, which must stop cleanly."""
-    command = [FIRESTEEL, "connect", "--port", "0", "--attached", "--master", "local[2]"]
-    environment = {**os.environ, "PYSPARK_PYTHON": sys.executable, **environment}
-    with subprocess.Popen(
-        command, cwd=folder, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as server:
-        yield int(server.stdout.readline().rsplit(b":", 1)[1])
-    assert server.returncode == 0
-
-
 @pytest.fixture(scope="module")
 def port(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("server")) as number:
+    with server_process(tmp_path_factory.mktemp("server")) as (_, number):
         yield number
-
-
-class Raw:
-    """A session that sends what it is given."""
-
-    def __init__(self, port, token=None):
-        options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
-        self.channel = grpc.insecure_channel(f"127.0.0.1:{port}", options)
-        self.stub = proto.base_pb2_grpc.SparkConnectServiceStub(self.channel)
-        self.id = str(uuid.uuid4())
-        self.metadata = [("authorization", f"Bearer {token}")] if token else []
-
-    def send(self, request):
-        call = self.channel.unary_stream("/spark.connect.SparkConnectService/ExecutePlan")
-        return [proto.ExecutePlanResponse.FromString(reply) for reply in call(request, metadata=self.metadata)]
-
-    def request(self, relation):
-        """Of a relation's bytes."""
-        return proto.ExecutePlanRequest(session_id=self.id).SerializeToString() + field(3, field(1, relation))
-
-    def count(self, query="select 1"):
-        relation = proto.Relation(sql={"query": query}).SerializeToString()
-        return sum(response.arrow_batch.row_count for response in self.send(self.request(relation)))
-
-    def start(self, query, operation):
-        options = [{"reattach_options": {"reattachable": True}}]
-        plan = {"root": {"sql": {"query": query}}}
-        request = proto.ExecutePlanRequest(
-            session_id=self.id, operation_id=operation, plan=plan, request_options=options
-        )
-        return self.stub.ExecutePlan(request)
-
-    def reattach(self, operation, last=None):
-        request = proto.ReattachExecuteRequest(session_id=self.id, operation_id=operation, last_response_id=last)
-        return self.stub.ReattachExecute(request)
-
-
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def field(number, value):
-    return varint(number << 3 | 2) + varint(len(value)) + value
 
 
 def test_each_stock_client_has_its_own_session(port):
@@ -97,7 +41,7 @@ def test_each_stock_client_has_its_own_session(port):
 
 
 def test_a_token_is_checked(tmp_path):
-    with serving(tmp_path, SPARK_CONNECT_AUTHENTICATE_TOKEN="sesame") as port:
+    with server_process(tmp_path, SPARK_CONNECT_AUTHENTICATE_TOKEN="sesame") as (_, port):
         assert Raw(port, "sesame").count() == 1
         for wrong in None, "sesam", "sesame!":
             with pytest.raises(grpc.RpcError) as raised:

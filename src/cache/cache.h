@@ -111,7 +111,8 @@ enum { CACHE_EVENT_TEXT_SIZE = 200, CACHE_EVENTS_KEPT = 1000 };
 
 typedef struct CacheEvent {
     uint64_t number;
-    const char *kind; /* fill, hit, keep, invalidation, refill, spill, eviction or removal */
+    const char *kind;    /* fill, hit, keep, invalidation, refill, spill, eviction or removal */
+    int64_t nanoseconds; /* that a fill or a refill took */
     char cache[CACHE_EVENT_TEXT_SIZE];
     char detail[CACHE_EVENT_TEXT_SIZE];
     char statement[CACHE_EVENT_TEXT_SIZE]; /* that caused it: for a refill, the write */

@@ -1,5 +1,6 @@
 /* use.c: putting caches in the place of the parts of a plan, and bringing each up to date first. */
 #include "cache/entry.h"
+#include "rdd/profile.h"
 
 /* Where caches are being used: in a statement's own plan, or in that of a cache that is being filled. */
 typedef struct Use Use;
@@ -47,10 +48,11 @@ static CacheEvent describe_fill(const Use *use, const Entry *entry, const EntryS
 }
 
 /* Where two sessions filled it at once, the first one's rows stay. */
-static const Fill *install(const Use *use, Entry *entry, const EntryState *before, Fill *fill) {
+static const Fill *install(const Use *use, Entry *entry, const EntryState *before, Fill *fill, int64_t start) {
     Cache *cache = use->caches->cache;
     EntryState *state = &entry->state;
     CacheEvent event = describe_fill(use, entry, before, fill);
+    event.nanoseconds = profile_clock() - start;
     bool own_write = before->cause_is_write && fill_needs_rows(fill);
     pthread_mutex_lock(&cache->lock);
     bool warns = own_write && !state->warned && !use->outer;
@@ -77,6 +79,7 @@ static const Fill *install(const Use *use, Entry *entry, const EntryState *befor
 
 static const Fill *refill(const Use *use, const Known *known, const EntryState *before, Error *err) {
     Entry *entry = known->entry;
+    int64_t start = profile_clock();
     Fill *fill = fill_survey(use->reading, known->plan, known->snapshots, before->fill, err);
     bool ok = fill;
     if (ok && fill_needs_rows(fill)) {
@@ -88,7 +91,7 @@ static const Fill *refill(const Use *use, const Known *known, const EntryState *
         error_in(err, "filling the cache of %s", entry->request.name.data);
         return NULL;
     }
-    return install(use, entry, before, fill);
+    return install(use, entry, before, fill, start);
 }
 
 static void count_hit(const Use *use, Entry *entry) {

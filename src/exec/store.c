@@ -1,9 +1,57 @@
-/* Keeps a plan's rows in blocks, each with the file that it came from and the bounds of its columns. */
+/* Keeps a plan's rows in compact blocks, each with the file that it came from and the bounds of its columns. */
+#include "column/narrowing.h"
 #include "exec/lower_plan.h"
+#include "rdd/hold.h"
+#include "rdd/scheduler.h"
 #include "rdd/stage_output.h"
 
 /* A bound of a longer string would cost more than it is likely to save. */
 enum { MAX_BOUND_SIZE = 256 };
+
+/* Holds rows with their numbers narrowed. A block has one schema, so one ends wherever a column must widen. */
+typedef struct NarrowingSink {
+    HoldSink hold;
+    const Type *schema; /* of the rows as they come */
+    Arena *scratch;
+    bool has_rows;
+} NarrowingSink;
+
+static bool narrowing_consume(Consumer *self, const Batch *batch, Error *err) {
+    NarrowingSink *sink = (NarrowingSink *)self;
+    BucketWriter *writer = &sink->hold.writer;
+    arena_reset(sink->scratch);
+    FieldList fields = writer->schema->fields;
+    fields = (FieldList){arena_copy(sink->scratch, fields.items, fields.count * sizeof(Field)), fields.count};
+    Batch narrow = batch_new(sink->scratch, fields.count, batch->rows);
+    bool changes = false;
+    for (size_t at = 0; at < fields.count; at++) {
+        const Vector *column = batch->columns[at];
+        if (type_can_narrow(type_child(sink->schema, at))) {
+            column = column->form == VECTOR_DICTIONARY ? vector_flatten(sink->scratch, column) : column;
+            const Type *type = narrowest_type(column, sink->has_rows ? fields.items[at].type : NULL);
+            changes |= type->width != fields.items[at].type->width;
+            fields.items[at].type = type->width == column->type->width ? type_child(sink->schema, at) : type;
+            column = vector_with_width(sink->scratch, column, type);
+        }
+        narrow.columns[at] = column;
+    }
+    sink->has_rows = true;
+    if (changes) {
+        writer->schema = type_copy(writer->task->arena, type_struct(sink->scratch, fields));
+    }
+    return (!changes || bucket_end_block(writer, err)) &&
+           bucket_write(writer, &narrow, (Selection){.count = narrow.rows}, err);
+}
+
+static Sink *narrowing_open(Task *task, const Stage *stage, UNUSED Error *err) {
+    NarrowingSink *sink = ARENA_NEW(task->arena, NarrowingSink);
+    *sink = (NarrowingSink){hold_sink_make(task, stage), stage->rdd->schema, arena_child(task->arena)};
+    sink->hold.sink.consumer.consume = narrowing_consume;
+    return &sink->hold.sink;
+}
+
+const SinkKind narrowing_sink = {
+    .name = "store", .open = narrowing_open, .start_partition = hold_start_partition, .finish = hold_finish};
 
 static void free_block(void *block) { block_free(block); }
 
@@ -64,10 +112,13 @@ static ColumnStatistics bound_column(Arena *arena, Arena *scratch, const Type *t
     const StringView *strings[2] = {0};
     for (size_t at = 0; at < batches.count; at++) {
         const Vector *vector = batches.items[at].columns[column];
+        if (type->storage != STORAGE_STRING) { /* whose bounds are views into it */
+            arena_reset(scratch);
+        }
         if (type->storage == STORAGE_INT32) {
-            widen_integers(values_of(scratch, vector), sizeof(int32_t), integers);
+            widen_integers(vector_with_width(scratch, values_of(scratch, vector), type), sizeof(int32_t), integers);
         } else if (type->storage == STORAGE_INT64) {
-            widen_integers(values_of(scratch, vector), sizeof(int64_t), integers);
+            widen_integers(vector_with_width(scratch, values_of(scratch, vector), type), sizeof(int64_t), integers);
         } else if (type->storage == STORAGE_STRING) {
             widen_strings(values_of(scratch, vector), strings);
         }
@@ -82,10 +133,16 @@ static ColumnStatistics bound_column(Arena *arena, Arena *scratch, const Type *t
     return statistics;
 }
 
+typedef struct Bounding {
+    StoredRows rows;
+    const Type *schema; /* before narrowing */
+} Bounding;
+
 /* Bounds only save work, so a block that cannot be read, or lies on another node, just has none. */
 static void bound_block(void *context, size_t index) {
-    StoredBlock *stored = (StoredBlock *)((const StoredRows *)context)->items[index];
-    FieldList columns = block_schema(stored->block)->fields;
+    const Bounding *bounding = context;
+    StoredBlock *stored = (StoredBlock *)bounding->rows.items[index];
+    FieldList columns = bounding->schema->fields;
     ColumnStatistics *statistics = ARENA_ARRAY(stored->arena, ColumnStatistics, columns.count);
     Arena *scratch = arena_child(stored->arena);
     BatchList batches;
@@ -94,7 +151,8 @@ static void bound_block(void *context, size_t index) {
         batches = (BatchList){0};
     }
     for (size_t column = 0; column < columns.count; column++) {
-        statistics[column] = bound_column(stored->arena, scratch, columns.items[column].type, batches, column);
+        statistics[column] = bound_column(stored->arena, arena_child(scratch),
+                                          type_copy(stored->arena, columns.items[column].type), batches, column);
     }
     stored->statistics = statistics;
     arena_free(scratch);
@@ -132,11 +190,14 @@ bool exec_store(const Execution *execution, const Plan *plan, StoredRows *rows, 
     own.arena = arena_child(execution->arena);
     Lowering lowering = lowering_new(&own, NULL);
     lowering.keeps_files_apart = true;
-    Stage *stage = lower_and_run(&lowering, plan, err);
+    const Rdd *rdd = lower_plan(&lowering, plan, err);
+    Stage *stage = rdd ? stage_new(own.arena, rdd, &narrowing_sink, NULL, rdd->partition_count) : NULL;
     *rows = (StoredRows){0};
-    bool ok = stage && keep_blocks(execution, own.arena, stage, rows, err);
+    bool ok = stage && scheduler_run(&own.run, stage, err) && keep_blocks(execution, own.arena, stage, rows, err);
+    if (ok) {
+        thread_pool_run(own.run.executor->pool, rows->count, bound_block, &(Bounding){*rows, rdd->schema});
+    }
     arena_free(own.arena);
-    thread_pool_run(execution->run.executor->pool, rows->count, bound_block, rows);
     return ok;
 }
 

@@ -1,4 +1,5 @@
 /* Reads rows that are already in blocks: a cache, or a plan that is shared. */
+#include "column/narrowing.h"
 #include "exec/leaves.h"
 #include "exec/sieve.h"
 
@@ -6,13 +7,15 @@ typedef struct StoredReader {
     Consumer consumer;
     Consumer *out;
     Sieve *sieve;
-    const Batch *batch;
+    ExprList columns;
+    const Batch *batch; /* whose numbers may be narrower than those columns' */
     Arena *scratch;
 } StoredReader;
 
 static const Vector *fetch_stored(void *context, size_t column, Selection selection, UNUSED Error *err) {
     StoredReader *reader = context;
-    const Vector *whole = reader->batch->columns[column];
+    const Vector *whole =
+        vector_with_width(reader->scratch, reader->batch->columns[column], reader->columns.items[column]->type);
     return selection.rows ? vector_select(reader->scratch, whole, selection) : whole;
 }
 
@@ -25,7 +28,9 @@ static bool stored_consume(Consumer *self, const Batch *batch, Error *err) {
 
 static bool stored_open(Operator *self, Error *err) {
     StoredReader *reader = self->state = ARENA_NEW(self->arena, StoredReader);
-    *reader = (StoredReader){.consumer = {stored_consume}, .scratch = arena_child(self->arena)};
+    *reader = (StoredReader){.consumer = {stored_consume},
+                             .columns = ((const Plan *)self->rdd->parameters)->columns,
+                             .scratch = arena_child(self->arena)};
     reader->sieve = sieve_open(self, self->rdd->parameters, err);
     return reader->sieve;
 }

@@ -84,11 +84,12 @@ function showCaches() {
   events.forEach((event, place) => (event.place = place));
   const names = [...new Set(events.map((event) => event.cache))];
   const link = (number) => element("button", { class: "link", click: () => showStatement(number) }, String(number + 1));
-  const rows = events.map((event) => [link(event.number), event.cache, event.kind, event.detail, event.chain,
+  const rows = events.map((event) => [link(event.number), event.cache, event.kind, event.detail,
+    event.time ? formatTime(event.time) : "", event.chain,
     event.kind in tones ? event.cause : ""]);
   document.getElementById("caches").append(element("h2", {}, "Caches"),
     ...names.map((name) => track(name, events.filter((event) => event.cache === name).map(mark), "events")),
-    table(["Statement", "Cache", "Event", "Detail", "Chain", "Cause"], rows, ["", "code", "", "", "code", "code"]));
+    table(["Statement", "Cache", "Event", "Detail", "Took", "Chain", "Cause"], rows, ["", "code", "", "", "number", "code", "code"]));
 }
 
 const longest = statements.reduce((most, statement) => Math.max(most, duration(statement)), 0);

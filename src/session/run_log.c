@@ -93,6 +93,7 @@ static void put_cache_event(Buffer *out, const CacheEvent *event) {
     put_text(out, "kind", str_from(event->kind), MAX_LABEL_SIZE);
     put_text(out, "cache", str_from(event->cache), MAX_LABEL_SIZE);
     put_text(out, "detail", str_from(event->detail), MAX_LABEL_SIZE);
+    put_time(out, "time", event->nanoseconds);
     put_text(out, "chain", str_from(event->chain), MAX_LABEL_SIZE);
     put_text(out, "cause", sql_without_secrets(out->arena, str_from(event->statement)), MAX_LABEL_SIZE);
     close_with(out, "},");

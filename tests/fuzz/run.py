@@ -10,6 +10,7 @@ from pathlib import Path
 TESTS = Path(__file__).parent.parent
 sys.path.insert(0, str(TESTS))
 
+from client_seeds import arrow_streams, relations  # noqa: E402
 from sql_script import FIRESTEEL, parse  # noqa: E402
 
 FLAT = """id, tinyint(id % 100) tiny, id / 7 real, CAST(id * 1.25 AS DECIMAL(7,2)) money,
@@ -60,7 +61,11 @@ def seeds(target, folder):
     if target == "date_pattern":
         query = 'SELECT date_format(TIMESTAMP"2024-02-29 13:04:05.678", "{}")'
         return [f"{pattern}\n".encode() + firesteel(query.format(pattern), folder).strip() for pattern in PATTERNS]
-    return list(file_seeds(target, folder))
+    if target == "thrift_compact":
+        return [data[-8 - int.from_bytes(data[-8:-4], "little") : -8] for data in file_seeds("parquet", folder)]
+    if target == "arrow_ipc":
+        return list(arrow_streams([f"SELECT {columns} FROM range(0, 9, 1, 1)" for columns in (FLAT, NESTED)], folder))
+    return relations(folder) if target == "connect" else list(file_seeds(target, folder))
 
 
 def fuzz(target, arguments):
@@ -78,7 +83,7 @@ def fuzz(target, arguments):
 
 
 def main():
-    targets = [*TABLES, "sql", "date_pattern"]
+    targets = [*TABLES, "sql", "date_pattern", "thrift_compact", "arrow_ipc", "connect"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder that was configured with FIRESTEEL_FUZZ")
     parser.add_argument("targets", nargs="*", default=targets, help=f"any of {', '.join(targets)}")

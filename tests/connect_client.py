@@ -1,0 +1,70 @@
+"""A Connect server for a test, and a client that sends it whatever it is given."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import uuid
+
+import grpc
+from pyspark.sql.connect import proto
+from sql_script import FIRESTEEL
+
+
+@contextlib.contextmanager
+def server_process(folder, **environment):
+    """A server, which must stop cleanly, and its port."""
+    command = [FIRESTEEL, "connect", "--port", "0", "--attached", "--master", "local[2]"]
+    environment = {**os.environ, "PYSPARK_PYTHON": sys.executable, **environment}
+    with subprocess.Popen(
+        command, cwd=folder, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as server:
+        yield server, int(server.stdout.readline().rsplit(b":", 1)[1])
+    assert server.returncode == 0
+
+
+class Raw:
+    """A session that sends what it is given."""
+
+    def __init__(self, port, token=None):
+        options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+        self.channel = grpc.insecure_channel(f"127.0.0.1:{port}", options)
+        self.stub = proto.base_pb2_grpc.SparkConnectServiceStub(self.channel)
+        self.id = str(uuid.uuid4())
+        self.metadata = [("authorization", f"Bearer {token}")] if token else []
+
+    def send(self, request):
+        call = self.channel.unary_stream("/spark.connect.SparkConnectService/ExecutePlan")
+        return [proto.ExecutePlanResponse.FromString(reply) for reply in call(request, metadata=self.metadata)]
+
+    def request(self, relation):
+        """Of a relation's bytes."""
+        return proto.ExecutePlanRequest(session_id=self.id).SerializeToString() + field(3, field(1, relation))
+
+    def count(self, query="select 1"):
+        relation = proto.Relation(sql={"query": query}).SerializeToString()
+        return sum(response.arrow_batch.row_count for response in self.send(self.request(relation)))
+
+    def streams(self, query):
+        responses = self.send(self.request(proto.Relation(sql={"query": query}).SerializeToString()))
+        return [response.arrow_batch.data for response in responses if response.arrow_batch.row_count]
+
+    def start(self, query, operation):
+        options = [{"reattach_options": {"reattachable": True}}]
+        plan = {"root": {"sql": {"query": query}}}
+        request = proto.ExecutePlanRequest(
+            session_id=self.id, operation_id=operation, plan=plan, request_options=options
+        )
+        return self.stub.ExecutePlan(request)
+
+    def reattach(self, operation, last=None):
+        request = proto.ReattachExecuteRequest(session_id=self.id, operation_id=operation, last_response_id=last)
+        return self.stub.ReattachExecute(request)
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def field(number, value):
+    return varint(number << 3 | 2) + varint(len(value)) + value
