@@ -48,7 +48,7 @@ test-spark: all .venv-spark/installed
 	.venv-spark/bin/python -m pytest -q tests/spark/test_exchange.py tests/spark/test_rdd_examples.py
 
 # Real services, which are installed first and then run where they can reach nothing but each other.
-test-cluster: all .venv/test .venv-spark/installed
+test-cluster: all .venv/test .venv/ray .venv-spark/installed
 	@tools/install-packages cluster
 	tools/loopback-only $(PYTHON) -m pytest -q --junitxml=$(RESULTS)/$@.xml $(or $(TESTS),tests/cluster)
 
@@ -58,9 +58,10 @@ fuzz: all .venv/test
 	@ninja -C build/fuzzing fuzzers
 	$(PYTHON) tests/fuzz/run.py build/fuzzing $(FUZZ)
 
-bench: all .venv-spark/bench
+# Ray calls outside addresses, so its suite runs where there are none.
+bench: all .venv-spark/bench $(if $(filter cluster,$(SUITES)),.venv-spark/ray)
 	@ninja -C build bench_pairs
-	.venv-spark/bin/python -m bench $(SUITES)
+	$(if $(filter cluster,$(SUITES)),tools/loopback-only) .venv-spark/bin/python -m bench $(SUITES)
 
 lint: all .venv/lint .venv/test
 	@tools/install-packages lint
@@ -115,6 +116,6 @@ $(PYTHON):
 	.venv-spark/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
-.venv-spark/bench: tools/requirements/bench.txt .venv-spark/installed
+.venv-spark/bench .venv-spark/ray: .venv-spark/%: tools/requirements/%.txt .venv-spark/installed
 	.venv-spark/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@

@@ -65,7 +65,7 @@ def run_suite(name: str, jobs: list[Job], settings: Settings, runs: int, others:
         peers = "".join(beside(peer, ours, seconds, job.unit) for peer, seconds in theirs.items())
         peak = f"{peak_bytes / 1e6:>8.0f} MB at peak" if peak_bytes else ""
         print(f"{job.name:<24}{ours * 1000:>8.0f} {job.unit}{peers}{peak}", flush=True)
-        for peer, seconds in theirs.items():
+        for peer, seconds in theirs.items() if job.unit != "us" else ():
             times.setdefault(peer, []).append((ours, seconds))
     for peer, pairs in times.items():
         ours, seconds = map(sum, zip(*pairs, strict=True))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import inputs
+from bench.cluster import cluster
 from bench.job import Job, Settings, on_duckdb, on_firesteel
 from bench.memory import memory, tpch_in_1g
 from bench.orc_scan import orc_scan_job
@@ -90,6 +91,7 @@ SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "scaling": scaling,
     "nightly": nightly,
     "tpcds": tpcds,
+    "cluster": cluster,
 }
 DEFAULT_SUITES = [
     "partitions",

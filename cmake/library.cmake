@@ -1,5 +1,5 @@
-# libfiresteel, shared and static, with its header and its pkg-config and CMake files. The command is not built from
-# these objects, because position-independent code is a little slower.
+# libfiresteel, shared and static, with its header and its pkg-config and CMake files. Its objects are not the
+# command's, because all but their fst_ names are hidden.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 

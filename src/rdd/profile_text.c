@@ -33,10 +33,12 @@ void profile_print(const Profile *profile, Buffer *out) {
     for (size_t at = 0; at < stages.count; at++) {
         const StageProfile *stage = stages.items[at];
         buffer_format(out, "Stage %zu, %.1f ms", at + 1, (double)(stage->end - stage->start) / 1e6);
-        if (stage->traffic.task_count) {
-            buffer_format(out, ", %zu tasks on %zu nodes read %.1f MB of blocks, %.1f MB from other nodes",
-                          stage->traffic.task_count, stage->traffic.node_count, (double)stage->traffic.read_bytes / 1e6,
-                          (double)stage->traffic.foreign_bytes / 1e6);
+        StageTraffic traffic = stage->traffic;
+        if (traffic.task_count) {
+            buffer_format(out, ", %zu task%s on %zu node%s read %.1f MB of blocks, %.1f MB from other nodes",
+                          traffic.task_count, traffic.task_count == 1 ? "" : "s", traffic.node_count,
+                          traffic.node_count == 1 ? "" : "s", (double)traffic.read_bytes / 1e6,
+                          (double)traffic.foreign_bytes / 1e6);
         }
         buffer_append_text(out, ": ");
         print_operator(stages, at, 0, 1, out);

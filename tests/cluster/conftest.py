@@ -4,6 +4,7 @@ import socket
 
 import pytest
 from metastore_service import metastore  # noqa: F401
+from ray_service import ray, ray_nodes  # noqa: F401
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -41,6 +41,10 @@ def test_an_installation_runs_the_examples(tmp_path, source, pins):
     assert run("firesteel", "sql", "-f", SCRIPTS / "nightly.sql", "--hivevar", "from_day=2026-03-01").returncode == 0
     assert "pip install 'firesteel[client]'" in run("firesteel", "submit", JOB).stderr
 
+    assert "pip install 'firesteel[ray]'" in run("firesteel", "sql", "--master", "ray", "-e", "SELECT 1").stderr
+    library = programs.parent / "lib" / "firesteel" / "libfiresteel-ray.so"
+    assert run("python", "-c", f"import ctypes; ctypes.CDLL({str(library)!r}).ray_worker_run").returncode == 0
+
     pip(programs / "python", "install", "firesteel[client]", *pins)
     job = run("firesteel", "submit", JOB)
     assert job.returncode == 0, job.stderr

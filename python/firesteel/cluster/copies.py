@@ -49,10 +49,9 @@ class Originals:
                     with contextlib.suppress(FileNotFoundError):
                         if path.is_file() and path.parent != Path(folder, "cache"):
                             known, version = self.files.get(str(path)), path.stat().st_mtime_ns
-                            is_known = known and known.version == version
-                            files[str(path)] = (
-                                known if is_known else Original(folder, version, ray.put(path.read_bytes()))
-                            )
+                            if not known or known.version != version:
+                                known = Original(folder, version, ray.put(path.read_bytes()))
+                            files[str(path)] = known
             if files != self.files:
                 self.files, self.reference = files, ray.put(files) if files else None
                 self.has_sent = True

@@ -111,7 +111,9 @@ class Driver:
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
         self.setup = tuple(
             task.Setup(
-                *(settings[name] for name in ("version", "program", "spill_folder")),
+                version=settings["version"],
+                program=settings["program"],
+                spill_folder=settings["spill_folder"],
                 memory=self.memory,
                 always_spills=settings["always_spills"],
                 uses_simd=settings["uses_simd"],

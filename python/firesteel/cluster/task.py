@@ -200,7 +200,9 @@ def check(setup: Sequence[Any], path: str | None, access: bytes | None) -> tuple
     worker = worker_for(Setup(*setup))
     if path and access:
         message = ctypes.create_string_buffer(MESSAGE_SIZE)
-        reaches = worker.library.ray_worker_reaches(worker.handle, address_of(memoryview(access)), path.encode(), message)
+        reaches = worker.library.ray_worker_reaches(
+            worker.handle, address_of(memoryview(access)), path.encode(), message
+        )
         return None if reaches else (socket.gethostname(), message.value.decode(errors="replace"))
     for delay in 0, 0.5, 2:  # a network file system may be behind
         time.sleep(delay)

@@ -205,13 +205,16 @@ def text_pieces(elements: Iterator[Any]) -> Iterator[bytes]:
 def write_part(
     folder: str, suffix: str, encode: Callable[[Any], Iterable[bytes]], index: int, elements: Any
 ) -> list[int]:
-    """An attempt replaces what a failed one left. It gives the file's size."""
-    with open(part_path(folder, index) + suffix, "wb") as plain:
+    """It gives the file's size. On a cluster two attempts may run at once, so a file gets its name only when whole."""
+    attempt = os.path.join(folder, f".attempt-{uuid.uuid4().hex}")
+    os.mkdir(attempt)
+    with open(part_path(attempt, index) + suffix, "wb") as plain:
         with OPENERS[suffix](plain, "wb") if suffix else contextlib.nullcontext(plain) as file:
             for piece in encode(elements):
                 file.write(piece)
         plain.flush()
         os.fsync(plain.fileno())
+        os.replace(plain.name, part_path(folder, index) + suffix)
         return [plain.tell()]
 
 
@@ -225,6 +228,9 @@ def staged(target: str, overwrites: bool = False) -> Iterator[str]:
     os.makedirs(folder)
     try:
         yield folder
+        for entry in os.listdir(folder):
+            if entry.startswith(".attempt-"):
+                shutil.rmtree(os.path.join(folder, entry))
         open(os.path.join(folder, "_SUCCESS"), "x").close()
         if overwrites and os.path.isdir(target):
             for entry in sorted(os.listdir(folder), reverse=True):  # _SUCCESS comes last
