@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import io
 import json
 
 import fastavro
@@ -79,3 +80,21 @@ def test_others_read_what_is_written(firesteel):
 def test_damage_is_reported(firesteel):
     write(firesteel.folder / "items.avro", SCHEMA, [RECORD] * 200)
     assert_damage_is_reported(firesteel, firesteel.folder / "items.avro", "SELECT * FROM avro.`items.avro`", 1, 40)
+
+
+def test_single_values_agree_with_another_library(firesteel):
+    encoded = io.BytesIO()
+    fastavro.schemaless_writer(encoded, SCHEMA, RECORD)
+    data, schema = encoded.getvalue().hex().upper(), json.dumps(SCHEMA)
+    item = f"from_avro(X'{data}', '{schema}')"
+    (row,) = firesteel.sql(f"SELECT {item}.price, {item}.path, hex(to_avro({item}, '{schema}'))")
+    price, path, again = row.split("\t")
+    assert (price, path) == ("-1.50", '[{"x":1.0}]')
+    assert fastavro.schemaless_reader(io.BytesIO(bytes.fromhex(again)), SCHEMA) == RECORD
+    assert firesteel.sql(
+        f"""SELECT hex(to_avro(1)), hex(to_avro(a)), hex(to_avro(struct('x', 1.5))), from_avro(X'02', '"int"'),
+                   from_avro(X'09', '{schema}', map('mode', 'PERMISSIVE')).size, schema_of_avro('{json.dumps(POINT)}')
+            FROM (SELECT max(id) + 1 a FROM range(1))"""
+    ) == ["02\t0002\t02780F\t1\tNULL\tSTRUCT<x: FLOAT NOT NULL>"]
+    assert "MALFORMED_AVRO_MESSAGE" in firesteel.error(f"SELECT from_avro(X'09', '{schema}')")
+    assert "AVRO_INCOMPATIBLE_WRITE_TYPE" in firesteel.error("""SELECT to_avro('x', '"int"')""")

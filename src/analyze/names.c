@@ -242,6 +242,10 @@ const Expr *resolve_name(const Scope *scope, const Expr *expr) {
         const Expr *value = value_of(analyzer, found, expr->names, false);
         return value && type_is_integral(value->type) ? make_cast(analyzer, value, value->type, false) : value;
     }
+    if (str_is_fold(expr->names.items[0], "_metadata")) {
+        error_unsupported(analyzer->err, "the column _metadata. input_file_name() gives a row's file");
+        return NULL;
+    }
     fail_unresolved_column(analyzer, expr->names, scope->results.count ? scope->results : scope->input);
     return NULL;
 }

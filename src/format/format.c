@@ -2,12 +2,12 @@
 #include "format/formats.h"
 
 static const Format *const formats[] = {
-    &avro_format,          &csv_format,  &hive_avro_format, &hive_delimited_format, &hive_json_format,
-    &hive_open_csv_format, &json_format, &orc_format,       &parquet_format,        &text_format,
+    &avro_format, &csv_format, &hive_avro_format, &hive_delimited_format, &hive_json_format, &hive_open_csv_format,
+    &json_format, &orc_format, &parquet_format,   &text_format,           &xml_format,       &binary_file_format,
 };
 
 /* Sources that Spark has and this engine lacks. */
-static const char *const missing_formats[] = {"xml", "jdbc", "binaryFile", "libsvm"};
+static const char *const missing_formats[] = {"jdbc", "libsvm"};
 
 const Format *format_find(Str name, Error *err) {
     for (size_t known = 0; known < COUNT_OF(formats); known++) {

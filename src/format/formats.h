@@ -4,6 +4,7 @@
 #include "format/format.h"
 
 extern const Format avro_format;
+extern const Format binary_file_format;
 extern const Format csv_format;
 extern const Format hive_avro_format;
 extern const Format hive_delimited_format;
@@ -13,3 +14,4 @@ extern const Format json_format;
 extern const Format orc_format;
 extern const Format parquet_format;
 extern const Format text_format;
+extern const Format xml_format;

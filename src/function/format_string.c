@@ -5,9 +5,12 @@
 #include "function/numeral.h"
 #include "function/registry.h"
 #include "function/row_kernel.h"
+#include "function/spark_hash.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* In the order of `flag_letters`. */
 enum { LEFT = 1, ALTERNATE = 2, PLUS = 4, SPACE = 8, ZEROES = 16, GROUPS = 32, BRACKETS = 64, PREVIOUS = 128 };
@@ -29,6 +32,7 @@ static unsigned allowed_flags(char conversion) {
     case 'f': return ~0U;
     case 'e': return ~(unsigned)GROUPS;
     case 'g': return ~(unsigned)ALTERNATE;
+    case 'a': return ~(unsigned)(GROUPS | BRACKETS);
     case 'o':
     case 'x': return LEFT | ALTERNATE | ZEROES | PREVIOUS;
     default: return LEFT | PREVIOUS;
@@ -53,9 +57,10 @@ static bool take_specifier(Scanner *in, Specifier *specifier) {
     in->next += !scanner_done(in);
     specifier->text = (Str){start, (size_t)(in->next - start)};
     unsigned flags = specifier->flags;
-    return valid && conversion && strchr("sSbBcCdoxXeEfgG%n", conversion) && !(flags & ~allowed_flags(conversion)) &&
-           (specifier->width || !(flags & (LEFT | ZEROES))) && (~flags & (LEFT | ZEROES)) &&
-           (~flags & (PLUS | SPACE)) && (specifier->precision < 0 || !strchr("cCdoxX%n", conversion));
+    return valid && conversion && strchr("sSbBcCdoxXeEfgGaAhH%n", conversion) &&
+           !(flags & ~allowed_flags(conversion)) && (specifier->width || !(flags & (LEFT | ZEROES))) &&
+           (~flags & (LEFT | ZEROES)) && (~flags & (PLUS | SPACE)) &&
+           (specifier->precision < 0 || !strchr("cCdoxX%n", conversion));
 }
 
 static void pad_to(Buffer *out, size_t first, size_t at, int64_t width, char padding) {
@@ -90,6 +95,19 @@ static void write_floating(Buffer *out, const Specifier *specifier, Numeral nume
     buffer_format(out, "e%+03d", exponent);
 }
 
+/* Java writes at least one digit after the point, and no sign before a positive exponent. */
+static void write_hexadecimal(Buffer *out, double value, int64_t precision) {
+    char text[64];
+    snprintf(text, sizeof(text), "%.*a", (int)(precision < 0 ? -1 : MAX(MIN(precision, 13), 1)), fabs(value));
+    const char *exponent = strchr(text, 'p'), *fraction = text + 3 + (text + 3 < exponent);
+    bool carried = text[2] == '2';
+    buffer_format(out, "%c.%.*s", carried ? '1' : text[2], (int)(exponent - fraction), fraction);
+    for (int64_t digits = exponent - fraction; digits < MAX(precision, 1); digits++) {
+        buffer_append_char(out, '0');
+    }
+    buffer_format(out, "p%ld", strtol(exponent + 1, NULL, 10) + carried);
+}
+
 static void write_number(Buffer *out, const Specifier *specifier, const Vector *numbers, size_t row) {
     double value = type_is_floating(numbers->type) ? vector_double_at(numbers, row) : 0;
     if (isnan(value)) {
@@ -101,9 +119,13 @@ static void write_number(Buffer *out, const Specifier *specifier, const Vector *
     bool brackets = numeral.negative && flags & BRACKETS;
     size_t first = out->size;
     buffer_append_text(out, brackets ? "(" : numeral.negative ? "-" : flags & PLUS ? "+" : flags & SPACE ? " " : "");
+    bool is_hexadecimal = ascii_lower(specifier->conversion) == 'a' && !isinf(value);
+    buffer_append_text(out, is_hexadecimal ? "0x" : "");
     size_t digits = out->size;
     if (isinf(value)) {
         buffer_append_text(out, "Infinity");
+    } else if (is_hexadecimal) {
+        write_hexadecimal(out, value, specifier->precision);
     } else if (specifier->conversion == 'd') {
         write_fixed(out, specifier, &numeral, 0);
     } else {
@@ -146,6 +168,20 @@ static void write_text(Row *row, const Specifier *specifier, const Vector *value
     }
 }
 
+/* What hashCode gives for the value as Spark holds it. */
+static uint32_t java_hash(const Vector *value, size_t row) {
+    const Type *type = value->type;
+    if (type->id == TYPE_STRING || type->id == TYPE_BOOLEAN) {
+        return type->id == TYPE_STRING         ? (uint32_t)spark_hash_row(SPARK_MURMUR3, value, row, SPARK_HASH_SEED)
+               : vector_integer_at(value, row) ? 1231
+                                               : 1237;
+    }
+    uint64_t bits = type->width == 8         ? VECTOR_AT(uint64_t, value, row)
+                    : type->id == TYPE_FLOAT ? VECTOR_AT(uint32_t, value, row)
+                                             : (uint32_t)vector_integer_at(value, row);
+    return (uint32_t)(bits ^ bits >> 32);
+}
+
 /* False if the conversion does not take the value. */
 static bool write_value(Row *row, const Specifier *specifier, const Vector *value) {
     char conversion = ascii_lower(specifier->conversion);
@@ -153,7 +189,15 @@ static bool write_value(Row *row, const Specifier *specifier, const Vector *valu
         write_text(row, specifier, value);
         return true;
     }
-    if (strchr("efg", conversion) ? !type_is_floating(value->type) : !is_whole(value->type)) {
+    if (conversion == 'h') {
+        bool is_known = is_whole(value->type) || type_is_floating(value->type) || value->type->id == TYPE_STRING ||
+                        value->type->id == TYPE_BOOLEAN;
+        size_t first = row->text.size;
+        buffer_format(&row->text, "%" PRIx32, is_known ? java_hash(value, row->at) : 0);
+        row->text.size = MIN(row->text.size, first + MIN((size_t)specifier->precision, (size_t)8));
+        return is_known;
+    }
+    if (strchr("efga", conversion) ? !type_is_floating(value->type) : !is_whole(value->type)) {
         return false;
     }
     if (conversion == 'c') {
@@ -210,7 +254,7 @@ static inline bool format_row(Row *row) {
             continue;
         }
         if (!take_specifier(&in, &specifier)) {
-            return specifier.conversion && strchr("hHaAtT", specifier.conversion)
+            return specifier.conversion && strchr("tT", specifier.conversion)
                        ? error_unsupported(row->err, "the conversion %%%c in a format", specifier.conversion)
                        : refuse(row, &specifier, "it is malformed");
         }

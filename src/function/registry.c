@@ -143,6 +143,7 @@ typedef struct Candidate {
     Signature signature;
     const Type **types;
     size_t fitted; /* arguments */
+    size_t casts;
     Fit fit;
 } Candidate;
 
@@ -157,8 +158,9 @@ static Candidate try_row(const Function *row, const Binding *binding) {
                     : row->claims && !row->claims(binding) ? FIT_UNCLAIMED
                                                            : FIT_EXACT;
     for (size_t at = 0; candidate.fit == FIT_EXACT && at < binding->count; at++) {
-        candidate.fit = type_equal(candidate.types[at], binding->types[at]) ? FIT_EXACT : FIT_WITH_CASTS;
+        candidate.casts += !type_equal(candidate.types[at], binding->types[at]);
     }
+    candidate.fit = candidate.casts ? FIT_WITH_CASTS : candidate.fit;
     return candidate;
 }
 
@@ -204,7 +206,8 @@ bool function_choose(Str name, Binding *binding, Error *err) {
     for (const Function *row; best.fit != FIT_EXACT && (row = next_row(&search));) {
         binding->function = row;
         Candidate candidate = try_row(row, binding);
-        if (candidate.fit > best.fit || (candidate.fit == best.fit && candidate.fitted > best.fitted)) {
+        if (candidate.fit > best.fit ||
+            (candidate.fit == best.fit && (candidate.fitted > best.fitted || candidate.casts < best.casts))) {
             best = candidate;
         }
     }

@@ -15,7 +15,7 @@ static const struct {
     {"st_*", "needs geospatial types"},
     {"@(hll_*|kll_*|theta_*|approx_top_k_*)", "needs the formats of Apache DataSketches"},
     {"@(from|to)_protobuf", "needs Protocol Buffers descriptors"},
-    {"@(from|to|schema_of)_avro", "is part of Spark's optional Avro module"},
+
 };
 
 bool function_refuse(Str name, Arena *arena, Error *err) {

@@ -55,7 +55,7 @@ static bool bind_to_xml(Binding *binding, Error *err) { return bind_options(bind
 static bool prepare_to_xml(Call *call, Error *err) { return prepare_options(call, 1, PATTERN_FOR_FORMATTING, err); }
 
 static inline bool to_xml_row(Row *row) {
-    return xml_append_struct(row->call->state, row->args[0], row->at, row_start_text(row), row->err) &&
+    return xml_append_struct(row->call->state, row->args[0], row->at, 0, row_start_text(row), row->err) &&
            row_return_text(row);
 }
 ROW_KERNEL(to_xml)
@@ -75,7 +75,7 @@ static inline bool schema_of_row(Row *row) {
         return false;
     }
     Field corrupt = {options->record.corrupt_column, type_of(TYPE_STRING), true};
-    return row_return_str(row, type_sql(arena, root ? xml_infer_struct(options, arena, root)
+    return row_return_str(row, type_sql(arena, root ? xml_settle_struct(arena, xml_infer_struct(options, arena, root))
                                                     : type_struct(arena, (FieldList){&corrupt, 1})));
 }
 ROW_KERNEL(schema_of)

@@ -2,6 +2,7 @@
 #include "record/inferred_types.h"
 #include "record/java_values.h"
 #include "record/plain_values.h"
+#include "record/shape.h"
 #include "record/xml_values.h"
 
 #include <stdlib.h>
@@ -81,9 +82,47 @@ static const Type *infer_value(const XmlOptions *options, Arena *arena, Occurren
         }
         type = inferred_common_type(type, text_type(options, arena, text));
     }
-    return type->id == TYPE_NULL ? type_of(TYPE_STRING) : type;
+    return type;
 }
 
 const Type *xml_infer_struct(const XmlOptions *options, Arena *arena, const XmlNode *element) {
     return infer_fields(options, arena, (Occurrences){&(Occurrence){*element}, 1});
+}
+
+/* Both lists are in the order of their names. */
+static const Type *merge_fields(Str value_name, Arena *arena, FieldList a, FieldList b) {
+    FieldList fields = {0};
+    for (size_t left = 0, right = 0; left < a.count || right < b.count;) {
+        int order = left == a.count ? 1 : right == b.count ? -1 : str_compare(a.items[left].name, b.items[right].name);
+        Field field = order <= 0 ? a.items[left] : b.items[right];
+        field.type = order ? field.type : xml_merge_types(value_name, arena, field.type, b.items[right].type);
+        list_push(arena, &fields, field);
+        left += order <= 0;
+        right += order >= 0;
+    }
+    return type_struct(arena, fields);
+}
+
+/* One item is an array of one, and plain text is an element with only a value. */
+const Type *xml_merge_types(Str value_name, Arena *arena, const Type *a, const Type *b) {
+    if (a->id == TYPE_NULL || b->id == TYPE_NULL) {
+        return a->id == TYPE_NULL ? b : a;
+    }
+    if (a->id == TYPE_ARRAY || b->id == TYPE_ARRAY) {
+        return type_array(arena,
+                          xml_merge_types(value_name, arena, a->id == TYPE_ARRAY ? type_child(a, 0) : a,
+                                          b->id == TYPE_ARRAY ? type_child(b, 0) : b),
+                          true);
+    }
+    if (a->id != TYPE_STRUCT && b->id != TYPE_STRUCT) {
+        return inferred_common_type(a, b);
+    }
+    FieldList text = {&(Field){value_name, a->id == TYPE_STRUCT ? b : a, true}, 1};
+    return merge_fields(value_name, arena, a->id == TYPE_STRUCT ? a->fields : text,
+                        b->id == TYPE_STRUCT ? b->fields : text);
+}
+
+const Type *xml_settle_struct(Arena *arena, const Type *type) {
+    type = shape_settle(arena, type, false);
+    return type ? type : type_struct(arena, (FieldList){0});
 }

@@ -35,6 +35,11 @@ Str xml_plain_text(const XmlOptions *options, Arena *arena, const XmlNode *membe
 MUST_USE bool xml_read_struct(const XmlOptions *options, const XmlNode *element, Slots *slots, size_t row, bool *fits,
                               Error *err);
 
-/* In xml_infer.c and xml_write.c. */
+/* xml_infer.c. What has only been empty is void until the type is settled. */
 const Type *xml_infer_struct(const XmlOptions *options, Arena *arena, const XmlNode *element);
-MUST_USE bool xml_append_struct(const XmlOptions *options, const Vector *structs, size_t row, Buffer *out, Error *err);
+const Type *xml_merge_types(Str value_name, Arena *arena, const Type *a, const Type *b);
+const Type *xml_settle_struct(Arena *arena, const Type *type);
+
+/* xml_write.c. The lines after the first are indented as an element's at `depth`. */
+MUST_USE bool xml_append_struct(const XmlOptions *options, const Vector *structs, size_t row, size_t depth, Buffer *out,
+                                Error *err);

@@ -71,11 +71,12 @@ static size_t member_count(Member parent) {
 }
 
 static Member member_at(const XmlWriter *writer, Member parent, size_t at) {
-    const Vector *vector = parent.vector;
+    const Vector *vector = vector_base(parent.vector);
     if (vector->type->id == TYPE_STRUCT) {
-        return (Member){vector->type->fields.items[at].name, vector->children[at], parent.row};
+        return (Member){vector->type->fields.items[at].name, vector->children[at],
+                        vector_slot(parent.vector, parent.row)};
     }
-    size_t row = VECTOR_AT(ListEntry, vector, parent.row).offset + at;
+    size_t row = VECTOR_AT(ListEntry, parent.vector, parent.row).offset + at;
     return vector->type->id == TYPE_MAP ? (Member){text_of(writer, vector->children[0], row), vector->children[1], row}
                                         : (Member){writer->options->item_name, vector->children[0], row};
 }
@@ -157,6 +158,7 @@ static bool write_element(XmlWriter *writer, Member element) {
     return ok;
 }
 
-bool xml_append_struct(const XmlOptions *options, const Vector *structs, size_t row, Buffer *out, Error *err) {
-    return write_element(&(XmlWriter){options, out, .err = err}, (Member){options->row_name, structs, row});
+bool xml_append_struct(const XmlOptions *options, const Vector *structs, size_t row, size_t depth, Buffer *out,
+                       Error *err) {
+    return write_element(&(XmlWriter){options, out, depth, err}, (Member){options->row_name, structs, row});
 }

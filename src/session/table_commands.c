@@ -2,7 +2,7 @@
 #include "session/table_commands.h"
 
 #include "catalog/listing.h"
-#include "format/avro/schema.h"
+#include "record/avro_schema.h"
 #include "session/changes.h"
 #include "session/definition.h"
 #include "session/lineage.h"

@@ -2,8 +2,8 @@
 #include "format/formats.h"
 
 #include "format/avro/container.h"
-#include "format/avro/decode.h"
 #include "format/avro/writer.h"
+#include "record/avro_decode.h"
 
 typedef struct AvroReader {
     ReadRequest request;

@@ -2,10 +2,10 @@
 #include "format/avro/container.h"
 
 #include "base/varint.h"
-#include "format/avro/decode.h"
 #include "io/compression.h"
 #include "io/file_codec.h"
 #include "io/snappy.h"
+#include "record/avro_decode.h"
 
 #include <zlib.h>
 

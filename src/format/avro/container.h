@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/growable.h"
-#include "format/avro/schema.h"
 #include "format/format.h"
+#include "record/avro_schema.h"
 
 enum { AVRO_MARKER_SIZE = 16 };
 

@@ -2,9 +2,9 @@
 #include "format/avro/writer.h"
 
 #include "base/uuid.h"
-#include "base/varint.h"
 #include "column/calendar.h"
 #include "format/avro/container.h"
+#include "record/avro_encode.h"
 
 enum { BLOCK_SIZE = 128 << 10 };
 
@@ -18,26 +18,6 @@ typedef struct AvroWriter {
     int64_t count;
     Growable block;
 } AvroWriter;
-
-static void put_long(Buffer *out, int64_t value) {
-    uint8_t *room = (uint8_t *)buffer_extend(out, VARINT_MAX_SIZE);
-    out->size -= (size_t)(room + VARINT_MAX_SIZE - varint_put(room, zigzag_encode(value)));
-}
-
-static void put_bytes(Buffer *out, Str bytes) {
-    put_long(out, (int64_t)bytes.size);
-    buffer_append(out, bytes);
-}
-
-static void put_decimal(Buffer *out, Int128 value) {
-    char bytes[sizeof(value)];
-    size_t size = 0;
-    for (bool more = true; more; value >>= 8) {
-        bytes[sizeof(bytes) - ++size] = (char)value;
-        more = value != (int8_t)value;
-    }
-    put_bytes(out, (Str){bytes + sizeof(bytes) - size, size});
-}
 
 static int64_t stored_integer(const AvroWriter *writer, TypeId id, int64_t value) {
     if (!writer->hive_zone || id < TYPE_DATE) {
@@ -55,15 +35,15 @@ static void put_value(AvroWriter *writer, const Vector *vector, size_t row);
 static void put_items(AvroWriter *writer, const Vector *lists, ListEntry list) {
     bool is_map = lists->type->id == TYPE_MAP;
     if (list.size) {
-        put_long(&writer->rows, list.size);
+        avro_put_long(&writer->rows, list.size);
     }
     for (size_t at = list.offset; at < list.offset + list.size; at++) {
         if (is_map) {
-            put_bytes(&writer->rows, vector_str_at(lists->children[0], at));
+            avro_put_bytes(&writer->rows, vector_str_at(lists->children[0], at));
         }
         put_value(writer, lists->children[is_map], at);
     }
-    put_long(&writer->rows, 0);
+    avro_put_long(&writer->rows, 0);
 }
 
 static void put_value(AvroWriter *writer, const Vector *vector, size_t row) {
@@ -71,7 +51,7 @@ static void put_value(AvroWriter *writer, const Vector *vector, size_t row) {
     const Type *type = vector->type;
     const Vector *base = vector_base(vector);
     size_t slot = vector_slot(vector, row);
-    put_long(out, vector_is_valid(vector, row));
+    avro_put_long(out, vector_is_valid(vector, row));
     if (!vector_is_valid(vector, row)) {
         return;
     }
@@ -82,13 +62,13 @@ static void put_value(AvroWriter *writer, const Vector *vector, size_t row) {
     } else if (type_is_nested(type)) {
         put_items(writer, base, VECTOR_AT(ListEntry, vector, row));
     } else if (type->storage == STORAGE_STRING) {
-        put_bytes(out, vector_str_at(vector, row));
+        avro_put_bytes(out, vector_str_at(vector, row));
     } else if (type->id == TYPE_DECIMAL) {
-        put_decimal(out, vector_integer_at(vector, row));
+        avro_put_decimal(out, vector_integer_at(vector, row), 0);
     } else if (type->id == TYPE_BOOLEAN || type_is_floating(type)) {
         buffer_append_bytes(out, (const char *)base->values + slot * type->width, type->width);
     } else {
-        put_long(out, stored_integer(writer, type->id, (int64_t)vector_integer_at(vector, row)));
+        avro_put_long(out, stored_integer(writer, type->id, (int64_t)vector_integer_at(vector, row)));
     }
 }
 
@@ -103,12 +83,12 @@ static bool write_header(AvroWriter *writer, const Type *schema, Error *err) {
                                {STR("org.apache.spark.legacyDateTime"), STR("")}};
     size_t count = COUNT_OF(metadata) - !writer->hive_zone;
     buffer_append(&header, STR(AVRO_MAGIC));
-    put_long(&header, (int64_t)count);
+    avro_put_long(&header, (int64_t)count);
     for (size_t at = 0; at < count; at++) {
-        put_bytes(&header, metadata[at].key);
-        put_bytes(&header, metadata[at].value);
+        avro_put_bytes(&header, metadata[at].key);
+        avro_put_bytes(&header, metadata[at].value);
     }
-    put_long(&header, 0);
+    avro_put_long(&header, 0);
     buffer_append(&header, writer->marker);
     return file_write(writer->file, header.data, header.size, err);
 }
@@ -139,8 +119,8 @@ bool avro_flush(Writer *opaque, Error *err) {
         return false;
     }
     writer->rows.size = 0;
-    put_long(&writer->rows, writer->count);
-    put_long(&writer->rows, (int64_t)block->size);
+    avro_put_long(&writer->rows, writer->count);
+    avro_put_long(&writer->rows, (int64_t)block->size);
     bool ok = growable_append(block, writer->marker.data, writer->marker.size, err) &&
               file_write(writer->file, writer->rows.data, writer->rows.size, err) &&
               file_write(writer->file, block->data, block->size, err);

@@ -125,3 +125,12 @@ bool line_writer_flush(Writer *opaque, Error *err) {
     growable_release(&writer->compressed);
     return true;
 }
+
+bool line_writer_finish(Writer *opaque, Error *err) {
+    LineWriter *writer = (LineWriter *)opaque;
+    if (writer->output.footer.data) {
+        buffer_append(&writer->lines, writer->output.footer);
+        end_line(writer);
+    }
+    return line_writer_flush(opaque, err);
+}

@@ -7,6 +7,7 @@ typedef struct LineOutput {
     Str encoding;  /* absent: UTF-8 */
     Str separator; /* absent: LF */
     Str header;    /* the first line; may be absent */
+    Str footer;    /* the same of the last */
     bool skips_empty_lines;
     /* Appends a row, in UTF-8. `spare` is room to work in. */
     bool (*append_row)(const void *context, const Batch *batch, size_t row, Buffer *spare, Buffer *out, Error *err);
@@ -22,8 +23,9 @@ MUST_USE Writer *line_writer_open(Arena *arena, const WriteRequest *request, Lin
 MUST_USE bool line_writer_write(Writer *writer, const Batch *batch, Error *err);
 size_t line_writer_buffered_size(const Writer *writer);
 MUST_USE bool line_writer_flush(Writer *writer, Error *err);
+MUST_USE bool line_writer_finish(Writer *writer, Error *err);
 
 /* The members of a Format that follow open_writer. */
 #define LINE_WRITER_MEMBERS                                                                                            \
     .write = line_writer_write, .buffered_size = line_writer_buffered_size, .flush = line_writer_flush,                \
-    .finish = line_writer_flush
+    .finish = line_writer_finish

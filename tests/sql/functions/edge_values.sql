@@ -8,3 +8,7 @@ SELECT a, mode() WITHIN GROUP (ORDER BY a) OVER (ORDER BY a) FROM VALUES (1), (2
 --> 1	1
 --> 2	2
 --> 2	2
+SELECT shiftleft(a, n), a >> n, typeof(overlay(b, b, n)), typeof(substr(b, n)), typeof(lpad(b, n, b)) FROM VALUES (5000000000, 1L, X'FF') t(a, n, b);
+--> 10000000000	2500000000	binary	binary	binary
+SELECT format_string('%h %H %h %h %h %.2h', 'abc', 255, 1.5d, 12345678901L, true, 1.5f), format_string('%a %A %.2a %a %a %.1a|%-12a|%020a', 1.5d, 255.25d, 1.23456d, 0d, -0.1d, 1.999d, 1d, 1d);
+--> 4ed2cbb4 FF 3ff80000 dfdc1c37 4cf 3f	0x1.8p0 0X1.FE8P7 0x1.3cp0 0x0.0p0 -0x1.999999999999ap-4 0x1.0p1|0x1.0p0     |0x00000000000001.0p0

@@ -1,8 +1,8 @@
-/* decode.h: Avro's binary encoding, read into the types that a table declares. */
+/* avro_decode.h: Avro's binary encoding, read into the types that a table declares. */
 #pragma once
 
 #include "column/semantics.h"
-#include "format/avro/schema.h"
+#include "record/avro_schema.h"
 #include "record/slots.h"
 
 typedef struct AvroPlan AvroPlan;

@@ -1,4 +1,4 @@
-/* schema.h: Avro's schemas, which are JSON, and the SQL types that Spark gives them. */
+/* avro_schema.h: Avro's schemas, which are JSON, and the SQL types that Spark gives them. */
 #pragma once
 
 #include "base/options.h"
@@ -36,6 +36,9 @@ struct AvroNode {
 
 /* The result borrows nothing. Fails with INVALID_AVRO_SCHEMA unless `json` is a record that does not hold itself. */
 MUST_USE const AvroNode *avro_schema_parse(Arena *arena, Str json, Error *err);
+
+/* The same where it may be of any type. */
+MUST_USE const AvroNode *avro_value_schema_parse(Arena *arena, Str json, Error *err);
 
 /* The schema that options or a table's properties give, or NULL if they give none. */
 MUST_USE bool avro_given_schema(Arena *arena, Options options, const AvroNode **schema, Error *err);

@@ -1,5 +1,5 @@
-/* schema.c: parsing and writing schemas. A named type is expanded wherever it is used. */
-#include "format/avro/schema.h"
+/* avro_schema.c: parsing and writing schemas. A named type is expanded wherever it is used. */
+#include "record/avro_schema.h"
 
 #include "base/json_text.h"
 #include "column/scanner.h"
@@ -198,13 +198,19 @@ static AvroNode *parse_node(SchemaParser *parser, json_t *json, Str space, size_
     return parse_node(parser, meant, space, depth + 1);
 }
 
-const AvroNode *avro_schema_parse(Arena *arena, Str json, Error *err) {
+const AvroNode *avro_value_schema_parse(Arena *arena, Str json, Error *err) {
     SchemaParser parser = {arena, json_object(), .err = err};
     json_t *root = json_loadb(json.data, json.size, JSON_DECODE_ANY, NULL);
     const AvroNode *node = root || invalid(&parser, "it is not JSON") ? parse_node(&parser, root, STR(""), 0) : NULL;
     json_decref(root);
     json_decref(parser.named);
-    return node && (node->kind == AVRO_RECORD || invalid(&parser, "it is not a record")) ? node : NULL;
+    return node;
+}
+
+const AvroNode *avro_schema_parse(Arena *arena, Str json, Error *err) {
+    const AvroNode *node = avro_value_schema_parse(arena, json, err);
+    return node && (node->kind == AVRO_RECORD || invalid(&(SchemaParser){.err = err}, "it is not a record")) ? node
+                                                                                                             : NULL;
 }
 
 bool avro_given_schema(Arena *arena, Options options, const AvroNode **schema, Error *err) {

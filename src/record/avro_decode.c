@@ -1,5 +1,5 @@
-/* decode.c: a tree that pairs the file's schema with the declared type, and the loop that follows it. */
-#include "format/avro/decode.h"
+/* avro_decode.c: a tree that pairs the file's schema with the declared type, and the loop that follows it. */
+#include "record/avro_decode.h"
 
 #include "base/varint.h"
 #include "record/java_values.h"

@@ -1,0 +1,16 @@
+/* avro_encode.h: one value in Avro's binary encoding, by a schema of any shape. */
+#pragma once
+
+#include "column/vector.h"
+#include "record/avro_schema.h"
+
+void avro_put_long(Buffer *out, int64_t value);
+void avro_put_bytes(Buffer *out, Str bytes);
+/* In two's complement, as a fixed of `size` bytes; or with a `size` of 0, as the fewest bytes that hold it. */
+void avro_put_decimal(Buffer *out, Int128 value, size_t size);
+
+/* The schema that Spark gives a type: what may be NULL is a union, with null last. */
+const AvroNode *avro_schema_of(Arena *arena, const Type *type, bool nullable);
+
+/* Fields are matched by name. Fails with AVRO_INCOMPATIBLE_WRITE_TYPE where the value does not fit the schema. */
+MUST_USE bool avro_encode(const AvroNode *node, const Vector *vector, size_t row, Buffer *out, Error *err);
