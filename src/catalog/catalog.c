@@ -1,5 +1,7 @@
 /* catalog.c: opening a catalog, and reading its tables and partitions. */
+#include "catalog/definition_json.h"
 #include "catalog/listing.h"
+#include "catalog/metastore/records.h"
 #include "catalog/store.h"
 
 #include <stdlib.h>
@@ -55,6 +57,33 @@ bool table_check_supported(const Table *table, Error *err) {
     return !table->unsupported.data ||
            error_unsupported(err, "%s, such as %s.%s", table->unsupported.data, param_id("", table->database).value,
                              param_id("", table->name).value);
+}
+
+static Str comparable_definition(Arena *arena, const Table *table) {
+    Table plain = *table;
+    plain.properties = (Options){0};
+    for (size_t at = 0; at < table->properties.count; at++) {
+        if (!str_starts_with(table->properties.items[at].key, STR(SPARK_STATISTICS))) {
+            list_push(arena, &plain.properties, table->properties.items[at]);
+        }
+    }
+    plain.options = options_copy(arena, table->options);
+    parameters_sort(plain.options);
+    return definition_to_json(arena, &plain);
+}
+
+/* An overwrite would also empty the partitions that lie elsewhere. */
+bool catalog_prefers_overwrite(Catalog *catalog, Arena *scratch, const Table *table, const Table *successor,
+                               bool *prefers, Error *err) {
+    PartitionList partitions = {0};
+    *prefers = catalog->store->kind->is_remote && table->kind == successor->kind && !table->unsupported.data &&
+               str_equal(table->location, successor->location) &&
+               str_equal(comparable_definition(scratch, table), comparable_definition(scratch, successor));
+    bool ok = !*prefers || catalog_list_partitions(catalog, scratch, table, STR(""), &partitions, err);
+    for (size_t at = 0; at < partitions.count; at++) {
+        *prefers &= !partitions.items[at].location.data;
+    }
+    return ok;
 }
 
 /* ---- Partitions. ---- */

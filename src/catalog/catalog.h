@@ -55,6 +55,7 @@ typedef struct Table {
     Str location;    /* absolute. When creating, absent for catalog_default_location */
     Options options; /* OPTIONS or SERDEPROPERTIES */
     BucketSpec buckets;
+    StrList added_defaults; /* see added_defaults.h; only a metastore's tables have any */
 
     /* Views only. */
     Str view_text;
@@ -149,6 +150,10 @@ MUST_USE bool catalog_drop_database(Catalog *catalog, Arena *scratch, Str name, 
  * files. */
 MUST_USE bool catalog_create_table(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions,
                                    Error *err);
+/* Whether `table` had better be overwritten than replaced by `successor`: they are defined alike, and the store could
+ * not swap them in one step. */
+MUST_USE bool catalog_prefers_overwrite(Catalog *catalog, Arena *scratch, const Table *table, const Table *successor,
+                                        bool *prefers, Error *err);
 /* Replaces the definition of a table or a view, keeping its name. No file moves, and each partition stays where it is.
  */
 MUST_USE bool catalog_alter_table(Catalog *catalog, Arena *scratch, const Table *table, const Table *changed,

@@ -240,6 +240,10 @@ static bool plan_commit(Commit *commit, Error *err) {
          !catalog_query_partitions(request->catalog, commit->arena, request->table, &query, &commit->listed, err))) {
         return false;
     }
+    if (request->table && !request->creates_table &&
+        !entry_forget_statistics(request->catalog, commit->arena, request->table, commit->listed, err)) {
+        return false;
+    }
     bool whole = replaces_all && !must_keep_places(commit);
     if (replaces_all && !whole && !plan_unwritten_partitions(commit, err)) {
         return false;

@@ -1,4 +1,5 @@
 /* databases.c: the databases of a catalog. */
+#include "catalog/listing.h"
 #include "catalog/store.h"
 
 #include <ctype.h>
@@ -66,13 +67,19 @@ bool catalog_alter_database(Catalog *catalog, Arena *scratch, const Database *da
     return catalog->store->kind->put_database(catalog->store, scratch, database, false, err);
 }
 
+/* None is dropped if one is of a kind that cannot be. */
 static bool drop_tables(Catalog *catalog, Arena *arena, Str database, Error *err) {
     TableNames names;
     bool ok = catalog_list_tables(catalog, arena, database, &names, err);
+    const Table **tables = ARENA_ARRAY(arena, const Table *, names.count);
     for (size_t at = 0; ok && at < names.count; at++) {
-        const Table *table;
-        ok = catalog_find_table(catalog, arena, database, names.items[at].name, &table, err) &&
-             (!table || catalog_drop_table(catalog, arena, table, err));
+        ok = catalog_find_table(catalog, arena, database, names.items[at].name, &tables[at], err) &&
+             (!tables[at] ||
+              (table_check_supported(tables[at], err) &&
+               (tables[at]->kind != TABLE_MANAGED || location_resolve(arena, tables[at]->location, &(Str){0}, err))));
+    }
+    for (size_t at = 0; ok && at < names.count; at++) {
+        ok = !tables[at] || catalog_drop_table(catalog, arena, tables[at], err);
     }
     return ok;
 }

@@ -1,6 +1,7 @@
 /* source.c: copying and serialising sources and listings, and opening a listed file wherever it now is. */
 #include "catalog/source.h"
 
+#include "catalog/added_defaults.h"
 #include "catalog/journal.h"
 #include "column/batch_codec.h"
 
@@ -27,6 +28,7 @@ const Source *table_source(Arena *arena, const Table *table, Semantics semantics
             source.options = options_with(arena, source.options, property.key, property.value);
         }
     }
+    source.options = added_defaults_note(arena, table, source.options);
     return source.format ? arena_copy(arena, &source, sizeof(source)) : NULL;
 }
 

@@ -204,6 +204,9 @@ bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *ta
     if (catalog->is_detached || (!removes_files && !location_is_writable(scratch, table->location))) {
         return edit_apply(scratch, &edit, err);
     }
+    if (change.emptied.count && !entry_forget_statistics(catalog, scratch, table, change.emptied, err)) {
+        return false;
+    }
     Change locked;
     bool ok =
         change_end(&locked, change_begin(&locked, scratch, edit, err) && plan_partitions(&locked, change, err), err);

@@ -1,4 +1,5 @@
 /* files.c: lists each scan's files, in only the partitions that its filters allow. */
+#include "catalog/added_defaults.h"
 #include "catalog/hive_storage.h"
 #include "catalog/partition_path.h"
 #include "eval/eval.h"
@@ -44,7 +45,10 @@ static const Listing *list_scan(Optimizer *optimizer, const Plan *scan, Error *e
         }
     }
     Listing *listing = optimizer->request->list_files(optimizer->request->context, scan->source, chooser, err);
-    return listing && estimates_sample_files(optimizer, scan->source, listing, err) ? listing : NULL;
+    return listing && added_defaults_check(arena, scan->source, listing, err) &&
+                   estimates_sample_files(optimizer, scan->source, listing, err)
+               ? listing
+               : NULL;
 }
 
 /* A text table's default partition is chosen as NULL and then read as its name, which the filters must let through. */

@@ -125,29 +125,46 @@ static bool has_values(const Command *command, const BoundSpec *spec, Partition 
     return same;
 }
 
-bool partition_spec_find(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {
+typedef struct Search {
+    const Command *command;
+    const BoundSpec *spec;
+} Search;
+
+static bool keep_matches(void *context, PartitionList *partitions, UNUSED Error *err) {
+    const Search *search = context;
+    Command scratch = *search->command;
+    scratch.arena = arena_child(scratch.arena);
+    size_t kept = 0;
+    for (size_t at = 0; at < partitions->count; at++) {
+        arena_reset(scratch.arena);
+        partitions->items[kept] = partitions->items[at];
+        kept += has_values(&scratch, search->spec, partitions->items[at]);
+    }
+    partitions->count = kept;
+    arena_free(scratch.arena);
+    return true;
+}
+
+static bool find_matches(Command *command, const BoundSpec *spec, bool names_only, PartitionList *found, Error *err) {
     /* A string has one spelling, so leading strings can be looked up. */
     size_t exact = 0;
     while (exact < spec->leading && spec->values[exact]->type->id == TYPE_STRING &&
            !type_child(spec->table->partition_schema, exact)->padded) {
         exact++;
     }
-    PartitionList listed;
-    if (!catalog_list_partitions(command->session->catalog, command->arena, spec->table,
-                                 join_steps(command->arena, spec, exact), &listed, err)) {
-        return false;
-    }
-    *found = (PartitionList){0};
-    Command scratch = *command;
-    scratch.arena = arena_child(command->arena);
-    for (size_t at = 0; at < listed.count; at++) {
-        arena_reset(scratch.arena);
-        if (exact == spec->given || has_values(&scratch, spec, listed.items[at])) {
-            list_push(command->arena, found, listed.items[at]);
-        }
-    }
-    arena_free(scratch.arena);
-    return true;
+    Search search = {command, spec};
+    PartitionQuery query = {join_steps(command->arena, spec, exact),
+                            .narrow = exact == spec->given ? NULL : keep_matches, &search, names_only};
+    return catalog_query_partitions(command->session->catalog, command->arena, spec->table, &query, found, err) &&
+           (!query.narrow || keep_matches(&search, found, err));
+}
+
+bool partition_spec_find(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {
+    return find_matches(command, spec, false, found, err);
+}
+
+bool partition_spec_find_names(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {
+    return find_matches(command, spec, true, found, err);
 }
 
 bool partition_spec_get(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {

@@ -23,6 +23,8 @@ Str partition_spec_prefix(Arena *arena, const BoundSpec *spec);
 MUST_USE bool partition_spec_find(Command *command, const BoundSpec *spec, PartitionList *found, Error *err);
 /* The same where at least one must exist. */
 MUST_USE bool partition_spec_get(Command *command, const BoundSpec *spec, PartitionList *found, Error *err);
+/* As partition_spec_find, but their locations may be left out. */
+MUST_USE bool partition_spec_find_names(Command *command, const BoundSpec *spec, PartitionList *found, Error *err);
 
 /* The name as a write would spell it: `m=1` for `m=01`. */
 Str partition_usual_name(const Command *command, const Table *table, Str name);

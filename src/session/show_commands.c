@@ -149,7 +149,7 @@ bool run_show_partitions(Command *command, const Statement *statement, Error *er
     BoundSpec spec;
     PartitionList found;
     if (!table || !partition_spec_bind(command, table, statement->partition, SPEC_SOME_VALUES, &spec, err) ||
-        !partition_spec_find(command, &spec, &found, err)) {
+        !partition_spec_find_names(command, &spec, &found, err)) {
         return false;
     }
     StrList names = {0};

@@ -86,10 +86,15 @@ bool save_as_table(Command *command, StrList name, const Definition *definition,
     CommitMode commit = mode == SAVE_OVERWRITE && (may_hold_files || old.table) ? COMMIT_OVERWRITE
                         : mode == SAVE_APPEND && may_hold_files                 ? COMMIT_APPEND
                                                                                 : COMMIT_CREATE;
-    Write write = {{commit, .creates_table = true}, .rows = project_table_columns(command, query, table)};
+    bool keeps_entry = false;
+    if (old.table &&
+        !catalog_prefers_overwrite(command->session->catalog, command->arena, old.table, table, &keeps_entry, err)) {
+        return false;
+    }
+    Write write = {{commit, .creates_table = !keeps_entry}, .rows = project_table_columns(command, query, table)};
     if ((!may_hold_files && !is_rehearsal(command) &&
          !location_check_free(command->arena, table->location, table, err)) ||
-        !write_to_table(command, &write, table, err) || !write_run(command, &write, 1, err)) {
+        !write_to_table(command, &write, keeps_entry ? old.table : table, err) || !write_run(command, &write, 1, err)) {
         return false;
     }
     return !old.table || change_redefined_table(command, table, err);

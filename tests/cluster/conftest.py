@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from metastore_service import metastore  # noqa: F401
+from metastore_service import metastore, ours, real_spark, theirs  # noqa: F401
 from ray_service import ray, ray_nodes  # noqa: F401
 
 

@@ -11,6 +11,7 @@ TESTS = Path(__file__).parent.parent
 sys.path.insert(0, str(TESTS))
 
 from client_seeds import arrow_streams, relations  # noqa: E402
+from hive_thrift import REPLY, SAMPLE_TABLES, message  # noqa: E402
 from sql_script import FIRESTEEL, parse  # noqa: E402
 
 FLAT = """id, tinyint(id % 100) tiny, id / 7 real, CAST(id * 1.25 AS DECIMAL(7,2)) money,
@@ -63,6 +64,8 @@ def seeds(target, folder):
         return [f"{pattern}\n".encode() + firesteel(query.format(pattern), folder).strip() for pattern in PATTERNS]
     if target == "thrift_compact":
         return [data[-8 - int.from_bytes(data[-8:-4], "little") : -8] for data in file_seeds("parquet", folder)]
+    if target == "thrift_binary":
+        return [message(REPLY, "get_table", 1, {0: table}) for table in SAMPLE_TABLES.values()]
     if target == "arrow_ipc":
         return list(arrow_streams([f"SELECT {columns} FROM range(0, 9, 1, 1)" for columns in (FLAT, NESTED)], folder))
     return relations(folder) if target == "connect" else list(file_seeds(target, folder))
@@ -83,7 +86,7 @@ def fuzz(target, arguments):
 
 
 def main():
-    targets = [*TABLES, "sql", "date_pattern", "thrift_compact", "arrow_ipc", "connect"]
+    targets = [*TABLES, "sql", "date_pattern", "thrift_compact", "thrift_binary", "arrow_ipc", "connect"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder that was configured with FIRESTEEL_FUZZ")
     parser.add_argument("targets", nargs="*", default=targets, help=f"any of {', '.join(targets)}")

@@ -161,7 +161,7 @@ static json_t *load(Str json) { return json_loadb(json.data, json.size, JSON_ALL
 /* A column with a collation is a plain string with a note among its metadata, at any depth. */
 static bool has_collations(Str json) { return str_find(json, STR("\"__COLLATIONS\":")) != SIZE_MAX; }
 
-const Type *spark_schema_decode(Arena *arena, Str json) {
+const Type *spark_schema_decode(Arena *arena, Str json, StrList *added_defaults) {
     const Type *schema = has_collations(json) ? NULL : type_from_json(arena, json);
     if (!schema || schema->id != TYPE_STRUCT) {
         return NULL;
@@ -175,6 +175,10 @@ const Type *spark_schema_decode(Arena *arena, Str json) {
         Field column = schema->fields.items[at];
         column.type = declared.data ? hive_type_parse(arena, declared) : column.type;
         ok = column.type;
+        Str existing = str_from(json_string_value(json_object_get(metadata, "EXISTS_DEFAULT")));
+        if (existing.data && !str_is_fold(existing, "NULL") && !str_starts_with(existing, STR("CAST(NULL AS"))) {
+            list_push(arena, added_defaults, column.name);
+        }
         list_push(arena, &columns, column);
     }
     json_decref(root);

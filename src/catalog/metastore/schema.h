@@ -19,7 +19,7 @@ Thrift hive_columns_encode(Arena *arena, FieldList fields);
 
 /* The JSON, whole or joined from its parts; absent if there is none. False if a part is missing. */
 MUST_USE bool spark_schema_get(Arena *arena, Options parameters, Str *json);
-/* NULL if it is malformed, or has a type that the engine lacks. */
-const Type *spark_schema_decode(Arena *arena, Str json);
+/* NULL if it is malformed, or has a type that the engine lacks. Also gives Table.added_defaults. */
+const Type *spark_schema_decode(Arena *arena, Str json, StrList *added_defaults);
 /* `parameters` with these columns. Those that were there keep the metadata that the engine has no place for. */
 Options spark_schema_put(Arena *arena, Options parameters, FieldList columns);

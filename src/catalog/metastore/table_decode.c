@@ -166,7 +166,7 @@ static bool take_columns(const Decoding *decoding) {
     if (!spark_schema_get(arena, decoding->parameters, &json)) {
         return refuse_corrupt(decoding, "a part of its schema is missing");
     }
-    const Type *schema = json.data ? spark_schema_decode(arena, json) : NULL;
+    const Type *schema = json.data ? spark_schema_decode(arena, json, &table->added_defaults) : NULL;
     if (json.data && !schema) {
         return error_unsupported(decoding->err, "a type or a collation among the columns of %s",
                                  param_table(table).value);

@@ -69,7 +69,7 @@ bool metastore_forget_statistics(Metastore *metastore, Arena *scratch, const Tab
                                  Error *err) {
     Work work = {metastore, scratch, table->database, err};
     Thrift record;
-    return get_existing(&work, table, &record) &&
+    return table_check_supported(table, err) && get_existing(&work, table, &record) &&
            (!record_forget_statistics(scratch, &record, HIVE_TABLE_PARAMETERS) ||
             alter_record(&work, table->name, record, false)) &&
            metastore_forget_partition_statistics(metastore, scratch, table, partitions, err);
@@ -201,12 +201,15 @@ static Str storage_location(const Work *work, Thrift record) {
                                 thrift_get_text(thrift_get(record, HIVE_TABLE_STORAGE), HIVE_STORAGE_LOCATION));
 }
 
-/* Spark's `path` must go where the metastore takes the folder. Its versions differ on when they move one, so the result
- * is checked. */
+/* Spark's `path` must go where the metastore takes the folder. It moves only one that lies in its usual place, but its
+ * versions differ in that, so the result is checked. */
 static bool rename_table(const Work *work, const CatalogEdit *edit, Thrift record) {
     Table renamed = {work->database, arena_lower(work->arena, edit->new_name)};
-    Str before = storage_location(work, record),
-        expected = edit->new_location.data ? edit->new_location : edit->table->location;
+    Str before = storage_location(work, record);
+    bool moves =
+        edit->new_location.data &&
+        str_equal(before, path_join(work->arena, path_parent(work->arena, edit->new_location), edit->table->name));
+    Str expected = moves ? edit->new_location : edit->table->location;
     if (!alter_record(work, edit->table->name,
                       table_record_with_path(work->arena, named(work, record, renamed.name), expected), true)) {
         return false;
