@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "catalog/hive_storage.h"
 #include "catalog/metastore/records.h"
-#include "format/avro/schema.h"
+#include "record/avro_schema.h"
 
 #include <ctype.h>
 
