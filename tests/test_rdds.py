@@ -252,3 +252,9 @@ def test_retried_tasks_count_once_and_workers_spill(firesteel):
     (firesteel.folder / "job.py").write_text(RETRIES)
     result = firesteel.run("submit", "job.py", env={**os.environ, "PYSPARK_PYTHON": sys.executable})
     assert result.stdout.splitlines() == ["10000 49995000 10000", "[2] 240000", "True"], result.stderr
+
+
+def test_most_partitions_may_be_empty(sc):
+    sparse = sc.parallelize(range(40), 20).map(lambda n: (n % 7, n)).reduceByKey(max, 20000)
+    assert sparse.join(sparse.mapValues(str)).values().distinct().count() == 7
+    assert sparse.coalesce(50).mapPartitions(lambda part: [len(list(part))]).collect() == [7] + [0] * 49

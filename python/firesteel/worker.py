@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+SMALL_BYTES = 8 << 10
 HEADER = struct.Struct("=cQ")
 BATCH, READY, END, FAILURE = b"B", b"R", b"E", b"F"
 
@@ -25,6 +26,7 @@ RUNNERS = {"functions": "firesteel.functions", "analysis": "firesteel.analysis",
 class Channel:
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
+        self.unsent = bytearray()
 
     def hang_up(self) -> None:
         os._exit(0)
@@ -44,9 +46,18 @@ class Channel:
         return tag, self.read(size)
 
     def send(self, tag: bytes, data: Any = b"") -> None:
-        self.connection.sendall(HEADER.pack(tag, len(data)))
+        self.unsent += HEADER.pack(tag, len(data))
+        self.connection.sendall(self.unsent)
+        self.unsent.clear()
         if len(data):
             self.connection.sendall(data)
+
+    def send_soon(self, data: Any) -> None:
+        """A small batch waits for whatever is sent next."""
+        if len(self.unsent) + len(data) < SMALL_BYTES:
+            self.unsent += HEADER.pack(BATCH, len(data)) + bytes(data)
+        else:
+            self.send(BATCH, data)
 
     def streams(self, request: bytes = b"") -> Iterator[bytearray]:
         while True:
@@ -84,6 +95,12 @@ class Artifacts:
         if self.folder and folder != self.folder:
             self.leave()
         self.folder = folder
+        for name in "firesteel.context", "pyspark.core.files":
+            if name in sys.modules:
+                sys.modules[name].SparkFiles._root_directory = os.path.join(folder, "files")
+                sys.modules[name].SparkFiles._is_running_on_worker = True
+        if not os.path.exists(folder):
+            return
         code, files = Path(folder, "pyfiles"), Path(folder, "files")
         if code.is_dir():
             entries = [str(code), *(str(path) for path in sorted(code.iterdir()) if path.suffix != ".py")]
@@ -91,10 +108,6 @@ class Artifacts:
             importlib.invalidate_caches()
         for archive in Path(folder, "archives").glob("*"):
             unpack(archive, files)
-        for name in "firesteel.context", "pyspark.core.files":
-            if name in sys.modules:
-                sys.modules[name].SparkFiles._root_directory = str(files)
-                sys.modules[name].SparkFiles._is_running_on_worker = True
 
 
 def unpack(archive: Path, files: Path) -> None:
@@ -147,7 +160,7 @@ def serve(connection: socket.socket) -> None:
         job = Job(description, [channel.receive()[1] for _ in range(description["attachments"])], channel)
         try:
             for stream in run(job, artifacts):
-                channel.send(BATCH, stream)
+                channel.send_soon(stream)
             outcome = END, accumulator_updates()
         except BaseException as error:
             accumulator_updates()

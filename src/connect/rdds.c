@@ -129,7 +129,7 @@ static bool add_edge(Translation *request, Arena *arena, const Wire__RddNode *no
 
 static bool add_chain(Translation *request, Arena *arena, const Wire__RddChain *message, Recipe *recipe) {
     PythonChain chain = {wire_bytes(message->pickle), str_from(message->python_version), request->client->folder,
-                         message->output};
+                         message->output, message->idle_when_empty};
     if (chain.output == PYTHON_ARROW) {
         chain.schema = type_without_lengths(request->arena, translate_type_text(request, str_from(message->schema)));
     }
@@ -138,6 +138,18 @@ static bool add_chain(Translation *request, Arena *arena, const Wire__RddChain *
                                   param_text("reason", "an RDD's output is of no known kind"));
     }
     recipe_of_python(arena, &chain, recipe);
+    return true;
+}
+
+/* They decide whether a lost partition may be rebuilt, and only a cluster loses any. */
+static bool add_input_files(Translation *request, Arena *arena, const Wire__RddNode *node, Recipe *recipe) {
+    for (size_t at = 0; request->client->clients->engine->executor->is_remote && at < node->n_input_files; at++) {
+        InputFile input = {wire_str(arena, node->input_files[at])};
+        if (!path_status(input.path.data, &input.status, request->err)) {
+            return false;
+        }
+        list_push(arena, &recipe->inputs, input);
+    }
     return true;
 }
 
@@ -153,7 +165,8 @@ static Lineage *lineage_of_steps(Translation *request, Arena *arena, const Wire_
     } else if (node->n_edges && lineage_schema(recipe.edges.items[0].parent) != python_pickles_schema()) {
         recipe.schema = type_copy(arena, lineage_schema(recipe.edges.items[0].parent));
     }
-    bool ok = (!node->chain || add_chain(request, arena, node->chain, &recipe)) && arena_check(arena, request->err);
+    bool ok = (!node->chain || add_chain(request, arena, node->chain, &recipe)) &&
+              add_input_files(request, arena, node, &recipe) && arena_check(arena, request->err);
     return ok ? lineage_new(arena, recipe) : NULL;
 }
 

@@ -10,6 +10,7 @@
 
 /* A task keeps a process busy for each chain that runs inside it. */
 enum { CHAINS_PER_TASK = 4 };
+enum { GATHERED_SIZE = 32 << 10 };
 
 static const Type binary = {TYPE_BINARY, STORAGE_STRING, sizeof(StringView)};
 
@@ -37,11 +38,13 @@ typedef struct Conversation {
     uint32_t partition;
     Consumer *out;
     Worker worker;
+    bool has_started;
     bool is_over;        /* the worker has ended, or no more of its rows are wanted */
     bool stopped_parent; /* by task->partition_satisfied, which is to be cleared again */
     Arena *arena;
     Arena *received;
     Arena *sent;
+    Buffer gathered;
     Cursor *cursors;
 } Conversation;
 
@@ -142,27 +145,6 @@ static bool answer(Conversation *talk, WorkerTag tag, Str bytes, Error *err) {
     return talk->is_over || (worker_send(&talk->worker, tag, bytes, err) && attend(talk, err));
 }
 
-static bool conversation_consume(Consumer *self, const Batch *batch, Error *err) {
-    Conversation *talk = (Conversation *)self;
-    Task *task = talk->self->task;
-    const Type *schema = talk->self->rdd->dependencies.items[0].parent->schema;
-    bool ok = true;
-    if (talk->chain->reads_pickles) {
-        for (uint32_t row = 0; ok && row < batch->rows; row++) {
-            ok = answer(talk, WORKER_BATCH, vector_str_at(batch->columns[0], row), err);
-        }
-    } else {
-        arena_reset(talk->sent);
-        Buffer stream = {talk->sent};
-        ok = arrow_write_stream(talk->sent, schema, STR("UTC"), batch, &stream, err) &&
-             answer(talk, WORKER_BATCH, buffer_str(&stream), err);
-    }
-    if (talk->is_over && !task->partition_satisfied) {
-        talk->stopped_parent = task->partition_satisfied = true;
-    }
-    return ok;
-}
-
 static Str describe_job(const Conversation *talk) {
     Buffer job = {talk->arena};
     buffer_format(&job,
@@ -176,17 +158,63 @@ static Str describe_job(const Conversation *talk) {
     return buffer_str(&job);
 }
 
+static bool start(Conversation *talk, Error *err) {
+    talk->has_started = true;
+    return worker_acquire(&talk->worker, talk->arena, err) &&
+           worker_send(&talk->worker, WORKER_JOB, describe_job(talk), err) &&
+           answer(talk, WORKER_ATTACHMENT, talk->chain->pickle, err);
+}
+
+static bool send_gathered(Conversation *talk, Error *err) {
+    Str pickles = buffer_str(&talk->gathered);
+    talk->gathered.size = 0;
+    return !pickles.size || answer(talk, WORKER_BATCH, pickles, err);
+}
+
+/* A shuffle gives a pickle for each partition before it, and those go together while they are small. Any other parent
+ * must not be asked for more than the worker has asked for. */
+static bool send_pickle(Conversation *talk, Str pickle, Error *err) {
+    if (talk->self->rdd->dependencies.items[0].parent->kind != &shuffled_rdd || pickle.size >= GATHERED_SIZE) {
+        return send_gathered(talk, err) && answer(talk, WORKER_BATCH, pickle, err);
+    }
+    buffer_append(&talk->gathered, pickle);
+    return talk->gathered.size < GATHERED_SIZE || send_gathered(talk, err);
+}
+
+static bool conversation_consume(Consumer *self, const Batch *batch, Error *err) {
+    Conversation *talk = (Conversation *)self;
+    Task *task = talk->self->task;
+    const Type *schema = talk->self->rdd->dependencies.items[0].parent->schema;
+    if (!talk->has_started && !start(talk, err)) {
+        return false;
+    }
+    bool ok = true;
+    if (talk->chain->reads_pickles) {
+        for (uint32_t row = 0; ok && row < batch->rows; row++) {
+            ok = send_pickle(talk, vector_str_at(batch->columns[0], row), err);
+        }
+    } else {
+        arena_reset(talk->sent);
+        Buffer stream = {talk->sent};
+        ok = arrow_write_stream(talk->sent, schema, STR("UTC"), batch, &stream, err) &&
+             answer(talk, WORKER_BATCH, buffer_str(&stream), err);
+    }
+    if (talk->is_over && !task->partition_satisfied) {
+        talk->stopped_parent = task->partition_satisfied = true;
+    }
+    return ok;
+}
+
 static bool converse(Conversation *talk, Error *err) {
-    bool ok = worker_acquire(&talk->worker, talk->arena, err) &&
-              worker_send(&talk->worker, WORKER_JOB, describe_job(talk), err) &&
-              answer(talk, WORKER_ATTACHMENT, talk->chain->pickle, err);
+    bool ok = talk->chain->idle_when_empty || start(talk, err);
     if (ok && !talk->is_over && talk->self->rdd->dependencies.count) {
-        ok = operator_compute_parent(talk->self, 0, parent_partition(talk, 0), &talk->consumer, err);
+        ok = operator_compute_parent(talk->self, 0, parent_partition(talk, 0), &talk->consumer, err) &&
+             send_gathered(talk, err);
     }
     if (talk->stopped_parent) {
         talk->self->task->partition_satisfied = false;
     }
-    while (ok && !talk->is_over) {
+    while (ok && talk->has_started && !talk->is_over) {
         ok = answer(talk, WORKER_END, (Str){0}, err);
     }
     return ok;
@@ -203,6 +231,7 @@ static bool python_compute(Operator *self, uint32_t partition, Consumer *out, Er
                          .arena = arena,
                          .received = arena_child(arena),
                          .sent = arena_child(arena),
+                         .gathered = {arena},
                          .cursors = ARENA_ARRAY(arena, Cursor, self->rdd->dependencies.count)};
     bool ok = converse(&talk, err);
     worker_discard(&talk.worker);
@@ -219,6 +248,7 @@ static bool encode_chain(const void *parameters, Buffer *out, Error *err) {
     buffer_put_str(out, chain->version);
     buffer_put_str(out, chain->artifacts);
     buffer_put_number(out, chain->output);
+    buffer_put_number(out, chain->idle_when_empty);
     buffer_put_number(out, chain->reads_pickles);
     return true;
 }
@@ -229,6 +259,7 @@ static const void *decode_chain(ByteReader *in, Arena *arena, UNUSED Error *err)
     chain->version = bytes_get_str(in, arena);
     chain->artifacts = bytes_get_str(in, arena);
     chain->output = (PythonOutput)bytes_get_number(in);
+    chain->idle_when_empty = bytes_get_number(in);
     chain->reads_pickles = bytes_get_number(in);
     return chain;
 }
@@ -238,7 +269,8 @@ const RddKind python_steps_rdd = {
 
 void recipe_of_python(Arena *arena, const PythonChain *chain, Recipe *recipe) {
     PythonChain copy = {arena_str(arena, chain->pickle), arena_str(arena, chain->version),
-                        arena_str(arena, chain->artifacts), chain->output};
+                        arena_str(arena, chain->artifacts), chain->output,
+                        chain->idle_when_empty && recipe->edges.count == 1};
     copy.reads_pickles =
         recipe->edges.count && lineage_schema(recipe->edges.items[0].parent) == python_pickles_schema();
     FieldList numbered = python_pickles_schema()->fields;

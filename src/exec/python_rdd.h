@@ -1,8 +1,9 @@
 /* python_rdd.h: an RDD whose partition a Python worker computes, by a fused chain of the user's steps.
  *
  * Python's elements are opaque here: a row is one pickled list of them. The worker reads any number of inputs, one for
- * each dependency, and names the one that it wants in each READY. Input 0 streams. The others wait in blocks, and start
- * again after their END. python/firesteel/rdd/tasks.py is the other side. */
+ * each dependency, and names the one that it wants in each READY. Input 0 streams, and its BATCH may hold several
+ * pickles. The others wait in blocks, and start again after their END. python/firesteel/rdd/tasks.py is the other side.
+ */
 #pragma once
 
 #include "rdd/lineage.h"
@@ -19,8 +20,9 @@ typedef struct PythonChain {
     Str version;   /* of the Python that pickled it */
     Str artifacts; /* the folder of the session's uploads */
     PythonOutput output;
-    const Type *schema; /* of Arrow output */
-    bool reads_pickles; /* recipe_of_python sets it */
+    bool idle_when_empty; /* it has one input, and gives nothing for nothing */
+    const Type *schema;   /* of Arrow output */
+    bool reads_pickles;   /* recipe_of_python sets it */
 } PythonChain;
 
 /* The schema of an RDD of pickles. The rows of any other RDD reach a worker as Arrow. */

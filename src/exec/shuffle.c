@@ -13,19 +13,34 @@ static uint32_t bits_within_group(uint32_t bucket_count) {
     return (uint32_t)(32 - __builtin_clz(bucket_count - 1)) / 2;
 }
 
+/* An RDD has a task for each partition, most of which may be empty, so nothing is set up for a bucket with no rows. */
 typedef struct ShuffleSink {
     Sink sink;
     Arena *scratch;
-    BucketWriter *writers;
-    uint32_t *counts;  /* for row_groups_find */
-    uint32_t *touched; /* the buckets that the partition has written */
-    size_t touched_count;
-    bool *is_touched;
+    BucketWriter model;
+    uint32_t bucket_count;
     uint32_t ignored_bits;
+    uint32_t *counts;              /* for row_groups_find */
+    uint32_t *places;              /* of each bucket in `writers`, from 1; else 0 */
+    LIST_OF(BucketWriter) writers; /* of the buckets that the partition has written */
+    Arena *partition_arena;
 } ShuffleSink;
+
+static BucketWriter *writer_of(ShuffleSink *shuffle, uint32_t bucket) {
+    if (!shuffle->places[bucket]) {
+        shuffle->model.bucket = bucket;
+        list_push(shuffle->partition_arena, &shuffle->writers, shuffle->model);
+        shuffle->places[bucket] = (uint32_t)shuffle->writers.count;
+    }
+    return &shuffle->writers.items[shuffle->places[bucket] - 1];
+}
 
 static bool shuffle_consume(Consumer *self, const Batch *batch, Error *err) {
     ShuffleSink *shuffle = (ShuffleSink *)self;
+    if (!shuffle->counts) {
+        shuffle->counts = ARENA_ARRAY(shuffle->model.task->arena, uint32_t, shuffle->bucket_count);
+        shuffle->places = ARENA_ARRAY(shuffle->model.task->arena, uint32_t, shuffle->bucket_count);
+    }
     arena_reset(shuffle->scratch);
     const uint32_t *buckets = vector_flatten(shuffle->scratch, batch->columns[batch->column_count - 1])->values;
     uint32_t shifted[BATCH_ROWS];
@@ -35,12 +50,7 @@ static bool shuffle_consume(Consumer *self, const Batch *batch, Error *err) {
     RowGroups groups;
     row_groups_find(shuffle->ignored_bits ? shifted : buckets, batch->rows, shuffle->counts, &groups);
     for (size_t group = 0; group < groups.count; group++) {
-        uint32_t bucket = groups.numbers[group];
-        if (!shuffle->is_touched[bucket]) {
-            shuffle->is_touched[bucket] = true;
-            shuffle->touched[shuffle->touched_count++] = bucket;
-        }
-        if (!bucket_write(&shuffle->writers[bucket], batch, row_groups_at(&groups, group), err)) {
+        if (!bucket_write(writer_of(shuffle, groups.numbers[group]), batch, row_groups_at(&groups, group), err)) {
             return false;
         }
     }
@@ -49,13 +59,14 @@ static bool shuffle_consume(Consumer *self, const Batch *batch, Error *err) {
 
 static bool shuffle_end_blocks(Sink *sink, Error *err) {
     ShuffleSink *shuffle = (ShuffleSink *)sink;
-    while (shuffle->touched_count > 0) {
-        uint32_t bucket = shuffle->touched[--shuffle->touched_count];
-        shuffle->is_touched[bucket] = false;
-        if (!bucket_end_block(&shuffle->writers[bucket], err)) {
+    for (size_t at = 0; at < shuffle->writers.count; at++) {
+        shuffle->places[shuffle->writers.items[at].bucket] = 0;
+        if (!bucket_end_block(&shuffle->writers.items[at], err)) {
             return false;
         }
     }
+    memset(&shuffle->writers, 0, sizeof(shuffle->writers));
+    arena_reset(shuffle->partition_arena);
     return true;
 }
 
@@ -69,16 +80,9 @@ static ShuffleSink *shuffle_new(Task *task, const Stage *stage, const Type *sche
     ShuffleSink *shuffle = ARENA_NEW(arena, ShuffleSink);
     *shuffle = (ShuffleSink){.sink = {{shuffle_consume}},
                              .scratch = arena_child(arena),
-                             .writers = ARENA_ARRAY(arena, BucketWriter, stage->bucket_count),
-                             .counts = ARENA_ARRAY(arena, uint32_t, stage->bucket_count),
-                             .touched = ARENA_ARRAY(arena, uint32_t, stage->bucket_count),
-                             .is_touched = ARENA_ARRAY(arena, bool, stage->bucket_count)};
-    for (uint32_t bucket = 0; bucket < stage->bucket_count; bucket++) {
-        shuffle->writers[bucket] = (BucketWriter){.task = task,
-                                                  .schema = schema,
-                                                  .bucket = bucket,
-                                                  .full_size = block_full_size(arena_budget(arena), open_count)};
-    }
+                             .model = {task, schema, .full_size = block_full_size(arena_budget(arena), open_count)},
+                             .bucket_count = stage->bucket_count,
+                             .partition_arena = arena_child(arena)};
     return shuffle;
 }
 

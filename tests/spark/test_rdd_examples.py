@@ -72,8 +72,8 @@ def test_docstring(names, name, text):
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed == 0
 
 
-def example(folder, name, *arguments, flags=()):
-    command = [FIRESTEEL, "submit", "--master", "local[2]", *flags, EXAMPLES / f"{name}.py", *arguments]
+def example(folder, name, *arguments):
+    command = [FIRESTEEL, "submit", "--master", "local[2]", EXAMPLES / f"{name}.py", *arguments]
     environment = {**os.environ, "PYSPARK_PYTHON": sys.executable}
     return subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
 
@@ -108,9 +108,8 @@ def test_kmeans(tmp_path):
 
 
 def test_transitive_closure(tmp_path):
-    # Without the setting, by Spark's rules, each of its 14 rounds doubles the partitions.
-    flags = "--conf", "spark.default.parallelism=2"
-    assert example(tmp_path, "transitive_closure", flags=flags) == "TC has 6816 edges\n"
+    # By Spark's rules, each of its 14 rounds doubles the partitions.
+    assert example(tmp_path, "transitive_closure") == "TC has 6816 edges\n"
 
 
 def test_logistic_regression(tmp_path):

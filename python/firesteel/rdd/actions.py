@@ -166,7 +166,7 @@ class Actions(Transformations):
     # ---- Folding. ----
 
     def count(self) -> int:
-        return builtins.sum(self._summarized("count", steps.count)._run())
+        return builtins.sum(self._then("count", steps.counted)._run())
 
     def sum(self) -> Any:
         return builtins.sum(self._summarized("sum", builtins.sum)._run())

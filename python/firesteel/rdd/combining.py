@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from pyspark import cloudpickle
 from pyspark.resultiterable import ResultIterable
@@ -21,6 +21,16 @@ Absorb = Callable[[Table, Pairs], None]
 Sides = Iterable[tuple[int, Pairs]]
 
 RUN_LENGTH, PILES, SPILLED_TOGETHER = 8192, 64, 1024
+
+
+AnyStep = TypeVar("AnyStep", bound=Callable[..., Any])
+IDLE_WHEN_EMPTY: set[object] = set()
+
+
+def idle_when_empty(step: AnyStep) -> AnyStep:
+    """Marks a step that does and gives nothing for an empty partition, for which it then needs no worker."""
+    IDLE_WHEN_EMPTY.add(step)
+    return step
 
 
 class Gauge:
@@ -126,10 +136,12 @@ def gathered(sides: Sides, count: int, absorb: Absorb, merge: Absorb) -> Iterato
             yield tables
 
 
+@idle_when_empty
 def combined(absorb: Absorb, merge: Absorb, _: int, pairs: Pairs) -> Iterator[Any]:
     return chain.from_iterable(tables[0].items() for tables in gathered([(0, pairs)], 1, absorb, merge))
 
 
+@idle_when_empty
 def partly_combined(absorb: Absorb, _: int, pairs: Pairs) -> Iterator[Any]:
     """Before a shuffle, where a key may come out more than once."""
 
@@ -146,6 +158,7 @@ def partly_combined(absorb: Absorb, _: int, pairs: Pairs) -> Iterator[Any]:
     return chain.from_iterable(tables())
 
 
+@idle_when_empty
 def cogrouped(finish: Callable[[list[Table]], Pairs], count: int, _: int, sides: Sides) -> Iterator[Any]:
     return chain.from_iterable(finish(tables) for tables in gathered(sides, count, group_into, extend_into))
 
@@ -193,6 +206,7 @@ def key_of_pair(keyfunc: Callable[[Any], Any], pair: Any) -> Any:
     return keyfunc(pair[0])
 
 
+@idle_when_empty
 def sorted_pairs(keyfunc: Callable[[Any], Any], ascending: bool, _: int, pairs: Pairs) -> Iterator[Any]:
     key = partial(key_of_pair, keyfunc)
     gauge, held, on_disk = Gauge(), list[Any](), list[Iterator[Any]]()

@@ -151,6 +151,7 @@ class RDDContext:
         """The files are listed when first needed."""
         splits = functools.cache(partial(split, path, wanted or self.defaultMinPartitions))
         recipe = Recipe(head=lambda: partial(read_split, read, splits()), head_is_lazy=True)
+        recipe.input_files = lambda: files.paths_of(splits())
         return self._source(operation, lambda: len(splits()), recipe).setName(os.fspath(path))
 
     def textFile(self, name: str, minPartitions: int | None = None, use_unicode: bool = True) -> RDD:

@@ -96,6 +96,11 @@ def group_files(paths: str | os.PathLike[str], wanted: int) -> list[list[Split]]
     return [files[at * len(files) // count : (at + 1) * len(files) // count] for at in range(count)]
 
 
+def paths_of(partitions: Iterable[Split | list[Split]]) -> list[str]:
+    splits = chain.from_iterable(part if isinstance(part, list) else [part] for part in partitions)
+    return list(dict.fromkeys(split.path for split in splits))
+
+
 def open_split(split: Split, decompresses: bool = True) -> IO[bytes]:
     if os.path.getsize(split.path) < split.size:
         raise OSError(f"The file {split.path} has been cut short since the RDD listed it")

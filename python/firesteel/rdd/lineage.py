@@ -20,6 +20,7 @@ from pyspark import StorageLevel, cloudpickle
 from pyspark.errors import PySparkRuntimeError, PythonException, UnsupportedOperationException
 
 from firesteel.rdd import files, link
+from firesteel.rdd.combining import IDLE_WHEN_EMPTY
 from firesteel.rdd.jobs import Stage
 from firesteel.rdd.link import field, message
 from firesteel.rdd.tasks import Chain, Head, Output, Step, pickled_batches
@@ -96,6 +97,7 @@ class Recipe:
     schema: str | None = None  # of Arrow output, as JSON
     keeps: object = None  # what must live as long as it can be computed
     head_is_lazy: bool = False  # then it is a function that makes the head
+    input_files: Callable[[], list[str]] = list
 
 
 def parents_first(root: Lineage, parents_of: Callable[[Lineage], Iterable[Lineage]]) -> list[Lineage]:
@@ -329,16 +331,19 @@ class Lineage:
     def _node(self) -> bytes:
         start, steps = self._fuse()
         edges = [message(edge.rdd._id, int(edge.rule), edge.operand) for edge in start.dependencies]
-        step = None
+        chain = None
         if start.head or steps:
             head: Any = start.head() if start.head_is_lazy else start.head  # type: ignore[misc, call-arg]
             work = Chain(
                 head, steps, self._recipe.output, self._id, self.ctx._local_properties(), self.ctx._worker_memory
             )
             version = f"{sys.version_info.major}.{sys.version_info.minor}"
-            step = message(cloudpickle.dumps(work), version, int(self._recipe.output), self._recipe.schema)
+            is_idle = not head and all(getattr(step, "func", step) in IDLE_WHEN_EMPTY for step in steps)
+            output, schema = int(self._recipe.output), self._recipe.schema
+            chain = message(cloudpickle.dumps(work), version, output, schema, is_idle)
         self._fused = start
-        return field(link.NODES, message(self._id, self.getNumPartitions(), edges, step, persistence(self._level)))
+        node = self._id, self.getNumPartitions(), edges, chain, persistence(self._level), None, start.input_files()
+        return field(link.NODES, message(*node))
 
     def _mark_defined(self) -> None:
         self._is_defined = True

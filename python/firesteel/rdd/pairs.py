@@ -27,6 +27,7 @@ def itself(value: Any) -> Any:
     return value
 
 
+@combining.idle_when_empty
 def as_keys(_: int, elements: Any) -> Any:
     return ((element, None) for element in elements)
 

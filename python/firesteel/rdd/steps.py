@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import pickle
 import shlex
 import subprocess
 import sys
@@ -15,14 +14,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyspark.errors import PySparkRuntimeError
 
-from firesteel.rdd.combining import Gauge, runs
-
-if TYPE_CHECKING:
-    from firesteel.rdd.tasks import Input
+from firesteel.rdd.combining import Gauge, idle_when_empty, runs
+from firesteel.rdd.tasks import Input, elements_of
 
 Function = Callable[..., Any]
 Elements = Iterator[Any]
@@ -45,30 +42,37 @@ def portable_hash(key: Any) -> int:
     return mixed ^ len(key)
 
 
+@idle_when_empty
 def mapped(f: Function, _: int, elements: Elements) -> Elements:
     return (f(element) for element in elements)
 
 
+@idle_when_empty
 def flat_mapped(f: Function, _: int, elements: Elements) -> Elements:
     return chain.from_iterable(f(element) for element in elements)
 
 
+@idle_when_empty
 def filtered(f: Function, _: int, elements: Elements) -> Elements:
     return (element for element in elements if f(element))
 
 
+@idle_when_empty
 def keyed(f: Function, _: int, elements: Elements) -> Elements:
     return ((f(element), element) for element in elements)
 
 
+@idle_when_empty
 def values_mapped(f: Function, _: int, pairs: Elements) -> Elements:
     return ((pair[0], f(pair[1])) for pair in pairs)
 
 
+@idle_when_empty
 def values_flat_mapped(f: Function, _: int, pairs: Elements) -> Elements:
     return ((pair[0], value) for pair in pairs for value in f(pair[1]))
 
 
+@idle_when_empty
 def picked(position: int, _: int, elements: Elements) -> Elements:
     return (element[position] for element in elements)
 
@@ -88,6 +92,11 @@ def count(elements: Elements) -> int:
     return total
 
 
+@idle_when_empty
+def counted(_: int, elements: Elements) -> list[int]:
+    return [total] if (total := count(elements)) else []
+
+
 def first_few(wanted: int, elements: Elements) -> Elements:
     return islice(elements, wanted)
 
@@ -95,6 +104,7 @@ def first_few(wanted: int, elements: Elements) -> Elements:
 # ---- Before a shuffle. ----
 
 
+@idle_when_empty
 def bucketed(buckets: int, place: Function, _: int, pairs: Elements) -> Buckets:
     gauge = Gauge()
     lists = defaultdict[int, list[Any]](list)  # there may be far more buckets than pairs
@@ -112,11 +122,13 @@ def bucketed(buckets: int, place: Function, _: int, pairs: Elements) -> Buckets:
     yield from lists.items()
 
 
+@idle_when_empty
 def bucketed_side(side: int, buckets: int, index: int, pairs: Elements) -> Buckets:
     """For the one shuffle of a cogroup, in which an element is a side's number and a list of its pairs."""
     return ((bucket, [(side, batch)]) for bucket, batch in bucketed(buckets, portable_hash, index, pairs))
 
 
+@idle_when_empty
 def dealt(buckets: int, index: int, elements: Elements) -> Buckets:
     turn = index
     for run in runs(elements):
@@ -147,11 +159,11 @@ def tiles(left: Input, right: Input) -> Iterator[Iterable[Any]]:
     for data in right.messages():
         size += len(data)
         if kept is not None and size <= RIGHT_SIDE_BYTES:
-            kept += pickle.loads(data)
+            kept += elements_of(data)
         else:
             kept = None
-    for batch in map(pickle.loads, left.messages()):
-        for others in map(pickle.loads, right.messages()) if kept is None else [kept]:
+    for batch in map(elements_of, left.messages()):
+        for others in map(elements_of, right.messages()) if kept is None else [kept]:
             yield product(batch, others)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import gc
+import io
 import pickle
 import struct
 from collections.abc import Callable, Iterable, Iterator
@@ -30,6 +31,14 @@ class Output(enum.IntEnum):
     ARROW = 2  # streams
 
 
+def elements_of(message: bytes | bytearray) -> list[Any]:
+    """Of one or more pickled lists."""
+    file, elements = io.BytesIO(message), []
+    while file.tell() < len(message):
+        elements += pickle.load(file)
+    return elements
+
+
 class Input:
     """The partition that a task reads through one dependency. Any but the first can be read again."""
 
@@ -40,7 +49,7 @@ class Input:
         return self.channel.streams(NUMBER.pack(self.position))
 
     def __iter__(self) -> Iterator[Any]:
-        return chain.from_iterable(map(pickle.loads, self.messages()))
+        return chain.from_iterable(map(elements_of, self.messages()))
 
 
 Head = Callable[[int, list[Input]], Iterable[Any]]
