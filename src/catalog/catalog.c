@@ -3,16 +3,26 @@
 #include "catalog/listing.h"
 #include "catalog/metastore/records.h"
 #include "catalog/store.h"
+#include "io/objects.h"
 
 #include <stdlib.h>
 
+/* SQLite needs a disk. As with Spark's Derby, that is the working folder's. */
+bool catalog_file_folder(Arena *arena, Str warehouse, Str *folder, Error *err) {
+    *folder = warehouse;
+    return !path_is_object(warehouse) ||
+           location_resolve(arena, path_join(arena, STR("firesteel-catalog"), object_name(warehouse)), folder, err);
+}
+
 Catalog *catalog_open(Arena *arena, Str warehouse, Error *err) {
+    Str folder;
     Catalog *catalog = ARENA_NEW(arena, Catalog);
     catalog->arena = arena;
-    if (!location_resolve(arena, warehouse, &catalog->warehouse, err)) {
+    if (!location_resolve(arena, warehouse, &catalog->warehouse, err) ||
+        !catalog_file_folder(arena, catalog->warehouse, &folder, err)) {
         return NULL;
     }
-    catalog->store = sqlite_store_open(catalog);
+    catalog->store = sqlite_store_open(catalog, folder);
     return catalog;
 }
 

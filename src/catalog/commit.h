@@ -9,7 +9,7 @@
  * the old rows, so a write may read its own target. Freeing `arena` aborts a commit that has not finished.
  *
  * Firesteel's readers see all of a commit or none of it, catalog included, after a failure or a crash too.
- * docs/warehouse.md has the protocol. */
+ * docs/warehouse.md and docs/s3.md have the protocols. */
 #pragma once
 
 #include "catalog/catalog.h"

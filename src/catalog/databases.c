@@ -100,7 +100,7 @@ bool catalog_drop_database(Catalog *catalog, Arena *arena, Str name, bool cascad
         !catalog->store->kind->remove_database(catalog->store, arena, database->name, err)) {
         return false;
     }
-    if (!catalog->is_detached) {
+    if (!catalog->is_detached && !path_is_object(database->location)) {
         (void)rmdir(database->location.data);
     }
     return true;

@@ -1,6 +1,6 @@
 /* discovery.c: the columns of a bare path, from its files and from the names of its folders. */
 #include "catalog/file_walk.h"
-#include "catalog/journal.h"
+
 #include "catalog/listing.h"
 #include "catalog/partition_path.h"
 #include "column/date_text.h"
@@ -75,7 +75,9 @@ static bool infer_partition_columns(const FileWalk *walk, FieldList *columns, Er
 }
 
 static const Type *schema_of_file(const PathRequest *request, Arena *arena, const DataFile *file, Error *err) {
-    File *opened = file_open(file->path.data, err);
+    File *opened = path_is_object(file->path)
+                       ? object_open_listed((StoredObject){file->path, file->status}, (Str){0}, err)
+                       : file_open(file->path.data, err);
     const Type *schema = opened ? request->format->infer_schema(arena, &request->context, opened, err) : NULL;
     file_close(opened);
     return schema;
@@ -127,16 +129,23 @@ static void split_columns(Arena *arena, Source *source, const Type *declared, Fi
     source->partition_schema = type_as_read(arena, type_struct(arena, partition_columns));
 }
 
-static bool discover(Arena *arena, const PathRequest *request, Source *source, Error *err) {
-    FileWalk walk = {arena};
+typedef struct Discovery {
+    const PathRequest *request;
+    Source *source;
+} Discovery;
+
+static bool discover(Site *site, void *context, Error *err) {
+    const PathRequest *request = ((Discovery *)context)->request;
+    Source *source = ((Discovery *)context)->source;
+    Arena *arena = site->arena;
+    FileWalk walk = {arena, site->view};
     FieldList partition_columns = {0};
-    TableFolder *folder = table_folder_find(arena, glob_fixed_part(arena, source->location), err);
-    if (!folder || !journal_lock(folder, false, err) || !file_walk_configure(&walk, source->options, err) ||
-        !file_walk(&walk, source->location, err) || !infer_partition_columns(&walk, &partition_columns, err)) {
+    if (!file_walk_configure(&walk, source->options, err) || !file_walk(&walk, source->location, err) ||
+        !infer_partition_columns(&walk, &partition_columns, err)) {
         return false;
     }
     if (!walk.found_path) {
-        return error_set(err, ERR_PATH_NOT_FOUND, param_format("path", "file:%s", source->location.data));
+        return error_set(err, ERR_PATH_NOT_FOUND, param_str("path", location_uri(arena, source->location)));
     }
     const Type *declared = request->schema ? request->schema : infer_data_schema(request, &walk, err);
     if (declared) {
@@ -150,7 +159,9 @@ const Source *source_discover(Arena *arena, const PathRequest *request, Error *e
     Source source = {
         .format = request->format, .options = request->context.options, .semantics = request->context.semantics};
     bool ok = location_resolve(scratch, request->path, &source.location, err) &&
-              request->format->check_options(&request->context, err) && discover(scratch, request, &source, err);
+              request->format->check_options(&request->context, err) && source_check_options(&source, err);
+    Site *site = ok ? site_find(scratch, glob_fixed_part(scratch, source.location), err) : NULL;
+    ok = site && site_read(site, false, discover, &(Discovery){request, &source}, err);
     const Source *result = ok ? source_copy(arena, &source) : NULL;
     arena_free(scratch);
     return result;

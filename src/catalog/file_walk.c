@@ -3,10 +3,9 @@
 
 #include "catalog/listing.h"
 #include "catalog/partition_path.h"
-#include "catalog/table_folder.h"
 
 #include <fnmatch.h>
-#include <glob.h>
+
 #include <unistd.h>
 
 enum { MAX_FOLDER_DEPTH = 100 };
@@ -19,7 +18,7 @@ static bool is_hidden(Str name) {
 Str glob_fixed_part(Arena *arena, Str pattern) {
     pattern = arena_str(arena, pattern);
     size_t wildcard = strcspn(pattern.data, "*?[{\\");
-    return wildcard == pattern.size || access(pattern.data, F_OK) == 0
+    return wildcard == pattern.size || (!path_is_object(pattern) && access(pattern.data, F_OK) == 0)
                ? pattern
                : path_parent(arena, str_slice(pattern, 0, wildcard));
 }
@@ -43,7 +42,7 @@ static void add_file(const FileWalk *walk, Str path, FileStatus status, DataFile
 
 static bool read_folder(FileWalk *walk, Str path, DataFileList *files, StrList *children, Error *err) {
     FolderEntries entries;
-    if (!folder_list(walk->arena, path.data, &entries, err)) {
+    if (!file_view_list(walk->view, path, &entries, err)) {
         return false;
     }
     for (const FolderEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
@@ -95,7 +94,7 @@ static bool walk_folder(FileWalk *walk, Str base, Str path, size_t depth, Error 
 bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, Error *err) {
     FileStatus status;
     StrList children = {0};
-    if (!path_status(path.data, &status, err)) {
+    if (!file_view_status(walk->view, path, &status, err)) {
         return false;
     }
     if (!status.is_folder) {
@@ -111,7 +110,7 @@ bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, Error *err)
 
 static bool walk_path(FileWalk *walk, Str path, Error *err) {
     FileStatus status;
-    if (!path_status(path.data, &status, err)) {
+    if (!file_view_status(walk->view, path, &status, err)) {
         return false;
     }
     walk->found_path |= status.exists;
@@ -131,13 +130,10 @@ bool file_walk(FileWalk *walk, Str path, Error *err) {
     if (glob_fixed_part(walk->arena, path).size == path.size) {
         return walk_path(walk, path, err);
     }
-    glob_t matches = {0};
-    int status = glob(path.data, GLOB_BRACE, NULL, &matches);
-    bool ok = status == 0 || status == GLOB_NOMATCH || error_from_errno(err, "expand", path.data);
-    for (size_t at = 0; ok && at < matches.gl_pathc; at++) {
-        Str match = arena_str(walk->arena, str_from(matches.gl_pathv[at]));
-        ok = is_hidden(path_name(match)) || walk_path(walk, match, err);
+    StrList matches;
+    bool ok = file_view_glob(walk->view, path, &matches, err);
+    for (size_t at = 0; ok && at < matches.count; at++) {
+        ok = is_hidden(path_name(matches.items[at])) || walk_path(walk, matches.items[at], err);
     }
-    globfree(&matches);
     return ok;
 }

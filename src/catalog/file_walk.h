@@ -2,7 +2,7 @@
  * src/catalog. */
 #pragma once
 
-#include "catalog/source.h"
+#include "catalog/site.h"
 
 /* A folder that holds data files. */
 typedef struct FoundFolder {
@@ -13,6 +13,7 @@ typedef struct FoundFolder {
 
 typedef struct FileWalk {
     Arena *arena;
+    FileView *view;
     const Warnings *warnings;
     bool recursive;      /* every folder is entered, and none is a partition */
     bool stops_at_first; /* folder that holds a file */
@@ -31,5 +32,6 @@ MUST_USE bool file_walk(FileWalk *walk, Str path, Error *err);
 /* The data files that lie directly in a folder. */
 MUST_USE bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, Error *err);
 
-/* The folders of `pattern` before the first that has a wildcard; all of a path that has none, or exists as it is. */
+/* The folders of `pattern` before the first that has a wildcard; all of a path that has none, or is local and exists as
+ * it is. */
 Str glob_fixed_part(Arena *arena, Str pattern);

@@ -197,11 +197,13 @@ bool journal_lock(TableFolder *folder, bool exclusive, Error *err) {
 
 /* ---- Planning. ---- */
 
-Journal *journal_begin(TableFolder *folder, Error *err) {
+Journal *journal_begin(TableFolder *folder, uint64_t *generation, Error *err) {
+    if (!journal_lock(folder, true, err) || !table_folder_generation(folder, generation, err)) {
+        return NULL;
+    }
     Journal *journal = ARENA_NEW(folder->arena, Journal);
-    *journal = (Journal){folder, folder->arena};
-    return journal_lock(folder, true, err) && table_folder_generation(folder, &journal->generation, err) ? journal
-                                                                                                         : NULL;
+    *journal = (Journal){folder, folder->arena, *generation};
+    return journal;
 }
 
 /* 0 if nothing is there. A link is moved, not followed. */

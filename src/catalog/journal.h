@@ -19,8 +19,9 @@ typedef struct Journal Journal;
 /* table_folder_lock, after which no dead writer's commit is half done. */
 MUST_USE bool journal_lock(TableFolder *folder, bool exclusive, Error *err);
 
-/* Takes the exclusive lock. The journal lives in the folder's arena. */
-MUST_USE Journal *journal_begin(TableFolder *folder, Error *err);
+/* Takes the exclusive lock, and gives the generation that the commit will end. The journal lives in the folder's arena.
+ */
+MUST_USE Journal *journal_begin(TableFolder *folder, uint64_t *generation, Error *err);
 
 /* Paths are real. In each, `from` exists; missing parents of `to` are made. */
 MUST_USE bool journal_move(Journal *journal, Str from, Str to, Error *err);

@@ -1,9 +1,9 @@
-/* listing.c: choosing partitions and listing their files under the table's lock. */
+/* listing.c: choosing partitions and listing their files. */
 #include "catalog/listing.h"
 
 #include "catalog/file_walk.h"
 #include "catalog/hive_storage.h"
-#include "catalog/journal.h"
+
 #include "catalog/partition_path.h"
 #include "column/value_text.h"
 
@@ -12,8 +12,9 @@ typedef struct Lister {
     Catalog *catalog;
     const Source *source;
     PartitionChooser chooser;
+    const Warnings *warnings;
     FileWalk walk;
-    TableFolder *folder;
+    Site *site;
     Listing *listing;
 } Lister;
 
@@ -113,11 +114,21 @@ static bool narrow_partitions(void *context, PartitionList *partitions, Error *e
     return true;
 }
 
+static bool prepare_folders(const Lister *lister, const FoundFolder *folders, Selection chosen, Error *err) {
+    StrList unlisted = {0};
+    for (uint32_t at = 0; at < chosen.count; at++) {
+        if (!folders[selection_at(chosen, at)].files.count) {
+            list_push(lister->arena, &unlisted, folders[selection_at(chosen, at)].path);
+        }
+    }
+    return file_view_prepare(lister->site->view, unlisted, err);
+}
+
 static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t count, Error *err) {
     FieldList columns = lister->source->partition_schema->fields;
     Selection chosen;
     Vector **values = choose_folders(lister, folders, count, &chosen, err);
-    if (!values) {
+    if (!values || !prepare_folders(lister, folders, chosen, err)) {
         return false;
     }
     for (uint32_t at = 0; at < chosen.count; at++) {
@@ -154,7 +165,7 @@ static bool list_table(Lister *lister, Error *err) {
         !catalog_query_partitions(lister->catalog, arena, table, &query, &partitions, err)) {
         return false;
     }
-    Table real = {.location = lister->folder->location};
+    Table real = {.location = lister->site->location};
     FoundFolder *folders = ARENA_ARRAY(arena, FoundFolder, partitions.count);
     for (size_t at = 0; at < partitions.count; at++) {
         Partition partition = partitions.items[at];
@@ -170,7 +181,7 @@ static bool list_table(Lister *lister, Error *err) {
 static bool list_path(Lister *lister, Error *err) {
     FileWalk *walk = &lister->walk;
     Str location = lister->source->location, fixed = glob_fixed_part(lister->arena, location);
-    Str real = arena_format(lister->arena, "%s%s", lister->folder->location.data, location.data + fixed.size);
+    Str real = arena_format(lister->arena, "%s%s", lister->site->location.data, location.data + fixed.size);
     if (!file_walk(walk, fixed.size == 1 ? location : real, err)) {
         return false;
     }
@@ -182,40 +193,69 @@ static bool list_path(Lister *lister, Error *err) {
     return list_partitions(lister, walk->folders.items, kept, err);
 }
 
+static bool list_source(Site *site, void *context, Error *err) {
+    Lister *lister = context;
+    const Source *source = lister->source;
+    lister->listing = ARENA_NEW(lister->arena, Listing);
+    *lister->listing = (Listing){site->root, site->generation};
+    lister->walk = (FileWalk){lister->arena, site->view, lister->warnings};
+    bool is_table =
+        source->table.data && glob_fixed_part(lister->arena, source->location).size == source->location.size;
+    return file_walk_configure(&lister->walk, source->options, err) && (is_table ? list_table : list_path)(lister, err);
+}
+
 Listing *source_list(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
                      const Warnings *warnings, Error *err) {
-    Lister lister = {arena, catalog, source, chooser};
-    TableFolder *folder = lister.folder = table_folder_find(arena, glob_fixed_part(arena, source->location), err);
-    /* A table that has never been written has no lock, so its first commit is noticed afterwards. */
-    for (bool ok = folder; ok;) {
-        Listing *listing = lister.listing = ARENA_NEW(arena, Listing);
-        listing->root = folder->root;
-        lister.walk = (FileWalk){arena, warnings};
-        ok = file_walk_configure(&lister.walk, source->options, err) && journal_lock(folder, false, err) &&
-             table_folder_generation(folder, &listing->generation, err) &&
-             table_folder_pin(folder, listing->generation, err);
-        bool was_locked = folder->control.data;
-        ok = ok &&
-             (source->table.data && glob_fixed_part(arena, source->location).size == source->location.size
-                  ? list_table
-                  : list_path)(&lister, err) &&
-             (was_locked || table_folder_lock(folder, false, err));
-        table_folder_unlock(folder);
-        if (ok && (was_locked || !folder->control.data)) {
-            return listing;
+    Lister lister = {arena, catalog, source, chooser, warnings};
+    lister.site = site_find(arena, glob_fixed_part(arena, source->location), err);
+    return lister.site && site_read(lister.site, true, list_source, &lister, err) ? lister.listing : NULL;
+}
+
+typedef struct PartitionSearch {
+    const Table *table;
+    FileWalk walk;
+    const PartitionList *partitions;
+    PartitionList vanished;
+} PartitionSearch;
+
+static bool find_folders(Site *site, void *context, Error *err) {
+    PartitionSearch *search = context;
+    search->walk = (FileWalk){site->arena, site->view, .max_depth = search->table->partition_schema->fields.count};
+    return file_walk(&search->walk, search->table->location, err);
+}
+
+static bool find_vanished(Site *site, void *context, Error *err) {
+    PartitionSearch *search = context;
+    StrList places = {0};
+    PartitionList vanished = {0};
+    for (size_t at = 0; at < search->partitions->count; at++) {
+        list_push(site->arena, &places, partition_location(site->arena, search->table, search->partitions->items[at]));
+    }
+    bool ok = file_view_prepare(site->view, places, err);
+    for (size_t at = 0; ok && at < places.count; at++) {
+        FileStatus status;
+        if ((ok = file_view_status(site->view, places.items[at], &status, err)) && !status.exists) {
+            list_push(site->arena, &vanished, search->partitions->items[at]);
         }
     }
-    return NULL;
+    search->vanished = vanished;
+    return ok;
+}
+
+bool table_find_vanished(Arena *arena, const Table *table, PartitionList listed, PartitionList *vanished, Error *err) {
+    PartitionSearch search = {table, .partitions = &listed};
+    Site *site = site_find(arena, table->location, err);
+    bool ok = site && site_read(site, false, find_vanished, &search, err);
+    *vanished = search.vanished;
+    return ok;
 }
 
 bool table_discover_partitions(Arena *arena, const Table *table, PartitionList *partitions, Error *err) {
     FieldList columns = table->partition_schema->fields;
-    FileWalk walk = {arena, .max_depth = columns.count};
-    TableFolder *folder = table_folder_find(arena, table->location, err);
-    bool ok = folder && journal_lock(folder, false, err) && file_walk(&walk, table->location, err);
-    if (folder) {
-        table_folder_unlock(folder);
-    }
+    PartitionSearch search = {table};
+    Site *site = site_find(arena, table->location, err);
+    bool ok = site && site_read(site, false, find_folders, &search, err);
+    FileWalk walk = search.walk;
     *partitions = (PartitionList){0};
     for (size_t at = 0; ok && at < walk.folders.count; at++) {
         FoundFolder found = walk.folders.items[at];

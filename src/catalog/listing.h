@@ -5,7 +5,7 @@
 
 #include "catalog/catalog.h"
 
-/* Lists the chosen partitions under the folder's shared lock, first undoing what a dead writer left half done. The
+/* Lists the chosen partitions, with no commit half done, not even a dead writer's. The
  * partitions of a table come from `catalog`; those of a bare path, for which `catalog` may be NULL, from its folders.
  *
  * The generation stays pinned until `arena` is freed or reset: until then data_file_open finds every listed file,
@@ -31,16 +31,22 @@ MUST_USE const Source *source_discover(Arena *arena, const PathRequest *request,
 /* For MSCK REPAIR: the folders under the table's location that are named as its partitions would be. */
 MUST_USE bool table_discover_partitions(Arena *arena, const Table *table, PartitionList *partitions, Error *err);
 
-/* A path or `file:` URI as an absolute path with no `.`, `..` or final slash. Another scheme fails by name. */
+/* Those of `listed` that have no folder. */
+MUST_USE bool table_find_vanished(Arena *arena, const Table *table, PartitionList listed, PartitionList *vanished,
+                                  Error *err);
+
+/* A path or `file:` URI as an absolute path with no `.`, `..` or final slash. That of an object keeps its scheme, and
+ * another scheme fails by name. */
 MUST_USE bool location_resolve(Arena *arena, Str path, Str *location, Error *err);
+/* As Spark shows it: with `file:` before a local path. */
+Str location_uri(Arena *arena, Str location);
 
 /* Fails if a file that is not hidden lies at or under `location`: with LOCATION_ALREADY_EXISTS for the folder of
  * `table`, or if that is NULL with PATH_ALREADY_EXISTS. */
-MUST_USE bool location_check_unused(Arena *scratch, Str location, const Table *table, Error *err);
-/* The same for a caller that holds no lock on it. What a dead writer half did there is undone first. */
+
 MUST_USE bool location_check_free(Arena *scratch, Str location, const Table *table, Error *err);
-/* Whether this user could commit to it. */
-bool location_is_writable(Arena *scratch, Str location);
+/* Whether this user could commit to it. An object store tells only by refusing. */
+bool location_may_be_writable(Arena *scratch, Str location);
 
 /* Whether `path` is `folder` or lies under it, once links are followed. */
 MUST_USE bool location_holds(Arena *scratch, Str folder, Str path, bool *holds, Error *err);

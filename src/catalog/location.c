@@ -1,46 +1,67 @@
 /* location.c: absolute locations, and what lies at one. */
 #include "catalog/file_walk.h"
-#include "catalog/journal.h"
+
 #include "catalog/listing.h"
 
 #include <limits.h>
 #include <unistd.h>
 
+/* Appends the steps of `path`, of which `..` cannot undo the first `fixed` bytes. */
+static void append_steps(Buffer *out, size_t fixed, const char *path) {
+    for (Str step; *path; path += step.size + (path[step.size] == '/')) {
+        step = (Str){path, strcspn(path, "/")};
+        if (str_is(step, "..")) {
+            out->size -= out->size > fixed ? path_name((Str){out->data, out->size}).size + 1 : 0;
+        } else if (step.size && !str_is(step, ".")) {
+            buffer_format(out, "/%.*s", STR_ARG(step));
+        }
+    }
+}
+
 bool location_resolve(Arena *arena, Str path, Str *location, Error *err) {
+    Buffer out = {.arena = arena};
+    if (path_is_object(path) && !object_check_path(path, err)) {
+        return false;
+    }
     if (path.size >= PATH_MAX || (path.size && memchr(path.data, '\0', path.size))) {
         return error_set(err, ERR_INVALID_LOCATION, param_str("location", path));
     }
-    const char *next = path_local(arena_str(arena, path).data, err);
+    path = arena_str(arena, path);
+    if (path_is_object(path)) {
+        buffer_append(&out, str_slice(path, 0, path.size - object_name(path).size + object_bucket(path).size));
+        append_steps(&out, out.size, path.data + out.size);
+        *location = buffer_str(&out);
+        return true;
+    }
+    const char *local = path_local(path.data, err);
     char folder[PATH_MAX] = "";
-    if (!next || (next[0] != '/' && !getcwd(folder, sizeof(folder)))) {
-        return next && error_from_errno(err, "find", "the working folder");
+    if (!local || (local[0] != '/' && !getcwd(folder, sizeof(folder)))) {
+        return local && error_from_errno(err, "find", "the working folder");
     }
-    Buffer out = {.arena = arena};
-    buffer_append_text(&out, strcmp(folder, "/") == 0 ? "" : folder);
-    for (Str step; *next; next += step.size + (next[step.size] == '/')) {
-        step = (Str){next, strcspn(next, "/")};
-        if (str_is(step, "..")) {
-            out.size -= out.size ? path_name((Str){out.data, out.size}).size + 1 : 0;
-        } else if (step.size && !str_is(step, ".")) {
-            buffer_format(&out, "/%.*s", STR_ARG(step));
-        }
-    }
+    append_steps(&out, 0, folder);
+    append_steps(&out, 0, local);
     *location = out.size ? buffer_str(&out) : STR("/");
     return true;
 }
 
+Str location_uri(Arena *arena, Str location) {
+    return str_starts_with(location, STR("/")) ? arena_format(arena, "file:%.*s", STR_ARG(location))
+                                               : arena_str(arena, location);
+}
+
 bool location_generation(Arena *scratch, Str location, Str *root, uint64_t *generation, Error *err) {
     Arena *arena = arena_child(scratch);
-    TableFolder *folder = table_folder_find(arena, glob_fixed_part(arena, location), err);
-    bool ok = folder && journal_lock(folder, false, err) && table_folder_generation(folder, generation, err);
-    *root = ok ? arena_str(scratch, folder->root) : location;
+    Site *site = site_find(arena, glob_fixed_part(arena, location), err);
+    bool ok = site && site_read(site, false, NULL, NULL, err);
+    *root = ok ? arena_str(scratch, site->root) : location;
+    *generation = ok ? site->generation : 0;
     arena_free(arena);
     return ok;
 }
 
-bool location_check_unused(Arena *scratch, Str location, const Table *table, Error *err) {
-    FileWalk walk = {.arena = scratch, .recursive = true, .stops_at_first = true};
-    if (!file_walk(&walk, arena_str(scratch, location), err)) {
+bool site_check_unused(Site *site, Str location, const Table *table, Error *err) {
+    FileWalk walk = {site->arena, site->view, .recursive = true, .stops_at_first = true};
+    if (!file_walk(&walk, arena_str(site->arena, location), err)) {
         return false;
     }
     if (!walk.folders.count) {
@@ -52,12 +73,28 @@ bool location_check_unused(Arena *scratch, Str location, const Table *table, Err
                  : error_set(err, ERR_PATH_ALREADY_EXISTS, param_str("outputPath", location));
 }
 
-bool location_check_free(Arena *scratch, Str location, const Table *table, Error *err) {
-    return location_generation(scratch, location, &(Str){0}, &(uint64_t){0}, err) &&
-           location_check_unused(scratch, location, table, err);
+typedef struct Claim {
+    Str location;
+    const Table *table;
+} Claim;
+
+static bool check_claim(Site *site, void *context, Error *err) {
+    const Claim *claim = context;
+    return site_check_unused(site, claim->location, claim->table, err);
 }
 
-bool location_is_writable(Arena *scratch, Str location) {
+bool location_check_free(Arena *scratch, Str location, const Table *table, Error *err) {
+    Arena *arena = arena_child(scratch);
+    Site *site = site_find(arena, glob_fixed_part(arena, location), err);
+    bool ok = site && site_read(site, false, check_claim, &(Claim){location, table}, err);
+    arena_free(arena);
+    return ok;
+}
+
+bool location_may_be_writable(Arena *scratch, Str location) {
+    if (path_is_object(location)) {
+        return true;
+    }
     location = arena_str(scratch, location);
     while (location.size > 1 && access(location.data, F_OK) != 0) {
         location = path_parent(scratch, location);
@@ -68,16 +105,30 @@ bool location_is_writable(Arena *scratch, Str location) {
 bool location_holds(Arena *scratch, Str folder, Str path, bool *holds, Error *err) {
     bool ok = path_real(scratch, glob_fixed_part(scratch, folder), &folder, err) &&
               path_real(scratch, glob_fixed_part(scratch, path), &path, err);
-    *holds = ok && path_is_within(path, folder);
+    bool are_objects = ok && path_is_object(path) && path_is_object(folder);
+    *holds = are_objects ? path_is_within(object_name(path), object_name(folder)) : ok && path_is_within(path, folder);
     return ok;
 }
 
+typedef struct Search {
+    FileWalk walk;
+    Str location;
+} Search;
+
+static bool search(Site *site, void *context, Error *err) {
+    Search *wanted = context;
+    wanted->walk = (FileWalk){site->arena, site->view};
+    return file_walk(&wanted->walk, wanted->location, err);
+}
+
 bool location_list_files(Arena *arena, Str location, DataFileList *files, Error *err) {
-    FileWalk walk = {arena};
+    Search wanted = {.location = arena_str(arena, location)};
+    Site *site = site_find(arena, glob_fixed_part(arena, location), err);
     *files = (DataFileList){0};
-    if (!file_walk(&walk, arena_str(arena, location), err)) {
+    if (!site || !site_read(site, false, search, &wanted, err)) {
         return false;
     }
+    FileWalk walk = wanted.walk;
     for (size_t at = 0; at < walk.folders.count; at++) {
         if (walk.folders.items[at].partition.size) {
             return error_unsupported(err, "loading the partition folder %s", walk.folders.items[at].path.data);

@@ -3,7 +3,18 @@
 
 #include "catalog/added_defaults.h"
 #include "catalog/journal.h"
+#include "catalog/s3/state.h"
 #include "column/batch_codec.h"
+
+bool source_check_options(const Source *source, Error *err) {
+    for (size_t at = 0; path_is_object(source->location) && at < source->options.count; at++) {
+        Str key = source->options.items[at].key;
+        if (str_find(key, STR("fs.s3a.")) != SIZE_MAX) {
+            return error_unsupported(err, "%.*s as an option of one table or path; make it a setting", STR_ARG(key));
+        }
+    }
+    return true;
+}
 
 const Source *table_source(Arena *arena, const Table *table, Semantics semantics, Error *err) {
     if (!table_check_supported(table, err)) {
@@ -29,7 +40,7 @@ const Source *table_source(Arena *arena, const Table *table, Semantics semantics
         }
     }
     source.options = added_defaults_note(arena, table, source.options);
-    return source.format ? arena_copy(arena, &source, sizeof(source)) : NULL;
+    return source.format && source_check_options(&source, err) ? arena_copy(arena, &source, sizeof(source)) : NULL;
 }
 
 /* NULL with FILE_NOT_EXIST if what is at `path` is another file. */
@@ -64,8 +75,13 @@ static File *open_retired(const TableFolder *folder, const DataFile *file, Error
 }
 
 File *data_file_open(Arena *scratch, Str root, const DataFile *file, Error *err) {
+    if (path_is_object(file->path)) {
+        Str spare =
+            path_is_object(root) ? spare_path(scratch, root, object_name(file->path), file->status.inode) : (Str){0};
+        return object_open_listed((StoredObject){file->path, file->status}, spare, err);
+    }
     File *opened = open_same(file->path.data, file, err);
-    if (opened || err->condition != ERR_FILE_NOT_EXIST) {
+    if (opened || err->condition != ERR_FILE_NOT_EXIST || path_is_object(root)) {
         return opened;
     }
     Arena *arena = arena_child(scratch);

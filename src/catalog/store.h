@@ -55,8 +55,8 @@ struct Catalog {
     StrList vacated; /* if detached: the folders that its changes would have removed or moved */
 };
 
-/* The SQLite file in the catalog's warehouse. Reading a warehouse that has none finds nothing and makes no file. */
-Store *sqlite_store_open(Catalog *catalog);
+/* The SQLite file in a local folder. Reading one that has none finds nothing and makes no file. */
+Store *sqlite_store_open(Catalog *catalog, Str folder);
 /* For witness_has_commit. */
 MUST_USE bool sqlite_store_has_commit(Store *store, Arena *arena, Str id, bool *found, Error *err);
 

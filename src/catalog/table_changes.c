@@ -1,16 +1,15 @@
 /* table_changes.c: creating, altering, renaming and dropping tables and partitions, together with their folders. */
 
 #include "catalog/file_walk.h"
-#include "catalog/journal.h"
 #include "catalog/listing.h"
+#include "catalog/site.h"
 #include "catalog/store.h"
 
 #include <unistd.h>
 
 typedef struct Change {
     Arena *arena;
-    TableFolder *folder;
-    Journal *journal;
+    Site *site;
     CatalogEdit edit;
 } Change;
 
@@ -19,16 +18,14 @@ static bool change_begin(Change *change, Arena *scratch, CatalogEdit edit, Error
     if (!table_check_supported(edit.table, err)) {
         return false;
     }
-    change->folder = table_folder_find(change->arena, edit.table->location, err);
-    change->journal = change->folder ? journal_begin(change->folder, err) : NULL;
-    return change->journal && (edit.adds_table || entry_check_current(edit.catalog, change->arena, edit.table, err));
+    change->site = site_find(change->arena, edit.table->location, err);
+    return change->site && site_lock(change->site, err) &&
+           (edit.adds_table || entry_check_current(edit.catalog, change->arena, edit.table, err));
 }
 
 static bool change_end(Change *change, bool planned, Error *err) {
-    bool ok = planned && journal_commit(change->journal, change->edit.catalog ? &change->edit : NULL, err);
-    if (change->folder) {
-        table_folder_tidy(change->folder);
-    }
+    bool ok = planned && site_commit(change->site, change->edit.catalog ? &change->edit : NULL, err);
+
     arena_free(change->arena);
     return ok;
 }
@@ -36,8 +33,8 @@ static bool change_end(Change *change, bool planned, Error *err) {
 /* For a store that moves the folder itself, and refuses to if even an empty one is in the way. */
 static bool move_by_store(Arena *scratch, CatalogEdit edit, Str target, const Table *named, Error *err) {
     Change change;
-    bool planned = change_begin(&change, scratch, edit, err) && location_check_unused(scratch, target, named, err) &&
-                   path_real(scratch, target, &target, err) && journal_retire(change.journal, target, err);
+    bool planned = change_begin(&change, scratch, edit, err) && path_real(scratch, target, &target, err) &&
+                   site_check_unused(change.site, target, named, err) && site_retire(change.site, target, err);
     change.edit.catalog = NULL;
     return change_end(&change, planned, err) && change_end(&change, change_begin(&change, scratch, edit, err), err);
 }
@@ -75,14 +72,13 @@ bool catalog_create_table(Catalog *catalog, Arena *scratch, const Table *table, 
         return false;
     }
     if (catalog->is_detached) {
-        return (is_vacated(catalog, placed.location) ||
-                location_check_unused(scratch, placed.location, &placed, err)) &&
+        return (is_vacated(catalog, placed.location) || location_check_free(scratch, placed.location, &placed, err)) &&
                edit_apply(scratch, &edit, err);
     }
     Change change;
     bool planned = change_begin(&change, scratch, edit, err) &&
-                   location_check_unused(change.arena, placed.location, &placed, err) &&
-                   journal_make_folder(change.journal, change.folder->location, err);
+                   site_check_unused(change.site, placed.location, &placed, err) &&
+                   site_make_folder(change.site, change.site->location, err);
     return change_end(&change, planned, err);
 }
 
@@ -117,14 +113,13 @@ static bool plan_table_move(Change *change, Error *err) {
     CatalogEdit *edit = &change->edit;
     Table renamed = {edit->table->database, edit->new_name};
     Str real;
-    if (!location_check_unused(change->arena, edit->new_location, &renamed, err) ||
-        !path_real(change->arena, edit->new_location, &real, err) ||
+    if (!path_real(change->arena, edit->new_location, &real, err) || !site_lock_too(change->site, real, err) ||
+        !site_check_unused(change->site, edit->new_location, &renamed, err) ||
         !catalog_list_partitions(edit->catalog, change->arena, edit->table, STR(""), &edit->put, err)) {
         return false;
     }
     edit->put = partitions_under(change->arena, edit->table, edit->put, edit->new_location);
-    return journal_retire(change->journal, real, err) &&
-           journal_move_followed(change->journal, change->folder->location, real, err);
+    return site_retire(change->site, real, err) && site_move_followed(change->site, change->site->location, real, err);
 }
 
 /* Whether a change that takes the table away from its folder has no files to see to. */
@@ -158,8 +153,7 @@ bool catalog_drop_table(Catalog *catalog, Arena *scratch, const Table *table, Er
         return edit_apply(scratch, &edit, err);
     }
     Change change;
-    bool planned =
-        change_begin(&change, scratch, edit, err) && journal_retire(change.journal, change.folder->location, err);
+    bool planned = change_begin(&change, scratch, edit, err) && site_retire(change.site, change.site->location, err);
     return change_end(&change, planned, err);
 }
 
@@ -169,19 +163,28 @@ static bool real_place(const Change *change, Partition partition, Str *real, Err
     return path_real(change->arena, partition_location(change->arena, change->edit.table, partition), real, err);
 }
 
+static bool prepare_places(const Change *change, PartitionList partitions, Error *err) {
+    StrList places = {0};
+    for (size_t at = 0; at < partitions.count; at++) {
+        list_push(change->arena, &places, partition_location(change->arena, change->edit.table, partitions.items[at]));
+    }
+    return file_view_prepare(change->site->view, places, err);
+}
+
 static bool plan_partitions(const Change *change, PartitionChange wanted, Error *err) {
     const Table *table = change->edit.table;
     Str place;
-    bool ok = true;
+    bool ok = prepare_places(change, wanted.emptied, err) &&
+              (table->kind != TABLE_MANAGED || prepare_places(change, wanted.dropped, err));
     for (size_t at = 0; ok && at < wanted.put.count; at++) {
-        ok = real_place(change, wanted.put.items[at], &place, err) && journal_make_folder(change->journal, place, err);
+        ok = real_place(change, wanted.put.items[at], &place, err) && site_make_folder(change->site, place, err);
     }
     for (size_t at = 0; ok && table->kind == TABLE_MANAGED && at < wanted.dropped.count; at++) {
         ok = real_place(change, wanted.dropped.items[at], &place, err) &&
-             (!path_is_within(place, change->folder->location) || journal_retire(change->journal, place, err));
+             (!path_is_within(place, change->site->location) || site_retire(change->site, place, err));
     }
     for (size_t at = 0; ok && at < wanted.emptied.count; at++) {
-        ok = real_place(change, wanted.emptied.items[at], &place, err) && journal_empty(change->journal, place, err);
+        ok = real_place(change, wanted.emptied.items[at], &place, err) && site_empty(change->site, place, err);
     }
     return ok;
 }
@@ -190,7 +193,7 @@ static bool plan_partitions(const Change *change, PartitionChange wanted, Error 
 static void remove_empty_parents(Arena *arena, const Table *table, PartitionList partitions) {
     for (size_t at = 0; table->kind == TABLE_MANAGED && at < partitions.count; at++) {
         Str folder = path_parent(arena, path_join(arena, table->location, partitions.items[at].name));
-        while (folder.size > table->location.size && rmdir(folder.data) == 0) {
+        while (!path_is_object(folder) && folder.size > table->location.size && rmdir(folder.data) == 0) {
             folder = path_parent(arena, folder);
         }
     }
@@ -201,7 +204,7 @@ bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *ta
     CatalogEdit edit = {catalog, table, .removed = change.forgotten, .put = change.put};
     list_append(scratch, &edit.removed, change.dropped);
     bool removes_files = change.emptied.count || (table->kind == TABLE_MANAGED && change.dropped.count);
-    if (catalog->is_detached || (!removes_files && !location_is_writable(scratch, table->location))) {
+    if (catalog->is_detached || (!removes_files && !location_may_be_writable(scratch, table->location))) {
         return edit_apply(scratch, &edit, err);
     }
     if (change.emptied.count && !entry_forget_statistics(catalog, scratch, table, change.emptied, err)) {
@@ -211,17 +214,17 @@ bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *ta
     bool ok =
         change_end(&locked, change_begin(&locked, scratch, edit, err) && plan_partitions(&locked, change, err), err);
     remove_empty_parents(scratch, table, ok ? change.dropped : (PartitionList){0});
-    return ok;
+    return ok || (!removes_files && err->condition == ERR_OBJECT_STORE_DENIED && edit_apply(scratch, &edit, err));
 }
 
 static bool plan_partition_move(const Change *change, Partition from, Partition to, Error *err) {
     Str source, target;
     FileStatus status;
     return real_place(change, from, &source, err) && real_place(change, to, &target, err) &&
-           location_check_unused(change->arena, target, change->edit.table, err) &&
-           path_status(source.data, &status, err) &&
-           (!status.exists || (journal_retire(change->journal, target, err) &&
-                               journal_move_followed(change->journal, source, target, err)));
+           site_check_unused(change->site, target, change->edit.table, err) &&
+           file_view_status(change->site->view, source, &status, err) &&
+           (!status.exists ||
+            (site_retire(change->site, target, err) && site_move_followed(change->site, source, target, err)));
 }
 
 bool catalog_rename_partition(Catalog *catalog, Arena *scratch, const Table *table, Partition partition, Str new_name,

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "catalog/partition_path.h"
+#include "catalog/site.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,26 +17,6 @@
 
 #define CONTROL_NAME ".firesteel"
 #define GENERATION_PREFIX "generation-"
-
-bool path_real(Arena *arena, Str path, Str *real, Error *err) {
-    char resolved[PATH_MAX];
-    path = arena_str(arena, path);
-    if (!path_local(path.data, err)) { /* a metastore may give any location */
-        return false;
-    }
-    if (realpath(path.data, resolved)) {
-        *real = arena_str(arena, str_from(resolved));
-        return true;
-    }
-    if (errno != ENOENT && errno != ENOTDIR) {
-        return error_from_errno(err, "examine", path.data);
-    }
-    if (!path_real(arena, path_parent(arena, path), real, err)) {
-        return false;
-    }
-    *real = path_join(arena, *real, path_name(path));
-    return true;
-}
 
 int folder_flock(const char *path, int operation) {
     int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -25,9 +25,6 @@ typedef struct TableFolder {
     int lock;    /* a descriptor, or -1 */
 } TableFolder;
 
-/* `path` with its links resolved, as far as it exists. */
-MUST_USE bool path_real(Arena *arena, Str path, Str *real, Error *err);
-
 /* Locks nothing. The lock is released with `arena` at the latest. */
 MUST_USE TableFolder *table_folder_find(Arena *arena, Str location, Error *err);
 /* A shared lock does nothing where there is no control folder; an exclusive one makes that folder. */

@@ -1,4 +1,5 @@
 /* catalog.c: spark.catalog. Each call is a relation, whose rows the client reads by position. */
+#include "catalog/listing.h"
 #include "connect/writes.h"
 #include "function/reference.h"
 #include "session/cache_commands.h"
@@ -135,7 +136,7 @@ static bool add_database(Translation *translation, StrList name, ExprList *cells
         list_append(arena, cells,
                     EXPR_LIST(arena, text(translation, database->name), text(translation, STR(CATALOG_NAME)),
                               text(translation, database->comment.data ? database->comment : STR("")),
-                              text(translation, arena_format(arena, "file:%.*s", STR_ARG(database->location)))));
+                              text(translation, location_uri(arena, database->location))));
     }
     return database;
 }

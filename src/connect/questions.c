@@ -41,9 +41,10 @@ static bool add_files(const Plan *plan, void *context) {
     Wire__Texts *files = question->answer.input_files;
     LIST_OF(char *) paths = {files->values, files->n_values};
     for (size_t at = 0; plan->listing && at < plan->listing->files.count; at++) {
+        Str path = plan->listing->files.items[at].path;
         list_push(
             question->arena, &paths,
-            (char *)arena_format(question->arena, "file://%.*s", STR_ARG(plan->listing->files.items[at].path)).data);
+            (char *)arena_format(question->arena, "%s%.*s", path_is_object(path) ? "" : "file://", STR_ARG(path)).data);
     }
     files->values = paths.items;
     files->n_values = paths.count;

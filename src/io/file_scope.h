@@ -12,7 +12,8 @@ typedef struct FileAccess FileAccess;
 
 typedef struct FileScope {
     FileAccess *access;
-    const Cancel *cancel; /* may be NULL */
+    const Cancel *cancel; /* may be NULL, as may `warnings` */
+    const Warnings *warnings;
 } FileScope;
 
 /* Copies what it needs of a session's `settings`, and reads nothing else yet. It lasts as long as `arena`. */
@@ -25,7 +26,7 @@ void file_access_keep(Arena *arena, FileAccess *access);
 void file_access_encode(FileAccess *access, Buffer *out);
 MUST_USE FileAccess *file_access_decode(ByteReader *in, Arena *arena, Error *err);
 
-/* The calling thread's. Outside any scope, both members are NULL. */
+/* The calling thread's. Outside any scope, its members are NULL. */
 const FileScope *file_scope(void);
 /* Borrows `scope`, and returns the one to enter again afterwards. */
 const FileScope *file_scope_enter(const FileScope *scope);

@@ -23,8 +23,15 @@ typedef struct StoredObject {
 
 typedef LIST_OF(StoredObject) StoredObjects;
 
-/* Adds all whose paths start with one of `prefixes`, in no order. `*now` is the store's clock, in seconds. */
-MUST_USE bool objects_list(Arena *arena, StrList prefixes, StoredObjects *objects, int64_t *now, Error *err);
+typedef struct ObjectListing {
+    size_t max_pages;      /* for each prefix; 0 for no limit */
+    bool is_partial;       /* that was too few */
+    StoredObjects objects; /* in no order */
+    int64_t now;           /* the store's clock, in seconds */
+} ObjectListing;
+
+/* Finds all whose paths start with one of `prefixes`. */
+MUST_USE bool objects_list(Arena *arena, StrList prefixes, ObjectListing *listing, Error *err);
 /* By name. */
 void objects_sort(StoredObjects objects);
 /* Adds the files and folders of one folder. `objects` are sorted, and their names start with the same `prefix_size`
@@ -38,6 +45,7 @@ typedef struct ObjectVersion {
     Str contents;
     Str tag;     /* absent if there is no such object */
     int64_t now; /* the store's clock, in seconds */
+    FileStatus status;
 } ObjectVersion;
 
 MUST_USE bool object_get(Arena *arena, Str path, ObjectVersion *version, Error *err);
@@ -60,9 +68,17 @@ MUST_USE bool objects_copy(Arena *scratch, ObjectCopies copies, Error *err);
 MUST_USE bool objects_put_empty(Arena *scratch, StrList paths, Error *err);
 /* A missing object is no failure. */
 MUST_USE bool objects_delete(Arena *scratch, StrList paths, Error *err);
-/* Ends the unfinished uploads under `prefix`, whose parts no listing shows. With `chosen`, those that it chooses. */
-MUST_USE bool objects_abort_uploads(Arena *scratch, Str prefix, bool (*chosen)(const void *context, Str path),
-                                    const void *context, Error *err);
+
+/* One that is unfinished, and whose parts no listing of objects shows. */
+typedef struct StoredUpload {
+    Str path;
+    Str id; /* escaped */
+} StoredUpload;
+
+typedef LIST_OF(StoredUpload) Uploads;
+
+MUST_USE bool objects_list_uploads(Arena *arena, Str prefix, Uploads *uploads, Error *err);
+MUST_USE bool objects_abort_uploads(Arena *scratch, Uploads uploads, Error *err);
 
 /* Opens the version that a listing found, with no request. Reads turn to the copy at `spare` once that version is gone,
  * and fail with FILE_NOT_EXIST if there is none. */

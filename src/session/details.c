@@ -2,13 +2,12 @@
 #include "session/details.h"
 
 #include "catalog/hive_storage.h"
+#include "catalog/listing.h"
 #include "catalog/partition_path.h"
 #include "session/statistics.h"
 #include "session/view_schema.h"
 
 #include <time.h>
-
-static Str as_uri(Arena *arena, Str location) { return arena_format(arena, "file:%.*s", STR_ARG(location)); }
 
 /* Absent if there are none. */
 static Str list_properties(Arena *arena, Options properties, const char *open, const char *equals, const char *close) {
@@ -48,7 +47,7 @@ Options database_details(Command *command, const Database *database, bool extend
     add(arena, &details, "Catalog Name", STR(CATALOG_NAME));
     add(arena, &details, "Namespace Name", database->name);
     add(arena, &details, "Comment", database->comment.data ? database->comment : STR(""));
-    add(arena, &details, "Location", as_uri(arena, database->location));
+    add(arena, &details, "Location", location_uri(arena, database->location));
     if (extended) {
         Str properties = list_properties(arena, database->properties, "(", ",", ")");
         add(arena, &details, "Properties", properties.data ? properties : STR(""));
@@ -59,7 +58,7 @@ Options database_details(Command *command, const Database *database, bool extend
 Options storage_details(Arena *arena, const Table *table, Str location) {
     const HiveStorage *storage = hive_storage_find(table->provider);
     Options details = {0};
-    add(arena, &details, "Location", as_uri(arena, location));
+    add(arena, &details, "Location", location_uri(arena, location));
     if (storage) {
         add(arena, &details, "Serde Library", str_from(storage->serde));
         add(arena, &details, "InputFormat", str_from(storage->input_format));

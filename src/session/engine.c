@@ -125,8 +125,16 @@ static bool fix_warehouse(Engine *engine, Error *err) {
     if (!location_resolve(engine->arena, settings_text(engine->settings, SETTING_WAREHOUSE), &warehouse, err)) {
         return false;
     }
-    settings_put(engine->arena, &engine->settings, STR(SETTING_WAREHOUSE),
-                 arena_format(engine->arena, "file:%.*s", STR_ARG(warehouse)));
+    settings_put(engine->arena, &engine->settings, STR(SETTING_WAREHOUSE), location_uri(engine->arena, warehouse));
+    bool has_metastore = settings_text(engine->settings, "hive.metastore.uris").size ||
+                         settings_text(engine->settings, "spark.hadoop.hive.metastore.uris").size;
+    Str folder;
+    if (path_is_object(warehouse) && !has_metastore && catalog_file_folder(engine->arena, warehouse, &folder, err)) {
+        warnings_report(&engine->warnings,
+                        "S3 cannot hold the SQLite catalog of the warehouse %s, so it is kept in %s. To share the "
+                        "tables with other machines, set hive.metastore.uris.",
+                        warehouse.data, folder.data);
+    }
     return true;
 }
 

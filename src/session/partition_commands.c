@@ -127,19 +127,6 @@ bool run_move_partition(Command *command, const Statement *statement, Error *err
            apply_change(command, table, (PartitionChange){.put = {&partition, 1}}, err);
 }
 
-static bool find_vanished(Arena *arena, const Table *table, PartitionList listed, PartitionList *vanished, Error *err) {
-    for (size_t at = 0; at < listed.count; at++) {
-        FileStatus status;
-        if (!path_status(partition_location(arena, table, listed.items[at]).data, &status, err)) {
-            return false;
-        }
-        if (!status.exists) {
-            list_push(arena, vanished, listed.items[at]);
-        }
-    }
-    return true;
-}
-
 bool run_repair(Command *command, const Statement *statement, Error *err) {
     Arena *arena = command->arena;
     const Table *table = get_partitioned(command, statement->name, "MSCK REPAIR TABLE", err);
@@ -147,7 +134,7 @@ bool run_repair(Command *command, const Statement *statement, Error *err) {
     PartitionChange change = {0};
     if (!table || !catalog_list_partitions(command->session->catalog, arena, table, STR(""), &listed, err) ||
         (statement->repair & REPAIR_ADD && !table_discover_partitions(arena, table, &found, err)) ||
-        (statement->repair & REPAIR_DROP && !find_vanished(arena, table, listed, &change.forgotten, err))) {
+        (statement->repair & REPAIR_DROP && !table_find_vanished(arena, table, listed, &change.forgotten, err))) {
         return false;
     }
     for (size_t at = 0; at < found.count; at++) {

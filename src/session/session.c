@@ -187,7 +187,7 @@ static bool run_request(Request *request, Error *err) {
     command->arena = arena_create(command->session->engine->budget, err);
     request->err = err;
     FileScope scope = {command->arena ? file_access_new(command->arena, command->session->settings, err) : NULL,
-                       command->cancel};
+                       command->cancel, &command->session->engine->warnings};
     const FileScope *outer = file_scope_enter(&scope);
     bool succeeded = scope.access && serve_watched(request, err);
     arena_free(command->arena);

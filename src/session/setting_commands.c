@@ -1,5 +1,6 @@
 /* setting_commands.c: SET, RESET and ADD JAR. */
 #include "catalog/listing.h"
+#include "io/file_scope.h"
 #include "session/answer.h"
 #include "session/relations.h"
 #include "session/secrets.h"

@@ -1,5 +1,6 @@
 /* show_create.c: SHOW CREATE TABLE, whose text makes the same table again. */
 #include "catalog/hive_storage.h"
+#include "catalog/listing.h"
 #include "session/answer.h"
 #include "session/secrets.h"
 #include "session/statistics.h"
@@ -116,7 +117,7 @@ static Str create_statement(Arena *arena, const Table *table, bool as_serde) {
         put_using_form(&out, table);
     }
     if (table->kind == TABLE_EXTERNAL) {
-        put_string(&out, "LOCATION ", arena_format(arena, "file:%s", table->location.data), "\n");
+        put_string(&out, "LOCATION ", location_uri(arena, table->location), "\n");
     }
     put_properties(&out, "TBLPROPERTIES (", properties_without_statistics(arena, table->properties));
     if (is_view) {

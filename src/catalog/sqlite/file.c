@@ -162,7 +162,7 @@ Str catalog_file_pack(const CatalogFile *file, Str location) {
 }
 
 Str catalog_file_unpack(const CatalogFile *file, Arena *arena, Str stored) {
-    if (!stored.data || stored.data[0] == '/') {
+    if (!stored.data || stored.data[0] == '/' || path_is_object(stored)) {
         return stored;
     }
     return stored.size ? path_join(arena, file->warehouse, stored) : arena_str(arena, file->warehouse);

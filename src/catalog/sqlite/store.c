@@ -9,6 +9,7 @@
 typedef struct SqliteStore {
     Store store;
     Str warehouse;
+    Str folder; /* of the file */
     CatalogFile *file;
 } SqliteStore;
 
@@ -262,7 +263,7 @@ static bool apply_edit(Store *store, Arena *scratch, const CatalogEdit *edit, Er
 }
 
 static Str witness(Store *store, UNUSED Arena *arena, UNUSED const CatalogEdit *edit) {
-    return ((SqliteStore *)store)->warehouse;
+    return ((SqliteStore *)store)->folder;
 }
 
 bool sqlite_store_has_commit(Store *store, Arena *arena, Str id, bool *found, Error *err) {
@@ -294,8 +295,8 @@ static const StoreKind sqlite_kind = {
     put_database,  remove_database, put_routine,  remove_routine, witness,     commit,
 };
 
-Store *sqlite_store_open(Catalog *catalog) {
+Store *sqlite_store_open(Catalog *catalog, Str folder) {
     SqliteStore *sqlite = ARENA_NEW(catalog->arena, SqliteStore);
-    *sqlite = (SqliteStore){{&sqlite_kind}, catalog->warehouse, catalog_file_open(catalog->arena, catalog->warehouse)};
+    *sqlite = (SqliteStore){{&sqlite_kind}, catalog->warehouse, folder, catalog_file_open(catalog->arena, folder)};
     return &sqlite->store;
 }

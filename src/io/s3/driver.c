@@ -41,7 +41,10 @@ static bool s3_path_status(const char *path, FileStatus *status, Error *err) {
 }
 
 static bool list_all(Arena *arena, Str prefix, StoredObjects *objects, Error *err) {
-    return objects_list(arena, (StrList){&prefix, 1}, objects, &(int64_t){0}, err);
+    ObjectListing listing = {0};
+    bool ok = objects_list(arena, (StrList){&prefix, 1}, &listing, err);
+    *objects = listing.objects;
+    return ok;
 }
 
 static bool s3_list(Arena *arena, const char *path, FolderEntries *entries, Error *err) {

@@ -53,7 +53,7 @@ static bool ask_for_more(Arena *arena, const S3Request *page, int64_t size, S3Re
            s3_fail(arena, page, "its listing does not go on", err);
 }
 
-bool objects_list(Arena *arena, StrList prefixes, StoredObjects *objects, int64_t *now, Error *err) {
+bool objects_list(Arena *arena, StrList prefixes, ObjectListing *listing, Error *err) {
     Arena *scratch = arena_child(arena);
     S3Requests pages = {0};
     const Bucket *bucket = prefixes.count ? bucket_of_path(prefixes.items[0], err) : NULL;
@@ -61,18 +61,19 @@ bool objects_list(Arena *arena, StrList prefixes, StoredObjects *objects, int64_
     for (size_t at = 0; ok && at < prefixes.count; at++) {
         list_push(scratch, &pages, page_request(scratch, prefixes.items[at], STR(""), bucket->page_size));
     }
-    for (bool is_first = true; ok && pages.count; is_first = false) {
+    for (size_t round = 0; ok && pages.count && (!listing->max_pages || round < listing->max_pages); round++) {
         Arena *answers = arena_child(scratch);
         S3Requests asked = pages;
         pages = (S3Requests){0};
         ok = s3_send(answers, asked.items, asked.count, err);
         for (const S3Request *page = asked.items; ok && page < asked.items + asked.count; page++) {
-            ok = add_page(arena, answers, page, objects, err) &&
+            ok = add_page(arena, answers, page, &listing->objects, err) &&
                  ask_for_more(scratch, page, bucket->page_size, &pages, err);
         }
-        *now = is_first ? asked.items[0].now : *now;
+        listing->now = round ? listing->now : asked.items[0].now;
         arena_free(answers);
     }
+    listing->is_partial = pages.count;
     arena_free(scratch);
     return ok;
 }
@@ -105,7 +106,8 @@ bool object_get(Arena *arena, Str path, ObjectVersion *version, Error *err) {
     if (!s3_send(arena, &request, 1, err)) {
         return false;
     }
-    *version = s3_succeeded(&request) ? (ObjectVersion){request.answer, request.tag, request.now}
+    FileStatus status = s3_status(request.tag, request.answer.size, request.modified);
+    *version = s3_succeeded(&request) ? (ObjectVersion){request.answer, request.tag, request.now, status}
                                       : (ObjectVersion){.now = request.now};
     return true;
 }

@@ -78,29 +78,36 @@ void upload_abort(Upload *upload) {
     }
 }
 
-bool objects_abort_uploads(Arena *scratch, Str prefix, bool (*chosen)(const void *context, Str path),
-                           const void *context, Error *err) {
-    Str key = object_key(prefix), escaped = s3_escape(scratch, key, false);
-    Str query = arena_format(scratch, "prefix=%s&uploads=", escaped.data);
-    LIST_OF(S3Request) aborts = {0};
+bool objects_list_uploads(Arena *arena, Str prefix, Uploads *uploads, Error *err) {
+    Str key = object_key(prefix), escaped = s3_escape(arena, key, false);
+    Str query = arena_format(arena, "prefix=%s&uploads=", escaped.data);
+    *uploads = (Uploads){0};
     for (Str asked = {0}; !str_equal(query, asked);) {
-        S3Request page = {
-            "list the uploads of", "GET", prefix, true, asked = query, .result = "ListMultipartUploadsResult"};
-        if (!s3_send(scratch, &page, 1, err)) {
+        asked = query;
+        S3Request page = {"list the uploads of", "GET", prefix, true, query, .result = "ListMultipartUploadsResult"};
+        if (!s3_send(arena, &page, 1, err)) {
             return false;
         }
+        bool goes_on = str_is(xml_text(arena, page.answer, "IsTruncated"), "true");
         for (Str rest = page.answer, entry; (entry = xml_next(&rest, "Upload")).data;) {
-            Str found = xml_text(scratch, entry, "Key"),
-                id = s3_escape(scratch, xml_text(scratch, entry, "UploadId"), false);
-            Str path = arena_format(scratch, "%.*s%.*s", (int)(prefix.size - key.size), prefix.data, STR_ARG(found));
-            if (str_starts_with(found, key) && (!chosen || chosen(context, path))) {
-                list_push(scratch, &aborts, request_for(scratch, "DELETE", path, id));
+            Str found = xml_text(arena, entry, "Key"), id = s3_escape(arena, xml_text(arena, entry, "UploadId"), false);
+            Str path = arena_format(arena, "%.*s%.*s", (int)(prefix.size - key.size), prefix.data, STR_ARG(found));
+            if (str_starts_with(found, key)) {
+                list_push(arena, uploads, (StoredUpload){path, id});
             }
-            if (str_find(page.answer, STR("<IsTruncated>true")) != SIZE_MAX) {
-                query = arena_format(scratch, "key-marker=%s&prefix=%s&upload-id-marker=%s&uploads=",
-                                     s3_escape(scratch, found, false).data, escaped.data, id.data);
+            if (goes_on) {
+                query = arena_format(arena, "key-marker=%s&prefix=%s&upload-id-marker=%s&uploads=",
+                                     s3_escape(arena, found, false).data, escaped.data, id.data);
             }
         }
     }
-    return s3_send(scratch, aborts.items, aborts.count, err);
+    return true;
+}
+
+bool objects_abort_uploads(Arena *scratch, Uploads uploads, Error *err) {
+    S3Request *requests = ARENA_ARRAY(scratch, S3Request, uploads.count);
+    for (size_t at = 0; at < uploads.count; at++) {
+        requests[at] = request_for(scratch, "DELETE", uploads.items[at].path, uploads.items[at].id);
+    }
+    return s3_send(scratch, requests, uploads.count, err);
 }
