@@ -17,6 +17,9 @@ MUST_USE Listing *source_list(Arena *arena, Catalog *catalog, const Source *sour
  * any process; another program's writes do not. Compare generations only for equality. */
 MUST_USE bool location_generation(Arena *scratch, Str location, Str *root, uint64_t *generation, Error *err);
 
+/* Refuses the settings of an object store among the options, where they would have no effect. */
+MUST_USE bool source_check_options(const Source *source, Error *err);
+
 typedef struct PathRequest {
     Str path; /* a folder or a file, relative to the working folder or absolute */
     const Format *format;
@@ -38,6 +41,8 @@ MUST_USE bool table_find_vanished(Arena *arena, const Table *table, PartitionLis
 /* A path or `file:` URI as an absolute path with no `.`, `..` or final slash. That of an object keeps its scheme, and
  * another scheme fails by name. */
 MUST_USE bool location_resolve(Arena *arena, Str path, Str *location, Error *err);
+/* Where the SQLite file of an absolute `warehouse` lies: in it, unless that is in an object store. */
+MUST_USE bool catalog_file_folder(Arena *arena, Str warehouse, Str *folder, Error *err);
 /* As Spark shows it: with `file:` before a local path. */
 Str location_uri(Arena *arena, Str location);
 

@@ -3,6 +3,7 @@
 
 #include "catalog/added_defaults.h"
 #include "catalog/journal.h"
+#include "catalog/listing.h"
 #include "catalog/s3/state.h"
 #include "column/batch_codec.h"
 

@@ -56,9 +56,6 @@ typedef struct PartitionChooser {
  * process. Fails with FAILED_READ_FILE if the file is gone. */
 MUST_USE File *data_file_open(Arena *scratch, Str root, const DataFile *file, Error *err);
 
-/* Refuses the settings of an object store among the options, where they would have no effect. */
-MUST_USE bool source_check_options(const Source *source, Error *err);
-
 const Source *source_copy(Arena *arena, const Source *source);
 bool source_equal(const Source *a, const Source *b);
 void source_encode(const Source *source, Buffer *out);

@@ -7,6 +7,7 @@
 #include "exec/key_numbers.h"
 #include "exec/lower_plan.h"
 #include "exec/row_groups.h"
+#include "io/renames.h"
 #include "rdd/block_store.h"
 #include "rdd/hold.h"
 #include "rdd/stage_output.h"
@@ -370,16 +371,18 @@ static bool shows_partitions(const Plan *plan) {
     return plan->kind == PLAN_SORT || plan->kind == PLAN_REPARTITION;
 }
 
-static bool accept_file(Arena *arena, Str attempt, Str location, WrittenFile file, Error *err) {
+static bool accept_file(Arena *arena, Str attempt, Str location, WrittenFile file, Renames *renames, Error *err) {
     Str from = path_join(arena, partition_folder(arena, attempt, file.partition), file.name);
     Str folder = partition_folder(arena, location, file.partition);
-    return folder_create(folder.data, err) && path_rename(from.data, path_join(arena, folder, file.name).data, err);
+    list_push(arena, renames, (Rename){from, path_join(arena, folder, file.name)});
+    return folder_create(folder.data, err);
 }
 
 static bool list_files(Arena *arena, const WriteParameters *parameters, BlockList reports, WrittenFiles *files,
                        Error *err) {
     Str location = parameters->target->location;
     BatchList batches;
+    Renames renames = {0};
     if (!blocks_read(reports, arena, &batches, err)) {
         return false;
     }
@@ -391,12 +394,12 @@ static bool list_files(Arena *arena, const WriteParameters *parameters, BlockLis
                                     arena_str(arena, vector_str_at(columns[1], row)),
                                     VECTOR_AT(uint64_t, columns[2], row)});
             if (parameters->may_repeat &&
-                !accept_file(arena, vector_str_at(columns[3], row), location, files->items[files->count - 1], err)) {
+                !accept_file(arena, vector_str_at(columns[3], row), location, files->items[files->count - 1], &renames, err)) {
                 return false;
             }
         }
     }
-    return !parameters->may_repeat || path_remove(path_join(arena, location, STR(ATTEMPTS_FOLDER)).data, err);
+    return !parameters->may_repeat || (files_rename(renames, err) && path_remove(path_join(arena, location, STR(ATTEMPTS_FOLDER)).data, err));
 }
 
 bool exec_write(const Execution *execution, const Plan *plan, const Source *target, WrittenFiles *files, Error *err) {

@@ -102,11 +102,7 @@ const FileScope *file_scope_enter(const FileScope *scope) {
     return outer;
 }
 
-bool file_setting_is_secret(Str key) {
-    return str_find(key, STR("fs.s3")) != SIZE_MAX &&
-           (str_ends_with(key, STR("key")) || str_ends_with(key, STR("token")) || str_ends_with(key, STR("password")) ||
-            str_find(key, STR("AccessKey")) != SIZE_MAX);
-}
+
 
 Bucket *bucket_of_path(Str path, Error *err) {
     FileAccess *access = file_scope()->access;

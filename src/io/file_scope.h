@@ -31,5 +31,4 @@ const FileScope *file_scope(void);
 /* Borrows `scope`, and returns the one to enter again afterwards. */
 const FileScope *file_scope_enter(const FileScope *scope);
 
-/* Whether the value of a setting is a credential of an object store. */
-bool file_setting_is_secret(Str key);
+

@@ -111,6 +111,17 @@ bool path_rename(const char *from, const char *to, Error *err) {
     return driver && find_driver(&to, err) && driver->rename(from, to, err);
 }
 
+bool files_rename(Renames renames, Error *err) {
+    if (renames.count && path_is_object(renames.items[0].from)) {
+        return objects_rename(renames, err);
+    }
+    bool ok = true;
+    for (size_t at = 0; ok && at < renames.count; at++) {
+        ok = path_rename(renames.items[at].from.data, renames.items[at].to.data, err);
+    }
+    return ok;
+}
+
 File *file_open(const char *path, Error *err) {
     const FileDriver *driver = find_driver(&path, err);
     return driver ? driver->open(path, err) : NULL;

@@ -5,7 +5,7 @@
  * and may fail with some of them done. A FileStatus has a hash of the object's tag as its `inode`. */
 #pragma once
 
-#include "io/file_system.h"
+#include "io/renames.h"
 
 #define SETTING_LEASE "spark.firesteel.s3.lease"
 
@@ -65,6 +65,8 @@ typedef LIST_OF(ObjectCopy) ObjectCopies;
 
 /* Within the store: no byte passes through this process. */
 MUST_USE bool objects_copy(Arena *scratch, ObjectCopies copies, Error *err);
+/* Copies, and then deletes. There is at least one. */
+MUST_USE bool objects_rename(Renames renames, Error *err);
 MUST_USE bool objects_put_empty(Arena *scratch, StrList paths, Error *err);
 /* A missing object is no failure. */
 MUST_USE bool objects_delete(Arena *scratch, StrList paths, Error *err);

@@ -1,6 +1,8 @@
 /* buckets.c: bucket numbers, and the names of their files. */
 #include "session/buckets.h"
 
+#include "io/renames.h"
+
 #include <inttypes.h>
 
 #define BUCKET_COLUMN "bucket"
@@ -77,16 +79,15 @@ static Str bucket_file_name(Arena *arena, const Write *write, Str folder, Str na
 }
 
 bool buckets_name_files(Arena *arena, const Write *write, Str staging, WrittenFiles files, Error *err) {
+    Renames renames = {0};
     for (const WrittenFile *file = files.items; file < files.items + files.count; file++) {
         Str folder = path_join(arena, staging, file->partition);
         Str from = path_join(arena, folder, file->name);
         Str to = path_join(arena, path_parent(arena, folder), bucket_file_name(arena, write, folder, file->name));
-        if (!path_rename(from.data, to.data, err)) {
-            return false;
-        }
+        list_push(arena, &renames, (Rename){from, to});
     }
-    bool ok = true;
-    for (size_t at = 0; ok && at < files.count; at++) {
+    bool ok = files_rename(renames, err);
+    for (size_t at = 0; ok && !path_is_object(staging) && at < files.count; at++) {
         ok = path_remove(path_join(arena, staging, files.items[at].partition).data, err);
     }
     return ok;

@@ -5,7 +5,7 @@
 
 bool name_is_secret(Str name) {
     static const char *const words[] = {"secret",    "password",   "token",     "access.key",
-                                        "accesskey", "access_key", "credential"};
+                                        "accesskey", "access_key", "credential", "encryption.key"};
     for (size_t word = 0; word < COUNT_OF(words); word++) {
         for (size_t at = 0, size = strlen(words[word]); at + size <= name.size; at++) {
             if (str_is_fold(str_slice(name, at, at + size), words[word])) {

@@ -1,6 +1,6 @@
 /* setting_commands.c: SET, RESET and ADD JAR. */
 #include "catalog/listing.h"
-#include "io/file_scope.h"
+
 #include "session/answer.h"
 #include "session/relations.h"
 #include "session/secrets.h"
@@ -29,7 +29,7 @@ bool run_set(Command *command, const Statement *statement, Error *err) {
     Str value = settings_get(session->settings, stored);
     answer_add(&answer, key,
                !value.data             ? STR("<undefined>")
-               : statement->value.data ? value
+               : statement->value.data && str_find(key, STR("fs.s3")) == SIZE_MAX ? value
                                        : redacted((Option){key, value}));
     return answer_send(&answer, err);
 }

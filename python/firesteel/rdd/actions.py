@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from pyspark.statcounter import StatCounter
 
-from firesteel.rdd import files, sequence_files, steps
+from firesteel.rdd import files, object_files, sequence_files, steps
 from firesteel.rdd.steps import Function
 from firesteel.rdd.transformations import Transformations
 
@@ -275,15 +275,21 @@ class Actions(Transformations):
 
     # ---- Files. ----
 
+    def _overwrites(self) -> bool:
+        return bool(self.ctx.getConf().get("spark.hadoop.validateOutputSpecs", "true").lower() == "false")
+
     def _save(self, path: str, suffix: str, encode: Function) -> None:
-        overwrites = self.ctx.getConf().get("spark.hadoop.validateOutputSpecs", "true").lower() == "false"
-        with files.staged(files.local(path), overwrites) as folder:
+        with files.staged(files.local(path), self._overwrites()) as folder:
             self._then("save", partial(files.write_part, folder, suffix, encode))._run()
 
     def saveAsTextFile(self, path: str, compressionCodecClass: str | None = None) -> None:
         if compressionCodecClass and compressionCodecClass not in files.CODECS:
             raise NotImplementedError(f"Firesteel does not support the codec {compressionCodecClass} for an RDD")
-        self._save(path, files.CODECS.get(compressionCodecClass or "", ""), files.text_pieces)
+        suffix = files.CODECS.get(compressionCodecClass or "", "")
+        if object_files.is_object(path):
+            object_files.save_text(self, path, suffix, self._overwrites())
+        else:
+            self._save(path, suffix, files.text_pieces)
 
     def saveAsPickleFile(self, path: str, batchSize: int = 10) -> None:
         self._save(path, "", partial(sequence_files.encode, batchSize if batchSize > 0 else 1024))

@@ -13,13 +13,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pyspark import cloudpickle
 from pyspark.accumulators import AddingAccumulatorParam
 
 from firesteel.engine import is_ray
-from firesteel.rdd import files, sequence_files
+from firesteel.rdd import files, object_files, sequence_files
 from firesteel.rdd.api import RDD, needs_jvm
 from firesteel.rdd.jobs import StatusTracker
 from firesteel.rdd.lineage import Lineage, Recipe, read_split
@@ -155,11 +155,15 @@ class RDDContext:
         return self._source(operation, lambda: len(splits()), recipe).setName(os.fspath(path))
 
     def textFile(self, name: str, minPartitions: int | None = None, use_unicode: bool = True) -> RDD:
+        if object_files.is_object(name):
+            return cast(RDD, object_files.read_lines(self, name, use_unicode))
         return self._files(
             "textFile", name, minPartitions, files.split_files, partial(files.read_lines, as_text=use_unicode)
         )
 
     def wholeTextFiles(self, path: str, minPartitions: int | None = None, use_unicode: bool = True) -> RDD:
+        if object_files.is_object(path):
+            return cast(RDD, object_files.read_whole_text(self, path, use_unicode))
         return self._files(
             "wholeTextFiles",
             path,

@@ -37,7 +37,8 @@ class Split(NamedTuple):
 def local(path: str | os.PathLike[str]) -> str:
     text = re.sub(r"^file:(//(localhost)?(?=/))?", "", os.fspath(path))
     if re.match(r"\w+://", text):
-        raise NotImplementedError(f"An RDD reads and writes only local files, unlike {text}")
+        place = re.sub(r"://.*@", "://", text)
+        raise NotImplementedError(f"An RDD reads and writes only local files, and text files on S3, unlike {place}")
     return os.path.abspath(text)
 
 

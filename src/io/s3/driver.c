@@ -1,6 +1,7 @@
 /* driver.c: objects as files. A folder is the objects under its path, and needs no making. */
 #include "io/s3/files.h"
 #include "io/s3/operations.h"
+#include "io/s3/request.h"
 
 #include <stdlib.h>
 
@@ -102,15 +103,32 @@ static bool find_file(Arena *scratch, StoredObject *object, Error *err) {
            (object->status.exists || error_set(err, ERR_FILE_NOT_EXIST, param_str("path", object->path)));
 }
 
-static bool s3_rename(const char *from, const char *to, Error *err) {
-    StoredObject object = {str_from(from)};
-    Arena *scratch = arena_for(object.path, err);
-    bool ok =
-        scratch && find_file(scratch, &object, err) &&
-        objects_copy(scratch, (ObjectCopies){&(ObjectCopy){object.path, str_from(to), object.status.size}, 1}, err) &&
-        objects_delete(scratch, (StrList){&object.path, 1}, err);
+static bool copy_and_delete(Arena *scratch, Renames renames, Error *err) {
+    S3Request *sizes = ARENA_ARRAY(scratch, S3Request, renames.count);
+    ObjectCopies copies = {0};
+    StrList originals = {0};
+    for (size_t at = 0; at < renames.count; at++) {
+        sizes[at] = (S3Request){"rename", "HEAD", renames.items[at].from};
+    }
+    if (!s3_send(scratch, sizes, renames.count, err)) {
+        return false;
+    }
+    for (size_t at = 0; at < renames.count; at++) {
+        list_push(scratch, &copies, (ObjectCopy){renames.items[at].from, renames.items[at].to, sizes[at].size});
+        list_push(scratch, &originals, renames.items[at].from);
+    }
+    return objects_copy(scratch, copies, err) && objects_delete(scratch, originals, err);
+}
+
+bool objects_rename(Renames renames, Error *err) {
+    Arena *scratch = arena_for(renames.items[0].from, err);
+    bool ok = scratch && copy_and_delete(scratch, renames, err);
     arena_free(scratch);
     return ok;
+}
+
+static bool s3_rename(const char *from, const char *to, Error *err) {
+    return objects_rename((Renames){&(Rename){str_from(from), str_from(to)}, 1}, err);
 }
 
 static File *s3_open(const char *path, Error *err) {
