@@ -48,7 +48,7 @@ test-spark: all .venv-spark/installed
 	.venv-spark/bin/python -m pytest -q tests/spark/test_exchange.py tests/spark/test_rdd_examples.py
 
 # Real services, which are installed first and then run where they can reach nothing but each other.
-test-cluster: all .venv/test .venv/ray .venv-spark/installed
+test-cluster: all .venv/test .venv/ray .venv-spark/installed .venv-seaweedfs/bin/weed
 	@tools/install-packages cluster
 	tools/loopback-only $(PYTHON) -m pytest -q --junitxml=$(RESULTS)/$@.xml $(or $(TESTS),tests/cluster)
 
@@ -119,3 +119,6 @@ $(PYTHON):
 .venv-spark/bench .venv-spark/ray: .venv-spark/%: tools/requirements/%.txt .venv-spark/installed
 	.venv-spark/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
+
+.venv-seaweedfs/bin/weed:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.venv-seaweedfs --channel conda-forge seaweedfs=4.18

@@ -3,38 +3,53 @@
 import io
 import os
 import subprocess
-from dataclasses import dataclass
 
 import pyarrow.parquet as pq
 import pytest
-from conftest import Firesteel
 from s3_servers import Front
 
 
-@dataclass
-class Client(Firesteel):
-    """Its warehouse is `wh` in the bucket."""
+class Client:
+    """As the `firesteel` fixture, with the warehouse `wh` in the bucket."""
 
-    s3: Front = None
+    def __init__(self, firesteel, s3):
+        self.firesteel, self.s3 = firesteel, s3
 
     def flags(self, *arguments):
         settings = self.s3.settings | {"spark.sql.warehouse.dir": f"{self.s3.url}/wh"}
         return [*(word for key, value in settings.items() for word in ("--conf", f"{key}={value}")), *arguments]
 
-    def attempt(self, statements, *arguments, **options):
-        return super().attempt(statements, *self.flags(*arguments), **options)
+    def attempt(self, statements, *arguments):
+        return self.firesteel.attempt(statements, *self.flags(*arguments))
+
+    def sql(self, statements, *arguments):
+        return self.firesteel.sql(statements, *self.flags(*arguments))
+
+    def error(self, statements, *arguments):
+        return self.firesteel.error(statements, *self.flags(*arguments))
 
     def start(self, statements, *arguments):
-        command = [self.program, "sql", "-S", "--master", "local[2]", *self.flags(*arguments), "-e", statements]
-        return subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        command = [
+            self.firesteel.program,
+            "sql",
+            "-S",
+            "--master",
+            "local[2]",
+            *self.flags(*arguments),
+            "-e",
+            statements,
+        ]
+        return subprocess.Popen(
+            command, cwd=self.firesteel.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
 
     def plain_rows(self, prefix):
         """The column `id` of a prefix, as a program that knows nothing of Firesteel reads it."""
-        keys = [key for key in self.s3.keys(f"{prefix}/") if not key.endswith(("/", "/_SUCCESS"))]
+        keys = [key for key in self.s3.paths(f"{prefix}/") if not key.endswith(("/", "/_SUCCESS"))]
         return sorted(value for key in keys for value in pq.read_table(io.BytesIO(self.s3.get(key)))["id"].to_pylist())
 
     def leftovers(self):
-        return [key for key in self.s3.keys() if "/." in f"/{key}" and not key.endswith("/state")] + self.s3.uploads()
+        return [key for key in self.s3.paths() if "/." in f"/{key}" and not key.endswith("/state")] + self.s3.uploads()
 
 
 @pytest.fixture
@@ -51,8 +66,8 @@ def s3(store, monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def client(s3, tmp_path):
-    return Client(tmp_path, s3=s3)
+def client(firesteel, s3):
+    return Client(firesteel, s3)
 
 
 def conf(**settings):
@@ -65,7 +80,7 @@ TABLE = "CREATE TABLE t USING parquet PARTITIONED BY (p) AS SELECT id, id % 3 AS
 WRITES = {
     "append": "INSERT INTO t VALUES (10, 1), (11, 4)",
     "overwrite": "INSERT OVERWRITE t VALUES (10, 1), (11, 4)",
-    "dynamic overwrite": "SET spark.sql.sources.partitionOverwriteMode=dynamic; INSERT OVERWRITE t VALUES (7, 0), (8, 1)",
+    "dynamic": "SET spark.sql.sources.partitionOverwriteMode=dynamic; INSERT OVERWRITE t VALUES (7, 0), (8, 1)",
     "update": "UPDATE t SET id = id + 20 WHERE p < 2",
     "truncate": "TRUNCATE TABLE t",
     "drop partition": "ALTER TABLE t DROP PARTITION (p = 1)",

@@ -71,7 +71,9 @@ def signature(request, secret, scope, names):
     headers = "".join(f"{name}:{request.headers[name]}\n" for name in names)
     canonical = "\n".join([request.method, path, query, headers, ";".join(names), "UNSIGNED-PAYLOAD"])
     key = f"AWS4{secret}".encode()
-    text = f"AWS4-HMAC-SHA256\n{request.headers['x-amz-date']}\n{scope}\n{hashlib.sha256(canonical.encode()).hexdigest()}"
+    text = (
+        f"AWS4-HMAC-SHA256\n{request.headers['x-amz-date']}\n{scope}\n{hashlib.sha256(canonical.encode()).hexdigest()}"
+    )
     for step in [*scope.split("/"), text]:
         key = hmac.digest(key, step.encode(), "sha256")
     return key.hex()
@@ -265,7 +267,10 @@ class Front(ThreadingHTTPServer):
         """As another program would, past the faults and the log."""
         now = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
         headers = {"host": "127.0.0.1", "x-amz-content-sha256": "UNSIGNED-PAYLOAD", "x-amz-date": now}
-        request, scope = Request(method, f"/{self.bucket}{target}", dict(headers), body), f"{now[:8]}/us-east-1/s3/aws4_request"
+        request, scope = (
+            Request(method, f"/{self.bucket}{target}", dict(headers), body),
+            f"{now[:8]}/us-east-1/s3/aws4_request",
+        )
         request.headers["authorization"] = (
             f"AWS4-HMAC-SHA256 Credential={ACCESS_KEY}/{scope}, SignedHeaders={';'.join(headers)}, "
             f"Signature={signature(request, SECRET_KEY, scope, list(headers))}"
@@ -284,7 +289,7 @@ class Front(ThreadingHTTPServer):
         found = ElementTree.fromstring(self.ask("GET", query))
         return sorted(key.text for key in found.findall(".//{*}Key"))
 
-    def keys(self, prefix=""):
+    def paths(self, prefix=""):
         return self.names(f"?list-type=2&prefix={quote(prefix, safe='')}")
 
     def uploads(self):

@@ -35,7 +35,11 @@ def reads(s3):
 
 
 def listings(s3, start):
-    return [request.query["prefix"] for request in s3.log if request.is_listing and request.query["prefix"].startswith(start)]
+    return [
+        request.query["prefix"]
+        for request in s3.log
+        if request.is_listing and request.query["prefix"].startswith(start)
+    ]
 
 
 # ---- Writing. ----
@@ -56,22 +60,25 @@ def test_a_table_is_a_plain_prefix(client, s3):
         SELECT p FROM parquet.`s3://{s3.bucket}/wh/d.db/t` ORDER BY id; SHOW PARTITIONS d.t PARTITION (p = 'none')"""
     assert client.sql(script, "--conf", "spark.firesteel.executor=bytes") == [*values, "p=none"]
     assert (client.plain_rows("wh/d.db/t"), client.leftovers()) == ([1, 2, 3, 4], [])
-    assert {"wh/d.db/t/_SUCCESS", "wh/d.db/t/p=none/"} < set(s3.keys())
+    assert {"wh/d.db/t/_SUCCESS", "wh/d.db/t/p=none/"} < set(s3.paths())
     assert not any("/old/" in request.key for request in s3.log)
     dropped = client.attempt("DROP DATABASE d CASCADE")
-    assert s3.keys() == [] and "S3 cannot hold the SQLite catalog" in dropped.stderr
+    assert s3.paths() == [] and "S3 cannot hold the SQLite catalog" in dropped.stderr
 
 
 def test_a_local_warehouse_can_have_databases_tables_and_partitions_there(firesteel, s3):
     s3.put("in/2019/a.parquet", parquet({"id": [1]}))
-    script = f"""CREATE DATABASE d LOCATION '{s3.url}/d/'; CREATE TABLE d.b USING parquet CLUSTERED BY (id) INTO 2 BUCKETS
-        AS SELECT * FROM range(10); CREATE TABLE t (id LONG, y INT) USING parquet PARTITIONED BY (y);
+    script = f"""CREATE DATABASE d LOCATION '{s3.url}/d/';
+        CREATE TABLE d.b USING parquet CLUSTERED BY (id) INTO 2 BUCKETS AS SELECT * FROM range(10);
+        CREATE TABLE t (id LONG, y INT) USING parquet PARTITIONED BY (y);
         INSERT INTO t VALUES (2, 2020); ALTER TABLE t ADD PARTITION (y = 2019) LOCATION '{s3.url}/in/2019';
         SELECT sum(id) FROM t; SELECT sum(id) FROM d.b; DESCRIBE DATABASE d"""
     flags = conf(access_key=ACCESS_KEY, secret_key=SECRET_KEY)
     lines = firesteel.sql(script, *flags)
     assert lines[:2] == ["3", "45"] and any(line.endswith(f"\t{s3.url}/d") for line in map(str.strip, lines))
-    assert sorted(key.split("_")[-1] for key in s3.keys("d/b/part")) == [f"0000{n}.c000.snappy.parquet" for n in (0, 1)]
+    assert sorted(key.split("_")[-1] for key in s3.paths("d/b/part")) == [
+        f"0000{n}.c000.snappy.parquet" for n in (0, 1)
+    ]
     assert "both local files and an object store" in firesteel.error("INSERT INTO t VALUES (3, 2019)", *flags)
 
 
@@ -82,14 +89,14 @@ def test_load_data_never_writes_over_a_file(client, s3, tmp_path):
         LOAD DATA INPATH '{s3.url}/in' OVERWRITE INTO TABLE t; LOAD DATA LOCAL INPATH 'a.txt' INTO TABLE t;
         SELECT * FROM t ORDER BY id"""
     assert client.sql(script) == ["1", "2"]
-    assert (s3.keys("in/"), s3.keys("wh/t/")) == ([], ["wh/t/a.txt", "wh/t/a_copy_1.txt"])
+    assert (s3.paths("in/"), s3.paths("wh/t/")) == ([], ["wh/t/a.txt", "wh/t/a_copy_1.txt"])
 
 
 def test_a_whole_bucket_can_be_a_table(client, s3):
     write = f"INSERT OVERWRITE DIRECTORY '{s3.url}' USING parquet SELECT"
     elsewhere = "--conf", "spark.sql.warehouse.dir=local"
     assert client.sql(f"{write} 1; {write} 2; SELECT * FROM parquet.`{s3.url}/`", *elsewhere) == ["2"]
-    assert len(s3.keys("part")) == 1
+    assert len(s3.paths("part")) == 1
     assert "holds the warehouse" in client.error(f"{write} 3")
 
 
@@ -128,14 +135,17 @@ def test_a_cache_follows_the_commits_of_other_processes(client, s3):
 def test_windows_slide_when_memory_is_short(client, kind):
     rows = "(SELECT id, sha2(string(id), 256) AS a, xxhash64(id) AS b FROM range(0, 50000, 1, 1))"
     client.sql(f"CREATE TABLE t USING {kind} AS {rows}")
-    stored, computed = client.sql(f"SELECT sum(hash(*)) FROM t; SELECT sum(hash(*)) FROM {rows}", "--driver-memory", "64m")
+    stored, computed = client.sql(
+        f"SELECT sum(hash(*)) FROM t; SELECT sum(hash(*)) FROM {rows}", "--driver-memory", "64m"
+    )
     assert stored == computed
 
 
 def test_listings_are_flat_paged_and_pruned(client, s3):
     for day in range(30):
         s3.put(f"in/m={day // 10}/d={day}/a.csv", f"{day}\n".encode())
-    client.sql(f"CREATE TABLE t (v INT, m INT, d INT) USING csv PARTITIONED BY (m, d) LOCATION '{s3.url}/in'; MSCK REPAIR TABLE t")
+    client.sql(f"CREATE TABLE t (v INT, m INT, d INT) USING csv PARTITIONED BY (m, d) LOCATION '{s3.url}/in'")
+    client.sql("MSCK REPAIR TABLE t")
     for condition, total, prefixes in ("true", "435", ["in/m="]), ("d = 12", "12", ["in/m=1/d=12/"]):
         s3.log.clear()
         s3.peers.clear()
@@ -150,7 +160,9 @@ def test_globs_and_single_files(client, s3):
         s3.put(f"in/{key}", f"{key[-5]}\n".encode())
     s3.put("in/c/6.csv.gz", gzip.compress(b"6\n"))
     answers = {"a": "12", "a/2.csv": "2", "a*": "124", "*/[15].csv": "15", "{a,b,a}/{2,5}.*": "25", "?": "1256"}
-    script = "; ".join(f"SELECT concat_ws('', sort_array(collect_list(_c0))) FROM csv.`{s3.url}/in/{path}`" for path in answers)
+    script = "; ".join(
+        f"SELECT concat_ws('', sort_array(collect_list(_c0))) FROM csv.`{s3.url}/in/{path}`" for path in answers
+    )
     assert client.sql(script) == list(answers.values())
     assert client.sql(f"SELECT input_file_name() FROM csv.`{s3.url}/in/b`") == [f"{s3.url}/in/b/5.csv"]
     assert f"[PATH_NOT_FOUND] Nothing lies at {s3.url}/in/z" in client.error(f"SELECT * FROM csv.`{s3.url}/in/z`")
@@ -161,7 +173,9 @@ def test_globs_and_single_files(client, s3):
 def test_a_file_that_is_replaced_while_it_is_read_gives_no_mixed_rows(client, s3, nth):
     old, new = (parquet({"id": random.Random(seed).sample(range(1 << 60), 200000)}) for seed in (1, 2))
     s3.put("in/a.parquet", old)
-    s3.fault = lambda request: s3.put("in/a.parquet", new) if "range" in request.headers and len(reads(s3)) == nth else None
+    s3.fault = lambda request: (
+        s3.put("in/a.parquet", new) if "range" in request.headers and len(reads(s3)) == nth else None
+    )
     script = f"CREATE TEMP VIEW v (id LONG) USING parquet OPTIONS (path '{s3.url}/in'); SELECT max(id + 1) FROM v"
     assert "FAILED_READ_FILE.FILE_NOT_EXIST" in client.error(script)
 
@@ -188,7 +202,9 @@ def query(s3):
 
 def test_where_credentials_come_from(firesteel, s3, query, monkeypatch, tmp_path):
     assert "OBJECT_STORE.NO_CREDENTIALS" in firesteel.error(query) and not s3.log
-    profiles = f"[default]\naws_access_key_id=X\naws_secret_access_key=Y\n[work]\r\naws_access_key_id = {ACCESS_KEY}\r\n"
+    profiles = (
+        f"[default]\naws_access_key_id=X\naws_secret_access_key=Y\n[work]\r\naws_access_key_id = {ACCESS_KEY}\r\n"
+    )
     (tmp_path / "aws-credentials").write_text(f"{profiles}aws_secret_access_key = {SECRET_KEY} # mine\r\n")
     (tmp_path / "aws-config").write_text("[profile work]\nregion = eu-west-1\n[profile role]\nrole_arn = arn:x\n")
     assert "CREDENTIALS_REFUSED" in firesteel.error(query)
@@ -199,8 +215,8 @@ def test_where_credentials_come_from(firesteel, s3, query, monkeypatch, tmp_path
     assert "AWS_SECRET_ACCESS_KEY: it is missing" in firesteel.error(query)
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
     assert "CREDENTIALS_REFUSED" in firesteel.error(query)
-    own = f"SET fs.s3a.access.key={ACCESS_KEY}; SET fs.s3a.secret.key=wrong; SET fs.s3a.bucket.{s3.bucket}.secret.key={SECRET_KEY}"
-    assert firesteel.sql(f"{own}; {query}")[-1] == "7"
+    shared = f"SET fs.s3a.access.key={ACCESS_KEY}; SET fs.s3a.secret.key=wrong"
+    assert firesteel.sql(f"{shared}; SET fs.s3a.bucket.{s3.bucket}.secret.key={SECRET_KEY}; {query}")[-1] == "7"
 
 
 def test_what_is_not_supported_fails_by_name(client, s3, query):
@@ -208,7 +224,9 @@ def test_what_is_not_supported_fails_by_name(client, s3, query):
     assert instance in client.error(query, *conf(aws_credentials_provider=instance))
     assert "fs.s3a.encryption.algorithm" in client.error(query, *conf(encryption_algorithm="SSE-C"))
     assert "fs.s3a.connection.timeout" in client.error(query, *conf(connection_timeout="soon"))
-    assert "as an option" in client.error(f"CREATE TEMP VIEW v USING csv OPTIONS (path '{s3.url}', fs.s3a.endpoint 'x')")
+    assert "as an option" in client.error(
+        f"CREATE TEMP VIEW v USING csv OPTIONS (path '{s3.url}', fs.s3a.endpoint 'x')"
+    )
     assert not s3.log
     chain = f"org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,{instance}"
     assert client.sql(query, *conf(aws_credentials_provider=chain)) == ["7"]
@@ -287,8 +305,8 @@ def test_pyspark(client, s3, tmp_path, monkeypatch):
     monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
     (tmp_path / "job.py").write_text(JOB)
     s3.put("a b.txt", b"\xff\r\nb")
-    result = client.run("submit", *client.flags(*conf(secret_key="unset")), "job.py", s3.url, SECRET_KEY)
+    result = client.firesteel.run("submit", *client.flags(*conf(secret_key="unset")), "job.py", s3.url, SECRET_KEY)
     assert result.returncode == 0, result.stderr
     expected = ["CREDENTIALS_REFUSED", "FileExistsError", "FileNotFoundError", "NotImplementedError", "_jsc"]
     assert all(word in line for word, line in zip(expected, result.stdout.splitlines(), strict=True)), result.stdout
-    assert len(s3.keys("lines/part")) == 3
+    assert len(s3.paths("lines/part")) == 3

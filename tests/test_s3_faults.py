@@ -74,7 +74,9 @@ def test_a_lost_answer_is_not_taken_for_a_failure(client, statement, stride, att
     before, after, count = survey(client, statement)
     for nth in range(attempts, count, stride):
         reset(client)
-        client.s3.fault = from_nth(nth, lambda request: client.s3.store(request) and refusal(500, "InternalError"), once=True)
+        client.s3.fault = from_nth(
+            nth, lambda request: client.s3.store(request) and refusal(500, "InternalError"), once=True
+        )
         result = client.attempt(statement, *conf(attempts_maximum=attempts))
         client.s3.heal()
         assert result.returncode in ((0, 1) if attempts == 1 else (0,)), (nth, result.stderr)
@@ -101,7 +103,9 @@ def test_a_reader_sees_all_or_nothing_beside_a_writer_and_after_its_kill(client,
 
 def test_concurrent_writers_lose_nothing(client, stride):
     rounds = 10 // stride
-    client.sql("CREATE TABLE t (id INT, p INT) USING parquet PARTITIONED BY (p); CREATE TABLE n USING parquet AS SELECT 0 AS id")
+    client.sql(
+        "CREATE TABLE t (id INT, p INT) USING parquet PARTITIONED BY (p); CREATE TABLE n USING parquet AS SELECT 0 id"
+    )
 
     def work(writer):
         client.sql("; ".join(f"INSERT INTO t VALUES ({writer * 100 + at}, {at % 2}), (-1, 2)" for at in range(rounds)))
@@ -131,7 +135,11 @@ def test_a_query_finishes_on_the_files_that_it_listed(client, write):
 def test_a_listing_starts_again_if_a_commit_falls_inside_it(client):
     client.sql(TABLE)
     gate = Gate(client.s3, lambda request: "continuation-token" in request.query)
-    reader = client.start(f"CREATE TEMP VIEW v USING parquet OPTIONS (path '{client.s3.url}/wh', recursiveFileLookup true); SELECT id FROM v", *conf(paging_maximum=3))
+    options = f"path '{client.s3.url}/wh', recursiveFileLookup true"
+    reader = client.start(
+        f"CREATE TEMP VIEW v USING parquet OPTIONS ({options}); SELECT id FROM v",
+        *conf(paging_maximum=3),
+    )
     gate.wait()
     client.sql(WRITES["overwrite"])
     gate.opened.set()
@@ -143,7 +151,7 @@ def test_a_reader_takes_the_lock_when_commits_outrun_it(client):
     inside, added = threading.Lock(), []
 
     def commit_first(request):
-        is_reader = not any("/writer-" in key for key in client.s3.keys("wh/."))
+        is_reader = not any("/writer-" in key for key in client.s3.paths("wh/."))
         if request.query.get("prefix", "").startswith("wh/t/") and is_reader and inside.acquire(blocking=False):
             added.append(client.sql("INSERT INTO t VALUES (9, 0)"))
             inside.release()
@@ -174,7 +182,7 @@ def test_a_slow_writer_keeps_its_lease(client):
     gate = Gate(client.s3, lambda request: request.is_copy)
     slow = client.start(WRITES["append"], *SHORT_LEASE, *conf(connection_timeout="10m"))
     gate.wait()
-    (lease,) = [key for key in client.s3.keys() if "/writer-" in key]
+    (lease,) = [key for key in client.s3.paths() if "/writer-" in key]
     while sum(request.key == lease and request.method == "PUT" for request in client.s3.log) < 4:
         assert slow.poll() is None and not gate.opened.wait(0.05)
     gate.opened.set()
@@ -187,8 +195,9 @@ def test_a_copy_that_arrives_after_its_commit_failed_is_never_read(client):
     client.s3.fault = lambda request: request.is_copy and (late.append(request) or refusal(500, "InternalError"))
     client.error(WRITES["append"])
     client.s3.heal()
-    client.s3.put(late[0].key, client.s3.get(client.s3.keys("wh/t/p=0/")[0]))
-    assert client.sql("SELECT count(*) FROM t; MSCK REPAIR TABLE t") == ["6"]
+    client.s3.put(late[0].key, client.s3.get(client.s3.paths("wh/t/p=0/")[0]))
+    assert client.sql(f"SELECT count(*) FROM parquet.`{client.s3.url}/wh/t*`") == ["6"]
+    assert client.sql("SELECT count(*) FROM t; INSERT INTO t SELECT * FROM t WHERE false") == ["6"]
     assert client.plain_rows("wh/t") == list(range(6))
 
 

@@ -71,7 +71,8 @@ static Cluster *connect_to_ray(Engine *engine, SpillSettings spill, uint32_t ret
     spill.task_memory = settings_bytes(settings, "spark.executor.memory");
     RaySettings ray = {.master = settings_text(settings, "spark.master"),
                        .name = option_text(settings, "spark.app.name", "firesteel"),
-                       .engine = settings, .program = options_get(settings, "spark.firesteel.ray.program"),
+                       .engine = settings,
+                       .program = options_get(settings, "spark.firesteel.ray.program"),
                        .timeout = settings_integer(settings, "spark.firesteel.ray.timeout"),
                        .attempts = MAX(retries + 1, (uint32_t)CLUSTER_ATTEMPTS),
                        .spill = spill,
@@ -126,10 +127,9 @@ static bool fix_warehouse(Engine *engine, Error *err) {
         return false;
     }
     settings_put(engine->arena, &engine->settings, STR(SETTING_WAREHOUSE), location_uri(engine->arena, warehouse));
-    bool has_metastore = settings_text(engine->settings, "hive.metastore.uris").size ||
-                         settings_text(engine->settings, "spark.hadoop.hive.metastore.uris").size;
     Str folder;
-    if (path_is_object(warehouse) && !has_metastore && catalog_file_folder(engine->arena, warehouse, &folder, err)) {
+    if (path_is_object(warehouse) && !engine->metastore.addresses.count &&
+        catalog_file_folder(engine->arena, warehouse, &folder, err)) {
         warnings_report(&engine->warnings,
                         "S3 cannot hold the SQLite catalog of the warehouse %s, so it is kept in %s. To share the "
                         "tables with other machines, set hive.metastore.uris.",

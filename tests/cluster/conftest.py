@@ -5,6 +5,7 @@ import socket
 import pytest
 from metastore_service import metastore, ours, real_spark, theirs  # noqa: F401
 from ray_service import ray, ray_nodes  # noqa: F401
+from s3_service import seaweed  # noqa: F401
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -27,7 +27,9 @@ def seaweed(tmp_path_factory):
     keys = {"accessKey": ACCESS_KEY, "secretKey": SECRET_KEY}
     identity = {"name": "tests", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
     (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-    ports = {f"{part}.port{kind}": free_port() for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")}
+    ports = {
+        f"{part}.port{kind}": free_port() for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
+    }
     options = ports | {
         "dir": ".",
         "ip": "127.0.0.1",
@@ -40,7 +42,9 @@ def seaweed(tmp_path_factory):
         "s3.config": "s3.json",
         "s3.port.iceberg": 0,
     }
-    with Service("seaweed", [WEED, "server", "-s3", *(f"-{key}={value}" for key, value in options.items())], folder) as service:
+    with Service(
+        "seaweed", [WEED, "server", "-s3", *(f"-{key}={value}" for key, value in options.items())], folder
+    ) as service:
         store = forward_to(ports["s3.port"])
         service.wait_until(lambda: is_writable(store))
         yield store
