@@ -194,33 +194,74 @@ static const Plan *rows_of(const Builder *builder, RowSet rows) {
                   target, source);
 }
 
-static bool assign(const Builder *builder, Assignment assignment, const Expr **values) {
-    const Command *command = builder->plans->command;
-    StrList name = assignment.column;
-    size_t position;
-    while (name.count > 1 && find_column(command, builder->columns, name.items[0]) == SIZE_MAX) {
-        name = (StrList){name.items + 1, name.count - 1};
+typedef LIST_OF(Assignment) Assignments;
+
+/* A field of `owner`, or a column of the target if that is NULL. */
+static const Expr *part_of(const Builder *builder, const Expr *owner, Str name) {
+    Arena *arena = builder->arena;
+    return owner ? expr_make(arena, (Expr){.kind = EXPR_EXTRACT, .name = name, .children = EXPR_LIST(arena, owner)})
+                 : named(arena, target_qualifier(builder), name);
+}
+
+static const Expr **assign_among(const Builder *builder, const Expr *owner, FieldList fields, Assignments assignments);
+
+/* The struct `old` with some of its fields assigned. */
+static const Expr *with_fields(const Builder *builder, const Expr *old, const Type *type, Assignments assignments) {
+    Arena *arena = builder->arena;
+    FieldList fields = type->id == TYPE_STRUCT ? type->fields : (FieldList){0};
+    const Expr **values = assign_among(builder, old, fields, assignments);
+    ExprList pairs = {0};
+    for (size_t at = 0; values && at < fields.count; at++) {
+        list_push(arena, &pairs, expr_literal(arena, value_str(arena, type_of(TYPE_STRING), fields.items[at].name)));
+        list_push(arena, &pairs, values[at] ? values[at] : part_of(builder, old, fields.items[at].name));
     }
-    bool ok = get_column(command, builder->columns, name.items[0], &position, builder->err) &&
-              (name.count == 1 || error_unsupported(builder->err, "assigning to a field of a struct")) &&
-              (!values[position] ||
-               error_set(builder->err, ERR_COLUMN_ASSIGNED_TWICE, param_id("columnName", name.items[0])));
-    if (ok) {
-        values[position] = assignment.value;
+    return values ? node(arena, EXPR_FUNCTION, "named_struct", pairs) : NULL;
+}
+
+/* For each field of `owner`, or each column of the table if that is NULL, its new value or NULL. */
+static const Expr **assign_among(const Builder *builder, const Expr *owner, FieldList fields, Assignments assignments) {
+    const Expr **values = ARENA_ARRAY(builder->arena, const Expr *, fields.count);
+    Assignments *within = ARENA_ARRAY(builder->arena, Assignments, fields.count);
+    for (size_t at = 0, position; at < assignments.count; at++) {
+        Assignment assignment = assignments.items[at];
+        StrList name = assignment.column;
+        if (!get_column(builder->plans->command, fields, name.items[0], &position, builder->err) ||
+            ((values[position] || (name.count == 1 && within[position].count)) &&
+             !error_set(builder->err, ERR_COLUMN_ASSIGNED_TWICE, param_id("columnName", name.items[0])))) {
+            error_at(builder->err, assignment.origin);
+            return NULL;
+        }
+        assignment.column = (StrList){name.items + 1, name.count - 1};
+        if (name.count == 1) {
+            values[position] = assignment.value;
+        } else {
+            list_push(builder->arena, &within[position], assignment);
+        }
     }
-    return ok || error_at(builder->err, assignment.origin);
+    for (size_t at = 0; at < fields.count; at++) {
+        Field field = fields.items[at];
+        if (within[at].count &&
+            !(values[at] = with_fields(builder, part_of(builder, owner, field.name), field.type, within[at]))) {
+            return NULL;
+        }
+    }
+    return values;
 }
 
 /* For each column of the table, what the action gives it, or NULL. */
 static const Expr **assigned_values(const Builder *builder, const RowAction *action) {
-    const Expr **values = ARENA_ARRAY(builder->arena, const Expr *, builder->columns.count);
-    for (size_t at = 0; action->takes_all && at < builder->columns.count; at++) {
-        values[at] = named(builder->arena, builder->plans->change->source_alias, builder->columns.items[at].name);
-    }
+    Assignments assignments = {0};
     for (size_t at = 0; at < action->assignments.count; at++) {
-        if (!assign(builder, action->assignments.items[at], values)) {
-            return NULL;
+        Assignment assignment = action->assignments.items[at];
+        StrList *name = &assignment.column;
+        while (name->count > 1 && find_column(builder->plans->command, builder->columns, name->items[0]) == SIZE_MAX) {
+            *name = (StrList){name->items + 1, name->count - 1};
         }
+        list_push(builder->arena, &assignments, assignment);
+    }
+    const Expr **values = assign_among(builder, NULL, builder->columns, assignments);
+    for (size_t at = 0; values && action->takes_all && at < builder->columns.count; at++) {
+        values[at] = named(builder->arena, builder->plans->change->source_alias, builder->columns.items[at].name);
     }
     return values;
 }

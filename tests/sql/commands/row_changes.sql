@@ -69,3 +69,13 @@ SELECT * FROM flat;
 DELETE FROM flat;
 SELECT count(*) FROM flat;
 --> 0
+
+CREATE TABLE nested (id INT, s STRUCT<a: BIGINT, inner: STRUCT<b: STRING, c: INT>>) USING parquet;
+INSERT INTO nested VALUES (1, (1, ('x', 2))), (2, NULL), (3, (3, ('z', 4)));
+UPDATE nested n SET n.s.inner.c = s.a + 10, s.A = 7 WHERE id < 3;
+SELECT * FROM nested;
+--> 1	{"a":7,"inner":{"b":"x","c":11}}
+--> 2	{"a":7,"inner":{"b":null,"c":null}}
+--> 3	{"a":3,"inner":{"b":"z","c":4}}
+UPDATE nested SET s.nope = 1;
+--! UNRESOLVED_COLUMN.WITH_SUGGESTION
