@@ -35,8 +35,7 @@ class Engine:
         self.owner = os.getpid()
         self.folder = Path(tempfile.mkdtemp(prefix="firesteel-"))
         self.socket = self.folder / "socket"
-        self.shared = self.folder / "shared"  # what tasks read, on whichever node they run
-        self.shared.mkdir()
+        self.shared = Path(tempfile.mkdtemp(prefix="firesteel-"))  # what tasks read; a cluster's nodes get copies
         # Other users can read a command line, and settings may hold passwords.
         properties = self.folder / "settings"
         lines = (f"{as_property(key)}={as_property(value)}\n" for key, value in settings.items())
@@ -67,4 +66,5 @@ class Engine:
             return
         self.process.terminate()
         self.process.communicate()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        for folder in self.folder, self.shared:
+            shutil.rmtree(folder, ignore_errors=True)

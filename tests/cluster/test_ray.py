@@ -113,7 +113,7 @@ def test_an_interrupt_stops_the_tasks(ray, firesteel):
             assert job.poll() is None
             time.sleep(0.1)
         job.send_signal(signal.SIGINT)
-        assert "CANCELLED" in job.communicate()[1]
+        assert "OPERATION_CANCELED" in job.communicate()[1]
     assert not [pid for pid in pids if os.path.exists(f"/proc/{int(pid)}")]
 
 

@@ -11,6 +11,8 @@ import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import ray
+
 MARK = ".copy"
 
 
@@ -20,16 +22,13 @@ class Original(NamedTuple):
     contents: Any  # an object reference
 
 
-Manifest = dict[str, Original]
-
-
 class Originals:
     """In the host."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.folders: set[str] = set()
-        self.files: Manifest = {}
+        self.files: dict[str, Original] = {}
         self.reference: Any = None
         self.has_sent = False
 
@@ -39,7 +38,6 @@ class Originals:
 
     def manifest(self) -> Any:
         """A reference to the manifest of the files that there are now, or None."""
-        import ray
 
         with self.lock:
             files = {}
@@ -53,7 +51,8 @@ class Originals:
                                 known = Original(folder, version, ray.put(path.read_bytes()))
                             files[str(path)] = known
             if files != self.files:
-                self.files, self.reference = files, ray.put(files) if files else None
+                self.files = files
+                self.reference = ray.put({name: tuple(file) for name, file in files.items()}) if files else None
                 self.has_sent = True
             return self.reference
 
@@ -71,11 +70,9 @@ def is_copy(folder: str) -> bool:
     return Path(folder, MARK).exists()
 
 
-def update(manifest: Manifest) -> None:
-    import ray
-
-    for name, original in manifest.items():
-        path = Path(name)
+def update(manifest: dict[str, tuple[Any, ...]]) -> None:
+    for name, fields in manifest.items():
+        path, original = Path(name), Original(*fields)
         if is_copy(original.folder) and not (path.exists() and path.stat().st_mtime_ns == original.version):
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile(dir=original.folder, delete=False) as copy:

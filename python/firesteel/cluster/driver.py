@@ -241,10 +241,10 @@ class Driver:
 
     def fetch(self, parcel: int) -> memoryview:
         try:
-            found: task.Parcel | None = ray.get(self.made(parcel).reference)
+            found = ray.get(self.made(parcel).reference)
         except ray.exceptions.RayError as error:
             raise refusal_of(error) from None
-        return found.view if found else memoryview(b"")
+        return memoryview(b"" if found is None else found)
 
     def stop(self) -> None:
         with contextlib.suppress(Exception):  # the cluster may be gone

@@ -66,13 +66,14 @@ def address_of(view: memoryview) -> Str:
 
 
 class Parcel:
-    """Ray copies its bytes to the store, and gives readers a view of them there."""
+    """Ray copies its bytes to the store, and gives readers a PickleBuffer over them there. That takes nothing of this
+    package, which a worker has not found before its first task, and Ray Client's server never does."""
 
     def __init__(self, data: Any) -> None:
-        self.view = memoryview(data)
+        self.view = memoryview(data).cast("B")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Parcel, (pickle.PickleBuffer(self.view),)
+        return pickle.PickleBuffer, (pickle.PickleBuffer(self.view),)
 
 
 def load_library(setup: Setup) -> ctypes.CDLL:
@@ -99,7 +100,7 @@ def load_library(setup: Setup) -> ctypes.CDLL:
 class Work(NamedTuple):
     stage: bytes
     order: bytes
-    parcels: Sequence[Parcel]
+    parcels: Sequence[memoryview]
     broadcasts: dict[int, int]  # the id of each that is one, by its position
     parcel_count: int
 
@@ -120,7 +121,7 @@ class Worker:
             raise MemoryError("the engine found no memory to start in")
         self.node = ray.get_runtime_context().get_node_id()
         self.manifest = ""
-        self.broadcasts: dict[int, Parcel] = {}  # that the engine still reads
+        self.broadcasts: dict[int, memoryview] = {}  # that the engine still reads
         self.waiting: queue.SimpleQueue[tuple[Work, Future[list[Any]]]] = queue.SimpleQueue()
         usual_size = threading.stack_size(STACK_SIZE)
         threading.Thread(target=self.serve, daemon=True).start()
@@ -143,7 +144,7 @@ class Worker:
     def compute(self, work: Work) -> list[Any]:
         broadcasts = {id: self.broadcasts.get(id, work.parcels[at]) for at, id in work.broadcasts.items()}
         views = [memoryview(work.stage), memoryview(work.order)]
-        views += [broadcasts.get(work.broadcasts.get(at, 0), parcel).view for at, parcel in enumerate(work.parcels)]
+        views += [broadcasts.get(work.broadcasts.get(at, 0), parcel) for at, parcel in enumerate(work.parcels)]
         arguments = (Str * len(views))(*map(address_of, views))
         answer = self.library.ray_worker_run(self.handle, arguments, len(views), work.parcel_count)
         self.broadcasts = broadcasts
@@ -156,7 +157,7 @@ class Worker:
                 return None
             memory: Any = (c_char * part.size).from_address(part.data)
             memory.owner = answer
-            return Parcel(memoryview(memory).cast("B"))
+            return Parcel(memory)
 
         report = ctypes.string_at(answer[0].report.data, answer[0].report.size)
         return [(answer[0].failed, self.node, report), *map(lend, answer[0].parcels[: work.parcel_count])]
@@ -185,14 +186,15 @@ def run(
     parcel_count: int,
     stage: bytes,
     order: bytes,
-    *parcels: Parcel,
+    *parcels: Any,
 ) -> list[Any]:
     """The report, and then each parcel. A reference in a list, as `manifest` is, is fetched only when asked for."""
     worker = worker_for(Setup(*setup))
     if manifest[0] and manifest[0].hex() != worker.manifest:
         copies.update(ray.get(manifest[0]))
         worker.manifest = manifest[0].hex()
-    return worker.run(Work(stage, order, parcels, broadcasts, parcel_count))
+    views = [memoryview(b"" if parcel is None else parcel) for parcel in parcels]
+    return worker.run(Work(stage, order, views, broadcasts, parcel_count))
 
 
 def check(setup: Sequence[Any], path: str | None, access: bytes | None) -> tuple[str, str] | None:
