@@ -60,7 +60,7 @@ def decode(read, kind):
 
 
 def read_message(stream):
-    """The method's name, the sequence number, the struct and all of the bytes. Raises EOFError if the stream ends first."""
+    """The method, the sequence number, the struct and all of the bytes. Raises EOFError if the stream ends first."""
     taken = bytearray()
 
     def read(size):

@@ -233,9 +233,9 @@ bool commit_finish(Commit *commit, Error *err) {
     const CommitRequest *request = &commit->request;
     bool ok = seal_staging(commit, err) && site_lock(commit->site, err) && plan_commit(commit, err);
     CatalogEdit edit = {
-        request->catalog,           request->table,
-        request->creates_table,     .replaces_table = request->creates_table && request->mode == COMMIT_OVERWRITE,
-        .removes_in_passing = true, .removed = commit->removed,
+        request->catalog,       request->table,
+        request->creates_table, .replaces_table = request->creates_table && request->mode == COMMIT_OVERWRITE,
+        .is_write = true,       .removed = commit->removed,
         .put = commit->added};
     bool changes_catalog = edit.adds_table || edit.put.count || edit.removed.count;
     ok = ok && site_commit(commit->site, changes_catalog ? &edit : NULL, err);

@@ -22,8 +22,8 @@ typedef struct CatalogEdit {
     const Table *replacement; /* the table's new definition */
     Str new_name;
     Str new_location;
-    bool renames_partition;  /* the one that is removed becomes the one that is put */
-    bool removes_in_passing; /* as an overwrite does, which succeeds even if they stay listed */
+    bool renames_partition; /* the one that is removed becomes the one that is put */
+    bool is_write;          /* it comes with rows, whose commit succeeds even if the removed partitions stay listed */
     PartitionList removed;
     PartitionList put; /* after the removals */
 } CatalogEdit;

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import pytest
 from metastore_proxy import CUT_ANSWER, HOLD_CALL, LOSE_ANSWER, LOSE_CALL, PASS, Proxy
+from service import Service
 
 OLD = ["1\t1", "2\t2"]
 PARTITIONED = "CREATE TABLE t PARTITIONED BY (p) AS SELECT id a, id p FROM range(1, 3)"
@@ -151,6 +152,27 @@ spark.sql("SELECT 'x' b").write.mode("overwrite").saveAsTable("{ours.database}.t
             proxy.decide = lambda *_: PASS
             ours.attempt("CREATE TABLE IF NOT EXISTS t (c INT)")
             assert rows_of(ours, "t") == (["x"] if stands else OLD)
+
+
+def test_a_half_built_table_is_never_shown(ours, firesteel, tmp_path):
+    (firesteel.folder / "job.py").write_text(f"""
+from pyspark.sql import SparkSession
+rows = SparkSession.builder.getOrCreate().sql("SELECT id a, id p FROM range(1, 3)")
+rows.write.mode("overwrite").partitionBy("p").saveAsTable("{ours.database}.t", path="{tmp_path}/t")
+""")
+    reached = threading.Event()
+    with Proxy(ours.metastore) as proxy:
+
+        def decide(_, method):
+            is_second = method == "add_partitions_req" and proxy.methods().count(method) == 2
+            return (reached.set() or HOLD_CALL) if is_second else PASS
+
+        proxy.decide = decide
+        command = [firesteel.program, "submit", *proxy.arguments, *ONE_AT_A_TIME, "job.py"]
+        with Service("job", command, firesteel.folder) as job:
+            job.wait_until(reached.is_set)
+        ours.attempt(f"SELECT * FROM parquet.`{tmp_path}/t`")
+        assert ours.sql("SHOW TABLES") == []
 
 
 def test_the_next_address_is_tried(ours):

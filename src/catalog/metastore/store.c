@@ -103,8 +103,12 @@ static bool remove_database(Store *store, Arena *scratch, Str name, Error *err) 
     enum { DELETE_DATA = 2, CASCADE };
     Thrift arguments = THRIFT_FIELDS(
         scratch, [1] = thrift_text(name), [DELETE_DATA] = thrift_bool(false), [CASCADE] = thrift_bool(false));
+    /* One that lacks Hive's transaction libraries drops the database, and then hangs up. */
+    const Database *left;
+    Error ignored;
     return ok &&
-           metastore_call(metastore, scratch, (MetastoreCall){"drop_database", arguments, .missing = 1}, NULL, err);
+           (metastore_call(metastore, scratch, (MetastoreCall){"drop_database", arguments, .missing = 1}, NULL, err) ||
+            (find_database(store, scratch, name, &left, &ignored) && !left));
 }
 
 /* ---- Tables. ---- */
@@ -150,11 +154,11 @@ static EditOutcome commit(Store *store, Arena *scratch, const CatalogEdit *edit,
 static bool finish(Store *store, Arena *scratch, const CatalogEdit *edit, Error *err) {
     char message[ERROR_MESSAGE_SIZE];
     bool ok = metastore_finish(metastore_of(store), scratch, edit, err);
-    if (!ok && edit->removes_in_passing) {
+    if (!ok && edit->is_write) {
         warnings_report(((MetastoreStore *)store)->warnings, "The rows are written, but: %s",
                         error_message(err, message));
     }
-    return ok || edit->removes_in_passing;
+    return ok || edit->is_write;
 }
 
 /* ---- Routines. ---- */

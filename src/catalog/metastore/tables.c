@@ -9,8 +9,8 @@
 
 #include <inttypes.h>
 
-/* A witness is these words, with a blank after each. The last says what the commit does. */
-enum { WORD_URIS, WORD_TIMEOUT, WORD_DATABASE, WORD_TABLE, WORD_NUMBER, WORD_ACTION, WITNESS_WORDS };
+/* A witness is these words, with a blank after each. The number is a dropped table's id, or a new one's kind. */
+enum { WORD_URIS, WORD_TIMEOUT, WORD_DATABASE, WORD_TABLE, WORD_NUMBER, WORD_PARTITIONS, WORD_ACTION, WITNESS_WORDS };
 
 /* The work on the tables of one database. */
 typedef struct Work {
@@ -101,6 +101,7 @@ typedef struct Arrival {
     Str id;
     TableKind kind;
     bool replaces;
+    size_t partition_count;
 } Arrival;
 
 static Str hidden_name(Arena *arena, Str id) {
@@ -117,6 +118,16 @@ static bool reveal(const Work *work, const Arrival *arrival, Thrift hidden) {
     return alter_record(work, thrift_get_text(hidden, HIVE_TABLE_NAME), record, true);
 }
 
+/* With no old table, one that replaces has passed its commit point, unless there never was one and it is half built. */
+static bool is_complete(const Work *work, const Arrival *arrival, Thrift hidden, bool *complete) {
+    const Table *table = table_record_decode(work->arena, hidden, work->err);
+    PartitionList partitions = {0};
+    bool ok = table && metastore_list_partitions(work->metastore, work->arena, table,
+                                                 &(PartitionQuery){.names_only = true}, &partitions, work->err);
+    *complete = partitions.count == arrival->partition_count;
+    return ok;
+}
+
 /* After it succeeds, no call that is still on its way can make the table arrive. */
 static bool settle(const Work *work, const Arrival *arrival, bool *stands) {
     Str hidden_as = hidden_name(work->arena, arrival->id);
@@ -126,7 +137,8 @@ static bool settle(const Work *work, const Arrival *arrival, bool *stands) {
     }
     if (hidden.type != THRIFT_ABSENT) {
         bool is_past_commit_point = arrival->replaces && record.type == THRIFT_ABSENT;
-        if (!(is_past_commit_point ? reveal(work, arrival, hidden) : drop_record(work, hidden_as)) ||
+        if ((is_past_commit_point && !is_complete(work, arrival, hidden, &is_past_commit_point)) ||
+            !(is_past_commit_point ? reveal(work, arrival, hidden) : drop_record(work, hidden_as)) ||
             !get_record(work, arrival->name, &record)) {
             return false;
         }
@@ -150,12 +162,11 @@ static bool build_hidden(const Work *work, const CatalogEdit *edit, Thrift recor
 }
 
 /* A table that is made with nothing in it needs only one call. */
-static bool is_built_hidden(const CatalogEdit *edit) {
-    return edit->adds_table && (edit->removes_in_passing || edit->put.count);
-}
+static bool is_built_hidden(const CatalogEdit *edit) { return edit->adds_table && (edit->is_write || edit->put.count); }
 
 static EditOutcome add_table(const Work *work, const CatalogEdit *edit, Str id) {
-    Arrival arrival = {arena_lower(work->arena, edit->table->name), id, edit->table->kind, edit->replaces_table};
+    Arrival arrival = {arena_lower(work->arena, edit->table->name), id, edit->table->kind, edit->replaces_table,
+                       edit->put.count};
     Thrift record, hidden;
     if ((!id.data && !uuid_random(work->arena, &arrival.id, work->err)) ||
         !table_record_encode(work->arena, edit->table, &record, work->err)) {
@@ -272,7 +283,7 @@ EditOutcome metastore_commit(Metastore *metastore, Arena *scratch, const Catalog
         return EDIT_MADE;
     }
     if (err->condition == ERR_METASTORE_UNAVAILABLE) {
-        error_in(err, edit->removes_in_passing ? "no row has changed" : "it may or may not have made the change");
+        error_in(err, edit->is_write ? "no row has changed" : "it may or may not have made the change");
     }
     return EDIT_NOT_MADE;
 }
@@ -294,9 +305,9 @@ Str metastore_witness(const Metastore *metastore, Arena *arena, const CatalogEdi
     for (size_t at = 0; at < settings->addresses.count; at++) {
         buffer_format(&witness, "%s%s", at ? "," : "", settings->addresses.items[at].uri.data);
     }
-    buffer_format(&witness, " %" PRId64 "ms %s %s %" PRId64 " %s ", settings->timeout,
+    buffer_format(&witness, " %" PRId64 "ms %s %s %" PRId64 " %zu %s ", settings->timeout,
                   arena_lower(arena, table->database).data, arena_lower(arena, table->name).data,
-                  edit->removes_table ? table->id : (int64_t)table->kind,
+                  edit->removes_table ? table->id : (int64_t)table->kind, edit->put.count,
                   edit->removes_table    ? "drops"
                   : edit->replaces_table ? "replaces"
                                          : "creates");
@@ -312,16 +323,17 @@ bool metastore_has_commit(Arena *arena, Str witness, Str id, bool *stands, Error
     Option given[] = {{STR(SETTING_METASTORE_URIS), words[WORD_URIS]},
                       {STR(SETTING_METASTORE_TIMEOUT), words[WORD_TIMEOUT]}};
     MetastoreSettings *settings = ARENA_NEW(arena, MetastoreSettings);
-    int64_t number;
+    int64_t number, partition_count;
     if (!metastore_settings_read(arena, (Options){given, COUNT_OF(given)}, (Options){0}, settings, err)) {
         return false;
     }
-    if (!str_to_int64(words[WORD_NUMBER], &number)) {
+    if (!settings->addresses.count || !str_to_int64(words[WORD_NUMBER], &number) ||
+        !str_to_int64(words[WORD_PARTITIONS], &partition_count)) {
         return error_set(err, ERR_STORED_BY_NEWER_RELEASE, param_text("path", "An unfinished commit"));
     }
     Work work = {metastore_open(arena, settings), arena, words[WORD_DATABASE], err};
     Arrival arrival = {words[WORD_TABLE], id, number == TABLE_MANAGED ? TABLE_MANAGED : TABLE_EXTERNAL,
-                       str_is(words[WORD_ACTION], "replaces")};
+                       str_is(words[WORD_ACTION], "replaces"), (size_t)partition_count};
     return str_is(words[WORD_ACTION], "drops") ? is_gone(&work, words[WORD_TABLE], number, stands)
                                                : settle(&work, &arrival, stands);
 }
