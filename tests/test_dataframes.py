@@ -9,7 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from pyspark import StorageLevel
-from pyspark.errors import AnalysisException, ArithmeticException, NumberFormatException, ParseException
+from pyspark.errors import (
+    AnalysisException,
+    ArithmeticException,
+    NumberFormatException,
+    ParseException,
+    PySparkException,
+)
 from pyspark.sql import Observation, Row, SparkSession, Window
 from pyspark.sql import functions as F
 
@@ -294,3 +300,11 @@ def test_classic_entry_points_give_the_same_session(spark):
     assert isinstance(spark, SparkSession)
     assert SparkSession.builder.master("local").enableHiveSupport().getOrCreate() is spark
     assert SparkSession.getActiveSession() is spark
+
+
+def test_a_frame_that_keeps_doubling_meets_a_named_limit(spark):
+    frame = spark.range(1)
+    with pytest.raises(PySparkException, match="operators in a DataFrame"):
+        for _ in range(40):
+            frame = frame.union(frame)
+            assert frame.schema.names == ["id"]

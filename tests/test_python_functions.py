@@ -190,7 +190,8 @@ class Gather:
         ("TABLE(numbers) WITH SINGLE PARTITION ORDER BY id DESC", [("none", [3, 2, 1, 0])]),
         ("TABLE numbers PARTITION BY id % 2 ORDER BY id, 'x'", [("x", [0, 2]), ("x", [1, 3])]),
         (
-            "label => 'y', row => TABLE(SELECT * FROM numbers WHERE id > 0) PARTITION BY (id > 1, 1) ORDER BY (id DESC)",
+            "label => 'y', row => TABLE(SELECT * FROM numbers WHERE id > 0)"
+            " PARTITION BY (id > 1, 1) ORDER BY (id DESC)",
             [("y", [1]), ("y", [3, 2])],
         ),
     ],

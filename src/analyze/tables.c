@@ -1,8 +1,7 @@
 /* tables.c: relations that have a name: tables, views, the tables of WITH, and aliases. */
 #include "analyze/analyzer.h"
 
-/* Each table that reads the one before it twice doubles the plan. */
-enum { MAX_TABLE_NODES = 50000 };
+#include "plan/size_limit.h"
 
 /* A table of WITH is resolved once, and each use gets a copy. */
 struct Cte {
@@ -85,16 +84,13 @@ static const Plan *share_if_needed(Arena *arena, const Plan *with, const Plan *c
     return plan_make(arena, shared);
 }
 
-static bool is_one_too_many(UNUSED const Plan *plan, void *count) { return ++*(size_t *)count > MAX_TABLE_NODES; }
-
 bool resolve_with(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     Analyzer inner = *analyzer;
     size_t cte_count = plan->children.count - 1;
     for (size_t at = 0; at < cte_count; at++) {
         const Plan *cte = plan_child(plan, at);
         const Plan *table = is_recursive(&inner, cte) ? resolve_recursion(&inner, cte) : resolve_query(&inner, cte);
-        if (!table || (plan_any(table, is_one_too_many, &(size_t){0}) &&
-                       !error_limit(analyzer->err, "The number of operators in a table of WITH", MAX_TABLE_NODES))) {
+        if (!table || !plan_check_size(table, "The number of operators in a table of WITH", analyzer->err)) {
             return error_at(analyzer->err, cte->origin);
         }
         bool hides = find_cte(analyzer, cte->name);

@@ -5,6 +5,7 @@
 #include "column/builder.h"
 #include "connect/observers.h"
 #include "connect/rdds.h"
+#include "plan/size_limit.h"
 #include "session/query.h"
 #include "session/relations.h"
 
@@ -154,7 +155,13 @@ const FrameInput *add_input(Translation *translation, Frame *frame, bool renews_
 
 const FrameInput *read_input(Translation *translation, const Wire__Relation *message) {
     Frame *frame = translate_relation(translation, message);
-    return frame ? add_input(translation, frame, translation->frame->inputs.count) : NULL;
+    bool is_copied = translation->frame->inputs.count;
+    if (frame && is_copied &&
+        !plan_check_size(frame->relation.plan, "The number of operators in a DataFrame", translation->err)) {
+        translation_fail(translation);
+        return NULL;
+    }
+    return frame ? add_input(translation, frame, is_copied) : NULL;
 }
 
 void keep_lineage(Translation *translation) {

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "catalog/listing.h"
 #include "eval/eval.h"
+#include "plan/size_limit.h"
 #include "pyworker/analysis.h"
 #include "session/rehearsal.h"
 #include "session/routines.h"
@@ -217,7 +218,7 @@ static const Plan *resolve_view(const NameScope *scope, const Object *view, Erro
         body = table->view_text.data ? resolve_view_text(scope, view, err)
                                      : resolve_view_plan(scope, view->temporary->plan);
     }
-    if (!body) {
+    if (!body || !plan_check_size(body, "The number of operators in a view", err)) {
         return NULL;
     }
     return plan_make(arena, (Plan){.kind = PLAN_VIEW,

@@ -41,7 +41,8 @@ static XmlFile *open_file(Arena *arena, const ReadRequest *request, Error *err) 
     if (!file->lines || !lines_next(file->lines, 1, &whole, err)) {
         return NULL;
     }
-    file->rows = (XmlRows){file->options->row_name, whole.count ? whole.items[0] : (Line){0}};
+    Line text = whole.count ? whole.items[0] : (Line){0};
+    file->rows = (XmlRows){file->options->row_name, text};
     return file;
 }
 
