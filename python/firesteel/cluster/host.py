@@ -1,5 +1,5 @@
-"""Ray's driver, as a child of the engine. It serves the calls of src/cluster/ray_cluster.c, with a thread for each socket
-that the engine sends to its standard input, and ends when the engine does."""
+"""Ray's driver, as a child of the engine. It serves the calls of src/cluster/ray_cluster.c, with a thread for each
+socket that the engine sends to its standard input, and ends when the engine does."""
 
 from __future__ import annotations
 
