@@ -6,7 +6,7 @@ from random_queries.compare import QUERIES_PER_ROUND, run_round
 SETTINGS = ["simd=true", "simd=false", "optimizer=false", "spill=always", "executor=bytes"]
 
 
-@pytest.mark.parametrize(("seed", "setting"), enumerate(SETTINGS))
+@pytest.mark.parametrize(("seed", "setting"), list(enumerate(SETTINGS)))
 def test_random_queries_agree(seed, setting):
     agreed, differences = run_round(seed, [f"spark.firesteel.{setting}"])
     assert not differences, "\n".join(differences)
