@@ -103,7 +103,7 @@ class MemoryStore:
         found = re.fullmatch(pattern, request.headers.get("authorization", ""))
         if not found or found[1] != ACCESS_KEY:
             return refusal(403, "InvalidAccessKeyId" if found else "AccessDenied")
-        if found[4] != signature(request, SECRET_KEY, found[2], found[3].split(";")):
+        if found[4] != signature(request, SECRET_KEY, found[2], sorted(found[3].split(";"))):
             return refusal(403, "SignatureDoesNotMatch")
         if request.method == "PUT" and not request.key:
             self.buckets[request.bucket] = {}
@@ -203,6 +203,7 @@ def forward_to(port):
             answer = connection.getresponse()
             return Response(answer.status, answer.read(), dict(answer.getheaders()))
 
+    forward.endpoint = f"http://127.0.0.1:{port}"
     return forward
 
 

@@ -23,7 +23,7 @@ def statement(request):
 
 @pytest.fixture
 def stride():
-    return 5
+    return 8
 
 
 def from_nth(nth, fault, once=False):

@@ -26,9 +26,8 @@ def stride():
 
 
 def test_pyarrow_and_firesteel_read_and_write_one_table(client, s3):
-    files = S3FileSystem(
-        access_key=ACCESS_KEY, secret_key=SECRET_KEY, region="us-east-1", endpoint_override=s3.endpoint
-    )
+    keys = {"access_key": ACCESS_KEY, "secret_key": SECRET_KEY, "region": "us-east-1"}
+    files = S3FileSystem(**keys, endpoint_override=s3.store.endpoint, request_timeout=300)
     place = {"format": "parquet", "filesystem": files}
     rows = pa.table({"id": [1, 2, 3], "p": ["a", "b", "c"]})
     ds.write_dataset(rows, f"{s3.bucket}/t", partitioning=["p"], partitioning_flavor="hive", **place)

@@ -1,12 +1,11 @@
 /* operations.c: listing, copying and deleting objects, and the conditional writes of small ones. */
 #include "io/s3/operations.h"
 
-#include "base/lazy_library.h"
+#include "io/s3/signature.h"
 #include "io/s3/upload.h"
 #include "io/s3/xml.h"
 
 #include <inttypes.h>
-#include <openssl/evp.h>
 #include <time.h>
 
 enum { DELETES_PER_REQUEST = 1000, FEW_DELETES = 2 };
@@ -188,26 +187,7 @@ bool objects_copy(Arena *scratch, ObjectCopies copies, Error *err) {
     return s3_send(scratch, whole.items, whole.count, err);
 }
 
-#define CRYPTO_FUNCTIONS(X) X(EVP_Q_digest) X(EVP_EncodeBlock)
 
-/* S3 takes a list of keys to delete only with its MD5. */
-static bool add_digest(Arena *arena, S3Request *request, Error *err) {
-    static const char *const symbols[] = {CRYPTO_FUNCTIONS(LIBRARY_SYMBOL) NULL};
-    struct {
-        CRYPTO_FUNCTIONS(LIBRARY_MEMBER)
-    } crypto;
-    unsigned char digest[EVP_MAX_MD_SIZE], text[2 * EVP_MAX_MD_SIZE];
-    size_t size;
-    if (!library_load("libcrypto.so.3", symbols, &crypto, err)) {
-        return false;
-    }
-    if (!crypto.EVP_Q_digest(NULL, "MD5", NULL, request->body.data, request->body.size, digest, &size)) {
-        return s3_fail(arena, request, "libcrypto has no MD5", err);
-    }
-    crypto.EVP_EncodeBlock(text, digest, (int)size);
-    s3_add_header(arena, request, "Content-MD5: %s", text);
-    return true;
-}
 
 /* Deletes as many of `paths`, from the first, as one request can name. */
 static S3Request delete_request(Arena *arena, StrList paths, size_t *taken) {
@@ -231,9 +211,11 @@ bool objects_delete(Arena *scratch, StrList paths, Error *err) {
         S3Request request = {"delete", "DELETE", paths.items[at], .may_find_change = true};
         if (paths.count > FEW_DELETES) {
             request = delete_request(scratch, (StrList){paths.items + at, paths.count - at}, &taken);
-            if (!add_digest(scratch, &request, err)) {
+            Str digest; /* S3 takes a list of keys to delete only with it */
+            if (!signature_md5(scratch, request.body, &digest, err)) {
                 return false;
             }
+            s3_add_header(scratch, &request, "Content-MD5: %s", digest.data);
         }
         list_push(scratch, &requests, request);
     }

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/lazy_library.h"
 #include "io/file_scope.h"
+#include "io/s3/signature.h"
 #include "io/s3/xml.h"
 
 #define CURL_DISABLE_TYPECHECK
@@ -186,13 +187,17 @@ static curl_socket_t open_socket(UNUSED void *context, UNUSED curlsocktype purpo
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
-static struct curl_slist *header_list(const Transfer *transfer) {
+static struct curl_slist *header_list(const Transfer *transfer, Str url, Error *err) {
     const S3Request *request = transfer->request;
     Arena *arena = transfer->arena;
     StrList headers = request->headers;
     list_append(arena, &headers, transfer->bucket->headers);
     list_append(arena, &headers, request->creates ? transfer->bucket->creation_headers : (StrList){0});
-    list_push(arena, &headers, STR("x-amz-content-sha256: UNSIGNED-PAYLOAD"));
+    Signing signing = {&transfer->bucket->credentials, transfer->region, request->method, url, request->query};
+    if (signing.credentials->access_key.data && !signature_add(arena, &signing, &headers, err)) {
+        return NULL;
+    }
+    list_push(arena, &headers, STR("User-Agent: firesteel/" FIRESTEEL_VERSION));
     if (request->method[0] == 'P') {
         list_push(arena, &headers, STR("Content-Type: application/octet-stream"));
     }
@@ -205,27 +210,28 @@ static struct curl_slist *header_list(const Transfer *transfer) {
 
 #define SET(option, value) (curl.curl_easy_setopt(transfer->handle, CURLOPT_##option, value) == CURLE_OK)
 
-static bool describe_request(Transfer *transfer) {
-    const S3Request *request = transfer->request;
-    const Credentials *keys = &transfer->bucket->credentials;
+/* With no query. */
+static Str url_of(const Transfer *transfer) {
     Arena *arena = transfer->arena;
-    Str key = request->is_for_bucket ? STR("") : s3_escape(arena, object_key(request->path), true);
-    Str url = arena_format(arena, "%s%s%s%s%.*s", bucket_url(arena, transfer->bucket).data,
-                           key.size || !transfer->bucket->is_path_style ? "/" : "", key.data,
-                           request->query.size ? "?" : "", STR_ARG(request->query));
+    Str key = transfer->request->is_for_bucket ? STR("") : s3_escape(arena, object_key(transfer->request->path), true);
+    return arena_format(arena, "%s%s%s", bucket_url(arena, transfer->bucket).data,
+                        key.size || !transfer->bucket->is_path_style ? "/" : "", key.data);
+}
+
+static bool describe_request(Transfer *transfer, Str url, struct curl_slist *headers) {
+    const S3Request *request = transfer->request;
+    url = request->query.size ? arena_format(transfer->arena, "%s?%s", url.data, request->query.data) : url;
     return SET(URL, url.data) && SET(PATH_AS_IS, 1L) && SET(CUSTOMREQUEST, request->method) &&
-           SET(NOBODY, (long)(request->method[0] == 'H')) && SET(HTTPHEADER, header_list(transfer)) &&
+           SET(NOBODY, (long)(request->method[0] == 'H')) && SET(HTTPHEADER, headers) &&
            (request->method[0] != 'P' || (SET(POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size) &&
-                                          SET(POSTFIELDS, request->body.data ? request->body.data : ""))) &&
-           (!keys->access_key.data || (SET(AWS_SIGV4, arena_format(arena, "aws:amz:%s:s3", transfer->region).data) &&
-                                       SET(USERNAME, keys->access_key.data) && SET(PASSWORD, keys->secret_key.data)));
+                                          SET(POSTFIELDS, request->body.data ? request->body.data : "")));
 }
 
 static bool describe_connection(Transfer *transfer) {
     const Bucket *bucket = transfer->bucket;
     const char *authorities = getenv("AWS_CA_BUNDLE");
     return SET(NOSIGNAL, 1L) && SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) &&
-           SET(USERAGENT, "firesteel/" FIRESTEEL_VERSION) && SET(OPENSOCKETFUNCTION, open_socket) &&
+            SET(OPENSOCKETFUNCTION, open_socket) &&
            SET(CONNECTTIMEOUT_MS, (long)bucket->connect_milliseconds) && SET(BUFFERSIZE, (long)RECEIVE_SIZE) &&
            SET(WRITEFUNCTION, receive) && SET(WRITEDATA, transfer) && SET(NOPROGRESS, 0L) &&
            SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, transfer) && SET(PRIVATE, transfer) &&
@@ -246,8 +252,13 @@ static bool start_attempt(CURLM *pool, Transfer *transfer, Error *err) {
     transfer->patience = bucket->is_down
                              ? MIN(bucket->silence_milliseconds, SILENCE_WHEN_DOWN)
                              : bucket->silence_milliseconds + (int64_t)(transfer->request->work / WORK_PER_MILLISECOND);
+    Str url = url_of(transfer);
+    struct curl_slist *headers = header_list(transfer, url, err);
+    if (!headers) {
+        return false;
+    }
     transfer->handle = curl.curl_easy_init();
-    return (transfer->handle && describe_request(transfer) && describe_connection(transfer) &&
+    return (transfer->handle && describe_request(transfer, url, headers) && describe_connection(transfer) &&
             curl.curl_multi_add_handle(pool, transfer->handle) == CURLM_OK) ||
            s3_fail(transfer->arena, transfer->request, "libcurl refuses the request", err);
 }
