@@ -99,9 +99,12 @@ bool resolve_with(const Analyzer *analyzer, const Plan *plan, Relation *relation
             return error_set(analyzer->err, ERR_AMBIGUOUS_NESTED_CTE, param_id("name", cte->name)) ||
                    error_at(analyzer->err, cte->origin);
         }
-        if (!hides || !str_is_fold(policy, "LEGACY")) {
-            inner = with_cte(&inner, cte->name, share_if_needed(inner.arena, plan, cte, table));
+        if (hides &&
+            str_is_fold(policy, "LEGACY")) { /* which table Spark then takes depends on where the WITH stands */
+            return error_unsupported(analyzer->err, "a WITH that repeats an outer name, under the LEGACY policy") ||
+                   error_at(analyzer->err, cte->origin);
         }
+        inner = with_cte(&inner, cte->name, share_if_needed(inner.arena, plan, cte, table));
     }
     return resolve_relation(&inner, plan_child(plan, cte_count), relation);
 }

@@ -85,9 +85,17 @@ static void write_zone_id(Buffer *out, const Moment *moment, int64_t offset) {
     }
 }
 
+int64_t date_pattern_naming_instant(const Zone *zone, int64_t instant) {
+    const int64_t january = INT64_C(1579046400) * MICROS_PER_SECOND, july = january + 182 * MICROS_PER_DAY;
+    return !str_is(zone_abbreviation(zone, instant), "LMT")       ? instant
+           : zone_offset(zone, july) < zone_offset(zone, january) ? july
+                                                                  : january;
+}
+
 static void write_zone_name(Buffer *out, const PatternPart *part, const Moment *moment, int64_t offset) {
-    Str abbreviation = zone_abbreviation(moment->zone, moment->instant);
-    const char *long_name = date_pattern_long_zone_name(abbreviation, (int32_t)offset);
+    int64_t named = date_pattern_naming_instant(moment->zone, moment->instant);
+    Str abbreviation = zone_abbreviation(moment->zone, named);
+    const char *long_name = date_pattern_long_zone_name(abbreviation, zone_offset(moment->zone, named));
     if (!abbreviation.size) {
         write_zone_id(out, moment, offset);
     } else if (part->letters == PATTERN_LONG_WORD && long_name) {

@@ -88,6 +88,7 @@ static Str word_of(char letter, bool full, int64_t value) {
 }
 
 static void write_zone(Buffer *out, const LegacyPart *part, const Zone *zone, int64_t instant) {
+    instant = date_pattern_naming_instant(zone, instant);
     int32_t offset = zone_offset(zone, instant), minutes = abs(offset) / 60;
     Str abbreviation = zone_abbreviation(zone, instant);
     const char *long_name = date_pattern_long_zone_name(abbreviation, offset);

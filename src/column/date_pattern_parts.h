@@ -76,5 +76,7 @@ Str date_pattern_word(const PatternPart *part, int64_t value);
 
 /* The English name of a widely used zone, such as "Pacific Standard Time", or NULL. */
 const char *date_pattern_long_zone_name(Str abbreviation, int32_t offset);
+/* Java has no name for local mean time, and takes the zone's standard time of today. Gives an instant in that. */
+int64_t date_pattern_naming_instant(const Zone *zone, int64_t instant);
 /* Takes such a name or its abbreviation, and returns the region that Java reads it as; or returns NULL. */
 const Zone *date_pattern_take_zone_name(Scanner *in, bool full);

@@ -152,7 +152,7 @@ ROW_KERNEL(convert_zone)
     { name, signature, "The start of a day.", FUNCTION_MAY_BE_NULL, variant, .bind = bind_time, .kernel = start_of_day }
 #define MAKE_ZONED(name, result, variant, summary)                                                                     \
     MAKE_TIMESTAMP(name, FIELDS ", [string] -> " result, variant, summary),                                            \
-        START_OF_DAY(name, "date, [any], [string] -> " result, variant)
+        START_OF_DAY(name, "date, [any], [string] -> timestamp", variant)
 #define CONVERT_ZONE(zones)                                                                                            \
     {                                                                                                                  \
         "convert_timezone", zones ", timestamp_ntz -> timestamp_ntz",                                                  \

@@ -90,7 +90,7 @@ struct Function {
      * T, `$n` for the type of argument n (from 1), `session_timestamp` for the one that spark.sql.timestampType names,
      * or `?` where `bind` decides.
      *
-     * Among rows of one name, the first that needs no cast is taken, else the first that casts can reach. */
+     * Among rows of one name, the one that needs the fewest casts is taken, and of those the first. */
     const char *signature;
     const char *summary; /* one sentence, for the reference */
     unsigned flags;

@@ -84,6 +84,8 @@ static const Setting table[] = {
     {"spark.sql.legacy.bangEqualsNot", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
     {"spark.sql.legacy.consecutiveStringLiterals.enabled", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
     {"spark.sql.legacy.identifierClause", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
+    {"spark.sql.legacy.viewSchemaBindingMode", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
+    {"spark.sql.legacy.viewSchemaCompensation", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
     {"spark.sql.legacy.sizeOfNull", VALUE_BOOLEAN, "true", KEPT_BY_VIEW},
     {"spark.sql.legacy.javaCharsets", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},
     {"spark.sql.legacy.codingErrorAction", VALUE_BOOLEAN, "false", KEPT_BY_VIEW},

@@ -1,6 +1,6 @@
 SET spark.sql.legacy.ctePrecedencePolicy=LEGACY;
 WITH t AS (SELECT 1) SELECT (WITH t AS (SELECT 2) SELECT * FROM t);
---> 1
+--! NOT_IMPLEMENTED
 SET spark.sql.legacy.ctePrecedencePolicy=EXCEPTION;
 WITH t AS (SELECT 1) SELECT (WITH t AS (SELECT 2) SELECT * FROM t);
 --! AMBIGUOUS_ALIAS_IN_NESTED_CTE

@@ -1,0 +1,11 @@
+-- Before a zone took up standard time.
+SET TIME ZONE 'America/Los_Angeles';
+--> spark.sql.session.timeZone	America/Los_Angeles
+SELECT date_format(TIMESTAMP'1800-07-01 12:00:00', 'z zzzz XXX');
+--> PST Pacific Standard Time -07:52
+SET spark.sql.legacy.timeParserPolicy=LEGACY;
+SELECT date_format(TIMESTAMP'1800-07-01 12:00:00', 'z zzzz XXX');
+--> PST Pacific Standard Time -08:00
+SET spark.sql.timestampType=TIMESTAMP_NTZ;
+SELECT typeof(make_timestamp(DATE'2020-01-01')), typeof(make_timestamp(2020, 1, 1, 0, 0, 0));
+--> timestamp	timestamp_ntz
