@@ -6,6 +6,8 @@
 #include "catalog/listing.h"
 #include "catalog/s3/state.h"
 #include "column/batch_codec.h"
+#include "column/type_json.h"
+#include "format/avro/writer.h"
 
 bool source_check_options(const Source *source, Error *err) {
     for (size_t at = 0; path_is_object(source->location) && at < source->options.count; at++) {
@@ -39,6 +41,10 @@ const Source *table_source(Arena *arena, const Table *table, Semantics semantics
         if (counts) {
             source.options = options_with(arena, source.options, property.key, property.value);
         }
+    }
+    if (str_is(table->provider, "hiveavro")) {
+        source.options =
+            options_with(arena, source.options, STR(AVRO_DECLARED_COLUMNS), type_to_json(arena, table->data_schema));
     }
     source.options = added_defaults_note(arena, table, source.options);
     return source.format && source_check_options(&source, err) ? arena_copy(arena, &source, sizeof(source)) : NULL;

@@ -263,6 +263,11 @@ static bool write_record(SchemaWriter *writer, const Type *type) {
 }
 
 static void write_scalar(const SchemaWriter *writer, const Type *type) {
+    if (type->length) {
+        buffer_format(writer->out, "{\"type\":\"string\",\"logicalType\":\"%s\",\"maxLength\":%u}",
+                      type->padded ? "char" : "varchar", type->length - 1);
+        return;
+    }
     if (type->id == TYPE_DECIMAL) {
         buffer_format(writer->out, "{\"type\":\"bytes\",\"logicalType\":\"decimal\",\"precision\":%d,\"scale\":%d}",
                       type->precision, type->scale);

@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import sys
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
@@ -115,7 +116,8 @@ class MetastoreUser:
 
 
 @pytest.fixture
-def ours(firesteel, metastore):
+def ours(firesteel, metastore, monkeypatch):
+    monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
     database = f"d{uuid.uuid4().hex[:8]}"
     firesteel.sql(f"CREATE DATABASE {database}", *metastore.arguments)
     return MetastoreUser(firesteel, metastore, database)

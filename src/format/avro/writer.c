@@ -3,6 +3,7 @@
 
 #include "base/uuid.h"
 #include "column/calendar.h"
+#include "column/type_json.h"
 #include "format/avro/container.h"
 #include "record/avro_encode.h"
 
@@ -105,7 +106,10 @@ Writer *avro_open_writer(Arena *arena, const WriteRequest *request, bool for_hiv
         return NULL;
     }
     writer->marker = str_slice(unique, unique.size - AVRO_MARKER_SIZE, unique.size);
-    return write_header(writer, request->schema, err) ? (Writer *)writer : NULL;
+    Str json = options_get(options, AVRO_DECLARED_COLUMNS);
+    const Type *declared = json.data ? type_from_json(arena, json) : NULL;
+    bool agrees = declared && type_equal(type_without_lengths(arena, declared), request->schema);
+    return write_header(writer, agrees ? declared : request->schema, err) ? (Writer *)writer : NULL;
 }
 
 bool avro_flush(Writer *opaque, Error *err) {
