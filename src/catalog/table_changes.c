@@ -207,12 +207,13 @@ bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *ta
     if (catalog->is_detached || (!removes_files && !location_may_be_writable(scratch, table->location))) {
         return edit_apply(scratch, &edit, err);
     }
-    if (change.emptied.count && !entry_forget_statistics(catalog, scratch, table, change.emptied, err)) {
-        return false;
-    }
+
     Change locked;
     bool ok =
-        change_end(&locked, change_begin(&locked, scratch, edit, err) && plan_partitions(&locked, change, err), err);
+        change_end(&locked,
+                   change_begin(&locked, scratch, edit, err) && plan_partitions(&locked, change, err) &&
+                       (!change.emptied.count || entry_forget_statistics(catalog, scratch, table, change.emptied, err)),
+                   err);
     remove_empty_parents(scratch, table, ok ? change.dropped : (PartitionList){0});
     return ok || (!removes_files && err->condition == ERR_OBJECT_STORE_DENIED && edit_apply(scratch, &edit, err));
 }
