@@ -5,7 +5,7 @@ PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
 C_FILES = $(shell find src tests include bench examples -name '*.[ch]')
 
 .PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-faults test-browser \
-	test-spark test-cluster fuzz bench lint format library test-library test-package install clean
+	test-spark test-cluster soak fuzz bench lint format library test-library test-package install clean
 
 all:
 	@tools/install-packages build
@@ -52,11 +52,16 @@ test-cluster: all .venv/test .venv/ray .venv-spark/installed .venv-seaweedfs/bin
 	@tools/install-packages cluster
 	tools/loopback-only $(PYTHON) -m pytest -q --junitxml=$(RESULTS)/$@.xml $(or $(TESTS),tests/cluster)
 
+soak: all .venv/test
+	cd tests && ../$(PYTHON) soak.py 10000
+
+# A fuzzed plan can name an object store, so the targets run where there is none.
 fuzz: all .venv/test
 	@tools/install-packages fuzz
+	@tools/install-packages cluster
 	@cmake -S . -B build/fuzzing -G Ninja -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DFIRESTEEL_FUZZ=ON > /dev/null
 	@ninja -C build/fuzzing fuzzers
-	$(PYTHON) tests/fuzz/run.py build/fuzzing $(FUZZ)
+	tools/loopback-only $(PYTHON) tests/fuzz/run.py build/fuzzing $(FUZZ)
 
 # Ray calls outside addresses, so its suite runs where there are none.
 bench: all .venv-spark/bench $(if $(filter cluster,$(SUITES)),.venv-spark/ray)
