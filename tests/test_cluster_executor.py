@@ -30,7 +30,7 @@ def test_a_task_is_given_only_what_it_reads(firesteel, query, expected):
 
 def test_a_cache_is_read_where_it_was_made(firesteel):
     script = "CACHE TABLE c AS SELECT * FROM range(0, 1000000, 1, 7); EXPLAIN ANALYZE SELECT max(id) FROM c"
-    assert "2 tasks on 2 nodes read 8.0 MB of blocks, 0.0 MB from other nodes" in firesteel.sql(script, *BYTES)[0]
+    assert "2 tasks on 2 nodes read 3.9 MB of blocks, 0.0 MB from other nodes" in firesteel.sql(script, *BYTES)[0]
 
 
 def test_python_rdds_give_what_they_give_on_threads(firesteel):

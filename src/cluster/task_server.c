@@ -168,7 +168,7 @@ static bool check_inputs_sufficed(StageList inputs, Error *err) {
 
 static bool pack_output(Serving *serving, Stage *stage, ParcelLayout layout, Arena *arena, Str *parcels, Error *err) {
     /* Caches are made of such blocks. A user's RDD may give other rows when it runs again, as in Spark. */
-    bool values_count = stage->sink == &hold_sink && !stage->task_per_partition;
+    bool values_count = stage->sink->keeps_rows && !stage->task_per_partition;
     stage_complete(stage);
     BlockList blocks = stage_take_blocks(stage);
     bool ok = true;

@@ -50,8 +50,12 @@ static Sink *narrowing_open(Task *task, const Stage *stage, UNUSED Error *err) {
     return &sink->hold.sink;
 }
 
-const SinkKind narrowing_sink = {
-    .name = "store", .open = narrowing_open, .start_partition = hold_start_partition, .finish = hold_finish};
+const SinkKind narrowing_sink = {.name = "store",
+                                 .open = narrowing_open,
+                                 .start_partition = hold_start_partition,
+                                 .finish = hold_finish,
+                                 .own_buckets = hold_own_buckets,
+                                 .keeps_rows = true};
 
 static void free_block(void *block) { block_free(block); }
 

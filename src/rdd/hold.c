@@ -49,13 +49,14 @@ bool hold_start_partition(Sink *sink, uint32_t partition, Error *err) {
 
 bool hold_finish(Sink *sink, Error *err) { return bucket_end_block(&((HoldSink *)sink)->writer, err); }
 
-static uint32_t hold_own_buckets(const Stage *stage) { return stage->bucket_count; }
+uint32_t hold_own_buckets(const Stage *stage) { return stage->bucket_count; }
 
 const SinkKind hold_sink = {.name = "hold",
                             .open = hold_open,
                             .start_partition = hold_start_partition,
                             .finish = hold_finish,
-                            .own_buckets = hold_own_buckets};
+                            .own_buckets = hold_own_buckets,
+                            .keeps_rows = true};
 
 static bool pass_on(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     return operator_compute_parent(self, 0, partition, out, err);

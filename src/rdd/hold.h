@@ -46,3 +46,4 @@ HoldSink hold_sink_make(Task *task, const Stage *stage);
 Sink *hold_open(Task *task, const Stage *stage, Error *err);
 bool hold_start_partition(Sink *sink, uint32_t partition, Error *err);
 bool hold_finish(Sink *sink, Error *err);
+uint32_t hold_own_buckets(const Stage *stage);

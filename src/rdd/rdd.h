@@ -103,6 +103,7 @@ typedef struct SinkKind {
     const void *(*share)(const ShareRequest *request, Error *err);
     /* Optional. How many of the first buckets hold just the partition of their number. `share` reads none of them. */
     uint32_t (*own_buckets)(const Stage *stage);
+    bool keeps_rows; /* its blocks are a result or a cache, whose values must be the same if they are made again */
 } SinkKind;
 
 struct Stage {
