@@ -64,7 +64,6 @@ static bool resolve_body(const FoundRoutine *found, size_t enclosing, Body *body
     return (body->value || body->query) && fit_result(&analyzer, found, body);
 }
 
-
 static bool is_table(const Plan *plan, UNUSED void *context) {
     return plan->kind == PLAN_SCAN || plan->kind == PLAN_VIEW;
 }

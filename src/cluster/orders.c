@@ -108,7 +108,7 @@ static TaskOrder write_task(Arena *arena, const Stage *stage, StageList inputs, 
 static bool write_stage(const Run *run, const Stage *stage, StageList inputs, ParcelLayout layout, Buffer *out,
                         Error *err) {
     file_access_encode(file_scope()->access, out);
-buffer_put_number(out, run->executor->retries);
+    buffer_put_number(out, run->executor->retries);
     buffer_put_number(out, profile_running_stage(run->executor) != NULL);
     buffer_put_number(out, layout.dealt_parcels);
     buffer_put_number(out, inputs.count);

@@ -111,7 +111,8 @@ static void keep_answer(void *answer, Str bytes) { *(Str *)answer = bytes; }
 /* For a call with one answer at most. */
 static bool ask_host(RayCluster *ray, Str job, Arena *arena, Str *answer, Error *err) {
     *answer = (Str){0};
-    return call_host(ray, &(Call){job, {0}, file_scope()->cancel, arena, .receive = keep_answer, .context = answer}, err);
+    return call_host(ray, &(Call){job, {0}, file_scope()->cancel, arena, .receive = keep_answer, .context = answer},
+                     err);
 }
 
 /* ---- What a cluster does. ---- */
@@ -219,10 +220,11 @@ static StrList warehouse_access(Arena *arena, const RaySettings *settings) {
 static Str describe_start(Arena *arena, const RaySettings *settings, size_t attachment_count) {
     Buffer job = {arena};
     buffer_format(&job,
-                  "{\"call\":\"start\",\"attachments\":%zu,\"version\":\"%s\",\"timeout\":%" PRId64 ",\"attempts\":%u,\"memory\":%zu,"
+                  "{\"call\":\"start\",\"attachments\":%zu,\"version\":\"%s\",\"timeout\":%" PRId64
+                  ",\"attempts\":%u,\"memory\":%zu,"
                   "\"always_spills\":%d,\"uses_simd\":%d",
-                  attachment_count, FIRESTEEL_VERSION, settings->timeout, settings->attempts, settings->spill.task_memory,
-                  settings->spill.always, settings->uses_simd);
+                  attachment_count, FIRESTEEL_VERSION, settings->timeout, settings->attempts,
+                  settings->spill.task_memory, settings->spill.always, settings->uses_simd);
     put_text(&job, "master", settings->master);
     put_text(&job, "name", settings->name);
     put_text(&job, "warehouse", settings->warehouse);

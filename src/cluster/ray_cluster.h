@@ -9,8 +9,8 @@
 typedef struct RaySettings {
     Str master; /* ray, or ray://HOST:PORT */
     Str name;
-    Str warehouse; /* ends in a NUL */
-    Options engine; /* all of the engine's settings, for those of object stores */
+    Str warehouse;       /* ends in a NUL */
+    Options engine;      /* all of the engine's settings, for those of object stores */
     Str program;         /* the command's path on the nodes; absent if it is as here */
     int64_t timeout;     /* for connecting, in seconds */
     uint32_t attempts;   /* of a task whose process or node dies */

@@ -393,13 +393,14 @@ static bool list_files(Arena *arena, const WriteParameters *parameters, BlockLis
                       (WrittenFile){arena_str(arena, vector_str_at(columns[0], row)),
                                     arena_str(arena, vector_str_at(columns[1], row)),
                                     VECTOR_AT(uint64_t, columns[2], row)});
-            if (parameters->may_repeat &&
-                !accept_file(arena, vector_str_at(columns[3], row), location, files->items[files->count - 1], &renames, err)) {
+            if (parameters->may_repeat && !accept_file(arena, vector_str_at(columns[3], row), location,
+                                                       files->items[files->count - 1], &renames, err)) {
                 return false;
             }
         }
     }
-    return !parameters->may_repeat || (files_rename(renames, err) && path_remove(path_join(arena, location, STR(ATTEMPTS_FOLDER)).data, err));
+    return !parameters->may_repeat ||
+           (files_rename(renames, err) && path_remove(path_join(arena, location, STR(ATTEMPTS_FOLDER)).data, err));
 }
 
 bool exec_write(const Execution *execution, const Plan *plan, const Source *target, WrittenFiles *files, Error *err) {

@@ -102,8 +102,6 @@ const FileScope *file_scope_enter(const FileScope *scope) {
     return outer;
 }
 
-
-
 Bucket *bucket_of_path(Str path, Error *err) {
     FileAccess *access = file_scope()->access;
     if (!access) {

@@ -30,5 +30,3 @@ MUST_USE FileAccess *file_access_decode(ByteReader *in, Arena *arena, Error *err
 const FileScope *file_scope(void);
 /* Borrows `scope`, and returns the one to enter again afterwards. */
 const FileScope *file_scope_enter(const FileScope *scope);
-
-

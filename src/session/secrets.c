@@ -4,7 +4,7 @@
 #include "sql/lexer.h"
 
 bool name_is_secret(Str name) {
-    static const char *const words[] = {"secret",    "password",   "token",     "access.key",
+    static const char *const words[] = {"secret",    "password",   "token",      "access.key",
                                         "accesskey", "access_key", "credential", "encryption.key"};
     for (size_t word = 0; word < COUNT_OF(words); word++) {
         for (size_t at = 0, size = strlen(words[word]); at + size <= name.size; at++) {

@@ -28,9 +28,9 @@ bool run_set(Command *command, const Statement *statement, Error *err) {
     }
     Str value = settings_get(session->settings, stored);
     answer_add(&answer, key,
-               !value.data             ? STR("<undefined>")
+               !value.data                                                        ? STR("<undefined>")
                : statement->value.data && str_find(key, STR("fs.s3")) == SIZE_MAX ? value
-                                       : redacted((Option){key, value}));
+                                                                                  : redacted((Option){key, value}));
     return answer_send(&answer, err);
 }
 

@@ -187,8 +187,6 @@ bool objects_copy(Arena *scratch, ObjectCopies copies, Error *err) {
     return s3_send(scratch, whole.items, whole.count, err);
 }
 
-
-
 /* Deletes as many of `paths`, from the first, as one request can name. */
 static S3Request delete_request(Arena *arena, StrList paths, size_t *taken) {
     Buffer body = {.arena = arena};

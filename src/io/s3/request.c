@@ -231,11 +231,10 @@ static bool describe_connection(Transfer *transfer) {
     const Bucket *bucket = transfer->bucket;
     const char *authorities = getenv("AWS_CA_BUNDLE");
     return SET(NOSIGNAL, 1L) && SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) &&
-            SET(OPENSOCKETFUNCTION, open_socket) &&
-           SET(CONNECTTIMEOUT_MS, (long)bucket->connect_milliseconds) && SET(BUFFERSIZE, (long)RECEIVE_SIZE) &&
-           SET(WRITEFUNCTION, receive) && SET(WRITEDATA, transfer) && SET(NOPROGRESS, 0L) &&
-           SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, transfer) && SET(PRIVATE, transfer) &&
-           (!authorities || !*authorities || SET(CAINFO, authorities)) &&
+           SET(OPENSOCKETFUNCTION, open_socket) && SET(CONNECTTIMEOUT_MS, (long)bucket->connect_milliseconds) &&
+           SET(BUFFERSIZE, (long)RECEIVE_SIZE) && SET(WRITEFUNCTION, receive) && SET(WRITEDATA, transfer) &&
+           SET(NOPROGRESS, 0L) && SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, transfer) &&
+           SET(PRIVATE, transfer) && (!authorities || !*authorities || SET(CAINFO, authorities)) &&
            (!bucket->proxy.data || (SET(PROXY, bucket->proxy.data) && SET(PROXYUSERNAME, bucket->proxy_user.data) &&
                                     SET(PROXYPASSWORD, bucket->proxy_password.data)));
 }
