@@ -145,14 +145,16 @@ def test_levels_decide_what_happens_to_rows_that_do_not_fit(firesteel):
     firesteel.sql(
         "CREATE TABLE t USING parquet PARTITIONED BY (day) AS SELECT id, id DIV 200000 AS day FROM range(4000000)"
     )
+    far = 1 << 40  # so that no column can be narrowed
     for options, event in (
         ("'storageLevel' 'MEMORY_AND_DISK'", "spill"),
         ("'storageLevel' 'MEMORY_ONLY'", "eviction"),
         ("'storageLevel' 'MEMORY_ONLY', 'snapshot' 'true'", "spill"),
     ):
         total, *events = firesteel.sql(
-            f"""CACHE TABLE wide OPTIONS ({options}) AS SELECT id, id + 1 AS b, id + 2 AS c, id + 3 AS d FROM t;
-                SELECT sum(id + b + c + d) FROM wide; SHOW CACHE EVENTS""",
+            f"""CACHE TABLE wide OPTIONS ({options}) AS
+                SELECT id + {far} AS a, id + 1 - {far} AS b, id + 2 + {far} AS c, id + 3 - {far} AS d FROM t;
+                SELECT sum(a + b + c + d) FROM wide; SHOW CACHE EVENTS""",
             *("--driver-memory", "96m"),
         )
         kinds = [row[2] for row in table(events)]
