@@ -77,7 +77,8 @@ lint: all .venv/lint .venv/test
 	$(PYTHON) -m mypy
 	@mkdir -p build/lint && sed 's/ -fvect-cost-model=dynamic//' build/compile_commands.json > build/lint/compile_commands.json
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -n 8 -P $(shell nproc) clang-tidy -p build/lint --quiet \
-		--extra-arg=-fno-caret-diagnostics --extra-arg=-I$(CURDIR)/include --extra-arg='-DFUZZED_FORMAT="csv"'
+		--extra-arg=-fno-caret-diagnostics --extra-arg=-I$(CURDIR)/include --extra-arg=-isystem$(CURDIR)/build/wire \
+		--extra-arg='-DFUZZED_FORMAT="csv"'
 
 format: .venv/lint
 	@tools/install-packages lint
