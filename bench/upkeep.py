@@ -71,8 +71,9 @@ def partitions(_: Settings) -> list[Job]:
     return [Job("20,000 partitions", one_day_among(20_000), one_day_among(2_000), peer_name="2,000")]
 
 
-def cached_year(on_spark: bool, timed: str) -> Runner:
-    """Caches a year, overwrites one day with the rows that it had, and fills the cache again."""
+def cached_year(name: str, on_spark: bool) -> Job:
+    """Caches a year, overwrites one day with the rows that it had, and fills the cache again. One run times both."""
+    first_fills: list[Outcome] = []
 
     def run(settings: Settings, folder: Path) -> Outcome:
         rows_a_day = int(ROWS_A_DAY * settings.scale)
@@ -88,14 +89,12 @@ def cached_year(on_spark: bool, timed: str) -> Runner:
             "check": "SELECT count(*), sum(gross), max(sku) FROM b",
         }
         times, rows = run_timed((spark if on_spark else firesteel)(settings), folder, list(statements.values()))
-        return Outcome(dict(zip(statements, times, strict=True))[timed], rows)
+        seconds = dict(zip(statements, times, strict=True))
+        first_fills.append(Outcome(seconds["fill"], rows))
+        return Outcome(seconds["refill"], rows)
 
-    return run
+    return Job(name, run, lambda _settings, _folder: first_fills.pop(), peer_name="1st fill")
 
 
 def refill(_: Settings) -> list[Job]:
-    engines = {"refill": False, "refill_on_spark": True}
-    return [
-        Job(name, cached_year(on_spark, "refill"), cached_year(on_spark, "fill"), peer_name="1st fill")
-        for name, on_spark in engines.items()
-    ]
+    return [cached_year("refill", on_spark=False), cached_year("refill_on_spark", on_spark=True)]

@@ -184,3 +184,14 @@ def test_the_example(firesteel):
     example = Path(__file__).parent.parent / "examples" / "two_writes" / "run"
     lines = subprocess.run([example, firesteel.program], capture_output=True, text=True, check=True).stdout.splitlines()
     assert [line.split("\t")[3] for line in lines if line.startswith("stock")] == ["22", "42", "22"]
+
+
+def test_a_refill_finds_new_files_among_many_partitions(firesteel):
+    total, *events = firesteel.sql(
+        """CREATE TABLE t USING parquet PARTITIONED BY (day) AS SELECT id, id AS day FROM range(0, 3000, 1, 1);
+           CACHE TABLE c AS SELECT id FROM t WHERE day % 2 = 1 UNION ALL SELECT -id FROM t WHERE day = 2999;
+           INSERT INTO t VALUES (10, 1), (100, 2), (1000, 2999), (10000, 3001);
+           SELECT sum(id) FROM c; SHOW CACHE EVENTS"""
+    )
+    assert total == str(sum(range(1, 2999, 2)) + 10 + 10000)
+    assert "computed the rows of 3 of 1503 files" in events[-1]

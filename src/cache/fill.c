@@ -68,6 +68,11 @@ static bool watch_outlying(const Survey *survey, const Listing *listing, Str pat
 
 static uint64_t hash_str(Str text) { return hash_bytes(text.data, text.size); }
 
+static uint64_t hash_partition(Arena *scratch, const Source *source, const Vector *const *values, uint32_t row) {
+    Str path = partition_path_format(scratch, source->partition_schema, values, row, source->semantics.zone);
+    return hash_combine(hash_str(source->location), hash_str(path));
+}
+
 static bool note_listing(void *context, const Source *source, UNUSED PartitionChooser chooser, Listing *listing,
                          Error *err) {
     Survey *survey = context;
@@ -76,17 +81,14 @@ static bool note_listing(void *context, const Source *source, UNUSED PartitionCh
     watch(survey->fill, listing->root, listing->generation);
     for (const DataFile *file = listing->files.items; file < listing->files.items + listing->files.count; file++) {
         if (file == listing->files.items || file->partition != file[-1].partition) {
-            partition = hash_combine(
-                hash_str(source->location),
-                hash_str(partition_path_format(survey->arena, source->partition_schema, listing->partition_values,
-                                               file->partition, source->semantics.zone)));
+            partition = hash_partition(survey->arena, source, listing->partition_values, file->partition);
             if (!watch_outlying(survey, listing, file->path, err)) {
                 return false;
             }
         }
         uint64_t version = hash_combine(hash_combine(partition, hash_str(file->path)), file->status.inode);
         version = hash_combine(hash_combine(version, file->status.size), (uint64_t)file->status.modified);
-        list_push(survey->arena, &listed.files, (StreamedFile){file->path, version, GROUP_WANTED});
+        list_push(survey->arena, &listed.files, (StreamedFile){file->path, version, GROUP_WANTED, partition});
         listed.size += file->status.size;
     }
     list_push(survey->arena, &survey->listed, listed);
@@ -113,6 +115,7 @@ static void merge_repeats(Fill *fill) {
     for (size_t at = 0; at < fill->files.count; at++) {
         if (kept && str_equal(files[kept - 1].path, files[at].path)) {
             files[kept - 1].version += files[at].version;
+            fill->has_repeats |= files[kept - 1].partition != files[at].partition;
         } else {
             files[kept++] = files[at];
         }
@@ -246,9 +249,31 @@ static StreamedFile *find_wanted(const Fill *fill, Str path) {
     return file && file->group == GROUP_WANTED ? (StreamedFile *)file : NULL;
 }
 
+/* The files that a fill lacks, and their partitions where they are few. */
+typedef struct Wanted {
+    const Fill *fill;
+    Arena *scratch;
+    LIST_OF(uint64_t) partitions;
+} Wanted;
+
+enum { FEW_FILES = 256 };
+
+static bool holds_wanted(void *context, const Source *source, const Batch *partitions, uint32_t row) {
+    const Wanted *wanted = context;
+    if (!fill_streams(wanted->fill, source->location)) {
+        return true;
+    }
+    uint64_t partition = hash_partition(wanted->scratch, source, partitions->columns, row);
+    bool found = false;
+    for (size_t at = 0; at < wanted->partitions.count; at++) {
+        found |= wanted->partitions.items[at] == partition;
+    }
+    return found;
+}
+
 static bool keep_wanted(void *context, const Source *source, UNUSED PartitionChooser chooser, Listing *listing,
                         UNUSED Error *err) {
-    const Fill *fill = context;
+    const Fill *fill = ((const Wanted *)context)->fill;
     if (fill_streams(fill, source->location)) {
         size_t kept = 0;
         for (size_t at = 0; at < listing->files.count; at++) {
@@ -283,7 +308,15 @@ bool fill_add_rows(Fill *fill, Reading *reading, const Plan *plan, Error *err) {
     Execution execution = reading->execution;
     execution.arena = arena_child(reading->arena);
     StoredRows rows;
-    plan = reading_optimize(reading, execution.arena, plan, (ListingVisitor){keep_wanted, fill}, err);
+    Wanted wanted = {fill, execution.arena};
+    bool are_few = fill->wanted_files <= FEW_FILES && fill->wanted_files < fill->files.count && !fill->has_repeats;
+    for (size_t at = 0; are_few && at < fill->files.count; at++) {
+        if (fill->files.items[at].group == GROUP_WANTED) {
+            list_push(execution.arena, &wanted.partitions, fill->files.items[at].partition);
+        }
+    }
+    plan = reading_optimize(reading, execution.arena, plan,
+                            (ListingVisitor){keep_wanted, &wanted, are_few ? holds_wanted : NULL}, err);
     bool ok = plan && exec_store(&execution, plan, &rows, err);
     if (ok) {
         group_blocks(fill, rows);

@@ -32,6 +32,7 @@ typedef struct StreamedFile {
     Str path;
     uint64_t version;
     uint32_t group;
+    uint64_t partition; /* a hash of its table's location and its partition's values */
 } StreamedFile;
 
 typedef struct Fill {
@@ -47,6 +48,7 @@ typedef struct Fill {
     /* How it differs from the fill before it. */
     bool is_whole; /* nothing was taken over */
     size_t wanted_files;
+    bool has_repeats; /* some file was listed under two tables or partitions */
     size_t dropped_files;
 } Fill;
 

@@ -21,11 +21,38 @@ typedef struct Lister {
     ListingVisitor visitor;
 } Lister;
 
+typedef struct Narrowing {
+    ListingVisitor visitor;
+    const Source *source;
+    PartitionChooser chooser;
+} Narrowing;
+
+static bool choose_wanted(void *context, const Batch *values, uint32_t *rows, uint32_t *count, Error *err) {
+    const Narrowing *narrowing = context;
+    PartitionChooser chooser = narrowing->chooser;
+    uint32_t chosen = values->rows;
+    if (chooser.choose && !chooser.choose(chooser.context, values, rows, &chosen, err)) {
+        return false;
+    }
+    *count = 0;
+    for (uint32_t at = 0; at < chosen; at++) {
+        uint32_t row = rows[*count] = chooser.choose ? rows[at] : at;
+        *count += narrowing->visitor.wants(narrowing->visitor.context, narrowing->source, values, row);
+    }
+    return true;
+}
+
 static Listing *list_files(void *context, const Source *source, PartitionChooser chooser, Error *err) {
     const Lister *lister = context;
     Reading *reading = lister->reading;
+    Narrowing narrowing = {lister->visitor, source, chooser};
+    PartitionChooser narrowed = chooser;
+    if (lister->visitor.wants && source->partition_schema->fields.count) {
+        narrowed.choose = choose_wanted;
+        narrowed.context = &narrowing;
+    }
     Listing *listing =
-        source_list(lister->arena, reading->catalog, source, chooser, reading->optimization.warnings, err);
+        source_list(lister->arena, reading->catalog, source, narrowed, reading->optimization.warnings, err);
     bool ok = listing && reading_sees(reading, (SeenCommit){listing->root, listing->generation}, err) &&
               (!lister->visitor.visit || lister->visitor.visit(lister->visitor.context, source, chooser, listing, err));
     return ok ? listing : NULL;

@@ -32,6 +32,8 @@ MUST_USE bool reading_sees(Reading *reading, SeenCommit commit, Error *err);
 typedef struct ListingVisitor {
     bool (*visit)(void *context, const Source *source, PartitionChooser chooser, Listing *listing, Error *err);
     void *context;
+    /* Optional. Says which of the chosen partitions need be listed at all. */
+    bool (*wants)(void *context, const Source *source, const Batch *partitions, uint32_t row);
 } ListingVisitor;
 
 /* The plan and its listings live in `arena`. */
