@@ -53,6 +53,7 @@ def connect_spark(tables: Mapping[str, Path], threads: int, folder: Path) -> Cal
     from pyspark.sql import SparkSession
 
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    os.environ["PYSPARK_SUBMIT_ARGS"] = "--conf spark.ui.showConsoleProgress=false pyspark-shell"
     settings = {"spark.ui.enabled": "false", "spark.driver.memory": "8g", "spark.sql.shuffle.partitions": 2 * threads}
     builder = SparkSession.builder.master(f"local[{threads}]").config("spark.sql.warehouse.dir", str(folder))
     return in_session(builder.config(map=settings).getOrCreate().newSession(), tables)
