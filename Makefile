@@ -4,8 +4,8 @@ RESULTS := build/results
 PYTEST = $(PYTHON) -m pytest -q -n auto --junitxml=$(RESULTS)/$@.xml
 C_FILES = $(shell find src tests include bench examples -name '*.[ch]')
 
-.PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-faults test-browser \
-	test-spark test-cluster soak fuzz bench lint format library test-library test-package install clean
+.PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-threads test-faults \
+	test-fuzz test-random test-browser test-spark test-cluster soak fuzz bench lint format library test-library test-package install clean
 
 all:
 	@tools/install-packages build
@@ -38,6 +38,13 @@ test-sanitized: .venv/test
 	@ninja -C build/sanitized firesteel unit_tests
 	FIRESTEEL=$(CURDIR)/build/sanitized/firesteel $(PYTEST) tests
 
+test-threads: .venv/test
+	@tools/install-packages build
+	@cmake -S . -B build/threads -G Ninja -DCMAKE_BUILD_TYPE=Debug -DFIRESTEEL_SANITIZE_THREADS=ON > /dev/null
+	@ninja -C build/threads firesteel
+	FIRESTEEL=$(CURDIR)/build/threads/firesteel TSAN_OPTIONS=halt_on_error=1 $(PYTEST) \
+		tests/test_soak.py tests/test_concurrency.py tests/test_connect_server.py
+
 # Every allocation and file-system call of each kind of write fails in turn, where `make test` takes a sample.
 test-faults: all .venv/test
 	@ninja -C build commit_faults_test
@@ -52,6 +59,9 @@ test-cluster: all .venv/test .venv/ray .venv-spark/installed .venv-seaweedfs/bin
 	@tools/install-packages cluster
 	tools/loopback-only $(PYTHON) -m pytest -q --junitxml=$(RESULTS)/$@.xml $(or $(TESTS),tests/cluster)
 
+test-random: all .venv/test
+	cd tests && ../$(PYTHON) -m random_queries.compare 0 1050
+
 soak: all .venv/test
 	cd tests && ../$(PYTHON) soak.py 10000
 
@@ -62,6 +72,11 @@ fuzz: all .venv/test
 	@cmake -S . -B build/fuzzing -G Ninja -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DFIRESTEEL_FUZZ=ON > /dev/null
 	@ninja -C build/fuzzing fuzzers
 	tools/loopback-only $(PYTHON) tests/fuzz/run.py build/fuzzing $(FUZZ)
+
+# A short round from the seeds alone.
+test-fuzz:
+	@rm -rf build/fuzzing/short
+	@$(MAKE) --no-print-directory fuzz FUZZ='--seed 1 --runs 5000 --corpus build/fuzzing/short'
 
 # Ray calls outside addresses, so its suite runs where there are none.
 bench: all .venv-spark/bench $(if $(filter cluster,$(SUITES)),.venv-spark/ray)

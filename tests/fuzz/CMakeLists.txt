@@ -10,7 +10,7 @@ function(add_fuzzer name source)
   add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
-foreach(format parquet orc avro csv json text hivetext opencsv)
+foreach(format parquet orc avro csv json xml text hivetext opencsv)
   add_fuzzer(${format} file_fuzzer.c)
 endforeach()
 add_fuzzer(sql sql_fuzzer.c)

@@ -4,6 +4,7 @@ from connect_client import Raw, server_process
 from pyspark.sql import Window
 from pyspark.sql import functions as F
 from pyspark.sql.connect.session import SparkSession
+from pyspark.sql.types import LongType
 
 
 def arrow_streams(queries, folder):
@@ -29,7 +30,7 @@ def frames(spark):
         numbers.union(numbers).intersectAll(numbers).exceptAll(numbers).unionByName(local, True).repartition(3, "id"),
         numbers.repartitionByRange(2, "id").coalesce(1).toDF("n").selectExpr("n * 2").describe(),
         numbers.where(F.col("id") > local.select(F.max("id")).scalar()).to(numbers.schema),
-        numbers.select(F.udf(lambda number: number, "long")("id")).mapInArrow(lambda batches: batches, "id long"),
+        numbers.select(F.udf(lambda number: number, LongType())("id")).mapInArrow(lambda batches: batches, "id long"),
     ]
 
 

@@ -91,6 +91,7 @@ static void test(Arena *arena, Str input, Semantics semantics) {
     bool is_text = !format->statistics && !strstr(format->name, "avro");
     unsigned chosen = is_text && input.size ? (unsigned char)input.data[--input.size] : 0;
     FormatContext context = {options_with(arena, (Options){0}, STR("inferSchema"), STR("true")), semantics, &warnings};
+    context.options = options_with(arena, context.options, STR("rowTag"), STR("ROW"));
     for (size_t bit = 0; bit < COUNT_OF(choices); bit++) {
         for (size_t at = 0; chosen >> bit & 1 && at < COUNT_OF(choices[0]); at++) {
             context.options =

@@ -2,9 +2,11 @@
 
 import argparse
 import gzip
+import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TESTS = Path(__file__).parent.parent
@@ -28,6 +30,7 @@ TABLES = {
     ],
     "csv": [("USING csv OPTIONS (header 'true')", FLAT), ("USING csv OPTIONS (escape '\"')", FLAT)],
     "json": [("USING json", NESTED), ("USING json OPTIONS (pretty 'true')", NESTED)],
+    "xml": [("USING xml OPTIONS (rowTag 'ROW')", NESTED)],
     "text": [("USING text", "string(id)"), ("USING text OPTIONS (compression 'snappy')", "string(id)")],
     "hivetext": [("STORED AS TEXTFILE", NESTED)],
     "opencsv": [("ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'", FLAT)],
@@ -72,13 +75,14 @@ def seeds(target, folder):
 
 
 def fuzz(target, arguments):
-    corpus = arguments.build / "corpus" / target
+    corpus = (arguments.corpus or arguments.build / "corpus") / target
     corpus.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         for number, seed in enumerate(seeds(target, Path(folder))):
             (corpus / f"seed{number}").write_bytes(seed)
     command = [arguments.build / "fuzz" / target, corpus, f"-max_total_time={arguments.seconds}", "-timeout=60"]
     command += [f"-seed={arguments.seed}", f"-artifact_prefix={arguments.build}/{target}-", "-print_funcs=0"]
+    command += [f"-runs={arguments.runs}"]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     lines = [line for line in result.stderr.splitlines() if not line.startswith(("#", "INFO", '"'))]
     print(f"{target}:", "\n".join(lines[-60:]) if result.returncode else lines[-1], flush=True)
@@ -90,10 +94,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder that was configured with FIRESTEEL_FUZZ")
     parser.add_argument("targets", nargs="*", default=targets, help=f"any of {', '.join(targets)}")
+    parser.add_argument("--corpus", type=Path, help="where inputs are kept; by default in the build")
     parser.add_argument("--seconds", type=int, default=600, help="for each target")
+    parser.add_argument("--runs", type=int, default=-1, help="the most inputs for each target")
     parser.add_argument("--seed", type=int, default=0, help="0 is a new one each time")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="targets that run at once")
     arguments = parser.parse_args()
-    results = [fuzz(target, arguments) for target in arguments.targets]
+    with ThreadPoolExecutor(arguments.jobs) as threads:
+        results = list(threads.map(lambda target: fuzz(target, arguments), arguments.targets))
     return 0 if all(results) else 1
 
 

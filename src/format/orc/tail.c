@@ -24,9 +24,11 @@ static bool choose_codec(TailReader *reader, Error *err) {
     if (reader->codec == ORC_LZO) {
         return error_unsupported(err, "LZO compression, as in %s", file_path(reader->file));
     }
-    if (reader->codec >= COUNT_OF(codecs) ||
-        (reader->codec != ORC_NONE && reader->tail->chunk_size > ORC_MAX_CHUNK_SIZE)) {
+    if (reader->codec >= COUNT_OF(codecs)) {
         return error_corrupt(err, reader->file, "its compression is of an unknown kind");
+    }
+    if (reader->codec != ORC_NONE && reader->tail->chunk_size > ORC_MAX_CHUNK_SIZE) {
+        return error_corrupt(err, reader->file, "its compressed chunks are larger than the format's 8 MB");
     }
     reader->tail->codec = codecs[reader->codec];
     return true;

@@ -111,6 +111,9 @@ static bool read_header(PageReader *reader, PageHeader *header, Error *err) {
             reader->offset = header->body_offset + header->stored_size;
             return true;
         }
+        if (!in.failed && header->size > INT32_MAX) {
+            return page_reader_corrupt(reader, "a page is larger than the format's 2 GB", err);
+        }
         if (!in.failed || bytes.size == left) {
             return page_reader_corrupt(reader, left ? "a page header is malformed" : "the pages end too soon", err);
         }
