@@ -53,6 +53,10 @@ static const Type *import_type(Arena *arena, const ArrowSchema *schema, int dept
         error_set(err, ERR_UNSUPPORTED_ARROWTYPE, param_text("typeName", schema->format));
         return NULL;
     }
+    if (schema->n_children && format->layout != ARROW_LIST && format->layout != ARROW_STRUCT) {
+        arrow_malformed(err, "a type that is not nested has children");
+        return NULL;
+    }
     if (schema->dictionary) {
         return import_type(arena, schema->dictionary, depth + 1, err);
     }

@@ -1,8 +1,12 @@
-"""Seeds each libFuzzer target with Firesteel's own output, and runs it. `make fuzz` builds them and calls this."""
+"""Seeds each libFuzzer target with Firesteel's own output, and runs it. `make fuzz` builds them and calls this.
+
+found/TARGET/ holds the inputs that once showed a fault, each named for it. Every run begins with them.
+"""
 
 import argparse
 import gzip
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -80,10 +84,13 @@ def fuzz(target, arguments):
     with tempfile.TemporaryDirectory() as folder:
         for number, seed in enumerate(seeds(target, Path(folder))):
             (corpus / f"seed{number}").write_bytes(seed)
+    for path in TESTS.glob(f"fuzz/found/{target}/*"):
+        shutil.copy(path, corpus)
     command = [arguments.build / "fuzz" / target, corpus, f"-max_total_time={arguments.seconds}", "-timeout=60"]
     command += [f"-seed={arguments.seed}", f"-artifact_prefix={arguments.build}/{target}-", "-print_funcs=0"]
     command += [f"-runs={arguments.runs}"]
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    environment = {"UBSAN_OPTIONS": "print_stacktrace=1", **os.environ}
+    result = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", errors="replace")
     lines = [line for line in result.stderr.splitlines() if not line.startswith(("#", "INFO", '"'))]
     print(f"{target}:", "\n".join(lines[-60:]) if result.returncode else lines[-1], flush=True)
     return result.returncode == 0
