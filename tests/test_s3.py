@@ -257,6 +257,20 @@ def test_credentials_are_never_shown(client, s3, query, tmp_path):
     assert not [secret for secret in (ACCESS_KEY, SECRET_KEY, "TOKEN7", "KMS7") if secret in shown]
 
 
+@pytest.mark.parametrize(
+    ("statement", "underlined"),
+    [
+        ("SELECT * FROM parquet.`s3a://me:KEY/7@lake/x`", "parquet.`s3a://(hidden)@lake/x`"),
+        ("CREATE TABLE t USING csv OPTIONS ('fs.s3a.secret.key' 'KEY/7') stray", "stray"),
+    ],
+)
+def test_an_error_quotes_its_statement_without_credentials(firesteel, statement, underlined):
+    result = firesteel.run("sql", "--report", "report.html", "-e", statement)
+    *_, line, marks = result.stderr.splitlines()
+    assert line[marks.index("^") : len(marks)] == underlined
+    assert "KEY" not in result.stderr and "me:KEY" not in (firesteel.folder / "report.html").read_text()
+
+
 def test_a_store_that_is_down_or_silent_is_named(client, s3, query):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -3,6 +3,7 @@
 
 #include "cli/progress.h"
 #include "report/report.h"
+#include "session/secrets.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -66,13 +67,17 @@ static void print_underlined(Str text, size_t offset, size_t size) {
     fputs(offset == to ? "^\n" : "\n", stderr);
 }
 
-void terminal_report_at(const Error *err, Str statement, Position start) {
+void terminal_report_at(Arena *scratch, const Error *err, Str statement, Position start) {
     terminal_report(err);
     size_t offset = MIN(err->origin.offset, statement.size);
     Position place = position_after(start, str_slice(statement, 0, offset));
     fprintf(stderr, "  at %.*s%sline %zu, column %zu:\n", STR_ARG(place.file), place.file.size ? ", " : "", place.line,
             place.column);
-    print_underlined(statement, offset, MAX(err->origin.size, 1));
+    Str shown = sql_without_secrets(scratch, statement);
+    size_t from = sql_without_secrets(scratch, str_slice(statement, 0, offset)).size;
+    size_t to =
+        sql_without_secrets(scratch, str_slice(statement, 0, MIN(offset + err->origin.size, statement.size))).size;
+    print_underlined(shown, MIN(from, shown.size), to > from ? to - from : 1);
 }
 
 static Cancel interrupt;

@@ -1,6 +1,7 @@
 /* terminal.h: what the command writes to standard error, and Ctrl-C. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/thread.h"
 
 enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
@@ -24,8 +25,8 @@ typedef struct Position {
 /* The position after `text`, which starts at `start`. */
 Position position_after(Position start, Str text);
 
-/* Prints the error, and the line of `statement` with its origin underlined. */
-void terminal_report_at(const Error *err, Str statement, Position start);
+/* Prints the error, and the line of `statement` with its origin underlined and its secrets hidden. */
+void terminal_report_at(Arena *scratch, const Error *err, Str statement, Position start);
 
 /* From now on SIGINT and SIGTERM request this cancellation. A second one, while it is requested, ends the process. */
 Cancel *terminal_catch_interrupts(void);

@@ -147,8 +147,8 @@ void run_log_print(RunLog *log, Buffer *out) {
     for (const Option *setting = log->settings.items; setting < log->settings.items + log->settings.count; setting++) {
         buffer_append_char(out, '{');
         put_text(out, "key", setting->key, MAX_LABEL_SIZE);
-        put_text(out, "value",
-                 name_is_secret(setting->key) || name_is_secret(setting->value) ? STR("(hidden)") : setting->value,
+        bool is_secret = name_is_secret(setting->key) || name_is_secret(setting->value);
+        put_text(out, "value", is_secret ? STR("(hidden)") : text_without_logins(out->arena, setting->value),
                  MAX_LABEL_SIZE);
         close_with(out, "},");
     }

@@ -16,8 +16,26 @@ bool name_is_secret(Str name) {
     return false;
 }
 
+/* A password may hold slashes, as Amazon's keys do. */
+Str text_without_logins(Arena *arena, Str text) {
+    Buffer out = {.arena = arena};
+    for (size_t found; (found = str_find(text, STR("://"))) != SIZE_MAX;) {
+        size_t start = found + strlen("://"), end = start, login_end = start;
+        char first_mark = 0;
+        for (; end < text.size && !strchr(" \t\r\n'\"`", text.data[end]); end++) {
+            first_mark = !first_mark && strchr(":/", text.data[end]) ? text.data[end] : first_mark;
+            login_end = text.data[end] == '@' && first_mark == ':' ? end : login_end;
+        }
+        buffer_format(&out, "%.*s%s%.*s", (int)start, text.data, login_end > start ? "(hidden)" : "",
+                      STR_ARG(str_slice(text, login_end, end)));
+        text = str_slice(text, end, text.size);
+    }
+    buffer_append(&out, text);
+    return buffer_str(&out);
+}
+
 /* A name is a string, or words joined by dots. Text that was cut short may end inside the value. */
-Str sql_without_secrets(Arena *arena, Str text) {
+static Str without_values(Arena *arena, Str text) {
     Lexer lexer = {.text = text};
     Token token = lexer_next(&lexer);
     size_t equals = str_find(text, STR("="));
@@ -43,3 +61,5 @@ Str sql_without_secrets(Arena *arena, Str text) {
     buffer_append(&out, (Str){copied, (size_t)(end - copied)});
     return buffer_str(&out);
 }
+
+Str sql_without_secrets(Arena *arena, Str text) { return text_without_logins(arena, without_values(arena, text)); }

@@ -10,5 +10,7 @@ static inline Str redacted(Option option) {
     return name_is_secret(option.key) ? STR("*********(redacted)") : option.value;
 }
 
-/* SQL without the values that it gives to such names: in SET, or as an option or a property. */
+/* Without the user and password of any URL in it. */
+Str text_without_logins(Arena *arena, Str text);
+/* SQL without those, and without the values that it gives to such names: in SET, or as an option or a property. */
 Str sql_without_secrets(Arena *arena, Str text);
