@@ -243,10 +243,11 @@ class Front(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, store):
+    def __init__(self, store, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
+        self.socket = tls.wrap_socket(self.socket, server_side=True) if tls else self.socket
         self.store, self.log, self.peers, self.bucket = store, [], set(), f"b{uuid.uuid4().hex}"
-        self.url, self.endpoint = f"s3a://{self.bucket}", f"http://127.0.0.1:{self.server_port}"
+        self.url, self.endpoint = f"s3a://{self.bucket}", f"http{'s' * bool(tls)}://127.0.0.1:{self.server_port}"
         self.settings = {
             "spark.hadoop.fs.s3a.endpoint": self.endpoint,
             "spark.hadoop.fs.s3a.access.key": ACCESS_KEY,

@@ -5,6 +5,8 @@ import io
 import json
 import random
 import socket
+import ssl
+import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -12,8 +14,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from s3_fixtures import TABLE, client, conf, s3  # noqa: F401
-from s3_servers import ACCESS_KEY, SECRET_KEY, MemoryStore, Response, refusal
+from s3_fixtures import TABLE, Client, client, conf, s3  # noqa: F401
+from s3_servers import ACCESS_KEY, SECRET_KEY, Front, MemoryStore, Response, refusal
 from sql_script import differences
 
 SCRIPTS = Path(__file__).parent / "sql"
@@ -246,6 +248,20 @@ def test_how_a_request_is_addressed_and_signed(client, s3, query):
     moved = Response(301, headers={"x-amz-bucket-region": "eu-north-1"})
     s3.fault = lambda request: None if "/eu-north-1/" in request.headers["authorization"] else moved
     assert client.sql(query) == ["7"]
+
+
+def test_a_store_with_tls_is_believed_only_with_its_certificate(firesteel, s3, store, monkeypatch, tmp_path):
+    command = "openssl req -x509 -newkey ed25519 -noenc -subj /CN=store -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", "key", "-out", "certificate"], cwd=tmp_path, check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "certificate", tmp_path / "key")
+    with Front(store, tls) as front:
+        client = Client(firesteel, front)
+        assert "certificate" in client.error(TABLE) and not front.log
+        monkeypatch.setenv("AWS_CA_BUNDLE", str(tmp_path / "certificate"))
+        assert client.sql(f"{TABLE}; SELECT sum(id) FROM t") == ["15"]
+        other_name = conf(endpoint=f"localhost:{front.server_port}", path_style_access=True)
+        assert "certificate" in client.error("SELECT sum(id) FROM t", *other_name)
 
 
 def test_credentials_are_never_shown(client, s3, query, tmp_path):

@@ -1,4 +1,4 @@
-"""The tables of a real metastore, in a bucket on loopback."""
+"""The tables of a real metastore, in a bucket on loopback, written by threads and by Ray."""
 
 import pytest
 from metastore_service import BUCKET
@@ -11,10 +11,13 @@ def store():
     return MemoryStore()
 
 
-def test_tables_in_a_bucket(metastore, client, s3):  # noqa: F811
+@pytest.mark.parametrize("master", ["local[2]", "ray"])
+def test_tables_in_a_bucket(metastore, client, s3, master, request):  # noqa: F811
     def sql(statements):
-        return client.sql(statements, "--conf", f"hive.metastore.uris={metastore.uri}")
+        return client.sql(statements, "--master", master, "--conf", f"hive.metastore.uris={metastore.uri}")
 
+    if master == "ray":
+        request.getfixturevalue("ray")
     database = s3.bucket
     s3.bucket, s3.url = BUCKET, f"s3a://{BUCKET}"
     s3.ask("PUT", "")

@@ -10,6 +10,7 @@ import textwrap
 import time
 
 import pytest
+from s3_fixtures import client, conf, s3  # noqa: F401
 from service import free_port
 
 RAY = ("--master", "ray")
@@ -26,6 +27,11 @@ QUERIES = """
     SELECT count(*) FROM range(0, 300, 1, 3) a, range(0, 200, 1, 5) b WHERE a.id < b.id + (SELECT min(k) FROM t);
     CACHE TABLE t; INSERT OVERWRITE t PARTITION (p = 2) SELECT id, k, s, a FROM t WHERE p = 3 AND id < 100;
     SELECT p, count(*) FROM t GROUP BY p ORDER BY p;"""
+
+
+@pytest.fixture
+def store(seaweed):
+    return seaweed
 
 
 def submit(firesteel, job, *arguments, **options):
@@ -45,6 +51,13 @@ def test_sql_gives_what_threads_give(ray, firesteel, spill):
     expected = firesteel.sql(f"{TABLE} {QUERIES} DROP TABLE t")
     assert firesteel.sql(f"{TABLE} {QUERIES}", *RAY, "--conf", f"spark.firesteel.spill={spill}") == expected
     assert not list(firesteel.warehouse.rglob(".attempts"))
+
+
+def test_a_warehouse_in_a_bucket(ray, client):  # noqa: F811
+    assert "SignatureDoesNotMatch" in client.error(TABLE, *RAY, *conf(secret_key="wrong"))
+    expected = client.sql(f"{TABLE} {QUERIES} DROP TABLE t")
+    assert client.sql(f"{TABLE} {QUERIES}", *RAY) == expected
+    assert not client.leftovers()
 
 
 def test_a_client_address_reaches_the_cluster(ray, firesteel, monkeypatch):

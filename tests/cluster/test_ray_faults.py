@@ -8,6 +8,7 @@ import firesteel as package
 import pyarrow.parquet
 import pytest
 from pyspark.sql import functions
+from s3_fixtures import client, s3  # noqa: F401
 
 ROWS = 2_000_000
 
@@ -18,6 +19,11 @@ def spark(ray, tmp_path):
     session = package.session(settings | {"spark.sql.execution.arrow.maxRecordsPerBatch": 50_000})
     yield session
     session.stop()
+
+
+@pytest.fixture
+def store(seaweed):
+    return seaweed
 
 
 def noting(folder, stalls_after=None):
@@ -83,6 +89,18 @@ def test_in_a_write_no_row_is_written_twice(ray, spark, tmp_path):
         writing.result()
     assert sorted(pyarrow.parquet.read_table(table)["id"].to_pylist()) == list(range(-1, ROWS))
     assert not list(tmp_path.rglob(".attempts"))
+
+
+def test_in_an_overwrite_of_a_bucket_no_row_is_written_twice(ray, spark, client, tmp_path):  # noqa: F811
+    for key, value in client.s3.settings.items():
+        spark.conf.set(key, value)
+    spark.sql(f"CREATE TABLE t USING parquet PARTITIONED BY (p) LOCATION '{client.s3.url}/t' AS SELECT -1L id, 0L p")
+    ids = spark.range(0, ROWS, 1, 2).select(noting(tmp_path / "notes", stalls_after=10)("id").alias("id"))
+    writer = ids.withColumn("p", ids.id % 3).write.option("maxRecordsPerFile", 50_000)
+    killing_once_stalled(ray, tmp_path / "notes", lambda: writer.insertInto("t", overwrite=True))
+    assert client.plain_rows("t") == list(range(ROWS))
+    assert spark.table("t").count() == ROWS
+    assert not client.leftovers()
 
 
 def test_caches_and_snapshots_after_the_loss(ray, spark, tmp_path):
