@@ -57,6 +57,7 @@ def main() -> None:
     sys.path[1:1] = [
         entry for entry in json.loads(os.environ.pop("FIRESTEEL_WORKER_PATH", "[]")) if entry not in sys.path
     ]
+    sys.modules["__main__"].__file__ = __file__  # or newer clients take a worker for a doctest, and exit
     # Each worker is one of the engine's threads' share of the machine.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     with contextlib.suppress(ImportError):  # each job then fails with it, where the user sees it
