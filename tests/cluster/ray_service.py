@@ -61,6 +61,11 @@ class RayCluster:
         own_disk = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', self.unshared]
         self.start_node("worker", [f"--address=127.0.0.1:{self.port}"], own_disk)
 
+    def client_servers(self):
+        """The ids of the processes that the head has started for its clients."""
+        command = ["pgrep", f"--session={self.nodes['head'].process.pid}", "--full", "mode=specific-server"]
+        return set(map(int, subprocess.run(command, capture_output=True).stdout.split()))
+
     def kill_worker(self):
         self.nodes.pop("worker").kill()
 

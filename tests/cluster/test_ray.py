@@ -8,6 +8,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from s3_fixtures import client, conf, s3  # noqa: F401
@@ -64,6 +65,18 @@ def test_a_client_address_reaches_the_cluster(ray, firesteel, monkeypatch):
     monkeypatch.delenv("RAY_ADDRESS")
     expected = firesteel.sql(f"{TABLE} {QUERIES} DROP TABLE t")
     assert firesteel.sql(f"{TABLE} {QUERIES}", "--master", f"ray://127.0.0.1:{ray.client_port}") == expected
+
+
+def test_a_client_whose_server_dies_as_it_starts_asks_for_another(ray, firesteel, monkeypatch):
+    monkeypatch.delenv("RAY_ADDRESS")
+    earlier, master = ray.client_servers(), f"ray://127.0.0.1:{ray.client_port}"
+    with ThreadPoolExecutor() as pool:
+        rows = pool.submit(firesteel.sql, "SELECT sum(id) FROM range(0, 4, 1, 2)", "--master", master)
+        while not (started := ray.client_servers() - earlier):
+            assert not rows.done(), rows.result()
+            time.sleep(0.01)
+        os.kill(started.pop(), signal.SIGKILL)
+        assert rows.result() == ["6"]
 
 
 def test_sql_tasks_run_on_both_nodes(ray, firesteel):

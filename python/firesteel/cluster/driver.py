@@ -22,6 +22,7 @@ from firesteel.cluster import copies, task
 from firesteel.cluster.refusal import Refusal, Status
 
 INLINE_SIZE = 64 << 10  # Ray puts a larger argument in its store, and does not keep it for a second attempt
+CLIENT_ATTEMPTS = 4
 SURVEY_SECONDS = 1
 CANCEL_CHECK_SECONDS = 0.1
 STOP_SECONDS = 10  # that cancelled tasks get
@@ -53,11 +54,20 @@ def entry(package_folders: list[str]) -> Callable[..., Any]:
     return firesteel
 
 
+def connect_client(master: str, options: dict[str, Any]) -> None:
+    """The head forks a server for each client, and a race in gRPC kills some as they start (Ray's issue 63202)."""
+    for _ in range(CLIENT_ATTEMPTS - 1):
+        with contextlib.suppress(ConnectionAbortedError):
+            ray.init(master, **options)
+            return
+    ray.init(master, **options)
+
+
 def connect(master: str) -> bool:
     """Whether it had to start Ray."""
     options: dict[str, Any] = {"logging_level": logging.ERROR}
     if master != "ray":
-        ray.init(master, **options)
+        connect_client(master, options)
         return False
     try:
         ray.init("auto", **options)
