@@ -12,9 +12,9 @@ from sql_script import FIRESTEEL
 
 
 @contextlib.contextmanager
-def server_process(folder, **environment):
+def server_process(folder, *arguments, **environment):
     """A server, which must stop cleanly, and its port."""
-    command = [FIRESTEEL, "connect", "--port", "0", "--attached", "--master", "local[2]"]
+    command = [FIRESTEEL, "connect", "--port", "0", "--attached", "--master", "local[2]", *arguments]
     environment = {**os.environ, "PYSPARK_PYTHON": sys.executable, **environment}
     with subprocess.Popen(
         command, cwd=folder, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE

@@ -17,6 +17,8 @@ from connect_client import Raw, server_process
 from pyspark.sql.connect import proto
 
 CLIENTS, ROWS = 8, 3000
+# The session of a client that vanishes is kept for an hour by default, which is longer than the run.
+SHORT_SESSIONS = "spark.connect.session.manager.defaultSessionTimeout=2s"
 ENDLESS = "SELECT sum(hash(id)) FROM range(1000000000000000)"
 SHARED = f"""CREATE TABLE items USING parquet PARTITIONED BY (shop) AS
              SELECT id, concat('item number ', id % 101) AS name, int(id % 5) AS shop FROM range({ROWS})"""
@@ -112,7 +114,7 @@ def usage(process):
 
 def soak(folder, queries, rounds):
     """The server's usage after each round."""
-    with server_process(folder) as (server, port), ThreadPoolExecutor(CLIENTS) as threads:
+    with server_process(folder, "--conf", SHORT_SESSIONS) as (server, port), ThreadPoolExecutor(CLIENTS) as threads:
         command(Raw(port), SHARED)
         users = [User(port, number) for number in range(CLIENTS)]
         for _ in range(rounds):

@@ -40,6 +40,28 @@ def test_each_stock_client_has_its_own_session(port):
     second.stop()
 
 
+def test_a_session_ends_when_its_client_has_been_gone_for_the_timeout(tmp_path):
+    setting = "spark.connect.session.manager.defaultSessionTimeout=500ms"
+    with server_process(tmp_path, "--conf", setting) as (_, port):
+        idle, gone = Raw(port), Raw(port)
+        assert idle.count() == gone.count() == 1
+        with pytest.raises(grpc.RpcError, match="SESSION_CLOSED"):
+            for _ in range(10):  # a call that comes too soon starts the wait again
+                gone.channel.close()
+                time.sleep(3)
+                gone, gone.id = Raw(port), gone.id
+                gone.count()
+        assert idle.count() == 1
+
+
+def test_a_session_timeout_must_be_a_time(tmp_path):
+    setting = "spark.connect.session.manager.defaultSessionTimeout=soon"
+    command = [FIRESTEEL, "connect", "--port", "0", "--attached", "--conf", setting]
+    result = subprocess.run(command, cwd=tmp_path, input="", capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "use a time such as 60m" in result.stderr
+
+
 def test_a_token_is_checked(tmp_path):
     with server_process(tmp_path, SPARK_CONNECT_AUTHENTICATE_TOKEN="sesame") as (_, port):
         assert Raw(port, "sesame").count() == 1

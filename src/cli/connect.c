@@ -1,4 +1,5 @@
 /* connect.c: `firesteel connect`. */
+#include "base/duration.h"
 #include "cli/subcommands.h"
 #include "cli/terminal.h"
 #include "connect/server.h"
@@ -29,6 +30,18 @@ static void note_signal(int number) {
     UNUSED ssize_t written = write(signals[1], "", 1);
 }
 
+static bool read_session_timeout(Arena *arena, Options settings, int64_t *seconds, Error *err) {
+    static const char key[] = "spark.connect.session.manager.defaultSessionTimeout";
+    Str text = str_trim(option_text(settings, key, "60m"));
+    int64_t milliseconds = INT64_MAX;
+    if (!str_is(text, "-1") && !duration_parse(arena, text, 1, &milliseconds)) {
+        return error_set(err, ERR_CONF_REQUIREMENT, param_text("confName", key), param_str("confValue", text),
+                         param_text("confRequirement", "use a time such as 60m or 90s, or -1 for no limit"));
+    }
+    *seconds = milliseconds / 1000 + (milliseconds % 1000 > 0);
+    return true;
+}
+
 static bool read_endpoint(Arena *arena, const Launch *launch, Endpoint *endpoint, Error *err) {
     Str port = option_text(launch->settings, flags[FLAG_PORT].setting, "15002");
     int64_t number;
@@ -42,7 +55,7 @@ static bool read_endpoint(Arena *arena, const Launch *launch, Endpoint *endpoint
     if (!endpoint->token.data && !endpoint->socket_path.data) {
         endpoint->token = arena_str(arena, str_from(getenv("SPARK_CONNECT_AUTHENTICATE_TOKEN")));
     }
-    return true;
+    return read_session_timeout(arena, launch->settings, &endpoint->session_seconds, err);
 }
 
 static void announce(const Endpoint *endpoint, FILE *out) {
@@ -74,7 +87,7 @@ int subcommand_connect(Arena *arena, Arguments arguments) {
     signal(SIGINT, catches ? note_signal : SIG_DFL);
     signal(SIGTERM, catches ? note_signal : SIG_DFL);
     announce(&endpoint, attached ? stdout : stderr);
-    server_run(engine, listener, endpoint.token, (int[]){catches ? signals[0] : -1, attached ? STDIN_FILENO : -1});
+    server_run(engine, listener, &endpoint, (int[]){catches ? signals[0] : -1, attached ? STDIN_FILENO : -1});
     close(listener);
     if (endpoint.socket_path.data) {
         unlink(endpoint.socket_path.data);

@@ -11,8 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* gRPC drops an idle connection, so a session outlives its connection by as long as Spark keeps an idle one. */
-enum { SESSION_GRACE_SECONDS = 3600, FRAMES_GRACE_SECONDS = 3, MAX_NAME_SIZE = 256 };
+enum { FRAMES_GRACE_SECONDS = 3, MAX_NAME_SIZE = 256 };
 
 int64_t steady_seconds(void) {
     struct timespec now;
@@ -20,7 +19,9 @@ int64_t steady_seconds(void) {
     return now.tv_sec;
 }
 
-Clients clients_start(Engine *engine) { return (Clients){engine, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}; }
+Clients clients_start(Engine *engine, int64_t session_seconds) {
+    return (Clients){engine, session_seconds, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+}
 
 void client_take_turn(Client *client) { TEMP_FAILURE_RETRY(sem_wait(&client->turn)); }
 void client_end_turn(Client *client) { sem_post(&client->turn); }
@@ -155,7 +156,7 @@ static Client *find_expired(Clients *clients) {
         operations_drop_abandoned(client);
         forget_frames_if_gone(client);
         if (clients->stopping ||
-            (!client->connection && steady_seconds() - client->disconnected_at > SESSION_GRACE_SECONDS)) {
+            (!client->connection && steady_seconds() - client->disconnected_at > clients->session_seconds)) {
             client->counted.references++;
             break;
         }

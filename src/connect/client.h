@@ -20,6 +20,7 @@ enum { REMEMBERED_CLOSED = 256 };
 
 typedef struct Clients {
     Engine *engine;
+    int64_t session_seconds; /* how long a session outlives its connection */
     pthread_mutex_t lock;
     pthread_cond_t changed; /* a client was freed, or an operation moved on */
     Client *first;
@@ -62,7 +63,7 @@ struct Client {
     LIST_OF(Checkpoint) checkpoints;
 };
 
-Clients clients_start(Engine *engine);
+Clients clients_start(Engine *engine, int64_t session_seconds);
 /* The client that a request names, which `arena` keeps. If `opens`, a new name gets a new session. */
 MUST_USE Client *clients_find(Clients *clients, Arena *arena, const Wire__Envelope *envelope, const void *connection,
                               bool opens, Error *err);

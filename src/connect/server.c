@@ -178,8 +178,9 @@ static void disconnect_all(Server *server) {
     pthread_mutex_unlock(&server->lock);
 }
 
-void server_run(Engine *engine, int listener, Str token, const int stops[2]) {
-    Server server = {clients_start(engine), token.size ? token : (Str){0}, PTHREAD_MUTEX_INITIALIZER,
+void server_run(Engine *engine, int listener, const Endpoint *endpoint, const int stops[2]) {
+    Server server = {clients_start(engine, endpoint->session_seconds),
+                     endpoint->token.size ? endpoint->token : (Str){0}, PTHREAD_MUTEX_INITIALIZER,
                      PTHREAD_COND_INITIALIZER};
     for (size_t at = 0; at < MAX_CONNECTIONS; at++) {
         server.peers[at] = (Peer){&server, -1};

@@ -6,8 +6,9 @@
 typedef struct Endpoint {
     Str socket_path; /* a Unix socket; if absent, `host` and `port` */
     Str host;
-    uint16_t port; /* 0: any that is free. server_listen sets it */
-    Str token;     /* may be absent, but only on loopback or a Unix socket */
+    uint16_t port;           /* 0: any that is free. server_listen sets it */
+    Str token;               /* may be absent, but only on loopback or a Unix socket */
+    int64_t session_seconds; /* gRPC drops an idle connection, so a session outlives its own by this long */
 } Endpoint;
 
 /* Returns the listening socket, or -1. */
@@ -15,4 +16,4 @@ MUST_USE int server_listen(Arena *arena, Endpoint *endpoint, Error *err);
 
 /* Serves until one of the descriptors `stops` can be read or is closed; a negative one is left out. Then it cancels
  * what is running, and closes every session. */
-void server_run(Engine *engine, int listener, Str token, const int stops[2]);
+void server_run(Engine *engine, int listener, const Endpoint *endpoint, const int stops[2]);

@@ -40,7 +40,7 @@ static void test(Arena *arena, Str input, UNUSED Semantics semantics) {
     static Clients clients;
     static uint64_t count;
     if (!clients.engine) {
-        clients = clients_start(start_engine(arena));
+        clients = clients_start(start_engine(arena), 0);
     }
     Error err;
     Wire__Envelope envelope = WIRE__ENVELOPE__INIT;

@@ -1,10 +1,9 @@
 /* settings.c: reading hive-site.xml, and the metastore's settings. */
 #include "catalog/metastore/settings.h"
 
+#include "base/duration.h"
 #include "io/file_system.h"
 #include "record/xml_document.h"
-
-#include <ctype.h>
 
 #define SETTING_BATCH "hive.metastore.batch.retrieve.max"
 
@@ -123,25 +122,11 @@ static bool parse_addresses(Arena *arena, Str uris, MetastoreSettings *metastore
 
 /* Hive's form: a whole number of seconds, or of the unit that follows it. 0 is no limit. */
 static bool parse_timeout(Arena *arena, Str text, int64_t *milliseconds) {
-    static const struct {
-        const char *letters;
-        const char *word;
-        int64_t size;
-    } units[] = {{"", "sec", 1000},   {"s", "sec", 1000},     {"ms", "msec", 1},
-                 {"m", "min", 60000}, {"h", "hour", 3600000}, {"d", "day", 86400000}};
-    size_t digits = 0;
-    while (digits < text.size && isdigit((unsigned char)text.data[digits])) {
-        digits++;
+    if (!duration_parse(arena, text, 1000, milliseconds)) {
+        return false;
     }
-    Str unit = arena_lower(arena, str_trim(str_slice(text, digits, text.size)));
-    int64_t count;
-    for (size_t at = 0; at < COUNT_OF(units) && str_to_int64(str_slice(text, 0, digits), &count); at++) {
-        if (str_is(unit, units[at].letters) || str_starts_with(unit, str_from(units[at].word))) {
-            *milliseconds = count && count < INT32_MAX / units[at].size ? count * units[at].size : INT32_MAX;
-            return true;
-        }
-    }
-    return false;
+    *milliseconds = *milliseconds ? MIN(*milliseconds, INT32_MAX) : INT32_MAX;
+    return true;
 }
 
 bool metastore_settings_read(Arena *arena, Options settings, Options site, MetastoreSettings *metastore, Error *err) {
