@@ -50,9 +50,11 @@ test-faults: all .venv/test
 	@ninja -C build commit_faults_test
 	FIRESTEEL_EVERY_FAULT=1 $(PYTEST) tests/test_units.py -k commit_faults
 
-# Real Spark has its own environment, because the Spark Connect client installs the same package.
+# Real Spark has its own environment, because the Spark Connect client installs the same package. It has its own
+# process too, because a Firesteel session takes over PySpark's classes.
 test-spark: all .venv-spark/installed
-	.venv-spark/bin/python -m pytest -q tests/spark/test_exchange.py tests/spark/test_rdd_examples.py
+	.venv-spark/bin/python -m pytest -q tests/spark/test_exchange.py
+	.venv-spark/bin/python -m pytest -q tests/spark/test_rdd_examples.py
 
 # Real services, which are installed first and then run where they can reach nothing but each other.
 test-cluster: all .venv/test .venv/ray .venv-spark/installed .venv-seaweedfs/bin/weed
