@@ -22,6 +22,9 @@ static inline bool semantics_has(Semantics semantics, Variation variation) {
     return semantics.variations >> variation & 1;
 }
 
+/* spark.firesteel.strict: whether to stop where Spark would silently destroy data or give wrong rows. */
+static inline bool semantics_is_strict(Semantics semantics) { return !semantics_has(semantics, WITH_UNSAFE_AS_SPARK); }
+
 static inline bool semantics_same_name(Semantics semantics, Str a, Str b) {
     return semantics.case_sensitive ? str_equal(a, b) : str_equal_fold(a, b);
 }

@@ -45,6 +45,7 @@ static const Setting table[] = {
     {"spark.firesteel.ray.timeout", VALUE_POSITIVE, "120", AT_START},
     {"spark.firesteel.simd", VALUE_BOOLEAN, "true", AT_START},
     {SETTING_REPORT, VALUE_TEXT, NULL, AT_START},
+    {"spark.firesteel.strict", VALUE_BOOLEAN, "true"},
     {"spark.firesteel.optimizer", VALUE_BOOLEAN, "true"},
     {"spark.firesteel.s3.lease", VALUE_TEXT, "60s"},
     {"spark.firesteel.spill", VALUE_CHOICE, "needed", AT_START, "needed|always"},
