@@ -17,6 +17,8 @@ from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
 ACCESS_KEY, SECRET_KEY = "AKIALOOPBACK", "loopback/secret+key"
+# Amazon insists on all but the last, and Ceph on that too.
+MUST_BE_SIGNED = "host", "x-amz-", "content-md5", "content-type"
 
 
 @dataclass
@@ -64,11 +66,15 @@ def refusal(status, code, message="Refused."):
     return document("Error", element("Code", code), element("Message", escape(message)), status=status)
 
 
+def checksum(body):
+    return base64.b64encode(hashlib.md5(body).digest()).decode()
+
+
 def signature(request, secret, scope, names):
     """Version 4, of the request as a store decodes it."""
     path = quote(unquote(request.target.partition("?")[0]))
     query = "&".join(f"{name}={quote(value, safe='')}" for name, value in sorted(request.query.items()))
-    headers = "".join(f"{name}:{request.headers[name]}\n" for name in names)
+    headers = "".join(f"{name}:{' '.join(request.headers[name].split())}\n" for name in names)
     canonical = "\n".join([request.method, path, query, headers, ";".join(names), "UNSIGNED-PAYLOAD"])
     key = f"AWS4{secret}".encode()
     text = (
@@ -105,6 +111,10 @@ class MemoryStore:
             return refusal(403, "InvalidAccessKeyId" if found else "AccessDenied")
         if found[4] != signature(request, SECRET_KEY, found[2], sorted(found[3].split(";"))):
             return refusal(403, "SignatureDoesNotMatch")
+        if any(name.startswith(MUST_BE_SIGNED) and name not in found[3].split(";") for name in request.headers):
+            return refusal(403, "AccessDenied", "A header is not signed.")
+        if request.headers.get("content-md5", checksum(request.body)) != checksum(request.body):
+            return refusal(400, "BadDigest")
         if request.method == "PUT" and not request.key:
             self.buckets[request.bucket] = {}
             return Response()
@@ -115,7 +125,7 @@ class MemoryStore:
         if request.is_listing:
             return self.list(objects, request.query)
         if "delete" in request.query:
-            assert base64.b64decode(request.headers["content-md5"]) == hashlib.md5(request.body).digest()
+            assert "content-md5" in request.headers
             for key in ElementTree.fromstring(request.body).iter("Key"):
                 objects.pop(key.text, None)
             return document("DeleteResult")

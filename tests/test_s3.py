@@ -115,11 +115,6 @@ def test_a_large_file_goes_in_parts_and_comes_in_few_requests(client, s3):
         assert stored == computed and len(reads(s3)) <= most
 
 
-def test_a_store_that_ignores_conditions_is_refused(client, s3):
-    s3.fault = lambda request: Response(headers={"ETag": "x"}) if "if-match" in request.headers else None
-    assert "ignores If-Match" in client.error(TABLE)
-
-
 def test_a_cache_follows_the_commits_of_other_processes(client, s3):
     client.sql(TABLE)
     turns = iter([lambda: client.sql("INSERT INTO t VALUES (100, 1)")])

@@ -64,7 +64,8 @@ def test_a_store_that_goes_down_leaves_all_or_nothing(client, statement, stride)
         client.s3.fault = from_nth(nth, lambda _: refusal(503, "SlowDown"))
         result = client.attempt(statement, *conf(attempts_maximum=2))
         client.s3.heal()
-        allowed = [after] if result.returncode == 0 else [before, after] if "IN_DOUBT" in result.stderr else [before]
+        stands = result.returncode == 0 or "OLD_FILES_REMAIN" in result.stderr
+        allowed = [after] if stands else [before, after] if "IN_DOUBT" in result.stderr else [before]
         assert observe(client) in allowed, (nth, result.stderr)
         assert result.returncode == 0 or (result.returncode == 1 and client.s3.endpoint in result.stderr), result.stderr
 
@@ -80,7 +81,8 @@ def test_a_lost_answer_is_not_taken_for_a_failure(client, statement, stride, att
         result = client.attempt(statement, *conf(attempts_maximum=attempts))
         client.s3.heal()
         assert result.returncode in ((0, 1) if attempts == 1 else (0,)), (nth, result.stderr)
-        assert observe(client) == (before if result.returncode else after), (nth, result.stderr)
+        stands = result.returncode == 0 or "OLD_FILES_REMAIN" in result.stderr
+        assert observe(client) == (after if stands else before), (nth, result.stderr)
 
 
 def test_a_reader_sees_all_or_nothing_beside_a_writer_and_after_its_kill(client, statement, stride):

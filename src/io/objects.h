@@ -54,6 +54,10 @@ MUST_USE bool object_get(Arena *arena, Str path, ObjectVersion *version, Error *
 MUST_USE bool object_put_if(Arena *arena, Str path, ObjectVersion *version, bool *done, Error *err);
 /* Does nothing if the object has another tag. */
 MUST_USE bool object_delete_if(Arena *scratch, Str path, Str tag, Error *err);
+/* Call it before relying on the two above. It tests that the store takes a write whose condition holds and refuses
+ * those whose conditions do not, by writing `contents` again to the object at `path`, which is the caller's own. Ceph
+ * takes a tag only without the quotes that HTTP asks for; the spelling that passes is kept for the thread's scope. */
+MUST_USE bool object_check_conditions(Arena *scratch, Str path, Str contents, Error *err);
 
 typedef struct ObjectCopy {
     Str from;

@@ -1,12 +1,14 @@
 /* hold.c: taking the lock, from a dead writer if need be, and clearing up under it. */
 #include "catalog/s3/hold.h"
 
-#include "base/hash.h"
-#include "io/file_scope.h"
+#include "io/s3/backoff.h"
 
-#include <unistd.h>
-
-enum { FIRST_WAIT = 5000, LONGEST_WAIT = 250000 }; /* microseconds */
+enum {
+    FIRST_PAUSE = 5, /* milliseconds, as is the next */
+    LONGEST_PAUSE = 250,
+    MOST_REFUSALS = 10, /* in a row, of a write to a state that nobody else seems to have changed */
+    TERMS_TO_WAIT = 60, /* of the lease, for the lock */
+};
 
 bool hold_take_lease(Hold *hold, Error *err) {
     hold->lease = hold->lease ? hold->lease : lease_take(hold->arena, hold->root, WRITER_PREFIX, 0, err);
@@ -33,6 +35,14 @@ bool hold_write(Hold *hold, Error *err) {
     return try_write(hold, &done, err) && (done || refuse_lost_lease(hold, err));
 }
 
+static bool pause_after_refusal(const Hold *hold, Backoff *backoff, Error *err) {
+    if (backoff->pauses == MOST_REFUSALS) {
+        return error_set(err, ERR_OBJECT_STORE_CONDITIONS_FAIL,
+                         param_str("path", table_state_path(hold->arena, hold->root)));
+    }
+    return backoff_pause(backoff, err);
+}
+
 /* ---- Clearing up. ---- */
 
 static bool settle_plan(Hold *hold, bool *done, Error *err) {
@@ -47,6 +57,7 @@ static bool settle_plan(Hold *hold, bool *done, Error *err) {
 
 /* A write that seemed to fail may arrive at any time until another has changed the state. */
 bool hold_settle(Hold *hold, Error *err) {
+    Backoff backoff = {.first = FIRST_PAUSE, .longest = LONGEST_PAUSE};
     for (bool done = hold->is_sure && !hold->state.id.size; !done;) {
         if (!hold->is_sure && !table_state_read(hold->arena, hold->root, &hold->state, err)) {
             return false;
@@ -57,6 +68,9 @@ bool hold_settle(Hold *hold, Error *err) {
         }
         hold->state.plans += !hold->state.id.size;
         if (hold->state.id.size ? !settle_plan(hold, &done, err) : !try_write(hold, &done, err)) {
+            return false;
+        }
+        if (!done && !pause_after_refusal(hold, &backoff, err)) {
             return false;
         }
     }
@@ -77,8 +91,7 @@ static bool clear_up(Hold *hold, Error *err) {
     TableState *state = &hold->state;
     StateEntries awaited = {0};
     UNUSED bool has_spares = control_keep_spares(hold->arena, state, &(Error){0});
-    if (!objects_delete(hold->arena, paths_of(hold, state->garbage), err) ||
-        !objects_put_empty(hold->arena, paths_of(hold, state->marks), err)) {
+    if (!objects_delete(hold->arena, paths_of(hold, state->garbage), err)) {
         return false;
     }
     for (size_t at = 0; at < state->garbage.count; at++) {
@@ -87,6 +100,9 @@ static bool clear_up(Hold *hold, Error *err) {
         }
     }
     state->garbage = awaited;
+    if (!objects_put_empty(hold->arena, paths_of(hold, state->marks), err)) {
+        return false;
+    }
     state->marks = (StateEntries){0};
     return true;
 }
@@ -125,24 +141,28 @@ static bool find_lease(const Hold *hold, Arena *arena, Str name, ObjectVersion *
     return object_get(arena, path, version, err);
 }
 
-/* While it waits, it uses no more memory. */
-static bool wait_for_turn(const Hold *hold, Str holder, uint64_t *wait, Error *err) {
+/* `since` is when the wait began. Both times are by the store's clock. */
+static bool check_patience(const Hold *hold, int64_t since, int64_t now, Error *err) {
+    int64_t limit = TERMS_TO_WAIT * lease_term(lease_name(hold->lease));
+    return now - since <= limit ||
+           error_set(err, ERR_OBJECT_STORE_LOCK_TIMEOUT, param_str("path", hold->root), param_int("seconds", limit));
+}
+
+/* Until the holder gives up the lock or is dead. While it waits, it uses no more memory. */
+static bool wait_for_turn(const Hold *hold, Str holder, int64_t since, bool *is_dead, Error *err) {
     Arena *scratch = arena_child(hold->arena);
+    Backoff backoff = {.first = FIRST_PAUSE, .longest = LONGEST_PAUSE};
     bool ok = true;
     for (bool is_held = true; ok && is_held; arena_reset(scratch)) {
         ObjectVersion lease;
         TableState state;
         ok = find_lease(hold, scratch, holder, &lease, err);
-        if (!ok || !lease_is_alive(holder, lease.status, lease.now)) {
-            *wait = 0;
+        *is_dead = ok && !lease_is_alive(holder, lease.status, lease.now);
+        if (!ok || *is_dead) {
             break;
         }
-        usleep(
-            (useconds_t)(*wait / 2 +
-                         hash_combine(hash_bytes(lease_name(hold->lease).data, lease_name(hold->lease).size), *wait) %
-                             *wait));
-        *wait = MIN(*wait * 3 / 2, LONGEST_WAIT);
-        ok = table_state_read(scratch, hold->root, &state, err);
+        ok = check_patience(hold, since, lease.now, err) && backoff_pause(&backoff, err) &&
+             table_state_read(scratch, hold->root, &state, err);
         is_held = ok && str_equal(state.holder, holder);
     }
     arena_free(scratch);
@@ -150,21 +170,35 @@ static bool wait_for_turn(const Hold *hold, Str holder, uint64_t *wait, Error *e
 }
 
 static bool acquire(Hold *hold, bool *was_held, Error *err) {
-    for (bool done = false; !done;) {
-        uint64_t wait = FIRST_WAIT;
+    Backoff backoff = {.first = FIRST_PAUSE, .longest = LONGEST_PAUSE};
+    int64_t since = 0;
+    for (Str last_tag = {0};; last_tag = hold->state.tag) {
+        bool is_dead = false, done;
         if (!table_state_read(hold->arena, hold->root, &hold->state, err)) {
             return false;
         }
+        since = since ? since : hold->state.now;
+        if (!str_equal(hold->state.tag, last_tag)) { /* another writer came first, so the store was right */
+            backoff.pauses = 0;
+        }
         *was_held = hold->state.holder.size;
-        if (*was_held && !wait_for_turn(hold, hold->state.holder, &wait, err)) {
+        if (*was_held && !wait_for_turn(hold, hold->state.holder, since, &is_dead, err)) {
             return false;
         }
+        if (*was_held && !is_dead) {
+            continue;
+        }
         hold->state.holder = lease_name(hold->lease);
-        if ((!*was_held || !wait) && !try_write(hold, &done, err)) {
+        if (!try_write(hold, &done, err)) {
+            return false;
+        }
+        if (done) {
+            return true;
+        }
+        if (!check_patience(hold, since, hold->state.now, err) || !pause_after_refusal(hold, &backoff, err)) {
             return false;
         }
     }
-    return true;
 }
 
 bool hold_lock(Hold *hold, Error *err) {

@@ -15,8 +15,8 @@ typedef struct Hold {
 
 /* Unless it has one. */
 MUST_USE bool hold_take_lease(Hold *hold, Error *err);
-/* Waits as long as another's lease lives. Afterwards the state has no plan, and no garbage is left to delete. It fails
- * if the hold's own lease has been swept away, so whatever was staged and listed before is whole. */
+/* Waits while another's lease lives, for up to 60 terms. Afterwards the state has no plan, and no garbage is left to
+ * delete. It fails if the hold's own lease has been swept away, so whatever was staged and listed before is whole. */
 MUST_USE bool hold_lock(Hold *hold, Error *err);
 /* Writes `state`. Fails with WRITE_LEASE_LOST if another has taken over. */
 MUST_USE bool hold_write(Hold *hold, Error *err);

@@ -26,6 +26,7 @@ struct Lease {
     Budget *budget;
     Str name;
     Str path;
+    bool is_writers;
     FileScope scope;
     Cancel stop;
     pthread_cond_t stopping;
@@ -92,8 +93,12 @@ static void renew(const Lease *lease) {
     Error ignored;
     ObjectVersion version;
     Arena *arena = arena_create(lease->budget, &ignored);
-    UNUSED bool renewed = arena && object_get(arena, lease->path, &version, &ignored) && version.tag.data &&
-                          object_put_if(arena, lease->path, &version, &(bool){0}, &ignored);
+    bool done;
+    if (arena && object_get(arena, lease->path, &version, &ignored) && version.tag.data &&
+        object_put_if(arena, lease->path, &version, &done, &ignored) && !done && !lease->is_writers) {
+        /* A reader has not yet found how the store spells a condition. Finding out writes the lease. */
+        UNUSED bool renewed = object_check_conditions(arena, lease->path, lease->name, &ignored);
+    }
     arena_free(arena);
 }
 
@@ -144,14 +149,6 @@ static bool start_keeping(Lease *lease, Error *err) {
     return !failure || error_set(err, ERR_CANNOT_START_THREAD, param_text("reason", strerror(failure)));
 }
 
-/* With a store that ignores conditions, two writers would both get the lock. */
-static bool check_conditions(Arena *arena, const Lease *lease, Error *err) {
-    bool done;
-    return object_put_if(arena, lease->path, &(ObjectVersion){lease->name, STR("0")}, &done, err) &&
-           (!done || error_unsupported(err, "writing to an object store that ignores If-Match, as that of %.*s does",
-                                       STR_ARG(object_bucket(lease->path))));
-}
-
 Lease *lease_take(Arena *arena, Str root, const char *prefix, int64_t now, Error *err) {
     int64_t term;
     Str id;
@@ -163,13 +160,15 @@ Lease *lease_take(Arena *arena, Str root, const char *prefix, int64_t now, Error
     lease->name = arena_format(arena, "%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-%x-%s", (uint64_t)term, (uint64_t)now,
                                this_machine(), (unsigned)getpid(), id.data + strlen("00000000-0000-0000-0000-"));
     lease->path = control_object(arena, root, arena_format(arena, "%s%s", prefix, lease->name.data).data);
+    lease->is_writers = strcmp(prefix, WRITER_PREFIX) == 0;
     lease->scope = (FileScope){file_scope()->access, &lease->stop};
     lease->stopping = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     if (!start_keeping(lease, err)) {
         return NULL;
     }
+    /* With a store that ignores conditions, two writers would both get the lock. */
     if (object_put_if(arena, lease->path, &(ObjectVersion){lease->name}, &(bool){0}, err) &&
-        (strcmp(prefix, WRITER_PREFIX) != 0 || check_conditions(arena, lease, err))) {
+        (!lease->is_writers || object_check_conditions(arena, lease->path, lease->name, err))) {
         return lease;
     }
     lease_stop(lease);

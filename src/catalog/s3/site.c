@@ -370,20 +370,44 @@ static bool pass_commit_point(ObjectSite *site, uint64_t generation, bool has_wi
     return found == generation;
 }
 
-/* The commit stands whatever happens here. */
-static void finish(ObjectSite *site, const Warnings *warnings) {
-    bool is_gone = site->removes_root && !site->folders.count;
+/* The replaced files that have not been deleted. */
+static StateEntries old_files(const Hold *hold) {
+    StateEntries old = {0};
+    list_append(hold->arena, &old, hold->state.leaving);
+    for (size_t at = 0; at < hold->state.garbage.count; at++) {
+        if (!hold->state.garbage.items[at].until) {
+            list_push(hold->arena, &old, hold->state.garbage.items[at]);
+        }
+    }
+    return old;
+}
+
+/* The commit stands whatever happens here. It fails only if other programs are left with wrong rows: a scheduler would
+ * run a failed append again. */
+static bool finish(ObjectSite *site, const Warnings *warnings, Error *err) {
+    bool is_gone = site->removes_root && !site->folders.count, ok = true;
     for (size_t left = hold_count(site); left > 0; left--) {
         Error failure;
         char message[ERROR_MESSAGE_SIZE];
         Hold *hold = &site->holds[left - 1];
-        if (!hold_unlock(hold, left == 1 && (is_gone || hold_count(site) > 1), &failure)) {
+        if (hold_unlock(hold, left == 1 && (is_gone || hold_count(site) > 1), &failure)) {
+            continue;
+        }
+        StateEntries old = old_files(hold);
+        Str cause = arena_str(hold->arena, str_from(error_message(&failure, message)));
+        if (old.count) {
+            ok = error_set(err, ERR_OBJECT_STORE_OLD_FILES_REMAIN, param_str("path", hold->root),
+                           param_int("count", (int64_t)old.count),
+                           param_str("example", entry_path(hold->arena, hold->root, &old.items[old.count - 1])),
+                           param_str("cause", cause));
+        } else {
             warnings_report(warnings,
-                            "The write to %s is committed, but other programs may also see the files that it replaced "
-                            "until Firesteel next writes there. %s",
-                            hold->root.data, error_message(&failure, message));
+                            "The write to %s is committed, but may lack its " SUCCESS_MARK
+                            " file or keep its lock until Firesteel next writes there. %s",
+                            hold->root.data, cause.data);
         }
     }
+    return ok;
 }
 
 static bool commit(Site *base, const CatalogEdit *edit, Error *err) {
@@ -405,7 +429,8 @@ static bool commit(Site *base, const CatalogEdit *edit, Error *err) {
                   pass_commit_point(site, generation, witness.size, err);
     bool ok = stands && (!edit || edit_finish(base->arena, edit, err));
     if (stands) {
-        finish(site, warnings);
+        Error later;
+        ok &= finish(site, warnings, ok ? err : &later);
     }
     file_scope_enter(outer);
     return ok;

@@ -34,7 +34,8 @@ typedef struct Bucket {
 
     /* The last request was given up. Until one succeeds, the others are short, so that cleaning up does not hang. */
     atomic_bool is_down;
-    atomic_int correction; /* 0, 1 while `corrected_region` is being written, then 2 */
+    atomic_bool takes_bare_tags; /* see object_check_conditions */
+    atomic_int correction;       /* 0, 1 while `corrected_region` is being written, then 2 */
     char corrected_region[REGION_SIZE];
 } Bucket;
 

@@ -1,7 +1,6 @@
-/* operations.c: listing, copying and deleting objects, and the conditional writes of small ones. */
+/* operations.c: listing, reading, copying and deleting objects. */
 #include "io/s3/operations.h"
 
-#include "io/s3/signature.h"
 #include "io/s3/upload.h"
 #include "io/s3/xml.h"
 
@@ -60,8 +59,10 @@ bool objects_list(Arena *arena, StrList prefixes, ObjectListing *listing, Error 
     for (size_t at = 0; ok && at < prefixes.count; at++) {
         list_push(scratch, &pages, page_request(scratch, prefixes.items[at], STR(""), bucket->page_size));
     }
+    size_t empty_rounds = 0;
     for (size_t round = 0; ok && pages.count && (!listing->max_pages || round < listing->max_pages); round++) {
         Arena *answers = arena_child(scratch);
+        size_t known = listing->objects.count;
         S3Requests asked = pages;
         pages = (S3Requests){0};
         ok = s3_send(answers, asked.items, asked.count, err);
@@ -69,6 +70,8 @@ bool objects_list(Arena *arena, StrList prefixes, ObjectListing *listing, Error 
             ok = add_page(arena, answers, page, &listing->objects, err) &&
                  ask_for_more(scratch, page, bucket->page_size, &pages, err);
         }
+        empty_rounds = listing->objects.count == known ? empty_rounds + 1 : 0;
+        ok = ok && s3_check_progress(answers, asked.items, empty_rounds, err);
         listing->now = round ? listing->now : asked.items[0].now;
         arena_free(answers);
     }
@@ -83,7 +86,8 @@ bool objects_exist_under(Arena *scratch, Str prefix, bool *exist, Error *err) {
     *exist = false;
     for (size_t at = 0; at < pages.count && !*exist; at++) {
         S3Request page = pages.items[at];
-        if (!s3_send(scratch, &page, 1, err) || !ask_for_more(scratch, &page, 1, &pages, err)) {
+        if (!s3_check_progress(scratch, &page, at, err) || !s3_send(scratch, &page, 1, err) ||
+            !ask_for_more(scratch, &page, 1, &pages, err)) {
             return false;
         }
         *exist = xml_next(&page.answer, "Contents").data;
@@ -111,33 +115,6 @@ bool object_get(Arena *arena, Str path, ObjectVersion *version, Error *err) {
     return true;
 }
 
-static void add_condition(Arena *arena, S3Request *request, Str tag) {
-    request->may_find_change = true;
-    if (tag.data) {
-        s3_add_header(arena, request, "If-Match: \"%.*s\"", STR_ARG(tag));
-    } else {
-        s3_add_header(arena, request, "If-None-Match: *");
-    }
-}
-
-bool object_put_if(Arena *arena, Str path, ObjectVersion *version, bool *done, Error *err) {
-    S3Request request = {"write", "PUT", path, .body = version->contents, .creates = true};
-    add_condition(arena, &request, version->tag);
-    if (!s3_send(arena, &request, 1, err)) {
-        return false;
-    }
-    *done = s3_succeeded(&request);
-    version->tag = *done ? request.tag : version->tag;
-    version->now = request.now;
-    return true;
-}
-
-bool object_delete_if(Arena *scratch, Str path, Str tag, Error *err) {
-    S3Request request = {"delete", "DELETE", path};
-    add_condition(scratch, &request, tag);
-    return s3_send(scratch, &request, 1, err);
-}
-
 /* ---- Many objects. ---- */
 
 bool objects_put_empty(Arena *scratch, StrList paths, Error *err) {
@@ -149,7 +126,7 @@ bool objects_put_empty(Arena *scratch, StrList paths, Error *err) {
 }
 
 static S3Request copy_request(Arena *arena, const ObjectCopy *copy, uint64_t size, const char *result) {
-    S3Request request = {"write", "PUT", copy->to, .work = size, .result = result};
+    S3Request request = {"write", "PUT", copy->to, .is_copy = true, .work = size, .result = result};
     s3_add_header(arena, &request, "x-amz-copy-source: /%s", s3_escape(arena, object_name(copy->from), true).data);
     return request;
 }
@@ -209,11 +186,6 @@ bool objects_delete(Arena *scratch, StrList paths, Error *err) {
         S3Request request = {"delete", "DELETE", paths.items[at], .may_find_change = true};
         if (paths.count > FEW_DELETES) {
             request = delete_request(scratch, (StrList){paths.items + at, paths.count - at}, &taken);
-            Str digest; /* S3 takes a list of keys to delete only with it */
-            if (!signature_md5(scratch, request.body, &digest, err)) {
-                return false;
-            }
-            s3_add_header(scratch, &request, "Content-MD5: %s", digest.data);
         }
         list_push(scratch, &requests, request);
     }

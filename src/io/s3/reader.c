@@ -33,7 +33,6 @@ typedef struct ObjectReader {
     Str source; /* the path, or else its spare */
     Str spare;
     bool reads_spare;
-    Str tag; /* known from the first answer on */
     Window any;
     Arena *expectations; /* holds the two lists */
     Windows started;
@@ -55,9 +54,6 @@ static bool request_window(const ObjectReader *reader, Arena *scratch, Window *w
             "read", "GET", reader->source, .may_find_change = true, .into = room + from, .into_size = to - from};
         s3_add_header(scratch, &request, "Range: bytes=%" PRIu64 "-%" PRIu64, window->offset + from,
                       window->offset + to - 1);
-        if (reader->tag.size) {
-            s3_add_header(scratch, &request, "If-Match: \"%.*s\"", STR_ARG(reader->tag));
-        }
         list_push(scratch, requests, request);
     }
     return room;
@@ -80,9 +76,6 @@ static bool try_fetch(ObjectReader *reader, Windows windows, bool *is_there, Err
     for (size_t at = 0; ok && at < requests.count; at++) {
         *is_there &= is_our_version(reader, &requests.items[at]);
     }
-    if (*is_there && requests.count && !reader->tag.data) {
-        reader->tag = arena_str(reader->file.arena, requests.items[0].tag);
-    }
     arena_free(scratch);
     return ok;
 }
@@ -98,7 +91,6 @@ static bool fetch(ObjectReader *reader, Windows windows, Error *err) {
         }
         reader->reads_spare = true;
         reader->source = reader->spare;
-        reader->tag = (Str){0};
     }
     return false;
 }

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/lazy_library.h"
 #include "io/file_scope.h"
+#include "io/s3/backoff.h"
 #include "io/s3/signature.h"
 #include "io/s3/xml.h"
 
@@ -28,6 +29,7 @@ enum {
     SILENCE_WHEN_DOWN = 1000,
     LEAST_PROGRESS = 4096,       /* fewer bytes than this count as silence */
     WORK_PER_MILLISECOND = 4096, /* the slowest that a store is expected to copy */
+    MOST_EMPTY_PAGES = 10000,    /* a versioned bucket gives some, as it passes over deleted objects */
     LARGEST_ANSWER = 1 << 30,
     RECEIVE_SIZE = 512 << 10,
 };
@@ -129,12 +131,16 @@ bool s3_fail(Arena *scratch, const S3Request *request, const char *cause, Error 
     return fail_as(ERR_OBJECT_STORE_FAILED, scratch, request, cause, err);
 }
 
+bool s3_check_progress(Arena *scratch, const S3Request *page, size_t empty_pages, Error *err) {
+    return empty_pages <= MOST_EMPTY_PAGES || s3_fail(scratch, page, "its listing goes on without any entry", err);
+}
+
 /* ---- One attempt at one request. ---- */
 
 typedef struct Transfer {
     S3Request *request; /* NULL in a free slot */
     Bucket *bucket;
-    int64_t attempts;
+    Backoff backoff;
     int64_t first_start;
     int64_t next_start;
 
@@ -187,20 +193,38 @@ static curl_socket_t open_socket(UNUSED void *context, UNUSED curlsocktype purpo
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
+/* The store refuses a body that changed on its way. It wants a checksum even of an empty object under Object Lock. */
+static bool describe_body(Arena *arena, const S3Request *request, StrList *headers, Error *err) {
+    Str digest;
+    if (request->method[0] != 'P') {
+        return true;
+    }
+    list_push(arena, headers, STR("Content-Type: application/octet-stream"));
+    if (request->is_copy || (!request->body.size && strcmp(request->method, "POST") == 0)) {
+        return true;
+    }
+    if (!signature_md5(arena, request->body, &digest, err)) {
+        return false;
+    }
+    list_push(arena, headers, arena_format(arena, "Content-MD5: %s", digest.data));
+    return true;
+}
+
 static struct curl_slist *header_list(const Transfer *transfer, Str url, Error *err) {
     const S3Request *request = transfer->request;
     Arena *arena = transfer->arena;
-    StrList headers = request->headers;
+    StrList headers = {0};
+    list_append(arena, &headers, request->headers);
     list_append(arena, &headers, transfer->bucket->headers);
     list_append(arena, &headers, request->creates ? transfer->bucket->creation_headers : (StrList){0});
+    if (!describe_body(arena, request, &headers, err)) {
+        return NULL;
+    }
     Signing signing = {&transfer->bucket->credentials, transfer->region, request->method, url, request->query};
     if (signing.credentials->access_key.data && !signature_add(arena, &signing, &headers, err)) {
         return NULL;
     }
     list_push(arena, &headers, STR("User-Agent: firesteel/" FIRESTEEL_VERSION));
-    if (request->method[0] == 'P') {
-        list_push(arena, &headers, STR("Content-Type: application/octet-stream"));
-    }
     struct curl_slist *list = ARENA_ARRAY(arena, struct curl_slist, headers.count);
     for (size_t at = 0; at < headers.count; at++) {
         list[at] = (struct curl_slist){(char *)headers.items[at].data, at + 1 < headers.count ? &list[at + 1] : NULL};
@@ -242,12 +266,10 @@ static bool describe_connection(Transfer *transfer) {
 static bool start_attempt(CURLM *pool, Transfer *transfer, Error *err) {
     Bucket *bucket = transfer->bucket;
     arena_reset(transfer->arena);
-    transfer->attempts++;
     transfer->region = bucket_region(bucket);
     transfer->answer = (Buffer){.arena = transfer->arena};
     transfer->received = 0;
     transfer->moved = 0;
-    transfer->last_progress = milliseconds_now();
     transfer->patience = bucket->is_down
                              ? MIN(bucket->silence_milliseconds, SILENCE_WHEN_DOWN)
                              : bucket->silence_milliseconds + (int64_t)(transfer->request->work / WORK_PER_MILLISECOND);
@@ -256,6 +278,7 @@ static bool start_attempt(CURLM *pool, Transfer *transfer, Error *err) {
     if (!headers) {
         return false;
     }
+    transfer->last_progress = milliseconds_now();
     transfer->handle = curl.curl_easy_init();
     return (transfer->handle && describe_request(transfer, url, headers) && describe_connection(transfer) &&
             curl.curl_multi_add_handle(pool, transfer->handle) == CURLM_OK) ||
@@ -352,22 +375,22 @@ static Verdict judge_answer(Transfer *transfer, Error *err) {
     fail_as(condition, transfer->arena, request,
             s3_succeeded(request) && !code.data ? "the answer is not S3's" : describe_refusal(transfer, code), err);
     bool is_passing = s3_succeeded(request) || (status >= 500 && status != 501) || status == 408 || status == 409 ||
-                      status == 429 || str_is(code, "RequestTimeout") || is_in_another_region(transfer);
+                      status == 429 || str_is(code, "RequestTimeout") || str_is(code, "BadDigest") ||
+                      is_in_another_region(transfer);
     return is_passing ? VERDICT_PASSING : VERDICT_FAILED;
 }
 
-/* The pause doubles, and is scattered so that the clients of a busy store do not come back together. */
 static bool plan_retry(Transfer *transfer) {
     Bucket *bucket = transfer->bucket;
     int64_t now = milliseconds_now();
-    if (bucket->is_down || transfer->attempts >= bucket->attempts ||
+    if (bucket->is_down || transfer->backoff.pauses + 1 >= bucket->attempts ||
         now - transfer->first_start >= 2 * MAX(transfer->patience, LONGEST_BACKOFF)) {
         bucket->is_down = true;
         return false;
     }
-    int64_t pause = MIN(bucket->backoff_milliseconds << MIN(transfer->attempts - 1, 16), LONGEST_BACKOFF);
-    transfer->next_start =
-        now + pause / 2 + (int64_t)(hash_combine((uintptr_t)transfer, (uint64_t)now) % (uint64_t)pause);
+    transfer->backoff.first = bucket->backoff_milliseconds;
+    transfer->backoff.longest = LONGEST_BACKOFF;
+    transfer->next_start = now + backoff_next(&transfer->backoff);
     return true;
 }
 

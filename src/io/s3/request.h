@@ -16,6 +16,7 @@ typedef struct S3Request {
     Str query;          /* escaped, sorted, and with a `=` after each name */
     StrList headers;
     Str body;
+    bool is_copy;         /* the store takes the bytes from another object */
     bool creates;         /* an object, and so carries the bucket's creation headers */
     uint64_t work;        /* bytes that the store must go through before it answers */
     const char *result;   /* if not NULL, the element that a sound answer ends with */
@@ -36,6 +37,9 @@ MUST_USE bool s3_send(Arena *arena, S3Request *requests, size_t count, Error *er
 static inline bool s3_succeeded(const S3Request *request) { return request->status / 100 == 2; }
 /* OBJECT_STORE_FAILED. Returns false. */
 bool s3_fail(Arena *scratch, const S3Request *request, const char *cause, Error *err);
+/* Fails a listing that has given `empty_pages` in a row, if that is so many that it will never end. One that repeats
+ * its entries ends with the memory budget. */
+MUST_USE bool s3_check_progress(Arena *scratch, const S3Request *page, size_t empty_pages, Error *err);
 
 /* Whether this process has sent a request. */
 bool s3_is_in_use(void);

@@ -50,17 +50,33 @@ static int compare_headers(const void *a, const void *b) {
     return str_compare(header_name(*(const Str *)a), header_name(*(const Str *)b));
 }
 
-/* Gives the signed headers as lines, and their names. */
+/* The name in lower case, and the value trimmed, with each run of spaces as one. */
+static Str canonical_header(Arena *arena, Str header) {
+    Buffer line = {.arena = arena};
+    Str name = header_name(header), value = str_trim(str_slice(header, name.size + 1, header.size));
+    for (size_t at = 0; at < name.size; at++) {
+        buffer_append_char(&line, str_lower_byte(name.data[at]));
+    }
+    buffer_append_char(&line, ':');
+    for (size_t at = 0; at < value.size; at++) {
+        if (value.data[at] != ' ' || value.data[at - 1] != ' ') {
+            buffer_append_char(&line, value.data[at]);
+        }
+    }
+    return buffer_str(&line);
+}
+
+/* Gives the headers as lines, and their names. */
 static Str canonical_headers(Arena *arena, StrList headers, Str *names) {
     Buffer lines = {.arena = arena}, list = {.arena = arena};
-    Str *sorted = arena_copy(arena, headers.items, headers.count * sizeof(Str));
+    Str *sorted = ARENA_ARRAY(arena, Str, headers.count);
+    for (size_t at = 0; at < headers.count; at++) {
+        sorted[at] = canonical_header(arena, headers.items[at]);
+    }
     qsort(sorted, headers.count, sizeof(Str), compare_headers);
     for (size_t at = 0; at < headers.count; at++) {
-        Str name = header_name(sorted[at]), value = str_trim(str_slice(sorted[at], name.size + 1, sorted[at].size));
-        if (str_is(name, "host") || str_starts_with(name, STR("x-amz-"))) {
-            buffer_format(&lines, "%.*s:%.*s\n", STR_ARG(name), STR_ARG(value));
-            buffer_format(&list, "%s%.*s", list.size ? ";" : "", STR_ARG(name));
-        }
+        buffer_format(&lines, "%s\n", sorted[at].data);
+        buffer_format(&list, "%s%.*s", at ? ";" : "", STR_ARG(header_name(sorted[at])));
     }
     *names = buffer_str(&list);
     return buffer_str(&lines);

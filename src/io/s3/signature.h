@@ -12,8 +12,8 @@ typedef struct Signing {
     Str query; /* escaped and sorted */
 } Signing;
 
-/* Adds the host, the date and the signature to `headers`, in which every name that starts with `x-amz-` is in lower
- * case. */
+/* Adds the host, the date and the signature to `headers`, all of which it signs: Amazon refuses an unsigned
+ * Content-MD5, and Ceph an unsigned Content-Type. */
 MUST_USE bool signature_add(Arena *arena, const Signing *signing, StrList *headers, Error *err);
 /* In base 64, for Content-MD5. */
 MUST_USE bool signature_md5(Arena *arena, Str body, Str *digest, Error *err);

@@ -85,7 +85,7 @@ bool objects_list_uploads(Arena *arena, Str prefix, Uploads *uploads, Error *err
     for (Str asked = {0}; !str_equal(query, asked);) {
         asked = query;
         S3Request page = {"list the uploads of", "GET", prefix, true, query, .result = "ListMultipartUploadsResult"};
-        if (!s3_send(arena, &page, 1, err)) {
+        if (!arena_check(arena, err) || !s3_send(arena, &page, 1, err)) {
             return false;
         }
         bool goes_on = str_is(xml_text(arena, page.answer, "IsTruncated"), "true");
