@@ -54,21 +54,16 @@ def test_killed_writers_leave_the_table_whole(firesteel):
             writer.kill()
             assert writer.wait() in (-9, 0)
     assert firesteel.sql(WRITES[0] + ";" + WHOLE.format("t")) == ["4\t1\t4\ttrue"]
-    (generation,) = (firesteel.warehouse / ".t.firesteel").iterdir()
-    assert not list(generation.iterdir())
+    generation, lock = sorted((firesteel.warehouse / ".t.firesteel").iterdir())
+    assert lock.name == "lock" and not list(generation.iterdir())
 
 
 def test_conflicting_updates_lose_nothing(firesteel):
     firesteel.sql(SETUP)
 
-    def update(_):
-        result = firesteel.attempt("UPDATE t SET n = n + 1")
-        assert result.returncode == 0 or "CONCURRENT_WRITE" in result.stderr, result.stderr
-        return result.returncode == 0
-
     with reader_beside(firesteel), ThreadPoolExecutor(4) as pool:
-        succeeded = sum(pool.map(update, range(24)))
-    assert succeeded and firesteel.sql("SELECT DISTINCT n FROM t") == [str(succeeded)]
+        list(pool.map(firesteel.sql, ["UPDATE t SET n = n + 1;" * 6] * 4))
+    assert firesteel.sql("SELECT DISTINCT n FROM t") == ["24"]
 
 
 def test_appends_from_many_processes_all_arrive(firesteel):

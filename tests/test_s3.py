@@ -146,8 +146,9 @@ def test_listings_are_flat_paged_and_pruned(client, s3):
     for condition, total, prefixes in ("true", "435", ["in/m="]), ("d = 12", "12", ["in/m=1/d=12/"]):
         s3.log.clear()
         s3.peers.clear()
-        assert client.sql(f"SELECT sum(v) FROM t WHERE {condition}") == [total] and listings(s3, "in/") == prefixes
-        assert len(s3.peers) <= 2
+        assert client.sql(f"SELECT sum(v) FROM t WHERE {condition}") == [total]
+        assert sorted(listings(s3, "in/")) == sorted([*prefixes, "in/.hoodie/", "in/_delta_log/", "in/metadata/"])
+        assert len(s3.peers) <= 5
     script = f"SELECT sum(v) FROM t; SELECT sum(v) FROM t WHERE d IN (1, 29); SELECT count(*) FROM csv.`{s3.url}/in`"
     assert client.sql(script, *conf(paging_maximum=4)) == ["435", "30", "30"]
 

@@ -154,7 +154,7 @@ def test_a_reader_takes_the_lock_when_commits_outrun_it(client):
 
     def commit_first(request):
         is_reader = not any("/writer-" in key for key in client.s3.paths("wh/."))
-        if request.query.get("prefix", "").startswith("wh/t/") and is_reader and inside.acquire(blocking=False):
+        if request.query.get("prefix", "").startswith("wh/t/p") and is_reader and inside.acquire(blocking=False):
             added.append(client.sql("INSERT INTO t VALUES (9, 0)"))
             inside.release()
 

@@ -209,7 +209,7 @@ def test_moving_in(firesteel):
     ]
     assert firesteel.run("register").stdout.count("\tknown\t") == 3
     firesteel.sql("DROP TABLE flat; DROP DATABASE shop CASCADE")
-    assert [name for name in files_under(old) if not name.startswith("_firesteel")] == before
+    assert [name for name in files_under(old) if "firesteel" not in name] == before
 
 
 def test_register_names_the_folders_that_it_cannot_take(firesteel):

@@ -153,6 +153,10 @@ bool expand_star(const Scope *scope, const Expr *star, SymbolList *symbols) {
         (star->children.count && !apply_changes(scope, star, &columns))) {
         return error_at(scope->analyzer->err, star->origin);
     }
-    list_append(scope->analyzer->arena, symbols, columns);
+    for (size_t at = 0; at < columns.count; at++) {
+        if (!str_starts_with(columns.items[at].name, STR(FILE_COLUMN_PREFIX))) {
+            list_push(scope->analyzer->arena, symbols, columns.items[at]);
+        }
+    }
     return true;
 }

@@ -1,6 +1,8 @@
 /* The storage behind lists. */
 #include "base/list.h"
 
+#include <stdlib.h>
+
 /* The items follow it. */
 struct ListRoom {
     _Alignas(16) const Arena *arena;
@@ -21,4 +23,17 @@ void *list_extend(Arena *arena, const void *items, size_t count, size_t extra, s
     }
     current->used = count + extra;
     return current + 1;
+}
+
+static int compare_names(const void *a, const void *b) { return str_compare(*(const Str *)a, *(const Str *)b); }
+
+void names_sort(StrList names) {
+    if (names.count) {
+        qsort(names.items, names.count, sizeof(Str), compare_names);
+    }
+}
+
+size_t names_find(StrList names, Str name) {
+    const Str *found = names.count ? bsearch(&name, names.items, names.count, sizeof(Str), compare_names) : NULL;
+    return found ? (size_t)(found - names.items) : SIZE_MAX;
 }

@@ -18,6 +18,11 @@ typedef struct ListRoom ListRoom;
 
 typedef LIST_OF(Str) StrList;
 
+void names_sort(StrList names);
+/* In a sorted list. The position is the same for every search of one name, and SIZE_MAX if it is not there. */
+size_t names_find(StrList names, Str name);
+static inline bool names_contain(StrList names, Str name) { return names_find(names, name) != SIZE_MAX; }
+
 /* Returns storage that holds the `count` items and has room for `extra` more. For the macros below. */
 void *list_extend(Arena *arena, const void *items, size_t count, size_t extra, size_t item_size, ListRoom **room);
 

@@ -5,6 +5,7 @@
 #include "cache/streaming.h"
 #include "catalog/listing.h"
 #include "catalog/partition_path.h"
+#include "catalog/read_set.h"
 
 #include <stdlib.h>
 
@@ -338,6 +339,7 @@ bool fill_is_current(const Fill *fill, Reading *reading, bool *current, Error *e
     bool ok = true;
     for (const SeenCommit *commit = first; ok && *current && commit < end; commit++) {
         ok = reading_sees(reading, *commit, err);
+        read_set_note_generation(reading->catalog, commit->root, commit->generation);
     }
     return ok;
 }

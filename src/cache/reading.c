@@ -15,6 +15,25 @@ bool reading_sees(Reading *reading, SeenCommit commit, Error *err) {
     return true;
 }
 
+/* A generation is the time of its commit, so a table whose own is old was written by no such transaction. */
+bool reading_check_transactions(Reading *reading, int64_t start, Error *err) {
+    enum { CLOCK_SLACK_MICROSECONDS = 5000000 };
+    size_t last_recent = 0;
+    for (size_t at = 0; at < reading->seen.count; at++) {
+        if (reading->seen.items[at].generation + CLOCK_SLACK_MICROSECONDS >= (uint64_t)start) {
+            last_recent = at;
+        }
+    }
+    for (size_t at = 0; at < last_recent; at++) {
+        SeenCommit now;
+        if (!location_generation(reading->arena, reading->seen.items[at].root, &now.root, &now.generation, err) ||
+            !reading_sees(reading, now, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 typedef struct Lister {
     Reading *reading;
     Arena *arena;
@@ -50,6 +69,7 @@ static Listing *list_files(void *context, const Source *source, PartitionChooser
     if (lister->visitor.wants && source->partition_schema->fields.count) {
         narrowed.choose = choose_wanted;
         narrowed.context = &narrowing;
+        narrowed.is_partial = true;
     }
     Listing *listing =
         source_list(lister->arena, reading->catalog, source, narrowed, reading->optimization.warnings, err);

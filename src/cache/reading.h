@@ -28,6 +28,10 @@ typedef struct Reading {
 
 MUST_USE bool reading_sees(Reading *reading, SeenCommit commit, Error *err);
 
+/* Once all tables are listed: fails in the same way if a transaction over two of them may have come between their
+ * listings. `start` is when the statement began, in microseconds since the epoch. */
+MUST_USE bool reading_check_transactions(Reading *reading, int64_t start, Error *err);
+
 /* Is shown each listing before the optimizer is, and may take files out of it. A NULL `visit` does nothing. */
 typedef struct ListingVisitor {
     bool (*visit)(void *context, const Source *source, PartitionChooser chooser, Listing *listing, Error *err);

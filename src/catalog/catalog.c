@@ -28,17 +28,13 @@ Catalog *catalog_open(Arena *arena, Str warehouse, Error *err) {
 
 Str catalog_warehouse(const Catalog *catalog) { return catalog->warehouse; }
 
+void catalog_set_strict(Catalog *catalog, bool strict) { catalog->is_lenient = !strict; }
+
+void catalog_note_refresh(Catalog *catalog) { catalog->refreshed_at = known_files_clock(); }
+
 void catalog_detach(Catalog *catalog) {
     catalog->store = draft_store_open(catalog, catalog->store);
     catalog->is_detached = true;
-}
-
-static int compare_names(const void *a, const void *b) { return str_compare(*(const Str *)a, *(const Str *)b); }
-
-void names_sort(StrList names) {
-    if (names.count) {
-        qsort(names.items, names.count, sizeof(Str), compare_names);
-    }
 }
 
 /* ---- Tables. ---- */

@@ -4,7 +4,7 @@
  * remembered between calls, and nothing is opened before it is needed. Names are matched ignoring case and kept in
  * lower case. The database `default` always exists. Results live in the arena that is passed, and their strings end in
  * a NUL. Each change is atomic, together with what it does to the table's folder, and fails with Spark's condition
- * (SCHEMA_NOT_FOUND, TABLE_OR_VIEW_ALREADY_EXISTS and so on). Rows are written through commit.h. */
+ * (SCHEMA_NOT_FOUND, TABLE_OR_VIEW_ALREADY_EXISTS and so on). Rows are written through transaction.h. */
 #pragma once
 
 #include "catalog/metastore/settings.h"
@@ -104,6 +104,11 @@ void catalog_use_metastore(Catalog *catalog, const MetastoreSettings *settings, 
 /* Absolute. */
 Str catalog_warehouse(const Catalog *catalog);
 
+/* Whether a change stops if it would take another table's files with it (removal.h), as it does at first. */
+void catalog_set_strict(Catalog *catalog, bool strict);
+/* The user knows that files have changed, so those that a path has lost until now do not count as vanished. */
+void catalog_note_refresh(Catalog *catalog);
+
 /* From now on, changes stay in memory: they reach neither the catalog's store nor any folder. */
 void catalog_detach(Catalog *catalog);
 
@@ -132,17 +137,21 @@ Str partition_location(Arena *arena, const Table *table, Partition partition);
 
 /* Fails by name if the table is `unsupported`. */
 MUST_USE bool table_check_supported(const Table *table, Error *err);
+/* Its options, with the properties that its format takes as options. */
+Options table_format_options(Arena *arena, const Table *table);
 /* What a scan of `table`, which is no view, reads. It borrows from `table`. Fails if the format is not implemented. */
 MUST_USE const Source *table_source(Arena *arena, const Table *table, Semantics semantics, Error *err);
 
-/* ---- Changing. For IF [NOT] EXISTS, look first. An existing `table` is one that catalog_find_table gave. ---- */
+/* ---- Changing. An existing table or database is one that the catalog gave. If another has changed it since, the call
+ * fails with CONCURRENT_WRITE and does nothing. ---- */
 
 /* Names become folders, so they hold only letters, digits and underscores. */
 MUST_USE bool catalog_check_name(Str name, Error *err);
 
 MUST_USE bool catalog_create_database(Catalog *catalog, Arena *scratch, const Database *database, Error *err);
 /* Replaces the location, comment and properties. No file moves. */
-MUST_USE bool catalog_alter_database(Catalog *catalog, Arena *scratch, const Database *database, Error *err);
+MUST_USE bool catalog_alter_database(Catalog *catalog, Arena *scratch, const Database *database,
+                                     const Database *changed, Error *err);
 /* Without `cascade`, fails with SCHEMA_NOT_EMPTY. Its folder is removed only if nothing else is left in it. */
 MUST_USE bool catalog_drop_database(Catalog *catalog, Arena *scratch, Str name, bool cascade, Error *err);
 
@@ -165,7 +174,7 @@ MUST_USE bool catalog_drop_table(Catalog *catalog, Arena *scratch, const Table *
 /* Partitions that exist are as catalog_list_partitions gave them. */
 typedef struct PartitionChange {
     PartitionList put;       /* are added with a folder, or take a new location. No file moves */
-    PartitionList forgotten; /* leave the catalog, and their files stay */
+    PartitionList forgotten; /* have no folder, and leave the catalog */
     PartitionList dropped;   /* the same, but a managed table loses the files that lie in its folder */
     PartitionList emptied; /* lose their files and stay listed. One with an empty name is a whole unpartitioned table */
 } PartitionChange;

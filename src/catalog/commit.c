@@ -1,244 +1,231 @@
-/* commit.c: from staged files to the steps and catalog rows of each mode of writing. */
+/* commit.c: gathering what a transaction's writes have staged for one target. */
 #include "catalog/commit.h"
 
-#include "catalog/listing.h"
+#include "catalog/local_folders.h"
 #include "catalog/partition_path.h"
-#include "catalog/site.h"
 #include "catalog/store.h"
 
-#define SUCCESS_MARK "_SUCCESS"
+#include <stdlib.h>
 
-struct Commit {
-    Arena *arena;
-    CommitRequest request;
-    size_t depth; /* of partition folders */
-    Site *site;
-    Str staging;
-    PartitionList written; /* sorted */
-    PartitionList listed;  /* the catalog's under the static prefix, sorted */
-    PartitionList added;
-    PartitionList removed;
-};
-
-static bool check_creatable(Site *site, void *context, Error *err) {
-    const CommitRequest *request = context;
-    const Table *table = request->table;
-    return (!table || entry_check_free(request->catalog, site->arena, table->database, table->name, err)) &&
-           site_check_unused(site, site->location, table, err);
+Str commit_path(const Commit *commit, Str folder, Str name) {
+    return name.size ? path_join(commit->arena, folder, name) : folder;
 }
 
-Commit *commit_begin(Arena *arena, const CommitRequest *request, Error *err) {
-    const Table *table = request->table;
-    Commit *commit = ARENA_NEW(arena, Commit);
-    *commit =
-        (Commit){arena, *request, table ? table->partition_schema->fields.count : request->partition_column_count};
-    commit->site = site_find(arena, table ? table->location : request->location, err);
-    bool ok =
-        commit->site &&
-        (request->mode != COMMIT_CREATE || site_read(commit->site, false, check_creatable, &commit->request, err)) &&
-        site_stage(commit->site, &commit->staging, err);
+bool commit_check_creatable(const Commit *commit, Error *err) {
+    const Table *table = commit->table;
+    return (!table || entry_check_free(commit->catalog, commit->arena, table->database, table->name, err)) &&
+           site_check_unused(commit->site, commit->location, table, err);
+}
+
+static bool read_creatable(UNUSED Site *site, void *commit, Error *err) { return commit_check_creatable(commit, err); }
+
+static bool is_whole_partition(const Commit *commit, Str prefix) {
+    return partition_path_split(commit->arena, prefix).count == 2 * commit->depth;
+}
+
+/* Where the files will go, as far as is known before there are any. One partition may lie on a disk of its own. */
+static bool expected_place(const Commit *commit, Str prefix, Str *place, Error *err) {
+    PartitionList found = {0};
+    *place = commit->location;
+    if (!prefix.size || !is_whole_partition(commit, prefix) || path_is_object(commit->location)) {
+        return true;
+    }
+    *place = commit_path(commit, commit->location, prefix);
+    if (commit->table && !commit->creates_table &&
+        !catalog_list_partitions(commit->catalog, commit->arena, commit->table, prefix, &found, err)) {
+        return false;
+    }
+    Str location = found.count ? found.items[0].location : (Str){0};
+    return !location.data || path_is_object(location) || path_real(commit->arena, location, place, err);
+}
+
+Commit *commit_begin(Catalog *catalog, Site *site, Str location, const CommitRequest *request, Error *err) {
+    Commit *commit = ARENA_NEW(site->arena, Commit);
+    *commit = (Commit){.arena = site->arena,
+                       .catalog = catalog,
+                       .site = site,
+                       .location = location,
+                       .table = request->table,
+                       .depth = request->partition_column_count,
+                       .first_mode = request->mode,
+                       .creates_table = request->creates_table};
+    Str place;
+    bool ok = (request->mode != COMMIT_CREATE || site_read(site, false, read_creatable, commit, err)) &&
+              expected_place(commit, request->static_prefix, &place, err) &&
+              site_stage(site, place, &commit->staging, err);
     return ok ? commit : NULL;
 }
 
 Str commit_staging(const Commit *commit) { return commit->staging; }
 
-/* ---- What was staged. ---- */
-
-static Str under(const Commit *commit, Str folder, Str name) {
-    return name.size ? path_join(commit->arena, folder, name) : folder;
+bool commit_replaces_rows(const Commit *commit) {
+    bool replaces = commit->cleared.count || commit->rewritten.count;
+    for (size_t at = 0; at < commit->partitions.count; at++) {
+        replaces |= commit->partitions.items[at].is_replaced;
+    }
+    return replaces;
 }
 
-static bool find_written(Commit *commit, Str name, size_t depth, StrList *folders, Error *err) {
-    Str path = under(commit, commit->staging, name);
-    list_push(commit->arena, folders, path);
-    if (depth == commit->depth) {
-        list_push(commit->arena, &commit->written, (Partition){name});
-        return true;
+/* ---- Adding a write to those before it. ---- */
+
+static int compare_files(const void *a, const void *b) {
+    return str_compare(((const StagedFile *)a)->partition, ((const StagedFile *)b)->partition);
+}
+
+/* Sorted by name. */
+static StagedPartitions group_by_partition(Arena *arena, StagedFiles files) {
+    StagedPartitions partitions = {0};
+    if (files.count) {
+        qsort(files.items, files.count, sizeof(StagedFile), compare_files);
     }
+    for (size_t at = 0; at < files.count; at++) {
+        if (at == 0 || !str_equal(files.items[at].partition, files.items[at - 1].partition)) {
+            list_push(arena, &partitions, (StagedPartition){.name = files.items[at].partition});
+        }
+        list_push(arena, &partitions.items[partitions.count - 1].files, files.items[at].name);
+    }
+    return partitions;
+}
+
+static void clear_prefix(Commit *commit, Str prefix) {
+    StagedPartitions kept = {0};
+    StrList cleared = {0};
+    bool is_covered = false;
+    for (size_t at = 0; at < commit->partitions.count; at++) {
+        if (!partition_has_prefix(commit->partitions.items[at].name, prefix)) {
+            list_push(commit->arena, &kept, commit->partitions.items[at]);
+        }
+    }
+    for (size_t at = 0; at < commit->cleared.count; at++) {
+        Str earlier = commit->cleared.items[at];
+        is_covered |= partition_has_prefix(prefix, earlier);
+        if (is_covered || !partition_has_prefix(earlier, prefix)) {
+            list_push(commit->arena, &cleared, earlier);
+        }
+    }
+    if (!is_covered) {
+        list_push(commit->arena, &cleared, prefix);
+    }
+    commit->partitions = kept;
+    commit->cleared = cleared;
+}
+
+static void merge_partitions(Commit *commit, StagedPartitions written, bool replaces) {
+    const StagedPartition *earlier = commit->partitions.items, *end = earlier + commit->partitions.count;
+    StagedPartitions merged = {0};
+    for (size_t at = 0; at < written.count; at++) {
+        StagedPartition next = written.items[at];
+        next.is_replaced = replaces;
+        while (earlier < end && str_compare(earlier->name, next.name) < 0) {
+            list_push(commit->arena, &merged, *earlier++);
+        }
+        if (earlier < end && str_equal(earlier->name, next.name)) {
+            list_append(commit->arena, &next.files, replaces ? (StrList){0} : earlier->files);
+            next.is_replaced |= earlier->is_replaced;
+            earlier++;
+        }
+        names_sort(next.files);
+        list_push(commit->arena, &merged, next);
+    }
+    while (earlier < end) {
+        list_push(commit->arena, &merged, *earlier++);
+    }
+    commit->partitions = merged;
+}
+
+void commit_add(Commit *commit, const CommitRequest *request, StagedFiles files) {
+    Str prefix = request->static_prefix.data ? request->static_prefix : STR("");
+    StagedPartitions written = group_by_partition(commit->arena, files);
+    bool names_partition = is_whole_partition(commit, prefix);
+    if (names_partition && !written.count) {
+        list_push(commit->arena, &written, (StagedPartition){.name = prefix});
+    }
+    if (request->mode == COMMIT_OVERWRITE && !names_partition) {
+        clear_prefix(commit, prefix);
+    }
+    merge_partitions(commit, written, request->mode == COMMIT_OVERWRITE || request->mode == COMMIT_OVERWRITE_WRITTEN);
+    list_append(commit->arena, &commit->rewritten, request->rewritten);
+    commit->marks_success |= request->marks_success;
+}
+
+/* ---- Sealing. ---- */
+
+typedef struct Sealing {
+    const Commit *commit;
+    StrList folders; /* both sorted: the paths of what belongs in the staging folder */
+    StrList files;
+    StrList found;
+} Sealing;
+
+static Sealing expect_staged(const Commit *commit) {
+    Sealing sealing = {.commit = commit};
+    Arena *arena = commit->arena;
+    list_push(arena, &sealing.folders, commit->staging);
+    for (size_t at = 0; at < commit->partitions.count; at++) {
+        const StagedPartition *partition = &commit->partitions.items[at];
+        Str folder = commit_path(commit, commit->staging, partition->name);
+        for (size_t file = 0; file < partition->files.count; file++) {
+            list_push(arena, &sealing.files, path_join(arena, folder, partition->files.items[file]));
+        }
+        for (; folder.size > commit->staging.size; folder = path_parent(arena, folder)) {
+            list_push(arena, &sealing.folders, folder);
+        }
+    }
+    if (commit->marks_success) {
+        list_push(arena, &sealing.files, path_join(arena, commit->staging, STR(SUCCESS_MARK)));
+    }
+    names_sort(sealing.folders);
+    names_sort(sealing.files);
+    return sealing;
+}
+
+/* A folder on a disk may be renamed as a whole, so what no task reported is removed. Objects are copied one by one. */
+static bool survey_staged(Sealing *sealing, Str folder, Error *err) {
+    Arena *arena = sealing->commit->arena;
     FolderEntries entries;
-    bool ok = file_view_list(commit->site->view, path, &entries, err);
-    for (size_t at = 0; ok && at < entries.count; at++) {
-        ok = !entries.items[at].status.is_folder || !partition_path_is_step(entries.items[at].name) ||
-             find_written(commit, path_join(commit->arena, name, entries.items[at].name), depth + 1, folders, err);
+    bool ok = file_view_list(sealing->commit->site->view, folder, &entries, err);
+    for (const FolderEntry *entry = entries.items; ok && entry < entries.items + entries.count; entry++) {
+        Str path = path_join(arena, folder, entry->name);
+        if (!names_contain(entry->status.is_folder ? sealing->folders : sealing->files, path)) {
+            ok = path_is_object(path) || path_remove(path.data, err);
+        } else if (entry->status.is_folder) {
+            ok = survey_staged(sealing, path, err);
+        } else {
+            list_push(arena, &sealing->found, path);
+        }
     }
     return ok;
 }
 
-static bool names_whole_partition(const Commit *commit) {
-    return partition_path_split(commit->arena, commit->request.static_prefix).count == 2 * commit->depth;
-}
-
 static bool stage_success_mark(const Commit *commit, Error *err) {
-    File *mark = file_create(under(commit, commit->staging, STR(SUCCESS_MARK)).data, err);
+    File *mark = file_create(path_join(commit->arena, commit->staging, STR(SUCCESS_MARK)).data, err);
     bool ok = mark && file_sync_later(mark, err);
     file_close(mark);
     return ok;
 }
 
-/* Partitions that the request names count as written even with no rows. An object store shows no empty folder. */
-static bool seal_staging(Commit *commit, Error *err) {
-    PartitionList named = commit->request.rewritten;
-    StrList folders = {0};
-    if (names_whole_partition(commit)) {
-        list_push(commit->arena, &named, (Partition){commit->request.static_prefix});
-    }
-    for (size_t at = 0; at < named.count; at++) {
-        if (!folder_create(under(commit, commit->staging, named.items[at].name).data, err)) {
+static bool stage_empty_partitions(const Commit *commit, Error *err) {
+    for (size_t at = 0; !path_is_object(commit->staging) && at < commit->partitions.count; at++) {
+        const StagedPartition *partition = &commit->partitions.items[at];
+        if (!partition->files.count &&
+            !folder_create(commit_path(commit, commit->staging, partition->name).data, err)) {
             return false;
         }
     }
-    if ((commit->request.marks_success && !stage_success_mark(commit, err)) ||
-        !find_written(commit, STR(""), 0, &folders, err)) {
+    return true;
+}
+
+bool commit_seal(Commit *commit, Error *err) {
+    Sealing sealing = expect_staged(commit);
+    if (!stage_empty_partitions(commit, err) || (commit->marks_success && !stage_success_mark(commit, err)) ||
+        !survey_staged(&sealing, commit->staging, err)) {
         return false;
     }
-    partitions_sort(commit->written);
-    PartitionList found = commit->written;
-    for (size_t at = 0; commit->depth && at < named.count; at++) {
-        if (!partitions_find(found, named.items[at].name)) {
-            list_push(commit->arena, &commit->written, (Partition){named.items[at].name});
+    names_sort(sealing.found);
+    for (size_t at = 0; at < sealing.files.count; at++) {
+        if (!names_contain(sealing.found, sealing.files.items[at])) {
+            commit->missing_file = sealing.files.items[at];
         }
     }
-    partitions_sort(commit->written);
-    return site_seal(commit->site, folders, err);
-}
-
-/* ---- Planning the steps. ---- */
-
-static bool target_of(const Commit *commit, Str name, Str *target, Error *err) {
-    const Partition *listed = partitions_find(commit->listed, name);
-    *target = under(commit, commit->site->location, name);
-    return !listed || !listed->location.data || path_real(commit->arena, listed->location, target, err);
-}
-
-/* Moves in the files of `staged`. One whose name is taken gets another, as in Hive. */
-static bool move_files(const Commit *commit, Str staged, Str target, Error *err) {
-    FolderEntries entries;
-    bool ok = file_view_list(commit->site->view, staged, &entries, err) && site_make_folder(commit->site, target, err);
-    for (size_t at = 0; ok && at < entries.count; at++) {
-        Str name = entries.items[at].name, to = under(commit, target, name);
-        FileStatus taken;
-        ok = file_view_status(commit->site->view, to, &taken, err);
-        for (unsigned copy = 1; ok && taken.exists && !str_is(name, SUCCESS_MARK); copy++) {
-            to = path_of_copy(commit->arena, under(commit, target, name), copy);
-            ok = file_view_status(commit->site->view, to, &taken, err);
-        }
-        ok = ok && (taken.exists || entries.items[at].status.is_folder ||
-                    site_move(commit->site, under(commit, staged, name), to, err));
-    }
-    return ok;
-}
-
-static bool appends_to(const Commit *commit, Str partition) {
-    return commit->request.mode == COMMIT_APPEND ||
-           (commit->request.mode == COMMIT_REWRITE && !partitions_find(commit->request.rewritten, partition));
-}
-
-static bool prepare_targets(const Commit *commit, PartitionList partitions, Error *err) {
-    Str *targets = ARENA_ARRAY(commit->arena, Str, partitions.count);
-    for (size_t at = 0; at < partitions.count; at++) {
-        if (!target_of(commit, partitions.items[at].name, &targets[at], err)) {
-            return false;
-        }
-    }
-    return file_view_prepare(commit->site->view, (StrList){targets, partitions.count}, err);
-}
-
-static bool plan_each_partition(const Commit *commit, Error *err) {
-    bool ok = prepare_targets(commit, commit->written, err);
-    for (size_t at = 0; ok && at < commit->written.count; at++) {
-        Str name = commit->written.items[at].name, staged = under(commit, commit->staging, name), target;
-        FileStatus status;
-        ok = target_of(commit, name, &target, err) && file_view_status(commit->site->view, target, &status, err) &&
-             (appends_to(commit, name) && status.exists ? move_files(commit, staged, target, err)
-                                                        : site_replace(commit->site, staged, target, err));
-    }
-    return ok;
-}
-
-/* Everything under the static prefix goes, and the partitions that were written come back in their usual places. */
-static bool plan_whole_prefix(Commit *commit, Error *err) {
-    Str prefix = commit->request.static_prefix;
-    Str staged = under(commit, commit->staging, prefix), target = under(commit, commit->site->location, prefix);
-    commit->removed = commit->listed;
-    for (size_t at = 0; at < commit->listed.count; at++) {
-        Str place;
-        if (!target_of(commit, commit->listed.items[at].name, &place, err) ||
-            (!path_is_within(place, target) && !site_empty(commit->site, place, err))) {
-            return false;
-        }
-    }
-    return prefix.size && !commit->written.count ? site_retire(commit->site, target, err)
-                                                 : site_replace(commit->site, staged, target, err);
-}
-
-/* A metastore cannot give a partition another location in the same step as the files move. */
-static bool must_keep_places(const Commit *commit) {
-    for (size_t at = 0; at < commit->listed.count && commit->request.catalog->store->kind->is_remote; at++) {
-        if (commit->listed.items[at].location.data && partitions_find(commit->written, commit->listed.items[at].name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool plan_unwritten_partitions(Commit *commit, Error *err) {
-    bool ok = prepare_targets(commit, commit->listed, err);
-    for (size_t at = 0; ok && at < commit->listed.count; at++) {
-        Partition partition = commit->listed.items[at];
-        Str place;
-        if (!partitions_find(commit->written, partition.name)) {
-            list_push(commit->arena, &commit->removed, partition);
-            ok = target_of(commit, partition.name, &place, err) &&
-                 (path_is_within(place, commit->site->location) ? site_retire : site_empty)(commit->site, place, err);
-        }
-    }
-    return ok;
-}
-
-static bool plan_commit(Commit *commit, Error *err) {
-    const CommitRequest *request = &commit->request;
-    if (request->mode == COMMIT_CREATE && !check_creatable(commit->site, &commit->request, err)) {
-        return false;
-    }
-    if (request->expected_generation && *request->expected_generation != commit->site->generation) {
-        return error_set(err, ERR_CONCURRENT_WRITE, param_str("path", commit->site->location));
-    }
-    bool replaces_all =
-        (request->mode == COMMIT_OVERWRITE || request->mode == COMMIT_CREATE) && !names_whole_partition(commit);
-    PartitionQuery query = {request->static_prefix, replaces_all ? NULL : &commit->written, .for_rows = true};
-    if (request->table && !request->creates_table &&
-        (!entry_check_current(request->catalog, commit->arena, request->table, err) ||
-         !catalog_query_partitions(request->catalog, commit->arena, request->table, &query, &commit->listed, err))) {
-        return false;
-    }
-    if (request->table && !request->creates_table &&
-        !entry_forget_statistics(request->catalog, commit->arena, request->table, commit->listed, err)) {
-        return false;
-    }
-    bool whole = replaces_all && !must_keep_places(commit);
-    if (replaces_all && !whole && !plan_unwritten_partitions(commit, err)) {
-        return false;
-    }
-    for (size_t at = 0; request->table && commit->depth && at < commit->written.count; at++) {
-        if (whole || !partitions_find(commit->listed, commit->written.items[at].name)) {
-            list_push(commit->arena, &commit->added, commit->written.items[at]);
-        }
-    }
-    bool root_is_placed = whole ? !request->static_prefix.size : commit->depth == 0;
-    return (whole ? plan_whole_prefix(commit, err) : plan_each_partition(commit, err)) &&
-           (root_is_placed || move_files(commit, commit->staging, commit->site->location, err));
-}
-
-bool commit_finish(Commit *commit, Error *err) {
-    const CommitRequest *request = &commit->request;
-    bool ok = seal_staging(commit, err) && site_lock(commit->site, err) && plan_commit(commit, err);
-    CatalogEdit edit = {
-        request->catalog,       request->table,
-        request->creates_table, .replaces_table = request->creates_table && request->mode == COMMIT_OVERWRITE,
-        .is_write = true,       .removed = commit->removed,
-        .put = commit->added};
-    bool changes_catalog = edit.adds_table || edit.put.count || edit.removed.count;
-    ok = ok && site_commit(commit->site, changes_catalog ? &edit : NULL, err);
-    site_release(commit->site);
-    return ok;
+    return path_is_object(commit->staging) || folders_sync(sealing.folders, err);
 }

@@ -1,61 +1,48 @@
-/* commit.h: the one way in which rows reach a table or a path.
- *
- *     Commit *commit = commit_begin(arena, &request, err);
- *     ... tasks write and sync files in commit_staging(commit)/<partition_path_format of all partition columns>/ ...
- *     commit_finish(commit, err);
- *
- * Tasks make the partition folders themselves (folder_create), and give files names that no other write uses.
- * They sync files, never folders. Until commit_finish nothing is locked and readers see
- * the old rows, so a write may read its own target. Freeing `arena` aborts a commit that has not finished.
- *
- * Firesteel's readers see all of a commit or none of it, catalog included, after a failure or a crash too.
- * docs/warehouse.md and docs/s3.md have the protocols. */
+/* commit.h: the writes of a transaction to one table or path, merged into one change. Private to src/catalog. */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "catalog/site.h"
+#include "catalog/transaction.h"
 
-typedef struct Commit Commit;
+/* A partition that exists afterwards, with its new files. */
+typedef struct StagedPartition {
+    Str name;
+    StrList files;    /* names */
+    bool is_replaced; /* its old files go */
+} StagedPartition;
 
-typedef enum CommitMode {
-    COMMIT_APPEND,
-    /* Replaces everything under `static_prefix`; with no prefix, the whole table. */
-    COMMIT_OVERWRITE,
-    /* Replaces only the partitions that were written. With no dynamic partition column, it is COMMIT_OVERWRITE. */
-    COMMIT_OVERWRITE_WRITTEN,
-    /* As COMMIT_OVERWRITE, but fails if the folder holds files: LOCATION_ALREADY_EXISTS, or PATH_ALREADY_EXISTS. */
-    COMMIT_CREATE,
-    /* Replaces the partitions `rewritten`, which stay even if they get no rows, and appends to any other. */
-    COMMIT_REWRITE,
-} CommitMode;
+typedef LIST_OF(StagedPartition) StagedPartitions;
 
-typedef struct CommitRequest {
-    CommitMode mode;
-    /* The leading partition values that the statement fixes, as a partition path: `dt=2026-01-01`. May be empty. If it
-     * names a whole partition, that partition exists afterwards even if no row was written. */
-    Str static_prefix;
-    PartitionList rewritten; /* sorted. One with an empty name is a whole unpartitioned table */
-
-    /* For a table. Written partitions are added to the catalog, and removed ones dropped from it. */
+struct Commit {
+    Arena *arena;
     Catalog *catalog;
-    const Table *table;
-    /* `table` is not in the catalog yet, and enters it with its rows (CREATE TABLE AS). With COMMIT_OVERWRITE it takes
-     * the place of a table of the same name. */
+    Site *site;
+    Str location;       /* real */
+    const Table *table; /* NULL for a bare path */
+    size_t depth;       /* of partition folders */
+    CommitMode first_mode;
     bool creates_table;
+    bool marks_success;
+    Str staging;
 
-    /* For a bare path, where `table` is NULL. */
-    Str location;
-    size_t partition_column_count;
+    StagedPartitions partitions; /* sorted by name */
+    StrList cleared;             /* prefixes under which all else goes. None is a whole partition, or under another */
+    RewrittenFiles rewritten;
+    /* One that sealing did not find. It is reported under the lock, whose loss would be the better explanation. */
+    Str missing_file;
+};
 
-    bool marks_success; /* leaves the empty file _SUCCESS, as Spark's own sources do */
-    /* If not NULL, the commit fails with CONCURRENT_WRITE unless the folder is still of this generation. */
-    const uint64_t *expected_generation;
-} CommitRequest;
+MUST_USE Commit *commit_begin(Catalog *catalog, Site *site, Str location, const CommitRequest *request, Error *err);
+bool commit_replaces_rows(const Commit *commit);
 
-/* Borrows what `request` points to. Also removes what dead writers left behind. */
-MUST_USE Commit *commit_begin(Arena *arena, const CommitRequest *request, Error *err);
+/* Leaves in the staging folder exactly what was added, durably. */
+MUST_USE bool commit_seal(Commit *commit, Error *err);
+/* Under the site's lock: checks the target, gives the site its steps, and adds the edit if the catalog changes. */
+MUST_USE bool commit_plan(Commit *commit, CatalogEdits *edits, Error *err);
 
-/* An empty hidden folder on the target's file system, which stands for the table's folder. Ends in a NUL. */
-Str commit_staging(const Commit *commit);
+#define SUCCESS_MARK "_SUCCESS"
 
-/* On failure the table is as it was. Either way the commit is over. */
-MUST_USE bool commit_finish(Commit *commit, Error *err);
+/* `folder` itself for an empty name. */
+Str commit_path(const Commit *commit, Str folder, Str name);
+/* Fails unless the table's name is free and its folder unused. */
+MUST_USE bool commit_check_creatable(const Commit *commit, Error *err);

@@ -1,6 +1,8 @@
 /* databases.c: the databases of a catalog. */
+#include "catalog/definition_json.h"
 #include "catalog/listing.h"
 #include "catalog/store.h"
+#include "catalog/table_changes.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -22,9 +24,16 @@ static ErrorParam param_database(Str name) {
     return param_format("schemaName", "`spark_catalog`.%s", param_id("", name).value);
 }
 
-bool check_database_put(const Database *old, const Database *database, bool is_new, Error *err) {
-    return is_new ? !old || error_set(err, ERR_SCHEMA_ALREADY_EXISTS, param_id("schemaName", database->name))
-                  : old || error_set(err, ERR_SCHEMA_NOT_FOUND, param_database(database->name));
+bool check_database_put(Arena *scratch, const Database *current, const Database *old, Str name, Error *err) {
+    if (!old) {
+        return !current || error_set(err, ERR_SCHEMA_ALREADY_EXISTS, param_id("schemaName", name));
+    }
+    if (!current) {
+        return error_set(err, ERR_SCHEMA_NOT_FOUND, param_database(name));
+    }
+    bool is_same = str_equal(current->location, old->location) && str_equal(current->comment, old->comment) &&
+                   str_equal(options_to_json(scratch, current->properties), options_to_json(scratch, old->properties));
+    return is_same || error_set(err, ERR_CONCURRENT_WRITE, param_id("path", name));
 }
 
 const Database *catalog_get_database(Catalog *catalog, Arena *arena, Str name, Error *err) {
@@ -58,28 +67,27 @@ bool catalog_create_database(Catalog *catalog, Arena *scratch, const Database *d
         placed.location = path_join(scratch, catalog->warehouse, arena_format(scratch, "%s.db", placed.name.data));
     }
     return catalog_check_name(database->name, err) && catalog_find_database(catalog, scratch, placed.name, &old, err) &&
-           check_database_put(old, database, true, err) &&
+           check_database_put(scratch, old, NULL, database->name, err) &&
            (catalog->is_detached || folder_create(placed.location.data, err)) &&
-           catalog->store->kind->put_database(catalog->store, scratch, &placed, true, err);
+           catalog->store->kind->put_database(catalog->store, scratch, NULL, &placed, err);
 }
 
-bool catalog_alter_database(Catalog *catalog, Arena *scratch, const Database *database, Error *err) {
-    return catalog->store->kind->put_database(catalog->store, scratch, database, false, err);
+bool catalog_alter_database(Catalog *catalog, Arena *scratch, const Database *database, const Database *changed,
+                            Error *err) {
+    return catalog->store->kind->put_database(catalog->store, scratch, database, changed, err);
 }
 
-/* None is dropped if one is of a kind that cannot be. */
+/* None is dropped if one cannot be. */
 static bool drop_tables(Catalog *catalog, Arena *arena, Str database, Error *err) {
     TableNames names;
     bool ok = catalog_list_tables(catalog, arena, database, &names, err);
     const Table **tables = ARENA_ARRAY(arena, const Table *, names.count);
     for (size_t at = 0; ok && at < names.count; at++) {
         ok = catalog_find_table(catalog, arena, database, names.items[at].name, &tables[at], err) &&
-             (!tables[at] ||
-              (table_check_supported(tables[at], err) &&
-               (tables[at]->kind != TABLE_MANAGED || location_resolve(arena, tables[at]->location, &(Str){0}, err))));
+             (!tables[at] || table_check_droppable_with_database(catalog, arena, tables[at], err));
     }
     for (size_t at = 0; ok && at < names.count; at++) {
-        ok = !tables[at] || catalog_drop_table(catalog, arena, tables[at], err);
+        ok = !tables[at] || table_drop_with_database(catalog, arena, tables[at], err);
     }
     return ok;
 }
@@ -96,9 +104,12 @@ bool catalog_drop_database(Catalog *catalog, Arena *arena, Str name, bool cascad
     if (routines.count) {
         return error_set(err, ERR_SCHEMA_NOT_EMPTY, param_id("schemaName", database->name));
     }
-    if (!database || (cascade && !drop_tables(catalog, arena, database->name, err)) ||
-        !catalog->store->kind->remove_database(catalog->store, arena, database->name, err)) {
+    if (!database || (cascade && !drop_tables(catalog, arena, database->name, err))) {
         return false;
+    }
+    if (!catalog->store->kind->remove_database(catalog->store, arena, database->name, err)) {
+        bool has_new_table = cascade && err->condition == ERR_SCHEMA_NOT_EMPTY;
+        return has_new_table && error_set(err, ERR_CONCURRENT_WRITE, param_id("path", database->name));
     }
     if (!catalog->is_detached && !path_is_object(database->location)) {
         (void)rmdir(database->location.data);

@@ -1,6 +1,5 @@
 /* discovery.c: the columns of a bare path, from its files and from the names of its folders. */
-#include "catalog/file_walk.h"
-
+#include "catalog/known_files.h"
 #include "catalog/listing.h"
 #include "catalog/partition_path.h"
 #include "column/date_text.h"
@@ -140,13 +139,14 @@ static bool discover(Site *site, void *context, Error *err) {
     Arena *arena = site->arena;
     FileWalk walk = {arena, site->view};
     FieldList partition_columns = {0};
-    if (!file_walk_configure(&walk, source->options, err) || !file_walk(&walk, source->location, err) ||
-        !infer_partition_columns(&walk, &partition_columns, err)) {
+    if (!file_walk_configure(&walk, source->options, source->semantics, err) ||
+        !file_walk(&walk, source->location, err) || !infer_partition_columns(&walk, &partition_columns, err)) {
         return false;
     }
     if (!walk.found_path) {
         return error_set(err, ERR_PATH_NOT_FOUND, param_str("path", location_uri(arena, source->location)));
     }
+    source->known = known_files_of(&walk, site);
     const Type *declared = request->schema ? request->schema : infer_data_schema(request, &walk, err);
     if (declared) {
         split_columns(arena, source, declared, partition_columns, request->schema);

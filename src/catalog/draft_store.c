@@ -126,11 +126,12 @@ static bool list_partitions(Store *store, Arena *arena, const Table *table, cons
 
 /* ---- Changing. ---- */
 
-static bool put_database(Store *store, Arena *scratch, const Database *database, bool is_new, Error *err) {
+static bool put_database(Store *store, Arena *scratch, const Database *old, const Database *database, Error *err) {
     DraftStore *draft = (DraftStore *)store;
     Arena *arena = draft->arena;
-    const Database *old;
-    if (!find_database(store, scratch, database->name, &old, err) || !check_database_put(old, database, is_new, err)) {
+    const Database *current;
+    if (!find_database(store, scratch, database->name, &current, err) ||
+        !check_database_put(scratch, current, old, database->name, err)) {
         return false;
     }
     Database copy = {arena_str(arena, database->name), arena_str(arena, database->location),
@@ -153,7 +154,8 @@ static bool remove_database(Store *store, Arena *scratch, Str name, Error *err) 
     return true;
 }
 
-static bool put_routine(Store *store, UNUSED Arena *scratch, const StoredRoutine *routine, UNUSED Error *err) {
+static bool put_routine(Store *store, UNUSED Arena *scratch, const StoredRoutine *routine, UNUSED bool replaces,
+                        UNUSED Error *err) {
     DraftStore *draft = (DraftStore *)store;
     Arena *arena = draft->arena;
     StoredRoutine copy = {arena_str(arena, routine->database), arena_str(arena, routine->name),
@@ -201,8 +203,7 @@ static PartitionList edited_partitions(Arena *arena, Arena *scratch, const Catal
     return partitions;
 }
 
-static EditOutcome commit(Store *store, Arena *scratch, const CatalogEdit *edit, UNUSED Str root, UNUSED Str id,
-                          Error *err) {
+static EditOutcome commit(Store *store, Arena *scratch, const CatalogEdit *edit, UNUSED Str id, Error *err) {
     DraftStore *draft = (DraftStore *)store;
     const Table *old = edit->table;
     PartitionList partitions = {0};

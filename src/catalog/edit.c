@@ -1,4 +1,7 @@
 /* edit.c: handing an edit to the catalog's store, and the checks that go with one. */
+#include "catalog/commit_record.h"
+#include "catalog/definition_json.h"
+#include "catalog/read_set.h"
 #include "catalog/store.h"
 
 static ErrorParam param_table(Str database, Str name) {
@@ -10,15 +13,41 @@ bool refuse_existing_table(Str database, Str name, Error *err) {
 }
 
 bool refuse_changed_table(const Table *table, Error *err) {
-    return error_set(err, ERR_TABLE_CHANGED_MEANWHILE, param_table(table->database, table->name));
+    return error_set(err, ERR_CONCURRENT_WRITE, param_text("path", param_table(table->database, table->name).value));
 }
 
-bool entry_check_current(Catalog *catalog, Arena *arena, const Table *table, Error *err) {
+/* A definition is its own version: the stores keep no number for one. */
+static bool is_same_version(Arena *arena, const Table *a, const Table *b) {
+    return a->kind == b->kind && str_equal(definition_to_json(arena, a), definition_to_json(arena, b));
+}
+
+/* Comments, statistics and most properties have no bearing on files. */
+static bool is_same_layout(Arena *arena, const Table *a, const Table *b) {
+    return str_equal(a->provider, b->provider) && type_equal(a->data_schema, b->data_schema) &&
+           type_equal(a->partition_schema, b->partition_schema) && a->buckets.count == b->buckets.count &&
+           str_equal(options_to_json(arena, table_format_options(arena, a)),
+                     options_to_json(arena, table_format_options(arena, b)));
+}
+
+typedef bool TableComparison(Arena *arena, const Table *a, const Table *b);
+
+static bool check_entry(Catalog *catalog, Arena *arena, const Table *table, TableComparison *is_same, Error *err) {
     const Table *current;
-    return table_check_supported(table, err) &&
-           catalog_find_table(catalog, arena, table->database, table->name, &current, err) &&
-           ((current && current->id == table->id && str_equal(current->location, table->location)) ||
-            refuse_changed_table(table, err));
+    if (!table_check_supported(table, err) ||
+        !catalog_find_table(catalog, arena, table->database, table->name, &current, err)) {
+        return false;
+    }
+    bool is_current = current && current->id == table->id && str_equal(current->location, table->location) &&
+                      is_same(arena, current, table);
+    return is_current ? read_set_check_partitions(catalog, arena, table, err) : refuse_changed_table(table, err);
+}
+
+bool entry_check_layout(Catalog *catalog, Arena *arena, const Table *table, Error *err) {
+    return check_entry(catalog, arena, table, is_same_layout, err);
+}
+
+bool entry_check_version(Catalog *catalog, Arena *arena, const Table *table, Error *err) {
+    return check_entry(catalog, arena, table, is_same_version, err);
 }
 
 bool entry_check_free(Catalog *catalog, Arena *arena, Str database, Str name, Error *err) {
@@ -38,7 +67,7 @@ bool edit_check(Arena *scratch, const CatalogEdit *edit, Error *err) {
     Catalog *catalog = edit->catalog;
     const Table *table = edit->table, *old = NULL;
     if (!edit->adds_table) {
-        return entry_check_current(catalog, scratch, table, err) &&
+        return (edit->replacement ? entry_check_version : entry_check_layout)(catalog, scratch, table, err) &&
                (!edit->new_name.data || entry_check_free(catalog, scratch, table->database, edit->new_name, err));
     }
     return (!edit->replaces_table || catalog_find_table(catalog, scratch, table->database, table->name, &old, err)) &&
@@ -46,14 +75,22 @@ bool edit_check(Arena *scratch, const CatalogEdit *edit, Error *err) {
                 : entry_check_free(catalog, scratch, table->database, table->name, err));
 }
 
-Str edit_witness(Arena *arena, const CatalogEdit *edit) {
-    Store *store = edit->catalog->store;
-    return store->kind->witness ? store->kind->witness(store, arena, edit) : STR("");
+/* A metastore is a witness only to making or dropping a table, which is always the only edit. */
+Str edits_witness(Arena *arena, CatalogEdits edits) {
+    Store *store = edits.count ? edits.items[0].catalog->store : NULL;
+    return store && store->kind->witness ? store->kind->witness(store, arena, edits.items) : STR("");
 }
 
-EditOutcome edit_commit(Arena *scratch, const CatalogEdit *edit, Str root, Str id, Error *err) {
-    Store *store = edit->catalog->store;
-    return store->kind->commit(store, scratch, edit, root, id, err);
+EditOutcome edits_commit(Arena *scratch, CatalogEdits edits, StrList keys, Str id, Error *err) {
+    Store *store = edits.items[0].catalog->store;
+    if (store->kind->commit_together) {
+        return store->kind->commit_together(store, scratch, edits, keys, id, err);
+    }
+    EditOutcome outcome = EDIT_MADE;
+    for (size_t at = 0; outcome == EDIT_MADE && at < edits.count; at++) {
+        outcome = store->kind->commit(store, scratch, &edits.items[at], id, err);
+    }
+    return outcome;
 }
 
 bool edit_finish(Arena *scratch, const CatalogEdit *edit, Error *err) {
@@ -62,10 +99,15 @@ bool edit_finish(Arena *scratch, const CatalogEdit *edit, Error *err) {
 }
 
 bool edit_apply(Arena *scratch, const CatalogEdit *edit, Error *err) {
-    return edit_commit(scratch, edit, (Str){0}, (Str){0}, err) == EDIT_MADE && edit_finish(scratch, edit, err);
+    CatalogEdit only = *edit;
+    return edits_commit(scratch, (CatalogEdits){&only, 1}, (StrList){0}, (Str){0}, err) == EDIT_MADE &&
+           edit_finish(scratch, edit, err);
 }
 
-bool witness_has_commit(Arena *arena, Str witness, Str id, bool *stands, Error *err) {
+bool witness_has_commit(Arena *arena, Str witness, Str id, bool is_final, bool *stands, Error *err) {
+    if (commit_record_is_witness(witness)) {
+        return commit_record_read(arena, witness, is_final, stands, err);
+    }
     if (str_starts_with(witness, STR("thrift://"))) {
         return metastore_has_commit(arena, witness, id, stands, err);
     }

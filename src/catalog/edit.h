@@ -2,8 +2,8 @@
  *
  * A writer that holds the table's lock goes this way:
  *
- *   1. It keeps edit_witness in its intent, and puts the files in place.
- *   2. It calls edit_commit. With a witness, that is the commit point. With none, the writer's own commit point
+ *   1. It keeps edits_witness in its intent, and puts the files in place.
+ *   2. It calls edits_commit. With a witness, that is the commit point. With none, the writer's own commit point
  *      follows, and the call only does what is harmless if the files are put back: it lists new partitions.
  *   3. After the commit point it calls edit_finish.
  *
@@ -28,6 +28,8 @@ typedef struct CatalogEdit {
     PartitionList put; /* after the removals */
 } CatalogEdit;
 
+typedef LIST_OF(CatalogEdit) CatalogEdits;
+
 typedef enum EditOutcome {
     EDIT_MADE,
     EDIT_NOT_MADE, /* the files must be put back */
@@ -35,12 +37,14 @@ typedef enum EditOutcome {
 } EditOutcome;
 
 /* Text with no NUL that says whom to ask whether the commit stands. Empty if the catalog does not decide that. */
-Str edit_witness(Arena *arena, const CatalogEdit *edit);
-/* `id` is unique to this commit to the folder `root`. Sets `err` unless the edit is made. */
-MUST_USE EditOutcome edit_commit(Arena *scratch, const CatalogEdit *edit, Str root, Str id, Error *err);
+Str edits_witness(Arena *arena, CatalogEdits edits);
+/* At least one edit, each of another table of one catalog. `id` is unique to this commit, and a catalog remembers the
+ * last one under each of `keys`. Sets `err` unless the edits are made. */
+MUST_USE EditOutcome edits_commit(Arena *scratch, CatalogEdits edits, StrList keys, Str id, Error *err);
 /* Forgets removed partitions, if the store could not do so before. On failure they stay listed, with no files. */
 MUST_USE bool edit_finish(Arena *scratch, const CatalogEdit *edit, Error *err);
-MUST_USE bool witness_has_commit(Arena *arena, Str witness, Str id, bool *stands, Error *err);
+/* `is_final` says that the caller will undo a commit that does not stand, and not just look past it. */
+MUST_USE bool witness_has_commit(Arena *arena, Str witness, Str id, bool is_final, bool *stands, Error *err);
 
 /* All of an edit that moves no file. */
 MUST_USE bool edit_apply(Arena *scratch, const CatalogEdit *edit, Error *err);
@@ -48,7 +52,10 @@ MUST_USE bool edit_apply(Arena *scratch, const CatalogEdit *edit, Error *err);
 /* Before the rows of a table change, in these partitions if it has any. Hive answers some queries from statistics. */
 MUST_USE bool entry_forget_statistics(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions,
                                       Error *err);
-/* Fails if `table` has been dropped, renamed or moved since it was read. */
-MUST_USE bool entry_check_current(Catalog *catalog, Arena *arena, const Table *table, Error *err);
+/* These fail with CONCURRENT_WRITE if `table` has been dropped, renamed or moved since it was read, or if partitions in
+ * the catalog's read set have changed. The first also does if its files would be written differently now, and the
+ * second if anything at all in its definition has changed. */
+MUST_USE bool entry_check_layout(Catalog *catalog, Arena *arena, const Table *table, Error *err);
+MUST_USE bool entry_check_version(Catalog *catalog, Arena *arena, const Table *table, Error *err);
 /* Fails unless a table of this name can be made. */
 MUST_USE bool entry_check_free(Catalog *catalog, Arena *arena, Str database, Str name, Error *err);

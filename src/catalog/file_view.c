@@ -1,6 +1,8 @@
 /* file_view.c: folders out of flat listings. Objects are compared by name, so that `s3:` and `s3a:` are one. */
 #include "catalog/file_view.h"
 
+#include "catalog/local_folders.h"
+
 #include <fnmatch.h>
 #include <glob.h>
 #include <stdlib.h>
@@ -278,6 +280,90 @@ bool file_view_list(FileView *view, Str folder, FolderEntries *entries, Error *e
     objects_as_entries(view->arena, visible(view, objects), object_name(folder).size + 1, entries);
     if (entries->count > 1) {
         qsort(entries->items, entries->count, sizeof(FolderEntry), compare_texts); /* an entry begins with its name */
+    }
+    return true;
+}
+
+/* ---- Subfolders. ---- */
+
+static FolderEntry subfolder(Str name) {
+    return (FolderEntry){.name = name, .status = {.exists = true, .is_folder = true}};
+}
+
+static FolderEntries only_folders(Arena *arena, FolderEntries entries) {
+    FolderEntries folders = {0};
+    for (size_t at = 0; at < entries.count; at++) {
+        if (entries.items[at].status.is_folder) {
+            list_push(arena, &folders, entries.items[at]);
+        }
+    }
+    return folders;
+}
+
+bool file_view_subfolders(FileView *view, Str folder, FolderEntries *entries, Error *err) {
+    if (!path_is_object(folder)) {
+        return folder_list_subfolders(view->arena, folder, SIZE_MAX, entries, err);
+    }
+    bool ok = file_view_list(view, folder, entries, err);
+    *entries = only_folders(view->arena, *entries);
+    return ok;
+}
+
+/* In an object store, those on the first page. */
+bool file_view_sample_subfolders(FileView *view, Str folder, size_t limit, FolderEntries *entries, Error *err) {
+    if (!path_is_object(folder)) {
+        return folder_list_subfolders(view->arena, folder, limit, entries, err);
+    }
+    Str prefix = as_prefix(view, folder);
+    ObjectListing listing = {.max_pages = 1};
+    if (region_of(view, prefix)) {
+        return file_view_subfolders(view, folder, entries, err);
+    }
+    *entries = (FolderEntries){0};
+    if (!objects_list(view->arena, (StrList){&prefix, 1}, &listing, err)) {
+        return err->condition == ERR_OBJECT_STORE_DENIED;
+    }
+    objects_sort(listing.objects);
+    if (!listing.is_partial) {
+        StrList whole = {arena_copy(view->arena, &prefix, sizeof(prefix)), 1};
+        list_push(view->arena, &view->regions, (Region){whole, listing.objects});
+    }
+    objects_as_entries(view->arena, listing.objects, object_name(prefix).size, entries);
+    *entries = only_folders(view->arena, *entries);
+    return true;
+}
+
+/* All in one round of requests, and none for what has been listed already. */
+static bool probe_objects(FileView *view, Str folder, StrList names, FolderEntries *entries, Error *err) {
+    StrList unknown = {0};
+    ObjectListing listing = {.max_pages = 1};
+    for (size_t at = 0; at < names.count; at++) {
+        Str prefix = as_prefix(view, path_join(view->arena, folder, names.items[at]));
+        StoredObjects known = {0};
+        if (!region_of(view, prefix)) {
+            list_push(view->arena, &unknown, prefix);
+        } else if (objects_from(view, prefix, &known, err) && known.count) {
+            list_push(view->arena, entries, subfolder(names.items[at]));
+        }
+    }
+    if (unknown.count && !objects_list(view->arena, unknown, &listing, err)) {
+        return err->condition == ERR_OBJECT_STORE_DENIED;
+    }
+    objects_sort(listing.objects);
+    objects_as_entries(view->arena, listing.objects, object_name(as_prefix(view, folder)).size, entries);
+    return true;
+}
+
+bool file_view_probe(FileView *view, Str folder, StrList names, FolderEntries *entries, Error *err) {
+    *entries = (FolderEntries){0};
+    if (path_is_object(folder)) {
+        return probe_objects(view, folder, names, entries, err);
+    }
+    for (size_t at = 0; at < names.count; at++) {
+        FileStatus status;
+        if (path_status(path_join(view->arena, folder, names.items[at]).data, &status, err) && status.is_folder) {
+            list_push(view->arena, entries, subfolder(names.items[at]));
+        }
     }
     return true;
 }

@@ -13,6 +13,13 @@ FileView *file_view_new(Arena *arena);
 /* As path_status and folder_list. Paths end in a NUL, and results live in the view's arena. */
 MUST_USE bool file_view_status(FileView *view, Str path, FileStatus *status, Error *err);
 MUST_USE bool file_view_list(FileView *view, Str folder, FolderEntries *entries, Error *err);
+/* Only its subfolders, in no order, with no status but `is_folder`. Links are not followed. */
+MUST_USE bool file_view_subfolders(FileView *view, Str folder, FolderEntries *entries, Error *err);
+/* Some of them: at most `limit`, for the cost of that many. */
+MUST_USE bool file_view_sample_subfolders(FileView *view, Str folder, size_t limit, FolderEntries *entries, Error *err);
+/* Those of `names` that are its subfolders, found without listing it. One that may not be looked at counts as missing.
+ */
+MUST_USE bool file_view_probe(FileView *view, Str folder, StrList names, FolderEntries *entries, Error *err);
 /* The sorted paths that match a pattern with `*`, `?`, `[]` and `{}`. */
 MUST_USE bool file_view_glob(FileView *view, Str pattern, StrList *matches, Error *err);
 

@@ -1,6 +1,7 @@
 /* file_walk.c: walking folders as Spark does. */
 #include "catalog/file_walk.h"
 
+#include "catalog/foreign_tables.h"
 #include "catalog/listing.h"
 #include "catalog/partition_path.h"
 
@@ -8,9 +9,7 @@
 
 #include <unistd.h>
 
-enum { MAX_FOLDER_DEPTH = 100 };
-
-static bool is_hidden(Str name) {
+bool file_name_is_hidden(Str name) {
     return name.data[0] == '.' || (name.data[0] == '_' && !partition_path_is_step(name)) ||
            str_ends_with(name, STR("._COPYING_"));
 }
@@ -23,11 +22,12 @@ Str glob_fixed_part(Arena *arena, Str pattern) {
                : path_parent(arena, str_slice(pattern, 0, wildcard));
 }
 
-bool file_walk_configure(FileWalk *walk, Options options, Error *err) {
+bool file_walk_configure(FileWalk *walk, Options options, Semantics semantics, Error *err) {
     Str base = options_get(options, "basePath"), pattern = options_get(options, "pathGlobFilter");
     if (options_get(options, "modifiedBefore").data || options_get(options, "modifiedAfter").data) {
         return error_unsupported(err, "choosing files by their time of modification");
     }
+    walk->reads_foreign = !semantics_is_strict(semantics);
     walk->name_pattern = arena_str(walk->arena, pattern).data;
     return option_flag(options, "recursiveFileLookup", &walk->recursive, err) &&
            (!base.data ||
@@ -42,11 +42,12 @@ static void add_file(const FileWalk *walk, Str path, FileStatus status, DataFile
 
 static bool read_folder(FileWalk *walk, Str path, DataFileList *files, StrList *children, Error *err) {
     FolderEntries entries;
-    if (!file_view_list(walk->view, path, &entries, err)) {
+    if (!file_view_list(walk->view, path, &entries, err) ||
+        (!walk->reads_foreign && !foreign_check_entries(walk->arena, walk->view, path, entries, err))) {
         return false;
     }
     for (const FolderEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        if (is_hidden(entry->name)) {
+        if (file_name_is_hidden(entry->name)) {
             continue;
         }
         Str child = path_join(walk->arena, path, entry->name);
@@ -54,12 +55,12 @@ static bool read_folder(FileWalk *walk, Str path, DataFileList *files, StrList *
             add_file(walk, child, entry->status, files);
         } else if (walk->recursive || (children && partition_path_is_step(entry->name))) {
             list_push(walk->arena, children, child);
-        } else if (walk->warnings) {
+        } else if (!walk->skipped_folder.data) {
+            walk->skipped_folder = child;
             warnings_report(walk->warnings,
                             "The folder %s is not read, because its name is not column=value. To read the folders "
                             "under a path, set the option recursiveFileLookup.",
                             child.data);
-            walk->warnings = NULL;
         }
     }
     return arena_check(walk->arena, err);
@@ -97,6 +98,9 @@ bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, Error *err)
     if (!file_view_status(walk->view, path, &status, err)) {
         return false;
     }
+    if (!status.exists && !walk->missing_folder.data) {
+        walk->missing_folder = path;
+    }
     if (!status.is_folder) {
         add_file(walk, path, status, files);
         return true;
@@ -108,6 +112,15 @@ bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, Error *err)
     return ok;
 }
 
+bool file_walk_check_root(FileWalk *walk, Str folder, Error *err) {
+    if (walk->reads_foreign || str_equal(folder, walk->checked_folder)) {
+        return true;
+    }
+    walk->checked_folder = folder;
+    return foreign_check_root(walk->arena, walk->view, folder, err);
+}
+
+/* The root is checked last, when an object store's listing may answer for it. */
 static bool walk_path(FileWalk *walk, Str path, Error *err) {
     FileStatus status;
     if (!file_view_status(walk->view, path, &status, err)) {
@@ -115,7 +128,8 @@ static bool walk_path(FileWalk *walk, Str path, Error *err) {
     }
     walk->found_path |= status.exists;
     if (status.is_folder) {
-        return walk_folder(walk, walk->base.data ? walk->base : path, path, 0, err);
+        return walk_folder(walk, walk->base.data ? walk->base : path, path, 0, err) &&
+               file_walk_check_root(walk, path, err);
     }
     Str folder = path_parent(walk->arena, path);
     FoundFolder found = {folder, partition_of(walk, walk->base.data ? walk->base : folder, folder)};
@@ -123,7 +137,7 @@ static bool walk_path(FileWalk *walk, Str path, Error *err) {
     if (found.files.count) {
         list_push(walk->arena, &walk->folders, found);
     }
-    return true;
+    return !status.exists || file_walk_check_root(walk, folder, err);
 }
 
 bool file_walk(FileWalk *walk, Str path, Error *err) {
@@ -133,7 +147,7 @@ bool file_walk(FileWalk *walk, Str path, Error *err) {
     StrList matches;
     bool ok = file_view_glob(walk->view, path, &matches, err);
     for (size_t at = 0; ok && at < matches.count; at++) {
-        ok = is_hidden(path_name(matches.items[at])) || walk_path(walk, matches.items[at], err);
+        ok = file_name_is_hidden(path_name(matches.items[at])) || walk_path(walk, matches.items[at], err);
     }
     return ok;
 }

@@ -11,6 +11,8 @@ typedef struct FoundFolder {
     DataFileList files;
 } FoundFolder;
 
+enum { MAX_FOLDER_DEPTH = 100 };
+
 typedef struct FileWalk {
     Arena *arena;
     FileView *view;
@@ -20,17 +22,26 @@ typedef struct FileWalk {
     size_t max_depth; /* of partition folders, if not 0. Those at this depth are found, even empty, and not entered */
     Str base;         /* where partition folders begin; if absent, at the path that is walked */
     const char *name_pattern;
+    bool reads_foreign; /* else the folders of foreign_tables.h are refused */
 
     LIST_OF(FoundFolder) folders;
     bool found_path;
+    Str checked_folder; /* the last whose table was found to be plain */
+    Str skipped_folder; /* the first that was not entered because it is no partition */
+    Str missing_folder; /* the first that file_walk_folder did not find */
 } FileWalk;
 
-/* Sets the fields that a source's options decide. */
-MUST_USE bool file_walk_configure(FileWalk *walk, Options options, Error *err);
+/* Sets the fields that a source's options and settings decide. */
+MUST_USE bool file_walk_configure(FileWalk *walk, Options options, Semantics semantics, Error *err);
 /* Of a file, a folder or a glob. */
 MUST_USE bool file_walk(FileWalk *walk, Str path, Error *err);
 /* The data files that lie directly in a folder. */
 MUST_USE bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, Error *err);
+
+/* Refuses a folder of another table format, as the walk would. For the root of a table, which is not walked. */
+MUST_USE bool file_walk_check_root(FileWalk *walk, Str folder, Error *err);
+
+bool file_name_is_hidden(Str name);
 
 /* The folders of `pattern` before the first that has a wildcard; all of a path that has none, or is local and exists as
  * it is. */

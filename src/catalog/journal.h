@@ -1,17 +1,10 @@
-/* journal.h: renames in a table's folder, and a change of its catalog, as one atomic step. Private to src/catalog.
+/* journal.h: planning the renames of a commit to a table's folder, and taking them through it. Private to src/catalog.
  *
- *   1. Under the table's exclusive lock, the caller plans the renames. Nothing moves yet.
- *   2. The steps are synced to the intent file, each with the inode that it moves, and the generation is raised.
- *   3. The steps run, and their folders are synced.
- *   4. The commit point: the change of the catalog, if it has a witness (see edit.h); or else the removal of the
- * intent.
- *
- * Whoever next takes the lock and finds an intent asks the witness that it names. If that knows the id, the commit
- * stands. Otherwise the steps are undone, last first. An inode tells whether a step ran, so undoing can itself be
- * interrupted. */
+ *   1. Under the table's exclusive lock, the caller plans the steps. Nothing moves yet.
+ *   2. journal_prepare syncs them to the intent (intent.h), raises the generation, and runs them.
+ *   3. The commit point: where the witness learns of the commit, or with no witness journal_conclude. */
 #pragma once
 
-#include "catalog/edit.h"
 #include "catalog/table_folder.h"
 
 typedef struct Journal Journal;
@@ -23,10 +16,14 @@ MUST_USE bool journal_lock(TableFolder *folder, bool exclusive, Error *err);
  */
 MUST_USE Journal *journal_begin(TableFolder *folder, uint64_t *generation, Error *err);
 
-/* Paths are real. In each, `from` exists; missing parents of `to` are made. */
+/* Paths are real. In each, `from` exists and is on the mount of `to`; missing parents of `to` are made. */
 MUST_USE bool journal_move(Journal *journal, Str from, Str to, Error *err);
-/* Moves aside what is at `to`, if anything. */
-MUST_USE bool journal_replace(Journal *journal, Str from, Str to, Error *err);
+/* Whether journal_replace can put the folder `from` at `to`. */
+bool journal_can_replace(Journal *journal, Str from, Str to);
+/* Moves aside what is at `to`, if anything. `files` are the paths of all that `from` holds. */
+MUST_USE bool journal_replace(Journal *journal, Str from, StrList files, Str to, Error *err);
+/* The same where there is nothing at `to`. */
+MUST_USE bool journal_add_folder(Journal *journal, Str from, StrList files, Str to, Error *err);
 /* Moves `path` aside, if it exists. It is deleted once no reader needs it. */
 MUST_USE bool journal_retire(Journal *journal, Str path, Error *err);
 MUST_USE bool journal_make_folder(Journal *journal, Str path, Error *err);
@@ -35,9 +32,15 @@ MUST_USE bool journal_empty(Journal *journal, Str path, Error *err);
 /* Moves a folder that may be missing, or may have readers, who can then follow it. */
 MUST_USE bool journal_move_followed(Journal *journal, Str from, Str to, Error *err);
 
-/* Runs the steps, with `edit` unless it is NULL, and releases the lock. On failure all is as it was, or will be for
- * whoever looks next, unless it was edit_finish that failed. */
-MUST_USE bool journal_commit(Journal *journal, const CatalogEdit *edit, Error *err);
+/* `folder`, or if the steps so far take that away, the nearest above it that stays. */
+Str journal_lasting_folder(const Journal *journal, Str folder);
 
-/* Makes the entries of folders durable. */
-MUST_USE bool folders_sync(StrList folders, Error *err);
+bool journal_is_empty(const Journal *journal);
+/* Makes journal_prepare fail with CONCURRENT_WRITE if what it moves aside has changed since this call. */
+MUST_USE bool journal_watch(Journal *journal, Error *err);
+
+MUST_USE bool journal_prepare(Journal *journal, Str id, Str witness, Error *err);
+/* After a journal_prepare, whether or not it succeeded. What it cannot undo, whoever looks next will. */
+void journal_undo(Journal *journal);
+/* Removes the intent, and says whether that is known to be durable. */
+MUST_USE bool journal_conclude(Journal *journal, bool *is_durable, Error *err);

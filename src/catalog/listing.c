@@ -1,11 +1,15 @@
 /* listing.c: choosing partitions and listing their files. */
 #include "catalog/listing.h"
 
-#include "catalog/file_walk.h"
+#include "base/hash.h"
 #include "catalog/hive_storage.h"
-
+#include "catalog/known_files.h"
 #include "catalog/partition_path.h"
+#include "catalog/read_set.h"
+#include "catalog/store.h"
 #include "column/value_text.h"
+
+#include <fnmatch.h>
 
 typedef struct Lister {
     Arena *arena;
@@ -16,11 +20,12 @@ typedef struct Lister {
     FileWalk walk;
     Site *site;
     Listing *listing;
+    StrList file_partitions; /* the name of each file's, for a RewriteScan */
 } Lister;
 
 static bool parse_partition(const Lister *lister, const FoundFolder *folder, Vector **values, size_t row, Error *err) {
     const Source *source = lister->source;
-    FieldList columns = source->partition_schema->fields;
+    FieldList columns = source_partition_columns(source);
     StrList parts = partition_path_split(lister->arena, folder->partition);
     for (size_t at = 0; at < columns.count; at++) {
         if (parts.count != 2 * columns.count || !str_equal_fold(parts.items[2 * at], columns.items[at].name)) {
@@ -59,13 +64,29 @@ static bool choose(const Lister *lister, const Batch *values, Selection *chosen,
     return true;
 }
 
+static uint64_t hash_file(Str partition, const DataFile *file) {
+    uint64_t hash =
+        hash_combine(hash_bytes(partition.data, partition.size), hash_bytes(file->path.data, file->path.size));
+    hash = hash_combine(hash_combine(hash, file->status.inode), file->status.size);
+    return hash_combine(hash, (uint64_t)file->status.modified);
+}
+
 static bool add_files(Lister *lister, FoundFolder folder, uint32_t partition, Error *err) {
     if (!folder.files.count && !file_walk_folder(&lister->walk, folder.path, &folder.files, err)) {
         return false;
     }
+    const RewriteScan *rewrite = lister->source->rewrite;
     for (size_t at = 0; at < folder.files.count; at++) {
-        folder.files.items[at].partition = partition;
-        list_push(lister->arena, &lister->listing->files, folder.files.items[at]);
+        DataFile file = folder.files.items[at];
+        if (rewrite && rewrite->is_limited && !names_contain(rewrite->files, file.path)) {
+            continue;
+        }
+        file.partition = partition;
+        list_push(lister->arena, &lister->listing->files, file);
+        lister->listing->fingerprint += hash_file(folder.partition, &file);
+        if (rewrite) {
+            list_push(lister->arena, &lister->file_partitions, folder.partition);
+        }
     }
     return true;
 }
@@ -83,7 +104,7 @@ static void spell_out_nulls(Arena *arena, Vector *values) {
 /* Gives the values of all of `folders`, or NULL. */
 static Vector **choose_folders(const Lister *lister, const FoundFolder *folders, size_t count, Selection *chosen,
                                Error *err) {
-    FieldList columns = lister->source->partition_schema->fields;
+    FieldList columns = source_partition_columns(lister->source);
     Vector **values = ARENA_ARRAY(lister->arena, Vector *, columns.count);
     for (size_t at = 0; at < columns.count; at++) {
         values[at] = vector_new(lister->arena, columns.items[at].type, (uint32_t)count);
@@ -125,7 +146,7 @@ static bool prepare_folders(const Lister *lister, const FoundFolder *folders, Se
 }
 
 static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t count, Error *err) {
-    FieldList columns = lister->source->partition_schema->fields;
+    FieldList columns = source_partition_columns(lister->source);
     Selection chosen;
     Vector **values = choose_folders(lister, folders, count, &chosen, err);
     if (!values || !prepare_folders(lister, folders, chosen, err)) {
@@ -147,6 +168,53 @@ static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t c
     return true;
 }
 
+/* Makes each file a partition of its own, whose last values name it. */
+static void add_file_columns(const Lister *lister) {
+    Arena *arena = lister->arena;
+    Listing *listing = lister->listing;
+    uint32_t count = (uint32_t)listing->files.count;
+    uint32_t *rows = ARENA_ARRAY(arena, uint32_t, count);
+    Vector *partitions = vector_new(arena, type_of(TYPE_STRING), count);
+    Vector *paths = vector_new(arena, type_of(TYPE_STRING), count);
+    for (uint32_t at = 0; at < count; at++) {
+        DataFile *file = &listing->files.items[at];
+        rows[at] = file->partition;
+        file->partition = at;
+        vector_set_str(arena, partitions, at, lister->file_partitions.items[at]);
+        vector_set_str(arena, paths, at, file->path);
+    }
+    size_t own = source_partition_columns(lister->source).count;
+    const Vector **values = ARENA_ARRAY(arena, const Vector *, own + FILE_COLUMNS);
+    for (size_t column = 0; column < own; column++) {
+        values[column] = vector_gather(arena, listing->partition_values[column], (Selection){rows, count});
+    }
+    values[own] = partitions;
+    values[own + 1] = paths;
+    listing->partition_count = count;
+    listing->partition_values = values;
+}
+
+static bool query_partitions(Lister *lister, const Table *table, PartitionList *partitions, Error *err) {
+    const RewriteScan *rewrite = lister->source->rewrite;
+    PartitionQuery query = {STR(""), .bounds = lister->chooser.bounds, narrow_partitions, lister, .for_rows = true};
+    PartitionList wanted = {0};
+    if (!rewrite || !rewrite->is_limited) {
+        return catalog_query_partitions(lister->catalog, lister->arena, table, &query, partitions, err);
+    }
+    for (size_t at = 0; at < rewrite->partitions.count; at++) {
+        list_push(lister->arena, &wanted, (Partition){.name = rewrite->partitions.items[at]});
+    }
+    query.among = &wanted;
+    bool ok = catalog_query_partitions(lister->catalog, lister->arena, table, &query, partitions, err);
+    size_t kept = 0;
+    for (size_t at = 0; ok && at < partitions->count; at++) {
+        partitions->items[kept] = partitions->items[at];
+        kept += partitions_find(wanted, partitions->items[at].name) != NULL;
+    }
+    partitions->count = kept;
+    return ok;
+}
+
 static bool list_table(Lister *lister, Error *err) {
     const Source *source = lister->source;
     Arena *arena = lister->arena;
@@ -160,9 +228,7 @@ static bool list_table(Lister *lister, Error *err) {
                          param_format("relationName", "%s.%s", param_id("", source->database).value,
                                       param_id("", source->table).value));
     }
-    PartitionQuery query = {STR(""), .bounds = lister->chooser.bounds, narrow_partitions, lister, .for_rows = true};
-    if (source->partition_schema->fields.count &&
-        !catalog_query_partitions(lister->catalog, arena, table, &query, &partitions, err)) {
+    if (source_partition_columns(source).count && !query_partitions(lister, table, &partitions, err)) {
         return false;
     }
     Table real = {.location = lister->site->location};
@@ -174,7 +240,14 @@ static bool list_table(Lister *lister, Error *err) {
         }
         folders[at] = (FoundFolder){partition_location(arena, &real, partition), partition.name};
     }
-    return list_partitions(lister, folders, partitions.count, err);
+    if (!list_partitions(lister, folders, partitions.count, err)) {
+        return false;
+    }
+    lister->listing->vanished = lister->walk.missing_folder;
+    if (source->rewrite && source->rewrite->names_files) {
+        add_file_columns(lister);
+    }
+    return file_walk_check_root(&lister->walk, lister->site->root, err);
 }
 
 /* As in Spark, a partitioned path does not include the files that lie beside its partitions. */
@@ -184,6 +257,12 @@ static bool list_path(Lister *lister, Error *err) {
     Str real = arena_format(lister->arena, "%s%s", lister->site->location.data, location.data + fixed.size);
     if (!file_walk(walk, fixed.size == 1 ? location : real, err)) {
         return false;
+    }
+    if (!walk->found_path && lister->source->known.count) {
+        return error_set(err, ERR_PATH_NOT_FOUND, param_str("path", location_uri(lister->arena, location)));
+    }
+    if (!walk->found_path || known_files_have_vanished(lister->source->known, walk, lister->site, lister->catalog)) {
+        lister->listing->vanished = location;
     }
     size_t kept = 0;
     for (size_t at = 0; at < walk->folders.count; at++) {
@@ -199,28 +278,55 @@ static bool list_source(Site *site, void *context, Error *err) {
     lister->listing = ARENA_NEW(lister->arena, Listing);
     *lister->listing = (Listing){site->root, site->generation};
     lister->walk = (FileWalk){lister->arena, site->view, lister->warnings};
+    lister->file_partitions = (StrList){0};
     bool is_table =
         source->table.data && glob_fixed_part(lister->arena, source->location).size == source->location.size;
-    return file_walk_configure(&lister->walk, source->options, err) && (is_table ? list_table : list_path)(lister, err);
+    return file_walk_configure(&lister->walk, source->options, source->semantics, err) &&
+           (is_table ? list_table : list_path)(lister, err);
 }
 
 Listing *source_list(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
                      const Warnings *warnings, Error *err) {
     Lister lister = {arena, catalog, source, chooser, warnings};
     lister.site = site_find(arena, glob_fixed_part(arena, source->location), err);
-    return lister.site && site_read(lister.site, true, list_source, &lister, err) ? lister.listing : NULL;
+    if (!lister.site || !site_read(lister.site, true, list_source, &lister, err)) {
+        return NULL;
+    }
+    if (catalog) {
+        read_set_note_listing(catalog, source, chooser, lister.listing);
+    }
+    return lister.listing;
+}
+
+Listing *source_list_unlocked(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
+                              Error *err) {
+    Lister lister = {.arena = arena, .catalog = catalog, .source = source, .chooser = chooser};
+    lister.site = site_find(arena, glob_fixed_part(arena, source->location), err);
+    return lister.site && list_source(lister.site, &lister, err) ? lister.listing : NULL;
+}
+
+bool source_reaches_subfolders(const Source *source) {
+    return str_is_fold(options_get(source->options, "recursiveFileLookup"), "true") ||
+           strpbrk(source->location.data, "*?[{");
+}
+
+bool source_admits_name(Arena *scratch, const Source *source, Str name) {
+    Str pattern = arena_str(scratch, options_get(source->options, "pathGlobFilter"));
+    return !pattern.data || fnmatch(pattern.data, arena_str(scratch, name).data, 0) == 0;
 }
 
 typedef struct PartitionSearch {
     const Table *table;
     FileWalk walk;
+    bool reads_foreign;
     const PartitionList *partitions;
     PartitionList vanished;
 } PartitionSearch;
 
 static bool find_folders(Site *site, void *context, Error *err) {
     PartitionSearch *search = context;
-    search->walk = (FileWalk){site->arena, site->view, .max_depth = search->table->partition_schema->fields.count};
+    search->walk = (FileWalk){site->arena, site->view, .max_depth = search->table->partition_schema->fields.count,
+                              .reads_foreign = search->reads_foreign};
     return file_walk(&search->walk, search->table->location, err);
 }
 
@@ -250,9 +356,10 @@ bool table_find_vanished(Arena *arena, const Table *table, PartitionList listed,
     return ok;
 }
 
-bool table_discover_partitions(Arena *arena, const Table *table, PartitionList *partitions, Error *err) {
+bool table_discover_partitions(Arena *arena, const Table *table, Semantics semantics, PartitionList *partitions,
+                               Error *err) {
     FieldList columns = table->partition_schema->fields;
-    PartitionSearch search = {table};
+    PartitionSearch search = {.table = table, .reads_foreign = !semantics_is_strict(semantics)};
     Site *site = site_find(arena, table->location, err);
     bool ok = site && site_read(site, false, find_folders, &search, err);
     FileWalk walk = search.walk;

@@ -13,6 +13,14 @@
 MUST_USE Listing *source_list(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
                               const Warnings *warnings, Error *err);
 
+/* The same for a writer that holds a lock: it takes none, pins nothing, and is not noted in the read set. */
+MUST_USE Listing *source_list_unlocked(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
+                                       Error *err);
+/* Whether it can have files in folders under its root that are not partitions. */
+bool source_reaches_subfolders(const Source *source);
+/* Whether a file of this name would be read as one of the source's. */
+bool source_admits_name(Arena *scratch, const Source *source, Str name);
+
 /* What Listing.root and .generation would be now. Every commit to `location` or to one of its partitions changes it, by
  * any process; another program's writes do not. Compare generations only for equality. */
 MUST_USE bool location_generation(Arena *scratch, Str location, Str *root, uint64_t *generation, Error *err);
@@ -32,7 +40,8 @@ typedef struct PathRequest {
 MUST_USE const Source *source_discover(Arena *arena, const PathRequest *request, Error *err);
 
 /* For MSCK REPAIR: the folders under the table's location that are named as its partitions would be. */
-MUST_USE bool table_discover_partitions(Arena *arena, const Table *table, PartitionList *partitions, Error *err);
+MUST_USE bool table_discover_partitions(Arena *arena, const Table *table, Semantics semantics,
+                                        PartitionList *partitions, Error *err);
 
 /* Those of `listed` that have no folder. */
 MUST_USE bool table_find_vanished(Arena *arena, const Table *table, PartitionList listed, PartitionList *vanished,
@@ -55,5 +64,14 @@ bool location_may_be_writable(Arena *scratch, Str location);
 
 /* Whether `path` is `folder` or lies under it, once links are followed. */
 MUST_USE bool location_holds(Arena *scratch, Str folder, Str path, bool *holds, Error *err);
-/* The data files of a file, a folder or a glob. Fails with PATH_NOT_FOUND. */
-MUST_USE bool location_list_files(Arena *arena, Str location, DataFileList *files, Error *err);
+/* The data files of a file, a folder or a glob. `*skipped`, unless it is NULL, becomes a subfolder that was not
+ * entered, or absent. Fails with PATH_NOT_FOUND. */
+MUST_USE bool location_list_files(Arena *arena, Str location, Semantics semantics, DataFileList *files, Str *skipped,
+                                  Error *err);
+/* Fails by name if `location` belongs to a table of a format such as Delta Lake, which a plain write would damage. */
+MUST_USE bool location_check_plain(Arena *scratch, Str location, bool adds_files, Error *err);
+/* Fails by name if a table's `location` is a single file or a glob. */
+MUST_USE bool location_check_folder(Arena *scratch, Str location, Error *err);
+
+/* The name that Hive gives to a file whose own is taken. */
+Str path_of_copy(Arena *arena, Str path, unsigned number);

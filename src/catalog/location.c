@@ -1,6 +1,7 @@
 /* location.c: absolute locations, and what lies at one. */
 #include "catalog/file_walk.h"
 
+#include "catalog/foreign_tables.h"
 #include "catalog/listing.h"
 
 #include <limits.h>
@@ -60,7 +61,7 @@ bool location_generation(Arena *scratch, Str location, Str *root, uint64_t *gene
 }
 
 bool site_check_unused(Site *site, Str location, const Table *table, Error *err) {
-    FileWalk walk = {site->arena, site->view, .recursive = true, .stops_at_first = true};
+    FileWalk walk = {site->arena, site->view, .recursive = true, .stops_at_first = true, .reads_foreign = true};
     if (!file_walk(&walk, arena_str(site->arena, location), err)) {
         return false;
     }
@@ -105,30 +106,54 @@ bool location_may_be_writable(Arena *scratch, Str location) {
 bool location_holds(Arena *scratch, Str folder, Str path, bool *holds, Error *err) {
     bool ok = path_real(scratch, glob_fixed_part(scratch, folder), &folder, err) &&
               path_real(scratch, glob_fixed_part(scratch, path), &path, err);
-    bool are_objects = ok && path_is_object(path) && path_is_object(folder);
-    *holds = are_objects ? path_is_within(object_name(path), object_name(folder)) : ok && path_is_within(path, folder);
+    *holds = ok && real_path_is_within(path, folder);
     return ok;
+}
+
+bool location_check_plain(Arena *scratch, Str location, bool adds_files, Error *err) {
+    Arena *arena = arena_child(scratch);
+    Str real;
+    bool ok = path_real(arena, location, &real, err) &&
+              foreign_check_target(arena, file_view_new(arena), real, adds_files, err);
+    arena_free(arena);
+    return ok;
+}
+
+bool location_check_folder(Arena *scratch, Str location, Error *err) {
+    FileStatus status = {0};
+    bool is_glob = glob_fixed_part(scratch, location).size != location.size;
+    if (!is_glob && !(path_is_object(location) ? object_status(scratch, location, &status, err)
+                                               : path_status(location.data, &status, err))) {
+        return false;
+    }
+    return !(is_glob || (!status.is_folder && status.size)) ||
+           error_unsupported(err, "changing rows of a table whose location, %s, is not a folder", location.data);
 }
 
 typedef struct Search {
     FileWalk walk;
     Str location;
+    Semantics semantics;
 } Search;
 
 static bool search(Site *site, void *context, Error *err) {
     Search *wanted = context;
-    wanted->walk = (FileWalk){site->arena, site->view};
+    wanted->walk = (FileWalk){site->arena, site->view, .reads_foreign = !semantics_is_strict(wanted->semantics)};
     return file_walk(&wanted->walk, wanted->location, err);
 }
 
-bool location_list_files(Arena *arena, Str location, DataFileList *files, Error *err) {
-    Search wanted = {.location = arena_str(arena, location)};
+bool location_list_files(Arena *arena, Str location, Semantics semantics, DataFileList *files, Str *skipped,
+                         Error *err) {
+    Search wanted = {.location = arena_str(arena, location), .semantics = semantics};
     Site *site = site_find(arena, glob_fixed_part(arena, location), err);
     *files = (DataFileList){0};
     if (!site || !site_read(site, false, search, &wanted, err)) {
         return false;
     }
     FileWalk walk = wanted.walk;
+    if (skipped) {
+        *skipped = walk.skipped_folder;
+    }
     for (size_t at = 0; at < walk.folders.count; at++) {
         if (walk.folders.items[at].partition.size) {
             return error_unsupported(err, "loading the partition folder %s", walk.folders.items[at].path.data);

@@ -15,12 +15,12 @@ bool catalog_list_routines(Catalog *catalog, Arena *arena, Str database, StrList
     return ok;
 }
 
-bool catalog_put_routine(Catalog *catalog, Arena *scratch, const StoredRoutine *routine, Error *err) {
+bool catalog_put_routine(Catalog *catalog, Arena *scratch, const StoredRoutine *routine, bool replaces, Error *err) {
     StoredRoutine named = *routine;
     named.database = arena_lower(scratch, routine->database);
     named.name = arena_lower(scratch, routine->name);
     return catalog_get_database(catalog, scratch, named.database, err) &&
-           catalog->store->kind->put_routine(catalog->store, scratch, &named, err);
+           catalog->store->kind->put_routine(catalog->store, scratch, &named, replaces, err);
 }
 
 bool catalog_drop_routine(Catalog *catalog, Arena *scratch, const StoredRoutine *routine, Error *err) {

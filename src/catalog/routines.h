@@ -26,6 +26,7 @@ typedef struct StoredRoutine {
 MUST_USE bool catalog_find_routine(Catalog *catalog, Arena *arena, Str database, Str name, const StoredRoutine **found,
                                    Error *err);
 MUST_USE bool catalog_list_routines(Catalog *catalog, Arena *arena, Str database, StrList *names, Error *err);
-/* Replaces any of the same name. */
-MUST_USE bool catalog_put_routine(Catalog *catalog, Arena *scratch, const StoredRoutine *routine, Error *err);
+/* Unless it `replaces`, one of the same name makes it fail with CONCURRENT_WRITE. */
+MUST_USE bool catalog_put_routine(Catalog *catalog, Arena *scratch, const StoredRoutine *routine, bool replaces,
+                                  Error *err);
 MUST_USE bool catalog_drop_routine(Catalog *catalog, Arena *scratch, const StoredRoutine *routine, Error *err);

@@ -32,6 +32,14 @@ bool path_real(Arena *arena, Str path, Str *real, Error *err) {
     return true;
 }
 
+static Str comparable(Str path) { return path_is_object(path) ? object_name(path) : path; }
+
+bool real_path_is_within(Str path, Str folder) {
+    return path_is_object(path) == path_is_object(folder) && path_is_within(comparable(path), comparable(folder));
+}
+
+bool real_paths_equal(Str a, Str b) { return str_equal(comparable(a), comparable(b)); }
+
 Str path_of_copy(Arena *arena, Str path, unsigned number) {
     Str name = path_name(path);
     size_t dot = path.size - name.size + MIN(str_find(name, STR(".")), name.size);
@@ -59,10 +67,8 @@ bool site_read(Site *site, bool pins, SiteReading *work, void *context, Error *e
     return error_set(err, ERR_TABLE_KEEPS_CHANGING, param_str("path", site->root));
 }
 
-bool site_stage(Site *site, Str *staging, Error *err) { return site->protocol->stage(site, staging, err); }
-
-bool site_seal(Site *site, StrList folders, Error *err) {
-    return !site->protocol->seal || site->protocol->seal(site, folders, err);
+bool site_stage(Site *site, Str place, Str *staging, Error *err) {
+    return site->protocol->stage(site, place, staging, err);
 }
 
 bool site_lock(Site *site, Error *err) { return site->protocol->lock(site, err); }
@@ -74,15 +80,23 @@ static bool check_reach(const Site *site, Str path, Error *err) {
 }
 
 bool site_lock_too(Site *site, Str folder, Error *err) {
-    return check_reach(site, folder, err) && (!site->protocol->lock_too || site->protocol->lock_too(site, folder, err));
+    return check_reach(site, folder, err) && site->protocol->lock_too(site, folder, err);
 }
 
 bool site_move(Site *site, Str from, Str to, Error *err) {
     return check_reach(site, to, err) && site->protocol->move(site, from, to, err);
 }
 
-bool site_replace(Site *site, Str from, Str to, Error *err) {
-    return check_reach(site, to, err) && site->protocol->replace(site, from, to, err);
+bool site_can_replace(Site *site, Str from, Str to) {
+    return site->protocol->can_replace && !path_is_object(to) && site->protocol->can_replace(site, from, to);
+}
+
+bool site_replace(Site *site, Str from, StrList files, Str to, Error *err) {
+    return site->protocol->replace(site, from, files, to, err);
+}
+
+bool site_add_folder(Site *site, Str from, StrList files, Str to, Error *err) {
+    return site->protocol->add_folder(site, from, files, to, err);
 }
 
 bool site_move_followed(Site *site, Str from, Str to, Error *err) {
@@ -102,6 +116,6 @@ bool site_make_folder(Site *site, Str path, Error *err) {
                                                               : folder_create(path.data, err);
 }
 
-bool site_commit(Site *site, const CatalogEdit *edit, Error *err) { return site->protocol->commit(site, edit, err); }
+bool site_watch(Site *site, Error *err) { return !site->protocol->watch || site->protocol->watch(site, err); }
 
 void site_release(Site *site) { site->protocol->release(site); }

@@ -4,9 +4,9 @@
  * Those who use a site decide what to read and what to replace. The protocol makes it atomic: with locks and renames on
  * a local disk (journal.h), and with conditional writes in an object store (s3/state.h). A writer goes this way:
  *
- *     site_stage, site_seal      if it has new files
- *     site_lock                  and then the steps, which only plan
- *     site_commit                or not
+ *     site_stage        if it has new files
+ *     site_lock         and then the steps, which only plan
+ *     sites_commit      or not
  *     site_release */
 #pragma once
 
@@ -23,10 +23,20 @@ typedef struct Site {
     Str root;            /* the table's folder, also for the path of a partition or a file */
     FileView *view;      /* through which to look at files, while reading or holding the lock */
     uint64_t generation; /* at those times */
+
+    /* Once it is locked. */
+    Str control;       /* the hidden folder of the protocol's own files */
+    Str commit_key;    /* under which a catalog remembers its last commit */
+    bool is_concluded; /* nothing there names the commit's witness any more */
 } Site;
+
+typedef LIST_OF(Site *) Sites;
 
 /* `path` with its links resolved, as far as it exists. */
 MUST_USE bool path_real(Arena *arena, Str path, Str *real, Error *err);
+/* path_is_within for real paths, to which `s3:` and `s3a:` are one. */
+bool real_path_is_within(Str path, Str folder);
+bool real_paths_equal(Str a, Str b);
 
 /* Locks nothing. All that it comes to hold is released with `arena` at the latest. */
 MUST_USE Site *site_find(Arena *arena, Str location, Error *err);
@@ -36,19 +46,24 @@ MUST_USE Site *site_find(Arena *arena, Str location, Error *err);
 typedef bool SiteReading(Site *site, void *context, Error *err);
 MUST_USE bool site_read(Site *site, bool pins, SiteReading *work, void *context, Error *err);
 
-/* Gives an empty hidden folder for new files. */
-MUST_USE bool site_stage(Site *site, Str *staging, Error *err);
-/* Makes the entries of staged folders durable. The first is the one that site_stage gave. */
-MUST_USE bool site_seal(Site *site, StrList folders, Error *err);
-/* Waits for other writers, and finishes or undoes what a dead one left. */
+/* Gives an empty hidden folder, each time another, for new files that will go to the folder `place`. */
+MUST_USE bool site_stage(Site *site, Str place, Str *staging, Error *err);
+/* Waits for other writers, and finishes or undoes what a dead one left. Sites are locked in the order of their roots.
+ */
 MUST_USE bool site_lock(Site *site, Error *err);
 /* Before steps that lead to another table's folder. */
 MUST_USE bool site_lock_too(Site *site, Str folder, Error *err);
 
 /* The steps. Paths are real, and on the site's kind of file system. `from` exists; missing parents of `to` are made. */
+
+/* Of a staged file. */
 MUST_USE bool site_move(Site *site, Str from, Str to, Error *err);
-/* In the place of what is at `to`, if anything. */
-MUST_USE bool site_replace(Site *site, Str from, Str to, Error *err);
+/* Whether the staged folder `from` can take the place of `to` at once, as other programs see it. */
+bool site_can_replace(Site *site, Str from, Str to);
+/* Does so. `files` are the paths of all that `from` holds. */
+MUST_USE bool site_replace(Site *site, Str from, StrList files, Str to, Error *err);
+/* The same where there is nothing at `to`. What appears there meanwhile is not replaced. */
+MUST_USE bool site_add_folder(Site *site, Str from, StrList files, Str to, Error *err);
 /* A folder that may be missing, or may have readers, who can then follow it. */
 MUST_USE bool site_move_followed(Site *site, Str from, Str to, Error *err);
 /* Takes away `path`, if it exists. It is deleted once no reader needs it. */
@@ -58,14 +73,16 @@ MUST_USE bool site_empty(Site *site, Str path, Error *err);
 /* On any file system. */
 MUST_USE bool site_make_folder(Site *site, Str path, Error *err);
 
-/* Runs the steps, with `edit` unless it is NULL. On failure all is as it was, or will be for whoever looks next, unless
- * the error says otherwise or it was edit_finish that failed. */
-MUST_USE bool site_commit(Site *site, const CatalogEdit *edit, Error *err);
-/* Gives up the lock and the staging folder, and removes what nobody needs, dead writers' leftovers included. */
-void site_release(Site *site);
+/* After the steps: from now on, a file that another program adds or changes is not taken away. Either it stays, or the
+ * commit fails with CONCURRENT_WRITE. */
+MUST_USE bool site_watch(Site *site, Error *err);
 
-/* The name that Hive gives to a file whose own is taken. */
-Str path_of_copy(Arena *arena, Str path, unsigned number);
+/* Runs the steps of all the sites and makes the edits, which are of one catalog, with one commit point. On failure all
+ * is as it was, or will be for whoever looks next, unless the error says otherwise or it was edit_finish that failed.
+ */
+MUST_USE bool sites_commit(Arena *arena, Sites sites, CatalogEdits edits, Error *err);
+/* Gives up the lock and the staging folders, and removes what nobody needs, dead writers' leftovers included. */
+void site_release(Site *site);
 
 /* location_check_free, for a caller that is reading the site or holds its lock. */
 MUST_USE bool site_check_unused(Site *site, Str location, const Table *table, Error *err);
@@ -77,17 +94,32 @@ struct Protocol {
     bool (*begin_reading)(Site *site, bool pins, Error *err);
     bool (*end_reading)(Site *site, bool *was_disturbed, Error *err);
 
-    bool (*stage)(Site *site, Str *staging, Error *err);
-    bool (*seal)(Site *site, StrList folders, Error *err); /* optional */
+    bool (*stage)(Site *site, Str place, Str *staging, Error *err);
     bool (*lock)(Site *site, Error *err);
-    bool (*lock_too)(Site *site, Str folder, Error *err); /* optional */
+    bool (*lock_too)(Site *site, Str folder, Error *err);
     bool (*move)(Site *site, Str from, Str to, Error *err);
-    bool (*replace)(Site *site, Str from, Str to, Error *err);
+    bool (*can_replace)(Site *site, Str from, Str to); /* optional, with the next two */
+    bool (*replace)(Site *site, Str from, StrList files, Str to, Error *err);
+    bool (*add_folder)(Site *site, Str from, StrList files, Str to, Error *err);
     bool (*move_followed)(Site *site, Str from, Str to, Error *err);
     bool (*retire)(Site *site, Str path, Error *err);
     bool (*empty)(Site *site, Str path, Error *err);
     bool (*make_folder)(Site *site, Str path, Error *err);
-    bool (*commit)(Site *site, const CatalogEdit *edit, Error *err);
+    bool (*watch)(Site *site, Error *err); /* optional, if only the files that were listed ever go */
+
+    /* The phases of a commit, in order. Each is over at every site before the next begins. */
+    bool (*close_plan)(Site *site, bool *is_empty, Error *err);
+    /* Puts the new files in place, where no reader of ours sees them, such that anyone could undo that. */
+    bool (*prepare)(Site *site, Str id, Str witness, Error *err);
+    /* Optional. Just before the witness is told: makes sure that the lock is still held. */
+    bool (*confirm)(Site *site, Str witness, Error *err);
+    /* Optional. If `prepare` was called and the commit does not stand. */
+    void (*undo)(Site *site);
+    /* With no witness, this is the commit point. With one, that has passed. */
+    bool (*conclude)(Site *site, bool has_witness, Error *err);
+    /* Optional. Fails if other programs are left with wrong rows. */
+    bool (*finish)(Site *site, Error *err);
+
     void (*release)(Site *site);
 };
 

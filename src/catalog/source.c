@@ -4,6 +4,7 @@
 #include "catalog/added_defaults.h"
 #include "catalog/journal.h"
 #include "catalog/listing.h"
+#include "catalog/metastore/records.h"
 #include "catalog/s3/state.h"
 #include "column/batch_codec.h"
 #include "column/type_json.h"
@@ -19,29 +20,40 @@ bool source_check_options(const Source *source, Error *err) {
     return true;
 }
 
-const Source *table_source(Arena *arena, const Table *table, Semantics semantics, Error *err) {
-    if (!table_check_supported(table, err)) {
-        return NULL;
-    }
-    Source source = {table->database,
-                     table->name,
-                     table->location,
-                     format_find(table->provider, err),
-                     table->options,
-                     semantics,
-                     type_as_read(arena, table->data_schema),
-                     type_as_read(arena, table->partition_schema)};
-    /* Hive's formats take their options from the table's properties too. */
+FieldList source_partition_columns(const Source *source) {
+    FieldList columns = source->partition_schema->fields;
+    bool names_files = source->rewrite && source->rewrite->names_files;
+    return (FieldList){columns.items, columns.count - (names_files ? FILE_COLUMNS : 0)};
+}
+
+/* Hive's formats take their options from the table's properties too. */
+Options table_format_options(Arena *arena, const Table *table) {
+    Options options = table->options;
     for (size_t at = 0; at < table->properties.count; at++) {
         Option property = table->properties.items[at];
         bool counts =
             table->hive_serde
                 ? str_find(property.key, STR(".")) != SIZE_MAX || str_ends_with(property.key, STR("Char"))
                 : str_starts_with(property.key, STR("parquet.")) || str_starts_with(property.key, STR("orc."));
-        if (counts) {
-            source.options = options_with(arena, source.options, property.key, property.value);
+        if (counts && !str_starts_with(property.key, STR(SPARK_STATISTICS))) {
+            options = options_with(arena, options, property.key, property.value);
         }
     }
+    return options;
+}
+
+const Source *table_source(Arena *arena, const Table *table, Semantics semantics, Error *err) {
+    if (!table_check_supported(table, err)) {
+        return NULL;
+    }
+    Source source = {.database = table->database,
+                     .table = table->name,
+                     .location = table->location,
+                     .format = format_find(table->provider, err),
+                     .options = table_format_options(arena, table),
+                     .semantics = semantics,
+                     .data_schema = type_as_read(arena, table->data_schema),
+                     .partition_schema = type_as_read(arena, table->partition_schema)};
     if (str_is(table->provider, "hiveavro")) {
         source.options =
             options_with(arena, source.options, STR(AVRO_DECLARED_COLUMNS), type_to_json(arena, table->data_schema));
@@ -106,12 +118,15 @@ const Source *source_copy(Arena *arena, const Source *source) {
                    arena_str(arena, source->location),    source->format,
                    options_copy(arena, source->options),  source->semantics,
                    type_copy(arena, source->data_schema), type_copy(arena, source->partition_schema)};
+    copy.rewrite = source->rewrite;
+    copy.known = source->known;
+    copy.known.hashes = arena_copy(arena, source->known.hashes, source->known.count * sizeof(uint64_t));
     return arena_copy(arena, &copy, sizeof(copy));
 }
 
 bool source_equal(const Source *a, const Source *b) {
     bool equal = str_equal(a->database, b->database) && str_equal(a->table, b->table) &&
-                 str_equal(a->location, b->location) && a->format == b->format &&
+                 str_equal(a->location, b->location) && a->format == b->format && a->rewrite == b->rewrite &&
                  a->options.count == b->options.count && semantics_equal(a->semantics, b->semantics) &&
                  type_equal(a->data_schema, b->data_schema) && type_equal(a->partition_schema, b->partition_schema);
     for (size_t at = 0; equal && at < a->options.count; at++) {

@@ -3,6 +3,30 @@
 
 #include "format/format.h"
 
+/* Marks the scan of a table that is being rewritten, which no cache may stand in for. */
+typedef struct RewriteScan {
+    /* The last FILE_COLUMNS partition columns are not the table's. They give each row's partition, as the catalog names
+     * it, and the path of its file. */
+    bool names_files;
+    bool is_limited; /* to these files, in these partitions. Both are sorted */
+    StrList files;
+    StrList partitions;
+} RewriteScan;
+
+enum { FILE_COLUMNS = 2 };
+/* Their names begin with this, and `*` leaves them out. */
+#define FILE_COLUMN_PREFIX "\1file."
+
+/* The files that a bare path had when its columns were discovered. */
+typedef struct KnownFiles {
+    const uint64_t *hashes; /* sorted */
+    size_t count;
+    uint64_t generation;
+    int64_t time; /* by known_files_clock */
+} KnownFiles;
+
+int64_t known_files_clock(void);
+
 /* What to read, and how. It names no file, so it stays true while the files change. */
 typedef struct Source {
     Str database; /* with `table`, absent for a bare path */
@@ -13,7 +37,14 @@ typedef struct Source {
     Semantics semantics;
     const Type *data_schema;      /* the columns inside the files, a struct type */
     const Type *partition_schema; /* the columns in folder names; it may have no fields */
+
+    /* Only for listing, so they are not encoded. */
+    const RewriteScan *rewrite; /* borrowed, also by a copy. Mostly NULL */
+    KnownFiles known;           /* tells when files have vanished, and takes no part in equality */
 } Source;
+
+/* Without those of a RewriteScan. */
+FieldList source_partition_columns(const Source *source);
 
 /* One file as a listing found it. */
 typedef struct DataFile {
@@ -33,6 +64,10 @@ typedef struct Listing {
     DataFileList files;
     uint32_t partition_count;        /* those that were chosen; 1 in a source that has no partition columns */
     const Vector **partition_values; /* a FLAT vector of partition_count rows for each partition column */
+
+    /* Not encoded. */
+    uint64_t fingerprint; /* of the files, their versions and their partitions */
+    Str vanished;         /* a folder or path that has lost its files to another program, if any has */
 } Listing;
 
 /* A partition column compared with a constant. With several constants, the comparison holds for one of them. */
@@ -46,11 +81,15 @@ typedef LIST_OF(PartitionBound) PartitionBounds;
 
 /* Chooses partitions before their folders are listed. `values` has a column for each partition column. `choose`
  * writes the rows to keep, rising, into `rows`, which has room for BATCH_ROWS. A NULL `choose` keeps all. */
-typedef struct PartitionChooser {
+typedef struct PartitionChooser PartitionChooser;
+struct PartitionChooser {
     bool (*choose)(void *context, const Batch *values, uint32_t *rows, uint32_t *count, Error *err);
     void *context;
     PartitionBounds bounds; /* some of what holds for every partition that `choose` keeps */
-} PartitionChooser;
+    /* With `choose`: one that chooses the same, and borrows nothing. */
+    PartitionChooser (*copy)(void *context, Arena *arena);
+    bool is_partial; /* it chooses among partitions that the statement has listed already, and needs no `copy` */
+};
 
 /* Opens a listed file, following it if a commit has since moved it aside. The listing's pin must still be held, by any
  * process. Fails with FAILED_READ_FILE if the file is gone. */

@@ -8,8 +8,21 @@
 #include "catalog/routines.h"
 
 #define DEFAULT_DATABASE "default"
+#define CATALOG_FILE "_firesteel_catalog.db"
 
 typedef struct Store Store;
+typedef struct ReadSet ReadSet;
+
+/* Where a table lies, or one of its partitions that is not in the usual place. */
+typedef struct TablePlace {
+    Str database;
+    Str table;
+    Str table_location;
+    Str partition; /* absent for the table itself */
+    Str location;
+} TablePlace;
+
+typedef LIST_OF(TablePlace) TablePlaces;
 
 typedef struct StoreKind {
     /* Not finding it is no failure: `*found` is then NULL. */
@@ -23,20 +36,26 @@ typedef struct StoreKind {
     bool (*list_partitions)(Store *store, Arena *arena, const Table *table, const PartitionQuery *query,
                             PartitionList *partitions, Error *err);
 
-    /* Fails with SCHEMA_ALREADY_EXISTS if it `is_new` and exists, and with SCHEMA_NOT_FOUND in the opposite case. */
-    bool (*put_database)(Store *store, Arena *scratch, const Database *database, bool is_new, Error *err);
+    /* `old` is NULL for a new one. It fails as check_database_put does. */
+    bool (*put_database)(Store *store, Arena *scratch, const Database *old, const Database *database, Error *err);
     /* With its routines. Fails with SCHEMA_NOT_EMPTY if it holds a table. */
     bool (*remove_database)(Store *store, Arena *scratch, Str name, Error *err);
-    bool (*put_routine)(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err);
+    /* Unless it `replaces`, fails with CONCURRENT_WRITE if there is one of that name. */
+    bool (*put_routine)(Store *store, Arena *scratch, const StoredRoutine *routine, bool replaces, Error *err);
     bool (*remove_routine)(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err);
 
-    /* As in edit.h. `witness` may be NULL if there never is one, and `finish` if `commit` does all. */
+    /* As in edit.h. `witness` may be NULL if there never is one, and `finish` if committing does all. A store
+     * has `commit_together` if it can make several edits in one step, and else `commit`. */
     Str (*witness)(Store *store, Arena *arena, const CatalogEdit *edit);
-    EditOutcome (*commit)(Store *store, Arena *scratch, const CatalogEdit *edit, Str root, Str id, Error *err);
+    EditOutcome (*commit)(Store *store, Arena *scratch, const CatalogEdit *edit, Str id, Error *err);
+    EditOutcome (*commit_together)(Store *store, Arena *scratch, CatalogEdits edits, StrList keys, Str id, Error *err);
     bool (*finish)(Store *store, Arena *scratch, const CatalogEdit *edit, Error *err);
 
     /* As in edit.h. NULL if nobody could be misled by them. */
     bool (*forget_statistics)(Store *store, Arena *scratch, const Table *table, PartitionList partitions, Error *err);
+
+    /* Of external tables, or if `all` of every table and partition. NULL if that would take a call for each. */
+    bool (*list_places)(Store *store, Arena *arena, bool all, TablePlaces *places, Error *err);
 
     /* It is a server with no transaction across calls, which itself moves a managed folder on a rename. */
     bool is_remote;
@@ -51,6 +70,9 @@ struct Catalog {
     Arena *arena;
     Str warehouse;
     Store *store;
+    bool is_lenient;      /* spark.firesteel.strict is off */
+    ReadSet *reads;       /* may be NULL */
+    int64_t refreshed_at; /* see catalog_note_refresh */
     bool is_detached;
     StrList vacated; /* if detached: the folders that its changes would have removed or moved */
 };
@@ -66,11 +88,9 @@ MUST_USE bool metastore_has_commit(Arena *arena, Str witness, Str id, bool *stan
 /* Reads from `origin`, and keeps every change in memory. */
 Store *draft_store_open(Catalog *catalog, Store *origin);
 
-/* What every store checks just before a change. `old` is what it now has under that name, or NULL. */
-MUST_USE bool check_database_put(const Database *old, const Database *database, bool is_new, Error *err);
+/* What every store checks just before a change. `current` is what it now has under that name, or NULL. */
+MUST_USE bool check_database_put(Arena *scratch, const Database *current, const Database *old, Str name, Error *err);
 MUST_USE bool edit_check(Arena *scratch, const CatalogEdit *edit, Error *err);
-
-void names_sort(StrList names);
 
 /* These return false. */
 bool refuse_existing_table(Str database, Str name, Error *err);

@@ -1,8 +1,11 @@
 /* table_changes.c: creating, altering, renaming and dropping tables and partitions, together with their folders. */
+#include "catalog/table_changes.h"
 
 #include "catalog/file_walk.h"
+#include "catalog/foreign_tables.h"
 #include "catalog/listing.h"
-#include "catalog/site.h"
+#include "catalog/read_set.h"
+#include "catalog/removal.h"
 #include "catalog/store.h"
 
 #include <unistd.h>
@@ -19,22 +22,60 @@ static bool change_begin(Change *change, Arena *scratch, CatalogEdit edit, Error
         return false;
     }
     change->site = site_find(change->arena, edit.table->location, err);
-    return change->site && site_lock(change->site, err) &&
-           (edit.adds_table || entry_check_current(edit.catalog, change->arena, edit.table, err));
+    if (!change->site || !site_lock(change->site, err)) {
+        return false;
+    }
+    return edit.adds_table ? entry_check_free(edit.catalog, change->arena, edit.table->database, edit.table->name, err)
+                           : entry_check_layout(edit.catalog, change->arena, edit.table, err);
+}
+
+/* A folder such as `year=2019` goes with its last partition. The table's lock is held, so no write is about to use it.
+ */
+static void remove_empty_parents(Arena *arena, const Table *table, PartitionList partitions) {
+    for (size_t at = 0; table->kind == TABLE_MANAGED && at < partitions.count; at++) {
+        Str folder = path_parent(arena, path_join(arena, table->location, partitions.items[at].name));
+        while (!path_is_object(folder) && folder.size > table->location.size && rmdir(folder.data) == 0) {
+            folder = path_parent(arena, folder);
+        }
+    }
 }
 
 static bool change_end(Change *change, bool planned, Error *err) {
-    bool ok = planned && site_commit(change->site, change->edit.catalog ? &change->edit : NULL, err);
-
+    CatalogEdits edits = {&change->edit, change->edit.catalog != NULL};
+    bool ok = planned && sites_commit(change->arena, (Sites){&change->site, 1}, edits, err);
+    if (ok) {
+        remove_empty_parents(change->arena, change->edit.table, change->edit.removed);
+    }
     arena_free(change->arena);
     return ok;
+}
+
+static bool check_removal(const Change *change, RemovalKind kind, Str partition, Str folder, Error *err) {
+    Removal removal = {.kind = kind,
+                       .catalog = change->edit.catalog,
+                       .table = change->edit.table,
+                       .partition = partition,
+                       .folder = folder};
+    return removal_check(change->arena, change->site->view, &removal, err);
+}
+
+static bool check_table_removal(const Change *change, RemovalKind kind, Error *err) {
+    return check_removal(change, kind, STR(""), change->site->location, err);
+}
+
+/* Before files are taken from some of the table's partitions. */
+static bool check_is_plain(const Change *change, Error *err) {
+    return change->edit.catalog->is_lenient ||
+           foreign_check_root(change->arena, change->site->view, change->site->location, err);
 }
 
 /* For a store that moves the folder itself, and refuses to if even an empty one is in the way. */
 static bool move_by_store(Arena *scratch, CatalogEdit edit, Str target, const Table *named, Error *err) {
     Change change;
-    bool planned = change_begin(&change, scratch, edit, err) && path_real(scratch, target, &target, err) &&
-                   site_check_unused(change.site, target, named, err) && site_retire(change.site, target, err);
+    bool planned =
+        change_begin(&change, scratch, edit, err) && path_real(scratch, target, &target, err) &&
+        (edit.renames_partition ? check_is_plain(&change, err) : check_table_removal(&change, REMOVAL_OF_TABLE, err)) &&
+        site_check_unused(change.site, target, named, err) && site_retire(change.site, target, err);
     change.edit.catalog = NULL;
     return change_end(&change, planned, err) && change_end(&change, change_begin(&change, scratch, edit, err), err);
 }
@@ -97,13 +138,30 @@ static PartitionList partitions_under(Arena *arena, const Table *table, Partitio
     return moved;
 }
 
+/* A metastore cannot compare and change in one step, so the table's lock keeps other writers from between the two. */
+static bool alter_under_lock(Arena *scratch, const CatalogEdit *edit, Error *err) {
+    Arena *arena = arena_child(scratch);
+    Site *site = site_find(arena, edit->table->location, err);
+    bool is_locked = site && site_lock(site, err);
+    bool has_no_lock =
+        !is_locked && (err->condition == ERR_OBJECT_STORE_DENIED || err->condition == ERR_NOT_IMPLEMENTED);
+    bool ok = (is_locked || has_no_lock) && edit_apply(scratch, edit, err);
+    arena_free(arena);
+    return ok;
+}
+
 bool catalog_alter_table(Catalog *catalog, Arena *scratch, const Table *table, const Table *changed, Error *err) {
     CatalogEdit edit = {catalog, table, .replacement = changed, .new_location = changed->location};
-    /* A remote store keeps the whole location of every partition. */
-    if (!str_equal(table->location, changed->location) && !catalog->store->kind->is_remote) {
-        if (!catalog_list_partitions(catalog, scratch, table, STR(""), &edit.put, err)) {
+    if (catalog->store->kind->is_remote) { /* which keeps the whole location of every partition */
+        bool can_lock = table->kind != TABLE_VIEW && location_may_be_writable(scratch, table->location);
+        return can_lock ? alter_under_lock(scratch, &edit, err) : edit_apply(scratch, &edit, err);
+    }
+    if (!str_equal(table->location, changed->location)) {
+        PartitionQuery all = {.prefix = STR("")};
+        if (!catalog_query_partitions(catalog, scratch, table, &all, &edit.put, err)) {
             return false;
         }
+        read_set_note_partitions(catalog, table, &all, edit.put);
         edit.put = partitions_under(scratch, table, edit.put, table->location);
     }
     return edit_apply(scratch, &edit, err);
@@ -113,7 +171,8 @@ static bool plan_table_move(Change *change, Error *err) {
     CatalogEdit *edit = &change->edit;
     Table renamed = {edit->table->database, edit->new_name};
     Str real;
-    if (!path_real(change->arena, edit->new_location, &real, err) || !site_lock_too(change->site, real, err) ||
+    if (!check_table_removal(change, REMOVAL_OF_TABLE, err) ||
+        !path_real(change->arena, edit->new_location, &real, err) || !site_lock_too(change->site, real, err) ||
         !site_check_unused(change->site, edit->new_location, &renamed, err) ||
         !catalog_list_partitions(edit->catalog, change->arena, edit->table, STR(""), &edit->put, err)) {
         return false;
@@ -147,14 +206,34 @@ bool catalog_rename_table(Catalog *catalog, Arena *scratch, const Table *table, 
     return change_end(&change, change_begin(&change, scratch, edit, err) && plan_table_move(&change, err), err);
 }
 
-bool catalog_drop_table(Catalog *catalog, Arena *scratch, const Table *table, Error *err) {
+static bool drop_table(Catalog *catalog, Arena *scratch, const Table *table, RemovalKind kind, Error *err) {
     CatalogEdit edit = {catalog, table, .removes_table = true};
     if (leaves_files(catalog, table)) {
         return edit_apply(scratch, &edit, err);
     }
     Change change;
-    bool planned = change_begin(&change, scratch, edit, err) && site_retire(change.site, change.site->location, err);
+    bool planned = change_begin(&change, scratch, edit, err) && check_table_removal(&change, kind, err) &&
+                   site_retire(change.site, change.site->location, err);
     return change_end(&change, planned, err);
+}
+
+bool catalog_drop_table(Catalog *catalog, Arena *scratch, const Table *table, Error *err) {
+    return drop_table(catalog, scratch, table, REMOVAL_OF_TABLE, err);
+}
+
+bool table_drop_with_database(Catalog *catalog, Arena *scratch, const Table *table, Error *err) {
+    return drop_table(catalog, scratch, table, REMOVAL_OF_DATABASE, err);
+}
+
+bool table_check_droppable_with_database(Catalog *catalog, Arena *scratch, const Table *table, Error *err) {
+    if (!table_check_supported(table, err) || table->kind != TABLE_MANAGED) {
+        return !table->unsupported.data;
+    }
+    Change change = {.arena = arena_child(scratch), .edit = {.catalog = catalog, .table = table}};
+    change.site = site_find(change.arena, table->location, err);
+    bool ok = change.site && check_table_removal(&change, REMOVAL_OF_DATABASE, err);
+    arena_free(change.arena);
+    return ok;
 }
 
 /* ---- Partitions. ---- */
@@ -171,32 +250,60 @@ static bool prepare_places(const Change *change, PartitionList partitions, Error
     return file_view_prepare(change->site->view, places, err);
 }
 
-static bool plan_partitions(const Change *change, PartitionChange wanted, Error *err) {
-    const Table *table = change->edit.table;
-    Str place;
-    bool ok = prepare_places(change, wanted.emptied, err) &&
-              (table->kind != TABLE_MANAGED || prepare_places(change, wanted.dropped, err));
-    for (size_t at = 0; ok && at < wanted.put.count; at++) {
-        ok = real_place(change, wanted.put.items[at], &place, err) && site_make_folder(change->site, place, err);
-    }
-    for (size_t at = 0; ok && table->kind == TABLE_MANAGED && at < wanted.dropped.count; at++) {
-        ok = real_place(change, wanted.dropped.items[at], &place, err) &&
-             (!path_is_within(place, change->site->location) || site_retire(change->site, place, err));
-    }
-    for (size_t at = 0; ok && at < wanted.emptied.count; at++) {
-        ok = real_place(change, wanted.emptied.items[at], &place, err) && site_empty(change->site, place, err);
+/* A write may have made one again since it was found missing. */
+static bool check_still_missing(const Change *change, PartitionList partitions, Error *err) {
+    bool ok = prepare_places(change, partitions, err);
+    for (size_t at = 0; ok && at < partitions.count; at++) {
+        Str place = partition_location(change->arena, change->edit.table, partitions.items[at]);
+        FileStatus status;
+        ok = file_view_status(change->site->view, place, &status, err) &&
+             (!status.exists || refuse_changed_table(change->edit.table, err));
     }
     return ok;
 }
 
-/* A folder such as `year=2019` goes with its last partition. */
-static void remove_empty_parents(Arena *arena, const Table *table, PartitionList partitions) {
-    for (size_t at = 0; table->kind == TABLE_MANAGED && at < partitions.count; at++) {
-        Str folder = path_parent(arena, path_join(arena, table->location, partitions.items[at].name));
-        while (!path_is_object(folder) && folder.size > table->location.size && rmdir(folder.data) == 0) {
-            folder = path_parent(arena, folder);
+static bool plan_drop(const Change *change, Partition partition, Error *err) {
+    Str place;
+    return real_place(change, partition, &place, err) &&
+           (!path_is_within(place, change->site->location) ||
+            (check_removal(change, REMOVAL_OF_ROWS, partition.name, place, err) &&
+             site_retire(change->site, place, err)));
+}
+
+/* Two partitions can have one folder. */
+static bool plan_truncation(const Change *change, PartitionList partitions, Error *err) {
+    StrList places = {0};
+    for (size_t at = 0; at < partitions.count; at++) {
+        Str place;
+        if (!real_place(change, partitions.items[at], &place, err) ||
+            !check_removal(change, REMOVAL_OF_ROWS, partitions.items[at].name, place, err)) {
+            return false;
+        }
+        list_push(change->arena, &places, place);
+    }
+    names_sort(places);
+    for (size_t at = 0; at < places.count; at++) {
+        bool is_repeat = at > 0 && str_equal(places.items[at], places.items[at - 1]);
+        if (!is_repeat && !site_empty(change->site, places.items[at], err)) {
+            return false;
         }
     }
+    return true;
+}
+
+static bool plan_partitions(const Change *change, PartitionChange wanted, Error *err) {
+    PartitionList deleted = change->edit.table->kind == TABLE_MANAGED ? wanted.dropped : (PartitionList){0};
+    bool ok = prepare_places(change, wanted.emptied, err) && prepare_places(change, deleted, err) &&
+              (!(wanted.emptied.count || deleted.count) || check_is_plain(change, err)) &&
+              check_still_missing(change, wanted.forgotten, err);
+    for (size_t at = 0; ok && at < wanted.put.count; at++) {
+        Str place;
+        ok = real_place(change, wanted.put.items[at], &place, err) && site_make_folder(change->site, place, err);
+    }
+    for (size_t at = 0; ok && at < deleted.count; at++) {
+        ok = plan_drop(change, deleted.items[at], err);
+    }
+    return ok && plan_truncation(change, wanted.emptied, err);
 }
 
 bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change,
@@ -214,15 +321,14 @@ bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *ta
                    change_begin(&locked, scratch, edit, err) && plan_partitions(&locked, change, err) &&
                        (!change.emptied.count || entry_forget_statistics(catalog, scratch, table, change.emptied, err)),
                    err);
-    remove_empty_parents(scratch, table, ok ? change.dropped : (PartitionList){0});
     return ok || (!removes_files && err->condition == ERR_OBJECT_STORE_DENIED && edit_apply(scratch, &edit, err));
 }
 
 static bool plan_partition_move(const Change *change, Partition from, Partition to, Error *err) {
     Str source, target;
     FileStatus status;
-    return real_place(change, from, &source, err) && real_place(change, to, &target, err) &&
-           site_check_unused(change->site, target, change->edit.table, err) &&
+    return check_is_plain(change, err) && real_place(change, from, &source, err) &&
+           real_place(change, to, &target, err) && site_check_unused(change->site, target, change->edit.table, err) &&
            file_view_status(change->site->view, source, &status, err) &&
            (!status.exists ||
             (site_retire(change->site, target, err) && site_move_followed(change->site, source, target, err)));
@@ -242,7 +348,5 @@ bool catalog_rename_partition(Catalog *catalog, Arena *scratch, const Table *tab
     Change change;
     bool planned =
         change_begin(&change, scratch, edit, err) && (!moves || plan_partition_move(&change, partition, renamed, err));
-    bool ok = change_end(&change, planned, err);
-    remove_empty_parents(scratch, table, edit.removed);
-    return ok;
+    return change_end(&change, planned, err);
 }

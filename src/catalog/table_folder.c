@@ -2,6 +2,11 @@
 #include "catalog/table_folder.h"
 
 #include "base/hash.h"
+#include "base/uuid.h"
+#include "catalog/annex.h"
+#include "catalog/commit_record.h"
+#include "catalog/local_folders.h"
+#include "catalog/lock_file.h"
 #include "catalog/partition_path.h"
 #include "catalog/site.h"
 
@@ -16,26 +21,17 @@
 #include <unistd.h>
 
 #define CONTROL_NAME ".firesteel"
+#define LOCK_NAME "lock"
 #define GENERATION_PREFIX "generation-"
+#define STAGING_PREFIX "staging-"
 
-int folder_flock(const char *path, int operation) {
-    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    while (descriptor >= 0 && flock(descriptor, operation) != 0) {
-        int cause = errno;
-        if (cause != EINTR) {
-            close(descriptor);
-            errno = cause;
-            return -1;
-        }
-    }
-    return descriptor;
-}
+/* Whoever waits for the table's byte holds the turnstile, so that a stream of readers cannot starve a writer. */
+enum { TURNSTILE_BYTE, TABLE_BYTE, FIRST_GENERATION_BYTE };
 
-static void close_descriptor(void *descriptor) { close(*(int *)descriptor); }
+static uint64_t generation_byte(uint64_t generation) { return FIRST_GENERATION_BYTE + generation; }
 
-void descriptor_close_with(Arena *arena, int descriptor) {
-    arena_defer(arena, close_descriptor, arena_copy(arena, &descriptor, sizeof(descriptor)));
-}
+/* Far above every generation's. */
+static uint64_t staging_byte(Str name) { return (uint64_t)1 << 62 | hash_bytes(name.data, name.size) >> 3; }
 
 static Str control_path(const TableFolder *folder, bool inside) {
     Arena *arena = folder->arena;
@@ -87,10 +83,46 @@ static bool create_control(TableFolder *folder, Error *err) {
         return false;
     }
     bool inside = stat(folder->root.data, &root_facts) == 0 && stat(parent.data, &parent_facts) == 0 &&
-                  (root_facts.st_dev != parent_facts.st_dev || access(parent.data, W_OK) != 0 ||
+                  (!paths_share_mount(folder->arena, folder->root, parent) || access(parent.data, W_OK) != 0 ||
                    ((parent_facts.st_mode & S_ISVTX) && root_facts.st_uid != geteuid()));
     folder->control = control_path(folder, inside);
     return folder_create(folder->control.data, err);
+}
+
+static Str lock_path(const TableFolder *folder) { return path_join(folder->arena, folder->control, STR(LOCK_NAME)); }
+
+/* Gives -1, with errno set, on failure. */
+static int open_lock_file(const TableFolder *folder, bool exclusive) {
+    Str path = lock_path(folder);
+    int descriptor = open(path.data, (exclusive ? O_RDWR : O_RDONLY) | O_CLOEXEC);
+    if (descriptor >= 0 || errno != ENOENT) {
+        return descriptor;
+    }
+    descriptor = open(path.data, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    if (descriptor >= 0) {
+        file_copy_folder_access(descriptor, folder->control);
+    }
+    return descriptor;
+}
+
+static bool wait_for_table(const TableFolder *folder, LockMode mode, Error *err) {
+    Str path = lock_path(folder);
+    bool ok = lock_file_acquire(folder->lock, path, TURNSTILE_BYTE, mode, err) &&
+              lock_file_acquire(folder->lock, path, TABLE_BYTE, mode, err);
+    lock_file_release(folder->lock, TURNSTILE_BYTE);
+    return ok;
+}
+
+/* The lock file goes with a dropped table, which may have happened while this process waited. Opening the folder also
+ * makes an NFS client forget what it knew of its entries. */
+static bool lock_is_current(const TableFolder *folder) {
+    struct stat locked, named;
+    int control = open(folder->control.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (control >= 0) {
+        close(control);
+    }
+    return fstat(folder->lock, &locked) == 0 && stat(lock_path(folder).data, &named) == 0 &&
+           named.st_ino == locked.st_ino;
 }
 
 bool table_folder_lock(TableFolder *folder, bool exclusive, Error *err) {
@@ -102,13 +134,18 @@ bool table_folder_lock(TableFolder *folder, bool exclusive, Error *err) {
         if (!folder->control.data) {
             return true;
         }
-        folder->lock = folder_flock(folder->control.data, exclusive ? LOCK_EX : LOCK_SH);
-        struct stat locked, named;
-        if (folder->lock < 0 ? errno != ENOENT : fstat(folder->lock, &locked) != 0) {
-            return error_from_errno(err, "lock", folder->control.data);
+        folder->lock = open_lock_file(folder, exclusive);
+        if (folder->lock < 0 && errno != ENOENT) {
+            int cause = errno;
+            bool is_missing = access(lock_path(folder).data, F_OK) != 0 && errno == ENOENT;
+            errno = cause;
+            return (is_missing && !exclusive) || error_from_errno(err, "lock", lock_path(folder).data);
         }
-        /* It may have been removed while this process waited. */
-        if (folder->lock >= 0 && stat(folder->control.data, &named) == 0 && named.st_ino == locked.st_ino) {
+        if (folder->lock >= 0 && !wait_for_table(folder, exclusive ? LOCK_MODE_EXCLUSIVE : LOCK_MODE_SHARED, err)) {
+            table_folder_unlock(folder);
+            return false;
+        }
+        if (folder->lock >= 0 && lock_is_current(folder)) {
             return true;
         }
     }
@@ -157,8 +194,42 @@ Str table_folder_retired_path(const TableFolder *folder, uint64_t generation, St
                         hash_bytes(path.data, path.size));
 }
 
-static Str pin_path(const TableFolder *folder, uint64_t generation) {
-    return generation ? table_folder_generation_path(folder, generation) : path_parent(folder->arena, folder->root);
+/* ---- Pins and staging folders. ---- */
+
+/* Gives a descriptor of its own, so that the byte stays locked when the table is unlocked. -1 on failure. */
+static int hold_byte(const TableFolder *folder, uint64_t byte, Error *err) {
+    Str path = lock_path(folder);
+    int descriptor = open(path.data, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        error_from_errno(err, "lock", path.data);
+    } else if (!lock_file_acquire(descriptor, path, byte, LOCK_MODE_SHARED, err)) {
+        close(descriptor);
+        descriptor = -1;
+    }
+    return descriptor;
+}
+
+/* Gives a descriptor that holds the flock, or -1 with errno set. It never waits. */
+static int flock_parent(const TableFolder *folder, int operation) {
+    int descriptor = open(path_parent(folder->arena, folder->root).data, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0 && flock(descriptor, operation | LOCK_NB) != 0) {
+        int cause = errno;
+        close(descriptor);
+        errno = cause;
+        return -1;
+    }
+    return descriptor;
+}
+
+/* The only one who excludes a reader is a writer that asks whether there are any, and it lets go at once. */
+static int pin_parent(const TableFolder *folder) {
+    enum { ATTEMPTS = 100, PAUSE_MICROSECONDS = 100 };
+    int descriptor = flock_parent(folder, LOCK_SH);
+    for (int attempt = 1; descriptor < 0 && errno == EWOULDBLOCK && attempt < ATTEMPTS; attempt++) {
+        usleep(PAUSE_MICROSECONDS);
+        descriptor = flock_parent(folder, LOCK_SH);
+    }
+    return descriptor;
 }
 
 typedef struct Pin {
@@ -184,20 +255,41 @@ static void release_pin(void *resource) {
 }
 
 bool table_folder_pin(TableFolder *folder, uint64_t generation, Error *err) {
-    Str path = pin_path(folder, generation);
-    Pin pin = {folder, generation, folder_flock(path.data, LOCK_SH)};
+    bool has_lock_file = folder->lock >= 0;
+    Pin pin = {.folder = folder, .generation = generation};
+    pin.descriptor = has_lock_file ? hold_byte(folder, generation_byte(generation), err) : pin_parent(folder);
     if (pin.descriptor < 0) {
-        return generation == 0 || error_from_errno(err, "lock", path.data);
+        return !has_lock_file;
     }
     arena_defer(folder->arena, release_pin, arena_copy(folder->arena, &pin, sizeof(pin)));
     return true;
 }
 
+bool table_folder_stage(TableFolder *folder, Str *staging, int *hold, Error *err) {
+    Str id;
+    if (!uuid_random(folder->arena, &id, err)) {
+        return false;
+    }
+    *staging = arena_format(folder->arena, "%s/" STAGING_PREFIX "%s", folder->control.data, id.data);
+    *hold = hold_byte(folder, staging_byte(path_name(*staging)), err);
+    if (*hold < 0 || !folder_create(staging->data, err)) {
+        return false;
+    }
+    folder_admit_writers(*staging, folder->root);
+    return true;
+}
+
 /* ---- Tidying. ---- */
 
-static bool is_unlocked(Str path) {
-    int descriptor = folder_flock(path.data, LOCK_EX | LOCK_NB);
-    return descriptor >= 0 ? close(descriptor) == 0 : errno != EWOULDBLOCK;
+static bool is_pinned(const TableFolder *folder, uint64_t generation) {
+    if (!lock_file_is_free(folder->lock, generation_byte(generation))) {
+        return true;
+    }
+    if (generation > 0) {
+        return false;
+    }
+    int descriptor = flock_parent(folder, LOCK_EX);
+    return descriptor >= 0 ? close(descriptor) != 0 : errno == EWOULDBLOCK;
 }
 
 /* What nobody needs any more. While an intent remains, its commit may still be undone, so all is needed. */
@@ -215,35 +307,40 @@ static StrList find_leftovers(const TableFolder *folder, bool *is_all) {
         if (str_is(name, INTENT_NAME)) {
             return (StrList){0};
         }
-        if (str_starts_with(name, STR(STAGING_PREFIX)) && is_unlocked(path)) {
+        bool is_abandoned =
+            str_starts_with(name, STR(STAGING_PREFIX)) && lock_file_is_free(folder->lock, staging_byte(name));
+        if (is_abandoned || commit_record_is_spent(folder->arena, path)) {
             list_push(folder->arena, &leftovers, path);
         }
     }
     bool table_exists = access(folder->root.data, F_OK) == 0 || errno != ENOENT;
     /* A reader needs what was retired at the end of its generation and of every later one. */
-    for (size_t at = 0; at + table_exists < generations.count && is_unlocked(pin_path(folder, generations.items[at]));
-         at++) {
+    for (size_t at = 0; at + table_exists < generations.count && !is_pinned(folder, generations.items[at]); at++) {
         list_push(folder->arena, &leftovers, table_folder_generation_path(folder, generations.items[at]));
     }
-    *is_all = !table_exists && leftovers.count == entries.count;
+    *is_all = !table_exists && leftovers.count + 1 == entries.count; /* all but the lock file */
     return leftovers;
 }
 
 void table_folder_tidy(TableFolder *folder) {
     Error ignored;
     bool is_all = false;
-    if (!table_folder_lock(folder, false, &ignored) || !folder->control.data ||
-        !table_folder_lock(folder, true, &ignored)) {
+    if (!find_control(folder, &ignored) || !folder->control.data || !table_folder_lock(folder, true, &ignored)) {
         return;
     }
     StrList leftovers = find_leftovers(folder, &is_all);
-    if (is_all) {
-        leftovers = (StrList){&folder->control, 1};
-    } else {
+    if (!is_all) {
         /* Nobody can come to need them, so readers need not wait while they go. */
         table_folder_unlock(folder);
     }
-    for (size_t at = 0; at < leftovers.count && path_remove(leftovers.items[at].data, &ignored); at++) {
+    bool removed = true;
+    for (size_t at = 0; removed && at < leftovers.count; at++) {
+        removed = annex_remove_with_owner(folder->arena, leftovers.items[at], &ignored);
     }
+    /* The lock file goes last, since a newcomer then makes another, and may fill the folder. */
+    is_all = is_all && removed && unlink(lock_path(folder).data) == 0;
     table_folder_unlock(folder);
+    if (is_all) {
+        (void)rmdir(folder->control.data);
+    }
 }

@@ -228,3 +228,12 @@ void vectors_hash(const Vector *const *columns, size_t column_count, uint32_t ro
         }
     }
 }
+
+uint64_t batch_checksum(const Batch *batch) {
+    uint64_t hashes[BATCH_ROWS], sum = 0;
+    vectors_hash(batch->columns, batch->column_count, batch->rows, hashes);
+    for (uint32_t row = 0; row < batch->rows; row++) {
+        sum += hashes[row];
+    }
+    return sum;
+}

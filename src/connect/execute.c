@@ -6,6 +6,7 @@
 #include "connect/rdds.h"
 #include "connect/writes.h"
 #include "session/query.h"
+#include "session/retry.h"
 #include "session/view_commands.h"
 
 #include <inttypes.h>
@@ -198,18 +199,28 @@ static bool take_checkpoint(Execute *execute, Translation *request, const Wire__
     return operation_respond(execute->operation, response, request->err);
 }
 
-static bool run_write(Execute *execute, Translation *request, const Wire__Command *message) {
-    bool is_classic = message->kind_case == WIRE__COMMAND__KIND_WRITE;
-    const Frame *frame = translate_relation(request, is_classic ? message->write->input : message->write_to->input);
-    const Plan *rows = frame ? observe(execute, request, frame) : NULL;
-    return rows &&
-           (is_classic ? write_frame(request, message->write, rows) : write_frame_to(request, message->write_to, rows));
+typedef struct FrameWrite {
+    Translation *request;
+    const Wire__Command *message;
+    Frame *frame;
+    const Plan *rows;
+} FrameWrite;
+
+static bool attempt_write(UNUSED Command *command, void *context, UNUSED Error *err) {
+    const FrameWrite *write = context;
+    const Wire__Command *message = write->message;
+    switch (message->kind_case) {
+    case WIRE__COMMAND__KIND_WRITE: return write_frame(write->request, message->write, write->rows);
+    case WIRE__COMMAND__KIND_WRITE_TO: return write_frame_to(write->request, message->write_to, write->rows);
+    default: return merge_frame(write->request, message->merge, write->frame, write->rows);
+    }
 }
 
-static bool run_merge(Execute *execute, Translation *request, const Wire__Merge *message) {
-    Frame *frame = translate_relation(request, message->source);
-    const Plan *rows = frame ? observe(execute, request, frame) : NULL;
-    return rows && merge_frame(request, message, frame, rows);
+static bool run_write(Execute *execute, Translation *request, const Wire__Command *message,
+                      const Wire__Relation *input) {
+    FrameWrite write = {.request = request, .message = message, .frame = translate_relation(request, input)};
+    write.rows = write.frame ? observe(execute, request, write.frame) : NULL;
+    return write.rows && command_retry(request->request, attempt_write, &write, request->err);
 }
 
 /* A client asks for its models to be cleaned up as it exits. There are none. */
@@ -223,9 +234,9 @@ static bool answer_machine_learning(Execute *execute, Translation *request, cons
 static bool run_command(Execute *execute, Translation *request, const Wire__Command *message) {
     switch (message->kind_case) {
     case WIRE__COMMAND__KIND_SQL: return run_sql(execute, request, message->sql->input);
-    case WIRE__COMMAND__KIND_WRITE:
-    case WIRE__COMMAND__KIND_WRITE_TO: return run_write(execute, request, message);
-    case WIRE__COMMAND__KIND_MERGE: return run_merge(execute, request, message->merge);
+    case WIRE__COMMAND__KIND_WRITE: return run_write(execute, request, message, message->write->input);
+    case WIRE__COMMAND__KIND_WRITE_TO: return run_write(execute, request, message, message->write_to->input);
+    case WIRE__COMMAND__KIND_MERGE: return run_write(execute, request, message, message->merge->source);
     case WIRE__COMMAND__KIND_CREATE_VIEW: return create_view(request, message->create_view);
     case WIRE__COMMAND__KIND_REGISTER_FUNCTION:
     case WIRE__COMMAND__KIND_REGISTER_TABLE_FUNCTION: return register_function(request, message->register_function);

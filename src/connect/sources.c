@@ -51,7 +51,8 @@ static bool join_paths(Translation *translation, StrList *paths) {
     for (Str *path = paths->items; path < paths->items + paths->count; path++) {
         DataFileList files;
         if (!resolve_location(&translation->command, STR("."), *path, path, translation->err) ||
-            !location_list_files(translation->request->arena, *path, &files, translation->err)) {
+            !location_list_files(translation->request->arena, *path, translation->command.semantics, &files, NULL,
+                                 translation->err)) {
             return false;
         }
     }

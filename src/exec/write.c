@@ -3,6 +3,7 @@
  * output lists its files. */
 #include "base/uuid.h"
 #include "catalog/partition_path.h"
+#include "column/compare.h"
 #include "exec/external_sort.h"
 #include "exec/key_numbers.h"
 #include "exec/lower_plan.h"
@@ -28,6 +29,7 @@ typedef struct WriteParameters {
     const Source *target;
     Str id;
     bool file_per_partition; /* the query chose its partitions or their order, so the files show them */
+    bool sums_rows;
     /* A task may run twice, even at once. Each attempt then writes in a folder of its own under ATTEMPTS_FOLDER, from
      * which the driver moves the files that it was told of. */
     bool may_repeat;
@@ -38,6 +40,7 @@ typedef struct Destination {
     Str partition;
     Str name;
     uint64_t rows;
+    uint64_t checksum;
     Arena *arena; /* holds the open file and its writer */
     File *file;
     Writer *writer;
@@ -112,7 +115,8 @@ static bool finish_file(WriteSink *write, Destination *to, Error *err) {
     const Vector *columns[] = {value_str(to->arena, type_of(TYPE_STRING), to->partition),
                                value_str(to->arena, type_of(TYPE_STRING), to->name),
                                value_integer(to->arena, type_of(TYPE_BIGINT), to->rows),
-                               value_str(to->arena, type_of(TYPE_STRING), write->location)};
+                               value_str(to->arena, type_of(TYPE_STRING), write->location),
+                               value_integer(to->arena, type_of(TYPE_BIGINT), (int64_t)to->checksum)};
     bool ok = bucket_write(&write->report, &(Batch){1, COUNT_OF(columns), columns}, (Selection){.count = 1}, err);
     arena_free(is_one_of_many ? write->unsynced.arena : to->arena);
     write->unsynced = is_one_of_many ? *to : write->unsynced;
@@ -123,6 +127,7 @@ static bool write_rows(WriteSink *write, Destination *to, const Batch *batch, Se
     Batch data = {batch->rows, write->target->data_schema->fields.count, batch->columns};
     data = rows.rows ? batch_select(write->scratch, &data, rows) : data;
     to->rows += data.rows;
+    to->checksum += write->parameters->sums_rows ? batch_checksum(&data) : 0;
     return write->target->format->write(to->writer, &data, err);
 }
 
@@ -201,13 +206,42 @@ static bool write_finish(Sink *sink, Error *err) {
     return finish_round(write, err) && (!write->unsynced.file || file_sync_all(write->unsynced.file, err));
 }
 
+/* 0.0 and -0.0 are equal, but name two folders, so floating-point keys are told apart by their bits. */
+static const Type *key_type(const Type *type) {
+    if (!type_is_floating(type)) {
+        return type;
+    }
+    return type_of(type->id == TYPE_FLOAT ? TYPE_INT : TYPE_BIGINT);
+}
+
+static const Type *key_schema(Arena *arena, const Type *partition_schema) {
+    FieldList keys = {0};
+    for (size_t at = 0; at < partition_schema->fields.count; at++) {
+        list_push(arena, &keys, (Field){.type = key_type(type_child(partition_schema, at))});
+    }
+    return type_struct(arena, keys);
+}
+
+static const Vector *const *as_keys(const WriteSink *write, const Vector *const *values) {
+    size_t count = write->target->partition_schema->fields.count;
+    const Vector **keys = arena_copy(write->scratch, values, count * sizeof(*values));
+    for (size_t at = 0; at < count; at++) {
+        if (type_is_floating(values[at]->type)) {
+            Vector *bits = arena_copy(write->scratch, vector_flatten(write->scratch, values[at]), sizeof(Vector));
+            bits->type = key_type(bits->type);
+            keys[at] = bits;
+        }
+    }
+    return keys;
+}
+
 static bool write_start_partition(Sink *sink, uint32_t partition, Error *err) {
     WriteSink *write = (WriteSink *)sink;
     if (write->parameters->file_per_partition && !finish_round(write, err)) {
         return false;
     }
     if (!write->numbers) {
-        write->numbers = key_numbers_new(write->round, write->target->partition_schema);
+        write->numbers = key_numbers_new(write->round, key_schema(write->round, write->target->partition_schema));
         write->first_partition = partition;
     }
     return true;
@@ -253,7 +287,7 @@ static bool hold_back_rows(WriteSink *write, const Batch *batch, uint32_t *numbe
 static bool write_partitioned(WriteSink *write, const Batch *batch, Error *err) {
     const Vector *const *values = batch->columns + write->target->data_schema->fields.count;
     uint32_t numbers[BATCH_ROWS];
-    if (!key_numbers_find(write->numbers, values, batch->rows, numbers, err)) {
+    if (!key_numbers_find(write->numbers, as_keys(write, values), batch->rows, numbers, err)) {
         return false;
     }
     uint32_t highest = 0;
@@ -323,7 +357,8 @@ static Sink *write_open(Task *task, const Stage *stage, Error *err) {
     Field report[] = {{STR("partition"), type_of(TYPE_STRING)},
                       {STR("name"), type_of(TYPE_STRING)},
                       {STR("rows"), type_of(TYPE_BIGINT)},
-                      {STR("location"), type_of(TYPE_STRING)}};
+                      {STR("location"), type_of(TYPE_STRING)},
+                      {STR("checksum"), type_of(TYPE_BIGINT)}};
     FieldList fields = {arena_copy(task->arena, report, sizeof(report)), COUNT_OF(report)};
     WriteSink *write = ARENA_NEW(task->arena, WriteSink);
     *write = (WriteSink){.sink = {{write_consume}},
@@ -344,6 +379,7 @@ static bool encode_write(const void *context, Buffer *out, UNUSED Error *err) {
     const WriteParameters *parameters = context;
     buffer_put_str(out, parameters->id);
     buffer_put_number(out, parameters->file_per_partition);
+    buffer_put_number(out, parameters->sums_rows);
     buffer_put_number(out, parameters->may_repeat);
     source_encode(parameters->target, out);
     return true;
@@ -353,6 +389,7 @@ static const void *decode_write(ByteReader *in, Arena *arena, Error *err) {
     WriteParameters *parameters = ARENA_NEW(arena, WriteParameters);
     parameters->id = bytes_get_str(in, arena);
     parameters->file_per_partition = bytes_get_number(in);
+    parameters->sums_rows = bytes_get_number(in);
     parameters->may_repeat = bytes_get_number(in);
     parameters->target = source_decode(in, arena, err);
     return parameters->target ? parameters : NULL;
@@ -392,7 +429,7 @@ static bool list_files(Arena *arena, const WriteParameters *parameters, BlockLis
             list_push(arena, files,
                       (WrittenFile){arena_str(arena, vector_str_at(columns[0], row)),
                                     arena_str(arena, vector_str_at(columns[1], row)),
-                                    VECTOR_AT(uint64_t, columns[2], row)});
+                                    VECTOR_AT(uint64_t, columns[2], row), VECTOR_AT(uint64_t, columns[4], row)});
             if (parameters->may_repeat && !accept_file(arena, vector_str_at(columns[3], row), location,
                                                        files->items[files->count - 1], &renames, err)) {
                 return false;
@@ -403,7 +440,8 @@ static bool list_files(Arena *arena, const WriteParameters *parameters, BlockLis
            (files_rename(renames, err) && path_remove(path_join(arena, location, STR(ATTEMPTS_FOLDER)).data, err));
 }
 
-bool exec_write(const Execution *execution, const Plan *plan, const Source *target, WrittenFiles *files, Error *err) {
+bool exec_write(const Execution *execution, const Plan *plan, const Source *target, bool sums_rows, WrittenFiles *files,
+                Error *err) {
     *files = (WrittenFiles){0};
     if (!format_check_types(target->format, target->data_schema, err)) {
         return false;
@@ -414,6 +452,7 @@ bool exec_write(const Execution *execution, const Plan *plan, const Source *targ
     Lowering lowering = lowering_new(execution, NULL);
     WriteParameters parameters = {.target = target,
                                   .file_per_partition = shows_partitions(plan),
+                                  .sums_rows = sums_rows,
                                   .may_repeat = execution->run.executor->is_remote};
     const Rdd *rdd = uuid_random(lowering.arena, &parameters.id, err) ? lower_plan(&lowering, plan, err) : NULL;
     Stage *stage = rdd ? stage_new(lowering.arena, rdd, &write_sink, &parameters, 1) : NULL;

@@ -6,22 +6,61 @@
 #include "optimize/estimates.h"
 #include "optimize/partition_bounds.h"
 
+static ExprList partition_columns(const Plan *scan) {
+    return (ExprList){scan->columns.items + scan->source->data_schema->fields.count,
+                      source_partition_columns(scan->source).count};
+}
+
 bool decides_partitions(Optimizer *optimizer, const Plan *scan, const Expr *condition) {
-    size_t data_columns = scan->source->data_schema->fields.count;
-    ColumnMap columns = column_map_of(
-        optimizer->arena, (ExprList){scan->columns.items + data_columns, scan->columns.count - data_columns});
+    ColumnMap columns = column_map_of(optimizer->arena, partition_columns(scan));
     return columns.count && reads_only(condition, &columns) && !holds_kind(condition, EXPR_SUBQUERY);
 }
 
-static bool choose_partitions(void *evaluator, const Batch *values, uint32_t *rows, uint32_t *count, Error *err) {
+typedef struct PartitionFilter {
+    Arena *arena;
+    ExprList columns;
+    ExprList conditions;
+    Evaluator *evaluator; /* made when first needed */
+} PartitionFilter;
+
+static bool choose_partitions(void *context, const Batch *values, uint32_t *rows, uint32_t *count, Error *err) {
+    PartitionFilter *filter = context;
+    Arena *arena = filter->arena;
     Selection chosen = {0};
-    if (values->rows && !evaluator_select(evaluator, values, &chosen, err)) {
+    if (!filter->evaluator) {
+        filter->evaluator =
+            evaluator_new(arena, filter->columns, EXPR_LIST(arena, expr_and(arena, filter->conditions)), err);
+    }
+    if (!filter->evaluator || (values->rows && !evaluator_select(filter->evaluator, values, &chosen, err))) {
         return false;
     }
     for (*count = 0; *count < chosen.count; ++*count) {
         rows[*count] = selection_at(chosen, *count);
     }
     return true;
+}
+
+static PartitionChooser chooser_of(Arena *arena, ExprList columns, ExprList conditions);
+
+static ExprList copy_expressions(Arena *arena, ExprList expressions) {
+    ExprList copies = {0};
+    for (size_t at = 0; at < expressions.count; at++) {
+        list_push(arena, &copies, expr_copy(arena, expressions.items[at]));
+    }
+    return copies;
+}
+
+static PartitionChooser copy_chooser(void *context, Arena *arena) {
+    const PartitionFilter *filter = context;
+    return chooser_of(arena, copy_expressions(arena, filter->columns), copy_expressions(arena, filter->conditions));
+}
+
+static PartitionChooser chooser_of(Arena *arena, ExprList columns, ExprList conditions) {
+    PartitionFilter filter = {.arena = arena, .columns = columns, .conditions = conditions};
+    return (PartitionChooser){.choose = choose_partitions,
+                              .context = arena_copy(arena, &filter, sizeof(filter)),
+                              .bounds = partition_bounds_of(arena, columns, conditions),
+                              .copy = copy_chooser};
 }
 
 /* The filters stay in the scan, where they tell it from a scan of other partitions. */
@@ -33,17 +72,8 @@ static const Listing *list_scan(Optimizer *optimizer, const Plan *scan, Error *e
             list_push(arena, &conditions, scan->filters.items[at]);
         }
     }
-    PartitionChooser chooser = {0};
-    if (conditions.count) {
-        size_t count = scan->source->partition_schema->fields.count;
-        ExprList columns = {scan->columns.items + scan->columns.count - count, count};
-        chooser = (PartitionChooser){choose_partitions,
-                                     evaluator_new(arena, columns, EXPR_LIST(arena, expr_and(arena, conditions)), err),
-                                     partition_bounds_of(arena, columns, conditions)};
-        if (!chooser.context) {
-            return NULL;
-        }
-    }
+    PartitionChooser chooser =
+        conditions.count ? chooser_of(arena, partition_columns(scan), conditions) : (PartitionChooser){0};
     Listing *listing = optimizer->request->list_files(optimizer->request->context, scan->source, chooser, err);
     return listing && added_defaults_check(arena, scan->source, listing, err) &&
                    estimates_sample_files(optimizer, scan->source, listing, err)

@@ -80,15 +80,18 @@ static Str bucket_file_name(Arena *arena, const Write *write, Str folder, Str na
 
 bool buckets_name_files(Arena *arena, const Write *write, Str staging, WrittenFiles files, Error *err) {
     Renames renames = {0};
-    for (const WrittenFile *file = files.items; file < files.items + files.count; file++) {
+    StrList folders = {0};
+    for (WrittenFile *file = files.items; file < files.items + files.count; file++) {
         Str folder = path_join(arena, staging, file->partition);
         Str from = path_join(arena, folder, file->name);
-        Str to = path_join(arena, path_parent(arena, folder), bucket_file_name(arena, write, folder, file->name));
-        list_push(arena, &renames, (Rename){from, to});
+        file->name = bucket_file_name(arena, write, folder, file->name);
+        file->partition.size -= MIN(path_name(file->partition).size + 1, file->partition.size);
+        list_push(arena, &renames, (Rename){from, path_join(arena, path_parent(arena, folder), file->name)});
+        list_push(arena, &folders, folder);
     }
     bool ok = files_rename(renames, err);
-    for (size_t at = 0; ok && !path_is_object(staging) && at < files.count; at++) {
-        ok = path_remove(path_join(arena, staging, files.items[at].partition).data, err);
+    for (size_t at = 0; ok && !path_is_object(staging) && at < folders.count; at++) {
+        ok = path_remove(folders.items[at].data, err);
     }
     return ok;
 }

@@ -130,6 +130,7 @@ bool run_refresh_table(Command *command, const Statement *statement, Error *err)
     Object object;
     const Plan *plan =
         get_object(command, statement->name, &object, err) ? resolve_object(command, &object, err) : NULL;
+    catalog_note_refresh(command->session->catalog);
     return plan && !plan_any(plan, refresh_scan, command);
 }
 
@@ -138,6 +139,7 @@ bool run_refresh_path(Command *command, const Statement *statement, Error *err) 
     if (!resolve_location(command, STR("."), statement->path, &location, err)) {
         return false;
     }
+    catalog_note_refresh(command->session->catalog);
     Reading reading = command_reading(command);
     cache_check(caches(command), &reading, location, CHANGE_REFRESH_PATH);
     return true;

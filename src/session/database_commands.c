@@ -33,7 +33,7 @@ bool run_alter_database(Command *command, const Statement *statement, Error *err
     database.properties = merge_properties(command->arena, database.properties, statement->definition.properties);
     database.comment = statement->definition.comment.data ? statement->definition.comment : database.comment;
     return place_database(command, statement->definition.location, &database, err) &&
-           catalog_alter_database(command->session->catalog, command->arena, &database, err);
+           catalog_alter_database(command->session->catalog, command->arena, found, &database, err);
 }
 
 bool run_drop_database(Command *command, const Statement *statement, Error *err) {
@@ -43,7 +43,7 @@ bool run_drop_database(Command *command, const Statement *statement, Error *err)
     }
     if (!change_will_happen(command, database->location, err) ||
         !catalog_drop_database(command->session->catalog, command->arena, database->name, statement->cascade, err)) {
-        return false;
+        return statement->if_exists && err->condition == ERR_SCHEMA_NOT_FOUND;
     }
     change_removed_object(command, (ObjectName){database->name});
     change_has_happened(command, database->location);

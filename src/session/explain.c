@@ -55,8 +55,8 @@ static bool explain_insert(Command *command, const Insert *insert, bool extended
 static bool explain_row_change(Command *command, const Statement *statement, Buffer *out, Error *err) {
     const Table *table = get_table(command, statement->name, "UPDATE, DELETE or MERGE", err);
     if (table) {
-        buffer_format(out, "== Write ==\nRewrite the partitions of %s.%s that hold affected rows\n\n",
-                      table->database.data, table->name.data);
+        buffer_format(out, "== Write ==\nRewrite the files of %s.%s that hold affected rows\n\n", table->database.data,
+                      table->name.data);
     }
     return table && explain_caches(command, table->location, NULL, out, err);
 }

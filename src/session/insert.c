@@ -24,6 +24,7 @@ bool save_to_path(Command *command, const Definition *definition, SaveMode mode,
     if (mode == SAVE_IGNORE && !location_check_free(command->arena, folder.location, NULL, err)) {
         return err->condition == ERR_PATH_ALREADY_EXISTS;
     }
+    write->yields = mode == SAVE_IGNORE;
     folder.name = (Str){0};
     const Source *source = table_source(command->arena, &folder, command->semantics, err);
     write->rows = project_table_columns(command, query, &folder);

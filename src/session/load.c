@@ -1,55 +1,133 @@
 /* load.c: LOAD DATA, which commits copies of files as they are. Without LOCAL, the originals are then removed. */
-#include "catalog/commit.h"
+#include "catalog/hive_storage.h"
 #include "catalog/listing.h"
+#include "io/file_copy.h"
 #include "session/changes.h"
 #include "session/partition_spec.h"
 #include "session/rehearsal.h"
 
-enum { COPY_CHUNK_SIZE = 1 << 20 };
-
-static bool copy_contents(const Command *command, File *from, File *to, char *chunk, Error *err) {
-    uint64_t size = file_status(from).size;
-    for (uint64_t offset = 0; offset < size; offset += COPY_CHUNK_SIZE) {
-        size_t part = (size_t)MIN(size - offset, COPY_CHUNK_SIZE);
-        if (!cancel_check(command->cancel, err) || !file_read(from, offset, chunk, part, err) ||
-            !file_write(to, chunk, part, err)) {
-            return false;
-        }
-    }
-    return file_sync(to, err);
+static bool refuse_source(Str path, const char *cause, Error *err) {
+    return error_set(err, ERR_LOAD_DATA_IN_DOUBT, param_str("path", path), param_text("cause", cause));
 }
 
-static bool copy_files(const Command *command, DataFileList files, Str folder, Error *err) {
-    char *chunk = arena_try(command->arena, COPY_CHUNK_SIZE, 1, err);
-    bool ok = chunk && folder_create(folder.data, err);
-    for (size_t at = 0; ok && at < files.count; at++) {
-        Str path = files.items[at].path;
-        File *from = file_open(path.data, err);
-        File *to = from ? file_create(path_join(command->arena, folder, path_name(path)).data, err) : NULL;
-        ok = to && copy_contents(command, from, to, chunk, err);
-        file_close(from);
-        file_close(to);
+/* A format with a footer or a header of its own knows its files. One file of another would make the table unreadable.
+ */
+static bool check_format(const Command *command, const Source *target, Str path, Error *err) {
+    Arena *scratch = arena_child(command->arena);
+    FormatContext context = {.options = target->options, .semantics = target->semantics};
+    File *file = file_open(path.data, err);
+    bool ok = file && target->format->summarize(scratch, &context, file, err);
+    file_close(file);
+    arena_free(scratch);
+    if (!ok && err->condition == ERR_FAILED_READ_FILE) {
+        return refuse_source(path, arena_format(command->arena, "it is not a valid %s file", target->format->name).data,
+                             err);
     }
     return ok;
 }
 
-/* Those that lie in the table have been replaced, or are still its own. */
-static bool remove_originals(Command *command, const Table *table, DataFileList files, Error *err) {
-    for (size_t at = 0; at < files.count; at++) {
-        bool inside;
-        if (!location_holds(command->arena, table->location, files.items[at].path, &inside, err) ||
-            (!inside && !path_remove(files.items[at].path.data, err))) {
+static bool check_files(const Command *command, const Source *target, Str path, DataFileList files, Str skipped,
+                        Error *err) {
+    if (skipped.data) {
+        Str cause =
+            arena_format(command->arena,
+                         "the files in its subfolder %s would not be loaded. Name the files with a glob", skipped.data);
+        return refuse_source(path, cause.data, err);
+    }
+    for (size_t at = 0; !hive_storage_is_text(str_from(target->format->name)) && at < files.count; at++) {
+        if (!check_format(command, target, files.items[at].path, err)) {
             return false;
         }
     }
     return true;
 }
 
+/* A glob can find one name in several folders. */
+static bool copy_files(const Command *command, DataFileList files, Str staging, Str partition, StagedFiles *staged,
+                       Error *err) {
+    Arena *arena = command->arena;
+    Str folder = partition.size ? path_join(arena, staging, partition) : staging;
+    StrList names = {0};
+    for (size_t at = 0; at < files.count; at++) {
+        list_push(arena, &names, path_name(files.items[at].path));
+    }
+    names_sort(names);
+    bool *is_taken = ARENA_ARRAY(arena, bool, names.count);
+    bool ok = !files.count || folder_create(folder.data, err);
+    for (size_t at = 0; ok && at < files.count; at++) {
+        Str name = path_name(files.items[at].path);
+        size_t position = names_find(names, name);
+        name = is_taken[position] ? path_of_copy(arena, name, (unsigned)at) : name;
+        is_taken[position] = true;
+        list_push(arena, staged, (StagedFile){.partition = partition.size ? partition : STR(""), .name = name});
+        ok = file_copy(arena, files.items[at].path, path_join(arena, folder, name), err);
+    }
+    return ok;
+}
+
+static bool is_unchanged(const DataFile *file, bool *unchanged, Error *err) {
+    FileStatus now;
+    bool ok = path_status(file->path.data, &now, err);
+    /* An object's tag stands for its contents, and its time is given more finely in a listing. */
+    *unchanged = ok && now.inode == file->status.inode && now.size == file->status.size &&
+                 (path_is_object(file->path) || now.modified == file->status.modified);
+    return ok;
+}
+
+/* The copy of a file that is still being written may end anywhere. */
+static bool check_unchanged(DataFileList files, Error *err) {
+    for (const DataFile *file = files.items; file < files.items + files.count; file++) {
+        bool unchanged;
+        if (!is_unchanged(file, &unchanged, err) ||
+            (!unchanged && !error_set(err, ERR_CONCURRENT_WRITE, param_str("path", file->path)))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Those that lie in the table have been replaced, or are still its own. One that has changed holds rows that were not
+ * loaded. */
+static bool remove_originals(Command *command, const Table *table, DataFileList files, Error *err) {
+    for (const DataFile *file = files.items; file < files.items + files.count; file++) {
+        bool inside, unchanged = false;
+        if (!location_holds(command->arena, table->location, file->path, &inside, err) ||
+            (!inside && !is_unchanged(file, &unchanged, err)) || (unchanged && !path_remove(file->path.data, err))) {
+            return error_in(err, "the rows are loaded, but their files have not all been removed");
+        }
+    }
+    return true;
+}
+
+static bool load_files(Command *command, const Statement *statement, const Write *write, Str path, DataFileList files,
+                       Error *err) {
+    const CommitRequest *request = &write->request;
+    Transaction *transaction = transaction_begin(command->arena, command->session->catalog);
+    Commit *commit = transaction_join(transaction, request, err);
+    StagedFiles staged = {0};
+    if (!commit || !copy_files(command, files, commit_staging(commit), request->static_prefix, &staged, err) ||
+        !check_unchanged(files, err) || !change_will_happen(command, request->location, err) ||
+        (!statement->local && !change_will_happen(command, path, err))) {
+        return false;
+    }
+    commit_add(commit, request, staged);
+    if (!transaction_commit(transaction, err)) {
+        return false;
+    }
+    change_has_happened(command, request->location);
+    if (statement->local) {
+        return true;
+    }
+    bool removed = remove_originals(command, request->table, files, err);
+    change_has_happened(command, path);
+    return removed;
+}
+
 bool run_load(Command *command, const Statement *statement, Error *err) {
     Arena *arena = command->arena;
     const Table *table = get_table(command, statement->name, "LOAD DATA", err);
     BoundSpec spec;
-    Str path;
+    Str path, skipped;
     DataFileList files;
     if (!table ||
         (!table->hive_serde && !refuse_operation(err, "LOAD DATA needs a table that was made with STORED AS")) ||
@@ -57,28 +135,21 @@ bool run_load(Command *command, const Statement *statement, Error *err) {
         !resolve_location(command, STR("."), statement->path, &path, err)) {
         return false;
     }
-    if (!location_list_files(arena, path, &files, err)) {
+    if (!location_list_files(arena, path, command->semantics, &files, &skipped, err)) {
         return err->condition == ERR_PATH_NOT_FOUND &&
                error_set(err, ERR_LOAD_DATA_PATH_NOT_EXISTS, param_str("path", statement->path));
     }
-    if (is_rehearsal(command)) {
-        Write write = {0};
-        return write_to_table(command, &write, table, err) && rehearse_write(command, &write, err);
-    }
-    CommitRequest request = {statement->replace ? COMMIT_OVERWRITE : COMMIT_APPEND, partition_spec_prefix(arena, &spec),
-                             .catalog = command->session->catalog, .table = table};
-    bool is_safe = !statement->replace || check_spares_warehouse(command, table->location, err);
-    Commit *commit = is_safe ? commit_begin(arena, &request, err) : NULL;
-    if (!commit || !copy_files(command, files, path_join(arena, commit_staging(commit), request.static_prefix), err) ||
-        !change_will_happen(command, table->location, err) ||
-        (!statement->local && !change_will_happen(command, path, err)) || !commit_finish(commit, err)) {
+    Write write = {.request = {.mode = statement->replace ? COMMIT_OVERWRITE : COMMIT_APPEND,
+                               .static_prefix = partition_spec_prefix(arena, &spec)}};
+    if (!write_to_table(command, &write, table, err) || !write_check_target(command, &write.request, err)) {
         return false;
     }
-    change_has_happened(command, table->location);
-    if (statement->local) {
-        return true;
+    if (semantics_is_strict(command->semantics) &&
+        !(check_files(command, write.target, path, files, skipped, err) &&
+          (files.count || !statement->replace ||
+           refuse_source(path, "it holds no data file, so the load would only delete rows", err)))) {
+        return false;
     }
-    bool removed = remove_originals(command, table, files, err);
-    change_has_happened(command, path);
-    return removed;
+    return is_rehearsal(command) ? rehearse_write(command, &write, err)
+                                 : load_files(command, statement, &write, path, files, err);
 }

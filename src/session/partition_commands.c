@@ -133,7 +133,7 @@ bool run_repair(Command *command, const Statement *statement, Error *err) {
     PartitionList listed, found = {0};
     PartitionChange change = {0};
     if (!table || !catalog_list_partitions(command->session->catalog, arena, table, STR(""), &listed, err) ||
-        (statement->repair & REPAIR_ADD && !table_discover_partitions(arena, table, &found, err)) ||
+        (statement->repair & REPAIR_ADD && !table_discover_partitions(arena, table, command->semantics, &found, err)) ||
         (statement->repair & REPAIR_DROP && !table_find_vanished(arena, table, listed, &change.forgotten, err))) {
         return false;
     }

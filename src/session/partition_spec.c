@@ -2,6 +2,7 @@
 #include "session/partition_spec.h"
 
 #include "catalog/partition_path.h"
+#include "catalog/read_set.h"
 #include "column/utf8.h"
 #include "column/value_text.h"
 #include "eval/eval.h"
@@ -152,11 +153,17 @@ static bool find_matches(Command *command, const BoundSpec *spec, bool names_onl
            !type_child(spec->table->partition_schema, exact)->padded) {
         exact++;
     }
-    Search search = {command, spec};
+    Search *search = ARENA_NEW(command->arena, Search); /* the read set keeps it */
+    *search = (Search){.command = command, .spec = arena_copy(command->arena, spec, sizeof(*spec))};
     PartitionQuery query = {join_steps(command->arena, spec, exact),
-                            .narrow = exact == spec->given ? NULL : keep_matches, &search, names_only};
-    return catalog_query_partitions(command->session->catalog, command->arena, spec->table, &query, found, err) &&
-           (!query.narrow || keep_matches(&search, found, err));
+                            .narrow = exact == spec->given ? NULL : keep_matches, search, names_only};
+    Catalog *catalog = command->session->catalog;
+    if (!catalog_query_partitions(catalog, command->arena, spec->table, &query, found, err) ||
+        (query.narrow && !keep_matches(search, found, err))) {
+        return false;
+    }
+    read_set_note_partitions(catalog, spec->table, &query, *found);
+    return true;
 }
 
 bool partition_spec_find(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {

@@ -8,6 +8,8 @@
 
 /* How often planning starts again because another writer committed between two looks at one table. */
 enum { MAX_PLANNING_ATTEMPTS = 50 };
+/* After this many, tables that are written without pause are each taken as of a commit of its own. */
+enum { ATTEMPTS_ACROSS_TABLES = 20 };
 
 Reading command_reading(Command *command) {
     Session *session = command->session;
@@ -46,6 +48,7 @@ typedef struct Preparation {
     const Plan *plan;
     bool fills;
     PreparedQuery *query;
+    int attempts;
 } Preparation;
 
 static bool forget_files(UNUSED void *context, UNUSED const Source *source, UNUSED PartitionChooser chooser,
@@ -55,7 +58,7 @@ static bool forget_files(UNUSED void *context, UNUSED const Source *source, UNUS
 }
 
 static bool prepare(Command *command, Reading *reading, void *context, Error *err) {
-    const Preparation *request = context;
+    Preparation *request = context;
     const Plan *plan = cache_use(command->session->engine->cache, reading, request->plan,
                                  request->fills && !is_rehearsal(command), err);
     ListingVisitor visitor = {is_rehearsal(command) ? forget_files : NULL};
@@ -66,7 +69,8 @@ static bool prepare(Command *command, Reading *reading, void *context, Error *er
         plan ? plan_at_time(reading->arena, plan, command->now) : NULL; /* a cache keeps the time that it was given */
     plan = plan ? reading_optimize(reading, reading->arena, plan, visitor, err) : NULL;
     *request->query = (PreparedQuery){plan, reading->execution};
-    return plan && arena_check(command->arena, err);
+    return plan && arena_check(command->arena, err) &&
+           (++request->attempts > ATTEMPTS_ACROSS_TABLES || reading_check_transactions(reading, command->now, err));
 }
 
 bool query_prepare(Command *command, const Plan *plan, PreparedQuery *query, Error *err) {

@@ -7,28 +7,11 @@
 
 #define DATABASE_SUFFIX ".db"
 
-/* What another table format keeps beside its files. Those files alone would give other rows than the table has. */
-static const struct {
-    const char *prefix;
-    const char *format;
-} foreign_marks[] = {
-    {"_delta_log", "Delta Lake"}, {".hoodie", "Hudi"},     {"metadata", "Iceberg"},
-    {"base_", "Hive ACID"},       {"delta_", "Hive ACID"}, {"_spark_metadata", "streaming"},
-};
-
 /* Follows the first partitions down to a data file. `*file` stays absent if there is none. */
 static bool find_sample(Arena *arena, Str folder, int depth, Str *file, Error *err) {
     enum { MAX_DEPTH = 100 };
     FolderEntries entries;
     bool ok = folder_list(arena, folder.data, &entries, err);
-    for (const FolderEntry *entry = entries.items; ok && entry < entries.items + entries.count; entry++) {
-        for (size_t row = 0; entry->status.is_folder && row < COUNT_OF(foreign_marks); row++) {
-            if (str_starts_with(entry->name, str_from(foreign_marks[row].prefix)) &&
-                !partition_path_is_step(entry->name)) {
-                return error_unsupported(err, "%s tables", foreign_marks[row].format);
-            }
-        }
-    }
     for (const FolderEntry *entry = entries.items; ok && !file->data && entry < entries.items + entries.count;
          entry++) {
         Str path = path_join(arena, folder, entry->name);
@@ -102,7 +85,8 @@ static bool add_table(Command *command, Table table, Outcome *outcome, Error *er
     table.data_schema = source->data_schema;
     table.partition_schema = source->partition_schema;
     PartitionList partitions = {0};
-    if (table.partition_schema->fields.count && !table_discover_partitions(arena, &table, &partitions, err)) {
+    if (table.partition_schema->fields.count &&
+        !table_discover_partitions(arena, &table, command->semantics, &partitions, err)) {
         return false;
     }
     table.partition_schema = faithful_partition_schema(command, &table, partitions);
@@ -122,7 +106,8 @@ static bool register_table(Command *command, Str database, Str location, Outcome
         *outcome = (Outcome){"known", STR("the catalog has this name already")};
         return true;
     }
-    if (!find_sample(command->arena, location, 0, &sample, err) ||
+    if (!location_check_plain(command->arena, location, true, err) ||
+        !find_sample(command->arena, location, 0, &sample, err) ||
         (sample.data && !detect_format(sample, &table.provider, err))) {
         return false;
     }

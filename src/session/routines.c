@@ -160,7 +160,7 @@ bool run_create_function(Command *command, const Statement *statement, Error *er
         return false;
     }
     if (routine.database.data) {
-        return catalog_put_routine(session->catalog, command->arena, &routine, err);
+        return catalog_put_routine(session->catalog, command->arena, &routine, statement->replace, err);
     }
     put_temporary(session, &routine);
     return true;

@@ -1,81 +1,76 @@
-/* row_commands.c: UPDATE, DELETE and MERGE, which rewrite the partitions that hold affected rows.
+/* row_commands.c: UPDATE, DELETE and MERGE, which rewrite the files that hold affected rows.
  *
- * The commit goes through only if the table is still of the generation at which the statement began to read it.
- * Otherwise the statement starts again, so no other writer's rows are lost. */
+ * One query finds those files. A second reads just them, and writes their rows as changed, with any that are inserted.
+ * The commit swaps the new files for the old, if what both queries listed is still there (catalog/read_set.h). */
 #include "catalog/listing.h"
-#include "catalog/partition_path.h"
-#include "session/partition_spec.h"
+#include "catalog/read_set.h"
+#include "session/lossless.h"
 #include "session/query.h"
 #include "session/rehearsal.h"
 #include "session/relations.h"
 #include "session/row_plans.h"
-#include "session/write.h"
 
-enum { MAX_ATTEMPTS = 10 };
+#include <stdlib.h>
+
+enum { SMALL_REWRITE_SIZE = 1 << 20 };
 
 typedef struct Collector {
     Arena *arena;
-    BatchList batches;
+    RewrittenFiles files;
 } Collector;
 
-static bool keep_batch(void *context, const Batch *batch, Error *err) {
+static bool keep_files(void *context, const Batch *batch, Error *err) {
     Collector *collector = context;
-    Batch copy = batch_new(collector->arena, batch->column_count, batch->rows);
-    for (size_t column = 0; column < batch->column_count; column++) {
-        Vector *vector = vector_copy(collector->arena, batch->columns[column]);
-        vector->type = type_copy(collector->arena, vector->type);
-        copy.columns[column] = vector;
+    for (size_t row = 0; row < batch->rows; row++) {
+        list_push(collector->arena, &collector->files,
+                  (RewrittenFile){.partition = arena_str(collector->arena, vector_str_at(batch->columns[0], row)),
+                                  .path = arena_str(collector->arena, vector_str_at(batch->columns[1], row))});
     }
-    list_push(collector->arena, &collector->batches, copy);
     return arena_check(collector->arena, err);
 }
 
-static bool collect(Command *command, const Plan *plan, BatchList *batches, Error *err) {
-    Collector collector = {command->arena};
-    bool ok = query_collect(command, plan, keep_batch, &collector, err);
-    *batches = collector.batches;
-    return ok;
+static int compare_partitions(const void *a, const void *b) {
+    return str_compare(((const RewrittenFile *)a)->partition, ((const RewrittenFile *)b)->partition);
 }
 
-/* The catalog's partitions that have these values, sorted. */
-static bool find_affected(Command *command, const Table *table, BatchList affected, PartitionList *found, Error *err) {
-    Arena *arena = command->arena;
-    PartitionList names = {0}, listed;
-    for (size_t at = 0; at < affected.count; at++) {
-        for (size_t row = 0; row < affected.items[at].rows; row++) {
-            list_push(arena, &names,
-                      (Partition){partition_path_format(arena, table->partition_schema, affected.items[at].columns, row,
-                                                        command->semantics.zone)});
-        }
-    }
-    if (!table->partition_schema->fields.count) {
-        *found = names;
-        return true;
-    }
-    partitions_sort(names);
-    if (!catalog_list_partitions(command->session->catalog, arena, table, STR(""), &listed, err)) {
+static bool find_affected(Command *command, const RowPlans *plans, RewrittenFiles *files, Error *err) {
+    Collector collector = {.arena = command->arena};
+    const Plan *question = row_plan_affected(plans, err);
+    if (!question || !query_collect(command, question, keep_files, &collector, err)) {
         return false;
     }
-    bool *is_listed = ARENA_ARRAY(arena, bool, names.count);
-    for (size_t at = 0; at < listed.count; at++) {
-        const Partition *name = partitions_find(names, partition_usual_name(command, table, listed.items[at].name));
-        if (name) {
-            is_listed[name - names.items] = true;
-            list_push(arena, found, listed.items[at]);
-        }
+    *files = collector.files;
+    if (files->count) {
+        qsort(files->items, files->count, sizeof(RewrittenFile), compare_partitions);
     }
-    /* Its rows would be written again, beside themselves. */
-    const bool *unlisted = memchr(is_listed, false, names.count);
-    return !unlisted ||
-           error_set(err, ERR_CONCURRENT_WRITE,
-                     param_str("path", path_join(arena, table->location, names.items[unlisted - is_listed].name)));
+    return true;
 }
 
+static const RewriteScan *scan_of(Arena *arena, RewrittenFiles files) {
+    RewriteScan *scan = ARENA_NEW(arena, RewriteScan);
+    scan->is_limited = true;
+    for (size_t at = 0; at < files.count; at++) {
+        list_push(arena, &scan->files, files.items[at].path);
+        if (at == 0 || !str_equal(files.items[at].partition, files.items[at - 1].partition)) {
+            list_push(arena, &scan->partitions, files.items[at].partition);
+        }
+    }
+    names_sort(scan->files);
+    return scan;
+}
+
+static bool note_doubt(void *has_doubt, const Batch *batch, UNUSED Error *err) {
+    *(bool *)has_doubt |= batch->rows > 0;
+    return true;
+}
+
+/* Its two counts are of one moment. */
 static bool check_unambiguous(Command *command, const RowPlans *plans, Error *err) {
     const Plan *plan;
-    BatchList doubts = {0};
-    return row_plan_ambiguous(plans, &plan, err) && (!plan || collect(command, plan, &doubts, err)) &&
-           (!doubts.count || error_set(err, ERR_MERGE_CARDINALITY_VIOLATION));
+    bool has_doubt = false;
+    return row_plan_ambiguous(plans, &plan, err) &&
+           (!plan || query_collect(command, plan, note_doubt, &has_doubt, err)) &&
+           (!has_doubt || error_set(err, ERR_MERGE_CARDINALITY_VIOLATION));
 }
 
 static bool inserts_rows(const RowChange *change) {
@@ -86,11 +81,75 @@ static bool inserts_rows(const RowChange *change) {
     return inserts;
 }
 
-static bool attempt_change(Command *command, const Statement *statement, Error *err) {
-    RowPlans plans = {command, get_table(command, statement->name, "UPDATE, DELETE or MERGE", err), &statement->rows};
-    SeenCommit start;
-    if (!plans.table ||
-        !location_generation(command->arena, plans.table->location, &start.root, &start.generation, err)) {
+/* Spark has no such statement for these, so there is nothing to go back to where the session is not strict. */
+static bool check_rewritable(Command *command, const Table *table, Error *err) {
+    if (!location_check_plain(command->arena, table->location, true, err)) {
+        return err->condition == ERR_FOREIGN_TABLE && error_unsupported(err, "changing rows in %s, which is a %s table",
+                                                                        table->location.data, err->params[0].value);
+    }
+    return location_check_folder(command->arena, table->location, err);
+}
+
+/* The rows of both would change, and those that stay would be written to the folder twice. */
+static bool check_folders_unshared(Command *command, const Table *table, const RewriteScan *scan, Error *err) {
+    Arena *arena = command->arena;
+    PartitionList all = {0};
+    StrList changed = {0}, others = {0};
+    if (table->partition_schema->fields.count &&
+        !catalog_list_partitions(command->session->catalog, arena, table, STR(""), &all, err)) {
+        return false;
+    }
+    for (size_t at = 0; at < all.count; at++) {
+        StrList *places = names_contain(scan->partitions, all.items[at].name) ? &changed : &others;
+        list_push(arena, places, partition_location(arena, table, all.items[at]));
+    }
+    names_sort(changed);
+    names_sort(others);
+    for (size_t at = 0; at < changed.count; at++) {
+        Str place = changed.items[at];
+        if (names_contain(others, place) || (at > 0 && str_equal(place, changed.items[at - 1]))) {
+            return error_set(err, ERR_REWRITE_WOULD_LOSE_DATA, param_str("path", place),
+                             param_text("cause", "it is the folder of more than one partition"));
+        }
+    }
+    return true;
+}
+
+/* A MERGE computes its matched and unmatched rows apart, which would split a small file in two each time. */
+static const Plan *as_one_file(Arena *arena, const Plan *rows) {
+    return plan_make(arena, (Plan){.kind = PLAN_REPARTITION,
+                                   .children = PLAN_LIST(arena, rows),
+                                   .output = rows->output,
+                                   .row_count = 1,
+                                   .within_partitions = true});
+}
+
+static bool rewrite_files(Command *command, const RowPlans *plans, RewrittenFiles files, Error *err) {
+    const RewriteScan *scan = scan_of(command->arena, files);
+    Write write = {.request = {.mode = COMMIT_REWRITE, .rewritten = files}, .rows = row_plan_result(plans, scan, err)};
+    if (!write.rows || (!is_rehearsal(command) && !files.count && !inserts_rows(plans->change))) {
+        return write.rows &&
+               (!plans->source || read_set_check_one_moment(command->session->catalog, (StrList){0}, err));
+    }
+    if (files.count) {
+        const Source *source = row_plan_source(command, plans->table, scan, err);
+        write.lossless = source && check_folders_unshared(command, plans->table, scan, err)
+                             ? lossless_check_old_files(command, source, err)
+                             : NULL;
+        if (!write.lossless) {
+            return false;
+        }
+        if (write.lossless->size <= SMALL_REWRITE_SIZE && !inserts_rows(plans->change)) {
+            write.rows = as_one_file(command->arena, write.rows);
+        }
+    }
+    return write_to_table(command, &write, plans->table, err) && write_run(command, &write, 1, err);
+}
+
+bool run_change_rows(Command *command, const Statement *statement, Error *err) {
+    RowPlans plans = {.command = command, .change = &statement->rows};
+    plans.table = get_table(command, statement->name, "UPDATE, DELETE or MERGE", err);
+    if (!plans.table || !table_check_supported(plans.table, err) || !check_rewritable(command, plans.table, err)) {
         return false;
     }
     if (plans.change->source) {
@@ -100,26 +159,7 @@ static bool attempt_change(Command *command, const Statement *statement, Error *
             return false;
         }
     }
-    Write write = {{COMMIT_REWRITE, .expected_generation = &start.generation}};
-    const Plan *question = row_plan_affected(&plans, err);
-    BatchList affected;
-    if (!question || !check_unambiguous(command, &plans, err) || !collect(command, question, &affected, err) ||
-        !find_affected(command, plans.table, affected, &write.request.rewritten, err)) {
-        return false;
-    }
-    write.rows = row_plan_result(&plans, affected, err);
-    return write.rows && ((!is_rehearsal(command) && !affected.count && !inserts_rows(plans.change)) ||
-                          (write_to_table(command, &write, plans.table, err) && write_run(command, &write, 1, err)));
-}
-
-bool run_change_rows(Command *command, const Statement *statement, Error *err) {
-    for (int count = 1;; count++) {
-        Command attempt = *command;
-        attempt.arena = arena_child(command->arena);
-        bool ok = attempt_change(&attempt, statement, err);
-        arena_free(attempt.arena);
-        if (ok || err->condition != ERR_CONCURRENT_WRITE || count == MAX_ATTEMPTS) {
-            return ok;
-        }
-    }
+    RewrittenFiles files;
+    return find_affected(command, &plans, &files, err) && check_unambiguous(command, &plans, err) &&
+           rewrite_files(command, &plans, files, err);
 }

@@ -8,26 +8,32 @@
  */
 #include "session/row_plans.h"
 
-#include "catalog/partition_path.h"
 #include "session/relations.h"
 
 /* Names that keep clear of the statement's own. */
 #define TARGET_NAME "\1target"
 #define SOURCE_NAME "\1source"
 #define ACTION_NAME "\1action"
+#define PARTITION_NAME FILE_COLUMN_PREFIX "partition"
+#define PATH_NAME FILE_COLUMN_PREFIX "path"
+
+static const RewriteScan whole_table = {0};
+static const RewriteScan whole_table_by_file = {.names_files = true};
 
 typedef struct Builder {
     const RowPlans *plans;
     Arena *arena;
     Analysis analysis; /* the command's own */
     FieldList columns;
-    const BatchList *only_partitions; /* of the target, if not NULL */
+    const RewriteScan *scan; /* of the target */
     Error *err;
 } Builder;
 
 static Builder builder_start(const RowPlans *plans, Error *err) {
     Arena *arena = plans->command->arena;
-    return (Builder){plans, arena, command_analysis(plans->command), table_columns(arena, plans->table), .err = err};
+    return (Builder){
+        plans,     arena, command_analysis(plans->command), table_columns(arena, plans->table), .scan = &whole_table,
+        .err = err};
 }
 
 /* ---- Small nodes. ---- */
@@ -69,43 +75,28 @@ static const Expr *call(const Builder *builder, const char *name, const Expr *a,
 
 /* ---- The two relations. ---- */
 
-/* A text table's default partition is chosen as NULL and read as its name. */
-static const Expr *has_value(const Builder *builder, const Expr *column, const Vector *values, uint32_t row) {
-    Arena *arena = builder->arena;
-    const Vector *value = vector_gather(arena, values, (Selection){&row, 1});
-    const Expr *same = call(builder, "<=>", column, expr_literal(arena, value));
-    bool is_default = column->type->id == TYPE_STRING && str_is(vector_str_at(value, 0), DEFAULT_PARTITION);
-    const Expr *null = same && is_default ? call(builder, "<=>", column, expr_null(arena, column->type)) : same;
-    return null && is_default ? expr_or(arena, EXPR_LIST(arena, same, null)) : null;
-}
-
-static const Plan *keep_partitions(const Builder *builder, const Plan *target) {
-    Arena *arena = builder->arena;
-    size_t first = builder->plans->table->data_schema->fields.count;
-    ExprList partitions = {0};
-    for (size_t at = 0; at < builder->only_partitions->count; at++) {
-        const Batch *batch = &builder->only_partitions->items[at];
-        for (uint32_t row = 0; row < batch->rows; row++) {
-            ExprList values = {0};
-            for (size_t column = first; column < target->output.count; column++) {
-                list_push(arena, &values,
-                          has_value(builder, target->output.items[column], batch->columns[column - first], row));
-                if (!values.items[values.count - 1]) {
-                    return NULL;
-                }
-            }
-            list_push(arena, &partitions, values.count ? expr_and(arena, values) : expr_boolean(arena, true));
-        }
+const Source *row_plan_source(const Command *command, const Table *table, const RewriteScan *scan, Error *err) {
+    const Source *usual = resolve_table_source(command, table, command->semantics, err);
+    Source *source = usual ? arena_copy(command->arena, usual, sizeof(Source)) : NULL;
+    if (source) {
+        source->rewrite = scan;
     }
-    return plan_filter(arena, target, partitions.count ? expr_or(arena, partitions) : expr_boolean(arena, false));
+    return source;
 }
 
-/* What is rewritten must come from the files, so the scan is given an option that no cache's has. */
 static const Plan *read_target(const Builder *builder) {
-    Table uncached = *builder->plans->table;
-    uncached.options = options_with(builder->arena, uncached.options, STR("firesteel.rewritten"), STR("true"));
-    const Plan *target = resolve_object(builder->plans->command, &(Object){.table = &uncached}, builder->err);
-    return target && builder->only_partitions ? keep_partitions(builder, target) : target;
+    Arena *arena = builder->arena;
+    Table table = *builder->plans->table;
+    if (builder->scan->names_files) {
+        FieldList columns = table.partition_schema->fields;
+        list_push(arena, &columns, (Field){.name = STR(PARTITION_NAME), .type = type_of(TYPE_STRING)});
+        list_push(arena, &columns, (Field){.name = STR(PATH_NAME), .type = type_of(TYPE_STRING)});
+        table.partition_schema = type_struct(arena, columns);
+    }
+    const Source *source = row_plan_source(builder->plans->command, &table, builder->scan, builder->err);
+    return source
+               ? analyze_read(&builder->analysis, plan_scan(arena, source), table_columns(arena, &table), builder->err)
+               : NULL;
 }
 
 static const Plan *find_relation(void *context, StrList name, StrList *qualifier, Error *err) {
@@ -357,13 +348,13 @@ static const Plan *union_of(Arena *arena, PlanList branches) {
     return branches.count > 1 ? plan_union(arena, branches) : branches.items[0];
 }
 
-const Plan *row_plan_result(const RowPlans *plans, BatchList affected, Error *err) {
+const Plan *row_plan_result(const RowPlans *plans, const RewriteScan *affected, Error *err) {
     Builder builder = builder_start(plans, err);
     PlanList branches = {0};
     for (RowSet rows = ROWS_MATCHED; rows <= ROWS_ONLY_IN_TARGET; rows++) {
         bool is_needed = rows == ROWS_ONLY_IN_TARGET ||
                          (rows == ROWS_MATCHED ? plans->source != NULL : row_sets(plans->change) & 1U << rows);
-        builder.only_partitions = rows == ROWS_ONLY_IN_SOURCE ? NULL : &affected;
+        builder.scan = rows == ROWS_ONLY_IN_SOURCE ? &whole_table : affected;
         const Plan *branch = is_needed ? apply_actions(&builder, rows) : NULL;
         if (is_needed && !branch) {
             return NULL;
@@ -381,7 +372,7 @@ const Plan *row_plan_result(const RowPlans *plans, BatchList affected, Error *er
 static const Plan *select_acting(Builder *builder, RowSet rows) {
     Arena *arena = builder->arena;
     const RowChange *change = builder->plans->change;
-    ExprList conditions = {0}, items = {0};
+    ExprList conditions = {0};
     for (const RowAction *action = change->actions.items; action < change->actions.items + change->actions.count;
          action++) {
         if (action->rows == rows) {
@@ -391,29 +382,21 @@ static const Plan *select_acting(Builder *builder, RowSet rows) {
     const Expr *any = conditions.count > 1 ? node(arena, EXPR_OR, NULL, conditions)
                       : conditions.count   ? conditions.items[0]
                                            : expr_boolean(arena, false);
-    for (size_t at = builder->plans->table->data_schema->fields.count; at < builder->columns.count; at++) {
-        list_push(arena, &items, named(arena, target_qualifier(builder), builder->columns.items[at].name));
-    }
-    if (!items.count) {
-        list_push(arena, &items, number(arena, 0));
-    }
+    ExprList items = EXPR_LIST(arena, named(arena, target_qualifier(builder), STR(PARTITION_NAME)),
+                               named(arena, target_qualifier(builder), STR(PATH_NAME)));
     return resolve_select(builder, over(arena, rows_of(builder, rows), (Plan){.kind = PLAN_FILTER, .condition = any}),
                           items);
 }
 
 const Plan *row_plan_affected(const RowPlans *plans, Error *err) {
     Builder builder = builder_start(plans, err);
+    builder.scan = &whole_table_by_file;
     const Plan *rows = select_acting(&builder, ROWS_ONLY_IN_TARGET);
     if (rows && row_sets(plans->change) & 1U << ROWS_MATCHED) {
         const Plan *matched = select_acting(&builder, ROWS_MATCHED);
         rows = matched ? plan_union(builder.arena, PLAN_LIST(builder.arena, matched, rows)) : NULL;
     }
-    if (!rows) {
-        return NULL;
-    }
-    return plans->table->partition_schema->fields.count
-               ? plan_aggregate(builder.arena, rows, rows->output, (ExprList){0})
-               : plan_limit(builder.arena, rows, 1, 0);
+    return rows ? plan_aggregate(builder.arena, rows, rows->output, (ExprList){0}) : NULL;
 }
 
 static const Plan *count_joined(Builder *builder, JoinType type) {

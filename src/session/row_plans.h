@@ -12,12 +12,14 @@ typedef struct RowPlans {
     const Plan *source; /* its rows, computed once; NULL unless it is a MERGE */
 } RowPlans;
 
-/* The partition columns of the partitions in which some row takes an action. With none, one row or no rows. */
+/* The partition's name and the path of each file in which some row takes an action. */
 MUST_USE const Plan *row_plan_affected(const RowPlans *plans, Error *err);
 /* A row if some row of the table matches several of the source, where that leaves the result in doubt. `*plan` is NULL
  * where it cannot. */
 MUST_USE bool row_plan_ambiguous(const RowPlans *plans, const Plan **plan, Error *err);
 
-/* The rows that the affected partitions keep, as changed, and those that are inserted, with the table's columns.
- * `affected` is the batches that row_plan_affected gave. */
-MUST_USE const Plan *row_plan_result(const RowPlans *plans, BatchList affected, Error *err);
+/* The rows that the `affected` files keep, as changed, and those that are inserted, with the table's columns. */
+MUST_USE const Plan *row_plan_result(const RowPlans *plans, const RewriteScan *affected, Error *err);
+
+/* What a scan of the table reads for a row change. It borrows `scan`. */
+MUST_USE const Source *row_plan_source(const Command *command, const Table *table, const RewriteScan *scan, Error *err);

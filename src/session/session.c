@@ -3,6 +3,7 @@
 #include "session/query.h"
 #include "session/rehearsal.h"
 #include "session/relations.h"
+#include "session/retry.h"
 #include "session/run_log.h"
 
 #include <time.h>
@@ -74,9 +75,28 @@ bool refuse_operation(Error *err, const char *message) {
     return error_set(err, ERR_OPERATION_NOT_ALLOWED, param_text("message", message));
 }
 
+/* Those that can lose a race with another writer. */
+static const bool changes_warehouse[STATEMENT_KIND_COUNT] = {
+    [STATEMENT_INSERT] = true,           [STATEMENT_LOAD] = true,           [STATEMENT_CHANGE_ROWS] = true,
+    [STATEMENT_ALTER_DATABASE] = true,   [STATEMENT_DROP_DATABASE] = true,  [STATEMENT_CREATE_TABLE] = true,
+    [STATEMENT_DROP_TABLE] = true,       [STATEMENT_CREATE_VIEW] = true,    [STATEMENT_ALTER_VIEW] = true,
+    [STATEMENT_DROP_VIEW] = true,        [STATEMENT_RENAME] = true,         [STATEMENT_SET_PROPERTIES] = true,
+    [STATEMENT_UNSET_PROPERTIES] = true, [STATEMENT_SET_LOCATION] = true,   [STATEMENT_ADD_COLUMNS] = true,
+    [STATEMENT_CHANGE_COLUMN] = true,    [STATEMENT_ADD_PARTITIONS] = true, [STATEMENT_DROP_PARTITIONS] = true,
+    [STATEMENT_RENAME_PARTITION] = true, [STATEMENT_REPAIR] = true,         [STATEMENT_TRUNCATE] = true,
+    [STATEMENT_ANALYZE] = true,          [STATEMENT_ANALYZE_TABLES] = true, [STATEMENT_CREATE_FUNCTION] = true,
+};
+
+static bool run_once(Command *command, void *context, Error *err) {
+    const Statement *statement = context;
+    return runners[statement->kind](command, statement, err);
+}
+
 bool command_run(Command *command, const Statement *statement, Error *err) {
-    return runners[statement->kind](command, statement, err) || rehearsal_excuses(command, err) ||
-           error_at(err, statement->origin);
+    void *context = (void *)statement;
+    bool ok = changes_warehouse[statement->kind] ? command_retry(command, run_once, context, err)
+                                                 : run_once(command, context, err);
+    return ok || rehearsal_excuses(command, err) || error_at(err, statement->origin);
 }
 
 static void ignore_shape(UNUSED void *context, UNUSED ResultShape shape) {}
@@ -184,6 +204,7 @@ static bool run_request(Request *request, Error *err) {
         !settings_semantics(command->session->settings, &command->semantics, err)) {
         return false;
     }
+    catalog_set_strict(command->session->catalog, semantics_is_strict(command->semantics));
     command->arena = arena_create(command->session->engine->budget, err);
     request->err = err;
     FileScope scope = {command->arena ? file_access_new(command->arena, command->session->settings, err) : NULL,

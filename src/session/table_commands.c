@@ -8,6 +8,7 @@
 #include "session/lineage.h"
 #include "session/rehearsal.h"
 #include "session/relations.h"
+#include "session/retry.h"
 #include "session/view_commands.h"
 
 static bool place_table(Command *command, const Definition *definition, Table *table, Error *err) {
@@ -92,10 +93,10 @@ bool save_as_table(Command *command, StrList name, const Definition *definition,
         return false;
     }
     Write write = {{commit, .creates_table = !keeps_entry}, .rows = project_table_columns(command, query, table)};
-    if ((!may_hold_files && !is_rehearsal(command) &&
+    if ((old.table && !may_hold_files && !is_rehearsal(command) &&
          !location_check_free(command->arena, table->location, table, err)) ||
         !write_to_table(command, &write, keeps_entry ? old.table : table, err) || !write_run(command, &write, 1, err)) {
-        return false;
+        return retry_if_name_was_taken(old.name.name, err);
     }
     return !old.table || change_redefined_table(command, table, err);
 }
@@ -177,7 +178,7 @@ bool run_create_table(Command *command, const Statement *statement, Error *err) 
            (infers ? infer_columns(command, &table, err)
                    : define_columns(command, &definition, definition.columns, &table, err)) &&
            (catalog_create_table(command->session->catalog, command->arena, &table, (PartitionList){0}, err) ||
-            (statement->if_not_exists && err->condition == ERR_TABLE_OR_VIEW_ALREADY_EXISTS));
+            retry_if_name_was_taken(old.name.name, err));
 }
 
 bool run_drop_table(Command *command, const Statement *statement, Error *err) {

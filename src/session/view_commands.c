@@ -6,6 +6,7 @@
 #include "session/definition.h"
 #include "session/lineage.h"
 #include "session/relations.h"
+#include "session/retry.h"
 #include "session/view_schema.h"
 
 static bool is_view_named(const Plan *plan, void *context) {
@@ -205,7 +206,8 @@ bool run_create_view(Command *command, const Statement *statement, Error *err) {
     bool names_columns = statement->definition.columns.count && str_is(mode, "EVOLUTION");
     set_schema_mode(command->arena, &view.table, names_columns ? STR("TYPE EVOLUTION") : mode);
     return old ? replace_view(command, old, &view.table, "CREATE OR REPLACE VIEW", err)
-               : catalog_create_table(catalog, command->arena, &view.table, (PartitionList){0}, err);
+               : catalog_create_table(catalog, command->arena, &view.table, (PartitionList){0}, err) ||
+                     retry_if_name_was_taken(name.name, err);
 }
 
 bool run_alter_view(Command *command, const Statement *statement, Error *err) {

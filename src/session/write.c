@@ -2,14 +2,17 @@
 #include "session/write.h"
 
 #include "base/uuid.h"
+#include "catalog/listing.h"
 #include "session/buckets.h"
 #include "session/changes.h"
+#include "session/lossless.h"
 #include "session/query.h"
 #include "session/rehearsal.h"
 
 static bool set_target(Command *command, Write *write, Source target, Error *err) {
     const Session *session = command->session;
     target.options = settings_for_writing(command->arena, session->settings, target.format->name, target.options);
+    target.options = write->lossless ? lossless_write_options(command->arena, &target) : target.options;
     write->target = arena_copy(command->arena, &target, sizeof(target));
     write->request.location = target.location;
     write->request.partition_column_count = target.partition_schema->fields.count;
@@ -18,7 +21,6 @@ static bool set_target(Command *command, Write *write, Source target, Error *err
 
 bool write_to_table(Command *command, Write *write, const Table *table, Error *err) {
     const Source *source = table_source(command->arena, table, command->semantics, err);
-    write->request.catalog = command->session->catalog;
     write->request.table = table;
     write->request.marks_success = !table->hive_serde;
     write->buckets = table->buckets;
@@ -43,7 +45,7 @@ const Plan *write_plan(Command *command, const Write *write, Error *err) {
 static void close_file(void *file) { file_close(file); }
 
 /* A folder tells its columns only through its files, so Spark writes one even for no rows. */
-static bool write_empty_file(const Command *command, const Source *target, Error *err) {
+static bool write_empty_file(const Command *command, const Source *target, WrittenFiles *files, Error *err) {
     Arena *arena = command->arena;
     const Format *format = target->format;
     FormatContext context = {target->options, target->semantics, &command->session->engine->warnings};
@@ -57,58 +59,115 @@ static bool write_empty_file(const Command *command, const Source *target, Error
         return false;
     }
     arena_defer(arena, close_file, file);
+    list_push(arena, files, (WrittenFile){.partition = STR(""), .name = name});
     Writer *writer = format->open_writer(arena, &(WriteRequest){context, file, target->data_schema}, err);
     return writer && format->finish(writer, err) && file_sync(file, err);
 }
 
-static bool stage_files(Command *command, const Write *write, Str staging, Error *err) {
+/* A write on its way. */
+typedef struct RunningWrite {
+    const Write *write;
+    Commit *commit;
+    PreparedQuery query;
+} RunningWrite;
+
+static bool run_query_into(Command *command, RunningWrite *running, const Source *staged, WrittenFiles *files,
+                           Error *err) {
+    const Write *write = running->write;
+    bool sums_rows = write->lossless && lossless_reads_back(write->lossless);
+    WrittenFiles reported;
+    bool ok = exec_write(&running->query.execution, running->query.plan, staged, sums_rows, &reported, err);
+    for (size_t at = 0; ok && at < reported.count; at++) {
+        WrittenFile file = reported.items[at];
+        file.partition = arena_str(command->arena, file.partition.size ? file.partition : STR(""));
+        file.name = arena_str(command->arena, file.name);
+        list_push(command->arena, files, file);
+    }
+    arena_free(running->query.execution.arena);
+    return ok;
+}
+
+static bool stage_files(Command *command, RunningWrite *running, Error *err) {
+    const Write *write = running->write;
     Source staged = *write->target;
-    staged.location = staging;
+    staged.location = commit_staging(running->commit);
     if (write->buckets.count) {
         staged.partition_schema = buckets_partition_schema(command->arena, staged.partition_schema);
     }
-    const Plan *plan = write_plan(command, write, err);
-    PreparedQuery query;
-    WrittenFiles files;
-    if (!plan || !query_prepare(command, plan, &query, err)) {
+    WrittenFiles files = {0};
+    if (!run_query_into(command, running, &staged, &files, err) ||
+        (write->buckets.count && !buckets_name_files(command->arena, write, staged.location, files, err)) ||
+        (write->lossless && !lossless_check_new_files(command, write->lossless, staged.location, files, err))) {
         return false;
     }
-    bool ok = exec_write(&query.execution, query.plan, &staged, &files, err) &&
-              (!write->buckets.count || buckets_name_files(command->arena, write, staging, files, err));
-    arena_free(query.execution.arena);
     bool needs_file = !files.count && !staged.partition_schema->fields.count &&
                       (!write->request.table || write->request.creates_table);
-    return ok && (!needs_file || write_empty_file(command, &staged, err));
+    if (needs_file && !write_empty_file(command, &staged, &files, err)) {
+        return false;
+    }
+    StagedFiles added = {0};
+    for (size_t at = 0; at < files.count; at++) {
+        list_push(command->arena, &added,
+                  (StagedFile){.partition = files.items[at].partition, .name = files.items[at].name});
+    }
+    commit_add(running->commit, &write->request, added);
+    return true;
+}
+
+/* A rewrite has made its own, stricter check. */
+bool write_check_target(const Command *command, const CommitRequest *request, Error *err) {
+    bool replaces_all = request->mode == COMMIT_OVERWRITE && !request->static_prefix.size;
+    bool checks_format = semantics_is_strict(command->semantics) && request->mode != COMMIT_REWRITE;
+    return (request->mode == COMMIT_APPEND || check_spares_warehouse(command, request->location, err)) &&
+           (!checks_format || location_check_plain(command->arena, request->location, !replaces_all, err));
+}
+
+/* All are planned before any runs, so that they read the same files. */
+static bool prepare_writes(Command *command, Transaction *transaction, RunningWrite *running, size_t count,
+                           Error *err) {
+    for (RunningWrite *next = running; next < running + count; next++) {
+        next->commit = transaction_join(transaction, &next->write->request, err);
+        if (!next->commit) {
+            return false;
+        }
+    }
+    for (RunningWrite *next = running; next < running + count; next++) {
+        const Plan *plan = write_plan(command, next->write, err);
+        if (!plan || !query_prepare(command, plan, &next->query, err)) {
+            return false;
+        }
+    }
+    bool has_several_queries = count > 1 || running->write->request.mode == COMMIT_REWRITE;
+    return !has_several_queries || transaction_check_one_moment(transaction, err);
+}
+
+static bool commit_writes(Command *command, const Write *writes, size_t count, Error *err) {
+    Transaction *transaction = transaction_begin(command->arena, command->session->catalog);
+    RunningWrite *running = ARENA_ARRAY(command->arena, RunningWrite, count);
+    for (size_t at = 0; at < count; at++) {
+        running[at].write = &writes[at];
+    }
+    bool ok = prepare_writes(command, transaction, running, count, err);
+    for (size_t at = 0; ok && at < count; at++) {
+        ok = stage_files(command, &running[at], err) && change_will_happen(command, writes[at].request.location, err);
+    }
+    ok = ok && cancel_check(command->cancel, err) && arena_check(command->arena, err) &&
+         transaction_commit(transaction, err);
+    for (size_t at = 0; ok && at < count; at++) {
+        change_has_happened(command, writes[at].request.location);
+    }
+    return ok;
 }
 
 bool write_run(Command *command, const Write *writes, size_t count, Error *err) {
-    if (is_rehearsal(command)) {
-        bool ok = true;
-        for (size_t at = 0; ok && at < count; at++) {
-            ok = rehearse_write(command, &writes[at], err);
-        }
-        return ok;
-    }
-    Commit **commits = ARENA_ARRAY(command->arena, Commit *, count);
     for (size_t at = 0; at < count; at++) {
-        const CommitRequest *request = &writes[at].request;
-        bool is_safe = request->mode == COMMIT_APPEND || check_spares_warehouse(command, request->location, err);
-        commits[at] = is_safe ? commit_begin(command->arena, request, err) : NULL;
-        if (!commits[at] || !stage_files(command, &writes[at], commit_staging(commits[at]), err) ||
-            !change_will_happen(command, request->location, err)) {
+        if (!write_check_target(command, &writes[at].request, err) ||
+            (is_rehearsal(command) && !rehearse_write(command, &writes[at], err))) {
             return false;
         }
     }
-    if (!cancel_check(command->cancel, err) || !arena_check(command->arena, err)) {
-        return false;
-    }
-    for (size_t at = 0; at < count; at++) {
-        if (!commit_finish(commits[at], err)) {
-            return false;
-        }
-        change_has_happened(command, writes[at].request.location);
-    }
-    return true;
+    return is_rehearsal(command) || !count || commit_writes(command, writes, count, err) ||
+           (writes->yields && err->condition == ERR_PATH_ALREADY_EXISTS);
 }
 
 Str write_describe(Arena *arena, const Write *write) {
@@ -117,7 +176,7 @@ Str write_describe(Arena *arena, const Write *write) {
         [COMMIT_OVERWRITE] = "Overwrite",
         [COMMIT_OVERWRITE_WRITTEN] = "Overwrite the written partitions of",
         [COMMIT_CREATE] = "Create",
-        [COMMIT_REWRITE] = "Rewrite partitions of",
+        [COMMIT_REWRITE] = "Rewrite files of",
     };
     const CommitRequest *request = &write->request;
     const Table *table = request->table;

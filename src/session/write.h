@@ -1,8 +1,10 @@
 /* write.h: running a resolved plan into a table or a folder, through the commit protocol. */
 #pragma once
 
-#include "catalog/commit.h"
+#include "catalog/transaction.h"
 #include "session/names.h"
+
+typedef struct Lossless Lossless;
 
 typedef struct Write {
     CommitRequest request; /* only its mode, its prefix and what it adds to them need be set */
@@ -10,6 +12,8 @@ typedef struct Write {
     BucketSpec buckets;
     const Batch *only_partition; /* the values of the one partition that the statement names, or NULL */
     const Plan *rows;            /* the target's data columns, then its partition columns, in their types */
+    bool yields; /* it does nothing, and succeeds, if its path has been taken by the time that it commits */
+    const Lossless *lossless; /* if the rows include those of files that are being rewritten */
 } Write;
 
 /* Each sets the target. `table` need not be in the catalog yet if `request.creates_table`. */
@@ -19,8 +23,9 @@ MUST_USE bool write_to_path(Command *command, Write *write, const Source *path, 
 /* What is run: the rows, arranged for their buckets. */
 MUST_USE const Plan *write_plan(Command *command, const Write *write, Error *err);
 
-/* Computes all of the writes before it commits the first, so each reads the old rows and a failed query changes
- * nothing. Each commit is atomic. */
+/* Refuses a target that holds the warehouse, or is a table of another format. write_run does this itself. */
+MUST_USE bool write_check_target(const Command *command, const CommitRequest *request, Error *err);
+/* Computes all of the writes, each from the old rows, and commits them in one transaction. */
 MUST_USE bool write_run(Command *command, const Write *writes, size_t count, Error *err);
 
 /* Whether an overwrite with dynamic partitions leaves alone those that get no rows. `options` are the target's. */

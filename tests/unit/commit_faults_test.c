@@ -137,10 +137,12 @@ static bool run(const char *statements, long nth, Output *output) {
 
 static const char setup[] = "CREATE TABLE t (v INT, p INT) USING parquet PARTITIONED BY (p);"
                             "INSERT INTO t VALUES (1, 1), (2, 2);"
+                            "CREATE TABLE w USING csv PARTITIONED BY (p) AS VALUES (6, 1) x(v, p);"
                             "INSERT OVERWRITE DIRECTORY 'out' USING parquet VALUES (7)";
 
-static const char observation[] = "SELECT * FROM t ORDER BY v; SHOW PARTITIONS t; SELECT * FROM u ORDER BY v;"
-                                  "SELECT * FROM parquet.`out`";
+static const char observation[] =
+    "SELECT * FROM t ORDER BY v; SHOW PARTITIONS t; SELECT * FROM u ORDER BY v;"
+    "SELECT * FROM parquet.`out` ORDER BY 1; SELECT * FROM w ORDER BY v; SHOW PARTITIONS w";
 
 static const char *const writes[] = {
     "INSERT INTO t VALUES (3, 2), (4, 3)",
@@ -149,6 +151,12 @@ static const char *const writes[] = {
     "INSERT OVERWRITE DIRECTORY 'out' USING parquet VALUES (8)",
     "CREATE TABLE u USING parquet PARTITIONED BY (p) AS SELECT * FROM t",
     "UPDATE t SET p = p + 1",
+    "DELETE FROM t WHERE v = 2",
+    "MERGE INTO w USING t ON w.p = t.p WHEN MATCHED THEN UPDATE SET v = t.v WHEN NOT MATCHED THEN INSERT *",
+    /* The catalog decides the first of these, and a commit record the second. */
+    "FROM t INSERT OVERWRITE t SELECT v + 10, p + 1 INSERT INTO w SELECT v, p",
+    "FROM t INSERT INTO t SELECT v + 10, p INSERT OVERWRITE w PARTITION (p = 1) SELECT v INSERT OVERWRITE DIRECTORY "
+    "'out' USING parquet SELECT v AS col1",
     "TRUNCATE TABLE t",
     "ALTER TABLE t DROP PARTITION (p = 1), PARTITION (p = 2)",
     "ALTER TABLE t PARTITION (p = 1) RENAME TO PARTITION (p = 9)",
@@ -196,10 +204,12 @@ static void check_next_write_tidies(void) {
     Output ignored;
     assert_true(run("CREATE TABLE IF NOT EXISTS t (v INT, p INT) USING parquet PARTITIONED BY (p);"
                     "CREATE TABLE IF NOT EXISTS u LIKE t; INSERT INTO t VALUES (0, 0); INSERT INTO u VALUES (0, 0);"
+                    "INSERT INTO w VALUES (0, 0);"
                     "INSERT OVERWRITE DIRECTORY 'out' USING parquet VALUES (0)",
                     0, &ignored));
-    assert_int_equal(count_paths("{spark-warehouse/.t,spark-warehouse/.u,.out}.firesteel/*"), 3);
-    assert_int_equal(count_paths("{spark-warehouse/.t,spark-warehouse/.u,.out}.firesteel/*/*"), 0);
+    /* Each has its lock file and its current generation, which is empty. */
+    assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/*"), 8);
+    assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/*/*"), 0);
 }
 
 static void disturb_everywhere(const char *statement, long first) {

@@ -101,7 +101,8 @@ static Options encode_properties(Arena *arena, const StoredRoutine *routine) {
     return properties;
 }
 
-bool metastore_put_routine(Metastore *metastore, Arena *scratch, const StoredRoutine *routine, Error *err) {
+bool metastore_put_routine(Metastore *metastore, Arena *scratch, const StoredRoutine *routine, bool replaces,
+                           Error *err) {
     StrList parts = text_in_parts(scratch, options_to_json(scratch, encode_properties(scratch, routine)),
                                   HIVE_LONGEST_VALUE - NUMBER_DIGITS);
     ThriftList resources = {0};
@@ -110,6 +111,9 @@ bool metastore_put_routine(Metastore *metastore, Arena *scratch, const StoredRou
          !error_limit(err, "The length of a function", (int64_t)MOST_PARTS * HIVE_LONGEST_VALUE)) ||
         !get_record(metastore, scratch, routine->database, routine->name, &old, err)) {
         return false;
+    }
+    if (old.type != THRIFT_ABSENT && !replaces) {
+        return error_set(err, ERR_CONCURRENT_WRITE, param_id("path", routine->name));
     }
     for (size_t at = 0; at < parts.count; at++) {
         list_push(scratch, &resources,

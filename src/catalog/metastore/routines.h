@@ -9,5 +9,6 @@
 MUST_USE bool metastore_find_routine(Metastore *metastore, Arena *arena, Str database, Str name,
                                      const StoredRoutine **found, Error *err);
 MUST_USE bool metastore_list_routines(Metastore *metastore, Arena *arena, Str database, StrList *names, Error *err);
-MUST_USE bool metastore_put_routine(Metastore *metastore, Arena *scratch, const StoredRoutine *routine, Error *err);
+MUST_USE bool metastore_put_routine(Metastore *metastore, Arena *scratch, const StoredRoutine *routine, bool replaces,
+                                    Error *err);
 MUST_USE bool metastore_remove_routine(Metastore *metastore, Arena *scratch, Str database, Str name, Error *err);

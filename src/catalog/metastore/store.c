@@ -64,7 +64,7 @@ static bool create_database(Store *store, Arena *arena, const Database *database
         return true;
     }
     if (err->condition == ERR_METASTORE_REFUSED && find_database(store, arena, database->name, &rival, &ignored)) {
-        (void)!check_database_put(rival, database, true, err);
+        (void)!check_database_put(arena, rival, NULL, database->name, err);
     }
     return false;
 }
@@ -82,12 +82,13 @@ static bool alter_database(Store *store, Arena *arena, const Database *database,
                               STR("its version cannot change a database's location or comment"), err));
 }
 
-static bool put_database(Store *store, Arena *scratch, const Database *database, bool is_new, Error *err) {
+static bool put_database(Store *store, Arena *scratch, const Database *old, const Database *database, Error *err) {
     Thrift record;
-    return is_new ? create_database(store, scratch, database, err)
-                  : get_database_record(store, scratch, database->name, &record, err) &&
-                        check_database_put(decode_database(scratch, database->name, record), database, false, err) &&
-                        alter_database(store, scratch, database, record, err);
+    return !old ? create_database(store, scratch, database, err)
+                : get_database_record(store, scratch, database->name, &record, err) &&
+                      check_database_put(scratch, decode_database(scratch, database->name, record), old, database->name,
+                                         err) &&
+                      alter_database(store, scratch, database, record, err);
 }
 
 static bool remove_database(Store *store, Arena *scratch, Str name, Error *err) {
@@ -147,7 +148,7 @@ static Str witness(Store *store, Arena *arena, const CatalogEdit *edit) {
     return metastore_witness(metastore_of(store), arena, edit);
 }
 
-static EditOutcome commit(Store *store, Arena *scratch, const CatalogEdit *edit, UNUSED Str root, Str id, Error *err) {
+static EditOutcome commit(Store *store, Arena *scratch, const CatalogEdit *edit, Str id, Error *err) {
     return metastore_commit(metastore_of(store), scratch, edit, id, err);
 }
 
@@ -171,8 +172,8 @@ static bool list_routines(Store *store, Arena *arena, Str database, StrList *nam
     return metastore_list_routines(metastore_of(store), arena, database, names, err);
 }
 
-static bool put_routine(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err) {
-    return metastore_put_routine(metastore_of(store), scratch, routine, err);
+static bool put_routine(Store *store, Arena *scratch, const StoredRoutine *routine, bool replaces, Error *err) {
+    return metastore_put_routine(metastore_of(store), scratch, routine, replaces, err);
 }
 
 static bool remove_routine(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err) {
@@ -180,9 +181,22 @@ static bool remove_routine(Store *store, Arena *scratch, const StoredRoutine *ro
 }
 
 static const StoreKind metastore_kind = {
-    find_database,   find_table,   find_routine,      list_databases,    list_tables,    list_routines,
-    list_partitions, put_database, remove_database,   put_routine,       remove_routine, witness,
-    commit,          finish,       forget_statistics, .is_remote = true,
+    .find_database = find_database,
+    .find_table = find_table,
+    .find_routine = find_routine,
+    .list_databases = list_databases,
+    .list_tables = list_tables,
+    .list_routines = list_routines,
+    .list_partitions = list_partitions,
+    .put_database = put_database,
+    .remove_database = remove_database,
+    .put_routine = put_routine,
+    .remove_routine = remove_routine,
+    .witness = witness,
+    .commit = commit,
+    .finish = finish,
+    .forget_statistics = forget_statistics,
+    .is_remote = true,
 };
 
 void catalog_use_metastore(Catalog *catalog, const MetastoreSettings *settings, const Warnings *warnings) {

@@ -48,7 +48,7 @@ static bool pause_after_refusal(const Hold *hold, Backoff *backoff, Error *err) 
 static bool settle_plan(Hold *hold, bool *done, Error *err) {
     TableState *state = &hold->state;
     bool stands;
-    if (!table_state_ask(hold->arena, state, &stands, err)) {
+    if (!table_state_ask(hold->arena, state, true, &stands, err)) {
         return false;
     }
     table_state_settle(hold->arena, state, stands, (uint64_t)(state->now + lease_term(state->holder)));

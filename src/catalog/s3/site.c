@@ -2,7 +2,7 @@
  * table's state through the changes that state.h describes. */
 #include "catalog/site.h"
 
-#include "base/uuid.h"
+#include "catalog/listing.h"
 #include "catalog/s3/hold.h"
 #include "io/file_scope.h"
 
@@ -26,6 +26,8 @@ typedef struct ObjectSite {
     StrList folders; /* that must exist afterwards */
     bool removes_root;
     bool renames;
+    size_t staged_count;
+    uint64_t next_generation;
 } ObjectSite;
 
 static size_t hold_count(const ObjectSite *site) { return site->holds[1].root.data ? 2 : 1; }
@@ -81,20 +83,19 @@ static void close_site(void *resource) {
 
 /* ---- Staging and locking. ---- */
 
-static bool stage(Site *base, Str *staging, Error *err) {
-    Hold *hold = ((ObjectSite *)base)->holds;
-    if (!hold_take_lease(hold, err)) {
+static bool stage(Site *base, UNUSED Str place, Str *staging, Error *err) {
+    ObjectSite *site = (ObjectSite *)base;
+    if (!hold_take_lease(site->holds, err)) {
         return false;
     }
-    *staging = staging_path(base->arena, base->root, lease_name(hold->lease));
+    *staging = staging_path(base->arena, base->root, lease_name(site->holds[0].lease));
+    if (site->staged_count++) {
+        *staging = arena_format(base->arena, "%s/.%zu", staging->data, site->staged_count);
+    }
     return true;
 }
 
-/* The files are listed before the lock checks the lease. */
-static bool seal(Site *base, StrList folders, Error *err) {
-    return file_view_objects(base->view, folders.items[0], &(StoredObjects){0}, err);
-}
-
+/* Staged files are listed before this checks the lease, so they were all there. */
 static bool lock(Site *base, Error *err) {
     Hold *hold = ((ObjectSite *)base)->holds;
     if (!hold_lock(hold, err)) {
@@ -102,6 +103,8 @@ static bool lock(Site *base, Error *err) {
     }
     file_view_adopt(base->view, &hold->state);
     base->generation = hold->state.generation;
+    base->control = path_parent(base->arena, table_state_path(base->arena, base->root));
+    base->commit_key = base->root;
     return true;
 }
 
@@ -111,6 +114,8 @@ static bool lock_too(Site *base, Str folder, Error *err) {
     if (str_equal(object_name(root), object_name(base->root))) {
         return true;
     }
+    /* A catalog remembers only the last commit under each key, so one that spans two roots has a key of its own. */
+    base->commit_key = arena_format(base->arena, "%s to %s", base->root.data, root.data);
     *hold = (Hold){base->arena, root};
     if (!hold_lock(hold, err)) {
         return false;
@@ -163,14 +168,13 @@ static bool retire(Site *base, Str path, Error *err) {
 
 static bool empty(Site *base, Str path, Error *err) { return retire(base, path, err) && make_folder(base, path, err); }
 
-/* What is staged under a hidden name is not for the table. */
-static bool move_tree(Site *base, Str from, Str to, bool is_staged, Error *err) {
+static bool move_tree(Site *base, Str from, Str to, Error *err) {
     StoredObjects objects;
     bool ok = file_view_objects(base->view, from, &objects, err) && make_folder(base, to, err);
     for (const StoredObject *object = objects.items; ok && object < objects.items + objects.count; object++) {
         Str name = object_name(object->path), rest = str_slice(name, object_name(from).size, name.size);
         Str target = arena_format(base->arena, "%s%.*s", to.data, STR_ARG(rest));
-        if (file_view_hides(base->view, object->path) || (is_staged && str_find(rest, STR("/.")) != SIZE_MAX)) {
+        if (file_view_hides(base->view, object->path)) {
             continue;
         }
         ok = str_ends_with(target, STR("/")) ? make_folder(base, str_slice(target, 0, target.size - 1), err)
@@ -179,13 +183,9 @@ static bool move_tree(Site *base, Str from, Str to, bool is_staged, Error *err) 
     return ok;
 }
 
-static bool replace(Site *base, Str from, Str to, Error *err) {
-    return retire(base, to, err) && move_tree(base, from, to, true, err);
-}
-
 static bool move_followed(Site *base, Str from, Str to, Error *err) {
     ((ObjectSite *)base)->renames = true;
-    return move_tree(base, from, to, false, err) && retire(base, from, err);
+    return move_tree(base, from, to, err) && retire(base, from, err);
 }
 
 /* ---- From steps to a plan. ---- */
@@ -337,16 +337,6 @@ static bool announce(ObjectSite *site, Str id, uint64_t *generation, Error *err)
     return write_states(site, err);
 }
 
-/* A catalog remembers only the last commit under each root, so one that spans two has a name of its own. Writing the
- * witness also proves that the lock is still held. */
-static EditOutcome edit_catalog(ObjectSite *site, const CatalogEdit *edit, Str id, Str witness, Error *err) {
-    Arena *arena = site->site.arena;
-    Str key = hold_count(site) == 1 ? site->site.root
-                                    : arena_format(arena, "%s to %s", site->site.root.data, site->holds[1].root.data);
-    site->holds[0].state.witness = site->holds[1].state.witness = witness;
-    return !witness.size || write_states(site, err) ? edit_commit(arena, edit, key, id, err) : EDIT_NOT_MADE;
-}
-
 /* Settles the plan as one that stands. Where that seems to fail, the state says whether it did. */
 static bool pass_commit_point(ObjectSite *site, uint64_t generation, bool has_witness, Error *err) {
     Error later;
@@ -384,7 +374,9 @@ static StateEntries old_files(const Hold *hold) {
 
 /* The commit stands whatever happens here. It fails only if other programs are left with wrong rows: a scheduler would
  * run a failed append again. */
-static bool finish(ObjectSite *site, const Warnings *warnings, Error *err) {
+static bool finish(Site *base, Error *err) {
+    ObjectSite *site = (ObjectSite *)base;
+    const Warnings *warnings = file_scope()->warnings;
     bool is_gone = site->removes_root && !site->folders.count, ok = true;
     for (size_t left = hold_count(site); left > 0; left--) {
         Error failure;
@@ -406,50 +398,52 @@ static bool finish(ObjectSite *site, const Warnings *warnings, Error *err) {
                             " file or keep its lock until Firesteel next writes there. %s",
                             hold->root.data, cause.data);
         }
+        base->is_concluded = false;
     }
     return ok;
 }
 
-static bool commit(Site *base, const CatalogEdit *edit, Error *err) {
+static bool close_plan(Site *base, bool *is_empty, Error *err) {
     ObjectSite *site = (ObjectSite *)base;
-    Str id, witness = edit ? edit_witness(base->arena, edit) : STR("");
-    uint64_t generation;
-    if (!uuid_random(base->arena, &id, err) || !draw_up_plan(site, err)) {
-        return false;
-    }
-    if (!edit && !site->copies.count && !site->leaving.count && !site->marks.count) {
-        return true;
-    }
-    if (!announce(site, id, &generation, err) || !objects_copy(base->arena, site->copies, err)) {
-        return false;
-    }
-    const Warnings *warnings = file_scope()->warnings;
-    const FileScope *outer = file_scope_enter(&site->scope);
-    bool stands = (!edit || edit_catalog(site, edit, id, witness, err) == EDIT_MADE) &&
-                  pass_commit_point(site, generation, witness.size, err);
-    bool ok = stands && (!edit || edit_finish(base->arena, edit, err));
-    if (stands) {
-        Error later;
-        ok &= finish(site, warnings, ok ? err : &later);
-    }
-    file_scope_enter(outer);
+    bool ok = draw_up_plan(site, err);
+    *is_empty = !site->copies.count && !site->leaving.count && !site->marks.count;
     return ok;
+}
+
+/* A plan that does not come to stand is settled when the site is released. */
+static bool prepare(Site *base, Str id, UNUSED Str witness, Error *err) {
+    ObjectSite *site = (ObjectSite *)base;
+    return announce(site, id, &site->next_generation, err) && objects_copy(base->arena, site->copies, err);
+}
+
+static bool confirm(Site *base, Str witness, Error *err) {
+    ObjectSite *site = (ObjectSite *)base;
+    site->holds[0].state.witness = site->holds[1].state.witness = witness;
+    return write_states(site, err);
+}
+
+static bool conclude(Site *base, bool has_witness, Error *err) {
+    ObjectSite *site = (ObjectSite *)base;
+    base->is_concluded = pass_commit_point(site, site->next_generation, has_witness, err);
+    return base->is_concluded;
 }
 
 static const Protocol object_protocol = {
     .begin_reading = begin_reading,
     .end_reading = end_reading,
     .stage = stage,
-    .seal = seal,
     .lock = lock,
     .lock_too = lock_too,
     .move = move,
-    .replace = replace,
     .move_followed = move_followed,
     .retire = retire,
     .empty = empty,
     .make_folder = make_folder,
-    .commit = commit,
+    .close_plan = close_plan,
+    .prepare = prepare,
+    .confirm = confirm,
+    .conclude = conclude,
+    .finish = finish,
     .release = release,
 };
 

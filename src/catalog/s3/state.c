@@ -156,10 +156,10 @@ bool table_state_write(Arena *arena, TableState *state, bool *done, Error *err) 
 
 /* ---- Meaning. ---- */
 
-bool table_state_ask(Arena *arena, const TableState *state, bool *stands, Error *err) {
+bool table_state_ask(Arena *arena, const TableState *state, bool is_final, bool *stands, Error *err) {
     Arena *scratch = arena_child(arena);
     *stands = false;
-    bool ok = !state->witness.size || witness_has_commit(scratch, state->witness, state->id, stands, err);
+    bool ok = !state->witness.size || witness_has_commit(scratch, state->witness, state->id, is_final, stands, err);
     arena_free(scratch);
     return ok;
 }
@@ -176,7 +176,7 @@ bool table_state_observe(Arena *arena, Str root, TableState *state, Error *err) 
         }
         return err->condition == ERR_OBJECT_STORE_DENIED;
     }
-    if (!table_state_ask(arena, state, &stands, err)) {
+    if (!table_state_ask(arena, state, false, &stands, err)) {
         return false;
     }
     if (stands) {

@@ -14,7 +14,7 @@
  *                      hidden        and then the writer
  *   1. locked          nothing       plans
  *   2. planned         arriving      copies them in
- *   3. with a witness  as it says    changes the catalog, which is the commit point. Skipped if there is no witness
+ *   3. with a witness  as it says    tells the witness, which is the commit point. Skipped if there is none
  *   4. settled         leaving       deletes them, as garbage. Without a witness, this is the commit point
  *   5. unlocked        nothing
  *
@@ -79,8 +79,8 @@ MUST_USE bool table_state_observe(Arena *arena, Str root, TableState *state, Err
 /* Unless the object has changed since `state` was read or written. */
 MUST_USE bool table_state_write(Arena *arena, TableState *state, bool *done, Error *err);
 
-/* Whether the plan's commit point, which lay in a catalog, has passed. */
-MUST_USE bool table_state_ask(Arena *arena, const TableState *state, bool *stands, Error *err);
+/* Whether the plan's commit point, which lay with its witness, has passed. `is_final` is as in witness_has_commit. */
+MUST_USE bool table_state_ask(Arena *arena, const TableState *state, bool is_final, bool *stands, Error *err);
 /* Ends the plan, in memory. `until` is for one that does not stand. */
 void table_state_settle(Arena *arena, TableState *state, bool stands, uint64_t until);
 /* The names that a reader must not see. */

@@ -1,11 +1,14 @@
 /* file.c: opening the catalog's file, its tables, and running statements on it. */
 #include "catalog/sqlite/file.h"
 
+#include "catalog/store.h"
+#include "io/file_scope.h"
+
 #include <sqlite3.h>
+#include <unistd.h>
 
-#define CATALOG_FILE "_firesteel_catalog.db"
-
-enum { FORMAT_VERSION = 1, BUSY_MILLISECONDS = 600000 };
+enum { FORMAT_VERSION = 1 };
+enum { BUSY_PAUSE_MICROSECONDS = 2000, MOST_BUSY_PAUSES = 300000 }; /* ten minutes */
 
 /* docs/warehouse.md describes it. A change needs a new version, and a migration from this one. */
 static const char schema[] =
@@ -55,7 +58,18 @@ bool catalog_file_corrupt(const CatalogFile *file, const char *cause, Error *err
 }
 
 static bool fail(const CatalogFile *file, Error *err) {
-    return catalog_file_corrupt(file, sqlite3_errmsg(file->connection), err);
+    bool gave_up_waiting = sqlite3_errcode(file->connection) == SQLITE_BUSY;
+    return (!gave_up_waiting || cancel_check(file_scope()->cancel, err)) &&
+           catalog_file_corrupt(file, sqlite3_errmsg(file->connection), err);
+}
+
+/* SQLite's own handler cannot be cancelled. */
+static int wait_while_busy(UNUSED void *context, int pauses) {
+    if (pauses >= MOST_BUSY_PAUSES || !cancel_check(file_scope()->cancel, &(Error){0})) {
+        return false;
+    }
+    usleep(BUSY_PAUSE_MICROSECONDS);
+    return true;
 }
 
 static bool execute(const CatalogFile *file, const char *sql, Error *err) {
@@ -106,7 +120,7 @@ static bool connect(CatalogFile *file, bool create, Error *err) {
     }
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     bool ok = (sqlite3_open_v2(file->path.data, &file->connection, flags, NULL) == SQLITE_OK || fail(file, err)) &&
-              sqlite3_busy_timeout(file->connection, BUSY_MILLISECONDS) == SQLITE_OK &&
+              sqlite3_busy_handler(file->connection, wait_while_busy, NULL) == SQLITE_OK &&
               execute(file, "PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL", err);
     if (!ok) {
         close_file(file);

@@ -50,7 +50,7 @@ static bool list_databases(Store *store, Arena *arena, StrList *names, Error *er
     return ok;
 }
 
-static bool put_database(Store *store, Arena *scratch, const Database *database, bool is_new, Error *err) {
+static bool put_database(Store *store, Arena *scratch, const Database *old, const Database *database, Error *err) {
     CatalogFile *file = file_of(store);
     Str properties = options_to_json(scratch, database->properties);
     if (!options_from_json(scratch, properties, &(Options){0})) {
@@ -58,11 +58,12 @@ static bool put_database(Store *store, Arena *scratch, const Database *database,
     }
     FileQuery put = FILE_QUERY("INSERT OR REPLACE INTO databases VALUES (?, ?, ?, ?)", database->name,
                                catalog_file_pack(file, database->location), database->comment, properties);
-    const Database *old = NULL;
+    const Database *current = NULL;
     return catalog_file_begin(file, scratch, err) &&
            catalog_file_end(file, scratch,
-                            find_database(store, scratch, database->name, &old, err) &&
-                                check_database_put(old, database, is_new, err) && catalog_file_change(file, put, err),
+                            find_database(store, scratch, database->name, &current, err) &&
+                                check_database_put(scratch, current, old, database->name, err) &&
+                                catalog_file_change(file, put, err),
                             err);
 }
 
@@ -102,12 +103,22 @@ static bool list_routines(Store *store, Arena *arena, Str database, StrList *nam
                                FILE_QUERY("SELECT name FROM routines WHERE database = ?", database), names, err);
 }
 
-static bool put_routine(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err) {
-    return change_alone(file_of(store), scratch,
-                        FILE_QUERY("INSERT OR REPLACE INTO routines VALUES (?, ?, ?, ?, ?)", routine->database,
-                                   routine->name, routine->text, routine->current_database,
-                                   options_to_json(scratch, routine->settings)),
-                        err);
+static bool put_routine(Store *store, Arena *scratch, const StoredRoutine *routine, bool replaces, Error *err) {
+    CatalogFile *file = file_of(store);
+    FileQuery put =
+        FILE_QUERY("INSERT OR REPLACE INTO routines VALUES (?, ?, ?, ?, ?)", routine->database, routine->name,
+                   routine->text, routine->current_database, options_to_json(scratch, routine->settings));
+    const Database *database = NULL;
+    const StoredRoutine *old = NULL;
+    if (!catalog_file_begin(file, scratch, err)) {
+        return false;
+    }
+    bool ok =
+        find_database(store, scratch, routine->database, &database, err) &&
+        find_routine(store, scratch, routine->database, routine->name, &old, err) &&
+        ((database && (replaces || !old)) || error_set(err, ERR_CONCURRENT_WRITE, param_id("path", routine->name))) &&
+        catalog_file_change(file, put, err);
+    return catalog_file_end(file, scratch, ok, err);
 }
 
 static bool remove_routine(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err) {
@@ -171,6 +182,29 @@ static bool list_partitions(Store *store, Arena *arena, const Table *table, cons
     for (size_t at = 0; ok && at < cells.count; at += 2) {
         list_push(arena, partitions,
                   (Partition){cells.items[at], catalog_file_unpack(file_of(store), arena, cells.items[at + 1])});
+    }
+    return ok;
+}
+
+static bool list_places(Store *store, Arena *arena, bool all, TablePlaces *places, Error *err) {
+    enum { DATABASE, TABLE, TABLE_LOCATION, PARTITION, LOCATION, COLUMNS };
+    CatalogFile *file = file_of(store);
+    FileQuery external = FILE_QUERY("SELECT database, name, location, NULL, location FROM tables WHERE kind = ?",
+                                    str_from(kind_names[TABLE_EXTERNAL]));
+    FileQuery every =
+        FILE_QUERY("SELECT database, name, location, NULL, location FROM tables WHERE location IS NOT NULL"
+                   " UNION ALL SELECT database, t.name, t.location, p.name, p.location"
+                   " FROM partitions p JOIN tables t ON id = table_id WHERE p.location IS NOT NULL", );
+    StrList cells;
+    bool ok = catalog_file_select(file, arena, all ? every : external, &cells, err);
+    for (size_t at = 0; ok && at < cells.count; at += COLUMNS) {
+        const Str *row = cells.items + at;
+        list_push(arena, places,
+                  (TablePlace){.database = row[DATABASE],
+                               .table = row[TABLE],
+                               .table_location = catalog_file_unpack(file, arena, row[TABLE_LOCATION]),
+                               .partition = row[PARTITION],
+                               .location = catalog_file_unpack(file, arena, row[LOCATION])});
     }
     return ok;
 }
@@ -274,25 +308,43 @@ bool sqlite_store_has_commit(Store *store, Arena *arena, Str id, bool *found, Er
     return ok;
 }
 
-static EditOutcome commit(Store *store, Arena *scratch, const CatalogEdit *edit, Str root, Str id, Error *err) {
+static EditOutcome commit_together(Store *store, Arena *scratch, CatalogEdits edits, StrList keys, Str id, Error *err) {
     CatalogFile *file = file_of(store);
-    FileQuery record = FILE_QUERY("INSERT OR REPLACE INTO commits VALUES (?, ?)", root, id);
-    bool stands =
-        catalog_file_begin(file, scratch, err) &&
-        catalog_file_end(file, scratch,
-                         apply_edit(store, scratch, edit, err) && (!id.data || catalog_file_change(file, record, err)),
-                         err);
-    /* A transaction that reports a failure may still have reached the disk. */
+    if (!catalog_file_begin(file, scratch, err)) {
+        return EDIT_NOT_MADE;
+    }
+    bool is_ready = true;
+    for (size_t at = 0; is_ready && at < edits.count; at++) {
+        is_ready = apply_edit(store, scratch, &edits.items[at], err);
+    }
+    for (size_t at = 0; is_ready && at < keys.count; at++) {
+        is_ready = catalog_file_change(
+            file, FILE_QUERY("INSERT OR REPLACE INTO commits VALUES (?, ?)", keys.items[at], id), err);
+    }
+    bool stands = catalog_file_end(file, scratch, is_ready, err);
+    /* A COMMIT that reports a failure may still have reached the disk. */
     Error ignored;
-    if (!stands && id.data && !sqlite_store_has_commit(store, scratch, id, &stands, &ignored)) {
+    if (is_ready && !stands && keys.count && !sqlite_store_has_commit(store, scratch, id, &stands, &ignored)) {
         return EDIT_IN_DOUBT;
     }
     return stands ? EDIT_MADE : EDIT_NOT_MADE;
 }
 
 static const StoreKind sqlite_kind = {
-    find_database, find_table,      find_routine, list_databases, list_tables, list_routines, list_partitions,
-    put_database,  remove_database, put_routine,  remove_routine, witness,     commit,
+    .find_database = find_database,
+    .find_table = find_table,
+    .find_routine = find_routine,
+    .list_databases = list_databases,
+    .list_tables = list_tables,
+    .list_routines = list_routines,
+    .list_partitions = list_partitions,
+    .put_database = put_database,
+    .remove_database = remove_database,
+    .put_routine = put_routine,
+    .remove_routine = remove_routine,
+    .witness = witness,
+    .commit_together = commit_together,
+    .list_places = list_places,
 };
 
 Store *sqlite_store_open(Catalog *catalog, Str folder) {

@@ -1,0 +1,133 @@
+/* removal.c: walking what would go, and asking the catalog whose it is. */
+#include "catalog/removal.h"
+
+#include "catalog/file_walk.h"
+#include "catalog/foreign_tables.h"
+#include "catalog/partition_path.h"
+#include "catalog/store.h"
+
+typedef struct Survey {
+    Arena *arena;
+    FileView *view;
+    const Removal *removal;
+    bool has_other_folders; /* than those of partitions */
+} Survey;
+
+static bool refuse(const Removal *removal, Str what, Str place, Error *err) {
+    return error_set(err, ERR_TARGET_HOLDS_OTHER_TABLE, param_str("path", removal->folder), param_str("other", what),
+                     param_str("location", place));
+}
+
+static bool check_is_no_warehouse(const Survey *survey, Str folder, Error *err) {
+    FileStatus status = {0};
+    return path_is_object(folder) ||
+           (path_status(path_join(survey->arena, folder, STR(CATALOG_FILE)).data, &status, err) &&
+            (!status.exists || refuse(survey->removal, STR("a warehouse"), folder, err)));
+}
+
+/* A table that is dropped as a whole may itself be of another format. */
+static bool walk(Survey *survey, Str folder, size_t depth, Error *err) {
+    FolderEntries entries;
+    bool is_own_root = depth == 0 && survey->removal->kind != REMOVAL_OF_ROWS;
+    if (depth > MAX_FOLDER_DEPTH) {
+        return error_limit(err, "The depth of folders", MAX_FOLDER_DEPTH);
+    }
+    if (!file_view_subfolders(survey->view, folder, &entries, err) ||
+        (!is_own_root && !foreign_check_entries(survey->arena, survey->view, folder, entries, err)) ||
+        (!partition_path_is_step(path_name(folder)) && !check_is_no_warehouse(survey, folder, err))) {
+        return false;
+    }
+    for (const FolderEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        if (entry->name.data[0] == '.') {
+            continue;
+        }
+        survey->has_other_folders |= !partition_path_is_step(entry->name);
+        if (!walk(survey, path_join(survey->arena, folder, entry->name), depth + 1, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* With no query for them, tables are looked for in the databases that are likely to have one here. */
+static bool list_nearby_tables(const Survey *survey, TablePlaces *places, Error *err) {
+    const Removal *removal = survey->removal;
+    Arena *arena = survey->arena;
+    StrList databases;
+    bool ok = catalog_list_databases(removal->catalog, arena, &databases, err);
+    for (size_t at = 0; ok && at < databases.count; at++) {
+        const Database *database = NULL;
+        TableNames names = {0};
+        ok = catalog_find_database(removal->catalog, arena, databases.items[at], &database, err);
+        bool is_near = database && (real_path_is_within(database->location, removal->folder) ||
+                                    real_path_is_within(removal->folder, database->location));
+        ok = ok && (!is_near || catalog_list_tables(removal->catalog, arena, database->name, &names, err));
+        for (size_t next = 0; ok && next < names.count; next++) {
+            const Table *table;
+            ok = catalog_find_table(removal->catalog, arena, database->name, names.items[next].name, &table, err);
+            if (ok && table && table->location.data) {
+                list_push(arena, places,
+                          (TablePlace){.database = table->database,
+                                       .table = table->name,
+                                       .table_location = table->location,
+                                       .location = table->location});
+            }
+        }
+    }
+    return ok;
+}
+
+/* Only a folder with subfolders can hold another table, unless that is in the very same folder. */
+static bool list_places(const Survey *survey, TablePlaces *places, Error *err) {
+    Store *store = survey->removal->catalog->store;
+    if (!store->kind->list_places) {
+        return !survey->has_other_folders || list_nearby_tables(survey, places, err);
+    }
+    bool is_needed = survey->has_other_folders || survey->removal->kind != REMOVAL_OF_ROWS;
+    return !is_needed || store->kind->list_places(store, survey->arena, survey->has_other_folders, places, err);
+}
+
+static Str real_or_given(Arena *arena, Str path) {
+    Str real;
+    return path_real(arena, path, &real, &(Error){0}) ? real : path;
+}
+
+static bool is_meant(const Survey *survey, const TablePlace *place, Str location) {
+    const Removal *removal = survey->removal;
+    const Table *own = removal->table;
+    bool shares_database = own && str_equal(place->database, own->database);
+    if (shares_database && str_equal(place->table, own->name)) {
+        return !place->partition.data || partition_has_prefix(place->partition, removal->partition) ||
+               real_paths_equal(location, removal->folder);
+    }
+    if (removal->kind != REMOVAL_OF_ROWS) {
+        return shares_database && removal->kind == REMOVAL_OF_DATABASE;
+    }
+    /* To write a table's folder, or some of its partitions, by another name is still to write that table. */
+    return real_paths_equal(location, removal->folder) || partition_path_is_step(path_name(location)) ||
+           real_path_is_within(removal->folder, real_or_given(survey->arena, place->table_location));
+}
+
+static bool check_places(const Survey *survey, Error *err) {
+    TablePlaces places = {0};
+    if (!list_places(survey, &places, err)) {
+        return false;
+    }
+    for (const TablePlace *place = places.items; place < places.items + places.count; place++) {
+        Str location = real_or_given(survey->arena, place->location);
+        if (real_path_is_within(location, survey->removal->folder) && !is_meant(survey, place, location)) {
+            Str what = arena_format(survey->arena, "%s %s.%s", place->partition.data ? "a partition of" : "the table",
+                                    param_id("", place->database).value, param_id("", place->table).value);
+            return refuse(survey->removal, what, place->location, err);
+        }
+    }
+    return true;
+}
+
+bool removal_check(Arena *scratch, FileView *view, const Removal *removal, Error *err) {
+    if (removal->catalog->is_lenient) {
+        return true;
+    }
+    Survey survey = {.arena = scratch, .view = view, .removal = removal};
+    return walk(&survey, removal->folder, 0, err) && check_places(&survey, err);
+}
