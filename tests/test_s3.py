@@ -276,7 +276,7 @@ def test_credentials_are_never_shown(client, s3, query, tmp_path):
 @pytest.mark.parametrize(
     ("statement", "underlined"),
     [
-        ("SELECT * FROM parquet.`s3a://me:KEY/7@lake/x`", "parquet.`s3a://(hidden)@lake/x`"),
+        ("SELECT * FROM parquet.`s3a://me:KEY/7@lake/x`", "parquet.`s3a://*********(redacted)@lake/x`"),
         ("CREATE TABLE t USING csv OPTIONS ('fs.s3a.secret.key' 'KEY/7') stray", "stray"),
     ],
 )

@@ -74,6 +74,6 @@ def test_an_interrupt_cancels_the_statement_and_keeps_the_shell(terminal):
 
 def test_the_history_is_saved_without_secrets(firesteel, terminal):
     terminal.type("SET db.password=hunter2;\n")
-    terminal.type("SELECT 'remembered';\n")
+    terminal.type("SELECT 'remembered'; SET fs.s3a.secret.key=hunter3; SET my.token=${env:HOME}; SELECT 'hunter2';\n")
     history = (firesteel.folder / ".firesteel_history").read_text()
-    assert "remembered" in history and "hunter2" not in history
+    assert "remembered" in history and "${env:HOME}" in history and "hunter" not in history

@@ -5,6 +5,7 @@
 #include "cluster/ray_cluster.h"
 #include "exec/external_sort.h"
 #include "session/query.h"
+#include "session/redaction.h"
 #include "session/relations.h"
 #include "session/view_commands.h"
 
@@ -28,6 +29,7 @@ bool api_fail(fst_error **error, const Error *err) {
             made->condition = error_condition_name(err);
             made->sqlstate = error_sqlstate(err);
             error_message(err, made->message);
+            redact_message_alone((Options){0}, made->message);
         }
         *error = made ? made : &no_memory;
     }
@@ -232,6 +234,7 @@ typedef struct QueryRdd {
 
 static bool plan_query(Command *command, void *context, Error *err) {
     QueryRdd *query = context;
+    command->text = str_from(query->text);
     Command lasting = *command;
     lasting.arena = arena_create(arena_budget(command->arena), err);
     if (!lasting.arena) {

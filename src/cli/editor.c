@@ -3,7 +3,7 @@
 
 #include "base/lazy_library.h"
 #include "cli/completion.h"
-#include "session/secrets.h"
+#include "session/session_secrets.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -77,8 +77,9 @@ char *editor_read_line(Str so_far) {
 }
 
 void editor_remember(Str statement) {
-    statement = arena_str(editor.scratch, str_trim(statement));
-    if (statement.size && str_equal(sql_without_secrets(editor.scratch, statement), statement)) {
+    Redactor *redactor = session_redactor(editor.session, editor.scratch);
+    statement = arena_str(editor.scratch, redact_script(redactor, str_trim(statement)));
+    if (statement.size) {
         editor.library.add_history(statement.data);
         if (editor.history_path) {
             editor.library.write_history(editor.history_path);

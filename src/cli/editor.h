@@ -9,5 +9,5 @@ MUST_USE bool editor_start(Arena *arena, Session *session, Error *err);
  * Ctrl-C. */
 char *editor_read_line(Str so_far);
 
-/* Adds a statement to the history in ~/.firesteel_history, unless it holds a secret. */
+/* Adds statements to the history in ~/.firesteel_history, with their secrets hidden. */
 void editor_remember(Str statement);

@@ -4,6 +4,7 @@
 #include "cli/properties.h"
 #include "cli/terminal.h"
 #include "io/file_system.h"
+#include "session/redaction.h"
 #include "session/settings.h"
 
 #include <stdio.h>
@@ -41,6 +42,7 @@ typedef struct FlagParser {
     Arena *arena;
     FlagTable tables[2]; /* the subcommand's, then the shared */
     Options assigned;
+    Options arguments; /* the same, as they lie in the process's own arguments */
     Options from_flags;
 } FlagParser;
 
@@ -68,7 +70,10 @@ static const Flag *find_flag(FlagParser *parser, Str name, StrList **values) {
 }
 
 static bool refuse(const char *fault, Str word) {
-    fprintf(stderr, "firesteel: %s '%.*s'. See --help.\n", fault, STR_ARG(word));
+    char shown[ERROR_MESSAGE_SIZE];
+    snprintf(shown, sizeof(shown), "%.*s", STR_ARG(word));
+    redact_message_alone((Options){0}, shown);
+    fprintf(stderr, "firesteel: %s '%s'. See --help.\n", fault, shown);
     return false;
 }
 
@@ -83,6 +88,8 @@ static bool apply_setting(FlagParser *parser, const Flag *flag, Str value) {
     }
     settings_put(parser->arena, &parser->assigned, str_slice(value, 0, equals),
                  str_slice(value, equals + 1, value.size));
+    Option argument = {str_slice(value, 0, equals), str_slice(value, equals + 1, value.size)};
+    list_push(parser->arena, &parser->arguments, argument);
     return true;
 }
 
@@ -149,6 +156,17 @@ static bool gather_settings(const FlagParser *parser, Options *settings, Error *
     return true;
 }
 
+/* The process list shows the memory of the arguments as it is now. */
+static void erase_secret_arguments(const FlagParser *parser, Options settings) {
+    Redactor *redactor = redactor_new(parser->arena, settings);
+    for (size_t at = 0; at < parser->arguments.count; at++) {
+        Option argument = parser->arguments.items[at];
+        if (!str_equal(redact_option(redactor, argument), argument.value)) {
+            memset((char *)argument.value.data, '*', argument.value.size);
+        }
+    }
+}
+
 bool launch_parse(Arena *arena, const Usage *usage, Arguments arguments, Launch *launch, int *status) {
     FlagParser parser = {
         arena,
@@ -168,12 +186,13 @@ bool launch_parse(Arena *arena, const Usage *usage, Arguments arguments, Launch 
         *status = EXIT_SUCCESS;
         return false;
     }
-    *launch = (Launch){.values = parser.tables[0].values, .operands = arguments};
+    *launch = (Launch){.values = parser.tables[0].values, .operands = arguments, .assigned = parser.assigned};
     Error err;
     if (!gather_settings(&parser, &launch->settings, &err)) {
         *status = terminal_report(&err);
         return false;
     }
+    erase_secret_arguments(&parser, launch->settings);
     return true;
 }
 

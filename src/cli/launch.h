@@ -27,7 +27,8 @@ typedef struct Usage {
 
 typedef struct Launch {
     Options settings;
-    StrList *values; /* for each of Usage.flags, what it was given each time that it appeared */
+    Options assigned; /* those of them that were given as KEY=VALUE on the command line */
+    StrList *values;  /* for each of Usage.flags, what it was given each time that it appeared */
     Arguments operands;
 } Launch;
 

@@ -85,7 +85,7 @@ static int run_statement(ScriptRunner *runner, Arena *arena, Str text, Position 
             return EXIT_SUCCESS;
         }
     }
-    terminal_report_at(arena, &err, replaced, start);
+    terminal_report_at(arena, runner->session, &err, replaced, start);
     return err.condition == ERR_CANCELLED ? EXIT_INTERRUPTED : EXIT_FAILURE;
 }
 

@@ -3,7 +3,7 @@
 
 #include "cli/progress.h"
 #include "report/report.h"
-#include "session/secrets.h"
+#include "session/session_secrets.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -14,17 +14,22 @@
 enum { CONTEXT_SIZE = 100 };
 
 static void print_warning(UNUSED void *context, const char *message) {
+    char shown[ERROR_MESSAGE_SIZE];
+    snprintf(shown, sizeof(shown), "%s", message);
+    redact_message_alone((Options){0}, shown);
     progress_clear();
-    fprintf(stderr, "Warning: %s\n", message);
+    fprintf(stderr, "Warning: %s\n", shown);
 }
 
 const Warnings terminal_warnings = {print_warning};
 
 int terminal_report(const Error *err) {
     char message[ERROR_MESSAGE_SIZE];
+    Error shown = *err;
+    redact_error_alone((Options){0}, &shown); /* it may not have come through a session */
     progress_clear();
     fflush(stdout);
-    fprintf(stderr, "%s\n", error_message(err, message));
+    fprintf(stderr, "%s\n", error_message(&shown, message));
     return EXIT_FAILURE;
 }
 
@@ -67,17 +72,15 @@ static void print_underlined(Str text, size_t offset, size_t size) {
     fputs(offset == to ? "^\n" : "\n", stderr);
 }
 
-void terminal_report_at(Arena *scratch, const Error *err, Str statement, Position start) {
+void terminal_report_at(Arena *scratch, const Session *session, const Error *err, Str statement, Position start) {
     terminal_report(err);
     size_t offset = MIN(err->origin.offset, statement.size);
     Position place = position_after(start, str_slice(statement, 0, offset));
     fprintf(stderr, "  at %.*s%sline %zu, column %zu:\n", STR_ARG(place.file), place.file.size ? ", " : "", place.line,
             place.column);
-    Str shown = sql_without_secrets(scratch, statement);
-    size_t from = sql_without_secrets(scratch, str_slice(statement, 0, offset)).size;
-    size_t to =
-        sql_without_secrets(scratch, str_slice(statement, 0, MIN(offset + err->origin.size, statement.size))).size;
-    print_underlined(shown, MIN(from, shown.size), to > from ? to - from : 1);
+    Origin origin = {.offset = (uint32_t)offset, .size = err->origin.size};
+    Str shown = redact_statement(session_redactor(session, scratch), statement, &origin);
+    print_underlined(shown, origin.offset, MAX(origin.size, 1U));
 }
 
 static Cancel interrupt;

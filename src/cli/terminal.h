@@ -26,7 +26,8 @@ typedef struct Position {
 Position position_after(Position start, Str text);
 
 /* Prints the error, and the line of `statement` with its origin underlined and its secrets hidden. */
-void terminal_report_at(Arena *scratch, const Error *err, Str statement, Position start);
+typedef struct Session Session;
+void terminal_report_at(Arena *scratch, const Session *session, const Error *err, Str statement, Position start);
 
 /* From now on SIGINT and SIGTERM request this cancellation. A second one, while it is requested, ends the process. */
 Cancel *terminal_catch_interrupts(void);

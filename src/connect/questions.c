@@ -6,6 +6,7 @@
 #include "session/cache_commands.h"
 #include "session/explain.h"
 #include "session/query.h"
+#include "session/session_secrets.h"
 
 #define SPARK_VERSION "4.1.2"
 
@@ -82,7 +83,8 @@ static bool answer_about_plan(Question *question, const Wire__PlanQuestion *aske
         return true;
     case WIRE__ANALYZE_REQUEST__KIND_EXPLAIN:
         return explain_plan(command, plan, asked->option == EXPLAIN_EXTENDED, &out, err) &&
-               (question->answer.explain = text_message(arena, buffer_str(&out)));
+               (question->answer.explain =
+                    text_message(arena, redact_text(command_redactor(command), buffer_str(&out))));
     case WIRE__ANALYZE_REQUEST__KIND_TREE:
         schema_tree_print(expr_schema(command->arena, relation_columns(command->arena, frame->relation)),
                           asked->option > 0 ? asked->option : INT32_MAX, &out);

@@ -3,6 +3,7 @@
 #include "connect/checkpoints.h"
 #include "connect/translate.h"
 #include "session/relations.h"
+#include "session/session_secrets.h"
 #include "session/variables.h"
 
 #include <limits.h>
@@ -164,9 +165,12 @@ const Statement *translate_statement(Translation *translation, const Wire__Relat
     const Wire__Sql *sql = message->sql;
     ExprList parameters = translate_expressions(translation, sql->positional_arguments, sql->n_positional_arguments);
     for (size_t at = 0; at < sql->n_named_arguments; at++) {
-        list_push(arena, &parameters,
-                  named(translation, translate_expression(translation, sql->named_arguments[at]->value),
-                        wire_str(arena, sql->named_arguments[at]->name)));
+        const Expr *value = translate_expression(translation, sql->named_arguments[at]->value);
+        Str name = wire_str(arena, sql->named_arguments[at]->name);
+        if (value->kind == EXPR_LITERAL) {
+            session_note_secret_value(translation->command.session, name, value->value);
+        }
+        list_push(arena, &parameters, named(translation, value, name));
     }
     PlanList tables = referenced_tables(translation, with);
     Str text;

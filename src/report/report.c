@@ -5,7 +5,10 @@
 #include "session/run_log.h"
 #include "session/settings.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define EMBEDDED(name, file)                                                                                           \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"report/" file "\"\n.byte 0\n.popsection");                     \
@@ -32,6 +35,22 @@ static void write_page(FILE *file, Str log) {
     fprintf(file, "</script>\n<script>\n%s%s</script>\n</html>\n", report_graph_script, report_page_script);
 }
 
+/* A report quotes statements and their errors. A file from an earlier run is closed to others too; a device is not. */
+static FILE *open_private(const char *path) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (descriptor < 0) {
+        return NULL;
+    }
+    struct stat status;
+    bool is_private =
+        fstat(descriptor, &status) == 0 && (!S_ISREG(status.st_mode) || fchmod(descriptor, S_IRUSR | S_IWUSR) == 0);
+    FILE *file = is_private ? fdopen(descriptor, "w") : NULL;
+    if (!file) {
+        close(descriptor);
+    }
+    return file;
+}
+
 bool report_write(const Engine *engine, Error *err) {
     if (!engine->log) {
         return true;
@@ -43,7 +62,7 @@ bool report_write(const Engine *engine, Error *err) {
     Buffer log = {.arena = arena};
     run_log_print(engine->log, &log);
     const char *path = arena_str(arena, settings_text(engine->settings, SETTING_REPORT)).data;
-    FILE *file = fopen(path, "we");
+    FILE *file = open_private(path);
     if (file) {
         write_page(file, buffer_str(&log));
     }

@@ -6,6 +6,7 @@
 #include "session/query.h"
 #include "session/rehearsal.h"
 #include "session/relations.h"
+#include "session/session_secrets.h"
 #include "session/view_commands.h"
 
 #include <inttypes.h>
@@ -161,12 +162,13 @@ bool run_show_caches(Command *command, UNUSED const Statement *statement, Error 
     CacheSummaries summaries = cache_summarize(caches(command), &reading);
     Answer answer = answer_start(
         command, RESULT_ROWS, "name kind state storage_level #rows #memory_bytes #disk_bytes #hits inputs dependents");
+    Redactor *redactor = command_redactor(command);
     for (const CacheSummary *next = summaries.items; next < summaries.items + summaries.count; next++) {
-        answer_add(&answer, next->request.name, str_from(kinds[next->request.kind]), str_from(next->state),
-                   str_from(storage_level_name(next->request.level)), number_text(arena, next->rows),
-                   number_text(arena, next->memory_size), number_text(arena, next->disk_size),
-                   number_text(arena, next->hits), join_names(arena, next->inputs),
-                   join_names(arena, next->dependents));
+        answer_add(&answer, redact_text(redactor, next->request.name), str_from(kinds[next->request.kind]),
+                   str_from(next->state), str_from(storage_level_name(next->request.level)),
+                   number_text(arena, next->rows), number_text(arena, next->memory_size),
+                   number_text(arena, next->disk_size), number_text(arena, next->hits),
+                   redact_text(redactor, join_names(arena, next->inputs)), join_names(arena, next->dependents));
     }
     return answer_send(&answer, err);
 }
@@ -174,9 +176,11 @@ bool run_show_caches(Command *command, UNUSED const Statement *statement, Error 
 bool run_show_cache_events(Command *command, UNUSED const Statement *statement, Error *err) {
     CacheEvents events = cache_events(caches(command), command->arena);
     Answer answer = answer_start(command, RESULT_ROWS, "#number cache event detail statement chain");
+    Redactor *redactor = command_redactor(command);
     for (const CacheEvent *event = events.items; event < events.items + events.count; event++) {
-        answer_add(&answer, number_text(command->arena, event->number), str_from(event->cache), str_from(event->kind),
-                   str_from(event->detail), str_from(event->statement), str_from(event->chain));
+        answer_add(&answer, number_text(command->arena, event->number), redact_text(redactor, str_from(event->cache)),
+                   str_from(event->kind), redact_text(redactor, str_from(event->detail)), str_from(event->statement),
+                   redact_text(redactor, str_from(event->chain)));
     }
     return answer_send(&answer, err);
 }

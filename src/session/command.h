@@ -19,6 +19,7 @@ struct Session {
     LIST_OF(const SqlVariable *) variables;
     LIST_OF(StoredRoutine) routines; /* the temporary ones */
     ExprList python_functions; /* calls with no arguments, under the names that SQL knows them by; the newest counts */
+    StrList secrets;           /* see session_secrets.h */
     DryRun *dry_run;           /* NULL unless it is one */
 };
 

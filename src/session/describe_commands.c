@@ -7,6 +7,7 @@
 #include "session/partition_spec.h"
 #include "session/relations.h"
 #include "session/routines.h"
+#include "session/session_secrets.h"
 #include "session/statistics.h"
 #include "session/view_schema.h"
 
@@ -26,6 +27,7 @@ bool run_describe_database(Command *command, const Statement *statement, Error *
 /* ---- Tables. ---- */
 
 static void add_columns(Answer *answer, FieldList columns) {
+    columns = details_redacted_columns(answer->command, columns);
     for (const Field *column = columns.items; column < columns.items + columns.count; column++) {
         answer_add(answer, column->name, type_name(answer->command->arena, column->type), column->comment);
     }
@@ -55,11 +57,12 @@ static void add_partition_details(Answer *answer, const Table *table, Partition 
     add_detail(answer, "Table", table->name);
     add_details(answer, partition_details(answer->command, table, partition));
     add_heading(answer, "# Storage Information");
-    add_details(answer, storage_details(answer->command->arena, table, table->location));
+    add_details(answer, storage_details(answer->command, table, table->location));
 }
 
 static void add_defaults(Answer *answer, FieldList columns) {
     size_t added = 0;
+    columns = details_redacted_columns(answer->command, columns);
     for (const Field *column = columns.items; column < columns.items + columns.count; column++) {
         if (column->fallback.data && !added++) {
             add_heading(answer, "# Column Default Values");
@@ -86,8 +89,7 @@ static void add_column_statistics(Answer *answer, const Table *table, Field colu
 }
 
 static bool describe_column(Command *command, const Table *table, const Statement *statement, Error *err) {
-
-    FieldList columns = table_columns(command->arena, table);
+    FieldList columns = details_redacted_columns(command, table_columns(command->arena, table));
     StrList name = statement->other_name;
     if (statement->partition.values.count) {
         return error_set(err, ERR_DESCRIBE_COLUMN_OF_PARTITION);
@@ -181,7 +183,8 @@ bool run_describe_function(Command *command, const Statement *statement, Error *
         return false;
     }
     if (routine) {
-        list_push(arena, &usage, arena_format(arena, "%.*s%.*s", STR_ARG(routine->name), STR_ARG(routine->text)));
+        Str text = redact_definition(command_redactor(command), routine->text);
+        list_push(arena, &usage, arena_format(arena, "%.*s%.*s", STR_ARG(routine->name), STR_ARG(text)));
     }
     if (!usage.count) {
         return error_set(err, ERR_UNRESOLVED_ROUTINE, param_id("routineName", statement->key));

@@ -4,10 +4,45 @@
 #include "catalog/hive_storage.h"
 #include "catalog/listing.h"
 #include "catalog/partition_path.h"
+#include "session/session_secrets.h"
 #include "session/statistics.h"
 #include "session/view_schema.h"
 
 #include <time.h>
+
+static Options redacted_options(Redactor *redactor, Arena *arena, Options options) {
+    Options shown = {0};
+    for (const Option *option = options.items; option < options.items + options.count; option++) {
+        list_push(arena, &shown, (Option){option->key, redact_option(redactor, *option)});
+    }
+    return shown;
+}
+
+FieldList details_redacted_columns(const Command *command, FieldList columns) {
+    Redactor *redactor = command_redactor(command);
+    FieldList shown = {0};
+    for (size_t at = 0; at < columns.count; at++) {
+        Field column = columns.items[at];
+        column.comment = redact_definition(redactor, column.comment);
+        column.fallback = redact_definition(redactor, column.fallback);
+        list_push(command->arena, &shown, column);
+    }
+    return shown;
+}
+
+Table details_redacted_table(const Command *command, const Table *table) {
+    Arena *arena = command->arena;
+    Redactor *redactor = command_redactor(command);
+    Table shown = *table;
+    shown.options = redacted_options(redactor, arena, table->options);
+    shown.properties = redacted_options(redactor, arena, properties_without_statistics(arena, table->properties));
+    shown.location = redact_location(redactor, table->location);
+    shown.comment = redact_definition(redactor, table->comment);
+    shown.view_text = redact_definition(redactor, table->view_text);
+    shown.data_schema = type_struct(arena, details_redacted_columns(command, table->data_schema->fields));
+    shown.partition_schema = type_struct(arena, details_redacted_columns(command, table->partition_schema->fields));
+    return shown;
+}
 
 /* Absent if there are none. */
 static Str list_properties(Arena *arena, Options properties, const char *open, const char *equals, const char *close) {
@@ -43,28 +78,32 @@ static void add(Arena *arena, Options *details, const char *label, Str value) {
 
 Options database_details(Command *command, const Database *database, bool extended) {
     Arena *arena = command->arena;
+    Redactor *redactor = command_redactor(command);
     Options details = {0};
     add(arena, &details, "Catalog Name", STR(CATALOG_NAME));
     add(arena, &details, "Namespace Name", database->name);
-    add(arena, &details, "Comment", database->comment.data ? database->comment : STR(""));
-    add(arena, &details, "Location", location_uri(arena, database->location));
+    add(arena, &details, "Comment", database->comment.data ? redact_definition(redactor, database->comment) : STR(""));
+    add(arena, &details, "Location", redact_location(redactor, location_uri(arena, database->location)));
     if (extended) {
-        Str properties = list_properties(arena, database->properties, "(", ",", ")");
+        Str properties = list_properties(arena, redacted_options(redactor, arena, database->properties), "(", ",", ")");
         add(arena, &details, "Properties", properties.data ? properties : STR(""));
     }
     return details;
 }
 
-Options storage_details(Arena *arena, const Table *table, Str location) {
+Options storage_details(Command *command, const Table *table, Str location) {
+    Arena *arena = command->arena;
+    Redactor *redactor = command_redactor(command);
     const HiveStorage *storage = hive_storage_find(table->provider);
     Options details = {0};
-    add(arena, &details, "Location", location_uri(arena, location));
+    add(arena, &details, "Location", redact_location(redactor, location_uri(arena, location)));
     if (storage) {
         add(arena, &details, "Serde Library", str_from(storage->serde));
         add(arena, &details, "InputFormat", str_from(storage->input_format));
         add(arena, &details, "OutputFormat", str_from(storage->output_format));
     }
-    add(arena, &details, "Storage Properties", list_properties(arena, table->options, "", "=", ""));
+    add(arena, &details, "Storage Properties",
+        list_properties(arena, redacted_options(redactor, arena, table->options), "", "=", ""));
     return details;
 }
 
@@ -81,6 +120,7 @@ Options table_details(Command *command, const Table *table) {
     static const char *const kinds[] = {
         [TABLE_MANAGED] = "MANAGED", [TABLE_EXTERNAL] = "EXTERNAL", [TABLE_VIEW] = "VIEW"};
     Arena *arena = command->arena;
+    Table shown = details_redacted_table(command, table);
     Options details = {0};
     add(arena, &details, "Catalog", table->database.data ? STR(CATALOG_NAME) : (Str){0});
     add(arena, &details, "Database", table->database);
@@ -95,15 +135,14 @@ Options table_details(Command *command, const Table *table) {
         add(arena, &details, "Bucket Columns", details_list_names(arena, table->buckets.columns));
         add(arena, &details, "Sort Columns", details_list_names(arena, table->buckets.sort_columns));
     }
-    add(arena, &details, "Comment", table->comment);
+    add(arena, &details, "Comment", shown.comment);
     if (table->kind == TABLE_VIEW) {
-        add_view_details(arena, &details, table);
+        add_view_details(arena, &details, &shown);
     }
-    add(arena, &details, "Table Properties",
-        list_properties(arena, properties_without_statistics(arena, table->properties), "", "=", ""));
+    add(arena, &details, "Table Properties", list_properties(arena, shown.properties, "", "=", ""));
     if (table->kind != TABLE_VIEW) {
         add(arena, &details, "Statistics", statistics_summary(arena, statistics_current(command, table)));
-        Options storage = storage_details(arena, table, table->location);
+        Options storage = storage_details(command, table, table->location);
         list_append(arena, &details, storage);
         add(arena, &details, "Partition Provider",
             table->hive_serde || table->partition_schema->fields.count ? STR("Catalog") : (Str){0});
@@ -119,7 +158,7 @@ Options partition_details(Command *command, const Table *table, Partition partit
         list_push(arena, &values, (Option){parts.items[at], parts.items[at + 1]});
     }
     add(arena, &details, "Partition Values", list_properties(arena, values, "", "=", ""));
-    Options storage = storage_details(arena, table, partition_location(arena, table, partition));
+    Options storage = storage_details(command, table, partition_location(arena, table, partition));
     list_append(arena, &details, storage);
     add(arena, &details, "Partition Statistics", statistics_of_partition(command, table, partition));
     return details;

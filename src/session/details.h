@@ -7,6 +7,10 @@ Options database_details(Command *command, const Database *database, bool extend
 Options table_details(Command *command, const Table *table);
 Options partition_details(Command *command, const Table *table, Partition partition);
 /* The table's format, at `location`. */
-Options storage_details(Arena *arena, const Table *table, Str location);
+Options storage_details(Command *command, const Table *table, Str location);
 /* `[a, b]`, with each name in backquotes. */
 Str details_list_names(Arena *arena, StrList names);
+
+/* Copies that are only for showing: their secrets are hidden, and the table's properties have no statistics. */
+Table details_redacted_table(const Command *command, const Table *table);
+FieldList details_redacted_columns(const Command *command, FieldList columns);

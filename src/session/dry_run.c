@@ -3,6 +3,7 @@
 
 #include "session/query.h"
 #include "session/rehearsal.h"
+#include "session/session_secrets.h"
 
 typedef struct FilledCache {
     Str name;
@@ -10,6 +11,7 @@ typedef struct FilledCache {
 } FilledCache;
 
 struct DryRun {
+    const Session *session;
     Arena *arena;
     Str place;
     StrList read, written, findings;
@@ -20,6 +22,7 @@ struct DryRun {
 
 DryRun *dry_run_start(Session *session) {
     session->dry_run = ARENA_NEW(session->arena, DryRun);
+    session->dry_run->session = session;
     session->dry_run->arena = session->arena;
     catalog_detach(session->catalog);
     return session->dry_run;
@@ -27,17 +30,18 @@ DryRun *dry_run_start(Session *session) {
 
 void dry_run_locate(DryRun *run, Str place) { run->place = arena_str(run->arena, place); }
 
-static void put_section(Buffer *out, const char *heading, StrList lines) {
+static void put_section(Buffer *out, Redactor *redactor, const char *heading, StrList lines) {
     buffer_format(out, "%s:%s\n", heading, lines.count ? "" : " none");
     for (size_t at = 0; at < lines.count; at++) {
-        buffer_format(out, "  %s\n", lines.items[at].data);
+        buffer_format(out, "  %s\n", redact_text(redactor, lines.items[at]).data);
     }
 }
 
 void dry_run_report(const DryRun *run, Buffer *out) {
-    put_section(out, "Reads", run->read);
-    put_section(out, "Writes", run->written);
-    put_section(out, "Writes that can invalidate a cache which is read later", run->findings);
+    Redactor *redactor = session_redactor(run->session, out->arena);
+    put_section(out, redactor, "Reads", run->read);
+    put_section(out, redactor, "Writes", run->written);
+    put_section(out, redactor, "Writes that can invalidate a cache which is read later", run->findings);
 }
 
 static void note_once(DryRun *run, StrList *list, Str text) {

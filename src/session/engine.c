@@ -6,9 +6,12 @@
 #include "cluster/ray_cluster.h"
 #include "rdd/block_store.h"
 #include "session/hive_site.h"
+#include "session/redaction.h"
 #include "session/run_log.h"
+#include "session/secret_names.h"
 #include "session/settings.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MAX_THREADS = 1024, MAX_CLUSTER_CORES = 1 << 16, CLUSTER_ATTEMPTS = 4 };
@@ -163,7 +166,24 @@ static Arena *create_root_arena(Options settings, Error *err) {
     return arena;
 }
 
-Engine *engine_start(Options settings, Warnings warnings, Error *err) {
+static void report_redacted(void *context, const char *message) {
+    const Engine *engine = context;
+    char shown[ERROR_MESSAGE_SIZE];
+    snprintf(shown, sizeof(shown), "%s", message);
+    redact_message_alone(engine->settings, shown);
+    warnings_report(&engine->outlet, "%s", shown);
+}
+
+static bool check_redaction_patterns(const Engine *engine, Error *err) {
+    for (size_t at = 0; at < engine->settings.count; at++) {
+        if (!secret_names_check(engine->budget, engine->settings.items[at], err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Engine *start(Options settings, Warnings warnings, Error *err) {
     for (size_t at = 0; at < settings.count; at++) {
         if (!settings_check(settings.items[at].key, settings.items[at].value, err)) {
             return NULL;
@@ -180,16 +200,25 @@ Engine *engine_start(Options settings, Warnings warnings, Error *err) {
         .cache = cache_new(arena),
         .global_views = temporary_views_new(arena),
         .settings = options_copy(arena, settings),
-        .warnings = warnings,
+        .warnings = {.report = warnings.report ? report_redacted : NULL, .context = engine},
+        .outlet = warnings,
     };
     engine->warnings.warned = ARENA_NEW(arena, WarnedTopics);
     engine->log = settings_text(settings, SETTING_REPORT).size ? run_log_new(arena, engine->settings) : NULL;
-    if (!hive_site_apply(engine, err) || !start_executor(engine, err) || !fix_warehouse(engine, err) ||
-        !arena_check(arena, err)) {
+    if (!check_redaction_patterns(engine, err) || !hive_site_apply(engine, err) || !start_executor(engine, err) ||
+        !fix_warehouse(engine, err) || !arena_check(arena, err)) {
         engine_stop(engine);
         return NULL;
     }
     warn_of_metastore(engine);
+    return engine;
+}
+
+Engine *engine_start(Options settings, Warnings warnings, Error *err) {
+    Engine *engine = start(settings, warnings, err);
+    if (!engine) {
+        redact_error_alone(settings, err);
+    }
     return engine;
 }
 

@@ -5,6 +5,7 @@
 #include "session/insert.h"
 #include "session/query.h"
 #include "session/relations.h"
+#include "session/session_secrets.h"
 
 bool explain_plan(Command *command, const Plan *plan, bool extended, Buffer *out, Error *err) {
     PreparedQuery query;
@@ -73,7 +74,7 @@ static bool explain_by_running(Command *command, const Statement *statement, Err
     }
     Buffer out = {.arena = command->arena};
     profile_print(command->profile, &out);
-    Str text = buffer_str(&out);
+    Str text = redact_text(command_redactor(command), buffer_str(&out));
     return answer_list(command, "plan", (StrList){&text, 1}, err);
 }
 
@@ -95,6 +96,6 @@ bool run_explain(Command *command, const Statement *statement, Error *err) {
     for (size_t at = 0; ok && at < explained->inserts.count; at++) {
         ok = explain_insert(command, &explained->inserts.items[at], statement->extended, &out, err);
     }
-    Str text = buffer_str(&out);
+    Str text = redact_text(command_redactor(command), buffer_str(&out));
     return ok && answer_list(command, "plan", (StrList){&text, 1}, err);
 }

@@ -5,6 +5,7 @@
 #include "session/recursion.h"
 #include "session/rehearsal.h"
 #include "session/relations.h"
+#include "session/session_secrets.h"
 
 /* How often planning starts again because another writer committed between two looks at one table. */
 enum { MAX_PLANNING_ATTEMPTS = 50 };
@@ -26,7 +27,7 @@ Reading command_reading(Command *command) {
                 command->cancel, &engine->warnings},
         .shuffle_partitions = (uint32_t)settings_integer(session->settings, SETTING_SHUFFLE_PARTITIONS),
     };
-    return (Reading){arena, session->catalog, optimization, execution, command->text};
+    return (Reading){arena, session->catalog, optimization, execution, command_redacted_start(command, arena)};
 }
 
 bool command_read(Command *command, ReadingAttempt *attempt, void *context, Error *err) {

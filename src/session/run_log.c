@@ -3,7 +3,6 @@
 
 #include "base/growable.h"
 #include "base/json_text.h"
-#include "session/secrets.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -32,6 +31,10 @@ static void put_text(Buffer *out, const char *name, Str text, size_t limit) {
     buffer_append_char(out, ',');
 }
 
+static void put_label(Buffer *out, Redactor *redactor, const char *name, Str text) {
+    put_text(out, name, redact_text(redactor, text), MAX_LABEL_SIZE);
+}
+
 static void put_time(Buffer *out, const char *name, int64_t nanoseconds) {
     buffer_format(out, "\"%s\":%" PRId64 "e-3,", name, nanoseconds / 1000);
 }
@@ -42,41 +45,41 @@ static void close_with(Buffer *out, const char *bracket) {
     buffer_append_text(out, bracket);
 }
 
-static void put_input(Buffer *out, const ProfiledInput *input) {
+static void put_input(Buffer *out, Redactor *redactor, const ProfiledInput *input) {
     static const char *const kinds[] = {"narrow", "wide", "broadcast"};
     static const char *const rules[] = {"shift", "quotient", "remainder", "share"};
     buffer_format(out, "{\"kind\":\"%s\",\"rule\":\"%s\",\"operand\":%u,\"partitions\":%u,", kinds[input->shape.kind],
                   (size_t)input->shape.rule < COUNT_OF(rules) ? rules[input->shape.rule] : "other",
                   input->shape.operand, input->partition_count);
     if (input->stage == SIZE_MAX) {
-        put_text(out, "label", input->label, MAX_LABEL_SIZE);
+        put_label(out, redactor, "label", input->label);
     } else {
         buffer_format(out, "\"stage\":%zu,\"position\":%zu", input->stage, input->position);
     }
     close_with(out, "},");
 }
 
-static void put_operator(Buffer *out, const OperatorProfile *figures) {
+static void put_operator(Buffer *out, Redactor *redactor, const OperatorProfile *figures) {
     buffer_append_char(out, '{');
-    put_text(out, "label", figures->label, MAX_LABEL_SIZE);
+    put_label(out, redactor, "label", figures->label);
     put_time(out, "time", figures->nanoseconds);
     buffer_format(out,
                   "\"partitions\":%u,\"rows\":%" PRIu64 ",\"spilled\":%" PRId64 ",\"skew\":%" PRId64 "e-2,\"inputs\":[",
                   figures->partition_count, (uint64_t)figures->rows, (int64_t)figures->spilled_bytes,
                   (int64_t)(100 * operator_skew(figures)));
     for (size_t at = 0; at < figures->inputs.count; at++) {
-        put_input(out, &figures->inputs.items[at]);
+        put_input(out, redactor, &figures->inputs.items[at]);
     }
     close_with(out, "]},");
 }
 
-static void put_stage(Buffer *out, const StageProfile *stage, int64_t origin) {
+static void put_stage(Buffer *out, Redactor *redactor, const StageProfile *stage, int64_t origin) {
     buffer_format(out, "{\"failed\":%s,", stage->failed ? "true" : "false");
     put_time(out, "start", stage->start - origin);
     put_time(out, "end", stage->end - origin);
     buffer_append_text(out, "\"operators\":[");
     for (size_t at = 0; at < stage->operators.count; at++) {
-        put_operator(out, stage->operators.items[at]);
+        put_operator(out, redactor, stage->operators.items[at]);
     }
     close_with(out, "],\"tasks\":[");
     for (const TaskSpan *span = stage->spans; span < stage->spans + stage->span_count; span++) {
@@ -88,43 +91,38 @@ static void put_stage(Buffer *out, const StageProfile *stage, int64_t origin) {
     close_with(out, "]},");
 }
 
-static void put_cache_event(Buffer *out, const CacheEvent *event) {
+static void put_cache_event(Buffer *out, Redactor *redactor, const CacheEvent *event) {
     buffer_append_char(out, '{');
     put_text(out, "kind", str_from(event->kind), MAX_LABEL_SIZE);
-    put_text(out, "cache", str_from(event->cache), MAX_LABEL_SIZE);
-    put_text(out, "detail", str_from(event->detail), MAX_LABEL_SIZE);
+    put_label(out, redactor, "cache", str_from(event->cache));
+    put_label(out, redactor, "detail", str_from(event->detail));
     put_time(out, "time", event->nanoseconds);
-    put_text(out, "chain", str_from(event->chain), MAX_LABEL_SIZE);
-    put_text(out, "cause", sql_without_secrets(out->arena, str_from(event->statement)), MAX_LABEL_SIZE);
+    put_label(out, redactor, "chain", str_from(event->chain));
+    put_text(out, "cause", str_from(event->statement), MAX_LABEL_SIZE);
     close_with(out, "},");
 }
 
-static void put_statement(Buffer *out, const LoggedStatement *statement, int64_t origin) {
+static void put_statement(Buffer *out, Redactor *redactor, const LoggedStatement *statement, int64_t origin) {
     char message[ERROR_MESSAGE_SIZE];
-    Str text = statement->text.data ? sql_without_secrets(out->arena, statement->text) : STR("");
+    Str text = statement->text.data ? redact_statement(redactor, statement->text, NULL) : STR("");
     buffer_append_char(out, '{');
     put_text(out, "text", text, MAX_TEXT_SIZE);
     put_time(out, "start", statement->start - origin);
     put_time(out, "end", profile_clock() - origin);
     if (statement->failure) {
-        /* A message may quote the value that was hidden. */
-        bool hides = !str_equal(text, statement->text);
-        put_text(
-            out, "error",
-            str_from(hides ? error_condition_name(statement->failure) : error_message(statement->failure, message)),
-            MAX_TEXT_SIZE);
+        put_text(out, "error", str_from(error_message(statement->failure, message)), MAX_TEXT_SIZE);
     }
     buffer_append_text(out, "\"stages\":[");
     StageProfiles stages = profile_stages(statement->profile);
     for (size_t at = 0; at < stages.count; at++) {
-        put_stage(out, stages.items[at], origin);
+        put_stage(out, redactor, stages.items[at], origin);
     }
     close_with(out, "],\"caches\":[");
 }
 
-void run_log_add(RunLog *log, Arena *scratch, const LoggedStatement *statement) {
+void run_log_add(RunLog *log, Arena *scratch, Redactor *redactor, const LoggedStatement *statement) {
     Buffer out = {.arena = scratch};
-    put_statement(&out, statement, log->start);
+    put_statement(&out, redactor, statement, log->start);
     bool did_something = statement->text.data || statement->failure || profile_stages(statement->profile).count;
     pthread_mutex_lock(&log->lock);
     for (size_t at = 0; at < statement->cache_events.count; at++) {
@@ -132,7 +130,7 @@ void run_log_add(RunLog *log, Arena *scratch, const LoggedStatement *statement) 
         if (event->number > log->last_event) {
             log->last_event = event->number;
             did_something = true;
-            put_cache_event(&out, event);
+            put_cache_event(&out, redactor, event);
         }
     }
     close_with(&out, "]},");
@@ -143,13 +141,12 @@ void run_log_add(RunLog *log, Arena *scratch, const LoggedStatement *statement) 
 }
 
 void run_log_print(RunLog *log, Buffer *out) {
+    Redactor *redactor = redactor_new(out->arena, log->settings);
     buffer_append_text(out, "{\"settings\":[");
     for (const Option *setting = log->settings.items; setting < log->settings.items + log->settings.count; setting++) {
         buffer_append_char(out, '{');
         put_text(out, "key", setting->key, MAX_LABEL_SIZE);
-        bool is_secret = name_is_secret(setting->key) || name_is_secret(setting->value);
-        put_text(out, "value", is_secret ? STR("(hidden)") : text_without_logins(out->arena, setting->value),
-                 MAX_LABEL_SIZE);
+        put_text(out, "value", redact_option(redactor, *setting), MAX_LABEL_SIZE);
         close_with(out, "},");
     }
     pthread_mutex_lock(&log->lock);

@@ -4,13 +4,14 @@
 
 #include "cache/cache.h"
 #include "rdd/profile.h"
+#include "session/redaction.h"
 
 typedef struct RunLog RunLog;
 
 typedef struct LoggedStatement {
     Str text;             /* absent for the work of a DataFrame or an RDD */
     int64_t start;        /* by profile_clock */
-    const Error *failure; /* NULL if it succeeded */
+    const Error *failure; /* already redacted; NULL if it succeeded */
     const Profile *profile;
     CacheEvents cache_events; /* those that were logged before are skipped */
 } LoggedStatement;
@@ -19,7 +20,7 @@ typedef struct LoggedStatement {
 RunLog *run_log_new(Arena *arena, Options settings);
 
 /* A statement that does not fit in the log is only counted. */
-void run_log_add(RunLog *log, Arena *scratch, const LoggedStatement *statement);
+void run_log_add(RunLog *log, Arena *scratch, Redactor *redactor, const LoggedStatement *statement);
 
 /* Appends an object with `settings`, `statements` and `omitted`. Times are milliseconds from the engine's start. */
 void run_log_print(RunLog *log, Buffer *out);

@@ -4,6 +4,8 @@
 #include "session/rehearsal.h"
 #include "session/relations.h"
 #include "session/run_log.h"
+#include "session/secret_names.h"
+#include "session/session_secrets.h"
 
 #include <time.h>
 
@@ -121,7 +123,10 @@ Str session_database(const Session *session) { return session->database; }
 void session_watch_progress(Session *session, Progress progress) { session->progress = progress; }
 
 bool session_set(Session *session, Str key, Str value, Error *err) {
-    if (!settings_check_changeable(key, err) || !settings_check(key, value, err)) {
+    session_note_secret(session, (Option){key, settings_get(session->settings, key)});
+    session_note_secret(session, (Option){key, value});
+    if (!settings_check_changeable(key, err) || !settings_check(key, value, err) ||
+        !secret_names_check(arena_budget(session->arena), (Option){key, value}, err)) {
         return false;
     }
     settings_put(session->arena, &session->settings, key, value);
@@ -167,8 +172,11 @@ static bool serve_watched(Request *request, Error *err) {
         command->profile = profile_new(command->arena, engine->executor, command->session->progress);
     }
     bool succeeded = thread_run_deep(serve, request, err) && request->succeeded;
+    if (!succeeded) {
+        redact_error(session_redactor(command->session, command->arena), command->text, err);
+    }
     if (engine->log) {
-        run_log_add(engine->log, command->arena,
+        run_log_add(engine->log, command->arena, command_redactor(command),
                     &(LoggedStatement){command->text, start, succeeded ? NULL : err, command->profile,
                                        cache_events(engine->cache, command->arena)});
     }

@@ -3,7 +3,7 @@
 
 #include "session/answer.h"
 #include "session/relations.h"
-#include "session/secrets.h"
+#include "session/session_secrets.h"
 #include "session/sql_variables.h"
 
 #include <stdlib.h>
@@ -11,10 +11,11 @@
 bool run_set(Command *command, const Statement *statement, Error *err) {
     Session *session = command->session;
     Answer answer = answer_start(command, RESULT_ROWS, "key value");
+    Redactor *redactor = command_redactor(command);
     if (!statement->key.data) {
         Options all = sorted_options(command->arena, session->settings);
         for (size_t at = 0; at < all.count; at++) {
-            answer_add(&answer, all.items[at].key, redacted(all.items[at]));
+            answer_add(&answer, all.items[at].key, redact_option(redactor, all.items[at]));
         }
         return answer_send(&answer, err);
     }
@@ -27,10 +28,14 @@ bool run_set(Command *command, const Statement *statement, Error *err) {
         return false;
     }
     Str value = settings_get(session->settings, stored);
-    answer_add(&answer, key,
-               !value.data                                                        ? STR("<undefined>")
-               : statement->value.data && str_find(key, STR("fs.s3")) == SIZE_MAX ? value
-                                                                                  : redacted((Option){key, value}));
+    if (!value.data) {
+        value = STR("<undefined>");
+    } else if (!statement->value.data || redactor_is_secret_name(redactor, key)) {
+        value = redact_option(redactor, (Option){key, value});
+    } else { /* Spark repeats a new value as it is, so only what is surely secret goes */
+        value = redact_text(redactor, value);
+    }
+    answer_add(&answer, key, value);
     return answer_send(&answer, err);
 }
 
@@ -75,8 +80,8 @@ bool run_reset(Command *command, const Statement *statement, Error *err) {
 }
 
 bool run_add_jar(Command *command, const Statement *statement, UNUSED Error *err) {
-    warnings_report(&command->session->engine->warnings, "ADD JAR %.*s does nothing: there is no JVM.",
-                    STR_ARG(statement->path));
+    Str shown = redact_text(command_redactor(command), statement->path);
+    warnings_report(&command->session->engine->warnings, "ADD JAR %.*s does nothing: there is no JVM.", STR_ARG(shown));
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include "session/details.h"
 #include "session/partition_spec.h"
 #include "session/routines.h"
-#include "session/secrets.h"
+#include "session/session_secrets.h"
 #include "session/statistics.h"
 
 #include <fnmatch.h>
@@ -184,16 +184,20 @@ bool run_show_properties(Command *command, const Statement *statement, Error *er
         list_push(arena, &properties,
                   (Option){arena_format(arena, "option.%s", options.items[at].key.data), options.items[at].value});
     }
+    bool is_missing = false;
     if (statement->key.data && !object.temporary) {
         Str value = options_get(properties, statement->key.data);
         Str missing = arena_format(arena, "Table " CATALOG_NAME ".%s.%s does not have property: %s",
                                    object.name.database.data, object.name.name.data, statement->key.data);
         properties = options_with(arena, (Options){0}, statement->key, value.data ? value : missing);
+        is_missing = !value.data;
     }
     properties = sorted_options(arena, properties);
     Answer answer = answer_start(command, RESULT_ROWS, "key value");
+    Redactor *redactor = command_redactor(command);
     for (size_t at = 0; at < properties.count; at++) {
-        answer_add(&answer, properties.items[at].key, redacted(properties.items[at]));
+        Option property = properties.items[at];
+        answer_add(&answer, property.key, is_missing ? property.value : redact_option(redactor, property));
     }
     return answer_send(&answer, err);
 }

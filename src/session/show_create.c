@@ -1,9 +1,8 @@
-/* show_create.c: SHOW CREATE TABLE, whose text makes the same table again. */
+/* show_create.c: SHOW CREATE TABLE, whose text makes the same table again, but for its secrets. */
 #include "catalog/hive_storage.h"
 #include "catalog/listing.h"
 #include "session/answer.h"
-#include "session/secrets.h"
-#include "session/statistics.h"
+#include "session/details.h"
 #include "session/view_schema.h"
 
 #include <ctype.h>
@@ -60,7 +59,7 @@ static void put_properties(Buffer *out, const char *clause, Options properties) 
     for (size_t at = 0; at < properties.count; at++) {
         buffer_append_text(out, at ? "," : clause);
         put_string(out, "\n  ", properties.items[at].key, " = ");
-        put_string(out, "", redacted(properties.items[at]), "");
+        put_string(out, "", properties.items[at].value, "");
     }
     buffer_append_text(out, properties.count ? ")\n" : "");
 }
@@ -119,7 +118,7 @@ static Str create_statement(Arena *arena, const Table *table, bool as_serde) {
     if (table->kind == TABLE_EXTERNAL) {
         put_string(&out, "LOCATION ", location_uri(arena, table->location), "\n");
     }
-    put_properties(&out, "TBLPROPERTIES (", properties_without_statistics(arena, table->properties));
+    put_properties(&out, "TBLPROPERTIES (", table->properties);
     if (is_view) {
         buffer_format(&out, "WITH SCHEMA %s\nAS %.*s\n", view_schema_mode(table).data, STR_ARG(table->view_text));
     }
@@ -140,6 +139,7 @@ bool run_show_create(Command *command, const Statement *statement, Error *err) {
         !(table->hive_serde && hive_storage_find(table->provider))) {
         return refuse_operation(err, "AS SERDE needs a table that was made with STORED AS");
     }
-    Str text = create_statement(command->arena, table, statement->extended);
+    Table shown = details_redacted_table(command, table);
+    Str text = create_statement(command->arena, &shown, statement->extended);
     return answer_list(command, "createtab_stmt", (StrList){&text, 1}, err);
 }

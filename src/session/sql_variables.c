@@ -4,6 +4,7 @@
 #include "eval/eval.h"
 #include "session/query.h"
 #include "session/relations.h"
+#include "session/session_secrets.h"
 
 struct SqlVariable {
     Arena *arena; /* holds all of it, and is replaced with its value */
@@ -46,6 +47,7 @@ static void retire(Command *command, const SqlVariable *variable) {
 
 static void put_variable(Command *command, Field field, const Vector *value) {
     Session *session = command->session;
+    session_note_secret_value(session, field.name, value);
     Arena *arena = arena_child(session->arena);
     SqlVariable *variable = ARENA_NEW(arena, SqlVariable);
     const Expr *literal = expr_copy(arena, expr_literal(command->arena, value));
