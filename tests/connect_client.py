@@ -1,9 +1,11 @@
-"""A Connect server for a test, and a client that sends it whatever it is given."""
+"""A Connect server for a test, a client that sends it whatever it is given, and a line to it that can break."""
 
 import contextlib
 import os
+import socket
 import subprocess
 import sys
+import threading
 import uuid
 
 import grpc
@@ -26,9 +28,9 @@ def server_process(folder, *arguments, **environment):
 class Raw:
     """A session that sends what it is given."""
 
-    def __init__(self, port, token=None):
+    def __init__(self, port, token=None, host="127.0.0.1"):
         options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
-        self.channel = grpc.insecure_channel(f"127.0.0.1:{port}", options)
+        self.channel = grpc.insecure_channel(f"{host}:{port}", options)
         self.stub = proto.base_pb2_grpc.SparkConnectServiceStub(self.channel)
         self.id = str(uuid.uuid4())
         self.metadata = [("authorization", f"Bearer {token}")] if token else []
@@ -60,6 +62,58 @@ class Raw:
     def reattach(self, operation, last=None):
         request = proto.ReattachExecuteRequest(session_id=self.id, operation_id=operation, last_response_id=last)
         return self.stub.ReattachExecute(request)
+
+    def release(self, operation, until=None):
+        extent = {"release_until": {"response_id": until}} if until else {"release_all": {}}
+        self.stub.ReleaseExecute(proto.ReleaseExecuteRequest(session_id=self.id, operation_id=operation, **extent))
+
+
+class Relay:
+    """Passes connections on to a server. It can lose the answer to one request, and then hang up."""
+
+    def __init__(self, port, connect=socket.create_connection):
+        self.server_port, self.connect = port, connect
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self.listener.getsockname()[1]
+        self.marker = self.meanwhile = None
+        self.breaks = 0
+        threading.Thread(target=self.serve, daemon=True).start()
+
+    def lose_answer_to(self, marker, meanwhile):
+        """`meanwhile` is called with the server's socket, once the request that holds `marker` has gone there."""
+        self.marker, self.meanwhile = marker, meanwhile
+
+    def serve(self):
+        with contextlib.suppress(OSError):
+            while True:
+                client = self.listener.accept()[0]
+                server, muted = self.connect(("127.0.0.1", self.server_port)), threading.Event()
+                for ends in (client, server), (server, client):
+                    threading.Thread(target=self.copy, args=(*ends, muted), daemon=True).start()
+
+    def copy(self, source, target, muted):
+        with contextlib.suppress(OSError):
+            while data := source.recv(1 << 16):
+                if self.marker and self.marker in data:
+                    self.marker = None
+                    muted.set()
+                    target.sendall(data)
+                    self.meanwhile(target)
+                    self.breaks += 1
+                    muted.clear()
+                    break
+                if not muted.is_set():
+                    target.sendall(data)
+        for end in (source, target) if not muted.is_set() else ():
+            with contextlib.suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.listener.shutdown(socket.SHUT_RDWR)
+        self.listener.close()
 
 
 def varint(number):

@@ -8,6 +8,7 @@ import random
 import sys
 import tempfile
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from pyspark.sql.connect import proto
 CLIENTS, ROWS = 8, 3000
 # The session of a client that vanishes is kept for an hour by default, which is longer than the run.
 SHORT_SESSIONS = "spark.connect.session.manager.defaultSessionTimeout=2s"
+SHORT_DETACHMENT = "spark.connect.execute.manager.detachedTimeout=100ms"
 ENDLESS = "SELECT sum(hash(id)) FROM range(1000000000000000)"
 SHARED = f"""CREATE TABLE items USING parquet PARTITIONED BY (shop) AS
              SELECT id, concat('item number ', id % 101) AS name, int(id % 5) AS shop FROM range({ROWS})"""
@@ -81,6 +83,17 @@ class User:
             raise AssertionError("an endless query ended")
         self.reconnect()
 
+    def abandon(self, _):
+        """A reattachable query, in a session that goes on."""
+        stream = self.client.start(ENDLESS, str(uuid.uuid4()))
+        next(stream)
+        stream.cancel()
+
+    def release(self, n):
+        operation = str(uuid.uuid4())
+        assert list(self.client.start(f"SELECT {n}", operation))[-1].HasField("result_complete")
+        self.client.release(operation)
+
     def vanish(self, _):
         """In the middle of a query that has no reattach to wait for."""
         client = Raw(self.port)
@@ -96,8 +109,8 @@ class User:
         self.client = Raw(self.port)
 
     def work(self, count):
-        acts = [self.ask, self.write, self.cache, self.fail, self.cancel, self.vanish]
-        for act in self.draw.choices(acts, [80, 6, 6, 4, 2, 2], k=count):
+        acts = [self.ask, self.write, self.cache, self.fail, self.cancel, self.vanish, self.abandon, self.release]
+        for act in self.draw.choices(acts, [69, 6, 6, 4, 2, 2, 1, 10], k=count):
             act(self.draw.randrange(1, 600))
         command(self.client, "CLEAR CACHE")
         self.reconnect()
@@ -114,7 +127,8 @@ def usage(process):
 
 def soak(folder, queries, rounds):
     """The server's usage after each round."""
-    with server_process(folder, "--conf", SHORT_SESSIONS) as (server, port), ThreadPoolExecutor(CLIENTS) as threads:
+    settings = "--conf", SHORT_SESSIONS, "--conf", SHORT_DETACHMENT
+    with server_process(folder, *settings) as (server, port), ThreadPoolExecutor(CLIENTS) as threads:
         command(Raw(port), SHARED)
         users = [User(port, number) for number in range(CLIENTS)]
         for _ in range(rounds):

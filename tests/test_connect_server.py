@@ -1,7 +1,6 @@
 """`firesteel connect`, as the stock client and as broken clients meet it."""
 
 import contextlib
-import os
 import random
 import socket
 import struct
@@ -62,26 +61,6 @@ def test_a_session_timeout_must_be_a_time(tmp_path):
     assert "use a time such as 60m" in result.stderr
 
 
-def test_a_token_is_checked(tmp_path):
-    with server_process(tmp_path, SPARK_CONNECT_AUTHENTICATE_TOKEN="sesame") as (_, port):
-        assert Raw(port, "sesame").count() == 1
-        for wrong in None, "sesam", "sesame!":
-            with pytest.raises(grpc.RpcError) as raised:
-                Raw(port, wrong).count()
-            assert raised.value.code() == grpc.StatusCode.UNAUTHENTICATED
-
-
-def test_it_refuses_to_listen_beyond_loopback_without_a_token(tmp_path):
-    isolated = ["unshare", "--map-root-user", "--net"]  # a network of its own, so a failure here opens nothing
-    if subprocess.run([*isolated, "true"], capture_output=True).returncode:
-        pytest.skip("network namespaces are not allowed")
-    environment = {name: value for name, value in os.environ.items() if "AUTHENTICATE_TOKEN" not in name}
-    command = [*isolated, FIRESTEEL, "connect", "--host", "0.0.0.0", "--attached"]
-    result = subprocess.run(command, cwd=tmp_path, env=environment, input="", capture_output=True, text=True)
-    assert (result.returncode, result.stdout) == (1, "")
-    assert "needs a token" in result.stderr
-
-
 def test_a_broken_stream_is_taken_up_where_it_stopped(port):
     client = Raw(port)
     stream = client.start("select * from range(100000)", "mine")
@@ -91,22 +70,6 @@ def test_a_broken_stream_is_taken_up_where_it_stopped(port):
     tables = [pa.ipc.open_stream(response.arrow_batch.data).read_all() for response in seen[1:-1]]
     assert pa.concat_tables(tables)["id"].to_pylist() == list(range(100000))
     assert seen[-1].HasField("result_complete")
-
-
-def test_the_query_of_a_client_that_disappears_is_cancelled(port):
-    client = Raw(port)
-    stream = client.start("select sum(hash(id)) from range(1000000000000000)", "endless")
-    next(stream)
-    client.channel.close()
-    watcher = Raw(port)
-    watcher.id = client.id
-    # The same id is refused for as long as the operation lasts.
-    for _ in range(300):
-        with contextlib.suppress(grpc.RpcError):
-            assert list(watcher.start("select 1", "endless"))
-            return
-        time.sleep(0.1)
-    pytest.fail("the query is still running")
 
 
 def nested(depth, outer, inner, innermost, before=b""):

@@ -10,6 +10,9 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+# Whatever the site sets for its shared servers, this one admits its own user, and keeps an idle job's session.
+PRIVATE = {"spark.connect.authenticate.token": "", "spark.connect.session.manager.defaultSessionTimeout": "-1"}
+
 
 def find_program() -> str:
     """The command that FIRESTEEL names, else the one that was installed with this package, else the one on the PATH."""
@@ -38,7 +41,7 @@ class Engine:
         self.shared = Path(tempfile.mkdtemp(prefix="firesteel-"))  # what tasks read; a cluster's nodes get copies
         # Other users can read a command line, and settings may hold passwords.
         properties = self.folder / "settings"
-        lines = (f"{as_property(key)}={as_property(value)}\n" for key, value in settings.items())
+        lines = (f"{as_property(key)}={as_property(value)}\n" for key, value in {**settings, **PRIVATE}.items())
         properties.write_text("".join(lines), encoding="utf-8")
         self.process = subprocess.Popen(
             [find_program(), "connect", "--attached", "--socket", str(self.socket)]

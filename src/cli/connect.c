@@ -1,8 +1,8 @@
 /* connect.c: `firesteel connect`. */
-#include "base/duration.h"
 #include "cli/subcommands.h"
 #include "cli/terminal.h"
 #include "connect/server.h"
+#include "session/settings.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -30,32 +30,35 @@ static void note_signal(int number) {
     UNUSED ssize_t written = write(signals[1], "", 1);
 }
 
-static bool read_session_timeout(Arena *arena, Options settings, int64_t *seconds, Error *err) {
-    static const char key[] = "spark.connect.session.manager.defaultSessionTimeout";
-    Str text = str_trim(option_text(settings, key, "60m"));
-    int64_t milliseconds = INT64_MAX;
-    if (!str_is(text, "-1") && !duration_parse(arena, text, 1, &milliseconds)) {
-        return error_set(err, ERR_CONF_REQUIREMENT, param_text("confName", key), param_str("confValue", text),
-                         param_text("confRequirement", "use a time such as 60m or 90s, or -1 for no limit"));
+/* The token is taken out of the settings and the environment, where statements, reports, workers and scripts would
+ * find it. The variable does not apply to a Unix socket. */
+static bool take_token(Arena *arena, Launch *launch, Endpoint *endpoint, Error *err) {
+    static const char key[] = "spark.connect.authenticate.token", variable[] = "SPARK_CONNECT_AUTHENTICATE_TOKEN";
+    if (options_get(launch->assigned, key).data) {
+        return error_set(err, ERR_TOKEN_ON_COMMAND_LINE, param_text("key", key));
     }
-    *seconds = milliseconds / 1000 + (milliseconds % 1000 > 0);
+    endpoint->token = options_get(launch->settings, key);
+    if (!endpoint->token.size && !endpoint->socket_path.data) {
+        endpoint->token = arena_str(arena, str_from(getenv(variable)));
+    }
+    settings_remove(&launch->settings, str_from(key));
+    unsetenv(variable);
     return true;
 }
 
-static bool read_endpoint(Arena *arena, const Launch *launch, Endpoint *endpoint, Error *err) {
+static bool read_endpoint(Arena *arena, Launch *launch, Endpoint *endpoint, Error *err) {
     Str port = option_text(launch->settings, flags[FLAG_PORT].setting, "15002");
     int64_t number;
     if (!str_to_int64(port, &number) || number < 0 || number > UINT16_MAX) {
         return error_set(err, ERR_CANNOT_LISTEN, param_str("address", port),
                          param_text("reason", "a port is a number up to 65535"));
     }
-    *endpoint = (Endpoint){launch_value(launch, FLAG_SOCKET),
-                           option_text(launch->settings, flags[FLAG_HOST].setting, "127.0.0.1"), (uint16_t)number,
-                           options_get(launch->settings, "spark.connect.authenticate.token")};
-    if (!endpoint->token.data && !endpoint->socket_path.data) {
-        endpoint->token = arena_str(arena, str_from(getenv("SPARK_CONNECT_AUTHENTICATE_TOKEN")));
-    }
-    return read_session_timeout(arena, launch->settings, &endpoint->session_seconds, err);
+    *endpoint = (Endpoint){
+        .socket_path = launch_value(launch, FLAG_SOCKET),
+        .host = option_text(launch->settings, flags[FLAG_HOST].setting, "127.0.0.1"),
+        .port = (uint16_t)number,
+    };
+    return take_token(arena, launch, endpoint, err) && timeouts_read(arena, launch->settings, &endpoint->timeouts, err);
 }
 
 static void announce(const Endpoint *endpoint, FILE *out) {

@@ -108,6 +108,10 @@ static bool store(const Request *request, const Artifact *artifact, Error *err) 
         mkdir(path, S_IRWXU);
         *slash = '/';
     }
+    struct stat folder;
+    if (lstat(request->client->folder.data, &folder) == 0 && folder.st_uid != geteuid()) {
+        return fail(artifact->name, "the session's temporary folder belongs to another user", err);
+    }
     const char *staged = arena_format(request->arena, "%s/.%d", request->client->folder.data, gettid()).data;
     FILE *file = fopen(staged, "wbe");
     bool written = file;

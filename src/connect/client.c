@@ -11,16 +11,22 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FRAMES_GRACE_SECONDS = 3, MAX_NAME_SIZE = 256 };
+enum { FRAMES_GRACE_MILLISECONDS = 3000, MAX_NAME_SIZE = 256 };
 
-int64_t steady_seconds(void) {
+int64_t steady_milliseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-Clients clients_start(Engine *engine, int64_t session_seconds) {
-    return (Clients){engine, session_seconds, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+Clients clients_start(Engine *engine, Timeouts timeouts) {
+    return (Clients){
+        .engine = engine,
+        .timeouts = timeouts,
+        .is_strict = !settings_is(engine->settings, "spark.firesteel.strict", "false"),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER,
+    };
 }
 
 void client_take_turn(Client *client) { TEMP_FAILURE_RETRY(sem_wait(&client->turn)); }
@@ -73,53 +79,58 @@ static uint64_t name_hash(Str user, Str session_id) {
     return hash_combine(hash_bytes(user.data, user.size), hash_bytes(session_id.data, session_id.size));
 }
 
-static bool was_closed(const Clients *clients, uint64_t name) {
-    bool closed = clients->stopping;
-    for (size_t at = 0; at < MIN(clients->closed_count, REMEMBERED_CLOSED); at++) {
-        closed |= clients->closed[at] == name;
+static Client *open_or_refuse(Clients *clients, const Caller *caller, MissingSession missing, Error *err) {
+    ErrorCondition refusal = ERR_SESSION_NOT_FOUND;
+    if (clients->stopping || recent_ids_contain(&clients->closed, name_hash(caller->user, caller->session_id))) {
+        refusal = ERR_SESSION_CLOSED;
+    } else if (caller->instance_id.size) {
+        refusal = ERR_SESSION_CHANGED;
+    } else if (missing == MISSING_IN_DOUBT && clients->is_strict) {
+        /* A session's first request names no instance, so an earlier server may have run it. */
+        refusal = ERR_SESSION_IN_DOUBT;
+    } else if (missing == MISSING_OPENS) {
+        return open_client(clients, caller->user, caller->session_id, err);
     }
-    return closed;
+    error_set(err, refusal, param_str("handle", caller->session_id));
+    return NULL;
 }
 
-Client *clients_find(Clients *clients, Arena *arena, const Wire__Envelope *envelope, const void *connection, bool opens,
-                     Error *err) {
-    Str user = str_from(envelope->user ? envelope->user->id : ""), id = str_from(envelope->session_id);
-    if (!id.size || id.size > MAX_NAME_SIZE) {
+Client *clients_find(Clients *clients, Arena *arena, const Caller *caller, MissingSession missing, Error *err) {
+    if (!caller->session_id.size || caller->session_id.size > MAX_NAME_SIZE) {
         wire_refuse(err, "it needs a session id of at most 256 bytes");
         return NULL;
     }
     pthread_mutex_lock(&clients->lock);
     Client *client = clients->first;
-    while (client && !(str_equal(client->user, user) && str_is(id, client->session_id))) {
+    while (client && !(str_equal(client->user, caller->user) && str_is(caller->session_id, client->session_id))) {
         client = client->next;
     }
-    if (!client && was_closed(clients, name_hash(user, id))) {
-        error_set(err, ERR_SESSION_CLOSED, param_str("handle", id));
-    } else if (!client && !opens) {
-        error_set(err, ERR_SESSION_NOT_FOUND, param_str("handle", id));
-    } else if (!client) {
-        client = open_client(clients, user, id, err);
+    if (!client) {
+        client = open_or_refuse(clients, caller, missing, err);
+    } else if (caller->instance_id.size && !str_is(caller->instance_id, client->instance_id)) {
+        error_set(err, ERR_SESSION_CHANGED, param_str("handle", caller->session_id));
+        client = NULL;
     }
     if (client) {
-        client->connection = connection;
+        client->connection = caller->connection;
         counted_keep(arena, client);
     }
     pthread_mutex_unlock(&clients->lock);
     return client;
 }
 
-void clients_disconnect(Clients *clients, const void *connection) {
+void clients_disconnect(Clients *clients, ConnectionId connection) {
     pthread_mutex_lock(&clients->lock);
     for (Client *client = clients->first; client; client = client->next) {
         if (client->connection == connection) {
-            client->connection = NULL;
-            client->disconnected_at = steady_seconds();
+            client->connection = 0;
+            client->disconnected_at = steady_milliseconds();
         }
     }
     pthread_mutex_unlock(&clients->lock);
 }
 
-void client_close(Client *client) {
+void client_close(Client *client, bool may_reopen) {
     Clients *clients = client->clients;
     pthread_mutex_lock(&clients->lock);
     bool was_open = !atomic_exchange(&client->closed.requested, true);
@@ -129,8 +140,9 @@ void client_close(Client *client) {
             link = &(*link)->next;
         }
         *link = client->next;
-        clients->closed[clients->closed_count++ % REMEMBERED_CLOSED] =
-            name_hash(client->user, str_from(client->session_id));
+        if (!may_reopen) {
+            recent_ids_add(&clients->closed, name_hash(client->user, str_from(client->session_id)));
+        }
         operations_drop_all(client);
     }
     pthread_mutex_unlock(&clients->lock);
@@ -139,10 +151,14 @@ void client_close(Client *client) {
     }
 }
 
+static bool is_gone_for(const Client *client, int64_t milliseconds) {
+    return !client->connection && steady_milliseconds() - client->disconnected_at > milliseconds &&
+           !operations_are_streaming(client);
+}
+
 /* A client that comes back sends its DataFrames again, and with them any local rows. */
 static void forget_frames_if_gone(Client *client) {
-    if (!client->connection && steady_seconds() - client->disconnected_at > FRAMES_GRACE_SECONDS &&
-        sem_trywait(&client->turn) == 0) {
+    if (is_gone_for(client, FRAMES_GRACE_MILLISECONDS) && sem_trywait(&client->turn) == 0) {
         frames_forget(client);
         client_end_turn(client);
     }
@@ -155,8 +171,7 @@ static Client *find_expired(Clients *clients) {
     for (; client; client = client->next) {
         operations_drop_abandoned(client);
         forget_frames_if_gone(client);
-        if (clients->stopping ||
-            (!client->connection && steady_seconds() - client->disconnected_at > clients->session_seconds)) {
+        if (clients->stopping || is_gone_for(client, clients->timeouts.session)) {
             client->counted.references++;
             break;
         }
@@ -167,7 +182,7 @@ static Client *find_expired(Clients *clients) {
 
 void clients_sweep(Clients *clients) {
     for (Client *client; (client = find_expired(clients));) {
-        client_close(client);
+        client_close(client, false);
         counted_release(client);
     }
 }

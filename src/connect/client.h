@@ -5,6 +5,8 @@
 #pragma once
 
 #include "base/counted.h"
+#include "connect/recent_ids.h"
+#include "connect/timeouts.h"
 #include "connect/wire.h"
 #include "session/command.h"
 
@@ -16,20 +18,29 @@ typedef struct Frame Frame;
 typedef struct Operation Operation;
 typedef struct Rdds Rdds;
 
-enum { REMEMBERED_CLOSED = 256 };
+/* Connections are numbered from 1, and a number is never used again. */
+typedef uint64_t ConnectionId;
 
 typedef struct Clients {
     Engine *engine;
-    int64_t session_seconds; /* how long a session outlives its connection */
+    Timeouts timeouts;
+    bool is_strict; /* the server's own spark.firesteel.strict */
     pthread_mutex_t lock;
     pthread_cond_t changed; /* a client was freed, or an operation moved on */
     Client *first;
     size_t alive; /* closed ones too, until they are freed */
     bool stopping;
-    uint64_t closed[REMEMBERED_CLOSED]; /* hashes of their names, so that a late call does not open them afresh */
-    size_t closed_count;
-    Rdds *rdds; /* NULL until there are any */
+    RecentIds closed; /* so that a late call does not open them afresh */
+    Rdds *rdds;       /* NULL until there are any */
 } Clients;
+
+/* See receipts.h. */
+typedef struct UnconfirmedCommand {
+    uint64_t request; /* the hash of its bytes */
+    ConnectionId connection;
+} UnconfirmedCommand;
+
+enum { MAX_UNCONFIRMED_COMMANDS = 256 };
 
 typedef struct Checkpoint {
     Frame *frame;
@@ -46,9 +57,13 @@ struct Client {
     char *session_id;
     char *instance_id; /* lets the client notice that its session was lost */
     Cancel closed;
-    const void *connection; /* the one that it last called on; NULL once that has ended */
+    ConnectionId connection; /* the one that it last called on; 0 once that has ended */
     int64_t disconnected_at;
     Operation *operations;
+    RecentIds released_operations;
+    RecentIds abandoned_operations;
+    UnconfirmedCommand unconfirmed[MAX_UNCONFIRMED_COMMANDS]; /* from the oldest */
+    size_t unconfirmed_count;
     Arena *last_fault; /* holds `fault` */
     Wire__ErrorDetails *fault;
     uint64_t fault_count;
@@ -63,24 +78,38 @@ struct Client {
     LIST_OF(Checkpoint) checkpoints;
 };
 
-Clients clients_start(Engine *engine, int64_t session_seconds);
-/* The client that a request names, which `arena` keeps. If `opens`, a new name gets a new session. */
-MUST_USE Client *clients_find(Clients *clients, Arena *arena, const Wire__Envelope *envelope, const void *connection,
-                              bool opens, Error *err);
-void clients_disconnect(Clients *clients, const void *connection);
+/* What a method does about a session that the server does not have. */
+typedef enum MissingSession {
+    MISSING_OPENS,
+    MISSING_FAILS,
+    MISSING_IN_DOUBT, /* fails in a way that does not make the client send its plan again */
+} MissingSession;
+
+/* How a request names its session. */
+typedef struct Caller {
+    Str user;
+    Str session_id;
+    Str instance_id; /* the one that the client has seen in a response; empty if none */
+    ConnectionId connection;
+} Caller;
+
+Clients clients_start(Engine *engine, Timeouts timeouts);
+/* The caller's client, which `arena` keeps. A caller that has seen an instance never gets another. */
+MUST_USE Client *clients_find(Clients *clients, Arena *arena, const Caller *caller, MissingSession missing, Error *err);
+void clients_disconnect(Clients *clients, ConnectionId connection);
 /* Drops the operations that nobody has come back for, and closes the sessions of clients that are long gone. */
 void clients_sweep(Clients *clients);
 void clients_close_all(Clients *clients);
 /* Until every client has been freed. */
 void clients_wait(Clients *clients);
 
-/* Cancels its operations, and takes it off the list. */
-void client_close(Client *client);
+/* Cancels its operations, and takes it off the list. Unless it `may_reopen`, later calls fail with SESSION_CLOSED. */
+void client_close(Client *client, bool may_reopen);
 
 /* Waits for the client's turn, and runs `work` as one statement of its session. */
 MUST_USE bool client_run(Client *client, CommandWork *work, void *context, const Cancel *cancel, Error *err);
 void client_take_turn(Client *client);
 void client_end_turn(Client *client);
 
-/* Seconds on a clock that never goes back. */
-int64_t steady_seconds(void);
+/* On a clock that never goes back. */
+int64_t steady_milliseconds(void);

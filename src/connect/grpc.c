@@ -14,6 +14,7 @@
 
 enum {
     PREFIX_SIZE = 5,
+    PING_SIZE = 8,
     MAX_STREAMS = 256,
     WINDOW_SIZE = 16 << 20,
     FRAME_SIZE = 1 << 20,
@@ -46,6 +47,9 @@ struct GrpcCall {
     size_t checked; /* where the next message of `input` begins */
     Str unsent[2];  /* a prefix and its message */
     GrpcStatus status;
+    void (*received)(void *context); /* NULL unless a receipt is wanted */
+    void *receipt_context;
+    bool awaits_receipt; /* a PING has followed the trailers */
 };
 
 bool thread_start_detached(void *(*work)(void *context), void *context, Error *err) {
@@ -166,7 +170,7 @@ static void finish(GrpcCall *call, GrpcStatus status) {
 }
 
 static void free_if_over(GrpcCall *call) {
-    if (call->handling || is_open(call)) {
+    if (call->handling || is_open(call) || (call->awaits_receipt && !call->connection->broken)) {
         return;
     }
     GrpcCall **link = &call->connection->calls;
@@ -184,6 +188,13 @@ bool grpc_is_open(GrpcCall *call) {
     bool open = is_open(call);
     pthread_mutex_unlock(&call->connection->lock);
     return open;
+}
+
+void grpc_on_receipt(GrpcCall *call, void (*received)(void *context), void *context) {
+    pthread_mutex_lock(&call->connection->lock);
+    call->received = received;
+    call->receipt_context = context;
+    pthread_mutex_unlock(&call->connection->lock);
 }
 
 bool grpc_send(GrpcCall *call, Str message) {
@@ -309,22 +320,51 @@ static void start_handler(GrpcCall *call) {
     }
 }
 
-static int on_frame(nghttp2_session *session, const nghttp2_frame *frame, UNUSED void *connection) {
+/* A peer reads in order, so its answer to a PING shows that it has all that came before. The PING names the stream. */
+static void ask_for_receipt(GrpcCall *call) {
+    uint8_t payload[PING_SIZE] = {0};
+    memcpy(payload, &call->stream, sizeof(call->stream));
+    call->awaits_receipt = nghttp2_submit_ping(call->connection->session, NGHTTP2_FLAG_NONE, payload) == 0;
+}
+
+static void take_receipt(Connection *connection, const nghttp2_ping *ping) {
+    for (GrpcCall *call = connection->calls; call; call = call->next) {
+        if (call->awaits_receipt && !memcmp(ping->opaque_data, &call->stream, sizeof(call->stream))) {
+            call->awaits_receipt = false;
+            call->received(call->receipt_context);
+            free_if_over(call);
+            return;
+        }
+    }
+}
+
+static int on_frame(nghttp2_session *session, const nghttp2_frame *frame, void *context) {
+    Connection *connection = context;
     bool carries_request = frame->hd.type == NGHTTP2_HEADERS || frame->hd.type == NGHTTP2_DATA;
     GrpcCall *call = carries_request ? reading_call(session, frame->hd.stream_id) : NULL;
-    if (call && !call->authorized) {
+    if (call && connection->service->refusal.data) {
+        finish(call, (GrpcStatus){GRPC_PERMISSION_DENIED, connection->service->refusal});
+    } else if (call && !call->authorized) {
         finish(call, (GrpcStatus){GRPC_UNAUTHENTICATED, STR("The server's token is missing or wrong.")});
     } else if (call && (frame->hd.flags & NGHTTP2_FLAG_END_STREAM)) {
         start_handler(call);
+    } else if (frame->hd.type == NGHTTP2_PING && (frame->hd.flags & NGHTTP2_FLAG_ACK)) {
+        take_receipt(connection, &frame->ping);
     }
     return 0;
 }
 
-/* A caller that was refused before its request was whole need not send the rest. */
 static int on_sent(nghttp2_session *session, const nghttp2_frame *frame, UNUSED void *connection) {
-    if (frame->hd.type == NGHTTP2_HEADERS && (frame->hd.flags & NGHTTP2_FLAG_END_STREAM) &&
-        nghttp2_session_get_stream_remote_close(session, frame->hd.stream_id) == 0) {
+    if (frame->hd.type != NGHTTP2_HEADERS || !(frame->hd.flags & NGHTTP2_FLAG_END_STREAM)) {
+        return 0;
+    }
+    /* A caller that was refused before its request was whole need not send the rest. */
+    if (nghttp2_session_get_stream_remote_close(session, frame->hd.stream_id) == 0) {
         nghttp2_submit_rst_stream(session, NGHTTP2_FLAG_NONE, frame->hd.stream_id, NGHTTP2_NO_ERROR);
+    }
+    GrpcCall *call = nghttp2_session_get_stream_user_data(session, frame->hd.stream_id);
+    if (call && call->received) {
+        ask_for_receipt(call);
     }
     return 0;
 }

@@ -1,12 +1,14 @@
 /* methods.h: one call of the service, and the function that answers each method. */
 #pragma once
 
+#include "base/hash.h"
 #include "connect/client.h"
 #include "connect/fault.h"
 
 typedef struct Request {
     const GrpcRequest *grpc;
     Arena *arena;
+    ConnectionId connection;
     Client *client;
     GrpcStatus status; /* what the call ends with if its method succeeds */
 } Request;
@@ -22,6 +24,12 @@ Method method_error_details;                                                    
 static inline MUST_USE void *request_read(const Request *request, const ProtobufCMessageDescriptor *descriptor,
                                           Error *err) {
     return wire_read(request->arena, descriptor, request->grpc->messages.items[0], err);
+}
+
+/* A client that retries sends the same bytes. */
+static inline uint64_t request_hash(const Request *request) {
+    Str bytes = request->grpc->messages.items[0];
+    return hash_bytes(bytes.data, bytes.size);
 }
 
 /* Signs a response with the client's ids and sends it. True, whether or not the caller is still there. */

@@ -2,13 +2,13 @@
 #include "connect/operation.h"
 
 #include "base/uuid.h"
-#include "connect/methods.h"
+#include "connect/receipts.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
 
-enum { REATTACH_GRACE_SECONDS = 3, WATCH_NANOSECONDS = 100000000, NANOSECONDS = 1000000000 };
+enum { WATCH_NANOSECONDS = 100000000, NANOSECONDS = 1000000000 };
 
 typedef struct Response Response;
 struct Response {
@@ -23,8 +23,10 @@ struct Operation {
     Execute execute;
     Operation *next;
     Str id;
+    uint64_t request; /* the hash of the one that started it */
     StrList tags;
     Cancel cancel;
+    bool has_own_id; /* the client chose it */
     bool reattachable;
     bool listed;
     bool done;
@@ -36,10 +38,13 @@ struct Operation {
     uint32_t streams;
     uint32_t newest_stream;
     bool sending;
+    bool broken; /* its newest stream was cut off */
     int64_t detached_at;
 };
 
 static Clients *clients_of(const Operation *operation) { return operation->execute.client->clients; }
+
+static uint64_t id_hash(Str id) { return hash_bytes(id.data, id.size); }
 
 static void free_released(Operation *operation) {
     while (!operation->sending && operation->first && operation->first->number <= operation->released) {
@@ -74,22 +79,40 @@ void operations_drop_all(Client *client) {
     }
 }
 
-/* While its client is connected, a result that was streamed to the end waits to be released. */
+/* A stream that ended in good order may still be in the hands of a slow reader, for as long as that is connected. */
+static bool is_abandoned(const Operation *operation) {
+    const Client *client = operation->execute.client;
+    if (operation->streams || (!operation->broken && client->connection)) {
+        return false;
+    }
+    int64_t since = operation->broken ? operation->detached_at : MAX(operation->detached_at, client->disconnected_at);
+    return steady_milliseconds() - since > client->clients->timeouts.detached;
+}
+
 void operations_drop_abandoned(Client *client) {
     for (Operation *operation = client->operations, *next; operation; operation = next) {
         next = operation->next;
-        if (!operation->streams && (!operation->done || !client->connection) &&
-            steady_seconds() - operation->detached_at > REATTACH_GRACE_SECONDS) {
+        if (is_abandoned(operation)) {
+            recent_ids_add(&client->abandoned_operations, id_hash(operation->id));
             drop(operation);
         }
     }
+}
+
+bool operations_are_streaming(const Client *client) {
+    const Operation *operation = client->operations;
+    while (operation && !operation->streams) {
+        operation = operation->next;
+    }
+    return operation;
 }
 
 /* ---- The operation's own thread. ---- */
 
 bool operation_respond(Operation *operation, Wire__ExecuteResponse *message, Error *err) {
     char number[24];
-    snprintf(number, sizeof(number), "%" PRId64, ++operation->response_count);
+    int64_t position = operation->response_count + 1;
+    snprintf(number, sizeof(number), "%" PRId64, position);
     message->session_id = operation->execute.client->session_id;
     message->instance_id = operation->execute.client->instance_id;
     message->operation_id = (char *)operation->id.data;
@@ -97,11 +120,12 @@ bool operation_respond(Operation *operation, Wire__ExecuteResponse *message, Err
     size_t size = wire__execute_response__get_packed_size(message);
     Response *response = memory_allocate(arena_budget(operation->counted.arena), sizeof(Response) + size, err);
     if (response) {
-        *response = (Response){NULL, operation->response_count, size};
+        *response = (Response){.number = position, .size = size};
         wire__execute_response__pack(message, response->bytes);
         pthread_mutex_lock(&clients_of(operation)->lock);
         *(operation->first ? &operation->last->next : &operation->first) = response;
         operation->last = response;
+        operation->response_count = position;
         pthread_cond_broadcast(&clients_of(operation)->changed);
         pthread_mutex_unlock(&clients_of(operation)->lock);
     }
@@ -167,20 +191,56 @@ static bool send_next(Operation *operation, GrpcCall *call, int64_t *sent) {
     return open;
 }
 
+/* Sends the responses after number `sent`, until the last or until a newer stream takes over. */
 static void stream(Request *request, Operation *operation, int64_t sent) {
     uint32_t own = ++operation->newest_stream;
     operation->streams++;
     bool open = true;
+    int64_t silent_since = steady_milliseconds();
     while (open && own == operation->newest_stream &&
            (!operation->done || (operation->first && operation->last->number > sent))) {
+        int64_t sent_before = sent;
         open = send_next(operation, request->grpc->call, &sent);
+        if (sent != sent_before) {
+            silent_since = steady_milliseconds();
+        }
+        /* The client then reattaches, which shows a proxy that the connection is in use. */
+        if (operation->reattachable && !operation->done &&
+            steady_milliseconds() - silent_since > clients_of(operation)->timeouts.silence) {
+            break;
+        }
     }
     operation->streams--;
-    operation->detached_at = steady_seconds();
+    if (own == operation->newest_stream) {
+        operation->broken = !open;
+        operation->detached_at = steady_milliseconds();
+    }
     request->status = operation->done ? operation->status : request->status;
     if (!operation->reattachable) {
+        Client *client = operation->execute.client;
+        if (operation->has_own_id) {
+            recent_ids_add(open ? &client->released_operations : &client->abandoned_operations, id_hash(operation->id));
+        }
         drop(operation);
     }
+}
+
+/* `last_response_id` is NULL to start from the first. */
+static bool reattach(Request *request, Operation *operation, const char *last_response_id, Error *err) {
+    int64_t sent = 0;
+    if (!operation->reattachable) {
+        return error_set(err, ERR_NOT_REATTACHABLE);
+    }
+    if (last_response_id &&
+        (!str_to_int64(str_from(last_response_id), &sent) || sent < 1 || sent > operation->response_count)) {
+        return error_set(err, ERR_POSITION_NOT_FOUND, param_text("responseId", last_response_id));
+    }
+    if (sent < operation->released) {
+        return error_set(err, ERR_POSITION_NOT_AVAILABLE, param_int("responseId", sent + 1));
+    }
+    counted_keep(request->arena, operation);
+    stream(request, operation, sent);
+    return true;
 }
 
 static Operation *find(const Client *client, Str id) {
@@ -193,9 +253,6 @@ static Operation *find(const Client *client, Str id) {
 
 static bool start(Operation *operation, Error *err) {
     Client *client = operation->execute.client;
-    if (find(client, operation->id)) {
-        return error_set(err, ERR_OPERATION_ALREADY_EXISTS, param_str("handle", operation->id));
-    }
     if (!cancel_check(&client->closed, err) || !thread_start_detached(run, operation, err)) {
         return false;
     }
@@ -205,6 +262,34 @@ static bool start(Operation *operation, Error *err) {
     operation->listed = true;
     client->operations = operation;
     return true;
+}
+
+static bool start_once(Request *request, Operation *operation, Error *err) {
+    Client *client = request->client;
+    Operation *earlier = find(client, operation->id);
+    /* A repeated request gets the first one's results. A failure is not sent twice: a client retries on what an error's
+     * text holds, and so might never stop. */
+    if (earlier && earlier->reattachable && earlier->request == operation->request && !earlier->status.code) {
+        return reattach(request, earlier, NULL, err);
+    }
+    if (recent_ids_contain(&client->abandoned_operations, id_hash(operation->id))) {
+        return error_set(err, ERR_OPERATION_ABANDONED, param_str("handle", operation->id));
+    }
+    if (earlier || recent_ids_contain(&client->released_operations, id_hash(operation->id))) {
+        return error_set(err, ERR_OPERATION_ALREADY_EXISTS, param_str("handle", operation->id));
+    }
+    if (!start(operation, err)) {
+        return false;
+    }
+    stream(request, operation, 0);
+    return true;
+}
+
+/* Once abandoned ids have been forgotten, any unknown id may be one of them. */
+static bool refuse_unknown(const Client *client, Str id, Error *err) {
+    const RecentIds *abandoned = &client->abandoned_operations;
+    bool may_have_run = recent_ids_contain(abandoned, id_hash(id)) || !recent_ids_are_complete(abandoned);
+    return error_set(err, may_have_run ? ERR_OPERATION_ABANDONED : ERR_OPERATION_NOT_FOUND, param_str("handle", id));
 }
 
 /* ---- The methods. ---- */
@@ -219,10 +304,12 @@ static bool read_operation(const Request *request, Operation *operation, Error *
     operation->execute = (Execute){operation, request->client, message->plan};
     operation->tags = wire_strs(arena, message->tags, message->n_tags);
     operation->id = str_from(message->operation_id);
+    operation->has_own_id = operation->id.size;
+    operation->request = operation->has_own_id ? request_hash(request) : 0;
     for (size_t at = 0; at < message->n_options; at++) {
         operation->reattachable |= message->options[at]->reattach && message->options[at]->reattach->value;
     }
-    return operation->id.size || uuid_random(arena, &operation->id, err);
+    return operation->has_own_id || uuid_random(arena, &operation->id, err);
 }
 
 bool method_execute(Request *request, Error *err) {
@@ -233,34 +320,29 @@ bool method_execute(Request *request, Error *err) {
     }
     arena_defer(request->arena, counted_release, operation);
     arena_defer(operation->counted.arena, free_responses, operation);
-    if (!read_operation(request, operation, err)) {
+    if (!read_operation(request, operation, err) ||
+        (!operation->has_own_id && !receipts_admit(request, operation->execute.plan, err))) {
         return false;
     }
     pthread_mutex_lock(&clients->lock);
-    bool started = start(operation, err);
-    if (started) {
-        stream(request, operation, 0);
-    }
+    bool started = start_once(request, operation, err);
     pthread_mutex_unlock(&clients->lock);
     return started;
 }
 
 bool method_reattach(Request *request, Error *err) {
     const Wire__ReattachRequest *message = request_read(request, &wire__reattach_request__descriptor, err);
-    int64_t sent = 0;
     if (!message) {
         return false;
     }
-    bool known = !message->last_response_id || str_to_int64(str_from(message->last_response_id), &sent);
-    pthread_mutex_lock(&request->client->clients->lock);
-    Operation *operation = find(request->client, str_from(message->operation_id));
-    bool found = operation && operation->reattachable && known && sent >= operation->released;
-    if (found) {
-        counted_keep(request->arena, operation);
-        stream(request, operation, sent);
-    }
-    pthread_mutex_unlock(&request->client->clients->lock);
-    return found || error_set(err, ERR_OPERATION_NOT_FOUND, param_text("handle", message->operation_id));
+    Client *client = request->client;
+    Str id = str_from(message->operation_id);
+    pthread_mutex_lock(&client->clients->lock);
+    Operation *operation = find(client, id);
+    bool attached =
+        operation ? reattach(request, operation, message->last_response_id, err) : refuse_unknown(client, id, err);
+    pthread_mutex_unlock(&client->clients->lock);
+    return attached;
 }
 
 bool method_release(Request *request, Error *err) {
@@ -271,6 +353,9 @@ bool method_release(Request *request, Error *err) {
     pthread_mutex_lock(&request->client->clients->lock);
     Operation *operation = find(request->client, str_from(message->operation_id));
     int64_t until;
+    if (message->all) { /* also if its ExecutePlan is still on the way */
+        recent_ids_add(&request->client->released_operations, id_hash(str_from(message->operation_id)));
+    }
     if (operation && message->all) {
         drop(operation);
     } else if (operation && message->until && str_to_int64(str_from(message->until->value), &until)) {
@@ -311,8 +396,12 @@ bool method_interrupt(Request *request, Error *err) {
     return request_reply(request, &response);
 }
 
-bool method_close(Request *request, UNUSED Error *err) {
+bool method_close(Request *request, Error *err) {
+    const Wire__CloseRequest *message = request_read(request, &wire__close_request__descriptor, err);
+    if (!message) {
+        return false;
+    }
     Wire__CloseResponse response = WIRE__CLOSE_RESPONSE__INIT;
-    client_close(request->client);
+    client_close(request->client, message->allow_reconnect);
     return request_reply(request, &response);
 }

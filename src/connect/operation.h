@@ -1,7 +1,10 @@
 /* operation.h: one ExecutePlan while it runs, and the responses that the client has yet to take.
  *
  * An operation runs on a thread of its own and never waits for the client, whose calls stream the responses. If it can
- * be reattached, they are kept until they are released, and it outlives a broken stream by a few seconds. */
+ * be reattached, they are kept until they are released, and it outlives a broken stream by the detached timeout.
+ *
+ * An operation id runs at most once in a session. OPERATION_NOT_FOUND makes a client send its plan again, so the ids of
+ * operations that were released or abandoned are remembered, and refused. */
 #pragma once
 
 #include "connect/client.h"
@@ -21,6 +24,8 @@ MUST_USE bool operation_respond(Operation *operation, Wire__ExecuteResponse *res
 /* Each cancels and forgets some of a client's operations. The lock of the clients is held. */
 void operations_drop_all(Client *client);
 void operations_drop_abandoned(Client *client);
+/* Whether a call is attached to any of them. The lock is held. */
+bool operations_are_streaming(const Client *client);
 
 /* Runs the query or the command of an Execute. In execute.c. */
 CommandWork execute_plan;

@@ -2,6 +2,7 @@
 #include "connect/server.h"
 
 #include "connect/methods.h"
+#include "connect/peer_user.h"
 #include "connect/rdds.h"
 
 #include <errno.h>
@@ -14,7 +15,13 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { MAX_CONNECTIONS = 512, SWEEP_MILLISECONDS = 1000, KEEPALIVE_SECONDS = 30 };
+enum {
+    MAX_CONNECTIONS = 512,
+    SWEEP_MILLISECONDS = 1000,
+    KEEPALIVE_SECONDS = 30,
+    KEEPALIVE_PROBES = 3,
+    REFUSED_SECONDS = 2
+};
 
 static int cannot_listen(Str address, const char *reason, Error *err) {
     error_set(err, ERR_CANNOT_LISTEN, param_str("address", address), param_text("reason", reason));
@@ -34,9 +41,11 @@ static int listen_at(const struct sockaddr *address, socklen_t size, Str shown, 
 }
 
 static bool is_loopback(const struct sockaddr *address) {
-    return address->sa_family == AF_INET
-               ? ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET
-               : IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+    if (address->sa_family == AF_INET) {
+        return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    }
+    const struct in6_addr *host = &((const struct sockaddr_in6 *)address)->sin6_addr;
+    return IN6_IS_ADDR_LOOPBACK(host) || (IN6_IS_ADDR_V4MAPPED(host) && host->s6_addr[12] == IN_LOOPBACKNET);
 }
 
 static int listen_on_port(Arena *arena, Endpoint *endpoint, Error *err) {
@@ -76,26 +85,31 @@ int server_listen(Arena *arena, Endpoint *endpoint, Error *err) {
 
 /* ---- Calls. ---- */
 
-static const struct {
+typedef struct MethodEntry {
     const char *name;
     Method *run;
-    bool opens_session;
-} methods[] = {
-    {"ExecutePlan", method_execute, true},
-    {"AnalyzePlan", method_analyze, true},
-    {"Config", method_config, true},
-    {"AddArtifacts", method_add_artifacts, true},
-    {"ArtifactStatus", method_artifact_status, true},
-    {"Interrupt", method_interrupt, true},
-    {"ReattachExecute", method_reattach},
-    {"ReleaseExecute", method_release, true},
-    {"ReleaseSession", method_close, true},
-    {"FetchErrorDetails", method_error_details},
+    MissingSession missing;
+    uint32_t instance_field; /* the number of client_observed_server_side_session_id in its request; 0 if none */
+} MethodEntry;
+
+static const MethodEntry methods[] = {
+    {.name = "ExecutePlan", .run = method_execute, .missing = MISSING_OPENS, .instance_field = 8},
+    {.name = "AnalyzePlan", .run = method_analyze, .missing = MISSING_OPENS, .instance_field = 17},
+    {.name = "Config", .run = method_config, .missing = MISSING_OPENS, .instance_field = 8},
+    {.name = "AddArtifacts", .run = method_add_artifacts, .missing = MISSING_OPENS, .instance_field = 7},
+    {.name = "ArtifactStatus", .run = method_artifact_status, .missing = MISSING_OPENS, .instance_field = 5},
+    {.name = "Interrupt", .run = method_interrupt, .missing = MISSING_OPENS, .instance_field = 7},
+    {.name = "ReattachExecute", .run = method_reattach, .missing = MISSING_IN_DOUBT, .instance_field = 6},
+    {.name = "ReleaseExecute", .run = method_release, .missing = MISSING_FAILS, .instance_field = 7},
+    {.name = "ReleaseSession", .run = method_close, .missing = MISSING_OPENS},
+    {.name = "FetchErrorDetails", .run = method_error_details, .missing = MISSING_FAILS, .instance_field = 5},
 };
 
 typedef struct Peer {
     struct Server *server;
     int socket; /* -1 if the slot is free */
+    ConnectionId connection;
+    pid_t process; /* see peer_user.h */
 } Peer;
 
 typedef struct Server {
@@ -104,24 +118,46 @@ typedef struct Server {
     pthread_mutex_t lock; /* over the peers */
     pthread_cond_t peer_left;
     Peer peers[MAX_CONNECTIONS];
+    ConnectionId newest_connection;
 } Server;
 
-static GrpcStatus handle(void *context, const GrpcRequest *grpc) {
-    Peer *peer = context;
-    for (size_t at = 0; at < COUNT_OF(methods); at++) {
-        if (!str_equal(grpc->path,
-                       arena_format(grpc->arena, "/spark.connect.SparkConnectService/%s", methods[at].name))) {
-            continue;
+static GrpcStatus call_method(const Peer *peer, const MethodEntry *method, const GrpcRequest *grpc) {
+    Error err;
+    if (!peer_user_check_again(peer->process, &err)) {
+        return (GrpcStatus){GRPC_PERMISSION_DENIED,
+                            str_from(error_message(&err, arena_allocate(grpc->arena, ERROR_MESSAGE_SIZE)))};
+    }
+    Request request = {.grpc = grpc, .arena = grpc->arena, .connection = peer->connection};
+    const Wire__Envelope *envelope = request_read(&request, &wire__envelope__descriptor, &err);
+    if (!envelope) {
+        return fault_status(grpc->arena, NULL, &err, PHASE_ANALYSIS);
+    }
+    Caller caller = {
+        .user = str_from(envelope->user ? envelope->user->id : ""),
+        .session_id = str_from(envelope->session_id),
+        .instance_id = wire_undeclared_text(envelope, method->instance_field),
+        .connection = peer->connection,
+    };
+    request.client = clients_find(&peer->server->clients, grpc->arena, &caller, method->missing, &err);
+    if (!request.client && method->run == method_close && err.condition == ERR_SESSION_CLOSED) {
+        /* It has timed out, or this is a retry. Either way the client has what it asks for. */
+        Wire__CloseResponse response = WIRE__CLOSE_RESPONSE__INIT;
+        response.session_id = envelope->session_id;
+        response.instance_id = "";
+        grpc_send(grpc->call, wire_write(grpc->arena, &response));
+        return request.status;
+    }
+    if (!request.client || !method->run(&request, &err)) {
+        return fault_status(grpc->arena, request.client, &err, PHASE_ANALYSIS);
+    }
+    return request.status;
+}
+
+static GrpcStatus handle(void *peer, const GrpcRequest *grpc) {
+    for (const MethodEntry *method = methods; method < methods + COUNT_OF(methods); method++) {
+        if (str_equal(grpc->path, arena_format(grpc->arena, "/spark.connect.SparkConnectService/%s", method->name))) {
+            return call_method(peer, method, grpc);
         }
-        Error err;
-        Request request = {grpc, grpc->arena};
-        const Wire__Envelope *envelope = request_read(&request, &wire__envelope__descriptor, &err);
-        request.client = envelope ? clients_find(&peer->server->clients, grpc->arena, envelope, peer,
-                                                 methods[at].opens_session, &err)
-                                  : NULL;
-        return request.client && methods[at].run(&request, &err)
-                   ? request.status
-                   : fault_status(grpc->arena, request.client, &err, PHASE_ANALYSIS);
     }
     return (GrpcStatus){GRPC_UNIMPLEMENTED,
                         arena_format(grpc->arena, "Firesteel does not support the method %.200s.", grpc->path.data)};
@@ -132,8 +168,18 @@ static GrpcStatus handle(void *context, const GrpcRequest *grpc) {
 static void *serve_peer(void *context) {
     Peer *peer = context;
     Server *server = peer->server;
-    grpc_serve(&(GrpcService){server->clients.engine->budget, server->token, handle, peer}, peer->socket);
-    clients_disconnect(&server->clients, peer);
+    GrpcService service = {
+        .budget = server->clients.engine->budget, .token = server->token, .handle = handle, .context = peer};
+    Error err;
+    char refusal[ERROR_MESSAGE_SIZE];
+    if (!server->token.data && !peer_user_check(peer->socket, &peer->process, &err)) {
+        /* A client that is only disconnected tries again for ten minutes, so it is told why. It keeps no idle slot. */
+        service.refusal = str_from(error_message(&err, refusal));
+        setsockopt(peer->socket, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = REFUSED_SECONDS},
+                   sizeof(struct timeval));
+    }
+    grpc_serve(&service, peer->socket);
+    clients_disconnect(&server->clients, peer->connection);
     pthread_mutex_lock(&server->lock);
     close(peer->socket);
     peer->socket = -1;
@@ -152,6 +198,7 @@ static void accept_peer(Server *server, int listener) {
     setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
     setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &(int){KEEPALIVE_SECONDS}, sizeof(int));
     setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &(int){KEEPALIVE_SECONDS}, sizeof(int));
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPCNT, &(int){KEEPALIVE_PROBES}, sizeof(int));
     pthread_mutex_lock(&server->lock);
     Peer *peer = server->peers;
     while (peer < server->peers + MAX_CONNECTIONS && peer->socket >= 0) {
@@ -160,9 +207,13 @@ static void accept_peer(Server *server, int listener) {
     Error err;
     if (peer == server->peers + MAX_CONNECTIONS) {
         close(socket);
-    } else if (peer->socket = socket, !thread_start_detached(serve_peer, peer, &err)) {
-        close(socket);
-        peer->socket = -1;
+    } else {
+        peer->socket = socket;
+        peer->connection = ++server->newest_connection;
+        if (!thread_start_detached(serve_peer, peer, &err)) {
+            close(socket);
+            peer->socket = -1;
+        }
     }
     pthread_mutex_unlock(&server->lock);
 }
@@ -179,9 +230,8 @@ static void disconnect_all(Server *server) {
 }
 
 void server_run(Engine *engine, int listener, const Endpoint *endpoint, const int stops[2]) {
-    Server server = {clients_start(engine, endpoint->session_seconds),
-                     endpoint->token.size ? endpoint->token : (Str){0}, PTHREAD_MUTEX_INITIALIZER,
-                     PTHREAD_COND_INITIALIZER};
+    Server server = {clients_start(engine, endpoint->timeouts), endpoint->token.size ? endpoint->token : (Str){0},
+                     PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
     for (size_t at = 0; at < MAX_CONNECTIONS; at++) {
         server.peers[at] = (Peer){&server, -1};
     }

@@ -1,14 +1,15 @@
 /* server.h: the Spark Connect server. Each client gets a session of the one engine. */
 #pragma once
 
+#include "connect/timeouts.h"
 #include "session/engine.h"
 
 typedef struct Endpoint {
     Str socket_path; /* a Unix socket; if absent, `host` and `port` */
     Str host;
-    uint16_t port;           /* 0: any that is free. server_listen sets it */
-    Str token;               /* may be absent, but only on loopback or a Unix socket */
-    int64_t session_seconds; /* gRPC drops an idle connection, so a session outlives its own by this long */
+    uint16_t port; /* 0: any that is free. server_listen sets it */
+    Str token;     /* without one, only the server's own user can connect, on loopback or a Unix socket */
+    Timeouts timeouts;
 } Endpoint;
 
 /* Returns the listening socket, or -1. */

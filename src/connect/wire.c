@@ -38,6 +38,21 @@ Str wire_write(Arena *arena, const void *message) {
     return (Str){(const char *)bytes, protobuf_c_message_pack(message, bytes)};
 }
 
+Str wire_undeclared_text(const void *message, uint32_t number) {
+    const ProtobufCMessage *base = message;
+    Str text = {0};
+    for (size_t at = 0; at < base->n_unknown_fields; at++) {
+        const ProtobufCMessageUnknownField *field = &base->unknown_fields[at];
+        if (field->tag == number && field->wire_type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED) {
+            /* protobuf-c has checked the varint of its length, and left it in front. */
+            ByteReader reader = bytes_reader((Str){(const char *)field->data, field->len});
+            text.size = bytes_get_number(&reader);
+            text.data = reader.next;
+        }
+    }
+    return text;
+}
+
 void *wire_new(Arena *arena, const ProtobufCMessageDescriptor *descriptor) {
     void *message = arena_allocate(arena, descriptor->sizeof_message);
     protobuf_c_message_init(descriptor, message);

@@ -9,6 +9,9 @@
 MUST_USE void *wire_read(Arena *arena, const ProtobufCMessageDescriptor *descriptor, Str bytes, Error *err);
 Str wire_write(Arena *arena, const void *message);
 
+/* A string field that wire/ does not declare for this message; absent if it has none of that number. */
+Str wire_undeclared_text(const void *message, uint32_t number);
+
 /* A message with its defaults. */
 void *wire_new(Arena *arena, const ProtobufCMessageDescriptor *descriptor);
 #define WIRE_NEW(arena, name) wire_new(arena, &wire__##name##__descriptor)

@@ -40,12 +40,11 @@ static void test(Arena *arena, Str input, UNUSED Semantics semantics) {
     static Clients clients;
     static uint64_t count;
     if (!clients.engine) {
-        clients = clients_start(start_engine(arena), 0);
+        clients = clients_start(start_engine(arena), (Timeouts){0});
     }
     Error err;
-    Wire__Envelope envelope = WIRE__ENVELOPE__INIT;
-    envelope.session_id = (char *)arena_format(arena, "%llu", (unsigned long long)count++).data;
-    Attempt attempt = {clients_find(&clients, arena, &envelope, &clients, true, &err), input};
+    Caller caller = {.user = STR(""), .session_id = arena_format(arena, "%llu", (unsigned long long)count++)};
+    Attempt attempt = {clients_find(&clients, arena, &caller, MISSING_OPENS, &err), input};
     if (!attempt.client) {
         abort();
     }
@@ -53,7 +52,7 @@ static void test(Arena *arena, Str input, UNUSED Semantics semantics) {
     if (!client_run(attempt.client, plan_relation, &attempt, NULL, &err)) {
         error_message(&err, (char[ERROR_MESSAGE_SIZE]){0});
     }
-    client_close(attempt.client);
+    client_close(attempt.client, false);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) { return fuzz_in_arena(test, data, size); }

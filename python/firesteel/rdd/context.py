@@ -213,7 +213,7 @@ class RDDContext:
 
     def setCheckpointDir(self, dirName: str) -> None:
         folder = os.path.join(files.local(dirName), str(uuid.uuid4()))
-        os.makedirs(folder)
+        os.makedirs(folder, mode=0o700)  # its parent is often /tmp
         self._checkpoint_folder = f"file:{folder}"
 
     def getCheckpointDir(self) -> str | None:

@@ -89,6 +89,7 @@ class Link:
         responses = client._stub.ExecutePlan(call)
         try:
             for response in responses:
+                client._verify_response_integrity(response)  # later calls then name the session that answered
                 for number, value in fields_of(response.extension.value):
                     if number == UPDATES:
                         with self.lock:
