@@ -114,6 +114,7 @@ def test_spark_s_patterns_are_honoured(firesteel):
         "CREATE TABLE t (a INT) USING csv OPTIONS (header 'true' password 'HUSH')",
         "CREATE TABLE t (a INT) USING csv OPTIONS (password 'HUSH",
         "EXECUTE IMMEDIATE 'CREATE TABLE t (a INT) USING csv OPTIONS (password \\'HUSH\\')'",
+        "SELECT from_csv('1', 'a INT', map('password', 'HUSH'), 3)",
         "SELECT nothing -- password=HUSH\n FROM range(1)",
         "SELECT * FROM csv.`ftp://me:HUSH@h/x`",
         "ADD JAR https://me:HUSH@h/x.jar",

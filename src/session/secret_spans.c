@@ -234,11 +234,13 @@ static Str take_name(Lexer *lexer, Token first) {
     return between(contents(first).data, end_of(contents(last)));
 }
 
-/* The lexer stands after a secret name, as in `password = 'x'`. Strings in a row are one string. */
-static void take_strings(SecretSearch *search, Lexer *lexer) {
+/* The lexer stands after a secret name, as in `password = 'x'` or `map('password', 'x')`. Strings in a row are one
+ * string. */
+static void take_strings(SecretSearch *search, Lexer *lexer, bool in_map) {
     Lexer ahead = *lexer;
     Token token = next_token(&ahead);
-    if (is_symbol(token, "=") || is_symbol(token, "==") || is_symbol(token, "=>")) {
+    if (is_symbol(token, "=") || is_symbol(token, "==") || is_symbol(token, "=>") ||
+        (in_map && is_symbol(token, ","))) {
         token = next_token(&ahead);
     }
     for (; token.kind == TOKEN_STRING; token = next_token(&ahead)) {
@@ -249,11 +251,12 @@ static void take_strings(SecretSearch *search, Lexer *lexer) {
 
 static void find_named_values(SecretSearch *search, Str sql) {
     Lexer lexer = {.text = sql};
-    bool in_properties = false;
+    bool in_properties = false, in_map = false;
     for (Token last = {0}, token; (token = next_token(&lexer)).kind != TOKEN_END; last = token) {
         if (is_symbol(token, "(") || is_symbol(token, ")")) {
             in_properties =
                 is_symbol(token, "(") && (str_is_fold(last.text, "options") || ends_with_fold(last.text, "properties"));
+            in_map = is_symbol(token, "(") && str_is_fold(last.text, "map");
         }
         bool can_be_name = token.kind == TOKEN_WORD || token.kind == TOKEN_QUOTED_NAME || token.kind == TOKEN_STRING;
         if (!can_be_name || !secret_names_match(search->names, take_name(&lexer, token))) {
@@ -262,7 +265,7 @@ static void find_named_values(SecretSearch *search, Str sql) {
         if (in_properties) {
             take_property_value(search, &lexer);
         } else {
-            take_strings(search, &lexer);
+            take_strings(search, &lexer, in_map);
         }
     }
 }

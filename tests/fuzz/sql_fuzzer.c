@@ -5,6 +5,7 @@
 #include "analyze/analyze.h"
 #include "base/thread.h"
 #include "optimize/optimize.h"
+#include "session/redaction.h"
 #include "sql/statement.h"
 
 typedef struct Attempt {
@@ -36,7 +37,20 @@ static void plan_statement(void *context) {
     }
 }
 
+/* Whatever the text is, an error or the history may quote it. */
+static void redact(Arena *arena, Str text) {
+    Redactor *redactor = redactor_new(arena, (Options){0});
+    redact_text(redactor, text);
+    redact_definition(redactor, text);
+    redact_script(redactor, text);
+    Origin origin = {.offset = (uint32_t)text.size / 2, .size = (uint32_t)text.size / 4};
+    if (redact_statement(redactor, text, &origin).size < (size_t)origin.offset + origin.size) {
+        abort();
+    }
+}
+
 static void test(Arena *arena, Str input, Semantics semantics) {
+    redact(arena, input);
     semantics.ansi = input.size % 2;
     Attempt attempt = {{arena, semantics, .database = STR("default"), .find_relation = find_relation,
                         .context = &attempt.analysis, .default_parallelism = 2},

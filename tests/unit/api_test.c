@@ -286,6 +286,13 @@ static void bad_calls_fail_by_name(UNUSED void **state) {
     assert_gives(fst_rdd_take(six, 1, &stream, &error), "0");
 }
 
+static void errors_hold_no_secret(UNUSED void **state) {
+    assert_true(fst_sql(session, "SET db.password=hunter2", NULL, &error));
+    assert_failed(fst_sql(session, "SELECT int('hunter2')", NULL, &error), "CAST_INVALID_INPUT", "(redacted)");
+    assert_failed(fst_session_open((const char *[]){"spark.sql.catalog.pg.password=hunter2", NULL}, &error),
+                  "NOT_IMPLEMENTED", "password=*********(redacted)");
+}
+
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 #define SPILLING(name)                                                                                                 \
@@ -303,6 +310,7 @@ int main(void) {
         TEST(a_users_rdd_reads_what_it_declares),
         TEST(a_retried_task_counts_once_in_sql_too),
         TEST(bad_calls_fail_by_name),
+        TEST(errors_hold_no_secret),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
