@@ -101,12 +101,14 @@ HOLDERS = {
         "INSERT OVERWRITE DIRECTORY '{w}/out' SELECT 1",
     ),
     "partition": (
-        "CREATE TABLE kept (v INT, p INT) PARTITIONED BY (p); ALTER TABLE kept ADD PARTITION (p = 1) LOCATION '{w}/out/a';"
+        "CREATE TABLE kept (v INT, p INT) PARTITIONED BY (p);"
+        "ALTER TABLE kept ADD PARTITION (p = 1) LOCATION '{w}/out/a';"
         "INSERT INTO kept VALUES (1, 1)",
         "INSERT OVERWRITE DIRECTORY '{w}/out' SELECT 1",
     ),
     "own partition": (
-        "CREATE TABLE kept (v INT, p INT) PARTITIONED BY (p); ALTER TABLE kept ADD PARTITION (p = 1) LOCATION 'p=2/one';"
+        "CREATE TABLE kept (v INT, p INT) PARTITIONED BY (p);"
+        "ALTER TABLE kept ADD PARTITION (p = 1) LOCATION 'p=2/one';"
         "INSERT INTO kept VALUES (1, 1)",
         "INSERT OVERWRITE kept PARTITION (p = 2) VALUES (2)",
     ),

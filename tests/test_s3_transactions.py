@@ -5,7 +5,8 @@ from s3_fixtures import TABLE, client, conf, s3  # noqa: F401
 from s3_servers import HANG_UP, MemoryStore, refusal
 from test_s3_faults import Gate, from_nth
 
-SETUP = f"DROP TABLE IF EXISTS t; {TABLE}; CREATE TABLE IF NOT EXISTS u (id LONG) USING parquet {{}}; INSERT OVERWRITE u VALUES (0)"
+SETUP = f"""DROP TABLE IF EXISTS t; {TABLE};
+    CREATE TABLE IF NOT EXISTS u (id LONG) USING parquet {{}}; INSERT OVERWRITE u VALUES (0)"""
 BOTH = "SELECT (SELECT sum(id) FROM t), (SELECT sum(id) FROM u)"
 OLD, NEW = ["15\t0"], ["30\t7"]
 
