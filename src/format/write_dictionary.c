@@ -33,7 +33,7 @@ bool write_dictionary_is_full(const WriteDictionary *dictionary) {
 
 static ALWAYS_INLINE uint64_t load_bits(const void *values, size_t at, size_t width) {
     uint64_t bits = 0;
-    memcpy(&bits, (const char *)values + at * width, width);
+    memcpy(&bits, (const char *)values + at * width, MIN(width, sizeof(bits)));
     return bits;
 }
 
