@@ -1,11 +1,17 @@
 """The `firesteel` fixture: the command under test, run in the test's own folder."""
 
+import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from sql_script import FIRESTEEL
+
+# No test may see the configuration of the machine that it runs on.
+SITE_VARIABLES = "SPARK_CONF_DIR", "SPARK_HOME", "HADOOP_CONF_DIR", "YARN_CONF_DIR", "HIVE_HOME", "HIVE_CONF_DIR"
+for variable in (*SITE_VARIABLES, "HADOOP_USER_NAME", "HADOOP_PROXY_USER", "SPARK_ENV_LOADED"):
+    os.environ.pop(variable, None)
 
 
 @dataclass

@@ -31,7 +31,7 @@ def as_property(text: str) -> str:
 
 
 class Engine:
-    def __init__(self, settings: Mapping[str, str]) -> None:
+    def __init__(self, settings: Mapping[str, str], reads_defaults: bool = True) -> None:
         self.owner = os.getpid()
         self.folder = Path(tempfile.mkdtemp(prefix="firesteel-"))
         self.socket = self.folder / "socket"
@@ -42,7 +42,8 @@ class Engine:
         properties.write_text("".join(lines), encoding="utf-8")
         self.process = subprocess.Popen(
             [find_program(), "connect", "--attached", "--socket", str(self.socket)]
-            + ["--properties-file", str(properties), "--load-spark-defaults"],
+            + ["--properties-file", str(properties)]
+            + (["--load-spark-defaults"] if reads_defaults else []),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={

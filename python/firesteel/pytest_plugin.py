@@ -21,7 +21,11 @@ def spark_conf() -> dict[str, object]:
 
 @pytest.fixture(scope="session")
 def spark(spark_conf: dict[str, object], tmp_path_factory: pytest.TempPathFactory) -> Iterator[Session]:
-    """One Spark session for the whole run, with a warehouse of its own."""
-    session = firesteel.session({"spark.sql.warehouse.dir": tmp_path_factory.mktemp("warehouse"), **spark_conf})
+    """One Spark session for the whole run, with a warehouse and a catalog of its own."""
+    own = {"spark.sql.warehouse.dir": f"file:{tmp_path_factory.mktemp('warehouse')}"}
+    # A test that drops a table must not reach the site's metastore unless it asks to.
+    if not any(key.endswith(("metastore.uris", "metastore.thrift.uris")) for key in spark_conf):
+        own["hive.metastore.uris"] = ""
+    session = firesteel.session({**own, **spark_conf})
     yield session
     session.stop()

@@ -24,7 +24,8 @@ from firesteel.engine import Engine, is_ray
 from firesteel.rdd import frames
 from firesteel.rdd.api import RDD
 
-# Those of `firesteel submit`, which the job's own override.
+# Those of `firesteel submit`, which has read the defaults that it wants. The job's own override them.
+was_submitted = "FIRESTEEL_SUBMIT_SETTINGS" in os.environ
 launch_settings: dict[str, str] = json.loads(os.environ.pop("FIRESTEEL_SUBMIT_SETTINGS", "{}"))
 lock = threading.RLock()
 
@@ -104,7 +105,7 @@ def get_or_create(options: Mapping[str, object]) -> Session:
             return session
         defaults = {"spark.app.id": f"local-{int(time.time() * 1000)}", "spark.app.name": "pyspark-shell"}
         settings = {**defaults, **over_launch_settings(settings)}
-        context = SparkContext.of_engine(Engine(settings), settings)
+        context = SparkContext.of_engine(Engine(settings, reads_defaults=not was_submitted), settings)
         atexit.register(context.stop)
         session = Session(context)
         ConnectSession._set_default_and_active_session(session)

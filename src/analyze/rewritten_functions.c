@@ -1,10 +1,8 @@
 /* rewritten_functions.c: functions that have no kernel, because they stand for other expressions or for a value that
  * is fixed when the statement starts. */
 #include "analyze/analyzer.h"
+#include "base/user.h"
 #include "plan/clock.h"
-
-#include <pwd.h>
-#include <unistd.h>
 
 /* Some rewrites repeat an argument, so nesting them doubles an expression at each level. */
 enum { REPEATED_MAX_NODES = 100000, ANY_COUNT = -1 };
@@ -133,11 +131,7 @@ static const Expr *rewrite_timezone(const Rewrite *rewrite) {
 
 /* A user with no name is called "?", as Java has it. */
 static const Expr *rewrite_user(const Rewrite *rewrite) {
-    char room[4096];
-    struct passwd entry;
-    struct passwd *found = NULL;
-    getpwuid_r(geteuid(), &entry, room, sizeof(room), &found);
-    return make_string(rewrite->analyzer->arena, found ? str_from(found->pw_name) : STR("?"));
+    return make_string(rewrite->analyzer->arena, user_acting(rewrite->analyzer->arena, "?"));
 }
 
 static const Expr *rewrite_typeof(const Rewrite *rewrite) {

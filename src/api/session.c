@@ -4,6 +4,7 @@
 #include "api/loans.h"
 #include "cluster/ray_cluster.h"
 #include "exec/external_sort.h"
+#include "session/config/site.h"
 #include "session/query.h"
 #include "session/relations.h"
 #include "session/view_commands.h"
@@ -46,6 +47,9 @@ void fst_error_free(fst_error *error) {
 
 static bool start_engine(fst_session *session, const char *const *settings, Arena *scratch, Error *err) {
     Options options = {0};
+    if (!site_read_defaults(scratch, &options, err)) {
+        return false;
+    }
     for (; settings && *settings; settings++) {
         const char *equals = strchr(*settings, '=');
         if (!api_require(equals, "a setting is written key=value", err)) {

@@ -1,21 +1,26 @@
 /* launch.c: the table of shared flags, and the parser. */
 #include "cli/launch.h"
 
-#include "cli/properties.h"
+#include "base/user.h"
+#include "cli/spark_env.h"
 #include "cli/terminal.h"
-#include "io/file_system.h"
+#include "session/config/properties.h"
+#include "session/config/site.h"
 #include "session/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { FLAG_HELP, FLAG_PROPERTIES, FLAG_LOAD_DEFAULTS, FLAG_JARS };
+enum { FLAG_HELP, FLAG_PROPERTIES, FLAG_LOAD_DEFAULTS, FLAG_JARS, FLAG_PROXY_USER };
 
 static const Flag shared_flags[] = {
     [FLAG_HELP] = {"-h -H --help", NULL, "Show this text"},
     [FLAG_PROPERTIES] = {"--properties-file", "FILE", "Read settings from FILE, not from spark-defaults.conf"},
     [FLAG_LOAD_DEFAULTS] = {"--load-spark-defaults"},
     [FLAG_JARS] = {"--jars --packages", "LIST"},
+    [FLAG_PROXY_USER] = {"--proxy-user", "NAME"},
+    {"--principal", "NAME", NULL, "spark.kerberos.principal"},
+    {"--keytab", "FILE", NULL, "spark.kerberos.keytab"},
     {"-c --conf", "KEY=VALUE", "Set a setting", "*"},
     {"--master", "local[N]|ray", "Use N threads (by default, one for each processor), or a Ray cluster",
      "spark.master"},
@@ -25,8 +30,7 @@ static const Flag shared_flags[] = {
     {"--executor-memory", "SIZE", NULL, "spark.executor.memory"},
     {"--files", "LIST", "Files that scripts find in their working folder", "spark.files"},
     {"--deploy-mode --queue --num-executors --executor-cores --total-executor-cores --driver-cores --archives "
-     "--driver-java-options --driver-class-path --driver-library-path --exclude-packages --repositories --principal "
-     "--keytab --proxy-user",
+     "--driver-java-options --driver-class-path --driver-library-path --exclude-packages --repositories",
      "VALUE"},
     {"-v --verbose --supervise"},
 };
@@ -118,16 +122,6 @@ static void print_flags(Arena *arena, FlagTable table) {
     }
 }
 
-static bool read_defaults(Arena *arena, Options *settings, Error *err) {
-    const char *folder = getenv("SPARK_CONF_DIR");
-    if (!folder) {
-        return true;
-    }
-    Str path = path_join(arena, str_from(folder), STR("spark-defaults.conf"));
-    FileStatus status;
-    return path_status(path.data, &status, err) && (!status.exists || properties_read(arena, path, settings, err));
-}
-
 static void put_all(Arena *arena, Options *settings, Options others) {
     for (size_t at = 0; at < others.count; at++) {
         settings_put(arena, settings, others.items[at].key, others.items[at].value);
@@ -137,7 +131,14 @@ static void put_all(Arena *arena, Options *settings, Options others) {
 static bool gather_settings(const FlagParser *parser, Options *settings, Error *err) {
     const StrList *shared = parser->tables[1].values;
     StrList files = shared[FLAG_PROPERTIES];
-    if (((!files.count || shared[FLAG_LOAD_DEFAULTS].count) && !read_defaults(parser->arena, settings, err)) ||
+    StrList proxy_users = shared[FLAG_PROXY_USER];
+    if (!spark_env_load(parser->arena, err)) {
+        return false;
+    }
+    if (proxy_users.count) {
+        setenv(VARIABLE_PROXY_USER, proxy_users.items[proxy_users.count - 1].data, true);
+    }
+    if (((!files.count || shared[FLAG_LOAD_DEFAULTS].count) && !site_read_defaults(parser->arena, settings, err)) ||
         (files.count && !properties_read(parser->arena, files.items[files.count - 1], settings, err))) {
         return false;
     }

@@ -1,7 +1,7 @@
 /* launch.h: reading a subcommand's flags, and those that all share with spark-submit.
  *
- * The settings are those of the properties file, overridden by --conf and then by flags such as --master. Flags that
- * only tune a JVM or a cluster are accepted and have no effect. */
+ * The settings are those of spark-defaults.conf or --properties-file, overridden by --conf and then by flags such as
+ * --master. Flags that only tune a JVM or a cluster are accepted and have no effect. */
 #pragma once
 
 #include "base/options.h"

@@ -3,7 +3,7 @@
 
 #include "cli/printer.h"
 #include "cli/progress.h"
-#include "cli/text_file.h"
+#include "io/text_file.h"
 #include "session/settings.h"
 #include "session/variables.h"
 #include "sql/lexer.h"
@@ -44,9 +44,9 @@ bool script_is_complete(Str text) {
     return closed;
 }
 
-static bool run_sql(const ScriptRunner *runner, Arena *arena, Str text, Error *err) {
+static bool run_sql(const ScriptRunner *runner, Arena *arena, ScriptStatement statement, Error *err) {
     if (runner->dry_run) {
-        return session_run_sql(runner->session, text, discarding_sink, runner->cancel, err);
+        return session_run_script_statement(runner->session, statement, discarding_sink, runner->cancel, err);
     }
     Options settings = session_settings(runner->session);
     Printer printer = {arena, settings_is(settings, "spark.sql.cli.print.header", "true") ||
@@ -55,7 +55,7 @@ static bool run_sql(const ScriptRunner *runner, Arena *arena, Str text, Error *e
                              !settings_is(settings, "spark.sql.binaryOutputStyle", "UTF8");
     printer.aligns = runner->aligns;
     int64_t start = profile_clock();
-    if (!session_run_sql(runner->session, text, printer_sink(&printer), runner->cancel, err) ||
+    if (!session_run_script_statement(runner->session, statement, printer_sink(&printer), runner->cancel, err) ||
         !printer_finish(&printer, err)) {
         return false;
     }
@@ -66,10 +66,11 @@ static bool run_sql(const ScriptRunner *runner, Arena *arena, Str text, Error *e
     return true;
 }
 
-static int run_statement(ScriptRunner *runner, Arena *arena, Str text, Position start) {
+static int run_statement(ScriptRunner *runner, Arena *arena, ScriptStatement statement, Position start) {
     Error err;
-    Str replaced = text;
-    if (variables_substitute(arena, session_settings(runner->session), &terminal_warnings, text, &replaced, &err)) {
+    Str replaced = statement.text;
+    if (variables_substitute(arena, runner->session, statement.text, &replaced, &statement.unset_variable, &err)) {
+        statement.text = replaced;
         Lexer lexer = {.text = replaced};
         Token first = lexer_next(&lexer);
         if (runner->dry_run && first.kind != TOKEN_END) {
@@ -81,7 +82,7 @@ static int run_statement(ScriptRunner *runner, Arena *arena, Str text, Position 
         if (first.kind == TOKEN_WORD && str_is_fold(first.text, "source")) {
             return script_run_file(runner, str_trim(str_slice(replaced, lexer.at, replaced.size)));
         }
-        if (runner->has_quit || first.kind == TOKEN_END || run_sql(runner, arena, replaced, &err)) {
+        if (runner->has_quit || first.kind == TOKEN_END || run_sql(runner, arena, statement, &err)) {
             return EXIT_SUCCESS;
         }
     }
@@ -100,7 +101,9 @@ int script_run(ScriptRunner *runner, Str text, Position start) {
         start = position_after(start, (Str){counted, (size_t)(statement.data - counted)});
         counted = statement.data;
         arena_reset(arena);
-        status = run_statement(runner, arena, statement, start);
+        bool is_unterminated = !closed && runner->is_piped && runner->depth == 0;
+        status = run_statement(runner, arena, (ScriptStatement){.text = statement, .is_unterminated = is_unterminated},
+                               start);
         runner->failures += status == EXIT_FAILURE;
         if (status == EXIT_FAILURE &&
             (runner->dry_run || settings_is(session_settings(runner->session), "hive.cli.errors.ignore", "true"))) {

@@ -13,7 +13,8 @@ typedef struct ScriptRunner {
     unsigned depth;  /* of SOURCE */
     DryRun *dry_run; /* if not NULL, nothing is printed but errors, and none stops the script */
     size_t failures;
-    bool aligns; /* results are printed as tables */
+    bool aligns;   /* results are printed as tables */
+    bool is_piped; /* the text comes from a program, which may have died in the middle of a statement */
 } ScriptRunner;
 
 /* Both stop at the first failure, unless hive.cli.errors.ignore is set, and print it. They give an exit status. */

@@ -3,5 +3,6 @@
 
 #include "cli/script.h"
 
-/* A failure does not end it. Gives the exit status, which for piped input says whether any statement failed. */
+/* Gives the exit status. A failure does not end it on a terminal. It ends piped input, unless hive.cli.errors.ignore is
+ * set or spark.firesteel.strict is not. */
 int shell_run(ScriptRunner *runner);

@@ -2,6 +2,7 @@
 #include "cli/progress.h"
 #include "cli/shell.h"
 #include "cli/subcommands.h"
+#include "session/config/folders.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@ enum { FLAG_TEXT, FLAG_FILE, FLAG_INITIAL, FLAG_SILENT, FLAG_DATABASE, FLAG_DRY_
 static const Flag flags[] = {
     [FLAG_TEXT] = {"-e", "SQL", "Run these statements"},
     [FLAG_FILE] = {"-f", "FILE", "Run the statements of FILE"},
-    [FLAG_INITIAL] = {"-i", "FILE", "Run FILE first"},
+    [FLAG_INITIAL] = {"-i", "FILE", "Run FILE first, and no .hiverc"},
     [FLAG_SILENT] = {"-S --silent", NULL, "Print no times"},
     [FLAG_DATABASE] = {"--database", "NAME", "Start in this database"},
     [FLAG_DRY_RUN] = {"--dry-run", NULL, "Check every statement, and change nothing"},
@@ -35,12 +36,27 @@ static int use_database(ScriptRunner *runner, Str name) {
                : terminal_report(&err);
 }
 
+/* As in spark-sql, -i takes the place of every .hiverc, and no times are printed. */
+static int run_initial_files(ScriptRunner *runner, StrList files) {
+    Error err;
+    if (!files.count && !folders_find_hiverc_files(runner->arena, &files, &err)) {
+        return terminal_report(&err);
+    }
+    bool was_silent = runner->silent;
+    runner->silent = true;
+    int status = EXIT_SUCCESS;
+    for (size_t at = 0; status == EXIT_SUCCESS && at < files.count; at++) {
+        status = script_run_file(runner, files.items[at]);
+    }
+    runner->silent = was_silent;
+    return status;
+}
+
 static int run_inputs(ScriptRunner *runner, const Launch *launch) {
     Str database = launch_value(launch, FLAG_DATABASE);
     int status = database.data ? use_database(runner, database) : EXIT_SUCCESS;
-    StrList initial = launch->values[FLAG_INITIAL];
-    for (size_t at = 0; status == EXIT_SUCCESS && at < initial.count; at++) {
-        status = script_run_file(runner, initial.items[at]);
+    if (status == EXIT_SUCCESS) {
+        status = run_initial_files(runner, launch->values[FLAG_INITIAL]);
     }
     if (status != EXIT_SUCCESS) {
         return status;

@@ -44,6 +44,7 @@ struct Frame {
     LIST_OF(Observer) observers;
     const Plan *grouping; /* of an aggregation: the unresolved SELECT, with no child */
     bool is_action;       /* its rows were computed from the tables as they are now, so it is not kept */
+    Doubt doubt;          /* what its SQL, or that of its inputs, left in doubt */
     size_t size;
 };
 

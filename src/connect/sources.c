@@ -2,6 +2,7 @@
 #include "catalog/listing.h"
 #include "connect/checkpoints.h"
 #include "connect/translate.h"
+#include "session/default_file_system.h"
 #include "session/relations.h"
 #include "session/variables.h"
 
@@ -112,6 +113,12 @@ static bool read_files(Translation *translation, const Wire__Files *message) {
         return error_set(translation->err, ERR_READ_WITHOUT_PATH, param_str("format", format));
     }
     paths = paths.count ? paths : single_name(arena, options_get(options, "path"));
+    for (Str *path = paths.items; path < paths.items + paths.count; path++) {
+        if (!default_file_system_qualify(arena, translation->command.session->settings, *path, path,
+                                         translation->err)) {
+            return false;
+        }
+    }
     return (paths.count == 1 || join_paths(translation, &paths)) &&
            scan_paths(translation, format, paths, options, schema ? type_as_read(arena, schema) : NULL);
 }
@@ -170,12 +177,12 @@ const Statement *translate_statement(Translation *translation, const Wire__Relat
     }
     PlanList tables = referenced_tables(translation, with);
     Str text;
-    if (translation->failed ||
-        !variables_substitute(translation->request->arena, translation->command.session->settings,
-                              &translation->command.session->engine->warnings, wire_bytes(sql->text), &text,
-                              translation->err)) {
+    Str unset_variable;
+    if (translation->failed || !variables_substitute(translation->request->arena, translation->command.session,
+                                                     wire_bytes(sql->text), &text, &unset_variable, translation->err)) {
         return NULL;
     }
+    doubt_inherit(translation->command.doubt, unset_variable);
     translation->request->text = text;
     ParseContext context = command_parse_context(&translation->command);
     context.arguments = parameters;

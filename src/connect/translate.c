@@ -314,9 +314,14 @@ static Handling read_handling(Translation *parent, const Wire__Relation *message
     return handling;
 }
 
+static void inherit_doubt(const Translation *reader, const Frame *frame) {
+    doubt_inherit(reader->command.doubt, str_from(frame->doubt.unset_variable));
+}
+
 /* A subquery may read the same DataFrame as the query around it, so what it takes from a kept frame gets new ids. */
 static bool resolve_frame(Translation *translation, const Wire__Relation *message, Frame *same) {
     if (same) {
+        inherit_doubt(translation, same);
         translation->frame->relation = add_input(translation, same, translation->enclosing)->relation;
         return true;
     }
@@ -343,6 +348,7 @@ static Frame *frame_of(Translation *parent, const Wire__Relation *message, const
     }
     if (known && !enclosing) {
         counted_keep(parent->arena, known);
+        inherit_doubt(parent, known);
         return known;
     }
     Frame *frame = frame_new(arena_budget(parent->arena), parent->err);
@@ -359,10 +365,12 @@ static Frame *frame_of(Translation *parent, const Wire__Relation *message, const
                                .parent = parent,
                                .enclosing = enclosing};
     begin(&translation, analyzer);
+    translation.command.doubt = &frame->doubt;
     if (!resolve_frame(&translation, message, known ? known : frames_find_bound(parent->client, handling.binding))) {
         translation_fail(parent);
         return NULL;
     }
+    inherit_doubt(parent, frame);
     frame->plan_id = plan_id;
     frame->fingerprint = fingerprint;
     if (handling.holds && !enclosing) {

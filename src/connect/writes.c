@@ -1,11 +1,13 @@
 /* writes.c: a writer's calls as the definitions and inserts that SQL has. */
 #include "connect/writes.h"
 
+#include "catalog/listing.h"
+#include "session/overwrite.h"
+#include "session/protection.h"
 #include "session/query.h"
 #include "session/table_commands.h"
 
 void define_from_options(Arena *arena, Definition *definition, Options options) {
-
     for (const Option *option = options.items; option < options.items + options.count; option++) {
         if (str_is_fold(option->key, "path")) {
             definition->location = definition->location.data ? definition->location : option->value;
@@ -24,22 +26,98 @@ static Definition definition_of(Translation *request, const char *format, const 
     return definition;
 }
 
-static bool run_insert_of(Command *command, const Insert *insert, const Plan *rows, Error *err) {
+/* As in Spark, a table is written with its own options. Of the writer's, only a dynamic partitionOverwriteMode counts:
+ * Spark ignores that too, but it can only spare partitions. */
+static bool insert_into(Translation *request, const Insert *insert, const Plan *rows, Options options,
+                        bool is_dynamic) {
+    Command *command = request->request;
     Write write;
-    return insert_resolve(command, insert, rows, &write, err) && (!write.rows || write_run(command, &write, 1, err));
+    if (!insert_resolve(command, insert, rows, &write, request->err)) {
+        return false;
+    }
+    if (insert->overwrite &&
+        !overwrite_check_options(command, str_from(write.target->format->name), options, request->err)) {
+        return false;
+    }
+    if (insert->overwrite && is_dynamic) {
+        write.request.mode = COMMIT_OVERWRITE_WRITTEN;
+    }
+    return !write.rows || write_run(command, &write, 1, request->err);
 }
 
-/* The writer's partitionOverwriteMode stands for the session's during the one write. */
-static bool insert_into(Translation *request, const Insert *insert, const Plan *rows, Str overwrite_mode) {
-    Session *session = request->client->session;
-    Options settings = session->settings;
-    if (overwrite_mode.data) {
-        session->settings =
-            options_with(request->arena, settings, STR("spark.sql.sources.partitionOverwriteMode"), overwrite_mode);
+static bool has_layout(const Command *command, const Table *table, const Definition *definition, Str location) {
+    FieldList partitions = table->partition_schema->fields;
+    bool same = str_equal(table->location, location) && str_equal_fold(table->provider, definition->provider) &&
+                partitions.count == definition->partition_columns.count;
+    for (size_t at = 0; same && at < partitions.count; at++) {
+        same = semantics_same_name(command->semantics, partitions.items[at].name,
+                                   definition->partition_columns.items[at].name);
     }
-    bool inserted = run_insert_of(request->request, insert, rows, request->err);
-    session->settings = settings;
-    return inserted;
+    return same;
+}
+
+/* Spark drops an external table but not its files, so a dynamic overwrite keeps the partitions that get no rows. */
+static bool replace_written_partitions(Translation *request, StrList name, const Definition *definition,
+                                       const Plan *rows) {
+    Command *command = request->request;
+    Catalog *catalog = command->session->catalog;
+    Error *err = request->err;
+    ObjectName full_name;
+    const Table *old;
+    if (!name_of_table(command, command->session->database, name, &full_name, err) ||
+        !catalog_find_table(catalog, command->arena, full_name.database, full_name.name, &old, err)) {
+        return false;
+    }
+    const Database *database = catalog_get_database(catalog, command->arena, full_name.database, err);
+    Str location;
+    if (!database || !resolve_location(command, database->location, definition->location, &location, err)) {
+        return false;
+    }
+    if (old && has_layout(command, old, definition, location)) {
+        Insert insert = {.table = name_parts(command->arena, full_name), .overwrite = true, .by_name = true};
+        return insert_into(request, &insert, rows, definition->options, true);
+    }
+    if (!location_check_free(command->arena, location, NULL, err)) {
+        return err->condition == ERR_PATH_ALREADY_EXISTS &&
+               error_unsupported(err,
+                                 "a dynamic overwrite that defines a table over the files in %s. Create the table, and "
+                                 "use insertInto",
+                                 location.data);
+    }
+    return save_as_table(command, name, definition, SAVE_OVERWRITE, rows, err);
+}
+
+/* The options are checked whether or not the table exists yet, so that a job's first run fails as its second would. */
+static bool replace_table(Translation *request, StrList name, const Definition *definition, const Plan *rows) {
+    Command *command = request->request;
+    Options options = definition->options;
+    if (!overwrite_check_options(command, definition->provider, options, request->err)) {
+        return false;
+    }
+    if (definition->partition_columns.count && overwrite_mode(command, options) == COMMIT_OVERWRITE_WRITTEN) {
+        if (definition->location.data) {
+            return replace_written_partitions(request, name, definition, rows);
+        }
+        if (!overwrite_check_not_dynamic(command, "Replacing a managed table", options, request->err)) {
+            return false;
+        }
+    }
+    return save_as_table(command, name, definition, SAVE_OVERWRITE, rows, request->err);
+}
+
+static bool overwrite_rows(Translation *request, const Wire__WriteTo *message, StrList name, Options options,
+                           const Plan *rows) {
+    Command *command = request->request;
+    const Table *table = get_table(command, name, "overwrite", request->err);
+    return table && overwrite_check_options(command, table->provider, options, request->err) &&
+           overwrite_check_not_dynamic(command, "overwrite(condition)", options, request->err) &&
+           overwrite_where(request, message, rows);
+}
+
+static bool check_writer(Translation *request, const Definition *definition) {
+    return doubt_check_change(request->request, request->err) &&
+           protection_check_options(definition->options, request->err) &&
+           protection_check_options(definition->properties, request->err);
 }
 
 static SaveMode save_mode(Wire__SaveMode mode) {
@@ -78,6 +156,9 @@ bool write_frame(Translation *request, const Wire__Write *message, const Plan *r
     if (str_is_fold(definition.provider, "noop")) {
         return query_collect(command, rows, discard, NULL, request->err);
     }
+    if (!check_writer(request, &definition)) {
+        return false;
+    }
     if (!message->table) {
         Write write;
         command->text = arena_format(request->arena, "save(%.*s)", STR_ARG(definition.location));
@@ -89,14 +170,18 @@ bool write_frame(Translation *request, const Wire__Write *message, const Plan *r
     bool inserts = message->table->method == WIRE__SAVE_METHOD__METHOD_INSERT_INTO;
     command->text =
         arena_format(request->arena, "%s(%s)", inserts ? "insertInto" : "saveAsTable", message->table->name);
-    if (request->failed || !inserts) {
-        return !request->failed && save_as_table(command, name, &definition, mode, rows, request->err);
+    if (request->failed) {
+        return false;
+    }
+    if (!inserts) {
+        return mode == SAVE_OVERWRITE ? replace_table(request, name, &definition, rows)
+                                      : save_as_table(command, name, &definition, mode, rows, request->err);
     }
     if (definition.partition_columns.count || definition.buckets.count) {
         return refuse_operation(request->err, "insertInto takes the table's own layout, so no partitionBy or bucketBy");
     }
-    return insert_into(request, &(Insert){name, .overwrite = mode == SAVE_OVERWRITE}, rows,
-                       options_get(definition.options, "partitionOverwriteMode"));
+    return insert_into(request, &(Insert){name, .overwrite = mode == SAVE_OVERWRITE}, rows, definition.options,
+                       overwrite_option_is_dynamic(definition.options));
 }
 
 bool write_frame_to(Translation *request, const Wire__WriteTo *message, const Plan *rows) {
@@ -115,7 +200,7 @@ bool write_frame_to(Translation *request, const Wire__WriteTo *message, const Pl
     }
     Object existing;
     definition.cluster_columns = wire_strs(arena, message->cluster_columns, message->n_cluster_columns);
-    if (request->failed) {
+    if (request->failed || !check_writer(request, &definition)) {
         return false;
     }
     switch (message->mode) {
@@ -125,11 +210,11 @@ bool write_frame_to(Translation *request, const Wire__WriteTo *message, const Pl
     case WIRE__WRITE_TO_MODE__WRITE_CREATE_OR_REPLACE:
         return (message->mode != WIRE__WRITE_TO_MODE__WRITE_REPLACE ||
                 get_object(request->request, insert.table, &existing, request->err)) &&
-               save_as_table(request->request, insert.table, &definition, SAVE_OVERWRITE, rows, request->err);
-    case WIRE__WRITE_TO_MODE__WRITE_APPEND: return insert_into(request, &insert, rows, (Str){0});
+               replace_table(request, insert.table, &definition, rows);
+    case WIRE__WRITE_TO_MODE__WRITE_APPEND: return insert_into(request, &insert, rows, definition.options, false);
     case WIRE__WRITE_TO_MODE__WRITE_PARTITIONS:
         insert.overwrite = true;
-        return insert_into(request, &insert, rows, STR("dynamic"));
-    default: return overwrite_where(request, message, rows);
+        return insert_into(request, &insert, rows, definition.options, true);
+    default: return overwrite_rows(request, message, insert.table, definition.options, rows);
     }
 }

@@ -1,17 +1,17 @@
 /* file_scope.c: the settings that a statement brings to an object store, and the buckets that it has met. */
 #include "io/file_scope.h"
 
+#include "io/hadoop_settings.h"
 #include "io/s3/bucket.h"
 #include "io/s3/credentials.h"
 #include "io/s3/request.h"
 
 #include <pthread.h>
 
-#define HADOOP_PREFIX "spark.hadoop."
-
 struct FileAccess {
     atomic_size_t references;
     Options settings;
+    int umask;
     pthread_mutex_t lock; /* guards the rest */
     Arena *arena;
     Options environment; /* empty until it is needed */
@@ -60,8 +60,11 @@ FileAccess *file_access_new(Arena *arena, Options settings, Error *err) {
     access->settings = choose_settings(own, settings);
     pthread_mutex_init(&access->lock, NULL);
     file_access_keep(arena, access);
-    return arena_check(own, err) ? access : NULL;
+    bool ok = umask_parse(hadoop_setting(settings, STR(SETTING_UMASK)), &access->umask, err) && arena_check(own, err);
+    return ok ? access : NULL;
 }
+
+int file_access_umask(const FileAccess *access) { return access ? access->umask : UMASK_OF_PROCESS; }
 
 /* The lock is held. */
 static Options environment_of(FileAccess *access) {
@@ -72,6 +75,7 @@ static Options environment_of(FileAccess *access) {
 }
 
 void file_access_encode(FileAccess *access, Buffer *out) {
+    buffer_put_number(out, (uint64_t)(file_access_umask(access) - UMASK_OF_PROCESS));
     if (!access || !s3_is_in_use()) {
         options_encode((Options){0}, out);
         options_encode((Options){0}, out);
@@ -84,8 +88,10 @@ void file_access_encode(FileAccess *access, Buffer *out) {
 }
 
 FileAccess *file_access_decode(ByteReader *in, Arena *arena, Error *err) {
+    int mask = (int)(bytes_get_number(in) % 01000) + UMASK_OF_PROCESS;
     FileAccess *access = file_access_new(arena, options_decode(in, arena), err);
     if (access) {
+        access->umask = mask;
         access->environment = options_decode(in, access->arena);
     }
     return access;

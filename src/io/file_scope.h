@@ -1,4 +1,4 @@
-/* file_scope.h: on whose behalf a thread uses files. Local files need none of this; an object store does.
+/* file_scope.h: on whose behalf a thread uses files. Local files take their umask from it; an object store needs it.
  *
  * Each statement enters a scope with its session's settings, and the threads that work for it inherit that scope (see
  * thread_scope). So two sessions of a process can reach one bucket with different credentials. */
@@ -6,8 +6,10 @@
 
 #include "base/options.h"
 #include "base/thread.h"
+#include "io/umask.h"
 
-/* The settings of object stores as they were at one moment. It is counted, and any thread may use it. */
+/* The settings of object stores, and the umask, as they were at one moment. It is counted, and any thread may use it.
+ */
 typedef struct FileAccess FileAccess;
 
 typedef struct FileScope {
@@ -20,6 +22,9 @@ typedef struct FileScope {
 MUST_USE FileAccess *file_access_new(Arena *arena, Options settings, Error *err);
 /* Makes it last as long as `arena` too. */
 void file_access_keep(Arena *arena, FileAccess *access);
+
+/* fs.permissions.umask-mode, or UMASK_OF_PROCESS. `access` may be NULL. */
+int file_access_umask(const FileAccess *access);
 
 /* For a task in another process. The bytes hold credentials, if this process has used an object store. `access` may be
  * NULL. */

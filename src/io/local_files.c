@@ -1,5 +1,6 @@
 /* The driver for the operating system's own files. */
 #include "io/file_driver.h"
+#include "io/file_scope.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -77,10 +78,27 @@ static bool local_list(Arena *arena, const char *path, FolderEntries *entries, E
     return ok;
 }
 
+/* The permissions to create something with, of the `widest` that its kind may have. */
+static mode_t creation_mode(mode_t widest) {
+    int mask = file_access_umask(file_scope()->access);
+    return mask == UMASK_OF_PROCESS ? widest : widest & ~(mode_t)mask;
+}
+
+/* Where the statement has a umask of its own, gives back what the process's took from something just created. */
+static bool grant_mode(const char *path, mode_t mode) {
+    if (file_access_umask(file_scope()->access) == UMASK_OF_PROCESS) {
+        return true;
+    }
+    struct stat facts;
+    return stat(path, &facts) == 0 &&
+           ((facts.st_mode & mode) == mode || chmod(path, (facts.st_mode & ALLPERMS) | mode) == 0);
+}
+
 static bool make_one_folder(const char *path) {
     struct stat facts;
-    if (mkdir(path, 0777) == 0) {
-        return true;
+    mode_t mode = creation_mode(0777);
+    if (mkdir(path, mode) == 0) {
+        return grant_mode(path, mode);
     }
     int cause = errno;
     bool is_there = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
@@ -166,9 +184,15 @@ static File *local_open(const char *path, Error *err) {
 }
 
 static File *local_create(const char *path, Error *err) {
-    int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    mode_t mode = creation_mode(0666);
+    int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0) {
         error_from_errno(err, "create", path);
+        return NULL;
+    }
+    if (!grant_mode(path, mode)) {
+        error_from_errno(err, "set the permissions of", path);
+        close(descriptor);
         return NULL;
     }
     return wrap_descriptor(descriptor, path, err);

@@ -132,7 +132,8 @@ bool run_set_properties(Command *command, const Statement *statement, Error *err
     if (definition->options.count) {
         changed.options = merge_properties(command->arena, changed.options, definition->options);
     }
-    return (!definition->provider.data || change_serde(&changed, definition->provider, err)) &&
+    return (statement->of_view || check_table_properties(command, definition->properties, err)) &&
+           (!definition->provider.data || change_serde(&changed, definition->provider, err)) &&
            store_definition(command, object.table, &changed, err);
 }
 

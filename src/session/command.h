@@ -2,6 +2,7 @@
 #pragma once
 
 #include "catalog/routines.h"
+#include "session/doubt.h"
 #include "session/session.h"
 #include "session/settings.h"
 
@@ -19,7 +20,8 @@ struct Session {
     LIST_OF(const SqlVariable *) variables;
     LIST_OF(StoredRoutine) routines; /* the temporary ones */
     ExprList python_functions; /* calls with no arguments, under the names that SQL knows them by; the newest counts */
-    DryRun *dry_run;           /* NULL unless it is one */
+    DoubtfulValues doubtful_values;
+    DryRun *dry_run; /* NULL unless it is one */
 };
 
 typedef struct Command {
@@ -33,6 +35,7 @@ typedef struct Command {
     StrList temporary_views_read;   /* those that the statement's own text has named so far */
     StrList other_temporaries_read; /* the same of variables and temporary functions */
     Profile *profile;               /* NULL unless someone is watching */
+    Doubt *doubt;                   /* shared with the copies of this command */
 } Command;
 
 /* OPERATION_NOT_ALLOWED, for what Spark refuses with no condition of its own. Returns false. */

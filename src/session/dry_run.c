@@ -150,7 +150,7 @@ const Source *rehearsed_files(const Command *command, Str path) {
     const DryRun *run = command->session->dry_run;
     Str location;
     Error malformed;
-    for (size_t at = run && resolve_location(command, STR("."), path, &location, &malformed) ? run->folders.count : 0;
+    for (size_t at = run && resolve_path(command, path, true, &location, &malformed) ? run->folders.count : 0;
          at-- > 0;) {
         if (str_equal(run->folders.items[at]->location, location)) {
             return run->folders.items[at];

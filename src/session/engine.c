@@ -5,7 +5,8 @@
 #include "catalog/listing.h"
 #include "cluster/ray_cluster.h"
 #include "rdd/block_store.h"
-#include "session/hive_site.h"
+#include "session/config/site.h"
+#include "session/protection.h"
 #include "session/run_log.h"
 #include "session/settings.h"
 
@@ -164,8 +165,10 @@ static Arena *create_root_arena(Options settings, Error *err) {
 }
 
 Engine *engine_start(Options settings, Warnings warnings, Error *err) {
+    bool is_strict = settings_are_strict(settings);
     for (size_t at = 0; at < settings.count; at++) {
-        if (!settings_check(settings.items[at].key, settings.items[at].value, err)) {
+        Option setting = settings.items[at];
+        if ((is_strict && !settings_check_name(setting.key, err)) || !settings_check(setting.key, setting.value, err)) {
             return NULL;
         }
     }
@@ -184,8 +187,8 @@ Engine *engine_start(Options settings, Warnings warnings, Error *err) {
     };
     engine->warnings.warned = ARENA_NEW(arena, WarnedTopics);
     engine->log = settings_text(settings, SETTING_REPORT).size ? run_log_new(arena, engine->settings) : NULL;
-    if (!hive_site_apply(engine, err) || !start_executor(engine, err) || !fix_warehouse(engine, err) ||
-        !arena_check(arena, err)) {
+    if (!protection_check_start(arena, settings, err) || !site_apply(engine, err) || !start_executor(engine, err) ||
+        !fix_warehouse(engine, err) || !arena_check(arena, err)) {
         engine_stop(engine);
         return NULL;
     }

@@ -4,6 +4,7 @@
 #include "catalog/hive_storage.h"
 #include "catalog/listing.h"
 #include "session/definition.h"
+#include "session/overwrite.h"
 #include "session/partition_spec.h"
 #include "session/relations.h"
 
@@ -14,9 +15,9 @@ bool save_to_path(Command *command, const Definition *definition, SaveMode mode,
     Table folder = {.name = definition->location};
     Str path = definition->location.data ? definition->location : options_get(definition->options, "path");
     *write = (Write){{mode == SAVE_APPEND      ? COMMIT_APPEND
-                      : mode == SAVE_OVERWRITE ? write_overwrite_mode(command, definition->options)
+                      : mode == SAVE_OVERWRITE ? overwrite_mode(command, definition->options)
                                                : COMMIT_CREATE}};
-    if (!resolve_location(command, STR("."), path, &folder.location, err) ||
+    if (!resolve_path(command, path, definition->is_local, &folder.location, err) ||
         !define_storage(command, definition, &folder, err) ||
         !define_columns(command, definition, expr_schema(command->arena, query->output)->fields, &folder, err)) {
         return false;
@@ -167,7 +168,7 @@ bool insert_resolve(Command *command, const Insert *insert, const Plan *query, W
         (insert->if_not_exists && !partition_spec_find(command, &spec, &existing, err))) {
         return false;
     }
-    CommitMode overwrite = table->hive_serde ? COMMIT_OVERWRITE_WRITTEN : write_overwrite_mode(command, table->options);
+    CommitMode overwrite = table->hive_serde ? COMMIT_OVERWRITE_WRITTEN : overwrite_mode(command, table->options);
     *write = (Write){{insert->overwrite ? overwrite : COMMIT_APPEND, partition_spec_prefix(command->arena, &spec)}};
     const Plan *rows = fit_to_table(command, insert, query, &spec, err);
     write->rows = existing.count ? NULL : rows;

@@ -54,7 +54,7 @@ bool run_load(Command *command, const Statement *statement, Error *err) {
     if (!table ||
         (!table->hive_serde && !refuse_operation(err, "LOAD DATA needs a table that was made with STORED AS")) ||
         !partition_spec_bind(command, table, statement->partition, SPEC_ALL_VALUES, &spec, err) ||
-        !resolve_location(command, STR("."), statement->path, &path, err)) {
+        !resolve_path(command, statement->path, statement->local, &path, err)) {
         return false;
     }
     if (!location_list_files(arena, path, &files, err)) {

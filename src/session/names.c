@@ -2,6 +2,7 @@
 #include "session/names.h"
 
 #include "catalog/listing.h"
+#include "session/default_file_system.h"
 
 #include <stdio.h>
 
@@ -74,7 +75,11 @@ const TemporaryView *find_temporary_view(const Command *command, StrList name) {
         return NULL;
     }
     ObjectName view = name_of_temporary_view(command, name.items[name.count - 1], global);
-    return temporary_views_find(views_holding(command, view), command->arena, view.name);
+    const TemporaryView *found = temporary_views_find(views_holding(command, view), command->arena, view.name);
+    if (found) {
+        doubt_inherit(command->doubt, found->unset_variable);
+    }
+    return found;
 }
 
 bool find_object(const Command *command, StrList name, Object *object, Error *err) {
@@ -140,12 +145,20 @@ FieldList table_columns(Arena *arena, const Table *table) {
     return columns;
 }
 
-bool resolve_location(const Command *command, Str base, Str path, Str *location, Error *err) {
+bool resolve_path(const Command *command, Str path, bool is_local, Str *location, Error *err) {
     if (!path.size) {
         return error_set(err, ERR_INVALID_EMPTY_LOCATION, param_str("location", path));
     }
-    bool is_relative = path.data[0] != '/' && str_find(path, STR(":/")) == SIZE_MAX;
-    return location_resolve(command->arena, is_relative ? path_join(command->arena, base, path) : path, location, err);
+    return (is_local || default_file_system_qualify(command->arena, command->session->settings, path, &path, err)) &&
+           location_resolve(command->arena, path, location, err);
+}
+
+bool resolve_location(const Command *command, Str base, Str path, Str *location, Error *err) {
+    bool is_relative = path.size && path.data[0] != '/' && str_find(path, STR(":/")) == SIZE_MAX;
+    if (is_relative && !str_is(base, ".")) {
+        return location_resolve(command->arena, path_join(command->arena, base, path), location, err);
+    }
+    return resolve_path(command, path, false, location, err);
 }
 
 bool check_spares_warehouse(const Command *command, Str location, Error *err) {

@@ -54,7 +54,9 @@ MUST_USE bool check_distinct_columns(const Command *command, FieldList columns, 
 /* The data columns, then the partition columns. */
 FieldList table_columns(Arena *arena, const Table *table);
 
-/* `path` as an absolute location. A relative one lies under `base`. */
+/* A path that the user gave, as an absolute location. With no scheme, it is on fs.defaultFS unless `is_local`. */
+MUST_USE bool resolve_path(const Command *command, Str path, bool is_local, Str *location, Error *err);
+/* The same, but a relative one lies under the location `base`, unless that is ".". */
 MUST_USE bool resolve_location(const Command *command, Str base, Str path, Str *location, Error *err);
 /* Fails if replacing or deleting `location` would take the warehouse with it. */
 MUST_USE bool check_spares_warehouse(const Command *command, Str location, Error *err);

@@ -184,7 +184,7 @@ bool run_register(Command *command, const Statement *statement, Error *err) {
     Registration registration = {answer_start(command, RESULT_ROWS, "table status detail")};
     Str folder = catalog_warehouse(command->session->catalog);
     FileStatus status;
-    return (!statement->path.data || resolve_location(command, STR("."), statement->path, &folder, err)) &&
+    return (!statement->path.data || resolve_path(command, statement->path, true, &folder, err)) &&
            path_status(folder.data, &status, err) &&
            (status.is_folder || error_set(err, ERR_PATH_NOT_FOUND, param_str("path", folder))) &&
            register_database(&registration, STR("default"), folder, true, err) &&

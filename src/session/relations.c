@@ -6,6 +6,7 @@
 #include "eval/eval.h"
 #include "plan/size_limit.h"
 #include "pyworker/analysis.h"
+#include "session/default_file_system.h"
 #include "session/rehearsal.h"
 #include "session/routines.h"
 #include "session/sql_variables.h"
@@ -108,7 +109,7 @@ static void note_temporary(const NameScope *scope, Str name) {
 
 static const Expr *find_variable(void *context, Str name) {
     const NameScope *scope = context;
-    const Expr *value = sees_temporaries(scope) ? sql_variable_value(scope->command, name) : NULL;
+    const Expr *value = sees_temporaries(scope) ? sql_variable_use(scope->command, name) : NULL;
     if (value) {
         note_temporary(scope, name);
     }
@@ -300,6 +301,9 @@ static const Plan *find_relation(void *context, StrList name, StrList *qualifier
     const TemporaryView *view = find_temporary_view(command, name);
     Object object = {0};
     *qualifier = (StrList){0};
+    if (!doubt_check(command, err)) {
+        return NULL;
+    }
     if (view && is_visible(scope, view)) {
         if (is_statement(scope)) {
             list_push(command->arena, &command->temporary_views_read, view->table.name);
@@ -322,6 +326,10 @@ static const Plan *find_relation(void *context, StrList name, StrList *qualifier
         return NULL;
     }
     *qualifier = name;
-    const Source *source = resolve_files(command, name.items[0], name.items[1], (Options){0}, NULL, err);
+    Str path;
+    if (!default_file_system_qualify(command->arena, command->session->settings, name.items[1], &path, err)) {
+        return NULL;
+    }
+    const Source *source = resolve_files(command, name.items[0], path, (Options){0}, NULL, err);
     return source ? plan_scan(command->arena, source) : NULL;
 }

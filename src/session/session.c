@@ -75,8 +75,11 @@ bool refuse_operation(Error *err, const char *message) {
 }
 
 bool command_run(Command *command, const Statement *statement, Error *err) {
-    return runners[statement->kind](command, statement, err) || rehearsal_excuses(command, err) ||
-           error_at(err, statement->origin);
+    if (doubt_check_statement(command, statement, err) && runners[statement->kind](command, statement, err)) {
+        return true;
+    }
+    /* A doubt that arose on the way is the cause, whatever error it led to. */
+    return (doubt_check(command, err) && rehearsal_excuses(command, err)) || error_at(err, statement->origin);
 }
 
 static void ignore_shape(UNUSED void *context, UNUSED ResultShape shape) {}
@@ -136,6 +139,7 @@ typedef struct Request {
     bool succeeded;
     CommandWork *work; /* instead of a statement */
     void *context;
+    Doubt doubt;
 } Request;
 
 static void serve(void *context) {
@@ -177,6 +181,7 @@ static bool serve_watched(Request *request, Error *err) {
 
 static bool run_request(Request *request, Error *err) {
     Command *command = &request->command;
+    command->doubt = &request->doubt;
     struct timespec clock;
     clock_gettime(CLOCK_REALTIME, &clock);
     command->now = (int64_t)clock.tv_sec * 1000000 + clock.tv_nsec / 1000;
@@ -197,6 +202,14 @@ static bool run_request(Request *request, Error *err) {
 
 bool session_run_sql(Session *session, Str text, ResultSink sink, const Cancel *cancel, Error *err) {
     return run_request(&(Request){{.session = session, .cancel = cancel, .sink = sink, .text = text}}, err);
+}
+
+bool session_run_script_statement(Session *session, ScriptStatement statement, ResultSink sink, const Cancel *cancel,
+                                  Error *err) {
+    Request request = {.command = {.session = session, .cancel = cancel, .sink = sink, .text = statement.text},
+                       .doubt = {.is_unterminated = statement.is_unterminated}};
+    doubt_inherit(&request.doubt, statement.unset_variable);
+    return run_request(&request, err);
 }
 
 bool session_run(Session *session, const Statement *statement, ResultSink sink, const Cancel *cancel, Error *err) {

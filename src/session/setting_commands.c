@@ -26,6 +26,9 @@ bool run_set(Command *command, const Statement *statement, Error *err) {
     if (statement->value.data && !session_set(session, stored, statement->value, err)) {
         return false;
     }
+    if (statement->value.data) {
+        doubt_note_setting(command, stored);
+    }
     Str value = settings_get(session->settings, stored);
     answer_add(&answer, key,
                !value.data                                                        ? STR("<undefined>")

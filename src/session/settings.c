@@ -1,7 +1,10 @@
 /* settings.c: the table of settings that matter, and reading their values. */
 #include "session/settings.h"
 
+#include "session/protection.h"
+
 #include <ctype.h>
+#include <utf8proc.h>
 
 typedef enum ValueKind { VALUE_TEXT, VALUE_BOOLEAN, VALUE_POSITIVE, VALUE_SIZE, VALUE_CHOICE, VALUE_ZONE } ValueKind;
 
@@ -11,6 +14,7 @@ enum {
     DEFAULT_ONLY = 1 << 2, /* any other value would change results, and is not implemented */
     FOR_READING = 1 << 3,
     FOR_WRITING = 1 << 4,
+    FROM_HADOOP = 1 << 5, /* Spark takes it from Hadoop's settings, and so from the site's files too */
 };
 
 typedef struct Setting {
@@ -45,7 +49,7 @@ static const Setting table[] = {
     {"spark.firesteel.ray.timeout", VALUE_POSITIVE, "120", AT_START},
     {"spark.firesteel.simd", VALUE_BOOLEAN, "true", AT_START},
     {SETTING_REPORT, VALUE_TEXT, NULL, AT_START},
-    {"spark.firesteel.strict", VALUE_BOOLEAN, "true"},
+    {SETTING_STRICT, VALUE_BOOLEAN, "true"},
     {"spark.firesteel.optimizer", VALUE_BOOLEAN, "true"},
     {"spark.firesteel.s3.lease", VALUE_TEXT, "60s"},
     {"spark.firesteel.spill", VALUE_CHOICE, "needed", AT_START, "needed|always"},
@@ -101,7 +105,7 @@ static const Setting table[] = {
     {"hive.default.fileformat", VALUE_TEXT, "textfile"},
     {"spark.sql.sources.partitionOverwriteMode", VALUE_CHOICE, "STATIC", 0, "STATIC|DYNAMIC"},
     {"spark.sql.sources.partitionColumnTypeInference.enabled", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
-    {"hive.exec.default.partition.name", VALUE_TEXT, "__HIVE_DEFAULT_PARTITION__", DEFAULT_ONLY},
+    {"hive.exec.default.partition.name", VALUE_TEXT, "__HIVE_DEFAULT_PARTITION__", DEFAULT_ONLY | FROM_HADOOP},
     {"spark.sql.files.ignoreCorruptFiles", VALUE_BOOLEAN, "false", DEFAULT_ONLY},
     {"spark.sql.files.ignoreMissingFiles", VALUE_BOOLEAN, "false", DEFAULT_ONLY},
     {"spark.sql.parquet.compression.codec", VALUE_TEXT, "snappy", FOR_WRITING, NULL, "parquet", "compression"},
@@ -128,15 +132,15 @@ static const Setting table[] = {
     {"spark.sql.jsonGenerator.ignoreNullFields", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
     {"spark.sql.json.enablePartialResults", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
     {"spark.sql.json.enableExactStringParsing", VALUE_BOOLEAN, "true", DEFAULT_ONLY},
-    {"hive.exec.compress.output", VALUE_BOOLEAN, "false", FOR_WRITING, NULL, HIVE_TEXT_FORMATS,
+    {"hive.exec.compress.output", VALUE_BOOLEAN, "false", FOR_WRITING | FROM_HADOOP, NULL, HIVE_TEXT_FORMATS,
      "hive.exec.compress.output"},
-    {HADOOP_CODEC, VALUE_TEXT, NULL, FOR_WRITING, NULL, HIVE_TEXT_FORMATS, HADOOP_CODEC},
+    {HADOOP_CODEC, VALUE_TEXT, NULL, FOR_WRITING | FROM_HADOOP, NULL, HIVE_TEXT_FORMATS, HADOOP_CODEC},
     {"mapred.output.compression.codec", VALUE_TEXT, NULL, FOR_WRITING, NULL, HIVE_TEXT_FORMATS, HADOOP_CODEC},
 
     /* The command. */
     {"spark.sql.cli.print.header", VALUE_BOOLEAN, "false"},
-    {"hive.cli.print.header", VALUE_BOOLEAN, "false"},
-    {"hive.cli.errors.ignore", VALUE_BOOLEAN, "false"},
+    {"hive.cli.print.header", VALUE_BOOLEAN, "false", FROM_HADOOP},
+    {"hive.cli.errors.ignore", VALUE_BOOLEAN, "false", FROM_HADOOP},
 };
 
 /* Spark fixes these when it starts, and so refuses to SET them. */
@@ -156,7 +160,37 @@ Str settings_current_name(Str key) {
     return counts_reducers ? STR(SETTING_SHUFFLE_PARTITIONS) : key;
 }
 
-/* ---- Checking values. ---- */
+bool settings_is_from_hadoop(Str key) {
+    const Setting *setting = setting_find(key);
+    return setting && setting->flags & FROM_HADOOP;
+}
+
+/* ---- Checking names and values. ---- */
+
+static bool holds_blank(Str key) {
+    for (size_t at = 0; at < key.size;) {
+        utf8proc_int32_t code;
+        utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)key.data + at, (ptrdiff_t)(key.size - at), &code);
+        if (size > 0 &&
+            (utf8proc_category(code) == UTF8PROC_CATEGORY_ZS || utf8proc_category(code) == UTF8PROC_CATEGORY_CF)) {
+            return true;
+        }
+        at += (size_t)MAX(size, 1);
+    }
+    return false;
+}
+
+bool settings_check_name(Str key, Error *err) {
+    const char *fault = NULL;
+    if (str_starts_with(key, STR("--"))) {
+        fault = "is a flag of the command line";
+    } else if (str_starts_with(key, STR("\"")) || str_starts_with(key, STR("'"))) {
+        fault = "is in quotes";
+    } else if (holds_blank(key)) {
+        fault = "holds a space or an invisible character";
+    }
+    return !fault || error_set(err, ERR_MALFORMED_SETTING_NAME, param_str("key", key), param_text("fault", fault));
+}
 
 static bool is_choice(Str value, const char *choices) {
     for (const char *next = choices; *next; next += *next == '|') {
@@ -228,7 +262,7 @@ bool settings_check(Str key, Str value, Error *err) {
                 : changes_results(key, value)) {
         return error_unsupported(err, "the setting %.*s=%.*s", STR_ARG(key), STR_ARG(value));
     }
-    return true;
+    return protection_check_setting(key, value, err);
 }
 
 bool settings_check_stored(Options settings, Error *err) {
@@ -244,7 +278,7 @@ bool settings_check_stored(Options settings, Error *err) {
 
 bool settings_check_changeable(Str key, Error *err) {
     const Setting *setting = setting_find(key);
-    bool fixed = setting && setting->flags & AT_START;
+    bool fixed = (setting && setting->flags & AT_START) || protection_is_fixed_at_start(key);
     for (size_t row = 0; row < COUNT_OF(cluster_prefixes); row++) {
         fixed |= str_starts_with(key, str_from(cluster_prefixes[row]));
     }
@@ -300,6 +334,8 @@ Str settings_text(Options settings, const char *key) {
 bool settings_is(Options settings, const char *key, const char *choice) {
     return str_is_fold(settings_text(settings, key), choice);
 }
+
+bool settings_are_strict(Options settings) { return !settings_is(settings, SETTING_STRICT, "false"); }
 
 int64_t settings_integer(Options settings, const char *key) {
     int64_t value;

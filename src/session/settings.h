@@ -11,8 +11,11 @@
 #define SETTING_TIME_ZONE "spark.sql.session.timeZone"
 #define SETTING_SHUFFLE_PARTITIONS "spark.sql.shuffle.partitions"
 #define SETTING_REPORT "spark.firesteel.report"
+#define SETTING_STRICT "spark.firesteel.strict"
 #define SETTING_WAREHOUSE "spark.sql.warehouse.dir"
 
+/* Refuses a key that was spoiled on its way into a file or a command line, such as one with a no-break space. */
+MUST_USE bool settings_check_name(Str key, Error *err);
 /* Refuses a value that is malformed, or that would change results in a way that is not implemented. */
 MUST_USE bool settings_check(Str key, Str value, Error *err);
 /* Refuses those of a view that Spark made which would give its text a meaning that is not implemented. */
@@ -21,6 +24,8 @@ MUST_USE bool settings_check_stored(Options settings, Error *err);
 MUST_USE bool settings_check_changeable(Str key, Error *err);
 /* The name that Spark now has for `key`. */
 Str settings_current_name(Str key);
+/* Whether the table knows `key` as one of Hadoop's or Hive's, which a site's files can set. */
+bool settings_is_from_hadoop(Str key);
 
 /* Both change the list in place, so nothing else may share it. settings_put copies the key and the value. */
 void settings_put(Arena *arena, Options *settings, Str key, Str value);
@@ -31,6 +36,8 @@ Str settings_get(Options settings, Str key);
 Str settings_text(Options settings, const char *key);
 /* Whether the value is `choice`, ignoring case. */
 bool settings_is(Options settings, const char *key, const char *choice);
+/* As semantics_is_strict, where there is no statement. */
+bool settings_are_strict(Options settings);
 /* 0 if it is absent. */
 int64_t settings_integer(Options settings, const char *key);
 /* Of a size such as "4g", in which a bare number is mebibytes; 0 if it is absent. */

@@ -9,6 +9,7 @@ struct SqlVariable {
     Arena *arena; /* holds all of it, and is replaced with its value */
     Field field;
     const Expr *value;
+    Str unset_variable; /* a ${variable} that its value depends on; may be empty */
 };
 
 /* Its position among the session's, or their number. */
@@ -25,6 +26,17 @@ static size_t find_variable(const Command *command, Str name) {
 const Expr *sql_variable_value(const Command *command, Str name) {
     size_t position = find_variable(command, name);
     return position < command->session->variables.count ? command->session->variables.items[position]->value : NULL;
+}
+
+const Expr *sql_variable_use(const Command *command, Str name) {
+    size_t position = find_variable(command, name);
+    if (position == command->session->variables.count) {
+        return NULL;
+    }
+    const SqlVariable *variable = command->session->variables.items[position];
+    doubt_inherit(command->doubt, variable->unset_variable);
+    Error reported_by_command_run;
+    return doubt_check(command, &reported_by_command_run) ? variable->value : NULL;
 }
 
 /* [[system.]session.]name */
@@ -54,7 +66,8 @@ static void put_variable(Command *command, Field field, const Vector *value) {
                                .type = literal->type,
                                .nullable = true,
                                .fallback = arena_str(arena, field.fallback)},
-                              literal};
+                              literal,
+                              arena_str(arena, str_from(command->doubt->unset_variable))};
     size_t position = find_variable(command, field.name);
     if (position == session->variables.count) {
         list_push(session->arena, &session->variables, variable);

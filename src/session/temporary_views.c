@@ -65,6 +65,7 @@ static TemporaryView *copy_view(Arena *arena, const TemporaryView *view) {
         .view_settings = options_copy(arena, table->view_settings),
     };
     copy->temporary_inputs = copy_names(arena, view->temporary_inputs);
+    copy->unset_variable = arena_str(arena, view->unset_variable);
     copy->plan = view->plan ? plan_copy(arena, view->plan) : NULL;
     return copy;
 }

@@ -13,6 +13,7 @@ typedef struct TemporaryView {
     Table table;
     StrList temporary_inputs; /* the temporary views that its text may name */
     const Plan *plan;         /* in a view that has no text: its resolved rows */
+    Str unset_variable;       /* one that its definition depends on (doubt.h); may be empty */
 } TemporaryView;
 
 typedef struct TemporaryViews TemporaryViews;

@@ -1,7 +1,9 @@
 /* variables.c: variable substitution. */
 #include "session/variables.h"
 
-#include "session/settings.h"
+#include "base/user.h"
+#include "session/command.h"
+#include "sql/lexer.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -10,46 +12,62 @@
 
 enum { MAX_NESTING = 40, MAX_REPLACEMENTS = 1000000, MAX_NAME_SIZE = 1024 };
 
+/* A reference that has no value, or a doubtful one. */
+typedef struct Gap {
+    size_t offset; /* in the result */
+    Str reference;
+    bool is_dropped; /* it was replaced by nothing */
+} Gap;
+
 typedef struct Substitution {
-    Options settings;
-    const Warnings *warnings;
+    const Session *session;
     Buffer out;
     size_t replacements;
+    LIST_OF(Gap) gaps; /* in order */
 } Substitution;
 
-static Str system_property(Arena *arena, Str name) {
+Str variables_system_property(Arena *arena, Str name) {
     char folder[PATH_MAX];
     if (str_is(name, "user.dir")) {
         return arena_str(arena, str_from(getcwd(folder, sizeof(folder))));
     }
-    if (str_is(name, "user.name") || str_is(name, "user.home")) {
-        return str_from(getenv(str_is(name, "user.name") ? "USER" : "HOME"));
+    if (str_is(name, "user.name")) {
+        return user_of_process(arena);
     }
-    return (Str){0};
+    if (str_is(name, "user.home")) {
+        return str_from(getenv("HOME"));
+    }
+    return str_is(name, "java.io.tmpdir") ? STR("/tmp") : (Str){0};
 }
 
-/* Absent if the reference is to stay. */
+static bool names_setting(Str prefix) {
+    return str_is(prefix, "spark") || str_is(prefix, "sparkconf") || str_is(prefix, "hivevar") ||
+           str_is(prefix, "hiveconf");
+}
+
+/* Absent if the reference is to stay. It will stand at the end of what has been put out. */
 static Str variable_value(Substitution *substitution, Str reference) {
     Arena *arena = substitution->out.arena;
     size_t colon = str_find(reference, STR(":"));
     Str prefix = colon == SIZE_MAX ? STR("spark") : str_slice(reference, 0, colon);
     Str name = colon == SIZE_MAX ? reference : str_slice(reference, colon + 1, reference.size);
+    Str value = {0};
     if (str_is(prefix, "env")) {
-        return str_from(getenv(arena_str(arena, name).data));
+        value = str_from(getenv(arena_str(arena, name).data));
+    } else if (str_is(prefix, "system")) {
+        value = variables_system_property(arena, name);
+    } else if (names_setting(prefix)) {
+        value = settings_get(substitution->session->settings, name);
     }
-    if (str_is(prefix, "system")) {
-        return system_property(arena, name);
+    Gap gap = {
+        .offset = substitution->out.size,
+        .reference = value.data ? doubt_of_value(substitution->session->doubtful_values, value) : reference,
+        .is_dropped = !value.data && names_setting(prefix),
+    };
+    if (gap.reference.data) {
+        list_push(arena, &substitution->gaps, gap);
     }
-    if (!str_is(prefix, "spark") && !str_is(prefix, "sparkconf") && !str_is(prefix, "hivevar") &&
-        !str_is(prefix, "hiveconf")) {
-        return (Str){0};
-    }
-    Str value = settings_get(substitution->settings, name);
-    if (!value.data && substitution->warnings) {
-        warnings_report(substitution->warnings, "${%.*s} is not set, so it is replaced by nothing.",
-                        STR_ARG(reference));
-    }
-    return value.data ? value : STR("");
+    return gap.is_dropped ? STR("") : value;
 }
 
 /* What stands between the braces if `text` starts with a reference; else empty. */
@@ -68,9 +86,10 @@ static bool substitute(Substitution *substitution, Str text, int nesting, Error 
     }
     for (size_t at; (at = str_find(text, STR("${"))) != SIZE_MAX;) {
         Str reference = reference_at(str_slice(text, at, text.size));
+        buffer_append(&substitution->out, str_slice(text, 0, at));
         Str value = reference.size ? variable_value(substitution, reference) : (Str){0};
         size_t end = at + (reference.size ? reference.size + 3 : 2);
-        buffer_append(&substitution->out, str_slice(text, 0, value.data ? at : end));
+        buffer_append(&substitution->out, str_slice(text, at, value.data ? at : end));
         text = str_slice(text, end, text.size);
         if (!value.data) {
             continue;
@@ -89,15 +108,60 @@ static bool substitute(Substitution *substitution, Str text, int nesting, Error 
     return true;
 }
 
-bool variables_substitute(Arena *arena, Options settings, const Warnings *warnings, Str text, Str *result, Error *err) {
+/* The result with a letter in each gap, so that a gap lies either in a token or in a comment. */
+static Str with_gaps_filled(Arena *arena, const Substitution *substitution, Str result) {
+    Buffer filled = {.arena = arena};
+    size_t copied = 0;
+    for (size_t at = 0; at < substitution->gaps.count; at++) {
+        size_t offset = substitution->gaps.items[at].offset;
+        buffer_append(&filled, str_slice(result, copied, offset));
+        buffer_append_char(&filled, 'x');
+        copied = offset;
+    }
+    buffer_append(&filled, str_slice(result, copied, result.size));
+    return buffer_str(&filled);
+}
+
+/* Warns of the gaps that lie outside comments, and gives the first. The value of a SET is raw text, with no comments.
+ */
+static Str review_gaps(Arena *arena, const Substitution *substitution, Str result) {
+    Lexer lexer = {.text = with_gaps_filled(arena, substitution, result)};
+    Token token = lexer_next(&lexer);
+    size_t raw_from = str_is_fold(token.text, "SET") ? lexer.at : SIZE_MAX;
+    Str first = {0};
+    for (size_t at = 0; at < substitution->gaps.count; at++) {
+        const Gap *gap = &substitution->gaps.items[at];
+        size_t letter = gap->offset + at;
+        while (token.kind != TOKEN_END && lexer.at <= letter) {
+            token = lexer_next(&lexer);
+        }
+        if (letter < raw_from && lexer.text.data + letter < token.text.data) {
+            continue;
+        }
+        if (gap->is_dropped) {
+            warnings_report(&substitution->session->engine->warnings,
+                            "${%.*s} is not set, so it is replaced by nothing.", STR_ARG(gap->reference));
+        }
+        first = first.data ? first : gap->reference;
+    }
+    return first;
+}
+
+bool variables_substitute(Arena *arena, const Session *session, Str text, Str *result, Str *unset_variable,
+                          Error *err) {
     *result = text;
-    if (str_find(text, STR("${")) == SIZE_MAX || !settings_is(settings, "spark.sql.variable.substitute", "true")) {
+    *unset_variable = (Str){0};
+    if (str_find(text, STR("${")) == SIZE_MAX ||
+        !settings_is(session->settings, "spark.sql.variable.substitute", "true")) {
         return true;
     }
-    Substitution substitution = {settings, warnings, {.arena = arena}};
+    Substitution substitution = {.session = session, .out = {.arena = arena}};
     if (!substitute(&substitution, text, 0, err)) {
         return false;
     }
     *result = buffer_str(&substitution.out);
+    if (substitution.gaps.count) {
+        *unset_variable = review_gaps(arena, &substitution, *result);
+    }
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "session/cache_commands.h"
 #include "session/changes.h"
+#include "session/default_file_system.h"
 #include "session/definition.h"
 #include "session/lineage.h"
 #include "session/relations.h"
@@ -97,7 +98,8 @@ static bool define_from_text(Command *command, ObjectName name, const Statement 
 
 /* ---- Temporary views. ---- */
 
-static bool put_temporary_view(Command *command, const TemporaryView *view, bool replace, Error *err) {
+static bool put_temporary_view(Command *command, TemporaryView *view, bool replace, Error *err) {
+    view->unset_variable = str_from(command->doubt->unset_variable);
     ObjectName name = table_name(&view->table);
     TemporaryViews *views = views_holding(command, name);
     const TemporaryView *old = temporary_views_find(views, command->arena, name.name);
@@ -106,7 +108,7 @@ static bool put_temporary_view(Command *command, const TemporaryView *view, bool
     }
     if (old && old->plan && view->plan && type_equal(old->table.data_schema, view->table.data_schema) &&
         plan_same_result(command->arena, old->plan, view->plan) && view->plan->kind != PLAN_VIEW &&
-        old->plan->kind != PLAN_VIEW) {
+        old->plan->kind != PLAN_VIEW && str_equal(old->unset_variable, view->unset_variable)) {
         return true;
     }
     if (!temporary_views_put(views, view, err)) {
@@ -151,6 +153,9 @@ static bool create_view_of_files(Command *command, ObjectName name, const Statem
                              : NULL;
     if (!path.data) {
         return create_view_of_plan(command, name, no_rows_of(command->arena, schema->fields), statement->replace, err);
+    }
+    if (!default_file_system_qualify(command->arena, command->session->settings, path, &path, err)) {
+        return false;
     }
     const Source *source = resolve_files(command, files.provider, path, files.options, schema, err);
     return source && create_view_of_plan(command, name, plan_scan(command->arena, source), statement->replace, err);

@@ -6,6 +6,7 @@
 #include "session/changes.h"
 #include "session/query.h"
 #include "session/rehearsal.h"
+#include "session/write_checks.h"
 
 static bool set_target(Command *command, Write *write, Source target, Error *err) {
     const Session *session = command->session;
@@ -28,12 +29,6 @@ bool write_to_table(Command *command, Write *write, const Table *table, Error *e
 bool write_to_path(Command *command, Write *write, const Source *path, Error *err) {
     write->request.marks_success = true;
     return set_target(command, write, *path, err);
-}
-
-CommitMode write_overwrite_mode(const Command *command, Options options) {
-    Str mode = options_get(options, "partitionOverwriteMode");
-    mode = mode.data ? mode : settings_text(command->session->settings, "spark.sql.sources.partitionOverwriteMode");
-    return str_is_fold(mode, "dynamic") ? COMMIT_OVERWRITE_WRITTEN : COMMIT_OVERWRITE;
 }
 
 const Plan *write_plan(Command *command, const Write *write, Error *err) {
@@ -82,6 +77,9 @@ static bool stage_files(Command *command, const Write *write, Str staging, Error
 }
 
 bool write_run(Command *command, const Write *writes, size_t count, Error *err) {
+    if (!write_checks_pass(command, writes, count, err)) {
+        return false;
+    }
     if (is_rehearsal(command)) {
         bool ok = true;
         for (size_t at = 0; ok && at < count; at++) {

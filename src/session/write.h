@@ -23,8 +23,5 @@ MUST_USE const Plan *write_plan(Command *command, const Write *write, Error *err
  * nothing. Each commit is atomic. */
 MUST_USE bool write_run(Command *command, const Write *writes, size_t count, Error *err);
 
-/* Whether an overwrite with dynamic partitions leaves alone those that get no rows. `options` are the target's. */
-CommitMode write_overwrite_mode(const Command *command, Options options);
-
 /* One line for EXPLAIN. */
 Str write_describe(Arena *arena, const Write *write);

@@ -108,6 +108,7 @@ typedef struct Definition {
     BucketSpec buckets;
     StrList cluster_columns;
     Str location;
+    bool is_local; /* LOCAL DIRECTORY: `location` is on the local disk, whatever the default file system */
     Str comment;
     Options properties;
 } Definition;

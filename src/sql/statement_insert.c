@@ -23,7 +23,8 @@ static Insert parse_insert_target(Parser *parser) {
         parser_expect(parser, "INTO");
     }
     size_t first = parser->at;
-    if (insert.overwrite && (parser_accept(parser, "LOCAL DIRECTORY") || parser_accept(parser, "DIRECTORY"))) {
+    insert.directory.is_local = insert.overwrite && parser_accept(parser, "LOCAL DIRECTORY");
+    if (insert.directory.is_local || (insert.overwrite && parser_accept(parser, "DIRECTORY"))) {
         parse_directory(parser, &insert.directory);
         insert.origin = parser_origin(parser, first);
         return insert;

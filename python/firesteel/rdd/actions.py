@@ -279,7 +279,8 @@ class Actions(Transformations):
         return bool(self.ctx.getConf().get("spark.hadoop.validateOutputSpecs", "true").lower() == "false")
 
     def _save(self, path: str, suffix: str, encode: Function) -> None:
-        with files.staged(files.local(path), self._overwrites()) as folder:
+        self.ctx._file_settings.check_scheme(path)
+        with files.staged(files.local(path), self.ctx._file_settings.umask, self._overwrites()) as folder:
             self._then("save", partial(files.write_part, folder, suffix, encode))._run()
 
     def saveAsTextFile(self, path: str, compressionCodecClass: str | None = None) -> None:

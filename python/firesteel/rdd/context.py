@@ -140,6 +140,13 @@ class RDDContext:
         rdds = list(rdds)
         return rdds[0]._union(rdds, False) if rdds else self.emptyRDD()
 
+    @functools.cached_property
+    def _file_settings(self) -> files.FileSettings:
+        """As the engine found them when it started, in its settings or the site's files."""
+        conf = self.sessions[0].conf
+        umask = conf.get("spark.hadoop.fs.permissions.umask-mode", "")
+        return files.FileSettings(conf.get("spark.hadoop.fs.defaultFS", ""), int(umask, 8) if umask else None)
+
     def _files(
         self,
         operation: str,
@@ -149,6 +156,7 @@ class RDDContext:
         read: Callable[..., Any],
     ) -> RDD:
         """The files are listed when first needed."""
+        self._file_settings.check_scheme(path)
         splits = functools.cache(partial(split, path, wanted or self.defaultMinPartitions))
         recipe = Recipe(head=lambda: partial(read_split, read, splits()), head_is_lazy=True)
         recipe.input_files = lambda: files.paths_of(splits())

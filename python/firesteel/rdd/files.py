@@ -34,6 +34,24 @@ class Split(NamedTuple):
     size: int  # of the file, when it was listed
 
 
+def listed_paths(paths: str | os.PathLike[str]) -> list[str]:
+    """The files, folders and globs between commas."""
+    return re.split(r",(?![^{]*\})", os.fspath(paths))
+
+
+class FileSettings(NamedTuple):
+    default_file_system: str  # fs.defaultFS
+    umask: int | None  # fs.permissions.umask-mode
+
+    def check_scheme(self, paths: str | os.PathLike[str]) -> None:
+        """Refuses a path that Spark would not take for a local one, though it looks so."""
+        if self.default_file_system in ("", "local") or self.default_file_system.startswith("file:"):
+            return
+        for path in listed_paths(paths):
+            if not re.match(r"\w+:/", path):
+                raise NotImplementedError(f"fs.defaultFS is not the local disk, so give the RDD a full URI for {path}")
+
+
 def local(path: str | os.PathLike[str]) -> str:
     text = re.sub(r"^file:(//(localhost)?(?=/))?", "", os.fspath(path))
     if re.match(r"\w+://", text):
@@ -57,7 +75,7 @@ def is_visible(path: str) -> bool:
 
 def list_files(paths: str | os.PathLike[str]) -> Iterator[Split]:
     """Each file, whole, of the files, folders and globs between commas."""
-    for part in re.split(r",(?![^{]*\})", os.fspath(paths)):
+    for part in listed_paths(paths):
         whole = local(part)
         matches = (
             [whole]
@@ -224,20 +242,33 @@ def write_part(
         return [plain.tell()]
 
 
+def make_folders(folder: str, umask: int | None) -> None:
+    """With those above it that are missing."""
+    if os.path.isdir(folder):
+        return
+    make_folders(os.path.dirname(folder), umask)
+    os.makedirs(folder, 0o777 & ~(umask or 0), exist_ok=True)
+    if umask is not None:
+        os.chmod(folder, os.stat(folder).st_mode | 0o777 & ~umask)
+
+
 @contextlib.contextmanager
-def staged(target: str, overwrites: bool = False) -> Iterator[str]:
+def staged(target: str, umask: int | None, overwrites: bool = False) -> Iterator[str]:
     """A hidden folder that becomes `target` once it is complete."""
     if os.path.lexists(target) and not overwrites:
         raise FileExistsError(f"Output directory file:{target} already exists")
     parent, name = os.path.split(target)
     folder = os.path.join(parent, f".{name}.{uuid.uuid4().hex}")
-    os.makedirs(folder)
+    make_folders(folder, umask)
     try:
         yield folder
         for entry in os.listdir(folder):
             if entry.startswith(".attempt-"):
                 shutil.rmtree(os.path.join(folder, entry))
         open(os.path.join(folder, "_SUCCESS"), "x").close()
+        if umask is not None:
+            for entry in os.listdir(folder):
+                os.chmod(os.path.join(folder, entry), 0o666 & ~umask)
         if overwrites and os.path.isdir(target):
             for entry in sorted(os.listdir(folder), reverse=True):  # _SUCCESS comes last
                 os.replace(os.path.join(folder, entry), os.path.join(target, entry))

@@ -1,25 +1,15 @@
 /* records.c: locations, users and parameters as Spark and Hive store them. */
 #include "catalog/metastore/records.h"
 
+#include "base/user.h"
 #include "catalog/listing.h"
 
-#include <pwd.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define NAMESPACE "catalogAndNamespace."
 #define SETTINGS "sqlConfig."
 
-Str record_user(Arena *arena) {
-    const char *named = getenv("HADOOP_USER_NAME");
-    struct passwd entry, *found = NULL;
-    char room[4096];
-    if (!named || !*named) {
-        (void)getpwuid_r(geteuid(), &entry, room, sizeof(room), &found);
-        named = found ? found->pw_name : "firesteel";
-    }
-    return arena_str(arena, str_from(named));
-}
+Str record_user(Arena *arena) { return user_acting(arena, "firesteel"); }
 
 Str location_from_record(Arena *arena, Str uri) {
     Str location;

@@ -61,7 +61,7 @@ enum { HIVE_RESOURCE_TYPE = 1, HIVE_RESOURCE_URI };
 
 enum { HIVE_OWNER_IS_USER = 1, HIVE_LONGEST_VALUE = 4000 };
 
-/* HADOOP_USER_NAME, or else who runs this process. */
+/* Who the metastore is told that it acts for. */
 Str record_user(Arena *arena);
 
 /* A location as the catalog spells it. One on a file system that the engine lacks stays as it is. */

@@ -1,11 +1,10 @@
-/* settings.c: reading hive-site.xml, and the metastore's settings. */
+/* settings.c: reading the metastore's settings. */
 #include "catalog/metastore/settings.h"
 
 #include "base/duration.h"
-#include "io/file_system.h"
-#include "record/xml_document.h"
 
 #define SETTING_BATCH "hive.metastore.batch.retrieve.max"
+#define SETTING_CATALOG "metastore.catalog.default"
 
 enum { DEFAULT_TIMEOUT = 60000, DEFAULT_BATCH = 300, MAX_BATCH = INT16_MAX - 1, MAX_PORT = 65535 };
 
@@ -21,64 +20,25 @@ static const struct {
     {"hive.metastore.client.transport.mode", "http", "HTTP"},
 };
 
-/* ---- The file. ---- */
+/* Each names a metastore that is no Thrift service. */
+#define SETTING_DATABASE_URL "javax.jdo.option.ConnectionURL"
+static const char *const client_factory_settings[] = {"hive.metastore.client.factory.class",
+                                                      "hive.imetastoreclient.factory.class"};
 
-static Str child_text(Arena *arena, const XmlNode *element, const char *name) {
-    for (size_t at = 0; at < element->children.count; at++) {
-        const XmlNode *child = &element->children.items[at];
-        if (str_is(child->name, name)) {
-            Buffer text = {.arena = arena};
-            for (size_t part = 0; part < child->children.count; part++) {
-                buffer_append(&text, child->children.items[part].text);
-            }
-            return arena_str(arena, str_trim(buffer_str(&text)));
-        }
+bool metastore_is_setting(Str name) {
+    static const char *const others[] = {SETTING_METASTORE_URIS, SETTING_METASTORE_TIMEOUT, SETTING_METASTORE_WAREHOUSE,
+                                         SETTING_BATCH,          SETTING_CATALOG,           SETTING_DATABASE_URL};
+    bool found = false;
+    for (size_t at = 0; at < COUNT_OF(others); at++) {
+        found |= str_is_fold(name, others[at]);
     }
-    return (Str){0};
-}
-
-bool site_file_read(Arena *arena, Str path, Options *properties, Error *err) {
-    FileStatus status;
-    Str text;
-    const XmlNode *root = NULL;
-    *properties = (Options){0};
-    if (!path_status(path.data, &status, err) ||
-        (status.exists && (!file_read_all(arena, path.data, &text, err) || !xml_parse(arena, text, &root, err)))) {
-        return false;
+    for (size_t at = 0; at < COUNT_OF(client_factory_settings); at++) {
+        found |= str_is_fold(name, client_factory_settings[at]);
     }
-    if (status.exists && (!root || !str_is(root->name, "configuration"))) {
-        return error_set(err, ERR_MALFORMED_SITE_FILE, param_str("path", path));
+    for (size_t at = 0; at < COUNT_OF(missing_features); at++) {
+        found |= str_is_fold(name, missing_features[at].key);
     }
-    for (size_t at = 0; root && at < root->children.count; at++) {
-        const XmlNode *element = &root->children.items[at];
-        if (str_ends_with(element->name, STR(":include"))) {
-            return error_unsupported(err, "including another file, as %s does", path.data);
-        }
-        Option property = {child_text(arena, element, "name"), child_text(arena, element, "value")};
-        if (str_is(element->name, "property") && property.key.data && property.value.data) {
-            *properties = options_with(arena, *properties, property.key, property.value);
-        }
-    }
-    return true;
-}
-
-/* ---- The settings. ---- */
-
-typedef struct Given {
-    Arena *arena;
-    Options settings;
-    Options site;
-} Given;
-
-static Str value_of(const Given *given, const char *key) {
-    static const char *const prefixes[] = {"", "spark.", "spark.hadoop."};
-    for (size_t at = 0; at < COUNT_OF(prefixes); at++) {
-        Str value = options_get(given->settings, arena_format(given->arena, "%s%s", prefixes[at], key).data);
-        if (value.data) {
-            return arena_str(given->arena, str_trim(value));
-        }
-    }
-    return options_get(given->site, key);
+    return found;
 }
 
 static bool refuse_value(const char *key, Str value, const char *requirement, Error *err) {
@@ -129,23 +89,52 @@ static bool parse_timeout(Arena *arena, Str text, int64_t *milliseconds) {
     return true;
 }
 
-bool metastore_settings_read(Arena *arena, Options settings, Options site, MetastoreSettings *metastore, Error *err) {
-    Given given = {arena, settings, site};
-    *metastore = (MetastoreSettings){.timeout = DEFAULT_TIMEOUT};
-    if (!parse_addresses(arena, value_of(&given, SETTING_METASTORE_URIS), metastore, err)) {
+/* Tables must not go to a private catalog where the site has a shared one. Hive's default, an embedded Derby database,
+ * is as private as ours. No value is shown, since a URL may hold a password. */
+static bool check_no_other_metastore(Options settings, Error *err) {
+    Str uris = options_get(settings, SETTING_METASTORE_URIS);
+    if (uris.data && !uris.size) {
+        return true;
+    }
+    for (size_t at = 0; at < COUNT_OF(client_factory_settings); at++) {
+        Str factory = options_get(settings, client_factory_settings[at]);
+        if (factory.size && !str_ends_with(factory, STR(".SessionHiveMetaStoreClientFactory"))) {
+            return error_unsupported(err,
+                                     "the metastore that %s names, such as AWS Glue. Set it to nothing to use another",
+                                     client_factory_settings[at]);
+        }
+    }
+    Str url = options_get(settings, SETTING_DATABASE_URL);
+    bool is_embedded = str_starts_with(url, STR("jdbc:derby:")) && !str_starts_with(url, STR("jdbc:derby://"));
+    return uris.size || !url.size || is_embedded ||
+           error_unsupported(err, "reading a metastore's own database, which " SETTING_DATABASE_URL
+                                  " names. Set " SETTING_METASTORE_URIS
+                                  " to its Thrift service, or to nothing for a private catalog");
+}
+
+bool metastore_settings_read(Arena *arena, Options settings, MetastoreSettings *metastore, Error *err) {
+    *metastore = (MetastoreSettings){.timeout = DEFAULT_TIMEOUT,
+                                     .warehouse = arena_str(arena, options_get(settings, SETTING_METASTORE_WAREHOUSE))};
+    if (!check_no_other_metastore(settings, err) ||
+        !parse_addresses(arena, options_get(settings, SETTING_METASTORE_URIS), metastore, err)) {
         return false;
     }
     if (!metastore->addresses.count) {
         return true;
     }
     for (size_t at = 0; at < COUNT_OF(missing_features); at++) {
-        if (str_is_fold(value_of(&given, missing_features[at].key), missing_features[at].value)) {
+        if (str_is_fold(options_get(settings, missing_features[at].key), missing_features[at].value)) {
             return error_unsupported(err, "%s for the Hive Metastore, which %s=%s asks for",
                                      missing_features[at].feature, missing_features[at].key,
                                      missing_features[at].value);
         }
     }
-    Str timeout = value_of(&given, SETTING_METASTORE_TIMEOUT), batch = value_of(&given, SETTING_BATCH);
+    Str catalog = options_get(settings, SETTING_CATALOG);
+    if (catalog.size && !str_is_fold(catalog, "hive")) {
+        return error_unsupported(err,
+                                 "a catalog of the Hive Metastore other than hive, which " SETTING_CATALOG " names");
+    }
+    Str timeout = options_get(settings, SETTING_METASTORE_TIMEOUT), batch = options_get(settings, SETTING_BATCH);
     int64_t batch_size = DEFAULT_BATCH;
     if (timeout.size && !parse_timeout(arena, timeout, &metastore->timeout)) {
         return refuse_value(SETTING_METASTORE_TIMEOUT, timeout, "use a time such as 60s or 500ms", err);
@@ -154,6 +143,5 @@ bool metastore_settings_read(Arena *arena, Options settings, Options site, Metas
         return refuse_value(SETTING_BATCH, batch, "it must be positive", err);
     }
     metastore->batch_size = (size_t)MIN(batch_size, MAX_BATCH);
-    metastore->warehouse = value_of(&given, "hive.metastore.warehouse.dir");
     return true;
 }

@@ -5,6 +5,7 @@
 
 #define SETTING_METASTORE_URIS "hive.metastore.uris"
 #define SETTING_METASTORE_TIMEOUT "hive.metastore.client.socket.timeout"
+#define SETTING_METASTORE_WAREHOUSE "hive.metastore.warehouse.dir"
 
 typedef struct MetastoreAddress {
     Str uri;
@@ -19,10 +20,9 @@ typedef struct MetastoreSettings {
     Str warehouse;                       /* hive.metastore.warehouse.dir; may be absent */
 } MetastoreSettings;
 
-/* Takes each Hive setting `key` from the first of `key`, `spark.key` and `spark.hadoop.key` in `settings`, and then
- * from `site`. A way of connecting that is not implemented, such as Kerberos, fails by name. */
-MUST_USE bool metastore_settings_read(Arena *arena, Options settings, Options site, MetastoreSettings *metastore,
-                                      Error *err);
+/* Whether metastore_settings_read looks at this one. */
+bool metastore_is_setting(Str name);
 
-/* The properties of a Hadoop configuration file, such as hive-site.xml. A missing file has none. */
-MUST_USE bool site_file_read(Arena *arena, Str path, Options *properties, Error *err);
+/* `settings` are Hive's, trimmed and with no prefix. Another kind of metastore fails by name, unless an empty
+ * hive.metastore.uris asks for none. So does a way of connecting that is not implemented, such as Kerberos. */
+MUST_USE bool metastore_settings_read(Arena *arena, Options settings, MetastoreSettings *metastore, Error *err);

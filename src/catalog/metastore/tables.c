@@ -324,7 +324,7 @@ bool metastore_has_commit(Arena *arena, Str witness, Str id, bool *stands, Error
                       {STR(SETTING_METASTORE_TIMEOUT), words[WORD_TIMEOUT]}};
     MetastoreSettings *settings = ARENA_NEW(arena, MetastoreSettings);
     int64_t number, partition_count;
-    if (!metastore_settings_read(arena, (Options){given, COUNT_OF(given)}, (Options){0}, settings, err)) {
+    if (!metastore_settings_read(arena, (Options){given, COUNT_OF(given)}, settings, err)) {
         return false;
     }
     if (!settings->addresses.count || !str_to_int64(words[WORD_NUMBER], &number) ||

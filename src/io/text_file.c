@@ -1,7 +1,6 @@
 /* text_file.c: reading a text file whole. */
-#include "cli/text_file.h"
+#include "io/text_file.h"
 
-#include "base/buffer.h"
 #include "io/file_system.h"
 
 #include <stdio.h>
@@ -25,19 +24,22 @@ static bool read_stream(FILE *file, const char *path, Buffer *bytes, Error *err)
     return true;
 }
 
-static bool clean_text(Buffer *bytes, Str path, Error *err) {
-    size_t kept = 0, line = 1;
+bool text_file_clean(Buffer *bytes, Str path, size_t line, Error *err) {
+    size_t kept = 0;
     for (size_t at = str_starts_with(buffer_str(bytes), STR("\xef\xbb\xbf")) ? 3 : 0; at < bytes->size;) {
         utf8proc_int32_t code;
         utf8proc_ssize_t size = utf8proc_iterate((uint8_t *)bytes->data + at, (ptrdiff_t)(bytes->size - at), &code);
         if (size < 0 || code == 0) {
             return error_set(err, ERR_TEXT_IS_NOT_UTF8, param_str("path", path), param_int("line", (int64_t)line));
         }
-        if (code != '\r' || bytes->data[at + 1] != '\n') {
+        if (code != '\r') {
             memmove(bytes->data + kept, bytes->data + at, (size_t)size);
             kept += (size_t)size;
+            line += code == '\n';
+        } else if (bytes->data[at + 1] != '\n') {
+            bytes->data[kept++] = '\n';
+            line++;
         }
-        line += code == '\n';
         at += (size_t)size;
     }
     bytes->size = kept;
@@ -54,7 +56,7 @@ bool text_file_read(Arena *arena, Str path, Str *text, Error *err) {
         return error_from_errno(err, "open", local);
     }
     Buffer bytes = {.arena = arena};
-    bool ok = read_stream(file, local, &bytes, err) && clean_text(&bytes, path, err);
+    bool ok = read_stream(file, local, &bytes, err) && text_file_clean(&bytes, path, 1, err);
     fclose(file);
     *text = buffer_str(&bytes);
     return ok;

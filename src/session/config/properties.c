@@ -1,7 +1,7 @@
 /* properties.c: a key ends at a blank, `=` or `:`; a backslash escapes a character or continues a line. */
-#include "cli/properties.h"
+#include "session/config/properties.h"
 
-#include "cli/text_file.h"
+#include "io/text_file.h"
 #include "session/settings.h"
 
 #include <stdlib.h>

@@ -1,0 +1,160 @@
+/* overwrite.c: the modes of an overwrite, and the options that it may have. */
+#include "session/overwrite.h"
+
+/* ---- The mode. ---- */
+
+bool overwrite_option_is_dynamic(Options options) {
+    return str_is_fold(options_get(options, OPTION_OVERWRITE_MODE), "dynamic");
+}
+
+CommitMode overwrite_mode(const Command *command, Options options) {
+    bool is_dynamic = options_get(options, OPTION_OVERWRITE_MODE).data
+                          ? overwrite_option_is_dynamic(options)
+                          : settings_is(command->session->settings, SETTING_OVERWRITE_MODE, "dynamic");
+    return is_dynamic ? COMMIT_OVERWRITE_WRITTEN : COMMIT_OVERWRITE;
+}
+
+bool overwrite_check_not_dynamic(const Command *command, const char *operation, Options options, Error *err) {
+    return !semantics_is_strict(command->semantics) || !overwrite_option_is_dynamic(options) ||
+           error_set(err, ERR_OVERWRITE_IS_NOT_DYNAMIC, param_text("operation", operation));
+}
+
+/* ---- Options. ---- */
+
+#define LINE_FORMATS "csv json xml text"
+#define RECORD_FORMATS "csv json xml"
+#define HIVE_FORMATS "hive hivetext opencsv hivejson hiveavro"
+
+/* Each option is either implemented, or has no bearing on which rows a write replaces: it is for reading, or it tunes
+ * the layout of a file. A name that ends in * stands for all that start so. */
+static const struct {
+    const char *formats; /* NULL for all */
+    const char *names;
+} allowed_options[] = {
+    {NULL, OPTION_OVERWRITE_MODE " path compression timeZone maxRecordsPerFile"},
+    /* For reading. A table keeps them, and jobs hand one set of options to their readers and their writers. */
+    {NULL, "basePath pathGlobFilter recursiveFileLookup modifiedBefore modifiedAfter ignoreCorruptFiles "
+           "ignoreMissingFiles mergeSchema inferSchema header"},
+    /* An overwrite does what these ask anyway. */
+    {NULL, "overwriteSchema truncate"},
+    /* Hadoop's tuning, and what Spark adds to each table that it stores. */
+    {NULL, "mapreduce.* mapred.* dfs.* io.* fs.s3a.* serialization.format"},
+
+    {"parquet hive", "parquet.* outputTimestampType writeLegacyFormat datetimeRebaseMode int96RebaseMode "
+                     "binaryAsString nanosAsLong inferTimestampNTZ.enabled"},
+    {"orc hive", "orc.*"},
+    {"avro hiveavro hive", "avro.* avroSchema avroSchemaUrl recordName recordNamespace ignoreExtension "
+                           "positionalFieldMatching datetimeRebaseMode enableStableIdentifiersForUnionType "
+                           "stableIdentifierPrefixForUnionType recursiveFieldMaxDepth mode"},
+    {LINE_FORMATS, "encoding charset lineSep codec"},
+    {RECORD_FORMATS, "mode columnNameOfCorruptRecord multiLine locale dateFormat timestampFormat timestampNTZFormat "
+                     "enableDateTimeParsingFallback samplingRatio prefersDecimal preferDate nullValue"},
+    {"csv", "sep delimiter quote escape charToEscapeQuoteEscaping comment enforceSchema emptyValue nanValue "
+            "positiveInf negativeInf ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace unescapedQuoteHandling quoteAll "
+            "escapeQuotes extension columnPruning maxColumns maxCharsPerColumn inputBufferSize"},
+    {"json", "allowComments allowUnquotedFieldNames allowSingleQuotes allowNumericLeadingZeros allowNonNumericNumbers "
+             "allowBackslashEscapingAnyCharacter allowUnquotedControlChars primitivesAsString inferTimestamp "
+             "dropFieldIfAllNull ignoreNullFields pretty writeNonAsciiCharacterAsCodePoint useUnsafeRow"},
+    {"xml", "rowTag rootTag declaration arrayElementName attributePrefix valueTag excludeAttribute indent "
+            "ignoreNamespace ignoreSurroundingSpaces wildcardColName validateName"},
+    {"text", "wholetext"},
+    {HIVE_FORMATS, "fileFormat field.delim collection.delim colelction.delim mapkey.delim line.delim escape.delim "
+                   "serialization.* separatorChar quoteChar escapeChar skip.header.line.count skip.footer.line.count "
+                   "hive.exec.compress.output"},
+};
+
+/* Whether one of the `patterns`, which stand between spaces, matches `name` but for case. */
+static bool matches_any(const char *patterns, Str name) {
+    for (const char *next = patterns; *next; next += *next == ' ') {
+        Str pattern = {next, strcspn(next, " ")};
+        next += pattern.size;
+        Str compared = name;
+        if (str_ends_with(pattern, STR("*"))) {
+            pattern.size--;
+            compared.size = MIN(name.size, pattern.size);
+        }
+        if (str_equal_fold(compared, pattern)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_allowed(Str format, Str option) {
+    for (size_t row = 0; row < COUNT_OF(allowed_options); row++) {
+        const char *formats = allowed_options[row].formats;
+        if ((!formats || matches_any(formats, format)) && matches_any(allowed_options[row].names, option)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool overwrite_check_options(const Command *command, Str format, Options options, Error *err) {
+    Str mode = options_get(options, OPTION_OVERWRITE_MODE);
+    if (mode.data && !matches_any("static dynamic", mode)) {
+        return option_refuse(options, OPTION_OVERWRITE_MODE, "it must be static or dynamic", err);
+    }
+    for (size_t at = 0; semantics_is_strict(command->semantics) && at < options.count; at++) {
+        Str option = options.items[at].key;
+        if (!is_allowed(format, option)) {
+            return error_set(err, ERR_UNKNOWN_OVERWRITE_OPTION, param_str("option", option),
+                             param_str("format", format));
+        }
+    }
+    return true;
+}
+
+/* ---- Settings that miss their mark. ---- */
+
+static bool holds(Str text, const char *part) { return str_find(text, str_from(part)) != SIZE_MAX; }
+
+/* Any key may be a script's own variable, so a misspelt one is told by its name and its value together. */
+static bool seems_to_ask_for_dynamic(Arena *arena, Option setting) {
+    Str key = arena_lower(arena, setting.key);
+    Str value = str_trim(setting.value);
+    if (str_is_fold(value, "dynamic")) {
+        return holds(key, "spark.") || holds(key, "partition") || holds(key, "overw");
+    }
+    return holds(key, "partitionoverwrite") && !str_is_fold(value, "static") && !str_is_fold(value, "false");
+}
+
+static bool check_none_asks_for_dynamic(Arena *arena, const char *kind, Options settings, Error *err) {
+    for (size_t at = 0; at < settings.count; at++) {
+        Option setting = settings.items[at];
+        if (seems_to_ask_for_dynamic(arena, setting)) {
+            return error_set(err, ERR_MISSPELLED_OVERWRITE_MODE, param_text("kind", kind),
+                             param_str("key", setting.key));
+        }
+    }
+    return true;
+}
+
+/* Whether it would delete less if its mode were dynamic. */
+static bool deletes_unwritten_partitions(const Write *write) {
+    return write->request.mode == COMMIT_OVERWRITE && !write->request.creates_table && !write->only_partition &&
+           write->target->partition_schema->fields.count;
+}
+
+bool overwrite_check(const Command *command, const Write *write, Error *err) {
+    const Table *table = write->request.table;
+    if (write->request.mode != COMMIT_OVERWRITE && write->request.mode != COMMIT_OVERWRITE_WRITTEN) {
+        return true;
+    }
+    /* A Hive table replaces only the partitions that get rows, and other programs add to its SerDe's properties. */
+    if (table && table->hive_serde) {
+        return true;
+    }
+    Options options = table ? table->options : write->target->options;
+    if (!overwrite_check_options(command, str_from(write->target->format->name), options, err)) {
+        return false;
+    }
+    Options settings = command->session->settings;
+    bool mode_is_chosen =
+        options_get(options, OPTION_OVERWRITE_MODE).data || settings_is(settings, SETTING_OVERWRITE_MODE, "dynamic");
+    if (!semantics_is_strict(command->semantics) || mode_is_chosen || !deletes_unwritten_partitions(write)) {
+        return true;
+    }
+    return check_none_asks_for_dynamic(command->arena, "setting", settings, err) &&
+           (!table || check_none_asks_for_dynamic(command->arena, "table property", table->properties, err));
+}

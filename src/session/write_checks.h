@@ -1,0 +1,8 @@
+/* write_checks.h: all that can stop a write before it starts, in a dry run too. */
+#pragma once
+
+#include "session/write.h"
+
+/* Fails if the statement is in doubt (doubt.h), if a write may replace more than was meant (overwrite.h), or if its
+ * files would lack a protection that was asked for (protection.h). */
+MUST_USE bool write_checks_pass(const Command *command, const Write *writes, size_t count, Error *err);
