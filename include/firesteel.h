@@ -94,7 +94,8 @@ FST_API void fst_error_free(fst_error *error);
 /* ---- Sessions and SQL. ---- */
 
 /* `settings` is NULL, or "key=value" texts and then NULL. "spark.master=local[4,3]" gives 4 threads, and each task 3
- * attempts. A session has its own threads, memory budget and caches. */
+ * attempts. A session has its own threads, memory budget and caches. The settings outrank those of the site's
+ * spark-defaults.conf, core-site.xml and hive-site.xml, which are found as Spark finds them. */
 FST_API fst_session *fst_session_open(const char *const *settings, fst_error **error);
 FST_API void fst_session_free(fst_session *session);
 /* Makes the statements and actions that are running fail soon, with any that start before those have ended. It may be

@@ -71,8 +71,9 @@ def test_the_header_is_printed_on_request(firesteel):
     assert firesteel.sql("SELECT 1 AS a, 2 + 3", "--hiveconf", "hive.cli.print.header=true") == ["a\t(2 + 3)", "1\t5"]
 
 
-def test_piped_statements_go_on_after_an_error(firesteel):
-    result = firesteel.run("sql", "-S", input="SELECT\n 1;\nSELECT nothing;\nSELECT ';\n'; SELECT 2")
+def test_piped_statements_go_on_after_an_error_if_not_strict(firesteel):
+    lax = "--conf", "spark.firesteel.strict=false"
+    result = firesteel.run("sql", "-S", *lax, input="SELECT\n 1;\nSELECT nothing;\nSELECT ';\n'; SELECT 2")
     assert (result.returncode, result.stdout) == (1, "1\n;\n\n2\n")
     assert "line 3, column 8" in result.stderr
 

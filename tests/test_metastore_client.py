@@ -71,6 +71,8 @@ def test_every_way_to_name_it(firesteel, down):
         for encoding in ["utf-8", "utf-8-sig"]:
             options = with_site(firesteel, site({"hive.metastore.uris": f"{down}, {uri}/"}).encode(encoding))
             assert firesteel.sql("SHOW DATABASES", **options) == ["default", "sales"]
+        options = with_site(firesteel, site({"metastore.thrift.uris": uri, "javax.jdo.option.ConnectionURL": "jdbc:x"}))
+        assert firesteel.sql("SHOW DATABASES", **options) == ["default", "sales"]
     assert firesteel.sql("SHOW DATABASES", *using(""), **options) == ["default"]
     assert "CANNOT_MODIFY_CONFIG" in firesteel.error(f"SET hive.metastore.uris={down}")
 
@@ -89,6 +91,8 @@ def test_hives_warehouse(firesteel):
     [
         ("<configuration><property>", "hive-site.xml is not well-formed"),
         ({"hive.metastore.sasl.enabled": "true"}, "Kerberos (SASL)"),
+        ({"metastore.sasl.enabled": "true"}, "Kerberos (SASL)"),
+        ({"metastore.catalog.default": "spark"}, "other than hive"),
         ({"hive.metastore.use.SSL": "TRUE"}, "TLS"),
         ({"hive.metastore.client.socket.timeout": "soon"}, "a time such as"),
         ({"hive.metastore.uris": "127.0.0.1:9083"}, "thrift://host:port"),

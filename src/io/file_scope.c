@@ -31,19 +31,17 @@ void file_access_keep(Arena *arena, FileAccess *access) {
     arena_defer(arena, release_access, access);
 }
 
-static Str without_hadoop_prefix(Str key) {
-    return str_starts_with(key, STR(HADOOP_PREFIX)) ? str_slice(key, strlen(HADOOP_PREFIX), key.size) : key;
-}
-
-/* As in Spark, a key outranks the same one with the prefix. */
+/* As in Spark, a key outranks the same one with the prefix, so those with it are taken first. */
 static Options choose_settings(Arena *arena, Options all) {
     Options chosen = {0};
-    for (size_t at = 0; at < all.count; at++) {
-        Str key = without_hadoop_prefix(all.items[at].key);
-        if (str_starts_with(key, STR(S3_SETTING_PREFIX)) || str_is(key, SETTING_LEASE)) {
-            key = arena_str(arena, key);
-            if (key.size == all.items[at].key.size || !options_get(chosen, key.data).data) {
-                chosen = options_with(arena, chosen, key, arena_str(arena, str_trim(all.items[at].value)));
+    for (int prefixed = true; prefixed >= false; prefixed--) {
+        for (size_t at = 0; at < all.count; at++) {
+            const Option *setting = &all.items[at];
+            Str name = hadoop_setting_name(setting->key);
+            bool is_wanted = str_starts_with(name, STR(S3_SETTING_PREFIX)) || str_is(name, SETTING_LEASE);
+            if (is_wanted && str_starts_with(setting->key, STR(HADOOP_PREFIX)) == prefixed) {
+                chosen =
+                    options_with(arena, chosen, arena_str(arena, name), arena_str(arena, str_trim(setting->value)));
             }
         }
     }

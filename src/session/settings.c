@@ -167,17 +167,18 @@ bool settings_is_from_hadoop(Str key) {
 
 /* ---- Checking names and values. ---- */
 
-static bool holds_blank(Str key) {
-    for (size_t at = 0; at < key.size;) {
+/* The offset of the first space or invisible character from `at` on, or the size of `key`. */
+static size_t find_blank(Str key, size_t at) {
+    while (at < key.size) {
         utf8proc_int32_t code;
         utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)key.data + at, (ptrdiff_t)(key.size - at), &code);
-        if (size > 0 &&
-            (utf8proc_category(code) == UTF8PROC_CATEGORY_ZS || utf8proc_category(code) == UTF8PROC_CATEGORY_CF)) {
-            return true;
+        utf8proc_category_t category = size > 0 ? utf8proc_category(code) : UTF8PROC_CATEGORY_CN;
+        if (category == UTF8PROC_CATEGORY_ZS || category == UTF8PROC_CATEGORY_CF) {
+            return at;
         }
         at += (size_t)MAX(size, 1);
     }
-    return false;
+    return key.size;
 }
 
 bool settings_check_name(Str key, Error *err) {
@@ -186,10 +187,12 @@ bool settings_check_name(Str key, Error *err) {
         fault = "is a flag of the command line";
     } else if (str_starts_with(key, STR("\"")) || str_starts_with(key, STR("'"))) {
         fault = "is in quotes";
-    } else if (holds_blank(key)) {
+    } else if (find_blank(key, 0) < key.size) {
         fault = "holds a space or an invisible character";
     }
-    return !fault || error_set(err, ERR_MALFORMED_SETTING_NAME, param_str("key", key), param_text("fault", fault));
+    /* What follows a blank may be the value, and a secret. */
+    return !fault || error_set(err, ERR_MALFORMED_SETTING_NAME, param_str("key", str_slice(key, 0, find_blank(key, 1))),
+                               param_text("fault", fault));
 }
 
 static bool is_choice(Str value, const char *choices) {

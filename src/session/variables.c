@@ -122,12 +122,21 @@ static Str with_gaps_filled(Arena *arena, const Substitution *substitution, Str 
     return buffer_str(&filled);
 }
 
+static bool sets_a_setting(Str text) {
+    Lexer lexer = {.text = text};
+    Str first = lexer_next(&lexer).text;
+    Str second = lexer_next(&lexer).text;
+    bool has_name_next = lexer_next(&lexer).kind != TOKEN_SYMBOL;
+    bool sets_variable = has_name_next && (str_is_fold(second, "VAR") || str_is_fold(second, "VARIABLE"));
+    return str_is_fold(first, "SET") && !sets_variable;
+}
+
 /* Warns of the gaps that lie outside comments, and gives the first. The value of a SET is raw text, with no comments.
  */
 static Str review_gaps(Arena *arena, const Substitution *substitution, Str result) {
     Lexer lexer = {.text = with_gaps_filled(arena, substitution, result)};
     Token token = lexer_next(&lexer);
-    size_t raw_from = str_is_fold(token.text, "SET") ? lexer.at : SIZE_MAX;
+    size_t raw_from = sets_a_setting(lexer.text) ? lexer.at : SIZE_MAX;
     Str first = {0};
     for (size_t at = 0; at < substitution->gaps.count; at++) {
         const Gap *gap = &substitution->gaps.items[at];

@@ -4,8 +4,10 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -286,6 +288,27 @@ static void bad_calls_fail_by_name(UNUSED void **state) {
     assert_gives(fst_rdd_take(six, 1, &stream, &error), "0");
 }
 
+static void the_sites_defaults_count_below_the_programs_settings(UNUSED void **state) {
+    char folder[] = "/tmp/firesteel-site-XXXXXX", path[64];
+    assert_non_null(mkdtemp(folder));
+    snprintf(path, sizeof(path), "%s/spark-defaults.conf", folder);
+    FILE *file = fopen(path, "we");
+    assert_non_null(file);
+    fputs("spark.sql.ansi.enabled perhaps\n", file);
+    fclose(file);
+
+    setenv("SPARK_CONF_DIR", folder, true);
+    fst_session *overridden = fst_session_open((const char *[]){"spark.sql.ansi.enabled=true", NULL}, NULL);
+    fst_session *plain = fst_session_open(NULL, &error);
+    unsetenv("SPARK_CONF_DIR");
+    unlink(path);
+    rmdir(folder);
+
+    assert_non_null(overridden);
+    fst_session_free(overridden);
+    assert_failed(plain, "INVALID_CONF_VALUE.TYPE_MISMATCH", "perhaps");
+}
+
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 #define SPILLING(name)                                                                                                 \
@@ -303,6 +326,7 @@ int main(void) {
         TEST(a_users_rdd_reads_what_it_declares),
         TEST(a_retried_task_counts_once_in_sql_too),
         TEST(bad_calls_fail_by_name),
+        TEST(the_sites_defaults_count_below_the_programs_settings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

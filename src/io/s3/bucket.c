@@ -1,6 +1,7 @@
 /* bucket.c: the paths of objects, and the settings of their buckets. */
 #include "io/s3/bucket.h"
 
+#include "io/hadoop_settings.h"
 #include <ctype.h>
 
 #define BUCKET_PREFIX S3_SETTING_PREFIX "bucket."
@@ -49,7 +50,7 @@ static Options settings_of_bucket(Arena *arena, Str name, Options all) {
     for (const Option *option = all.items; option < all.items + all.count; option++) {
         if (str_starts_with(option->key, prefix)) {
             Str key = arena_format(arena, S3_SETTING_PREFIX "%s", option->key.data + prefix.size);
-            settings = options_with(arena, settings, key, option->value);
+            settings = options_with(arena, settings, hadoop_setting_name(key), option->value);
         }
     }
     return settings;
