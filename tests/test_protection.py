@@ -113,7 +113,7 @@ def test_the_umask_covers_all_that_a_write_makes(firesteel, mask, folder, file, 
         INSERT OVERWRITE DIRECTORY 'new/out' USING csv SELECT 1"""
     flags = "--conf", f"spark.hadoop.{UMASK}={mask}", "--conf", f"spark.firesteel.executor={executor}"
     firesteel.sql(script, *flags, umask=0o022)
-    assert modes(firesteel.warehouse / "t") == modes(firesteel.folder / "new/out") == [{folder}, {file}]
+    assert modes(firesteel.warehouse) == modes(firesteel.folder / "new/out") == [{folder}, {file}]
     assert stat.S_IMODE((firesteel.folder / "new").stat().st_mode) == folder
 
 

@@ -1,7 +1,10 @@
 /* file.c: opening the catalog's file, its tables, and running statements on it. */
 #include "catalog/sqlite/file.h"
 
+#include "io/file_scope.h"
+
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 #define CATALOG_FILE "_firesteel_catalog.db"
 
@@ -93,6 +96,13 @@ static bool run(CatalogFile *file, Arena *arena, FileQuery query, StrList *cells
     return ok;
 }
 
+/* SQLite creates its file by itself, and gives its journal the same permissions. */
+static bool apply_umask(const CatalogFile *file, Error *err) {
+    int mask = file_access_umask(file_scope()->access);
+    return mask == UMASK_OF_PROCESS || chmod(file->path.data, DEFFILEMODE & ~(mode_t)mask) == 0 ||
+           error_from_errno(err, "set the permissions of", file->path.data);
+}
+
 static bool connect(CatalogFile *file, bool create, Error *err) {
     FileStatus status;
     if (file->connection) {
@@ -106,6 +116,7 @@ static bool connect(CatalogFile *file, bool create, Error *err) {
     }
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     bool ok = (sqlite3_open_v2(file->path.data, &file->connection, flags, NULL) == SQLITE_OK || fail(file, err)) &&
+              (status.exists || apply_umask(file, err)) &&
               sqlite3_busy_timeout(file->connection, BUSY_MILLISECONDS) == SQLITE_OK &&
               execute(file, "PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL", err);
     if (!ok) {
