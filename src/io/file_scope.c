@@ -1,17 +1,17 @@
 /* file_scope.c: the settings that a statement brings to an object store, and the buckets that it has met. */
 #include "io/file_scope.h"
 
+#include "io/hadoop_settings.h"
 #include "io/s3/bucket.h"
 #include "io/s3/credentials.h"
 #include "io/s3/request.h"
 
 #include <pthread.h>
 
-#define HADOOP_PREFIX "spark.hadoop."
-
 struct FileAccess {
     atomic_size_t references;
     Options settings;
+    int umask;
     pthread_mutex_t lock; /* guards the rest */
     Arena *arena;
     Options environment; /* empty until it is needed */
@@ -31,19 +31,17 @@ void file_access_keep(Arena *arena, FileAccess *access) {
     arena_defer(arena, release_access, access);
 }
 
-static Str without_hadoop_prefix(Str key) {
-    return str_starts_with(key, STR(HADOOP_PREFIX)) ? str_slice(key, strlen(HADOOP_PREFIX), key.size) : key;
-}
-
-/* As in Spark, a key outranks the same one with the prefix. */
+/* As in Spark, a key outranks the same one with the prefix, so those with it are taken first. */
 static Options choose_settings(Arena *arena, Options all) {
     Options chosen = {0};
-    for (size_t at = 0; at < all.count; at++) {
-        Str key = without_hadoop_prefix(all.items[at].key);
-        if (str_starts_with(key, STR(S3_SETTING_PREFIX)) || str_is(key, SETTING_LEASE)) {
-            key = arena_str(arena, key);
-            if (key.size == all.items[at].key.size || !options_get(chosen, key.data).data) {
-                chosen = options_with(arena, chosen, key, arena_str(arena, str_trim(all.items[at].value)));
+    for (int prefixed = true; prefixed >= false; prefixed--) {
+        for (size_t at = 0; at < all.count; at++) {
+            const Option *setting = &all.items[at];
+            Str name = hadoop_setting_name(setting->key);
+            bool is_wanted = str_starts_with(name, STR(S3_SETTING_PREFIX)) || str_is(name, SETTING_LEASE);
+            if (is_wanted && str_starts_with(setting->key, STR(HADOOP_PREFIX)) == prefixed) {
+                chosen =
+                    options_with(arena, chosen, arena_str(arena, name), arena_str(arena, str_trim(setting->value)));
             }
         }
     }
@@ -60,8 +58,11 @@ FileAccess *file_access_new(Arena *arena, Options settings, Error *err) {
     access->settings = choose_settings(own, settings);
     pthread_mutex_init(&access->lock, NULL);
     file_access_keep(arena, access);
-    return arena_check(own, err) ? access : NULL;
+    bool ok = umask_parse(hadoop_setting(settings, STR(SETTING_UMASK)), &access->umask, err) && arena_check(own, err);
+    return ok ? access : NULL;
 }
+
+int file_access_umask(const FileAccess *access) { return access ? access->umask : UMASK_OF_PROCESS; }
 
 /* The lock is held. */
 static Options environment_of(FileAccess *access) {
@@ -72,6 +73,7 @@ static Options environment_of(FileAccess *access) {
 }
 
 void file_access_encode(FileAccess *access, Buffer *out) {
+    buffer_put_number(out, (uint64_t)(file_access_umask(access) - UMASK_OF_PROCESS));
     if (!access || !s3_is_in_use()) {
         options_encode((Options){0}, out);
         options_encode((Options){0}, out);
@@ -84,8 +86,10 @@ void file_access_encode(FileAccess *access, Buffer *out) {
 }
 
 FileAccess *file_access_decode(ByteReader *in, Arena *arena, Error *err) {
+    int mask = (int)(bytes_get_number(in) % 01000) + UMASK_OF_PROCESS;
     FileAccess *access = file_access_new(arena, options_decode(in, arena), err);
     if (access) {
+        access->umask = mask;
         access->environment = options_decode(in, access->arena);
     }
     return access;

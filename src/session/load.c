@@ -5,6 +5,7 @@
 #include "session/changes.h"
 #include "session/partition_spec.h"
 #include "session/rehearsal.h"
+#include "session/write_checks.h"
 
 static bool refuse_source(Str path, const char *cause, Error *err) {
     return error_set(err, ERR_LOAD_DATA_IN_DOUBT, param_str("path", path), param_text("cause", cause));
@@ -132,7 +133,7 @@ bool run_load(Command *command, const Statement *statement, Error *err) {
     if (!table ||
         (!table->hive_serde && !refuse_operation(err, "LOAD DATA needs a table that was made with STORED AS")) ||
         !partition_spec_bind(command, table, statement->partition, SPEC_ALL_VALUES, &spec, err) ||
-        !resolve_location(command, STR("."), statement->path, &path, err)) {
+        !resolve_path(command, statement->path, statement->local, &path, err)) {
         return false;
     }
     if (!location_list_files(arena, path, command->semantics, &files, &skipped, err)) {
@@ -141,7 +142,7 @@ bool run_load(Command *command, const Statement *statement, Error *err) {
     }
     Write write = {.request = {.mode = statement->replace ? COMMIT_OVERWRITE : COMMIT_APPEND,
                                .static_prefix = partition_spec_prefix(arena, &spec)}};
-    if (!write_to_table(command, &write, table, err) || !write_check_target(command, &write.request, err)) {
+    if (!write_to_table(command, &write, table, err) || !write_checks_pass(command, &write, 1, err)) {
         return false;
     }
     if (semantics_is_strict(command->semantics) &&

@@ -2,12 +2,12 @@
 #include "session/write.h"
 
 #include "base/uuid.h"
-#include "catalog/listing.h"
 #include "session/buckets.h"
 #include "session/changes.h"
 #include "session/lossless.h"
 #include "session/query.h"
 #include "session/rehearsal.h"
+#include "session/write_checks.h"
 
 static bool set_target(Command *command, Write *write, Source target, Error *err) {
     const Session *session = command->session;
@@ -30,12 +30,6 @@ bool write_to_table(Command *command, Write *write, const Table *table, Error *e
 bool write_to_path(Command *command, Write *write, const Source *path, Error *err) {
     write->request.marks_success = true;
     return set_target(command, write, *path, err);
-}
-
-CommitMode write_overwrite_mode(const Command *command, Options options) {
-    Str mode = options_get(options, "partitionOverwriteMode");
-    mode = mode.data ? mode : settings_text(command->session->settings, "spark.sql.sources.partitionOverwriteMode");
-    return str_is_fold(mode, "dynamic") ? COMMIT_OVERWRITE_WRITTEN : COMMIT_OVERWRITE;
 }
 
 const Plan *write_plan(Command *command, const Write *write, Error *err) {
@@ -114,14 +108,6 @@ static bool stage_files(Command *command, RunningWrite *running, Error *err) {
     return true;
 }
 
-/* A rewrite has made its own, stricter check. */
-bool write_check_target(const Command *command, const CommitRequest *request, Error *err) {
-    bool replaces_all = request->mode == COMMIT_OVERWRITE && !request->static_prefix.size;
-    bool checks_format = semantics_is_strict(command->semantics) && request->mode != COMMIT_REWRITE;
-    return (request->mode == COMMIT_APPEND || check_spares_warehouse(command, request->location, err)) &&
-           (!checks_format || location_check_plain(command->arena, request->location, !replaces_all, err));
-}
-
 /* All are planned before any runs, so that they read the same files. */
 static bool prepare_writes(Command *command, Transaction *transaction, RunningWrite *running, size_t count,
                            Error *err) {
@@ -160,9 +146,11 @@ static bool commit_writes(Command *command, const Write *writes, size_t count, E
 }
 
 bool write_run(Command *command, const Write *writes, size_t count, Error *err) {
-    for (size_t at = 0; at < count; at++) {
-        if (!write_check_target(command, &writes[at].request, err) ||
-            (is_rehearsal(command) && !rehearse_write(command, &writes[at], err))) {
+    if (!write_checks_pass(command, writes, count, err)) {
+        return false;
+    }
+    for (size_t at = 0; is_rehearsal(command) && at < count; at++) {
+        if (!rehearse_write(command, &writes[at], err)) {
             return false;
         }
     }

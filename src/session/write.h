@@ -23,13 +23,8 @@ MUST_USE bool write_to_path(Command *command, Write *write, const Source *path, 
 /* What is run: the rows, arranged for their buckets. */
 MUST_USE const Plan *write_plan(Command *command, const Write *write, Error *err);
 
-/* Refuses a target that holds the warehouse, or is a table of another format. write_run does this itself. */
-MUST_USE bool write_check_target(const Command *command, const CommitRequest *request, Error *err);
 /* Computes all of the writes, each from the old rows, and commits them in one transaction. */
 MUST_USE bool write_run(Command *command, const Write *writes, size_t count, Error *err);
-
-/* Whether an overwrite with dynamic partitions leaves alone those that get no rows. `options` are the target's. */
-CommitMode write_overwrite_mode(const Command *command, Options options);
 
 /* One line for EXPLAIN. */
 Str write_describe(Arena *arena, const Write *write);

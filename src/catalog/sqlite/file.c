@@ -5,6 +5,7 @@
 #include "io/file_scope.h"
 
 #include <sqlite3.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { FORMAT_VERSION = 1 };
@@ -107,6 +108,13 @@ static bool run(CatalogFile *file, Arena *arena, FileQuery query, StrList *cells
     return ok;
 }
 
+/* SQLite creates its file by itself, and gives its journal the same permissions. */
+static bool apply_umask(const CatalogFile *file, Error *err) {
+    int mask = file_access_umask(file_scope()->access);
+    return mask == UMASK_OF_PROCESS || chmod(file->path.data, DEFFILEMODE & ~(mode_t)mask) == 0 ||
+           error_from_errno(err, "set the permissions of", file->path.data);
+}
+
 static bool connect(CatalogFile *file, bool create, Error *err) {
     FileStatus status;
     if (file->connection) {
@@ -120,6 +128,7 @@ static bool connect(CatalogFile *file, bool create, Error *err) {
     }
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     bool ok = (sqlite3_open_v2(file->path.data, &file->connection, flags, NULL) == SQLITE_OK || fail(file, err)) &&
+              (status.exists || apply_umask(file, err)) &&
               sqlite3_busy_handler(file->connection, wait_while_busy, NULL) == SQLITE_OK &&
               execute(file, "PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL", err);
     if (!ok) {
