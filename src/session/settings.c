@@ -26,6 +26,8 @@ typedef struct Setting {
 #define REBASE_MODES "EXCEPTION|CORRECTED|LEGACY"
 #define HIVE_TEXT_FORMATS "hivetext|opencsv|hivejson"
 #define HADOOP_CODEC "mapreduce.output.fileoutputformat.compress.codec"
+#define WRITE_CHECKSUMS "parquet.page.write-checksum.enabled"
+#define VERIFY_CHECKSUMS "parquet.page.verify-checksum.enabled"
 
 static const Setting table[] = {
     /* The engine. */
@@ -108,6 +110,10 @@ static const Setting table[] = {
     {"spark.sql.parquet.outputTimestampType", VALUE_CHOICE, "INT96", FOR_WRITING,
      "INT96|TIMESTAMP_MICROS|TIMESTAMP_MILLIS", "parquet", "outputTimestampType"},
     {"spark.sql.parquet.writeLegacyFormat", VALUE_BOOLEAN, "false", FOR_WRITING, NULL, "parquet", "writeLegacyFormat"},
+    {WRITE_CHECKSUMS, VALUE_BOOLEAN, NULL, FOR_WRITING, NULL, "parquet", WRITE_CHECKSUMS},
+    {"spark.hadoop." WRITE_CHECKSUMS, VALUE_BOOLEAN, NULL, FOR_WRITING, NULL, "parquet", WRITE_CHECKSUMS},
+    {VERIFY_CHECKSUMS, VALUE_BOOLEAN, NULL, FOR_READING, NULL, "parquet", VERIFY_CHECKSUMS},
+    {"spark.hadoop." VERIFY_CHECKSUMS, VALUE_BOOLEAN, NULL, FOR_READING, NULL, "parquet", VERIFY_CHECKSUMS},
     {"spark.sql.parquet.mergeSchema", VALUE_BOOLEAN, "false", FOR_READING, NULL, "parquet", "mergeSchema"},
     {"spark.sql.parquet.datetimeRebaseModeInRead", VALUE_CHOICE, "CORRECTED", FOR_READING, REBASE_MODES, "parquet",
      "datetimeRebaseMode"},

@@ -26,7 +26,8 @@ bool chunk_reader_init(ChunkReader *reader, GroupContext *context, const SchemaN
                        Error *err) {
     *reader = (ChunkReader){.context = context};
     page_reader_init(&reader->pages, context->arena,
-                     (ChunkSource){context->file, leaf, &context->group->chunks[leaf->column], &context->scratch});
+                     (ChunkSource){context->file, leaf, &context->group->chunks[leaf->column], &context->scratch,
+                                   context->verifies_checksums});
     growable_init(&reader->transcoded, context->arena);
     return !type || conversion_find(&leaf->type, type, &context->calendars, &reader->conversion) ||
            error_type_mismatch(context, column, leaf, type, err);

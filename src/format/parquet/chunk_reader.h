@@ -17,6 +17,7 @@ typedef struct GroupContext {
     const RowGroup *group;
     Calendars calendars;
     bool case_sensitive;
+    bool verifies_checksums;
     Growable scratch;
 } GroupContext;
 

@@ -4,6 +4,8 @@
 #include "format/parquet/thrift_reader.h"
 #include "io/compression.h"
 
+#include <libdeflate.h>
+
 enum { DICTIONARY_HEADER_SIZE = 64, WINDOW_GROWTH = 8 };
 
 /* A DataPageHeader or a DictionaryPageHeader, which begin alike. */
@@ -37,10 +39,14 @@ static void read_details_v2(ByteReader *in, PageHeader *header) {
 static PageHeader parse_header(ByteReader *in, const SchemaNode *leaf) {
     PageHeader header = {0};
     for (ThriftField field = {0}; thrift_next_field(in, &field);) {
-        switch (field.id <= 3 || field.type == THRIFT_STRUCT ? field.id : 0) {
+        switch (field.id <= 4 || field.type == THRIFT_STRUCT ? field.id : 0) {
         case 1: header.type = thrift_int32(in, field.type); break;
         case 2: header.size = (uint32_t)thrift_int32(in, field.type); break;
         case 3: header.stored_size = (uint32_t)thrift_int32(in, field.type); break;
+        case 4:
+            header.has_checksum = true;
+            header.checksum = (uint32_t)thrift_int32(in, field.type);
+            break;
         case 5:
         case 7: read_details(in, leaf, &header); break;
         case 8: read_details_v2(in, &header); break;
@@ -153,6 +159,15 @@ static bool find_codec(const PageReader *reader, Codec *codec, Error *err) {
     }
 }
 
+static bool verify_checksum(const PageReader *reader, const PageHeader *header, const char *stored, Error *err) {
+    if (!header->has_checksum || !reader->source.verifies_checksums ||
+        libdeflate_crc32(0, stored, header->stored_size) == header->checksum) {
+        return true;
+    }
+    return error_set(err, ERR_PARQUET_CHECKSUM_MISMATCH, param_text("path", file_path(reader->source.file)),
+                     param_int("offset", (int64_t)header->body_offset), param_id("column", reader->source.leaf->name));
+}
+
 /* Writes the `header->size` bytes of a page's body to `into`. */
 static bool read_body(PageReader *reader, const PageHeader *header, char *into, Error *err) {
     Codec codec = CODEC_NONE;
@@ -162,12 +177,16 @@ static bool read_body(PageReader *reader, const PageHeader *header, char *into, 
     Str stored = window_from(reader, header->body_offset);
     if (stored.size < header->stored_size) {
         if (codec == CODEC_NONE && header->size == header->stored_size) {
-            return file_read(reader->source.file, header->body_offset, into, header->size, err);
+            return file_read(reader->source.file, header->body_offset, into, header->size, err) &&
+                   verify_checksum(reader, header, into, err);
         }
         if (!read_into(reader, header->body_offset, header->stored_size, reader->source.scratch, err)) {
             return false;
         }
         stored = growable_str(reader->source.scratch);
+    }
+    if (!verify_checksum(reader, header, stored.data, err)) {
+        return false;
     }
     size_t levels_size = header->repetitions_size + header->definitions_size;
     memcpy(into, stored.data, levels_size);

@@ -10,6 +10,8 @@ typedef struct PageHeader {
     uint64_t body_offset;
     uint32_t stored_size;
     uint32_t size;
+    bool has_checksum;
+    uint32_t checksum;    /* the CRC-32 of the body as it is stored */
     uint32_t value_count; /* NULLs and empty lists included */
     Encoding encoding;
     bool has_packed_levels; /* in the deprecated BIT_PACKED encoding */
@@ -32,6 +34,7 @@ typedef struct ChunkSource {
     const SchemaNode *leaf;
     const ColumnChunk *chunk;
     Growable *scratch; /* for compressed bytes; the readers of one thread share it */
+    bool verifies_checksums;
 } ChunkSource;
 
 enum { PAGE_WINDOW_SIZE = 1024 };

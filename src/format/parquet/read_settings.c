@@ -16,10 +16,13 @@ static bool option_rebase_mode(Options options, const char *name, RebaseMode *mo
 
 bool read_settings_parse(const FormatContext *context, ReadSettings *settings, Error *err) {
     Options options = context->options;
-    *settings = (ReadSettings){.infer_timestamp_ntz = true, .calendars.zone = context->semantics.zone};
+    *settings = (ReadSettings){.infer_timestamp_ntz = true,
+                               .verifies_checksums = semantics_is_strict(context->semantics),
+                               .calendars.zone = context->semantics.zone};
     return option_flag(options, "binaryAsString", &settings->binary_as_string, err) &&
            option_flag(options, "nanosAsLong", &settings->nanos_as_long, err) &&
            option_flag(options, "inferTimestampNTZ.enabled", &settings->infer_timestamp_ntz, err) &&
+           option_flag(options, "parquet.page.verify-checksum.enabled", &settings->verifies_checksums, err) &&
            option_rebase_mode(options, "datetimeRebaseMode", &settings->calendars.datetime, err) &&
            option_rebase_mode(options, "int96RebaseMode", &settings->calendars.int96, err);
 }

@@ -3,6 +3,7 @@
  *     binaryAsString                        true infers STRING for a BINARY that has no annotation
  *     nanosAsLong                           true infers BIGINT for a timestamp in nanoseconds, which Spark refuses
  *     inferTimestampNTZ.enabled             false infers TIMESTAMP for a timestamp that is not an instant
+ *     parquet.page.verify-checksum.enabled  false reads a page that does not match its CRC. The default is strict's
  *     datetimeRebaseMode, int96RebaseMode   CORRECTED (the default), LEGACY or EXCEPTION: the calendar of ancient dates
  *                                           in files that Spark did not write. Its own files say which they use */
 #pragma once
@@ -23,6 +24,7 @@ typedef struct ReadSettings {
     bool binary_as_string;
     bool nanos_as_long;
     bool infer_timestamp_ntz;
+    bool verifies_checksums;
     Calendars calendars; /* for a file that does not say */
 } ReadSettings;
 

@@ -41,9 +41,12 @@ Reader *parquet_open_reader(Arena *arena, const ReadRequest *request, Error *err
     *context = (GroupContext){arena, arena_child(arena), request->file, range.group,
                               .case_sensitive = request->context.semantics.case_sensitive};
     growable_init(&context->scratch, arena);
-    if (!calendars_of_file(&request->context, &summary->footer, &context->calendars, err)) {
+    ReadSettings settings;
+    if (!read_settings_parse(&request->context, &settings, err) ||
+        !calendars_of_file(&request->context, &summary->footer, &context->calendars, err)) {
         return NULL;
     }
+    context->verifies_checksums = settings.verifies_checksums;
     reader->next_row = range.first_row;
     reader->end_row = range.first_row + range.rows;
     reader->columns = ARENA_ARRAY(arena, Column, request->column_count);

@@ -5,6 +5,8 @@
 #include "format/parquet/write_runs.h"
 #include "format/write_dictionary.h"
 
+#include <libdeflate.h>
+
 /* A page is small enough to be still in the cache when it is compressed. */
 enum { PAGE_ENTRIES = 1 << 15, PAGE_BYTES = 1 << 18, LARGEST_PAGE = INT32_MAX / 5 * 4, DICTIONARY_TRIAL = 4096 };
 
@@ -89,13 +91,16 @@ typedef struct Page {
     Str contents;
 } Page;
 
-static Str page_header(Arena *scratch, const Page *page, size_t compressed_size) {
-    Buffer header = {.arena = scratch};
+static Str page_header(const ChunkWriter *chunk, const Page *page, Str stored) {
+    Buffer header = {.arena = chunk->scratch};
     ThriftWriter thrift = {.out = &header};
     thrift_open_struct(&thrift, THRIFT_ITEM);
     thrift_put_i32(&thrift, 1, page->type);
     thrift_put_i32(&thrift, 2, (int32_t)page->contents.size);
-    thrift_put_i32(&thrift, 3, (int32_t)compressed_size);
+    thrift_put_i32(&thrift, 3, (int32_t)stored.size);
+    if (chunk->settings->checksums) {
+        thrift_put_i32(&thrift, 4, (int32_t)libdeflate_crc32(0, stored.data, stored.size));
+    }
     thrift_open_struct(&thrift, page->type == PAGE_DATA ? 5 : 7);
     thrift_put_i32(&thrift, 1, (int32_t)page->entries);
     thrift_put_i32(&thrift, 2, page->encoding);
@@ -122,7 +127,7 @@ static bool append_page(ChunkWriter *chunk, const Page *page, Growable *out, Err
         }
         stored.data = room;
     }
-    Str header = page_header(chunk->scratch, page, stored.size);
+    Str header = page_header(chunk, page, stored);
     chunk->totals.uncompressed_size += header.size + page->contents.size;
     return growable_append(out, header.data, header.size, err) && growable_append(out, stored.data, stored.size, err);
 }

@@ -82,10 +82,12 @@ static bool refuse_encryption(Options options, Error *err) {
 }
 
 bool write_settings_parse(Options options, WriteSettings *settings, Error *err) {
-    *settings = (WriteSettings){.codec = codecs, .dictionaries = true, .row_group_bytes = DEFAULT_ROW_GROUP_BYTES};
+    *settings = (WriteSettings){
+        .codec = codecs, .dictionaries = true, .checksums = true, .row_group_bytes = DEFAULT_ROW_GROUP_BYTES};
     return parse_codec(options, settings, err) && parse_timestamps(options, "outputTimestampType", settings, err) &&
            parse_flag(options, "writeLegacyFormat", &settings->legacy_format, err) &&
            parse_flag(options, "parquet.enable.dictionary", &settings->dictionaries, err) &&
+           parse_flag(options, "parquet.page.write-checksum.enabled", &settings->checksums, err) &&
            parse_size(options, "parquet.block.size", &settings->row_group_bytes, err) &&
            refuse_encryption(options, err);
 }

@@ -19,6 +19,7 @@ typedef struct WriteSettings {
     TimestampOutput timestamps;
     bool legacy_format;
     bool dictionaries;
+    bool checksums;
     size_t row_group_bytes;
 } WriteSettings;
 

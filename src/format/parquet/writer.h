@@ -9,7 +9,8 @@
  *     outputTimestampType                INT96 (the default), TIMESTAMP_MICROS or TIMESTAMP_MILLIS
  *     writeLegacyFormat                  true writes decimals and collections as old versions of Hive need them
  *     parquet.block.size                 the most bytes in a row group
- *     parquet.enable.dictionary          false writes every value plainly */
+ *     parquet.enable.dictionary          false writes every value plainly
+ *     parquet.page.write-checksum.enabled   false leaves out the CRC of each page */
 #pragma once
 
 #include "format/format.h"
