@@ -98,8 +98,8 @@ static bool open_file(WriteSink *write, Destination *to, Error *err) {
     arena_defer(arena, close_file, to->file);
     MadeFile made = {write->task, path_join(write->task->arena, folder, to->name)};
     arena_defer(write->task->arena, remove_if_failed, arena_copy(write->task->arena, &made, sizeof(made)));
-    to->writer =
-        target->format->open_writer(arena, &(WriteRequest){write->context, to->file, target->data_schema}, err);
+    WriteRequest request = {write->context, to->file, target->data_schema, .is_table = target->table.data};
+    to->writer = target->format->open_writer(arena, &request, err);
     return to->writer;
 }
 

@@ -72,6 +72,7 @@ typedef struct WriteRequest {
     FormatContext context;
     File *file; /* new and empty; the caller syncs and closes it */
     const Type *schema;
+    bool is_table; /* and not a bare path, so the file will be read with these same options */
 } WriteRequest;
 
 typedef struct Format {

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <iconv.h>
 
-enum { NAME_SIZE = 64, LONGEST_CHARACTER = 8 };
+enum { NAME_SIZE = 64, LONGEST_CHARACTER = 8, KNOWN_CHARACTERS = 4093 /* a prime */ };
 
 #define REPLACEMENT "\xef\xbf\xbd"
 
@@ -20,6 +20,12 @@ typedef struct Decoder {
 struct CharsetEncoder {
     iconv_t converter;
     bool needs_mark;
+};
+
+struct CharsetTester {
+    iconv_t encoder;
+    iconv_t decoder;                  /* may be NULL */
+    uint32_t known[KNOWN_CHARACTERS]; /* a hash table of characters that it holds: their bytes as a number, plus one */
 };
 
 bool charset_is_utf8(Str name) { return !name.data || str_is_fold(name, "UTF-8") || str_is_fold(name, "UTF8"); }
@@ -136,6 +142,15 @@ CharsetEncoder *charset_encoder(Arena *arena, Str name, Error *err) {
     return encoder->converter ? encoder : NULL;
 }
 
+/* A byte, and the continuation bytes after it. */
+static Str first_character(Str text) {
+    size_t size = 1;
+    while (size < text.size && (text.data[size] & 0xc0) == 0x80) {
+        size++;
+    }
+    return str_slice(text, 0, size);
+}
+
 bool charset_encode(CharsetEncoder *encoder, Str text, Growable *out, Error *err) {
     if (encoder->needs_mark && text.size && !growable_append(out, "\xfe\xff", 2, err)) {
         return false;
@@ -150,11 +165,54 @@ bool charset_encode(CharsetEncoder *encoder, Str text, Growable *out, Error *err
         int cause = convert(encoder->converter, &text, &next, &room);
         if (cause == EILSEQ || cause == EINVAL) {
             convert(encoder->converter, &STR("?"), &next, &spare);
-            do {
-                text = str_slice(text, 1, text.size);
-            } while (text.size && (text.data[0] & 0xc0) == 0x80);
+            text = str_slice(text, first_character(text).size, text.size);
         }
         out->size = (size_t)(next - (char *)out->data);
     }
     return true;
+}
+
+CharsetTester *charset_tester(Arena *arena, Str name, bool decodes, Error *err) {
+    CharsetTester *tester = ARENA_NEW(arena, CharsetTester);
+    name = with_byte_order(name, STR(""));
+    tester->encoder = keep_converter(arena, name, false, err);
+    if (tester->encoder && decodes) {
+        tester->decoder = keep_converter(arena, name, true, err);
+        return tester->decoder ? tester : NULL;
+    }
+    return tester->encoder ? tester : NULL;
+}
+
+/* From the converter's first state and back to it. Empty if that fails. */
+static Str convert_alone(iconv_t converter, Str text, char *into, size_t room) {
+    char *next = into;
+    bool ok = !convert(converter, &text, &next, &room);
+    ok &= iconv(converter, NULL, NULL, &next, &room) != (size_t)-1;
+    return (Str){into, ok ? (size_t)(next - into) : 0};
+}
+
+/* iconv drops some characters without a word, such as Unicode's tags. */
+static bool holds_character(const CharsetTester *tester, Str character) {
+    char encoded[4 * LONGEST_CHARACTER], decoded[4 * LONGEST_CHARACTER];
+    Str bytes = convert_alone(tester->encoder, character, encoded, sizeof(encoded));
+    return bytes.size &&
+           (!tester->decoder || str_equal(convert_alone(tester->decoder, bytes, decoded, sizeof(decoded)), character));
+}
+
+Str charset_find_lacking(CharsetTester *tester, Str text) {
+    while (text.size) {
+        Str character = first_character(text);
+        uint32_t number = 0;
+        for (size_t at = 0; at < character.size; at++) {
+            number = number << 8 | (unsigned char)character.data[at];
+        }
+        uint32_t *known = &tester->known[number % KNOWN_CHARACTERS];
+        bool is_known = *known == number + 1 && character.size <= sizeof(number);
+        if (!is_known && !holds_character(tester, character)) {
+            return character;
+        }
+        *known = number + 1;
+        text = str_slice(text, character.size, text.size);
+    }
+    return (Str){0};
 }

@@ -25,3 +25,12 @@ typedef struct CharsetEncoder CharsetEncoder;
 MUST_USE CharsetEncoder *charset_encoder(Arena *arena, Str name, Error *err);
 /* Appends whole characters of UTF-8. As in Java, one that the charset lacks becomes '?'. */
 MUST_USE bool charset_encode(CharsetEncoder *encoder, Str text, Growable *out, Error *err);
+
+/* Finds the characters that a charset cannot hold. */
+typedef struct CharsetTester CharsetTester;
+
+/* With `decodes`, a character must also come back as itself. Shift_JIS gives a backslash and a yen sign the same byte.
+ */
+MUST_USE CharsetTester *charset_tester(Arena *arena, Str name, bool decodes, Error *err);
+/* The first such character of `text`, or its first bytes that are not UTF-8. Absent if there are none. */
+Str charset_find_lacking(CharsetTester *tester, Str text);

@@ -73,6 +73,11 @@ bool record_find_corrupt_column(const RecordOptions *options, const Type *schema
                      param_type("actualType", type_child(schema, *position)));
 }
 
+bool record_has_corrupt_column(const RecordOptions *options, const Type *schema) {
+    size_t position;
+    return !record_find_corrupt_column(options, schema, &position, &(Error){0}) || position != SIZE_MAX;
+}
+
 bool record_parse_time(const RecordOptions *options, TypeId type, Str text, int64_t *value) {
     const TimeFormat *format = record_time_format(options, type);
     if (format->pattern && date_pattern_parse(format->pattern, type, text, options->zone, value)) {

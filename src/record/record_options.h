@@ -35,6 +35,7 @@ MUST_USE bool record_options_parse(Arena *arena, Options options, Semantics sema
 /* The position of the column that takes the text of malformed records, or SIZE_MAX. It must be a string. */
 MUST_USE bool record_find_corrupt_column(const RecordOptions *options, const Type *schema, size_t *position,
                                          Error *err);
+bool record_has_corrupt_column(const RecordOptions *options, const Type *schema);
 
 static inline const TimeFormat *record_time_format(const RecordOptions *options, TypeId type) {
     return &options->times[type - TYPE_DATE];

@@ -117,6 +117,7 @@ def test_errors_and_warnings_come_back(ray, firesteel):
     error = firesteel.error(failing, *RAY)
     assert "'x7'" in error and error.endswith(firesteel.error(failing))
     write = (
+        "SET spark.firesteel.strict=false; "
         "CREATE TABLE h (s STRING) STORED AS TEXTFILE; INSERT INTO h SELECT concat('a\\n', id) FROM range(0, 8, 1, 4)"
     )
     warnings = re.findall("Warning: .*", firesteel.attempt(write, *RAY).stderr)

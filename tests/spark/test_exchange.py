@@ -88,6 +88,7 @@ def test_each_reads_what_the_other_wrote(firesteel, spark, storage):
         spark.sql(create(name, name))
     spark.sql(f"INSERT INTO by_spark SELECT * FROM {source}")
     firesteel.sql(f"""
+        SET spark.firesteel.strict={str(storage in LOSSLESS).lower()};
         {create("by_firesteel", "by_firesteel")}; INSERT INTO by_firesteel SELECT * FROM {source};
         SET spark.sql.parquet.outputTimestampType=TIMESTAMP_MICROS;
         {create("by_spark", "by_spark")}; CREATE TABLE read USING parquet AS SELECT * FROM by_spark""")

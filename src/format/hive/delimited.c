@@ -8,7 +8,7 @@
 typedef struct DelimitedOutput {
     HiveDialect dialect;
     const Type *schema;
-    const Warnings *warnings;
+    const Warnings *warnings; /* NULL where such a value as check_field warns of is refused */
 } DelimitedOutput;
 
 static size_t split_generally(const HiveSplitter *splitter, UNUSED Arena *scratch, Str line, Str *fields, size_t room) {
@@ -71,22 +71,43 @@ static bool append_row(const void *context, const Batch *batch, size_t row, UNUS
         }
         size_t start = out->size;
         hive_append_value(&output->dialect, batch->columns[column], row, 1, out);
-        if (batch->columns[column]->type->storage >= STORAGE_STRING && out->size > start) {
+        if (output->warnings && batch->columns[column]->type->storage >= STORAGE_STRING && out->size > start) {
             check_field(output, column, (Str){out->data + start, out->size - start});
         }
     }
     return true;
 }
 
+static TextRules rules_of(Arena *arena, const HiveDialect *dialect) {
+    Str separators = {dialect->separators, HIVE_MAX_LEVELS};
+    Buffer markup = {.arena = arena};
+    buffer_append(&markup, separators);
+    buffer_append_bytes(&markup, &dialect->escape, dialect->has_escape);
+    return (TextRules){
+        .format = &hive_delimited_format,
+        .name = "Hive text",
+        .markup = buffer_str(&markup),
+        .escaped = dialect->has_escape ? separators : (Str){0},
+        .null_text = dialect->null_text,
+        .fixes.line_break = "Declare ESCAPED BY '\\\\', and set the SerDe property serialization.escape.crlf to true",
+        .fixes.markup =
+            dialect->has_escape ? "Choose other delimiters" : "Declare ESCAPED BY '\\\\', or choose other delimiters",
+        .fixes.null_text =
+            "Write NULL instead, or set the SerDe property serialization.null.format to a text that no value equals",
+    };
+}
+
 static Writer *open_writer(Arena *arena, const WriteRequest *request, Error *err) {
     DelimitedOutput *output = ARENA_NEW(arena, DelimitedOutput);
-    *output = (DelimitedOutput){.schema = request->schema, .warnings = request->context.warnings};
+    *output = (DelimitedOutput){.schema = request->schema,
+                                .warnings = read_back_applies(request) ? NULL : request->context.warnings};
     if (!hive_dialect(request->context.options, request->context.semantics, request->schema, &output->dialect, err)) {
         return NULL;
     }
     Str names = hive_header(arena, request->schema, output->dialect.separators[0]);
-    return hive_open_writer(arena, request, (LineOutput){.header = names, .append_row = append_row, .context = output},
-                            err);
+    LineOutput lines = {
+        .header = names, .append_row = append_row, .context = output, .rules = rules_of(arena, &output->dialect)};
+    return hive_open_writer(arena, request, lines, err);
 }
 
 const Format hive_delimited_format = {

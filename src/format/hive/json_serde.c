@@ -21,11 +21,16 @@ static Reader *open_reader(Arena *arena, const ReadRequest *request, Error *err)
 static Writer *open_writer(Arena *arena, const WriteRequest *request, Error *err) {
     Options spelling = options_with(arena, (Options){0}, STR("ignoreNullFields"), STR("false"));
     spelling = options_with(arena, spelling, STR("timestampFormat"), STR("yyyy-MM-dd HH:mm:ss.SSSSSS"));
+    spelling = options_with(arena, spelling, STR("timestampNTZFormat"), STR("yyyy-MM-dd'T'HH:mm:ss.SSSSSS"));
     FormatContext context = {spelling, request->context.semantics};
     LineOutput output;
-    return json_line_output(arena, &context, request->schema, &output, err)
-               ? hive_open_writer(arena, request, output, err)
-               : NULL;
+    if (!json_line_output(arena, &context, request->schema, &output, err)) {
+        return NULL;
+    }
+    output.rules.format = &hive_json_format;
+    output.rules.times = NULL;
+    output.rules.fixes.line_break = "Choose another textinputformat.record.delimiter";
+    return hive_open_writer(arena, request, output, err);
 }
 
 const Format hive_json_format = {

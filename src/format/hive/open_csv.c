@@ -110,14 +110,35 @@ static bool append_row(const void *context, const Batch *batch, size_t row, Buff
     return true;
 }
 
+/* A backslash may be the reader's escape though it is not the writer's. */
+static TextRules rules_of(Arena *arena, const HiveSplitter *splitter) {
+    char escape = splitter->dialect.escape;
+    Buffer markup = {.arena = arena};
+    buffer_append_char(&markup, splitter->delimiter);
+    buffer_append_char(&markup, splitter->quote);
+    buffer_append_char(&markup, (char)(escape == '"' ? '\\' : escape));
+    return (TextRules){
+        .format = &hive_open_csv_format,
+        .name = "OpenCSVSerde text",
+        .markup = buffer_str(&markup),
+        .null_text = STR(""),
+        .doubts_nulls = true,
+        .doubts_all = escape == '"' && splitter->quote != '"',
+        .fixes.line_break = "Declare the table USING csv, with the option multiLine 'true'",
+        .fixes.markup = "Set the SerDe property escapeChar to a backslash, or declare the table USING csv",
+        .fixes.lost_null = "Replace it, as with coalesce(value, ''), or declare the table USING csv",
+    };
+}
+
 static Writer *open_writer(Arena *arena, const WriteRequest *request, Error *err) {
     HiveSplitter *splitter = ARENA_NEW(arena, HiveSplitter);
     if (!splitter_of(&request->context, request->schema, splitter, err)) {
         return NULL;
     }
     Str names = hive_header(arena, request->schema, splitter->delimiter);
-    return hive_open_writer(arena, request,
-                            (LineOutput){.header = names, .append_row = append_row, .context = splitter}, err);
+    LineOutput output = {
+        .header = names, .append_row = append_row, .context = splitter, .rules = rules_of(arena, splitter)};
+    return hive_open_writer(arena, request, output, err);
 }
 
 static bool holds_type(const Type *type) { return !type_is_nested(type); }

@@ -60,7 +60,8 @@ Writer *hive_open_writer(Arena *arena, const WriteRequest *request, LineOutput o
     }
     buffer_append(&header, output.header);
     output.header = layout.header_lines ? buffer_str(&header) : (Str){0};
-    WriteRequest changed = {with_compression(arena, &request->context), request->file, request->schema};
+    WriteRequest changed = *request;
+    changed.context = with_compression(arena, &request->context);
     return line_writer_open(arena, &changed, output, err);
 }
 

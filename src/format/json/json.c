@@ -30,12 +30,27 @@ static bool append_row(const void *context, const Batch *batch, size_t row, UNUS
     return true;
 }
 
+static TextRules rules_of(const JsonOptions *options, const Type *schema) {
+    const RecordOptions *record = &options->record;
+    return (TextRules){
+        .format = &json_format,
+        .name = "JSON",
+        .escaped = STR("\t\n\r"),
+        .doubts_all = record->multi_line || record_has_corrupt_column(record, schema),
+        .times = record,
+        .fixes.line_break = record->multi_line ? NULL : "Leave out the options pretty and lineSep",
+        .fixes.not_utf8 = FIX_NOT_UTF8,
+        .fixes.other = record->multi_line ? "Write through a table that lacks the option multiLine" : NULL,
+    };
+}
+
 bool json_line_output(Arena *arena, const FormatContext *context, const Type *schema, LineOutput *output, Error *err) {
     const JsonOptions *options =
         json_options_parse(arena, context->options, context->semantics, PATTERN_FOR_FORMATTING, err);
     if (options) {
         *output = (LineOutput){options->record.encoding, options->record.line_separator, .append_row = append_row,
-                               .context = arena_copy(arena, &(JsonOutput){options, schema}, sizeof(JsonOutput))};
+                               .context = arena_copy(arena, &(JsonOutput){options, schema}, sizeof(JsonOutput)),
+                               .rules = rules_of(options, schema)};
     }
     return options;
 }

@@ -1,6 +1,7 @@
 /* line_writer.c: gathering lines and writing them out. */
 #include "format/text/line_writer.h"
 
+#include "format/text/refusal.h"
 #include "io/charset.h"
 #include "io/file_codec.h"
 
@@ -12,6 +13,9 @@ typedef struct LineWriter {
     Arena *arena;
     const FileCodec *codec;
     CharsetEncoder *encoder;
+    const Type *schema;
+    CharsetTester *tester; /* may be NULL, as may `read_back` */
+    ReadBack *read_back;
     bool has_written;
     Arena *scratch; /* holds `lines` and `spare`, until a flush */
     Buffer lines, spare;
@@ -41,29 +45,49 @@ Str line_writer_suffix(Arena *arena, const FormatContext *context, const char *s
     return arena_format(arena, "%s%.*s%s", extension.size ? "." : suffix, STR_ARG(extension), file_codec_suffix(codec));
 }
 
-static void end_line(LineWriter *writer) {
-    buffer_append(&writer->lines, writer->output.separator.data ? writer->output.separator : STR("\n"));
+static void end_line(LineWriter *writer) { buffer_append(&writer->lines, writer->output.separator); }
+
+static bool open_encoder(LineWriter *writer, const WriteRequest *request, Error *err) {
+    Str encoding = writer->output.encoding;
+    if (charset_is_utf8(encoding)) {
+        return true;
+    }
+    writer->encoder = charset_encoder(writer->arena, encoding, err);
+    if (!writer->encoder || !semantics_is_strict(request->context.semantics)) {
+        return writer->encoder;
+    }
+    writer->tester = charset_tester(writer->arena, encoding, request->is_table, err);
+    return writer->tester;
+}
+
+/* `batch` is NULL for the header. */
+static bool check_encoding(const LineWriter *writer, const Batch *batch, size_t row, Str line, Error *err) {
+    Str lacking = writer->tester ? charset_find_lacking(writer->tester, line) : (Str){0};
+    if (!lacking.data) {
+        return true;
+    }
+    WrittenRow written = {.schema = writer->schema, .batch = batch, .row = row, .line = line};
+    return refuse_character(writer->scratch, &writer->output.rules, &written, writer->output.encoding, lacking, err);
 }
 
 Writer *line_writer_open(Arena *arena, const WriteRequest *request, LineOutput output, Error *err) {
     LineWriter *writer = ARENA_NEW(arena, LineWriter);
-    *writer = (LineWriter){output, request->file, arena, .scratch = arena_child(arena)};
+    output.separator = output.separator.data ? output.separator : STR("\n");
+    *writer = (LineWriter){output, request->file, arena, .schema = request->schema, .scratch = arena_child(arena)};
     writer->lines = writer->spare = (Buffer){.arena = writer->scratch};
     growable_init(&writer->encoded, arena);
     growable_init(&writer->compressed, arena);
-    if (!charset_is_utf8(output.encoding)) {
-        writer->encoder = charset_encoder(arena, output.encoding, err);
-        if (!writer->encoder) {
-            return NULL;
-        }
-    }
     if (output.header.data) {
         buffer_append(&writer->lines, output.header);
         end_line(writer);
     }
-    return line_writer_check(&request->context, err) && find_codec(&request->context, &writer->codec, err)
-               ? (Writer *)writer
-               : NULL;
+    TextFrame frame = {.header = buffer_str(&writer->lines), .separator = output.separator};
+    if (read_back_applies(request)) {
+        writer->read_back = read_back_new(arena, request, &writer->output.rules, frame);
+    }
+    bool ok = open_encoder(writer, request, err) && check_encoding(writer, NULL, 0, frame.header, err) &&
+              line_writer_check(&request->context, err) && find_codec(&request->context, &writer->codec, err);
+    return ok ? (Writer *)writer : NULL;
 }
 
 /* Even a file with no lines is a valid compressed file. */
@@ -100,11 +124,16 @@ bool line_writer_write(Writer *opaque, const Batch *batch, Error *err) {
         if (writer->lines.size > start || !output->skips_empty_lines) {
             end_line(writer);
         }
+        Str line = str_slice(buffer_str(&writer->lines), start, writer->lines.size);
+        if (!check_encoding(writer, batch, row, line, err) ||
+            (writer->read_back && !read_back_add(writer->read_back, batch, row, line, err))) {
+            return false;
+        }
         if (writer->lines.size >= WRITE_SIZE && !write_lines(writer, err)) {
             return false;
         }
     }
-    return true;
+    return !writer->read_back || read_back_settle(writer->read_back, batch, err);
 }
 
 size_t line_writer_buffered_size(const Writer *writer) {

@@ -1,7 +1,10 @@
-/* line_writer.h: the writer of every format that is made of lines. It ends, encodes and compresses them. */
+/* line_writer.h: the writer of every format that is made of lines. It ends, encodes and compresses them.
+ *
+ * Under spark.firesteel.strict it refuses a character that the encoding lacks, and a row that its table would not read
+ * back (read_back.h). */
 #pragma once
 
-#include "format/format.h"
+#include "format/text/read_back.h"
 
 typedef struct LineOutput {
     Str encoding;  /* absent: UTF-8 */
@@ -12,6 +15,7 @@ typedef struct LineOutput {
     /* Appends a row, in UTF-8. `spare` is room to work in. */
     bool (*append_row)(const void *context, const Batch *batch, size_t row, Buffer *spare, Buffer *out, Error *err);
     const void *context;
+    TextRules rules;
 } LineOutput;
 
 /* Checks the option `compression`, which the others apply. */

@@ -82,10 +82,18 @@ static bool append_row(UNUSED const void *context, const Batch *batch, size_t ro
 
 static Writer *open_writer(Arena *arena, const WriteRequest *request, Error *err) {
     LineLayout layout;
-    return check_schema(request->schema, err) && layout_of(&request->context, &layout, err)
-               ? line_writer_open(arena, request,
-                                  (LineOutput){layout.encoding, layout.separator, .append_row = append_row}, err)
-               : NULL;
+    if (!check_schema(request->schema, err) || !layout_of(&request->context, &layout, err)) {
+        return NULL;
+    }
+    TextRules rules = {
+        .format = &text_format,
+        .name = "text",
+        .fixes.line_break = "Set the option lineSep to a text that no value holds",
+        .fixes.lost_null = "Replace it, as with coalesce(value, '')",
+        .fixes.other = layout.whole_file ? "Write through a table that lacks the option wholetext" : NULL,
+    };
+    LineOutput output = {layout.encoding, layout.separator, .append_row = append_row, .rules = rules};
+    return line_writer_open(arena, request, output, err);
 }
 
 static Str file_suffix(Arena *arena, const FormatContext *context) {

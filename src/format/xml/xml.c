@@ -169,10 +169,27 @@ static bool append_row(const void *context, const Batch *batch, size_t row, UNUS
     return xml_append_struct(output->options, &rows, row, 1, out, err);
 }
 
+static TextRules rules_of(const XmlOptions *options) {
+    return (TextRules){
+        .format = &xml_format,
+        .name = "XML",
+        .escaped = STR("\t\n\r"),
+        .null_text = options->null_text,
+        .doubts_all = true,
+        .trims = options->trims,
+        .times = &options->record,
+        .fixes.not_utf8 = FIX_NOT_UTF8,
+        .fixes.null_text = "Set the option nullValue to a text that no value equals",
+    };
+}
+
 static Writer *open_writer(Arena *arena, const WriteRequest *request, Error *err) {
     Options options = request->context.options;
     XmlOutput own = {xml_options_parse(arena, options, request->context.semantics, PATTERN_FOR_FORMATTING, err),
                      request->schema};
+    if (!own.options) {
+        return NULL;
+    }
     Str root = option_text(options, "rootTag", "ROWS");
     Str declaration = option_text(options, "declaration", "version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"");
     LineOutput output = {
@@ -182,8 +199,9 @@ static Writer *open_writer(Arena *arena, const WriteRequest *request, Error *err
         .footer = arena_format(arena, "</%.*s>", (int)MIN(str_find(root, STR(" ")), root.size), root.data),
         .append_row = append_row,
         .context = arena_copy(arena, &own, sizeof(own)),
+        .rules = rules_of(own.options),
     };
-    return own.options ? line_writer_open(arena, request, output, err) : NULL;
+    return line_writer_open(arena, request, output, err);
 }
 
 static Str file_suffix(Arena *arena, const FormatContext *context) {

@@ -20,6 +20,7 @@ SELECT * FROM escaped;
 --> 	[]	NULL
 --> a,"b"	["x",null,""]	{"p":1,"q":"z"}
 CREATE TABLE quoted (a STRING, b STRING) ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde';
+SET spark.firesteel.strict=false;
 INSERT INTO quoted SELECT i, s FROM source;
 SELECT a, b, a IS NULL FROM quoted;
 --> 		false
