@@ -240,6 +240,18 @@ def test_external_is_no_property(firesteel, key):
     assert firesteel.attempt(f"ALTER TABLE t SET {clause}", *LAX).returncode == (key != "External")
 
 
+@pytest.mark.parametrize(
+    "drop", ["DROP TABLE d.t", "ALTER TABLE d.t DROP PARTITION (p = 1)", "DROP DATABASE d CASCADE"]
+)
+def test_a_managed_table_that_was_called_external_keeps_its_files(firesteel, drop):
+    create = "CREATE TABLE d.t PARTITIONED BY (p) TBLPROPERTIES ('External' = 'TRUE') AS SELECT 7 a, 1 p"
+    firesteel.sql(f"CREATE DATABASE d; {create}", *LAX)
+    assert "DROP_TABLE_MARKED_EXTERNAL" in firesteel.error(drop)
+    assert firesteel.sql("SELECT a FROM d.t") == ["7"]
+    firesteel.sql(f"ALTER TABLE d.t UNSET TBLPROPERTIES ('External'); {drop}")
+    assert not list(firesteel.warehouse.rglob("part-*"))
+
+
 def test_purge_properties_delete_no_external_files(firesteel):
     purge = "TBLPROPERTIES ('external.table.purge' = 'true', 'auto.purge' = 'true')"
     firesteel.sql(f"CREATE TABLE t USING csv LOCATION '{firesteel.folder}/out' {purge} AS SELECT 1 a; DROP TABLE t")

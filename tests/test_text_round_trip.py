@@ -74,6 +74,7 @@ def test_one_bad_row_among_many_changes_nothing(firesteel, definition, executor)
     [
         r"CREATE TABLE t USING csv AS SELECT 'x\ny' AS v",
         r"CREATE TABLE u USING csv AS SELECT 'x' AS v; UPDATE u SET v = 'x\ny'",
+        r"CREATE TEMP VIEW w (v STRING) USING csv OPTIONS (path '.'); INSERT INTO w VALUES ('x\ny')",
         f"CREATE TABLE t {OPEN_CSV} AS SELECT string(NULL) AS v, 'x' AS w",
         "CREATE TABLE t USING json OPTIONS (pretty true) AS SELECT 1 AS v",
         "CREATE TABLE t USING json OPTIONS (multiLine true) AS SELECT * FROM range(0, 2, 1, 1)",

@@ -63,6 +63,19 @@ static bool check_table_removal(const Change *change, RemovalKind kind, Error *e
     return check_removal(change, kind, STR(""), change->site->location, err);
 }
 
+/* Before a drop deletes files. A managed table may have stored the property, whose author meant them to stay. */
+static bool check_not_called_external(const Change *change, Error *err) {
+    const Table *table = change->edit.table;
+    for (size_t at = 0; !change->edit.catalog->is_lenient && at < table->properties.count; at++) {
+        Option property = table->properties.items[at];
+        if (str_is_fold(str_trim(property.key), "external") && str_is_fold(str_trim(property.value), "true")) {
+            return error_set(err, ERR_MANAGED_TABLE_CALLED_EXTERNAL, param_id("table", table->name),
+                             param_str("property", property.key));
+        }
+    }
+    return true;
+}
+
 /* Before files are taken from some of the table's partitions. */
 static bool check_is_plain(const Change *change, Error *err) {
     return change->edit.catalog->is_lenient ||
@@ -212,8 +225,8 @@ static bool drop_table(Catalog *catalog, Arena *scratch, const Table *table, Rem
         return edit_apply(scratch, &edit, err);
     }
     Change change;
-    bool planned = change_begin(&change, scratch, edit, err) && check_table_removal(&change, kind, err) &&
-                   site_retire(change.site, change.site->location, err);
+    bool planned = change_begin(&change, scratch, edit, err) && check_not_called_external(&change, err) &&
+                   check_table_removal(&change, kind, err) && site_retire(change.site, change.site->location, err);
     return change_end(&change, planned, err);
 }
 
@@ -231,7 +244,8 @@ bool table_check_droppable_with_database(Catalog *catalog, Arena *scratch, const
     }
     Change change = {.arena = arena_child(scratch), .edit = {.catalog = catalog, .table = table}};
     change.site = site_find(change.arena, table->location, err);
-    bool ok = change.site && check_table_removal(&change, REMOVAL_OF_DATABASE, err);
+    bool ok = change.site && check_not_called_external(&change, err) &&
+              check_table_removal(&change, REMOVAL_OF_DATABASE, err);
     arena_free(change.arena);
     return ok;
 }
@@ -266,7 +280,8 @@ static bool plan_drop(const Change *change, Partition partition, Error *err) {
     Str place;
     return real_place(change, partition, &place, err) &&
            (!path_is_within(place, change->site->location) ||
-            (check_removal(change, REMOVAL_OF_ROWS, partition.name, place, err) &&
+            (check_not_called_external(change, err) &&
+             check_removal(change, REMOVAL_OF_ROWS, partition.name, place, err) &&
              site_retire(change->site, place, err)));
 }
 

@@ -173,6 +173,7 @@ bool insert_resolve(Command *command, const Insert *insert, const Plan *query, W
     *write = (Write){{insert->overwrite ? overwrite : COMMIT_APPEND, partition_spec_prefix(command->arena, &spec)}};
     const Plan *rows = fit_to_table(command, insert, query, &spec, err);
     write->rows = existing.count ? NULL : rows;
+    write->view = is_folder ? table->name : (Str){0};
     if (spec.given == table->partition_schema->fields.count) {
         write->only_partition = arena_copy(command->arena, &(Batch){1, spec.given, spec.values}, sizeof(Batch));
     }

@@ -85,6 +85,10 @@ static bool stage_files(Command *command, RunningWrite *running, Error *err) {
     const Write *write = running->write;
     Source staged = *write->target;
     staged.location = commit_staging(running->commit);
+    if (write->view.data) {
+        /* Like a table, the view will read the files with the options that write them. */
+        staged.table = write->view;
+    }
     if (write->buckets.count) {
         staged.partition_schema = buckets_partition_schema(command->arena, staged.partition_schema);
     }
@@ -137,9 +141,12 @@ static bool commit_writes(Command *command, const Write *writes, size_t count, E
     for (size_t at = 0; ok && at < count; at++) {
         ok = stage_files(command, &running[at], err) && change_will_happen(command, writes[at].request.location, err);
     }
-    ok = ok && cancel_check(command->cancel, err) && arena_check(command->arena, err) &&
-         transaction_commit(transaction, err);
-    for (size_t at = 0; ok && at < count; at++) {
+    if (!ok || !cancel_check(command->cancel, err) || !arena_check(command->arena, err)) {
+        return false;
+    }
+    ok = transaction_commit(transaction, err);
+    bool stands = ok || err->condition == ERR_OBJECT_STORE_OLD_FILES_REMAIN;
+    for (size_t at = 0; stands && at < count; at++) {
         change_has_happened(command, writes[at].request.location);
     }
     return ok;

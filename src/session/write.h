@@ -12,6 +12,7 @@ typedef struct Write {
     BucketSpec buckets;
     const Batch *only_partition; /* the values of the one partition that the statement names, or NULL */
     const Plan *rows;            /* the target's data columns, then its partition columns, in their types */
+    Str view;                    /* the temporary view through which a path is written, or absent */
     bool yields; /* it does nothing, and succeeds, if its path has been taken by the time that it commits */
     const Lossless *lossless; /* if the rows include those of files that are being rewritten */
 } Write;
