@@ -139,6 +139,28 @@ def test_values_that_do_not_parse_can_be_cleaned_up(firesteel, statement, expect
     assert firesteel.sql(f"{statement}; SELECT * FROM t ORDER BY id") == expected
 
 
+@pytest.mark.parametrize("storage", ["parquet", "orc"])
+@pytest.mark.parametrize("nested", [False, True])
+def test_nanoseconds_are_not_cut_from_other_rows(firesteel, storage, nested):
+    def write(name, ids, nanoseconds):
+        times = pa.array([nanoseconds] * 2, pa.timestamp("ns"))
+        table = pa.table({"id": ids, "at": pa.ListArray.from_arrays([0, 1, 2], times) if nested else times})
+        if storage == "orc":
+            pyarrow.orc.write_table(table, folder / name)
+        else:
+            pq.write_table(table, folder / name, use_deprecated_int96_timestamps=True)
+
+    folder = firesteel.folder / "times"
+    folder.mkdir()
+    write("fine", [1, 2], 10**18 + 123456789)
+    write("whole", [3, 4], 10**18 + 123456000)
+    kind = "ARRAY<TIMESTAMP>" if nested else "TIMESTAMP"
+    firesteel.sql(f"CREATE TABLE t (id LONG, at {kind}) USING {storage} LOCATION '{folder}'")
+    error = firesteel.error("DELETE FROM t WHERE id = 1")
+    assert "LOSSY_REWRITE" in error and "nanoseconds" in error
+    assert firesteel.sql("DELETE FROM t WHERE id = 3; SELECT id FROM t ORDER BY id")[-3:] == ["1", "2", "4"]
+
+
 def test_only_the_rewritten_files_need_to_fit_the_table(firesteel):
     folder = table_over(firesteel, "(id INT) USING csv", {"a": "1,note\n", "b": "2\n3\n"})
     assert firesteel.sql("DELETE FROM t WHERE id = 2; SELECT * FROM t ORDER BY id") == ["1", "3"]

@@ -23,6 +23,7 @@ typedef struct FormatContext {
     Semantics semantics;
     const Warnings *warnings; /* may be NULL */
     bool wants_estimates;     /* so a summary may read more of the file than a reader needs */
+    bool refuses_nanoseconds; /* a stored timestamp that is finer than a microsecond is an error, and is not cut */
 } FormatContext;
 
 /* What is known of one column in a split or a file. Any part may be missing. */

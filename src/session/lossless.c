@@ -66,11 +66,12 @@ static bool read_file(const FileCheck *check, Options options, const Type *schem
     for (uint32_t at = 0; at < schema->fields.count; at++) {
         columns[at] = at;
     }
-    ReadRequest request = {.context = {.options = options, .semantics = check->source->semantics},
-                           .file = check->file,
-                           .schema = schema,
-                           .columns = columns,
-                           .column_count = schema->fields.count};
+    ReadRequest request = {
+        .context = {.options = options, .semantics = check->source->semantics, .refuses_nanoseconds = true},
+        .file = check->file,
+        .schema = schema,
+        .columns = columns,
+        .column_count = schema->fields.count};
     request.summary = check->source->format->summarize(check->arena, &request.context, check->file, check->err);
     bool ok = request.summary;
     for (; ok && request.split < request.summary->splits.count; request.split++) {
@@ -237,6 +238,23 @@ static bool check_text(const FileCheck *check) {
     return true;
 }
 
+static bool skip_batch(UNUSED const FileCheck *check, UNUSED const Batch *batch, UNUSED void *context) { return true; }
+
+/* Hive and Impala store nanoseconds in Parquet and ORC, which no file's schema tells. */
+static bool check_timestamps(const FileCheck *check) {
+    const Source *source = check->source;
+    const Type *schema = source->data_schema;
+    bool can_have_nanoseconds = source->format == &parquet_format || source->format == &orc_format;
+    if (!can_have_nanoseconds ||
+        !(type_contains(schema, TYPE_TIMESTAMP) || type_contains(schema, TYPE_TIMESTAMP_NTZ)) ||
+        read_file(check, source->options, schema, skip_batch, NULL)) {
+        return true;
+    }
+    return check->err->condition == ERR_STORED_NANOSECONDS &&
+           refuse(check->path, STR("it has timestamps with nanoseconds, and a TIMESTAMP holds only microseconds"),
+                  check->err);
+}
+
 static bool check_old_file(const FileChecks *checks, size_t index, FileCheck *check) {
     const Listing *listing = checks->context;
     const Format *format = check->source->format;
@@ -244,7 +262,8 @@ static bool check_old_file(const FileChecks *checks, size_t index, FileCheck *ch
     check->file = data_file_open(check->arena, listing->root, &listing->files.items[index], check->err);
     bool is_text = is_delimited(format) || has_named_text(format);
     bool has_names = !is_delimited(format) && format != &text_format;
-    return check->file && (!is_text || check_text(check)) && (!has_names || check_columns(check));
+    return check->file && (!is_text || check_text(check)) && (!has_names || check_columns(check)) &&
+           check_timestamps(check);
 }
 
 const Lossless *lossless_check_old_files(Command *command, const Source *source, Error *err) {

@@ -155,8 +155,8 @@ static const char *const writes[] = {
     "MERGE INTO w USING t ON w.p = t.p WHEN MATCHED THEN UPDATE SET v = t.v WHEN NOT MATCHED THEN INSERT *",
     /* The catalog decides the first of these, and a commit record the second. */
     "FROM t INSERT OVERWRITE t SELECT v + 10, p + 1 INSERT INTO w SELECT v, p",
-    "FROM t INSERT INTO t SELECT v + 10, p INSERT OVERWRITE w PARTITION (p = 1) SELECT v INSERT OVERWRITE DIRECTORY "
-    "'out' USING parquet SELECT v AS col1",
+    ("FROM t INSERT INTO t SELECT v + 10, p INSERT OVERWRITE w PARTITION (p = 1) SELECT v "
+     "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT v AS col1"),
     "TRUNCATE TABLE t",
     "ALTER TABLE t DROP PARTITION (p = 1), PARTITION (p = 2)",
     "ALTER TABLE t PARTITION (p = 1) RENAME TO PARTITION (p = 9)",

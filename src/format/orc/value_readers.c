@@ -243,8 +243,13 @@ static const Vector *read_timestamps(ColumnReader *reader, Arena *scratch, uint3
     }
     int64_t epoch = zone_to_instant(reader->writer_zone, ORC_EPOCH_DAY * MICROS_PER_DAY) / MICROS_PER_SECOND;
     bool is_julian = reader->context->tail->is_julian;
+    bool refuses_nanoseconds = reader->context->format.refuses_nanoseconds;
     for (size_t at = 0; at < count; at++) {
         int64_t nanos = (int64_t)((uint64_t)(fractions[at] >> 3) * dropped_zeroes[fractions[at] & 7]);
+        if (refuses_nanoseconds && nanos % ORC_NANOS_PER_MICRO != 0) {
+            error_set(err, ERR_STORED_NANOSECONDS);
+            return NULL;
+        }
         int64_t seconds = (int64_t)((uint64_t)values[at] + (uint64_t)epoch);
         /* Writers round the seconds toward zero if there is a whole millisecond beside them. */
         uint64_t whole = (uint64_t)seconds - (seconds < 0 && nanos >= ORC_NANOS_PER_MILLI);

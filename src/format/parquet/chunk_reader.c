@@ -76,6 +76,9 @@ SIMD_FUNCTION(const char *, walk_strings, (ByteReader in, uint32_t span, Selecti
               (in, span, picks, out))
 
 static bool convert(const ChunkReader *reader, const void *stored, Selection picks, void *out, Error *err) {
+    if (reader->context->refuses_nanoseconds && conversion_cuts_nanoseconds(&reader->conversion, stored, picks)) {
+        return error_set(err, ERR_STORED_NANOSECONDS);
+    }
     return conversion_apply(&reader->conversion, stored, picks, out, err) ||
            error_in(err, "file %s, column %.*s", file_path(reader->context->file),
                     STR_ARG(reader->pages.source.leaf->name));

@@ -18,6 +18,7 @@ typedef struct GroupContext {
     Calendars calendars;
     bool case_sensitive;
     bool verifies_checksums;
+    bool refuses_nanoseconds;
     Growable scratch;
 } GroupContext;
 

@@ -257,3 +257,14 @@ bool conversion_apply(const Conversion *conversion, const void *stored, Selectio
            (conversion->factor == 1 || multiply(conversion, out, picks.count, err)) &&
            (!rebases || conversion->is_date || rebase(conversion, out, picks.count, err));
 }
+
+bool conversion_cuts_nanoseconds(const Conversion *conversion, const void *stored, Selection picks) {
+    for (size_t at = 0; conversion->load == load_int96 && at < picks.count; at++) {
+        int64_t nanos;
+        memcpy(&nanos, (const char *)stored + (size_t)selection_at(picks, at) * INT96_SIZE, sizeof(nanos));
+        if (nanos % NANOS_PER_MICRO != 0) {
+            return true;
+        }
+    }
+    return false;
+}

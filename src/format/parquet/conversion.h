@@ -32,5 +32,8 @@ MUST_USE bool conversion_find(const LeafType *leaf, const Type *type, const Cale
 MUST_USE bool conversion_apply(const Conversion *conversion, const void *stored, Selection picks, void *out,
                                Error *err);
 
+/* Whether conversion_apply would cut the nanoseconds from one of those values. */
+bool conversion_cuts_nanoseconds(const Conversion *conversion, const void *stored, Selection picks);
+
 /* Copies the values at `picks`, of 1, 2, 4, 8 or 16 bytes each. */
 void values_gather(const void *values, size_t width, Selection picks, void *out);

@@ -47,6 +47,7 @@ Reader *parquet_open_reader(Arena *arena, const ReadRequest *request, Error *err
         return NULL;
     }
     context->verifies_checksums = settings.verifies_checksums;
+    context->refuses_nanoseconds = request->context.refuses_nanoseconds;
     reader->next_row = range.first_row;
     reader->end_row = range.first_row + range.rows;
     reader->columns = ARENA_ARRAY(arena, Column, request->column_count);
