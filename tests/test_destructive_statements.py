@@ -185,6 +185,38 @@ def test_a_doubtful_load_changes_nothing(firesteel, files, storage, cause):
     firesteel.sql(load, *LENIENT)
 
 
+def test_a_file_that_the_table_would_hide_is_not_loaded(firesteel):
+    put(firesteel.folder / "_day.txt", "new\n")
+    firesteel.sql("CREATE TABLE t (s STRING) STORED AS TEXTFILE; INSERT INTO t VALUES ('old')")
+    assert "hidden" in firesteel.error("LOAD DATA INPATH '_day.txt' OVERWRITE INTO TABLE t")
+    assert firesteel.sql("TABLE t") == ["old"] and (firesteel.folder / "_day.txt").exists()
+
+
+@pytest.mark.parametrize("how", ["INTO", "OVERWRITE INTO"])
+@pytest.mark.parametrize("day", [1, 2])
+def test_a_load_from_the_table_itself_moves_the_rows(firesteel, how, day):
+    script = f"""CREATE TABLE t (s STRING) PARTITIONED BY (p INT) STORED AS TEXTFILE; INSERT INTO t VALUES ('a', 1);
+        LOAD DATA INPATH '{firesteel.warehouse}/t/p=1/part*' {how} TABLE t PARTITION (p = {day}); TABLE t"""
+    assert firesteel.sql(script) == [f"a\t{day}"]
+
+
+@pytest.mark.parametrize(
+    "sharing",
+    [
+        "ALTER TABLE u SET LOCATION '{}/t'",
+        "ALTER TABLE u ADD PARTITION (p = 1) LOCATION '{}/t/p=1'",
+        "ALTER TABLE u ADD PARTITION (p = 1) LOCATION '{}/t'",
+    ],
+)
+def test_a_table_whose_folder_a_managed_table_shares_is_not_dropped(firesteel, sharing):
+    firesteel.sql(
+        f"""CREATE TABLE t (v INT) PARTITIONED BY (p INT) STORED AS PARQUET; INSERT INTO t VALUES (5, 1);
+        CREATE TABLE u LIKE t; {sharing.format(firesteel.warehouse)}"""
+    )
+    assert "HOLDS_OTHER_TABLE" in firesteel.error("DROP TABLE t")
+    assert firesteel.sql("TABLE t") == ["5\t1"]
+
+
 def test_a_load_keeps_files_of_one_name_apart(firesteel):
     for day in "12":
         put(firesteel.folder / "landing" / day / "a.txt", f"{day}\n")

@@ -94,6 +94,14 @@ def test_load_data_never_writes_over_a_file(client, s3, tmp_path):
     assert (s3.paths("in/"), s3.paths("wh/t/")) == ([], ["wh/t/a.txt", "wh/t/a_copy_1.txt"])
 
 
+def test_a_partition_can_be_reloaded_from_its_own_folder(client, s3):
+    s3.put("days/1/a.txt", b"2\n")
+    script = f"""CREATE TABLE t (id INT) PARTITIONED BY (p INT) STORED AS TEXTFILE;
+        ALTER TABLE t ADD PARTITION (p = 1) LOCATION '{s3.url}/days/1';
+        LOAD DATA INPATH '{s3.url}/days/1' OVERWRITE INTO TABLE t PARTITION (p = 1); SELECT id FROM t"""
+    assert client.sql(script) == ["2"]
+
+
 def test_a_whole_bucket_can_be_a_table(client, s3):
     write = f"INSERT OVERWRITE DIRECTORY '{s3.url}' USING parquet SELECT"
     elsewhere = "--conf", "spark.sql.warehouse.dir=local"

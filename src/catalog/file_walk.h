@@ -2,6 +2,7 @@
  * src/catalog. */
 #pragma once
 
+#include "catalog/listing.h"
 #include "catalog/site.h"
 
 /* A folder that holds data files. */
@@ -40,8 +41,6 @@ MUST_USE bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, Er
 
 /* Refuses a folder of another table format, as the walk would. For the root of a table, which is not walked. */
 MUST_USE bool file_walk_check_root(FileWalk *walk, Str folder, Error *err);
-
-bool file_name_is_hidden(Str name);
 
 /* The folders of `pattern` before the first that has a wildcard; all of a path that has none, or is local and exists as
  * it is. */

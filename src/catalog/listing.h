@@ -62,6 +62,8 @@ MUST_USE bool location_check_free(Arena *scratch, Str location, const Table *tab
 /* Whether this user could commit to it. An object store tells only by refusing. */
 bool location_may_be_writable(Arena *scratch, Str location);
 
+bool file_name_is_hidden(Str name);
+
 /* Whether `path` is `folder` or lies under it, once links are followed. */
 MUST_USE bool location_holds(Arena *scratch, Str folder, Str path, bool *holds, Error *err);
 /* The data files of a file, a folder or a glob. `*skipped`, unless it is NULL, becomes a subfolder that was not

@@ -77,14 +77,16 @@ static bool list_nearby_tables(const Survey *survey, TablePlaces *places, Error 
     return ok;
 }
 
-/* Only a folder with subfolders can hold another table, unless that is in the very same folder. */
+/* A folder with no subfolders but partitions is shared only by what lies in the very same folder, or in a partition's.
+ * That matters where a table goes, and the folder's name narrows the search. */
 static bool list_places(const Survey *survey, TablePlaces *places, Error *err) {
     Store *store = survey->removal->catalog->store;
     if (!store->kind->list_places) {
         return !survey->has_other_folders || list_nearby_tables(survey, places, err);
     }
     bool is_needed = survey->has_other_folders || survey->removal->kind != REMOVAL_OF_ROWS;
-    return !is_needed || store->kind->list_places(store, survey->arena, survey->has_other_folders, places, err);
+    Str name = survey->has_other_folders ? (Str){0} : path_name(survey->removal->folder);
+    return !is_needed || store->kind->list_places(store, survey->arena, name, places, err);
 }
 
 static Str real_or_given(Arena *arena, Str path) {

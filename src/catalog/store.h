@@ -54,8 +54,9 @@ typedef struct StoreKind {
     /* As in edit.h. NULL if nobody could be misled by them. */
     bool (*forget_statistics)(Store *store, Arena *scratch, const Table *table, PartitionList partitions, Error *err);
 
-    /* Of external tables, or if `all` of every table and partition. NULL if that would take a call for each. */
-    bool (*list_places)(Store *store, Arena *arena, bool all, TablePlaces *places, Error *err);
+    /* Of every table, and every partition that has its own. With a `folder_name`, it may leave out the managed tables
+     * and the partitions that have no such step in their paths. NULL if that would take a call for each. */
+    bool (*list_places)(Store *store, Arena *arena, Str folder_name, TablePlaces *places, Error *err);
 
     /* It is a server with no transaction across calls, which itself moves a managed folder on a rename. */
     bool is_remote;

@@ -35,8 +35,13 @@ static bool check_files(const Command *command, const Source *target, Str path, 
                          "the files in its subfolder %s would not be loaded. Name the files with a glob", skipped.data);
         return refuse_source(path, cause.data, err);
     }
-    for (size_t at = 0; !hive_storage_is_text(str_from(target->format->name)) && at < files.count; at++) {
-        if (!check_format(command, target, files.items[at].path, err)) {
+    bool is_text = hive_storage_is_text(str_from(target->format->name));
+    for (size_t at = 0; at < files.count; at++) {
+        Str file = files.items[at].path;
+        if (file_name_is_hidden(path_name(file))) {
+            return refuse_source(file, "the table would not read a file whose name is hidden. Rename it", err);
+        }
+        if (!is_text && !check_format(command, target, file, err)) {
             return false;
         }
     }
@@ -87,21 +92,41 @@ static bool check_unchanged(DataFileList files, Error *err) {
     return true;
 }
 
-/* Those that lie in the table have been replaced, or are still its own. One that has changed holds rows that were not
- * loaded. */
-static bool remove_originals(Command *command, const Table *table, DataFileList files, Error *err) {
+/* An overwrite has already replaced those in its own folder, perhaps by copies of the same name. One that has changed
+ * holds rows that were not loaded. */
+static bool remove_originals(Command *command, Str replaced_folder, DataFileList files, Error *err) {
     for (const DataFile *file = files.items; file < files.items + files.count; file++) {
-        bool inside, unchanged = false;
-        if (!location_holds(command->arena, table->location, file->path, &inside, err) ||
-            (!inside && !is_unchanged(file, &unchanged, err)) || (unchanged && !path_remove(file->path.data, err))) {
+        bool is_replaced = false, unchanged = false;
+        if ((replaced_folder.data && !location_holds(command->arena, replaced_folder, file->path, &is_replaced, err)) ||
+            (!is_replaced && !is_unchanged(file, &unchanged, err)) ||
+            (unchanged && !path_remove(file->path.data, err))) {
             return error_in(err, "the rows are loaded, but their files have not all been removed");
         }
     }
     return true;
 }
 
-static bool load_files(Command *command, const Statement *statement, const Write *write, Str path, DataFileList files,
-                       Error *err) {
+static bool find_target_folder(Command *command, const BoundSpec *spec, Str *folder, Error *err) {
+    PartitionList found = {0};
+    if (!spec->given) {
+        *folder = spec->table->location;
+        return true;
+    }
+    if (!partition_spec_find(command, spec, &found, err)) {
+        return false;
+    }
+    Partition partition =
+        found.count ? found.items[0] : (Partition){.name = partition_spec_prefix(command->arena, spec)};
+    *folder = partition_location(command->arena, spec->table, partition);
+    return true;
+}
+
+static bool load_files(Command *command, const Statement *statement, const BoundSpec *spec, const Write *write,
+                       Str path, DataFileList files, Error *err) {
+    Str replaced_folder = {0};
+    if (statement->replace && !find_target_folder(command, spec, &replaced_folder, err)) {
+        return false;
+    }
     const CommitRequest *request = &write->request;
     Transaction *transaction = transaction_begin(command->arena, command->session->catalog);
     Commit *commit = transaction_join(transaction, request, err);
@@ -119,7 +144,7 @@ static bool load_files(Command *command, const Statement *statement, const Write
     if (statement->local) {
         return true;
     }
-    bool removed = remove_originals(command, request->table, files, err);
+    bool removed = remove_originals(command, replaced_folder, files, err);
     change_has_happened(command, path);
     return removed;
 }
@@ -152,5 +177,5 @@ bool run_load(Command *command, const Statement *statement, Error *err) {
         return false;
     }
     return is_rehearsal(command) ? rehearse_write(command, &write, err)
-                                 : load_files(command, statement, &write, path, files, err);
+                                 : load_files(command, statement, &spec, &write, path, files, err);
 }

@@ -186,17 +186,18 @@ static bool list_partitions(Store *store, Arena *arena, const Table *table, cons
     return ok;
 }
 
-static bool list_places(Store *store, Arena *arena, bool all, TablePlaces *places, Error *err) {
+static bool list_places(Store *store, Arena *arena, Str folder_name, TablePlaces *places, Error *err) {
     enum { DATABASE, TABLE, TABLE_LOCATION, PARTITION, LOCATION, COLUMNS };
     CatalogFile *file = file_of(store);
-    FileQuery external = FILE_QUERY("SELECT database, name, location, NULL, location FROM tables WHERE kind = ?",
-                                    str_from(kind_names[TABLE_EXTERNAL]));
-    FileQuery every =
-        FILE_QUERY("SELECT database, name, location, NULL, location FROM tables WHERE location IS NOT NULL"
-                   " UNION ALL SELECT database, t.name, t.location, p.name, p.location"
-                   " FROM partitions p JOIN tables t ON id = table_id WHERE p.location IS NOT NULL", );
+    Str step = folder_name.size ? arena_format(arena, "/%.*s/", STR_ARG(folder_name)) : STR("/");
+    FileQuery query = FILE_QUERY("SELECT database, name, location, NULL, location FROM tables"
+                                 " WHERE kind = ?1 OR instr('/' || location || '/', ?2)"
+                                 " UNION ALL SELECT database, t.name, t.location, p.name, p.location"
+                                 " FROM partitions p JOIN tables t ON id = table_id"
+                                 " WHERE instr('/' || p.location || '/', ?2)",
+                                 str_from(kind_names[TABLE_EXTERNAL]), step);
     StrList cells;
-    bool ok = catalog_file_select(file, arena, all ? every : external, &cells, err);
+    bool ok = catalog_file_select(file, arena, query, &cells, err);
     for (size_t at = 0; ok && at < cells.count; at += COLUMNS) {
         const Str *row = cells.items + at;
         list_push(arena, places,
