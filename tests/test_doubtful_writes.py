@@ -202,6 +202,18 @@ def test_overwrite_partitions_outranks_the_tables_mode(spark, table, update):
     assert table() == [2, 3]
 
 
+def test_a_dynamic_overwrite_needs_the_columns_of_a_partitioned_folder(spark, update, tmp_path):
+    def writer():
+        return update.write.options(partitionOverwriteMode="dynamic").mode("overwrite")
+
+    folder = str(tmp_path / "out")
+    writer().parquet(folder)
+    spark.sql(ROWS).write.partitionBy("p").mode("overwrite").parquet(folder)
+    with pytest.raises(Exception, match="partitionBy"):
+        writer().parquet(folder)
+    assert spark.read.parquet(folder).count() == 2
+
+
 def test_what_cannot_be_dynamic_refuses_the_option(table, update):
     dynamic = {"partitionOverwriteMode": "dynamic"}
     with pytest.raises(Exception, match="NOT_DYNAMIC"):

@@ -72,6 +72,8 @@ MUST_USE bool location_list_files(Arena *arena, Str location, Semantics semantic
                                   Error *err);
 /* Fails by name if `location` belongs to a table of a format such as Delta Lake, which a plain write would damage. */
 MUST_USE bool location_check_plain(Arena *scratch, Str location, bool adds_files, Error *err);
+/* Whether some of its subfolders are named as partitions are. */
+MUST_USE bool location_has_partitions(Arena *scratch, Str location, bool *has_partitions, Error *err);
 /* Fails by name if a table's `location` is a single file or a glob. */
 MUST_USE bool location_check_folder(Arena *scratch, Str location, Error *err);
 

@@ -3,6 +3,7 @@
 
 #include "catalog/foreign_tables.h"
 #include "catalog/listing.h"
+#include "catalog/partition_path.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -115,6 +116,18 @@ bool location_check_plain(Arena *scratch, Str location, bool adds_files, Error *
     Str real;
     bool ok = path_real(arena, location, &real, err) &&
               foreign_check_target(arena, file_view_new(arena), real, adds_files, err);
+    arena_free(arena);
+    return ok;
+}
+
+bool location_has_partitions(Arena *scratch, Str location, bool *has_partitions, Error *err) {
+    Arena *arena = arena_child(scratch);
+    FolderEntries entries = {0};
+    bool ok = file_view_subfolders(file_view_new(arena), arena_str(arena, location), &entries, err);
+    *has_partitions = false;
+    for (size_t at = 0; ok && at < entries.count; at++) {
+        *has_partitions |= partition_path_is_step(entries.items[at].name);
+    }
     arena_free(arena);
     return ok;
 }

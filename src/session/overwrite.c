@@ -1,6 +1,8 @@
 /* overwrite.c: the modes of an overwrite, and the options that it may have. */
 #include "session/overwrite.h"
 
+#include "catalog/listing.h"
+
 /* ---- The mode. ---- */
 
 bool overwrite_option_is_dynamic(Options options) {
@@ -136,6 +138,18 @@ static bool deletes_unwritten_partitions(const Write *write) {
            write->target->partition_schema->fields.count;
 }
 
+/* With no partition columns, even a dynamic overwrite replaces the whole folder. */
+static bool check_dynamic_has_columns(const Command *command, const Write *write, Error *err) {
+    const Source *target = write->target;
+    if (write->request.table || target->partition_schema->fields.count || !semantics_is_strict(command->semantics) ||
+        !overwrite_option_is_dynamic(target->options)) {
+        return true;
+    }
+    bool has_partitions;
+    return location_has_partitions(command->arena, target->location, &has_partitions, err) &&
+           (!has_partitions || error_set(err, ERR_DYNAMIC_WITHOUT_PARTITIONS, param_str("path", target->location)));
+}
+
 bool overwrite_check(const Command *command, const Write *write, Error *err) {
     const Table *table = write->request.table;
     if (write->request.mode != COMMIT_OVERWRITE && write->request.mode != COMMIT_OVERWRITE_WRITTEN) {
@@ -146,7 +160,8 @@ bool overwrite_check(const Command *command, const Write *write, Error *err) {
         return true;
     }
     Options options = table ? table->options : write->target->options;
-    if (!overwrite_check_options(command, str_from(write->target->format->name), options, err)) {
+    if (!overwrite_check_options(command, str_from(write->target->format->name), options, err) ||
+        !check_dynamic_has_columns(command, write, err)) {
         return false;
     }
     Options settings = command->session->settings;
