@@ -51,7 +51,9 @@ def file_seeds(target, folder):
     for number, (storage, columns) in enumerate(TABLES[target]):
         for rows in [3, 70]:
             table = f"t{number}_{rows}"
-            firesteel(f"CREATE TABLE {table} {storage} AS SELECT {columns} FROM range(0, {rows}, 1, 1)", folder)
+            create = f"CREATE TABLE {table} {storage} AS SELECT {columns} FROM range(0, {rows}, 1, 1)"
+            # A seed may hold text that its table would not read back.
+            firesteel(f"SET spark.firesteel.strict=false; {create}", folder)
             (path,) = folder.glob(f"spark-warehouse/{table}/part*")
             data = path.read_bytes()
             if target in ("parquet", "orc", "avro"):
