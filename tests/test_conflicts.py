@@ -67,6 +67,16 @@ def test_a_write_from_a_cache_of_its_target_runs_again(firesteel):
     assert firesteel.sql(f"CACHE TABLE t; INSERT OVERWRITE t SELECT v + {zero}, p FROM t; {ROWS}") == ["1", "2", "5"]
 
 
+@pytest.mark.parametrize("cached", ["SELECT * FROM t", "SELECT DISTINCT * FROM t"])
+@pytest.mark.parametrize("during_write", [False, True])
+def test_a_write_from_a_cache_keeps_what_another_program_added(firesteel, cached, during_write):
+    firesteel.sql("CREATE TABLE t (v INT) STORED AS TEXTFILE; INSERT INTO t VALUES (1)")
+    zero = meanwhile(firesteel, "echo 5 > spark-warehouse/t/added")
+    before, value = ("", f"v + {zero}") if during_write else (f"SELECT {zero};", "v")
+    script = f"CACHE TABLE c AS {cached}; {before} INSERT OVERWRITE t SELECT {value} FROM c"
+    assert firesteel.sql(f"{script}; SELECT v FROM t ORDER BY v")[-2:] == ["1", "5"]
+
+
 def test_a_dataframe_that_reads_its_target_runs_again(spark, firesteel):
     path = firesteel.folder / "data"
     spark.range(1).write.csv(str(path))

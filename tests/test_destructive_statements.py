@@ -247,8 +247,9 @@ def test_rows_are_not_replaced_from_a_path_that_has_lost_files(spark, tmp_path):
     spark.range(5).write.parquet(target)
     frame = spark.read.parquet(source)
     (tmp_path / "in/a.parquet").unlink()
-    with pytest.raises(Exception, match="INPUT_HAS_VANISHED"):
-        frame.write.mode("overwrite").parquet(target)
+    for action in (lambda: frame.write.mode("overwrite").parquet(target), frame.collect, lambda: frame.rdd.count()):
+        with pytest.raises(Exception, match="FILE_NOT_EXIST"):
+            action()
     assert spark.read.parquet(target).count() == 5
     spark.catalog.refreshByPath(source)
     frame.write.mode("overwrite").parquet(target)
@@ -256,3 +257,16 @@ def test_rows_are_not_replaced_from_a_path_that_has_lost_files(spark, tmp_path):
     with pytest.raises(Exception, match="PATH_NOT_FOUND"):
         frame.write.mode("overwrite").parquet(target)
     assert spark.read.parquet(target).count() == 1
+
+
+@pytest.mark.parametrize("gone", ["in", "in/a"])
+def test_a_filled_cache_outlives_its_files(spark, tmp_path, gone):
+    for name in "ab":
+        put(tmp_path / "in" / name / "data.parquet")
+    frame = spark.read.parquet(str(tmp_path / "in"), recursiveFileLookup=True).cache()
+    assert frame.count() == 2
+    shutil.rmtree(tmp_path / gone)
+    assert frame.selectExpr("v + 1").cache().count() == 2
+    frame.write.mode("overwrite").parquet(str(tmp_path / "out"))
+    assert spark.read.parquet(str(tmp_path / "out")).count() == 2
+    spark.catalog.clearCache()

@@ -200,7 +200,8 @@ Fill *fill_survey(Reading *reading, const Plan *plan, uint64_t snapshots, const 
     }
     arena_defer(reading->arena, counted_release, fill);
     Survey survey = {arena_child(reading->arena), fill};
-    if (!reading_optimize(reading, survey.arena, plan, (ListingVisitor){note_listing, &survey}, err)) {
+    if (!reading_optimize(reading, survey.arena, plan,
+                          (ListingVisitor){.visit = note_listing, .context = &survey, .only_surveys = true}, err)) {
         return NULL;
     }
     fill->snapshots = snapshots;
@@ -342,4 +343,13 @@ bool fill_is_current(const Fill *fill, Reading *reading, bool *current, Error *e
         read_set_note_generation(reading->catalog, commit->root, commit->generation);
     }
     return ok;
+}
+
+bool fill_reads_replaced_rows(const Fill *fill, const Reading *reading) {
+    for (size_t at = 0; at < fill->commits.count; at++) {
+        if (read_set_is_replaced(reading->catalog, fill->commits.items[at].root)) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -72,3 +72,5 @@ Fill *fill_without_spilled(Arena *scratch, const Fill *old);
 
 /* Whether no folder has had a commit since. If so, the reading has seen these generations. */
 MUST_USE bool fill_is_current(const Fill *fill, Reading *reading, bool *current, Error *err);
+/* Whether it was computed from a folder whose rows the reading's statement will replace. */
+bool fill_reads_replaced_rows(const Fill *fill, const Reading *reading);

@@ -61,6 +61,14 @@ static bool choose_wanted(void *context, const Batch *values, uint32_t *rows, ui
     return true;
 }
 
+static bool check_nothing_lost(const Lister *lister, const Listing *listing, Error *err) {
+    if (lister->visitor.only_surveys || listing->loss == PATH_LOST_NOTHING) {
+        return true;
+    }
+    ErrorCondition condition = listing->loss == PATH_LOST_ALL ? ERR_PATH_NOT_FOUND : ERR_PATH_HAS_LOST_FILES;
+    return error_set(err, condition, param_str("path", location_uri(lister->arena, listing->vanished)));
+}
+
 static Listing *list_files(void *context, const Source *source, PartitionChooser chooser, Error *err) {
     const Lister *lister = context;
     Reading *reading = lister->reading;
@@ -73,7 +81,8 @@ static Listing *list_files(void *context, const Source *source, PartitionChooser
     }
     Listing *listing =
         source_list(lister->arena, reading->catalog, source, narrowed, reading->optimization.warnings, err);
-    bool ok = listing && reading_sees(reading, (SeenCommit){listing->root, listing->generation}, err) &&
+    bool ok = listing && check_nothing_lost(lister, listing, err) &&
+              reading_sees(reading, (SeenCommit){listing->root, listing->generation}, err) &&
               (!lister->visitor.visit || lister->visitor.visit(lister->visitor.context, source, chooser, listing, err));
     return ok ? listing : NULL;
 }

@@ -38,6 +38,7 @@ typedef struct ListingVisitor {
     void *context;
     /* Optional. Says which of the chosen partitions need be listed at all. */
     bool (*wants)(void *context, const Source *source, const Batch *partitions, uint32_t row);
+    bool only_surveys; /* no file will be read, so it is no error if some have gone */
 } ListingVisitor;
 
 /* The plan and its listings live in `arena`. */

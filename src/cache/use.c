@@ -106,7 +106,19 @@ static void count_hit(const Use *use, Entry *entry) {
     pthread_mutex_unlock(&cache->lock);
 }
 
-/* `*fill` is NULL only where the use does not fill. `*was_hit` says that no file was listed. */
+/* A cache does not follow other programs. But a statement that replaces the cache's input must have seen all of it, or
+ * it would delete rows that it never read. The survey also puts the files in the statement's read set. */
+static bool has_all_replaced_rows(const Use *use, const Known *known, const Fill *fill, bool *has_all, Error *err) {
+    *has_all = true;
+    if (!fill_reads_replaced_rows(fill, use->reading)) {
+        return true;
+    }
+    const Fill *now = fill_survey(use->reading, known->plan, known->snapshots, fill, err);
+    *has_all = now && !fill_needs_rows(now);
+    return now;
+}
+
+/* `*fill` is NULL only where the use does not fill. `*was_hit` says that the rows were kept as they were. */
 static bool get_fill(const Use *use, const Known *known, const Fill **fill, bool *was_hit, Error *err) {
     Entry *entry = known->entry;
     if (use->fills && use->reading->execution.run.executor->is_remote) {
@@ -116,6 +128,10 @@ static bool get_fill(const Use *use, const Known *known, const Fill **fill, bool
     *was_hit = state.fill && entry->request.kind != CACHE_PLAIN;
     if (!*was_hit && state.fill && !state.stale && state.fill->snapshots == known->snapshots &&
         !fill_is_current(state.fill, use->reading, was_hit, err)) {
+        return false;
+    }
+    if (*was_hit && entry->request.kind == CACHE_PLAIN &&
+        !has_all_replaced_rows(use, known, state.fill, was_hit, err)) {
         return false;
     }
     if (*was_hit && use->fills) {

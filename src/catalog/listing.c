@@ -259,9 +259,11 @@ static bool list_path(Lister *lister, Error *err) {
         return false;
     }
     if (!walk->found_path && lister->source->known.count) {
-        return error_set(err, ERR_PATH_NOT_FOUND, param_str("path", location_uri(lister->arena, location)));
+        lister->listing->loss = PATH_LOST_ALL;
+    } else if (known_files_have_vanished(lister->source->known, walk, lister->site, lister->catalog)) {
+        lister->listing->loss = PATH_LOST_FILES;
     }
-    if (!walk->found_path || known_files_have_vanished(lister->source->known, walk, lister->site, lister->catalog)) {
+    if (!walk->found_path || lister->listing->loss != PATH_LOST_NOTHING) {
         lister->listing->vanished = location;
     }
     size_t kept = 0;

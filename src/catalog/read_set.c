@@ -29,6 +29,7 @@ struct ReadSet {
     ReadSet *outer;
     LIST_OF(FilesRead) files;
     LIST_OF(PartitionsRead) partitions;
+    StrList replaced;
 };
 
 static void end_read_set(void *resource) {
@@ -55,6 +56,23 @@ void read_set_note_generation(Catalog *catalog, Str root, uint64_t generation) {
         list_push(reads->arena, &reads->files,
                   (FilesRead){.root = arena_str(reads->arena, root), .generation = generation});
     }
+}
+
+void read_set_note_replaced(Catalog *catalog, Str target) {
+    ReadSet *reads = catalog->reads;
+    if (reads) {
+        list_push(reads->arena, &reads->replaced, arena_str(reads->arena, target));
+    }
+}
+
+bool read_set_is_replaced(const Catalog *catalog, Str root) {
+    for (size_t at = 0; catalog->reads && at < catalog->reads->replaced.count; at++) {
+        Str target = catalog->reads->replaced.items[at];
+        if (real_path_is_within(target, root) || real_path_is_within(root, target)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static StrList outlying_folders(Arena *arena, const Listing *listing) {

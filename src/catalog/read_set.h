@@ -14,6 +14,8 @@ void read_set_begin(Catalog *catalog, Arena *arena);
 
 /* Rows were taken from a cache, which holds those of this generation of `root`. */
 void read_set_note_generation(Catalog *catalog, Str root, uint64_t generation);
+/* Whether the statement will replace rows at, above or under the real path `root`. */
+bool read_set_is_replaced(const Catalog *catalog, Str root);
 /* The statement relies on `found` being what `query` gives after its `narrow`, whose context it borrows. */
 void read_set_note_partitions(Catalog *catalog, const Table *table, const PartitionQuery *query, PartitionList found);
 
@@ -24,6 +26,7 @@ MUST_USE bool read_set_check_one_moment(Catalog *catalog, StrList exempt, Error 
 
 typedef struct Site Site;
 
+void read_set_note_replaced(Catalog *catalog, Str target);
 void read_set_note_listing(Catalog *catalog, const Source *source, PartitionChooser chooser, const Listing *listing);
 /* Whether anything that was read lies at `target`, the location of one of the site's tables or paths. */
 bool read_set_covers(const Catalog *catalog, const Site *site, Str target);

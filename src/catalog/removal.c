@@ -49,30 +49,42 @@ static bool walk(Survey *survey, Str folder, size_t depth, Error *err) {
     return true;
 }
 
-/* With no query for them, tables are looked for in the databases that are likely to have one here. */
+static bool list_tables_of(const Survey *survey, Str database, bool only_external, TablePlaces *places, Error *err) {
+    Catalog *catalog = survey->removal->catalog;
+    Arena *arena = survey->arena;
+    TableNames names = {0};
+    bool ok = catalog_list_tables(catalog, arena, database, &names, err);
+    for (size_t at = 0; ok && at < names.count; at++) {
+        if (only_external && names.items[at].kind != TABLE_EXTERNAL) {
+            continue;
+        }
+        const Table *table;
+        ok = catalog_find_table(catalog, arena, database, names.items[at].name, &table, err);
+        if (ok && table && table->location.data) {
+            list_push(arena, places,
+                      (TablePlace){.database = table->database,
+                                   .table = table->name,
+                                   .table_location = table->location,
+                                   .location = table->location});
+        }
+    }
+    return ok;
+}
+
+/* With no query for them, each table costs a call, so they are looked for only where one is likely to be. */
 static bool list_nearby_tables(const Survey *survey, TablePlaces *places, Error *err) {
     const Removal *removal = survey->removal;
-    Arena *arena = survey->arena;
+    if (!survey->has_other_folders) {
+        return removal->kind != REMOVAL_OF_TABLE || list_tables_of(survey, removal->table->database, true, places, err);
+    }
     StrList databases;
-    bool ok = catalog_list_databases(removal->catalog, arena, &databases, err);
+    bool ok = catalog_list_databases(removal->catalog, survey->arena, &databases, err);
     for (size_t at = 0; ok && at < databases.count; at++) {
         const Database *database = NULL;
-        TableNames names = {0};
-        ok = catalog_find_database(removal->catalog, arena, databases.items[at], &database, err);
+        ok = catalog_find_database(removal->catalog, survey->arena, databases.items[at], &database, err);
         bool is_near = database && (real_path_is_within(database->location, removal->folder) ||
                                     real_path_is_within(removal->folder, database->location));
-        ok = ok && (!is_near || catalog_list_tables(removal->catalog, arena, database->name, &names, err));
-        for (size_t next = 0; ok && next < names.count; next++) {
-            const Table *table;
-            ok = catalog_find_table(removal->catalog, arena, database->name, names.items[next].name, &table, err);
-            if (ok && table && table->location.data) {
-                list_push(arena, places,
-                          (TablePlace){.database = table->database,
-                                       .table = table->name,
-                                       .table_location = table->location,
-                                       .location = table->location});
-            }
-        }
+        ok = ok && (!is_near || list_tables_of(survey, database->name, false, places, err));
     }
     return ok;
 }
@@ -82,7 +94,7 @@ static bool list_nearby_tables(const Survey *survey, TablePlaces *places, Error 
 static bool list_places(const Survey *survey, TablePlaces *places, Error *err) {
     Store *store = survey->removal->catalog->store;
     if (!store->kind->list_places) {
-        return !survey->has_other_folders || list_nearby_tables(survey, places, err);
+        return list_nearby_tables(survey, places, err);
     }
     bool is_needed = survey->has_other_folders || survey->removal->kind != REMOVAL_OF_ROWS;
     Str name = survey->has_other_folders ? (Str){0} : path_name(survey->removal->folder);

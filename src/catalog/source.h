@@ -57,6 +57,9 @@ typedef struct DataFile {
 
 typedef LIST_OF(DataFile) DataFileList;
 
+/* What a bare path has lost to another program since it was first read. */
+typedef enum PathLoss { PATH_LOST_NOTHING, PATH_LOST_FILES, PATH_LOST_ALL } PathLoss;
+
 /* The files of a source at one moment, ordered by partition and name. */
 typedef struct Listing {
     Str root;            /* the folder whose commits can move these files aside */
@@ -68,6 +71,7 @@ typedef struct Listing {
     /* Not encoded. */
     uint64_t fingerprint; /* of the files, their versions and their partitions */
     Str vanished;         /* a folder or path that has lost its files to another program, if any has */
+    PathLoss loss;
 } Listing;
 
 /* A partition column compared with a constant. With several constants, the comparison holds for one of them. */

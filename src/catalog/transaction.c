@@ -44,6 +44,9 @@ Commit *transaction_join(Transaction *transaction, const CommitRequest *request,
         return NULL;
     }
     Str location = site->location;
+    if (request->mode == COMMIT_OVERWRITE || request->mode == COMMIT_OVERWRITE_WRITTEN) {
+        read_set_note_replaced(transaction->catalog, location);
+    }
     for (size_t at = 0; at < transaction->commits.count; at++) {
         Commit *other = transaction->commits.items[at];
         if (is_same_target(other, request, location)) {

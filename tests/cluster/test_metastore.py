@@ -161,6 +161,17 @@ def test_altering_keeps_the_rows(ours, theirs, tmp_path, storage):
     assert agreed(ours, theirs, "SELECT id FROM v") == ["0", "11", "4", "5"]
 
 
+def test_a_table_whose_folder_another_shares_is_not_dropped(ours, tmp_path):
+    name = f"{ours.database}_shared"
+    ours.sql(f"""
+        CREATE DATABASE {name} LOCATION '{tmp_path}/db';
+        CREATE TABLE {name}.t USING parquet AS SELECT 1 AS a;
+        CREATE TABLE {name}.u USING parquet LOCATION '{tmp_path}/db/t'""")
+    assert "HOLDS_OTHER_TABLE" in ours.error(f"DROP TABLE {name}.t")
+    ours.sql(f"DROP TABLE {name}.u; DROP TABLE {name}.t")
+    assert not (tmp_path / "db/t").exists()
+
+
 def test_an_overwrite_leaves_partitions_in_their_own_places(ours, theirs, tmp_path):
     ours.sql(f"""
         CREATE TABLE t (a INT, p INT) USING parquet PARTITIONED BY (p);
