@@ -177,7 +177,10 @@ void heap_trim(Heap *heap) {
         madvise(heap->idle[at].start, heap->idle[at].size, MADV_DONTNEED);
     }
     pthread_mutex_unlock(&heap->lock);
-    malloc_trim(0);
+    /* A sanitizer replaces malloc, so glibc's is not set up, and two threads that trim at once race to do that. */
+    if (!HEAP_SANITIZED) {
+        malloc_trim(0);
+    }
 }
 
 static bool resize_in_place(Heap *heap, char *block, size_t old_size, size_t new_size) {
