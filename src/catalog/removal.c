@@ -55,7 +55,8 @@ static bool list_tables_of(const Survey *survey, Str database, bool only_externa
     TableNames names = {0};
     bool ok = catalog_list_tables(catalog, arena, database, &names, err);
     for (size_t at = 0; ok && at < names.count; at++) {
-        if (only_external && names.items[at].kind != TABLE_EXTERNAL) {
+        bool is_unfinished = str_starts_with(names.items[at].name, STR(UNFINISHED_TABLE_PREFIX));
+        if (is_unfinished || (only_external && names.items[at].kind != TABLE_EXTERNAL)) {
             continue;
         }
         const Table *table;

@@ -9,6 +9,8 @@
 
 #define DEFAULT_DATABASE "default"
 #define CATALOG_FILE "_firesteel_catalog.db"
+/* Begins the name under which a store with no transactions builds a new table. A failure can leave one behind. */
+#define UNFINISHED_TABLE_PREFIX "firesteel_new_"
 
 typedef struct Store Store;
 typedef struct ReadSet ReadSet;

@@ -106,7 +106,7 @@ typedef struct Arrival {
 
 static Str hidden_name(Arena *arena, Str id) {
     Buffer name = {.arena = arena};
-    buffer_append_text(&name, "firesteel_new_");
+    buffer_append_text(&name, UNFINISHED_TABLE_PREFIX);
     for (size_t at = 0; at < id.size; at++) {
         buffer_append_char(&name, id.data[at] == '-' ? '_' : id.data[at]);
     }
