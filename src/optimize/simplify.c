@@ -107,9 +107,15 @@ static const Expr *unwrap_flag(Optimizer *optimizer, const Expr *comparison) {
         !expr_value(expr_child(comparison, 1))) {
         return comparison;
     }
-    bool is_flag = expr_is_boolean(compare_flag(optimizer, comparison, true), true) &&
-                   expr_is_boolean(compare_flag(optimizer, comparison, false), false);
-    return is_flag ? expr_child(number, 0) : comparison;
+    const Expr *flag = expr_child(number, 0), *if_true = compare_flag(optimizer, comparison, true);
+    if (!expr_is_boolean(compare_flag(optimizer, comparison, false), false)) {
+        return comparison;
+    }
+    if (expr_is_boolean(if_true, false)) { /* it is never true, and NULL where the flag is */
+        Arena *arena = optimizer->arena;
+        return expr_and(arena, EXPR_LIST(arena, CALL(optimizer, "isnull", flag), expr_null(arena, flag->type)));
+    }
+    return expr_is_boolean(if_true, true) ? flag : comparison;
 }
 
 static bool has_null_argument(const Expr *call) {
