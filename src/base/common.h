@@ -25,7 +25,7 @@ __extension__ typedef unsigned __int128 UInt128;
 
 /* States an invariant, which only a fault of our own can break, never bad input. Sanitized builds check it. Others
  * compile the condition and do not evaluate it. */
-#ifdef FIRESTEEL_SANITIZE
+#ifdef FIRESTEEL_ASSERTS
 #include <assert.h>
 #define ASSERT(condition) assert(condition)
 #else

@@ -107,7 +107,7 @@ def test_a_whole_bucket_can_be_a_table(client, s3):
     elsewhere = "--conf", "spark.sql.warehouse.dir=local"
     assert client.sql(f"{write} 1; {write} 2; SELECT * FROM parquet.`{s3.url}/`", *elsewhere) == ["2"]
     assert len(s3.paths("part")) == 1
-    assert "holds the warehouse" in client.error(f"{write} 3")
+    assert "contains the warehouse" in client.error(f"{write} 3")
 
 
 def test_a_large_file_goes_in_parts_and_comes_in_few_requests(client, s3):
@@ -172,7 +172,7 @@ def test_globs_and_single_files(client, s3):
     )
     assert client.sql(script) == list(answers.values())
     assert client.sql(f"SELECT input_file_name() FROM csv.`{s3.url}/in/b`") == [f"{s3.url}/in/b/5.csv"]
-    assert f"[PATH_NOT_FOUND] Nothing lies at {s3.url}/in/z" in client.error(f"SELECT * FROM csv.`{s3.url}/in/z`")
+    assert f"[PATH_NOT_FOUND] Path {s3.url}/in/z does not" in client.error(f"SELECT * FROM csv.`{s3.url}/in/z`")
     assert "NoSuchBucket" in client.error("SELECT * FROM csv.`s3://no-such-bucket/x`")
 
 

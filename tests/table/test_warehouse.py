@@ -64,7 +64,7 @@ def test_no_rows_leave_a_file_that_tells_the_columns(firesteel, target):
 def test_the_warehouse_cannot_be_overwritten(firesteel, folder):
     firesteel.sql(TABLE)
     (firesteel.folder / "link").symlink_to("spark-warehouse")
-    assert "holds the warehouse" in firesteel.error(f"INSERT OVERWRITE DIRECTORY '{folder}' USING parquet SELECT 1")
+    assert "contains the warehouse" in firesteel.error(f"INSERT OVERWRITE DIRECTORY '{folder}' USING parquet SELECT 1")
     assert firesteel.sql("SELECT * FROM t ORDER BY v") == ROWS
 
 

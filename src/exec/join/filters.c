@@ -24,15 +24,6 @@ static const Expr *defined_by(ExprList named, const Expr *column) {
     return position == SIZE_MAX ? NULL : same_column(named.items[position]);
 }
 
-static bool all_deterministic(ExprList expressions) {
-    for (size_t at = 0; at < expressions.count; at++) {
-        if (!expr_is_deterministic(expressions.items[at])) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* A filter enters a side only where dropping a row there adds no row to the join's result. */
 static const Expr *column_in_join_side(const Plan *join, size_t side, const Expr *column) {
     JoinType type = join->join.type;
