@@ -23,8 +23,8 @@ __extension__ typedef unsigned __int128 UInt128;
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* States an invariant, which only a fault of our own can break, never bad input. Sanitized builds check it. Others
- * compile the condition and do not evaluate it. */
+/* States an invariant, which only a fault of our own can break, never bad input. Debug and sanitized builds check it.
+ * Others compile the condition and do not evaluate it. */
 #ifdef FIRESTEEL_ASSERTS
 #include <assert.h>
 #define ASSERT(condition) assert(condition)
