@@ -2,6 +2,7 @@
 #include "io/file_scope.h"
 
 #include "config/hadoop_settings.h"
+#include "io/file_driver.h"
 #include "io/s3/bucket.h"
 #include "io/s3/credentials.h"
 #include "io/s3/request.h"
@@ -38,8 +39,7 @@ static Options choose_settings(Arena *arena, Options all) {
         for (size_t at = 0; at < all.count; at++) {
             const Option *setting = &all.items[at];
             Str name = hadoop_setting_name(setting->key);
-            bool is_wanted = str_starts_with(name, STR(S3_SETTING_PREFIX)) || str_is(name, SETTING_LEASE);
-            if (is_wanted && str_starts_with(setting->key, STR(HADOOP_PREFIX)) == prefixed) {
+            if (file_systems_read_setting(name) && str_starts_with(setting->key, STR(HADOOP_PREFIX)) == prefixed) {
                 chosen =
                     options_with(arena, chosen, arena_str(arena, name), arena_str(arena, str_trim(setting->value)));
             }

@@ -1,63 +1,24 @@
-/* Sends each call to the driver of its path's scheme. */
+/* file_system.c: sends each call to the file system of its path, or to the driver of its open file. */
 #include "io/file_system.h"
 
 #include "base/os/system.h"
 #include "io/file_driver.h"
-#include "io/objects.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The length of the scheme in "scheme:/...", or 0 for a plain path. */
-static size_t scheme_size(const char *path) {
-    if (!isalpha((unsigned char)path[0])) {
-        return 0;
-    }
-    size_t size = 1;
-    while (isalnum((unsigned char)path[size]) || path[size] == '+' || path[size] == '-' || path[size] == '.') {
-        size++;
-    }
-    return path[size] == ':' && path[size + 1] == '/' ? size : 0;
-}
+bool path_is_object(Str path) { return path_has(path, FILES_LIST_BY_PREFIX); }
 
-bool path_is_object(Str path) { return str_starts_with(path, STR("s3://")) || str_starts_with(path, STR("s3a://")); }
-
-const char *path_local(const char *path, Error *err) {
-    Str scheme = {.data = path, .size = scheme_size(path)};
-    if (scheme.size == 0) {
-        return path;
-    }
-    if (path_is_object(str_from(path))) {
-        (void)(object_check_path(str_from(path), err) &&
-               error_unsupported(err, "an object store here, as in %s", path));
-        return NULL;
-    }
-    if (!str_is_fold(scheme, "file")) {
-        error_unsupported(err, "the file system %.*s:// of %s", STR_ARG(scheme), path);
-        return NULL;
-    }
-    const char *rest = path + scheme.size + 1;
-    if (rest[1] != '/') {
-        return rest;
-    }
-    Str host = {.data = rest + 2, .size = strcspn(rest + 2, "/")};
-    if (host.size > 0 && !str_is_fold(host, "localhost")) {
-        error_unsupported(err, "files on another host, such as %s", path);
-        return NULL;
-    }
-    return host.data + host.size;
-}
-
-/* Replaces `*path` with the part that the driver takes. */
-static const FileDriver *find_driver(const char **path, Error *err) {
-    if (path_is_object(str_from(*path))) {
-        return object_check_path(str_from(*path), err) ? &s3_file_driver : NULL;
+/* Replaces `*path` with the part that the file system takes. */
+static const FileSystem *find_system(const char **path, Error *err) {
+    const FileSystem *system = path_file_system(str_from(*path));
+    if (system != &local_file_system) {
+        return path_check(str_from(*path), err) ? system : NULL;
     }
     *path = path_local(*path, err);
-    return *path ? &local_file_driver : NULL;
+    return *path ? system : NULL;
 }
 
 bool error_from_errno(Error *err, const char *operation, const char *path) {
@@ -77,8 +38,8 @@ bool error_corrupt(Error *err, const File *file, const char *cause, ...) {
 }
 
 bool path_status(const char *path, FileStatus *status, Error *err) {
-    const FileDriver *driver = find_driver(&path, err);
-    return driver && driver->status(path, status, err);
+    const FileSystem *system = find_system(&path, err);
+    return system && system->status(path, status, err);
 }
 
 static int compare_entries(const void *a, const void *b) {
@@ -87,8 +48,8 @@ static int compare_entries(const void *a, const void *b) {
 
 bool folder_list(Arena *arena, const char *path, FolderEntries *entries, Error *err) {
     *entries = (FolderEntries){0};
-    const FileDriver *driver = find_driver(&path, err);
-    if (!driver || !driver->list(arena, path, entries, err)) {
+    const FileSystem *system = find_system(&path, err);
+    if (!system || !system->list(arena, path, entries, err)) {
         return false;
     }
     if (entries->count > 1) {
@@ -98,23 +59,31 @@ bool folder_list(Arena *arena, const char *path, FolderEntries *entries, Error *
 }
 
 bool folder_create(const char *path, Error *err) {
-    const FileDriver *driver = find_driver(&path, err);
-    return driver && driver->create_folder(path, err);
+    const FileSystem *system = find_system(&path, err);
+    return system && system->create_folder(path, err);
 }
 
 bool path_remove(const char *path, Error *err) {
-    const FileDriver *driver = find_driver(&path, err);
-    return driver && driver->remove(path, err);
+    const FileSystem *system = find_system(&path, err);
+    return system && system->remove(path, err);
 }
 
 bool path_rename(const char *from, const char *to, Error *err) {
-    const FileDriver *driver = find_driver(&from, err);
-    return driver && find_driver(&to, err) && driver->rename(from, to, err);
+    const FileSystem *system = find_system(&from, err);
+    const FileSystem *target = system ? find_system(&to, err) : NULL;
+    if (!target) {
+        return false;
+    }
+    if (target != system) {
+        return error_unsupported(err, "renaming %s to %s, in another file system", from, to);
+    }
+    return system->rename(from, to, err);
 }
 
 bool files_rename(Renames renames, Error *err) {
-    if (renames.count && path_is_object(renames.items[0].from)) {
-        return objects_rename(renames, err);
+    const FileSystem *system = renames.count ? path_file_system(renames.items[0].from) : NULL;
+    if (system && system->rename_many) {
+        return system->rename_many(renames, err);
     }
     bool ok = true;
     for (size_t at = 0; ok && at < renames.count; at++) {
@@ -124,13 +93,18 @@ bool files_rename(Renames renames, Error *err) {
 }
 
 File *file_open(const char *path, Error *err) {
-    const FileDriver *driver = find_driver(&path, err);
-    return driver ? driver->open(path, err) : NULL;
+    const FileSystem *system = find_system(&path, err);
+    return system ? system->open(path, err) : NULL;
+}
+
+File *file_open_listed(Str path, FileStatus status, Error *err) {
+    const FileSystem *system = path_file_system(path);
+    return system->open_listed ? system->open_listed(path, status, err) : file_open(path.data, err);
 }
 
 File *file_create(const char *path, Error *err) {
-    const FileDriver *driver = find_driver(&path, err);
-    return driver ? driver->create(path, err) : NULL;
+    const FileSystem *system = find_system(&path, err);
+    return system ? system->create(path, err) : NULL;
 }
 
 void file_close(File *file) {
@@ -184,21 +158,4 @@ bool file_read_all(Arena *arena, const char *path, Str *contents, Error *err) {
         *contents = (Str){.data = data, .size = size};
     }
     return ok;
-}
-
-Str path_join(Arena *arena, Str folder, Str name) {
-    const char *separator = folder.size == 0 || str_ends_with(folder, STR("/")) ? "" : "/";
-    return arena_format(arena, "%.*s%s%.*s", STR_ARG(folder), separator, STR_ARG(name));
-}
-
-Str path_name(Str path) { return str_after_last(path, '/'); }
-
-Str path_parent(Arena *arena, Str path) {
-    size_t end = path.size - path_name(path).size;
-    return arena_str(arena, str_slice(path, 0, end > 1 ? end - 1 : end));
-}
-
-bool path_is_within(Str path, Str folder) {
-    return str_starts_with(path, folder) &&
-           (path.size == folder.size || path.data[folder.size] == '/' || str_is(folder, "/"));
 }

@@ -1,14 +1,41 @@
-/* file_system.h: the one interface to files. A path is a NUL-terminated local path, or a `file:`, `s3://` or `s3a://`
- * URI; any other scheme fails by name. Each scheme is a table of operations behind these calls. Every failure names the
- * path and the cause.
+/* file_system.h: the one interface to files. A path is a NUL-terminated local path, a `file:` URI, or a URI whose
+ * scheme has a file system in the registry (file_driver.h), such as `s3a://`. Any other path goes to the local file
+ * system, which refuses it with an error that names the scheme. Every failure names the path and the cause.
  *
- * An object store needs the thread to be in a scope (file_scope.h). There a folder exists only while it holds
- * something, and a file appears when it is synced, in place of any other of its name. */
+ * File systems differ. Code that depends on a difference asks for the capability that it needs, never for a scheme.
+ *
+ * An object store needs the thread to be in a scope (file_scope.h). There a file appears when it is synced, in place
+ * of any other of its name. */
 #pragma once
 
 #include "base/memory/list.h"
 
 typedef struct File File;
+typedef struct FileSystem FileSystem;
+
+typedef enum FileCapability {
+    /* The operating system takes the path: it has links, locks and permissions, and can hold a SQLite database. Other
+     * machines may not see it. Every other path is a URI of the form scheme://authority/path. */
+    FILES_ARE_LOCAL = 1 << 0,
+    /* Each read is a request over a network, so few large reads are far quicker than many small ones. */
+    FILES_HAVE_HIGH_LATENCY = 1 << 1,
+    /* A folder is made and removed, and can be empty. Without this it exists only while a file lies under it. */
+    FILES_HAVE_FOLDERS = 1 << 2,
+    /* A rename, of a folder too, is one quick step. Without this it is a copy and a deletion. */
+    FILES_RENAME_ATOMICALLY = 1 << 3,
+    /* FileStatus.inode changes whenever the contents do, so it alone tells versions apart. */
+    FILES_HAVE_CONTENT_TAGS = 1 << 4,
+    /* One listing gives a whole tree. The listing, copying and deleting calls of objects.h work. */
+    FILES_LIST_BY_PREFIX = 1 << 5,
+    /* A write can depend on a file's version, from which leases are built. The conditional calls of objects.h work. */
+    FILES_WRITE_CONDITIONALLY = 1 << 6,
+} FileCapability;
+
+/* Never NULL. Two paths are in one file system if the pointers are equal. */
+const FileSystem *path_file_system(Str path);
+bool path_has(Str path, FileCapability capability);
+/* Refuses a URI that is malformed for its file system, without quoting any password in it. */
+MUST_USE bool path_check(Str path, Error *err);
 
 typedef struct FileStatus {
     bool exists;
@@ -45,6 +72,8 @@ MUST_USE bool path_remove(const char *path, Error *err);
 MUST_USE bool path_rename(const char *from, const char *to, Error *err);
 
 MUST_USE File *file_open(const char *path, Error *err);
+/* Opens a file that a listing found with `status`, which saves a remote file system a request. */
+MUST_USE File *file_open_listed(Str path, FileStatus status, Error *err);
 /* Fails if the file exists. */
 MUST_USE File *file_create(const char *path, Error *err);
 /* NULL is ignored. Data that was not synced may be lost in a crash. */
@@ -79,7 +108,15 @@ Str path_name(Str path);
 /* Whether `path` is `folder` or lies under it. */
 bool path_is_within(Str path, Str folder);
 
-/* Whether it names something in an object store. */
+/* What comes before `:/`, or absent for a plain path. */
+Str path_scheme(Str path);
+/* Of `s3a://bucket/key`: `bucket/key`, which is the same under each scheme of one file system; `bucket`; and the size
+ * of `s3a://bucket`. A local path is its own, has an empty authority, and gives 0. */
+Str path_without_scheme(Str path);
+Str path_authority(Str path);
+size_t path_root_size(Str path);
+
+/* Superseded by path_has. */
 bool path_is_object(Str path);
 /* The part of `path` that the operating system takes: all of a plain path, or what follows `file:`. */
 MUST_USE const char *path_local(const char *path, Error *err);

@@ -1,4 +1,4 @@
-/* The driver for the operating system's own files. */
+/* local_files.c: the operating system's own files. */
 #include "base/os/files.h"
 #include "io/file_driver.h"
 #include "io/file_scope.h"
@@ -25,6 +25,8 @@ typedef struct LocalFile {
     uint64_t started; /* the bytes that are already on their way to the disk */
     char path[];
 } LocalFile;
+
+static const FileDriver local_file_driver;
 
 static FileStatus status_from(const struct stat *facts) {
     uint64_t modified = os_modified_time(facts);
@@ -136,6 +138,7 @@ static bool local_remove(const char *path, Error *err) {
 static bool local_rename(const char *from, const char *to, Error *err) {
     return rename(from, to) == 0 || error_from_errno(err, "rename", from);
 }
+
 /* A small file is read at once, because the calls for its many pieces would cost more than its bytes do. If that fails,
  * the reads that follow say why. */
 static void keep_contents(LocalFile *file) {
@@ -241,7 +244,17 @@ static bool local_sync(File *file, Error *err) {
     return fsync(((LocalFile *)file)->descriptor) == 0 || error_from_errno(err, "sync", file->path);
 }
 
-const FileDriver local_file_driver = {
+static const FileDriver local_file_driver = {
+    .close = local_close,
+    .read = local_read,
+    .write = local_write,
+    .sync = local_sync,
+    .sync_all = local_sync_all,
+};
+
+const FileSystem local_file_system = {
+    .description = "the local file system",
+    .capabilities = FILES_ARE_LOCAL | FILES_HAVE_FOLDERS | FILES_RENAME_ATOMICALLY,
     .status = local_status,
     .list = local_list,
     .create_folder = local_create_folder,
@@ -249,9 +262,4 @@ const FileDriver local_file_driver = {
     .rename = local_rename,
     .open = local_open,
     .create = local_create,
-    .close = local_close,
-    .read = local_read,
-    .write = local_write,
-    .sync = local_sync,
-    .sync_all = local_sync_all,
 };

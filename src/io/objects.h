@@ -69,8 +69,6 @@ typedef LIST_OF(ObjectCopy) ObjectCopies;
 
 /* Within the store: no byte passes through this process. */
 MUST_USE bool objects_copy(Arena *scratch, ObjectCopies copies, Error *err);
-/* Copies, and then deletes. There is at least one. */
-MUST_USE bool objects_rename(Renames renames, Error *err);
 MUST_USE bool objects_put_empty(Arena *scratch, StrList paths, Error *err);
 /* A missing object is no failure. */
 MUST_USE bool objects_delete(Arena *scratch, StrList paths, Error *err);

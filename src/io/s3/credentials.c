@@ -18,7 +18,7 @@ static Str take_until(Str *rest, Str separator) {
 /* A file that cannot be read holds no profile. */
 static void add_profile(Arena *arena, Str path, Str profile, Options *environment) {
     Str text;
-    if (path_is_object(path) || !file_read_all(arena, path.data, &text, &(Error){0})) {
+    if (!path_has(path, FILES_ARE_LOCAL) || !file_read_all(arena, path.data, &text, &(Error){0})) {
         return;
     }
     text = str_starts_with(text, STR("\xef\xbb\xbf")) ? str_slice(text, 3, text.size) : text;

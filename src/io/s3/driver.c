@@ -125,7 +125,7 @@ static bool copy_and_delete(Arena *scratch, Renames renames, Error *err) {
     return objects_copy(scratch, copies, err) && objects_delete(scratch, originals, err);
 }
 
-bool objects_rename(Renames renames, Error *err) {
+static bool s3_rename_many(Renames renames, Error *err) {
     Arena *scratch = arena_for(renames.items[0].from, err);
     bool ok = scratch && copy_and_delete(scratch, renames, err);
     arena_free(scratch);
@@ -133,7 +133,7 @@ bool objects_rename(Renames renames, Error *err) {
 }
 
 static bool s3_rename(const char *from, const char *to, Error *err) {
-    return objects_rename((Renames){.items = &(Rename){.from = str_from(from), .to = str_from(to)}, .count = 1}, err);
+    return s3_rename_many((Renames){.items = &(Rename){.from = str_from(from), .to = str_from(to)}, .count = 1}, err);
 }
 
 static File *s3_open(const char *path, Error *err) {
@@ -144,7 +144,16 @@ static File *s3_open(const char *path, Error *err) {
     return found ? object_open_listed(object, (Str){0}, err) : NULL;
 }
 
-const FileDriver s3_file_driver = {
+static File *s3_open_listed(Str path, FileStatus status, Error *err) {
+    return object_open_listed((StoredObject){.path = path, .status = status}, (Str){0}, err);
+}
+
+const FileSystem s3_file_system = {
+    .description = "an object store",
+    .schemes = {"s3", "s3a"},
+    .capabilities =
+        FILES_HAVE_HIGH_LATENCY | FILES_HAVE_CONTENT_TAGS | FILES_LIST_BY_PREFIX | FILES_WRITE_CONDITIONALLY,
+    .setting_prefixes = {S3_SETTING_PREFIX, SETTING_LEASE},
     .status = s3_path_status,
     .list = s3_list,
     .create_folder = s3_create_folder,
@@ -152,4 +161,7 @@ const FileDriver s3_file_driver = {
     .rename = s3_rename,
     .open = s3_open,
     .create = object_create,
+    .check_path = object_check_path,
+    .rename_many = s3_rename_many,
+    .open_listed = s3_open_listed,
 };

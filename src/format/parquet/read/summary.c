@@ -62,7 +62,7 @@ const FileSummary *parquet_summarize(Arena *arena, const FormatContext *context,
     if (!footer_read(arena, file, &summary->footer, err)) {
         return NULL;
     }
-    bool is_remote = path_is_object(str_from(file_path(file)));
+    bool is_remote = path_has(str_from(file_path(file)), FILES_HAVE_HIGH_LATENCY);
     summary->base.rows_are_exact = true;
     for (size_t group = 0; group < summary->footer.row_group_count; group++) {
         if (summary->footer.row_groups[group].rows > 0) {
