@@ -214,7 +214,7 @@ static bool carry(Cluster *self, Str folder, Error *err) {
  * script is yet to SET its credentials: the statement that needs the store will then say why. */
 static StrList warehouse_access(Arena *arena, const RaySettings *settings) {
     StrList attachments = {0};
-    if (!path_is_object(settings->warehouse)) {
+    if (path_has(settings->warehouse, FILES_ARE_LOCAL)) {
         return attachments;
     }
     Error ignored;

@@ -4,6 +4,7 @@
 #include "rdd/rdd.h"
 
 typedef struct Executor Executor;
+typedef struct Profile Profile;
 
 /* What the stages of one run share. */
 typedef struct Run {
@@ -11,6 +12,7 @@ typedef struct Run {
     Budget *budget;
     const Cancel *cancel;
     const Warnings *warnings;
+    Profile *profile; /* NULL unless someone will look at what the stages did */
 } Run;
 
 /* An executor's own struct begins with this one. */

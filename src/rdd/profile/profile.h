@@ -61,8 +61,6 @@ typedef struct Progress {
     void *context;
 } Progress;
 
-typedef struct Profile Profile;
-
 int64_t profile_clock(void);
 
 /* One thread runs stages through it at a time, and that thread owns `arena`. */
