@@ -6,7 +6,7 @@ C_FILES = $(shell find src tests include bench examples -name '*.[ch]')
 
 .PHONY: all demo test test-harsh test-bytes test-spilled test-unoptimized test-sanitized test-threads test-faults \
 	test-fuzz test-random test-browser test-spark test-differential test-cluster soak fuzz bench lint format library \
-	test-library test-package install clean
+	test-library test-package test-doctests test-golden coverage record install clean
 
 all:
 	@tools/install-packages build
@@ -46,6 +46,17 @@ test-threads: .venv/test
 	FIRESTEEL=$(CURDIR)/build/threads/firesteel TSAN_OPTIONS=halt_on_error=1 $(PYTEST) \
 		tests/connect/test_soak.py tests/table/test_concurrency.py tests/connect/test_connect_server.py
 
+# The counters are atomic, because gcov derives most counts from a few, and a lost update would corrupt them.
+# Each process adds its counts when it exits, so a process that a test kills adds nothing.
+coverage: .venv/test
+	@tools/install-packages build
+	@cmake -S . -B build/coverage -G Ninja -DCMAKE_BUILD_TYPE=Coverage \
+		-DCMAKE_C_FLAGS_COVERAGE='-O0 --coverage -fprofile-update=atomic -DFIRESTEEL_ASSERTS' > /dev/null
+	@ninja -C build/coverage firesteel unit_tests
+	@find build/coverage -name '*.gcda' -delete
+	FIRESTEEL=$(CURDIR)/build/coverage/firesteel $(PYTEST) tests
+	@$(PYTHON) tools/check_coverage.py build/coverage
+
 # Every allocation and file-system call of each kind of write fails in turn, where `make test` takes a sample.
 test-faults: all .venv/test
 	@ninja -C build commit_faults_test
@@ -57,6 +68,10 @@ test-spark: all .venv-spark/installed
 	.venv-spark/bin/python -m pytest -q tests/spark/test_exchange.py
 	.venv-spark/bin/python -m pytest -q tests/spark/test_rdd_examples.py
 	.venv-spark/bin/python -m pytest -q tests/spark/test_settings_list.py
+
+# SCRIPTS='tests/sql/query/joins.sql' chooses the scripts whose answers are replaced with real Spark's.
+record: .venv-spark/installed
+	PYTHONPATH=tests .venv-spark/bin/python tests/spark/record_answers.py $(SCRIPTS)
 
 # DIFFERENTIAL='--seed 7 patterns=500' chooses the seed, the suites and their sizes.
 test-differential: all .venv/test .venv-spark/installed
