@@ -1,8 +1,11 @@
+-- setup
 CREATE TABLE t (id INT, s STRING COMMENT 'x', d DATE, m DECIMAL(8,2), at TIMESTAMP, n TIMESTAMP_NTZ, b BOOLEAN, f DOUBLE, raw BINARY, c CHAR(3), list ARRAY<INT>) USING parquet;
 INSERT INTO t VALUES (1, 'ab', DATE'2020-01-01', 1.5, TIMESTAMP'2020-01-01 01:02:03.5', TIMESTAMP_NTZ'2020-01-01 01:02:03', true, 1.5, x'0102', 'a', array(1)), (2, '北京市', NULL, 2.5, NULL, NULL, false, 2, NULL, NULL, NULL);
 ANALYZE TABLE t COMPUTE STATISTICS FOR COLUMNS ID, s, d, m;
 ANALYZE TABLE t COMPUTE STATISTICS FOR COLUMNS at, n, b, f, raw;
 ANALYZE TABLE t COMPUTE STATISTICS NOSCAN;
+
+-- case: statistics of an INT column
 DESCRIBE EXTENDED t id;
 --> col_name	id
 --> data_type	int
@@ -14,6 +17,8 @@ DESCRIBE EXTENDED t id;
 --> avg_col_len	4
 --> max_col_len	4
 --> histogram	NULL
+
+-- case: statistics of a STRING column count characters and have no bounds
 DESCRIBE EXTENDED t s;
 --> col_name	s
 --> data_type	string
@@ -25,6 +30,8 @@ DESCRIBE EXTENDED t s;
 --> avg_col_len	3
 --> max_col_len	3
 --> histogram	NULL
+
+-- case: statistics of a DATE column count its NULLs
 DESCRIBE EXTENDED t d;
 --> col_name	d
 --> data_type	date
@@ -36,6 +43,8 @@ DESCRIBE EXTENDED t d;
 --> avg_col_len	4
 --> max_col_len	4
 --> histogram	NULL
+
+-- case: statistics of a DECIMAL column keep its scale
 DESCRIBE EXTENDED t m;
 --> col_name	m
 --> data_type	decimal(8,2)
@@ -47,6 +56,8 @@ DESCRIBE EXTENDED t m;
 --> avg_col_len	8
 --> max_col_len	8
 --> histogram	NULL
+
+-- case: statistics of a TIMESTAMP_NTZ column
 DESCRIBE EXTENDED t n;
 --> col_name	n
 --> data_type	timestamp_ntz
@@ -58,6 +69,8 @@ DESCRIBE EXTENDED t n;
 --> avg_col_len	8
 --> max_col_len	8
 --> histogram	NULL
+
+-- case: statistics of a BOOLEAN column
 DESCRIBE EXTENDED t b;
 --> col_name	b
 --> data_type	boolean
@@ -69,6 +82,8 @@ DESCRIBE EXTENDED t b;
 --> avg_col_len	1
 --> max_col_len	1
 --> histogram	NULL
+
+-- case: statistics of a BINARY column have no bounds
 DESCRIBE EXTENDED t raw;
 --> col_name	raw
 --> data_type	binary
@@ -80,6 +95,8 @@ DESCRIBE EXTENDED t raw;
 --> avg_col_len	2
 --> max_col_len	2
 --> histogram	NULL
+
+-- case: the bounds of a TIMESTAMP column are shown in the session's zone
 SET TIME ZONE 'America/St_Johns';
 --> spark.sql.session.timeZone	America/St_Johns
 DESCRIBE EXTENDED t at;
@@ -93,11 +110,19 @@ DESCRIBE EXTENDED t at;
 --> avg_col_len	8
 --> max_col_len	8
 --> histogram	NULL
+
+-- case: statistics are not shown as table properties
 SHOW TBLPROPERTIES t;
+
+-- case: FOR ALL COLUMNS refuses a table with an array
 ANALYZE TABLE t COMPUTE STATISTICS FOR ALL COLUMNS;
 --! UNSUPPORTED_FEATURE.ANALYZE_UNSUPPORTED_COLUMN_TYPE
+
+-- case: FOR COLUMNS refuses an unknown column
 ANALYZE TABLE t COMPUTE STATISTICS FOR COLUMNS nope;
 --! COLUMN_NOT_FOUND
+
+-- case: an insert clears the statistics
 INSERT INTO t SELECT * FROM t;
 DESCRIBE EXTENDED t id;
 --> col_name	id
@@ -111,21 +136,28 @@ DESCRIBE EXTENDED t id;
 --> max_col_len	NULL
 --> histogram	NULL
 
+-- case: a view cannot be analyzed
 CREATE VIEW v AS SELECT 1 AS a;
 ANALYZE TABLE v COMPUTE STATISTICS;
 --! UNSUPPORTED_FEATURE.ANALYZE_VIEW
+
+-- case: a temporary view cannot be analyzed
 CREATE TEMPORARY VIEW w AS SELECT 1 AS a;
 ANALYZE TABLE w COMPUTE STATISTICS;
 --! EXPECT_PERMANENT_VIEW_NOT_TEMP
+
+-- case: ANALYZE TABLES refuses an unknown database
 ANALYZE TABLES IN nowhere COMPUTE STATISTICS;
 --! SCHEMA_NOT_FOUND
 
+-- case: SET SERDE changes how existing files are read
 CREATE TABLE lines (a STRING, b STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',';
 INSERT INTO lines VALUES ('"x', 'y"');
 ALTER TABLE lines SET SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde';
 SELECT * FROM lines;
 --> x,y	NULL
 
+-- case: DESCRIBE lists the defaults of columns
 CREATE TABLE defaults (a INT, b STRING DEFAULT 'none') USING parquet;
 DESCRIBE defaults;
 --> a                   	int                 	                    

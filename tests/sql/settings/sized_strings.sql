@@ -1,7 +1,10 @@
 -- The settings that change what CHAR and VARCHAR mean.
+
+-- setup
 create table stored (c char(4), v varchar(3)) using parquet;
 insert into stored values ('a', 'b');
 
+-- case: charVarcharAsString neither checks nor pads
 -- charVarcharAsString neither checks nor pads, so it can store what the other cases read.
 set spark.sql.legacy.charVarcharAsString=true;
 create table raw (c char(4), v varchar(3)) using parquet;
@@ -14,12 +17,13 @@ select from_json('{"a":"x"}', 'a char(3)');
 --> {"a":"x"}
 reset spark.sql.legacy.charVarcharAsString;
 
--- Without padding on read, a comparison pads both sides.
+-- case: without padding on read, a comparison pads both sides
 set spark.sql.readSideCharPadding=false;
 refresh table raw;
 select c || '|', c = 'a', c = 'a   ', c = 'a     ', c in ('a  '), c < 'a ' from raw;
 --> a|	true	true	true	true	false
--- Or only the constant.
+
+-- case: noCharPaddingInPredicate pads only the constant
 set spark.sql.legacy.noCharPaddingInPredicate=true;
 refresh table raw;
 select c = 'a', c = 'a   ', c = 'a     ', c in ('a  ') from raw;
@@ -27,7 +31,7 @@ select c = 'a', c = 'a   ', c = 'a     ', c in ('a  ') from raw;
 reset spark.sql.legacy.noCharPaddingInPredicate;
 reset spark.sql.readSideCharPadding;
 
--- preserveCharVarcharTypeInfo makes a cast check and pad, and stops the padding in comparisons.
+-- case: preserveCharVarcharTypeInfo makes a cast check and pad, and stops the padding in comparisons
 set spark.sql.preserveCharVarcharTypeInfo=true;
 select cast('a' as char(3)) || '|', cast('ab   ' as varchar(3)) || '|', cast(12 as char(3)) || '|';
 --> a  |	ab |	12 |

@@ -1,4 +1,7 @@
+-- setup
 create temporary view n as select * from values (0d), (0.5d), (-1d), (2.5d), (100d), (double('nan')), (double('inf')), (null) t(x);
+
+-- case: roots, exponentials and logarithms, inside and outside their domains
 select x, sqrt(x), cbrt(x), round(exp(x), 8), round(expm1(x / 100), 8), ln(x), log10(x), log2(x), log1p(x), log(2, x), pow(x, 2), hypot(x, 1) from n;
 --> -1.0	NaN	-1.0	0.36787944	-0.00995017	NULL	NULL	NULL	NULL	NULL	1.0	1.4142135623730951
 --> 0.0	0.0	0.0	1.0	0.0	NULL	NULL	NULL	0.0	NULL	0.0	1.0
@@ -8,6 +11,8 @@ select x, sqrt(x), cbrt(x), round(exp(x), 8), round(expm1(x / 100), 8), ln(x), l
 --> Infinity	Infinity	Infinity	Infinity	Infinity	Infinity	Infinity	Infinity	Infinity	Infinity	Infinity	Infinity
 --> NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL
 --> NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN
+
+-- case: trigonometric and hyperbolic functions, inside and outside their domains
 select x, round(sin(x), 12), round(cos(x), 12), round(tan(x), 12), asin(x), acos(x), atan(x), atan2(x, 2), tanh(x), asinh(x), acosh(x), atanh(x), degrees(x), radians(x) from n;
 --> -1.0	-0.841470984808	0.540302305868	-1.557407724655	-1.5707963267948966	3.141592653589793	-0.7853981633974483	-0.4636476090008061	-0.7615941559557649	-0.8813735870195428	NaN	-Infinity	-57.29577951308232	-0.017453292519943295
 --> 0.0	0.0	1.0	0.0	0.0	1.5707963267948966	0.0	0.0	0.0	0.0	NaN	0.0	0.0	0.0
@@ -17,6 +22,8 @@ select x, round(sin(x), 12), round(cos(x), 12), round(tan(x), 12), asin(x), acos
 --> Infinity	NaN	NaN	NaN	NaN	NaN	1.5707963267948966	1.5707963267948966	1.0	Infinity	Infinity	NaN	Infinity	Infinity
 --> NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL
 --> NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN	NaN
+
+-- case: rounding of halves, NaN and infinity
 select x, round(x), bround(x), rint(x), ceil(x), floor(x), signum(x), isnan(x), width_bucket(x, 0, 10, 5) from n;
 --> -1.0	-1.0	-1.0	-1.0	-1	-1	-1.0	false	0
 --> 0.0	0.0	0.0	0.0	0	0	0.0	false	1
@@ -26,7 +33,11 @@ select x, round(x), bround(x), rint(x), ceil(x), floor(x), signum(x), isnan(x), 
 --> Infinity	Infinity	Infinity	Infinity	9223372036854775807	9223372036854775807	1.0	false	6
 --> NULL	NULL	NULL	NULL	NULL	NULL	NULL	false	NULL
 --> NaN	NaN	NaN	NaN	0	0	NaN	true	NULL
+
+-- case: rounding to places, factorials, constants and bases
 select round(1.005d, 2), round(1250, -2), bround(1250, -2), round(2.5f), factorial(20), factorial(21), e(), pi(), conv('ff', 16, 2), conv('-1', 10, 16), bin(-1), hex(255), hex('é'), hex(unhex('abc')), unhex('g');
 --> 1.01	1300	1200	3.0	2432902008176640000	NULL	2.718281828459045	3.141592653589793	11111111	FFFFFFFFFFFFFFFF	1111111111111111111111111111111111111111111111111111111111111111	FF	C3A9	0ABC	NULL
+
+-- case: rounding an INT up past its range raises an error
 select round(2147483647, -1);
 --! ARITHMETIC_OVERFLOW
