@@ -10,9 +10,9 @@ from pyspark import cloudpickle
 from pyspark.sql import types as T
 from pyspark.sql.udtf import AnalyzeArgument, AnalyzeResult
 
+from firesteel.channel import Job
 from firesteel.functions import table_position
 from firesteel.values import to_python
-from firesteel.worker import Job
 
 
 def read_arguments(job: Job) -> Iterator[AnalyzeArgument]:

@@ -53,7 +53,7 @@ def install() -> None:
     import pyspark
     from pyspark.sql.session import SparkSession
 
-    from firesteel import classic_calls, context, sessions
+    from firesteel import classic_calls, context, sessions, spark_files
     from firesteel.rdd import actions, api, frames, jobs, lineage, shared, steps
 
     def new_session(cls: type, *_: Any, **__: Any) -> Any:
@@ -61,8 +61,8 @@ def install() -> None:
 
     SparkSession.Builder.getOrCreate = lambda builder: sessions.get_or_create(builder._options)
     SparkSession.__new__ = new_session
-    publish("pyspark.context", SparkContext=context.SparkContext)
-    publish("pyspark.files", SparkFiles=context.SparkFiles)
+    publish("pyspark.context", SparkContext=sessions.SparkContext)
+    publish("pyspark.files", SparkFiles=spark_files.SparkFiles)
     publish("pyspark.broadcast", Broadcast=shared.Broadcast)
     publish(
         "pyspark.rdd",

@@ -68,8 +68,8 @@ def main() -> None:
     # Each worker is one of the engine's threads' share of the machine.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     with contextlib.suppress(ImportError):  # each job then fails with it, where the user sees it
-        import firesteel.context
-        import firesteel.functions  # noqa: F401
+        import firesteel.functions
+        import firesteel.rdd.context  # noqa: F401 (and with it every step that an RDD's task can name)
     gc.freeze()
     control = socket.socket(fileno=0)
     children: dict[int, Child] = {}  # under both of their descriptors

@@ -11,10 +11,9 @@ import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.sql import types as T
 
-import firesteel.context  # noqa: F401 (so that its SparkFiles is told where the files are)
+from firesteel.channel import Job
 from firesteel.frames import Arrow, Pandas
 from firesteel.values import arrow_type, converter, from_python, to_python
-from firesteel.worker import Job
 
 # PySpark's PythonEvalType.
 ROW, ARROW_ROW, TABLE, ARROW_TABLE, BATCH_TABLE = 100, 101, 300, 301, 302

@@ -1,4 +1,7 @@
-"""Spark sessions that are Spark Connect's underneath, and classic PySpark's to the code that uses them."""
+"""SparkSession and SparkContext, each of which gives the other, and starting the engine behind them.
+
+A session is Spark Connect's underneath, and classic PySpark's to the code that uses it.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ from pyspark.sql.connect.session import SparkSession as ConnectSession
 from pyspark.sql.session import SparkSession as ClassicSession
 
 from firesteel import binding
-from firesteel.context import SparkContext
+from firesteel.context import EngineContext
 from firesteel.engine import Engine, is_ray
 from firesteel.rdd import frames
 from firesteel.rdd.api import RDD
@@ -41,6 +44,49 @@ class SocketChannel(ChannelBuilder):  # type: ignore[misc]
 
     def toChannel(self) -> grpc.Channel:
         return self._insecure_channel(self.address)
+
+
+class SparkContext(EngineContext):
+    """There is at most one at a time."""
+
+    _active_spark_context: SparkContext | None = None
+    sessions: list[Session]
+
+    def __new__(
+        cls, master: str | None = None, appName: str | None = None, *_: Any, conf: Any = None, **options: Any
+    ) -> SparkContext:
+        settings = dict(conf.getAll()) if conf else {}
+        settings.update((key, value) for key, value in (("spark.master", master), ("spark.app.name", appName)) if value)
+        context = get_or_create(settings).sparkContext
+        for path in options.get("pyFiles") or []:
+            context.addPyFile(path)
+        return context
+
+    @classmethod
+    def getOrCreate(cls, conf: Any = None) -> SparkContext:
+        return cls(conf=conf)
+
+    @classmethod
+    def of_engine(cls, engine: Engine, settings: dict[str, str]) -> SparkContext:
+        context = cls._active_spark_context = object.__new__(cls)
+        context._start(engine, settings)
+        return context
+
+    def stop(self) -> None:
+        """A forked copy of the driver leaves its parent's engine running."""
+        if SparkContext._active_spark_context is not self or self.engine.owner != os.getpid():
+            return
+        SparkContext._active_spark_context = None
+        self._link.is_closed = True
+        for session in self.sessions:
+            session.close()
+        self.engine.stop()
+
+    def __enter__(self) -> SparkContext:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
 
 
 class Session(ConnectSession, ClassicSession):  # type: ignore[misc]

@@ -5,7 +5,7 @@ import runpy
 import sys
 from types import TracebackType
 
-from firesteel import classic
+from firesteel import classic, spark_files
 
 
 def main() -> None:
@@ -20,13 +20,13 @@ def main() -> None:
     except classic.MissingClient as error:
         sys.exit(f"firesteel: {error}")
 
-    from firesteel import context, sessions
+    from firesteel import sessions
 
     sys.path[0] = os.path.dirname(job)
     sessions.launch_settings.setdefault("spark.app.name", os.path.basename(job))
     try:
-        for path in context.listed(sessions.launch_settings, "spark.submit.pyFiles"):
-            context.make_importable(context.local_path(path))
+        for path in spark_files.listed(sessions.launch_settings, "spark.submit.pyFiles"):
+            spark_files.make_importable(spark_files.local_path(path))
     except FileNotFoundError as error:
         sys.exit(f"firesteel: {error}")
 

@@ -164,6 +164,22 @@ def struct_converter(kind: T.StructType, lenient: bool) -> Converter:
     return convert
 
 
+def strict_text(value: Any) -> str | None:
+    return None if value is None else java_text(value)
+
+
+def lenient_text(value: Any) -> str | None:
+    if value is None:
+        return None
+    return java_text(value) if type(value) is bool else str(value)
+
+
+def as_bytes(value: Any) -> bytes | None:
+    if isinstance(value, str):
+        return value.encode()
+    return bytes(value) if isinstance(value, bytes | bytearray) else None
+
+
 def converter(kind: T.DataType, lenient: bool) -> Converter:
     """To what Arrow takes for `kind`. If `lenient`, as for a function that uses Arrow, numbers change their type."""
     if isinstance(kind, T.UserDefinedType):
@@ -178,9 +194,7 @@ def converter(kind: T.DataType, lenient: bool) -> Converter:
         key, item = converter(kind.keyType, lenient), converter(kind.valueType, lenient)
         return lambda value: [(key(k), item(v)) for k, v in value.items()] if isinstance(value, dict) else None
     if isinstance(kind, T.StringType):
-        return lambda value: (
-            None if value is None else str(value) if lenient and type(value) is not bool else java_text(value)
-        )
+        return lenient_text if lenient else strict_text
     if lenient and isinstance(kind, T.NumericType):
         number: Any = int if isinstance(kind, T.IntegralType) else float
         if isinstance(kind, T.DecimalType):
@@ -195,9 +209,7 @@ def converter(kind: T.DataType, lenient: bool) -> Converter:
         to_internal: Converter = kind.toInternal
         return to_internal
     if isinstance(kind, T.BinaryType):
-        return lambda value: (
-            value.encode() if isinstance(value, str) else bytes(value) if isinstance(value, bytes | bytearray) else None
-        )
+        return as_bytes
     accepted = (bool, np.bool_) if isinstance(kind, T.BooleanType) else (float, np.floating)
     if isinstance(kind, T.NullType):
         return lambda _: None

@@ -1,82 +1,22 @@
 """A worker's side of the protocol in src/worker/worker.h: it runs one job after another."""
 
-import functools
 import importlib
 import json
 import os
 import shutil
 import socket
-import struct
 import sys
 import tempfile
 import traceback
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-SMALL_BYTES = 8 << 10
-HEADER = struct.Struct("=cQ")
-BATCH, READY, END, FAILURE = b"B", b"R", b"E", b"F"
+from firesteel.channel import END, FAILURE, Channel, Job
+from firesteel.spark_files import SparkFiles
 
 # By a job's kind, the module whose `run(job)` yields its results as Arrow streams.
 RUNNERS = {"functions": "firesteel.functions", "analysis": "firesteel.analysis", "rdd": "firesteel.rdd.tasks"}
-
-
-class Channel:
-    def __init__(self, connection: socket.socket) -> None:
-        self.connection = connection
-        self.unsent = bytearray()
-
-    def hang_up(self) -> None:
-        os._exit(0)
-
-    def read(self, size: int) -> bytearray:
-        data = bytearray(size)
-        rest = memoryview(data)
-        while rest:
-            count = self.connection.recv_into(rest)
-            if not count:
-                self.hang_up()
-            rest = rest[count:]
-        return data
-
-    def receive(self) -> tuple[bytes, bytearray]:
-        tag, size = HEADER.unpack(self.read(HEADER.size))
-        return tag, self.read(size)
-
-    def send(self, tag: bytes, data: Any = b"") -> None:
-        self.unsent += HEADER.pack(tag, len(data))
-        self.connection.sendall(self.unsent)
-        self.unsent.clear()
-        if len(data):
-            self.connection.sendall(data)
-
-    def send_soon(self, data: Any) -> None:
-        """A small batch waits for whatever is sent next."""
-        if len(self.unsent) + len(data) < SMALL_BYTES:
-            self.unsent += HEADER.pack(BATCH, len(data)) + bytes(data)
-        else:
-            self.send(BATCH, data)
-
-    def streams(self, request: bytes = b"") -> Iterator[bytearray]:
-        while True:
-            self.send(READY, request)
-            tag, data = self.receive()
-            if tag == END:
-                return
-            yield data
-
-
-@dataclass
-class Job:
-    description: dict[str, Any]
-    attachments: list[bytearray]
-    channel: Channel
-
-    @functools.cached_property
-    def streams(self) -> Iterator[bytearray]:
-        return self.channel.streams()
 
 
 class Artifacts:
@@ -95,10 +35,10 @@ class Artifacts:
         if self.folder and folder != self.folder:
             self.leave()
         self.folder = folder
-        for name in "firesteel.context", "pyspark.core.files":
-            if name in sys.modules:
-                sys.modules[name].SparkFiles._root_directory = os.path.join(folder, "files")
-                sys.modules[name].SparkFiles._is_running_on_worker = True
+        SparkFiles._root_directory = os.path.join(folder, "files")
+        if classic := sys.modules.get("pyspark.core.files"):  # a function from a plain Connect client uses PySpark's
+            classic.SparkFiles._root_directory = SparkFiles._root_directory
+            classic.SparkFiles._is_running_on_worker = True
         if not os.path.exists(folder):
             return
         code, files = Path(folder, "pyfiles"), Path(folder, "files")

@@ -14,8 +14,8 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from firesteel.channel import BATCH, END, Channel
 from firesteel.cluster.refusal import Refusal, Status
-from firesteel.worker import BATCH, END, Channel
 
 if TYPE_CHECKING:
     from firesteel.cluster.driver import Driver

@@ -276,7 +276,7 @@ class Actions(Transformations):
     # ---- Files. ----
 
     def _overwrites(self) -> bool:
-        return bool(self.ctx.getConf().get("spark.hadoop.validateOutputSpecs", "true").lower() == "false")
+        return self.ctx._settings.get("spark.hadoop.validateOutputSpecs", "true").lower() == "false"
 
     def _save(self, path: str, suffix: str, encode: Function) -> None:
         self.ctx._file_settings.check_scheme(path)

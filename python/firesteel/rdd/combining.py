@@ -20,7 +20,7 @@ Pairs = Iterable[Any]
 Absorb = Callable[[Table, Pairs], None]
 Sides = Iterable[tuple[int, Pairs]]
 
-RUN_LENGTH, PILES, SPILLED_TOGETHER = 8192, 64, 1024
+RUN_LENGTH, SPILL_PARTITIONS, SPILLED_TOGETHER = 8192, 64, 1024
 
 
 AnyStep = TypeVar("AnyStep", bound=Callable[..., Any])
@@ -104,34 +104,38 @@ def replace_into(table: Table, pairs: Pairs) -> None:
 # ---- Tables. ----
 
 
-def spill(tables: list[Table], piles: list[IO[bytes]]) -> None:
+def spill(tables: list[Table], spill_files: list[IO[bytes]]) -> None:
     for side, table in enumerate(tables):
-        lists: list[list[Any]] = [[] for _ in piles]
+        lists: list[list[Any]] = [[] for _ in spill_files]
         for pair in table.items():
-            lists[hash((pair[0], PILES)) % PILES].append(pair)  # not the hash that chose this partition
+            lists[hash((pair[0], SPILL_PARTITIONS)) % SPILL_PARTITIONS].append(
+                pair
+            )  # not the hash that chose this partition
         table.clear()
-        for pile, pairs in zip(piles, lists, strict=True):
-            cloudpickle.dump((side, pairs), pile)
+        for file, pairs in zip(spill_files, lists, strict=True):
+            cloudpickle.dump((side, pairs), file)
 
 
 def gathered(sides: Sides, count: int, absorb: Absorb, merge: Absorb) -> Iterator[list[Table]]:
     """A table for each side: of all keys, or else of one share after another. `merge` adds a table's own pairs."""
     tables: list[Table] = [{} for _ in range(count)]
-    gauge, piles = Gauge(), list[IO[bytes]]()
-    with contextlib.ExitStack() as files:
+    gauge, spill_files = Gauge(), list[IO[bytes]]()
+    with contextlib.ExitStack() as open_files:
         for side, pairs in sides:
             for run in runs(pairs):
                 absorb(tables[side], run)
                 if gauge.is_full():
-                    piles = piles or [files.enter_context(tempfile.TemporaryFile()) for _ in range(PILES)]
-                    spill(tables, piles)
-        if not piles:
+                    spill_files = spill_files or [
+                        open_files.enter_context(tempfile.TemporaryFile()) for _ in range(SPILL_PARTITIONS)
+                    ]
+                    spill(tables, spill_files)
+        if not spill_files:
             yield tables
             return
-        spill(tables, piles)
-        for pile in piles:
+        spill(tables, spill_files)
+        for file in spill_files:
             tables = [{} for _ in range(count)]
-            for side, pairs in read_back(pile):
+            for side, pairs in read_back(file):
                 merge(tables[side], pairs)
             yield tables
 
@@ -209,16 +213,16 @@ def key_of_pair(keyfunc: Callable[[Any], Any], pair: Any) -> Any:
 @idle_when_empty
 def sorted_pairs(keyfunc: Callable[[Any], Any], ascending: bool, _: int, pairs: Pairs) -> Iterator[Any]:
     key = partial(key_of_pair, keyfunc)
-    gauge, held, on_disk = Gauge(), list[Any](), list[Iterator[Any]]()
-    with contextlib.ExitStack() as files:
+    gauge, in_memory, on_disk = Gauge(), list[Any](), list[Iterator[Any]]()
+    with contextlib.ExitStack() as open_files:
         for run in runs(pairs):
-            held += run
+            in_memory += run
             if gauge.is_full():
-                file = files.enter_context(tempfile.TemporaryFile())
-                held.sort(key=key, reverse=not ascending)
-                for batch in runs(held, SPILLED_TOGETHER):
+                file = open_files.enter_context(tempfile.TemporaryFile())
+                in_memory.sort(key=key, reverse=not ascending)
+                for batch in runs(in_memory, SPILLED_TOGETHER):
                     cloudpickle.dump(list(batch), file)
                 on_disk.append(chain.from_iterable(read_back(file)))
-                held = []
-        held.sort(key=key, reverse=not ascending)
-        yield from heapq.merge(*on_disk, held, key=key, reverse=not ascending) if on_disk else held
+                in_memory = []
+        in_memory.sort(key=key, reverse=not ascending)
+        yield from heapq.merge(*on_disk, in_memory, key=key, reverse=not ascending) if on_disk else in_memory

@@ -21,7 +21,7 @@ from firesteel import values
 from firesteel.rdd import link
 from firesteel.rdd.api import RDD
 from firesteel.rdd.combining import runs
-from firesteel.rdd.lineage import Dependency, Recipe
+from firesteel.rdd.lineage import Computation, Dependency
 from firesteel.rdd.link import field, message
 from firesteel.rdd.tasks import Input, Output
 
@@ -90,14 +90,17 @@ def merged_schema(names: list[str] | None, rows: Any) -> list[T.StructType]:
 def rdd_of(frame: DataFrame) -> RDD:
     session = frame.sparkSession
     context = session.sparkContext
-    query = RDD(context, "query", 0, Recipe())
+    query = RDD(context, "query", 0, Computation())
     relation = frame._plan.to_proto(session.client).root.SerializeToString()
     query._partitions = context._link.call(field(link.NODES, message(query.id(), 0, [], None, 0, relation)), session)[
         link.PARTITIONS
     ]
     query._mark_defined()
     rdd = RDD(
-        context, "DataFrame.rdd", query.getNumPartitions(), Recipe([Dependency(query)], partial(rows_of, frame.schema))
+        context,
+        "DataFrame.rdd",
+        query.getNumPartitions(),
+        Computation([Dependency(query)], partial(rows_of, frame.schema)),
     )
     rdd._shown = ()
     return rdd
@@ -150,7 +153,7 @@ def frame_of(session: Any, rdd: RDD, schema: Any, sampling: float | None, verifi
         )
     struct = declared if isinstance(declared, T.StructType) else T.StructType().add("value", declared)
     rows = rdd._then("createDataFrame", partial(streams_of, struct, declared, verifies), output=Output.ARROW)
-    rows._recipe.schema = struct.json()
+    rows._computation.schema = struct.json()
     rows._define()
     rdd.ctx._link.in_frames.append(rows)
     return DataFrame(RDDRelation(rows.id()), session)

@@ -21,14 +21,13 @@ from pyspark.errors import PySparkRuntimeError, PythonException, UnsupportedOper
 
 from firesteel.rdd import files, link
 from firesteel.rdd.combining import IDLE_WHEN_EMPTY
+from firesteel.rdd.job_context import JobContext
 from firesteel.rdd.jobs import Stage
 from firesteel.rdd.link import field, message
 from firesteel.rdd.tasks import Chain, Head, Output, Step, pickled_batches
 
 if TYPE_CHECKING:
     from typing import Self
-
-    from firesteel.context import SparkContext
 
 # Each fused step is a level of recursion in the worker.
 MOST_FUSED = 200
@@ -87,7 +86,7 @@ class Partitioner(NamedTuple):
 
 
 @dataclass
-class Recipe:
+class Computation:
     """With neither a head nor a step, the engine alone makes the partitions, from those that the dependencies name."""
 
     dependencies: Sequence[Dependency] = ()
@@ -98,6 +97,13 @@ class Recipe:
     keeps: object = None  # what must live as long as it can be computed
     head_is_lazy: bool = False  # then it is a function that makes the head
     input_files: Callable[[], list[str]] = list
+
+
+def narrow_on(parent: Lineage, partitions: int) -> Dependency:
+    """One to one, or as a coalesce."""
+    if parent.getNumPartitions() == partitions:
+        return Dependency(parent)
+    return Dependency(parent, Rule.SHARE, partitions)
 
 
 def parents_first(root: Lineage, parents_of: Callable[[Lineage], Iterable[Lineage]]) -> list[Lineage]:
@@ -117,16 +123,18 @@ def read_split(read: Callable[[Any], Iterable[Any]], splits: Sequence[Any], inde
 
 
 def persistence(level: StorageLevel) -> int:
-    return 1 if level.useMemory else 2 if level.useDisk else 0
+    if level.useMemory:
+        return 1
+    return 2 if level.useDisk else 0
 
 
 class Lineage:
     def __init__(
         self,
-        ctx: SparkContext,
+        ctx: JobContext,
         operation: str,
         partitions: int | Callable[[], int],
-        recipe: Recipe,
+        computation: Computation,
         partitioner: Partitioner | None = None,
     ) -> None:
         self.ctx = ctx
@@ -136,17 +144,17 @@ class Lineage:
         self._operation = operation
         self._name: str | None = None
         self._partitions = partitions  # a function where files are yet to be listed
-        self._recipe = recipe
-        self._shown = recipe.dependencies  # to the user, who does not see the steps inside one operation
+        self._computation = computation
+        self._shown = computation.dependencies  # to the user, who does not see the steps inside one operation
         self._level = StorageLevel.NONE
         self._checkpoint_file: str | None = None
         self._is_local_checkpoint = self._is_cut = self._is_defined = False
-        self._fused: Recipe | None = None  # what the engine's node was made from
+        self._fused: Computation | None = None  # what the engine's node was made from
         self._stages = self._stages_before()
 
     def _stages_before(self) -> tuple[Stage, ...]:
         stages: list[Stage] = []
-        for dependency in self._recipe.dependencies:
+        for dependency in self._computation.dependencies:
             parent = dependency.rdd
             if dependency.rule is Rule.SHUFFLE:
                 stages.append(self.ctx._tracker._new_stage(self._operation, parent.getNumPartitions(), parent._stages))
@@ -157,29 +165,24 @@ class Lineage:
     def _then(
         self, operation: str, step: Step, keeps_partitioner: bool = False, output: Output = Output.ELEMENTS
     ) -> Self:
-        recipe = Recipe([Dependency(self)], step=step, output=output)
+        computation = Computation([Dependency(self)], step=step, output=output)
         return type(self)(
-            self.ctx, operation, self._partitions, recipe, self.partitioner if keeps_partitioner else None
+            self.ctx, operation, self._partitions, computation, self.partitioner if keeps_partitioner else None
         )
 
     def _shown_as(self, operation: str, *origins: Lineage) -> Self:
         """Makes the steps from `origins` to this RDD one operation."""
         inside = parents_first(self, lambda rdd: () if rdd in origins else rdd._parents())
-        is_wide = any(rdd not in origins and edge.kind == "wide" for rdd in inside for edge in rdd._recipe.dependencies)
+        is_wide = any(
+            rdd not in origins and edge.kind == "wide" for rdd in inside for edge in rdd._computation.dependencies
+        )
         count = self.getNumPartitions()
         self._operation = operation
-        self._shown = [
-            Dependency(origin, Rule.SHUFFLE)
-            if is_wide
-            else Dependency(origin)
-            if origin.getNumPartitions() == count
-            else Dependency(origin, Rule.SHARE, count)
-            for origin in origins
-        ]
+        self._shown = [Dependency(origin, Rule.SHUFFLE) if is_wide else narrow_on(origin, count) for origin in origins]
         return self
 
     def _parents(self) -> list[Lineage]:
-        return [dependency.rdd for dependency in self._recipe.dependencies]
+        return [dependency.rdd for dependency in self._computation.dependencies]
 
     # ---- What it is. ----
 
@@ -193,7 +196,8 @@ class Lineage:
         return f"{self._name + ' ' if self._name else ''}RDD[{self._id}] at {self._operation}"
 
     @property
-    def context(self) -> SparkContext:
+    def context(self) -> Any:
+        """The SparkContext."""
         return self.ctx
 
     def id(self) -> int:
@@ -213,13 +217,17 @@ class Lineage:
         """One for each parent. Each has a `kind`, "narrow" or "wide", an `rdd`, and `parents(partition)`."""
         return list(self._shown)
 
+    def _storage_note(self) -> str:
+        if self.is_cached:
+            return f" [{self._level}]"
+        return " [checkpoint]" if self._is_cut else ""
+
     def toDebugString(self) -> bytes:
         lines, seen, waiting = [], set(), [(0, "", self)]
         while waiting:
             depth, edge, rdd = waiting.pop()
-            kept = f" [{rdd._level}]" if rdd.is_cached else " [checkpoint]" if rdd._is_cut else ""
             repeated = " ..." if rdd in seen and rdd._shown else ""
-            lines.append(f"{'  ' * depth}{edge}({rdd.getNumPartitions()}) {rdd!r}{kept}{repeated}")
+            lines.append(f"{'  ' * depth}{edge}({rdd.getNumPartitions()}) {rdd!r}{rdd._storage_note()}{repeated}")
             for dependency in () if rdd in seen else reversed(rdd._shown):
                 branches = len(rdd._shown) > 1 or dependency.kind == "wide"
                 waiting.append((depth + branches, "+-" if dependency.kind == "wide" else "| ", dependency.rdd))
@@ -284,25 +292,25 @@ class Lineage:
         behind = parents_first(self, lambda rdd: [parent for parent in rdd._parents() if not parent.is_cached])
         self.ctx._link.call(b"".join(field(link.FORGET_SHUFFLES, rdd._id) for rdd in behind if rdd._is_defined))
 
-    def _write_checkpoint(self) -> Recipe:
+    def _write_checkpoint(self) -> Computation:
         folder = os.path.join(files.local(self.ctx.getCheckpointDir() or ""), f"rdd-{self._id}")
         with files.staged(folder, self.ctx._file_settings) as staging:
             sizes = self._then("checkpoint", partial(files.write_part, staging, "", pickled_batches))._run()
         splits = [files.Split(files.part_path(folder, index), 0, size, size) for index, size in enumerate(sizes)]
-        recipe = Recipe(head=partial(read_split, files.read_pickles, splits))
-        source = Lineage(self.ctx, "checkpoint", len(splits), recipe)
+        computation = Computation(head=partial(read_split, files.read_pickles, splits))
+        source = Lineage(self.ctx, "checkpoint", len(splits), computation)
         source._define()
         self._define()
         self.ctx._link.call(field(link.REPLACE, message(self._id, source._id)))
         self._checkpoint_file = f"file:{folder}"
-        return recipe
+        return computation
 
     def _take_checkpoint(self) -> None:
         self.ctx._to_checkpoint.discard(self)
         if self._is_local_checkpoint:
             self._define()
             self.ctx._link.call(field(link.CHECKPOINT, self._id))
-        self._recipe = Recipe() if self._is_local_checkpoint else self._write_checkpoint()
+        self._computation = Computation() if self._is_local_checkpoint else self._write_checkpoint()
         self._partitions = self.getNumPartitions()
         self._shown, self._stages, self._fused, self._is_cut = (), (), None, True
 
@@ -316,17 +324,19 @@ class Lineage:
     # ---- Telling the engine. ----
 
     def _can_be_fused(self) -> bool:
-        return bool(self._recipe.head or self._recipe.step) and not self.is_cached and not self.is_checkpointed
+        return (
+            bool(self._computation.head or self._computation.step) and not self.is_cached and not self.is_checkpointed
+        )
 
-    def _fuse(self) -> tuple[Recipe, list[Step]]:
-        """The recipe at which its chain starts, and the steps of the chain."""
-        recipe, steps = self._recipe, []
-        while recipe.step:
-            steps.append(recipe.step)
-            if len(steps) == MOST_FUSED or not recipe.dependencies[0].rdd._can_be_fused():
+    def _fuse(self) -> tuple[Computation, list[Step]]:
+        """The computation at which its chain starts, and the steps of the chain."""
+        computation, steps = self._computation, []
+        while computation.step:
+            steps.append(computation.step)
+            if len(steps) == MOST_FUSED or not computation.dependencies[0].rdd._can_be_fused():
                 break
-            recipe = recipe.dependencies[0].rdd._recipe
-        return recipe, steps[::-1]
+            computation = computation.dependencies[0].rdd._computation
+        return computation, steps[::-1]
 
     def _node(self) -> bytes:
         start, steps = self._fuse()
@@ -335,11 +345,11 @@ class Lineage:
         if start.head or steps:
             head: Any = start.head() if start.head_is_lazy else start.head  # type: ignore[misc, call-arg]
             work = Chain(
-                head, steps, self._recipe.output, self._id, self.ctx._local_properties(), self.ctx._worker_memory
+                head, steps, self._computation.output, self._id, self.ctx._local_properties(), self.ctx._worker_memory
             )
             version = f"{sys.version_info.major}.{sys.version_info.minor}"
             is_idle = not head and all(getattr(step, "func", step) in IDLE_WHEN_EMPTY for step in steps)
-            output, schema = int(self._recipe.output), self._recipe.schema
+            output, schema = int(self._computation.output), self._computation.schema
             chain = message(cloudpickle.dumps(work), version, output, schema, is_idle)
         self._fused = start
         node = self._id, self.getNumPartitions(), edges, chain, persistence(self._level), None, start.input_files()

@@ -6,14 +6,11 @@ import collections
 import itertools
 import threading
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyspark.errors import PySparkRuntimeError
 
 from firesteel.rdd import shared
-
-if TYPE_CHECKING:
-    from firesteel.context import SparkContext
 
 REQUEST_TYPE, RELATION_TYPE = "firesteel/RddRequest", "firesteel/RddRelation"
 RELEASED, NODES, PERSISTS, REPLACE, CHECKPOINT, FORGET_SHUFFLES, COLLECT = range(1, 8)
@@ -64,8 +61,9 @@ def fields_of(data: bytes) -> Iterator[tuple[int, Any]]:
 
 
 class Link:
-    def __init__(self, context: SparkContext) -> None:
-        self.context = context
+    def __init__(self, sessions: list[Any]) -> None:
+        self.sessions = sessions  # the context's own list, which grows
+        self.is_closed = False
         self.ids = itertools.count()
         self.lock = threading.RLock()  # over the graph's changes, and telling the engine of them
         self.released: collections.deque[int] = collections.deque()  # finalizers add to it, on any thread
@@ -80,9 +78,9 @@ class Link:
             return
 
     def replies(self, request: bytes, session: Any = None) -> Iterator[tuple[int, Any]]:
-        if self.context._active_spark_context is not self.context:
+        if self.is_closed:
             raise PySparkRuntimeError("The SparkContext has been stopped.")
-        client = (session or self.context.sessions[0]).client
+        client = (session or self.sessions[0]).client
         call = client._execute_plan_request_with_metadata()
         call.plan.command.extension.type_url = REQUEST_TYPE
         call.plan.command.extension.value = b"".join((*self.take_released(), request))

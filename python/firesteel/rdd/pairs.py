@@ -14,7 +14,7 @@ from pyspark.resultiterable import ResultIterable
 from firesteel.rdd import combining, steps
 from firesteel.rdd.actions import Actions
 from firesteel.rdd.combining import Absorb
-from firesteel.rdd.lineage import Dependency, Partitioner, Recipe
+from firesteel.rdd.lineage import Computation, Dependency, Partitioner
 from firesteel.rdd.steps import Function, portable_hash
 
 if TYPE_CHECKING:
@@ -186,7 +186,7 @@ class Pairs(Actions):
         wanted = Partitioner(count, portable_hash)
         if aligned and self.partitioner == wanted:
             sides = self._combining(
-                operation, count, Recipe([Dependency(rdd) for rdd in rdds], combining.numbered_inputs), wanted
+                operation, count, Computation([Dependency(rdd) for rdd in rdds], combining.numbered_inputs), wanted
             )
         else:
             buckets = [rdd._bucketed(partial(steps.bucketed_side, side, count)) for side, rdd in enumerate(rdds)]
@@ -243,7 +243,7 @@ class Pairs(Actions):
         if not self.partitioner:
             return found._run()
         # A worker places the key, because this process may hash strings with another seed.
-        return found._run(self.ctx.parallelize([key], 1).map(self.partitioner.__call__)._run())
+        return found._run(self.context.parallelize([key], 1).map(self.partitioner.__call__)._run())
 
     def countApproxDistinct(self, relativeSD: float = 0.05) -> int:
         if relativeSD < 0.000017:

@@ -27,7 +27,7 @@ Buckets = Iterator[tuple[int, list[Any]]]
 
 RIGHT_SIDE_BYTES = 16 << 20
 BUCKETED_AT_ONCE = 1 << 17
-DEALT_TOGETHER = 10
+MOVED_TOGETHER = 10
 
 
 def portable_hash(key: Any) -> int:
@@ -129,12 +129,13 @@ def bucketed_side(side: int, buckets: int, index: int, pairs: Elements) -> Bucke
 
 
 @idle_when_empty
-def dealt(buckets: int, index: int, elements: Elements) -> Buckets:
+def round_robin(buckets: int, index: int, elements: Elements) -> Buckets:
+    """Each partition starts at another bucket, so that small ones do not all fill the first."""
     turn = index
     for run in runs(elements):
         batch, lists = list(run), dict[int, list[Any]]()
-        for start in range(0, len(batch), DEALT_TOGETHER):
-            lists.setdefault(turn % buckets, []).extend(batch[start : start + DEALT_TOGETHER])
+        for start in range(0, len(batch), MOVED_TOGETHER):
+            lists.setdefault(turn % buckets, []).extend(batch[start : start + MOVED_TOGETHER])
             turn += 1
         yield from lists.items()
 

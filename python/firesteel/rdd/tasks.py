@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from pyspark import TaskContext, cloudpickle
 
-from firesteel import worker
+from firesteel.channel import Channel, Job
 from firesteel.rdd import combining
 
 NUMBER = struct.Struct("=I")
@@ -42,7 +42,7 @@ def elements_of(message: bytes | bytearray) -> list[Any]:
 class Input:
     """The partition that a task reads through one dependency. Any but the first can be read again."""
 
-    def __init__(self, channel: worker.Channel, position: int) -> None:
+    def __init__(self, channel: Channel, position: int) -> None:
         self.channel, self.position = channel, position
 
     def messages(self) -> Iterator[bytearray]:
@@ -83,7 +83,7 @@ def enter_task(work: Chain, partition: int, attempt: int) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
 
 
-def run(job: worker.Job) -> Iterator[Any]:
+def run(job: Job) -> Iterator[Any]:
     work: Chain = pickle.loads(job.attachments[0])
     partition = job.description["partition"]
     enter_task(work, partition, job.description["attempt"])

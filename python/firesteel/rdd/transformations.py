@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pyspark.rddsampler import RDDRangeSampler, RDDSampler
 
 from firesteel.rdd import steps
-from firesteel.rdd.lineage import Dependency, Lineage, Partitioner, Recipe, Rule
+from firesteel.rdd.lineage import Computation, Dependency, Lineage, Partitioner, Rule
 from firesteel.rdd.steps import Function
 from firesteel.rdd.tasks import Output, Step
 
@@ -90,25 +90,25 @@ class Transformations(Lineage):
     # ---- Steps that bring partitions together. ----
 
     def _combining(
-        self, operation: str, partitions: int, recipe: Recipe, partitioner: Partitioner | None = None
+        self, operation: str, partitions: int, computation: Computation, partitioner: Partitioner | None = None
     ) -> Self:
-        if any(dependency.rdd.ctx is not self.ctx for dependency in recipe.dependencies):
+        if any(dependency.rdd.ctx is not self.ctx for dependency in computation.dependencies):
             raise ValueError("The RDDs belong to different SparkContexts.")
         if partitions > MOST_PARTITIONS:
             raise ValueError(f"[COLLECTION_SIZE_LIMIT_EXCEEDED] {partitions} partitions are over {MOST_PARTITIONS}.")
-        return type(self)(self.ctx, operation, partitions, recipe, partitioner)
+        return type(self)(self.ctx, operation, partitions, computation, partitioner)
 
     def _union(self, rdds: Sequence[Lineage], keeps_partitioner: bool) -> Self:
         if self.partitioner and all(rdd.partitioner == self.partitioner for rdd in rdds):
-            recipe = Recipe([Dependency(rdd) for rdd in rdds])
+            computation = Computation([Dependency(rdd) for rdd in rdds])
             return self._combining(
-                "union", self.getNumPartitions(), recipe, self.partitioner if keeps_partitioner else None
+                "union", self.getNumPartitions(), computation, self.partitioner if keeps_partitioner else None
             )
         *offsets, count = accumulate((rdd.getNumPartitions() for rdd in rdds), initial=0)
         return self._combining(
             "union",
             count,
-            Recipe([Dependency(rdd, Rule.SHIFT, offset) for rdd, offset in zip(rdds, offsets, strict=True)]),
+            Computation([Dependency(rdd, Rule.SHIFT, offset) for rdd, offset in zip(rdds, offsets, strict=True)]),
         )
 
     def union(self, other: Lineage) -> Self:
@@ -121,13 +121,13 @@ class Transformations(Lineage):
         if self.getNumPartitions() != other.getNumPartitions():
             raise ValueError("Can only zip with RDD which has the same number of partitions")
         return self._combining(
-            "zip", self.getNumPartitions(), Recipe([Dependency(self), Dependency(other)], steps.zipped)
+            "zip", self.getNumPartitions(), Computation([Dependency(self), Dependency(other)], steps.zipped)
         )
 
     def cartesian(self, other: Lineage) -> Self:
         across = other.getNumPartitions()
         sides = [Dependency(self, Rule.QUOTIENT, across), Dependency(other, Rule.REMAINDER, across)]
-        return self._combining("cartesian", self.getNumPartitions() * across, Recipe(sides, steps.paired))
+        return self._combining("cartesian", self.getNumPartitions() * across, Computation(sides, steps.paired))
 
     def _bucketed(self, step: Step) -> Self:
         return self._then("bucket", step, output=Output.BUCKETS)
@@ -135,18 +135,18 @@ class Transformations(Lineage):
     def _shuffled(self, operation: str, partitions: int, partitioner: Partitioner | None = None) -> Self:
         """Of an RDD whose output is buckets."""
         return self._combining(
-            operation, check_positive(partitions), Recipe([Dependency(self, Rule.SHUFFLE)]), partitioner
+            operation, check_positive(partitions), Computation([Dependency(self, Rule.SHUFFLE)]), partitioner
         )
 
     def coalesce(self, numPartitions: int, shuffle: bool = False) -> Self:
         if shuffle:
             return self.repartition(numPartitions)
         count = min(check_positive(numPartitions), self.getNumPartitions())
-        return self._combining("coalesce", count, Recipe([Dependency(self, Rule.SHARE, count)]))
+        return self._combining("coalesce", count, Computation([Dependency(self, Rule.SHARE, count)]))
 
     def repartition(self, numPartitions: int) -> Self:
         return (
-            self._bucketed(partial(steps.dealt, numPartitions))
+            self._bucketed(partial(steps.round_robin, numPartitions))
             ._shuffled("repartition", numPartitions)
             ._shown_as("repartition", self)
         )
