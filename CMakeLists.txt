@@ -55,7 +55,8 @@ file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER ENGINE_SOURCES EXCLUDE REGEX "/src/(cli/|cluster/ray_worker)")
 
 list(TRANSFORM XML_INCLUDE_DIRS PREPEND -isystem)
-set_source_files_properties(src/record/xml/document.c src/record/xml/library.c src/record/xml/path.c PROPERTIES COMPILE_OPTIONS "${XML_INCLUDE_DIRS}")
+file(GLOB XML_USERS CONFIGURE_DEPENDS src/io/xml/*.c src/io/s3/xml.c src/record/xml/*.c src/format/xml/*.c)
+set_source_files_properties(${XML_USERS} PROPERTIES COMPILE_OPTIONS "${XML_INCLUDE_DIRS}")
 
 find_program(PROTOC_C protoc-c REQUIRED)
 file(GLOB PROTOS CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src/connect/wire src/connect/wire/*.proto)

@@ -8,8 +8,8 @@ from pathlib import Path
 # The folders of one entry may include each other.
 LAYERS = [
     "base", "config", "io", "type", "value", "vector", "arrow", "record", "rdd", "function", "format", "table catalog",
-    "plan", "eval", "sql", "analyze", "optimize", "worker", "exec", "cluster", "cache", "command session", "api",
-    "server", "connect", "report", "cli",
+    "plan", "eval", "sql", "analyze", "optimize", "worker", "exec", "cluster", "cache", "command session",
+    "dataframe", "api", "server", "connect", "report", "cli",
 ]  # fmt: skip
 RANKS = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
 
