@@ -2,7 +2,9 @@
 #include "base/os/sockets.h"
 #include "cli/subcommands.h"
 #include "cli/terminal/terminal.h"
-#include "connect/server.h"
+#include "connect/service.h"
+#include "connect/timeouts.h"
+#include "server/server.h"
 #include "session/settings/settings.h"
 
 #include <fcntl.h>
@@ -43,6 +45,7 @@ static void note_signal(int number) {
  * find it. The variable does not apply to a Unix socket. */
 static bool take_token(Arena *arena, Launch *launch, Endpoint *endpoint, Error *err) {
     static const char key[] = "spark.connect.authenticate.token", variable[] = "SPARK_CONNECT_AUTHENTICATE_TOKEN";
+    endpoint->token_variable = variable;
     if (options_get(launch->assigned, key).data) {
         return error_set(err, ERR_TOKEN_ON_COMMAND_LINE, param_text("key", key));
     }
@@ -56,11 +59,11 @@ static bool take_token(Arena *arena, Launch *launch, Endpoint *endpoint, Error *
 }
 
 static bool read_endpoint(Arena *arena, Launch *launch, Endpoint *endpoint, Error *err) {
-    Str port = option_text(launch->settings, flags[FLAG_PORT].setting, "15002");
+    Str port = settings_text(launch->settings, flags[FLAG_PORT].setting);
     int64_t number;
     if (!str_to_int64(port, &number) || number < 0 || number > UINT16_MAX) {
         return error_set(err, ERR_CANNOT_LISTEN, param_str("address", port),
-                         param_text("reason", "a port is a number up to 65535"));
+                         param_text("reason", "the port must be a number from 0 to 65535"));
     }
     *endpoint = (Endpoint){
         .socket_path = launch_value(launch, FLAG_SOCKET),
@@ -90,7 +93,7 @@ int subcommand_connect(Arena *arena, Arguments arguments) {
     Endpoint endpoint;
     Engine *engine =
         read_endpoint(arena, &launch, &endpoint, &err) ? engine_start(launch.settings, terminal_warnings, &err) : NULL;
-    int listener = engine ? server_listen(arena, &endpoint, &err) : -1;
+    int listener = engine ? endpoint_listen(arena, &endpoint, &err) : -1;
     if (listener < 0) {
         engine_stop(engine);
         return terminal_report(&err);
@@ -100,7 +103,8 @@ int subcommand_connect(Arena *arena, Arguments arguments) {
     signal(SIGINT, catches ? note_signal : SIG_DFL);
     signal(SIGTERM, catches ? note_signal : SIG_DFL);
     announce(&endpoint, attached ? stdout : stderr);
-    server_run(engine, listener, &endpoint, (int[]){catches ? signals[0] : -1, attached ? STDIN_FILENO : -1});
+    server_run(engine, &connect_front_end, listener, &endpoint,
+               (int[]){catches ? signals[0] : -1, attached ? STDIN_FILENO : -1});
     close(listener);
     if (endpoint.socket_path.data) {
         unlink(endpoint.socket_path.data);

@@ -4,24 +4,12 @@
 #include "connect/methods.h"
 
 #include <errno.h>
-#include <ftw.h>
+#include <fcntl.h>
 #include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-Str artifacts_folder(Arena *arena, Str instance_id) {
-    const char *parent = getenv("TMPDIR");
-    return arena_format(arena, "%s/firesteel-%.*s", parent && *parent ? parent : "/tmp", STR_ARG(instance_id));
-}
-
-static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int kind, UNUSED struct FTW *place) {
-    remove(path);
-    return 0;
-}
-
-void artifacts_remove(const Client *client) { nftw(client->folder.data, remove_entry, 16, FTW_DEPTH | FTW_PHYS); }
 
 static bool fail(const char *name, const char *reason, Error *err) {
     return error_set(err, ERR_INVALID_ARTIFACT, param_text("name", name), param_text("reason", reason));
@@ -113,8 +101,9 @@ static bool store(const Request *request, const Artifact *artifact, Error *err) 
     if (lstat(request->client->folder.data, &folder) == 0 && folder.st_uid != geteuid()) {
         return fail(artifact->name, "the session's temporary folder belongs to another user", err);
     }
-    const char *staged = arena_format(request->arena, "%s/.%d", request->client->folder.data, gettid()).data;
-    FILE *file = fopen(staged, "wbe");
+    char *staged = (char *)arena_format(request->arena, "%s/.XXXXXX", request->client->folder.data).data;
+    int descriptor = mkostemp(staged, O_CLOEXEC);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     bool written = file;
     for (size_t at = 0; written && at < artifact->chunks.count; at++) {
         Str data = wire_bytes(artifact->chunks.items[at]->data);

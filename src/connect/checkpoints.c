@@ -17,13 +17,14 @@ static const Plan *view_of(Arena *arena, const Plan *body, uint64_t identity) {
 
 static void remember(Client *client, Frame *frame, bool is_snapshot) {
     frame->counted.references++;
-    for (size_t at = 0; at < client->checkpoints.count; at++) {
-        if (!client->checkpoints.items[at].frame) {
-            client->checkpoints.items[at] = (Checkpoint){.frame = frame, .is_snapshot = is_snapshot};
+    for (size_t at = 0; at < connect_state(client)->checkpoints.count; at++) {
+        if (!connect_state(client)->checkpoints.items[at].frame) {
+            connect_state(client)->checkpoints.items[at] = (Checkpoint){.frame = frame, .is_snapshot = is_snapshot};
             return;
         }
     }
-    list_push(client->counted.arena, &client->checkpoints, (Checkpoint){.frame = frame, .is_snapshot = is_snapshot});
+    list_push(client->counted.arena, &connect_state(client)->checkpoints,
+              (Checkpoint){.frame = frame, .is_snapshot = is_snapshot});
 }
 
 /* Stands for a plan whose rows are stored, so that a loop of checkpoints does not grow. It is never run. */
@@ -39,8 +40,8 @@ static const Plan *without_lineage(Translation *request, ExprList output) {
 }
 
 static Checkpoint *checkpoint_of(const Client *client, const Plan *plan) {
-    for (size_t at = 0; plan->kind == PLAN_VIEW && at < client->checkpoints.count; at++) {
-        Checkpoint *checkpoint = &client->checkpoints.items[at];
+    for (size_t at = 0; plan->kind == PLAN_VIEW && at < connect_state(client)->checkpoints.count; at++) {
+        Checkpoint *checkpoint = &connect_state(client)->checkpoints.items[at];
         if (checkpoint->frame && checkpoint->frame->relation.plan->view.id == plan->view.id) {
             return checkpoint;
         }
@@ -112,8 +113,8 @@ bool checkpoint_snapshot(Translation *request, Frame *frame, StorageLevel level)
 }
 
 Checkpoint *checkpoint_find(Client *client, Str name) {
-    for (size_t at = 0; name.size && at < client->checkpoints.count; at++) {
-        Checkpoint *checkpoint = &client->checkpoints.items[at];
+    for (size_t at = 0; name.size && at < connect_state(client)->checkpoints.count; at++) {
+        Checkpoint *checkpoint = &connect_state(client)->checkpoints.items[at];
         if (checkpoint->frame && str_equal(checkpoint->frame->binding, name)) {
             return checkpoint;
         }
@@ -165,8 +166,8 @@ void checkpoint_release(Client *client, Command *command, Str name) {
 
 bool checkpoints_release_all(Command *command, void *context, UNUSED Error *err) {
     Client *client = context;
-    for (size_t at = 0; at < client->checkpoints.count; at++) {
-        release(command, &client->checkpoints.items[at]);
+    for (size_t at = 0; at < connect_state(client)->checkpoints.count; at++) {
+        release(command, &connect_state(client)->checkpoints.items[at]);
     }
     return true;
 }

@@ -19,7 +19,7 @@ static Wire__ExecuteResponse *new_response(Arena *arena) { return WIRE_NEW(arena
 /* ---- Queries. ---- */
 
 typedef struct Results {
-    ConnectOperation *operation;
+    ServerOperation *operation;
     Arena *scratch;
     const Type *schema;
     Str zone;
@@ -76,11 +76,11 @@ static bool run_relation(Execute *execute, Translation *request, const Wire__Rel
                        .zone = zone_name(request->command.semantics.zone)};
     Wire__ExecuteResponse *response = new_response(arena);
     response->schema = wire_schema(arena, frame);
-    client_end_turn(execute->client); /* a prepared query needs no more of its session, whose other threads go on */
+    operation_end_turn(execute->operation); /* a prepared query needs no more of its session */
     bool ran = operation_respond(execute->operation, response, request->err) &&
                exec_collect(&query.execution, query.plan, send_batch, &results, request->err) &&
                (results.sent || send_no_rows(&results, request->err));
-    client_take_turn(execute->client);
+    operation_take_turn(execute->operation);
     return ran;
 }
 
@@ -262,10 +262,16 @@ bool execute_plan(Command *command, void *context, Error *err) {
     const Wire__Plan *plan = execute->plan;
     Translation *request = translation_start(execute->client, command, err);
     command->text = STR("a DataFrame's action");
-    bool succeeded = plan->root ? run_relation(execute, request, plan->root)
-                     : plan->command
-                         ? run_command(execute, request, plan->command)
-                         : wire_refuse(err, plan->compressed ? "plans cannot be compressed" : "the plan is empty");
-    execute->phase = request->failed_parsing ? PHASE_PARSING : execute->phase;
+    bool succeeded;
+    if (plan->root) {
+        succeeded = run_relation(execute, request, plan->root);
+    } else if (plan->command) {
+        succeeded = run_command(execute, request, plan->command);
+    } else {
+        succeeded = wire_refuse(err, plan->compressed ? "plans cannot be compressed" : "the plan is empty");
+    }
+    if (request->failed_parsing) {
+        execute->phase = PHASE_PARSING;
+    }
     return succeeded;
 }

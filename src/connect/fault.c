@@ -179,11 +179,12 @@ static Str parameters_json(Arena *arena, const Wire__Throwable *throwable) {
 static uint64_t keep_for_fetching(Client *client, const Error *err, Phase phase) {
     Error ignored;
     Arena *arena = arena_create(client->clients->engine->budget, &ignored);
+    ConnectState *state = connect_state(client);
     pthread_mutex_lock(&client->clients->lock);
-    arena_free(client->last_fault);
-    client->last_fault = arena;
-    client->fault = arena ? describe(arena, err, phase) : NULL;
-    uint64_t id = ++client->fault_count;
+    arena_free(state->fault_arena);
+    state->fault_arena = arena;
+    state->fault = arena ? describe(arena, err, phase) : NULL;
+    uint64_t id = ++state->fault_count;
     pthread_mutex_unlock(&client->clients->lock);
     return id;
 }
@@ -232,18 +233,17 @@ GrpcStatus fault_status(Arena *arena, Client *client, const Error *err, Phase ph
 bool method_error_details(Request *request, Error *err) {
     const Wire__ErrorDetailsRequest *message = request_read(request, &wire__error_details_request__descriptor, err);
     Client *client = request->client;
+    ConnectState *state = connect_state(client);
     if (!message) {
         return false;
     }
     pthread_mutex_lock(&client->clients->lock);
-    bool kept =
-        client->fault && str_is(arena_format(request->arena, "%" PRIu64, client->fault_count), message->error_id);
+    bool kept = state->fault && str_is(arena_format(request->arena, "%" PRIu64, state->fault_count), message->error_id);
     Wire__ErrorDetailsResponse response = {.base = PROTOBUF_C_MESSAGE_INIT(&wire__error_details_response__descriptor),
                                            .has_root = kept,
                                            .n_errors = kept,
-                                           .errors = &client->fault,
-                                           .session_id = client->session_id,
-                                           .instance_id = client->instance_id};
+                                           .errors = &state->fault};
+    RESPONSE_SIGN(&response, client);
     Str bytes = wire_write(request->arena, &response);
     pthread_mutex_unlock(&client->clients->lock);
     grpc_send(request->grpc->call, bytes);

@@ -1,7 +1,7 @@
 /* fault.h: errors as the status from which a client raises Spark's exception. */
 #pragma once
 
-#include "connect/client.h"
+#include "server/client.h"
 #include "server/grpc.h"
 
 typedef enum Phase { PHASE_ANALYSIS, PHASE_PARSING, PHASE_RUNNING } Phase;

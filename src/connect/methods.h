@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/hash.h"
-#include "connect/client.h"
 #include "connect/fault.h"
+#include "connect/state.h"
 
 typedef struct Request {
     const GrpcRequest *grpc;
@@ -34,5 +34,5 @@ static inline uint64_t request_hash(const Request *request) {
 
 /* Signs a response with the client's ids and sends it. True, whether or not the caller is still there. */
 #define request_reply(request, response)                                                                               \
-    ((response)->session_id = (request)->client->session_id, (response)->instance_id = (request)->client->instance_id, \
+    (RESPONSE_SIGN(response, (request)->client),                                                                       \
      grpc_send((request)->grpc->call, wire_write((request)->arena, response)), true)

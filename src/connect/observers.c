@@ -136,7 +136,7 @@ static Wire__Observation *observation_of(Translation *request, const Observer *o
     return observation;
 }
 
-bool observers_respond(ConnectOperation *operation, Translation *request, const Frame *frame) {
+bool observers_respond(ServerOperation *operation, Translation *request, const Frame *frame) {
     for (size_t at = 0; at < frame->observers.count; at++) {
         const Observer *observer = &frame->observers.items[at];
         if (*observer->was_sent && !computes_observed(request, frame->relation.plan, observer)) {

@@ -10,4 +10,4 @@
 /* `plan`, which is made of `frame` or its inputs, reading the kept rows. */
 MUST_USE const Plan *observers_apply(Translation *translation, const Frame *frame, const Plan *plan);
 
-MUST_USE bool observers_respond(ConnectOperation *operation, Translation *request, const Frame *frame);
+MUST_USE bool observers_respond(ServerOperation *operation, Translation *request, const Frame *frame);

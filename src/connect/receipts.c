@@ -18,9 +18,9 @@ static bool may_write(const Wire__Plan *plan) {
 }
 
 /* The entry of the same request, on the same connection or on another; or NULL. */
-static UnconfirmedCommand *find_entry(Client *client, UnconfirmedCommand command, bool on_same_connection) {
-    for (size_t at = 0; at < client->unconfirmed_count; at++) {
-        UnconfirmedCommand *entry = &client->unconfirmed[at];
+static UnconfirmedCommand *find_entry(ConnectState *state, UnconfirmedCommand command, bool on_same_connection) {
+    for (size_t at = 0; at < state->unconfirmed_count; at++) {
+        UnconfirmedCommand *entry = &state->unconfirmed[at];
         if (entry->request == command.request && (entry->connection == command.connection) == on_same_connection) {
             return entry;
         }
@@ -28,25 +28,25 @@ static UnconfirmedCommand *find_entry(Client *client, UnconfirmedCommand command
     return NULL;
 }
 
-static void remove_entry(Client *client, UnconfirmedCommand *entry) {
-    const UnconfirmedCommand *last = &client->unconfirmed[--client->unconfirmed_count];
+static void remove_entry(ConnectState *state, UnconfirmedCommand *entry) {
+    const UnconfirmedCommand *last = &state->unconfirmed[--state->unconfirmed_count];
     memmove(entry, entry + 1, (size_t)(last - entry) * sizeof(*entry));
 }
 
-static void add_entry(Client *client, UnconfirmedCommand command) {
-    if (client->unconfirmed_count == COUNT_OF(client->unconfirmed)) {
-        remove_entry(client, &client->unconfirmed[0]);
+static void add_entry(ConnectState *state, UnconfirmedCommand command) {
+    if (state->unconfirmed_count == COUNT_OF(state->unconfirmed)) {
+        remove_entry(state, &state->unconfirmed[0]);
     }
-    client->unconfirmed[client->unconfirmed_count++] = command;
+    state->unconfirmed[state->unconfirmed_count++] = command;
 }
 
 static void confirm(void *context) {
     const Receipt *receipt = context;
     Client *client = receipt->client;
     pthread_mutex_lock(&client->clients->lock);
-    UnconfirmedCommand *entry = find_entry(client, receipt->command, true);
+    UnconfirmedCommand *entry = find_entry(connect_state(client), receipt->command, true);
     if (entry) {
-        remove_entry(client, entry);
+        remove_entry(connect_state(client), entry);
     }
     pthread_mutex_unlock(&client->clients->lock);
 }
@@ -62,11 +62,11 @@ bool receipts_admit(const Request *request, const Wire__Plan *plan, Error *err) 
     grpc_on_receipt(request->grpc->call, confirm, receipt);
 
     pthread_mutex_lock(&client->clients->lock);
-    UnconfirmedCommand *earlier = find_entry(client, receipt->command, false);
+    UnconfirmedCommand *earlier = find_entry(connect_state(client), receipt->command, false);
     if (earlier) {
-        remove_entry(client, earlier);
+        remove_entry(connect_state(client), earlier);
     }
-    add_entry(client, receipt->command); /* a refusal can be lost too */
+    add_entry(connect_state(client), receipt->command); /* a refusal can be lost too */
     pthread_mutex_unlock(&client->clients->lock);
     return !earlier || error_set(err, ERR_COMMAND_IN_DOUBT);
 }

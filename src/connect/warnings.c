@@ -1,28 +1,6 @@
 /* warnings.c: warnings as observed metrics. */
 #include "connect/warnings.h"
 
-#include "value/utf8.h"
-
-/* For a client that asks only for schemas. The server's own log has them all. */
-enum { MAX_WAITING_WARNINGS = 1000 };
-
-static void keep_warning(void *context, const char *message) {
-    Client *client = context;
-    if (!client->clients->sends_warnings || client->warnings.count == MAX_WAITING_WARNINGS) {
-        return;
-    }
-    if (!client->warnings_arena) {
-        client->warnings_arena = arena_child(client->session->arena);
-    }
-    Buffer text = {.arena = client->warnings_arena};
-    utf8_append_valid(&text, str_from(message));
-    list_push(client->warnings_arena, &client->warnings, buffer_str(&text));
-}
-
-void client_keep_warnings(Client *client) {
-    session_watch_warnings(client->session, (Warnings){.report = keep_warning, .context = client});
-}
-
 /* Pickle's BINUNICODE. Its length comes first, so the text is never read as instructions. */
 static void pickle_text(Buffer *out, Str text) {
     uint32_t size = (uint32_t)text.size;
@@ -69,7 +47,8 @@ static Wire__Observation *observation_of(Arena *arena, StrList messages, bool is
     return observation;
 }
 
-void client_send_warnings(Client *client, ConnectOperation *operation) {
+void warnings_respond(ServerOperation *operation) {
+    Client *client = operation->client;
     Arena *arena = client->warnings_arena;
     if (!arena) {
         return;
@@ -81,8 +60,6 @@ void client_send_warnings(Client *client, ConnectOperation *operation) {
     response->n_observations = COUNT_OF(observations);
     Error ignored;
     if (operation_respond(operation, response, &ignored)) {
-        arena_free(arena);
-        client->warnings_arena = NULL;
-        client->warnings = (StrList){0};
+        client_clear_warnings(client);
     }
 }

@@ -6,13 +6,11 @@
  *   - "__python_accumulator__" is how Spark sends pickled values to PySpark, which loads each as it arrives. Loading
  *     ours logs one warning to the logger "firesteel", which prints it unless the program has set up logging.
  *
- * Warnings of other calls, such as those of inferring a schema, wait for the client's next operation. All of these
- * functions need the client's turn. */
+ * Warnings of other calls, such as those of inferring a schema, wait for the client's next operation. */
 #pragma once
 
 #include "connect/operation.h"
 
-/* From now on, keeps the warnings of its session's statements, if the server sends any. */
-void client_keep_warnings(Client *client);
-/* Sends and forgets those that it has. If there is no memory for that, they wait for the next operation. */
-void client_send_warnings(Client *client, ConnectOperation *operation);
+/* Sends and forgets the warnings of the operation's client, whose turn the operation has. If there is no memory for
+ * that, they wait for the next operation. */
+void warnings_respond(ServerOperation *operation);

@@ -5,6 +5,7 @@
 #include "base/memory/growable.h"
 #include "base/os/sockets.h"
 #include "base/text/buffer.h"
+#include "server/threads.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -52,17 +53,6 @@ struct GrpcCall {
     void *receipt_context;
     bool awaits_receipt; /* a PING has followed the trailers */
 };
-
-bool thread_start_detached(void *(*work)(void *context), void *context, Error *err) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    int failure = pthread_create(&thread, &attributes, work, context);
-    pthread_attr_destroy(&attributes);
-    return !failure || error_set(err, ERR_CANNOT_START_THREAD, param_text("reason", strerror(failure)));
-}
 
 /* ---- Writing. The lock is held. ---- */
 
@@ -127,7 +117,10 @@ static void submit_trailers(GrpcCall *call) {
     nghttp2_nv trailers[] = {header("grpc-status", arena_format(arena, "%d", call->status.code)),
                              header("grpc-message", percent_encoded(arena, call->status.message)),
                              header("grpc-status-details-bin", base64_encoded(arena, call->status.details))};
-    size_t count = call->status.details.size ? 3 : call->status.message.size ? 2 : 1;
+    size_t count = COUNT_OF(trailers);
+    while (!trailers[count - 1].valuelen) { /* the code is never empty */
+        count--;
+    }
     nghttp2_submit_trailer(call->connection->session, call->stream, trailers, count);
 }
 
@@ -305,7 +298,7 @@ static int on_data(nghttp2_session *session, UNUSED uint8_t flags, int32_t strea
                    (GrpcStatus){.code = GRPC_UNIMPLEMENTED, .message = STR("Compressed messages are not supported.")});
         } else if (message_size > GRPC_MAX_MESSAGE_SIZE) {
             finish(call, (GrpcStatus){.code = GRPC_RESOURCE_EXHAUSTED,
-                                      .message = STR("A message is over the limit of 128 MiB.")});
+                                      .message = STR("The message exceeds the limit of 128 MiB.")});
         }
         call->checked += PREFIX_SIZE + message_size;
     }
@@ -323,7 +316,7 @@ static void start_handler(GrpcCall *call) {
                   (Str){.data = (const char *)call->input.data + at + PREFIX_SIZE, .size = message_size_at(call, at)});
     }
     Error err;
-    call->handling = thread_start_detached(handle, call, &err);
+    call->handling = server_start_thread(handle, call, &err);
     if (!call->handling) {
         finish(call, (GrpcStatus){.code = GRPC_RESOURCE_EXHAUSTED,
                                   .message = STR("The server cannot start another thread.")});

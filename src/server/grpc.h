@@ -4,8 +4,8 @@
  * deep stack, and writes to the connection under its lock. */
 #pragma once
 
+#include "base/error.h"
 #include "base/memory/list.h"
-#include "base/os/thread.h"
 
 enum { GRPC_MAX_MESSAGE_SIZE = 128 << 20 };
 
@@ -51,6 +51,3 @@ bool grpc_is_open(GrpcCall *call);
 /* For a handler. Once the caller's transport has acknowledged the whole answer, the connection's thread calls
  * `received`, which must not use the connection. The call's arena lasts until then, or until the connection ends. */
 void grpc_on_receipt(GrpcCall *call, void (*received)(void *context), void *context);
-
-/* Runs `work(context)` on a new thread with a stack of THREAD_STACK_SIZE, which nobody joins. */
-MUST_USE bool thread_start_detached(void *(*work)(void *context), void *context, Error *err);

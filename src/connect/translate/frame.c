@@ -15,15 +15,16 @@ Frame *frame_new(Budget *budget, Error *err) {
 }
 
 static Frame *use(Client *client, size_t position) {
-    Frame **frames = client->frames.items, *frame = frames[position];
-    memmove(frames + position, frames + position + 1, (client->frames.count - position - 1) * sizeof(Frame *));
-    return frames[client->frames.count - 1] = frame;
+    Frame **frames = connect_state(client)->frames.items, *frame = frames[position];
+    memmove(frames + position, frames + position + 1,
+            (connect_state(client)->frames.count - position - 1) * sizeof(Frame *));
+    return frames[connect_state(client)->frames.count - 1] = frame;
 }
 
 static Frame **find_held(const Client *client, int64_t plan_id) {
-    for (size_t at = client->held.count; at-- > 0;) {
-        if (client->held.items[at]->plan_id == plan_id) {
-            return &client->held.items[at];
+    for (size_t at = connect_state(client)->held.count; at-- > 0;) {
+        if (connect_state(client)->held.items[at]->plan_id == plan_id) {
+            return &connect_state(client)->held.items[at];
         }
     }
     return NULL;
@@ -31,22 +32,25 @@ static Frame **find_held(const Client *client, int64_t plan_id) {
 
 void frames_hold(Client *client, Frame *frame) {
     frame->counted.references++;
-    if (client->held.count == client->held_capacity) {
-        Frame **old = client->held.items;
-        client->held_capacity = client->held_capacity * 2 + 64;
-        client->held.items = ARENA_ARRAY(client->counted.arena, Frame *, client->held_capacity);
-        for (size_t at = 0; at < client->held.count; at++) {
-            client->held.items[at] = old[at];
+    if (connect_state(client)->held.count == connect_state(client)->held_capacity) {
+        Frame **old = connect_state(client)->held.items;
+        connect_state(client)->held_capacity = connect_state(client)->held_capacity * 2 + 64;
+        connect_state(client)->held.items =
+            ARENA_ARRAY(client->counted.arena, Frame *, connect_state(client)->held_capacity);
+        for (size_t at = 0; at < connect_state(client)->held.count; at++) {
+            connect_state(client)->held.items[at] = old[at];
         }
     }
-    client->held.items[client->held.count++] = frame;
+    connect_state(client)->held.items[connect_state(client)->held.count++] = frame;
 }
 
 void frames_let_go(Client *client, int64_t plan_id) {
     Frame **held = find_held(client, plan_id);
     if (held) {
         counted_release(*held);
-        memmove(held, held + 1, (size_t)(client->held.items + --client->held.count - held) * sizeof(Frame *));
+        memmove(held, held + 1,
+                (size_t)(connect_state(client)->held.items + --connect_state(client)->held.count - held) *
+                    sizeof(Frame *));
     }
 }
 
@@ -55,8 +59,8 @@ Frame *frames_find(Client *client, int64_t plan_id, uint64_t fingerprint) {
     if (held) {
         return *held;
     }
-    for (size_t at = client->frames.count; at-- > 0;) {
-        const Frame *frame = client->frames.items[at];
+    for (size_t at = connect_state(client)->frames.count; at-- > 0;) {
+        const Frame *frame = connect_state(client)->frames.items[at];
         if (frame->plan_id == plan_id && (!fingerprint || frame->fingerprint == fingerprint)) {
             return use(client, at);
         }
@@ -65,8 +69,8 @@ Frame *frames_find(Client *client, int64_t plan_id, uint64_t fingerprint) {
 }
 
 Frame *frames_find_bound(Client *client, Str binding) {
-    for (size_t at = client->frames.count; binding.size && at-- > 0;) {
-        if (str_equal(client->frames.items[at]->binding, binding)) {
+    for (size_t at = connect_state(client)->frames.count; binding.size && at-- > 0;) {
+        if (str_equal(connect_state(client)->frames.items[at]->binding, binding)) {
             return use(client, at);
         }
     }
@@ -81,8 +85,8 @@ static bool is_cached(const Client *client, Frame *frame) {
 
 static void forget(Client *client, size_t position) {
     Frame *frame = use(client, position);
-    client->frames.count--;
-    client->frames_size -= frame->size;
+    connect_state(client)->frames.count--;
+    connect_state(client)->frames_size -= frame->size;
     counted_release(frame);
 }
 
@@ -90,38 +94,39 @@ void frames_keep(Client *client, Frame *frame) {
     size_t limit = budget_limit(arena_budget(frame->counted.arena)) / BUDGET_DIVISOR;
     frame->counted.references++;
     frame->size = arena_size(frame->counted.arena);
-    client->frames_size += frame->size;
-    for (size_t left = client->frames.count;
-         left && (client->frames.count == MAX_FRAMES || client->frames_size > limit); left--) {
-        if (is_cached(client, client->frames.items[0])) {
+    connect_state(client)->frames_size += frame->size;
+    for (size_t left = connect_state(client)->frames.count;
+         left && (connect_state(client)->frames.count == MAX_FRAMES || connect_state(client)->frames_size > limit);
+         left--) {
+        if (is_cached(client, connect_state(client)->frames.items[0])) {
             use(client, 0);
         } else {
             forget(client, 0);
         }
     }
-    if (client->frames.count == MAX_FRAMES) {
+    if (connect_state(client)->frames.count == MAX_FRAMES) {
         forget(client, 0);
     }
-    if (!client->frames.items) {
-        client->frames.items = ARENA_ARRAY(client->counted.arena, Frame *, MAX_FRAMES);
+    if (!connect_state(client)->frames.items) {
+        connect_state(client)->frames.items = ARENA_ARRAY(client->counted.arena, Frame *, MAX_FRAMES);
     }
-    client->frames.items[client->frames.count++] = frame;
+    connect_state(client)->frames.items[connect_state(client)->frames.count++] = frame;
 }
 
 void frames_forget(Client *client) {
-    for (size_t at = client->frames.count; at-- > 0;) {
-        if (!is_cached(client, client->frames.items[at])) {
+    for (size_t at = connect_state(client)->frames.count; at-- > 0;) {
+        if (!is_cached(client, connect_state(client)->frames.items[at])) {
             forget(client, at);
         }
     }
 }
 
 void frames_release_all(Client *client) {
-    while (client->frames.count) {
-        forget(client, client->frames.count - 1);
+    while (connect_state(client)->frames.count) {
+        forget(client, connect_state(client)->frames.count - 1);
     }
-    while (client->held.count) {
-        counted_release(client->held.items[--client->held.count]);
+    while (connect_state(client)->held.count) {
+        counted_release(connect_state(client)->held.items[--connect_state(client)->held.count]);
     }
 }
 

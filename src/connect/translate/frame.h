@@ -10,7 +10,7 @@
 #pragma once
 
 #include "analyze/analyzer.h"
-#include "connect/client.h"
+#include "connect/state.h"
 #include "plan/column_map.h"
 
 /* A frame as another reads it. */

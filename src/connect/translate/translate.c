@@ -355,7 +355,7 @@ static void identify(const Client *client, Frame *frame) {
     if (!relation->plan->identity) {
         uint64_t number = frame->fingerprint ? hash_combine(hash_integer((uint64_t)frame->plan_id), frame->fingerprint)
                                              : column_id_new();
-        uint64_t session = hash_bytes(client->instance_id, strlen(client->instance_id));
+        uint64_t session = hash_bytes(client->instance_id.data, client->instance_id.size);
         relation->plan = plan_with_identity(arena, relation->plan, identity_of_frame(hash_combine(session, number)));
     }
 }

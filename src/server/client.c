@@ -1,37 +1,50 @@
 /* client.c: opening, finding and closing clients. */
-#include "connect/client.h"
+#include "server/client.h"
 
 #include "base/hash.h"
 #include "base/os/uuid.h"
-#include "connect/artifacts.h"
-#include "connect/checkpoints.h"
-#include "connect/operation.h"
-#include "connect/warnings.h"
+#include "server/operation.h"
+#include "server/threads.h"
+#include "value/utf8.h"
 
-#include <errno.h>
-#include <time.h>
-#include <unistd.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-enum { FRAMES_GRACE_MILLISECONDS = 3000, MAX_NAME_SIZE = 256 };
+enum {
+    TRIM_AFTER_MILLISECONDS = 3000,
+    MAX_WAITING_WARNINGS = 1000, /* for a client that never runs an operation. The server's own log has them all */
+};
 
-int64_t client_steady_milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-Clients clients_start(Engine *engine, Timeouts timeouts) {
+Clients clients_start(Engine *engine, const FrontEnd *front_end, Timeouts timeouts) {
     return (Clients){
         .engine = engine,
+        .front_end = front_end,
         .timeouts = timeouts,
-        .is_strict = !settings_is(engine->settings, "spark.firesteel.strict", "false"),
+        .is_strict = settings_are_strict(engine->settings),
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
+        .client_freed = PTHREAD_COND_INITIALIZER,
     };
 }
 
-void client_take_turn(Client *client) { TEMP_FAILURE_RETRY(sem_wait(&client->turn)); }
-void client_end_turn(Client *client) { sem_post(&client->turn); }
+/* ---- Turns. ---- */
+
+void client_take_turn(Client *client) {
+    pthread_mutex_lock(&client->clients->lock);
+    while (client->is_turn_taken) {
+        pthread_cond_wait(&client->turn_ended, &client->clients->lock);
+    }
+    client->is_turn_taken = true;
+    pthread_mutex_unlock(&client->clients->lock);
+}
+
+void client_end_turn(Client *client) {
+    pthread_mutex_lock(&client->clients->lock);
+    ASSERT(client->is_turn_taken);
+    client->is_turn_taken = false;
+    pthread_cond_signal(&client->turn_ended);
+    pthread_mutex_unlock(&client->clients->lock);
+}
 
 bool client_run(Client *client, CommandWork *work, void *context, const Cancel *cancel, Error *err) {
     client_take_turn(client);
@@ -40,41 +53,76 @@ bool client_run(Client *client, CommandWork *work, void *context, const Cancel *
     return succeeded;
 }
 
-static void destroy(void *resource) {
-    Client *client = resource;
-    Error ignored;
-    UNUSED bool released = !client->checkpoints.count ||
-                           session_run_work(client->session, checkpoints_release_all, client, NULL, &ignored);
-    frames_release_all(client);
-    session_close(client->session);
-    artifacts_remove(client);
-    arena_free(client->last_fault);
-    pthread_mutex_lock(&client->clients->lock);
-    client->clients->alive--;
-    pthread_cond_broadcast(&client->clients->changed);
-    pthread_mutex_unlock(&client->clients->lock);
+/* ---- Warnings. ---- */
+
+static void keep_warning(void *context, const char *message) {
+    Client *client = context;
+    if (!client->clients->keeps_warnings || client->warnings.count == MAX_WAITING_WARNINGS) {
+        return;
+    }
+    if (!client->warnings_arena) {
+        client->warnings_arena = arena_child(client->session->arena);
+    }
+    Buffer text = {.arena = client->warnings_arena};
+    utf8_append_valid(&text, str_from(message));
+    list_push(client->warnings_arena, &client->warnings, buffer_str(&text));
 }
 
-static Client *open_client(Clients *clients, Str user, Str session_id, Error *err) {
+void client_clear_warnings(Client *client) {
+    arena_free(client->warnings_arena);
+    client->warnings_arena = NULL;
+    client->warnings = (StrList){0};
+}
+
+/* ---- Opening and finding. ---- */
+
+static Str private_folder(Arena *arena, Str instance_id) {
+    const char *parent = getenv("TMPDIR");
+    return arena_format(arena, "%s/firesteel-%.*s", parent && *parent ? parent : "/tmp", STR_ARG(instance_id));
+}
+
+static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int kind, UNUSED struct FTW *place) {
+    remove(path);
+    return 0;
+}
+
+static void free_client(void *resource) {
+    enum { OPEN_FOLDERS = 16 };
+    Client *client = resource;
+    Clients *clients = client->clients;
+    ASSERT(!client->is_turn_taken && !client->operations);
+    clients->front_end->free_client(client);
+    session_close(client->session);
+    nftw(client->folder.data, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    pthread_cond_destroy(&client->turn_ended);
+
+    pthread_mutex_lock(&clients->lock);
+    clients->alive--;
+    pthread_cond_broadcast(&clients->client_freed);
+    pthread_mutex_unlock(&clients->lock);
+}
+
+static Client *open_client(Clients *clients, const Caller *caller, Error *err) {
     Client *client = counted_new(clients->engine->budget, sizeof(Client), err);
-    Str instance;
-    if (!client || !uuid_random(client->counted.arena, &instance, err) ||
+    if (!client || !uuid_random(client->counted.arena, &client->instance_id, err) ||
         !(client->session = session_open(clients->engine, err))) {
         counted_release(client);
         return NULL;
     }
     Arena *arena = client->counted.arena;
     client->clients = clients;
+    client->user = arena_str(arena, caller->user);
+    client->session_id = arena_str(arena, caller->session_id);
+    client->folder = private_folder(arena, client->instance_id);
+    client->state = clients->front_end->open_client(client);
+    pthread_cond_init(&client->turn_ended, NULL);
+    session_watch_warnings(client->session, (Warnings){.report = keep_warning, .context = client});
+    arena_defer(arena, free_client, client);
+
     client->next = clients->first;
-    client->user = arena_str(arena, user);
-    client->session_id = wire_text(arena, session_id);
-    client->instance_id = wire_text(arena, instance);
-    client->folder = artifacts_folder(arena, instance);
-    client_keep_warnings(client);
-    sem_init(&client->turn, 0, 1);
-    arena_defer(arena, destroy, client);
+    clients->first = client;
     clients->alive++;
-    return clients->first = client;
+    return client;
 }
 
 static uint64_t name_hash(Str user, Str session_id) {
@@ -91,25 +139,21 @@ static Client *open_or_refuse(Clients *clients, const Caller *caller, MissingSes
         /* A session's first request names no instance, so an earlier server may have run it. */
         refusal = ERR_SESSION_IN_DOUBT;
     } else if (missing == MISSING_OPENS) {
-        return open_client(clients, caller->user, caller->session_id, err);
+        return open_client(clients, caller, err);
     }
     error_set(err, refusal, param_str("handle", caller->session_id));
     return NULL;
 }
 
 Client *clients_find(Clients *clients, Arena *arena, const Caller *caller, MissingSession missing, Error *err) {
-    if (!caller->session_id.size || caller->session_id.size > MAX_NAME_SIZE) {
-        wire_refuse(err, "it needs a session id of at most 256 bytes");
-        return NULL;
-    }
     pthread_mutex_lock(&clients->lock);
     Client *client = clients->first;
-    while (client && !(str_equal(client->user, caller->user) && str_is(caller->session_id, client->session_id))) {
+    while (client && !(str_equal(client->user, caller->user) && str_equal(client->session_id, caller->session_id))) {
         client = client->next;
     }
     if (!client) {
         client = open_or_refuse(clients, caller, missing, err);
-    } else if (caller->instance_id.size && !str_is(caller->instance_id, client->instance_id)) {
+    } else if (caller->instance_id.size && !str_equal(caller->instance_id, client->instance_id)) {
         error_set(err, ERR_SESSION_CHANGED, param_str("handle", caller->session_id));
         client = NULL;
     }
@@ -121,12 +165,14 @@ Client *clients_find(Clients *clients, Arena *arena, const Caller *caller, Missi
     return client;
 }
 
+/* ---- Closing. ---- */
+
 void clients_disconnect(Clients *clients, ConnectionId connection) {
     pthread_mutex_lock(&clients->lock);
     for (Client *client = clients->first; client; client = client->next) {
         if (client->connection == connection) {
             client->connection = 0;
-            client->disconnected_at = client_steady_milliseconds();
+            client->disconnected_at = server_milliseconds();
         }
     }
     pthread_mutex_unlock(&clients->lock);
@@ -143,7 +189,7 @@ void client_close(Client *client, bool may_reopen) {
         }
         *link = client->next;
         if (!may_reopen) {
-            recent_ids_add(&clients->closed, name_hash(client->user, str_from(client->session_id)));
+            recent_ids_add(&clients->closed, name_hash(client->user, client->session_id));
         }
         operations_drop_all(client);
     }
@@ -154,16 +200,8 @@ void client_close(Client *client, bool may_reopen) {
 }
 
 static bool is_gone_for(const Client *client, int64_t milliseconds) {
-    return !client->connection && client_steady_milliseconds() - client->disconnected_at > milliseconds &&
+    return !client->connection && server_milliseconds() - client->disconnected_at > milliseconds &&
            !operations_are_streaming(client);
-}
-
-/* A client that comes back sends its DataFrames again, and with them any local rows. */
-static void forget_frames_if_gone(Client *client) {
-    if (is_gone_for(client, FRAMES_GRACE_MILLISECONDS) && sem_trywait(&client->turn) == 0) {
-        frames_forget(client);
-        client_end_turn(client);
-    }
 }
 
 /* One that is to be closed, with a reference for the caller; or NULL. */
@@ -172,7 +210,9 @@ static Client *find_expired(Clients *clients) {
     Client *client = clients->first;
     for (; client; client = client->next) {
         operations_drop_abandoned(client);
-        forget_frames_if_gone(client);
+        if (!client->is_turn_taken && is_gone_for(client, TRIM_AFTER_MILLISECONDS)) {
+            clients->front_end->trim_client(client);
+        }
         if (clients->stopping || is_gone_for(client, clients->timeouts.session)) {
             client->counted.references++;
             break;
@@ -199,7 +239,7 @@ void clients_close_all(Clients *clients) {
 void clients_wait(Clients *clients) {
     pthread_mutex_lock(&clients->lock);
     while (clients->alive) {
-        pthread_cond_wait(&clients->changed, &clients->lock);
+        pthread_cond_wait(&clients->client_freed, &clients->lock);
     }
     pthread_mutex_unlock(&clients->lock);
 }

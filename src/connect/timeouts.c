@@ -1,14 +1,11 @@
-/* timeouts.c: the settings, which have Spark's names. */
-#include "server/timeouts.h"
+/* timeouts.c: settings whose value is a time, or -1. */
+#include "connect/timeouts.h"
 
 #include "base/text/duration.h"
+#include "session/settings/settings.h"
 
 static bool read_time(Arena *arena, Options settings, const char *key, int64_t *milliseconds, Error *err) {
-    Str text = options_get(settings, key);
-    if (!text.data) {
-        return true;
-    }
-    text = str_trim(text);
+    Str text = settings_text(settings, key);
     if (str_is(text, "-1")) {
         *milliseconds = INT64_MAX;
         return true;
@@ -19,8 +16,6 @@ static bool read_time(Arena *arena, Options settings, const char *key, int64_t *
 }
 
 bool timeouts_read(Arena *arena, Options settings, Timeouts *timeouts, Error *err) {
-    enum { SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE };
-    *timeouts = (Timeouts){.session = HOUR, .detached = 5 * (int64_t)MINUTE, .silence = 30 * (int64_t)SECOND};
     if (!read_time(arena, settings, "spark.connect.session.manager.defaultSessionTimeout", &timeouts->session, err) ||
         !read_time(arena, settings, "spark.connect.execute.manager.detachedTimeout", &timeouts->detached, err) ||
         !read_time(arena, settings, "spark.connect.execute.reattachable.senderMaxStreamDuration", &timeouts->silence,
