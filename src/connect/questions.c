@@ -44,9 +44,10 @@ static bool add_files(const Plan *plan, void *context) {
     LIST_OF(char *) paths = {.items = files->values, .count = files->n_values};
     for (size_t at = 0; plan_listing(plan) && at < plan_listing(plan)->files.count; at++) {
         Str path = plan_listing(plan)->files.items[at].path;
-        list_push(
-            question->arena, &paths,
-            (char *)arena_format(question->arena, "%s%.*s", path_is_object(path) ? "" : "file://", STR_ARG(path)).data);
+        list_push(question->arena, &paths,
+                  (char *)arena_format(question->arena, "%s%.*s", path_has(path, FILES_ARE_LOCAL) ? "file://" : "",
+                                       STR_ARG(path))
+                      .data);
     }
     files->values = paths.items;
     files->n_values = paths.count;

@@ -5,14 +5,9 @@
 #include "config/hadoop_settings.h"
 #include "io/file_system.h"
 
-static bool has_scheme(Str path) {
-    size_t slash = str_find(path, STR("/"));
-    return slash != SIZE_MAX && slash > 0 && path.data[slash - 1] == ':';
-}
-
 /* scheme://authority, without any path. Hadoop takes a bare host:port for HDFS. */
 static Str root_of(Arena *arena, Str uri) {
-    uri = has_scheme(uri) ? uri : arena_format(arena, "hdfs://%.*s", STR_ARG(uri));
+    uri = path_scheme(uri).size ? uri : arena_format(arena, "hdfs://%.*s", STR_ARG(uri));
     size_t authority = MIN(str_find(uri, STR("/")) + strlen("//"), uri.size);
     size_t slash = str_find(str_slice(uri, authority, uri.size), STR("/"));
     return slash == SIZE_MAX ? uri : str_slice(uri, 0, authority + slash);
@@ -22,7 +17,7 @@ bool default_file_system_qualify(Arena *arena, Options settings, Str path, Str *
     Str uri = hadoop_setting(settings, STR(SETTING_DEFAULT_FILE_SYSTEM));
     bool is_local = !uri.size || str_starts_with(uri, STR("file:")) || str_is(uri, "local");
     *qualified = path;
-    if (is_local || !path.size || has_scheme(path)) {
+    if (is_local || !path.size || path_scheme(path).size) {
         return true;
     }
     Str root = root_of(arena, uri);
@@ -32,6 +27,7 @@ bool default_file_system_qualify(Arena *arena, Options settings, Str path, Str *
         Str user = user_acting(arena, "?");
         *qualified = arena_format(arena, "%.*s/user/%s/%.*s", STR_ARG(root), user.data, STR_ARG(path));
     }
-    return path_is_object(root) || error_set(err, ERR_UNREACHABLE_DEFAULT_FILE_SYSTEM, param_str("path", path),
-                                             param_str("scheme", str_slice(root, 0, str_find(root, STR(":")))));
+    return !path_has(root, FILES_ARE_LOCAL) ||
+           error_set(err, ERR_UNREACHABLE_DEFAULT_FILE_SYSTEM, param_str("path", path),
+                     param_str("scheme", str_slice(root, 0, str_find(root, STR(":")))));
 }

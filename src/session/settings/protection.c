@@ -4,7 +4,7 @@
 #include "base/os/user.h"
 #include "cluster/ray_cluster.h"
 #include "config/hadoop_settings.h"
-#include "io/objects.h"
+#include "io/file_driver.h"
 #include "io/umask.h"
 #include "session/settings/settings.h"
 
@@ -64,12 +64,14 @@ static const FileProtection *find_protection(Str name) {
 
 bool protection_is_setting(Str name) { return find_protection(name); }
 
+static bool is_in_s3(Str location) { return path_file_system(location) == &s3_file_system; }
+
 /* `fs.s3a.bucket.NAME.x` stands for `fs.s3a.x` where `location` is in that bucket. */
 static Str name_for_location(Arena *arena, Str name, Str location) {
-    if (!path_is_object(location)) {
+    if (!is_in_s3(location)) {
         return name;
     }
-    Str prefix = arena_format(arena, "fs.s3a.bucket.%.*s.", STR_ARG(object_bucket(location)));
+    Str prefix = arena_format(arena, "fs.s3a.bucket.%.*s.", STR_ARG(path_authority(location)));
     if (!str_starts_with(name, prefix)) {
         return name;
     }
@@ -80,7 +82,7 @@ static bool applies_to(const FileProtection *protection, const Source *target) {
     if (protection->format) {
         return strcmp(protection->format, target->format->name) == 0;
     }
-    return path_is_object(target->location);
+    return is_in_s3(target->location);
 }
 
 bool protection_check_write(Arena *arena, const Source *target, Options requests, Error *err) {
