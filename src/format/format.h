@@ -76,6 +76,8 @@ typedef struct WriteRequest {
     FormatContext context;
     File *file; /* new and empty; the caller syncs and closes it */
     const Type *schema;
+    /* The same with the lengths of CHAR and VARCHAR, which Hive needs in each Avro file. May be NULL. */
+    const Type *declared_schema;
     bool is_table; /* and not a bare path, so the file will be read with these same options */
 } WriteRequest;
 
@@ -122,7 +124,7 @@ typedef struct Format {
     Str (*file_suffix)(Arena *arena, const FormatContext *context);
 } Format;
 
-/* By name, ignoring case. A format that Spark has and this engine lacks fails by name. */
+/* By name, ignoring case. A format that Spark has and this engine lacks is an error that names it. */
 MUST_USE const Format *format_find(Str name, Error *err);
 /* Fails with UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE if the format cannot hold some column of `schema`. */
 MUST_USE bool format_check_types(const Format *format, const Type *schema, Error *err);

@@ -110,8 +110,9 @@ static bool write_header(AvroWriter *writer, Str schema, Error *err) {
 }
 
 /* Gives its JSON. */
-static bool choose_schema(AvroWriter *writer, Options options, Str *text, Error *err) {
+static bool choose_schema(AvroWriter *writer, const WriteRequest *request, Str *text, Error *err) {
     Arena *arena = writer->arena;
+    Options options = request->context.options;
     if (!avro_given_text(arena, options, text, err)) {
         return false;
     }
@@ -120,7 +121,7 @@ static bool choose_schema(AvroWriter *writer, Options options, Str *text, Error 
         return writer->given;
     }
     Str columns = options_get(options, AVRO_DECLARED_COLUMNS);
-    const Type *declared = columns.data ? type_from_json(arena, columns) : NULL;
+    const Type *declared = columns.data ? type_from_json(arena, columns) : request->declared_schema;
     bool agrees = declared && type_equal(type_without_lengths(arena, declared), writer->row_type);
     Buffer json = {.arena = arena};
     bool ok = avro_schema_write(agrees ? declared : writer->row_type, options, writer->in_millis, &json, err);
@@ -162,7 +163,7 @@ Writer *avro_open_writer(Arena *arena, const WriteRequest *request, bool for_hiv
     Str unique;
     Str schema;
     if (!writer->codec || (!for_hive && !rebase_mode_parse(options, AVRO_REBASE_IN_WRITE, &rebase->mode, err)) ||
-        !uuid_random(arena, &unique, err) || !choose_schema(writer, options, &schema, err)) {
+        !uuid_random(arena, &unique, err) || !choose_schema(writer, request, &schema, err)) {
         return NULL;
     }
     writer->marker = str_slice(unique, unique.size - AVRO_MARKER_SIZE, unique.size);
