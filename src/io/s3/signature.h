@@ -1,5 +1,8 @@
-/* signature.h: AWS Signature Version 4. libcurl 7 has one too, but misorders headers of which one's name begins
- * another's, as those of a copy in parts do. */
+/* signature.h: AWS Signature Version 4.
+ *
+ * libcurl has CURLOPT_AWS_SIGV4, but 7.88.1, which Debian 12 ships, sorts the headers wrongly when one's name begins
+ * another's. Against the store in tests/s3_servers.py it gets 403 for a copy in parts (x-amz-copy-source and
+ * x-amz-copy-source-range) and for a write with a KMS key (x-amz-server-side-encryption and ...-aws-kms-key-id). */
 #pragma once
 
 #include "io/s3/credentials.h"
