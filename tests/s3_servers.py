@@ -12,7 +12,7 @@ import uuid
 from dataclasses import dataclass, field
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, quote, unquote
+from urllib.parse import parse_qsl, quote, quote_plus, unquote
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -99,6 +99,7 @@ class MemoryStore:
 
     def __init__(self):
         self.buckets, self.uploads, self.lock = {}, {}, threading.Lock()
+        self.encodes_keys = True
 
     def __call__(self, request):
         with self.lock:
@@ -159,16 +160,19 @@ class MemoryStore:
         after = base64.b64decode(query.get("continuation-token", "")).decode()
         keys = sorted(key for key in objects if key.startswith(query["prefix"]) and key > after)
         page = keys[: int(query.get("max-keys", 1000))]
+        encodes = self.encodes_keys and query.get("encoding-type") == "url"
         entries = [
             element(
                 "Contents",
-                element("Key", escape(key)),
+                element("Key", quote_plus(key, safe="/") if encodes else escape(key)),
                 element("LastModified", time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(objects[key].modified))),
                 element("ETag", objects[key].tag.replace('"', "&quot;")),
                 element("Size", len(objects[key].data)),
             )
             for key in page
         ]
+        if encodes:
+            entries.append(element("EncodingType", "url"))
         if page != keys:
             entries.append(element("NextContinuationToken", base64.b64encode(page[-1].encode()).decode()))
         return document("ListBucketResult", element("IsTruncated", str(page != keys).lower()), *entries)

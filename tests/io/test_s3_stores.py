@@ -146,6 +146,49 @@ def test_the_wait_for_a_lock_ends(client, s3, monkeypatch, ending):
     assert client.sql("SELECT count(*) FROM t") == ["8"]
 
 
+def test_a_key_that_xml_cannot_hold_is_listed(client, s3):
+    s3.put("in/a\x01 +%41&é.csv", b"7\n")
+    assert client.sql(f"SELECT * FROM csv.`{s3.url}/in`") == ["7"]
+
+
+def test_a_store_that_does_not_encode_keys_is_listed(client, s3, store):
+    store.encodes_keys = False
+    s3.put("in/a +%41&<é.csv", b"7\n")
+    assert client.sql(f"SELECT * FROM csv.`{s3.url}/in`") == ["7"]
+
+
+def rewrite_listings(s3, rewrite):
+    s3.fault = lambda request: request.is_listing and Response(body=rewrite(s3.store(request).body))
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        pytest.param(lambda xml: b'\n <?xml version="1.0" encoding="UTF-8"?>\n' + xml, id="spaces first"),
+        pytest.param(lambda xml: xml.replace(b"<Contents>", b'\n<Contents xmlns="urn:s3" >\n'), id="attributes"),
+        pytest.param(lambda xml: xml.replace(b"in/a.csv", b"<![CDATA[in/a]]>&#46;csv"), id="character data"),
+    ],
+)
+def test_a_listing_may_be_spelled_in_any_way_that_xml_allows(client, s3, rewrite):
+    s3.put("in/a.csv", b"7\n")
+    rewrite_listings(s3, rewrite)
+    assert client.sql(f"SELECT * FROM csv.`{s3.url}/in`") == ["7"]
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        pytest.param(lambda xml: xml[:-5], id="cut short"),
+        pytest.param(lambda xml: xml.replace(b"</Contents>", b""), id="unclosed entry"),
+        pytest.param(lambda _: b"<html><body>Sign in</body></html>", id="a web page"),
+    ],
+)
+def test_a_malformed_listing_is_an_error_and_not_fewer_files(client, s3, rewrite):
+    s3.put("in/a.csv", b"7\n")
+    rewrite_listings(s3, rewrite)
+    assert "not an S3 response" in client.error(f"SELECT * FROM csv.`{s3.url}/in`")
+
+
 def test_a_listing_that_never_ends_is_given_up(client, s3):
     numbers = itertools.count()
     s3.fault = lambda request: (

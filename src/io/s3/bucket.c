@@ -2,9 +2,12 @@
 #include "io/s3/bucket.h"
 
 #include "config/hadoop_settings.h"
+
 #include <ctype.h>
+#include <stdlib.h>
 
 #define BUCKET_PREFIX S3_SETTING_PREFIX "bucket."
+#define SETTING_TIMEOUT "fs.s3a.connection.timeout"
 #define LOWER_CASE_NAME "abcdefghijklmnopqrstuvwxyz0123456789-"
 
 enum { SMALLEST_PART = 5 << 20, LARGEST_PART = 1 << 30, DAY = 86400000 };
@@ -78,25 +81,25 @@ static const struct {
     int64_t initial, least, most;
 } numbers[] = {
     {.name = "fs.s3a.attempts.maximum",
-     .member = offsetof(Bucket, attempts),
+     .member = offsetof(Bucket, server.attempts),
      .units = counts,
      .initial = 5,
      .least = 1,
      .most = 1000},
     {.name = "fs.s3a.connection.establish.timeout",
-     .member = offsetof(Bucket, connect_milliseconds),
+     .member = offsetof(Bucket, server.connect_milliseconds),
      .units = times,
      .initial = 5000,
      .least = 1,
      .most = DAY},
-    {.name = "fs.s3a.connection.timeout",
-     .member = offsetof(Bucket, silence_milliseconds),
+    {.name = SETTING_TIMEOUT,
+     .member = offsetof(Bucket, server.silence_milliseconds),
      .units = times,
      .initial = 15000,
      .least = 1,
      .most = DAY},
     {.name = "fs.s3a.retry.interval",
-     .member = offsetof(Bucket, backoff_milliseconds),
+     .member = offsetof(Bucket, server.backoff_milliseconds),
      .units = times,
      .initial = 200,
      .least = 1,
@@ -138,17 +141,20 @@ static bool parse_number(Str text, const Unit *units, int64_t *value) {
     return false;
 }
 
+static const char *describe_misfit(const Unit *units) {
+    if (units == times) {
+        return "it is not a time such as 500ms or 30s";
+    }
+    return units == sizes ? "it is not a size such as 64M" : "it is not a whole number";
+}
+
 /* As in Hadoop, a value outside its range stands for the nearest one inside. */
 static bool read_numbers(Bucket *bucket, Options settings, Error *err) {
     for (size_t row = 0; row < COUNT_OF(numbers); row++) {
         Str text = options_get(settings, numbers[row].name);
         int64_t value = numbers[row].initial;
         if (text.size && !parse_number(text, numbers[row].units, &value)) {
-            return refuse(numbers[row].name,
-                          numbers[row].units == times   ? "it is not a time such as 500ms or 30s"
-                          : numbers[row].units == sizes ? "it is not a size such as 64M"
-                                                        : "it is not a whole number",
-                          err);
+            return refuse(numbers[row].name, describe_misfit(numbers[row].units), err);
         }
         *(int64_t *)((char *)bucket + numbers[row].member) = MIN(MAX(value, numbers[row].least), numbers[row].most);
     }
@@ -235,11 +241,15 @@ static bool read_headers(Arena *arena, Bucket *bucket, Options settings, Error *
     return true;
 }
 
-static void read_proxy(Arena *arena, Bucket *bucket, Options settings) {
+static void read_connection(Arena *arena, HttpServer *server, Options settings) {
     Str host = options_get(settings, "fs.s3a.proxy.host"), port = options_get(settings, "fs.s3a.proxy.port");
-    bucket->proxy = host.size ? arena_format(arena, "%s:%s", host.data, port.size ? port.data : "80") : (Str){0};
-    bucket->proxy_user = options_get(settings, "fs.s3a.proxy.username");
-    bucket->proxy_password = options_get(settings, "fs.s3a.proxy.password");
+    if (host.size) {
+        server->proxy = arena_format(arena, "%s:%s", host.data, port.size ? port.data : "80");
+    }
+    server->proxy_user = options_get(settings, "fs.s3a.proxy.username");
+    server->proxy_password = options_get(settings, "fs.s3a.proxy.password");
+    server->certificate_file = arena_str(arena, str_from(getenv("AWS_CA_BUNDLE")));
+    server->silence_setting = SETTING_TIMEOUT;
 }
 
 /* Values become headers, where a line break would start another. */
@@ -258,7 +268,7 @@ Bucket *bucket_configure(Arena *arena, Str name, Options settings, Options envir
     bucket->name = arena_str(arena, name);
     Options values = settings_of_bucket(arena, bucket->name, settings);
     list_append(arena, &values, environment);
-    read_proxy(arena, bucket, values);
+    read_connection(arena, &bucket->server, values);
     bool ok = check_single_lines(values, err) && read_numbers(bucket, values, err) &&
               read_endpoint(arena, bucket, values, err) &&
               credentials_find(values, environment, name, &bucket->credentials, err) &&
@@ -280,9 +290,11 @@ void bucket_correct_region(Bucket *bucket, Str region) {
 
 Str bucket_url(Arena *arena, Bucket *bucket) {
     const char *region = bucket_region(bucket);
-    Str host = bucket->endpoint.data
-                   ? bucket->endpoint
-                   : arena_format(arena, "s3.%s.amazonaws.com%s", region, strncmp(region, "cn-", 3) ? "" : ".cn");
+    Str host = bucket->endpoint;
+    if (!host.data) {
+        bool is_in_china = str_starts_with(str_from(region), STR("cn-"));
+        host = arena_format(arena, "s3.%s.amazonaws.com%s", region, is_in_china ? ".cn" : "");
+    }
     return bucket->is_path_style ? arena_format(arena, "%s%s/%s", bucket->protocol.data, host.data, bucket->name.data)
                                  : arena_format(arena, "%s%s.%s", bucket->protocol.data, bucket->name.data, host.data);
 }

@@ -1,6 +1,7 @@
 /* bucket.h: how to reach one bucket, from the `fs.s3a` settings and the AWS environment. docs/s3.md lists them. */
 #pragma once
 
+#include "io/http/client.h"
 #include "io/objects.h"
 #include "io/s3/credentials.h"
 
@@ -8,7 +9,7 @@
 
 enum { REGION_SIZE = 64 };
 
-/* Its strings end in a NUL. Threads share it, and only its last members change. */
+/* Its strings end in a NUL. Threads share it, and only its atomic members change. */
 typedef struct Bucket {
     Budget *budget;
     Str name;
@@ -17,23 +18,15 @@ typedef struct Bucket {
     bool is_path_style;
     Str region;
     Credentials credentials;
-    Str proxy; /* may be absent, as may the two below */
-    Str proxy_user;
-    Str proxy_password;
+    HttpServer server;
     StrList headers;          /* of every request */
     StrList creation_headers; /* of a request that makes an object */
 
-    int64_t attempts;
-    int64_t connect_milliseconds;
-    int64_t silence_milliseconds; /* after which a request has failed */
-    int64_t backoff_milliseconds;
     int64_t lease_milliseconds;
     int64_t part_size;
     int64_t copy_part_size;
     int64_t page_size;
 
-    /* The last request was given up. Until one succeeds, the others are short, so that cleaning up does not hang. */
-    atomic_bool is_down;
     atomic_bool takes_bare_tags; /* see object_check_conditions */
     atomic_int correction;       /* 0, 1 while `corrected_region` is being written, then 2 */
     char corrected_region[REGION_SIZE];

@@ -1,6 +1,7 @@
 /* credentials.c: Hadoop's chain of credentials providers, as far as it needs no network. */
 #include "io/s3/credentials.h"
 
+#include "io/charset.h"
 #include "io/file_system.h"
 
 #include <stdlib.h>
@@ -21,7 +22,7 @@ static void add_profile(Arena *arena, Str path, Str profile, Options *environmen
     if (!path_has(path, FILES_ARE_LOCAL) || !file_read_all(arena, path.data, &text, &(Error){0})) {
         return;
     }
-    text = str_starts_with(text, STR("\xef\xbb\xbf")) ? str_slice(text, 3, text.size) : text;
+    text = str_slice(text, charset_find_mark(text).bytes.size, text.size);
     for (bool is_chosen = false; text.size;) {
         Str line = take_until(&text, STR("\n"));
         line = take_until(&line, STR(" #"));

@@ -1,8 +1,8 @@
 /* operations.c: listing, reading, copying and deleting objects. */
 #include "io/s3/operations.h"
 
+#include "io/http/url.h"
 #include "io/s3/upload.h"
-#include "io/s3/xml.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -13,91 +13,125 @@ typedef LIST_OF(S3Request) S3Requests;
 
 /* ---- Listing. ---- */
 
-static S3Request page_request(Arena *arena, Str prefix, Str token, int64_t size) {
-    Str query = arena_format(arena, "%s%s%slist-type=2&max-keys=%" PRId64 "&prefix=%s",
-                             token.size ? "continuation-token=" : "", s3_escape(arena, token, false).data,
-                             token.size ? "&" : "", size, s3_escape(arena, object_key(prefix), false).data);
+/* The listing of several prefixes, in rounds that each fetch one page of every prefix that has more. */
+typedef struct Lister {
+    Arena *arena;   /* for the objects */
+    Arena *scratch; /* for the requests */
+    int64_t page_size;
+    StoredObjects *objects;
+    size_t entries; /* all that the store gave */
+    S3Requests next_round;
+} Lister;
+
+static bool take_page(const S3Request *page, const XmlNode *result, Arena *scratch, Error *err);
+
+/* Keys are asked for percent-encoded, because XML cannot hold every character that a key can. */
+static S3Request page_request(Lister *lister, Str prefix, Str token) {
+    Buffer query = {.arena = lister->scratch};
+    if (token.size) {
+        buffer_format(&query, "continuation-token=%s&", url_escape(lister->scratch, token).data);
+    }
+    buffer_format(&query, "encoding-type=url&list-type=2&max-keys=%" PRId64 "&prefix=%s", lister->page_size,
+                  url_escape(lister->scratch, object_key(prefix)).data);
     return (S3Request){.operation = "list",
                        .method = "GET",
                        .path = prefix,
                        .is_for_bucket = true,
-                       .query = query,
-                       .result = "</ListBucketResult>"};
+                       .query = buffer_str(&query),
+                       .result = "ListBucketResult",
+                       .take_result = take_page,
+                       .context = lister};
 }
 
-static bool add_page(Arena *arena, Arena *scratch, const S3Request *page, StoredObjects *objects, Error *err) {
-    int head_size = (int)(page->path.size - object_key(page->path).size);
-    for (Str rest = page->answer, entry; (entry = xml_next(&rest, "Contents")).data;) {
-        Str key = xml_text(scratch, entry, "Key"), modified = xml_text(scratch, entry, "LastModified");
-        struct tm calendar = {0};
-        int64_t size;
-        if (!key.data || !modified.data || !strptime(modified.data, "%Y-%m-%dT%H:%M:%S", &calendar) ||
-            !str_to_int64(xml_text(scratch, entry, "Size"), &size) || size < 0) {
-            return s3_fail(scratch, page, "an entry of its listing is malformed", err);
-        }
-        Str path = arena_format(arena, "%.*s%s", head_size, page->path.data, key.data);
-        Str tag = s3_unquoted(xml_text(scratch, entry, "ETag"));
-        if (str_starts_with(path, page->path)) {
-            list_push(arena, objects,
-                      (StoredObject){.path = path, .status = s3_status(tag, (uint64_t)size, timegm(&calendar))});
-        }
+static bool add_entry(const S3Request *page, const XmlNode *entry, bool is_escaped, Arena *scratch, Error *err) {
+    Lister *lister = page->context;
+    Str key = xml_find_text(entry, "Key"), modified = xml_find_text(entry, "LastModified");
+    struct tm calendar = {0};
+    int64_t size;
+    if (!key.data || !modified.data || !strptime(modified.data, "%Y-%m-%dT%H:%M:%S", &calendar) ||
+        !str_to_int64(xml_find_text(entry, "Size"), &size) || size < 0) {
+        return s3_fail(scratch, page, "an entry of its listing is malformed", err);
     }
-    return arena_check(arena, err);
+    if (is_escaped) {
+        key = url_unescape_form(scratch, key);
+    }
+    int head_size = (int)(page->path.size - object_key(page->path).size);
+    Str path = arena_format(lister->arena, "%.*s%s", head_size, page->path.data, key.data);
+    FileStatus status = s3_status(s3_unquoted(xml_find_text(entry, "ETag")), (uint64_t)size, timegm(&calendar));
+    if (str_starts_with(path, page->path)) {
+        list_push(lister->arena, lister->objects, (StoredObject){.path = path, .status = status});
+    }
+    lister->entries++;
+    return true;
 }
 
 /* Adds the request for the page after `page`, if there is one. */
-static bool ask_for_more(Arena *arena, const S3Request *page, int64_t size, S3Requests *pages, Error *err) {
-    if (!str_is(xml_text(arena, page->answer, "IsTruncated"), "true")) {
+static bool ask_for_more(const S3Request *page, const XmlNode *result, Error *err) {
+    Lister *lister = page->context;
+    if (!str_is(xml_find_text(result, "IsTruncated"), "true")) {
         return true;
     }
-    Str token = xml_text(arena, page->answer, "NextContinuationToken");
-    S3Request next = page_request(arena, page->path, token, size);
-    list_push(arena, pages, next);
+    Str token = xml_find_text(result, "NextContinuationToken");
+    S3Request next = page_request(lister, page->path, token);
+    list_push(lister->scratch, &lister->next_round, next);
     return (token.size && !str_equal(next.query, page->query)) ||
-           s3_fail(arena, page, "its listing does not go on", err);
+           s3_fail(lister->scratch, page, "its listing is truncated, but has no new continuation token", err);
+}
+
+static bool take_page(const S3Request *page, const XmlNode *result, Arena *scratch, Error *err) {
+    /* A store that ignores the request for encoded keys does not say this. */
+    bool is_escaped = str_is(xml_find_text(result, "EncodingType"), "url");
+    for (size_t at = 0; at < result->children.count; at++) {
+        const XmlNode *child = &result->children.items[at];
+        if (xml_is_named(child, "Contents") && !add_entry(page, child, is_escaped, scratch, err)) {
+            return false;
+        }
+    }
+    return ask_for_more(page, result, err) && arena_check(((Lister *)page->context)->arena, err);
 }
 
 bool objects_list(Arena *arena, StrList prefixes, ObjectListing *listing, Error *err) {
-    Arena *scratch = arena_child(arena);
-    S3Requests pages = {0};
-    const Bucket *bucket = prefixes.count ? file_scope_bucket(prefixes.items[0], err) : NULL;
-    bool ok = bucket || !prefixes.count;
-    for (size_t at = 0; ok && at < prefixes.count; at++) {
-        list_push(scratch, &pages, page_request(scratch, prefixes.items[at], STR(""), bucket->page_size));
+    listing->is_partial = false;
+    if (!prefixes.count) {
+        return true;
     }
-    size_t empty_rounds = 0;
-    for (size_t round = 0; ok && pages.count && (!listing->max_pages || round < listing->max_pages); round++) {
-        Arena *answers = arena_child(scratch);
+    const Bucket *bucket = file_scope_bucket(prefixes.items[0], err);
+    if (!bucket) {
+        return false;
+    }
+    Lister lister = {
+        .arena = arena, .scratch = arena_child(arena), .page_size = bucket->page_size, .objects = &listing->objects};
+    for (size_t at = 0; at < prefixes.count; at++) {
+        list_push(lister.scratch, &lister.next_round, page_request(&lister, prefixes.items[at], STR("")));
+    }
+    bool ok = true;
+    size_t max_rounds = listing->max_pages ? listing->max_pages : SIZE_MAX, empty_rounds = 0;
+    for (size_t round = 0; ok && lister.next_round.count && round < max_rounds; round++) {
         size_t known = listing->objects.count;
-        S3Requests asked = pages;
-        pages = (S3Requests){0};
-        ok = s3_send(answers, asked.items, asked.count, err);
-        for (const S3Request *page = asked.items; ok && page < asked.items + asked.count; page++) {
-            ok = add_page(arena, answers, page, &listing->objects, err) &&
-                 ask_for_more(scratch, page, bucket->page_size, &pages, err);
-        }
+        S3Requests pages = lister.next_round;
+        lister.next_round = (S3Requests){0};
+        ok = s3_send(lister.scratch, pages.items, pages.count, err);
         empty_rounds = listing->objects.count == known ? empty_rounds + 1 : 0;
-        ok = ok && s3_check_progress(answers, asked.items, empty_rounds, err);
-        listing->now = round ? listing->now : asked.items[0].now;
-        arena_free(answers);
+        ok = ok && s3_check_progress(lister.scratch, pages.items, empty_rounds, err);
+        if (round == 0) {
+            listing->now = pages.items[0].now;
+        }
     }
-    listing->is_partial = pages.count;
-    arena_free(scratch);
+    listing->is_partial = lister.next_round.count;
+    arena_free(lister.scratch);
     return ok;
 }
 
 bool objects_exist_under(Arena *scratch, Str prefix, bool *exist, Error *err) {
-    S3Requests pages = {0};
-    list_push(scratch, &pages, page_request(scratch, prefix, STR(""), 1));
-    *exist = false;
-    for (size_t at = 0; at < pages.count && !*exist; at++) {
-        S3Request page = pages.items[at];
-        if (!s3_check_progress(scratch, &page, at, err) || !s3_send(scratch, &page, 1, err) ||
-            !ask_for_more(scratch, &page, 1, &pages, err)) {
+    Lister lister = {.arena = scratch, .scratch = scratch, .page_size = 1, .objects = &(StoredObjects){0}};
+    list_push(scratch, &lister.next_round, page_request(&lister, prefix, STR("")));
+    for (size_t at = 0; at < lister.next_round.count && !lister.entries; at++) {
+        S3Request page = lister.next_round.items[at];
+        if (!s3_check_progress(scratch, &page, at, err) || !s3_send(scratch, &page, 1, err)) {
             return false;
         }
-        *exist = xml_next(&page.answer, "Contents").data;
     }
+    *exist = lister.entries;
     return true;
 }
 
@@ -136,7 +170,7 @@ bool objects_put_empty(Arena *scratch, StrList paths, Error *err) {
 static S3Request copy_request(Arena *arena, const ObjectCopy *copy, uint64_t size, const char *result) {
     S3Request request = {
         .operation = "write", .method = "PUT", .path = copy->to, .is_copy = true, .work = size, .result = result};
-    s3_add_header(arena, &request, "x-amz-copy-source: /%s", s3_escape(arena, object_name(copy->from), true).data);
+    s3_add_header(arena, &request, "x-amz-copy-source: /%s", url_escape_path(arena, object_name(copy->from)).data);
     return request;
 }
 
@@ -145,7 +179,7 @@ static bool copy_in_parts(Arena *scratch, const ObjectCopy *copy, uint64_t part_
     part_size = MAX(part_size, copy->size / MOST_PARTS + 1);
     for (uint64_t offset = 0; offset < copy->size; offset += part_size) {
         uint64_t size = MIN(part_size, copy->size - offset);
-        S3Request part = copy_request(scratch, copy, size, "</CopyPartResult>");
+        S3Request part = copy_request(scratch, copy, size, "CopyPartResult");
         s3_add_header(scratch, &part, "x-amz-copy-source-range: bytes=%" PRIu64 "-%" PRIu64, offset, offset + size - 1);
         list_push(scratch, &parts, part);
     }
@@ -164,7 +198,7 @@ bool objects_copy(Arena *scratch, ObjectCopies copies, Error *err) {
         }
         /* Parts are copied side by side, as whole objects are, so only what would hold up the rest is divided. */
         if (copy->size <= (uint64_t)bucket->copy_part_size * MIN(copies.count, 4)) {
-            list_push(scratch, &whole, copy_request(scratch, copy, copy->size, "</CopyObjectResult>"));
+            list_push(scratch, &whole, copy_request(scratch, copy, copy->size, "CopyObjectResult"));
             whole.items[whole.count - 1].creates = true;
         } else if (!copy_in_parts(scratch, copy, (uint64_t)bucket->copy_part_size, err)) {
             return false;
@@ -181,7 +215,7 @@ static S3Request delete_request(Arena *arena, StrList paths, size_t *taken) {
                      str_equal(object_bucket(paths.items[*taken]), object_bucket(paths.items[0]));
          ++*taken) {
         buffer_append_text(&body, "<Object>");
-        xml_append_element(&body, "Key", object_key(paths.items[*taken]));
+        s3_append_element(&body, "Key", object_key(paths.items[*taken]));
         buffer_append_text(&body, "</Object>");
     }
     buffer_append_text(&body, "</Delete>");

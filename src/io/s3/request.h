@@ -1,14 +1,12 @@
-/* request.h: signed HTTP requests to an object store, several at a time, through libcurl.
- *
- * The library is loaded by the first request. Idle connections are kept for the whole process; they hold no
- * credentials, since each request is signed by itself. */
+/* request.h: signed requests to an object store, several at a time, over the HTTP client of io/http. */
 #pragma once
 
 #include "io/s3/bucket.h"
+#include "io/xml/document.h"
 
-enum { HTTP_NOT_FOUND = 404, HTTP_PRECONDITION_FAILED = 412, HTTP_BAD_RANGE = 416 };
+typedef struct S3Request S3Request;
 
-typedef struct S3Request {
+struct S3Request {
     const char *operation; /* for an error: "Cannot <operation> <path>" */
     const char *method;
     Str path;
@@ -19,22 +17,25 @@ typedef struct S3Request {
     bool is_copy;         /* the store takes the bytes from another object */
     bool creates;         /* an object, and so carries the bucket's creation headers */
     uint64_t work;        /* bytes that the store must go through before it answers */
-    const char *result;   /* if not NULL, the element that a sound answer ends with */
+    const char *result;   /* if not NULL, the answer is XML, and holds this element if it is sound */
     bool may_find_change; /* a missing object, or a condition that fails, is an answer and no failure */
     char *into;           /* if not NULL, a successful answer goes here, and has at most `into_size` bytes */
     size_t into_size;
+    /* Optional. Reads the `result` of a success, which lasts only until this returns, as does `scratch`. */
+    bool (*take_result)(const S3Request *request, const XmlNode *result, Arena *scratch, Error *err);
+    void *context;
 
     long status;
-    Str answer;
+    Str answer;       /* unless it is XML, or went to `into` */
     Str tag;          /* the ETag, without its quotes */
     uint64_t size;    /* the Content-Length, or with `into` the bytes received */
     int64_t modified; /* in seconds, as is `now` */
     int64_t now;
-} S3Request;
+};
 
 /* Answers live in `arena`. The first request to fail for good ends the others. */
 MUST_USE bool s3_send(Arena *arena, S3Request *requests, size_t count, Error *err);
-static inline bool s3_succeeded(const S3Request *request) { return request->status / 100 == 2; }
+static inline bool s3_succeeded(const S3Request *request) { return http_is_success(request->status); }
 /* OBJECT_STORE_FAILED. Returns false. */
 bool s3_fail(Arena *scratch, const S3Request *request, const char *cause, Error *err);
 /* Fails a listing that has given `empty_pages` in a row, if that is so many that it will never end. One that repeats
@@ -44,8 +45,7 @@ MUST_USE bool s3_check_progress(Arena *scratch, const S3Request *page, size_t em
 /* Whether this process has sent a request. */
 bool s3_is_in_use(void);
 
-/* As a signature needs it. */
-Str s3_escape(Arena *arena, Str text, bool keeps_slashes);
+void s3_append_element(Buffer *out, const char *name, Str text);
 PRINTF_LIKE(3) void s3_add_header(Arena *arena, S3Request *request, const char *format, ...);
 Str s3_unquoted(Str tag);
 /* What an answer, or a listing, says of an object. */

@@ -2,7 +2,13 @@
 #include "io/s3/upload.h"
 
 #include "io/file_scope.h"
-#include "io/s3/xml.h"
+#include "io/http/url.h"
+
+static bool take_id(const S3Request *request, const XmlNode *result, UNUSED Arena *scratch, UNUSED Error *err) {
+    Upload *upload = request->context;
+    upload->id = url_escape(upload->arena, xml_find_text(result, "UploadId"));
+    return true;
+}
 
 static bool begin(Upload *upload, Error *err) {
     S3Request request = {.operation = "write",
@@ -10,12 +16,10 @@ static bool begin(Upload *upload, Error *err) {
                          .path = upload->path,
                          .query = STR("uploads="),
                          .creates = true,
-                         .result = "</UploadId>"};
-    if (!s3_send(upload->arena, &request, 1, err)) {
-        return false;
-    }
-    upload->id = s3_escape(upload->arena, xml_text(upload->arena, request.answer, "UploadId"), false);
-    return true;
+                         .result = "UploadId",
+                         .take_result = take_id,
+                         .context = upload};
+    return s3_send(upload->arena, &request, 1, err);
 }
 
 bool upload_add_parts(Upload *upload, S3Request *parts, size_t count, Error *err) {
@@ -37,7 +41,7 @@ bool upload_add_parts(Upload *upload, S3Request *parts, size_t count, Error *err
         return false;
     }
     for (const S3Request *part = parts; part < parts + count; part++) {
-        list_push(arena, &upload->tags, part->result ? s3_unquoted(xml_text(arena, part->answer, "ETag")) : part->tag);
+        list_push(arena, &upload->tags, part->tag);
     }
     return true;
 }
@@ -56,13 +60,13 @@ bool upload_complete(Upload *upload, uint64_t size, Error *err) {
     buffer_append_text(&body, "<CompleteMultipartUpload>");
     for (size_t at = 0; at < upload->tags.count; at++) {
         buffer_format(&body, "<Part><PartNumber>%zu</PartNumber>", at + 1);
-        xml_append_element(&body, "ETag", arena_format(arena, "\"%.*s\"", STR_ARG(upload->tags.items[at])));
+        s3_append_element(&body, "ETag", arena_format(arena, "\"%.*s\"", STR_ARG(upload->tags.items[at])));
         buffer_append_text(&body, "</Part>");
     }
     buffer_append_text(&body, "</CompleteMultipartUpload>");
     S3Request request = request_for(arena, "POST", upload->path, upload->id);
     request.body = buffer_str(&body);
-    request.result = "</CompleteMultipartUploadResult>";
+    request.result = "CompleteMultipartUploadResult";
     request.work = size;
     FileStatus status = {.exists = true, .size = size};
     /* The upload is gone if an attempt whose answer was lost has completed it. */
@@ -85,32 +89,51 @@ void upload_abort(Upload *upload) {
     }
 }
 
+typedef struct UploadLister {
+    Arena *arena;
+    Uploads *uploads;
+    Str next_query; /* stays as it is after the last page */
+} UploadLister;
+
+static bool take_uploads(const S3Request *page, const XmlNode *result, Arena *scratch, UNUSED Error *err) {
+    UploadLister *lister = page->context;
+    Str prefix = object_key(page->path), key = {0}, id = {0};
+    int head_size = (int)(page->path.size - prefix.size);
+    for (size_t at = 0; at < result->children.count; at++) {
+        const XmlNode *entry = &result->children.items[at];
+        if (!xml_is_named(entry, "Upload")) {
+            continue;
+        }
+        key = xml_find_text(entry, "Key");
+        id = url_escape(lister->arena, xml_find_text(entry, "UploadId"));
+        if (str_starts_with(key, prefix)) {
+            Str path = arena_format(lister->arena, "%.*s%.*s", head_size, page->path.data, STR_ARG(key));
+            list_push(lister->arena, lister->uploads, (StoredUpload){.path = path, .id = id});
+        }
+    }
+    if (id.data && str_is(xml_find_text(result, "IsTruncated"), "true")) {
+        lister->next_query = arena_format(lister->arena, "key-marker=%s&prefix=%s&upload-id-marker=%s&uploads=",
+                                          url_escape(scratch, key).data, url_escape(scratch, prefix).data, id.data);
+    }
+    return true;
+}
+
 bool objects_list_uploads(Arena *arena, Str prefix, Uploads *uploads, Error *err) {
-    Str key = object_key(prefix), escaped = s3_escape(arena, key, false);
-    Str query = arena_format(arena, "prefix=%s&uploads=", escaped.data);
+    Str first_query = arena_format(arena, "prefix=%s&uploads=", url_escape(arena, object_key(prefix)).data);
+    UploadLister lister = {.arena = arena, .uploads = uploads, .next_query = first_query};
     *uploads = (Uploads){0};
-    for (Str asked = {0}; !str_equal(query, asked);) {
-        asked = query;
+    for (Str asked = {0}; !str_equal(lister.next_query, asked);) {
+        asked = lister.next_query;
         S3Request page = {.operation = "list the uploads of",
                           .method = "GET",
                           .path = prefix,
                           .is_for_bucket = true,
-                          .query = query,
-                          .result = "ListMultipartUploadsResult"};
+                          .query = asked,
+                          .result = "ListMultipartUploadsResult",
+                          .take_result = take_uploads,
+                          .context = &lister};
         if (!arena_check(arena, err) || !s3_send(arena, &page, 1, err)) {
             return false;
-        }
-        bool goes_on = str_is(xml_text(arena, page.answer, "IsTruncated"), "true");
-        for (Str rest = page.answer, entry; (entry = xml_next(&rest, "Upload")).data;) {
-            Str found = xml_text(arena, entry, "Key"), id = s3_escape(arena, xml_text(arena, entry, "UploadId"), false);
-            Str path = arena_format(arena, "%.*s%.*s", (int)(prefix.size - key.size), prefix.data, STR_ARG(found));
-            if (str_starts_with(found, key)) {
-                list_push(arena, uploads, (StoredUpload){.path = path, .id = id});
-            }
-            if (goes_on) {
-                query = arena_format(arena, "key-marker=%s&prefix=%s&upload-id-marker=%s&uploads=",
-                                     s3_escape(arena, found, false).data, escaped.data, id.data);
-            }
         }
     }
     return true;

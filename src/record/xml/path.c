@@ -1,6 +1,6 @@
 /* path.c: XPath, over libxml2's own tree. */
-#include "record/xml/document.h"
-#include "record/xml/library.h"
+#include "record/xml/path.h"
+#include "io/xml/library.h"
 #include "value/number/number_text.h"
 
 #include <math.h>

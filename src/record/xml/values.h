@@ -2,9 +2,9 @@
  * the field `value_name`, and a child that is repeated is an array. */
 #pragma once
 
+#include "io/xml/document.h"
 #include "record/record_options.h"
 #include "record/slots.h"
-#include "record/xml/document.h"
 
 typedef struct XmlOptions {
     RecordOptions record;

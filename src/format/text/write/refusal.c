@@ -1,6 +1,7 @@
 /* refusal.c: finding what is to blame for a row that was misread. */
 #include "format/text/write/refusal.h"
 
+#include "io/charset.h"
 #include "value/utf8.h"
 #include "vector/value_text.h"
 
@@ -142,7 +143,7 @@ static Blame blame_value(Arena *scratch, const HazardScreen *screen, const Writt
     if (hazards & HAZARD_MARKUP && rules->fixes.markup) {
         return (Blame){.column = column, .cause = "it holds a delimiter, quote or escape", .fix = rules->fixes.markup};
     }
-    if (str_starts_with(text, STR("\xef\xbb\xbf"))) {
+    if (str_is(charset_find_mark(text).charset, "UTF-8")) {
         return (Blame){.column = column, .cause = "it begins with a byte-order mark", .fix = "Remove the mark"};
     }
     if (hazards & HAZARD_CONTROL) {

@@ -1,5 +1,5 @@
 /* backoff.c: exponential backoff with jitter. */
-#include "io/s3/backoff.h"
+#include "io/http/backoff.h"
 
 #include "base/hash.h"
 #include "io/file_scope.h"

@@ -1,5 +1,5 @@
 /* library.c: loading libxml2. */
-#include "record/xml/library.h"
+#include "io/xml/library.h"
 
 #include <pthread.h>
 

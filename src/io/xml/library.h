@@ -1,4 +1,4 @@
-/* library.h: the functions of libxml2, which is loaded when first needed. Private to the xml_ files. */
+/* library.h: the functions of libxml2, which is loaded when first needed. */
 #pragma once
 
 #include "base/os/lazy_library.h"

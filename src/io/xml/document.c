@@ -1,10 +1,10 @@
 /* document.c: building trees from the events of libxml2's push parser.
  *
  * Its xmlTextReader would do the same with less code, but parses ahead, and so loses the rows just before a fault. */
-#include "record/xml/document.h"
+#include "io/xml/document.h"
 
 #include "base/text/buffer.h"
-#include "record/xml/library.h"
+#include "io/xml/library.h"
 
 /* Bounds every walk over a tree. */
 enum { MAX_DEPTH = 256 };
@@ -245,4 +245,28 @@ bool xml_parse(Arena *arena, Str text, const XmlNode **root, Error *err) {
     *root = ok && parser->progress.rows && !parser->progress.fault.data ? element : NULL;
     arena_free(scratch);
     return ok;
+}
+
+bool xml_is_named(const XmlNode *node, const char *name) {
+    return node->name.size && str_is(str_after_last(node->name, ':'), name);
+}
+
+const XmlNode *xml_find(const XmlNode *element, const char *name) {
+    if (!element || xml_is_named(element, name)) {
+        return element;
+    }
+    const XmlNode *found = NULL;
+    for (size_t at = 0; !found && at < element->children.count; at++) {
+        found = xml_find(&element->children.items[at], name);
+    }
+    return found;
+}
+
+Str xml_find_text(const XmlNode *element, const char *name) {
+    const XmlNode *found = xml_find(element, name);
+    if (!found) {
+        return (Str){0};
+    }
+    bool has_text = found->children.count && found->children.items[0].text.data;
+    return has_text ? found->children.items[0].text : STR("");
 }
