@@ -197,6 +197,11 @@ int64_t analyzer_current_day(const Analyzer *analyzer);
 
 /* ---- analyze/expression/calls.c ---- */
 
+/* The row of the built-in function that an unresolved expression calls, or NULL. */
+const Function *built_in_function(const Expr *expr);
+/* Whether an unresolved expression calls a built-in function with this rule. */
+bool built_in_has_rule(const Expr *expr, FunctionRule rule);
+
 MUST_USE const Expr *make_call(const Analyzer *analyzer, Str name, ExprList arguments);
 /* The same for a function with FUNCTION_TAKES_SCHEMA, and at least two arguments. */
 const Expr *make_call_with_schema(const Analyzer *analyzer, Str name, ExprList arguments);
@@ -215,8 +220,6 @@ MUST_USE bool routine_find(const Analyzer *analyzer, Str name, FoundRoutine *fou
 MUST_USE const Expr *routine_call(const Scope *scope, const Expr *call, const FoundRoutine *found);
 MUST_USE const Plan *routine_call_table(const Analyzer *analyzer, const Plan *table, const FoundRoutine *found);
 const Expr *routine_display_call(const Analyzer *analyzer, const Expr *call, const FoundRoutine *found);
-/* Whether the name is that of a function of any kind that needs no definition. */
-bool resolve_is_built_in(const Expr *call);
 
 /* ---- sized_strings.c ---- */
 
@@ -228,16 +231,12 @@ const Expr *sized_strings_fit_cast(const Analyzer *analyzer, const Expr *value, 
 
 /* ---- rewritten_functions.c: functions that stand for other expressions. ---- */
 
-typedef struct RewrittenFunction RewrittenFunction;
-
-/* NULL if the call is an ordinary one. */
-const RewrittenFunction *rewritten_function_find(const Expr *call);
-MUST_USE const Expr *rewritten_function_apply(const Analyzer *analyzer, const RewrittenFunction *function,
-                                              const Expr *call, ExprList arguments);
+bool rewritten_function_applies(const Function *function);
+MUST_USE const Expr *rewritten_function_apply(const Analyzer *analyzer, const Function *function, const Expr *call,
+                                              ExprList arguments);
 /* For a second use of an expression, whose subqueries need columns of their own. */
 MUST_USE const Expr *rewritten_function_repeat(const Analyzer *analyzer, const Expr *expr);
-/* Whether the call is a cast, such as int(x). */
-bool rewritten_function_is_cast(const Expr *call);
+
 /* The call that a name such as current_date stands for with no brackets, or NULL. */
 const Expr *rewritten_function_bare_call(Arena *arena, const Expr *name);
 
@@ -323,7 +322,7 @@ const Expr *call_name_from_pattern(Arena *arena, const char *pattern, ExprList a
 /* A node that prints as Spark names this unresolved call. */
 const Expr *call_name_spell(Arena *arena, const Expr *call);
 /* Remembers how to show a call that has just been resolved, and gives that pattern back; NULL if it has none. */
-void call_name_note_types(const Analyzer *analyzer, const Expr *call, ExprList arguments, const Type *result);
+void call_name_note_types(const Analyzer *analyzer, const Expr *call, ExprList arguments, const Expr *resolved);
 const char *call_name_noted_pattern(const Analyzer *analyzer, const Expr *call);
 
 /* ---- column_names.c ---- */

@@ -1,15 +1,18 @@
-/* function.h: what a built-in function is. Each family of functions is a file with its kernels and a table of rows:
+/* function.h: what a built-in function is. One row holds every fact about it, and other code asks the row. Each family
+ * of functions is a file with its kernels and a table of rows:
  *
  *     static const Function functions[] = {
  *         {.name = "lpad", .signature = "string, int, [string] -> string", .kernel = left_pad,
- *          .summary = "Pads a string on the left to a length."},
+ *          .summary = "Pads a string on the left to a length.", .defaults = WORDS(" ")},
+ *         {.name = "zeroifnull", .signature = "T -> T", .rewrite = "coalesce(a, 0)", .summary = "Zero for NULL."},
  *     };
  *     FUNCTION_FAMILY(padding, functions);
  *
  * and one line in families.def. An overload is another row with the same name. Operators are functions too, named by
- * their symbols. Forms that evaluate only some of their arguments (CASE, AND, OR, coalesce) are expressions instead. */
+ * their symbols. tests/unit/function_rows_test.c checks what the comments below require of a row. */
 #pragma once
 
+#include "function/rules.h"
 #include "io/file_system.h"
 #include "value/semantics.h"
 #include "vector/vector.h"
@@ -83,10 +86,52 @@ typedef enum FunctionFlag {
     FUNCTION_CASTS_NOTHING = 1 << 11, /* an argument has its parameter's type already, or is an untyped NULL */
     FUNCTION_NEEDS_TYPED_LIST = 1 << 12, /* an untyped NULL is no array or map. This holds wherever there is a lambda */
     FUNCTION_CASTS_ITS_ONLY_ARGUMENT = 1 << 13, /* with one argument it is a cast to its result's type */
+    FUNCTION_NEEDS_NO_BRACKETS = 1 << 14,       /* its bare name calls it, unless a column has that name */
+    FUNCTION_OF_DATAFRAMES = 1 << 15,           /* with FUNCTION_INTERNAL: a DataFrame can call it, though SQL cannot */
+    FUNCTION_TRY_OPERATOR = 1 << 16,          /* the try_ form of an operator: a cast of its operands gives NULL too */
+    FUNCTION_MAY_IGNORE_NULLS = 1 << 17,      /* it takes IGNORE NULLS; an aggregate does so as a second argument */
+    FUNCTION_NEEDS_WHOLE_PARTITION = 1 << 18, /* an aggregate that sorts its rows: its OVER has no order or frame */
+    FUNCTION_NULL_WITHOUT_ROWS = 1 << 19,     /* an aggregate that is known to give NULL for no rows */
 } FunctionFlag;
 
+/* A list of strings, which ends at a NULL. A list that is NULL itself is empty. */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static inline size_t words_count(const char *const *words) {
+    size_t count = 0;
+    while (words && words[count]) {
+        count++;
+    }
+    return count;
+}
+
+/* Patterns for the text of a call, by its number of arguments, as in BY_COUNT([2] = "$1 LIKE $2"). `$n` stands for
+ * argument n. */
+enum { PATTERN_COUNT = 4 };
+#define BY_COUNT(...) ((const char *const[PATTERN_COUNT]){__VA_ARGS__})
+
+/* NULL if there is none for that many arguments. */
+static inline const char *pattern_for_count(const char *const *patterns, size_t count) {
+    return patterns && count < PATTERN_COUNT ? patterns[count] : NULL;
+}
+
+/* Where Spark does not name the column of a call as the call was written. */
+typedef struct ColumnNaming {
+    const char *name;            /* shown in place of the name that was written */
+    const char *const *patterns; /* BY_COUNT: the whole name, which takes precedence over the other fields */
+    bool only_if_chosen;         /* `patterns` hold only where the arguments' types choose this row */
+    bool hides_last_argument;    /* the last parameter of the signature is never shown */
+    uint8_t lambda_variables[2]; /* how many variables each lambda shows, if it was written as a plain expression */
+} ColumnNaming;
+
+/* A row is computed by a `kernel`, an `aggregate` or a `window`. A row with none of these has a `rewrite` or a `rule`,
+ * and its signature only gives the number of its arguments and its line in the reference.
+ *
+ * What is needed before the arguments have types is read from the first row of the name that takes that many
+ * (function_for_call). So such rows must agree in `rule`, `parameters`, `syntax` and `column.name`. */
 struct Function {
-    const char *name;
+    const char *name;           /* in lower case */
+    const char *const *aliases; /* WORDS: other names, which share everything else in the row */
     /* "parameters -> result". A parameter is a type that arguments are implicitly cast to (boolean, tinyint, smallint,
      * int, bigint, float, double, string, binary, date, timestamp, timestamp_ntz) or a class that keeps the argument's
      * own type (any, integral, numeric, decimal, year_month, day_time, array, map, struct). `[x]` is optional and
@@ -96,7 +141,8 @@ struct Function {
      *
      * Among rows of one name, the one that needs the fewest casts is taken, and of those the first. */
     const char *signature;
-    const char *summary; /* one sentence, for the reference */
+    /* One sentence, for the reference. A row with none is not listed, because another row of its name describes it. */
+    const char *summary;
     unsigned flags;
     int variant; /* lets one kernel serve several rows */
 
@@ -117,7 +163,28 @@ struct Function {
     const Aggregate *aggregate;
     /* The same in a function that needs an OVER clause. */
     const WindowFunction *window;
+    /* Set, instead of `kernel`, in a function that stands for an expression. It is SQL made of calls, operators, AND,
+     * OR and literals, in which a, b, c... are the arguments. One that is not deterministic is still computed only
+     * once. */
+    const char *rewrite;
+    FunctionRule rule;
+    FunctionEvaluation evaluation;
+
+    /* WORDS: a name for each parameter, if arguments may be given as `name => value`. */
+    const char *const *parameters;
+    /* WORDS: the values of the last parameters where they are left out, as the column's name shows them. The kernel
+     * supplies them itself. Only a call with named arguments is given these, as strings or as NULL. */
+    const char *const *defaults;
+    /* BY_COUNT: how a call is printed in names, errors and plans, if not as name(a, b) or (a + b). */
+    const char *const *syntax;
+    ColumnNaming column;
 };
+
+static inline bool function_is_computed(const Function *row) { return row->kernel || row->aggregate || row->window; }
+
+static inline bool function_is_generator(const Function *row) {
+    return row->rule >= RULE_EXPLODE && row->rule <= RULE_STACK;
+}
 
 typedef struct FunctionFamily {
     const char *name;

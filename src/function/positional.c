@@ -239,28 +239,27 @@ static bool bind_between(Binding *binding, Error *err) {
 
 #define VARIES (FUNCTION_NONDETERMINISTIC | FUNCTION_NEVER_FAILS)
 #define RANDOM(sql_name, result, body, sentence)                                                                       \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "integral -> " result, .summary = sentence,                                     \
-        .flags = VARIES | FUNCTION_TAKES_SEED | FUNCTION_SEES_NULLS | FUNCTION_NEVER_NULL, .bind = bind_seed,          \
-        .prepare = prepare_position, .kernel = body                                                                    \
-    }
+    .name = sql_name, .signature = "integral -> " result, .summary = sentence,                                         \
+    .flags = VARIES | FUNCTION_TAKES_SEED | FUNCTION_SEES_NULLS | FUNCTION_NEVER_NULL, .bind = bind_seed,              \
+    .prepare = prepare_position, .kernel = body
 
 static const Function functions[] = {
     {.name = "spark_partition_id",
      .signature = "-> int",
      .summary = "The number of the row's partition.",
      .flags = VARIES,
-     .kernel = partition_number},
+     .kernel = partition_number,
+     .column.name = "SPARK_PARTITION_ID"},
     {.name = "monotonically_increasing_id",
      .signature = "-> bigint",
      .summary = "A number that rises from row to row, with gaps between partitions.",
      .flags = VARIES,
      .prepare = prepare_position,
      .kernel = rising_number},
-    RANDOM("rand", "double", uniform, "A random number from 0 up to 1."),
-    RANDOM("random", "double", uniform, "A random number from 0 up to 1."),
-    RANDOM("randn", "double", gaussian, "A random number of the standard normal distribution."),
-    RANDOM("uuid", "string", uuid, "A random UUID."),
+    {RANDOM("rand", "double", uniform, "A random number from 0 up to 1."), .aliases = WORDS("random"),
+     .column.name = "rand"},
+    {RANDOM("randn", "double", gaussian, "A random number of the standard normal distribution.")},
+    {RANDOM("uuid", "string", uuid, "A random UUID."), .column.hides_last_argument = true},
     {.name = "randstr",
      .signature = "int, integral -> string",
      .summary = "A random string of letters and digits, of a length.",
@@ -281,6 +280,7 @@ static const Function functions[] = {
      .flags = VARIES | FUNCTION_TAKES_SEED,
      .bind = bind_seed,
      .prepare = prepare_position,
-     .kernel = shuffle},
+     .kernel = shuffle,
+     .column.hides_last_argument = true},
 };
 FUNCTION_FAMILY(positional, functions);

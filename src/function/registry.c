@@ -1,70 +1,35 @@
-/* The table of families, and the choice among the rows of one name. */
+/* registry.c: the choice among the rows of one name, and the errors of a call that fits none. */
 #include "function/registry.h"
 
 #include "function/signature.h"
 
-#define FAMILY(name) extern const FunctionFamily name##_family;
-#include "function/families.def"
-#undef FAMILY
-
-static const FunctionFamily *const families[] = {
-#define FAMILY(name) &name##_family,
-#include "function/families.def"
-#undef FAMILY
-    NULL,
-};
-
-size_t function_count(void) {
-    size_t count = 0;
-    for (const FunctionFamily *const *family = families; *family; family++) {
-        count += (*family)->count;
+static const Function *next_computed(FunctionRows *rows) {
+    const Function *row = function_rows_next(rows);
+    while (row && !function_is_computed(row)) {
+        row = function_rows_next(rows);
     }
-    return count;
+    return row;
 }
 
-size_t function_number(const Function *function) {
-    size_t number = 0;
-    for (const FunctionFamily *const *family = families; *family; family++) {
-        size_t at = ((uintptr_t)function - (uintptr_t)(*family)->functions) / sizeof(Function);
-        if (at < (*family)->count) {
-            return number + at;
-        }
-        number += (*family)->count;
-    }
-    return number;
+const Function *function_find(Str name) {
+    FunctionRows rows = function_rows(name);
+    return next_computed(&rows);
 }
 
-const Function *function_at(size_t number) {
-    for (const FunctionFamily *const *family = families; *family; family++) {
-        if (number < (*family)->count) {
-            return &(*family)->functions[number];
-        }
-        number -= (*family)->count;
+const Function *function_for_call(Str name, size_t count) {
+    FunctionRows rows = function_rows(name);
+    const Function *first = function_rows_next(&rows);
+    if (!rows.next) {
+        return first;
     }
-    return NULL;
-}
-
-typedef struct RowSearch {
-    Str name;
-    size_t family;
-    size_t row;
-} RowSearch;
-
-static const Function *next_row(RowSearch *search) {
-    for (; search->name.size && families[search->family]; search->family++, search->row = 0) {
-        const FunctionFamily *family = families[search->family];
-        char initial = str_lower_byte(search->name.data[0]);
-        while (search->row < family->count) {
-            const Function *row = &family->functions[search->row++];
-            if (row->name[0] == initial && str_is_fold(search->name, row->name)) {
-                return row;
-            }
+    for (const Function *row = first; row; row = function_rows_next(&rows)) {
+        Signature signature = signature_parse(row->signature);
+        if (signature_takes(&signature, count)) {
+            return row;
         }
     }
-    return NULL;
+    return first;
 }
-
-const Function *function_find(Str name) { return next_row(&(RowSearch){.name = name}); }
 
 ErrorParam param_call(const Binding *binding) {
     return param_format("sqlExpr", "\"%.*s\"", STR_ARG(binding->call_text));
@@ -122,16 +87,19 @@ const Vector *binding_constant(const Binding *binding, size_t index, const char 
 
 static bool wrong_count(Str name, const Binding *binding, Error *err) {
     size_t least = SIZE_MAX, most = 0;
-    RowSearch search = {.name = name};
-    for (const Function *row; (row = next_row(&search));) {
+    FunctionRows rows = function_rows(name);
+    for (const Function *row; (row = next_computed(&rows));) {
         Signature signature = signature_parse(row->signature);
         least = MIN(least, signature.least);
         most = MAX(most, signature.most);
     }
-    return error_set(err, ERR_WRONG_NUM_ARGS, param_id("functionName", name),
-                     least == most      ? param_int("expectedNum", (int64_t)least)
-                     : most == SIZE_MAX ? param_format("expectedNum", "at least %zu", least)
-                                        : param_format("expectedNum", "%zu to %zu", least, most),
+    ErrorParam expected = param_int("expectedNum", (int64_t)least);
+    if (most == SIZE_MAX) {
+        expected = param_format("expectedNum", "at least %zu", least);
+    } else if (most > least) {
+        expected = param_format("expectedNum", "%zu to %zu", least, most);
+    }
+    return error_set(err, ERR_WRONG_NUM_ARGS, param_id("functionName", name), expected,
                      param_int("actualNum", (int64_t)binding->count));
 }
 
@@ -149,18 +117,21 @@ typedef struct Overload {
 
 static Overload try_row(const Function *row, const Binding *binding) {
     Overload candidate = {.row = row, .signature = signature_parse(row->signature)};
-    if (binding->count < candidate.signature.least || binding->count > candidate.signature.most) {
+    if (!signature_takes(&candidate.signature, binding->count)) {
         return candidate;
     }
     candidate.types = ARENA_ARRAY(binding->arena, const Type *, binding->count);
     candidate.fitted = signature_fit(&candidate.signature, binding, candidate.types);
-    candidate.fit = candidate.fitted < binding->count      ? FIT_COUNT_ONLY
-                    : row->claims && !row->claims(binding) ? FIT_UNCLAIMED
-                                                           : FIT_EXACT;
-    for (size_t at = 0; candidate.fit == FIT_EXACT && at < binding->count; at++) {
-        candidate.casts += !type_equal(candidate.types[at], binding->types[at]);
+    if (candidate.fitted < binding->count) {
+        candidate.fit = FIT_COUNT_ONLY;
+    } else if (row->claims && !row->claims(binding)) {
+        candidate.fit = FIT_UNCLAIMED;
+    } else {
+        for (size_t at = 0; at < binding->count; at++) {
+            candidate.casts += !type_equal(candidate.types[at], binding->types[at]);
+        }
+        candidate.fit = candidate.casts ? FIT_WITH_CASTS : FIT_EXACT;
     }
-    candidate.fit = candidate.casts ? FIT_WITH_CASTS : candidate.fit;
     return candidate;
 }
 
@@ -169,9 +140,11 @@ static bool wrong_argument(const Overload *nearest, const Binding *binding, Erro
     if (str_is(parameter, "T")) {
         return binding_different_types(binding, err);
     }
-    parameter = str_is(parameter, "year_month") ? STR("interval year to month")
-                : str_is(parameter, "day_time") ? STR("interval day to second")
-                                                : parameter;
+    if (str_is(parameter, "year_month")) {
+        parameter = STR("interval year to month");
+    } else if (str_is(parameter, "day_time")) {
+        parameter = STR("interval day to second");
+    }
     ErrorParam required = param_format("requiredType", "\"%.*s\"", STR_ARG(parameter));
     for (char *letter = required.value; *letter; letter++) {
         *letter = str_upper_byte(*letter);
@@ -188,8 +161,8 @@ static bool result_is_nullable(const Function *row, const Binding *binding) {
 }
 
 size_t function_first_lambda(Str name) {
-    RowSearch search = {.name = name};
-    for (const Function *row; (row = next_row(&search));) {
+    FunctionRows rows = function_rows(name);
+    for (const Function *row; (row = next_computed(&rows));) {
         Signature signature = row->variables ? signature_parse(row->signature) : (Signature){0};
         for (size_t at = 0; at < signature.parameter_count; at++) {
             if (str_is(signature.parameters[at], "lambda")) {
@@ -201,9 +174,10 @@ size_t function_first_lambda(Str name) {
 }
 
 bool function_choose(Str name, Binding *binding, Error *err) {
+    ASSERT(function_find(name));
     Overload best = {0};
-    RowSearch search = {.name = name};
-    for (const Function *row; best.fit != FIT_EXACT && (row = next_row(&search));) {
+    FunctionRows rows = function_rows(name);
+    for (const Function *row; best.fit != FIT_EXACT && (row = next_computed(&rows));) {
         binding->function = row;
         Overload candidate = try_row(row, binding);
         if (candidate.fit > best.fit ||

@@ -1,15 +1,18 @@
 /* registry.h: finding a function by name and fitting it to its arguments. The registry is constant data. */
 #pragma once
 
-#include "function/function.h"
+#include "function/rows.h"
 
-/* The first row with this name, ignoring case, or NULL. */
+/* The first row with this name, ignoring case, that has a kernel, an aggregate or a window; or NULL. */
 const Function *function_find(Str name);
+/* The row that speaks for a call before its arguments have types: the first of any kind that takes `count` arguments,
+ * or else the first of that name. NULL if no function has the name. */
+const Function *function_for_call(Str name, size_t count);
 
 /* The error for a name that is no function here: what it would need if Spark has it, else UNRESOLVED_ROUTINE. */
 bool function_refuse(Str name, Arena *arena, Error *err);
 
-/* Chooses among the rows of `name`, which must exist, and fills the outputs of `binding`. Fails with Spark's
+/* Chooses among the rows of a name that function_find knows, and sets the outputs of `binding`. Fails with Spark's
  * WRONG_NUM_ARGS or DATATYPE_MISMATCH. Binding again with the types that it asked for gives the same row. */
 MUST_USE bool function_bind(Str name, Binding *binding, Error *err);
 
@@ -34,8 +37,3 @@ MUST_USE const Vector *binding_constant(const Binding *binding, size_t index, co
 ErrorParam param_function(const Function *function);
 /* The call as the parameter `sqlExpr` of a DATATYPE_MISMATCH. */
 ErrorParam param_call(const Binding *binding);
-
-/* Every row has a number below function_count(), which is the same in every process of one build. */
-size_t function_count(void);
-size_t function_number(const Function *function);
-const Function *function_at(size_t number);

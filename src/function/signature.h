@@ -15,6 +15,10 @@ typedef struct Signature {
 
 Signature signature_parse(const char *text);
 
+static inline bool signature_takes(const Signature *signature, size_t count) {
+    return count >= signature->least && count <= signature->most;
+}
+
 /* The parameter that takes argument `index`. */
 static inline Str signature_parameter(const Signature *signature, size_t index) {
     return signature->parameters[MIN(index, signature->parameter_count - 1)];

@@ -3,7 +3,7 @@
 
 /* count(*) counts rows, and so does the count of a literal that is not NULL. */
 static bool counts_rows(const Expr *call) {
-    if (!str_is(call->name, "count") || call->call.is_distinct || call->children.count != 1) {
+    if (call->call.is_distinct || call->children.count != 1) {
         return false;
     }
     const Expr *argument = call->children.items[0];
@@ -18,12 +18,14 @@ static bool is_on(const Analyzer *analyzer, const char *setting) {
 static const Expr *resolve_aggregate_filter(const Scope *scope, const Expr *condition) {
     const Analyzer *analyzer = scope->analyzer;
     const Expr *filter = resolve_expression(scope, condition);
-    ErrorCondition fault = !filter                            ? ERR_NONE
-                           : filter->type->id != TYPE_BOOLEAN ? ERR_AGGREGATE_FILTER_NOT_BOOLEAN
-                           : !expr_is_deterministic(filter)   ? ERR_AGGREGATE_FILTER_NON_DETERMINISTIC
-                                                              : ERR_NONE;
-    if (!filter && analyzer->err->condition == ERR_NESTED_AGGREGATE_FUNCTION) {
-        fault = ERR_AGGREGATE_FILTER_CONTAINS_AGGREGATE;
+    ErrorCondition fault = ERR_NONE;
+    if (!filter) {
+        fault = analyzer->err->condition == ERR_NESTED_AGGREGATE_FUNCTION ? ERR_AGGREGATE_FILTER_CONTAINS_AGGREGATE
+                                                                          : ERR_NONE;
+    } else if (filter->type->id != TYPE_BOOLEAN) {
+        fault = ERR_AGGREGATE_FILTER_NOT_BOOLEAN;
+    } else if (!expr_is_deterministic(filter)) {
+        fault = ERR_AGGREGATE_FILTER_NON_DETERMINISTIC;
     }
     if (fault != ERR_NONE) {
         error_set(analyzer->err, fault, param_expr(analyzer, "filterExpr", condition));
@@ -42,6 +44,48 @@ static const Expr *with_sorted_maps(const Analyzer *analyzer, const Expr *argume
     return expr_make(analyzer->arena, key);
 }
 
+static bool resolve_count_arguments(const Scope *scope, const Expr *call, ExprList *arguments) {
+    const Analyzer *analyzer = scope->analyzer;
+    if (!call->children.count) {
+        *arguments = EXPR_LIST(analyzer->arena, expr_null(analyzer->arena, type_of(TYPE_NULL)));
+        return is_on(analyzer, "spark.sql.legacy.allowParameterlessCount") ||
+               error_set(analyzer->err, ERR_COUNT_WITHOUT_ARGUMENTS);
+    }
+    if (!counts_rows(call) && !resolve_arguments(scope, call->children, arguments)) {
+        return false;
+    }
+    const Expr *only = call->children.count == 1 && !call->call.is_distinct ? call->children.items[0] : NULL;
+    if (only && only->kind == EXPR_STAR && only->star.qualifier.count == 1 &&
+        !symbols_match(analyzer, scope->input, only->star.qualifier) &&
+        !is_on(analyzer, "spark.sql.legacy.allowStarWithSingleTableIdentifierInCount")) {
+        return error_set(analyzer->err, ERR_COUNT_OF_TABLE_STAR, param_id("tableName", only->star.qualifier.items[0]));
+    }
+    return true;
+}
+
+static bool resolve_mode_arguments(const Scope *scope, const Expr *call, ExprList *arguments) {
+    if (!resolve_arguments(scope, call->children, arguments)) {
+        return false;
+    }
+    if (call->call.is_distinct) {
+        return error_set(scope->analyzer->err, ERR_WITHIN_GROUP_DISTINCT, param_id("funcName", call->name));
+    }
+    if (arguments->count && type_contains(arguments->items[0]->type, TYPE_MAP)) {
+        arguments->items[0] = with_sorted_maps(scope->analyzer, arguments->items[0]);
+    }
+    return true;
+}
+
+static bool resolve_aggregate_arguments(const Scope *scope, const Expr *call, ExprList *arguments) {
+    if (built_in_has_rule(call, RULE_COUNT)) {
+        return resolve_count_arguments(scope, call, arguments);
+    }
+    if (built_in_has_rule(call, RULE_MODE)) {
+        return resolve_mode_arguments(scope, call, arguments);
+    }
+    return resolve_arguments(scope, call->children, arguments);
+}
+
 const Expr *resolve_aggregate_call(const Scope *scope, const Expr *call) {
     const Analyzer *analyzer = scope->analyzer;
     bool ordered = within_group_applies(call);
@@ -49,29 +93,8 @@ const Expr *resolve_aggregate_call(const Scope *scope, const Expr *call) {
         return NULL;
     }
     ExprList arguments = {0};
-    if (!counts_rows(call) && !resolve_arguments(scope, call->children, &arguments)) {
+    if (!resolve_aggregate_arguments(scope, call, &arguments)) {
         return NULL;
-    }
-    const Expr *only = call->children.count == 1 && !call->call.is_distinct ? call->children.items[0] : NULL;
-    if (only && only->kind == EXPR_STAR && only->star.qualifier.count == 1 && str_is(call->name, "count") &&
-        !symbols_match(analyzer, scope->input, only->star.qualifier) &&
-        !is_on(analyzer, "spark.sql.legacy.allowStarWithSingleTableIdentifierInCount")) {
-        error_set(analyzer->err, ERR_COUNT_OF_TABLE_STAR, param_id("tableName", only->star.qualifier.items[0]));
-        return NULL;
-    }
-    if (!call->children.count && str_is(call->name, "count")) {
-        if (!is_on(analyzer, "spark.sql.legacy.allowParameterlessCount")) {
-            error_set(analyzer->err, ERR_COUNT_WITHOUT_ARGUMENTS);
-            return NULL;
-        }
-        arguments = EXPR_LIST(analyzer->arena, expr_null(analyzer->arena, type_of(TYPE_NULL)));
-    }
-    if (call->call.is_distinct && str_is(call->name, "mode")) {
-        error_set(analyzer->err, ERR_WITHIN_GROUP_DISTINCT, param_id("funcName", call->name));
-        return NULL;
-    }
-    if (str_is(call->name, "mode") && arguments.count && type_contains(arguments.items[0]->type, TYPE_MAP)) {
-        arguments.items[0] = with_sorted_maps(analyzer, arguments.items[0]);
     }
     const Expr *bound =
         ordered ? within_group_bind(analyzer, call, arguments) : make_call(analyzer, call->name, arguments);

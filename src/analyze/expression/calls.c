@@ -3,7 +3,7 @@
 #include "analyze/expression/casts.h"
 #include "analyze/expression/operators.h"
 #include "eval/eval.h"
-#include "function/coerce.h"
+
 #include "function/registry.h"
 #include "function/signature.h"
 
@@ -44,28 +44,11 @@ static const Expr *fold_argument(const Expr *argument, void *arena, UNUSED Error
     return value ? expr_literal(arena, value) : argument;
 }
 
-/* Structs are compared by position, whatever their fields are called. */
-static ExprList align_structs(const Analyzer *analyzer, ExprList arguments) {
-    if (!type_is_nested(arguments.items[0]->type)) {
-        return arguments;
-    }
-    TypeList types = expr_list_types(analyzer->arena, arguments);
-    bool names_agree = coerce_common(analyzer->arena, types.items, types.count, analyzer->semantics.ansi);
-    const Type *type = names_agree ? NULL : coerce_comparison_type(analyzer, types);
-    if (!type || !type_contains(type, TYPE_STRUCT)) {
-        return arguments;
-    }
-    return EXPR_LIST(analyzer->arena, coerce_to(analyzer, arguments.items[0], type),
-                     coerce_to(analyzer, arguments.items[1], type));
-}
-
 /* A function that needs a constant sees only literals. Arguments are folded just where the call fails without that,
  * because a literal also changes the type of some results. */
 static const Expr *bind_call(const Analyzer *analyzer, Str name, ExprList arguments) {
     Arena *arena = analyzer->arena;
-    if (arguments.count == 2 && name.size && strchr("=<>!", name.data[0])) {
-        arguments = sized_strings_pad_for_comparison(analyzer, align_structs(analyzer, arguments));
-    }
+
     const Expr *call = expr_call(arena, name, arguments, analyzer->semantics, analyzer->err);
     ExprList folded = arguments;
     if (call || !expr_map_list(arena, &folded, fold_argument, arena, analyzer->err) ||
@@ -94,7 +77,7 @@ static const Expr *read_special_words(const Analyzer *analyzer, const Expr *call
 }
 
 const Expr *make_call(const Analyzer *analyzer, Str name, ExprList arguments) {
-    Operands arranged = operands_arrange(analyzer, name, arguments);
+    Operands arranged = operands_arrange(analyzer, function_for_call(name, arguments.count), arguments);
     const Expr *call = bind_call(analyzer, name, arranged.items);
     call = call ? read_special_words(analyzer, call) : NULL;
     return call && arranged.gives_text ? coerce_to(analyzer, call, type_of(TYPE_STRING)) : call;
@@ -163,15 +146,19 @@ static const Expr *call_with_names(const Analyzer *analyzer, const Expr *call, E
 }
 
 bool resolve_check_plain_call(const Analyzer *analyzer, const Expr *call) {
-    const char *syntax = within_group_keys(call).count ? "WITHIN GROUP (ORDER BY ...)"
-                         : call->call.is_distinct      ? "DISTINCT"
-                         : expr_filter(call)           ? "FILTER CLAUSE"
-                                                       : NULL;
+    const char *syntax = NULL;
+    if (within_group_keys(call).count) {
+        syntax = "WITHIN GROUP (ORDER BY ...)";
+    } else if (call->call.is_distinct) {
+        syntax = "DISTINCT";
+    } else if (expr_filter(call)) {
+        syntax = "FILTER CLAUSE";
+    }
     return !syntax || error_set(analyzer->err, ERR_FUNCTION_WITH_UNSUPPORTED_SYNTAX, param_id("prettyName", call->name),
                                 param_text("syntax", syntax));
 }
 
-static const Expr *resolve_scalar(const Scope *scope, const Expr *call, const Function *function) {
+static const Expr *resolve_scalar(const Scope *scope, const Expr *call) {
     const Analyzer *analyzer = scope->analyzer;
     size_t first_lambda = function_first_lambda(call->name);
     if (first_lambda < call->children.count) {
@@ -180,6 +167,11 @@ static const Expr *resolve_scalar(const Scope *scope, const Expr *call, const Fu
     ExprList arguments;
     if (!resolve_arguments(scope, call->children, &arguments)) {
         return NULL;
+    }
+    /* A star among the arguments has been expanded, so their number is known only now. */
+    const Function *function = function_for_call(call->name, arguments.count);
+    if (rewritten_function_applies(function)) {
+        return rewritten_function_apply(analyzer, function, call, arguments);
     }
     if (function->window) {
         error_set(analyzer->err, ERR_WINDOW_FUNCTION_WITHOUT_OVER, param_expr(analyzer, "funcName", call));
@@ -198,7 +190,7 @@ static const Expr *resolve_scalar(const Scope *scope, const Expr *call, const Fu
     const Expr *resolved = function->flags & FUNCTION_TAKES_NAMES ? call_with_names(analyzer, call, arguments)
                                                                   : make_call(analyzer, call->name, arguments);
     if (resolved) {
-        call_name_note_types(analyzer, call, arguments, resolved->type);
+        call_name_note_types(analyzer, call, arguments, resolved);
     }
     return resolved;
 }
@@ -210,18 +202,17 @@ static const Expr *refuse_generator(const Scope *scope, const Expr *call) {
     return NULL;
 }
 
-/* The rule for a function that is neither in the registry nor rewritten, or NULL. */
-static ExprRule *special_rule(Str name) {
-    return str_is(name, "struct")                                    ? resolve_struct
-           : str_is(name, "grouping") || str_is(name, "grouping_id") ? resolve_grouping_function
-           : generator_exists(name)                                  ? refuse_generator
-                                                                     : NULL;
+const Function *built_in_function(const Expr *expr) {
+    const Function *function = expr->kind == EXPR_FUNCTION ? function_for_call(expr->name, expr->children.count) : NULL;
+    if (!function || function->rule == RULE_SYNTAX) {
+        return NULL;
+    }
+    return expr->call.is_implicit || !(function->flags & FUNCTION_INTERNAL) ? function : NULL;
 }
 
-bool resolve_is_built_in(const Expr *call) {
-    const Function *function = function_find(call->name);
-    return special_rule(call->name) || rewritten_function_find(call) ||
-           (function && (call->call.is_implicit || !(function->flags & FUNCTION_INTERNAL)));
+bool built_in_has_rule(const Expr *expr, FunctionRule rule) {
+    const Function *function = built_in_function(expr);
+    return function && function->rule == rule;
 }
 
 static const Expr *resolve_defined(const Scope *scope, const Expr *call) {
@@ -234,26 +225,27 @@ static const Expr *resolve_defined(const Scope *scope, const Expr *call) {
 }
 
 const Expr *resolve_function(const Scope *scope, const Expr *expr) {
-    const Analyzer *analyzer = scope->analyzer;
-    if (!resolve_is_built_in(expr)) {
+    const Function *function = built_in_function(expr);
+    if (!function) {
         return resolve_defined(scope, expr);
     }
-    ExprRule *special = special_rule(expr->name);
-    const RewrittenFunction *rewritten = rewritten_function_find(expr);
-    const Function *function = rewritten || special ? NULL : function_find(expr->name);
-
-    expr = named_arguments_place(analyzer, expr);
-    if (expr && function && function->aggregate) {
-        return resolve_aggregate(scope, expr);
-    }
-    if (!expr || !resolve_check_plain_call(analyzer, expr)) {
+    const Expr *call = named_arguments_place(scope->analyzer, expr);
+    if (!call) {
         return NULL;
     }
-    if (!rewritten) {
-        return special ? special(scope, expr) : resolve_scalar(scope, expr, function);
+    if (function->aggregate) {
+        return resolve_aggregate(scope, call);
     }
-    ExprList arguments;
-    return resolve_arguments(scope, expr->children, &arguments)
-               ? rewritten_function_apply(analyzer, rewritten, expr, arguments)
-               : NULL;
+    if (!resolve_check_plain_call(scope->analyzer, call)) {
+        return NULL;
+    }
+    if (function_is_generator(function)) {
+        return refuse_generator(scope, call);
+    }
+    switch (function->rule) {
+    case RULE_STRUCT: return resolve_struct(scope, call);
+    case RULE_GROUPING:
+    case RULE_GROUPING_ID: return resolve_grouping_function(scope, call);
+    default: return resolve_scalar(scope, call);
+    }
 }

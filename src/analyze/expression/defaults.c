@@ -62,7 +62,7 @@ static bool is_default(const Expr *expr, UNUSED void *context) {
            str_is_fold(expr->reference.parts.items[0], "default");
 }
 
-static bool is_row(const Expr *expr) { return expr->kind == EXPR_FUNCTION && str_is(expr->name, "struct"); }
+static bool is_row(const Expr *expr) { return built_in_has_rule(expr, RULE_STRUCT); }
 
 static bool passes_columns_on(const Plan *plan) {
     return plan->kind == PLAN_WITH || plan->kind == PLAN_ALIAS || plan->kind == PLAN_SORT || plan->kind == PLAN_LIMIT;

@@ -1,36 +1,20 @@
 /* named_arguments.c: name => value. */
 #include "analyze/analyzer.h"
 
-enum { MOST_PARAMETERS = 5 };
+static const Expr *default_literal(Arena *arena, Str text) {
+    return str_is(text, "NULL") ? expr_null(arena, type_of(TYPE_STRING)) : make_string(arena, text);
+}
 
-/* The built-in functions whose parameters have names. A default of "" is NULL. */
-static const struct {
-    const char *functions[4];
-    const char *names[MOST_PARAMETERS];
-    const char *defaults[MOST_PARAMETERS];
-} built_in[] = {
-    {.functions = {"mask"},
-     .names = {"str", "upperChar", "lowerChar", "digitChar", "otherChar"},
-     .defaults = {NULL, "X", "x", "n", ""}},
-    {.functions = {"count_min_sketch"}, .names = {"column", "epsilon", "confidence", "seed"}},
-    {.functions = {"explode", "explode_outer", "posexplode", "posexplode_outer"}, .names = {"collection"}},
-    {.functions = {"inline", "inline_outer"}, .names = {"input"}},
-};
-
-static ParameterList parameters_of(Arena *arena, Str function) {
+/* None if its parameters have no names. */
+static ParameterList parameters_of(Arena *arena, const Function *function) {
     ParameterList parameters = {0};
-    for (size_t row = 0; row < COUNT_OF(built_in); row++) {
-        bool matches = false;
-        for (size_t at = 0; at < COUNT_OF(built_in[row].functions); at++) {
-            matches |= str_is(function, built_in[row].functions[at]);
-        }
-        for (size_t at = 0; matches && at < MOST_PARAMETERS && built_in[row].names[at]; at++) {
-            const char *text = built_in[row].defaults[at];
-            const Expr *fallback = !text   ? NULL
-                                   : *text ? make_string(arena, str_from(text))
-                                           : expr_null(arena, type_of(TYPE_STRING));
-            list_push(arena, &parameters, (Parameter){.name = str_from(built_in[row].names[at]), .fallback = fallback});
-        }
+    size_t count = words_count(function->parameters);
+    for (size_t at = 0; at < count; at++) {
+        list_push(arena, &parameters, (Parameter){.name = str_from(function->parameters[at])});
+    }
+    size_t optional = MIN(count, words_count(function->defaults));
+    for (size_t at = 0; at < optional; at++) {
+        parameters.items[count - optional + at].fallback = default_literal(arena, str_from(function->defaults[at]));
     }
     return parameters;
 }
@@ -98,7 +82,8 @@ const Expr *named_arguments_place(const Analyzer *analyzer, const Expr *call) {
     if (count_positional(call->children) == call->children.count) {
         return call;
     }
-    ParameterList parameters = parameters_of(analyzer->arena, call->name);
+    const Function *function = built_in_function(call);
+    ParameterList parameters = function ? parameters_of(analyzer->arena, function) : (ParameterList){0};
     if (!parameters.count) {
         error_set(analyzer->err, ERR_NAMED_PARAMETERS_NOT_SUPPORTED, param_id("functionName", call->name));
         return NULL;

@@ -1,18 +1,7 @@
-/* operators.c: the order and the first casts of an arithmetic operator's operands. */
+/* operators.c: the order and the first casts of an operator's operands. */
 #include "analyze/expression/operators.h"
 
-typedef enum OperatorRule { ADD, SUBTRACT, MULTIPLY, DIVIDE } OperatorRule;
-
-static const struct {
-    const char *name;
-    OperatorRule kind;
-    bool is_try;
-} operators[] = {
-    {.name = "+", .kind = ADD},      {.name = "try_add", .kind = ADD, .is_try = true},
-    {.name = "-", .kind = SUBTRACT}, {.name = "try_subtract", .kind = SUBTRACT, .is_try = true},
-    {.name = "*", .kind = MULTIPLY}, {.name = "try_multiply", .kind = MULTIPLY, .is_try = true},
-    {.name = "/", .kind = DIVIDE},   {.name = "try_divide", .kind = DIVIDE, .is_try = true},
-};
+#include "function/coerce.h"
 
 /* Whether adding it moves a time by days and microseconds. */
 static bool is_duration(const Type *type) { return type->id == TYPE_DAY_TIME || type->id == TYPE_CALENDAR; }
@@ -39,23 +28,50 @@ static const Expr *as_divided(const Analyzer *analyzer, const Expr *operand, con
     return make_cast(analyzer, operand, type_of(TYPE_BIGINT), is_try);
 }
 
-Operands operands_arrange(const Analyzer *analyzer, Str name, ExprList arguments) {
-    size_t at = 0;
-    while (at < COUNT_OF(operators) && !str_is_fold(name, operators[at].name)) {
-        at++;
+/* Structs are compared by position, whatever their fields are called. */
+static ExprList align_structs(const Analyzer *analyzer, ExprList arguments) {
+    if (!type_is_nested(arguments.items[0]->type)) {
+        return arguments;
     }
-    if (at == COUNT_OF(operators) || arguments.count != 2) {
+    TypeList types = expr_list_types(analyzer->arena, arguments);
+    bool names_agree = coerce_common(analyzer->arena, types.items, types.count, analyzer->semantics.ansi);
+    const Type *type = names_agree ? NULL : coerce_comparison_type(analyzer, types);
+    if (!type || !type_contains(type, TYPE_STRUCT)) {
+        return arguments;
+    }
+    return EXPR_LIST(analyzer->arena, coerce_to(analyzer, arguments.items[0], type),
+                     coerce_to(analyzer, arguments.items[1], type));
+}
+
+static Operands arrange_move(const Analyzer *analyzer, const Expr *moved, const Expr *amount) {
+    bool moves_text = moved->type->id == TYPE_STRING && is_duration(amount->type);
+    if (moves_text) {
+        moved = coerce_to(analyzer, moved, type_of(TYPE_TIMESTAMP));
+    }
+    return (Operands){.items = EXPR_LIST(analyzer->arena, moved, amount), .gives_text = moves_text};
+}
+
+Operands operands_arrange(const Analyzer *analyzer, const Function *function, ExprList arguments) {
+    if (!function || arguments.count != 2) {
         return (Operands){.items = arguments};
     }
-    OperatorRule kind = operators[at].kind;
-    const Type *left = arguments.items[0]->type, *right = arguments.items[1]->type;
-    bool swaps = kind == ADD ? moves_right_operand(left, right) : kind == MULTIPLY && scales_right_operand(left, right);
-    const Expr *first = arguments.items[swaps], *second = arguments.items[!swaps];
-    if (kind == DIVIDE) {
-        return (Operands){.items = EXPR_LIST(analyzer->arena, as_divided(analyzer, first, second, operators[at].is_try),
-                                             as_divided(analyzer, second, first, operators[at].is_try))};
+    Arena *arena = analyzer->arena;
+    const Expr *left = arguments.items[0], *right = arguments.items[1];
+    bool is_try = function->flags & FUNCTION_TRY_OPERATOR;
+    switch (function->rule) {
+    case RULE_ADD:
+        return moves_right_operand(left->type, right->type) ? arrange_move(analyzer, right, left)
+                                                            : arrange_move(analyzer, left, right);
+    case RULE_SUBTRACT: return arrange_move(analyzer, left, right);
+    case RULE_MULTIPLY:
+        return (Operands){.items = scales_right_operand(left->type, right->type) ? EXPR_LIST(arena, right, left)
+                                                                                 : arguments};
+    case RULE_DIVIDE:
+        return (Operands){.items = EXPR_LIST(arena, as_divided(analyzer, left, right, is_try),
+                                             as_divided(analyzer, right, left, is_try))};
+    case RULE_EQUALITY:
+    case RULE_ORDERING:
+        return (Operands){.items = sized_strings_pad_for_comparison(analyzer, align_structs(analyzer, arguments))};
+    default: return (Operands){.items = arguments};
     }
-    bool moves_text = kind != MULTIPLY && first->type->id == TYPE_STRING && is_duration(second->type);
-    first = moves_text ? coerce_to(analyzer, first, type_of(TYPE_TIMESTAMP)) : first;
-    return (Operands){.items = EXPR_LIST(analyzer->arena, first, second), .gives_text = moves_text};
 }

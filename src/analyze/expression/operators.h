@@ -1,4 +1,4 @@
-/* operators.h: the arithmetic operators that Spark arranges by their operands' types before it binds them. The order of
+/* operators.h: the operators that Spark arranges by their operands' types before it binds them. The order of
  * the operands decides which is skipped after a NULL, and some strings are cast in two steps. */
 #pragma once
 
@@ -9,5 +9,6 @@ typedef struct Operands {
     bool gives_text; /* a string is moved as a timestamp, so the result must become a string again */
 } Operands;
 
-/* Puts a time that is moved, or an interval that is scaled, first. Any other call keeps its arguments. */
-Operands operands_arrange(const Analyzer *analyzer, Str name, ExprList arguments);
+/* Puts a time that is moved, or an interval that is scaled, first, and makes the sides of a comparison alike. Any other
+ * call keeps its arguments, as does one whose `function` is NULL. */
+Operands operands_arrange(const Analyzer *analyzer, const Function *function, ExprList arguments);

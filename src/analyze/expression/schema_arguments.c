@@ -64,11 +64,10 @@ static bool lacks_corrupt_column(const Analyzer *analyzer, const Expr *options) 
 }
 
 /* The setting of that name is the default of the option. */
-static bool add_corrupt_column(const Analyzer *analyzer, Str name, ExprList *arguments) {
+static bool add_corrupt_column(const Analyzer *analyzer, ExprList *arguments) {
     Arena *arena = analyzer->arena;
     Str column = options_get(analyzer->analysis->settings, "spark.sql." CORRUPT_COLUMN);
-    bool parses_text = str_is(name, "from_json") || str_is(name, "from_csv") || str_is(name, "from_xml");
-    if (!column.data || !parses_text) {
+    if (!column.data) {
         return true;
     }
     const Expr *option =
@@ -108,5 +107,5 @@ const Expr *make_call_with_schema(const Analyzer *analyzer, Str name, ExprList a
     }
     arguments = expr_list(arena, arguments.items, arguments.count);
     arguments.items[1] = expr_literal(arena, value_null(arena, type_as_nullable(arena, schema)));
-    return add_corrupt_column(analyzer, name, &arguments) ? make_call(analyzer, name, arguments) : NULL;
+    return add_corrupt_column(analyzer, &arguments) ? make_call(analyzer, name, arguments) : NULL;
 }

@@ -151,9 +151,11 @@ static const Expr *bound_of(const Window *window, const Expr *offset) {
     }
     const Expr *key = window->keys.items[window->keys.count - 1];
     const Expr *value = rewritten_function_repeat(analyzer, key->children.items[0]);
-    const Expr *bound = !value                     ? NULL
-                        : key->sort_key.descending ? MAKE_CALL(analyzer, "-", value, offset)
-                                                   : MAKE_CALL(analyzer, "+", value, offset);
+    if (!value) {
+        return NULL;
+    }
+    const Expr *bound =
+        make_call(analyzer, key->sort_key.descending ? STR("-") : STR("+"), EXPR_LIST(analyzer->arena, value, offset));
     return bound ? coerce_to(analyzer, bound, key->type) : NULL;
 }
 
@@ -216,8 +218,7 @@ static bool check_call(const Window *window, const Expr *written, const Expr *ca
     if (expr_function(call)->window) {
         return check_window_function(window, call);
     }
-    bool has_own_order =
-        (within_group_keys(written).count && !str_is(written->name, "mode")) || str_is(written->name, "median");
+    bool has_own_order = expr_function(call)->flags & FUNCTION_NEEDS_WHOLE_PARTITION;
     return !has_own_order || (!window->sort_key_count && is_whole_partition(window->frame)) ||
            error_set(analyzer->err, ERR_INVALID_WINDOW_SPEC_FOR_AGGREGATION, param_expr(analyzer, "aggFunc", written));
 }
@@ -300,25 +301,6 @@ const Expr *resolve_over(const Scope *scope, const Expr *over) {
 
 /* ---- The name of the column. ---- */
 
-static void name_call(Buffer *out, const Expr *call, const Function *function) {
-    static const char *const in_capitals[] = {
-        [WINDOW_RANK] = "RANK()", [WINDOW_DENSE_RANK] = "DENSE_RANK()", [WINDOW_PERCENT_RANK] = "PERCENT_RANK()"};
-    WindowKind kind = function && function->window ? function->window->kind : WINDOW_ROW_NUMBER;
-    if (kind < COUNT_OF(in_capitals) && in_capitals[kind]) {
-        buffer_append_text(out, in_capitals[kind]);
-        return;
-    }
-    Expr full = *call;
-    if (full.children.count == (kind == WINDOW_NTILE ? 0 : 1) && kind >= WINDOW_NTILE && kind <= WINDOW_LAG) {
-        list_push(out->arena, &full.children, make_integer(out->arena, TYPE_INT, 1));
-    }
-    if (full.children.count == 2 && (kind == WINDOW_LEAD || kind == WINDOW_LAG)) {
-        list_push(out->arena, &full.children, expr_null(out->arena, type_of(TYPE_NULL)));
-    }
-    buffer_append(out, expr_text(out->arena, &full));
-    buffer_append_text(out, kind == WINDOW_NTH_VALUE && call->call.ignore_nulls ? " ignore nulls" : "");
-}
-
 /* Spark no longer recognises PRECEDING in an offset that it has cast. */
 static void name_bound(Buffer *out, FrameBound bound, const Expr *offset, bool is_cast, const char *unbounded) {
     if (bound != BOUND_OFFSET) {
@@ -327,7 +309,11 @@ static void name_bound(Buffer *out, FrameBound bound, const Expr *offset, bool i
     }
     bool precedes = offset->kind == EXPR_FUNCTION && str_is(offset->name, "negative");
     Str text = expr_text(out->arena, precedes ? offset->children.items[0] : offset);
-    buffer_format(out, !precedes ? "%.*s FOLLOWING" : is_cast ? "(- %.*s) FOLLOWING" : "%.*s PRECEDING", STR_ARG(text));
+    if (precedes && is_cast) {
+        buffer_format(out, "(- %.*s) FOLLOWING", STR_ARG(text));
+    } else {
+        buffer_format(out, "%.*s %s", STR_ARG(text), precedes ? "PRECEDING" : "FOLLOWING");
+    }
 }
 
 static bool offset_is_cast(const Scope *scope, const Expr *over, const Expr *written) {
@@ -364,13 +350,20 @@ static void name_frame(Buffer *out, const Scope *scope, const Expr *over, const 
 Str window_name(const Scope *scope, const Expr *over) {
     Buffer out = {.arena = scope->analyzer->arena};
     const Function *function = function_find(over->children.items[0]->name);
-    name_call(&out, column_name_display(scope, over->children.items[0]), function);
+    buffer_append(&out, expr_text(out.arena, column_name_display(scope, over->children.items[0])));
+    if (function->window && function->window->kind == WINDOW_NTH_VALUE && over->children.items[0]->call.ignore_nulls) {
+        buffer_append_text(&out, " ignore nulls");
+    }
     buffer_append_text(&out, " OVER (");
     ExprList keys = written_keys(over);
     bool ordered = false;
     for (size_t at = 0; at < keys.count; at++) {
         bool starts_order = !ordered && keys.items[at]->kind == EXPR_SORT_KEY;
-        buffer_append_text(&out, starts_order ? at ? " ORDER BY " : "ORDER BY " : at ? ", " : "PARTITION BY ");
+        if (starts_order) {
+            buffer_append_text(&out, at ? " ORDER BY " : "ORDER BY ");
+        } else {
+            buffer_append_text(&out, at ? ", " : "PARTITION BY ");
+        }
         buffer_append(&out, expr_text(out.arena, column_name_display(scope, keys.items[at])));
         ordered |= starts_order;
     }

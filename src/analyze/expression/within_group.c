@@ -11,16 +11,17 @@ ExprList within_group_keys(const Expr *call) {
                : (ExprList){0};
 }
 
-static bool is_percentile(Str name) { return str_is(name, "percentile_cont") || str_is(name, "percentile_disc"); }
-
-static bool is_listagg(Str name) { return str_is(name, "listagg") || str_is(name, "string_agg"); }
-
 bool within_group_applies(const Expr *call) {
-    bool has_order = within_group_keys(call).count;
-    return is_percentile(call->name) || (has_order && is_listagg(call->name)) ||
-           (str_is(call->name, "mode") && (has_order || !call->children.count));
+    const Function *function = built_in_function(call);
+    switch (function ? function->rule : RULE_ORDINARY) {
+    case RULE_ORDERED_PERCENTILE: return true;
+    case RULE_LISTAGG: return within_group_keys(call).count;
+    case RULE_MODE: return within_group_keys(call).count || !call->children.count;
+    default: return false;
+    }
 }
 
+/* The sort keys become one struct, and their directions two bits each of one BIGINT. */
 static const Expr *bind_listagg(const Analyzer *analyzer, const Expr *call, ExprList arguments, ExprList keys) {
     enum { MOST_KEYS = 31 };
     Arena *arena = analyzer->arena;
@@ -47,42 +48,53 @@ static const Expr *bind_listagg(const Analyzer *analyzer, const Expr *call, Expr
                  : NULL;
 }
 
+/* The percentiles and mode are ordered by exactly one key, which is the value that they aggregate. */
+static bool check_one_key(const Analyzer *analyzer, const Expr *call, ExprList keys) {
+    ErrorParam name = param_id("funcName", call->name);
+    if (call->call.is_distinct) {
+        return error_set(analyzer->err, ERR_WITHIN_GROUP_DISTINCT, name);
+    }
+    return keys.count == 1 ||
+           error_set(analyzer->err, keys.count ? ERR_WITHIN_GROUP_WRONG_NUM_ORDERINGS : ERR_WITHIN_GROUP_MISSING, name);
+}
+
 const Expr *within_group_bind(const Analyzer *analyzer, const Expr *call, ExprList resolved) {
+    ASSERT(within_group_applies(call));
     size_t key_count = within_group_keys(call).count;
     ExprList arguments = {.items = resolved.items, .count = resolved.count - key_count};
     ExprList keys = {.items = key_count ? resolved.items + arguments.count : NULL, .count = key_count};
-    if (is_listagg(call->name)) {
+    FunctionRule rule = built_in_function(call)->rule;
+    if (rule == RULE_LISTAGG) {
         return bind_listagg(analyzer, call, arguments, keys);
     }
-    ErrorParam name = param_id("funcName", call->name);
-    bool is_mode = !is_percentile(call->name);
-    if (is_mode && arguments.count) {
-        error_set(analyzer->err, ERR_WITHIN_GROUP_WRONG_NUM_ORDERINGS, name);
-    } else if (!is_mode && arguments.count != 1) {
-        analyzer_fail_argument_count(analyzer, call->name, "1", arguments.count);
-    } else if (call->call.is_distinct || keys.count != 1) {
-        error_set(analyzer->err,
-                  call->call.is_distinct ? ERR_WITHIN_GROUP_DISTINCT
-                  : keys.count           ? ERR_WITHIN_GROUP_WRONG_NUM_ORDERINGS
-                                         : ERR_WITHIN_GROUP_MISSING,
-                  name);
-    } else {
-        const Expr *value = keys.items[0]->children.items[0];
-        const Expr *descending = expr_boolean(analyzer->arena, keys.items[0]->sort_key.descending);
-        return is_mode
-                   ? MAKE_CALL(analyzer, "ordered_mode", value, descending)
-                   : make_call(analyzer, call->name, EXPR_LIST(analyzer->arena, value, arguments.items[0], descending));
+    if (rule == RULE_MODE && arguments.count) {
+        error_set(analyzer->err, ERR_WITHIN_GROUP_WRONG_NUM_ORDERINGS, param_id("funcName", call->name));
+        return NULL;
     }
-    return NULL;
+    if (rule == RULE_ORDERED_PERCENTILE && arguments.count != 1) {
+        analyzer_fail_argument_count(analyzer, call->name, "1", arguments.count);
+        return NULL;
+    }
+    if (!check_one_key(analyzer, call, keys)) {
+        return NULL;
+    }
+    const Expr *value = keys.items[0]->children.items[0];
+    const Expr *descending = expr_boolean(analyzer->arena, keys.items[0]->sort_key.descending);
+    if (rule == RULE_MODE) {
+        return MAKE_CALL(analyzer, "ordered_mode", value, descending);
+    }
+    return make_call(analyzer, call->name, EXPR_LIST(analyzer->arena, value, arguments.items[0], descending));
 }
 
 /* Spark writes the direction of mode the other way round. */
 Str within_group_name(Arena *arena, const Expr *shown) {
     ExprList keys = within_group_keys(shown);
+    bool is_listagg = built_in_has_rule(shown, RULE_LISTAGG);
+    bool is_percentile = built_in_has_rule(shown, RULE_ORDERED_PERCENTILE);
     Expr call = *shown;
     call.call.filter = NULL;
     call.children = (ExprList){.items = shown->children.items, .count = shown->children.count - keys.count};
-    if (is_listagg(call.name) && call.children.count == 1) {
+    if (is_listagg && call.children.count == 1) {
         list_push(arena, &call.children, expr_null(arena, type_of(TYPE_NULL)));
     }
     Buffer text = {.arena = arena};
@@ -90,9 +102,8 @@ Str within_group_name(Arena *arena, const Expr *shown) {
     for (size_t at = 0; at < keys.count; at++) {
         const Expr *key = keys.items[at];
         buffer_append_text(&text, at ? ", " : " WITHIN GROUP (ORDER BY ");
-        buffer_append(&text, expr_text(arena, is_listagg(call.name) ? key : key->children.items[0]));
-        buffer_append_text(
-            &text, !is_listagg(call.name) && key->sort_key.descending == is_percentile(call.name) ? " DESC" : "");
+        buffer_append(&text, expr_text(arena, is_listagg ? key : key->children.items[0]));
+        buffer_append_text(&text, !is_listagg && key->sort_key.descending == is_percentile ? " DESC" : "");
     }
     buffer_append_char(&text, ')');
     if (expr_filter(shown)) {

@@ -4,28 +4,34 @@
 #include "plan/external/python_function.h"
 
 #include "function/registry.h"
+#include "function/signature.h"
 #include "vector/value_text.h"
 
 /* Spark shows the lambda that it puts around a plain argument, and the one that finishes a fold. */
-static const Expr *display_higher_order(Arena *arena, const Expr *call, size_t first_lambda) {
-    bool folds = str_is(call->name, "aggregate") || str_is(call->name, "reduce");
-    bool of_one = str_is(call->name, "transform") || str_is(call->name, "filter") || str_is(call->name, "exists") ||
-                  str_is(call->name, "forall");
+static const Expr *display_higher_order(Arena *arena, const Expr *call, const Function *function) {
     const Expr *variable = expr_make(arena, (Expr){.kind = EXPR_VARIABLE});
+    size_t first_lambda = function_first_lambda(call->name), most = signature_parse(function->signature).most;
     Expr shown = *call;
     shown.children = expr_list(arena, call->children.items, call->children.count);
-    if (folds && shown.children.count == 3) {
+    while (shown.children.count < most) {
         list_push(arena, &shown.children, variable);
     }
-    for (size_t at = first_lambda; at < shown.children.count; at++) {
-        Expr lambda = {.kind = EXPR_LAMBDA, .children = EXPR_LIST(arena, shown.children.items[at], variable)};
-        for (size_t more = of_one || at == 3 ? 0 : str_is(call->name, "map_zip_with") ? 2 : 1; more > 0; more--) {
+    for (size_t at = first_lambda; at < most; at++) {
+        if (shown.children.items[at]->kind == EXPR_LAMBDA) {
+            continue;
+        }
+        Expr lambda = {.kind = EXPR_LAMBDA, .children = EXPR_LIST(arena, shown.children.items[at])};
+        for (size_t count = 0; count < function->column.lambda_variables[at - first_lambda]; count++) {
             list_push(arena, &lambda.children, variable);
         }
-        shown.children.items[at] =
-            shown.children.items[at]->kind == EXPR_LAMBDA ? shown.children.items[at] : expr_make(arena, lambda);
+        shown.children.items[at] = expr_make(arena, lambda);
     }
     return expr_make(arena, shown);
+}
+
+/* Such as int(x). */
+static bool is_cast_function(const Expr *expr) {
+    return built_in_has_rule(expr, RULE_CAST) && expr->children.count == 1;
 }
 
 /* Each star among the children is left out, or with `expand` gives way to its columns. */
@@ -65,27 +71,28 @@ static const Expr *display_call(const Scope *scope, const Expr *call) {
         as_registered.name = python_function_of(arena, python).name;
         return expr_make(arena, as_registered);
     }
+    const Function *function = built_in_function(call);
+    FunctionRule rule = function ? function->rule : RULE_ORDINARY;
     FoundRoutine found;
-    if (!resolve_is_built_in(call) && routine_find(scope->analyzer, call->name, &found) && found.name.data) {
+    if (!function && routine_find(scope->analyzer, call->name, &found) && found.name.data) {
         return routine_display_call(scope->analyzer, call, &found);
     }
     if (within_group_keys(call).count) {
         return call_name_verbatim(arena, within_group_name(arena, call));
     }
-    if (str_is(call->name, "mode") && call->children.count == 2 &&
-        str_is(expr_text(arena, call->children.items[1]), "true")) {
+    if (rule == RULE_MODE && call->children.count == 2 && str_is(expr_text(arena, call->children.items[1]), "true")) {
         return call_name_from_pattern(arena, "mode() WITHIN GROUP (ORDER BY $1 DESC)", call->children);
     }
-    if (function_first_lambda(call->name) < call->children.count) {
-        return display_higher_order(arena, call, function_first_lambda(call->name));
+    if (function && function->variables) {
+        return display_higher_order(arena, call, function);
     }
-    if (rewritten_function_is_cast(call)) {
+    if (is_cast_function(call)) {
         return call->children.items[0];
     }
-    if (str_is(call->name, "struct") && call->call.is_implicit) {
+    if (rule == RULE_STRUCT && call->call.is_implicit) {
         return display_row(arena, call);
     }
-    bool counts_rows = str_is(call->name, "count") && !call->call.is_distinct && call->children.count == 1 &&
+    bool counts_rows = rule == RULE_COUNT && !call->call.is_distinct && call->children.count == 1 &&
                        call->children.items[0]->kind == EXPR_STAR && !call->children.items[0]->star.qualifier.count;
     return call_name_spell(arena, without_stars(scope, call, !counts_rows));
 }
@@ -160,10 +167,9 @@ static const Expr *display_lambda(const Scope *scope, const Expr *lambda) {
 /* A subquery shows the columns of this query that it reads. */
 static const Expr *display_subquery(const Scope *scope, const Expr *shown) {
     Arena *arena = scope->analyzer->arena;
-    Expr call = {.kind = EXPR_FUNCTION,
-                 .name = shown->subquery.kind == SUBQUERY_SCALAR   ? STR("scalarsubquery")
-                         : shown->subquery.kind == SUBQUERY_EXISTS ? STR("exists")
-                                                                   : STR("listquery")};
+    static const char *const names[] = {
+        [SUBQUERY_SCALAR] = "scalarsubquery", [SUBQUERY_EXISTS] = "exists", [SUBQUERY_IN] = "listquery"};
+    Expr call = {.kind = EXPR_FUNCTION, .name = str_from(names[shown->subquery.kind])};
     ExprList read = {0};
     for (size_t at = 0; scope->subqueries && at < scope->subqueries->count; at += 2) {
         if (expr_subquery(scope->subqueries->items[at]) == expr_subquery(shown)) {
@@ -217,12 +223,14 @@ const Expr *column_name_display(const Scope *scope, const Expr *expr) {
     if (pattern || (expr->kind == EXPR_CAST && expr->type && type_is_nested(expr->type))) {
         return call_name_from_pattern(analyzer->arena, pattern ? pattern : "$1", expr->children);
     }
-    return expr->kind == EXPR_NAME       ? display_name(scope, expr)
-           : expr->kind == EXPR_LITERAL  ? display_literal(analyzer, expr)
-           : expr->kind == EXPR_FUNCTION ? display_call(scope, expr)
-           : expr->kind == EXPR_SUBQUERY ? display_subquery(scope, expr)
-           : expr->kind == EXPR_IN       ? without_stars(scope, expr, true)
-                                         : expr;
+    switch (expr->kind) {
+    case EXPR_NAME: return display_name(scope, expr);
+    case EXPR_LITERAL: return display_literal(analyzer, expr);
+    case EXPR_FUNCTION: return display_call(scope, expr);
+    case EXPR_SUBQUERY: return display_subquery(scope, expr);
+    case EXPR_IN: return without_stars(scope, expr, true);
+    default: return expr;
+    }
 }
 
 Str column_name_given(const Expr *expr) {
@@ -234,7 +242,7 @@ Str column_name_given(const Expr *expr) {
 
 Str column_name(const Scope *scope, const Expr *expr) {
     const Analyzer *analyzer = scope->analyzer;
-    bool is_cast = expr->kind == EXPR_CAST || rewritten_function_is_cast(expr);
+    bool is_cast = expr->kind == EXPR_CAST || is_cast_function(expr);
     const Expr *named = is_cast ? expr->children.items[0] : expr;
     bool is_bare_call = named->kind == EXPR_NAME && !symbols_match(analyzer, scope->input, named->reference.parts) &&
                         rewritten_function_bare_call(analyzer->arena, named) &&

@@ -1,21 +1,35 @@
 /* calls.c: the calls that a client spells otherwise than SQL does, and Column.withField and dropFields. */
 #include "connect/translate/translate.h"
 
-typedef const Expr *Respell(Translation *translation, Expr call);
+#include "function/registry.h"
+#include "function/signature.h"
 
-static const Expr *as_kind(Translation *translation, Expr call) {
-    ExprKind kind = str_is(call.name, "and")  ? EXPR_AND
-                    : str_is(call.name, "or") ? EXPR_OR
-                    : str_is(call.name, "in") ? EXPR_IN
-                                              : EXPR_CASE;
-    if (kind == EXPR_IN && call.children.count == 1) {
+/* What SQL writes with keywords, a client sends as a call. */
+static const struct {
+    const char *name;
+    size_t least_arguments;
+    ExprKind kind;
+} keywords[] = {
+    {.name = "and", .least_arguments = 2, .kind = EXPR_AND},
+    {.name = "or", .least_arguments = 2, .kind = EXPR_OR},
+    {.name = "in", .least_arguments = 1, .kind = EXPR_IN},
+    {.name = "when", .least_arguments = 2, .kind = EXPR_CASE},
+};
+
+/* NULL if the call is not one of those. */
+static const Expr *translate_syntax(Translation *translation, Str name, ExprList arguments) {
+    if (str_is(name, "==") && arguments.count >= 2) {
+        return unresolved_call(translation, "=", arguments);
+    }
+    if (str_is(name, "in") && arguments.count == 1) { /* an empty list */
         return expr_boolean(translation->arena, false);
     }
-    return unresolved_node(translation, kind, call.children);
-}
-
-static const Expr *as_equality(Translation *translation, Expr call) {
-    return unresolved_call(translation, "=", call.children);
+    for (size_t at = 0; at < COUNT_OF(keywords); at++) {
+        if (str_is(name, keywords[at].name) && arguments.count >= keywords[at].least_arguments) {
+            return unresolved_node(translation, keywords[at].kind, arguments);
+        }
+    }
+    return NULL;
 }
 
 static bool is_true(const Expr *expr) {
@@ -23,51 +37,33 @@ static bool is_true(const Expr *expr) {
            vector_integer_at(expr_value(expr), 0);
 }
 
-/* The last argument says whether NULLs are ignored. */
-static const Expr *with_null_treatment(Translation *translation, Expr call) {
-    if (call.children.count == (str_is(call.name, "nth_value") ? 3 : 4)) {
-        call.call.ignore_nulls = is_true(call.children.items[call.children.count - 1]);
-        call.children = (ExprList){.items = call.children.items, .count = call.children.count - 1};
+/* A client sends IGNORE NULLS as one more argument than the window function has. */
+static void take_null_treatment(const Function *function, Expr *call) {
+    size_t most = signature_parse(function->signature).most;
+    if (call->children.count == most + 1) {
+        call->call.ignore_nulls = is_true(call->children.items[most]);
+        call->children = (ExprList){.items = call->children.items, .count = most};
     }
-    return expr_make(translation->arena, call);
 }
-
-/* SQL has no name for this aggregate. */
-static const Expr *as_product(Translation *translation, Expr call) {
-    call.call.is_implicit = true;
-    return expr_make(translation->arena, call);
-}
-
-static const struct {
-    const char *name;
-    size_t least_arguments;
-    Respell *respell;
-} respellings[] = {
-    {.name = "==", .least_arguments = 2, .respell = as_equality},
-    {.name = "and", .least_arguments = 2, .respell = as_kind},
-    {.name = "or", .least_arguments = 2, .respell = as_kind},
-    {.name = "in", .least_arguments = 1, .respell = as_kind},
-    {.name = "when", .least_arguments = 2, .respell = as_kind},
-    {.name = "lag", .least_arguments = 1, .respell = with_null_treatment},
-    {.name = "lead", .least_arguments = 1, .respell = with_null_treatment},
-    {.name = "nth_value", .least_arguments = 1, .respell = with_null_treatment},
-    {.name = "product", .least_arguments = 1, .respell = as_product},
-};
 
 const Expr *translate_call(Translation *translation, const Wire__FunctionCall *message) {
+    Arena *arena = translation->arena;
     Expr call = {.kind = EXPR_FUNCTION,
-                 .name = arena_lower(translation->arena, str_from(message->name)),
+                 .name = arena_lower(arena, str_from(message->name)),
                  .children = translate_expressions(translation, message->arguments, message->n_arguments),
                  .call.is_distinct = message->distinct};
-    for (size_t at = 0; at < COUNT_OF(respellings); at++) {
-        if (str_is(call.name, respellings[at].name) && call.children.count >= respellings[at].least_arguments) {
-            return respellings[at].respell(translation, call);
-        }
+    const Expr *syntax = translate_syntax(translation, call.name, call.children);
+    if (syntax) {
+        return syntax;
     }
-    call.name = wire_str(translation->arena, message->name);
-    call.name =
-        python_function_find(&translation->analyzer, &call) ? call.name : arena_lower(translation->arena, call.name);
-    return expr_make(translation->arena, call);
+    const Function *function = function_for_call(call.name, call.children.count);
+    if (function && function->window && (function->flags & FUNCTION_MAY_IGNORE_NULLS)) {
+        take_null_treatment(function, &call);
+    }
+    call.call.is_implicit = function && (function->flags & FUNCTION_OF_DATAFRAMES) && call.children.count;
+    Expr as_written = call;
+    as_written.name = wire_str(arena, message->name);
+    return expr_make(arena, python_function_find(&translation->analyzer, &as_written) ? as_written : call);
 }
 
 /* `record` with the field at `path` set to `value`, or left out if that is NULL. */

@@ -119,6 +119,7 @@ static const Function functions[] = {
      .summary = "The same with a given relative standard deviation.",
      .flags = FUNCTION_NEVER_NULL,
      .bind = bind_deviation,
-     .aggregate = &gathered},
+     .aggregate = &gathered,
+     .column.hides_last_argument = true},
 };
 FUNCTION_FAMILY(aggregate_distinct, functions);

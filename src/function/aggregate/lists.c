@@ -120,33 +120,28 @@ static bool join_bind(Binding *binding, Error *err) {
 }
 
 /* A NULL delimiter is an empty one, so these see NULLs. */
-#define JOIN(sql_name, types)                                                                                          \
-    {                                                                                                                  \
-        .name = sql_name, .signature = types, .summary = "Joins the values that are not NULL, with a delimiter.",      \
-        .flags = FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL, .bind = join_bind, .aggregate = &join                     \
-    }
+#define LISTAGG(types)                                                                                                 \
+    .name = "listagg", .aliases = WORDS("string_agg"), .signature = types,                                             \
+    .summary = "Joins the values that are not NULL, with a delimiter.",                                                \
+    .flags = FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL, .bind = join_bind, .aggregate = &join, .rule = RULE_LISTAGG,  \
+    .defaults = WORDS("NULL")
 
 static const Function functions[] = {
-    JOIN("listagg", "string, [string] -> string"),
-    JOIN("listagg", "binary, [binary] -> binary"),
-    JOIN("string_agg", "string, [string] -> string"),
-    JOIN("string_agg", "binary, [binary] -> binary"),
+    {LISTAGG("string, [string] -> string")},
+    {LISTAGG("binary, [binary] -> binary")},
     {.name = "ordered_listagg",
      .signature = "any, any, struct, bigint -> $1",
      .summary = "listagg WITHIN GROUP.",
-     .flags = FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL | FUNCTION_INTERNAL,
+     .flags = FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL | FUNCTION_INTERNAL | FUNCTION_NEEDS_WHOLE_PARTITION,
      .bind = join_bind,
      .aggregate = &join},
     {.name = "collect_list",
+     .aliases = WORDS("array_agg"),
      .signature = "any -> ?",
      .summary = "An array of the values that are not NULL.",
      .bind = list_bind,
-     .aggregate = &list},
-    {.name = "array_agg",
-     .signature = "any -> ?",
-     .summary = "An array of the values that are not NULL.",
-     .bind = list_bind,
-     .aggregate = &list},
+     .aggregate = &list,
+     .column.name = "collect_list"},
     {.name = "collect_set",
      .signature = "any -> ?",
      .summary = "An array of the different values that are not NULL.",

@@ -117,20 +117,16 @@ static const Aggregate spread = MOMENTS(SPREAD_SIZE);
 static const Aggregate shape = MOMENTS(sizeof(Moments));
 
 #define STATISTIC(sql_name, statistic, states, sentence)                                                               \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "double -> double", .summary = sentence,                                        \
-        .flags = FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS, .variant = statistic, .aggregate = &states               \
-    }
+    .name = sql_name, .signature = "double -> double", .summary = sentence,                                            \
+    .flags = FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS, .variant = statistic, .aggregate = &states
 
 static const Function functions[] = {
-    STATISTIC("var_pop", VAR_POP, spread, "The variance of a population."),
-    STATISTIC("var_samp", VAR_SAMP, spread, "The variance estimated from a sample."),
-    STATISTIC("variance", VAR_SAMP, spread, "The variance estimated from a sample."),
-    STATISTIC("stddev_pop", STDDEV_POP, spread, "The standard deviation of a population."),
-    STATISTIC("stddev_samp", STDDEV_SAMP, spread, "The standard deviation estimated from a sample."),
-    STATISTIC("stddev", STDDEV_SAMP, spread, "The standard deviation estimated from a sample."),
-    STATISTIC("std", STDDEV_SAMP, spread, "The standard deviation estimated from a sample."),
-    STATISTIC("skewness", SKEWNESS, shape, "The skewness of a population."),
-    STATISTIC("kurtosis", KURTOSIS, shape, "The excess kurtosis of a population."),
+    {STATISTIC("var_pop", VAR_POP, spread, "The variance of a population.")},
+    {STATISTIC("var_samp", VAR_SAMP, spread, "The variance estimated from a sample."), .aliases = WORDS("variance")},
+    {STATISTIC("stddev_pop", STDDEV_POP, spread, "The standard deviation of a population.")},
+    {STATISTIC("stddev_samp", STDDEV_SAMP, spread, "The standard deviation estimated from a sample."),
+     .aliases = WORDS("stddev", "std")},
+    {STATISTIC("skewness", SKEWNESS, shape, "The skewness of a population.")},
+    {STATISTIC("kurtosis", KURTOSIS, shape, "The excess kurtosis of a population.")},
 };
 FUNCTION_FAMILY(aggregate_moments, functions);

@@ -335,24 +335,25 @@ static bool mode_bind(Binding *binding, Error *err) {
     return binding->count == 1 || bind_constant(binding, "deterministic", 1, type_of(TYPE_BOOLEAN), err);
 }
 
-#define PERCENTILE(sql_name, types, method, sentence)                                                                  \
-    {                                                                                                                  \
-        .name = sql_name, .signature = types, .summary = sentence, .flags = FUNCTION_MAY_BE_NULL, .variant = method,   \
-        .bind = percentile_bind, .aggregate = &percentile                                                              \
-    }
+#define PERCENTILE(sql_name, types, traits, method, sentence)                                                          \
+    .name = sql_name, .signature = types, .summary = sentence, .flags = FUNCTION_MAY_BE_NULL | (traits),               \
+    .variant = method, .bind = percentile_bind, .aggregate = &percentile
 
 static const Function functions[] = {
-    PERCENTILE("median", "any -> ?", INTERPOLATED, "The middle value, or the mean of the two middle values."),
-    PERCENTILE("percentile", "any, any, [integral] -> ?", INTERPOLATED,
-               "The interpolated value at a fraction, or at each of several, with optional frequencies."),
-    PERCENTILE("percentile_approx", "any, any, [integral] -> ?", NEAREST_RANK,
-               "The least value that reaches a fraction, or each of several."),
-    PERCENTILE("approx_percentile", "any, any, [integral] -> ?", NEAREST_RANK,
-               "The least value that reaches a fraction, or each of several."),
-    PERCENTILE("percentile_cont", "any, any, boolean -> ?", CONTINUOUS,
-               "The interpolated value at a fraction of the order that WITHIN GROUP gives."),
-    PERCENTILE("percentile_disc", "any, any, boolean -> ?", DISCRETE,
-               "The first value that reaches a fraction of the order that WITHIN GROUP gives."),
+    {PERCENTILE("median", "any -> ?", FUNCTION_NEEDS_WHOLE_PARTITION, INTERPOLATED,
+                "The middle value, or the mean of the two middle values.")},
+    {PERCENTILE("percentile", "any, any, [integral] -> ?", 0, INTERPOLATED,
+                "The interpolated value at a fraction, or at each of several, with optional frequencies."),
+     .defaults = WORDS("1")},
+    {PERCENTILE("percentile_approx", "any, any, [integral] -> ?", 0, NEAREST_RANK,
+                "The least value that reaches a fraction, or each of several."),
+     .aliases = WORDS("approx_percentile"), .defaults = WORDS("10000")},
+    {PERCENTILE("percentile_cont", "any, any, boolean -> ?", FUNCTION_NEEDS_WHOLE_PARTITION, CONTINUOUS,
+                "The interpolated value at a fraction of the order that WITHIN GROUP gives."),
+     .rule = RULE_ORDERED_PERCENTILE},
+    {PERCENTILE("percentile_disc", "any, any, boolean -> ?", FUNCTION_NEEDS_WHOLE_PARTITION, DISCRETE,
+                "The first value that reaches a fraction of the order that WITHIN GROUP gives."),
+     .rule = RULE_ORDERED_PERCENTILE},
     {.name = "ordered_mode",
      .signature = "any, boolean -> $1",
      .summary = "mode() WITHIN GROUP.",
@@ -365,6 +366,8 @@ static const Function functions[] = {
      .summary = "The most frequent value; the least, if several are.",
      .flags = FUNCTION_MAY_BE_NULL,
      .bind = mode_bind,
-     .aggregate = &mode},
+     .aggregate = &mode,
+     .rule = RULE_MODE,
+     .column.hides_last_argument = true},
 };
 FUNCTION_FAMILY(aggregate_ranks, functions);

@@ -213,25 +213,21 @@ static bool position_bind(Binding *binding, Error *err) {
 }
 
 #define TAKES_NULLS (FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL)
-#define BY_POSITION(sql_name, rule, sentence)                                                                          \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any, [any] -> $1", .summary = sentence,                                        \
-        .flags = TAKES_NULLS | FUNCTION_NEVER_FAILS, .variant = rule, .bind = position_bind,                           \
-        .aggregate = &pick_position                                                                                    \
-    }
-#define BY_ORDER(sql_name, rule, sentence)                                                                             \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any, any -> $1", .summary = sentence,                                          \
-        .flags = TAKES_NULLS | FUNCTION_NEVER_FAILS, .variant = rule, .bind = by_bind, .aggregate = &pick_by           \
-    }
+#define BY_POSITION(sql_name, pick, sentence)                                                                          \
+    .name = sql_name, .signature = "any, [any] -> $1", .summary = sentence,                                            \
+    .flags = TAKES_NULLS | FUNCTION_NEVER_FAILS | FUNCTION_MAY_IGNORE_NULLS, .variant = pick, .bind = position_bind,   \
+    .aggregate = &pick_position, .column.hides_last_argument = true
+#define BY_ORDER(sql_name, pick, sentence)                                                                             \
+    .name = sql_name, .signature = "any, any -> $1", .summary = sentence, .flags = TAKES_NULLS | FUNCTION_NEVER_FAILS, \
+    .variant = pick, .bind = by_bind, .aggregate = &pick_by
 
 static const Function functions[] = {
-    BY_POSITION("first", PICK_FIRST, "The first value, skipping NULLs if the second argument is true."),
-    BY_POSITION("first_value", PICK_FIRST, "The first value, skipping NULLs if the second argument is true."),
-    BY_POSITION("any_value", PICK_FIRST, "Some value, skipping NULLs if the second argument is true."),
-    BY_POSITION("last", PICK_LAST, "The last value, skipping NULLs if the second argument is true."),
-    BY_POSITION("last_value", PICK_LAST, "The last value, skipping NULLs if the second argument is true."),
-    BY_ORDER("min_by", PICK_LEAST, "The first argument in the row where the second is least."),
-    BY_ORDER("max_by", PICK_GREATEST, "The first argument in the row where the second is greatest."),
+    {BY_POSITION("first", PICK_FIRST, "The first value, skipping NULLs if the second argument is true."),
+     .aliases = WORDS("first_value")},
+    {BY_POSITION("any_value", PICK_FIRST, "Some value, skipping NULLs if the second argument is true.")},
+    {BY_POSITION("last", PICK_LAST, "The last value, skipping NULLs if the second argument is true."),
+     .aliases = WORDS("last_value")},
+    {BY_ORDER("min_by", PICK_LEAST, "The first argument in the row where the second is least.")},
+    {BY_ORDER("max_by", PICK_GREATEST, "The first argument in the row where the second is greatest.")},
 };
 FUNCTION_FAMILY(aggregate_picks, functions);

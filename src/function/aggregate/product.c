@@ -45,7 +45,7 @@ static const Function functions[] = {
     {.name = "product",
      .signature = "double -> double",
      .summary = "Multiplies the numbers that are not NULL.",
-     .flags = FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS | FUNCTION_INTERNAL,
+     .flags = FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS | FUNCTION_INTERNAL | FUNCTION_OF_DATAFRAMES,
      .aggregate = &product},
 };
 FUNCTION_FAMILY(aggregate_product, functions);

@@ -134,20 +134,18 @@ static const Aggregate pairs = {.state_size = sizeof(CoMoments),
                                 .finish = pairs_finish};
 
 #define STATISTIC(sql_name, statistic, sentence)                                                                       \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "double, double -> double", .summary = sentence, .flags = FUNCTION_MAY_BE_NULL, \
-        .variant = statistic, .aggregate = &pairs                                                                      \
-    }
+    .name = sql_name, .signature = "double, double -> double", .summary = sentence, .flags = FUNCTION_MAY_BE_NULL,     \
+    .variant = statistic, .aggregate = &pairs
 
 static const Function functions[] = {
-    STATISTIC("covar_pop", COVAR_POP, "The covariance of a population of pairs."),
-    STATISTIC("covar_samp", COVAR_SAMP, "The covariance estimated from a sample of pairs."),
-    STATISTIC("corr", CORR, "Pearson's correlation coefficient."),
-    STATISTIC("regr_sxx", REGR_SXX, "The sum of the squared deviations of x in pairs (y, x)."),
-    STATISTIC("regr_syy", REGR_SYY, "The sum of the squared deviations of y in pairs (y, x)."),
-    STATISTIC("regr_sxy", REGR_SXY, "The sum of the products of the deviations in pairs (y, x)."),
-    STATISTIC("regr_slope", REGR_SLOPE, "The slope of the least-squares line through pairs (y, x)."),
-    STATISTIC("regr_intercept", REGR_INTERCEPT, "The intercept of the least-squares line through pairs (y, x)."),
-    STATISTIC("regr_r2", REGR_R2, "The coefficient of determination of the line through pairs (y, x)."),
+    {STATISTIC("covar_pop", COVAR_POP, "The covariance of a population of pairs.")},
+    {STATISTIC("covar_samp", COVAR_SAMP, "The covariance estimated from a sample of pairs.")},
+    {STATISTIC("corr", CORR, "Pearson's correlation coefficient.")},
+    {STATISTIC("regr_sxx", REGR_SXX, "The sum of the squared deviations of x in pairs (y, x).")},
+    {STATISTIC("regr_syy", REGR_SYY, "The sum of the squared deviations of y in pairs (y, x).")},
+    {STATISTIC("regr_sxy", REGR_SXY, "The sum of the products of the deviations in pairs (y, x).")},
+    {STATISTIC("regr_slope", REGR_SLOPE, "The slope of the least-squares line through pairs (y, x).")},
+    {STATISTIC("regr_intercept", REGR_INTERCEPT, "The intercept of the least-squares line through pairs (y, x).")},
+    {STATISTIC("regr_r2", REGR_R2, "The coefficient of determination of the line through pairs (y, x).")},
 };
 FUNCTION_FAMILY(aggregate_pairs, functions);

@@ -322,12 +322,14 @@ static const Function functions[] = {
      .summary = "A count-min sketch, for a relative error, a confidence and a seed.",
      .flags = FUNCTION_NEVER_NULL,
      .bind = sketch_bind,
-     .aggregate = &sketch},
+     .aggregate = &sketch,
+     .parameters = WORDS("column", "epsilon", "confidence", "seed")},
     {.name = "approx_top_k",
      .signature = "any, [int], [int] -> ?",
      .summary = "The most frequent values, five unless told, with their counts.",
      .flags = FUNCTION_SEES_NULLS | FUNCTION_NEVER_NULL,
      .bind = top_bind,
-     .aggregate = &top},
+     .aggregate = &top,
+     .defaults = WORDS("5", "10000")},
 };
 FUNCTION_FAMILY(aggregate_summaries, functions);

@@ -335,17 +335,14 @@ static bool sum_bind(Binding *binding, Error *err) {
 }
 
 #define SUM(sql_name, kind, sentence)                                                                                  \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any -> ?", .summary = sentence, .flags = FUNCTION_MAY_BE_NULL,                 \
-        .variant = kind, .bind = sum_bind, .aggregate = &sum                                                           \
-    }
+    .name = sql_name, .signature = "any -> ?", .summary = sentence,                                                    \
+    .flags = FUNCTION_MAY_BE_NULL | FUNCTION_NULL_WITHOUT_ROWS, .variant = kind, .bind = sum_bind, .aggregate = &sum
 
 static const Function functions[] = {
-    SUM("sum", 0, "Adds up numbers or intervals."),
-    SUM("try_sum", TRY, "Adds up numbers or intervals, and gives NULL on overflow."),
-    SUM("avg", AVERAGE, "The mean of numbers or intervals."),
-    SUM("mean", AVERAGE, "The mean of numbers or intervals."),
-    SUM("try_avg", AVERAGE | TRY, "The mean of numbers or intervals, or NULL on overflow."),
+    {SUM("sum", 0, "Adds up numbers or intervals.")},
+    {SUM("try_sum", TRY, "Adds up numbers or intervals, and gives NULL on overflow.")},
+    {SUM("avg", AVERAGE, "The mean of numbers or intervals."), .aliases = WORDS("mean")},
+    {SUM("try_avg", AVERAGE | TRY, "The mean of numbers or intervals, or NULL on overflow.")},
     {.name = "regr_avgx",
      .signature = "numeric, numeric -> ?",
      .summary = "The mean of x in pairs (y, x).",

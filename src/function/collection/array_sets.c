@@ -134,10 +134,15 @@ static bool sort(Call *call, const Vector *const *args, Vector *out, Error *err)
 
 #define SAFE FUNCTION_NEVER_FAILS
 #define COMBINATION(sql_name, which, sentence)                                                                         \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any, any -> ?", .summary = sentence, .flags = SAFE, .variant = which,          \
-        .bind = bind_pair, .kernel = combine                                                                           \
-    }
+    .name = sql_name, .signature = "any, any -> ?", .summary = sentence, .flags = SAFE, .variant = which,              \
+    .bind = bind_pair, .kernel = combine
+
+/* Spark names the column of array_sort after the comparator that it supplies. */
+#define VARIABLE "namedlambdavariable()"
+#define IS_NULL "(" VARIABLE " IS NULL)"
+#define NATURAL_ORDER                                                                                                  \
+    "(IF((" IS_NULL " AND " IS_NULL "), 0, (IF(" IS_NULL ", 1, (IF(" IS_NULL ", -1, (IF((" VARIABLE " < " VARIABLE     \
+    "), -1, (IF((" VARIABLE " > " VARIABLE "), 1, 0))))))))))"
 
 static const Function functions[] = {
     {.name = "array_distinct",
@@ -147,9 +152,9 @@ static const Function functions[] = {
      .variant = UNION,
      .bind = bind_ordered,
      .kernel = combine},
-    COMBINATION("array_union", UNION, "The different items of either array."),
-    COMBINATION("array_intersect", INTERSECT, "The different items of the first array that the second has."),
-    COMBINATION("array_except", EXCEPT, "The different items of the first array that the second lacks."),
+    {COMBINATION("array_union", UNION, "The different items of either array.")},
+    {COMBINATION("array_intersect", INTERSECT, "The different items of the first array that the second has.")},
+    {COMBINATION("array_except", EXCEPT, "The different items of the first array that the second lacks.")},
     {.name = "arrays_overlap",
      .signature = "any, any -> boolean",
      .summary = "Whether two arrays share an item.",
@@ -161,13 +166,16 @@ static const Function functions[] = {
      .summary = "The items in ascending order with NULLs first, or in the opposite order.",
      .flags = SAFE | FUNCTION_CASTS_NOTHING,
      .bind = bind_ordered,
-     .kernel = sort},
+     .kernel = sort,
+     .defaults = WORDS("true")},
     {.name = "array_sort",
      .signature = "array -> $1",
      .summary = "The items in ascending order, with NULLs last.",
      .flags = SAFE | FUNCTION_NEEDS_TYPED_LIST,
      .variant = true,
      .bind = bind_ordered,
-     .kernel = sort},
+     .kernel = sort,
+     .column.patterns =
+         BY_COUNT([1] = "array_sort($1, lambdafunction(" NATURAL_ORDER ", " VARIABLE ", " VARIABLE "))")},
 };
 FUNCTION_FAMILY(array_sets, functions);

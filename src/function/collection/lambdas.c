@@ -493,47 +493,57 @@ static bool bind_with_value(Binding *binding, UNUSED Error *err) {
 }
 
 #define OVER_ITEMS(sql_name, types, which, binder, body, sentence)                                                     \
-    {                                                                                                                  \
-        .name = sql_name, .signature = types, .summary = sentence, .flags = 0, .variant = which, .bind = binder,       \
-        .kernel = body, .variables = item_variables                                                                    \
-    }
-#define REDUCE(sql_name)                                                                                               \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "array, any, lambda, [lambda] -> ?",                                            \
-        .summary = "Folds the items into a state, from a start, and finishes it.", .flags = FUNCTION_SEES_NULLS,       \
-        .bind = bind_reduce, .kernel = reduce, .variables = reduce_variables                                           \
-    }
+    .name = sql_name, .signature = types, .summary = sentence, .flags = 0, .variant = which, .bind = binder,           \
+    .kernel = body, .variables = item_variables
 
 static const Function functions[] = {
-    OVER_ITEMS("transform", "array, lambda -> ?", 0, bind_transform, transform, "The lambda of each item."),
-    OVER_ITEMS("transform_keys", "map, lambda -> ?", 0, bind_transform, transform, "A map with new keys."),
-    OVER_ITEMS("transform_values", "map, lambda -> ?", 1, bind_transform, transform, "A map with new values."),
-    OVER_ITEMS("filter", "array, lambda -> $1", 0, bind_predicate, filter, "The items that satisfy a lambda."),
-    OVER_ITEMS("map_filter", "map, lambda -> $1", 0, bind_predicate, filter, "The entries that satisfy a lambda."),
-    OVER_ITEMS("exists", "array, lambda -> boolean", true, bind_predicate, quantify,
-               "Whether some item satisfies a lambda."),
-    OVER_ITEMS("forall", "array, lambda -> boolean", false, bind_predicate, quantify,
-               "Whether every item satisfies a lambda."),
-    REDUCE("aggregate"),
-    REDUCE("reduce"),
+    {OVER_ITEMS("transform", "array, lambda -> ?", 0, bind_transform, transform, "The lambda of each item."),
+     .column.lambda_variables = {1}},
+    {OVER_ITEMS("transform_keys", "map, lambda -> ?", 0, bind_transform, transform, "A map with new keys."),
+     .column.lambda_variables = {2}},
+    {OVER_ITEMS("transform_values", "map, lambda -> ?", 1, bind_transform, transform, "A map with new values."),
+     .column.lambda_variables = {2}},
+    {OVER_ITEMS("filter", "array, lambda -> $1", 0, bind_predicate, filter, "The items that satisfy a lambda."),
+     .column.lambda_variables = {1}},
+    {OVER_ITEMS("map_filter", "map, lambda -> $1", 0, bind_predicate, filter, "The entries that satisfy a lambda."),
+     .column.lambda_variables = {2}},
+    {OVER_ITEMS("exists", "array, lambda -> boolean", true, bind_predicate, quantify,
+                "Whether some item satisfies a lambda."),
+     .column.lambda_variables = {1}},
+    {OVER_ITEMS("forall", "array, lambda -> boolean", false, bind_predicate, quantify,
+                "Whether every item satisfies a lambda."),
+     .column.lambda_variables = {1}},
+    {.name = "aggregate",
+     .aliases = WORDS("reduce"),
+     .signature = "array, any, lambda, [lambda] -> ?",
+     .summary = "Folds the items into a state, from a start, and finishes it.",
+     .flags = FUNCTION_SEES_NULLS,
+     .bind = bind_reduce,
+     .kernel = reduce,
+     .variables = reduce_variables,
+     .evaluation = EVALUATE_FIRST_DECIDES,
+     .column.lambda_variables = {2, 1}},
     {.name = "zip_with",
      .signature = "array, array, lambda -> ?",
      .summary = "The lambda of the two items at each position.",
      .bind = bind_zip,
      .kernel = zip_arrays,
-     .variables = zip_variables},
+     .variables = zip_variables,
+     .column.lambda_variables = {2}},
     {.name = "map_zip_with",
      .signature = "map, map, lambda -> ?",
      .summary = "The lambda of each key and its two values.",
      .bind = bind_zip,
      .kernel = zip_maps,
-     .variables = zip_variables},
+     .variables = zip_variables,
+     .column.lambda_variables = {3}},
     {.name = "array_sort",
      .signature = "array, lambda -> $1",
      .summary = "The items in the order of a lambda that compares two.",
      .bind = bind_sort,
      .kernel = sort,
-     .variables = sort_variables},
+     .variables = sort_variables,
+     .column.lambda_variables = {2}},
     {.name = "possibly",
      .signature = "lambda -> boolean",
      .summary = "False only where a condition is known not to hold.",

@@ -101,15 +101,13 @@ static bool bind_zip(Binding *binding, Error *err) {
 }
 
 #define PART(sql_name, which, sentence)                                                                                \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "map -> ?", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,                 \
-        .variant = which, .bind = bind_part, .kernel = take_part                                                       \
-    }
+    .name = sql_name, .signature = "map -> ?", .summary = sentence, .flags = FUNCTION_NEVER_FAILS, .variant = which,   \
+    .bind = bind_part, .kernel = take_part
 
 static const Function functions[] = {
-    PART("map_keys", KEYS, "The keys of a map."),
-    PART("map_values", VALUES, "The values of a map."),
-    PART("map_entries", ENTRIES, "The entries of a map, as structs."),
+    {PART("map_keys", KEYS, "The keys of a map.")},
+    {PART("map_values", VALUES, "The values of a map.")},
+    {PART("map_entries", ENTRIES, "The entries of a map, as structs.")},
     {.name = "map_from_arrays",
      .signature = "array, array -> ?",
      .summary = "The map of some keys and as many values.",

@@ -166,16 +166,16 @@ static bool bind_scale(Binding *binding, Error *err) {
      .variant = which,                                                                                                 \
      .claims = claimer,                                                                                                \
      .bind = binder,                                                                                                   \
-     .kernel = body},                                                                                                  \
+     .kernel = body,                                                                                                   \
+     .rule = RULE_##which},                                                                                            \
     {                                                                                                                  \
-        .name = try_name, .signature = "any, any -> ?", .summary = SUMMARY, .flags = FUNCTION_MAY_BE_NULL,             \
-        .variant = (which) | TEMPORAL_TRY, .claims = claimer, .bind = binder, .kernel = body                           \
+        .name = try_name, .signature = "any, any -> ?", .summary = SUMMARY,                                            \
+        .flags = FUNCTION_MAY_BE_NULL | FUNCTION_TRY_OPERATOR, .variant = (which) | TEMPORAL_TRY, .claims = claimer,   \
+        .bind = binder, .kernel = body, .rule = RULE_##which, .evaluation = EVALUATE_CATCHING                          \
     }
 #define SIGN(sql_name, which)                                                                                          \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any -> ?", .summary = SUMMARY, .flags = 0, .variant = which,                   \
-        .claims = has_calendar, .bind = bind_sign, .kernel = combine                                                   \
-    }
+    .name = sql_name, .signature = "any -> ?", .summary = SUMMARY, .flags = 0, .variant = which,                       \
+    .claims = has_calendar, .bind = bind_sign, .kernel = combine
 #define FIELDS "[int], [int], [int], [int], [int], [int], [any] -> ?"
 
 static const Function functions[] = {
@@ -184,21 +184,23 @@ static const Function functions[] = {
      .summary = "The interval of some years, months, weeks, days, hours, minutes and seconds.",
      .flags = FUNCTION_MAY_BE_NULL,
      .bind = bind_make,
-     .kernel = make},
+     .kernel = make,
+     .defaults = WORDS("0", "0", "0", "0", "0", "0", "0.000000")},
     {.name = "try_make_interval",
      .signature = FIELDS,
      .summary = "As make_interval, but NULL on overflow.",
      .flags = FUNCTION_MAY_BE_NULL,
      .variant = TEMPORAL_TRY,
      .bind = bind_make,
-     .kernel = make},
+     .kernel = make,
+     .defaults = WORDS("0", "0", "0", "0", "0", "0", "0.000000")},
     OPERATORS("+", "try_add", ADD, has_calendar, bind_add_or_subtract, add_or_subtract),
     OPERATORS("-", "try_subtract", SUBTRACT, claims_subtraction, bind_add_or_subtract, add_or_subtract),
     OPERATORS("*", "try_multiply", MULTIPLY, has_calendar, bind_scale, scale),
     OPERATORS("/", "try_divide", DIVIDE, has_calendar, bind_scale, scale),
-    SIGN("+", ADD),
-    SIGN("positive", ADD),
-    SIGN("-", SUBTRACT),
-    SIGN("negative", SUBTRACT),
+    {SIGN("+", ADD), .syntax = BY_COUNT([1] = "(+ $1)")},
+    {SIGN("positive", ADD), .syntax = BY_COUNT([1] = "(+ $1)")},
+    {SIGN("-", SUBTRACT), .syntax = BY_COUNT([1] = "(- $1)")},
+    {SIGN("negative", SUBTRACT)},
 };
 FUNCTION_FAMILY(calendar_intervals, functions);

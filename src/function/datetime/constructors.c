@@ -151,25 +151,22 @@ ROW_KERNEL(convert_zone)
 #define COUNTING (FUNCTION_NEVER_FAILS | FUNCTION_CASTS_NOTHING)
 #define FIELDS "int, int, int, int, int, any"
 #define MAKE_TIMESTAMP(sql_name, types, which, sentence)                                                               \
-    {                                                                                                                  \
-        .name = sql_name, .signature = types, .summary = sentence, .flags = FUNCTION_MAY_BE_NULL, .variant = which,    \
-        .bind = bind_seconds, .kernel = make_timestamp                                                                 \
-    }
+    .name = sql_name, .signature = types, .summary = sentence, .flags = FUNCTION_MAY_BE_NULL, .variant = which,        \
+    .bind = bind_seconds, .kernel = make_timestamp
 #define START_OF_DAY(sql_name, types, which)                                                                           \
+    .name = sql_name, .signature = types, .summary = "The start of a day.",                                            \
+    .flags = FUNCTION_MAY_BE_NULL | FUNCTION_CASTS_NOTHING, .variant = which, .bind = bind_time,                       \
+    .kernel = start_of_day
+#define MAKE_ZONED(name, result, variant, hides_zone, summary)                                                         \
+    {MAKE_TIMESTAMP(name, FIELDS ", [string] -> " result, variant, summary),                                           \
+     .column.hides_last_argument = (hides_zone)},                                                                      \
     {                                                                                                                  \
-        .name = sql_name, .signature = types, .summary = "The start of a day.",                                        \
-        .flags = FUNCTION_MAY_BE_NULL | FUNCTION_CASTS_NOTHING, .variant = which, .bind = bind_time,                   \
-        .kernel = start_of_day                                                                                         \
+        START_OF_DAY(name, "date, [any], [string] -> timestamp", variant)                                              \
     }
-#define MAKE_ZONED(name, result, variant, summary)                                                                     \
-    MAKE_TIMESTAMP(name, FIELDS ", [string] -> " result, variant, summary),                                            \
-        START_OF_DAY(name, "date, [any], [string] -> timestamp", variant)
 #define CONVERT_ZONE(zones)                                                                                            \
-    {                                                                                                                  \
-        .name = "convert_timezone", .signature = zones ", timestamp_ntz -> timestamp_ntz",                             \
-        .summary = "What the clock shows in the last zone when it shows this time in the first, or in the session's.", \
-        .kernel = convert_zone                                                                                         \
-    }
+    .name = "convert_timezone", .signature = zones ", timestamp_ntz -> timestamp_ntz",                                 \
+    .summary = "What the clock shows in the last zone when it shows this time in the first, or in the session's.",     \
+    .kernel = convert_zone
 
 static const Function functions[] = {
     {.name = "make_date",
@@ -177,17 +174,18 @@ static const Function functions[] = {
      .summary = "The date of a year, a month and a day.",
      .flags = FUNCTION_MAY_BE_NULL,
      .kernel = make_date},
-    MAKE_ZONED("make_timestamp", "session_timestamp", 0,
+    MAKE_ZONED("make_timestamp", "session_timestamp", 0, false,
                "The timestamp of six fields from the year to the seconds, in a zone."),
-    MAKE_ZONED("make_timestamp_ltz", "timestamp", 0, "The same as make_timestamp."),
-    MAKE_ZONED("try_make_timestamp", "session_timestamp", TEMPORAL_TRY,
+    MAKE_ZONED("make_timestamp_ltz", "timestamp", 0, false, "The same as make_timestamp."),
+    MAKE_ZONED("try_make_timestamp", "session_timestamp", TEMPORAL_TRY, true,
                "As make_timestamp, but NULL for a field out of range."),
-    MAKE_ZONED("try_make_timestamp_ltz", "timestamp", TEMPORAL_TRY, "The same as try_make_timestamp."),
-    MAKE_TIMESTAMP("make_timestamp_ntz", FIELDS " -> timestamp_ntz", 0, "The timestamp, with no zone, of six fields."),
-    MAKE_TIMESTAMP("try_make_timestamp_ntz", FIELDS " -> timestamp_ntz", TEMPORAL_TRY,
-                   "As make_timestamp_ntz, but NULL for a field out of range."),
-    START_OF_DAY("make_timestamp_ntz", "date, any -> timestamp_ntz", 0),
-    START_OF_DAY("try_make_timestamp_ntz", "date, any -> timestamp_ntz", TEMPORAL_TRY),
+    MAKE_ZONED("try_make_timestamp_ltz", "timestamp", TEMPORAL_TRY, false, "The same as try_make_timestamp."),
+    {MAKE_TIMESTAMP("make_timestamp_ntz", FIELDS " -> timestamp_ntz", 0,
+                    "The timestamp, with no zone, of six fields.")},
+    {MAKE_TIMESTAMP("try_make_timestamp_ntz", FIELDS " -> timestamp_ntz", TEMPORAL_TRY,
+                    "As make_timestamp_ntz, but NULL for a field out of range.")},
+    {START_OF_DAY("make_timestamp_ntz", "date, any -> timestamp_ntz", 0)},
+    {START_OF_DAY("try_make_timestamp_ntz", "date, any -> timestamp_ntz", TEMPORAL_TRY)},
     {.name = "unix_date",
      .signature = "date -> int",
      .summary = "The days since 1970-01-01.",
@@ -240,7 +238,7 @@ static const Function functions[] = {
      .signature = "timestamp, string -> timestamp",
      .summary = "Moves a timestamp back by a zone's offset.",
      .kernel = to_utc},
-    CONVERT_ZONE("string"),
-    CONVERT_ZONE("string, string"),
+    {CONVERT_ZONE("string"), .column.patterns = BY_COUNT([2] = "convert_timezone(current_timezone(), $1, $2)")},
+    {CONVERT_ZONE("string, string")},
 };
 FUNCTION_FAMILY(date_making, functions);

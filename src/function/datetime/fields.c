@@ -231,38 +231,31 @@ static inline bool month_name_row(Row *row) {
 ROW_KERNEL(month_name)
 
 #define DATE_PART(sql_name, part, sentence)                                                                            \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "date -> int", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,              \
-        .variant = part, .kernel = named_part                                                                          \
-    }
+    .name = sql_name, .signature = "date -> int", .summary = sentence, .flags = FUNCTION_NEVER_FAILS, .variant = part, \
+    .kernel = named_part
 #define CLOCK_PART(sql_name, part, sentence)                                                                           \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any -> int", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,               \
-        .variant = part, .bind = bind_clock_part, .kernel = named_part                                                 \
-    }
+    .name = sql_name, .signature = "any -> int", .summary = sentence, .flags = FUNCTION_NEVER_FAILS, .variant = part,  \
+    .bind = bind_clock_part, .kernel = named_part
 #define EXTRACT(sql_name)                                                                                              \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "string, any -> ?",                                                             \
-        .summary = "A named field of a date, a timestamp or an interval.", .flags = FUNCTION_NEVER_FAILS,              \
-        .bind = bind_extract, .kernel = extract                                                                        \
-    }
+    .name = sql_name, .signature = "string, any -> ?",                                                                 \
+    .summary = "A named field of a date, a timestamp or an interval.", .flags = FUNCTION_NEVER_FAILS,                  \
+    .bind = bind_extract, .kernel = extract
 
 static const Function functions[] = {
-    DATE_PART("year", YEAR, "The year of a date."),
-    DATE_PART("quarter", QUARTER, "The quarter of a date, from 1 to 4."),
-    DATE_PART("month", MONTH, "The month of a date, from 1 to 12."),
-    DATE_PART("day", DAY, "The day of the month."),
-    DATE_PART("dayofmonth", DAY, "The day of the month."),
-    DATE_PART("dayofyear", DAY_OF_YEAR, "The day of the year, from 1."),
-    DATE_PART("dayofweek", DAY_FROM_SUNDAY, "The day of the week, from 1 for Sunday."),
-    DATE_PART("weekday", WEEKDAY, "The day of the week, from 0 for Monday."),
-    DATE_PART("weekofyear", WEEK, "The ISO 8601 week of a date."),
-    CLOCK_PART("hour", HOUR, "The hour of a timestamp."),
-    CLOCK_PART("minute", MINUTE, "The minute of a timestamp."),
-    CLOCK_PART("second", SECOND, "The whole second of a timestamp."),
-    EXTRACT("extract"),
-    EXTRACT("date_part"),
-    EXTRACT("datepart"),
+    {DATE_PART("year", YEAR, "The year of a date.")},
+    {DATE_PART("quarter", QUARTER, "The quarter of a date, from 1 to 4.")},
+    {DATE_PART("month", MONTH, "The month of a date, from 1 to 12.")},
+    {DATE_PART("day", DAY, "The day of the month."), .aliases = WORDS("dayofmonth")},
+    {DATE_PART("dayofyear", DAY_OF_YEAR, "The day of the year, from 1.")},
+    {DATE_PART("dayofweek", DAY_FROM_SUNDAY, "The day of the week, from 1 for Sunday.")},
+    {DATE_PART("weekday", WEEKDAY, "The day of the week, from 0 for Monday.")},
+    {DATE_PART("weekofyear", WEEK, "The ISO 8601 week of a date.")},
+    {CLOCK_PART("hour", HOUR, "The hour of a timestamp.")},
+    {CLOCK_PART("minute", MINUTE, "The minute of a timestamp.")},
+    {CLOCK_PART("second", SECOND, "The whole second of a timestamp.")},
+    {EXTRACT("extract"), .column.patterns = BY_COUNT([2] = "extract($1 FROM $2)")},
+    {EXTRACT("date_part")},
+    {EXTRACT("datepart"), .column.patterns = BY_COUNT([2] = "datepart($1 FROM $2)")},
     {.name = "dayname",
      .signature = "date -> string",
      .summary = "The day of the week in three letters.",

@@ -173,17 +173,9 @@ static bool bind_source(Binding *binding, Error *err) {
 static bool is_datetime(const Binding *binding) { return type_is_datetime(binding->types[0]); }
 
 #define PARSER(sql_name, result, which, function, sentence)                                                            \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any, [string] -> " result, .summary = sentence,                                \
-        .flags = FUNCTION_MAY_BE_NULL | FUNCTION_SEES_NULLS | FUNCTION_CASTS_ITS_ONLY_ARGUMENT, .variant = which,      \
-        .bind = bind_source, .prepare = prepare_formatter, .kernel = function                                          \
-    }
-
-#define TO_CHAR(sql_name)                                                                                              \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "timestamp, string -> string", .summary = "The same as date_format.",           \
-        .claims = is_datetime, .prepare = prepare_formatter, .kernel = format_timestamp                                \
-    }
+    .name = sql_name, .signature = "any, [string] -> " result, .summary = sentence,                                    \
+    .flags = FUNCTION_MAY_BE_NULL | FUNCTION_SEES_NULLS | FUNCTION_CASTS_ITS_ONLY_ARGUMENT, .variant = which,          \
+    .bind = bind_source, .prepare = prepare_formatter, .kernel = function, .evaluation = EVALUATE_FIRST_DECIDES
 
 static const Function functions[] = {
     {.name = "date_format",
@@ -191,24 +183,40 @@ static const Function functions[] = {
      .summary = "A timestamp as text, by a datetime pattern.",
      .prepare = prepare_formatter,
      .kernel = format_timestamp},
-    TO_CHAR("to_char"),
-    TO_CHAR("to_varchar"),
+    {.name = "to_char",
+     .aliases = WORDS("to_varchar"),
+     .signature = "timestamp, string -> string",
+     .summary = "The same as date_format.",
+     .claims = is_datetime,
+     .prepare = prepare_formatter,
+     .kernel = format_timestamp,
+     .column.name = "to_char",
+     .column.patterns = BY_COUNT([2] = "date_format($1, $2)"),
+     .column.only_if_chosen = true},
     {.name = "from_unixtime",
      .signature = "bigint, [string] -> string",
      .summary = "Seconds since the epoch as text, by a datetime pattern.",
      .flags = FUNCTION_MAY_BE_NULL,
      .prepare = prepare_formatter,
-     .kernel = format_seconds},
-    PARSER("to_date", "date", 0, convert, "Reads a date, by a datetime pattern or as a cast would."),
-    PARSER("try_to_date", "date", TEMPORAL_TRY, convert, "As to_date, but NULL for text that does not fit."),
-    PARSER("to_timestamp", "session_timestamp", 0, convert,
-           "Reads a timestamp, by a datetime pattern or as a cast would."),
-    PARSER("try_to_timestamp", "session_timestamp", TEMPORAL_TRY, convert,
-           "As to_timestamp, but NULL for text that does not fit."),
-    PARSER("to_timestamp_ltz", "timestamp", 0, convert, "The same as to_timestamp."),
-    PARSER("to_timestamp_ntz", "timestamp_ntz", 0, convert, "Reads a timestamp that has no time zone."),
-    PARSER("unix_timestamp", "bigint", 0, to_instant,
-           "The seconds since the epoch of a time, or of text read by a pattern."),
-    PARSER("to_unix_timestamp", "bigint", 0, to_instant, "The same as unix_timestamp with arguments."),
+     .kernel = format_seconds,
+     .defaults = WORDS("yyyy-MM-dd HH:mm:ss")},
+    {PARSER("to_date", "date", 0, convert, "Reads a date, by a datetime pattern or as a cast would.")},
+    {PARSER("try_to_date", "date", TEMPORAL_TRY, convert, "As to_date, but NULL for text that does not fit.")},
+    {PARSER("to_timestamp", "session_timestamp", 0, convert,
+            "Reads a timestamp, by a datetime pattern or as a cast would.")},
+    {PARSER("try_to_timestamp", "session_timestamp", TEMPORAL_TRY, convert,
+            "As to_timestamp, but NULL for text that does not fit.")},
+    {PARSER("to_timestamp_ltz", "timestamp", 0, convert, "The same as to_timestamp.")},
+    {PARSER("to_timestamp_ntz", "timestamp_ntz", 0, convert, "Reads a timestamp that has no time zone.")},
+    {PARSER("unix_timestamp", "bigint", 0, to_instant,
+            "The seconds since the epoch of a time, or of text read by a pattern."),
+     .defaults = WORDS("yyyy-MM-dd HH:mm:ss")},
+    {.name = "unix_timestamp",
+     .signature = "-> bigint",
+     .variant = TYPE_BIGINT,
+     .rule = RULE_CLOCK,
+     .column.patterns = BY_COUNT([0] = "unix_timestamp(current_timestamp(), yyyy-MM-dd HH:mm:ss)")},
+    {PARSER("to_unix_timestamp", "bigint", 0, to_instant, "The same as unix_timestamp with arguments."),
+     .defaults = WORDS("yyyy-MM-dd HH:mm:ss")},
 };
 FUNCTION_FAMILY(date_formats, functions);

@@ -84,16 +84,19 @@ static bool bind_scale(Binding *binding, Error *err) {
 }
 
 #define SCALE(sql_name, types, traits, which, sentence)                                                                \
-    {                                                                                                                  \
-        .name = sql_name, .signature = types " -> ?", .summary = sentence, .flags = traits, .variant = which,          \
-        .claims = starts_with_interval, .bind = bind_scale, .kernel = scale                                            \
-    }
-#define TRY_FLAGS (FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS)
+    .name = sql_name, .signature = types " -> ?", .summary = sentence, .flags = traits, .variant = which,              \
+    .claims = starts_with_interval, .bind = bind_scale, .kernel = scale
+#define TRY_FLAGS (FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS | FUNCTION_TRY_OPERATOR)
 #define SCALES(interval)                                                                                               \
-    SCALE("*", interval ", any", 0, MULTIPLY, "An interval times a number, in either order."),                         \
-        SCALE("/", interval ", any", 0, DIVIDE, "An interval divided by a number."),                                   \
-        SCALE("try_multiply", interval ", any", TRY_FLAGS, MULTIPLY | TEMPORAL_TRY, "As *, but NULL on overflow."),    \
-        SCALE("try_divide", interval ", any", TRY_FLAGS, DIVIDE | TEMPORAL_TRY, "As /, but NULL where that fails.")
+    {SCALE("*", interval ", any", 0, MULTIPLY, "An interval times a number, in either order."),                        \
+     .rule = RULE_MULTIPLY},                                                                                           \
+        {SCALE("/", interval ", any", 0, DIVIDE, "An interval divided by a number."), .rule = RULE_DIVIDE},            \
+        {SCALE("try_multiply", interval ", any", TRY_FLAGS, MULTIPLY | TEMPORAL_TRY, "As *, but NULL on overflow."),   \
+         .rule = RULE_MULTIPLY, .evaluation = EVALUATE_CATCHING},                                                      \
+    {                                                                                                                  \
+        SCALE("try_divide", interval ", any", TRY_FLAGS, DIVIDE | TEMPORAL_TRY, "As /, but NULL where that fails."),   \
+            .rule = RULE_DIVIDE, .evaluation = EVALUATE_CATCHING                                                       \
+    }
 
 static const Function functions[] = {
     SCALES("year_month"),
@@ -102,11 +105,13 @@ static const Function functions[] = {
      .signature = "[int], [int] -> ?",
      .summary = "The interval of some years and months.",
      .bind = bind_make_year_month,
-     .kernel = make_interval},
+     .kernel = make_interval,
+     .defaults = WORDS("0", "0")},
     {.name = "make_dt_interval",
      .signature = "[int], [int], [int], [any] -> ?",
      .summary = "The interval of some days, hours, minutes and seconds.",
      .bind = bind_make_day_time,
-     .kernel = make_interval},
+     .kernel = make_interval,
+     .defaults = WORDS("0", "0", "0", "0.000000")},
 };
 FUNCTION_FAMILY(intervals, functions);

@@ -156,16 +156,18 @@ static bool bind_operator(Binding *binding, Error *err) {
 }
 
 #define OPERATOR(sql_name, traits, which, sentence)                                                                    \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any, any -> ?", .summary = sentence, .flags = traits, .variant = which,        \
-        .claims = operands_are_temporal, .bind = bind_operator, .kernel = add_or_subtract                              \
-    }
+    .name = sql_name, .signature = "any, any -> ?", .summary = sentence, .flags = traits, .variant = which,            \
+    .claims = operands_are_temporal, .bind = bind_operator, .kernel = add_or_subtract
+#define TRIED (FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS | FUNCTION_TRY_OPERATOR)
 
 static const Function functions[] = {
-    OPERATOR("+", 0, ADD, "A date, a timestamp or an interval plus an interval, or a date plus days."),
-    OPERATOR("-", 0, SUBTRACT, "The interval between two times, or a time or an interval less an interval."),
-    OPERATOR("try_add", FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS, ADD | TEMPORAL_TRY, "As +, but NULL on overflow."),
-    OPERATOR("try_subtract", FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS, SUBTRACT | TEMPORAL_TRY,
-             "As -, but NULL on overflow."),
+    {OPERATOR("+", 0, ADD, "A date, a timestamp or an interval plus an interval, or a date plus days."),
+     .rule = RULE_ADD},
+    {OPERATOR("-", 0, SUBTRACT, "The interval between two times, or a time or an interval less an interval."),
+     .rule = RULE_SUBTRACT},
+    {OPERATOR("try_add", TRIED, ADD | TEMPORAL_TRY, "As +, but NULL on overflow."), .rule = RULE_ADD,
+     .evaluation = EVALUATE_CATCHING},
+    {OPERATOR("try_subtract", TRIED, SUBTRACT | TEMPORAL_TRY, "As -, but NULL on overflow."), .rule = RULE_SUBTRACT,
+     .evaluation = EVALUATE_CATCHING},
 };
 FUNCTION_FAMILY(date_operators, functions);

@@ -229,22 +229,20 @@ static inline bool timestamp_difference_row(Row *row) {
 ROW_KERNEL(timestamp_difference)
 
 #define ADD_DAYS(sql_name, sign, sentence)                                                                             \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "date, any -> date", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,        \
-        .variant = sign, .bind = bind_days, .kernel = add_days                                                         \
-    }
-#define COUNT_DAYS(sql_name)                                                                                           \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "date, date -> int", .summary = "The days from the second date to the first.",  \
-        .flags = FUNCTION_NEVER_FAILS, .variant = -1, .kernel = add_days                                               \
-    }
+    .name = sql_name, .signature = "date, any -> date", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,            \
+    .variant = sign, .bind = bind_days, .kernel = add_days
 
 static const Function functions[] = {
-    ADD_DAYS("date_add", 1, "The date a number of days later."),
-    ADD_DAYS("dateadd", 1, "The date a number of days later."),
-    ADD_DAYS("date_sub", -1, "The date a number of days earlier."),
-    COUNT_DAYS("datediff"),
-    COUNT_DAYS("date_diff"),
+    {ADD_DAYS("date_add", 1, "The date a number of days later."), .aliases = WORDS("dateadd"),
+     .column.name = "date_add"},
+    {ADD_DAYS("date_sub", -1, "The date a number of days earlier.")},
+    {.name = "datediff",
+     .aliases = WORDS("date_diff"),
+     .signature = "date, date -> int",
+     .summary = "The days from the second date to the first.",
+     .flags = FUNCTION_NEVER_FAILS,
+     .variant = -1,
+     .kernel = add_days},
     {.name = "add_months",
      .signature = "date, int -> date",
      .summary = "The same day a number of months later, or that month's last day.",
@@ -271,7 +269,8 @@ static const Function functions[] = {
      .signature = "timestamp, timestamp, [boolean] -> double",
      .summary = "The months from the second timestamp to the first, with 31 days to a month's fraction.",
      .flags = FUNCTION_NEVER_FAILS,
-     .kernel = months_between},
+     .kernel = months_between,
+     .defaults = WORDS("true")},
     {.name = "timestampadd",
      .signature = "string, bigint, any -> ?",
      .summary = "A timestamp moved by a number of units.",

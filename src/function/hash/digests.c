@@ -94,17 +94,14 @@ static inline bool checksum_row(Row *row) {
 ROW_KERNEL(checksum)
 
 #define DIGEST(sql_name, types, traits, algorithm, sentence)                                                           \
-    {                                                                                                                  \
-        .name = sql_name, .signature = types " -> string", .summary = sentence,                                        \
-        .flags = FUNCTION_NEVER_FAILS | (traits), .variant = algorithm, .prepare = prepare_digest, .kernel = digest    \
-    }
+    .name = sql_name, .signature = types " -> string", .summary = sentence, .flags = FUNCTION_NEVER_FAILS | (traits),  \
+    .variant = algorithm, .prepare = prepare_digest, .kernel = digest
 
 static const Function functions[] = {
-    DIGEST("md5", "binary", 0, USE_MD5, "The MD5 digest, in hexadecimal."),
-    DIGEST("sha", "binary", 0, USE_SHA1, "The SHA-1 digest, in hexadecimal."),
-    DIGEST("sha1", "binary", 0, USE_SHA1, "The SHA-1 digest, in hexadecimal."),
-    DIGEST("sha2", "binary, int", FUNCTION_MAY_BE_NULL, USE_SHA256,
-           "The SHA-2 digest of 224, 256, 384 or 512 bits, in hexadecimal."),
+    {DIGEST("md5", "binary", 0, USE_MD5, "The MD5 digest, in hexadecimal.")},
+    {DIGEST("sha1", "binary", 0, USE_SHA1, "The SHA-1 digest, in hexadecimal."), .aliases = WORDS("sha")},
+    {DIGEST("sha2", "binary, int", FUNCTION_MAY_BE_NULL, USE_SHA256,
+            "The SHA-2 digest of 224, 256, 384 or 512 bits, in hexadecimal.")},
     {.name = "crc32",
      .signature = "binary -> bigint",
      .summary = "The CRC-32 checksum.",

@@ -68,27 +68,25 @@ static bool bind_comparison(Binding *binding, Error *err) {
 }
 
 #define COMPARISON(sql_name, traits, which, sentence)                                                                  \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any, any -> boolean", .summary = sentence,                                     \
-        .flags = FUNCTION_NEVER_FAILS | (traits), .variant = which, .bind = bind_comparison, .kernel = compare         \
-    }
+    .name = sql_name, .signature = "any, any -> boolean", .summary = sentence,                                         \
+    .flags = FUNCTION_NEVER_FAILS | (traits), .variant = which, .bind = bind_comparison, .kernel = compare
 #define NULL_SAFE(sql_name)                                                                                            \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any, any -> boolean",                                                          \
-        .summary = "Whether two values are equal, or both NULL.",                                                      \
-        .flags = FUNCTION_NEVER_FAILS | FUNCTION_COMMUTATIVE | FUNCTION_SEES_NULLS | FUNCTION_NEVER_NULL,              \
-        .bind = bind_comparison, .kernel = equal_or_both_null                                                          \
-    }
+    .name = sql_name, .signature = "any, any -> boolean", .summary = "Whether two values are equal, or both NULL.",    \
+    .flags = FUNCTION_NEVER_FAILS | FUNCTION_COMMUTATIVE | FUNCTION_SEES_NULLS | FUNCTION_NEVER_NULL,                  \
+    .bind = bind_comparison, .kernel = equal_or_both_null
 
 static const Function functions[] = {
-    COMPARISON("=", FUNCTION_COMMUTATIVE, 0, "Whether two values are equal."),
-    COMPARISON("==", FUNCTION_COMMUTATIVE, 0, "Whether two values are equal."),
-    COMPARISON("!=", FUNCTION_COMMUTATIVE, INVERTED, "Whether two values differ."),
-    COMPARISON("<", 0, LESS, "Whether the first value is less than the second."),
-    COMPARISON(">", 0, LESS | SWAPPED, "Whether the first value is greater than the second."),
-    COMPARISON(">=", 0, LESS | INVERTED, "Whether the first value is at least the second."),
-    COMPARISON("<=", 0, LESS | SWAPPED | INVERTED, "Whether the first value is at most the second."),
-    NULL_SAFE("<=>"),
-    NULL_SAFE("equal_null"),
+    {COMPARISON("=", FUNCTION_COMMUTATIVE, 0, "Whether two values are equal."), .rule = RULE_EQUALITY},
+    {COMPARISON("==", FUNCTION_COMMUTATIVE, 0, "Whether two values are equal."), .rule = RULE_EQUALITY,
+     .syntax = BY_COUNT([2] = "($1 = $2)")},
+    {COMPARISON("!=", FUNCTION_COMMUTATIVE, INVERTED, "Whether two values differ."), .rule = RULE_EQUALITY,
+     .syntax = BY_COUNT([2] = "(NOT ($1 = $2))")},
+    {COMPARISON("<", 0, LESS, "Whether the first value is less than the second."), .rule = RULE_ORDERING},
+    {COMPARISON(">", 0, LESS | SWAPPED, "Whether the first value is greater than the second."), .rule = RULE_ORDERING},
+    {COMPARISON(">=", 0, LESS | INVERTED, "Whether the first value is at least the second."), .rule = RULE_ORDERING},
+    {COMPARISON("<=", 0, LESS | SWAPPED | INVERTED, "Whether the first value is at most the second."),
+     .rule = RULE_ORDERING},
+    {NULL_SAFE("<=>"), .rule = RULE_EQUALITY},
+    {NULL_SAFE("equal_null")},
 };
 FUNCTION_FAMILY(comparisons, functions);

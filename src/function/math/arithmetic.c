@@ -219,26 +219,29 @@ static bool bind_arithmetic(Binding *binding, Error *err) {
 }
 
 #define OPERATOR(sql_name, traits, which, sentence)                                                                    \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any, any -> ?", .summary = sentence, .flags = traits, .variant = which,        \
-        .claims = claims_operands, .bind = bind_arithmetic, .kernel = arithmetic                                       \
-    }
+    .name = sql_name, .signature = "any, any -> ?", .summary = sentence, .flags = traits, .variant = which,            \
+    .claims = claims_operands, .bind = bind_arithmetic, .kernel = arithmetic
 #define CHECKED FUNCTION_FAILS_ONLY_IN_ANSI
-#define TRIED (FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS)
+#define TRIED (FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS | FUNCTION_TRY_OPERATOR)
 
 static const Function functions[] = {
-    OPERATOR("+", CHECKED | FUNCTION_COMMUTATIVE, ADD, "The sum of two numbers."),
-    OPERATOR("-", CHECKED, SUBTRACT, "The difference of two numbers."),
-    OPERATOR("*", CHECKED | FUNCTION_COMMUTATIVE, MULTIPLY, "The product of two numbers."),
-    OPERATOR("/", CHECKED, DIVIDE, "One number divided by another, as a double or a decimal."),
-    OPERATOR("div", CHECKED, QUOTIENT, "The whole part of a division, as a BIGINT."),
-    OPERATOR("%", CHECKED, REMAINDER, "The remainder of a division, with the sign of the dividend."),
-    OPERATOR("mod", CHECKED, REMAINDER, "The remainder of a division, with the sign of the dividend."),
-    OPERATOR("pmod", CHECKED, POSITIVE_REMAINDER, "The remainder of a division, made positive if the divisor is."),
-    OPERATOR("try_add", TRIED, ADD | ARITHMETIC_TRY, "As +, but NULL on overflow."),
-    OPERATOR("try_subtract", TRIED, SUBTRACT | ARITHMETIC_TRY, "As -, but NULL on overflow."),
-    OPERATOR("try_multiply", TRIED, MULTIPLY | ARITHMETIC_TRY, "As *, but NULL on overflow."),
-    OPERATOR("try_divide", TRIED, DIVIDE | ARITHMETIC_TRY, "As /, but NULL where that fails."),
-    OPERATOR("try_mod", TRIED, REMAINDER | ARITHMETIC_TRY, "As %, but NULL where the divisor is zero."),
+    {OPERATOR("+", CHECKED | FUNCTION_COMMUTATIVE, ADD, "The sum of two numbers."), .rule = RULE_ADD},
+    {OPERATOR("-", CHECKED, SUBTRACT, "The difference of two numbers."), .rule = RULE_SUBTRACT},
+    {OPERATOR("*", CHECKED | FUNCTION_COMMUTATIVE, MULTIPLY, "The product of two numbers."), .rule = RULE_MULTIPLY},
+    {OPERATOR("/", CHECKED, DIVIDE, "One number divided by another, as a double or a decimal."), .rule = RULE_DIVIDE,
+     .evaluation = EVALUATE_DIVISOR_FIRST},
+    {OPERATOR("div", CHECKED, QUOTIENT, "The whole part of a division, as a BIGINT."),
+     .evaluation = EVALUATE_DIVISOR_FIRST, .syntax = BY_COUNT([2] = "($1 div $2)")},
+    {OPERATOR("%", CHECKED, REMAINDER, "The remainder of a division, with the sign of the dividend."),
+     .aliases = WORDS("mod"), .evaluation = EVALUATE_DIVISOR_FIRST},
+    {OPERATOR("pmod", CHECKED, POSITIVE_REMAINDER, "The remainder of a division, made positive if the divisor is."),
+     .evaluation = EVALUATE_DIVISOR_FIRST},
+    {OPERATOR("try_add", TRIED, ADD | ARITHMETIC_TRY, "As +, but NULL on overflow."), .rule = RULE_ADD},
+    {OPERATOR("try_subtract", TRIED, SUBTRACT | ARITHMETIC_TRY, "As -, but NULL on overflow."), .rule = RULE_SUBTRACT},
+    {OPERATOR("try_multiply", TRIED, MULTIPLY | ARITHMETIC_TRY, "As *, but NULL on overflow."), .rule = RULE_MULTIPLY},
+    {OPERATOR("try_divide", TRIED, DIVIDE | ARITHMETIC_TRY, "As /, but NULL where that fails."), .rule = RULE_DIVIDE,
+     .evaluation = EVALUATE_DIVISOR_FIRST},
+    {OPERATOR("try_mod", TRIED, REMAINDER | ARITHMETIC_TRY, "As %, but NULL where the divisor is zero."),
+     .evaluation = EVALUATE_DIVISOR_FIRST},
 };
 FUNCTION_FAMILY(arithmetic, functions);

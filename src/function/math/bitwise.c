@@ -51,39 +51,37 @@ static inline bool get_bit_row(Row *row) {
 ROW_KERNEL(get_bit)
 
 #define COMBINATION(sql_name, which, sentence)                                                                         \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any, any -> ?", .summary = sentence,                                           \
-        .flags = FUNCTION_NEVER_FAILS | FUNCTION_COMMUTATIVE, .variant = which, .bind = bind_combination,              \
-        .kernel = combine_bits                                                                                         \
-    }
-#define SHIFT(sql_name, which, sentence)                                                                               \
+    .name = sql_name, .signature = "any, any -> ?", .summary = sentence,                                               \
+    .flags = FUNCTION_NEVER_FAILS | FUNCTION_COMMUTATIVE, .variant = which, .bind = bind_combination,                  \
+    .kernel = combine_bits
+#define SHIFT(sql_name, symbol, which, sentence)                                                                       \
     {.name = sql_name,                                                                                                 \
+     .aliases = WORDS(symbol),                                                                                         \
      .signature = "int, int -> int",                                                                                   \
      .summary = sentence,                                                                                              \
      .flags = FUNCTION_NEVER_FAILS,                                                                                    \
      .variant = which,                                                                                                 \
      .kernel = shift},                                                                                                 \
     {                                                                                                                  \
-        .name = sql_name, .signature = "bigint, int -> bigint", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,    \
-        .variant = which, .kernel = shift                                                                              \
+        .name = sql_name, .aliases = WORDS(symbol), .signature = "bigint, int -> bigint", .summary = sentence,         \
+        .flags = FUNCTION_NEVER_FAILS, .variant = which, .kernel = shift                                               \
     }
 
 static const Function functions[] = {
-    COMBINATION("&", AND, "The bits that are set in both integers."),
-    COMBINATION("|", OR, "The bits that are set in either integer."),
-    COMBINATION("^", XOR, "The bits in which two integers differ."),
+    {COMBINATION("&", AND, "The bits that are set in both integers.")},
+    {COMBINATION("|", OR, "The bits that are set in either integer.")},
+    {COMBINATION("^", XOR, "The bits in which two integers differ.")},
     {.name = "~",
      .signature = "integral -> $1",
      .summary = "An integer with every bit flipped.",
      .flags = FUNCTION_NEVER_FAILS,
      .variant = NOT,
-     .kernel = combine_bits},
-    SHIFT("shiftleft", SHIFT_LEFT, "Moves the bits of an integer to the left."),
-    SHIFT("shiftright", SHIFT_RIGHT, "Moves the bits of an integer to the right, keeping its sign."),
-    SHIFT("shiftrightunsigned", SHIFT_RIGHT_UNSIGNED, "Moves the bits of an integer to the right, bringing in zeroes."),
-    SHIFT("<<", SHIFT_LEFT, "Moves the bits of an integer to the left."),
-    SHIFT(">>", SHIFT_RIGHT, "Moves the bits of an integer to the right, keeping its sign."),
-    SHIFT(">>>", SHIFT_RIGHT_UNSIGNED, "Moves the bits of an integer to the right, bringing in zeroes."),
+     .kernel = combine_bits,
+     .syntax = BY_COUNT([1] = "~$1")},
+    SHIFT("shiftleft", "<<", SHIFT_LEFT, "Moves the bits of an integer to the left."),
+    SHIFT("shiftright", ">>", SHIFT_RIGHT, "Moves the bits of an integer to the right, keeping its sign."),
+    SHIFT("shiftrightunsigned", ">>>", SHIFT_RIGHT_UNSIGNED,
+          "Moves the bits of an integer to the right, bringing in zeroes."),
     {.name = "bit_count",
      .signature = "integral -> int",
      .summary = "How many of the 64 bits of a number are set.",
@@ -95,10 +93,7 @@ static const Function functions[] = {
      .flags = FUNCTION_NEVER_FAILS | FUNCTION_CASTS_NOTHING,
      .kernel = count_bits},
     {.name = "bit_get",
-     .signature = "integral, int -> tinyint",
-     .summary = "One bit of an integer, counting from the lowest.",
-     .kernel = get_bit},
-    {.name = "getbit",
+     .aliases = WORDS("getbit"),
      .signature = "integral, int -> tinyint",
      .summary = "One bit of an integer, counting from the lowest.",
      .kernel = get_bit},

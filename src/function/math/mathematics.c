@@ -160,31 +160,20 @@ static bool bind_width_bucket(Binding *binding, Error *err) {
 
 #define NULLABLE (FUNCTION_NEVER_FAILS | FUNCTION_MAY_BE_NULL)
 #define UNARY(sql_name, function, sentence)                                                                            \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "double -> double", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,         \
-        .kernel = function                                                                                             \
-    }
+    .name = sql_name, .signature = "double -> double", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,             \
+    .kernel = function
 #define BINARY_OF(sql_name, function, sentence)                                                                        \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "double, double -> double", .summary = sentence, .flags = FUNCTION_NEVER_FAILS, \
-        .kernel = function                                                                                             \
-    }
+    .name = sql_name, .signature = "double, double -> double", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,     \
+    .kernel = function
 #define LOGARITHM(sql_name, kind, sentence)                                                                            \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "double -> double", .summary = sentence, .flags = NULLABLE, .variant = kind,    \
-        .kernel = logarithm                                                                                            \
-    }
-#define SIGN_SUMMARY "-1, 0 or 1, by the sign of the argument."
-#define SIGN(sql_name)                                                                                                 \
-    UNARY(sql_name, sign, SIGN_SUMMARY),                                                                               \
-        {.name = sql_name,                                                                                             \
-         .signature = "year_month -> double",                                                                          \
-         .summary = SIGN_SUMMARY,                                                                                      \
-         .flags = FUNCTION_NEVER_FAILS,                                                                                \
-         .kernel = interval_sign},                                                                                     \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "day_time -> double", .summary = SIGN_SUMMARY, .flags = FUNCTION_NEVER_FAILS,   \
-        .kernel = interval_sign                                                                                        \
+    .name = sql_name, .signature = "double -> double", .summary = sentence, .flags = NULLABLE, .variant = kind,        \
+    .kernel = logarithm
+#define SIGN_OF(sql_name, shown, type, function)                                                                       \
+    .name = sql_name, .signature = type " -> double", .summary = "-1, 0 or 1, by the sign of the argument.",           \
+    .flags = FUNCTION_NEVER_FAILS, .kernel = function, .column.name = shown
+#define SIGN(sql_name, shown)                                                                                          \
+    {SIGN_OF(sql_name, shown, "double", sign)}, {SIGN_OF(sql_name, shown, "year_month", interval_sign)}, {             \
+        SIGN_OF(sql_name, shown, "day_time", interval_sign)                                                            \
     }
 
 static const Function functions[] = {
@@ -192,51 +181,55 @@ static const Function functions[] = {
      .signature = "-> double",
      .summary = "The ratio of a circle's circumference to its diameter.",
      .flags = FUNCTION_NEVER_FAILS,
-     .kernel = pi},
+     .kernel = pi,
+     .column.name = "PI"},
     {.name = "e",
      .signature = "-> double",
      .summary = "The base of natural logarithms.",
      .flags = FUNCTION_NEVER_FAILS,
-     .kernel = euler},
-    UNARY("sqrt", square_root, "The square root."),
-    UNARY("cbrt", cube_root, "The cube root."),
-    UNARY("exp", exponential, "e to a power."),
-    UNARY("expm1", exponential_less_one, "exp(x) - 1, precise near zero."),
-    BINARY_OF("pow", power, "A number to a power."),
-    BINARY_OF("power", power, "A number to a power."),
-    BINARY_OF("hypot", hypotenuse, "The root of the sum of two squares."),
-    LOGARITHM("ln", NATURAL, "The natural logarithm, or NULL for zero and below."),
-    LOGARITHM("log", NATURAL, "The natural logarithm, or NULL for zero and below."),
+     .kernel = euler,
+     .column.name = "E"},
+    {UNARY("sqrt", square_root, "The square root."), .column.name = "SQRT"},
+    {UNARY("cbrt", cube_root, "The cube root."), .column.name = "CBRT"},
+    {UNARY("exp", exponential, "e to a power."), .column.name = "EXP"},
+    {UNARY("expm1", exponential_less_one, "exp(x) - 1, precise near zero."), .column.name = "EXPM1"},
+    {BINARY_OF("pow", power, "A number to a power.")},
+    {BINARY_OF("power", power, "A number to a power."), .column.name = "POWER"},
+    {BINARY_OF("hypot", hypotenuse, "The root of the sum of two squares."), .column.name = "HYPOT"},
+    {LOGARITHM("ln", NATURAL, "The natural logarithm, or NULL for zero and below.")},
+    {LOGARITHM("log", NATURAL, "The natural logarithm, or NULL for zero and below."),
+     .column.patterns = BY_COUNT([1] = "LOG(E(), $1)")},
     {.name = "log",
      .signature = "double, double -> double",
      .summary = "The logarithm to a base, which comes first.",
      .flags = NULLABLE,
      .variant = ANY_BASE,
-     .kernel = logarithm},
-    LOGARITHM("log2", BINARY, "The logarithm to the base 2."),
-    LOGARITHM("log10", COMMON, "The logarithm to the base 10."),
-    LOGARITHM("log1p", ONE_PLUS, "ln(1 + x), precise near zero."),
-    UNARY("sin", sine, "The sine of an angle in radians."),
-    UNARY("cos", cosine, "The cosine of an angle in radians."),
-    UNARY("tan", tangent, "The tangent of an angle in radians."),
-    UNARY("cot", cotangent, "The cotangent of an angle in radians."),
-    UNARY("sec", secant, "The secant of an angle in radians."),
-    UNARY("csc", cosecant, "The cosecant of an angle in radians."),
-    UNARY("asin", arc_sine, "The inverse sine, in radians."),
-    UNARY("acos", arc_cosine, "The inverse cosine, in radians."),
-    UNARY("atan", arc_tangent, "The inverse tangent, in radians."),
-    BINARY_OF("atan2", angle, "The angle of a point, given as y and then x, in radians."),
-    UNARY("sinh", hyperbolic_sine, "The hyperbolic sine."),
-    UNARY("cosh", hyperbolic_cosine, "The hyperbolic cosine."),
-    UNARY("tanh", hyperbolic_tangent, "The hyperbolic tangent."),
-    UNARY("asinh", area_sine, "The inverse hyperbolic sine."),
-    UNARY("acosh", area_cosine, "The inverse hyperbolic cosine."),
-    UNARY("atanh", area_tangent, "The inverse hyperbolic tangent."),
-    UNARY("degrees", to_degrees, "Radians as degrees."),
-    UNARY("radians", to_radians, "Degrees as radians."),
-    UNARY("rint", nearest_whole, "The nearest whole number, half to even."),
-    SIGN("sign"),
-    SIGN("signum"),
+     .kernel = logarithm,
+     .column.name = "LOG"},
+    {LOGARITHM("log2", BINARY, "The logarithm to the base 2."), .column.name = "LOG2"},
+    {LOGARITHM("log10", COMMON, "The logarithm to the base 10."), .column.name = "LOG10"},
+    {LOGARITHM("log1p", ONE_PLUS, "ln(1 + x), precise near zero."), .column.name = "LOG1P"},
+    {UNARY("sin", sine, "The sine of an angle in radians."), .column.name = "SIN"},
+    {UNARY("cos", cosine, "The cosine of an angle in radians."), .column.name = "COS"},
+    {UNARY("tan", tangent, "The tangent of an angle in radians."), .column.name = "TAN"},
+    {UNARY("cot", cotangent, "The cotangent of an angle in radians."), .column.name = "COT"},
+    {UNARY("sec", secant, "The secant of an angle in radians."), .column.name = "SEC"},
+    {UNARY("csc", cosecant, "The cosecant of an angle in radians."), .column.name = "CSC"},
+    {UNARY("asin", arc_sine, "The inverse sine, in radians."), .column.name = "ASIN"},
+    {UNARY("acos", arc_cosine, "The inverse cosine, in radians."), .column.name = "ACOS"},
+    {UNARY("atan", arc_tangent, "The inverse tangent, in radians."), .column.name = "ATAN"},
+    {BINARY_OF("atan2", angle, "The angle of a point, given as y and then x, in radians."), .column.name = "ATAN2"},
+    {UNARY("sinh", hyperbolic_sine, "The hyperbolic sine."), .column.name = "SINH"},
+    {UNARY("cosh", hyperbolic_cosine, "The hyperbolic cosine."), .column.name = "COSH"},
+    {UNARY("tanh", hyperbolic_tangent, "The hyperbolic tangent."), .column.name = "TANH"},
+    {UNARY("asinh", area_sine, "The inverse hyperbolic sine."), .column.name = "ASINH"},
+    {UNARY("acosh", area_cosine, "The inverse hyperbolic cosine."), .column.name = "ACOSH"},
+    {UNARY("atanh", area_tangent, "The inverse hyperbolic tangent."), .column.name = "ATANH"},
+    {UNARY("degrees", to_degrees, "Radians as degrees."), .column.name = "DEGREES"},
+    {UNARY("radians", to_radians, "Degrees as radians."), .column.name = "RADIANS"},
+    {UNARY("rint", nearest_whole, "The nearest whole number, half to even.")},
+    SIGN("sign", "sign"),
+    SIGN("signum", "SIGNUM"),
     {.name = "factorial",
      .signature = "int -> bigint",
      .summary = "The factorial of 0 to 20, else NULL.",

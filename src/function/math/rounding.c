@@ -165,21 +165,24 @@ static bool bind_to_places(Binding *binding, Error *err) {
 }
 
 #define ROUNDING(sql_name, types, rounding, binder, sentence)                                                          \
+    .name = sql_name, .signature = types " -> ?", .summary = sentence, .flags = FUNCTION_MAY_BE_NULL,                  \
+    .variant = rounding, .bind = binder, .prepare = prepare_rounding, .kernel = round_decimal
+#define DIRECTED(name, pattern, rounding, direction)                                                                   \
+    {ROUNDING(name, "numeric", rounding, bind_whole, "Rounds " direction " to a whole number."),                       \
+     .column.patterns = BY_COUNT([1] = (pattern))},                                                                    \
     {                                                                                                                  \
-        .name = sql_name, .signature = types " -> ?", .summary = sentence, .flags = FUNCTION_MAY_BE_NULL,              \
-        .variant = rounding, .bind = binder, .prepare = prepare_rounding, .kernel = round_decimal                      \
-    }
-#define DIRECTED(name, rounding, direction)                                                                            \
-    ROUNDING(name, "numeric", rounding, bind_whole, "Rounds " direction " to a whole number."),                        \
         ROUNDING(name, "decimal, any", rounding, bind_to_places,                                                       \
-                 "Rounds " direction " to a number of decimal places.")
+                 "Rounds " direction " to a number of decimal places.")                                                \
+    }
 
 static const Function functions[] = {
-    ROUNDING("round", "numeric, [int]", ROUND_HALF_UP, bind_round,
-             "Rounds to a number of places, half away from zero."),
-    ROUNDING("bround", "numeric, [int]", ROUND_HALF_EVEN, bind_round, "Rounds to a number of places, half to even."),
-    DIRECTED("ceil", ROUND_CEILING, "up"),
-    DIRECTED("ceiling", ROUND_CEILING, "up"),
-    DIRECTED("floor", ROUND_FLOOR, "down"),
+    {ROUNDING("round", "numeric, [int]", ROUND_HALF_UP, bind_round,
+              "Rounds to a number of places, half away from zero."),
+     .defaults = WORDS("0")},
+    {ROUNDING("bround", "numeric, [int]", ROUND_HALF_EVEN, bind_round, "Rounds to a number of places, half to even."),
+     .defaults = WORDS("0")},
+    DIRECTED("ceil", "CEIL($1)", ROUND_CEILING, "up"),
+    DIRECTED("ceiling", "ceiling($1)", ROUND_CEILING, "up"),
+    DIRECTED("floor", "FLOOR($1)", ROUND_FLOOR, "down"),
 };
 FUNCTION_FAMILY(rounding, functions);

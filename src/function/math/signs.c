@@ -36,15 +36,14 @@ static bool bind_sign(Binding *binding, Error *err) {
 }
 
 #define SIGN(sql_name, traits, which, sentence)                                                                        \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "any -> ?", .summary = sentence, .flags = traits, .variant = which,             \
-        .bind = bind_sign, .kernel = change_sign                                                                       \
-    }
+    .name = sql_name, .signature = "any -> ?", .summary = sentence, .flags = traits, .variant = which,                 \
+    .bind = bind_sign, .kernel = change_sign
 
 static const Function functions[] = {
-    SIGN("negative", 0, NEGATE, "A number or an interval with the opposite sign."),
-    SIGN("-", 0, NEGATE, "A number or an interval with the opposite sign."),
-    SIGN("positive", FUNCTION_NEVER_FAILS, KEEP, "A number or an interval as it is."),
-    SIGN("abs", 0, ABSOLUTE, "A number or an interval without its sign."),
+    {SIGN("negative", 0, NEGATE, "A number or an interval with the opposite sign.")},
+    {SIGN("-", 0, NEGATE, "A number or an interval with the opposite sign."), .syntax = BY_COUNT([1] = "(- $1)")},
+    {SIGN("positive", FUNCTION_NEVER_FAILS, KEEP, "A number or an interval as it is."),
+     .syntax = BY_COUNT([1] = "(+ $1)")},
+    {SIGN("abs", 0, ABSOLUTE, "A number or an interval without its sign.")},
 };
 FUNCTION_FAMILY(signs, functions);

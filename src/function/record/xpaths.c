@@ -74,10 +74,8 @@ static bool bind_list(Binding *binding, Error *err) {
 }
 
 #define XPATH(sql_name, result, wanted, sentence)                                                                      \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "string, string -> " result, .summary = sentence,                               \
-        .flags = FUNCTION_MAY_BE_NULL | FUNCTION_CASTS_NOTHING, .variant = wanted, .bind = bind_path, .kernel = scalar \
-    }
+    .name = sql_name, .signature = "string, string -> " result, .summary = sentence,                                   \
+    .flags = FUNCTION_MAY_BE_NULL | FUNCTION_CASTS_NOTHING, .variant = wanted, .bind = bind_path, .kernel = scalar
 #define XPATH_NUMBER(name, result)                                                                                     \
     XPATH(name, result, XPATH_NUMBER_VALUE, "The number that an XPath gives in XML text.")
 
@@ -89,13 +87,12 @@ static const Function functions[] = {
      .variant = XPATH_NODE_VALUES,
      .bind = bind_list,
      .kernel = list},
-    XPATH("xpath_string", "string", XPATH_STRING_VALUE, "The text of the first node that an XPath finds."),
-    XPATH("xpath_boolean", "boolean", XPATH_TRUTH, "Whether an XPath is true, or finds a node."),
-    XPATH_NUMBER("xpath_short", "smallint"),
-    XPATH_NUMBER("xpath_int", "int"),
-    XPATH_NUMBER("xpath_long", "bigint"),
-    XPATH_NUMBER("xpath_float", "float"),
-    XPATH_NUMBER("xpath_double", "double"),
-    XPATH_NUMBER("xpath_number", "double"),
+    {XPATH("xpath_string", "string", XPATH_STRING_VALUE, "The text of the first node that an XPath finds.")},
+    {XPATH("xpath_boolean", "boolean", XPATH_TRUTH, "Whether an XPath is true, or finds a node.")},
+    {XPATH_NUMBER("xpath_short", "smallint")},
+    {XPATH_NUMBER("xpath_int", "int")},
+    {XPATH_NUMBER("xpath_long", "bigint")},
+    {XPATH_NUMBER("xpath_float", "float")},
+    {XPATH_NUMBER("xpath_double", "double"), .aliases = WORDS("xpath_number")},
 };
 FUNCTION_FAMILY(xpaths, functions);

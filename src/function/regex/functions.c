@@ -258,30 +258,36 @@ static bool bind_split_pairs(Binding *binding, UNUSED Error *err) {
 }
 
 #define REGEX(sql_name, types, sentence, ...)                                                                          \
-    { .name = sql_name, .signature = types, .summary = sentence, __VA_ARGS__, .prepare = prepare_regex }
+    .name = sql_name, .signature = types, .summary = sentence, __VA_ARGS__, .prepare = prepare_regex
 #define MATCHES(name)                                                                                                  \
     REGEX(name, "string, string -> boolean", "Whether a regular expression matches anywhere.", .variant = TEST,        \
           .kernel = describe_matches)
 
 static const Function functions[] = {
-    MATCHES("rlike"),
-    MATCHES("regexp"),
-    MATCHES("regexp_like"),
-    REGEX("regexp_count", "string, string -> int", "How many matches there are.", .variant = COUNT,
-          .kernel = describe_matches),
-    REGEX("regexp_instr", "string, string, [int] -> int", "Where the first match starts, from 1, or 0.",
-          .variant = POSITION, .kernel = describe_matches),
-    REGEX("regexp_substr", "string, string -> string", "The first match, or NULL.", .flags = FUNCTION_MAY_BE_NULL,
-          .variant = FIRST_MATCH, .kernel = describe_matches),
-    REGEX("regexp_extract", "string, string, [int] -> string", "A group of the first match: by default, group 1.",
-          .kernel = extract),
-    REGEX("regexp_extract_all", "string, string, [int] -> array<string>", "A group of every match.",
-          .kernel = extract_all),
-    REGEX("regexp_replace", "string, string, string, [int] -> string", "Replaces every match; $1 stands for a group.",
-          .bind = bind_replace, .kernel = replace),
-    REGEX("split", "string, string, [int] -> ?", "The parts between matches, up to a number of them.",
-          .bind = bind_split, .kernel = split),
-    REGEX("str_to_map", "string, [string], [string] -> ?", "The map of a text such as 'a:1,b:2'.",
-          .flags = FUNCTION_CASTS_NOTHING, .bind = bind_split_pairs, .kernel = split_pairs),
+    {MATCHES("rlike"), .syntax = BY_COUNT([2] = "RLIKE($1, $2)")},
+    {MATCHES("regexp"), .column.name = "REGEXP"},
+    {MATCHES("regexp_like"), .column.name = "REGEXP_LIKE"},
+    {REGEX("regexp_count", "string, string -> int", "How many matches there are.", .variant = COUNT,
+           .kernel = describe_matches)},
+    {REGEX("regexp_instr", "string, string, [int] -> int", "Where the first match starts, from 1, or 0.",
+           .variant = POSITION, .kernel = describe_matches),
+     .defaults = WORDS("0")},
+    {REGEX("regexp_substr", "string, string -> string", "The first match, or NULL.", .flags = FUNCTION_MAY_BE_NULL,
+           .variant = FIRST_MATCH, .kernel = describe_matches)},
+    {REGEX("regexp_extract", "string, string, [int] -> string", "A group of the first match: by default, group 1.",
+           .kernel = extract),
+     .defaults = WORDS("1")},
+    {REGEX("regexp_extract_all", "string, string, [int] -> array<string>", "A group of every match.",
+           .kernel = extract_all),
+     .defaults = WORDS("1")},
+    {REGEX("regexp_replace", "string, string, string, [int] -> string", "Replaces every match; $1 stands for a group.",
+           .bind = bind_replace, .kernel = replace),
+     .defaults = WORDS("1")},
+    {REGEX("split", "string, string, [int] -> ?", "The parts between matches, up to a number of them.",
+           .bind = bind_split, .kernel = split),
+     .defaults = WORDS("-1")},
+    {REGEX("str_to_map", "string, [string], [string] -> ?", "The map of a text such as 'a:1,b:2'.",
+           .flags = FUNCTION_CASTS_NOTHING, .bind = bind_split_pairs, .kernel = split_pairs),
+     .defaults = WORDS(",", ":")},
 };
 FUNCTION_FAMILY(regex_functions, functions);

@@ -289,10 +289,12 @@ static bool pads_bytes(const Binding *binding) {
      .summary = sentence,                                                                                              \
      .flags = SAFE,                                                                                                    \
      .variant = left,                                                                                                  \
-     .kernel = pad},                                                                                                   \
+     .kernel = pad,                                                                                                    \
+     .defaults = WORDS(" ")},                                                                                          \
     {                                                                                                                  \
         .name = sql_name, .signature = "binary, int, [binary] -> binary", .summary = sentence, .flags = SAFE,          \
-        .variant = left, .claims = pads_bytes, .kernel = pad                                                           \
+        .variant = left, .claims = pads_bytes, .kernel = pad,                                                          \
+        .column.patterns = BY_COUNT([2] = sql_name "($1, $2, X'00')"), .column.only_if_chosen = true                   \
     }
 
 static const Function functions[] = {
@@ -314,13 +316,15 @@ static const Function functions[] = {
      .summary = "The items with a separator between them, and a text for NULLs.",
      .flags = SAFE | FUNCTION_CASTS_NOTHING,
      .bind = bind_join_array,
-     .kernel = join_array},
+     .kernel = join_array,
+     .evaluation = EVALUATE_THIRD_FIRST},
     {.name = "elt",
      .signature = "int, any, any... -> ?",
      .summary = "The nth of the strings that follow.",
      .flags = FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL | FUNCTION_FAILS_ONLY_IN_ANSI,
      .bind = bind_choose,
-     .kernel = choose},
+     .kernel = choose,
+     .evaluation = EVALUATE_CHOSEN_BY_FIRST},
     {.name = "repeat",
      .signature = "string, int -> string",
      .summary = "A string some number of times.",
@@ -342,7 +346,8 @@ static const Function functions[] = {
      .signature = "string, string, [string] -> string",
      .summary = "Replaces or removes each occurrence of a string.",
      .flags = SAFE,
-     .kernel = replace},
+     .kernel = replace,
+     .defaults = WORDS("")},
     {.name = "translate",
      .signature = "string, string, string -> string",
      .summary = "Replaces each character of a list by the one at its place in another.",

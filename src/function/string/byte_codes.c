@@ -89,13 +89,6 @@ static bool bind_bytes_to_char(Binding *binding, Error *err) {
                      param_value("invalidFormat", format, 0, binding->semantics.zone));
 }
 
-#define TO_CHAR(sql_name)                                                                                              \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "binary, string -> string",                                                     \
-        .summary = "Bytes as 'hex', 'base64' or 'utf-8' text.", .claims = is_binary, .bind = bind_bytes_to_char,       \
-        .kernel = bytes_to_char                                                                                        \
-    }
-
 static const Function functions[] = {
     {.name = "base64",
      .signature = "binary -> string",
@@ -118,8 +111,15 @@ static const Function functions[] = {
      .flags = FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS,
      .variant = true,
      .bind = bind_to_binary,
-     .kernel = to_binary},
-    TO_CHAR("to_char"),
-    TO_CHAR("to_varchar"),
+     .kernel = to_binary,
+     .evaluation = EVALUATE_CATCHING},
+    {.name = "to_char",
+     .aliases = WORDS("to_varchar"),
+     .signature = "binary, string -> string",
+     .summary = "Bytes as 'hex', 'base64' or 'utf-8' text.",
+     .claims = is_binary,
+     .bind = bind_bytes_to_char,
+     .kernel = bytes_to_char,
+     .column.name = "to_char"},
 };
 FUNCTION_FAMILY(byte_codes, functions);

@@ -279,12 +279,14 @@ static bool bind_format(Binding *binding, Error *err) {
     return true;
 }
 
-#define FORMAT(sql_name)                                                                                               \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "string, any... -> string",                                                     \
-        .summary = "The values laid out by a format of Java's printf.", .flags = FUNCTION_SEES_NULLS,                  \
-        .bind = bind_format, .kernel = format                                                                          \
-    }
-
-static const Function functions[] = {FORMAT("format_string"), FORMAT("printf")};
+static const Function functions[] = {
+    {.name = "format_string",
+     .aliases = WORDS("printf"),
+     .signature = "string, any... -> string",
+     .summary = "The values laid out by a format of Java's printf.",
+     .flags = FUNCTION_SEES_NULLS,
+     .bind = bind_format,
+     .kernel = format,
+     .evaluation = EVALUATE_FIRST_DECIDES},
+};
 FUNCTION_FAMILY(format_string, functions);

@@ -156,13 +156,12 @@ static bool like_is_safe(const Vector *const *constants, size_t count) {
 }
 
 #define LIKE(sql_name, ignores_case, sentence)                                                                         \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "string, string, [string] -> boolean", .summary = sentence, .flags = 0,         \
-        .variant = ignores_case, .bind = bind_like, .prepare = prepare_like, .kernel = like, .is_safe = like_is_safe   \
-    }
+    .name = sql_name, .signature = "string, string, [string] -> boolean", .summary = sentence, .flags = 0,             \
+    .variant = ignores_case, .bind = bind_like, .prepare = prepare_like, .kernel = like, .is_safe = like_is_safe
 
 static const Function functions[] = {
-    LIKE("like", false, "Whether a string fits a pattern, in which % is any text and _ any character."),
-    LIKE("ilike", true, "As like, ignoring case."),
+    {LIKE("like", false, "Whether a string fits a pattern, in which % is any text and _ any character."),
+     .syntax = BY_COUNT([2] = "$1 LIKE $2", [3] = "$1 LIKE $2 ESCAPE '$3'")},
+    {LIKE("ilike", true, "As like, ignoring case."), .column.hides_last_argument = true},
 };
 FUNCTION_FAMILY(like, functions);

@@ -255,12 +255,6 @@ static bool bind_picture(Binding *binding, Error *err) {
     return true;
 }
 
-#define TO_CHAR(sql_name)                                                                                              \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "decimal, string -> string",                                                    \
-        .summary = "A number laid out by a picture such as '$999,990.00'.", .bind = bind_picture, .kernel = to_char    \
-    }
-
 static const Function functions[] = {
     {.name = "to_number",
      .signature = "string, string -> ?",
@@ -274,7 +268,12 @@ static const Function functions[] = {
      .variant = true,
      .bind = bind_picture,
      .kernel = to_number},
-    TO_CHAR("to_char"),
-    TO_CHAR("to_varchar"),
+    {.name = "to_char",
+     .aliases = WORDS("to_varchar"),
+     .signature = "decimal, string -> string",
+     .summary = "A number laid out by a picture such as '$999,990.00'.",
+     .bind = bind_picture,
+     .kernel = to_char,
+     .column.name = "to_char"},
 };
 FUNCTION_FAMILY(number_pictures, functions);

@@ -144,24 +144,18 @@ ROW_KERNEL(split_part)
     {.name = sql_name, .signature = "string" rest " -> " result, .summary = sentence, .flags = SAFE, __VA_ARGS__}, {   \
         .name = sql_name, .signature = "binary" rest " -> " result, .summary = sentence, .flags = SAFE, __VA_ARGS__    \
     }
-#define LENGTH(name, unit, summary) OF_BOTH(name, "", "int", summary, .variant = (unit), .kernel = length)
+#define LENGTH(name, summary, ...) OF_BOTH(name, "", "int", summary, .kernel = length, __VA_ARGS__)
 #define TRIM(sql_name, sides, sentence)                                                                                \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "string, [string] -> string", .summary = sentence, .flags = SAFE,               \
-        .variant = sides, .kernel = trim                                                                               \
-    }
+    .name = sql_name, .signature = "string, [string] -> string", .summary = sentence, .flags = SAFE, .variant = sides, \
+    .kernel = trim
 
 static const Function functions[] = {
-    LENGTH("length", CHARACTERS, "How many characters it has."),
-    LENGTH("len", CHARACTERS, "How many characters it has."),
-    LENGTH("char_length", CHARACTERS, "How many characters it has."),
-    LENGTH("character_length", CHARACTERS, "How many characters it has."),
-    LENGTH("octet_length", BYTES, "How many bytes it has."),
-    LENGTH("bit_length", BITS, "How many bits it has."),
+    LENGTH("length", "How many characters it has.", .variant = CHARACTERS,
+           .aliases = WORDS("len", "char_length", "character_length")),
+    LENGTH("octet_length", "How many bytes it has.", .variant = BYTES),
+    LENGTH("bit_length", "How many bits it has.", .variant = BITS),
     OF_BOTH("substring", ", int, [int]", "$1", "Some characters from a position, which counts from 1 or -1.",
-            .kernel = substring),
-    OF_BOTH("substr", ", int, [int]", "$1", "Some characters from a position, which counts from 1 or -1.",
-            .kernel = substring),
+            .kernel = substring, .aliases = WORDS("substr"), .defaults = WORDS("2147483647")),
     OF_BOTH("left", ", int", "$1", "The first characters.", .variant = LEFT, .kernel = end_part),
     {.name = "right",
      .signature = "string, int -> string",
@@ -173,17 +167,22 @@ static const Function functions[] = {
      .signature = "string, string, int, [int] -> string",
      .summary = "Replaces some characters from a position.",
      .bind = bind_overlay,
-     .kernel = overlay},
+     .kernel = overlay,
+     .defaults = WORDS("-1")},
     {.name = "overlay",
      .signature = "binary, binary, int, [int] -> binary",
      .summary = "Replaces some bytes from a position.",
      .bind = bind_overlay,
-     .kernel = overlay},
-    TRIM("trim", LEFT | RIGHT | CHARACTERS_FIRST,
-         "Drops spaces, or the characters that are given first, from both ends."),
-    TRIM("ltrim", LEFT | CHARACTERS_FIRST, "Drops spaces, or the characters that are given first, from the start."),
-    TRIM("rtrim", RIGHT | CHARACTERS_FIRST, "Drops spaces, or the characters that are given first, from the end."),
-    TRIM("btrim", LEFT | RIGHT, "Drops spaces, or the characters that are given second, from both ends."),
+     .kernel = overlay,
+     .defaults = WORDS("-1")},
+    {TRIM("trim", LEFT | RIGHT | CHARACTERS_FIRST,
+          "Drops spaces, or the characters that are given first, from both ends."),
+     .evaluation = EVALUATE_LAST_DECIDES, .column.patterns = BY_COUNT([2] = "TRIM(BOTH $1 FROM $2)")},
+    {TRIM("ltrim", LEFT | CHARACTERS_FIRST, "Drops spaces, or the characters that are given first, from the start."),
+     .evaluation = EVALUATE_LAST_DECIDES, .column.patterns = BY_COUNT([2] = "TRIM(LEADING $1 FROM $2)")},
+    {TRIM("rtrim", RIGHT | CHARACTERS_FIRST, "Drops spaces, or the characters that are given first, from the end."),
+     .evaluation = EVALUATE_LAST_DECIDES, .column.patterns = BY_COUNT([2] = "TRIM(TRAILING $1 FROM $2)")},
+    {TRIM("btrim", LEFT | RIGHT, "Drops spaces, or the characters that are given second, from both ends.")},
     {.name = "substring_index",
      .signature = "string, string, int -> string",
      .summary = "What lies before the nth delimiter, or after the nth from the end.",

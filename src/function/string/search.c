@@ -100,12 +100,6 @@ ROW_KERNEL(edit_distance)
         .name = sql_name, .signature = "binary, binary -> boolean", .summary = sentence, .flags = SAFE,                \
         .variant = place, .kernel = holds                                                                              \
     }
-#define LOCATE(sql_name)                                                                                               \
-    {                                                                                                                  \
-        .name = sql_name, .signature = "string, string, [int] -> int",                                                 \
-        .summary = "Where the first string stands in the second, from 1, or 0.", .flags = SAFE | FUNCTION_SEES_NULLS,  \
-        .variant = 1, .kernel = locate                                                                                 \
-    }
 
 static const Function functions[] = {
     HOLDS("contains", ANYWHERE, "Whether the first holds the second."),
@@ -117,8 +111,15 @@ static const Function functions[] = {
      .flags = SAFE,
      .variant = 0,
      .kernel = locate},
-    LOCATE("locate"),
-    LOCATE("position"),
+    {.name = "locate",
+     .aliases = WORDS("position"),
+     .signature = "string, string, [int] -> int",
+     .summary = "Where the first string stands in the second, from 1, or 0.",
+     .flags = SAFE | FUNCTION_SEES_NULLS,
+     .variant = 1,
+     .kernel = locate,
+     .evaluation = EVALUATE_THIRD_FIRST,
+     .defaults = WORDS("1")},
     {.name = "find_in_set",
      .signature = "string, string -> int",
      .summary = "The position of a string in a list between commas, or 0.",

@@ -138,6 +138,7 @@ static const Function functions[] = {
      .signature = "string, [string], [string] -> array<array<string>>",
      .summary = "The words of each sentence. A language and a country change nothing.",
      .flags = FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS,
-     .kernel = sentences},
+     .kernel = sentences,
+     .defaults = WORDS("", "")},
 };
 FUNCTION_FAMILY(sentences, functions);
