@@ -10,6 +10,7 @@ typedef struct Analysis {
     Arena *arena;
     Semantics semantics;
     Options settings;          /* the session's, for rules that a setting changes */
+    Str catalog;               /* the current one; absent for spark_catalog */
     Str database;              /* the current one */
     int64_t now;               /* the statement's clock, in microseconds since the epoch */
     ExprList python_functions; /* the session's */

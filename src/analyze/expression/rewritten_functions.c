@@ -173,7 +173,8 @@ static const Expr *rewrite_database(const Rewrite *rewrite) {
 }
 
 static const Expr *rewrite_catalog(const Rewrite *rewrite) {
-    return make_string(rewrite->analyzer->arena, STR("spark_catalog"));
+    Str catalog = rewrite->analyzer->analysis->catalog;
+    return make_string(rewrite->analyzer->arena, catalog.data ? catalog : STR("spark_catalog"));
 }
 
 static const Expr *rewrite_timezone(const Rewrite *rewrite) {

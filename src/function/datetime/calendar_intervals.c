@@ -140,9 +140,10 @@ static bool bind_add_or_subtract(Binding *binding, Error *err) {
     return type_is_datetime(types[0]) || binding_wrong_type(binding, 0, "(\"TIMESTAMP\" or \"TIMESTAMP_NTZ\")", err);
 }
 
-static bool bind_sign(Binding *binding, UNUSED Error *err) {
+/* `+` has no other row for one operand, so this one is chosen for any type. */
+static bool bind_sign(Binding *binding, Error *err) {
     binding->result = type_of(TYPE_CALENDAR);
-    return true;
+    return has_calendar(binding) || binding_wrong_count(binding, "2", err);
 }
 
 static bool bind_scale(Binding *binding, Error *err) {
