@@ -1,7 +1,7 @@
 /* calls.c: calls of scalar functions and operators, and the choice among the kinds of function. */
 #include "analyze/analyzer.h"
 #include "analyze/expression/casts.h"
-#include "analyze/expression/operators.h"
+#include "analyze/call/operators.h"
 #include "eval/eval.h"
 
 #include "function/registry.h"

@@ -1,5 +1,5 @@
 /* operators.c: the order and the first casts of an operator's operands. */
-#include "analyze/expression/operators.h"
+#include "analyze/call/operators.h"
 
 #include "function/coerce.h"
 
