@@ -1,5 +1,12 @@
 /* analyze.c: the entry points, and the rule for each kind of plan and expression. */
-#include "analyze/analyzer.h"
+#include "analyze/call/aggregates.h"
+#include "analyze/call/calls.h"
+#include "analyze/call/python_calls.h"
+#include "analyze/expression/casts.h"
+#include "analyze/expression/conditionals.h"
+#include "analyze/expression/subqueries.h"
+#include "analyze/naming/names.h"
+#include "analyze/relations.h"
 
 StrList names_of_one(Arena *arena, Str name) {
     return (StrList){.items = arena_copy(arena, &name, sizeof(name)), .count = 1};

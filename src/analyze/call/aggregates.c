@@ -1,5 +1,8 @@
 /* aggregates.c: calls of aggregate functions. Each becomes a column of the aggregation that it belongs to. */
-#include "analyze/analyzer.h"
+#include "analyze/call/aggregates.h"
+#include "analyze/call/calls.h"
+#include "analyze/naming/messages.h"
+#include "analyze/naming/names.h"
 
 /* count(*) counts rows, and so does the count of a literal that is not NULL. */
 static bool counts_rows(const Expr *call) {

@@ -1,7 +1,16 @@
 /* calls.c: calls of scalar functions and operators, and the choice among the kinds of function. */
-#include "analyze/analyzer.h"
-#include "analyze/expression/casts.h"
+#include "analyze/call/calls.h"
+#include "analyze/call/aggregates.h"
+#include "analyze/call/named_arguments.h"
 #include "analyze/call/operators.h"
+#include "analyze/call/rewritten_functions.h"
+#include "analyze/call/routines.h"
+#include "analyze/expression/casts.h"
+#include "analyze/naming/call_names.h"
+#include "analyze/naming/column_names.h"
+#include "analyze/naming/messages.h"
+#include "analyze/naming/names.h"
+#include "analyze/relations.h"
 #include "eval/eval.h"
 
 #include "function/registry.h"

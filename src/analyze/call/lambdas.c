@@ -1,5 +1,5 @@
 /* lambdas.c: calls of functions that take lambdas, whose variables get their types from the arguments before them. */
-#include "analyze/analyzer.h"
+#include "analyze/call/calls.h"
 #include "function/registry.h"
 
 static bool check_names(const Analyzer *analyzer, StrList names, size_t least, size_t most) {

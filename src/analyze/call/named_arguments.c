@@ -1,5 +1,7 @@
 /* named_arguments.c: name => value. */
-#include "analyze/analyzer.h"
+#include "analyze/call/named_arguments.h"
+#include "analyze/call/calls.h"
+#include "analyze/naming/messages.h"
 
 static const Expr *default_literal(Arena *arena, Str text) {
     return str_is(text, "NULL") ? expr_null(arena, type_of(TYPE_STRING)) : make_string(arena, text);

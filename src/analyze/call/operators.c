@@ -1,6 +1,8 @@
 /* operators.c: the order and the first casts of an operator's operands. */
 #include "analyze/call/operators.h"
 
+#include "analyze/expression/casts.h"
+#include "analyze/expression/sized_strings.h"
 #include "function/coerce.h"
 
 /* Whether adding it moves a time by days and microseconds. */

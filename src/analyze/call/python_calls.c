@@ -1,5 +1,7 @@
 /* python_calls.c: calls of Python functions, whether a DataFrame brings them along or a session has their names. */
-#include "analyze/analyzer.h"
+#include "analyze/call/python_calls.h"
+#include "analyze/call/calls.h"
+#include "analyze/relations.h"
 #include "plan/external/python_function.h"
 
 const Vector *python_function_find(const Analyzer *analyzer, const Expr *call) {

@@ -1,6 +1,10 @@
 /* rewritten_functions.c: functions that have no kernel, because they stand for other expressions or for a value that
  * is fixed when the statement starts. The row of each gives that expression as SQL, or names one of the rules here. */
-#include "analyze/analyzer.h"
+#include "analyze/call/rewritten_functions.h"
+#include "analyze/call/calls.h"
+#include "analyze/expression/casts.h"
+#include "analyze/expression/conditionals.h"
+#include "analyze/naming/messages.h"
 #include "base/os/user.h"
 #include "function/registry.h"
 #include "function/signature.h"

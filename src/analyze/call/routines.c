@@ -1,5 +1,11 @@
 /* routines.c: functions that are written in SQL. A call becomes the body, with the arguments put in. */
-#include "analyze/analyzer.h"
+#include "analyze/call/routines.h"
+#include "analyze/call/calls.h"
+#include "analyze/call/named_arguments.h"
+#include "analyze/call/rewritten_functions.h"
+#include "analyze/expression/casts.h"
+#include "analyze/naming/call_names.h"
+#include "analyze/naming/names.h"
 #include "plan/column_map.h"
 
 /* A body in terms of a column for each parameter. A query reads them as outer columns. */

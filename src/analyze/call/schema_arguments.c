@@ -1,5 +1,5 @@
 /* schema_arguments.c: the schema that from_json and its like are given as text. */
-#include "analyze/analyzer.h"
+#include "analyze/call/calls.h"
 #include "eval/eval.h"
 #include "sql/parser.h"
 #include "type/type_json.h"

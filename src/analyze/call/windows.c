@@ -1,5 +1,10 @@
 /* windows.c: calls with OVER. Each becomes a column of a window that its select list computes first. */
-#include "analyze/analyzer.h"
+#include "analyze/call/aggregates.h"
+#include "analyze/call/calls.h"
+#include "analyze/call/rewritten_functions.h"
+#include "analyze/expression/casts.h"
+#include "analyze/naming/column_names.h"
+#include "analyze/naming/messages.h"
 #include "eval/eval.h"
 #include "function/aggregate/window.h"
 #include "function/registry.h"

@@ -1,5 +1,7 @@
 /* within_group.c: aggregates with WITHIN GROUP (ORDER BY ...). The order becomes more arguments. */
-#include "analyze/analyzer.h"
+#include "analyze/call/aggregates.h"
+#include "analyze/call/calls.h"
+#include "analyze/naming/messages.h"
 
 ExprList within_group_keys(const Expr *call) {
     size_t first = call->children.count;

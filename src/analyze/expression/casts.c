@@ -1,6 +1,8 @@
 /* casts.c: casts that a query spells out, and those that bring values to one type. */
 #include "analyze/expression/casts.h"
 
+#include "analyze/expression/sized_strings.h"
+#include "analyze/naming/messages.h"
 #include "eval/eval.h"
 #include "function/coerce.h"
 #include "value/datetime/calendar.h"

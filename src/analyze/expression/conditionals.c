@@ -1,5 +1,8 @@
 /* conditionals.c: the types of AND, OR, CASE, coalesce and IN. */
-#include "analyze/analyzer.h"
+#include "analyze/expression/conditionals.h"
+#include "analyze/expression/casts.h"
+#include "analyze/expression/sized_strings.h"
+#include "analyze/naming/messages.h"
 #include "function/coerce.h"
 
 static ExprList coerce_all(const Analyzer *analyzer, ExprList values, const Type *type) {

@@ -1,5 +1,6 @@
 /* defaults.c: the DEFAULT of a column, a variable or a parameter, and that word in the place of a value. */
-#include "analyze/analyzer.h"
+#include "analyze/call/calls.h"
+#include "analyze/expression/casts.h"
 #include "eval/eval.h"
 
 static const Expr *refuse_default(ErrorCondition condition, Field field, Error *err) {

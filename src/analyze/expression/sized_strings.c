@@ -1,6 +1,9 @@
 /* sized_strings.c: CHAR(n) and VARCHAR(n). Only a table's declaration has them: values are checked and padded as they
  * are stored, padded again as they are read, and a CHAR column is compared as if the other side were padded too. */
-#include "analyze/analyzer.h"
+#include "analyze/expression/sized_strings.h"
+#include "analyze/call/calls.h"
+#include "analyze/expression/conditionals.h"
+#include "analyze/naming/names.h"
 #include "eval/eval.h"
 
 typedef struct Fitting {

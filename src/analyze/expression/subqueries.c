@@ -1,5 +1,8 @@
 /* subqueries.c: scalar, EXISTS and IN subqueries. */
-#include "analyze/analyzer.h"
+#include "analyze/expression/subqueries.h"
+#include "analyze/expression/casts.h"
+#include "analyze/naming/messages.h"
+#include "analyze/relations.h"
 #include "plan/column_map.h"
 
 static bool resolve_in_subquery(const Scope *scope, const Expr *expr, Expr *subquery) {

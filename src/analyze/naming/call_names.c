@@ -1,5 +1,6 @@
 /* call_names.c: where Spark does not name a call's column as the call was written. The function's row says how. */
-#include "analyze/analyzer.h"
+#include "analyze/naming/call_names.h"
+#include "analyze/call/calls.h"
 
 #include "function/registry.h"
 #include "function/signature.h"

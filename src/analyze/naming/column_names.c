@@ -1,6 +1,15 @@
 /* column_names.c: the names of columns that have no alias. They come from the expression as it was written, so that
  * they show no implicit cast and no rewrite. */
-#include "analyze/analyzer.h"
+#include "analyze/naming/column_names.h"
+#include "analyze/call/aggregates.h"
+#include "analyze/call/calls.h"
+#include "analyze/call/named_arguments.h"
+#include "analyze/call/python_calls.h"
+#include "analyze/call/rewritten_functions.h"
+#include "analyze/call/routines.h"
+#include "analyze/expression/subqueries.h"
+#include "analyze/naming/call_names.h"
+#include "analyze/naming/names.h"
 #include "plan/external/python_function.h"
 
 #include "function/registry.h"

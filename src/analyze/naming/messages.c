@@ -1,5 +1,5 @@
 /* messages.c: how errors spell names, types and expressions, and which names they suggest. */
-#include "analyze/analyzer.h"
+#include "analyze/naming/messages.h"
 #include "base/text/edit_distance.h"
 
 enum { SUGGESTION_COUNT = 5 };

@@ -1,5 +1,9 @@
 /* names.c: what a name refers to, and the fields and items of nested values. */
-#include "analyze/analyzer.h"
+#include "analyze/naming/names.h"
+#include "analyze/call/calls.h"
+#include "analyze/call/rewritten_functions.h"
+#include "analyze/expression/casts.h"
+#include "analyze/naming/messages.h"
 
 /* catalog.database.table */
 enum { QUALIFIER_MAX_PARTS = 3 };

@@ -1,5 +1,7 @@
 /* stars.c: `*`, `table.*` and `struct.*`, with EXCEPT. */
-#include "analyze/analyzer.h"
+#include "analyze/call/calls.h"
+#include "analyze/naming/messages.h"
+#include "analyze/naming/names.h"
 #include "eval/eval.h"
 
 SymbolList star_struct_fields(Arena *arena, const Expr *value) {

@@ -1,6 +1,10 @@
 /* calls.c: the calls that a client spells otherwise than SQL does, and Column.withField and dropFields. */
 #include "connect/translate/translate.h"
 
+#include "analyze/call/calls.h"
+#include "analyze/call/python_calls.h"
+#include "analyze/naming/column_names.h"
+#include "analyze/naming/messages.h"
 #include "function/registry.h"
 #include "function/signature.h"
 

@@ -1,7 +1,7 @@
 /* xpaths.c: XPath 1.0 over XML text. An empty text or path gives NULL. */
 #include "function/record/calls.h"
 #include "function/registry.h"
-#include "record/xml/document.h"
+#include "record/xml/path.h"
 
 #include <math.h>
 
