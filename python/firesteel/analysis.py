@@ -41,10 +41,10 @@ def run(job: Job) -> Iterator[bytes]:
         *(argument for name, argument in arguments if not name), **{name: value for name, value in arguments if name}
     )
     if not isinstance(result, AnalyzeResult) or not isinstance(result.schema, T.StructType):
-        raise TypeError(f"analyze must give an AnalyzeResult whose schema is a StructType, and gave {result!r}.")
+        raise TypeError(f"analyze must return an AnalyzeResult whose schema is a StructType, not {result!r}.")
     has_layout = result.withSinglePartition or result.partitionBy or result.orderBy or result.select
     if has_layout and not any(argument.isTable for _, argument in arguments):
-        raise ValueError("analyze says how to arrange a table, and the call has no TABLE argument.")
+        raise ValueError("analyze requested partitioning, ordering or selection, but the call has no TABLE argument.")
     answer = {
         "schema": result.schema.json(),
         "single_partition": bool(result.withSinglePartition),

@@ -63,7 +63,7 @@ class Engine:
             listening = announcement.readline()
         if not listening:
             self.stop()
-            raise RuntimeError("Firesteel did not start. It has said why on standard error.")
+            raise RuntimeError("Firesteel did not start. See standard error for the cause.")
 
     def stop(self) -> None:
         if self.owner != os.getpid():

@@ -18,7 +18,7 @@ NUMBERS = T.IntegralType, T.FloatType, T.DoubleType
 
 def check_class(result: object, wanted: type, name: str) -> None:
     if not isinstance(result, wanted):
-        raise TypeError(f"[UDF_RETURN_TYPE] The function must give a {name}, and gave {type(result).__name__}.")
+        raise TypeError(f"[UDF_RETURN_TYPE] The function must return a {name}, not {type(result).__name__}.")
 
 
 def check_names(found: Sequence[Any], kind: T.StructType, allows_more: bool) -> None:

@@ -58,7 +58,7 @@ class Function:
 
 def check_length(found: int, wanted: int) -> None:
     if found != wanted:
-        raise RuntimeError(f"[RESULT_ROWS_MISMATCH] The function was given {wanted} rows, and gave {found}.")
+        raise RuntimeError(f"[RESULT_ROWS_MISMATCH] The function returned {found} rows for {wanted} input rows.")
 
 
 def apply_to_batch(function: Function, batch: pa.RecordBatch) -> tuple[pa.Array, Exception | None]:
@@ -134,7 +134,7 @@ def run_map(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterator[C
     )
     results = function.call(inputs)
     if not isinstance(results, Iterable):
-        raise TypeError(f"[UDF_RETURN_TYPE] The function must give an iterator, and gave {type(results).__name__}.")
+        raise TypeError(f"[UDF_RETURN_TYPE] The function must return an iterator, not {type(results).__name__}.")
     return (objects.columns(result, function.kind, allows_more=True) for result in results)
 
 

@@ -14,7 +14,7 @@ def main() -> None:
     if job.endswith(".jar"):
         sys.exit(f"firesteel: {job} is a JVM program, and only Python jobs can run")
     if not os.path.exists(job):
-        sys.exit(f"firesteel: there is no file {job}")
+        sys.exit(f"firesteel: file {job} does not exist")
     try:
         classic.install()
     except classic.MissingClient as error:

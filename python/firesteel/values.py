@@ -61,7 +61,7 @@ def arrow_type(kind: T.DataType) -> pa.DataType:
     if isinstance(kind, T.StructType):
         return pa.struct([(field.name, arrow_type(field.dataType)) for field in kind])
     if type(kind) not in PLAIN_TYPES:
-        raise TypeError(f"A Python function cannot give {kind.simpleString()}")
+        raise TypeError(f"A Python function cannot return the type {kind.simpleString()}")
     return PLAIN_TYPES[type(kind)]
 
 
@@ -155,10 +155,14 @@ def struct_converter(kind: T.StructType, lenient: bool) -> Converter:
         if not isinstance(value, tuple | list):
             named = value if isinstance(value, dict) else getattr(value, "__dict__", None)
             if named is None:
-                raise TypeError(f"[UNEXPECTED_TUPLE_WITH_STRUCT] {value!r} is no {kind.simpleString()}")
+                raise TypeError(
+                    f"[UNEXPECTED_TUPLE_WITH_STRUCT] Tuple {value!r} does not match the type {kind.simpleString()}"
+                )
             value = [named.get(name) for name in kind.names]
         if len(value) != len(fields):
-            raise ValueError(f"[STRUCT_ARRAY_LENGTH_MISMATCH] {len(value)} values are no {kind.simpleString()}")
+            raise ValueError(
+                f"[STRUCT_ARRAY_LENGTH_MISMATCH] {len(value)} values do not match the type {kind.simpleString()}"
+            )
         return tuple(field(part) for field, part in zip(fields, value, strict=True))
 
     return convert

@@ -75,7 +75,11 @@ bool python_analyze(Arena *arena, const PythonQuestion *question, const Cancel *
     for (size_t at = 0; answered && tag != WORKER_END && at < COUNT_OF(results); at++) {
         answered = worker_receive(&worker, arena, &tag, &results[at], err);
     }
-    (answered && tag == WORKER_END ? worker_release : worker_discard)(&worker);
+    if (answered && tag == WORKER_END) {
+        worker_release(&worker);
+    } else {
+        worker_discard(&worker);
+    }
     if (!answered && err->condition == ERR_PYTHON_EXCEPTION) {
         err->condition = ERR_PYTHON_ANALYSIS_FAILED;
     }

@@ -24,11 +24,20 @@ static Str beside_program(Arena *arena, const char *name) {
     return arena_format(arena, "%.*s/%s", (int)(strrchr(program.data, '/') - program.data), program.data, name);
 }
 
+/* In a virtual environment, the Python beside the program is the one that has the job's packages. */
+static Str find_python(Arena *arena) {
+    Str chosen = str_from(getenv("PYSPARK_PYTHON"));
+    if (chosen.size) {
+        return chosen;
+    }
+    Str beside = beside_program(arena, "python3");
+    return access(beside.data, X_OK) == 0 ? beside : STR("python3");
+}
+
 StrList interpreter_command(Arena *arena, const char *module) {
-    Str chosen = str_from(getenv("PYSPARK_PYTHON")), beside = beside_program(arena, "python3");
     Str built = beside_program(arena, "share/firesteel");
     StrList command = {0};
-    list_push(arena, &command, chosen.size ? chosen : access(beside.data, X_OK) == 0 ? beside : STR("python3"));
+    list_push(arena, &command, find_python(arena));
     list_push(arena, &command, STR("-c"));
     list_push(arena, &command,
               arena_format(arena, "import sys; sys.path[0] = sys.argv.pop(1); from firesteel.%s import main; main()",

@@ -33,7 +33,8 @@ static void enqueue(Update *update) {
     pthread_mutex_unlock(&lock);
 }
 
-static void settle(void *resource) {
+/* Runs when the task's arena ends, which is when its outcome is known. */
+static void enqueue_if_succeeded(void *resource) {
     Update *update = resource;
     if (update->task->succeeded) {
         enqueue(update);
@@ -45,7 +46,7 @@ static void settle(void *resource) {
 bool updates_offer(Task *task, Str pickle, Error *err) {
     Update *update = pickle.size ? update_new(arena_budget(task->arena), task, pickle, err) : NULL;
     if (update) {
-        arena_defer(task->arena, settle, update);
+        arena_defer(task->arena, enqueue_if_succeeded, update);
     }
     return update || !pickle.size;
 }

@@ -84,6 +84,7 @@ static bool start_parent(WorkerPool *pool, Arena *scratch, Error *err) {
     return true;
 }
 
+/* Sends the descriptor with one byte of data, since a message of none would not be delivered. */
 static bool hand_to_parent(const WorkerPool *pool, int socket) {
     union {
         struct cmsghdr header;
@@ -122,12 +123,13 @@ static bool fork_worker(Worker *worker, Arena *scratch, Error *err) {
 }
 
 bool worker_acquire(Worker *worker, Arena *scratch, Error *err) {
+    ASSERT(worker->socket < 0);
     WorkerPool *pool = pool_of(worker);
     pthread_mutex_lock(&pool->lock);
     while (worker->socket < 0 && pool->idle_count) {
         worker->socket = pool->idle[--pool->idle_count];
-        if (poll(&(struct pollfd){.fd = worker->socket, .events = POLLIN}, 1,
-                 0)) { /* an idle worker says nothing, unless it has died */
+        /* An idle worker says nothing, unless it has died. */
+        if (poll(&(struct pollfd){.fd = worker->socket, .events = POLLIN}, 1, 0)) {
             worker_discard(worker);
         }
     }
@@ -137,6 +139,7 @@ bool worker_acquire(Worker *worker, Arena *scratch, Error *err) {
 }
 
 void worker_release(Worker *worker) {
+    ASSERT(worker->socket >= 0);
     WorkerPool *pool = pool_of(worker);
     pthread_mutex_lock(&pool->lock);
     if (pool->idle_count < MAX_IDLE) {
@@ -156,6 +159,7 @@ void worker_discard(Worker *worker) {
 
 /* Moves all of the bytes, in the direction of POLLIN or POLLOUT. */
 static bool transfer(const Worker *worker, short direction, char *bytes, size_t size, Error *err) {
+    ASSERT(worker->socket >= 0);
     while (size) {
         ssize_t moved = direction == POLLIN ? recv(worker->socket, bytes, size, MSG_DONTWAIT)
                                             : os_send(worker->socket, bytes, size, MSG_DONTWAIT);

@@ -3,8 +3,8 @@
  * The process has one parent of workers, started when first needed, which imports pyarrow and pandas once and forks a
  * worker for each socket that it is sent. It kills a worker whose socket is closed, and all of them when we exit.
  *
- * A message is a tag, a 64-bit size and that many bytes. A job goes like this, and python/firesteel/worker.py chooses
- * what runs it by the `kind` in its description:
+ * A message is a tag, a 64-bit size and that many bytes; python/firesteel/channel.py is the other end. A job goes like
+ * this, and python/firesteel/worker.py chooses what runs it by the `kind` in its description:
  *
  *     engine   JOB  ATTACHMENT...          BATCH           BATCH           END
  *     worker                       READY         BATCH... READY    ...  READY     BATCH...  END or FAILURE
@@ -37,7 +37,7 @@ typedef struct Worker {
  * the parent's standard input, and waits for it to end. */
 WorkerPool *worker_pool_new(Arena *arena, const char *module);
 
-/* An idle worker, or a new one. */
+/* An idle worker, or a new one, for a `worker` that has none. */
 MUST_USE bool worker_acquire(Worker *worker, Arena *scratch, Error *err);
 /* Gives back one whose job has ended. */
 void worker_release(Worker *worker);

@@ -30,7 +30,7 @@ INHERITED = "FIRESTEEL_WORKER_ENVIRONMENT", "FIRESTEEL_WORKER_PATH", "PYTHONHASH
 
 
 class Use(NamedTuple):
-    parcel: int
+    object_id: int
     size: int
     node: int
     is_broadcast: bool
@@ -38,7 +38,7 @@ class Use(NamedTuple):
 
 class Made(NamedTuple):
     reference: Any
-    lineage: tuple[Any, ...]  # the arguments that computing it again would need, other than parcels
+    lineage: tuple[Any, ...]  # the arguments that computing it again would need, other than shuffle objects
 
 
 def entry(package_folders: list[str]) -> Callable[..., Any]:
@@ -108,7 +108,7 @@ class Driver:
         self.numbers: dict[str, int] = {}  # of every node that has been seen, by its id
         self.alive: list[dict[str, Any]] = []
         self.surveyed = -math.inf
-        self.parcels: dict[int, Made] = {}
+        self.objects: dict[int, Made] = {}
         self.originals = copies.Originals()
         if job_folder := os.environ.get("FIRESTEEL_JOB_FOLDER"):
             self.originals.add(job_folder)
@@ -181,15 +181,20 @@ class Driver:
         if not nodes:
             return ["DEFAULT"] * len(inputs)
         cores = sum(node["Resources"]["CPU"] for node in nodes)
-        held = [collections.Counter[tuple[int, bool]]() for _ in inputs]
-        for sizes, uses in zip(held, inputs, strict=True):
+        local_sizes = [collections.Counter[tuple[int, bool]]() for _ in inputs]
+        for sizes, uses in zip(local_sizes, inputs, strict=True):
             for use in uses:
                 sizes[use.node, use.is_broadcast] += use.size
         load = [0] * len(nodes)
         places = [None] * len(inputs)
-        for at in sorted(range(len(inputs)), key=lambda at: -max(held[at].values(), default=0)):
+        for at in sorted(range(len(inputs)), key=lambda at: -max(local_sizes[at].values(), default=0)):
             choices = (
-                (held[at][node["number"], False], held[at][node["number"], True], -load[index] / own, -index)
+                (
+                    local_sizes[at][node["number"], False],
+                    local_sizes[at][node["number"], True],
+                    -load[index] / own,
+                    -index,
+                )
                 for index, node in enumerate(nodes)
                 if load[index] < len(inputs) * (own := node["Resources"]["CPU"]) / cores
             )
@@ -205,23 +210,23 @@ class Driver:
             ray.put(data) if len(data) > INLINE_SIZE else data for data in stage_and_orders
         )
         manifest = self.originals.manifest()
-        read = {id(made.lineage): made.lineage for uses in inputs for use in uses if (made := self.made(use.parcel))}
+        read = {id(made.lineage): made.lineage for uses in inputs for use in uses if (made := self.made(use.object_id))}
         stored = [argument for argument in (stage_argument, *order_arguments) if not isinstance(argument, bytes)]
         lineage = (manifest, *stored, *filter(any, read.values()))
         reports = []
         for at, (order, uses, place) in enumerate(zip(order_arguments, inputs, self.place(inputs), strict=True)):
-            broadcasts = {position: use.parcel for position, use in enumerate(uses) if use.is_broadcast}
-            parcels = [self.made(use.parcel).reference for use in uses]
+            broadcasts = {position: use.object_id for position, use in enumerate(uses) if use.is_broadcast}
+            objects = [self.made(use.object_id).reference for use in uses]
             function = self.function.options(num_returns=1 + count, scheduling_strategy=place, name=self.name)
             report, *made = function.remote(
-                "run", self.setup, [manifest], broadcasts, count, stage_argument, order, *parcels
+                "run", self.setup, [manifest], broadcasts, count, stage_argument, order, *objects
             )
-            self.parcels.update((first + at * count + own, Made(made[own], lineage)) for own in range(count))
+            self.objects.update((first + at * count + own, Made(made[own], lineage)) for own in range(count))
             reports.append(report)
         return reports
 
-    def made(self, parcel: int) -> Made:
-        return self.parcels[parcel]
+    def made(self, object_id: int) -> Made:
+        return self.objects[object_id]
 
     def reports(self, references: list[Any], is_cancelled: Callable[[], bool]) -> Iterator[tuple[int, int, bytes]]:
         """Each task's number, node and report. After a failure only earlier tasks go on, as they may fail too."""
@@ -249,9 +254,9 @@ class Driver:
         if refusal:
             raise refusal
 
-    def fetch(self, parcel: int) -> memoryview:
+    def fetch(self, object_id: int) -> memoryview:
         try:
-            found = ray.get(self.made(parcel).reference)
+            found = ray.get(self.made(object_id).reference)
         except ray.exceptions.RayError as error:
             raise refusal_of(error) from None
         return memoryview(b"" if found is None else found)

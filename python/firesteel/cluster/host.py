@@ -20,7 +20,7 @@ from firesteel.cluster.refusal import Refusal, Status
 if TYPE_CHECKING:
     from firesteel.cluster.driver import Driver
 
-PARCEL_ID = struct.Struct("=Q")
+OBJECT_ID = struct.Struct("=Q")
 
 
 class Line(Channel):
@@ -91,7 +91,7 @@ class Host:
                 driver.originals.add(job["folder"])
             case "release":
                 while True:
-                    driver.parcels.pop(PARCEL_ID.unpack(line.read(PARCEL_ID.size))[0], None)
+                    driver.objects.pop(OBJECT_ID.unpack(line.read(OBJECT_ID.size))[0], None)
 
     def serve(self, line: Line) -> None:
         with line.connection, contextlib.suppress(ConnectionError):

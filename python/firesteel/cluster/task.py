@@ -1,4 +1,4 @@
-"""What Ray's workers run: the calls of src/cluster/ray_worker.h. Parcels go in and out as pointers."""
+"""What Ray's workers run: the calls of src/cluster/ray_worker.h. Shuffle objects go in and out as pointers."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Str(ctypes.Structure):
 
 
 class Answer(ctypes.Structure):
-    _fields_ = [("arena", c_void_p), ("failed", c_bool), ("report", Str), ("parcels", POINTER(Str))]
+    _fields_ = [("arena", c_void_p), ("failed", c_bool), ("report", Str), ("objects", POINTER(Str))]
 
 
 class PythonBuffer(ctypes.Structure):
@@ -65,7 +65,7 @@ def address_of(view: memoryview) -> Str:
     return found
 
 
-class Parcel:
+class ShuffleObject:
     """Ray copies its bytes to the store, and gives readers a PickleBuffer over them there. That takes nothing of this
     package, which a worker has not found before its first task, and Ray Client's server never does."""
 
@@ -100,9 +100,9 @@ def load_library(setup: Setup) -> ctypes.CDLL:
 class Work(NamedTuple):
     stage: bytes
     order: bytes
-    parcels: Sequence[memoryview]
+    objects: Sequence[memoryview]
     broadcasts: dict[int, int]  # the id of each that is one, by its position
-    parcel_count: int
+    object_count: int
 
 
 class Worker:
@@ -118,7 +118,7 @@ class Worker:
         paths = os.fsencode(setup.program), os.fsencode(setup.spill_folder)
         self.handle = self.library.ray_worker_start(*paths, setup.memory, setup.always_spills, setup.uses_simd)
         if not self.handle:
-            raise MemoryError("the engine found no memory to start in")
+            raise MemoryError("out of memory while starting the engine")
         self.node = ray.get_runtime_context().get_node_id()
         self.manifest = ""
         self.broadcasts: dict[int, memoryview] = {}  # that the engine still reads
@@ -142,25 +142,25 @@ class Worker:
             future.set_exception(error)
 
     def compute(self, work: Work) -> list[Any]:
-        broadcasts = {id: self.broadcasts.get(id, work.parcels[at]) for at, id in work.broadcasts.items()}
+        broadcasts = {id: self.broadcasts.get(id, work.objects[at]) for at, id in work.broadcasts.items()}
         views = [memoryview(work.stage), memoryview(work.order)]
-        views += [broadcasts.get(work.broadcasts.get(at, 0), parcel) for at, parcel in enumerate(work.parcels)]
+        views += [broadcasts.get(work.broadcasts.get(at, 0), data) for at, data in enumerate(work.objects)]
         arguments = (Str * len(views))(*map(address_of, views))
-        answer = self.library.ray_worker_run(self.handle, arguments, len(views), work.parcel_count)
+        answer = self.library.ray_worker_run(self.handle, arguments, len(views), work.object_count)
         self.broadcasts = broadcasts
         if not answer:
-            raise MemoryError("the engine found no memory for a task")
+            raise MemoryError("out of memory while starting a task")
         weakref.finalize(answer, self.library.ray_worker_free_answer, ctypes.addressof(answer[0]))
 
-        def lend(part: Str) -> Parcel | None:
+        def lend(part: Str) -> ShuffleObject | None:
             if not part.size:
                 return None
             memory: Any = (c_char * part.size).from_address(part.data)
             memory.owner = answer
-            return Parcel(memory)
+            return ShuffleObject(memory)
 
         report = ctypes.string_at(answer[0].report.data, answer[0].report.size)
-        return [(answer[0].failed, self.node, report), *map(lend, answer[0].parcels[: work.parcel_count])]
+        return [(answer[0].failed, self.node, report), *map(lend, answer[0].objects[: work.object_count])]
 
     def run(self, work: Work) -> list[Any]:
         """Ray cancels a task by raising KeyboardInterrupt here."""
@@ -183,18 +183,18 @@ def run(
     setup: Sequence[Any],
     manifest: list[Any],
     broadcasts: dict[int, int],
-    parcel_count: int,
+    object_count: int,
     stage: bytes,
     order: bytes,
-    *parcels: Any,
+    *objects: Any,
 ) -> list[Any]:
-    """The report, and then each parcel. A reference in a list, as `manifest` is, is fetched only when asked for."""
+    """The report, then each shuffle object. A reference in a list, like `manifest`, is fetched only when asked for."""
     worker = worker_for(Setup(*setup))
     if manifest[0] and manifest[0].hex() != worker.manifest:
         copies.update(ray.get(manifest[0]))
         worker.manifest = manifest[0].hex()
-    views = [memoryview(b"" if parcel is None else parcel) for parcel in parcels]
-    return worker.run(Work(stage, order, views, broadcasts, parcel_count))
+    views = [memoryview(b"" if data is None else data) for data in objects]
+    return worker.run(Work(stage, order, views, broadcasts, object_count))
 
 
 def check(setup: Sequence[Any], path: str | None, access: bytes | None) -> tuple[str, str] | None:

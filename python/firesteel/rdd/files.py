@@ -149,7 +149,7 @@ def paths_of(partitions: Iterable[Split | list[Split]]) -> list[str]:
 
 def open_split(split: Split, decompresses: bool = True) -> IO[bytes]:
     if os.path.getsize(split.path) < split.size:
-        raise OSError(f"The file {split.path} has been cut short since the RDD listed it")
+        raise OSError(f"File {split.path} was truncated after the RDD listed it")
     opener = OPENERS.get(os.path.splitext(split.path)[1], open) if decompresses else open
     file: IO[bytes] = opener(split.path, "rb")
     return file
@@ -224,7 +224,7 @@ def read_records(split: Split, length: int) -> Iterator[bytes]:
         position = file.seek(-(-split.start // length) * length)
         while (position < split.end or split.end == split.size) and (record := file.read(length)):
             if len(record) < length:
-                raise EOFError(f"The file {split.path} ends inside a record of {length} bytes")
+                raise EOFError(f"File {split.path} ends inside a record of {length} bytes")
             position += length
             yield record
 

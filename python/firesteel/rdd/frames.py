@@ -75,7 +75,7 @@ def fields_of(row: Any, schema: T.StructType) -> Any:
         named = row if isinstance(row, dict) else vars(row)
         return [named.get(name) for name in schema.names]
     if len(row) != len(schema):
-        raise ValueError(f"[STRUCT_ARRAY_LENGTH_MISMATCH] A row has {len(row)} values, and the schema {len(schema)}")
+        raise ValueError(f"[STRUCT_ARRAY_LENGTH_MISMATCH] A row has {len(row)} values, not {len(schema)}")
     return row
 
 

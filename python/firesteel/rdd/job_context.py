@@ -125,7 +125,7 @@ class JobContext:
 
     def addJobTag(self, tag: str) -> None:
         if not tag or "," in tag:
-            raise ValueError("A job's tag cannot be empty or hold a comma.")
+            raise ValueError("A job tag cannot be empty or contain a comma.")
         self._thread.tags.add(tag)
         self._tag_sessions()
 

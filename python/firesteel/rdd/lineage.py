@@ -388,7 +388,7 @@ class Lineage:
         ctx, count = self.ctx, self.getNumPartitions()
         for partition in partitions or ():
             if not 0 <= partition < count:
-                raise ValueError(f"There is no partition {partition} in an RDD of {count}")
+                raise ValueError(f"Partition {partition} does not exist: the RDD has {count} partitions")
         stage = ctx._tracker._new_stage(self._operation, count if partitions is None else len(partitions), self._stages)
         elements: list[Any] = []
         with ctx._tracker._running(ctx.getLocalProperty("spark.jobGroup.id"), stage):

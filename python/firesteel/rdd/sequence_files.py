@@ -68,7 +68,7 @@ def read(split: Split) -> Iterator[Any]:
             size = int.from_bytes(file.read(INT.size), "big", signed=True)
             end = file.tell() + (SYNC_SIZE if size == SYNC_ESCAPE else INT.size + size)
             if size < SYNC_ESCAPE or end > split.size:
-                raise ValueError(f"The pickle file {split.path} is damaged or cut short at byte {start}")
+                raise ValueError(f"Pickle file {split.path} is corrupt or truncated at byte {start}")
             if size != SYNC_ESCAPE and start >= split.start:
                 yield from elements_of(file.read(INT.size + size)[2 * INT.size :])
             file.seek(end)

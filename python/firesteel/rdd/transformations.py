@@ -95,7 +95,9 @@ class Transformations(Lineage):
         if any(dependency.rdd.ctx is not self.ctx for dependency in computation.dependencies):
             raise ValueError("The RDDs belong to different SparkContexts.")
         if partitions > MOST_PARTITIONS:
-            raise ValueError(f"[COLLECTION_SIZE_LIMIT_EXCEEDED] {partitions} partitions are over {MOST_PARTITIONS}.")
+            raise ValueError(
+                f"[COLLECTION_SIZE_LIMIT_EXCEEDED] An RDD cannot have more than {MOST_PARTITIONS} partitions."
+            )
         return type(self)(self.ctx, operation, partitions, computation, partitioner)
 
     def _union(self, rdds: Sequence[Lineage], keeps_partitioner: bool) -> Self:

@@ -191,12 +191,12 @@ static bool merge_blocks(Operator *op, BlockList blocks, int depth, Consumer *ou
     SpillPartitions *spilled = count > 1 ? spill_partitions_new(arena, count) : NULL;
     bool ok = spilled ? spill_partitions_add_by_hash(spilled, op->task, blocks, key_count, depth, err)
                       : merge_in_memory(op, arena, blocks, out, err);
-    for (uint32_t spill_partition = 0; ok && spilled && spill_partition < count && !op->task->partition_satisfied;
-         spill_partition++) {
-        bool is_one_key = blocks_rows(spill_partitions_at(spilled, spill_partition)) == blocks_rows(blocks);
-        ok = merge_blocks(op, spill_partitions_at(spilled, spill_partition), is_one_key ? MAX_SPLIT_DEPTH : depth + 1,
-                          out, err);
-        spill_partitions_release(spilled, spill_partition);
+    for (uint32_t at = 0; ok && spilled && at < count && !op->task->partition_satisfied; at++) {
+        BlockList part = spill_partitions_at(spilled, at);
+        /* If all rows went one way, they almost surely have one key, and splitting again would not help. */
+        bool is_one_key = blocks_rows(part) == blocks_rows(blocks);
+        ok = merge_blocks(op, part, is_one_key ? MAX_SPLIT_DEPTH : depth + 1, out, err);
+        spill_partitions_release(spilled, at);
     }
     arena_free(arena);
     return ok;

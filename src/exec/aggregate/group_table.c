@@ -27,7 +27,7 @@ struct GroupTable {
     GroupTableMode mode;
     Growable index;
     unsigned index_bits;
-    uint32_t expected; /* the groups that it held when it was last cleared */
+    uint32_t expected; /* the groups that it had when it was last cleared */
     KeyMatches matches;
     uint64_t packed[BATCH_ROWS + PREFETCH_DISTANCE];
 };
@@ -85,6 +85,7 @@ static void direct_insert(GroupTable *table, uint32_t rows, uint32_t known) {
     matches->new_count = added;
 }
 
+/* The slot at which the search for a key starts: a multiplicative hash, whose high bits are the well mixed ones. */
 static ALWAYS_INLINE size_t home_of(uint64_t key, unsigned bits) {
     return (key ^ key >> 29) * 0x9fb21c651e98df25U >> (64 - bits);
 }
@@ -117,6 +118,7 @@ static ALWAYS_INLINE void packed_insert(GroupTable *table, uint32_t rows, uint32
 static void find_packed_keys(GroupTable *table, uint32_t rows, uint32_t known) {
     memset(table->packed + rows, 0, PREFETCH_DISTANCE * sizeof(uint64_t));
     if (table->mode == MODE_DIRECT) {
+        /* If the last batch had new keys, this one probably has too, and a plain look-up would be wasted. */
         if (table->matches.new_count || !direct_look_up(table, rows)) {
             direct_insert(table, rows, known);
         }
@@ -200,6 +202,7 @@ static bool find(GroupTable *table, const Batch *keys, Error *err) {
 }
 
 bool group_table_find(GroupTable *table, const Batch *keys, Groups *groups, Error *err) {
+    ASSERT(keys->rows <= BATCH_ROWS && keys->column_count == table->store.column_count);
     if (keys->column_count == 0) {
         table->matches.new_count = table->store.count == 0;
         table->store.count = 1;

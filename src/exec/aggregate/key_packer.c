@@ -85,6 +85,7 @@ static bool recall(const Numbering *numbering, const uint32_t *entries, uint32_t
     return all != UINT32_MAX;
 }
 
+/* Numbers the entries that have no number yet, looking each up only once. */
 static bool learn(Numbering *numbering, Arena *scratch, const Vector *column, const uint32_t *entries,
                   KeyMatches *matches, Error *err) {
     uint32_t *numbers = numbering->numbers.data;
@@ -106,6 +107,7 @@ static bool learn(Numbering *numbering, Arena *scratch, const Vector *column, co
     return true;
 }
 
+/* Going by a dictionary's entries pays if later batches will share it, or if it is much shorter than the batch. */
 static bool number_column(Numbering *numbering, Arena *scratch, const Vector *column, KeyMatches *matches, Error *err) {
     uint32_t worthwhile = column->dictionary_id ? LARGEST_REMEMBERED : column->count / 2;
     if (column->form != VECTOR_DICTIONARY || column->dictionary->count > worthwhile) {
@@ -158,7 +160,8 @@ static void fit_range(KeyField *field, Arena *scratch, const Vector *stored, con
     uint64_t offset = (uint64_t)span.low - field->base;
     uint64_t room = low_bits(field->bits);
     field->outgrown |= field->fitted && (offset > room || width > room - offset);
-    field->bits = width >> 62 ? 64 : bits_for(width + (field->outgrown ? width : width / 16));
+    uint64_t spare = field->outgrown ? width : width / 16;
+    field->bits = width >> 62 ? 64 : bits_for(width + spare);
     field->base = (uint64_t)span.low - (low_bits(field->bits) - width) / 4;
     field->nullable = span.has_null;
     field->fitted = true;
@@ -192,6 +195,7 @@ bool key_packer_fit(KeyPacker *packer, Arena *scratch, KeyStore *store, const Ba
 }
 
 void key_packer_loosen(KeyPacker *packer) {
+    ASSERT(packer->usable && packer->bits <= 64);
     unsigned share = MIN((64 - packer->bits) / (unsigned)packer->field_count, (unsigned)LOOSENING_BITS);
     for (size_t at = 0; at < packer->field_count; at++) {
         KeyField *field = &packer->fields[at];
@@ -249,6 +253,7 @@ SIMD_FUNCTION(uint64_t, pack_distances, (const KeyField *field, const Vector *fl
               (field, flat, packed))
 
 bool key_packer_pack(KeyPacker *packer, Arena *scratch, const Batch *keys, uint64_t *packed, bool *fits, Error *err) {
+    ASSERT(packer->usable && keys->rows <= BATCH_ROWS && keys->column_count == packer->field_count);
     memset(packed, 0, keys->rows * sizeof(*packed));
     *fits = true;
     for (size_t at = 0; at < packer->field_count && *fits; at++) {

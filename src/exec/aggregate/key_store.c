@@ -53,6 +53,7 @@ size_t key_store_size(const KeyStore *store) {
 }
 
 Batch key_store_slice(KeyStore *store, Arena *scratch, uint32_t first, uint32_t count) {
+    ASSERT(first + count <= store->count || store->column_count == 0);
     Batch keys = batch_new(scratch, store->column_count, count);
     for (size_t at = 0; at < store->column_count; at++) {
         keys.columns[at] = vector_slice(scratch, builder_vector(store->columns[at]), first, count);
@@ -164,6 +165,7 @@ static void verify(KeyStore *store, const Batch *keys, Probes *probes) {
 }
 
 bool key_store_find(KeyStore *store, Arena *scratch, const Batch *keys, KeyMatches *matches, Error *err) {
+    ASSERT(keys->rows <= BATCH_ROWS && keys->column_count == store->column_count);
     uint64_t hashes[BATCH_ROWS];
     if (!make_room(store, (size_t)store->count + keys->rows, err)) {
         return false;
@@ -188,5 +190,6 @@ bool key_store_find(KeyStore *store, Arena *scratch, const Batch *keys, KeyMatch
         }
         verify(store, keys, &probes);
     }
+    ASSERT(store->indexed == store->count);
     return true;
 }

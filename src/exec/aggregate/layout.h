@@ -2,9 +2,10 @@
  *
  * The rows travel in streams, each partitioned by the hash of the group keys, so that a group's all meet in one bucket:
  *
- *     states     keys, saved states     aggregates that can save their states; one row for each group of a partial
- * table distinct   keys, arguments        DISTINCT aggregates of the same arguments and filter; repeats are dropped
- * early rows       keys, arguments        aggregates that need every row, such as collect_list
+ * - states: the keys and saved states, one row for each group of a partial table. For aggregates that can save theirs.
+ * - distinct: the keys and arguments, with repeats dropped early. For DISTINCT aggregates of the same arguments and
+ *   filter.
+ * - rows: the keys and arguments. For aggregates that need every row, such as collect_list.
  *
  * A stream whose table reduces nothing sends its input as it is. The schema of a block says which stream it belongs to,
  * and whether it holds the stream's input or its reduced form. */

@@ -16,7 +16,6 @@ enum {
     FEW_GROUPS = 1 << 10,
     ROWS_UNREDUCED = 32 * MOST_GROUPS,
     SLICE_ROWS = 4 * BATCH_ROWS, /* long enough to give each bucket a good run */
-
 };
 
 typedef struct PartialStream {
@@ -37,7 +36,7 @@ typedef struct PartialAggregate {
     Evaluator *evaluator;
     PartialStream *streams;
     uint32_t bucket_count; /* a power of two */
-    uint32_t partition;    /* that the rows now held came from, or the last of them */
+    uint32_t partition;    /* that the rows in the tables came from, or the last of them */
     size_t full_block_size, full_table_size;
 } PartialAggregate;
 
@@ -73,6 +72,7 @@ static bool send_to(PartialAggregate *self, PartialStream *stream, uint32_t buck
            (block_size(*block) < self->full_block_size || close_block(block, err));
 }
 
+/* A counting sort of the rows by bucket, which the top bits of the hash of their keys choose. */
 static bool scatter(PartialAggregate *self, PartialStream *stream, const Batch *batch, Error *err) {
     uint64_t *buckets = arena_allocate(self->scratch, batch->rows * sizeof(uint64_t));
     uint32_t *rows = arena_allocate(self->scratch, batch->rows * sizeof(uint32_t));
@@ -166,6 +166,7 @@ static bool reduce(PartialAggregate *self, PartialStream *stream, const Batch *b
         (groups.count <= FEW_GROUPS || group_table_size(stream->table) < self->full_table_size)) {
         return true;
     }
+    /* Under one and a half rows a group, reducing costs more than it saves. */
     if (stream->rows_taken < groups.count + groups.count / 2) {
         stream->rows_to_pass = ROWS_UNREDUCED;
     }
@@ -223,6 +224,7 @@ static PartialStream stream_new(PartialAggregate *self, const StreamLayout *layo
 }
 
 static Sink *partial_open(Task *task, const Stage *stage, Error *err) {
+    ASSERT(stage->bucket_count == next_power_of_two(stage->bucket_count));
     const Plan *plan = stage->parameters;
     PartialAggregate *self = ARENA_NEW(task->arena, PartialAggregate);
     *self = (PartialAggregate){.sink = {.consumer = {.consume = partial_consume}},

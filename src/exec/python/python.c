@@ -1,7 +1,8 @@
 /* Sends a partition through a Python worker, as one job.
  *
- * Rows are gathered into parcels. While the worker computes one, the task fills the next. For PLAN_PYTHON a parcel also
- * holds the columns that are passed on, and waits in a queue until the worker has given a result for each row. */
+ * Rows are gathered into large batches (SentRows). While the worker computes one, the task fills the next. For
+ * PLAN_PYTHON such a batch also holds the columns that are passed on, and waits in a queue until the worker has given a
+ * result for each row. */
 #include "arrow/ipc.h"
 #include "base/text/json_text.h"
 #include "eval/eval.h"
@@ -12,9 +13,9 @@
 #include "worker/updates.h"
 #include "worker/worker.h"
 
-enum { DEFAULT_ROWS_PER_SEND = 10000, MAX_PARCEL_SIZE = 64 << 20 };
+enum { DEFAULT_ROWS_PER_SEND = 10000, MAX_SEND_SIZE = 64 << 20 };
 
-/* The rows of a parcel up to `end` that come from one file, for input_file_name above this operator. */
+/* The rows of a SentRows up to `end` that come from one file, for input_file_name above this operator. */
 typedef struct FileRun {
     FileRange file;
     uint32_t end;
@@ -68,7 +69,7 @@ static bool push_from_file(Python *python, const Batch *batch, FileRange file, E
     return ok;
 }
 
-/* The next `count` rows of the oldest parcel, which are of one run, with their results. */
+/* The next `count` rows of the oldest SentRows, which are of one run, with their results. */
 static bool emit_answered(Python *python, const Batch *results, uint32_t first, uint32_t count, Error *err) {
     SentRows *sent_rows = python->oldest;
     ExprList output = python->plan->output;
@@ -126,8 +127,10 @@ static bool drain(Python *python, Error *err) {
             }
         }
         python->ended = tag == WORKER_END || python->operator->task->partition_satisfied;
-        if (python->ended) {
-            (tag == WORKER_END ? worker_release : worker_discard)(&python->worker);
+        if (tag == WORKER_END) {
+            worker_release(&python->worker);
+        } else if (python->ended) {
+            worker_discard(&python->worker); /* nothing else can stop it in the middle of a job */
         }
         if (tag == WORKER_END && !updates_offer(python->operator->task, bytes, err)) {
             return false;
@@ -140,7 +143,6 @@ static bool drain(Python *python, Error *err) {
 
 static Str describe_job(const Python *python) {
     Buffer out = {.arena = python->scratch};
-
     buffer_format(&out, "{\"kind\":\"functions\",\"partition\":%u,\"attachments\":%zu,\"input\":%s,\"zone\":",
                   python->partition, python->functions.count, type_to_json(out.arena, python->sent).data);
     json_append_string(&out, python->zone);
@@ -164,6 +166,15 @@ static bool start_job(Python *python, Error *err) {
     return started;
 }
 
+static void await_results(Python *python, SentRows *sent_rows) {
+    if (python->oldest) {
+        python->newest->next = sent_rows;
+    } else {
+        python->oldest = sent_rows;
+    }
+    python->newest = sent_rows;
+}
+
 static bool send_rows(Python *python, Error *err) {
     SentRows *sent_rows = python->filling;
     Arena *arena = arena_child(sent_rows->arena);
@@ -179,10 +190,11 @@ static bool send_rows(Python *python, Error *err) {
         return false;
     }
     python->filling = NULL;
-    arena_free(python->plan->kind == PLAN_PYTHON ? arena : sent_rows->arena);
     if (python->plan->kind == PLAN_PYTHON) {
-        *(python->oldest ? &python->newest->next : &python->oldest) = sent_rows;
-        python->newest = sent_rows;
+        arena_free(arena);
+        await_results(python, sent_rows);
+    } else {
+        arena_free(sent_rows->arena);
     }
     return true;
 }
@@ -213,7 +225,7 @@ static void add_rows(SentRows *sent_rows, uint32_t count, FileRange file) {
     }
 }
 
-static bool fill_parcels(Python *python, Batch batch, Error *err) {
+static bool gather_rows(Python *python, Batch batch, Error *err) {
     bool of_groups = python->shape == PYTHON_AGGREGATE || python->shape == PYTHON_GROUP_MAP;
     for (uint32_t first = 0, count; first < batch.rows && !python->ended; first += count) {
         SentRows *sent_rows = python->filling = python->filling ? python->filling : sent_rows_new(python);
@@ -228,7 +240,7 @@ static bool fill_parcels(Python *python, Batch batch, Error *err) {
             size += builder_size(sent_rows->builders[at]);
         }
         add_rows(sent_rows, count, python->operator->task->input_file);
-        if ((sent_rows->rows == python->rows_per_send || size > MAX_PARCEL_SIZE) && !send_rows(python, err)) {
+        if ((sent_rows->rows == python->rows_per_send || size > MAX_SEND_SIZE) && !send_rows(python, err)) {
             return false;
         }
     }
@@ -240,7 +252,7 @@ static bool python_consume(Consumer *self, const Batch *input, Error *err) {
     Batch batch;
     python->latest_file = python->operator->task->input_file;
     bool evaluated = evaluator_run(python->evaluator, input, &batch, err);
-    python->is_broken = !fill_parcels(python, batch, err);
+    python->is_broken = !gather_rows(python, batch, err);
     return evaluated && !python->is_broken;
 }
 

@@ -176,6 +176,15 @@ static bool frames_are_short(const Stretches *frames, uint32_t count, bool runni
     return total <= (running ? SHORT_RUNNING_ROWS : SHORT_SLIDING_ROWS);
 }
 
+static const Vector *aggregate_frames(WindowAggregation *aggregation, const Stretches *frames, uint32_t count,
+                                      bool running, Error *err) {
+    if (!aggregation->folder || (aggregation->shows_order && frames_are_short(frames, count, running))) {
+        return aggregate_in_full(aggregation, frames, count, err);
+    }
+    return running ? frames_fold_running(aggregation->folder, frames, count, err)
+                   : frames_fold_sliding(aggregation->folder, frames, count, err);
+}
+
 const Vector *window_aggregate(WindowCall *call, const WindowSpan *span, Error *err) {
     WindowAggregation *aggregation = call->state = call->state ? call->state : aggregation_new(call, err);
     Stretches *frames = aggregation ? window_frames(call, span, err) : NULL;
@@ -185,12 +194,9 @@ const Vector *window_aggregate(WindowCall *call, const WindowSpan *span, Error *
     uint32_t *numbers = arena_allocate(call->scratch, span->count * sizeof(*numbers));
     uint32_t count = drop_repeated_frames(frames, span->count, numbers);
     bool running = call->expr->call.frame.start == BOUND_UNBOUNDED;
-    const Vector *results =
-        !aggregation->folder || (aggregation->shows_order && frames_are_short(frames, count, running))
-            ? aggregate_in_full(aggregation, frames, count, err)
-        : running ? frames_fold_running(aggregation->folder, frames, count, err)
-                  : frames_fold_sliding(aggregation->folder, frames, count, err);
-    return !results || count == span->count
-               ? results
-               : vector_select(call->scratch, results, (Selection){.rows = numbers, .count = span->count});
+    const Vector *results = aggregate_frames(aggregation, frames, count, running, err);
+    if (!results || count == span->count) {
+        return results;
+    }
+    return vector_select(call->scratch, results, (Selection){.rows = numbers, .count = span->count});
 }

@@ -99,6 +99,7 @@ Stretches *window_frames(WindowCall *call, const WindowSpan *span, Error *err) {
     }
     for (uint32_t row = 0; row < span->count; row++) {
         frames->ends[row] = MAX(frames->ends[row], frames->starts[row]);
+        ASSERT(frames->starts[row] >= span->partitions.starts[row] && frames->ends[row] <= span->partitions.ends[row]);
     }
     return frames;
 }

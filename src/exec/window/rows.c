@@ -43,6 +43,7 @@ static const LoadedBlock *load_block(ChainedRows *rows, uint32_t position, Error
         }
         oldest = loaded->last_use < oldest->last_use ? loaded : oldest;
     }
+    /* A binary search for the first block that ends past the position. */
     size_t at = 0;
     for (size_t count = rows->chain->blocks.count; count > 1; count -= count / 2) {
         at += rows->ends[at + count / 2 - 1] <= position ? count / 2 : 0;
@@ -81,6 +82,7 @@ static const Vector *take_chained(ChainedRows *rows, Arena *scratch, size_t colu
 }
 
 const Vector *window_rows_take(WindowRows *rows, Arena *scratch, size_t column, RowSet positions, Error *err) {
+    ASSERT(positions.count > 0 && row_set_at(positions, positions.count - 1) < rows->count);
     if (rows->chained) {
         return take_chained(rows->chained, scratch, column, positions, err);
     }
@@ -195,8 +197,7 @@ WindowRows *window_rows_read(Operator *self, uint32_t partition, const Plan *win
                              .position = 0,
                              .scratch = arena_child(arena),
                              .last_keys = ARENA_ARRAY(arena, const Vector *, window->window.keys.count)};
-    return sorted_rows_push(self->task, &rows->sorted, columns.count, &marker.consumer, err) &&
-                   (!rows->chained || index_chain(rows->chained, err))
-               ? rows
-               : NULL;
+    bool ok = sorted_rows_push(self->task, &rows->sorted, columns.count, &marker.consumer, err) &&
+              (!rows->chained || index_chain(rows->chained, err));
+    return ok ? rows : NULL;
 }

@@ -1,4 +1,4 @@
-/* The window operator. Rows are dealt into buckets by the hash of their partition keys, and each bucket is sorted:
+/* The window operator. Rows are shuffled into buckets by the hash of their partition keys, and each bucket is sorted:
  *
  *     input -narrow- keys and arguments -narrow- bucket number => [shuffle] -wide- window
  *
@@ -13,6 +13,7 @@
 enum { ROWS_PER_BUCKET = 1 << 17, MIN_ROWS_TO_PARTITION = 1 << 13, MAX_BUCKETS = 256 };
 
 WindowInput window_input(const WindowCall *call, const Expr *expr) {
+    ASSERT(expr->kind == EXPR_LITERAL || expr->kind == EXPR_COLUMN);
     return expr->kind == EXPR_LITERAL
                ? (WindowInput){.constant = expr_value(expr)}
                : (WindowInput){.column = expr_find_column(plan_child(call->window, 0)->output, expr->id)};
@@ -33,6 +34,7 @@ const Vector *window_take_some(WindowCall *call, const Expr *expr, uint32_t *pos
     }
     uint64_t *found = ARENA_ARRAY(call->scratch, uint64_t, bitmap_words(count));
     bool found_all = true;
+    /* A row with no position repeats the one before, so that the positions stay valid, and is made NULL below. */
     for (uint32_t row = 0, last = positions[first]; row < count; row++) {
         bool is_found = positions[row] != NO_POSITION;
         found[row / 64] |= (uint64_t)is_found << (row % 64);
@@ -180,9 +182,11 @@ static const Expr *as_column(Inputs *inputs, const Expr *expr) {
 
 static const Expr *as_argument(const Expr *expr, void *context, Error *err) {
     Inputs *inputs = context;
-    bool is_constant = !expr_any(expr, is_column, NULL) && expr_is_deterministic(expr);
-    const Vector *value = is_constant ? eval_constant(inputs->arena, expr, err) : NULL;
-    return value ? expr_literal(inputs->arena, value) : is_constant ? NULL : as_column(inputs, expr);
+    if (expr_any(expr, is_column, NULL) || !expr_is_deterministic(expr)) {
+        return as_column(inputs, expr);
+    }
+    const Vector *value = eval_constant(inputs->arena, expr, err);
+    return value ? expr_literal(inputs->arena, value) : NULL;
 }
 
 static const Expr *with_arguments(const Expr *call, void *context, Error *err) {
@@ -213,7 +217,7 @@ static bool is_partitioned_by(const Plan *plan, ExprList keys) {
         }
         matched += at < keys.count && expr_is_deterministic(keys.items[at]);
     }
-    /* The window below may itself have kept a dealing by fewer keys, which serves as well. */
+    /* The window below may itself have kept a partitioning by fewer keys, which serves as well. */
     return count > 0 && matched == count;
 }
 
@@ -231,6 +235,7 @@ const Rdd *lower_window(const Lowering *lowering, const Plan *plan, const Rdd *i
     bool is_partitioned =
         is_partitioned_by(source, (ExprList){.items = plan->window.keys.items, .count = partition_keys});
     uint32_t buckets = choose_bucket_count(lowering, source->estimated_rows, partition_keys);
+    /* The first pass gathers the expressions to compute, and the second puts their columns in their place. */
     Plan window = *plan;
     Inputs inputs = {.arena = arena};
     if (!map_inputs(&window, &inputs, err)) {
