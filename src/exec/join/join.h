@@ -54,5 +54,14 @@ const Rdd *lower_build_side(const Lowering *lowering, const Plan *join, const Rd
 const Rdd *lower_partitioned_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,
                                   size_t size);
 
+/* What such a join does with one bucket of each side. Every key of `join` is a column of its child. */
+MUST_USE bool join_partition(Task *task, const Plan *join, BlockList left, BlockList right, Consumer *out, Error *err);
+
 /* An inner join with no keys. */
 const Rdd *lower_cartesian(const Lowering *lowering, const Plan *join, const Rdd *left, const Rdd *right, Error *err);
+
+/* What such a join does with one batch of each side, for a caller that chooses the batches itself. */
+typedef struct CartesianProduct CartesianProduct;
+MUST_USE CartesianProduct *cartesian_new(Task *task, Arena *arena, const Plan *join, Error *err);
+MUST_USE bool cartesian_push_pairs(CartesianProduct *product, const Batch *left, const Batch *right, Consumer *out,
+                                   Error *err);

@@ -31,23 +31,22 @@ static bool mark_rows(Consumer *self, const Batch *batch, Error *err) {
                &(Batch){.rows = batch->rows, .column_count = batch->column_count - 1, .columns = batch->columns}, err);
 }
 
-static bool join_with_blocks(Operator *self, Arena *arena, BlockList left, BlockList right, Consumer *out, Error *err) {
-    const Plan *join = self->rdd->parameters;
+static bool join_with_blocks(Task *task, Arena *arena, const Plan *join, BlockList left, BlockList right, Consumer *out,
+                             Error *err) {
     const JoinTable *table = join_table_build(join, &(ShareRequest){.blocks = right, .arena = arena}, false, err);
     if (!table) {
         return false;
     }
     if (!join_marks_right_rows(join)) {
-        Consumer *probe = join_probe_new(self->task, arena, join, table, out, err);
-        return probe && task_push_blocks(self->task, left, probe, err);
+        Consumer *probe = join_probe_new(task, arena, join, table, out, err);
+        return probe && task_push_blocks(task, left, probe, err);
     }
     MatchMarker marker = {.consumer = {.consume = mark_rows},
                           .out = join_pads_left(join->join.type) ? out : NULL,
                           .marks = ARENA_ARRAY(arena, uint64_t, bitmap_words(table->held.rows))};
-    Consumer *probe =
-        join_probe_new(self->task, arena, join_with_row_numbers(arena, join), table, &marker.consumer, err);
-    return probe && task_push_blocks(self->task, left, probe, err) &&
-           join_push_by_marks(self->task, join, table, marker.marks, 0, table->held.rows, out, err);
+    Consumer *probe = join_probe_new(task, arena, join_with_row_numbers(arena, join), table, &marker.consumer, err);
+    return probe && task_push_blocks(task, left, probe, err) &&
+           join_push_by_marks(task, join, table, marker.marks, 0, table->held.rows, out, err);
 }
 
 /* Where no left row's fate depends on all of the right side, a bucket that a frequent key has made too large is taken
@@ -63,19 +62,23 @@ static size_t blocks_at_once(const Plan *join, const Budget *budget, BlockList b
     return count;
 }
 
-static bool partitioned_join_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
-    BlockList left = operator_bucket(self, 0, partition), right = operator_bucket(self, 1, partition);
-    Arena *arena = arena_child(self->arena);
+bool join_partition(Task *task, const Plan *join, BlockList left, BlockList right, Consumer *out, Error *err) {
+    Arena *arena = arena_child(task->arena);
     bool ok;
     do {
-        size_t count = blocks_at_once(self->rdd->parameters, arena_budget(arena), right);
-        ok = join_with_blocks(self, arena, left, (BlockList){.items = right.items, .count = count}, out, err);
+        size_t count = blocks_at_once(join, arena_budget(arena), right);
+        ok = join_with_blocks(task, arena, join, left, (BlockList){.items = right.items, .count = count}, out, err);
         right = count < right.count ? (BlockList){.items = right.items + count, .count = right.count - count}
                                     : (BlockList){0};
         arena_reset(arena);
-    } while (ok && right.count && !self->task->partition_satisfied);
+    } while (ok && right.count && !task->partition_satisfied);
     arena_free(arena);
     return ok;
+}
+
+static bool partitioned_join_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    return join_partition(self->task, self->rdd->parameters, operator_bucket(self, 0, partition),
+                          operator_bucket(self, 1, partition), out, err);
 }
 
 const RddKind partitioned_join_rdd = {

@@ -60,18 +60,21 @@ static Sink *sample_open(Task *task, const Stage *stage, UNUSED Error *err) {
     return &sink->hold.sink;
 }
 
+const RangeBounds *sort_choose_ranges(Arena *arena, const Plan *sort, const Batch *sample, Error *err) {
+    RangeBounds *bounds = ARENA_NEW(arena, RangeBounds);
+    bool ok = range_bounds_choose(arena, order_keys(arena, sort->sort.keys, plan_child(sort, 0)->output, sample),
+                                  sort->sort.keys.count, sample->rows, (uint32_t)sort->sort.range_count, bounds, err);
+    return ok ? bounds : NULL;
+}
+
 static const void *sample_share(const ShareRequest *request, Error *err) {
     Arena *arena = request->arena;
     const Stage *stage = request->stage;
-    const Plan *plan = stage->parameters;
-    RangeBounds *bounds = ARENA_NEW(arena, RangeBounds);
     Batch sample;
     BatchList batches;
     bool ok = blocks_read(stage_bucket(stage, stage->bucket_count - 1), arena, &batches, err) &&
-              batches_concatenate(arena, stage->rdd->schema, batches.items, batches.count, &sample, err) &&
-              range_bounds_choose(arena, order_keys(arena, plan->sort.keys, plan_child(plan, 0)->output, &sample),
-                                  plan->sort.keys.count, sample.rows, (uint32_t)plan->sort.range_count, bounds, err);
-    return ok ? bounds : NULL;
+              batches_concatenate(arena, stage->rdd->schema, batches.items, batches.count, &sample, err);
+    return ok ? sort_choose_ranges(arena, stage->parameters, &sample, err) : NULL;
 }
 
 static uint32_t sample_own_buckets(const Stage *stage) { return stage->bucket_count - 1; }
@@ -107,15 +110,20 @@ static bool range_finder_consume(Consumer *self, const Batch *batch, Error *err)
     return finder->out->consume(finder->out, &numbered, err);
 }
 
-static bool sort_range_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+bool sort_number_ranges(Operator *self, uint32_t partition, const Plan *sort, const RangeBounds *ranges, Consumer *out,
+                        Error *err) {
     RangeFinder finder = {.consumer = {.consume = range_finder_consume},
                           .out = out,
-                          .plan = self->rdd->parameters,
-                          .ranges = operator_broadcast(self, 1),
+                          .plan = sort,
+                          .ranges = ranges,
                           .scratch = arena_child(self->arena)};
     bool ok = operator_compute_parent(self, 0, partition, &finder.consumer, err);
     arena_free(finder.scratch);
     return ok;
+}
+
+static bool sort_range_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    return sort_number_ranges(self, partition, self->rdd->parameters, operator_broadcast(self, 1), out, err);
 }
 
 const RddKind sort_range_rdd = {.name = "range number", .codec = &plan_parameters, .compute = sort_range_compute};

@@ -9,7 +9,7 @@ enum { LONG_BATCH = BATCH_ROWS / 8 };
 /* A right batch shorter than this would leave most of a tile of the screen empty. */
 enum { SCREENED_BATCH = 32 };
 
-typedef struct CartesianProduct {
+struct CartesianProduct {
     Consumer consumer;
     Consumer *out;
     Task *task;
@@ -19,7 +19,7 @@ typedef struct CartesianProduct {
     BatchList right; /* of the partition in hand */
     Arena *scratch;
     uint32_t left_rows[2 * BATCH_ROWS], right_rows[2 * BATCH_ROWS];
-} CartesianProduct;
+};
 
 static bool emit(CartesianProduct *product, const PairSide sides[2], uint32_t count, Error *err) {
     Arena *scratch = product->scratch;
@@ -92,32 +92,41 @@ static bool pair_by_screen(CartesianProduct *product, const Batch *left, const B
     return count ? emit(product, sides, count, err) : cancel_check(product->task->cancel, err);
 }
 
+bool cartesian_push_pairs(CartesianProduct *product, const Batch *left, const Batch *right, Consumer *out, Error *err) {
+    product->out = out;
+    if (product->screen && right->rows >= SCREENED_BATCH && pair_screen_load(product->screen, left, right)) {
+        return pair_by_screen(product, left, right, err);
+    }
+    if (right->rows >= LONG_BATCH) {
+        return pair_row_by_row(product, left, right, 0, err);
+    }
+    return right->rows == 1 ? pair_row_by_row(product, left, right, 1, err)
+                            : pair_by_numbers(product, left, right, err);
+}
+
 static bool product_consume(Consumer *self, const Batch *left, Error *err) {
     CartesianProduct *product = (CartesianProduct *)self;
     for (size_t at = 0; at < product->right.count; at++) {
-        const Batch *right = &product->right.items[at];
-        bool screens =
-            product->screen && right->rows >= SCREENED_BATCH && pair_screen_load(product->screen, left, right);
-        bool ok = screens                     ? pair_by_screen(product, left, right, err)
-                  : right->rows >= LONG_BATCH ? pair_row_by_row(product, left, right, 0, err)
-                  : right->rows == 1          ? pair_row_by_row(product, left, right, 1, err)
-                                              : pair_by_numbers(product, left, right, err);
-        if (!ok) {
+        if (!cartesian_push_pairs(product, left, &product->right.items[at], product->out, err)) {
             return false;
         }
     }
     return true;
 }
 
-static bool cartesian_open(Operator *self, Error *err) {
-    const Plan *join = self->rdd->parameters;
-    CartesianProduct *product = self->state = ARENA_NEW(self->arena, CartesianProduct);
+CartesianProduct *cartesian_new(Task *task, Arena *arena, const Plan *join, Error *err) {
+    CartesianProduct *product = ARENA_NEW(arena, CartesianProduct);
     product->consumer.consume = product_consume;
-    product->task = self->task;
-    product->output = pair_layout(self->arena, join, join->output);
-    product->screen = pair_screen_new(self->arena, join);
-    product->scratch = arena_child(self->arena);
-    return pair_condition_open(self->arena, join, &product->condition, err);
+    product->task = task;
+    product->output = pair_layout(arena, join, join->output);
+    product->screen = pair_screen_new(arena, join);
+    product->scratch = arena_child(arena);
+    return pair_condition_open(arena, join, &product->condition, err) ? product : NULL;
+}
+
+static bool cartesian_open(Operator *self, Error *err) {
+    self->state = cartesian_new(self->task, self->arena, self->rdd->parameters, err);
+    return self->state;
 }
 
 static bool cartesian_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
