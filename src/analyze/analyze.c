@@ -138,10 +138,12 @@ static const Expr *resolve_conditional(const Scope *scope, const Expr *expr) {
             : !expr_map_list(analyzer->arena, &operands, resolve_operand, (void *)scope, analyzer->err)) {
         return NULL;
     }
-    return expr->kind == EXPR_CASE       ? make_case(analyzer, expr, operands)
-           : expr->kind == EXPR_IN       ? make_in(analyzer, expr, operands)
-           : expr->kind == EXPR_COALESCE ? make_coalesce(analyzer, expr, operands)
-                                         : make_junction(analyzer, expr, expr->kind, operands);
+    switch (expr->kind) {
+    case EXPR_CASE: return make_case(analyzer, expr, operands);
+    case EXPR_IN: return make_in(analyzer, expr, operands);
+    case EXPR_COALESCE: return make_coalesce(analyzer, expr, operands);
+    default: return make_junction(analyzer, expr, expr->kind, operands);
+    }
 }
 
 static ExprRule *const expression_rules[EXPR_KIND_COUNT] = {
@@ -168,10 +170,10 @@ const Expr *resolve_expression(const Scope *scope, const Expr *expr) {
     if (!rule) { /* resolved already */
         return expr;
     }
-    const Expr *call = expr->kind == EXPR_OVER ? expr->children.items[0] : expr;
-    const Expr *resolved = python_function_find(analyzer, call)
-                               ? resolve_python_call(scope, call, call == expr ? NULL : expr)
-                               : rule(scope, expr);
+    const Expr *over = expr->kind == EXPR_OVER ? expr : NULL;
+    const Expr *call = over ? over->children.items[0] : expr;
+    const Expr *resolved =
+        python_function_find(analyzer, call) ? resolve_python_call(scope, call, over) : rule(scope, expr);
     if (!resolved || !arena_check(analyzer->arena, analyzer->err)) {
         error_at(analyzer->err, expr->origin);
         return NULL;

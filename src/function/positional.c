@@ -137,9 +137,12 @@ static void seed_twister(uint32_t *words, uint64_t seed) {
     }
     for (uint32_t step = 0, at = 1; step < 2 * TWISTER_WORDS - 1; step++) {
         uint32_t previous = words[at - 1] ^ words[at - 1] >> 30;
-        words[at] = step < TWISTER_WORDS
-                        ? (words[at] ^ previous * 1664525) + (uint32_t)(step % 2 ? seed : seed >> 32) + step % 2
-                        : (words[at] ^ previous * 1566083941) - at;
+        if (step < TWISTER_WORDS) {
+            uint32_t half = (uint32_t)(step % 2 ? seed : seed >> 32);
+            words[at] = (words[at] ^ previous * 1664525) + half + step % 2;
+        } else {
+            words[at] = (words[at] ^ previous * 1566083941) - at;
+        }
         if (++at == TWISTER_WORDS) {
             words[0] = words[TWISTER_WORDS - 1];
             at = 1;
@@ -226,13 +229,15 @@ static bool bind_between(Binding *binding, Error *err) {
             return binding_constant(binding, at, names[at], err);
         }
     }
-    bool are_decimals = types[0]->id == TYPE_DECIMAL && types[1]->id == TYPE_DECIMAL;
-    bool has_double = types[0]->id == TYPE_DOUBLE || types[1]->id == TYPE_DOUBLE,
-         has_float = types[0]->id == TYPE_FLOAT || types[1]->id == TYPE_FLOAT;
-    binding->result =
-        has_double  ? type_of(TYPE_DOUBLE)
-        : has_float ? type_of(TYPE_FLOAT)
-                    : types[are_decimals ? types[1]->precision > types[0]->precision : types[1]->id > types[0]->id];
+    if (types[0]->id == TYPE_DOUBLE || types[1]->id == TYPE_DOUBLE) {
+        binding->result = type_of(TYPE_DOUBLE);
+    } else if (types[0]->id == TYPE_FLOAT || types[1]->id == TYPE_FLOAT) {
+        binding->result = type_of(TYPE_FLOAT);
+    } else if (types[0]->id == TYPE_DECIMAL && types[1]->id == TYPE_DECIMAL) {
+        binding->result = types[1]->precision > types[0]->precision ? types[1] : types[0];
+    } else {
+        binding->result = types[1]->id > types[0]->id ? types[1] : types[0];
+    }
     types[0] = types[1] = type_of(TYPE_DOUBLE);
     return true;
 }

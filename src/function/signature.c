@@ -1,4 +1,4 @@
-/* Reading a signature and fitting arguments to it. */
+/* signature.c: reading a signature and fitting arguments to it. */
 #include "function/signature.h"
 
 #include "function/coerce.h"
@@ -58,9 +58,11 @@ Signature signature_parse(const char *text) {
 /* What an untyped NULL becomes where a function wants an array, a map or a struct. */
 static const Type *emptiest_of(Arena *arena, TypeId id) {
     const Type *null = type_of(TYPE_NULL);
-    return id == TYPE_ARRAY ? type_array(arena, null, true)
-           : id == TYPE_MAP ? type_map(arena, null, null, true)
-                            : type_struct(arena, (FieldList){0});
+    switch (id) {
+    case TYPE_ARRAY: return type_array(arena, null, true);
+    case TYPE_MAP: return type_map(arena, null, null, true);
+    default: return type_struct(arena, (FieldList){0});
+    }
 }
 
 static const Type *fit_argument(const Binding *binding, Str parameter, const Type *type) {
@@ -72,14 +74,19 @@ static const Type *fit_argument(const Binding *binding, Str parameter, const Typ
         return type;
     }
     if (str_is(parameter, "integral")) {
-        return type_is_integral(type) ? type : is_null ? type_of(TYPE_INT) : NULL;
+        const Type *cast = is_null ? type_of(TYPE_INT) : NULL;
+        return type_is_integral(type) ? type : cast;
     }
     if (str_is(parameter, "numeric")) {
-        return type_is_numeric(type) ? type : becomes_number ? type_of(TYPE_DOUBLE) : NULL;
+        const Type *cast = becomes_number ? type_of(TYPE_DOUBLE) : NULL;
+        return type_is_numeric(type) ? type : cast;
     }
     TypeId id = id_named(parameter);
-    switch (id == type->id ? TYPE_NULL : id) {
-    case TYPE_NULL: return id == TYPE_NULL ? NULL : type;
+    ASSERT(id != TYPE_NULL);
+    if (id == type->id) {
+        return type;
+    }
+    switch (id) {
     case TYPE_DECIMAL: return type_is_numeric(type) || becomes_number ? coerce_to_decimal(type) : NULL;
     case TYPE_YEAR_MONTH:
     case TYPE_DAY_TIME: return is_null ? type_of(id) : NULL;

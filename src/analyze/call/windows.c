@@ -71,7 +71,7 @@ static const Expr *coerce_offset(const Window *window, const Expr *offset) {
         return offset;
     }
     const Type *key = window->keys.items[window->keys.count - 1]->type;
-    bool castable = cast_is_allowed(offset->type, key, window->analyzer->semantics.ansi ? CAST_ANSI : CAST_LEGACY);
+    bool castable = cast_is_allowed(offset->type, key, cast_session_mode(window->analyzer->semantics));
     return castable && !type_is_datetime(key) ? coerce_to(window->analyzer, offset, key) : offset;
 }
 

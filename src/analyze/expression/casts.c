@@ -8,8 +8,6 @@
 #include "value/datetime/calendar.h"
 #include "value/datetime/date_text.h"
 
-static CastMode session_mode(const Analyzer *analyzer) { return analyzer->semantics.ansi ? CAST_ANSI : CAST_LEGACY; }
-
 TypeList expr_list_types(Arena *arena, ExprList expressions) {
     TypeList types = {0};
     for (size_t at = 0; at < expressions.count; at++) {
@@ -84,7 +82,9 @@ const Expr *make_special_datetime(const Analyzer *analyzer, const Expr *value, c
 
 const Expr *coerce_to(const Analyzer *analyzer, const Expr *expr, const Type *type) {
     const Expr *special = make_special_datetime(analyzer, expr, type);
-    return special ? special : expr_cast(analyzer->arena, expr, type, session_mode(analyzer), analyzer->semantics);
+    return special
+               ? special
+               : expr_cast(analyzer->arena, expr, type, cast_session_mode(analyzer->semantics), analyzer->semantics);
 }
 
 static void refuse_cast(const Analyzer *analyzer, const Expr *cast) {
@@ -93,9 +93,12 @@ static void refuse_cast(const Analyzer *analyzer, const Expr *cast) {
     ErrorParam shown = param_expr(analyzer, "sqlExpr", cast);
     ErrorParam source = param_type("srcType", from);
     ErrorParam target = param_type("targetType", to);
-    const char *function = type_is_numeric(from) && to->id == TYPE_DATE   ? "`DATE_FROM_UNIX_DATE`"
-                           : from->id == TYPE_DATE && type_is_numeric(to) ? "`UNIX_DATE`"
-                                                                          : NULL;
+    const char *function = NULL;
+    if (type_is_numeric(from) && to->id == TYPE_DATE) {
+        function = "`DATE_FROM_UNIX_DATE`";
+    } else if (from->id == TYPE_DATE && type_is_numeric(to)) {
+        function = "`UNIX_DATE`";
+    }
     if (function && cast->cast.mode != CAST_LEGACY) {
         error_set(analyzer->err, ERR_CAST_WITH_FUNC_SUGGESTION, shown, source, target,
                   param_text("functionNames", function));
@@ -120,7 +123,7 @@ const Expr *make_cast(const Analyzer *analyzer, const Expr *value, const Type *t
                  .type = type,
                  .children = EXPR_LIST(analyzer->arena, value),
                  .cast.semantics = analyzer->semantics,
-                 .cast.mode = is_try ? CAST_TRY : session_mode(analyzer)};
+                 .cast.mode = is_try ? CAST_TRY : cast_session_mode(analyzer->semantics)};
     if (!cast_is_allowed(value->type, type, cast.cast.mode)) {
         refuse_cast(analyzer, &cast);
         return NULL;

@@ -54,9 +54,8 @@ static const Expr *fit_part(Fitting fitting, const Expr *list, const Type *decla
     }
     const Expr *lambda = expr_make(
         arena, (Expr){.kind = EXPR_LAMBDA, .type = body->type, .nullable = body->nullable, .children = children});
-    Str function = declared->id == TYPE_ARRAY ? STR("transform")
-                   : part                     ? STR("transform_values")
-                                              : STR("transform_keys");
+    Str of_map = part ? STR("transform_values") : STR("transform_keys");
+    Str function = declared->id == TYPE_ARRAY ? STR("transform") : of_map;
     return make_call(fitting.analyzer, function, EXPR_LIST(arena, list, lambda));
 }
 
@@ -66,7 +65,8 @@ static const Expr *fit(Fitting fitting, const Expr *value, const Type *declared)
     }
     if (declared->id == TYPE_STRING) {
         Arena *arena = fitting.analyzer->arena;
-        Str function = !fitting.storing ? STR("pad_char") : declared->padded ? STR("store_char") : STR("store_varchar");
+        Str store = declared->padded ? STR("store_char") : STR("store_varchar");
+        Str function = fitting.storing ? store : STR("pad_char");
         return make_call(fitting.analyzer, function,
                          EXPR_LIST(arena, value, make_integer(arena, TYPE_INT, declared->length - 1)));
     }
@@ -149,9 +149,10 @@ static int64_t compared_length(const Analyzer *analyzer, const Expr *operand) {
     bool is_text = operand->type->id == TYPE_STRING && analyzer_is_constant(operand);
     const Expr *length = is_text ? MAKE_CALL(analyzer, "length", operand) : NULL;
     const Vector *value = length ? eval_constant(analyzer->arena, length, analyzer->err) : NULL;
-    return value && vector_is_valid(value, 0)        ? (int64_t)vector_integer_at(value, 0)
-           : value || operand->type->id == TYPE_NULL ? 0
-                                                     : -1;
+    if (value && vector_is_valid(value, 0)) {
+        return (int64_t)vector_integer_at(value, 0);
+    }
+    return value || operand->type->id == TYPE_NULL ? 0 : -1;
 }
 
 ExprList sized_strings_pad_for_comparison(const Analyzer *analyzer, ExprList operands) {

@@ -104,10 +104,11 @@ static bool look_up(const Scope *scope, bool in_aggregate, StrList name, Matches
     }
     if (in_aggregate || scope->in_window || scope->in_generator) {
         alias.name = "lca";
+        if (in_aggregate) {
+            return error_set(analyzer->err, ERR_LATERAL_COLUMN_ALIAS_IN_AGGREGATE, alias);
+        }
         return error_set(analyzer->err,
-                         in_aggregate       ? ERR_LATERAL_COLUMN_ALIAS_IN_AGGREGATE
-                         : scope->in_window ? ERR_LATERAL_COLUMN_ALIAS_IN_WINDOW
-                                            : ERR_LATERAL_COLUMN_ALIAS_IN_GENERATOR,
+                         scope->in_window ? ERR_LATERAL_COLUMN_ALIAS_IN_WINDOW : ERR_LATERAL_COLUMN_ALIAS_IN_GENERATOR,
                          alias);
     }
     if (scope->used_alias) {

@@ -30,13 +30,23 @@ static double load_of(double mean) {
     return low;
 }
 
+/* HyperLogLog's constant alpha, for 2^bits registers. */
+static double bias_correction(int bits) {
+    switch (bits) {
+    case 4: return 0.673;
+    case 5: return 0.697;
+    case 6: return 0.709;
+    default: return 0.7213 / (1 + 1.079 / ldexp(1, bits));
+    }
+}
+
 static int64_t estimate(const uint8_t *registers, int bits) {
     double count = ldexp(1, bits), sum = 0, empty = 0;
     for (size_t at = 0; at < (size_t)1 << bits; at++) {
         sum += 1 / (double)((uint64_t)1 << registers[at]);
         empty += !registers[at];
     }
-    double alpha = bits == 4 ? 0.673 : bits == 5 ? 0.697 : bits == 6 ? 0.709 : 0.7213 / (1 + 1.079 / count);
+    double alpha = bias_correction(bits);
     double raw = alpha * count * count / sum;
     if (empty > 0 && raw <= 2.5 * count) {
         return llround(count * log(count / empty));

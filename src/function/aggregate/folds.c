@@ -26,7 +26,12 @@ typedef struct Folded {
 } Folded;
 
 static ALWAYS_INLINE uint64_t fold_two(uint64_t a, uint64_t b, FoldState fold) {
-    return fold == FOLD_XOR ? a ^ b : fold >= FOLD_AND ? a | b : MAX(a, b);
+    switch (fold) {
+    case FOLD_XOR: return a ^ b;
+    case FOLD_AND:
+    case FOLD_OR: return a | b;
+    default: return MAX(a, b);
+    }
 }
 
 static ALWAYS_INLINE void fold_words(Folded *states, const int64_t *values, Groups groups, uint64_t mask,
@@ -140,9 +145,10 @@ static const Aggregate parity_fold = FOLD(word, false);
 static const Aggregate real_fold = FOLD(real, true);
 
 static const Aggregate *choose_extreme(const Type *const *types) {
-    return types[0]->storage <= STORAGE_INT64 ? &word_fold
-           : type_is_floating(types[0])       ? &real_fold
-                                              : &aggregate_pick_extreme;
+    if (types[0]->storage <= STORAGE_INT64) {
+        return &word_fold;
+    }
+    return type_is_floating(types[0]) ? &real_fold : &aggregate_pick_extreme;
 }
 
 static const Aggregate extreme = {.choose = choose_extreme};

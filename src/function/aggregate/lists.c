@@ -54,9 +54,13 @@ static int compare_by_keys(const void *left, const void *right, void *context) {
         const Vector *key = order->keys->children[at];
         int64_t direction = order->directions >> (2 * at);
         int nulls = vector_is_valid(key, a) - vector_is_valid(key, b);
-        int values = nulls || !vector_is_valid(key, a) ? 0 : vector_compare_rows(key, a, key, b);
-        if (nulls || values) {
-            return nulls ? (direction & 2 ? nulls : -nulls) : (direction & 1 ? -values : values);
+        bool descending = direction & 1, nulls_first = direction & 2;
+        if (nulls) {
+            return nulls_first ? nulls : -nulls;
+        }
+        int values = vector_is_valid(key, a) ? vector_compare_rows(key, a, key, b) : 0;
+        if (values) {
+            return descending ? -values : values;
         }
     }
     return (a > b) - (a < b);

@@ -120,7 +120,10 @@ static bool sample_fill(const Call *call, const GatheredRows *gathered, size_t g
 
 /* A rank from 0 that rounding cannot have taken out of the sample. */
 static int64_t rank_within(const Sample *sample, double rank) {
-    return rank >= (double)(sample->total - 1) ? sample->total - 1 : rank > 0 ? (int64_t)rank : 0;
+    if (rank >= (double)(sample->total - 1)) {
+        return sample->total - 1;
+    }
+    return rank > 0 ? (int64_t)rank : 0;
 }
 
 static void store_interpolated(const Sample *sample, double percentage, Vector *results, size_t at) {
@@ -138,7 +141,11 @@ static void store_interpolated(const Sample *sample, double percentage, Vector *
 }
 
 static void store_nearest(const Sample *sample, double percentage, double error, Vector *results, size_t at) {
-    percentage = percentage <= error ? 0 : percentage >= 1 - error ? 1 : percentage;
+    if (percentage <= error) {
+        percentage = 0;
+    } else if (percentage >= 1 - error) {
+        percentage = 1;
+    }
     Item item = select_rank(sample, rank_within(sample, ceil(percentage * (double)sample->total) - 1));
     size_t width = results->type->width;
     memcpy((char *)results->values + at * width, (const char *)sample->values->values + item.row * width, width);
@@ -229,7 +236,7 @@ static const Vector *bind_constant(Binding *binding, const char *name, size_t in
     if (!aggregate_require_constant(binding, name, index, err)) {
         return NULL;
     }
-    CastMode mode = binding->semantics.ansi ? CAST_ANSI : CAST_LEGACY;
+    CastMode mode = cast_session_mode(binding->semantics);
     const Vector *value = cast_vector(binding->arena, binding->constants[index], type, mode, binding->semantics, err);
     if (value && !vector_is_valid(value, 0)) {
         error_set(err, ERR_ARGUMENT_IS_NULL, aggregate_call_param(binding), param_text("exprName", name));

@@ -38,10 +38,12 @@ static const Type *summed_type(const Call *call) { return call->types[summed(cal
 /* ---- Exact sums ---- */
 
 static ALWAYS_INLINE int64_t load_narrow(const void *values, size_t row, size_t width) {
-    return width == 1   ? ((const int8_t *)values)[row]
-           : width == 2 ? ((const int16_t *)values)[row]
-           : width == 4 ? ((const int32_t *)values)[row]
-                        : ((const int64_t *)values)[row];
+    switch (width) {
+    case 1: return ((const int8_t *)values)[row];
+    case 2: return ((const int16_t *)values)[row];
+    case 4: return ((const int32_t *)values)[row];
+    default: return ((const int64_t *)values)[row];
+    }
 }
 
 static ALWAYS_INLINE void add_wrapping(WideSum *state, Int128 value, uint64_t count) {

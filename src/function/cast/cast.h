@@ -10,6 +10,9 @@ typedef enum CastMode {
     CAST_STORE,  /* into a table's column: as ANSI, but only Spark's store assignments are allowed */
 } CastMode;
 
+/* The mode of a cast that is neither a try_cast nor a store. */
+static inline CastMode cast_session_mode(Semantics semantics) { return semantics.ansi ? CAST_ANSI : CAST_LEGACY; }
+
 bool cast_is_allowed(const Type *from, const Type *to, CastMode mode);
 /* Whether a value that is not NULL can become NULL. */
 bool cast_may_give_null(const Type *from, const Type *to, CastMode mode);

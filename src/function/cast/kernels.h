@@ -34,8 +34,11 @@ bool cast_out_of_decimal_range(const Row *row, bool raises);
 
 /* As Java narrows a double: NaN is 0, and what is too large stops at the end of the range. */
 static ALWAYS_INLINE int64_t cast_saturate(double value, int64_t largest) {
-    return isnan(value)                    ? 0
-           : value >= (double)largest      ? largest
-           : value <= -(double)largest - 1 ? -largest - 1
-                                           : (int64_t)value;
+    if (isnan(value)) {
+        return 0;
+    }
+    if (value >= (double)largest) {
+        return largest;
+    }
+    return value <= -(double)largest - 1 ? -largest - 1 : (int64_t)value;
 }

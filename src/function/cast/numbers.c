@@ -221,9 +221,10 @@ Kernel *cast_choose_for_numbers(const Type *from, const Type *to) {
         return to->id == TYPE_DOUBLE && from->storage == STORAGE_INT64 ? narrow_decimal_to_double : decimal_to_floating;
     }
     if (type_is_floating(from)) {
-        return to->id == TYPE_DECIMAL                          ? floating_to_decimal
-               : from->id == TYPE_DOUBLE && to->id >= TYPE_INT ? double_to_integer
-                                                               : floating_to_integer;
+        if (to->id == TYPE_DECIMAL) {
+            return floating_to_decimal;
+        }
+        return from->id == TYPE_DOUBLE && to->id >= TYPE_INT ? double_to_integer : floating_to_integer;
     }
     if (scale_of(to) == scale_of(from) && to->storage == from->storage && cast_always_fits(from, to)) {
         return cast_share_values;

@@ -50,9 +50,11 @@ bool cast_is_allowed(const Type *from, const Type *to, CastMode mode) {
     if (from->id == to->id && type_is_nested(from)) {
         return are_parts_allowed(from, to, mode);
     }
-    return mode == CAST_STORE    ? is_allowed_in_store(from, to)
-           : mode == CAST_LEGACY ? is_allowed_in_legacy(from, to)
-                                 : is_allowed_in_ansi(from, to);
+    switch (mode) {
+    case CAST_STORE: return is_allowed_in_store(from, to);
+    case CAST_LEGACY: return is_allowed_in_legacy(from, to);
+    default: return is_allowed_in_ansi(from, to);
+    }
 }
 
 /* The digits before the point that some value has. */

@@ -108,19 +108,30 @@ static inline bool string_to_any_row(Row *row) {
 }
 ROW_KERNEL(string_to_any)
 
+static Kernel *choose_writer(const Type *from) {
+    switch (from->id) {
+    case TYPE_DATE: return date_to_string;
+    case TYPE_TIMESTAMP: return timestamp_to_string;
+    default: return type_is_integral(from) ? integer_to_string : any_to_string;
+    }
+}
+
+static Kernel *choose_reader(const Type *to) {
+    switch (to->id) {
+    case TYPE_YEAR_MONTH:
+    case TYPE_DAY_TIME: return string_to_interval;
+    case TYPE_CALENDAR: return string_to_calendar;
+    case TYPE_DECIMAL: return string_to_decimal;
+    default: return type_is_integral(to) ? string_to_integer : string_to_any;
+    }
+}
+
 Kernel *cast_choose_for_text(const Type *from, const Type *to) {
     if (from->storage == to->storage) {
         return cast_share_values;
     }
-    if (to->storage == STORAGE_STRING) {
-        return to->id == TYPE_BINARY        ? integer_to_binary
-               : type_is_integral(from)     ? integer_to_string
-               : from->id == TYPE_DATE      ? date_to_string
-               : from->id == TYPE_TIMESTAMP ? timestamp_to_string
-                                            : any_to_string;
+    if (to->id == TYPE_BINARY) {
+        return integer_to_binary;
     }
-    if (type_is_interval(to) || to->id == TYPE_CALENDAR) {
-        return type_is_interval(to) ? string_to_interval : string_to_calendar;
-    }
-    return type_is_integral(to) ? string_to_integer : to->id == TYPE_DECIMAL ? string_to_decimal : string_to_any;
+    return to->storage == STORAGE_STRING ? choose_writer(from) : choose_reader(to);
 }

@@ -110,7 +110,8 @@ static int compare_picks(const void *a_pick, const void *b_pick, void *context) 
     uint32_t a = ((const Pick *)a_pick)->row, b = ((const Pick *)b_pick)->row;
     bool has_null = !vector_is_valid(order->items, a) || !vector_is_valid(order->items, b);
     int result = vector_compare_rows(order->items, a, order->items, b);
-    return result ? result * (has_null ? order->null_direction : order->direction) : (a > b) - (a < b);
+    int direction = has_null ? order->null_direction : order->direction;
+    return result ? result * direction : (a > b) - (a < b);
 }
 
 /* The row's variant says that NULLs go last when ascending. */

@@ -79,11 +79,14 @@ static bool transform(Call *call, const Vector *const *args, Vector *out, Error 
 static bool bind_transform(Binding *binding, Error *err) {
     const Type *list = binding->types[0], *result = binding->types[1];
     binding->nullable = binding->nullables[0];
-    binding->result = list->id == TYPE_ARRAY ? type_array(binding->arena, result, binding->nullables[1])
-                      : binding->function->variant
-                          ? type_map(binding->arena, type_child(list, 0), result, binding->nullables[1])
-                          : list_type_with(binding->arena, list, result);
-    return list->id == TYPE_ARRAY || map_check_key_type(binding, type_child(binding->result, 0), err);
+    if (list->id == TYPE_ARRAY) {
+        binding->result = type_array(binding->arena, result, binding->nullables[1]);
+        return true;
+    }
+    bool changes_values = binding->function->variant;
+    binding->result = changes_values ? type_map(binding->arena, type_child(list, 0), result, binding->nullables[1])
+                                     : list_type_with(binding->arena, list, result);
+    return map_check_key_type(binding, type_child(binding->result, 0), err);
 }
 
 static bool keep_true(Row *row, Picker *picker) {

@@ -68,7 +68,12 @@ static const Keyword part_names[] = {
 static bool is_on_the_clock(DatePart part) { return part >= HOUR && part <= SECOND; }
 
 static ALWAYS_INLINE int32_t part_of_civil(CivilDate date, DatePart part) {
-    return part == YEAR ? date.year : part == MONTH ? date.month : part == DAY ? date.day : (date.month + 2) / 3;
+    switch (part) {
+    case YEAR: return date.year;
+    case MONTH: return date.month;
+    case DAY: return date.day;
+    default: return (date.month + 2) / 3; /* the quarter */
+    }
 }
 
 static ALWAYS_INLINE bool near_loop(const int32_t *restrict days, int32_t *restrict out, size_t count, DatePart part) {
@@ -119,12 +124,11 @@ static void parts_of_dates(const int32_t *days, DatePart part, Vector *out) {
 static void parts_of_timestamps(const int64_t *instants, const Zone *zone, DatePart part, Vector *out) {
     for (size_t row = 0; row < out->count; row++) {
         int64_t time = temporal_wall_time(zone, instants[row]).time_of_day;
-        if (part == EXACT_SECOND) {
-            ((int64_t *)out->values)[row] = time % MICROS_PER_MINUTE;
-        } else {
-            ((int32_t *)out->values)[row] = (int32_t)(part == HOUR     ? time / MICROS_PER_HOUR
-                                                      : part == MINUTE ? time / MICROS_PER_MINUTE % 60
-                                                                       : time / MICROS_PER_SECOND % 60);
+        switch (part) {
+        case EXACT_SECOND: ((int64_t *)out->values)[row] = time % MICROS_PER_MINUTE; break;
+        case HOUR: ((int32_t *)out->values)[row] = (int32_t)(time / MICROS_PER_HOUR); break;
+        case MINUTE: ((int32_t *)out->values)[row] = (int32_t)(time / MICROS_PER_MINUTE % 60); break;
+        default: ((int32_t *)out->values)[row] = (int32_t)(time / MICROS_PER_SECOND % 60); break;
         }
     }
 }
@@ -182,7 +186,8 @@ static bool bind_extracted(Binding *binding, DatePart part, Error *err) {
     const Type *source = binding->types[1];
     bool is_interval = type_is_interval(source) || source->id == TYPE_CALENDAR;
     bool is_small = is_interval && part != YEAR && part != DAY;
-    binding->result = part == EXACT_SECOND ? type_decimal(8, 6) : type_of(is_small ? TYPE_TINYINT : TYPE_INT);
+    TypeId integer = is_small ? TYPE_TINYINT : TYPE_INT;
+    binding->result = part == EXACT_SECOND ? type_decimal(8, 6) : type_of(integer);
     if (is_interval) {
         return true;
     }

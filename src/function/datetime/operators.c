@@ -19,11 +19,11 @@ static inline bool combine_intervals_row(Row *row) {
     if (row_result_holds(row, sum)) {
         return row_return_integer(row, sum);
     }
-    return temporal_is_try(row->call)
-               ? row_return_null(row)
-               : error_set(
-                     row->err, ERR_INTERVAL_OVERFLOW_WITH_SUGGESTION,
-                     param_id("functionName", subtracts(row->call->function) ? STR("try_subtract") : STR("try_add")));
+    if (temporal_is_try(row->call)) {
+        return row_return_null(row);
+    }
+    Str suggestion = subtracts(row->call->function) ? STR("try_subtract") : STR("try_add");
+    return error_set(row->err, ERR_INTERVAL_OVERFLOW_WITH_SUGGESTION, param_id("functionName", suggestion));
 }
 ROW_KERNEL(combine_intervals)
 

@@ -123,7 +123,12 @@ static ALWAYS_INLINE int64_t truncate_days(int64_t days, DateStep step) {
         return step == WEEK ? days - calendar_weekday(days) : days;
     }
     CivilDate date = calendar_date(days);
-    int32_t month = step == YEAR ? 1 : step == QUARTER ? (date.month - 1) / 3 * 3 + 1 : date.month;
+    int32_t month = date.month;
+    if (step == YEAR) {
+        month = 1;
+    } else if (step == QUARTER) {
+        month = (month - 1) / 3 * 3 + 1;
+    }
     return calendar_days((CivilDate){.year = date.year, .month = month, .day = 1});
 }
 

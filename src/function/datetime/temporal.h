@@ -13,7 +13,7 @@ static inline int temporal_variant(const Function *function) { return function->
 
 /* The mode of a cast that is part of the function. */
 static inline CastMode temporal_cast_mode(const Call *call) {
-    return temporal_is_try(call) ? CAST_TRY : call->semantics.ansi ? CAST_ANSI : CAST_LEGACY;
+    return temporal_is_try(call) ? CAST_TRY : cast_session_mode(call->semantics);
 }
 
 /* The zone in which a value of `type` is read on a clock. */

@@ -41,7 +41,11 @@ static bool overflowed(const Row *row, Int128 exact) {
 }
 
 static ALWAYS_INLINE int64_t remainder_of(int64_t a, int64_t b, Operation operation) {
-    int64_t remainder = b == -1 ? 0 : ((uint64_t)(a | b) >> 32) ? a % b : (uint32_t)a % (uint32_t)b;
+    if (b == -1) { /* INT64_MIN % -1 would trap */
+        return 0;
+    }
+    /* A division of 32 bits is much the faster. */
+    int64_t remainder = (uint64_t)(a | b) >> 32 ? a % b : (uint32_t)a % (uint32_t)b;
     return operation == POSITIVE_REMAINDER && remainder < 0 && b > 0 ? remainder + b : remainder;
 }
 
@@ -51,11 +55,14 @@ static inline bool exact_integers_row(Row *row) {
     if (operation >= QUOTIENT && b == 0) {
         return arithmetic_divided_by_zero(row);
     }
-    Int128 exact = operation == ADD        ? a + b
-                   : operation == SUBTRACT ? a - b
-                   : operation == MULTIPLY ? a * b
-                   : operation == QUOTIENT ? (b == -1 ? -a : (int64_t)a / (int64_t)b)
-                                           : remainder_of((int64_t)a, (int64_t)b, operation);
+    Int128 exact;
+    switch (operation) {
+    case ADD: exact = a + b; break;
+    case SUBTRACT: exact = a - b; break;
+    case MULTIPLY: exact = a * b; break;
+    case QUOTIENT: exact = b == -1 ? -a : (int64_t)a / (int64_t)b; break;
+    default: exact = remainder_of((int64_t)a, (int64_t)b, operation); break;
+    }
     return row_result_holds(row, exact) ? row_return_integer(row, exact) : overflowed(row, exact);
 }
 ROW_KERNEL(exact_integers)
@@ -76,9 +83,11 @@ static ALWAYS_INLINE bool integer_loop(void *restrict out, const void *left, con
         } else if (operation == MULTIPLY) {
             result = (int64_t)((uint64_t)a * (uint64_t)b);
             trouble |= width == sizeof(int64_t) && __builtin_mul_overflow(a, b, &result);
+        } else if (b <= 0) {
+            trouble = true;
+            result = 0;
         } else {
-            trouble |= b <= 0;
-            result = b <= 0 ? 0 : operation == QUOTIENT ? a / b : remainder_of(a, b, operation);
+            result = operation == QUOTIENT ? a / b : remainder_of(a, b, operation);
         }
         if (width == sizeof(int32_t)) {
             trouble |= result != (int32_t)result;
@@ -119,7 +128,12 @@ static bool integer_arithmetic(Call *call, const Vector *const *args, Vector *ou
 /* ---- Floating point. A float's result is exact in a double, or near enough to round to the same float. ---- */
 
 static ALWAYS_INLINE double floating_result(double a, double b, Operation operation) {
-    return operation == ADD ? a + b : operation == SUBTRACT ? a - b : operation == MULTIPLY ? a * b : a / b;
+    switch (operation) {
+    case ADD: return a + b;
+    case SUBTRACT: return a - b;
+    case MULTIPLY: return a * b;
+    default: return a / b;
+    }
 }
 
 static inline bool any_floating_row(Row *row) {
@@ -210,10 +224,13 @@ static bool bind_arithmetic(Binding *binding, Error *err) {
     if (types[0]->id != types[1]->id || !takes(types[0])) {
         return operands_mismatch(binding, operation == QUOTIENT ? "(\"BIGINT\" or \"DECIMAL\")" : "\"NUMERIC\"", err);
     }
-    binding->result = operation == QUOTIENT ? type_of(TYPE_BIGINT)
-                      : types[0]->id == TYPE_DECIMAL
-                          ? decimal_result_type(operation, types[0], types[1], binding->semantics)
-                          : types[0];
+    if (operation == QUOTIENT) {
+        binding->result = type_of(TYPE_BIGINT);
+    } else if (types[0]->id == TYPE_DECIMAL) {
+        binding->result = decimal_result_type(operation, types[0], types[1], binding->semantics);
+    } else {
+        binding->result = types[0];
+    }
     binding->nullable |= operation >= DIVIDE || (types[0]->id == TYPE_DECIMAL && !binding->semantics.ansi);
     return true;
 }

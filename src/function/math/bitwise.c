@@ -7,7 +7,11 @@ enum { AND, OR, XOR, NOT, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED };
 static inline bool combine_bits_row(Row *row) {
     int operation = row->call->function->variant;
     Int128 a = row_integer(row, 0), b = operation == NOT ? -1 : row_integer(row, 1);
-    return row_return_integer(row, operation == AND ? a & b : operation == OR ? a | b : a ^ b);
+    switch (operation) {
+    case AND: return row_return_integer(row, a & b);
+    case OR: return row_return_integer(row, a | b);
+    default: return row_return_integer(row, a ^ b); /* NOT is XOR with every bit set */
+    }
 }
 ROW_KERNEL(combine_bits)
 

@@ -169,7 +169,8 @@ bool decimal_arithmetic(Call *call, const Vector *const *args, Vector *out, Erro
     for (size_t side = 0; is_exact && operation != MULTIPLY && side < 2; side++) {
         int shift = out->type->scale - args[side]->type->scale;
         is_exact = shift >= 0 && shift <= DECIMAL_MAX_PRECISION_64;
-        in.factors[side] = !is_exact ? 0 : decimal_powers_64[shift] * (side && operation == SUBTRACT ? -1 : 1);
+        int sign = side && operation == SUBTRACT ? -1 : 1;
+        in.factors[side] = is_exact ? sign * decimal_powers_64[shift] : 0;
     }
     return (is_exact && exact(out, args, in, operation == MULTIPLY)) || general(call, args, out, err);
 }

@@ -77,7 +77,7 @@ KERNEL_OF(area_tangent, 0.5 * (log1p(x) - log1p(-x)))
 KERNEL_OF(to_degrees, (180 / M_PI) * x)
 KERNEL_OF(to_radians, (M_PI / 180) * x)
 KERNEL_OF(nearest_whole, rint(x))
-KERNEL_OF(sign, x > 0 ? 1 : x < 0 ? -1 : x)
+KERNEL_OF(sign, x > 0 || x < 0 ? copysign(1, x) : x) /* NaN and both zeroes stay as they are */
 
 typedef enum Logarithm { NATURAL, BINARY, COMMON, ONE_PLUS, ANY_BASE } Logarithm;
 

@@ -12,9 +12,10 @@ static const char digit_names[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 /* BASE_LIMIT if it is no digit in any base. */
 static unsigned digit_value(char character) {
-    return (unsigned)(ascii_is_digit(character)    ? character - '0'
-                      : ascii_is_letter(character) ? ascii_lower(character) - 'a' + 10
-                                                   : BASE_LIMIT);
+    if (ascii_is_digit(character)) {
+        return (unsigned)(character - '0');
+    }
+    return ascii_is_letter(character) ? (unsigned)(ascii_lower(character) - 'a' + 10) : BASE_LIMIT;
 }
 
 static ALWAYS_INLINE bool return_in_base(const Row *row, uint64_t value, unsigned base, bool negative) {
@@ -57,7 +58,8 @@ static inline bool convert_base_row(Row *row) {
     uint64_t value = (uint64_t)MIN(wide, UINT64_MAX);
     bool top_bit = value >> 63;
     if (to > 0) {
-        return return_in_base(row, !negative ? value : top_bit ? UINT64_MAX : -value, (unsigned)to, false);
+        uint64_t negated = top_bit ? UINT64_MAX : -value;
+        return return_in_base(row, negative ? negated : value, (unsigned)to, false);
     }
     return return_in_base(row, top_bit ? -value : value, (unsigned)-to, negative || top_bit);
 }

@@ -104,11 +104,13 @@ ROW_KERNEL(double_to_whole)
 
 static bool prepare_rounding(Call *call, UNUSED Error *err) {
     const Type *type = call->types[0];
-    call->kernel = type->id == TYPE_DECIMAL
-                       ? call->function->variant == ROUND_HALF_UP ? round_decimal_up : round_decimal
-                   : type_is_integral(type)          ? round_integer
-                   : call->result->id == TYPE_BIGINT ? double_to_whole
-                                                     : round_floating;
+    if (type->id == TYPE_DECIMAL) {
+        call->kernel = call->function->variant == ROUND_HALF_UP ? round_decimal_up : round_decimal;
+    } else if (type_is_integral(type)) {
+        call->kernel = round_integer;
+    } else {
+        call->kernel = call->result->id == TYPE_BIGINT ? double_to_whole : round_floating;
+    }
     return true;
 }
 
@@ -122,7 +124,7 @@ static const Type *rounded_type(const Type *decimal, int places) {
 static bool bind_result(Binding *binding, Error *err) {
     int places = 0;
     if (binding->count > 1) {
-        CastMode mode = binding->semantics.ansi ? CAST_ANSI : CAST_LEGACY;
+        CastMode mode = cast_session_mode(binding->semantics);
         const Vector *given =
             cast_vector(binding->arena, binding->constants[1], type_of(TYPE_INT), mode, binding->semantics, err);
         if (!given) {

@@ -11,7 +11,8 @@ static inline bool change_sign_row(Row *row) {
     const Type *type = row->out->type;
     if (type_is_floating(type)) {
         double value = row_floating(row, 0);
-        return row_return_floating(row, change == NEGATE ? -value : change == ABSOLUTE ? fabs(value) : value);
+        value = change == ABSOLUTE ? fabs(value) : value;
+        return row_return_floating(row, change == NEGATE ? -value : value);
     }
     Int128 value = row_integer(row, 0);
     value = change == NEGATE || (change == ABSOLUTE && value < 0) ? -value : value;

@@ -159,8 +159,11 @@ double strict_pow(double base, double exponent) {
     if (!isfinite(exponent) && (isnan(exponent) || fabs(base) == 1)) {
         return NAN;
     }
-    if (exponent == 2 || fabs(exponent) == 1) {
-        return exponent == 2 ? base * base : exponent == 1 ? base : 1 / base;
+    if (exponent == 2) {
+        return base * base;
+    }
+    if (fabs(exponent) == 1) {
+        return exponent == 1 ? base : 1 / base;
     }
     if (exponent == 0.5 && base > 0) {
         return sqrt(base);

@@ -1,9 +1,8 @@
 /* xpaths.c: XPath 1.0 over XML text. An empty text or path gives NULL. */
+#include "function/cast/kernels.h"
 #include "function/record/calls.h"
 #include "function/registry.h"
 #include "record/xml/path.h"
-
-#include <math.h>
 
 static bool bind_path(Binding *binding, Error *err) {
     return binding->constants[1] || binding_constant(binding, 1, "path", err);
@@ -23,11 +22,7 @@ static bool evaluate(const Row *row, XPathResult *result) {
 
 /* As Java narrows a double: to the nearest long or int, and from an int by its low bits. */
 static int64_t narrow(double number, const Type *type) {
-    int64_t largest = type->id == TYPE_BIGINT ? INT64_MAX : INT32_MAX;
-    return isnan(number)                      ? 0
-           : number >= (double)largest        ? largest
-           : number <= (double)(-largest - 1) ? -largest - 1
-                                              : (int64_t)number;
+    return cast_saturate(number, type->id == TYPE_BIGINT ? INT64_MAX : INT32_MAX);
 }
 
 static inline bool scalar_row(Row *row) {
@@ -35,10 +30,14 @@ static inline bool scalar_row(Row *row) {
     if (is_empty(row)) {
         return row_return_null(row);
     }
-    return evaluate(row, &result) &&
-           (result.text.data                   ? row_return_part(row, result.text)
-            : type_is_floating(row->out->type) ? row_return_floating(row, result.number)
-                                               : row_return_integer(row, narrow(result.number, row->out->type)));
+    if (!evaluate(row, &result)) {
+        return false;
+    }
+    if (result.text.data) {
+        return row_return_part(row, result.text);
+    }
+    return type_is_floating(row->out->type) ? row_return_floating(row, result.number)
+                                            : row_return_integer(row, narrow(result.number, row->out->type));
 }
 ROW_KERNEL(scalar)
 

@@ -159,7 +159,8 @@ static Str first_units(Str text, int64_t count, bool is_binary) {
 /* The row's variant says that the padding goes first. */
 static inline bool pad_row(Row *row) {
     bool is_binary = row->out->type->id == TYPE_BINARY, pads_left = row->call->function->variant;
-    Str text = row_str(row, 0), padding = row->call->count > 2 ? row_str(row, 2) : is_binary ? STR("\0") : STR(" ");
+    Str blank = is_binary ? STR("\0") : STR(" ");
+    Str text = row_str(row, 0), padding = row->call->count > 2 ? row_str(row, 2) : blank;
     int64_t wanted = MAX(ROW_ARGUMENT(int32_t, row, 1), 0);
     int64_t missing = wanted - (int64_t)(is_binary ? text.size : utf8_length(text));
     if (missing <= 0 || padding.size == 0) {

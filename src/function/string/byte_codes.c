@@ -38,8 +38,11 @@ static inline bool to_binary_row(Row *row) {
     if (code >= 0 && (code == CODE_HEX ? radix_read_hex(text, out) : base64_read(text, true, out))) {
         return row_return_text(row);
     }
-    return row->call->function->variant ? row_return_null(row)
-                                        : malformed(row, code == CODE_HEX ? "'HEX'" : "'BASE64'");
+    bool is_try = row->call->function->variant;
+    if (is_try) {
+        return row_return_null(row);
+    }
+    return malformed(row, code == CODE_HEX ? "'HEX'" : "'BASE64'");
 }
 ROW_KERNEL(to_binary)
 

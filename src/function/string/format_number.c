@@ -152,11 +152,13 @@ static bool return_laid_out(Row *row, const Layout *layout) {
     if (isnan(value)) {
         return row_return_part(row, STR("NaN"));
     }
-    Numeral numeral = isinf(value) ? (Numeral){.negative = value < 0}
-                      : is_floating
-                          ? numeral_of(&(Vector){.type = type_of(TYPE_DOUBLE), .count = 1, .values = &value}, 0)
-                          : numeral_of(numbers, row->at);
-    numeral.point += is_floating || !numeral.count ? 0 : layout->shift;
+    Numeral numeral = {.negative = value < 0};
+    if (!is_floating) {
+        numeral = numeral_of(numbers, row->at);
+        numeral.point += numeral.count ? layout->shift : 0;
+    } else if (!isinf(value)) {
+        numeral = numeral_of(&(Vector){.type = type_of(TYPE_DOUBLE), .count = 1, .values = &value}, 0);
+    }
     Buffer *out = row_start_text(row);
     if (!row_reserve_text(row, (UInt128)layout->least_places)) {
         return false;

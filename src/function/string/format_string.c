@@ -81,9 +81,12 @@ static void write_fixed(Buffer *out, const Specifier *specifier, const Numeral *
 static void write_floating(Buffer *out, const Specifier *specifier, Numeral numeral) {
     char conversion = ascii_lower(specifier->conversion);
     int64_t precision = specifier->precision < 0 ? 6 : specifier->precision;
-    int64_t kept = conversion == 'f'   ? numeral.point + precision
-                   : conversion == 'e' ? precision + 1
-                                       : MAX(precision, 1);
+    int64_t kept = MAX(precision, 1); /* significant digits */
+    if (conversion == 'f') {
+        kept = numeral.point + precision;
+    } else if (conversion == 'e') {
+        kept = precision + 1;
+    }
     numeral_round(&numeral, kept, true);
     int exponent = numeral.count ? numeral.point - 1 : 0;
     if (conversion == 'f' || (conversion == 'g' && exponent >= -4 && exponent < kept)) {
@@ -118,7 +121,11 @@ static void write_number(Buffer *out, const Specifier *specifier, const Vector *
     unsigned flags = specifier->flags;
     bool brackets = numeral.negative && flags & BRACKETS;
     size_t first = out->size;
-    buffer_append_text(out, brackets ? "(" : numeral.negative ? "-" : flags & PLUS ? "+" : flags & SPACE ? " " : "");
+    if (numeral.negative) {
+        buffer_append_char(out, brackets ? '(' : '-');
+    } else if (flags & (PLUS | SPACE)) {
+        buffer_append_char(out, flags & PLUS ? '+' : ' ');
+    }
     bool is_hexadecimal = ascii_lower(specifier->conversion) == 'a' && !isinf(value);
     buffer_append_text(out, is_hexadecimal ? "0x" : "");
     size_t digits = out->size;
@@ -139,7 +146,9 @@ static void write_bits(Buffer *out, const Specifier *specifier, const Vector *nu
     uint64_t bits = (uint64_t)vector_integer_at(numbers, row) & UINT64_MAX >> (64 - 8 * numbers->type->width);
     bool octal = specifier->conversion == 'o';
     size_t first = out->size;
-    buffer_append_text(out, !(specifier->flags & ALTERNATE) ? "" : octal ? "0" : "0x");
+    if (specifier->flags & ALTERNATE) {
+        buffer_append_text(out, octal ? "0" : "0x");
+    }
     size_t digits = out->size;
     buffer_format(out, octal ? "%" PRIo64 : "%" PRIx64, bits);
     pad_to(out, first, digits, specifier->flags & ZEROES ? specifier->width : 0, '0');
@@ -171,14 +180,13 @@ static void write_text(Row *row, const Specifier *specifier, const Vector *value
 /* What hashCode gives for the value as Spark holds it. */
 static uint32_t java_hash(const Vector *value, size_t row) {
     const Type *type = value->type;
-    if (type->id == TYPE_STRING || type->id == TYPE_BOOLEAN) {
-        return type->id == TYPE_STRING         ? (uint32_t)spark_hash_row(SPARK_MURMUR3, value, row, SPARK_HASH_SEED)
-               : vector_integer_at(value, row) ? 1231
-                                               : 1237;
+    switch (type->id) {
+    case TYPE_STRING: return (uint32_t)spark_hash_row(SPARK_MURMUR3, value, row, SPARK_HASH_SEED);
+    case TYPE_BOOLEAN: return vector_integer_at(value, row) ? 1231 : 1237;
+    case TYPE_FLOAT: return VECTOR_AT(uint32_t, value, row);
+    default: break;
     }
-    uint64_t bits = type->width == 8         ? VECTOR_AT(uint64_t, value, row)
-                    : type->id == TYPE_FLOAT ? VECTOR_AT(uint32_t, value, row)
-                                             : (uint32_t)vector_integer_at(value, row);
+    uint64_t bits = type->width == 8 ? VECTOR_AT(uint64_t, value, row) : (uint32_t)vector_integer_at(value, row);
     return (uint32_t)(bits ^ bits >> 32);
 }
 

@@ -146,22 +146,33 @@ static inline bool soundex_row(Row *row) {
 }
 ROW_KERNEL(soundex)
 
+/* The argument of mask that replaces a character. */
+static size_t mask_argument(utf8proc_category_t category) {
+    switch (category) {
+    case UTF8PROC_CATEGORY_LU: return 1;
+    case UTF8PROC_CATEGORY_LL: return 2;
+    case UTF8PROC_CATEGORY_ND: return 3;
+    default: return 4;
+    }
+}
+
+/* Absent where the character is kept. */
+static Str mask_replacement(const Row *row, size_t argument) {
+    static const char *const defaults[] = {[1] = "X", [2] = "x", [3] = "n", [4] = NULL};
+    if (argument >= row->call->count) {
+        return str_from(defaults[argument]);
+    }
+    return vector_is_valid(row->args[argument], row->at) ? row_str(row, argument) : (Str){0};
+}
+
 static inline bool mask_row(Row *row) {
-    static const char *const defaults[] = {"X", "x", "n", NULL};
     if (!vector_is_valid(row->args[0], row->at)) {
         return row_return_null(row);
     }
     Str text = row_valid_str(row, 0);
     Buffer *out = row_start_text(row);
     for (size_t at = 0, first = 0; at < text.size; first = at) {
-        utf8proc_category_t category = utf8proc_category(utf8_next(text, &at));
-        size_t kind = category == UTF8PROC_CATEGORY_LU   ? 0
-                      : category == UTF8PROC_CATEGORY_LL ? 1
-                      : category == UTF8PROC_CATEGORY_ND ? 2
-                                                         : 3;
-        Str cover = kind + 1 >= row->call->count                    ? str_from(defaults[kind])
-                    : vector_is_valid(row->args[kind + 1], row->at) ? row_str(row, kind + 1)
-                                                                    : (Str){0};
+        Str cover = mask_replacement(row, mask_argument(utf8proc_category(utf8_next(text, &at))));
         buffer_append(out, cover.data ? cover : str_slice(text, first, at));
     }
     return row_return_text(row);

@@ -13,20 +13,28 @@ typedef struct Picture {
     int places;
 } Picture;
 
+/* The one character that stands for the next element of a picture: `?` for an unknown one. */
+static char take_symbol(Scanner *in) {
+    static const struct {
+        const char *word;
+        char symbol;
+    } words[] = {
+        {.word = "MI", .symbol = 'M'}, {.word = "PR", .symbol = '>'}, {.word = "G", .symbol = ','},
+        {.word = "D", .symbol = '.'},  {.word = "S", .symbol = 'S'},
+    };
+    for (size_t at = 0; at < COUNT_OF(words); at++) {
+        if (scanner_take_word(in, words[at].word)) {
+            return words[at].symbol;
+        }
+    }
+    char symbol = *in->next++;
+    return (char)(symbol && strchr("09,.$", symbol) ? symbol : '?');
+}
+
 static const char *spell_picture(Arena *arena, Str format) {
     Buffer symbols = {.arena = arena};
     for (Scanner in = scanner_over(format); !scanner_done(&in);) {
-        int symbol = scanner_take_word(&in, "MI")   ? 'M'
-                     : scanner_take_word(&in, "PR") ? '>'
-                     : scanner_take_word(&in, "G")  ? ','
-                     : scanner_take_word(&in, "D")  ? '.'
-                     : scanner_take_word(&in, "S")  ? 'S'
-                                                    : 0;
-        if (!symbol) {
-            symbol = *in.next && strchr("09,.$", *in.next) ? *in.next : '?';
-            in.next++;
-        }
-        buffer_append_char(&symbols, (char)symbol);
+        buffer_append_char(&symbols, take_symbol(&in));
     }
     return buffer_str(&symbols).data;
 }
@@ -137,8 +145,10 @@ static bool read_number(const Picture *picture, Str text, Int128 *result) {
             symbol += after_point || !picture->whole ? 0 : strspn(symbol + 1, "09");
         } else if (*symbol == '$' && !scanner_take(&in, '$')) {
             return false;
+        } else if (*symbol == 'S') {
+            negative ^= scanner_take_sign(&in);
         } else if (*symbol != '$') {
-            negative ^= *symbol == 'S' ? scanner_take_sign(&in) : scanner_take(&in, *symbol == 'M' ? '-' : '>');
+            negative ^= scanner_take(&in, *symbol == 'M' ? '-' : '>');
         }
     }
     if (__builtin_mul_overflow(value, decimal_powers[picture->places - places] * (negative ? -1 : 1), result)) {
@@ -191,8 +201,10 @@ static void append_sign(Buffer *out, char sign) {
 
 static void write_symbol(Buffer *out, char symbol, bool negative) {
     char *last = out->size ? &out->data[out->size - 1] : NULL;
-    if (symbol == 'S' || (negative && (symbol == 'M' || symbol == '>'))) {
-        append_sign(out, (char)(symbol == '>' ? '>' : negative ? '-' : '+'));
+    if (negative && symbol == '>') {
+        append_sign(out, '>');
+    } else if (symbol == 'S' || (negative && symbol == 'M')) {
+        append_sign(out, negative ? '-' : '+');
     } else if (symbol == 'M' || symbol == '>') {
         blank_lone_point(out);
         buffer_append_text(out, symbol == 'M' ? " " : "  ");

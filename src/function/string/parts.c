@@ -10,10 +10,15 @@ static ALWAYS_INLINE bool counts_bytes(const Row *row, Str text) {
     return row->args[0]->type->id == TYPE_BINARY || utf8_is_ascii(text);
 }
 
+/* Its characters, or the bytes of a binary value. */
+static ALWAYS_INLINE size_t units_in(const Row *row, Str text) {
+    return counts_bytes(row, text) ? text.size : utf8_length(text);
+}
+
 static inline bool length_row(Row *row) {
     Str text = row_str(row, 0);
     size_t unit = (size_t)row->call->function->variant;
-    return ROW_RETURN(int32_t, row, unit ? text.size * unit : counts_bytes(row, text) ? text.size : utf8_length(text));
+    return ROW_RETURN(int32_t, row, unit ? text.size * unit : units_in(row, text));
 }
 ROW_KERNEL(length)
 
@@ -21,9 +26,10 @@ ROW_KERNEL(length)
 static ALWAYS_INLINE Str part_of(const Row *row, Str text, int64_t position, int64_t count) {
     size_t reach = position >= 0 && count >= 0 ? MIN((size_t)(position + count), text.size) : text.size;
     bool by_bytes = counts_bytes(row, str_slice(text, 0, reach));
-    int64_t start = position > 0    ? position - 1
-                    : position == 0 ? 0
-                                    : (int64_t)(by_bytes ? text.size : utf8_length(text)) + position;
+    int64_t start = position > 0 ? position - 1 : 0;
+    if (position < 0) {
+        start = (int64_t)(by_bytes ? text.size : utf8_length(text)) + position;
+    }
     int64_t end = MIN(start + count, INT32_MAX);
     start = MAX(start, 0);
     if (end <= start) {
@@ -49,7 +55,7 @@ ROW_KERNEL(end_part)
 static inline bool overlay_row(Row *row) {
     Str text = row_str(row, 0), patch = row_str(row, 1);
     int64_t position = ROW_ARGUMENT(int32_t, row, 2), count = row->call->count > 3 ? ROW_ARGUMENT(int32_t, row, 3) : -1;
-    count = count >= 0 ? count : (int64_t)(counts_bytes(row, patch) ? patch.size : utf8_length(patch));
+    count = count >= 0 ? count : (int64_t)units_in(row, patch);
     Buffer *out = row_start_text(row);
     /* Spark lets both sums wrap. */
     buffer_append(out, part_of(row, text, 1, (int32_t)(position - 1)));

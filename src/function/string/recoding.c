@@ -66,7 +66,10 @@ static Str settle_byte_order(Row *row, Str charset, Str *input) {
     } else if (!decodes && is_narrow && input->size) {
         buffer_append(&row->text, big);
     }
-    return is_narrow ? is_little ? STR("UTF-16LE") : STR("UTF-16BE") : is_little ? STR("UTF-32LE") : STR("UTF-32BE");
+    if (is_narrow) {
+        return is_little ? STR("UTF-16LE") : STR("UTF-16BE");
+    }
+    return is_little ? STR("UTF-32LE") : STR("UTF-32BE");
 }
 
 /* Converts up to the first character that cannot be, and returns what is left. */

@@ -6,11 +6,11 @@ enum { ANYWHERE, AT_START, AT_END };
 
 static inline bool holds_row(Row *row) {
     Str text = row_str(row, 0), part = row_str(row, 1);
-    int place = row->call->function->variant;
-    return ROW_RETURN(uint8_t, row,
-                      place == AT_START ? str_starts_with(text, part)
-                      : place == AT_END ? str_ends_with(text, part)
-                                        : str_find(text, part) != SIZE_MAX);
+    switch (row->call->function->variant) {
+    case AT_START: return ROW_RETURN(uint8_t, row, str_starts_with(text, part));
+    case AT_END: return ROW_RETURN(uint8_t, row, str_ends_with(text, part));
+    default: return ROW_RETURN(uint8_t, row, str_find(text, part) != SIZE_MAX);
+    }
 }
 ROW_KERNEL(holds)
 
