@@ -5,6 +5,7 @@
 #include "analyze/expression/casts.h"
 #include "analyze/expression/conditionals.h"
 #include "analyze/expression/subqueries.h"
+#include "analyze/naming/messages.h"
 #include "analyze/naming/names.h"
 #include "analyze/relations.h"
 
@@ -119,6 +120,16 @@ const Expr *make_sort_key(Arena *arena, const Expr *model, const Expr *value) {
     key.nullable = value->nullable;
     key.children = EXPR_LIST(arena, value);
     return expr_make(arena, key);
+}
+
+bool analyzer_check_sort_key(const Analyzer *analyzer, const Expr *key) {
+    ASSERT(key->kind == EXPR_SORT_KEY && key->type);
+    if (!type_contains(key->type, TYPE_MAP) && !type_contains(key->type, TYPE_CALENDAR)) {
+        return true;
+    }
+    error_set(analyzer->err, ERR_INVALID_ORDERING_TYPE, param_expr(analyzer, "sqlExpr", key),
+              param_id("functionName", STR("sortorder")), param_type("dataType", key->type));
+    return error_at(analyzer->err, key->origin);
 }
 
 static const Expr *resolve_sort_key(const Scope *scope, const Expr *key) {

@@ -105,6 +105,8 @@ MUST_USE bool resolve_arguments(const Scope *scope, ExprList list, ExprList *res
 bool analyzer_contains_kind(const Expr *expr, ExprKind kind);
 /* The resolved `value` in the direction of the sort key `model`. */
 const Expr *make_sort_key(Arena *arena, const Expr *model, const Expr *value);
+/* Refuses a resolved sort key whose type has no order. */
+MUST_USE bool analyzer_check_sort_key(const Analyzer *analyzer, const Expr *key);
 
 #include "analyze/call/aggregates.h"
 #include "analyze/call/calls.h"

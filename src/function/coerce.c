@@ -1,4 +1,4 @@
-/* The types that different types meet in. */
+/* coerce.c: the types that different types meet in. */
 #include "function/coerce.h"
 
 #include "function/cast/cast.h"

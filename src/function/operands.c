@@ -1,4 +1,4 @@
-/* Bringing the operands of an operator to types that it takes. */
+/* operands.c: bringing the operands of an operator to types that it takes. */
 #include "function/operands.h"
 
 #include "function/coerce.h"

@@ -35,12 +35,15 @@ ErrorParam param_call(const Binding *binding) {
     return param_format("sqlExpr", "\"%.*s\"", STR_ARG(binding->call_text));
 }
 
+ErrorParam param_ordinal(const char *name, size_t index) {
+    static const char *const words[] = {"first", "second", "third"};
+    return index < COUNT_OF(words) ? param_text(name, words[index]) : param_format(name, "%zuth", index + 1);
+}
+
 bool binding_wrong_type(const Binding *binding, size_t index, const char *required, Error *err) {
-    static const char *const ordinals[] = {"first", "second", "third"};
+    ASSERT(index < binding->count);
     Str text = binding->argument_texts ? binding->argument_texts[index] : (Str){0};
-    return error_set(err, ERR_UNEXPECTED_INPUT_TYPE, param_call(binding),
-                     index < COUNT_OF(ordinals) ? param_text("paramIndex", ordinals[index])
-                                                : param_format("paramIndex", "%zuth", index + 1),
+    return error_set(err, ERR_UNEXPECTED_INPUT_TYPE, param_call(binding), param_ordinal("paramIndex", index),
                      param_text("requiredType", required), param_format("inputSql", "\"%.*s\"", STR_ARG(text)),
                      param_type("inputType", (binding->given ? binding->given : binding->types)[index]));
 }
@@ -50,19 +53,14 @@ bool binding_different_types(const Binding *binding, Error *err) {
     for (size_t at = 0; at < binding->count; at++) {
         buffer_format(&types, "%s%s", at ? ", " : "", param_type("", binding->types[at]).value);
     }
-    return error_set(err, ERR_DATA_DIFF_TYPES, param_call(binding),
-                     param_id("functionName", str_from(binding->function->name)),
+    return error_set(err, ERR_DATA_DIFF_TYPES, param_call(binding), param_function(binding->function),
                      param_format("dataType", "[%s]", buffer_str(&types).data));
-}
-
-bool binding_unordered_type(const Binding *binding, const Type *type, Error *err) {
-    return error_set(err, ERR_INVALID_ORDERING_TYPE, param_call(binding),
-                     param_id("functionName", str_from(binding->function->name)), param_type("dataType", type));
 }
 
 bool binding_require_order(const Binding *binding, const Type *type, Error *err) {
     return !(type_contains(type, TYPE_MAP) || type_contains(type, TYPE_CALENDAR)) ||
-           binding_unordered_type(binding, type, err);
+           error_set(err, ERR_INVALID_ORDERING_TYPE, param_call(binding), param_function(binding->function),
+                     param_type("dataType", type));
 }
 
 ErrorParam param_function(const Function *function) { return param_id("functionName", str_from(function->name)); }

@@ -24,15 +24,16 @@ size_t function_first_lambda(Str name);
 /* For `bind` callbacks: argument `index` (from 0) is not `required`, such as "\"ARRAY\"". Returns false. */
 bool binding_wrong_type(const Binding *binding, size_t index, const char *required, Error *err);
 
-/* The arguments have no common type, or one that cannot be ordered. Both return false. */
+/* The arguments have no common type. Returns false. */
 bool binding_different_types(const Binding *binding, Error *err);
-bool binding_unordered_type(const Binding *binding, const Type *type, Error *err);
-/* Fails in that way if values of `type` have no order. */
+/* Fails if values of `type` have no order. */
 MUST_USE bool binding_require_order(const Binding *binding, const Type *type, Error *err);
 /* The arguments are not `expected` in number, such as "an even number of". Returns false. */
 bool binding_wrong_count(const Binding *binding, const char *expected, Error *err);
 /* Argument `index`, called `name`, if it is a constant other than NULL. */
 MUST_USE const Vector *binding_constant(const Binding *binding, size_t index, const char *name, Error *err);
+/* "first", "second", "third", "4th", for an index from 0. */
+ErrorParam param_ordinal(const char *name, size_t index);
 /* The function's name as the parameter `functionName`. */
 ErrorParam param_function(const Function *function);
 /* The call as the parameter `sqlExpr` of a DATATYPE_MISMATCH. */

@@ -99,6 +99,7 @@ static inline bool row_return_null(const Row *row) {
 
 /* Whether `value` fits the storage of the result, which is at most 64 bits. */
 static ALWAYS_INLINE bool row_result_holds(const Row *row, Int128 value) {
+    ASSERT(row->out->type->width <= sizeof(int64_t));
     Int128 bound = (Int128)1 << (row->out->type->width * 8 - 1);
     return value >= -bound && value < bound;
 }

@@ -39,6 +39,7 @@ static TypeId id_named(Str word) {
 
 Signature signature_parse(const char *text) {
     const char *arrow = strstr(text, "->");
+    ASSERT(arrow);
     Signature signature = {.result = str_trim(str_from(arrow + strlen("->")))};
     bool optional = false, repeats = false;
     while (text < arrow) {
@@ -108,6 +109,7 @@ static const Type *type_of_t(const Signature *signature, const Binding *binding)
 }
 
 size_t signature_fit(const Signature *signature, const Binding *binding, const Type **types) {
+    ASSERT(signature_takes(signature, binding->count));
     const Type *common = type_of_t(signature, binding);
     for (size_t at = 0; at < binding->count; at++) {
         Str parameter = signature_parameter(signature, at);

@@ -10,11 +10,9 @@ static const struct {
     {.names = "@(?(try_)parse_json|*variant*)", .reason = "needs the VARIANT type"},
     {.names = "@(current_time|make_time|?(try_)to_time|time|time_diff|time_trunc)", .reason = "needs the TIME type"},
     {.names = "@(collate|collation|collations)", .reason = "needs collations"},
-
     {.names = "st_*", .reason = "needs geospatial types"},
     {.names = "@(hll_*|kll_*|theta_*|approx_top_k_*)", .reason = "needs the formats of Apache DataSketches"},
     {.names = "@(from|to)_protobuf", .reason = "needs Protocol Buffers descriptors"},
-
 };
 
 bool function_refuse(Str name, Arena *arena, Error *err) {

@@ -37,16 +37,6 @@ static const Expr *resolve_aggregate_filter(const Scope *scope, const Expr *cond
     return filter;
 }
 
-/* Equal maps then have equal entries. `argument` may be the sort key of WITHIN GROUP. */
-static const Expr *with_sorted_maps(const Analyzer *analyzer, const Expr *argument) {
-    if (argument->kind != EXPR_SORT_KEY) {
-        return MAKE_CALL(analyzer, "sort_maps", argument);
-    }
-    Expr key = *argument;
-    key.children = EXPR_LIST(analyzer->arena, MAKE_CALL(analyzer, "sort_maps", argument->children.items[0]));
-    return expr_make(analyzer->arena, key);
-}
-
 static bool resolve_count_arguments(const Scope *scope, const Expr *call, ExprList *arguments) {
     const Analyzer *analyzer = scope->analyzer;
     if (!call->children.count) {
@@ -73,8 +63,10 @@ static bool resolve_mode_arguments(const Scope *scope, const Expr *call, ExprLis
     if (call->call.is_distinct) {
         return error_set(scope->analyzer->err, ERR_WITHIN_GROUP_DISTINCT, param_id("funcName", call->name));
     }
-    if (arguments->count && type_contains(arguments->items[0]->type, TYPE_MAP)) {
-        arguments->items[0] = with_sorted_maps(scope->analyzer, arguments->items[0]);
+    if (arguments->count && !within_group_keys(call).count && type_contains(arguments->items[0]->type, TYPE_MAP)) {
+        /* Equal maps then have equal entries. */
+        arguments->items[0] = MAKE_CALL(scope->analyzer, "sort_maps", arguments->items[0]);
+        return arguments->items[0];
     }
     return true;
 }

@@ -135,7 +135,7 @@ static const Expr *resolve_struct(const Scope *scope, const Expr *call) {
 static const Expr *call_with_seed(const Analyzer *analyzer, Str name, ExprList arguments) {
     int64_t seed = 0;
     if (getentropy(&seed, sizeof(seed)) != 0) {
-        error_internal(analyzer->err, "The system gives no random seed (%s)", strerror(errno));
+        error_internal(analyzer->err, "Could not get a random seed from the system (%s)", strerror(errno));
         return NULL;
     }
     list_push(analyzer->arena, &arguments, make_integer(analyzer->arena, TYPE_BIGINT, seed));

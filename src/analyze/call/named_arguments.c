@@ -16,7 +16,8 @@ static ParameterList parameters_of(Arena *arena, const Function *function) {
     }
     size_t optional = MIN(count, words_count(function->defaults));
     for (size_t at = 0; at < optional; at++) {
-        parameters.items[count - optional + at].fallback = default_literal(arena, str_from(function->defaults[at]));
+        parameters.items[count - optional + at].default_value =
+            default_literal(arena, str_from(function->defaults[at]));
     }
     return parameters;
 }
@@ -56,7 +57,8 @@ static bool place_argument(const Analyzer *analyzer, const Expr *call, Parameter
 bool named_arguments_match(const Analyzer *analyzer, const Expr *call, ParameterList parameters, ExprList *arguments) {
     ExprList given = call->children;
     size_t positional = count_positional(given);
-    bool too_few = positional == given.count && positional < parameters.count && !parameters.items[positional].fallback;
+    bool too_few =
+        positional == given.count && positional < parameters.count && !parameters.items[positional].default_value;
     if (positional > parameters.count || too_few) {
         return analyzer_fail_argument_count(analyzer, call->name,
                                             arena_format(analyzer->arena, "%zu", parameters.count).data, given.count);
@@ -70,7 +72,7 @@ bool named_arguments_match(const Analyzer *analyzer, const Expr *call, Parameter
         }
     }
     for (size_t at = 0; at < parameters.count; at++) {
-        placed[at] = placed[at] ? placed[at] : parameters.items[at].fallback;
+        placed[at] = placed[at] ? placed[at] : parameters.items[at].default_value;
         if (!placed[at]) {
             return error_set(analyzer->err, ERR_REQUIRED_PARAMETER_NOT_FOUND, param_id("routineName", call->name),
                              param_id("parameterName", parameters.items[at].name), param_int("index", (int64_t)at));

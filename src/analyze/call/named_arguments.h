@@ -5,7 +5,7 @@
 
 typedef struct Parameter {
     Str name;
-    const Expr *fallback; /* NULL if it must be given */
+    const Expr *default_value; /* NULL if it must be given */
 } Parameter;
 
 typedef LIST_OF(Parameter) ParameterList;

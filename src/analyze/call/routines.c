@@ -151,8 +151,9 @@ static bool parameters_of(const FoundRoutine *found, ParameterList *parameters, 
     for (size_t at = 0; at < found->routine.parameters.count; at++) {
         Field field = found->routine.parameters.items[at];
         Parameter parameter = {.name = field.name,
-                               .fallback = field.fallback.data ? analyze_default(&found->analysis, field, err) : NULL};
-        if (field.fallback.data && !parameter.fallback) {
+                               .default_value =
+                                   field.fallback.data ? analyze_default(&found->analysis, field, err) : NULL};
+        if (field.fallback.data && !parameter.default_value) {
             return false;
         }
         list_push(found->analysis.arena, parameters, parameter);
@@ -228,7 +229,7 @@ const Expr *routine_display_call(const Analyzer *analyzer, const Expr *call, con
     const Expr *omitted = call_name_verbatim(analyzer->arena, STR(""));
     for (size_t at = 0; at < found->routine.parameters.count; at++) {
         list_push(analyzer->arena, &parameters,
-                  (Parameter){.name = found->routine.parameters.items[at].name, .fallback = omitted});
+                  (Parameter){.name = found->routine.parameters.items[at].name, .default_value = omitted});
     }
     Expr shown = {.kind = EXPR_FUNCTION, .name = found->name};
     if (!named_arguments_match(analyzer, call, parameters, &shown.children)) {

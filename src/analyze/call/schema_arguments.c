@@ -85,6 +85,7 @@ static bool add_corrupt_column(const Analyzer *analyzer, ExprList *arguments) {
 
 const Expr *make_call_with_schema(const Analyzer *analyzer, Str name, ExprList arguments) {
     Arena *arena = analyzer->arena;
+    ASSERT(arguments.count >= 2);
     const Expr *argument = arguments.items[1];
     const Vector *text = NULL;
     if (argument->type->id == TYPE_STRING && analyzer_is_constant(argument)) {

@@ -65,6 +65,11 @@ const Expr *within_group_bind(const Analyzer *analyzer, const Expr *call, ExprLi
     size_t key_count = within_group_keys(call).count;
     ExprList arguments = {.items = resolved.items, .count = resolved.count - key_count};
     ExprList keys = {.items = key_count ? resolved.items + arguments.count : NULL, .count = key_count};
+    for (size_t at = 0; at < keys.count; at++) {
+        if (!analyzer_check_sort_key(analyzer, keys.items[at])) {
+            return NULL;
+        }
+    }
     FunctionRule rule = built_in_function(call)->rule;
     if (rule == RULE_LISTAGG) {
         return bind_listagg(analyzer, call, arguments, keys);

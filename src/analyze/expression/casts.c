@@ -42,7 +42,8 @@ const Type *coerce_comparison_type(const Analyzer *analyzer, TypeList types) {
     return coerce_common(analyzer->arena, renamed.items, renamed.count, analyzer->semantics.ansi);
 }
 
-int64_t analyzer_current_day(const Analyzer *analyzer) {
+/* Today in the session's zone, in days since the epoch. */
+static int64_t current_day(const Analyzer *analyzer) {
     return floor_divide(zone_to_local(analyzer->semantics.zone, analyzer->analysis->now), MICROS_PER_DAY);
 }
 
@@ -58,7 +59,7 @@ static const Vector *special_datetime(const Analyzer *analyzer, Str text, const 
     bool known = str_is_fold(word, "now");
     for (int64_t at = 0; at < (int64_t)COUNT_OF(days); at++) {
         if (str_is_fold(word, days[at])) {
-            instant = zone_to_instant(zone, (analyzer_current_day(analyzer) + at - 1) * MICROS_PER_DAY);
+            instant = zone_to_instant(zone, (current_day(analyzer) + at - 1) * MICROS_PER_DAY);
             known = true;
         }
     }

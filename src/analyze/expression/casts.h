@@ -12,7 +12,6 @@ MUST_USE const Expr *make_cast(const Analyzer *analyzer, const Expr *value, cons
 /* The type in which values are compared, where the fields of structs pair up by position. NULL if there is none. */
 const Type *coerce_comparison_type(const Analyzer *analyzer, TypeList types);
 TypeList expr_list_types(Arena *arena, ExprList expressions);
-/* Today in the session's zone, in days since the epoch. */
-int64_t analyzer_current_day(const Analyzer *analyzer);
+
 /* The literal that a constant such as 'today' or 'epoch' becomes as `type`. NULL for any other value or type. */
 const Expr *make_special_datetime(const Analyzer *analyzer, const Expr *value, const Type *type);

@@ -52,6 +52,7 @@ static bool check_operands(const Analyzer *analyzer, const Expr *shown, const Ty
 }
 
 const Expr *make_junction(const Analyzer *analyzer, const Expr *shown, ExprKind kind, ExprList operands) {
+    ASSERT(kind == EXPR_AND || kind == EXPR_OR);
     const Type *boolean = type_of(TYPE_BOOLEAN);
     for (size_t at = 1; at < operands.count; at++) {
         if (!check_operands(analyzer, shown, at == 1 ? operands.items[0]->type : boolean, operands.items[at]->type)) {

@@ -14,7 +14,9 @@ const Expr *call_name_from_pattern(Arena *arena, const char *pattern, ExprList a
     Buffer text = {.arena = arena};
     for (; *pattern; pattern++) {
         if (*pattern == '$') {
-            buffer_append(&text, expr_text(arena, arguments.items[*++pattern - '1']));
+            size_t index = (size_t)(*++pattern - '1');
+            ASSERT(index < arguments.count);
+            buffer_append(&text, expr_text(arena, arguments.items[index]));
         } else {
             buffer_append_char(&text, *pattern);
         }

@@ -42,11 +42,6 @@ ErrorParam param_types(const Analyzer *analyzer, const char *name, TypeList type
     return param_format(name, "[%s]", buffer_str(&text).data);
 }
 
-ErrorParam param_ordinal(const char *name, size_t index) {
-    static const char *const words[] = {"first", "second", "third"};
-    return index < COUNT_OF(words) ? param_text(name, words[index]) : param_format(name, "%zuth", index + 1);
-}
-
 bool analyzer_fail_argument_count(const Analyzer *analyzer, Str function, const char *expected, size_t count) {
     return error_set(analyzer->err, ERR_WRONG_NUM_ARGS, param_id("functionName", function),
                      param_text("expectedNum", expected), param_int("actualNum", (int64_t)count));

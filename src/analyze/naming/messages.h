@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/analyzer.h"
+#include "function/registry.h"
 
 /* An expression in double quotes. */
 ErrorParam param_expr(const Analyzer *analyzer, const char *name, const Expr *expr);
@@ -11,8 +12,7 @@ Str symbol_full_name(Arena *arena, const Symbol *symbol);
 ErrorParam param_names(const Analyzer *analyzer, const char *name, FieldList fields);
 ErrorParam param_columns(const Analyzer *analyzer, const char *name, ExprList columns);
 ErrorParam param_types(const Analyzer *analyzer, const char *name, TypeList types);
-/* "first", "second", "third", "4th", for an index from 0. */
-ErrorParam param_ordinal(const char *name, size_t index);
+
 /* UNRESOLVED_COLUMN, with the nearest of `candidates`. Returns false. */
 bool analyzer_fail_unresolved_column(const Analyzer *analyzer, StrList name, SymbolList candidates);
 /* `expected` is such as "2" or "[1, 2]". Returns false. */

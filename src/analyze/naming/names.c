@@ -126,7 +126,8 @@ const Expr *make_get_field(Arena *arena, const Expr *base, size_t ordinal) {
                                    .field.ordinal = (uint32_t)ordinal});
 }
 
-size_t struct_find_field(const Analyzer *analyzer, const Type *type, Str name) {
+/* The position of the field `name` in a struct type, or SIZE_MAX with the error set. */
+static size_t struct_find_field(const Analyzer *analyzer, const Type *type, Str name) {
     size_t ordinal = SIZE_MAX;
     int64_t count = 0;
     for (size_t at = 0; at < type->fields.count; at++) {

@@ -23,8 +23,6 @@ Symbol *scope_find_lambda_variable(const Scope *scope, Str name);
 /* Turns a column into the same column as a subquery sees it. */
 ExprRewrite expr_as_outer;
 const Expr *make_get_field(Arena *arena, const Expr *base, size_t ordinal);
-/* The position of the field `name` in a struct type, or SIZE_MAX. */
-MUST_USE size_t struct_find_field(const Analyzer *analyzer, const Type *type, Str name);
 
 /* ---- stars.c ---- */
 

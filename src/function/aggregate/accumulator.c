@@ -28,6 +28,7 @@ const Type *accumulator_saved_type(Arena *arena, const Call *call) {
 }
 
 Accumulator *accumulator_new(const Call *call) {
+    ASSERT(aggregate_of(call->function, call->types)->state_size % sizeof(uint64_t) == 0);
     Accumulator *accumulator = ARENA_NEW(call->arena, Accumulator);
     *accumulator = (Accumulator){.aggregate = aggregate_of(call->function, call->types),
                                  .call = *call,
@@ -68,6 +69,7 @@ static Selection drop_nulls(const Vector *vector, Selection selection, uint32_t 
 /* `rows` is the selection's own array if it has one, and becomes the groups of the chosen rows. */
 static bool update_chosen(Accumulator *accumulator, const Vector *const *args, Selection chosen, uint32_t *rows,
                           Groups groups, Error *err) {
+    ASSERT(groups.rows <= BATCH_ROWS);
     Call *call = &accumulator->call;
     for (size_t at = 0; at < call->count && !(call->function->flags & FUNCTION_SEES_NULLS); at++) {
         chosen = drop_nulls(args[at], chosen, rows);
@@ -99,6 +101,7 @@ bool accumulator_update(Accumulator *accumulator, const Vector *const *args, con
 }
 
 bool accumulator_merge(Accumulator *accumulator, const Vector *saved, Groups groups, Error *err) {
+    ASSERT(accumulator->saved_type);
     const Aggregate *aggregate = accumulator->aggregate;
     saved = vector_flatten(accumulator->call.scratch, saved);
     if (aggregate->save) {
@@ -122,6 +125,7 @@ bool accumulator_merge(Accumulator *accumulator, const Vector *saved, Groups gro
 }
 
 const Vector *accumulator_save(Accumulator *accumulator, uint32_t first, uint32_t count, Error *err) {
+    ASSERT(accumulator->saved_type);
     const Aggregate *aggregate = accumulator->aggregate;
     Arena *scratch = accumulator->call.scratch;
     if (!cover_groups(accumulator, (size_t)first + count, err)) {

@@ -3,17 +3,13 @@
 
 #include "function/registry.h"
 
-ErrorParam aggregate_call_param(const Binding *binding) {
-    return param_format("sqlExpr", "\"%.*s\"", STR_ARG(binding->call_text));
-}
-
 bool aggregate_require_order(const Binding *binding, size_t index, Error *err) {
     return binding_require_order(binding, binding->types[index], err);
 }
 
 bool aggregate_require_constant(const Binding *binding, const char *name, size_t index, Error *err) {
     return binding->constants[index] ||
-           error_set(err, ERR_INPUT_NOT_CONSTANT, aggregate_call_param(binding), param_id("inputName", str_from(name)),
+           error_set(err, ERR_INPUT_NOT_CONSTANT, param_call(binding), param_id("inputName", str_from(name)),
                      param_type("inputType", binding->types[index]),
                      param_format("inputExpr", "\"%.*s\"", STR_ARG(binding->argument_texts[index])));
 }

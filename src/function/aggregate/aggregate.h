@@ -58,8 +58,6 @@ static inline const Aggregate *aggregate_of(const Function *function, const Type
 MUST_USE bool aggregate_require_order(const Binding *binding, size_t index, Error *err);
 /* The same for an argument, called `name`, that is not a constant. */
 MUST_USE bool aggregate_require_constant(const Binding *binding, const char *name, size_t index, Error *err);
-/* The call as the parameter `sqlExpr` of an error. */
-ErrorParam aggregate_call_param(const Binding *binding);
 
 /* For `finish`: row `numbers[i] - 1` of `source` for each i, and NULL where the number is 0. */
 Vector *aggregate_take_rows(Arena *scratch, const Vector *source, const uint32_t *numbers, uint32_t count);

@@ -13,6 +13,7 @@ typedef struct Gatherer {
 } Gatherer;
 
 static Gatherer *gatherer_of(Call *call) {
+    ASSERT(call->count <= GATHER_MOST_ARGUMENTS);
     if (!call->state) {
         Gatherer *gatherer = call->state = ARENA_NEW(call->arena, Gatherer);
         growable_init(&gatherer->groups, call->arena);
@@ -25,6 +26,7 @@ static Gatherer *gatherer_of(Call *call) {
 
 bool gather_update(Call *call, UNUSED void *states, const Vector *const *args, Groups groups, Error *err) {
     Gatherer *gatherer = gatherer_of(call);
+    ASSERT(!gatherer->sorted); /* no update follows a finish */
     gatherer->group_count = groups.count;
     for (size_t at = 0; at < call->count; at++) {
         if (gatherer->columns[at] && !builder_append_range(gatherer->columns[at], args[at], 0, groups.rows, err)) {

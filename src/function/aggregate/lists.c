@@ -33,7 +33,7 @@ static bool list_bind(Binding *binding, UNUSED Error *err) {
 
 static bool set_bind(Binding *binding, Error *err) {
     if (type_contains(binding->types[0], TYPE_MAP)) {
-        return error_set(err, ERR_CANNOT_COLLECT_TYPE, aggregate_call_param(binding),
+        return error_set(err, ERR_CANNOT_COLLECT_TYPE, param_call(binding),
                          param_id("functionName", STR("collect_set")), param_text("dataType", "\"MAP\""));
     }
     return list_bind(binding, err);

@@ -48,9 +48,9 @@ static ALWAYS_INLINE int item_compare(const Sample *sample, const Item *a, const
 }
 
 static ALWAYS_INLINE void item_swap(Item *a, Item *b) {
-    Item held = *a;
+    Item first = *a;
     *a = *b;
-    *b = held;
+    *b = first;
 }
 
 /* Quickselect by weight: the item that would cover `rank`, counted from 0, if they were sorted. */
@@ -226,7 +226,7 @@ static const Aggregate percentile = {.update = gather_update, .finish = percenti
 
 static bool out_of_range(const Binding *binding, const char *name, const char *range, const Vector *value, size_t row,
                          Error *err) {
-    return error_set(err, ERR_ARGUMENT_OUT_OF_RANGE, aggregate_call_param(binding), param_text("exprName", name),
+    return error_set(err, ERR_ARGUMENT_OUT_OF_RANGE, param_call(binding), param_text("exprName", name),
                      param_text("valueRange", range), param_value("currentValue", value, row, binding->semantics.zone));
 }
 
@@ -239,7 +239,7 @@ static const Vector *bind_constant(Binding *binding, const char *name, size_t in
     CastMode mode = cast_session_mode(binding->semantics);
     const Vector *value = cast_vector(binding->arena, binding->constants[index], type, mode, binding->semantics, err);
     if (value && !vector_is_valid(value, 0)) {
-        error_set(err, ERR_ARGUMENT_IS_NULL, aggregate_call_param(binding), param_text("exprName", name));
+        error_set(err, ERR_ARGUMENT_IS_NULL, param_call(binding), param_text("exprName", name));
         return NULL;
     }
     return value;
@@ -336,9 +336,7 @@ static bool mode_finish(Call *call, UNUSED const void *states, uint32_t first, V
 static const Aggregate mode = {.update = gather_update, .finish = mode_finish};
 
 static bool mode_bind(Binding *binding, Error *err) {
-    if (binding->function->variant && !aggregate_require_order(binding, VALUE, err)) {
-        return false;
-    }
+
     return binding->count == 1 || bind_constant(binding, "deterministic", 1, type_of(TYPE_BOOLEAN), err);
 }
 

@@ -105,6 +105,7 @@ bool picker_reserve(Picker *picker, size_t extra, Error *err) {
 }
 
 void picker_add(Picker *picker, size_t source, uint32_t row) {
+    ASSERT(source == PICK_NULL || source < picker->source_count);
     if (picker->count == picker->capacity) {
         size_t capacity = MAX(BATCH_ROWS, 2 * picker->capacity);
         move_picks(picker, arena_allocate(picker->scratch, capacity * sizeof(Pick)), capacity);
@@ -155,6 +156,7 @@ Vector *picker_finish(const Picker *picker, const Type *type, Error *err) {
 }
 
 bool picker_finish_into(const Picker *picker, Vector *out, Error *err) {
+    ASSERT(picker->count == out->count);
     const Vector *result = picker_finish(picker, out->type, err);
     if (result) {
         *out = *result;

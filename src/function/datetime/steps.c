@@ -187,7 +187,7 @@ ROW_KERNEL(months_between)
 
 static bool unknown_unit(const Row *row) {
     return error_set(row->err, ERR_INVALID_DATETIME_UNIT, param_id("parameter", STR("unit")),
-                     param_id("functionName", str_from(row->call->function->name)), row_param(row, "invalidValue", 0));
+                     param_function(row->call->function), row_param(row, "invalidValue", 0));
 }
 
 static inline bool timestamp_add_row(Row *row) {

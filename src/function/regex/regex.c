@@ -183,6 +183,7 @@ bool regex_next(RegexSearch *search, Error *err) {
 }
 
 Str regex_group(const RegexSearch *search, size_t group) {
+    ASSERT(search->has_begun && group <= regex_group_count(search->regex));
     const size_t *bounds = search->regex->bounds + 2 * group;
     size_t base = search->regex->bounds_base;
     return bounds[0] == SIZE_MAX ? (Str){0} : str_slice(search->text, base + bounds[0], base + bounds[1]);

@@ -6,7 +6,9 @@
 enum { SHARP_S = 0xdf, MICRO_SIGN = 0xb5, Y_WITH_DIAERESIS = 0xff, A_WITH_RING = 0xe5 };
 
 /* utf8proc maps the sharp s to a capital, and Unicode does not. */
-int32_t char_upper(int32_t code_point) { return code_point == SHARP_S ? code_point : utf8proc_toupper(code_point); }
+static int32_t char_upper(int32_t code_point) {
+    return code_point == SHARP_S ? code_point : utf8proc_toupper(code_point);
+}
 
 int32_t char_fold(int32_t code_point, CaseRule rule) {
     if (rule == CASE_EXACT) {

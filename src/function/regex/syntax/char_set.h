@@ -61,8 +61,7 @@ const CharSet *char_set_complement(Arena *arena, const CharSet *set);
 CharSet *char_set_latin1(Arena *arena);
 bool char_set_add_latin1(CharSet *set, int32_t code_point, CaseRule rule);
 
-/* Unicode's mappings of one character to one. Folding is to upper case, then to lower. */
-int32_t char_upper(int32_t code_point);
+/* By Unicode's mappings of one character to one: to upper case, then to lower. */
 int32_t char_fold(int32_t code_point, CaseRule rule);
 bool char_is_in(int32_t code_point, uint32_t categories);
 

@@ -29,7 +29,8 @@ static RegexNode *make_class(PatternParser *parser, const CharSet *set) {
         return NULL;
     }
     if (has_flag(parser, FLAG_CANONICAL)) {
-        error_unsupported(parser->err, "A class under the flag c (canonical equivalence) of a regular expression");
+        error_unsupported(parser->err,
+                          "a character class under the flag c (canonical equivalence) of a regular expression");
         return NULL;
     }
     parser->tree->skips_inside_pairs |= !set->is_narrow;
