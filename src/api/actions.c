@@ -106,7 +106,7 @@ bool fst_rdd_count(fst_rdd *rdd, uint64_t *count, fst_error **error) {
     if (rdd_builder_over(&building, rdd, &kind)) {
         FieldList fields = {0};
         list_push(building.arena, &fields, (Field){.name = STR("count"), .type = type_of(TYPE_BIGINT)});
-        building.recipe.schema = type_struct(building.arena, fields);
+        building.rdd.schema = type_struct(building.arena, fields);
     }
     fst_rdd *counts = rdd_builder_finish(&building, error);
     bool ok = counts && (add_counts(counts, count, &building.err) || api_fail(error, &building.err));

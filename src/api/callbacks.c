@@ -14,7 +14,7 @@ fst_task callback_task_begin(Operator *self, const Callback *callback, uint32_t 
                       .err = err,
                       .arena = arena,
                       .imports = arena_child(arena),
-                      .reading = ARENA_ARRAY(arena, bool, callback->edges.count)};
+                      .reading = ARENA_ARRAY(arena, bool, callback->dependency_count)};
 }
 
 bool callback_task_outcome(fst_task *task, bool returned) {
@@ -106,7 +106,7 @@ static fst_rdd *mapped(fst_rdd *rdd, const char *columns, fst_batch_fn *map, voi
     RddBuilder building;
     if (rdd_builder_over(&building, rdd, &kind) && rdd_builder_require(&building, map, "the callback is NULL") &&
         rdd_builder_columns(&building, columns)) {
-        Callback callback = callback_emitting(building.arena, building.recipe.schema, data);
+        Callback callback = callback_emitting(building.arena, building.rdd.schema, data);
         callback.batch = map;
         callback.keeps_count = keeps_count;
         rdd_builder_parameters(&building, callback);
@@ -154,7 +154,7 @@ fst_rdd *fst_rdd_filter(fst_rdd *rdd, fst_filter_fn *filter, void *data, fst_err
     static const RddKind kind = {.name = "filter", .compute = filter_compute};
     RddBuilder building;
     if (rdd_builder_over(&building, rdd, &kind) && rdd_builder_require(&building, filter, "the callback is NULL")) {
-        Callback callback = callback_emitting(building.arena, building.recipe.schema, data);
+        Callback callback = callback_emitting(building.arena, building.rdd.schema, data);
         callback.filter = filter;
         rdd_builder_parameters(&building, callback);
     }
@@ -164,10 +164,12 @@ fst_rdd *fst_rdd_filter(fst_rdd *rdd, fst_filter_fn *filter, void *data, fst_err
 /* ---- The user's own. ---- */
 
 static bool may_read(const fst_task *task, size_t dependency, uint32_t partition) {
-    LineageEdges edges = task->callback->edges;
-    EdgeReads reads = dependency < edges.count ? edge_reads(&edges.items[dependency], task->partition) : (EdgeReads){0};
-    for (uint32_t at = 0; at < reads.range.count; at++) {
-        if (edge_read_at(reads, at) == partition) {
+    if (dependency >= task->callback->dependency_count) {
+        return false;
+    }
+    PartitionRange read = dependency_partitions(&task->self->rdd->dependencies.items[dependency], task->partition);
+    for (uint32_t at = 0; at < read.count; at++) {
+        if (partition_range_at(read, at) == partition) {
             return true;
         }
     }
@@ -196,8 +198,8 @@ static bool defined_compute(Operator *self, uint32_t partition, Consumer *out, E
     return ok;
 }
 
-static bool list_partitions(RddBuilder *building, const fst_dependency *dependency, LineageEdge *edge) {
-    uint32_t children = building->recipe.partition_count, parents = fst_rdd_partition_count(dependency->parent);
+static bool list_partitions(RddBuilder *building, const fst_dependency *dependency, Dependency *edge) {
+    uint32_t children = building->rdd.partition_count, parents = fst_rdd_partition_count(dependency->parent);
     const uint32_t *offsets = dependency->offsets;
     for (uint32_t child = 0; child < children; child++) {
         rdd_builder_require(building, offsets[child] <= offsets[child + 1],
@@ -209,15 +211,20 @@ static bool list_partitions(RddBuilder *building, const fst_dependency *dependen
     }
     Arena *scratch = arena_child(building->arena);
     uint64_t *is_read = ARENA_ARRAY(scratch, uint64_t, bitmap_words(parents));
+    bool is_read_twice = false;
     for (uint32_t at = offsets[0]; at < offsets[children]; at++) {
         uint32_t partition = dependency->partitions[at];
         if (rdd_builder_require(building, partition < parents,
                                 "a dependency names a partition that its parent lacks")) {
-            edge->held |= bitmap_get(is_read, partition);
+            is_read_twice |= bitmap_get(is_read, partition);
             bitmap_set(is_read, partition);
         }
     }
     arena_free(scratch);
+    if (is_read_twice) {
+        *edge = dependency_held(building->arena, edge->parent);
+    }
+    edge->rule = NARROW_LISTED;
     edge->offsets = arena_copy(building->arena, offsets, ((size_t)children + 1) * sizeof(uint32_t));
     edge->listed = arena_copy(building->arena, dependency->partitions, offsets[children] * sizeof(uint32_t));
     return building->ok;
@@ -229,14 +236,14 @@ static bool add_dependency(RddBuilder *building, const fst_dependency *dependenc
                              "a parent is NULL, or of another session")) {
         return false;
     }
-    LineageEdge edge = {.parent = parent->lineage};
+    Dependency edge = dependency_one_to_one(lineage_rdd(parent->lineage));
     if (dependency->offsets) {
         list_partitions(building, dependency, &edge);
     } else {
-        rdd_builder_require(building, fst_rdd_partition_count(parent) == building->recipe.partition_count,
+        rdd_builder_require(building, fst_rdd_partition_count(parent) == building->rdd.partition_count,
                             "a dependency with no offsets needs a parent with as many partitions");
     }
-    list_push(building->arena, &building->recipe.edges, edge);
+    list_push(building->arena, &building->rdd.dependencies, edge);
     return building->ok;
 }
 
@@ -249,14 +256,14 @@ fst_rdd *fst_rdd_define(fst_session *session, const char *columns, uint32_t part
     rdd_builder_require(&building, columns && compute && (dependencies || !dependency_count),
                         "the columns, the callback or the dependencies are NULL");
     rdd_builder_require(&building, partitions <= INT32_MAX, "an RDD has fewer than 2^31 partitions");
-    building.recipe = (Recipe){.kind = &kind, .partition_count = partitions};
+    building.rdd = (Rdd){.kind = &kind, .partition_count = partitions};
     for (size_t at = 0; building.ok && at < dependency_count; at++) {
         add_dependency(&building, &dependencies[at]);
     }
     if (rdd_builder_columns(&building, columns)) {
-        Callback callback = callback_emitting(building.arena, building.recipe.schema, data);
+        Callback callback = callback_emitting(building.arena, building.rdd.schema, data);
         callback.compute = compute;
-        callback.edges = building.recipe.edges;
+        callback.dependency_count = dependency_count;
         rdd_builder_parameters(&building, callback);
     }
     return rdd_builder_finish(&building, error);

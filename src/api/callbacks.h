@@ -17,7 +17,7 @@ typedef struct Callback {
     const Type *emitted;       /* the struct type of what it emits, */
     const ArrowSchema *layout; /* and that as Arrow */
     bool keeps_count;
-    LineageEdges edges; /* that it may read */
+    size_t dependency_count; /* that it may read */
 } Callback;
 
 Callback callback_emitting(Arena *arena, const Type *emitted, void *data);
@@ -34,7 +34,7 @@ struct fst_task {
     uint64_t emitted_rows;
     Arena *arena;
     Arena *imports;
-    bool *reading; /* for each edge */
+    bool *reading; /* for each dependency */
 };
 
 /* The caller frees its arena. */

@@ -6,14 +6,12 @@ fst_rdd *fst_rdd_union(fst_rdd *left, fst_rdd *right, fst_error **error) {
     RddBuilder building;
     uint32_t first = fst_rdd_partition_count(left), second = fst_rdd_partition_count(right);
     if (rdd_builder_from_two(&building, left, right) &&
-        rdd_builder_require(&building, type_same_shape(building.recipe.schema, lineage_schema(right->lineage)),
+        rdd_builder_require(&building, type_same_shape(building.rdd.schema, lineage_schema(right->lineage)),
                             "the RDDs of a union differ in their types") &&
         rdd_builder_require(&building, first + second <= INT32_MAX, "an RDD has fewer than 2^31 partitions")) {
-        LineageEdges edges = {0};
-        list_push(building.arena, &edges, (LineageEdge){.parent = left->lineage});
-        list_push(building.arena, &edges, (LineageEdge){.parent = right->lineage, .operand = first});
-        building.recipe =
-            recipe_concatenating(type_as_nullable(building.arena, building.recipe.schema), first + second, edges);
+        DependencyList edges = dependency_list(building.arena, dependency_one_to_one(lineage_rdd(left->lineage)));
+        list_push(building.arena, &edges, (Dependency){.parent = lineage_rdd(right->lineage), .operand = first});
+        building.rdd = rdd_concatenating(type_as_nullable(building.arena, building.rdd.schema), first + second, edges);
     }
     return rdd_builder_finish(&building, error);
 }
@@ -22,19 +20,18 @@ fst_rdd *fst_rdd_coalesce(fst_rdd *rdd, uint32_t partitions, fst_error **error) 
     RddBuilder building;
     if (rdd_builder_from(&building, rdd) &&
         rdd_builder_require(&building, partitions > 0, "the number of partitions is 0")) {
-        LineageEdges edges = {0};
-        uint32_t count = MIN(partitions, building.recipe.partition_count);
+        DependencyList edges = {0};
+        uint32_t count = MIN(partitions, building.rdd.partition_count);
         list_push(building.arena, &edges,
-                  (LineageEdge){.parent = rdd->lineage, .rule = NARROW_SHARE, .operand = count});
-        building.recipe = recipe_concatenating(building.recipe.schema, count, edges);
+                  (Dependency){.parent = lineage_rdd(rdd->lineage), .rule = NARROW_SHARE, .operand = count});
+        building.rdd = rdd_concatenating(building.rdd.schema, count, edges);
     }
     return rdd_builder_finish(&building, error);
 }
 
 static void add_columns_of(RddBuilder *building, const fst_rdd *right) {
-    FieldList both =
-        api_fields_from(building->arena, building->recipe.schema->fields, lineage_schema(right->lineage), 0);
-    building->recipe.schema = type_struct(building->arena, both);
+    FieldList both = api_fields_from(building->arena, building->rdd.schema->fields, lineage_schema(right->lineage), 0);
+    building->rdd.schema = type_struct(building->arena, both);
 }
 
 /* ---- Zip. The right partition waits in blocks while the left one is pushed. ---- */
@@ -118,9 +115,9 @@ fst_rdd *fst_rdd_zip(fst_rdd *left, fst_rdd *right, fst_error **error) {
     if (rdd_builder_from_two(&building, left, right)) {
         building.ok = fst_rdd_partition_count(left) == fst_rdd_partition_count(right) ||
                       error_set(&building.err, ERR_CANNOT_ZIP, param_text("what", "partitions"));
-        building.recipe.kind = &kind;
-        list_push(building.arena, &building.recipe.edges, (LineageEdge){.parent = left->lineage});
-        list_push(building.arena, &building.recipe.edges, (LineageEdge){.parent = right->lineage});
+        building.rdd.kind = &kind;
+        list_push(building.arena, &building.rdd.dependencies, dependency_one_to_one(lineage_rdd(left->lineage)));
+        list_push(building.arena, &building.rdd.dependencies, dependency_one_to_one(lineage_rdd(right->lineage)));
         add_columns_of(&building, right);
     }
     return rdd_builder_finish(&building, error);
@@ -196,9 +193,10 @@ static bool product_compute(Operator *self, uint32_t partition, Consumer *out, E
 static bool draft_product(RddBuilder *building, fst_rdd *left, fst_rdd *right) {
     static const RddKind kind = {.name = "cartesian", .compute = product_compute};
     if (rdd_builder_from_two(building, left, right)) {
-        building->recipe.kind = &kind;
+        building->rdd.kind = &kind;
         building->ok =
-            edges_cartesian(building->arena, left->lineage, right->lineage, &building->recipe, &building->err);
+            dependency_cartesian(building->arena, lineage_rdd(left->lineage), lineage_rdd(right->lineage),
+                                 &building->rdd.dependencies, &building->rdd.partition_count, &building->err);
     }
     return building->ok;
 }
@@ -207,7 +205,7 @@ fst_rdd *fst_rdd_cartesian(fst_rdd *left, fst_rdd *right, fst_error **error) {
     RddBuilder building;
     if (draft_product(&building, left, right)) {
         add_columns_of(&building, right);
-        building.recipe.parameters = ARENA_NEW(building.arena, Callback);
+        building.rdd.parameters = ARENA_NEW(building.arena, Callback);
     }
     return rdd_builder_finish(&building, error);
 }
@@ -217,7 +215,7 @@ fst_rdd *fst_rdd_cartesian_tiles(fst_rdd *left, fst_rdd *right, const char *colu
     RddBuilder building;
     if (draft_product(&building, left, right) && rdd_builder_require(&building, tile, "the callback is NULL") &&
         rdd_builder_columns(&building, columns)) {
-        Callback callback = callback_emitting(building.arena, building.recipe.schema, data);
+        Callback callback = callback_emitting(building.arena, building.rdd.schema, data);
         callback.pair = tile;
         rdd_builder_parameters(&building, callback);
     }

@@ -75,7 +75,7 @@ static bool copy_stream(RddBuilder *building, struct ArrowArrayStream *stream, c
         }
     }
     CopiedRows rows = {.blocks = chain->blocks, .count = blocks_rows(chain->blocks)};
-    building->recipe.schema = chain->schema;
+    building->rdd.schema = chain->schema;
     rdd_builder_parameters(building, rows);
     return block_chain_seal(chain, err);
 }
@@ -90,7 +90,7 @@ fst_rdd *fst_rdd_from_arrow(fst_session *session, struct ArrowArrayStream *rows,
                             "an RDD has from 1 to 2^31 - 1 partitions")) {
         ArrowSchema schema;
         int code = rows->get_schema(rows, &schema);
-        building.recipe = (Recipe){.kind = &kind, .partition_count = partitions};
+        building.rdd = (Rdd){.kind = &kind, .partition_count = partitions};
         building.ok =
             code ? stream_failed(rows, code, &building.err) : copy_stream(&building, rows, &schema, &building.err);
         if (!code) {

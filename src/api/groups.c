@@ -179,15 +179,14 @@ static const RddKind reduce_kind = {.name = "reduce", .compute = reduce_compute}
 
 static bool draft_reduction(RddBuilder *building, size_t keys, fst_pair_fn *combine, void *data) {
     if (rdd_builder_require(building, combine, "the callback is NULL") &&
-        rdd_builder_require(building, keys < building->recipe.schema->fields.count,
-                            "there is no column after the key")) {
-        const Type *schema = building->recipe.schema = type_as_nullable(building->arena, building->recipe.schema);
+        rdd_builder_require(building, keys < building->rdd.schema->fields.count, "there is no column after the key")) {
+        const Type *schema = building->rdd.schema = type_as_nullable(building->arena, building->rdd.schema);
         const Type *values =
             type_struct(building->arena, api_fields_from(building->arena, (FieldList){0}, schema, keys));
         Reduction reduction = {.callback = callback_emitting(building->arena, values, data),
                                .keys = keys_of(building->arena, schema, keys, false)};
         reduction.callback.pair = combine;
-        building->recipe.kind = &reduce_kind;
+        building->rdd.kind = &reduce_kind;
         rdd_builder_parameters(building, reduction);
     }
     return building->ok;
@@ -294,17 +293,16 @@ fst_rdd *fst_rdd_group_by_key(fst_rdd *rdd, size_t keys, uint32_t partitions, fs
     static const RddKind kind = {.name = "group", .compute = group_compute};
     RddBuilder building;
     if (rdd_builder_from(&building, rdd) && rdd_builder_check_keys(&building, keys, partitions) &&
-        rdd_builder_require(&building, keys < building.recipe.schema->fields.count,
-                            "there is no column after the key") &&
+        rdd_builder_require(&building, keys < building.rdd.schema->fields.count, "there is no column after the key") &&
         rdd_builder_shuffle(&building, rdd, keys)) {
         Arena *arena = building.arena;
-        const Type *input = building.recipe.schema;
+        const Type *input = building.rdd.schema;
         const Type *record = type_struct(arena, api_fields_from(arena, (FieldList){0}, input, keys));
         FieldList fields = {.items = input->fields.items, .count = keys};
         list_push(arena, &fields, (Field){.name = STR("values"), .type = type_array(arena, record, false)});
         Keys order = keys_of(arena, input, keys, false);
-        building.recipe.kind = &kind;
-        building.recipe.schema = type_struct(arena, fields);
+        building.rdd.kind = &kind;
+        building.rdd.schema = type_struct(arena, fields);
         rdd_builder_parameters(&building, order);
     }
     return rdd_builder_finish(&building, error);

@@ -5,6 +5,7 @@
 #include "exec/lineages.h"
 #include "firesteel.h"
 #include "io/file_scope.h"
+#include "rdd/materialize.h"
 
 #include <pthread.h>
 
@@ -55,7 +56,7 @@ MUST_USE bool api_command(fst_session *session, CommandWork *work, void *context
 typedef struct RddBuilder {
     fst_session *session;
     Arena *arena;
-    Recipe recipe;
+    Rdd rdd;
     LIST_OF(Lineage *) steps; /* parents that only it will hold */
     bool ok;
     Error err;
@@ -63,16 +64,16 @@ typedef struct RddBuilder {
 
 /* Each returns draft->ok. */
 bool rdd_builder_start(RddBuilder *building, fst_session *session);
-/* Starts with the parent's columns and partitions, and no edges. */
+/* Starts with the parent's columns and partitions, and no dependencies. */
 bool rdd_builder_from(RddBuilder *building, const fst_rdd *parent);
 bool rdd_builder_from_two(RddBuilder *building, const fst_rdd *left, const fst_rdd *right);
-/* The same, with a one-to-one edge. */
+/* The same, with a one-to-one dependency. */
 bool rdd_builder_over(RddBuilder *building, const fst_rdd *parent, const RddKind *kind);
 bool rdd_builder_require(RddBuilder *building, bool holds, const char *reason);
 /* NULL leaves the columns as they are. */
 bool rdd_builder_columns(RddBuilder *building, const char *columns);
 #define rdd_builder_parameters(building, ...)                                                                          \
-    ((building)->recipe.parameters = arena_copy((building)->arena, &(__VA_ARGS__), sizeof(__VA_ARGS__)))
+    ((building)->rdd.parameters = arena_copy((building)->arena, &(__VA_ARGS__), sizeof(__VA_ARGS__)))
 fst_rdd *rdd_builder_finish(RddBuilder *building, fst_error **error);
 
 /* Takes over the reference to `lineage`. */

@@ -178,16 +178,16 @@ fst_rdd *fst_rdd_join(fst_rdd *left, fst_rdd *right, size_t keys, fst_join_kind 
     RddBuilder building;
     if (rdd_builder_from_two(&building, left, right) && rdd_builder_check_keys(&building, keys, partitions) &&
         rdd_builder_require(&building, (unsigned)kind <= FST_JOIN_FULL, "there is no such kind of join") &&
-        rdd_builder_require(&building, keys_match(building.recipe.schema, lineage_schema(right->lineage), keys),
+        rdd_builder_require(&building, keys_match(building.rdd.schema, lineage_schema(right->lineage), keys),
                             "the keys of a join differ in their types") &&
         rdd_builder_shuffle(&building, left, keys) && rdd_builder_shuffle(&building, right, keys)) {
         JoinShape shape = {.keys = keys,
                            .kind = kind,
-                           .left = building.recipe.schema,
+                           .left = building.rdd.schema,
                            .right = type_copy(building.arena, lineage_schema(right->lineage))};
         FieldList fields = api_fields_from(building.arena, shape.left->fields, shape.right, keys);
-        building.recipe.kind = &join_kind;
-        building.recipe.schema = type_as_nullable(building.arena, type_struct(building.arena, fields));
+        building.rdd.kind = &join_kind;
+        building.rdd.schema = type_as_nullable(building.arena, type_struct(building.arena, fields));
         rdd_builder_parameters(&building, shape);
     }
     return rdd_builder_finish(&building, error);

@@ -27,14 +27,14 @@ Keys keys_of(Arena *arena, const Type *schema, size_t count, bool descending) {
 }
 
 bool rdd_builder_check_keys(RddBuilder *building, size_t keys, uint32_t partitions) {
-    const Type *schema = building->recipe.schema;
+    const Type *schema = building->rdd.schema;
     rdd_builder_require(building, partitions > 0 && partitions <= MAX_SHUFFLE_PARTITIONS,
                         "a shuffle has from 1 to 2^20 partitions");
     rdd_builder_require(building, keys > 0 && keys <= schema->fields.count, "a key is from one to all of the columns");
     for (size_t at = 0; building->ok && at < keys; at++) {
         rdd_builder_require(building, !type_contains(type_child(schema, at), TYPE_MAP), "a key cannot hold a map");
     }
-    building->recipe.partition_count = partitions;
+    building->rdd.partition_count = partitions;
     return building->ok;
 }
 
@@ -115,27 +115,27 @@ static bool add_shuffle(RddBuilder *building, const fst_rdd *parent, Dealing dea
     }
     FieldList fields = api_fields_from(arena, (FieldList){0}, lineage_schema(parent->lineage), 0);
     list_push(arena, &fields, (Field){.name = STR("bucket"), .type = type_of(TYPE_INT)});
-    Recipe recipe = {.kind = &kind,
-                     .parameters = arena_copy(arena, &dealing, sizeof(dealing)),
-                     .schema = type_struct(arena, fields),
-                     .partition_count = fst_rdd_partition_count(parent)};
-    list_push(arena, &recipe.edges, (LineageEdge){.parent = parent->lineage});
-    Lineage *numbered = lineage_new(arena, recipe);
-    list_push(building->arena, &building->recipe.edges, edge_shuffling(building->arena, numbered));
+    Rdd rdd = {.kind = &kind,
+               .parameters = arena_copy(arena, &dealing, sizeof(dealing)),
+               .schema = type_struct(arena, fields),
+               .partition_count = fst_rdd_partition_count(parent)};
+    list_push(arena, &rdd.dependencies, dependency_one_to_one(lineage_rdd(parent->lineage)));
+    Lineage *numbered = lineage_new(arena, rdd_make(arena, rdd));
+    list_push(building->arena, &building->rdd.dependencies,
+              dependency_shuffling(building->arena, lineage_rdd(numbered), building->rdd.partition_count));
     list_push(building->arena, &building->steps, numbered);
     return true;
 }
 
 bool rdd_builder_shuffle(RddBuilder *building, const fst_rdd *parent, size_t keys) {
-    return add_shuffle(building, parent,
-                       (Dealing){.keys = {.count = keys}, .buckets = building->recipe.partition_count});
+    return add_shuffle(building, parent, (Dealing){.keys = {.count = keys}, .buckets = building->rdd.partition_count});
 }
 
 fst_rdd *fst_rdd_partition_by(fst_rdd *rdd, size_t keys, uint32_t partitions, fst_error **error) {
     RddBuilder building;
     if (rdd_builder_from(&building, rdd) && rdd_builder_check_keys(&building, keys, partitions) &&
         rdd_builder_shuffle(&building, rdd, keys)) {
-        building.recipe.kind = &shuffled_rdd;
+        building.rdd.kind = &shuffled_rdd;
     }
     return rdd_builder_finish(&building, error);
 }
@@ -183,8 +183,8 @@ static fst_rdd *sample_keys(fst_rdd *rdd, size_t keys, uint32_t partitions, fst_
     }
     if (rdd_builder_over(&building, rdd, &kind)) {
         uint64_t stride = 1 + count / ((uint64_t)partitions * SAMPLES_PER_PARTITION);
-        building.recipe.schema =
-            type_struct(building.arena, (FieldList){.items = building.recipe.schema->fields.items, .count = keys});
+        building.rdd.schema =
+            type_struct(building.arena, (FieldList){.items = building.rdd.schema->fields.items, .count = keys});
         rdd_builder_parameters(&building, stride);
     }
     return rdd_builder_finish(&building, error);
@@ -203,10 +203,9 @@ static const RangeBounds *choose_bounds(RddBuilder *building, const fst_rdd *sam
     for (size_t at = 0; building->ok && at < whole.column_count; at++) {
         whole.columns[at] = vector_copy(building->arena, whole.columns[at]);
     }
-    building->ok =
-        building->ok &&
-        range_bounds_choose(building->arena, order_keys(building->arena, keys->order, keys->columns, &whole),
-                            keys->count, whole.rows, building->recipe.partition_count, bounds, &building->err);
+    building->ok = building->ok &&
+                   range_bounds_choose(building->arena, order_keys(building->arena, keys->order, keys->columns, &whole),
+                                       keys->count, whole.rows, building->rdd.partition_count, bounds, &building->err);
     arena_free(reader);
     arena_free(scratch);
     return bounds;
@@ -222,9 +221,8 @@ fst_rdd *fst_rdd_sort_by_key(fst_rdd *rdd, size_t keys, bool descending, uint32_
     if (!rdd_builder_from(&building, rdd) || !rdd_builder_check_keys(&building, keys, partitions)) {
         return rdd_builder_finish(&building, error);
     }
-    Dealing dealing = {.keys = keys_of(building.arena, building.recipe.schema, keys, descending),
-                       .buckets = partitions};
-    building.recipe.kind = &kind;
+    Dealing dealing = {.keys = keys_of(building.arena, building.rdd.schema, keys, descending), .buckets = partitions};
+    building.rdd.kind = &kind;
     rdd_builder_parameters(&building, dealing.keys);
     if (partitions > 1) {
         fst_rdd *sample = sample_keys(rdd, keys, partitions, error);

@@ -18,8 +18,8 @@ bool rdd_builder_start(RddBuilder *building, fst_session *session) {
 
 bool rdd_builder_from(RddBuilder *building, const fst_rdd *parent) {
     if (rdd_builder_start(building, parent ? parent->session : NULL) && parent) {
-        building->recipe.schema = type_copy(building->arena, lineage_schema(parent->lineage));
-        building->recipe.partition_count = lineage_partition_count(parent->lineage);
+        building->rdd.schema = type_copy(building->arena, lineage_schema(parent->lineage));
+        building->rdd.partition_count = lineage_partition_count(parent->lineage);
     }
     return building->ok;
 }
@@ -31,8 +31,8 @@ bool rdd_builder_from_two(RddBuilder *building, const fst_rdd *left, const fst_r
 
 bool rdd_builder_over(RddBuilder *building, const fst_rdd *parent, const RddKind *kind) {
     if (rdd_builder_from(building, parent)) {
-        building->recipe.kind = kind;
-        list_push(building->arena, &building->recipe.edges, (LineageEdge){.parent = parent->lineage});
+        building->rdd.kind = kind;
+        list_push(building->arena, &building->rdd.dependencies, dependency_one_to_one(lineage_rdd(parent->lineage)));
     }
     return building->ok;
 }
@@ -47,7 +47,7 @@ static bool parse_columns(UNUSED const Run *run, void *context, Error *err) {
     RddBuilder *building = columns->building;
     Parser parser = parser_start(building->arena, arena_str(building->arena, str_from(columns->text)),
                                  building->session->semantics, err);
-    building->recipe.schema = type_as_read(building->arena, parse_column_list(&parser));
+    building->rdd.schema = type_as_read(building->arena, parse_column_list(&parser));
     return parser_finish(&parser);
 }
 
@@ -68,9 +68,9 @@ fst_rdd *rdd_handle(fst_session *session, Lineage *lineage, Error *err) {
 }
 
 fst_rdd *rdd_builder_finish(RddBuilder *building, fst_error **error) {
-    Lineage *lineage = building->ok && arena_check(building->arena, &building->err)
-                           ? lineage_new(building->arena, building->recipe)
-                           : NULL;
+    const Rdd *graph = building->ok ? rdd_make(building->arena, building->rdd) : NULL;
+    Lineage *lineage =
+        graph && arena_check(building->arena, &building->err) ? lineage_new(building->arena, graph) : NULL;
     for (size_t at = 0; at < building->steps.count; at++) {
         lineage_release(building->steps.items[at]);
     }
@@ -125,17 +125,17 @@ bool fst_rdd_schema(fst_rdd *rdd, struct ArrowSchema *schema, fst_error **error)
 
 uint32_t fst_rdd_partition_count(const fst_rdd *rdd) { return rdd ? lineage_partition_count(rdd->lineage) : 0; }
 
-size_t fst_rdd_dependency_count(const fst_rdd *rdd) { return rdd ? lineage_edge_count(rdd->lineage) : 0; }
+size_t fst_rdd_dependency_count(const fst_rdd *rdd) { return rdd ? lineage_parent_count(rdd->lineage) : 0; }
 
 bool fst_rdd_dependency_is_wide(const fst_rdd *rdd, size_t dependency) {
-    return rdd && lineage_reads(rdd->lineage, dependency, 0).kind == DEPENDENCY_WIDE;
+    return rdd && lineage_parent_is_wide(rdd->lineage, dependency);
 }
 
 size_t fst_rdd_dependency_partitions(const fst_rdd *rdd, size_t dependency, uint32_t child, uint32_t *partitions,
                                      size_t capacity) {
-    EdgeReads reads = rdd ? lineage_reads(rdd->lineage, dependency, child) : (EdgeReads){0};
-    for (uint32_t at = 0; partitions && at < MIN(reads.range.count, capacity); at++) {
-        partitions[at] = edge_read_at(reads, at);
+    PartitionRange reads = rdd ? lineage_parent_partitions(rdd->lineage, dependency, child) : (PartitionRange){0};
+    for (uint32_t at = 0; partitions && at < MIN(reads.count, capacity); at++) {
+        partitions[at] = partition_range_at(reads, at);
     }
-    return reads.range.count;
+    return reads.count;
 }

@@ -8,6 +8,7 @@
 #include "exec/sort/external_sort.h"
 #include "session/query.h"
 #include "session/relations.h"
+#include "session/run_log.h"
 #include "session/secrets/redaction.h"
 #include "session/site/site.h"
 
@@ -191,6 +192,20 @@ static void remember_access(fst_session *session) {
     arena_free(stale);
 }
 
+/* For the report. Work that ran no stage, and did not fail or warn, leaves nothing in it. */
+static void log_job(const Engine *engine, Arena *arena, LoggedStatement job) {
+    Redactor *redactor = redactor_new(arena, engine->settings);
+    if (job.failure) {
+        Error *shown = arena_copy(arena, job.failure, sizeof(Error));
+        redact_error(redactor, (Str){0}, shown);
+        job.failure = shown;
+    }
+    for (size_t at = 0; at < job.warnings.count; at++) {
+        job.warnings.items[at] = redact_text(redactor, job.warnings.items[at]);
+    }
+    run_log_add(engine->log, arena, redactor, &job);
+}
+
 bool api_run(fst_session *session, ApiWork *work, void *context, Error *err) {
     Engine *engine = session->engine;
     Arena *arena = arena_create(engine->budget, err);
@@ -198,10 +213,12 @@ bool api_run(fst_session *session, ApiWork *work, void *context, Error *err) {
         return false;
     }
     WarningLog *log = warning_log_new(arena);
+    int64_t start = profile_clock();
     DeepStatement call = {.run = {.executor = engine->executor,
                                   .budget = engine->budget,
                                   .cancel = &session->cancel,
-                                  .warnings = warning_log_input(log)},
+                                  .warnings = warning_log_input(log),
+                                  .profile = engine->log ? profile_new(arena, (Progress){0}) : NULL},
                           .work = work,
                           .context = context,
                           .err = err};
@@ -215,6 +232,12 @@ bool api_run(fst_session *session, ApiWork *work, void *context, Error *err) {
     StrList warnings = warning_log_finish(log);
     for (size_t at = 0; at < warnings.count; at++) {
         warnings_report(&engine->warnings, "%s", warnings.items[at].data);
+    }
+    if (engine->log) {
+        log_job(
+            engine, arena,
+            (LoggedStatement){
+                .start = start, .failure = succeeded ? NULL : err, .profile = call.run.profile, .warnings = warnings});
     }
     arena_free(arena);
     return succeeded;

@@ -4,7 +4,6 @@
 #include "cluster/task_report.h"
 #include "exec/error_codec.h"
 #include "rdd/block/stage_output.h"
-#include "rdd/scheduler.h"
 
 typedef struct ClusterExecutor {
     Executor executor;
@@ -16,6 +15,7 @@ typedef struct ClusterExecutor {
 typedef struct ClusterStageRun {
     ClusterExecutor *executor;
     const Run *run;
+    StageProfile *figures; /* may be NULL */
     Arena *arena;
     TaskPartitions tasks;
     ShuffleLayout layout;
@@ -49,7 +49,7 @@ static bool take_objects(ClusterStageRun *running, size_t task, uint32_t node, B
 }
 
 static void count_traffic(ClusterStageRun *running, size_t task, uint32_t node) {
-    StageProfile *figures = profile_running_stage(running->run->executor);
+    StageProfile *figures = running->figures;
     if (!figures) {
         return;
     }
@@ -70,7 +70,7 @@ static void receive(void *context, size_t task, uint32_t node, Str report) {
     Arena *scratch = arena_child(running->arena);
     ByteReader in = bytes_reader(report);
     Error err;
-    bool ok = task_report_deliver(&in, running->run, running->tasks.items[task].count, scratch, &err);
+    bool ok = task_report_deliver(&in, running->run, running->figures, running->tasks.items[task].count, scratch, &err);
     if (ok && bytes_get_number(&in)) {
         error_decode(&in, scratch, &err);
         ok = false;
@@ -123,10 +123,10 @@ static bool check_inputs_are_stubs(Arena *arena, const Stage *stage, Error *err)
     return true;
 }
 
-static bool run_stage(Executor *self, const Run *run, Stage *stage, Error *err) {
+static bool run_stage(Executor *self, const Run *run, Stage *stage, StageProfile *figures, Error *err) {
     Arena *arena = arena_child(stage->output->arena);
     ClusterStageRun running = {
-        .executor = (ClusterExecutor *)self, .run = run, .arena = arena, .failed_task = SIZE_MAX};
+        .executor = (ClusterExecutor *)self, .run = run, .figures = figures, .arena = arena, .failed_task = SIZE_MAX};
     bool ok = check_inputs_are_stubs(arena, stage, err);
     if (ok && stage_width(stage) > 0) {
         running.tasks = division_of_stage(arena, stage, self->parallelism);
@@ -136,7 +136,8 @@ static bool run_stage(Executor *self, const Run *run, Stage *stage, Error *err) 
                                           .cancel = run->cancel,
                                           .receive = receive,
                                           .context = &running};
-        ok = task_descriptors_write(arena, run, stage, running.tasks, running.layout, &running.order, err) &&
+        ok = task_descriptors_write(arena, run, stage, figures != NULL, running.tasks, running.layout, &running.order,
+                                    err) &&
              run_descriptors(&running, stage, err);
     }
     arena_free(arena);

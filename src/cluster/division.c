@@ -42,10 +42,6 @@ static void weigh(const Rdd *rdd, uint32_t partition, Share *share) {
     }
 }
 
-static uint32_t partition_at(const Stage *stage, uint32_t position) {
-    return stage->chosen.items ? stage->chosen.items[position] : position;
-}
-
 /* The end of the run from `first` that reads one cohort. Partitions that read no parcel need not go with any other. */
 static uint32_t cohort_end(const Share *shares, uint32_t first, uint32_t count) {
     uint32_t end = first + 1;
@@ -74,7 +70,7 @@ TaskPartitions division_of_stage(Arena *arena, const Stage *stage, size_t parall
     UInt128 total = 0, before = 0, previous_task = 0;
     for (uint32_t at = 0; at < width; at++) {
         shares[at].weight = PARTITION_WEIGHT;
-        weigh(stage->rdd, partitions[at] = partition_at(stage, at), &shares[at]);
+        weigh(stage->rdd, partitions[at] = stage_partition_at(stage, at), &shares[at]);
         total += shares[at].weight;
     }
     UInt128 rounds = MAX(total / TASK_INPUT_SIZE / parallelism + 1, stage->task_per_partition ? RDD_TASKS_PER_CORE : 1);

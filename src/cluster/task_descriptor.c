@@ -5,7 +5,6 @@
 #include "exec/exec.h"
 #include "io/file_scope.h"
 #include "rdd/block/stage_output.h"
-#include "rdd/profile/profile.h"
 #include "rdd/stage_codec.h"
 
 #include <stdlib.h>
@@ -109,11 +108,11 @@ static TaskDescriptor write_task(Arena *arena, const Stage *stage, StageList inp
     return order;
 }
 
-static bool write_stage(const Run *run, const Stage *stage, StageList inputs, ShuffleLayout layout, Buffer *out,
-                        Error *err) {
+static bool write_stage(const Run *run, const Stage *stage, bool is_profiled, StageList inputs, ShuffleLayout layout,
+                        Buffer *out, Error *err) {
     file_access_encode(file_scope()->access, out);
     buffer_put_number(out, run->executor->retries);
-    buffer_put_number(out, profile_running_stage(run->executor) != NULL);
+    buffer_put_number(out, is_profiled);
     buffer_put_number(out, layout.partitioned_objects);
     buffer_put_number(out, inputs.count);
     for (size_t at = 0; at < inputs.count; at++) {
@@ -126,12 +125,12 @@ static bool write_stage(const Run *run, const Stage *stage, StageList inputs, Sh
     return stage_encode(stage, inputs, &exec_kinds, out, err);
 }
 
-bool task_descriptors_write(Arena *arena, const Run *run, const Stage *stage, TaskPartitions tasks,
+bool task_descriptors_write(Arena *arena, const Run *run, const Stage *stage, bool is_profiled, TaskPartitions tasks,
                             ShuffleLayout layout, StageDescriptor *order, Error *err) {
     StageList inputs = stage_distinct_inputs(arena, stage);
     Buffer bytes = {.arena = arena};
     TaskDescriptor *descriptors = ARENA_ARRAY(arena, TaskDescriptor, tasks.count);
-    bool ok = write_stage(run, stage, inputs, layout, &bytes, err);
+    bool ok = write_stage(run, stage, is_profiled, inputs, layout, &bytes, err);
     for (size_t at = 0; ok && at < tasks.count; at++) {
         descriptors[at] = write_task(arena, stage, inputs, tasks.items[at]);
         ok = cancel_check(run->cancel, err) && arena_check(arena, err);

@@ -5,5 +5,5 @@
 #include "cluster/division.h"
 
 /* Sets the order's bytes and tasks, which live in `arena`. */
-MUST_USE bool task_descriptors_write(Arena *arena, const Run *run, const Stage *stage, TaskPartitions tasks,
-                                     ShuffleLayout layout, StageDescriptor *order, Error *err);
+MUST_USE bool task_descriptors_write(Arena *arena, const Run *run, const Stage *stage, bool is_profiled,
+                                     TaskPartitions tasks, ShuffleLayout layout, StageDescriptor *order, Error *err);

@@ -33,8 +33,7 @@ void task_report_write(const WarningLog *log, const Profile *profile, Buffer *ou
 }
 
 /* The worker walked the same graph, so its operators come in the same order. */
-static bool add_figures(ByteReader *in, Executor *profiled, size_t partition_count, Error *err) {
-    StageProfile *stage = profile_running_stage(profiled);
+static bool add_figures(ByteReader *in, StageProfile *stage, size_t partition_count, Error *err) {
     if (bytes_get_number(in) != stage->operators.count) {
         return error_internal(err, "A task's figures are those of another stage");
     }
@@ -53,13 +52,14 @@ static bool add_figures(ByteReader *in, Executor *profiled, size_t partition_cou
         TaskSpan span = {.start = now - (int64_t)bytes_get_number(in)};
         span.end = now - (int64_t)bytes_get_number(in);
         span.partition = (uint32_t)bytes_get_number(in);
-        profile_end_partitions(profiled, span, at + 1 < span_count ? 1 : partition_count - MIN(at, partition_count));
+        profile_end_partitions(stage, span, at + 1 < span_count ? 1 : partition_count - MIN(at, partition_count));
     }
     return true;
 }
 
-bool task_report_deliver(ByteReader *in, const Run *run, size_t partition_count, Arena *scratch, Error *err) {
+bool task_report_deliver(ByteReader *in, const Run *run, StageProfile *figures, size_t partition_count, Arena *scratch,
+                         Error *err) {
     warnings_merge(run->warnings, in, scratch);
     return updates_add(run->budget, bytes_get_str(in, scratch), err) &&
-           (!bytes_get_number(in) || add_figures(in, run->executor, partition_count, err));
+           (!bytes_get_number(in) || add_figures(in, figures, partition_count, err));
 }

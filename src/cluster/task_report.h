@@ -7,5 +7,7 @@
 
 /* `profile` has run the task's stage, or is NULL. */
 void task_report_write(const WarningLog *log, const Profile *profile, Buffer *out);
-/* Passes it all on to the run. The task has just ended, and had `partition_count` partitions. */
-MUST_USE bool task_report_deliver(ByteReader *in, const Run *run, size_t partition_count, Arena *scratch, Error *err);
+/* Passes it all on to the run, and to the stage's `figures` if it has any. The task has just ended, and had
+ * `partition_count` partitions. */
+MUST_USE bool task_report_deliver(ByteReader *in, const Run *run, StageProfile *figures, size_t partition_count,
+                                  Arena *scratch, Error *err);

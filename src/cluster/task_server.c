@@ -9,6 +9,7 @@
 #include "io/file_scope.h"
 #include "rdd/block/stage_output.h"
 #include "rdd/materialize.h"
+#include "rdd/scheduler.h"
 #include "rdd/stage_codec.h"
 
 typedef struct Input Input;
@@ -103,6 +104,7 @@ static bool open_input(Input *input, StrList objects, Error *err) {
     if (!stage) {
         return false;
     }
+    stage->keep = true; /* the server frees it, and may give it to the next task */
     stage->output->present = read_numbers(&slice, input->arena);
     stage->output->complete = add_blocks(&slice, objects.items + input->first_object, stage, err);
     input->stage = stage->output->complete ? stage : NULL;
@@ -173,7 +175,6 @@ static bool check_inputs_sufficed(StageList inputs, Error *err) {
 static bool pack_output(Serving *serving, Stage *stage, ShuffleLayout layout, Arena *arena, Str *objects, Error *err) {
     /* Caches are made of such blocks. A user's RDD may give other rows when it runs again, as in Spark. */
     bool values_count = stage->sink->keeps_rows && !stage->task_per_partition;
-    stage_complete(stage);
     BlockList blocks = stage_take_blocks(stage);
     bool ok = true;
     for (size_t first = 0, end = 0; first < blocks.count; first = end) {
@@ -198,7 +199,7 @@ static bool serve(Serving *serving, ByteReader in, Arena *answer_arena, Str *obj
     ByteReader order = bytes_reader(serving->request->order);
     Executor *executor = executor_on_threads(arena, NULL);
     executor->retries = (uint32_t)bytes_get_number(&in);
-    serving->profile = bytes_get_number(&in) ? profile_new(arena, executor, (Progress){0}) : NULL;
+    serving->profile = bytes_get_number(&in) ? profile_new(arena, (Progress){0}) : NULL;
     uint32_t partitioned_objects = (uint32_t)bytes_get_number(&in);
     PartitionNumbers partitions = read_numbers(&order, arena);
     list_inputs(serving->server, &in, &order);
@@ -214,11 +215,12 @@ static bool serve(Serving *serving, ByteReader in, Arena *answer_arena, Str *obj
         return false;
     }
     stage->chosen = partitions;
-    Run run = {.executor = serving->profile ? profile_executor(serving->profile) : executor,
+    Run run = {.executor = executor,
                .budget = arena_budget(arena),
                .cancel = serving->request->cancel,
-               .warnings = warning_log_input(serving->warnings)};
-    return run.executor->run_stage(run.executor, &run, stage, err) && check_inputs_sufficed(inputs, err) &&
+               .warnings = warning_log_input(serving->warnings),
+               .profile = serving->profile};
+    return scheduler_run(&run, stage, err) && check_inputs_sufficed(inputs, err) &&
            pack_output(serving, stage, shuffle_layout_of(stage, partitioned_objects), answer_arena, objects, err);
 }
 

@@ -6,10 +6,12 @@
 #include "exec/python/rdd.h"
 #include "rdd.pb-c.h"
 #include "rdd/block/stage_output.h"
+#include "rdd/materialize.h"
 #include "session/query.h"
 #include "worker/updates.h"
 
-enum { RULE_SHUFFLE = NARROW_SHARE + 1, REPLY_SIZE = 4 << 20 };
+/* The rule of an RddEdge is one of the first four NarrowRules, or RULE_SHUFFLE. */
+enum { RULE_SHUFFLE = 4, REPLY_SIZE = 4 << 20 };
 
 typedef struct RddSlot {
     Lineage *lineage;
@@ -17,10 +19,10 @@ typedef struct RddSlot {
 } RddSlot;
 
 /* The lock of the clients guards it. */
-struct Rdds {
+typedef struct Rdds {
     Arena *arena;
     Growable slots;
-};
+} Rdds;
 
 static void release_slots(void *resource) {
     const Growable *slots = resource;
@@ -30,23 +32,25 @@ static void release_slots(void *resource) {
 }
 
 void rdds_free(Clients *clients) {
-    arena_free(clients->rdds ? clients->rdds->arena : NULL);
-    clients->rdds = NULL;
+    Rdds *rdds = clients->shared;
+    arena_free(rdds ? rdds->arena : NULL);
+    clients->shared = NULL;
 }
 
 /* The lock is held. */
 static RddSlot *slot_of(Clients *clients, uint32_t id, Error *err) {
-    if (!clients->rdds) {
+    Rdds *rdds = clients->shared;
+    if (!rdds) {
         Arena *arena = arena_create(clients->engine->budget, err);
         if (!arena) {
             return NULL;
         }
-        clients->rdds = ARENA_NEW(arena, Rdds);
-        clients->rdds->arena = arena;
-        growable_init(&clients->rdds->slots, arena);
-        arena_defer(arena, release_slots, &clients->rdds->slots);
+        rdds = clients->shared = ARENA_NEW(arena, Rdds);
+        rdds->arena = arena;
+        growable_init(&rdds->slots, arena);
+        arena_defer(arena, release_slots, &rdds->slots);
     }
-    Growable *slots = &clients->rdds->slots;
+    Growable *slots = &rdds->slots;
     return growable_zero_to(slots, ((size_t)id + 1) * sizeof(RddSlot), err) ? (RddSlot *)slots->data + id : NULL;
 }
 
@@ -75,7 +79,8 @@ static Lineage *find(Translation *translation, uint32_t id, const PlanHandle **h
         lineage_keep(translation->request->arena, lineage);
     }
     if (lineage && handle) {
-        *handle = slot->handle = slot->handle ? slot->handle : lineage_handle(clients->rdds->arena, lineage);
+        *handle = slot->handle =
+            slot->handle ? slot->handle : lineage_handle(((Rdds *)clients->shared)->arena, lineage);
     }
     pthread_mutex_unlock(&clients->lock);
     return lineage;
@@ -91,9 +96,9 @@ bool frame_rdd(Translation *translation, const Wire__Relation *message) {
 
 /* ---- Nodes. ---- */
 
-static bool edge_is_valid(const Wire__RddNode *node, const Wire__RddEdge *edge, const Lineage *parent) {
-    uint64_t count = lineage_partition_count(parent);
-    const Type *schema = lineage_schema(parent);
+/* Of an edge that is not one of a product's. */
+static bool edge_is_valid(const Wire__RddNode *node, const Wire__RddEdge *edge, const Rdd *parent) {
+    const Type *schema = parent->schema;
     if (edge->rule == RULE_SHUFFLE) {
         return !node->chain && node->n_edges == 1 && schema->fields.count == 2 &&
                type_child(schema, 0)->id == TYPE_BINARY && type_child(schema, 1)->id == TYPE_INT;
@@ -102,33 +107,62 @@ static bool edge_is_valid(const Wire__RddNode *node, const Wire__RddEdge *edge, 
         return false;
     }
     switch (edge->rule) {
-    case NARROW_SHIFT: return !node->chain || (edge->operand == 0 && node->partitions == count);
-    case NARROW_QUOTIENT: return node->partitions == count * edge->operand;
-    case NARROW_REMAINDER: return edge->operand == count && (count || !node->partitions);
+    case NARROW_SHIFT: return !node->chain || (edge->operand == 0 && node->partitions == parent->partition_count);
     case NARROW_SHARE: return !node->chain && edge->operand == node->partitions;
     default: return false;
     }
 }
 
-static bool add_edge(Translation *request, Arena *arena, const Wire__RddNode *node, const Wire__RddEdge *edge,
-                     Recipe *recipe) {
+static bool refuse_edge(Translation *request) { return wire_refuse(request->err, "an RDD does not fit its parent"); }
+
+static const Rdd *find_parent(Translation *request, const Wire__RddEdge *edge) {
     Lineage *parent = find(request, edge->parent, NULL);
+    return parent ? lineage_rdd(parent) : NULL;
+}
+
+static bool add_edge(Translation *request, Arena *arena, const Wire__RddNode *node, const Wire__RddEdge *edge,
+                     Rdd *rdd) {
+    const Rdd *parent = find_parent(request, edge);
     if (!parent) {
         return false;
     }
     if (!edge_is_valid(node, edge, parent)) {
-        return wire_refuse(request->err, "an RDD does not fit its parent");
+        return refuse_edge(request);
     }
     if (edge->rule == RULE_SHUFFLE) {
-        return recipe_shuffled(arena, parent, node->partitions, recipe, request->err);
+        return rdd_shuffled(arena, parent, node->partitions, rdd, request->err);
     }
-    bool held = edge->rule == NARROW_REMAINDER || (edge->rule == NARROW_QUOTIENT && edge->operand > 1);
-    list_push(arena, &recipe->edges,
-              (LineageEdge){.parent = parent, .rule = edge->rule, .operand = edge->operand, .held = held});
+    list_push(arena, &rdd->dependencies, (Dependency){.parent = parent, .rule = edge->rule, .operand = edge->operand});
     return true;
 }
 
-static bool add_chain(Translation *request, Arena *arena, const Wire__RddChain *message, Recipe *recipe) {
+static bool is_product(const Wire__RddNode *node) {
+    return node->n_edges == 2 && node->edges[0]->rule == NARROW_QUOTIENT && node->edges[1]->rule == NARROW_REMAINDER;
+}
+
+static bool add_product_edges(Translation *request, Arena *arena, const Wire__RddNode *node, Rdd *rdd) {
+    const Rdd *left = find_parent(request, node->edges[0]);
+    const Rdd *right = left ? find_parent(request, node->edges[1]) : NULL;
+    if (!right || !dependency_cartesian(arena, left, right, &rdd->dependencies, &rdd->partition_count, request->err)) {
+        return false;
+    }
+    bool are_pickles = left->schema == python_pickles_schema() && right->schema == python_pickles_schema();
+    return (are_pickles && rdd->partition_count == node->partitions) || refuse_edge(request);
+}
+
+static bool add_edges(Translation *request, Arena *arena, const Wire__RddNode *node, Rdd *rdd) {
+    if (is_product(node)) {
+        return add_product_edges(request, arena, node, rdd);
+    }
+    for (size_t at = 0; at < node->n_edges; at++) {
+        if (!add_edge(request, arena, node, node->edges[at], rdd)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_chain(Translation *request, Arena *arena, const Wire__RddChain *message, Rdd *rdd) {
     PythonChain chain = {.pickle = wire_bytes(message->pickle),
                          .version = str_from(message->python_version),
                          .artifacts = request->client->folder,
@@ -141,37 +175,25 @@ static bool add_chain(Translation *request, Arena *arena, const Wire__RddChain *
         return translation_refuse(request, ERR_INVALID_PLAN_INPUT,
                                   param_text("reason", "an RDD's output is of no known kind"));
     }
-    recipe_of_python(arena, &chain, recipe);
-    return true;
-}
-
-/* They decide whether a lost partition may be rebuilt, and only a cluster loses any. */
-static bool add_input_files(Translation *request, Arena *arena, const Wire__RddNode *node, Recipe *recipe) {
-    for (size_t at = 0; request->client->clients->engine->executor->is_remote && at < node->n_input_files; at++) {
-        InputFile input = {.path = wire_str(arena, node->input_files[at])};
-        if (!path_status(input.path.data, &input.status, request->err)) {
-            return false;
-        }
-        list_push(arena, &recipe->inputs, input);
-    }
+    python_rdd_set_chain(arena, &chain, rdd);
     return true;
 }
 
 static Lineage *lineage_of_steps(Translation *request, Arena *arena, const Wire__RddNode *node) {
-    Recipe recipe = recipe_concatenating(python_pickles_schema(), node->partitions, (LineageEdges){0});
-    for (size_t at = 0; at < node->n_edges; at++) {
-        if (!add_edge(request, arena, node, node->edges[at], &recipe)) {
-            return NULL;
-        }
+    Rdd rdd = rdd_concatenating(python_pickles_schema(), node->partitions, (DependencyList){0});
+    if (!add_edges(request, arena, node, &rdd)) {
+        return NULL;
     }
     if (node->n_edges && node->edges[0]->rule == RULE_SHUFFLE) {
-        recipe.schema = python_pickles_schema();
-    } else if (node->n_edges && lineage_schema(recipe.edges.items[0].parent) != python_pickles_schema()) {
-        recipe.schema = type_copy(arena, lineage_schema(recipe.edges.items[0].parent));
+        rdd.schema = python_pickles_schema();
+    } else if (node->n_edges && rdd.dependencies.items[0].parent->schema != python_pickles_schema()) {
+        rdd.schema = type_copy(arena, rdd.dependencies.items[0].parent->schema);
     }
-    bool ok = (!node->chain || add_chain(request, arena, node->chain, &recipe)) &&
-              add_input_files(request, arena, node, &recipe) && arena_check(arena, request->err);
-    return ok ? lineage_new(arena, recipe) : NULL;
+    if (node->chain && !add_chain(request, arena, node->chain, &rdd)) {
+        return NULL;
+    }
+    const Rdd *graph = rdd_make(arena, rdd);
+    return arena_check(arena, request->err) ? lineage_new(arena, graph) : NULL;
 }
 
 static Lineage *lineage_of_query(Translation *request, Arena *arena, const Wire__Relation *message) {
@@ -202,9 +224,11 @@ static bool reply(Execute *execute, Translation *request, const Wire__RddReply *
 
 static bool define(Execute *execute, Translation *request, const Wire__RddNode *node) {
     Arena *arena = arena_create(arena_budget(request->arena), request->err);
-    Lineage *lineage = !arena        ? NULL
-                       : node->query ? lineage_of_query(request, arena, node->query)
-                                     : lineage_of_steps(request, arena, node);
+    if (!arena) {
+        return false;
+    }
+    Lineage *lineage =
+        node->query ? lineage_of_query(request, arena, node->query) : lineage_of_steps(request, arena, node);
     if (!lineage) {
         arena_free(arena);
         return false;
@@ -231,20 +255,15 @@ static bool change(Translation *request, const Wire__RddRequest *message) {
             !(source = find(request, message->replace->value, NULL))) {
             return false;
         }
-        if (lineage_edge_count(source) || lineage_partition_count(source) != lineage_partition_count(lineage) ||
-            lineage_schema(source) != lineage_schema(lineage)) {
+        if (lineage_schema(source) != lineage_schema(lineage) || !lineage_replace(lineage, source)) {
             return wire_refuse(request->err, "a checkpoint does not fit its RDD");
         }
-        lineage_replace(lineage, source);
     }
     for (size_t at = 0; at < message->n_forget_shuffles; at++) {
         if (!(lineage = find(request, message->forget_shuffles[at], NULL))) {
             return false;
         }
-        EdgeReads reads = lineage_reads(lineage, 0, 0);
-        for (uint32_t partition = 0; reads.kind == DEPENDENCY_WIDE && partition < reads.range.count; partition++) {
-            lineage_lose_shuffle_output(lineage, 0, partition);
-        }
+        lineage_forget_shuffles(lineage);
     }
     return true;
 }
@@ -331,7 +350,8 @@ static bool run_jobs(Execute *execute, Translation *request, const Wire__RddRequ
     Run run = {.executor = engine->executor,
                .budget = engine->budget,
                .cancel = request->request->cancel,
-               .warnings = request->request->warnings};
+               .warnings = request->request->warnings,
+               .profile = request->request->profile};
     Lineage *kept = message->has_checkpoint ? find(request, message->checkpoint, NULL) : NULL;
     return (!message->has_checkpoint || (kept && lineage_checkpoint(&run, kept, request->err))) &&
            (!message->collect || collect_pickles(execute, request, &run, message->collect));
@@ -351,9 +371,9 @@ bool rdds_run_request(Execute *execute, Translation *request, const Wire__Any *e
         return false;
     }
     execute->phase = PHASE_RUNNING;
-    client_end_turn(execute->client); /* a job needs nothing of the session, whose other threads go on */
+    operation_end_turn(execute->operation); /* a job needs nothing of the session, whose other threads go on */
     ok = run_jobs(execute, request, message);
-    client_take_turn(execute->client);
+    operation_take_turn(execute->operation);
     Wire__RddReply answer = WIRE__RDD_REPLY__INIT;
     answer.has_updates = ok;
     answer.updates = wire_binary(ok ? updates_take(request->arena) : (Str){0});

@@ -8,21 +8,6 @@
 
 enum { SMALLEST_PARTITION = 1 << 20, LARGEST_PARTITION = 64 << 20 };
 
-typedef struct InputFileWalk {
-    Arena *arena;
-    InputFiles files;
-} InputFileWalk;
-
-static bool note_files(const Plan *plan, void *context) {
-    InputFileWalk *walk = context;
-    for (size_t at = 0; plan_listing(plan) && at < plan_listing(plan)->files.count; at++) {
-        const DataFile *file = &plan_listing(plan)->files.items[at];
-        list_push(walk->arena, &walk->files,
-                  (InputFile){.path = arena_str(walk->arena, file->path), .status = file->status});
-    }
-    return false;
-}
-
 /* Whether its partitions are the buckets of a shuffle that the user did not ask for. */
 static bool ends_in_planned_shuffle(const Plan *plan) {
     if (plan->kind == PLAN_AGGREGATE || plan->kind == PLAN_WINDOW ||
@@ -52,14 +37,7 @@ Lineage *lineage_of_plan(Arena *arena, const Execution *execution, const Plan *p
     Lowering lowering = lowering_new(arena_copy(arena, execution, sizeof(*execution)), NULL);
     const Rdd *graph = lower_plan(&lowering, plan, err);
     graph = graph && ends_in_planned_shuffle(plan) ? with_fewer_partitions(&lowering, plan, graph) : graph;
-    InputFileWalk walk = {.arena = arena};
-    plan_any(plan, note_files, &walk);
-    if (!graph || !arena_check(arena, err)) {
-        return NULL;
-    }
-    return lineage_new(
-        arena,
-        (Recipe){.schema = schema, .partition_count = graph->partition_count, .inputs = walk.files, .graph = graph});
+    return graph && arena_check(arena, err) ? lineage_new_source(arena, graph, schema) : NULL;
 }
 
 typedef struct LineageHandle {
@@ -92,21 +70,24 @@ const Plan *plan_of_lineage(Arena *arena, const PlanHandle *handle) {
                      (Plan){.kind = PLAN_STORED, .output = columns, .columns = columns, .stored.handle = handle});
 }
 
-Recipe recipe_concatenating(const Type *schema, uint32_t partition_count, LineageEdges edges) {
-    return (Recipe){.kind = &union_rdd, .schema = schema, .partition_count = partition_count, .edges = edges};
+Rdd rdd_concatenating(const Type *schema, uint32_t partition_count, DependencyList dependencies) {
+    return (Rdd){
+        .kind = &union_rdd, .schema = schema, .partition_count = partition_count, .dependencies = dependencies};
 }
 
-LineageEdge edge_shuffling(Arena *arena, Lineage *parent) {
-    FieldList fields = lineage_schema(parent)->fields;
+Dependency dependency_shuffling(Arena *arena, const Rdd *parent, uint32_t partition_count) {
+    FieldList fields = parent->schema->fields;
     const Type *kept =
         type_copy(arena, type_struct(arena, (FieldList){.items = fields.items, .count = fields.count - 1}));
-    return (LineageEdge){.parent = parent, .kind = DEPENDENCY_WIDE, .sink = &shuffle_sink, .sink_parameters = kept};
+    return dependency_wide(stage_new(arena, parent, &shuffle_sink, kept, partition_count));
 }
 
-bool recipe_shuffled(Arena *arena, Lineage *parent, uint32_t partition_count, Recipe *recipe, Error *err) {
-    LineageEdge edge = edge_shuffling(arena, parent);
-    *recipe = (Recipe){.kind = &shuffled_rdd, .schema = edge.sink_parameters, .partition_count = partition_count};
-    list_push(arena, &recipe->edges, edge);
+bool rdd_shuffled(Arena *arena, const Rdd *parent, uint32_t partition_count, Rdd *rdd, Error *err) {
+    Dependency shuffle = dependency_shuffling(arena, parent, partition_count);
+    *rdd = (Rdd){.kind = &shuffled_rdd,
+                 .schema = shuffle.stage->parameters,
+                 .partition_count = partition_count,
+                 .dependencies = dependency_list(arena, shuffle)};
     return partition_count <= MAX_SHUFFLE_PARTITIONS ||
            error_limit(err, "The number of partitions of a shuffle", MAX_SHUFFLE_PARTITIONS);
 }

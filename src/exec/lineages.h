@@ -16,11 +16,11 @@ const Plan *plan_of_lineage(Arena *arena, const PlanHandle *handle);
 /* NULL for the handle of any other leaf. */
 Lineage *lineage_of_handle(const PlanHandle *handle);
 
-/* The recipe of an RDD whose partition is those that its narrow edges name, one after another. */
-Recipe recipe_concatenating(const Type *schema, uint32_t partition_count, LineageEdges edges);
-/* Shuffles the parent's rows by their last column, an INT below the child's number of partitions, which is dropped. */
-LineageEdge edge_shuffling(Arena *arena, Lineage *parent);
-/* The recipe of an RDD whose partitions are the buckets of such a shuffle. */
-MUST_USE bool recipe_shuffled(Arena *arena, Lineage *parent, uint32_t partition_count, Recipe *recipe, Error *err);
+/* An RDD whose partition is those that its narrow dependencies name, one after another. */
+Rdd rdd_concatenating(const Type *schema, uint32_t partition_count, DependencyList dependencies);
+/* Shuffles the parent's rows by their last column, an INT below `partition_count`, which is dropped. */
+Dependency dependency_shuffling(Arena *arena, const Rdd *parent, uint32_t partition_count);
+/* An RDD whose partitions are the buckets of such a shuffle. */
+MUST_USE bool rdd_shuffled(Arena *arena, const Rdd *parent, uint32_t partition_count, Rdd *rdd, Error *err);
 
 enum { MAX_SHUFFLE_PARTITIONS = 1 << 20 };

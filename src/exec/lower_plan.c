@@ -9,7 +9,7 @@
 #include "rdd/block/block_store.h"
 #include "rdd/block/stage_output.h"
 #include "rdd/materialize.h"
-#include "rdd/profile/profile.h"
+#include "rdd/profile/explain.h"
 
 enum { MAX_TOP_ROWS = 100000 };
 
@@ -44,7 +44,7 @@ Lowering lowering_new(const Execution *execution, Buffer *explanation) {
     return (Lowering){.arena = execution->arena,
                       .execution = execution,
                       .parallelism = execution->run.executor->parallelism,
-                      .labelled = explanation || executor_is_profiled(execution->run.executor),
+                      .labelled = explanation || execution->run.profile,
                       .subplans = subplans};
 }
 
@@ -55,7 +55,7 @@ Stage *lower_and_run(const Lowering *lowering, const Plan *plan, Error *err) {
     }
     Stage *stage = stage_new(lowering->arena, rdd, &hold_sink, NULL, rdd->partition_count);
     if (lowering->subplans->explanation) {
-        scheduler_explain(lowering->arena, stage, &lowering->subplans->explained, lowering->subplans->explanation);
+        stage_explain(lowering->arena, stage, &lowering->subplans->explained, lowering->subplans->explanation);
         return stage;
     }
     return scheduler_run(&lowering->execution->run, stage, err) ? stage : NULL;
@@ -155,17 +155,6 @@ static Stage *stored_stage(const Lowering *lowering, const Plan *plan) {
                            expr_schema(lowering->arena, plan->columns), blocks);
 }
 
-/* The stages behind the lineage's last one run now. */
-static const Rdd *lineage_rows(const Lowering *lowering, Lineage *lineage, Error *err) {
-    static const RddKind explained = {.name = "RDD"};
-    if (lowering->subplans->explanation) {
-        return rdd_make(lowering->arena, (Rdd){.kind = &explained,
-                                               .schema = lineage_schema(lineage),
-                                               .partition_count = lineage_partition_count(lineage)});
-    }
-    return lineage_prepare(lowering->arena, &lowering->execution->run, lineage, err);
-}
-
 static const Rdd *lower_leaf(const Lowering *lowering, const Plan *plan, JoinFilters filters, Error *err) {
     DependencyList dependencies;
     const Plan *leaf = join_filters_attach(lowering->arena, plan, filters, &dependencies);
@@ -173,8 +162,8 @@ static const Rdd *lower_leaf(const Lowering *lowering, const Plan *plan, JoinFil
         return lower_scan(lowering, leaf, dependencies, err);
     }
     if (plan->kind == PLAN_STORED && lineage_of_handle(plan->stored.handle)) {
-        const Rdd *rows = lineage_rows(lowering, lineage_of_handle(plan_handle(plan)), err);
-        return rows ? lower_stored(lowering, leaf, dependency_one_to_one(rows), dependencies) : NULL;
+        const Rdd *rows = lineage_rdd(lineage_of_handle(plan_handle(plan)));
+        return lower_stored(lowering, leaf, dependency_one_to_one(rows), dependencies);
     }
     Stage *held = plan->kind == PLAN_SHARED ? shared_stage(lowering, plan, err) : stored_stage(lowering, plan);
     return held ? lower_stored(lowering, leaf, (Dependency){.parent = held->rdd, .stage = held}, dependencies) : NULL;

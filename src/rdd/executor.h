@@ -5,8 +5,9 @@
 
 typedef struct Executor Executor;
 typedef struct Profile Profile;
+typedef struct StageProfile StageProfile;
 
-/* What the stages of one run share. */
+/* What the stages of one statement or action share. */
 typedef struct Run {
     Executor *executor;
     Budget *budget;
@@ -23,9 +24,10 @@ struct Executor {
     uint32_t retries;
     /* Its tasks run in other processes, and may run twice. Their blocks stay there until this process reads them. */
     bool is_remote;
-    /* Runs the partitions of a stage whose inputs have run, and adds the blocks to its output. Where several
-     * partitions fail, the error is that of the first. */
-    bool (*run_stage)(Executor *self, const Run *run, Stage *stage, Error *err);
+    /* Only a remote one has this, and only the scheduler calls it. Runs the partitions of a stage whose inputs are
+     * complete, adds the blocks to its output, and adds to `figures` unless that is NULL. Where several partitions
+     * fail, the error is that of the first. */
+    bool (*run_stage)(Executor *self, const Run *run, Stage *stage, StageProfile *figures, Error *err);
     /* Optional. From now on tasks find the files of this private folder, wherever they run. */
     bool (*carry)(Executor *self, Str folder, Error *err);
 };
@@ -38,5 +40,5 @@ typedef struct KindTable {
     size_t sink_count;
 } KindTable;
 
-/* Each thread of `pool` runs one task, which takes the next free partition until none is left. */
+/* The executor for one machine: tasks run on the threads of `pool`, and hand over blocks by pointer. */
 Executor *executor_on_threads(Arena *arena, ThreadPool *pool);

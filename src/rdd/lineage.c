@@ -1,275 +1,254 @@
-/* Lineages, and the pieces that they keep between actions. */
+/* The life of a lineage: made, cached, cut off from its parents, freed. */
 #include "rdd/lineage_private.h"
 
-#include "rdd/materialize.h"
+#include "rdd/pointer_map.h"
+#include "rdd/scheduler.h"
 
-static size_t piece_size(size_t count) { return sizeof(PartitionBlocks) + count * sizeof(Block *); }
+/* Its parameter is the lineage. It has no `compute`, because a job puts a copy of the lineage's graph in its place. */
+static const RddKind lineage_kind = {.name = "RDD"};
 
-PartitionBlocks *partition_blocks_new(Budget *budget, BlockList blocks, Error *err) {
-    PartitionBlocks *piece = memory_allocate(budget, piece_size(blocks.count), err);
-    if (piece) {
-        *piece = (PartitionBlocks){.references = 1, .budget = budget, .count = blocks.count};
-        for (size_t at = 0; at < blocks.count; at++) {
-            piece->blocks[at] = blocks.items[at];
+const Rdd *lineage_rdd(const Lineage *lineage) { return &lineage->rdd; }
+
+Lineage *lineage_of_rdd(const Rdd *rdd) { return rdd->kind == &lineage_kind ? (Lineage *)rdd->parameters : NULL; }
+
+/* ---- Making one. ---- */
+
+typedef struct ParentSearch {
+    Lineage *lineage;
+    Arena *scratch;
+    PointerMap seen_stages;
+} ParentSearch;
+
+static bool is_one_to_one(const Dependency *dependency, const Rdd *child) {
+    return dependency->kind == DEPENDENCY_NARROW && dependency->rule == NARROW_SHIFT && dependency->operand == 0 &&
+           dependency->parent->partition_count == child->partition_count;
+}
+
+/* How the lineage reads the parent behind `inner`, given how it reads `rdd`, which has that dependency. Where no one
+ * narrow rule says it, any partition may be read. */
+static Dependency compose(Dependency outer, const Rdd *graph, const Rdd *rdd, const Dependency *inner) {
+    if (is_one_to_one(&outer, graph)) {
+        return *inner;
+    }
+    if (!is_one_to_one(inner, rdd)) {
+        outer.kind = DEPENDENCY_WIDE;
+    }
+    outer.parent = inner->parent;
+    return outer;
+}
+
+/* `reached` is how the lineage reads `rdd`. */
+static void find_parents(ParentSearch *search, const Rdd *rdd, Dependency reached, bool is_in_last_stage) {
+    Lineage *lineage = search->lineage;
+    for (size_t at = 0; at < rdd->dependencies.count; at++) {
+        const Dependency *dependency = &rdd->dependencies.items[at];
+        Stage *stage = dependency->stage;
+        Lineage *parent = lineage_of_rdd(dependency->parent);
+        if (stage && is_in_last_stage && !stage->kept && !dependency_holds_lineage(dependency)) {
+            stage->kept = kept_output_for_stage(lineage->arena);
+            list_push(lineage->arena, &lineage->kept_stages, stage);
+        }
+        if (stage && pointer_map_get(&search->seen_stages, stage)) {
+            continue;
+        }
+        if (stage) {
+            pointer_map_put(search->scratch, &search->seen_stages, stage, stage);
+        }
+        Dependency onward = compose(reached, lineage->graph, rdd, dependency);
+        if (parent) {
+            lineage_retain(parent);
+            list_push(lineage->arena, &lineage->parents, onward);
+        } else {
+            find_parents(search, dependency->parent, onward, is_in_last_stage && !stage);
         }
     }
-    return piece;
 }
 
-void partition_blocks_release(PartitionBlocks *piece) {
-    if (piece && --piece->references == 0) {
-        for (size_t at = 0; at < piece->count; at++) {
-            block_free(piece->blocks[at]);
-        }
-        memory_free(piece->budget, piece, piece_size(piece->count));
-    }
-}
-
-bool kept_partitions_put(KeptPartitions *kept, uint32_t partition, PartitionBlocks *piece, Error *err) {
-    if (!kept->pieces) {
-        kept->pieces = memory_allocate_zeroed(piece->budget, kept->count * sizeof(PartitionBlocks *), err);
-    }
-    if (kept->pieces && !kept->pieces[partition]) {
-        piece->references++;
-        kept->pieces[partition] = piece;
-    }
-    return kept->pieces;
-}
-
-static void kept_partitions_drop(KeptPartitions *kept, uint32_t partition) {
-    if (kept->pieces && partition < kept->count) {
-        partition_blocks_release(kept->pieces[partition]);
-        kept->pieces[partition] = NULL;
-    }
-}
-
-static void kept_partitions_clear(KeptPartitions *kept, Budget *budget) {
-    if (kept->pieces) {
-        for (uint32_t partition = 0; partition < kept->count; partition++) {
-            partition_blocks_release(kept->pieces[partition]);
-        }
-        memory_free(budget, (void *)kept->pieces, kept->count * sizeof(PartitionBlocks *));
-        kept->pieces = NULL;
-    }
-}
-
-Lineage *lineage_new(Arena *arena, Recipe recipe) {
+Lineage *lineage_new(Arena *arena, const Rdd *graph) {
     static atomic_uint_fast64_t next_age;
 
-    uint32_t own_weight = MAX(recipe.weight, 1);
+    ASSERT(!lineage_of_rdd(graph));
     Lineage *lineage = ARENA_NEW(arena, Lineage);
     *lineage = (Lineage){.arena = arena,
                          .references = 1,
                          .age = ++next_age,
-                         .weight = own_weight,
-                         .schema = recipe.schema,
-                         .partition_count = recipe.partition_count,
-                         .graph_lock = PTHREAD_MUTEX_INITIALIZER,
+                         .rdd = {.kind = &lineage_kind,
+                                 .parameters = lineage,
+                                 .schema = graph->schema,
+                                 .partition_count = graph->partition_count},
+                         .cache = kept_output_for_cache(arena, graph->partition_count),
                          .lock = PTHREAD_MUTEX_INITIALIZER,
-                         .recipe = recipe,
-                         .shuffles = ARENA_ARRAY(arena, KeptPartitions, recipe.edges.count),
-                         .cache = {.count = recipe.partition_count}};
-    for (size_t at = 0; at < recipe.edges.count; at++) {
-        LineageEdge *edge = &recipe.edges.items[at];
-        lineage->shuffles[at].count = lineage_retain(edge->parent)->partition_count;
-        if (edge->kind == DEPENDENCY_NARROW) {
-            edge->held |= edge->parent->weight + own_weight > LINEAGE_MAX_WEIGHT;
-            lineage->weight = MAX(lineage->weight, edge->held ? 0 : edge->parent->weight + own_weight);
-        }
-    }
+                         .graph = graph};
+    ParentSearch search = {.lineage = lineage, .scratch = arena_child(arena)};
+    find_parents(&search, graph, dependency_one_to_one(graph), true);
+    arena_free(search.scratch);
     return lineage;
 }
 
+Lineage *lineage_new_source(Arena *arena, const Rdd *graph, const Type *schema) {
+    Lineage *lineage = lineage_new(arena, graph);
+    lineage->rdd.schema = schema;
+    lineage->hides_parents = true;
+    return lineage;
+}
+
+/* ---- References. ---- */
+
 Lineage *lineage_retain(Lineage *lineage) {
+    ASSERT(lineage->references > 0);
     lineage->references++;
     return lineage;
 }
 
-/* Gives up a reference. If it was the last, the lineage joins the list `dead`. */
-static void let_go(Lineage *lineage, Lineage **dead) {
+/* Gives up a reference. If it was the last, the lineage joins the list `dead`, which takes the place of recursion. */
+static void drop_reference(Lineage *lineage, Lineage **dead) {
     if (lineage && --lineage->references == 0) {
         lineage->next_dead = *dead;
         *dead = lineage;
     }
 }
 
-static void drop_recipe(Lineage *lineage, Lineage **dead) {
-    for (size_t at = 0; at < lineage->recipe.edges.count; at++) {
-        kept_partitions_clear(&lineage->shuffles[at], arena_budget(lineage->arena));
-        let_go(lineage->recipe.edges.items[at].parent, dead);
+static void drop_graph(Lineage *lineage, Lineage **dead) {
+    for (size_t at = 0; at < lineage->kept_stages.count; at++) {
+        kept_output_set_persistence(lineage->kept_stages.items[at]->kept, PERSIST_NONE);
     }
-    lineage->recipe = (Recipe){0};
+    for (size_t at = 0; at < lineage->parents.count; at++) {
+        drop_reference(lineage_of_rdd(lineage->parents.items[at].parent), dead);
+    }
+    lineage->parents = (DependencyList){0};
+    lineage->graph = NULL;
 }
 
-static void bury(Lineage *dead) {
+static void free_dead(Lineage *dead) {
     while (dead) {
         Lineage *lineage = dead;
         dead = lineage->next_dead;
-        drop_recipe(lineage, &dead);
-        let_go(lineage->source, &dead);
-        kept_partitions_clear(&lineage->cache, arena_budget(lineage->arena));
+        drop_graph(lineage, &dead);
+        drop_reference(lineage->source, &dead);
+        kept_output_set_persistence(lineage->cache, PERSIST_NONE);
         arena_free(lineage->arena);
     }
 }
 
 void lineage_release(Lineage *lineage) {
     Lineage *dead = NULL;
-    let_go(lineage, &dead);
-    bury(dead);
+    drop_reference(lineage, &dead);
+    free_dead(dead);
 }
 
 static void release_deferred(void *lineage) { lineage_release(lineage); }
 
 void lineage_keep(Arena *arena, Lineage *lineage) { arena_defer(arena, release_deferred, lineage_retain(lineage)); }
 
-const Type *lineage_schema(const Lineage *lineage) { return lineage->schema; }
-
-uint32_t lineage_partition_count(const Lineage *lineage) { return lineage->partition_count; }
-
-static Recipe recipe_now(Arena *arena, Lineage *lineage) {
+const Rdd *lineage_pin_graph(Arena *arena, Lineage *lineage) {
     pthread_mutex_lock(&lineage->lock);
-    Recipe recipe = lineage->recipe;
-    for (size_t at = 0; at < recipe.edges.count; at++) {
-        lineage_keep(arena, recipe.edges.items[at].parent);
+    const Rdd *graph = lineage->graph;
+    for (size_t at = 0; at < lineage->parents.count; at++) {
+        lineage_keep(arena, lineage_of_rdd(lineage->parents.items[at].parent));
     }
     pthread_mutex_unlock(&lineage->lock);
-    return recipe;
+    return graph;
 }
 
-size_t lineage_edge_count(Lineage *lineage) {
+/* ---- Parents. ---- */
+
+/* The lock is held. */
+static size_t shown_parent_count(const Lineage *lineage) { return lineage->hides_parents ? 0 : lineage->parents.count; }
+
+size_t lineage_parent_count(Lineage *lineage) {
     pthread_mutex_lock(&lineage->lock);
-    size_t count = lineage->recipe.edges.count;
+    size_t count = shown_parent_count(lineage);
     pthread_mutex_unlock(&lineage->lock);
     return count;
 }
 
-EdgeReads edge_reads(const LineageEdge *edge, uint32_t child) {
-    if (edge->offsets) {
-        return (EdgeReads){
-            .kind = edge->kind,
-            .range = {.first = edge->offsets[child], .count = edge->offsets[child + 1] - edge->offsets[child]},
-            .listed = edge->listed};
-    }
-    Rdd parent = {.partition_count = edge->parent->partition_count};
-    return (EdgeReads){
-        .kind = edge->kind,
-        .range = dependency_partitions(
-            &(Dependency){.kind = edge->kind, .parent = &parent, .rule = edge->rule, .operand = edge->operand}, child)};
-}
-
-EdgeReads lineage_reads(Lineage *lineage, size_t edge, uint32_t child) {
+bool lineage_parent_is_wide(Lineage *lineage, size_t parent) {
     pthread_mutex_lock(&lineage->lock);
-    LineageEdges edges = lineage->recipe.edges;
-    EdgeReads reads =
-        edge < edges.count && child < lineage->partition_count ? edge_reads(&edges.items[edge], child) : (EdgeReads){0};
+    bool is_wide = parent < shown_parent_count(lineage) && lineage->parents.items[parent].kind != DEPENDENCY_NARROW;
     pthread_mutex_unlock(&lineage->lock);
-    return reads;
+    return is_wide;
 }
 
-bool edges_cartesian(Arena *arena, Lineage *left, Lineage *right, Recipe *recipe, Error *err) {
-    uint32_t across = right->partition_count;
-    list_push(arena, &recipe->edges,
-              (LineageEdge){.parent = left, .rule = NARROW_QUOTIENT, .operand = across, .held = across > 1});
-    list_push(arena, &recipe->edges,
-              (LineageEdge){.parent = right, .rule = NARROW_REMAINDER, .operand = across, .held = true});
-    return cartesian_partition_count(left->partition_count, across, &recipe->partition_count, err);
+PartitionRange lineage_parent_partitions(Lineage *lineage, size_t parent, uint32_t child) {
+    PartitionRange range = {0};
+    pthread_mutex_lock(&lineage->lock);
+    if (parent < shown_parent_count(lineage) && child < lineage->rdd.partition_count) {
+        range = dependency_partitions(&lineage->parents.items[parent], child);
+    }
+    pthread_mutex_unlock(&lineage->lock);
+    return range;
 }
+
+/* ---- What is kept. ---- */
 
 void lineage_persist(Lineage *lineage, Persistence persistence) {
     pthread_mutex_lock(&lineage->lock);
-    if (!recipe_is_checkpoint(&lineage->recipe)) {
-        lineage->persistence = persistence;
-    }
-    if (lineage->persistence == PERSIST_NONE) {
-        kept_partitions_clear(&lineage->cache, arena_budget(lineage->arena));
-        lineage->has_lost_pieces = false;
+    if (lineage->graph) {
+        kept_output_set_persistence(lineage->cache, persistence);
     }
     pthread_mutex_unlock(&lineage->lock);
 }
 
-bool kept_partitions_are_complete(const KeptPartitions *kept) {
-    uint32_t present = 0;
-    while (kept->pieces && present < kept->count && kept->pieces[present]) {
-        present++;
+/* Turns the cache on. Once it is full, the graph is no longer needed. */
+static bool drop_graph_if_cached(Lineage *lineage) {
+    Lineage *dead = NULL;
+    pthread_mutex_lock(&lineage->lock);
+    if (kept_output_persistence(lineage->cache) == PERSIST_NONE) {
+        kept_output_set_persistence(lineage->cache, PERSIST_IN_MEMORY);
     }
-    return present == kept->count;
+    bool is_full = kept_output_is_full(lineage->cache);
+    if (is_full) {
+        drop_graph(lineage, &dead);
+    }
+    pthread_mutex_unlock(&lineage->lock);
+    free_dead(dead);
+    return is_full;
 }
 
-/* It goes round again only if another thread emptied the cache meanwhile. */
+/* It collects more than once only if another thread emptied the cache meanwhile. */
 bool lineage_checkpoint(const Run *run, Lineage *lineage, Error *err) {
     Arena *arena = arena_create(run->budget, err);
-    Lineage *dead = NULL;
-    bool full = false;
-    do {
-        pthread_mutex_lock(&lineage->lock);
-        lineage->persistence = MAX(lineage->persistence, PERSIST_IN_MEMORY);
-        full = kept_partitions_are_complete(&lineage->cache);
-        if (full) {
-            drop_recipe(lineage, &dead);
-        }
-        pthread_mutex_unlock(&lineage->lock);
-    } while (!full && arena && lineage_collect(arena, run, lineage, (PartitionNumbers){0}, err));
+    bool ok = arena;
+    while (ok && !drop_graph_if_cached(lineage)) {
+        ok = lineage_collect(arena, run, lineage, (PartitionNumbers){0}, err);
+    }
     arena_free(arena);
-    bury(dead);
-    return full;
+    return ok;
 }
 
-void lineage_replace(Lineage *lineage, Lineage *source) {
+bool lineage_replace(Lineage *lineage, Lineage *source) {
+    pthread_mutex_lock(&source->lock);
+    const Rdd *graph = source->parents.count == 0 ? source->graph : NULL;
+    pthread_mutex_unlock(&source->lock);
+    if (!graph || source == lineage || graph->partition_count != lineage_partition_count(lineage)) {
+        return false;
+    }
     Lineage *dead = NULL;
     pthread_mutex_lock(&lineage->lock);
-    if (!lineage->source) {
-        drop_recipe(lineage, &dead);
+    if (lineage->graph && !lineage->source) {
+        drop_graph(lineage, &dead);
         lineage->source = lineage_retain(source);
-        lineage->recipe = source->recipe;
+        lineage->graph = graph;
     }
     pthread_mutex_unlock(&lineage->lock);
-    bury(dead);
-}
-
-void lineage_lose_partition(Lineage *lineage, uint32_t partition) {
-    pthread_mutex_lock(&lineage->lock);
-    kept_partitions_drop(&lineage->cache, partition);
-    lineage->has_lost_pieces = lineage->persistence != PERSIST_NONE;
-    pthread_mutex_unlock(&lineage->lock);
-}
-
-void lineage_lose_shuffle_output(Lineage *lineage, size_t edge, uint32_t parent_partition) {
-    pthread_mutex_lock(&lineage->lock);
-    if (edge < lineage->recipe.edges.count) {
-        kept_partitions_drop(&lineage->shuffles[edge], parent_partition);
-    }
-    pthread_mutex_unlock(&lineage->lock);
-}
-
-static bool check_input(const InputFile *input, Error *err) {
-    FileStatus now;
-    return path_status(input->path.data, &now, err) &&
-           ((now.exists && now.size == input->status.size && now.modified == input->status.modified) ||
-            error_set(err, ERR_RDD_INPUT_CHANGED, param_str("path", input->path)));
-}
-
-/* Ancestors wait in the order of their age, so one that is reached by many paths is met once. */
-bool lineage_check_inputs(Arena *scratch, Lineage *lineage, Error *err) {
-    LIST_OF(Lineage *) waiting = {0};
-    list_push(scratch, &waiting, lineage);
-    for (const Lineage *last = NULL; waiting.count > 0;) {
-        Lineage *next = waiting.items[--waiting.count];
-        Recipe recipe = next == last ? (Recipe){0} : recipe_now(scratch, next);
-        last = next;
-        for (size_t at = 0; at < recipe.inputs.count; at++) {
-            if (!check_input(&recipe.inputs.items[at], err)) {
-                return false;
-            }
-        }
-        for (size_t edge = 0; edge < recipe.edges.count; edge++) {
-            Lineage *parent = recipe.edges.items[edge].parent;
-            list_push(scratch, &waiting, parent);
-            size_t at = waiting.count - 1;
-            for (; at > 0 && waiting.items[at - 1]->age > parent->age; at--) {
-                waiting.items[at] = waiting.items[at - 1];
-            }
-            waiting.items[at] = parent;
-        }
-    }
+    free_dead(dead);
     return true;
+}
+
+void lineage_forget_shuffles(Lineage *lineage) {
+    for (size_t at = 0; at < lineage->kept_stages.count; at++) {
+        kept_output_clear(lineage->kept_stages.items[at]->kept);
+    }
+}
+
+const Stage *lineage_collect(Arena *arena, const Run *run, Lineage *lineage, PartitionNumbers wanted, Error *err) {
+    uint32_t count = lineage_partition_count(lineage);
+    for (size_t at = 0; at < wanted.count; at++) {
+        if (wanted.items[at] >= count) {
+            error_set(err, ERR_NO_SUCH_PARTITION, param_int("partition", wanted.items[at]), param_int("count", count));
+            return NULL;
+        }
+    }
+    Job *job = job_of_lineage(arena, run->cancel, lineage, wanted, err);
+    return job && scheduler_run_job(run, job, err) ? &job->result->stage : NULL;
 }

@@ -71,7 +71,7 @@ Dependency dependency_held(Arena *arena, const Rdd *parent) {
     return dependency;
 }
 
-bool cartesian_partition_count(uint32_t left, uint32_t right, uint32_t *count, Error *err) {
+static bool cartesian_partition_count(uint32_t left, uint32_t right, uint32_t *count, Error *err) {
     uint64_t product = (uint64_t)left * right;
     *count = (uint32_t)product;
     return product <= INT32_MAX ||

@@ -14,11 +14,9 @@ extern const RddKind shape_rdd;
 /* A narrow dependency whose parent is computed once, however many children read a partition. */
 Dependency dependency_held(Arena *arena, const Rdd *parent);
 
-/* n x m, unless that is past the limit. */
-MUST_USE bool cartesian_partition_count(uint32_t left, uint32_t right, uint32_t *count, Error *err);
-
-/* The two dependencies of the n x m partitions of a cartesian product. No partition of either parent is computed twice.
- * The right is always held, because it is read again for each batch of the left. */
+/* The two dependencies of the n x m partitions of a cartesian product. No partition of either parent is computed twice:
+ * the right is always materialized, because it is read again for each batch of the left, and the left if each of its
+ * partitions has several children. SQL, C and Python all make their products here. */
 MUST_USE bool dependency_cartesian(Arena *arena, const Rdd *left, const Rdd *right, DependencyList *dependencies,
                                    uint32_t *partition_count, Error *err);
 

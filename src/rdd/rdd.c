@@ -27,6 +27,32 @@ bool partitions_contain(PartitionNumbers rising, uint32_t partition) {
 
 const Rdd *rdd_make(Arena *arena, Rdd rdd) { return arena_copy(arena, &rdd, sizeof(rdd)); }
 
+static void collect_inputs(Arena *arena, const Rdd *rdd, DependencyList *inputs) {
+    for (size_t at = 0; at < rdd->dependencies.count; at++) {
+        const Dependency *dependency = &rdd->dependencies.items[at];
+        if (dependency->stage) {
+            list_push(arena, inputs, *dependency);
+        } else {
+            collect_inputs(arena, dependency->parent, inputs);
+        }
+    }
+}
+
+DependencyList stage_inputs(Arena *arena, const Stage *stage) {
+    DependencyList inputs = {0};
+    collect_inputs(arena, stage->rdd, &inputs);
+    return inputs;
+}
+
+size_t stage_list_find(StageList stages, const Stage *stage) {
+    for (size_t at = 0; at < stages.count; at++) {
+        if (stages.items[at] == stage) {
+            return at;
+        }
+    }
+    return SIZE_MAX;
+}
+
 Dependency dependency_one_to_one(const Rdd *parent) {
     return (Dependency){.kind = DEPENDENCY_NARROW, .parent = parent, .rule = NARROW_SHIFT};
 }
@@ -54,6 +80,10 @@ PartitionRange dependency_partitions(const Dependency *dependency, uint32_t chil
                                                            : (PartitionRange){0};
     case NARROW_QUOTIENT: return (PartitionRange){.first = child / operand, .count = 1};
     case NARROW_REMAINDER: return (PartitionRange){.first = child % operand, .count = 1};
+    case NARROW_LISTED:
+        return (PartitionRange){.first = dependency->offsets[child],
+                                .count = dependency->offsets[child + 1] - dependency->offsets[child],
+                                .listed = dependency->listed};
     case NARROW_SHARE: break;
     }
     uint32_t first = (uint32_t)((uint64_t)child * count / operand);
@@ -78,5 +108,5 @@ Str rdd_partition_key(Arena *arena, const Rdd *rdd, uint32_t partition) {
         parent = dependency->parent;
         read = range;
     }
-    return parent ? rdd_partition_key(arena, parent, read.first) : (Str){0};
+    return parent ? rdd_partition_key(arena, parent, partition_range_at(read, 0)) : (Str){0};
 }

@@ -9,7 +9,7 @@
  *     scan => [join table] ---- broadcast
  *
  * The graph is data: it lives in an arena, and each node's parameters have a form with no pointers. What changes while
- * a task runs is in task.h. */
+ * a task runs is in task.h. A graph that outlives one statement is a lineage (lineage.h), and scheduler.h runs both. */
 #pragma once
 
 #include "base/os/thread.h"
@@ -18,6 +18,7 @@
 typedef struct Rdd Rdd;
 typedef struct Stage Stage;
 typedef struct StageOutput StageOutput;
+typedef struct KeptOutput KeptOutput;
 typedef struct Operator Operator;
 typedef struct Consumer Consumer;
 typedef struct Sink Sink;
@@ -31,6 +32,7 @@ typedef enum NarrowRule {
     NARROW_QUOTIENT,  /* i / `operand`: the left of a cartesian product */
     NARROW_REMAINDER, /* i % `operand`: its right */
     NARROW_SHARE,     /* the i-th of `operand` equal runs: a coalesce */
+    NARROW_LISTED,    /* listed[offsets[i]] up to listed[offsets[i + 1]]. It has no form in bytes */
 } NarrowRule;
 
 typedef struct Dependency {
@@ -38,8 +40,11 @@ typedef struct Dependency {
     const Rdd *parent;
     NarrowRule rule;
     uint32_t operand;
-    /* The stage over `parent` whose blocks are read. A narrow dependency has one only if the parent is held, so that a
-     * partition with many children is computed once; nothing is shuffled, and bucket i is the parent's partition i. */
+    const uint32_t *offsets;
+    const uint32_t *listed;
+    /* The stage over `parent` whose blocks are read. A narrow dependency has one only if the parent is materialized
+     * ("held", in EXPLAIN), so that a partition with many children is computed once. Nothing is shuffled then, and
+     * bucket i is the parent's partition i. */
     Stage *stage;
 } Dependency;
 
@@ -48,7 +53,12 @@ typedef LIST_OF(Dependency) DependencyList;
 typedef struct PartitionRange {
     uint32_t first;
     uint32_t count;
+    const uint32_t *listed; /* NULL, or the list in which `first` is a position */
 } PartitionRange;
+
+static inline uint32_t partition_range_at(PartitionRange range, uint32_t step) {
+    return range.listed ? range.listed[range.first + step] : range.first + step;
+}
 
 typedef LIST_OF(uint32_t) PartitionNumbers;
 
@@ -71,7 +81,13 @@ typedef struct RddKind {
     Str (*partition_key)(Arena *arena, const Rdd *rdd, uint32_t partition);
     /* Optional, for a leaf: about how many bytes a partition reads. A cluster's tasks are sized by it. */
     uint64_t (*partition_size)(const Rdd *rdd, uint32_t partition);
+    /* Its part of RDD_MAX_WEIGHT. 0 counts as 1. */
+    uint32_t weight;
 } RddKind;
+
+/* The RDDs that one task runs inside one another weigh about this much at most, which bounds its stack and whatever
+ * else each of them holds. A longer chain of lineages is cut by materializing one. */
+enum { RDD_MAX_WEIGHT = 1024 };
 
 struct Rdd {
     const RddKind *kind;
@@ -113,10 +129,13 @@ struct Stage {
     uint32_t bucket_count;
     PartitionNumbers chosen; /* the partitions to compute, in rising order; with NULL items, all */
     bool task_per_partition;
-    bool keep;               /* its output stays for later runs, and is not released once its readers have finished */
+    bool keep;               /* its output stays for later jobs, and is not released once its readers have finished */
     bool bucket_is_position; /* its blocks were made elsewhere, and their tags do not count */
     StageOutput *output;     /* the one part of the graph that changes: empty until the stage has run */
+    KeptOutput *kept;        /* in a lineage: where jobs, which each run a copy of the stage, leave its output */
 };
+
+typedef LIST_OF(Stage *) StageList;
 
 const Rdd *rdd_make(Arena *arena, Rdd rdd);
 /* The output is released with `arena` at the latest. */
@@ -126,6 +145,16 @@ Stage *stage_new(Arena *arena, const Rdd *rdd, const SinkKind *sink, const void 
 static inline uint32_t stage_width(const Stage *stage) {
     return stage->chosen.items ? (uint32_t)stage->chosen.count : stage->rdd->partition_count;
 }
+
+/* The partition at a position below the stage's width. */
+static inline uint32_t stage_partition_at(const Stage *stage, uint32_t position) {
+    return stage->chosen.items ? stage->chosen.items[position] : position;
+}
+
+/* The dependencies at which the stage's tasks read blocks, in the order of the graph. */
+DependencyList stage_inputs(Arena *arena, const Stage *stage);
+/* The position of `stage`, or SIZE_MAX. */
+size_t stage_list_find(StageList stages, const Stage *stage);
 
 /* Child i reads the parent's partition i. */
 Dependency dependency_one_to_one(const Rdd *parent);

@@ -1,24 +1,22 @@
-/* scheduler.h: running the stages of a graph in the order of their dependencies. */
+/* scheduler.h: the one place where stages are run, for SQL and for RDDs in any language.
+ *
+ * A job's stages have an order (job.h), and the outcome is as if they ran one at a time in it. A thread that finds no
+ * partition left in the earlier stages starts a later one whose inputs are complete. Whatever the timing:
+ *
+ *   1. A job never has more tasks than the executor's parallelism.
+ *   2. Its error is that of the first stage in the order that fails, and of the first partition in it. Later stages are
+ *      cancelled, and earlier ones run to their end.
+ *   3. Overlap does not make it run out of memory. Only stages that can run again overlap. If one of them is refused
+ *      memory, it does run again, and from then on the job runs one stage at a time.
+ *
+ * Jobs share the pool's threads evenly (base/os/thread.h): a task whose thread is due to another job ends after the
+ * partition in hand. A job with work for only one thread wakes no other. On a cluster, stages run one at a time. */
 #pragma once
 
-#include "rdd/executor.h"
-
-typedef LIST_OF(Stage *) StageList;
+#include "rdd/job.h"
 
 /* Completes `stage`, after each stage behind it that has not run. Their outputs are released as soon as the last
  * stage that reads them is done, unless they are to be kept. */
 MUST_USE bool scheduler_run(const Run *run, Stage *stage, Error *err);
-
-/* The dependencies at which the stage's tasks read blocks, in the order of the graph. */
-DependencyList stage_inputs(Arena *arena, const Stage *stage);
-/* Builds the value of each stage that `stage` reads by broadcast. */
-MUST_USE bool stage_share_inputs(Arena *scratch, const Stage *stage, const Run *run, Error *err);
-
-/* The position of `stage`, or SIZE_MAX. */
-size_t stage_list_find(StageList stages, const Stage *stage);
-
-/* Appends the stages in the order that they run, each as a tree of its RDDs and their dependencies. `printed` holds
- * those that were shown before, which keep their numbers. */
-void scheduler_explain(Arena *arena, Stage *stage, StageList *printed, Buffer *out);
-/* Its kind, and for a narrow one its rule. */
-void dependency_print(const Dependency *dependency, bool held, Buffer *out);
+/* The same for a job that is planned already. */
+MUST_USE bool scheduler_run_job(const Run *run, Job *job, Error *err);

@@ -14,7 +14,10 @@ static const RddKind *rdd_kind_at(const KindTable *kinds, uint64_t position) {
 }
 
 static const SinkKind *sink_kind_at(const KindTable *kinds, uint64_t position) {
-    return position == 0 ? &hold_sink : position <= kinds->sink_count ? kinds->sinks[position - 1] : NULL;
+    if (position == 0) {
+        return &hold_sink;
+    }
+    return position <= kinds->sink_count ? kinds->sinks[position - 1] : NULL;
 }
 
 StageList stage_distinct_inputs(Arena *arena, const Stage *stage) {
@@ -65,6 +68,7 @@ static bool encode_rdd(const Rdd *rdd, StageList inputs, const KindTable *kinds,
     buffer_put_number(out, rdd->dependencies.count);
     for (size_t at = 0; at < rdd->dependencies.count; at++) {
         const Dependency *dependency = &rdd->dependencies.items[at];
+        ASSERT(dependency->rule != NARROW_LISTED); /* only kinds that the table lacks have such dependencies */
         buffer_put_number(out, dependency->kind);
         buffer_put_number(out, dependency->rule);
         buffer_put_number(out, dependency->operand);

@@ -2,7 +2,7 @@
  * task to task, and are no part of them. */
 #pragma once
 
-#include "rdd/scheduler.h"
+#include "rdd/executor.h"
 
 /* Each stage whose blocks `stage` reads, once. */
 StageList stage_distinct_inputs(Arena *arena, const Stage *stage);

@@ -78,7 +78,7 @@ BlockList operator_bucket(const Operator *self, size_t dependency, uint32_t buck
 }
 
 const void *operator_broadcast(const Operator *self, size_t dependency) {
-    return self->rdd->dependencies.items[dependency].stage->output->shared;
+    return self->rdd->dependencies.items[dependency].stage->output->broadcast->value;
 }
 
 static bool take_partition(const Stage *stage, PartitionQueue *queue, uint32_t *partition) {
@@ -89,8 +89,13 @@ static bool take_partition(const Stage *stage, PartitionQueue *queue, uint32_t *
     if (next >= queue->end) {
         return false;
     }
-    *partition = stage->chosen.items ? stage->chosen.items[next] : (uint32_t)next;
+    *partition = stage_partition_at(stage, (uint32_t)next);
     return true;
+}
+
+/* Between two partitions is where a thread can be given up: the task ends, and a later one takes the rest. */
+static bool take_another_partition(const Stage *stage, PartitionQueue *queue, uint32_t *partition) {
+    return !thread_job_should_yield(queue->threads) && take_partition(stage, queue, partition);
 }
 
 /* The task's partition, and then any that `queue` gives. */
@@ -113,7 +118,7 @@ static bool compute_partitions(Task *task, const Stage *stage, PartitionQueue *q
             atomic_store(&queue->closed, true);
         }
         early_release_after(queue->release, task->partition);
-    } while (take_partition(stage, queue, &task->partition));
+    } while (take_another_partition(stage, queue, &task->partition));
     return stage->sink->finish(sink, err) && arena_check(task->arena, err);
 }
 
@@ -166,28 +171,21 @@ static bool run_alone(const Run *run, const Stage *stage, PartitionQueue *queue,
 }
 
 void task_run(const Run *run, const Stage *stage, PartitionQueue *queue, TaskResult *result) {
-    bool alone = stage->task_per_partition || run->executor->retries > 0;
+    *result = (TaskResult){0};
+    if (!take_partition(stage, queue, &result->partition)) {
+        return;
+    }
     result->arena = arena_create(run->budget, &result->error);
-    result->failed = !result->arena;
-    while (!result->failed && take_partition(stage, queue, &result->partition)) {
-        result->failed = !(alone ? run_alone(run, stage, queue, result) : run_attempt(run, stage, queue, 0, result));
+    if (!result->arena) {
+        result->failed = true;
+    } else if (stage->task_per_partition || run->executor->retries > 0) {
+        do {
+            result->failed = !run_alone(run, stage, queue, result);
+        } while (!result->failed && take_another_partition(stage, queue, &result->partition));
+    } else {
+        result->failed = !run_attempt(run, stage, queue, 0, result);
     }
     if (result->failed) {
         atomic_store(&queue->closed, true);
     }
-}
-
-bool task_results_deliver(Stage *stage, TaskResult *results, size_t count, Error *err) {
-    const TaskResult *earliest = NULL;
-    for (size_t at = 0; at < count; at++) {
-        stage_add_blocks(stage, results[at].blocks);
-        arena_free(results[at].arena);
-        if (results[at].failed && (!earliest || results[at].partition < earliest->partition)) {
-            earliest = &results[at];
-        }
-    }
-    if (earliest) {
-        *err = earliest->error;
-    }
-    return !earliest;
 }

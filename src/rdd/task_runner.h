@@ -1,4 +1,4 @@
-/* task_runner.h: running one task of a stage, for executors. */
+/* task_runner.h: running one task of a stage, for the scheduler. */
 #pragma once
 
 #include "rdd/block/early_release.h"
@@ -10,8 +10,9 @@ typedef struct PartitionQueue {
     atomic_uint_fast64_t next;
     uint32_t end;
     atomic_uint_fast64_t rows;
-    atomic_bool closed;    /* by a failure, or by a sink that has enough */
-    EarlyRelease *release; /* may be NULL */
+    atomic_bool closed;       /* by a failure, or by a sink that has enough */
+    EarlyRelease *release;    /* may be NULL */
+    const ThreadJob *threads; /* which its tasks run in; may be NULL */
 } PartitionQueue;
 
 typedef struct TaskResult {
@@ -22,8 +23,6 @@ typedef struct TaskResult {
     Error error;
 } TaskResult;
 
-/* Computes partitions until the queue is empty. The stage's inputs are complete, and their broadcast values built. */
+/* Computes partitions until the queue is empty, or until its thread should go to another query. The stage's inputs are
+ * complete, and their broadcast values built. The caller takes over the result's blocks, and frees its arena. */
 void task_run(const Run *run, const Stage *stage, PartitionQueue *queue, TaskResult *result);
-
-/* Moves the tasks' blocks into the stage's output and releases the results. Fails as the earliest partition did. */
-MUST_USE bool task_results_deliver(Stage *stage, TaskResult *results, size_t count, Error *err);

@@ -29,7 +29,8 @@ ReadSnapshot command_read_snapshot(Command *command) {
     };
     Execution execution = {
         .arena = arena,
-        .run = {.executor = command->profile ? profile_executor(command->profile) : engine->executor,
+        .run = {.executor = engine->executor,
+                .profile = command->profile,
                 .budget = engine->budget,
                 .cancel = command->cancel,
                 .warnings = command->warnings},

@@ -1,14 +1,12 @@
-/* Lineages: what an action computes, given what earlier ones kept, what was lost, and what fails. */
+/* Lineages: what an action computes, given what earlier ones kept, and what fails. */
 #include "exec/lineages.h"
 #include "rdd/block/block_store.h"
 #include "rdd/block/stage_output.h"
-#include "rdd/task.h"
+#include "rdd/materialize.h"
+#include "rdd/scheduler.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -58,30 +56,28 @@ static bool source_compute(Operator *self, uint32_t partition, Consumer *out, Er
 
 static Arena *new_arena(void) { return arena_create(world.budget, &world.err); }
 
-static Lineage *kept(Arena *arena, Recipe recipe) {
-    Lineage *lineage = lineage_new(arena, recipe);
+static Lineage *kept(Arena *arena, Rdd rdd) {
+    Lineage *lineage = lineage_new(arena, rdd_make(arena, rdd));
     lineage_keep(world.arena, lineage);
     lineage_release(lineage);
     return lineage;
 }
 
-static Lineage *source(InputFiles inputs) {
+static Lineage *source(void) {
     static const RddKind kind = {.name = "source", .compute = source_compute};
-    return kept(new_arena(),
-                (Recipe){.kind = &kind, .schema = world.schema, .partition_count = PARTITIONS, .inputs = inputs});
+    return kept(new_arena(), (Rdd){.kind = &kind, .schema = world.schema, .partition_count = PARTITIONS});
 }
 
 static Lineage *shuffled(Lineage *parent) {
     Arena *arena = new_arena();
-    Recipe recipe;
-    assert_true(recipe_shuffled(arena, parent, BUCKETS, &recipe, &world.err));
-    return kept(arena, recipe);
+    Rdd rdd;
+    assert_true(rdd_shuffled(arena, lineage_rdd(parent), BUCKETS, &rdd, &world.err));
+    return kept(arena, rdd);
 }
 
-static Recipe passing_on(Arena *arena, Lineage *parent) {
-    LineageEdges edges = {0};
-    list_push(arena, &edges, (LineageEdge){.parent = parent});
-    return recipe_concatenating(world.schema, PARTITIONS, edges);
+static Rdd passing_on(Arena *arena, const Rdd *parent) {
+    return rdd_concatenating(parent->schema, parent->partition_count,
+                             dependency_list(arena, dependency_one_to_one(parent)));
 }
 
 /* The sum of the wanted partitions, or -1. */
@@ -111,18 +107,18 @@ static const char *computed(void) {
     return digits;
 }
 
-static void a_shuffle_is_reused_and_only_its_lost_output_rebuilt(UNUSED void **state) {
-    Lineage *buckets = shuffled(source((InputFiles){0}));
+static void a_shuffle_is_reused_until_it_is_forgotten(UNUSED void **state) {
+    Lineage *buckets = shuffled(source());
     assert_int_equal(sum_of(buckets, ONLY(1)), 1010);
     assert_int_equal(sum_of(buckets, ALL), 1111);
     assert_string_equal(computed(), "1111");
-    lineage_lose_shuffle_output(buckets, 0, 2);
+    lineage_forget_shuffles(buckets);
     assert_int_equal(sum_of(buckets, ALL), 1111);
-    assert_string_equal(computed(), "0010");
+    assert_string_equal(computed(), "1111");
 }
 
 static void a_cache_fills_by_partition(UNUSED void **state) {
-    Lineage *cached = source((InputFiles){0});
+    Lineage *cached = source();
     lineage_persist(cached, PERSIST_ON_DISK);
     assert_int_equal(sum_of(cached, ONLY(2)), 100);
     assert_string_equal(computed(), "0010");
@@ -133,47 +129,64 @@ static void a_cache_fills_by_partition(UNUSED void **state) {
     assert_string_equal(computed(), "1111");
 }
 
-static void a_lost_partition_is_rebuilt_only_from_unchanged_files(UNUSED void **state) {
-    char path[] = "lineage-input-XXXXXX";
-    int file = mkstemp(path);
-    InputFile input = {.path = str_from(path)};
-    assert_true(path_status(path, &input.status, &world.err));
+static void a_graph_with_stages_of_its_own_is_lazy_and_keeps_its_last_shuffle(UNUSED void **state) {
+    Lineage *parent = source();
     Arena *arena = new_arena();
-    Lineage *cached = kept(arena, passing_on(arena, source((InputFiles){.items = &input, .count = 1})));
-    lineage_persist(cached, PERSIST_IN_MEMORY);
-    assert_int_equal(sum_of(cached, ALL), 1111);
-    lineage_lose_partition(cached, 1);
-    assert_int_equal(sum_of(cached, ALL), 1111);
-    assert_string_equal(computed(), "1211");
-    assert_int_equal(write(file, "x", 1), 1);
-    assert_int_equal(sum_of(cached, ALL), 1111);
-    lineage_lose_partition(cached, 3);
-    assert_int_equal(sum_of(cached, ALL), -1);
-    assert_int_equal(world.err.condition, ERR_RDD_INPUT_CHANGED);
-    close(file);
-    unlink(path);
+    const Rdd *inner = rdd_make(arena, passing_on(arena, lineage_rdd(parent)));
+    const Rdd *held = rdd_make(
+        arena, rdd_concatenating(world.schema, PARTITIONS, dependency_list(arena, dependency_held(arena, inner))));
+    Rdd buckets;
+    assert_true(rdd_shuffled(arena, held, BUCKETS, &buckets, &world.err));
+    Lineage *child = kept(arena, passing_on(arena, rdd_make(arena, buckets)));
+    assert_string_equal(computed(), "0000");
+    assert_int_equal(lineage_parent_count(child), 1);
+    assert_true(lineage_parent_is_wide(child, 0));
+    assert_int_equal(lineage_parent_partitions(child, 0, 1).count, PARTITIONS);
+    assert_int_equal(sum_of(child, ONLY(0)), 101);
+    assert_int_equal(sum_of(child, ALL), 1111);
+    assert_string_equal(computed(), "1111");
 }
 
-static void a_checkpoint_has_no_parents_to_be_rebuilt_from(UNUSED void **state) {
-    Lineage *buckets = shuffled(source((InputFiles){0}));
+static void a_statement_that_reads_a_shuffle_twice_runs_it_once(UNUSED void **state) {
+    const Rdd *buckets = lineage_rdd(shuffled(source()));
+    DependencyList both = dependency_list(world.arena, dependency_one_to_one(buckets));
+    list_push(world.arena, &both, dependency_one_to_one(buckets));
+    const Rdd *twice = rdd_make(world.arena, rdd_concatenating(buckets->schema, BUCKETS, both));
+    Stage *stage = stage_new(world.arena, twice, &hold_sink, NULL, BUCKETS);
+    assert_true(scheduler_run(&world.run, stage, &world.err));
+    assert_int_equal(blocks_rows(stage->output->blocks), 2 * PARTITIONS);
+    assert_string_equal(computed(), "1111");
+}
+
+static void a_lineage_is_replaced_only_by_another_that_has_no_parents(UNUSED void **state) {
+    Lineage *first = source(), *checkpoint = source();
+    Arena *arena = new_arena();
+    Lineage *child = kept(arena, passing_on(arena, lineage_rdd(first)));
+    assert_true(lineage_checkpoint(&world.run, checkpoint, &world.err));
+    assert_false(lineage_replace(first, first));
+    assert_false(lineage_replace(first, child));
+    assert_false(lineage_replace(first, checkpoint));
+    assert_true(lineage_replace(child, source()));
+    assert_int_equal(lineage_parent_count(child), 0);
+    assert_int_equal(sum_of(child, ALL), 1111);
+}
+
+static void a_checkpoint_keeps_its_rows_and_no_parents(UNUSED void **state) {
+    Lineage *buckets = shuffled(source());
     assert_true(lineage_checkpoint(&world.run, buckets, &world.err));
-    assert_int_equal(lineage_edge_count(buckets), 0);
+    assert_int_equal(lineage_parent_count(buckets), 0);
     lineage_persist(buckets, PERSIST_NONE);
     assert_int_equal(sum_of(buckets, ALL), 1111);
     assert_string_equal(computed(), "1111");
-    lineage_lose_partition(buckets, 0);
-    assert_int_equal(sum_of(buckets, ONLY(1)), 1010);
-    assert_int_equal(sum_of(buckets, ALL), -1);
-    assert_int_equal(world.err.condition, ERR_CHECKPOINT_LOST);
 }
 
 static void a_failed_task_runs_again_alone_and_leaves_nothing(UNUSED void **state) {
     world.run.executor->retries = 2;
     world.failures[1] = 2;
-    assert_int_equal(sum_of(shuffled(source((InputFiles){0})), ALL), 1111);
+    assert_int_equal(sum_of(shuffled(source()), ALL), 1111);
     assert_string_equal(computed(), "1311");
     world.failures[1] = 3;
-    assert_int_equal(sum_of(source((InputFiles){0}), ONLY(1)), -1);
+    assert_int_equal(sum_of(source(), ONLY(1)), -1);
     assert_string_equal(computed(), "0300");
 }
 
@@ -191,11 +204,12 @@ static bool count_held_compute(Operator *self, uint32_t partition, Consumer *out
 static void a_product_frees_a_parent_partition_after_its_last_child(UNUSED void **state) {
     static const RddKind kind = {.name = "product", .compute = count_held_compute};
     world.run.executor->parallelism = 1;
-    Lineage *left = source((InputFiles){0}), *right = source((InputFiles){0});
+    Lineage *left = source(), *right = source();
     Arena *arena = new_arena();
-    Recipe recipe = {.kind = &kind, .schema = world.schema};
-    assert_true(edges_cartesian(arena, left, right, &recipe, &world.err));
-    Lineage *product = kept(arena, recipe);
+    Rdd rdd = {.kind = &kind, .schema = world.schema};
+    assert_true(dependency_cartesian(arena, lineage_rdd(left), lineage_rdd(right), &rdd.dependencies,
+                                     &rdd.partition_count, &world.err));
+    Lineage *product = kept(arena, rdd);
     assert_int_equal(sum_of(product, ALL), 4 + 3 + 2 + 1);
     assert_string_equal(computed(), "2222");
     lineage_persist(left, PERSIST_IN_MEMORY);
@@ -203,10 +217,10 @@ static void a_product_frees_a_parent_partition_after_its_last_child(UNUSED void 
 }
 
 static void a_lineage_may_be_very_deep(UNUSED void **state) {
-    Lineage *last = lineage_retain(source((InputFiles){0}));
+    Lineage *last = lineage_retain(source());
     for (int step = 0; step < 20000; step++) {
         Arena *arena = new_arena();
-        Lineage *next = lineage_new(arena, passing_on(arena, last));
+        Lineage *next = lineage_new(arena, rdd_make(arena, passing_on(arena, lineage_rdd(last))));
         lineage_release(last);
         last = next;
     }
@@ -217,7 +231,7 @@ static void a_lineage_may_be_very_deep(UNUSED void **state) {
 
 static void a_refused_allocation_fails_the_action_and_loses_nothing(UNUSED void **state) {
     for (uint64_t nth = 1; nth < 120; nth++) {
-        Lineage *buckets = shuffled(source((InputFiles){0}));
+        Lineage *buckets = shuffled(source());
         lineage_persist(buckets, PERSIST_IN_MEMORY);
         budget_fail_nth(world.budget, nth + 1);
         int64_t sum = sum_of(buckets, ALL);
@@ -230,10 +244,12 @@ static void a_refused_allocation_fails_the_action_and_loses_nothing(UNUSED void 
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
-        TEST(a_shuffle_is_reused_and_only_its_lost_output_rebuilt),
+        TEST(a_shuffle_is_reused_until_it_is_forgotten),
         TEST(a_cache_fills_by_partition),
-        TEST(a_lost_partition_is_rebuilt_only_from_unchanged_files),
-        TEST(a_checkpoint_has_no_parents_to_be_rebuilt_from),
+        TEST(a_graph_with_stages_of_its_own_is_lazy_and_keeps_its_last_shuffle),
+        TEST(a_statement_that_reads_a_shuffle_twice_runs_it_once),
+        TEST(a_lineage_is_replaced_only_by_another_that_has_no_parents),
+        TEST(a_checkpoint_keeps_its_rows_and_no_parents),
         TEST(a_failed_task_runs_again_alone_and_leaves_nothing),
         TEST(a_lineage_may_be_very_deep),
         TEST(a_product_frees_a_parent_partition_after_its_last_child),

@@ -7,27 +7,39 @@
 
 _Thread_local const void *thread_scope;
 
-/* One call of thread_pool_run. It is in the pool's list while some index has not been started. */
-typedef struct Job {
-    struct Job *next;
+/* It is in the pool's list exactly while one of its calls has not been started. */
+struct ThreadJob {
+    ThreadPool *pool;
+    ThreadJob *next;
+    ThreadJob *parent; /* in one of whose calls it started; NULL for an outside caller's */
+    ThreadJob *root;   /* the outside caller's */
     void (*work)(void *context, size_t index);
+    void (*growing_work)(void *context, ThreadJob *job); /* in place of `work` */
     void *context;
     const void *scope;
     size_t count;
     size_t started;
     size_t finished;
-} Job;
+    size_t lent_threads; /* in a root: the pool's threads that work for it */
+};
 
 struct ThreadPool {
     pthread_mutex_t lock;
-    pthread_cond_t job_added;
-    pthread_cond_t job_finished;
-    Job *jobs; /* newest first, so that a nested job, which holds up its caller, goes ahead */
+    pthread_cond_t wake_threads; /* there are calls to start */
+    pthread_cond_t wake_callers; /* the same, or a job has finished */
+    ThreadJob *jobs;             /* newest first, so that a nested job, which holds up its caller, goes ahead */
+    atomic_size_t root_count;
     bool closing;
     size_t size;
+    size_t busy_count;
     size_t thread_count;
     pthread_t threads[];
 };
+
+/* The job of the innermost call that this thread is making. */
+static _Thread_local ThreadJob *current_job;
+/* In one of a pool's threads: the job of its outermost call, after which it is free. */
+static _Thread_local const ThreadJob *lent_to;
 
 size_t thread_hardware_count(void) {
     cpu_set_t allowed;
@@ -52,8 +64,8 @@ ThreadPool *thread_pool_create(size_t size, Error *err) {
         return NULL;
     }
     pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->job_added, NULL);
-    pthread_cond_init(&pool->job_finished, NULL);
+    pthread_cond_init(&pool->wake_threads, NULL);
+    pthread_cond_init(&pool->wake_callers, NULL);
     pool->size = size;
     return pool;
 }
@@ -64,24 +76,26 @@ void thread_pool_free(ThreadPool *pool) {
     }
     pthread_mutex_lock(&pool->lock);
     pool->closing = true;
-    pthread_cond_broadcast(&pool->job_added);
+    pthread_cond_broadcast(&pool->wake_threads);
     pthread_mutex_unlock(&pool->lock);
     for (size_t at = 0; at < pool->thread_count; at++) {
         pthread_join(pool->threads[at], NULL);
     }
-    pthread_cond_destroy(&pool->job_finished);
-    pthread_cond_destroy(&pool->job_added);
+    pthread_cond_destroy(&pool->wake_callers);
+    pthread_cond_destroy(&pool->wake_threads);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
 }
 
 size_t thread_pool_size(const ThreadPool *pool) { return pool ? pool->size : 1; }
 
-/* Runs the job's next index. The lock is held before and after. */
-static void run_next(ThreadPool *pool, Job *job) {
+/* ---- The lock is held in all of these. ---- */
+
+/* Makes the job's next call, during which the lock is released. */
+static void run_next(ThreadPool *pool, ThreadJob *job) {
     size_t index = job->started++;
     if (job->started == job->count) {
-        Job **link = &pool->jobs;
+        ThreadJob **link = &pool->jobs;
         while (*link != job) {
             link = &(*link)->next;
         }
@@ -89,52 +103,148 @@ static void run_next(ThreadPool *pool, Job *job) {
     }
     pthread_mutex_unlock(&pool->lock);
     const void *own_scope = thread_scope;
+    ThreadJob *own_job = current_job;
     thread_scope = job->scope;
-    job->work(job->context, index);
+    current_job = job;
+    if (job->work) {
+        job->work(job->context, index);
+    } else {
+        job->growing_work(job->context, job);
+    }
     thread_scope = own_scope;
+    current_job = own_job;
     pthread_mutex_lock(&pool->lock);
     if (++job->finished == job->count) {
-        pthread_cond_broadcast(&pool->job_finished);
+        pthread_cond_broadcast(&pool->wake_callers);
     }
+}
+
+/* A job of the waiting caller that has the fewest threads. NULL if none waits. */
+static ThreadJob *neediest_job(const ThreadPool *pool) {
+    ThreadJob *neediest = pool->jobs;
+    for (ThreadJob *job = pool->jobs; job; job = job->next) {
+        if (job->root->lent_threads < neediest->root->lent_threads) {
+            neediest = job;
+        }
+    }
+    return neediest;
 }
 
 static void *serve(void *argument) {
     ThreadPool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        if (pool->jobs) {
-            run_next(pool, pool->jobs);
-        } else {
-            pthread_cond_wait(&pool->job_added, &pool->lock);
+        ThreadJob *job = neediest_job(pool);
+        if (!job) {
+            pthread_cond_wait(&pool->wake_threads, &pool->lock);
+            continue;
         }
+        /* The job's caller cannot return, and end the job, until the lock is next released. */
+        lent_to = job;
+        job->root->lent_threads++;
+        pool->busy_count++;
+        run_next(pool, job);
+        pool->busy_count--;
+        job->root->lent_threads--;
+        lent_to = NULL;
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-void thread_pool_run(ThreadPool *pool, size_t count, void (*work)(void *context, size_t index), void *context) {
-    if (thread_pool_size(pool) == 1 || count <= 1) {
-        for (size_t index = 0; index < count; index++) {
-            work(context, index);
-        }
+/* `wanted` is how many of the new calls are for other threads. */
+static void add_calls(ThreadPool *pool, ThreadJob *job, size_t count, size_t wanted) {
+    if (job->started == job->count) {
+        job->next = pool->jobs;
+        pool->jobs = job;
+    }
+    job->count += count;
+    if (wanted == 0) {
         return;
     }
-    pthread_mutex_lock(&pool->lock);
-    Job job = {.next = pool->jobs, .work = work, .context = context, .scope = thread_scope, .count = count};
-    pool->jobs = &job;
+    size_t unstarted = 0;
+    for (const ThreadJob *waiting = pool->jobs; waiting; waiting = waiting->next) {
+        unstarted += waiting->count - waiting->started;
+    }
     /* If the system refuses a thread, those that exist do the work. */
-    while (pool->thread_count < MIN(pool->size, count) - 1 &&
-           start_thread(&pool->threads[pool->thread_count], serve, pool) == 0) {
+    size_t useful = MIN(pool->size - 1, pool->busy_count + unstarted - (count - wanted));
+    while (pool->thread_count < useful && start_thread(&pool->threads[pool->thread_count], serve, pool) == 0) {
         pool->thread_count++;
     }
-    pthread_cond_broadcast(&pool->job_added);
-    while (job.started < count) {
-        run_next(pool, &job);
+    pthread_cond_broadcast(&pool->wake_threads);
+    pthread_cond_broadcast(&pool->wake_callers);
+}
+
+/* A waiting job that is `outer` or started inside it. Its caller can help with no other: that might take longer than
+ * its own job, or need a lock that it holds. */
+static ThreadJob *job_within(const ThreadPool *pool, const ThreadJob *outer) {
+    for (ThreadJob *job = pool->jobs; job; job = job->next) {
+        for (const ThreadJob *ancestor = job; ancestor; ancestor = ancestor->parent) {
+            if (ancestor == outer) {
+                return job;
+            }
+        }
     }
-    while (job.finished < count) {
-        pthread_cond_wait(&pool->job_finished, &pool->lock);
+    return NULL;
+}
+
+/* ---- Jobs. ---- */
+
+static void run_job(ThreadPool *pool, ThreadJob *job, size_t count) {
+    job->pool = pool;
+    job->scope = thread_scope;
+    job->parent = current_job && current_job->pool == pool ? current_job : NULL;
+    job->root = job->parent ? job->parent->root : job;
+    pthread_mutex_lock(&pool->lock);
+    pool->root_count += !job->parent;
+    add_calls(pool, job, count, count - 1);
+    while (job->finished < job->count) {
+        ThreadJob *next = job_within(pool, job);
+        if (next) {
+            run_next(pool, next);
+        } else {
+            pthread_cond_wait(&pool->wake_callers, &pool->lock);
+        }
     }
+    pool->root_count -= !job->parent;
     pthread_mutex_unlock(&pool->lock);
+}
+
+void thread_pool_run(ThreadPool *pool, size_t count, void (*work)(void *context, size_t index), void *context) {
+    if (thread_pool_size(pool) > 1 && count > 1) {
+        run_job(pool, &(ThreadJob){.work = work, .context = context}, count);
+        return;
+    }
+    for (size_t index = 0; index < count; index++) {
+        work(context, index);
+    }
+}
+
+void thread_pool_run_growing(ThreadPool *pool, void (*work)(void *context, ThreadJob *job), void *context) {
+    if (pool) {
+        run_job(pool, &(ThreadJob){.growing_work = work, .context = context}, 1);
+    } else {
+        work(context, NULL);
+    }
+}
+
+void thread_job_add_calls(ThreadJob *job, size_t count) {
+    ASSERT(job == current_job && count > 0);
+    pthread_mutex_lock(&job->pool->lock);
+    add_calls(job->pool, job, count, count);
+    pthread_mutex_unlock(&job->pool->lock);
+}
+
+bool thread_job_should_yield(const ThreadJob *job) {
+    if (!job || job != lent_to || atomic_load_explicit(&job->pool->root_count, memory_order_relaxed) < 2) {
+        return false;
+    }
+    pthread_mutex_lock(&job->pool->lock);
+    const ThreadJob *other = neediest_job(job->pool);
+    /* With a difference of one, moving a thread would only turn the difference round. */
+    bool is_unfair = other && other->root->lent_threads + 1 < job->root->lent_threads;
+    pthread_mutex_unlock(&job->pool->lock);
+    return is_unfair;
 }
 
 typedef struct DeepCall {

@@ -1,4 +1,7 @@
-/* thread.h: a pool of threads, and the flag that cancels their work. */
+/* thread.h: a pool of threads, and the flag that cancels their work.
+ *
+ * A caller from outside the pool, such as a query, works on its own job, and the pool lends it threads. An idle thread
+ * goes to the caller that has the fewest. Jobs that start inside a job count as that caller's. */
 #pragma once
 
 #include "base/error.h"
@@ -27,15 +30,36 @@ size_t thread_pool_size(const ThreadPool *pool);
  * when all calls have. Several threads may call this at once, and `work` may call it too. A NULL pool is the caller. */
 void thread_pool_run(ThreadPool *pool, size_t count, void (*work)(void *context, size_t index), void *context);
 
+/* A job whose size is not known at the start. */
+typedef struct ThreadJob ThreadJob;
+
+/* As thread_pool_run, but it starts with one call, on the caller, and calls may add more. Until they do, no other
+ * thread is woken. With a NULL pool the job is NULL, and cannot grow. */
+void thread_pool_run_growing(ThreadPool *pool, void (*work)(void *context, ThreadJob *job), void *context);
+/* From one of the job's calls: has `work` called `count` more times. */
+void thread_job_add_calls(ThreadJob *job, size_t count);
+/* From one of the job's calls: whether it should return soon, because another caller needs this thread more. A NULL
+ * job never should. */
+bool thread_job_should_yield(const ThreadJob *job);
+
 /* Runs `work(context)` to its end on a stack of THREAD_STACK_SIZE. */
 MUST_USE bool thread_run_deep(void (*work)(void *context), void *context, Error *err);
 
 /* Set from any thread or a signal handler; polled by every long loop. */
 typedef struct Cancel {
     atomic_bool requested;
+    const struct Cancel *parent; /* of the larger work that this is part of; may be NULL */
 } Cancel;
 
-/* False, with `err` set, once cancellation is requested. A NULL `cancel` never is. */
+/* Of this work or of any that it is part of. A NULL `cancel` never is. */
+static inline bool cancel_is_requested(const Cancel *cancel) {
+    while (cancel && !atomic_load_explicit(&cancel->requested, memory_order_relaxed)) {
+        cancel = cancel->parent;
+    }
+    return cancel;
+}
+
+/* False, with `err` set, once cancellation is requested. */
 static inline MUST_USE bool cancel_check(const Cancel *cancel, Error *err) {
-    return !cancel || !atomic_load_explicit(&cancel->requested, memory_order_relaxed) || error_set(err, ERR_CANCELLED);
+    return !cancel_is_requested(cancel) || error_set(err, ERR_CANCELLED);
 }

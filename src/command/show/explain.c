@@ -73,7 +73,7 @@ static bool explain_row_change(Command *command, const Statement *statement, Buf
 /* The statement really runs, and a write really writes. */
 static bool explain_by_running(Command *command, const Statement *statement, Error *err) {
     if (!command->profile) {
-        command->profile = profile_new(command->arena, command->session->engine->executor, (Progress){0});
+        command->profile = profile_new(command->arena, (Progress){0});
     }
     Command inner = *command;
     inner.sink = discarding_sink;

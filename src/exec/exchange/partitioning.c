@@ -8,7 +8,7 @@ static bool concatenate_parents(Operator *self, uint32_t partition, Consumer *ou
     for (size_t at = 0; at < self->rdd->dependencies.count; at++) {
         PartitionRange range = dependency_partitions(&self->rdd->dependencies.items[at], partition);
         for (uint32_t step = 0; step < range.count && !self->task->partition_satisfied; step++) {
-            if (!operator_compute_parent(self, at, range.first + step, out, err)) {
+            if (!operator_compute_parent(self, at, partition_range_at(range, step), out, err)) {
                 return false;
             }
         }

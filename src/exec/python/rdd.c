@@ -270,22 +270,22 @@ static const void *decode_chain(ByteReader *in, Arena *arena, UNUSED Error *err)
 
 const RddKind python_steps_rdd = {.name = "python",
                                   .codec = &(const ParameterCodec){.encode = encode_chain, .decode = decode_chain},
-                                  .compute = python_compute};
+                                  .compute = python_compute,
+                                  .weight = RDD_MAX_WEIGHT / CHAINS_PER_TASK};
 
-void recipe_of_python(Arena *arena, const PythonChain *chain, Recipe *recipe) {
+void python_rdd_set_chain(Arena *arena, const PythonChain *chain, Rdd *rdd) {
     PythonChain copy = {.pickle = arena_str(arena, chain->pickle),
                         .version = arena_str(arena, chain->version),
                         .artifacts = arena_str(arena, chain->artifacts),
                         .output = chain->output,
-                        .idle_when_empty = chain->idle_when_empty && recipe->edges.count == 1};
+                        .idle_when_empty = chain->idle_when_empty && rdd->dependencies.count == 1};
     copy.reads_pickles =
-        recipe->edges.count && lineage_schema(recipe->edges.items[0].parent) == python_pickles_schema();
+        rdd->dependencies.count && rdd->dependencies.items[0].parent->schema == python_pickles_schema();
     FieldList numbered = python_pickles_schema()->fields;
     list_push(arena, &numbered, (Field){.name = STR("bucket"), .type = type_of(TYPE_INT)});
-    recipe->kind = &python_steps_rdd;
-    recipe->parameters = arena_copy(arena, &copy, sizeof(copy));
-    recipe->weight = LINEAGE_MAX_WEIGHT / CHAINS_PER_TASK;
-    recipe->schema = chain->output == PYTHON_ARROW     ? type_copy(arena, chain->schema)
-                     : chain->output == PYTHON_BUCKETS ? type_struct(arena, numbered)
-                                                       : python_pickles_schema();
+    rdd->kind = &python_steps_rdd;
+    rdd->parameters = arena_copy(arena, &copy, sizeof(copy));
+    rdd->schema = chain->output == PYTHON_ARROW     ? type_copy(arena, chain->schema)
+                  : chain->output == PYTHON_BUCKETS ? type_struct(arena, numbered)
+                                                    : python_pickles_schema();
 }

@@ -22,11 +22,11 @@ typedef struct PythonChain {
     PythonOutput output;
     bool idle_when_empty; /* it has one input, and gives nothing for nothing */
     const Type *schema;   /* of Arrow output */
-    bool reads_pickles;   /* recipe_of_python sets it */
+    bool reads_pickles;   /* python_rdd_set_chain sets it */
 } PythonChain;
 
 /* The schema of an RDD of pickles. The rows of any other RDD reach a worker as Arrow. */
 const Type *python_pickles_schema(void);
 
-/* Sets all of `recipe` but its partitions and edges, which it must have. It copies the chain. */
-void recipe_of_python(Arena *arena, const PythonChain *chain, Recipe *recipe);
+/* Sets all of `rdd` but its partitions and dependencies, which it must have. It copies the chain. */
+void python_rdd_set_chain(Arena *arena, const PythonChain *chain, Rdd *rdd);

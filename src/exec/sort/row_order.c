@@ -239,7 +239,7 @@ static size_t split_nulls(const Sorter *sorter, const OrderKey *key, size_t firs
 }
 
 static void sort_by_key(const Sorter *sorter, size_t key, size_t first, size_t count) {
-    if (count < 2 || key == sorter->key_count || (sorter->cancel && atomic_load(&sorter->cancel->requested))) {
+    if (count < 2 || key == sorter->key_count || cancel_is_requested(sorter->cancel)) {
         return;
     }
     const OrderKey *order = &sorter->keys[key];

@@ -168,6 +168,12 @@ size_t block_size(const Block *block) {
     return block->sealed ? block->size : arena_size(block->arena) + (block->filling ? block->filling->waiting_size : 0);
 }
 
+void blocks_free(BlockList blocks) {
+    for (size_t at = 0; at < blocks.count; at++) {
+        block_free(blocks.items[at]);
+    }
+}
+
 uint64_t blocks_rows(BlockList blocks) {
     uint64_t rows = 0;
     for (size_t at = 0; at < blocks.count; at++) {

@@ -74,6 +74,7 @@ uint32_t block_position(const Block *block);
 /* Whether the node that held it is gone. Reading it would have it computed again. */
 bool block_is_lost(Block *block);
 
+void blocks_free(BlockList blocks);
 uint64_t blocks_rows(BlockList blocks);
 size_t blocks_size(BlockList blocks);
 /* block_read on each, in order. */

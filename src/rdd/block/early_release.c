@@ -2,7 +2,6 @@
 #include "rdd/block/early_release.h"
 
 #include "rdd/block/stage_output.h"
-#include "rdd/scheduler.h"
 
 /* A wider stage is a product that a LIMIT may cut short long before its partitions could be counted. */
 enum { WIDEST_STAGE = 1 << 20 };
@@ -35,7 +34,8 @@ static void walk(EarlyRelease *release, const Rdd *rdd, uint32_t partition, bool
         PartitionRange read = dependency->kind == DEPENDENCY_NARROW
                                   ? dependency_partitions(dependency, partition)
                                   : (PartitionRange){.first = partition, .count = dependency->kind == DEPENDENCY_WIDE};
-        for (uint32_t next = read.first; next - read.first < read.count; next++) {
+        for (uint32_t step = 0; step < read.count; step++) {
+            uint32_t next = partition_range_at(read, step);
             if (!dependency->stage) {
                 walk(release, dependency->parent, next, finished);
             } else if (next < dependency->stage->bucket_count) {
@@ -45,23 +45,17 @@ static void walk(EarlyRelease *release, const Rdd *rdd, uint32_t partition, bool
     }
 }
 
-EarlyRelease *early_release_plan(Arena *arena, const Stage *stage) {
-    EarlyRelease *release = ARENA_NEW(arena, EarlyRelease);
-    release->root = stage->rdd;
-    DependencyList inputs = stage_inputs(arena, stage);
-    for (size_t at = 0; at < inputs.count; at++) {
-        Stage *input = inputs.items[at].stage;
-        if (input->output->expendable && inputs.items[at].kind != DEPENDENCY_BROADCAST &&
-            stage_list_find(release->inputs, input) == SIZE_MAX) {
-            list_push(arena, &release->inputs, input);
-            list_push(arena, &release->readers, ARENA_ARRAY(arena, atomic_uint, input->bucket_count));
-        }
-    }
-    if (!release->inputs.count || stage_width(stage) > WIDEST_STAGE) {
+EarlyRelease *early_release_plan(Arena *arena, const Stage *stage, StageList inputs) {
+    if (!inputs.count || stage_width(stage) > WIDEST_STAGE) {
         return NULL;
     }
+    EarlyRelease *release = ARENA_NEW(arena, EarlyRelease);
+    *release = (EarlyRelease){.root = stage->rdd, .inputs = inputs};
+    for (size_t at = 0; at < inputs.count; at++) {
+        list_push(arena, &release->readers, ARENA_ARRAY(arena, atomic_uint, inputs.items[at]->bucket_count));
+    }
     for (uint32_t at = 0; at < stage_width(stage); at++) {
-        walk(release, stage->rdd, stage->chosen.items ? stage->chosen.items[at] : at, false);
+        walk(release, stage->rdd, stage_partition_at(stage, at), false);
     }
     return release;
 }

@@ -5,19 +5,54 @@
 
 #include <stdlib.h>
 
-static void release_deferred(void *stage) { stage_release(stage); }
+static void make_empty(StageOutput *output) {
+    *output = (StageOutput){.arena = output->arena,
+                            .broadcast = &output->own_broadcast,
+                            .own_broadcast = {.lock = PTHREAD_MUTEX_INITIALIZER}};
+}
+
+static void release_output(void *resource) {
+    StageOutput *output = resource;
+    broadcast_drop(&output->own_broadcast);
+    if (output->borrowed && !output->sets.count) {
+        return;
+    }
+    if (!output->borrowed) {
+        blocks_free(output->blocks);
+    }
+    for (size_t at = 0; at < output->sets.count; at++) {
+        block_set_release(output->sets.items[at]);
+    }
+    make_empty(output);
+}
+
+StageOutput *stage_output_new(Arena *arena) {
+    StageOutput *output = ARENA_NEW(arena, StageOutput);
+    output->arena = arena;
+    make_empty(output);
+    arena_defer(arena, release_output, output);
+    return output;
+}
 
 Stage *stage_new(Arena *arena, const Rdd *rdd, const SinkKind *sink, const void *parameters, uint32_t bucket_count) {
     Stage *stage = ARENA_NEW(arena, Stage);
-    *stage = (Stage){.rdd = rdd, .sink = sink, .parameters = parameters, .bucket_count = bucket_count};
-    stage->output = ARENA_NEW(arena, StageOutput);
-    stage->output->arena = arena;
-    arena_defer(arena, release_deferred, stage);
+    *stage = (Stage){.rdd = rdd,
+                     .sink = sink,
+                     .parameters = parameters,
+                     .bucket_count = bucket_count,
+                     .output = stage_output_new(arena)};
     return stage;
 }
 
 void stage_add_blocks(Stage *stage, BlockList blocks) {
+    ASSERT(!stage->output->complete);
     list_append(stage->output->arena, &stage->output->blocks, blocks);
+}
+
+void stage_drop_blocks(Stage *stage) {
+    ASSERT(!stage->output->complete);
+    blocks_free(stage->output->blocks);
+    stage->output->blocks = (BlockList){0};
 }
 
 typedef struct RankedBlock {
@@ -28,45 +63,99 @@ typedef struct RankedBlock {
 
 static int compare_blocks(const void *first, const void *second) {
     const RankedBlock *a = first, *b = second;
-    return a->tag != b->tag ? (a->tag < b->tag ? -1 : 1) : (a->age > b->age) - (a->age < b->age);
+    if (a->tag != b->tag) {
+        return a->tag < b->tag ? -1 : 1;
+    }
+    return (a->age > b->age) - (a->age < b->age);
 }
 
-void blocks_sort(Arena *scratch, BlockList blocks, BlockOrder order) {
+/* By bucket, then by partition. It is stable. */
+static void sort_blocks(StageOutput *output) {
+    BlockList blocks = output->blocks;
+    if (blocks.count < 2) {
+        return;
+    }
+    Arena *scratch = arena_child(output->arena);
     RankedBlock *ranked = ARENA_ARRAY(scratch, RankedBlock, blocks.count);
     for (size_t at = 0; at < blocks.count; at++) {
         BlockTag tag = block_tag(blocks.items[at]);
-        uint64_t rank = order == BY_BUCKET ? (uint64_t)tag.bucket << 32 | tag.partition
-                                           : (uint64_t)tag.partition << 32 | tag.bucket;
-        ranked[at] = (RankedBlock){.tag = rank, .age = at, .block = blocks.items[at]};
+        ranked[at] =
+            (RankedBlock){.tag = (uint64_t)tag.bucket << 32 | tag.partition, .age = at, .block = blocks.items[at]};
     }
     qsort(ranked, blocks.count, sizeof(*ranked), compare_blocks);
     for (size_t at = 0; at < blocks.count; at++) {
         blocks.items[at] = ranked[at].block;
     }
+    arena_free(scratch);
 }
 
-void stage_complete(Stage *stage) {
-    blocks_sort(stage->output->arena, stage->output->blocks, BY_BUCKET);
-    stage->output->complete = true;
+/* The blocks are sorted. In a cache, bucket i is partition i. */
+static bool move_blocks_to_kept(Stage *stage, Error *err) {
+    StageOutput *output = stage->output;
+    BlockList rest = output->blocks;
+    output->blocks = (BlockList){0};
+    bool by_partition = stage->kept->by_partition;
+    uint32_t set_count = by_partition ? stage_width(stage) : 1;
+    for (uint32_t at = 0; at < set_count; at++) {
+        uint32_t slot = by_partition ? stage_partition_at(stage, at) : 0;
+        BlockList own = {.items = rest.items};
+        while (own.count < rest.count && (!by_partition || block_tag(rest.items[own.count]).bucket == slot)) {
+            own.count++;
+        }
+        if (own.count) {
+            rest = (BlockList){.items = rest.items + own.count, .count = rest.count - own.count};
+        }
+        BlockSet *set = kept_output_put(stage->kept, slot, own, err);
+        if (!set) {
+            blocks_free(rest);
+            for (; at > 0; at--) {
+                block_set_release(output->sets.items[--output->sets.count]);
+            }
+            return false;
+        }
+        list_push(output->arena, &output->sets, set);
+    }
+    ASSERT(rest.count == 0);
+    return true;
+}
+
+void stage_complete_from_sets(Stage *stage) {
+    StageOutput *output = stage->output;
+    ASSERT(!output->complete && !output->blocks.count);
+    for (size_t at = 0; at < output->sets.count; at++) {
+        list_append(output->arena, &output->blocks, block_set_blocks(output->sets.items[at]));
+    }
+    if (stage->kept->by_partition) {
+        sort_blocks(output);
+    } else {
+        output->broadcast = block_set_broadcast(output->sets.items[0]);
+    }
+    output->borrowed = output->complete = true;
+}
+
+bool stage_complete(Stage *stage, Error *err) {
+    sort_blocks(stage->output);
+    if (!stage->kept) {
+        stage->output->complete = true;
+        return true;
+    }
+    if (!move_blocks_to_kept(stage, err)) {
+        return false;
+    }
+    stage_complete_from_sets(stage);
+    return true;
 }
 
 BlockList stage_take_blocks(Stage *stage) {
     StageOutput *output = stage->output;
+    ASSERT(!output->borrowed && !output->sets.count);
     BlockList blocks = output->blocks;
-    arena_free(output->share_arena);
-    *output = (StageOutput){.arena = output->arena};
+    broadcast_drop(&output->own_broadcast);
+    make_empty(output);
     return blocks;
 }
 
-void stage_release(Stage *stage) {
-    if (stage->output->borrowed) {
-        return;
-    }
-    BlockList blocks = stage_take_blocks(stage);
-    for (size_t at = 0; at < blocks.count; at++) {
-        block_free(blocks.items[at]);
-    }
-}
+void stage_release(Stage *stage) { release_output(stage->output); }
 
 Stage *stage_of_blocks(Arena *arena, Str label, const Type *schema, BlockList blocks) {
     static const RddKind blocks_kind = {.name = "blocks"};
@@ -75,7 +164,8 @@ Stage *stage_of_blocks(Arena *arena, Str label, const Type *schema, BlockList bl
         rdd_make(arena, (Rdd){.kind = &blocks_kind, .label = label, .schema = schema, .partition_count = count});
     Stage *stage = stage_new(arena, rdd, &hold_sink, NULL, count);
     stage->bucket_is_position = true;
-    *stage->output = (StageOutput){.arena = arena, .blocks = blocks, .complete = true, .borrowed = true};
+    stage->output->blocks = blocks;
+    stage->output->complete = stage->output->borrowed = true;
     return stage;
 }
 
@@ -93,6 +183,7 @@ static size_t first_block_from(BlockList blocks, uint64_t bucket) {
 }
 
 BlockList stage_bucket(const Stage *stage, uint32_t bucket) {
+    ASSERT(stage->output->complete);
     BlockList blocks = stage->output->blocks;
     if (stage->output->present.items && !partitions_contain(stage->output->present, bucket)) {
         stage->output->lacked_bucket = true;
@@ -104,21 +195,31 @@ BlockList stage_bucket(const Stage *stage, uint32_t bucket) {
     return first == end ? (BlockList){0} : (BlockList){.items = blocks.items + first, .count = end - first};
 }
 
-bool stage_share(Stage *stage, const Run *run, Error *err) {
-    StageOutput *output = stage->output;
-    if (output->shared) {
-        return true;
-    }
-    arena_free(output->share_arena);
-    output->share_arena = arena_create(run->budget, err);
-    if (!output->share_arena) {
+static bool build_broadcast(const Stage *stage, const Run *run, Broadcast *broadcast, Error *err) {
+    Arena *arena = arena_create(run->budget, err);
+    if (!arena) {
         return false;
     }
     ShareRequest request = {.stage = stage,
-                            .blocks = output->blocks,
-                            .arena = output->share_arena,
+                            .blocks = stage->output->blocks,
+                            .arena = arena,
                             .pool = run->executor->pool,
                             .cancel = run->cancel};
-    output->shared = stage->sink->share(&request, err);
-    return output->shared && arena_check(output->share_arena, err);
+    const void *value = stage->sink->share(&request, err);
+    if (!value || !arena_check(arena, err)) {
+        arena_free(arena);
+        return false;
+    }
+    broadcast->arena = arena;
+    broadcast->value = value;
+    return true;
+}
+
+bool stage_share(const Stage *stage, const Run *run, Error *err) {
+    ASSERT(stage->output->complete);
+    Broadcast *broadcast = stage->output->broadcast;
+    pthread_mutex_lock(&broadcast->lock);
+    bool ok = broadcast->value || build_broadcast(stage, run, broadcast, err);
+    pthread_mutex_unlock(&broadcast->lock);
+    return ok;
 }

@@ -1,5 +1,5 @@
 /* The graph as text. A held parent shuffles nothing, so it is shown inside its child's stage. */
-#include "rdd/scheduler.h"
+#include "rdd/profile/explain.h"
 
 typedef struct StagePrinter {
     Arena *arena;
@@ -33,6 +33,8 @@ void dependency_print(const Dependency *dependency, bool held, Buffer *out) {
     buffer_append_text(out, "narrow");
     if (dependency->rule == NARROW_SHARE) {
         buffer_format(out, " (run i of %u)", dependency->operand);
+    } else if (dependency->rule == NARROW_LISTED) {
+        buffer_append_text(out, " (listed)");
     } else if (dependency->operand > 0) {
         buffer_format(out, " (i %s %u)", operators[dependency->rule], dependency->operand);
     }
@@ -66,6 +68,6 @@ static void print_stage(StagePrinter *printer, Stage *stage) {
     print_rdd(printer, stage->rdd, 2);
 }
 
-void scheduler_explain(Arena *arena, Stage *stage, StageList *printed, Buffer *out) {
+void stage_explain(Arena *arena, Stage *stage, StageList *printed, Buffer *out) {
     print_stage(&(StagePrinter){.arena = arena, .stages = printed, .out = out}, stage);
 }

@@ -10,16 +10,10 @@
 enum { MAX_STAGES = 500, MAX_OPERATORS = 500, MAX_SPANS = 256 };
 
 struct Profile {
-    Executor executor;
-    Executor *inner;
     Arena *arena;
     Progress progress;
     StageProfiles stages;
     LIST_OF(const StageOutput *) outputs; /* beside `stages`, to know one again */
-    size_t stages_run;
-    StageProfile *running;
-    uint64_t width; /* of the stage that is running */
-    atomic_uint_fast64_t partitions_done;
 };
 
 int64_t profile_clock(void) {
@@ -33,8 +27,7 @@ int64_t profile_clock(void) {
 typedef struct MeterParameters {
     OperatorProfile *measured;
     OperatorProfile *reader;
-    Profile *profile; /* these two only at the root of a stage */
-    StageProfile *stage;
+    StageProfile *stage; /* only at the root of a stage */
 } MeterParameters;
 
 typedef struct Cost {
@@ -78,14 +71,13 @@ static void count_partition(OperatorProfile *figures, uint64_t rows) {
     }
 }
 
-void profile_end_partitions(Executor *executor, TaskSpan span, uint64_t count) {
-    Profile *profile = (Profile *)executor;
-    uint64_t done = atomic_fetch_add(&profile->partitions_done, count);
-    if (done < MIN(profile->width, MAX_SPANS)) {
-        profile->running->spans[done] = span;
+void profile_end_partitions(StageProfile *stage, TaskSpan span, uint64_t count) {
+    uint64_t done = atomic_fetch_add(&stage->partitions_done, count);
+    if (done < MIN(stage->width, MAX_SPANS)) {
+        stage->spans[done] = span;
     }
-    if (profile->progress.report) {
-        profile->progress.report(profile->progress.context, profile->stages_run, done + count, profile->width);
+    if (stage->progress.report) {
+        stage->progress.report(stage->progress.context, stage->number, done + count, stage->width);
     }
 }
 
@@ -104,7 +96,7 @@ static bool meter_compute(Operator *self, uint32_t partition, Consumer *out, Err
     if (parameters->stage) {
         charge(parameters->reader, whole, 1);
         count_partition(parameters->reader, meter.rows);
-        profile_end_partitions(&parameters->profile->executor,
+        profile_end_partitions(parameters->stage,
                                (TaskSpan){.start = start.nanoseconds,
                                           .end = start.nanoseconds + whole.nanoseconds,
                                           .partition = partition},
@@ -146,8 +138,8 @@ static ProfiledInput earlier_input(const Profile *profile, const Dependency *dep
         .label = found ? (Str){0} : label_of(profile->arena, dependency->parent)};
 }
 
-static const Rdd *metered(Profile *profile, Arena *scratch, StageProfile *stage, const Dependency *edge,
-                          OperatorProfile *reader) {
+static const Rdd *add_meters(Profile *profile, Arena *scratch, StageProfile *stage, const Dependency *edge,
+                             OperatorProfile *reader) {
     Arena *arena = profile->arena;
     const Rdd *rdd = edge->parent;
     ProfiledInput input = earlier_input(profile, edge);
@@ -161,13 +153,12 @@ static const Rdd *metered(Profile *profile, Arena *scratch, StageProfile *stage,
     MeterParameters *parameters = ARENA_NEW(scratch, MeterParameters);
     *parameters = (MeterParameters){.measured = add_operator(arena, stage, input.label, rdd->partition_count),
                                     .reader = reader,
-                                    .profile = profile,
                                     .stage = input.position == 1 ? stage : NULL};
     Rdd copy = *rdd;
     copy.dependencies = (DependencyList){0};
     for (size_t at = 0; at < rdd->dependencies.count; at++) {
         Dependency dependency = rdd->dependencies.items[at];
-        dependency.parent = metered(profile, scratch, stage, &dependency, parameters->measured);
+        dependency.parent = add_meters(profile, scratch, stage, &dependency, parameters->measured);
         list_push(scratch, &copy.dependencies, dependency);
     }
     return rdd_make(scratch,
@@ -179,45 +170,49 @@ static const Rdd *metered(Profile *profile, Arena *scratch, StageProfile *stage,
                           .dependencies = dependency_list(scratch, dependency_one_to_one(rdd_make(scratch, copy)))});
 }
 
-static bool run_stage(Executor *self, const Run *run, Stage *stage, Error *err) {
-    Profile *profile = (Profile *)self;
-    Executor *inner = profile->inner;
-    if (++profile->stages_run > MAX_STAGES) {
-        return inner->run_stage(inner, run, stage, err);
+StageProfile *profile_add_stage(Profile *profile, Arena *scratch, const Stage *stage, const Rdd **metered) {
+    *metered = stage->rdd;
+    if (profile->stages.count == MAX_STAGES) {
+        return NULL;
     }
-    Arena *arena = profile->arena, *scratch = arena_child(arena);
-    profile->width = stage_width(stage);
-    atomic_store(&profile->partitions_done, 0);
+    Arena *arena = profile->arena;
     StageProfile *figures = ARENA_NEW(arena, StageProfile);
-    *figures =
-        (StageProfile){.start = profile_clock(), .spans = ARENA_ARRAY(arena, TaskSpan, MIN(profile->width, MAX_SPANS))};
+    *figures = (StageProfile){.number = profile->stages.count + 1,
+                              .spans = ARENA_ARRAY(arena, TaskSpan, MIN(stage_width(stage), MAX_SPANS)),
+                              .progress = profile->progress,
+                              .width = stage_width(stage)};
     OperatorProfile *sink = add_operator(arena, figures, str_from(stage->sink->name), stage->rdd->partition_count);
     Dependency root = dependency_one_to_one(stage->rdd);
-    Stage copy = *stage;
-    copy.rdd = metered(profile, scratch, figures, &root, sink);
-    profile->running = figures;
-    figures->failed = !inner->run_stage(inner, run, inner->is_remote ? stage : &copy, err);
-    profile->running = NULL;
-    figures->end = profile_clock();
-    figures->span_count = MIN(atomic_load(&profile->partitions_done), MIN(profile->width, MAX_SPANS));
-    arena_free(scratch);
+    *metered = add_meters(profile, scratch, figures, &root, sink);
     list_push(arena, &profile->stages, figures);
     list_push(arena, &profile->outputs, stage->output);
-    return !figures->failed;
+    return figures;
 }
 
-Profile *profile_new(Arena *arena, Executor *inner, Progress progress) {
+void profile_drop_after(Profile *profile, const StageProfile *last) {
+    profile->stages.count = profile->outputs.count = last->number;
+}
+
+void profile_start_stage(StageProfile *stage) {
+    for (size_t at = 0; at < stage->operators.count; at++) {
+        OperatorProfile *figures = stage->operators.items[at];
+        *figures = (OperatorProfile){
+            .label = figures->label, .partition_count = figures->partition_count, .inputs = figures->inputs};
+    }
+    stage->partitions_done = 0;
+    stage->start = profile_clock();
+}
+
+void profile_end_stage(StageProfile *stage, bool failed) {
+    stage->end = profile_clock();
+    stage->failed = failed;
+    stage->span_count = MIN(atomic_load(&stage->partitions_done), MIN(stage->width, MAX_SPANS));
+}
+
+Profile *profile_new(Arena *arena, Progress progress) {
     Profile *profile = ARENA_NEW(arena, Profile);
-    *profile = (Profile){.executor = *inner, .inner = inner, .arena = arena, .progress = progress};
-    profile->executor.run_stage = run_stage;
+    *profile = (Profile){.arena = arena, .progress = progress};
     return profile;
-}
-
-Executor *profile_executor(Profile *profile) { return &profile->executor; }
-bool executor_is_profiled(const Executor *executor) { return executor->run_stage == run_stage; }
-
-StageProfile *profile_running_stage(Executor *executor) {
-    return executor_is_profiled(executor) ? ((Profile *)executor)->running : NULL;
 }
 
 StageProfiles profile_stages(const Profile *profile) { return profile->stages; }

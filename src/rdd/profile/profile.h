@@ -1,8 +1,8 @@
 /* profile.h: what the stages of a statement did: rows, time, spill and skew for each operator, and when tasks ran.
  *
- * A profile is an executor that stands in front of another. It puts a meter between every two operators of a stage, so
- * a run that is not profiled pays nothing. On a cluster each task has a profile of its own, which the executor adds up.
- */
+ * The scheduler fills the profile of its Run. It runs a copy of each stage that has a meter between every two
+ * operators, so a run that is not profiled pays nothing. On a cluster each task has a profile of its own, which the
+ * executor adds up. */
 #pragma once
 
 #include "rdd/executor.h"
@@ -43,7 +43,14 @@ typedef struct StageTraffic {
     uint64_t foreign_bytes; /* of those that another node made */
 } StageTraffic;
 
-typedef struct StageProfile {
+/* Told, from any thread, each time that a partition ends. */
+typedef struct Progress {
+    void (*report)(void *context, size_t stage, uint64_t done, uint64_t total);
+    void *context;
+} Progress;
+
+struct StageProfile {
+    size_t number; /* from 1 */
     int64_t start;
     int64_t end;
     bool failed;
@@ -51,27 +58,33 @@ typedef struct StageProfile {
     TaskSpan *spans;                      /* the first that ended */
     size_t span_count;
     StageTraffic traffic;
-} StageProfile;
+    Progress progress;
+    uint64_t width;
+    atomic_uint_fast64_t partitions_done;
+};
 
 typedef LIST_OF(StageProfile *) StageProfiles;
 
-/* Told, from any thread, each time that a partition ends. */
-typedef struct Progress {
-    void (*report)(void *context, size_t stage, uint64_t done, uint64_t total);
-    void *context;
-} Progress;
-
 int64_t profile_clock(void);
 
-/* One thread runs stages through it at a time, and that thread owns `arena`. */
-Profile *profile_new(Arena *arena, Executor *inner, Progress progress);
-Executor *profile_executor(Profile *profile);
-bool executor_is_profiled(const Executor *executor);
-/* For the executor behind a profile. NULL unless the stage that it is running has figures. */
-StageProfile *profile_running_stage(Executor *executor);
-/* `count` of that stage's partitions have ended. `span` is the first one's; there are more only past the last span
- * that a stage keeps. */
-void profile_end_partitions(Executor *executor, TaskSpan span, uint64_t count);
+/* One thread runs jobs with it at a time, and that thread owns `arena`. */
+Profile *profile_new(Arena *arena, Progress progress);
+
+/* ---- For the scheduler and executors. ---- */
+
+/* Numbers a stage that is yet to run, after its inputs. `metered` is set to the RDD, in `scratch`, that its tasks are
+ * to compute. Once the profile is full it returns NULL, and gives the stage's own RDD. */
+StageProfile *profile_add_stage(Profile *profile, Arena *scratch, const Stage *stage, const Rdd **metered);
+/* Forgets the stages that were added after this one. */
+void profile_drop_after(Profile *profile, const StageProfile *last);
+/* A stage that starts again loses its earlier figures. */
+void profile_start_stage(StageProfile *stage);
+void profile_end_stage(StageProfile *stage, bool failed);
+/* `count` of the stage's partitions have ended. `span` is the first one's; there are more only past the last span that
+ * a stage keeps. */
+void profile_end_partitions(StageProfile *stage, TaskSpan span, uint64_t count);
+
+/* ---- For readers. ---- */
 
 /* Only the first few hundred are kept. */
 StageProfiles profile_stages(const Profile *profile);

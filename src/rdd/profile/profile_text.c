@@ -1,6 +1,6 @@
 /* profile_text.c: a profile as text, a stage at a time. */
+#include "rdd/profile/explain.h"
 #include "rdd/profile/profile.h"
-#include "rdd/scheduler.h"
 
 #include <inttypes.h>
 
