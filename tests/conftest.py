@@ -1,4 +1,9 @@
-"""The `firesteel` fixture: the command under test, run in the test's own folder."""
+"""The fixtures `firesteel`, the command under test, and `spark`, a session on it.
+
+Both add the harsh settings of FIRESTEEL_CONF, unless the test gives the same key. A test that is about what such a
+setting changes is marked, as in `@pytest.mark.not_under("optimizer", reason="it reads the plan")`, and is then skipped.
+So is one that sets its own memory budget.
+"""
 
 import os
 import subprocess
@@ -6,12 +11,27 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from sql_script import FIRESTEEL
+from sql_script import FIRESTEEL, HARSH_SETTINGS
 
 # No test may see the configuration of the machine that it runs on.
 SITE_VARIABLES = "SPARK_CONF_DIR", "SPARK_HOME", "HADOOP_CONF_DIR", "YARN_CONF_DIR", "HIVE_HOME", "HIVE_CONF_DIR"
 for variable in (*SITE_VARIABLES, "HADOOP_USER_NAME", "HADOOP_PROXY_USER", "SPARK_ENV_LOADED"):
     os.environ.pop(variable, None)
+
+HARSH = dict(setting.split("=", 1) for setting in HARSH_SETTINGS)
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "not_under(*names, reason): skipped when FIRESTEEL_CONF sets spark.firesteel.NAME"
+    )
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("not_under"):
+        reason = marker.kwargs["reason"]
+        if any(f"spark.firesteel.{name}" in HARSH for name in marker.args):
+            pytest.skip(reason)
 
 
 @dataclass
@@ -31,8 +51,12 @@ class Firesteel:
         )
 
     def attempt(self, statements, *arguments, **options):
-        utc = ("--conf", "spark.sql.session.timeZone=UTC")
-        return self.run("sql", "-S", "--master", "local[2]", *utc, *arguments, "-e", statements, **options)
+        if HARSH and "--driver-memory" in arguments:
+            pytest.skip("the harsh settings change what a query must hold in memory")
+        settings = [
+            word for setting in ["spark.sql.session.timeZone=UTC", *HARSH_SETTINGS] for word in ("--conf", setting)
+        ]
+        return self.run("sql", "-S", "--master", "local[2]", *settings, *arguments, "-e", statements, **options)
 
     def sql(self, statements, *arguments, **options):
         """The lines that the statements print. They must succeed."""
@@ -59,7 +83,7 @@ def spark(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FIRESTEEL", str(FIRESTEEL))
-        settings = {"spark.master": "local[2]", "spark.sql.session.timeZone": "UTC"}
+        settings = {"spark.master": "local[2]", "spark.sql.session.timeZone": "UTC", **HARSH}
         session = package.session({**settings, "spark.sql.warehouse.dir": tmp_path_factory.mktemp("warehouse")})
     engine = session.sparkContext.engine
     yield session

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import duckdb
 import pyarrow.parquet as pq
-from sql_script import FIRESTEEL, MARKER
+from sql_script import FIRESTEEL, HARSH_SETTINGS, MARKER
 
 from random_queries.generator import TABLE_SIZES, Generator, make_table
 
@@ -50,7 +50,8 @@ def firesteel_answers(folder, queries, settings):
     views = [f"CREATE TEMPORARY VIEW {name} USING parquet OPTIONS (path '{name}.parquet');" for name in TABLE_SIZES]
     script = " ".join(views) + "".join(f"{query}; SELECT '{MARKER}';\n" for query in queries)
     (folder / "script.sql").write_text(script, encoding="utf-8")
-    options = [word for setting in ["hive.cli.errors.ignore=true", *settings] for word in ("--conf", setting)]
+    settings = ["hive.cli.errors.ignore=true", *HARSH_SETTINGS, *settings]
+    options = [word for setting in settings for word in ("--conf", setting)]
     command = [FIRESTEEL, "sql", "-S", "--master", "local[2]", *options, "-f", "script.sql"]
     result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", timeout=600)
     errors = {int(line) - 1: text for text, line in re.findall(r"(.*)\n  at script.sql, line (\d+)", result.stderr)}
