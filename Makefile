@@ -20,6 +20,10 @@ test: all .venv/test
 	@ninja -C build unit_tests
 	$(PYTEST) tests
 
+# The tests of what queries give. Those of formats, commits and servers do not depend on how a query runs.
+HARSH_TESTS = tests/sql tests/function tests/worker \
+	$(wildcard tests/dataframe tests/connect/test_dataframe*.py)
+
 test-harsh: test-bytes test-spilled test-unoptimized
 
 # Every stage and block passes through bytes, and the portable kernels stand in for AVX2.
@@ -27,7 +31,7 @@ test-bytes: SETTINGS = spark.firesteel.executor=bytes spark.firesteel.simd=false
 test-spilled: SETTINGS = spark.firesteel.spill=always
 test-unoptimized: SETTINGS = spark.firesteel.optimizer=false
 test-bytes test-spilled test-unoptimized: all .venv/test
-	FIRESTEEL_CONF='$(SETTINGS)' $(PYTEST) tests/sql/test_sql.py
+	FIRESTEEL_CONF='$(SETTINGS)' $(PYTEST) $(HARSH_TESTS)
 
 test-browser: all .venv/test .venv/browser
 	@tools/install-packages browser
@@ -81,6 +85,14 @@ test-differential: all .venv/test .venv-spark/installed
 test-cluster: all .venv/test .venv/ray .venv-spark/installed .venv-seaweedfs/bin/weed
 	@tools/install-packages cluster
 	tools/loopback-only $(PYTHON) -m pytest -q --junitxml=$(RESULTS)/$@.xml $(or $(TESTS),tests/cluster)
+
+# The pass rates of docs/compatibility.md. ONLY='-v *.array_*' chooses by name, and shows the differences.
+test-doctests: all .venv/test
+	set -f; PYTHONPATH=tests:python $(PYTHON) -m conformance.doctests $(ONLY)
+
+test-golden: all .venv/test
+	$(if $(SUITE),,$(error SUITE must name a folder of Spark's golden files))
+	set -f; PYTHONPATH=tests:python $(PYTHON) -m conformance.golden '$(SUITE)' $(ONLY)
 
 test-random: all .venv/test
 	cd tests && ../$(PYTHON) -m random_queries.compare 0 1050
