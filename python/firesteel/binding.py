@@ -1,7 +1,7 @@
 """Makes a Spark Connect client bind each DataFrame when it is made, as classic PySpark does.
 
-The new DataFrame is sent to the engine, which resolves it, so that a mistake raises at the call, and holds it until it
-is garbage here. From then on its plan is only its id, so the next step costs the same however long the chain is.
+The new DataFrame is sent to the engine, which resolves it, so that a mistake raises at the call, and retains it until
+it is garbage here. From then on its plan is only its id, so the next step costs the same however long the chain is.
 """
 
 import collections
@@ -10,20 +10,20 @@ import threading
 import weakref
 from typing import Any
 
+from google.protobuf import descriptor_pb2, message_factory
 from pyspark.errors import AnalysisException
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.expressions import Expression
 
-# In a relation's source_info. After HOLD come the ids of the plans that the engine can let go.
-HOLD = "firesteel:hold"
-HELD = "firesteel:held"
+# The values of Lifetime in src/connect/wire/relations.proto.
+RETAIN, RETAINED = 1, 2
 
 # DataFrames that the client makes only to collect them at once.
 ACTIONS = {"show_string", "html_string", "tail", "cov", "corr", "approx_quantile", "catalog"}
 
-# The latest are not let go yet, because a column outlives its DataFrame in `a.select(a.where(...).name)`.
+# The latest are not released yet, because a column outlives its DataFrame in `a.select(a.where(...).name)`.
 KEPT_GARBAGE = 8
 
 garbage: "weakref.WeakKeyDictionary[Any, collections.deque[int]]" = weakref.WeakKeyDictionary()
@@ -45,8 +45,30 @@ class OuterReference(Expression):  # type: ignore[misc]
         return repr(self.inner)
 
 
+def declare_own_fields() -> Any:
+    """The message class of the fields that relations.proto adds to RelationCommon."""
+    field = descriptor_pb2.FieldDescriptorProto
+    fields = [
+        field(name="lifetime", number=1001, type=field.TYPE_INT32, label=field.LABEL_OPTIONAL),
+        field(name="released", number=1002, type=field.TYPE_INT64, label=field.LABEL_REPEATED),
+    ]
+    message = descriptor_pb2.DescriptorProto(name="OwnFields", field=fields)
+    file = descriptor_pb2.FileDescriptorProto(name="own_fields.proto", message_type=[message])
+    return message_factory.GetMessages([file])["OwnFields"]
+
+
+OwnFields = declare_own_fields()
+
+
+def add_own_fields(relation: proto.Relation, **fields: Any) -> None:
+    """PySpark's classes do not know them, but keep and send any field that they have parsed."""
+    relation.common.MergeFromString(OwnFields(**fields).SerializeToString())
+
+
 def reference(plan_id: int, _client: Any) -> proto.Relation:
-    return proto.Relation(common=proto.RelationCommon(plan_id=plan_id, source_info=HELD))
+    relation = proto.Relation(common=proto.RelationCommon(plan_id=plan_id))
+    add_own_fields(relation, lifetime=RETAINED)
+    return relation
 
 
 def bind(plan: Any, client: Any) -> None:
@@ -54,12 +76,11 @@ def bind(plan: Any, client: Any) -> None:
     request = proto.Plan(root=plan.plan(client))
     if request.root.WhichOneof("rel_type") in ACTIONS:
         return
-    released = garbage[client]
-    common = request.root.common
-    words = [HOLD, common.source_info or "-"]
-    while len(released) > KEPT_GARBAGE:
-        words.append(str(released.popleft()))
-    common.source_info = " ".join(words)
+    dead = garbage[client]
+    released = []
+    while len(dead) > KEPT_GARBAGE:
+        released.append(dead.popleft())
+    add_own_fields(request.root, lifetime=RETAIN, released=released)
     try:
         client._analyze(method="is_streaming", plan=request)
     except AnalysisException as error:
@@ -67,8 +88,9 @@ def bind(plan: Any, client: Any) -> None:
         if sending.has_outer_reference and not (error.getCondition() or "").startswith("AMBIGUOUS_"):
             return
         raise
-    plan.plan = functools.partial(reference, common.plan_id)
-    weakref.finalize(plan, released.append, common.plan_id).atexit = False
+    plan_id = request.root.common.plan_id
+    plan.plan = functools.partial(reference, plan_id)
+    weakref.finalize(plan, dead.append, plan_id).atexit = False
 
 
 @functools.cache

@@ -2,14 +2,13 @@
 #include "arrow/ipc.h"
 #include "command/ddl/view.h"
 #include "command/retry.h"
-#include "connect/checkpoints.h"
 #include "connect/observers.h"
 #include "connect/rdds.h"
 #include "connect/translate/writes.h"
+#include "dataframe/checkpoints.h"
+#include "dataframe/observers.h"
+#include "dataframe/row_buffer.h"
 #include "session/query.h"
-#include "vector/builder.h"
-
-#include <inttypes.h>
 
 /* Well under the 128 MiB that a client accepts. */
 enum { MAX_BATCH_SIZE = 32 << 20 };
@@ -55,13 +54,13 @@ static bool send_no_rows(Results *results, Error *err) {
 }
 
 /* Sends the frame's metrics, and gives the plan of the rows that they describe. */
-static const Plan *observe(Execute *execute, Translation *request, const Frame *frame) {
+static const Plan *observe(Execute *execute, FrameBuilder *request, const Frame *frame) {
     return observers_respond(execute->operation, request, frame)
                ? observers_apply(request, frame, frame_plan(request->arena, frame))
                : NULL;
 }
 
-static bool run_relation(Execute *execute, Translation *request, const Wire__Relation *message) {
+static bool run_relation(Execute *execute, FrameBuilder *request, const Wire__Relation *message) {
     Arena *arena = request->arena;
     const Frame *frame = translate_relation(request, message);
     const Plan *plan = frame ? observe(execute, request, frame) : NULL;
@@ -86,44 +85,19 @@ static bool run_relation(Execute *execute, Translation *request, const Wire__Rel
 
 /* ---- spark.sql. A command runs at once, and gives back its rows. A query is only resolved. ---- */
 
-typedef struct ResponseStream {
-    Arena *arena;
-    const Type *schema;
-    VectorBuilder **builders;
-    uint32_t rows;
-} ResponseStream;
-
 static void begin_answer(void *context, ResultShape shape) {
-    ResponseStream *answer = context;
-    answer->schema = type_copy(answer->arena, shape.schema);
-    answer->builders = ARENA_ARRAY(answer->arena, VectorBuilder *, shape.schema->fields.count);
-    for (size_t at = 0; at < shape.schema->fields.count; at++) {
-        answer->builders[at] = builder_new(answer->arena, type_child(answer->schema, at));
-    }
+    RowBuffer *answer = context;
+    *answer = row_buffer_new(answer->arena, type_copy(answer->arena, shape.schema));
 }
 
-static bool add_to_answer(void *context, const Batch *batch, Error *err) {
-    ResponseStream *answer = context;
-    answer->rows += batch->rows;
-    for (size_t at = 0; at < batch->column_count; at++) {
-        if (!builder_append_range(answer->builders[at], batch->columns[at], 0, batch->rows, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static Wire__Relation *answer_of(Translation *request, const Statement *statement) {
+static Wire__Relation *answer_of(FrameBuilder *request, const Statement *statement) {
     Arena *arena = request->arena;
-    ResponseStream answer = {.arena = arena, .schema = type_struct(arena, (FieldList){0})};
-    request->request->sink = (ResultSink){.begin = begin_answer, .receive = add_to_answer, .context = &answer};
+    RowBuffer answer = row_buffer_new(arena, type_struct(arena, (FieldList){0}));
+    request->request->sink = (ResultSink){.begin = begin_answer, .receive = row_buffer_append, .context = &answer};
     if (!command_run(request->request, statement, request->err)) {
         return NULL;
     }
-    Batch rows = batch_new(arena, answer.schema->fields.count, answer.rows);
-    for (size_t at = 0; at < rows.column_count; at++) {
-        rows.columns[at] = builder_vector(answer.builders[at]);
-    }
+    Batch rows = row_buffer_batch(&answer);
     Buffer stream = {.arena = arena};
     if (!arrow_write_stream(arena, answer.schema, STR("UTC"), &rows, &stream, request->err)) {
         return NULL;
@@ -136,20 +110,20 @@ static Wire__Relation *answer_of(Translation *request, const Statement *statemen
     return relation;
 }
 
-static Wire__Relation *bound_query(Translation *request, Wire__Relation *message) {
+/* The client gives the relation a plan id of its own, and sends it back whenever it uses the DataFrame. */
+static Wire__Relation *bound_query(FrameBuilder *request, Wire__Relation *message) {
     message->common = message->common ? message->common : WIRE_NEW(request->arena, relation_common);
     message->common->has_plan_id = true;
     message->common->plan_id = INT64_MAX - (int64_t)column_id_new(); /* no DataFrame's, so it is resolved afresh */
-    Frame *frame = translate_relation(request, message);
-    if (!frame) {
+    if (!translate_relation(request, message)) {
         return NULL;
     }
-    frame->binding = arena_format(frame->counted.arena, "%" PRId64, message->common->plan_id);
-    message->common->binding = wire_text(request->arena, frame->binding);
+    message->common->has_same_as = true;
+    message->common->same_as = message->common->plan_id;
     return message;
 }
 
-static bool run_sql(Execute *execute, Translation *request, Wire__Relation *message) {
+static bool run_sql(Execute *execute, FrameBuilder *request, Wire__Relation *message) {
     const Statement *statement = translate_statement(request, message);
     Wire__ExecuteResponse *response = new_response(request->arena);
     response->sql_result = WIRE_NEW(request->arena, relation_holder);
@@ -163,21 +137,21 @@ static bool run_sql(Execute *execute, Translation *request, Wire__Relation *mess
 
 /* ---- The other commands. ---- */
 
-static bool create_view(Translation *request, const Wire__CreateView *message) {
+static bool create_view(FrameBuilder *request, const Wire__CreateView *message) {
     StrList name = translate_table_name(request, message->name);
     const Frame *frame = translate_relation(request, message->input);
     if (!frame || name.count > 1) {
         return frame && error_set(request->err, ERR_TEMP_VIEW_NAME_TOO_MANY_PARTS, param_name("actualName", name));
     }
     const Plan *plan = frame_plan(request->arena, frame);
-    checkpoints_pin(request->client, plan);
+    checkpoints_pin(request->store, plan);
     return command_create_view_of_plan(request->request,
                                        name_of_temporary_view(request->request, name.items[0], message->is_global),
                                        plan, message->replace, request->err);
 }
 
-static bool register_function(Translation *request, const Wire__UserFunction *message) {
-    Session *session = request->client->session;
+static bool register_function(FrameBuilder *request, const Wire__UserFunction *message) {
+    Session *session = request->command.session;
     PythonFunction function = translate_function(request, message);
     if (request->failed) {
         return false;
@@ -187,23 +161,22 @@ static bool register_function(Translation *request, const Wire__UserFunction *me
     return true;
 }
 
-static bool take_checkpoint(Execute *execute, Translation *request, const Wire__Checkpoint *message) {
+static bool take_checkpoint(Execute *execute, FrameBuilder *request, const Wire__Checkpoint *message) {
     Frame *frame = translate_relation(request, message->input);
-    const Frame *taken =
-        frame ? checkpoint_take(request, frame, translate_level(request->request, message->level), !message->eager)
-              : NULL;
-    if (!taken) {
+    StorageLevel level = translate_level(request->request, message->level);
+    Str name;
+    if (!frame || !checkpoint_take(request, frame, level, !message->eager, &name)) {
         return false;
     }
     Wire__ExecuteResponse *response = new_response(request->arena);
     response->checkpoint = WIRE_NEW(request->arena, checkpoint_holder);
     response->checkpoint->name = WIRE_NEW(request->arena, checkpoint_name);
-    response->checkpoint->name->id = wire_text(request->arena, taken->binding);
+    response->checkpoint->name->id = wire_text(request->arena, name);
     return operation_respond(execute->operation, response, request->err);
 }
 
 typedef struct FrameWrite {
-    Translation *request;
+    FrameBuilder *request;
     const Wire__Command *message;
     Frame *frame;
     const Plan *rows;
@@ -219,7 +192,7 @@ static bool attempt_write(UNUSED Command *command, void *context, UNUSED Error *
     }
 }
 
-static bool run_write(Execute *execute, Translation *request, const Wire__Command *message,
+static bool run_write(Execute *execute, FrameBuilder *request, const Wire__Command *message,
                       const Wire__Relation *input) {
     FrameWrite write = {.request = request, .message = message, .frame = translate_relation(request, input)};
     write.rows = write.frame ? observe(execute, request, write.frame) : NULL;
@@ -227,14 +200,14 @@ static bool run_write(Execute *execute, Translation *request, const Wire__Comman
 }
 
 /* A client asks for its models to be cleaned up as it exits. There are none. */
-static bool answer_machine_learning(Execute *execute, Translation *request, const Wire__MachineLearning *message) {
+static bool answer_machine_learning(Execute *execute, FrameBuilder *request, const Wire__MachineLearning *message) {
     Wire__ExecuteResponse *response = new_response(request->arena);
     response->machine_learning = WIRE_NEW(request->arena, empty);
     return message->clean_cache ? operation_respond(execute->operation, response, request->err)
                                 : error_unsupported(request->err, "machine learning");
 }
 
-static bool run_command(Execute *execute, Translation *request, const Wire__Command *message) {
+static bool run_command(Execute *execute, FrameBuilder *request, const Wire__Command *message) {
     switch (message->kind_case) {
     case WIRE__COMMAND__KIND_SQL: return run_sql(execute, request, message->sql->input);
     case WIRE__COMMAND__KIND_WRITE: return run_write(execute, request, message, message->write->input);
@@ -245,7 +218,7 @@ static bool run_command(Execute *execute, Translation *request, const Wire__Comm
     case WIRE__COMMAND__KIND_REGISTER_TABLE_FUNCTION: return register_function(request, message->register_function);
     case WIRE__COMMAND__KIND_CHECKPOINT: return take_checkpoint(execute, request, message->checkpoint);
     case WIRE__COMMAND__KIND_REMOVE_CHECKPOINT:
-        checkpoint_release(request->client, request->request, str_from(message->remove_checkpoint->name->id));
+        checkpoint_release(request->store, request->request, str_from(message->remove_checkpoint->name->id));
         return true;
     case WIRE__COMMAND__KIND_MACHINE_LEARNING:
         return answer_machine_learning(execute, request, message->machine_learning);
@@ -260,7 +233,7 @@ static bool run_command(Execute *execute, Translation *request, const Wire__Comm
 bool execute_plan(Command *command, void *context, Error *err) {
     Execute *execute = context;
     const Wire__Plan *plan = execute->plan;
-    Translation *request = translation_start(execute->client, command, err);
+    FrameBuilder *request = translate_start(execute->client, command, err);
     command->text = STR("a DataFrame's action");
     bool succeeded;
     if (plan->root) {

@@ -1,11 +1,8 @@
 /* questions.c: AnalyzePlan, which answers a question about a DataFrame without running it. */
-#include "base/hash.h"
-#include "command/dml/cache_writes.h"
+#include "dataframe/questions.h"
 #include "command/show/explain.h"
-#include "command/utility/cache.h"
-#include "connect/checkpoints.h"
 #include "connect/methods.h"
-#include "session/query.h"
+#include "connect/translate/translate.h"
 #include "session/secrets/session_secrets.h"
 #include "type/schema_tree.h"
 
@@ -16,7 +13,7 @@ typedef struct Question {
     const Wire__AnalyzeRequest *message;
     Arena *arena; /* of the answer, which borrows nothing */
     Wire__AnalyzeResponse answer;
-    Translation *request;
+    FrameBuilder *request;
     Phase phase;
 } Question;
 
@@ -33,83 +30,71 @@ static Wire__TypeHolder *type_holder(Arena *arena, Wire__DataType *type) {
 }
 
 static Frame *frame_asked_about(Question *question, const Wire__Plan *plan) {
-    return plan->root || wire_refuse(question->request->err, "the question is about no relation")
-               ? translate_relation(question->request, plan->root)
-               : NULL;
-}
-
-static bool add_files(const Plan *plan, void *context) {
-    Question *question = context;
-    Wire__Texts *files = question->answer.input_files;
-    LIST_OF(char *) paths = {.items = files->values, .count = files->n_values};
-    for (size_t at = 0; plan_listing(plan) && at < plan_listing(plan)->files.count; at++) {
-        Str path = plan_listing(plan)->files.items[at].path;
-        list_push(question->arena, &paths,
-                  (char *)arena_format(question->arena, "%s%.*s", path_has(path, FILES_ARE_LOCAL) ? "file://" : "",
-                                       STR_ARG(path))
-                      .data);
+    if (!plan->root) {
+        wire_refuse(question->request->err, "the plan to analyze has no relation");
+        return NULL;
     }
-    files->values = paths.items;
-    files->n_values = paths.count;
-    return false;
+    return translate_relation(question->request, plan->root);
 }
 
-/* Plans that give the same result have the same leaves and types. */
-static uint64_t hash_of_leaf(const Plan *plan) {
-    switch (plan->kind) {
-    case PLAN_SCAN: return hash_bytes(plan->scan.source->location.data, plan->scan.source->location.size);
-    case PLAN_RANGE: return hash_integer((uint64_t)plan->range.end);
-    case PLAN_VALUES: return hash_integer((uint64_t)plan->values.row_count);
-    case PLAN_LOCAL: return hash_integer((uint64_t)plan->local.row_count);
-    default: return 0;
+static bool answer_explain(Question *question, const Frame *frame, bool is_extended) {
+    Command *command = question->request->request;
+    Buffer out = {.arena = command->arena};
+    if (!explain_plan(command, frame_plan(command->arena, frame), is_extended, &out, question->request->err)) {
+        return false;
     }
+    question->answer.explain = text_message(question->arena, redact_text(command_redactor(command), buffer_str(&out)));
+    return true;
 }
 
-static bool add_to_hash(const Plan *plan, void *context) {
-    uint64_t *hash = context;
-    *hash += hash_of_leaf(plan);
-    *hash += plan->kind == PLAN_PROJECT || plan->kind == PLAN_VIEW ? 0 : hash_integer(plan->kind);
-    return false;
+static bool answer_input_files(Question *question, const Frame *frame) {
+    StrList uris;
+    if (!dataframe_input_files(question->request, frame, &uris)) {
+        return false;
+    }
+    Wire__Texts *files = question->answer.input_files = WIRE_NEW(question->arena, texts);
+    files->values = ARENA_ARRAY(question->arena, char *, uris.count);
+    files->n_values = uris.count;
+    for (size_t at = 0; at < uris.count; at++) {
+        files->values[at] = wire_text(question->arena, uris.items[at]);
+    }
+    return true;
+}
+
+/* A `depth` of 0 is no limit. */
+static Str schema_tree(Arena *arena, const Frame *frame, int32_t depth) {
+    Buffer out = {.arena = arena};
+    schema_tree_print(expr_schema(arena, relation_columns(arena, frame->relation)), depth > 0 ? depth : INT32_MAX,
+                      &out);
+    return buffer_str(&out);
 }
 
 static bool answer_about_plan(Question *question, const Wire__PlanQuestion *asked) {
     enum { EXPLAIN_EXTENDED = 2 };
-    Arena *arena = question->arena;
-    Command *command = question->request->request;
-    Error *err = question->request->err;
+    Arena *arena = question->arena, *scratch = question->request->arena;
+    Wire__AnalyzeResponse *answer = &question->answer;
     const Frame *frame = frame_asked_about(question, asked->plan);
     if (!frame) {
         return false;
     }
-    const Plan *plan = frame_plan(command->arena, frame);
-    Buffer out = {.arena = command->arena};
-    PreparedQuery query;
-    uint64_t hash = 0;
     switch (question->message->kind_case) {
-    case WIRE__ANALYZE_REQUEST__KIND_SCHEMA:
-        question->answer.schema = type_holder(arena, wire_schema(arena, frame));
-        return true;
-    case WIRE__ANALYZE_REQUEST__KIND_EXPLAIN:
-        return explain_plan(command, plan, asked->option == EXPLAIN_EXTENDED, &out, err) &&
-               (question->answer.explain =
-                    text_message(arena, redact_text(command_redactor(command), buffer_str(&out))));
+    case WIRE__ANALYZE_REQUEST__KIND_EXPLAIN: return answer_explain(question, frame, asked->option == EXPLAIN_EXTENDED);
+    case WIRE__ANALYZE_REQUEST__KIND_INPUT_FILES: return answer_input_files(question, frame);
+    case WIRE__ANALYZE_REQUEST__KIND_SCHEMA: answer->schema = type_holder(arena, wire_schema(arena, frame)); break;
     case WIRE__ANALYZE_REQUEST__KIND_TREE:
-        schema_tree_print(expr_schema(command->arena, relation_columns(command->arena, frame->relation)),
-                          asked->option > 0 ? asked->option : INT32_MAX, &out);
-        return (question->answer.tree = text_message(arena, buffer_str(&out)));
+        answer->tree = text_message(arena, schema_tree(scratch, frame, asked->option));
+        break;
     case WIRE__ANALYZE_REQUEST__KIND_IS_LOCAL:
-        return (question->answer.is_local = wire_flag(arena, plan->kind == PLAN_LOCAL));
-    case WIRE__ANALYZE_REQUEST__KIND_INPUT_FILES:
-        question->answer.input_files = WIRE_NEW(arena, texts);
-        return query_prepare_to_explain(command, plan, &query, err) && !plan_any(query.plan, add_files, question);
+        answer->is_local = wire_flag(arena, frame_plan(scratch, frame)->kind == PLAN_LOCAL);
+        break;
     case WIRE__ANALYZE_REQUEST__KIND_SEMANTIC_HASH:
-        plan_any(plan, add_to_hash, &hash);
-        question->answer.semantic_hash = WIRE_NEW(arena, number);
-        question->answer.semantic_hash->has_value = true;
-        question->answer.semantic_hash->value = (int32_t)hash;
-        return true;
-    default: return (question->answer.is_streaming = wire_flag(arena, false));
+        answer->semantic_hash = WIRE_NEW(arena, number);
+        answer->semantic_hash->has_value = true;
+        answer->semantic_hash->value = (int32_t)dataframe_semantic_hash(question->request, frame);
+        break;
+    default: answer->is_streaming = wire_flag(arena, false); break;
     }
+    return true;
 }
 
 static bool compare_plans(Question *question, const Wire__PlanPair *pair) {
@@ -135,35 +120,23 @@ static Wire__LevelHolder *level_holder(Arena *arena, StorageLevel level) {
 
 static bool answer_about_cache(Question *question) {
     const Wire__AnalyzeRequest *message = question->message;
-    Translation *request = question->request;
-    Command *command = request->request;
+    FrameBuilder *request = question->request;
     bool persists = message->kind_case == WIRE__ANALYZE_REQUEST__KIND_PERSIST;
     Frame *frame = translate_relation(request, persists ? message->persist->relation : message->unpersist->relation);
     if (!frame) {
         return false;
     }
-    const Plan *plan = frame_plan(command->arena, frame);
-    StorageLevel level = {.replication = 1};
-    bool cached = cache_holds(command->session->engine->cache, command->arena, plan, &level);
-    command->text = persists ? STR("persist()") : STR("unpersist()");
-    if (message->kind_case == WIRE__ANALYZE_REQUEST__KIND_STORAGE_LEVEL) {
-        return (question->answer.storage_level = level_holder(question->arena, level));
+    if (persists) {
+        question->answer.persist = WIRE_NEW(question->arena, empty);
+        return dataframe_persist(request, frame, translate_level(request->request, message->persist->level));
     }
-    if (!persists) {
-        if (!checkpoint_is_root(request->client, plan)) {
-            command_uncache(command, plan);
-        }
-        return (question->answer.unpersist = WIRE_NEW(question->arena, empty));
+    if (message->kind_case == WIRE__ANALYZE_REQUEST__KIND_UNPERSIST) {
+        question->answer.unpersist = WIRE_NEW(question->arena, empty);
+        dataframe_unpersist(request, frame);
+    } else {
+        question->answer.storage_level = level_holder(question->arena, dataframe_storage_level(request, frame));
     }
-    question->answer.persist = WIRE_NEW(question->arena, empty);
-    level = translate_level(command, message->persist->level);
-    checkpoints_pin(request->client, plan);
-    frame->was_cached = true;
-    return !cached && settings_is(command->session->settings, SETTING_CACHE_SNAPSHOT, "true")
-               ? checkpoint_snapshot(request, frame, level)
-               : command_cache(command, plan,
-                               (CacheRequest){.name = STR("DataFrame"), .kind = CACHE_PLAIN, .level = level}, true,
-                               request->err);
+    return true;
 }
 
 static Str columns_text(Arena *arena, const Type *type) {
@@ -181,7 +154,7 @@ static Str columns_text(Arena *arena, const Type *type) {
 
 static bool answer_question(Question *question) {
     const Wire__AnalyzeRequest *message = question->message;
-    Translation *request = question->request;
+    FrameBuilder *request = question->request;
     Arena *arena = question->arena;
     switch (message->kind_case) {
     case WIRE__ANALYZE_REQUEST__KIND__NOT_SET: return wire_refuse_kind(request->err, "question");
@@ -205,7 +178,7 @@ static bool answer_question(Question *question) {
 
 static bool ask(Command *command, void *context, Error *err) {
     Question *question = context;
-    question->request = translation_start(question->client, command, err);
+    question->request = translate_start(question->client, command, err);
     bool answered = answer_question(question);
     question->phase = question->request->failed_parsing ? PHASE_PARSING : PHASE_ANALYSIS;
     return answered;

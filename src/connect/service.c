@@ -1,7 +1,6 @@
 /* service.c: the method that each call names, and what Spark Connect adds to a client. */
 #include "connect/service.h"
 
-#include "connect/checkpoints.h"
 #include "connect/methods.h"
 #include "connect/rdds.h"
 #include "server/server.h"
@@ -98,18 +97,20 @@ static void serve(const ServerConnection *connection) {
 
 /* ---- Clients. ---- */
 
-static void *open_client(Client *client) { return ARENA_NEW(client->counted.arena, ConnectState); }
+static void *open_client(Client *client) {
+    ConnectState *state = ARENA_NEW(client->counted.arena, ConnectState);
+    state->frames = (FrameStore){.arena = client->counted.arena,
+                                 .session = client->session,
+                                 .seed = hash_bytes(client->instance_id.data, client->instance_id.size)};
+    return state;
+}
 
 /* A client that comes back sends its DataFrames again, and with them any local rows. */
-static void trim_client(Client *client) { frames_forget(client); }
+static void trim_client(Client *client) { frame_store_trim(&connect_state(client)->frames); }
 
 static void free_client(Client *client) {
-    ConnectState *state = connect_state(client);
-    Error ignored;
-    UNUSED bool released =
-        !state->checkpoints.count || session_run_work(client->session, checkpoints_release_all, client, NULL, &ignored);
-    frames_release_all(client);
-    arena_free(state->fault_arena);
+    frame_store_close(&connect_state(client)->frames);
+    arena_free(connect_state(client)->fault_arena);
 }
 
 const FrontEnd connect_front_end = {

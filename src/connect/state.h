@@ -2,6 +2,7 @@
 #pragma once
 
 #include "connect/wire/wire.h"
+#include "dataframe/frame_store.h"
 #include "server/client.h"
 
 /* See receipts.h. */
@@ -12,23 +13,10 @@ typedef struct UnconfirmedCommand {
 
 enum { MAX_UNCONFIRMED_COMMANDS = 256 };
 
-typedef struct Frame Frame;
 typedef struct Rdds Rdds;
 
-typedef struct Checkpoint {
-    Frame *frame;
-    bool is_snapshot;
-    bool in_view;         /* or in a cache. Then it outlives the client's DataFrame */
-    StrList lazy_readers; /* the names of checkpoints that must be filled before this one goes */
-} Checkpoint;
-
 typedef struct ConnectState {
-    /* These belong to whoever has the client's turn. */
-    LIST_OF(Frame *) frames; /* from the one used longest ago */
-    size_t frames_size;
-    LIST_OF(Frame *) held; /* those that the client will name by their ids alone, until it lets them go */
-    size_t held_capacity;
-    LIST_OF(Checkpoint) checkpoints;
+    FrameStore frames; /* belongs to whoever has the client's turn */
 
     /* The lock of the clients guards the rest. */
     UnconfirmedCommand unconfirmed[MAX_UNCONFIRMED_COMMANDS]; /* from the oldest */

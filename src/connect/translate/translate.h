@@ -1,108 +1,67 @@
-/* translate.h: from a client's messages to frames.
+/* translate.h: from a client's messages to calls of src/dataframe.
  *
- * A rule reads its inputs as frames, says what it does to them as an unresolved plan, and hands that to the analyzer
- * that SQL uses. As with the parser, the first error sticks: what gives an expression or a type then gives a harmless
- * one, and `analyze` fails. Results live in the frame's arena, and borrow nothing from the message. */
+ * A rule reads a relation's inputs as frames, turns its other fields into expressions, types and names, and calls the
+ * step. Errors stick as dataframe/builder.h says. Results live in the builder's arena, and borrow nothing from the
+ * message. */
 #pragma once
 
-#include "connect/translate/frame.h"
-#include "plan/external/python_function.h"
-#include "sql/parser.h"
-
-typedef struct Translation Translation;
-
-/* A leaf of an unresolved plan: a relation that is resolved already, or a subquery's message. */
-typedef struct Leaf {
-    Relation relation;
-    const Wire__Relation *message;
-} Leaf;
-
-struct Translation {
-    Client *client;
-    Frame *frame;
-    Arena *arena;
-    Error *err;
-    bool failed;
-    bool failed_parsing;
-    bool reaches; /* expressions may name columns that the input has dropped */
-    uint32_t depth;
-    Command command; /* the request's, in the frame's arena */
-    Command *request;
-    Analysis analysis;
-    Analyzer analyzer;
-    LIST_OF(Leaf) leaves;
-    PlanList
-        observed; /* in a request's: the rows that it keeps for observers, each with the `shared_id` of their view */
-    const Wire__WithRelations *references; /* the subqueries that its expressions name */
-    Translation *parent;                   /* of the frame that reads this one */
-    const Translation *enclosing;          /* in a subquery or a lateral join, of the query around it */
-};
+#include "connect/state.h"
+#include "connect/translate/old_names.h"
+#include "dataframe/steps/steps.h"
 
 /* ---- translate.c ---- */
 
-/* For a request, which lasts as long as the command. Its own frame is only scratch. */
-Translation *translation_start(Client *client, Command *command, Error *err);
-/* Valid as long as the translation's arena. */
-MUST_USE Frame *translate_relation(Translation *translation, const Wire__Relation *message);
+/* The builder of a request, which lasts as long as the command. */
+FrameBuilder *translate_start(Client *client, Command *command, Error *err);
+Client *translate_client(const FrameBuilder *builder);
 
-/* Adds an input, and returns it. A second one gets new column ids. */
-MUST_USE const FrameInput *translation_read_input(Translation *translation, const Wire__Relation *message);
-const FrameInput *translation_add_input(Translation *translation, Frame *frame, bool renews_ids);
-/* The frame's columns are, by position, those of its first input under other ids. */
-void translation_keep_lineage(Translation *translation);
+/* Valid as long as the builder's arena. */
+MUST_USE Frame *translate_relation(FrameBuilder *builder, const Wire__Relation *message);
+/* Adds it as the builder's next input. */
+MUST_USE const FrameInput *translate_input(FrameBuilder *builder, const Wire__Relation *message);
+/* For a relation that the analyzer will ask for. */
+FrameRequest translate_request(FrameBuilder *builder, const Wire__Relation *message);
 
-const Plan *unresolved_leaf(Translation *translation, Relation relation);
-const Plan *unresolved_subquery(Translation *translation, const Wire__Relation *message);
-/* `node` over one child. */
-const Plan *unresolved_over(Translation *translation, const Plan *child, Plan node);
-const Plan *unresolved_select(Translation *translation, const Plan *child, ExprList items, ExprList keys);
-/* Resolves a plan as the frame's relation. */
-MUST_USE bool translation_analyze(Translation *translation, const Plan *plan);
-MUST_USE bool translation_analyze_select(Translation *translation, Relation input, ExprList items);
-/* Takes a resolved plan as the frame's relation; false for NULL. */
-MUST_USE bool translation_adopt(Translation *translation, const Plan *plan);
-/* Runs a resolved plan. The columns are FLAT, and last as long as the request. */
-MUST_USE bool translation_collect(Translation *translation, const Plan *plan, Batch *rows);
+/* The DataFrames that the expressions of the builder's relation name by their plan ids; NULL if there are none. */
+const Wire__WithRelations *translate_references(const FrameBuilder *builder);
 
-/* Each returns false. The first two follow a call that set the error. */
-bool translation_fail(Translation *translation);
-bool translation_fail_parsing(Translation *translation);
-#define translation_refuse(translation, ...)                                                                           \
-    ((translation)->failed ? false : (error_set((translation)->err, __VA_ARGS__), translation_fail(translation)))
-bool translation_unsupported(Translation *translation, const char *feature);
-
-Parser translation_parser(Translation *translation, Str text);
-/* Ends a parser, and says whether all is well. */
-bool translation_parsed(Translation *translation, Parser *parser);
 /* The name of a table, by SQL's rules. */
-StrList translate_table_name(Translation *translation, const char *text);
+StrList translate_table_name(FrameBuilder *builder, const char *text);
 
 /* ---- One rule for each kind of relation. ---- */
 
-typedef bool FrameRule(Translation *translation, const Wire__Relation *message);
+typedef bool FrameRule(FrameBuilder *builder, const Wire__Relation *message);
 
-FrameRule frame_read, frame_sql, frame_range, frame_table_function, frame_checkpoint; /* sources.c */
-FrameRule frame_local, frame_uploaded;                                                /* local_rows.c */
-FrameRule frame_project, frame_with_columns, frame_drop, frame_to_df, frame_rename, frame_alias,
-    frame_to_schema; /* columns.c */
-FrameRule frame_filter, frame_sort, frame_limit, frame_tail, frame_sample, frame_sample_by, frame_repartition,
-    frame_repartition_by, frame_hint, frame_watermark;                                         /* rows.c */
-FrameRule frame_join, frame_lateral_join, frame_set_operation;                                 /* combinations.c */
-FrameRule frame_aggregate, frame_deduplicate, frame_unpivot, frame_transpose;                  /* grouping.c */
-FrameRule frame_as_of_join;                                                                    /* as_of_join.c */
-FrameRule frame_observe;                                                                       /* observers.c */
-FrameRule frame_fill_na, frame_drop_na, frame_replace;                                         /* missing_values.c */
-FrameRule frame_summary, frame_crosstab, frame_moment, frame_quantiles, frame_frequent_items;  /* statistics.c */
-FrameRule frame_show;                                                                          /* show.c */
-FrameRule frame_catalog;                                                                       /* catalog.c */
-FrameRule frame_map_partitions, frame_group_map, frame_cogroup_map, frame_user_table_function; /* python.c */
+/* sources.c */
+FrameRule translate_read, translate_sql, translate_range, translate_table_function, translate_checkpoint;
+/* local_rows.c */
+FrameRule translate_local, translate_uploaded;
+/* columns.c */
+FrameRule translate_project, translate_with_columns, translate_drop, translate_to_df, translate_rename,
+    translate_relation_alias, translate_to_schema;
+/* rows.c */
+FrameRule translate_filter, translate_sort, translate_limit, translate_offset, translate_tail, translate_sample,
+    translate_sample_by, translate_repartition, translate_repartition_by, translate_hint, translate_watermark,
+    translate_observe, translate_show;
+/* combinations.c */
+FrameRule translate_join, translate_lateral_join, translate_as_of_join, translate_set_operation;
+/* grouping.c */
+FrameRule translate_aggregate, translate_deduplicate, translate_unpivot, translate_transpose;
+/* statistics.c */
+FrameRule translate_fill_na, translate_drop_na, translate_replace, translate_describe, translate_summary,
+    translate_crosstab, translate_covariance, translate_correlation, translate_quantiles, translate_frequent_items;
+/* python.c */
+FrameRule translate_map_partitions, translate_group_map, translate_cogroup_map, translate_user_table_function;
+/* catalog.c */
+FrameRule translate_catalog;
 
 /* ---- values.c ---- */
 
-const Type *translate_type(Translation *translation, const Wire__DataType *message);
+const Type *translate_type(FrameBuilder *builder, const Wire__DataType *message);
 /* JSON, a list of columns, or a type, as SQL spells them. */
-const Type *translate_type_text(Translation *translation, Str text);
-const Expr *translate_literal(Translation *translation, const Wire__Literal *message);
+const Type *translate_type_text(FrameBuilder *builder, Str text);
+const Expr *translate_literal(FrameBuilder *builder, const Wire__Literal *message);
+ExprList translate_literals(FrameBuilder *builder, Wire__Literal *const *messages, size_t count);
 Wire__DataType *wire_type(Arena *arena, const Type *type);
 /* With the metadata of its columns. */
 Wire__DataType *wire_schema(Arena *arena, const Frame *frame);
@@ -111,60 +70,29 @@ Wire__Literal *wire_literal(Arena *arena, const Vector *vector, size_t row);
 
 /* ---- expressions.c ---- */
 
-const Expr *translate_expression(Translation *translation, const Wire__Expression *message);
+const Expr *translate_expression(FrameBuilder *builder, const Wire__Expression *message);
 /* df["*"] and colRegex become their columns. */
-ExprList translate_expressions(Translation *translation, Wire__Expression *const *messages, size_t count);
-const Expr *translate_sort_key(Translation *translation, const Wire__SortOrder *message);
-/* A column by the rules of col(): dots lead into structs, except between backquotes. */
-const Expr *translate_name(Translation *translation, const char *text);
-/* Resolves it over the first input. NULL on failure. */
-MUST_USE const Expr *translation_resolve(Translation *translation, const Expr *expr);
-/* The first input's visible columns, each under its name. */
-ExprList translation_input_columns(Translation *translation);
-ExprList relation_columns(Arena *arena, Relation relation);
-
-/* Unresolved nodes. */
-const Expr *unresolved_node(Translation *translation, ExprKind kind, ExprList children);
-const Expr *unresolved_call(Translation *translation, const char *name, ExprList arguments);
-#define NODE(translation, kind, ...) unresolved_node(translation, kind, EXPR_LIST((translation)->arena, __VA_ARGS__))
-#define CALL(translation, name, ...) unresolved_call(translation, name, EXPR_LIST((translation)->arena, __VA_ARGS__))
-const Expr *unresolved_alias(Translation *translation, const Expr *value, Str name);
-const Expr *unresolved_name(Translation *translation, Str name);
-const Expr *unresolved_cast(Translation *translation, const Expr *value, const Type *type);
-const Expr *unresolved_field(Translation *translation, const Expr *record, Str name);
-const Expr *unresolved_ascending(Translation *translation, const Expr *value);
-const Expr *unresolved_double(Translation *translation, double value);
+ExprList translate_expressions(FrameBuilder *builder, Wire__Expression *const *messages, size_t count);
+ExprList translate_sort_keys(FrameBuilder *builder, Wire__SortOrder *const *messages, size_t count);
+/* As unresolved_column. NULL is an empty name. */
+const Expr *translate_name(FrameBuilder *builder, const char *text);
+/* It borrows from the message. */
+ColumnReference translate_column_reference(const Wire__ColumnName *message);
 
 /* ---- calls.c ---- */
 
-const Expr *translate_call(Translation *translation, const Wire__FunctionCall *message);
-const Expr *translate_update_field(Translation *translation, const Wire__UpdateField *message);
-
-/* ---- columns.c ---- */
-
-/* `value`, of type `from`, with the fields of its structs matched by name to those of `to`, and NULL for any that it
- * lacks. With `casts`, its other parts take the types of `to` too. */
-const Expr *translate_conform(Translation *translation, const Expr *value, const Type *from, const Type *to,
-                              bool casts);
-/* The frame's columns are its input's, by position. Those that were copies of one column, and so no cause of
- * ambiguity, stay so. */
-void frame_keep_identities(Translation *translation, const FrameInput *input);
-void frame_note_metadata(Translation *translation, const Expr *column, const char *metadata);
-
-/* ---- grouping.c ---- */
-
-/* `pivot` is a PLAN_PIVOT with no values yet. They become the sorted values of its column in `input`. */
-MUST_USE bool translation_find_pivot_values(Translation *translation, Relation input, Plan *pivot);
+const Expr *translate_call(FrameBuilder *builder, const Wire__FunctionCall *message);
+const Expr *translate_update_field(FrameBuilder *builder, const Wire__UpdateField *message);
 
 /* ---- sources.c ---- */
 
 /* The statement of a relation that is SQL, with its parameters and the DataFrames that it names. */
-MUST_USE const Statement *translate_statement(Translation *translation, const Wire__Relation *message);
+MUST_USE const Statement *translate_statement(FrameBuilder *builder, const Wire__Relation *message);
 
 /* ---- python.c ---- */
 
-PythonFunction translate_function(Translation *translation, const Wire__UserFunction *message);
-const Expr *translate_python_call(Translation *translation, const Wire__UserFunction *message);
+PythonFunction translate_function(FrameBuilder *builder, const Wire__UserFunction *message);
+const Expr *translate_python_call(FrameBuilder *builder, const Wire__UserFunction *message);
 
 /* ---- catalog.c ---- */
 

@@ -24,23 +24,24 @@ static const TypeId plain_types[] = {
     [WIRE__DATA_TYPE__KIND_CALENDAR_INTERVAL] = TYPE_CALENDAR,
 };
 
-static const Type *refuse_type(Translation *translation, const char *reason) {
-    translation_refuse(translation, ERR_INVALID_PLAN_INPUT, param_text("reason", reason));
+static const Type *refuse_type(FrameBuilder *builder, const char *reason) {
+    frame_builder_invalid(builder, reason);
     return type_of(TYPE_NULL);
 }
 
-static const Type *decimal_type(Translation *translation, int precision, int scale) {
+static const Type *decimal_type(FrameBuilder *builder, int precision, int scale) {
     bool valid = precision >= 1 && precision <= DECIMAL_MAX_PRECISION && scale >= 0 && scale <= precision;
     return valid ? type_decimal(precision, scale)
-                 : refuse_type(translation, "a decimal has from 1 to 38 digits, and a scale from 0 to that");
+                 : refuse_type(builder,
+                               "a decimal must have a precision from 1 to 38, and a scale from 0 to its precision");
 }
 
-static const Type *interval_type(Translation *translation, const Wire__IntervalType *message, int lowest, int highest) {
+static const Type *interval_type(FrameBuilder *builder, const Wire__IntervalType *message, int lowest, int highest) {
     int64_t first = (int64_t)lowest + message->first,
             last = message->has_last ? (int64_t)lowest + message->last : highest;
     return lowest <= first && first <= last && last <= highest
                ? type_interval((IntervalUnit)first, (IntervalUnit)last)
-               : refuse_type(translation, "an interval has no such units");
+               : refuse_type(builder, "the units of an interval are not valid");
 }
 
 static Str comment_in(Arena *arena, const char *metadata) {
@@ -56,96 +57,94 @@ static Str comment_in(Arena *arena, const char *metadata) {
     return holder && holder->fields.count == 1 ? holder->fields.items[0].comment : (Str){0};
 }
 
-static const Type *read_type(Translation *translation, const Wire__DataType *message, int depth);
+static const Type *read_type(FrameBuilder *builder, const Wire__DataType *message, int depth);
 
-static const Type *user_defined_type(Translation *translation, const Wire__UserDefinedType *message, int depth) {
+static const Type *user_defined_type(FrameBuilder *builder, const Wire__UserDefinedType *message, int depth) {
     UserClasses classes = {.java = str_from(message->java_class),
                            .python = str_from(message->python_class),
                            .pickled = str_from(message->pickled_class)};
-    return type_user_defined(translation->arena, read_type(translation, message->stored_as, depth + 1),
-                             user_classes_to_json(translation->arena, classes));
+    return type_user_defined(builder->arena, read_type(builder, message->stored_as, depth + 1),
+                             user_classes_to_json(builder->arena, classes));
 }
 
-static const Type *struct_type(Translation *translation, const Wire__StructType *message, int depth) {
-    Arena *arena = translation->arena;
+static const Type *struct_type(FrameBuilder *builder, const Wire__StructType *message, int depth) {
+    Arena *arena = builder->arena;
     FieldList fields = {0};
     for (size_t at = 0; at < message->n_fields; at++) {
         const Wire__StructField *field = message->fields[at];
         list_push(arena, &fields,
                   (Field){.name = wire_str(arena, field->name),
-                          .type = read_type(translation, field->type, depth + 1),
+                          .type = read_type(builder, field->type, depth + 1),
                           .nullable = field->nullable,
                           .comment = comment_in(arena, field->metadata)});
     }
     return type_struct(arena, fields);
 }
 
-static const Type *read_type(Translation *translation, const Wire__DataType *message, int depth) {
-    Arena *arena = translation->arena;
+static const Type *read_type(FrameBuilder *builder, const Wire__DataType *message, int depth) {
+    Arena *arena = builder->arena;
     if (!message || depth > TYPE_MAX_DEPTH) {
-        return refuse_type(translation, message ? "a type is nested too deeply" : "a type is missing");
+        return refuse_type(builder, message ? "a type is nested too deeply" : "a type is missing");
     }
     switch (message->kind_case) {
     case WIRE__DATA_TYPE__KIND_DECIMAL:
-        return decimal_type(translation, message->decimal->has_precision ? message->decimal->precision : 10,
+        return decimal_type(builder, message->decimal->has_precision ? message->decimal->precision : 10,
                             message->decimal->scale);
     case WIRE__DATA_TYPE__KIND_STRING:
         if (message->string->collation && !str_is_fold(STR("UTF8_BINARY"), message->string->collation)) {
-            translation_unsupported(translation, "collations");
+            frame_builder_unsupported(builder, "collations");
         }
         return type_of(TYPE_STRING);
     case WIRE__DATA_TYPE__KIND_FIXED_STRING:
     case WIRE__DATA_TYPE__KIND_BOUNDED_STRING:
         return type_sized_string(arena, (uint32_t)MAX(message->fixed_string->length, 0),
                                  message->kind_case == WIRE__DATA_TYPE__KIND_FIXED_STRING);
-    case WIRE__DATA_TYPE__KIND_YEAR_MONTH:
-        return interval_type(translation, message->year_month, UNIT_YEAR, UNIT_MONTH);
-    case WIRE__DATA_TYPE__KIND_DAY_TIME: return interval_type(translation, message->day_time, UNIT_DAY, UNIT_SECOND);
+    case WIRE__DATA_TYPE__KIND_YEAR_MONTH: return interval_type(builder, message->year_month, UNIT_YEAR, UNIT_MONTH);
+    case WIRE__DATA_TYPE__KIND_DAY_TIME: return interval_type(builder, message->day_time, UNIT_DAY, UNIT_SECOND);
     case WIRE__DATA_TYPE__KIND_ARRAY:
-        return type_array(arena, read_type(translation, message->array->element, depth + 1),
-                          message->array->contains_null);
+        return type_array(arena, read_type(builder, message->array->element, depth + 1), message->array->contains_null);
     case WIRE__DATA_TYPE__KIND_MAP:
-        return type_map(arena, read_type(translation, message->map->key, depth + 1),
-                        read_type(translation, message->map->value, depth + 1), message->map->value_contains_null);
-    case WIRE__DATA_TYPE__KIND_RECORD: return struct_type(translation, message->record, depth);
-    case WIRE__DATA_TYPE__KIND_UNPARSED: return translate_type_text(translation, str_from(message->unparsed->text));
-    case WIRE__DATA_TYPE__KIND_USER_DEFINED: return user_defined_type(translation, message->user_defined, depth);
-    case WIRE__DATA_TYPE__KIND_VARIANT: translation_unsupported(translation, "the VARIANT type"); break;
-    case WIRE__DATA_TYPE__KIND_TIME: translation_unsupported(translation, "the TIME type"); break;
+        return type_map(arena, read_type(builder, message->map->key, depth + 1),
+                        read_type(builder, message->map->value, depth + 1), message->map->value_contains_null);
+    case WIRE__DATA_TYPE__KIND_RECORD: return struct_type(builder, message->record, depth);
+    case WIRE__DATA_TYPE__KIND_UNPARSED: return translate_type_text(builder, str_from(message->unparsed->text));
+    case WIRE__DATA_TYPE__KIND_USER_DEFINED: return user_defined_type(builder, message->user_defined, depth);
+    case WIRE__DATA_TYPE__KIND_VARIANT: frame_builder_unsupported(builder, "the VARIANT type"); break;
+    case WIRE__DATA_TYPE__KIND_TIME: frame_builder_unsupported(builder, "the TIME type"); break;
     case WIRE__DATA_TYPE__KIND__NOT_SET:
-        translation->failed = translation->failed || !wire_refuse_kind(translation->err, "type");
+        builder->failed = builder->failed || !wire_refuse_kind(builder->err, "type");
         break;
     default: return type_of(plain_types[message->kind_case]);
     }
     return type_of(TYPE_NULL);
 }
 
-const Type *translate_type(Translation *translation, const Wire__DataType *message) {
-    return read_type(translation, message, 0);
+const Type *translate_type(FrameBuilder *builder, const Wire__DataType *message) {
+    return read_type(builder, message, 0);
 }
 
-const Type *translate_type_text(Translation *translation, Str text) {
+const Type *translate_type_text(FrameBuilder *builder, Str text) {
     if (str_starts_with(text, STR("{"))) {
-        const Type *type = type_from_json(translation->arena, text);
+        const Type *type = type_from_json(builder->arena, text);
         if (!type) {
-            translation_unsupported(translation, "this schema: it has a VARIANT or TIME type, or is malformed");
+            frame_builder_unsupported(builder, "this schema: it has a VARIANT or TIME type, or is malformed");
         }
         return type ? type : type_of(TYPE_NULL);
     }
     Error not_a_type;
-    Parser parser = parser_start(translation->arena, text, translation->command.semantics, &not_a_type);
+    Parser parser = parser_start(builder->arena, text, builder->command.semantics, &not_a_type);
     const Type *type = parse_type(&parser);
     if (!parser_finish(&parser)) {
-        parser = translation_parser(translation, text);
+        parser = frame_builder_parser(builder, text);
         type = parse_column_list(&parser);
-        translation_parsed(translation, &parser);
+        frame_builder_parsed(builder, &parser);
     }
     return type;
 }
 
 /* ---- Literals. ---- */
 
-static const Vector *decimal_value(Translation *translation, const Wire__DecimalLiteral *message) {
+static const Vector *decimal_value(FrameBuilder *builder, const Wire__DecimalLiteral *message) {
     const char *exponent = strpbrk(message->value, "eE"), *point = strchr(message->value, '.');
     const char *end = exponent ? exponent : strchr(message->value, '\0');
     long shift = exponent ? strtol(exponent + 1, NULL, 10) : 0;
@@ -154,11 +153,11 @@ static const Vector *decimal_value(Translation *translation, const Wire__Decimal
     Int128 unscaled = 0;
     if (decimal_parse(str_from(message->value), type_decimal(DECIMAL_MAX_PRECISION, (int)scale), &unscaled) !=
         DECIMAL_PARSED) {
-        refuse_type(translation, "a decimal is malformed or has more than 38 digits");
+        refuse_type(builder, "a decimal is malformed or has more than 38 digits");
     }
     /* A client declares every literal as DECIMAL(10,0). Classic PySpark gives it the value's own digits. */
     int digits = MAX(decimal_digits(unscaled), MAX((int)scale, 1));
-    return value_integer(translation->arena, type_decimal(digits, (int)scale), unscaled);
+    return value_integer(builder->arena, type_decimal(digits, (int)scale), unscaled);
 }
 
 static const Vector *interval_value(Arena *arena, const Wire__IntervalLiteral *message) {
@@ -168,11 +167,11 @@ static const Vector *interval_value(Arena *arena, const Wire__IntervalLiteral *m
     return value;
 }
 
-static const Vector *plain_value(Translation *translation, const Wire__Literal *message) {
-    Arena *arena = translation->arena;
+static const Vector *plain_value(FrameBuilder *builder, const Wire__Literal *message) {
+    Arena *arena = builder->arena;
     switch (message->kind_case) {
     case WIRE__LITERAL__KIND_NULL:
-        return value_null(arena, type_without_lengths(arena, translate_type(translation, message->null)));
+        return value_null(arena, type_without_lengths(arena, translate_type(builder, message->null)));
     case WIRE__LITERAL__KIND_BINARY: return value_str(arena, type_of(TYPE_BINARY), wire_bytes(message->binary));
     case WIRE__LITERAL__KIND_STRING: return value_str(arena, type_of(TYPE_STRING), wire_bytes(message->string));
     case WIRE__LITERAL__KIND_BOOLEAN: return value_integer(arena, type_of(TYPE_BOOLEAN), message->boolean != 0);
@@ -183,7 +182,7 @@ static const Vector *plain_value(Translation *translation, const Wire__Literal *
     case WIRE__LITERAL__KIND_REAL: return value_double(arena, type_of(TYPE_FLOAT), message->real);
     case WIRE__LITERAL__KIND_DOUBLE_PRECISION:
         return value_double(arena, type_of(TYPE_DOUBLE), message->double_precision);
-    case WIRE__LITERAL__KIND_DECIMAL: return decimal_value(translation, message->decimal);
+    case WIRE__LITERAL__KIND_DECIMAL: return decimal_value(builder, message->decimal);
     case WIRE__LITERAL__KIND_DATE: return value_integer(arena, type_of(TYPE_DATE), message->date);
     case WIRE__LITERAL__KIND_TIMESTAMP: return value_integer(arena, type_of(TYPE_TIMESTAMP), message->timestamp);
     case WIRE__LITERAL__KIND_TIMESTAMP_NTZ:
@@ -192,55 +191,74 @@ static const Vector *plain_value(Translation *translation, const Wire__Literal *
     case WIRE__LITERAL__KIND_YEAR_MONTH: return value_integer(arena, type_of(TYPE_YEAR_MONTH), message->year_month);
     case WIRE__LITERAL__KIND_DAY_TIME: return value_integer(arena, type_of(TYPE_DAY_TIME), message->day_time);
     default:
-        translation->failed = translation->failed || !wire_refuse_kind(translation->err, "literal");
+        builder->failed = builder->failed || !wire_refuse_kind(builder->err, "literal");
         return value_null(arena, type_of(TYPE_NULL));
     }
 }
 
-static const Expr *read_literal(Translation *translation, const Wire__Literal *message, int depth);
+static const Expr *read_literal(FrameBuilder *builder, const Wire__Literal *message, int depth);
 
-static const Expr *nested_literal(Translation *translation, const Wire__Literal *message, int depth) {
-    Arena *arena = translation->arena;
-    bool is_map = message->kind_case == WIRE__LITERAL__KIND_MAP,
-         is_array = message->kind_case == WIRE__LITERAL__KIND_ARRAY;
-    const Wire__MapLiteral *map = message->map;
-    ExprList parts = {0};
-    for (size_t at = 0; at < (is_map ? MIN(map->n_keys, map->n_values) : message->array->n_elements); at++) {
-        list_push(arena, &parts,
-                  read_literal(translation, is_map ? map->keys[at] : message->array->elements[at], depth + 1));
-        if (is_map) {
-            list_push(arena, &parts, read_literal(translation, map->values[at], depth + 1));
-        }
+static const Type *nested_literal_type(FrameBuilder *builder, const Wire__Literal *message) {
+    if (message->type) {
+        return translate_type(builder, message->type);
     }
-    const Type *type = message->type ? translate_type(translation, message->type)
-                       : is_map      ? type_map(arena, translate_type(translation, map->key_type),
-                                                translate_type(translation, map->value_type), true)
-                       : is_array    ? type_array(arena, translate_type(translation, message->array->type), true)
-                                     : translate_type(translation, message->record->type);
-    const Expr *value = unresolved_cast(translation,
-                                        unresolved_call(translation,
-                                                        is_map     ? "map"
-                                                        : is_array ? "array"
-                                                                   : "struct",
-                                                        parts),
-                                        type);
-    value = translation->failed ? NULL : resolve_expression(&(Scope){.analyzer = &translation->analyzer}, value);
-    const Vector *constant = value ? eval_constant(arena, value, translation->err) : NULL;
-    translation->failed = !constant;
+    /* Older clients put the type inside the value. */
+    if (message->kind_case == WIRE__LITERAL__KIND_MAP) {
+        const Type *key = translate_type(builder, message->map->key_type);
+        return type_map(builder->arena, key, translate_type(builder, message->map->value_type), true);
+    }
+    if (message->kind_case == WIRE__LITERAL__KIND_ARRAY) {
+        return type_array(builder->arena, translate_type(builder, message->array->type), true);
+    }
+    return translate_type(builder, message->record->type);
+}
+
+/* A call of map, array or struct. */
+static const Expr *constructor_call(FrameBuilder *builder, const Wire__Literal *message, int depth) {
+    ExprList parts = {0};
+    if (message->kind_case == WIRE__LITERAL__KIND_MAP) {
+        for (size_t at = 0; at < MIN(message->map->n_keys, message->map->n_values); at++) {
+            list_push(builder->arena, &parts, read_literal(builder, message->map->keys[at], depth + 1));
+            list_push(builder->arena, &parts, read_literal(builder, message->map->values[at], depth + 1));
+        }
+        return unresolved_call(builder, "map", parts);
+    }
+    for (size_t at = 0; at < message->array->n_elements; at++) { /* a struct has the same message as an array */
+        list_push(builder->arena, &parts, read_literal(builder, message->array->elements[at], depth + 1));
+    }
+    return unresolved_call(builder, message->kind_case == WIRE__LITERAL__KIND_ARRAY ? "array" : "struct", parts);
+}
+
+static const Expr *nested_literal(FrameBuilder *builder, const Wire__Literal *message, int depth) {
+    Arena *arena = builder->arena;
+    const Expr *call = constructor_call(builder, message, depth);
+    const Type *type = nested_literal_type(builder, message);
+    const Expr *value = unresolved_cast(builder, call, type);
+    value = builder->failed ? NULL : resolve_expression(&(Scope){.analyzer = &builder->analyzer}, value);
+    const Vector *constant = value ? eval_constant(arena, value, builder->err) : NULL;
+    builder->failed = !constant;
     return constant ? expr_literal(arena, constant) : expr_null(arena, type);
 }
 
-static const Expr *read_literal(Translation *translation, const Wire__Literal *message, int depth) {
+static const Expr *read_literal(FrameBuilder *builder, const Wire__Literal *message, int depth) {
     if (depth > TYPE_MAX_DEPTH) {
-        return expr_null(translation->arena, refuse_type(translation, "a literal is nested too deeply"));
+        return expr_null(builder->arena, refuse_type(builder, "a literal is nested too deeply"));
     }
     return message->kind_case >= WIRE__LITERAL__KIND_ARRAY
-               ? nested_literal(translation, message, depth)
-               : expr_literal(translation->arena, plain_value(translation, message));
+               ? nested_literal(builder, message, depth)
+               : expr_literal(builder->arena, plain_value(builder, message));
 }
 
-const Expr *translate_literal(Translation *translation, const Wire__Literal *message) {
-    return read_literal(translation, message, 0);
+const Expr *translate_literal(FrameBuilder *builder, const Wire__Literal *message) {
+    return read_literal(builder, message, 0);
+}
+
+ExprList translate_literals(FrameBuilder *builder, Wire__Literal *const *messages, size_t count) {
+    ExprList literals = {0};
+    for (size_t at = 0; at < count; at++) {
+        list_push(builder->arena, &literals, translate_literal(builder, messages[at]));
+    }
+    return literals;
 }
 
 /* ---- To messages. ---- */

@@ -1,17 +1,18 @@
-/* frame.h: a DataFrame as the server has resolved it.
+/* frame.h: a DataFrame once it is resolved, and following a column from one DataFrame into another.
  *
- * A client sends a DataFrame's whole tree with every request. Each node is resolved when it is first seen, and known
- * again by its plan id and a hash of its message. So a DataFrame keeps the tables and views that it was made from, and
- * a step added to a long chain costs one step. Frames that go unused are forgotten, and resolved again if they return,
- * unless they are cached. Our own launcher has each frame held for as long as its DataFrame lives, and then sends only
- * the id.
- *
- * A frame is counted, lives in an arena of its own, and holds the frames that it was made from. */
+ * A frame is counted, lives in an arena of its own, and has a reference to each frame that it was made from. So a
+ * DataFrame keeps the tables and views that it was made from, and a step added to a long chain costs one step. */
 #pragma once
 
 #include "analyze/analyzer.h"
-#include "connect/state.h"
+#include "base/memory/counted.h"
+#include "command/doubt.h"
 #include "plan/column_map.h"
+
+typedef struct Frame Frame;
+
+/* A plan id is the number by which a client knows a DataFrame. */
+enum { NO_PLAN_ID = -1 };
 
 /* A frame as another reads it. */
 typedef struct FrameInput {
@@ -38,9 +39,8 @@ typedef struct Observer {
 
 struct Frame {
     Counted counted;
-    int64_t plan_id; /* -1 if it has none */
-    uint64_t fingerprint;
-    Str binding; /* the name by which a relation that the server handed out finds it; may be absent */
+    int64_t plan_id;
+    uint64_t fingerprint; /* of the client's description of it; 0 if it is not found by one */
     Relation relation;
     LIST_OF(FrameInput) inputs; /* those through which its columns can be traced */
     LIST_OF(ColumnNote) notes;
@@ -49,26 +49,17 @@ struct Frame {
     bool is_action;       /* its rows were computed from the tables as they are now, so it is not kept */
     bool was_cached;      /* it is not forgotten while it still is, since its files may have gone */
     Doubt doubt;          /* what its SQL, or that of its inputs, left in doubt */
-    size_t size;
+    size_t size;          /* of its arena, when it entered the store */
 };
 
 MUST_USE Frame *frame_new(Budget *budget, Error *err);
 /* A plan that outputs just the frame's columns. */
 static inline const Plan *frame_plan(Arena *arena, const Frame *frame) { return relation_plan(arena, frame->relation); }
 
-/* ---- The frames that a client keeps. Each search gives NULL if there is none. ---- */
-
-/* A `fingerprint` of 0 matches any. */
-Frame *frames_find(Client *client, int64_t plan_id, uint64_t fingerprint);
-Frame *frames_find_bound(Client *client, Str binding);
-/* Adds a reference. */
-void frames_keep(Client *client, Frame *frame);
-/* Keeps one until it is let go. Both take and give up a reference. */
-void frames_hold(Client *client, Frame *frame);
-void frames_let_go(Client *client, int64_t plan_id);
-/* The first leaves those that are held or cached. */
-void frames_forget(Client *client);
-void frames_release_all(Client *client);
+/* The visible columns, each under its name. */
+ExprList relation_columns(Arena *arena, Relation relation);
+/* The same column, called `name`. */
+const Expr *frame_column_named(Arena *arena, const Expr *column, Str name);
 
 /* ---- Tracing the column of one DataFrame, `df.name`, into another that was made from it. ---- */
 

@@ -1,133 +1,31 @@
-/* frame.c: keeping frames, and following columns through them. */
-#include "connect/translate/frame.h"
+/* frame.c: following columns through frames. */
+#include "dataframe/frame.h"
 
 #include "plan/identity.h"
-
-/* The frames of one client take at most this share of the budget. */
-enum { MAX_FRAMES = 20000, BUDGET_DIVISOR = 16 };
 
 Frame *frame_new(Budget *budget, Error *err) {
     Frame *frame = counted_new(budget, sizeof(Frame), err);
     if (frame) {
-        frame->plan_id = -1;
+        frame->plan_id = NO_PLAN_ID;
     }
     return frame;
 }
 
-static Frame *use(Client *client, size_t position) {
-    Frame **frames = connect_state(client)->frames.items, *frame = frames[position];
-    memmove(frames + position, frames + position + 1,
-            (connect_state(client)->frames.count - position - 1) * sizeof(Frame *));
-    return frames[connect_state(client)->frames.count - 1] = frame;
+const Expr *frame_column_named(Arena *arena, const Expr *column, Str name) {
+    Expr copy = *column;
+    copy.name = name;
+    return str_equal(column->name, name) ? column : expr_make(arena, copy);
 }
 
-static Frame **find_held(const Client *client, int64_t plan_id) {
-    for (size_t at = connect_state(client)->held.count; at-- > 0;) {
-        if (connect_state(client)->held.items[at]->plan_id == plan_id) {
-            return &connect_state(client)->held.items[at];
+ExprList relation_columns(Arena *arena, Relation relation) {
+    ExprList columns = {0};
+    for (const Symbol *symbol = relation.symbols.items; symbol < relation.symbols.items + relation.symbols.count;
+         symbol++) {
+        if (!symbol->hidden) {
+            list_push(arena, &columns, frame_column_named(arena, symbol->value, symbol->name));
         }
     }
-    return NULL;
-}
-
-void frames_hold(Client *client, Frame *frame) {
-    frame->counted.references++;
-    if (connect_state(client)->held.count == connect_state(client)->held_capacity) {
-        Frame **old = connect_state(client)->held.items;
-        connect_state(client)->held_capacity = connect_state(client)->held_capacity * 2 + 64;
-        connect_state(client)->held.items =
-            ARENA_ARRAY(client->counted.arena, Frame *, connect_state(client)->held_capacity);
-        for (size_t at = 0; at < connect_state(client)->held.count; at++) {
-            connect_state(client)->held.items[at] = old[at];
-        }
-    }
-    connect_state(client)->held.items[connect_state(client)->held.count++] = frame;
-}
-
-void frames_let_go(Client *client, int64_t plan_id) {
-    Frame **held = find_held(client, plan_id);
-    if (held) {
-        counted_release(*held);
-        memmove(held, held + 1,
-                (size_t)(connect_state(client)->held.items + --connect_state(client)->held.count - held) *
-                    sizeof(Frame *));
-    }
-}
-
-Frame *frames_find(Client *client, int64_t plan_id, uint64_t fingerprint) {
-    Frame **held = fingerprint ? NULL : find_held(client, plan_id);
-    if (held) {
-        return *held;
-    }
-    for (size_t at = connect_state(client)->frames.count; at-- > 0;) {
-        const Frame *frame = connect_state(client)->frames.items[at];
-        if (frame->plan_id == plan_id && (!fingerprint || frame->fingerprint == fingerprint)) {
-            return use(client, at);
-        }
-    }
-    return NULL;
-}
-
-Frame *frames_find_bound(Client *client, Str binding) {
-    for (size_t at = connect_state(client)->frames.count; binding.size && at-- > 0;) {
-        if (str_equal(connect_state(client)->frames.items[at]->binding, binding)) {
-            return use(client, at);
-        }
-    }
-    return NULL;
-}
-
-static bool is_cached(const Client *client, Frame *frame) {
-    frame->was_cached =
-        frame->was_cached && cache_is_of(client->clients->engine->cache, frame->counted.arena, frame->relation.plan);
-    return frame->was_cached;
-}
-
-static void forget(Client *client, size_t position) {
-    Frame *frame = use(client, position);
-    connect_state(client)->frames.count--;
-    connect_state(client)->frames_size -= frame->size;
-    counted_release(frame);
-}
-
-void frames_keep(Client *client, Frame *frame) {
-    size_t limit = budget_limit(arena_budget(frame->counted.arena)) / BUDGET_DIVISOR;
-    frame->counted.references++;
-    frame->size = arena_size(frame->counted.arena);
-    connect_state(client)->frames_size += frame->size;
-    for (size_t left = connect_state(client)->frames.count;
-         left && (connect_state(client)->frames.count == MAX_FRAMES || connect_state(client)->frames_size > limit);
-         left--) {
-        if (is_cached(client, connect_state(client)->frames.items[0])) {
-            use(client, 0);
-        } else {
-            forget(client, 0);
-        }
-    }
-    if (connect_state(client)->frames.count == MAX_FRAMES) {
-        forget(client, 0);
-    }
-    if (!connect_state(client)->frames.items) {
-        connect_state(client)->frames.items = ARENA_ARRAY(client->counted.arena, Frame *, MAX_FRAMES);
-    }
-    connect_state(client)->frames.items[connect_state(client)->frames.count++] = frame;
-}
-
-void frames_forget(Client *client) {
-    for (size_t at = connect_state(client)->frames.count; at-- > 0;) {
-        if (!is_cached(client, connect_state(client)->frames.items[at])) {
-            forget(client, at);
-        }
-    }
-}
-
-void frames_release_all(Client *client) {
-    while (connect_state(client)->frames.count) {
-        forget(client, connect_state(client)->frames.count - 1);
-    }
-    while (connect_state(client)->held.count) {
-        counted_release(connect_state(client)->held.items[--connect_state(client)->held.count]);
-    }
+    return columns;
 }
 
 /* ---- Tracing. ---- */
@@ -160,15 +58,15 @@ static const Expr *symbol_with_id(SymbolList symbols, ColumnId id) {
 }
 
 /* A source that is no ancestor of the frame still names the columns that the two have in common. */
-typedef struct Target {
+typedef struct TraceTarget {
     const Frame *source;
     size_t position;
     bool is_ancestor;
-} Target;
+} TraceTarget;
 
-static Trace trace_inputs(const Frame *frame, Target target);
+static Trace trace_inputs(const Frame *frame, TraceTarget target);
 
-static Trace trace_frame(const Frame *frame, Target target) {
+static Trace trace_frame(const Frame *frame, TraceTarget target) {
     SymbolList symbols = frame->relation.symbols;
     if (target.is_ancestor && frame->plan_id == target.source->plan_id) {
         return (Trace){.column = target.position < symbols.count ? symbols.items[target.position].value : NULL};
@@ -183,12 +81,14 @@ static Trace trace_frame(const Frame *frame, Target target) {
     const Expr *kept = trace.column ? symbol_with_id(symbols, trace.column->id) : NULL;
     trace.depth++;
     trace.dropped = !kept;
-    trace.column = kept ? kept : frame->inputs.count == 1 ? trace.column : NULL;
+    if (kept || frame->inputs.count != 1) { /* a dropped column can be reached only along a chain of single inputs */
+        trace.column = kept;
+    }
     return trace;
 }
 
 /* Of the sides of a self-join, the one that is nearer to the source is meant. */
-static Trace trace_inputs(const Frame *frame, Target target) {
+static Trace trace_inputs(const Frame *frame, TraceTarget target) {
     Trace best = {0};
     for (const FrameInput *input = frame->inputs.items; input < frame->inputs.items + frame->inputs.count; input++) {
         Trace trace = trace_frame(input->frame, target);
@@ -208,9 +108,9 @@ static Trace trace_inputs(const Frame *frame, Target target) {
 }
 
 Trace frame_trace(const Frame *frame, const Frame *source, size_t position) {
-    return trace_inputs(
-        frame,
-        (Target){.source = source, .position = position, .is_ancestor = frame_find_source(frame, source->plan_id)});
+    return trace_inputs(frame, (TraceTarget){.source = source,
+                                             .position = position,
+                                             .is_ancestor = frame_find_source(frame, source->plan_id)});
 }
 
 /* ---- Reaching under projections. ---- */

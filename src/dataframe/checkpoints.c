@@ -1,5 +1,5 @@
 /* checkpoints.c: a checkpoint is a view with an identity of its own, under which the cache keeps its rows. */
-#include "connect/checkpoints.h"
+#include "dataframe/checkpoints.h"
 
 #include "base/hash.h"
 #include "command/utility/cache.h"
@@ -15,20 +15,19 @@ static const Plan *view_of(Arena *arena, const Plan *body, uint64_t identity) {
                                    .view.id = identity});
 }
 
-static void remember(Client *client, Frame *frame, bool is_snapshot) {
+static void remember(FrameStore *store, Frame *frame, Str name) {
     frame->counted.references++;
-    for (size_t at = 0; at < connect_state(client)->checkpoints.count; at++) {
-        if (!connect_state(client)->checkpoints.items[at].frame) {
-            connect_state(client)->checkpoints.items[at] = (Checkpoint){.frame = frame, .is_snapshot = is_snapshot};
+    for (size_t at = 0; at < store->checkpoints.count; at++) {
+        if (!store->checkpoints.items[at].frame) {
+            store->checkpoints.items[at] = (Checkpoint){.frame = frame, .name = name};
             return;
         }
     }
-    list_push(client->counted.arena, &connect_state(client)->checkpoints,
-              (Checkpoint){.frame = frame, .is_snapshot = is_snapshot});
+    list_push(store->arena, &store->checkpoints, (Checkpoint){.frame = frame, .name = name});
 }
 
 /* Stands for a plan whose rows are stored, so that a loop of checkpoints does not grow. It is never run. */
-static const Plan *without_lineage(Translation *request, ExprList output) {
+static const Plan *without_lineage(FrameBuilder *request, ExprList output) {
     Arena *arena = request->arena;
     const Expr *failure =
         MAKE_CALL(&request->analyzer, "raise_error", make_string(arena, STR("The checkpoint was released.")));
@@ -39,9 +38,9 @@ static const Plan *without_lineage(Translation *request, ExprList output) {
     return plan_filter(arena, plan_make(arena, row), coerce_to(&request->analyzer, failure, type_of(TYPE_BOOLEAN)));
 }
 
-static Checkpoint *checkpoint_of(const Client *client, const Plan *plan) {
-    for (size_t at = 0; plan->kind == PLAN_VIEW && at < connect_state(client)->checkpoints.count; at++) {
-        Checkpoint *checkpoint = &connect_state(client)->checkpoints.items[at];
+static Checkpoint *checkpoint_of(const FrameStore *store, const Plan *plan) {
+    for (size_t at = 0; plan->kind == PLAN_VIEW && at < store->checkpoints.count; at++) {
+        Checkpoint *checkpoint = &store->checkpoints.items[at];
         if (checkpoint->frame && checkpoint->frame->relation.plan->view.id == plan->view.id) {
             return checkpoint;
         }
@@ -50,26 +49,26 @@ static Checkpoint *checkpoint_of(const Client *client, const Plan *plan) {
 }
 
 typedef struct LazyReader {
-    Client *client;
-    const Frame *taken;
+    FrameStore *store;
+    Str name;
 } LazyReader;
 
 static bool note_lazy_reader(const Plan *plan, void *context) {
     const LazyReader *reader = context;
-    Checkpoint *input = checkpoint_of(reader->client, plan);
+    Checkpoint *input = checkpoint_of(reader->store, plan);
     if (input) {
         Arena *arena = input->frame->counted.arena;
-        list_push(arena, &input->lazy_readers, arena_str(arena, reader->taken->binding));
+        list_push(arena, &input->lazy_readers, arena_str(arena, reader->name));
     }
     return false;
 }
 
-const Frame *checkpoint_take(Translation *request, Frame *frame, StorageLevel level, bool lazy) {
+bool checkpoint_take(FrameBuilder *request, Frame *frame, StorageLevel level, bool lazy, Str *name) {
     uint64_t identity = hash_integer(column_id_new());
     const Plan *plan = view_of(request->arena, frame_plan(request->arena, frame), identity);
     Frame *taken = frame_new(arena_budget(request->arena), request->err);
     if (!taken) {
-        return NULL;
+        return false;
     }
     arena_defer(request->arena, counted_release, taken);
     Arena *arena = taken->counted.arena;
@@ -77,7 +76,7 @@ const Frame *checkpoint_take(Translation *request, Frame *frame, StorageLevel le
                        (CacheRequest){.name = STR("checkpoint"), .kind = CACHE_CHECKPOINT, .level = level}, lazy,
                        request->err)) {
         command_uncache(request->request, plan);
-        return NULL;
+        return false;
     }
     const Plan *body = without_lineage(request, relation_columns(request->arena, frame->relation));
     taken->relation = relation_of(arena, view_of(arena, plan_copy(arena, body), identity), (StrList){0});
@@ -88,15 +87,15 @@ const Frame *checkpoint_take(Translation *request, Frame *frame, StorageLevel le
                       arena_str(arena, symbols.items[at].qualifier.items[part]));
         }
     }
-    taken->binding = arena_format(arena, "%" PRIu64, identity);
+    *name = arena_format(arena, "%" PRIu64, identity);
     if (lazy) {
-        plan_any(plan, note_lazy_reader, &(LazyReader){.client = request->client, .taken = taken});
+        plan_any(plan, note_lazy_reader, &(LazyReader){.store = request->store, .name = *name});
     }
-    remember(request->client, taken, false);
-    return taken;
+    remember(request->store, taken, *name);
+    return true;
 }
 
-bool checkpoint_snapshot(Translation *request, Frame *frame, StorageLevel level) {
+bool checkpoint_snapshot(FrameBuilder *request, Frame *frame, StorageLevel level) {
     Arena *arena = frame->counted.arena;
     const Plan *rows = frame->relation.plan;
     /* What was built on the DataFrame before finds it too. A table has other readers, which must not. */
@@ -108,34 +107,34 @@ bool checkpoint_snapshot(Translation *request, Frame *frame, StorageLevel level)
         return false;
     }
     frame->relation.plan = plan;
-    remember(request->client, frame, true);
+    remember(request->store, frame, (Str){0});
     return true;
 }
 
-Checkpoint *checkpoint_find(Client *client, Str name) {
-    for (size_t at = 0; name.size && at < connect_state(client)->checkpoints.count; at++) {
-        Checkpoint *checkpoint = &connect_state(client)->checkpoints.items[at];
-        if (checkpoint->frame && str_equal(checkpoint->frame->binding, name)) {
+Checkpoint *checkpoint_find(FrameStore *store, Str name) {
+    for (size_t at = 0; name.size && at < store->checkpoints.count; at++) {
+        Checkpoint *checkpoint = &store->checkpoints.items[at];
+        if (checkpoint->frame && str_equal(checkpoint->name, name)) {
             return checkpoint;
         }
     }
     return NULL;
 }
 
-bool checkpoint_is_root(const Client *client, const Plan *plan) {
-    const Checkpoint *checkpoint = checkpoint_of(client, plan);
-    return checkpoint && !checkpoint->is_snapshot;
+bool checkpoint_is_root(const FrameStore *store, const Plan *plan) {
+    const Checkpoint *checkpoint = checkpoint_of(store, plan);
+    return checkpoint && checkpoint->name.size;
 }
 
-static bool pin_if_checkpoint(const Plan *plan, void *client) {
-    Checkpoint *checkpoint = checkpoint_of(client, plan);
+static bool pin_if_checkpoint(const Plan *plan, void *store) {
+    Checkpoint *checkpoint = checkpoint_of(store, plan);
     if (checkpoint) {
-        checkpoint->in_view = true;
+        checkpoint->is_pinned = true;
     }
     return false;
 }
 
-void checkpoints_pin(Client *client, const Plan *plan) { plan_any(plan, pin_if_checkpoint, client); }
+void checkpoints_pin(FrameStore *store, const Plan *plan) { plan_any(plan, pin_if_checkpoint, store); }
 
 static void release(Command *command, Checkpoint *checkpoint) {
     if (checkpoint->frame) {
@@ -145,10 +144,10 @@ static void release(Command *command, Checkpoint *checkpoint) {
     }
 }
 
-/* One that cannot be filled now still needs its input, and fails when it is used. */
-static bool fill_lazy_readers(Client *client, Command *command, const Checkpoint *input) {
+/* One that cannot be computed now still needs its input, and fails when it is used. */
+static bool compute_lazy_readers(FrameStore *store, Command *command, const Checkpoint *input) {
     for (size_t at = 0; at < input->lazy_readers.count; at++) {
-        const Checkpoint *reader = checkpoint_find(client, input->lazy_readers.items[at]);
+        const Checkpoint *reader = checkpoint_find(store, input->lazy_readers.items[at]);
         Error ignored;
         if (reader && !command_fill_caches(command, reader->frame->relation.plan, &ignored)) {
             return false;
@@ -157,17 +156,24 @@ static bool fill_lazy_readers(Client *client, Command *command, const Checkpoint
     return true;
 }
 
-void checkpoint_release(Client *client, Command *command, Str name) {
-    Checkpoint *checkpoint = checkpoint_find(client, name);
-    if (checkpoint && !checkpoint->in_view && fill_lazy_readers(client, command, checkpoint)) {
+void checkpoint_release(FrameStore *store, Command *command, Str name) {
+    Checkpoint *checkpoint = checkpoint_find(store, name);
+    if (checkpoint && !checkpoint->is_pinned && compute_lazy_readers(store, command, checkpoint)) {
         release(command, checkpoint);
     }
 }
 
-bool checkpoints_release_all(Command *command, void *context, UNUSED Error *err) {
-    Client *client = context;
-    for (size_t at = 0; at < connect_state(client)->checkpoints.count; at++) {
-        release(command, &connect_state(client)->checkpoints.items[at]);
+static bool release_all(Command *command, void *context, UNUSED Error *err) {
+    FrameStore *store = context;
+    for (size_t at = 0; at < store->checkpoints.count; at++) {
+        release(command, &store->checkpoints.items[at]);
     }
     return true;
+}
+
+void checkpoints_release_all(FrameStore *store) {
+    if (store->checkpoints.count) {
+        Error ignored;
+        UNUSED bool released = session_run_work(store->session, release_all, store, NULL, &ignored);
+    }
 }

@@ -1,5 +1,5 @@
 /* show.c: the text of DataFrame.show, and the HTML that a notebook shows. */
-#include "connect/translate/translate.h"
+#include "dataframe/steps/steps.h"
 #include "value/utf8.h"
 #include "vector/value_text.h"
 
@@ -145,6 +145,16 @@ static void put_records(Buffer *out, const Grid *grid) {
     buffer_append_text(out, grid->rows ? "" : "(0 rows)");
 }
 
+static void put_html_character(Buffer *out, char character) {
+    switch (character) {
+    case '<': buffer_append_text(out, "&lt;"); break;
+    case '>': buffer_append_text(out, "&gt;"); break;
+    case '&': buffer_append_text(out, "&amp;"); break;
+    case '"': buffer_append_text(out, "&quot;"); break;
+    default: buffer_append_char(out, character); break;
+    }
+}
+
 static void put_html(Buffer *out, const Grid *grid) {
     buffer_append_text(out, "<table border='1'>\n");
     for (size_t at = 0; at < grid->cells.count; at++) {
@@ -152,29 +162,26 @@ static void put_html(Buffer *out, const Grid *grid) {
         Str cell = grid->cells.items[at];
         buffer_format(out, "%s<%s>", at % grid->columns ? "" : "<tr>", tag);
         for (const char *next = cell.data; next < cell.data + cell.size; next++) {
-            buffer_append(out, *next == '<'   ? STR("&lt;")
-                               : *next == '>' ? STR("&gt;")
-                               : *next == '&' ? STR("&amp;")
-                               : *next == '"' ? STR("&quot;")
-                                              : (Str){.data = next, .size = 1});
+            put_html_character(out, *next);
         }
         buffer_format(out, "</%s>%s", tag, (at + 1) % grid->columns ? "" : "</tr>\n");
     }
     buffer_append_text(out, "</table>\n");
 }
 
-static bool fill_grid(Translation *translation, const FrameInput *input, const Wire__Show *show, Grid *grid) {
-    ExprList columns = translation_input_columns(translation);
-    size_t wanted = (size_t)MAX(show->rows, 0);
-    Str style = options_get(translation->command.session->settings, "spark.sql.binaryOutputStyle");
+static bool read_grid(FrameBuilder *builder, ShowOptions options, Grid *grid) {
+    const FrameInput *input = frame_builder_input(builder, 0);
+    ExprList columns = frame_builder_input_columns(builder);
+    size_t wanted = (size_t)MAX(options.rows, 0);
+    Str style = options_get(builder->command.session->settings, "spark.sql.binaryOutputStyle");
     if (style.data && !str_is_fold(style, "HEX_DISCRETE") &&
         type_contains(expr_schema(grid->arena, columns), TYPE_BINARY)) {
-        return translation_unsupported(translation,
-                                       "showing BINARY values in any spark.sql.binaryOutputStyle but HEX_DISCRETE");
+        return frame_builder_unsupported(builder,
+                                         "showing BINARY values in any spark.sql.binaryOutputStyle but HEX_DISCRETE");
     }
     Batch rows;
-    if (!translation_collect(
-            translation, plan_limit(grid->arena, relation_plan(grid->arena, input->relation), (int64_t)wanted + 1, 0),
+    if (!frame_builder_collect(
+            builder, plan_limit(grid->arena, relation_plan(grid->arena, input->relation), (int64_t)wanted + 1, 0),
             &rows)) {
         return false;
     }
@@ -186,38 +193,34 @@ static bool fill_grid(Translation *translation, const FrameInput *input, const W
     Buffer text = {.arena = grid->arena};
     for (size_t at = 0; at < grid->rows * columns.count; at++) {
         text.size = 0;
-        put_value(&text, rows.columns[at % columns.count], at / columns.count, translation->command.semantics.zone);
-        list_push(grid->arena, &grid->cells, cell_of(grid->arena, buffer_str(&text), show->width));
+        put_value(&text, rows.columns[at % columns.count], at / columns.count, builder->command.semantics.zone);
+        list_push(grid->arena, &grid->cells, cell_of(grid->arena, buffer_str(&text), options.width));
     }
     return true;
 }
 
-bool frame_show(Translation *translation, const Wire__Relation *message) {
-    Arena *arena = translation->arena;
-    const Wire__Show *show = message->show;
-    const FrameInput *input = translation_read_input(translation, show->input);
-    bool as_html = message->kind_case == WIRE__RELATION__KIND_HTML;
+bool dataframe_show(FrameBuilder *builder, ShowOptions options) {
+    Arena *arena = builder->arena;
     Grid grid = {.arena = arena};
-    if (!input || !fill_grid(translation, input, show, &grid)) {
+    if (!read_grid(builder, options, &grid)) {
         return false;
     }
     Buffer out = {.arena = arena};
-    if (as_html) {
-        put_html(&out, &grid);
-    } else if (show->vertical) {
-        put_records(&out, &grid);
-    } else {
-        put_table(&out, &grid, show->width > 0);
+    switch (options.layout) {
+    case SHOW_TABLE: put_table(&out, &grid, options.width > 0); break;
+    case SHOW_VERTICAL: put_records(&out, &grid); break;
+    case SHOW_HTML: put_html(&out, &grid); break;
     }
+    bool as_html = options.layout == SHOW_HTML;
     if (grid.has_more) {
         buffer_format(&out, "only showing top %zu row%s%s", grid.rows, grid.rows == 1 ? "" : "s", as_html ? "\n" : "");
     }
-    translation->frame->is_action = true;
+    builder->frame->is_action = true;
     const Expr *column =
         expr_new_column(arena, as_html ? STR("html_string") : STR("show_string"), type_of(TYPE_STRING), false);
-    return translation_adopt(
-        translation, plan_make(arena, (Plan){.kind = PLAN_VALUES,
-                                             .values.row_count = 1,
-                                             .output = EXPR_LIST(arena, column),
-                                             .values.cells = EXPR_LIST(arena, make_string(arena, buffer_str(&out)))}));
+    return frame_builder_adopt(
+        builder, plan_make(arena, (Plan){.kind = PLAN_VALUES,
+                                         .values.row_count = 1,
+                                         .output = EXPR_LIST(arena, column),
+                                         .values.cells = EXPR_LIST(arena, make_string(arena, buffer_str(&out)))}));
 }

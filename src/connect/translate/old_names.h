@@ -1,0 +1,26 @@
+/* old_names.h: names that src/dataframe has superseded. */
+#pragma once
+
+#define Translation FrameBuilder
+#define translation_start translate_start
+#define translation_refuse frame_builder_refuse
+#define translation_unsupported frame_builder_unsupported
+#define translation_analyze frame_builder_analyze
+#define translation_analyze_select frame_builder_analyze_select
+#define translation_adopt frame_builder_adopt
+#define translation_fail frame_builder_fail
+#define translation_fail_parsing frame_builder_fail_parsing
+#define translation_resolve frame_builder_resolve
+#define translation_add_input frame_builder_add_input
+#define translation_collect frame_builder_collect
+#define translation_parser frame_builder_parser
+#define translation_parsed frame_builder_parsed
+#define translation_input_columns frame_builder_input_columns
+#define frame_note_metadata frame_builder_note_metadata
+#define frame_read translate_read
+#define frame_sql translate_sql
+#define frame_range translate_range
+#define frame_table_function translate_table_function
+#define frame_checkpoint translate_checkpoint
+#define frame_catalog translate_catalog
+#define frame_rdd translate_rdd
