@@ -18,8 +18,9 @@ set(CMAKE_C_FLAGS_DEBUG "-Og -g -DFIRESTEEL_ASSERTS")
 
 add_compile_definitions(_GNU_SOURCE FIRESTEEL_VERSION="${PROJECT_VERSION}")
 # Spark rounds every floating-point operation, so a multiplication and an addition are never fused.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-strict-aliasing -Wall -Wextra -Wshadow -Wvla
-                    -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
+# Plain char is unsigned on ARM Linux unless it is asked for.
+add_compile_options(-ffp-contract=off -fsigned-char -fno-math-errno -fno-strict-aliasing -Wall -Wextra -Wshadow
+                    -Wvla -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
                     -Werror=implicit-function-declaration)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-fvect-cost-model=dynamic)
@@ -55,7 +56,7 @@ file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER ENGINE_SOURCES EXCLUDE REGEX "/src/(cli/|cluster/ray_worker)")
 
 list(TRANSFORM XML_INCLUDE_DIRS PREPEND -isystem)
-file(GLOB XML_USERS CONFIGURE_DEPENDS src/io/xml/*.c src/io/s3/xml.c src/record/xml/*.c src/format/xml/*.c)
+file(GLOB XML_USERS CONFIGURE_DEPENDS src/io/xml/*.c src/record/xml/path.c)
 set_source_files_properties(${XML_USERS} PROPERTIES COMPILE_OPTIONS "${XML_INCLUDE_DIRS}")
 
 find_program(PROTOC_C protoc-c REQUIRED)

@@ -9,7 +9,7 @@ from pathlib import Path
 LAYERS = [
     "base", "config", "io", "type", "value", "vector", "arrow", "record", "rdd", "function", "format", "table catalog",
     "plan", "eval", "sql", "analyze", "optimize", "worker", "exec", "cluster", "cache", "command session",
-    "dataframe", "api", "server", "connect", "report", "cli",
+    "dataframe", "report", "api", "server", "connect", "cli",
 ]  # fmt: skip
 RANKS = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
 

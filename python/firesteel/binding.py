@@ -10,7 +10,7 @@ import threading
 import weakref
 from typing import Any
 
-from google.protobuf import descriptor_pb2, message_factory
+from google.protobuf import descriptor_pb2, message_factory  # type: ignore[import-untyped]
 from pyspark.errors import AnalysisException
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.column import Column

@@ -1,5 +1,6 @@
 /* questions.c: AnalyzePlan, which answers a question about a DataFrame without running it. */
 #include "dataframe/questions.h"
+#include "analyze/naming/messages.h"
 #include "command/show/explain.h"
 #include "connect/methods.h"
 #include "connect/translate/translate.h"

@@ -1,6 +1,8 @@
 /* checkpoints.c: a checkpoint is a view with an identity of its own, under which the cache keeps its rows. */
 #include "dataframe/checkpoints.h"
 
+#include "analyze/call/calls.h"
+#include "analyze/expression/casts.h"
 #include "base/hash.h"
 #include "command/utility/cache.h"
 #include "plan/identity.h"

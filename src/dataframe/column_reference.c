@@ -1,6 +1,8 @@
 /* column_reference.c: finding the frame that a column was taken from, and what the column has become since. */
 #include "dataframe/column_reference.h"
 
+#include "analyze/call/calls.h"
+#include "analyze/naming/names.h"
 #include "dataframe/unresolved.h"
 #include "eval/eval.h"
 

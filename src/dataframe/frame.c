@@ -1,6 +1,7 @@
 /* frame.c: following columns through frames. */
 #include "dataframe/frame.h"
 
+#include "analyze/naming/names.h"
 #include "plan/identity.h"
 
 Frame *frame_new(Budget *budget, Error *err) {

@@ -1,6 +1,7 @@
 /* observers.c: rows that must be kept are marked by a view with an identity of its own. */
 #include "dataframe/observers.h"
 
+#include "analyze/relations.h"
 #include "base/hash.h"
 #include "dataframe/unresolved.h"
 #include "plan/identity.h"

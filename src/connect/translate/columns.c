@@ -1,4 +1,5 @@
 /* columns.c: the relations that choose, add and rename columns. */
+#include "analyze/naming/column_names.h"
 #include "connect/translate/translate.h"
 
 static void note_metadata(FrameBuilder *builder, const Wire__Alias *alias) {

@@ -1,4 +1,5 @@
 /* as_of_join.c: each left row with the nearest right row, as a lateral join with the first row of a sort. */
+#include "analyze/naming/names.h"
 #include "dataframe/steps/steps.h"
 #include "eval/eval.h"
 

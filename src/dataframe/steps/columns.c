@@ -1,4 +1,5 @@
 /* columns.c: the steps that choose, add and rename columns. */
+#include "analyze/naming/names.h"
 #include "dataframe/steps/conform.h"
 #include "dataframe/steps/steps.h"
 

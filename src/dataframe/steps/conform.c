@@ -1,6 +1,8 @@
 /* conform.c: a struct is rebuilt with named_struct, and an array of them with transform. */
 #include "dataframe/steps/conform.h"
 
+#include "analyze/call/calls.h"
+#include "analyze/naming/messages.h"
 #include "dataframe/unresolved.h"
 
 size_t conform_find_field(const FrameBuilder *builder, FieldList fields, Str name) {

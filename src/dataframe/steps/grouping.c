@@ -1,4 +1,7 @@
 /* grouping.c: aggregations, and dropDuplicates, which is one too. */
+#include "analyze/call/calls.h"
+#include "analyze/naming/messages.h"
+#include "analyze/naming/names.h"
 #include "dataframe/steps/steps.h"
 
 static ExprList unaliased(Arena *arena, ExprList items) {

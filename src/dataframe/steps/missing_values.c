@@ -1,4 +1,5 @@
 /* missing_values.c: DataFrame.na. A NaN counts as missing too. */
+#include "analyze/call/calls.h"
 #include "dataframe/steps/steps.h"
 
 /* The input's columns that `names` mean; all of them if there are none. */

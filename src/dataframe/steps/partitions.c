@@ -1,4 +1,5 @@
 /* partitions.c: the steps that move rows between partitions. */
+#include "analyze/call/calls.h"
 #include "dataframe/steps/rows.h"
 #include "dataframe/steps/steps.h"
 

@@ -1,4 +1,7 @@
 /* reshaping.c: the steps that turn rows into columns, or back. */
+#include "analyze/call/calls.h"
+#include "analyze/expression/casts.h"
+#include "analyze/naming/messages.h"
 #include "dataframe/steps/steps.h"
 #include "function/coerce.h"
 

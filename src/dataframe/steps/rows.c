@@ -1,6 +1,7 @@
 /* rows.c: filters, sorts and limits. */
 #include "dataframe/steps/rows.h"
 
+#include "analyze/call/calls.h"
 #include "dataframe/steps/steps.h"
 #include "session/query.h"
 

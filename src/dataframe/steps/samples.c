@@ -1,4 +1,5 @@
 /* samples.c: a sample is a filter on a column of rand, which draws the same numbers as Spark's sampler. */
+#include "analyze/call/calls.h"
 #include "dataframe/steps/rows.h"
 #include "dataframe/steps/steps.h"
 

@@ -1,4 +1,5 @@
 /* set_operations.c: union, intersect and except, by position or by name. */
+#include "analyze/naming/messages.h"
 #include "dataframe/steps/conform.h"
 #include "dataframe/steps/steps.h"
 

@@ -1,4 +1,5 @@
 /* show.c: the text of DataFrame.show, and the HTML that a notebook shows. */
+#include "analyze/call/calls.h"
 #include "dataframe/steps/steps.h"
 #include "value/utf8.h"
 #include "vector/value_text.h"

@@ -1,4 +1,5 @@
 /* statistics.c: describe, summary and DataFrame.stat, each as an aggregation. */
+#include "analyze/call/calls.h"
 #include "dataframe/steps/steps.h"
 
 #include <math.h>

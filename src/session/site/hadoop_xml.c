@@ -3,7 +3,7 @@
 
 #include "config/hadoop_settings.h"
 #include "io/file_system.h"
-#include "record/xml/document.h"
+#include "io/xml/document.h"
 #include "session/settings/settings.h"
 #include "session/settings/variables.h"
 
@@ -23,15 +23,9 @@ typedef struct XmlFile {
 static bool read_file(const XmlFile *file, Error *err);
 static bool read_children(const XmlFile *file, const XmlNode *element, Error *err);
 
-/* Whatever its prefix. */
-static bool is_named(const XmlNode *node, const char *name) {
-    size_t colon = str_find(node->name, STR(":"));
-    return str_is(colon == SIZE_MAX ? node->name : str_slice(node->name, colon + 1, node->name.size), name);
-}
-
 static const XmlNode *find_named(XmlNodes nodes, const char *name) {
     for (size_t at = 0; at < nodes.count; at++) {
-        if (is_named(&nodes.items[at], name)) {
+        if (xml_is_named(&nodes.items[at], name)) {
             return &nodes.items[at];
         }
     }
@@ -99,11 +93,11 @@ static bool read_include(const XmlFile *file, const XmlNode *element, Error *err
 }
 
 static bool read_element(const XmlFile *file, const XmlNode *element, Error *err) {
-    if (is_named(element, "property")) {
+    if (xml_is_named(element, "property")) {
         read_property(file, element);
         return true;
     }
-    if (is_named(element, "include")) {
+    if (xml_is_named(element, "include")) {
         return read_include(file, element, err) || error_in(err, "included by %s", file->path.data);
     }
     return read_children(file, element, err);
@@ -124,7 +118,7 @@ static bool read_file(const XmlFile *file, Error *err) {
         return false;
     }
     /* A file that is included may be a single property. */
-    if (!root || (!file->depth && !is_named(root, "configuration"))) {
+    if (!root || (!file->depth && !xml_is_named(root, "configuration"))) {
         return error_set(err, ERR_MALFORMED_SITE_FILE, param_str("path", file->path));
     }
     return read_element(file, root, err) && arena_check(file->arena, err);
