@@ -143,7 +143,7 @@ FST_API bool fst_task_read(fst_task *task, size_t dependency, uint32_t partition
 
 /* The rows of a query. Its files are listed and its scalar subqueries run now; later writes do not change it. */
 FST_API fst_rdd *fst_rdd_from_sql(fst_session *session, const char *query, fst_error **error);
-/* Copies the rest of a stream, and deals it into equal runs of rows. The caller still releases the stream. */
+/* Copies the rest of a stream, and divides it into equal runs of rows. The caller still releases the stream. */
 FST_API fst_rdd *fst_rdd_from_arrow(fst_session *session, struct ArrowArrayStream *rows, uint32_t partitions,
                                     fst_error **error);
 

@@ -56,8 +56,7 @@ bool fst_rdd_collect_partition(fst_rdd *rdd, uint32_t partition, struct ArrowArr
     return collect(rdd, (PartitionNumbers){.items = &partition, .count = 1}, rows, error);
 }
 
-/* ---- Counting and taking. Both count the rows of a partition; taking also passes them on, until it has enough. ----
- */
+/* ---- Counting and taking. Both count a partition's rows; taking also passes them on, until it has enough. ---- */
 
 typedef struct Counter {
     Consumer consumer;
@@ -160,10 +159,10 @@ bool fst_rdd_take(fst_rdd *rdd, uint64_t count, struct ArrowArrayStream *rows, f
 /* ---- The others. ---- */
 
 bool fst_rdd_reduce(fst_rdd *rdd, fst_pair_fn *combine, void *data, struct ArrowArrayStream *rows, fst_error **error) {
-    fst_rdd *partial = api_rdd_reduce_partitions(rdd, 0, combine, data, error);
+    fst_rdd *partial = api_rdd_reduce_partitions(rdd, combine, data, error);
     fst_rdd_cache(partial, true); /* so that its partitions are computed side by side */
     fst_rdd *gathered = fst_rdd_coalesce(partial, 1, error),
-            *total = api_rdd_reduce_partitions(gathered, 0, combine, data, error);
+            *total = api_rdd_reduce_partitions(gathered, combine, data, error);
     bool ok = fst_rdd_collect(total, rows, error);
     fst_rdd_free(total);
     fst_rdd_free(gathered);

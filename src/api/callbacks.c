@@ -47,7 +47,7 @@ static bool emit(fst_task *task, const ArrowArray *array, Error *err) {
     Batch batch;
     arena_reset(task->imports);
     if (!api_require(array && array->n_children == callback->layout->n_children,
-                     "an emitted batch has not the declared columns", err) ||
+                     "an emitted batch does not have the declared columns", err) ||
         !arrow_import_batch(task->imports, callback->layout, array, callback->emitted, &batch, err)) {
         return false;
     }
@@ -131,7 +131,7 @@ static bool filter_consume(Consumer *self, const Batch *batch, Error *err) {
     uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, batch->rows), count = 0;
     const ArrowArray *array = arrow_export_batch(scratch, batch, err);
     bool ok = array && callback_task_outcome(task, task->callback->filter(task, array, keep, task->callback->data)) &&
-              api_require(task->emitted_rows == 0, "a filter emits nothing", err);
+              api_require(task->emitted_rows == 0, "a filter must not emit rows", err);
     for (uint32_t row = 0; row < batch->rows; row++) {
         rows[count] = row;
         count += keep[row];
@@ -179,7 +179,7 @@ static bool may_read(const fst_task *task, size_t dependency, uint32_t partition
 bool fst_task_read(fst_task *task, size_t dependency, uint32_t partition, fst_batch_fn *visit, void *data) {
     if (task->failed ||
         !task_note(task, api_require(visit && may_read(task, dependency, partition),
-                                     "a task reads only the partitions that its dependencies name", task->err) &&
+                                     "a task can read only the partitions that its dependencies name", task->err) &&
                              api_require(!task->reading[dependency],
                                          "a dependency cannot be read inside a read of itself", task->err))) {
         return false;
@@ -203,7 +203,7 @@ static bool list_partitions(RddBuilder *building, const fst_dependency *dependen
     const uint32_t *offsets = dependency->offsets;
     for (uint32_t child = 0; child < children; child++) {
         rdd_builder_require(building, offsets[child] <= offsets[child + 1],
-                            "the offsets of a dependency must not fall");
+                            "the offsets of a dependency must not decrease");
     }
     if (!rdd_builder_require(building, dependency->partitions || offsets[children] == 0,
                              "a dependency has offsets and no partitions")) {
@@ -215,7 +215,7 @@ static bool list_partitions(RddBuilder *building, const fst_dependency *dependen
     for (uint32_t at = offsets[0]; at < offsets[children]; at++) {
         uint32_t partition = dependency->partitions[at];
         if (rdd_builder_require(building, partition < parents,
-                                "a dependency names a partition that its parent lacks")) {
+                                "a dependency names a partition that its parent does not have")) {
             is_read_twice |= bitmap_get(is_read, partition);
             bitmap_set(is_read, partition);
         }
@@ -255,7 +255,7 @@ fst_rdd *fst_rdd_define(fst_session *session, const char *columns, uint32_t part
     rdd_builder_start(&building, session);
     rdd_builder_require(&building, columns && compute && (dependencies || !dependency_count),
                         "the columns, the callback or the dependencies are NULL");
-    rdd_builder_require(&building, partitions <= INT32_MAX, "an RDD has fewer than 2^31 partitions");
+    rdd_builder_require(&building, partitions <= INT32_MAX, "an RDD must have fewer than 2^31 partitions");
     building.rdd = (Rdd){.kind = &kind, .partition_count = partitions};
     for (size_t at = 0; building.ok && at < dependency_count; at++) {
         add_dependency(&building, &dependencies[at]);

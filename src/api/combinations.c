@@ -1,5 +1,6 @@
 /* The narrow steps that bring partitions together: union, coalesce, zip and the cartesian product. */
 #include "api/callbacks.h"
+#include "exec/join/join.h"
 #include "exec/sort/external_sort.h"
 
 fst_rdd *fst_rdd_union(fst_rdd *left, fst_rdd *right, fst_error **error) {
@@ -7,11 +8,12 @@ fst_rdd *fst_rdd_union(fst_rdd *left, fst_rdd *right, fst_error **error) {
     uint32_t first = fst_rdd_partition_count(left), second = fst_rdd_partition_count(right);
     if (rdd_builder_from_two(&building, left, right) &&
         rdd_builder_require(&building, type_same_shape(building.rdd.schema, lineage_schema(right->lineage)),
-                            "the RDDs of a union differ in their types") &&
-        rdd_builder_require(&building, first + second <= INT32_MAX, "an RDD has fewer than 2^31 partitions")) {
-        DependencyList edges = dependency_list(building.arena, dependency_one_to_one(lineage_rdd(left->lineage)));
-        list_push(building.arena, &edges, (Dependency){.parent = lineage_rdd(right->lineage), .operand = first});
-        building.rdd = rdd_concatenating(type_as_nullable(building.arena, building.rdd.schema), first + second, edges);
+                            "the RDDs of a union must have the same types") &&
+        rdd_builder_require(&building, first + second <= INT32_MAX, "an RDD must have fewer than 2^31 partitions")) {
+        DependencyList parents = dependency_list(building.arena, dependency_one_to_one(lineage_rdd(left->lineage)));
+        list_push(building.arena, &parents, (Dependency){.parent = lineage_rdd(right->lineage), .operand = first});
+        building.rdd =
+            rdd_concatenating(type_as_nullable(building.arena, building.rdd.schema), first + second, parents);
     }
     return rdd_builder_finish(&building, error);
 }
@@ -19,12 +21,12 @@ fst_rdd *fst_rdd_union(fst_rdd *left, fst_rdd *right, fst_error **error) {
 fst_rdd *fst_rdd_coalesce(fst_rdd *rdd, uint32_t partitions, fst_error **error) {
     RddBuilder building;
     if (rdd_builder_from(&building, rdd) &&
-        rdd_builder_require(&building, partitions > 0, "the number of partitions is 0")) {
-        DependencyList edges = {0};
+        rdd_builder_require(&building, partitions > 0, "the number of partitions must be positive")) {
+        DependencyList parents = {0};
         uint32_t count = MIN(partitions, building.rdd.partition_count);
-        list_push(building.arena, &edges,
+        list_push(building.arena, &parents,
                   (Dependency){.parent = lineage_rdd(rdd->lineage), .rule = NARROW_SHARE, .operand = count});
-        building.rdd = rdd_concatenating(building.rdd.schema, count, edges);
+        building.rdd = rdd_concatenating(building.rdd.schema, count, parents);
     }
     return rdd_builder_finish(&building, error);
 }
@@ -123,7 +125,8 @@ fst_rdd *fst_rdd_zip(fst_rdd *left, fst_rdd *right, fst_error **error) {
     return rdd_builder_finish(&building, error);
 }
 
-/* ---- The cartesian product: for each left batch, the held right partition is read again. ---- */
+/* ---- The cartesian product. For each left batch, the materialized right partition is read again, so that it need not
+ * fit in memory. Each two batches go to the user's `tile`, or else to SQL's product, which pairs their rows. ---- */
 
 typedef struct PairProduct PairProduct;
 
@@ -133,67 +136,59 @@ typedef struct ProductSide {
 } ProductSide;
 
 struct PairProduct {
-    fst_task task;
+    Operator *self;
     ProductSide left_side, right_side;
     uint32_t right_partition;
     const Batch *left;
-    Arena *scratch;
+    Consumer *out;
+    fst_task *tile_task; /* NULL where rows are paired, by the CartesianProduct that is the operator's state */
+    Arena *scratch;      /* of `tile_task` */
 };
-
-static bool push_pairs(PairProduct *product, const Batch *right, Error *err) {
-    Task *task = product->task.self->task;
-    uint32_t left_row = 0, right_row = 0;
-    while (left_row < product->left->rows && !task->partition_satisfied) {
-        arena_reset(product->scratch);
-        uint32_t *lefts = arena_allocate(product->scratch, sizeof(uint32_t) * 2 * BATCH_ROWS),
-                 *rights = lefts + BATCH_ROWS, count = 0;
-        for (; count < BATCH_ROWS && left_row < product->left->rows; count++) {
-            lefts[count] = left_row;
-            rights[count] = right_row++;
-            left_row += right_row == right->rows;
-            right_row = right_row == right->rows ? 0 : right_row;
-        }
-        Batch first = batch_select(product->scratch, product->left, (Selection){.rows = lefts, .count = count});
-        Batch second = batch_select(product->scratch, right, (Selection){.rows = rights, .count = count});
-        Batch pairs = api_batch_beside(product->scratch, &first, &second);
-        if (!task_push(task, product->scratch, &pairs, product->task.out, err)) {
-            return false;
-        }
-    }
-    return true;
-}
 
 static bool right_consume(Consumer *self, const Batch *batch, Error *err) {
     PairProduct *product = ((ProductSide *)self)->product;
+    if (!product->tile_task) {
+        return cartesian_push_pairs(product->self->state, product->left, batch, product->out, err);
+    }
     arena_reset(product->scratch);
-    return product->task.callback->pair
-               ? callback_task_call_pair(&product->task, product->scratch, product->left, batch)
-               : push_pairs(product, batch, err);
+    return callback_task_call_pair(product->tile_task, product->scratch, product->left, batch);
 }
 
 static bool left_consume(Consumer *self, const Batch *batch, Error *err) {
     PairProduct *product = ((ProductSide *)self)->product;
     product->left = batch;
-    return operator_compute_parent(product->task.self, 1, product->right_partition, &product->right_side.consumer, err);
+    return operator_compute_parent(product->self, 1, product->right_partition, &product->right_side.consumer, err);
 }
 
-static bool product_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
-    const Dependency *sides = self->rdd->dependencies.items;
-    PairProduct product = {.task = callback_task_begin(self, self->rdd->parameters, partition, out, err),
-                           .left_side = {.consumer = {.consume = left_consume}, .product = &product},
-                           .right_side = {.consumer = {.consume = right_consume}, .product = &product},
-                           .right_partition = dependency_partitions(&sides[1], partition).first};
-    product.scratch = arena_child(product.task.arena);
-    bool ok = operator_compute_parent(self, 0, dependency_partitions(&sides[0], partition).first,
-                                      &product.left_side.consumer, err);
-    arena_free(product.task.arena);
+static bool pair_batches(PairProduct *product, uint32_t partition, Error *err) {
+    const Dependency *sides = product->self->rdd->dependencies.items;
+    product->left_side = (ProductSide){.consumer = {.consume = left_consume}, .product = product};
+    product->right_side = (ProductSide){.consumer = {.consume = right_consume}, .product = product};
+    product->right_partition = dependency_partitions(&sides[1], partition).first;
+    return operator_compute_parent(product->self, 0, dependency_partitions(&sides[0], partition).first,
+                                   &product->left_side.consumer, err);
+}
+
+static bool pairs_open(Operator *self, Error *err) {
+    self->state = cartesian_new(self->task, self->arena, self->rdd->parameters, err);
+    return self->state;
+}
+
+static bool pairs_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    return pair_batches(&(PairProduct){.self = self, .out = out}, partition, err);
+}
+
+static bool tiles_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    fst_task task = callback_task_begin(self, self->rdd->parameters, partition, out, err);
+    PairProduct product = {.self = self, .tile_task = &task, .scratch = arena_child(task.arena)};
+    bool ok = pair_batches(&product, partition, err);
+    arena_free(task.arena);
     return ok;
 }
 
-static bool draft_product(RddBuilder *building, fst_rdd *left, fst_rdd *right) {
-    static const RddKind kind = {.name = "cartesian", .compute = product_compute};
+static bool start_product(RddBuilder *building, fst_rdd *left, fst_rdd *right, const RddKind *kind) {
     if (rdd_builder_from_two(building, left, right)) {
-        building->rdd.kind = &kind;
+        building->rdd.kind = kind;
         building->ok =
             dependency_cartesian(building->arena, lineage_rdd(left->lineage), lineage_rdd(right->lineage),
                                  &building->rdd.dependencies, &building->rdd.partition_count, &building->err);
@@ -202,18 +197,23 @@ static bool draft_product(RddBuilder *building, fst_rdd *left, fst_rdd *right) {
 }
 
 fst_rdd *fst_rdd_cartesian(fst_rdd *left, fst_rdd *right, fst_error **error) {
+    static const RddKind kind = {.name = "cartesian", .open = pairs_open, .compute = pairs_compute};
     RddBuilder building;
-    if (draft_product(&building, left, right)) {
+    if (start_product(&building, left, right, &kind)) {
+        Arena *arena = building.arena;
+        const Plan *left_rows = api_leaf(arena, building.rdd.schema);
+        const Plan *right_rows = api_leaf(arena, type_copy(arena, lineage_schema(right->lineage)));
+        building.rdd.parameters = plan_join(arena, JOIN_INNER, left_rows, right_rows, NULL);
         add_columns_of(&building, right);
-        building.rdd.parameters = ARENA_NEW(building.arena, Callback);
     }
     return rdd_builder_finish(&building, error);
 }
 
 fst_rdd *fst_rdd_cartesian_tiles(fst_rdd *left, fst_rdd *right, const char *columns, fst_pair_fn *tile, void *data,
                                  fst_error **error) {
+    static const RddKind kind = {.name = "cartesian", .compute = tiles_compute};
     RddBuilder building;
-    if (draft_product(&building, left, right) && rdd_builder_require(&building, tile, "the callback is NULL") &&
+    if (start_product(&building, left, right, &kind) && rdd_builder_require(&building, tile, "the callback is NULL") &&
         rdd_builder_columns(&building, columns)) {
         Callback callback = callback_emitting(building.arena, building.rdd.schema, data);
         callback.pair = tile;

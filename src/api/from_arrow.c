@@ -87,7 +87,7 @@ fst_rdd *fst_rdd_from_arrow(fst_session *session, struct ArrowArrayStream *rows,
     if (rdd_builder_start(&building, session) &&
         rdd_builder_require(&building, rows && rows->release, "the stream is NULL or released") &&
         rdd_builder_require(&building, partitions > 0 && partitions <= INT32_MAX,
-                            "an RDD has from 1 to 2^31 - 1 partitions")) {
+                            "an RDD must have from 1 to 2^31 - 1 partitions")) {
         ArrowSchema schema;
         int code = rows->get_schema(rows, &schema);
         building.rdd = (Rdd){.kind = &kind, .partition_count = partitions};

@@ -1,9 +1,19 @@
-/* Reducing and grouping by key. Both read a partition in the order of its key, so both spill as the sort does. */
+/* Reducing and grouping by key. Both read the output of a sort by the key, which spills for them. */
 #include "api/callbacks.h"
 #include "api/keys.h"
 #include "vector/builder.h"
+#include "vector/compare.h"
 
 enum { GROUPED_ROWS_PER_BATCH = 1 << 16 };
+
+static bool keys_equal(size_t count, const Vector *const *a, size_t a_row, const Vector *const *b, size_t b_row) {
+    for (size_t at = 0; at < count; at++) {
+        if (!vector_rows_equal(a[at], a_row, b[at], b_row)) {
+            return false;
+        }
+    }
+    return true;
+}
 
 typedef struct Columns {
     VectorBuilder **builders;
@@ -55,7 +65,7 @@ static void columns_clear(Columns columns) {
 
 typedef struct Reduction {
     Callback callback;
-    Keys keys;
+    size_t key_count;
 } Reduction;
 
 typedef struct Reducer {
@@ -157,7 +167,7 @@ static bool reducer_consume(Consumer *self, const Batch *batch, Error *err) {
 static bool reduce_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     const Reduction *reduction = self->rdd->parameters;
     FieldList fields = self->rdd->schema->fields;
-    size_t keys = reduction->keys.count;
+    size_t keys = reduction->key_count;
     Reducer reducer = {.consumer = {.consume = reducer_consume},
                        .combined = {.consume = take_combined},
                        .task = callback_task_begin(self, &reduction->callback, partition, &reducer.combined, err),
@@ -166,7 +176,7 @@ static bool reduce_compute(Operator *self, uint32_t partition, Consumer *out, Er
     reducer.keys = columns_new(arena, fields.items, keys);
     reducer.values = columns_new(arena, fields.items + keys, fields.count - keys);
     reducer.scratch = arena_child(arena);
-    bool ok = keys_push_sorted(self, partition, &reduction->keys, &reducer.consumer, err);
+    bool ok = operator_compute_parent(self, 0, partition, &reducer.consumer, err);
     if (ok) {
         Batch last = surviving_rows(&reducer, find_keys(&reducer));
         ok = task_push(self->task, arena, &last, out, err);
@@ -177,14 +187,18 @@ static bool reduce_compute(Operator *self, uint32_t partition, Consumer *out, Er
 
 static const RddKind reduce_kind = {.name = "reduce", .compute = reduce_compute};
 
-static bool draft_reduction(RddBuilder *building, size_t keys, fst_pair_fn *combine, void *data) {
-    if (rdd_builder_require(building, combine, "the callback is NULL") &&
-        rdd_builder_require(building, keys < building->rdd.schema->fields.count, "there is no column after the key")) {
+static bool require_values(RddBuilder *building, size_t keys) {
+    return rdd_builder_require(building, keys < building->rdd.schema->fields.count,
+                               "the RDD must have a column after the key");
+}
+
+/* Sets all of the builder's RDD but its dependency. */
+static bool build_reduction(RddBuilder *building, size_t keys, fst_pair_fn *combine, void *data) {
+    if (rdd_builder_require(building, combine, "the callback is NULL") && require_values(building, keys)) {
         const Type *schema = building->rdd.schema = type_as_nullable(building->arena, building->rdd.schema);
         const Type *values =
             type_struct(building->arena, api_fields_from(building->arena, (FieldList){0}, schema, keys));
-        Reduction reduction = {.callback = callback_emitting(building->arena, values, data),
-                               .keys = keys_of(building->arena, schema, keys, false)};
+        Reduction reduction = {.callback = callback_emitting(building->arena, values, data), .key_count = keys};
         reduction.callback.pair = combine;
         building->rdd.kind = &reduce_kind;
         rdd_builder_parameters(building, reduction);
@@ -192,24 +206,32 @@ static bool draft_reduction(RddBuilder *building, size_t keys, fst_pair_fn *comb
     return building->ok;
 }
 
-fst_rdd *api_rdd_reduce_partitions(fst_rdd *rdd, size_t keys, fst_pair_fn *combine, void *data, fst_error **error) {
+fst_rdd *api_rdd_reduce_partitions(fst_rdd *rdd, fst_pair_fn *combine, void *data, fst_error **error) {
     RddBuilder building;
     if (rdd_builder_over(&building, rdd, &reduce_kind)) {
-        draft_reduction(&building, keys, combine, data);
+        build_reduction(&building, 0, combine, data);
     }
     return rdd_builder_finish(&building, error);
 }
 
+/* The dependencies of an RDD that reads what `input` gives of the rows, sorted by their key. */
+static DependencyList on_sorted(RddBuilder *building, KeyedRows rows, Dependency input) {
+    const Rdd *sorted = api_sorted(building, keyed_rows_order(building, rows, false), input);
+    return dependency_list(building->arena, dependency_one_to_one(sorted));
+}
+
+/* Each partition is reduced before the shuffle too, so that few rows cross it. */
 fst_rdd *fst_rdd_reduce_by_key(fst_rdd *rdd, size_t keys, uint32_t partitions, fst_pair_fn *combine, void *data,
                                fst_error **error) {
     RddBuilder building;
     if (rdd_builder_from(&building, rdd) && rdd_builder_check_keys(&building, keys, partitions) &&
-        draft_reduction(&building, keys, combine, data)) {
-        fst_rdd *partial = api_rdd_reduce_partitions(rdd, keys, combine, data, error);
-        if (rdd_builder_require(&building, partial, "the RDD cannot be reduced")) {
-            rdd_builder_shuffle(&building, partial, keys);
-        }
-        fst_rdd_free(partial);
+        build_reduction(&building, keys, combine, data)) {
+        KeyedRows rows = keyed_rows(&building, lineage_rdd(rdd->lineage), building.rdd.schema, keys);
+        Rdd partial = building.rdd;
+        partial.partition_count = rows.rdd->partition_count;
+        partial.dependencies = on_sorted(&building, rows, dependency_one_to_one(rows.rdd));
+        rows.rdd = rdd_make(building.arena, partial);
+        building.rdd.dependencies = on_sorted(&building, rows, keyed_rows_shuffle(&building, rows));
     }
     return rdd_builder_finish(&building, error);
 }
@@ -274,17 +296,17 @@ static bool grouper_consume(Consumer *self, const Batch *batch, Error *err) {
 }
 
 static bool group_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
-    const Keys *keys = self->rdd->parameters;
+    size_t keys = self->rdd->schema->fields.count - 1;
     FieldList fields = self->rdd->dependencies.items[0].parent->schema->fields;
     Arena *arena = arena_child(self->arena);
     Grouper grouper = {.consumer = {.consume = grouper_consume},
                        .self = self,
                        .out = out,
-                       .keys = columns_new(arena, fields.items, keys->count),
-                       .values = columns_new(arena, fields.items + keys->count, keys->columns.count - keys->count),
+                       .keys = columns_new(arena, fields.items, keys),
+                       .values = columns_new(arena, fields.items + keys, fields.count - keys),
                        .groups = ARENA_ARRAY(arena, ListEntry, BATCH_ROWS),
                        .scratch = arena_child(arena)};
-    bool ok = keys_push_sorted(self, partition, keys, &grouper.consumer, err) && push_groups(&grouper, err);
+    bool ok = operator_compute_parent(self, 0, partition, &grouper.consumer, err) && push_groups(&grouper, err);
     arena_free(arena);
     return ok;
 }
@@ -293,17 +315,16 @@ fst_rdd *fst_rdd_group_by_key(fst_rdd *rdd, size_t keys, uint32_t partitions, fs
     static const RddKind kind = {.name = "group", .compute = group_compute};
     RddBuilder building;
     if (rdd_builder_from(&building, rdd) && rdd_builder_check_keys(&building, keys, partitions) &&
-        rdd_builder_require(&building, keys < building.rdd.schema->fields.count, "there is no column after the key") &&
-        rdd_builder_shuffle(&building, rdd, keys)) {
+        require_values(&building, keys)) {
         Arena *arena = building.arena;
         const Type *input = building.rdd.schema;
         const Type *record = type_struct(arena, api_fields_from(arena, (FieldList){0}, input, keys));
         FieldList fields = {.items = input->fields.items, .count = keys};
         list_push(arena, &fields, (Field){.name = STR("values"), .type = type_array(arena, record, false)});
-        Keys order = keys_of(arena, input, keys, false);
+        KeyedRows rows = keyed_rows(&building, lineage_rdd(rdd->lineage), input, keys);
         building.rdd.kind = &kind;
         building.rdd.schema = type_struct(arena, fields);
-        rdd_builder_parameters(&building, order);
+        building.rdd.dependencies = on_sorted(&building, rows, keyed_rows_shuffle(&building, rows));
     }
     return rdd_builder_finish(&building, error);
 }

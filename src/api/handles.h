@@ -3,6 +3,7 @@
 
 #include "command/command.h"
 #include "exec/lineages.h"
+#include "exec/lower.h"
 #include "firesteel.h"
 #include "io/file_scope.h"
 #include "rdd/materialize.h"
@@ -57,12 +58,11 @@ typedef struct RddBuilder {
     fst_session *session;
     Arena *arena;
     Rdd rdd;
-    LIST_OF(Lineage *) steps; /* parents that only it will hold */
     bool ok;
     Error err;
 } RddBuilder;
 
-/* Each returns draft->ok. */
+/* Each returns building->ok. */
 bool rdd_builder_start(RddBuilder *building, fst_session *session);
 /* Starts with the parent's columns and partitions, and no dependencies. */
 bool rdd_builder_from(RddBuilder *building, const fst_rdd *parent);
@@ -74,6 +74,8 @@ bool rdd_builder_require(RddBuilder *building, bool holds, const char *reason);
 bool rdd_builder_columns(RddBuilder *building, const char *columns);
 #define rdd_builder_parameters(building, ...)                                                                          \
     ((building)->rdd.parameters = arena_copy((building)->arena, &(__VA_ARGS__), sizeof(__VA_ARGS__)))
+/* For adding SQL's operators to its graph. */
+Lowering rdd_builder_lowering(RddBuilder *building);
 fst_rdd *rdd_builder_finish(RddBuilder *building, fst_error **error);
 
 /* Takes over the reference to `lineage`. */
@@ -81,6 +83,8 @@ MUST_USE fst_rdd *rdd_handle(fst_session *session, Lineage *lineage, Error *err)
 
 /* Copies of the fields of a struct type from `first` on, added to `fields`. */
 FieldList api_fields_from(Arena *arena, FieldList fields, const Type *schema, size_t first);
+/* A plan with no rows and new columns, which stands for an RDD below an operator's node. It borrows `schema`. */
+const Plan *api_leaf(Arena *arena, const Type *schema);
 /* The columns of `left`, then those of `right`. */
 Batch api_batch_beside(Arena *arena, const Batch *left, const Batch *right);
 

@@ -11,6 +11,7 @@ Loan *loan_new(fst_session *session, Error *err) {
 }
 
 static Loan *loan_retain(Loan *loan) {
+    ASSERT(loan->references > 0);
     loan->references++;
     return loan;
 }

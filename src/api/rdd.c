@@ -1,6 +1,7 @@
 /* RDD handles: making them, and looking at them. */
 #include "api/handles.h"
 #include "api/loans.h"
+#include "exec/lower_plan.h"
 #include "sql/parser.h"
 
 bool rdd_builder_require(RddBuilder *building, bool holds, const char *reason) {
@@ -57,6 +58,13 @@ bool rdd_builder_columns(RddBuilder *building, const char *columns) {
                                                &(ColumnsText){.building = building, .text = columns}, &building->err));
 }
 
+Lowering rdd_builder_lowering(RddBuilder *building) {
+    const Engine *engine = building->session->engine;
+    Execution *execution = ARENA_NEW(building->arena, Execution);
+    *execution = (Execution){.arena = building->arena, .run = {.executor = engine->executor, .budget = engine->budget}};
+    return lowering_new(execution, NULL);
+}
+
 fst_rdd *rdd_handle(fst_session *session, Lineage *lineage, Error *err) {
     fst_rdd *rdd = memory_allocate(session->engine->budget, sizeof(fst_rdd), err);
     if (rdd) {
@@ -71,9 +79,6 @@ fst_rdd *rdd_builder_finish(RddBuilder *building, fst_error **error) {
     const Rdd *graph = building->ok ? rdd_make(building->arena, building->rdd) : NULL;
     Lineage *lineage =
         graph && arena_check(building->arena, &building->err) ? lineage_new(building->arena, graph) : NULL;
-    for (size_t at = 0; at < building->steps.count; at++) {
-        lineage_release(building->steps.items[at]);
-    }
     if (!lineage) {
         arena_free(building->arena);
     }
@@ -99,6 +104,15 @@ FieldList api_fields_from(Arena *arena, FieldList fields, const Type *schema, si
         list_push(arena, &fields, added.items[at]);
     }
     return fields;
+}
+
+const Plan *api_leaf(Arena *arena, const Type *schema) {
+    ExprList columns = {0};
+    for (size_t at = 0; at < schema->fields.count; at++) {
+        const Field *field = &schema->fields.items[at];
+        list_push(arena, &columns, expr_new_column(arena, field->name, field->type, field->nullable));
+    }
+    return plan_empty(arena, columns);
 }
 
 Batch api_batch_beside(Arena *arena, const Batch *left, const Batch *right) {

@@ -85,7 +85,7 @@ static bool start_engine(fst_session *session, const char *const *settings, Aren
     }
     for (; settings && *settings; settings++) {
         const char *equals = strchr(*settings, '=');
-        if (!api_require(equals, "a setting is written key=value", err)) {
+        if (!api_require(equals, "a setting must be written key=value", err)) {
             return false;
         }
         settings_put(scratch, &options, (Str){.data = *settings, .size = (size_t)(equals - *settings)},
@@ -128,6 +128,7 @@ fst_session *fst_session_open(const char *const *settings, fst_error **error) {
 }
 
 fst_session *session_retain(fst_session *session) {
+    ASSERT(session->references > 0);
     session->references++;
     return session;
 }

@@ -206,6 +206,107 @@ static void wide_steps(UNUSED void **state) {
     }
 }
 
+/* Both sides give the rows of `keys`, and the join must find what SQL's null-safe one finds. */
+static void assert_full_join_on(const char *keys) {
+    char left[200], right[200], expected[600];
+    snprintf(left, sizeof(left), "SELECT %s AS k, id AS v FROM range(0, 30, 1, 2)", keys);
+    snprintf(right, sizeof(right), "SELECT %s AS k, id AS w FROM range(20, 45, 1, 3)", keys);
+    snprintf(expected, sizeof(expected), "SELECT nvl(a.k, b.k), v, w FROM (%s) a FULL JOIN (%s) b ON a.k <=> b.k", left,
+             right);
+    assert_same_rows(own(fst_rdd_join(query(left), query(right), 1, FST_JOIN_FULL, 3, &error)), expected);
+}
+
+static void a_join_takes_keys_of_any_type(UNUSED void **state) {
+    assert_full_join_on("nullif(id div 2, 12)");
+    assert_full_join_on("if(id % 4 = 0, double('NaN'), id div 2)");
+    assert_full_join_on("decimal(id div 3)");
+    assert_full_join_on("array(nullif(id div 2, 12), 1)");
+    assert_full_join_on("if(id % 5 = 0, NULL, struct(id div 2, 'text'))");
+    assert_full_join_on("NULL");
+
+    uint64_t count;
+    fst_rdd *intervals = query("SELECT make_interval(0, id % 3) FROM range(6)");
+    assert_true(fst_rdd_count(own(fst_rdd_join(intervals, intervals, 1, FST_JOIN_INNER, 2, &error)), &count, &error));
+    assert_int_equal(count, 12);
+}
+
+static void a_join_matches_keys_by_position_and_not_by_name(UNUSED void **state) {
+    fst_rdd *left = query("SELECT id AS a, named_struct('x', id % 2) AS b FROM range(3)");
+    fst_rdd *right = query("SELECT id AS b, named_struct('y', 0L) AS a, -id AS a FROM range(1, 4)");
+    assert_same_rows(own(fst_rdd_join(left, right, 2, FST_JOIN_RIGHT, 2, &error)),
+                     "SELECT id, struct(0), -id FROM range(1, 4)");
+    fst_rdd *none = query("SELECT id, id AS w FROM range(0)");
+    assert_same_rows(own(fst_rdd_join(left, none, 1, FST_JOIN_LEFT, 2, &error)),
+                     "SELECT id, struct(id % 2), NULL FROM range(3)");
+    assert_failed(fst_rdd_join(left, none, 2, FST_JOIN_LEFT, 2, &error), "INVALID_API_CALL", "same types");
+}
+
+typedef fst_rdd *WideStep(fst_rdd *parent, uint32_t partitions);
+
+static fst_rdd *partitioned(fst_rdd *parent, uint32_t count) { return fst_rdd_partition_by(parent, 1, count, &error); }
+static fst_rdd *grouped(fst_rdd *parent, uint32_t count) { return fst_rdd_group_by_key(parent, 1, count, &error); }
+static fst_rdd *sorted_up(fst_rdd *parent, uint32_t count) {
+    return fst_rdd_sort_by_key(parent, 1, false, count, &error);
+}
+static fst_rdd *reduced(fst_rdd *parent, uint32_t count) {
+    return fst_rdd_reduce_by_key(parent, 1, count, add, NULL, &error);
+}
+static fst_rdd *joined(fst_rdd *parent, uint32_t count) {
+    return fst_rdd_join(parent, query("SELECT id FROM range(9)"), 1, FST_JOIN_INNER, count, &error);
+}
+
+static bool counted(fst_task *task, const struct ArrowArray *batch, void *calls) {
+    ++*(atomic_int *)calls;
+    return fst_task_emit(task, batch);
+}
+
+/* 600 partitions are reached in two shuffles. */
+static void a_wide_step_is_one_wide_dependency_whose_output_is_kept(UNUSED void **state) {
+    WideStep *const steps[] = {partitioned, grouped, sorted_up, reduced, joined};
+    static const uint32_t partition_counts[] = {1, 4, 600};
+    atomic_int calls;
+    fst_rdd *parent =
+        own(fst_rdd_map(query("SELECT id, id AS v FROM range(0, 9, 1, 3)"), NULL, counted, &calls, &error));
+    for (size_t step = 0; step < sizeof(steps) / sizeof(*steps); step++) {
+        for (size_t at = 0; at < sizeof(partition_counts) / sizeof(*partition_counts); at++) {
+            fst_rdd *wide = own(steps[step](parent, partition_counts[at]));
+            uint64_t first, second;
+            calls = 0;
+            assert_true(fst_rdd_count(wide, &first, &error) && fst_rdd_count(wide, &second, &error));
+            assert_int_equal(first * 10 + second, 99);
+            assert_int_equal(calls, 3);
+            assert_int_equal(fst_rdd_partition_count(wide), partition_counts[at]);
+            assert_int_equal(fst_rdd_dependency_count(wide), steps[step] == joined ? 2 : 1);
+            assert_true(fst_rdd_dependency_is_wide(wide, 0));
+            assert_int_equal(fst_rdd_dependency_partitions(wide, 0, 0, NULL, 0), 3);
+        }
+    }
+}
+
+static void a_key_goes_to_the_same_partition_in_every_rdd(UNUSED void **state) {
+    fst_rdd *rising = own(sorted_up(query("SELECT id, id AS v FROM range(0, 40, 1, 2)"), 1));
+    fst_rdd *other = query("SELECT 39 - id, 'text' AS s FROM range(0, 40, 1, 5)");
+    char expected[1024];
+    for (uint32_t partition = 0; partition < 3; partition++) {
+        bool collected = fst_rdd_collect_partition(own(partitioned(rising, 3)), partition, &stream, &error);
+        snprintf(expected, sizeof(expected), "%s", numbers_of(collected, &stream));
+        assert_string_not_equal(expected, "");
+        assert_gives(fst_rdd_collect_partition(own(grouped(other, 3)), partition, &stream, &error), expected);
+    }
+}
+
+/* Its parent is freed by then, with the types of its columns. */
+static void a_checkpoint_of_a_wide_step_outlives_its_parent(UNUSED void **state) {
+    WideStep *const steps[] = {partitioned, sorted_up, reduced};
+    for (size_t step = 0; step < sizeof(steps) / sizeof(*steps); step++) {
+        fst_rdd *parent = fst_rdd_from_sql(session, "SELECT array(id), id FROM range(0, 9, 1, 3)", &error);
+        fst_rdd *wide = own(steps[step](parent, 1));
+        fst_rdd_free(parent);
+        assert_true(fst_rdd_checkpoint(wide, &error));
+        assert_same_rows(wide, "SELECT array(id), id FROM range(9)");
+    }
+}
+
 static void sorting(UNUSED void **state) {
     fst_rdd *shuffled = query("SELECT id * 7919 % 10007 AS n FROM range(0, 10007, 1, 3)");
     for (uint32_t partitions = 1; partitions <= 4; partitions += 3) {
@@ -247,7 +348,7 @@ static void a_users_rdd_reads_what_it_declares(UNUSED void **state) {
     assert_failed(fst_rdd_collect(rdd, &stream, &error), "INVALID_API_CALL", "dependencies name");
     ring.partitions = (uint32_t[]){0, 1, 1, 2, 2, 3};
     assert_failed(fst_rdd_define(session, "n BIGINT", 3, &ring, 1, with_neighbour, &step, &error), "INVALID_API_CALL",
-                  "lacks");
+                  "does not have");
 }
 
 static bool flaky(fst_task *task, const struct ArrowArray *batch, void *failures) {
@@ -352,6 +453,11 @@ int main(void) {
         TEST(a_product_computes_each_parent_partition_once),
         TEST(wide_steps),
         SPILLING(wide_steps),
+        TEST(a_join_takes_keys_of_any_type),
+        TEST(a_join_matches_keys_by_position_and_not_by_name),
+        TEST(a_wide_step_is_one_wide_dependency_whose_output_is_kept),
+        TEST(a_key_goes_to_the_same_partition_in_every_rdd),
+        TEST(a_checkpoint_of_a_wide_step_outlives_its_parent),
         TEST(sorting),
         SPILLING(sorting),
         TEST(a_users_rdd_reads_what_it_declares),
