@@ -6,6 +6,7 @@
 #include "cluster/ray_cluster.h"
 #include "command/ddl/view.h"
 #include "exec/sort/external_sort.h"
+#include "report/report.h"
 #include "session/query.h"
 #include "session/relations.h"
 #include "session/run_log.h"
@@ -133,11 +134,25 @@ fst_session *session_retain(fst_session *session) {
     return session;
 }
 
+/* fst_session_free has no way to fail, so a report that cannot be written is a warning. */
+static void write_report(const Engine *engine) {
+    Error err;
+    if (!report_write(engine, &err)) {
+        char message[ERROR_MESSAGE_SIZE];
+        error_message(&err, message);
+        redact_message_alone(engine->settings, message);
+        warnings_report(&engine->warnings, "The report was not written. %s", message);
+    }
+}
+
 void fst_session_free(fst_session *session) {
     if (session && --session->references == 0) {
         session_close(session->sql);
         arena_free(session->views);
         arena_free(session->access_arena);
+        if (session->engine) {
+            write_report(session->engine);
+        }
         engine_stop(session->engine);
         free(session);
     }

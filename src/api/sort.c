@@ -123,7 +123,9 @@ fst_rdd *fst_rdd_sort_by_key(fst_rdd *rdd, size_t keys, bool descending, uint32_
         Stage *ranges = partitions == 1 ? stage_new(building.arena, rows.rdd, &hold_sink, NULL, 1)
                                         : shuffle_into_ranges(&building, rdd, *order, error);
         if (ranges) {
-            building.rdd = *api_sorted(&building, order, dependency_wide(ranges));
+            Rdd sorted = *api_sorted(&building, order, dependency_wide(ranges));
+            sorted.schema = building.rdd.schema;
+            building.rdd = sorted;
         }
     }
     return rdd_builder_finish(&building, error);

@@ -24,6 +24,7 @@ def megabytes_read(lines):
         ("SELECT count(*) FROM range(0, 2000000, 1, 4) JOIN range(0, 1000000, 1, 4) USING (id)", [0, 16, 0]),
     ],
 )
+@pytest.mark.not_under("spill", reason="a spilled join does not broadcast")
 def test_a_task_is_given_only_what_it_reads(firesteel, query, expected):
     assert megabytes_read(firesteel.sql(f"EXPLAIN ANALYZE {query}", *BYTES)) == pytest.approx(expected, abs=0.2)
 

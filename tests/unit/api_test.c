@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -134,7 +135,7 @@ static void results_outlive_their_stream_and_parent(UNUSED void **state) {
     assert_failed(fst_sql(session, "SELECT 1 / id FROM range(1)", NULL, &error), "DIVIDE_BY_ZERO", "22012");
 }
 
-static void narrow_steps(UNUSED void **state) {
+static void narrow_steps_keep_rows_in_order(UNUSED void **state) {
     fst_rdd *six = query("SELECT id FROM range(0, 6, 1, 3)");
     fst_rdd *odds = own(fst_rdd_filter(six, odd, NULL, &error));
     fst_rdd *both = own(fst_rdd_union(odds, own(fst_rdd_map(six, "n BIGINT", doubled, NULL, &error)), &error));
@@ -188,7 +189,7 @@ static void a_product_computes_each_parent_partition_once(UNUSED void **state) {
 #define OTHER                                                                                                          \
     "SELECT nullif(concat('a long key, ', id % 4000), 'a long key, 1') AS k, -id AS w FROM range(0, 9000, 2, 2)"
 
-static void wide_steps(UNUSED void **state) {
+static void wide_steps_give_the_rows_that_sql_gives(UNUSED void **state) {
     fst_rdd *keyed = query(KEYED);
     fst_rdd *sums = own(fst_rdd_reduce_by_key(keyed, 1, 2, add, NULL, &error));
     assert_same_rows(sums, "SELECT k, sum(v) FROM (" KEYED ") GROUP BY k");
@@ -307,7 +308,7 @@ static void a_checkpoint_of_a_wide_step_outlives_its_parent(UNUSED void **state)
     }
 }
 
-static void sorting(UNUSED void **state) {
+static void a_sort_orders_rows_across_partitions(UNUSED void **state) {
     fst_rdd *shuffled = query("SELECT id * 7919 % 10007 AS n FROM range(0, 10007, 1, 3)");
     for (uint32_t partitions = 1; partitions <= 4; partitions += 3) {
         fst_rdd *sorted =
@@ -441,29 +442,51 @@ static void the_first_callback_gets_the_warnings_of_opening(UNUSED void **state)
     assert_int_equal(count, 1);
 }
 
+static void count_report_warning(const char *message, void *count) {
+    *(size_t *)count += strstr(message, "The report was not written") != NULL;
+}
+
+static void a_report_that_cannot_be_written_is_a_warning(UNUSED void **state) {
+    char folder[] = "/tmp/firesteel-report-XXXXXX", setting[100];
+    assert_non_null(mkdtemp(folder));
+    snprintf(setting, sizeof(setting), "spark.firesteel.report=%s/run.html", folder);
+    fst_session *other = fst_session_open((const char *[]){setting, NULL}, &error);
+    assert_non_null(other);
+    size_t count = 0;
+    fst_session_on_warning(other, count_report_warning, &count);
+    const char *page = strchr(setting, '=') + 1;
+    unlink(page);
+    assert_int_equal(mkdir(page, 0700), 0);
+    fst_session_free(other);
+    rmdir(page);
+    rmdir(folder);
+    assert_int_equal(count, 1);
+}
+
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 #define SPILLING(test)                                                                                                 \
     { .name = #test " when spilling", .test_func = test, .setup_func = set_up_spilling, .teardown_func = tear_down }
     const struct CMUnitTest tests[] = {
         TEST(results_outlive_their_stream_and_parent),
-        TEST(narrow_steps),
-        SPILLING(narrow_steps),
+        TEST(narrow_steps_keep_rows_in_order),
+        SPILLING(narrow_steps_keep_rows_in_order),
         TEST(a_stream_becomes_equal_partitions),
         TEST(a_product_computes_each_parent_partition_once),
-        TEST(wide_steps),
-        SPILLING(wide_steps),
+        TEST(wide_steps_give_the_rows_that_sql_gives),
+        SPILLING(wide_steps_give_the_rows_that_sql_gives),
         TEST(a_join_takes_keys_of_any_type),
         TEST(a_join_matches_keys_by_position_and_not_by_name),
         TEST(a_wide_step_is_one_wide_dependency_whose_output_is_kept),
         TEST(a_key_goes_to_the_same_partition_in_every_rdd),
         TEST(a_checkpoint_of_a_wide_step_outlives_its_parent),
-        TEST(sorting),
-        SPILLING(sorting),
+        TEST(a_sort_orders_rows_across_partitions),
+        SPILLING(a_sort_orders_rows_across_partitions),
         TEST(a_users_rdd_reads_what_it_declares),
         TEST(a_retried_task_counts_once_in_sql_too),
         TEST(bad_calls_fail_by_name),
         TEST(errors_hold_no_secret),
+        TEST(a_report_that_cannot_be_written_is_a_warning),
         TEST(each_statement_gives_its_warnings_to_the_callback),
         TEST(the_first_callback_gets_the_warnings_of_opening),
         TEST(the_sites_defaults_count_below_the_programs_settings),

@@ -78,7 +78,7 @@ def test_results_stay_with_their_rows_over_many_batches(spark):
     assert frame.where("two = id * 2 and three = id * 3").count() == 50_000
 
 
-def test_aggregates_and_windows(spark):
+def test_a_pandas_aggregate_works_over_groups_and_window_frames(spark):
     @F.pandas_udf("double")
     def mean(values: pd.Series) -> float:
         return values.mean()
@@ -94,7 +94,7 @@ def test_aggregates_and_windows(spark):
     ]
 
 
-def test_groups_and_partitions(spark):
+def test_a_function_is_given_whole_groups_cogroups_or_partitions(spark):
     frame = spark.range(5).withColumn("odd", F.col("id") % 2)
     centred = frame.groupBy("odd").applyInPandas(lambda pdf: pdf.assign(id=pdf.id - pdf.id.min()), frame.schema)
     assert rows(centred) == [(0, 0), (0, 1), (2, 0), (2, 1), (4, 0)]
@@ -113,7 +113,7 @@ def test_a_limit_ends_an_endless_map(spark):
     assert spark.range(1).mapInPandas(endless, "n int").limit(3).count() == 3
 
 
-def test_table_functions(spark):
+def test_a_table_function_takes_constants_lateral_rows_or_a_table(spark):
     @F.udtf(returnType="n long")
     class Running:
         total = 0
@@ -250,7 +250,7 @@ def test_analyze_chooses_the_columns_and_the_layout(spark):
         spark.sql("SELECT * FROM echo(1)")
 
 
-def test_arrow_table_functions(spark):
+def test_an_arrow_table_function_takes_batches_but_no_lateral_rows(spark):
     @F.arrow_udtf(returnType="total long")
     class Total:
         total = 0
@@ -274,7 +274,7 @@ def test_arrow_table_functions(spark):
         spark.range(2).lateralJoin(Twice(F.col("id").outer())).collect()
 
 
-def test_user_defined_types(spark, tmp_path):
+def test_user_defined_types_survive_files_tables_and_udfs(spark, tmp_path):
     vectors = [DenseVector([1.0, 2.0]), SparseVector(3, {1: 5.0}), None]
     frame = spark.createDataFrame(list(enumerate(vectors)), StructType().add("id", "long").add("v", VectorUDT()))
     frame.write.parquet(str(tmp_path / "vectors"))
