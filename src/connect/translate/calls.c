@@ -21,16 +21,16 @@ static const struct {
 };
 
 /* NULL if the call is not one of those. */
-static const Expr *translate_syntax(Translation *translation, Str name, ExprList arguments) {
+static const Expr *translate_syntax(FrameBuilder *builder, Str name, ExprList arguments) {
     if (str_is(name, "==") && arguments.count >= 2) {
-        return unresolved_call(translation, "=", arguments);
+        return unresolved_call(builder, "=", arguments);
     }
     if (str_is(name, "in") && arguments.count == 1) { /* an empty list */
-        return expr_boolean(translation->arena, false);
+        return expr_boolean(builder->arena, false);
     }
     for (size_t at = 0; at < COUNT_OF(keywords); at++) {
         if (str_is(name, keywords[at].name) && arguments.count >= keywords[at].least_arguments) {
-            return unresolved_node(translation, keywords[at].kind, arguments);
+            return unresolved_node(builder, keywords[at].kind, arguments);
         }
     }
     return NULL;
@@ -50,13 +50,13 @@ static void take_null_treatment(const Function *function, Expr *call) {
     }
 }
 
-const Expr *translate_call(Translation *translation, const Wire__FunctionCall *message) {
-    Arena *arena = translation->arena;
+const Expr *translate_call(FrameBuilder *builder, const Wire__FunctionCall *message) {
+    Arena *arena = builder->arena;
     Expr call = {.kind = EXPR_FUNCTION,
                  .name = arena_lower(arena, str_from(message->name)),
-                 .children = translate_expressions(translation, message->arguments, message->n_arguments),
+                 .children = translate_expressions(builder, message->arguments, message->n_arguments),
                  .call.is_distinct = message->distinct};
-    const Expr *syntax = translate_syntax(translation, call.name, call.children);
+    const Expr *syntax = translate_syntax(builder, call.name, call.children);
     if (syntax) {
         return syntax;
     }
@@ -67,27 +67,26 @@ const Expr *translate_call(Translation *translation, const Wire__FunctionCall *m
     call.call.is_implicit = function && (function->flags & FUNCTION_OF_DATAFRAMES) && call.children.count;
     Expr as_written = call;
     as_written.name = wire_str(arena, message->name);
-    return expr_make(arena, python_function_find(&translation->analyzer, &as_written) ? as_written : call);
+    return expr_make(arena, python_function_find(&builder->analyzer, &as_written) ? as_written : call);
 }
 
 /* `record` with the field at `path` set to `value`, or left out if that is NULL. */
-static const Expr *update(Translation *translation, const Expr *record, const Type *type, bool nullable, StrList path,
+static const Expr *update(FrameBuilder *builder, const Expr *record, const Type *type, bool nullable, StrList path,
                           const Expr *value) {
-    Arena *arena = translation->arena;
+    Arena *arena = builder->arena;
     ExprList parts = {0};
     bool found = false;
     if (type->id != TYPE_STRUCT) {
-        translation_refuse(translation, ERR_INVALID_EXTRACT_BASE_FIELD_TYPE,
-                           param_expr(&translation->analyzer, "base", record), param_type("other", type));
+        frame_builder_refuse(builder, ERR_INVALID_EXTRACT_BASE_FIELD_TYPE,
+                             param_expr(&builder->analyzer, "base", record), param_type("other", type));
         return record;
     }
     for (const Field *field = type->fields.items; field < type->fields.items + type->fields.count; field++) {
-        bool meant = semantics_same_name(translation->command.semantics, field->name, path.items[0]);
-        const Expr *part = unresolved_field(translation, record, field->name);
+        bool meant = semantics_same_name(builder->command.semantics, field->name, path.items[0]);
+        const Expr *part = unresolved_field(builder, record, field->name);
         if (meant) {
             StrList rest = {.items = path.items + 1, .count = path.count - 1};
-            part =
-                rest.count ? update(translation, part, field->type, nullable || field->nullable, rest, value) : value;
+            part = rest.count ? update(builder, part, field->type, nullable || field->nullable, rest, value) : value;
         }
         if (part) {
             list_append(arena, &parts, EXPR_LIST(arena, make_string(arena, meant ? path.items[0] : field->name), part));
@@ -95,29 +94,29 @@ static const Expr *update(Translation *translation, const Expr *record, const Ty
         found |= meant;
     }
     if (!found && path.count > 1) {
-        translation_refuse(translation, ERR_FIELD_NOT_FOUND, param_id("fieldName", path.items[0]),
-                           param_names(&translation->analyzer, "fields", type->fields));
+        frame_builder_refuse(builder, ERR_FIELD_NOT_FOUND, param_id("fieldName", path.items[0]),
+                             param_names(&builder->analyzer, "fields", type->fields));
     } else if (!found && value) {
         list_append(arena, &parts, EXPR_LIST(arena, make_string(arena, path.items[0]), value));
     } else if (!parts.count) {
-        translation_refuse(translation, ERR_CANNOT_DROP_ALL_FIELDS);
+        frame_builder_refuse(builder, ERR_CANNOT_DROP_ALL_FIELDS);
     }
-    const Expr *rebuilt = unresolved_call(translation, "named_struct", parts);
-    return nullable ? NODE(translation, EXPR_CASE, CALL(translation, "isnotnull", record), rebuilt) : rebuilt;
+    const Expr *rebuilt = unresolved_call(builder, "named_struct", parts);
+    return nullable ? NODE(builder, EXPR_CASE, CALL(builder, "isnotnull", record), rebuilt) : rebuilt;
 }
 
-const Expr *translate_update_field(Translation *translation, const Wire__UpdateField *message) {
-    Arena *arena = translation->arena;
-    const Expr *record = expr_unaliased(translate_expression(translation, message->record));
-    const Expr *value = message->value ? translate_expression(translation, message->value) : NULL;
-    const Expr *resolved = translation_resolve(translation, record);
+const Expr *translate_update_field(FrameBuilder *builder, const Wire__UpdateField *message) {
+    Arena *arena = builder->arena;
+    const Expr *record = expr_unaliased(translate_expression(builder, message->record));
+    const Expr *value = message->value ? translate_expression(builder, message->value) : NULL;
+    const Expr *resolved = frame_builder_resolve(builder, record);
     if (!resolved) {
         return record;
     }
-    const Expr *updated = update(translation, record, resolved->type, resolved->nullable,
-                                 translate_name(translation, message->path)->reference.parts, value);
+    const Expr *updated = update(builder, record, resolved->type, resolved->nullable,
+                                 translate_name(builder, message->path)->reference.parts, value);
     Str change = value ? arena_format(arena, "WithField(%s)", expr_text(arena, value).data) : STR("dropfield()");
     Str base = column_name_given(record).data ? column_name_given(record) : expr_text(arena, resolved);
-    return unresolved_alias(translation, updated,
+    return unresolved_alias(builder, updated,
                             arena_format(arena, "update_fields(%.*s, %s)", STR_ARG(base), change.data));
 }

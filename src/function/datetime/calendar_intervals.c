@@ -159,21 +159,10 @@ static bool bind_scale(Binding *binding, Error *err) {
 }
 
 #define SUMMARY "The same for a calendar interval."
-#define OPERATORS(sql_name, try_name, which, claimer, binder, body)                                                    \
-    {.name = sql_name,                                                                                                 \
-     .signature = "any, any -> ?",                                                                                     \
-     .summary = SUMMARY,                                                                                               \
-     .flags = 0,                                                                                                       \
-     .variant = which,                                                                                                 \
-     .claims = claimer,                                                                                                \
-     .bind = binder,                                                                                                   \
-     .kernel = body,                                                                                                   \
-     .rule = RULE_##which},                                                                                            \
-    {                                                                                                                  \
-        .name = try_name, .signature = "any, any -> ?", .summary = SUMMARY,                                            \
-        .flags = FUNCTION_MAY_BE_NULL | FUNCTION_TRY_OPERATOR, .variant = (which) | TEMPORAL_TRY, .claims = claimer,   \
-        .bind = binder, .kernel = body, .rule = RULE_##which, .evaluation = EVALUATE_CATCHING                          \
-    }
+#define OPERATOR(sql_name, which, claimer, binder, body)                                                               \
+    .name = sql_name, .signature = "any, any -> ?", .summary = SUMMARY, .variant = which, .claims = claimer,           \
+    .bind = binder, .kernel = body
+#define TRIED .flags = FUNCTION_MAY_BE_NULL | FUNCTION_TRY_OPERATOR, .evaluation = EVALUATE_CATCHING
 #define SIGN(sql_name, which)                                                                                          \
     .name = sql_name, .signature = "any -> ?", .summary = SUMMARY, .flags = 0, .variant = which,                       \
     .claims = has_calendar, .bind = bind_sign, .kernel = combine
@@ -195,10 +184,16 @@ static const Function functions[] = {
      .bind = bind_make,
      .kernel = make,
      .defaults = WORDS("0", "0", "0", "0", "0", "0", "0.000000")},
-    OPERATORS("+", "try_add", ADD, has_calendar, bind_add_or_subtract, add_or_subtract),
-    OPERATORS("-", "try_subtract", SUBTRACT, claims_subtraction, bind_add_or_subtract, add_or_subtract),
-    OPERATORS("*", "try_multiply", MULTIPLY, has_calendar, bind_scale, scale),
-    OPERATORS("/", "try_divide", DIVIDE, has_calendar, bind_scale, scale),
+    {OPERATOR("+", ADD, has_calendar, bind_add_or_subtract, add_or_subtract), .rule = RULE_ADD},
+    {OPERATOR("try_add", ADD | TEMPORAL_TRY, has_calendar, bind_add_or_subtract, add_or_subtract), .rule = RULE_ADD,
+     TRIED},
+    {OPERATOR("-", SUBTRACT, claims_subtraction, bind_add_or_subtract, add_or_subtract), .rule = RULE_SUBTRACT},
+    {OPERATOR("try_subtract", SUBTRACT | TEMPORAL_TRY, claims_subtraction, bind_add_or_subtract, add_or_subtract),
+     .rule = RULE_SUBTRACT, TRIED},
+    {OPERATOR("*", MULTIPLY, has_calendar, bind_scale, scale), .rule = RULE_MULTIPLY},
+    {OPERATOR("try_multiply", MULTIPLY | TEMPORAL_TRY, has_calendar, bind_scale, scale), .rule = RULE_MULTIPLY, TRIED},
+    {OPERATOR("/", DIVIDE, has_calendar, bind_scale, scale), .rule = RULE_DIVIDE},
+    {OPERATOR("try_divide", DIVIDE | TEMPORAL_TRY, has_calendar, bind_scale, scale), .rule = RULE_DIVIDE, TRIED},
     {SIGN("+", ADD), .syntax = BY_COUNT([1] = "(+ $1)")},
     {SIGN("positive", ADD), .syntax = BY_COUNT([1] = "(+ $1)")},
     {SIGN("-", SUBTRACT), .syntax = BY_COUNT([1] = "(- $1)")},

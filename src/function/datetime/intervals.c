@@ -83,24 +83,25 @@ static bool bind_scale(Binding *binding, Error *err) {
     return type_is_numeric(*number) || binding_wrong_type(binding, 1, "\"NUMERIC\"", err);
 }
 
-#define SCALE(sql_name, types, traits, which, sentence)                                                                \
-    .name = sql_name, .signature = types " -> ?", .summary = sentence, .flags = traits, .variant = which,              \
+#define SCALE(sql_name, interval, which, sentence)                                                                     \
+    .name = sql_name, .signature = interval ", any -> ?", .summary = sentence, .variant = which,                       \
     .claims = starts_with_interval, .bind = bind_scale, .kernel = scale
-#define TRY_FLAGS (FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS | FUNCTION_TRY_OPERATOR)
-#define SCALES(interval)                                                                                               \
-    {SCALE("*", interval ", any", 0, MULTIPLY, "An interval times a number, in either order."),                        \
-     .rule = RULE_MULTIPLY},                                                                                           \
-        {SCALE("/", interval ", any", 0, DIVIDE, "An interval divided by a number."), .rule = RULE_DIVIDE},            \
-        {SCALE("try_multiply", interval ", any", TRY_FLAGS, MULTIPLY | TEMPORAL_TRY, "As *, but NULL on overflow."),   \
-         .rule = RULE_MULTIPLY, .evaluation = EVALUATE_CATCHING},                                                      \
-    {                                                                                                                  \
-        SCALE("try_divide", interval ", any", TRY_FLAGS, DIVIDE | TEMPORAL_TRY, "As /, but NULL where that fails."),   \
-            .rule = RULE_DIVIDE, .evaluation = EVALUATE_CATCHING                                                       \
-    }
+#define TRIED                                                                                                          \
+    .flags = FUNCTION_MAY_BE_NULL | FUNCTION_NEVER_FAILS | FUNCTION_TRY_OPERATOR, .evaluation = EVALUATE_CATCHING
 
 static const Function functions[] = {
-    SCALES("year_month"),
-    SCALES("day_time"),
+    {SCALE("*", "year_month", MULTIPLY, "An interval times a number, in either order."), .rule = RULE_MULTIPLY},
+    {SCALE("*", "day_time", MULTIPLY, "An interval times a number, in either order."), .rule = RULE_MULTIPLY},
+    {SCALE("/", "year_month", DIVIDE, "An interval divided by a number."), .rule = RULE_DIVIDE},
+    {SCALE("/", "day_time", DIVIDE, "An interval divided by a number."), .rule = RULE_DIVIDE},
+    {SCALE("try_multiply", "year_month", MULTIPLY | TEMPORAL_TRY, "As *, but NULL on overflow."), .rule = RULE_MULTIPLY,
+     TRIED},
+    {SCALE("try_multiply", "day_time", MULTIPLY | TEMPORAL_TRY, "As *, but NULL on overflow."), .rule = RULE_MULTIPLY,
+     TRIED},
+    {SCALE("try_divide", "year_month", DIVIDE | TEMPORAL_TRY, "As /, but NULL where that fails."), .rule = RULE_DIVIDE,
+     TRIED},
+    {SCALE("try_divide", "day_time", DIVIDE | TEMPORAL_TRY, "As /, but NULL where that fails."), .rule = RULE_DIVIDE,
+     TRIED},
     {.name = "make_ym_interval",
      .signature = "[int], [int] -> ?",
      .summary = "The interval of some years and months.",
