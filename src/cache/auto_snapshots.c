@@ -335,7 +335,7 @@ static void become_plain(const Caches *caches, const ReadSnapshot *read_snapshot
         entry->state.stale = true;
         entry->state.cause = event;
     }
-    cache_refresh_file_indexes(caches->arena, snapshot->plan, (Str){0});
+    cache_refresh_pinned_paths(caches->arena, snapshot->plan, (Str){0});
     entry_replace_logged(caches->cache, snapshot, entry, event);
 }
 

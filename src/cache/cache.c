@@ -122,7 +122,7 @@ static const Source *find_path(Cache *cache, Arena *arena, uint64_t view, const 
     PlanList inputs = may_have_changed ? (PlanList){0} : cache_plan_inputs(arena, entry->plan);
     for (size_t at = 0; at < inputs.count; at++) {
         const Source *source = plan_source(inputs.items[at]);
-        bool is_named_in_text = source && !source->index && !inputs.items[at]->identity;
+        bool is_named_in_text = source && !source->is_pinned && !inputs.items[at]->identity;
         if (is_named_in_text && source->format == format && str_equal(source->location, location)) {
             return source;
         }

@@ -5,8 +5,8 @@
  * would read the same files. A cache's plan names tables, never other caches, so what it depends on does not change
  * when those come and go:
  *
- *   - Files. Its rows remember the files that were listed for them and the generation of each folder. Every use
- *     compares the generations; where one has moved, the files are listed again, and only rows that descend from
+ *   - Files. Its rows remember the files that were listed for them and the version of each table. Every use
+ *     compares the versions; where one has moved, the files are listed again, and only rows that descend from
  *     changed files are computed again. What changes files without a commit is reported with cache_check.
  *   - Tables and views, whose dropping or redefinition removes it.
  *
@@ -84,7 +84,7 @@ MUST_USE bool cache_fill_snapshots(Cache *cache, ReadSnapshot *read_snapshot, St
 typedef enum ChangeKind {
     CHANGE_WRITE,
     CHANGE_REFRESH,
-    CHANGE_REFRESH_PATH, /* as in Spark, it does not reach Hive's text tables */
+    CHANGE_REFRESH_PATH, /* see Source.ignores_path_refresh */
 } ChangeKind;
 
 /* Has each cache that reads `location` list its files again, and marks it stale if they changed. */
@@ -132,9 +132,6 @@ typedef struct AffectedCache {
 } AffectedCache;
 
 typedef LIST_OF(AffectedCache) AffectedCaches;
-
-/* The table's name, or else the path. */
-Str source_name(Arena *arena, const Source *source);
 
 /* Each cache whose files the write can change. */
 MUST_USE bool cache_list_affected(Cache *cache, ReadSnapshot *read_snapshot, const CacheWrite *write,

@@ -1,7 +1,5 @@
 /* changes.c: following writes, refreshes and new definitions. */
 #include "cache/entry.h"
-#include "table/hive/listing/file_index.h"
-#include "table/hive/storage.h"
 
 bool cache_fill_snapshots(Cache *cache, ReadSnapshot *read_snapshot, Str location, Error *err) {
     Caches caches = caches_now(cache, read_snapshot->arena);
@@ -49,12 +47,12 @@ static void check_entry(const Caches *caches, ReadSnapshot *read_snapshot, const
     pthread_mutex_unlock(&cache->lock);
 }
 
-void cache_refresh_file_indexes(Arena *scratch, const Plan *plan, Str location) {
+void cache_refresh_pinned_paths(Arena *scratch, const Plan *plan, Str location) {
     PlanList inputs = cache_plan_inputs(scratch, plan);
     for (size_t at = 0; at < inputs.count; at++) {
         const Source *source = plan_source(inputs.items[at]);
-        if (source && source->index && (!location.data || source_overlaps(scratch, source, location))) {
-            file_index_refresh(source->index);
+        if (source && source->is_pinned && (!location.data || source_overlaps(scratch, source, location))) {
+            source_refresh(source, REFRESH_ALWAYS);
         }
     }
 }
@@ -65,9 +63,9 @@ void cache_check(Cache *cache, ReadSnapshot *read_snapshot, Str location, Change
         const Source *source = cached->entry->request.kind == CACHE_PLAIN
                                    ? cached_plan_source_at(read_snapshot->arena, cached, location)
                                    : NULL;
-        if (source && !(change == CHANGE_REFRESH_PATH && hive_storage_is_text(str_from(source->format->name)))) {
-            read_snapshot->seen = (SeenCommits){0};
-            cache_refresh_file_indexes(read_snapshot->arena, cached->plan, location);
+        if (source && !(change == CHANGE_REFRESH_PATH && source->ignores_path_refresh)) {
+            read_snapshot->seen = (TableVersions){0};
+            cache_refresh_pinned_paths(read_snapshot->arena, cached->plan, location);
             check_entry(&caches, read_snapshot, cached,
                         event_chain(&caches, cached, source_name(read_snapshot->arena, source), location), change);
         }
@@ -92,7 +90,8 @@ static const Plan *redefine_scans(const Plan *plan, void *context, Error *err) {
     source.semantics = plan_source(plan)->semantics;
     bool is_unchanged =
         plan_is_table(plan) ? plan->identity == change->identity : source_equal(&source, plan_source(plan));
-    if (!str_equal(source.database, plan_source(plan)->database) ||
+    if (!str_equal(source.catalog, plan_source(plan)->catalog) ||
+        !str_equal(source.database, plan_source(plan)->database) ||
         !str_equal(source.table, plan_source(plan)->table) || is_unchanged) {
         return plan;
     }

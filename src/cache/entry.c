@@ -191,8 +191,3 @@ const Source *cached_plan_source_at(Arena *scratch, const CachedPlan *cached, St
     }
     return NULL;
 }
-
-Str source_name(Arena *arena, const Source *source) {
-    return source->table.data ? arena_format(arena, "%.*s.%.*s", STR_ARG(source->database), STR_ARG(source->table))
-                              : source->location;
-}

@@ -119,7 +119,7 @@ const CachedPlan *caches_find_next(const Caches *caches, const Plan *plan, size_
 /* ---- changes.c ---- */
 
 /* Has the plan's DataFrames over paths list again: those at `location`, or all if it is absent. */
-void cache_refresh_file_indexes(Arena *scratch, const Plan *plan, Str location);
+void cache_refresh_pinned_paths(Arena *scratch, const Plan *plan, Str location);
 
 /* ---- auto_snapshots.c ---- */
 

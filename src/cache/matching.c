@@ -134,7 +134,9 @@ bool cached_plan_depends_on(const Caches *caches, const CachedPlan *cached, cons
 /* ---- Files. ---- */
 
 static bool is_scan(const Plan *plan, UNUSED void *context) { return plan->kind == PLAN_SCAN; }
-static bool has_index(const Plan *plan, UNUSED void *context) { return plan_source(plan) && plan_source(plan)->index; }
+static bool is_pinned(const Plan *plan, UNUSED void *context) {
+    return plan_source(plan) && plan_source(plan)->is_pinned;
+}
 
 static bool list_versions(ReadSnapshot *read_snapshot, Arena *arena, const Plan *plan, FileVersions *versions) {
     Error ignored;
@@ -157,7 +159,7 @@ bool cached_plan_has_files_of(const Caches *caches, ReadSnapshot *read_snapshot,
     if (!cached_plan_is_current(read_snapshot, cached, &state, &is_current, &ignored)) {
         return false;
     }
-    if (!is_current && !plan_any(plan, has_index, NULL) && !plan_any(cached->plan, has_index, NULL)) {
+    if (!is_current && !plan_any(plan, is_pinned, NULL) && !plan_any(cached->plan, is_pinned, NULL)) {
         return true; /* it will be filled from the very files that the query would list */
     }
     Arena *scratch = arena_child(read_snapshot->arena);

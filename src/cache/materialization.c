@@ -3,8 +3,8 @@
 #include "cache/materialization.h"
 
 #include "cache/streaming.h"
-#include "table/hive/commit/read_set.h"
-#include "table/hive/listing/listing.h"
+#include "table/changes.h"
+#include "table/read_set.h"
 
 #include <stdlib.h>
 
@@ -106,22 +106,28 @@ static void add_piece(Materialization *fill, CachedBlock *piece, uint32_t group)
     list_push(fill->counted.arena, &fill->pieces, (GroupedBlock){.piece = piece, .group = group});
 }
 
+static FileStamps stamps_of(Arena *arena, const Materialization *fill) {
+    FileStamps stamps = {.items = ARENA_ARRAY(arena, FileStamp, fill->files.count), .count = fill->files.count};
+    for (size_t at = 0; at < stamps.count; at++) {
+        stamps.items[at] = (FileStamp){.path = fill->files.items[at].path, .stamp = fill->files.items[at].version};
+    }
+    return stamps;
+}
+
 static void take_over(Materialization *fill, Arena *scratch, const Materialization *old) {
+    FileChanges changes = file_changes_between(scratch, stamps_of(scratch, old), stamps_of(scratch, fill));
+    fill->dropped_files += changes.removed.count;
     /* The new number of each old group, or GROUP_WANTED if one of its files has changed. */
     uint32_t *groups = ARENA_ARRAY(scratch, uint32_t, old->group_count);
-    for (const StreamedFile *was = old->files.items; was < old->files.items + old->files.count; was++) {
-        const StreamedFile *now = materialization_find_file(fill, was->path);
-        if (!now || now->version != was->version) {
-            groups[was->group] = GROUP_WANTED;
-            fill->dropped_files++;
-        }
+    for (size_t at = 0; at < changes.removed.count; at++) {
+        groups[old->files.items[changes.removed.items[at]].group] = GROUP_WANTED;
     }
     for (size_t group = 0; group < old->group_count; group++) {
         groups[group] = groups[group] == GROUP_WANTED ? GROUP_WANTED : fill->group_count++;
     }
-    for (StreamedFile *now = fill->files.items; now < fill->files.items + fill->files.count; now++) {
-        const StreamedFile *was = materialization_find_file(old, now->path);
-        now->group = was ? groups[was->group] : GROUP_WANTED;
+    for (size_t at = 0; at < fill->files.count; at++) {
+        size_t origin = changes.origins[at];
+        fill->files.items[at].group = origin == FILE_ADDED ? GROUP_WANTED : groups[old->files.items[origin].group];
     }
     for (const GroupedBlock *next = old->pieces.items; next < old->pieces.items + old->pieces.count; next++) {
         if (groups[next->group] != GROUP_WANTED) {
@@ -143,7 +149,7 @@ Materialization *materialization_survey(ReadSnapshot *read_snapshot, const Plan 
         return NULL;
     }
     for (size_t at = 0; at < survey->commits.count; at++) {
-        SeenCommit commit = survey->commits.items[at];
+        TableVersion commit = survey->commits.items[at];
         commit.root = arena_str(fill->counted.arena, commit.root);
         list_push(fill->counted.arena, &fill->commits, commit);
     }
@@ -275,37 +281,29 @@ bool materialization_add_rows(Materialization *fill, ReadSnapshot *read_snapshot
     return ok && arena_check(fill->counted.arena, err);
 }
 
-/* The record of a folder's commits lies beside it, and so goes when another program deletes the folder above. That is
- * no write. But a table that has been dropped and made again has no record either. */
-static bool lost_its_record(SeenCommit then, SeenCommit now) {
-    Error ignored;
-    FileStatus status;
-    return !now.generation && (!then.is_of_table || (path_status(then.root.data, &status, &ignored) && !status.exists));
-}
-
 bool materialization_is_current(const Materialization *fill, ReadSnapshot *read_snapshot, bool *current, Error *err) {
-    SeenCommits commits = {0};
+    TableVersions commits = {0};
     *current = true;
     for (size_t at = 0; *current && at < fill->commits.count; at++) {
-        SeenCommit then = fill->commits.items[at], now = then;
-        Str root;
-        if (!location_generation(read_snapshot->arena, then.root, &root, &now.generation, err)) {
+        TableVersion then = fill->commits.items[at], now;
+        if (!table_version_now(read_snapshot->arena, then.provider, then.root, &now, err)) {
             return false;
         }
-        *current = now.generation == then.generation || lost_its_record(then, now);
+        *current = table_version_holds(then, now);
+        now.root = then.root;
         list_push(read_snapshot->arena, &commits, now);
     }
     bool ok = true;
     for (size_t at = 0; ok && *current && at < commits.count; at++) {
-        ok = read_snapshot_note_commit(read_snapshot, commits.items[at], err);
-        read_set_note_generation(read_snapshot->catalog, commits.items[at].root, commits.items[at].generation);
+        ok = read_snapshot_note_version(read_snapshot, commits.items[at], err);
+        read_set_note_version(read_snapshot->tables.reads, commits.items[at]);
     }
     return ok;
 }
 
-static bool reads_replaced_folder(const Materialization *fill, const ReadSnapshot *read_snapshot) {
+static bool reads_replaced_table(const Materialization *fill, const ReadSnapshot *read_snapshot) {
     for (size_t at = 0; at < fill->commits.count; at++) {
-        if (read_set_is_replaced(read_snapshot->catalog, fill->commits.items[at].root)) {
+        if (read_set_is_replaced(read_snapshot->tables.reads, fill->commits.items[at].root)) {
             return true;
         }
     }
@@ -314,14 +312,14 @@ static bool reads_replaced_folder(const Materialization *fill, const ReadSnapsho
 
 /* An overwrite of a table also reaches the partitions that lie outside its folder. */
 static bool is_replaced(const ReadSnapshot *read_snapshot, const SurveyedScan *scan, Str path) {
-    return read_set_is_replaced(read_snapshot->catalog, path) ||
-           (!path_is_within(path, scan->root) && read_set_is_replaced(read_snapshot->catalog, scan->root));
+    return read_set_is_replaced(read_snapshot->tables.reads, path) ||
+           (!path_is_within(path, scan->root) && read_set_is_replaced(read_snapshot->tables.reads, scan->root));
 }
 
 bool materialization_has_seen_replaced_files(const Materialization *fill, ReadSnapshot *read_snapshot, const Plan *plan,
                                              bool *has_seen, Error *err) {
     *has_seen = true;
-    if (!reads_replaced_folder(fill, read_snapshot)) {
+    if (!reads_replaced_table(fill, read_snapshot)) {
         return true;
     }
     Arena *scratch = arena_child(read_snapshot->arena);

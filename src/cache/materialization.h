@@ -37,8 +37,8 @@ typedef struct StreamedFile {
 
 typedef struct Materialization {
     Counted counted;
-    SeenCommits commits; /* of every folder that it reads */
-    uint64_t snapshots;  /* as in CachedPlan */
+    TableVersions commits; /* of every table and path that it reads */
+    uint64_t snapshots;    /* as in CachedPlan */
     StrList streamed;
     LIST_OF(StreamedFile) files; /* sorted by path */
     uint64_t other_files;
@@ -78,7 +78,7 @@ MUST_USE bool materialization_add_rows(Materialization *fill, ReadSnapshot *read
  * surveyed before it is used. NULL if it would have nothing left. */
 Materialization *materialization_without_spilled(Arena *scratch, const Materialization *old);
 
-/* Whether no folder has had a commit since. If so, the reading has seen these generations. */
+/* Whether none of its inputs has had a commit since. If so, the read snapshot has seen these versions. */
 MUST_USE bool materialization_is_current(const Materialization *fill, ReadSnapshot *read_snapshot, bool *current,
                                          Error *err);
 /* Whether it was computed from every file that `plan` would read now and the reading's statement will replace. The

@@ -1,36 +1,35 @@
 /* read_snapshot.c: listing files for the optimizer, and noticing a commit between two looks at a table. */
 #include "cache/read_snapshot.h"
 
-#include "table/hive/listing/listing.h"
+#include "catalog/location.h"
 
-bool read_snapshot_note_commit(ReadSnapshot *read_snapshot, SeenCommit commit, Error *err) {
-    for (const SeenCommit *seen = read_snapshot->seen.items;
+bool read_snapshot_note_version(ReadSnapshot *read_snapshot, TableVersion commit, Error *err) {
+    for (const TableVersion *seen = read_snapshot->seen.items;
          seen < read_snapshot->seen.items + read_snapshot->seen.count; seen++) {
         if (str_equal(seen->root, commit.root)) {
-            read_snapshot->saw_two_commits |= seen->generation != commit.generation;
-            return seen->generation == commit.generation ||
+            read_snapshot->saw_two_commits |= seen->number != commit.number;
+            return seen->number == commit.number ||
                    error_set(err, ERR_TABLE_KEEPS_CHANGING, param_str("path", commit.root));
         }
     }
-    list_push(read_snapshot->arena, &read_snapshot->seen,
-              (SeenCommit){.root = arena_str(read_snapshot->arena, commit.root), .generation = commit.generation});
+    commit.root = arena_str(read_snapshot->arena, commit.root);
+    list_push(read_snapshot->arena, &read_snapshot->seen, commit);
     return true;
 }
 
-/* A generation is the time of its commit, so a table whose own is old was written by no such transaction. */
+/* A table whose last commit is old was written by no such transaction. */
 bool read_snapshot_check_transactions(ReadSnapshot *read_snapshot, int64_t start, Error *err) {
     enum { CLOCK_SLACK_MICROSECONDS = 5000000 };
     size_t last_recent = 0;
     for (size_t at = 0; at < read_snapshot->seen.count; at++) {
-        if (read_snapshot->seen.items[at].generation + CLOCK_SLACK_MICROSECONDS >= (uint64_t)start) {
+        if (read_snapshot->seen.items[at].time + CLOCK_SLACK_MICROSECONDS >= start) {
             last_recent = at;
         }
     }
     for (size_t at = 0; at < last_recent; at++) {
-        SeenCommit now;
-        if (!location_generation(read_snapshot->arena, read_snapshot->seen.items[at].root, &now.root, &now.generation,
-                                 err) ||
-            !read_snapshot_note_commit(read_snapshot, now, err)) {
+        TableVersion then = read_snapshot->seen.items[at], now;
+        if (!table_version_now(read_snapshot->arena, then.provider, then.root, &now, err) ||
+            !read_snapshot_note_version(read_snapshot, now, err)) {
             return false;
         }
     }
@@ -85,12 +84,13 @@ static Listing *list_files(void *context, const Source *source, PartitionChooser
     }
     narrowed.only_compares = lister->visitor.only_compares;
     Source listed = *source;
-    listed.index = lister->visitor.lists_all_files ? NULL : source->index;
-    Listing *listing = source_list(lister->arena, read_snapshot->catalog, &listed, narrowed,
-                                   read_snapshot->optimization.warnings, err);
+    listed.is_pinned &= !lister->visitor.lists_all_files;
+    Listing *listing = source_list(
+        &(ListRequest){
+            .context = &read_snapshot->tables, .arena = lister->arena, .source = &listed, .chooser = narrowed},
+        err);
     bool ok = listing && check_nothing_lost(lister, source, listing, err) &&
-              read_snapshot_note_commit(read_snapshot,
-                                        (SeenCommit){.root = listing->root, .generation = listing->generation}, err) &&
+              read_snapshot_note_version(read_snapshot, listing_version(source, listing), err) &&
               (!lister->visitor.visit || lister->visitor.visit(lister->visitor.context, source, chooser, listing, err));
     return ok ? listing : NULL;
 }

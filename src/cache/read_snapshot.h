@@ -1,20 +1,12 @@
 /* read_snapshot.h: one attempt at planning a statement, in which every table is seen as of one commit.
  *
- * Each listing and each use of a cache reports the generation that it saw. Where two differ, another writer committed
+ * Each listing and each use of a cache reports the version that it saw. Where two differ, another writer committed
  * in between: the attempt fails with `saw_two_commits` set, and the caller begins another. */
 #pragma once
 
-#include "catalog/catalog.h"
 #include "exec/exec.h"
 #include "optimize/optimize.h"
-
-typedef struct SeenCommit {
-    Str root;
-    uint64_t generation;
-    bool is_of_table; /* set only by a survey */
-} SeenCommit;
-
-typedef LIST_OF(SeenCommit) SeenCommits;
+#include "table/snapshot.h"
 
 /* The rows of one cache, as a statement was given them. */
 typedef struct MaterializationRead {
@@ -26,7 +18,7 @@ typedef LIST_OF(MaterializationRead) MaterializationsRead;
 
 typedef struct ReadSnapshot {
     Arena *arena; /* keeps the listed files and the cached rows readable */
-    Catalog *catalog;
+    TableContext tables;
     Optimization optimization; /* all but its arena and its way of listing */
     Execution execution;
     Str statement; /* its text, for the log */
@@ -36,11 +28,11 @@ typedef struct ReadSnapshot {
     MaterializationsRead *materializations_read; /* by the statement so far, the newest last */
     Arena *statement_arena;                      /* keeps those */
 
-    SeenCommits seen;
+    TableVersions seen;
     bool saw_two_commits;
 } ReadSnapshot;
 
-MUST_USE bool read_snapshot_note_commit(ReadSnapshot *read_snapshot, SeenCommit commit, Error *err);
+MUST_USE bool read_snapshot_note_version(ReadSnapshot *read_snapshot, TableVersion commit, Error *err);
 
 /* Once all tables are listed: fails in the same way if a transaction over two of them may have come between their
  * listings. `start` is when the statement began, in microseconds since the epoch. */
@@ -55,7 +47,7 @@ typedef struct ListingVisitor {
     bool only_surveys; /* no file will be read, so it is no error if some have gone */
     bool only_explains;
     bool only_compares;   /* see PartitionChooser */
-    bool lists_all_files; /* also those that a FileIndex would leave out */
+    bool lists_all_files; /* also those that a pinned source would leave out */
 } ListingVisitor;
 
 /* The plan and its listings live in `arena`. */

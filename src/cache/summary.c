@@ -16,7 +16,7 @@ static bool is_stale(ReadSnapshot *read_snapshot, const CachedPlan *cached, cons
     if (cached->entry->request.kind != CACHE_PLAIN) {
         return false;
     }
-    read_snapshot->seen = (SeenCommits){0};
+    read_snapshot->seen = (TableVersions){0};
     if (cached_plan_is_current(read_snapshot, cached, state, &current, &ignored) && current) {
         return false;
     }
@@ -69,7 +69,8 @@ typedef struct PartitionProbe {
 static bool probe_listing(void *context, const Source *source, PartitionChooser chooser, Listing *listing, Error *err) {
     PartitionProbe *probe = context;
     uint32_t rows[BATCH_ROWS], count = source_overlaps(probe->arena, source, probe->location);
-    bool can_tell = probe->partition && chooser.choose && str_equal(source->location, probe->location) &&
+    bool can_tell = probe->partition && chooser.choose && !source->paths.count &&
+                    str_equal(source->location, probe->location) &&
                     source->partition_schema->fields.count == probe->partition->column_count;
     for (size_t at = 0; can_tell && at < probe->partition->column_count; at++) {
         can_tell = type_equal(type_child(source->partition_schema, at), probe->partition->columns[at]->type);

@@ -2,14 +2,13 @@
 #include "cache/survey.h"
 
 #include "base/hash.h"
-#include "table/hive/listing/listing.h"
-#include "table/hive/partition_path.h"
+#include "catalog/partition_path.h"
 
 #include <stdlib.h>
 
-static void watch(Survey *survey, SeenCommit commit) {
+static void watch(Survey *survey, TableVersion commit) {
     for (size_t at = survey->commits.count; at-- > 0;) {
-        SeenCommit *seen = &survey->commits.items[at];
+        TableVersion *seen = &survey->commits.items[at];
         if (str_equal(seen->root, commit.root)) {
             seen->is_of_table |= commit.is_of_table;
             return;
@@ -18,13 +17,13 @@ static void watch(Survey *survey, SeenCommit commit) {
     list_push(survey->arena, &survey->commits, commit);
 }
 
-/* A partition that lies outside its table's folder can also be written through its own. */
-static bool watch_outlying(Survey *survey, const Listing *listing, Str path, Error *err) {
-    SeenCommit commit = {0};
+/* A partition that lies outside its table's root can also be written through its own. */
+static bool watch_outlying(Survey *survey, const Source *source, const Listing *listing, Str path, Error *err) {
+    TableVersion commit = {0};
     if (path_is_within(path, listing->root)) {
         return true;
     }
-    bool ok = location_generation(survey->arena, path, &commit.root, &commit.generation, err);
+    bool ok = table_version_now(survey->arena, source->provider, path, &commit, err);
     if (ok) {
         watch(survey, commit);
     }
@@ -43,18 +42,15 @@ static bool note_listing(void *context, const Source *source, UNUSED PartitionCh
     Survey *survey = context;
     SurveyedScan scan = {.source = source, .root = listing->root};
     uint64_t partition = 0;
-    watch(survey,
-          (SeenCommit){.root = listing->root, .generation = listing->generation, .is_of_table = source->table.data});
+    watch(survey, listing_version(source, listing));
     for (const DataFile *file = listing->files.items; file < listing->files.items + listing->files.count; file++) {
         if (file == listing->files.items || file->partition != file[-1].partition) {
             partition = survey_hash_partition(survey->arena, source, listing->partition_values, file->partition);
-            if (!watch_outlying(survey, listing, file->path, err)) {
+            if (!watch_outlying(survey, source, listing, file->path, err)) {
                 return false;
             }
         }
-        uint64_t version = hash_combine(hash_combine(partition, hash_str(file->path)), file->status.inode);
-        version = hash_combine(hash_combine(version, file->status.size), (uint64_t)file->status.modified);
-        version = hash_combine(version, file->storage_hash);
+        uint64_t version = hash_combine(partition, data_file_stamp(file));
         list_push(survey->arena, &scan.files,
                   (SurveyedFile){.path = file->path, .version = version, .partition = partition});
         scan.size += file->status.size;
@@ -117,15 +113,6 @@ bool versions_include(FileVersions all, FileVersions some) {
 }
 
 bool versions_equal(FileVersions a, FileVersions b) { return a.count == b.count && versions_include(a, b); }
-
-/* ---- Locations. ---- */
-
-bool locations_overlap(Arena *scratch, Str a, Str b) {
-    Error ignored;
-    bool above, below;
-    return !location_holds(scratch, a, b, &above, &ignored) || above ||
-           !location_holds(scratch, b, a, &below, &ignored) || below;
-}
 
 bool source_overlaps(Arena *scratch, const Source *source, Str location) {
     return locations_overlap(scratch, source->location, location);

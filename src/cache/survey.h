@@ -4,6 +4,7 @@
 #pragma once
 
 #include "cache/read_snapshot.h"
+#include "catalog/location.h"
 
 typedef struct SurveyedFile {
     Str path;
@@ -20,7 +21,7 @@ typedef struct SurveyedScan {
 
 typedef struct Survey {
     Arena *arena;
-    SeenCommits commits; /* of every folder that the plan reads */
+    TableVersions commits; /* of every table and path that the plan reads */
     LIST_OF(SurveyedScan) scans;
 } Survey;
 
@@ -48,4 +49,3 @@ bool versions_equal(FileVersions a, FileVersions b);
 
 /* Whether `location` is the source's own, or a folder above or below it. One that cannot be examined is. */
 bool source_overlaps(Arena *scratch, const Source *source, Str location);
-bool locations_overlap(Arena *scratch, Str a, Str b);

@@ -1,7 +1,6 @@
 /* use.c: putting caches in the place of the parts of a plan, and bringing each up to date first. */
 #include "cache/entry.h"
 #include "rdd/profile/profile.h"
-#include "table/hive/listing/file_index.h"
 
 /* Where caches are being used: in a statement's own plan, or in that of a cache that is being filled. */
 typedef struct Use Use;
@@ -133,7 +132,9 @@ bool cached_plan_is_current(ReadSnapshot *read_snapshot, const CachedPlan *cache
     bool is_outdated = !*is_current && (state->fill || state->cause.kind);
     for (size_t at = 0; is_outdated && at < cached->inputs.count; at++) {
         const Source *source = plan_source(cached->inputs.items[at]);
-        file_index_follow_commits(source ? source->index : NULL);
+        if (source) {
+            source_refresh(source, REFRESH_IF_WRITTEN);
+        }
     }
     return true;
 }

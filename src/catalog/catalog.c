@@ -1,23 +1,24 @@
 /* catalog.c: opening a catalog, and reading its tables and partitions. */
 #include "catalog/definition_json.h"
+#include "catalog/location.h"
 #include "catalog/metastore/records.h"
 #include "catalog/store.h"
-#include "io/objects.h"
-#include "table/hive/listing/listing.h"
 
 #include <stdlib.h>
 
 /* SQLite needs a disk. As with Spark's Derby, that is the working folder's. */
 bool catalog_file_folder(Arena *arena, Str warehouse, Str *folder, Error *err) {
     *folder = warehouse;
-    return !path_is_object(warehouse) ||
-           location_resolve(arena, path_join(arena, STR("firesteel-catalog"), object_name(warehouse)), folder, err);
+    return path_has(warehouse, FILES_ARE_LOCAL) ||
+           location_resolve(arena, path_join(arena, STR("firesteel-catalog"), path_without_scheme(warehouse)), folder,
+                            err);
 }
 
-Catalog *catalog_open(Arena *arena, Str warehouse, Error *err) {
+Catalog *catalog_open(Arena *arena, Str name, Str warehouse, Error *err) {
     Str folder;
     Catalog *catalog = ARENA_NEW(arena, Catalog);
     catalog->arena = arena;
+    catalog->name = arena_lower(arena, name);
     if (!location_resolve(arena, warehouse, &catalog->warehouse, err) ||
         !catalog_file_folder(arena, catalog->warehouse, &folder, err)) {
         return NULL;
@@ -28,21 +29,25 @@ Catalog *catalog_open(Arena *arena, Str warehouse, Error *err) {
 
 Str catalog_warehouse(const Catalog *catalog) { return catalog->warehouse; }
 
-void catalog_set_strict(Catalog *catalog, bool strict) { catalog->is_lenient = !strict; }
+Str catalog_name(const Catalog *catalog) { return catalog->name; }
 
-void catalog_note_refresh(Catalog *catalog) { catalog->refreshed_at = known_files_clock(); }
-
-void catalog_start_dry_run(Catalog *catalog) {
-    catalog->store = dry_run_store_open(catalog, catalog->store);
-    catalog->is_dry_run = true;
-}
+StoreCapabilities catalog_capabilities(const Catalog *catalog) { return catalog->store->kind->capabilities; }
 
 /* ---- Tables. ---- */
 
 bool catalog_find_table(Catalog *catalog, Arena *arena, Str database, Str name, const Table **found, Error *err) {
+    const Table *stored = NULL;
     *found = NULL;
-    return catalog->store->kind->find_table(catalog->store, arena, arena_lower(arena, database),
-                                            arena_lower(arena, name), found, err);
+    if (!catalog->store->kind->find_table(catalog->store, arena, arena_lower(arena, database), arena_lower(arena, name),
+                                          &stored, err)) {
+        return false;
+    }
+    if (stored) {
+        Table *table = arena_copy(arena, stored, sizeof(Table));
+        table->catalog = catalog->name;
+        *found = table;
+    }
+    return true;
 }
 
 static int compare_tables(const void *a, const void *b) {
@@ -65,6 +70,22 @@ bool table_check_supported(const Table *table, Error *err) {
                              param_id("", table->name).value);
 }
 
+/* Hive's formats take their options from the table's properties too. */
+Options table_format_options(Arena *arena, const Table *table) {
+    Options options = table->options;
+    for (size_t at = 0; at < table->properties.count; at++) {
+        Option property = table->properties.items[at];
+        bool counts =
+            table->hive_serde
+                ? str_find(property.key, STR(".")) != SIZE_MAX || str_ends_with(property.key, STR("Char"))
+                : str_starts_with(property.key, STR("parquet.")) || str_starts_with(property.key, STR("orc."));
+        if (counts && !str_starts_with(property.key, STR(SPARK_STATISTICS))) {
+            options = options_with(arena, options, property.key, property.value);
+        }
+    }
+    return options;
+}
+
 static Str comparable_definition(Arena *arena, const Table *table) {
     Table plain = *table;
     plain.properties = (Options){0};
@@ -82,8 +103,8 @@ static Str comparable_definition(Arena *arena, const Table *table) {
 bool catalog_prefers_overwrite(Catalog *catalog, Arena *scratch, const Table *table, const Table *successor,
                                bool *prefers, Error *err) {
     PartitionList partitions = {0};
-    *prefers = catalog->store->kind->is_remote && table->kind == successor->kind && !table->unsupported.data &&
-               str_equal(table->location, successor->location) &&
+    *prefers = !catalog_capabilities(catalog).has_transactions && table->kind == successor->kind &&
+               !table->unsupported.data && str_equal(table->location, successor->location) &&
                str_equal(comparable_definition(scratch, table), comparable_definition(scratch, successor));
     bool ok = !*prefers || catalog_list_partitions(catalog, scratch, table, STR(""), &partitions, err);
     for (size_t at = 0; at < partitions.count; at++) {
@@ -134,7 +155,23 @@ bool partition_has_prefix(Str name, Str prefix) {
 }
 
 Str partition_location(Arena *arena, const Table *table, Partition partition) {
-    return partition.location.data ? partition.location
-           : partition.name.size   ? path_join(arena, table->location, partition.name)
-                                   : table->location;
+    if (partition.location.data) {
+        return partition.location;
+    }
+    return partition.name.size ? path_join(arena, table->location, partition.name) : table->location;
+}
+
+PartitionList partitions_moved_to(Arena *arena, const Table *table, PartitionList all, Str location) {
+    PartitionList moved = {0};
+    for (size_t at = 0; at < all.count; at++) {
+        Str place = partition_location(arena, table, all.items[at]);
+        if (path_is_within(place, table->location)) {
+            Str rest = str_slice(place, table->location.size, place.size);
+            list_push(arena, &moved,
+                      (Partition){.name = all.items[at].name,
+                                  .location = arena_format(arena, "%s%.*s", location.data, STR_ARG(rest)),
+                                  .storage = all.items[at].storage});
+        }
+    }
+    return moved;
 }

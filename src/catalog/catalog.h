@@ -3,16 +3,26 @@
  * One thread uses a Catalog at a time; any number of Catalogs, in any process, may share a warehouse. Nothing is
  * remembered between calls, and nothing is opened before it is needed. Names are matched ignoring case and kept in
  * lower case. The database `default` always exists. Results live in the arena that is passed, and their strings end in
- * a NUL. Each change is atomic, together with what it does to the table's folder, and fails with Spark's condition
- * (SCHEMA_NOT_FOUND, TABLE_OR_VIEW_ALREADY_EXISTS and so on). Rows are written through transaction.h. */
+ * a NUL. Each change is atomic, and fails with Spark's condition (SCHEMA_NOT_FOUND, TABLE_OR_VIEW_ALREADY_EXISTS and so
+ * on).
+ *
+ * A catalog keeps definitions and knows nothing of rows. Tables are created, changed and dropped through table/ddl.h,
+ * which lets their provider make the catalog's edit (edit.h) together with its own work. */
 #pragma once
 
+#include "catalog/location.h"
 #include "catalog/metastore/settings.h"
-#include "table/hive/source.h"
+#include "catalog/partition_bound.h"
+#include "type/type.h"
+
+/* Every session has this catalog, and starts in it. */
+#define SESSION_CATALOG "spark_catalog"
+#define DEFAULT_DATABASE "default"
 
 typedef struct Catalog Catalog;
 
 typedef struct Database {
+    Str catalog; /* set by the catalog */
     Str name;
     Str location; /* absolute. When creating, absent for <warehouse>/<name>.db */
     Str comment;  /* may be absent */
@@ -35,6 +45,7 @@ typedef struct BucketSpec {
 #define VIEW_SCHEMA_MODE "schemaMode"
 
 typedef struct Table {
+    Str catalog; /* absent in a temporary view */
     Str database;
     Str name;
     TableKind kind;
@@ -50,12 +61,12 @@ typedef struct Table {
     Str unsupported;
 
     /* Tables only. */
-    Str provider;    /* the format's name, such as "parquet" */
+    Str provider;    /* the name of a file format, such as "parquet", or of another table provider */
     bool hive_serde; /* made with STORED AS, not USING */
     Str location;    /* absolute. When creating, absent for catalog_default_location */
     Options options; /* OPTIONS or SERDEPROPERTIES */
     BucketSpec buckets;
-    StrList added_defaults; /* see added_defaults.h; only a metastore's tables have any */
+    StrList added_defaults; /* see table/hive/added_defaults.h; only a metastore's tables have any */
 
     /* Views only. */
     Str view_text;
@@ -100,20 +111,26 @@ typedef struct TableName {
 typedef LIST_OF(TableName) TableNames;
 
 /* Touches no file. `warehouse` is a folder, which need not exist. The catalog is closed with `arena`. */
-MUST_USE Catalog *catalog_open(Arena *arena, Str warehouse, Error *err);
+MUST_USE Catalog *catalog_open(Arena *arena, Str name, Str warehouse, Error *err);
+/* Where the SQLite file of an absolute `warehouse` is: in it, unless that is in an object store. */
+MUST_USE bool catalog_file_folder(Arena *arena, Str warehouse, Str *folder, Error *err);
 /* Keeps its entries in a Hive Metastore, not in the warehouse's file. Connects to nothing yet, and borrows `settings`.
  * docs/metastore.md says where a change is then less than atomic. */
 void catalog_use_metastore(Catalog *catalog, const MetastoreSettings *settings);
+Str catalog_name(const Catalog *catalog);
 /* Absolute. */
 Str catalog_warehouse(const Catalog *catalog);
 
-/* Whether a change stops if it would take another table's files with it (removal.h), as it does at first. */
-void catalog_set_strict(Catalog *catalog, bool strict);
-/* The user knows that files have changed, so those that a path has lost until now do not count as vanished. */
-void catalog_note_refresh(Catalog *catalog);
+typedef struct StoreCapabilities {
+    /* It checks and changes any number of entries in one atomic step, which can be the commit point of files too. */
+    bool has_transactions;
+    /* It moves the folder of a managed table or partition itself when that is renamed. */
+    bool moves_folders;
+    /* It stores the whole location of every partition, so none follows its table to another location. */
+    bool stores_partition_locations;
+} StoreCapabilities;
 
-/* From now on, changes stay in memory: they reach neither the catalog's store nor any folder. */
-void catalog_start_dry_run(Catalog *catalog);
+StoreCapabilities catalog_capabilities(const Catalog *catalog);
 
 /* ---- Reading. Lists are sorted by name. ---- */
 
@@ -133,17 +150,24 @@ MUST_USE bool catalog_query_partitions(Catalog *catalog, Arena *arena, const Tab
 MUST_USE bool catalog_list_partitions(Catalog *catalog, Arena *arena, const Table *table, Str prefix,
                                       PartitionList *partitions, Error *err);
 
-/* Where a managed table of this name lies. */
+/* Until `arena` is freed, a statement can note that it relies on `found` being what `query` gives after its `narrow`,
+ * whose context is borrowed. An edit of the table then fails with CONCURRENT_WRITE if that is no longer so. */
+void catalog_begin_partition_reads(Catalog *catalog, Arena *arena);
+void catalog_note_partitions_read(Catalog *catalog, const Table *table, const PartitionQuery *query,
+                                  PartitionList found);
+
+/* Where a managed table of this name is. */
 MUST_USE bool catalog_default_location(Catalog *catalog, Arena *arena, Str database, Str name, Str *location,
                                        Error *err);
 Str partition_location(Arena *arena, const Table *table, Partition partition);
+/* Those of `all` whose place would change if the table's did, each with the place that it has when the table is at
+ * `location`. */
+PartitionList partitions_moved_to(Arena *arena, const Table *table, PartitionList all, Str location);
 
 /* Fails by name if the table is `unsupported`. */
 MUST_USE bool table_check_supported(const Table *table, Error *err);
 /* Its options, with the properties that its format takes as options. */
 Options table_format_options(Arena *arena, const Table *table);
-/* What a scan of `table`, which is no view, reads. It borrows from `table`. Fails if the format is not implemented. */
-MUST_USE const Source *table_source(Arena *arena, const Table *table, Semantics semantics, Error *err);
 
 /* ---- Changing. An existing table or database is one that the catalog gave. If another has changed it since, the call
  * fails with CONCURRENT_WRITE and does nothing. ---- */
@@ -155,36 +179,13 @@ MUST_USE bool catalog_create_database(Catalog *catalog, Arena *scratch, const Da
 /* Replaces the location, comment and properties. No file moves. */
 MUST_USE bool catalog_alter_database(Catalog *catalog, Arena *scratch, const Database *database,
                                      const Database *changed, Error *err);
-/* Without `cascade`, fails with SCHEMA_NOT_EMPTY. Its folder is removed only if nothing else is left in it. */
+/* Fails with UNSUPPORTED_FEATURE for the default database, which always exists. */
+MUST_USE bool catalog_check_not_default(const Catalog *catalog, Str database, Error *err);
+/* Its tables must be gone. Its routines go with it if `cascade`, and otherwise make it fail with SCHEMA_NOT_EMPTY. Its
+ * folder is removed only if nothing else is left in it. */
 MUST_USE bool catalog_drop_database(Catalog *catalog, Arena *scratch, Str name, bool cascade, Error *err);
 
-/* A table with its `partitions`, or a view. A managed table fails with LOCATION_ALREADY_EXISTS if its folder holds
- * files. */
-MUST_USE bool catalog_create_table(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions,
-                                   Error *err);
 /* Whether `table` had better be overwritten than replaced by `successor`: they are defined alike, and the store could
  * not swap them in one step. */
 MUST_USE bool catalog_prefers_overwrite(Catalog *catalog, Arena *scratch, const Table *table, const Table *successor,
                                         bool *prefers, Error *err);
-/* Replaces the definition of a table or a view, keeping its name. No file moves, and each partition keeps its place and
- * its storage.
- */
-MUST_USE bool catalog_alter_table(Catalog *catalog, Arena *scratch, const Table *table, const Table *changed,
-                                  Error *err);
-/* Within its database. A managed table's files move to the new name's folder. */
-MUST_USE bool catalog_rename_table(Catalog *catalog, Arena *scratch, const Table *table, Str new_name, Error *err);
-MUST_USE bool catalog_drop_table(Catalog *catalog, Arena *scratch, const Table *table, Error *err);
-
-/* Partitions that exist are as catalog_list_partitions gave them. */
-typedef struct PartitionChange {
-    PartitionList put;       /* are added with a folder, or take a new location and storage. No file moves */
-    PartitionList forgotten; /* have no folder, and leave the catalog */
-    PartitionList dropped;   /* the same, but a managed table loses the files that lie in its folder */
-    PartitionList emptied; /* lose their files and stay listed. One with an empty name is a whole unpartitioned table */
-} PartitionChange;
-
-MUST_USE bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change,
-                                        Error *err);
-/* A managed table's files move to the new name's folder. */
-MUST_USE bool catalog_rename_partition(Catalog *catalog, Arena *scratch, const Table *table, Partition partition,
-                                       Str new_name, Error *err);

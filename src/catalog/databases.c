@@ -1,8 +1,6 @@
 /* databases.c: the databases of a catalog. */
 #include "catalog/definition_json.h"
 #include "catalog/store.h"
-#include "catalog/table_changes.h"
-#include "table/hive/listing/listing.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -16,12 +14,21 @@ bool catalog_check_name(Str name, Error *err) {
 }
 
 bool catalog_find_database(Catalog *catalog, Arena *arena, Str name, const Database **found, Error *err) {
+    const Database *stored = NULL;
     *found = NULL;
-    return catalog->store->kind->find_database(catalog->store, arena, arena_lower(arena, name), found, err);
+    if (!catalog->store->kind->find_database(catalog->store, arena, arena_lower(arena, name), &stored, err)) {
+        return false;
+    }
+    if (stored) {
+        Database *database = arena_copy(arena, stored, sizeof(Database));
+        database->catalog = catalog->name;
+        *found = database;
+    }
+    return true;
 }
 
-static ErrorParam param_database(Str name) {
-    return param_format("schemaName", "`spark_catalog`.%s", param_id("", name).value);
+static ErrorParam param_database(Str catalog, Str name) {
+    return param_format("schemaName", "%s.%s", param_id("", catalog).value, param_id("", name).value);
 }
 
 bool catalog_check_database_put(Arena *scratch, const Database *current, const Database *old, Str name, Error *err) {
@@ -29,7 +36,7 @@ bool catalog_check_database_put(Arena *scratch, const Database *current, const D
         return !current || error_set(err, ERR_SCHEMA_ALREADY_EXISTS, param_id("schemaName", name));
     }
     if (!current) {
-        return error_set(err, ERR_SCHEMA_NOT_FOUND, param_database(name));
+        return error_set(err, ERR_SCHEMA_NOT_FOUND, param_database(old->catalog, name));
     }
     bool is_same = str_equal(current->location, old->location) && str_equal(current->comment, old->comment) &&
                    str_equal(options_to_json(scratch, current->properties), options_to_json(scratch, old->properties));
@@ -39,7 +46,7 @@ bool catalog_check_database_put(Arena *scratch, const Database *current, const D
 const Database *catalog_get_database(Catalog *catalog, Arena *arena, Str name, Error *err) {
     const Database *found = NULL;
     if (catalog_find_database(catalog, arena, name, &found, err) && !found) {
-        error_set(err, ERR_SCHEMA_NOT_FOUND, param_database(name));
+        error_set(err, ERR_SCHEMA_NOT_FOUND, param_database(catalog->name, name));
     }
     return found;
 }
@@ -77,24 +84,14 @@ bool catalog_alter_database(Catalog *catalog, Arena *scratch, const Database *da
     return catalog->store->kind->put_database(catalog->store, scratch, database, changed, err);
 }
 
-/* None is dropped if one cannot be. */
-static bool drop_tables(Catalog *catalog, Arena *arena, Str database, Error *err) {
-    TableNames names;
-    bool ok = catalog_list_tables(catalog, arena, database, &names, err);
-    const Table **tables = ARENA_ARRAY(arena, const Table *, names.count);
-    for (size_t at = 0; ok && at < names.count; at++) {
-        ok = catalog_find_table(catalog, arena, database, names.items[at].name, &tables[at], err) &&
-             (!tables[at] || table_check_droppable_with_database(catalog, arena, tables[at], err));
-    }
-    for (size_t at = 0; ok && at < names.count; at++) {
-        ok = !tables[at] || table_drop_with_database(catalog, arena, tables[at], err);
-    }
-    return ok;
+bool catalog_check_not_default(const Catalog *catalog, Str database, Error *err) {
+    return !str_is_fold(database, DEFAULT_DATABASE) ||
+           error_set(err, ERR_DROP_DEFAULT_DATABASE, param_database(catalog->name, database));
 }
 
 bool catalog_drop_database(Catalog *catalog, Arena *arena, Str name, bool cascade, Error *err) {
-    if (str_is_fold(name, DEFAULT_DATABASE)) {
-        return error_set(err, ERR_DROP_DEFAULT_DATABASE, param_database(name));
+    if (!catalog_check_not_default(catalog, name, err)) {
+        return false;
     }
     const Database *database = catalog_get_database(catalog, arena, name, err);
     StrList routines = {0};
@@ -104,14 +101,14 @@ bool catalog_drop_database(Catalog *catalog, Arena *arena, Str name, bool cascad
     if (routines.count) {
         return error_set(err, ERR_SCHEMA_NOT_EMPTY, param_id("schemaName", database->name));
     }
-    if (!database || (cascade && !drop_tables(catalog, arena, database->name, err))) {
+    if (!database) {
         return false;
     }
     if (!catalog->store->kind->remove_database(catalog->store, arena, database->name, err)) {
         bool has_new_table = cascade && err->condition == ERR_SCHEMA_NOT_EMPTY;
         return has_new_table && error_set(err, ERR_CONCURRENT_WRITE, param_id("path", database->name));
     }
-    if (!catalog->is_dry_run && !path_is_object(database->location)) {
+    if (!catalog->is_dry_run && path_has(database->location, FILES_ARE_LOCAL)) {
         (void)rmdir(database->location.data);
     }
     return true;

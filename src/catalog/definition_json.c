@@ -2,7 +2,7 @@
 #include "catalog/definition_json.h"
 
 #include "base/text/json_text.h"
-#include "table/hive/partition_storage.h"
+#include "catalog/partition_storage.h"
 #include "type/type_json.h"
 
 #include <jansson.h>

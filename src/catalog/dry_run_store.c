@@ -1,7 +1,7 @@
 /* dry_run_store.c: the store of a detached catalog. It lays changes, which stay in memory, over another store. */
 #include "catalog/definition_json.h"
+#include "catalog/partition_storage.h"
 #include "catalog/store.h"
-#include "table/hive/partition_storage.h"
 
 typedef enum EntryKind { ENTRY_DATABASE, ENTRY_TABLE, ENTRY_ROUTINE } EntryKind;
 
@@ -251,6 +251,7 @@ static const StoreKind draft_kind = {
     .put_routine = put_routine,
     .remove_routine = remove_routine,
     .commit = commit,
+    .capabilities = {.has_transactions = true},
 };
 
 Store *dry_run_store_open(Catalog *catalog, Store *origin) {

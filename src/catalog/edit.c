@@ -1,8 +1,6 @@
 /* edit.c: handing an edit to the catalog's store, and the checks that go with one. */
 #include "catalog/definition_json.h"
 #include "catalog/store.h"
-#include "table/hive/commit/read_set.h"
-#include "table/hive/commit/record.h"
 
 static ErrorParam param_table(Str database, Str name) {
     return param_format("relationName", "%s.%s", param_id("", database).value, param_id("", name).value);
@@ -39,7 +37,8 @@ static bool check_entry(Catalog *catalog, Arena *arena, const Table *table, Tabl
     }
     bool is_current = current && current->id == table->id && str_equal(current->location, table->location) &&
                       is_same(arena, current, table);
-    return is_current ? read_set_check_partitions(catalog, arena, table, err) : edit_refuse_changed_table(table, err);
+    return is_current ? catalog_check_partitions_read(catalog, arena, table, err)
+                      : edit_refuse_changed_table(table, err);
 }
 
 bool entry_check_layout(Catalog *catalog, Arena *arena, const Table *table, Error *err) {
@@ -98,6 +97,22 @@ bool edit_finish(Arena *scratch, const CatalogEdit *edit, Error *err) {
     return !store->kind->finish || store->kind->finish(store, scratch, edit, err);
 }
 
+bool edit_keep_partition_places(Arena *arena, CatalogEdit *edit, Error *err) {
+    const Table *table = edit->table;
+    if (catalog_capabilities(edit->catalog).stores_partition_locations ||
+        str_equal(table->location, edit->new_location)) {
+        return true;
+    }
+    PartitionQuery query = {.prefix = STR("")};
+    PartitionList all;
+    if (!catalog_query_partitions(edit->catalog, arena, table, &query, &all, err)) {
+        return false;
+    }
+    catalog_note_partitions_read(edit->catalog, table, &query, all);
+    edit->put = partitions_moved_to(arena, table, all, table->location);
+    return true;
+}
+
 bool edit_apply(Arena *scratch, const CatalogEdit *edit, Error *err) {
     CatalogEdit only = *edit;
     return edits_commit(scratch, (CatalogEdits){.items = &only, .count = 1}, (StrList){0}, (Str){0}, err) ==
@@ -105,13 +120,10 @@ bool edit_apply(Arena *scratch, const CatalogEdit *edit, Error *err) {
            edit_finish(scratch, edit, err);
 }
 
-bool authority_has_commit(Arena *arena, Str authority, Str id, bool is_final, bool *stands, Error *err) {
-    if (commit_record_is_authority(authority)) {
-        return commit_record_read(arena, authority, is_final, stands, err);
-    }
+bool edits_were_committed(Arena *arena, Str authority, Str id, bool *stands, Error *err) {
     if (str_starts_with(authority, STR("thrift://"))) {
         return metastore_has_commit(arena, authority, id, stands, err);
     }
-    Catalog *catalog = catalog_open(arena, authority, err);
+    Catalog *catalog = catalog_open(arena, STR(SESSION_CATALOG), authority, err);
     return catalog && sqlite_store_has_commit(catalog->store, arena, id, stands, err);
 }

@@ -1,4 +1,4 @@
-/* edit.h: a change to one table's entries in a catalog, and its part in a commit of files. Private to src/catalog.
+/* edit.h: a change to one table's entries in a catalog, and its part in a commit of files. For table providers.
  *
  * A writer that holds the table's lock goes this way:
  *
@@ -7,7 +7,7 @@
  *      follows, and the call only does what is harmless if the files are put back: it lists new partitions.
  *   3. After the commit point it calls edit_finish.
  *
- * Whoever finds the intent of a dead writer asks authority_has_commit, or with no witness goes by the files alone. */
+ * Whoever finds the intent of a dead writer asks edits_were_committed, or with no witness goes by the files alone. */
 #pragma once
 
 #include "catalog/catalog.h"
@@ -19,6 +19,7 @@ typedef struct CatalogEdit {
     bool adds_table;     /* `table` is new, and has its location */
     bool replaces_table; /* with adds_table: in the place of any table of that name */
     bool removes_table;
+    bool removes_database;    /* with removes_table: the other tables of its database are about to go too */
     const Table *replacement; /* the table's new definition */
     Str new_name;
     Str new_location;
@@ -43,9 +44,11 @@ Str edits_authority(Arena *arena, CatalogEdits edits);
 MUST_USE EditOutcome edits_commit(Arena *scratch, CatalogEdits edits, StrList keys, Str id, Error *err);
 /* Forgets removed partitions, if the store could not do so before. On failure they stay listed, with no files. */
 MUST_USE bool edit_finish(Arena *scratch, const CatalogEdit *edit, Error *err);
-/* `is_final` says that the caller will undo a commit that does not stand, and not just look past it. */
-MUST_USE bool authority_has_commit(Arena *arena, Str authority, Str id, bool is_final, bool *stands, Error *err);
+/* Asks the store that edits_authority named. */
+MUST_USE bool edits_were_committed(Arena *arena, Str authority, Str id, bool *stands, Error *err);
 
+/* For an edit that may give the table a new location: adds what makes each partition stay where it is. */
+MUST_USE bool edit_keep_partition_places(Arena *arena, CatalogEdit *edit, Error *err);
 /* All of an edit that moves no file. */
 MUST_USE bool edit_apply(Arena *scratch, const CatalogEdit *edit, Error *err);
 

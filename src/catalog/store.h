@@ -1,4 +1,4 @@
-/* store.h: where a catalog keeps its entries. Private to src/catalog.
+/* store.h: where a catalog keeps its entries. Only src/catalog and the providers of src/table use it.
  *
  * A store knows nothing of a table's files. Names reach it in lower case, and it gives lists in any order. Results
  * live in the arena that is passed. */
@@ -7,13 +7,12 @@
 #include "catalog/edit.h"
 #include "catalog/routines.h"
 
-#define DEFAULT_DATABASE "default"
 #define CATALOG_FILE "_firesteel_catalog.db"
 /* Begins the name under which a store with no transactions builds a new table. A failure can leave one behind. */
 #define UNFINISHED_TABLE_PREFIX "firesteel_new_"
 
 typedef struct Store Store;
-typedef struct ReadSet ReadSet;
+typedef struct PartitionReads PartitionReads;
 
 /* Where a table lies, or one of its partitions that is not in the usual place. */
 typedef struct TablePlace {
@@ -60,8 +59,7 @@ typedef struct StoreKind {
      * and the partitions that have no such step in their paths. NULL if that would take a call for each. */
     bool (*list_places)(Store *store, Arena *arena, Str folder_name, TablePlaces *places, Error *err);
 
-    /* It is a server with no transaction across calls, which itself moves a managed folder on a rename. */
-    bool is_remote;
+    StoreCapabilities capabilities;
 } StoreKind;
 
 /* The first member of each kind's own struct. */
@@ -71,18 +69,18 @@ struct Store {
 
 struct Catalog {
     Arena *arena;
+    Str name;
     Str warehouse;
     Store *store;
-    bool is_lenient;      /* spark.firesteel.strict is off */
-    ReadSet *reads;       /* may be NULL */
-    int64_t refreshed_at; /* see catalog_note_refresh */
+    bool is_lenient;       /* spark.firesteel.strict is off */
+    PartitionReads *reads; /* may be NULL */
     bool is_dry_run;
-    StrList vacated; /* if detached: the folders that its changes would have removed or moved */
+    StrList vacated; /* in a dry run: the folders that its changes would have removed or moved */
 };
 
 /* The SQLite file in a local folder. Reading one that has none finds nothing and makes no file. */
 Store *sqlite_store_open(Catalog *catalog, Str folder);
-/* For authority_has_commit. */
+/* For edits_were_committed. */
 MUST_USE bool sqlite_store_has_commit(Store *store, Arena *arena, Str id, bool *found, Error *err);
 
 /* The same for a witness that starts with a metastore's address. */
@@ -94,6 +92,7 @@ Store *dry_run_store_open(Catalog *catalog, Store *origin);
 /* What every store checks just before a change. `current` is what it now has under that name, or NULL. */
 MUST_USE bool catalog_check_database_put(Arena *scratch, const Database *current, const Database *old, Str name,
                                          Error *err);
+MUST_USE bool catalog_check_partitions_read(Catalog *catalog, Arena *scratch, const Table *table, Error *err);
 MUST_USE bool edit_check(Arena *scratch, const CatalogEdit *edit, Error *err);
 
 /* These return false. */

@@ -13,7 +13,10 @@ typedef struct SpentQuery SpentQuery;
 struct Session {
     Arena *arena;
     Engine *engine;
+    CatalogRegistry *catalogs;
     Catalog *catalog;
+    ReadSet *reads;       /* of the attempt that is running, if the statement can write; else NULL */
+    int64_t refreshed_at; /* as in TableContext */
     TemporaryViews *views;
     Options settings;
     Str database;

@@ -5,6 +5,7 @@
 #include "command/dry_run_commands.h"
 #include "session/query.h"
 #include "session/secrets/session_secrets.h"
+#include "table/ddl.h"
 
 typedef struct FilledCache {
     Str name;
@@ -26,7 +27,7 @@ DryRun *dry_run_start(Session *session) {
     session->dry_run = ARENA_NEW(session->arena, DryRun);
     session->dry_run->session = session;
     session->dry_run->arena = session->arena;
-    catalog_start_dry_run(session->catalog);
+    catalog_registry_start_dry_run(session->catalogs);
     return session->dry_run;
 }
 
@@ -134,8 +135,8 @@ static bool enter_table(Command *command, const CommitRequest *request, Error *e
     Catalog *catalog = command->session->catalog;
     const Table *table = request->table, *old;
     return catalog_find_table(catalog, command->arena, table->database, table->name, &old, err) &&
-           (!old || catalog_drop_table(catalog, command->arena, old, err)) &&
-           catalog_create_table(catalog, command->arena, table, (PartitionList){0}, err);
+           (!old || table_drop(catalog, command->arena, old, err)) &&
+           table_create(catalog, command->arena, table, (PartitionList){0}, err);
 }
 
 bool dry_run_write(Command *command, const Write *write, Error *err) {
@@ -146,10 +147,10 @@ bool dry_run_write(Command *command, const Write *write, Error *err) {
         (request->creates_table && !enter_table(command, request, err))) {
         return false;
     }
-    note_once(run, &run->written, source_name(command->arena, write->target));
-    run->wrote_partitions |= request->partition_column_count > 0;
+    note_once(run, &run->written, source_name(command->arena, write->request.target));
+    run->wrote_partitions |= request->target->partition_schema->fields.count > 0;
     if (!request->table) {
-        list_push(run->arena, &run->folders, source_copy(run->arena, write->target));
+        list_push(run->arena, &run->folders, source_copy(run->arena, write->request.target));
     }
     return dry_run_change(command, cache_write_of(command, write), err);
 }

@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "rdd/profile/profile.h"
-#include "table/hive/commit/read_set.h"
+#include "table/read_set.h"
 
 #include <unistd.h>
 
@@ -18,8 +18,11 @@ bool retry_if_name_was_taken(Str name, Error *err) {
 static bool attempt(Command *command, CommandWork *work, void *context, Error *err) {
     Command before = *command;
     command->arena = arena_child(before.arena);
-    read_set_begin(command->session->catalog, command->arena);
+    Session *session = command->session;
+    ReadSet *outer = session->reads;
+    session->reads = read_set_new(command->arena, session->catalogs);
     bool ok = work(command, context, err);
+    session->reads = outer;
     arena_free(command->arena);
     command->arena = before.arena;
     command->materializations_read = before.materializations_read;

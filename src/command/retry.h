@@ -3,7 +3,7 @@
 
 #include "command/command.h"
 
-/* Runs `work` under a read set (table/hive/commit/read_set.h), and again as long as it fails only for having lost a
+/* Runs `work` under a read set (table/read_set.h), and again as long as it fails only for having lost a
  * race. It must change nothing in that case. During each attempt the command has an arena that is freed after it. */
 MUST_USE bool command_retry(Command *command, CommandWork *work, void *context, Error *err);
 

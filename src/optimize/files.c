@@ -2,9 +2,7 @@
 #include "eval/eval.h"
 #include "optimize/cost/estimates.h"
 #include "optimize/filter/partition_bounds.h"
-#include "table/hive/added_defaults.h"
-#include "table/hive/partition_path.h"
-#include "table/hive/storage.h"
+#include "table/provider.h"
 
 static ExprList partition_columns(const Plan *scan) {
     return (ExprList){.items = scan->columns.items + scan->scan.source->data_schema->fields.count,
@@ -74,17 +72,18 @@ static const Listing *list_scan(Optimizer *optimizer, const Plan *scan, Error *e
     }
     PartitionChooser chooser =
         conditions.count ? chooser_of(arena, partition_columns(scan), conditions) : (PartitionChooser){0};
-    Listing *listing = optimizer->request->list_files(optimizer->request->context, scan->scan.source, chooser, err);
-    return listing && added_defaults_check(arena, scan->scan.source, listing, err) &&
-                   estimates_sample_files(optimizer, scan->scan.source, listing, err)
-               ? listing
-               : NULL;
+    const Source *source = scan->scan.source;
+    Listing *listing = optimizer->request->list_files(optimizer->request->context, source, chooser, err);
+    if (!listing || (source->provider->check_files && !source->provider->check_files(arena, source, listing, err))) {
+        return NULL;
+    }
+    return estimates_sample_files(optimizer, source, listing, err) ? listing : NULL;
 }
 
-/* A text table's default partition is chosen as NULL and then read as its name, which the filters must let through. */
-static ExprList sparing_default_partitions(Optimizer *optimizer, const Plan *scan) {
+/* A partition may be chosen as NULL and then read as `text`, which the filters must let through. */
+static ExprList sparing_default_partitions(Optimizer *optimizer, const Plan *scan, Str text) {
     Arena *arena = optimizer->arena;
-    const Expr *name = expr_literal(arena, value_str(arena, type_of(TYPE_STRING), STR(DEFAULT_PARTITION)));
+    const Expr *name = expr_literal(arena, value_str(arena, type_of(TYPE_STRING), text));
     ExprList filters = {0};
     for (size_t at = 0; at < scan->leaf.filters.count; at++) {
         ExprList read = {0}, choices = {0};
@@ -114,8 +113,8 @@ const Plan *rewrite_list_scans(Optimizer *optimizer, const Plan *plan) {
     Plan node = *plan;
     node.scan.listing = list_scan(optimizer, plan, optimizer->err);
     optimizer->failed = !node.scan.listing;
-    if (hive_storage_is_text(str_from(plan->scan.source->format->name))) {
-        node.leaf.filters = sparing_default_partitions(optimizer, plan);
+    if (node.scan.listing && node.scan.listing->null_partition_text.data) {
+        node.leaf.filters = sparing_default_partitions(optimizer, plan, node.scan.listing->null_partition_text);
     }
     return plan_make(optimizer->arena, node);
 }

@@ -2,6 +2,7 @@
 #include "session/engine.h"
 
 #include "base/os/simd.h"
+#include "catalog/location.h"
 #include "cluster/ray_cluster.h"
 #include "rdd/block/block_store.h"
 #include "session/run_log.h"
@@ -10,7 +11,6 @@
 #include "session/settings/protection.h"
 #include "session/settings/settings.h"
 #include "session/site/site.h"
-#include "table/hive/listing/listing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -133,7 +133,7 @@ static bool fix_warehouse(Engine *engine, Error *err) {
     }
     settings_put(engine->arena, &engine->settings, STR(SETTING_WAREHOUSE), location_uri(engine->arena, warehouse));
     Str folder;
-    if (path_is_object(warehouse) && !engine->metastore.addresses.count &&
+    if (!path_has(warehouse, FILES_ARE_LOCAL) && !engine->metastore.addresses.count &&
         catalog_file_folder(engine->arena, warehouse, &folder, err)) {
         warnings_report(&engine->warnings,
                         "S3 cannot hold the SQLite catalog of the warehouse %s, so it is kept in %s. To share the "

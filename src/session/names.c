@@ -2,7 +2,6 @@
 #include "session/names.h"
 
 #include "session/settings/default_file_system.h"
-#include "table/hive/listing/listing.h"
 
 #include <stdio.h>
 

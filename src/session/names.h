@@ -1,6 +1,7 @@
 /* names.h: what the name of a database, a table or a view stands for in a session. */
 #pragma once
 
+#include "catalog/location.h"
 #include "command/command.h"
 
 #define CATALOG_NAME "spark_catalog"

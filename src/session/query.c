@@ -16,6 +16,18 @@ static const Plan *unroll(void *command, const Plan *plan, bool runs, Error *err
     return recursions_unroll(command, plan, runs, err);
 }
 
+TableContext command_table_context(const Command *command) {
+    const Session *session = command->session;
+    return (TableContext){.arena = command->arena,
+                          .catalogs = session->catalogs,
+                          .reads = session->reads,
+                          .refreshed_at = session->refreshed_at,
+                          .semantics = command->semantics,
+                          .pool = session->engine->executor->pool,
+                          .cancel = command->cancel,
+                          .warnings = command->warnings};
+}
+
 ReadSnapshot command_read_snapshot(Command *command) {
     Session *session = command->session;
     Engine *engine = session->engine;
@@ -37,7 +49,7 @@ ReadSnapshot command_read_snapshot(Command *command) {
         .shuffle_partitions = (uint32_t)settings_integer(session->settings, SETTING_SHUFFLE_PARTITIONS),
     };
     return (ReadSnapshot){.arena = arena,
-                          .catalog = session->catalog,
+                          .tables = command_table_context(command),
                           .optimization = optimization,
                           .execution = execution,
                           .statement = command_redacted_start(command, arena),

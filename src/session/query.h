@@ -19,7 +19,8 @@ MUST_USE bool query_collect(Command *command, const Plan *plan, ResultCallback *
 /* Computes it once, and gives a leaf with the same output whose rows last until the statement ends. */
 MUST_USE const Plan *query_materialize(Command *command, Str name, const Plan *plan, Error *err);
 
-/* A reading in a new child of the command's arena. */
+TableContext command_table_context(const Command *command);
+/* In a new child of the command's arena. */
 ReadSnapshot command_read_snapshot(Command *command);
 /* Calls `attempt` with a new reading until no other writer disturbs it. If it succeeds, the reading's arena is left to
  * it or to the command. */

@@ -6,12 +6,12 @@
 #include "eval/eval.h"
 #include "plan/identity.h"
 #include "plan/size_limit.h"
+#include "session/query.h"
 #include "session/routines.h"
 #include "session/settings/default_file_system.h"
 #include "session/settings/source_options.h"
 #include "session/settings/sql_variables.h"
 #include "session/view_schema.h"
-#include "table/hive/listing/listing.h"
 #include "worker/analysis.h"
 
 /* Where names are being resolved: in the statement, or in the text of a view. */
@@ -253,6 +253,9 @@ const Source *command_resolve_table_source(const Command *command, const Table *
     if (!source) {
         return NULL;
     }
+    if (!source->format) {
+        return source;
+    }
     source_options_check_stored(command, source, OPTIONS_FOR_READING);
     Source *configured = arena_copy(command->arena, source, sizeof(Source));
     configured->options =
@@ -289,40 +292,51 @@ const Plan *command_resolve_object(Command *command, const Object *object, Error
     return resolve_in_scope(statement_scope(command), object, err);
 }
 
+const Source *command_resolve_paths(const Command *command, PathRequest request, Error *err) {
+    const Format *format;
+    if (!table_provider_find(request.provider, &format, err)) {
+        return NULL;
+    }
+    for (size_t at = 0; at < request.paths.count; at++) {
+        if (!request.paths.items[at].size) {
+            error_set(err, ERR_INVALID_EMPTY_LOCATION, param_str("location", request.paths.items[at]));
+            return NULL;
+        }
+    }
+    if (format) {
+        if (!source_options_check(command, format, request.options, OPTIONS_FOR_READING, err)) {
+            return NULL;
+        }
+        request.options =
+            settings_for_reading(command->arena, command->session->settings, format->name, request.options);
+    }
+    const Source *unwritten = request.paths.count == 1 ? dry_run_written_files(command, request.paths.items[0]) : NULL;
+    TableContext context = command_table_context(command);
+    return unwritten ? unwritten : source_discover(&context, &request, err);
+}
+
 const Source *command_resolve_files(const Command *command, Str provider, Str path, Options options, const Type *schema,
                                     Error *err) {
-    const Session *session = command->session;
-    const Format *format = format_find(provider, err);
-    if (!format || (!path.size && !error_set(err, ERR_INVALID_EMPTY_LOCATION, param_str("location", path)))) {
-        return NULL;
-    }
-    if (!source_options_check(command, format, options, OPTIONS_FOR_READING, err)) {
-        return NULL;
-    }
-    FormatContext context = {.options = settings_for_reading(command->arena, session->settings, format->name, options),
-                             .semantics = command->semantics,
-                             .warnings = command->warnings};
-    const Source *unwritten = dry_run_written_files(command, path);
-    return unwritten
-               ? unwritten
-               : source_discover(command->arena,
-                                 &(PathRequest){.path = path, .format = format, .context = context, .schema = schema},
-                                 err);
+    PathRequest request = {
+        .provider = provider, .paths = {.items = &path, .count = 1}, .options = options, .schema = schema};
+    return command_resolve_paths(command, request, err);
 }
 
 /* Whether a name that is no table's stands for files, as parquet.`path` does. */
 static bool names_files(const Command *command, StrList name) {
     Error why_not;
+    const Format *format;
     return name.count == 2 && settings_is(command->session->settings, "spark.sql.runSQLOnFiles", "true") &&
-           (format_find(name.items[0], &why_not) || why_not.condition != ERR_DATA_SOURCE_NOT_FOUND);
+           (table_provider_find(name.items[0], &format, &why_not) || why_not.condition != ERR_DATA_SOURCE_NOT_FOUND);
 }
 
 /* A path in a cached view is not listed again, so that the cache outlives the files. */
 static const Source *resolve_named_files(const NameScope *scope, Str provider, Str path, Error *err) {
     const Command *command = scope->command;
-    const Format *format = format_find(provider, err);
+    const Format *format;
     Str location;
-    bool is_valid = format && path.size && location_resolve(command->arena, path, &location, err);
+    bool is_valid = table_provider_find(provider, &format, err) && path.size &&
+                    location_resolve(command->arena, path, &location, err);
     for (; is_valid && scope; scope = scope->outer) {
         if (!scope->view) {
             continue;

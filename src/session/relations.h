@@ -23,7 +23,9 @@ uint64_t table_identity(const Command *command, const Table *table);
 /* A number that changes whenever the view's definition does. */
 uint64_t view_identity(const Table *view);
 
-/* The files at `path`, in the format `provider`. `schema` may be NULL. */
+/* What a scan of bare paths reads, with the session's settings for their format. */
+MUST_USE const Source *command_resolve_paths(const Command *command, PathRequest request, Error *err);
+/* The same for one path. */
 MUST_USE const Source *command_resolve_files(const Command *command, Str provider, Str path, Options options,
                                              const Type *schema, Error *err);
 

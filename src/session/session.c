@@ -120,11 +120,12 @@ Session *session_open(Engine *engine, Error *err) {
     *session = (Session){
         .arena = arena,
         .engine = engine,
-        .catalog = catalog_open(arena, settings_text(engine->settings, SETTING_WAREHOUSE), err),
+        .catalog = catalog_open(arena, STR(SESSION_CATALOG), settings_text(engine->settings, SETTING_WAREHOUSE), err),
         .views = temporary_views_new(arena),
         .settings = options_copy(arena, engine->settings),
         .database = STR("default"),
     };
+    session->catalogs = session->catalog ? catalog_registry_new(arena, session->catalog) : NULL;
     if (session->catalog && engine->metastore.addresses.count) {
         catalog_use_metastore(session->catalog, &engine->metastore);
     }
@@ -238,7 +239,7 @@ static bool run_request(StatementRequest *request, Error *err) {
         !settings_semantics(command->session->settings, &command->semantics, err)) {
         return false;
     }
-    catalog_set_strict(command->session->catalog, semantics_is_strict(command->semantics));
+    catalog_registry_set_strict(command->session->catalogs, semantics_is_strict(command->semantics));
     command->arena = arena_create(command->session->engine->budget, err);
     if (!command->arena) {
         return false;

@@ -1,11 +1,11 @@
 /* partitions.c: finding, adding and forgetting partitions. In the metastore's names, the columns are in lower case. */
 #include "catalog/metastore/partitions.h"
 
+#include "catalog/hive_storage.h"
 #include "catalog/metastore/records.h"
 #include "catalog/metastore/table_record.h"
-#include "table/hive/partition_path.h"
-#include "table/hive/partition_storage.h"
-#include "table/hive/storage.h"
+#include "catalog/partition_path.h"
+#include "catalog/partition_storage.h"
 
 /* A partition costs the metastore far more to add than to find. */
 enum { LARGEST_CHANGE = 100, LONGEST_CHOICE = 64, ALL_NAMES = -1 };

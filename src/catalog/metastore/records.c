@@ -2,7 +2,7 @@
 #include "catalog/metastore/records.h"
 
 #include "base/os/user.h"
-#include "table/hive/listing/listing.h"
+#include "catalog/location.h"
 
 #include <stdlib.h>
 

@@ -203,7 +203,7 @@ static const StoreKind metastore_kind = {
     .commit = commit,
     .finish = finish,
     .forget_statistics = forget_statistics,
-    .is_remote = true,
+    .capabilities = {.moves_folders = true, .stores_partition_locations = true},
 };
 
 void catalog_use_metastore(Catalog *catalog, const MetastoreSettings *settings) {

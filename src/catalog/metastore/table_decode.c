@@ -2,9 +2,10 @@
 #include "catalog/metastore/table_record.h"
 
 #include "base/hash.h"
+#include "catalog/hive_storage.h"
 #include "catalog/metastore/records.h"
+#include "format/format.h"
 #include "record/avro/schema.h"
-#include "table/hive/storage.h"
 
 #include <ctype.h>
 

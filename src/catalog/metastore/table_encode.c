@@ -1,10 +1,10 @@
 /* table_encode.c: from a Table to the record that Spark would write for it. */
 #include "catalog/metastore/table_record.h"
 
+#include "catalog/hive_storage.h"
+#include "catalog/location.h"
 #include "catalog/metastore/records.h"
-#include "table/hive/listing/file_walk.h"
-#include "table/hive/partition_storage.h"
-#include "table/hive/storage.h"
+#include "catalog/partition_storage.h"
 
 #include <time.h>
 
@@ -125,7 +125,7 @@ static Thrift storage_location(Arena *arena, const Table *table) {
     }
     FileStatus status;
     Error unknown;
-    Str folder = glob_fixed_part(arena, table->location);
+    Str folder = location_fixed_part(arena, table->location);
     bool is_file = path_status(folder.data, &status, &unknown) && status.exists && !status.is_folder;
     return location_to_record(arena, is_file ? path_parent(arena, folder) : folder);
 }

@@ -203,7 +203,7 @@ Str catalog_file_pack(const CatalogFile *file, Str location) {
 }
 
 Str catalog_file_unpack(const CatalogFile *file, Arena *arena, Str stored) {
-    if (!stored.data || stored.data[0] == '/' || path_is_object(stored)) {
+    if (!stored.data || stored.data[0] == '/' || !path_has(stored, FILES_ARE_LOCAL)) {
         return stored;
     }
     return stored.size ? path_join(arena, file->warehouse, stored) : arena_str(arena, file->warehouse);

@@ -2,8 +2,8 @@
 #include "catalog/store.h"
 
 #include "catalog/definition_json.h"
+#include "catalog/partition_storage.h"
 #include "catalog/sqlite/file.h"
-#include "table/hive/partition_storage.h"
 
 #include <inttypes.h>
 
@@ -401,6 +401,7 @@ static const StoreKind sqlite_kind = {
     .authority = authority,
     .commit_together = commit_together,
     .list_places = list_places,
+    .capabilities = {.has_transactions = true},
 };
 
 Store *sqlite_store_open(Catalog *catalog, Str folder) {

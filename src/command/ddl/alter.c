@@ -3,6 +3,7 @@
 #include "command/ddl/definition.h"
 #include "command/ddl/properties.h"
 #include "session/relations.h"
+#include "table/ddl.h"
 
 /* What ALTER TABLE or ALTER VIEW names, which must be of that kind. */
 static bool get_altered(const Command *command, const Statement *statement, Object *object, Error *err) {
@@ -17,7 +18,7 @@ static bool get_altered(const Command *command, const Statement *statement, Obje
 }
 
 static bool store_definition(Command *command, const Table *table, const Table *changed, Error *err) {
-    return catalog_alter_table(command->session->catalog, command->arena, table, changed, err) &&
+    return table_alter(command->session->catalog, command->arena, table, changed, err) &&
            (table->kind == TABLE_VIEW || change_redefined_table(command, changed, err));
 }
 
@@ -64,7 +65,7 @@ bool run_rename(Command *command, const Statement *statement, Error *err) {
     StorageLevel level = STORAGE_LEVEL_DEFAULT;
     bool was_cached = is_cached(command, &old, &level);
     if ((!statement->of_view && !change_will_happen(command, old.table->location, err)) ||
-        !catalog_rename_table(command->session->catalog, command->arena, old.table, name.name, err)) {
+        !table_rename(command->session->catalog, command->arena, old.table, name.name, err)) {
         return false;
     }
     change_removed_object(command, old.name);
@@ -148,7 +149,7 @@ bool run_add_columns(Command *command, const Statement *statement, Error *err) {
     list_append(command->arena, &columns, definition_schema(command, statement->definition.columns)->fields);
     changed.data_schema = type_as_nullable(command->arena, type_struct(command->arena, columns));
     if (!command_check_distinct_columns(command, table_columns(command->arena, &changed), err) ||
-        !catalog_alter_table(command->session->catalog, command->arena, table, &changed, err)) {
+        !table_alter(command->session->catalog, command->arena, table, &changed, err)) {
         return false;
     }
     change_removed_object(command, table_name(table));
@@ -189,5 +190,5 @@ bool run_change_column(Command *command, const Statement *statement, Error *err)
     }
     Table changed = *table;
     changed.data_schema = type_struct(arena, columns);
-    return catalog_alter_table(command->session->catalog, arena, table, &changed, err);
+    return table_alter(command->session->catalog, arena, table, &changed, err);
 }

@@ -2,6 +2,7 @@
 #include "command/changes.h"
 #include "command/ddl/properties.h"
 #include "command/ddl/trash.h"
+#include "table/ddl.h"
 
 static bool place_database(const Command *command, Str path, Database *database, Error *err) {
     return !path.data || command_resolve_location(command, catalog_warehouse(command->session->catalog), path,
@@ -37,13 +38,20 @@ bool run_alter_database(Command *command, const Statement *statement, Error *err
            catalog_alter_database(command->session->catalog, command->arena, found, &database, err);
 }
 
+static bool drop_tables(Command *command, const Database *database, Error *err) {
+    Catalog *catalog = command->session->catalog;
+    return catalog_check_not_default(catalog, database->name, err) &&
+           trash_keep_database(command, database->name, err) &&
+           table_drop_all(catalog, command->arena, database->name, err);
+}
+
 bool run_drop_database(Command *command, const Statement *statement, Error *err) {
     const Database *database = command_get_database(command, statement->name, err);
     if (!database) {
         return statement->if_exists && err->condition == ERR_SCHEMA_NOT_FOUND;
     }
     if (!change_will_happen(command, database->location, err) ||
-        (statement->cascade && !trash_keep_database(command, database->name, err)) ||
+        (statement->cascade && !drop_tables(command, database, err)) ||
         !catalog_drop_database(command->session->catalog, command->arena, database->name, statement->cascade, err)) {
         return statement->if_exists && err->condition == ERR_SCHEMA_NOT_FOUND;
     }

@@ -3,10 +3,11 @@
 
 #include "analyze/analyze.h"
 #include "base/text/json_text.h"
+#include "catalog/hive_storage.h"
 #include "command/answer.h"
 #include "command/ddl/properties.h"
 #include "session/settings/source_options.h"
-#include "table/hive/storage.h"
+#include "table/ddl.h"
 
 static bool choose_provider(const Command *command, const Definition *definition, Table *table, Error *err) {
     Options settings = command->session->settings;
@@ -29,12 +30,27 @@ static bool choose_provider(const Command *command, const Definition *definition
     return true;
 }
 
-bool definition_set_storage(const Command *command, const Definition *definition, Table *table, Error *err) {
-    const Format *format = choose_provider(command, definition, table, err) ? format_find(table->provider, err) : NULL;
-    if (!format) {
+/* Options belong to file formats, so a provider that has none takes none. */
+bool definition_check_options(const Command *command, const Table *table, Options options, Error *err) {
+    const Format *format;
+    const TableProvider *provider = table_provider_find(table->provider, &format, err);
+    if (!provider) {
         return false;
     }
-    table->provider = str_from(format->name);
+    if (!format) {
+        return !options.count || table_provider_refuse(provider, "options", err);
+    }
+    return source_options_check(command, format, options, OPTIONS_FOR_BOTH, err);
+}
+
+bool definition_set_storage(const Command *command, const Definition *definition, Table *table, Error *err) {
+    const Format *format;
+    const TableProvider *provider =
+        choose_provider(command, definition, table, err) ? table_provider_find(table->provider, &format, err) : NULL;
+    if (!provider) {
+        return false;
+    }
+    table->provider = str_from(format ? format->name : provider->name);
     for (size_t at = 0; at < definition->options.count; at++) {
         Option option = definition->options.items[at];
         if (str_is(option.key, HIVE_NULL_CLAUSE)) {
@@ -45,7 +61,7 @@ bool definition_set_storage(const Command *command, const Definition *definition
             table->options = options_with(command->arena, table->options, option.key, option.value);
         }
     }
-    return source_options_check(command, format, table->options, OPTIONS_FOR_BOTH, err) &&
+    return definition_check_options(command, table, table->options, err) &&
            properties_check_for_table(command, table, definition->properties, err);
 }
 
@@ -75,8 +91,7 @@ bool definition_change_serde(const Command *command, const Definition *change, T
         return true;
     }
     table->options = definition_merge_properties(command->arena, table->options, change->options);
-    const Format *format = format_find(table->provider, err);
-    return format && source_options_check(command, format, change->options, OPTIONS_FOR_BOTH, err);
+    return definition_check_options(command, table, change->options, err);
 }
 
 static bool find_declared(const Command *command, const Table *table, FieldList columns, const char *role, Str name,
@@ -145,7 +160,7 @@ bool definition_set_columns(const Command *command, const Definition *definition
     table->data_schema = definition_schema(command, data);
     table->partition_schema = definition_schema(command, partitions);
     table->buckets = definition->buckets;
-    return command_check_distinct_columns(command, declared, err) &&
+    return table_check_definition(table, err) && command_check_distinct_columns(command, declared, err) &&
            command_check_distinct_columns(command, partitions, err) &&
            (data.count || !partitions.count || error_set(err, ERR_ALL_PARTITION_COLUMNS)) &&
            check_bucket_columns(command, table, table->buckets.columns, "bucket", err) &&

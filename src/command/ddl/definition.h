@@ -6,6 +6,8 @@
 /* Checks the properties. Sets the provider, the default one if none is named, and the options. */
 MUST_USE bool definition_set_storage(const Command *command, const Definition *definition, Table *table, Error *err);
 
+/* Whether `table` can have these options. */
+MUST_USE bool definition_check_options(const Command *command, const Table *table, Options options, Error *err);
 /* Sets the schemas and the buckets, from `columns` and the partition columns that the definition adds or names. */
 MUST_USE bool definition_set_columns(const Command *command, const Definition *definition, FieldList columns,
                                      Table *table, Error *err);

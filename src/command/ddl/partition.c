@@ -1,13 +1,21 @@
 /* partition.c: adding, dropping, renaming, moving, finding and emptying partitions. */
+#include "catalog/partition_storage.h"
 #include "command/changes.h"
 #include "command/ddl/definition.h"
 #include "command/ddl/partition_spec.h"
 #include "command/ddl/trash.h"
-#include "table/hive/listing/listing.h"
-#include "table/hive/partition_storage.h"
+#include "table/ddl.h"
+
+static const Table *get_with_folders(const Command *command, StrList name, const char *operation, Error *err) {
+    const Table *table = command_get_table(command, name, operation, err);
+    return table && table_folder_operations(table, operation, err) ? table : NULL;
+}
+
+/* For a table that get_with_folders gave. */
+static const FolderOperations *folders_of(const Table *table) { return table_provider_of(table)->folders; }
 
 static const Table *get_partitioned(const Command *command, StrList name, const char *operation, Error *err) {
-    const Table *table = command_get_table(command, name, operation, err);
+    const Table *table = get_with_folders(command, name, operation, err);
     if (table && !table->partition_schema->fields.count) {
         error_set(err, ERR_NOT_A_PARTITIONED_TABLE, param_text("operation", operation),
                   param_object("tableIdentWithDB", table_name(table)));
@@ -28,7 +36,7 @@ static bool apply_change(Command *command, const Table *table, PartitionChange c
         }
     }
     if (!change_will_happen(command, table->location, err) ||
-        !catalog_change_partitions(command->session->catalog, command->arena, table, change, err)) {
+        !folders_of(table)->change_partitions(command->session->catalog, command->arena, table, change, err)) {
         return false;
     }
     change_has_happened(command, table->location);
@@ -120,7 +128,7 @@ bool run_rename_partition(Command *command, const Statement *statement, Error *e
     if (!table || !get_partition(command, table, statement->partition, &from, err) ||
         !name_partition(command, table, statement->partitions.items[0], false, &to, &exists, err) ||
         !change_will_happen(command, table->location, err) ||
-        !catalog_rename_partition(command->session->catalog, command->arena, table, from, to.name, err)) {
+        !folders_of(table)->rename_partition(command->session->catalog, command->arena, table, from, to.name, err)) {
         return false;
     }
     change_has_happened(command, table->location);
@@ -162,8 +170,10 @@ bool run_repair(Command *command, const Statement *statement, Error *err) {
     PartitionList listed, found = {0};
     PartitionChange change = {0};
     if (!table || !catalog_list_partitions(command->session->catalog, arena, table, STR(""), &listed, err) ||
-        (statement->repair & REPAIR_ADD && !table_discover_partitions(arena, table, command->semantics, &found, err)) ||
-        (statement->repair & REPAIR_DROP && !table_find_vanished(arena, table, listed, &change.forgotten, err))) {
+        (statement->repair & REPAIR_ADD &&
+         !folders_of(table)->discover_partitions(arena, table, command->semantics, &found, err)) ||
+        (statement->repair & REPAIR_DROP &&
+         !folders_of(table)->find_vanished(arena, table, listed, &change.forgotten, err))) {
         return false;
     }
     for (size_t at = 0; at < found.count; at++) {
@@ -177,7 +187,7 @@ bool run_repair(Command *command, const Statement *statement, Error *err) {
 bool run_truncate(Command *command, const Statement *statement, Error *err) {
     bool names_partitions = statement->partition.values.count;
     const Table *table =
-        (names_partitions ? get_partitioned : command_get_table)(command, statement->name, "TRUNCATE TABLE", err);
+        (names_partitions ? get_partitioned : get_with_folders)(command, statement->name, "TRUNCATE TABLE", err);
     if (!table) {
         return false;
     }

@@ -1,10 +1,10 @@
 /* partition_spec.c: from the constants of a PARTITION clause to folder names. */
 #include "command/ddl/partition_spec.h"
 
+#include "catalog/partition_path.h"
 #include "eval/eval.h"
 #include "session/relations.h"
-#include "table/hive/commit/read_set.h"
-#include "table/hive/partition_path.h"
+#include "table/read_set.h"
 #include "value/utf8.h"
 #include "vector/value_text.h"
 
@@ -165,7 +165,7 @@ static bool find_matches(Command *command, const BoundSpec *spec, bool names_onl
         (query.narrow && !keep_matches(search, found, err))) {
         return false;
     }
-    read_set_note_partitions(catalog, spec->table, &query, *found);
+    catalog_note_partitions_read(catalog, spec->table, &query, *found);
     return true;
 }
 

@@ -7,7 +7,6 @@
 
 #include "catalog/metastore/records.h"
 #include "command/ddl/definition.h"
-#include "session/settings/source_options.h"
 
 static bool is_true(Str value) { return str_is_fold(str_trim(value), "true"); }
 
@@ -49,8 +48,7 @@ bool properties_check_for_table(const Command *command, const Table *table, Opti
     if (!options.count || table->unsupported.data) {
         return true;
     }
-    const Format *format = format_find(table->provider, err);
-    return format && source_options_check(command, format, options, OPTIONS_FOR_BOTH, err);
+    return definition_check_options(command, table, options, err);
 }
 
 bool properties_set_on_database(Arena *arena, Database *database, Options given, Error *err) {

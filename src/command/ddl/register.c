@@ -3,11 +3,11 @@
  * What the files cannot tell, the user states. In the statement's definition, `options` has the kind under the key
  * DATABASE.TABLE or "*", and `properties` has the types of partition columns under DATABASE.TABLE.COLUMN, COLUMN or
  * "*". */
+#include "catalog/partition_path.h"
 #include "command/answer.h"
 #include "session/relations.h"
 #include "sql/parser.h"
-#include "table/hive/listing/listing.h"
-#include "table/hive/partition_path.h"
+#include "table/ddl.h"
 #include "value/datetime/date_text.h"
 #include "value/number/number_text.h"
 #include "value/scanner.h"
@@ -182,7 +182,7 @@ static bool add_table(Command *command, const Definition *stated, Table table, R
     table.partition_schema = source->partition_schema;
     PartitionList partitions = {0};
     if (table.partition_schema->fields.count &&
-        !table_discover_partitions(arena, &table, command->semantics, &partitions, err)) {
+        !table_provider_of(&table)->folders->discover_partitions(arena, &table, command->semantics, &partitions, err)) {
         return false;
     }
     if (!take_stated(command, stated, &table, partitions, err)) {
@@ -190,7 +190,7 @@ static bool add_table(Command *command, const Definition *stated, Table table, R
     }
     *outcome =
         (RegisterOutcome){.status = "registered", .detail = describe_registered(arena, &table, partitions.count)};
-    return catalog_create_table(command->session->catalog, arena, &table, partitions, err);
+    return table_create(command->session->catalog, arena, &table, partitions, err);
 }
 
 static bool register_table(Command *command, const Definition *stated, Str database, Str location,
@@ -206,7 +206,7 @@ static bool register_table(Command *command, const Definition *stated, Str datab
         *outcome = (RegisterOutcome){.status = "known", .detail = STR("the catalog has this name already")};
         return true;
     }
-    if (!location_check_plain(command->arena, location, true, err) ||
+    if (!table_provider_of(&table)->folders->check_plain(command->arena, location, err) ||
         !find_sample(command->arena, location, 0, &sample, err) ||
         (sample.data && !detect_format(sample, &table.provider, err))) {
         return false;

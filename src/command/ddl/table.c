@@ -10,8 +10,7 @@
 #include "record/avro/schema.h"
 #include "session/column_origins.h"
 #include "session/relations.h"
-#include "session/settings/source_options.h"
-#include "table/hive/listing/listing.h"
+#include "table/ddl.h"
 
 static bool place_table(Command *command, const Definition *definition, Table *table, Error *err) {
     Catalog *catalog = command->session->catalog;
@@ -40,7 +39,8 @@ static bool check_defaults(Command *command, FieldList columns, Error *err) {
 
 /* All but its columns. */
 static bool define_table(Command *command, ObjectName name, const Definition *definition, Table *table, Error *err) {
-    *table = (Table){.database = name.database,
+    *table = (Table){.catalog = STR(SESSION_CATALOG),
+                     .database = name.database,
                      .name = name.name,
                      .comment = definition->comment,
                      .properties = definition_merge_properties(command->arena, (Options){0}, definition->properties)};
@@ -65,7 +65,7 @@ static bool append_by_name(Command *command, ObjectName name, Options options, c
     Insert insert = {.table = name_parts(command->arena, name), .by_name = true};
     Write write;
     return insert_resolve(command, &insert, query, &write, err) &&
-           source_options_check_unused(command, write.target, options, err) && write_run(command, &write, 1, err);
+           write_check_unused_options(command, &write, options, err) && write_run(command, &write, 1, err);
 }
 
 bool command_save_as_table(Command *command, StrList name, const Definition *definition, SaveMode mode,
@@ -86,12 +86,18 @@ bool command_save_as_table(Command *command, StrList name, const Definition *def
         !definition_set_columns(command, definition, query_columns(command, query), table, err)) {
         return false;
     }
+    if (old.table && table_provider_of(old.table) != table_provider_of(table)) {
+        return error_unsupported(err, "replacing a table by one of another provider. Drop it first");
+    }
     /* Files at a managed table's place may be replaced only if they are its own. */
     bool may_hold_files =
         table->kind == TABLE_EXTERNAL || (old.table && str_equal(old.table->location, table->location));
-    CommitMode commit = mode == SAVE_OVERWRITE && (may_hold_files || old.table) ? COMMIT_OVERWRITE
-                        : mode == SAVE_APPEND && may_hold_files                 ? COMMIT_APPEND
-                                                                                : COMMIT_CREATE;
+    CommitMode commit = COMMIT_CREATE;
+    if (mode == SAVE_OVERWRITE && (may_hold_files || old.table)) {
+        commit = COMMIT_OVERWRITE;
+    } else if (mode == SAVE_APPEND && may_hold_files) {
+        commit = COMMIT_APPEND;
+    }
     bool keeps_entry = false;
     if (old.table &&
         !catalog_prefers_overwrite(command->session->catalog, command->arena, old.table, table, &keeps_entry, err)) {
@@ -100,7 +106,7 @@ bool command_save_as_table(Command *command, StrList name, const Definition *def
     Write write = {.request = {.mode = commit, .creates_table = !keeps_entry},
                    .rows = definition_project_columns(command, query, table)};
     if ((old.table && !may_hold_files && !command_is_dry_run(command) &&
-         !location_check_free(command->arena, table->location, table, err)) ||
+         !table_check_unused(command->arena, table_provider_of(table), table->location, table, err)) ||
         !write_to_table(command, &write, keeps_entry ? old.table : table, err) || !write_run(command, &write, 1, err)) {
         return retry_if_name_was_taken(old.name.name, err);
     }
@@ -187,7 +193,7 @@ bool run_create_table(Command *command, const Statement *statement, Error *err) 
     return define_table(command, old.name, &definition, &table, err) &&
            (infers ? infer_columns(command, &table, err)
                    : definition_set_columns(command, &definition, definition.columns, &table, err)) &&
-           (catalog_create_table(command->session->catalog, command->arena, &table, (PartitionList){0}, err) ||
+           (table_create(command->session->catalog, command->arena, &table, (PartitionList){0}, err) ||
             retry_if_name_was_taken(old.name.name, err));
 }
 
@@ -213,7 +219,7 @@ bool run_drop_table(Command *command, const Statement *statement, Error *err) {
     Str location = object.table->location;
     if ((!of_view && !change_will_happen(command, location, err)) ||
         (!statement->purge && !trash_keep(command, object.table, location, err)) ||
-        !catalog_drop_table(command->session->catalog, command->arena, object.table, err)) {
+        !table_drop(command->session->catalog, command->arena, object.table, err)) {
         return false;
     }
     change_removed_object(command, object.name);

@@ -5,7 +5,6 @@
 #include "command/dry_run_commands.h"
 #include "config/hadoop_settings.h"
 #include "io/file_copy.h"
-#include "io/objects.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -20,9 +19,9 @@ static bool is_turned_on(const Command *command) {
 }
 
 static bool find_place(Arena *arena, Str folder, Str *place, Error *err) {
-    if (path_is_object(folder)) {
-        *place = arena_format(arena, "s3a://%.*s/user/%.*s/.Trash/Current/%.*s", STR_ARG(object_bucket(folder)),
-                              STR_ARG(user_acting(arena, "unknown")), STR_ARG(object_name(folder)));
+    if (!path_has(folder, FILES_ARE_LOCAL)) {
+        *place = arena_format(arena, "s3a://%.*s/user/%.*s/.Trash/Current/%.*s", STR_ARG(path_authority(folder)),
+                              STR_ARG(user_acting(arena, "unknown")), STR_ARG(path_without_scheme(folder)));
         return true;
     }
     Str home = str_from(getenv("HOME"));
@@ -49,7 +48,7 @@ static bool keep_tree(Arena *parent, Str from, Str to, int depth, Error *err) {
     for (size_t at = 0; ok && at < entries.count; at++) {
         Str source = path_join(arena, from, entries.items[at].name);
         Str target = path_join(arena, to, entries.items[at].name);
-        if (!path_is_object(source) && link(source.data, target.data) == 0) {
+        if (path_has(source, FILES_ARE_LOCAL) && link(source.data, target.data) == 0) {
             continue;
         }
         ok = entries.items[at].status.is_folder ? keep_tree(arena, source, target, depth + 1, err)

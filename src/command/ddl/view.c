@@ -10,6 +10,7 @@
 #include "session/relations.h"
 #include "session/settings/default_file_system.h"
 #include "session/view_schema.h"
+#include "table/ddl.h"
 
 static bool is_view_named(const Plan *plan, void *context) {
     const StrList *name = context;
@@ -203,7 +204,7 @@ static bool replace_view(Command *command, const Table *old, const Table *view, 
         return error_set(err, ERR_EXPECT_VIEW_NOT_TABLE, param_object("tableName", table_name(old)),
                          param_text("operation", operation));
     }
-    if (!catalog_alter_table(command->session->catalog, command->arena, old, view, err)) {
+    if (!table_alter(command->session->catalog, command->arena, old, view, err)) {
         return false;
     }
     change_removed_object(command, table_name(old));
@@ -233,7 +234,7 @@ bool run_create_view(Command *command, const Statement *statement, Error *err) {
     bool names_columns = statement->definition.columns.count && str_is(mode, "EVOLUTION");
     set_schema_mode(command->arena, &view.table, names_columns ? STR("TYPE EVOLUTION") : mode);
     return old ? replace_view(command, old, &view.table, "CREATE OR REPLACE VIEW", err)
-               : catalog_create_table(catalog, command->arena, &view.table, (PartitionList){0}, err) ||
+               : table_create(catalog, command->arena, &view.table, (PartitionList){0}, err) ||
                      retry_if_name_was_taken(name.name, err);
 }
 

@@ -5,7 +5,6 @@
 #include "command/changes.h"
 #include "command/dml/spent_queries.h"
 #include "session/query.h"
-#include "table/hive/listing/file_index.h"
 
 typedef struct WatchedWrite {
     const Write *write;
@@ -33,10 +32,10 @@ static bool guards_queries(const Command *command) {
 
 CacheWrite cache_write_of(const Command *command, const Write *write) {
     return (CacheWrite){.rows = write->rows,
-                        .location = write->request.location,
+                        .location = write->request.target->location,
                         .partition = write->only_partition,
                         .only_deletes = write->only_deletes,
-                        .is_through_view = write->view.data,
+                        .is_through_view = write->request.is_through_view,
                         .makes_snapshots = !follows_spark(command),
                         .session = command->session};
 }
@@ -63,8 +62,8 @@ static bool left_files_unread(const Plan *plan, void *context) {
 /* An overwrite reads all files of its own path. But observed rows are computed before it begins, from the files that
  * their DataFrame has listed. */
 static bool check_observed_rows(ReadSnapshot *read_snapshot, const Write *write, Error *err) {
-    bool overwrites = write->request.mode == COMMIT_OVERWRITE || write->request.mode == COMMIT_OVERWRITE_WRITTEN;
-    UnreadSearch search = {.read_snapshot = read_snapshot, .target = write->request.location};
+    bool overwrites = commit_request_overwrites(&write->request);
+    UnreadSearch search = {.read_snapshot = read_snapshot, .target = write->request.target->location};
     return !overwrites || !plan_any(write->rows, left_files_unread, &search) ||
            error_set(err, ERR_FILES_NOT_READ, param_str("target", search.target));
 }
@@ -89,7 +88,8 @@ CacheWrites *cache_writes_begin(Command *command, const Write *writes, size_t co
 
 static bool replaces_written_partitions(const Write *write) {
     const CommitRequest *request = &write->request;
-    return request->mode == COMMIT_OVERWRITE_WRITTEN && request->partition_column_count && !write->only_partition;
+    return request->mode == COMMIT_OVERWRITE_WRITTEN && request->target->partition_schema->fields.count &&
+           !write->only_partition;
 }
 
 /* Where Spark allows a table to be written from itself, it computes the query again later, and so does Firesteel. It
@@ -151,7 +151,7 @@ bool cache_writes_will_commit(CacheWrites *writes, Error *err) {
     Command *command = writes->command;
     for (WatchedWrite *watched = writes->items; watched < writes->items + writes->count; watched++) {
         const Write *write = watched->write;
-        if (!change_will_happen(command, write->request.location, err) ||
+        if (!change_will_happen(command, write->request.target->location, err) ||
             !command_read(command, prepare_snapshots, watched, err)) {
             return false;
         }
@@ -183,7 +183,7 @@ void cache_writes_have_committed(CacheWrites *writes) {
         if (watched->may_spend_queries && has_changed_input(command, watched)) {
             spent_queries_note(command, &watched->described);
         }
-        file_index_refresh(watched->write->target->index); /* an INSERT into the view of a DataFrame */
+        source_refresh(watched->write->request.target, REFRESH_ALWAYS); /* an INSERT into the view of a DataFrame */
         change_has_happened(command, watched->described.location);
     }
 }

@@ -1,36 +1,46 @@
-/* insert.c: INSERT INTO and INSERT OVERWRITE, of tables and folders. */
+/* insert.c: INSERT INTO and INSERT OVERWRITE, of tables and paths. */
 #include "command/dml/insert.h"
 
+#include "catalog/hive_storage.h"
 #include "command/ddl/definition.h"
 #include "command/ddl/partition_spec.h"
 #include "command/dml/overwrite.h"
 #include "session/relations.h"
-#include "table/hive/listing/listing.h"
-#include "table/hive/storage.h"
+#include "table/ddl.h"
 
-/* ---- Folders. ---- */
+/* ---- Paths. ---- */
+
+static CommitMode commit_mode_of(const Command *command, SaveMode mode, Options options) {
+    switch (mode) {
+    case SAVE_APPEND: return COMMIT_APPEND;
+    case SAVE_OVERWRITE: return overwrite_mode(command, options);
+    default: return COMMIT_CREATE;
+    }
+}
 
 bool command_save_to_path(Command *command, const Definition *definition, SaveMode mode, const Plan *query,
                           Write *write, Error *err) {
-    Table folder = {.name = definition->location};
+    Table bare = {.name = definition->location};
     Str path = definition->location.data ? definition->location : options_get(definition->options, "path");
-    *write = (Write){.request = {.mode = mode == SAVE_APPEND      ? COMMIT_APPEND
-                                         : mode == SAVE_OVERWRITE ? overwrite_mode(command, definition->options)
-                                                                  : COMMIT_CREATE}};
-    if (!command_resolve_path(command, path, definition->is_local, &folder.location, err) ||
-        !definition_set_storage(command, definition, &folder, err) ||
-        !definition_set_columns(command, definition, expr_schema(command->arena, query->output)->fields, &folder,
-                                err)) {
+    *write = (Write){.request = {.mode = commit_mode_of(command, mode, definition->options)}};
+    if (!command_resolve_path(command, path, definition->is_local, &bare.location, err) ||
+        !definition_set_storage(command, definition, &bare, err) ||
+        !definition_set_columns(command, definition, expr_schema(command->arena, query->output)->fields, &bare, err)) {
         return false;
     }
-    if (mode == SAVE_IGNORE && !location_check_free(command->arena, folder.location, NULL, err)) {
+    if (mode == SAVE_IGNORE &&
+        !table_check_unused(command->arena, table_provider_of(&bare), bare.location, NULL, err)) {
         return err->condition == ERR_PATH_ALREADY_EXISTS;
     }
     write->yields = mode == SAVE_IGNORE;
-    folder.name = (Str){0};
-    const Source *source = table_source(command->arena, &folder, command->semantics, err);
-    write->rows = definition_project_columns(command, query, &folder);
-    return source && write_to_path(command, write, source, err);
+    bare.name = (Str){0};
+    const Source *source = table_source(command->arena, &bare, command->semantics, err);
+    if (!source) {
+        return false;
+    }
+    write->rows = definition_project_columns(command, query, &bare);
+    write_to_path(command, write, source);
+    return true;
 }
 
 static bool resolve_directory_insert(Command *command, const Insert *insert, const Plan *query, Write *write,
@@ -41,7 +51,7 @@ static bool resolve_directory_insert(Command *command, const Insert *insert, con
         directory.hive_serde = true;
     }
     bool ok = command_save_to_path(command, &directory, SAVE_OVERWRITE, query, write, err);
-    write->request.marks_success &= !directory.hive_serde;
+    write->request.hive_serde = directory.hive_serde;
     return ok;
 }
 
@@ -150,8 +160,8 @@ static bool check_partition_clause(const Command *command, const Insert *insert,
            partition_spec_refuse(table, "hive.exec.dynamic.partition.mode=strict needs a value for one column", err);
 }
 
-/* A temporary view that was made with USING stands for its folder. */
-static const Table *folder_as_table(Arena *arena, const Object *view) {
+/* A temporary view that was made with USING stands for its path. */
+static const Table *path_as_table(Arena *arena, const Object *view) {
     const Source *source = plan_source(view->temporary->plan);
     Table table = *view->table;
     table.data_schema = source->data_schema;
@@ -168,9 +178,9 @@ bool insert_resolve(Command *command, const Insert *insert, const Plan *query, W
         return false;
     }
     const Plan *files = object.temporary ? object.temporary->plan : NULL;
-    bool is_folder = files && files->kind == PLAN_SCAN && !files->scan.source->table.data;
+    bool is_path = files && files->kind == PLAN_SCAN && !files->scan.source->table.data;
     const Table *table =
-        is_folder ? folder_as_table(command->arena, &object) : command_get_table(command, insert->table, "INSERT", err);
+        is_path ? path_as_table(command->arena, &object) : command_get_table(command, insert->table, "INSERT", err);
     BoundSpec spec;
     PartitionList existing = {0};
     if (!table || !partition_spec_bind(command, table, insert->partition, SPEC_ANY_NAMES, &spec, err) ||
@@ -183,13 +193,16 @@ bool insert_resolve(Command *command, const Insert *insert, const Plan *query, W
                                  .static_prefix = partition_spec_prefix(command->arena, &spec)}};
     const Plan *rows = fit_to_table(command, insert, query, &spec, err);
     write->rows = existing.count ? NULL : rows;
-    write->view = is_folder ? table->name : (Str){0};
+    write->request.is_through_view = is_path;
     if (spec.given == table->partition_schema->fields.count) {
         write->only_partition = arena_copy(
             command->arena, &(Batch){.rows = 1, .column_count = spec.given, .columns = spec.values}, sizeof(Batch));
     }
-    return rows && (is_folder ? write_to_path(command, write, plan_source(files), err)
-                              : write_to_table(command, write, table, err));
+    if (rows && is_path) {
+        write_to_path(command, write, plan_source(files));
+        return true;
+    }
+    return rows && write_to_table(command, write, table, err);
 }
 
 /* The columns that the query's own stand for, by position. */

@@ -3,13 +3,8 @@
 
 #include "format/file_options.h"
 #include "format/formats.h"
-#include "table/hive/listing/listing.h"
 
 /* ---- The mode. ---- */
-
-bool overwrite_option_is_dynamic(Options options) {
-    return str_is_fold(options_get(options, OPTION_OVERWRITE_MODE), "dynamic");
-}
 
 CommitMode overwrite_mode(const Command *command, Options options) {
     bool is_dynamic = options_get(options, OPTION_OVERWRITE_MODE).data
@@ -116,33 +111,20 @@ static bool check_none_asks_for_dynamic(Arena *arena, const char *kind, Options 
 
 bool overwrite_deletes_unwritten_partitions(const Write *write) {
     return write->request.mode == COMMIT_OVERWRITE && !write->request.creates_table && !write->only_partition &&
-           write->target->partition_schema->fields.count;
-}
-
-/* With no partition columns, even a dynamic overwrite replaces the whole folder. */
-static bool check_dynamic_has_columns(const Command *command, const Write *write, Error *err) {
-    const Source *target = write->target;
-    if (write->request.table || target->partition_schema->fields.count || !semantics_is_strict(command->semantics) ||
-        !overwrite_option_is_dynamic(target->options)) {
-        return true;
-    }
-    bool has_partitions;
-    return location_has_partitions(command->arena, target->location, &has_partitions, err) &&
-           (!has_partitions || error_set(err, ERR_DYNAMIC_WITHOUT_PARTITIONS, param_str("path", target->location)));
+           write->request.target->partition_schema->fields.count;
 }
 
 bool overwrite_check(const Command *command, const Write *write, Error *err) {
     const Table *table = write->request.table;
-    if (write->request.mode != COMMIT_OVERWRITE && write->request.mode != COMMIT_OVERWRITE_WRITTEN) {
+    if (!commit_request_overwrites(&write->request)) {
         return true;
     }
     /* A Hive table replaces only the partitions that get rows, and other programs add to its SerDe's properties. */
     if (table && table->hive_serde) {
         return true;
     }
-    Options options = table ? table->options : write->target->options;
-    if (!overwrite_check_options(command, str_from(write->target->format->name), options, err) ||
-        !check_dynamic_has_columns(command, write, err)) {
+    Options options = table ? table->options : write->request.target->options;
+    if (!overwrite_check_options(command, str_from(source_format_name(write->request.target)), options, err)) {
         return false;
     }
     Options settings = command->session->settings;

@@ -3,13 +3,10 @@
 
 #include "command/dml/write.h"
 
-#define OPTION_OVERWRITE_MODE "partitionOverwriteMode"
 #define SETTING_OVERWRITE_MODE "spark.sql.sources." OPTION_OVERWRITE_MODE
 
 /* Whether an overwrite with dynamic partitions leaves alone those that get no rows. `options` are the target's. */
 CommitMode overwrite_mode(const Command *command, Options options);
-/* Whether `options` themselves say that it does. */
-bool overwrite_option_is_dynamic(Options options);
 
 /* Whether it would delete less if its mode were dynamic. */
 bool overwrite_deletes_unwritten_partitions(const Write *write);

@@ -1,13 +1,12 @@
 /* details.c: the facts about a database, a table or a partition. */
 #include "command/show/details.h"
 
+#include "catalog/hive_storage.h"
+#include "catalog/partition_path.h"
+#include "catalog/partition_storage.h"
 #include "command/utility/statistics.h"
 #include "session/secrets/session_secrets.h"
 #include "session/view_schema.h"
-#include "table/hive/listing/listing.h"
-#include "table/hive/partition_path.h"
-#include "table/hive/partition_storage.h"
-#include "table/hive/storage.h"
 
 #include <time.h>
 

@@ -1,9 +1,8 @@
 /* show_create.c: SHOW CREATE TABLE, whose text makes the same table again, but for its secrets. */
+#include "catalog/hive_storage.h"
 #include "command/answer.h"
 #include "command/show/details.h"
 #include "session/view_schema.h"
-#include "table/hive/listing/listing.h"
-#include "table/hive/storage.h"
 
 #include <ctype.h>
 

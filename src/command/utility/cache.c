@@ -9,7 +9,6 @@
 #include "session/query.h"
 #include "session/relations.h"
 #include "session/secrets/session_secrets.h"
-#include "table/hive/listing/file_index.h"
 
 #include <inttypes.h>
 
@@ -128,7 +127,7 @@ bool run_clear_cache(Command *command, UNUSED const Statement *statement, UNUSED
 static bool refresh_scan(const Plan *plan, void *command) {
     if (plan->kind == PLAN_SCAN) {
         ReadSnapshot read_snapshot = command_read_snapshot(command);
-        file_index_refresh(plan_source(plan)->index);
+        source_refresh(plan_source(plan), REFRESH_ALWAYS);
         cache_check(caches(command), &read_snapshot, plan_source(plan)->location, CHANGE_REFRESH);
     }
     return false;
@@ -139,7 +138,7 @@ bool run_refresh_table(Command *command, const Statement *statement, Error *err)
     const Plan *plan = command_get_object(command, statement->name, &object, err)
                            ? command_resolve_object(command, &object, err)
                            : NULL;
-    catalog_note_refresh(command->session->catalog);
+    command->session->refreshed_at = table_clock();
     if (!plan) {
         return false;
     }
@@ -155,7 +154,7 @@ bool run_refresh_path(Command *command, const Statement *statement, Error *err) 
     if (!command_resolve_location(command, STR("."), statement->path, &location, err)) {
         return false;
     }
-    catalog_note_refresh(command->session->catalog);
+    command->session->refreshed_at = table_clock();
     ReadSnapshot read_snapshot = command_read_snapshot(command);
     cache_check(caches(command), &read_snapshot, location, CHANGE_REFRESH_PATH);
     return true;

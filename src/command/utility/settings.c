@@ -1,10 +1,10 @@
 /* settings.c: SET, RESET and ADD JAR. */
+#include "catalog/location.h"
 #include "command/answer.h"
 #include "config/table.h"
 #include "session/relations.h"
 #include "session/secrets/session_secrets.h"
 #include "session/settings/sql_variables.h"
-#include "table/hive/listing/listing.h"
 
 #include <stdlib.h>
 

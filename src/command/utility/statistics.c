@@ -6,7 +6,7 @@
 #include "command/ddl/partition_spec.h"
 #include "session/query.h"
 #include "session/relations.h"
-#include "table/hive/listing/listing.h"
+#include "table/ddl.h"
 #include "vector/value_text.h"
 
 #include <inttypes.h>
@@ -38,7 +38,9 @@ static Str column_key(Arena *arena, Str column, const char *figure) {
 
 static bool measure_files(Command *command, const Source *source, Options *figures, Error *err) {
     Arena *arena = command->arena, *scratch = arena_child(arena);
-    const Listing *listing = source_list(scratch, command->session->catalog, source, (PartitionChooser){0}, NULL, err);
+    TableContext context = command_table_context(command);
+    context.warnings = NULL;
+    const Listing *listing = source_list(&(ListRequest){.context = &context, .arena = scratch, .source = source}, err);
     uint64_t size = 0, fingerprint = 0;
     for (size_t at = 0; listing && at < listing->files.count; at++) {
         const DataFile *file = &listing->files.items[at];
@@ -201,7 +203,7 @@ Str statistics_of_partition(Command *command, const Table *table, Partition part
         return (Str){0};
     }
     Source folder = *whole;
-    folder.database = folder.table = (Str){0};
+    folder.catalog = folder.database = folder.table = (Str){0};
     folder.location = partition_location(command->arena, table, partition);
     folder.partition_schema = type_struct(command->arena, (FieldList){0});
     Options figures = {0};
@@ -246,7 +248,7 @@ static bool store_figures(Command *command, const Table *measured, Options figur
     figures = of_partitions.data ? options_with(arena, figures, STR(OF_PARTITIONS), of_partitions) : figures;
     Table changed = *table;
     changed.properties = definition_merge_properties(arena, statistics_remove_from(arena, table->properties), figures);
-    return catalog_alter_table(catalog, arena, table, &changed, err);
+    return table_alter(catalog, arena, table, &changed, err);
 }
 
 static bool analyze_table(Command *command, const Table *table, const Statement *statement, Error *err) {

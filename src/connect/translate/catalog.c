@@ -4,7 +4,6 @@
 #include "connect/translate/writes.h"
 #include "function/reference.h"
 #include "session/relations.h"
-#include "table/hive/listing/listing.h"
 
 typedef bool CatalogCall(Translation *translation, const Wire__Catalog *message);
 

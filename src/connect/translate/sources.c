@@ -7,10 +7,6 @@
 #include "session/settings/default_file_system.h"
 #include "session/settings/source_options.h"
 #include "session/settings/variables.h"
-#include "table/hive/listing/file_index.h"
-#include "table/hive/listing/listing.h"
-
-#include <limits.h>
 
 /* A column of a table keeps its comment as metadata. */
 static void note_comments(Translation *translation, const Type *schema) {
@@ -46,85 +42,28 @@ static bool read_table(Translation *translation, const Wire__NamedTable *message
     return true;
 }
 
-/* The size of the folder, with its slash, that holds all of the locations and is no part of a glob. */
-static size_t common_folder_size(StrList locations) {
-    Str first = locations.items[0];
-    size_t size = strcspn(first.data, "*?[{\\");
-    for (size_t at = 1; at < locations.count; at++) {
-        while (!str_starts_with(locations.items[at], str_slice(first, 0, size))) {
-            size--;
-        }
-    }
-    while (size && first.data[size - 1] != '/') {
-        size--;
-    }
-    return size;
-}
-
-/* Several paths, each of which must exist, as few globs of alternatives as fit in a path each. */
-static bool join_paths(Translation *translation, StrList *paths) {
-    Arena *arena = translation->arena;
-    for (Str *path = paths->items; path < paths->items + paths->count; path++) {
-        DataFileList files;
-        if (!command_resolve_location(&translation->command, STR("."), *path, path, translation->err) ||
-            !location_list_files(translation->request->arena, *path, translation->command.semantics, &files, NULL,
-                                 translation->err)) {
-            return false;
-        }
-    }
-    size_t shared = common_folder_size(*paths);
-    StrList globs = {0};
-    for (size_t at = 0; at < paths->count;) {
-        Buffer glob = {.arena = arena};
-        buffer_append(&glob, str_slice(paths->items[0], 0, shared));
-        do {
-            buffer_append_char(&glob, glob.size > shared ? ',' : '{');
-            int depth = 0;
-            for (const char *next = paths->items[at++].data + shared; *next; next++) {
-                depth += (*next == '{') - (*next == '}');
-                buffer_append(&glob, *next == ',' && !depth ? STR("\\,") : (Str){.data = next, .size = 1});
-            }
-        } while (at < paths->count && glob.size + 2 * paths->items[at].size < PATH_MAX);
-        buffer_append_char(&glob, '}');
-        list_push(arena, &globs, buffer_str(&glob));
-    }
-    *paths = globs;
-    return true;
-}
-
 /* Has each new scan of a path keep the files that it has just listed. A view's text lists them at each use. */
 static const Plan *keep_listings(const Plan *plan, void *arena, Error *err) {
     if (plan->identity || plan->kind == PLAN_VIEW) {
         return plan;
     }
-    if (plan->kind != PLAN_SCAN || plan->scan.source->table.data || plan->scan.source->index) {
+    if (plan->kind != PLAN_SCAN || plan->scan.source->table.data || plan->scan.source->is_pinned) {
         return plan_map_inputs(arena, plan, keep_listings, arena, err);
     }
-    Source *source = arena_copy(arena, plan_source(plan), sizeof(Source));
-    source->index = file_index_new(arena, source->known, err);
-    source->known = (KnownFiles){0};
     Plan scan = *plan;
-    scan.scan.source = source;
-    return source->index ? plan_make(arena, scan) : NULL;
+    scan.scan.source = source_pin(arena, plan_source(plan), err);
+    return scan.scan.source ? plan_make(arena, scan) : NULL;
 }
 
 static bool scan_paths(Translation *translation, Str format, StrList paths, Options options, const Type *schema) {
     Arena *arena = translation->arena;
-    PlanList scans = {0};
-    for (size_t at = 0; at < paths.count; at++) {
-        const Source *source =
-            command_resolve_files(&translation->command, format, paths.items[at], options, schema, translation->err);
-        if (!source) {
-            return false;
-        }
-        list_push(arena, &scans, plan_scan(arena, source));
-        if (!type_equal(expr_schema(arena, scans.items[0]->output), expr_schema(arena, scans.items[at]->output))) {
-            return translation_unsupported(translation, "a long list of paths whose columns differ. Give their schema");
-        }
+    PathRequest request = {.provider = format, .paths = paths, .options = options, .schema = schema};
+    const Source *source = command_resolve_paths(&translation->command, request, translation->err);
+    if (!source) {
+        return false;
     }
-    const Plan *rows = scans.count > 1 ? plan_union(arena, scans) : scans.items[0];
-    bool adopted = translation_adopt(translation, keep_listings(rows, arena, translation->err));
-    note_comments(translation, plan_source(scans.items[0])->data_schema);
+    bool adopted = translation_adopt(translation, keep_listings(plan_scan(arena, source), arena, translation->err));
+    note_comments(translation, source->data_schema);
     return adopted;
 }
 
@@ -139,7 +78,8 @@ static bool read_files(Translation *translation, const Wire__Files *message) {
         return translation_refuse(translation, ERR_INVALID_PLAN_INPUT,
                                   param_text("reason", "a schema must be a struct"));
     }
-    if (translation->failed || !format_find(format, translation->err)) {
+    const Format *file_format;
+    if (translation->failed || !table_provider_find(format, &file_format, translation->err)) {
         return false;
     }
     if (!paths.count && !options_get(options, "path").data) {
@@ -152,8 +92,7 @@ static bool read_files(Translation *translation, const Wire__Files *message) {
             return false;
         }
     }
-    return (paths.count == 1 || join_paths(translation, &paths)) &&
-           scan_paths(translation, format, paths, options, schema ? type_as_read(arena, schema) : NULL);
+    return scan_paths(translation, format, paths, options, schema ? type_as_read(arena, schema) : NULL);
 }
 
 bool frame_read(Translation *translation, const Wire__Relation *message) {

@@ -7,7 +7,7 @@
 #include "session/query.h"
 #include "session/settings/protection.h"
 #include "session/settings/source_options.h"
-#include "table/hive/listing/listing.h"
+#include "table/ddl.h"
 
 void translate_definition_options(Arena *arena, Definition *definition, Options options) {
     for (const Option *option = options.items; option < options.items + options.count; option++) {
@@ -44,7 +44,7 @@ static bool check_mode_is_followed(const Write *write, Options options, Error *e
 /* As in Spark, a table is written with its own options. But writeTo, which Spark lacks for these tables, follows those
  * that a reader need not know of. */
 static bool take_options(const Command *command, Adding adding, Options options, Write *write, Error *err) {
-    Source *target = arena_copy(command->arena, write->target, sizeof(Source));
+    Source *target = arena_copy(command->arena, write->request.target, sizeof(Source));
     Options unused = {0};
     for (size_t at = 0; at < options.count; at++) {
         Option option = options.items[at];
@@ -56,8 +56,8 @@ static bool take_options(const Command *command, Adding adding, Options options,
             list_push(command->arena, &unused, option);
         }
     }
-    write->target = target;
-    return source_options_check_unused(command, target, unused, err);
+    write->request.target = target;
+    return write_check_unused_options(command, write, unused, err);
 }
 
 static bool insert_into(Translation *request, const Insert *insert, const Plan *rows, Options options, Adding adding) {
@@ -73,8 +73,9 @@ static bool insert_into(Translation *request, const Insert *insert, const Plan *
     if (insert->overwrite && adding == ADDING_REPLACES) {
         write.request.mode = COMMIT_OVERWRITE_WRITTEN;
     }
-    if (insert->overwrite && !(overwrite_check_options(command, str_from(write.target->format->name), options, err) &&
-                               check_mode_is_followed(&write, options, err))) {
+    if (insert->overwrite &&
+        !(overwrite_check_options(command, str_from(source_format_name(write.request.target)), options, err) &&
+          check_mode_is_followed(&write, options, err))) {
         return false;
     }
     return take_options(command, adding, options, &write, err) && write_run(command, &write, 1, err);
@@ -112,7 +113,8 @@ static bool replace_written_partitions(Translation *request, StrList name, const
         Insert insert = {.table = name_parts(command->arena, full_name), .overwrite = true, .by_name = true};
         return insert_into(request, &insert, rows, definition->options, ADDING_REPLACES);
     }
-    if (!location_check_free(command->arena, location, NULL, err)) {
+    if (!table_check_unused(command->arena, table_provider_of(&(Table){.provider = definition->provider}), location,
+                            NULL, err)) {
         return err->condition == ERR_PATH_ALREADY_EXISTS &&
                error_unsupported(err,
                                  "a dynamic overwrite that defines a table over the files in %s. Create the table, and "

@@ -164,10 +164,10 @@ static void bound_block(void *context, size_t index) {
     arena_free(scratch);
 }
 
-/* A partition's key ends with the absolute path of its file. */
+/* A partition's key is one word, a space, and the path of its file. */
 static Str file_of(Arena *scratch, const Stage *stage, const Block *block) {
     Str key = rdd_partition_key(scratch, stage->rdd, block_tag(block).bucket);
-    size_t start = key.data ? str_find(key, STR(" /")) : SIZE_MAX;
+    size_t start = key.data ? str_find(key, STR(" ")) : SIZE_MAX;
     return start == SIZE_MAX ? (Str){0} : str_slice(key, start + 1, key.size);
 }
 

@@ -1,8 +1,9 @@
-/* Reads files. A partition is one split of a file that the planner opened, or the whole of one that it did not. */
+/* scan.c: reading a table's files. A partition is one split of a file that the planner opened, or the whole of one that
+ * it did not. */
+#include "table/scan.h"
 #include "exec/scan/leaves.h"
 #include "exec/scan/scan_filter.h"
 #include "format/bad_files.h"
-#include "table/hive/listing/data_file_set.h"
 
 #include <inttypes.h>
 
@@ -24,36 +25,24 @@ typedef struct ScanParameters {
 typedef struct FileScanner {
     Operator *self;
     const Plan *plan;
-    const Format *format;
     ScanFilter *scan_filter;
-    ReadRequest request;
+    TableScan scan;
+    size_t data_columns;
     uint32_t *request_positions; /* of each data column that is used */
     const DataFile *file;
-    Reader *reader;
+    ScannedFile open; /* it has no summary until `file` has been opened */
+    size_t split;
+    SplitReader reader;
     bool file_failed; /* and not one of the operators that its rows are pushed to */
     Arena *file_arena, *split_arena, *batch_arena;
 } FileScanner;
 
-static FormatContext format_context(const Source *source, const Warnings *warnings) {
-    return (FormatContext){.options = source->options, .semantics = source->semantics, .warnings = warnings};
-}
-
-static void close_file(void *file) { file_close(file); }
-
-static File *open_until_reset(Arena *arena, const Listing *listing, const DataFile *file, Error *err) {
-    File *opened = data_file_open(arena, listing->root, file, err);
-    if (opened) {
-        arena_defer(arena, close_file, opened);
-    }
-    return opened;
-}
-
 static const Vector *fetch_column(void *context, size_t column, Selection selection, Error *err) {
     FileScanner *scanner = context;
-    size_t data_columns = scanner->request.schema->fields.count;
+    size_t data_columns = scanner->data_columns;
     if (column < data_columns) {
         const Vector *values =
-            scanner->format->column(scanner->reader, scanner->request_positions[column], selection, err);
+            scanner->reader.column(scanner->reader.reader, scanner->request_positions[column], selection, err);
         scanner->file_failed |= !values;
         return values;
     }
@@ -64,24 +53,23 @@ static const Vector *fetch_column(void *context, size_t column, Selection select
 /* Before a file is opened, only its partition's values are known. */
 static ColumnStatistics column_statistics(void *context, size_t column) {
     FileScanner *scanner = context;
-    const ReadRequest *request = &scanner->request;
+
     ColumnStatistics statistics = {.null_count = -1, .distinct_count = -1};
-    if (column >= request->schema->fields.count) {
-        const Vector *values = scanner->plan->scan.listing->partition_values[column - request->schema->fields.count];
+    if (column >= scanner->data_columns) {
+        const Vector *values = scanner->plan->scan.listing->partition_values[column - scanner->data_columns];
         if (vector_is_valid(values, scanner->file->partition)) {
             statistics.minimum = statistics.maximum =
                 vector_gather(scanner->split_arena, values, (Selection){.rows = &scanner->file->partition, .count = 1});
             statistics.null_count = 0;
         }
-    } else if (request->summary && scanner->format->statistics) {
-        statistics = scanner->format->statistics(scanner->split_arena, &request->context, request->summary,
-                                                 request->split, request->schema, column);
+    } else if (scanner->open.summary) {
+        statistics = scanned_file_statistics(scanner->split_arena, &scanner->open, scanner->split, column);
     }
     return statistics;
 }
 
 static bool next_batch(FileScanner *scanner, uint32_t *rows, Error *err) {
-    scanner->file_failed = !scanner->format->next(scanner->reader, rows, err);
+    scanner->file_failed = !scanner->reader.next(scanner->reader.reader, rows, err);
     return !scanner->file_failed;
 }
 
@@ -93,19 +81,16 @@ static FileRange block_of(const DataFile *file, SplitList splits, size_t split) 
 }
 
 static bool read_split(FileScanner *scanner, size_t split, Consumer *out, Error *err) {
-    ReadRequest *request = &scanner->request;
+    SplitList splits = scanner->open.summary->splits;
     arena_reset(scanner->split_arena);
-    file_forget(request->file);
-    request->split = split;
-    StatisticsSource statistics = {
-        .get = column_statistics, .context = scanner, .rows = request->summary->splits.items[split].rows};
+    scanner->split = split;
+    StatisticsSource statistics = {.get = column_statistics, .context = scanner, .rows = splits.items[split].rows};
     if (scan_filter_excludes(scanner->scan_filter, statistics)) {
         return true;
     }
-    scanner->reader = scanner->format->open_reader(scanner->split_arena, request, err);
-    bool ok = scanner->reader;
+    bool ok = scanned_file_open_split(scanner->split_arena, &scanner->open, split, &scanner->reader, err);
     scanner->file_failed = !ok;
-    scanner->self->task->input_file = block_of(scanner->file, request->summary->splits, split);
+    scanner->self->task->input_file = block_of(scanner->file, splits, split);
     uint32_t rows;
     while (ok && !scanner->self->task->partition_satisfied && (ok = next_batch(scanner, &rows, err)) && rows > 0) {
         arena_reset(scanner->batch_arena);
@@ -116,45 +101,37 @@ static bool read_split(FileScanner *scanner, size_t split, Consumer *out, Error 
     return ok;
 }
 
-/* The file stays open while the task goes on to its other splits. */
-static bool open_piece(FileScanner *scanner, const ScanSplit *piece, Error *err) {
-    ReadRequest *request = &scanner->request;
-    request->file = open_until_reset(scanner->file_arena, scanner->plan->scan.listing, scanner->file, err);
-    if (request->file) {
-        request->summary = piece->summary
-                               ? piece->summary
-                               : scanner->format->summarize(scanner->file_arena, &request->context, request->file, err);
-    }
-    return request->summary;
+static bool is_skipped(const ScannedFile *file, const Error *cause) {
+    FormatContext context = scanned_file_context(file);
+    return bad_file_is_skipped(&context, scanned_file_listed(file)->path, cause);
 }
 
 static bool scan_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     FileScanner *scanner = self->state;
     const ScanSplit *piece = &((const ScanParameters *)self->rdd->parameters)->pieces.items[partition];
     const DataFile *file = &scanner->plan->scan.listing->files.items[piece->file];
-    if (file != scanner->file || !scanner->request.summary) {
+    /* A file stays open while the task goes on to its other splits. */
+    if (file != scanner->file || !scanner->open.summary) {
         arena_reset(scanner->split_arena);
         arena_reset(scanner->file_arena);
-        const Source *source = data_file_source(scanner->plan->scan.source, file);
-        scanner->format = source->format;
-        scanner->request.context = format_context(source, self->task->warnings);
         scanner->file = file;
-        scanner->request.file_index = piece->file;
-        scanner->request.summary = NULL;
+        scanner->open = (ScannedFile){.scan = &scanner->scan, .index = piece->file};
         if (scan_filter_excludes(scanner->scan_filter,
                                  (StatisticsSource){.get = column_statistics, .context = scanner, .rows = -1})) {
             return true;
         }
-        if (!open_piece(scanner, piece, err)) {
-            return bad_file_is_skipped(&scanner->request.context, file->path, err);
+        ScannedFile opened = {.scan = &scanner->scan, .index = piece->file, .summary = piece->summary};
+        if (!scanned_file_open(scanner->file_arena, &opened, err)) {
+            return is_skipped(&opened, err);
         }
+        scanner->open = opened;
     }
-    size_t count = scanner->request.summary->splits.count;
+    size_t count = scanner->open.summary->splits.count;
     size_t first = piece->split == EVERY_SPLIT ? 0 : piece->split;
     size_t end = piece->split == EVERY_SPLIT ? count : MIN(first + 1, count);
     for (size_t split = first; split < end && !self->task->partition_satisfied; split++) {
         if (!read_split(scanner, split, out, err)) {
-            return scanner->file_failed && bad_file_is_skipped(&scanner->request.context, file->path, err);
+            return scanner->file_failed && is_skipped(&scanner->open, err);
         }
     }
     return true;
@@ -180,21 +157,23 @@ static bool scan_open(Operator *self, Error *err) {
         columns[count] = column;
         count += scan_filter_uses(scanner->scan_filter, column);
     }
-    scanner->request =
-        (ReadRequest){.schema = plan->scan.source->data_schema,
-                      .columns = columns,
-                      .column_count = count,
-                      .files = data_file_set(arena, plan->scan.listing->root, plan->scan.listing->files)};
+    scanner->data_columns = data_columns;
+    scanner->scan = (TableScan){.source = plan->scan.source,
+                                .listing = plan->scan.listing,
+                                .warnings = self->task->warnings,
+                                .columns = columns,
+                                .column_count = count};
     return true;
 }
 
+/* One word, and after a space the path, which materialize.c looks for. */
 static Str scan_partition_key(Arena *arena, const Rdd *rdd, uint32_t partition) {
     const ScanParameters *scan = rdd->parameters;
     const ScanSplit *piece = &scan->pieces.items[partition];
     const DataFile *file = &scan->plan->scan.listing->files.items[piece->file];
     Split split = piece->split == EVERY_SPLIT ? (Split){.offset = 0, .size = file->status.size}
                                               : piece->summary->splits.items[piece->split];
-    return arena_format(arena, "%" PRIu64 "+%" PRIu64 " %" PRIu64 ":%" PRId64 " %.*s", split.offset, split.size,
+    return arena_format(arena, "%" PRIu64 "+%" PRIu64 "@%" PRIu64 ":%" PRId64 " %.*s", split.offset, split.size,
                         file->status.inode, file->status.modified, STR_ARG(file->path));
 }
 
@@ -232,16 +211,6 @@ const RddKind scan_rdd = {.name = "scan",
                           .partition_key = scan_partition_key,
                           .partition_size = scan_partition_size};
 
-static const FileSummary *summarize(const Lowering *lowering, const Plan *scan, const DataFile *file, Error *err) {
-    Arena *scratch = arena_child(lowering->arena);
-    const Source *source = data_file_source(scan->scan.source, file);
-    FormatContext context = format_context(source, lowering->execution->run.warnings);
-    File *opened = open_until_reset(scratch, scan->scan.listing, file, err);
-    const FileSummary *summary = opened ? source->format->summarize(lowering->arena, &context, opened, err) : NULL;
-    arena_free(scratch);
-    return summary;
-}
-
 /* Whatever is kept for each partition would outweigh a small file, so those are read in runs, as Spark reads them. */
 static const Rdd *join_small_files(const Lowering *lowering, const Listing *listing, const Rdd *scan) {
     enum { RUN_SIZE = 1 << 20, RUNS_PER_TASK = 32 };
@@ -256,18 +225,19 @@ static const Rdd *join_small_files(const Lowering *lowering, const Listing *list
 const Rdd *lower_scan(const Lowering *lowering, const Plan *scan, DependencyList filters, Error *err) {
     Arena *arena = lowering->arena;
     ScanParameters *parameters = ARENA_NEW(arena, ScanParameters);
+    TableScan planned = {
+        .source = scan->scan.source, .listing = scan->scan.listing, .warnings = lowering->execution->run.warnings};
     for (uint32_t at = 0; at < scan->scan.listing->files.count; at++) {
         const DataFile *file = &scan->scan.listing->files.items[at];
-        const FileSummary *summary = file->summary;
-        if (!summary && file->status.size <= SPLITTABLE_FILE_SIZE) {
+        ScannedFile scanned = {.scan = &planned, .index = at, .summary = file->summary};
+        if (!scanned.summary && file->status.size <= SPLITTABLE_FILE_SIZE) {
             list_push(arena, &parameters->pieces, (ScanSplit){.file = at, .split = EVERY_SPLIT});
             continue;
         }
-        summary = summary ? summary : summarize(lowering, scan, file, err);
-        FormatContext context = format_context(scan->scan.source, lowering->execution->run.warnings);
-        if (!summary && !bad_file_is_skipped(&context, file->path, err)) {
+        if (!scanned.summary && !scanned_file_summarize(arena, &scanned, err) && !is_skipped(&scanned, err)) {
             return NULL;
         }
+        const FileSummary *summary = scanned.summary;
         for (uint32_t split = 0; summary && split < summary->splits.count; split++) {
             list_push(arena, &parameters->pieces, (ScanSplit){.file = at, .split = split, .summary = summary});
         }

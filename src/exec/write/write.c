@@ -1,21 +1,20 @@
-/* Writes rows to files. A task keeps a file open for each table partition that it meets, as far as its memory goes. The
- * rows of any more are sorted by partition, on disk if need be, and written one file at a time at the end. The task's
- * output lists its files. */
+/* write.c: writing rows to the files of a provider. A task keeps a file open for each table partition that it meets, as
+ * far as its memory goes. The rows of any more are sorted by partition, on disk if need be, and written one file at a
+ * time at the end. The task's output is a message for each file. */
+#include "exec/write/write.h"
+
 #include "base/os/uuid.h"
+#include "catalog/partition_path.h"
 #include "exec/aggregate/key_numbers.h"
 #include "exec/exchange/row_groups.h"
 #include "exec/lower_plan.h"
 #include "exec/sort/external_sort.h"
 #include "format/file_options.h"
-#include "io/renames.h"
 #include "rdd/block/block_store.h"
 #include "rdd/block/stage_output.h"
 #include "rdd/materialize.h"
-#include "table/hive/partition_path.h"
+#include "table/task_writer.h"
 #include "vector/compare.h"
-
-#include <limits.h>
-#include <unistd.h>
 
 enum {
     MAX_OPEN_FILES = 64,
@@ -24,29 +23,22 @@ enum {
     MANY_FILES = 64, /* more than this are synced together */
 };
 
-#define ATTEMPTS_FOLDER ".attempts"
-
 typedef struct WriteParameters {
     const Source *target;
     Str id;
     bool file_per_partition; /* the query chose its partitions or their order, so the files show them */
     bool sums_rows;
-    /* A task may run twice, even at once. Each attempt then writes in a folder of its own under ATTEMPTS_FOLDER, from
-     * which the driver moves the files that it was told of. */
-    bool may_repeat;
+    bool may_repeat; /* as in WriteTask */
 } WriteParameters;
 
 /* One table partition in one task. */
 typedef struct Destination {
     Str partition;
-    const Source *target; /* with the partition's own format and options */
-    uint32_t folder;      /* its number. NULL and the empty string are two destinations in one folder */
-    Str name;             /* this and what follows are of its open file */
+
+    uint32_t folder;  /* its number. NULL and the empty string are two destinations in one folder */
+    FileWriter *file; /* the open one, which the next two are of */
     uint64_t rows;
     uint64_t checksum;
-    Arena *arena; /* holds the open file and its writer */
-    File *file;
-    Writer *writer;
 } Destination;
 
 typedef struct WriteSink {
@@ -54,14 +46,13 @@ typedef struct WriteSink {
     Task *task;
     const WriteParameters *parameters;
     const Source *target;
-    Str location; /* of this attempt's files */
+    WriteTask shared; /* with the provider */
     BucketWriter report;
     Arena *scratch;
     size_t buffer_room; /* for all open files together */
     uint32_t open_limit;
     uint64_t max_rows; /* of one file */
     size_t finished_count;
-    Destination unsynced; /* the last file whose sync was put off, still open */
 
     /* Of the files that are being written together. */
     Arena *round;
@@ -73,65 +64,38 @@ typedef struct WriteSink {
     Runs *waiting;                 /* the rows of the destinations from `open_limit` on, each followed by its number */
 } WriteSink;
 
-static void close_file(void *file) { file_close(file); }
-
-typedef struct MadeFile {
-    const Task *task;
-    Str path;
-} MadeFile;
-
-/* The task may run again, and must not find its own files, nor leave them to be committed. */
-static void remove_if_failed(void *resource) {
-    const MadeFile *made = resource;
-    if (!made->task->succeeded) {
-        UNUSED bool removed = path_remove(made->path.data, &(Error){0});
-    }
-}
-
-static Str partition_folder(Arena *arena, Str location, Str partition) {
-    return partition.size ? path_join(arena, location, partition) : arena_str(arena, location);
-}
+enum { MESSAGE_PARTITION, MESSAGE_ROWS, MESSAGE_CHECKSUM, MESSAGE_BYTES, MESSAGE_COLUMNS };
 
 static bool open_file(WriteSink *write, Destination *to, Error *err) {
-    const Source *target = to->target = source_of_partition(write->target, to->partition);
-    FormatContext context = {
-        .options = target->options, .semantics = target->semantics, .warnings = write->task->warnings};
-    Arena *arena = to->arena = arena_child(write->task->arena);
+    Arena *arena = arena_child(write->task->arena);
+    FileWriter file = {.task = &write->shared,
+                       .arena = arena,
+                       .partition = to->partition,
+                       .task_number = write->first_partition,
+                       .sequence = write->file_counts.items[to->folder]++};
+    to->file = arena_copy(arena, &file, sizeof(file));
     to->rows = 0;
     to->checksum = 0;
-    char separator = write->target->partition_schema->fields.count ? '.' : '-'; /* as in Spark */
-    to->name = arena_format(arena, "part-%05u-%.*s%cc%03u%.*s", write->first_partition, STR_ARG(write->parameters->id),
-                            separator, write->file_counts.items[to->folder]++,
-                            STR_ARG(target->format->file_suffix(arena, &context)));
-    Str folder = partition_folder(arena, write->location, to->partition);
-    to->file = folder_create(folder.data, err) ? file_create(path_join(arena, folder, to->name).data, err) : NULL;
-    if (!to->file) {
-        return false;
-    }
-    arena_defer(arena, close_file, to->file);
-    MadeFile made = {.task = write->task, .path = path_join(write->task->arena, folder, to->name)};
-    arena_defer(write->task->arena, remove_if_failed, arena_copy(write->task->arena, &made, sizeof(made)));
-    WriteRequest request = {
-        .context = context, .file = to->file, .schema = target->data_schema, .is_table = target->table.data};
-    to->writer = target->format->open_writer(arena, &request, err);
-    return to->writer;
+    return write->target->provider->open_writer(to->file, err);
 }
 
 static bool finish_file(WriteSink *write, Destination *to, Error *err) {
-    bool is_one_of_many = ++write->finished_count > MANY_FILES || write->destinations.count > MANY_FILES;
-    if (!to->target->format->finish(to->writer, err) ||
-        !(is_one_of_many ? file_sync_later : file_sync)(to->file, err)) {
+    Arena *arena = to->file->arena;
+    Str bytes;
+    to->file->is_one_of_many = ++write->finished_count > MANY_FILES || write->destinations.count > MANY_FILES;
+    if (!write->target->provider->finish_writer(to->file, &bytes, err)) {
         return false;
     }
-    const Vector *columns[] = {value_str(to->arena, type_of(TYPE_STRING), to->partition),
-                               value_str(to->arena, type_of(TYPE_STRING), to->name),
-                               value_integer(to->arena, type_of(TYPE_BIGINT), to->rows),
-                               value_str(to->arena, type_of(TYPE_STRING), write->location),
-                               value_integer(to->arena, type_of(TYPE_BIGINT), (int64_t)to->checksum)};
-    bool ok = bucket_write(&write->report, &(Batch){.rows = 1, .column_count = COUNT_OF(columns), .columns = columns},
+    const Vector *columns[MESSAGE_COLUMNS] = {
+        [MESSAGE_PARTITION] = value_str(arena, type_of(TYPE_STRING), to->partition),
+        [MESSAGE_ROWS] = value_integer(arena, type_of(TYPE_BIGINT), to->rows),
+        [MESSAGE_CHECKSUM] = value_integer(arena, type_of(TYPE_BIGINT), (int64_t)to->checksum),
+        [MESSAGE_BYTES] = value_str(arena, type_of(TYPE_BINARY), bytes),
+    };
+    bool ok = bucket_write(&write->report, &(Batch){.rows = 1, .column_count = MESSAGE_COLUMNS, .columns = columns},
                            (Selection){.count = 1}, err);
-    arena_free(is_one_of_many ? write->unsynced.arena : to->arena);
-    write->unsynced = is_one_of_many ? *to : write->unsynced;
+    arena_free(arena);
+    to->file = NULL;
     return ok;
 }
 
@@ -147,7 +111,7 @@ static bool write_rows(WriteSink *write, Destination *to, const Batch *batch, Se
         Batch part = count == data.rows ? data : batch_slice(write->scratch, &data, first, count);
         to->rows += count;
         to->checksum += write->parameters->sums_rows ? batch_checksum(&part) : 0;
-        if (!to->target->format->write(to->writer, &part, err)) {
+        if (!to->file->write(to->file->writer, &part, err)) {
             return false;
         }
     }
@@ -159,12 +123,13 @@ static bool limit_buffers(WriteSink *write, const Destination *open, size_t coun
     size_t total = 0, largest_size = 0;
     const Destination *largest = NULL;
     for (size_t at = 0; at < count; at++) {
-        size_t size = open[at].target->format->buffered_size(open[at].writer);
+        const FileWriter *file = open[at].file;
+        size_t size = file->buffered_size ? file->buffered_size(file->writer) : 0;
         total += size;
         largest = size > largest_size ? &open[at] : largest;
         largest_size = MAX(size, largest_size);
     }
-    return total <= write->buffer_room || largest->target->format->flush(largest->writer, err);
+    return total <= write->buffer_room || largest->file->flush(largest->file->writer, err);
 }
 
 /* Takes the waiting rows once they are sorted. */
@@ -226,7 +191,8 @@ static bool finish_round(WriteSink *write, Error *err) {
 
 static bool write_finish(Sink *sink, Error *err) {
     WriteSink *write = (WriteSink *)sink;
-    return finish_round(write, err) && (!write->unsynced.file || file_sync_all(write->unsynced.file, err));
+    const TableProvider *provider = write->target->provider;
+    return finish_round(write, err) && (!provider->finish_task || provider->finish_task(&write->shared, err));
 }
 
 /* 0.0 and -0.0 are equal, but name two folders, so floating-point keys are told apart by their bits. */
@@ -362,39 +328,15 @@ static bool write_consume(Consumer *self, const Batch *batch, Error *err) {
            limit_buffers(write, write->destinations.items, MIN(write->destinations.count, write->open_limit), err);
 }
 
-/* A node that lacks the driver's folder would write to a disk of its own. */
-static bool check_is_shared(Arena *arena, Str location, Error *err) {
-    FileStatus status = {.exists = true};
-    if (!path_is_object(location) && !path_status(arena_str(arena, location).data, &status, err)) {
-        return false;
-    }
-    char node[HOST_NAME_MAX + 1] = "";
-    (void)gethostname(node, HOST_NAME_MAX);
-    return status.exists || error_set(err, ERR_PATH_NOT_SHARED, param_text("node", node), param_str("path", location),
-                                      param_text("reason", "the folder that the driver made is not there"));
-}
-
-static bool locate_attempt(Arena *arena, const WriteParameters *parameters, Str *location, Error *err) {
-    *location = parameters->target->location;
-    if (!parameters->may_repeat) {
-        return true;
-    }
-    Str id;
-    if (!check_is_shared(arena, *location, err) || !uuid_random(arena, &id, err)) {
-        return false;
-    }
-    *location = path_join(arena, path_join(arena, *location, STR(ATTEMPTS_FOLDER)), id);
-    return true;
-}
-
 static Sink *write_open(Task *task, const Stage *stage, Error *err) {
     const WriteParameters *parameters = stage->parameters;
     const Source *target = parameters->target;
-    Field report[] = {{.name = STR("partition"), .type = type_of(TYPE_STRING)},
-                      {.name = STR("name"), .type = type_of(TYPE_STRING)},
-                      {.name = STR("rows"), .type = type_of(TYPE_BIGINT)},
-                      {.name = STR("location"), .type = type_of(TYPE_STRING)},
-                      {.name = STR("checksum"), .type = type_of(TYPE_BIGINT)}};
+    Field report[MESSAGE_COLUMNS] = {
+        [MESSAGE_PARTITION] = {.name = STR("partition"), .type = type_of(TYPE_STRING)},
+        [MESSAGE_ROWS] = {.name = STR("rows"), .type = type_of(TYPE_BIGINT)},
+        [MESSAGE_CHECKSUM] = {.name = STR("checksum"), .type = type_of(TYPE_BIGINT)},
+        [MESSAGE_BYTES] = {.name = STR("bytes"), .type = type_of(TYPE_BINARY)},
+    };
     FieldList fields = {.items = arena_copy(task->arena, report, sizeof(report)), .count = COUNT_OF(report)};
     WriteSink *write = ARENA_NEW(task->arena, WriteSink);
     *write = (WriteSink){.sink = {.consumer = {.consume = write_consume}},
@@ -408,7 +350,13 @@ static Sink *write_open(Task *task, const Stage *stage, Error *err) {
                          .round = arena_child(task->arena)};
     size_t affordable = write->buffer_room / ROOM_PER_OPEN_COLUMN / MAX(target->data_schema->fields.count, 1);
     write->open_limit = (uint32_t)MIN(MAX(affordable, 1), MAX_OPEN_FILES);
-    return locate_attempt(task->arena, parameters, &write->location, err) ? &write->sink : NULL;
+    write->shared = (WriteTask){.arena = task->arena,
+                                .target = target,
+                                .write_id = parameters->id,
+                                .may_repeat = parameters->may_repeat,
+                                .succeeded = &task->succeeded,
+                                .warnings = task->warnings};
+    return !target->provider->open_task || target->provider->open_task(&write->shared, err) ? &write->sink : NULL;
 }
 
 static bool encode_write(const void *context, Buffer *out, UNUSED Error *err) {
@@ -444,55 +392,39 @@ static bool shows_partitions(const Plan *plan) {
     return plan->kind == PLAN_SORT || plan->kind == PLAN_REPARTITION;
 }
 
-static bool accept_file(Arena *arena, Str attempt, Str location, WrittenFile file, Renames *renames, Error *err) {
-    Str from = path_join(arena, partition_folder(arena, attempt, file.partition), file.name);
-    Str folder = partition_folder(arena, location, file.partition);
-    list_push(arena, renames, (Rename){.from = from, .to = path_join(arena, folder, file.name)});
-    return folder_create(folder.data, err);
-}
-
-static bool list_files(Arena *arena, const WriteParameters *parameters, BlockList reports, WrittenFiles *files,
-                       Error *err) {
-    Str location = parameters->target->location;
+static bool read_messages(Arena *scratch, BlockList reports, Arena *arena, WriteMessages *messages, Error *err) {
     BatchList batches;
-    Renames renames = {0};
-    if (!blocks_read(reports, arena, &batches, err)) {
+    if (!blocks_read(reports, scratch, &batches, err)) {
         return false;
     }
     for (size_t at = 0; at < batches.count; at++) {
         const Vector **columns = batches.items[at].columns;
         for (size_t row = 0; row < batches.items[at].rows; row++) {
-            list_push(arena, files,
-                      (WrittenFile){.partition = arena_str(arena, vector_str_at(columns[0], row)),
-                                    .name = arena_str(arena, vector_str_at(columns[1], row)),
-                                    .rows = VECTOR_AT(uint64_t, columns[2], row),
-                                    .checksum = VECTOR_AT(uint64_t, columns[4], row)});
-            if (parameters->may_repeat && !accept_file(arena, vector_str_at(columns[3], row), location,
-                                                       files->items[files->count - 1], &renames, err)) {
-                return false;
-            }
+            Str partition = vector_str_at(columns[MESSAGE_PARTITION], row);
+            list_push(arena, messages,
+                      (WriteMessage){.partition = partition.size ? arena_str(arena, partition) : STR(""),
+                                     .rows = VECTOR_AT(uint64_t, columns[MESSAGE_ROWS], row),
+                                     .checksum = VECTOR_AT(uint64_t, columns[MESSAGE_CHECKSUM], row),
+                                     .bytes = arena_str(arena, vector_str_at(columns[MESSAGE_BYTES], row))});
         }
     }
-    return !parameters->may_repeat ||
-           (files_rename(renames, err) && path_remove(path_join(arena, location, STR(ATTEMPTS_FOLDER)).data, err));
+    return true;
 }
 
-bool exec_write(const Execution *execution, const Plan *plan, const Source *target, bool sums_rows, WrittenFiles *files,
-                Error *err) {
-    *files = (WrittenFiles){0};
-    if (!format_check_types(target->format, target->data_schema, err)) {
+bool exec_write_rows(const Execution *execution, const Plan *plan, const TableWrite *write, Arena *arena,
+                     WriteMessages *messages, Error *err) {
+    const Source *target = write->staged;
+    *messages = (WriteMessages){0};
+    if (target->format && !format_check_types(target->format, target->data_schema, err)) {
         return false;
-    }
-    if (!target->format->open_writer) {
-        return error_unsupported(err, "writing %s files", target->format->name);
     }
     Lowering lowering = lowering_new(execution, NULL);
     WriteParameters parameters = {.target = target,
                                   .file_per_partition = shows_partitions(plan),
-                                  .sums_rows = sums_rows,
+                                  .sums_rows = write->needs_checksums,
                                   .may_repeat = execution->run.executor->is_remote};
     const Rdd *rdd = uuid_random(lowering.arena, &parameters.id, err) ? lower_plan(&lowering, plan, err) : NULL;
     Stage *stage = rdd ? stage_new(lowering.arena, rdd, &write_sink, &parameters, 1) : NULL;
     return stage && scheduler_run(&execution->run, stage, err) &&
-           list_files(execution->arena, &parameters, stage->output->blocks, files, err);
+           read_messages(execution->arena, stage->output->blocks, arena, messages, err);
 }

@@ -2,6 +2,7 @@
 #include "optimize/cost/estimates.h"
 
 #include "format/bad_files.h"
+#include "table/scan.h"
 
 #include <math.h>
 
@@ -11,11 +12,9 @@ enum {
     SATURATION = 32, /* a split with this many rows for each value has probably seen all the values in its range */
 };
 
-static FormatContext context_of(const Optimizer *optimizer, const Source *source) {
-    return (FormatContext){.options = source->options,
-                           .semantics = source->semantics,
-                           .warnings = optimizer->request->warnings,
-                           .wants_estimates = true};
+static TableScan scan_of(const Optimizer *optimizer, const Source *source, const Listing *listing) {
+    return (TableScan){
+        .source = source, .listing = listing, .warnings = optimizer->request->warnings, .wants_estimates = true};
 }
 
 /* The `at`-th of `samples` positions, spread from the first of `count` to the last. */
@@ -25,20 +24,19 @@ static size_t spread(size_t at, size_t samples, size_t count) {
 
 bool estimates_sample_files(Optimizer *optimizer, const Source *source, Listing *listing, Error *err) {
     size_t samples = MIN(listing->files.count, MAX_SAMPLED_FILES);
+    TableScan scan = scan_of(optimizer, source, listing);
     for (size_t at = 0; at < samples; at++) {
-        DataFile *file = &listing->files.items[spread(at, samples, listing->files.count)];
-        if (file->summary) {
+        ScannedFile file = {.scan = &scan, .index = spread(at, samples, listing->files.count)};
+        DataFile *listed = &listing->files.items[file.index];
+        if (listed->summary) {
             continue;
         }
-        const Source *own = data_file_source(source, file);
-        FormatContext context = context_of(optimizer, own);
-        File *opened = data_file_open(optimizer->arena, listing->root, file, err);
-        file->summary = opened ? own->format->summarize(optimizer->arena, &context, opened, err) : NULL;
-        file_close(opened);
+        FormatContext context = scanned_file_context(&file);
         /* The scan meets a bad file again, and warns of it. */
-        if (!file->summary && !bad_file_is_ignored(&context, err)) {
+        if (!scanned_file_summarize(optimizer->arena, &file, err) && !bad_file_is_ignored(&context, err)) {
             return false;
         }
+        listed->summary = file.summary;
     }
     return true;
 }
@@ -54,19 +52,18 @@ static void widen_range(ColumnEstimate *estimate, const Vector *low, const Vecto
 
 static ColumnEstimate data_column_estimate(Optimizer *optimizer, const Plan *scan, size_t column, double rows) {
     const Field *field = &scan->scan.source->data_schema->fields.items[column];
-    const Format *format = scan->scan.source->format;
-    FormatContext context = context_of(optimizer, scan->scan.source);
+    TableScan sampled = scan_of(optimizer, scan->scan.source, scan->scan.listing);
     ColumnEstimate estimate = {.distinct = rows, .table_rows = rows};
     double most_distinct = 0, densest = 0;
     bool saturated = true;
-    for (size_t file = 0; format->statistics && file < scan->scan.listing->files.count; file++) {
+    for (size_t file = 0; file < scan->scan.listing->files.count; file++) {
         const DataFile *listed = &scan->scan.listing->files.items[file];
         const FileSummary *summary = listed->own_source ? NULL : listed->summary;
         size_t samples = summary ? MIN(summary->splits.count, MAX_SAMPLED_SPLITS) : 0;
         for (size_t at = 0; at < samples; at++) {
             size_t split = spread(at, samples, summary->splits.count);
-            ColumnStatistics found =
-                format->statistics(optimizer->arena, &context, summary, split, scan->scan.source->data_schema, column);
+            ColumnStatistics found = scanned_file_statistics(
+                optimizer->arena, &(ScannedFile){.scan = &sampled, .index = file, .summary = summary}, split, column);
             widen_range(&estimate, found.minimum, found.maximum, 0);
             most_distinct = MAX(most_distinct, (double)found.distinct_count);
             saturated &=

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/expr.h"
-#include "table/hive/source.h"
+#include "table/source.h"
 
 /* Of `conditions`, those that compare one of `columns`, the partition columns, with constants. */
 PartitionBounds partition_bounds_of(Arena *arena, ExprList columns, ExprList conditions);

@@ -1,15 +1,8 @@
 /* added_defaults.c: looking for such columns in the files' own schemas. */
 #include "table/hive/added_defaults.h"
 
-#define NOTE "firesteel.addedDefault."
-
-Options added_defaults_note(Arena *arena, const Table *table, Options options) {
-    for (size_t at = 0; at < table->added_defaults.count; at++) {
-        list_push(arena, &options,
-                  (Option){.key = arena_format(arena, NOTE "%zu", at), .value = table->added_defaults.items[at]});
-    }
-    return options;
-}
+#include "table/hive/details.h"
+#include "table/hive/listing/data_file_set.h"
 
 static bool has_column(const Type *schema, Str name) {
     bool found = false;
@@ -32,7 +25,8 @@ static const Type *columns_in(Arena *arena, const Source *source, Str root, cons
 }
 
 bool added_defaults_check(Arena *scratch, const Source *source, const Listing *listing, Error *err) {
-    if (!options_get(source->options, NOTE "0").data) {
+    StrList columns = hive_details(source)->added_defaults;
+    if (!columns.count) {
         return true;
     }
     Arena *arena = arena_child(scratch);
@@ -42,11 +36,10 @@ bool added_defaults_check(Arena *scratch, const Source *source, const Listing *l
         arena_reset(arena);
         const Type *schema = columns_in(arena, source, listing->root, file, err);
         ok = schema;
-        for (size_t note = 0; ok && note < source->options.count; note++) {
-            Option option = source->options.items[note];
-            ok = !str_starts_with(option.key, STR(NOTE)) || has_column(schema, option.value) ||
+        for (size_t column = 0; ok && column < columns.count; column++) {
+            ok = has_column(schema, columns.items[column]) ||
                  error_unsupported(err, "giving the DEFAULT of the column %s to rows that may lack it, as in %s",
-                                   param_id("", option.value).value, file->path.data);
+                                   param_id("", columns.items[column]).value, file->path.data);
         }
     }
     arena_free(arena);

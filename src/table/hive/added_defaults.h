@@ -2,9 +2,7 @@
  * The readers would give those rows NULL, so a file that lacks such a column is refused. */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "table/source.h"
 
-/* `options`, with a note of each such column of `table`. */
-Options added_defaults_note(Arena *arena, const Table *table, Options options);
-/* Opens no file unless the source's options have such notes. */
+/* Opens no file unless the source has such columns. */
 MUST_USE bool added_defaults_check(Arena *scratch, const Source *source, const Listing *listing, Error *err);

@@ -1,8 +1,8 @@
 /* foreign_tables.c: the subfolders that mark each format. */
 #include "table/hive/foreign_tables.h"
 
+#include "catalog/partition_path.h"
 #include "table/hive/listing/stream_log.h"
-#include "table/hive/partition_path.h"
 
 #include <ctype.h>
 
@@ -81,7 +81,7 @@ bool foreign_check_entries(Arena *scratch, FileView *view, Str folder, FolderEnt
     return true;
 }
 
-static bool has_parent(Str path) { return path_is_object(path) ? object_key(path).size > 0 : path.size > 1; }
+static bool has_parent(Str path) { return path.size > path_root_size(path) + 1; }
 
 static Str root_of(Arena *arena, Str folder) {
     while (has_parent(folder) && partition_path_is_step(path_name(folder))) {

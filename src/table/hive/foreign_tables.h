@@ -1,4 +1,4 @@
-/* foreign_tables.h: recognising the folders of Delta Lake, Iceberg, Hudi and Hive ACID tables. Private to src/catalog.
+/* foreign_tables.h: recognising the folders of Delta Lake, Iceberg, Hudi and Hive ACID tables. Private to table/hive.
  *
  * Such a table is its log, not its files: they include replaced and uncommitted rows. To read them as a plain folder
  * gives wrong rows, and to write there damages the table. Each check fails with NOT_IMPLEMENTED, naming the format. */

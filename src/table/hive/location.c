@@ -1,64 +1,33 @@
-/* location.c: absolute locations, and what lies at one. */
+/* location.c: what is at a location. */
 #include "table/hive/listing/file_walk.h"
 
+#include "catalog/partition_path.h"
 #include "table/hive/foreign_tables.h"
 #include "table/hive/listing/listing.h"
-#include "table/hive/partition_path.h"
+#include "table/hive/provider.h"
 
-#include <limits.h>
 #include <unistd.h>
 
-/* Appends the steps of `path`, of which `..` cannot undo the first `fixed` bytes. */
-static void append_steps(Buffer *out, size_t fixed, const char *path) {
-    for (Str step; *path; path += step.size + (path[step.size] == '/')) {
-        step = (Str){.data = path, .size = strcspn(path, "/")};
-        if (str_is(step, "..")) {
-            out->size -= out->size > fixed ? path_name((Str){.data = out->data, .size = out->size}).size + 1 : 0;
-        } else if (step.size && !str_is(step, ".")) {
-            buffer_format(out, "/%.*s", STR_ARG(step));
-        }
-    }
-}
-
-bool location_resolve(Arena *arena, Str path, Str *location, Error *err) {
-    Buffer out = {.arena = arena};
-    if (path_is_object(path) && !object_check_path(path, err)) {
-        return false;
-    }
-    if (path.size >= PATH_MAX || (path.size && memchr(path.data, '\0', path.size))) {
-        return error_set(err, ERR_INVALID_LOCATION, param_str("location", path));
-    }
-    path = arena_str(arena, path);
-    if (path_is_object(path)) {
-        buffer_append(&out, str_slice(path, 0, path.size - object_name(path).size + object_bucket(path).size));
-        append_steps(&out, out.size, path.data + out.size);
-        *location = buffer_str(&out);
-        return true;
-    }
-    const char *local = path_local(path.data, err);
-    char folder[PATH_MAX] = "";
-    if (!local || (local[0] != '/' && !getcwd(folder, sizeof(folder)))) {
-        return local && error_from_errno(err, "find", "the working folder");
-    }
-    append_steps(&out, 0, folder);
-    append_steps(&out, 0, local);
-    *location = out.size ? buffer_str(&out) : STR("/");
-    return true;
-}
-
-Str location_uri(Arena *arena, Str location) {
-    return str_starts_with(location, STR("/")) ? arena_format(arena, "file:%.*s", STR_ARG(location))
-                                               : arena_str(arena, location);
-}
-
-bool location_generation(Arena *scratch, Str location, Str *root, uint64_t *generation, Error *err) {
-    Arena *arena = arena_child(scratch);
-    CommitProtocol *protocol = protocol_find(arena, glob_fixed_part(arena, location), err);
+/* A generation is the time of its commit. */
+bool hive_version(Arena *arena, Str location, TableVersion *version, Error *err) {
+    Arena *scratch = arena_child(arena);
+    CommitProtocol *protocol = protocol_find(scratch, location_fixed_part(scratch, location), err);
     bool ok = protocol && protocol_read(protocol, false, NULL, NULL, err);
-    *root = ok ? arena_str(scratch, protocol->root) : location;
-    *generation = ok ? protocol->generation : 0;
-    arena_free(arena);
+    if (ok) {
+        version->root = arena_str(arena, protocol->root);
+        version->number = protocol->generation;
+        version->time = (int64_t)protocol->generation;
+    }
+    arena_free(scratch);
     return ok;
+}
+
+/* The record of a folder's commits is beside it, and so goes when another program deletes the folder above. That is
+ * no write. But a table that has been dropped and made again has no record either. */
+bool hive_is_unwritten(TableVersion then, TableVersion now) {
+    Error ignored;
+    FileStatus status;
+    return !now.number && (!then.is_of_table || (path_status(then.root.data, &status, &ignored) && !status.exists));
 }
 
 bool protocol_check_unused(CommitProtocol *protocol, Str location, const Table *table, Error *err) {
@@ -91,7 +60,7 @@ static bool check_claim(CommitProtocol *protocol, void *context, Error *err) {
 
 bool location_check_free(Arena *scratch, Str location, const Table *table, Error *err) {
     Arena *arena = arena_child(scratch);
-    CommitProtocol *protocol = protocol_find(arena, glob_fixed_part(arena, location), err);
+    CommitProtocol *protocol = protocol_find(arena, location_fixed_part(arena, location), err);
     bool ok =
         protocol && protocol_read(protocol, false, check_claim, &(Claim){.location = location, .table = table}, err);
     arena_free(arena);
@@ -99,7 +68,7 @@ bool location_check_free(Arena *scratch, Str location, const Table *table, Error
 }
 
 bool location_may_be_writable(Arena *scratch, Str location) {
-    if (path_is_object(location)) {
+    if (!path_has(location, FILES_ARE_LOCAL)) {
         return true;
     }
     location = arena_str(scratch, location);
@@ -107,13 +76,6 @@ bool location_may_be_writable(Arena *scratch, Str location) {
         location = path_parent(scratch, location);
     }
     return access(location.data, W_OK) == 0;
-}
-
-bool location_holds(Arena *scratch, Str folder, Str path, bool *holds, Error *err) {
-    bool ok = path_real(scratch, glob_fixed_part(scratch, folder), &folder, err) &&
-              path_real(scratch, glob_fixed_part(scratch, path), &path, err);
-    *holds = ok && real_path_is_within(path, folder);
-    return ok;
 }
 
 bool location_check_plain(Arena *scratch, Str location, bool adds_files, Error *err) {
@@ -139,9 +101,9 @@ bool location_has_partitions(Arena *scratch, Str location, bool *has_partitions,
 
 bool location_check_folder(Arena *scratch, Str location, Error *err) {
     FileStatus status = {0};
-    bool is_glob = glob_fixed_part(scratch, location).size != location.size;
-    if (!is_glob && !(path_is_object(location) ? object_status(scratch, location, &status, err)
-                                               : path_status(location.data, &status, err))) {
+    bool is_glob = location_fixed_part(scratch, location).size != location.size;
+    if (!is_glob && !(!path_has(location, FILES_HAVE_FOLDERS) ? object_status(scratch, location, &status, err)
+                                                              : path_status(location.data, &status, err))) {
         return false;
     }
     return !(is_glob || (!status.is_folder && status.size)) ||
@@ -149,35 +111,60 @@ bool location_check_folder(Arena *scratch, Str location, Error *err) {
 }
 
 typedef struct FileSearch {
+    FileWalk rules;
     FileWalk walk;
     Str location;
-    Semantics semantics;
 } FileSearch;
 
 static bool search(CommitProtocol *protocol, void *context, Error *err) {
     FileSearch *wanted = context;
-    wanted->walk = (FileWalk){
-        .arena = protocol->arena, .view = protocol->view, .reads_foreign = !semantics_is_strict(wanted->semantics)};
+    wanted->walk = wanted->rules;
+    wanted->walk.arena = protocol->arena;
+    wanted->walk.view = protocol->view;
     return file_walk(&wanted->walk, wanted->location, err);
+}
+
+/* `*walk` has the rules, and then what was found. `*partition` becomes the first partition folder, or absent. */
+static bool find_files(Arena *arena, Str location, FileWalk *walk, DataFileList *files, Str *partition, Error *err) {
+    FileSearch wanted = {.rules = *walk, .location = arena_str(arena, location)};
+    CommitProtocol *protocol = protocol_find(arena, location_fixed_part(arena, location), err);
+    *files = (DataFileList){0};
+    *partition = (Str){0};
+    if (!protocol || !protocol_read(protocol, false, search, &wanted, err)) {
+        return false;
+    }
+    *walk = wanted.walk;
+    for (size_t at = 0; at < walk->folders.count; at++) {
+        if (walk->folders.items[at].partition.size && !partition->data) {
+            *partition = walk->folders.items[at].path;
+        }
+        list_append(arena, files, walk->folders.items[at].files);
+    }
+    return walk->found_path || error_set(err, ERR_PATH_NOT_FOUND, param_str("path", location));
 }
 
 bool location_list_files(Arena *arena, Str location, Semantics semantics, DataFileList *files, Str *skipped,
                          Error *err) {
-    FileSearch wanted = {.location = arena_str(arena, location), .semantics = semantics};
-    CommitProtocol *protocol = protocol_find(arena, glob_fixed_part(arena, location), err);
-    *files = (DataFileList){0};
-    if (!protocol || !protocol_read(protocol, false, search, &wanted, err)) {
+    FileWalk walk = {.reads_foreign = !semantics_is_strict(semantics)};
+    Str partition;
+    if (!find_files(arena, location, &walk, files, &partition, err)) {
         return false;
     }
-    FileWalk walk = wanted.walk;
-    if (skipped) {
-        *skipped = walk.skipped_folder;
+    if (!skipped) {
+        return true;
     }
-    for (size_t at = 0; at < walk.folders.count; at++) {
-        if (skipped && walk.folders.items[at].partition.size) {
-            return error_unsupported(err, "loading the partition folder %s", walk.folders.items[at].path.data);
-        }
-        list_append(arena, files, walk.folders.items[at].files);
+    *skipped = walk.skipped_folder;
+    return !partition.data || error_unsupported(err, "loading the partition folder %s", partition.data);
+}
+
+bool hive_list_plain_files(Arena *arena, Str location, bool recursive, DataFileList *files, Str *subfolder,
+                           Error *err) {
+    FileWalk walk = {.recursive = recursive, .reads_foreign = true, .keeps_empty_files = true};
+    bool ok = find_files(arena, location, &walk, files, subfolder, err);
+    if (recursive) {
+        *subfolder = (Str){0};
+    } else if (walk.skipped_folder.data) {
+        *subfolder = walk.skipped_folder;
     }
-    return walk.found_path || error_set(err, ERR_PATH_NOT_FOUND, param_str("path", location));
+    return ok;
 }

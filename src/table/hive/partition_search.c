@@ -1,6 +1,7 @@
 /* partition_search.c: comparing a table's folders with its partitions, for MSCK REPAIR TABLE. */
+#include "catalog/partition_path.h"
 #include "table/hive/listing/file_walk.h"
-#include "table/hive/partition_path.h"
+#include "table/hive/provider.h"
 
 typedef struct PartitionSearch {
     const Table *table;
@@ -38,7 +39,7 @@ static bool find_vanished(CommitProtocol *protocol, void *context, Error *err) {
     return ok;
 }
 
-bool table_find_vanished(Arena *arena, const Table *table, PartitionList listed, PartitionList *vanished, Error *err) {
+bool hive_find_vanished(Arena *arena, const Table *table, PartitionList listed, PartitionList *vanished, Error *err) {
     PartitionSearch search = {.table = table, .partitions = &listed};
     CommitProtocol *protocol = protocol_find(arena, table->location, err);
     bool ok = protocol && protocol_read(protocol, false, find_vanished, &search, err);
@@ -46,8 +47,8 @@ bool table_find_vanished(Arena *arena, const Table *table, PartitionList listed,
     return ok;
 }
 
-bool table_discover_partitions(Arena *arena, const Table *table, Semantics semantics, PartitionList *partitions,
-                               Error *err) {
+bool hive_discover_partitions(Arena *arena, const Table *table, Semantics semantics, PartitionList *partitions,
+                              Error *err) {
     FieldList columns = table->partition_schema->fields;
     PartitionSearch search = {.table = table, .reads_foreign = !semantics_is_strict(semantics)};
     CommitProtocol *protocol = protocol_find(arena, table->location, err);

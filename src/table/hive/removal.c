@@ -1,10 +1,10 @@
 /* removal.c: walking what would go, and asking the catalog whose it is. */
 #include "table/hive/removal.h"
 
+#include "catalog/partition_path.h"
 #include "catalog/store.h"
 #include "table/hive/foreign_tables.h"
 #include "table/hive/listing/file_walk.h"
-#include "table/hive/partition_path.h"
 
 typedef struct RemovalSurvey {
     Arena *arena;
@@ -20,7 +20,7 @@ static bool refuse(const Removal *removal, Str what, Str place, Error *err) {
 
 static bool check_is_no_warehouse(const RemovalSurvey *survey, Str folder, Error *err) {
     FileStatus status = {0};
-    return path_is_object(folder) ||
+    return !path_has(folder, FILES_ARE_LOCAL) ||
            (path_status(path_join(survey->arena, folder, STR(CATALOG_FILE)).data, &status, err) &&
             (!status.exists || refuse(survey->removal, STR("a warehouse"), folder, err)));
 }

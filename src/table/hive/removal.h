@@ -1,5 +1,5 @@
 /* removal.h: making sure that a folder which is about to be deleted or moved holds only what the statement is about.
- * Private to src/catalog. Where the catalog is not strict, nothing is checked. */
+ * Private to table/hive. Where the catalog is not strict, nothing is checked. */
 #pragma once
 
 #include "table/hive/commit/protocol.h"

@@ -1,7 +1,7 @@
 /* subfolders.c: the settings, which arrive as options, and the table properties that decide. */
 #include "table/hive/subfolders.h"
 
-#include "table/hive/partition_path.h"
+#include "catalog/partition_path.h"
 
 #define RECURSIVE "mapreduce.input.fileinputformat.input.dir.recursive"
 #define OLD_RECURSIVE "mapred.input.dir.recursive"

@@ -2,15 +2,13 @@
  *
  * One query finds those files. A second reads just them, and writes their rows as changed, with any that are inserted.
  * The commit swaps the new files for the old, if what both queries listed is still there
- * (table/hive/commit/read_set.h). */
+ * (table/read_set.h). */
 #include "command/dml/cache_writes.h"
-#include "command/dml/rows/lossless.h"
 #include "command/dml/rows/plans.h"
 #include "command/dry_run_commands.h"
 #include "session/query.h"
 #include "session/relations.h"
-#include "table/hive/commit/read_set.h"
-#include "table/hive/listing/listing.h"
+#include "table/read_set.h"
 
 #include <stdlib.h>
 
@@ -91,40 +89,6 @@ static bool inserts_rows(const RowChange *change) {
     return inserts;
 }
 
-/* Spark has no such statement for these, so there is nothing to go back to where the session is not strict. */
-static bool check_rewritable(Command *command, const Table *table, Error *err) {
-    if (!location_check_plain(command->arena, table->location, true, err)) {
-        return err->condition == ERR_FOREIGN_TABLE && error_unsupported(err, "changing rows in %s, which is a %s table",
-                                                                        table->location.data, err->params[0].value);
-    }
-    return location_check_folder(command->arena, table->location, err);
-}
-
-/* The rows of both would change, and those that stay would be written to the folder twice. */
-static bool check_folders_unshared(Command *command, const Table *table, const RewriteScan *scan, Error *err) {
-    Arena *arena = command->arena;
-    PartitionList all = {0};
-    StrList changed = {0}, others = {0};
-    if (table->partition_schema->fields.count &&
-        !catalog_list_partitions(command->session->catalog, arena, table, STR(""), &all, err)) {
-        return false;
-    }
-    for (size_t at = 0; at < all.count; at++) {
-        StrList *places = names_contain(scan->partitions, all.items[at].name) ? &changed : &others;
-        list_push(arena, places, partition_location(arena, table, all.items[at]));
-    }
-    names_sort(changed);
-    names_sort(others);
-    for (size_t at = 0; at < changed.count; at++) {
-        Str place = changed.items[at];
-        if (names_contain(others, place) || (at > 0 && str_equal(place, changed.items[at - 1]))) {
-            return error_set(err, ERR_REWRITE_WOULD_LOSE_DATA, param_str("path", place),
-                             param_text("cause", "it is the folder of more than one partition"));
-        }
-    }
-    return true;
-}
-
 /* A MERGE computes its matched and unmatched rows apart, which would split a small file in two each time. */
 static const Plan *as_one_file(Arena *arena, const Plan *rows) {
     return plan_make(arena, (Plan){.kind = PLAN_REPARTITION,
@@ -134,45 +98,58 @@ static const Plan *as_one_file(Arena *arena, const Plan *rows) {
                                    .repartition.is_coalesce = true});
 }
 
-static bool rewrite_files(Command *command, const RowPlans *plans, RewrittenFiles files, Error *err) {
+/* Lets the provider look at the files that are to be rewritten. */
+static bool begin_rewrite(Command *command, const RowPlans *plans, const RewriteScan *scan, Write *write, Error *err) {
+    const TableProvider *provider = table_provider_of(plans->table);
+    if (!provider->begin_rewrite) {
+        return true;
+    }
+    TableContext context = command_table_context(command);
+    const Source *source = row_plan_source(command, plans->table, scan, err);
+    const FileRewrite *rewrite = source ? provider->begin_rewrite(&context, plans->table, source, err) : NULL;
+    if (rewrite && rewrite->size <= SMALL_REWRITE_SIZE && !inserts_rows(plans->change)) {
+        write->rows = as_one_file(command->arena, write->rows);
+    }
+    write->request.rewrite = rewrite;
+    return rewrite;
+}
+
+static bool rewrite_files(Command *command, const RowPlans *plans, const Source *target, RewrittenFiles files,
+                          Error *err) {
     const RewriteScan *scan = scan_of(command->arena, files);
     Write write = {.request = {.mode = COMMIT_REWRITE, .rewritten = files},
                    .rows = row_plan_result(plans, scan, err),
                    .only_deletes = only_deletes(plans->change)};
     if (!write.rows || (!command_is_dry_run(command) && !files.count && !inserts_rows(plans->change))) {
         /* A stale snapshot may be why nothing matches. */
-        write.request.location = plans->table->location;
+        write.request.target = target;
         return write.rows && cache_writes_begin(command, &write, 1, err) &&
-               (!plans->source || read_set_check_one_moment(command->session->catalog, (StrList){0}, err));
+               (!plans->source || read_set_check_one_moment(command->session->reads, (StrList){0}, err));
     }
-    if (files.count) {
-        const Source *source = row_plan_source(command, plans->table, scan, err);
-        write.lossless = source && check_folders_unshared(command, plans->table, scan, err)
-                             ? lossless_check_old_files(command, source, err)
-                             : NULL;
-        if (!write.lossless) {
-            return false;
-        }
-        if (write.lossless->size <= SMALL_REWRITE_SIZE && !inserts_rows(plans->change)) {
-            write.rows = as_one_file(command->arena, write.rows);
-        }
-    }
-    return write_to_table(command, &write, plans->table, err) && write_run(command, &write, 1, err);
+    return (!files.count || begin_rewrite(command, plans, scan, &write, err)) &&
+           write_to_table(command, &write, plans->table, err) && write_run(command, &write, 1, err);
+}
+
+static bool check_can_change(Command *command, const Source *target, Error *err) {
+    const TableProvider *provider = target->provider;
+    TableContext context = command_table_context(command);
+    return table_provider_require(provider, TABLE_REWRITES_FILES, "UPDATE, DELETE or MERGE", err) &&
+           (!provider->check_row_changes || provider->check_row_changes(&context, target, err));
 }
 
 bool run_change_rows(Command *command, const Statement *statement, Error *err) {
     RowPlans plans = {.command = command, .change = &statement->rows};
     plans.table = command_get_table(command, statement->name, "UPDATE, DELETE or MERGE", err);
-    if (!plans.table || !table_check_supported(plans.table, err) || !check_rewritable(command, plans.table, err)) {
+    const Source *target = plans.table ? table_source(command->arena, plans.table, command->semantics, err) : NULL;
+    if (!target || !check_can_change(command, target, err)) {
         return false;
     }
     /* So that a cache which decides what becomes of the rows has seen them all. */
-    Str root;
-    uint64_t generation;
-    if (!location_generation(command->arena, plans.table->location, &root, &generation, err)) {
+    TableVersion version;
+    if (!table_version_now(command->arena, target->provider, target->location, &version, err)) {
         return false;
     }
-    read_set_note_replaced(command->session->catalog, root);
+    read_set_note_replaced(command->session->reads, version.root);
     if (plans.change->source) {
         const Plan *source = command_resolve(command, plans.change->source, err);
         plans.source = source ? query_materialize(command, plans.change->source_alias, source, err) : NULL;
@@ -182,5 +159,5 @@ bool run_change_rows(Command *command, const Statement *statement, Error *err) {
     }
     RewrittenFiles files;
     return find_affected(command, &plans, &files, err) && check_unambiguous(command, &plans, err) &&
-           rewrite_files(command, &plans, files, err);
+           rewrite_files(command, &plans, target, files, err);
 }

@@ -85,10 +85,7 @@ const Source *row_plan_source(const Command *command, const Table *table, const 
     if (!usual) {
         return NULL;
     }
-    if (options_get(usual->options, "modifiedBefore").data || options_get(usual->options, "modifiedAfter").data) {
-        error_unsupported(err, "changing the rows of a table that chooses its files by their time of modification");
-        return NULL;
-    }
+
     Source *source = arena_copy(command->arena, usual, sizeof(Source));
     source->options = bad_files_never_ignored(command->arena, source->options);
     source->rewrite = scan;

@@ -1,10 +1,10 @@
 /* commit.c: gathering what a transaction's writes have staged for one target. */
 #include "table/hive/commit/commit.h"
 
+#include "catalog/partition_path.h"
+#include "catalog/partition_storage.h"
 #include "catalog/store.h"
 #include "table/hive/local/folders.h"
-#include "table/hive/partition_path.h"
-#include "table/hive/partition_storage.h"
 
 #include <stdlib.h>
 
@@ -30,7 +30,7 @@ static bool is_whole_partition(const Commit *commit, Str prefix) {
 static bool expected_place(const Commit *commit, Str prefix, Str *place, Error *err) {
     PartitionList found = {0};
     *place = commit->location;
-    if (!prefix.size || !is_whole_partition(commit, prefix) || path_is_object(commit->location)) {
+    if (!prefix.size || !is_whole_partition(commit, prefix) || !path_has(commit->location, FILES_ARE_LOCAL)) {
         return true;
     }
     *place = commit_path(commit, commit->location, prefix);
@@ -39,7 +39,7 @@ static bool expected_place(const Commit *commit, Str prefix, Str *place, Error *
         return false;
     }
     Str location = found.count ? found.items[0].location : (Str){0};
-    return !location.data || path_is_object(location) || path_real(commit->arena, location, place, err);
+    return !location.data || !path_has(location, FILES_ARE_LOCAL) || path_real(commit->arena, location, place, err);
 }
 
 Commit *commit_begin(Catalog *catalog, CommitProtocol *protocol, Str location, const CommitRequest *request,
@@ -50,7 +50,7 @@ Commit *commit_begin(Catalog *catalog, CommitProtocol *protocol, Str location, c
                        .protocol = protocol,
                        .location = location,
                        .table = request->table,
-                       .depth = request->partition_column_count,
+                       .depth = request->target->partition_schema->fields.count,
                        .first_mode = request->mode,
                        .creates_table = request->creates_table};
     Str place;
@@ -59,8 +59,6 @@ Commit *commit_begin(Catalog *catalog, CommitProtocol *protocol, Str location, c
               protocol_stage(protocol, place, &commit->staging, err);
     return ok ? commit : NULL;
 }
-
-Str commit_staging(const Commit *commit) { return commit->staging; }
 
 bool commit_replaces_rows(const Commit *commit) {
     bool replaces = commit->cleared.count || commit->rewritten.count;
@@ -140,23 +138,23 @@ static void merge_partitions(Commit *commit, StagedPartitions written, bool repl
     commit->partitions = merged;
 }
 
-void commit_add(Commit *commit, const CommitRequest *request, StagedFiles files) {
+void commit_add(Commit *commit, const CommitRequest *request, StagedWrite write) {
     Str prefix = request->static_prefix.data ? request->static_prefix : STR("");
-    StagedPartitions written = group_by_partition(commit->arena, files);
+    StagedPartitions written = group_by_partition(commit->arena, write.files);
     bool names_partition = is_whole_partition(commit, prefix);
     if (names_partition && !written.count) {
         list_push(commit->arena, &written, (StagedPartition){.name = prefix});
     }
     for (size_t at = 0; at < written.count; at++) {
-        const Partition *unlike = partitions_find(request->unlike, written.items[at].name);
+        const Partition *unlike = partitions_find(write.unlike, written.items[at].name);
         written.items[at].storage = unlike ? unlike->storage : NULL;
     }
     if (request->mode == COMMIT_OVERWRITE && !names_partition) {
         clear_prefix(commit, prefix);
     }
-    merge_partitions(commit, written, request->mode == COMMIT_OVERWRITE || request->mode == COMMIT_OVERWRITE_WRITTEN);
+    merge_partitions(commit, written, commit_request_overwrites(request));
     list_append(commit->arena, &commit->rewritten, request->rewritten);
-    commit->marks_success |= request->marks_success;
+    commit->marks_success |= write.marks_success;
 }
 
 /* ---- Sealing. ---- */
@@ -198,7 +196,7 @@ static bool survey_staged(Sealing *sealing, Str folder, Error *err) {
     for (const FolderEntry *entry = entries.items; ok && entry < entries.items + entries.count; entry++) {
         Str path = path_join(arena, folder, entry->name);
         if (!names_contain(entry->status.is_folder ? sealing->folders : sealing->files, path)) {
-            ok = path_is_object(path) || path_remove(path.data, err);
+            ok = !path_has(path, FILES_HAVE_FOLDERS) || path_remove(path.data, err);
         } else if (entry->status.is_folder) {
             ok = survey_staged(sealing, path, err);
         } else {
@@ -216,7 +214,7 @@ static bool stage_success_mark(const Commit *commit, Error *err) {
 }
 
 static bool stage_empty_partitions(const Commit *commit, Error *err) {
-    for (size_t at = 0; !path_is_object(commit->staging) && at < commit->partitions.count; at++) {
+    for (size_t at = 0; path_has(commit->staging, FILES_HAVE_FOLDERS) && at < commit->partitions.count; at++) {
         const StagedPartition *partition = &commit->partitions.items[at];
         if (!partition->files.count &&
             !folder_create(commit_path(commit, commit->staging, partition->name).data, err)) {
@@ -238,5 +236,5 @@ bool commit_seal(Commit *commit, Error *err) {
             commit->missing_file = sealing.files.items[at];
         }
     }
-    return path_is_object(commit->staging) || folders_sync(sealing.folders, err);
+    return !path_has(commit->staging, FILES_ARE_LOCAL) || folders_sync(sealing.folders, err);
 }

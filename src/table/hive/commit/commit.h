@@ -1,8 +1,28 @@
-/* commit.h: the writes of a transaction to one table or path, merged into one change. Private to src/catalog. */
+/* commit.h: the writes of a transaction to one table or path, merged into one change.
+ *
+ * Tasks write and sync files in Commit.staging/<partition path>/. They make those folders themselves, and give files
+ * names that no other write uses. They sync files, never folders. A commit takes the files that were added to it, and
+ * no others. Firesteel's readers see all of a transaction or none of it, catalog included, after a failure or a crash
+ * too. */
 #pragma once
 
 #include "table/hive/commit/protocol.h"
-#include "table/hive/commit/transaction.h"
+#include "table/transaction.h"
+
+typedef struct StagedFile {
+    Str partition; /* empty if there are no partition columns */
+    Str name;
+    uint64_t rows; /* these two as in WriteMessage */
+    uint64_t checksum;
+} StagedFile;
+typedef LIST_OF(StagedFile) StagedFiles;
+
+/* What one write adds. */
+typedef struct StagedWrite {
+    StagedFiles files;
+    PartitionList unlike; /* sorted: the partitions whose new files have their own storage, not the table's */
+    bool marks_success;   /* leaves the empty file _SUCCESS, as Spark's own sources do */
+} StagedWrite;
 
 /* A partition that exists afterwards, with its new files. */
 typedef struct StagedPartition {
@@ -15,7 +35,7 @@ typedef struct StagedPartition {
 
 typedef LIST_OF(StagedPartition) StagedPartitions;
 
-struct Commit {
+typedef struct Commit {
     Arena *arena;
     Catalog *catalog;
     CommitProtocol *protocol;
@@ -25,14 +45,21 @@ struct Commit {
     CommitMode first_mode;
     bool creates_table;
     bool marks_success;
-    Str staging;
+    bool replaces_namesakes; /* a new file takes the place of an old one of its name, and does not get another name */
+    Str staging;             /* a hidden folder, which stands for the target's. Ends in a NUL */
 
     StagedPartitions partitions; /* sorted by name */
     StrList cleared;             /* prefixes under which all else goes. None is a whole partition, or under another */
     RewrittenFiles rewritten;
     /* One that sealing did not find. It is reported under the lock, whose loss would be the better explanation. */
     Str missing_file;
-};
+} Commit;
+
+/* Writes to the same target share a Commit. Fails if the target is inside another of the transaction's, or around one.
+ */
+MUST_USE Commit *commit_join(Transaction *transaction, const TableWrite *write, Error *err);
+/* Writes take effect in the order in which they are added. Borrows the files' names. */
+void commit_add(Commit *commit, const CommitRequest *request, StagedWrite write);
 
 MUST_USE Commit *commit_begin(Catalog *catalog, CommitProtocol *protocol, Str location, const CommitRequest *request,
                               Error *err);

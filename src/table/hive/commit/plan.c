@@ -1,10 +1,10 @@
 /* plan.c: from what is staged for a target to the steps at its site, and the rows of its catalog. */
 #include "table/hive/commit/commit.h"
 
+#include "catalog/partition_storage.h"
 #include "catalog/store.h"
 #include "table/hive/foreign_tables.h"
 #include "table/hive/listing/listing.h"
-#include "table/hive/partition_storage.h"
 #include "table/hive/removal.h"
 
 typedef struct CommitPlanner {
@@ -93,6 +93,9 @@ static bool find_free_name(const CommitPlanner *planner, Str *to, Error *err) {
         *to = (Str){0};
         return true;
     }
+    if (ok && taken.exists && planner->commit->replaces_namesakes) {
+        return protocol_retire(planner->protocol, wanted, err);
+    }
     for (unsigned copy = 1; ok && taken.exists; copy++) {
         *to = path_of_numbered_copy(planner->arena, wanted, copy);
         ok = file_view_status(planner->protocol->view, *to, &taken, err);
@@ -139,7 +142,10 @@ static bool is_written(const CommitPlanner *planner, Str name) { return partitio
 
 /* A metastore cannot give a partition another location in the same step as the files move. */
 static bool must_keep_places(const CommitPlanner *planner, Str prefix) {
-    for (size_t at = 0; planner->commit->catalog->store->kind->is_remote && at < planner->listed.count; at++) {
+    if (catalog_capabilities(planner->commit->catalog).has_transactions) {
+        return false;
+    }
+    for (size_t at = 0; at < planner->listed.count; at++) {
         Partition partition = planner->listed.items[at];
         if (partition.location.data && partition_has_prefix(partition.name, prefix) &&
             is_written(planner, partition.name)) {
@@ -316,7 +322,8 @@ static bool put_partitions(CommitPlanner *planner, Error *err) {
         const StagedPartition *staged = &commit->partitions.items[at];
         const Partition *listed = partitions_find(planner->listed, staged->name);
         bool is_placed = planner->is_placed[at];
-        bool is_fresh = !listed || ((is_placed || staged->is_replaced) && !commit->catalog->store->kind->is_remote);
+        bool is_fresh =
+            !listed || ((is_placed || staged->is_replaced) && catalog_capabilities(commit->catalog).has_transactions);
         const PartitionStorage *storage = is_fresh ? NULL : listed->storage;
         if (staged->is_mixed ||
             !partition_storage_is_compatible(planner->arena, commit->table, storage, staged->storage)) {

@@ -3,42 +3,7 @@
 
 #include "table/hive/listing/listing.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
-
 enum { MAX_READING_ATTEMPTS = 100 };
-
-bool path_real(Arena *arena, Str path, Str *real, Error *err) {
-    char resolved[PATH_MAX];
-    if (path_is_object(path)) {
-        return location_resolve(arena, path, real, err);
-    }
-    path = arena_str(arena, path);
-    if (!path_local(path.data, err)) { /* a metastore may give any location */
-        return false;
-    }
-    if (realpath(path.data, resolved)) {
-        *real = arena_str(arena, str_from(resolved));
-        return true;
-    }
-    if (errno != ENOENT && errno != ENOTDIR) {
-        return error_from_errno(err, "examine", path.data);
-    }
-    if (!path_real(arena, path_parent(arena, path), real, err)) {
-        return false;
-    }
-    *real = path_join(arena, *real, path_name(path));
-    return true;
-}
-
-static Str comparable(Str path) { return path_is_object(path) ? object_name(path) : path; }
-
-bool real_path_is_within(Str path, Str folder) {
-    return path_is_object(path) == path_is_object(folder) && path_is_within(comparable(path), comparable(folder));
-}
-
-bool real_paths_equal(Str a, Str b) { return str_equal(comparable(a), comparable(b)); }
 
 Str path_of_numbered_copy(Arena *arena, Str path, unsigned number) {
     Str name = path_name(path);
@@ -48,8 +13,14 @@ Str path_of_numbered_copy(Arena *arena, Str path, unsigned number) {
 }
 
 CommitProtocol *protocol_find(Arena *arena, Str location, Error *err) {
-    return path_is_object(location) ? object_protocol_find(arena, location, err)
-                                    : local_protocol_find(arena, location, err);
+    if (path_has(location, FILES_WRITE_CONDITIONALLY)) {
+        return object_protocol_find(arena, location, err);
+    }
+    if (path_has(location, FILES_ARE_LOCAL)) {
+        return local_protocol_find(arena, location, err);
+    }
+    error_unsupported(err, "tables on the file system of %.*s", STR_ARG(location));
+    return NULL;
 }
 
 /* Work that failed may have tripped over the commit that came between. Its error stands only if none did. */
@@ -75,7 +46,7 @@ bool protocol_stage(CommitProtocol *protocol, Str place, Str *staging, Error *er
 bool protocol_lock(CommitProtocol *protocol, Error *err) { return protocol->protocol->lock(protocol, err); }
 
 static bool check_reach(const CommitProtocol *protocol, Str path, Error *err) {
-    return path_is_object(path) == path_is_object(protocol->root) ||
+    return path_file_system(path) == path_file_system(protocol->root) ||
            error_unsupported(err, "one change to both local files and an object store, as to %s and %.*s",
                              protocol->root.data, STR_ARG(path));
 }
@@ -89,7 +60,7 @@ bool protocol_move(CommitProtocol *protocol, Str from, Str to, Error *err) {
 }
 
 bool protocol_can_replace(CommitProtocol *protocol, Str from, Str to) {
-    return protocol->protocol->can_replace && !path_is_object(to) &&
+    return protocol->protocol->can_replace && path_has(to, FILES_RENAME_ATOMICALLY) &&
            protocol->protocol->can_replace(protocol, from, to);
 }
 
@@ -114,8 +85,9 @@ bool protocol_empty(CommitProtocol *protocol, Str path, Error *err) {
 }
 
 bool protocol_make_folder(CommitProtocol *protocol, Str path, Error *err) {
-    return path_is_object(path) == path_is_object(protocol->root) ? protocol->protocol->make_folder(protocol, path, err)
-                                                                  : folder_create(path.data, err);
+    return path_file_system(path) == path_file_system(protocol->root)
+               ? protocol->protocol->make_folder(protocol, path, err)
+               : folder_create(path.data, err);
 }
 
 bool protocol_watch(CommitProtocol *protocol, Error *err) {

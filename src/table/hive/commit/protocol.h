@@ -1,5 +1,5 @@
 /* protocol.h: the place where a table's files lie, and the protocol by which its readers and writers meet there.
- * Private to src/catalog.
+ * Private to table/hive.
  *
  * Those who use a site decide what to read and what to replace. The protocol makes it atomic: with locks and renames on
  * a local disk (journal.h), and with conditional writes in an object store (s3/state.h). A writer goes this way:
@@ -11,6 +11,7 @@
 #pragma once
 
 #include "catalog/edit.h"
+#include "catalog/location.h"
 #include "table/hive/listing/file_view.h"
 
 typedef struct Protocol Protocol;
@@ -31,12 +32,6 @@ typedef struct CommitProtocol {
 } CommitProtocol;
 
 typedef LIST_OF(CommitProtocol *) CommitProtocols;
-
-/* `path` with its links resolved, as far as it exists. */
-MUST_USE bool path_real(Arena *arena, Str path, Str *real, Error *err);
-/* path_is_within for real paths, to which `s3:` and `s3a:` are one. */
-bool real_path_is_within(Str path, Str folder);
-bool real_paths_equal(Str a, Str b);
 
 /* Locks nothing. All that it comes to hold is released with `arena` at the latest. */
 MUST_USE CommitProtocol *protocol_find(Arena *arena, Str location, Error *err);

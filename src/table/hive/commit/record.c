@@ -71,17 +71,18 @@ EditOutcome commit_record_write(Arena *scratch, Str authority, StrList controls,
     if (!arena_check(scratch, err)) {
         return EDIT_NOT_MADE;
     }
-    return (path_is_object(path) ? write_object : write_file)(scratch, path, buffer_str(&out), err);
+    return (path_has(path, FILES_WRITE_CONDITIONALLY) ? write_object : write_file)(scratch, path, buffer_str(&out),
+                                                                                   err);
 }
 
 /* A record on a disk is read only under a lock that its writer held, so that writer is dead. */
 bool commit_record_read(Arena *scratch, Str authority, bool is_final, bool *stands, Error *err) {
     Str path = record_path(scratch, authority);
     ObjectVersion found = {0};
-    if (path_is_object(path) && is_final) {
+    if (path_has(path, FILES_WRITE_CONDITIONALLY) && is_final) {
         return put_first(scratch, path, STR(REVOCATION), stands, err);
     }
-    bool ok = path_is_object(path)
+    bool ok = path_has(path, FILES_WRITE_CONDITIONALLY)
                   ? object_get(scratch, path, &found, err)
                   : file_read_all(scratch, path.data, &found.contents, err) || err->condition == ERR_FILE_NOT_EXIST;
     *stands = is_whole(found.contents);
@@ -91,7 +92,7 @@ bool commit_record_read(Arena *scratch, Str authority, bool is_final, bool *stan
 void commit_record_remove(Arena *scratch, Str authority) {
     Str path = record_path(scratch, authority);
     Error ignored;
-    UNUSED bool removed = path_is_object(path)
+    UNUSED bool removed = path_has(path, FILES_WRITE_CONDITIONALLY)
                               ? objects_delete(scratch, (StrList){.items = &path, .count = 1}, &ignored)
                               : path_remove(path.data, &ignored);
 }
@@ -111,4 +112,11 @@ bool commit_record_is_spent(Arena *scratch, Str path) {
         }
     }
     return true;
+}
+
+bool authority_has_commit(Arena *arena, Str authority, Str id, bool is_final, bool *stands, Error *err) {
+    if (commit_record_is_authority(authority)) {
+        return commit_record_read(arena, authority, is_final, stands, err);
+    }
+    return edits_were_committed(arena, authority, id, stands, err);
 }

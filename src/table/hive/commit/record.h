@@ -1,4 +1,4 @@
-/* record.h: the one file that decides a transaction over several tables. Private to src/catalog.
+/* record.h: the one file that decides a transaction over several tables. Private to table/hive.
  *
  * Where the SQLite catalog changes, its transaction is the commit point of them all. Otherwise this record is: the
  * commit stands from the moment that it is whole. It lies in the control folder of one of the tables, and every table's
@@ -19,3 +19,7 @@ MUST_USE bool commit_record_read(Arena *scratch, Str authority, bool is_final, b
 void commit_record_remove(Arena *scratch, Str authority);
 /* Whether `path` is a record on a disk that no table can name any more. Its own table's lock must be held. */
 bool commit_record_is_spent(Arena *scratch, Str path);
+
+/* Whether the commit `id` stands, whether its authority is a record or a catalog. `is_final` says that the caller will
+ * undo a commit that does not stand, and not just look past it. */
+MUST_USE bool authority_has_commit(Arena *arena, Str authority, Str id, bool is_final, bool *stands, Error *err);

@@ -4,12 +4,12 @@
 #include "base/hash.h"
 #include "base/os/files.h"
 #include "base/os/uuid.h"
+#include "catalog/partition_path.h"
 #include "table/hive/commit/protocol.h"
 #include "table/hive/commit/record.h"
 #include "table/hive/local/annex.h"
 #include "table/hive/local/folders.h"
 #include "table/hive/local/lock_file.h"
-#include "table/hive/partition_path.h"
 
 #include <errno.h>
 #include <fcntl.h>

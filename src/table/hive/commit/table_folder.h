@@ -13,7 +13,7 @@
  * and for each staging folder, which its writer holds likewise. A shared lock needs no write permission.
  *
  * A table that was never written has no control folder and the generation 0, which is pinned by a flock on the root's
- * parent. Where that parent cannot hold the control folder, it is `orders/.firesteel`. Private to src/catalog. */
+ * parent. Where that parent cannot hold the control folder, it is `orders/.firesteel`. Private to table/hive. */
 #pragma once
 
 #include "io/file_system.h"

@@ -18,7 +18,7 @@ typedef struct ProtocolCommit {
  */
 static const CommitProtocol *record_keeper(CommitProtocols protocols) {
     for (size_t at = 0; at < protocols.count; at++) {
-        if (path_is_object(protocols.items[at]->root)) {
+        if (path_has(protocols.items[at]->root, FILES_WRITE_CONDITIONALLY)) {
             return protocols.items[at];
         }
     }

@@ -1,7 +1,60 @@
-/* data_file_set.c: the calls of a FileSet over a list of files. */
+/* data_file_set.c: opening a listed file wherever it now is, and the calls of a FileSet over a list of them. */
 #include "table/hive/listing/data_file_set.h"
 
-#include "io/objects.h"
+#include "table/hive/local/journal.h"
+#include "table/hive/s3/state.h"
+
+/* NULL with FILE_NOT_EXIST if what is at `path` is another file. */
+static File *open_same(const char *path, const DataFile *file, Error *err) {
+    File *opened = file_open(path, err);
+    if (opened && file_status(opened).inode != file->status.inode) {
+        file_close(opened);
+        error_set(err, ERR_FILE_NOT_EXIST, param_str("path", file->path));
+        return NULL;
+    }
+    return opened;
+}
+
+/* The file, or any folder above it, may have been moved aside by any commit since. */
+static File *open_retired(const TableFolder *folder, const DataFile *file, Error *err) {
+    Generations generations;
+    if (!table_folder_generations(folder, &generations, err)) {
+        return NULL;
+    }
+    for (size_t at = 0; at < generations.count; at++) {
+        for (Str moved = file->path; moved.size > 1; moved = path_parent(folder->arena, moved)) {
+            Str retired = table_folder_retired_path(folder, generations.items[at], moved);
+            File *opened = open_same(
+                arena_format(folder->arena, "%s%s", retired.data, file->path.data + moved.size).data, file, err);
+            if (opened || err->condition != ERR_FILE_NOT_EXIST) {
+                return opened;
+            }
+        }
+    }
+    error_set(err, ERR_FILE_NOT_EXIST, param_str("path", file->path));
+    return NULL;
+}
+
+File *data_file_open(Arena *scratch, Str root, const DataFile *file, Error *err) {
+    if (path_has(file->path, FILES_WRITE_CONDITIONALLY)) {
+        Str spare = path_has(root, FILES_WRITE_CONDITIONALLY)
+                        ? object_spare_path(scratch, root, object_name(file->path), file->status.inode)
+                        : (Str){0};
+        return object_open_listed((StoredObject){.path = file->path, .status = file->status}, spare, err);
+    }
+    File *opened = open_same(file->path.data, file, err);
+    if (opened || err->condition != ERR_FILE_NOT_EXIST || !path_has(root, FILES_ARE_LOCAL)) {
+        return opened;
+    }
+    Arena *arena = arena_child(scratch);
+    TableFolder *folder = table_folder_find(arena, root, err);
+    if (folder && journal_lock(folder, false, err)) {
+        opened = open_same(file->path.data, file, err);
+        opened = opened ? opened : open_retired(folder, file, err);
+    }
+    arena_free(arena);
+    return opened;
+}
 
 typedef struct ListedFiles {
     Str root;
@@ -20,9 +73,7 @@ static File *open_file(const void *context, Arena *arena, size_t index, Error *e
     if (listed->root.data) {
         return data_file_open(arena, listed->root, file, err);
     }
-    return path_is_object(file->path)
-               ? object_open_listed((StoredObject){.path = file->path, .status = file->status}, (Str){0}, err)
-               : file_open(file->path.data, err);
+    return file_open_listed(file->path, file->status, err);
 }
 
 FileSet data_file_set(Arena *arena, Str root, DataFileList files) {

@@ -1,4 +1,5 @@
 /* discovery.c: the columns of a bare path, from its files and from the names of its folders. */
+#include "catalog/hive_storage.h"
 #include "format/bad_files.h"
 #include "format/formats.h"
 #include "record/shape.h"
@@ -6,9 +7,18 @@
 #include "table/hive/listing/known_files.h"
 #include "table/hive/listing/listing.h"
 #include "table/hive/listing/partition_columns.h"
+#include "table/hive/provider.h"
+
+typedef struct Discovery {
+    Source *source;
+    const Format *format;
+    FormatContext context;
+    const Type *schema; /* the user's, or NULL */
+    HiveDetails details;
+} Discovery;
 
 /* `*schema` is NULL until some file has been read. */
-static bool add_file_schema(const PathRequest *request, Arena *arena, FileSet files, size_t file, const Type **schema,
+static bool add_file_schema(const Discovery *request, Arena *arena, FileSet files, size_t file, const Type **schema,
                             Error *err) {
     Str path = files.path(files.context, file);
     File *opened = files.open(files.context, arena, file, err);
@@ -33,7 +43,7 @@ static FileSet files_of(const FileWalk *walk) {
 }
 
 /* A NULL `schema` is a failure, which is passed on. */
-static const Type *finish_schema(const PathRequest *request, Arena *arena, const Type *schema, Error *err) {
+static const Type *finish_schema(const Discovery *request, Arena *arena, const Type *schema, Error *err) {
     const FormatContext *context = &request->context;
     if (schema && request->format->finish_schema) {
         schema = request->format->finish_schema(arena, context, schema);
@@ -41,7 +51,7 @@ static const Type *finish_schema(const PathRequest *request, Arena *arena, const
     return schema && shape_check_names(arena, schema, context->semantics.case_sensitive, err) ? schema : NULL;
 }
 
-static const Type *infer_data_schema(const PathRequest *request, const FileWalk *walk, Error *err) {
+static const Type *infer_data_schema(const Discovery *request, const FileWalk *walk, Error *err) {
     const Format *format = request->format;
     FileSet files = files_of(walk);
     if (format->infer_from_files && (files.count || walk->found_empty_file)) {
@@ -62,7 +72,7 @@ static const Type *infer_data_schema(const PathRequest *request, const FileWalk 
     }
     if (!schema) {
         error_set(err, ERR_UNABLE_TO_INFER_SCHEMA, param_text("format", format->name),
-                  param_str("path", request->path));
+                  param_str("path", request->source->location));
     }
     return finish_schema(request, walk->arena, schema, err);
 }
@@ -88,25 +98,21 @@ static void split_columns(Arena *arena, Source *source, const Type *declared, Fi
     source->partition_schema = type_as_read(arena, type_struct(arena, partition_columns));
 }
 
-typedef struct Discovery {
-    const PathRequest *request;
-    Source *source;
-} Discovery;
-
 static bool discover(CommitProtocol *protocol, void *context, Error *err) {
-    const PathRequest *request = ((Discovery *)context)->request;
-    Source *source = ((Discovery *)context)->source;
+    Discovery *request = context;
+    Source *source = request->source;
     Arena *arena = protocol->arena;
     FileWalk walk = {.arena = arena, .view = protocol->view};
     FieldList partition_columns = {0};
     if (!file_walk_configure(&walk, source->options, source->semantics, err) ||
-        !file_walk(&walk, source->location, err) || !partition_columns_infer(&walk, source, &partition_columns, err)) {
+        !file_walk_source(&walk, source, (Str){0}, err) ||
+        !partition_columns_infer(&walk, source, &partition_columns, err)) {
         return false;
     }
     if (!walk.found_path) {
         return error_set(err, ERR_PATH_NOT_FOUND, param_str("path", location_uri(arena, source->location)));
     }
-    source->known = known_files_of(&walk, protocol);
+    request->details.known = known_files_of(&walk, protocol);
     const Type *declared = request->schema ? request->schema : infer_data_schema(request, &walk, err);
     if (declared) {
         split_columns(arena, source, declared, partition_columns, request->schema);
@@ -114,14 +120,31 @@ static bool discover(CommitProtocol *protocol, void *context, Error *err) {
     return declared;
 }
 
-const Source *source_discover(Arena *arena, const PathRequest *request, Error *err) {
-    Arena *scratch = arena_child(arena);
-    Source source = {
-        .format = request->format, .options = request->context.options, .semantics = request->context.semantics};
-    bool ok = location_resolve(scratch, request->path, &source.location, err) && source_check_options(&source, err);
-    CommitProtocol *protocol = ok ? protocol_find(scratch, glob_fixed_part(scratch, source.location), err) : NULL;
-    ok = protocol && protocol_read(protocol, false, discover, &(Discovery){.request = request, .source = &source}, err);
-    const Source *result = ok ? source_copy(arena, &source) : NULL;
+/* A listing leaves out one of several paths that has gone, but each must exist at first. */
+static bool check_paths_exist(Arena *scratch, const Source *source, Error *err) {
+    bool ok = true;
+    for (size_t at = 0; ok && at < source->paths.count; at++) {
+        DataFileList files;
+        ok = location_list_files(scratch, source->paths.items[at], source->semantics, &files, NULL, err);
+    }
+    return ok;
+}
+
+/* Partition columns and their types are inferred as Spark infers them. */
+const Source *hive_discover(const TableContext *context, const Source *partial, const Type *schema, Error *err) {
+    Arena *scratch = arena_child(context->arena);
+    Source source = *partial;
+    Discovery discovery = {
+        .source = &source,
+        .format = source.format,
+        .context = {.options = source.options, .semantics = source.semantics, .warnings = context->warnings},
+        .schema = schema};
+    source.details = &discovery.details;
+    source.ignores_path_refresh = hive_storage_is_text(str_from(source.format->name));
+    bool ok = source_check_options(&source, err) && check_paths_exist(scratch, &source, err);
+    CommitProtocol *protocol = ok ? protocol_find(scratch, location_fixed_part(scratch, source.location), err) : NULL;
+    ok = protocol && protocol_read(protocol, false, discover, &discovery, err);
+    const Source *result = ok ? source_copy(context->arena, &source) : NULL;
     arena_free(scratch);
     return result;
 }

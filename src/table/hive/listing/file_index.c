@@ -2,8 +2,8 @@
 #include "table/hive/listing/file_index.h"
 
 #include "base/memory/counted.h"
-#include "table/hive/commit/read_set.h"
 #include "table/hive/listing/known_files.h"
+#include "table/read_set.h"
 
 #include <pthread.h>
 
@@ -73,13 +73,13 @@ void file_index_follow_commits(FileIndex *index) {
     }
 }
 
-bool file_index_select(FileIndex *index, FileWalk *walk, const CommitProtocol *protocol, const Catalog *catalog,
+bool file_index_select(FileIndex *index, FileWalk *walk, const CommitProtocol *protocol, const TableContext *context,
                        KnownFiles *expected, Error *err) {
     KnownFiles found = known_files_of(walk, protocol);
     bool ok = true;
     pthread_mutex_lock(&index->lock);
     bool were_replaced =
-        known_files_may_have_changed(index->files, protocol, catalog) && !known_files_include(found, index->files);
+        known_files_may_have_changed(index->files, protocol, context) && !known_files_include(found, index->files);
     index->needs_refresh |= index->follows_commits && index->files.generation != protocol->generation;
     index->follows_commits = false;
     if (walk->found_path && (index->needs_refresh || were_replaced)) {
@@ -87,7 +87,7 @@ bool file_index_select(FileIndex *index, FileWalk *walk, const CommitProtocol *p
     }
     *expected = copy_files(walk->arena, index->files);
     pthread_mutex_unlock(&index->lock);
-    if (!catalog || !read_set_is_replaced(catalog, protocol->location)) {
+    if (!read_set_is_replaced(context->reads, protocol->location)) {
         known_files_drop_others(*expected, walk);
     }
     return ok;

@@ -10,9 +10,7 @@
  * thread. */
 #pragma once
 
-#include "catalog/catalog.h"
-
-typedef struct FileIndex FileIndex;
+#include "table/hive/details.h"
 
 /* Has one reference, which ends with `arena`. */
 MUST_USE FileIndex *file_index_new(Arena *arena, KnownFiles files, Error *err);
@@ -22,12 +20,10 @@ void file_index_refresh(FileIndex *index);
 /* The same, but only if there has been a commit to the path since it was listed. */
 void file_index_follow_commits(FileIndex *index);
 
-/* ---- For src/catalog. ---- */
-
 typedef struct FileWalk FileWalk;
 typedef struct CommitProtocol CommitProtocol;
 
 /* Takes the files that are not to be read out of `walk`. `*expected`, in the walk's arena, becomes those that it should
- * have found. `catalog` may be NULL. */
+ * have found. */
 MUST_USE bool file_index_select(FileIndex *index, FileWalk *walk, const CommitProtocol *protocol,
-                                const Catalog *catalog, KnownFiles *expected, Error *err);
+                                const TableContext *context, KnownFiles *expected, Error *err);

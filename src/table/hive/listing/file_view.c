@@ -212,7 +212,7 @@ static StrList missing_prefixes(const FileView *view, StrList sorted) {
 bool file_view_prepare(FileView *view, StrList folders, Error *err) {
     StrList prefixes = {0};
     for (size_t at = 0; at < folders.count; at++) {
-        if (path_is_object(folders.items[at])) {
+        if (path_has(folders.items[at], FILES_LIST_BY_PREFIX)) {
             list_push(view->arena, &prefixes, as_prefix(view, folders.items[at]));
         }
     }
@@ -248,7 +248,7 @@ static StoredObjects visible(const FileView *view, StoredObjects objects) {
 
 bool file_view_status(FileView *view, Str path, FileStatus *status, Error *err) {
     StoredObjects objects;
-    if (!path_is_object(path)) {
+    if (!path_has(path, FILES_LIST_BY_PREFIX)) {
         return path_status(path.data, status, err);
     }
     if (!file_view_objects(view, path, &objects, err)) {
@@ -271,7 +271,7 @@ bool file_view_status(FileView *view, Str path, FileStatus *status, Error *err) 
 
 bool file_view_list(FileView *view, Str folder, FolderEntries *entries, Error *err) {
     StoredObjects objects;
-    if (!path_is_object(folder)) {
+    if (!path_has(folder, FILES_LIST_BY_PREFIX)) {
         return folder_list(view->arena, folder.data, entries, err);
     }
     *entries = (FolderEntries){0};
@@ -302,7 +302,7 @@ static FolderEntries only_folders(Arena *arena, FolderEntries entries) {
 }
 
 bool file_view_subfolders(FileView *view, Str folder, FolderEntries *entries, Error *err) {
-    if (!path_is_object(folder)) {
+    if (!path_has(folder, FILES_LIST_BY_PREFIX)) {
         return folder_list_subfolders(view->arena, folder, SIZE_MAX, entries, err);
     }
     bool ok = file_view_list(view, folder, entries, err);
@@ -312,7 +312,7 @@ bool file_view_subfolders(FileView *view, Str folder, FolderEntries *entries, Er
 
 /* In an object store, those on the first page. */
 bool file_view_sample_subfolders(FileView *view, Str folder, size_t limit, FolderEntries *entries, Error *err) {
-    if (!path_is_object(folder)) {
+    if (!path_has(folder, FILES_LIST_BY_PREFIX)) {
         return folder_list_subfolders(view->arena, folder, limit, entries, err);
     }
     Str prefix = as_prefix(view, folder);
@@ -357,7 +357,7 @@ static bool probe_objects(FileView *view, Str folder, StrList names, FolderEntri
 
 bool file_view_probe(FileView *view, Str folder, StrList names, FolderEntries *entries, Error *err) {
     *entries = (FolderEntries){0};
-    if (path_is_object(folder)) {
+    if (path_has(folder, FILES_LIST_BY_PREFIX)) {
         return probe_objects(view, folder, names, entries, err);
     }
     for (size_t at = 0; at < names.count; at++) {
@@ -437,19 +437,22 @@ static bool glob_objects(FileView *view, Str pattern, StrList *matches, Error *e
     return true;
 }
 
-bool file_view_glob(FileView *view, Str pattern, StrList *matches, Error *err) {
-    StrList patterns = {0};
+bool file_view_glob(FileView *view, StrList patterns, StrList *matches, Error *err) {
+    bool is_local = !path_has(patterns.items[0], FILES_LIST_BY_PREFIX);
+    StrList expanded = {0};
+    bool ok = true;
     *matches = (StrList){0};
-    if (!path_is_object(pattern)) {
-        return glob_local(view->arena, pattern, matches, err);
-    }
-    bool ok = expand_braces(view->arena, pattern, &patterns, err);
     for (size_t at = 0; ok && at < patterns.count; at++) {
-        ok = glob_objects(view, patterns.items[at], matches, err);
+        ok = is_local ? glob_local(view->arena, patterns.items[at], matches, err)
+                      : expand_braces(view->arena, patterns.items[at], &expanded, err);
     }
-    if (matches->count > 1) {
-        qsort(matches->items, matches->count, sizeof(Str), compare_texts);
+    if (is_local) {
+        return ok;
     }
+    for (size_t at = 0; ok && at < expanded.count; at++) {
+        ok = glob_objects(view, expanded.items[at], matches, err);
+    }
+    names_sort(*matches);
     size_t kept = 0;
     for (size_t at = 0; at < matches->count; at++) {
         matches->items[kept] = matches->items[at];

@@ -1,4 +1,4 @@
-/* file_view.h: files as a reader should see them. Private to src/catalog.
+/* file_view.h: files as a reader should see them. Private to table/hive.
  *
  * Local files are as they are. In an object store a view answers from a few flat listings, which it keeps, and leaves
  * out what the states of the tables that it watches hide (s3/state.h). */
@@ -20,8 +20,8 @@ MUST_USE bool file_view_sample_subfolders(FileView *view, Str folder, size_t lim
 /* Those of `names` that are its subfolders, found without listing it. One that may not be looked at counts as missing.
  */
 MUST_USE bool file_view_probe(FileView *view, Str folder, StrList names, FolderEntries *entries, Error *err);
-/* The sorted paths that match a pattern with `*`, `?`, `[]` and `{}`. */
-MUST_USE bool file_view_glob(FileView *view, Str pattern, StrList *matches, Error *err);
+/* The paths that match patterns with `*`, `?`, `[]` and `{}`: at least one, all on one file system. */
+MUST_USE bool file_view_glob(FileView *view, StrList patterns, StrList *matches, Error *err);
 
 /* The rest does nothing for local paths. */
 

@@ -1,23 +1,15 @@
 /* file_walk.c: walking folders as Spark does. */
 #include "table/hive/listing/file_walk.h"
 
+#include "catalog/partition_path.h"
 #include "table/hive/foreign_tables.h"
 #include "table/hive/listing/listing.h"
-#include "table/hive/partition_path.h"
 
 #include <unistd.h>
 
 bool file_name_is_hidden(Str name) {
     return name.data[0] == '.' || (name.data[0] == '_' && !partition_path_is_step(name)) ||
            str_ends_with(name, STR("._COPYING_"));
-}
-
-Str glob_fixed_part(Arena *arena, Str pattern) {
-    pattern = arena_str(arena, pattern);
-    size_t wildcard = strcspn(pattern.data, "*?[{\\");
-    return wildcard == pattern.size || (!path_is_object(pattern) && access(pattern.data, F_OK) == 0)
-               ? pattern
-               : path_parent(arena, str_slice(pattern, 0, wildcard));
 }
 
 bool file_walk_configure(FileWalk *walk, Options options, Semantics semantics, Error *err) {
@@ -35,7 +27,7 @@ static void add_file(FileWalk *walk, Str path, FileStatus status, DataFileList *
         return;
     }
     walk->found_empty_file |= !status.size;
-    if (status.size) {
+    if (status.size || walk->keeps_empty_files) {
         list_push(walk->arena, files, (DataFile){.path = path, .status = status});
     }
 }
@@ -297,13 +289,10 @@ static bool walk_path(FileWalk *walk, Str path, Error *err) {
     return !status.exists || (status.is_folder ? walk_tree(walk, path, err) : walk_file(walk, path, status, err));
 }
 
-bool file_walk(FileWalk *walk, Str path, Error *err) {
-    walk->start = glob_fixed_part(walk->arena, path);
-    if (walk->start.size == path.size) {
-        return walk_path(walk, path, err);
-    }
+/* All are under `walk->start`. */
+static bool walk_globs(FileWalk *walk, StrList patterns, Error *err) {
     StrList matches;
-    bool ok = file_view_glob(walk->view, path, &matches, err);
+    bool ok = file_view_glob(walk->view, patterns, &matches, err);
     for (size_t at = 0; ok && at < matches.count; at++) {
         Str match = matches.items[at];
         Str below = str_slice(match, MIN(walk->start.size, match.size), match.size);
@@ -311,4 +300,32 @@ bool file_walk(FileWalk *walk, Str path, Error *err) {
         ok = is_log || file_name_is_hidden(path_name(match)) || walk_path(walk, match, err);
     }
     return ok && (walk->reads_foreign || foreign_check_root(walk->arena, walk->view, walk->start, err));
+}
+
+bool file_walk(FileWalk *walk, Str path, Error *err) {
+    walk->start = location_fixed_part(walk->arena, path);
+    if (walk->start.size == path.size) {
+        return walk_path(walk, path, err);
+    }
+    return walk_globs(walk, (StrList){.items = &path, .count = 1}, err);
+}
+
+/* `path`, which starts with `fixed`, with `real` in the place of that. */
+static Str under_real(Arena *arena, Str path, Str fixed, Str real) {
+    return fixed.size == 1 ? path : arena_format(arena, "%s%s", real.data, path.data + fixed.size);
+}
+
+bool file_walk_source(FileWalk *walk, const Source *source, Str real_start, Error *err) {
+    Arena *arena = walk->arena;
+    Str fixed = location_fixed_part(arena, source->location);
+    Str start = real_start.data ? real_start : fixed;
+    if (!source->paths.count) {
+        return file_walk(walk, under_real(arena, source->location, fixed, start), err);
+    }
+    StrList patterns = {0};
+    for (size_t at = 0; at < source->paths.count; at++) {
+        list_push(arena, &patterns, under_real(arena, source->paths.items[at], fixed, start));
+    }
+    walk->start = start;
+    return walk_globs(walk, patterns, err);
 }

@@ -1,5 +1,5 @@
 /* file_walk.h: finding the data files at a path, and the partitions that their folders stand for. Private to
- * src/catalog. */
+ * table/hive. */
 #pragma once
 
 #include "format/file_filter.h"
@@ -26,6 +26,7 @@ typedef struct FileWalk {
     size_t max_depth; /* of partition folders, if not 0. Those at this depth are found, even empty, and not entered */
     Str base;         /* where partition folders begin; if absent, at the path that is walked */
     FileFilter filter;
+    bool keeps_empty_files;
     bool reads_foreign; /* else the folders of foreign_tables.h are refused */
     /* It finds what a query reads: partitions may lie among other folders, and a stream's log chooses the files. */
     bool is_for_source;
@@ -45,6 +46,9 @@ typedef struct FileWalk {
 MUST_USE bool file_walk_configure(FileWalk *walk, Options options, Semantics semantics, Error *err);
 /* Of a file, a folder or a glob. */
 MUST_USE bool file_walk(FileWalk *walk, Str path, Error *err);
+/* Of a source's location, or of each of its several paths. If `real_start` is present, it is what the fixed part of the
+ * location is once links are followed, and the files are named under it. */
+MUST_USE bool file_walk_source(FileWalk *walk, const Source *source, Str real_start, Error *err);
 
 /* For the root of a table, which is not walked. Refuses a folder of another table format and finds a stream's log, as
  * the walk would. */
@@ -52,7 +56,3 @@ MUST_USE bool file_walk_check_root(FileWalk *walk, Str folder, Error *err);
 /* The data files of a table or a partition, after file_walk_check_root. Unless the walk is recursive, `left_out` gets
  * the subfolders that hold data. */
 MUST_USE bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, StrList *left_out, Error *err);
-
-/* The folders of `pattern` before the first that has a wildcard; all of a path that has none, or is local and exists as
- * it is. */
-Str glob_fixed_part(Arena *arena, Str pattern);

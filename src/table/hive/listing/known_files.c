@@ -2,16 +2,8 @@
 #include "table/hive/listing/known_files.h"
 
 #include "base/hash.h"
-#include "catalog/store.h"
 
 #include <stdlib.h>
-#include <time.h>
-
-int64_t known_files_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 static int compare_hashes(const void *a, const void *b) {
     uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
@@ -36,7 +28,7 @@ KnownFiles known_files_of(const FileWalk *walk, const CommitProtocol *protocol) 
         qsort(hashes.items, hashes.count, sizeof(uint64_t), compare_hashes);
     }
     return (KnownFiles){
-        .hashes = hashes.items, .count = hashes.count, .generation = protocol->generation, .time = known_files_clock()};
+        .hashes = hashes.items, .count = hashes.count, .generation = protocol->generation, .time = table_clock()};
 }
 
 bool known_files_include(KnownFiles all, KnownFiles some) {
@@ -66,12 +58,12 @@ void known_files_drop_others(KnownFiles known, FileWalk *walk) {
     walk->folders.count = kept_folders;
 }
 
-bool known_files_may_have_changed(KnownFiles known, const CommitProtocol *protocol, const Catalog *catalog) {
-    return known.generation != protocol->generation || (catalog && catalog->refreshed_at >= known.time);
+bool known_files_may_have_changed(KnownFiles known, const CommitProtocol *protocol, const TableContext *context) {
+    return known.generation != protocol->generation || context->refreshed_at >= known.time;
 }
 
 bool known_files_have_vanished(KnownFiles known, const FileWalk *walk, const CommitProtocol *protocol,
-                               const Catalog *catalog) {
-    return known.count && !known_files_may_have_changed(known, protocol, catalog) &&
+                               const TableContext *context) {
+    return known.count && !known_files_may_have_changed(known, protocol, context) &&
            !known_files_include(known_files_of(walk, protocol), known);
 }

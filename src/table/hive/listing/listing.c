@@ -3,20 +3,20 @@
 
 #include "base/hash.h"
 #include "base/warning_log.h"
-#include "catalog/store.h"
+#include "catalog/hive_storage.h"
+#include "catalog/partition_path.h"
+#include "catalog/partition_storage.h"
 #include "record/java_values.h"
-#include "table/hive/commit/read_set.h"
 #include "table/hive/listing/file_index.h"
 #include "table/hive/listing/known_files.h"
-#include "table/hive/partition_path.h"
-#include "table/hive/partition_storage.h"
-#include "table/hive/storage.h"
+#include "table/hive/provider.h"
 #include "table/hive/subfolders.h"
 #include "value/utf8.h"
 #include "vector/value_text.h"
 
 typedef struct Lister {
     Arena *arena;
+    const TableContext *context;
     Catalog *catalog;
     const Source *source;
     PartitionChooser chooser;
@@ -26,7 +26,7 @@ typedef struct Lister {
     Listing *listing;
     const Table *table;       /* NULL for a bare path */
     PartitionList partitions; /* of `table` */
-    StrList file_partitions;  /* the name of each file's, for a RewriteScan */
+
 } Lister;
 
 /* Java's parser of integers also takes the digits of other scripts. */
@@ -75,13 +75,6 @@ static bool choose(const Lister *lister, const Batch *values, Selection *chosen,
         }
     }
     return true;
-}
-
-static uint64_t hash_file(Str partition, const DataFile *file) {
-    uint64_t hash =
-        hash_combine(hash_bytes(partition.data, partition.size), hash_bytes(file->path.data, file->path.size));
-    hash = hash_combine(hash_combine(hash, file->status.inode), file->status.size);
-    return hash_combine(hash_combine(hash, (uint64_t)file->status.modified), file->storage_hash);
 }
 
 static uint64_t hash_storage(const Source *source) {
@@ -134,21 +127,14 @@ static bool add_files(Lister *lister, FoundFolder folder, uint32_t partition, Er
     if (lister->table && !list_folder(lister, &folder, err)) {
         return false;
     }
-    const RewriteScan *rewrite = lister->source->rewrite;
     uint64_t storage_hash = folder.own_source ? hash_storage(folder.own_source) : 0;
     for (size_t at = 0; at < folder.files.count; at++) {
         DataFile file = folder.files.items[at];
-        if (rewrite && rewrite->is_limited && !names_contain(rewrite->files, file.path)) {
-            continue;
-        }
+
         file.partition = partition;
         file.own_source = folder.own_source;
         file.storage_hash = storage_hash;
         list_push(lister->arena, &lister->listing->files, file);
-        lister->listing->fingerprint += hash_file(folder.partition, &file);
-        if (rewrite) {
-            list_push(lister->arena, &lister->file_partitions, folder.partition);
-        }
     }
     return true;
 }
@@ -225,47 +211,23 @@ static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t c
         (lister->table && !check_table_root(lister, err))) {
         return false;
     }
+    Str *names = ARENA_ARRAY(lister->arena, Str, chosen.count);
     for (uint32_t at = 0; at < chosen.count; at++) {
+        names[at] = folders[selection_at(chosen, at)].partition;
         if (!add_files(lister, folders[selection_at(chosen, at)], columns.count ? at : 0, err)) {
             return false;
         }
     }
     for (size_t at = 0; at < columns.count; at++) {
         values[at] = vector_gather(lister->arena, values[at], chosen);
-        if (hive_storage_is_text(str_from(lister->source->format->name))) {
+        if (lister->listing->null_partition_text.data) {
             spell_out_nulls(lister->arena, values[at]);
         }
     }
     lister->listing->partition_count = columns.count ? chosen.count : 1;
     lister->listing->partition_values = (const Vector **)values;
+    lister->listing->partition_names = columns.count ? names : NULL;
     return true;
-}
-
-/* Makes each file a partition of its own, whose last values name it. */
-static void add_file_columns(const Lister *lister) {
-    Arena *arena = lister->arena;
-    Listing *listing = lister->listing;
-    uint32_t count = (uint32_t)listing->files.count;
-    uint32_t *rows = ARENA_ARRAY(arena, uint32_t, count);
-    Vector *partitions = vector_new(arena, type_of(TYPE_STRING), count);
-    Vector *paths = vector_new(arena, type_of(TYPE_STRING), count);
-    for (uint32_t at = 0; at < count; at++) {
-        DataFile *file = &listing->files.items[at];
-        rows[at] = file->partition;
-        file->partition = at;
-        vector_set_str(arena, partitions, at, lister->file_partitions.items[at]);
-        vector_set_str(arena, paths, at, file->path);
-    }
-    size_t own = source_partition_columns(lister->source).count;
-    const Vector **values = ARENA_ARRAY(arena, const Vector *, own + FILE_COLUMNS);
-    for (size_t column = 0; column < own; column++) {
-        values[column] =
-            vector_gather(arena, listing->partition_values[column], (Selection){.rows = rows, .count = count});
-    }
-    values[own] = partitions;
-    values[own + 1] = paths;
-    listing->partition_count = count;
-    listing->partition_values = values;
 }
 
 static bool query_partitions(Lister *lister, const Table *table, PartitionList *partitions, Error *err) {
@@ -343,9 +305,7 @@ static bool list_table(Lister *lister, Error *err) {
         return false;
     }
     lister->listing->vanished = lister->walk.missing_folder;
-    if (source->rewrite && source->rewrite->names_files) {
-        add_file_columns(lister);
-    }
+
     return true;
 }
 
@@ -373,23 +333,22 @@ static bool leave_out_of_path(Lister *lister, Error *err) {
 
 static bool list_path(Lister *lister, Error *err) {
     FileWalk *walk = &lister->walk;
-    Str location = lister->source->location, fixed = glob_fixed_part(lister->arena, location);
-    Str real = arena_format(lister->arena, "%s%s", lister->protocol->location.data, location.data + fixed.size);
-    if (!file_walk(walk, fixed.size == 1 ? location : real, err)) {
+    const Source *source = lister->source;
+    if (!file_walk_source(walk, source, lister->protocol->location, err)) {
         return false;
     }
-    KnownFiles known = lister->source->known;
-    FileIndex *index = lister->source->index;
-    if (index && !file_index_select(index, walk, lister->protocol, lister->catalog, &known, err)) {
+    KnownFiles known = hive_details(source)->known;
+    if (source->is_pinned &&
+        !file_index_select(hive_details(source)->index, walk, lister->protocol, lister->context, &known, err)) {
         return false;
     }
     if (!walk->found_path && known.count) {
         lister->listing->loss = PATH_LOST_ALL;
-    } else if (known_files_have_vanished(known, walk, lister->protocol, lister->catalog)) {
+    } else if (known_files_have_vanished(known, walk, lister->protocol, lister->context)) {
         lister->listing->loss = PATH_LOST_FILES;
     }
     if (!walk->found_path || lister->listing->loss != PATH_LOST_NOTHING) {
-        lister->listing->vanished = location;
+        lister->listing->vanished = source->location;
     }
     return leave_out_of_path(lister, err) && list_partitions(lister, walk->folders.items, walk->folders.count, err);
 }
@@ -397,38 +356,40 @@ static bool list_path(Lister *lister, Error *err) {
 static bool list_source(CommitProtocol *protocol, void *context, Error *err) {
     Lister *lister = context;
     const Source *source = lister->source;
-    lister->listing = ARENA_NEW(lister->arena, Listing);
-    *lister->listing = (Listing){.root = protocol->root, .generation = protocol->generation};
+    *lister->listing = (Listing){.root = protocol->root,
+                                 .version = protocol->generation,
+                                 .version_time = (int64_t)protocol->generation,
+                                 .reaches_below = subfolders_may_be_read(source) || source->paths.count ||
+                                                  strpbrk(source->location.data, "*?[{")};
+    if (hive_storage_is_text(str_from(source->format->name))) {
+        lister->listing->null_partition_text = STR(DEFAULT_PARTITION);
+    }
     lister->walk = (FileWalk){.arena = lister->arena, .view = protocol->view, .warnings = lister->warnings};
-    lister->file_partitions = (StrList){0};
+
     bool is_table =
-        source->table.data && glob_fixed_part(lister->arena, source->location).size == source->location.size;
+        source->table.data && location_fixed_part(lister->arena, source->location).size == source->location.size;
     return file_walk_configure(&lister->walk, source->options, source->semantics, err) &&
            (is_table ? list_table : list_path)(lister, err);
 }
 
-Listing *source_list(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
-                     const Warnings *warnings, Error *err) {
-    Lister lister = {.arena = arena, .catalog = catalog, .source = source, .chooser = chooser, .warnings = warnings};
-    lister.protocol = protocol_find(arena, glob_fixed_part(arena, source->location), err);
-    if (!lister.protocol || !protocol_read(lister.protocol, true, list_source, &lister, err)) {
-        return NULL;
+/* Unless a lock is held, the generation stays pinned until the request's arena is freed: until then data_file_open
+ * finds every listed file, and replaced files keep their room on the disk. */
+bool hive_list(const ListRequest *request, Listing *listing, Error *err) {
+    Arena *arena = request->arena;
+    Lister lister = {.arena = arena,
+                     .context = request->context,
+                     .catalog = catalog_registry_get(request->context->catalogs, request->source->catalog, err),
+                     .source = request->source,
+                     .chooser = request->chooser,
+                     .warnings = request->is_under_lock ? NULL : request->context->warnings,
+                     .listing = listing};
+    lister.protocol =
+        lister.catalog ? protocol_find(arena, location_fixed_part(arena, request->source->location), err) : NULL;
+    if (!lister.protocol) {
+        return false;
     }
-    if (catalog) {
-        read_set_note_listing(catalog, source, chooser, lister.listing);
-    }
-    return lister.listing;
-}
-
-Listing *source_list_unlocked(Arena *arena, Catalog *catalog, const Source *source, PartitionChooser chooser,
-                              Error *err) {
-    Lister lister = {.arena = arena, .catalog = catalog, .source = source, .chooser = chooser};
-    lister.protocol = protocol_find(arena, glob_fixed_part(arena, source->location), err);
-    return lister.protocol && list_source(lister.protocol, &lister, err) ? lister.listing : NULL;
-}
-
-bool source_reaches_subfolders(const Source *source) {
-    return subfolders_may_be_read(source) || strpbrk(source->location.data, "*?[{");
+    return request->is_under_lock ? list_source(lister.protocol, &lister, err)
+                                  : protocol_read(lister.protocol, true, list_source, &lister, err);
 }
 
 bool source_admits_name(Arena *scratch, const Source *source, Str name) {

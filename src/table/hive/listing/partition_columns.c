@@ -1,8 +1,8 @@
 /* partition_columns.c: Spark's rules for the types of partition values. */
 #include "table/hive/listing/partition_columns.h"
 
+#include "catalog/partition_path.h"
 #include "record/java_values.h"
-#include "table/hive/partition_path.h"
 #include "value/datetime/date_text.h"
 #include "value/number/decimal.h"
 #include "value/number/number_text.h"

@@ -1,4 +1,4 @@
-/* partition_columns.h: the partition columns of a bare path, from the names of its folders. Private to src/catalog. */
+/* partition_columns.h: the partition columns of a bare path, from the names of its folders. Private to table/hive. */
 #pragma once
 
 #include "table/hive/listing/file_walk.h"

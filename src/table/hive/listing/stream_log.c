@@ -1,7 +1,7 @@
 /* stream_log.c: a batch's file is the line "v1", and then a JSON object a line: {"path": ..., "action": "add"}. */
 #include "table/hive/listing/stream_log.h"
 
-#include "table/hive/partition_path.h"
+#include "catalog/partition_path.h"
 
 #include <ctype.h>
 #include <jansson.h>

@@ -1,11 +1,11 @@
-/* stream_log.h: the log that Structured Streaming keeps in the folder that it writes. Private to src/catalog.
+/* stream_log.h: the log that Structured Streaming keeps in the folder that it writes. Private to table/hive.
  *
  * A batch that failed or was run twice leaves files behind, so only those that the log lists hold the rows. It has a
  * file for each batch, named by its number; one named N.compact stands for all batches up to N. */
 #pragma once
 
 #include "table/hive/listing/file_view.h"
-#include "table/hive/source.h"
+#include "table/source.h"
 
 #define STREAM_LOG_FOLDER "_spark_metadata"
 

@@ -1,5 +1,5 @@
 /* folders.h: what a commit must know of folders on a disk: their subfolders and mounts, who may enter them,
- * and syncing them. Private to src/catalog. Paths are absolute and end in a NUL. */
+ * and syncing them. Private to table/hive. Paths are absolute and end in a NUL. */
 #pragma once
 
 #include "io/file_system.h"

@@ -2,7 +2,7 @@
 #include "table/hive/local/intent.h"
 
 #include "base/os/files.h"
-#include "catalog/edit.h"
+#include "table/hive/commit/record.h"
 #include "table/hive/listing/listing.h"
 #include "table/hive/local/folders.h"
 

@@ -1,4 +1,4 @@
-/* journal.h: planning the renames of a commit to a table's folder, and taking them through it. Private to src/catalog.
+/* journal.h: planning the renames of a commit to a table's folder, and taking them through it. Private to table/hive.
  *
  *   1. Under the table's exclusive lock, the caller plans the steps. Nothing moves yet.
  *   2. journal_prepare syncs them to the intent (intent.h), raises the generation, and runs them.

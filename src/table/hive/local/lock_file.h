@@ -1,4 +1,4 @@
-/* lock_file.h: locks on single bytes of a regular file. Private to src/catalog.
+/* lock_file.h: locks on single bytes of a regular file. Private to table/hive.
  *
  * These are the locks that NFS passes to its server, so they hold between machines; a lock on a folder does not. Each
  * belongs to its descriptor, so two threads of one process exclude each other, and it ends when that is closed or the

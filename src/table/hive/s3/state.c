@@ -2,9 +2,9 @@
 #include "table/hive/s3/state.h"
 
 #include "base/hash.h"
-#include "catalog/edit.h"
+#include "catalog/partition_path.h"
 #include "io/file_scope.h"
-#include "table/hive/partition_path.h"
+#include "table/hive/commit/record.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

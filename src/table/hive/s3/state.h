@@ -1,4 +1,4 @@
-/* state.h: the one object in which the readers and writers of a table in an object store meet. Private to src/catalog.
+/* state.h: the one object in which the readers and writers of a table in an object store meet. Private to table/hive.
  *
  *     shop/orders/dt=1/part-0.parquet       the root is `orders`, also for a write to the partition's path
  *     shop/.orders.firesteel/               its control folder; `.firesteel` inside a root that is a whole bucket

@@ -1,7 +1,7 @@
 /* write_lock.c: taking the lock, from a dead writer if need be, and clearing up under it. */
 #include "table/hive/s3/write_lock.h"
 
-#include "io/s3/backoff.h"
+#include "io/http/backoff.h"
 
 enum {
     FIRST_PAUSE = 5, /* milliseconds, as is the next */

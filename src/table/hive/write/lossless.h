@@ -11,20 +11,21 @@
  * Each check fails with UNSUPPORTED_FEATURE.LOSSY_REWRITE. */
 #pragma once
 
-#include "command/dml/write.h"
+#include "table/hive/commit/commit.h"
 
-struct Lossless {
+typedef struct Lossless {
+    FileRewrite rewrite;
     const Source *source; /* as the table is read */
-    uint64_t size;        /* of the old files */
-    Str *unparsed_in;     /* for each data column, a file in which it has a value that does not parse, or absent */
-};
+
+    Str *unparsed_in; /* for each data column, a file in which it has a value that does not parse, or absent */
+} Lossless;
 
 /* Of the files that `source` lists. */
-MUST_USE const Lossless *lossless_check_old_files(Command *command, const Source *source, Error *err);
+MUST_USE const Lossless *lossless_check_old_files(const TableContext *context, const Source *source, Error *err);
 /* The target's options, changed so that they lose as little as the format allows. */
 Options lossless_write_options(Arena *arena, const Source *target);
 /* Whether the new files need their checksums. */
 bool lossless_reads_back(const Lossless *lossless);
 /* The location of `target` is the staging folder. */
-MUST_USE bool lossless_check_new_files(Command *command, const Lossless *lossless, const Source *target,
-                                       WrittenFiles files, Error *err);
+MUST_USE bool lossless_check_new_files(const TableContext *context, const Lossless *lossless, const Source *target,
+                                       StagedFiles files, Error *err);

@@ -1,5 +1,5 @@
-/* storage.c: the table of Hive's storage classes. */
-#include "table/hive/storage.h"
+/* hive_storage.c: the table of Hive's storage classes. */
+#include "catalog/hive_storage.h"
 
 #define HIVE "org.apache.hadoop.hive."
 #define TEXT_FILES                                                                                                     \

@@ -20,9 +20,11 @@ bool partition_storage_equal(PartitionStorage a, PartitionStorage b);
 bool partition_storage_is_compatible(Arena *scratch, const Table *table, const PartitionStorage *a,
                                      const PartitionStorage *b);
 
-/* `source`, which is of `table`, for the files of such a partition: `source` itself if nothing differs. */
-MUST_USE const Source *partition_source(Arena *arena, const Source *source, const Table *table,
-                                        const PartitionStorage *storage, Error *err);
+/* The table as if all of it were stored so. */
+Table partition_storage_as_table(Arena *arena, const Table *table, const PartitionStorage *storage);
+/* `below`, with each option of `above` set. */
+Options partition_storage_overlay(Arena *arena, Options below, Options above);
+bool partition_storage_includes(Options all, Options some);
 
 /* The partitions under `prefix`, sorted, for which a write must make files otherwise than for the table. A partition
  * whose rows it `replaces` takes the table's storage instead, if the catalog can change that along with the files. */

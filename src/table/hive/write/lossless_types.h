@@ -1,7 +1,7 @@
 /* lossless_types.h: whether a table's declared type holds all that a file has. For lossless.c. */
 #pragma once
 
-#include "table/hive/source.h"
+#include "table/source.h"
 
 /* Absent if it does; else a clause that says what it does not hold. `stored` is the file's own schema. Without
  * `has_types`, as where that was inferred from text, only the names of columns and fields count. */

@@ -1,10 +1,11 @@
 /* lossless.c: reading the old files of a rewrite for what it would drop, and the new ones for what it changed. */
-#include "command/dml/rows/lossless.h"
+#include "table/hive/write/lossless.h"
 
-#include "command/dml/rows/lossless_types.h"
 #include "format/formats.h"
 #include "table/hive/listing/data_file_set.h"
 #include "table/hive/listing/listing.h"
+#include "table/hive/write/lossless_types.h"
+#include "table/snapshot.h"
 #include "vector/compare.h"
 
 /* Enough that a line with more fields than the table shows one, though some are empty. */
@@ -85,7 +86,7 @@ static bool read_file(const FileCheck *check, Options options, const Type *schem
 
 typedef struct FileChecks FileChecks;
 struct FileChecks {
-    Command *command;
+    const TableContext *statement;
     const Source *source;
     size_t count;
     bool (*run)(const FileChecks *checks, size_t index, FileCheck *check); /* sets the path and opens the file */
@@ -102,9 +103,9 @@ static void run_check(void *context, size_t index) {
     if (atomic_load(&checks->failed)) {
         return;
     }
-    FileCheck check = {.arena = arena_create(checks->command->session->engine->budget, &err),
+    FileCheck check = {.arena = arena_create(arena_budget(checks->statement->arena), &err),
                        .source = checks->source,
-                       .cancel = checks->command->cancel,
+                       .cancel = checks->statement->cancel,
                        .flags = checks->flags + index * checks->source->data_schema->fields.count,
                        .err = &err};
     bool ok = check.arena && checks->run(checks, index, &check) && arena_check(check.arena, &err);
@@ -117,9 +118,9 @@ static void run_check(void *context, size_t index) {
 
 static bool run_checks(FileChecks *checks, Error *err) {
     checks->flags =
-        ARENA_ARRAY(checks->command->arena, bool, checks->count * checks->source->data_schema->fields.count);
+        ARENA_ARRAY(checks->statement->arena, bool, checks->count * checks->source->data_schema->fields.count);
     checks->err = err;
-    thread_pool_run(checks->command->session->engine->executor->pool, checks->count, run_check, checks);
+    thread_pool_run(checks->statement->pool, checks->count, run_check, checks);
     return !atomic_load(&checks->failed);
 }
 
@@ -274,22 +275,24 @@ static bool check_old_file(const FileChecks *checks, size_t index, FileCheck *ch
            check_timestamps(check);
 }
 
-const Lossless *lossless_check_old_files(Command *command, const Source *source, Error *err) {
+const Lossless *lossless_check_old_files(const TableContext *context, const Source *source, Error *err) {
     size_t columns = source->data_schema->fields.count;
-    Lossless *lossless = ARENA_NEW(command->arena, Lossless);
-    *lossless = (Lossless){.source = source, .unparsed_in = ARENA_ARRAY(command->arena, Str, columns)};
-    Arena *pin = arena_child(command->arena);
-    const Listing *listing = source_list(pin, command->session->catalog, source, (PartitionChooser){0}, NULL, err);
-    FileChecks checks = {.command = command, .source = source, .run = check_old_file, .context = listing};
+    Lossless *lossless = ARENA_NEW(context->arena, Lossless);
+    *lossless = (Lossless){.source = source, .unparsed_in = ARENA_ARRAY(context->arena, Str, columns)};
+    Arena *pin = arena_child(context->arena);
+    TableContext quiet = *context;
+    quiet.warnings = NULL;
+    const Listing *listing = source_list(&(ListRequest){.context = &quiet, .arena = pin, .source = source}, err);
+    FileChecks checks = {.statement = context, .source = source, .run = check_old_file, .context = listing};
     checks.count = listing ? listing->files.count : 0;
     bool ok = listing && run_checks(&checks, err);
     for (size_t at = 0; ok && at < checks.count * columns; at++) {
         if (checks.flags[at] && !lossless->unparsed_in[at % columns].data) {
-            lossless->unparsed_in[at % columns] = arena_str(command->arena, listing->files.items[at / columns].path);
+            lossless->unparsed_in[at % columns] = arena_str(context->arena, listing->files.items[at / columns].path);
         }
     }
     for (size_t at = 0; at < checks.count; at++) {
-        lossless->size += listing->files.items[at].status.size;
+        lossless->rewrite.size += listing->files.items[at].status.size;
     }
     arena_free(pin);
     return ok ? lossless : NULL;
@@ -343,7 +346,7 @@ static bool has_null(const Vector *vector, size_t row) {
 typedef struct NewFiles {
     const Lossless *lossless;
     const Source *target;
-    WrittenFiles files;
+    StagedFiles files;
 } NewFiles;
 
 typedef struct RewriteCheck {
@@ -375,7 +378,7 @@ static bool sum_batch(const FileCheck *check, const Batch *batch, void *context)
 
 static bool check_new_file(const FileChecks *checks, size_t index, FileCheck *check) {
     const NewFiles *staged = checks->context;
-    WrittenFile written = staged->files.items[index];
+    StagedFile written = staged->files.items[index];
     const Source *own = source_of_partition(staged->target, written.partition);
     const Source *source = check->source = own == staged->target ? check->source : own;
     if (!source_admits_name(check->arena, source, written.name)) {
@@ -394,10 +397,10 @@ static bool check_new_file(const FileChecks *checks, size_t index, FileCheck *ch
                    STR("some rows would not read back as they are, with the table's format and options"), check->err));
 }
 
-bool lossless_check_new_files(Command *command, const Lossless *lossless, const Source *target, WrittenFiles files,
-                              Error *err) {
+bool lossless_check_new_files(const TableContext *context, const Lossless *lossless, const Source *target,
+                              StagedFiles files, Error *err) {
     NewFiles staged = {.lossless = lossless, .target = target, .files = files};
-    FileChecks checks = {.command = command,
+    FileChecks checks = {.statement = context,
                          .source = lossless->source,
                          .count = files.count,
                          .run = check_new_file,

@@ -1,5 +1,5 @@
 /* partition_path.c: Hive's escaping of partition values. */
-#include "table/hive/partition_path.h"
+#include "catalog/partition_path.h"
 
 #include "value/utf8.h"
 #include "vector/value_text.h"

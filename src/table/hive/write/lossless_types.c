@@ -1,5 +1,5 @@
 /* lossless_types.c: comparing a file's types and text with those that the table declares. */
-#include "command/dml/rows/lossless_types.h"
+#include "table/hive/write/lossless_types.h"
 
 #include <ctype.h>
 

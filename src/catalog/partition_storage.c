@@ -1,8 +1,8 @@
 /* partition_storage.c: laying a partition's properties over its table's. */
-#include "table/hive/partition_storage.h"
+#include "catalog/partition_storage.h"
 
+#include "catalog/hive_storage.h"
 #include "catalog/store.h"
-#include "table/hive/storage.h"
 
 PartitionStorage partition_storage_or_tables(const Table *table, const PartitionStorage *storage) {
     return storage ? *storage : (PartitionStorage){.provider = table->provider, .options = table->options};
@@ -17,7 +17,7 @@ const PartitionStorage *partition_storage_copy(Arena *arena, const PartitionStor
     return arena_copy(arena, &copy, sizeof(copy));
 }
 
-static bool includes(Options all, Options some) {
+bool partition_storage_includes(Options all, Options some) {
     for (const Option *wanted = some.items; wanted < some.items + some.count; wanted++) {
         const Option *found = all.items;
         while (found < all.items + all.count && !str_equal_fold(found->key, wanted->key)) {
@@ -31,30 +31,31 @@ static bool includes(Options all, Options some) {
 }
 
 bool partition_storage_equal(PartitionStorage a, PartitionStorage b) {
-    return str_equal(a.provider, b.provider) && a.options.count == b.options.count && includes(a.options, b.options);
+    return str_equal(a.provider, b.provider) && a.options.count == b.options.count &&
+           partition_storage_includes(a.options, b.options);
 }
 
-static Options overlaid(Arena *arena, Options below, Options above) {
+Options partition_storage_overlay(Arena *arena, Options below, Options above) {
     for (size_t at = 0; at < above.count; at++) {
         below = options_with(arena, below, above.items[at].key, above.items[at].value);
     }
     return below;
 }
 
-/* The table as if all of it were stored so. Only text depends on properties: the other formats describe themselves. */
-static Table table_stored_as(Arena *arena, const Table *table, const PartitionStorage *storage) {
+/* Only text depends on properties: the other formats describe themselves. */
+Table partition_storage_as_table(Arena *arena, const Table *table, const PartitionStorage *storage) {
     Table like = *table;
     if (storage) {
         like.provider = storage->provider;
     }
     if (storage && hive_storage_is_text(storage->provider)) {
-        like.options = overlaid(arena, table->options, storage->options);
+        like.options = partition_storage_overlay(arena, table->options, storage->options);
     }
     return like;
 }
 
 static PartitionStorage effective_storage(Arena *arena, const Table *table, const PartitionStorage *storage) {
-    Table like = table_stored_as(arena, table, storage);
+    Table like = partition_storage_as_table(arena, table, storage);
     return (PartitionStorage){.provider = like.provider, .options = table_format_options(arena, &like)};
 }
 
@@ -64,32 +65,13 @@ bool partition_storage_is_compatible(Arena *scratch, const Table *table, const P
            partition_storage_equal(effective_storage(scratch, table, a), effective_storage(scratch, table, b));
 }
 
-/* `source` may be older than `table`, and has the session's settings among its options. */
-const Source *partition_source(Arena *arena, const Source *source, const Table *table, const PartitionStorage *storage,
-                               Error *err) {
-    Table like = table_stored_as(arena, table, storage);
-    const Source *own = table_source(arena, &like, source->semantics, err);
-    if (!own) {
-        return NULL;
-    }
-    bool has_same_format = own->format == source->format;
-    if (has_same_format && (!hive_storage_is_text(like.provider) || includes(source->options, own->options))) {
-        return source;
-    }
-    Source changed = *source;
-    changed.format = own->format;
-    changed.options = overlaid(arena, source->options, own->options);
-    changed.partition_sources = (PartitionSources){0};
-    return arena_copy(arena, &changed, sizeof(changed));
-}
-
 /* Only a metastore can give a table of another format than text an unlike partition, and to look for one would cost
  * each write a call for every few hundred partitions. The commit refuses to write into one. */
 bool catalog_list_unlike_partitions(Catalog *catalog, Arena *arena, const Table *table, Str prefix, bool replaces,
                                     PartitionList *partitions, Error *err) {
     *partitions = (PartitionList){0};
     bool may_have_some = table->partition_schema->fields.count && hive_storage_is_text(table->provider);
-    if (!may_have_some || (replaces && !catalog->store->kind->is_remote)) {
+    if (!may_have_some || (replaces && catalog_capabilities(catalog).has_transactions)) {
         return true;
     }
     PartitionList all;

@@ -1,10 +1,8 @@
-/* table_changes.c: creating, altering, renaming and dropping tables and partitions, together with their folders. */
-#include "catalog/table_changes.h"
+/* ddl.c: creating, altering, renaming and dropping tables and partitions, together with their folders. */
+#include "table/hive/provider.h"
 
 #include "catalog/store.h"
-#include "table/hive/commit/read_set.h"
 #include "table/hive/foreign_tables.h"
-#include "table/hive/listing/file_walk.h"
 #include "table/hive/listing/listing.h"
 #include "table/hive/removal.h"
 
@@ -34,7 +32,7 @@ static bool change_begin(Change *change, Arena *scratch, CatalogEdit edit, Error
 static void remove_empty_parents(Arena *arena, const Table *table, PartitionList partitions) {
     for (size_t at = 0; table->kind == TABLE_MANAGED && at < partitions.count; at++) {
         Str folder = path_parent(arena, path_join(arena, table->location, partitions.items[at].name));
-        while (!path_is_object(folder) && folder.size > table->location.size && rmdir(folder.data) == 0) {
+        while (path_has(folder, FILES_ARE_LOCAL) && folder.size > table->location.size && rmdir(folder.data) == 0) {
             folder = path_parent(arena, folder);
         }
     }
@@ -94,64 +92,25 @@ static bool move_by_store(Arena *scratch, CatalogEdit edit, Str target, const Ta
     return change_end(&change, planned, err) && change_end(&change, change_begin(&change, scratch, edit, err), err);
 }
 
-static bool is_vacated(const Catalog *catalog, Str location) {
-    bool found = false;
-    for (size_t at = 0; at < catalog->vacated.count; at++) {
-        found |= str_equal(catalog->vacated.items[at], location);
-    }
-    return found;
-}
-
 /* ---- Tables. ---- */
 
 /* The location may also be a file or a glob. */
 static bool make_external_folder(Arena *scratch, Str location, Error *err) {
     FileStatus status;
-    location = glob_fixed_part(scratch, location);
+    location = location_fixed_part(scratch, location);
     return path_status(location.data, &status, err) && (status.exists || folder_create(location.data, err));
 }
 
-bool catalog_create_table(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions, Error *err) {
-    Table placed = *table;
-    CatalogEdit edit = {.catalog = catalog, .table = &placed, .adds_table = true, .put = partitions};
-    if (!entry_check_free(catalog, scratch, table->database, table->name, err)) {
-        return false;
-    }
-    if (table->kind != TABLE_MANAGED) {
-        return (table->kind == TABLE_VIEW || catalog->is_dry_run ||
-                make_external_folder(scratch, table->location, err)) &&
-               edit_apply(scratch, &edit, err);
-    }
-    if (!placed.location.data &&
-        !catalog_default_location(catalog, scratch, table->database, table->name, &placed.location, err)) {
-        return false;
-    }
-    if (catalog->is_dry_run) {
-        return (is_vacated(catalog, placed.location) || location_check_free(scratch, placed.location, &placed, err)) &&
-               edit_apply(scratch, &edit, err);
+bool hive_create(Arena *scratch, const CatalogEdit *edit, Error *err) {
+    const Table *table = edit->table;
+    if (table->kind == TABLE_EXTERNAL) {
+        return make_external_folder(scratch, table->location, err) && edit_apply(scratch, edit, err);
     }
     Change change;
-    bool planned = change_begin(&change, scratch, edit, err) &&
-                   protocol_check_unused(change.protocol, placed.location, &placed, err) &&
+    bool planned = change_begin(&change, scratch, *edit, err) &&
+                   protocol_check_unused(change.protocol, table->location, table, err) &&
                    protocol_make_folder(change.protocol, change.protocol->location, err);
     return change_end(&change, planned, err);
-}
-
-/* Those whose place would change if the table's did, each with the place that it has when the table is at `location`.
- */
-static PartitionList partitions_under(Arena *arena, const Table *table, PartitionList all, Str location) {
-    PartitionList moved = {0};
-    for (size_t at = 0; at < all.count; at++) {
-        Str place = partition_location(arena, table, all.items[at]);
-        if (path_is_within(place, table->location)) {
-            Str rest = str_slice(place, table->location.size, place.size);
-            list_push(arena, &moved,
-                      (Partition){.name = all.items[at].name,
-                                  .location = arena_format(arena, "%s%.*s", location.data, STR_ARG(rest)),
-                                  .storage = all.items[at].storage});
-        }
-    }
-    return moved;
 }
 
 /* A metastore cannot compare and change in one step, so the table's lock keeps other writers from between the two. */
@@ -166,21 +125,14 @@ static bool alter_under_lock(Arena *scratch, const CatalogEdit *edit, Error *err
     return ok;
 }
 
-bool catalog_alter_table(Catalog *catalog, Arena *scratch, const Table *table, const Table *changed, Error *err) {
-    CatalogEdit edit = {.catalog = catalog, .table = table, .replacement = changed, .new_location = changed->location};
-    if (catalog->store->kind->is_remote) { /* which keeps the whole location of every partition */
-        bool can_lock = table->kind != TABLE_VIEW && location_may_be_writable(scratch, table->location);
-        return can_lock ? alter_under_lock(scratch, &edit, err) : edit_apply(scratch, &edit, err);
+bool hive_alter(Arena *scratch, const CatalogEdit *edit, Error *err) {
+    CatalogEdit whole = *edit;
+    if (!edit_keep_partition_places(scratch, &whole, err)) {
+        return false;
     }
-    if (!str_equal(table->location, changed->location)) {
-        PartitionQuery all = {.prefix = STR("")};
-        if (!catalog_query_partitions(catalog, scratch, table, &all, &edit.put, err)) {
-            return false;
-        }
-        read_set_note_partitions(catalog, table, &all, edit.put);
-        edit.put = partitions_under(scratch, table, edit.put, table->location);
-    }
-    return edit_apply(scratch, &edit, err);
+    bool needs_lock = !catalog_capabilities(edit->catalog).has_transactions &&
+                      location_may_be_writable(scratch, edit->table->location);
+    return needs_lock ? alter_under_lock(scratch, &whole, err) : edit_apply(scratch, &whole, err);
 }
 
 static bool plan_table_move(Change *change, Error *err) {
@@ -193,66 +145,52 @@ static bool plan_table_move(Change *change, Error *err) {
         !catalog_list_partitions(edit->catalog, change->arena, edit->table, STR(""), &edit->put, err)) {
         return false;
     }
-    edit->put = partitions_under(change->arena, edit->table, edit->put, edit->new_location);
+    edit->put = partitions_moved_to(change->arena, edit->table, edit->put, edit->new_location);
     return protocol_retire(change->protocol, real, err) &&
            protocol_move_followed(change->protocol, change->protocol->location, real, err);
 }
 
-/* Whether a change that takes the table away from its folder has no files to see to. */
-static bool leaves_files(Catalog *catalog, const Table *table) {
-    if (table->kind == TABLE_MANAGED && catalog->is_dry_run) {
-        list_push(catalog->arena, &catalog->vacated, arena_str(catalog->arena, table->location));
+bool hive_rename(Arena *scratch, const CatalogEdit *edit, Error *err) {
+    if (edit->table->kind != TABLE_MANAGED) {
+        return edit_apply(scratch, edit, err);
     }
-    return table->kind != TABLE_MANAGED || catalog->is_dry_run;
-}
-
-bool catalog_rename_table(Catalog *catalog, Arena *scratch, const Table *table, Str new_name, Error *err) {
-    CatalogEdit edit = {.catalog = catalog, .table = table, .new_name = new_name};
-    if (leaves_files(catalog, table)) {
-        return edit_apply(scratch, &edit, err);
-    }
-    if (!entry_check_free(catalog, scratch, table->database, new_name, err) ||
-        !catalog_default_location(catalog, scratch, table->database, new_name, &edit.new_location, err) ||
-        !location_check_free(scratch, edit.new_location, &(Table){.database = table->database, .name = new_name},
-                             err)) {
+    Catalog *catalog = edit->catalog;
+    CatalogEdit move = *edit;
+    Table renamed = {.database = edit->table->database, .name = edit->new_name};
+    if (!entry_check_free(catalog, scratch, renamed.database, renamed.name, err) ||
+        !catalog_default_location(catalog, scratch, renamed.database, renamed.name, &move.new_location, err) ||
+        !location_check_free(scratch, move.new_location, &renamed, err)) {
         return false;
     }
-    if (catalog->store->kind->is_remote) {
-        return move_by_store(scratch, edit, edit.new_location, &(Table){.database = table->database, .name = new_name},
-                             err);
+    if (catalog_capabilities(catalog).moves_folders) {
+        return move_by_store(scratch, move, move.new_location, &renamed, err);
     }
     Change change;
-    return change_end(&change, change_begin(&change, scratch, edit, err) && plan_table_move(&change, err), err);
+    return change_end(&change, change_begin(&change, scratch, move, err) && plan_table_move(&change, err), err);
 }
 
-static bool drop_table(Catalog *catalog, Arena *scratch, const Table *table, RemovalKind kind, Error *err) {
-    CatalogEdit edit = {.catalog = catalog, .table = table, .removes_table = true};
-    if (leaves_files(catalog, table)) {
-        return edit_apply(scratch, &edit, err);
+static bool check_drop(const Change *change, Error *err) {
+    RemovalKind kind = change->edit.removes_database ? REMOVAL_OF_DATABASE : REMOVAL_OF_TABLE;
+    return check_not_called_external(change, err) && check_table_removal(change, kind, err);
+}
+
+bool hive_drop(Arena *scratch, const CatalogEdit *edit, Error *err) {
+    if (edit->table->kind != TABLE_MANAGED) {
+        return edit_apply(scratch, edit, err);
     }
     Change change;
-    bool planned = change_begin(&change, scratch, edit, err) && check_not_called_external(&change, err) &&
-                   check_table_removal(&change, kind, err) &&
+    bool planned = change_begin(&change, scratch, *edit, err) && check_drop(&change, err) &&
                    protocol_retire(change.protocol, change.protocol->location, err);
     return change_end(&change, planned, err);
 }
 
-bool catalog_drop_table(Catalog *catalog, Arena *scratch, const Table *table, Error *err) {
-    return drop_table(catalog, scratch, table, REMOVAL_OF_TABLE, err);
-}
-
-bool table_drop_with_database(Catalog *catalog, Arena *scratch, const Table *table, Error *err) {
-    return drop_table(catalog, scratch, table, REMOVAL_OF_DATABASE, err);
-}
-
-bool table_check_droppable_with_database(Catalog *catalog, Arena *scratch, const Table *table, Error *err) {
-    if (!table_check_supported(table, err) || table->kind != TABLE_MANAGED) {
-        return !table->unsupported.data;
+bool hive_check_drop(Arena *scratch, const CatalogEdit *edit, Error *err) {
+    if (edit->table->kind != TABLE_MANAGED) {
+        return true;
     }
-    Change change = {.arena = arena_child(scratch), .edit = {.catalog = catalog, .table = table}};
-    change.protocol = protocol_find(change.arena, table->location, err);
-    bool ok = change.protocol && check_not_called_external(&change, err) &&
-              check_table_removal(&change, REMOVAL_OF_DATABASE, err);
+    Change change = {.arena = arena_child(scratch), .edit = *edit};
+    change.protocol = protocol_find(change.arena, edit->table->location, err);
+    bool ok = change.protocol && check_drop(&change, err);
     arena_free(change.arena);
     return ok;
 }
@@ -329,8 +267,7 @@ static bool plan_partitions(const Change *change, PartitionChange wanted, Error 
     return ok && plan_truncation(change, wanted.emptied, err);
 }
 
-bool catalog_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change,
-                               Error *err) {
+bool hive_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change, Error *err) {
     CatalogEdit edit = {.catalog = catalog, .table = table, .removed = change.forgotten, .put = change.put};
     list_append(scratch, &edit.removed, change.dropped);
     bool removes_files = change.emptied.count || (table->kind == TABLE_MANAGED && change.dropped.count);
@@ -358,8 +295,8 @@ static bool plan_partition_move(const Change *change, Partition from, Partition 
                                protocol_move_followed(change->protocol, source, target, err)));
 }
 
-bool catalog_rename_partition(Catalog *catalog, Arena *scratch, const Table *table, Partition partition, Str new_name,
-                              Error *err) {
+bool hive_rename_partition(Catalog *catalog, Arena *scratch, const Table *table, Partition partition, Str new_name,
+                           Error *err) {
     bool moves = table->kind == TABLE_MANAGED && !partition.location.data;
     Partition renamed = {.name = new_name,
                          .location = moves ? (Str){0} : partition_location(scratch, table, partition),
@@ -372,7 +309,7 @@ bool catalog_rename_partition(Catalog *catalog, Arena *scratch, const Table *tab
     if (catalog->is_dry_run) {
         return edit_apply(scratch, &edit, err);
     }
-    if (catalog->store->kind->is_remote && table->kind == TABLE_MANAGED) {
+    if (catalog_capabilities(catalog).moves_folders && table->kind == TABLE_MANAGED) {
         return move_by_store(scratch, edit, path_join(scratch, table->location, new_name), table, err);
     }
     Change change;
