@@ -1,4 +1,4 @@
-/* bytes_cluster.c: each thread is a node. A task shares no pointer with the driver but those to its parcels, which lie
+/* bytes_cluster.c: each thread is a node. A task shares no pointer with the driver but those to its objects, which lie
  * in pages that cannot be written. */
 #include "base/memory/growable.h"
 #include "cluster/cluster.h"
@@ -11,13 +11,13 @@ typedef struct BytesCluster {
     Cluster cluster;
     ThreadPool *pool;
     Budget *budget;
-    pthread_mutex_t lock; /* over the parcels */
+    pthread_mutex_t lock; /* over the objects */
     Growable objects;     /* a Str for each id */
 } BytesCluster;
 
 typedef struct BytesStageRun {
     BytesCluster *cluster;
-    const StageDescriptor *order;
+    const StageDescriptor *descriptor;
     pthread_mutex_t lock; /* over the calls of `receive`, and the rest */
     bool failed;
     Error failure;
@@ -47,25 +47,25 @@ static bool store_object(BytesCluster *cluster, ShuffleObjectId id, Str bytes, E
 }
 
 static bool run_task(BytesStageRun *running, TaskServer *server, size_t task, uint32_t node, Arena *arena, Error *err) {
-    const StageDescriptor *order = running->order;
-    TaskRequest request = {.stage = order->bytes,
-                           .order = order->tasks[task].bytes,
+    const StageDescriptor *descriptor = running->descriptor;
+    TaskRequest request = {.stage = descriptor->bytes,
+                           .task = descriptor->tasks[task].bytes,
                            .objects = {0},
-                           .object_count = order->object_count,
-                           .cancel = order->cancel};
-    for (size_t at = 0; at < order->tasks[task].objects.count; at++) {
+                           .object_count = descriptor->object_count,
+                           .cancel = descriptor->cancel};
+    for (size_t at = 0; at < descriptor->tasks[task].objects.count; at++) {
         list_push(arena, &request.objects,
-                  find_object(running->cluster, order->tasks[task].objects.items[at].id, false));
+                  find_object(running->cluster, descriptor->tasks[task].objects.items[at].id, false));
     }
     TaskAnswer answer = task_server_run(server, &request, arena);
-    for (uint32_t at = 0; at < order->object_count; at++) {
-        ShuffleObjectId id = order->first_object + task * order->object_count + at;
+    for (uint32_t at = 0; at < descriptor->object_count; at++) {
+        ShuffleObjectId id = descriptor->first_object + task * descriptor->object_count + at;
         if (answer.objects[at].size && !store_object(running->cluster, id, answer.objects[at], err)) {
             return false;
         }
     }
     pthread_mutex_lock(&running->lock);
-    order->receive(order->context, task, node, answer.report);
+    descriptor->receive(descriptor->context, task, node, answer.report);
     pthread_mutex_unlock(&running->lock);
     return true;
 }
@@ -76,7 +76,8 @@ static void run_node(void *context, size_t node) {
     Arena *arena = arena_create(running->cluster->budget, &err);
     TaskServer *server = arena ? task_server_new(arena) : NULL;
     bool ok = server;
-    for (size_t task = node; ok && task < running->order->task_count; task += running->cluster->cluster.parallelism) {
+    for (size_t task = node; ok && task < running->descriptor->task_count;
+         task += running->cluster->cluster.parallelism) {
         Arena *own = arena_child(arena);
         ok = run_task(running, server, task, (uint32_t)node, own, &err);
         arena_free(own);
@@ -90,9 +91,10 @@ static void run_node(void *context, size_t node) {
     }
 }
 
-static bool run(Cluster *self, const StageDescriptor *order, UNUSED Arena *scratch, Error *err) {
-    BytesStageRun running = {.cluster = (BytesCluster *)self, .order = order, .lock = PTHREAD_MUTEX_INITIALIZER};
-    thread_pool_run(running.cluster->pool, MIN(self->parallelism, order->task_count), run_node, &running);
+static bool run(Cluster *self, const StageDescriptor *descriptor, UNUSED Arena *scratch, Error *err) {
+    BytesStageRun running = {
+        .cluster = (BytesCluster *)self, .descriptor = descriptor, .lock = PTHREAD_MUTEX_INITIALIZER};
+    thread_pool_run(running.cluster->pool, MIN(self->parallelism, descriptor->task_count), run_node, &running);
     if (running.failed) {
         *err = running.failure;
     }

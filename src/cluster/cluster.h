@@ -1,14 +1,14 @@
 /* cluster.h: the executor whose tasks share no memory with the driver, and what it asks of a cluster.
  *
  *     driver                         cluster                          worker
- *     stage, and an order per task  ─────────────────────────────►    task_server.h
- *                                    parcels that the order names ─►
- *                                    parcels that the task made   ◄─
+ *     stage, a descriptor per task  ─────────────────────────────►    task_server.h
+ *                                    objects that the task reads  ─►
+ *                                    objects that the task made   ◄─
  *     a report per task             ◄─────────────────────────────
  *
- * A parcel (shuffle_object.h) is some of one task's blocks, as one object in the cluster's store. The driver holds only
- * a stub for each block, and fetches a parcel only if it reads the rows itself. A cluster that loses a parcel runs its
- * task again, from the same bytes. Readers then check that it holds what the driver was first told. */
+ * A shuffle object (shuffle_object.h) is some of one task's blocks, as one object in the cluster's store. The driver
+ * holds only a stub for each block, and fetches an object only if it reads the rows itself. A cluster that loses an
+ * object runs its task again, from the same bytes. Readers then check that it holds what the driver was first told. */
 #pragma once
 
 #include "rdd/executor.h"
@@ -31,7 +31,7 @@ typedef struct StageDescriptor {
     Str bytes;
     const TaskDescriptor *tasks;
     size_t task_count;
-    /* Each task makes this many parcels, numbered on from those of the task before it. */
+    /* Each task makes this many objects, numbered on from those of the task before it. */
     uint32_t object_count;
     ShuffleObjectId first_object;
     const Cancel *cancel;
@@ -46,10 +46,10 @@ struct Cluster {
     size_t parallelism;
     size_t task_memory; /* the budget of each task; 0 if they share the driver's */
     /* Returns when no task is running. Tasks after one that reports a failure may give no report. */
-    bool (*run)(Cluster *self, const StageDescriptor *order, Arena *scratch, Error *err);
+    bool (*run)(Cluster *self, const StageDescriptor *descriptor, Arena *scratch, Error *err);
     /* A copy in `arena`. */
     bool (*fetch)(Cluster *self, ShuffleObjectId object, Arena *arena, Str *bytes, Error *err);
-    /* A parcel that was never made is ignored. */
+    /* An object that was never made is ignored. */
     void (*release)(Cluster *self, ShuffleObjectId object);
     bool (*node_is_lost)(Cluster *self, uint32_t node);
     bool (*carry)(Cluster *self, Str folder, Error *err); /* optional; as in Executor */
@@ -58,5 +58,5 @@ struct Cluster {
 /* Its blocks may outlive `arena`'s deferred calls only to be freed. */
 Executor *executor_on_cluster(Arena *arena, Cluster *cluster, ThreadPool *pool);
 
-/* For tests: a cluster of this process's threads, whose parcels cannot be written to. */
+/* For tests: a cluster of this process's threads, whose objects cannot be written to. */
 Cluster *cluster_in_process(Arena *arena, ThreadPool *pool);

@@ -1,4 +1,4 @@
-/* cluster_executor.c: sends a stage's orders, and turns the reports into the stage's output. */
+/* cluster_executor.c: sends a stage's task descriptors, and turns the reports into the stage's output. */
 #include "cluster/stubs.h"
 #include "cluster/task_descriptor.h"
 #include "cluster/task_report.h"
@@ -8,8 +8,8 @@
 typedef struct ClusterExecutor {
     Executor executor;
     Cluster *cluster;
-    Depot *depot;
-    atomic_uint_fast64_t next_parcel;
+    ObjectStore *store;
+    atomic_uint_fast64_t next_object;
 } ClusterExecutor;
 
 typedef struct ClusterStageRun {
@@ -19,9 +19,9 @@ typedef struct ClusterStageRun {
     Arena *arena;
     TaskPartitions tasks;
     ShuffleLayout layout;
-    StageDescriptor order;
+    StageDescriptor descriptor;
     BlockList *blocks; /* of each task */
-    bool *has_stubs;   /* for each parcel */
+    bool *has_stubs;   /* for each object */
     PartitionNumbers nodes;
     size_t reports;
     size_t failed_task; /* the earliest, or SIZE_MAX */
@@ -30,17 +30,17 @@ typedef struct ClusterStageRun {
 
 static bool take_objects(ClusterStageRun *running, size_t task, uint32_t node, ByteReader *in, Arena *scratch,
                          Error *err) {
-    const StageDescriptor *order = &running->order;
+    const StageDescriptor *descriptor = &running->descriptor;
     while (in->next < in->end && !in->failed) {
-        uint64_t number = bytes_get_number(in), position = task * order->object_count + number;
+        uint64_t number = bytes_get_number(in), position = task * descriptor->object_count + number;
         bool is_own = number == 0 && running->layout.own_buckets > 0;
-        ShuffleObject object = {.id = order->first_object + position,
-                                .cohort = order->first_object + (is_own ? position : number),
+        ShuffleObject object = {.id = descriptor->first_object + position,
+                                .bucket_group = descriptor->first_object + (is_own ? position : number),
                                 .node = node};
         object.size = bytes_get_number(in);
         object.fingerprint = bytes_get_number(in);
         running->has_stubs[position] = true;
-        if (!stubs_make(running->executor->depot, object, bytes_get_str(in, scratch), running->arena,
+        if (!stubs_make(running->executor->store, object, bytes_get_str(in, scratch), running->arena,
                         &running->blocks[task], err)) {
             return false;
         }
@@ -53,9 +53,9 @@ static void count_traffic(ClusterStageRun *running, size_t task, uint32_t node) 
     if (!figures) {
         return;
     }
-    const TaskDescriptor *order = &running->order.tasks[task];
-    for (size_t at = 0; at < order->objects.count; at++) {
-        const ShuffleObjectUse *object = &order->objects.items[at];
+    const TaskDescriptor *own = &running->descriptor.tasks[task];
+    for (size_t at = 0; at < own->objects.count; at++) {
+        const ShuffleObjectUse *object = &own->objects.items[at];
         figures->traffic.read_bytes += object->size;
         figures->traffic.foreign_bytes += object->node == node ? 0 : object->size;
     }
@@ -86,28 +86,28 @@ static void receive(void *context, size_t task, uint32_t node, Str report) {
 
 static bool run_descriptors(ClusterStageRun *running, Stage *stage, Error *err) {
     Cluster *cluster = running->executor->cluster;
-    StageDescriptor *order = &running->order;
-    size_t object_count = order->task_count * order->object_count;
-    running->blocks = ARENA_ARRAY(running->arena, BlockList, order->task_count);
+    StageDescriptor *descriptor = &running->descriptor;
+    size_t object_count = descriptor->task_count * descriptor->object_count;
+    running->blocks = ARENA_ARRAY(running->arena, BlockList, descriptor->task_count);
     running->has_stubs = ARENA_ARRAY(running->arena, bool, object_count);
-    order->first_object = atomic_fetch_add(&running->executor->next_parcel, object_count);
-    bool ok = cluster->run(cluster, order, running->arena, err);
-    for (size_t task = 0; task < order->task_count; task++) {
+    descriptor->first_object = atomic_fetch_add(&running->executor->next_object, object_count);
+    bool ok = cluster->run(cluster, descriptor, running->arena, err);
+    for (size_t task = 0; task < descriptor->task_count; task++) {
         stage_add_blocks(stage, running->blocks[task]);
     }
     for (size_t at = 0; at < object_count; at++) {
         if (!running->has_stubs[at]) {
-            cluster->release(cluster, order->first_object + at);
+            cluster->release(cluster, descriptor->first_object + at);
         }
     }
-    if (!cancel_check(order->cancel, err)) {
+    if (!cancel_check(descriptor->cancel, err)) {
         return false;
     }
     if (running->failed_task != SIZE_MAX) {
         *err = running->failure;
         return false;
     }
-    return ok && (running->reports == order->task_count || error_internal(err, "A task gave no report"));
+    return ok && (running->reports == descriptor->task_count || error_internal(err, "A task gave no report"));
 }
 
 static bool check_inputs_are_stubs(Arena *arena, const Stage *stage, Error *err) {
@@ -132,12 +132,12 @@ static bool run_stage(Executor *self, const Run *run, Stage *stage, StageProfile
         running.tasks = division_of_stage(arena, stage, self->parallelism);
         /* The next stage is likely to have as many tasks as this one, and one for each core at least. */
         running.layout = shuffle_layout_of(stage, (uint32_t)round_up(running.tasks.count, self->parallelism));
-        running.order = (StageDescriptor){.object_count = shuffle_layout_object_count(running.layout),
-                                          .cancel = run->cancel,
-                                          .receive = receive,
-                                          .context = &running};
-        ok = task_descriptors_write(arena, run, stage, figures != NULL, running.tasks, running.layout, &running.order,
-                                    err) &&
+        running.descriptor = (StageDescriptor){.object_count = shuffle_layout_object_count(running.layout),
+                                               .cancel = run->cancel,
+                                               .receive = receive,
+                                               .context = &running};
+        ok = task_descriptors_write(arena, run, stage, figures != NULL, running.tasks, running.layout,
+                                    &running.descriptor, err) &&
              run_descriptors(&running, stage, err);
     }
     arena_free(arena);
@@ -157,7 +157,7 @@ Executor *executor_on_cluster(Arena *arena, Cluster *cluster, ThreadPool *pool) 
                                                .run_stage = run_stage,
                                                .carry = carry},
                                   .cluster = cluster,
-                                  .depot = depot_new(arena, cluster),
-                                  .next_parcel = 1};
+                                  .store = stubs_new_store(arena, cluster),
+                                  .next_object = 1};
     return &executor->executor;
 }

@@ -1,4 +1,4 @@
-/* division.c: tasks are few and large, since each costs milliseconds, and so does each parcel that crosses nodes. */
+/* division.c: tasks are few and large, since each costs milliseconds, and so does each object that crosses nodes. */
 #include "cluster/division.h"
 
 #include "cluster/stubs.h"
@@ -12,14 +12,14 @@ enum {
 
 typedef struct Share {
     uint64_t weight;
-    uint64_t cohort; /* of the first parcel that it reads; 0 if none */
+    uint64_t bucket_group; /* of the first object that it reads; 0 if none */
 } Share;
 
 static void weigh_bucket(const Stage *input, uint32_t bucket, Share *share) {
     BlockList blocks = stage_bucket(input, bucket);
     share->weight += blocks_size(blocks);
-    if (blocks.count && !share->cohort) {
-        share->cohort = stub_object(blocks.items[0])->cohort;
+    if (blocks.count && !share->bucket_group) {
+        share->bucket_group = stub_object(blocks.items[0])->bucket_group;
     }
 }
 
@@ -42,22 +42,23 @@ static void weigh(const Rdd *rdd, uint32_t partition, Share *share) {
     }
 }
 
-/* The end of the run from `first` that reads one cohort. Partitions that read no parcel need not go with any other. */
-static uint32_t cohort_end(const Share *shares, uint32_t first, uint32_t count) {
+/* The end of the run from `first` that reads one group of buckets. Partitions that read no object need not go with any
+ * other. */
+static uint32_t bucket_group_end(const Share *shares, uint32_t first, uint32_t count) {
     uint32_t end = first + 1;
-    for (uint32_t next = end; shares[first].cohort && next < count; next++) {
-        if (shares[next].cohort == shares[first].cohort) {
+    for (uint32_t next = end; shares[first].bucket_group && next < count; next++) {
+        if (shares[next].bucket_group == shares[first].bucket_group) {
             end = next + 1;
-        } else if (shares[next].cohort) {
+        } else if (shares[next].bucket_group) {
             break;
         }
     }
     return end;
 }
 
-static bool has_enough_cohorts(const Share *shares, uint32_t count, size_t wanted) {
+static bool has_enough_bucket_groups(const Share *shares, uint32_t count, size_t wanted) {
     size_t found = 0;
-    for (uint32_t first = 0; first < count && found < wanted; first = cohort_end(shares, first, count)) {
+    for (uint32_t first = 0; first < count && found < wanted; first = bucket_group_end(shares, first, count)) {
         found++;
     }
     return found == wanted;
@@ -74,10 +75,10 @@ TaskPartitions division_of_stage(Arena *arena, const Stage *stage, size_t parall
         total += shares[at].weight;
     }
     UInt128 rounds = MAX(total / TASK_INPUT_SIZE / parallelism + 1, stage->task_per_partition ? RDD_TASKS_PER_CORE : 1);
-    bool keeps_cohorts = has_enough_cohorts(shares, width, parallelism);
+    bool keeps_bucket_groups = has_enough_bucket_groups(shares, width, parallelism);
     TaskPartitions tasks = {0};
     for (uint32_t first = 0, end; first < width; first = end) {
-        end = keeps_cohorts ? cohort_end(shares, first, width) : first + 1;
+        end = keeps_bucket_groups ? bucket_group_end(shares, first, width) : first + 1;
         UInt128 weight = 0;
         for (uint32_t at = first; at < end; at++) {
             weight += shares[at].weight;

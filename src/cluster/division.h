@@ -1,14 +1,14 @@
-/* division.h: how a stage is divided into tasks, and each task's output into parcels. */
+/* division.h: how a stage is divided into tasks, and each task's output into objects. */
 #pragma once
 
 #include "rdd/rdd.h"
 
 typedef LIST_OF(PartitionNumbers) TaskPartitions;
 
-/* Runs of the stage's partitions with about equal input, in order. Where it can, it leaves a parcel to one task. */
+/* Runs of the stage's partitions with about equal input, in order. Where it can, it leaves an object to one task. */
 TaskPartitions division_of_stage(Arena *arena, const Stage *stage, size_t parallelism);
 
-/* The buckets below `own_buckets` are each one partition's, and go together in a task's first parcel. Any partition can
+/* The buckets below `own_buckets` are each one partition's, and go together in a task's first object. Any partition can
  * write to the others, which are cut into `partitioned_objects` equal runs. */
 typedef struct ShuffleLayout {
     uint32_t bucket_count;

@@ -124,15 +124,15 @@ static bool ask_host(RayCluster *ray, Str job, Arena *arena, Str *answer, Error 
 
 /* ---- What a cluster does. ---- */
 
-static Str describe_stage(Arena *arena, const StageDescriptor *order) {
+static Str describe_stage(Arena *arena, const StageDescriptor *descriptor) {
     Buffer job = {.arena = arena};
     buffer_format(&job,
                   "{\"call\":\"run\",\"attachments\":%zu,\"first_parcel\":%" PRIu64 ",\"parcel_count\":%u,\"inputs\":[",
-                  1 + order->task_count, order->first_object, order->object_count);
-    for (size_t task = 0; task < order->task_count; task++) {
+                  1 + descriptor->task_count, descriptor->first_object, descriptor->object_count);
+    for (size_t task = 0; task < descriptor->task_count; task++) {
         buffer_append_text(&job, task ? ",[" : "[");
-        for (size_t at = 0; at < order->tasks[task].objects.count; at++) {
-            const ShuffleObjectUse *use = &order->tasks[task].objects.items[at];
+        for (size_t at = 0; at < descriptor->tasks[task].objects.count; at++) {
+            const ShuffleObjectUse *use = &descriptor->tasks[task].objects.items[at];
             buffer_format(&job, "%s[%" PRIu64 ",%" PRIu64 ",%u,%d]", at ? "," : "", use->id, use->size, use->node,
                           use->is_broadcast);
         }
@@ -143,23 +143,23 @@ static Str describe_stage(Arena *arena, const StageDescriptor *order) {
 }
 
 static void receive_report(void *context, Str bytes) {
-    const StageDescriptor *order = context;
+    const StageDescriptor *descriptor = context;
     uint32_t task_and_node[2];
     memcpy(task_and_node, bytes.data, sizeof(task_and_node));
-    order->receive(order->context, task_and_node[0], task_and_node[1],
-                   str_slice(bytes, sizeof(task_and_node), bytes.size));
+    descriptor->receive(descriptor->context, task_and_node[0], task_and_node[1],
+                        str_slice(bytes, sizeof(task_and_node), bytes.size));
 }
 
-static bool run(Cluster *self, const StageDescriptor *order, Arena *scratch, Error *err) {
-    RayCall call = {.job = describe_stage(scratch, order),
+static bool run(Cluster *self, const StageDescriptor *descriptor, Arena *scratch, Error *err) {
+    RayCall call = {.job = describe_stage(scratch, descriptor),
                     .attachments = {0},
-                    .cancel = order->cancel,
+                    .cancel = descriptor->cancel,
                     .arena = scratch,
                     .receive = receive_report,
-                    .context = (void *)order};
-    list_push(scratch, &call.attachments, order->bytes);
-    for (size_t task = 0; task < order->task_count; task++) {
-        list_push(scratch, &call.attachments, order->tasks[task].bytes);
+                    .context = (void *)descriptor};
+    list_push(scratch, &call.attachments, descriptor->bytes);
+    for (size_t task = 0; task < descriptor->task_count; task++) {
+        list_push(scratch, &call.attachments, descriptor->tasks[task].bytes);
     }
     return call_host((RayCluster *)self, &call, err);
 }
@@ -169,7 +169,7 @@ static bool fetch(Cluster *self, ShuffleObjectId object, Arena *arena, Str *byte
                     arena, bytes, err);
 }
 
-/* So short a message is never split. If it cannot be sent, there is no host to keep the parcel. */
+/* So short a message is never split. If it cannot be sent, there is no host to keep the object. */
 static void release(Cluster *self, ShuffleObjectId object) {
     (void)TEMP_FAILURE_RETRY(os_send(((RayCluster *)self)->releases.socket, &object, sizeof(object), 0));
 }

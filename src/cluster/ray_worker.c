@@ -59,7 +59,7 @@ RayAnswer *ray_worker_run(RayWorker *worker, const Str *arguments, size_t argume
         return NULL;
     }
     TaskRequest request = {.stage = arguments[0],
-                           .order = arguments[1],
+                           .task = arguments[1],
                            .objects = {.items = (Str *)arguments + 2, .count = argument_count - 2},
                            .object_count = object_count,
                            .cancel = &worker->cancel};

@@ -23,7 +23,7 @@ RayWorker *ray_worker_start(const char *program, const char *spill_folder, size_
 /* Whether it can look at a path in an object store with this file access. If not, `message` says why. */
 bool ray_worker_reaches(RayWorker *worker, const Str *access, const char *path, char message[ERROR_MESSAGE_SIZE]);
 
-/* The arguments are the stage, the order and the parcels of task_server.h. NULL if there is no memory. */
+/* The arguments are the stage, the task and the objects of task_server.h. NULL if there is no memory. */
 RayAnswer *ray_worker_run(RayWorker *worker, const Str *arguments, size_t argument_count, uint32_t object_count);
 void ray_worker_free_answer(RayAnswer *answer);
 void ray_worker_set_cancelled(RayWorker *worker, bool cancelled);

@@ -3,7 +3,7 @@
  *     | fingerprint | offset of the contents | block | block | ... | contents | padding |
  *
  * The contents list each block's tag, rows, size, schema and offset. The fingerprint stands for the tags and rows, and
- * for the values too where they were asked to count. A task that fails leaves its error in place of each parcel, since
+ * for the values too where they were asked to count. A task that fails leaves its error in place of each object, since
  * nobody reads the report of a task that runs again. */
 #pragma once
 
@@ -29,7 +29,7 @@ Str shuffle_object_of_failure(Arena *arena, const Error *failure);
 
 ShuffleObjectEntries shuffle_object_read_contents(ByteReader *in, Arena *arena);
 
-/* The home of a parcel's blocks in a process that has its bytes. Giving up a block does nothing. */
+/* The home of an object's blocks in a process that has its bytes. Giving up a block does nothing. */
 typedef struct OpenShuffleObject {
     BlockHome home;
     Str bytes;

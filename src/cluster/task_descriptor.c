@@ -84,7 +84,7 @@ static bool is_only_broadcast(DependencyList dependencies, const Stage *input) {
 static TaskDescriptor write_task(Arena *arena, const Stage *stage, StageList inputs, PartitionNumbers partitions) {
     Arena *scratch = arena_child(arena);
     DependencyList dependencies = stage_inputs(scratch, stage);
-    TaskDescriptor order = {0};
+    TaskDescriptor descriptor = {0};
     Buffer bytes = {.arena = scratch};
     put_numbers(&bytes, partitions);
     for (size_t at = 0; at < inputs.count; at++) {
@@ -98,14 +98,14 @@ static TaskDescriptor write_task(Arena *arena, const Stage *stage, StageList inp
         put_sized(&bytes, &slice);
         for (size_t object = 0; object < objects.count; object++) {
             const ShuffleObject *used = objects.items[object];
-            list_push(arena, &order.objects,
+            list_push(arena, &descriptor.objects,
                       (ShuffleObjectUse){
                           .id = used->id, .size = used->size, .node = used->node, .is_broadcast = is_broadcast});
         }
     }
-    order.bytes = arena_str(arena, buffer_str(&bytes));
+    descriptor.bytes = arena_str(arena, buffer_str(&bytes));
     arena_free(scratch);
-    return order;
+    return descriptor;
 }
 
 static bool write_stage(const Run *run, const Stage *stage, bool is_profiled, StageList inputs, ShuffleLayout layout,
@@ -126,7 +126,7 @@ static bool write_stage(const Run *run, const Stage *stage, bool is_profiled, St
 }
 
 bool task_descriptors_write(Arena *arena, const Run *run, const Stage *stage, bool is_profiled, TaskPartitions tasks,
-                            ShuffleLayout layout, StageDescriptor *order, Error *err) {
+                            ShuffleLayout layout, StageDescriptor *descriptor, Error *err) {
     StageList inputs = stage_distinct_inputs(arena, stage);
     Buffer bytes = {.arena = arena};
     TaskDescriptor *descriptors = ARENA_ARRAY(arena, TaskDescriptor, tasks.count);
@@ -135,8 +135,8 @@ bool task_descriptors_write(Arena *arena, const Run *run, const Stage *stage, bo
         descriptors[at] = write_task(arena, stage, inputs, tasks.items[at]);
         ok = cancel_check(run->cancel, err) && arena_check(arena, err);
     }
-    order->bytes = buffer_str(&bytes);
-    order->tasks = descriptors;
-    order->task_count = tasks.count;
+    descriptor->bytes = buffer_str(&bytes);
+    descriptor->tasks = descriptors;
+    descriptor->task_count = tasks.count;
     return ok;
 }

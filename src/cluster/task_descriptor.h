@@ -4,6 +4,7 @@
 #include "cluster/cluster.h"
 #include "cluster/division.h"
 
-/* Sets the order's bytes and tasks, which live in `arena`. */
+/* Sets the descriptor's bytes and tasks, which live in `arena`. */
 MUST_USE bool task_descriptors_write(Arena *arena, const Run *run, const Stage *stage, bool is_profiled,
-                                     TaskPartitions tasks, ShuffleLayout layout, StageDescriptor *order, Error *err);
+                                     TaskPartitions tasks, ShuffleLayout layout, StageDescriptor *descriptor,
+                                     Error *err);

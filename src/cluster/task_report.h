@@ -1,4 +1,4 @@
-/* task_report.h: what goes back to the driver besides a task's parcels: its warnings, what it added to accumulators,
+/* task_report.h: what goes back to the driver besides a task's objects: its warnings, what it added to accumulators,
  * and its figures. */
 #pragma once
 

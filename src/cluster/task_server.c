@@ -124,14 +124,14 @@ static Input *take_kept(Input **kept, Str description, Str slice) {
 }
 
 /* What is kept and not wanted goes before anything new is built. */
-static void list_inputs(TaskServer *server, ByteReader *stage, ByteReader *order) {
+static void list_inputs(TaskServer *server, ByteReader *stage, ByteReader *task) {
     Input *kept = server->inputs, **end = &server->inputs;
     size_t first_object = 0;
     *end = NULL;
     for (size_t left = bytes_get_count(stage); left > 0; left--) {
-        bool is_broadcast = bytes_get_number(order);
-        size_t object_count = bytes_get_number(order);
-        Str description = borrow_str(stage), slice = borrow_str(order);
+        bool is_broadcast = bytes_get_number(task);
+        size_t object_count = bytes_get_number(task);
+        Str description = borrow_str(stage), slice = borrow_str(task);
         Input *input = is_broadcast ? take_kept(&kept, description, slice) : NULL;
         if (!input) {
             Arena *arena = arena_child(server->arena);
@@ -196,13 +196,13 @@ static bool pack_output(Serving *serving, Stage *stage, ShuffleLayout layout, Ar
 
 static bool serve(Serving *serving, ByteReader in, Arena *answer_arena, Str *objects, Error *err) {
     Arena *arena = serving->arena;
-    ByteReader order = bytes_reader(serving->request->order);
+    ByteReader task = bytes_reader(serving->request->task);
     Executor *executor = executor_on_threads(arena, NULL);
     executor->retries = (uint32_t)bytes_get_number(&in);
     serving->profile = bytes_get_number(&in) ? profile_new(arena, (Progress){0}) : NULL;
     uint32_t partitioned_objects = (uint32_t)bytes_get_number(&in);
-    PartitionNumbers partitions = read_numbers(&order, arena);
-    list_inputs(serving->server, &in, &order);
+    PartitionNumbers partitions = read_numbers(&task, arena);
+    list_inputs(serving->server, &in, &task);
     StageList inputs = {0};
     for (Input *input = serving->server->inputs; input; input = input->next) {
         if (!input->stage && !open_input(input, serving->request->objects, err)) {

@@ -1,9 +1,9 @@
 /* task_server.h: the worker's half of cluster.h. One thread uses a server at a time.
  *
- *     stage    file access, retries, profiled, dealt parcels, the inputs' descriptions, the stage (stage_codec.h)
- *     order    partitions, then a slice of each input: whether it is broadcast, the buckets that it stands for, its
- *              parcels' ids and fingerprints, and for each block its parcel, position and bucket
- *     report   task_report.h, then whether it failed, and the error or each parcel's size, fingerprint and contents
+ *     stage    file access, retries, profiled, partitioned objects, the inputs' descriptions, the stage (stage_codec.h)
+ *     task     partitions, then a slice of each input: whether it is broadcast, the buckets that it stands for, its
+ *              objects' ids and fingerprints, and for each block its object, position and bucket
+ *     report   task_report.h, then whether it failed, and the error or each object's size, fingerprint and contents
  *
  * The values that a task built from broadcast inputs are kept for the next, which often reads the same. */
 #pragma once
@@ -18,8 +18,8 @@ TaskServer *task_server_new(Arena *arena);
 
 typedef struct TaskRequest {
     Str stage;
-    Str order;
-    StrList objects; /* as the order names them; broadcast ones are borrowed until the next call has returned */
+    Str task;
+    StrList objects; /* as `task` names them; broadcast ones are borrowed until the next call has returned */
     uint32_t object_count;
     const Cancel *cancel;
 } TaskRequest;

@@ -14,7 +14,7 @@ static uint64_t rows_needed(const Plan *plan) {
 }
 
 typedef struct LimitSink {
-    HoldSink hold;
+    MaterializeSink rows;
     uint64_t needed;
     uint64_t taken; /* from this partition */
 } LimitSink;
@@ -22,14 +22,14 @@ typedef struct LimitSink {
 /* Partitions start in rising order, so once those that have started hold enough, the first rows are among them. */
 static bool limit_sink_consume(Consumer *self, const Batch *batch, Error *err) {
     LimitSink *limit = (LimitSink *)self;
-    Task *task = limit->hold.writer.task;
+    Task *task = limit->rows.writer.task;
     uint32_t count = (uint32_t)MIN(batch->rows, limit->needed - limit->taken);
     limit->taken += count;
     task->partition_satisfied = limit->taken == limit->needed;
     if (atomic_fetch_add(task->stage_rows, count) + count >= limit->needed) {
         atomic_store(task->stage_satisfied, true);
     }
-    return bucket_write(&limit->hold.writer, batch, (Selection){.count = count}, err);
+    return bucket_write(&limit->rows.writer, batch, (Selection){.count = count}, err);
 }
 
 /* Other failures may pass, or have a cure such as computing a lost block again. */
@@ -75,21 +75,21 @@ static bool raise_failure(Arena *scratch, Block *block, Error *err) {
 static Sink *limit_sink_open(Task *task, const Stage *stage, UNUSED Error *err) {
     task->keep_failure = keep_failure;
     LimitSink *limit = ARENA_NEW(task->arena, LimitSink);
-    *limit = (LimitSink){.hold = hold_sink_make(task, stage), .needed = rows_needed(stage->parameters)};
-    limit->hold.sink.consumer.consume = limit_sink_consume;
-    return &limit->hold.sink;
+    *limit = (LimitSink){.rows = materialize_sink_make(task, stage), .needed = rows_needed(stage->parameters)};
+    limit->rows.sink.consumer.consume = limit_sink_consume;
+    return &limit->rows.sink;
 }
 
 static bool limit_start_partition(Sink *sink, uint32_t partition, Error *err) {
     ((LimitSink *)sink)->taken = 0;
-    return hold_start_partition(sink, partition, err);
+    return materialize_start_partition(sink, partition, err);
 }
 
 const SinkKind limit_sink = {.name = "first rows",
                              .codec = &plan_parameters,
                              .open = limit_sink_open,
                              .start_partition = limit_start_partition,
-                             .finish = hold_finish};
+                             .finish = materialize_finish};
 
 typedef struct RowWindow {
     Consumer consumer;

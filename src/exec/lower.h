@@ -42,10 +42,10 @@ const Rdd *lower_with_columns(const Lowering *lowering, const Plan **source, con
 /* `input`, with neighbouring partitions joined if it has more than `most`. */
 const Rdd *lower_in_runs(const Lowering *lowering, const Rdd *input, size_t most);
 
-/* A stage that deals the rows of `input` into buckets by its last column, an INT, which it drops. */
+/* A stage that partitions the rows of `input` into buckets by its last column, an INT, which it drops. */
 Stage *lower_shuffle(const Lowering *lowering, const Rdd *input, uint32_t bucket_count);
 
-/* A stage that deals the rows of `input` into buckets by the hash of `keys`, which are columns of `source`. */
+/* A stage that partitions the rows of `input` into buckets by the hash of `keys`, which are columns of `source`. */
 Stage *lower_hash_partition(const Lowering *lowering, const Plan *source, const Rdd *input, ExprList keys,
                             uint32_t buckets);
 

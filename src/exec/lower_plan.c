@@ -1,4 +1,8 @@
-/* Walks a plan, and hands each node to its operator. */
+/* Walks a plan, and hands each node to its operator.
+ *
+ * Two things must be known before the rest of the graph can be made: the value of a scalar subquery, and the size of a
+ * build side that may be too large to broadcast. For each, lowering asks the scheduler to run just that stage. A plan
+ * that is used twice comes as a PLAN_SHARED, and is lowered once. */
 #include "exec/lower_plan.h"
 
 #include "eval/eval.h"
@@ -53,7 +57,7 @@ Stage *lower_and_run(const Lowering *lowering, const Plan *plan, Error *err) {
     if (!rdd) {
         return NULL;
     }
-    Stage *stage = stage_new(lowering->arena, rdd, &hold_sink, NULL, rdd->partition_count);
+    Stage *stage = stage_new(lowering->arena, rdd, &materialize_sink, NULL, rdd->partition_count);
     if (lowering->subplans->explanation) {
         stage_explain(lowering->arena, stage, &lowering->subplans->explained, lowering->subplans->explanation);
         return stage;
@@ -138,7 +142,7 @@ static Stage *shared_stage(const Lowering *lowering, const Plan *plan, Error *er
     if (!rdd) {
         return NULL;
     }
-    Stage *stage = dependency_held(lowering->arena, rdd).stage;
+    Stage *stage = dependency_materialized(lowering->arena, rdd).stage;
     stage->keep = true;
     list_push(lowering->arena, &subplans->shared, (SharedStage){.id = plan->shared.id, .stage = stage});
     return stage;
@@ -165,8 +169,8 @@ static const Rdd *lower_leaf(const Lowering *lowering, const Plan *plan, JoinFil
         const Rdd *rows = lineage_rdd(lineage_of_handle(plan_handle(plan)));
         return lower_stored(lowering, leaf, dependency_one_to_one(rows), dependencies);
     }
-    Stage *held = plan->kind == PLAN_SHARED ? shared_stage(lowering, plan, err) : stored_stage(lowering, plan);
-    return held ? lower_stored(lowering, leaf, (Dependency){.parent = held->rdd, .stage = held}, dependencies) : NULL;
+    Stage *rows = plan->kind == PLAN_SHARED ? shared_stage(lowering, plan, err) : stored_stage(lowering, plan);
+    return rows ? lower_stored(lowering, leaf, (Dependency){.parent = rows->rdd, .stage = rows}, dependencies) : NULL;
 }
 
 /* How many times larger rows may be in memory than in files, or than their estimate. */
@@ -180,7 +184,8 @@ static bool add_input_size(const Plan *plan, void *size) {
     return false;
 }
 
-/* Where a join's right side could be too large to broadcast, it is run now and measured. */
+/* Where a join's right side could be too large to broadcast, it is run now and measured. `size` is 0 where
+ * it surely fits, or must be broadcast anyway. */
 static bool measure_table(const Lowering *lowering, const Plan *join, Stage *table, size_t *size, Error *err) {
     double bound = 0;
     plan_any(plan_child(join, 1), add_input_size, &bound);
@@ -258,9 +263,11 @@ static const Rdd *lower_first_rows(const Lowering *lowering, const Plan *plan, u
         return lower_plan(lowering, plan, err);
     }
     plan = without_subqueries(lowering, plan, err);
-    const Rdd *input = !plan   ? NULL
-                       : sorts ? lower_plan(lowering, plan_child(plan, 0), err)
-                               : lower_first_rows(lowering, plan_child(plan, 0), count, err);
+    if (!plan) {
+        return NULL;
+    }
+    const Plan *child = plan_child(plan, 0);
+    const Rdd *input = sorts ? lower_plan(lowering, child, err) : lower_first_rows(lowering, child, count, err);
     if (!input) {
         return NULL;
     }

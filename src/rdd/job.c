@@ -19,8 +19,8 @@ typedef struct Demand {
 typedef struct Visit {
     Lineage *lineage;
     Demand demand;
-    Rdd *rows;      /* what readers have as their parent */
-    JobStage *held; /* NULL unless its rows are materialized, for this job or for its cache */
+    Rdd *rows;              /* what readers have as their parent */
+    JobStage *materialized; /* NULL unless its rows are materialized, for this job or for its cache */
 } Visit;
 
 typedef struct Planner {
@@ -70,15 +70,15 @@ static Visit *ask_lineage(Planner *planner, Lineage *lineage, Demand demand) {
 }
 
 /* The one stage of the job that materializes the lineage. Its visit says what the stage computes. */
-static JobStage *hold_lineage(Arena *arena, Visit *visit) {
-    if (!visit->held) {
-        visit->held = job_stage_new(arena, (Stage){.rdd = rdd_make(arena, *visit->rows),
-                                                   .sink = &hold_sink,
-                                                   .bucket_count = visit->rows->partition_count,
-                                                   .task_per_partition = true,
-                                                   .output = stage_output_new(arena)});
+static JobStage *materialize_lineage(Arena *arena, Visit *visit) {
+    if (!visit->materialized) {
+        visit->materialized = job_stage_new(arena, (Stage){.rdd = rdd_make(arena, *visit->rows),
+                                                           .sink = &materialize_sink,
+                                                           .bucket_count = visit->rows->partition_count,
+                                                           .task_per_partition = true,
+                                                           .output = stage_output_new(arena)});
     }
-    return visit->held;
+    return visit->materialized;
 }
 
 /* ---- Copying. ---- */
@@ -144,10 +144,10 @@ static Demand demand_on_parent(Arena *arena, const Rdd *child, const Dependency 
 
 static void copy_dependency(Planner *planner, const Rdd *child, Dependency *dependency, Demand demand) {
     Arena *arena = planner->arena;
-    if (dependency_holds_lineage(dependency)) {
+    if (dependency_materializes_lineage(dependency)) {
         Visit *visit = ask_lineage(planner, lineage_of_rdd(dependency->parent),
                                    demand_on_parent(arena, child, dependency, demand));
-        dependency->stage = &hold_lineage(arena, visit)->stage;
+        dependency->stage = &materialize_lineage(arena, visit)->stage;
         dependency->parent = visit->rows;
     } else if (dependency->stage) {
         dependency->stage = &copy_stage(planner, dependency->stage)->stage;
@@ -198,9 +198,9 @@ static bool reaches_graph(const Visit *visit, Demand missing) {
     return !is_wanted && !kept_output_is_full(visit->lineage->cache);
 }
 
-static void visit_held_lineage(Planner *planner, Visit *visit, const Rdd *graph, bool is_cached) {
+static void visit_materialized_lineage(Planner *planner, Visit *visit, const Rdd *graph, bool is_cached) {
     Arena *arena = planner->arena;
-    Stage *stage = &hold_lineage(arena, visit)->stage;
+    Stage *stage = &materialize_lineage(arena, visit)->stage;
     Demand missing = visit->demand;
     missing.weight = 0;
     if (is_cached) {
@@ -220,11 +220,11 @@ static void visit_held_lineage(Planner *planner, Visit *visit, const Rdd *graph,
     } else {
         stage->output->complete = true;
     }
-    Dependency held = dependency_one_to_one(stage->rdd);
-    held.stage = stage;
-    visit->rows->kind = &held_rows_rdd;
+    Dependency materialized = dependency_one_to_one(stage->rdd);
+    materialized.stage = stage;
+    visit->rows->kind = &materialized_rdd;
     visit->rows->schema = stage->rdd->schema;
-    visit->rows->dependencies = dependency_list(arena, held);
+    visit->rows->dependencies = dependency_list(arena, materialized);
 }
 
 static void visit_lineage(Planner *planner, Visit *visit) {
@@ -234,8 +234,8 @@ static void visit_lineage(Planner *planner, Visit *visit) {
     const Rdd *graph = lineage_pin_graph(planner->arena, visit->lineage);
     bool is_cached = kept_output_persistence(visit->lineage->cache) != PERSIST_NONE;
     ASSERT(graph || is_cached);
-    if (is_cached || visit->held || demand->weight + MAX(graph->kind->weight, 1) > RDD_MAX_WEIGHT) {
-        visit_held_lineage(planner, visit, graph, is_cached);
+    if (is_cached || visit->materialized || demand->weight + MAX(graph->kind->weight, 1) > RDD_MAX_WEIGHT) {
+        visit_materialized_lineage(planner, visit, graph, is_cached);
     } else if (reaches_graph(visit, *demand)) {
         *visit->rows = *copy_rdd(planner, graph, *demand);
     }
@@ -312,5 +312,5 @@ Job *job_of_lineage(Arena *arena, const Cancel *cancel, Lineage *lineage, Partit
     Planner planner = {.arena = arena};
     lineage_keep(arena, lineage);
     Visit *visit = ask_lineage(&planner, lineage, (Demand){.wants_all = !wanted.items, .partitions = wanted});
-    return finish_planning(&planner, cancel, hold_lineage(arena, visit), err);
+    return finish_planning(&planner, cancel, materialize_lineage(arena, visit), err);
 }

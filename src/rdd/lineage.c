@@ -44,7 +44,7 @@ static void find_parents(ParentSearch *search, const Rdd *rdd, Dependency reache
         const Dependency *dependency = &rdd->dependencies.items[at];
         Stage *stage = dependency->stage;
         Lineage *parent = lineage_of_rdd(dependency->parent);
-        if (stage && is_in_last_stage && !stage->kept && !dependency_holds_lineage(dependency)) {
+        if (stage && is_in_last_stage && !stage->kept && !dependency_materializes_lineage(dependency)) {
             stage->kept = kept_output_for_stage(lineage->arena);
             list_push(lineage->arena, &lineage->kept_stages, stage);
         }

@@ -26,7 +26,7 @@ const Rdd *lineage_pin_graph(Arena *arena, Lineage *lineage);
 /* Whether it only materializes a lineage. Such rows last for one job, in which all of that lineage's readers share
  * them.
  */
-static inline bool dependency_holds_lineage(const Dependency *dependency) {
-    return dependency->kind == DEPENDENCY_NARROW && dependency->stage && dependency->stage->sink == &hold_sink &&
+static inline bool dependency_materializes_lineage(const Dependency *dependency) {
+    return dependency->kind == DEPENDENCY_NARROW && dependency->stage && dependency->stage->sink == &materialize_sink &&
            lineage_of_rdd(dependency->parent);
 }

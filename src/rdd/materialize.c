@@ -10,6 +10,7 @@ bool bucket_end_block(BucketWriter *writer, Error *err) {
 }
 
 bool bucket_write(BucketWriter *writer, const Batch *batch, Selection selection, Error *err) {
+    ASSERT(selection.count <= batch->rows || selection.rows);
     if (selection.count == 0) {
         return true;
     }
@@ -25,49 +26,50 @@ bool bucket_write(BucketWriter *writer, const Batch *batch, Selection selection,
     return block_size(writer->block) < writer->full_size || bucket_end_block(writer, err);
 }
 
-static bool hold_consume(Consumer *self, const Batch *batch, Error *err) {
-    return bucket_write(&((HoldSink *)self)->writer, batch, (Selection){.count = batch->rows}, err);
+static bool materialize_consume(Consumer *self, const Batch *batch, Error *err) {
+    ASSERT(batch->rows > 0 && batch->rows <= BATCH_ROWS);
+    return bucket_write(&((MaterializeSink *)self)->writer, batch, (Selection){.count = batch->rows}, err);
 }
 
-HoldSink hold_sink_make(Task *task, const Stage *stage) {
-    return (HoldSink){.sink = {.consumer = {.consume = hold_consume}},
-                      .writer = {.task = task, .schema = stage->rdd->schema},
-                      .one_bucket = stage->bucket_count == 1};
+MaterializeSink materialize_sink_make(Task *task, const Stage *stage) {
+    return (MaterializeSink){.sink = {.consumer = {.consume = materialize_consume}},
+                             .writer = {.task = task, .schema = stage->rdd->schema},
+                             .one_bucket = stage->bucket_count == 1};
 }
 
-Sink *hold_open(Task *task, const Stage *stage, UNUSED Error *err) {
-    HoldSink *hold = ARENA_NEW(task->arena, HoldSink);
-    *hold = hold_sink_make(task, stage);
-    return &hold->sink;
+Sink *materialize_open(Task *task, const Stage *stage, UNUSED Error *err) {
+    MaterializeSink *rows = ARENA_NEW(task->arena, MaterializeSink);
+    *rows = materialize_sink_make(task, stage);
+    return &rows->sink;
 }
 
-bool hold_start_partition(Sink *sink, uint32_t partition, Error *err) {
-    HoldSink *hold = (HoldSink *)sink;
-    hold->writer.bucket = hold->one_bucket ? 0 : partition;
-    return bucket_end_block(&hold->writer, err);
+bool materialize_start_partition(Sink *sink, uint32_t partition, Error *err) {
+    MaterializeSink *rows = (MaterializeSink *)sink;
+    rows->writer.bucket = rows->one_bucket ? 0 : partition;
+    return bucket_end_block(&rows->writer, err);
 }
 
-bool hold_finish(Sink *sink, Error *err) { return bucket_end_block(&((HoldSink *)sink)->writer, err); }
+bool materialize_finish(Sink *sink, Error *err) { return bucket_end_block(&((MaterializeSink *)sink)->writer, err); }
 
-uint32_t hold_own_buckets(const Stage *stage) { return stage->bucket_count; }
+uint32_t materialize_own_buckets(const Stage *stage) { return stage->bucket_count; }
 
-const SinkKind hold_sink = {.name = "hold",
-                            .open = hold_open,
-                            .start_partition = hold_start_partition,
-                            .finish = hold_finish,
-                            .own_buckets = hold_own_buckets,
-                            .keeps_rows = true};
+const SinkKind materialize_sink = {.name = "hold",
+                                   .open = materialize_open,
+                                   .start_partition = materialize_start_partition,
+                                   .finish = materialize_finish,
+                                   .own_buckets = materialize_own_buckets,
+                                   .keeps_rows = true};
 
 static bool pass_on(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     return operator_compute_parent(self, 0, partition, out, err);
 }
 
-const RddKind held_rows_rdd = {.name = "kept rows", .compute = pass_on};
+const RddKind materialized_rdd = {.name = "kept rows", .compute = pass_on};
 const RddKind shape_rdd = {.name = "kept"};
 
-Dependency dependency_held(Arena *arena, const Rdd *parent) {
+Dependency dependency_materialized(Arena *arena, const Rdd *parent) {
     Dependency dependency = dependency_one_to_one(parent);
-    dependency.stage = stage_new(arena, parent, &hold_sink, NULL, parent->partition_count);
+    dependency.stage = stage_new(arena, parent, &materialize_sink, NULL, parent->partition_count);
     return dependency;
 }
 
@@ -81,8 +83,8 @@ static bool cartesian_partition_count(uint32_t left, uint32_t right, uint32_t *c
 
 bool dependency_cartesian(Arena *arena, const Rdd *left, const Rdd *right, DependencyList *dependencies,
                           uint32_t *partition_count, Error *err) {
-    Dependency first = right->partition_count > 1 ? dependency_held(arena, left) : dependency_one_to_one(left);
-    Dependency second = dependency_held(arena, right);
+    Dependency first = right->partition_count > 1 ? dependency_materialized(arena, left) : dependency_one_to_one(left);
+    Dependency second = dependency_materialized(arena, right);
     first.rule = NARROW_QUOTIENT;
     second.rule = NARROW_REMAINDER;
     first.operand = second.operand = right->partition_count;

@@ -3,16 +3,17 @@
 
 #include "rdd/task.h"
 
-/* Partition i becomes bucket i; in a stage of one bucket, all do in order. It has no parameters. */
-extern const SinkKind hold_sink;
+/* Partition i becomes bucket i; in a stage of one bucket, all do in order. It has no parameters. EXPLAIN calls it
+ * "hold". */
+extern const SinkKind materialize_sink;
 
-/* Gives the rows of its one held parent. */
-extern const RddKind held_rows_rdd;
+/* Gives the rows of its one materialized parent. */
+extern const RddKind materialized_rdd;
 /* What a graph needs to know of an RDD that it does not compute. */
 extern const RddKind shape_rdd;
 
 /* A narrow dependency whose parent is computed once, however many children read a partition. */
-Dependency dependency_held(Arena *arena, const Rdd *parent);
+Dependency dependency_materialized(Arena *arena, const Rdd *parent);
 
 /* The two dependencies of the n x m partitions of a cartesian product. No partition of either parent is computed twice:
  * the right is always materialized, because it is read again for each batch of the left, and the left if each of its
@@ -33,15 +34,25 @@ MUST_USE bool bucket_write(BucketWriter *writer, const Batch *batch, Selection s
 /* Seals the block in hand, so that later rows go to one that is tagged with their own partition. */
 MUST_USE bool bucket_end_block(BucketWriter *writer, Error *err);
 
-/* For sinks that add to hold_sink: their struct begins with this one, and they use these callbacks. */
-typedef struct HoldSink {
+/* For sinks that add to materialize_sink: their struct begins with this one, and they use these callbacks. */
+typedef struct MaterializeSink {
     Sink sink;
     BucketWriter writer;
     bool one_bucket;
-} HoldSink;
+} MaterializeSink;
 
-HoldSink hold_sink_make(Task *task, const Stage *stage);
-Sink *hold_open(Task *task, const Stage *stage, Error *err);
-bool hold_start_partition(Sink *sink, uint32_t partition, Error *err);
-bool hold_finish(Sink *sink, Error *err);
-uint32_t hold_own_buckets(const Stage *stage);
+MaterializeSink materialize_sink_make(Task *task, const Stage *stage);
+Sink *materialize_open(Task *task, const Stage *stage, Error *err);
+bool materialize_start_partition(Sink *sink, uint32_t partition, Error *err);
+bool materialize_finish(Sink *sink, Error *err);
+uint32_t materialize_own_buckets(const Stage *stage);
+
+/* The former names, until their last users have moved. */
+#define hold_sink materialize_sink
+#define HoldSink MaterializeSink
+#define hold_sink_make materialize_sink_make
+#define hold_open materialize_open
+#define hold_start_partition materialize_start_partition
+#define hold_finish materialize_finish
+#define hold_own_buckets materialize_own_buckets
+#define dependency_held dependency_materialized

@@ -74,6 +74,7 @@ PartitionRange dependency_partitions(const Dependency *dependency, uint32_t chil
     if (dependency->kind != DEPENDENCY_NARROW) {
         return (PartitionRange){.first = 0, .count = count};
     }
+    ASSERT(operand > 0 || dependency->rule == NARROW_SHIFT || dependency->rule == NARROW_LISTED);
     switch (dependency->rule) {
     case NARROW_SHIFT:
         return child >= operand && child - operand < count ? (PartitionRange){.first = child - operand, .count = 1}

@@ -4,7 +4,7 @@
 #include "rdd/materialize.h"
 
 /* These come before the caller's. */
-static const RddKind *const own_rdds[] = {&shape_rdd, &held_rows_rdd};
+static const RddKind *const own_rdds[] = {&shape_rdd, &materialized_rdd};
 
 static const RddKind *rdd_kind_at(const KindTable *kinds, uint64_t position) {
     if (position < COUNT_OF(own_rdds)) {
@@ -15,7 +15,7 @@ static const RddKind *rdd_kind_at(const KindTable *kinds, uint64_t position) {
 
 static const SinkKind *sink_kind_at(const KindTable *kinds, uint64_t position) {
     if (position == 0) {
-        return &hold_sink;
+        return &materialize_sink;
     }
     return position <= kinds->sink_count ? kinds->sinks[position - 1] : NULL;
 }

@@ -62,7 +62,10 @@ static Operator *operator_open(Task *task, const Rdd *rdd, Error *err) {
 }
 
 bool operator_compute_parent(Operator *self, size_t dependency, uint32_t partition, Consumer *out, Error *err) {
+    ASSERT(dependency < self->rdd->dependencies.count);
     const Dependency *edge = &self->rdd->dependencies.items[dependency];
+    ASSERT(edge->kind != DEPENDENCY_BROADCAST);
+    ASSERT(partition < (edge->stage ? edge->stage->bucket_count : edge->parent->partition_count));
     if (edge->stage) {
         return task_push_blocks(self->task, stage_bucket(edge->stage, partition), out, err);
     }
@@ -78,7 +81,9 @@ BlockList operator_bucket(const Operator *self, size_t dependency, uint32_t buck
 }
 
 const void *operator_broadcast(const Operator *self, size_t dependency) {
-    return self->rdd->dependencies.items[dependency].stage->output->broadcast->value;
+    const Dependency *edge = &self->rdd->dependencies.items[dependency];
+    ASSERT(edge->kind == DEPENDENCY_BROADCAST && edge->stage->output->broadcast->value);
+    return edge->stage->output->broadcast->value;
 }
 
 static bool take_partition(const Stage *stage, PartitionQueue *queue, uint32_t *partition) {

@@ -57,9 +57,10 @@ MUST_USE bool task_push_blocks(Task *task, BlockList blocks, Consumer *out, Erro
  * be none. Succeeds if they satisfy the partition, and otherwise leaves the earliest row's error in `err`. */
 MUST_USE bool task_push_before_failure(Task *task, const Batch *batch, Selection before, Consumer *out, Error *err);
 
-/* Pushes a partition of the parent behind a narrow dependency, which is given by its position. */
+/* Pushes a partition of the parent behind a narrow dependency, or a bucket of a wide one. The dependency is given by
+ * its position. */
 MUST_USE bool operator_compute_parent(Operator *self, size_t dependency, uint32_t partition, Consumer *out, Error *err);
-/* One bucket of a wide or held dependency, in the order of the partitions that wrote it. */
+/* One bucket of a wide dependency or a materialized parent, in the order of the partitions that wrote it. */
 BlockList operator_bucket(const Operator *self, size_t dependency, uint32_t bucket);
 /* The value of a broadcast dependency. */
 const void *operator_broadcast(const Operator *self, size_t dependency);

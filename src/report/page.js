@@ -4,7 +4,7 @@ const run = JSON.parse(document.getElementById("run").textContent);
 const statements = run.statements;
 const duration = ({ start, end }) => end - start;
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
-const titleOf = (statement) => statement.text || statement.stages.at(-1)?.operators[1]?.label || "DataFrame call";
+const titleOf = (statement) => statement.text || statement.stages.at(-1)?.operators[1]?.label || "DataFrame or RDD call";
 
 function table(headings, rows, classes = []) {
   const line = (tag, cells) => element("tr", {}, cells.map((cell, at) => element(tag, { class: classes[at] ?? "" }, cell)));

@@ -72,25 +72,25 @@ def alike(calls):
 
 
 @pytest.mark.parametrize("bounds", BOUNDS, ids=" to ".join)
-def test_frames_of_rows(firesteel, rows, bounds):
+def test_aggregates_over_rows_frames_agree_with_duckdb(firesteel, rows, bounds):
     window = f"PARTITION BY part ORDER BY step, id ROWS BETWEEN {bounds[0]} AND {bounds[1]}"
     assert_agree(firesteel, rows, alike(AGGREGATES) | POSITIONAL, window)
 
 
 @pytest.mark.parametrize("order", ["step", "step DESC", "step NULLS LAST"])
 @pytest.mark.parametrize("bounds", BOUNDS, ids=" to ".join)
-def test_frames_by_range(firesteel, rows, bounds, order):
+def test_aggregates_over_range_frames_agree_with_duckdb(firesteel, rows, bounds, order):
     window = f"PARTITION BY part ORDER BY {order} RANGE BETWEEN {bounds[0]} AND {bounds[1]}"
     assert_agree(firesteel, rows, alike(AGGREGATES), window)
 
 
-def test_ranks(firesteel, rows):
+def test_ranking_functions_agree_with_duckdb_on_ties(firesteel, rows):
     calls = alike(["rank()", "dense_rank()", "percent_rank()", "cume_dist()"])
     assert_agree(firesteel, rows, calls, "PARTITION BY part ORDER BY step DESC, x % 2")
 
 
 @pytest.mark.parametrize("partition", ["PARTITION BY part", "PARTITION BY text, part % 2", ""])
-def test_neighbours(firesteel, rows, partition):
+def test_row_numbers_lag_and_lead_agree_with_duckdb(firesteel, rows, partition):
     calls = alike(["row_number()", "ntile(7)", "lag(text)", "lead(x, 3000, id)", "lag(wide, -2)", "lead(text, 0)"]) | {
         "lag(text, 2) IGNORE NULLS": "lag(text, 2 IGNORE NULLS)",
         "lead(x, 3, 0) IGNORE NULLS": "lead(x, 3, 0 IGNORE NULLS)",

@@ -133,8 +133,8 @@ static void a_graph_with_stages_of_its_own_is_lazy_and_keeps_its_last_shuffle(UN
     Lineage *parent = source();
     Arena *arena = new_arena();
     const Rdd *inner = rdd_make(arena, passing_on(arena, lineage_rdd(parent)));
-    const Rdd *held = rdd_make(
-        arena, rdd_concatenating(world.schema, PARTITIONS, dependency_list(arena, dependency_held(arena, inner))));
+    const Rdd *held = rdd_make(arena, rdd_concatenating(world.schema, PARTITIONS,
+                                                        dependency_list(arena, dependency_materialized(arena, inner))));
     Rdd buckets;
     assert_true(rdd_shuffled(arena, held, BUCKETS, &buckets, &world.err));
     Lineage *child = kept(arena, passing_on(arena, rdd_make(arena, buckets)));
@@ -152,7 +152,7 @@ static void a_statement_that_reads_a_shuffle_twice_runs_it_once(UNUSED void **st
     DependencyList both = dependency_list(world.arena, dependency_one_to_one(buckets));
     list_push(world.arena, &both, dependency_one_to_one(buckets));
     const Rdd *twice = rdd_make(world.arena, rdd_concatenating(buckets->schema, BUCKETS, both));
-    Stage *stage = stage_new(world.arena, twice, &hold_sink, NULL, BUCKETS);
+    Stage *stage = stage_new(world.arena, twice, &materialize_sink, NULL, BUCKETS);
     assert_true(scheduler_run(&world.run, stage, &world.err));
     assert_int_equal(blocks_rows(stage->output->blocks), 2 * PARTITIONS);
     assert_string_equal(computed(), "1111");

@@ -98,7 +98,7 @@ static void a_product_reads_each_parent_partition_once(void **state) {
     assert_int_equal(product.dependencies.items[0].kind, DEPENDENCY_NARROW);
     assert_int_equal(product.dependencies.items[1].kind, DEPENDENCY_NARROW);
 
-    Stage *stage = stage_new(arena, rdd_make(arena, product), &hold_sink, NULL, product.partition_count);
+    Stage *stage = stage_new(arena, rdd_make(arena, product), &materialize_sink, NULL, product.partition_count);
     assert_true(scheduler_run(&fixture->run, stage, &fixture->err));
     for (uint32_t child = 0; child < product.partition_count; child++) {
         BatchList batches;

@@ -102,14 +102,14 @@ static const Rdd *gather(const Rdd *const *inputs, size_t count) {
     Rdd rdd = {.kind = &kind, .schema = world.schema, .partition_count = 1};
     for (size_t at = 0; at < count; at++) {
         list_push(world.arena, &rdd.dependencies,
-                  dependency_wide(stage_new(world.arena, inputs[at], &hold_sink, NULL, 1)));
+                  dependency_wide(stage_new(world.arena, inputs[at], &materialize_sink, NULL, 1)));
     }
     return rdd_make(world.arena, rdd);
 }
 
 /* The number of its rows, or -1. */
 static int64_t count_rows(Arena *arena, const Rdd *rdd, Error *err) {
-    Stage *stage = stage_new(arena, rdd, &hold_sink, NULL, 1);
+    Stage *stage = stage_new(arena, rdd, &materialize_sink, NULL, 1);
     return scheduler_run(&world.run, stage, err) ? (int64_t)blocks_rows(stage->output->blocks) : -1;
 }
 

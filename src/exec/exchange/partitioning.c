@@ -58,19 +58,29 @@ static uint64_t choose_partition_count(const Lowering *lowering, const Plan *pla
     return (uint64_t)MIN(wanted, MAX(lowering->execution->shuffle_partitions, 1));
 }
 
-/* Spark's placement: pmod(hash(keys), count). Without keys, each partition deals its rows in turn. With `all`, the one
- * key is an INT that takes the hash's place. */
+/* Without keys, each partition sends its rows round robin, starting from its own number. */
+static const Expr *round_robin_number(Arena *arena, Semantics wrapping, Error *err) {
+    const Expr *row = expr_call(arena, STR("monotonically_increasing_id"), (ExprList){0}, wrapping, err);
+    const Expr *start = row ? expr_call(arena, STR("spark_partition_id"), (ExprList){0}, wrapping, err) : NULL;
+    if (!start) {
+        return NULL;
+    }
+    row = expr_cast(arena, row, type_of(TYPE_INT), CAST_LEGACY, wrapping);
+    return expr_call(arena, STR("+"), EXPR_LIST(arena, row, start), wrapping, err);
+}
+
+/* Spark's placement: pmod(hash(keys), count). With `key_is_partition`, the one key is an INT that takes the hash's
+ * place. */
 static const Expr *bucket_expression(Arena *arena, const Plan *plan, uint32_t count, Error *err) {
     Semantics wrapping = {.zone = zone_utc()};
     ExprList keys = plan->repartition.keys;
-    const Expr *number =
-        plan->repartition.key_is_partition
-            ? keys.items[0]
-            : expr_call(arena, keys.count ? STR("hash") : STR("monotonically_increasing_id"), keys, wrapping, err);
-    if (number && keys.count == 0) {
-        const Expr *start = expr_call(arena, STR("spark_partition_id"), keys, wrapping, err);
-        number = expr_cast(arena, number, type_of(TYPE_INT), CAST_LEGACY, wrapping);
-        number = start ? expr_call(arena, STR("+"), EXPR_LIST(arena, number, start), wrapping, err) : NULL;
+    const Expr *number;
+    if (plan->repartition.key_is_partition) {
+        number = keys.items[0];
+    } else if (keys.count > 0) {
+        number = expr_call(arena, STR("hash"), keys, wrapping, err);
+    } else {
+        number = round_robin_number(arena, wrapping, err);
     }
     const Expr *divisor = expr_literal(arena, value_integer(arena, type_of(TYPE_INT), count));
     return number ? expr_call(arena, STR("pmod"), EXPR_LIST(arena, number, divisor), wrapping, err) : NULL;

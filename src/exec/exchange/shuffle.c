@@ -1,4 +1,4 @@
-/* Dealing rows into buckets. A block holds what one partition gave to one bucket, so there can be partitions times
+/* Partitioning rows into buckets. A block holds what one partition gave to one bucket, so there can be partitions times
  * buckets of them. To keep them few and large, many small partitions are read in runs, and many buckets are reached in
  * two steps: first a group of neighbouring buckets, and then the bucket. Neither changes the order within a bucket. */
 #include "exec/exchange/row_groups.h"
@@ -148,7 +148,7 @@ Stage *lower_shuffle(const Lowering *lowering, const Rdd *input, uint32_t bucket
     FieldList kept = {.items = input->schema->fields.items, .count = input->schema->fields.count - 1};
     input = (bucket_count > MOST_BUCKETS_AT_ONCE ? in_groups : in_runs)(lowering, input, bucket_count);
     return stage_new(lowering->arena, input, &shuffle_sink, type_struct(lowering->arena, kept), bucket_count);
-};
+}
 
 static bool shuffled_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     return task_push_blocks(self->task, operator_bucket(self, 0, partition), out, err);

@@ -1,4 +1,4 @@
-/* spill_partitions.c: dealing batches into blocks that an operator owns. */
+/* spill_partitions.c: partitioning batches into blocks that an operator owns. */
 #include "exec/exchange/spill_partitions.h"
 
 #include "base/hash.h"

@@ -1,4 +1,4 @@
-/* Builds and searches the index of a join's held side. */
+/* Builds and searches the index of a join's build side. */
 #include "exec/join/index.h"
 
 #include "base/os/simd.h"
@@ -117,7 +117,7 @@ static bool has_nulls(JoinKeys keys) {
 static ALWAYS_INLINE uint32_t tag_of(uint64_t hash) { return (uint32_t)(hash >> 8); }
 static ALWAYS_INLINE uint32_t bloom_of(uint64_t hash) { return 1U << (hash >> 8 & 31) | 1U << (hash >> 13 & 31); }
 
-/* Rows are first dealt into parts by the top bits of their hash. Each part then fills its own slots, in cache. */
+/* Rows are first partitioned into parts by the top bits of their hash. Each part then fills its own slots, in cache. */
 typedef struct HashBuild {
     JoinKeys keys;
     bool has_nulls;

@@ -1,4 +1,4 @@
-/* index.h: finds the held rows of a join that may equal a probing row. Read-only once built.
+/* index.h: finds the rows of a join's build side that may equal a probing row. Read-only once built.
  *
  * The row numbers are grouped in `order`, rising within a group, and a lookup gives a stretch of it:
  *

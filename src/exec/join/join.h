@@ -1,4 +1,4 @@
-/* join.h: joins. The right side becomes a table that is broadcast, and the left streams past it.
+/* join.h: joins. The right side is the build side: it becomes a table that is broadcast, and the left streams past it.
  *
  *     right => [join table] -broadcast-.
  *     left ---------------narrow------ probe
@@ -6,14 +6,14 @@
  * Where right rows are given for having or lacking a match, no task can know that alone. The probe then also says which
  * right row each pair used, and a second stage reads those marks:
  *
- *     probe => [join marks] -wide- held side */
+ *     probe => [join marks] -wide- build side */
 #pragma once
 
 #include "exec/join/index.h"
 #include "exec/lower.h"
 
 typedef struct JoinTable {
-    Batch held; /* the right side's columns */
+    Batch build_side; /* the right side's columns */
     JoinKeys keys;
     const KeyFilter *filters; /* for each key; built only where the join sends filters */
     JoinIndex index;

@@ -1,4 +1,4 @@
-/* key_filter.h: the values that one key of a join's held side has, as a test that other rows can be put to early.
+/* key_filter.h: the values that one key of a join's build side has, as a test that other rows can be put to early.
  *
  * It never rejects a value that is there, always rejects NULL, and gives one value the same answer every time. Integer
  * keys in a modest range get an exact bitmap, and the others a Bloom filter. It is read-only once built. */

@@ -1,7 +1,8 @@
 /* The second half of a join that gives right rows for having or lacking a match.
  *
  * With p probing partitions that give pairs (none do in a semi or anti join), bucket i below p holds partition i's
- * pairs. The buckets after them hold marks, as the words of a bitmap, dealt out in chunks of the table's rows. */
+ * pairs. The buckets after them hold marks, as the words of a bitmap, spread over them in chunks of the table's rows.
+ */
 #include "exec/join/join.h"
 #include "exec/join/pairs.h"
 #include "rdd/materialize.h"
@@ -9,7 +10,7 @@
 enum { CHUNK_WORDS = 1024, CHUNK_ROWS = 64 * CHUNK_WORDS };
 
 typedef struct MarkSink {
-    HoldSink pairs;
+    MaterializeSink pairs;
     bool keeps_pairs;
     uint32_t first_mark_bucket, mark_bucket_count;
     Arena *scratch;
@@ -82,7 +83,7 @@ static uint32_t pair_buckets(const Stage *stage) {
 static Sink *marks_open(Task *task, const Stage *stage, UNUSED Error *err) {
     const Plan *join = stage->parameters;
     MarkSink *marks = ARENA_NEW(task->arena, MarkSink);
-    marks->pairs = hold_sink_make(task, stage);
+    marks->pairs = materialize_sink_make(task, stage);
     marks->pairs.sink.consumer.consume = marks_consume;
     marks->pairs.writer.schema = expr_schema(task->arena, join->output);
     marks->keeps_pairs = gives_pairs(join);
@@ -95,7 +96,7 @@ static Sink *marks_open(Task *task, const Stage *stage, UNUSED Error *err) {
 const SinkKind join_marks_sink = {.name = "join marks",
                                   .codec = &plan_parameters,
                                   .open = marks_open,
-                                  .start_partition = hold_start_partition,
+                                  .start_partition = materialize_start_partition,
                                   .finish = marks_finish,
                                   .own_buckets = pair_buckets};
 
@@ -123,7 +124,7 @@ static bool push_rows(Task *task, const Plan *join, const JoinTable *table, Aren
                       Consumer *out, Error *err) {
     PairLayout layout = pair_layout(scratch, join, join->output);
     Batch batch =
-        pair_batch(scratch, &layout, (PairSide[]){{0}, {.batch = &table->held, .rows = rows.rows}}, rows.count);
+        pair_batch(scratch, &layout, (PairSide[]){{0}, {.batch = &table->build_side, .rows = rows.rows}}, rows.count);
     for (size_t at = 0; at < batch.column_count; at++) {
         if (layout.sides[at] == 0) {
             batch.columns[at] =
@@ -162,13 +163,13 @@ static bool push_by_marks(Operator *self, Arena *arena, uint32_t partition, uint
                           Error *err) {
     const JoinTable *table = operator_broadcast(self, 1);
     size_t stride = self->rdd->partition_count - first_bucket;
-    size_t chunk_count = round_up(table->held.rows, CHUNK_ROWS) / CHUNK_ROWS;
+    size_t chunk_count = round_up(table->build_side.rows, CHUNK_ROWS) / CHUNK_ROWS;
     const uint64_t *marks = merge_marks(arena, operator_bucket(self, 0, partition), chunk_count, stride, err);
     bool ok = marks;
     for (size_t chunk = partition - first_bucket; ok && chunk < chunk_count; chunk += stride, marks += CHUNK_WORDS) {
         size_t first = chunk * CHUNK_ROWS;
         ok = join_push_by_marks(self->task, self->rdd->parameters, table, marks, first,
-                                MIN(table->held.rows - first, CHUNK_ROWS), out, err);
+                                MIN(table->build_side.rows - first, CHUNK_ROWS), out, err);
     }
     return ok;
 }

@@ -43,10 +43,10 @@ static bool join_with_blocks(Task *task, Arena *arena, const Plan *join, BlockLi
     }
     MatchMarker marker = {.consumer = {.consume = mark_rows},
                           .out = join_pads_left(join->join.type) ? out : NULL,
-                          .marks = ARENA_ARRAY(arena, uint64_t, bitmap_words(table->held.rows))};
+                          .marks = ARENA_ARRAY(arena, uint64_t, bitmap_words(table->build_side.rows))};
     Consumer *probe = join_probe_new(task, arena, join_with_row_numbers(arena, join), table, &marker.consumer, err);
     return probe && task_push_blocks(task, left, probe, err) &&
-           join_push_by_marks(task, join, table, marker.marks, 0, table->held.rows, out, err);
+           join_push_by_marks(task, join, table, marker.marks, 0, table->build_side.rows, out, err);
 }
 
 /* Where no left row's fate depends on all of the right side, a bucket that a frequent key has made too large is taken
@@ -87,12 +87,12 @@ const RddKind partitioned_join_rdd = {
 /* Each block is a partition, so that several tasks can read them. */
 static const Rdd *rdd_of_blocks(const Lowering *lowering, const Stage *table) {
     Stage *blocks = stage_of_blocks(lowering->arena, STR("Held side"), table->rdd->schema, table->output->blocks);
-    Dependency held = dependency_one_to_one(blocks->rdd);
-    held.stage = blocks;
+    Dependency materialized = dependency_one_to_one(blocks->rdd);
+    materialized.stage = blocks;
     return rdd_make(lowering->arena, (Rdd){.kind = &union_rdd,
                                            .schema = table->rdd->schema,
                                            .partition_count = blocks->rdd->partition_count,
-                                           .dependencies = dependency_list(lowering->arena, held)});
+                                           .dependencies = dependency_list(lowering->arena, materialized)});
 }
 
 const Rdd *lower_partitioned_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,

@@ -92,7 +92,7 @@ static bool next_pairs(JoinProbe *probe, uint32_t limit, Error *err) {
         drop_unequal_keys(probe);
     }
     PairSide sides[] = {{.batch = probe->left, .rows = probe->left_rows},
-                        {.batch = &probe->table->held, .rows = probe->right_rows}};
+                        {.batch = &probe->table->build_side, .rows = probe->right_rows}};
     Selection kept;
     bool ok = pair_condition_select(&probe->condition, probe->pair_scratch, sides, probe->pair_count, &kept, err);
     for (size_t at = 0; kept.rows && at < kept.count; at++) {
@@ -129,7 +129,7 @@ static bool emit(JoinProbe *probe, PairSide sides[2], uint32_t count, const Vect
 static bool emit_pairs(JoinProbe *probe, const uint32_t *left_rows, uint32_t *right_rows, uint64_t *present,
                        uint32_t count, Error *err) {
     PairSide sides[] = {{.batch = probe->left, .rows = left_rows},
-                        {.batch = &probe->table->held, .rows = right_rows, .present = present}};
+                        {.batch = &probe->table->build_side, .rows = right_rows, .present = present}};
     Vector numbers = {.type = type_of(TYPE_INT), .count = count, .validity = present, .values = right_rows};
     return emit(probe, sides, count, &numbers, err);
 }
@@ -246,7 +246,7 @@ static bool drop_seen_keys(JoinProbe *probe, Error *err) {
 
 /* Whether `key IN (right keys)` is NULL for a row that has no match. */
 static bool is_unknown(const JoinProbe *probe, uint32_t row) {
-    return probe->join->join.is_null_aware && probe->table->held.rows > 0 &&
+    return probe->join->join.is_null_aware && probe->table->build_side.rows > 0 &&
            (probe->table->has_null_key || !vector_is_valid(probe->keys.columns[0], row));
 }
 
@@ -318,7 +318,7 @@ Consumer *join_probe_new(Task *task, Arena *arena, const Plan *join, const JoinT
     probe->table = table;
     bool keys_are_unique = table->index.bitmap && !table->index.starts;
     if (!join_gives_left(join->join.type) && !join->join.condition && !keys_are_unique) {
-        probe->seen_keys = ARENA_ARRAY(arena, uint64_t, bitmap_words(table->held.rows));
+        probe->seen_keys = ARENA_ARRAY(arena, uint64_t, bitmap_words(table->build_side.rows));
     }
     probe->output = pair_layout(arena, join, join->output);
     probe->batch_scratch = arena_child(arena);
@@ -336,7 +336,7 @@ static bool probe_open(Operator *self, Error *err) {
 static bool probe_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     JoinProbe *probe = self->state;
     JoinType type = probe->join->join.type;
-    if (probe->table->held.rows == 0 && !join_pads_right(type) && type != JOIN_LEFT_ANTI && type != JOIN_MARK) {
+    if (probe->table->build_side.rows == 0 && !join_pads_right(type) && type != JOIN_LEFT_ANTI && type != JOIN_MARK) {
         return true;
     }
     probe->out = out;

@@ -1,4 +1,4 @@
-/* The held side of a join: its rows end to end, with their keys, filters and index. */
+/* The build side of a join: its rows end to end, with their keys, filters and index. */
 #include "exec/join/join.h"
 #include "rdd/materialize.h"
 #include "vector/concatenate.h"
@@ -120,9 +120,9 @@ const JoinTable *join_table_build(const Plan *join, const ShareRequest *request,
         return NULL;
     }
     JoinTable *table = ARENA_NEW(arena, JoinTable);
-    table->held = batch_new(arena, plan_child(join, 1)->output.count, (uint32_t)rows);
-    for (size_t at = 0; at < table->held.column_count; at++) {
-        table->held.columns[at] = columns[at].values;
+    table->build_side = batch_new(arena, plan_child(join, 1)->output.count, (uint32_t)rows);
+    for (size_t at = 0; at < table->build_side.column_count; at++) {
+        table->build_side.columns[at] = columns[at].values;
     }
     const Vector **keys = ARENA_ARRAY(arena, const Vector *, join->join.keys.count);
     KeyFilter *filters = ARENA_ARRAY(arena, KeyFilter, join->join.keys.count);
@@ -145,9 +145,9 @@ static const void *table_share(const ShareRequest *request, Error *err) {
 
 const SinkKind join_table_sink = {.name = "join table",
                                   .codec = &plan_parameters,
-                                  .open = hold_open,
-                                  .start_partition = hold_start_partition,
-                                  .finish = hold_finish,
+                                  .open = materialize_open,
+                                  .start_partition = materialize_start_partition,
+                                  .finish = materialize_finish,
                                   .share = table_share};
 
 Stage *lower_join_table(const Lowering *lowering, const Plan *join, const Rdd *right) {

@@ -203,7 +203,7 @@ static int compare_rows(const Runs *runs, const SortedSlice *a, uint32_t a_row, 
         int nulls = vector_is_valid(key->values, a_row) - vector_is_valid(b->keys[at].values, b_row);
         int order = nulls ? nulls : vector_compare_rows(key->values, a_row, b->keys[at].values, b_row);
         if (order) {
-            return (nulls ? !key->nulls_first : key->descending) ? -order : order;
+            return order_key_direct(key, nulls != 0, order);
         }
     }
     return 0;

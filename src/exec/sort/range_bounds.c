@@ -29,7 +29,7 @@ static int compare_with_bound(const RangeBounds *bounds, const OrderKey *keys, u
         int order = vector_compare_rows(a, row, b, bounds->rows[bound]);
         if (order) {
             bool has_null = !vector_is_valid(a, row) || !vector_is_valid(b, bounds->rows[bound]);
-            return (has_null ? !keys[at].nulls_first : keys[at].descending) ? -order : order;
+            return order_key_direct(&keys[at], has_null, order);
         }
     }
     return 0;

@@ -32,7 +32,9 @@ static ALWAYS_INLINE uint64_t double_word(double value) {
     uint64_t bits;
     value += 0.0; /* -0.0 becomes 0.0 */
     memcpy(&bits, &value, sizeof(bits));
-    return isnan(value) ? UINT64_MAX : bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;
+    /* A negative number's bits rise with its magnitude, so they are inverted. NaN is the greatest. */
+    uint64_t word = bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;
+    return isnan(value) ? UINT64_MAX : word;
 }
 
 static ALWAYS_INLINE uint64_t string_word(const StringView *view, size_t depth) {

@@ -13,6 +13,12 @@ typedef struct OrderKey {
     bool nulls_first;
 } OrderKey;
 
+/* Turns the order of two values, ascending with NULLs first, into the key's. */
+static inline int order_key_direct(const OrderKey *key, bool one_is_null, int order) {
+    bool is_reversed = one_is_null ? !key->nulls_first : key->descending;
+    return is_reversed ? -order : order;
+}
+
 /* The keys of a sort whose EXPR_SORT_KEY nodes each hold one of `columns`, over a batch of those columns. A bare column
  * ascends. */
 OrderKey *order_keys(Arena *arena, ExprList sort_keys, ExprList columns, const Batch *batch);

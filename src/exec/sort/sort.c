@@ -1,6 +1,7 @@
-/* ORDER BY and SORT BY. A large input is held, sampled and shuffled into ranges, and each range is sorted alone:
+/* ORDER BY and SORT BY. A large input is materialized, sampled and shuffled into ranges, and each range is sorted
+ * alone:
  *
- *     input => [sample] -held, broadcast- range number => [shuffle] -wide- sort */
+ *     input => [sample] -narrow, broadcast- range number => [shuffle] -wide- sort */
 #include "exec/sort/sort.h"
 
 #include "exec/lineages.h"
@@ -27,10 +28,10 @@ static bool sort_compute(Operator *self, uint32_t partition, Consumer *out, Erro
 
 const RddKind sort_rdd = {.name = "sort", .codec = &plan_parameters, .compute = sort_compute};
 
-/* It holds the rows, and puts a sample of them in its last bucket. Its parameters are the sort, with the number of
- * ranges as `row_count`. */
+/* It materializes the rows, and puts a sample of them in its last bucket. Its parameters are the sort, with its
+ * `range_count` set. */
 typedef struct SampleSink {
-    HoldSink hold;
+    MaterializeSink rows;
     BucketWriter sample;
     uint64_t stride, least_stride, skipped;
 } SampleSink;
@@ -40,24 +41,24 @@ static bool sample_consume(Consumer *self, const Batch *batch, Error *err) {
     uint32_t rows[BATCH_ROWS + 1];
     uint64_t stride = sink->skipped < DENSELY_SAMPLED_ROWS ? sink->stride : MAX(sink->stride, sink->least_stride);
     return bucket_write(&sink->sample, batch, range_bounds_sample(batch->rows, stride, &sink->skipped, rows), err) &&
-           bucket_write(&sink->hold.writer, batch, (Selection){.count = batch->rows}, err);
+           bucket_write(&sink->rows.writer, batch, (Selection){.count = batch->rows}, err);
 }
 
 static bool sample_start_partition(Sink *sink, uint32_t partition, Error *err) {
     ((SampleSink *)sink)->skipped = 0;
-    return hold_start_partition(sink, partition, err);
+    return materialize_start_partition(sink, partition, err);
 }
 
 static Sink *sample_open(Task *task, const Stage *stage, UNUSED Error *err) {
     const Plan *plan = stage->parameters;
     double stride = plan_child(plan, 0)->estimated_rows / (double)(plan->sort.range_count * SAMPLES_PER_RANGE);
     SampleSink *sink = ARENA_NEW(task->arena, SampleSink);
-    *sink = (SampleSink){.hold = hold_sink_make(task, stage),
+    *sink = (SampleSink){.rows = materialize_sink_make(task, stage),
                          .sample = {.task = task, .schema = stage->rdd->schema, .bucket = stage->bucket_count - 1},
                          .stride = (uint64_t)MIN(MAX(stride, 1), MOST_STRIDE),
                          .least_stride = plan->sort.range_count > MAX_RANGES ? 1 : LEAST_STRIDE};
-    sink->hold.sink.consumer.consume = sample_consume;
-    return &sink->hold.sink;
+    sink->rows.sink.consumer.consume = sample_consume;
+    return &sink->rows.sink;
 }
 
 const RangeBounds *sort_choose_ranges(Arena *arena, const Plan *sort, const Batch *sample, Error *err) {
@@ -83,7 +84,7 @@ const SinkKind sample_sink = {.name = "hold and sample",
                               .codec = &plan_parameters,
                               .open = sample_open,
                               .start_partition = sample_start_partition,
-                              .finish = hold_finish,
+                              .finish = materialize_finish,
                               .share = sample_share,
                               .own_buckets = sample_own_buckets};
 
@@ -132,10 +133,10 @@ static Stage *shuffle_into_ranges(const Lowering *lowering, Plan sort, const Rdd
     Arena *arena = lowering->arena;
     sort.sort.range_count = range_count;
     const Plan *parameters = lower_parameters(lowering, &sort);
-    Dependency held = dependency_one_to_one(input);
-    held.stage = stage_new(arena, input, &sample_sink, parameters, input->partition_count + 1);
-    DependencyList dependencies = dependency_list(arena, held);
-    list_push(arena, &dependencies, dependency_broadcast(held.stage));
+    Dependency materialized = dependency_one_to_one(input);
+    materialized.stage = stage_new(arena, input, &sample_sink, parameters, input->partition_count + 1);
+    DependencyList dependencies = dependency_list(arena, materialized);
+    list_push(arena, &dependencies, dependency_broadcast(materialized.stage));
     FieldList fields = input->schema->fields;
     list_push(arena, &fields, (Field){.name = STR("range"), .type = type_of(TYPE_INT)});
     Rdd numbered = {.kind = &sort_range_rdd,
@@ -181,7 +182,7 @@ const Rdd *lower_sort(const Lowering *lowering, const Plan *plan, const Rdd *inp
     uint32_t count =
         ranges < 1 || plan->sort.keys.count == 0 ? 1 : (uint32_t)MIN(ranges + 2.0 * lowering->parallelism, MAX_RANGES);
     count = plan->sort.range_count && plan->sort.keys.count ? (uint32_t)plan->sort.range_count : count;
-    Stage *stage = count == 1 ? stage_new(lowering->arena, input, &hold_sink, NULL, 1)
+    Stage *stage = count == 1 ? stage_new(lowering->arena, input, &materialize_sink, NULL, 1)
                               : shuffle_into_ranges(lowering, sort, input, count);
     return lower_rdd(lowering, &sort_rdd, &sort, count, dependency_list(lowering->arena, dependency_wide(stage)));
 }

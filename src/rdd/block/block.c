@@ -1,4 +1,4 @@
-/* Filling blocks, and their form in bytes. */
+/* Filling blocks. */
 #include "rdd/block/block_private.h"
 
 #include "vector/builder.h"
@@ -122,6 +122,7 @@ static void append_long_run(Block *block, const Batch *batch, Selection selectio
 }
 
 bool block_append(Block *block, const Batch *batch, Selection selection, Error *err) {
+    ASSERT(!block->sealed && batch->column_count >= block->schema->fields.count);
     if (selection.count == 0) {
         return true;
     }
@@ -132,15 +133,6 @@ bool block_append(Block *block, const Batch *batch, Selection selection, Error *
         return false;
     }
     block->rows += selection.count;
-    return arena_check(block->arena, err);
-}
-
-bool block_adopt(Block *block, const Batch *batch, Error *err) {
-    release_waiting_rows(block);
-    if (batch->rows > 0) {
-        list_push(block->arena, &block->batches, *batch);
-        block->rows += batch->rows;
-    }
     return arena_check(block->arena, err);
 }
 
@@ -156,7 +148,6 @@ bool block_seal(Block *block, Error *err) {
     return arena_check(block->arena, err) && block_enter_store(block, err);
 }
 
-Arena *block_arena(Block *block) { return block->arena; }
 const Type *block_schema(const Block *block) { return block->schema; }
 BlockTag block_tag(const Block *block) { return block->tag; }
 BlockHome *block_home(const Block *block) { return block->home; }
@@ -165,7 +156,10 @@ bool block_is_lost(Block *block) { return block->home && block->home->is_lost &&
 uint64_t block_rows(const Block *block) { return block->rows; }
 
 size_t block_size(const Block *block) {
-    return block->sealed ? block->size : arena_size(block->arena) + (block->filling ? block->filling->waiting_size : 0);
+    if (block->sealed) {
+        return block->size;
+    }
+    return arena_size(block->arena) + (block->filling ? block->filling->waiting_size : 0);
 }
 
 void blocks_free(BlockList blocks) {

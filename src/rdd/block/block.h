@@ -1,4 +1,4 @@
-/* block.h: rows that outlive the task that made them: shuffle output, a join's held side, a cache.
+/* block.h: rows that outlive the task that made them: shuffle output, a join's build side, a cache.
  *
  * A block is a run of batches in an arena of its own, charged to the budget. One thread fills it; after that it is
  * immutable, and any thread may read it. Its batches may be of any form and longer than BATCH_ROWS. Readers go through
@@ -31,9 +31,6 @@ void block_discard(Block *block);
 
 /* Copies the chosen rows. Short runs are joined into full batches, and small dictionaries with ids are kept. */
 MUST_USE bool block_append(Block *block, const Batch *batch, Selection selection, Error *err);
-/* Takes a batch with no copy. All that it points to must lie in block_arena(block), its types too. */
-MUST_USE bool block_adopt(Block *block, const Batch *batch, Error *err);
-Arena *block_arena(Block *block);
 /* Ends the filling. */
 MUST_USE bool block_seal(Block *block, Error *err);
 

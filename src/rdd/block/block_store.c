@@ -9,7 +9,15 @@
 #include "rdd/block/block_private.h"
 #include "rdd/block/spill_file.h"
 
-enum { LARGEST_BLOCK_SIZE = 16 << 20, SMALLEST_BLOCK_SIZE = 32 << 10 };
+enum {
+    LARGEST_BLOCK_SIZE = 16 << 20,
+    SMALLEST_BLOCK_SIZE = 32 << 10,
+    /* Rows that an operator takes in may need several times their size, as a table with its index. */
+    WORKING_DIVISOR = 6,
+    /* The blocks that all tasks are filling cannot spill, and get this fraction of the budget. */
+    OPEN_BLOCKS_DIVISOR = 8,
+    LEAST_OPEN_BLOCKS = 16,
+};
 
 /* Spilled blocks can be very many, so those of one schema share a copy of it. */
 struct SharedSchema {
@@ -37,9 +45,29 @@ struct BlockStore {
 
 static BlockStore *store_of(const Budget *budget) { return (BlockStore *)budget_reclaimer(budget); }
 
+/* Only for checking invariant 3: a charge that came back here would find it set. */
+static _Thread_local bool has_lock;
+
+static void lock_store(BlockStore *store) {
+    ASSERT(!has_lock);
+    pthread_mutex_lock(&store->lock);
+    has_lock = true;
+}
+
+static void unlock_store(BlockStore *store) {
+    has_lock = false;
+    pthread_mutex_unlock(&store->lock);
+}
+
 /* ---- The queue. The lock is held. ---- */
 
+/* Invariant 1, for a block that has entered the store. */
+static bool is_queued_rightly(const Block *block) {
+    return block->queued == (block->sealed && block->arena && !block->abandoned && block->readers == 0);
+}
+
 static void enqueue(Block *block) {
+    ASSERT(!block->queued);
     BlockStore *store = block->store;
     block->older = store->newest;
     block->newer = NULL;
@@ -57,12 +85,14 @@ static void dequeue(Block *block) {
 }
 
 static void add_reader(Block *block) {
+    ASSERT(block->sealed);
     dequeue(block);
     block->readers++;
 }
 
 /* ---- Schemas. ---- */
 
+/* The lock is held, so the copy is charged to the spill file's own budget, which reclaims nothing. */
 static SharedSchema *add_schema(BlockStore *store, const Type *type, Str encoded, Error *err) {
     Arena *arena = arena_create(store->file.buffers, err);
     if (!arena) {
@@ -83,7 +113,7 @@ static bool share_schema(Block *block, const Type *type, Error *err) {
     Buffer encoded = {.arena = scratch};
     type_encode(type, &encoded);
     Str bytes = buffer_str(&encoded);
-    pthread_mutex_lock(&store->lock);
+    lock_store(store);
     SharedSchema *schema = store->schemas;
     while (schema && !str_equal(schema->encoded, bytes)) {
         schema = schema->next;
@@ -95,7 +125,7 @@ static bool share_schema(Block *block, const Type *type, Error *err) {
         block->shared_schema = schema;
         block->schema = schema->type;
     }
-    pthread_mutex_unlock(&store->lock);
+    unlock_store(store);
     arena_free(scratch);
     return schema;
 }
@@ -115,12 +145,12 @@ static void release_schema(BlockStore *store, SharedSchema *schema) {
 /* ---- Making and freeing. ---- */
 
 static void leave_store(BlockStore *store, SharedSchema *schema) {
-    pthread_mutex_lock(&store->lock);
+    lock_store(store);
     if (schema) {
         release_schema(store, schema);
     }
     bool is_last = --store->users == 0;
-    pthread_mutex_unlock(&store->lock);
+    unlock_store(store);
     if (is_last) {
         spill_file_release(&store->file);
         pthread_mutex_destroy(&store->lock);
@@ -158,6 +188,7 @@ Block *block_create_away(Budget *budget, BlockSummary summary, BlockHome *home, 
 }
 
 static void destroy(Block *block) {
+    ASSERT(block->abandoned && block->readers == 0 && !block->queued);
     BlockStore *store = block->store;
     SharedSchema *schema = block->shared_schema;
     if (block->home && block->home->release) {
@@ -175,11 +206,12 @@ void block_free(Block *block) {
     if (!block) {
         return;
     }
-    pthread_mutex_lock(&block->store->lock);
+    lock_store(block->store);
+    ASSERT(!block->abandoned);
     dequeue(block);
     block->abandoned = true;
     bool is_unread = block->readers == 0;
-    pthread_mutex_unlock(&block->store->lock);
+    unlock_store(block->store);
     if (is_unread) {
         destroy(block);
     }
@@ -190,7 +222,8 @@ void block_free(Block *block) {
 static void remove_reader(void *resource) {
     Block *block = resource;
     Arena *spilled = NULL;
-    pthread_mutex_lock(&block->store->lock);
+    lock_store(block->store);
+    ASSERT(block->readers > 0 && is_queued_rightly(block));
     bool is_last = --block->readers == 0, is_abandoned = block->abandoned;
     bool leaves_disk = is_last && block->discarded && block->on_disk;
     if (is_last && (block->on_disk || block->discarded)) {
@@ -200,9 +233,10 @@ static void remove_reader(void *resource) {
     } else if (is_last && !is_abandoned && !block->home) {
         enqueue(block);
     }
+    ASSERT(is_queued_rightly(block) && (!spilled || block->readers == 0));
     BlockStore *store = block->store;
     SpillExtent extent = {.offset = block->file_offset, .size = block->file_size};
-    pthread_mutex_unlock(&store->lock);
+    unlock_store(store);
     arena_free(spilled);
     if (leaves_disk) {
         spill_file_discard(&store->file, extent);
@@ -213,10 +247,10 @@ static void remove_reader(void *resource) {
 }
 
 static bool start_reading(Block *block) {
-    pthread_mutex_lock(&block->store->lock);
+    lock_store(block->store);
     bool in_memory = block->arena;
     add_reader(block);
-    pthread_mutex_unlock(&block->store->lock);
+    unlock_store(block->store);
     return in_memory;
 }
 
@@ -228,7 +262,7 @@ void block_discard(Block *block) {
 
 bool block_read(Block *block, Arena *arena, BatchList *batches, Error *err) {
     if (block->discarded) {
-        return error_internal(err, "a block was read after its last reader");
+        return error_internal(err, "A block was read after it was discarded");
     }
     bool in_memory = start_reading(block);
     arena_defer(arena, remove_reader, block);
@@ -253,14 +287,14 @@ static bool write_out(Block *block, Error *err) {
     SpillExtent extent;
     bool ok = spill_file_write(&store->file, block->batches, &extent, err);
     spilled_by_thread += ok ? extent.size : 0;
-    pthread_mutex_lock(&store->lock);
+    lock_store(store);
     bool is_second_copy = ok && block->on_disk;
     if (ok && !is_second_copy) {
         block->on_disk = true;
         block->file_offset = extent.offset;
         block->file_size = extent.size;
     }
-    pthread_mutex_unlock(&store->lock);
+    unlock_store(store);
     if (is_second_copy) {
         spill_file_discard(&store->file, extent);
     }
@@ -277,9 +311,9 @@ bool block_spill(Block *block, Error *err) {
 }
 
 bool block_is_in_memory(Block *block) {
-    pthread_mutex_lock(&block->store->lock);
+    lock_store(block->store);
     bool in_memory = block->arena || block->home;
-    pthread_mutex_unlock(&block->store->lock);
+    unlock_store(block->store);
     return in_memory;
 }
 
@@ -287,26 +321,28 @@ bool block_enter_store(Block *block, Error *err) {
     if (block->store->settings.always) {
         return block_spill(block, err);
     }
-    pthread_mutex_lock(&block->store->lock);
+    lock_store(block->store);
     enqueue(block);
-    pthread_mutex_unlock(&block->store->lock);
+    ASSERT(is_queued_rightly(block));
+    unlock_store(block->store);
     return true;
 }
 
 /* With nothing left to spill, it is still worth waiting for what another thread is spilling. */
 static bool reclaim(Reclaimer *self, size_t wanted) {
     BlockStore *store = (BlockStore *)self;
-    pthread_mutex_lock(&store->lock);
+    lock_store(store);
     bool is_urgent = wanted > 0;
     Block *block = is_urgent || !store->has_failed ? store->oldest : NULL;
     bool may_help = block || (is_urgent && store->writers > 0);
     if (block) {
+        ASSERT(block->queued && is_queued_rightly(block));
         add_reader(block);
         store->writers++;
-        pthread_mutex_unlock(&store->lock);
+        unlock_store(store);
         Error failure;
         may_help = write_out(block, &failure);
-        pthread_mutex_lock(&store->lock);
+        lock_store(store);
         store->writers--;
         store->has_failed = !may_help;
         if (store->has_failed) {
@@ -316,17 +352,17 @@ static bool reclaim(Reclaimer *self, size_t wanted) {
     } else if (may_help) {
         pthread_cond_wait(&store->written, &store->lock);
     }
-    pthread_mutex_unlock(&store->lock);
+    unlock_store(store);
     return may_help;
 }
 
 static void explain(Reclaimer *self, Error *err) {
     BlockStore *store = (BlockStore *)self;
-    pthread_mutex_lock(&store->lock);
+    lock_store(store);
     if (store->has_failed && store->oldest) {
         *err = store->failure;
     }
-    pthread_mutex_unlock(&store->lock);
+    unlock_store(store);
 }
 
 static void stop(void *resource) {
@@ -355,18 +391,23 @@ bool block_store_start(Arena *arena, SpillSettings settings, Error *err) {
 /* ---- Shares of the budget. ---- */
 
 size_t memory_working_size(const Budget *budget) {
-    SpillSettings settings = store_of(budget)->settings;
-    return settings.always
-               ? 1
-               : (settings.task_memory ? settings.task_memory : budget_limit(budget) / settings.threads) / 6;
+    const SpillSettings *settings = &store_of(budget)->settings;
+    if (settings->always) {
+        return 1;
+    }
+    return (settings->task_memory ? settings->task_memory : budget_limit(budget) / settings->threads) / WORKING_DIVISOR;
 }
 
 size_t memory_broadcast_size(const Budget *budget) {
-    SpillSettings settings = store_of(budget)->settings;
-    return settings.always ? 0 : (settings.task_memory ? settings.task_memory : budget_limit(budget)) / 6;
+    const SpillSettings *settings = &store_of(budget)->settings;
+    if (settings->always) {
+        return 0;
+    }
+    return (settings->task_memory ? settings->task_memory : budget_limit(budget)) / WORKING_DIVISOR;
 }
 
 size_t block_full_size(const Budget *budget, size_t open_count) {
-    size_t share = budget_limit(budget) / 8 / store_of(budget)->settings.threads / MAX(open_count, 16);
+    size_t share = budget_limit(budget) / OPEN_BLOCKS_DIVISOR / store_of(budget)->settings.threads /
+                   MAX(open_count, LEAST_OPEN_BLOCKS);
     return MIN(MAX(share, SMALLEST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
 }

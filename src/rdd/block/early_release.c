@@ -20,7 +20,10 @@ static void count_bucket(EarlyRelease *release, Stage *input, uint32_t bucket, b
     atomic_uint *readers = &release->readers.items[position][bucket];
     if (!finished) {
         ++*readers;
-    } else if (--*readers == 0) {
+        return;
+    }
+    ASSERT(*readers > 0);
+    if (--*readers == 0) {
         BlockList blocks = stage_bucket(input, bucket);
         for (size_t at = 0; at < blocks.count; at++) {
             block_discard(blocks.items[at]);

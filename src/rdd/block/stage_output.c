@@ -162,7 +162,7 @@ Stage *stage_of_blocks(Arena *arena, Str label, const Type *schema, BlockList bl
     uint32_t count = (uint32_t)blocks.count;
     const Rdd *rdd =
         rdd_make(arena, (Rdd){.kind = &blocks_kind, .label = label, .schema = schema, .partition_count = count});
-    Stage *stage = stage_new(arena, rdd, &hold_sink, NULL, count);
+    Stage *stage = stage_new(arena, rdd, &materialize_sink, NULL, count);
     stage->bucket_is_position = true;
     stage->output->blocks = blocks;
     stage->output->complete = stage->output->borrowed = true;

@@ -1,4 +1,4 @@
-/* The graph as text. A held parent shuffles nothing, so it is shown inside its child's stage. */
+/* The graph as text. A materialized parent shuffles nothing, so it is shown inside its child's stage. */
 #include "rdd/profile/explain.h"
 
 typedef struct StagePrinter {
@@ -24,7 +24,7 @@ static void print_earlier_stages(StagePrinter *printer, const Rdd *rdd) {
     }
 }
 
-void dependency_print(const Dependency *dependency, bool held, Buffer *out) {
+void dependency_print(const Dependency *dependency, bool materialized, Buffer *out) {
     static const char *const operators[] = {[NARROW_SHIFT] = "-", [NARROW_QUOTIENT] = "/", [NARROW_REMAINDER] = "%"};
     if (dependency->kind != DEPENDENCY_NARROW) {
         buffer_append_text(out, dependency->kind == DEPENDENCY_WIDE ? "wide" : "broadcast");
@@ -38,7 +38,7 @@ void dependency_print(const Dependency *dependency, bool held, Buffer *out) {
     } else if (dependency->operand > 0) {
         buffer_format(out, " (i %s %u)", operators[dependency->rule], dependency->operand);
     }
-    buffer_append_text(out, held ? ", held" : "");
+    buffer_append_text(out, materialized ? ", held" : "");
 }
 
 static void print_rdd(StagePrinter *printer, const Rdd *rdd, int depth) {

@@ -7,4 +7,4 @@
  * that were shown before, which keep their numbers. */
 void stage_explain(Arena *arena, Stage *stage, StageList *printed, Buffer *out);
 /* Its kind, and for a narrow one its rule. */
-void dependency_print(const Dependency *dependency, bool held, Buffer *out);
+void dependency_print(const Dependency *dependency, bool materialized, Buffer *out);

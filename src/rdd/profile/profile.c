@@ -105,11 +105,7 @@ static bool meter_compute(Operator *self, uint32_t partition, Consumer *out, Err
     return ok;
 }
 
-static Str meter_partition_key(Arena *arena, const Rdd *rdd, uint32_t partition) {
-    return rdd_partition_key(arena, rdd->dependencies.items[0].parent, partition);
-}
-
-static const RddKind meter_rdd = {.name = "meter", .compute = meter_compute, .partition_key = meter_partition_key};
+static const RddKind meter_rdd = {.name = "meter", .compute = meter_compute};
 
 /* ---- Describing a stage, and copying it with meters. ---- */
 
@@ -132,7 +128,7 @@ static ProfiledInput earlier_input(const Profile *profile, const Dependency *dep
     }
     return (ProfiledInput){
         .shape = {.kind = dependency->kind, .rule = dependency->rule, .operand = dependency->operand},
-        .held = dependency->stage && dependency->kind == DEPENDENCY_NARROW,
+        .materialized = dependency->stage && dependency->kind == DEPENDENCY_NARROW,
         .partition_count = dependency->parent->partition_count,
         .stage = found - 1,
         .label = found ? (Str){0} : label_of(profile->arena, dependency->parent)};

@@ -10,7 +10,7 @@
 /* An input of an operator: another operator of its stage, an earlier stage, or rows from before the statement. */
 typedef struct ProfiledInput {
     Dependency shape; /* only its kind, rule and operand */
-    bool held;
+    bool materialized;
     uint32_t partition_count;
     size_t stage;    /* SIZE_MAX for rows from before */
     size_t position; /* of the operator in that stage */

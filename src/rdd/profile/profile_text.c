@@ -16,7 +16,7 @@ static void print_operator(StageProfiles stages, size_t stage, size_t position, 
     for (size_t at = 0; at < figures->inputs.count; at++) {
         const ProfiledInput *input = &figures->inputs.items[at];
         buffer_format(out, "%*s", 2 * depth, "");
-        dependency_print(&input->shape, input->held, out);
+        dependency_print(&input->shape, input->materialized, out);
         buffer_append_text(out, ": ");
         if (input->stage == stage) {
             print_operator(stages, stage, input->position, depth + 1, out);

@@ -75,6 +75,14 @@ static bool is_not_zero(double value) { return value != 0; }
 
 static int compile_value(PairScreen *screen, const Expr *expr);
 
+/* A square is the value times itself. */
+static TileOperation operation_on_one_value(const Expr *call) {
+    if (is_named(call, "abs")) {
+        return ABSOLUTE;
+    }
+    return is_named(call, "sqrt") ? ROOT : MULTIPLY;
+}
+
 static int compile_call(PairScreen *screen, const Expr *call) {
     const Expr *first = call->children.items[0], *last = call->children.items[call->children.count - 1];
     bool is_plain = (type_is_integral(call->type) || call->type->id == TYPE_DOUBLE) && first->type == call->type &&
@@ -86,11 +94,7 @@ static int compile_call(PairScreen *screen, const Expr *call) {
         ((is_named(call, "pow") || is_named(call, "power")) && is_double_literal(last, is_two))) {
         bool is_known = call->children.count == 2 || is_named(call, "abs") || is_named(call, "sqrt");
         int only = is_known ? compile_value(screen, first) : NO_STEP;
-        return add_step(screen,
-                        is_named(call, "abs")    ? ABSOLUTE
-                        : is_named(call, "sqrt") ? ROOT
-                                                 : MULTIPLY,
-                        call, only, only);
+        return add_step(screen, operation_on_one_value(call), call, only, only);
     }
     static const char *const names[] = {[ADD] = "+", [SUBTRACT] = "-", [MULTIPLY] = "*", [DIVIDE] = "/"};
     for (TileOperation operation = ADD; operation <= DIVIDE; operation++) {
@@ -117,10 +121,12 @@ static int compile_value(PairScreen *screen, const Expr *expr) {
                            ((type_is_integral(from) || from->id == TYPE_FLOAT) && expr->type->id == TYPE_DOUBLE);
         return keeps_value ? compile_value(screen, expr->children.items[0]) : NO_STEP;
     }
-    return expr->kind == EXPR_COLUMN                         ? compile_column(screen, expr)
-           : expr->kind == EXPR_LITERAL                      ? add_step(screen, LOAD_LITERAL, expr, NO_STEP, NO_STEP)
-           : expr->kind == EXPR_CALL && expr->children.count ? compile_call(screen, expr)
-                                                             : NO_STEP;
+    switch (expr->kind) {
+    case EXPR_COLUMN: return compile_column(screen, expr);
+    case EXPR_LITERAL: return add_step(screen, LOAD_LITERAL, expr, NO_STEP, NO_STEP);
+    case EXPR_CALL: return expr->children.count ? compile_call(screen, expr) : NO_STEP;
+    default: return NO_STEP;
+    }
 }
 
 static int compile_test(PairScreen *screen, const Expr *expr);
@@ -189,6 +195,17 @@ static double load_column(double *values, const Vector *vector) {
     return magnitude;
 }
 
+/* A bound on the magnitude of a step's result, from those of its operands. A divisor is a literal, so its bound is its
+ * value. */
+static double bound_magnitude(TileOperation operation, double first, double second) {
+    switch (operation) {
+    case MULTIPLY: return first * second;
+    case DIVIDE: return first / second;
+    case ROOT: return first + 1;
+    default: return first + second;
+    }
+}
+
 bool pair_screen_load(PairScreen *screen, const Batch *left, const Batch *right) {
     screen->right_rows = right->rows;
     bool is_bounded = left->rows >= BOUNDED_ROWS && right->rows >= BOUNDED_ROWS;
@@ -202,10 +219,7 @@ bool pair_screen_load(PairScreen *screen, const Batch *left, const Batch *right)
                             expr_value(meaning->expr) ? expr_value(meaning->expr) : side->columns[meaning->position]);
         } else {
             double a = screen->meanings[step->operands[0]].magnitude, b = screen->meanings[step->operands[1]].magnitude;
-            meaning->magnitude = step->operation == MULTIPLY ? a * b
-                                 : step->operation == DIVIDE ? a / b
-                                 : step->operation == ROOT   ? a + 1
-                                                             : a + b;
+            meaning->magnitude = bound_magnitude(step->operation, a, b);
         }
         is_bounded &= meaning->magnitude < LARGEST_BOUNDED;
         if (meaning->limit > 0 && meaning->magnitude >= meaning->limit) {
