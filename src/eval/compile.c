@@ -46,17 +46,13 @@ static void make_room(NodeCompiler *compiler) {
     }
 }
 
-static bool is_nondeterministic(const Expr *expr) {
-    return expr_function(expr) && (expr_function(expr)->flags & FUNCTION_NONDETERMINISTIC);
-}
-
 static void describe(Node *node) {
     const Expr *expr = node->expr;
-    bool decided_by_one = expr->kind != EXPR_VARIABLE && !is_nondeterministic(expr);
+    bool decided_by_one = expr->kind != EXPR_VARIABLE && expr_node_is_deterministic(expr);
     node->only_column = expr->kind == EXPR_COLUMN ? node : NULL;
     node->reads_columns = node->only_column || !decided_by_one;
     node->reads_variables = expr->kind == EXPR_VARIABLE;
-    node->guarded = is_nondeterministic(expr) || expr_node_may_fail(expr);
+    node->guarded = !expr_node_is_deterministic(expr) || expr_node_may_fail(expr);
     node->costly = expr->type->storage >= STORAGE_STRING;
     for (size_t at = 0; at < node->child_count; at++) {
         const Node *child = node->children[at];
@@ -114,7 +110,7 @@ static Node *compile(NodeCompiler *compiler, const Expr *expr, Error *err) {
         return *slot;
     }
     Node *node = arena_copy(evaluator->arena, &draft, sizeof(draft));
-    if (is_nondeterministic(expr)) {
+    if (!expr_node_is_deterministic(expr)) {
         evaluator->is_deterministic = false;
     } else {
         *slot = node;

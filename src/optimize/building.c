@@ -75,10 +75,6 @@ bool expr_list_is_deterministic(ExprList expressions) {
     return true;
 }
 
-static bool spends_budget(UNUSED const Expr *expr, void *budget) { return (*(size_t *)budget)-- == 0; }
-
-bool expr_is_larger_than(const Expr *expr, size_t nodes) { return expr_any(expr, spends_budget, &nodes); }
-
 static bool is_among(const Expr *expr, void *columns) {
     return expr->kind == EXPR_COLUMN && column_map_get(columns, expr->id);
 }
@@ -191,18 +187,12 @@ const Plan *build_with_more_columns(Optimizer *optimizer, const Plan *plan, Expr
 
 const Plan *build_shared(Arena *arena, const Plan *plan) {
     return plan_make(arena, (Plan){.kind = PLAN_SHARED,
-                                   .children = PLAN_LIST(arena, plan_renew_ids(arena, plan)),
+                                   .children = PLAN_LIST(arena, plan_duplicate(arena, plan)),
                                    .output = plan->output,
                                    .columns = plan->output,
                                    .shared.id = column_id_new(),
                                    .estimated_rows = plan->estimated_rows});
 }
-
-static bool is_nondeterministic(const Expr *expr, UNUSED void *context) {
-    return expr_function(expr) && (expr_function(expr)->flags & FUNCTION_NONDETERMINISTIC);
-}
-
-bool plan_node_is_deterministic(const Plan *plan) { return !plan_any_expression(plan, is_nondeterministic, NULL); }
 
 static bool fails_for_a_row(const Expr *expr, UNUSED void *context) {
     return (expr->kind == EXPR_CALL || expr->kind == EXPR_CAST) && expr_node_may_fail(expr);

@@ -1,12 +1,15 @@
 /* optimize.c: the rewrites, in the order in which they run. */
 #include "optimize/cost/estimates.h"
+#include "optimize/shared_parts.h"
+#include "plan/invariants.h"
 
 typedef struct RewriteStep {
     Rewrite *rewrite;
     bool required; /* no plan can run without it */
 } RewriteStep;
 
-static const RewriteStep steps[] = {
+/* These need no estimates, and tell each leaf which of its columns and rows are wanted. */
+static const RewriteStep early_steps[] = {
     {.rewrite = rewrite_normalize, .required = true},
     {.rewrite = rewrite_simplify},
     {.rewrite = rewrite_push_subquery_filters},
@@ -23,6 +26,9 @@ static const RewriteStep steps[] = {
     {.rewrite = rewrite_limit_windows},
     {.rewrite = rewrite_prune_columns},
     {.rewrite = rewrite_remove_failing_sorts}, /* again, since an unused window may have stood over one */
+};
+
+static const RewriteStep late_steps[] = {
     {.rewrite = rewrite_list_scans, .required = true},
     {.rewrite = rewrite_order_joins, .required = true},
     {.rewrite = rewrite_defer_failing_columns},
@@ -52,18 +58,63 @@ static const Plan *apply_everywhere(const Plan *plan, void *context, Error *err)
     return application->rewrite(application->optimizer, apply_to_subqueries(plan, context, err));
 }
 
+/* Gives NULL once the optimizer has failed. */
+static const Plan *apply_steps(Optimizer *optimizer, const RewriteStep *steps, size_t count, const Plan *plan) {
+    const Optimization *request = optimizer->request;
+    Error *err = optimizer->err;
+    for (const RewriteStep *step = steps; step < steps + count; step++) {
+        if (step->required || !request->only_required) {
+            plan = apply_everywhere(plan, &(Application){.optimizer = optimizer, .rewrite = step->rewrite}, err);
+        }
+        if (optimizer->failed || !arena_check(optimizer->arena, err) || !cancel_check(request->cancel, err)) {
+            return NULL;
+        }
+        ASSERT(plan_is_well_formed(optimizer->arena, plan));
+    }
+    return plan;
+}
+
+static const Plan *apply_early_steps(Optimizer *optimizer, const Plan *plan) {
+    plan = apply_steps(optimizer, early_steps, COUNT_OF(early_steps), plan);
+    if (plan) {
+        shared_parts_note_readers(optimizer, plan);
+    }
+    return plan;
+}
+
+static const Plan *apply_late_steps(Optimizer *optimizer, const Plan *plan) {
+    plan = apply_steps(optimizer, late_steps, COUNT_OF(late_steps), plan);
+    if (plan && !optimizer->request->only_required) {
+        plan = rewrite_share_subplans(optimizer, plan);
+    }
+    return plan ? shared_parts_attach(optimizer, plan) : NULL;
+}
+
+/* A part needs its readers' filters and columns, and they then need its estimates. */
+static bool optimize_parts(Optimizer *optimizer) {
+    for (size_t at = optimizer->parts.count; at-- > 0;) {
+        SharedPart *part = &optimizer->parts.items[at];
+        if (part->readers.count && !(part->plan = apply_early_steps(optimizer, shared_part_narrow(optimizer, part)))) {
+            return false;
+        }
+    }
+    for (size_t at = 0; at < optimizer->parts.count; at++) {
+        SharedPart *part = &optimizer->parts.items[at];
+        if (part->readers.count && !(part->plan = apply_late_steps(optimizer, part->plan))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 const Plan *optimize_plan(const Optimization *optimization, const Plan *plan, Error *err) {
     Optimizer optimizer = {.arena = optimization->arena,
                            .request = optimization,
                            .estimates = estimates_new(optimization->arena),
                            .err = err};
-    for (const RewriteStep *step = steps; step < steps + COUNT_OF(steps); step++) {
-        if (step->required || !optimization->only_required) {
-            plan = apply_everywhere(plan, &(Application){.optimizer = &optimizer, .rewrite = step->rewrite}, err);
-        }
-        if (optimizer.failed || !arena_check(optimizer.arena, err) || !cancel_check(optimization->cancel, err)) {
-            return NULL;
-        }
-    }
-    return optimization->only_required ? plan : rewrite_share_subplans(&optimizer, plan);
+    ASSERT(plan_is_well_formed(optimizer.arena, plan));
+    plan = apply_early_steps(&optimizer, shared_parts_cut(&optimizer, plan));
+    plan = plan && optimize_parts(&optimizer) ? apply_late_steps(&optimizer, plan) : NULL;
+    ASSERT(!plan || plan_is_well_formed(optimizer.arena, plan));
+    return plan;
 }

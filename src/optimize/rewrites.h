@@ -19,11 +19,13 @@ enum { MAX_CONDITION_NODES = 2000 };
 #define MAX_BROADCAST_ROWS 2e6
 
 typedef struct Estimates Estimates;
+typedef struct SharedPart SharedPart;
 
 typedef struct Optimizer {
     Arena *arena;
     const Optimization *request;
     Estimates *estimates;
+    LIST_OF(SharedPart) parts; /* see shared_parts.h; mostly none */
     Error *err;
     bool failed;
 } Optimizer;
@@ -84,8 +86,7 @@ bool expr_contains_python(const Expr *expr);
 bool subquery_needs_join(const Expr *expr, void *context);
 bool expr_list_contains(ExprList list, const Expr *expr);
 bool expr_list_is_deterministic(ExprList expressions);
-/* Whether it has more than this many nodes. */
-bool expr_is_larger_than(const Expr *expr, size_t nodes);
+static inline bool expr_is_larger_than(const Expr *expr, size_t nodes) { return expr->tree_size > nodes; }
 
 bool expr_reads_any(const Expr *expr, const ColumnMap *columns);
 bool expr_reads_only(const Expr *expr, const ColumnMap *columns);
@@ -117,8 +118,6 @@ const Plan *build_shared(Arena *arena, const Plan *plan);
 /* Those of a window's partition keys that are columns. */
 ExprList plan_partition_columns(Arena *arena, const Plan *window);
 
-/* Of the node's own expressions. */
-bool plan_node_is_deterministic(const Plan *plan);
 /* Whether some row can make an expression fail, in the node or below it. An aggregate's own overflow does not count. */
 bool plan_may_fail(const Plan *plan);
 /* Whether computing one of the columns may fail, in the projections from which rewrite_defer_failing_columns could

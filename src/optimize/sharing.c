@@ -38,7 +38,7 @@ static const Plan *visit_parts(const Plan *plan, Sharing *sharing, Error *err) {
 static const Plan *use_of(Sharing *sharing, RepeatedPlan *candidate, const Plan *plan, Error *err) {
     Arena *arena = sharing->arena;
     if (!candidate->shared) {
-        const Plan *body = plan_renew_ids(arena, visit_parts(plan, sharing, err));
+        const Plan *body = plan_duplicate(arena, visit_parts(plan, sharing, err));
         candidate->shared = plan_make(arena, (Plan){.kind = PLAN_SHARED,
                                                     .children = PLAN_LIST(arena, body),
                                                     .shared.id = column_id_new(),

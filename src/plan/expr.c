@@ -13,14 +13,23 @@ ColumnId column_id_new(void) {
 
 /* ---- Making nodes. ---- */
 
+static void count_child(Expr *node, const Expr *child) {
+    node->height = MAX(node->height, child->height + 1);
+    node->tree_size = tree_size_add(node->tree_size, child->tree_size);
+    node->subquery_size = tree_size_add(node->subquery_size, child->subquery_size);
+}
+
 const Expr *expr_make(Arena *arena, Expr node) {
-    const Expr *filter = expr_filter(&node);
     const Plan *subquery = expr_subquery(&node);
-    uint32_t below = MAX(filter ? filter->height : 0, subquery ? subquery->height : 0);
+    node.height = subquery ? subquery->height + 1 : 1;
+    node.tree_size = 1;
+    node.subquery_size = subquery ? subquery->tree_size : 0;
     for (size_t at = 0; at < node.children.count; at++) {
-        below = MAX(below, node.children.items[at]->height);
+        count_child(&node, node.children.items[at]);
     }
-    node.height = below + 1;
+    if (expr_filter(&node)) {
+        count_child(&node, expr_filter(&node));
+    }
     return arena_copy(arena, &node, sizeof(node));
 }
 
@@ -139,7 +148,8 @@ const Expr *expr_call(Arena *arena, Str name, ExprList arguments, Semantics sema
         return NULL;
     }
     ExprList children = expr_list(arena, arguments.items, arguments.count);
-    CastMode mode = binding.try_casts ? CAST_TRY : semantics.ansi ? CAST_ANSI : CAST_LEGACY;
+    CastMode usual_mode = semantics.ansi ? CAST_ANSI : CAST_LEGACY;
+    CastMode mode = binding.try_casts ? CAST_TRY : usual_mode;
     bool cast_adds_null = false;
     for (size_t at = 0; at < children.count; at++) {
         children.items[at] = expr_cast(arena, arguments.items[at], binding.types[at], mode, semantics);
@@ -290,7 +300,7 @@ const Type *expr_schema(Arena *arena, ExprList named) {
 }
 
 static bool node_is_nondeterministic(const Expr *expr, UNUSED void *context) {
-    return expr_function(expr) && (expr_function(expr)->flags & FUNCTION_NONDETERMINISTIC);
+    return !expr_node_is_deterministic(expr);
 }
 
 bool expr_is_deterministic(const Expr *expr) { return !expr_any(expr, node_is_nondeterministic, NULL); }

@@ -20,6 +20,9 @@ ColumnId column_id_new(void);
 /* No expression or plan is higher than this, which bounds every recursion over them. */
 enum { TREE_MAX_HEIGHT = 10000 };
 
+/* The size of a tree that shares nodes can pass any bound, so it stops at the largest. */
+static inline uint32_t tree_size_add(uint32_t a, uint32_t b) { return a > UINT32_MAX - b ? UINT32_MAX : a + b; }
+
 typedef enum ExprKind {
 #define NODE_KINDS "plan/node/expr_kinds.def"
 #include "plan/node/kinds.h"
@@ -60,7 +63,9 @@ typedef struct __attribute__((packed)) WindowFrame { /* compared and encoded as 
 
 #define EXPR_FIELDS                                                                                                    \
     COMMON_FIELD(ExprKind, kind, MEANING)                                                                              \
-    COMMON_FIELD(uint32_t, height, HINT) /* set by expr_make; counts subqueries' plans */                              \
+    COMMON_FIELD(uint32_t, height, HINT)        /* set by expr_make; counts subqueries' plans */                       \
+    COMMON_FIELD(uint32_t, tree_size, HINT)     /* the same: its nodes, with a shared one each time */                 \
+    COMMON_FIELD(uint32_t, subquery_size, HINT) /* the same: the tree_size of its subqueries' plans, or 0 */           \
     COMMON_FIELD(Origin, origin, HINT)                                                                                 \
     COMMON_FIELD(const Type *, type, MEANING)                                                                          \
     COMMON_FIELD(bool, nullable, HINT)                                                                                 \
@@ -112,7 +117,11 @@ static inline const Expr *expr_frame_end(const Expr *call) { return call->childr
 
 /* ---- Making nodes. They borrow what they are given. ---- */
 
-/* A copy of `node` in `arena`, with its height set. */
+/* An expression may use an operand twice, and every walk then takes it twice. So that nesting cannot double the work at
+ * each level, a larger operand than this is computed once, by with_value, and read from a lambda's variable. */
+enum { EXPR_MAX_REPEATED_SIZE = 1000 };
+
+/* A copy of `node` in `arena`, with its height and sizes set. */
 const Expr *expr_make(Arena *arena, Expr node);
 ExprList expr_list(Arena *arena, const Expr *const *items, size_t count);
 #define EXPR_LIST(arena, ...) expr_list(arena, (const Expr *[]){__VA_ARGS__}, COUNT_OF(((const Expr *[]){__VA_ARGS__})))
@@ -162,6 +171,10 @@ size_t expr_find_column(ExprList named, ColumnId id);
 const Type *expr_schema(Arena *arena, ExprList named);
 
 bool expr_is_deterministic(const Expr *expr);
+/* The same of the node alone. */
+static inline bool expr_node_is_deterministic(const Expr *expr) {
+    return !expr_function(expr) || !(expr_function(expr)->flags & FUNCTION_NONDETERMINISTIC);
+}
 /* Whether some input can make it raise an error. */
 bool expr_may_fail(const Expr *expr);
 /* The same of the node alone, whatever its children do. */

@@ -44,6 +44,7 @@ static bool hides_columns(const Plan *plan) {
 
 const Plan *plan_frame_below(const Plan *plan) {
     const Plan *body = plan->kind == PLAN_VIEW ? plan_child(plan, 0) : plan;
+    body = body->kind == PLAN_REFERENCE && !body->identity ? plan_child(body, 0) : body;
     body = hides_columns(body) ? plan_child(body, 0) : body;
     return body != plan && plan_is_frame(body) ? plan_frame_below(body) : plan;
 }

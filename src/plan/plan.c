@@ -1,6 +1,7 @@
 /* plan.c: making and walking plans. */
 #include "plan/plan.h"
 
+#include "plan/identity.h"
 #include "plan/node/fields.h"
 
 /* The expressions that a field holds for the node to evaluate, if any. */
@@ -16,14 +17,17 @@ static ExprList expressions_in(const Plan *plan, const NodeField *field) {
 
 const Plan *plan_make(Arena *arena, Plan node) {
     uint32_t below = 0;
+    node.tree_size = 1;
     for (size_t at = 0; at < node.children.count; at++) {
         below = MAX(below, node.children.items[at]->height);
+        node.tree_size = tree_size_add(node.tree_size, node.children.items[at]->tree_size);
     }
     NodeFields fields = plan_fields(node.kind);
     for (size_t field = 0; field < fields.count; field++) {
         ExprList expressions = expressions_in(&node, &fields.items[field]);
         for (size_t at = 0; at < expressions.count; at++) {
             below = MAX(below, expressions.items[at]->height);
+            node.tree_size = tree_size_add(node.tree_size, expressions.items[at]->subquery_size);
         }
     }
     node.height = below + 1;
@@ -258,27 +262,63 @@ bool plan_any_expression(const Plan *plan, bool (*test)(const Expr *expr, void *
     return false;
 }
 
-typedef struct PlanTest {
+static bool is_subquery(const Expr *expr, UNUSED void *context) { return expr_subquery(expr); }
+
+/* Without a look at its expressions. A size that has stopped at the largest says nothing. */
+static bool may_have_subqueries(const Plan *plan) {
+    uint32_t without_subqueries = 1;
+    for (size_t at = 0; at < plan->children.count; at++) {
+        without_subqueries = tree_size_add(without_subqueries, plan_child(plan, at)->tree_size);
+    }
+    bool may_have = plan->tree_size != without_subqueries || plan->tree_size == UINT32_MAX;
+    ASSERT(may_have || !plan_any_expression(plan, is_subquery, NULL));
+    return may_have;
+}
+
+typedef struct PlanSearch {
     bool (*test)(const Plan *plan, void *context);
     void *context;
-} PlanTest;
+    bool may_be_shared; /* the node in hand is under a PLAN_REFERENCE or a PLAN_SHARED */
+    NodeMap visited;    /* the large nodes that have been met there */
+} PlanSearch;
 
-static bool test_subquery(const Expr *expr, void *context) {
-    const PlanTest *search = context;
-    return expr_subquery(expr) && plan_any(expr_subquery(expr), search->test, search->context);
+static bool search_plan(PlanSearch *search, const Plan *plan);
+
+static bool search_subquery(const Expr *expr, void *search) {
+    return expr_subquery(expr) && search_plan(search, expr_subquery(expr));
+}
+
+static bool search_plan(PlanSearch *search, const Plan *plan) {
+    bool may_be_shared = search->may_be_shared;
+    if (may_be_shared && plan_is_large(plan)) {
+        if (node_map_get(&search->visited, plan)) {
+            return false;
+        }
+        node_map_put(&search->visited, plan, plan);
+    }
+    bool found = search->test(plan, search->context);
+    search->may_be_shared |= plan->kind == PLAN_REFERENCE || plan->kind == PLAN_SHARED;
+    for (size_t at = 0; !found && at < plan->children.count; at++) {
+        found = search_plan(search, plan_child(plan, at));
+    }
+    search->may_be_shared = may_be_shared;
+    return found || (may_have_subqueries(plan) && plan_any_expression(plan, search_subquery, search));
 }
 
 bool plan_any(const Plan *plan, bool (*test)(const Plan *plan, void *context), void *context) {
-    if (test(plan, context)) {
-        return true;
-    }
-    for (size_t at = 0; at < plan->children.count; at++) {
-        if (plan_any(plan_child(plan, at), test, context)) {
-            return true;
-        }
-    }
-    return plan_any_expression(plan, test_subquery, &(PlanTest){.test = test, .context = context});
+    PlanSearch search = {.test = test, .context = context};
+    bool found = search_plan(&search, plan);
+    node_map_free(&search.visited);
+    return found;
 }
+
+static bool is_random_call(const Expr *expr, UNUSED void *context) { return !expr_node_is_deterministic(expr); }
+
+bool plan_node_is_deterministic(const Plan *plan) { return !plan_any_expression(plan, is_random_call, NULL); }
+
+static bool is_random_node(const Plan *plan, UNUSED void *context) { return !plan_node_is_deterministic(plan); }
+
+bool plan_is_random(const Plan *plan) { return plan_any(plan, is_random_node, NULL); }
 
 const Plan *plan_map_children(Arena *arena, const Plan *plan, PlanRewrite *rewrite, void *context, Error *err) {
     PlanList children = plan->children;
@@ -333,6 +373,9 @@ typedef struct SubqueryRewrite {
 
 static const Expr *rewrite_subqueries(const Expr *expr, void *context, Error *err) {
     const SubqueryRewrite *walk = context;
+    if (!expr->subquery_size) {
+        return expr;
+    }
     expr = expr_map_children(walk->arena, expr, rewrite_subqueries, context, err);
     if (!expr || !expr_subquery(expr)) {
         return expr;
@@ -346,6 +389,37 @@ static const Expr *rewrite_subqueries(const Expr *expr, void *context, Error *er
 }
 
 const Plan *plan_map_subqueries(Arena *arena, const Plan *plan, PlanRewrite *rewrite, void *context, Error *err) {
+    if (!may_have_subqueries(plan)) {
+        return plan;
+    }
     return plan_map_expressions(arena, plan, rewrite_subqueries,
                                 &(SubqueryRewrite){.arena = arena, .rewrite = rewrite, .context = context}, err);
+}
+
+const Plan *plan_rewrite_once(PlanMemo *memo, const Plan *plan, PlanRewrite *rewrite, void *context, Error *err) {
+    ASSERT(memo->arena);
+    if (!plan_is_large(plan)) {
+        return rewrite(plan, context, err);
+    }
+    const Plan *result = node_map_get(memo, plan);
+    if (!result && (result = rewrite(plan, context, err))) {
+        node_map_put(memo, plan, result);
+    }
+    return result;
+}
+
+typedef struct MemoizedRewrite {
+    PlanMemo *memo;
+    PlanRewrite *rewrite;
+    void *context;
+} MemoizedRewrite;
+
+static const Plan *rewrite_input(const Plan *plan, void *context, Error *err) {
+    const MemoizedRewrite *walk = context;
+    return plan_rewrite_once(walk->memo, plan, walk->rewrite, walk->context, err);
+}
+
+const Plan *plan_rewrite_inputs(PlanMemo *memo, const Plan *plan, PlanRewrite *rewrite, void *context, Error *err) {
+    MemoizedRewrite walk = {.memo = memo, .rewrite = rewrite, .context = context};
+    return plan_map_inputs(memo->arena, plan, rewrite_input, &walk, err);
 }

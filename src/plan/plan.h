@@ -2,10 +2,15 @@
  *
  * A node has the fields that all kinds share, and those of its own kind, which node/plan_kinds.def lists: a join's
  * condition is plan->join.condition. Read them only once the kind is known. Expressions name their inputs by column id.
- * The children of a node never share an id, and an id means the same value wherever it appears. */
+ * The children of a node never share an id, and an id means the same value wherever it appears.
+ *
+ * A large plan that is used twice is one node, which later uses reach through a PLAN_REFERENCE. So 40 steps that each
+ * read the last one twice take a few hundred nodes, though they stand for a tree of 2^40. A walk must not follow that
+ * tree: search with plan_any, and rewrite with a PlanMemo. */
 #pragma once
 
 #include "plan/expr.h"
+#include "plan/node/node_map.h"
 #include "table/hive/source.h"
 
 typedef LIST_OF(const Plan *) PlanList;
@@ -49,7 +54,8 @@ typedef struct PlanHandle {
 /* Whatever defines columns comes before the expressions that read them. */
 #define PLAN_FIELDS                                                                                                    \
     COMMON_FIELD(PlanKind, kind, MEANING)                                                                              \
-    COMMON_FIELD(uint32_t, height, HINT) /* set by plan_make */                                                        \
+    COMMON_FIELD(uint32_t, height, HINT)    /* set by plan_make */                                                     \
+    COMMON_FIELD(uint32_t, tree_size, HINT) /* the same: its operators, with all it shares written out */              \
     COMMON_FIELD(Origin, origin, HINT)                                                                                 \
     COMMON_FIELD(double, estimated_rows, HINT) /* by the optimizer */                                                  \
     COMMON_FIELD(uint64_t, identity, HINT) /* see identity.h; mostly 0. A copy keeps it, and plan_make clears it */    \
@@ -103,7 +109,12 @@ void plan_set_items(Plan *plan, ExprList items);
 /* The number of rows of VALUES, or the most that a limit gives; else -1. */
 int64_t plan_row_bound(const Plan *plan);
 
-/* A copy of `node` in `arena`, with its height set. */
+/* A plan of up to this many operators is copied for each use, and walked each time that it is met. That costs less than
+ * keeping track of it, and cannot add up to more than a constant factor. */
+enum { PLAN_MAX_SMALL_SIZE = 100 };
+static inline bool plan_is_large(const Plan *plan) { return plan->tree_size > PLAN_MAX_SMALL_SIZE; }
+
+/* A copy of `node` in `arena`, with its height and size set. */
 const Plan *plan_make(Arena *arena, Plan node);
 PlanList plan_list(Arena *arena, const Plan *const *items, size_t count);
 #define PLAN_LIST(arena, ...) plan_list(arena, (const Plan *[]){__VA_ARGS__}, COUNT_OF(((const Plan *[]){__VA_ARGS__})))
@@ -132,11 +143,18 @@ const Plan *plan_expand(Arena *arena, const Plan *child, ExprList columns, size_
 
 /* ---- Walking. ---- */
 
-/* Whether `test` holds for the node or any below it, in subqueries too. Stops at the first. */
+/* Whether `test` holds for the node or any below it, in subqueries too. It meets a parent before its children, and
+ * stops at the first. A large node that is shared is tested at most twice: where the plan holds it directly, and under
+ * the first PLAN_REFERENCE or PLAN_SHARED that leads to it. */
 bool plan_any(const Plan *plan, bool (*test)(const Plan *plan, void *context), void *context);
 
 /* Whether `test` holds anywhere in the node's own expressions. */
 bool plan_any_expression(const Plan *plan, bool (*test)(const Expr *expr, void *context), void *context);
+
+/* Of the node's own expressions. */
+bool plan_node_is_deterministic(const Plan *plan);
+/* Whether the node or any below it is not deterministic. */
+bool plan_is_random(const Plan *plan);
 
 /* Returns its argument, another node, or NULL with `err` set. */
 typedef const Plan *PlanRewrite(const Plan *plan, void *context, Error *err);
@@ -149,16 +167,41 @@ MUST_USE const Plan *plan_map_expressions(Arena *arena, const Plan *plan, ExprRe
 MUST_USE const Plan *plan_map_subqueries(Arena *arena, const Plan *plan, PlanRewrite *rewrite, void *context,
                                          Error *err);
 
-/* The same plan with a new id for every column that it defines, as a second use of a view or CTE needs. */
+/* What one rewrite has made of the large nodes so far. Start with `PlanMemo memo = {.arena = arena};`. */
+typedef NodeMap PlanMemo;
+/* Calls `rewrite`, unless the memo has its result for this node, so what is shared stays shared. The result must depend
+ * on nothing but the node. */
+MUST_USE const Plan *plan_rewrite_once(PlanMemo *memo, const Plan *plan, PlanRewrite *rewrite, void *context,
+                                       Error *err);
+/* The same for each of the node's children and subqueries, in a way that leaves it the same rows, so it keeps its
+ * identity. New nodes go in the memo's arena. */
+MUST_USE const Plan *plan_rewrite_inputs(PlanMemo *memo, const Plan *plan, PlanRewrite *rewrite, void *context,
+                                         Error *err);
+
+/* ---- Using a plan twice. ---- */
+
+/* The same rows under new column ids, as a second use of a view, CTE or DataFrame needs. It is a reference to a large
+ * plan, and a copy of one that is small or reads an outer query. Either way it borrows from `plan`. */
 const Plan *plan_renew_ids(Arena *arena, const Plan *plan);
+/* Always a copy, with a new id for every column that it defines. It still shares the children of its references. */
+const Plan *plan_duplicate(Arena *arena, const Plan *plan);
+/* The same, where the columns that it outputs take the ids of `output`, by position. */
+const Plan *plan_duplicate_as(Arena *arena, const Plan *plan, ExprList output);
+/* Whether it reads a column of a query that encloses it. */
+bool plan_reads_outer_query(Arena *parent, const Plan *plan);
+/* With a copy in the place of each reference. Check `tree_size` first: the result has about that many nodes. */
+const Plan *plan_write_out(Arena *arena, const Plan *plan);
+
+/* ---- Copying, comparing, printing and encoding. Each takes a shared node once. ---- */
+
 /* A copy that borrows nothing but handles, and has no listings. */
 const Plan *plan_copy(Arena *arena, const Plan *plan);
 
-/* Whether two resolved plans give the same columns by position. It looks past ids, names, views, projections that only
- * rename, and the order of commutative operands. */
+/* Whether two resolved plans give the same columns by position. It looks past ids, names, views, references,
+ * projections that only rename, and the order of commutative operands. */
 bool plan_same_result(Arena *scratch, const Plan *a, const Plan *b);
 
-/* What lies under the views, and the projections that only rename, at the top of `plan`. */
+/* What lies under the views, the references and the projections that only rename, at the top of `plan`. */
 const Plan *plan_past_renames(const Plan *plan);
 
 /* One line for the node alone, and the indented tree. */

@@ -136,8 +136,8 @@ static void describe(Buffer *out, const Plan *plan) {
         describe_list(out, "filters=", plan->leaf.filters);
         return;
     }
-    bool shows_output =
-        !plan->children.count || plan->kind == PLAN_UNION || plan->kind == PLAN_SCRIPT || plan->kind == PLAN_PYTHON_MAP;
+    bool shows_output = !plan->children.count || plan->kind == PLAN_REFERENCE || plan->kind == PLAN_UNION ||
+                        plan->kind == PLAN_SCRIPT || plan->kind == PLAN_PYTHON_MAP;
     describe_list(out, "", shows_output ? plan->output : plan_items(plan));
 }
 
@@ -150,6 +150,7 @@ Str plan_describe(Arena *arena, const Plan *plan) {
 typedef struct TreePrinter {
     Buffer *out;
     int depth;
+    NodeMap *shown; /* the large nodes so far */
 } TreePrinter;
 
 static void print_tree(TreePrinter printer, const char *label, const Plan *plan);
@@ -167,6 +168,13 @@ static void print_tree(TreePrinter printer, const char *label, const Plan *plan)
     if (plan->estimated_rows > 0) {
         buffer_format(printer.out, " (about %.0f rows)", plan->estimated_rows);
     }
+    if (plan_is_large(plan) && node_map_get(printer.shown, plan)) {
+        buffer_append_text(printer.out, " (shown above)\n");
+        return;
+    }
+    if (plan_is_large(plan)) {
+        node_map_put(printer.shown, plan, plan);
+    }
     buffer_append_char(printer.out, '\n');
     printer.depth++;
     plan_any_expression(plan, print_subquery, &printer);
@@ -175,4 +183,7 @@ static void print_tree(TreePrinter printer, const char *label, const Plan *plan)
     }
 }
 
-void plan_print(const Plan *plan, Buffer *out) { print_tree((TreePrinter){.out = out}, "", plan); }
+void plan_print(const Plan *plan, Buffer *out) {
+    NodeMap shown = {.arena = out->arena};
+    print_tree((TreePrinter){.out = out, .shown = &shown}, "", plan);
+}

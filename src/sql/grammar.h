@@ -4,7 +4,9 @@
 
 #include "sql/parser.h"
 
-enum { PARSER_MAX_DEPTH = 2000, PARSER_MAX_REPEATED = 2000000 };
+enum { PARSER_MAX_DEPTH = 2000 };
+/* In repeated tokens: of one operand that is repeated in its turn, and of a statement. See RepeatedOperand. */
+enum { PARSER_MAX_GROWTH = 10000, PARSER_MAX_REPEATED = 2000000 };
 
 /* `words` is keywords or symbols with one space between them, any one of which matches. */
 bool token_is_any(Token token, const char *words);
@@ -19,10 +21,17 @@ void parser_refuse(Parser *parser, const char *phrase, const char *feature);
 void parser_enter(Parser *parser);
 void parser_leave(Parser *parser);
 
-/* A rule that uses an operand twice notes its size: how far the expanded position moved while it was read. Nesting such
- * rules doubles a statement at each level, so there is a limit. */
-static inline size_t parser_expanded_position(const Parser *parser) { return parser->at + parser->repeated; }
-void parser_repeat(Parser *parser, size_t tokens);
+/* An operand that a rule may use several times, as CASE x WHEN does. Nesting such rules doubles a statement at each
+ * level. So an operand that has itself grown in that way is computed once, and what is still repeated has a limit. */
+typedef struct RepeatedOperand {
+    const Expr *value;
+    size_t written_tokens;
+    size_t repeated_tokens; /* those that the rules within it add */
+} RepeatedOperand;
+
+RepeatedOperand parse_repeated_operand(Parser *parser, const Expr *(*rule)(Parser *parser));
+/* Takes an expression that holds the operand's value in `uses` places, and gives one with the same meaning. */
+const Expr *parser_repeat_operand(Parser *parser, size_t first, RepeatedOperand operand, size_t uses, const Expr *expr);
 
 /* The tokens of the ? or :name that begins `ahead`, or 0; and its argument. */
 size_t parser_marker_size(const Parser *parser, size_t ahead);

@@ -198,10 +198,59 @@ void parser_enter(Parser *parser) {
 
 void parser_leave(Parser *parser) { parser->depth--; }
 
-void parser_repeat(Parser *parser, size_t tokens) {
-    parser->repeated += parser->failed ? 0 : tokens;
+RepeatedOperand parse_repeated_operand(Parser *parser, const Expr *(*rule)(Parser *parser)) {
+    size_t first = parser->at;
+    size_t repeated_before = parser->repeated;
+    const Expr *value = rule(parser);
+    return (RepeatedOperand){
+        .value = value, .written_tokens = parser->at - first, .repeated_tokens = parser->repeated - repeated_before};
+}
+
+typedef struct OperandBinding {
+    Arena *arena;
+    const Expr *value;
+    const Expr *variable;
+} OperandBinding;
+
+static const Expr *read_from_variable(const Expr *expr, void *context, Error *err) {
+    const OperandBinding *binding = context;
+    return expr == binding->value ? binding->variable
+                                  : expr_map_children(binding->arena, expr, read_from_variable, context, err);
+}
+
+/* with_value(value, variable -> expr) */
+static const Expr *bind_operand(Parser *parser, size_t first, const Expr *value, const Expr *expr) {
+    Arena *arena = parser->arena;
+    StrList name = {0};
+    list_push(arena, &name, STR("repeated operand"));
+    OperandBinding binding = {.arena = arena,
+                              .value = value,
+                              .variable =
+                                  parser_expr(parser, first, (Expr){.kind = EXPR_NAME, .reference.parts = name})};
+    Expr lambda = {.kind = EXPR_LAMBDA,
+                   .children = EXPR_LIST(arena, read_from_variable(expr, &binding, NULL)),
+                   .lambda.parameters = name};
+    return parser_expr(parser, first,
+                       (Expr){.kind = EXPR_FUNCTION,
+                              .name = STR("with_value"),
+                              .children = EXPR_LIST(arena, value, parser_expr(parser, first, lambda)),
+                              .call.is_implicit = true});
+}
+
+const Expr *parser_repeat_operand(Parser *parser, size_t first, RepeatedOperand operand, size_t uses,
+                                  const Expr *expr) {
+    if (parser->failed || uses < 2) {
+        return expr;
+    }
+    /* A lambda can hold no subquery. */
+    bool has_other_subqueries = expr->subquery_size != uses * operand.value->subquery_size;
+    if (operand.repeated_tokens > PARSER_MAX_GROWTH && !has_other_subqueries) {
+        return bind_operand(parser, first, operand.value, expr);
+    }
+    parser->repeated += (uses - 1) * (operand.written_tokens + operand.repeated_tokens);
     check_limit(parser, parser->at, "The number of tokens that CASE and LIKE ANY repeat", (int64_t)parser->repeated,
                 PARSER_MAX_REPEATED);
+    return expr;
 }
 
 /* Half of the height is left for what analysis adds, such as casts. */

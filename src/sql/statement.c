@@ -59,6 +59,7 @@ static void parse_set_catalog(Parser *parser, Statement *statement) {
         parser_fail(parser, first, ERR_CATALOG_NOT_FOUND, param_id("catalogName", name));
     }
     list_push(parser->arena, &statement->name, name);
+    statement->of_catalog = true;
 }
 
 static bool accept_in(Parser *parser) { return parser_accept(parser, "FROM") || parser_accept(parser, "IN"); }

@@ -185,6 +185,7 @@ struct Statement {
     bool lazy;
     bool local;
     bool of_view;
+    bool of_catalog; /* SET CATALOG, as against USE */
 };
 
 MUST_USE const Statement *statement_parse(Arena *arena, Str text, Semantics semantics, const ParseContext *context,

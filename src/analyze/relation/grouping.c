@@ -81,6 +81,9 @@ static const Expr *as_outer_key(const Expr *expr, void *context, Error *err) {
 /* A subquery that reads a map which is a key reads its sorted form. */
 static const Plan *with_outer_keys(const Plan *plan, void *block, Error *err) {
     Arena *arena = ((const QueryBlock *)block)->analyzer->arena;
+    if (plan->kind == PLAN_REFERENCE) { /* it reads no outer column */
+        return plan;
+    }
     return plan_map_expressions(arena, plan_map_children(arena, plan, with_outer_keys, block, err), as_outer_key, block,
                                 err);
 }

@@ -168,7 +168,8 @@ static bool generate(const Analyzer *analyzer, const Plan *join, Relation *relat
 }
 
 static bool has_one_row(const Plan *plan) {
-    while (plan->kind == PLAN_PROJECT || plan->kind == PLAN_VIEW || plan->kind == PLAN_FILTER) {
+    while (plan->kind == PLAN_PROJECT || plan->kind == PLAN_VIEW || plan->kind == PLAN_REFERENCE ||
+           plan->kind == PLAN_FILTER) {
         plan = plan_child(plan, 0);
     }
     return plan_row_bound(plan) == 1 || (plan->kind == PLAN_AGGREGATE && !plan->aggregate.keys.count);

@@ -3,7 +3,7 @@
 
 #include "plan/size_limit.h"
 
-/* A table of WITH is resolved once, and each use gets a copy. */
+/* A table of WITH is resolved once, and each use gets new ids for it. */
 struct Cte {
     Str name;
     const Plan *plan;
@@ -42,16 +42,6 @@ bool resolve_table(const Analyzer *analyzer, const Plan *plan, Relation *relatio
     }
     return table != NULL;
 }
-
-static bool expr_is_random(const Expr *expr, UNUSED void *context) {
-    return expr_function(expr) && (expr_function(expr)->flags & FUNCTION_NONDETERMINISTIC);
-}
-
-static bool node_is_random(const Plan *plan, UNUSED void *context) {
-    return plan_any_expression(plan, expr_is_random, NULL);
-}
-
-bool plan_is_random(const Plan *plan) { return plan_any(plan, node_is_random, NULL); }
 
 typedef struct CteUses {
     Str name;

@@ -1,6 +1,8 @@
 /* estimates.c: the table of column estimates, and the rows of each kind of node. */
 #include "optimize/cost/estimates.h"
 
+#include "optimize/shared_parts.h"
+
 #include <math.h>
 
 /* An entry of the map. The map holds expressions, so an entry begins with one. */
@@ -110,20 +112,36 @@ static double estimate_union(Optimizer *optimizer, const Plan *plan) {
     return rows;
 }
 
+/* Returns `rows`. */
+static double describe_like(Optimizer *optimizer, ExprList columns, ExprList models, double rows) {
+    for (size_t at = 0; at < columns.count; at++) {
+        estimate_record(optimizer, columns.items[at], estimate_of(optimizer, models.items[at], rows));
+    }
+    return rows;
+}
+
+static double estimate_unfiltered(Optimizer *optimizer, const Plan *leaf) {
+    if (leaf->kind == PLAN_SCAN) {
+        return estimate_scan(optimizer, leaf);
+    }
+    if (leaf->kind == PLAN_STORED) {
+        return describe_like(optimizer, leaf->columns, leaf->columns, leaf->stored.handle->row_count);
+    }
+    const SharedPart *part = shared_part_of(optimizer, leaf);
+    if (part) {
+        return describe_like(optimizer, leaf->columns, part->columns, part->plan->estimated_rows);
+    }
+    return describe_like(optimizer, leaf->columns, plan_child(leaf, 0)->output, plan_child(leaf, 0)->estimated_rows);
+}
+
 static double estimate_leaf(Optimizer *optimizer, const Plan *leaf) {
-    double rows = leaf->kind == PLAN_SCAN     ? estimate_scan(optimizer, leaf)
-                  : leaf->kind == PLAN_STORED ? leaf->stored.handle->row_count
-                                              : plan_child(leaf, 0)->estimated_rows;
+    double rows = estimate_unfiltered(optimizer, leaf);
     ExprList filters = {0};
     for (size_t at = 0; at < leaf->leaf.filters.count; at++) {
         if (leaf->kind != PLAN_SCAN ||
             !scan_condition_decides_partitions(optimizer, leaf, leaf->leaf.filters.items[at])) {
             list_push(optimizer->arena, &filters, leaf->leaf.filters.items[at]);
         }
-    }
-    for (size_t at = 0; leaf->kind != PLAN_SCAN && at < leaf->columns.count; at++) {
-        const Expr *source = (leaf->kind == PLAN_SHARED ? plan_child(leaf, 0)->output : leaf->columns).items[at];
-        estimate_record(optimizer, leaf->columns.items[at], estimate_of(optimizer, source, rows));
     }
     return rows * estimate_selectivity(optimizer, filters, rows);
 }

@@ -83,7 +83,7 @@ static const Plan *insert_in_branches(Optimizer *optimizer, const Plan *filter, 
         ExprList from = plan->output, to = branch->output;
         Plan own = *filter;
         if (right) {
-            own.children = PLAN_LIST(arena, branch, plan_renew_ids(arena, right));
+            own.children = PLAN_LIST(arena, branch, plan_duplicate(arena, right));
             list_append(arena, &from, right->output);
             list_append(arena, &to, plan_child(&own, 1)->output);
         }

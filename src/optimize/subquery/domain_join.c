@@ -20,7 +20,7 @@ typedef struct Tagged {
 static Tagged push_domain(const Domain *domain, const Plan *plan);
 
 static Tagged fresh_domain(const Domain *domain) {
-    const Plan *copy = plan_renew_ids(domain->optimizer->arena, domain->values);
+    const Plan *copy = plan_duplicate(domain->optimizer->arena, domain->values);
     return (Tagged){.plan = copy, .tags = copy->output};
 }
 

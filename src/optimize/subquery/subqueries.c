@@ -44,7 +44,7 @@ static const Expr *computed_once_a_row(Flattening *flattening, const Expr *value
 static void join_by_existence(Flattening *flattening, JoinType type, const Expr *subquery, bool negated) {
     Optimizer *optimizer = flattening->optimizer;
     Arena *arena = optimizer->arena;
-    const Plan *plan = plan_renew_ids(arena, expr_subquery(subquery));
+    const Plan *plan = plan_duplicate(arena, expr_subquery(subquery));
     Decorrelated right = decorrelate(flattening, subquery->children.count ? plan : without_selection(plan));
     for (size_t at = 0; at < subquery->children.count; at++) {
         const Expr *value = computed_once_a_row(flattening, expr_child(subquery, at));
@@ -75,7 +75,11 @@ static const Expr *scalar_by_grouping(Flattening *flattening, const Plan *plan) 
     const Expr *value = plan->output.items[0];
     for (; plan->kind == PLAN_PROJECT && plan_node_is_deterministic(plan); plan = plan_child(plan, 0)) {
         ColumnMap defined = column_map_of(arena, plan->project.items);
+        size_t size_before = value->tree_size;
         value = expr_substitute(optimizer, value, &defined);
+        if (size_before > 1 && expr_is_larger_than(value, MAX_CONDITION_NODES)) {
+            return NULL; /* a chain of projections can double it at each step */
+        }
     }
     ColumnMap outer = column_map_of(arena, flattening->input->output), padded = {.arena = arena};
     Decorrelated right;
@@ -115,7 +119,7 @@ static const Plan *checked_for_one_row(Optimizer *optimizer, const Plan *plan, O
 }
 
 static const Expr *flatten_scalar(Flattening *flattening, const Expr *subquery) {
-    const Plan *plan = plan_renew_ids(flattening->optimizer->arena, expr_subquery(subquery));
+    const Plan *plan = plan_duplicate(flattening->optimizer->arena, expr_subquery(subquery));
     if (!gives_at_most_one_row(plan)) {
         plan = checked_for_one_row(flattening->optimizer, plan, subquery->origin);
     }

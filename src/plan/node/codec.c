@@ -1,8 +1,16 @@
 /* codec.c: plans as bytes. A node is its kind, a bit mask of the fields that are set, and then those fields in table
- * order. */
+ * order. Large plans are numbered as they end, and one that comes again is REPEATED_PLAN and its number. */
 #include "function/registry.h"
 #include "plan/node/fields.h"
 #include "vector/batch_codec.h"
+
+enum { REPEATED_PLAN = PLAN_KIND_COUNT };
+
+typedef struct PlanEncoder {
+    Buffer *out;
+    NodeMap numbers; /* a size_t for each large plan so far */
+    Error *err;
+} PlanEncoder;
 
 static bool has_nonzero_byte(const void *node, const NodeField *field) {
     uint64_t bits = 0;
@@ -24,12 +32,12 @@ static bool field_is_set(const void *node, const NodeField *field) {
 }
 
 /* `type` is NODE_EXPR or NODE_PLAN. */
-static bool encode_node(NodeFieldType type, const void *node, Buffer *out, Error *err);
+static bool encode_node(PlanEncoder *encoder, NodeFieldType type, const void *node);
 
-static bool encode_nodes(NodeFieldType type, const void *const *nodes, size_t count, Buffer *out, Error *err) {
-    buffer_put_number(out, count);
+static bool encode_nodes(PlanEncoder *encoder, NodeFieldType type, const void *const *nodes, size_t count) {
+    buffer_put_number(encoder->out, count);
     for (size_t at = 0; at < count; at++) {
-        if (!encode_node(type, nodes[at], out, err)) {
+        if (!encode_node(encoder, type, nodes[at])) {
             return false;
         }
     }
@@ -43,7 +51,9 @@ static void encode_names(StrList names, Buffer *out) {
     }
 }
 
-static bool encode_field(const NodeField *field, const void *node, Buffer *out, Error *err) {
+static bool encode_field(PlanEncoder *encoder, const NodeField *field, const void *node) {
+    Buffer *out = encoder->out;
+    Error *err = encoder->err;
     switch (field->type) {
     case NODE_BYTES:
         for (size_t offset = 0; offset < field->size; offset += sizeof(uint64_t)) {
@@ -58,15 +68,15 @@ static bool encode_field(const NodeField *field, const void *node, Buffer *out, 
     case NODE_SOURCE: source_encode(NODE_GET(Source *, node, field), out); break;
     case NODE_HANDLE: buffer_put_str(out, NODE_GET(PlanHandle *, node, field)->name); break;
     case NODE_VALUE: return vector_encode(NODE_GET(Vector *, node, field), out, err);
-    case NODE_EXPR: return encode_node(NODE_EXPR, NODE_GET(Expr *, node, field), out, err);
-    case NODE_PLAN: return encode_node(NODE_PLAN, NODE_GET(Plan *, node, field), out, err);
+    case NODE_EXPR: return encode_node(encoder, NODE_EXPR, NODE_GET(Expr *, node, field));
+    case NODE_PLAN: return encode_node(encoder, NODE_PLAN, NODE_GET(Plan *, node, field));
     case NODE_EXPR_LIST: {
         ExprList list = NODE_GET(ExprList, node, field);
-        return encode_nodes(NODE_EXPR, (const void *const *)list.items, list.count, out, err);
+        return encode_nodes(encoder, NODE_EXPR, (const void *const *)list.items, list.count);
     }
     case NODE_PLAN_LIST: {
         PlanList list = NODE_GET(PlanList, node, field);
-        return encode_nodes(NODE_PLAN, (const void *const *)list.items, list.count, out, err);
+        return encode_nodes(encoder, NODE_PLAN, (const void *const *)list.items, list.count);
     }
     case NODE_LISTING: {
         const Plan *scan = node;
@@ -76,7 +86,8 @@ static bool encode_field(const NodeField *field, const void *node, Buffer *out, 
     return true;
 }
 
-static bool encode_node(NodeFieldType type, const void *node, Buffer *out, Error *err) {
+static bool encode_fields(PlanEncoder *encoder, NodeFieldType type, const void *node) {
+    Buffer *out = encoder->out;
     uint32_t kind = type == NODE_EXPR ? ((const Expr *)node)->kind : ((const Plan *)node)->kind;
     NodeFields fields = type == NODE_EXPR ? expr_fields(kind) : plan_fields(kind);
     buffer_put_number(out, kind);
@@ -86,23 +97,43 @@ static bool encode_node(NodeFieldType type, const void *node, Buffer *out, Error
     }
     buffer_put_number(out, mask);
     for (size_t at = 0; at < fields.count; at++) {
-        if ((mask >> at & 1) && !encode_field(&fields.items[at], node, out, err)) {
+        if ((mask >> at & 1) && !encode_field(encoder, &fields.items[at], node)) {
             return false;
         }
     }
     return true;
 }
 
-bool plan_encode(const Plan *plan, Buffer *out, Error *err) { return encode_node(NODE_PLAN, plan, out, err); }
+static bool encode_node(PlanEncoder *encoder, NodeFieldType type, const void *node) {
+    if (type == NODE_EXPR || !plan_is_large(node)) {
+        return encode_fields(encoder, type, node);
+    }
+    const size_t *number = node_map_get(&encoder->numbers, node);
+    if (number) {
+        buffer_put_number(encoder->out, REPEATED_PLAN);
+        buffer_put_number(encoder->out, *number);
+        return true;
+    }
+    if (!encode_fields(encoder, type, node)) {
+        return false;
+    }
+    node_map_put(&encoder->numbers, node, arena_copy(encoder->numbers.arena, &encoder->numbers.count, sizeof(size_t)));
+    return true;
+}
+
+bool plan_encode(const Plan *plan, Buffer *out, Error *err) {
+    return encode_node(&(PlanEncoder){.out = out, .numbers = {.arena = out->arena}, .err = err}, NODE_PLAN, plan);
+}
 
 typedef struct PlanDecoder {
     ByteReader *in;
     Arena *arena;
     size_t depth;
+    PlanList numbered;
     Error *err;
 } PlanDecoder;
 
-static void *decode_node(PlanDecoder *decoder, NodeFieldType type);
+static const void *decode_node(PlanDecoder *decoder, NodeFieldType type);
 
 static void *damaged(const PlanDecoder *decoder) {
     error_internal(decoder->err, "An encoded plan is damaged");
@@ -175,8 +206,12 @@ static bool decode_field(PlanDecoder *decoder, const NodeField *field, void *nod
     return true;
 }
 
-static void *decode_node(PlanDecoder *decoder, NodeFieldType type) {
+static const void *decode_node(PlanDecoder *decoder, NodeFieldType type) {
     uint32_t kind = (uint32_t)bytes_get_number(decoder->in);
+    if (type == NODE_PLAN && kind == REPEATED_PLAN) {
+        uint64_t number = bytes_get_number(decoder->in);
+        return number < decoder->numbered.count ? decoder->numbered.items[number] : damaged(decoder);
+    }
     NodeFields fields = type == NODE_EXPR ? expr_fields(kind) : plan_fields(kind);
     if (!fields.count || ++decoder->depth > 2 * (size_t)TREE_MAX_HEIGHT) {
         return damaged(decoder);
@@ -189,6 +224,9 @@ static void *decode_node(PlanDecoder *decoder, NodeFieldType type) {
         }
     }
     decoder->depth--;
+    if (type == NODE_PLAN && plan_is_large(node)) {
+        list_push(decoder->arena, &decoder->numbered, node);
+    }
     uint32_t decoded_kind = type == NODE_EXPR ? ((const Expr *)node)->kind : ((const Plan *)node)->kind;
     return decoder->in->failed || decoded_kind != kind ? damaged(decoder) : node;
 }

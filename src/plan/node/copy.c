@@ -6,6 +6,7 @@ typedef struct Copier {
     Arena *arena;
     bool owns_data;    /* names, types, values and sources are copied too */
     ColumnMap renewed; /* by a column's old id, a column with its new one */
+    PlanMemo copies;   /* where it owns the data */
 } Copier;
 
 static const Expr *copy_expr(Copier *copier, const Expr *expr);
@@ -89,17 +90,33 @@ static const Expr *copy_expr(Copier *copier, const Expr *expr) {
     return copy;
 }
 
-static const Plan *copy_plan(Copier *copier, const Plan *plan) {
+static const Plan *copy_operator(const Plan *plan, void *copier, UNUSED Error *err) {
     return copy_node(copier, plan_fields(plan->kind), plan, sizeof(*plan));
 }
 
+static const Plan *copy_plan(Copier *copier, const Plan *plan) {
+    if (copier->owns_data) {
+        return plan_rewrite_once(&copier->copies, plan, copy_operator, copier, NULL);
+    }
+    if (plan->kind != PLAN_REFERENCE) {
+        return copy_operator(plan, copier, NULL);
+    }
+    Plan alone = *plan;
+    alone.children = (PlanList){0};
+    Plan *copy = copy_node(copier, plan_fields(plan->kind), &alone, sizeof(alone));
+    copy->children = plan->children;
+    return copy;
+}
+
 const Plan *plan_copy(Arena *arena, const Plan *plan) {
-    return copy_plan(&(Copier){.arena = arena, .owns_data = true}, plan);
+    return copy_plan(&(Copier){.arena = arena, .owns_data = true, .copies = {.arena = arena}}, plan);
 }
 
 const Expr *expr_copy(Arena *arena, const Expr *expr) {
-    return copy_expr(&(Copier){.arena = arena, .owns_data = true}, expr);
+    return copy_expr(&(Copier){.arena = arena, .owns_data = true, .copies = {.arena = arena}}, expr);
 }
+
+/* ---- New ids. ---- */
 
 static void renew_columns(Copier *copier, ExprList columns) {
     for (size_t at = 0; at < columns.count; at++) {
@@ -111,14 +128,33 @@ static void renew_columns(Copier *copier, ExprList columns) {
     }
 }
 
-static bool renew_node_columns(const Plan *plan, void *copier) {
-    renew_columns(copier, plan->columns);
-    renew_columns(copier, plan->output);
+static void renew_plan_columns(Copier *copier, const Plan *plan);
+
+static bool renew_subquery_columns(const Expr *expr, void *copier) {
+    if (expr_subquery(expr)) {
+        renew_plan_columns(copier, expr_subquery(expr));
+    }
     return false;
 }
 
-const Plan *plan_renew_ids(Arena *arena, const Plan *plan) {
+static void renew_plan_columns(Copier *copier, const Plan *plan) {
+    renew_columns(copier, plan->columns);
+    renew_columns(copier, plan->output);
+    for (size_t at = 0; plan->kind != PLAN_REFERENCE && at < plan->children.count; at++) {
+        renew_plan_columns(copier, plan_child(plan, at));
+    }
+    plan_any_expression(plan, renew_subquery_columns, copier);
+}
+
+const Plan *plan_duplicate(Arena *arena, const Plan *plan) {
     Copier copier = {.arena = arena, .renewed = {.arena = arena}};
-    plan_any(plan, renew_node_columns, &copier);
+    renew_plan_columns(&copier, plan);
+    return copy_plan(&copier, plan);
+}
+
+const Plan *plan_duplicate_as(Arena *arena, const Plan *plan, ExprList output) {
+    ASSERT(output.count == plan->output.count);
+    Copier copier = {.arena = arena, .renewed = column_map_between(arena, plan->output, output)};
+    renew_plan_columns(&copier, plan);
     return copy_plan(&copier, plan);
 }

@@ -6,8 +6,11 @@
 
 #include <math.h>
 
-/* The columns of the second plan that are known to equal a column of the first. NULL asks for an exact comparison. */
-typedef ColumnMap Pairing;
+/* What is known while two plans are compared up to their ids. NULL asks for an exact comparison. */
+typedef struct Pairing {
+    ColumnMap columns; /* for a column of the second plan, the one of the first that it equals */
+    NodeMap *matches;  /* for a large node of the first plan, a PlanList of those of the second that it has matched */
+} Pairing;
 
 static bool exprs_match(Pairing *pairing, const Expr *a, const Expr *b);
 static bool plans_match(Pairing *pairing, const Plan *a, const Plan *b);
@@ -54,7 +57,7 @@ static bool plan_lists_match(Pairing *pairing, PlanList a, PlanList b) {
 }
 
 static bool ids_match(const Pairing *pairing, ColumnId a, ColumnId b) {
-    const Expr *paired = pairing && b ? column_map_get(pairing, b) : NULL;
+    const Expr *paired = pairing && b ? column_map_get(&pairing->columns, b) : NULL;
     return a == (paired ? paired->id : b);
 }
 
@@ -96,7 +99,7 @@ static bool match_in_any_order(Pairing *pairing, ExprList a, ExprList b) {
     if (a.count != b.count) {
         return false;
     }
-    ExprList unmatched = expr_list(pairing->arena, b.items, b.count);
+    ExprList unmatched = expr_list(pairing->columns.arena, b.items, b.count);
     for (size_t at = 0; at < a.count; at++) {
         size_t found = at;
         while (found < b.count && !exprs_match(pairing, a.items[at], unmatched.items[found])) {
@@ -160,13 +163,13 @@ static bool pair_columns(Pairing *pairing, ExprList a, ExprList b) {
         if (!type_equal(a.items[at]->type, b.items[at]->type)) {
             return false;
         }
-        column_map_put(pairing, b.items[at]->id, a.items[at]);
+        column_map_put(&pairing->columns, b.items[at]->id, a.items[at]);
     }
     return true;
 }
 
 static bool only_renames(const Plan *plan) {
-    if (plan->kind != PLAN_PROJECT && plan->kind != PLAN_VIEW) {
+    if (plan->kind != PLAN_PROJECT && plan->kind != PLAN_VIEW && plan->kind != PLAN_REFERENCE) {
         return false;
     }
     ExprList input = plan_child(plan, 0)->output;
@@ -186,7 +189,19 @@ const Plan *plan_past_renames(const Plan *plan) {
     return plan;
 }
 
+/* Whether there is one between `plan` and `body`, which lies past its renames. */
+static bool passes_reference(const Plan *plan, const Plan *body) {
+    while (plan != body && plan->kind != PLAN_REFERENCE) {
+        plan = plan_child(plan, 0);
+    }
+    return plan != body;
+}
+
 static bool plan_field_matches(Pairing *pairing, const NodeField *field, const Plan *a, const Plan *b) {
+    if (a->kind == PLAN_SHARED && field->type == NODE_PLAN_LIST && a->children.count && b->children.count &&
+        plan_child(a, 0) == plan_child(b, 0) && a->shared.id == b->shared.id) {
+        return true;
+    }
     if (field->role == ROLE_HINT || field->role == ROLE_OUTPUT || (field->role == ROLE_LABEL && pairing)) {
         return true;
     }
@@ -205,36 +220,72 @@ static bool outputs_match(Pairing *pairing, const Plan *a, const Plan *b) {
     return expr_lists_match(pairing, a->output, b->output);
 }
 
-static bool plans_match(Pairing *pairing, const Plan *a, const Plan *b) {
-    if (!pairing && a == b) {
-        return true;
-    }
-    if (a->output.count != b->output.count) {
+static bool operators_match(Pairing *pairing, const Plan *a, const Plan *b) {
+    if (a->kind != b->kind) {
         return false;
     }
-    const Plan *a_body = pairing ? plan_past_renames(a) : a;
-    const Plan *b_body = pairing ? plan_past_renames(b) : b;
-    if (a_body->kind != b_body->kind) {
-        return false;
-    }
-    NodeFields fields = plan_fields(a_body->kind);
+    NodeFields fields = plan_fields(a->kind);
     for (size_t at = 0; at < fields.count; at++) {
-        if (!plan_field_matches(pairing, &fields.items[at], a_body, b_body)) {
+        if (!plan_field_matches(pairing, &fields.items[at], a, b)) {
             return false;
         }
     }
-    return outputs_match(pairing, a_body, b_body) && (!pairing || pair_columns(pairing, a->output, b->output));
+    return outputs_match(pairing, a, b);
+}
+
+static bool have_matched(const Pairing *pairing, const Plan *a, const Plan *b) {
+    const PlanList *matches = node_map_get(pairing->matches, a);
+    for (size_t at = 0; matches && at < matches->count; at++) {
+        if (matches->items[at] == b) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_match(Pairing *pairing, const Plan *a, const Plan *b) {
+    Arena *arena = pairing->columns.arena;
+    PlanList *matches = node_map_get(pairing->matches, a);
+    if (!matches) {
+        matches = ARENA_NEW(arena, PlanList);
+        node_map_put(pairing->matches, a, matches);
+    }
+    list_push(arena, matches, b);
+}
+
+static bool plans_match(Pairing *pairing, const Plan *a, const Plan *b) {
+    if (a->output.count != b->output.count) {
+        return false;
+    }
+    if (!pairing) {
+        return a == b || operators_match(NULL, a, b);
+    }
+    const Plan *a_body = plan_past_renames(a), *b_body = plan_past_renames(b);
+    /* The ids under a reference are its own, so they are paired apart. It reads no outer query, so what has matched
+     * before matches here. */
+    Pairing inner = {.columns = {.arena = pairing->columns.arena}, .matches = pairing->matches};
+    bool is_referenced = passes_reference(a, a_body) || passes_reference(b, b_body);
+    if (!is_referenced || (a_body != b_body && !have_matched(pairing, a_body, b_body))) {
+        if (!operators_match(is_referenced ? &inner : pairing, a_body, b_body)) {
+            return false;
+        }
+        if (plan_is_large(a_body)) {
+            note_match(pairing, a_body, b_body);
+        }
+    }
+    return pair_columns(pairing, a->output, b->output);
 }
 
 bool expr_equal(const Expr *a, const Expr *b) { return exprs_match(NULL, a, b); }
 
 bool expr_same_result(Arena *scratch, const Expr *a, const Expr *b) {
-    return exprs_match(&(Pairing){.arena = scratch}, a, b);
+    NodeMap matches = {.arena = scratch};
+    return exprs_match(&(Pairing){.columns = {.arena = scratch}, .matches = &matches}, a, b);
 }
 
 bool plan_same_result(Arena *scratch, const Plan *a, const Plan *b) {
-    Pairing pairing = {.arena = scratch};
-    return plans_match(&pairing, a, b);
+    NodeMap matches = {.arena = scratch};
+    return plans_match(&(Pairing){.columns = {.arena = scratch}, .matches = &matches}, a, b);
 }
 
 /* Equal fields give equal hashes. Those that are slow to hash, and seldom tell nodes apart, give 0. */

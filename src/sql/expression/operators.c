@@ -147,8 +147,9 @@ static const Expr *parse_escape(Parser *parser) {
     return parser_string_literal(parser, first, escape);
 }
 
-static const Expr *parse_like(Parser *parser, size_t first, const char *function, bool negated, const Expr *value,
-                              size_t value_size) {
+static const Expr *parse_like(Parser *parser, size_t first, const char *function, bool negated,
+                              RepeatedOperand operand) {
+    const Expr *value = operand.value;
     if (parser_sees_any(parser, 0, "ANY SOME ALL") && parser_sees_at(parser, 1, "(")) {
         ExprKind kind = token_is_any(parser_next(parser), "ALL") ? EXPR_AND : EXPR_OR;
         parser_expect(parser, "(");
@@ -158,12 +159,11 @@ static const Expr *parse_like(Parser *parser, size_t first, const char *function
         ExprList patterns = parse_expression_list(parser);
         parser_expect(parser, ")");
         ExprList tests = {0};
-        parser_repeat(parser, (patterns.count - 1) * value_size);
         for (size_t index = 0; index < patterns.count; index++) {
             const Expr *test = PARSER_CALL(parser, first, function, value, patterns.items[index]);
             list_push(parser->arena, &tests, negate_if(parser, first, negated, test));
         }
-        return junction(parser, first, kind, tests);
+        return parser_repeat_operand(parser, first, operand, patterns.count, junction(parser, first, kind, tests));
     }
     ExprList arguments = EXPR_LIST(parser->arena, value);
     list_push(parser->arena, &arguments, parse_value(parser));
@@ -175,9 +175,8 @@ static const Expr *parse_like(Parser *parser, size_t first, const char *function
 
 static const Expr *parse_predicate(Parser *parser) {
     size_t first = parser->at;
-    size_t before = parser_expanded_position(parser);
-    const Expr *value = parse_value(parser);
-    size_t value_size = parser_expanded_position(parser) - before;
+    RepeatedOperand left = parse_repeated_operand(parser, parse_value);
+    const Expr *value = left.value;
     if (parser_accept(parser, "IS")) {
         return parse_is(parser, first, value);
     }
@@ -188,7 +187,7 @@ static const Expr *parse_predicate(Parser *parser) {
     }
     parser->at += negated + 1;
     if (token_is_any(keyword, "LIKE ILIKE")) {
-        return parse_like(parser, first, token_is_any(keyword, "LIKE") ? "like" : "ilike", negated, value, value_size);
+        return parse_like(parser, first, token_is_any(keyword, "LIKE") ? "like" : "ilike", negated, left);
     }
     if (token_is_any(keyword, "IN")) {
         return negate_if(parser, first, negated, parse_in(parser, first, value));

@@ -2,16 +2,15 @@
 #include "sql/grammar.h"
 
 static const Expr *parse_case(Parser *parser, size_t first) {
-    size_t before = parser_expanded_position(parser);
-    const Expr *subject = parser_sees(parser, "WHEN") ? NULL : parse_expression(parser);
-    size_t subject_size = parser_expanded_position(parser) - before;
+    RepeatedOperand subject =
+        parser_sees(parser, "WHEN") ? (RepeatedOperand){0} : parse_repeated_operand(parser, parse_expression);
     ExprList children = {0};
     do {
         size_t branch = parser->at;
         parser_expect(parser, "WHEN");
         const Expr *test = parse_expression(parser);
-        parser_repeat(parser, children.count ? subject_size : 0);
-        list_push(parser->arena, &children, subject ? PARSER_CALL(parser, branch, "=", subject, test) : test);
+        list_push(parser->arena, &children,
+                  subject.value ? PARSER_CALL(parser, branch, "=", subject.value, test) : test);
         parser_expect(parser, "THEN");
         list_push(parser->arena, &children, parse_expression(parser));
     } while (parser_sees(parser, "WHEN"));
@@ -19,7 +18,8 @@ static const Expr *parse_case(Parser *parser, size_t first) {
         list_push(parser->arena, &children, parse_expression(parser));
     }
     parser_expect(parser, "END");
-    return parser_expr(parser, first, (Expr){.kind = EXPR_CASE, .children = children});
+    const Expr *choice = parser_expr(parser, first, (Expr){.kind = EXPR_CASE, .children = children});
+    return subject.value ? parser_repeat_operand(parser, first, subject, children.count / 2, choice) : choice;
 }
 
 static const Expr *parse_subquery_expression(Parser *parser, size_t first, SubqueryKind kind) {
