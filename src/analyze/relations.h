@@ -25,7 +25,6 @@ Analyzer analyzer_with_cte(const Analyzer *analyzer, Str name, const Plan *table
 /* Whether a table of WITH reads itself, and its plan if it does. */
 bool cte_is_recursive(const Analyzer *analyzer, const Plan *cte);
 MUST_USE const Plan *resolve_recursion(const Analyzer *analyzer, const Plan *cte);
-bool plan_is_random(const Plan *plan);
 
 /* One of each row that the plan outputs. */
 MUST_USE const Plan *make_distinct(const Analyzer *analyzer, const Plan *plan);

@@ -1,7 +1,7 @@
 /* arguments.c: the arguments of a call, each for just the rows at which Spark computes it.
  *
  * Most functions take their arguments from left to right, and stop at the first NULL. One that sees NULLs takes them
- * all. The table lists the others. An argument is NULL in the rows that it was not computed for. */
+ * all. The rows of the others say so. An argument is NULL in the rows that it was not computed for. */
 #include "eval/node.h"
 #include "vector/builder.h"
 
@@ -14,71 +14,29 @@ typedef enum Skipping {
 #define EVERY_ARGUMENT SIZE_MAX
 
 typedef struct ArgumentOrder {
-    const char *name;
+
     bool starts_with_last;
     size_t deciding; /* how many arguments, in this order, can make the later ones needless */
     Skipping skipping;
     bool catches; /* an argument that fails is NULL */
 } ArgumentOrder;
 
-static const ArgumentOrder orders[] = {
-    {.name = "/", .starts_with_last = true, .deciding = 1, .skipping = SKIP_AFTER_NULL_OR_ZERO},
-    {.name = "div", .starts_with_last = true, .deciding = 1, .skipping = SKIP_AFTER_NULL_OR_ZERO},
-    {.name = "%", .starts_with_last = true, .deciding = 1, .skipping = SKIP_AFTER_NULL_OR_ZERO},
-    {.name = "mod", .starts_with_last = true, .deciding = 1, .skipping = SKIP_AFTER_NULL_OR_ZERO},
-    {.name = "pmod", .starts_with_last = true, .deciding = 1, .skipping = SKIP_AFTER_NULL_OR_ZERO},
-    {.name = "try_divide", .starts_with_last = true, .deciding = 1, .skipping = SKIP_AFTER_NULL_OR_ZERO},
-    {.name = "try_mod", .starts_with_last = true, .deciding = 1, .skipping = SKIP_AFTER_NULL_OR_ZERO},
-    {.name = "trim", .starts_with_last = true, .deciding = 1},
-    {.name = "ltrim", .starts_with_last = true, .deciding = 1},
-    {.name = "rtrim", .starts_with_last = true, .deciding = 1},
-    {.name = "elt", .deciding = 1, .skipping = SKIP_UNCHOSEN},
-    {.name = "format_string", .deciding = 1},
-    {.name = "printf", .deciding = 1},
-    {.name = "array_append", .deciding = 1},
-    {.name = "array_prepend", .deciding = 1},
-    {.name = "array_insert", .deciding = 2},
-    {.name = "aggregate", .deciding = 1},
-    {.name = "reduce", .deciding = 1},
-    {.name = "to_date", .deciding = 1},
-    {.name = "try_to_date", .deciding = 1},
-    {.name = "to_timestamp", .deciding = 1},
-    {.name = "try_to_timestamp", .deciding = 1},
-    {.name = "to_timestamp_ltz", .deciding = 1},
-    {.name = "to_timestamp_ntz", .deciding = 1},
-    {.name = "unix_timestamp", .deciding = 1},
-    {.name = "to_unix_timestamp", .deciding = 1},
-    {.name = "try_to_binary", .deciding = EVERY_ARGUMENT, .catches = true},
-    {.name = "try_aes_decrypt", .deciding = EVERY_ARGUMENT, .catches = true},
-};
-
-static bool is_named(const Function *function, const char *name) { return !strcmp(function->name, name); }
-
-static bool is_arithmetic_on_times(const Node *node) {
-    static const char *const operators[] = {"/", "try_add", "try_subtract", "try_multiply", "try_divide"};
-    for (size_t at = 0; at < COUNT_OF(operators); at++) {
-        if (is_named(expr_function(node->expr), operators[at])) {
-            return !type_is_numeric(node->expr->type);
-        }
-    }
-    return false;
-}
-
 static ArgumentOrder order_of(const Node *node) {
     const Function *function = expr_function(node->expr);
     if (!function) {
         return (ArgumentOrder){0};
     }
-    if (is_arithmetic_on_times(node)) {
-        return (ArgumentOrder){.deciding = EVERY_ARGUMENT, .catches = !is_named(function, "/")};
-    }
-    if (is_named(function, "locate") || is_named(function, "position") || is_named(function, "array_join")) {
+    switch (function->evaluation) {
+    case EVALUATE_IN_ORDER: break;
+    case EVALUATE_FIRST_DECIDES: return (ArgumentOrder){.deciding = 1};
+    case EVALUATE_FIRST_TWO_DECIDE: return (ArgumentOrder){.deciding = 2};
+    case EVALUATE_LAST_DECIDES: return (ArgumentOrder){.starts_with_last = true, .deciding = 1};
+    case EVALUATE_DIVISOR_FIRST:
+        return (ArgumentOrder){.starts_with_last = true, .deciding = 1, .skipping = SKIP_AFTER_NULL_OR_ZERO};
+    case EVALUATE_THIRD_FIRST:
         return (ArgumentOrder){.starts_with_last = node->child_count == 3, .deciding = EVERY_ARGUMENT};
-    }
-    for (size_t at = 0; at < COUNT_OF(orders); at++) {
-        if (is_named(function, orders[at].name)) {
-            return orders[at];
-        }
+    case EVALUATE_CHOSEN_BY_FIRST: return (ArgumentOrder){.deciding = 1, .skipping = SKIP_UNCHOSEN};
+    case EVALUATE_CATCHING: return (ArgumentOrder){.deciding = EVERY_ARGUMENT, .catches = true};
     }
     return (ArgumentOrder){.deciding = function->flags & FUNCTION_SEES_NULLS ? 0 : EVERY_ARGUMENT};
 }

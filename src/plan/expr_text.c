@@ -1,4 +1,5 @@
 /* expr_text.c: expressions as text, for the names of columns and for plans. */
+#include "function/registry.h"
 #include "plan/external/python_function.h"
 #include "plan/plan.h"
 #include "vector/value_text.h"
@@ -10,51 +11,14 @@ typedef struct ExprPrinter {
     bool for_plan;
 } ExprPrinter;
 
-/* A function that is not spelled `name(arguments)`. Each `$` stands for the next argument. */
-typedef struct Spelling {
-    const char *name;
-    size_t arguments;
-    const char *pattern;
-} Spelling;
-
-static const Spelling spellings[] = {
-    {.name = "not", .arguments = 1, .pattern = "(NOT $)"},
-    {.name = "!", .arguments = 1, .pattern = "(NOT $)"},
-    {.name = "isnull", .arguments = 1, .pattern = "($ IS NULL)"},
-    {.name = "isnotnull", .arguments = 1, .pattern = "($ IS NOT NULL)"},
-    {.name = "-", .arguments = 1, .pattern = "(- $)"},
-    {.name = "+", .arguments = 1, .pattern = "(+ $)"},
-    {.name = "positive", .arguments = 1, .pattern = "(+ $)"},
-    {.name = "~", .arguments = 1, .pattern = "~$"},
-    {.name = "like", .arguments = 2, .pattern = "$ LIKE $"},
-    {.name = "like", .arguments = 3, .pattern = "$ LIKE $ ESCAPE '$'"},
-    {.name = "div", .arguments = 2, .pattern = "($ div $)"},
-    {.name = "!=", .arguments = 2, .pattern = "(NOT ($ = $))"},
-    {.name = "<>", .arguments = 2, .pattern = "(NOT ($ = $))"},
-    {.name = "||", .arguments = 2, .pattern = "concat($, $)"},
-    {.name = "==", .arguments = 2, .pattern = "($ = $)"},
-    {.name = "[]", .arguments = 2, .pattern = "$[$]"},
-    {.name = "if", .arguments = 3, .pattern = "(IF($, $, $))"},
-    {.name = "rlike", .arguments = 2, .pattern = "RLIKE($, $)"},
-    {.name = "from_json", .arguments = 2, .pattern = "from_json($)"},
-    {.name = "from_json", .arguments = 3, .pattern = "from_json($)"},
-    {.name = "to_json", .arguments = 2, .pattern = "to_json($)"},
-    {.name = "schema_of_json", .arguments = 2, .pattern = "schema_of_json($)"},
-    {.name = "from_csv", .arguments = 2, .pattern = "from_csv($)"},
-    {.name = "from_csv", .arguments = 3, .pattern = "from_csv($)"},
-    {.name = "to_csv", .arguments = 2, .pattern = "to_csv($)"},
-    {.name = "schema_of_csv", .arguments = 2, .pattern = "schema_of_csv($)"},
-    {.name = "from_xml", .arguments = 2, .pattern = "from_xml($)"},
-    {.name = "from_xml", .arguments = 3, .pattern = "from_xml($)"},
-    {.name = "to_xml", .arguments = 2, .pattern = "to_xml($)"},
-    {.name = "schema_of_xml", .arguments = 2, .pattern = "schema_of_xml($)"},
-};
-
 static void print_expr(const ExprPrinter *printer, const Expr *expr);
 
+/* `$n` stands for argument n, and a `$` alone for the next argument. */
 static void print_pattern(const ExprPrinter *printer, const char *pattern, const Expr *const *arguments) {
     for (; *pattern; pattern++) {
-        if (*pattern == '$') {
+        if (*pattern == '$' && pattern[1] >= '1' && pattern[1] <= '9') {
+            print_expr(printer, arguments[*++pattern - '1']);
+        } else if (*pattern == '$') {
             print_expr(printer, *arguments++);
         } else {
             buffer_append_char(printer->out, *pattern);
@@ -76,11 +40,12 @@ static void print_call(const ExprPrinter *printer, const Expr *call, Str name) {
         buffer_append_char(printer->out, ')');
         return;
     }
-    for (size_t at = 0; at < COUNT_OF(spellings); at++) {
-        if (spellings[at].arguments == call->children.count && str_is_fold(name, spellings[at].name)) {
-            print_pattern(printer, spellings[at].pattern, call->children.items);
-            return;
-        }
+    const Function *function =
+        expr_function(call) ? expr_function(call) : function_for_call(name, call->children.count);
+    const char *pattern = function ? pattern_for_count(function->syntax, call->children.count) : NULL;
+    if (pattern) {
+        print_pattern(printer, pattern, call->children.items);
+        return;
     }
     if (call->children.count == 2 && name.size && strchr("+-*/%&|^<=>", name.data[0])) {
         print_pattern(printer, "($ ", call->children.items);
@@ -91,7 +56,8 @@ static void print_call(const ExprPrinter *printer, const Expr *call, Str name) {
     bool is_distinct = expr_is_call(call) && call->call.is_distinct;
     buffer_format(printer->out, "%.*s(%s", STR_ARG(name), is_distinct ? "DISTINCT " : "");
     print_separated(printer, call->children, 0, ", ");
-    buffer_append_text(printer->out, !call->children.count && str_is(name, "count") ? "1)" : ")");
+    bool counts_rows = function && function->rule == RULE_COUNT && !call->children.count;
+    buffer_append_text(printer->out, counts_rows ? "1)" : ")");
     if (expr_filter(call)) {
         print_pattern(printer, " FILTER (WHERE $)", &call->call.filter);
     }

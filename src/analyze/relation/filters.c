@@ -1,5 +1,6 @@
 /* filters.c: the clauses that only drop rows: WHERE, LIMIT and OFFSET. */
-#include "analyze/analyzer.h"
+#include "analyze/naming/messages.h"
+#include "analyze/relations.h"
 #include "eval/eval.h"
 
 static bool check_condition(const Analyzer *analyzer, const Expr *written, const Expr *condition) {

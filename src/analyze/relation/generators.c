@@ -1,19 +1,17 @@
 /* generators.c: functions that give any number of rows, in a select list, a LATERAL VIEW or FROM. Each explodes one
  * array or map; those that give several columns explode an array of structs. */
-#include "analyze/analyzer.h"
+#include "analyze/generators.h"
+#include "analyze/call/calls.h"
+#include "analyze/call/named_arguments.h"
+#include "analyze/expression/casts.h"
+#include "analyze/naming/messages.h"
+#include "analyze/naming/names.h"
+#include "analyze/relations.h"
 #include "eval/eval.h"
 #include "function/registry.h"
 
 /* What a generator explodes, from its resolved arguments. */
 typedef const Expr *Collect(const Analyzer *analyzer, const Expr *call, ExprList arguments);
-
-typedef struct GeneratorFunction {
-    const char *name;
-    Collect *collect;
-    bool with_position;
-    bool outer;
-    bool gives_fields;
-} GeneratorFunction;
 
 static const Expr *wrong_type(const Analyzer *analyzer, const Expr *call, const Expr *argument, const char *required) {
     error_set(analyzer->err, ERR_UNEXPECTED_INPUT_TYPE, param_expr(analyzer, "sqlExpr", call),
@@ -126,32 +124,22 @@ static const Expr *collect_stack(const Analyzer *analyzer, const Expr *call, Exp
     return make_call(analyzer, STR("array"), structs);
 }
 
-static const GeneratorFunction functions[] = {
-    {.name = "explode", .collect = collect_items},
-    {.name = "explode_outer", .collect = collect_items, .outer = true},
-    {.name = "posexplode", .collect = collect_items, .with_position = true},
-    {.name = "posexplode_outer", .collect = collect_items, .with_position = true, .outer = true},
-    {.name = "inline", .collect = collect_structs, .gives_fields = true},
-    {.name = "inline_outer", .collect = collect_structs, .outer = true, .gives_fields = true},
-    {.name = "json_tuple", .collect = collect_json_fields, .gives_fields = true},
-    {.name = "stack", .collect = collect_stack, .gives_fields = true},
+static Collect *const collectors[FUNCTION_RULE_COUNT] = {
+    [RULE_EXPLODE] = collect_items,
+    [RULE_INLINE] = collect_structs,
+    [RULE_JSON_TUPLE] = collect_json_fields,
+    [RULE_STACK] = collect_stack,
 };
 
-static const GeneratorFunction *find_generator(Str name) {
-    for (size_t at = 0; at < COUNT_OF(functions); at++) {
-        if (str_is_fold(name, functions[at].name)) {
-            return &functions[at];
-        }
-    }
-    return NULL;
+bool generator_exists(Str name) {
+    const Function *function = function_for_call(name, 1);
+    return function && function_is_generator(function);
 }
-
-bool generator_exists(Str name) { return find_generator(name); }
 
 bool resolve_generator(const Scope *scope, const Expr *call, bool outer, Generator *generator) {
     const Analyzer *analyzer = scope->analyzer;
     Arena *arena = analyzer->arena;
-    const GeneratorFunction *function = find_generator(call->name);
+    const Function *function = built_in_function(call);
     Scope inside = *scope;
     inside.in_generator = true;
     const Expr *positional = resolve_check_plain_call(analyzer, call) ? named_arguments_place(analyzer, call) : NULL;
@@ -159,14 +147,15 @@ bool resolve_generator(const Scope *scope, const Expr *call, bool outer, Generat
     if (!positional || !resolve_arguments(&inside, positional->children, &arguments)) {
         return error_at(analyzer->err, call->origin);
     }
-    const Expr *collection = function->collect(analyzer, call, arguments);
+    const Expr *collection = collectors[function->rule](analyzer, call, arguments);
     if (!collection) {
         return error_at(analyzer->err, call->origin);
     }
-    generator->step = plan_generate(arena, plan_empty(arena, (ExprList){0}), collection, function->with_position,
-                                    outer || function->outer);
-    generator->columns = function->gives_fields ? star_struct_fields(arena, generator->step->columns.items[0])
-                                                : relation_of(arena, generator->step, (StrList){0}).symbols;
+    generator->step =
+        plan_generate(arena, plan_empty(arena, (ExprList){0}), collection, function->variant & GENERATOR_WITH_POSITION,
+                      outer || (function->variant & GENERATOR_OUTER));
+    generator->columns = function->rule != RULE_EXPLODE ? star_struct_fields(arena, generator->step->columns.items[0])
+                                                        : relation_of(arena, generator->step, (StrList){0}).symbols;
     return true;
 }
 

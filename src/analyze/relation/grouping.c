@@ -1,4 +1,8 @@
 /* grouping.c: GROUP BY and HAVING, and the rule that what follows them reads only keys and aggregates. */
+#include "analyze/call/calls.h"
+#include "analyze/expression/casts.h"
+#include "analyze/naming/messages.h"
+#include "analyze/naming/names.h"
 #include "analyze/relation/block.h"
 #include "plan/column_map.h"
 

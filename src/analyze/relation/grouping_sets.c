@@ -2,7 +2,10 @@
  *
  * Each input row is copied once for each set, with NULL for the keys outside it and with the set's grouping id. The
  * aggregate then groups by those copies of the keys, while its functions read the input's own columns. */
+#include "analyze/call/calls.h"
+#include "analyze/naming/messages.h"
 #include "analyze/relation/block.h"
+#include "analyze/relations.h"
 
 #include <stdlib.h>
 
@@ -85,7 +88,7 @@ bool resolve_grouping_sets(const KeyResolver *resolver, ExprList written) {
 
 const Expr *resolve_grouping_function(const Scope *scope, const Expr *call) {
     const Analyzer *analyzer = scope->analyzer;
-    bool is_id = !str_is(call->name, "grouping");
+    bool is_id = built_in_has_rule(call, RULE_GROUPING_ID);
     if (!is_id && call->children.count != 1) {
         analyzer_fail_argument_count(analyzer, call->name, "1", call->children.count);
         return NULL;

@@ -1,5 +1,9 @@
 /* inline_tables.c: relations that the query itself spells out: VALUES and range(). */
-#include "analyze/analyzer.h"
+#include "analyze/call/routines.h"
+#include "analyze/expression/casts.h"
+#include "analyze/generators.h"
+#include "analyze/naming/messages.h"
+#include "analyze/relations.h"
 #include "eval/eval.h"
 #include "function/coerce.h"
 

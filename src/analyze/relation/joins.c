@@ -1,5 +1,10 @@
 /* joins.c: joins with ON, with USING, and NATURAL and LATERAL ones. */
-#include "analyze/analyzer.h"
+#include "analyze/call/calls.h"
+#include "analyze/expression/conditionals.h"
+#include "analyze/expression/subqueries.h"
+#include "analyze/generators.h"
+#include "analyze/naming/messages.h"
+#include "analyze/relations.h"
 #include "plan/column_map.h"
 
 /* The positions, among each side's symbols, of a column that the join is on. */

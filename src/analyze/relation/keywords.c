@@ -1,6 +1,8 @@
 /* keywords.c: sql_keywords(), the words of Spark's grammar. */
 #include "sql/keywords.h"
-#include "analyze/analyzer.h"
+#include "analyze/call/calls.h"
+#include "analyze/naming/messages.h"
+#include "analyze/relations.h"
 
 const Plan *resolve_sql_keywords(const Analyzer *analyzer, const Plan *call) {
     Arena *arena = analyzer->arena;

@@ -1,4 +1,6 @@
 /* ordering.c: ORDER BY, SORT BY, DISTRIBUTE BY and the hints that repartition. */
+#include "analyze/expression/subqueries.h"
+#include "analyze/naming/messages.h"
 #include "analyze/relation/block.h"
 
 static bool is_unsortable_subquery(const Expr *expr, void *analyzer) {

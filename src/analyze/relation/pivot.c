@@ -1,5 +1,9 @@
 /* pivot.c: PIVOT, as a SELECT with a filtered copy of its aggregates for each value; and UNPIVOT. */
-#include "analyze/analyzer.h"
+#include "analyze/call/calls.h"
+#include "analyze/expression/casts.h"
+#include "analyze/naming/column_names.h"
+#include "analyze/naming/messages.h"
+#include "analyze/relations.h"
 #include "eval/eval.h"
 #include "function/coerce.h"
 #include "function/registry.h"
@@ -99,13 +103,8 @@ static const Expr *add_filter(const Expr *expr, void *context, UNUSED Error *err
 }
 
 static bool is_null_without_rows(const Expr *aggregate) {
-    static const char *const names[] = {"sum", "avg", "min", "max"};
-    for (size_t at = 0; at < COUNT_OF(names); at++) {
-        if (aggregate->kind == EXPR_FUNCTION && str_is(aggregate->name, names[at])) {
-            return true;
-        }
-    }
-    return false;
+    const Function *function = built_in_function(aggregate);
+    return function && (function->flags & FUNCTION_NULL_WITHOUT_ROWS);
 }
 
 static const Expr *cell(Pivot *pivot, const Expr *aggregate) {

@@ -1,7 +1,13 @@
 /* python_tables.c: Python table functions that take a TABLE(...), or whose `analyze` method decides their columns.
  *
  * The table reaches the function as one struct for each row, with each of its partitions together and in order. */
-#include "analyze/analyzer.h"
+#include "analyze/call/calls.h"
+#include "analyze/call/python_calls.h"
+#include "analyze/expression/casts.h"
+#include "analyze/generators.h"
+#include "analyze/naming/column_names.h"
+#include "analyze/naming/messages.h"
+#include "analyze/relations.h"
 #include "eval/eval.h"
 #include "sql/grammar.h"
 

@@ -1,5 +1,7 @@
 /* recursion.c: tables of WITH RECURSIVE that read themselves. */
-#include "analyze/analyzer.h"
+#include "analyze/expression/casts.h"
+#include "analyze/expression/subqueries.h"
+#include "analyze/relations.h"
 
 enum { DEFAULT_LEVEL_LIMIT = 100 };
 

@@ -1,5 +1,6 @@
 /* scripts.c: TRANSFORM. Where its rows are ROW FORMAT DELIMITED, the script itself sees only strings. */
-#include "analyze/analyzer.h"
+#include "analyze/call/calls.h"
+#include "analyze/relations.h"
 #include "plan/external/script.h"
 
 static bool uses_casts(const Analyzer *analyzer, const Plan *script, const char *side) {

@@ -1,5 +1,11 @@
 /* select.c: the select list, and a SELECT with its sorts and repartitions. */
+#include "analyze/call/calls.h"
+#include "analyze/generators.h"
+#include "analyze/naming/column_names.h"
+#include "analyze/naming/messages.h"
+#include "analyze/naming/names.h"
 #include "analyze/relation/block.h"
+#include "analyze/relations.h"
 #include "function/registry.h"
 #include "plan/column_map.h"
 
@@ -181,8 +187,8 @@ static bool is_aggregate_call(const Expr *expr, UNUSED void *context) {
 }
 
 static bool needs_sets_or_window(const Expr *expr, UNUSED void *context) {
-    return expr->kind == EXPR_OVER ||
-           (expr->kind == EXPR_FUNCTION && (str_is(expr->name, "grouping") || str_is(expr->name, "grouping_id")));
+    return expr->kind == EXPR_OVER || built_in_has_rule(expr, RULE_GROUPING) ||
+           built_in_has_rule(expr, RULE_GROUPING_ID);
 }
 
 bool resolve_pipe_aggregate(const Analyzer *analyzer, const Plan *plan, Relation *relation) {

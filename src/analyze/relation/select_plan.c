@@ -1,5 +1,7 @@
 /* select_plan.c: the plan of a resolved SELECT, up to its sorts. */
+#include "analyze/generators.h"
 #include "analyze/relation/block.h"
+#include "analyze/relations.h"
 #include "plan/column_map.h"
 
 const Plan *select_with_aliases(Arena *arena, const Plan *plan, ExprList aliases) {

@@ -4,6 +4,9 @@
  *     reach    the latest end among the earlier rows
  *     number   how many rows so far begin after their reach
  *     session  the first start and the last end among the rows with that number */
+#include "analyze/call/calls.h"
+#include "analyze/expression/casts.h"
+#include "analyze/naming/messages.h"
 #include "analyze/relation/block.h"
 
 typedef struct Sessions {

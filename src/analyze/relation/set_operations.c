@@ -1,5 +1,6 @@
 /* set_operations.c: UNION, INTERSECT, EXCEPT and DISTINCT. */
-#include "analyze/analyzer.h"
+#include "analyze/expression/casts.h"
+#include "analyze/relations.h"
 
 static bool check_comparable(const Analyzer *analyzer, const Plan *plan) {
     for (size_t at = 0; at < plan->output.count; at++) {

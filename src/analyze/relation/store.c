@@ -1,5 +1,5 @@
 /* store.c: fitting a query's columns to those of the table that it is inserted into. */
-#include "analyze/analyzer.h"
+#include "analyze/naming/messages.h"
 #include "function/coerce.h"
 
 /* What the STRICT policy allows: no value can fail or lose digits. */

@@ -1,5 +1,5 @@
 /* tables.c: relations that have a name: tables, views, the tables of WITH, and aliases. */
-#include "analyze/analyzer.h"
+#include "analyze/relations.h"
 
 #include "plan/size_limit.h"
 

@@ -1,5 +1,8 @@
 /* time_windows.c: window(time, length, slide, offset). It becomes the column `window` of the SELECT's input, which
  * then has a row for each window that the time lies in. */
+#include "analyze/call/calls.h"
+#include "analyze/naming/column_names.h"
+#include "analyze/naming/names.h"
 #include "analyze/relation/block.h"
 
 typedef struct TimeWindowSearch {

@@ -1,4 +1,5 @@
 /* call.c: function calls, among them those with keywords between their arguments. */
+#include "function/registry.h"
 #include "sql/grammar.h"
 
 /* Reads what stands between the brackets of `call`, into it. */
@@ -78,12 +79,12 @@ static void parse_null_treatment(Parser *parser, Expr *call) {
     if (!ignore && !parser_accept(parser, "RESPECT NULLS")) {
         return;
     }
-    if (token_is_any((Token){.kind = TOKEN_WORD, .text = call->name}, "LAG LEAD NTH_VALUE")) {
-        call->call.ignore_nulls = ignore;
-    } else if (!token_is_any((Token){.kind = TOKEN_WORD, .text = call->name},
-                             "FIRST LAST FIRST_VALUE LAST_VALUE ANY_VALUE")) {
+    const Function *function = function_find(call->name);
+    if (!function || !(function->flags & FUNCTION_MAY_IGNORE_NULLS)) {
         parser_fail(parser, first, ERR_FUNCTION_WITH_UNSUPPORTED_SYNTAX, param_id("prettyName", call->name),
                     param_str("syntax", parser_text(parser, first)));
+    } else if (function->window) {
+        call->call.ignore_nulls = ignore;
     } else if (ignore) {
         push_argument(parser, call, expr_boolean(parser->arena, true));
     }
