@@ -6,13 +6,12 @@ others is not counted. The status is 1 only if the engine crashes or hangs.
 
 import argparse
 import doctest
-import fnmatch
 import importlib
 import logging
 import sys
 import warnings
 
-from conformance.sessions import EngineFault, new_session, share
+from conformance.harness import EngineFault, matches, new_session, share
 
 # The batch API of pyspark.sql. Streaming, data sources in Python, plots and Protobuf are not part of Firesteel.
 MODULES = [
@@ -54,7 +53,7 @@ def main():
     docstrings = [
         docstring
         for docstring in find_docstrings(arguments.module or MODULES)
-        if any(fnmatch.fnmatch(docstring.name, pattern) for pattern in arguments.patterns)
+        if matches(docstring.name, arguments.patterns)
     ]
     if not docstrings:
         parser.error("no docstring matches")

@@ -10,7 +10,6 @@ Connect, which gives schemas. The status is 1 only if the engine crashes or hang
 """
 
 import argparse
-import fnmatch
 import json
 import logging
 import re
@@ -24,7 +23,7 @@ from pathlib import Path
 from pyspark.errors import PySparkException
 from sql_script import ASSIGNMENT, FIRESTEEL, MARKER, is_ordered
 
-from conformance.sessions import TIME_LIMIT, EngineFault, new_session, share
+from conformance.harness import TIME_LIMIT, EngineFault, matches, new_session, share
 
 # What Spark's harness sets for every file, and for the files of some folders.
 SETTINGS = {"spark.master": "local[2]", "spark.sql.session.timeZone": "America/Los_Angeles"}
@@ -82,9 +81,9 @@ def input_settings(inputs, name):
     return own or {key: value for settings in imported for key, value in settings.items()}
 
 
-def print_rows(statements, settings):
+def print_rows(statements):
     """What each statement prints, and the condition of each that fails, by its number."""
-    settings = {"hive.metastore.uris": "", "hive.cli.errors.ignore": "true", **settings}
+    settings = {"hive.metastore.uris": "", "hive.cli.errors.ignore": "true", **SETTINGS}
     options = [word for key, value in settings.items() for word in ("--conf", f"{key}={value}")]
     with tempfile.TemporaryDirectory() as folder:
         # In a file of its own, a statement with an open quote or comment cannot swallow the next.
@@ -112,9 +111,9 @@ def schema_of(session, statement):
         return None
 
 
-def run(statements, settings):
-    outputs, conditions = print_rows(statements, settings)
-    with new_session(settings) as session:
+def run(statements):
+    outputs, conditions = print_rows(statements)
+    with new_session(SETTINGS) as session:
         schemas = [schema_of(session, statement) for statement in statements]
     return [Answer(schemas[at], output.rstrip(), conditions.get(at)) for at, output in enumerate(outputs)]
 
@@ -143,12 +142,13 @@ def sorted_lines(lines):
 
 def check_file(suite, results, name, entry):
     """Yields each statement that counts, with its number and its difference."""
-    goldens, setup = read_golden(results / f"{name}.sql.out"), entry.get("setup", [])
-    settings = dict(SETTINGS)
+    goldens, settings = read_golden(results / f"{name}.sql.out"), {}
     for folder in Path(name).parts[:-1]:
         settings |= FOLDER_SETTINGS.get(folder, {})
     settings |= input_settings(suite / "inputs", f"{name}.sql") | entry.get("settings", {})
-    answers = run([*setup, *(golden.text for golden in goldens)], settings)[len(setup) :]
+    # If a setting is refused, only the statements that depend on it fail.
+    setup = [*(f"SET {key}={value}" for key, value in settings.items()), *entry.get("setup", [])]
+    answers = run([*setup, *(golden.text for golden in goldens)])[len(setup) :]
     for number, (golden, answer) in enumerate(zip(goldens, answers, strict=True), 1):
         if number not in entry.get("skip", []):
             yield number, golden, difference(golden, answer)
@@ -158,13 +158,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suite", type=Path)
     parser.add_argument("patterns", nargs="*", default=["*"], help="of the files to run, such as 'subquery/*'")
+    parser.add_argument("-x", "--exclude", action="append", default=[], help="a pattern of files not to run")
     parser.add_argument("-v", "--verbose", action="store_true", help="show each difference")
     arguments = parser.parse_intermixed_args()
     suite = arguments.suite.resolve()
     results = suite / "results" if (suite / "results").is_dir() else suite
     index = json.loads((suite / "index.json").read_bytes()) if (suite / "index.json").exists() else {}
     names = sorted(str(path.relative_to(results)).removesuffix(".sql.out") for path in results.rglob("*.sql.out"))
-    names = [name for name in names if any(fnmatch.fnmatch(name, pattern) for pattern in arguments.patterns)]
+    names = [name for name in names if matches(name, arguments.patterns) and not matches(name, arguments.exclude)]
     if not names:
         parser.error(f"no .sql.out file under {results} matches")
     logging.disable(logging.CRITICAL)

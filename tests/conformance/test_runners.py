@@ -70,7 +70,8 @@ def test_golden_files_take_settings_from_their_folder_their_input_and_the_index(
     write_results(tmp_path / "results/indexed.sql.out", *given)
     entry = {"setup": ["CREATE TEMPORARY VIEW v AS SELECT 1 AS n"], "settings": {"my.step": "2"}, "skip": [1]}
     write(tmp_path / "index.json", json.dumps({"indexed": entry}))
-    assert run("golden", tmp_path, ".")[1][0] == "Statements that return rows: 3 of 3 (100.0%)"
+    write_results(tmp_path / "results/unwanted.sql.out", ("SELECT 0 AS n", "struct<n:int>", "wrong"))
+    assert run("golden", tmp_path, ".", "-x", "unw*")[1][0] == "Statements that return rows: 3 of 3 (100.0%)"
 
 
 def test_an_engine_that_dies_fails_the_golden_run_and_all_of_its_file(tmp_path):

@@ -31,12 +31,12 @@ def in_checkout(firesteel):
 
 
 @pages_with("sql")
-def test_statements(firesteel, page):
+def test_the_sql_of_a_page_runs(firesteel, page):
     firesteel.sql("".join(blocks(page, "sql")), "--hivevar", f"warehouse={firesteel.folder}")
 
 
 @pages_with("python")
-def test_programs(in_checkout, page):
+def test_the_python_of_a_page_prints_what_it_shows(in_checkout, page):
     parts = [part for block in blocks(page, "python") for part in doctest.DocTestParser().parse(block)]
     lines = [
         part if isinstance(part, str) else f"print({part.source})\n" if part.want else part.source for part in parts
@@ -47,13 +47,13 @@ def test_programs(in_checkout, page):
     assert result.stdout == "".join(part.want for part in parts if not isinstance(part, str))
 
 
-def test_the_first_commands(in_checkout):
+def test_the_commands_of_the_readme_succeed(in_checkout):
     commands = [shlex.split(line, comments=True) for block in blocks(PAGES[0], "sh") for line in block.splitlines()]
     results = [in_checkout.run(*words[1:]) for words in commands if words[0] == "build/firesteel"]
     assert results and not [result.stderr for result in results if result.returncode]
 
 
-def test_links():
+def test_every_link_leads_to_a_file():
     for page in PAGES:
         for target in re.findall(r"\]\((?!https?:|#)([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

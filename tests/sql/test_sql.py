@@ -17,7 +17,7 @@ run_once = functools.cache(differences_by_case)
 
 
 @pytest.mark.parametrize(("script", "case"), CASES)
-def test_case(script, case):
+def test_answers(script, case):
     by_case = run_once(script)
     found = by_case.get(SETUP, []) + by_case[case]
     if found:

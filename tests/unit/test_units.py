@@ -11,7 +11,7 @@ BUILD = Path(os.environ.get("FIRESTEEL", TESTS.parent / "build" / "firesteel")).
 
 
 @pytest.mark.parametrize("name", sorted(source.stem for source in (TESTS / "unit").glob("*_test.c")))
-def test_unit(name, tmp_path):
+def test_every_case_of_the_program_passes(name, tmp_path):
     program = (BUILD / "tests" / name).resolve()
     result = subprocess.run([program], cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=600)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -1,6 +1,7 @@
-"""A session on an engine of its own, so that one test's tables, settings or crash cannot reach the next."""
+"""What both runners need: a session on an engine of its own, so that no test affects the next, and the tally."""
 
 import contextlib
+import fnmatch
 import os
 import signal
 import tempfile
@@ -41,6 +42,10 @@ def new_session(settings):
             raise
     if process.returncode != 0:
         raise EngineFault(f"the engine ended with status {process.returncode}")
+
+
+def matches(name, patterns):
+    return any(fnmatch.fnmatch(name, pattern) for pattern in patterns)
 
 
 def share(passed, total):
