@@ -34,6 +34,7 @@ static const Flag flags[] = {
 
 static const Usage usage = {.synopsis = "firesteel connect [OPTIONS]", .flags = flags, .flag_count = COUNT_OF(flags)};
 
+/* A pipe, by which a signal wakes the server. A second signal ends the process at once. */
 static int signals[2];
 
 static void note_signal(int number) {

@@ -62,7 +62,7 @@ typedef struct FlagParser {
     Arena *arena;
     FlagTable tables[2]; /* the subcommand's, then the shared */
     Options assigned;
-    Options arguments; /* the same, as they lie in the process's own arguments */
+    Options arguments; /* the same, pointing into the process's own arguments */
     Options from_flags;
 } FlagParser;
 
@@ -106,9 +106,8 @@ static bool apply_setting(FlagParser *parser, const Flag *flag, Str value) {
     if (equals == SIZE_MAX) {
         return refuse("expected KEY=VALUE, not", value);
     }
-    settings_put(parser->arena, &parser->assigned, str_slice(value, 0, equals),
-                 str_slice(value, equals + 1, value.size));
     Option argument = {.key = str_slice(value, 0, equals), .value = str_slice(value, equals + 1, value.size)};
+    settings_put(parser->arena, &parser->assigned, argument.key, argument.value);
     list_push(parser->arena, &parser->arguments, argument);
     return true;
 }
@@ -124,14 +123,17 @@ static bool take_flag(FlagParser *parser, Arguments *arguments) {
     StrList *values;
     const Flag *flag = find_flag(parser, str_slice(word, 0, MIN(equals, word.size)), &values);
     if (!flag || (!flag->operand && equals != SIZE_MAX)) {
-        return refuse("there is no option", word);
+        return refuse("unrecognized option", word);
     }
     if (flag->operand && equals == SIZE_MAX && arguments->count == 0) {
-        return refuse("a value must follow", word);
+        return refuse("missing value for option", word);
     }
-    Str value = !flag->operand       ? STR("")
-                : equals == SIZE_MAX ? take_word(arguments)
-                                     : str_slice(word, equals + 1, word.size);
+    Str value = STR("");
+    if (equals != SIZE_MAX) {
+        value = str_slice(word, equals + 1, word.size);
+    } else if (flag->operand) {
+        value = take_word(arguments);
+    }
     list_push(parser->arena, values, value);
     return !flag->setting || apply_setting(parser, flag, value);
 }
@@ -164,8 +166,7 @@ Str launch_settings_json(Arena *arena, Options settings) {
     return buffer_str(&json);
 }
 
-/* The parent of the Python workers takes spark.executorEnv.* from this variable, so the engine's own stay as they are.
- */
+/* The parent of the Python workers takes spark.executorEnv.* from one variable, so the engine's own do not change. */
 static void export_worker_environment(Arena *arena, Options settings) {
     static const char variable[] = "FIRESTEEL_WORKER_ENVIRONMENT";
     Str prefix = STR("spark.executorEnv.");

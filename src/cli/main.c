@@ -56,7 +56,7 @@ int main(int count, char **words) {
     }
     bool asked = str_is(first, "--help") || str_is(first, "-h");
     if (!asked && first.size) {
-        fprintf(stderr, "firesteel: there is no command '%s'\n\n", first.data);
+        fprintf(stderr, "firesteel: unrecognized command '%s'\n\n", first.data);
     }
     print_usage(asked ? stdout : stderr);
     return asked ? EXIT_SUCCESS : EXIT_USAGE;

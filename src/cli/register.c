@@ -41,24 +41,24 @@ static const char *read_facts(Arena *arena, const Launch *launch, Definition *st
     for (size_t at = 0; at < launch->values[FLAG_KIND].count; at++) {
         Option kind = split_fact(launch->values[FLAG_KIND].items[at]);
         if (!str_is_fold(kind.value, "using") && !str_is_fold(kind.value, "stored-as")) {
-            return "--kind is using or stored-as";
+            return "--kind must be using or stored-as";
         }
         if (!str_is(kind.key, "*") && str_find(kind.key, STR(".")) == SIZE_MAX) {
-            return "--kind names a table with its database, as in default.t=using";
+            return "--kind must name a table with its database, as in default.t=using";
         }
         stated->options = options_with(arena, stated->options, kind.key, kind.value);
     }
     for (size_t at = 0; at < launch->values[FLAG_PARTITION_TYPE].count; at++) {
         Option type = split_fact(launch->values[FLAG_PARTITION_TYPE].items[at]);
         if (str_is(type.key, "*")) {
-            return "--partition-type takes COLUMN=TYPE";
+            return "--partition-type requires COLUMN=TYPE";
         }
         stated->properties = options_with(arena, stated->properties, type.key, type.value);
     }
     if (launch->values[FLAG_INFER].count) {
         stated->properties = options_with(arena, stated->properties, STR("*"), STR("inferred"));
     }
-    return launch->operands.count > 1 ? "Name one folder, after the options" : NULL;
+    return launch->operands.count > 1 ? "Only one folder can be specified, after the options" : NULL;
 }
 
 int subcommand_register(Arena *arena, Arguments arguments) {

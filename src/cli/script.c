@@ -67,6 +67,7 @@ static bool run_sql(const ScriptRunner *runner, Arena *arena, ScriptStatement st
     return true;
 }
 
+/* QUIT, EXIT and SOURCE are the shell's own commands. A variable may spell them, so they are looked for afterwards. */
 static int run_statement(ScriptRunner *runner, Arena *arena, ScriptStatement statement, Position start) {
     Error err;
     Str replaced = statement.text;

@@ -63,12 +63,13 @@ static int run_inputs(ScriptRunner *runner, const Launch *launch) {
         return status;
     }
     Str text = launch_value(launch, FLAG_TEXT), file = launch_value(launch, FLAG_FILE);
-    return text.data   ? script_run(runner, text, (Position){.line = 1, .column = 1})
-           : file.data ? script_run_file(runner, file)
-                       : shell_run(runner);
+    if (text.data) {
+        return script_run(runner, text, (Position){.line = 1, .column = 1});
+    }
+    return file.data ? script_run_file(runner, file) : shell_run(runner);
 }
 
-static int rehearse_inputs(ScriptRunner *runner, const Launch *launch) {
+static int dry_run_inputs(ScriptRunner *runner, const Launch *launch) {
     runner->dry_run = dry_run_start(runner->session);
     int status = run_inputs(runner, launch);
     if (status != EXIT_SUCCESS) {
@@ -101,8 +102,13 @@ int subcommand_sql(Arena *arena, Arguments arguments) {
     if (session && !runner.silent) {
         session_watch_progress(session, progress_bar());
     }
-    status = session ? (launch.values[FLAG_DRY_RUN].count ? rehearse_inputs : run_inputs)(&runner, &launch)
-                     : terminal_report(&err);
+    if (!session) {
+        status = terminal_report(&err);
+    } else if (launch.values[FLAG_DRY_RUN].count) {
+        status = dry_run_inputs(&runner, &launch);
+    } else {
+        status = run_inputs(&runner, &launch);
+    }
     session_close(session);
     return terminal_stop_engine(engine, status);
 }

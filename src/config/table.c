@@ -43,6 +43,11 @@ bool setting_is_family(const Setting *setting) { return str_ends_with(str_from(s
 
 bool setting_is_hadoops(const Setting *setting) { return !str_starts_with(str_from(setting->key), STR("spark.")); }
 
+bool setting_is_of_sql(const Setting *setting) {
+    Str key = str_from(setting->key);
+    return str_starts_with(key, STR("spark.sql.")) || str_starts_with(key, STR("spark.connect."));
+}
+
 static Str stem_of(const Setting *setting) {
     Str key = str_from(setting->key);
     return str_slice(key, 0, key.size - setting_is_family(setting));

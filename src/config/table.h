@@ -64,12 +64,13 @@ SettingTable setting_table(void);
 
 /* The row with exactly this key, or NULL. */
 const Setting *setting_find(Str key);
-/* The row that covers `key`: its own, that of the Hadoop key for which it stands, or its family's. NULL if none does.
- */
+/* The row that covers `key`: its own, that of the Hadoop key for which it stands, or its family's. Else NULL. */
 const Setting *setting_classify(Str key);
 
 /* Whether it is Hadoop's or Hive's, and so has the other spellings of hadoop_settings.h. */
 bool setting_is_hadoops(const Setting *setting);
+/* Whether Spark's SQL layer declares it, and not its core. */
+bool setting_is_of_sql(const Setting *setting);
 bool setting_is_family(const Setting *setting);
 /* Whether `word` is an item of a row's `list`, ignoring case. The list may be NULL. */
 bool setting_list_has(const char *list, Str word);

@@ -90,7 +90,7 @@ static bool is_intact(const Artifact *artifact) {
 static bool store(const Request *request, const Artifact *artifact, Error *err) {
     char *path = path_of(request->client, request->arena, artifact->name, err);
     if (!path || !is_intact(artifact)) {
-        return path && fail(artifact->name, "its size or its checksum is wrong", err);
+        return path && fail(artifact->name, "its size or checksum does not match its contents", err);
     }
     for (char *slash = path + request->client->folder.size; slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';

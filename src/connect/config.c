@@ -11,8 +11,7 @@ typedef struct Exchange {
 /* One of those that Spark's SQL layer declares. Each has a value, if only NULL. */
 static bool is_sql_setting(Str key) {
     const Setting *setting = setting_find(key);
-    return setting && setting->treatment != SETTING_REMOVED &&
-           (str_starts_with(key, STR("spark.sql.")) || str_starts_with(key, STR("spark.connect.")));
+    return setting && setting->treatment != SETTING_REMOVED && setting_is_of_sql(setting);
 }
 
 static bool set_all(Command *command, const Wire__Pairs *pairs, Error *err) {

@@ -13,8 +13,6 @@ typedef struct UnconfirmedCommand {
 
 enum { MAX_UNCONFIRMED_COMMANDS = 256 };
 
-typedef struct Rdds Rdds;
-
 typedef struct ConnectState {
     FrameStore frames; /* belongs to whoever has the client's turn */
 

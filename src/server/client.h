@@ -55,7 +55,6 @@ struct Clients {
     bool stopping;
     RecentIds closed;  /* so that a late call does not open them afresh */
     void *shared;      /* what the front end keeps for all clients; NULL at first */
-    struct Rdds *rdds; /* NULL until there are any */
 };
 
 struct Client {

@@ -6,6 +6,7 @@
 #include "base/os/sockets.h"
 #include "base/text/buffer.h"
 #include "server/threads.h"
+#include "value/base64.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -101,13 +102,12 @@ static Str percent_encoded(Arena *arena, Str text) {
     return buffer_str(&out);
 }
 
+/* gRPC asks for binary headers without padding. */
 static Str base64_encoded(Arena *arena, Str bytes) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     Buffer out = {.arena = arena};
-    for (size_t bit = 0; bit < bytes.size * 8; bit += 6) {
-        unsigned pair = (unsigned)(uint8_t)bytes.data[bit / 8] << 8 |
-                        (bit / 8 + 1 < bytes.size ? (uint8_t)bytes.data[bit / 8 + 1] : 0U);
-        buffer_append_char(&out, digits[pair >> (10 - bit % 8) & 63]);
+    base64_append(&out, bytes, false);
+    while (out.size && out.data[out.size - 1] == '=') {
+        out.size--;
     }
     return buffer_str(&out);
 }

@@ -16,14 +16,14 @@ def submit(firesteel, code, *options, arguments=(), **environment):
     return firesteel.run("submit", *options, "job.py", *arguments, env={**ENVIRONMENT, **environment})
 
 
-def test_the_example(firesteel):
+def test_the_example_job_prints_and_saves_its_takings(firesteel):
     result = firesteel.run("submit", ROOT / "examples/pyspark/rides.py", env=ENVIRONMENT)
     assert (result.returncode, result.stderr) == (0, "")
     assert result.stdout.count("|    1|") == 3
     assert firesteel.sql("SELECT count(*) FROM takings") == ["12"]
 
 
-def test_a_classic_job(firesteel):
+def test_a_classic_job_gets_its_arguments_files_and_settings(firesteel):
     with zipfile.ZipFile(firesteel.folder / "library.zip", "w") as archive:
         archive.writestr("shouting/__init__.py", "def shout(text): return text.upper()")
     (firesteel.folder / "word.txt").write_text("quiet")
@@ -62,7 +62,7 @@ def test_without_pyspark_it_says_what_to_install(firesteel):
     assert result.returncode == 1 and "pip install 'firesteel[client]'" in result.stderr
 
 
-def test_the_fixture(firesteel):
+def test_the_pytest_plugin_gives_a_spark_fixture(firesteel):
     (firesteel.folder / "test_own.py").write_text("def test_count(spark): assert spark.range(3).count() == 3")
     path = os.pathsep.join([str(ROOT / "python"), *sys.path])
     environment = {**ENVIRONMENT, "FIRESTEEL": str(firesteel.program), "PYTHONPATH": path}

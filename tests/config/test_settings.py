@@ -47,6 +47,20 @@ def test_every_setting_can_be_given_sparks_default(firesteel):
     assert firesteel.sql("SELECT 1", **site) == ["1"]
 
 
+@pytest.mark.parametrize("name", ["parquet", "orc", "avro"])
+def test_a_writer_does_by_default_what_the_listed_defaults_say(firesteel, name):
+    def written(folder, *statements):
+        select = "SELECT DATE '1000-01-01' AS day, TIMESTAMP '1000-01-01 00:00:00' AS moment, repeat('a', 999) AS text"
+        firesteel.sql(";".join([*statements, f"INSERT OVERWRITE DIRECTORY '{folder}' USING {name} {select}"]))
+        (path,) = (firesteel.folder / folder).glob("part-*")
+        return path.suffixes, path.stat().st_size
+
+    honoured = [key for treatment, key in rows() if treatment == "HONOURED" and key.startswith(f"spark.sql.{name}.")]
+    settings = [f"SET {key}={SQL_DEFAULTS[key]}" for key in honoured if SQL_DEFAULTS.get(key, NO_VALUE) != NO_VALUE]
+    assert settings
+    assert written("implicit") == written("explicit", *settings)
+
+
 def test_every_refused_switch_is_refused_by_name(spark):
     other = {"true": "false", "false": "true"}
     switches = [key for treatment, key in rows() if treatment == "REFUSED" and SQL_DEFAULTS.get(key) in other]

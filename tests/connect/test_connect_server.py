@@ -90,7 +90,7 @@ TRUE = proto.Expression(literal={"boolean": True}).SerializeToString()
     ("relation", "message"),
     [
         (lambda: b"\xff" * 9, "malformed"),
-        (lambda: field(4, b""), "lacks a part"),
+        (lambda: field(4, b""), "a required field is missing"),
         (lambda: field(777, b""), "field number 777"),
         (lambda: field(11, field(1, b"not arrow")), "MALFORMED_ARROW_DATA"),
         (lambda: nested(4100, 33, 1, RANGE), "LIMIT_EXCEEDED"),

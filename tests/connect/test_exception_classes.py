@@ -20,7 +20,7 @@ CASES = [
 
 
 @pytest.mark.parametrize(("expression", "condition", "name"), CASES)
-def test_class_of_exception(spark, expression, condition, name):
+def test_each_condition_raises_sparks_exception_class(spark, expression, condition, name):
     with pytest.raises(PySparkException) as raised:
         spark.sql(f"SELECT {expression}").collect()
     assert (raised.value.getCondition(), type(raised.value).__name__) == (condition, name)

@@ -64,7 +64,7 @@ static void add_members(Arena *arena, Session *session, Str statement, StrList *
     }
 }
 
-StrList completions_of(Arena *arena, Session *session, Str statement, Str prefix) {
+StrList completion_list(Arena *arena, Session *session, Str statement, Str prefix) {
     StrList names = show(arena, session, "TABLES", STR("")), matches = {0};
     list_append(arena, &names, show(arena, session, "DATABASES", STR("")));
     list_append(arena, &names, show(arena, session, "FUNCTIONS", STR("")));

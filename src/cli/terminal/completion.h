@@ -5,4 +5,4 @@
 
 /* Keywords, functions, databases, tables, and the columns of the tables that `statement` names: those that start with
  * `prefix`, in any case. */
-StrList completions_of(Arena *arena, Session *session, Str statement, Str prefix);
+StrList completion_list(Arena *arena, Session *session, Str statement, Str prefix);

@@ -45,7 +45,7 @@ static struct {
 static char *next_completion(const char *prefix, int call) {
     if (call == 0) {
         Str statement = arena_format(editor.scratch, "%.*s%s", STR_ARG(editor.so_far), *editor.library.line_buffer);
-        editor.completions = completions_of(editor.scratch, editor.session, statement, str_from(prefix));
+        editor.completions = completion_list(editor.scratch, editor.session, statement, str_from(prefix));
     }
     return editor.completions.count ? strdup(editor.completions.items[--editor.completions.count].data) : NULL;
 }

@@ -9,14 +9,14 @@ typedef struct Printer {
     bool prints_header;
     bool refuses_binary; /* spark.sql.binaryOutputStyle asks for a style that it lacks */
     bool aligns;         /* instead, for a person, as a table */
-    TextTable table;
 
+    TextTable table;
     ResultShape shape;
     Buffer text;
     uint64_t rows;
 } Printer;
 
-/* Start with `Printer printer = {arena, prints_header};`, for one statement. */
+/* A printer serves one statement. Set its first four fields, and leave the rest zero. */
 ResultSink printer_sink(Printer *printer);
 
 /* After the statement has succeeded. Fails if standard output could not take it all. */

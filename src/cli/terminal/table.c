@@ -3,16 +3,23 @@
 
 #include <utf8proc.h>
 
-enum { MEASURED_ROWS = 1000, WIDEST_PADDED = 60 };
+enum { MEASURED_ROWS = 1000, WIDEST_PADDED = 60, FIRST_CONTROL_PICTURE = 0x2400, REPLACEMENT_CHARACTER = 0xfffd };
 
-/* Appends the text, if `out` is not NULL, and gives its width. A control character could move the cursor or worse, so
- * it is shown as a picture of itself. */
+/* A control character could move the cursor or worse, so it is shown as a picture of itself, if it has one. */
+static utf8proc_int32_t printable(utf8proc_int32_t code) {
+    if (code >= 0x7f && code < 0xa0) {
+        return REPLACEMENT_CHARACTER;
+    }
+    return code < ' ' ? FIRST_CONTROL_PICTURE + code : code;
+}
+
+/* Appends the text, if `out` is not NULL, and gives its width. */
 static size_t show(Str text, Buffer *out) {
     size_t width = 0;
     for (size_t at = 0; at < text.size;) {
         utf8proc_int32_t code;
         utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text.data + at, (ptrdiff_t)(text.size - at), &code);
-        code = size < 0 || (code >= 0x7f && code < 0xa0) ? 0xfffd : code < ' ' ? 0x2400 + code : code;
+        code = size < 0 ? REPLACEMENT_CHARACTER : printable(code);
         uint8_t bytes[4];
         if (out) {
             buffer_append_bytes(out, bytes, (size_t)utf8proc_encode_char(code, bytes));

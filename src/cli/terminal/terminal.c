@@ -66,7 +66,8 @@ static void print_underlined(Str text, size_t offset, size_t size) {
     fprintf(stderr, "    %.*s\n    ", STR_ARG(str_slice(text, from, to)));
     for (size_t at = from; at < MIN(offset + size, to); at++) {
         if (starts_character(text.data[at])) {
-            fputc(at >= offset ? '^' : text.data[at] == '\t' ? '\t' : ' ', stderr);
+            char blank = text.data[at] == '\t' ? '\t' : ' '; /* a tab keeps the two lines aligned */
+            fputc(at >= offset ? '^' : blank, stderr);
         }
     }
     fputs(offset == to ? "^\n" : "\n", stderr);

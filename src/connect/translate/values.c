@@ -2,6 +2,7 @@
 #include "base/text/json_text.h"
 #include "connect/translate/translate.h"
 #include "eval/eval.h"
+#include "sql/lexer.h"
 #include "type/type_json.h"
 #include "value/number/decimal.h"
 
@@ -123,6 +124,14 @@ const Type *translate_type(FrameBuilder *builder, const Wire__DataType *message)
     return read_type(builder, message, 0);
 }
 
+/* A column's name is followed by its type, perhaps after a colon. */
+static bool may_be_column_list(Str text) {
+    Lexer lexer = {.text = text};
+    lexer_next(&lexer);
+    Token second = lexer_next(&lexer);
+    return second.kind == TOKEN_WORD || str_is(second.text, ":");
+}
+
 const Type *translate_type_text(FrameBuilder *builder, Str text) {
     if (str_starts_with(text, STR("{"))) {
         const Type *type = type_from_json(builder->arena, text);
@@ -135,8 +144,10 @@ const Type *translate_type_text(FrameBuilder *builder, Str text) {
     Parser parser = parser_start(builder->arena, text, builder->command.semantics, &not_a_type);
     const Type *type = parse_type(&parser);
     if (!parser_finish(&parser)) {
+        /* As a list of columns, "time" would be a syntax error, which hides that the type is not supported. */
+        bool is_type = not_a_type.condition == ERR_NOT_IMPLEMENTED && !may_be_column_list(text);
         parser = frame_builder_parser(builder, text);
-        type = parse_column_list(&parser);
+        type = is_type ? parse_type(&parser) : parse_column_list(&parser);
         frame_builder_parsed(builder, &parser);
     }
     return type;

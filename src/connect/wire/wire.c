@@ -29,7 +29,7 @@ void *wire_read(Arena *arena, const ProtobufCMessageDescriptor *descriptor, Str 
     ProtobufCAllocator allocator = {.alloc = allocate, .free = release, .allocator_data = &parse};
     void *message = protobuf_c_message_unpack(descriptor, &allocator, bytes.size, (const uint8_t *)bytes.data);
     if (!message && !parse.refused) {
-        wire_refuse(err, "the message is malformed, or lacks a part");
+        wire_refuse(err, "the message is malformed, or a required field is missing");
     }
     /* An envelope is only the start of a request, whose method reads the whole. */
     bool is_envelope = descriptor == &wire__envelope__descriptor;

@@ -174,7 +174,7 @@ static bool read_grid(FrameBuilder *builder, ShowOptions options, Grid *grid) {
     const FrameInput *input = frame_builder_input(builder, 0);
     ExprList columns = frame_builder_input_columns(builder);
     size_t wanted = (size_t)MAX(options.rows, 0);
-    Str style = options_get(builder->command.session->settings, "spark.sql.binaryOutputStyle");
+    Str style = settings_text(builder->command.session->settings, "spark.sql.binaryOutputStyle");
     if (style.data && !str_is_fold(style, "HEX_DISCRETE") &&
         type_contains(expr_schema(grid->arena, columns), TYPE_BINARY)) {
         return frame_builder_unsupported(builder,

@@ -380,7 +380,7 @@ void redact_error_alone(Options settings, Error *err) {
 void redact_message_alone(Options settings, char message[ERROR_MESSAGE_SIZE]) {
     Redactor *redactor = open_alone(settings);
     if (!redactor) {
-        snprintf(message, ERROR_MESSAGE_SIZE, "The system has no memory left.");
+        snprintf(message, ERROR_MESSAGE_SIZE, "Out of memory.");
         return;
     }
     Str shown = redact_text(redactor, arena_str(redactor->arena, str_from(message)));

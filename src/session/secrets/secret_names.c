@@ -10,6 +10,7 @@
 
 /* Spark's default, which it looks for in values too. */
 static const char *const spark_words[] = {"secret", "password", "token", "accesskey", "access.key", NULL};
+/* The default of spark.sql.redaction.options.regex. */
 static const char *const option_words[] = {"url", NULL};
 
 /* Ours, for names alone. A space stands for a dot, a hyphen, an underscore or nothing. */

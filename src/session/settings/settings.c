@@ -31,11 +31,11 @@ static size_t find_blank(Str key, size_t at) {
 bool settings_check_name(Str key, Error *err) {
     const char *fault = NULL;
     if (str_starts_with(key, STR("--"))) {
-        fault = "is a flag of the command line";
+        fault = "is a command-line option";
     } else if (str_starts_with(key, STR("\"")) || str_starts_with(key, STR("'"))) {
         fault = "is in quotes";
     } else if (find_blank(key, 0) < key.size) {
-        fault = "holds a space or an invisible character";
+        fault = "contains a space or an invisible character";
     }
     /* What follows a blank may be the value, and a secret. */
     return !fault || error_set(err, ERR_MALFORMED_SETTING_NAME, param_str("key", str_slice(key, 0, find_blank(key, 1))),
@@ -87,17 +87,12 @@ bool settings_check_stored(Options settings, Error *err) {
     return true;
 }
 
-static bool is_static_sql_setting(const Setting *setting) {
-    Str key = str_from(setting->key);
-    return str_starts_with(key, STR("spark.sql.")) || str_starts_with(key, STR("spark.connect."));
-}
-
 bool settings_check_changeable(Str key, Error *err) {
     const Setting *setting = setting_classify(key);
     if (!setting || !(setting->flags & SETTING_AT_START)) {
         return true;
     }
-    return error_set(err, is_static_sql_setting(setting) ? ERR_CANNOT_MODIFY_STATIC_CONFIG : ERR_CANNOT_MODIFY_CONFIG,
+    return error_set(err, setting_is_of_sql(setting) ? ERR_CANNOT_MODIFY_STATIC_CONFIG : ERR_CANNOT_MODIFY_CONFIG,
                      param_str("key", key));
 }
 
@@ -109,41 +104,7 @@ bool settings_check_change(Options settings, Str key, Str value, Error *err) {
     return (is_let_pass || settings_check_changeable(key, err)) && settings_check(key, value, err);
 }
 
-/* ---- The list of values. ---- */
-
-static Option *find_value(Options settings, Str key) {
-    for (size_t at = 0; at < settings.count; at++) {
-        if (str_equal(settings.items[at].key, key)) {
-            return &settings.items[at];
-        }
-    }
-    return NULL;
-}
-
-void settings_put(Arena *arena, Options *settings, Str key, Str value) {
-    Option *found = find_value(*settings, key);
-    if (found) {
-        found->value = arena_str(arena, value);
-    } else {
-        list_push(arena, settings, (Option){.key = arena_str(arena, key), .value = arena_str(arena, value)});
-    }
-}
-
-void settings_remove(Options *settings, Str key) {
-    Option *found = find_value(*settings, key);
-    if (found) {
-        *found = settings->items[--settings->count];
-    }
-}
-
-Str settings_given(Options settings, Str key) {
-    const Option *found = find_value(settings, key);
-    if (found) {
-        return found->value;
-    }
-    const Setting *setting = setting_find(key);
-    return setting && setting->fallback ? settings_given(settings, str_from(setting->fallback)) : (Str){0};
-}
+/* ---- Reading values. ---- */
 
 Str settings_get(Options settings, Str key) {
     Str given = settings_given(settings, key);
@@ -154,29 +115,9 @@ Str settings_get(Options settings, Str key) {
     return setting->kind == SETTING_ZONE ? zone_name(zone_system()) : str_from(setting->initial);
 }
 
-Str settings_text(Options settings, const char *key) {
-    Str value = settings_get(settings, str_from(key));
-    return value.data ? str_trim(value) : value;
-}
-
-bool settings_is(Options settings, const char *key, const char *choice) {
-    return str_is_fold(settings_text(settings, key), choice);
-}
-
 bool settings_are_strict(Options settings) { return !settings_is(settings, SETTING_STRICT, "false"); }
 
-int64_t settings_integer(Options settings, const char *key) {
-    int64_t value;
-    Str text = settings_text(settings, key);
-    return text.data && str_to_int64(text, &value) ? value : 0;
-}
-
-size_t settings_bytes(Options settings, const char *key) {
-    size_t bytes;
-    Str text = settings_text(settings, key);
-    return text.data && setting_parse_memory(text, &bytes) ? bytes : 0;
-}
-
+/* No flag is on by default, so only the values that were given count. */
 static uint64_t compatibility_flags_of(Options settings) {
     static const Option switches[] = {
 #define COMPATIBILITY_FLAG(symbol, setting, on)                                                                        \
@@ -187,8 +128,8 @@ static uint64_t compatibility_flags_of(Options settings) {
     };
     uint64_t flags = 0;
     for (size_t bit = 0; bit < COUNT_OF(switches); bit++) {
-        const Option *given = find_value(settings, switches[bit].key);
-        if (given && str_equal_fold(str_trim(given->value), switches[bit].value)) {
+        Str given = settings_given(settings, switches[bit].key);
+        if (given.data && str_equal_fold(str_trim(given), switches[bit].value)) {
             flags |= UINT64_C(1) << bit;
         }
     }
@@ -196,11 +137,11 @@ static uint64_t compatibility_flags_of(Options settings) {
 }
 
 bool settings_semantics(Options settings, Semantics *semantics, Error *err) {
-    const Option *zone = find_value(settings, STR(SETTING_TIME_ZONE));
+    Str zone = settings_text(settings, SETTING_TIME_ZONE);
     *semantics = (Semantics){
         .ansi = settings_is(settings, "spark.sql.ansi.enabled", "true"),
         .case_sensitive = settings_is(settings, "spark.sql.caseSensitive", "true"),
-        .zone = zone ? zone_find(str_trim(zone->value), err) : zone_system(),
+        .zone = zone.data ? zone_find(zone, err) : zone_system(),
         .flags = compatibility_flags_of(settings),
     };
     return semantics->zone && zone_check_system(err);
@@ -224,9 +165,9 @@ Options settings_for_view(Arena *arena, Options settings) {
     SettingTable table = setting_table();
     Options kept = {0};
     for (const Setting *row = table.rows; row < table.rows + table.count; row++) {
-        if (row->flags & SETTING_KEPT_BY_VIEW &&
-            (is_always_kept(row->key) || find_value(settings, str_from(row->key)))) {
-            settings_put(arena, &kept, str_from(row->key), settings_text(settings, row->key));
+        Str key = row->flags & SETTING_KEPT_BY_VIEW ? str_from(row->key) : (Str){0};
+        if (key.data && (is_always_kept(row->key) || settings_given(settings, key).data)) {
+            settings_put(arena, &kept, key, str_trim(settings_get(settings, key)));
         }
     }
     return kept;

@@ -1,10 +1,9 @@
-/* settings.h: the settings of an engine, a session or a view.
+/* settings.h: the settings of an engine, a session or a view: checking them, and what they mean for a statement.
  *
- * Settings are a list of text values, whose keys match exactly. config/table.h says what the engine does about each.
- * A key that the table does not cover is a script's own variable. */
+ * config/table.h says what the engine does about each, and config/settings.h reads single values. */
 #pragma once
 
-#include "base/options.h"
+#include "config/settings.h"
 #include "value/semantics.h"
 
 #define SETTING_TIME_ZONE "spark.sql.session.timeZone"
@@ -27,23 +26,11 @@ MUST_USE bool settings_check_change(Options settings, Str key, Str value, Error 
 /* The name that Spark now has for `key`. */
 Str settings_current_name(Str key);
 
-/* Both change the list in place, so nothing else may share it. settings_put copies the key and the value. */
-void settings_put(Arena *arena, Options *settings, Str key, Str value);
-void settings_remove(Options *settings, Str key);
-
-/* The value that was set under this key or one that it falls back to, else absent. */
-Str settings_given(Options settings, Str key);
-/* That value, else Spark's default if the table knows it, else absent. */
+/* For any key that a user asks about: the value that was given, else Spark's default if the table knows it or it is the
+ * machine's time zone, else absent. */
 Str settings_get(Options settings, Str key);
-Str settings_text(Options settings, const char *key);
-/* Whether the value is `choice`, ignoring case. */
-bool settings_is(Options settings, const char *key, const char *choice);
 /* As semantics_is_strict, where there is no statement. */
 bool settings_are_strict(Options settings);
-/* 0 if it is absent. */
-int64_t settings_integer(Options settings, const char *key);
-/* Of a size such as "4g", in which a bare number is mebibytes; 0 if it is absent. */
-size_t settings_bytes(Options settings, const char *key);
 
 MUST_USE bool settings_semantics(Options settings, Semantics *semantics, Error *err);
 /* For the `stored` settings of a view or a function. Whether to be strict is for the statement that uses it to say. */

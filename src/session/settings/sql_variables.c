@@ -251,6 +251,6 @@ bool run_execute(Command *command, const Statement *statement, Error *err) {
     if (executed && execute(command, statement, executed, err)) {
         return true;
     }
-    err->origin = (Origin){0}; /* it may lie in the executed text */
+    err->origin = (Origin){0}; /* it may point into the executed text */
     return false;
 }

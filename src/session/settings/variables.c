@@ -134,8 +134,7 @@ static bool sets_a_setting(Str text) {
     return str_is_fold(first, "SET") && !sets_variable;
 }
 
-/* Warns of the gaps that lie outside comments, and gives the first. The value of a SET is raw text, with no comments.
- */
+/* Warns of the gaps outside comments, and gives the first. The value of a SET is raw text, with no comments. */
 static Str review_gaps(Arena *arena, const Substitution *substitution, Str result) {
     Lexer lexer = {.text = with_gaps_filled(arena, substitution, result)};
     Token token = lexer_next(&lexer);

@@ -115,13 +115,13 @@ def test_union_by_name_fills_nested_fields(spark):
         left.unionByName(right)
 
 
-def test_missing_values(staff):
+def test_nulls_and_nans_are_dropped_filled_and_replaced(staff):
     assert rows(staff.na.drop().select("id")) == [(3,)]
     assert rows(staff.na.fill(0).select("boss", "pay")) == [(0, 30.0), (1, 0.0), (1, 10.0), (3, 0.0)]
     assert rows(staff.replace("cy", None).where("name is null").select("id")) == [(3,), (4,)]
 
 
-def test_statistics(spark):
+def test_summaries_quantiles_and_random_splits_describe_the_rows(spark):
     numbers = spark.range(1, 5).withColumn("twice", F.col("id") * 2)
     assert rows(numbers.summary("count", "50%", "max")) == [("50%", "2", "4"), ("count", "4", "4"), ("max", "4", "8")]
     assert numbers.corr("id", "twice") == pytest.approx(1)
@@ -162,7 +162,7 @@ def test_names_bind_at_the_call(spark):
         by_table.select("missing")
 
 
-def test_a_long_chain(spark):
+def test_a_chain_of_over_a_thousand_steps_runs(spark):
     frame = spark.range(1)
     for _ in range(1200):
         frame = frame.withColumn("id", F.col("id") + 1)
@@ -216,7 +216,7 @@ def test_a_record_cut_off_in_a_nested_object_keeps_its_earlier_fields(spark, tmp
     assert rows(frame) == [(1, Row(b=2)), (2, None), (None, None)]
 
 
-def test_observed_metrics(staff):
+def test_an_observation_gets_the_metrics_of_the_action(staff):
     observation = Observation("seen")
     staff.observe(observation, F.count("name").alias("names")).collect()
     assert observation.get == {"names": 3}

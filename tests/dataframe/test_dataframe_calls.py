@@ -228,3 +228,24 @@ def test_drop_takes_every_copy_of_a_column_but_only_one_side_of_a_join(spark):
     assert twice.drop(twice["s"]).columns == ["k"]
     joined = frame.alias("l").join(frame.alias("r"), F.col("l.k") == F.col("r.k"))
     assert joined.drop(F.col("r.k")).columns == ["k", "s", "s"]
+
+
+@pytest.mark.parametrize("name", ["time", "variant", "array<time>"])
+def test_a_cast_to_a_type_that_is_not_supported_says_so(numbers, name):
+    with pytest.raises(PySparkException, match="NOT_IMPLEMENTED"):
+        numbers.select(F.col("id").cast(name))
+
+
+def test_a_column_may_be_named_after_a_type_that_is_not_supported(spark):
+    assert spark.createDataFrame([(1,)], "time int").columns == ["time"]
+
+
+def test_backquotes_hide_dots_and_double_themselves(spark):
+    frame = spark.createDataFrame([((1,), 2)], "`a.b` struct<`c``d`: int>, `` int")
+    assert rows(frame.select("`a.b`.`c``d`", "``")) == [(1, 2)]
+
+
+@pytest.mark.parametrize("name", ["id.", ".id", "a..b", "`id", "i`d", "`id`x"])
+def test_a_misplaced_dot_or_backquote_is_refused(numbers, name):
+    with pytest.raises(AnalysisException, match="INVALID_ATTRIBUTE_NAME_SYNTAX"):
+        numbers.select(name)
