@@ -1,7 +1,7 @@
 /* settings.h: a list of settings, and reading it with the defaults of table.h.
  *
- * The values are text, and keys match exactly. A key that the table does not cover is a script's own variable. The table
- * is the one place that states a default, so code of any layer reads a setting through these functions. */
+ * The values are text, and keys match exactly. A key that the table does not cover is a script's own variable. The
+ * table is the one place that states a default, so code of any layer reads a setting through these functions. */
 #pragma once
 
 #include "base/options.h"

@@ -53,8 +53,8 @@ struct Clients {
     Client *first;
     size_t alive; /* closed ones too, until they are freed */
     bool stopping;
-    RecentIds closed;  /* so that a late call does not open them afresh */
-    void *shared;      /* what the front end keeps for all clients; NULL at first */
+    RecentIds closed; /* so that a late call does not open them afresh */
+    void *shared;     /* what the front end keeps for all clients; NULL at first */
 };
 
 struct Client {

@@ -24,7 +24,8 @@ static void every_compatibility_flag_is_off_at_the_default_of_an_honoured_settin
     };
     for (size_t at = 0; at < COUNT_OF(flags); at++) {
         const Setting *row = setting_find(str_from(flags[at].key));
-        if (!row || row->treatment != SETTING_HONOURED || !setting_check_form(row, str_from(flags[at].on), &(Error){0}) ||
+        if (!row || row->treatment != SETTING_HONOURED ||
+            !setting_check_form(row, str_from(flags[at].on), &(Error){0}) ||
             settings_is((Options){0}, flags[at].key, flags[at].on)) {
             fail_msg("%s=%s", flags[at].key, flags[at].on);
         }
