@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { RESERVE_SIZE = 64 << 20, IDLE_LIMIT = 1 << 30, RESIDENT_SLACK = 24 << 20 };
+enum { RESERVE_SIZE = 64 << 20, RESERVE_ALIGNMENT = 16, IDLE_LIMIT = 1 << 30, RESIDENT_SLACK = 24 << 20 };
 
 struct Budget {
     size_t limit;
@@ -19,8 +19,31 @@ struct Budget {
 };
 
 /* Carries statements to their next arena_check once the system has refused. Untouched, it costs nothing. */
-static _Alignas(16) char reserve[RESERVE_SIZE];
-static atomic_size_t reserve_used;
+static _Alignas(RESERVE_ALIGNMENT) char reserve[RESERVE_SIZE];
+static pthread_mutex_t reserve_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the two below */
+static size_t reserve_used;
+static size_t reserve_blocks; /* not yet freed. When the last is, all of the reserve is free again */
+
+static void *reserve_take(size_t size) {
+    pthread_mutex_lock(&reserve_lock);
+    size_t offset = reserve_used;
+    if (size >= RESERVE_SIZE - offset) {
+        __builtin_trap(); /* neither the system nor the reserve has a byte left, and the caller cannot fail */
+    }
+    reserve_used += round_up(size, RESERVE_ALIGNMENT);
+    reserve_blocks++;
+    pthread_mutex_unlock(&reserve_lock);
+    return reserve + offset;
+}
+
+static void reserve_give_back(void) {
+    pthread_mutex_lock(&reserve_lock);
+    ASSERT(reserve_blocks > 0);
+    if (--reserve_blocks == 0) {
+        reserve_used = 0;
+    }
+    pthread_mutex_unlock(&reserve_lock);
+}
 
 static size_t default_limit(void) { return os_memory_limit() / 4 * 3; }
 
@@ -35,6 +58,7 @@ Budget *budget_create(size_t limit) {
 
 void budget_free(Budget *budget) {
     if (budget) {
+        ASSERT(budget_used(budget) == 0);
         heap_release(&budget->heap);
         free(budget);
     }
@@ -65,7 +89,8 @@ static bool failure_is_due(Budget *budget) {
 }
 
 static void refund(Budget *budget, size_t size) {
-    atomic_fetch_sub_explicit(&budget->used, size, memory_order_relaxed);
+    UNUSED size_t before = atomic_fetch_sub_explicit(&budget->used, size, memory_order_relaxed);
+    ASSERT(before >= size);
 }
 
 /* Freed memory is kept for reuse, small blocks apart from large. Near the limit that could double the process's size,
@@ -140,7 +165,9 @@ void memory_free(Budget *budget, void *memory, size_t size) {
         return;
     }
     refund(budget, size);
-    if ((uintptr_t)memory - (uintptr_t)reserve >= RESERVE_SIZE) {
+    if ((uintptr_t)memory - (uintptr_t)reserve < RESERVE_SIZE) {
+        reserve_give_back();
+    } else {
         heap_free(&budget->heap, memory, size);
     }
 }
@@ -155,9 +182,5 @@ void *memory_overdraw(Budget *budget, size_t size, bool *overdrawn) {
         return memory;
     }
     *overdrawn = true;
-    size_t offset = atomic_fetch_add(&reserve_used, round_up(size, 16));
-    if (size > RESERVE_SIZE || offset > RESERVE_SIZE - size) {
-        __builtin_trap(); /* neither the system nor the reserve has a byte left, and the caller cannot fail */
-    }
-    return reserve + offset;
+    return reserve_take(size);
 }
