@@ -4,6 +4,7 @@
 
 #include "command/dry_run.h"
 #include "command/show/explain.h"
+#include "connect/service.h"
 #include "connect/translate/translate.h"
 
 typedef struct Attempt {
@@ -11,7 +12,8 @@ typedef struct Attempt {
     Str input;
 } Attempt;
 
-static bool refuse_stage(UNUSED Executor *self, UNUSED const Run *run, UNUSED Stage *stage, Error *err) {
+static bool refuse_stage(UNUSED Executor *self, UNUSED const Run *run, UNUSED Stage *stage,
+                         UNUSED StageProfile *profile, Error *err) {
     return error_set(err, ERR_CANCELLED);
 }
 
@@ -30,8 +32,8 @@ static Engine *start_engine(Arena *arena) {
 static bool plan_relation(Command *command, void *context, Error *err) {
     const Attempt *attempt = context;
     const Wire__Relation *message = wire_read(command->arena, &wire__relation__descriptor, attempt->input, err);
-    Translation *translation = message ? translation_start(attempt->client, command, err) : NULL;
-    const Frame *frame = translation ? translate_relation(translation, message) : NULL;
+    FrameBuilder *builder = message ? translate_start(attempt->client, command, err) : NULL;
+    const Frame *frame = builder ? translate_relation(builder, message) : NULL;
     return frame &&
            explain_plan(command, frame_plan(command->arena, frame), true, &(Buffer){.arena = command->arena}, err);
 }
@@ -40,7 +42,7 @@ static void test(Arena *arena, Str input, UNUSED Semantics semantics) {
     static Clients clients;
     static uint64_t count;
     if (!clients.engine) {
-        clients = clients_start(start_engine(arena), (Timeouts){0});
+        clients = clients_start(start_engine(arena), &connect_front_end, (Timeouts){0});
     }
     Error err;
     Caller caller = {.user = STR(""), .session_id = arena_format(arena, "%llu", (unsigned long long)count++)};
