@@ -52,7 +52,7 @@ MUST_USE ArrowArray *arrow_export_batch(Arena *arena, const Batch *batch, Error 
 
 /* ---- Importing. Results live in `arena`, and borrow long strings from the array, which they do not release. ---- */
 
-/* Fails by name for a type that Spark lacks. */
+/* A type that Spark lacks is an error that names it. */
 MUST_USE const Type *arrow_import_type(Arena *arena, const ArrowSchema *schema, Error *err);
 /* `type` is the imported one, or one of the same shape. The columns are FLAT, and may be longer than BATCH_ROWS. */
 MUST_USE bool arrow_import_batch(Arena *arena, const ArrowSchema *schema, const ArrowArray *array, const Type *type,

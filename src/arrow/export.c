@@ -18,9 +18,11 @@ static Str distinct_name(Arena *arena, FieldList fields, size_t index) {
 
 static const char *format_text(Arena *arena, const Type *type, Str zone) {
     const char *text = arrow_format_of(type->id)->text;
-    return type->id == TYPE_DECIMAL     ? arena_format(arena, "%s%d,%d", text, type->precision, type->scale).data
-           : type->id == TYPE_TIMESTAMP ? arena_format(arena, "%s%.*s", text, STR_ARG(zone)).data
-                                        : text;
+    switch (type->id) {
+    case TYPE_DECIMAL: return arena_format(arena, "%s%d,%d", text, type->precision, type->scale).data;
+    case TYPE_TIMESTAMP: return arena_format(arena, "%s%.*s", text, STR_ARG(zone)).data;
+    default: return text;
+    }
 }
 
 static ArrowSchema *export_field(Arena *arena, Field field, Str zone, bool is_root) {
@@ -110,9 +112,10 @@ static int32_t *export_offsets(Arena *arena, const Vector *vector, Error *err) {
     uint64_t total = 0;
     for (size_t row = 0; row < vector->count; row++) {
         offsets[row] = (int32_t)total;
-        total += !vector_is_valid(vector, row)             ? 0
-                 : vector->type->storage == STORAGE_STRING ? ((const StringView *)vector->values)[row].size
-                                                           : ((const ListEntry *)vector->values)[row].size;
+        if (vector_is_valid(vector, row)) {
+            total += vector->type->storage == STORAGE_STRING ? ((const StringView *)vector->values)[row].size
+                                                             : ((const ListEntry *)vector->values)[row].size;
+        }
     }
     offsets[vector->count] = (int32_t)total;
     return total <= INT32_MAX || error_limit(err, "The size of one column of an Arrow batch", INT32_MAX) ? offsets
@@ -203,11 +206,15 @@ static ArrowArray *export_vector(Arena *arena, const Vector *source, Error *err)
     case STORAGE_STRUCT: return export_children(arena, vector->children, array, err) ? array : NULL;
     default: break;
     }
-    bool narrow_decimal = type->id == TYPE_DECIMAL && type->storage == STORAGE_INT64;
-    array->buffers[1] = type->id == TYPE_BOOLEAN    ? export_booleans(arena, vector)
-                        : type->id == TYPE_CALENDAR ? export_intervals(arena, vector, err)
-                        : narrow_decimal            ? export_decimals(arena, vector)
-                                                    : vector->values;
+    if (type->id == TYPE_BOOLEAN) {
+        array->buffers[1] = export_booleans(arena, vector);
+    } else if (type->id == TYPE_CALENDAR) {
+        array->buffers[1] = export_intervals(arena, vector, err);
+    } else if (type->id == TYPE_DECIMAL && type->storage == STORAGE_INT64) {
+        array->buffers[1] = export_decimals(arena, vector);
+    } else {
+        array->buffers[1] = vector->values;
+    }
     return array->buffers[1] || !vector->count ? array : NULL;
 }
 

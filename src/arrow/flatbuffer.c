@@ -21,7 +21,7 @@ static size_t begin_target(Buffer *out, size_t blank, int64_t head) {
     return start;
 }
 
-void flat_put_table(Buffer *out, size_t blank, FlatField *fields, size_t count) {
+void flatbuffer_put_table(Buffer *out, size_t blank, FlatField *fields, size_t count) {
     put_zeroes(out, out->size ? out->size % SLOT_SIZE : REFERENCE_SIZE);
     size_t vtable_size = (VTABLE_HEADER_SLOTS + count) * SLOT_SIZE, vtable = put_zeroes(out, vtable_size);
     size_t table = begin_target(out, blank, 0);
@@ -39,18 +39,18 @@ void flat_put_table(Buffer *out, size_t blank, FlatField *fields, size_t count) 
     store(out, vtable + SLOT_SIZE, (int64_t)(out->size - table), SLOT_SIZE);
 }
 
-void flat_put_string(Buffer *out, size_t blank, Str text) {
+void flatbuffer_put_string(Buffer *out, size_t blank, Str text) {
     begin_target(out, blank, (int64_t)text.size);
     buffer_append(out, text);
     put_zeroes(out, 1);
 }
 
-size_t flat_put_vector(Buffer *out, size_t blank, size_t count, size_t item_size) {
+size_t flatbuffer_put_vector(Buffer *out, size_t blank, size_t count, size_t item_size) {
     begin_target(out, blank, (int64_t)count);
     return put_zeroes(out, count * item_size);
 }
 
-int64_t flat_number_at(FlatReader *in, size_t position, size_t size) {
+int64_t flatbuffer_number_at(FlatReader *in, size_t position, size_t size) {
     uint64_t bits = 0;
     if (position > in->bytes.size || size > in->bytes.size - position) {
         in->failed = true;
@@ -60,34 +60,34 @@ int64_t flat_number_at(FlatReader *in, size_t position, size_t size) {
     return (int64_t)(bits << (64 - 8 * size)) >> (64 - 8 * size);
 }
 
-size_t flat_follow(FlatReader *in, size_t position) {
-    return position + (uint32_t)flat_number_at(in, position, REFERENCE_SIZE);
+size_t flatbuffer_follow(FlatReader *in, size_t position) {
+    return position + (uint32_t)flatbuffer_number_at(in, position, REFERENCE_SIZE);
 }
 
 static size_t field_position(FlatReader *in, size_t table, size_t field) {
     if (!table) {
         return 0;
     }
-    size_t vtable = table - (size_t)flat_number_at(in, table, REFERENCE_SIZE);
+    size_t vtable = table - (size_t)flatbuffer_number_at(in, table, REFERENCE_SIZE);
     size_t slot = (VTABLE_HEADER_SLOTS + field) * SLOT_SIZE;
-    bool listed = slot < (uint16_t)flat_number_at(in, vtable, SLOT_SIZE);
-    uint16_t offset = listed ? (uint16_t)flat_number_at(in, vtable + slot, SLOT_SIZE) : 0;
+    bool listed = slot < (uint16_t)flatbuffer_number_at(in, vtable, SLOT_SIZE);
+    uint16_t offset = listed ? (uint16_t)flatbuffer_number_at(in, vtable + slot, SLOT_SIZE) : 0;
     return offset ? table + offset : 0;
 }
 
-int64_t flat_number(FlatReader *in, size_t table, size_t field, size_t size, int64_t otherwise) {
+int64_t flatbuffer_number(FlatReader *in, size_t table, size_t field, size_t size, int64_t otherwise) {
     size_t position = field_position(in, table, field);
-    return position ? flat_number_at(in, position, size) : otherwise;
+    return position ? flatbuffer_number_at(in, position, size) : otherwise;
 }
 
-size_t flat_table(FlatReader *in, size_t table, size_t field) {
+size_t flatbuffer_table(FlatReader *in, size_t table, size_t field) {
     size_t position = field_position(in, table, field);
-    return position ? flat_follow(in, position) : 0;
+    return position ? flatbuffer_follow(in, position) : 0;
 }
 
-size_t flat_vector(FlatReader *in, size_t table, size_t field, size_t item_size, size_t *count) {
-    size_t vector = flat_table(in, table, field);
-    *count = vector ? (uint32_t)flat_number_at(in, vector, REFERENCE_SIZE) : 0;
+size_t flatbuffer_vector(FlatReader *in, size_t table, size_t field, size_t item_size, size_t *count) {
+    size_t vector = flatbuffer_table(in, table, field);
+    *count = vector ? (uint32_t)flatbuffer_number_at(in, vector, REFERENCE_SIZE) : 0;
     if (*count && *count > (in->bytes.size - vector - REFERENCE_SIZE) / item_size) {
         in->failed = true;
         *count = 0;
@@ -95,7 +95,7 @@ size_t flat_vector(FlatReader *in, size_t table, size_t field, size_t item_size,
     return *count ? vector + REFERENCE_SIZE : 0;
 }
 
-Str flat_string(FlatReader *in, size_t table, size_t field) {
-    size_t size, start = flat_vector(in, table, field, 1, &size);
+Str flatbuffer_string(FlatReader *in, size_t table, size_t field) {
+    size_t size, start = flatbuffer_vector(in, table, field, 1, &size);
     return str_slice(in->bytes, start, start + size);
 }

@@ -10,14 +10,14 @@
 typedef struct FlatField {
     uint8_t size;
     int64_t value;
-    size_t position; /* set by flat_put_table */
+    size_t position; /* set by flatbuffer_put_table */
 } FlatField;
 
 /* Each writes the target of the reference at `blank`. Position 0 is the reference to the root. */
-void flat_put_table(Buffer *out, size_t blank, FlatField *fields, size_t count);
-void flat_put_string(Buffer *out, size_t blank, Str text);
+void flatbuffer_put_table(Buffer *out, size_t blank, FlatField *fields, size_t count);
+void flatbuffer_put_string(Buffer *out, size_t blank, Str text);
 /* Returns the position of the first of the zeroed items. */
-size_t flat_put_vector(Buffer *out, size_t blank, size_t count, size_t item_size);
+size_t flatbuffer_put_vector(Buffer *out, size_t blank, size_t count, size_t item_size);
 
 /* ---- Reading. Whatever lies outside the bytes reads as zero or absent, and sets `failed`. ---- */
 
@@ -27,14 +27,14 @@ typedef struct FlatReader {
 } FlatReader;
 
 /* The signed number of `size` bytes at a position. */
-int64_t flat_number_at(FlatReader *in, size_t position, size_t size);
+int64_t flatbuffer_number_at(FlatReader *in, size_t position, size_t size);
 /* The target of the reference at a position. */
-size_t flat_follow(FlatReader *in, size_t position);
+size_t flatbuffer_follow(FlatReader *in, size_t position);
 
 /* These take the position of a table, or 0 for one with no fields. */
-int64_t flat_number(FlatReader *in, size_t table, size_t field, size_t size, int64_t otherwise);
+int64_t flatbuffer_number(FlatReader *in, size_t table, size_t field, size_t size, int64_t otherwise);
 /* 0 if it is absent. */
-size_t flat_table(FlatReader *in, size_t table, size_t field);
+size_t flatbuffer_table(FlatReader *in, size_t table, size_t field);
 /* The position of the first item. */
-size_t flat_vector(FlatReader *in, size_t table, size_t field, size_t item_size, size_t *count);
-Str flat_string(FlatReader *in, size_t table, size_t field);
+size_t flatbuffer_vector(FlatReader *in, size_t table, size_t field, size_t item_size, size_t *count);
+Str flatbuffer_string(FlatReader *in, size_t table, size_t field);

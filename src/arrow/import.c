@@ -108,7 +108,11 @@ static bool convert_numbers(const ImportedRows *rows, Vector *vector) {
     }
     for (size_t row = 0; row < vector->count; row++) {
         Int128 value = vector_is_valid(vector, row) ? integer_at(rows, row) : 0;
-        value = scale > 0 ? value * scale : scale < 0 ? floor_divide((int64_t)value, -scale) : value;
+        if (scale > 0) {
+            value *= scale;
+        } else if (scale < 0) {
+            value = floor_divide((int64_t)value, -scale);
+        }
         if (value >= limit || value <= -limit) {
             return arrow_malformed(rows->err, "a value is out of its type's range");
         }
@@ -192,7 +196,7 @@ static const Vector *import_dictionary(const ImportedRows *rows, const Vector *n
     for (size_t row = 0; dictionary && row < nulls->count; row++) {
         Int128 index = vector_is_valid(nulls, row) ? integer_at(rows, row) : 0;
         if (vector_is_valid(nulls, row) && (index < 0 || index >= dictionary->count)) {
-            arrow_malformed(rows->err, "an index lies outside its dictionary");
+            arrow_malformed(rows->err, "a dictionary index is out of range");
             return NULL;
         }
         indexes[row] = (uint32_t)index;
@@ -232,7 +236,7 @@ static const Vector *import_vector(const ImportedRows *parent, const ArrowSchema
                          .first = array->offset + first,
                          .err = parent->err};
     if (count < 0 || count > INT32_MAX || first > array->length - count || array->n_children != schema->n_children) {
-        arrow_malformed(rows.err, "an array is shorter than its parent says");
+        arrow_malformed(rows.err, "an array is shorter than its parent requires");
         return NULL;
     }
     size_t size = (size_t)count * type->width; /* a column of NULLs has no buffer to vouch for its length */

@@ -36,14 +36,14 @@ static void put_type(Buffer *out, size_t blank, const ArrowFormat *format, const
         fields[0] = (FlatField){.size = format->layout == ARROW_FIXED ? 2 : 0, .value = format->variant};
         fields[1].size = *parameters ? REFERENCE : 0;
     }
-    flat_put_table(out, blank, fields, COUNT_OF(fields));
+    flatbuffer_put_table(out, blank, fields, COUNT_OF(fields));
     if (format->kind == ARROW_KIND_TIMESTAMP && *parameters) {
-        flat_put_string(out, fields[1].position, str_from(parameters));
+        flatbuffer_put_string(out, fields[1].position, str_from(parameters));
     }
 }
 
 static void put_fields(Buffer *out, size_t blank, const ArrowSchema *parent) {
-    size_t items = flat_put_vector(out, blank, (size_t)parent->n_children, REFERENCE);
+    size_t items = flatbuffer_put_vector(out, blank, (size_t)parent->n_children, REFERENCE);
     for (size_t at = 0; at < (size_t)parent->n_children; at++) {
         const ArrowSchema *schema = parent->children[at];
         const ArrowFormat *format = arrow_format_named(schema->format);
@@ -52,8 +52,8 @@ static void put_fields(Buffer *out, size_t blank, const ArrowSchema *parent) {
                               [FIELD_KIND] = {.size = 1, .value = format->kind},
                               [FIELD_TYPE] = {.size = REFERENCE},
                               [FIELD_CHILDREN] = {.size = REFERENCE}};
-        flat_put_table(out, items + at * REFERENCE, fields, COUNT_OF(fields));
-        flat_put_string(out, fields[FIELD_NAME].position, str_from(schema->name));
+        flatbuffer_put_table(out, items + at * REFERENCE, fields, COUNT_OF(fields));
+        flatbuffer_put_string(out, fields[FIELD_NAME].position, str_from(schema->name));
         put_type(out, fields[FIELD_TYPE].position, format, schema->format + strlen(format->text));
         put_fields(out, fields[FIELD_CHILDREN].position, schema);
     }
@@ -65,7 +65,7 @@ static size_t begin_header(Buffer *header, int kind, int64_t body_size) {
                           {.size = 1, .value = kind},
                           {.size = REFERENCE},
                           {.size = 8, .value = body_size}};
-    flat_put_table(header, 0, fields, COUNT_OF(fields));
+    flatbuffer_put_table(header, 0, fields, COUNT_OF(fields));
     return fields[MESSAGE_HEADER].position;
 }
 
@@ -104,7 +104,7 @@ static void list_children(MessageBody *body, const ArrowSchema *schema, const Ar
 }
 
 static void put_pairs(Buffer *header, size_t blank, Buffer *pairs) {
-    size_t start = flat_put_vector(header, blank, pairs->size / sizeof(Pair), sizeof(Pair));
+    size_t start = flatbuffer_put_vector(header, blank, pairs->size / sizeof(Pair), sizeof(Pair));
     memcpy(header->data + start, buffer_str(pairs).data, pairs->size);
 }
 
@@ -117,7 +117,7 @@ static bool put_batch(Arena *scratch, const ArrowSchema *schema, const Batch *ba
     list_children(&body, schema, array);
     Buffer header = {.arena = scratch};
     FlatField fields[] = {{.size = 8, .value = batch->rows}, {.size = REFERENCE}, {.size = REFERENCE}};
-    flat_put_table(&header, begin_header(&header, KIND_BATCH, body.size), fields, COUNT_OF(fields));
+    flatbuffer_put_table(&header, begin_header(&header, KIND_BATCH, body.size), fields, COUNT_OF(fields));
     put_pairs(&header, fields[BATCH_ARRAYS].position, &body.arrays);
     put_pairs(&header, fields[BATCH_BUFFERS].position, &body.buffers);
     if (!buffer_reserve(out, header.size + (size_t)body.size + (size_t)4 * ALIGNMENT, err)) {
@@ -134,7 +134,7 @@ bool arrow_write_stream(Arena *scratch, const Type *schema, Str zone, const Batc
     const ArrowSchema *exported = arrow_export_schema(scratch, schema, zone);
     Buffer header = {.arena = scratch};
     FlatField fields[] = {[SCHEMA_FIELDS] = {.size = REFERENCE}};
-    flat_put_table(&header, begin_header(&header, KIND_SCHEMA, 0), fields, COUNT_OF(fields));
+    flatbuffer_put_table(&header, begin_header(&header, KIND_SCHEMA, 0), fields, COUNT_OF(fields));
     put_fields(&header, fields[SCHEMA_FIELDS].position, exported);
     put_header(out, buffer_str(&header));
     if (batch && !put_batch(scratch, exported, batch, out, err)) {
@@ -167,10 +167,10 @@ static bool read_message(ByteReader *stream, IpcMessage *message) {
     message->kind = 0;
     message->in = (FlatReader){.bytes = {.data = bytes_get_raw(stream, (uint32_t)size), .size = (uint32_t)size}};
     if (size && !stream->failed) {
-        size_t root = flat_follow(&message->in, 0);
-        message->kind = flat_number(&message->in, root, MESSAGE_KIND, 1, -1);
-        message->table = flat_table(&message->in, root, MESSAGE_HEADER);
-        message->body.size = (size_t)flat_number(&message->in, root, MESSAGE_BODY_SIZE, 8, 0);
+        size_t root = flatbuffer_follow(&message->in, 0);
+        message->kind = flatbuffer_number(&message->in, root, MESSAGE_KIND, 1, -1);
+        message->table = flatbuffer_table(&message->in, root, MESSAGE_HEADER);
+        message->body.size = (size_t)flatbuffer_number(&message->in, root, MESSAGE_BODY_SIZE, 8, 0);
         message->body.data = bytes_get_raw(stream, message->body.size);
         message->allowance = (size_t)size * 16;
     }
@@ -179,30 +179,31 @@ static bool read_message(ByteReader *stream, IpcMessage *message) {
 
 static const char *read_format(IpcMessage *message, size_t field) {
     FlatReader *in = &message->in;
-    ArrowKind kind = (ArrowKind)flat_number(in, field, FIELD_KIND, 1, 0);
-    size_t type = flat_table(in, field, FIELD_TYPE);
+    ArrowKind kind = (ArrowKind)flatbuffer_number(in, field, FIELD_KIND, 1, 0);
+    size_t type = flatbuffer_table(in, field, FIELD_TYPE);
     if (kind == ARROW_KIND_DECIMAL) {
-        return arena_format(message->arena, "d:%d,%d,%d", (int)flat_number(in, type, 0, 4, 0),
-                            (int)flat_number(in, type, 1, 4, 0), (int)flat_number(in, type, 2, 4, 128))
+        return arena_format(message->arena, "d:%d,%d,%d", (int)flatbuffer_number(in, type, 0, 4, 0),
+                            (int)flatbuffer_number(in, type, 1, 4, 0), (int)flatbuffer_number(in, type, 2, 4, 128))
             .data;
     }
     bool is_int = kind == ARROW_KIND_INT, has_default = kind == ARROW_KIND_DATE || kind == ARROW_KIND_DURATION;
-    int variant = kind == ARROW_KIND_MAP ? 0 : (int)flat_number(in, type, 0, is_int ? 4 : 2, has_default);
-    const ArrowFormat *format = arrow_format_numbered(kind, variant, is_int && !flat_number(in, type, 1, 1, 0));
-    if (!format || flat_table(in, field, FIELD_DICTIONARY)) {
+    size_t variant_size = is_int ? sizeof(int32_t) : sizeof(int16_t);
+    int variant = kind == ARROW_KIND_MAP ? 0 : (int)flatbuffer_number(in, type, 0, variant_size, has_default);
+    const ArrowFormat *format = arrow_format_numbered(kind, variant, is_int && !flatbuffer_number(in, type, 1, 1, 0));
+    if (!format || flatbuffer_table(in, field, FIELD_DICTIONARY)) {
         return format ? "dictionary" : arena_format(message->arena, "number %d", kind).data;
     }
-    bool has_zone = kind == ARROW_KIND_TIMESTAMP && flat_string(in, type, 1).size;
+    bool has_zone = kind == ARROW_KIND_TIMESTAMP && flatbuffer_string(in, type, 1).size;
     return has_zone ? arena_format(message->arena, "%sUTC", format->text).data : format->text;
 }
 
 static void read_fields(IpcMessage *message, size_t table, size_t field, ArrowSchema *parent, int depth) {
     FlatReader *in = &message->in;
-    size_t count, items = flat_vector(in, table, field, REFERENCE, &count);
+    size_t count, items = flatbuffer_vector(in, table, field, REFERENCE, &count);
     parent->children = ARENA_ARRAY(message->arena, ArrowSchema *, count);
     for (size_t at = 0; at < count && !in->failed; at++) {
-        size_t child = flat_follow(in, items + at * REFERENCE);
-        Str name = flat_string(in, child, FIELD_NAME);
+        size_t child = flatbuffer_follow(in, items + at * REFERENCE);
+        Str name = flatbuffer_string(in, child, FIELD_NAME);
         if (depth > TYPE_MAX_DEPTH || __builtin_sub_overflow(message->allowance, name.size + 64, &message->allowance)) {
             in->failed = true;
             return;
@@ -210,7 +211,7 @@ static void read_fields(IpcMessage *message, size_t table, size_t field, ArrowSc
         ArrowSchema *schema = parent->children[parent->n_children++] = ARENA_NEW(message->arena, ArrowSchema);
         *schema = (ArrowSchema){.format = read_format(message, child),
                                 .name = arena_str(message->arena, name).data,
-                                .flags = flat_number(in, child, FIELD_NULLABLE, 1, 0) ? ARROW_FLAG_NULLABLE : 0};
+                                .flags = flatbuffer_number(in, child, FIELD_NULLABLE, 1, 0) ? ARROW_FLAG_NULLABLE : 0};
         read_fields(message, child, FIELD_CHILDREN, schema, depth + 1);
     }
 }
@@ -222,8 +223,8 @@ static Pair take_pair(IpcMessage *message, size_t *position, size_t *count) {
     }
     --*count;
     *position += sizeof(Pair);
-    return (Pair){.first = flat_number_at(&message->in, *position - 16, 8),
-                  .second = flat_number_at(&message->in, *position - 8, 8)};
+    return (Pair){.first = flatbuffer_number_at(&message->in, *position - 16, 8),
+                  .second = flatbuffer_number_at(&message->in, *position - 8, 8)};
 }
 
 static bool read_buffers(IpcMessage *message, const ArrowFormat *format, ArrowArray *array) {
@@ -259,12 +260,12 @@ static bool read_children(IpcMessage *message, const ArrowSchema *schema, ArrowA
 
 static bool read_batch(IpcMessage *message, const ArrowSchema *schema, ArrowTable *table) {
     FlatReader *in = &message->in;
-    if (message->kind != KIND_BATCH || flat_table(in, message->table, BATCH_COMPRESSION)) {
+    if (message->kind != KIND_BATCH || flatbuffer_table(in, message->table, BATCH_COMPRESSION)) {
         return error_unsupported(message->err, "Arrow streams with compression or dictionaries");
     }
-    message->arrays = flat_vector(in, message->table, BATCH_ARRAYS, sizeof(Pair), &message->array_count);
-    message->buffers = flat_vector(in, message->table, BATCH_BUFFERS, sizeof(Pair), &message->buffer_count);
-    ArrowArray array = {.length = flat_number(in, message->table, BATCH_LENGTH, 8, 0)};
+    message->arrays = flatbuffer_vector(in, message->table, BATCH_ARRAYS, sizeof(Pair), &message->array_count);
+    message->buffers = flatbuffer_vector(in, message->table, BATCH_BUFFERS, sizeof(Pair), &message->buffer_count);
+    ArrowArray array = {.length = flatbuffer_number(in, message->table, BATCH_LENGTH, 8, 0)};
     Batch batch;
     if (!read_children(message, schema, &array)) {
         return arrow_malformed(message->err, "a batch does not match its schema");

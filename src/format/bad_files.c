@@ -32,7 +32,7 @@ bool bad_file_is_skipped(const FormatContext *context, Str path, const Error *ca
     Occurrences skipped = {.file = path, .topic = STR("skipped file"), .position = 1, .count = 1};
     char message[ERROR_MESSAGE_SIZE];
     if (warnings_count(context->warnings, &skipped)) {
-        warnings_example(context->warnings, &skipped, "What cannot be read of %.*s is skipped, because of %s: %s",
+        warnings_example(context->warnings, &skipped, "The unreadable part of %.*s is skipped, because of %s: %s",
                          STR_ARG(path), option_for(context, cause), error_message(cause, message));
     }
     return true;

@@ -118,6 +118,7 @@ const char *file_path(const File *file) { return file->path; }
 FileStatus file_status(const File *file) { return file->status; }
 
 bool file_read(File *file, uint64_t offset, void *into, size_t size, Error *err) {
+    ASSERT(file->driver->read);
     return file->driver->read(file, offset, into, size, err);
 }
 
@@ -134,6 +135,7 @@ void file_forget(File *file) {
 }
 
 bool file_write(File *file, const void *data, size_t size, Error *err) {
+    ASSERT(file->driver->write);
     return file->driver->write(file, data, size, err);
 }
 

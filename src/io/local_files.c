@@ -209,7 +209,8 @@ static bool local_read(File *file, uint64_t offset, void *into, size_t size, Err
     for (size_t done = 0; done < size;) {
         ssize_t got = pread(((LocalFile *)file)->descriptor, (char *)into + done, size - done, (off_t)(offset + done));
         if (got == 0) {
-            return error_corrupt(err, file, "it has become shorter than %llu bytes", (unsigned long long)offset + size);
+            return error_corrupt(err, file, "it was truncated to fewer than %llu bytes",
+                                 (unsigned long long)offset + size);
         }
         if (got < 0 && errno != EINTR) {
             return error_from_errno(err, "read", file->path);

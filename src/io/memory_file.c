@@ -11,7 +11,7 @@ typedef struct MemoryFile {
 static bool read_bytes(File *file, uint64_t offset, void *into, size_t size, Error *err) {
     Str contents = ((MemoryFile *)file)->contents;
     if (offset > contents.size || size > contents.size - offset) {
-        return error_internal(err, "a read passes the end of %s", file->path);
+        return error_internal(err, "a read goes past the end of %s", file->path);
     }
     memcpy(into, contents.data + offset, size);
     return true;

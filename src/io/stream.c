@@ -63,6 +63,7 @@ static bool read_peeked(Stream *stream, char *into, size_t room, size_t *size, E
 }
 
 bool stream_peek(Arena *arena, Stream **stream, size_t least, Str *start, Error *err) {
+    ASSERT(least <= STREAM_PEEK_SIZE);
     PeekedStream *peeked = ARENA_NEW(arena, PeekedStream);
     *peeked = (PeekedStream){.stream = {.read = read_peeked}, .source = *stream};
     size_t size = 0;
@@ -77,6 +78,7 @@ bool stream_peek(Arena *arena, Stream **stream, size_t least, Str *start, Error 
 }
 
 void stream_drop_peeked(Stream *stream, size_t size) {
+    ASSERT(stream->read == read_peeked && size <= ((PeekedStream *)stream)->pending.size);
     Str *pending = &((PeekedStream *)stream)->pending;
     *pending = str_slice(*pending, size, pending->size);
 }
@@ -87,6 +89,7 @@ StreamInput stream_input(Arena *arena, Stream *source) {
 }
 
 bool stream_input_fill(StreamInput *input, Error *err) {
+    ASSERT(input->pending.size + STREAM_LEAST_ROOM <= INPUT_ROOM);
     size_t kept = input->pending.size, added;
     memmove(input->room, input->pending.data, kept);
     if (!input->source->read(input->source, input->room + kept, INPUT_ROOM - kept, &added, err)) {

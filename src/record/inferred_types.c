@@ -5,7 +5,10 @@
 
 static const Type *as_decimal(const Type *type) {
     enum { INT_DIGITS = 10, BIGINT_DIGITS = 20 };
-    return type->id == TYPE_DECIMAL ? type : type_decimal(type->id == TYPE_INT ? INT_DIGITS : BIGINT_DIGITS, 0);
+    if (type->id == TYPE_DECIMAL) {
+        return type;
+    }
+    return type_decimal(type->id == TYPE_INT ? INT_DIGITS : BIGINT_DIGITS, 0);
 }
 
 static const Type *common_number(const Type *a, const Type *b) {

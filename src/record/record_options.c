@@ -131,7 +131,7 @@ bool record_options_parse(Arena *arena, Options options, Semantics semantics, Pa
     }
     return parsed->zone && parse_locale(options, &parsed->decimals, err) &&
            option_flag(options, "multiLine", &parsed->multi_line, err) &&
-           (charset_exists(parsed->encoding) || option_refuse(options, encoding, "no encoding has this name", err)) &&
+           (charset_exists(parsed->encoding) || option_refuse(options, encoding, "it is not a known encoding", err)) &&
            parse_times(arena, options, semantics, use, parsed, err);
 }
 

@@ -5,9 +5,11 @@
 
 void shape_add_scalar(Shape *shape, const Type *type) {
     if (type != shape->scalar && type->id != TYPE_NULL) {
-        shape->scalar = shape->id == TYPE_NULL ? type
-                        : shape->scalar        ? inferred_common_type(shape->scalar, type)
-                                               : type_of(TYPE_STRING);
+        if (shape->id == TYPE_NULL) {
+            shape->scalar = type;
+        } else {
+            shape->scalar = shape->scalar ? inferred_common_type(shape->scalar, type) : type_of(TYPE_STRING);
+        }
         shape->id = shape->scalar->id;
     }
 }
@@ -110,8 +112,11 @@ bool shape_check_names(Arena *scratch, const Type *type, bool case_sensitive, Er
 }
 
 const Type *shape_settle(Arena *arena, const Type *type, bool drops_nulls) {
+    if (type->id == TYPE_NULL) {
+        return drops_nulls ? NULL : type_of(TYPE_STRING);
+    }
     if (!type_is_nested(type)) {
-        return type->id != TYPE_NULL ? type : drops_nulls ? NULL : type_of(TYPE_STRING);
+        return type;
     }
     FieldList fields = {0};
     for (size_t at = 0; at < type->fields.count; at++) {

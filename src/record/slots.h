@@ -2,7 +2,8 @@
  *
  * Every row starts as NULL with a zeroed value. A parser stores into `vector.values` and then marks the row valid; to
  * take a value back it only marks it NULL again, because a list's items may have gaps between them. A struct's
- * children have its rows. A list's children are added to, a map's two in step. Growing moves the values. */
+ * children have its rows, though their own count is set only at the end. A list's children are added to, a map's two in
+ * step. Growing moves the values. */
 #pragma once
 
 #include "vector/vector.h"

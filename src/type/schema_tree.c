@@ -1,6 +1,14 @@
 /* schema_tree.c: the indented lines of a schema. */
 #include "type/schema_tree.h"
 
+static const char *nullability_name(const Type *parent) {
+    switch (parent->id) {
+    case TYPE_STRUCT: return "nullable";
+    case TYPE_MAP: return "valueContainsNull";
+    default: return "containsNull";
+    }
+}
+
 static void put_tree(Buffer *out, const Type *type, int depth, int max_depth) {
     static const char *const own_names[TYPE_ID_COUNT] = {
         [TYPE_TINYINT] = "byte", [TYPE_SMALLINT] = "short", [TYPE_INT] = "integer",  [TYPE_BIGINT] = "long",
@@ -14,11 +22,7 @@ static void put_tree(Buffer *out, const Type *type, int depth, int max_depth) {
         buffer_format(out, " |-- %.*s: %s", STR_ARG(field->name),
                       name ? name : type_name(out->arena, field->type).data);
         if (type->id != TYPE_MAP || at == 1) {
-            buffer_format(out, " (%s = %s)",
-                          type->id == TYPE_STRUCT ? "nullable"
-                          : type->id == TYPE_MAP  ? "valueContainsNull"
-                                                  : "containsNull",
-                          field->nullable ? "true" : "false");
+            buffer_format(out, " (%s = %s)", nullability_name(type), field->nullable ? "true" : "false");
         }
         buffer_append_char(out, '\n');
         put_tree(out, field->type, depth + 1, max_depth);

@@ -48,7 +48,9 @@ static ALWAYS_INLINE StringView view_make_padded(const char *data, uint32_t size
     memcpy(&head, data, sizeof(head));
     memcpy(&tail, data + sizeof(head), sizeof(tail));
     head = size >= 4 ? head : head & ((1U << (size * 8)) - 1);
-    tail = size >= VIEW_INLINE_SIZE ? tail : size <= 4 ? 0 : tail & (((uint64_t)1 << ((size - 4) * 8)) - 1);
+    if (size < VIEW_INLINE_SIZE) {
+        tail = size <= 4 ? 0 : tail & (((uint64_t)1 << ((size - 4) * 8)) - 1);
+    }
     return (StringView){.words = {size | (uint64_t)head << 32, size > VIEW_INLINE_SIZE ? (uintptr_t)data : tail}};
 }
 
@@ -60,5 +62,8 @@ static ALWAYS_INLINE bool view_equal(const StringView *a, const StringView *b) {
 static ALWAYS_INLINE int view_compare(const StringView *a, const StringView *b) {
     uint32_t a_prefix = __builtin_bswap32((uint32_t)(a->words[0] >> 32));
     uint32_t b_prefix = __builtin_bswap32((uint32_t)(b->words[0] >> 32));
-    return a_prefix != b_prefix ? (a_prefix < b_prefix ? -1 : 1) : str_compare(view_str(a), view_str(b));
+    if (LIKELY(a_prefix != b_prefix)) {
+        return a_prefix < b_prefix ? -1 : 1;
+    }
+    return str_compare(view_str(a), view_str(b));
 }

@@ -52,10 +52,17 @@ static const Type interval_types[UNIT_SECOND + 1][UNIT_SECOND + 1] = {
     DAY_TIME(UNIT_SECOND, UNIT_SECOND),
 };
 
-const Type *type_decimal(int precision, int scale) { return &decimal_types[precision][scale]; }
-const Type *type_interval(IntervalUnit first, IntervalUnit last) { return &interval_types[first][last]; }
+const Type *type_decimal(int precision, int scale) {
+    ASSERT(precision >= 1 && precision <= DECIMAL_MAX_PRECISION && scale >= 0 && scale <= precision);
+    return &decimal_types[precision][scale];
+}
+const Type *type_interval(IntervalUnit first, IntervalUnit last) {
+    ASSERT(first <= last && last <= UNIT_SECOND && interval_types[first][last].width);
+    return &interval_types[first][last];
+}
 
 const Type *type_of(TypeId id) {
+    ASSERT(id != TYPE_DECIMAL && !type_has_trait(id, TRAIT_NESTED));
     switch (id) {
     case TYPE_YEAR_MONTH: return type_interval(UNIT_YEAR, UNIT_MONTH);
     case TYPE_DAY_TIME: return type_interval(UNIT_DAY, UNIT_SECOND);
@@ -71,6 +78,7 @@ const Type *type_sized_string(Arena *arena, uint32_t characters, bool padded) {
 }
 
 const Type *type_nested(Arena *arena, TypeId id, FieldList fields) {
+    ASSERT(id == TYPE_STRUCT || (id == TYPE_ARRAY && fields.count == 1) || (id == TYPE_MAP && fields.count == 2));
     bool is_struct = id == TYPE_STRUCT;
     Type type = {.id = id,
                  .storage = is_struct ? STORAGE_STRUCT : STORAGE_LIST,
@@ -221,8 +229,11 @@ static const Type *decode_nested(ByteReader *in, Arena *arena, TypeId id, size_t
 }
 
 static const Type *decode_stored(ByteReader *in, Arena *arena, uint64_t id, size_t depth) {
-    if (id >= TYPE_ARRAY) {
-        return id < TYPE_ID_COUNT ? decode_nested(in, arena, (TypeId)id, depth) : NULL;
+    if (id >= TYPE_ID_COUNT) {
+        return NULL;
+    }
+    if (type_has_trait((TypeId)id, TRAIT_NESTED)) {
+        return decode_nested(in, arena, (TypeId)id, depth);
     }
     uint64_t size = id == TYPE_STRING ? bytes_get_number(in) : 0;
     if (size) {

@@ -5,6 +5,8 @@
 #include "base/memory/list.h"
 #include "base/text/buffer.h"
 
+/* Ask for a trait, never for a range of ids. Their order means only this: the numeric types rise as Spark widens them,
+ * from TYPE_TINYINT to TYPE_DOUBLE. A new type needs a row in type_has_trait, and one in type.c. */
 typedef enum TypeId {
     TYPE_NULL, /* Spark's void; stored as bytes, all of them NULL */
     TYPE_BOOLEAN,
@@ -28,6 +30,44 @@ typedef enum TypeId {
     TYPE_STRUCT,
     TYPE_ID_COUNT
 } TypeId;
+
+typedef enum TypeTrait {
+    TRAIT_NUMERIC = 1 << 0,
+    TRAIT_INTEGRAL = 1 << 1,
+    TRAIT_FLOATING = 1 << 2,
+    TRAIT_BYTES = 1 << 3,
+    TRAIT_DATETIME = 1 << 4,
+    TRAIT_INTERVAL = 1 << 5, /* one of ANSI's two, which have units and an order */
+    TRAIT_NESTED = 1 << 6,
+} TypeTrait;
+
+/* Whether it has any of the TypeTrait bits in `traits`. */
+static inline bool type_has_trait(TypeId id, unsigned traits) {
+    static const uint8_t traits_by_id[TYPE_ID_COUNT] = {
+        [TYPE_NULL] = 0,
+        [TYPE_BOOLEAN] = 0,
+        [TYPE_TINYINT] = TRAIT_NUMERIC | TRAIT_INTEGRAL,
+        [TYPE_SMALLINT] = TRAIT_NUMERIC | TRAIT_INTEGRAL,
+        [TYPE_INT] = TRAIT_NUMERIC | TRAIT_INTEGRAL,
+        [TYPE_BIGINT] = TRAIT_NUMERIC | TRAIT_INTEGRAL,
+        [TYPE_FLOAT] = TRAIT_NUMERIC | TRAIT_FLOATING,
+        [TYPE_DOUBLE] = TRAIT_NUMERIC | TRAIT_FLOATING,
+        [TYPE_DECIMAL] = TRAIT_NUMERIC,
+        [TYPE_STRING] = TRAIT_BYTES,
+        [TYPE_BINARY] = TRAIT_BYTES,
+        [TYPE_DATE] = TRAIT_DATETIME,
+        [TYPE_TIMESTAMP] = TRAIT_DATETIME,
+        [TYPE_TIMESTAMP_NTZ] = TRAIT_DATETIME,
+        [TYPE_YEAR_MONTH] = TRAIT_INTERVAL,
+        [TYPE_DAY_TIME] = TRAIT_INTERVAL,
+        [TYPE_CALENDAR] = 0,
+        [TYPE_ARRAY] = TRAIT_NESTED,
+        [TYPE_MAP] = TRAIT_NESTED,
+        [TYPE_STRUCT] = TRAIT_NESTED,
+    };
+    ASSERT(id < TYPE_ID_COUNT);
+    return traits_by_id[id] & traits;
+}
 
 /* How values lie in a vector. Code that only moves, hashes or compares values switches on this. */
 typedef enum Storage {
@@ -109,17 +149,17 @@ const Type *type_struct(Arena *arena, FieldList fields);
 /* An array, map or struct with these fields. */
 const Type *type_nested(Arena *arena, TypeId id, FieldList fields);
 
-static inline const Type *type_child(const Type *type, size_t index) { return type->fields.items[index].type; }
-static inline bool type_is_integral(const Type *type) { return type->id >= TYPE_TINYINT && type->id <= TYPE_BIGINT; }
-static inline bool type_is_floating(const Type *type) { return type->id == TYPE_FLOAT || type->id == TYPE_DOUBLE; }
-static inline bool type_is_numeric(const Type *type) { return type->id >= TYPE_TINYINT && type->id <= TYPE_DECIMAL; }
-static inline bool type_is_datetime(const Type *type) {
-    return type->id >= TYPE_DATE && type->id <= TYPE_TIMESTAMP_NTZ;
+static inline const Type *type_child(const Type *type, size_t index) {
+    ASSERT(index < type->fields.count);
+    return type->fields.items[index].type;
 }
-static inline bool type_is_interval(const Type *type) {
-    return type->id == TYPE_YEAR_MONTH || type->id == TYPE_DAY_TIME;
-}
-static inline bool type_is_nested(const Type *type) { return type->id >= TYPE_ARRAY; }
+
+static inline bool type_is_integral(const Type *type) { return type_has_trait(type->id, TRAIT_INTEGRAL); }
+static inline bool type_is_floating(const Type *type) { return type_has_trait(type->id, TRAIT_FLOATING); }
+static inline bool type_is_numeric(const Type *type) { return type_has_trait(type->id, TRAIT_NUMERIC); }
+static inline bool type_is_datetime(const Type *type) { return type_has_trait(type->id, TRAIT_DATETIME); }
+static inline bool type_is_interval(const Type *type) { return type_has_trait(type->id, TRAIT_INTERVAL); }
+static inline bool type_is_nested(const Type *type) { return type_has_trait(type->id, TRAIT_NESTED); }
 
 /* Whether `type` is, or holds at any depth, a type of this id. */
 bool type_contains(const Type *type, TypeId id);

@@ -107,7 +107,8 @@ static void put_type(Speller *speller, const Type *type) {
         [TYPE_STRUCT] = "struct",
     };
     static const char *const units[] = {"year", "month", "day", "hour", "minute", "second"};
-    put_words(speller, !type->length ? names[type->id] : type->padded ? "char" : "varchar");
+    const char *sized_name = type->padded ? "char" : "varchar";
+    put_words(speller, type->length ? sized_name : names[type->id]);
     char digits[16];
     if (type->length) {
         snprintf(digits, sizeof(digits), "(%u)", type->length - 1);

@@ -22,11 +22,16 @@ void base64_append(Buffer *out, Str bytes, bool in_lines) {
 }
 
 static uint32_t base64_digit(char letter) {
-    return ascii_is_letter(letter)  ? (uint32_t)(letter >= 'a' ? letter - 'a' + 26 : letter - 'A')
-           : ascii_is_digit(letter) ? (uint32_t)(letter - '0' + 52)
-           : letter == '+'          ? 62
-           : letter == '/'          ? 63
-                                    : NO_DIGIT;
+    if (ascii_is_letter(letter)) {
+        return (uint32_t)(letter >= 'a' ? letter - 'a' + 26 : letter - 'A');
+    }
+    if (ascii_is_digit(letter)) {
+        return (uint32_t)(letter - '0' + 52);
+    }
+    if (letter == '+') {
+        return 62;
+    }
+    return letter == '/' ? 63 : NO_DIGIT;
 }
 
 bool base64_read(Str text, bool strict, Buffer *out) {

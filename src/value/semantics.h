@@ -12,7 +12,7 @@ typedef enum CompatibilityFlag {
     COMPATIBILITY_FLAG_COUNT
 } CompatibilityFlag;
 
-_Static_assert(COMPATIBILITY_FLAG_COUNT <= 64, "each needs a bit of Semantics.variations");
+_Static_assert(COMPATIBILITY_FLAG_COUNT <= 64, "each needs a bit of Semantics.flags");
 
 typedef struct Semantics {
     bool ansi;           /* spark.sql.ansi.enabled */

@@ -6,9 +6,22 @@
 
 enum { UTF8_REPLACEMENT = 0xfffd };
 
+/* Branches, unlike arithmetic, let the processor go on to the next character before this one is loaded. */
+static ALWAYS_INLINE size_t utf8_size_by_first(unsigned char first) {
+    if (first < 0xc2) {
+        return 1;
+    }
+    if (first < 0xe0) {
+        return 2;
+    }
+    if (first < 0xf0) {
+        return 3;
+    }
+    return first < 0xf5 ? 4 : 1;
+}
+
 static ALWAYS_INLINE size_t utf8_size_at(Str text, size_t at) {
-    unsigned char first = (unsigned char)text.data[at];
-    size_t size = first < 0xc2 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : first < 0xf5 ? 4 : 1;
+    size_t size = utf8_size_by_first((unsigned char)text.data[at]);
     return MIN(size, text.size - at);
 }
 

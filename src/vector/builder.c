@@ -37,8 +37,6 @@ VectorBuilder *builder_new(Arena *arena, const Type *type) {
     return builder;
 }
 
-static bool too_many_rows(Error *err) { return error_limit(err, "The number of values in one column", UINT32_MAX); }
-
 static bool resize_values(VectorBuilder *builder, size_t capacity, Error *err) {
     size_t size = capacity * builder->vector.type->width + ARENA_PADDING;
     void *old = builder->values_size ? builder->vector.values : NULL;
@@ -71,25 +69,13 @@ static bool cover_capacity_with_bits(VectorBuilder *builder, Error *err) {
 static ALWAYS_INLINE bool make_room(VectorBuilder *builder, size_t extra, bool for_nulls, Error *err) {
     size_t rows = builder->vector.count + extra;
     if (UNLIKELY(rows > UINT32_MAX)) {
-        return too_many_rows(err);
+        return error_limit(err, "The number of values in one column", UINT32_MAX);
     }
     if (rows > builder->capacity &&
         !resize_values(builder, MAX(rows, MAX(builder->capacity * 2, FIRST_CAPACITY)), err)) {
         return false;
     }
     return !(for_nulls || builder->vector.validity) || cover_capacity_with_bits(builder, err);
-}
-
-bool builder_reserve(VectorBuilder *builder, size_t rows, Error *err) {
-    if (rows > UINT32_MAX) {
-        return too_many_rows(err);
-    }
-    const Type *type = builder->vector.type;
-    bool reserved = rows <= builder->capacity || resize_values(builder, rows, err);
-    for (size_t at = 0; reserved && type->id == TYPE_STRUCT && at < type->fields.count; at++) {
-        reserved = builder_reserve(builder->children[at], rows, err);
-    }
-    return reserved;
 }
 
 static bool append(VectorBuilder *builder, const Vector *source, RowSet set, Error *err);
@@ -135,7 +121,7 @@ static bool append_items(VectorBuilder *builder, const Vector *base, ListEntry *
 }
 
 static bool own_strings(VectorBuilder *builder, StringView *views, size_t count, Error *err) {
-    size_t size = views_borrowed_size(views, count);
+    size_t size = gather_borrowed_size(views, count);
     if (!size) {
         return true;
     }
@@ -144,7 +130,7 @@ static bool own_strings(VectorBuilder *builder, StringView *views, size_t count,
     }
     char *room = arena_try(builder->strings, size, 1, err);
     if (room) {
-        views_relocate(views, count, room);
+        gather_borrowed_bytes(views, count, room);
         builder->strings_size += size;
     }
     return room != NULL;
@@ -154,6 +140,7 @@ static bool append(VectorBuilder *builder, const Vector *source, RowSet set, Err
     if (!set.count) {
         return true;
     }
+    ASSERT(source->type->storage == builder->vector.type->storage);
     if (!make_room(builder, set.count, source->validity != NULL, err)) {
         return false;
     }
@@ -166,7 +153,7 @@ static bool append(VectorBuilder *builder, const Vector *source, RowSet set, Err
     if (gather_nulls(builder->bits, first, source, set)) {
         vector->validity = builder->bits;
         if (type->storage == STORAGE_STRING || type->storage == STORAGE_LIST) {
-            values_clear_nulls(values, type->width, set.count, builder->bits, first);
+            gather_zero_nulls(values, type->width, set.count, builder->bits, first);
         }
     }
     switch (type->storage) {

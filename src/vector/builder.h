@@ -11,9 +11,6 @@ typedef struct VectorBuilder VectorBuilder;
 
 VectorBuilder *builder_new(Arena *arena, const Type *type);
 
-/* Makes room for `rows` rows in all, where the caller knows how many will come. */
-MUST_USE bool builder_reserve(VectorBuilder *builder, size_t rows, Error *err);
-
 /* `source` may have any form. */
 MUST_USE bool builder_append(VectorBuilder *builder, const Vector *source, Selection selection, Error *err);
 MUST_USE bool builder_append_range(VectorBuilder *builder, const Vector *source, uint32_t first, uint32_t count,

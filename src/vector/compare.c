@@ -34,6 +34,7 @@ int vector_compare_rows(const Vector *a, size_t a_row, const Vector *b, size_t b
     if (!a_valid || !b_valid) {
         return a_valid - b_valid;
     }
+    ASSERT(a->type->storage == b->type->storage);
     size_t a_slot = vector_slot(a, a_row), b_slot = vector_slot(b, b_row);
     a = vector_base(a);
     b = vector_base(b);
@@ -107,6 +108,7 @@ static void match_nested(const Vector *a, RowSet a_set, const Vector *b, RowSet 
 
 void vector_match(const Vector *a, const uint32_t *a_rows, const Vector *b, const uint32_t *b_rows, size_t count,
                   uint8_t *equal) {
+    ASSERT(a->type->storage == b->type->storage);
     for (size_t at = 0; at < count; at += GATHER_PIECE_ROWS) {
         RowSet a_set = row_set_piece((RowSet){.rows = a_rows, .first = 0, .count = (uint32_t)count}, at);
         RowSet b_set = row_set_piece((RowSet){.rows = b_rows, .first = 0, .count = (uint32_t)count}, at);

@@ -98,7 +98,7 @@ const uint32_t *gather_slots(uint32_t *room, const Vector *source, RowSet set) {
     return room;
 }
 
-size_t views_borrowed_size(const StringView *views, size_t count) {
+size_t gather_borrowed_size(const StringView *views, size_t count) {
     size_t size = 0;
     for (size_t at = 0; at < count; at++) {
         size += view_is_inline(&views[at]) ? 0 : views[at].size;
@@ -119,7 +119,7 @@ static ALWAYS_INLINE void copy_long(char *to, const char *from, size_t size) {
     }
 }
 
-void views_relocate(StringView *views, size_t count, char *room) {
+void gather_borrowed_bytes(StringView *views, size_t count, char *room) {
     for (StringView *view = views; view < views + count; view++) {
         if (!view_is_inline(view)) {
             size_t size = view->size;
@@ -130,7 +130,7 @@ void views_relocate(StringView *views, size_t count, char *room) {
     }
 }
 
-void values_clear_nulls(void *values, size_t width, size_t count, const uint64_t *validity, size_t offset) {
+void gather_zero_nulls(void *values, size_t width, size_t count, const uint64_t *validity, size_t offset) {
     for (size_t at = 0; validity && at < count; at++) {
         if (!bitmap_get(validity, offset + at)) {
             memset((char *)values + at * width, 0, width);

@@ -36,9 +36,9 @@ bool gather_nulls(uint64_t *validity, size_t offset, const Vector *source, RowSe
 const uint32_t *gather_slots(uint32_t *room, const Vector *source, RowSet set);
 
 /* The bytes that the long ones among `views` borrow. */
-size_t views_borrowed_size(const StringView *views, size_t count);
+size_t gather_borrowed_size(const StringView *views, size_t count);
 /* Copies those bytes to `room` and points the views there. */
-void views_relocate(StringView *views, size_t count, char *room);
+void gather_borrowed_bytes(StringView *views, size_t count, char *room);
 
 /* Zeroes value i where bit `offset` + i of `validity` is clear, so that a NULL holds on to nothing. */
-void values_clear_nulls(void *values, size_t width, size_t count, const uint64_t *validity, size_t offset);
+void gather_zero_nulls(void *values, size_t width, size_t count, const uint64_t *validity, size_t offset);

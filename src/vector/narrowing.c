@@ -51,6 +51,7 @@ static ALWAYS_INLINE uint64_t bits_used_body(const Vector *vector) {
 SIMD_FUNCTION(uint64_t, bits_used, (const Vector *vector), (vector))
 
 const Type *type_narrowest(const Vector *vector, const Type *least) {
+    ASSERT(type_can_narrow(vector->type) && vector->form != VECTOR_DICTIONARY);
     if (least && least->width == vector->type->width) {
         return vector->type;
     }
@@ -96,6 +97,7 @@ const Vector *vector_with_width(Arena *arena, const Vector *vector, const Type *
     if (vector->type->width == type->width) {
         return vector;
     }
+    ASSERT(vector->form != VECTOR_DICTIONARY);
     Vector *result = vector_new_uninitialised(arena, type, (uint32_t)slot_count(vector));
     convert(result, vector);
     result->form = vector->form;

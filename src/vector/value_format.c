@@ -165,9 +165,12 @@ static void print_struct(ValuePrinter printer, FieldList fields, const Vector *c
 static void print_number(Buffer *out, const Vector *vector, size_t row) {
     char text[NUMBER_TEXT_SIZE];
     TypeId type = vector->type->id;
-    size_t size = type == TYPE_DOUBLE  ? number_write_double(text, VECTOR_AT(double, vector, row))
-                  : type == TYPE_FLOAT ? number_write_float(text, VECTOR_AT(float, vector, row))
-                                       : number_write_integer(text, (int64_t)vector_integer_at(vector, row));
+    size_t size;
+    switch (type) {
+    case TYPE_DOUBLE: size = number_write_double(text, VECTOR_AT(double, vector, row)); break;
+    case TYPE_FLOAT: size = number_write_float(text, VECTOR_AT(float, vector, row)); break;
+    default: size = number_write_integer(text, (int64_t)vector_integer_at(vector, row)); break;
+    }
     buffer_append_bytes(out, text, size);
 }
 

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 Int128 vector_integer_at(const Vector *vector, size_t row) {
+    ASSERT(vector->type->storage <= STORAGE_INT128);
     switch (vector->type->storage) {
     case STORAGE_INT8: return VECTOR_AT(int8_t, vector, row);
     case STORAGE_INT16: return VECTOR_AT(int16_t, vector, row);
@@ -17,6 +18,7 @@ Int128 vector_integer_at(const Vector *vector, size_t row) {
 }
 
 double vector_double_at(const Vector *vector, size_t row) {
+    ASSERT(type_is_floating(vector->type));
     return vector->type->storage == STORAGE_FLOAT ? VECTOR_AT(float, vector, row) : VECTOR_AT(double, vector, row);
 }
 
@@ -31,7 +33,7 @@ Vector *vector_new_uninitialised(Arena *arena, const Type *type, uint32_t count)
 
 Vector *vector_new(Arena *arena, const Type *type, uint32_t count) {
     Vector *vector = vector_new_uninitialised(arena, type, count);
-    if (type->id <= TYPE_BOOLEAN || type->storage >= STORAGE_STRING) {
+    if (type->id == TYPE_NULL || type->id == TYPE_BOOLEAN || type_has_trait(type->id, TRAIT_BYTES | TRAIT_NESTED)) {
         memset(vector->values, 0, (size_t)count * type->width);
     }
     return vector;
@@ -53,6 +55,7 @@ uint64_t *bitmap_new_full(Arena *arena, size_t bits) {
 }
 
 void vector_set_null(Arena *arena, Vector *vector, size_t row) {
+    ASSERT(vector->form != VECTOR_DICTIONARY && row < vector->count);
     if (!vector->validity) {
         vector->validity = bitmap_new_full(arena, vector->count);
     }
@@ -60,6 +63,7 @@ void vector_set_null(Arena *arena, Vector *vector, size_t row) {
 }
 
 void vector_set_integer(Vector *vector, size_t row, Int128 value) {
+    ASSERT(vector->type->storage <= STORAGE_INT128);
     switch (vector->type->storage) {
     case STORAGE_INT8: ((int8_t *)vector->values)[row] = (int8_t)value; break;
     case STORAGE_INT16: ((int16_t *)vector->values)[row] = (int16_t)value; break;
@@ -84,11 +88,14 @@ static ALWAYS_INLINE uint64_t load_short(const char *data, size_t size) {
 }
 
 void vector_set_str(Arena *arena, Vector *vector, size_t row, Str text) {
+    ASSERT(vector->type->storage == STORAGE_STRING);
     uint64_t *words = ((StringView *)vector->values)[row].words;
     uint64_t head = text.size | load_short(text.data, MIN(text.size, 4)) << 32;
-    words[1] = text.size > VIEW_INLINE_SIZE ? (uintptr_t)arena_copy(arena, text.data, text.size)
-               : text.size > 4              ? load_short(text.data + 4, text.size - 4)
-                                            : 0;
+    if (text.size > VIEW_INLINE_SIZE) {
+        words[1] = (uintptr_t)arena_copy(arena, text.data, text.size);
+    } else {
+        words[1] = text.size > 4 ? load_short(text.data + 4, text.size - 4) : 0;
+    }
     words[0] = head;
 }
 
@@ -101,6 +108,7 @@ Vector *value_integer(Arena *arena, const Type *type, Int128 value) {
 }
 
 Vector *value_double(Arena *arena, const Type *type, double value) {
+    ASSERT(type_is_floating(type));
     Vector *vector = vector_new(arena, type, 1);
     if (type->storage == STORAGE_FLOAT) {
         *(float *)vector->values = (float)value;
@@ -122,6 +130,7 @@ uint64_t vector_new_dictionary_id(void) {
 }
 
 uint32_t vector_true_rows(const Vector *booleans, uint32_t *rows) {
+    ASSERT(booleans->type->storage == STORAGE_INT8);
     uint32_t found = 0;
     for (size_t at = 0; at < booleans->count; at += GATHER_PIECE_ROWS) {
         RowSet piece = row_set_piece((RowSet){.count = booleans->count}, at);

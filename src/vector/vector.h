@@ -74,7 +74,11 @@ static ALWAYS_INLINE const Vector *vector_base(const Vector *vector) {
     return vector->form == VECTOR_DICTIONARY ? vector->dictionary : vector;
 }
 static ALWAYS_INLINE size_t vector_slot(const Vector *vector, size_t row) {
-    return vector->form == VECTOR_FLAT ? row : vector->form == VECTOR_CONSTANT ? 0 : vector->indexes[row];
+    ASSERT(row < vector->count || vector->form == VECTOR_CONSTANT);
+    if (vector->form == VECTOR_FLAT) {
+        return row;
+    }
+    return vector->form == VECTOR_CONSTANT ? 0 : vector->indexes[row];
 }
 #define VECTOR_AT(T, vector, row) (((const T *)vector_base(vector)->values)[vector_slot(vector, row)])
 

@@ -1,6 +1,16 @@
 /* Changing the form of vectors and batches. */
 #include "vector/gather.h"
 
+/* Invariant 3 of vector.h, and that a dictionary is FLAT. */
+static bool has_flat_parts(const Vector *vector) {
+    const Vector *base = vector_base(vector);
+    bool is_flat = base == vector || base->form == VECTOR_FLAT;
+    for (size_t at = 0; is_flat && at < base->type->fields.count; at++) {
+        is_flat = base->children[at]->form == VECTOR_FLAT;
+    }
+    return is_flat;
+}
+
 static Vector *shallow_copy(Arena *arena, const Vector *source, uint32_t count) {
     Vector *copy = arena_copy(arena, source, sizeof(Vector));
     copy->count = count;
@@ -41,6 +51,7 @@ const Vector *vector_repeat(Arena *arena, const Vector *source, size_t row, uint
 }
 
 const Vector *vector_slice(Arena *arena, const Vector *source, uint32_t first, uint32_t count) {
+    ASSERT(source->form == VECTOR_CONSTANT || (first <= source->count && count <= source->count - first));
     if (count == source->count) {
         return source;
     }
@@ -60,6 +71,7 @@ const Vector *vector_slice(Arena *arena, const Vector *source, uint32_t first, u
 
 /* `indexes` is what the result's will be, if that is known already. */
 static const Vector *select_rows(Arena *arena, const Vector *source, Selection selection, const uint32_t *indexes) {
+    ASSERT(has_flat_parts(source));
     if (source->form == VECTOR_CONSTANT) {
         return shallow_copy(arena, source, selection.count);
     }
@@ -90,6 +102,7 @@ const Vector *vector_select(Arena *arena, const Vector *source, Selection select
 
 /* The rows' own values and validity, with the children left for the caller. */
 static Vector *gather_top(Arena *arena, const Vector *source, Selection selection) {
+    ASSERT(has_flat_parts(source));
     Vector *result = vector_new_uninitialised(arena, source->type, selection.count);
     gather_values(result->values, source, row_set_of(selection));
     result->validity = validity_of(arena, source, row_set_of(selection));
@@ -147,11 +160,11 @@ static Vector *copy_rows(Arena *arena, const Vector *source, Selection selection
     Vector *copy = gather_top(arena, source, selection);
     const Type *type = source->type;
     if (type->storage == STORAGE_STRING || type->storage == STORAGE_LIST) {
-        values_clear_nulls(copy->values, type->width, copy->count, copy->validity, 0);
+        gather_zero_nulls(copy->values, type->width, copy->count, copy->validity, 0);
     }
     if (type->storage == STORAGE_STRING) {
-        size_t size = views_borrowed_size(copy->values, copy->count);
-        views_relocate(copy->values, size ? copy->count : 0, arena_allocate(arena, size));
+        size_t size = gather_borrowed_size(copy->values, copy->count);
+        gather_borrowed_bytes(copy->values, size ? copy->count : 0, arena_allocate(arena, size));
     } else if (type_is_nested(type)) {
         Selection parts = type->id == TYPE_STRUCT ? slots_of(arena, source, selection) : pack_entries(arena, copy);
         for (size_t at = 0; at < type->fields.count; at++) {
@@ -183,6 +196,7 @@ Batch batch_select(Arena *arena, const Batch *source, Selection selection) {
         if (!column) {
             continue;
         }
+        ASSERT(column->count == source->rows);
         bool composes = column->form == VECTOR_DICTIONARY;
         const uint32_t *known = NULL;
         for (size_t other = 0; composes && !known && other < MIN(composed_count, REMEMBERED); other++) {
@@ -198,6 +212,7 @@ Batch batch_select(Arena *arena, const Batch *source, Selection selection) {
 }
 
 Batch batch_slice(Arena *arena, const Batch *source, uint32_t first, uint32_t count) {
+    ASSERT(first <= source->rows && count <= source->rows - first);
     Batch result = batch_new(arena, source->column_count, count);
     for (size_t at = 0; at < source->column_count; at++) {
         result.columns[at] = source->columns[at] ? vector_slice(arena, source->columns[at], first, count) : NULL;

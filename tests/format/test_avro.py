@@ -65,7 +65,7 @@ def test_a_table_takes_its_columns_from_a_schema(firesteel):
 def test_a_schema_that_holds_itself_is_refused(firesteel):
     schema = {"type": "record", "name": "Link", "fields": [{"name": "next", "type": ["null", "Link"]}]}
     write(firesteel.folder / "links.avro", schema, [{"next": None}])
-    assert "holds itself" in firesteel.error("SELECT * FROM avro.`links.avro`")
+    assert "is recursive" in firesteel.error("SELECT * FROM avro.`links.avro`")
 
 
 def test_others_read_what_is_written(firesteel):

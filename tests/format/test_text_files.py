@@ -66,7 +66,7 @@ def test_ways_of_saving_give_the_clean_result(firesteel, kind):
 
 @pytest.mark.parametrize("kind", CLEAN)
 @pytest.mark.parametrize("encoding", ["GBK", "UTF-16", "UTF-16BE", "UTF-32"])
-def test_encodings(firesteel, kind, encoding):
+def test_a_file_is_read_in_the_encoding_that_its_option_names(firesteel, kind, encoding):
     option = "encoding" if kind in ("csv", "json") else "serialization.encoding"
     assert read(firesteel, kind, CLEAN[kind].encode(encoding), {option: encoding}) == ROWS
 
@@ -115,7 +115,7 @@ def test_written_files_are_compressed(firesteel, codec):
 
 
 @pytest.mark.parametrize(("kind", "bad", "line"), [("csv", "x,Bo,1,", 4), ("json", '{"id":"x","name":"Bo"}', 3)])
-def test_modes(firesteel, kind, bad, line):
+def test_each_mode_drops_keeps_or_refuses_a_malformed_record(firesteel, kind, bad, line):
     contents = CLEAN[kind] + bad + "\n"
     assert read(firesteel, kind, contents, {"mode": "DROPMALFORMED"}) == ROWS
     assert read(firesteel, kind, contents, {"mode": "FAILFAST"}, "SELECT name FROM t") == ["北京", "Ann", "Bo"]

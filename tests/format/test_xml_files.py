@@ -105,7 +105,7 @@ def test_written_files_are_read_back(firesteel):
     assert (root.tag, len(root), root[7].get("id"), root[7].findtext("tag")) == ("all", 5000, "7", "<")
 
 
-def test_whole_files(firesteel):
+def test_a_binary_file_is_one_row_with_its_path_length_and_content(firesteel):
     (firesteel.folder / "a.bin").write_bytes(b"\0\xff" * 10)
     query = "SELECT endswith(path, '/a.bin'), length, hex(substr(content, 19)) FROM binaryFile.`a.bin`"
     assert firesteel.sql(query) == ["true\t20\t00FF"]

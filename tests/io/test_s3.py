@@ -336,7 +336,7 @@ assert spark.read.parquet(f"{url}/p").count() == 6
 """
 
 
-def test_pyspark(client, s3, tmp_path, monkeypatch):
+def test_pyspark_reads_and_writes_rdds_and_frames_with_each_sessions_credentials(client, s3, tmp_path, monkeypatch):
     monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
     (tmp_path / "job.py").write_text(JOB)
     s3.put("a b.txt", b"\xff\r\nb")

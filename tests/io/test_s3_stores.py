@@ -197,7 +197,7 @@ def test_a_listing_that_never_ends_is_given_up(client, s3):
             "ListBucketResult", element("IsTruncated", "true"), element("NextContinuationToken", next(numbers))
         )
     )
-    assert "goes on without any entry" in client.error(f"SELECT * FROM csv.`{s3.url}/data/`")
+    assert "keeps returning empty pages" in client.error(f"SELECT * FROM csv.`{s3.url}/data/`")
 
 
 @pytest.mark.parametrize("write", ["overwrite", "update", "truncate", "drop partition"])

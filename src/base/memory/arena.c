@@ -124,6 +124,7 @@ void arena_free(Arena *arena) {
         return;
     }
     release_all_but(arena, 0);
+    ASSERT(arena->size == 0);
     if (arena->older) {
         arena->older->newer = arena->newer;
     }
@@ -190,6 +191,8 @@ static ALWAYS_INLINE void *allocate(Arena *arena, size_t size, Error *err) {
     if (UNLIKELY(size >= arena->left)) {
         return allocate_in_new_block(arena, size, err);
     }
+    /* So rounding up cannot pass the end. */
+    ASSERT(arena->left % ALIGNMENT == 0 && (uintptr_t)arena->next % ALIGNMENT == 0);
     char *room = arena->next;
     size = round_up(size, ALIGNMENT);
     arena->next += size;

@@ -12,6 +12,7 @@ typedef struct Counted {
 
 /* Zeroed, in `arena`, with one reference. */
 static inline void *counted_adopt(Arena *arena, size_t size) {
+    ASSERT(size >= sizeof(Counted));
     Counted *counted = arena_zeroed(arena, size);
     counted->arena = arena;
     counted->references = 1;
@@ -27,6 +28,7 @@ static inline MUST_USE void *counted_new(Budget *budget, size_t size, Error *err
 /* NULL is ignored. */
 static inline void counted_release(void *shared) {
     Counted *counted = shared;
+    ASSERT(!counted || counted->references > 0);
     if (counted && --counted->references == 0) {
         arena_free(counted->arena);
     }
@@ -34,6 +36,7 @@ static inline void counted_release(void *shared) {
 
 /* Adds a reference that ends with `arena`. */
 static inline void counted_keep(Arena *arena, void *shared) {
+    ASSERT(((Counted *)shared)->references > 0);
     ((Counted *)shared)->references++;
     arena_defer(arena, counted_release, shared);
 }

@@ -20,6 +20,7 @@ void growable_init(Growable *growable, Arena *arena) {
 }
 
 void *growable_reserve(Growable *growable, size_t extra, Error *err) {
+    ASSERT(growable->budget && growable->size <= growable->capacity);
     if (!growable->data || extra > growable->capacity - growable->size) {
         size_t doubled = MAX(growable->capacity * 2, (size_t)FIRST_CAPACITY);
         size_t capacity = MAX(growable->size + extra, doubled);

@@ -33,6 +33,7 @@ static void unmap(Extent extent) {
 }
 
 static char *take_front(Extent *extent, size_t size) {
+    ASSERT(size <= extent->size);
     char *start = extent->start;
     *extent = (Extent){.start = start + size, .size = extent->size - size};
     return start;
@@ -82,6 +83,9 @@ static void idle_insert(Heap *heap, size_t at, Extent extent) {
 
 static void idle_add(Heap *heap, Extent extent) {
     size_t at = idle_search(heap, extent.start);
+    /* An overlap means that a block was freed twice, or with the wrong size. */
+    ASSERT(at == heap->idle_count || (uintptr_t)extent_end(extent) <= (uintptr_t)heap->idle[at].start);
+    ASSERT(at == 0 || (uintptr_t)extent_end(heap->idle[at - 1]) <= (uintptr_t)extent.start);
     if (at < heap->idle_count && heap->idle[at].start == extent_end(extent)) {
         extent.size += heap->idle[at].size;
         idle_take(heap, at, heap->idle[at].size);
@@ -186,12 +190,12 @@ void heap_trim(Heap *heap) {
 }
 
 static bool resize_in_place(Heap *heap, char *block, size_t old_size, size_t new_size) {
-    size_t held = round_up(old_size, GRAIN), wanted = round_up(new_size, GRAIN), dirty;
+    size_t owned = round_up(old_size, GRAIN), wanted = round_up(new_size, GRAIN), dirty;
     pthread_mutex_lock(&heap->lock);
-    if (wanted < held) {
-        idle_add(heap, (Extent){.start = block + wanted, .size = held - wanted});
+    if (wanted < owned) {
+        idle_add(heap, (Extent){.start = block + wanted, .size = owned - wanted});
     }
-    bool resized = wanted <= held || take_at(heap, block + held, wanted - held, &dirty);
+    bool resized = wanted <= owned || take_at(heap, block + owned, wanted - owned, &dirty);
     pthread_mutex_unlock(&heap->lock);
     return resized;
 }

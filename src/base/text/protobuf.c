@@ -12,7 +12,7 @@ static void read_fixed(ByteReader *in, size_t size, uint64_t *value) {
     }
 }
 
-bool proto_next(ByteReader *in, ProtoField *field) {
+bool protobuf_next(ByteReader *in, ProtoField *field) {
     if (in->failed || in->next == in->end) {
         return false;
     }
@@ -40,17 +40,17 @@ static void put_tag(Buffer *out, uint32_t number, WireType type) {
     put_varint(out, (uint64_t)number << WIRE_TYPE_BITS | type);
 }
 
-void proto_put_number(Buffer *out, uint32_t number, uint64_t value) {
+void protobuf_put_number(Buffer *out, uint32_t number, uint64_t value) {
     put_tag(out, number, WIRE_VARINT);
     put_varint(out, value);
 }
 
-void proto_put_double(Buffer *out, uint32_t number, double value) {
+void protobuf_put_double(Buffer *out, uint32_t number, double value) {
     put_tag(out, number, WIRE_FIXED_64);
     buffer_append_bytes(out, &value, sizeof(value));
 }
 
-void proto_put_bytes(Buffer *out, uint32_t number, Str bytes) {
+void protobuf_put_bytes(Buffer *out, uint32_t number, Str bytes) {
     put_tag(out, number, WIRE_BYTES);
     put_varint(out, bytes.size);
     buffer_append(out, bytes);

@@ -1,6 +1,6 @@
 /* protobuf.h: the wire format of Protocol Buffers, field by field.
  *
- *     for (ProtoField field; proto_next(&in, &field);) {
+ *     for (ProtoField field; protobuf_next(&in, &field);) {
  *         switch (field.number) {
  *         case 1: size = field.value; break;
  *         case 2: name = field.bytes; break;
@@ -18,8 +18,8 @@ typedef struct ProtoField {
     Str bytes;      /* borrowed, of a string, a message or a packed list; else absent */
 } ProtoField;
 
-bool proto_next(ByteReader *in, ProtoField *field);
+bool protobuf_next(ByteReader *in, ProtoField *field);
 
-void proto_put_number(Buffer *out, uint32_t number, uint64_t value);
-void proto_put_double(Buffer *out, uint32_t number, double value);
-void proto_put_bytes(Buffer *out, uint32_t number, Str bytes);
+void protobuf_put_number(Buffer *out, uint32_t number, uint64_t value);
+void protobuf_put_double(Buffer *out, uint32_t number, double value);
+void protobuf_put_bytes(Buffer *out, uint32_t number, Str bytes);

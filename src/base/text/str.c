@@ -8,7 +8,10 @@
 int str_compare(Str a, Str b) {
     size_t shared = MIN(a.size, b.size);
     int order = shared ? memcmp(a.data, b.data, shared) : 0;
-    return order ? (order < 0 ? -1 : 1) : (a.size > b.size) - (a.size < b.size);
+    if (order) {
+        return order < 0 ? -1 : 1;
+    }
+    return (a.size > b.size) - (a.size < b.size);
 }
 
 /* Removes the first character and returns it without case. A byte that is not UTF-8 matches only itself. */

@@ -19,15 +19,21 @@ typedef struct AvroReader {
 } AvroReader;
 
 static bool holds_type(const Type *type) {
-    return type->id == TYPE_MAP ? type_child(type, 0)->id == TYPE_STRING
-                                : type_is_nested(type) || (type->id != TYPE_NULL && type->id <= TYPE_TIMESTAMP_NTZ);
+    if (type->id == TYPE_MAP) {
+        return type_child(type, 0)->id == TYPE_STRING;
+    }
+    return type->id == TYPE_BOOLEAN ||
+           type_has_trait(type->id, TRAIT_NUMERIC | TRAIT_BYTES | TRAIT_DATETIME | TRAIT_NESTED);
 }
 
 static const Type *infer_schema(Arena *arena, const FormatContext *context, File *file, Error *err) {
     const AvroNode *given;
     const AvroFile *avro =
         avro_given_schema(arena, context->options, &given, err) ? avro_read_header(arena, file, err) : NULL;
-    return !avro ? NULL : given ? given->type : avro->schema->type;
+    if (!avro) {
+        return NULL;
+    }
+    return given ? given->type : avro->schema->type;
 }
 
 /* The file's own schema, or what it is under the schema that the options give. */

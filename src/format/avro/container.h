@@ -11,7 +11,7 @@ enum { AVRO_MARKER_SIZE = 16 };
 
 typedef struct AvroCodec AvroCodec;
 
-/* Fails by name for one that this engine lacks. */
+/* One that this engine lacks is an error that names it. */
 MUST_USE const AvroCodec *avro_codec_find(Str name, Error *err);
 const char *avro_codec_name(const AvroCodec *codec);
 /* Appends a block's rows in their stored form. */

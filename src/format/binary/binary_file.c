@@ -46,9 +46,10 @@ static bool next(Reader *opaque, uint32_t *rows, UNUSED Error *err) {
 
 static const Vector *content_of(Arena *arena, File *file, Error *err) {
     uint64_t size = file_status(file).size;
-    char *bytes = size <= VIEW_MAX_SIZE || error_limit(err, "The size of a file that is one value", VIEW_MAX_SIZE)
-                      ? arena_try(arena, size, 1, err)
-                      : NULL;
+    char *bytes =
+        size <= VIEW_MAX_SIZE || error_limit(err, "The size of a file that is read as a single value", VIEW_MAX_SIZE)
+            ? arena_try(arena, size, 1, err)
+            : NULL;
     if (!bytes || !file_read(file, 0, bytes, size, err)) {
         return NULL;
     }

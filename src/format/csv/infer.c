@@ -52,7 +52,7 @@ static bool name_columns(CsvInference *inference, const CsvSource *source, const
     for (size_t at = 0; options->header && at < names.count; at++) {
         if (str_trim(names.items[at]).size < names.items[at].size) {
             reporter_line(source->reporter, first->number,
-                          "the name '%s' keeps its blanks. Set the options ignoreLeadingWhiteSpace and "
+                          "the name '%s' has leading or trailing spaces. Set the options ignoreLeadingWhiteSpace and "
                           "ignoreTrailingWhiteSpace to true to drop them",
                           reporter_excerpt(source->reporter, names.items[at]));
         }

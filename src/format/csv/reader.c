@@ -57,7 +57,7 @@ static uint32_t field_position(const CsvReader *reader, size_t column) {
 
 static const char *value_advice(const Type *type, Str text) {
     if (str_trim(text).size < text.size) {
-        return "Set the options ignoreLeadingWhiteSpace and ignoreTrailingWhiteSpace to true to drop its blanks";
+        return "Set the options ignoreLeadingWhiteSpace and ignoreTrailingWhiteSpace to true to trim its spaces";
     }
     if (bad_value_means_missing(text)) {
         return "If it stands for a missing value, name it in the option nullValue";
@@ -86,7 +86,7 @@ static void plan_reading(CsvReader *reader) {
     BadValueRules rules = {
         .format = &csv_format,
         .advice = value_advice,
-        .header_advice = "The line seems to be a header, which only the first can be, with the option header",
+        .header_advice = "The line seems to be a header. Only the first line can be one, with the option header",
         .has_decimal_comma = options->record.decimals.has_decimal_comma,
         /* Spreadsheets write semicolons where the comma is the decimal mark. */
         .doubts_thousands = str_is(options->delimiter, ";") && !options_get(request->context.options, "locale").data};

@@ -169,7 +169,7 @@ static bool report_unclosed(const CsvSource *source, const Line *record, Error *
     }
     return reporter_doubt(
         source->reporter, record->number,
-        "If the value holds a line break, set the option multiLine to true. If it ends in a backslash, "
+        "If the value contains a line break, set the option multiLine to true. If it ends in a backslash, "
         "set the option escape to '\"'. If values are not quoted, set the option quote to ''",
         err, "a quoted value is not closed on its line");
 }
@@ -178,7 +178,7 @@ bool csv_check_quotes(const CsvSource *source, const Line *record, CsvShape shap
     const CsvOptions *options = &source->options;
     if (shape.stray && options->stray_quotes == STRAY_RAISE_ERROR) {
         return reporter_failure(source->reporter, record->number, err,
-                                "a quoted value holds a quote that is not escaped");
+                                "a quoted value contains a quote that is not escaped");
     }
     if (shape.unclosed) {
         return report_unclosed(source, record, err);
@@ -194,10 +194,10 @@ bool csv_check_quotes(const CsvSource *source, const Line *record, CsvShape shap
                       "see the option unescapedQuoteHandling";
     if (shape.count != (doubled.stray || doubled.unclosed ? expected : doubled.count)) {
         return reporter_doubt(source->reporter, record->number, fix, err,
-                              "a quoted value holds a quote that is not escaped, which shifts the fields after it");
+                              "a quoted value contains a quote that is not escaped, which shifts the fields after it");
     }
     reporter_line(source->reporter, record->number,
-                  "a quoted value holds a quote that is not escaped, so it keeps its quotes. %s", fix);
+                  "a quoted value contains a quote that is not escaped, so it keeps its quotes. %s", fix);
     return true;
 }
 
@@ -214,8 +214,8 @@ bool csv_check_related(const CsvSource *source, StrList other_names, const char 
     return field == SIZE_MAX ||
            reporter_doubt(
                reporter, source->head.line,
-               "Read the files apart, or set the option enforceSchema to true to match their fields by position", err,
-               "its header has '%s' as field %zu, where that of %s has '%s'",
+               "Read the files separately, or set the option enforceSchema to true to match their fields by position",
+               err, "its header has '%s' as field %zu, where that of %s has '%s'",
                reporter_excerpt(reporter, names.items[field]), field + 1, other_path,
                reporter_excerpt(reporter, other_names.items[field]));
 }

@@ -58,7 +58,7 @@ static void check_field(const DelimitedOutput *output, size_t column, Str text) 
     Occurrences found = {.topic = name, .count = 1};
     if (UNLIKELY(breaks || splits) && warnings_count(output->warnings, &found)) {
         warnings_example(output->warnings, &found,
-                         "A value of `%.*s` holds %s, so it will not be read back as it was. Declare ESCAPED BY%s.",
+                         "A value of `%.*s` contains %s, so it will not be read back as it was. Declare ESCAPED BY%s.",
                          STR_ARG(name), breaks ? "a line break" : "the field delimiter",
                          breaks ? ", and set the SerDe property serialization.escape.crlf to true" : "");
     }

@@ -49,7 +49,7 @@ bool hive_layout(const FormatContext *context, LineLayout *layout, Error *err) {
     return parse_count(options, "skip.header.line.count", &layout->header_lines, err) &&
            parse_count(options, "skip.footer.line.count", &layout->footer_lines, err) &&
            (charset_exists(layout->encoding) ||
-            option_refuse(options, "serialization.encoding", "no encoding has this name", err));
+            option_refuse(options, "serialization.encoding", "it is not a known encoding", err));
 }
 
 /* Such as part-00000-UUID-c000.gz, or with a full stop before the c in a partition or a bucket. */

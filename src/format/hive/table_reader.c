@@ -181,7 +181,7 @@ static NEVER_INLINE bool check_quotes(const HiveReader *reader, const Line *line
     for (size_t at = 0; fields.count != columns && at < fields.count; at++) {
         if (is_open && fields.count > columns && str_ends_with(fields.items[at], STR("\""))) {
             return reporter_doubt(reader->reporter, line->number, "Quoted fields need OpenCSVSerde, or USING csv", err,
-                                  "a quoted value holds the delimiter, which shifts the fields after it");
+                                  "a quoted value contains the delimiter, which shifts the fields after it");
         }
         is_open |= opens_quote(fields.items[at]);
     }

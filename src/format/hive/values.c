@@ -96,7 +96,11 @@ static Str unescape(const HiveParser *parser, Str text) {
         char byte = text.data[at];
         if (byte == dialect->escape && at + 1 < text.size) {
             byte = text.data[++at];
-            byte = (char)(byte == 'n' ? '\n' : byte == 'r' ? '\r' : byte);
+            if (byte == 'n') {
+                byte = '\n';
+            } else if (byte == 'r') {
+                byte = '\r';
+            }
         }
         plain[size++] = byte;
     }
@@ -131,13 +135,22 @@ static bool parse_timestamp(Str text, int64_t *local) {
     return scanner_done(&in) && fraction.size && fraction.size <= MAX_FRACTION_DIGITS;
 }
 
+/* Base 64 for URLs has two digits of its own. */
+static char from_url_alphabet(char digit) {
+    switch (digit) {
+    case '-': return '+';
+    case '_': return '/';
+    default: return digit;
+    }
+}
+
 /* Text that holds only what Base64 may, in either of its alphabets, is decoded up to its padding. Other text is kept.
  */
 static Str decode_binary(Arena *scratch, Str text) {
     Buffer digits = {.arena = scratch}, bytes = digits;
     bool is_padded = false;
     for (size_t at = 0; at < text.size; at++) {
-        char byte = (char)(text.data[at] == '-' ? '+' : text.data[at] == '_' ? '/' : text.data[at]);
+        char byte = from_url_alphabet(text.data[at]);
         is_padded |= byte == '=';
         if (ascii_is_letter(byte) || ascii_is_digit(byte) || byte == '+' || byte == '/') {
             buffer_append_bytes(&digits, &byte, !is_padded);
@@ -274,7 +287,10 @@ static void append_escaped(const HiveDialect *dialect, Str text, Buffer *out) {
         if (breaks || byte == dialect->escape || memchr(dialect->separators, byte, HIVE_MAX_LEVELS)) {
             buffer_append(out, str_slice(text, copied, at));
             buffer_append_char(out, dialect->escape);
-            buffer_append_char(out, (char)(!breaks ? byte : byte == '\n' ? 'n' : 'r'));
+            if (breaks) {
+                byte = byte == '\n' ? 'n' : 'r';
+            }
+            buffer_append_char(out, byte);
             copied = at + 1;
         }
     }

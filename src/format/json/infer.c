@@ -49,13 +49,13 @@ static bool add_malformed(JsonInference *inference, const JsonSource *source, ui
     }
     if (options->mode == MODE_FAIL_FAST) {
         return reporter_failure(source->reporter, line, err,
-                                "[MALFORMED_RECORD_IN_PARSING] a record is no JSON object");
+                                "[MALFORMED_RECORD_IN_PARSING] a record is not a JSON object");
     }
     if (inference->is_strict && !inference->first_malformed) {
         Error doubt;
         if (!reporter_doubt(
                 source->reporter, line, "Repair the record, or declare the columns", &doubt,
-                "a record is no JSON object, and with a column for it, a file that is indented or compressed "
+                "a record is not a JSON object, and with a column for it, a file that is indented or compressed "
                 "under a plain name could not be read")) {
             inference->first_malformed = arena_copy(inference->arena, &doubt, sizeof(doubt));
         }

@@ -131,7 +131,7 @@ const char *json_explain_fault(const JsonSource *source, const Line *record, con
     return arena_format(reporter->scratch, "there is no valid JSON at '%s'", reporter_excerpt(reporter, rest)).data;
 }
 
-const char *json_fault_advice(const JsonCursor *cursor) {
+static const char *fault_advice(const JsonCursor *cursor) {
     if (cursor->fault == cursor->end) {
         return "The file may be cut short: copy it again";
     }
@@ -174,8 +174,8 @@ bool json_check_record(const JsonSource *source, const Line *record, JsonCursor 
     }
     JsonCursor explained = *cursor;
     explained.fault = is_cut_short ? cursor->end : cursor->fault;
-    return reporter_doubt(source->reporter, reporter_line_number_at(record, explained.fault),
-                          json_fault_advice(&explained), err, "%s", json_explain_fault(source, record, &explained));
+    return reporter_doubt(source->reporter, reporter_line_number_at(record, explained.fault), fault_advice(&explained),
+                          err, "%s", json_explain_fault(source, record, &explained));
 }
 
 static bool check_start(JsonSource *source, Lines records, Error *err) {
@@ -202,7 +202,7 @@ static bool check_start(JsonSource *source, Lines records, Error *err) {
             first_cursor.fault = cursor.fault ? cursor.fault : start;
         }
     }
-    return !first || reporter_doubt(source->reporter, first->number, json_fault_advice(&first_cursor), err,
+    return !first || reporter_doubt(source->reporter, first->number, fault_advice(&first_cursor), err,
                                     "none of its first lines is a JSON object: %s",
                                     json_explain_fault(source, first, &first_cursor));
 }

@@ -28,7 +28,6 @@ MUST_USE bool json_source_next(JsonSource *source, uint32_t most, Lines *records
 JsonCursor json_source_cursor(const JsonSource *source, Str text);
 /* Why `cursor` failed in `record`: a clause with no full stop. */
 const char *json_explain_fault(const JsonSource *source, const Line *record, const JsonCursor *cursor);
-const char *json_fault_advice(const JsonCursor *cursor);
 
 /* Takes a cursor that has failed in a record, or has passed its value. A strict reader stops if more than that one
  * record would be lost: a file is cut short, a document is malformed, or other records follow in the same one. */

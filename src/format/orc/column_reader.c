@@ -99,9 +99,12 @@ static bool open_nested(ColumnReader *reader, Error *err) {
 }
 
 static bool is_nested_alike(const OrcType *stored, const Type *type) {
-    return type_is_nested(type) && stored->kind == (type->id == TYPE_ARRAY ? ORC_LIST
-                                                    : type->id == TYPE_MAP ? ORC_MAP
-                                                                           : ORC_STRUCT);
+    switch (type->id) {
+    case TYPE_ARRAY: return stored->kind == ORC_LIST;
+    case TYPE_MAP: return stored->kind == ORC_MAP;
+    case TYPE_STRUCT: return stored->kind == ORC_STRUCT;
+    default: return false;
+    }
 }
 
 /* Spark keeps intervals and timestamps without a zone in integers, so either may be read as the other. */

@@ -38,7 +38,7 @@ const FileSummary *orc_summarize(Arena *arena, UNUSED const FormatContext *conte
 /* Fields 1 to 3 of a message of numbers. */
 static bool read_numbers(Str message, uint64_t numbers[4]) {
     ByteReader in = bytes_reader(message);
-    for (ProtoField field; proto_next(&in, &field);) {
+    for (ProtoField field; protobuf_next(&in, &field);) {
         numbers[field.number <= 3 ? field.number : 0] = field.value;
     }
     return !in.failed;
@@ -66,7 +66,7 @@ static bool read_stripe_footer(StripeContext *context, const OrcStripe *stripe, 
     ByteRange rest = stripe->streams;
     size_t encodings = 0;
     ByteReader in = bytes_reader(message);
-    for (ProtoField field; proto_next(&in, &field);) {
+    for (ProtoField field; protobuf_next(&in, &field);) {
         uint64_t numbers[4] = {0};
         if (field.number == 1) {
             in.failed = !add_stream(context, field.bytes, &rest);

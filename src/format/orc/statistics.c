@@ -26,7 +26,7 @@ typedef enum StatisticsField {
 static bool index_fields(Str message, ProtoField *fields, size_t count) {
     memset(fields, 0, count * sizeof(*fields));
     ByteReader in = bytes_reader(message);
-    for (ProtoField field; proto_next(&in, &field);) {
+    for (ProtoField field; protobuf_next(&in, &field);) {
         fields[field.number < count ? field.number : 0] = field;
     }
     return !in.failed;

@@ -82,7 +82,7 @@ const char *orc_stream_take(OrcStream *stream, size_t size, Error *err) {
     }
     const char *bytes = bytes_get_raw(&stream->in, size);
     if (!bytes) {
-        orc_stream_corrupt(stream, "a stream ends too soon", err);
+        orc_stream_corrupt(stream, "a stream ends unexpectedly", err);
     }
     return bytes;
 }

@@ -74,7 +74,7 @@ static bool read_postscript(TailReader *reader, uint64_t file_size, Error *err) 
     size_t size = MIN((uint8_t)end[known - 1], known - 1);
     ByteReader in = bytes_reader((Str){.data = end + known - 1 - size, .size = size});
     bool has_magic = false;
-    for (ProtoField field; proto_next(&in, &field);) {
+    for (ProtoField field; protobuf_next(&in, &field);) {
         switch (field.number) {
         case 1: reader->footer.size = field.value; break;
         case 2: reader->codec = field.value; break;
@@ -96,13 +96,13 @@ static bool read_postscript(TailReader *reader, uint64_t file_size, Error *err) 
     reader->footer.offset = room - reader->footer.size;
     reader->statistics.offset = reader->footer.offset - reader->statistics.size;
     return fits ? check_version(reader, err) && choose_codec(reader, err)
-                : error_corrupt(err, reader->file, "it does not end as an ORC file does, and may be truncated");
+                : error_corrupt(err, reader->file, "it has no valid ORC postscript, and may be truncated");
 }
 
 static void add_stripe(TailReader *reader, Str message) {
     uint64_t numbers[6] = {0}; /* offset, the sizes of the indexes, data and footer, and rows */
     ByteReader in = bytes_reader(message);
-    for (ProtoField field; proto_next(&in, &field);) {
+    for (ProtoField field; protobuf_next(&in, &field);) {
         numbers[field.number < COUNT_OF(numbers) ? field.number : 0] = field.value;
     }
     UInt128 end = (UInt128)numbers[1] + numbers[2] + numbers[3] + numbers[4];
@@ -133,17 +133,27 @@ static void add_children(TailReader *reader, OrcType *type, ProtoField field, si
 static void read_attribute(OrcType *type, Str message) {
     Str parts[3] = {0};
     ByteReader in = bytes_reader(message);
-    for (ProtoField field; proto_next(&in, &field);) {
+    for (ProtoField field; protobuf_next(&in, &field);) {
         parts[field.number < COUNT_OF(parts) ? field.number : 0] = field.bytes;
     }
     type->spark_type = str_is(parts[1], ORC_SPARK_TYPE_KEY) ? parts[2] : type->spark_type;
+}
+
+static size_t expected_children(const OrcType *type) {
+    switch (type->kind) {
+    case ORC_STRUCT: return type->names.count;
+    case ORC_UNION: return type->children.count;
+    case ORC_MAP: return 2;
+    case ORC_LIST: return 1;
+    default: return 0;
+    }
 }
 
 static void read_type(TailReader *reader, size_t *next, size_t depth) {
     OrcType *type = &reader->tail->types[*next];
     ByteReader in = bytes_reader(reader->types.items[*next]);
     type->column = (uint32_t)(*next)++;
-    for (ProtoField field; proto_next(&in, &field);) {
+    for (ProtoField field; protobuf_next(&in, &field);) {
         switch (field.number) {
         case 1: type->kind = (OrcKind)MIN(field.value, ORC_KIND_COUNT); break;
         case 2: add_children(reader, type, field, next, depth); break;
@@ -154,17 +164,13 @@ static void read_type(TailReader *reader, size_t *next, size_t depth) {
         default: break;
         }
     }
-    size_t children = type->kind == ORC_STRUCT  ? type->names.count
-                      : type->kind == ORC_UNION ? type->children.count
-                      : type->kind == ORC_MAP   ? 2
-                                                : type->kind == ORC_LIST;
-    reader->is_malformed |= in.failed || type->children.count != children;
+    reader->is_malformed |= in.failed || type->children.count != expected_children(type);
 }
 
 static void read_footer(TailReader *reader, Str message) {
     OrcTail *tail = reader->tail;
     ByteReader in = bytes_reader(message);
-    for (ProtoField field; proto_next(&in, &field);) {
+    for (ProtoField field; protobuf_next(&in, &field);) {
         switch (field.number) {
         case 3: add_stripe(reader, field.bytes); break;
         case 4: list_push(reader->arena, &reader->types, field.bytes); break;
@@ -186,7 +192,7 @@ static void read_footer(TailReader *reader, Str message) {
 static StrList list_messages(Arena *arena, Str message) {
     StrList items = {0};
     ByteReader in = bytes_reader(message);
-    for (ProtoField field; proto_next(&in, &field);) {
+    for (ProtoField field; protobuf_next(&in, &field);) {
         if (field.number == 1) {
             list_push(arena, &items, field.bytes);
         }

@@ -16,9 +16,12 @@ static const Type *interval_named(Arena *arena, Str name) {
 
 static const Type *integer_type(Arena *arena, const OrcType *type) {
     const Type *plain = type_of(type->kind == ORC_INT ? TYPE_INT : TYPE_BIGINT);
-    const Type *named = str_is(type->spark_type, "timestamp_ntz")            ? type_of(TYPE_TIMESTAMP_NTZ)
-                        : str_starts_with(type->spark_type, STR("interval")) ? interval_named(arena, type->spark_type)
-                                                                             : NULL;
+    const Type *named = NULL;
+    if (str_is(type->spark_type, "timestamp_ntz")) {
+        named = type_of(TYPE_TIMESTAMP_NTZ);
+    } else if (str_starts_with(type->spark_type, STR("interval"))) {
+        named = interval_named(arena, type->spark_type);
+    }
     return named && named->storage == plain->storage ? named : plain;
 }
 
@@ -32,9 +35,11 @@ static const Type *nested_type(Arena *arena, const OrcType *type, Error *err) {
             return NULL;
         }
     }
-    return type->kind == ORC_STRUCT ? type_struct(arena, fields)
-           : type->kind == ORC_LIST ? type_array(arena, fields.items[0].type, true)
-                                    : type_map(arena, fields.items[0].type, fields.items[1].type, true);
+    switch (type->kind) {
+    case ORC_STRUCT: return type_struct(arena, fields);
+    case ORC_LIST: return type_array(arena, fields.items[0].type, true);
+    default: return type_map(arena, fields.items[0].type, fields.items[1].type, true);
+    }
 }
 
 const Type *orc_sql_type(Arena *arena, const OrcType *type, Error *err) {

@@ -129,7 +129,7 @@ static const Vector *read_coded_strings(ColumnReader *reader, Arena *scratch, ui
     }
     uint32_t *indexes = arena_allocate(scratch, count * sizeof(*indexes)), highest;
     if (narrow(wide, indexes, count, &highest) > UINT32_MAX || highest >= reader->dictionary->count) {
-        orc_stream_corrupt(reader->data, "an index lies outside the dictionary", err);
+        orc_stream_corrupt(reader->data, "a dictionary index is out of range", err);
         return NULL;
     }
     Vector coded = {.type = reader->stored_type,
@@ -268,7 +268,11 @@ static bool open_timestamps(ColumnReader *reader, Error *err) {
     bool is_instant = reader->stored->kind == ORC_INSTANT;
     bool wants_wall_time = !is_instant && reader->type->id == TYPE_TIMESTAMP_NTZ;
     reader->reader_zone = is_instant || wants_wall_time ? zone_utc() : zone_system();
-    reader->writer_zone = is_instant ? zone_utc() : name.size ? zone_lookup(name) : zone_system();
+    if (is_instant) {
+        reader->writer_zone = zone_utc();
+    } else {
+        reader->writer_zone = name.size ? zone_lookup(name) : zone_system();
+    }
     if (!reader->writer_zone) {
         return error_corrupt(err, reader->context->source.file, "it was written in the unknown time zone %.*s",
                              STR_ARG(name));

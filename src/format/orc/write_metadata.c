@@ -26,22 +26,22 @@ static const OrcKind kinds[TYPE_ID_COUNT] = {[TYPE_BOOLEAN] = ORC_BOOLEAN,
 
 void orc_put_type(const ColumnWriter *writer, Buffer *out) {
     const Type *type = writer->type;
-    proto_put_number(out, 1, kinds[type->id]);
+    protobuf_put_number(out, 1, kinds[type->id]);
     for (size_t at = 0; at < writer->children.count; at++) {
-        proto_put_number(out, 2, writer->children.items[at]->number);
+        protobuf_put_number(out, 2, writer->children.items[at]->number);
     }
     for (size_t at = 0; type->id == TYPE_STRUCT && at < type->fields.count; at++) {
-        proto_put_bytes(out, 3, type->fields.items[at].name);
+        protobuf_put_bytes(out, 3, type->fields.items[at].name);
     }
     if (type->id == TYPE_DECIMAL) {
-        proto_put_number(out, 5, type->precision);
-        proto_put_number(out, 6, type->scale);
+        protobuf_put_number(out, 5, type->precision);
+        protobuf_put_number(out, 6, type->scale);
     }
     if (type_is_interval(type) || type->id == TYPE_TIMESTAMP_NTZ) {
         Buffer attribute = {.arena = out->arena};
-        proto_put_bytes(&attribute, 1, STR(ORC_SPARK_TYPE_KEY));
-        proto_put_bytes(&attribute, 2, type_name(out->arena, type));
-        proto_put_bytes(out, 7, buffer_str(&attribute));
+        protobuf_put_bytes(&attribute, 1, STR(ORC_SPARK_TYPE_KEY));
+        protobuf_put_bytes(&attribute, 2, type_name(out->arena, type));
+        protobuf_put_bytes(out, 7, buffer_str(&attribute));
     }
 }
 
@@ -50,14 +50,16 @@ static void put_bound(const Type *type, const ValueBounds *bounds, uint32_t side
     Buffer digits = {.arena = out->arena};
     switch (kinds[type->id]) {
     case ORC_FLOAT:
-    case ORC_DOUBLE: proto_put_double(out, 1 + side, bounds->reals[side]); break;
-    case ORC_STRING: proto_put_bytes(out, 1 + side, growable_str(&bounds->strings[side])); break;
+    case ORC_DOUBLE: protobuf_put_double(out, 1 + side, bounds->reals[side]); break;
+    case ORC_STRING: protobuf_put_bytes(out, 1 + side, growable_str(&bounds->strings[side])); break;
     case ORC_DECIMAL:
         decimal_format(&digits, (Decimal){.unscaled = bounds->integers[side], .scale = type->scale});
-        proto_put_bytes(out, 1 + side, buffer_str(&digits));
+        protobuf_put_bytes(out, 1 + side, buffer_str(&digits));
         break;
-    case ORC_TIMESTAMP: proto_put_number(out, 3 + side, zigzag_encode(floor_divide(integer, MICROS_PER_MILLI))); break;
-    default: proto_put_number(out, 1 + side, zigzag_encode(integer));
+    case ORC_TIMESTAMP:
+        protobuf_put_number(out, 3 + side, zigzag_encode(floor_divide(integer, MICROS_PER_MILLI)));
+        break;
+    default: protobuf_put_number(out, 1 + side, zigzag_encode(integer));
     }
 }
 
@@ -68,17 +70,17 @@ void orc_put_statistics(const ColumnWriter *writer, const ColumnTotals *totals, 
     OrcKind kind = kinds[writer->type->id];
     Buffer details = {.arena = out->arena};
     if (kind == ORC_BOOLEAN || kind == ORC_BINARY) {
-        proto_put_number(&details, 1, kind == ORC_BOOLEAN ? totals->sum : zigzag_encode((int64_t)totals->sum));
+        protobuf_put_number(&details, 1, kind == ORC_BOOLEAN ? totals->sum : zigzag_encode((int64_t)totals->sum));
     } else if (totals->bounds.any && !totals->bounds.unusable) {
         put_bound(writer->type, &totals->bounds, BOUND_LOW, &details);
         put_bound(writer->type, &totals->bounds, BOUND_HIGH, &details);
         if (kind == ORC_STRING) {
-            proto_put_number(&details, 3, zigzag_encode((int64_t)totals->sum));
+            protobuf_put_number(&details, 3, zigzag_encode((int64_t)totals->sum));
         }
     }
-    proto_put_number(out, 1, totals->values);
+    protobuf_put_number(out, 1, totals->values);
     if (details.size) {
-        proto_put_bytes(out, details_field[kind], buffer_str(&details));
+        protobuf_put_bytes(out, details_field[kind], buffer_str(&details));
     }
-    proto_put_number(out, 10, totals->has_null);
+    protobuf_put_number(out, 10, totals->has_null);
 }

@@ -124,7 +124,7 @@ static bool put_compressed(OrcWriter *self, Str bytes, Buffer *about, uint32_t n
         ok = (self->settings.codec->codec == CODEC_NONE ? put_raw : put_chunk)(self, chunk, err) &&
              (self->output.size < OUTPUT_SIZE || drain(self, err));
     }
-    proto_put_number(about, number, self->offset - start);
+    protobuf_put_number(about, number, self->offset - start);
     return ok;
 }
 
@@ -163,11 +163,12 @@ static void put_encoding(const ColumnWriter *column, Buffer *footer) {
     const Type *type = column->type;
     bool has_integers = type->storage != STORAGE_INT8 && type->storage != STORAGE_STRUCT && !type_is_floating(type);
     Buffer encoding = {.arena = footer->arena};
-    proto_put_number(&encoding, 1, column->is_coded ? ORC_DICTIONARY_V2 : has_integers ? ORC_DIRECT_V2 : ORC_DIRECT);
+    uint64_t direct = has_integers ? ORC_DIRECT_V2 : ORC_DIRECT;
+    protobuf_put_number(&encoding, 1, column->is_coded ? ORC_DICTIONARY_V2 : direct);
     if (column->is_coded) {
-        proto_put_number(&encoding, 2, column->dictionary.count);
+        protobuf_put_number(&encoding, 2, column->dictionary.count);
     }
-    proto_put_bytes(footer, 2, buffer_str(&encoding));
+    protobuf_put_bytes(footer, 2, buffer_str(&encoding));
 }
 
 static bool put_column(OrcWriter *self, ColumnWriter *column, Buffer *footer, Buffer *statistics, Error *err) {
@@ -175,16 +176,16 @@ static bool put_column(OrcWriter *self, ColumnWriter *column, Buffer *footer, Bu
     for (OrcStreamKind kind = 0; ok && kind < ORC_STREAM_KINDS; kind++) {
         if (has_stream(column, kind)) {
             Buffer stream = {.arena = self->scratch};
-            proto_put_number(&stream, 1, kind);
-            proto_put_number(&stream, 2, column->number);
+            protobuf_put_number(&stream, 1, kind);
+            protobuf_put_number(&stream, 2, column->number);
             ok = put_compressed(self, growable_str(&column->streams[kind]), &stream, 3, err);
-            proto_put_bytes(footer, 1, buffer_str(&stream));
+            protobuf_put_bytes(footer, 1, buffer_str(&stream));
         }
     }
     put_encoding(column, footer);
     Buffer totals = {.arena = self->scratch};
     orc_put_statistics(column, &column->stripe, &totals);
-    proto_put_bytes(statistics, 1, buffer_str(&totals));
+    protobuf_put_bytes(statistics, 1, buffer_str(&totals));
     column_writer_restart(column);
     return ok;
 }
@@ -201,14 +202,14 @@ bool orc_flush(Writer *writer, Error *err) {
             return false;
         }
     }
-    proto_put_bytes(&footer, 3, zone_name(self->columns.items[0]->zone));
-    proto_put_number(&stripe, 1, start);
-    proto_put_number(&stripe, 2, 0); /* the size of the indexes */
-    proto_put_number(&stripe, 3, self->offset - start);
+    protobuf_put_bytes(&footer, 3, zone_name(self->columns.items[0]->zone));
+    protobuf_put_number(&stripe, 1, start);
+    protobuf_put_number(&stripe, 2, 0); /* the size of the indexes */
+    protobuf_put_number(&stripe, 3, self->offset - start);
     bool ok = put_compressed(self, buffer_str(&footer), &stripe, 4, err) && drain(self, err);
-    proto_put_number(&stripe, 5, rows);
-    proto_put_bytes(&self->stripes, 3, buffer_str(&stripe));
-    proto_put_bytes(&self->statistics, 1, buffer_str(&statistics));
+    protobuf_put_number(&stripe, 5, rows);
+    protobuf_put_bytes(&self->stripes, 3, buffer_str(&stripe));
+    protobuf_put_bytes(&self->statistics, 1, buffer_str(&statistics));
     growable_release(&self->output);
     arena_free(self->scratch);
     self->scratch = arena_child(self->arena);
@@ -240,20 +241,20 @@ bool orc_write(Writer *writer, const Batch *batch, Error *err) {
 
 static Str file_footer(OrcWriter *self) {
     Buffer footer = {.arena = self->scratch};
-    proto_put_number(&footer, 1, ORC_MAGIC_SIZE);
-    proto_put_number(&footer, 2, self->offset);
+    protobuf_put_number(&footer, 1, ORC_MAGIC_SIZE);
+    protobuf_put_number(&footer, 2, self->offset);
     buffer_append(&footer, buffer_str(&self->stripes));
     for (size_t at = 0; at < self->columns.count; at++) {
         Buffer type = {.arena = self->scratch}, totals = {.arena = self->scratch};
         orc_put_type(self->columns.items[at], &type);
         orc_put_statistics(self->columns.items[at], &self->columns.items[at]->file, &totals);
-        proto_put_bytes(&footer, 4, buffer_str(&type));
-        proto_put_bytes(&footer, 7, buffer_str(&totals));
+        protobuf_put_bytes(&footer, 4, buffer_str(&type));
+        protobuf_put_bytes(&footer, 7, buffer_str(&totals));
     }
-    proto_put_number(&footer, 6, self->columns.items[0]->file.values);
-    proto_put_number(&footer, 8, 0); /* the stride of the row index */
-    proto_put_number(&footer, 11, ORC_CALENDAR_PROLEPTIC);
-    proto_put_bytes(&footer, 12, STR("firesteel " FIRESTEEL_VERSION));
+    protobuf_put_number(&footer, 6, self->columns.items[0]->file.values);
+    protobuf_put_number(&footer, 8, 0); /* the stride of the row index */
+    protobuf_put_number(&footer, 11, ORC_CALENDAR_PROLEPTIC);
+    protobuf_put_bytes(&footer, 12, STR("firesteel " FIRESTEEL_VERSION));
     return buffer_str(&footer);
 }
 
@@ -268,11 +269,11 @@ bool orc_finish(Writer *writer, Error *err) {
         !put_compressed(self, footer, &postscript, 1, err)) {
         return false;
     }
-    proto_put_number(&postscript, 2, self->settings.codec->number);
-    proto_put_number(&postscript, 3, CHUNK_SIZE);
-    proto_put_bytes(&postscript, 4, (Str){.data = (const char[]){0, MINOR_VERSION}, .size = 2});
-    proto_put_number(&postscript, 6, WRITER_VERSION);
-    proto_put_bytes(&postscript, 8000, STR(ORC_MAGIC));
+    protobuf_put_number(&postscript, 2, self->settings.codec->number);
+    protobuf_put_number(&postscript, 3, CHUNK_SIZE);
+    protobuf_put_bytes(&postscript, 4, (Str){.data = (const char[]){0, MINOR_VERSION}, .size = 2});
+    protobuf_put_number(&postscript, 6, WRITER_VERSION);
+    protobuf_put_bytes(&postscript, 8000, STR(ORC_MAGIC));
     buffer_append_char(&postscript, (char)postscript.size);
     return arena_check(self->arena, err) && put_raw(self, buffer_str(&postscript), err) && drain(self, err);
 }

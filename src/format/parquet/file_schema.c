@@ -274,6 +274,14 @@ const SchemaNode *schema_node_find(const SchemaNode *parent, Str name, bool case
     return found;
 }
 
+static const char *unit_name(TimeUnit unit) {
+    switch (unit) {
+    case TIME_UNIT_MILLIS: return "MILLIS";
+    case TIME_UNIT_MICROS: return "MICROS";
+    default: return "NANOS";
+    }
+}
+
 Str schema_node_describe(Arena *arena, const SchemaNode *node) {
     static const char *const kinds[] = {
         [NODE_STRUCT] = "group", [NODE_LIST] = "group (LIST)", [NODE_MAP] = "group (MAP)"};
@@ -288,7 +296,7 @@ Str schema_node_describe(Arena *arena, const SchemaNode *node) {
     }
     const char *stored = node->kind == NODE_LEAF ? physicals[type->physical] : "group";
     const char *meaning = logicals[type->logical];
-    const char *unit = type->unit == TIME_UNIT_MILLIS ? "MILLIS" : type->unit == TIME_UNIT_MICROS ? "MICROS" : "NANOS";
+    const char *unit = unit_name(type->unit);
     switch (type->logical) {
     case LOGICAL_NONE: return str_from(stored);
     case LOGICAL_DECIMAL: return arena_format(arena, "%s (%s(%d,%d))", stored, meaning, type->precision, type->scale);

@@ -230,7 +230,7 @@ static bool load_metadata(Arena *arena, File *file, Str *metadata, Error *err) {
         return error_unsupported(err, "encrypted Parquet files, such as %s", file_path(file));
     }
     if (!str_is(magic, PARQUET_MAGIC) || size > file_size - TRAILER_SIZE - PARQUET_MAGIC_SIZE) {
-        return error_corrupt(err, file, "it does not end as a Parquet file does; it may be cut short");
+        return error_corrupt(err, file, "it does not end with Parquet's magic number, and may be cut short");
     }
     char *bytes = arena_try(arena, size, 1, err);
     *metadata = (Str){.data = bytes, .size = size};

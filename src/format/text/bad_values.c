@@ -53,9 +53,9 @@ bool bad_value_means_missing(Str text) {
 
 const char *bad_value_advice(const Type *type, UNUSED Str text) {
     switch (type->id) {
-    case TYPE_DATE: return "Give its pattern in the option dateFormat";
-    case TYPE_TIMESTAMP: return "Give its pattern in the option timestampFormat";
-    case TYPE_TIMESTAMP_NTZ: return "Give its pattern in the option timestampNTZFormat";
+    case TYPE_DATE: return "Specify its pattern in the option dateFormat";
+    case TYPE_TIMESTAMP: return "Specify its pattern in the option timestampFormat";
+    case TYPE_TIMESTAMP_NTZ: return "Specify its pattern in the option timestampNTZFormat";
     default: return "Declare a type that holds it, or read it as a STRING and convert it";
     }
 }

@@ -20,7 +20,7 @@ void malformed_add(Malformed *malformed, MalformedRow row) {
 }
 
 void malformed_hold(Malformed *malformed, Batch rows) {
-    malformed->held = rows;
+    malformed->buffered = rows;
     malformed->given = 0;
     malformed->waiting = malformed->added;
     malformed->added = (MalformedRows){0};
@@ -48,13 +48,13 @@ void malformed_hold_fields(Malformed *malformed, const ReadRequest *request, con
 static void take_batch(Malformed *malformed) {
     Arena *scratch = malformed->reporter->scratch;
     MalformedRows *waiting = &malformed->waiting;
-    uint32_t first = malformed->given, count = MIN(malformed->held.rows - first, BATCH_ROWS);
+    uint32_t first = malformed->given, count = MIN(malformed->buffered.rows - first, BATCH_ROWS);
     if (malformed->mode == MODE_FAIL_FAST && waiting->count && waiting->items[0].row > first) {
         count = MIN(count, waiting->items[0].row - first);
     }
-    malformed->batch = batch_new(scratch, malformed->held.column_count, count);
-    for (size_t column = 0; column < malformed->held.column_count; column++) {
-        malformed->batch.columns[column] = vector_slice(scratch, malformed->held.columns[column], first, count);
+    malformed->batch = batch_new(scratch, malformed->buffered.column_count, count);
+    for (size_t column = 0; column < malformed->buffered.column_count; column++) {
+        malformed->batch.columns[column] = vector_slice(scratch, malformed->buffered.columns[column], first, count);
     }
     malformed->batch_start = first;
     malformed->given += count;
@@ -93,12 +93,12 @@ static bool fail_fast(const Malformed *malformed, const MalformedRow *bad, Error
 }
 
 bool malformed_next(Malformed *malformed, uint32_t *rows, Error *err) {
-    for (*rows = 0; !*rows && malformed->given < malformed->held.rows; *rows = malformed->batch.rows) {
+    for (*rows = 0; !*rows && malformed->given < malformed->buffered.rows; *rows = malformed->batch.rows) {
         take_batch(malformed);
         if (malformed->in_batch.count && malformed->mode == MODE_DROP_MALFORMED) {
             drop_rows(malformed);
         }
-        bool can_wait = malformed->filters_first && malformed->held.column_count;
+        bool can_wait = malformed->filters_first && malformed->buffered.column_count;
         if (malformed->in_batch.count && malformed->mode == MODE_FAIL_FAST && !can_wait) {
             return fail_fast(malformed, malformed->in_batch.items, err);
         }

@@ -5,7 +5,7 @@
  *         parse more records, calling malformed_add for each bad row, and then malformed_hold;
  *     }
  *
- * All of this lies in the reporter's scratch, which must not be reset while rows are held. */
+ * All of this lies in the reporter's scratch, which must not be reset while rows are buffered. */
 #pragma once
 
 #include "format/text/reporter.h"
@@ -27,9 +27,9 @@ typedef struct Malformed {
     bool filters_first;
 
     MalformedRows added;
-    Batch held;
+    Batch buffered;
     uint32_t given;
-    MalformedRows waiting; /* among the rows that are held and not given */
+    MalformedRows waiting; /* among the rows that are buffered and not given */
     Batch batch;
     uint32_t batch_start;
     MalformedRows in_batch;
@@ -51,6 +51,6 @@ void malformed_hold(Malformed *malformed, Batch rows);
 /* The same from a struct with all the columns of `request`. */
 void malformed_hold_fields(Malformed *malformed, const ReadRequest *request, const Vector *records);
 
-/* As a Format's `next` and `column`. There are no rows once those that were held are used up. */
+/* As a Format's `next` and `column`. There are no rows once those that were buffered are used up. */
 MUST_USE bool malformed_next(Malformed *malformed, uint32_t *rows, Error *err);
 MUST_USE const Vector *malformed_column(Malformed *malformed, size_t column, Selection selection, Error *err);

@@ -24,7 +24,8 @@ static bool layout_of(const FormatContext *context, LineLayout *layout, Error *e
                            .encoding_option = "the option encoding",
                            .separator = options_get(options, "lineSep")};
     return option_flag(options, "wholetext", &layout->whole_file, err) &&
-           (charset_exists(layout->encoding) || option_refuse(options, "encoding", "no encoding has this name", err)) &&
+           (charset_exists(layout->encoding) ||
+            option_refuse(options, "encoding", "it is not a known encoding", err)) &&
            (layout->separator.size || !layout->separator.data ||
             option_refuse(options, "lineSep", "it must not be empty", err));
 }
@@ -96,7 +97,7 @@ static Writer *open_writer(Arena *arena, const WriteRequest *request, Error *err
     TextRules rules = {
         .format = &text_format,
         .name = "text",
-        .fixes.line_break = "Set the option lineSep to a text that no value holds",
+        .fixes.line_break = "Set the option lineSep to a text that no value contains",
         .fixes.lost_null = "Replace it, as with coalesce(value, '')",
         .fixes.other = layout.whole_file ? "Write through a table that lacks the option wholetext" : NULL,
     };

@@ -74,7 +74,7 @@ Stream *unpack_open(Arena *arena, const Reporter *reporter, uint64_t size, bool 
     }
     const FileCodec *marked = file_codec_of_start(start);
     if (marked && !reporter->is_strict) {
-        reporter_line(reporter, 0, "it is compressed, and is read as if it were not. End its name in %s",
+        reporter_line(reporter, 0, "it is compressed, but is read as plain text. End its name in %s",
                       file_codec_suffix(marked));
     }
     *is_disguised = marked && reporter->is_strict;

@@ -10,9 +10,12 @@ static void advance(Line *text, size_t size) {
 
 /* Of the comment, character data or tag with which `text` begins. */
 static size_t markup_size(Str text) {
-    Str end = str_starts_with(text, STR("<!--"))        ? STR("-->")
-              : str_starts_with(text, STR("<![CDATA[")) ? STR("]]>")
-                                                        : (Str){0};
+    Str end = {0};
+    if (str_starts_with(text, STR("<!--"))) {
+        end = STR("-->");
+    } else if (str_starts_with(text, STR("<![CDATA["))) {
+        end = STR("]]>");
+    }
     if (end.data) {
         size_t at = str_find(text, end);
         return at == SIZE_MAX ? text.size : at + end.size;
@@ -23,7 +26,11 @@ static size_t markup_size(Str text) {
         if (byte == '<' || (byte == '>' && !quote)) {
             return at + (byte == '>');
         }
-        quote = (char)(byte == quote ? 0 : !quote && (byte == '"' || byte == '\'') ? byte : quote);
+        if (byte == quote) {
+            quote = 0;
+        } else if (!quote && (byte == '"' || byte == '\'')) {
+            quote = byte;
+        }
     }
     return text.size;
 }

@@ -117,7 +117,7 @@ static bool end_at_fault(XmlSource *source, const XmlProgress *progress, Error *
         goes_on = reporter_doubt(reporter, progress->fault_line,
                                  "Repair it, name its encoding in the option encoding, or set the option "
                                  "useLegacyXMLParser to true to parse each row alone",
-                                 err, "it stops being well-formed XML: %.*s", STR_ARG(progress->fault));
+                                 err, "it is not well-formed XML from here on: %.*s", STR_ARG(progress->fault));
     }
     if (!goes_on || (progress->is_cut_short && !progress->is_in_row)) {
         return goes_on;
@@ -131,7 +131,7 @@ static bool end_stream(XmlSource *source, Error *err) {
         return end_at_fault(source, progress, err);
     }
     return progress->rows || !progress->similar_name.data ||
-           reporter_doubt(&source->reporter, progress->similar_line, "Give that name in the option rowTag", err,
+           reporter_doubt(&source->reporter, progress->similar_line, "Specify that name in the option rowTag", err,
                           "no element is named '%.*s', but there is '%.*s'", STR_ARG(source->options->row_name),
                           STR_ARG(progress->similar_name));
 }

@@ -56,8 +56,8 @@ static bool step_zlib(FileDecoder *decoder, char *into, size_t *size) {
         decoder->input.pending.size = *size = 0;
         return true;
     }
-    if (!decoder->in_member &&
-        (zlib->state ? inflateReset(zlib) : inflateInit2(zlib, is_bare ? -MAX_WBITS : GZIP_OR_ZLIB_WINDOW)) != Z_OK) {
+    int window_bits = is_bare ? -MAX_WBITS : GZIP_OR_ZLIB_WINDOW;
+    if (!decoder->in_member && (zlib->state ? inflateReset(zlib) : inflateInit2(zlib, window_bits)) != Z_OK) {
         return false;
     }
     zlib->next_in = (const Bytef *)decoder->input.pending.data;

@@ -50,14 +50,10 @@ typedef struct SnappyDecoder {
 
 /* By a copy's first byte: its size, less the bits of its offset that the byte holds. So the size exceeds the offset
  * where this exceeds the offset's other bits. For the other kinds of element it always does. */
-#define SIZE_LESS_OFFSET(tag)                                                                                          \
-    ((tag) % 4 == COPY_11   ? (tag) / 4 % 8 + SHORTEST_COPY - (tag) / 32 * 256                                         \
-     : (tag) % 4 == COPY_16 ? (tag) / 4 + 1                                                                            \
-                            : 255)
-#define FOUR(X, first) X(first), X((first) + 1), X((first) + 2), X((first) + 3)
-#define SIXTEEN(first)                                                                                                 \
-    FOUR(SIZE_LESS_OFFSET, first), FOUR(SIZE_LESS_OFFSET, (first) + 4), FOUR(SIZE_LESS_OFFSET, (first) + 8),           \
-        FOUR(SIZE_LESS_OFFSET, (first) + 12)
+#define OF_COPY_11(tag) ((tag) / 4 % 8 + SHORTEST_COPY - (tag) / 32 * 256)
+#define OF_COPY_16(tag) ((tag) / 4 + 1)
+#define FOUR(first) UINT8_MAX, OF_COPY_11((first) + COPY_11), OF_COPY_16((first) + COPY_16), UINT8_MAX
+#define SIXTEEN(first) FOUR(first), FOUR((first) + 4), FOUR((first) + 8), FOUR((first) + 12)
 #define SIXTY_FOUR(first) SIXTEEN(first), SIXTEEN((first) + 16), SIXTEEN((first) + 32), SIXTEEN((first) + 48)
 static const int16_t sizes_less_offsets[256] = {SIXTY_FOUR(0), SIXTY_FOUR(64), SIXTY_FOUR(128), SIXTY_FOUR(192)};
 
@@ -186,7 +182,7 @@ size_t snappy_bound(size_t size) { return VARINT_MAX_SIZE + STRIDE + size + size
 static ALWAYS_INLINE size_t slot_of(uint64_t bytes) { return (uint32_t)bytes * 0x9e3779b1U >> (32 - TABLE_BITS); }
 
 static uint8_t *put_any_literal(uint8_t *out, const uint8_t *from, size_t size) {
-    size_t extra = size <= SHORT_LITERAL ? 0 : size <= 256 ? 1 : 2;
+    size_t extra = (size > SHORT_LITERAL) + (size > 256); /* the bytes that its size takes */
     *out++ = (uint8_t)((extra ? SHORT_LITERAL - 1 + extra : size - 1) * 4);
     out = mempcpy(out, &(uint16_t){(uint16_t)(size - 1)}, extra);
     return mempcpy(out, from, size);
@@ -248,6 +244,7 @@ static ALWAYS_INLINE uint8_t *encode_fragment_body(const uint8_t *start, size_t 
 SIMD_FUNCTION(uint8_t *, encode_fragment, (const uint8_t *start, size_t size, uint8_t *out), (start, size, out))
 
 size_t snappy_encode(Str input, char *output) {
+    ASSERT(input.size <= UINT32_MAX);
     uint8_t *out = varint_put((uint8_t *)output, input.size);
     for (size_t done = 0; done < input.size; done += FRAGMENT_SIZE) {
         out = encode_fragment((const uint8_t *)input.data + done, MIN(input.size - done, FRAGMENT_SIZE), out);

@@ -256,7 +256,7 @@ static void read_connection(Arena *arena, HttpServer *server, Options settings) 
 static bool check_single_lines(Options values, Error *err) {
     for (const Option *option = values.items; option < values.items + values.count; option++) {
         if (strpbrk(option->value.data, "\r\n") && !str_ends_with(option->key, STR("provider"))) {
-            return refuse(option->key.data, "it holds a line break", err);
+            return refuse(option->key.data, "it contains a line break", err);
         }
     }
     return true;

@@ -66,7 +66,7 @@ bool s3_fail(Arena *scratch, const S3Request *request, const char *cause, Error 
 }
 
 bool s3_check_progress(Arena *scratch, const S3Request *page, size_t empty_pages, Error *err) {
-    return empty_pages <= MOST_EMPTY_PAGES || s3_fail(scratch, page, "its listing goes on without any entry", err);
+    return empty_pages <= MOST_EMPTY_PAGES || s3_fail(scratch, page, "its listing keeps returning empty pages", err);
 }
 
 /* ---- Building an attempt. ---- */

@@ -56,6 +56,7 @@ static S3Request request_for(Arena *arena, const char *method, Str path, Str id)
 
 bool upload_complete(Upload *upload, uint64_t size, Error *err) {
     Arena *arena = upload->arena;
+    ASSERT(upload->id.data);
     Buffer body = {.arena = arena};
     buffer_append_text(&body, "<CompleteMultipartUpload>");
     for (size_t at = 0; at < upload->tags.count; at++) {

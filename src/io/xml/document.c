@@ -67,7 +67,7 @@ static void on_entity(void *context, UNUSED const xmlChar *name, UNUSED int type
 }
 
 static void on_reference(void *context, UNUSED const xmlChar *name) {
-    stop_at_fault(context, "it uses an entity that is not one of XML's own");
+    stop_at_fault(context, "it uses an entity that XML does not predefine");
 }
 
 static Str full_name(Arena *arena, const xmlChar *prefix, const xmlChar *name) {
@@ -218,7 +218,7 @@ bool xml_rows_feed(XmlRowParser *parser, Str bytes, Error *err) {
         size_t size = MIN(bytes.size, PIECE_SIZE);
         int status = libxml.xmlParseChunk(parser->context, bytes.data, (int)size, parser->is_ending);
         if (status != XML_ERR_OK && (!parser->context->wellFormed || parser->context->disableSAX)) {
-            note_fault(parser, "it has bytes that are not of its encoding");
+            note_fault(parser, "it has bytes that are not valid in its encoding");
         }
         bytes = str_slice(bytes, size, bytes.size);
     } while (bytes.size && !has_stopped(parser));

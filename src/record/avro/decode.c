@@ -279,7 +279,7 @@ static void decode_default(AvroDecoder *decoder, const AvroPlan *field, Slots *s
     if (data.failed) {
         return;
     }
-    decoder->in = bytes_reader(field->node->fallback);
+    decoder->in = bytes_reader(field->node->default_value);
     avro_decode(decoder, field, slots, row);
     bool failed = decoder->in.failed;
     decoder->in = data;

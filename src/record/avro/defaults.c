@@ -86,10 +86,10 @@ static bool encode_field(DefaultEncoder *encoder, const AvroNode *field, const j
     if (given) {
         return encode(encoder, field, given);
     }
-    if (!field->fallback.data || !spend(encoder, field->fallback.size)) {
+    if (!field->default_value.data || !spend(encoder, field->default_value.size)) {
         return false;
     }
-    buffer_append(&encoder->out, field->fallback);
+    buffer_append(&encoder->out, field->default_value);
     return true;
 }
 

@@ -98,7 +98,7 @@ static bool add_written_field(Resolver *resolver, AvroNode *record, const AvroNo
 }
 
 static bool add_defaulted_field(Resolver *resolver, AvroNode *record, const AvroNode *wanted) {
-    if (wanted->fallback.data) {
+    if (wanted->default_value.data) {
         AvroNode *field = copy_of(resolver, wanted);
         field->is_defaulted = true;
         list_push(resolver->arena, &record->children, field);
@@ -289,7 +289,7 @@ const AvroNode *avro_resolve(Arena *arena, const AvroNode *writer, const AvroNod
     Resolver resolver = {.arena = arena, .rules = rules};
     const AvroNode *resolved = resolve(&resolver, writer, reader, STR(""));
     if (resolver.steps >= MAX_STEPS) {
-        error_limit(err, "The work of matching two Avro schemas", MAX_STEPS);
+        error_limit(err, "The number of steps in matching two Avro schemas", MAX_STEPS);
         return NULL;
     }
     if (!resolved) {

@@ -83,15 +83,15 @@ static bool add_child(SchemaParser *parser, AvroNode *node, json_t *json, Str sp
 static bool parse_fields(SchemaParser *parser, AvroNode *node, json_t *json, Str space, size_t depth) {
     FieldList fields = {0};
     for (size_t at = 0; at < json_array_size(json); at++) {
-        json_t *field = json_array_get(json, at), *fallback = json_object_get(field, "default");
+        json_t *field = json_array_get(json, at), *given_default = json_object_get(field, "default");
         AvroNode *child = parse_node(parser, json_object_get(field, "type"), space, depth + 1);
         if (!child || (!text_of(field, "name").data && !invalid(parser, "a field has no name"))) {
             return false;
         }
         child->name = arena_str(parser->arena, text_of(field, "name"));
         child->aliases = texts_of(parser, field, "aliases");
-        if (fallback) {
-            child->fallback = avro_default_encode(parser->arena, child, fallback, &parser->defaults_budget);
+        if (given_default) {
+            child->default_value = avro_default_encode(parser->arena, child, given_default, &parser->defaults_budget);
         }
         list_push(parser->arena, &node->children, child);
         list_push(parser->arena, &fields, (Field){.name = child->name, .type = child->type, .nullable = true});
@@ -206,8 +206,8 @@ static bool parse_parts(SchemaParser *parser, AvroNode *node, json_t *json, Str 
         define(parser, node, json, space);
     }
     node->symbols = texts_of(parser, json, "symbols");
-    size_t fallback = avro_find_symbol(node, text_of(json, "default"));
-    node->default_symbol = fallback < node->symbols.count ? node->symbols.items[fallback] : (Str){0};
+    size_t symbol = avro_find_symbol(node, text_of(json, "default"));
+    node->default_symbol = symbol < node->symbols.count ? node->symbols.items[symbol] : (Str){0};
     node->size = (size_t)json_integer_value(json_object_get(json, "size"));
     node->type = type_of(kinds[node->kind].type);
     apply_logical_type(arena, node, json);
@@ -216,7 +216,7 @@ static bool parse_parts(SchemaParser *parser, AvroNode *node, json_t *json, Str 
 
 static AvroNode *parse_node(SchemaParser *parser, json_t *json, Str space, size_t depth) {
     if (depth >= TYPE_MAX_DEPTH || ++parser->nodes > MAX_NODES) {
-        invalid(parser, "it holds itself, is nested more than 200 deep, or has more than 100000 parts");
+        invalid(parser, "it is recursive, is nested more than 200 deep, or has more than 100000 parts");
         return NULL;
     }
     AvroNode *node = ARENA_NEW(parser->arena, AvroNode);
@@ -230,7 +230,9 @@ static AvroNode *parse_node(SchemaParser *parser, json_t *json, Str space, size_
             return parse_parts(parser, node, json, space, depth) ? node : NULL;
         }
     }
-    json_t *meant = name.data ? find_definition(parser, name, &space) : kind != json ? kind : NULL;
+    /* What is left is the name of a type, or an object whose "type" is a whole schema. */
+    json_t *inner = kind != json ? kind : NULL;
+    json_t *meant = name.data ? find_definition(parser, name, &space) : inner;
     if (!meant) {
         invalid(parser, "a type is missing or is not defined");
         return NULL;
@@ -309,7 +311,7 @@ static bool write_outermost_name(const SchemaWriter *writer) {
         start--;
     }
     return is_name(str_slice(name, start, name.size)) ||
-           option_refuse(writer->options, "recordName", "it must hold only letters, digits and underscores",
+           option_refuse(writer->options, "recordName", "it must contain only letters, digits and underscores",
                          writer->err);
 }
 

@@ -37,7 +37,7 @@ struct AvroNode {
     /* As a field of a record. */
     Str name;
     StrList aliases;
-    Str fallback; /* its default, in the binary encoding. Absent if it has none that is valid */
+    Str default_value; /* its default, in the binary encoding. Absent if it has none that is valid */
 
     /* See resolve.h. */
     bool is_defaulted;

@@ -36,7 +36,9 @@ static bool parse_character(Options options, const char *name, char *character, 
     if (text.size > 1) {
         return option_refuse(options, name, "it must be one ASCII character", err);
     }
-    *character = (char)(!text.data ? *character : text.size ? text.data[0] : '\0');
+    if (text.data) {
+        *character = (char)(text.size ? text.data[0] : '\0');
+    }
     return true;
 }
 

@@ -11,7 +11,7 @@ enum { CSV_MAX_COLUMNS = 20480 };
 typedef struct CsvShape {
     size_t count;  /* of fields */
     bool unclosed; /* the record ends inside quotes */
-    bool stray;    /* a quoted value holds a quote that nothing escapes */
+    bool stray;    /* a quoted value contains a quote that nothing escapes */
 } CsvShape;
 
 /* Stores the first `room` fields, making those that the record lacks absent. */

@@ -11,10 +11,14 @@
 #include <math.h>
 
 static bool parse_special_number(const CsvOptions *options, Str text, double *value) {
-    *value = str_equal(text, options->nan_text)                 ? NAN
-             : str_equal(text, options->infinity_text)          ? INFINITY
-             : str_equal(text, options->negative_infinity_text) ? -INFINITY
-                                                                : 0;
+    *value = 0;
+    if (str_equal(text, options->nan_text)) {
+        *value = NAN;
+    } else if (str_equal(text, options->infinity_text)) {
+        *value = INFINITY;
+    } else if (str_equal(text, options->negative_infinity_text)) {
+        *value = -INFINITY;
+    }
     return *value != 0;
 }
 
@@ -105,7 +109,8 @@ static const Type *infer_number(const CsvOptions *options, Arena *scratch, TypeI
     int64_t integer;
     double number;
     PlainNumber plain;
-    if (least <= TYPE_BIGINT &&
+    bool may_be_integer = least == TYPE_NULL || type_has_trait(least, TRAIT_INTEGRAL);
+    if (may_be_integer &&
         (plain_integer(field, &integer) || java_parse_integer(utf8_with_ascii_digits(scratch, field), &integer))) {
         return type_of(integer == (int32_t)integer ? TYPE_INT : TYPE_BIGINT);
     }
@@ -131,6 +136,14 @@ static bool is_date(const CsvOptions *options, Str field) {
                     : plain_date(field, &(int32_t){0}));
 }
 
+/* The type of a column that is `a` in some rows and `b` in others. */
+static const Type *common_type(const CsvOptions *options, const Type *a, const Type *b) {
+    bool has_pattern = record_time_format(&options->record, TYPE_DATE)->pattern ||
+                       record_time_format(&options->record, TYPE_TIMESTAMP)->pattern;
+    return has_pattern && type_is_datetime(a) && type_is_datetime(b) && a->id != b->id ? type_of(TYPE_STRING)
+                                                                                       : inferred_common_type(a, b);
+}
+
 /* Types are tried in a fixed order, from the one that the column has so far. */
 const Type *csv_infer_type(const CsvOptions *options, Arena *scratch, const Type *so_far, Str field) {
     TypeId id = so_far->id;
@@ -147,14 +160,7 @@ const Type *csv_infer_type(const CsvOptions *options, Arena *scratch, const Type
     if (!own) {
         own = type_of(str_is_fold(field, "true") || str_is_fold(field, "false") ? TYPE_BOOLEAN : TYPE_STRING);
     }
-    return own == so_far ? own : csv_common_type(options, so_far, own);
-}
-
-const Type *csv_common_type(const CsvOptions *options, const Type *a, const Type *b) {
-    bool has_pattern = record_time_format(&options->record, TYPE_DATE)->pattern ||
-                       record_time_format(&options->record, TYPE_TIMESTAMP)->pattern;
-    return has_pattern && type_is_datetime(a) && type_is_datetime(b) && a->id != b->id ? type_of(TYPE_STRING)
-                                                                                       : inferred_common_type(a, b);
+    return own == so_far ? own : common_type(options, so_far, own);
 }
 
 static bool is_repeated(Semantics semantics, const Str *header, size_t count, size_t column) {
@@ -169,10 +175,14 @@ static bool is_repeated(Semantics semantics, const Str *header, size_t count, si
 FieldList csv_columns(const CsvOptions *options, Arena *arena, Semantics semantics, const Str *header, size_t count) {
     FieldList columns = {0};
     for (size_t at = 0; at < count; at++) {
-        Str name = !header || !header[at].size || str_equal(header[at], options->null_text)
-                       ? arena_format(arena, "_c%zu", at)
-                   : is_repeated(semantics, header, count, at) ? arena_format(arena, "%.*s%zu", STR_ARG(header[at]), at)
-                                                               : arena_str(arena, header[at]);
+        Str name;
+        if (!header || !header[at].size || str_equal(header[at], options->null_text)) {
+            name = arena_format(arena, "_c%zu", at);
+        } else if (is_repeated(semantics, header, count, at)) {
+            name = arena_format(arena, "%.*s%zu", STR_ARG(header[at]), at);
+        } else {
+            name = arena_str(arena, header[at]);
+        }
         list_push(arena, &columns, (Field){.name = name, .type = type_of(TYPE_NULL), .nullable = true});
     }
     return columns;

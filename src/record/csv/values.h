@@ -21,8 +21,6 @@ Vector *csv_column_values(const CsvOptions *options, Arena *arena, const Type *t
 
 /* The type of a column that was `so_far`, at first NULL's type, and also holds `field`. */
 const Type *csv_infer_type(const CsvOptions *options, Arena *scratch, const Type *so_far, Str field);
-/* The type of a column that is `a` in some rows and `b` in others. */
-const Type *csv_common_type(const CsvOptions *options, const Type *a, const Type *b);
 /* The columns' names: those of the header, or if it is NULL, _c0 and so on. All have NULL's type. */
 FieldList csv_columns(const CsvOptions *options, Arena *arena, Semantics semantics, const Str *header, size_t count);
 /* Makes strings of the columns that held nothing. */

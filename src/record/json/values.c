@@ -76,7 +76,8 @@ JsonPlan *json_plan(Arena *arena, const JsonOptions *options, const Type *type, 
 static bool convert_non_number(const JsonOptions *options, Str text, Vector *into, size_t row) {
     bool rises = str_is(text, "Infinity") || str_is(text, "+Infinity") || str_is(text, "+INF");
     bool falls = str_is(text, "-Infinity") || str_is(text, "-INF");
-    java_store_floating(into, row, rises ? INFINITY : falls ? -INFINITY : NAN);
+    double infinity = falls ? -INFINITY : INFINITY;
+    java_store_floating(into, row, rises || falls ? infinity : NAN);
     return options->syntax.non_numbers && (rises || falls || str_is(text, "NaN"));
 }
 

@@ -100,7 +100,10 @@ const Type *xml_infer_struct(const XmlOptions *options, Arena *arena, const XmlN
 static const Type *merge_fields(Str value_name, Arena *arena, FieldList a, FieldList b) {
     FieldList fields = {0};
     for (size_t left = 0, right = 0; left < a.count || right < b.count;) {
-        int order = left == a.count ? 1 : right == b.count ? -1 : str_compare(a.items[left].name, b.items[right].name);
+        int order = left == a.count ? 1 : -1; /* a list that has ended comes last */
+        if (left < a.count && right < b.count) {
+            order = str_compare(a.items[left].name, b.items[right].name);
+        }
         Field field = order <= 0 ? a.items[left] : b.items[right];
         field.type = order ? field.type : xml_merge_types(value_name, arena, field.type, b.items[right].type);
         list_push(arena, &fields, field);

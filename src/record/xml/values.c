@@ -116,7 +116,10 @@ static bool parse_scalar(const XmlOptions *options, Arena *arena, Str text, Vect
                plain_store_integer(into, row, type->id == TYPE_DATE ? TYPE_INT : TYPE_BIGINT, time);
     }
     if (type->id == TYPE_BOOLEAN) {
-        return java_parse_value(str_is(text, "1") ? STR("true") : str_is(text, "0") ? STR("false") : text, into, row);
+        if (str_is(text, "1") || str_is(text, "0")) {
+            text = str_is(text, "1") ? STR("true") : STR("false");
+        }
+        return java_parse_value(text, into, row);
     }
     NumberStyle style = type->id == TYPE_DECIMAL ? options->record.decimals : NUMBER_STYLE_US;
     return type_is_numeric(type) ? java_parse_grouped(arena, style, text, into, row)
@@ -163,8 +166,8 @@ static bool read_field(XmlReader *reader, const XmlNode *member, Slots *field, s
     if (field->vector.type->id != TYPE_ARRAY) {
         return read_value(reader, member, field, row);
     }
-    uint32_t first =
-        slots_is_valid(field, row) ? VECTOR_AT(ListEntry, &field->vector, row).offset : field->children->vector.count;
+    const ListEntry *entries = field->vector.values;
+    uint32_t first = slots_is_valid(field, row) ? entries[row].offset : field->children->vector.count;
     bool fits = add_value(reader, member, field->children);
     if (fits) {
         slots_set_list(field, row, first);

@@ -55,11 +55,12 @@ Str date_pattern_word(const PatternPart *part, int64_t value) {
     static const char *const quarters[4][2] = {
         {"Q1", "1st quarter"}, {"Q2", "2nd quarter"}, {"Q3", "3rd quarter"}, {"Q4", "4th quarter"}};
     bool full = part->letters == PATTERN_LONG_WORD;
+    static const char *const half_days[] = {"AM", "PM"};
     const char *name = NULL;
     switch (part->field) {
     case FIELD_ERA: return str_from(value <= 1 ? eras[value][full] : NULL);
     case FIELD_QUARTER: return str_from(value <= 4 ? quarters[value - 1][full] : NULL);
-    case FIELD_HALF_DAY: return str_from(value == 0 ? "AM" : value == 1 ? "PM" : NULL);
+    case FIELD_HALF_DAY: return str_from(value <= 1 ? half_days[value] : NULL);
     case FIELD_MONTH: name = value <= 12 ? calendar_month_name((int32_t)value) : NULL; break;
     default: name = value <= 6 ? calendar_weekday_name((int32_t)value) : NULL; break;
     }

@@ -82,11 +82,17 @@ static int64_t number_of(char letter, int64_t days, int64_t time) {
     }
 }
 
+static DateField field_of_word(char letter) {
+    switch (letter) {
+    case 'G': return FIELD_ERA;
+    case 'E': return FIELD_WEEKDAY;
+    case 'a': return FIELD_HALF_DAY;
+    default: return FIELD_MONTH;
+    }
+}
+
 static Str word_of(char letter, bool full, int64_t value) {
-    DateField field = letter == 'G'   ? FIELD_ERA
-                      : letter == 'E' ? FIELD_WEEKDAY
-                      : letter == 'a' ? FIELD_HALF_DAY
-                                      : FIELD_MONTH;
+    DateField field = field_of_word(letter);
     return date_pattern_word(&(PatternPart){.field = field, .letters = full ? PATTERN_LONG_WORD : 1}, value);
 }
 
@@ -251,9 +257,10 @@ static bool take_part(LegacyFields *fields, const DatePattern *pattern, size_t a
     const char *start = fields->in.next;
     while (scanner_take(&fields->in, ' ') || scanner_take(&fields->in, '\t')) {
     }
-    return strchr("zZX", part->letter) ? take_zone(fields, part)
-           : is_number(part)           ? take_number(fields, pattern, at, start)
-                                       : take_word(fields, part->letter);
+    if (strchr("zZX", part->letter)) {
+        return take_zone(fields, part);
+    }
+    return is_number(part) ? take_number(fields, pattern, at, start) : take_word(fields, part->letter);
 }
 
 static int64_t resolve_days(const LegacyFields *fields) {

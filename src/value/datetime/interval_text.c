@@ -145,9 +145,10 @@ static ErrorCondition take_amount(Scanner *in, IntervalAmount *amount) {
     if (amount->fraction.size > FRACTION_DIGITS) {
         return ERR_INTERVAL_INVALID_PRECISION;
     }
-    return scanner_done(in)          ? ERR_INTERVAL_MISSING_UNIT
-           : scanner_take_blanks(in) ? ERR_NONE
-                                     : ERR_INTERVAL_INVALID_VALUE;
+    if (scanner_done(in)) {
+        return ERR_INTERVAL_MISSING_UNIT;
+    }
+    return scanner_take_blanks(in) ? ERR_NONE : ERR_INTERVAL_INVALID_VALUE;
 }
 
 static ErrorCondition add_amount(Scanner *in, IntervalAmount amount, IntervalParts *parts) {
@@ -167,9 +168,14 @@ static ErrorCondition add_amount(Scanner *in, IntervalAmount amount, IntervalPar
     size = amount.negative ? -size : size;
     parts->first_unit = MIN(parts->first_unit, unit);
     parts->last_unit = MAX(parts->last_unit, unit);
-    bool overflowed = unit <= UNIT_MONTH ? __builtin_add_overflow(parts->months, size, &parts->months)
-                      : unit == UNIT_DAY ? __builtin_add_overflow(parts->days, size, &parts->days)
-                                         : __builtin_add_overflow(parts->micros, size, &parts->micros);
+    bool overflowed;
+    if (unit <= UNIT_MONTH) {
+        overflowed = __builtin_add_overflow(parts->months, size, &parts->months);
+    } else if (unit == UNIT_DAY) {
+        overflowed = __builtin_add_overflow(parts->days, size, &parts->days);
+    } else {
+        overflowed = __builtin_add_overflow(parts->micros, size, &parts->micros);
+    }
     return overflowed ? ERR_INTERVAL_ARITHMETIC_EXCEPTION : ERR_NONE;
 }
 
@@ -177,9 +183,12 @@ bool interval_parse_units(Str text, IntervalParts *parts, Error *err) {
     *parts = (IntervalParts){.first_unit = UNIT_SECOND, .last_unit = UNIT_YEAR};
     Scanner in = scanner_over(number_trim(text));
     bool prefix_runs_on = scanner_take_word(&in, "interval") && !scanner_take_blanks(&in);
-    ErrorCondition fault = scanner_done(&in) ? ERR_INTERVAL_INPUT_IS_EMPTY
-                           : prefix_runs_on  ? ERR_INTERVAL_INVALID_PREFIX
-                                             : ERR_NONE;
+    ErrorCondition fault = ERR_NONE;
+    if (scanner_done(&in)) {
+        fault = ERR_INTERVAL_INPUT_IS_EMPTY;
+    } else if (prefix_runs_on) {
+        fault = ERR_INTERVAL_INVALID_PREFIX;
+    }
     while (!fault && !scanner_done(&in)) {
         IntervalAmount amount;
         fault = take_amount(&in, &amount);

@@ -242,9 +242,10 @@ int32_t zone_legacy_offset(const Zone *zone, int64_t instant) {
 /* Stops at the ends of the range. */
 static int64_t add_seconds(int64_t micros, int32_t seconds) {
     int64_t sum;
-    return !__builtin_add_overflow(micros, seconds * MICROS_PER_SECOND, &sum) ? sum
-           : micros < 0                                                       ? INT64_MIN
-                                                                              : INT64_MAX;
+    if (__builtin_add_overflow(micros, seconds * MICROS_PER_SECOND, &sum)) {
+        return micros < 0 ? INT64_MIN : INT64_MAX;
+    }
+    return sum;
 }
 
 int64_t zone_to_local(const Zone *zone, int64_t instant) { return add_seconds(instant, zone_offset(zone, instant)); }

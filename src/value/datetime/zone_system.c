@@ -33,7 +33,10 @@ static const Zone *zone_named(Str name) {
 static const Zone *zone_of_offset(int32_t offset) {
     char name[sizeof("GMT+999999:00")];
     snprintf(name, sizeof(name), "GMT%c%02d:%02d", offset < 0 ? '-' : '+', abs(offset) / 3600, abs(offset) / 60 % 60);
-    return offset % 60 ? NULL : zone_lookup(offset ? str_from(name) : STR("GMT"));
+    if (offset % 60) {
+        return NULL;
+    }
+    return zone_lookup(offset ? str_from(name) : STR("GMT"));
 }
 
 /* Such as CST-8. For one with daylight saving, Java keeps for all dates the offset that held when it started. */

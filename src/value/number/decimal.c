@@ -130,6 +130,7 @@ static bool rounds_away(UInt128 quotient, UInt128 remainder, UInt128 divisor, bo
 }
 
 Int128 decimal_round_quotient(Int128 dividend, Int128 divisor, Rounding rounding) {
+    ASSERT(divisor != 0);
     bool negative = (dividend < 0) != (divisor < 0);
     UInt128 top = magnitude(dividend);
     UInt128 bottom = magnitude(divisor);
@@ -187,6 +188,7 @@ bool decimal_multiply(Decimal a, Decimal b, const Type *type, Int128 *result) {
 }
 
 bool decimal_divide(Decimal a, Decimal b, const Type *type, Int128 *result) {
+    ASSERT(b.unscaled != 0);
     int exponent = type->scale + b.scale - a.scale;
     Wide dividend = {.high = 0, .low = magnitude(a.unscaled)};
     if (exponent < 0) {
@@ -212,12 +214,14 @@ static Wide divide_whole(Decimal a, Decimal b, UInt128 *remainder) {
 }
 
 bool decimal_remainder(Decimal a, Decimal b, const Type *type, Int128 *result) {
+    ASSERT(b.unscaled != 0);
     Wide remainder = {.high = 0, .low = 0};
     divide_whole(a, b, &remainder.low);
     return wide_to_type(remainder, a.unscaled < 0, MAX(a.scale, b.scale), type, result);
 }
 
 bool decimal_quotient(Decimal a, Decimal b, Int128 *result) {
+    ASSERT(b.unscaled != 0);
     UInt128 remainder;
     Wide quotient = divide_whole(a, b, &remainder);
     return wide_to_type(quotient, signs_differ(a, b), 0, type_decimal(DECIMAL_MAX_PRECISION, 0), result);

@@ -101,7 +101,12 @@ static unsigned next_big_digit(DigitGenerator *generator) {
 }
 
 /* Java uses an int or a long where the numbers start that small, and its overflows there decide some last digits. */
-static Int128 wrap(Int128 value, int bits) { return bits == 32 ? (int32_t)value : bits == 64 ? (int64_t)value : value; }
+static Int128 wrap(Int128 value, int bits) {
+    if (bits == 32) {
+        return (int32_t)value;
+    }
+    return bits == 64 ? (int64_t)value : value;
+}
 
 static unsigned next_digit(DigitGenerator *generator) {
     int bits = generator->bits;
@@ -133,6 +138,17 @@ static Int128 small_from(Factors number) {
     return (decimal_powers[number.fives] >> number.fives) * number.factor << number.twos;
 }
 
+/* Of the integers in which numbers of `bits` are worked on, or 0 where they need big ones. */
+static int width_for(int bits) {
+    if (bits < 32) {
+        return 32;
+    }
+    if (bits < 64) {
+        return 64;
+    }
+    return bits < 116 ? 128 : 0;
+}
+
 /* Scales `number` by 10^-`place`, so that its first digit is next. */
 static void generator_start(DigitGenerator *generator, Binary number, int place) {
     int zeroes = __builtin_ctzll(number.mantissa);
@@ -146,7 +162,7 @@ static void generator_start(DigitGenerator *generator, Binary number, int place)
 
     int rest_bits = number.precision - zeroes + rest.twos + bits_of_five_to_the(rest.fives);
     int bits = MAX(rest_bits, unit.twos + 1 + bits_of_five_to_the(unit.fives + 1));
-    generator->bits = bits < 32 ? 32 : bits < 64 ? 64 : bits < 116 ? 128 : 0;
+    generator->bits = width_for(bits);
     if (generator->bits) {
         generator->rest = small_from(rest);
         generator->unit = small_from(unit);

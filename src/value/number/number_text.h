@@ -45,7 +45,7 @@ typedef struct NumberParts {
     bool negative;
     Str whole;
     Str fraction;
-    int64_t exponent; /* held within 2^40 of zero */
+    int64_t exponent; /* clamped to within 2^40 of zero */
     Str suffix;
     uint64_t wrapped_digits; /* the whole and the fraction as one integer, exact for up to 19 digits */
 } NumberParts;

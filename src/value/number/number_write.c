@@ -78,7 +78,8 @@ static size_t write_finite(char *out, bool negative, NumberDigits number) {
 }
 
 static size_t write_special(char *out, double value) {
-    Str text = isnan(value) ? STR("NaN") : value < 0 ? STR("-Infinity") : STR("Infinity");
+    Str infinity = value < 0 ? STR("-Infinity") : STR("Infinity");
+    Str text = isnan(value) ? STR("NaN") : infinity;
     memcpy(out, text.data, text.size);
     return text.size;
 }

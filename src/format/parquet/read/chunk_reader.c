@@ -249,7 +249,7 @@ bool chunk_take_indexes(ChunkReader *reader, uint32_t span, Selection picks, uin
         return too_few_values(reader, err);
     }
     return highest_index(out, picks.count) < reader->dictionary_size ||
-           page_reader_corrupt(&reader->pages, "an index lies outside the dictionary", err);
+           page_reader_corrupt(&reader->pages, "a dictionary index is out of range", err);
 }
 
 bool chunk_take_values(ChunkReader *reader, uint32_t span, Selection picks, void *out, Error *err) {

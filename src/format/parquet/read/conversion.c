@@ -129,7 +129,11 @@ static LoadValues *choose_for_decimal(const LeafType *leaf, Conversion *conversi
     }
     switch (leaf->physical) {
     case PHYSICAL_INT32: return is_short ? load_int32_as_int64 : load_int32_as_int128;
-    case PHYSICAL_INT64: return is_short ? load_same : leaf->is_unsigned ? load_uint64_as_int128 : load_int64_as_int128;
+    case PHYSICAL_INT64:
+        if (is_short) {
+            return load_same;
+        }
+        return leaf->is_unsigned ? load_uint64_as_int128 : load_int64_as_int128;
     case PHYSICAL_BYTE_ARRAY: return load_binary_decimal;
     case PHYSICAL_FIXED_LEN_BYTE_ARRAY:
         return is_short && conversion->stored_width <= sizeof(int64_t) ? load_short_fixed_decimal : load_fixed_decimal;
@@ -196,7 +200,11 @@ static LoadValues *choose_load(const LeafType *leaf, const Calendars *calendars,
         conversion->keeps_order = false;
         conversion->rebase = id == TYPE_TIMESTAMP ? calendars->int96 : REBASE_CORRECTED;
         return id == TYPE_TIMESTAMP || id == TYPE_TIMESTAMP_NTZ ? load_int96 : NULL;
-    case PHYSICAL_FLOAT: return id == TYPE_FLOAT ? load_same : id == TYPE_DOUBLE ? load_float_as_double : NULL;
+    case PHYSICAL_FLOAT:
+        if (id == TYPE_DOUBLE) {
+            return load_float_as_double;
+        }
+        return id == TYPE_FLOAT ? load_same : NULL;
     case PHYSICAL_DOUBLE: return id == TYPE_DOUBLE ? load_same : NULL;
     case PHYSICAL_BYTE_ARRAY:
         conversion->keeps_order = leaf->logical == LOGICAL_NONE || leaf->logical == LOGICAL_STRING;

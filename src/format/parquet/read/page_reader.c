@@ -121,7 +121,7 @@ static bool read_header(PageReader *reader, PageHeader *header, Error *err) {
             return page_reader_corrupt(reader, "a page is larger than the format's 2 GB", err);
         }
         if (!in.failed || bytes.size == left) {
-            return page_reader_corrupt(reader, left ? "a page header is malformed" : "the pages end too soon", err);
+            return page_reader_corrupt(reader, left ? "a page header is malformed" : "the pages end unexpectedly", err);
         }
         size_t wanted = MAX(PAGE_WINDOW_SIZE, bytes.size * WINDOW_GROWTH);
         reader->window_offset = reader->offset;

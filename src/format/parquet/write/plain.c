@@ -5,11 +5,17 @@
 
 enum { THOUSAND = 1000 };
 
+static ALWAYS_INLINE int32_t int32_at(const void *values, size_t at, Storage storage) {
+    switch (storage) {
+    case STORAGE_INT8: return ((const int8_t *)values)[at];
+    case STORAGE_INT16: return ((const int16_t *)values)[at];
+    default: return (int32_t)((const int64_t *)values)[at];
+    }
+}
+
 static ALWAYS_INLINE void to_int32(const void *values, size_t count, char *out, Storage storage) {
     for (size_t at = 0; at < count; at++) {
-        int32_t value = storage == STORAGE_INT8    ? ((const int8_t *)values)[at]
-                        : storage == STORAGE_INT16 ? ((const int16_t *)values)[at]
-                                                   : (int32_t)((const int64_t *)values)[at];
+        int32_t value = int32_at(values, at, storage);
         memcpy(out + at * sizeof(value), &value, sizeof(value));
     }
 }
@@ -110,9 +116,12 @@ bool plain_encode_bounds(const ValueBounds *bounds, const WriteLeaf *leaf, Arena
         }
         /* The first bytes of a wide integer are the same number in any narrower storage. */
         float narrow = (float)bounds->reals[side];
-        const void *value = storage == STORAGE_FLOAT    ? (const void *)&narrow
-                            : storage == STORAGE_DOUBLE ? (const void *)&bounds->reals[side]
-                                                        : (const void *)&bounds->integers[side];
+        const void *value = &bounds->integers[side];
+        if (storage == STORAGE_FLOAT) {
+            value = &narrow;
+        } else if (storage == STORAGE_DOUBLE) {
+            value = &bounds->reals[side];
+        }
         Growable *bytes = ARENA_NEW(arena, Growable);
         growable_init(bytes, arena);
         if (!plain_append(leaf, value, 1, bytes, err)) {

@@ -31,7 +31,7 @@ bool line_writer_check(const FormatContext *context, Error *err) {
     Str extension = options_get(context->options, "extension");
     for (size_t at = 0; at < extension.size; at++) {
         if (str_lower_byte(extension.data[at]) == str_upper_byte(extension.data[at])) {
-            return option_refuse(context->options, "extension", "it must hold only letters", err);
+            return option_refuse(context->options, "extension", "it must contain only letters", err);
         }
     }
     return find_codec(context, &(const FileCodec *){NULL}, err);

@@ -96,7 +96,7 @@ static bool blame_line_break(const TextRules *rules, Str separator, const Writte
     /* A value that ends in the start of a longer separator ends its line too soon. */
     size_t column = column_holding(written, separator);
     *blame = (Blame){.column = column == NO_COLUMN ? column_holding(written, str_slice(separator, 0, 1)) : column,
-                     .cause = is_usual ? "it holds a line break" : "it holds the line separator",
+                     .cause = is_usual ? "it contains a line break" : "it contains the line separator",
                      .fix = rules->fixes.line_break};
     return true;
 }
@@ -133,21 +133,23 @@ static Blame blame_value(Arena *scratch, const HazardScreen *screen, const Writt
         return (Blame){.column = column, .cause = "it is not valid UTF-8", .fix = rules->fixes.not_utf8};
     }
     if (hazards & HAZARD_NULL_TEXT || (rules->null_text.data && str_equal(text, rules->null_text))) {
-        return (Blame){.column = column, .cause = "it is spelled as NULL is", .fix = rules->fixes.null_text};
+        return (Blame){
+            .column = column, .cause = "it equals the text that stands for NULL", .fix = rules->fixes.null_text};
     }
     if (hazards & HAZARD_REPEATED_TIME) {
         return (Blame){.column = column,
-                       .cause = "its local time comes twice, as the clocks go back",
+                       .cause = "its local time is ambiguous when the clocks go back",
                        .fix = "Write and read the table with spark.sql.session.timeZone=UTC, or use Parquet"};
     }
     if (hazards & HAZARD_MARKUP && rules->fixes.markup) {
-        return (Blame){.column = column, .cause = "it holds a delimiter, quote or escape", .fix = rules->fixes.markup};
+        return (Blame){
+            .column = column, .cause = "it contains a delimiter, quote or escape", .fix = rules->fixes.markup};
     }
     if (str_is(charset_find_mark(text).charset, "UTF-8")) {
         return (Blame){.column = column, .cause = "it begins with a byte-order mark", .fix = "Remove the mark"};
     }
     if (hazards & HAZARD_CONTROL) {
-        return (Blame){.column = column, .cause = "it holds a control character"};
+        return (Blame){.column = column, .cause = "it contains a control character"};
     }
     return (Blame){.column = column, .fix = rules->fixes.other};
 }
@@ -199,8 +201,8 @@ static Blame find_blame(Arena *scratch, const HazardScreen *screen, Str separato
     if (came_back) {
         return blame_difference(scratch, screen, written, misreading);
     }
-    blame =
-        (Blame){.column = NO_COLUMN, .cause = "the table would have another number of rows", .fix = rules->fixes.other};
+    blame = (Blame){
+        .column = NO_COLUMN, .cause = "the table would have a different number of rows", .fix = rules->fixes.other};
     if (misreading->failure.data) {
         blame.cause = arena_format(scratch, "reading would fail (%s)", misreading->failure.data).data;
     }
