@@ -11,7 +11,7 @@
 
 #include "plan/expr.h"
 #include "plan/node/node_map.h"
-#include "table/hive/source.h"
+#include "table/source.h"
 
 typedef LIST_OF(const Plan *) PlanList;
 

@@ -35,11 +35,7 @@ static void describe_list(Buffer *out, const char *label, ExprList list) {
 
 static void describe_scan(Buffer *out, const Plan *scan) {
     const Source *source = scan->scan.source;
-    if (source->table.data) {
-        buffer_format(out, " %s %.*s.%.*s", source->format->name, STR_ARG(source->database), STR_ARG(source->table));
-    } else {
-        buffer_format(out, " %s %.*s", source->format->name, STR_ARG(source->location));
-    }
+    buffer_format(out, " %s %.*s", source_format_name(source), STR_ARG(source_name(out->arena, source)));
     if (scan->scan.listing) {
         buffer_format(out, " files=%zu", scan->scan.listing->files.count);
     }

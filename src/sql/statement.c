@@ -55,9 +55,7 @@ static void parse_use(Parser *parser, Statement *statement) {
 static void parse_set_catalog(Parser *parser, Statement *statement) {
     size_t first = parser->at;
     Str name = sees_string(parser) ? parse_string(parser) : parse_identifier(parser);
-    if (!str_is_fold(name, "spark_catalog")) {
-        parser_fail(parser, first, ERR_CATALOG_NOT_FOUND, param_id("catalogName", name));
-    }
+    statement->origin = parser_origin(parser, first);
     list_push(parser->arena, &statement->name, name);
     statement->of_catalog = true;
 }

@@ -4,6 +4,10 @@ import pytest
 from pyspark.errors import ArithmeticException, NumberFormatException, PythonException
 from pyspark.sql import functions as F
 
+pytestmark = pytest.mark.not_under(
+    "optimizer", reason="without rewrites a query may compute a value that it does not need"
+)
+
 RATIOS = "(SELECT *, cash / units AS ratio FROM sale)"
 
 
@@ -125,6 +129,7 @@ def test_a_limit_ends_just_before_a_bad_row(spark):
         numbers.take(41)
 
 
+@pytest.mark.not_under("spill", reason="a spilled join computes every key first")
 def test_a_limit_ends_before_a_bad_key(spark):
     assert spark.table("line").join(spark.table("grade"), F.expr("int(raw) = code")).first().id == 10
 

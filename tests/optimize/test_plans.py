@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+pytestmark = pytest.mark.not_under("optimizer", reason="it reads optimized plans")
+
 
 @pytest.fixture
 def explain(firesteel):
@@ -53,6 +55,7 @@ def test_a_long_chain_of_joins(firesteel):
     assert firesteel.sql(f"SELECT count(*) FROM range(3) t0 {joins}") == ["3"]
 
 
+@pytest.mark.not_under("spill", reason="a spilled join does not broadcast")
 def test_explain_analyze_counts_each_operators_rows(explain):
     text = explain("ANALYZE SELECT region, count(*) FROM sales JOIN shops USING (shop) WHERE day = 1 GROUP BY region")
     assert re.search(r"Join inner.*\[5000 rows", text) and re.search(r"Aggregate.*\[5 rows", text)

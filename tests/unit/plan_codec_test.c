@@ -3,6 +3,7 @@
 #include "function/registry.h"
 #include "plan/plan.h"
 #include "property.h"
+#include "table/provider.h"
 
 /* ---- A value that is not zero for a field of each type, and a test that the field still has it. ---- */
 
@@ -34,10 +35,10 @@ static const Source *source(Arena *arena) {
     Error err;
     const Type *no_columns = type_struct(arena, (FieldList){0});
     Source made = {.location = STR("/data"),
-                   .format = format_find(STR("parquet"), &err),
                    .semantics = {.zone = zone_utc()},
                    .data_schema = no_columns,
                    .partition_schema = no_columns};
+    made.provider = table_provider_find(STR("parquet"), &made.format, &err);
     return arena_copy(arena, &made, sizeof(made));
 }
 
@@ -199,6 +200,48 @@ static void expressions_that_differ_in_one_field_are_not_equal(void **state) {
     }
 }
 
+/* ---- Plans that share nodes. ---- */
+
+/* A union of the last step with itself, 60 times over a range that ends at `end`. */
+static const Plan *doubled(Arena *arena, int64_t end) {
+    ExprList columns = EXPR_LIST(arena, expr_new_column(arena, word, type_of(TYPE_BIGINT), false));
+    const Plan *plan = plan_make(arena, (Plan){.kind = PLAN_RANGE, .output = columns, .range.end = end});
+    for (int step = 0; step < 60; step++) {
+        plan = plan_union(arena, PLAN_LIST(arena, plan, plan_renew_ids(arena, plan)));
+    }
+    return plan;
+}
+
+static void expect_last_step_is_shared(const Plan *plan) {
+    assert_int_equal(plan_child(plan, 1)->kind, PLAN_REFERENCE);
+    assert_ptr_equal(plan_child(plan_child(plan, 1), 0), plan_child(plan, 0));
+}
+
+static void a_shared_node_stays_one_node_in_the_codec_and_in_a_copy(void **state) {
+    const Plan *plan = doubled(*state, 5);
+    const Plan *twins[] = {round_trip(*state, plan), plan_copy(*state, plan)};
+    for (size_t at = 0; at < COUNT_OF(twins); at++) {
+        expect_last_step_is_shared(twins[at]);
+        assert_true(plan_same_result(*state, plan, twins[at]));
+    }
+}
+
+static void plans_that_share_nodes_are_compared_down_to_their_leaves(void **state) {
+    assert_true(plan_same_result(*state, doubled(*state, 5), doubled(*state, 5)));
+    assert_false(plan_same_result(*state, doubled(*state, 5), doubled(*state, 6)));
+}
+
+static void a_reference_is_the_same_as_the_copy_that_it_stands_for(void **state) {
+    const Plan *plan = doubled(*state, 5);
+    while (plan->tree_size > 1000) {
+        plan = plan_child(plan, 0);
+    }
+    expect_last_step_is_shared(plan);
+    const Plan *written_out = plan_write_out(*state, plan);
+    assert_int_equal(plan_child(written_out, 1)->kind, PLAN_UNION);
+    assert_true(plan_same_result(*state, plan, written_out) && plan_same_result(*state, written_out, plan));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(every_field_of_a_plan_survives_the_codec),
@@ -206,6 +249,9 @@ int main(void) {
         PROPERTY(the_common_fields_survive_the_codec),
         PROPERTY(plans_that_differ_in_one_field_are_not_the_same),
         PROPERTY(expressions_that_differ_in_one_field_are_not_equal),
+        PROPERTY(a_shared_node_stays_one_node_in_the_codec_and_in_a_copy),
+        PROPERTY(plans_that_share_nodes_are_compared_down_to_their_leaves),
+        PROPERTY(a_reference_is_the_same_as_the_copy_that_it_stands_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include "plan/external/script.h"
 #include "sql/grammar.h"
 #include "sql/statement/rules.h"
-#include "table/hive/storage.h"
+#include "catalog/hive_storage.h"
 
 bool parser_sees_script(const Parser *parser) {
     return parser_sees(parser, "TRANSFORM (") &&

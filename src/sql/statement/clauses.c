@@ -1,6 +1,6 @@
 /* clauses.c: properties, partition specifications and Hive's storage clauses. */
 #include "sql/statement/rules.h"
-#include "table/hive/storage.h"
+#include "catalog/hive_storage.h"
 
 Str parse_property_key(Parser *parser) {
     if (parser_peek(parser, 0).kind == TOKEN_STRING) {
