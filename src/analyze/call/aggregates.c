@@ -3,6 +3,7 @@
 #include "analyze/call/calls.h"
 #include "analyze/naming/messages.h"
 #include "analyze/naming/names.h"
+#include "config/settings.h"
 
 /* count(*) counts rows, and so does the count of a literal that is not NULL. */
 static bool counts_rows(const Expr *call) {
@@ -15,7 +16,7 @@ static bool counts_rows(const Expr *call) {
 }
 
 static bool is_on(const Analyzer *analyzer, const char *setting) {
-    return str_is_fold(options_get(analyzer->analysis->settings, setting), "true");
+    return settings_is(analyzer->analysis->settings, setting, "true");
 }
 
 static const Expr *resolve_aggregate_filter(const Scope *scope, const Expr *condition) {
