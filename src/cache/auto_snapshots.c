@@ -372,7 +372,7 @@ void cache_end_snapshot(Cache *cache, ReadSnapshot *read_snapshot, const Plan *p
 }
 
 static bool is_private_to(const CacheEntry *entry, const void *session) {
-    bool is_shared_view = entry->plan->kind == PLAN_VIEW && entry->plan->view.name.count == 2;
+    bool is_shared_view = entry->plan->kind == PLAN_VIEW && entry->plan->view.name.count > 1;
     return entry->session == session && !is_shared_view;
 }
 

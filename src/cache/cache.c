@@ -187,14 +187,29 @@ static void remove_readers(Cache *cache, ReadSnapshot *read_snapshot, CacheRemov
     }
 }
 
+typedef struct RemovedObject {
+    DatabaseName place;
+    Str name; /* absent for all that are there */
+} RemovedObject;
+
 static bool is_object(const Plan *input, void *wanted) {
-    const Str *name = wanted;
-    if (input->kind != PLAN_SCAN && (input->kind != PLAN_VIEW || input->view.name.count != 2)) {
+    const RemovedObject *removed = wanted;
+    RemovedObject read;
+    if (input->kind == PLAN_SCAN) {
+        const Source *source = plan_source(input);
+        read =
+            (RemovedObject){.place = {.catalog = source->catalog, .database = source->database}, .name = source->table};
+    } else if (input->kind == PLAN_VIEW && input->view.name.count > 1) {
+        /* A view's name has its catalog only if that is not the session's. */
+        const Str *last = input->view.name.items + input->view.name.count - 1;
+        Str catalog = input->view.name.count > 2 ? last[-2] : STR(SESSION_CATALOG);
+        read = (RemovedObject){.place = {.catalog = catalog, .database = last[-1]}, .name = *last};
+    } else {
         return false;
     }
-    Str database = input->kind == PLAN_VIEW ? input->view.name.items[0] : plan_source(input)->database;
-    Str table = input->kind == PLAN_VIEW ? input->view.name.items[1] : plan_source(input)->table;
-    return str_equal(database, name[0]) && (!name[1].data || str_equal(table, name[1]));
+    return str_equal(read.place.catalog, removed->place.catalog) &&
+           str_equal(read.place.database, removed->place.database) &&
+           (!removed->name.data || str_equal(read.name, removed->name));
 }
 
 static bool is_view(const Plan *input, void *wanted) {
@@ -203,11 +218,11 @@ static bool is_view(const Plan *input, void *wanted) {
 
 static bool is_anything(UNUSED const Plan *input, UNUSED void *wanted) { return true; }
 
-void cache_remove_readers(Cache *cache, ReadSnapshot *read_snapshot, Str database, Str name) {
-    Str origin =
-        name.data ? arena_format(read_snapshot->arena, "%.*s.%.*s", STR_ARG(database), STR_ARG(name)) : database;
-    remove_readers(cache, read_snapshot,
-                   (CacheRemoval){.test = is_object, .wanted = (Str[]){database, name}, .reach = REMOVE_READERS},
+void cache_remove_readers(Cache *cache, ReadSnapshot *read_snapshot, DatabaseName database, Str name) {
+    Source named = {.catalog = database.catalog, .database = database.database, .table = name};
+    Str origin = name.data ? source_name(read_snapshot->arena, &named) : database.database;
+    RemovedObject removed = {.place = database, .name = name};
+    remove_readers(cache, read_snapshot, (CacheRemoval){.test = is_object, .wanted = &removed, .reach = REMOVE_READERS},
                    origin);
 }
 

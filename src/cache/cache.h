@@ -62,7 +62,7 @@ MUST_USE const Plan *cache_use(Cache *cache, ReadSnapshot *read_snapshot, const 
 void cache_remove(Cache *cache, ReadSnapshot *read_snapshot, const Plan *plan, bool spares_auto_snapshot);
 /* Removes every cache that reads this table or view; with no `name`, anything in the database. A snapshot goes only
  * with the object that it is of, except that a view's automatic snapshot also goes with a view that it reads. */
-void cache_remove_readers(Cache *cache, ReadSnapshot *read_snapshot, Str database, Str name);
+void cache_remove_readers(Cache *cache, ReadSnapshot *read_snapshot, DatabaseName database, Str name);
 
 typedef enum ViewRemoval {
     REMOVE_OWN_CACHE,

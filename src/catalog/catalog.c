@@ -45,6 +45,7 @@ bool catalog_find_table(Catalog *catalog, Arena *arena, Str database, Str name, 
     if (stored) {
         Table *table = arena_copy(arena, stored, sizeof(Table));
         table->catalog = catalog->name;
+        table->view_catalog = catalog->name;
         *found = table;
     }
     return true;

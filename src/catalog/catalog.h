@@ -21,6 +21,11 @@
 
 typedef struct Catalog Catalog;
 
+typedef struct DatabaseName {
+    Str catalog;
+    Str database;
+} DatabaseName;
+
 typedef struct Database {
     Str catalog; /* set by the catalog */
     Str name;
@@ -71,6 +76,7 @@ typedef struct Table {
     /* Views only. */
     Str view_text;
     Str view_database;          /* the current database when it was made */
+    Str view_catalog;           /* the same. It is not stored: a catalog gives its own name */
     StrList view_query_columns; /* the query's own column names when it was made; none to go by position */
     Options view_settings;      /* the settings that it was made under */
 } Table;

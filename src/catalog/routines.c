@@ -3,9 +3,19 @@
 
 bool catalog_find_routine(Catalog *catalog, Arena *arena, Str database, Str name, const StoredRoutine **found,
                           Error *err) {
+    const StoredRoutine *stored = NULL;
     *found = NULL;
-    return catalog->store->kind->find_routine(catalog->store, arena, arena_lower(arena, database),
-                                              arena_lower(arena, name), found, err);
+    if (!catalog->store->kind->find_routine(catalog->store, arena, arena_lower(arena, database),
+                                            arena_lower(arena, name), &stored, err)) {
+        return false;
+    }
+    if (stored) {
+        StoredRoutine *routine = arena_copy(arena, stored, sizeof(StoredRoutine));
+        routine->catalog = catalog->name;
+        routine->current_catalog = catalog->name;
+        *found = routine;
+    }
+    return true;
 }
 
 bool catalog_list_routines(Catalog *catalog, Arena *arena, Str database, StrList *names, Error *err) {

@@ -14,10 +14,12 @@ typedef struct RoutineParts {
 } RoutineParts;
 
 typedef struct StoredRoutine {
-    Str database; /* absent in a temporary one, which a session keeps */
+    Str catalog; /* these two are absent in a temporary one, which a session keeps */
+    Str database;
     Str name;
     Str text;             /* from the bracket before its parameters on */
     Str current_database; /* when it was made */
+    Str current_catalog;  /* the same. It is not stored: a catalog gives its own name */
     Options settings;     /* that it was made under */
     RoutineParts parts;   /* only for catalog_put_routine */
 } StoredRoutine;

@@ -29,7 +29,8 @@ void change_has_happened(Command *command, Str location) {
 
 void change_removed_object(Command *command, ObjectName name) {
     ReadSnapshot read_snapshot = command_read_snapshot(command);
-    cache_remove_readers(caches(command), &read_snapshot, name.database, name.name);
+    cache_remove_readers(caches(command), &read_snapshot,
+                         (DatabaseName){.catalog = name.catalog, .database = name.database}, name.name);
     arena_free(read_snapshot.arena);
 }
 

@@ -1,67 +1,17 @@
-/* command.h: one statement being run, and the function that runs each kind. For src/session and src/connect. */
+/* command.h: the function that runs each kind of statement. */
 #pragma once
 
-#include "catalog/routines.h"
-#include "command/doubt.h"
-#include "session/session.h"
-#include "session/settings/settings.h"
-
-typedef struct SqlVariable SqlVariable;
-typedef struct DryRun DryRun;
-typedef struct SpentQuery SpentQuery;
-
-struct Session {
-    Arena *arena;
-    Engine *engine;
-    CatalogRegistry *catalogs;
-    Catalog *catalog;
-    ReadSet *reads;       /* of the attempt that is running, if the statement can write; else NULL */
-    int64_t refreshed_at; /* as in TableContext */
-    TemporaryViews *views;
-    Options settings;
-    Str database;
-    Progress progress;
-    Warnings warning_watcher;
-    LIST_OF(const SqlVariable *) variables;
-    LIST_OF(StoredRoutine) routines; /* the temporary ones */
-    ExprList python_functions; /* calls with no arguments, under the names that SQL knows them by; the newest counts */
-    DoubtfulValues doubtful_values;
-    StrList secrets;           /* see session_secrets.h */
-    SpentQuery *spent_queries; /* see spent_queries.h */
-    DryRun *dry_run;           /* NULL unless it is one */
-};
-
-typedef struct Command {
-    Session *session;
-    Arena *arena; /* freed when the statement ends */
-    Semantics semantics;
-    int64_t now; /* microseconds since the epoch */
-    const Cancel *cancel;
-    const Warnings *warnings; /* of this statement, for its session's user */
-    ResultSink sink;
-    Str text;                                   /* of the statement, for the caches' log; may be absent */
-    StrList temporary_views_read;               /* those that the statement's own text has named so far */
-    StrList other_temporaries_read;             /* the same of variables and temporary functions */
-    MaterializationsRead materializations_read; /* the caches' rows that it has been given so far */
-    Profile *profile;                           /* NULL unless someone is watching */
-    Doubt *doubt;                               /* shared with the copies of this command */
-} Command;
-
-/* OPERATION_NOT_ALLOWED, for what Spark refuses with no condition of its own. Returns false. */
-bool command_refuse_operation(Error *err, const char *message);
-
-/* Runs `work` as a statement of the session, on a deep stack. This is how DataFrames reach what follows. */
-typedef bool CommandWork(Command *command, void *context, Error *err);
-MUST_USE bool session_run_work(Session *session, CommandWork *work, void *context, const Cancel *cancel, Error *err);
+#include "command/session_run.h"
+#include "session/context.h"
 
 typedef bool CommandRunner(Command *command, const Statement *statement, Error *err);
 
-/* session.c: of any kind */
+/* session_run.c: of any kind */
 CommandRunner command_run;
-/* sql_variables.c, routines.c */
+/* command/utility/variables.c, command/ddl/routine.c */
 CommandRunner run_declare, run_set_variables, run_drop_variable, run_execute, run_create_function, run_drop_function;
 
-/* query.c, command/show/explain.c */
+/* command/query.c, command/show/explain.c */
 CommandRunner run_query, run_explain;
 /* command/dml/insert.c, command/dml/rows/commands.c, load.c */
 CommandRunner run_insert, run_change_rows, run_load;

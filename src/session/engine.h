@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cache/cache.h"
-#include "session/temporary_views.h"
+#include "session/views/temporary_views.h"
 
 typedef struct Engine {
     Arena *arena;

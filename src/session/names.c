@@ -5,34 +5,54 @@
 
 #include <stdio.h>
 
-static StrList without_catalog(StrList name, size_t parts) {
-    bool has_catalog = name.count > parts && str_is_fold(name.items[0], CATALOG_NAME);
-    return has_catalog ? (StrList){.items = name.items + 1, .count = name.count - 1} : name;
+Catalog *command_catalog(const Command *command, Str name) {
+    Catalog *catalog = catalog_registry_find(command->session->catalogs, name);
+    ASSERT(catalog);
+    return catalog;
 }
 
-static bool refuse_namespace(StrList parts, Error *err) {
-    return error_set(err, ERR_REQUIRES_SINGLE_PART_NAMESPACE, param_text("sessionCatalog", CATALOG_NAME),
+/* Takes the catalog off a name that has more than `parts` parts and starts with one. Otherwise it is `current`, which
+ * can be unknown here if it is that of another session's global view. */
+static bool take_catalog(const Command *command, Str current, StrList *name, size_t parts, Str *catalog, Error *err) {
+    const CatalogRegistry *catalogs = command->session->catalogs;
+    const Catalog *named = name->count > parts ? catalog_registry_find(catalogs, name->items[0]) : NULL;
+    if (named) {
+        *name = (StrList){.items = name->items + 1, .count = name->count - 1};
+    }
+    *catalog = named ? catalog_name(named) : current;
+    return named || catalog_registry_get(catalogs, current, err);
+}
+
+static bool refuse_namespace(Str catalog, StrList parts, Error *err) {
+    return error_set(err, ERR_REQUIRES_SINGLE_PART_NAMESPACE, param_str("sessionCatalog", catalog),
                      param_name("namespace", parts));
 }
 
-bool name_of_database(const Command *command, StrList name, Str *database, Error *err) {
-    name = without_catalog(name, 1);
-    *database = name.count ? arena_lower(command->arena, name.items[0]) : command->session->database;
-    return name.count <= 1 || refuse_namespace(name, err);
+bool name_of_database(const Command *command, StrList name, DatabaseName *result, Error *err) {
+    DatabaseName current = command->session->current;
+    if (!take_catalog(command, current.catalog, &name, 1, &result->catalog, err)) {
+        return false;
+    }
+    result->database = name.count ? arena_lower(command->arena, name.items[0]) : current.database;
+    return name.count <= 1 || refuse_namespace(result->catalog, name, err);
 }
 
 const Database *command_get_database(const Command *command, StrList name, Error *err) {
-    Str database;
-    return name_of_database(command, name, &database, err)
-               ? catalog_get_database(command->session->catalog, command->arena, database, err)
-               : NULL;
+    DatabaseName full;
+    if (!name_of_database(command, name, &full, err)) {
+        return NULL;
+    }
+    return catalog_get_database(command_catalog(command, full.catalog), command->arena, full.database, err);
 }
 
-bool name_of_table(const Command *command, Str database, StrList name, ObjectName *result, Error *err) {
-    name = without_catalog(name, 2);
-    result->database = name.count > 1 ? arena_lower(command->arena, name.items[0]) : database;
+bool name_of_table(const Command *command, DatabaseName current, StrList name, ObjectName *result, Error *err) {
+    if (!take_catalog(command, current.catalog, &name, 2, &result->catalog, err)) {
+        return false;
+    }
+    result->database = name.count > 1 ? arena_lower(command->arena, name.items[0]) : current.database;
     result->name = arena_lower(command->arena, name.items[name.count - 1]);
-    return name.count <= 2 || refuse_namespace((StrList){.items = name.items, .count = name.count - 1}, err);
+    return name.count <= 2 ||
+           refuse_namespace(result->catalog, (StrList){.items = name.items, .count = name.count - 1}, err);
 }
 
 ObjectName name_of_temporary_view(const Command *command, Str name, bool global) {
@@ -46,11 +66,30 @@ TemporaryViews *command_views_holding(const Command *command, ObjectName name) {
 
 StrList name_parts(Arena *arena, ObjectName name) {
     StrList parts = {0};
+    if (name.catalog.data && !str_is(name.database, GLOBAL_TEMP_DATABASE)) {
+        list_push(arena, &parts, name.catalog);
+    }
     if (name.database.data) {
         list_push(arena, &parts, name.database);
     }
     list_push(arena, &parts, name.name);
     return parts;
+}
+
+StrList name_short_parts(Arena *arena, ObjectName name) {
+    if (str_is(name.catalog, SESSION_CATALOG)) {
+        name.catalog = (Str){0};
+    }
+    return name_parts(arena, name);
+}
+
+Str name_text(Arena *arena, ObjectName name) {
+    StrList parts = name_short_parts(arena, name);
+    Buffer text = {.arena = arena};
+    for (size_t at = 0; at < parts.count; at++) {
+        buffer_format(&text, "%s%.*s", at ? "." : "", STR_ARG(parts.items[at]));
+    }
+    return buffer_str(&text);
 }
 
 ErrorParam param_name(const char *parameter, StrList name) {
@@ -63,8 +102,13 @@ ErrorParam param_name(const char *parameter, StrList name) {
 }
 
 ErrorParam param_object(const char *parameter, ObjectName name) {
-    Str parts[] = {STR(CATALOG_NAME), name.database, name.name};
-    size_t skipped = !name.database.data ? 2 : str_is(name.database, GLOBAL_TEMP_DATABASE);
+    Str parts[] = {name.catalog, name.database, name.name};
+    size_t skipped = 0;
+    if (!name.database.data) {
+        skipped = 2;
+    } else if (!name.catalog.data || str_is(name.database, GLOBAL_TEMP_DATABASE)) {
+        skipped = 1;
+    }
     return param_name(parameter, (StrList){.items = parts + skipped, .count = COUNT_OF(parts) - skipped});
 }
 
@@ -81,12 +125,20 @@ const TemporaryView *command_find_temporary_view(const Command *command, StrList
     return found;
 }
 
+bool command_find_in_catalog(const Command *command, DatabaseName current, StrList name, Object *object, Error *err) {
+    *object = (Object){0};
+    return name_of_table(command, current, name, &object->name, err) &&
+           catalog_find_table(command_catalog(command, object->name.catalog), command->arena, object->name.database,
+                              object->name.name, &object->table, err);
+}
+
 bool command_find_object(const Command *command, StrList name, Object *object, Error *err) {
     const TemporaryView *view = command_find_temporary_view(command, name);
-    *object = view ? (Object){.name = table_name(&view->table), .table = &view->table, .temporary = view} : (Object){0};
-    return view || (name_of_table(command, command->session->database, name, &object->name, err) &&
-                    catalog_find_table(command->session->catalog, command->arena, object->name.database,
-                                       object->name.name, &object->table, err));
+    if (!view) {
+        return command_find_in_catalog(command, command->session->current, name, object, err);
+    }
+    *object = (Object){.name = table_name(&view->table), .table = &view->table, .temporary = view};
+    return true;
 }
 
 bool command_get_object(const Command *command, StrList name, Object *object, Error *err) {
@@ -105,6 +157,12 @@ const Table *command_get_table(const Command *command, StrList name, const char 
         return NULL;
     }
     return object.table;
+}
+
+bool command_check_in_current_catalog(const Command *command, ObjectName name, Error *err) {
+    return !name.catalog.data || str_equal(name.catalog, command->session->current.catalog) ||
+           error_unsupported(err, "defining a view or a function in the catalog %.*s while another is current",
+                             STR_ARG(name.catalog));
 }
 
 size_t command_find_column(const Command *command, FieldList columns, Str name) {
@@ -162,7 +220,12 @@ bool command_resolve_location(const Command *command, Str base, Str path, Str *l
 }
 
 bool command_check_spares_warehouse(const Command *command, Str location, Error *err) {
-    bool holds;
-    return location_holds(command->arena, location, catalog_warehouse(command->session->catalog), &holds, err) &&
-           (!holds || error_set(err, ERR_OVERWRITE_OF_WAREHOUSE, param_str("path", location)));
+    Catalogs all = catalog_registry_all(command->session->catalogs);
+    bool holds = false;
+    for (size_t at = 0; !holds && at < all.count; at++) {
+        if (!location_holds(command->arena, location, catalog_warehouse(all.items[at]), &holds, err)) {
+            return false;
+        }
+    }
+    return !holds || error_set(err, ERR_OVERWRITE_OF_WAREHOUSE, param_str("path", location));
 }

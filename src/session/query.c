@@ -1,8 +1,8 @@
 /* query.c: preparing and running plans. */
 #include "session/query.h"
 
-#include "command/dry_run_commands.h"
 #include "plan/clock.h"
+#include "session/dry_run_notes.h"
 #include "session/recursion.h"
 #include "session/relations.h"
 #include "session/secrets/session_secrets.h"
@@ -139,19 +139,4 @@ const Plan *query_materialize(Command *command, Str name, const Plan *plan, Erro
     handle->query = plan;
     leaf.stored.handle = handle;
     return plan_make(command->arena, leaf);
-}
-
-bool run_query(Command *command, const Statement *statement, Error *err) {
-    const Plan *plan = command_resolve(command, statement->query, err);
-    if (plan && command_is_dry_run(command)) {
-        return dry_run_query(command, plan, err);
-    }
-    PreparedQuery query;
-    if (!plan || !query_prepare(command, plan, &query, err)) {
-        return false;
-    }
-    ResultSink sink = command->sink;
-    sink.begin(sink.context,
-               (ResultShape){.schema = expr_schema(command->arena, plan->output), .zone = command->semantics.zone});
-    return exec_collect(&query.execution, query.plan, sink.receive, sink.context, err);
 }

@@ -1,7 +1,7 @@
 /* query.h: the path of a resolved plan: use the caches, list the files, optimize, run. */
 #pragma once
 
-#include "command/command.h"
+#include "session/context.h"
 
 /* A plan that is ready to run. Its files and cached rows stay readable until `execution.arena` is freed. */
 typedef struct PreparedQuery {

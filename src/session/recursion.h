@@ -2,7 +2,7 @@
  * level before. */
 #pragma once
 
-#include "command/command.h"
+#include "session/context.h"
 
 /* The plan with the stored rows of each PLAN_RECURSION in its place. They last as long as the command. Unless `run`,
  * nothing runs, and a recursion stands for its first two levels, as EXPLAIN shows it. */

@@ -2,16 +2,16 @@
 #include "session/relations.h"
 
 #include "base/hash.h"
-#include "command/dry_run_commands.h"
 #include "eval/eval.h"
 #include "plan/identity.h"
 #include "plan/size_limit.h"
+#include "session/dry_run_notes.h"
 #include "session/query.h"
 #include "session/routines.h"
 #include "session/settings/default_file_system.h"
 #include "session/settings/source_options.h"
 #include "session/settings/sql_variables.h"
-#include "session/view_schema.h"
+#include "session/views/view_schema.h"
 #include "worker/analysis.h"
 
 /* Where names are being resolved: in the statement, or in the text of a view. */
@@ -20,7 +20,7 @@ struct NameScope {
     Command *command;
     Semantics semantics;
     Options settings;
-    Str database;
+    DatabaseName current;
     const Object *view; /* NULL in the statement itself */
     const NameScope *outer;
     int64_t depth;
@@ -49,7 +49,8 @@ static Analysis scope_analysis(NameScope *scope) {
         .arena = scope->command->arena,
         .semantics = scope->semantics,
         .settings = scope->settings,
-        .database = scope->database,
+        .catalog = scope->current.catalog,
+        .database = scope->current.database,
         .now = scope->command->now,
         .python_functions = session->python_functions,
         .find_relation = find_relation,
@@ -67,7 +68,7 @@ static NameScope *statement_scope(Command *command) {
     *scope = (NameScope){.command = command,
                          .semantics = command->semantics,
                          .settings = command->session->settings,
-                         .database = command->session->database};
+                         .current = command->session->current};
     return scope;
 }
 
@@ -134,7 +135,7 @@ static bool open_routine(const NameScope *outer, const StoredRoutine *routine, b
     NameScope *scope = ARENA_NEW(arena, NameScope);
     *scope = (NameScope){.command = outer->command,
                          .settings = routine->settings,
-                         .database = routine->current_database,
+                         .current = {.catalog = routine->current_catalog, .database = routine->current_database},
                          .outer = outer,
                          .depth = outer->depth + 1,
                          .routine = routine,
@@ -153,7 +154,7 @@ static bool open_routine(const NameScope *outer, const StoredRoutine *routine, b
 static bool find_sql_routine(void *context, Str name, FoundRoutine *found, Error *err) {
     const NameScope *scope = context;
     const StoredRoutine *routine;
-    if (!command_find_routine(scope->command, scope->database, name, sees_temporaries(scope), &routine, err)) {
+    if (!command_find_routine(scope->command, scope->current, name, sees_temporaries(scope), &routine, err)) {
         return false;
     }
     if (routine && !routine->database.data) {
@@ -169,7 +170,8 @@ bool command_open_new_routine(Command *command, const StoredRoutine *routine, Fo
 /* ---- Views. ---- */
 
 uint64_t view_identity(const Table *view) {
-    uint64_t identity = hash_integer((uint64_t)view->id);
+    uint64_t identity =
+        hash_combine(hash_integer((uint64_t)view->id), hash_bytes(view->catalog.data, view->catalog.size));
     for (size_t at = 0; at < view->view_settings.count; at++) {
         Str value = view->view_settings.items[at].value;
         identity = hash_combine(identity, hash_bytes(value.data, value.size));
@@ -180,7 +182,8 @@ uint64_t view_identity(const Table *view) {
 
 static bool check_nesting(const NameScope *scope, const Object *view, Error *err) {
     for (const NameScope *outer = scope; outer; outer = outer->outer) {
-        if (outer->view && outer->view->table->id == view->table->id) {
+        if (outer->view && outer->view->table->id == view->table->id &&
+            str_equal(outer->view->name.catalog, view->name.catalog)) {
             return error_set(err, ERR_RECURSIVE_VIEW, param_object("viewIdent", view->name));
         }
     }
@@ -194,7 +197,7 @@ static const Plan *resolve_view_text(const NameScope *outer, const Object *view,
     const Table *table = view->table;
     NameScope scope = {.command = outer->command,
                        .settings = table->view_settings,
-                       .database = table->view_database,
+                       .current = {.catalog = table->view_catalog, .database = table->view_database},
                        .view = view,
                        .outer = outer,
                        .depth = outer->depth + 1};
@@ -241,7 +244,7 @@ static const Plan *resolve_view(const NameScope *scope, const Object *view, Erro
     return plan_make(arena, (Plan){.kind = PLAN_VIEW,
                                    .children = PLAN_LIST(arena, body),
                                    .output = body->output,
-                                   .view.name = name_parts(arena, view->name),
+                                   .view.name = name_short_parts(arena, view->name),
                                    .view.id = view_identity(table)});
 }
 
@@ -378,15 +381,11 @@ static const Plan *find_relation(void *context, StrList name, StrList *qualifier
             list_push(command->arena, &command->temporary_views_read, view->table.name);
         }
         object = (Object){.name = table_name(&view->table), .table = &view->table, .temporary = view};
-    } else if (name_of_table(command, scope->database, name, &object.name, err) &&
-               catalog_find_table(command->session->catalog, command->arena, object.name.database, object.name.name,
-                                  &object.table, err)) {
-        list_push(command->arena, qualifier, STR(CATALOG_NAME));
-    } else {
+    } else if (!command_find_in_catalog(command, scope->current, name, &object, err)) {
         return NULL;
     }
     if (object.table) {
-        list_append(command->arena, qualifier, name_parts(command->arena, object.name));
+        *qualifier = name_parts(command->arena, object.name);
         qualifier->items[qualifier->count - 1] = name.items[name.count - 1];
         return resolve_in_scope(scope, &object, err);
     }

@@ -2,6 +2,7 @@
 #include "catalog/metastore/records.h"
 
 #include "base/os/user.h"
+#include "catalog/catalog.h"
 #include "catalog/location.h"
 
 #include <stdlib.h>
@@ -154,7 +155,7 @@ Thrift record_without_recount(Arena *arena) {
 void parameters_add_context(Arena *arena, Options *parameters, const char *prefix, Str database, Options settings) {
     parameters_add_list(arena, parameters, arena_format(arena, "%s" NAMESPACE "numParts", prefix).data,
                         arena_format(arena, "%s" NAMESPACE "part.", prefix).data,
-                        (StrList){.items = (Str[]){STR("spark_catalog"), database}, .count = 2});
+                        (StrList){.items = (Str[]){STR(SESSION_CATALOG), database}, .count = 2});
     for (size_t at = 0; at < settings.count; at++) {
         Option setting = settings.items[at];
         if (str_starts_with(setting.key, STR("spark.")) && setting.value.data) {

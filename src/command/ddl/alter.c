@@ -1,5 +1,6 @@
 /* alter.c: ALTER TABLE and ALTER VIEW, apart from partitions. */
 #include "command/changes.h"
+#include "command/command.h"
 #include "command/ddl/definition.h"
 #include "command/ddl/properties.h"
 #include "session/relations.h"
@@ -18,7 +19,7 @@ static bool get_altered(const Command *command, const Statement *statement, Obje
 }
 
 static bool store_definition(Command *command, const Table *table, const Table *changed, Error *err) {
-    return table_alter(command->session->catalog, command->arena, table, changed, err) &&
+    return table_alter(command_catalog(command, table->catalog), command->arena, table, changed, err) &&
            (table->kind == TABLE_VIEW || change_redefined_table(command, changed, err));
 }
 
@@ -56,16 +57,17 @@ bool run_rename(Command *command, const Statement *statement, Error *err) {
     if (old.temporary) {
         return rename_temporary_view(command, &old, statement->other_name, err);
     }
-    if (!name_of_table(command, old.name.database, statement->other_name, &name, err)) {
+    if (!name_of_table(command, (DatabaseName){.catalog = old.name.catalog, .database = old.name.database},
+                       statement->other_name, &name, err)) {
         return false;
     }
-    if (!str_equal(name.database, old.name.database)) {
+    if (!str_equal(name.catalog, old.name.catalog) || !str_equal(name.database, old.name.database)) {
         return command_refuse_operation(err, "RENAME TO cannot move a table to another database");
     }
     StorageLevel level = STORAGE_LEVEL_DEFAULT;
     bool was_cached = is_cached(command, &old, &level);
     if ((!statement->of_view && !change_will_happen(command, old.table->location, err)) ||
-        !table_rename(command->session->catalog, command->arena, old.table, name.name, err)) {
+        !table_rename(command_catalog(command, name.catalog), command->arena, old.table, name.name, err)) {
         return false;
     }
     change_removed_object(command, old.name);
@@ -126,7 +128,8 @@ bool run_set_location(Command *command, const Statement *statement, Error *err) 
     }
     const Table *table = command_get_table(command, statement->name, "ALTER TABLE ... SET LOCATION", err);
     const Database *database =
-        table ? catalog_get_database(command->session->catalog, command->arena, table->database, err) : NULL;
+        table ? catalog_get_database(command_catalog(command, table->catalog), command->arena, table->database, err)
+              : NULL;
     if (!database) {
         return false;
     }
@@ -149,7 +152,7 @@ bool run_add_columns(Command *command, const Statement *statement, Error *err) {
     list_append(command->arena, &columns, definition_schema(command, statement->definition.columns)->fields);
     changed.data_schema = type_as_nullable(command->arena, type_struct(command->arena, columns));
     if (!command_check_distinct_columns(command, table_columns(command->arena, &changed), err) ||
-        !table_alter(command->session->catalog, command->arena, table, &changed, err)) {
+        !table_alter(command_catalog(command, table->catalog), command->arena, table, &changed, err)) {
         return false;
     }
     change_removed_object(command, table_name(table));
@@ -183,12 +186,14 @@ bool run_change_column(Command *command, const Statement *statement, Error *err)
                          param_id("newName", wanted.name), param_type("newType", wanted.type));
     }
     column->comment = wanted.comment.data ? wanted.comment : column->comment;
-    column->fallback = !wanted.fallback.data ? column->fallback : wanted.fallback.size ? wanted.fallback : (Str){0};
+    if (wanted.fallback.data) { /* empty for DROP DEFAULT */
+        column->fallback = wanted.fallback.size ? wanted.fallback : (Str){0};
+    }
     Analysis analysis = command_analysis(command);
     if (!analyze_column_default(&analysis, *column, err)) {
         return false;
     }
     Table changed = *table;
     changed.data_schema = type_struct(arena, columns);
-    return table_alter(command->session->catalog, arena, table, &changed, err);
+    return table_alter(command_catalog(command, table->catalog), arena, table, &changed, err);
 }

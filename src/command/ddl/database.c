@@ -1,28 +1,35 @@
 /* database.c: CREATE, ALTER, DROP and USE of a database. */
 #include "command/changes.h"
+#include "command/command.h"
 #include "command/ddl/properties.h"
 #include "command/ddl/trash.h"
 #include "table/ddl.h"
 
 static bool place_database(const Command *command, Str path, Database *database, Error *err) {
-    return !path.data || command_resolve_location(command, catalog_warehouse(command->session->catalog), path,
-                                                  &database->location, err);
+    return !path.data ||
+           command_resolve_location(command, catalog_warehouse(command_catalog(command, database->catalog)), path,
+                                    &database->location, err);
 }
 
 bool run_create_database(Command *command, const Statement *statement, Error *err) {
     const Definition *definition = &statement->definition;
-    Database database = {.comment = definition->comment};
+    DatabaseName name;
+    if (!name_of_database(command, statement->name, &name, err)) {
+        return false;
+    }
+    Database database = {.catalog = name.catalog, .name = name.database, .comment = definition->comment};
+    Str location = definition->location;
+    if (!location.data && str_is(name.catalog, SESSION_CATALOG)) {
+        location = command->session->engine->unreachable_warehouse;
+    }
     if (!properties_set_on_database(command->arena, &database, definition->properties, err) ||
-        !name_of_database(command, statement->name, &database.name, err) ||
-        !place_database(
-            command, definition->location.data ? definition->location : command->session->engine->unreachable_warehouse,
-            &database, err)) {
+        !place_database(command, location, &database, err)) {
         return false;
     }
     if (str_is(database.name, GLOBAL_TEMP_DATABASE)) {
         return command_refuse_operation(err, GLOBAL_TEMP_DATABASE " is kept for global temporary views");
     }
-    return catalog_create_database(command->session->catalog, command->arena, &database, err) ||
+    return catalog_create_database(command_catalog(command, database.catalog), command->arena, &database, err) ||
            (statement->if_not_exists && err->condition == ERR_SCHEMA_ALREADY_EXISTS);
 }
 
@@ -35,13 +42,12 @@ bool run_alter_database(Command *command, const Statement *statement, Error *err
     database.comment = statement->definition.comment.data ? statement->definition.comment : database.comment;
     return properties_set_on_database(command->arena, &database, statement->definition.properties, err) &&
            place_database(command, statement->definition.location, &database, err) &&
-           catalog_alter_database(command->session->catalog, command->arena, found, &database, err);
+           catalog_alter_database(command_catalog(command, database.catalog), command->arena, found, &database, err);
 }
 
 static bool drop_tables(Command *command, const Database *database, Error *err) {
-    Catalog *catalog = command->session->catalog;
-    return catalog_check_not_default(catalog, database->name, err) &&
-           trash_keep_database(command, database->name, err) &&
+    Catalog *catalog = command_catalog(command, database->catalog);
+    return catalog_check_not_default(catalog, database->name, err) && trash_keep_database(command, database, err) &&
            table_drop_all(catalog, command->arena, database->name, err);
 }
 
@@ -52,21 +58,31 @@ bool run_drop_database(Command *command, const Statement *statement, Error *err)
     }
     if (!change_will_happen(command, database->location, err) ||
         (statement->cascade && !drop_tables(command, database, err)) ||
-        !catalog_drop_database(command->session->catalog, command->arena, database->name, statement->cascade, err)) {
+        !catalog_drop_database(command_catalog(command, database->catalog), command->arena, database->name,
+                               statement->cascade, err)) {
         return statement->if_exists && err->condition == ERR_SCHEMA_NOT_FOUND;
     }
-    change_removed_object(command, (ObjectName){.database = database->name});
+    change_removed_object(command, (ObjectName){.catalog = database->catalog, .database = database->name});
     change_has_happened(command, database->location);
     return true;
 }
 
+/* As in Spark, a catalog's name wins over a database's, and another catalog is entered at its default database. */
 bool run_use(Command *command, const Statement *statement, Error *err) {
-    if (statement->name.count == 1 && str_is_fold(statement->name.items[0], CATALOG_NAME)) {
+    Session *session = command->session;
+    const Catalog *catalog =
+        statement->name.count == 1 ? catalog_registry_find(session->catalogs, statement->name.items[0]) : NULL;
+    if (catalog) {
+        if (!str_equal(catalog_name(catalog), session->current.catalog)) {
+            session->current = (DatabaseName){.catalog = catalog_name(catalog), .database = STR(DEFAULT_DATABASE)};
+        }
         return true;
     }
+
     const Database *database = command_get_database(command, statement->name, err);
     if (database) {
-        command->session->database = arena_str(command->session->arena, database->name);
+        session->current =
+            (DatabaseName){.catalog = database->catalog, .database = arena_str(session->arena, database->name)};
     }
     return database;
 }

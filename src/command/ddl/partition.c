@@ -1,6 +1,7 @@
 /* partition.c: adding, dropping, renaming, moving, finding and emptying partitions. */
 #include "catalog/partition_storage.h"
 #include "command/changes.h"
+#include "command/command.h"
 #include "command/ddl/definition.h"
 #include "command/ddl/partition_spec.h"
 #include "command/ddl/trash.h"
@@ -36,7 +37,8 @@ static bool apply_change(Command *command, const Table *table, PartitionChange c
         }
     }
     if (!change_will_happen(command, table->location, err) ||
-        !folders_of(table)->change_partitions(command->session->catalog, command->arena, table, change, err)) {
+        !folders_of(table)->change_partitions(command_catalog(command, table->catalog), command->arena, table, change,
+                                              err)) {
         return false;
     }
     change_has_happened(command, table->location);
@@ -128,7 +130,8 @@ bool run_rename_partition(Command *command, const Statement *statement, Error *e
     if (!table || !get_partition(command, table, statement->partition, &from, err) ||
         !name_partition(command, table, statement->partitions.items[0], false, &to, &exists, err) ||
         !change_will_happen(command, table->location, err) ||
-        !folders_of(table)->rename_partition(command->session->catalog, command->arena, table, from, to.name, err)) {
+        !folders_of(table)->rename_partition(command_catalog(command, table->catalog), command->arena, table, from,
+                                             to.name, err)) {
         return false;
     }
     change_has_happened(command, table->location);
@@ -169,7 +172,8 @@ bool run_repair(Command *command, const Statement *statement, Error *err) {
     const Table *table = get_partitioned(command, statement->name, "MSCK REPAIR TABLE", err);
     PartitionList listed, found = {0};
     PartitionChange change = {0};
-    if (!table || !catalog_list_partitions(command->session->catalog, arena, table, STR(""), &listed, err) ||
+    if (!table ||
+        !catalog_list_partitions(command_catalog(command, table->catalog), arena, table, STR(""), &listed, err) ||
         (statement->repair & REPAIR_ADD &&
          !folders_of(table)->discover_partitions(arena, table, command->semantics, &found, err)) ||
         (statement->repair & REPAIR_DROP &&

@@ -4,7 +4,6 @@
 #include "catalog/partition_path.h"
 #include "eval/eval.h"
 #include "session/relations.h"
-#include "table/read_set.h"
 #include "value/utf8.h"
 #include "vector/value_text.h"
 
@@ -160,7 +159,12 @@ static bool find_matches(Command *command, const BoundSpec *spec, bool names_onl
                             .narrow = exact == spec->given ? NULL : keep_matches,
                             .context = search,
                             .names_only = names_only};
-    Catalog *catalog = command->session->catalog;
+    /* A view of a path has none in a catalog. */
+    if (!spec->table->catalog.data) {
+        *found = (PartitionList){0};
+        return true;
+    }
+    Catalog *catalog = command_catalog(command, spec->table->catalog);
     if (!catalog_query_partitions(catalog, command->arena, spec->table, &query, found, err) ||
         (query.narrow && !keep_matches(search, found, err))) {
         return false;

@@ -5,6 +5,7 @@
  * "*". */
 #include "catalog/partition_path.h"
 #include "command/answer.h"
+#include "command/command.h"
 #include "session/relations.h"
 #include "sql/parser.h"
 #include "table/ddl.h"
@@ -190,16 +191,21 @@ static bool add_table(Command *command, const Definition *stated, Table table, R
     }
     *outcome =
         (RegisterOutcome){.status = "registered", .detail = describe_registered(arena, &table, partitions.count)};
-    return table_create(command->session->catalog, arena, &table, partitions, err);
+    return table_create(command_catalog(command, command->session->current.catalog), arena, &table, partitions, err);
 }
 
 static bool register_table(Command *command, const Definition *stated, Str database, Str location,
                            RegisterOutcome *outcome, Error *err) {
-    Table table = {.database = database, .name = path_name(location), .kind = TABLE_EXTERNAL, .location = location};
+    Table table = {.catalog = command->session->current.catalog,
+                   .database = database,
+                   .name = path_name(location),
+                   .kind = TABLE_EXTERNAL,
+                   .location = location};
     const Table *known;
     Str sample = {0};
     if (!catalog_check_name(table.name, err) ||
-        !catalog_find_table(command->session->catalog, command->arena, database, table.name, &known, err)) {
+        !catalog_find_table(command_catalog(command, command->session->current.catalog), command->arena, database,
+                            table.name, &known, err)) {
         return false;
     }
     if (known) {
@@ -259,7 +265,7 @@ static bool register_database(Registration *registration, Str database, Str fold
         }
         if (holds_databases && str_ends_with(entry->name, STR(DATABASE_SUFFIX))) {
             Str name = arena_lower(arena, str_slice(entry->name, 0, entry->name.size - strlen(DATABASE_SUFFIX)));
-            ok = (catalog_create_database(command->session->catalog, command->arena,
+            ok = (catalog_create_database(command_catalog(command, command->session->current.catalog), command->arena,
                                           &(Database){.name = name, .location = path}, err) ||
                   err->condition == ERR_SCHEMA_ALREADY_EXISTS) &&
                  register_database(registration, name, path, false, err);
@@ -274,7 +280,7 @@ static bool register_database(Registration *registration, Str database, Str fold
 bool run_register(Command *command, const Statement *statement, Error *err) {
     Registration registration = {.answer = answer_start(command, RESULT_ROWS, "table status detail"),
                                  .stated = &statement->definition};
-    Str folder = catalog_warehouse(command->session->catalog);
+    Str folder = catalog_warehouse(command_catalog(command, command->session->current.catalog));
     FileStatus status;
     return (!statement->path.data || command_resolve_path(command, statement->path, true, &folder, err)) &&
            path_status(folder.data, &status, err) &&

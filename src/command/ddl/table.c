@@ -2,18 +2,19 @@
 #include "command/ddl/table.h"
 
 #include "command/changes.h"
+#include "command/command.h"
 #include "command/ddl/definition.h"
 #include "command/ddl/trash.h"
 #include "command/ddl/view.h"
 #include "command/dry_run_commands.h"
 #include "command/retry.h"
 #include "record/avro/schema.h"
-#include "session/column_origins.h"
 #include "session/relations.h"
+#include "session/views/column_origins.h"
 #include "table/ddl.h"
 
 static bool place_table(Command *command, const Definition *definition, Table *table, Error *err) {
-    Catalog *catalog = command->session->catalog;
+    Catalog *catalog = command_catalog(command, table->catalog);
     Str path = definition->location.data ? definition->location : options_get(definition->options, "path");
     if (definition->location.data && options_get(definition->options, "path").data) {
         return command_refuse_operation(err, "A table has a LOCATION or the option path, not both");
@@ -39,7 +40,7 @@ static bool check_defaults(Command *command, FieldList columns, Error *err) {
 
 /* All but its columns. */
 static bool define_table(Command *command, ObjectName name, const Definition *definition, Table *table, Error *err) {
-    *table = (Table){.catalog = STR(SESSION_CATALOG),
+    *table = (Table){.catalog = name.catalog,
                      .database = name.database,
                      .name = name.name,
                      .comment = definition->comment,
@@ -47,14 +48,6 @@ static bool define_table(Command *command, ObjectName name, const Definition *de
     return catalog_check_name(name.name, err) && check_defaults(command, definition->columns, err) &&
            check_defaults(command, definition->partition_columns, err) &&
            place_table(command, definition, table, err) && definition_set_storage(command, definition, table, err);
-}
-
-/* Temporary views do not count. */
-static bool find_in_catalog(Command *command, StrList name, Object *object, Error *err) {
-    *object = (Object){0};
-    return name_of_table(command, command->session->database, name, &object->name, err) &&
-           catalog_find_table(command->session->catalog, command->arena, object->name.database, object->name.name,
-                              &object->table, err);
 }
 
 static bool refuse_existing(ObjectName name, Error *err) {
@@ -71,7 +64,7 @@ static bool append_by_name(Command *command, ObjectName name, Options options, c
 bool command_save_as_table(Command *command, StrList name, const Definition *definition, SaveMode mode,
                            const Plan *query, Error *err) {
     Object old;
-    if (!find_in_catalog(command, name, &old, err)) {
+    if (!command_find_in_catalog(command, command->session->current, name, &old, err)) {
         return false;
     }
     if (old.table && mode != SAVE_OVERWRITE) {
@@ -99,8 +92,8 @@ bool command_save_as_table(Command *command, StrList name, const Definition *def
         commit = COMMIT_APPEND;
     }
     bool keeps_entry = false;
-    if (old.table &&
-        !catalog_prefers_overwrite(command->session->catalog, command->arena, old.table, table, &keeps_entry, err)) {
+    if (old.table && !catalog_prefers_overwrite(command_catalog(command, old.name.catalog), command->arena, old.table,
+                                                table, &keeps_entry, err)) {
         return false;
     }
     Write write = {.request = {.mode = commit, .creates_table = !keeps_entry},
@@ -178,7 +171,7 @@ bool run_create_table(Command *command, const Statement *statement, Error *err) 
     }
     Definition definition = statement->definition;
     Object old;
-    if (!find_in_catalog(command, statement->name, &old, err) ||
+    if (!command_find_in_catalog(command, command->session->current, statement->name, &old, err) ||
         (statement->other_name.count && !define_like(command, statement->other_name, &definition, err))) {
         return false;
     }
@@ -193,7 +186,7 @@ bool run_create_table(Command *command, const Statement *statement, Error *err) 
     return define_table(command, old.name, &definition, &table, err) &&
            (infers ? infer_columns(command, &table, err)
                    : definition_set_columns(command, &definition, definition.columns, &table, err)) &&
-           (table_create(command->session->catalog, command->arena, &table, (PartitionList){0}, err) ||
+           (table_create(command_catalog(command, old.name.catalog), command->arena, &table, (PartitionList){0}, err) ||
             retry_if_name_was_taken(old.name.name, err));
 }
 
@@ -219,7 +212,7 @@ bool run_drop_table(Command *command, const Statement *statement, Error *err) {
     Str location = object.table->location;
     if ((!of_view && !change_will_happen(command, location, err)) ||
         (!statement->purge && !trash_keep(command, object.table, location, err)) ||
-        !table_drop(command->session->catalog, command->arena, object.table, err)) {
+        !table_drop(command_catalog(command, object.name.catalog), command->arena, object.table, err)) {
         return false;
     }
     change_removed_object(command, object.name);

@@ -86,15 +86,15 @@ bool trash_keep(const Command *command, const Table *table, Str folder, Error *e
            error_in(err, "the trash that fs.trash.interval asks for; PURGE drops without it");
 }
 
-bool trash_keep_database(const Command *command, Str database, Error *err) {
-    Catalog *catalog = command->session->catalog;
+bool trash_keep_database(const Command *command, const Database *database, Error *err) {
+    Catalog *catalog = command_catalog(command, database->catalog);
     TableNames names = {0};
-    if (is_turned_on(command) && !catalog_list_tables(catalog, command->arena, database, &names, err)) {
+    if (is_turned_on(command) && !catalog_list_tables(catalog, command->arena, database->name, &names, err)) {
         return false;
     }
     for (size_t at = 0; at < names.count; at++) {
         const Table *table;
-        if (!catalog_find_table(catalog, command->arena, database, names.items[at].name, &table, err) ||
+        if (!catalog_find_table(catalog, command->arena, database->name, names.items[at].name, &table, err) ||
             (table && !trash_keep(command, table, table->location, err))) {
             return false;
         }

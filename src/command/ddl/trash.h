@@ -10,4 +10,4 @@
 /* Keeps `folder`, which is that of `table` or of one of its partitions, if dropping it would delete the files. */
 MUST_USE bool trash_keep(const Command *command, const Table *table, Str folder, Error *err);
 /* The same for each table of a database. */
-MUST_USE bool trash_keep_database(const Command *command, Str database, Error *err);
+MUST_USE bool trash_keep_database(const Command *command, const Database *database, Error *err);

@@ -2,14 +2,15 @@
 #include "command/ddl/view.h"
 
 #include "command/changes.h"
+#include "command/command.h"
 #include "command/ddl/definition.h"
 #include "command/retry.h"
 #include "command/utility/cache.h"
 #include "plan/identity.h"
-#include "session/column_origins.h"
 #include "session/relations.h"
 #include "session/settings/default_file_system.h"
-#include "session/view_schema.h"
+#include "session/views/column_origins.h"
+#include "session/views/view_schema.h"
 #include "table/ddl.h"
 
 static bool is_view_named(const Plan *plan, void *context) {
@@ -76,22 +77,25 @@ static bool define_from_text(Command *command, ObjectName name, const Statement 
                              Error *err) {
     Arena *arena = command->arena;
     const Definition *definition = &statement->definition;
-    const Plan *query = command_resolve(command, statement->query, err);
+    const Plan *query =
+        command_check_in_current_catalog(command, name, err) ? command_resolve(command, statement->query, err) : NULL;
     if (!query) {
         return false;
     }
-    StrList parts = name_parts(arena, name);
+    StrList parts = name_short_parts(arena, name);
     if (plan_any(query, is_view_named, &parts)) {
         return error_set(err, ERR_RECURSIVE_VIEW, param_object("viewIdent", name));
     }
     *view = (TemporaryView){
-        .table = {.database = name.database,
+        .table = {.catalog = name.catalog,
+                  .database = name.database,
                   .name = name.name,
                   .kind = TABLE_VIEW,
                   .comment = definition->comment,
                   .properties = definition_merge_properties(arena, (Options){0}, definition->properties),
                   .view_text = statement->query_text,
-                  .view_database = command->session->database,
+                  .view_database = command->session->current.database,
+                  .view_catalog = command->session->current.catalog,
                   .view_settings = settings_for_view(arena, command->session->settings)},
         .temporary_inputs = command->temporary_views_read};
     StrList temporaries = view->temporary_inputs;
@@ -204,7 +208,7 @@ static bool replace_view(Command *command, const Table *old, const Table *view, 
         return error_set(err, ERR_EXPECT_VIEW_NOT_TABLE, param_object("tableName", table_name(old)),
                          param_text("operation", operation));
     }
-    if (!table_alter(command->session->catalog, command->arena, old, view, err)) {
+    if (!table_alter(command_catalog(command, old->catalog), command->arena, old, view, err)) {
         return false;
     }
     change_removed_object(command, table_name(old));
@@ -215,14 +219,13 @@ bool run_create_view(Command *command, const Statement *statement, Error *err) {
     if (statement->scope != VIEW_PERSISTENT) {
         return create_temporary_view(command, statement, err);
     }
-    Catalog *catalog = command->session->catalog;
-    ObjectName name;
-    TemporaryView view;
-    const Table *old;
-    if (!name_of_table(command, command->session->database, statement->name, &name, err) ||
-        !catalog_find_table(catalog, command->arena, name.database, name.name, &old, err)) {
+    Object found;
+    if (!command_find_in_catalog(command, command->session->current, statement->name, &found, err)) {
         return false;
     }
+    ObjectName name = found.name;
+    const Table *old = found.table;
+    TemporaryView view;
     if (old && !statement->replace) {
         return statement->if_not_exists ||
                error_set(err, ERR_TABLE_OR_VIEW_ALREADY_EXISTS, param_object("relationName", name));
@@ -234,7 +237,8 @@ bool run_create_view(Command *command, const Statement *statement, Error *err) {
     bool names_columns = statement->definition.columns.count && str_is(mode, "EVOLUTION");
     set_schema_mode(command->arena, &view.table, names_columns ? STR("TYPE EVOLUTION") : mode);
     return old ? replace_view(command, old, &view.table, "CREATE OR REPLACE VIEW", err)
-               : table_create(catalog, command->arena, &view.table, (PartitionList){0}, err) ||
+               : table_create(command_catalog(command, name.catalog), command->arena, &view.table, (PartitionList){0},
+                              err) ||
                      retry_if_name_was_taken(name.name, err);
 }
 

@@ -2,6 +2,7 @@
 #include "command/dml/insert.h"
 
 #include "catalog/hive_storage.h"
+#include "command/command.h"
 #include "command/ddl/definition.h"
 #include "command/ddl/partition_spec.h"
 #include "command/dml/overwrite.h"

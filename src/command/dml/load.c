@@ -1,5 +1,6 @@
 /* load.c: LOAD DATA, which commits copies of files as they are. Without LOCAL, the originals are then removed. */
 #include "command/changes.h"
+#include "command/command.h"
 #include "command/ddl/partition_spec.h"
 #include "command/dml/write_checks.h"
 #include "command/dry_run_commands.h"

@@ -1,15 +1,16 @@
 /* describe.c: DESCRIBE of a database, a table, a partition, a column, a query or a function. */
 
 #include "command/answer.h"
+#include "command/command.h"
 #include "command/ddl/partition_spec.h"
 #include "command/show/details.h"
 #include "command/utility/statistics.h"
 #include "function/reference.h"
-#include "session/column_origins.h"
 #include "session/relations.h"
 #include "session/routines.h"
 #include "session/secrets/session_secrets.h"
-#include "session/view_schema.h"
+#include "session/views/column_origins.h"
+#include "session/views/view_schema.h"
 
 bool run_describe_database(Command *command, const Statement *statement, Error *err) {
     const Database *database = command_get_database(command, statement->name, err);
@@ -182,7 +183,7 @@ bool run_describe_function(Command *command, const Statement *statement, Error *
     StrList usage = function_usage(arena, statement->key), lines = {0};
     const StoredRoutine *routine = NULL;
     if (!usage.count &&
-        !command_find_routine(command, command->session->database, statement->key, true, &routine, err)) {
+        !command_find_routine(command, command->session->current, statement->key, true, &routine, err)) {
         return false;
     }
     if (routine) {

@@ -6,7 +6,7 @@
 #include "catalog/partition_storage.h"
 #include "command/utility/statistics.h"
 #include "session/secrets/session_secrets.h"
-#include "session/view_schema.h"
+#include "session/views/view_schema.h"
 
 #include <time.h>
 
@@ -81,7 +81,7 @@ Options details_of_database(Command *command, const Database *database, bool ext
     Arena *arena = command->arena;
     Redactor *redactor = command_redactor(command);
     Options details = {0};
-    add(arena, &details, "Catalog Name", STR(CATALOG_NAME));
+    add(arena, &details, "Catalog Name", database->catalog);
     add(arena, &details, "Namespace Name", database->name);
     add(arena, &details, "Comment", database->comment.data ? redact_definition(redactor, database->comment) : STR(""));
     add(arena, &details, "Location", redact_location(redactor, location_uri(arena, database->location)));
@@ -113,7 +113,8 @@ static void add_view_details(Arena *arena, Options *details, const Table *view) 
     add(arena, details, "View Original Text", view->database.data ? view->view_text : (Str){0});
     add(arena, details, "View Schema Mode", view->database.data ? view_schema_mode(view) : STR("BINDING"));
     add(arena, details, "View Catalog and Namespace",
-        arena_format(arena, CATALOG_NAME ".%.*s", STR_ARG(view->view_database)));
+        arena_format(arena, "%.*s.%.*s", STR_ARG(view->view_catalog.data ? view->view_catalog : STR(SESSION_CATALOG)),
+                     STR_ARG(view->view_database)));
     add(arena, details, "View Query Output Columns", details_list_names(arena, view->view_query_columns));
 }
 
@@ -123,7 +124,9 @@ Options details_of_table(Command *command, const Table *table) {
     Arena *arena = command->arena;
     Table shown = details_redacted_table(command, table);
     Options details = {0};
-    add(arena, &details, "Catalog", table->database.data ? STR(CATALOG_NAME) : (Str){0});
+    /* As in Spark, a global temporary view is shown in the session's catalog. */
+    add(arena, &details, "Catalog",
+        table->database.data && !table->catalog.data ? STR(SESSION_CATALOG) : table->catalog);
     add(arena, &details, "Database", table->database);
     add(arena, &details, "Table", table->name);
     add(arena, &details, "Created Time", table->created ? format_time(arena, table->created) : STR("UNKNOWN"));

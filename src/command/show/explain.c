@@ -2,6 +2,7 @@
 #include "command/show/explain.h"
 
 #include "command/answer.h"
+#include "command/command.h"
 #include "command/dml/cache_writes.h"
 #include "command/dml/insert.h"
 #include "session/query.h"
@@ -64,8 +65,8 @@ static bool explain_insert(Command *command, const Insert *insert, bool extended
 static bool explain_row_change(Command *command, const Statement *statement, Buffer *out, Error *err) {
     const Table *table = command_get_table(command, statement->name, "UPDATE, DELETE or MERGE", err);
     if (table) {
-        buffer_format(out, "== Write ==\nRewrite the files of %s.%s that hold affected rows\n\n", table->database.data,
-                      table->name.data);
+        buffer_format(out, "== Write ==\nRewrite the files of %s that hold affected rows\n\n",
+                      name_text(command->arena, table_name(table)).data);
     }
     return table && explain_caches(command, (CacheWrite){.location = table->location}, out, err);
 }

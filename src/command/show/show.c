@@ -1,5 +1,6 @@
 /* show.c: the SHOW statements that list names. */
 #include "command/answer.h"
+#include "command/command.h"
 #include "command/ddl/partition_spec.h"
 #include "command/show/details.h"
 #include "command/utility/statistics.h"
@@ -20,19 +21,28 @@ static bool has_old_columns(const Command *command) {
 }
 
 bool run_show_databases(Command *command, const Statement *statement, Error *err) {
+    const Session *session = command->session;
+    Catalog *named =
+        statement->name.count == 1 ? catalog_registry_find(session->catalogs, statement->name.items[0]) : NULL;
     StrList names;
-    return catalog_list_databases(command->session->catalog, command->arena, &names, err) &&
+    return catalog_list_databases(named ? named : command_catalog(command, session->current.catalog), command->arena,
+                                  &names, err) &&
            answer_matching(command, statement, has_old_columns(command) ? "databaseName" : "namespace", names, err);
 }
 
 bool run_show_catalogs(Command *command, const Statement *statement, Error *err) {
-    StrList names = {.items = &STR(CATALOG_NAME), .count = 1};
+    Catalogs all = catalog_registry_all(command->session->catalogs);
+    StrList names = {0};
+    for (size_t at = 0; at < all.count; at++) {
+        list_push(command->arena, &names, catalog_name(all.items[at]));
+    }
+    names_sort(names);
     return answer_matching(command, statement, "catalog", names, err);
 }
 
 bool run_show_current_database(Command *command, UNUSED const Statement *statement, Error *err) {
     Answer answer = answer_start(command, RESULT_ROWS, "catalog namespace");
-    answer_add(&answer, STR(CATALOG_NAME), command->session->database);
+    answer_add(&answer, command->session->current.catalog, command->session->current.database);
     return answer_send(&answer, err);
 }
 
@@ -71,7 +81,8 @@ static bool find_information(Command *command, const Statement *statement, StrLi
     return true;
 }
 
-static bool add_tables(Answer *answer, const Statement *statement, Str database, StrList names, bool temporary,
+/* `place` is absent for the views of a session. */
+static bool add_tables(Answer *answer, const Statement *statement, DatabaseName place, StrList names, bool temporary,
                        Error *err) {
     Arena *arena = answer->command->arena;
     if (!name_filter_apply(arena, statement->pattern, &names, err)) {
@@ -79,12 +90,13 @@ static bool add_tables(Answer *answer, const Statement *statement, Str database,
     }
     for (size_t at = 0; at < names.count; at++) {
         Str information = {0};
-        StrList name =
-            name_parts(arena, (ObjectName){.database = database.size ? database : (Str){0}, .name = names.items[at]});
+        StrList name = name_parts(
+            arena, (ObjectName){.catalog = place.catalog, .database = place.database, .name = names.items[at]});
         if (statement->extended && !find_information(answer->command, statement, name, &information, err)) {
             return false;
         }
-        answer_add(answer, database, names.items[at], temporary ? STR("true") : STR("false"), information);
+        answer_add(answer, place.database.data ? place.database : STR(""), names.items[at],
+                   temporary ? STR("true") : STR("false"), information);
     }
     return true;
 }
@@ -93,20 +105,21 @@ bool run_show_tables(Command *command, const Statement *statement, Error *err) {
     Arena *arena = command->arena;
     Session *session = command->session;
     bool only_views = statement->kind == STATEMENT_SHOW_VIEWS;
+    const char *columns = only_views ? "namespace viewName isTemporary" : "namespace tableName isTemporary";
     Answer answer = statement->extended
                         ? answer_start(command, RESULT_ROWS, "namespace tableName isTemporary information")
-                    : only_views ? answer_start(command, RESULT_NAMES, "namespace viewName isTemporary")
-                                 : answer_start(command, RESULT_NAMES, "namespace tableName isTemporary");
+                        : answer_start(command, RESULT_NAMES, columns);
     if (!only_views && has_old_columns(command)) {
         answer.columns.items[0].name = STR("database");
     }
-    Str database;
-    if (!name_of_database(command, statement->name, &database, err)) {
+    DatabaseName place;
+    if (!name_of_database(command, statement->name, &place, err)) {
         return false;
     }
-    bool is_global = str_is(database, GLOBAL_TEMP_DATABASE);
+    bool is_global = str_is(place.database, GLOBAL_TEMP_DATABASE);
     TableNames tables = {0};
-    if (!is_global && !catalog_list_tables(session->catalog, arena, database, &tables, err)) {
+    if (!is_global &&
+        !catalog_list_tables(command_catalog(command, place.catalog), arena, place.database, &tables, err)) {
         return false;
     }
     StrList names = is_global ? temporary_views_names(session->engine->global_views, arena) : (StrList){0};
@@ -115,8 +128,8 @@ bool run_show_tables(Command *command, const Statement *statement, Error *err) {
             list_push(arena, &names, tables.items[at].name);
         }
     }
-    return add_tables(&answer, statement, database, names, is_global, err) &&
-           add_tables(&answer, statement, STR(""), temporary_views_names(session->views, arena), true, err) &&
+    return add_tables(&answer, statement, place, names, is_global, err) &&
+           add_tables(&answer, statement, (DatabaseName){0}, temporary_views_names(session->views, arena), true, err) &&
            answer_send(&answer, err);
 }
 
@@ -175,7 +188,7 @@ bool run_show_properties(Command *command, const Statement *statement, Error *er
     bool is_missing = false;
     if (statement->key.data && !object.temporary) {
         Str value = options_get(properties, statement->key.data);
-        Str missing = arena_format(arena, "Table " CATALOG_NAME ".%s.%s does not have property: %s",
+        Str missing = arena_format(arena, "Table %s.%s.%s does not have property: %s", object.name.catalog.data,
                                    object.name.database.data, object.name.name.data, statement->key.data);
         properties = options_with(arena, (Options){0}, statement->key, value.data ? value : missing);
         is_missing = !value.data;

@@ -1,8 +1,9 @@
 /* show_create.c: SHOW CREATE TABLE, whose text makes the same table again, but for its secrets. */
 #include "catalog/hive_storage.h"
 #include "command/answer.h"
+#include "command/command.h"
 #include "command/show/details.h"
-#include "session/view_schema.h"
+#include "session/views/view_schema.h"
 
 #include <ctype.h>
 
@@ -104,8 +105,12 @@ static void put_serde_form(Buffer *out, const Table *table, const HiveStorage *s
 static Str create_statement(Arena *arena, const Table *table, bool as_serde) {
     Buffer out = {.arena = arena};
     bool is_view = table->kind == TABLE_VIEW;
-    buffer_format(&out, "CREATE %s %s%s.%s", is_view ? "VIEW" : "TABLE",
-                  is_view || table->hive_serde ? "" : CATALOG_NAME ".", table->database.data, table->name.data);
+    const char *kind = is_view ? "VIEW" : "TABLE";
+    if (is_view || table->hive_serde) {
+        buffer_format(&out, "CREATE %s %s", kind, name_text(arena, table_name(table)).data);
+    } else {
+        buffer_format(&out, "CREATE %s %s.%s.%s", kind, table->catalog.data, table->database.data, table->name.data);
+    }
     if (is_view) {
         put_columns(&out, table->data_schema->fields, false, " (\n  ", ",\n  ");
         put_comment(&out, table);

@@ -3,6 +3,7 @@
 
 #include "command/answer.h"
 #include "command/changes.h"
+#include "command/command.h"
 #include "command/ddl/view.h"
 #include "command/dml/spent_queries.h"
 #include "command/dry_run_commands.h"
@@ -74,11 +75,6 @@ static bool read_cache_options(const Command *command, Options options, CacheReq
     return ok;
 }
 
-static Str object_text(Arena *arena, ObjectName name) {
-    return name.database.data ? arena_format(arena, "%.*s.%.*s", STR_ARG(name.database), STR_ARG(name.name))
-                              : name.name;
-}
-
 /* A table's plan may be a projection of its scan, which pads CHAR columns. A snapshot is of the scan. */
 static const Plan *plan_to_cache(Command *command, const Object *object, CacheKind kind, Error *err) {
     const Plan *plan = command_resolve_object(command, object, err);
@@ -98,7 +94,7 @@ bool run_cache(Command *command, const Statement *statement, Error *err) {
         !command_get_object(command, statement->name, &object, err)) {
         return false;
     }
-    request.name = object_text(command->arena, object.name);
+    request.name = name_text(command->arena, object.name);
     const Plan *plan = plan_to_cache(command, &object, request.kind, err);
     bool ok = plan && command_cache(command, plan, request, statement->lazy, err);
     if (!ok && statement->query) {

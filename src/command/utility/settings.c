@@ -1,6 +1,7 @@
 /* settings.c: SET, RESET and ADD JAR. */
 #include "catalog/location.h"
 #include "command/answer.h"
+#include "command/command.h"
 #include "config/table.h"
 #include "session/relations.h"
 #include "session/secrets/session_secrets.h"

@@ -2,6 +2,7 @@
 #include "command/utility/statistics.h"
 
 #include "base/hash.h"
+#include "command/command.h"
 #include "command/ddl/definition.h"
 #include "command/ddl/partition_spec.h"
 #include "session/query.h"
@@ -174,9 +175,11 @@ Options statistics_current(Command *command, const Table *table) {
 
 Str statistics_summary(Arena *arena, Options figures) {
     Str size = options_get(figures, TOTAL_SIZE), rows = options_get(figures, ROW_COUNT);
-    return !size.data  ? size
-           : rows.data ? arena_format(arena, "%.*s bytes, %.*s rows", STR_ARG(size), STR_ARG(rows))
-                       : arena_format(arena, "%.*s bytes", STR_ARG(size));
+    if (!size.data) {
+        return size;
+    }
+    return rows.data ? arena_format(arena, "%.*s bytes, %.*s rows", STR_ARG(size), STR_ARG(rows))
+                     : arena_format(arena, "%.*s bytes", STR_ARG(size));
 }
 
 Str statistics_of_column(const Command *command, Options figures, Field column, const char *figure) {
@@ -236,7 +239,7 @@ static bool choose_columns(Command *command, const Table *table, const Statement
 /* The table is read again, since measuring takes long enough for someone to alter it. */
 static bool store_figures(Command *command, const Table *measured, Options figures, Error *err) {
     Arena *arena = command->arena;
-    Catalog *catalog = command->session->catalog;
+    Catalog *catalog = command_catalog(command, measured->catalog);
     const Table *table;
     if (!catalog_find_table(catalog, arena, measured->database, measured->name, &table, err)) {
         return false;
@@ -305,8 +308,8 @@ bool run_analyze(Command *command, const Statement *statement, Error *err) {
 }
 
 bool run_analyze_tables(Command *command, const Statement *statement, Error *err) {
-    Catalog *catalog = command->session->catalog;
     const Database *database = command_get_database(command, statement->name, err);
+    Catalog *catalog = database ? command_catalog(command, database->catalog) : NULL;
     TableNames names = {0};
     bool ok = database && catalog_list_tables(catalog, command->arena, database->name, &names, err);
     for (size_t at = 0; ok && at < names.count; at++) {

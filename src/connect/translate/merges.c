@@ -2,13 +2,13 @@
 #include "connect/translate/writes.h"
 #include "session/names.h"
 
-static Statement merge_of(Translation *request, const char *table, const Plan *rows) {
+static Statement merge_of(FrameBuilder *request, const char *table, const Plan *rows) {
     return (Statement){.kind = STATEMENT_CHANGE_ROWS,
                        .name = translate_table_name(request, table),
                        .rows = {.source = rows, .source_alias = STR("source")}};
 }
 
-bool translate_overwrite_where(Translation *request, const Wire__WriteTo *message, const Plan *rows) {
+bool translate_overwrite_where(FrameBuilder *request, const Wire__WriteTo *message, const Plan *rows) {
     Arena *arena = request->arena;
     if (!message->condition) {
         return wire_refuse(request->err, "an overwrite needs a condition");
@@ -34,7 +34,7 @@ bool translate_overwrite_where(Translation *request, const Wire__WriteTo *messag
 }
 
 typedef struct MergeTranslation {
-    Translation *request;
+    FrameBuilder *request;
     RowChange *change;
 } MergeTranslation;
 
@@ -52,12 +52,12 @@ static const Expr *column_as_name(const Expr *expr, void *context, UNUSED Error 
 }
 
 static const Expr *translate_over_source(MergeTranslation *merge, const Wire__Expression *message) {
-    Translation *request = merge->request;
+    FrameBuilder *request = merge->request;
     return expr_rewrite_up(request->arena, translate_expression(request, message), column_as_name, merge, request->err);
 }
 
 static void add_action(MergeTranslation *merge, MergeRows rows, const Wire__MergeAction *message) {
-    Translation *request = merge->request;
+    FrameBuilder *request = merge->request;
     Wire__MergeVerb verb = message->verb;
     bool inserts = verb == WIRE__MERGE_VERB__MERGE_INSERT || verb == WIRE__MERGE_VERB__MERGE_INSERT_ALL;
     RowAction action = {.rows = rows,
@@ -76,7 +76,8 @@ static void add_action(MergeTranslation *merge, MergeRows rows, const Wire__Merg
                                .value = translate_over_source(merge, message->assignments[at]->value)});
     }
     if (!valid) {
-        translation_refuse(request, ERR_INVALID_PLAN_INPUT, param_text("reason", "an action of a merge is malformed"));
+        frame_builder_refuse(request, ERR_INVALID_PLAN_INPUT,
+                             param_text("reason", "an action of a merge is malformed"));
     }
     list_push(request->arena, &merge->change->actions, action);
 }
@@ -87,13 +88,13 @@ static void add_actions(MergeTranslation *merge, MergeRows rows, Wire__MergeStep
     }
 }
 
-bool merge_frame(Translation *request, const Wire__Merge *message, Frame *source, const Plan *rows) {
+bool merge_frame(FrameBuilder *request, const Wire__Merge *message, Frame *source, const Plan *rows) {
     if (message->evolves_schema) {
         return error_unsupported(request->err, "a merge with schema evolution");
     }
     Statement statement = merge_of(request, message->table, rows);
     MergeTranslation merge = {.request = request, .change = &statement.rows};
-    SymbolList symbols = translation_add_input(request, source, false)->relation.symbols;
+    SymbolList symbols = frame_builder_add_input(request, source, false)->relation.symbols;
     if (symbols.count && symbols.items[0].qualifier.count) {
         statement.rows.source_alias = symbols.items[0].qualifier.items[symbols.items[0].qualifier.count - 1];
     }

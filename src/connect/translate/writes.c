@@ -1,6 +1,7 @@
 /* writes.c: a writer's calls as the definitions and inserts that SQL has. */
 #include "connect/translate/writes.h"
 
+#include "analyze/naming/column_names.h"
 #include "command/ddl/table.h"
 #include "command/dml/overwrite.h"
 #include "format/formats.h"
@@ -19,10 +20,10 @@ void translate_definition_options(Arena *arena, Definition *definition, Options 
     }
 }
 
-static Definition definition_of(Translation *request, const char *format, const char *path, Options options) {
+static Definition definition_of(FrameBuilder *request, const char *format, const char *path, Options options) {
     Definition definition = {.provider = wire_str(request->arena, format), .location = wire_str(request->arena, path)};
     if (!definition.provider.data) {
-        definition.provider = settings_text(request->client->session->settings, "spark.sql.sources.default");
+        definition.provider = settings_text(request->command.session->settings, "spark.sql.sources.default");
     }
     definition.provider = format_short_name(definition.provider);
     translate_definition_options(request->arena, &definition, options);
@@ -60,7 +61,7 @@ static bool take_options(const Command *command, Adding adding, Options options,
     return write_check_unused_options(command, write, unused, err);
 }
 
-static bool insert_into(Translation *request, const Insert *insert, const Plan *rows, Options options, Adding adding) {
+static bool insert_into(FrameBuilder *request, const Insert *insert, const Plan *rows, Options options, Adding adding) {
     Command *command = request->request;
     Error *err = request->err;
     Write write;
@@ -93,18 +94,19 @@ static bool has_layout(const Command *command, const Table *table, const Definit
 }
 
 /* Spark drops an external table but not its files, so a dynamic overwrite keeps the partitions that get no rows. */
-static bool replace_written_partitions(Translation *request, StrList name, const Definition *definition,
+static bool replace_written_partitions(FrameBuilder *request, StrList name, const Definition *definition,
                                        const Plan *rows) {
     Command *command = request->request;
-    Catalog *catalog = command->session->catalog;
+
     Error *err = request->err;
-    ObjectName full_name;
-    const Table *old;
-    if (!name_of_table(command, command->session->database, name, &full_name, err) ||
-        !catalog_find_table(catalog, command->arena, full_name.database, full_name.name, &old, err)) {
+    Object found;
+    if (!command_find_in_catalog(command, command->session->current, name, &found, err)) {
         return false;
     }
-    const Database *database = catalog_get_database(catalog, command->arena, full_name.database, err);
+    ObjectName full_name = found.name;
+    const Table *old = found.table;
+    const Database *database =
+        catalog_get_database(command_catalog(command, full_name.catalog), command->arena, full_name.database, err);
     Str location;
     if (!database || !command_resolve_location(command, database->location, definition->location, &location, err)) {
         return false;
@@ -125,7 +127,7 @@ static bool replace_written_partitions(Translation *request, StrList name, const
 }
 
 /* The options are checked whether or not the table exists yet, so that a job's first run fails as its second would. */
-static bool replace_table(Translation *request, StrList name, const Definition *definition, const Plan *rows) {
+static bool replace_table(FrameBuilder *request, StrList name, const Definition *definition, const Plan *rows) {
     Command *command = request->request;
     Options options = definition->options;
     if (!overwrite_check_options(command, definition->provider, options, request->err)) {
@@ -142,7 +144,7 @@ static bool replace_table(Translation *request, StrList name, const Definition *
     return command_save_as_table(command, name, definition, SAVE_OVERWRITE, rows, request->err);
 }
 
-static bool overwrite_rows(Translation *request, const Wire__WriteTo *message, StrList name, Options options,
+static bool overwrite_rows(FrameBuilder *request, const Wire__WriteTo *message, StrList name, Options options,
                            const Plan *rows) {
     Command *command = request->request;
     const Table *table = command_get_table(command, name, "overwrite", request->err);
@@ -151,20 +153,22 @@ static bool overwrite_rows(Translation *request, const Wire__WriteTo *message, S
            translate_overwrite_where(request, message, rows);
 }
 
-static bool check_writer(Translation *request, const Definition *definition) {
+static bool check_writer(FrameBuilder *request, const Definition *definition) {
     return doubt_check_change(request->request, request->err) &&
            protection_check_options(definition->options, request->err) &&
            protection_check_options(definition->properties, request->err);
 }
 
 static SaveMode save_mode(Wire__SaveMode mode) {
-    return mode == WIRE__SAVE_MODE__SAVE_APPEND      ? SAVE_APPEND
-           : mode == WIRE__SAVE_MODE__SAVE_OVERWRITE ? SAVE_OVERWRITE
-           : mode == WIRE__SAVE_MODE__SAVE_IGNORE    ? SAVE_IGNORE
-                                                     : SAVE_ERROR_IF_EXISTS;
+    switch (mode) {
+    case WIRE__SAVE_MODE__SAVE_APPEND: return SAVE_APPEND;
+    case WIRE__SAVE_MODE__SAVE_OVERWRITE: return SAVE_OVERWRITE;
+    case WIRE__SAVE_MODE__SAVE_IGNORE: return SAVE_IGNORE;
+    default: return SAVE_ERROR_IF_EXISTS;
+    }
 }
 
-static bool define_layout(Translation *request, const Wire__Write *message, Definition *definition) {
+static bool define_layout(FrameBuilder *request, const Wire__Write *message, Definition *definition) {
     Arena *arena = request->arena;
     for (size_t at = 0; at < message->n_partition_columns; at++) {
         list_push(arena, &definition->partition_columns,
@@ -184,7 +188,7 @@ static bool define_layout(Translation *request, const Wire__Write *message, Defi
 
 static bool discard(UNUSED void *context, UNUSED const Batch *batch, UNUSED Error *err) { return true; }
 
-bool write_frame(Translation *request, const Wire__Write *message, const Plan *rows) {
+bool write_frame(FrameBuilder *request, const Wire__Write *message, const Plan *rows) {
     Command *command = request->request;
     Definition definition = definition_of(request, message->format, message->path,
                                           wire_options(request->arena, message->options, message->n_options));
@@ -225,7 +229,7 @@ bool write_frame(Translation *request, const Wire__Write *message, const Plan *r
                        ADDING_BY_MODE);
 }
 
-bool write_frame_to(Translation *request, const Wire__WriteTo *message, const Plan *rows) {
+bool write_frame_to(FrameBuilder *request, const Wire__WriteTo *message, const Plan *rows) {
     Arena *arena = request->arena;
     Definition definition =
         definition_of(request, message->format, NULL, wire_options(arena, message->options, message->n_options));
@@ -236,7 +240,7 @@ bool write_frame_to(Translation *request, const Wire__WriteTo *message, const Pl
     for (size_t at = 0; at < columns.count; at++) {
         list_push(arena, &definition.partition_columns, (Field){.name = column_name_given(columns.items[at])});
         if (!column_name_given(columns.items[at]).data) {
-            translation_unsupported(request, "partitioning by anything but columns");
+            frame_builder_unsupported(request, "partitioning by anything but columns");
         }
     }
     Object existing;

@@ -3,12 +3,12 @@
 
 #include "connect/translate/translate.h"
 
-MUST_USE bool write_frame(Translation *request, const Wire__Write *message, const Plan *rows);
-MUST_USE bool write_frame_to(Translation *request, const Wire__WriteTo *message, const Plan *rows);
+MUST_USE bool write_frame(FrameBuilder *request, const Wire__Write *message, const Plan *rows);
+MUST_USE bool write_frame_to(FrameBuilder *request, const Wire__WriteTo *message, const Plan *rows);
 
 /* Sets the options, of which `path` is the location unless there is one. */
 void translate_definition_options(Arena *arena, Definition *definition, Options options);
 
 /* merges.c. `rows` are those of `source`. */
-MUST_USE bool merge_frame(Translation *request, const Wire__Merge *message, Frame *source, const Plan *rows);
-MUST_USE bool translate_overwrite_where(Translation *request, const Wire__WriteTo *message, const Plan *rows);
+MUST_USE bool merge_frame(FrameBuilder *request, const Wire__Merge *message, Frame *source, const Plan *rows);
+MUST_USE bool translate_overwrite_where(FrameBuilder *request, const Wire__WriteTo *message, const Plan *rows);

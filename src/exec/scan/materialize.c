@@ -10,7 +10,7 @@ enum { MAX_BOUND_SIZE = 256 };
 
 /* Holds rows with their numbers narrowed. A block has one schema, so one ends wherever a column must widen. */
 typedef struct NarrowingSink {
-    HoldSink hold;
+    MaterializeSink hold;
     const Type *schema; /* of the rows as they come */
     Arena *scratch;
     bool has_rows;
@@ -47,16 +47,16 @@ static bool narrowing_consume(Consumer *self, const Batch *batch, Error *err) {
 static Sink *narrowing_open(Task *task, const Stage *stage, UNUSED Error *err) {
     NarrowingSink *sink = ARENA_NEW(task->arena, NarrowingSink);
     *sink = (NarrowingSink){
-        .hold = hold_sink_make(task, stage), .schema = stage->rdd->schema, .scratch = arena_child(task->arena)};
+        .hold = materialize_sink_make(task, stage), .schema = stage->rdd->schema, .scratch = arena_child(task->arena)};
     sink->hold.sink.consumer.consume = narrowing_consume;
     return &sink->hold.sink;
 }
 
 const SinkKind narrowing_sink = {.name = "store",
                                  .open = narrowing_open,
-                                 .start_partition = hold_start_partition,
-                                 .finish = hold_finish,
-                                 .own_buckets = hold_own_buckets,
+                                 .start_partition = materialize_start_partition,
+                                 .finish = materialize_finish,
+                                 .own_buckets = materialize_own_buckets,
                                  .keeps_rows = true};
 
 static void free_block(void *block) { block_free(block); }

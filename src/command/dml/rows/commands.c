@@ -3,6 +3,7 @@
  * One query finds those files. A second reads just them, and writes their rows as changed, with any that are inserted.
  * The commit swaps the new files for the old, if what both queries listed is still there
  * (table/read_set.h). */
+#include "command/command.h"
 #include "command/dml/cache_writes.h"
 #include "command/dml/rows/plans.h"
 #include "command/dry_run_commands.h"

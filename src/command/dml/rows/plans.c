@@ -112,8 +112,7 @@ static const Plan *find_relation(void *context, StrList name, StrList *qualifier
     Arena *arena = builder->arena;
     *qualifier = (StrList){0};
     if (str_equal(name.items[0], STR(TARGET_NAME))) {
-        list_push(arena, qualifier, STR(CATALOG_NAME));
-        list_append(arena, qualifier, name_parts(arena, table_name(builder->plans->table)));
+        *qualifier = name_parts(arena, table_name(builder->plans->table));
         return read_target(builder);
     }
     if (!str_equal(name.items[0], STR(SOURCE_NAME))) {

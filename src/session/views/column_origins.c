@@ -1,5 +1,5 @@
 /* column_origins.c: following a column down to the scan that defines it. */
-#include "session/column_origins.h"
+#include "session/views/column_origins.h"
 
 #include "session/names.h"
 
@@ -33,9 +33,8 @@ static void inherit(const Command *command, const Plan *query, ColumnId id, Fiel
     const Source *source = plan_source(trace.scan);
     const Table *table = NULL;
     Error gone;
-    if (!source->table.data ||
-        !catalog_find_table(command->session->catalog, command->arena, source->database, source->table, &table,
-                            &gone) ||
+    Catalog *catalog = source->table.data ? catalog_registry_find(command->session->catalogs, source->catalog) : NULL;
+    if (!catalog || !catalog_find_table(catalog, command->arena, source->database, source->table, &table, &gone) ||
         !table) {
         return;
     }

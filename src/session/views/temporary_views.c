@@ -1,5 +1,5 @@
 /* temporary_views.c: temporary views in a sorted list, each in an arena of its own. */
-#include "session/temporary_views.h"
+#include "session/views/temporary_views.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -61,6 +61,7 @@ static TemporaryView *copy_view(Arena *arena, const TemporaryView *view) {
         .partition_schema = type_struct(arena, (FieldList){0}),
         .view_text = arena_str(arena, table->view_text),
         .view_database = arena_str(arena, table->view_database),
+        .view_catalog = arena_str(arena, table->view_catalog),
         .view_query_columns = copy_names(arena, table->view_query_columns),
         .view_settings = options_copy(arena, table->view_settings),
     };

@@ -1,7 +1,7 @@
 /* doubt.c: which statements make changes, and passing a doubt on. */
-#include "command/doubt.h"
+#include "session/doubt.h"
 
-#include "command/command.h"
+#include "session/context.h"
 
 #include <stdio.h>
 

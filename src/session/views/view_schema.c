@@ -1,5 +1,5 @@
 /* view_schema.c: the schema modes of views. */
-#include "session/view_schema.h"
+#include "session/views/view_schema.h"
 
 Str view_schema_mode(const Table *view) {
     Str mode = options_get(view->view_settings, VIEW_SCHEMA_MODE);
