@@ -2,7 +2,7 @@
  * set (`make test-faults`) and else for a sample. Afterwards the table is wholly old if the statement failed, wholly
  * new if it succeeded, and one or the other if its process died. The next write removes what was left behind. */
 #include "base/memory/heap.h"
-#include "session/session.h"
+#include "command/session_run.h"
 #include "vector/value_text.h"
 
 #include <dlfcn.h>
