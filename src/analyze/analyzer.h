@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analyze/analyze.h"
+#include "function/registry.h"
 
 typedef struct Scope Scope;
 typedef struct Cte Cte;
@@ -107,20 +108,3 @@ bool analyzer_contains_kind(const Expr *expr, ExprKind kind);
 const Expr *make_sort_key(Arena *arena, const Expr *model, const Expr *value);
 /* Refuses a resolved sort key whose type has no order. */
 MUST_USE bool analyzer_check_sort_key(const Analyzer *analyzer, const Expr *key);
-
-#include "analyze/call/aggregates.h"
-#include "analyze/call/calls.h"
-#include "analyze/call/named_arguments.h"
-#include "analyze/call/python_calls.h"
-#include "analyze/call/rewritten_functions.h"
-#include "analyze/call/routines.h"
-#include "analyze/expression/casts.h"
-#include "analyze/expression/conditionals.h"
-#include "analyze/expression/sized_strings.h"
-#include "analyze/expression/subqueries.h"
-#include "analyze/generators.h"
-#include "analyze/naming/call_names.h"
-#include "analyze/naming/column_names.h"
-#include "analyze/naming/messages.h"
-#include "analyze/naming/names.h"
-#include "analyze/relations.h"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analyze/analyzer.h"
-#include "function/registry.h"
 
 /* An expression in double quotes. */
 ErrorParam param_expr(const Analyzer *analyzer, const char *name, const Expr *expr);
