@@ -34,20 +34,5 @@ MUST_USE bool exec_store(const Execution *execution, const Plan *plan, StoredRow
 /* A PLAN_STORED leaf that gives `output`. It borrows `name` and `rows`. */
 const Plan *plan_stored(Arena *arena, Str name, StoredRows rows, ExprList output);
 
-typedef struct WrittenFile {
-    Str partition; /* as partition_path_format spells it; empty if there are no partition columns */
-    Str name;
-    uint64_t rows;
-    uint64_t checksum; /* batch_checksum of its rows, if that was asked for */
-} WrittenFile;
-
-typedef LIST_OF(WrittenFile) WrittenFiles;
-
-/* Writes synced files, with names that no other write uses, to `target->location`/partition/, making the folders. The
- * plan gives the target's data columns and then its partition columns, in their types. No rows make no files. After a
- * failure the caller removes what is there. */
-MUST_USE bool exec_write(const Execution *execution, const Plan *plan, const Source *target, bool sums_rows,
-                         WrittenFiles *files, Error *err);
-
 /* Appends the stages that the plan would run as, with each dependency's kind. */
 MUST_USE bool exec_explain(const Execution *execution, const Plan *plan, Buffer *out, Error *err);

@@ -42,12 +42,8 @@ static const Expr *column_in_join_side(const Plan *join, size_t side, const Expr
     return NULL;
 }
 
-static bool is_random(const Expr *expr, UNUSED void *context) {
-    return expr_function(expr) && (expr->call.function->flags & FUNCTION_NONDETERMINISTIC);
-}
-
 static const Expr *column_in_child(const Plan *plan, size_t child, const JoinFilter *filter) {
-    if (plan_any_expression(plan, is_random, NULL)) {
+    if (!plan_node_is_deterministic(plan)) {
         return NULL;
     }
     switch (plan->kind) {

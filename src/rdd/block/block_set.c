@@ -11,6 +11,7 @@ void broadcast_drop(Broadcast *broadcast) {
 struct BlockSet {
     atomic_size_t references;
     Budget *budget;
+    Arena *notes;
     Broadcast broadcast;
     size_t count;
     Block *blocks[];
@@ -18,15 +19,18 @@ struct BlockSet {
 
 static size_t set_size(size_t count) { return sizeof(BlockSet) + count * sizeof(Block *); }
 
-/* Takes over the blocks, even if it fails. */
-static BlockSet *set_new(Budget *budget, BlockList blocks, Error *err) {
+BlockSet *block_set_new(Budget *budget, BlockList blocks, Arena *notes, Error *err) {
     BlockSet *set = memory_allocate(budget, set_size(blocks.count), err);
     if (!set) {
         blocks_free(blocks);
+        arena_free(notes);
         return NULL;
     }
-    *set = (BlockSet){
-        .references = 1, .budget = budget, .broadcast = {.lock = PTHREAD_MUTEX_INITIALIZER}, .count = blocks.count};
+    *set = (BlockSet){.references = 1,
+                      .budget = budget,
+                      .notes = notes,
+                      .broadcast = {.lock = PTHREAD_MUTEX_INITIALIZER},
+                      .count = blocks.count};
     for (size_t at = 0; at < blocks.count; at++) {
         set->blocks[at] = blocks.items[at];
     }
@@ -37,8 +41,16 @@ void block_set_release(BlockSet *set) {
     if (set && --set->references == 0) {
         broadcast_drop(&set->broadcast);
         blocks_free(block_set_blocks(set));
+        arena_free(set->notes);
         memory_free(set->budget, set, set_size(set->count));
     }
+}
+
+static void release_deferred(void *set) { block_set_release(set); }
+
+void block_set_keep(Arena *arena, BlockSet *set) {
+    set->references++;
+    arena_defer(arena, release_deferred, set);
 }
 
 BlockList block_set_blocks(BlockSet *set) { return (BlockList){.items = set->blocks, .count = set->count}; }
@@ -137,7 +149,7 @@ static BlockSet *fill_slot(KeptOutput *kept, uint32_t slot, BlockSet *set, Error
 
 BlockSet *kept_output_put(KeptOutput *kept, uint32_t slot, BlockList blocks, Error *err) {
     ASSERT(slot < kept->slot_count);
-    BlockSet *own = set_new(kept->budget, blocks, err), *winner = NULL;
+    BlockSet *own = block_set_new(kept->budget, blocks, NULL, err), *winner = NULL;
     bool ok = own, spills = kept_output_persistence(kept) == PERSIST_ON_DISK;
     for (size_t at = 0; ok && spills && at < blocks.count; at++) {
         ok = block_spill(blocks.items[at], err);

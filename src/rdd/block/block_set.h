@@ -1,4 +1,5 @@
-/* block_set.h: rows that are kept from one job to the next: a shuffle's output, or the partitions of a cache.
+/* block_set.h: rows that are kept from one job to the next: a shuffle's output, a partition of a cached RDD, or a block
+ * of a cached plan.
  *
  * A set of blocks never changes, and is counted, so a job keeps the sets that it planned on whatever happens meanwhile.
  * Every call but broadcast_drop is safe from any thread. */
@@ -21,8 +22,13 @@ void broadcast_drop(Broadcast *broadcast);
 typedef struct BlockSet BlockSet;
 typedef LIST_OF(BlockSet *) BlockSets;
 
+/* It has one reference. Even if it fails, it takes over the blocks and `notes`, which is NULL or a root arena that
+ * holds what the maker knows about them. */
+MUST_USE BlockSet *block_set_new(Budget *budget, BlockList blocks, Arena *notes, Error *err);
 /* NULL is ignored. */
 void block_set_release(BlockSet *set);
+/* Adds a reference that ends with `arena`. */
+void block_set_keep(Arena *arena, BlockSet *set);
 BlockList block_set_blocks(BlockSet *set);
 /* It is freed with the set. */
 Broadcast *block_set_broadcast(BlockSet *set);
