@@ -6,9 +6,8 @@ import grpc
 import pyarrow as pa
 import pytest
 from connect_client import Raw, server_process
-from pyspark.sql.connect import proto
-
 from firesteel import binding
+from pyspark.sql.connect import proto
 
 
 @pytest.fixture(scope="module")
