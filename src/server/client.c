@@ -23,7 +23,7 @@ Clients clients_start(Engine *engine, const FrontEnd *front_end, Timeouts timeou
         .timeouts = timeouts,
         .is_strict = settings_are_strict(engine->settings),
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .client_freed = PTHREAD_COND_INITIALIZER,
+        .thread_ended = PTHREAD_COND_INITIALIZER,
     };
 }
 
@@ -89,17 +89,11 @@ static int remove_entry(const char *path, UNUSED const struct stat *status, UNUS
 static void free_client(void *resource) {
     enum { OPEN_FOLDERS = 16 };
     Client *client = resource;
-    Clients *clients = client->clients;
     ASSERT(!client->is_turn_taken && !client->operations);
-    clients->front_end->free_client(client);
+    client->clients->front_end->free_client(client);
     session_close(client->session);
     nftw(client->folder.data, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     pthread_cond_destroy(&client->turn_ended);
-
-    pthread_mutex_lock(&clients->lock);
-    clients->alive--;
-    pthread_cond_broadcast(&clients->client_freed);
-    pthread_mutex_unlock(&clients->lock);
 }
 
 static Client *open_client(Clients *clients, const Caller *caller, Error *err) {
@@ -121,7 +115,6 @@ static Client *open_client(Clients *clients, const Caller *caller, Error *err) {
 
     client->next = clients->first;
     clients->first = client;
-    clients->alive++;
     return client;
 }
 
@@ -238,8 +231,8 @@ void clients_close_all(Clients *clients) {
 
 void clients_wait(Clients *clients) {
     pthread_mutex_lock(&clients->lock);
-    while (clients->alive) {
-        pthread_cond_wait(&clients->client_freed, &clients->lock);
+    while (clients->operation_threads) {
+        pthread_cond_wait(&clients->thread_ended, &clients->lock);
     }
     pthread_mutex_unlock(&clients->lock);
 }

@@ -49,9 +49,9 @@ struct Clients {
     bool keeps_warnings; /* for the clients, who do not see the server's standard error */
     bool is_strict;      /* the server's own spark.firesteel.strict */
     pthread_mutex_t lock;
-    pthread_cond_t client_freed;
     Client *first;
-    size_t alive; /* closed ones too, until they are freed */
+    size_t operation_threads; /* those that have not yet given up their operation and its client */
+    pthread_cond_t thread_ended;
     bool stopping;
     RecentIds closed; /* so that a late call does not open them afresh */
     void *shared;     /* what the front end keeps for all clients; NULL at first */
@@ -103,7 +103,7 @@ void clients_disconnect(Clients *clients, ConnectionId connection);
 /* Drops the operations that nobody has come back for, and closes the sessions of clients that are long gone. */
 void clients_sweep(Clients *clients);
 void clients_close_all(Clients *clients);
-/* Until every client has been freed. */
+/* Until the thread of every operation has ended. If all clients are closed and no call is left, all are then freed. */
 void clients_wait(Clients *clients);
 
 /* Cancels its operations, and takes it off the list. Unless it `may_reopen`, later calls fail with SESSION_CLOSED. */

@@ -161,8 +161,15 @@ static void *run(void *context) {
     operation->is_done = true;
     pthread_cond_broadcast(&operation->has_news);
     pthread_mutex_unlock(lock_of(client));
+
+    /* The server may free the budget once this thread is no longer counted, so the memory goes back first. */
+    Clients *clients = client->clients;
     counted_release(operation);
     counted_release(client);
+    pthread_mutex_lock(&clients->lock);
+    clients->operation_threads--;
+    pthread_cond_broadcast(&clients->thread_ended);
+    pthread_mutex_unlock(&clients->lock);
     return NULL;
 }
 
@@ -267,6 +274,7 @@ static bool start(ServerOperation *operation, Error *err) {
         return false;
     }
     /* The thread's references are not late: it needs the lock before it can give them up. */
+    client->clients->operation_threads++;
     client->counted.references++;
     operation->counted.references += 2; /* the thread's and the list's */
     operation->next = client->operations;

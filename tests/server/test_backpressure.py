@@ -4,6 +4,7 @@ import grpc
 import pytest
 from connect_client import Raw, server_process
 from pyspark.sql.connect import proto
+from pyspark.sql.connect.session import SparkSession
 
 ROWS = 160_000
 TWICE_THE_BUDGET = f"SELECT id, repeat(string(id % 10), 800) FROM range({ROWS})"
@@ -30,6 +31,20 @@ def test_a_paused_result_leaves_the_session_and_the_budget_to_other_queries(port
     assert client.count("SELECT DISTINCT id FROM range(100000)") == 100000
     assert count_rows([first]) + count_rows(stream) == ROWS
     client.release("paused")
+
+
+@pytest.mark.parametrize("is_cached", [False, True], ids=["files", "cache"])
+def test_a_table_can_be_overwritten_and_dropped_while_its_rows_wait_for_the_client(port, is_cached):
+    spark = SparkSession(f"sc://127.0.0.1:{port}")
+    spark.sql(f"CREATE TABLE t USING parquet AS SELECT id, repeat('x', 800) AS text FROM range({ROWS // 4})")
+    if is_cached:
+        spark.sql("CACHE TABLE t")
+    rows = spark.table("t").toLocalIterator()
+    next(rows)
+    spark.sql("INSERT OVERWRITE t VALUES (-1, '')")
+    spark.sql("DROP TABLE t")
+    assert sum(row.id > 0 for row in rows) == ROWS // 4 - 1
+    spark.stop()
 
 
 def test_a_client_that_cannot_reattach_gets_a_large_result(port):

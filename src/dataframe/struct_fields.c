@@ -1,0 +1,57 @@
+/* struct_fields.c: each struct along the path becomes a call of named_struct. */
+#include "dataframe/struct_fields.h"
+
+#include "analyze/call/calls.h"
+#include "analyze/naming/column_names.h"
+#include "analyze/naming/messages.h"
+#include "dataframe/unresolved.h"
+
+static const Expr *update(FrameBuilder *builder, const Expr *record, const Type *type, bool nullable, StrList path,
+                          const Expr *value) {
+    Arena *arena = builder->arena;
+    ExprList parts = {0};
+    bool found = false;
+    if (type->id != TYPE_STRUCT) {
+        frame_builder_refuse(builder, ERR_INVALID_EXTRACT_BASE_FIELD_TYPE,
+                             param_expr(&builder->analyzer, "base", record), param_type("other", type));
+        return record;
+    }
+    for (const Field *field = type->fields.items; field < type->fields.items + type->fields.count; field++) {
+        bool meant = frame_builder_same_name(builder, field->name, path.items[0]);
+        const Expr *part = unresolved_field(builder, record, field->name);
+        if (meant) {
+            StrList rest = {.items = path.items + 1, .count = path.count - 1};
+            part = rest.count ? update(builder, part, field->type, nullable || field->nullable, rest, value) : value;
+        }
+        if (part) {
+            list_append(arena, &parts, EXPR_LIST(arena, make_string(arena, meant ? path.items[0] : field->name), part));
+        }
+        found |= meant;
+    }
+    if (!found && path.count > 1) {
+        frame_builder_refuse(builder, ERR_FIELD_NOT_FOUND, param_id("fieldName", path.items[0]),
+                             param_names(&builder->analyzer, "fields", type->fields));
+    } else if (!found && value) {
+        list_append(arena, &parts, EXPR_LIST(arena, make_string(arena, path.items[0]), value));
+    } else if (!parts.count) {
+        frame_builder_refuse(builder, ERR_CANNOT_DROP_ALL_FIELDS);
+    }
+    const Expr *rebuilt = unresolved_call(builder, "named_struct", parts);
+    return nullable ? NODE(builder, EXPR_CASE, CALL(builder, "isnotnull", record), rebuilt) : rebuilt;
+}
+
+const Expr *struct_fields_update(FrameBuilder *builder, const Expr *record, Str path, const Expr *value) {
+    Arena *arena = builder->arena;
+    record = expr_unaliased(record);
+    const Expr *resolved = frame_builder_resolve(builder, record);
+    if (!resolved) {
+        return record;
+    }
+    const Expr *updated = update(builder, record, resolved->type, resolved->nullable,
+                                 unresolved_column(builder, path)->reference.parts, value);
+    /* Spark names the column after its own node for this. */
+    Str change = value ? arena_format(arena, "WithField(%s)", expr_text(arena, value).data) : STR("dropfield()");
+    Str base = column_name_given(record).data ? column_name_given(record) : expr_text(arena, resolved);
+    return unresolved_alias(builder, updated,
+                            arena_format(arena, "update_fields(%.*s, %s)", STR_ARG(base), change.data));
+}
