@@ -273,7 +273,8 @@ static void a_wide_step_is_one_wide_dependency_whose_output_is_kept(UNUSED void 
             fst_rdd *wide = own(steps[step](parent, partition_counts[at]));
             uint64_t first, second;
             calls = 0;
-            assert_true(fst_rdd_count(wide, &first, &error) && fst_rdd_count(wide, &second, &error));
+            assert_true(fst_rdd_count(wide, &first, &error));
+            assert_true(fst_rdd_count(wide, &second, &error));
             assert_int_equal(first * 10 + second, 99);
             assert_int_equal(calls, 3);
             assert_int_equal(fst_rdd_partition_count(wide), partition_counts[at]);
