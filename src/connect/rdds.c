@@ -2,16 +2,24 @@
 #include "connect/rdds.h"
 
 #include "base/memory/growable.h"
+#include "connect/rdd_files.h"
+#include "connect/rdd_replies.h"
 #include "exec/lineages.h"
 #include "exec/python/rdd.h"
-#include "rdd.pb-c.h"
-#include "rdd/block/stage_output.h"
 #include "rdd/materialize.h"
 #include "session/query.h"
 #include "worker/updates.h"
 
-/* The rule of an RddEdge is one of the first four NarrowRules, or RULE_SHUFFLE. */
-enum { RULE_SHUFFLE = 4, REPLY_SIZE = 4 << 20 };
+/* The enums of the messages are cast to the engine's. */
+#define SAME_NUMBER(wire, own) _Static_assert((int)(wire) == (int)(own), #wire " must equal " #own)
+SAME_NUMBER(WIRE__RDD_RULE__SHIFT, NARROW_SHIFT);
+SAME_NUMBER(WIRE__RDD_RULE__QUOTIENT, NARROW_QUOTIENT);
+SAME_NUMBER(WIRE__RDD_RULE__REMAINDER, NARROW_REMAINDER);
+SAME_NUMBER(WIRE__RDD_RULE__SHARE, NARROW_SHARE);
+SAME_NUMBER(WIRE__RDD_OUTPUT__ELEMENTS, PYTHON_PICKLES);
+SAME_NUMBER(WIRE__RDD_OUTPUT__BUCKETS, PYTHON_BUCKETS);
+SAME_NUMBER(WIRE__RDD_OUTPUT__ARROW, PYTHON_ARROW);
+SAME_NUMBER(WIRE__RDD_OUTPUT__BYTES, PYTHON_BYTES);
 
 typedef struct RddSlot {
     Lineage *lineage;
@@ -55,8 +63,8 @@ static RddSlot *slot_of(Clients *clients, uint32_t id, Error *err) {
 }
 
 /* Takes over the reference to `lineage`, which may be NULL. */
-static bool put(Translation *request, uint32_t id, Lineage *lineage) {
-    Clients *clients = request->client->clients;
+static bool put(FrameBuilder *request, uint32_t id, Lineage *lineage) {
+    Clients *clients = translate_client(request)->clients;
     pthread_mutex_lock(&clients->lock);
     RddSlot *slot = slot_of(clients, id, request->err);
     Lineage *displaced = slot ? slot->lineage : lineage;
@@ -69,14 +77,16 @@ static bool put(Translation *request, uint32_t id, Lineage *lineage) {
 }
 
 /* It lasts as long as the request. With `handle`, it gives that of a leaf too. */
-static Lineage *find(Translation *translation, uint32_t id, const PlanHandle **handle) {
-    Clients *clients = translation->client->clients;
+static Lineage *find(FrameBuilder *builder, uint32_t id, const PlanHandle **handle) {
+    Clients *clients = translate_client(builder)->clients;
     pthread_mutex_lock(&clients->lock);
-    RddSlot *slot = slot_of(clients, id, translation->err);
-    Lineage *lineage =
-        slot && (slot->lineage || wire_refuse(translation->err, "there is no such RDD")) ? slot->lineage : NULL;
+    RddSlot *slot = slot_of(clients, id, builder->err);
+    Lineage *lineage = slot ? slot->lineage : NULL;
+    if (slot && !lineage) {
+        wire_refuse(builder->err, "the RDD does not exist");
+    }
     if (lineage) {
-        lineage_keep(translation->request->arena, lineage);
+        lineage_keep(builder->request->arena, lineage);
     }
     if (lineage && handle) {
         *handle = slot->handle =
@@ -86,12 +96,12 @@ static Lineage *find(Translation *translation, uint32_t id, const PlanHandle **h
     return lineage;
 }
 
-bool frame_rdd(Translation *translation, const Wire__Relation *message) {
-    const Wire__RddRelation *relation = wire_read(translation->request->arena, &wire__rdd_relation__descriptor,
-                                                  wire_bytes(message->extension->value), translation->err);
+bool translate_rdd(FrameBuilder *builder, const Wire__Relation *message) {
+    const Wire__RddRelation *relation = wire_read(builder->request->arena, &wire__rdd_relation__descriptor,
+                                                  wire_bytes(message->extension->value), builder->err);
     const PlanHandle *handle;
-    return relation && find(translation, relation->id, &handle) &&
-           translation_adopt(translation, plan_of_lineage(translation->arena, handle));
+    return relation && find(builder, relation->id, &handle) &&
+           frame_builder_adopt(builder, plan_of_lineage(builder->arena, handle));
 }
 
 /* ---- Nodes. ---- */
@@ -99,7 +109,7 @@ bool frame_rdd(Translation *translation, const Wire__Relation *message) {
 /* Of an edge that is not one of a product's. */
 static bool edge_is_valid(const Wire__RddNode *node, const Wire__RddEdge *edge, const Rdd *parent) {
     const Type *schema = parent->schema;
-    if (edge->rule == RULE_SHUFFLE) {
+    if (edge->rule == WIRE__RDD_RULE__SHUFFLE) {
         return !node->chain && node->n_edges == 1 && schema->fields.count == 2 &&
                type_child(schema, 0)->id == TYPE_BINARY && type_child(schema, 1)->id == TYPE_INT;
     }
@@ -107,20 +117,21 @@ static bool edge_is_valid(const Wire__RddNode *node, const Wire__RddEdge *edge, 
         return false;
     }
     switch (edge->rule) {
-    case NARROW_SHIFT: return !node->chain || (edge->operand == 0 && node->partitions == parent->partition_count);
-    case NARROW_SHARE: return !node->chain && edge->operand == node->partitions;
+    case WIRE__RDD_RULE__SHIFT:
+        return !node->chain || (edge->operand == 0 && node->partitions == parent->partition_count);
+    case WIRE__RDD_RULE__SHARE: return !node->chain && edge->operand == node->partitions;
     default: return false;
     }
 }
 
-static bool refuse_edge(Translation *request) { return wire_refuse(request->err, "an RDD does not fit its parent"); }
+static bool refuse_edge(FrameBuilder *request) { return wire_refuse(request->err, "an RDD does not fit its parent"); }
 
-static const Rdd *find_parent(Translation *request, const Wire__RddEdge *edge) {
+static const Rdd *find_parent(FrameBuilder *request, const Wire__RddEdge *edge) {
     Lineage *parent = find(request, edge->parent, NULL);
     return parent ? lineage_rdd(parent) : NULL;
 }
 
-static bool add_edge(Translation *request, Arena *arena, const Wire__RddNode *node, const Wire__RddEdge *edge,
+static bool add_edge(FrameBuilder *request, Arena *arena, const Wire__RddNode *node, const Wire__RddEdge *edge,
                      Rdd *rdd) {
     const Rdd *parent = find_parent(request, edge);
     if (!parent) {
@@ -129,18 +140,20 @@ static bool add_edge(Translation *request, Arena *arena, const Wire__RddNode *no
     if (!edge_is_valid(node, edge, parent)) {
         return refuse_edge(request);
     }
-    if (edge->rule == RULE_SHUFFLE) {
+    if (edge->rule == WIRE__RDD_RULE__SHUFFLE) {
         return rdd_shuffled(arena, parent, node->partitions, rdd, request->err);
     }
-    list_push(arena, &rdd->dependencies, (Dependency){.parent = parent, .rule = edge->rule, .operand = edge->operand});
+    list_push(arena, &rdd->dependencies,
+              (Dependency){.parent = parent, .rule = (NarrowRule)edge->rule, .operand = edge->operand});
     return true;
 }
 
 static bool is_product(const Wire__RddNode *node) {
-    return node->n_edges == 2 && node->edges[0]->rule == NARROW_QUOTIENT && node->edges[1]->rule == NARROW_REMAINDER;
+    return node->n_edges == 2 && node->edges[0]->rule == WIRE__RDD_RULE__QUOTIENT &&
+           node->edges[1]->rule == WIRE__RDD_RULE__REMAINDER;
 }
 
-static bool add_product_edges(Translation *request, Arena *arena, const Wire__RddNode *node, Rdd *rdd) {
+static bool add_product_edges(FrameBuilder *request, Arena *arena, const Wire__RddNode *node, Rdd *rdd) {
     const Rdd *left = find_parent(request, node->edges[0]);
     const Rdd *right = left ? find_parent(request, node->edges[1]) : NULL;
     if (!right || !dependency_cartesian(arena, left, right, &rdd->dependencies, &rdd->partition_count, request->err)) {
@@ -150,7 +163,7 @@ static bool add_product_edges(Translation *request, Arena *arena, const Wire__Rd
     return (are_pickles && rdd->partition_count == node->partitions) || refuse_edge(request);
 }
 
-static bool add_edges(Translation *request, Arena *arena, const Wire__RddNode *node, Rdd *rdd) {
+static bool add_edges(FrameBuilder *request, Arena *arena, const Wire__RddNode *node, Rdd *rdd) {
     if (is_product(node)) {
         return add_product_edges(request, arena, node, rdd);
     }
@@ -162,29 +175,29 @@ static bool add_edges(Translation *request, Arena *arena, const Wire__RddNode *n
     return true;
 }
 
-static bool add_chain(Translation *request, Arena *arena, const Wire__RddChain *message, Rdd *rdd) {
+static bool add_chain(FrameBuilder *request, Arena *arena, const Wire__RddChain *message, Rdd *rdd) {
     PythonChain chain = {.pickle = wire_bytes(message->pickle),
                          .version = str_from(message->python_version),
-                         .artifacts = request->client->folder,
-                         .output = message->output,
+                         .artifacts = translate_client(request)->folder,
+                         .output = (PythonOutput)message->output,
                          .idle_when_empty = message->idle_when_empty};
     if (chain.output == PYTHON_ARROW) {
         chain.schema = type_without_lengths(request->arena, translate_type_text(request, str_from(message->schema)));
     }
-    if (request->failed || message->output > PYTHON_ARROW || (chain.schema && chain.schema->id != TYPE_STRUCT)) {
-        return translation_refuse(request, ERR_INVALID_PLAN_INPUT,
-                                  param_text("reason", "an RDD's output is of no known kind"));
+    if (request->failed || chain.output > PYTHON_BYTES || (chain.schema && chain.schema->id != TYPE_STRUCT)) {
+        return frame_builder_refuse(request, ERR_INVALID_PLAN_INPUT,
+                                    param_text("reason", "the kind of an RDD's output is not known"));
     }
     python_rdd_set_chain(arena, &chain, rdd);
     return true;
 }
 
-static Lineage *lineage_of_steps(Translation *request, Arena *arena, const Wire__RddNode *node) {
+static Lineage *lineage_of_steps(FrameBuilder *request, Arena *arena, const Wire__RddNode *node) {
     Rdd rdd = rdd_concatenating(python_pickles_schema(), node->partitions, (DependencyList){0});
     if (!add_edges(request, arena, node, &rdd)) {
         return NULL;
     }
-    if (node->n_edges && node->edges[0]->rule == RULE_SHUFFLE) {
+    if (node->n_edges && node->edges[0]->rule == WIRE__RDD_RULE__SHUFFLE) {
         rdd.schema = python_pickles_schema();
     } else if (node->n_edges && rdd.dependencies.items[0].parent->schema != python_pickles_schema()) {
         rdd.schema = type_copy(arena, rdd.dependencies.items[0].parent->schema);
@@ -196,8 +209,10 @@ static Lineage *lineage_of_steps(Translation *request, Arena *arena, const Wire_
     return arena_check(arena, request->err) ? lineage_new(arena, graph) : NULL;
 }
 
-static Lineage *lineage_of_query(Translation *request, Arena *arena, const Wire__Relation *message) {
-    Frame *frame = translate_relation(request, message);
+static Lineage *lineage_of_query(FrameBuilder *request, Arena *arena, Str relation) {
+    const Wire__Relation *message =
+        wire_read(request->request->arena, &wire__relation__descriptor, relation, request->err);
+    Frame *frame = message ? translate_relation(request, message) : NULL;
     if (!frame) {
         return NULL;
     }
@@ -211,24 +226,21 @@ static Lineage *lineage_of_query(Translation *request, Arena *arena, const Wire_
                : NULL;
 }
 
-static bool reply(Execute *execute, Translation *request, const Wire__RddReply *message) {
-    Arena *scratch = arena_child(request->arena);
-    Wire__ExecuteResponse *response = WIRE_NEW(scratch, execute_response);
-    response->extension = WIRE_NEW(scratch, any);
-    response->extension->has_value = true;
-    response->extension->value = wire_binary(wire_write(scratch, message));
-    bool sent = operation_respond(execute->operation, response, request->err);
-    arena_free(scratch);
-    return sent;
+static Persistence persistence_of(Wire__RddPersistence wanted) {
+    switch (wanted) {
+    case WIRE__RDD_PERSISTENCE__IN_MEMORY: return PERSIST_IN_MEMORY;
+    case WIRE__RDD_PERSISTENCE__ON_DISK: return PERSIST_ON_DISK;
+    default: return PERSIST_NONE;
+    }
 }
 
-static bool define(Execute *execute, Translation *request, const Wire__RddNode *node) {
+static bool define(Execute *execute, FrameBuilder *request, const Wire__RddNode *node) {
     Arena *arena = arena_create(arena_budget(request->arena), request->err);
     if (!arena) {
         return false;
     }
-    Lineage *lineage =
-        node->query ? lineage_of_query(request, arena, node->query) : lineage_of_steps(request, arena, node);
+    Lineage *lineage = node->has_query ? lineage_of_query(request, arena, wire_bytes(node->query))
+                                       : lineage_of_steps(request, arena, node);
     if (!lineage) {
         arena_free(arena);
         return false;
@@ -236,23 +248,24 @@ static bool define(Execute *execute, Translation *request, const Wire__RddNode *
     Wire__RddReply answer = WIRE__RDD_REPLY__INIT;
     answer.has_partitions = true;
     answer.partitions = lineage_partition_count(lineage);
-    lineage_persist(lineage, MIN(node->persistence, PERSIST_ON_DISK));
-    return put(request, node->id, lineage) && (!node->query || reply(execute, request, &answer));
+    lineage_persist(lineage, persistence_of(node->persistence));
+    return put(request, node->id, lineage) &&
+           (!node->has_query || rdd_reply(execute, request->arena, &answer, request->err));
 }
 
-/* ---- Changes and jobs. ---- */
+/* ---- Changes, jobs and questions. ---- */
 
-static bool change(Translation *request, const Wire__RddRequest *message) {
+static bool change(FrameBuilder *request, const Wire__RddRequest *message) {
     Lineage *lineage, *source;
     if (message->persist) {
         if (!(lineage = find(request, message->persist->id, NULL))) {
             return false;
         }
-        lineage_persist(lineage, MIN(message->persist->value, PERSIST_ON_DISK));
+        lineage_persist(lineage, persistence_of(message->persist->persistence));
     }
     if (message->replace) {
         if (!(lineage = find(request, message->replace->id, NULL)) ||
-            !(source = find(request, message->replace->value, NULL))) {
+            !(source = find(request, message->replace->source, NULL))) {
             return false;
         }
         if (lineage_schema(source) != lineage_schema(lineage) || !lineage_replace(lineage, source)) {
@@ -268,96 +281,82 @@ static bool change(Translation *request, const Wire__RddRequest *message) {
     return true;
 }
 
-/* Gathers small pickles into one reply. The blocks that they lie in stay pinned until it is sent. */
-typedef struct Outbox {
-    Execute *execute;
-    Translation *request;
-    Arena *arena;
-    LIST_OF(ProtobufCBinaryData) pickles;
-    size_t size;
-    size_t pinned;
-} Outbox;
-
-static bool flush(Outbox *outbox) {
-    Wire__RddReply answer = WIRE__RDD_REPLY__INIT;
-    answer.pickles = outbox->pickles.items;
-    answer.n_pickles = outbox->pickles.count;
-    *outbox = (Outbox){
-        .execute = outbox->execute, .request = outbox->request, .arena = outbox->arena, .pinned = outbox->pinned};
-    return !answer.n_pickles || reply(outbox->execute, outbox->request, &answer);
-}
-
-/* In pieces, since a message has a limit and an element has none. An empty piece ends a pickle. */
-static bool send_pickle(Outbox *outbox, Str pickle) {
-    for (Str piece = pickle; piece.size;) {
-        piece = str_slice(pickle, 0, MIN(pickle.size, REPLY_SIZE));
-        pickle = str_slice(pickle, piece.size, pickle.size);
-        list_push(outbox->arena, &outbox->pickles, wire_binary(piece));
-        outbox->size += piece.size;
-        if (outbox->size >= REPLY_SIZE && !flush(outbox)) {
-            return false;
-        }
+/* An RDD whose rows are pickles, or the pieces of a file. */
+static Lineage *find_bytes(FrameBuilder *request, uint32_t id) {
+    Lineage *lineage = find(request, id, NULL);
+    if (lineage && lineage_schema(lineage) != python_pickles_schema()) {
+        wire_refuse(request->err, "only an RDD that Python has encoded can be collected or saved");
+        return NULL;
     }
-    return true;
+    return lineage;
 }
 
-static bool send_blocks(Outbox *outbox, BlockList blocks) {
-    for (size_t block = 0; block < blocks.count; block++) {
-        BatchList batches;
-
-        if (!block_read(blocks.items[block], outbox->arena, &batches, outbox->request->err)) {
-            return false;
-        }
-        for (const Batch *batch = batches.items; batch < batches.items + batches.count; batch++) {
-            for (uint32_t row = 0; row < batch->rows; row++) {
-                if (!send_pickle(outbox, vector_str_at(batch->columns[0], row))) {
-                    return false;
-                }
-            }
-        }
-        outbox->pinned += block_size(blocks.items[block]);
-        if (outbox->pinned >= REPLY_SIZE) {
-            outbox->pinned = 0;
-            if (!flush(outbox)) {
-                return false;
-            }
-            arena_reset(outbox->arena);
-        }
-    }
-    return true;
-}
-
-static bool collect_pickles(Execute *execute, Translation *request, const Run *run, const Wire__RddJob *job) {
-    Lineage *lineage = find(request, job->id, NULL);
-    if (!lineage || lineage_schema(lineage) != python_pickles_schema()) {
-        return lineage && wire_refuse(request->err, "only an RDD of pickles can be collected");
+static bool collect_pickles(Execute *execute, FrameBuilder *request, const Run *run, const Wire__RddJob *job) {
+    Lineage *lineage = find_bytes(request, job->id);
+    if (!lineage) {
+        return false;
     }
     PartitionNumbers wanted = {.items = job->n_partitions ? job->partitions : NULL, .count = job->n_partitions};
     Arena *arena = arena_child(request->arena);
     const Stage *stage = lineage_collect(arena, run, lineage, wanted, request->err);
-    Outbox outbox = {.execute = execute, .request = request, .arena = arena_child(arena)};
-    bool ok = stage && (wanted.count || send_blocks(&outbox, stage->output->blocks));
-    for (size_t at = 0; ok && at < wanted.count; at++) {
-        ok = send_blocks(&outbox, stage_bucket(stage, wanted.items[at]));
-    }
-    ok = ok && flush(&outbox);
+    bool ok = stage && rdd_reply_pickles(execute, arena, stage, wanted, request->err);
     arena_free(arena);
     return ok;
 }
 
-static bool run_jobs(Execute *execute, Translation *request, const Wire__RddRequest *message) {
-    Engine *engine = request->client->clients->engine;
+static bool save(Execute *execute, FrameBuilder *request, const Run *run, const Wire__RddSave *message) {
+    Lineage *lineage = find_bytes(request, message->id);
+    return lineage && rdd_files_save(execute, request->request, run, lineage, message, request->err);
+}
+
+static bool checkpoint(FrameBuilder *request, const Run *run, uint32_t id) {
+    Lineage *lineage = find(request, id, NULL);
+    return lineage && lineage_checkpoint(run, lineage, request->err);
+}
+
+static bool run_jobs(Execute *execute, FrameBuilder *request, const Wire__RddRequest *message) {
+    Engine *engine = translate_client(request)->clients->engine;
     Run run = {.executor = engine->executor,
                .budget = engine->budget,
                .cancel = request->request->cancel,
                .warnings = request->request->warnings,
                .profile = request->request->profile};
-    Lineage *kept = message->has_checkpoint ? find(request, message->checkpoint, NULL) : NULL;
-    return (!message->has_checkpoint || (kept && lineage_checkpoint(&run, kept, request->err))) &&
-           (!message->collect || collect_pickles(execute, request, &run, message->collect));
+    execute->phase = PHASE_RUNNING;
+    if (message->save && !save(execute, request, &run, message->save)) {
+        return false;
+    }
+    operation_end_turn(execute->operation); /* a job needs nothing of the session, whose other threads go on */
+    bool ok = (!message->has_checkpoint || checkpoint(request, &run, message->checkpoint)) &&
+              (!message->collect || collect_pickles(execute, request, &run, message->collect));
+    operation_take_turn(execute->operation);
+    return ok;
 }
 
-bool rdds_run_request(Execute *execute, Translation *request, const Wire__Any *extension) {
+static bool tell_reads(Execute *execute, FrameBuilder *request, const Wire__RddReads *question) {
+    if (question->rule > WIRE__RDD_RULE__SHARE || question->rule < WIRE__RDD_RULE__SHIFT) {
+        return wire_refuse(request->err, "the rule of a dependency is not narrow");
+    }
+    Dependency dependency = {.parent = &(Rdd){.partition_count = question->parent_partitions},
+                             .rule = (NarrowRule)question->rule,
+                             .operand = question->operand};
+    /* The other rules divide by the operand, which is 0 only for an RDD with no partitions. */
+    bool has_children = dependency.rule == NARROW_SHIFT || dependency.operand > 0;
+    PartitionRange range = has_children ? dependency_partitions(&dependency, question->child) : (PartitionRange){0};
+    Wire__RddReply answer = WIRE__RDD_REPLY__INIT;
+    answer.reads = WIRE_NEW(request->arena, rdd_range);
+    answer.reads->first = range.first;
+    answer.reads->count = range.count;
+    return rdd_reply(execute, request->arena, &answer, request->err);
+}
+
+static bool tell_updates(Execute *execute, FrameBuilder *request) {
+    Wire__RddReply answer = WIRE__RDD_REPLY__INIT;
+    answer.has_updates = true;
+    answer.updates = wire_binary(updates_take(request->arena));
+    return !answer.updates.len || rdd_reply(execute, request->arena, &answer, request->err);
+}
+
+bool rdds_run_request(Execute *execute, FrameBuilder *request, const Wire__Any *extension) {
     const Wire__RddRequest *message =
         wire_read(request->arena, &wire__rdd_request__descriptor, wire_bytes(extension->value), request->err);
     bool ok = message;
@@ -367,15 +366,7 @@ bool rdds_run_request(Execute *execute, Translation *request, const Wire__Any *e
     for (size_t at = 0; ok && at < message->n_nodes; at++) {
         ok = define(execute, request, message->nodes[at]);
     }
-    if (!ok || !change(request, message)) {
-        return false;
-    }
-    execute->phase = PHASE_RUNNING;
-    operation_end_turn(execute->operation); /* a job needs nothing of the session, whose other threads go on */
-    ok = run_jobs(execute, request, message);
-    operation_take_turn(execute->operation);
-    Wire__RddReply answer = WIRE__RDD_REPLY__INIT;
-    answer.has_updates = ok;
-    answer.updates = wire_binary(ok ? updates_take(request->arena) : (Str){0});
-    return ok && (!answer.updates.len || reply(execute, request, &answer));
+    return ok && change(request, message) && (!message->reads || tell_reads(execute, request, message->reads)) &&
+           (!message->list || rdd_files_list(execute, request->arena, message->list, request->err)) &&
+           run_jobs(execute, request, message) && tell_updates(execute, request);
 }

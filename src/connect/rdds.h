@@ -8,8 +8,8 @@
 #define RDD_REQUEST_TYPE "firesteel/RddRequest"
 #define RDD_RELATION_TYPE "firesteel/RddRelation"
 
-MUST_USE bool rdds_run_request(Execute *execute, Translation *request, const Wire__Any *message);
-FrameRule frame_rdd;
+MUST_USE bool rdds_run_request(Execute *execute, FrameBuilder *request, const Wire__Any *message);
+FrameRule translate_rdd;
 
 /* Once no client is left. */
 void rdds_free(Clients *clients);

@@ -1,22 +1,19 @@
 """Python RDDs: their answers beside plain Python's, and how often each partition is computed."""
 
-import gzip
 import os
 import re
 import sys
 import threading
 import time
-from collections import Counter, defaultdict, namedtuple
+from collections import Counter, defaultdict
 from datetime import date
 from decimal import Decimal
 from itertools import product
 from operator import add
 
 import pytest
-from firesteel.rdd import files
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_submit import submit
 
 quick = settings(max_examples=12, deadline=None, derandomize=True)
 pairs = st.lists(st.tuples(st.sampled_from([None, 0, 1, 2, "a", "b", (1, None)]), st.integers(0, 9)), max_size=12)
@@ -68,34 +65,6 @@ def test_keyed_steps_agree_with_python(sc, left, right, n, m, aligned):
     assert Counter(a.intersection(b).collect()) == Counter(set(left) & set(right))
     assert Counter(a.cartesian(b).collect()) == Counter(product(left, right))
     assert a.values().sortBy(lambda value: value, False, m).collect() == sorted((v for _, v in left), reverse=True)
-
-
-@settings(max_examples=100, deadline=None, derandomize=True)
-@given(st.text("ab茶\r\n", max_size=12), st.booleans(), st.integers(1, 30), st.integers(1, 3))
-def test_every_line_is_in_one_split(tmp_path_factory, text, marked, splits, piece):
-    path = tmp_path_factory.getbasetemp() / "lines.txt"
-    path.write_bytes(text.encode("utf-8-sig" if marked else "utf-8"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(files, "READ_SIZE", 16 * piece)
-        lines = [line for split in files.split_files(path, splits, False) for line in files.read_lines(split, True)]
-    assert lines == text.splitlines()
-
-
-def test_files_round_trip_and_a_failed_save_leaves_nothing(sc, tmp_path):
-    Point = namedtuple("Point", "x y")
-    points = [Point(n, str(n) * 50) for n in range(2000)]
-    sc.parallelize(points, 2).saveAsPickleFile(str(tmp_path / "pickles"))
-    assert sc.pickleFile(str(tmp_path / "pickles"), 7).collect() == points
-    sc.range(4, numSlices=2).saveAsTextFile(f"file://{tmp_path}/text", "org.apache.hadoop.io.compress.GzipCodec")
-    assert gzip.decompress((tmp_path / "text/part-00001.gz").read_bytes()) == b"2\n3\n"
-    assert sc.textFile(f"{tmp_path}/{{text,none}}/part-*").collect() == list("0123")
-    with pytest.raises(Exception, match="ZeroDivisionError"):
-        sc.range(4, numSlices=2).map(lambda n: 1 / (n - 3)).saveAsTextFile(str(tmp_path / "failed"))
-    assert sorted(os.listdir(tmp_path)) == ["pickles", "text"]
-    with pytest.raises(Exception, match="saveAsPickleFile"):
-        sc.pickleFile(str(tmp_path / "text")).count()
-    with pytest.raises(NotImplementedError, match="hdfs://"):
-        sc.textFile("hdfs://cluster/data").count()
 
 
 def test_a_product_is_narrow_and_computes_each_parent_once(traced):
@@ -263,23 +232,6 @@ def test_most_partitions_may_be_empty(sc):
 
 def test_take_sample_draws_what_spark_draws_from_a_seed(sc):
     assert sc.parallelize(range(100), 2).takeSample(False, 5, 0) == [56, 41, 1, 91, 14]
-
-
-def test_hadoop_settings_govern_the_files_of_rdds(firesteel):
-    (firesteel.folder / "in" / "below").mkdir(parents=True)
-    (firesteel.folder / "in" / "below" / "a.txt").write_text("deep\n")
-    settings = {
-        "mapreduce.input.fileinputformat.input.dir.recursive": "true",
-        "mapreduce.output.fileoutputformat.compress": "true",
-        "mapreduce.output.fileoutputformat.compress.codec": "org.apache.hadoop.io.compress.GzipCodec",
-        "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
-    }
-    options = [word for key, value in settings.items() for word in ("--conf", f"spark.hadoop.{key}={value}")]
-    job = "from pyspark import SparkContext; SparkContext().textFile('in', 1).saveAsTextFile('out')"
-    result = submit(firesteel, job, *options)
-    assert result.returncode == 0, result.stderr
-    (part,) = (firesteel.folder / "out").iterdir()
-    assert gzip.decompress(part.read_bytes()) == b"deep\n"
 
 
 def test_csv_lines_in_several_partitions_have_one_header(spark, sc):

@@ -278,20 +278,19 @@ class Actions(Transformations):
     def _overwrites(self) -> bool:
         return self.ctx._settings.get("spark.hadoop.validateOutputSpecs", "true").lower() == "false"
 
-    def _save(self, path: str, suffix: str, encode: Function) -> None:
+    def _save_locally(self, path: str, encode: files.Encoder, compression: str = "none") -> None:
         self.ctx._file_settings.check_scheme(path)
-        with files.staged(files.local(path), self.ctx._file_settings, self._overwrites()) as folder:
-            self._then("save", partial(files.write_part, folder, suffix, encode))._run()
+        self._save("save", files.local(path), encode, compression, self._overwrites())
 
     def saveAsTextFile(self, path: str, compressionCodecClass: str | None = None) -> None:
         codec = compressionCodecClass or self.ctx._file_settings.output_codec
-        if codec and codec not in files.CODECS:
+        if codec and codec not in files.COMPRESSIONS:
             raise NotImplementedError(f"Firesteel does not support the codec {codec} for an RDD")
-        suffix = files.CODECS.get(codec, "")
+        compression = files.COMPRESSIONS.get(codec, "none")
         if object_files.is_object(path):
-            object_files.save_text(self, path, suffix, self._overwrites())
+            object_files.save_text(self, path, compression, self._overwrites())
         else:
-            self._save(path, suffix, files.text_pieces)
+            self._save_locally(path, files.text_pieces, compression)
 
     def saveAsPickleFile(self, path: str, batchSize: int = 10) -> None:
-        self._save(path, "", partial(sequence_files.encode, batchSize if batchSize > 0 else 1024))
+        self._save_locally(path, partial(sequence_files.encode, batchSize if batchSize > 0 else 1024))

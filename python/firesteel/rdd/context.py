@@ -99,9 +99,9 @@ class RDDContext(JobContext):
         """The files are listed when first needed."""
         self._file_settings.check_scheme(path)
         wanted = wanted or self.defaultMinPartitions
-        splits = functools.cache(partial(split, path, wanted, self._file_settings.is_recursive))
+        is_recursive = self._file_settings.is_recursive
+        splits = functools.cache(lambda: split(files.list_inputs(self._link, path, is_recursive), wanted))
         computation = Computation(head=lambda: partial(read_split, read, splits()), head_is_lazy=True)
-        computation.input_files = lambda: files.paths_of(splits())
         return self._source(operation, lambda: len(splits()), computation).setName(os.fspath(path))
 
     def textFile(self, name: str, minPartitions: int | None = None, use_unicode: bool = True) -> RDD:

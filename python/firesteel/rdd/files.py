@@ -1,30 +1,36 @@
-"""The files of RDDs: listing and splitting them on the driver, and reading and writing them in workers."""
+"""The local files of RDDs.
+
+The engine lists them, and writes and commits what is saved. What is left here is where Hadoop's RDD formats differ from
+a DataFrame's: how the driver divides files into partitions, and how a worker reads its share of them.
+"""
 
 from __future__ import annotations
 
 import bz2
 import contextlib
-import glob
 import gzip
 import os
 import pickle
 import re
-import shutil
-import uuid
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
-from firesteel.rdd.combining import runs
+from pyspark.errors import PySparkException
 
-BLOCK_SIZE, READ_SIZE = 32 << 20, 1 << 20
+from firesteel.rdd.combining import runs
+from firesteel.rdd.link import Link
+
+Encoder = Callable[[Iterator[Any]], Iterable[bytes]]
+
+BLOCK_SIZE, READ_SIZE, WRITE_SIZE = 32 << 20, 1 << 20, 1 << 20
 SLACK = 1.1  # the last split of a file may be this much larger than the others
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 LINE_END = re.compile(rb"\r\n?|\n")
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open}
 UNREADABLE = ".snappy", ".lz4", ".zst", ".deflate", ".lzo"
-CODECS = {"org.apache.hadoop.io.compress.GzipCodec": ".gz", "org.apache.hadoop.io.compress.BZip2Codec": ".bz2"}
+COMPRESSIONS = {"org.apache.hadoop.io.compress.GzipCodec": "gzip", "org.apache.hadoop.io.compress.BZip2Codec": "bzip2"}
 DEFAULT_CODEC = "org.apache.hadoop.io.compress.DefaultCodec"
 
 
@@ -42,7 +48,6 @@ def listed_paths(paths: str | os.PathLike[str]) -> list[str]:
 
 class FileSettings(NamedTuple):
     default_file_system: str  # fs.defaultFS
-    umask: int | None  # fs.permissions.umask-mode
     is_recursive: bool  # mapreduce.input.fileinputformat.input.dir.recursive
     record_delimiter: str  # textinputformat.record.delimiter
     output_codec: str  # mapreduce.output.fileoutputformat.compress.codec, if compression is on
@@ -50,12 +55,10 @@ class FileSettings(NamedTuple):
 
     @classmethod
     def read(cls, setting: Callable[[str], str]) -> FileSettings:
-        umask = setting("fs.permissions.umask-mode")
         compresses = setting("mapreduce.output.fileoutputformat.compress").lower() == "true"
         codec = setting("mapreduce.output.fileoutputformat.compress.codec") or DEFAULT_CODEC
         return cls(
             default_file_system=setting("fs.defaultFS"),
-            umask=int(umask, 8) if umask else None,
             is_recursive=setting("mapreduce.input.fileinputformat.input.dir.recursive").lower() == "true",
             record_delimiter=setting("textinputformat.record.delimiter"),
             output_codec=codec if compresses else "",
@@ -75,56 +78,46 @@ def local(path: str | os.PathLike[str]) -> str:
     text = re.sub(r"^file:(//(localhost)?(?=/))?", "", os.fspath(path))
     if re.match(r"\w+://", text):
         place = re.sub(r"://.*@", "://", text)
-        raise NotImplementedError(f"An RDD reads and writes only local files, and text files on S3, unlike {place}")
+        raise NotImplementedError(f"Path {place} is not supported: RDDs use only local files, and text files on S3")
     return os.path.abspath(text)
 
 
-def alternatives(pattern: str) -> list[str]:
-    """Hadoop's {a,b}."""
-    found = re.search(r"\{([^{}]*)\}", pattern)
-    if not found:
-        return [pattern]
-    choices = (pattern[: found.start()] + choice + pattern[found.end() :] for choice in found[1].split(","))
-    return list(dict.fromkeys(chain.from_iterable(map(alternatives, choices))))
+@contextlib.contextmanager
+def as_os_errors(uri: str) -> Iterator[None]:
+    """Gives the engine's errors about a path the words of Hadoop's, which jobs look for."""
+    try:
+        yield
+    except PySparkException as error:
+        if error.getCondition() == "PATH_NOT_FOUND":
+            raise FileNotFoundError(f"Input path does not exist: {uri}") from None
+        if error.getCondition() == "PATH_ALREADY_EXISTS":
+            raise FileExistsError(f"Output directory {uri} already exists") from None
+        raise
 
 
-def is_visible(path: str) -> bool:
-    return not os.path.basename(path).startswith((".", "_"))
+# ---- Partitions. ----
 
 
-def files_in(folder: str, is_recursive: bool) -> Iterator[str]:
-    for name in sorted(filter(is_visible, os.listdir(folder))):
-        path = os.path.join(folder, name)
-        if not os.path.isdir(path):
-            yield path
-        elif is_recursive:
-            yield from files_in(path, is_recursive)
-        else:
-            raise IsADirectoryError(f"Not a file: file:{path}")
+def list_files(link: Link, path: str, is_recursive: bool) -> list[Split]:
+    """Each file, whole, of an absolute path or glob."""
+    with as_os_errors(f"file:{path}"):
+        listing = link.call(list={"path": os.fsencode(path), "recursive": is_recursive})
+    if listing.subfolder:
+        raise IsADirectoryError(f"Not a file: file:{os.fsdecode(listing.subfolder)}")
+    return [Split(os.fsdecode(file.path), 0, file.size, file.size) for file in listing.files]
 
 
-def list_files(paths: str | os.PathLike[str], is_recursive: bool) -> Iterator[Split]:
-    """Each file, whole, of the files, folders and globs between commas."""
-    for part in listed_paths(paths):
-        whole = local(part)
-        matches = (
-            [whole]
-            if os.path.exists(whole)
-            else sorted(filter(is_visible, chain.from_iterable(map(glob.glob, alternatives(whole)))))
-        )
-        if not matches:
-            raise FileNotFoundError(f"Input path does not exist: file:{whole}")
-        for match in matches:
-            for path in files_in(match, is_recursive) if os.path.isdir(match) else [match]:
-                if path.endswith(UNREADABLE):
-                    raise NotImplementedError(f"An RDD reads only gzip and bzip2 compression, unlike that of {path}")
-                size = os.path.getsize(path)
-                yield Split(path, 0, size, size)
+def list_inputs(link: Link, paths: str | os.PathLike[str], is_recursive: bool) -> list[Split]:
+    """The same for the paths that a user gives."""
+    files = [file for path in listed_paths(paths) for file in list_files(link, local(path), is_recursive)]
+    for file in files:
+        if file.path.endswith(UNREADABLE):
+            raise NotImplementedError(f"Cannot read {file.path}: RDDs support only gzip and bzip2 compression")
+    return files
 
 
-def split_files(paths: str | os.PathLike[str], wanted: int, is_recursive: bool) -> list[Split]:
+def split_files(files: list[Split], wanted: int) -> list[Split]:
     """As Hadoop does. A compressed file is one split."""
-    files = list(list_files(paths, is_recursive))
     step = max(1, min(sum(file.size for file in files) // max(wanted, 1), BLOCK_SIZE))
     splits = []
     for file in files:
@@ -136,15 +129,9 @@ def split_files(paths: str | os.PathLike[str], wanted: int, is_recursive: bool) 
     return splits
 
 
-def group_files(paths: str | os.PathLike[str], wanted: int, is_recursive: bool) -> list[list[Split]]:
-    files = list(list_files(paths, is_recursive))
+def group_files(files: list[Split], wanted: int) -> list[list[Split]]:
     count = min(max(wanted, 1), len(files))
     return [files[at * len(files) // count : (at + 1) * len(files) // count] for at in range(count)]
-
-
-def paths_of(partitions: Iterable[Split | list[Split]]) -> list[str]:
-    splits = chain.from_iterable(part if isinstance(part, list) else [part] for part in partitions)
-    return list(dict.fromkeys(split.path for split in splits))
 
 
 def open_split(split: Split, decompresses: bool = True) -> IO[bytes]:
@@ -244,64 +231,18 @@ def read_pickles(split: Split) -> Iterator[Any]:
 # ---- Writing. ----
 
 
-def part_path(folder: str, index: int) -> str:
-    return os.path.join(folder, f"part-{index:05}")
-
-
 def text_pieces(elements: Iterator[Any]) -> Iterator[bytes]:
     for run in runs(elements):
         yield b"".join([(item if isinstance(item, bytes) else str(item).encode()) + b"\n" for item in run])
 
 
-def write_part(
-    folder: str, suffix: str, encode: Callable[[Any], Iterable[bytes]], index: int, elements: Any
-) -> list[int]:
-    """It gives the file's size. On a cluster two attempts may run at once, so a file gets its name only when whole."""
-    attempt = os.path.join(folder, f".attempt-{uuid.uuid4().hex}")
-    os.mkdir(attempt)
-    with open(part_path(attempt, index) + suffix, "wb") as plain:
-        with OPENERS[suffix](plain, "wb") if suffix else contextlib.nullcontext(plain) as file:
-            for piece in encode(elements):
-                file.write(piece)
-        plain.flush()
-        os.fsync(plain.fileno())
-        os.replace(plain.name, part_path(folder, index) + suffix)
-        return [plain.tell()]
-
-
-def make_folders(folder: str, umask: int | None) -> None:
-    """With those above it that are missing."""
-    if os.path.isdir(folder):
-        return
-    make_folders(os.path.dirname(folder), umask)
-    os.makedirs(folder, 0o777 & ~(umask or 0), exist_ok=True)
-    if umask is not None:
-        os.chmod(folder, os.stat(folder).st_mode | 0o777 & ~umask)
-
-
-@contextlib.contextmanager
-def staged(target: str, settings: FileSettings, overwrites: bool = False) -> Iterator[str]:
-    """A hidden folder that becomes `target` once it is complete."""
-    umask = settings.umask
-    if os.path.lexists(target) and not overwrites:
-        raise FileExistsError(f"Output directory file:{target} already exists")
-    parent, name = os.path.split(target)
-    folder = os.path.join(parent, f".{name}.{uuid.uuid4().hex}")
-    make_folders(folder, umask)
-    try:
-        yield folder
-        for entry in os.listdir(folder):
-            if entry.startswith(".attempt-"):
-                shutil.rmtree(os.path.join(folder, entry))
-        if settings.marks_success:
-            open(os.path.join(folder, "_SUCCESS"), "x").close()
-        if umask is not None:
-            for entry in os.listdir(folder):
-                os.chmod(os.path.join(folder, entry), 0o666 & ~umask)
-        if overwrites and os.path.isdir(target):
-            for entry in sorted(os.listdir(folder), reverse=True):  # _SUCCESS comes last
-                os.replace(os.path.join(folder, entry), os.path.join(target, entry))
-        else:
-            os.rename(folder, target)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+def encoded(encode: Encoder, _: int, elements: Iterator[Any]) -> Iterator[bytearray]:
+    """The bytes of a partition's file, in pieces of one size. Each is a message, and is compressed by itself."""
+    waiting = bytearray()
+    for data in encode(elements):
+        waiting += data
+        while len(waiting) >= WRITE_SIZE:
+            yield waiting[:WRITE_SIZE]
+            del waiting[:WRITE_SIZE]
+    if waiting:
+        yield waiting

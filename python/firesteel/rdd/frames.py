@@ -22,7 +22,6 @@ from firesteel.rdd import link
 from firesteel.rdd.api import RDD
 from firesteel.rdd.combining import runs
 from firesteel.rdd.lineage import Computation, Dependency
-from firesteel.rdd.link import field, message
 from firesteel.rdd.tasks import Input, Output
 
 ROWS_IN_BATCH, ROWS_TO_INFER_FROM = 2048, 100
@@ -92,9 +91,7 @@ def rdd_of(frame: DataFrame) -> RDD:
     context = session.sparkContext
     query = RDD(context, "query", 0, Computation())
     relation = frame._plan.to_proto(session.client).root.SerializeToString()
-    query._partitions = context._link.call(field(link.NODES, message(query.id(), 0, [], None, 0, relation)), session)[
-        link.PARTITIONS
-    ]
+    query._partitions = context._link.call(session, nodes=[{"id": query.id(), "query": relation}]).partitions
     query._mark_defined()
     rdd = RDD(
         context,
@@ -138,7 +135,8 @@ class RDDRelation(LogicalPlan):  # type: ignore[misc]
 
     def plan(self, session: Any) -> Any:
         relation = self._create_proto_relation()
-        relation.extension.type_url, relation.extension.value = link.RELATION_TYPE, message(self._rdd)
+        relation.extension.type_url = link.RELATION_TYPE
+        relation.extension.value = link.Relation(id=self._rdd).SerializeToString()
         return relation
 
 

@@ -6,6 +6,7 @@ parents behind it. No walk here recurses, so a lineage may be of any depth.
 
 from __future__ import annotations
 
+import contextlib
 import enum
 import os
 import pickle
@@ -19,11 +20,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pyspark import StorageLevel, cloudpickle
 from pyspark.errors import PySparkRuntimeError, PythonException, UnsupportedOperationException
 
-from firesteel.rdd import files, link
+from firesteel.rdd import files
 from firesteel.rdd.combining import IDLE_WHEN_EMPTY
 from firesteel.rdd.job_context import JobContext
 from firesteel.rdd.jobs import Stage
-from firesteel.rdd.link import field, message
 from firesteel.rdd.tasks import Chain, Head, Output, Step, pickled_batches
 
 if TYPE_CHECKING:
@@ -33,14 +33,15 @@ if TYPE_CHECKING:
 MOST_FUSED = 200
 
 
-class Rule(enum.IntEnum):
-    """The engine's NarrowRule, and a shuffle."""
+class Rule(enum.Enum):
+    """Which partitions of its parent child i reads. The names are those of RddRule in rdd.proto, and the values are
+    for people. What a rule selects, and which parents it makes worth materializing, only the engine works out."""
 
-    SHIFT = 0
-    QUOTIENT = 1
-    REMAINDER = 2
-    SHARE = 3
-    SHUFFLE = 4
+    SHIFT = "i - {}"
+    QUOTIENT = "i / {}"
+    REMAINDER = "i % {}"
+    SHARE = "run i of {}"
+    SHUFFLE = "all"
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,24 +58,16 @@ class Dependency:
 
     def parents(self, partition: int) -> list[int]:
         """The parent's partitions that the child's `partition` reads."""
-        count, operand = self.rdd.getNumPartitions(), self.operand
-        if self.rule is Rule.SHIFT:
-            return [partition - operand] if 0 <= partition - operand < count else []
-        if self.rule is Rule.SHARE:
-            return list(range(partition * count // operand, (partition + 1) * count // operand))
+        count = self.rdd.getNumPartitions()
         if self.rule is Rule.SHUFFLE:
             return list(range(count))
-        return [partition // operand if self.rule is Rule.QUOTIENT else partition % operand]
+        question = {"rule": self.rule.name, "operand": self.operand, "parent_partitions": count, "child": partition}
+        reads = self.rdd.ctx._link.call(reads=question).reads
+        return list(range(reads.first, reads.first + reads.count))
 
     def __repr__(self) -> str:
-        rules = (
-            f"i - {self.operand}" if self.operand else "i",
-            f"i / {self.operand}",
-            f"i % {self.operand}",
-            f"run i of {self.operand}",
-            "all",
-        )
-        return f"{self.kind} ({rules[self.rule]}) on {self.rdd!r}"
+        is_one_to_one = self.rule is Rule.SHIFT and not self.operand
+        return f"{self.kind} ({'i' if is_one_to_one else self.rule.value.format(self.operand)}) on {self.rdd!r}"
 
 
 class Partitioner(NamedTuple):
@@ -96,7 +89,6 @@ class Computation:
     schema: str | None = None  # of Arrow output, as JSON
     keeps: object = None  # what must live as long as it can be computed
     head_is_lazy: bool = False  # then it is a function that makes the head
-    input_files: Callable[[], list[str]] = list
 
 
 def narrow_on(parent: Lineage, partitions: int) -> Dependency:
@@ -122,10 +114,11 @@ def read_split(read: Callable[[Any], Iterable[Any]], splits: Sequence[Any], inde
     return read(splits[index])
 
 
-def persistence(level: StorageLevel) -> int:
+def persistence(level: StorageLevel) -> str:
+    """As RddPersistence in rdd.proto."""
     if level.useMemory:
-        return 1
-    return 2 if level.useDisk else 0
+        return "IN_MEMORY"
+    return "ON_DISK" if level.useDisk else "NOT_PERSISTED"
 
 
 class Lineage:
@@ -238,7 +231,7 @@ class Lineage:
 
     @property
     def is_cached(self) -> bool:
-        return bool(persistence(self._level))
+        return bool(self._level.useMemory or self._level.useDisk)
 
     def getStorageLevel(self) -> StorageLevel:
         return self._level
@@ -247,7 +240,7 @@ class Lineage:
         with self.ctx._link.lock:
             self._level = level
             if self._is_defined:
-                self.ctx._link.call(field(link.PERSISTS, message(self._id, persistence(level))))
+                self.ctx._link.call(persist={"id": self._id, "persistence": persistence(level)})
         return self
 
     def persist(self, storageLevel: StorageLevel = StorageLevel.MEMORY_ONLY) -> Self:
@@ -290,18 +283,19 @@ class Lineage:
     def cleanShuffleDependencies(self, blocking: bool = False) -> None:
         """Drops the output of the shuffles behind it, as far back as any cached RDD. They run again if needed."""
         behind = parents_first(self, lambda rdd: [parent for parent in rdd._parents() if not parent.is_cached])
-        self.ctx._link.call(b"".join(field(link.FORGET_SHUFFLES, rdd._id) for rdd in behind if rdd._is_defined))
+        self.ctx._link.call(forget_shuffles=[rdd._id for rdd in behind if rdd._is_defined])
 
     def _write_checkpoint(self) -> Computation:
         folder = os.path.join(files.local(self.ctx.getCheckpointDir() or ""), f"rdd-{self._id}")
-        with files.staged(folder, self.ctx._file_settings) as staging:
-            sizes = self._then("checkpoint", partial(files.write_part, staging, "", pickled_batches))._run()
-        splits = [files.Split(files.part_path(folder, index), 0, size, size) for index, size in enumerate(sizes)]
+        self._save("checkpoint", folder, pickled_batches)
+        # Part numbers have five digits or more.
+        parts = files.list_files(self.ctx._link, folder, is_recursive=False)
+        splits = sorted(parts, key=lambda part: (len(part.path), part.path))
         computation = Computation(head=partial(read_split, files.read_pickles, splits))
         source = Lineage(self.ctx, "checkpoint", len(splits), computation)
         source._define()
         self._define()
-        self.ctx._link.call(field(link.REPLACE, message(self._id, source._id)))
+        self.ctx._link.call(replace={"id": self._id, "source": source._id})
         self._checkpoint_file = f"file:{folder}"
         return computation
 
@@ -309,7 +303,7 @@ class Lineage:
         self.ctx._to_checkpoint.discard(self)
         if self._is_local_checkpoint:
             self._define()
-            self.ctx._link.call(field(link.CHECKPOINT, self._id))
+            self.ctx._link.call(checkpoint=self._id)
         self._computation = Computation() if self._is_local_checkpoint else self._write_checkpoint()
         self._partitions = self.getNumPartitions()
         self._shown, self._stages, self._fused, self._is_cut = (), (), None, True
@@ -338,22 +332,32 @@ class Lineage:
             computation = computation.dependencies[0].rdd._computation
         return computation, steps[::-1]
 
-    def _node(self) -> bytes:
+    def _chain(self, start: Computation, steps: list[Step]) -> dict[str, Any]:
+        """The fields of an RddChain."""
+        head: Any = start.head() if start.head_is_lazy else start.head  # type: ignore[misc, call-arg]
+        output = self._computation.output
+        work = Chain(head, steps, output, self._id, self.ctx._local_properties(), self.ctx._worker_memory)
+        return {
+            "pickle": cloudpickle.dumps(work),
+            "python_version": f"{sys.version_info.major}.{sys.version_info.minor}",
+            "output": output.name,
+            "schema": self._computation.schema,
+            "idle_when_empty": not head and all(getattr(step, "func", step) in IDLE_WHEN_EMPTY for step in steps),
+        }
+
+    def _node(self) -> dict[str, Any]:
+        """The fields of an RddNode."""
         start, steps = self._fuse()
-        edges = [message(edge.rdd._id, int(edge.rule), edge.operand) for edge in start.dependencies]
-        chain = None
-        if start.head or steps:
-            head: Any = start.head() if start.head_is_lazy else start.head  # type: ignore[misc, call-arg]
-            work = Chain(
-                head, steps, self._computation.output, self._id, self.ctx._local_properties(), self.ctx._worker_memory
-            )
-            version = f"{sys.version_info.major}.{sys.version_info.minor}"
-            is_idle = not head and all(getattr(step, "func", step) in IDLE_WHEN_EMPTY for step in steps)
-            output, schema = int(self._computation.output), self._computation.schema
-            chain = message(cloudpickle.dumps(work), version, output, schema, is_idle)
         self._fused = start
-        node = self._id, self.getNumPartitions(), edges, chain, persistence(self._level), None, start.input_files()
-        return field(link.NODES, message(*node))
+        return {
+            "id": self._id,
+            "partitions": self.getNumPartitions(),
+            "edges": [
+                {"parent": edge.rdd._id, "rule": edge.rule.name, "operand": edge.operand} for edge in start.dependencies
+            ],
+            "chain": self._chain(start, steps) if start.head or steps else None,
+            "persistence": persistence(self._level),
+        }
 
     def _mark_defined(self) -> None:
         self._is_defined = True
@@ -366,35 +370,61 @@ class Lineage:
         with self.ctx._link.lock:
             if not self._is_defined:
                 unknown = parents_first(self, unknown_parents)
-                self.ctx._link.call(b"".join([rdd._node() for rdd in unknown]))
+                self.ctx._link.call(nodes=[rdd._node() for rdd in unknown])
                 for rdd in unknown:
                     rdd._mark_defined()
 
-    def _pickles(self, partitions: Sequence[int] | None) -> Iterator[Any]:
-        ctx, pieces = self.ctx, []
-        request = field(link.COLLECT, message(self._id, list(partitions or ())))
+    # ---- Jobs. ----
+
+    @contextlib.contextmanager
+    def _job(self, tasks: int) -> Iterator[None]:
+        """Around the request that runs one: records it for the status tracker, and takes the checkpoints it reaches."""
+        ctx = self.ctx
+        stage = ctx._tracker._new_stage(self._operation, tasks, self._stages)
         try:
-            for _, piece in ctx._link.replies(request):
+            with ctx._tracker._running(ctx.getLocalProperty("spark.jobGroup.id"), stage):
+                yield
+        except PythonException as error:
+            raise PythonException(f"Job aborted: a task failed {ctx._task_attempts} times. {error}") from None
+        self._take_checkpoints()
+
+    def _pickles(self, partitions: Sequence[int] | None) -> Iterator[bytes]:
+        pieces = []
+        for reply in self.ctx._link.replies(collect={"id": self._id, "partitions": list(partitions or ())}):
+            for piece in reply.pickles:
                 if piece:
                     pieces.append(piece)
                 else:
-                    yield pieces[0] if len(pieces) == 1 else b"".join(pieces)
+                    yield b"".join(pieces)
                     pieces.clear()
-        except PythonException as error:
-            raise PythonException(f"Job aborted: a task failed {ctx._task_attempts} times. {error}") from None
 
     def _run(self, partitions: Sequence[int] | None = None) -> list[Any]:
         """The elements of these partitions, or of all."""
-        ctx, count = self.ctx, self.getNumPartitions()
+        count = self.getNumPartitions()
         for partition in partitions or ():
             if not 0 <= partition < count:
                 raise ValueError(f"Partition {partition} does not exist: the RDD has {count} partitions")
-        stage = ctx._tracker._new_stage(self._operation, count if partitions is None else len(partitions), self._stages)
+        tasks = count if partitions is None else len(partitions)
         elements: list[Any] = []
-        with ctx._tracker._running(ctx.getLocalProperty("spark.jobGroup.id"), stage):
-            if stage.tasks:
+        with self._job(tasks):
+            if tasks:
                 self._define()
                 for data in self._pickles(partitions):
                     elements += pickle.loads(data)
-        self._take_checkpoints()
         return elements
+
+    def _save(
+        self, operation: str, folder: str, encode: files.Encoder, compression: str = "none", overwrites: bool = False
+    ) -> None:
+        """Workers encode the partitions. The engine compresses and writes them, and commits them to a local folder."""
+        encoded = self._then(operation, partial(files.encoded, encode), output=Output.BYTES)
+        request = {
+            "id": encoded._id,
+            "folder": os.fsencode(folder),
+            "compression": compression,
+            "overwrites": overwrites,
+            "marks_success": self.ctx._file_settings.marks_success,
+        }
+        with encoded._job(self.getNumPartitions()), files.as_os_errors(f"file:{folder}"):
+            encoded._define()
+            self.ctx._link.call(save=request)

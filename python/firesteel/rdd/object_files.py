@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
 from typing import Any
 from urllib.parse import unquote
 
-from pyspark.errors import AnalysisException
 from pyspark.sql.connect import functions as F
 
+from firesteel.rdd import files
+
 SCHEMES = "s3://", "s3a://"
-COMPRESSIONS = {"": "none", ".gz": "gzip", ".bz2": "bzip2"}
 
 
 def is_object(path: str | os.PathLike[str]) -> bool:
@@ -20,14 +19,10 @@ def is_object(path: str | os.PathLike[str]) -> bool:
 
 def read_text(context: Any, paths: str, **options: Any) -> Any:
     """The DataFrame of the files, folders and globs between commas."""
-    try:
+    with files.as_os_errors(paths):
         reader = context.sessions[0].read.option("recursiveFileLookup", context._file_settings.is_recursive)
-        frame = reader.text(re.split(r",(?![^{]*\})", paths), **options)
+        frame = reader.text(files.listed_paths(paths), **options)
         partition_columns = frame.columns[1:]
-    except AnalysisException as error:
-        if error.getCondition() != "PATH_NOT_FOUND":
-            raise
-        raise FileNotFoundError(f"Input path does not exist: {paths}") from None
     if partition_columns:
         raise IsADirectoryError(f"Not a file: {paths}/{partition_columns[0]}=")
     return frame
@@ -48,14 +43,10 @@ def read_whole_text(context: Any, paths: str, as_text: bool) -> Any:
     return pairs.setName(paths)
 
 
-def save_text(rdd: Any, path: str, suffix: str, overwrites: bool) -> None:
+def save_text(rdd: Any, path: str, compression: str, overwrites: bool) -> None:
     """Coalescing to as many partitions as there are gives each its own file, in order."""
     lines = rdd.map(lambda item: (item if isinstance(item, bytes) else str(item).encode(),))
     frame = rdd.ctx.sessions[0].createDataFrame(lines, "value binary").coalesce(max(rdd.getNumPartitions(), 1))
     writer = frame.select(F.col("value").cast("string")).write.mode("overwrite" if overwrites else "error")
-    try:
-        writer.text(path, compression=COMPRESSIONS[suffix])
-    except AnalysisException as error:
-        if error.getCondition() != "PATH_ALREADY_EXISTS":
-            raise
-        raise FileExistsError(f"Output directory {path} already exists") from None
+    with files.as_os_errors(path):
+        writer.text(path, compression=compression)

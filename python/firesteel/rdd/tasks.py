@@ -23,12 +23,13 @@ BATCH_BYTES, BATCH_GROWTH, MOST_IN_BATCH = 1 << 18, 16, 1 << 14
 YOUNG_OBJECTS = 200_000
 
 
-class Output(enum.IntEnum):
-    """What a chain's last step yields."""
+class Output(enum.Enum):
+    """What a chain's last step yields. The names are those of RddOutput in rdd.proto."""
 
-    ELEMENTS = 0
-    BUCKETS = 1  # a bucket's number and a list of its elements
-    ARROW = 2  # streams
+    ELEMENTS = enum.auto()
+    BUCKETS = enum.auto()  # a bucket's number and a list of its elements
+    ARROW = enum.auto()  # streams
+    BYTES = enum.auto()  # pieces of a file
 
 
 def elements_of(message: bytes | bytearray) -> list[Any]:

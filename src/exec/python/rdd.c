@@ -273,6 +273,18 @@ const RddKind python_steps_rdd = {.name = "python",
                                   .compute = python_compute,
                                   .weight = RDD_MAX_WEIGHT / CHAINS_PER_TASK};
 
+static const Type *output_schema(Arena *arena, const PythonChain *chain) {
+    if (chain->output == PYTHON_ARROW) {
+        return type_copy(arena, chain->schema);
+    }
+    if (chain->output != PYTHON_BUCKETS) {
+        return python_pickles_schema();
+    }
+    FieldList numbered = python_pickles_schema()->fields;
+    list_push(arena, &numbered, (Field){.name = STR("bucket"), .type = type_of(TYPE_INT)});
+    return type_struct(arena, numbered);
+}
+
 void python_rdd_set_chain(Arena *arena, const PythonChain *chain, Rdd *rdd) {
     PythonChain copy = {.pickle = arena_str(arena, chain->pickle),
                         .version = arena_str(arena, chain->version),
@@ -281,11 +293,7 @@ void python_rdd_set_chain(Arena *arena, const PythonChain *chain, Rdd *rdd) {
                         .idle_when_empty = chain->idle_when_empty && rdd->dependencies.count == 1};
     copy.reads_pickles =
         rdd->dependencies.count && rdd->dependencies.items[0].parent->schema == python_pickles_schema();
-    FieldList numbered = python_pickles_schema()->fields;
-    list_push(arena, &numbered, (Field){.name = STR("bucket"), .type = type_of(TYPE_INT)});
     rdd->kind = &python_steps_rdd;
     rdd->parameters = arena_copy(arena, &copy, sizeof(copy));
-    rdd->schema = chain->output == PYTHON_ARROW     ? type_copy(arena, chain->schema)
-                  : chain->output == PYTHON_BUCKETS ? type_struct(arena, numbered)
-                                                    : python_pickles_schema();
+    rdd->schema = output_schema(arena, chain);
 }

@@ -13,6 +13,7 @@ typedef enum PythonOutput {
     PYTHON_PICKLES,
     PYTHON_BUCKETS, /* a 32-bit bucket, then a pickle */
     PYTHON_ARROW,
+    PYTHON_BYTES, /* a piece of a file. It becomes a row as a pickle does */
 } PythonOutput;
 
 typedef struct PythonChain {
