@@ -222,7 +222,7 @@ static bool list_partitions(RddBuilder *building, const fst_dependency *dependen
     }
     arena_free(scratch);
     if (is_read_twice) {
-        *edge = dependency_held(building->arena, edge->parent);
+        *edge = dependency_materialized(building->arena, edge->parent);
     }
     edge->rule = NARROW_LISTED;
     edge->offsets = arena_copy(building->arena, offsets, ((size_t)children + 1) * sizeof(uint32_t));

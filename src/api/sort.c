@@ -120,7 +120,7 @@ fst_rdd *fst_rdd_sort_by_key(fst_rdd *rdd, size_t keys, bool descending, uint32_
     if (rdd_builder_from(&building, rdd) && rdd_builder_check_keys(&building, keys, partitions)) {
         KeyedRows rows = keyed_rows(&building, lineage_rdd(rdd->lineage), building.rdd.schema, keys);
         const Plan *order = keyed_rows_order(&building, rows, descending);
-        Stage *ranges = partitions == 1 ? stage_new(building.arena, rows.rdd, &hold_sink, NULL, 1)
+        Stage *ranges = partitions == 1 ? stage_new(building.arena, rows.rdd, &materialize_sink, NULL, 1)
                                         : shuffle_into_ranges(&building, rdd, *order, error);
         if (ranges) {
             Rdd sorted = *api_sorted(&building, order, dependency_wide(ranges));

@@ -127,7 +127,7 @@ static bool ask_host(RayCluster *ray, Str job, Arena *arena, Str *answer, Error 
 static Str describe_stage(Arena *arena, const StageDescriptor *descriptor) {
     Buffer job = {.arena = arena};
     buffer_format(&job,
-                  "{\"call\":\"run\",\"attachments\":%zu,\"first_parcel\":%" PRIu64 ",\"parcel_count\":%u,\"inputs\":[",
+                  "{\"call\":\"run\",\"attachments\":%zu,\"first_object\":%" PRIu64 ",\"object_count\":%u,\"inputs\":[",
                   1 + descriptor->task_count, descriptor->first_object, descriptor->object_count);
     for (size_t task = 0; task < descriptor->task_count; task++) {
         buffer_append_text(&job, task ? ",[" : "[");
@@ -165,7 +165,7 @@ static bool run(Cluster *self, const StageDescriptor *descriptor, Arena *scratch
 }
 
 static bool fetch(Cluster *self, ShuffleObjectId object, Arena *arena, Str *bytes, Error *err) {
-    return ask_host((RayCluster *)self, arena_format(arena, "{\"call\":\"fetch\",\"parcel\":%" PRIu64 "}", object),
+    return ask_host((RayCluster *)self, arena_format(arena, "{\"call\":\"fetch\",\"object\":%" PRIu64 "}", object),
                     arena, bytes, err);
 }
 

@@ -2,8 +2,8 @@
 #include "connect/rdds.h"
 
 #include "base/memory/growable.h"
-#include "connect/rdd_files.h"
-#include "connect/rdd_replies.h"
+#include "connect/rdds/files.h"
+#include "connect/rdds/replies.h"
 #include "exec/lineages.h"
 #include "exec/python/rdd.h"
 #include "rdd/materialize.h"

@@ -80,11 +80,11 @@ class Host:
             raise Refusal(Status.UNAVAILABLE, "the connection to it was lost")
         match job["call"]:
             case "run":
-                references = driver.submit(attachments, job["inputs"], job["first_parcel"], job["parcel_count"])
+                references = driver.submit(attachments, job["inputs"], job["first_object"], job["object_count"])
                 for task, node, report in driver.reports(references, line.is_cancelled):
                     line.send(BATCH, struct.pack("=II", task, node) + report)
             case "fetch":
-                line.send(BATCH, driver.fetch(job["parcel"]))
+                line.send(BATCH, driver.fetch(job["object"]))
             case "survey":
                 line.send(BATCH, driver.lost_nodes())
             case "carry":

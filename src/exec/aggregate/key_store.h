@@ -23,6 +23,7 @@ typedef struct KeyMatches {
     uint32_t new_count;
 } KeyMatches;
 
+/* The store must not move while `arena` lasts. */
 void key_store_init(KeyStore *store, Arena *arena, TypeList types);
 void key_store_clear(KeyStore *store);
 size_t key_store_size(const KeyStore *store);

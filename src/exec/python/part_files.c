@@ -105,7 +105,7 @@ bool part_files_write(Arena *arena, const Run *run, const Rdd *contents, Str fol
                    .schema = type_struct(arena, (FieldList){0}),
                    .partition_count = contents->partition_count,
                    .dependencies = dependency_list(arena, dependency_one_to_one(contents))};
-    Stage *stage = stage_new(job, rdd_make(arena, writing), &hold_sink, NULL, 1);
+    Stage *stage = stage_new(job, rdd_make(arena, writing), &materialize_sink, NULL, 1);
     stage->task_per_partition = true; /* so that a failure repeats only its own partition */
     bool ok = arena_check(arena, err) && scheduler_run(run, stage, err);
     arena_free(job);

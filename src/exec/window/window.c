@@ -252,7 +252,7 @@ const Rdd *lower_window(const Lowering *lowering, const Plan *plan, const Rdd *i
     }
     Stage *stage =
         buckets == 1
-            ? stage_new(arena, input, &hold_sink, NULL, 1)
+            ? stage_new(arena, input, &materialize_sink, NULL, 1)
             : lower_hash_partition(lowering, source, input,
                                    (ExprList){.items = window.window.keys.items, .count = partition_keys}, buckets);
     return lower_rdd(lowering, &window_rdd, &window, buckets, dependency_list(arena, dependency_wide(stage)));

@@ -5,7 +5,7 @@
 
 #include "base/os/uuid.h"
 #include "catalog/partition_path.h"
-#include "exec/aggregate/key_numbers.h"
+#include "exec/aggregate/key_store.h"
 #include "exec/exchange/row_groups.h"
 #include "exec/lower_plan.h"
 #include "exec/sort/external_sort.h"
@@ -57,9 +57,9 @@ typedef struct WriteSink {
     /* Of the files that are being written together. */
     Arena *round;
     uint32_t first_partition;
-    KeyNumbers *numbers;
+    KeyStore *numbers;
     LIST_OF(Destination) destinations;
-    KeyNumbers *folders;
+    KeyStore *folders;
     LIST_OF(uint32_t) file_counts; /* of each folder */
     Runs *waiting;                 /* the rows of the destinations from `open_limit` on, each followed by its number */
 } WriteSink;
@@ -203,15 +203,15 @@ static const Type *key_type(const Type *type) {
     return type_of(type->id == TYPE_FLOAT ? TYPE_INT : TYPE_BIGINT);
 }
 
-static const Type *key_schema(Arena *arena, const Type *partition_schema) {
-    FieldList keys = {0};
+static TypeList key_types(Arena *arena, const Type *partition_schema) {
+    TypeList types = {0};
     for (size_t at = 0; at < partition_schema->fields.count; at++) {
-        list_push(arena, &keys, (Field){.type = key_type(type_child(partition_schema, at))});
+        list_push(arena, &types, key_type(type_child(partition_schema, at)));
     }
-    return type_struct(arena, keys);
+    return types;
 }
 
-static const Vector *const *as_keys(const WriteSink *write, const Vector *const *values) {
+static const Vector **as_keys(const WriteSink *write, const Vector *const *values) {
     size_t count = write->target->partition_schema->fields.count;
     const Vector **keys = arena_copy(write->scratch, values, count * sizeof(*values));
     for (size_t at = 0; at < count; at++) {
@@ -230,10 +230,11 @@ static bool write_start_partition(Sink *sink, uint32_t partition, Error *err) {
         return false;
     }
     if (!write->numbers) {
-        write->numbers = key_numbers_new(write->round, key_schema(write->round, write->target->partition_schema));
-        FieldList path = {0};
-        list_push(write->round, &path, (Field){.type = type_of(TYPE_STRING)});
-        write->folders = key_numbers_new(write->round, type_struct(write->round, path));
+        write->numbers = ARENA_NEW(write->round, KeyStore);
+        write->folders = ARENA_NEW(write->round, KeyStore);
+        const Type *path = type_of(TYPE_STRING);
+        key_store_init(write->numbers, write->round, key_types(write->round, write->target->partition_schema));
+        key_store_init(write->folders, write->round, (TypeList){.items = &path, .count = 1});
         write->first_partition = partition;
     }
     return true;
@@ -245,10 +246,13 @@ static bool add_destination(WriteSink *write, const Vector *const *values, uint3
         partition_path_format(write->round, target->partition_schema, values, row, source_partition_zone(target));
     Destination added = {.partition = partition.data ? partition : STR("")};
     const Vector *folder = value_str(write->scratch, type_of(TYPE_STRING), added.partition);
-    if (!key_numbers_find(write->folders, &folder, 1, &added.folder, err)) {
+    KeyMatches matches;
+    if (!key_store_find(write->folders, write->scratch, &(Batch){.rows = 1, .column_count = 1, .columns = &folder},
+                        &matches, err)) {
         return false;
     }
-    if (added.folder == write->file_counts.count) {
+    added.folder = matches.ids[0];
+    if (matches.new_count) {
         list_push(write->round, &write->file_counts, 0);
     }
     list_push(write->round, &write->destinations, added);
@@ -288,19 +292,20 @@ static bool hold_back_rows(WriteSink *write, const Batch *batch, uint32_t *numbe
 
 static bool write_partitioned(WriteSink *write, const Batch *batch, Error *err) {
     const Vector *const *values = batch->columns + write->target->data_schema->fields.count;
-    uint32_t numbers[BATCH_ROWS];
-    if (!key_numbers_find(write->numbers, as_keys(write, values), batch->rows, numbers, err)) {
+    Batch keys = {.rows = batch->rows, .column_count = write->numbers->column_count, .columns = as_keys(write, values)};
+    KeyMatches matches;
+    if (!key_store_find(write->numbers, write->scratch, &keys, &matches, err)) {
         return false;
     }
+    for (uint32_t at = 0; at < matches.new_count; at++) {
+        if (!add_destination(write, values, matches.new_rows[at], err)) {
+            return false;
+        }
+    }
+    uint32_t *numbers = matches.ids;
     uint32_t highest = 0;
     for (uint32_t row = 0; row < batch->rows; row++) {
         highest = MAX(highest, numbers[row]);
-    }
-    /* New keys are numbered almost in row order, so this goes round more than once only after a hash collision. */
-    for (uint32_t row = 0; write->destinations.count <= highest; row = (row + 1) % batch->rows) {
-        if (numbers[row] == write->destinations.count && !add_destination(write, values, row, err)) {
-            return false;
-        }
     }
     if (highest >= write->open_limit && !hold_back_rows(write, batch, numbers, err)) {
         return false;

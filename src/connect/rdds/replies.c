@@ -1,5 +1,5 @@
-/* rdd_replies.c: replies as the extensions of responses, and pickles in replies of a bounded size. */
-#include "connect/rdd_replies.h"
+/* replies.c: replies as the extensions of responses, and pickles in replies of a bounded size. */
+#include "connect/rdds/replies.h"
 
 #include "rdd/block/stage_output.h"
 

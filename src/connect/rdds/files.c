@@ -1,5 +1,5 @@
-/* rdd_files.c: the messages RddListing and RddSave. */
-#include "connect/rdd_files.h"
+/* files.c: the messages RddListing and RddSave. */
+#include "connect/rdds/files.h"
 
 #include "catalog/location.h"
 #include "command/dml/plain_files.h"

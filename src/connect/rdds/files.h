@@ -1,7 +1,7 @@
-/* rdd_files.h: listing and saving the local files of Python's RDDs, for python/firesteel/rdd/files.py. */
+/* files.h: listing and saving the local files of Python's RDDs, for python/firesteel/rdd/files.py. */
 #pragma once
 
-#include "connect/rdd_replies.h"
+#include "connect/rdds/replies.h"
 #include "rdd/lineage.h"
 
 MUST_USE bool rdd_files_list(Execute *execute, Arena *scratch, const Wire__RddListing *message, Error *err);

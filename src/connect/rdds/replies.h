@@ -1,4 +1,4 @@
-/* rdd_replies.h: sending the RddReply messages of wire/rdd.proto. Each call may wait for a slow client. */
+/* replies.h: sending the RddReply messages of wire/rdd.proto. Each call may wait for a slow client. */
 #pragma once
 
 #include "connect/operation.h"
