@@ -9,8 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool path_is_object(Str path) { return path_has(path, FILES_LIST_BY_PREFIX); }
-
 /* Replaces `*path` with the part that the file system takes. */
 static const FileSystem *find_system(const char **path, Error *err) {
     const FileSystem *system = path_file_system(str_from(*path));

@@ -116,8 +116,6 @@ Str path_without_scheme(Str path);
 Str path_authority(Str path);
 size_t path_root_size(Str path);
 
-/* Superseded by path_has. */
-bool path_is_object(Str path);
 /* The part of `path` that the operating system takes: all of a plain path, or what follows `file:`. */
 MUST_USE const char *path_local(const char *path, Error *err);
 

@@ -1,6 +1,7 @@
 /* record_options.c: reading the shared options, and applying the time formats among them. */
 #include "record/record_options.h"
 
+#include "config/settings.h"
 #include "io/charset.h"
 #include "value/datetime/date_text.h"
 #include "value/scanner.h"
@@ -118,14 +119,16 @@ bool record_options_parse(Arena *arena, Options options, Semantics semantics, Pa
                           Error *err) {
     const char *encoding = options_get(options, "encoding").data ? "encoding" : "charset";
     Str zone = options_get(options, "timeZone"), mode = options_get(options, "mode");
-    *parsed = (RecordOptions){.mode = parse_mode(mode),
-                              .names_mode = mode.data,
-                              .corrupt_column = option_text(options, "columnNameOfCorruptRecord", "_corrupt_record"),
-                              .names_corrupt_column = options_get(options, "columnNameOfCorruptRecord").data,
-                              .encoding = options_get(options, encoding),
-                              .infers_local = semantics_has(semantics, WITH_TIMESTAMP_IS_NTZ),
-                              .line_separator = options_get(options, "lineSep"),
-                              .zone = zone.data ? zone_find(zone, err) : semantics.zone};
+    *parsed =
+        (RecordOptions){.mode = parse_mode(mode),
+                        .names_mode = mode.data,
+                        .corrupt_column = option_text(options, "columnNameOfCorruptRecord",
+                                                      settings_default("spark.sql.columnNameOfCorruptRecord").data),
+                        .names_corrupt_column = options_get(options, "columnNameOfCorruptRecord").data,
+                        .encoding = options_get(options, encoding),
+                        .infers_local = semantics_has(semantics, WITH_TIMESTAMP_IS_NTZ),
+                        .line_separator = options_get(options, "lineSep"),
+                        .zone = zone.data ? zone_find(zone, err) : semantics.zone};
     if (parsed->line_separator.data && !parsed->line_separator.size) {
         return option_refuse(options, "lineSep", "it must not be empty", err);
     }

@@ -2,14 +2,14 @@
 #include "format/avro/writer.h"
 
 #include "base/os/uuid.h"
+#include "config/settings.h"
 #include "format/avro/container.h"
 #include "record/avro/encode.h"
 #include "record/avro/options.h"
-#include "type/type_json.h"
 
 enum { BLOCK_SIZE = 128 << 10 };
 
-#define DEFAULT_CODEC "snappy"
+#define DEFAULT_CODEC settings_default("spark.sql.avro.compression.codec").data
 
 typedef struct AvroWriter {
     Arena *arena;
@@ -120,8 +120,7 @@ static bool choose_schema(AvroWriter *writer, const WriteRequest *request, Str *
         writer->given = avro_schema_parse(arena, *text, err);
         return writer->given;
     }
-    Str columns = options_get(options, AVRO_DECLARED_COLUMNS);
-    const Type *declared = columns.data ? type_from_json(arena, columns) : request->declared_schema;
+    const Type *declared = request->declared_schema;
     bool agrees = declared && type_equal(type_without_lengths(arena, declared), writer->row_type);
     Buffer json = {.arena = arena};
     bool ok = avro_schema_write(agrees ? declared : writer->row_type, options, writer->in_millis, &json, err);

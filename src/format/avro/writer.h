@@ -3,9 +3,6 @@
 
 #include "format/format.h"
 
-/* The option that gives a Hive table's columns as JSON. Hive needs the lengths of CHAR and VARCHAR in each file. */
-#define AVRO_DECLARED_COLUMNS "firesteel.declaredColumns"
-
 /* Hive 2 reads timestamps only in milliseconds, and old dates in the Julian calendar. */
 MUST_USE Writer *avro_open_writer(Arena *arena, const WriteRequest *request, bool for_hive, Error *err);
 MUST_USE bool avro_write(Writer *writer, const Batch *batch, Error *err);

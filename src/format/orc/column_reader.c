@@ -80,6 +80,9 @@ static const Vector *read_lists(ColumnReader *reader, Arena *scratch, uint32_t c
     return lists;
 }
 
+static bool open_column(StripeContext *context, const OrcType *stored, const Type *type, Str name,
+                        ColumnReader **reader, Error *err);
+
 static bool open_nested(ColumnReader *reader, Error *err) {
     StripeContext *context = reader->context;
     const OrcType *stored = reader->stored;
@@ -92,8 +95,8 @@ static bool open_nested(ColumnReader *reader, Error *err) {
     for (size_t at = 0; ok && at < fields.count; at++) {
         ok = stored->kind == ORC_STRUCT ? column_reader_open_field(context, stored, &fields.items[at], SIZE_MAX,
                                                                    reader->name, &reader->children[at], err)
-                                        : column_reader_open(context, stored->children.items[at], fields.items[at].type,
-                                                             reader->name, &reader->children[at], err);
+                                        : open_column(context, stored->children.items[at], fields.items[at].type,
+                                                      reader->name, &reader->children[at], err);
     }
     return ok;
 }
@@ -151,7 +154,8 @@ static bool open_leaf(ColumnReader *reader, Error *err) {
     return true;
 }
 
-bool column_reader_open(StripeContext *context, const OrcType *stored, const Type *type, Str name,
+/* A NULL `stored` gives no reader and no error. */
+static bool open_column(StripeContext *context, const OrcType *stored, const Type *type, Str name,
                         ColumnReader **reader, Error *err) {
     *reader = NULL;
     if (!stored || type->id == TYPE_NULL) {
@@ -174,7 +178,7 @@ bool column_reader_open_field(StripeContext *context, const OrcType *parent, con
         return error_set(err, ERR_AMBIGUOUS_STORED_FIELD, param_text("path", file_path(context->source.file)),
                          param_str("name", field->name));
     }
-    return column_reader_open(context, stored, field->type, name, reader, err);
+    return open_column(context, stored, field->type, name, reader, err);
 }
 
 /* A NULL entry takes the slot of a neighbour's value. */

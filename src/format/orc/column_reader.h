@@ -52,13 +52,10 @@ struct ColumnReader {
     ColumnReader **children; /* for each field of `type`; NULL for one that the file lacks */
 };
 
-/* A NULL `stored` gives no reader and no error. */
-MUST_USE bool column_reader_open(StripeContext *context, const OrcType *stored, const Type *type, Str name,
-                                 ColumnReader **reader, Error *err);
 /* Consumes `count` entries, and gives the chosen ones. */
 MUST_USE const Vector *column_reader_read(ColumnReader *reader, Arena *scratch, uint32_t count, Selection selection,
                                           Error *err);
-/* The same for a field that may be missing, looked up in `parent`. */
+/* Looks `field` up in `parent`. One that is missing gives no reader and no error. */
 MUST_USE bool column_reader_open_field(StripeContext *context, const OrcType *parent, const Field *field,
                                        size_t position, Str name, ColumnReader **reader, Error *err);
 

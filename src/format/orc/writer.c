@@ -2,6 +2,7 @@
 #include "format/orc/writer.h"
 
 #include "base/text/protobuf.h"
+#include "config/settings.h"
 #include "format/orc/column_writer.h"
 
 enum {
@@ -20,7 +21,6 @@ typedef struct OrcWriteCodec {
     const char *file_suffix;
 } OrcWriteCodec;
 
-/* The first is the default. */
 static const OrcWriteCodec codecs[] = {
     {.name = "zstd", .codec = CODEC_ZSTD, .number = ORC_ZSTD, .file_suffix = ".zstd.orc"},
     {.name = "snappy", .codec = CODEC_SNAPPY, .number = ORC_SNAPPY, .file_suffix = ".snappy.orc"},
@@ -49,7 +49,8 @@ typedef struct OrcWriter {
 
 static const OrcWriteCodec *find_codec(Options options, Error *err) {
     Str name = options_get(options, "compression");
-    name = name.data ? name : option_text(options, "orc.compress", codecs->name);
+    name = name.data ? name
+                     : option_text(options, "orc.compress", settings_default("spark.sql.orc.compression.codec").data);
     for (size_t at = 0; at < COUNT_OF(codecs); at++) {
         if (str_is_fold(name, codecs[at].name)) {
             return &codecs[at];

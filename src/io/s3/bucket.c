@@ -2,6 +2,7 @@
 #include "io/s3/bucket.h"
 
 #include "config/hadoop_settings.h"
+#include "config/settings.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -78,7 +79,8 @@ static const struct {
     const char *name;
     size_t member;
     const Unit *units;
-    int64_t initial, least, most;
+    int64_t initial; /* 0 where the table of settings has the default */
+    int64_t least, most;
 } numbers[] = {
     {.name = "fs.s3a.attempts.maximum",
      .member = offsetof(Bucket, server.attempts),
@@ -104,12 +106,7 @@ static const struct {
      .initial = 200,
      .least = 1,
      .most = DAY},
-    {.name = SETTING_LEASE,
-     .member = offsetof(Bucket, lease_milliseconds),
-     .units = times,
-     .initial = 60000,
-     .least = 2000,
-     .most = DAY},
+    {.name = SETTING_LEASE, .member = offsetof(Bucket, lease_milliseconds), .units = times, .least = 2000, .most = DAY},
     {.name = "fs.s3a.multipart.size",
      .member = offsetof(Bucket, part_size),
      .units = sizes,
@@ -153,6 +150,9 @@ static bool read_numbers(Bucket *bucket, Options settings, Error *err) {
     for (size_t row = 0; row < COUNT_OF(numbers); row++) {
         Str text = options_get(settings, numbers[row].name);
         int64_t value = numbers[row].initial;
+        if (!text.size && !value) {
+            text = settings_default(numbers[row].name);
+        }
         if (text.size && !parse_number(text, numbers[row].units, &value)) {
             return refuse(numbers[row].name, describe_misfit(numbers[row].units), err);
         }

@@ -1,9 +1,10 @@
 /* settings.c: parses the Parquet writer's options. */
 #include "format/parquet/write/settings.h"
 
+#include "config/settings.h"
+
 #define DEFAULT_ROW_GROUP_BYTES ((size_t)128 << 20)
 
-/* The first is the default. */
 static const WriteCodec codecs[] = {
     {.name = "snappy", .codec = CODEC_SNAPPY, .number = PARQUET_SNAPPY, .file_suffix = ".snappy.parquet"},
     {.name = "zstd", .codec = CODEC_ZSTD, .number = PARQUET_ZSTD, .file_suffix = ".zstd.parquet"},
@@ -24,9 +25,11 @@ static bool bad_option(const char *key, Str value, const char *expected, Error *
 
 static bool parse_codec(Options options, WriteSettings *settings, Error *err) {
     Str name = options_get(options, "compression");
-    name = name.data ? name : options_get(options, "parquet.compression");
+    name = name.data ? name
+                     : option_text(options, "parquet.compression",
+                                   settings_default("spark.sql.parquet.compression.codec").data);
     for (size_t at = 0; at < COUNT_OF(codecs); at++) {
-        if (!name.data || str_is_fold(name, codecs[at].name)) {
+        if (str_is_fold(name, codecs[at].name)) {
             settings->codec = &codecs[at];
             return true;
         }
@@ -63,8 +66,7 @@ static bool parse_size(Options options, const char *key, size_t *size, Error *er
 }
 
 bool write_settings_parse(Options options, WriteSettings *settings, Error *err) {
-    *settings = (WriteSettings){
-        .codec = codecs, .dictionaries = true, .checksums = true, .row_group_bytes = DEFAULT_ROW_GROUP_BYTES};
+    *settings = (WriteSettings){.dictionaries = true, .checksums = true, .row_group_bytes = DEFAULT_ROW_GROUP_BYTES};
     return parse_codec(options, settings, err) && parse_timestamps(options, "outputTimestampType", settings, err) &&
            option_flag(options, "writeLegacyFormat", &settings->legacy_format, err) &&
            option_flag(options, "parquet.enable.dictionary", &settings->dictionaries, err) &&
