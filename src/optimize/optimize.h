@@ -15,6 +15,7 @@ typedef struct Optimization {
     const Cancel *cancel;
     const Warnings *warnings;
     bool only_required; /* leaves out every rewrite that only makes the plan faster */
+    bool only_lists;    /* the plan will not be run: the caller wants to know which files it reads */
 
     /* Lists the chosen partitions' files into `arena`, and keeps them readable until the statement ends. Two listings
      * of one source in a statement see the same commit. */

@@ -15,14 +15,17 @@ static bool count_operator(UNUSED const Plan *plan, void *count) {
     return false;
 }
 
-static bool should_write_out(const Plan *plan) {
+static bool should_write_out(const Optimizer *optimizer, const Plan *plan) {
     if (plan->tree_size <= MAX_CHEAP_SIZE) {
         return true;
     }
     uint64_t operators = 0;
     plan_any(plan, count_operator, &operators);
-    return plan->tree_size <= MAX_GROWTH * operators ||
-           (plan->tree_size <= MAX_EXACT_SIZE && (plan_may_fail(plan) || plan_is_random(plan)));
+    if (plan->tree_size <= MAX_GROWTH * operators) {
+        return true;
+    }
+    return plan->tree_size <= MAX_EXACT_SIZE && !optimizer->request->only_lists &&
+           (plan_may_fail(plan) || plan_is_random(plan));
 }
 
 typedef struct Cutter {
@@ -65,7 +68,7 @@ static const Plan *cut(const Plan *plan, void *context, Error *err) {
 
 const Plan *shared_parts_cut(Optimizer *optimizer, const Plan *plan) {
     Arena *arena = optimizer->arena;
-    if (should_write_out(plan)) {
+    if (should_write_out(optimizer, plan)) {
         return plan_write_out(arena, plan);
     }
     Cutter cutter = {

@@ -24,6 +24,7 @@ const Plan *plan_with_identity(Arena *arena, const Plan *plan, uint64_t identity
     }
     Plan *copy = arena_copy(arena, plan, sizeof(*plan));
     copy->identity = identity;
+    copy->serial = plan_new_serial(copy);
     return copy;
 }
 

@@ -32,6 +32,7 @@ const Plan *plan_make(Arena *arena, Plan node) {
     }
     node.height = below + 1;
     node.identity = 0;
+    node.serial = plan_new_serial(&node);
     return arena_copy(arena, &node, sizeof(node));
 }
 

@@ -59,6 +59,7 @@ typedef struct PlanHandle {
     COMMON_FIELD(Origin, origin, HINT)                                                                                 \
     COMMON_FIELD(double, estimated_rows, HINT) /* by the optimizer */                                                  \
     COMMON_FIELD(uint64_t, identity, HINT) /* see identity.h; mostly 0. A copy keeps it, and plan_make clears it */    \
+    COMMON_FIELD(uint64_t, serial, HINT)   /* of a large node: unique to it and what plan_copy makes of it */          \
     COMMON_FIELD(PlanList, children, MEANING)                                                                          \
     COMMON_FIELD(ExprList, columns, COLUMNS) /* those that the node brings in by itself, with no alias */              \
     COMMON_FIELD(ExprList, output, OUTPUT)   /* once resolved. A leaf or a join may give any of its columns */
@@ -114,7 +115,9 @@ int64_t plan_row_bound(const Plan *plan);
 enum { PLAN_MAX_SMALL_SIZE = 100 };
 static inline bool plan_is_large(const Plan *plan) { return plan->tree_size > PLAN_MAX_SMALL_SIZE; }
 
-/* A copy of `node` in `arena`, with its height and size set. */
+static inline uint64_t plan_new_serial(const Plan *plan) { return plan_is_large(plan) ? column_id_new() : 0; }
+
+/* A copy of `node` in `arena`, with its height, size and serial set. */
 const Plan *plan_make(Arena *arena, Plan node);
 PlanList plan_list(Arena *arena, const Plan *const *items, size_t count);
 #define PLAN_LIST(arena, ...) plan_list(arena, (const Plan *[]){__VA_ARGS__}, COUNT_OF(((const Plan *[]){__VA_ARGS__})))
@@ -194,7 +197,8 @@ const Plan *plan_write_out(Arena *arena, const Plan *plan);
 
 /* ---- Copying, comparing, printing and encoding. Each takes a shared node once. ---- */
 
-/* A copy that borrows nothing but handles, and has no listings. */
+/* A copy that borrows nothing but handles, and has no listings. Earlier copies of one large node, such as each use of a
+ * temporary view gets, become one node again. */
 const Plan *plan_copy(Arena *arena, const Plan *plan);
 
 /* Whether two resolved plans give the same columns by position. It looks past ids, names, views, references,

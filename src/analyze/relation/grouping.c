@@ -4,11 +4,12 @@
 #include "analyze/naming/messages.h"
 #include "analyze/naming/names.h"
 #include "analyze/relation/block.h"
+#include "config/settings.h"
 #include "plan/column_map.h"
 
 bool ordering_is_ordinal(const QueryBlock *block, const Expr *expr, const char *setting, int64_t *position) {
     if (expr->kind != EXPR_LITERAL || expr->type->id != TYPE_INT || expr->nullable ||
-        str_is_fold(options_get(block->analyzer->analysis->settings, setting), "false")) {
+        settings_is(block->analyzer->analysis->settings, setting, "false")) {
         return false;
     }
     *position = (int64_t)vector_integer_at(expr_value(expr), 0);
@@ -297,7 +298,7 @@ static bool resolve_keys(QueryBlock *block, const Plan *select) {
         .scope = {.analyzer = block->analyzer, .clause = CLAUSE_GROUP_BY, .input = block->input.symbols},
         .has_star = has_star(select->select.items)};
     resolver.aliases = select_aliases(block, &resolver.scope.aliases);
-    if (str_is_fold(options_get(block->analyzer->analysis->settings, "spark.sql.groupByAliases"), "false")) {
+    if (settings_is(block->analyzer->analysis->settings, "spark.sql.groupByAliases", "false")) {
         resolver.scope.aliases = (SymbolList){0};
     }
     if (block->aggregation.has_sets) {

@@ -2,8 +2,7 @@
 #include "analyze/expression/casts.h"
 #include "analyze/expression/subqueries.h"
 #include "analyze/relations.h"
-
-enum { DEFAULT_LEVEL_LIMIT = 100 };
+#include "config/settings.h"
 
 typedef struct Reference {
     Semantics semantics;
@@ -122,8 +121,7 @@ static const Plan *fit_step(const Analyzer *analyzer, const Plan *step, ExprList
 }
 
 static int64_t level_limit(const Analyzer *analyzer, const Plan *cte) {
-    int64_t limit = DEFAULT_LEVEL_LIMIT;
-    str_to_int64(options_get(analyzer->analysis->settings, "spark.sql.cteRecursionLevelLimit"), &limit);
+    int64_t limit = settings_integer(analyzer->analysis->settings, "spark.sql.cteRecursionLevelLimit");
     return cte->alias.max_levels ? cte->alias.max_levels : limit;
 }
 

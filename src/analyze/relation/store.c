@@ -1,5 +1,6 @@
 /* store.c: fitting a query's columns to those of the table that it is inserted into. */
 #include "analyze/naming/messages.h"
+#include "config/settings.h"
 #include "function/coerce.h"
 
 /* What the STRICT policy allows: no value can fail or lose digits. */
@@ -30,7 +31,7 @@ static const Expr *cast_into(const Analysis *analysis, const Expr *value, Str co
 const Plan *analyze_store(const Analysis *analysis, const Plan *query, const Type *columns, Str table, Error *err) {
     Arena *arena = analysis->arena;
     const Analyzer analyzer = analyzer_for(analysis, err);
-    Str policy = options_get(analysis->settings, "spark.sql.storeAssignmentPolicy");
+    Str policy = settings_text(analysis->settings, "spark.sql.storeAssignmentPolicy");
     CastMode mode = str_is_fold(policy, "legacy") ? CAST_LEGACY : CAST_STORE;
     FieldList fields = columns->fields;
     if (query->output.count != fields.count) {

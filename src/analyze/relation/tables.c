@@ -1,5 +1,6 @@
 /* tables.c: relations that have a name: tables, views, the tables of WITH, and aliases. */
 #include "analyze/relations.h"
+#include "config/settings.h"
 
 #include "plan/size_limit.h"
 
@@ -85,7 +86,7 @@ bool resolve_with(const Analyzer *analyzer, const Plan *plan, Relation *relation
             return error_at(analyzer->err, cte->origin);
         }
         bool hides = find_cte(analyzer, cte->alias.name);
-        Str policy = options_get(analyzer->analysis->settings, "spark.sql.legacy.ctePrecedencePolicy");
+        Str policy = settings_text(analyzer->analysis->settings, "spark.sql.legacy.ctePrecedencePolicy");
         if (hides && str_is_fold(policy, "EXCEPTION")) {
             return error_set(analyzer->err, ERR_AMBIGUOUS_NESTED_CTE, param_id("name", cte->alias.name)) ||
                    error_at(analyzer->err, cte->origin);

@@ -6,7 +6,7 @@ typedef struct Copier {
     Arena *arena;
     bool owns_data;    /* names, types, values and sources are copied too */
     ColumnMap renewed; /* by a column's old id, a column with its new one */
-    PlanMemo copies;   /* where it owns the data */
+    NodeMap copies;    /* where it owns the data: of the large plans, by their serials */
 } Copier;
 
 static const Expr *copy_expr(Copier *copier, const Expr *expr);
@@ -90,22 +90,33 @@ static const Expr *copy_expr(Copier *copier, const Expr *expr) {
     return copy;
 }
 
-static const Plan *copy_operator(const Plan *plan, void *copier, UNUSED Error *err) {
-    return copy_node(copier, plan_fields(plan->kind), plan, sizeof(*plan));
+static const Plan *copy_with_data(Copier *copier, const Plan *plan) {
+    const Plan *copy = plan->serial ? node_map_get_by_number(&copier->copies, plan->serial) : NULL;
+    if (copy) {
+        return copy;
+    }
+    copy = copy_node(copier, plan_fields(plan->kind), plan, sizeof(*plan));
+    if (plan->serial) {
+        node_map_put_by_number(&copier->copies, plan->serial, copy);
+    }
+    return copy;
+}
+
+static const Plan *copy_with_new_ids(Copier *copier, const Plan *plan) {
+    Plan copied = *plan;
+    if (plan->kind == PLAN_REFERENCE) {
+        copied.children = (PlanList){0};
+    }
+    Plan *copy = copy_node(copier, plan_fields(plan->kind), &copied, sizeof(copied));
+    if (plan->kind == PLAN_REFERENCE) {
+        copy->children = plan->children;
+    }
+    copy->serial = plan_new_serial(copy);
+    return copy;
 }
 
 static const Plan *copy_plan(Copier *copier, const Plan *plan) {
-    if (copier->owns_data) {
-        return plan_rewrite_once(&copier->copies, plan, copy_operator, copier, NULL);
-    }
-    if (plan->kind != PLAN_REFERENCE) {
-        return copy_operator(plan, copier, NULL);
-    }
-    Plan alone = *plan;
-    alone.children = (PlanList){0};
-    Plan *copy = copy_node(copier, plan_fields(plan->kind), &alone, sizeof(alone));
-    copy->children = plan->children;
-    return copy;
+    return copier->owns_data ? copy_with_data(copier, plan) : copy_with_new_ids(copier, plan);
 }
 
 const Plan *plan_copy(Arena *arena, const Plan *plan) {

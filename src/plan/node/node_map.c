@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-static NodeMapEntry *find_entry(const NodeMap *map, const void *node) {
-    size_t at = (hash_integer((uintptr_t)node) >> 32) & (map->capacity - 1);
-    while (map->entries[at].node && map->entries[at].node != node) {
+static NodeMapEntry *find_entry(const NodeMap *map, uint64_t key) {
+    size_t at = (hash_integer(key) >> 32) & (map->capacity - 1);
+    while (map->entries[at].key && map->entries[at].key != key) {
         at = (at + 1) & (map->capacity - 1);
     }
     return &map->entries[at];
@@ -21,8 +21,8 @@ static bool grow(NodeMap *map) {
         return false;
     }
     for (size_t at = 0; at < map->capacity; at++) {
-        if (map->entries[at].node) {
-            *find_entry(&larger, map->entries[at].node) = map->entries[at];
+        if (map->entries[at].key) {
+            *find_entry(&larger, map->entries[at].key) = map->entries[at];
         }
     }
     node_map_free(map);
@@ -30,16 +30,18 @@ static bool grow(NodeMap *map) {
     return true;
 }
 
-void *node_map_get(const NodeMap *map, const void *node) { return map->count ? find_entry(map, node)->value : NULL; }
+void *node_map_get_by_number(const NodeMap *map, uint64_t key) {
+    return map->count ? find_entry(map, key)->value : NULL;
+}
 
-void node_map_put(NodeMap *map, const void *node, const void *value) {
-    ASSERT(node && value);
+void node_map_put_by_number(NodeMap *map, uint64_t key, const void *value) {
+    ASSERT(key && value);
     if (2 * map->count >= map->capacity && !grow(map)) {
         return;
     }
-    NodeMapEntry *entry = find_entry(map, node);
-    map->count += !entry->node;
-    *entry = (NodeMapEntry){.node = node, .value = (void *)value};
+    NodeMapEntry *entry = find_entry(map, key);
+    map->count += !entry->key;
+    *entry = (NodeMapEntry){.key = key, .value = (void *)value};
 }
 
 void node_map_free(NodeMap *map) {

@@ -1,4 +1,4 @@
-/* node_map.h: a hash table from the address of a node to what a walk has found out about it.
+/* node_map.h: a hash table from the address or the number of a node to what a walk has found out about it.
  *
  * Start with `NodeMap map = {.arena = arena};`. It allocates nothing until the first entry. It is not a value: do not
  * change a copy. */
@@ -7,7 +7,7 @@
 #include "base/memory/arena.h"
 
 typedef struct NodeMapEntry {
-    const void *node; /* NULL: free */
+    uint64_t key; /* 0: free */
     void *value;
 } NodeMapEntry;
 
@@ -21,6 +21,12 @@ typedef struct NodeMap {
 } NodeMap;
 
 /* NULL if the node is not there. */
-void *node_map_get(const NodeMap *map, const void *node);
-void node_map_put(NodeMap *map, const void *node, const void *value);
+void *node_map_get_by_number(const NodeMap *map, uint64_t key);
+void node_map_put_by_number(NodeMap *map, uint64_t key, const void *value);
+static inline void *node_map_get(const NodeMap *map, const void *node) {
+    return node_map_get_by_number(map, (uintptr_t)node);
+}
+static inline void node_map_put(NodeMap *map, const void *node, const void *value) {
+    node_map_put_by_number(map, (uintptr_t)node, value);
+}
 void node_map_free(NodeMap *map);
