@@ -1,6 +1,6 @@
 /* auto_snapshots.c: a cache that feeds a write to its own input becomes a snapshot, with those that are built on it.
  *
- * Before the commit, each such cache is brought up to date and its rows are held. Only if the commit succeeds and has
+ * Before the commit, each such cache is brought up to date and its rows are kept. Only if the commit succeeds and has
  * changed the cache's files does a snapshot with those rows take the cache's place. */
 #include "cache/entry.h"
 
@@ -75,9 +75,11 @@ bool cache_check_write(Cache *cache, ReadSnapshot *read_snapshot, const CacheWri
 /* A snapshot cannot take in files that have appeared, as a plain cache does before they are replaced. */
 static bool check_nothing_unseen(const Caches *caches, ReadSnapshot *read_snapshot, const CachedPlan *cached,
                                  Str location, Error *err) {
-    const Materialization *fill = entry_state(caches->cache, read_snapshot->arena, cached->entry).fill;
+    const Materialization *materialization =
+        entry_state(caches->cache, read_snapshot->arena, cached->entry).materialization;
     bool has_seen;
-    return materialization_has_seen_replaced_files(fill, read_snapshot, cached->entry->plan, &has_seen, err) &&
+    return materialization_has_seen_replaced_files(materialization, read_snapshot, cached->entry->plan, &has_seen,
+                                                   err) &&
            (has_seen || refuse(cached->entry, ERR_SNAPSHOT_LACKS_ROWS, location, err));
 }
 
@@ -85,7 +87,7 @@ static bool check_nothing_unseen(const Caches *caches, ReadSnapshot *read_snapsh
 
 typedef struct SnapshotCandidate {
     const CachedPlan *cached;
-    const Materialization *fill;
+    const Materialization *materialization;
     Identities readers; /* the DataFrames and views that fed the write through an equal plan */
     bool feeds;
     bool is_kept;
@@ -120,7 +122,7 @@ static bool builds_on(const Plan *part, void *context) {
            is_equal_query(search->caches, search->cached, part);
 }
 
-static bool known_is_built_on(const Caches *caches, const CachedPlan *cached, const CachedPlan *other) {
+static bool cache_is_built_on(const Caches *caches, const CachedPlan *cached, const CachedPlan *other) {
     return plan_any(cached->plan, builds_on, &(SnapshotSearch){.caches = caches, .cached = other});
 }
 
@@ -160,7 +162,7 @@ static bool is_built_on_feeder(const PendingSnapshots *pending, const CachedPlan
     for (size_t at = 0; at < pending->candidates.count; at++) {
         const SnapshotCandidate *feeder = &pending->candidates.items[at];
         if (feeder->feeds && (feeder->is_kept || !must_be_kept) &&
-            known_is_built_on(&pending->caches, cached, feeder->cached)) {
+            cache_is_built_on(&pending->caches, cached, feeder->cached)) {
             return true;
         }
     }
@@ -214,8 +216,8 @@ bool snapshots_include(const PendingSnapshots *pending, const CacheEntry *entry)
 static bool hold_rows(PendingSnapshots *pending, ReadSnapshot *read_snapshot, Error *err) {
     for (size_t at = 0; at < pending->candidates.count; at++) {
         SnapshotCandidate *candidate = &pending->candidates.items[at];
-        candidate->fill = cached_plan_materialize(&pending->caches, read_snapshot, candidate->cached, err);
-        if (!candidate->fill && (candidate->feeds || read_snapshot->saw_two_commits)) {
+        candidate->materialization = cached_plan_materialize(&pending->caches, read_snapshot, candidate->cached, err);
+        if (!candidate->materialization && (candidate->feeds || read_snapshot->saw_two_commits)) {
             return false;
         }
     }
@@ -257,7 +259,7 @@ static bool has_changed(ReadSnapshot *read_snapshot, const SnapshotCandidate *ca
     Error ignored;
     Arena *scratch = arena_child(read_snapshot->arena);
     const Survey *now = survey_plan(read_snapshot, scratch, candidate->cached->plan, SURVEY_ALL_FILES, &ignored);
-    bool is_same = now && versions_equal(survey_versions(scratch, now, (Str){0}), candidate->fill->versions);
+    bool is_same = now && versions_equal(survey_versions(scratch, now, (Str){0}), candidate->materialization->versions);
     arena_free(scratch);
     return !is_same;
 }
@@ -281,8 +283,8 @@ static CacheEntry *become_snapshot(const PendingSnapshots *pending, const ReadSn
         return NULL;
     }
     counted_keep(read_snapshot->arena, snapshot);
-    snapshot->state.fill = (Materialization *)candidate->fill;
-    snapshot->state.fill->counted.references++;
+    snapshot->state.materialization = (Materialization *)candidate->materialization;
+    snapshot->state.materialization->counted.references++;
     list_append(snapshot->counted.arena, &snapshot->state.identities, candidate->readers);
     snapshot->session = pending->write.session;
     snapshot->fed_the_write = candidate->feeds;
@@ -304,7 +306,7 @@ bool cache_make_snapshots(Cache *cache, ReadSnapshot *read_snapshot, PendingSnap
     for (size_t at = 0; at < pending->candidates.count; at++) {
         SnapshotCandidate *candidate = &pending->candidates.items[at];
         candidate->is_kept = (candidate->feeds && has_changed(read_snapshot, candidate)) ||
-                             (candidate->fill && is_built_on_feeder(pending, candidate->cached, true));
+                             (candidate->materialization && is_built_on_feeder(pending, candidate->cached, true));
     }
     bool has_made = false;
     Caches now = pending->candidates.count ? caches_now(cache, read_snapshot->arena) : (Caches){0};
@@ -330,8 +332,8 @@ static void become_plain(const Caches *caches, const ReadSnapshot *read_snapshot
     CacheEvent event = event_make(snapshot, "invalidation", STR("it is no longer a snapshot"), read_snapshot->statement,
                                   snapshot->request.name);
     if (entry) {
-        entry->state.fill = entry_state(caches->cache, caches->arena, snapshot).fill;
-        entry->state.fill->counted.references++;
+        entry->state.materialization = entry_state(caches->cache, caches->arena, snapshot).materialization;
+        entry->state.materialization->counted.references++;
         entry->state.stale = true;
         entry->state.cause = event;
     }

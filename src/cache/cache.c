@@ -118,7 +118,7 @@ static const Source *find_path(Cache *cache, Arena *arena, uint64_t view, const 
         return NULL;
     }
     EntryState state = entry_state(cache, arena, entry);
-    bool may_have_changed = state.fill ? state.stale : state.changes > 0;
+    bool may_have_changed = state.materialization ? state.stale : state.changes > 0;
     PlanList inputs = may_have_changed ? (PlanList){0} : cache_plan_inputs(arena, entry->plan);
     for (size_t at = 0; at < inputs.count; at++) {
         const Source *source = plan_source(inputs.items[at]);

@@ -111,8 +111,8 @@ bool cache_write_takes_as_table(const CacheWrite *write, const Plan *plan);
 
 /* Fails if it would write an automatic snapshot to the same input as before. */
 MUST_USE bool cache_check_write(Cache *cache, ReadSnapshot *read_snapshot, const CacheWrite *write, Error *err);
-/* Just before the commit: fills the caches that may become snapshots, whose rows the reading's arena then keeps. Fails
- * if an automatic snapshot would replace files that it has not read. */
+/* Just before the commit: fills the caches that may become snapshots, whose rows the read snapshot's arena then keeps.
+ * Fails if an automatic snapshot would replace files that it has not read. */
 MUST_USE PendingSnapshots *cache_prepare_snapshots(Cache *cache, ReadSnapshot *read_snapshot, const CacheWrite *write,
                                                    Error *err);
 /* After the commit, and before cache_check. Says whether it made any. */
@@ -123,7 +123,7 @@ void cache_end_snapshot(Cache *cache, ReadSnapshot *read_snapshot, const Plan *p
 /* Removes the automatic snapshots that no other session can name. */
 void cache_end_session(Cache *cache, const void *session);
 
-/* ---- Explaining. Results live in the reading's arena. ---- */
+/* ---- Explaining. Results live in the read snapshot's arena. ---- */
 
 typedef struct AffectedCache {
     Str name;

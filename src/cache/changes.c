@@ -5,7 +5,7 @@ bool cache_fill_snapshots(Cache *cache, ReadSnapshot *read_snapshot, Str locatio
     Caches caches = caches_now(cache, read_snapshot->arena);
     for (const CachedPlan *cached = caches.all.items; cached < caches.all.items + caches.all.count; cached++) {
         if (cached->entry->request.kind != CACHE_PLAIN &&
-            !entry_state(cache, read_snapshot->arena, cached->entry).fill &&
+            !entry_state(cache, read_snapshot->arena, cached->entry).materialization &&
             cached_plan_source_at(read_snapshot->arena, cached, location) &&
             !cached_plan_materialize(&caches, read_snapshot, cached, err)) {
             return false;
@@ -23,12 +23,12 @@ static void check_entry(const Caches *caches, ReadSnapshot *read_snapshot, const
     state->changes++;
     pthread_mutex_unlock(&cache->lock);
     EntryState before = entry_state(cache, read_snapshot->arena, cached->entry);
-    if (!before.fill || before.stale) {
+    if (!before.materialization || before.stale) {
         return;
     }
     Error ignored;
-    Materialization *now = materialization_survey(read_snapshot, cached->plan, cached->snapshots, before.fill,
-                                                  SURVEY_TO_COMPARE, &ignored);
+    Materialization *now = materialization_survey(read_snapshot, cached->plan, cached->snapshots,
+                                                  before.materialization, SURVEY_TO_COMPARE, &ignored);
     bool kept = now && !materialization_differs(now);
     CacheEvent event = event_make(cached->entry, kept ? "keep" : "invalidation",
                                   kept ? STR("its files have not changed") : STR("its files have changed"),
@@ -39,9 +39,9 @@ static void check_entry(const Caches *caches, ReadSnapshot *read_snapshot, const
         state->stale = true;
         state->cause = event;
         state->cause_is_write = change == CHANGE_WRITE;
-    } else if (state->fill == before.fill) {
-        counted_release(state->fill);
-        state->fill = now;
+    } else if (state->materialization == before.materialization) {
+        counted_release(state->materialization);
+        state->materialization = now;
         now->counted.references++;
     }
     pthread_mutex_unlock(&cache->lock);
@@ -77,13 +77,14 @@ typedef struct Redefinition {
     const Source *source;
     uint64_t identity;
     bool fits;
+    PlanMemo memo;
 } Redefinition;
 
 static const Plan *redefine_scans(const Plan *plan, void *context, Error *err) {
     Redefinition *change = context;
     Arena *arena = change->arena;
     if (plan->kind != PLAN_SCAN) {
-        const Plan *mapped = plan_map_inputs(arena, plan, redefine_scans, context, err);
+        const Plan *mapped = plan_rewrite_inputs(&change->memo, plan, redefine_scans, context, err);
         return mapped != plan && plan_is_table(plan) ? plan_with_identity(arena, mapped, change->identity) : mapped;
     }
     Source source = *change->source;
@@ -106,7 +107,11 @@ void cache_redefine_table(Cache *cache, ReadSnapshot *read_snapshot, const Sourc
     Caches caches = caches_now(cache, read_snapshot->arena);
     for (const CachedPlan *cached = caches.all.items; cached < caches.all.items + caches.all.count; cached++) {
         CacheEntry *entry = cached->entry;
-        Redefinition change = {.arena = read_snapshot->arena, .source = source, .identity = identity, .fits = true};
+        Redefinition change = {.arena = read_snapshot->arena,
+                               .source = source,
+                               .identity = identity,
+                               .fits = true,
+                               .memo = {.arena = read_snapshot->arena}};
         Error ignored;
         const Plan *plan = redefine_scans(entry->plan, &change, &ignored);
         if (plan == entry->plan || (entry->request.kind != CACHE_PLAIN && !plan_is_table(entry->plan))) {

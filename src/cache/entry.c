@@ -22,7 +22,7 @@ Cache *cache_new(Arena *arena) {
 
 /* ---- Entries. ---- */
 
-static void release_fill_of(void *entry) { counted_release(((CacheEntry *)entry)->state.fill); }
+static void release_materialization_of(void *entry) { counted_release(((CacheEntry *)entry)->state.materialization); }
 
 CacheEntry *entry_new(Cache *cache, const Plan *plan, CacheRequest request, Error *err) {
     enum { GUESSED_ROWS = 1000 };
@@ -41,7 +41,7 @@ CacheEntry *entry_new(Cache *cache, const Plan *plan, CacheRequest request, Erro
     if (plan->kind == PLAN_VIEW) {
         list_push(arena, &entry->state.identities, plan->view.id);
     }
-    arena_defer(arena, release_fill_of, entry);
+    arena_defer(arena, release_materialization_of, entry);
     if (!arena_check(arena, err)) {
         counted_release(entry);
         return NULL;
@@ -103,8 +103,8 @@ void entry_remove(Cache *cache, const ReadSnapshot *read_snapshot, CacheEntry *e
 EntryState entry_state(Cache *cache, Arena *arena, CacheEntry *entry) {
     pthread_mutex_lock(&cache->lock);
     EntryState state = entry->state;
-    if (state.fill) {
-        counted_keep(arena, state.fill);
+    if (state.materialization) {
+        counted_keep(arena, state.materialization);
     }
     pthread_mutex_unlock(&cache->lock);
     return state;
@@ -115,10 +115,11 @@ EntryState entry_state(Cache *cache, Arena *arena, CacheEntry *entry) {
 typedef struct Hiding {
     const Caches *caches;
     const CacheEntry *shown;
+    PlanMemo memo;
 } Hiding;
 
 static const Plan *hide_snapshots(const Plan *plan, void *context, Error *err) {
-    const Hiding *hiding = context;
+    Hiding *hiding = context;
     const Caches *caches = hiding->caches;
     for (const CachedPlan *cached = caches->all.items; cached < caches->all.items + caches->all.count; cached++) {
         if (cached->entry != hiding->shown && !cached_plan_is_plain(cached) &&
@@ -131,12 +132,13 @@ static const Plan *hide_snapshots(const Plan *plan, void *context, Error *err) {
             return plan_with_identity(caches->arena, plan_make(caches->arena, leaf), plan->identity);
         }
     }
-    return plan_map_inputs(caches->arena, plan, hide_snapshots, context, err);
+    return plan_rewrite_inputs(&hiding->memo, plan, hide_snapshots, context, err);
 }
 
 static const Plan *hide_all_but(const Caches *caches, const Plan *plan, const CacheEntry *shown) {
     Error never;
-    return caches->has_snapshots ? hide_snapshots(plan, &(Hiding){.caches = caches, .shown = shown}, &never) : plan;
+    Hiding hiding = {.caches = caches, .shown = shown, .memo = {.arena = caches->arena}};
+    return caches->has_snapshots ? hide_snapshots(plan, &hiding, &never) : plan;
 }
 
 const Plan *caches_hide_snapshots(const Caches *caches, const Plan *plan) { return hide_all_but(caches, plan, NULL); }

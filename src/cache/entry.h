@@ -1,8 +1,9 @@
 /* entry.h: the list of caches, and one statement's view of it. Private to src/cache.
  *
- * Entries, fills and pieces are counted. The list holds a reference to each entry, an entry one to its fill, a fill one
- * to each of its pieces, and a statement one to each entry and fill that it uses. The lock guards the list, the log and
- * each entry's `state`. It is never held while files are listed or rows are computed. */
+ * Entries, materializations and blocks are counted. The list holds a reference to each entry, an entry one to its
+ * materialization, that one to each of its blocks, and a statement one to each entry and materialization that it uses.
+ * The lock guards the list, the log and each entry's `state`. It is never held while files are listed or rows are
+ * computed. */
 #pragma once
 
 #include "cache/cache.h"
@@ -16,11 +17,11 @@ typedef LIST_OF(uint64_t) Identities;
 
 /* Its lists only grow, in the entry's arena. */
 typedef struct EntryState {
-    Identities identities; /* of what was cached */
-    StrList targets;       /* those of its own inputs that an automatic snapshot has been written to */
-    Materialization *fill; /* NULL while it is empty */
-    bool stale;            /* its files must be listed again before the fill is used */
-    uint64_t changes;      /* counts cache_check's visits, so that a fill can tell if one came while it ran */
+    Identities identities;            /* of what was cached */
+    StrList targets;                  /* those of its own inputs that an automatic snapshot has been written to */
+    Materialization *materialization; /* NULL while it is empty */
+    bool stale;                       /* its files must be listed again before the materialization is used */
+    uint64_t changes; /* counts cache_check's visits, so that a fill can tell if one came while it ran */
     uint64_t hits;
     size_t spilled_blocks; /* as last logged */
     bool warned;
@@ -81,7 +82,7 @@ const Source *cached_plan_source_at(Arena *scratch, const CachedPlan *cached, St
 
 PlanList cache_plan_inputs(Arena *arena, const Plan *plan);
 
-/* The state, whose fill `arena` keeps. */
+/* The state, whose materialization `arena` keeps. */
 EntryState entry_state(Cache *cache, Arena *arena, CacheEntry *entry);
 /* Not in the list yet. */
 MUST_USE CacheEntry *entry_new(Cache *cache, const Plan *plan, CacheRequest request, Error *err);
@@ -141,15 +142,15 @@ CacheEvent event_make(const CacheEntry *entry, const char *kind, Str detail, Str
 MUST_USE bool events_start(Cache *cache, Error *err);
 /* The lock must be held. */
 void event_log(Cache *cache, CacheEvent event);
-/* `origin`, then the caches under `known` that read `location` (or all, if it is absent), then itself. */
+/* `origin`, then the caches under `cached` that read `location` (or all, if it is absent), then itself. */
 Str event_chain(const Caches *caches, const CachedPlan *cached, Str origin, Str location);
 
 /* ---- storage.c ---- */
 
 /* Moves the blocks of a level that uses no memory to the disk. */
-MUST_USE bool storage_place(const Materialization *fill, StorageLevel level, Error *err);
+MUST_USE bool storage_place(const Materialization *materialization, StorageLevel level, Error *err);
 
-/* A plain cache gives up what lay on a lost node, and so computes it from the files as they are now. */
+/* A plain cache gives up what was on a lost node, and so computes it from the files as they are now. */
 void storage_forget_lost(const Caches *caches, const ReadSnapshot *read_snapshot, CacheEntry *entry);
 
 /* ---- use.c ---- */

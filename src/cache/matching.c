@@ -163,9 +163,10 @@ bool cached_plan_has_files_of(const Caches *caches, ReadSnapshot *read_snapshot,
         return true; /* it will be filled from the very files that the query would list */
     }
     Arena *scratch = arena_child(read_snapshot->arena);
-    FileVersions own = is_current ? state.fill->versions : (FileVersions){0};
+    FileVersions own = is_current ? state.materialization->versions : (FileVersions){0};
     FileVersions wanted;
-    bool has_own = is_current ? !state.fill->is_behind : list_versions(read_snapshot, scratch, cached->plan, &own);
+    bool has_own =
+        is_current ? !state.materialization->is_behind : list_versions(read_snapshot, scratch, cached->plan, &own);
     bool has_files = has_own && list_versions(read_snapshot, scratch, plan, &wanted) && versions_equal(own, wanted);
     arena_free(scratch);
     return has_files;

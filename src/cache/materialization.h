@@ -6,10 +6,10 @@
  *
  *     files    dt=1/a  dt=2/a  dt=3/a  dt=3/b        dt=2 is overwritten:    dt=1/a  dt=2/c  dt=3/a  dt=3/b
  *     group       0       1       2       3                                     0    wanted     1       2
- *     pieces    [ ][ ]   [ ]             [ ]                                  [ ][ ]                   [ ]
+ *     blocks    [ ][ ]   [ ]             [ ]                                  [ ][ ]                   [ ]
  *
- * A fill is built by materialization_survey and then, if it needs rows, materialization_add_rows. After that it never
- * changes. */
+ * A materialization is built by materialization_survey and then, if it needs rows, materialization_add_rows. After that
+ * it never changes. */
 #pragma once
 
 #include "base/memory/counted.h"
@@ -21,7 +21,7 @@ typedef struct CachedBlock {
 } CachedBlock;
 
 typedef struct GroupedBlock {
-    CachedBlock *piece;
+    CachedBlock *block;
     uint32_t group;
 } GroupedBlock;
 
@@ -45,43 +45,44 @@ typedef struct Materialization {
     FileVersions versions; /* of all of its files */
     bool is_behind;        /* it took rows from a cache that has not seen all of those */
     uint32_t group_count;
-    LIST_OF(GroupedBlock) pieces;
+    LIST_OF(GroupedBlock) blocks;
 
-    /* How it differs from the fill before it. */
+    /* How it differs from the one before it. */
     bool is_whole; /* nothing was taken over */
     size_t wanted_files;
     bool has_repeats; /* some file was listed under two tables or partitions */
     size_t dropped_files;
 } Materialization;
 
-/* Lists the files that `plan` would read now, and takes over from `old`, which may be NULL, the pieces that they leave
- * as they are. The reading's arena holds the one reference. */
+/* Lists the files that `plan` would read now, and takes over from `old`, which may be NULL, the blocks that they leave
+ * as they are. The read snapshot's arena holds the one reference. */
 MUST_USE Materialization *materialization_survey(ReadSnapshot *read_snapshot, const Plan *plan, uint64_t snapshots,
                                                  const Materialization *old, SurveyPurpose purpose, Error *err);
 
-static inline bool materialization_needs_rows(const Materialization *fill) {
-    return fill->is_whole || fill->wanted_files;
+static inline bool materialization_needs_rows(const Materialization *materialization) {
+    return materialization->is_whole || materialization->wanted_files;
 }
-static inline bool materialization_differs(const Materialization *fill) {
-    return materialization_needs_rows(fill) || fill->dropped_files;
+static inline bool materialization_differs(const Materialization *materialization) {
+    return materialization_needs_rows(materialization) || materialization->dropped_files;
 }
 
-bool materialization_streams(const Materialization *fill, Str location);
+bool materialization_streams(const Materialization *materialization, Str location);
 /* NULL if the file is not streamed. */
-const StreamedFile *materialization_find_file(const Materialization *fill, Str path);
+const StreamedFile *materialization_find_file(const Materialization *materialization, Str path);
 
-/* Runs `plan` over the wanted files. Where it reads another cache, it must read only the pieces of those files. */
-MUST_USE bool materialization_add_rows(Materialization *fill, ReadSnapshot *read_snapshot, const Plan *plan,
+/* Runs `plan` over the wanted files. Where it reads another cache, it must read only the blocks of those files. */
+MUST_USE bool materialization_add_rows(Materialization *materialization, ReadSnapshot *read_snapshot, const Plan *plan,
                                        Error *err);
 
-/* A fill, with one reference, that has forgotten the groups of which some block is on disk or lost, and so must be
- * surveyed before it is used. NULL if it would have nothing left. */
+/* A materialization, with one reference, that has forgotten the groups of which some block is on disk or lost, and so
+ * must be surveyed before it is used. NULL if it would have nothing left. */
 Materialization *materialization_without_spilled(Arena *scratch, const Materialization *old);
 
 /* Whether none of its inputs has had a commit since. If so, the read snapshot has seen these versions. */
-MUST_USE bool materialization_is_current(const Materialization *fill, ReadSnapshot *read_snapshot, bool *current,
-                                         Error *err);
-/* Whether it was computed from every file that `plan` would read now and the reading's statement will replace. The
- * listing also puts the files in the statement's read set. */
-MUST_USE bool materialization_has_seen_replaced_files(const Materialization *fill, ReadSnapshot *read_snapshot,
-                                                      const Plan *plan, bool *has_seen, Error *err);
+MUST_USE bool materialization_is_current(const Materialization *materialization, ReadSnapshot *read_snapshot,
+                                         bool *current, Error *err);
+/* Whether it was computed from every file that `plan` would read now and the read snapshot's statement will replace.
+ * The listing also puts the files in the statement's read set. */
+MUST_USE bool materialization_has_seen_replaced_files(const Materialization *materialization,
+                                                      ReadSnapshot *read_snapshot, const Plan *plan, bool *has_seen,
+                                                      Error *err);

@@ -11,7 +11,7 @@
 /* The rows of one cache, as a statement was given them. */
 typedef struct MaterializationRead {
     uint64_t entry;
-    const struct Materialization *fill;
+    const struct Materialization *materialization;
 } MaterializationRead;
 
 typedef LIST_OF(MaterializationRead) MaterializationsRead;

@@ -2,28 +2,28 @@
  * budget is spent. A cache whose level has no disk gives up what was moved, and computes it again when it is read. */
 #include "cache/entry.h"
 
-bool storage_place(const Materialization *fill, StorageLevel level, Error *err) {
+bool storage_place(const Materialization *materialization, StorageLevel level, Error *err) {
     bool ok = true;
-    for (size_t at = 0; ok && !level.memory && at < fill->pieces.count; at++) {
-        ok = block_spill(fill->pieces.items[at].piece->stored->block, err);
+    for (size_t at = 0; ok && !level.memory && at < materialization->blocks.count; at++) {
+        ok = block_spill(materialization->blocks.items[at].block->stored->block, err);
     }
     return ok;
 }
 
 static bool is_spilled(Block *block) { return !block_is_in_memory(block); }
 
-static size_t count_blocks(const Materialization *fill, bool (*counts)(Block *block)) {
+static size_t count_blocks(const Materialization *materialization, bool (*counts)(Block *block)) {
     size_t count = 0;
-    for (size_t at = 0; at < fill->pieces.count; at++) {
-        count += counts(fill->pieces.items[at].piece->stored->block);
+    for (size_t at = 0; at < materialization->blocks.count; at++) {
+        count += counts(materialization->blocks.items[at].block->stored->block);
     }
     return count;
 }
 
 /* The lock is held. It takes over `rest`. */
 static void evict(EntryState *state, Materialization *rest, CacheEvent event) {
-    counted_release(state->fill);
-    state->fill = rest;
+    counted_release(state->materialization);
+    state->materialization = rest;
     state->stale = true;
     state->cause = state->cause.kind ? state->cause : event;
 }
@@ -31,16 +31,18 @@ static void evict(EntryState *state, Materialization *rest, CacheEvent event) {
 void storage_forget_lost(const Caches *caches, const ReadSnapshot *read_snapshot, CacheEntry *entry) {
     Cache *cache = caches->cache;
     EntryState before = entry_state(cache, caches->arena, entry);
-    size_t lost = before.fill && entry->request.kind == CACHE_PLAIN ? count_blocks(before.fill, block_is_lost) : 0;
+    size_t lost = before.materialization && entry->request.kind == CACHE_PLAIN
+                      ? count_blocks(before.materialization, block_is_lost)
+                      : 0;
     if (!lost) {
         return;
     }
-    Materialization *rest = materialization_without_spilled(caches->arena, before.fill);
-    Str detail =
-        arena_format(caches->arena, "%zu of %zu blocks were lost with a node", lost, before.fill->pieces.count);
+    Materialization *rest = materialization_without_spilled(caches->arena, before.materialization);
+    Str detail = arena_format(caches->arena, "%zu of %zu blocks were lost with a node", lost,
+                              before.materialization->blocks.count);
     CacheEvent event = event_make(entry, "eviction", detail, read_snapshot->statement, entry->request.name);
     pthread_mutex_lock(&cache->lock);
-    if (entry->state.fill == before.fill) {
+    if (entry->state.materialization == before.materialization) {
         event_log(cache, event);
         evict(&entry->state, rest, event);
         rest = NULL;
@@ -52,19 +54,20 @@ void storage_forget_lost(const Caches *caches, const ReadSnapshot *read_snapshot
 static void review_entry(const Caches *caches, const ReadSnapshot *read_snapshot, CacheEntry *entry) {
     Cache *cache = caches->cache;
     EntryState before = entry_state(cache, caches->arena, entry);
-    size_t spilled = before.fill && entry->request.level.memory ? count_blocks(before.fill, is_spilled) : 0;
+    size_t spilled =
+        before.materialization && entry->request.level.memory ? count_blocks(before.materialization, is_spilled) : 0;
     if (!spilled || spilled == before.spilled_blocks) {
         return;
     }
     bool evicts = !entry->request.level.disk && entry->request.kind == CACHE_PLAIN;
-    Materialization *rest = evicts ? materialization_without_spilled(caches->arena, before.fill) : NULL;
-    Str detail =
-        arena_format(caches->arena, "%zu of %zu blocks found no room in memory", spilled, before.fill->pieces.count);
+    Materialization *rest = evicts ? materialization_without_spilled(caches->arena, before.materialization) : NULL;
+    Str detail = arena_format(caches->arena, "%zu of %zu blocks did not fit in memory", spilled,
+                              before.materialization->blocks.count);
     CacheEvent event =
         event_make(entry, evicts ? "eviction" : "spill", detail, read_snapshot->statement, entry->request.name);
     pthread_mutex_lock(&cache->lock);
     EntryState *state = &entry->state;
-    if (state->fill == before.fill) {
+    if (state->materialization == before.materialization) {
         event_log(cache, event);
         state->spilled_blocks = evicts ? 0 : spilled;
         if (evicts) {

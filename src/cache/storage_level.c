@@ -49,5 +49,8 @@ const char *storage_level_name(StorageLevel level) {
             return levels[row].name;
         }
     }
-    return !level.memory ? "DISK_ONLY" : level.disk ? "MEMORY_AND_DISK" : "MEMORY_ONLY";
+    if (!level.memory) {
+        return "DISK_ONLY";
+    }
+    return level.disk ? "MEMORY_AND_DISK" : "MEMORY_ONLY";
 }

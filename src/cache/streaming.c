@@ -1,6 +1,9 @@
 /* streaming.c: following a plan down through the steps that treat each row by itself. */
 #include "cache/streaming.h"
 
+/* Each use of a shared subplan must be followed. A plan with more operators than this is filled whole. */
+enum { MAX_FOLLOWED_SIZE = 100000 };
+
 typedef struct StreamingWalk {
     Arena *arena;
     Weigher weigher;
@@ -62,17 +65,13 @@ static bool count_scans(const Plan *plan, void *context) {
     return false;
 }
 
-static bool is_random(const Expr *expr, UNUSED void *context) {
-    return expr_function(expr) && expr_function(expr)->flags & FUNCTION_NONDETERMINISTIC;
-}
-
-static bool depends_on_position(const Plan *plan, UNUSED void *context) {
-    return plan_any_expression(plan, is_random, NULL);
-}
-
 StrList streaming_locations(Arena *arena, const Plan *plan, Weigher weigher) {
+    if (plan->tree_size > MAX_FOLLOWED_SIZE) {
+        return (StrList){0};
+    }
+    plan = plan_write_out(arena, plan);
     StreamingWalk walk = {.arena = arena, .weigher = weigher};
-    if (plan_any(plan, depends_on_position, NULL) || !collect(&walk, plan)) {
+    if (plan_is_random(plan) || !collect(&walk, plan)) {
         return (StrList){0};
     }
     /* A location that is also read elsewhere in the plan is needed whole. */

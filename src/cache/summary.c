@@ -20,8 +20,8 @@ static bool is_stale(ReadSnapshot *read_snapshot, const CachedPlan *cached, cons
     if (cached_plan_is_current(read_snapshot, cached, state, &current, &ignored) && current) {
         return false;
     }
-    const Materialization *now = materialization_survey(read_snapshot, cached->plan, cached->snapshots, state->fill,
-                                                        SURVEY_TO_COMPARE, &ignored);
+    const Materialization *now = materialization_survey(read_snapshot, cached->plan, cached->snapshots,
+                                                        state->materialization, SURVEY_TO_COMPARE, &ignored);
     return !now || materialization_differs(now);
 }
 
@@ -29,9 +29,12 @@ static CacheSummary summarize(const Caches *caches, ReadSnapshot *read_snapshot,
     Arena *arena = read_snapshot->arena;
     EntryState state = entry_state(caches->cache, arena, cached->entry);
     CacheSummary summary = {.request = cached->entry->request, .hits = state.hits};
-    summary.state = !state.fill ? "empty" : is_stale(read_snapshot, cached, &state) ? "stale" : "filled";
-    for (size_t at = 0; state.fill && at < state.fill->pieces.count; at++) {
-        Block *block = state.fill->pieces.items[at].piece->stored->block;
+    summary.state = "empty";
+    if (state.materialization) {
+        summary.state = is_stale(read_snapshot, cached, &state) ? "stale" : "filled";
+    }
+    for (size_t at = 0; state.materialization && at < state.materialization->blocks.count; at++) {
+        Block *block = state.materialization->blocks.items[at].block->stored->block;
         summary.rows += block_rows(block);
         *(block_is_in_memory(block) ? &summary.memory_size : &summary.disk_size) += block_size(block);
     }

@@ -17,7 +17,7 @@ static void watch(Survey *survey, TableVersion commit) {
     list_push(survey->arena, &survey->commits, commit);
 }
 
-/* A partition that lies outside its table's root can also be written through its own. */
+/* A partition that is outside its table's root can also be written through its own. */
 static bool watch_outlying(Survey *survey, const Source *source, const Listing *listing, Str path, Error *err) {
     TableVersion commit = {0};
     if (path_is_within(path, listing->root)) {

@@ -8,9 +8,10 @@ struct Use {
     const Caches *caches;
     ReadSnapshot *read_snapshot;
     bool fills;
-    const CachedPlan *filled; /* with `fill` and `outer`, NULL in the statement's own plan */
-    Materialization *fill;
+    const CachedPlan *filled; /* with `materialization` and `outer`, NULL in the statement's own plan */
+    Materialization *materialization;
     const Use *outer;
+    PlanMemo memo;
     bool repeats; /* a cache that the statement has read gives the same rows again, whatever has been written since */
 };
 
@@ -18,13 +19,14 @@ static const Plan *use_caches(const Plan *plan, void *context, Error *err);
 
 /* ---- Filling. ---- */
 
-static Str describe_work(Arena *arena, const Materialization *fill) {
-    if (fill->is_whole) {
+static Str describe_work(Arena *arena, const Materialization *materialization) {
+    if (materialization->is_whole) {
         return STR("computed all rows");
     }
-    return materialization_differs(fill)
-               ? arena_format(arena, "computed the rows of %zu of %zu files, dropped those of %zu", fill->wanted_files,
-                              fill->files.count, fill->dropped_files)
+    return materialization_differs(materialization)
+               ? arena_format(arena, "computed the rows of %zu of %zu files, dropped those of %zu",
+                              materialization->wanted_files, materialization->files.count,
+                              materialization->dropped_files)
                : STR("its files have not changed");
 }
 
@@ -38,11 +40,11 @@ static void warn_of_refill(const Use *use, const CacheEntry *entry, const CacheE
 }
 
 static CacheEvent describe_fill(const Use *use, const CacheEntry *entry, const EntryState *before,
-                                const Materialization *fill) {
-    Str detail = describe_work(use->read_snapshot->arena, fill);
-    if (!materialization_differs(fill) || (!before->fill && !before->cause.kind)) {
-        return event_make(entry, materialization_differs(fill) ? "fill" : "keep", detail, use->read_snapshot->statement,
-                          entry->request.name);
+                                const Materialization *materialization) {
+    Str detail = describe_work(use->read_snapshot->arena, materialization);
+    if (!materialization_differs(materialization) || (!before->materialization && !before->cause.kind)) {
+        return event_make(entry, materialization_differs(materialization) ? "fill" : "keep", detail,
+                          use->read_snapshot->statement, entry->request.name);
     }
     return before->cause.kind
                ? event_make(entry, "refill", detail, str_from(before->cause.statement), str_from(before->cause.chain))
@@ -52,62 +54,63 @@ static CacheEvent describe_fill(const Use *use, const CacheEntry *entry, const E
 
 /* Where two sessions filled it at once, the first one's rows stay. */
 static const Materialization *install(const Use *use, CacheEntry *entry, const EntryState *before,
-                                      Materialization *fill, int64_t start) {
+                                      Materialization *materialization, int64_t start) {
     Cache *cache = use->caches->cache;
     EntryState *state = &entry->state;
-    CacheEvent event = describe_fill(use, entry, before, fill);
+    CacheEvent event = describe_fill(use, entry, before, materialization);
     event.nanoseconds = profile_clock() - start;
-    bool own_write = before->cause_is_write && materialization_needs_rows(fill);
+    bool own_write = before->cause_is_write && materialization_needs_rows(materialization);
     pthread_mutex_lock(&cache->lock);
     bool warns = own_write && !state->warned && !use->outer;
     state->warned |= own_write;
 
     event_log(cache, event);
-    if (!state->fill || state->fill == before->fill) {
-        counted_release(state->fill);
-        state->fill = fill;
-        fill->counted.references++;
+    if (!state->materialization || state->materialization == before->materialization) {
+        counted_release(state->materialization);
+        state->materialization = materialization;
+        materialization->counted.references++;
         state->stale = state->changes != before->changes;
         state->cause.kind = state->stale ? state->cause.kind : NULL;
         state->cause_is_write &= state->stale;
     } else if (entry->request.kind != CACHE_PLAIN) {
-        fill = state->fill;
-        counted_keep(use->read_snapshot->arena, fill);
+        materialization = state->materialization;
+        counted_keep(use->read_snapshot->arena, materialization);
     }
     pthread_mutex_unlock(&cache->lock);
     if (warns) {
         warn_of_refill(use, entry, &before->cause);
     }
-    return fill;
+    return materialization;
 }
 
 static const Materialization *refill(const Use *use, const CachedPlan *cached, const EntryState *before, Error *err) {
     CacheEntry *entry = cached->entry;
     int64_t start = profile_clock();
     /* A first fill lists again whatever it does not take from other caches, and meets any loss there. */
-    SurveyPurpose purpose = before->fill ? SURVEY_FOR_ROWS : SURVEY_TO_COMPARE;
-    Materialization *fill =
-        materialization_survey(use->read_snapshot, cached->plan, cached->snapshots, before->fill, purpose, err);
-    bool ok = fill;
-    if (ok && materialization_needs_rows(fill)) {
+    SurveyPurpose purpose = before->materialization ? SURVEY_FOR_ROWS : SURVEY_TO_COMPARE;
+    Materialization *materialization = materialization_survey(use->read_snapshot, cached->plan, cached->snapshots,
+                                                              before->materialization, purpose, err);
+    bool ok = materialization;
+    if (ok && materialization_needs_rows(materialization)) {
         const Plan *plan = use_caches(cached->plan,
                                       &(Use){.caches = use->caches,
                                              .read_snapshot = use->read_snapshot,
                                              .fills = true,
                                              .filled = cached,
-                                             .fill = fill,
+                                             .materialization = materialization,
                                              .outer = use,
+                                             .memo = {.arena = use->read_snapshot->arena},
                                              .repeats = use->repeats},
                                       err);
-        ok = plan && materialization_add_rows(fill, use->read_snapshot, plan, err) &&
-             storage_place(fill, entry->request.level, err);
+        ok = plan && materialization_add_rows(materialization, use->read_snapshot, plan, err) &&
+             storage_place(materialization, entry->request.level, err);
     }
     if (!ok) {
-        err->origin = (Origin){0}; /* it lies in the statement that made the cache */
+        err->origin = (Origin){0}; /* it is in the statement that made the cache */
         error_in(err, "filling the cache of %s", entry->request.name.data);
         return NULL;
     }
-    return install(use, entry, before, fill, start);
+    return install(use, entry, before, materialization, start);
 }
 
 static void count_hit(const Use *use, CacheEntry *entry) {
@@ -125,11 +128,11 @@ static void count_hit(const Use *use, CacheEntry *entry) {
 bool cached_plan_is_current(ReadSnapshot *read_snapshot, const CachedPlan *cached, const EntryState *state,
                             bool *is_current, Error *err) {
     *is_current = false;
-    if (state->fill && !state->stale && state->fill->snapshots == cached->snapshots &&
-        !materialization_is_current(state->fill, read_snapshot, is_current, err)) {
+    if (state->materialization && !state->stale && state->materialization->snapshots == cached->snapshots &&
+        !materialization_is_current(state->materialization, read_snapshot, is_current, err)) {
         return false;
     }
-    bool is_outdated = !*is_current && (state->fill || state->cause.kind);
+    bool is_outdated = !*is_current && (state->materialization || state->cause.kind);
     for (size_t at = 0; is_outdated && at < cached->inputs.count; at++) {
         const Source *source = plan_source(cached->inputs.items[at]);
         if (source) {
@@ -142,26 +145,26 @@ bool cached_plan_is_current(ReadSnapshot *read_snapshot, const CachedPlan *cache
 static const Materialization *find_read(const ReadSnapshot *read_snapshot, const CacheEntry *entry) {
     for (size_t at = read_snapshot->materializations_read->count; at-- > 0;) {
         if (read_snapshot->materializations_read->items[at].entry == entry->id) {
-            return read_snapshot->materializations_read->items[at].fill;
+            return read_snapshot->materializations_read->items[at].materialization;
         }
     }
     return NULL;
 }
 
-static void note_read(ReadSnapshot *read_snapshot, const CacheEntry *entry, const Materialization *fill) {
-    if (find_read(read_snapshot, entry) != fill) {
-        counted_keep(read_snapshot->statement_arena, (Materialization *)fill);
+static void note_read(ReadSnapshot *read_snapshot, const CacheEntry *entry, const Materialization *materialization) {
+    if (find_read(read_snapshot, entry) != materialization) {
+        counted_keep(read_snapshot->statement_arena, (Materialization *)materialization);
         list_push(read_snapshot->statement_arena, read_snapshot->materializations_read,
-                  (MaterializationRead){.entry = entry->id, .fill = fill});
+                  (MaterializationRead){.entry = entry->id, .materialization = materialization});
     }
 }
 
 /* `*fill` is NULL only where the use does not fill. `*was_hit` says that the rows were kept as they were. */
-static bool get_fill(const Use *use, const CachedPlan *cached, const Materialization **fill, bool *was_hit,
-                     Error *err) {
+static bool get_materialization(const Use *use, const CachedPlan *cached, const Materialization **materialization,
+                                bool *was_hit, Error *err) {
     CacheEntry *entry = cached->entry;
-    *fill = use->repeats ? find_read(use->read_snapshot, entry) : NULL;
-    if (*fill) {
+    *materialization = use->repeats ? find_read(use->read_snapshot, entry) : NULL;
+    if (*materialization) {
         *was_hit = true;
         return true;
     }
@@ -169,29 +172,34 @@ static bool get_fill(const Use *use, const CachedPlan *cached, const Materializa
         storage_forget_lost(use->caches, use->read_snapshot, entry);
     }
     EntryState state = entry_state(use->caches->cache, use->read_snapshot->arena, entry);
-    *was_hit = state.fill;
+    *was_hit = state.materialization;
     if (cached_plan_is_plain(cached) && !cached_plan_is_current(use->read_snapshot, cached, &state, was_hit, err)) {
         return false;
     }
     /* A cache does not follow other programs. But a statement that replaces the cache's input must have seen all of it,
      * or it would delete rows that it never read. */
     if (cached_plan_is_plain(cached) && *was_hit &&
-        !materialization_has_seen_replaced_files(state.fill, use->read_snapshot, cached->plan, was_hit, err)) {
+        !materialization_has_seen_replaced_files(state.materialization, use->read_snapshot, cached->plan, was_hit,
+                                                 err)) {
         return false;
     }
-    *fill = *was_hit ? state.fill : use->fills ? refill(use, cached, &state, err) : NULL;
-    if (*fill && use->fills) {
-        note_read(use->read_snapshot, entry, *fill);
+    if (*was_hit) {
+        *materialization = state.materialization;
+    } else if (use->fills) {
+        *materialization = refill(use, cached, &state, err);
     }
-    return *fill || !use->fills;
+    if (*materialization && use->fills) {
+        note_read(use->read_snapshot, entry, *materialization);
+    }
+    return *materialization || !use->fills;
 }
 
 const Materialization *cached_plan_materialize(const Caches *caches, ReadSnapshot *read_snapshot,
                                                const CachedPlan *cached, Error *err) {
-    const Materialization *fill;
-    return get_fill(&(Use){.caches = caches, .read_snapshot = read_snapshot, .fills = true, .repeats = true}, cached,
-                    &fill, &(bool){false}, err)
-               ? fill
+    const Materialization *materialization;
+    return get_materialization(&(Use){.caches = caches, .read_snapshot = read_snapshot, .fills = true, .repeats = true},
+                               cached, &materialization, &(bool){false}, err)
+               ? materialization
                : NULL;
 }
 
@@ -224,24 +232,26 @@ static bool choose_wanted(Arena *arena, const Materialization *outer, const Mate
     uint8_t *groups = ARENA_ARRAY(arena, uint8_t, inner->group_count);
     for (const StreamedFile *file = inner->files.items; file < inner->files.items + inner->files.count; file++) {
         const StreamedFile *same = materialization_find_file(outer, file->path);
-        groups[file->group] |= !same ? 0 : same->group == GROUP_WANTED ? HAS_WANTED : HAS_KEPT;
+        if (same) {
+            groups[file->group] |= same->group == GROUP_WANTED ? HAS_WANTED : HAS_KEPT;
+        }
     }
-    for (const GroupedBlock *next = inner->pieces.items; next < inner->pieces.items + inner->pieces.count; next++) {
+    for (const GroupedBlock *next = inner->blocks.items; next < inner->blocks.items + inner->blocks.count; next++) {
         if (groups[next->group] == (HAS_WANTED | HAS_KEPT)) {
             return false;
         }
         if (groups[next->group] == HAS_WANTED) {
-            list_push(arena, rows, next->piece->stored);
+            list_push(arena, rows, next->block->stored);
         }
     }
     return true;
 }
 
 /* Every block. They name no file, since what they were traced to means nothing to the reader. */
-static StoredRows all_rows(Arena *arena, const Materialization *fill) {
+static StoredRows all_rows(Arena *arena, const Materialization *materialization) {
     StoredRows rows = {0};
-    for (size_t at = 0; at < fill->pieces.count; at++) {
-        StoredBlock *untraced = arena_copy(arena, fill->pieces.items[at].piece->stored, sizeof(StoredBlock));
+    for (size_t at = 0; at < materialization->blocks.count; at++) {
+        StoredBlock *untraced = arena_copy(arena, materialization->blocks.items[at].block->stored, sizeof(StoredBlock));
         untraced->file = (Str){0};
         list_push(arena, &rows, untraced);
     }
@@ -252,7 +262,7 @@ static StoredRows all_rows(Arena *arena, const Materialization *fill) {
 static bool rows_for_fill(const Use *use, const CachedPlan *cached, const Materialization *inner, bool was_hit,
                           StoredRows *rows, bool *usable, Error *err) {
     Arena *arena = use->read_snapshot->arena;
-    Materialization *outer = use->fill;
+    Materialization *outer = use->materialization;
     /* Another program may have changed files that `inner` still shows as they were. */
     const Materialization *now = was_hit ? materialization_survey(use->read_snapshot, cached->plan, cached->snapshots,
                                                                   inner, SURVEY_TO_COMPARE, err)
@@ -282,13 +292,13 @@ static bool is_being_filled(const Use *use, const CachedPlan *cached) {
 static bool read_cache(const Use *use, const CachedPlan *cached, const Plan *plan, const Plan **leaf, Error *err) {
     Arena *arena = use->read_snapshot->arena;
     const CacheEntry *entry = cached->entry;
-    const Materialization *fill;
+    const Materialization *materialization;
     bool was_hit, usable = true;
     StoredRows rows = {0};
-    if (!get_fill(use, cached, &fill, &was_hit, err)) {
+    if (!get_materialization(use, cached, &materialization, &was_hit, err)) {
         return false;
     }
-    if (!fill) {
+    if (!materialization) {
         *leaf = plan_make(arena, (Plan){.kind = PLAN_STORED,
                                         .output = plan->output,
                                         .columns = plan->output,
@@ -298,9 +308,9 @@ static bool read_cache(const Use *use, const CachedPlan *cached, const Plan *pla
     if (was_hit && use->fills) {
         count_hit(use, cached->entry);
     }
-    if (!use->fill || entry->request.kind != CACHE_PLAIN) {
-        rows = all_rows(arena, fill);
-    } else if (!rows_for_fill(use, cached, fill, was_hit, &rows, &usable, err)) {
+    if (!use->materialization || entry->request.kind != CACHE_PLAIN) {
+        rows = all_rows(arena, materialization);
+    } else if (!rows_for_fill(use, cached, materialization, was_hit, &rows, &usable, err)) {
         return false;
     }
     *leaf = usable ? plan_stored(arena, entry->request.name, rows, plan->output) : NULL;
@@ -353,8 +363,7 @@ static bool check_no_snapshot_is_passed(const Use *use, const Plan *plan, Error 
 }
 
 static const Plan *use_caches(const Plan *plan, void *context, Error *err) {
-    const Use *use = context;
-    Arena *arena = use->read_snapshot->arena;
+    Use *use = context;
     const Plan *leaf = NULL;
     if (!try_caches(use, serves_by_name, plan, &leaf, err) || !try_caches(use, serves_equal_plan, plan, &leaf, err)) {
         return NULL;
@@ -362,12 +371,17 @@ static const Plan *use_caches(const Plan *plan, void *context, Error *err) {
     if (leaf) {
         return leaf;
     }
-    return check_no_snapshot_is_passed(use, plan, err) ? plan_map_inputs(arena, plan, use_caches, context, err) : NULL;
+    return check_no_snapshot_is_passed(use, plan, err) ? plan_rewrite_inputs(&use->memo, plan, use_caches, context, err)
+                                                       : NULL;
 }
 
 const Plan *cache_use(Cache *cache, ReadSnapshot *read_snapshot, const Plan *plan, bool fills, Error *err) {
     Caches caches = caches_now(cache, read_snapshot->arena);
     return caches.all.count ? use_caches(caches_hide_snapshots(&caches, plan),
-                                         &(Use){.caches = &caches, .read_snapshot = read_snapshot, .fills = fills}, err)
+                                         &(Use){.caches = &caches,
+                                                .read_snapshot = read_snapshot,
+                                                .fills = fills,
+                                                .memo = {.arena = read_snapshot->arena}},
+                                         err)
                             : plan;
 }

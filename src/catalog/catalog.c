@@ -100,7 +100,7 @@ static Str comparable_definition(Arena *arena, const Table *table) {
     return definition_to_json(arena, &plain);
 }
 
-/* An overwrite would also empty the partitions that lie elsewhere. */
+/* An overwrite would also empty the partitions that are elsewhere. */
 bool catalog_prefers_overwrite(Catalog *catalog, Arena *scratch, const Table *table, const Table *successor,
                                bool *prefers, Error *err) {
     PartitionList partitions = {0};

@@ -94,7 +94,7 @@ typedef LIST_OF(Partition) PartitionList;
 void partitions_sort(PartitionList partitions);
 /* In a sorted list. NULL if it is not there. */
 const Partition *partitions_find(PartitionList partitions, Str name);
-/* Whether it is named `prefix`, or lies under it: `dt=1/city=a` under `dt=1`. All have the empty prefix. */
+/* Whether it is named `prefix`, or is under it: `dt=1/city=a` under `dt=1`. All have the empty prefix. */
 bool partition_has_prefix(Str name, Str prefix);
 
 /* Which partitions are wanted. All but `prefix` only spare a store work, so it may give more than they allow. */

@@ -1,4 +1,4 @@
-/* dry_run_store.c: the store of a detached catalog. It lays changes, which stay in memory, over another store. */
+/* dry_run_store.c: the store of a catalog in a dry run. It puts changes, which stay in memory, over another store. */
 #include "catalog/definition_json.h"
 #include "catalog/partition_storage.h"
 #include "catalog/store.h"
@@ -22,9 +22,9 @@ typedef struct DryRunStore {
     int64_t last_id; /* they go down from here, where no other store gives any */
 } DryRunStore;
 
-static DryRunEntry *find_entry(const DryRunStore *draft, EntryKind kind, Str database, Str name) {
-    for (size_t at = 0; at < draft->entries.count; at++) {
-        DryRunEntry *entry = &draft->entries.items[at];
+static DryRunEntry *find_entry(const DryRunStore *dry_run, EntryKind kind, Str database, Str name) {
+    for (size_t at = 0; at < dry_run->entries.count; at++) {
+        DryRunEntry *entry = &dry_run->entries.items[at];
         if (entry->kind == kind && str_equal(entry->database, database) && str_equal(entry->name, name)) {
             return entry;
         }
@@ -32,49 +32,49 @@ static DryRunEntry *find_entry(const DryRunStore *draft, EntryKind kind, Str dat
     return NULL;
 }
 
-static void put_entry(DryRunStore *draft, DryRunEntry entry) {
-    entry.database = arena_lower(draft->arena, entry.database);
-    entry.name = arena_lower(draft->arena, entry.name);
-    DryRunEntry *old = find_entry(draft, entry.kind, entry.database, entry.name);
+static void put_entry(DryRunStore *dry_run, DryRunEntry entry) {
+    entry.database = arena_lower(dry_run->arena, entry.database);
+    entry.name = arena_lower(dry_run->arena, entry.name);
+    DryRunEntry *old = find_entry(dry_run, entry.kind, entry.database, entry.name);
     if (old) {
         *old = entry;
     } else {
-        list_push(draft->arena, &draft->entries, entry);
+        list_push(dry_run->arena, &dry_run->entries, entry);
     }
 }
 
 /* ---- Reading. ---- */
 
 static bool find_database(Store *store, Arena *arena, Str name, const Database **found, Error *err) {
-    const DryRunStore *draft = (DryRunStore *)store;
-    const DryRunEntry *entry = find_entry(draft, ENTRY_DATABASE, STR(""), name);
+    const DryRunStore *dry_run = (DryRunStore *)store;
+    const DryRunEntry *entry = find_entry(dry_run, ENTRY_DATABASE, STR(""), name);
     *found = entry ? entry->value : NULL;
-    return entry || draft->origin->kind->find_database(draft->origin, arena, name, found, err);
+    return entry || dry_run->origin->kind->find_database(dry_run->origin, arena, name, found, err);
 }
 
 static bool find_table(Store *store, Arena *arena, Str database, Str name, const Table **found, Error *err) {
-    const DryRunStore *draft = (DryRunStore *)store;
-    const DryRunEntry *entry = find_entry(draft, ENTRY_TABLE, database, name);
+    const DryRunStore *dry_run = (DryRunStore *)store;
+    const DryRunEntry *entry = find_entry(dry_run, ENTRY_TABLE, database, name);
     *found = entry ? entry->value : NULL;
-    return entry || draft->origin->kind->find_table(draft->origin, arena, database, name, found, err);
+    return entry || dry_run->origin->kind->find_table(dry_run->origin, arena, database, name, found, err);
 }
 
 static bool find_routine(Store *store, Arena *arena, Str database, Str name, const StoredRoutine **found, Error *err) {
-    const DryRunStore *draft = (DryRunStore *)store;
-    const DryRunEntry *entry = find_entry(draft, ENTRY_ROUTINE, database, name);
+    const DryRunStore *dry_run = (DryRunStore *)store;
+    const DryRunEntry *entry = find_entry(dry_run, ENTRY_ROUTINE, database, name);
     *found = entry ? entry->value : NULL;
-    return entry || draft->origin->kind->find_routine(draft->origin, arena, database, name, found, err);
+    return entry || dry_run->origin->kind->find_routine(dry_run->origin, arena, database, name, found, err);
 }
 
-static StrList merge_names(const DryRunStore *draft, Arena *arena, EntryKind kind, Str database, StrList original) {
+static StrList merge_names(const DryRunStore *dry_run, Arena *arena, EntryKind kind, Str database, StrList original) {
     StrList names = {0};
     for (size_t at = 0; at < original.count; at++) {
-        if (!find_entry(draft, kind, database, original.items[at])) {
+        if (!find_entry(dry_run, kind, database, original.items[at])) {
             list_push(arena, &names, original.items[at]);
         }
     }
-    for (size_t at = 0; at < draft->entries.count; at++) {
-        const DryRunEntry *entry = &draft->entries.items[at];
+    for (size_t at = 0; at < dry_run->entries.count; at++) {
+        const DryRunEntry *entry = &dry_run->entries.items[at];
         if (entry->kind == kind && entry->value && str_equal(entry->database, database)) {
             list_push(arena, &names, entry->name);
         }
@@ -83,31 +83,31 @@ static StrList merge_names(const DryRunStore *draft, Arena *arena, EntryKind kin
 }
 
 static bool list_databases(Store *store, Arena *arena, StrList *names, Error *err) {
-    const DryRunStore *draft = (DryRunStore *)store;
-    bool ok = draft->origin->kind->list_databases(draft->origin, arena, names, err);
-    *names = merge_names(draft, arena, ENTRY_DATABASE, STR(""), *names);
+    const DryRunStore *dry_run = (DryRunStore *)store;
+    bool ok = dry_run->origin->kind->list_databases(dry_run->origin, arena, names, err);
+    *names = merge_names(dry_run, arena, ENTRY_DATABASE, STR(""), *names);
     return ok;
 }
 
 static bool list_routines(Store *store, Arena *arena, Str database, StrList *names, Error *err) {
-    const DryRunStore *draft = (DryRunStore *)store;
-    bool ok = draft->origin->kind->list_routines(draft->origin, arena, database, names, err);
-    *names = merge_names(draft, arena, ENTRY_ROUTINE, database, *names);
+    const DryRunStore *dry_run = (DryRunStore *)store;
+    bool ok = dry_run->origin->kind->list_routines(dry_run->origin, arena, database, names, err);
+    *names = merge_names(dry_run, arena, ENTRY_ROUTINE, database, *names);
     return ok;
 }
 
 static bool list_tables(Store *store, Arena *arena, Str database, TableNames *names, Error *err) {
-    const DryRunStore *draft = (DryRunStore *)store;
+    const DryRunStore *dry_run = (DryRunStore *)store;
     TableNames original = {0};
-    bool ok = draft->origin->kind->list_tables(draft->origin, arena, database, &original, err);
+    bool ok = dry_run->origin->kind->list_tables(dry_run->origin, arena, database, &original, err);
     for (size_t at = 0; at < original.count; at++) {
-        if (!find_entry(draft, ENTRY_TABLE, database, original.items[at].name)) {
+        if (!find_entry(dry_run, ENTRY_TABLE, database, original.items[at].name)) {
             list_push(arena, names, original.items[at]);
         }
     }
-    StrList drafted = merge_names(draft, arena, ENTRY_TABLE, database, (StrList){0});
-    for (size_t at = 0; at < drafted.count; at++) {
-        const Table *table = find_entry(draft, ENTRY_TABLE, database, drafted.items[at])->value;
+    StrList changed = merge_names(dry_run, arena, ENTRY_TABLE, database, (StrList){0});
+    for (size_t at = 0; at < changed.count; at++) {
+        const Table *table = find_entry(dry_run, ENTRY_TABLE, database, changed.items[at])->value;
         list_push(arena, names, (TableName){.name = table->name, .kind = table->kind});
     }
     return ok;
@@ -115,21 +115,21 @@ static bool list_tables(Store *store, Arena *arena, Str database, TableNames *na
 
 static bool list_partitions(Store *store, Arena *arena, const Table *table, const PartitionQuery *query,
                             PartitionList *partitions, Error *err) {
-    const DryRunStore *draft = (DryRunStore *)store;
-    const DryRunEntry *entry = find_entry(draft, ENTRY_TABLE, table->database, table->name);
+    const DryRunStore *dry_run = (DryRunStore *)store;
+    const DryRunEntry *entry = find_entry(dry_run, ENTRY_TABLE, table->database, table->name);
     for (size_t at = 0; entry && at < entry->partitions.count; at++) {
         if (partition_has_prefix(entry->partitions.items[at].name, query->prefix)) {
             list_push(arena, partitions, entry->partitions.items[at]);
         }
     }
-    return entry || draft->origin->kind->list_partitions(draft->origin, arena, table, query, partitions, err);
+    return entry || dry_run->origin->kind->list_partitions(dry_run->origin, arena, table, query, partitions, err);
 }
 
 /* ---- Changing. ---- */
 
 static bool put_database(Store *store, Arena *scratch, const Database *old, const Database *database, Error *err) {
-    DryRunStore *draft = (DryRunStore *)store;
-    Arena *arena = draft->arena;
+    DryRunStore *dry_run = (DryRunStore *)store;
+    Arena *arena = dry_run->arena;
     const Database *current;
     if (!find_database(store, scratch, database->name, &current, err) ||
         !catalog_check_database_put(scratch, current, old, database->name, err)) {
@@ -139,10 +139,10 @@ static bool put_database(Store *store, Arena *scratch, const Database *old, cons
                      .location = arena_str(arena, database->location),
                      .comment = arena_str(arena, database->comment),
                      .properties = options_copy(arena, database->properties)};
-    put_entry(draft, (DryRunEntry){.kind = ENTRY_DATABASE,
-                                   .database = STR(""),
-                                   .name = copy.name,
-                                   .value = arena_copy(arena, &copy, sizeof(copy))});
+    put_entry(dry_run, (DryRunEntry){.kind = ENTRY_DATABASE,
+                                     .database = STR(""),
+                                     .name = copy.name,
+                                     .value = arena_copy(arena, &copy, sizeof(copy))});
     return true;
 }
 
@@ -163,17 +163,17 @@ static bool remove_database(Store *store, Arena *scratch, Str name, Error *err) 
 
 static bool put_routine(Store *store, UNUSED Arena *scratch, const StoredRoutine *routine, UNUSED bool replaces,
                         UNUSED Error *err) {
-    DryRunStore *draft = (DryRunStore *)store;
-    Arena *arena = draft->arena;
+    DryRunStore *dry_run = (DryRunStore *)store;
+    Arena *arena = dry_run->arena;
     StoredRoutine copy = {.database = arena_str(arena, routine->database),
                           .name = arena_str(arena, routine->name),
                           .text = arena_str(arena, routine->text),
                           .current_database = arena_str(arena, routine->current_database),
                           .settings = options_copy(arena, routine->settings)};
-    put_entry(draft, (DryRunEntry){.kind = ENTRY_ROUTINE,
-                                   .database = copy.database,
-                                   .name = copy.name,
-                                   .value = arena_copy(arena, &copy, sizeof(copy))});
+    put_entry(dry_run, (DryRunEntry){.kind = ENTRY_ROUTINE,
+                                     .database = copy.database,
+                                     .name = copy.name,
+                                     .value = arena_copy(arena, &copy, sizeof(copy))});
     return true;
 }
 
@@ -183,16 +183,17 @@ static bool remove_routine(Store *store, UNUSED Arena *scratch, const StoredRout
     return true;
 }
 
-static Table *edited_table(DryRunStore *draft, Arena *scratch, const CatalogEdit *edit, Error *err) {
+static Table *edited_table(DryRunStore *dry_run, Arena *scratch, const CatalogEdit *edit, Error *err) {
     const Table *old = edit->table, *model = edit->replacement ? edit->replacement : old;
-    Table *table = ARENA_NEW(draft->arena, Table);
-    *table = (Table){.database = arena_lower(draft->arena, old->database),
-                     .name = arena_lower(draft->arena, edit->new_name.data ? edit->new_name : old->name),
-                     .kind = model->kind,
-                     .id = edit->adds_table ? draft->last_id-- : old->id,
-                     .created = old->created,
-                     .location = arena_str(draft->arena, edit->new_location.data ? edit->new_location : old->location)};
-    return definition_from_json(draft->arena, definition_to_json(scratch, model), table) ||
+    Table *table = ARENA_NEW(dry_run->arena, Table);
+    *table =
+        (Table){.database = arena_lower(dry_run->arena, old->database),
+                .name = arena_lower(dry_run->arena, edit->new_name.data ? edit->new_name : old->name),
+                .kind = model->kind,
+                .id = edit->adds_table ? dry_run->last_id-- : old->id,
+                .created = old->created,
+                .location = arena_str(dry_run->arena, edit->new_location.data ? edit->new_location : old->location)};
+    return definition_from_json(dry_run->arena, definition_to_json(scratch, model), table) ||
                    error_set(err, ERR_DEFINITION_NOT_TEXT, param_id("name", old->name))
                ? table
                : NULL;
@@ -219,26 +220,26 @@ static PartitionList edited_partitions(Arena *arena, Arena *scratch, const Catal
 }
 
 static EditOutcome commit(Store *store, Arena *scratch, const CatalogEdit *edit, UNUSED Str id, Error *err) {
-    DryRunStore *draft = (DryRunStore *)store;
+    DryRunStore *dry_run = (DryRunStore *)store;
     const Table *old = edit->table;
     PartitionList partitions = {0};
     bool keeps_partitions = !edit->adds_table && !edit->removes_table;
-    const Table *table = edit_check(scratch, edit, err) ? edited_table(draft, scratch, edit, err) : NULL;
+    const Table *table = edit_check(scratch, edit, err) ? edited_table(dry_run, scratch, edit, err) : NULL;
     if (!table || (keeps_partitions && !list_partitions(store, scratch, old, &(PartitionQuery){0}, &partitions, err))) {
         return EDIT_NOT_MADE;
     }
-    put_entry(draft, (DryRunEntry){.kind = ENTRY_TABLE, .database = old->database, .name = old->name});
+    put_entry(dry_run, (DryRunEntry){.kind = ENTRY_TABLE, .database = old->database, .name = old->name});
     if (!edit->removes_table) {
-        put_entry(draft, (DryRunEntry){.kind = ENTRY_TABLE,
-                                       .database = table->database,
-                                       .name = table->name,
-                                       .value = table,
-                                       .partitions = edited_partitions(draft->arena, scratch, edit, partitions)});
+        put_entry(dry_run, (DryRunEntry){.kind = ENTRY_TABLE,
+                                         .database = table->database,
+                                         .name = table->name,
+                                         .value = table,
+                                         .partitions = edited_partitions(dry_run->arena, scratch, edit, partitions)});
     }
     return EDIT_MADE;
 }
 
-static const StoreKind draft_kind = {
+static const StoreKind dry_run_kind = {
     .find_database = find_database,
     .find_table = find_table,
     .find_routine = find_routine,
@@ -255,8 +256,8 @@ static const StoreKind draft_kind = {
 };
 
 Store *dry_run_store_open(Catalog *catalog, Store *origin) {
-    DryRunStore *draft = ARENA_NEW(catalog->arena, DryRunStore);
-    *draft =
-        (DryRunStore){.store = {.kind = &draft_kind}, .arena = catalog->arena, .origin = origin, .last_id = INT64_MAX};
-    return &draft->store;
+    DryRunStore *dry_run = ARENA_NEW(catalog->arena, DryRunStore);
+    *dry_run = (DryRunStore){
+        .store = {.kind = &dry_run_kind}, .arena = catalog->arena, .origin = origin, .last_id = INT64_MAX};
+    return &dry_run->store;
 }

@@ -74,7 +74,7 @@ bool edit_check(Arena *scratch, const CatalogEdit *edit, Error *err) {
                 : entry_check_free(catalog, scratch, table->database, table->name, err));
 }
 
-/* A metastore is a witness only to making or dropping a table, which is always the only edit. */
+/* A metastore is an authority only to making or dropping a table, which is always the only edit. */
 Str edits_authority(Arena *arena, CatalogEdits edits) {
     Store *store = edits.count ? edits.items[0].catalog->store : NULL;
     return store && store->kind->authority ? store->kind->authority(store, arena, edits.items) : STR("");

@@ -1,13 +1,15 @@
 /* edit.h: a change to one table's entries in a catalog, and its part in a commit of files. For table providers.
  *
+ * The *authority* of a commit is whoever decides whether it stands: a catalog, or a commit record.
+ *
  * A writer that holds the table's lock goes this way:
  *
  *   1. It keeps edits_authority in its intent, and puts the files in place.
- *   2. It calls edits_commit. With a witness, that is the commit point. With none, the writer's own commit point
+ *   2. It calls edits_commit. With an authority, that is the commit point. With none, the writer's own commit point
  *      follows, and the call only does what is harmless if the files are put back: it lists new partitions.
  *   3. After the commit point it calls edit_finish.
  *
- * Whoever finds the intent of a dead writer asks edits_were_committed, or with no witness goes by the files alone. */
+ * Whoever finds the intent of a dead writer asks edits_were_committed, or with no authority goes by the files alone. */
 #pragma once
 
 #include "catalog/catalog.h"
@@ -34,7 +36,7 @@ typedef LIST_OF(CatalogEdit) CatalogEdits;
 typedef enum EditOutcome {
     EDIT_MADE,
     EDIT_NOT_MADE, /* the files must be put back */
-    EDIT_IN_DOUBT, /* only the witness can tell, and it does not answer: the intent must stay */
+    EDIT_IN_DOUBT, /* only the authority can tell, and it does not answer: the intent must stay */
 } EditOutcome;
 
 /* Text with no NUL that says whom to ask whether the commit stands. Empty if the catalog does not decide that. */

@@ -14,7 +14,7 @@
 typedef struct Store Store;
 typedef struct PartitionReads PartitionReads;
 
-/* Where a table lies, or one of its partitions that is not in the usual place. */
+/* Where a table is, or one of its partitions that is not in the usual place. */
 typedef struct TablePlace {
     Str database;
     Str table;
@@ -45,7 +45,7 @@ typedef struct StoreKind {
     bool (*put_routine)(Store *store, Arena *scratch, const StoredRoutine *routine, bool replaces, Error *err);
     bool (*remove_routine)(Store *store, Arena *scratch, const StoredRoutine *routine, Error *err);
 
-    /* As in edit.h. `witness` may be NULL if there never is one, and `finish` if committing does all. A store
+    /* As in edit.h. `authority` may be NULL if there never is one, and `finish` if committing does all. A store
      * has `commit_together` if it can make several edits in one step, and else `commit`. */
     Str (*authority)(Store *store, Arena *arena, const CatalogEdit *edit);
     EditOutcome (*commit)(Store *store, Arena *scratch, const CatalogEdit *edit, Str id, Error *err);
@@ -83,7 +83,7 @@ Store *sqlite_store_open(Catalog *catalog, Str folder);
 /* For edits_were_committed. */
 MUST_USE bool sqlite_store_has_commit(Store *store, Arena *arena, Str id, bool *found, Error *err);
 
-/* The same for a witness that starts with a metastore's address. */
+/* The same for an authority that starts with a metastore's address. */
 MUST_USE bool metastore_has_commit(Arena *arena, Str authority, Str id, bool *stands, Error *err);
 
 /* Reads from `origin`, and keeps every change in memory. */

@@ -11,9 +11,10 @@ Answer answer_start(Command *command, ResultStyle style, const char *columns) {
         bool is_number = *next == '#';
         next += is_number;
         Str name = {.data = next, .size = strcspn(next, " ")};
-        const Type *type = type_of(is_number                          ? TYPE_BIGINT
-                                   : str_starts_with(name, STR("is")) ? TYPE_BOOLEAN
-                                                                      : TYPE_STRING);
+        const Type *type = type_of(is_number ? TYPE_BIGINT : TYPE_STRING);
+        if (!is_number && str_starts_with(name, STR("is"))) {
+            type = type_of(TYPE_BOOLEAN);
+        }
         list_push(command->arena, &answer.columns,
                   (Field){.name = arena_str(command->arena, name), .type = type, .nullable = true});
         next += name.size;

@@ -7,6 +7,8 @@
 #include "session/session.h"
 #include "session/settings/settings.h"
 
+#define SETTING_OVERWRITE_MODE "spark.sql.sources.partitionOverwriteMode"
+
 typedef struct SqlVariable SqlVariable;
 typedef struct DryRun DryRun;
 typedef struct SpentQuery SpentQuery;

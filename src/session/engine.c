@@ -74,7 +74,7 @@ static Cluster *connect_to_ray(Engine *engine, SpillSettings spill, uint32_t ret
     Options settings = engine->settings;
     spill.task_memory = settings_bytes(settings, "spark.executor.memory");
     RaySettings ray = {.master = settings_text(settings, "spark.master"),
-                       .name = option_text(settings, "spark.app.name", "firesteel"),
+                       .name = settings_text(settings, "spark.app.name"),
                        .engine = settings,
                        .program = options_get(settings, "spark.firesteel.ray.program"),
                        .timeout = settings_integer(settings, "spark.firesteel.ray.timeout"),

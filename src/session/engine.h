@@ -20,8 +20,8 @@ typedef struct Engine {
     struct RunLog *log; /* NULL unless a report is wanted */
 } Engine;
 
-/* Checks and copies `settings`. Unless it connects to a cluster, it starts no thread and reads only the site's XML
- * files (config/site.h). */
+/* Checks and copies `settings`. Unless it connects to a cluster, it starts no thread and reads only the installation's
+ * XML files (site/site.h). */
 MUST_USE Engine *engine_start(Options settings, Warnings warnings, Error *err);
 /* Its sessions must be closed. NULL is ignored. */
 void engine_stop(Engine *engine);

@@ -72,7 +72,7 @@ FieldList table_columns(Arena *arena, const Table *table);
 
 /* A path that the user gave, as an absolute location. With no scheme, it is on fs.defaultFS unless `is_local`. */
 MUST_USE bool command_resolve_path(const Command *command, Str path, bool is_local, Str *location, Error *err);
-/* The same, but a relative one lies under the location `base`, unless that is ".". */
+/* The same, but a relative one is under the location `base`, unless that is ".". */
 MUST_USE bool command_resolve_location(const Command *command, Str base, Str path, Str *location, Error *err);
 /* Fails if replacing or deleting `location` would take a warehouse with it. */
 MUST_USE bool command_check_spares_warehouse(const Command *command, Str location, Error *err);

@@ -22,7 +22,7 @@ MUST_USE const Plan *query_materialize(Command *command, Str name, const Plan *p
 TableContext command_table_context(const Command *command);
 /* In a new child of the command's arena. */
 ReadSnapshot command_read_snapshot(Command *command);
-/* Calls `attempt` with a new reading until no other writer disturbs it. If it succeeds, the reading's arena is left to
+/* Calls `attempt` with a new read snapshot until no other writer disturbs it. If it succeeds, its arena is left to
  * it or to the command. */
 typedef bool ReadingAttempt(Command *command, ReadSnapshot *read_snapshot, void *context, Error *err);
 MUST_USE bool command_read(Command *command, ReadingAttempt *attempt, void *context, Error *err);

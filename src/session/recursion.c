@@ -8,6 +8,7 @@ typedef struct Unrolling {
     Command *command;
     bool run;
     int64_t wanted; /* rows, by a LIMIT above; or -1 */
+    PlanMemo *memo; /* of the nodes that no LIMIT reaches */
 } Unrolling;
 
 typedef struct Level {
@@ -15,6 +16,7 @@ typedef struct Level {
     uint64_t id;
     const PlanHandle *rows;
     int64_t number; /* from 0 */
+    PlanMemo memo;
 } Level;
 
 static const Plan *stored(Arena *arena, const PlanHandle *rows, ExprList columns) {
@@ -38,7 +40,9 @@ static const Expr *with_shifted_seed(const Expr *expr, void *context, Error *err
     return expr_make(level->arena, call);
 }
 
-static const Plan *with_level(const Plan *plan, void *context, Error *err) {
+static PlanRewrite with_level;
+
+static const Plan *operator_with_level(const Plan *plan, void *context, Error *err) {
     const Level *level = context;
     if (plan->kind == PLAN_PREVIOUS_LEVEL && plan->previous_level.recursion_id == level->id) {
         return stored(level->arena, level->rows, plan->output);
@@ -46,6 +50,10 @@ static const Plan *with_level(const Plan *plan, void *context, Error *err) {
     plan = plan_map_children(level->arena, plan, with_level, context, err);
     plan = plan_map_subqueries(level->arena, plan, with_level, context, err);
     return plan_map_expressions(level->arena, plan, with_shifted_seed, context, err);
+}
+
+static const Plan *with_level(const Plan *plan, void *context, Error *err) {
+    return plan_rewrite_once(&((Level *)context)->memo, plan, operator_with_level, context, err);
 }
 
 static const PlanHandle *run_level(Command *command, const Plan *plan, Error *err) {
@@ -70,6 +78,7 @@ static bool run_levels(const Unrolling *unrolling, const Plan *recursion, PlanLi
     do {
         Level level = {.arena = arena,
                        .id = recursion->recursion.id,
+                       .memo = {.arena = arena},
                        .rows = run_level(unrolling->command, next, err),
                        .number = (int64_t)levels->count};
         if (!level.rows || level.rows->row_count == 0) {
@@ -93,6 +102,7 @@ static const Plan *unroll_recursion(const Unrolling *unrolling, const Plan *recu
     if (!unrolling->run) {
         Level level = {.arena = arena,
                        .id = recursion->recursion.id,
+                       .memo = {.arena = arena},
                        .rows =
                            arena_copy(arena, &(PlanHandle){.name = STR("level"), .row_count = 1}, sizeof(PlanHandle))};
         levels = PLAN_LIST(arena, unroll(plan_child(recursion, 0), (void *)unrolling, err),
@@ -106,17 +116,18 @@ static const Plan *unroll_recursion(const Unrolling *unrolling, const Plan *recu
     return plan_make(arena, (Plan){.kind = PLAN_UNION, .children = levels, .output = recursion->output});
 }
 
-static const Plan *unroll(const Plan *plan, void *context, Error *err) {
+static const Plan *unroll_operator(const Plan *plan, void *context, Error *err) {
     Unrolling below = *(const Unrolling *)context;
     Arena *arena = below.command->arena;
     if (plan->kind == PLAN_RECURSION) {
         return unroll_recursion(&below, plan, err);
     }
-    if (plan->kind == PLAN_LIMIT) {
-        below.wanted = plan->limit.count >= 0 ? plan->limit.count + plan->limit.offset
-                       : plan->limit.offset   ? -1
-                                              : INT64_MAX; /* LIMIT ALL */
-    } else if (plan->kind != PLAN_PROJECT && plan->kind != PLAN_VIEW && plan->kind != PLAN_UNION) {
+    if (plan->kind == PLAN_LIMIT && plan->limit.count >= 0) {
+        below.wanted = plan->limit.count + plan->limit.offset;
+    } else if (plan->kind == PLAN_LIMIT) {
+        below.wanted = plan->limit.offset ? -1 : INT64_MAX; /* an OFFSET alone, or LIMIT ALL */
+    } else if (plan->kind != PLAN_PROJECT && plan->kind != PLAN_VIEW && plan->kind != PLAN_REFERENCE &&
+               plan->kind != PLAN_UNION) {
         below.wanted = -1;
     }
     plan = plan_map_children(arena, plan, unroll, &below, err);
@@ -124,6 +135,13 @@ static const Plan *unroll(const Plan *plan, void *context, Error *err) {
     return plan ? plan_map_subqueries(arena, plan, unroll, &below, err) : NULL;
 }
 
+static const Plan *unroll(const Plan *plan, void *context, Error *err) {
+    const Unrolling *unrolling = context;
+    return unrolling->wanted < 0 ? plan_rewrite_once(unrolling->memo, plan, unroll_operator, context, err)
+                                 : unroll_operator(plan, context, err);
+}
+
 const Plan *recursions_unroll(Command *command, const Plan *plan, bool run, Error *err) {
-    return unroll(plan, &(Unrolling){.command = command, .run = run, .wanted = -1}, err);
+    PlanMemo memo = {.arena = command->arena};
+    return unroll(plan, &(Unrolling){.command = command, .run = run, .wanted = -1, .memo = &memo}, err);
 }

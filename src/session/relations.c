@@ -14,6 +14,16 @@
 #include "session/views/view_schema.h"
 #include "worker/analysis.h"
 
+/* The text of a view, as one statement has resolved it. */
+typedef struct ResolvedView {
+    uint64_t identity;
+    Semantics semantics; /* of the scope that named it */
+    int64_t depth;       /* the same */
+    const Plan *plan;
+} ResolvedView;
+
+typedef LIST_OF(ResolvedView) ResolvedViews;
+
 /* Where names are being resolved: in the statement, or in the text of a view. */
 typedef struct NameScope NameScope;
 struct NameScope {
@@ -24,8 +34,9 @@ struct NameScope {
     const Object *view; /* NULL in the statement itself */
     const NameScope *outer;
     int64_t depth;
-    const StoredRoutine *routine; /* in the body of a function */
-    bool is_new;                  /* that function is being made */
+    const StoredRoutine *routine;  /* in the body of a function */
+    bool is_new;                   /* that function is being made */
+    ResolvedViews *resolved_views; /* only in the statement's own scope */
 };
 
 /* However the limit is set, views nest no deeper than this. */
@@ -66,6 +77,7 @@ static Analysis scope_analysis(NameScope *scope) {
 static NameScope *statement_scope(Command *command) {
     NameScope *scope = ARENA_NEW(command->arena, NameScope);
     *scope = (NameScope){.command = command,
+                         .resolved_views = ARENA_NEW(command->arena, ResolvedViews),
                          .semantics = command->semantics,
                          .settings = command->session->settings,
                          .current = command->session->current};
@@ -220,6 +232,32 @@ static const Plan *resolve_view_text(const NameScope *outer, const Object *view,
     return view_schema_fit(scope.command->arena, scope.semantics, view, query, err);
 }
 
+/* A large view is resolved once in a statement, or a chain of views that each read the last one twice would double at
+ * each step. One that is random gets seeds of its own at each use, and a deeper use must pass the limit on nesting. */
+static const Plan *resolve_view_text_once(const NameScope *scope, const Object *view, Error *err) {
+    Arena *arena = scope->command->arena;
+    const NameScope *statement = scope;
+    while (statement->outer) {
+        statement = statement->outer;
+    }
+    ResolvedViews *known = statement->resolved_views;
+    ResolvedView wanted = {
+        .identity = view_identity(view->table), .semantics = scope->semantics, .depth = scope->depth};
+    for (size_t at = 0; at < known->count; at++) {
+        const ResolvedView *earlier = &known->items[at];
+        if (earlier->identity == wanted.identity && earlier->depth >= wanted.depth &&
+            semantics_equal(earlier->semantics, wanted.semantics)) {
+            return plan_renew_ids(arena, earlier->plan);
+        }
+    }
+    wanted.plan = resolve_view_text(scope, view, err);
+    if (!wanted.plan || !plan_is_large(wanted.plan) || plan_is_random(wanted.plan)) {
+        return wanted.plan;
+    }
+    list_push(arena, known, wanted);
+    return plan_renew_ids(arena, wanted.plan);
+}
+
 static const Plan *resolve_view_plan(const NameScope *scope, const Plan *plan) {
     Arena *arena = scope->command->arena;
     if (plan->kind != PLAN_SCAN) {
@@ -235,7 +273,7 @@ static const Plan *resolve_view(const NameScope *scope, const Object *view, Erro
     const Table *table = view->table;
     const Plan *body = cache_find_snapshot(scope->command->session->engine->cache, arena, view_identity(table));
     if (!body) {
-        body = table->view_text.data ? resolve_view_text(scope, view, err)
+        body = table->view_text.data ? resolve_view_text_once(scope, view, err)
                                      : resolve_view_plan(scope, view->temporary->plan);
     }
     if (!body || !plan_check_size(body, "The number of operators in a view", err)) {

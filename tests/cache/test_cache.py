@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 SETUP = """
     CREATE TABLE t (v INT, day INT) USING parquet PARTITIONED BY (day);
@@ -26,6 +27,7 @@ def caches(firesteel, statements):
     return {row[0]: row[2] for row in table(lines[lines.index("caches") + 1 :])}
 
 
+@pytest.mark.not_under("optimizer", reason="without partition pruning a cache depends on every partition")
 def test_the_log_follows_a_write_down_the_chain(firesteel):
     total, *events = firesteel.sql(f"{SETUP} {WRITE}; SELECT sum(v) FROM c; SHOW CACHE EVENTS")
     refill = "computed the rows of 1 of 3 files, dropped those of 1"
@@ -39,7 +41,7 @@ def test_the_log_follows_a_write_down_the_chain(firesteel):
     ]
 
 
-def test_show_caches(firesteel):
+def test_show_caches_gives_the_state_inputs_and_dependents_of_each(firesteel):
     rows = table(firesteel.sql(f"{SETUP} {WRITE}; CACHE LAZY TABLE t OPTIONS ('snapshot' 'true'); SHOW CACHES"))
     assert [row[:5] + row[7:] for row in rows if row[0] in ("b", "default.t")] == [
         ["b", "cache", "stale", "MEMORY_AND_DISK", "3", "1", "default.t", "c"],
@@ -47,12 +49,14 @@ def test_show_caches(firesteel):
     ]
 
 
+@pytest.mark.not_under("optimizer", reason="without partition pruning a cache depends on every partition")
 def test_one_warning_names_the_write_and_the_remedies(firesteel):
     result = firesteel.attempt(f"{SETUP} {WRITE}; SELECT * FROM c; {WRITE}; SELECT * FROM c; SELECT * FROM first")
     (warning,) = result.stderr.splitlines()
     assert WRITE in warning and "default.t -> b -> c" in warning and "snapshot" in warning
 
 
+@pytest.mark.not_under("optimizer", reason="without partition pruning a cache depends on every partition")
 def test_explain_lists_the_caches_that_a_write_can_reach(firesteel):
     def reached(write):
         text = "\n".join(firesteel.sql(f"DROP TABLE IF EXISTS t; {SETUP} EXPLAIN {write}"))
@@ -163,6 +167,7 @@ def test_levels_decide_what_happens_to_rows_that_do_not_fit(firesteel):
         assert "computed all rows" not in events[2]
 
 
+@pytest.mark.not_under("executor", reason="a block that arrives as bytes keeps a header in memory")
 def test_disk_only_keeps_nothing_in_memory(firesteel):
     (row,) = table(
         firesteel.sql("CACHE TABLE r OPTIONS ('storageLevel' 'disk_only') SELECT * FROM range(9); SHOW CACHES")
@@ -180,12 +185,13 @@ def test_blocks_are_skipped_only_where_no_row_passes(firesteel):
     assert lines == ["502", "501", "0005"]
 
 
-def test_the_example(firesteel):
+def test_the_two_writes_example_prints_the_documented_stock(firesteel):
     example = Path(__file__).parents[2] / "examples" / "two_writes" / "run"
     lines = subprocess.run([example, firesteel.program], capture_output=True, text=True, check=True).stdout.splitlines()
     assert [line.split("\t")[3] for line in lines if line.startswith("stock")] == ["22", "22", "42"]
 
 
+@pytest.mark.not_under("optimizer", "spill", reason="it reads the events of a pruned cache in memory")
 def test_a_refill_finds_new_files_among_many_partitions(firesteel):
     total, *events = firesteel.sql(
         """CREATE TABLE t USING parquet PARTITIONED BY (day) AS SELECT id, id AS day FROM range(0, 3000, 1, 1);

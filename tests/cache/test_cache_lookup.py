@@ -148,6 +148,7 @@ def test_a_cached_view_of_a_path_outlives_the_files(spark, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["t", "v"])
+@pytest.mark.not_under("spill", reason="a spill is an event too")
 def test_a_cache_is_found_under_other_settings(firesteel, name):
     events = firesteel.sql(f"""
         CREATE TABLE t (c CHAR(3)) USING parquet; INSERT INTO t VALUES ('a');

@@ -9,7 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import pytest
+from sql_script import HARSH_SETTINGS
 
+# Without partition pruning, a cache depends on every partition.
+PRUNES = "spark.firesteel.optimizer=false" not in HARSH_SETTINGS
 DAYS = range(4)
 END = "SELECT 'end'"
 
@@ -224,8 +227,8 @@ def test_caches_change_no_answer_and_waste_no_work(firesteel, seed):
         may_compute |= changed_before
         for number, cache, event, *_ in (line.split("\t") for line in next(outputs).split("\n") if line):
             if int(number) > seen and event in ("fill", "refill"):
-                assert cache in may_compute, f"{statement} computed {cache} again"
-                may_compute.remove(cache)
+                assert cache in may_compute or not PRUNES, f"{statement} computed {cache} again"
+                may_compute.discard(cache)
             seen = max(seen, int(number))
         may_compute |= changed_after
     assert seen

@@ -83,6 +83,7 @@ def test_a_view_of_files_that_is_inserted_into_counts_as_a_table(firesteel, cach
     assert lines == ["2"]
 
 
+@pytest.mark.not_under("optimizer", reason="without partition pruning a cache depends on every partition")
 def test_a_write_to_a_partition_that_it_does_not_read_makes_no_snapshot(firesteel):
     lines = firesteel.sql("""
         SET spark.sql.sources.partitionOverwriteMode=dynamic;
@@ -173,6 +174,7 @@ def test_it_is_computed_again_where_spark_allows_the_first_write(firesteel):
     assert firesteel.sql(f"{setup} {OVERWRITE}; INSERT INTO report SELECT * FROM b; FROM report") == ["21"]
 
 
+@pytest.mark.not_under("optimizer", reason="without partition pruning a cache depends on every partition")
 def test_it_is_written_elsewhere_after_overwriting_another_partition(firesteel):
     lines = firesteel.sql("""
         CREATE TABLE t USING parquet PARTITIONED BY (day) AS SELECT 1 AS v, 1 AS day;

@@ -77,7 +77,7 @@ def test_every_way_to_name_it(firesteel, down):
     assert "CANNOT_MODIFY_CONFIG" in firesteel.error(f"SET hive.metastore.uris={down}")
 
 
-def test_hives_warehouse(firesteel):
+def test_hives_warehouse_is_the_default_if_its_file_system_is_known(firesteel):
     with server() as uri:
         options = with_site(firesteel, site({"hive.metastore.uris": uri, "hive.metastore.warehouse.dir": "/lake"}))
         assert firesteel.sql("SET spark.sql.warehouse.dir", **options) == ["spark.sql.warehouse.dir\tfile:/lake"]

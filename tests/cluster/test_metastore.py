@@ -90,7 +90,7 @@ def test_wide_schemas_and_types_that_hive_lacks(ours, theirs, maker):
 
 
 @pytest.mark.parametrize("maker", ["firesteel", "spark"])
-def test_views_and_functions(ours, theirs, maker):
+def test_each_engine_uses_the_views_and_functions_of_the_other(ours, theirs, maker):
     first, second = makers(ours, theirs, maker)
     first.sql(f"""
         CREATE TABLE t USING parquet AS SELECT id AS Id FROM range(3);
@@ -118,7 +118,7 @@ def test_views_and_functions(ours, theirs, maker):
     assert len(ours.sql("SHOW USER FUNCTIONS")) == 4
 
 
-def test_databases(ours, theirs, tmp_path):
+def test_databases_are_created_altered_and_dropped_as_spark_sees_them(ours, theirs, tmp_path):
     name = f"{ours.database}_a"
     ours.sql(f"""
         CREATE DATABASE {name} COMMENT 'sales' LOCATION '{tmp_path}/db' WITH DBPROPERTIES ('a' = '1');

@@ -75,7 +75,7 @@ def check_whole(ours, case, result, proxy):
 
 @pytest.mark.parametrize("fate", [LOSE_CALL, LOSE_ANSWER])
 @pytest.mark.parametrize("name", CASES)
-def test_it_goes_down(ours, name, fate):
+def test_a_table_stays_whole_if_the_metastore_goes_down_at_any_call(ours, name, fate):
     case = CASES[name]
     for failing in changing_calls(ours, case):
         start_over(ours, case)
@@ -130,7 +130,7 @@ def test_the_writer_is_killed(ours, firesteel, name):
             start_over(ours, case)
 
 
-def test_replacing_a_table(ours, firesteel):
+def test_an_interrupted_replacement_leaves_the_old_table_or_the_new(ours, firesteel):
     """The drop of the old table is the commit point, and the next write finishes what follows it."""
     (firesteel.folder / "job.py").write_text(f"""
 from pyspark.sql import SparkSession
@@ -187,7 +187,7 @@ def test_the_next_address_is_tried(ours):
     assert rows_of(ours, "t") == [*OLD, "3\t3"]
 
 
-def test_writers_at_once(ours, firesteel):
+def test_concurrent_writers_lose_no_rows_and_create_one_table(ours, firesteel):
     ours.sql(PARTITIONED)
     scripts = [f"INSERT INTO t VALUES ({at}, 7); CREATE TABLE IF NOT EXISTS once (a INT)" for at in range(4)]
     writers = [subprocess.Popen([firesteel.program, "sql", "-S", "-e", script, *ours.arguments]) for script in scripts]

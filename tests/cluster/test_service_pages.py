@@ -28,13 +28,13 @@ def run_page(firesteel, page, places, **variables):
     return result.stdout
 
 
-def test_s3(firesteel, client, s3):  # noqa: F811
+def test_the_examples_of_the_s3_page_run(firesteel, client, s3):  # noqa: F811
     places = {"http://127.0.0.1:8333": s3.endpoint, "s3a://lake": s3.url}
     run_page(firesteel, "s3.md", places, AWS_ACCESS_KEY_ID=ACCESS_KEY, AWS_SECRET_ACCESS_KEY=SECRET_KEY)
     assert client.plain_rows("orders") == list(range(10))
 
 
-def test_metastore(firesteel, metastore, tmp_path):
+def test_the_examples_of_the_metastore_page_run(firesteel, metastore, tmp_path):
     setting = f"<property><name>hive.metastore.uris</name><value>{metastore.uri}</value></property>"
     (tmp_path / "site").mkdir()
     (tmp_path / "site" / "hive-site.xml").write_text(f"<configuration>{setting}</configuration>")

@@ -103,3 +103,37 @@ def test_observed_rows_do_not_replace_files_that_they_never_read(spark, folder):
     with pytest.raises(Exception, match="FILES_NOT_READ"):
         frame.write.csv(str(folder), "overwrite")
     assert values(read(spark, folder)) == [1, 2]
+
+
+def test_several_paths_are_one_scan_however_many_they_are(spark, tmp_path):
+    paths = [tmp_path / f"a_folder_with_a_long_name_and_a_comma,{number}" / "part.csv" for number in range(200)]
+    for number, path in enumerate(paths):
+        put(path, number)
+    put(tmp_path / "other" / "part.csv", 1000)
+    frame = spark.read.csv([str(path) for path in paths], "v INT")
+    assert values(frame) == list(range(200))
+    frame.createOrReplaceTempView("several")
+    assert spark.sql("EXPLAIN SELECT * FROM several").first()[0].split("== Stages")[0].count("Scan") == 1
+
+
+def test_each_of_several_paths_must_exist(spark, folder, tmp_path):
+    with pytest.raises(Exception, match="PATH_NOT_FOUND.*missing"):
+        spark.read.csv([str(folder), str(tmp_path / "missing")], "v INT").collect()
+
+
+def test_a_view_of_several_paths_cannot_be_written(spark, folder, tmp_path):
+    put(tmp_path / "more/a.csv", 2)
+    put(tmp_path / "bystander/a.csv", 3)
+    spark.read.csv([str(folder), str(tmp_path / "more")], "v INT").createOrReplaceTempView("several")
+    with pytest.raises(Exception, match="UNSUPPORTED_INSERT.MULTI_PATH"):
+        spark.sql("INSERT OVERWRITE several VALUES (4)")
+    assert values(spark.read.csv(str(tmp_path / "*"), "v INT")) == [1, 2, 3]
+
+
+def test_a_cache_of_several_paths_follows_a_write_to_one_of_them(spark, folder, tmp_path):
+    put(tmp_path / "more/a.csv", 2)
+    frame = spark.read.csv([str(folder), str(tmp_path / "more")], "v INT").cache()
+    assert values(frame) == [1, 2]
+    write(spark, tmp_path / "more", 3, "overwrite")
+    assert values(frame) == [1, 3]
+    frame.unpersist()

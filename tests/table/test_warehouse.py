@@ -180,7 +180,7 @@ def test_show_create_table_makes_the_same_table(firesteel):
         assert firesteel.sql(f"DROP {kind} {name};" + "\n".join(text) + f"; SHOW CREATE TABLE {name}") == text
 
 
-def test_moving_in(firesteel):
+def test_register_adds_the_tables_of_an_existing_warehouse(firesteel):
     old = firesteel.warehouse
     put_parquet(old / "flat" / "part-0.parquet", v=[1])
     put_parquet(old / "shop.db" / "orders" / "y=2024" / "m=01" / "000000_0", v=[2])

@@ -29,6 +29,7 @@ static void a_table_is_scanned_with_filters_and_keeps_no_folder(void **state) {
     EXPECT("SELECT * FROM m ORDER BY id", "1,one;2,two;3,;");
     EXPECT("SELECT name FROM m WHERE id > 1 AND name IS NOT NULL", "two;");
     EXPECT("SELECT count(*) FROM m", "3;");
+    EXPECT_PART("EXPLAIN SELECT * FROM m", "memory default.m");
     EXPECT_PART("DESCRIBE EXTENDED m", "Provider,memory");
     Error err;
     FileStatus status;

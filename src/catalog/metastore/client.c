@@ -53,7 +53,7 @@ static bool exchange(Metastore *metastore, Arena *arena, MetastoreCall call, Thr
         return err->condition == ERR_MALFORMED_THRIFT &&
                connection_fail(
                    connection,
-                   param_format("", "its answer is no Thrift binary message: %s", err->params[0].value).value, err);
+                   param_format("", "its answer is not a Thrift binary message: %s", err->params[0].value).value, err);
     }
     return ((reply->kind == THRIFT_REPLY || reply->kind == THRIFT_EXCEPTION) && reply->sequence == request.sequence &&
             str_equal(reply->method, request.method)) ||

@@ -91,8 +91,8 @@ static bool parse_timeout(Arena *arena, Str text, int64_t *milliseconds) {
     return true;
 }
 
-/* Tables must not go to a private catalog where the site has a shared one. Hive's default, an embedded Derby database,
- * is as private as ours. No value is shown, since a URL may hold a password. */
+/* Tables must not go to a private catalog where the installation has a shared one. Hive's default, an embedded Derby
+ * database, is as private as ours. No value is shown, since a URL may hold a password. */
 static bool check_no_other_metastore(Options settings, Error *err) {
     Str uris = options_get(settings, SETTING_METASTORE_URIS);
     if (uris.data && !uris.size) {

@@ -220,7 +220,7 @@ static void take_source_storage(const TableDecoding *decoding, Str provider) {
     } else if (parameter(decoding, SPARK_SCHEMA ".numPartCols").data &&
                !str_is(parameter(decoding, SPARK_PARTITION_PROVIDER), "catalog")) {
         table->unsupported =
-            STR("tables whose partitions the metastore does not list (MSCK REPAIR TABLE in Spark mends that)");
+            STR("tables whose partitions the metastore does not list (MSCK REPAIR TABLE in Spark adds them)");
     }
 }
 
@@ -304,9 +304,10 @@ static bool take_view(const TableDecoding *decoding) {
 /* ---- The whole. ---- */
 
 TableKind table_kind_decode(Str table_type) {
-    return str_is(table_type, "MANAGED_TABLE")  ? TABLE_MANAGED
-           : str_is(table_type, "VIRTUAL_VIEW") ? TABLE_VIEW
-                                                : TABLE_EXTERNAL;
+    if (str_is(table_type, "MANAGED_TABLE")) {
+        return TABLE_MANAGED;
+    }
+    return str_is(table_type, "VIRTUAL_VIEW") ? TABLE_VIEW : TABLE_EXTERNAL;
 }
 
 /* The metastore shows no id, and its times are whole seconds. */

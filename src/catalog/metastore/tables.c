@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-/* A witness is these words, with a blank after each. The number is a dropped table's id, or a new one's kind. */
+/* An authority is these words, with a blank after each. The number is a dropped table's id, or a new one's kind. */
 enum { WORD_URIS, WORD_TIMEOUT, WORD_DATABASE, WORD_TABLE, WORD_NUMBER, WORD_PARTITIONS, WORD_ACTION, AUTHORITY_WORDS };
 
 /* The work on the tables of one database. */
@@ -221,7 +221,7 @@ static Str storage_location(const TableWork *work, Thrift record) {
                                 thrift_get_text(thrift_get(record, HIVE_TABLE_STORAGE), HIVE_STORAGE_LOCATION));
 }
 
-/* Spark's `path` must go where the metastore takes the folder. It moves only one that lies in its usual place, but its
+/* Spark's `path` must go where the metastore takes the folder. It moves only one that is in its usual place, but its
  * versions differ in that, so the result is checked. */
 static bool rename_table(const TableWork *work, const CatalogEdit *edit, Thrift record) {
     Table renamed = {.database = work->database, .name = arena_lower(work->arena, edit->new_name)};
@@ -305,6 +305,13 @@ bool metastore_finish(Metastore *metastore, Arena *scratch, const CatalogEdit *e
 
 /* ---- Witnesses. ---- */
 
+static const char *verb_of(const CatalogEdit *edit) {
+    if (edit->removes_table) {
+        return "drops";
+    }
+    return edit->replaces_table ? "replaces" : "creates";
+}
+
 Str metastore_authority(const Metastore *metastore, Arena *arena, const CatalogEdit *edit) {
     const MetastoreSettings *settings = metastore_settings(metastore);
     const Table *table = edit->table;
@@ -317,10 +324,7 @@ Str metastore_authority(const Metastore *metastore, Arena *arena, const CatalogE
     }
     buffer_format(&authority, " %" PRId64 "ms %s %s %" PRId64 " %zu %s ", settings->timeout,
                   arena_lower(arena, table->database).data, arena_lower(arena, table->name).data,
-                  edit->removes_table ? table->id : (int64_t)table->kind, edit->put.count,
-                  edit->removes_table    ? "drops"
-                  : edit->replaces_table ? "replaces"
-                                         : "creates");
+                  edit->removes_table ? table->id : (int64_t)table->kind, edit->put.count, verb_of(edit));
     return buffer_str(&authority);
 }
 

@@ -136,9 +136,10 @@ static const char *const kind_names[] = {
     [TABLE_MANAGED] = "managed", [TABLE_EXTERNAL] = "external", [TABLE_VIEW] = "view"};
 
 static TableKind kind_named(Str name) {
-    return str_is(name, kind_names[TABLE_MANAGED]) ? TABLE_MANAGED
-           : str_is(name, kind_names[TABLE_VIEW])  ? TABLE_VIEW
-                                                   : TABLE_EXTERNAL;
+    if (str_is(name, kind_names[TABLE_MANAGED])) {
+        return TABLE_MANAGED;
+    }
+    return str_is(name, kind_names[TABLE_VIEW]) ? TABLE_VIEW : TABLE_EXTERNAL;
 }
 
 static Str id_of(Arena *arena, const Table *table) { return arena_format(arena, "%" PRId64, table->id); }

@@ -79,6 +79,9 @@ bool run_use(Command *command, const Statement *statement, Error *err) {
         return true;
     }
 
+    if (statement->of_catalog) {
+        return error_set(err, ERR_CATALOG_NOT_FOUND, param_id("catalogName", statement->name.items[0]));
+    }
     const Database *database = command_get_database(command, statement->name, err);
     if (database) {
         session->current =

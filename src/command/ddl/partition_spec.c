@@ -21,6 +21,7 @@ static Str format_step(const Command *command, Field column, const Vector *value
 static const Vector *bind_value(Command *command, const Table *table, Field column, const Expr *constant, Error *err) {
     Arena *arena = command->arena;
     bool legacy = settings_is(command->session->settings, "spark.sql.storeAssignmentPolicy", "LEGACY");
+    CastMode mode = legacy ? CAST_LEGACY : CAST_ANSI;
     const Vector *value = command_resolve_constant(command, constant, err);
     value = value ? cast_vector(arena, value, type_of(TYPE_STRING), CAST_ANSI, command->semantics, err) : NULL;
     if (value && vector_is_valid(value, 0) && !vector_str_at(value, 0).size) {
@@ -30,9 +31,7 @@ static const Vector *bind_value(Command *command, const Table *table, Field colu
     if (value && str_is(vector_str_at(value, 0), DEFAULT_PARTITION)) {
         value = value_null(arena, value->type);
     }
-    value = value ? cast_vector(arena, value, type_as_read(arena, column.type), legacy ? CAST_LEGACY : CAST_ANSI,
-                                command->semantics, err)
-                  : NULL;
+    value = value ? cast_vector(arena, value, type_as_read(arena, column.type), mode, command->semantics, err) : NULL;
     if (!value || !column.type->length) {
         return value;
     }

@@ -42,7 +42,12 @@ static bool detect_format(Str path, Str *provider, Error *err) {
     bool ok = file && (file_status(file).size < sizeof(start) || file_read(file, 0, start, sizeof(start), err));
     file_close(file);
     Str magic = {.data = start, .size = sizeof(start)};
-    *provider = str_is(magic, "PAR1") ? STR("parquet") : str_starts_with(magic, STR("ORC")) ? STR("orc") : (Str){0};
+    *provider = (Str){0};
+    if (str_is(magic, "PAR1")) {
+        *provider = STR("parquet");
+    } else if (str_starts_with(magic, STR("ORC"))) {
+        *provider = STR("orc");
+    }
     return ok;
 }
 
@@ -220,7 +225,7 @@ static bool register_table(Command *command, const Definition *stated, Str datab
     if (!table.provider.data) {
         *outcome = (RegisterOutcome){.status = "skipped",
                                      .detail = sample.data ? STR("neither Parquet nor ORC: use CREATE EXTERNAL TABLE")
-                                                           : STR("no file tells its columns: use CREATE TABLE")};
+                                                           : STR("no file has a schema: use CREATE TABLE")};
         return true;
     }
     if (is_named_as_bucket(sample) && semantics_is_strict(command->semantics)) {

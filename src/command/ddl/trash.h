@@ -2,7 +2,7 @@
  *
  * A folder is kept as .Trash/Current/<its path> in the user's home: $HOME on a disk, and /user/NAME in its bucket on
  * S3. The files are linked or copied there before the drop, so a drop that fails has lost nothing. The engine never
- * empties the trash. Private to src/session. */
+ * empties the trash. */
 #pragma once
 
 #include "command/command.h"

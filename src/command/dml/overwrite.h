@@ -3,8 +3,6 @@
 
 #include "command/dml/write.h"
 
-#define SETTING_OVERWRITE_MODE "spark.sql.sources." OPTION_OVERWRITE_MODE
-
 /* Whether an overwrite with dynamic partitions leaves alone those that get no rows. `options` are the target's. */
 CommitMode overwrite_mode(const Command *command, Options options);
 

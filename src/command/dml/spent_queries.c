@@ -37,10 +37,12 @@ typedef struct TargetSearch {
     const CacheWrite *write;
     bool reads_target; /* the node in hand does, and not through anything in `found` */
     PlanList found;
+    NodeMap *searched; /* for each large node, a TargetSearch of that node alone */
 } TargetSearch;
 
-static const Plan *search_node(const Plan *plan, void *context, Error *err) {
-    TargetSearch *search = context;
+static PlanRewrite search_node;
+
+static void search_operator(const Plan *plan, TargetSearch *search, Error *err) {
     Command *command = search->command;
     bool sibling_reads = search->reads_target;
     size_t found_before = search->found.count;
@@ -60,11 +62,41 @@ static const Plan *search_node(const Plan *plan, void *context, Error *err) {
         search->found.count = found_before;
     }
     search->reads_target |= sibling_reads;
+}
+
+static void add_found(TargetSearch *search, const Plan *reader) {
+    for (size_t at = 0; at < search->found.count; at++) {
+        if (identity_of(search->found.items[at]) == identity_of(reader)) {
+            return;
+        }
+    }
+    list_push(search->command->arena, &search->found, reader);
+}
+
+/* A node that the plan shares is searched once. */
+static const Plan *search_node(const Plan *plan, void *context, Error *err) {
+    TargetSearch *search = context;
+    if (!plan_is_large(plan)) {
+        search_operator(plan, search, err);
+        return plan;
+    }
+    TargetSearch *alone = node_map_get(search->searched, plan);
+    if (!alone) {
+        alone = ARENA_NEW(search->command->arena, TargetSearch);
+        *alone = (TargetSearch){.command = search->command, .write = search->write, .searched = search->searched};
+        search_operator(plan, alone, err);
+        node_map_put(search->searched, plan, alone);
+    }
+    search->reads_target |= alone->reads_target;
+    for (size_t at = 0; at < alone->found.count; at++) {
+        add_found(search, alone->found.items[at]);
+    }
     return plan;
 }
 
 static PlanList find_readers(Command *command, const CacheWrite *write) {
-    TargetSearch search = {.command = command, .write = write};
+    NodeMap searched = {.arena = command->arena};
+    TargetSearch search = {.command = command, .write = write, .searched = &searched};
     Error never;
     search_node(without_snapshots(command, write->rows), &search, &never);
     return search.found;

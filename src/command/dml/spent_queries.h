@@ -7,7 +7,7 @@
 #include "command/command.h"
 
 /* After an overwrite: notes the innermost views and DataFrames in its rows that read its target, since whatever is
- * built on one holds it. Caches, and what lies under them, have their own rules. */
+ * built on one holds it. Caches, and what is under them, have their own rules. */
 void spent_queries_note(Command *command, const CacheWrite *write);
 /* Whether it would note any. */
 bool spent_queries_would_note(Command *command, const CacheWrite *write);

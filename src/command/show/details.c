@@ -51,7 +51,10 @@ static Str list_properties(Arena *arena, Options properties, const char *open, c
         buffer_format(&out, "%s%s%.*s%s%.*s%s", at ? ", " : "", open, STR_ARG(properties.items[at].key), equals,
                       STR_ARG(properties.items[at].value), close);
     }
-    return properties.count ? arena_format(arena, *open ? "(%s)" : "[%s]", buffer_str(&out).data) : (Str){0};
+    if (!properties.count) {
+        return (Str){0};
+    }
+    return arena_format(arena, *open ? "(%s)" : "[%s]", buffer_str(&out).data);
 }
 
 Str details_list_names(Arena *arena, StrList names) {

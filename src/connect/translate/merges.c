@@ -60,10 +60,9 @@ static void add_action(MergeTranslation *merge, MergeRows rows, const Wire__Merg
     FrameBuilder *request = merge->request;
     Wire__MergeVerb verb = message->verb;
     bool inserts = verb == WIRE__MERGE_VERB__MERGE_INSERT || verb == WIRE__MERGE_VERB__MERGE_INSERT_ALL;
+    RowVerb change = verb == WIRE__MERGE_VERB__MERGE_DELETE ? ROW_DELETE : ROW_UPDATE;
     RowAction action = {.rows = rows,
-                        .verb = inserts                                  ? ROW_INSERT
-                                : verb == WIRE__MERGE_VERB__MERGE_DELETE ? ROW_DELETE
-                                                                         : ROW_UPDATE,
+                        .verb = inserts ? ROW_INSERT : change,
                         .condition = message->condition ? translate_over_source(merge, message->condition) : NULL,
                         .takes_all =
                             verb == WIRE__MERGE_VERB__MERGE_INSERT_ALL || verb == WIRE__MERGE_VERB__MERGE_UPDATE_ALL};

@@ -1,5 +1,5 @@
-/* leaves.h: the RDDs that read files and blocks through a sieve. `filters` are the broadcast dependencies of the joins
- * that the leaf's `keys` name. */
+/* leaves.h: the RDDs that read files and blocks through a scan filter. `filters` are the broadcast dependencies of the
+ * joins that the leaf's `keys` name. */
 #pragma once
 
 #include "exec/lower.h"

@@ -144,7 +144,7 @@ typedef struct Bounding {
     const Type *schema; /* before narrowing */
 } Bounding;
 
-/* Bounds only save work, so a block that cannot be read, or lies on another node, just has none. */
+/* Bounds only save work, so a block that cannot be read, or is on another node, just has none. */
 static void bound_block(void *context, size_t index) {
     const Bounding *bounding = context;
     StoredBlock *stored = (StoredBlock *)bounding->rows.items[index];

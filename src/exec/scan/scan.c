@@ -19,7 +19,7 @@ typedef struct ScanSplit {
 
 typedef struct ScanParameters {
     const Plan *plan;
-    LIST_OF(ScanSplit) pieces;
+    LIST_OF(ScanSplit) splits;
 } ScanParameters;
 
 typedef struct FileScanner {
@@ -108,27 +108,27 @@ static bool is_skipped(const ScannedFile *file, const Error *cause) {
 
 static bool scan_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     FileScanner *scanner = self->state;
-    const ScanSplit *piece = &((const ScanParameters *)self->rdd->parameters)->pieces.items[partition];
-    const DataFile *file = &scanner->plan->scan.listing->files.items[piece->file];
+    const ScanSplit *assigned = &((const ScanParameters *)self->rdd->parameters)->splits.items[partition];
+    const DataFile *file = &scanner->plan->scan.listing->files.items[assigned->file];
     /* A file stays open while the task goes on to its other splits. */
     if (file != scanner->file || !scanner->open.summary) {
         arena_reset(scanner->split_arena);
         arena_reset(scanner->file_arena);
         scanner->file = file;
-        scanner->open = (ScannedFile){.scan = &scanner->scan, .index = piece->file};
+        scanner->open = (ScannedFile){.scan = &scanner->scan, .index = assigned->file};
         if (scan_filter_excludes(scanner->scan_filter,
                                  (StatisticsSource){.get = column_statistics, .context = scanner, .rows = -1})) {
             return true;
         }
-        ScannedFile opened = {.scan = &scanner->scan, .index = piece->file, .summary = piece->summary};
+        ScannedFile opened = {.scan = &scanner->scan, .index = assigned->file, .summary = assigned->summary};
         if (!scanned_file_open(scanner->file_arena, &opened, err)) {
             return is_skipped(&opened, err);
         }
         scanner->open = opened;
     }
     size_t count = scanner->open.summary->splits.count;
-    size_t first = piece->split == EVERY_SPLIT ? 0 : piece->split;
-    size_t end = piece->split == EVERY_SPLIT ? count : MIN(first + 1, count);
+    size_t first = assigned->split == EVERY_SPLIT ? 0 : assigned->split;
+    size_t end = assigned->split == EVERY_SPLIT ? count : MIN(first + 1, count);
     for (size_t split = first; split < end && !self->task->partition_satisfied; split++) {
         if (!read_split(scanner, split, out, err)) {
             return scanner->file_failed && is_skipped(&scanner->open, err);
@@ -169,27 +169,27 @@ static bool scan_open(Operator *self, Error *err) {
 /* One word, and after a space the path, which materialize.c looks for. */
 static Str scan_partition_key(Arena *arena, const Rdd *rdd, uint32_t partition) {
     const ScanParameters *scan = rdd->parameters;
-    const ScanSplit *piece = &scan->pieces.items[partition];
-    const DataFile *file = &scan->plan->scan.listing->files.items[piece->file];
-    Split split = piece->split == EVERY_SPLIT ? (Split){.offset = 0, .size = file->status.size}
-                                              : piece->summary->splits.items[piece->split];
+    const ScanSplit *assigned = &scan->splits.items[partition];
+    const DataFile *file = &scan->plan->scan.listing->files.items[assigned->file];
+    Split split = assigned->split == EVERY_SPLIT ? (Split){.offset = 0, .size = file->status.size}
+                                                 : assigned->summary->splits.items[assigned->split];
     return arena_format(arena, "%" PRIu64 "+%" PRIu64 "@%" PRIu64 ":%" PRId64 " %.*s", split.offset, split.size,
                         file->status.inode, file->status.modified, STR_ARG(file->path));
 }
 
 static uint64_t scan_partition_size(const Rdd *rdd, uint32_t partition) {
     const ScanParameters *scan = rdd->parameters;
-    const ScanSplit *piece = &scan->pieces.items[partition];
-    return piece->split == EVERY_SPLIT ? scan->plan->scan.listing->files.items[piece->file].status.size
-                                       : piece->summary->splits.items[piece->split].size;
+    const ScanSplit *assigned = &scan->splits.items[partition];
+    return assigned->split == EVERY_SPLIT ? scan->plan->scan.listing->files.items[assigned->file].status.size
+                                          : assigned->summary->splits.items[assigned->split].size;
 }
 
 static bool encode_scan(const void *parameters, Buffer *out, Error *err) {
     const ScanParameters *scan = parameters;
-    buffer_put_number(out, scan->pieces.count);
-    for (size_t at = 0; at < scan->pieces.count; at++) {
-        buffer_put_number(out, scan->pieces.items[at].file);
-        buffer_put_number(out, scan->pieces.items[at].split);
+    buffer_put_number(out, scan->splits.count);
+    for (size_t at = 0; at < scan->splits.count; at++) {
+        buffer_put_number(out, scan->splits.items[at].file);
+        buffer_put_number(out, scan->splits.items[at].split);
     }
     return plan_encode(scan->plan, out, err);
 }
@@ -198,7 +198,7 @@ static const void *decode_scan(ByteReader *in, Arena *arena, Error *err) {
     ScanParameters *scan = ARENA_NEW(arena, ScanParameters);
     for (size_t left = bytes_get_count(in); left > 0; left--) {
         uint32_t file = (uint32_t)bytes_get_number(in);
-        list_push(arena, &scan->pieces, (ScanSplit){.file = file, .split = (uint32_t)bytes_get_number(in)});
+        list_push(arena, &scan->splits, (ScanSplit){.file = file, .split = (uint32_t)bytes_get_number(in)});
     }
     scan->plan = plan_decode(in, arena, err);
     return scan->plan ? scan : NULL;
@@ -231,7 +231,7 @@ const Rdd *lower_scan(const Lowering *lowering, const Plan *scan, DependencyList
         const DataFile *file = &scan->scan.listing->files.items[at];
         ScannedFile scanned = {.scan = &planned, .index = at, .summary = file->summary};
         if (!scanned.summary && file->status.size <= SPLITTABLE_FILE_SIZE) {
-            list_push(arena, &parameters->pieces, (ScanSplit){.file = at, .split = EVERY_SPLIT});
+            list_push(arena, &parameters->splits, (ScanSplit){.file = at, .split = EVERY_SPLIT});
             continue;
         }
         if (!scanned.summary && !scanned_file_summarize(arena, &scanned, err) && !is_skipped(&scanned, err)) {
@@ -239,10 +239,10 @@ const Rdd *lower_scan(const Lowering *lowering, const Plan *scan, DependencyList
         }
         const FileSummary *summary = scanned.summary;
         for (uint32_t split = 0; summary && split < summary->splits.count; split++) {
-            list_push(arena, &parameters->pieces, (ScanSplit){.file = at, .split = split, .summary = summary});
+            list_push(arena, &parameters->splits, (ScanSplit){.file = at, .split = split, .summary = summary});
         }
     }
-    Rdd rdd = *lower_rdd(lowering, &scan_rdd, scan, (uint32_t)parameters->pieces.count, filters);
+    Rdd rdd = *lower_rdd(lowering, &scan_rdd, scan, (uint32_t)parameters->splits.count, filters);
     parameters->plan = rdd.parameters;
     rdd.parameters = parameters;
     return join_small_files(lowering, scan->scan.listing, rdd_make(arena, rdd));

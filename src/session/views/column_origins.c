@@ -8,9 +8,8 @@ typedef struct OriginTrace {
     const Plan *scan;
 } OriginTrace;
 
-/* The walk meets a parent before its children, so one pass follows any number of aliases. */
-static bool follow_column(const Plan *plan, void *context) {
-    OriginTrace *trace = context;
+/* Gives the trace the column's id below the node, and says whether the node is the scan that defines it. */
+static bool follow_column(const Plan *plan, OriginTrace *trace) {
     ExprList named = plan->kind == PLAN_AGGREGATE ? plan->aggregate.keys : plan_items(plan);
     size_t position =
         plan->kind == PLAN_PROJECT || plan->kind == PLAN_AGGREGATE ? expr_find_column(named, trace->id) : SIZE_MAX;
@@ -21,13 +20,32 @@ static bool follow_column(const Plan *plan, void *context) {
     if (value && value->kind == EXPR_COLUMN) {
         trace->id = value->id;
     }
+    if (plan->kind == PLAN_REFERENCE) {
+        trace->id = plan_child(plan, 0)->output.items[expr_find_column(plan->columns, trace->id)]->id;
+    }
     trace->scan = plan;
     return plan->kind == PLAN_SCAN && expr_find_column(plan->columns, trace->id) != SIZE_MAX;
 }
 
+static const Plan *child_giving(const Plan *plan, ColumnId id) {
+    for (size_t at = 0; at < plan->children.count; at++) {
+        if (expr_find_column(plan_child(plan, at)->output, id) != SIZE_MAX) {
+            return plan_child(plan, at);
+        }
+    }
+    return NULL;
+}
+
+static bool follow_to_scan(const Plan *plan, OriginTrace *trace) {
+    while (plan && !follow_column(plan, trace)) {
+        plan = child_giving(plan, trace->id);
+    }
+    return plan;
+}
+
 static void inherit(const Command *command, const Plan *query, ColumnId id, Field *column) {
     OriginTrace trace = {.id = id};
-    if (!plan_any(query, follow_column, &trace)) {
+    if (!follow_to_scan(query, &trace)) {
         return;
     }
     const Source *source = plan_source(trace.scan);

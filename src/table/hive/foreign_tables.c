@@ -139,7 +139,7 @@ static bool check_ancestors(Arena *scratch, FileView *view, Str path, Error *err
     return true;
 }
 
-/* Hive's deltas lie in the partitions, so one of those stands for all. */
+/* Hive's deltas are in the partitions, so one of those stands for all. */
 static bool check_first_partition(Arena *scratch, FileView *view, Str folder, Error *err) {
     enum { SAMPLE_SIZE = 100 };
     FolderEntries entries;

@@ -91,7 +91,7 @@ static bool list_nearby_tables(const RemovalSurvey *survey, TablePlaces *places,
     return ok;
 }
 
-/* A folder with no subfolders but partitions is shared only by what lies in the very same folder, or in a partition's.
+/* A folder with no subfolders but partitions is shared only by what is in the very same folder, or in a partition's.
  * That matters where a table goes, and the folder's name narrows the search. */
 static bool list_places(const RemovalSurvey *survey, TablePlaces *places, Error *err) {
     Store *store = survey->removal->catalog->store;

@@ -185,11 +185,10 @@ static const Plan *rows_of(const Builder *builder, MergeRows rows) {
         return joined(builder, JOIN_LEFT_ANTI, source, target);
     }
     bool needs_pairs = row_sets(builder->plans->change) & 1U << ROWS_MATCHED;
-    return joined(builder,
-                  rows != ROWS_MATCHED ? JOIN_LEFT_ANTI
-                  : needs_pairs        ? JOIN_INNER
-                                       : JOIN_LEFT_SEMI,
-                  target, source);
+    if (rows != ROWS_MATCHED) {
+        return joined(builder, JOIN_LEFT_ANTI, target, source);
+    }
+    return joined(builder, needs_pairs ? JOIN_INNER : JOIN_LEFT_SEMI, target, source);
 }
 
 typedef LIST_OF(Assignment) Assignments;
@@ -387,9 +386,10 @@ static const Plan *select_acting(Builder *builder, MergeRows rows) {
             list_push(arena, &conditions, action->condition ? action->condition : expr_boolean(arena, true));
         }
     }
-    const Expr *any = conditions.count > 1 ? node(arena, EXPR_OR, NULL, conditions)
-                      : conditions.count   ? conditions.items[0]
-                                           : expr_boolean(arena, false);
+    const Expr *any = conditions.count ? conditions.items[0] : expr_boolean(arena, false);
+    if (conditions.count > 1) {
+        any = node(arena, EXPR_OR, NULL, conditions);
+    }
     ExprList items = EXPR_LIST(arena, named(arena, target_qualifier(builder), STR(PARTITION_NAME)),
                                named(arena, target_qualifier(builder), STR(PATH_NAME)));
     return resolve_select(

@@ -26,7 +26,7 @@ static bool is_whole_partition(const Commit *commit, Str prefix) {
     return partition_path_split(commit->arena, prefix).count == 2 * commit->depth;
 }
 
-/* Where the files will go, as far as is known before there are any. One partition may lie on a disk of its own. */
+/* Where the files will go, as far as is known before there are any. One partition may be on a disk of its own. */
 static bool expected_place(const Commit *commit, Str prefix, Str *place, Error *err) {
     PartitionList found = {0};
     *place = commit->location;

@@ -67,7 +67,8 @@ bool commit_replaces_rows(const Commit *commit);
 
 /* Leaves in the staging folder exactly what was added, durably. */
 MUST_USE bool commit_seal(Commit *commit, Error *err);
-/* Under the site's lock: checks the target, gives the site its steps, and adds the edit if the catalog changes. */
+/* Under the protocol's lock: checks the target, gives the protocol its steps, and adds the edit if the catalog changes.
+ */
 MUST_USE bool commit_plan(Commit *commit, CatalogEdits *edits, Error *err);
 
 #define SUCCESS_MARK "_SUCCESS"

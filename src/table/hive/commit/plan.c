@@ -1,4 +1,4 @@
-/* plan.c: from what is staged for a target to the steps at its site, and the rows of its catalog. */
+/* plan.c: from what is staged for a target to the steps of its protocol, and the rows of its catalog. */
 #include "table/hive/commit/commit.h"
 
 #include "catalog/partition_storage.h"

@@ -1,7 +1,7 @@
-/* protocol.h: the place where a table's files lie, and the protocol by which its readers and writers meet there.
+/* protocol.h: the place where a table's files are, and the protocol by which its readers and writers meet there.
  * Private to table/hive.
  *
- * Those who use a site decide what to read and what to replace. The protocol makes it atomic: with locks and renames on
+ * Its users decide what to read and what to replace. The protocol makes it atomic: with locks and renames on
  * a local disk (journal.h), and with conditional writes in an object store (s3/state.h). A writer goes this way:
  *
  *     protocol_stage        if it has new files
@@ -28,7 +28,7 @@ typedef struct CommitProtocol {
     /* Once it is locked. */
     Str control;       /* the hidden folder of the protocol's own files */
     Str commit_key;    /* under which a catalog remembers its last commit */
-    bool is_concluded; /* nothing there names the commit's witness any more */
+    bool is_concluded; /* nothing there names the commit's authority any more */
 } CommitProtocol;
 
 typedef LIST_OF(CommitProtocol *) CommitProtocols;
@@ -37,19 +37,20 @@ typedef LIST_OF(CommitProtocol *) CommitProtocols;
 MUST_USE CommitProtocol *protocol_find(Arena *arena, Str location, Error *err);
 
 /* Runs `work`, which may be NULL, on the files and the catalog of one moment; more than once if a commit came between.
- * With `pins`, that moment's files stay until the site's arena is freed. */
+ * With `pins`, that moment's files stay until the protocol's arena is freed. */
 typedef bool ProtocolRead(CommitProtocol *protocol, void *context, Error *err);
 MUST_USE bool protocol_read(CommitProtocol *protocol, bool pins, ProtocolRead *work, void *context, Error *err);
 
 /* Gives an empty hidden folder, each time another, for new files that will go to the folder `place`. */
 MUST_USE bool protocol_stage(CommitProtocol *protocol, Str place, Str *staging, Error *err);
-/* Waits for other writers, and finishes or undoes what a dead one left. Sites are locked in the order of their roots.
+/* Waits for other writers, and finishes or undoes what a dead one left. Tables are locked in the order of their roots.
  */
 MUST_USE bool protocol_lock(CommitProtocol *protocol, Error *err);
 /* Before steps that lead to another table's folder. */
 MUST_USE bool protocol_lock_too(CommitProtocol *protocol, Str folder, Error *err);
 
-/* The steps. Paths are real, and on the site's kind of file system. `from` exists; missing parents of `to` are made. */
+/* The steps. Paths are real, and on the table's kind of file system. `from` exists; missing parents of `to` are made.
+ */
 
 /* Of a staged file. */
 MUST_USE bool protocol_move(CommitProtocol *protocol, Str from, Str to, Error *err);
@@ -72,14 +73,15 @@ MUST_USE bool protocol_make_folder(CommitProtocol *protocol, Str path, Error *er
  * commit fails with CONCURRENT_WRITE. */
 MUST_USE bool protocol_watch(CommitProtocol *protocol, Error *err);
 
-/* Runs the steps of all the sites and makes the edits, which are of one catalog, with one commit point. On failure all
- * is as it was, or will be for whoever looks next, unless the error says otherwise or it was edit_finish that failed.
+/* Runs the steps of all the protocols and makes the edits, which are of one catalog, with one commit point. On failure
+ * all is as it was, or will be for whoever looks next, unless the error says otherwise or it was edit_finish that
+ * failed.
  */
 MUST_USE bool protocols_commit(Arena *arena, CommitProtocols protocols, CatalogEdits edits, Error *err);
 /* Gives up the lock and the staging folders, and removes what nobody needs, dead writers' leftovers included. */
 void protocol_release(CommitProtocol *protocol);
 
-/* location_check_free, for a caller that is reading the site or holds its lock. */
+/* location_check_free, for a caller that is inside protocol_read or holds its lock. */
 MUST_USE bool protocol_check_unused(CommitProtocol *protocol, Str location, const Table *table, Error *err);
 
 /* ---- For the protocols. ---- */
@@ -102,15 +104,15 @@ struct Protocol {
     bool (*make_folder)(CommitProtocol *protocol, Str path, Error *err);
     bool (*watch)(CommitProtocol *protocol, Error *err); /* optional, if only the files that were listed ever go */
 
-    /* The phases of a commit, in order. Each is over at every site before the next begins. */
+    /* The phases of a commit, in order. Each is over in every protocol before the next begins. */
     bool (*close_plan)(CommitProtocol *protocol, bool *is_empty, Error *err);
     /* Puts the new files in place, where no reader of ours sees them, such that anyone could undo that. */
     bool (*prepare)(CommitProtocol *protocol, Str id, Str authority, Error *err);
-    /* Optional. Just before the witness is told: makes sure that the lock is still held. */
+    /* Optional. Just before the authority is told: makes sure that the lock is still held. */
     bool (*confirm)(CommitProtocol *protocol, Str authority, Error *err);
     /* Optional. If `prepare` was called and the commit does not stand. */
     void (*undo)(CommitProtocol *protocol);
-    /* With no witness, this is the commit point. With one, that has passed. */
+    /* With no authority, this is the commit point. With one, that has passed. */
     bool (*conclude)(CommitProtocol *protocol, bool has_authority, Error *err);
     /* Optional. Fails if other programs are left with wrong rows. */
     bool (*finish)(CommitProtocol *protocol, Error *err);

@@ -1,13 +1,13 @@
 /* record.h: the one file that decides a transaction over several tables. Private to table/hive.
  *
  * Where the SQLite catalog changes, its transaction is the commit point of them all. Otherwise this record is: the
- * commit stands from the moment that it is whole. It lies in the control folder of one of the tables, and every table's
- * intent or state names it as the witness (see edit.h). */
+ * commit stands from the moment that it is whole. It is in the control folder of one of the tables, and every table's
+ * intent or state names it as the authority (see edit.h). */
 #pragma once
 
 #include "catalog/edit.h"
 
-/* The witness of the commit `id`, whose record will lie in the folder `control`. */
+/* The authority of the commit `id`, whose record will be in the folder `control`. */
 Str commit_record_authority(Arena *arena, Str control, Str id);
 bool commit_record_is_authority(Str authority);
 

@@ -76,7 +76,7 @@ TableFolder *table_folder_find(Arena *arena, Str location, Error *err) {
     return find_control(folder, err) ? folder : NULL;
 }
 
-/* A root that is a mount point, or lies in a folder that is not ours, cannot be renamed. */
+/* A root that is a mount point, or is in a folder that is not ours, cannot be renamed. */
 static bool create_control(TableFolder *folder, Error *err) {
     Str parent = path_parent(folder->arena, folder->root);
     struct stat root_facts, parent_facts;

@@ -1,4 +1,4 @@
-/* transaction.c: gathering targets at their sites, and locking, checking and committing those together. */
+/* transaction.c: gathering targets by their protocols, and locking, checking and committing those together. */
 
 #include "catalog/store.h"
 #include "table/hive/commit/commit.h"
@@ -126,7 +126,7 @@ static bool lock_and_commit(HiveTransaction *transaction, Error *err) {
 bool hive_commit(Transaction *whole, Error *err) {
     HiveTransaction *transaction = state_of(whole);
     bool ok = lock_and_commit(transaction, err);
-    /* Tidying a site takes its lock again, so no later one may still be held. */
+    /* Tidying a table takes its lock again, so no later one may still be held. */
     for (size_t left = transaction->protocols.count; left > 0; left--) {
         protocol_release(transaction->protocols.items[left - 1]);
     }

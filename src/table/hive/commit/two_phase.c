@@ -1,4 +1,4 @@
-/* two_phase.c: a two-phase commit of the steps at any number of sites, and of the edits that go with them. */
+/* two_phase.c: a two-phase commit of the steps of any number of protocols, and of the edits that go with them. */
 #include "table/hive/commit/protocol.h"
 #include "table/hive/commit/record.h"
 
@@ -10,7 +10,7 @@ typedef struct ProtocolCommit {
     CommitProtocols protocols;
     CatalogEdits edits;
     Str id;
-    Str authority; /* empty if the one site's own conclusion is the commit point */
+    Str authority; /* empty if the one protocol's own conclusion is the commit point */
     size_t prepared_count;
 } ProtocolCommit;
 
@@ -74,7 +74,7 @@ static EditOutcome write_record(const ProtocolCommit *commit, Error *err) {
     return commit_record_write(commit->arena, commit->authority, controls, err);
 }
 
-/* Every site is concluded, whatever became of those before it. The first error is kept. */
+/* Every protocol is concluded, whatever became of those before it. The first error is kept. */
 static bool conclude_protocols(const ProtocolCommit *commit, Error *err) {
     Error later;
     bool ok = true;

@@ -417,7 +417,7 @@ static bool glob_objects(FileView *view, Str pattern, StrList *matches, Error *e
     StoredObjects objects;
     Str name = object_name(pattern), last = {0};
     Str start = str_slice(pattern, 0, strcspn(pattern.data, "*?[\\")), stem = path_name(start);
-    /* The states of the tables that `orders_*` may match lie under `.orders_`, and are watched once they are seen. */
+    /* The states of the tables that `orders_*` may match are under `.orders_`, and are watched once they are seen. */
     Str controls = arena_format(view->arena, "%.*s.%.*s", (int)(start.size - stem.size), start.data, STR_ARG(stem));
     if (!objects_from(view, start, &objects, err) || !cover(view, controls, 0, err)) {
         return false;

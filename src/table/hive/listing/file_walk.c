@@ -109,7 +109,7 @@ static bool walk_folder(FileWalk *walk, Str base, Str path, size_t depth, Error 
     if (walk->max_depth ? is_last_level : found.files.count > 0) {
         list_push(walk->arena, &walk->folders, found);
     }
-    /* A path that has files of its own and no partitions is all there is to read, however much lies below it. */
+    /* A path that has files of its own and no partitions is all there is to read, however much is below it. */
     bool is_flat = depth == 0 && found.files.count && !found.partition.size && !has_step(subfolders);
     bool enters_all = walk->recursive || (walk->is_for_source && !is_flat);
     for (size_t at = 0; at < subfolders.count && !(walk->stops_at_first && walk->folders.count); at++) {
@@ -125,7 +125,7 @@ static bool walk_folder(FileWalk *walk, Str base, Str path, size_t depth, Error 
     return true;
 }
 
-/* Of the folders from `first` on, which lie under `path`. With no partitions, only `path` itself is read. */
+/* Of the folders from `first` on, which are under `path`. With no partitions, only `path` itself is read. */
 static bool settle_folders(FileWalk *walk, Str path, size_t first, Error *err) {
     FoundFolder *folders = walk->folders.items;
     Str base = {0};

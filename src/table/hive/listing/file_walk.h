@@ -28,7 +28,7 @@ typedef struct FileWalk {
     FileFilter filter;
     bool keeps_empty_files;
     bool reads_foreign; /* else the folders of foreign_tables.h are refused */
-    /* It finds what a query reads: partitions may lie among other folders, and a stream's log chooses the files. */
+    /* It finds what a query reads: partitions may be among other folders, and a stream's log chooses the files. */
     bool is_for_source;
 
     LIST_OF(FoundFolder) folders;

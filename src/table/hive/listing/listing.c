@@ -309,7 +309,7 @@ static bool list_table(Lister *lister, Error *err) {
     return true;
 }
 
-/* As in Spark, a partitioned path does not include the files that lie beside its partitions, and any other path does
+/* As in Spark, a partitioned path does not include the files that are beside its partitions, and any other path does
  * not include its subfolders. That is an error only if it leaves nothing to read. */
 static bool leave_out_of_path(Lister *lister, Error *err) {
     static const char advice[] = "set the option recursiveFileLookup to true";

@@ -9,7 +9,7 @@
 /* Whether a file of this name would be read as one of the source's. */
 bool source_admits_name(Arena *scratch, const Source *source, Str name);
 
-/* Fails if a file that is not hidden lies at or under `location`: with LOCATION_ALREADY_EXISTS for the folder of
+/* Fails if a file that is not hidden is at or under `location`: with LOCATION_ALREADY_EXISTS for the folder of
  * `table`, or if that is NULL with PATH_ALREADY_EXISTS. */
 
 MUST_USE bool location_check_free(Arena *scratch, Str location, const Table *table, Error *err);

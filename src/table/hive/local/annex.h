@@ -1,6 +1,6 @@
 /* annex.h: room for a commit on another file system. Private to table/hive.
  *
- * A partition may lie on another disk than its table's control folder, and no rename leads from one to the other. A
+ * A partition may be on another disk than its table's control folder, and no rename leads from one to the other. A
  * staging folder or a generation then gets an annex: a hidden folder inside the partition's, to which it has a link.
  *
  *     warehouse/.orders.firesteel/staging-<uuid>/annex-<hash>  ->  /disk2/day1/.firesteel-<hash>

@@ -14,9 +14,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* An intent is words that each end in a NUL: the header, its id, the witness that decides (or nothing), then the kind,
- * inode, source and target of each step, then the trailer. One with no trailer was never acted on. Version 1 is the
- * same without STEP_GUARD, STEP_OWN and commit records. */
+/* An intent is words that each end in a NUL: the header, its id, the authority that decides (or nothing), then the
+ * kind, inode, source and target of each step, then the trailer. One with no trailer was never acted on. Version 1 is
+ * the same without STEP_GUARD, STEP_OWN and commit records. */
 #define INTENT_HEADER "firesteel-intent-2"
 #define FIRST_INTENT_HEADER "firesteel-intent-1"
 #define INTENT_TRAILER "end"

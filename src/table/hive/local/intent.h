@@ -1,6 +1,6 @@
 /* intent.h: the renames of one commit on a disk, and the file that lets anyone undo them. Private to table/hive.
  *
- * The intent is synced before the first step runs. Whoever takes the table's lock and finds one asks the witness that
+ * The intent is synced before the first step runs. Whoever takes the table's lock and finds one asks the authority that
  * it names (edit.h). If that knows the id, the commit stands. Otherwise the steps are undone, last first. An inode
  * tells whether a step ran, so undoing can itself be interrupted.
  *

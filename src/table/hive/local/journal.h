@@ -2,7 +2,7 @@
  *
  *   1. Under the table's exclusive lock, the caller plans the steps. Nothing moves yet.
  *   2. journal_prepare syncs them to the intent (intent.h), raises the generation, and runs them.
- *   3. The commit point: where the witness learns of the commit, or with no witness journal_conclude. */
+ *   3. The commit point: where the authority learns of the commit, or with no authority journal_conclude. */
 #pragma once
 
 #include "table/hive/commit/table_folder.h"

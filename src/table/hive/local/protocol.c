@@ -1,4 +1,4 @@
-/* protocol.c: a site on a local disk, made of a control folder and a journal. */
+/* protocol.c: the commit protocol of a local disk, made of a control folder and a journal. */
 #include "table/hive/commit/protocol.h"
 #include "io/file_copy.h"
 #include "table/hive/local/annex.h"
@@ -181,7 +181,7 @@ static bool prepare(CommitProtocol *protocol, Str id, Str authority, Error *err)
 
 static void undo(CommitProtocol *protocol) { journal_undo(journal_of(protocol)); }
 
-/* An intent that stays behind a witness is removed by whoever comes next. */
+/* An intent that stays behind an authority is removed by whoever comes next. */
 static bool conclude(CommitProtocol *protocol, bool has_authority, Error *err) {
     Error ignored;
     return journal_conclude(journal_of(protocol), &protocol->is_concluded, has_authority ? &ignored : err) ||

@@ -1,4 +1,4 @@
-/* control.h: what lies in a table's control folder besides its state, and removing what nobody needs any more. */
+/* control.h: what is in a table's control folder besides its state, and removing what nobody needs any more. */
 #pragma once
 
 #include "table/hive/s3/lease.h"

@@ -1,5 +1,5 @@
-/* protocol.c: a site in an object store. It turns the steps of a commit into objects that arrive and leave, and takes
- * the table's state through the changes that state.h describes. */
+/* protocol.c: the commit protocol of an object store. It turns the steps of a commit into objects that arrive and
+ * leave, and takes the table's state through the changes that state.h describes. */
 #include "table/hive/commit/protocol.h"
 
 #include "io/file_scope.h"
@@ -19,7 +19,7 @@ typedef struct ObjectProtocol {
     Lease *pin;
     int readings;
 
-    WriteLock holds[2]; /* the site's own, and that of the table's new folder in a rename */
+    WriteLock holds[2]; /* the table's own, and that of the table's new folder in a rename */
     ObjectCopies copies;
     StoredObjects leaving;
     StrList marks;
@@ -258,7 +258,7 @@ static void reclaim_names(ObjectProtocol *protocol) {
     file_view_adopt(protocol->protocol.view, state);
 }
 
-/* The folders that some new object will lie in, at any depth. */
+/* The folders that some new object will be in, at any depth. */
 static StrList filled_folders(const ObjectProtocol *protocol) {
     StrList folders = {0};
     for (size_t at = 0; at < protocol->copies.count + protocol->marks.count; at++) {
@@ -420,7 +420,7 @@ static bool close_plan(CommitProtocol *base, bool *is_empty, Error *err) {
     return ok;
 }
 
-/* A plan that does not come to stand is settled when the site is released. */
+/* A plan that does not come to stand is settled when the protocol is released. */
 static bool prepare(CommitProtocol *base, Str id, UNUSED Str authority, Error *err) {
     ObjectProtocol *protocol = (ObjectProtocol *)base;
     return announce(protocol, id, &protocol->next_generation, err) && objects_copy(base->arena, protocol->copies, err);

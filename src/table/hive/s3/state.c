@@ -1,4 +1,4 @@
-/* state.c: where a table's state lies, and its bytes. */
+/* state.c: where a table's state is, and its bytes. */
 #include "table/hive/s3/state.h"
 
 #include "base/hash.h"
@@ -11,8 +11,8 @@
 
 #define CONTROL_NAME ".firesteel"
 #define STATE_NAME "state"
-/* A state is words that each end in a NUL: the header; its root's name; the holder, id and witness; the three numbers;
- * and then the list, name, size, version and `until` of each entry. */
+/* A state is words that each end in a NUL: the header; its root's name; the holder, id and authority; the three
+ * numbers; and then the list, name, size, version and `until` of each entry. */
 #define STATE_HEADER "firesteel-state-1"
 
 enum { HEAD_WORDS = 8, ENTRY_WORDS = 5 };

@@ -14,8 +14,8 @@
  *                      hidden        and then the writer
  *   1. locked          nothing       plans
  *   2. planned         arriving      copies them in
- *   3. with a witness  as it says    tells the witness, which is the commit point. Skipped if there is none
- *   4. settled         leaving       deletes them, as garbage. Without a witness, this is the commit point
+ *   3. with an authority  as it says    tells the authority, which is the commit point. Skipped if there is none
+ *   4. settled         leaving       deletes them, as garbage. Without an authority, this is the commit point
  *   5. unlocked        nothing
  *
  * A failed commit is settled the other way: what was arriving becomes the garbage. Any writer can take over from a dead
@@ -73,13 +73,14 @@ Str object_entry_path(Arena *arena, Str root, const StateEntry *entry);
 
 /* A table with no state has an empty one. */
 MUST_USE bool table_state_read(Arena *arena, Str root, TableState *state, Error *err);
-/* For a reader: a plan that its witness knows of is settled, in memory. Credentials that do not reach the control
+/* For a reader: a plan that its authority knows of is settled, in memory. Credentials that do not reach the control
  * folder see an empty state, with a warning. */
 MUST_USE bool table_state_observe(Arena *arena, Str root, TableState *state, Error *err);
 /* Unless the object has changed since `state` was read or written. */
 MUST_USE bool table_state_write(Arena *arena, TableState *state, bool *done, Error *err);
 
-/* Whether the plan's commit point, which lay with its witness, has passed. `is_final` is as in authority_has_commit. */
+/* Whether the plan's commit point, which was with its authority, has passed. `is_final` is as in authority_has_commit.
+ */
 MUST_USE bool table_state_ask(Arena *arena, const TableState *state, bool is_final, bool *stands, Error *err);
 /* Ends the plan, in memory. `until` is for one that does not stand. */
 void table_state_settle(Arena *arena, TableState *state, bool stands, uint64_t until);

@@ -364,12 +364,13 @@ static bool sum_batch(const FileCheck *check, const Batch *batch, void *context)
         for (size_t row = 0; old_file.data && row < batch->rows; row++) {
             if (has_null(batch->columns[column], row)) {
                 Field field = check->source->data_schema->fields.items[column];
-                return refuse(old_file,
-                              arena_format(check->arena,
-                                           "its column %s has text that is no %s, which would be stored as NULL. First "
-                                           "delete or correct the rows in which it is NULL",
-                                           param_id("", field.name).value, type_sql(check->arena, field.type).data),
-                              check->err);
+                return refuse(
+                    old_file,
+                    arena_format(check->arena,
+                                 "its column %s has text that is not a valid %s, which would be stored as NULL. First "
+                                 "delete or correct the rows in which it is NULL",
+                                 param_id("", field.name).value, type_sql(check->arena, field.type).data),
+                    check->err);
             }
         }
     }

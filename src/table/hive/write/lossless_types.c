@@ -125,7 +125,9 @@ Str lossless_find_undeclared(Arena *arena, const Source *source, const Type *sto
             field = at < declared.count ? &declared.items[at] : NULL;
         }
         bool is_in_folder_name = !field && find_field(&comparison, source->partition_schema->fields, column.name);
-        found = is_in_folder_name ? found : compare_field(&comparison, STR(""), field ? field->type : NULL, column);
+        if (!is_in_folder_name) {
+            found = compare_field(&comparison, STR(""), field ? field->type : NULL, column);
+        }
     }
     return found;
 }

@@ -1,4 +1,0 @@
-/* storage.h: the old place of catalog/hive_storage.h. */
-#pragma once
-
-#include "catalog/hive_storage.h"
