@@ -100,6 +100,11 @@ def test_a_path_that_matches_nothing_is_not_found(sc, tmp_path, name):
         sc.textFile(f"{tmp_path}/a,{tmp_path}/{name}").count()
 
 
+def test_a_comma_inside_nested_braces_does_not_end_a_path(sc, tmp_path):
+    make_files(tmp_path, {name: name for name in ("a", "b1", "b2", "c")})
+    assert sc.textFile(f"{tmp_path}/{{a,b{{1,2}}}},{tmp_path}/c").collect() == ["a", "b1", "b2", "c"]
+
+
 def test_files_keep_the_names_that_they_were_asked_for_by(sc, tmp_path):
     name = os.fsdecode(b"a [1] \xff")
     make_files(tmp_path, {f"real/{name}": "abcd"})

@@ -42,8 +42,15 @@ class Split(NamedTuple):
 
 
 def listed_paths(paths: str | os.PathLike[str]) -> list[str]:
-    """The files, folders and globs between commas."""
-    return re.split(r",(?![^{]*\})", os.fspath(paths))
+    """The files, folders and globs between commas. A comma inside braces belongs to its glob."""
+    parts, depth = [""], 0
+    for piece in re.split(r"([{},])", os.fspath(paths)):
+        depth = max(0, depth + (piece == "{") - (piece == "}"))
+        if piece == "," and not depth:
+            parts.append("")
+        else:
+            parts[-1] += piece
+    return parts
 
 
 class FileSettings(NamedTuple):
