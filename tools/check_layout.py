@@ -5,24 +5,29 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# The folders of one entry may include each other.
 LAYERS = [
-    "base", "config", "io", "type", "value", "vector", "arrow", "record", "rdd", "function", "format", "table catalog",
-    "plan", "eval", "sql", "analyze", "optimize", "worker", "exec", "cluster", "cache", "command session",
+    "base", "config", "io", "type", "value", "vector", "arrow", "record", "rdd", "function", "format", "catalog",
+    "table", "plan", "eval", "sql", "analyze", "optimize", "worker", "exec", "cluster", "cache", "session", "command",
     "dataframe", "report", "api", "server", "connect", "cli",
 ]  # fmt: skip
-RANKS = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer.split()}
+RANKS = {folder: rank for rank, folder in enumerate(LAYERS)}
 
 MAX_SOURCE_FILES = 25
 C_SUFFIXES = (".c", ".h", ".def")
 SOURCE_SUFFIXES = (*C_SUFFIXES, ".py", ".sql", ".proto", ".java")
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^"/]+)/')
 
+# Every layer above sees a table only through its provider.
+HIVE_INCLUDE = re.compile(r'\s*#\s*include\s+"table/hive/')
 
 LINUX_ONLY = re.compile(
     r"\b(renameat2|syncfs|sync_file_range|statx|[gs]etxattr|sched_getaffinity|malloc_trim|accept4|pipe2|memrchr"
     r"|qsort_r|strerror_r|sigtimedwait|getrandom)\(|\b(SOCK_CLOEXEC|MSG_NOSIGNAL|F_OFD_\w+|FNM_EXTMATCH)\b|\"/(proc|sys)/"
 )
+
+
+def may_include_hive(path: Path, source: Path) -> bool:
+    return path.is_relative_to(source / "table" / "hive") or path == source / "table" / "provider.c"
 
 
 def layer_faults(source: Path) -> Iterator[str]:
@@ -37,6 +42,8 @@ def layer_faults(source: Path) -> Iterator[str]:
             included = INCLUDE.match(line)
             if included and RANKS.get(included[1], 0) > RANKS[folder]:
                 yield f"{path}:{number}: {folder} may not include {included[1]}"
+            if HIVE_INCLUDE.match(line) and not may_include_hive(path, source):
+                yield f"{path}:{number}: only the list of providers may include table/hive"
             if LINUX_ONLY.search(line) and path.parent != source / "base" / "os":
                 yield f"{path}:{number}: what only Linux has belongs in base/os"
 

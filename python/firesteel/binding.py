@@ -10,12 +10,13 @@ import threading
 import weakref
 from typing import Any
 
-from google.protobuf import descriptor_pb2, message_factory  # type: ignore[import-untyped]
+from google.protobuf import descriptor_pb2, message_factory
 from pyspark.errors import AnalysisException
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.expressions import Expression
+from pyspark.sql.connect.plan import AsOfJoin, Join, LateralJoin, SetOperation
 
 # The values of Lifetime in src/connect/wire/relations.proto.
 RETAIN, RETAINED = 1, 2
@@ -104,6 +105,10 @@ def patch_classes() -> None:
 
     DataFrame.__init__ = initialize_and_bind
     Column.outer = lambda self: Column(OuterReference(self._expr))
+    # Each action asks both sides for their observations, which doubles with every step that reads a DataFrame twice.
+    for two_sided in (Join, AsOfJoin, LateralJoin, SetOperation):
+        two_sided.observations = functools.cached_property(two_sided.observations.fget)
+        two_sided.observations.__set_name__(two_sided, "observations")
 
 
 def bind_early(client: Any) -> None:

@@ -2,6 +2,7 @@
 #include "cli/subcommands.h"
 #include "cli/terminal/printer.h"
 #include "cli/terminal/terminal.h"
+#include "command/session_run.h"
 
 #include <stdlib.h>
 

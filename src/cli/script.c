@@ -3,6 +3,7 @@
 
 #include "cli/terminal/printer.h"
 #include "cli/terminal/progress.h"
+#include "command/session_run.h"
 #include "io/text_file.h"
 #include "session/settings/settings.h"
 #include "session/settings/variables.h"

@@ -2,6 +2,7 @@
 #include "cli/shell.h"
 #include "cli/subcommands.h"
 #include "cli/terminal/progress.h"
+#include "command/session_run.h"
 #include "session/site/folders.h"
 
 #include <stdio.h>

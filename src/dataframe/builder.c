@@ -59,6 +59,16 @@ static FrameInput input_of(Arena *arena, Frame *frame, bool renews_ids) {
     return input;
 }
 
+/* A frame that is read twice would otherwise double the list at each step. */
+static void add_observer(Arena *arena, Frame *reader, Observer observer) {
+    for (size_t at = 0; at < reader->observers.count; at++) {
+        if (reader->observers.items[at].was_sent == observer.was_sent) {
+            return;
+        }
+    }
+    list_push(arena, &reader->observers, observer);
+}
+
 const FrameInput *frame_builder_add_input(FrameBuilder *builder, Frame *frame, bool renews_ids) {
     Arena *arena = builder->arena;
     Frame *reader = builder->frame;
@@ -68,9 +78,13 @@ const FrameInput *frame_builder_add_input(FrameBuilder *builder, Frame *frame, b
         ColumnNote note = frame->notes.items[at];
         const Expr *renewed = column_map_get(&input.renamed, note.column);
         note.column = renewed ? renewed->id : note.column;
-        list_push(arena, &reader->notes, note);
+        if (note.column && (renewed || !renews_ids)) { /* the reader cannot reach any other */
+            list_push(arena, &reader->notes, note);
+        }
     }
-    list_append(arena, &reader->observers, frame->observers);
+    for (size_t at = 0; at < frame->observers.count; at++) {
+        add_observer(arena, reader, frame->observers.items[at]);
+    }
     list_push(arena, &reader->inputs, input);
     return arena_copy(arena, &input, sizeof(input));
 }

@@ -41,11 +41,25 @@ ColumnId frame_input_identity(const FrameInput *input, const Expr *column) {
     return column->id;
 }
 
-const Frame *frame_find_source(const Frame *frame, int64_t plan_id) {
+/* Paths multiply only where a frame has several inputs, so those are the frames that a walk remembers. */
+static const Frame *search_inputs(const Frame *frame, int64_t plan_id, NodeMap *searched) {
     const Frame *found = frame->plan_id == plan_id ? frame : NULL;
-    for (size_t at = 0; !found && at < frame->inputs.count; at++) {
-        found = frame_find_source(frame->inputs.items[at].frame, plan_id);
+    if (found || node_map_get(searched, frame)) {
+        return found;
     }
+    for (size_t at = 0; !found && at < frame->inputs.count; at++) {
+        found = search_inputs(frame->inputs.items[at].frame, plan_id, searched);
+    }
+    if (frame->inputs.count > 1) {
+        node_map_put(searched, frame, frame);
+    }
+    return found;
+}
+
+const Frame *frame_find_source(const Frame *frame, int64_t plan_id) {
+    NodeMap searched = {0};
+    const Frame *found = search_inputs(frame, plan_id, &searched);
+    node_map_free(&searched);
     return found;
 }
 
@@ -63,6 +77,7 @@ typedef struct TraceTarget {
     const Frame *source;
     size_t position;
     bool is_ancestor;
+    NodeMap *traced; /* the Trace into the inputs of each frame that has several */
 } TraceTarget;
 
 static Trace trace_inputs(const Frame *frame, TraceTarget target);
@@ -90,6 +105,10 @@ static Trace trace_frame(const Frame *frame, TraceTarget target) {
 
 /* Of the sides of a self-join, the one that is nearer to the source is meant. */
 static Trace trace_inputs(const Frame *frame, TraceTarget target) {
+    const Trace *known = node_map_get(target.traced, frame);
+    if (known) {
+        return *known;
+    }
     Trace best = {0};
     for (const FrameInput *input = frame->inputs.items; input < frame->inputs.items + frame->inputs.count; input++) {
         Trace trace = trace_frame(input->frame, target);
@@ -105,13 +124,20 @@ static Trace trace_inputs(const Frame *frame, TraceTarget target) {
             best.ambiguous = true;
         }
     }
+    if (frame->inputs.count > 1) {
+        node_map_put(target.traced, frame, arena_copy(target.traced->arena, &best, sizeof(best)));
+    }
     return best;
 }
 
 Trace frame_trace(const Frame *frame, const Frame *source, size_t position) {
-    return trace_inputs(frame, (TraceTarget){.source = source,
-                                             .position = position,
-                                             .is_ancestor = frame_find_source(frame, source->plan_id)});
+    NodeMap traced = {.arena = arena_child(frame->counted.arena)};
+    Trace trace = trace_inputs(frame, (TraceTarget){.source = source,
+                                                    .position = position,
+                                                    .is_ancestor = frame_find_source(frame, source->plan_id),
+                                                    .traced = &traced});
+    arena_free(traced.arena);
+    return trace;
 }
 
 /* ---- Reaching under projections. ---- */

@@ -6,8 +6,8 @@
 
 #include "analyze/analyzer.h"
 #include "base/memory/counted.h"
-#include "command/doubt.h"
 #include "plan/column_map.h"
+#include "session/doubt.h"
 
 typedef struct Frame Frame;
 

@@ -47,9 +47,15 @@ static const Plan *find_kept(const FrameBuilder *request, uint64_t identity) {
     return NULL;
 }
 
+typedef struct KeptRewrite {
+    const FrameBuilder *request;
+    PlanMemo memo;
+} KeptRewrite;
+
 /* What a cache holds is left as it is, or the cache would no longer be found. */
-static const Plan *read_kept(const Plan *plan, void *context, Error *err) {
-    const FrameBuilder *request = context;
+static const Plan *rewrite_to_kept(const Plan *plan, void *context, Error *err) {
+    KeptRewrite *walk = context;
+    const FrameBuilder *request = walk->request;
     Arena *arena = request->arena;
     const Plan *kept = plan->kind == PLAN_VIEW ? find_kept(request, plan->view.id) : NULL;
     if (kept) {
@@ -58,8 +64,12 @@ static const Plan *read_kept(const Plan *plan, void *context, Error *err) {
                                        .columns = plan->output,
                                        .stored.handle = plan_handle(kept)});
     }
-    const Plan *changed = plan_map_inputs(arena, plan, read_kept, context, err);
+    const Plan *changed = plan_rewrite_inputs(&walk->memo, plan, rewrite_to_kept, walk, err);
     return changed != plan && cache_holds(request->command.session->engine->cache, arena, plan, NULL) ? plan : changed;
+}
+
+static const Plan *read_kept(const Plan *plan, const FrameBuilder *request) {
+    return rewrite_to_kept(plan, &(KeptRewrite){.request = request, .memo = {.arena = request->arena}}, NULL);
 }
 
 static bool is_observed(const Plan *plan, void *context) {
@@ -91,8 +101,7 @@ const Plan *observers_apply(FrameBuilder *builder, const Frame *frame, const Pla
             !computes_observed(request, plan, &frame->observers.items[at])) {
             continue;
         }
-        const Plan *rows =
-            query_materialize(request->request, STR("observed"), read_kept(view, request, NULL), request->err);
+        const Plan *rows = query_materialize(request->request, STR("observed"), read_kept(view, request), request->err);
         if (!rows) {
             return NULL;
         }
@@ -100,7 +109,7 @@ const Plan *observers_apply(FrameBuilder *builder, const Frame *frame, const Pla
         kept.stored.id = view->view.id;
         list_push(request->arena, &request->observed, plan_make(request->arena, kept));
     }
-    return request->observed.count ? read_kept(plan, request, NULL) : plan;
+    return request->observed.count ? read_kept(plan, request) : plan;
 }
 
 bool observers_report(FrameBuilder *request, const Frame *frame, MetricsCallback *receive, void *context) {

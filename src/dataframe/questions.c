@@ -47,7 +47,9 @@ static uint64_t hash_of_leaf(const Plan *plan) {
 static bool add_to_hash(const Plan *plan, void *context) {
     uint64_t *hash = context;
     *hash += hash_of_leaf(plan);
-    *hash += plan->kind == PLAN_PROJECT || plan->kind == PLAN_VIEW ? 0 : hash_integer(plan->kind);
+    *hash += plan->kind == PLAN_PROJECT || plan->kind == PLAN_VIEW || plan->kind == PLAN_REFERENCE
+                 ? 0
+                 : hash_integer(plan->kind);
     return false;
 }
 

@@ -1,6 +1,7 @@
 /* completion.c: asks the session for its names, with SHOW. */
 #include "cli/terminal/completion.h"
 
+#include "command/session_run.h"
 #include "sql/lexer.h"
 
 static const char *const keywords[] = {

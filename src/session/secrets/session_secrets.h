@@ -3,7 +3,7 @@
  * A view or a cache can hold a value long after its variable has changed, so a session forgets none. */
 #pragma once
 
-#include "command/command.h"
+#include "session/context.h"
 #include "session/secrets/redaction.h"
 
 /* Remembers the value of a setting, an SQL variable or a parameter, if its name is secret. */

@@ -4,7 +4,7 @@
  * and not a query. No error shows a value, which may be a key. */
 #pragma once
 
-#include "table/hive/source.h"
+#include "table/source.h"
 
 /* Whether this Hadoop setting is one that protection_check_write looks for. */
 bool protection_is_setting(Str name);

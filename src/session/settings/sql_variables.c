@@ -1,10 +1,8 @@
-/* sql_variables.c: DECLARE, SET VARIABLE, DROP TEMPORARY VARIABLE and EXECUTE IMMEDIATE. */
+/* sql_variables.c: a list in the session, with an arena for each variable. */
 #include "session/settings/sql_variables.h"
 
-#include "eval/eval.h"
-#include "session/query.h"
-#include "session/relations.h"
 #include "session/secrets/session_secrets.h"
+#include "sql/parser.h"
 
 struct SqlVariable {
     Arena *arena; /* holds all of it, and is replaced with its value */
@@ -29,6 +27,11 @@ const Expr *sql_variable_value(const Command *command, Str name) {
     return position < command->session->variables.count ? command->session->variables.items[position]->value : NULL;
 }
 
+const Field *sql_variable_field(const Command *command, Str name) {
+    size_t position = find_variable(command, name);
+    return position < command->session->variables.count ? &command->session->variables.items[position]->field : NULL;
+}
+
 const Expr *sql_variable_use(const Command *command, Str name) {
     size_t position = find_variable(command, name);
     if (position == command->session->variables.count) {
@@ -40,14 +43,17 @@ const Expr *sql_variable_use(const Command *command, Str name) {
     return doubt_check(command, &reported_by_command_run) ? variable->value : NULL;
 }
 
-/* [[system.]session.]name */
-static bool is_variable_name(StrList name) {
+bool sql_variable_is_valid_name(StrList name) {
     return name.count == 1 || (str_is_fold(name.items[name.count - 2], "session") &&
                                (name.count == 2 || (name.count == 3 && str_is_fold(name.items[0], "system"))));
 }
 
-static bool check_name(StrList name, Error *err) {
-    return is_variable_name(name) || error_set(err, ERR_UNRESOLVED_VARIABLE, param_name("variableName", name));
+bool sql_variable_is_named(const Command *command, Str name) {
+    Error ignored;
+    Parser parser = parser_start(command->arena, name, command->semantics, &ignored);
+    StrList parts = parse_name(&parser);
+    return parser_finish(&parser) && sql_variable_is_valid_name(parts) &&
+           sql_variable_value(command, parts.items[parts.count - 1]);
 }
 
 static void free_variable(void *variable) { arena_free(((SqlVariable *)variable)->arena); }
@@ -57,7 +63,7 @@ static void retire(Command *command, const SqlVariable *variable) {
     arena_defer(command->arena, free_variable, (void *)variable);
 }
 
-static void put_variable(Command *command, Field field, const Vector *value) {
+void sql_variable_put(Command *command, Field field, const Vector *value) {
     Session *session = command->session;
     session_note_secret_value(session, field.name, value);
     Arena *arena = arena_child(session->arena);
@@ -79,178 +85,13 @@ static void put_variable(Command *command, Field field, const Vector *value) {
     session->variables.items[position] = variable;
 }
 
-bool run_declare(Command *command, const Statement *statement, Error *err) {
-    Analysis analysis = command_analysis(command);
-    for (size_t at = 0; at < statement->targets.count; at++) {
-        StrList name = statement->targets.items[at]->reference.parts;
-        Field field = statement->definition.columns.items[0];
-        field.name = name.items[name.count - 1];
-        const Expr *initial = check_name(name, err) ? analyze_default(&analysis, field, err) : NULL;
-        if (initial && !statement->replace && sql_variable_value(command, field.name)) {
-            return error_set(err, ERR_VARIABLE_ALREADY_EXISTS, param_id("variableName", field.name));
-        }
-        const Type *type = initial ? type_as_nullable(command->arena, initial->type) : NULL;
-        const Vector *value = initial ? eval_constant(command->arena, initial, err) : NULL;
-        value = value ? cast_vector(command->arena, value, type, CAST_ANSI, command->semantics, err) : NULL;
-        if (!value) {
-            return false;
-        }
-        put_variable(command, field, value);
-    }
-    return true;
-}
-
-bool run_drop_variable(Command *command, const Statement *statement, Error *err) {
+bool sql_variable_drop(Command *command, Str name) {
     Session *session = command->session;
-    if (!check_name(statement->name, err)) {
-        return false;
-    }
-    size_t position = find_variable(command, statement->name.items[statement->name.count - 1]);
+    size_t position = find_variable(command, name);
     if (position == session->variables.count) {
-        return statement->if_exists ||
-               error_set(err, ERR_VARIABLE_NOT_FOUND, param_name("variableName", statement->name));
+        return false;
     }
     retire(command, session->variables.items[position]);
     session->variables.items[position] = session->variables.items[--session->variables.count];
     return true;
-}
-
-/* ---- Assigning. ---- */
-
-typedef struct SingleRow {
-    Arena *arena;
-    const Vector **values;
-    bool found;
-} SingleRow;
-
-static bool keep_row(void *context, const Batch *batch, Error *err) {
-    SingleRow *row = context;
-    if (batch->rows + row->found > 1) {
-        return error_set(err, ERR_ROW_SUBQUERY_TOO_MANY_ROWS);
-    }
-    for (size_t at = 0; batch->rows && at < batch->column_count; at++) {
-        const Vector *flat = vector_gather(row->arena, batch->columns[at], (Selection){.rows = NULL, .count = 1});
-        row->values[at] = expr_value(expr_copy(row->arena, expr_literal(row->arena, flat)));
-    }
-    row->found |= batch->rows > 0;
-    return true;
-}
-
-/* A value for each column of a query's only row, or NULLs if it has none. */
-static const Vector **run_for_row(Command *command, const Plan *plan, Error *err) {
-    SingleRow row = {.arena = command->arena,
-                     .values = ARENA_ARRAY(command->arena, const Vector *, plan->output.count)};
-    for (size_t at = 0; at < plan->output.count; at++) {
-        row.values[at] = value_null(command->arena, plan->output.items[at]->type);
-    }
-    return query_collect(command, plan, keep_row, &row, err) ? row.values : NULL;
-}
-
-static bool find_targets(const Command *command, ExprList names, FieldList *targets, Error *err) {
-    for (size_t at = 0; at < names.count; at++) {
-        StrList name = names.items[at]->reference.parts;
-        size_t position = find_variable(command, name.items[name.count - 1]);
-        if (!is_variable_name(name) || position == command->session->variables.count) {
-            return error_set(err, ERR_UNRESOLVED_VARIABLE, param_name("variableName", name));
-        }
-        list_push(command->arena, targets, command->session->variables.items[position]->field);
-    }
-    return command_check_distinct_columns(command, *targets, err) || error_set(err, ERR_DUPLICATE_ASSIGNMENTS);
-}
-
-static const Plan *cast_to_targets(Command *command, const Plan *plan, FieldList targets, Error *err) {
-    if (plan->output.count != targets.count) {
-        error_set(err, ERR_ASSIGNMENT_ARITY_MISMATCH, param_int("numTarget", (int64_t)targets.count),
-                  param_int("numExpr", (int64_t)plan->output.count));
-        return NULL;
-    }
-    Plan select = {.kind = PLAN_SELECT, .children = PLAN_LIST(command->arena, plan)};
-    for (size_t at = 0; at < targets.count; at++) {
-        Expr cast = {.kind = EXPR_CAST,
-                     .type = targets.items[at].type,
-                     .children = {.items = plan->output.items + at, .count = 1}};
-        list_push(command->arena, &select.select.items, expr_make(command->arena, cast));
-    }
-    return command_resolve(command, plan_make(command->arena, select), err);
-}
-
-static bool assign(Command *command, ExprList names, const Plan *query, Error *err) {
-    Analysis analysis = command_analysis(command);
-    FieldList targets = {0};
-    if (!find_targets(command, names, &targets, err)) {
-        return false;
-    }
-    const Plan *plan = command_resolve(command, query, err);
-    if (!plan && defaults_are_used(query)) { /* the word is a value only where it is no column */
-        query = defaults_fill(&analysis, query, targets, err);
-        plan = query ? command_resolve(command, query, err) : NULL;
-    }
-    plan = plan ? cast_to_targets(command, plan, targets, err) : NULL;
-    const Vector **values = plan ? run_for_row(command, plan, err) : NULL;
-    for (size_t at = 0; values && at < targets.count; at++) {
-        const Vector *value =
-            cast_vector(command->arena, values[at], targets.items[at].type, CAST_ANSI, command->semantics, err);
-        if (!value) {
-            return false;
-        }
-        put_variable(command, targets.items[at], value);
-    }
-    return values;
-}
-
-bool sql_variable_is_named(const Command *command, Str name) {
-    Error ignored;
-    Parser parser = parser_start(command->arena, name, command->semantics, &ignored);
-    StrList parts = parse_name(&parser);
-    return parser_finish(&parser) && is_variable_name(parts) &&
-           sql_variable_value(command, parts.items[parts.count - 1]);
-}
-
-bool run_set_variables(Command *command, const Statement *statement, Error *err) {
-    return assign(command, statement->targets, statement->query, err);
-}
-
-/* ---- EXECUTE IMMEDIATE. ---- */
-
-static const Statement *parse_executed(Command *command, const Statement *statement, Error *err) {
-    const Plan *plan = command_resolve(command, statement->query, err);
-    const Vector **values = plan ? run_for_row(command, plan, err) : NULL;
-    if (!values) {
-        return NULL;
-    }
-    if (values[0]->type->id != TYPE_STRING || !vector_is_valid(values[0], 0)) {
-        error_set(err, values[0]->type->id != TYPE_STRING ? ERR_EXECUTED_NOT_STRING : ERR_EXECUTED_NULL,
-                  param_type("exprType", values[0]->type));
-        return NULL;
-    }
-    ParseContext context = command_parse_context(command);
-    for (size_t at = 1; at < plan->output.count; at++) {
-        const Expr *literal = expr_literal(command->arena, values[at]);
-        ExprKind written = statement->query->select.items.items[at]->kind;
-        list_push(command->arena, &context.arguments,
-                  written == EXPR_ALIAS || written == EXPR_NAME
-                      ? expr_alias(command->arena, literal, plan->output.items[at]->name)
-                      : literal);
-    }
-    return statement_parse(command->arena, vector_str_at(values[0], 0), command->semantics, &context, err);
-}
-
-static bool execute(Command *command, const Statement *statement, const Statement *executed, Error *err) {
-    if (executed->kind == STATEMENT_EXECUTE) {
-        return error_set(err, ERR_NESTED_EXECUTE_IMMEDIATE);
-    }
-    if (!statement->targets.count) {
-        return command_run(command, executed, err);
-    }
-    return executed->kind == STATEMENT_QUERY ? assign(command, statement->targets, executed->query, err)
-                                             : error_set(err, ERR_INVALID_STATEMENT_FOR_EXECUTE_INTO);
-}
-
-bool run_execute(Command *command, const Statement *statement, Error *err) {
-    const Statement *executed = parse_executed(command, statement, err);
-    if (executed && execute(command, statement, executed, err)) {
-        return true;
-    }
-    err->origin = (Origin){0}; /* it may point into the executed text */
-    return false;
 }

@@ -2,8 +2,8 @@
 #include "session/settings/variables.h"
 
 #include "base/os/user.h"
-#include "command/command.h"
 #include "io/file_scope.h"
+#include "session/context.h"
 #include "session/site/java_options.h"
 #include "sql/lexer.h"
 

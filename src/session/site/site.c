@@ -1,7 +1,7 @@
 /* site.c: from the site's files to the engine's settings. */
 #include "session/site/site.h"
 
-#include "command/dml/overwrite.h"
+#include "catalog/location.h"
 #include "config/hadoop_settings.h"
 #include "config/table.h"
 #include "io/umask.h"
@@ -12,7 +12,6 @@
 #include "session/site/hadoop_xml.h"
 #include "session/site/java_options.h"
 #include "session/site/properties.h"
-#include "table/hive/listing/listing.h"
 
 #include <stdlib.h>
 
@@ -78,7 +77,8 @@ static bool is_from_site(Str name) {
 /* Spark ignores the overwrite mode in these files. It is kept so that an overwrite can see what was meant. */
 static bool is_used_by_sessions(Str name) {
     return str_starts_with(name, STR("fs.s3a.")) || str_is(name, SETTING_DEFAULT_FILE_SYSTEM) ||
-           str_is(name, SETTING_UMASK) || str_is(name, SETTING_OVERWRITE_MODE) || protection_is_setting(name);
+           str_is(name, SETTING_UMASK) || str_is(name, "spark.sql.sources.partitionOverwriteMode") ||
+           protection_is_setting(name);
 }
 
 /* The RDDs of Python write their own files, and need know only one form. */
