@@ -57,7 +57,6 @@ struct FrameBuilder {
     FrameBuilder *parent;          /* of the frame that reads this one */
     const FrameBuilder *enclosing; /* in a subquery or a lateral join, of the query around it */
     PlanList observed;             /* with no parent: the rows that the statement keeps for observers */
-    struct Client *client;         /* superseded by translate_client */
 };
 
 /* ---- Starting. In lookup.c. ---- */

@@ -99,7 +99,6 @@ static Frame *build_frame(FrameBuilder *parent, const FrameRequest *request, con
     }
     arena_defer(parent->arena, counted_release, frame);
     FrameBuilder builder = {.store = parent->store,
-                            .client = parent->client,
                             .frame = frame,
                             .context = request->context,
                             .request = parent->request,

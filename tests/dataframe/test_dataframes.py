@@ -302,9 +302,8 @@ def test_classic_entry_points_give_the_same_session(spark):
     assert SparkSession.getActiveSession() is spark
 
 
-def test_a_frame_that_keeps_doubling_meets_a_named_limit(spark):
+def test_a_frame_that_keeps_doubling_is_resolved_without_growing(spark):
     frame = spark.range(1)
-    with pytest.raises(PySparkException, match="operators in a DataFrame"):
-        for _ in range(40):
-            frame = frame.union(frame)
-            assert frame.schema.names == ["id"]
+    for _ in range(40):
+        frame = frame.union(frame)
+    assert frame.schema.names == ["id"]

@@ -17,7 +17,7 @@ bool run_declare(Command *command, const Statement *statement, Error *err) {
         Field field = statement->definition.columns.items[0];
         field.name = name.items[name.count - 1];
         const Expr *initial = check_name(name, err) ? analyze_default(&analysis, field, err) : NULL;
-        if (initial && !statement->replace && sql_variable_value(command, field.name)) {
+        if (initial && !statement->replace && sql_variable_field(command, field.name)) {
             return error_set(err, ERR_VARIABLE_ALREADY_EXISTS, param_id("variableName", field.name));
         }
         const Type *type = initial ? type_as_nullable(command->arena, initial->type) : NULL;

@@ -20,9 +20,7 @@ const Wire__WithRelations *translate_references(const FrameBuilder *builder) { r
 FrameBuilder *translate_start(Client *client, Command *command, Error *err) {
     RelationContext *context = ARENA_NEW(command->arena, RelationContext);
     context->client = client;
-    FrameBuilder *builder = frame_builder_start(&connect_state(client)->frames, command, context, err);
-    builder->client = client;
-    return builder;
+    return frame_builder_start(&connect_state(client)->frames, command, context, err);
 }
 
 StrList translate_table_name(FrameBuilder *builder, const char *text) {

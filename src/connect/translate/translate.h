@@ -6,7 +6,6 @@
 #pragma once
 
 #include "connect/state.h"
-#include "connect/translate/old_names.h"
 #include "dataframe/steps/steps.h"
 
 /* ---- translate.c ---- */

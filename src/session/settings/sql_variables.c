@@ -22,11 +22,6 @@ static size_t find_variable(const Command *command, Str name) {
     return at;
 }
 
-const Expr *sql_variable_value(const Command *command, Str name) {
-    size_t position = find_variable(command, name);
-    return position < command->session->variables.count ? command->session->variables.items[position]->value : NULL;
-}
-
 const Field *sql_variable_field(const Command *command, Str name) {
     size_t position = find_variable(command, name);
     return position < command->session->variables.count ? &command->session->variables.items[position]->field : NULL;
@@ -53,7 +48,7 @@ bool sql_variable_is_named(const Command *command, Str name) {
     Parser parser = parser_start(command->arena, name, command->semantics, &ignored);
     StrList parts = parse_name(&parser);
     return parser_finish(&parser) && sql_variable_is_valid_name(parts) &&
-           sql_variable_value(command, parts.items[parts.count - 1]);
+           sql_variable_field(command, parts.items[parts.count - 1]);
 }
 
 static void free_variable(void *variable) { arena_free(((SqlVariable *)variable)->arena); }

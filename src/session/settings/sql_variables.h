@@ -3,9 +3,8 @@
 
 #include "session/context.h"
 
-/* A literal, or NULL if there is no such variable. It is valid until the variable changes. */
-const Expr *sql_variable_value(const Command *command, Str name);
-/* The same for a statement that reads it, and so takes on its doubt (doubt.h). NULL if that stops the statement. */
+/* Its value, as a literal that is valid until the variable changes. The statement takes on the variable's doubt
+ * (doubt.h). NULL if there is no such variable, or if that doubt stops the statement. */
 const Expr *sql_variable_use(const Command *command, Str name);
 /* Its name, type and default, or NULL. */
 const Field *sql_variable_field(const Command *command, Str name);
