@@ -73,7 +73,8 @@ static bool prepare(Node *node, Error *err) {
     switch (expr->kind) {
     case EXPR_COLUMN:
         node->position = expr_find_column(node->evaluator->input, expr->id);
-        return node->position != SIZE_MAX || error_internal(err, "No input gives the column %.*s", STR_ARG(expr->name));
+        return node->position != SIZE_MAX ||
+               error_internal(err, "Column %.*s is not in the input", STR_ARG(expr->name));
     case EXPR_CALL:
     case EXPR_CAST: return node_prepare_call(node, err) || error_at(err, expr->origin);
     case EXPR_CASE: node_prepare_case(node); return true;

@@ -24,7 +24,7 @@ static const Vector *compute_for(Node *node, const Vector *values) {
     return results;
 }
 
-static bool fill(DictionaryMemo *memo, Node *node, const Vector *dictionary) {
+static bool compute_results(DictionaryMemo *memo, Node *node, const Vector *dictionary) {
     Error ignored;
     Vector entries = *dictionary;
     entries.validity = NULL;
@@ -90,7 +90,7 @@ const Vector *memo_evaluate(Node *node, const Vector *column) {
     memo->rows_seen += column->count;
     if (!memo->results && !memo->failed && 2 * memo->rows_seen >= column->dictionary->count) {
         memo->arena = arena_child(evaluator->arena);
-        memo->failed = !fill(memo, node, column->dictionary);
+        memo->failed = !compute_results(memo, node, column->dictionary);
     }
     return memo->results ? look_up(memo, column, evaluator->scratch) : NULL;
 }

@@ -161,7 +161,8 @@ static const Expr *inline_columns(const Expr *expr, void *context, UNUSED Error 
     return simplify_expression(inlining->optimizer, expr_substitute(inlining->optimizer, expr, &inlining->deferred));
 }
 
-/* Spark streams a side past another that it can broadcast. One that the join repeats many times is the one it holds. */
+/* Spark streams a side past another that it can broadcast. One that the join repeats many times is the one it
+ * broadcasts. */
 static bool may_be_streamed(const Plan *join, size_t side) {
     double rows = plan_child(join, side)->estimated_rows;
     return join_passes_on(join->join.type, side) && plan_child(join, !side)->estimated_rows <= MAX_BROADCAST_ROWS &&

@@ -20,9 +20,11 @@ static const Plan *without_empty_branches(Optimizer *optimizer, const Plan *plan
             list_push(optimizer->arena, &branches, branch);
         }
     }
-    return branches.count > 1 ? build_with_children(optimizer, plan, branches)
-           : branches.count   ? build_with_renamed_output(optimizer, branches.items[0], plan->output)
-                              : plan_empty(optimizer->arena, plan->output);
+    switch (branches.count) {
+    case 0: return plan_empty(optimizer->arena, plan->output);
+    case 1: return build_with_renamed_output(optimizer, branches.items[0], plan->output);
+    default: return build_with_children(optimizer, plan, branches);
+    }
 }
 
 static bool gives_nothing(const Plan *plan) {

@@ -1,7 +1,7 @@
 /* optimize.h: from a resolved plan to one that is ready to run.
  *
  * The result gives the same columns, and holds none of the kinds that plan.h marks as earlier. Every scan has its
- * listing, every join its keys with the side to hold on the right, and every node its estimate. The only subqueries
+ * listing, every join its keys with the build side on the right, and every node its estimate. The only subqueries
  * left are scalar and uncorrelated, with optimized plans; the executor runs them first. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* sharing.c: computes once the aggregates that a statement holds several times, as when it reads a CTE twice. */
+/* sharing.c: computes once the aggregates that occur several times in a statement, as when it reads a CTE twice. */
 #include "optimize/rewrites.h"
 
 /* Each candidate is compared with all earlier ones. */

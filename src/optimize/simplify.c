@@ -296,7 +296,10 @@ static const Expr *simplify_coalesce(Optimizer *optimizer, const Expr *expr) {
             list_push(optimizer->arena, &kept, expr_child(expr, at));
         }
     }
-    return kept.count > 1 ? with_operands(optimizer, expr, kept) : kept.count ? kept.items[0] : expr_child(expr, 0);
+    if (kept.count > 1) {
+        return with_operands(optimizer, expr, kept);
+    }
+    return kept.count ? kept.items[0] : expr_child(expr, 0);
 }
 
 static const Expr *simplify_field(UNUSED Optimizer *optimizer, const Expr *expr) {

@@ -140,7 +140,7 @@ static bool bind_with_texts(Str name, ExprList arguments, Binding *binding, Erro
 
 const Expr *expr_call(Arena *arena, Str name, ExprList arguments, Semantics semantics, Error *err) {
     if (!function_find(name)) {
-        error_internal(err, "The function %.*s is missing", STR_ARG(name));
+        error_internal(err, "Function %.*s does not exist", STR_ARG(name));
         return NULL;
     }
     Binding binding = binding_for(arena, arguments, semantics);

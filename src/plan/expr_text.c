@@ -145,7 +145,11 @@ static void print_field(const ExprPrinter *printer, const Expr *expr) {
 }
 
 static void print_bound(const ExprPrinter *printer, FrameBound bound, const Expr *offset, const char *unbounded) {
-    print_pattern(printer, bound == BOUND_OFFSET ? "$" : bound == BOUND_UNBOUNDED ? unbounded : "CURRENT ROW", &offset);
+    switch (bound) {
+    case BOUND_OFFSET: print_expr(printer, offset); break;
+    case BOUND_UNBOUNDED: buffer_append_text(printer->out, unbounded); break;
+    case BOUND_CURRENT_ROW: buffer_append_text(printer->out, "CURRENT ROW"); break;
+    }
 }
 
 static void print_window_call(const ExprPrinter *printer, const Expr *window) {

@@ -94,9 +94,7 @@ int64_t parse_integer(Parser *parser);
 /* ---- Types. ---- */
 
 const Type *parse_type(Parser *parser);
-/* name [:] type [NOT NULL] [COMMENT 'text'] */
-Field parse_column(Parser *parser);
-/* The same, with DEFAULT expression among its options. */
+/* name [:] type [NOT NULL] [DEFAULT expression] [COMMENT 'text'] */
 Field parse_column_with_default(Parser *parser);
 /* Columns between commas, with no brackets around them, as a struct type. */
 const Type *parse_column_list(Parser *parser);

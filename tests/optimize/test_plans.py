@@ -32,7 +32,7 @@ def test_an_aggregate_is_a_wide_dependency(explain):
     assert "wide: stage 1" in explain("SELECT shop, sum(amount) FROM sales GROUP BY shop")
 
 
-def test_conditions_reach_both_scans_and_the_small_table_is_held(explain):
+def test_conditions_reach_both_scans_and_the_small_table_is_the_build_side(explain):
     text = explain("SELECT sum(amount) FROM shops s, sales t WHERE s.shop = t.shop AND s.shop < 1 + 2")
     assert len(re.findall(r"Scan .*shop#\d+ < 3", text.split("== Stages")[0])) == 2
     assert re.search(r"join table\n.*shops", text)

@@ -36,7 +36,7 @@ typedef struct Regrouping {
     const Expr *stray; /* a column of the input that is read outside every key and aggregate */
 } Regrouping;
 
-/* A key that holds maps is grouped by with their entries sorted. */
+/* Two maps with the same entries in another order are one key, so their entries are sorted. */
 static const Expr *as_written(const Expr *key) {
     const Expr *value = expr_unaliased(key);
     return expr_function(value) && !strcmp(expr_function(value)->name, "sort_maps") ? value->children.items[0] : value;
@@ -160,16 +160,23 @@ static Regrouping regrouping_for(const QueryBlock *block) {
     return (Regrouping){.block = block, .input = column_map_of(block->analyzer->arena, block->input.plan->output)};
 }
 
+static ErrorCondition ungrouped_condition(const QueryBlock *block, const Expr *stray, bool by_all) {
+    bool has_keys = block->aggregation.keys.count || block->sets.count;
+    if (by_all && !has_keys) {
+        return ERR_UNRESOLVED_ALL_IN_GROUP_BY;
+    }
+    if (stray->kind == EXPR_OUTER_COLUMN) {
+        return ERR_SUBQUERY_READS_UNGROUPED;
+    }
+    return has_keys ? ERR_MISSING_AGGREGATION : ERR_MISSING_GROUP_BY;
+}
+
 static bool fail_ungrouped(const QueryBlock *block, const Expr *stray, bool by_all) {
     if (!stray) {
         return false;
     }
-    bool has_keys = block->aggregation.keys.count || block->sets.count;
-    ErrorCondition condition = by_all && !has_keys                ? ERR_UNRESOLVED_ALL_IN_GROUP_BY
-                               : stray->kind == EXPR_OUTER_COLUMN ? ERR_SUBQUERY_READS_UNGROUPED
-                               : has_keys                         ? ERR_MISSING_AGGREGATION
-                                                                  : ERR_MISSING_GROUP_BY;
-    error_set(block->analyzer->err, condition, param_format("expression", "\"%.*s\"", STR_ARG(stray->name)));
+    error_set(block->analyzer->err, ungrouped_condition(block, stray, by_all),
+              param_format("expression", "\"%.*s\"", STR_ARG(stray->name)));
     return error_at(block->analyzer->err, stray->origin);
 }
 

@@ -153,6 +153,16 @@ static const Plan *resolve_defined_table(const Analyzer *analyzer, const Plan *p
     return found.name.data ? routine_call_table(analyzer, plan, &found) : NULL;
 }
 
+static const Plan *resolve_rows_of_call(const Analyzer *analyzer, const Plan *call) {
+    if (str_is_fold(call->table_function.name, "range")) {
+        return resolve_range(analyzer, call);
+    }
+    if (str_is_fold(call->table_function.name, "sql_keywords")) {
+        return resolve_sql_keywords(analyzer, call);
+    }
+    return resolve_defined_table(analyzer, call);
+}
+
 bool resolve_table_function(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     if (python_table_takes_table(analyzer, plan)) {
         return resolve_python_table(analyzer, plan, relation);
@@ -161,10 +171,7 @@ bool resolve_table_function(const Analyzer *analyzer, const Plan *plan, Relation
         *relation = (Relation){.plan = plan_make(analyzer->arena, (Plan){.kind = PLAN_VALUES, .values.row_count = 1})};
         return generator_join(analyzer, plan, false, relation);
     }
-    const Plan *table = str_is_fold(plan->table_function.name, "range") ? resolve_range(analyzer, plan)
-                        : str_is_fold(plan->table_function.name, "sql_keywords")
-                            ? resolve_sql_keywords(analyzer, plan)
-                            : resolve_defined_table(analyzer, plan);
+    const Plan *table = resolve_rows_of_call(analyzer, plan);
     Str own_name = str_after_last(plan->table_function.name, '.');
     if (table) {
         *relation = relation_of(analyzer->arena, table, names_of_one(analyzer->arena, own_name));

@@ -45,10 +45,8 @@ static const Expr *resolve_key(QueryBlock *block, const Expr *expr) {
 
 static bool add_sort_key(const Analyzer *analyzer, const Expr *written, const Expr *column, ExprList *keys) {
     const Expr *key = make_sort_key(analyzer->arena, written, column);
-    if (type_contains(column->type, TYPE_MAP) || type_contains(column->type, TYPE_CALENDAR)) {
-        error_set(analyzer->err, ERR_INVALID_ORDERING_TYPE, param_expr(analyzer, "sqlExpr", key),
-                  param_id("functionName", STR("sortorder")), param_type("dataType", column->type));
-        return error_at(analyzer->err, written->origin);
+    if (!analyzer_check_sort_key(analyzer, key)) {
+        return false;
     }
     list_push(analyzer->arena, keys, key);
     return true;

@@ -82,9 +82,10 @@ static Str value_name(const Analyzer *analyzer, const Expr *written, const Expr 
     }
     const Vector *text =
         eval_constant(analyzer->arena, coerce_to(analyzer, value, type_of(TYPE_STRING)), analyzer->err);
-    return !text                      ? (Str){0}
-           : vector_is_valid(text, 0) ? arena_str(analyzer->arena, vector_str_at(text, 0))
-                                      : STR("null");
+    if (!text) {
+        return (Str){0};
+    }
+    return vector_is_valid(text, 0) ? arena_str(analyzer->arena, vector_str_at(text, 0)) : STR("null");
 }
 
 static const Expr *add_filter(const Expr *expr, void *context, UNUSED Error *err) {

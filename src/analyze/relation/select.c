@@ -43,9 +43,10 @@ static const Symbol *input_symbol(const QueryBlock *block, const Expr *value) {
 
 static bool add_generator(QueryBlock *block, ColumnMap *taken, Scope *scope, const Expr *expr) {
     Arena *arena = block->analyzer->arena;
-    StrList names = expr->kind != EXPR_ALIAS ? (StrList){0}
-                    : expr->name.data        ? names_of_one(arena, expr->name)
-                                             : expr->alias.names;
+    StrList names = {0};
+    if (expr->kind == EXPR_ALIAS) {
+        names = expr->name.data ? names_of_one(arena, expr->name) : expr->alias.names;
+    }
     Generator generator;
     if (!resolve_generator(scope, expr_unaliased(expr), false, &generator) ||
         !generator_name_columns(block->analyzer, &generator, names)) {

@@ -30,9 +30,11 @@ const Plan *coerce_columns(const Analyzer *analyzer, const Plan *plan, TypeList 
 }
 
 static ErrorParam param_operator(const Plan *plan) {
-    const char *name = plan->kind == PLAN_UNION ? "UNION" : plan->kind == PLAN_EXCEPT ? "EXCEPT" : "INTERSECT";
-    return param_format("operator", "%s%s", name,
-                        plan->kind == PLAN_UNION || plan->set_operation.is_distinct ? "" : " ALL");
+    if (plan->kind == PLAN_UNION) {
+        return param_text("operator", "UNION");
+    }
+    return param_format("operator", "%s%s", plan->kind == PLAN_EXCEPT ? "EXCEPT" : "INTERSECT",
+                        plan->set_operation.is_distinct ? "" : " ALL");
 }
 
 /* Widens `types`, those of the inputs so far, to hold the columns of input number `index` too. */

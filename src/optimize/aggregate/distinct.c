@@ -66,7 +66,7 @@ static const Plan *aggregate_part(Optimizer *optimizer, const Plan *input, ExprL
         optimizer, plan_aggregate(arena, values, (ExprList){.items = values->output.items, .count = key_count}, calls));
 }
 
-/* Each part reads other columns, so a plain scan is cheaper to repeat than to hold. */
+/* Each part reads other columns, so a plain scan is cheaper to repeat than to materialize. */
 static bool is_cheap_to_repeat(const Plan *plan) {
     for (; plan->kind == PLAN_PROJECT; plan = plan_child(plan, 0)) {
         for (size_t at = 0; at < plan->project.items.count; at++) {

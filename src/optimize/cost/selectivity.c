@@ -61,7 +61,10 @@ static double condition_share(Optimizer *optimizer, const Expr *condition, doubl
     if (expr_calls(condition, "!=") || expr_calls(condition, "isnotnull")) {
         return 1 - EQUAL_SHARE;
     }
-    return expr_calls(condition, "isnull") ? NULL_SHARE : expr_calls(condition, "like") ? PATTERN_SHARE : OTHER_SHARE;
+    if (expr_calls(condition, "isnull")) {
+        return NULL_SHARE;
+    }
+    return expr_calls(condition, "like") ? PATTERN_SHARE : OTHER_SHARE;
 }
 
 /* Neighbouring bounds on one column make one interval. */

@@ -108,6 +108,13 @@ static const Plan *push_into_union(Optimizer *optimizer, const Plan *plan, ExprL
     return build_with_children(optimizer, plan, branches);
 }
 
+static JoinType join_type_padding(bool left, bool right) {
+    if (left) {
+        return right ? JOIN_FULL_OUTER : JOIN_RIGHT_OUTER;
+    }
+    return right ? JOIN_LEFT_OUTER : JOIN_INNER;
+}
+
 /* An outer join need not pad a side whose NULLs the conditions would then drop. */
 static const Plan *without_padding(Optimizer *optimizer, const Plan *plan, ExprList conditions) {
     if (plan->kind != PLAN_JOIN || !conditions.count || !join_gives_right(plan->join.type)) {
@@ -119,8 +126,7 @@ static const Plan *without_padding(Optimizer *optimizer, const Plan *plan, ExprL
         ColumnMap right = column_map_of(optimizer->arena, plan_child(plan, 1)->output);
         bool pads_left = join_pads_left(plan->join.type) && !infer_rejects_nulls(conditions, &left);
         bool pads_right = join_pads_right(plan->join.type) && !infer_rejects_nulls(conditions, &right);
-        node.join.type =
-            pads_left ? (pads_right ? JOIN_FULL_OUTER : JOIN_RIGHT_OUTER) : (pads_right ? JOIN_LEFT_OUTER : JOIN_INNER);
+        node.join.type = join_type_padding(pads_left, pads_right);
     }
     return plan_make(optimizer->arena, node);
 }

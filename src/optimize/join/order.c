@@ -9,7 +9,7 @@
 enum { MAX_EXHAUSTIVE = 11 };
 
 /* Of a row that is put in a table and of one that probes it, against 1 for a row that a join gives. */
-#define HELD_COST 2.0
+#define BUILD_COST 2.0
 #define PROBE_COST 0.3
 
 typedef struct JoinCandidate {
@@ -40,7 +40,7 @@ static bool may_join(const JoinGraph *graph, const JoinCandidate *left, const Jo
 }
 
 static double join_cost(const JoinCandidate *left, const JoinCandidate *right, double rows) {
-    return rows + HELD_COST * fmin(left->rows, right->rows) + PROBE_COST * fmax(left->rows, right->rows);
+    return rows + BUILD_COST * fmin(left->rows, right->rows) + PROBE_COST * fmax(left->rows, right->rows);
 }
 
 static const Plan *build_best(const JoinGraph *graph, const JoinCandidate *best, RelationSet set) {

@@ -1,4 +1,4 @@
-/* sides.h: making one join ready to run: its keys, its estimate, and which side is held in memory. */
+/* sides.h: making one join ready to run: its keys, its estimate, and its build side. */
 #pragma once
 
 #include "optimize/cost/estimates.h"

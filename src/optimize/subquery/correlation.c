@@ -5,14 +5,14 @@ static bool is_outer_column(const Expr *expr, void *outer) {
     return expr->kind == EXPR_OUTER_COLUMN && (!outer || column_map_get(outer, expr->id));
 }
 
-static bool reads_outer_column(const Plan *plan, void *outer) { return plan_node_is_correlated(plan, outer); }
+static bool node_is_correlated(const Plan *plan, const ColumnMap *outer) {
+    return plan_any_expression(plan, is_outer_column, (void *)outer);
+}
+
+static bool reads_outer_column(const Plan *plan, void *outer) { return node_is_correlated(plan, outer); }
 
 bool expr_is_correlated(const Expr *expr, const ColumnMap *outer) {
     return expr_any(expr, is_outer_column, (void *)outer);
-}
-
-bool plan_node_is_correlated(const Plan *plan, const ColumnMap *outer) {
-    return plan_any_expression(plan, is_outer_column, (void *)outer);
 }
 
 bool plan_is_correlated(const Plan *plan, const ColumnMap *outer) {
@@ -105,7 +105,7 @@ static bool pull_through_node(const Puller *puller, const Plan *plan, Decorrelat
     if (plan->kind == PLAN_JOIN) {
         return pull_through_join(puller, plan, result);
     }
-    if ((plan->kind != PLAN_FILTER && plan_node_is_correlated(plan, puller->outer)) ||
+    if ((plan->kind != PLAN_FILTER && node_is_correlated(plan, puller->outer)) ||
         !pull(puller, plan_child(plan, 0), result)) {
         return false;
     }

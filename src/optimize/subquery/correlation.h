@@ -13,7 +13,6 @@ typedef struct Decorrelated {
 
 /* Whether it reads, as EXPR_OUTER_COLUMNs, any of `outer`; or if that is NULL, any outer column at all. */
 bool expr_is_correlated(const Expr *expr, const ColumnMap *outer);
-bool plan_node_is_correlated(const Plan *plan, const ColumnMap *outer);
 bool plan_is_correlated(const Plan *plan, const ColumnMap *outer);
 /* Replaces each outer column that `values` holds. */
 const Expr *correlation_bind_outer_columns(Optimizer *optimizer, const Expr *expr, const ColumnMap *values);

@@ -105,12 +105,25 @@ static const Vector *read_hexadecimal(Arena *arena, Str text) {
 
 /* NULL if the text is no such value. */
 static const Vector *read_datetime(const Parser *parser, Str text, TypeId id) {
-    int32_t days = 0;
-    int64_t micros = 0;
-    bool valid = id == TYPE_DATE        ? date_parse(text, &days)
-                 : id == TYPE_TIMESTAMP ? timestamp_parse(text, parser->semantics.zone, &micros)
-                                        : timestamp_parse_local(text, &micros);
-    return valid ? value_integer(parser->arena, type_of(id), id == TYPE_DATE ? days : micros) : NULL;
+    if (id == TYPE_DATE) {
+        int32_t days;
+        return date_parse(text, &days) ? value_integer(parser->arena, type_of(id), days) : NULL;
+    }
+    int64_t micros;
+    bool valid = id == TYPE_TIMESTAMP ? timestamp_parse(text, parser->semantics.zone, &micros)
+                                      : timestamp_parse_local(text, &micros);
+    return valid ? value_integer(parser->arena, type_of(id), micros) : NULL;
+}
+
+/* A plain TIMESTAMP is of the session's default kind, unless its text names a zone. */
+static TypeId datetime_type(const Parser *parser, Token name, Str text) {
+    if (token_is_any(name, "DATE")) {
+        return TYPE_DATE;
+    }
+    if (token_is_any(name, "TIMESTAMP") && !timestamp_text_has_zone(text)) {
+        return semantics_timestamp(parser->semantics);
+    }
+    return token_is_any(name, "TIMESTAMP_NTZ") ? TYPE_TIMESTAMP_NTZ : TYPE_TIMESTAMP;
 }
 
 /* DATE 'today' and its like depend on the clock, so they stay casts, which the analyzer works out. */
@@ -126,12 +139,7 @@ static const Expr *parse_typed_literal(Parser *parser) {
     if (token_is_any(name, "X")) {
         value = read_hexadecimal(parser->arena, text);
     } else if (token_is_any(name, "DATE TIMESTAMP TIMESTAMP_LTZ TIMESTAMP_NTZ")) {
-        TypeId id = token_is_any(name, "DATE")            ? TYPE_DATE
-                    : token_is_any(name, "TIMESTAMP_NTZ") ? TYPE_TIMESTAMP_NTZ
-                                                          : TYPE_TIMESTAMP;
-        if (token_is_any(name, "TIMESTAMP") && !timestamp_text_has_zone(text)) {
-            id = semantics_timestamp(parser->semantics);
-        }
+        TypeId id = datetime_type(parser, name, text);
         if (is_special_datetime(text)) {
             ExprList children = EXPR_LIST(parser->arena, parser_string_literal(parser, first, text));
             return parser_expr(parser, first, (Expr){.kind = EXPR_CAST, .type = type_of(id), .children = children});

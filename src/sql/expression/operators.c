@@ -62,8 +62,10 @@ static const Expr *parse_unary(Parser *parser) {
     parser_enter(parser);
     const Expr *operand = parse_unary(parser);
     parser_leave(parser);
-    const char *function = token_is_any(sign, "-") ? "-" : token_is_any(sign, "+") ? "positive" : "~";
-    return PARSER_CALL(parser, first, function, operand);
+    if (token_is_any(sign, "+")) {
+        return PARSER_CALL(parser, first, "positive", operand);
+    }
+    return PARSER_CALL(parser, first, token_is_any(sign, "-") ? "-" : "~", operand);
 }
 
 static const Expr *parse_binary(Parser *parser, int least_precedence) {

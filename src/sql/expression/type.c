@@ -160,19 +160,20 @@ static const Type *parse_nested_type(Parser *parser, int depth) {
     if (parser_accept(parser, "INTERVAL")) {
         return parse_interval_type(parser);
     }
-    TypeId id = parser_accept(parser, "ARRAY")    ? TYPE_ARRAY
-                : parser_accept(parser, "MAP")    ? TYPE_MAP
-                : parser_accept(parser, "STRUCT") ? TYPE_STRUCT
-                                                  : TYPE_NULL;
-    return id == TYPE_NULL ? refuse_type(parser, first) : parse_parts(parser, first, id, depth);
+    if (parser_accept(parser, "ARRAY")) {
+        return parse_parts(parser, first, TYPE_ARRAY, depth);
+    }
+    if (parser_accept(parser, "MAP")) {
+        return parse_parts(parser, first, TYPE_MAP, depth);
+    }
+    return parser_accept(parser, "STRUCT") ? parse_parts(parser, first, TYPE_STRUCT, depth)
+                                           : refuse_type(parser, first);
 }
 
 const Type *parse_type(Parser *parser) { return parse_nested_type(parser, 1); }
 
-Field parse_column(Parser *parser) { return parse_field(parser, 1); }
-
 Field parse_column_with_default(Parser *parser) {
-    Field column = parse_column(parser);
+    Field column = parse_field(parser, 1);
     if (parser_accept(parser, "DEFAULT")) {
         column.fallback = parse_expression_text(parser);
     }

@@ -20,13 +20,21 @@ static const Expr *parse_set(Parser *parser) {
     return grouping(parser, first, GROUPING_SET, keys);
 }
 
+/* Takes the keyword and its opening bracket. GROUPING_SET if there is none. */
+static GroupingForm accept_form(Parser *parser) {
+    if (parser_accept(parser, "ROLLUP (")) {
+        return GROUPING_ROLLUP;
+    }
+    if (parser_accept(parser, "CUBE (")) {
+        return GROUPING_CUBE;
+    }
+    return parser_accept(parser, "GROUPING SETS (") ? GROUPING_SETS : GROUPING_SET;
+}
+
 /* NULL if none comes next. */
 static const Expr *parse_analytics(Parser *parser) {
     size_t first = parser->at;
-    GroupingForm form = parser_accept(parser, "ROLLUP (")          ? GROUPING_ROLLUP
-                        : parser_accept(parser, "CUBE (")          ? GROUPING_CUBE
-                        : parser_accept(parser, "GROUPING SETS (") ? GROUPING_SETS
-                                                                   : GROUPING_SET;
+    GroupingForm form = accept_form(parser);
     if (form == GROUPING_SET) {
         return NULL;
     }

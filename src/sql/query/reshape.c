@@ -6,7 +6,7 @@
 
 static const Expr *parse_fraction(Parser *parser, size_t first, double fraction) {
     if (!(fraction >= 0 && fraction <= 1)) {
-        parser_fail(parser, first, ERR_INVALID_SAMPLE, param_text("reason", "its share must lie between 0 and 100%"));
+        parser_fail(parser, first, ERR_INVALID_SAMPLE, param_text("reason", "the fraction must be between 0 and 100%"));
     }
     return parser_literal(parser, first, value_double(parser->arena, type_of(TYPE_DOUBLE), fraction));
 }
@@ -38,7 +38,8 @@ const Plan *parse_sample(Parser *parser, const Plan *relation) {
         return relation;
     }
     if (parser_sees(parser, ")")) {
-        parser_fail(parser, first, ERR_INVALID_SAMPLE, param_text("reason", "it needs an amount"));
+        parser_fail(parser, first, ERR_INVALID_SAMPLE,
+                    param_text("reason", "a fraction or a number of rows is required"));
     }
     Plan sample = {.kind = PLAN_FILTER};
     const Expr *share = NULL;

@@ -68,9 +68,11 @@ static RowAction parse_action(Parser *parser) {
     }
     action.condition = parser_accept(parser, "AND") ? parse_expression(parser) : NULL;
     parser_expect(parser, "THEN");
-    action.verb = action.rows == ROWS_ONLY_IN_SOURCE ? ROW_INSERT
-                  : parser_accept(parser, "DELETE")  ? ROW_DELETE
-                                                     : ROW_UPDATE;
+    if (action.rows == ROWS_ONLY_IN_SOURCE) {
+        action.verb = ROW_INSERT;
+    } else {
+        action.verb = parser_accept(parser, "DELETE") ? ROW_DELETE : ROW_UPDATE;
+    }
     if (action.verb != ROW_DELETE) {
         parser_expect(parser, action.verb == ROW_INSERT ? "INSERT" : "UPDATE SET");
         action.takes_all = action.rows != ROWS_ONLY_IN_TARGET && parser_accept(parser, "*");
