@@ -118,8 +118,11 @@ static int32_t *export_offsets(Arena *arena, const Vector *vector, Error *err) {
         }
     }
     offsets[vector->count] = (int32_t)total;
-    return total <= INT32_MAX || error_limit(err, "The size of one column of an Arrow batch", INT32_MAX) ? offsets
-                                                                                                         : NULL;
+    if (total > INT32_MAX) {
+        error_limit(err, "The size of one column of an Arrow batch", INT32_MAX);
+        return NULL;
+    }
+    return offsets;
 }
 
 static bool export_strings(Arena *arena, const Vector *vector, ArrowArray *array, Error *err) {

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+/* `text` is "d:precision,scale", with a third number if the values are not 128 bits wide. */
 static const Type *import_decimal(const char *text, Error *err) {
     char *rest;
     long precision = strtol(text + strlen("d:"), &rest, 10);
@@ -34,6 +35,7 @@ static const Type *import_nested(Arena *arena, TypeId id, const ArrowSchema *sch
     if (id == TYPE_STRUCT) {
         return type_struct(arena, fields);
     }
+    /* Arrow's map is a list of structs that each hold a key and a value. */
     const Type *element = fields.count == 1 ? fields.items[0].type : NULL;
     if (!element || (id == TYPE_MAP && (element->id != TYPE_STRUCT || element->fields.count != 2))) {
         arrow_malformed(err, "a list or a map has the wrong children");
@@ -63,6 +65,7 @@ static const Type *import_type(Arena *arena, const ArrowSchema *schema, int dept
     }
     switch (format->type) {
     case TYPE_DECIMAL: return import_decimal(schema->format, err);
+    /* A zone follows the unit if the values are instants. Which zone it is changes no value. */
     case TYPE_TIMESTAMP: return type_of(schema->format[strlen(format->text)] ? TYPE_TIMESTAMP : TYPE_TIMESTAMP_NTZ);
     case TYPE_ARRAY:
     case TYPE_MAP:
@@ -90,6 +93,7 @@ static const Vector *import_vector(const ImportedRows *parent, const ArrowSchema
 
 static bool bit_at(const void *bits, int64_t at) { return ((const uint8_t *)bits)[at / 8] >> (at % 8) & 1; }
 
+/* Of any width. The two shifts extend the sign. */
 static Int128 integer_at(const ImportedRows *rows, size_t row) {
     size_t width = rows->format->width, unused_bits = 128 - 8 * width;
     UInt128 bits = 0;
@@ -97,6 +101,7 @@ static Int128 integer_at(const ImportedRows *rows, size_t row) {
     return rows->format->is_unsigned ? (Int128)bits : (Int128)(bits << unused_bits) >> unused_bits;
 }
 
+/* A positive scale multiplies a value into Spark's unit, and a negative one divides it. */
 static bool convert_numbers(const ImportedRows *rows, Vector *vector) {
     int64_t scale = rows->format->scale;
     Int128 limit = (Int128)1 << (MIN(vector->type->width, 8) * 8 - 1);
@@ -128,6 +133,7 @@ static bool import_fixed(const ImportedRows *rows, Vector *vector) {
     }
     memcpy(vector->values, (const char *)rows->array->buffers[1] + rows->first * format->width,
            (size_t)vector->count * format->width);
+    /* Arrow has months, days and nanoseconds, in that order. */
     for (size_t row = 0; format->type == TYPE_CALENDAR && row < vector->count; row++) {
         Int128 bits = integer_at(rows, row);
         ((CalendarInterval *)vector->values)[row] = (CalendarInterval){
@@ -189,6 +195,7 @@ static bool import_fields(const ImportedRows *rows, Vector *vector) {
     return true;
 }
 
+/* `nulls` has only the validity of the indexes. The result is FLAT, since it may become a child. */
 static const Vector *import_dictionary(const ImportedRows *rows, const Vector *nulls) {
     const ArrowArray *entries = rows->array->dictionary;
     const Vector *dictionary = import_vector(rows, rows->schema->dictionary, entries, nulls->type, 0, entries->length);

@@ -138,6 +138,7 @@ bool file_write(File *file, const void *data, size_t size, Error *err) {
 }
 
 bool file_sync(File *file, Error *err) { return file->driver->sync(file, err); }
+/* A driver that cannot sync a whole file system syncs each file now. */
 bool file_sync_later(File *file, Error *err) { return file->driver->sync_all || file_sync(file, err); }
 
 bool file_sync_all(File *file, Error *err) {

@@ -20,6 +20,7 @@ static const Type simple_types[TYPE_ID_COUNT] = {
     [TYPE_CALENDAR] = {.id = TYPE_CALENDAR, .storage = STORAGE_INT128, .width = sizeof(CalendarInterval)},
 };
 
+/* Every decimal type is in one static table, so making one needs no arena. These macros spell out its rows. */
 #define TEN(F, argument, tens)                                                                                         \
     F(argument, tens), F(argument, tens + 1), F(argument, tens + 2), F(argument, tens + 3), F(argument, tens + 4),     \
         F(argument, tens + 5), F(argument, tens + 6), F(argument, tens + 7), F(argument, tens + 8),                    \
@@ -184,6 +185,7 @@ const Type *type_as_nullable(Arena *arena, const Type *type) {
     return with_fields(arena, type, fields);
 }
 
+/* A user-defined type has TYPE_ID_COUNT added to its id. This form is never stored. */
 void type_encode(const Type *type, Buffer *out) {
     buffer_put_number(out, type->id + (type->user_defined.data ? TYPE_ID_COUNT : 0));
     if (type->user_defined.data) {

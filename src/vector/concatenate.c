@@ -37,6 +37,7 @@ static bool concatenate_validity(Arena *arena, const Pieces *pieces, Vector *res
     return true;
 }
 
+/* Neighbouring batches of one row group usually share a dictionary, which is then copied only once. */
 static bool continues_dictionary(const Pieces *pieces, size_t at) {
     const Vector *piece = piece_at(pieces, at);
     return at > 0 && piece->form == VECTOR_DICTIONARY && piece_at(pieces, at - 1)->form == VECTOR_DICTIONARY &&
@@ -55,6 +56,7 @@ static uint64_t count_entries(const Pieces *pieces) {
     return entries;
 }
 
+/* Lays the pieces' dictionaries end to end. A string that is in two of them gets two entries. */
 static bool concatenate_as_dictionary(Arena *arena, const Pieces *pieces, Vector *result, Error *err) {
     Vector *dictionary = vector_new(arena, result->type, (uint32_t)count_entries(pieces));
     uint32_t *indexes = arena_try(arena, pieces->rows, sizeof(uint32_t), err);
@@ -98,6 +100,7 @@ static bool concatenate_values(Arena *arena, const Pieces *pieces, Vector *resul
     return true;
 }
 
+/* A list's entries point into its own piece's children, so the values cannot just be copied. */
 static const Vector *concatenate_nested(Arena *arena, const Type *type, const Pieces *pieces, Error *err) {
     VectorBuilder *builder = builder_new(arena, type);
     for (size_t at = 0; at < pieces->count; at++) {

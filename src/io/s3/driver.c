@@ -72,6 +72,7 @@ void objects_sort(StoredObjects objects) {
     }
 }
 
+/* The objects of one subfolder lie together in sorted order, so comparing with the last finds each once. */
 void objects_as_entries(Arena *arena, StoredObjects objects, size_t prefix_size, FolderEntries *entries) {
     Str last_folder = {0};
     for (const StoredObject *object = objects.items; object < objects.items + objects.count; object++) {
@@ -89,6 +90,7 @@ void objects_as_entries(Arena *arena, StoredObjects objects, size_t prefix_size,
 
 static bool s3_create_folder(UNUSED const char *path, UNUSED Error *err) { return true; }
 
+/* The path may be an object and a prefix at once, so both go. */
 static bool s3_remove(const char *path, Error *err) {
     Arena *scratch = arena_for(str_from(path), err);
     StoredObjects objects = {0};
@@ -107,6 +109,7 @@ static bool find_file(Arena *scratch, StoredObject *object, Error *err) {
            (object->status.exists || error_set(err, ERR_FILE_NOT_EXIST, param_str("path", object->path)));
 }
 
+/* S3 has no rename. The sizes are asked for first, because a large object is copied in parts. */
 static bool copy_and_delete(Arena *scratch, Renames renames, Error *err) {
     S3Request *sizes = ARENA_ARRAY(scratch, S3Request, renames.count);
     ObjectCopies copies = {0};
