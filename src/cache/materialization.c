@@ -106,9 +106,10 @@ static void copy_division(Materialization *materialization) {
 
 /* ---- Taking over. ---- */
 
-static void add_block(Materialization *materialization, CachedBlock *block, uint32_t group) {
-    counted_keep(materialization->counted.arena, block);
-    list_push(materialization->counted.arena, &materialization->blocks, (GroupedBlock){.block = block, .group = group});
+static void add_block(Materialization *materialization, const StoredBlock *stored, uint32_t group) {
+    block_set_keep(materialization->counted.arena, stored->set);
+    list_push(materialization->counted.arena, &materialization->blocks,
+              (GroupedBlock){.stored = stored, .group = group});
 }
 
 static FileStamps stamps_of(Arena *arena, const Materialization *materialization) {
@@ -139,7 +140,7 @@ static void take_over(Materialization *materialization, Arena *scratch, const Ma
     }
     for (const GroupedBlock *next = old->blocks.items; next < old->blocks.items + old->blocks.count; next++) {
         if (groups[next->group] != GROUP_WANTED) {
-            add_block(materialization, next->block, groups[next->group]);
+            add_block(materialization, next->stored, groups[next->group]);
         }
     }
 }
@@ -189,8 +190,7 @@ Materialization *materialization_without_spilled(Arena *scratch, const Materiali
     }
     bool *spilled = ARENA_ARRAY(scratch, bool, old->group_count);
     for (const GroupedBlock *next = old->blocks.items; next < old->blocks.items + old->blocks.count; next++) {
-        spilled[next->group] |=
-            !block_is_in_memory(next->block->stored->block) || block_is_lost(next->block->stored->block);
+        spilled[next->group] |= !block_is_in_memory(next->stored->block) || block_is_lost(next->stored->block);
     }
     for (const StreamedFile *file = old->files.items; file < old->files.items + old->files.count; file++) {
         if (!spilled[file->group]) {
@@ -262,11 +262,10 @@ static void group_blocks(Materialization *materialization, StoredRows rows) {
         }
     }
     for (size_t at = 0; at < rows.count; at++) {
-        CachedBlock *block = counted_adopt(rows.items[at]->arena, sizeof(CachedBlock));
-        block->stored = rows.items[at];
-        add_block(materialization, block,
-                  traced ? materialization_find_file(materialization, block->stored->file)->group : together);
-        counted_release(block);
+        const StoredBlock *stored = rows.items[at];
+        add_block(materialization, stored,
+                  traced ? materialization_find_file(materialization, stored->file)->group : together);
+        block_set_release(stored->set);
     }
 }
 

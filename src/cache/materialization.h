@@ -15,13 +15,8 @@
 #include "base/memory/counted.h"
 #include "cache/survey.h"
 
-typedef struct CachedBlock {
-    Counted counted;
-    const StoredBlock *stored;
-} CachedBlock;
-
 typedef struct GroupedBlock {
-    CachedBlock *block;
+    const StoredBlock *stored;
     uint32_t group;
 } GroupedBlock;
 

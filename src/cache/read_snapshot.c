@@ -106,6 +106,7 @@ const Plan *read_snapshot_optimize(ReadSnapshot *read_snapshot, Arena *arena, co
     }
     Optimization optimization = read_snapshot->optimization;
     optimization.arena = arena;
+    optimization.only_lists = visitor.only_surveys;
     optimization.list_files = list_files;
     optimization.context = &(SnapshotLister){.read_snapshot = read_snapshot, .arena = arena, .visitor = visitor};
     plan = optimize_plan(&optimization, plan, err);

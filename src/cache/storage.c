@@ -5,7 +5,7 @@
 bool storage_place(const Materialization *materialization, StorageLevel level, Error *err) {
     bool ok = true;
     for (size_t at = 0; ok && !level.memory && at < materialization->blocks.count; at++) {
-        ok = block_spill(materialization->blocks.items[at].block->stored->block, err);
+        ok = block_spill(materialization->blocks.items[at].stored->block, err);
     }
     return ok;
 }
@@ -15,7 +15,7 @@ static bool is_spilled(Block *block) { return !block_is_in_memory(block); }
 static size_t count_blocks(const Materialization *materialization, bool (*counts)(Block *block)) {
     size_t count = 0;
     for (size_t at = 0; at < materialization->blocks.count; at++) {
-        count += counts(materialization->blocks.items[at].block->stored->block);
+        count += counts(materialization->blocks.items[at].stored->block);
     }
     return count;
 }

@@ -34,7 +34,7 @@ static CacheSummary summarize(const Caches *caches, ReadSnapshot *read_snapshot,
         summary.state = is_stale(read_snapshot, cached, &state) ? "stale" : "filled";
     }
     for (size_t at = 0; state.materialization && at < state.materialization->blocks.count; at++) {
-        Block *block = state.materialization->blocks.items[at].block->stored->block;
+        Block *block = state.materialization->blocks.items[at].stored->block;
         summary.rows += block_rows(block);
         *(block_is_in_memory(block) ? &summary.memory_size : &summary.disk_size) += block_size(block);
     }

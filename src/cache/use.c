@@ -241,7 +241,7 @@ static bool choose_wanted(Arena *arena, const Materialization *outer, const Mate
             return false;
         }
         if (groups[next->group] == HAS_WANTED) {
-            list_push(arena, rows, next->block->stored);
+            list_push(arena, rows, next->stored);
         }
     }
     return true;
@@ -251,7 +251,7 @@ static bool choose_wanted(Arena *arena, const Materialization *outer, const Mate
 static StoredRows all_rows(Arena *arena, const Materialization *materialization) {
     StoredRows rows = {0};
     for (size_t at = 0; at < materialization->blocks.count; at++) {
-        StoredBlock *untraced = arena_copy(arena, materialization->blocks.items[at].block->stored, sizeof(StoredBlock));
+        StoredBlock *untraced = arena_copy(arena, materialization->blocks.items[at].stored, sizeof(StoredBlock));
         untraced->file = (Str){0};
         list_push(arena, &rows, untraced);
     }

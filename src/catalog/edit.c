@@ -45,10 +45,6 @@ bool entry_check_layout(Catalog *catalog, Arena *arena, const Table *table, Erro
     return check_entry(catalog, arena, table, is_same_layout, err);
 }
 
-bool entry_check_version(Catalog *catalog, Arena *arena, const Table *table, Error *err) {
-    return check_entry(catalog, arena, table, is_same_version, err);
-}
-
 bool entry_check_free(Catalog *catalog, Arena *arena, Str database, Str name, Error *err) {
     const Table *existing;
     return catalog_check_name(name, err) && catalog_get_database(catalog, arena, database, err) &&
@@ -66,7 +62,7 @@ bool edit_check(Arena *scratch, const CatalogEdit *edit, Error *err) {
     Catalog *catalog = edit->catalog;
     const Table *table = edit->table, *old = NULL;
     if (!edit->adds_table) {
-        return (edit->replacement ? entry_check_version : entry_check_layout)(catalog, scratch, table, err) &&
+        return check_entry(catalog, scratch, table, edit->replacement ? is_same_version : is_same_layout, err) &&
                (!edit->new_name.data || entry_check_free(catalog, scratch, table->database, edit->new_name, err));
     }
     return (!edit->replaces_table || catalog_find_table(catalog, scratch, table->database, table->name, &old, err)) &&

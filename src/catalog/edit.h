@@ -57,10 +57,9 @@ MUST_USE bool edit_apply(Arena *scratch, const CatalogEdit *edit, Error *err);
 /* Before the rows of a table change, in these partitions if it has any. Hive answers some queries from statistics. */
 MUST_USE bool entry_forget_statistics(Catalog *catalog, Arena *scratch, const Table *table, PartitionList partitions,
                                       Error *err);
-/* These fail with CONCURRENT_WRITE if `table` has been dropped, renamed or moved since it was read, or if partitions in
- * the catalog's read set have changed. The first also does if its files would be written differently now, and the
- * second if anything at all in its definition has changed. */
+/* Fails with CONCURRENT_WRITE if `table` has been dropped, renamed or moved since it was read, if its files would be
+ * written differently now, or if partitions that the statement relies on have changed. Every edit makes this check, and
+ * one that replaces the definition fails if anything at all in that has changed. */
 MUST_USE bool entry_check_layout(Catalog *catalog, Arena *arena, const Table *table, Error *err);
-MUST_USE bool entry_check_version(Catalog *catalog, Arena *arena, const Table *table, Error *err);
 /* Fails unless a table of this name can be made. */
 MUST_USE bool entry_check_free(Catalog *catalog, Arena *arena, Str database, Str name, Error *err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "rdd/block/block_set.h"
 #include "rdd/executor.h"
 
 typedef struct Execution {
@@ -19,9 +20,10 @@ typedef bool ResultCallback(void *context, const Batch *batch, Error *err);
 MUST_USE bool exec_collect(const Execution *execution, const Plan *plan, ResultCallback *receive, void *context,
                            Error *err);
 
-/* A block that borrows nothing from the plan or the statement. Freeing `arena` frees it. */
+/* A block that borrows nothing from the plan or the statement. */
 typedef struct StoredBlock {
-    Arena *arena;
+    BlockSet *set; /* of just this block, so that a cache can keep some and drop others. It frees this struct too */
+    Arena *arena;  /* the set's notes */
     Block *block;
     Str file;                           /* that all of its rows descend from, by narrow steps; else absent */
     const ColumnStatistics *statistics; /* one for each column */
@@ -29,7 +31,7 @@ typedef struct StoredBlock {
 
 typedef LIST_OF(const StoredBlock *) StoredRows;
 
-/* The list lives in the execution's arena, and the caller frees each block. */
+/* The list lives in the execution's arena, and the caller releases each block's set. */
 MUST_USE bool exec_store(const Execution *execution, const Plan *plan, StoredRows *rows, Error *err);
 /* A PLAN_STORED leaf that gives `output`. It borrows `name` and `rows`. */
 const Plan *plan_stored(Arena *arena, Str name, StoredRows rows, ExprList output);

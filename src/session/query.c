@@ -121,8 +121,6 @@ bool query_collect(Command *command, const Plan *plan, ResultCallback *receive, 
     return ok;
 }
 
-static void free_arena(void *arena) { arena_free(arena); }
-
 const Plan *query_materialize(Command *command, Str name, const Plan *plan, Error *err) {
     PreparedQuery query;
     StoredRows stored, rows = {0};
@@ -130,7 +128,8 @@ const Plan *query_materialize(Command *command, Str name, const Plan *plan, Erro
         return NULL;
     }
     for (size_t at = 0; at < stored.count; at++) {
-        arena_defer(command->arena, free_arena, stored.items[at]->arena);
+        block_set_keep(command->arena, stored.items[at]->set);
+        block_set_release(stored.items[at]->set);
         list_push(command->arena, &rows, stored.items[at]);
     }
     arena_free(query.execution.arena);

@@ -85,7 +85,8 @@ static const Type *read_type(TypeReader *reader, int depth) {
     return second && accept(reader, '>') ? type_map(arena, first, second, true) : NULL;
 }
 
-const Type *hive_type_parse(Arena *arena, Str text) {
+/* Hive's spelling, such as `map<string,decimal(5,2)>`. NULL if it is malformed, or a type that the engine lacks. */
+static const Type *parse_hive_type(Arena *arena, Str text) {
     TypeReader reader = {.arena = arena, .next = text.data ? arena_str(arena, text).data : ""};
     const Type *type = read_type(&reader, 0);
     return accept(&reader, '\0') ? type : NULL;
@@ -116,7 +117,7 @@ Str hive_columns_decode(Arena *arena, Thrift columns, FieldList *fields) {
         Thrift column = columns.items.items[at];
         Str spelling = thrift_get_text(column, HIVE_COLUMN_TYPE);
         Field field = {.name = thrift_get_text(column, HIVE_COLUMN_NAME),
-                       .type = hive_type_parse(arena, spelling),
+                       .type = parse_hive_type(arena, spelling),
                        .nullable = true,
                        .comment = thrift_get_text(column, HIVE_COLUMN_COMMENT)};
         if (!field.name.data || !field.type) {
@@ -175,7 +176,7 @@ const Type *spark_schema_decode(Arena *arena, Str json, StrList *added_defaults)
         const json_t *metadata = json_object_get(json_array_get(json_object_get(root, "fields"), at), "metadata");
         Str declared = str_from(json_string_value(json_object_get(metadata, DECLARED_TYPE)));
         Field column = schema->fields.items[at];
-        column.type = declared.data ? hive_type_parse(arena, declared) : column.type;
+        column.type = declared.data ? parse_hive_type(arena, declared) : column.type;
         ok = column.type;
         Str existing = str_from(json_string_value(json_object_get(metadata, "EXISTS_DEFAULT")));
         if (existing.data && !str_is_fold(existing, "NULL") && !str_starts_with(existing, STR("CAST(NULL AS"))) {

@@ -7,8 +7,6 @@
 
 #define SPARK_SCHEMA "spark.sql.sources.schema"
 
-/* Hive's spelling, such as `map<string,decimal(5,2)>`. NULL if it is malformed, or a type that the engine lacks. */
-const Type *hive_type_parse(Arena *arena, Str text);
 /* Whether Hive can take a column of this name and type. */
 bool hive_takes_column(Arena *arena, Field column);
 

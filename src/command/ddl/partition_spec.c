@@ -104,16 +104,6 @@ static Str usual_step(const Command *command, Field column, Str text) {
     return parses ? format_step(command, column, value) : (Str){0};
 }
 
-Str partition_usual_name(const Command *command, const Table *table, Str name) {
-    FieldList columns = table->partition_schema->fields;
-    StrList parts = partition_path_split(command->arena, name);
-    BoundSpec spec = {.table = table, .steps = ARENA_ARRAY(command->arena, Str, columns.count)};
-    for (size_t at = 0; at < columns.count; at++) {
-        spec.steps[at] = usual_step(command, columns.items[at], parts.items[2 * at + 1]);
-    }
-    return join_steps(command->arena, &spec, columns.count);
-}
-
 static bool has_values(const Command *command, const BoundSpec *spec, Partition partition) {
     FieldList columns = spec->table->partition_schema->fields;
     StrList parts = partition_path_split(command->arena, partition.name);

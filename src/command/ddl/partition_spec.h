@@ -26,9 +26,6 @@ MUST_USE bool partition_spec_get(Command *command, const BoundSpec *spec, Partit
 /* As partition_spec_find, but their locations may be left out. */
 MUST_USE bool partition_spec_find_names(Command *command, const BoundSpec *spec, PartitionList *found, Error *err);
 
-/* The name as a write would spell it: `m=1` for `m=01`. */
-Str partition_usual_name(const Command *command, const Table *table, Str name);
-
 /* Both return false. `condition` takes the parameters partitionList and tableName. */
 bool partition_spec_fail(Arena *arena, const BoundSpec *spec, ErrorCondition condition, Error *err);
 bool partition_spec_refuse(const Table *table, const char *reason, Error *err);

@@ -78,7 +78,7 @@ static bool keep_folder(const Command *command, Str folder, Error *err) {
 }
 
 bool trash_keep(const Command *command, const Table *table, Str folder, Error *err) {
-    if (table->kind != TABLE_MANAGED || !is_turned_on(command) ||
+    if (table->kind != TABLE_MANAGED || !table_provider_of(table)->folders || !is_turned_on(command) ||
         str_is_fold(options_get(table->properties, "auto.purge"), "true")) {
         return true;
     }

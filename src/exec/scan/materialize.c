@@ -59,8 +59,6 @@ const SinkKind narrowing_sink = {.name = "store",
                                  .own_buckets = materialize_own_buckets,
                                  .keeps_rows = true};
 
-static void free_block(void *block) { block_free(block); }
-
 static ALWAYS_INLINE void widen_integers(const Vector *vector, size_t width, int64_t bounds[2]) {
     int64_t low = bounds[0], high = bounds[1];
     for (size_t row = 0; row < vector->count; row++) {
@@ -176,19 +174,25 @@ static bool keep_blocks(const Execution *execution, Arena *scratch, Stage *stage
     bool ok = true;
     for (size_t at = 0; at < blocks.count; at++) {
         Arena *arena = ok ? arena_create(execution->run.budget, err) : NULL;
-        ok = arena;
         if (!arena) {
+            ok = false;
             block_free(blocks.items[at]);
             continue;
         }
-        arena_defer(arena, free_block, blocks.items[at]);
-        StoredBlock stored = {.arena = arena,
+        BlockSet *set =
+            block_set_new(execution->run.budget, (BlockList){.items = blocks.items + at, .count = 1}, arena, err);
+        if (!set) {
+            ok = false;
+            continue;
+        }
+        StoredBlock stored = {.set = set,
+                              .arena = arena,
                               .block = blocks.items[at],
                               .file = arena_str(arena, file_of(scratch, stage, blocks.items[at]))};
         list_push(execution->arena, rows, arena_copy(arena, &stored, sizeof(stored)));
     }
     for (; !ok && rows->count; rows->count--) {
-        arena_free(rows->items[rows->count - 1]->arena);
+        block_set_release(rows->items[rows->count - 1]->set);
     }
     return ok;
 }

@@ -159,7 +159,7 @@ bool location_list_files(Arena *arena, Str location, Semantics semantics, DataFi
 
 bool hive_list_plain_files(Arena *arena, Str location, bool recursive, DataFileList *files, Str *subfolder,
                            Error *err) {
-    FileWalk walk = {.recursive = recursive, .reads_foreign = true, .keeps_empty_files = true};
+    FileWalk walk = {.recursive = recursive, .reads_foreign = true, .is_for_rdd = true};
     bool ok = find_files(arena, location, &walk, files, subfolder, err);
     if (recursive) {
         *subfolder = (Str){0};

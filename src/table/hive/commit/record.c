@@ -76,7 +76,8 @@ EditOutcome commit_record_write(Arena *scratch, Str authority, StrList controls,
 }
 
 /* A record on a disk is read only under a lock that its writer held, so that writer is dead. */
-bool commit_record_read(Arena *scratch, Str authority, bool is_final, bool *stands, Error *err) {
+/* With `is_final`, a commit that does not stand never will, even if its writer was only slow. */
+static bool read_record(Arena *scratch, Str authority, bool is_final, bool *stands, Error *err) {
     Str path = record_path(scratch, authority);
     ObjectVersion found = {0};
     if (path_has(path, FILES_WRITE_CONDITIONALLY) && is_final) {
@@ -116,7 +117,7 @@ bool commit_record_is_spent(Arena *scratch, Str path) {
 
 bool authority_has_commit(Arena *arena, Str authority, Str id, bool is_final, bool *stands, Error *err) {
     if (commit_record_is_authority(authority)) {
-        return commit_record_read(arena, authority, is_final, stands, err);
+        return read_record(arena, authority, is_final, stands, err);
     }
     return edits_were_committed(arena, authority, id, stands, err);
 }

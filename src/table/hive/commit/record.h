@@ -13,8 +13,7 @@ bool commit_record_is_authority(Str authority);
 
 /* `controls` are the control folders of all the tables. Sets `err` unless it is made. */
 MUST_USE EditOutcome commit_record_write(Arena *scratch, Str authority, StrList controls, Error *err);
-/* With `is_final`, a commit that does not stand never will, even if its writer was only slow. */
-MUST_USE bool commit_record_read(Arena *scratch, Str authority, bool is_final, bool *stands, Error *err);
+
 /* Once no table names it. */
 void commit_record_remove(Arena *scratch, Str authority);
 /* Whether `path` is a record on a disk that no table can name any more. Its own table's lock must be held. */

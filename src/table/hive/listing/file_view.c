@@ -103,7 +103,7 @@ bool file_view_hides(const FileView *view, Str path) {
     return false;
 }
 
-void file_view_forget(FileView *view) { memset(&view->regions, 0, sizeof(view->regions)); }
+static void forget_listings(FileView *view) { memset(&view->regions, 0, sizeof(view->regions)); }
 
 bool file_view_refresh(FileView *view, bool *has_changed, Error *err) {
     *has_changed = view->watched_late;
@@ -118,7 +118,7 @@ bool file_view_refresh(FileView *view, bool *has_changed, Error *err) {
         *has_changed |= now.generation != watch->state.generation || now.plans != watch->state.plans;
         set_state(view, watch, &now);
     }
-    file_view_forget(view);
+    forget_listings(view);
     return true;
 }
 

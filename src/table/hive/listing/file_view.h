@@ -39,5 +39,3 @@ void file_view_adopt(FileView *view, const TableState *state);
 /* Reads the watched states again. If what has been listed may be of two moments, it is forgotten, and `*has_changed`.
  */
 MUST_USE bool file_view_refresh(FileView *view, bool *has_changed, Error *err);
-/* Forgets the listings. */
-void file_view_forget(FileView *view);

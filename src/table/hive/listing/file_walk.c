@@ -12,6 +12,10 @@ bool file_name_is_hidden(Str name) {
            str_ends_with(name, STR("._COPYING_"));
 }
 
+static bool is_hidden(const FileWalk *walk, Str name) {
+    return walk->is_for_rdd ? name.data[0] == '.' || name.data[0] == '_' : file_name_is_hidden(name);
+}
+
 bool file_walk_configure(FileWalk *walk, Options options, Semantics semantics, Error *err) {
     Str base = options_get(options, "basePath");
     walk->is_for_source = true;
@@ -27,7 +31,7 @@ static void add_file(FileWalk *walk, Str path, FileStatus status, DataFileList *
         return;
     }
     walk->found_empty_file |= !status.size;
-    if (status.size || walk->keeps_empty_files) {
+    if (status.size || walk->is_for_rdd) {
         list_push(walk->arena, files, (DataFile){.path = path, .status = status});
     }
 }
@@ -39,7 +43,7 @@ static bool read_folder(FileWalk *walk, Str path, DataFileList *files, StrList *
         return false;
     }
     for (const FolderEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        if (file_name_is_hidden(entry->name)) {
+        if (is_hidden(walk, entry->name)) {
             continue;
         }
         Str child = path_join(walk->arena, path, entry->name);
@@ -297,7 +301,7 @@ static bool walk_globs(FileWalk *walk, StrList patterns, Error *err) {
         Str match = matches.items[at];
         Str below = str_slice(match, MIN(walk->start.size, match.size), match.size);
         bool is_log = !walk->reads_foreign && str_find(below, STR("/" STREAM_LOG_FOLDER "/")) != SIZE_MAX;
-        ok = is_log || file_name_is_hidden(path_name(match)) || walk_path(walk, match, err);
+        ok = is_log || is_hidden(walk, path_name(match)) || walk_path(walk, match, err);
     }
     return ok && (walk->reads_foreign || foreign_check_root(walk->arena, walk->view, walk->start, err));
 }

@@ -26,7 +26,7 @@ typedef struct FileWalk {
     size_t max_depth; /* of partition folders, if not 0. Those at this depth are found, even empty, and not entered */
     Str base;         /* where partition folders begin; if absent, at the path that is walked */
     FileFilter filter;
-    bool keeps_empty_files;
+    bool is_for_rdd;    /* Hadoop's rules: empty files count, and a name is hidden just if it starts with `.` or `_` */
     bool reads_foreign; /* else the folders of foreign_tables.h are refused */
     /* It finds what a query reads: partitions may be among other folders, and a stream's log chooses the files. */
     bool is_for_source;

@@ -37,7 +37,6 @@ static pthread_mutex_t kept_lock = PTHREAD_MUTEX_INITIALIZER;
 static Lease *kept; /* by this process */
 
 Str lease_name(const Lease *lease) { return lease->name; }
-Str lease_path(const Lease *lease) { return lease->path; }
 
 static uint64_t part_of(Str name, NamePart wanted) {
     char *next = (char *)name.data;

@@ -20,7 +20,7 @@ void lease_stop(Lease *lease);
 
 /* What follows the prefix. */
 Str lease_name(const Lease *lease);
-Str lease_path(const Lease *lease);
+
 /* Of any lease, by that name. Times are in seconds. */
 int64_t lease_term(Str name);
 int64_t lease_start(Str name);
