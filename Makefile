@@ -21,8 +21,7 @@ test: all .venv/test
 	$(PYTEST) tests
 
 # The tests of what queries give. Those of formats, commits and servers do not depend on how a query runs.
-HARSH_TESTS = tests/sql tests/function tests/worker \
-	$(wildcard tests/dataframe tests/connect/test_dataframe*.py)
+HARSH_TESTS = $(addprefix tests/,sql dataframe exec function optimize rdd worker)
 
 test-harsh: test-bytes test-spilled test-unoptimized
 
@@ -43,12 +42,16 @@ test-sanitized: .venv/test
 	@ninja -C build/sanitized firesteel unit_tests
 	FIRESTEEL=$(CURDIR)/build/sanitized/firesteel $(PYTEST) tests
 
+# A short round: queries on several threads, overlapping jobs, and concurrent clients and writers. The faults of
+# commits are left out, since one thread meets them.
+THREAD_TESTS = $(addprefix tests/,sql unit server exec/test_scheduling.py table/test_concurrency.py \
+	connect/test_connect_server.py connect/test_soak.py)
+
 test-threads: .venv/test
 	@tools/install-packages build
 	@cmake -S . -B build/threads -G Ninja -DCMAKE_BUILD_TYPE=Debug -DFIRESTEEL_SANITIZE_THREADS=ON > /dev/null
-	@ninja -C build/threads firesteel
-	FIRESTEEL=$(CURDIR)/build/threads/firesteel TSAN_OPTIONS=halt_on_error=1 $(PYTEST) \
-		tests/connect/test_soak.py tests/table/test_concurrency.py tests/connect/test_connect_server.py
+	@ninja -C build/threads firesteel unit_tests
+	FIRESTEEL=$(CURDIR)/build/threads/firesteel TSAN_OPTIONS=halt_on_error=1 $(PYTEST) $(THREAD_TESTS) -k 'not commit_faults'
 
 # The counters are atomic, because gcov derives most counts from a few, and a lost update would corrupt them.
 # Each process adds its counts when it exits, so a process that a test kills adds nothing.
