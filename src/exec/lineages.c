@@ -85,17 +85,13 @@ Rdd rdd_concatenating(const Type *schema, uint32_t partition_count, DependencyLi
         .kind = &union_rdd, .schema = schema, .partition_count = partition_count, .dependencies = dependencies};
 }
 
-Dependency dependency_shuffling(Arena *arena, const Rdd *parent, uint32_t partition_count) {
-    FieldList fields = parent->schema->fields;
-    const Type *kept =
-        type_copy(arena, type_struct(arena, (FieldList){.items = fields.items, .count = fields.count - 1}));
-    return dependency_wide(stage_new(arena, parent, &shuffle_sink, kept, partition_count));
-}
-
 bool rdd_shuffled(Arena *arena, const Rdd *parent, uint32_t partition_count, Rdd *rdd, Error *err) {
-    Dependency shuffle = dependency_shuffling(arena, parent, partition_count);
+    FieldList fields = parent->schema->fields;
+    const Type *schema =
+        type_copy(arena, type_struct(arena, (FieldList){.items = fields.items, .count = fields.count - 1}));
+    Dependency shuffle = dependency_wide(stage_new(arena, parent, &shuffle_sink, schema, partition_count));
     *rdd = (Rdd){.kind = &shuffled_rdd,
-                 .schema = shuffle.stage->parameters,
+                 .schema = schema,
                  .partition_count = partition_count,
                  .dependencies = dependency_list(arena, shuffle)};
     return partition_count <= MAX_SHUFFLE_PARTITIONS ||

@@ -18,9 +18,8 @@ Lineage *lineage_of_handle(const PlanHandle *handle);
 
 /* An RDD whose partition is those that its narrow dependencies name, one after another. */
 Rdd rdd_concatenating(const Type *schema, uint32_t partition_count, DependencyList dependencies);
-/* Shuffles the parent's rows by their last column, an INT below `partition_count`, which is dropped. */
-Dependency dependency_shuffling(Arena *arena, const Rdd *parent, uint32_t partition_count);
-/* An RDD whose partitions are the buckets of such a shuffle. */
+/* An RDD whose partitions are the buckets of a shuffle of the parent's rows by their last column: an INT below
+ * `partition_count`, which is dropped. */
 MUST_USE bool rdd_shuffled(Arena *arena, const Rdd *parent, uint32_t partition_count, Rdd *rdd, Error *err);
 
 enum { MAX_SHUFFLE_PARTITIONS = 1 << 20 };

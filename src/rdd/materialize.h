@@ -46,13 +46,3 @@ Sink *materialize_open(Task *task, const Stage *stage, Error *err);
 bool materialize_start_partition(Sink *sink, uint32_t partition, Error *err);
 bool materialize_finish(Sink *sink, Error *err);
 uint32_t materialize_own_buckets(const Stage *stage);
-
-/* The former names, until their last users have moved. */
-#define hold_sink materialize_sink
-#define HoldSink MaterializeSink
-#define hold_sink_make materialize_sink_make
-#define hold_open materialize_open
-#define hold_start_partition materialize_start_partition
-#define hold_finish materialize_finish
-#define hold_own_buckets materialize_own_buckets
-#define dependency_held dependency_materialized

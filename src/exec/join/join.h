@@ -22,7 +22,6 @@ typedef struct JoinTable {
 
 /* The left or right argument of each of a join's keys. */
 ExprList join_key_sides(Arena *arena, const Plan *join, size_t side);
-const bool *join_null_safe_keys(Arena *arena, const Plan *join);
 
 /* Whether a left row that fails the filter of this key cannot affect the result. */
 bool join_sends_filter(const Plan *join, size_t key);

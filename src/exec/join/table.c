@@ -16,7 +16,7 @@ ExprList join_key_sides(Arena *arena, const Plan *join, size_t side) {
 
 static bool is_null_safe(const Expr *key) { return expr_function(key)->flags & FUNCTION_SEES_NULLS; }
 
-const bool *join_null_safe_keys(Arena *arena, const Plan *join) {
+static const bool *null_safe_keys(Arena *arena, const Plan *join) {
     bool *null_safe = ARENA_ARRAY(arena, bool, join->join.keys.count);
     for (size_t key = 0; key < join->join.keys.count; key++) {
         null_safe[key] = is_null_safe(join->join.keys.items[key]);
@@ -131,7 +131,7 @@ const JoinTable *join_table_build(const Plan *join, const ShareRequest *request,
         filters[key] = columns[key_position(join, key)].filter;
     }
     table->keys = (JoinKeys){.columns = keys,
-                             .null_safe = join_null_safe_keys(arena, join),
+                             .null_safe = null_safe_keys(arena, join),
                              .count = join->join.keys.count,
                              .rows = (uint32_t)rows};
     table->filters = filters;
