@@ -17,7 +17,8 @@ fst_task callback_task_begin(Operator *self, const Callback *callback, uint32_t 
                       .reading = ARENA_ARRAY(arena, bool, callback->dependency_count)};
 }
 
-bool callback_task_outcome(fst_task *task, bool returned) {
+/* Whether all is well, given what a callback returned. */
+static MUST_USE bool callback_task_outcome(fst_task *task, bool returned) {
     return returned ? !task->failed : fst_task_fail(task, "it returned false");
 }
 

@@ -39,7 +39,5 @@ struct fst_task {
 
 /* The caller frees its arena. */
 fst_task callback_task_begin(Operator *self, const Callback *callback, uint32_t partition, Consumer *out, Error *err);
-/* Whether all is well, given what a callback returned. */
-MUST_USE bool callback_task_outcome(fst_task *task, bool returned);
 /* Calls an fst_pair_fn. */
 MUST_USE bool callback_task_call_pair(fst_task *task, Arena *scratch, const Batch *left, const Batch *right);

@@ -50,8 +50,6 @@ static inline MUST_USE bool api_require(bool holds, const char *reason, Error *e
 /* Runs `work` on a deep stack, where the session can cancel it. */
 typedef bool ApiWork(const Run *run, void *context, Error *err);
 MUST_USE bool api_run(fst_session *session, ApiWork *work, void *context, Error *err);
-/* The same as a statement, in the session's turn. */
-MUST_USE bool api_command(fst_session *session, CommandWork *work, void *context, Error *err);
 
 /* An RDD being made. The first failure sticks, and rdd_builder_finish reports it. */
 typedef struct RddBuilder {

@@ -259,7 +259,8 @@ bool api_run(fst_session *session, ApiWork *work, void *context, Error *err) {
     return succeeded;
 }
 
-bool api_command(fst_session *session, CommandWork *work, void *context, Error *err) {
+/* As api_run, but as a statement, in the session's turn. */
+static MUST_USE bool api_command(fst_session *session, CommandWork *work, void *context, Error *err) {
     begin_call(session);
     pthread_mutex_lock(&session->turn);
     bool succeeded = session_run_work(session->sql, work, context, &session->cancel, err);

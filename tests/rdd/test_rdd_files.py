@@ -78,7 +78,7 @@ def test_hadoop_settings_govern_the_files_of_rdds(firesteel):
 
 
 def test_an_empty_file_is_a_partition_and_a_hidden_one_is_not(sc, tmp_path):
-    make_files(tmp_path, {"a": "1\n", "b": "", "c": "2\n", "_SUCCESS": "no", ".a.crc": "no", "_logs/x": "no"})
+    make_files(tmp_path, {"a": "1\n", "b": "", "c": "2\n", "_SUCCESS": "no", ".a.crc": "no", "_day=1/x": "no"})
     assert sc.textFile(str(tmp_path), 1).glom().collect() == [["1"], [], ["2"]]
     assert sc.textFile(f"{tmp_path}/*", 1).glom().collect() == [["1"], [], ["2"]]
     assert sc.wholeTextFiles(str(tmp_path)).values().collect() == ["1\n", "", "2\n"]

@@ -311,7 +311,9 @@ class Lineage:
     def _take_checkpoints(self) -> None:
         """As in Spark, only of the nearest marked RDD on each path."""
         marked = self.ctx._to_checkpoint
-        for rdd in parents_first(self, lambda rdd: () if rdd in marked else rdd._parents()) if marked else ():
+        if not marked:
+            return
+        for rdd in parents_first(self, lambda rdd: () if rdd in marked else rdd._parents()):
             if rdd in marked:
                 rdd._take_checkpoint()
 
