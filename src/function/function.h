@@ -164,8 +164,8 @@ struct Function {
     /* The same in a function that needs an OVER clause. */
     const WindowFunction *window;
     /* Set, instead of `kernel`, in a function that stands for an expression. It is SQL made of calls, operators, AND,
-     * OR and literals, in which a, b, c... are the arguments. One that is not deterministic is still computed only
-     * once. */
+     * OR and literals, in which a, b, c... are the arguments. One that is large, or is not deterministic, is computed
+     * once, however often it is read. */
     const char *rewrite;
     FunctionRule rule;
     FunctionEvaluation evaluation;

@@ -134,7 +134,7 @@ static const Type *result_named(const Signature *signature, const Binding *bindi
         return (size_t)position <= binding->count ? binding->types[position - 1] : NULL;
     }
     TypeId id = str_is(name, "session_timestamp") ? semantics_timestamp(binding->semantics) : id_named(name);
-    return id == TYPE_NULL || id == TYPE_DECIMAL || id >= TYPE_ARRAY ? NULL : type_of(id);
+    return id == TYPE_NULL || id == TYPE_DECIMAL || type_has_trait(id, TRAIT_NESTED) ? NULL : type_of(id);
 }
 
 const Type *signature_result(const Signature *signature, const Binding *binding) {

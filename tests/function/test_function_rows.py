@@ -45,3 +45,12 @@ def test_a_wrong_number_of_arguments_is_refused(firesteel, call):
 @pytest.mark.parametrize("call", ["`and`(true, true)", "product(1)", "sort_maps(1)"])
 def test_sql_cannot_call_a_keyword_or_an_internal_function(firesteel, call):
     assert "[UNRESOLVED_ROUTINE]" in firesteel.error(f"SELECT {call}")
+
+
+def test_deeply_nested_rewrites_do_not_double_their_argument(firesteel):
+    value = "id"
+    for level in range(2, 42):
+        value = f"nullif({value}, {level})"
+    last = "(SELECT max(id) FROM range(2))"
+    query = f"SELECT nullif({value}, {last}), {value} BETWEEN {last} AND 5 FROM range(3) ORDER BY id"
+    assert firesteel.sql(query) == ["0\tfalse", "NULL\ttrue", "NULL\tNULL"]

@@ -70,9 +70,12 @@ static void a_signature_says_what_the_row_does(UNUSED void **state) {
         Signature signature = signature_parse(row->signature);
         REQUIRE(row, signature.parameter_count < SIGNATURE_MAX_PARAMETERS);
         REQUIRE(row, !function_is_computed(row) || !str_is(signature.result, "?") || row->bind);
-        bool takes_lambda = strstr(row->signature, "lambda") && !(row->flags & FUNCTION_INTERNAL);
-        REQUIRE(row, takes_lambda == (row->variables != NULL));
-        REQUIRE(row, takes_lambda == (row->column.lambda_variables[0] > 0));
+        bool takes_lambda = strstr(row->signature, "lambda");
+        REQUIRE(row, takes_lambda || !row->variables);
+        if (!(row->flags & FUNCTION_INTERNAL)) {
+            REQUIRE(row, takes_lambda == (row->variables != NULL));
+            REQUIRE(row, takes_lambda == (row->column.lambda_variables[0] > 0));
+        }
     }
 }
 

@@ -11,7 +11,7 @@
 #include "plan/clock.h"
 #include "sql/parser.h"
 
-/* Some rewrites repeat an argument, so nesting them doubles an expression at each level. */
+/* A guard for what is still repeated in full, such as the key of a window's RANGE frame. */
 enum { REPEATED_MAX_NODES = 100000 };
 
 typedef struct Rewrite {
@@ -78,6 +78,39 @@ static bool count_variables(const Expr *expr, void *context) {
     return false;
 }
 
+Expr make_unused_variable(ExprList expressions) {
+    Expr variable = {.kind = EXPR_VARIABLE, .name = STR("value")};
+    for (size_t at = 0; at < expressions.count; at++) {
+        expr_any(expressions.items[at], count_variables, &variable.variable.number);
+    }
+    return variable;
+}
+
+const Expr *make_with_value(const Analyzer *analyzer, const Expr *value, const Expr *variable, const Expr *body) {
+    if (!body) {
+        return NULL;
+    }
+    Expr lambda = {.kind = EXPR_LAMBDA,
+                   .type = body->type,
+                   .nullable = body->nullable,
+                   .children = EXPR_LIST(analyzer->arena, body, variable)};
+    return MAKE_CALL(analyzer, "with_value", value, expr_make(analyzer->arena, lambda));
+}
+
+/* The rewrite with a variable in the place of one argument. */
+static Rewrite with_variable(const Rewrite *rewrite, size_t number) {
+    Arena *arena = rewrite->analyzer->arena;
+    const Expr *value = rewrite->arguments.items[number];
+    Rewrite inner = *rewrite;
+    inner.arguments = expr_list(arena, rewrite->arguments.items, rewrite->arguments.count);
+    inner.arguments.items[number] = expr_null(arena, value->type);
+    Expr variable = make_unused_variable(inner.arguments);
+    variable.type = value->type;
+    variable.nullable = value->nullable;
+    inner.arguments.items[number] = expr_make(arena, variable);
+    return inner;
+}
+
 static const Expr *substitute(const Expr *node, void *context, Error *err) {
     Expansion *expansion = context;
     const Analyzer *analyzer = expansion->rewrite.analyzer;
@@ -108,27 +141,9 @@ static const Expr *expand(const Rewrite *rewrite, const Expr *parsed);
 
 /* Computes an argument once, and passes it to the rest of the rewrite in a lambda's variable. */
 static const Expr *expand_with_variable(const Rewrite *rewrite, const Expr *parsed, size_t number) {
-    Arena *arena = rewrite->analyzer->arena;
-    const Expr *value = rewrite->arguments.items[number];
-    Expr unused = {.kind = EXPR_VARIABLE, .type = value->type, .nullable = value->nullable, .name = STR("value")};
-    for (size_t at = 0; at < rewrite->arguments.count; at++) {
-        if (at != number) {
-            expr_any(rewrite->arguments.items[at], count_variables, &unused.variable.number);
-        }
-    }
-    const Expr *variable = expr_make(arena, unused);
-    Rewrite inner = *rewrite;
-    inner.arguments = expr_list(arena, rewrite->arguments.items, rewrite->arguments.count);
-    inner.arguments.items[number] = variable;
-    const Expr *body = expand(&inner, parsed);
-    if (!body) {
-        return NULL;
-    }
-    Expr lambda = {.kind = EXPR_LAMBDA,
-                   .type = body->type,
-                   .nullable = body->nullable,
-                   .children = EXPR_LIST(arena, body, variable)};
-    return MAKE_CALL(rewrite->analyzer, "with_value", value, expr_make(arena, lambda));
+    Rewrite inner = with_variable(rewrite, number);
+    return make_with_value(rewrite->analyzer, rewrite->arguments.items[number], inner.arguments.items[number],
+                           expand(&inner, parsed));
 }
 
 static const Expr *expand(const Rewrite *rewrite, const Expr *parsed) {
@@ -136,7 +151,8 @@ static const Expr *expand(const Rewrite *rewrite, const Expr *parsed) {
     size_t reads[MAX_SQL_ARGUMENTS] = {0};
     expr_any(parsed, count_reads, reads);
     for (size_t at = 0; at < rewrite->arguments.count; at++) {
-        if (reads[at] > 1 && !expr_is_deterministic(rewrite->arguments.items[at])) {
+        const Expr *argument = rewrite->arguments.items[at];
+        if (reads[at] > 1 && (argument->tree_size > EXPR_MAX_REPEATED_SIZE || !expr_is_deterministic(argument))) {
             return expand_with_variable(rewrite, parsed, at);
         }
     }
@@ -217,6 +233,10 @@ static const Expr *rewrite_assertion(const Rewrite *rewrite) {
 static const Expr *rewrite_decode(const Rewrite *rewrite) {
     const Analyzer *analyzer = rewrite->analyzer;
     ExprList given = rewrite->arguments, parts = {0};
+    if (given.items[0]->tree_size > EXPR_MAX_REPEATED_SIZE) {
+        Rewrite inner = with_variable(rewrite, 0);
+        return make_with_value(analyzer, given.items[0], inner.arguments.items[0], rewrite_decode(&inner));
+    }
 
     for (size_t at = 1; at + 1 < given.count; at += 2) {
         const Expr *value = rewritten_function_repeat(analyzer, given.items[0]);

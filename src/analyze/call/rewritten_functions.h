@@ -6,6 +6,11 @@
 bool rewritten_function_applies(const Function *function);
 MUST_USE const Expr *rewritten_function_apply(const Analyzer *analyzer, const Function *function, const Expr *call,
                                               ExprList arguments);
+/* A lambda's variable, with no type yet, whose number none of the expressions uses. */
+Expr make_unused_variable(ExprList expressions);
+/* `body`, in which `variable` is `value`, computed once. NULL if `body` is. */
+MUST_USE const Expr *make_with_value(const Analyzer *analyzer, const Expr *value, const Expr *variable,
+                                     const Expr *body);
 /* For a second use of an expression, whose subqueries need columns of their own. */
 MUST_USE const Expr *rewritten_function_repeat(const Analyzer *analyzer, const Expr *expr);
 

@@ -94,6 +94,11 @@ const Type *analyze_routine(const FoundRoutine *found, Error *err) {
 
 /* ---- Putting the arguments in. ---- */
 
+typedef struct ParameterUses {
+    ColumnId parameter;
+    size_t count;
+} ParameterUses;
+
 typedef struct RoutineInlining {
     const Analyzer *analyzer;
     ColumnMap arguments;
@@ -143,6 +148,9 @@ static const Expr *inline_in_expression(const Expr *expr, void *context, Error *
 
 static const Plan *inline_in_plan(const Plan *plan, void *context, Error *err) {
     Arena *arena = ((RoutineInlining *)context)->analyzer->arena;
+    if (plan->kind == PLAN_REFERENCE) { /* it reads no outer column, and so no parameter */
+        return plan;
+    }
     plan = plan_map_children(arena, plan, inline_in_plan, context, err);
     return plan ? plan_map_expressions(arena, plan, inline_in_expression, context, err) : NULL;
 }
@@ -196,6 +204,32 @@ bool routine_find(const Analyzer *analyzer, Str name, FoundRoutine *found) {
     return true;
 }
 
+static bool count_use(const Expr *expr, void *context) {
+    ParameterUses *uses = context;
+    uses->count += expr->id == uses->parameter;
+    return false;
+}
+
+/* The body with its arguments put in, from number `first` on. A large one that it reads twice is computed once. */
+static const Expr *inline_body(const RoutineBody *body, size_t first, RoutineInlining *inlining, Expr variable) {
+    const Analyzer *analyzer = inlining->analyzer;
+    for (size_t at = first; !body->value->subquery_size && at < body->parameters.count; at++) {
+        ParameterUses uses = {.parameter = body->parameters.items[at]->id};
+        const Expr *argument = column_map_get(&inlining->arguments, uses.parameter);
+        if (argument->tree_size <= EXPR_MAX_REPEATED_SIZE || expr_any(body->value, count_use, &uses) ||
+            uses.count < 2) {
+            continue;
+        }
+        variable.type = argument->type;
+        variable.nullable = argument->nullable;
+        const Expr *bound = expr_make(analyzer->arena, variable);
+        column_map_put(&inlining->arguments, uses.parameter, bound);
+        variable.variable.number++;
+        return make_with_value(analyzer, argument, bound, inline_body(body, at + 1, inlining, variable));
+    }
+    return inline_in_expression(body->value, inlining, analyzer->err);
+}
+
 const Expr *routine_call(const Scope *scope, const Expr *call, const FoundRoutine *found) {
     Error *err = scope->analyzer->err;
     RoutineBody body;
@@ -204,8 +238,12 @@ const Expr *routine_call(const Scope *scope, const Expr *call, const FoundRoutin
         error_set(err, ERR_NOT_A_SCALAR_FUNCTION, param_str("functionName", found->name));
         return NULL;
     }
-    return start_inlining(scope, call, found, &body, &inlining) ? inline_in_expression(body.value, &inlining, err)
-                                                                : NULL;
+    if (!start_inlining(scope, call, found, &body, &inlining)) {
+        return NULL;
+    }
+    Expr variable = make_unused_variable(EXPR_LIST(scope->analyzer->arena, body.value));
+    variable.variable.number = MAX(variable.variable.number, (uint32_t)scope->variables.count);
+    return inline_body(&body, 0, &inlining, variable);
 }
 
 const Plan *routine_call_table(const Analyzer *analyzer, const Plan *table, const FoundRoutine *found) {

@@ -1,4 +1,4 @@
-/* calls.c: the calls that a client spells otherwise than SQL does, and Column.withField and dropFields. */
+/* calls.c: the calls that a client spells otherwise than SQL does. */
 #include "connect/translate/translate.h"
 
 #include "analyze/call/calls.h"
@@ -68,55 +68,4 @@ const Expr *translate_call(FrameBuilder *builder, const Wire__FunctionCall *mess
     Expr as_written = call;
     as_written.name = wire_str(arena, message->name);
     return expr_make(arena, python_function_find(&builder->analyzer, &as_written) ? as_written : call);
-}
-
-/* `record` with the field at `path` set to `value`, or left out if that is NULL. */
-static const Expr *update(FrameBuilder *builder, const Expr *record, const Type *type, bool nullable, StrList path,
-                          const Expr *value) {
-    Arena *arena = builder->arena;
-    ExprList parts = {0};
-    bool found = false;
-    if (type->id != TYPE_STRUCT) {
-        frame_builder_refuse(builder, ERR_INVALID_EXTRACT_BASE_FIELD_TYPE,
-                             param_expr(&builder->analyzer, "base", record), param_type("other", type));
-        return record;
-    }
-    for (const Field *field = type->fields.items; field < type->fields.items + type->fields.count; field++) {
-        bool meant = semantics_same_name(builder->command.semantics, field->name, path.items[0]);
-        const Expr *part = unresolved_field(builder, record, field->name);
-        if (meant) {
-            StrList rest = {.items = path.items + 1, .count = path.count - 1};
-            part = rest.count ? update(builder, part, field->type, nullable || field->nullable, rest, value) : value;
-        }
-        if (part) {
-            list_append(arena, &parts, EXPR_LIST(arena, make_string(arena, meant ? path.items[0] : field->name), part));
-        }
-        found |= meant;
-    }
-    if (!found && path.count > 1) {
-        frame_builder_refuse(builder, ERR_FIELD_NOT_FOUND, param_id("fieldName", path.items[0]),
-                             param_names(&builder->analyzer, "fields", type->fields));
-    } else if (!found && value) {
-        list_append(arena, &parts, EXPR_LIST(arena, make_string(arena, path.items[0]), value));
-    } else if (!parts.count) {
-        frame_builder_refuse(builder, ERR_CANNOT_DROP_ALL_FIELDS);
-    }
-    const Expr *rebuilt = unresolved_call(builder, "named_struct", parts);
-    return nullable ? NODE(builder, EXPR_CASE, CALL(builder, "isnotnull", record), rebuilt) : rebuilt;
-}
-
-const Expr *translate_update_field(FrameBuilder *builder, const Wire__UpdateField *message) {
-    Arena *arena = builder->arena;
-    const Expr *record = expr_unaliased(translate_expression(builder, message->record));
-    const Expr *value = message->value ? translate_expression(builder, message->value) : NULL;
-    const Expr *resolved = frame_builder_resolve(builder, record);
-    if (!resolved) {
-        return record;
-    }
-    const Expr *updated = update(builder, record, resolved->type, resolved->nullable,
-                                 translate_name(builder, message->path)->reference.parts, value);
-    Str change = value ? arena_format(arena, "WithField(%s)", expr_text(arena, value).data) : STR("dropfield()");
-    Str base = column_name_given(record).data ? column_name_given(record) : expr_text(arena, resolved);
-    return unresolved_alias(builder, updated,
-                            arena_format(arena, "update_fields(%.*s, %s)", STR_ARG(base), change.data));
 }

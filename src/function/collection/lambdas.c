@@ -489,6 +489,13 @@ static bool apply_to_value(Call *call, const Vector *const *args, Vector *out, E
     return result;
 }
 
+static bool value_variable(Binding *binding, UNUSED size_t index, FieldList *variables, size_t *least,
+                           UNUSED Error *err) {
+    list_push(binding->arena, variables, (Field){.type = binding->types[0], .nullable = binding->nullables[0]});
+    *least = 1;
+    return true;
+}
+
 static bool bind_with_value(Binding *binding, UNUSED Error *err) {
     binding->result = binding->types[1];
     binding->nullable = binding->nullables[1];
@@ -557,6 +564,7 @@ static const Function functions[] = {
      .summary = "The lambda of a value.",
      .flags = FUNCTION_INTERNAL | FUNCTION_SEES_NULLS | FUNCTION_NEVER_FAILS,
      .bind = bind_with_value,
-     .kernel = apply_to_value},
+     .kernel = apply_to_value,
+     .variables = value_variable},
 };
 FUNCTION_FAMILY(lambdas, functions);
