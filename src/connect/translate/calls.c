@@ -1,10 +1,7 @@
 /* calls.c: the calls that a client spells otherwise than SQL does. */
 #include "connect/translate/translate.h"
 
-#include "analyze/call/calls.h"
 #include "analyze/call/python_calls.h"
-#include "analyze/naming/column_names.h"
-#include "analyze/naming/messages.h"
 #include "function/registry.h"
 #include "function/signature.h"
 
