@@ -9,8 +9,8 @@
  * tree: search with plan_any, and rewrite with a PlanMemo. */
 #pragma once
 
+#include "base/memory/node_map.h"
 #include "plan/expr.h"
-#include "plan/node/node_map.h"
 #include "table/source.h"
 
 typedef LIST_OF(const Plan *) PlanList;

@@ -1,4 +1,4 @@
-/* node_map.h: a hash table from the address or the number of a node to what a walk has found out about it.
+/* node_map.h: a hash table from the address or the number of a node in a graph to what a walk has found out about it.
  *
  * Start with `NodeMap map = {.arena = arena};`. It allocates nothing until the first entry. It is not a value: do not
  * change a copy. */

@@ -1,5 +1,5 @@
 /* node_map.c: open addressing with linear probing, at most half full. */
-#include "plan/node/node_map.h"
+#include "base/memory/node_map.h"
 
 #include "base/hash.h"
 
