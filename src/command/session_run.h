@@ -7,6 +7,22 @@
 
 typedef struct Command Command;
 
+/* Runs one statement, whose variables are already replaced. An error's origin is in `text`. `cancel` may be NULL. */
+MUST_USE bool session_run_sql(Session *session, Str text, ResultSink sink, const Cancel *cancel, Error *err);
+
+/* A statement with what its text no longer shows. Either of these can stop it: see doubt.h. */
+typedef struct ScriptStatement {
+    Str text;
+    Str unset_variable;   /* as variables_substitute gives it */
+    bool is_unterminated; /* the input ended before its semicolon, and may have been cut short */
+} ScriptStatement;
+
+MUST_USE bool session_run_script_statement(Session *session, ScriptStatement statement, ResultSink sink,
+                                           const Cancel *cancel, Error *err);
+/* Runs a statement, with its unresolved plans, that was built and not parsed. */
+MUST_USE bool session_run(Session *session, const Statement *statement, ResultSink sink, const Cancel *cancel,
+                          Error *err);
+
 /* Runs `work` as a statement of the session, on a deep stack. This is how DataFrames reach what follows. */
 typedef bool CommandWork(Command *command, void *context, Error *err);
 MUST_USE bool session_run_work(Session *session, CommandWork *work, void *context, const Cancel *cancel, Error *err);

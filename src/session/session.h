@@ -1,7 +1,7 @@
-/* session.h: one user's settings, temporary views and current database, and running statements under them.
+/* session.h: one user's settings, temporary views and current database, under which statements run
+ * (command/session_run.h).
  *
- * One thread uses a session at a time; the sessions of an engine may run at once. A statement that fails leaves the
- * session usable, and leaves the table that it was writing as it was. */
+ * One thread uses a session at a time; the sessions of an engine may run at once. */
 #pragma once
 
 #include "rdd/profile/profile.h"
@@ -48,19 +48,3 @@ void session_watch_warnings(Session *session, Warnings watcher);
 
 /* As SET does. */
 MUST_USE bool session_set(Session *session, Str key, Str value, Error *err);
-
-/* Runs one statement, whose variables are already replaced. An error's origin is in `text`. `cancel` may be NULL. */
-MUST_USE bool session_run_sql(Session *session, Str text, ResultSink sink, const Cancel *cancel, Error *err);
-
-/* A statement with what its text no longer shows. Either of these can stop it: see doubt.h. */
-typedef struct ScriptStatement {
-    Str text;
-    Str unset_variable;   /* as variables_substitute gives it */
-    bool is_unterminated; /* the input ended before its semicolon, and may have been cut short */
-} ScriptStatement;
-
-MUST_USE bool session_run_script_statement(Session *session, ScriptStatement statement, ResultSink sink,
-                                           const Cancel *cancel, Error *err);
-/* Runs a statement, with its unresolved plans, that was built and not parsed. */
-MUST_USE bool session_run(Session *session, const Statement *statement, ResultSink sink, const Cancel *cancel,
-                          Error *err);

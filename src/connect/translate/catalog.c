@@ -111,7 +111,7 @@ static bool current_catalog(FrameBuilder *builder, UNUSED const Wire__Catalog *m
 static bool set_current_catalog(FrameBuilder *builder, const Wire__Catalog *message) {
     Str name = str_from(message->set_current_catalog->first);
     if (!catalog_registry_find(builder->command.session->catalogs, name)) {
-        return error_set(builder->err, ERR_NO_SUCH_CATALOG, param_id("catalogName", name));
+        return error_set(builder->err, ERR_CATALOG_NOT_FOUND, param_id("catalogName", name));
     }
     return run(builder, (Statement){.kind = STATEMENT_USE, .name = names_of_one(builder->arena, name)}) &&
            answer_nothing(builder);

@@ -42,12 +42,14 @@ static bool read_table(FrameBuilder *builder, const Wire__NamedTable *message) {
 }
 
 /* Has each new scan of a path keep the files that it has just listed. A view's text lists them at each use. */
-static const Plan *keep_listings(const Plan *plan, void *arena, Error *err) {
+static const Plan *keep_listings(const Plan *plan, void *context, Error *err) {
+    PlanMemo *memo = context;
+    Arena *arena = memo->arena;
     if (plan->identity || plan->kind == PLAN_VIEW) {
         return plan;
     }
     if (plan->kind != PLAN_SCAN || plan->scan.source->table.data || plan->scan.source->is_pinned) {
-        return plan_map_inputs(arena, plan, keep_listings, arena, err);
+        return plan_rewrite_inputs(memo, plan, keep_listings, memo, err);
     }
     Plan scan = *plan;
     scan.scan.source = source_pin(arena, plan_source(plan), err);
@@ -61,7 +63,8 @@ static bool scan_paths(FrameBuilder *builder, Str format, StrList paths, Options
     if (!source) {
         return false;
     }
-    bool adopted = frame_builder_adopt(builder, keep_listings(plan_scan(arena, source), arena, builder->err));
+    bool adopted = frame_builder_adopt(
+        builder, keep_listings(plan_scan(arena, source), &(PlanMemo){.arena = arena}, builder->err));
     note_comments(builder, source->data_schema);
     return adopted;
 }
@@ -182,7 +185,7 @@ bool translate_sql(FrameBuilder *builder, const Wire__Relation *message) {
     }
     Relation *relation = &builder->frame->relation;
     relation->symbols = symbols_visible(builder->arena, relation->symbols);
-    relation->plan = keep_listings(relation->plan, builder->arena, builder->err);
+    relation->plan = keep_listings(relation->plan, &(PlanMemo){.arena = builder->arena}, builder->err);
     return relation->plan;
 }
 

@@ -1,4 +1,0 @@
-/* doubt.h: the old place of session/doubt.h. */
-#pragma once
-
-#include "session/doubt.h"
