@@ -2,6 +2,7 @@
 #include "exec/exchange/row_groups.h"
 
 void row_groups_find(const uint32_t *numbers, uint32_t rows, uint32_t *counters, RowGroups *groups) {
+    ASSERT(rows <= BATCH_ROWS);
     uint32_t count = 0;
     for (uint32_t row = 0; row < rows; row++) {
         groups->numbers[count] = numbers[row];

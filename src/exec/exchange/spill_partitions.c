@@ -72,10 +72,12 @@ static bool partition_batch(Consumer *self, const Batch *batch, Error *err) {
 }
 
 BlockList spill_partitions_at(const SpillPartitions *spilled, uint32_t number) {
+    ASSERT(number < spilled->count);
     return spilled->spilled[number].blocks;
 }
 
 void spill_partitions_release(SpillPartitions *spilled, uint32_t number) {
+    ASSERT(number < spilled->count);
     SpillPartition *spill_partition = &spilled->spilled[number];
     for (size_t at = 0; at < spill_partition->blocks.count; at++) {
         block_free(spill_partition->blocks.items[at]);

@@ -294,6 +294,7 @@ static void find_hashed(const JoinIndex *index, JoinKeys keys, Candidates *found
 }
 
 void join_index_find(const JoinIndex *index, JoinKeys keys, Arena *scratch, Candidates *found) {
+    ASSERT(keys.rows <= BATCH_ROWS);
     if (index->bitmap) {
         const Vector *key = vector_flatten(scratch, keys.columns[0]);
         found->count = key_filter_select(index->bitmap, key, scratch, found->rows);

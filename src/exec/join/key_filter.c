@@ -12,6 +12,7 @@ enum {
 };
 
 const int64_t *key_integers(Arena *scratch, const Vector *key, uint32_t first, uint32_t count) {
+    ASSERT(key_is_integer(key->type));
     const Vector *flat = vector_flatten(scratch, count == key->count ? key : vector_slice(scratch, key, first, count));
     if (key->type->storage == STORAGE_INT64) {
         return flat->values;
@@ -112,6 +113,7 @@ static ALWAYS_INLINE size_t bloom_word(const KeyFilter *filter, uint64_t hash) {
 }
 
 bool key_filter_add_bloom(Arena *arena, const Vector *key, KeyFilter *filter, Error *err) {
+    ASSERT(!filter->exact);
     if (!allocate_bits(arena, filter, key->count / BLOOM_ROWS_PER_WORD + 64, err)) {
         return false;
     }
@@ -162,6 +164,7 @@ static uint32_t select_by_bloom(const KeyFilter *filter, const Vector *values, A
 }
 
 uint32_t key_filter_select(const KeyFilter *filter, const Vector *values, Arena *scratch, uint32_t *rows) {
+    ASSERT(values->count <= BATCH_ROWS);
     if (filter->empty) {
         return 0;
     }

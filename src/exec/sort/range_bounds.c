@@ -6,6 +6,7 @@
 
 bool range_bounds_choose(Arena *arena, const OrderKey *keys, size_t key_count, uint32_t sample_rows,
                          uint32_t range_count, RangeBounds *bounds, Error *err) {
+    ASSERT(key_count > 0 && range_count > 0);
     const uint32_t *order = row_order_sort(arena, keys, key_count, sample_rows, NULL, err);
     if (!order) {
         return false;
@@ -57,6 +58,7 @@ static uint32_t find_among_ties(const RangeBounds *bounds, const OrderKey *keys,
 }
 
 void range_bounds_find(const RangeBounds *bounds, const OrderKey *keys, uint32_t rows, uint32_t *numbers) {
+    ASSERT(rows <= BATCH_ROWS);
     uint64_t ranks[BATCH_ROWS];
     row_order_ranks(keys, (Selection){.count = rows}, ranks);
     for (uint32_t row = 0; row < rows; row++) {
@@ -67,6 +69,7 @@ void range_bounds_find(const RangeBounds *bounds, const OrderKey *keys, uint32_t
 }
 
 Selection range_bounds_sample(uint32_t rows, uint64_t stride, uint64_t *skipped, uint32_t chosen[BATCH_ROWS + 1]) {
+    ASSERT(rows <= BATCH_ROWS && stride > 0);
     uint32_t count = 0;
     uint64_t start = *skipped, end = start + rows;
     for (uint64_t run = start / stride; run * stride < end; run++) {

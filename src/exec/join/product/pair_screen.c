@@ -207,6 +207,7 @@ static double bound_magnitude(TileOperation operation, double first, double seco
 }
 
 bool pair_screen_load(PairScreen *screen, const Batch *left, const Batch *right) {
+    ASSERT(right->rows > 0 && right->rows <= BATCH_ROWS && left->rows <= BATCH_ROWS);
     screen->right_rows = right->rows;
     bool is_bounded = left->rows >= BOUNDED_ROWS && right->rows >= BOUNDED_ROWS;
     for (int at = 0; at < screen->count; at++) {
