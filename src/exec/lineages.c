@@ -1,8 +1,8 @@
 /* Plans as lineages, and lineages as the leaves of plans. */
 #include "exec/lineages.h"
 
+#include "base/memory/node_map.h"
 #include "exec/lower_plan.h"
-#include "rdd/pointer_map.h"
 
 /* Nothing is known of an RDD's size. Taken for large, it is measured before a join broadcasts it. */
 #define ASSUMED_ROWS 1e8
@@ -11,20 +11,20 @@ enum { SMALLEST_PARTITION = 1 << 20, LARGEST_PARTITION = 64 << 20 };
 
 /* Whether its partitions are the buckets of a shuffle that the user did not ask for. `seen` holds the shared plans
  * that were found not to be, so that each is searched once. */
-static bool ends_in_planned_shuffle(Arena *arena, PointerMap *seen, const Plan *plan) {
+static bool ends_in_planned_shuffle(NodeMap *seen, const Plan *plan) {
     if (plan->kind == PLAN_AGGREGATE || plan->kind == PLAN_WINDOW ||
         (plan->kind == PLAN_SORT && !plan->sort.within_partitions)) {
         return plan->kind != PLAN_SORT || !plan->sort.range_count;
     }
     if (plan->kind == PLAN_SHARED) {
-        if (pointer_map_get(seen, plan_child(plan, 0))) {
+        if (node_map_get(seen, plan_child(plan, 0))) {
             return false;
         }
-        pointer_map_put(arena, seen, plan_child(plan, 0), seen);
+        node_map_put(seen, plan_child(plan, 0), seen);
     }
     bool found = false;
     for (size_t at = 0; !found && plan->kind != PLAN_REPARTITION && at < plan->children.count; at++) {
-        found = (at == 0 || plan->kind == PLAN_UNION) && ends_in_planned_shuffle(arena, seen, plan_child(plan, at));
+        found = (at == 0 || plan->kind == PLAN_UNION) && ends_in_planned_shuffle(seen, plan_child(plan, at));
     }
     return found;
 }
@@ -44,7 +44,7 @@ static const Rdd *with_fewer_partitions(const Lowering *lowering, const Plan *pl
 Lineage *lineage_of_plan(Arena *arena, const Execution *execution, const Plan *plan, const Type *schema, Error *err) {
     Lowering lowering = lowering_new(arena_copy(arena, execution, sizeof(*execution)), NULL);
     const Rdd *graph = lower_plan(&lowering, plan, err);
-    if (graph && ends_in_planned_shuffle(arena, &(PointerMap){0}, plan)) {
+    if (graph && ends_in_planned_shuffle(&(NodeMap){.arena = arena}, plan)) {
         graph = with_fewer_partitions(&lowering, plan, graph);
     }
     return graph && arena_check(arena, err) ? lineage_new_source(arena, graph, schema) : NULL;

@@ -5,9 +5,9 @@
  * all of one's readers have said what they want before its turn, and a long chain of them needs no recursion. */
 #include "rdd/job.h"
 
+#include "base/memory/node_map.h"
 #include "rdd/block/stage_output.h"
 #include "rdd/lineage_private.h"
-#include "rdd/pointer_map.h"
 
 /* What its readers want of an RDD. */
 typedef struct Demand {
@@ -25,7 +25,7 @@ typedef struct Visit {
 
 typedef struct Planner {
     Arena *arena;
-    PointerMap copies;        /* the JobStage of each Stage */
+    NodeMap copies;           /* the JobStage of each Stage */
     LIST_OF(Visit *) waiting; /* from the oldest; only the first `waiting_count` */
     size_t waiting_count;
     bool is_in_lineage; /* the graph in hand is shared with other jobs */
@@ -107,12 +107,12 @@ static void find_output_in_lineage(Arena *arena, Stage *copy) {
 }
 
 static JobStage *copy_stage(Planner *planner, const Stage *stage) {
-    JobStage *copy = pointer_map_get(&planner->copies, stage);
+    JobStage *copy = node_map_get(&planner->copies, stage);
     if (copy) {
         return copy;
     }
     copy = job_stage_new(planner->arena, *stage);
-    pointer_map_put(planner->arena, &planner->copies, stage, copy);
+    node_map_put(&planner->copies, stage, copy);
     if (planner->is_in_lineage) {
         find_output_in_lineage(planner->arena, &copy->stage);
     }
@@ -304,12 +304,12 @@ static Job *finish_planning(Planner *planner, const Cancel *cancel, JobStage *re
 }
 
 Job *job_of_stage(Arena *arena, const Cancel *cancel, Stage *stage, Error *err) {
-    Planner planner = {.arena = arena};
+    Planner planner = {.arena = arena, .copies = {.arena = arena}};
     return finish_planning(&planner, cancel, copy_stage(&planner, stage), err);
 }
 
 Job *job_of_lineage(Arena *arena, const Cancel *cancel, Lineage *lineage, PartitionNumbers wanted, Error *err) {
-    Planner planner = {.arena = arena};
+    Planner planner = {.arena = arena, .copies = {.arena = arena}};
     lineage_keep(arena, lineage);
     Visit *visit = ask_lineage(&planner, lineage, (Demand){.wants_all = !wanted.items, .partitions = wanted});
     return finish_planning(&planner, cancel, materialize_lineage(arena, visit), err);

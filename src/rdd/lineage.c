@@ -1,7 +1,7 @@
 /* The life of a lineage: made, cached, cut off from its parents, freed. */
 #include "rdd/lineage_private.h"
 
-#include "rdd/pointer_map.h"
+#include "base/memory/node_map.h"
 #include "rdd/scheduler.h"
 
 /* Its parameter is the lineage. It has no `compute`, because a job puts a copy of the lineage's graph in its place. */
@@ -15,8 +15,7 @@ Lineage *lineage_of_rdd(const Rdd *rdd) { return rdd->kind == &lineage_kind ? (L
 
 typedef struct ParentSearch {
     Lineage *lineage;
-    Arena *scratch;
-    PointerMap seen_stages;
+    NodeMap seen_stages;
 } ParentSearch;
 
 static bool is_one_to_one(const Dependency *dependency, const Rdd *child) {
@@ -48,11 +47,11 @@ static void find_parents(ParentSearch *search, const Rdd *rdd, Dependency reache
             stage->kept = kept_output_for_stage(lineage->arena);
             list_push(lineage->arena, &lineage->kept_stages, stage);
         }
-        if (stage && pointer_map_get(&search->seen_stages, stage)) {
+        if (stage && node_map_get(&search->seen_stages, stage)) {
             continue;
         }
         if (stage) {
-            pointer_map_put(search->scratch, &search->seen_stages, stage, stage);
+            node_map_put(&search->seen_stages, stage, stage);
         }
         Dependency onward = compose(reached, lineage->graph, rdd, dependency);
         if (parent) {
@@ -79,9 +78,10 @@ Lineage *lineage_new(Arena *arena, const Rdd *graph) {
                          .cache = kept_output_for_cache(arena, graph->partition_count),
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .graph = graph};
-    ParentSearch search = {.lineage = lineage, .scratch = arena_child(arena)};
+    Arena *scratch = arena_child(arena);
+    ParentSearch search = {.lineage = lineage, .seen_stages = {.arena = scratch}};
     find_parents(&search, graph, dependency_one_to_one(graph), true);
-    arena_free(search.scratch);
+    arena_free(scratch);
     return lineage;
 }
 
