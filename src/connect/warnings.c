@@ -10,8 +10,7 @@ static void pickle_text(Buffer *out, Str text) {
 }
 
 /* Loads as (None, logging.getLogger("firesteel").warning("Warning: %s", message)): an update to no accumulator.
- * Python's warnings module would hide a repeated warning, and under -W error would fail a statement that has succeeded.
- */
+ * Python's warnings module would hide a repeated warning, and under -W error fail a statement that succeeded. */
 static Str pickle_of_warning(Arena *arena, Str message) {
     Buffer out = {.arena = arena};
     buffer_append_text(&out, "\x80\x04N");                   /* PROTO 4, NONE */

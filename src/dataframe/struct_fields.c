@@ -6,6 +6,14 @@
 #include "analyze/naming/messages.h"
 #include "dataframe/unresolved.h"
 
+/* The named_struct that an earlier update has made of `record`, or NULL. `*test` is the condition around it, if any. */
+static const Expr *rebuilt_struct(const Expr *record, const Expr **test) {
+    bool is_guarded = record->kind == EXPR_CASE && record->children.count == 2;
+    const Expr *call = is_guarded ? record->children.items[1] : record;
+    *test = is_guarded ? record->children.items[0] : NULL;
+    return call->kind == EXPR_FUNCTION && call->call.is_implicit && str_is(call->name, "named_struct") ? call : NULL;
+}
+
 static const Expr *update(FrameBuilder *builder, const Expr *record, const Type *type, bool nullable, StrList path,
                           const Expr *value) {
     Arena *arena = builder->arena;
@@ -16,9 +24,17 @@ static const Expr *update(FrameBuilder *builder, const Expr *record, const Type 
                              param_expr(&builder->analyzer, "base", record), param_type("other", type));
         return record;
     }
-    for (const Field *field = type->fields.items; field < type->fields.items + type->fields.count; field++) {
+    /* A chain of updates edits one struct. To read each field from the one before would multiply it at every step. */
+    const Expr *test;
+    const Expr *earlier = rebuilt_struct(record, &test);
+    if (!earlier) {
+        test = nullable ? CALL(builder, "isnotnull", record) : NULL;
+    }
+    for (size_t at = 0; at < type->fields.count; at++) {
+        const Field *field = &type->fields.items[at];
         bool meant = frame_builder_same_name(builder, field->name, path.items[0]);
-        const Expr *part = unresolved_field(builder, record, field->name);
+        const Expr *part =
+            earlier ? earlier->children.items[2 * at + 1] : unresolved_field(builder, record, field->name);
         if (meant) {
             StrList rest = {.items = path.items + 1, .count = path.count - 1};
             part = rest.count ? update(builder, part, field->type, nullable || field->nullable, rest, value) : value;
@@ -36,13 +52,15 @@ static const Expr *update(FrameBuilder *builder, const Expr *record, const Type 
     } else if (!parts.count) {
         frame_builder_refuse(builder, ERR_CANNOT_DROP_ALL_FIELDS);
     }
-    const Expr *rebuilt = unresolved_call(builder, "named_struct", parts);
-    return nullable ? NODE(builder, EXPR_CASE, CALL(builder, "isnotnull", record), rebuilt) : rebuilt;
+    const Expr *rebuilt = expr_make(
+        arena, (Expr){.kind = EXPR_FUNCTION, .name = STR("named_struct"), .children = parts, .call.is_implicit = true});
+    return test ? NODE(builder, EXPR_CASE, test, rebuilt) : rebuilt;
 }
 
 const Expr *struct_fields_update(FrameBuilder *builder, const Expr *record, Str path, const Expr *value) {
     Arena *arena = builder->arena;
-    record = expr_unaliased(record);
+    const Expr *written = record;
+    record = expr_unaliased(written);
     const Expr *resolved = frame_builder_resolve(builder, record);
     if (!resolved) {
         return record;
@@ -51,7 +69,9 @@ const Expr *struct_fields_update(FrameBuilder *builder, const Expr *record, Str 
                                  unresolved_column(builder, path)->reference.parts, value);
     /* Spark names the column after its own node for this. */
     Str change = value ? arena_format(arena, "WithField(%s)", expr_text(arena, value).data) : STR("dropfield()");
-    Str base = column_name_given(record).data ? column_name_given(record) : expr_text(arena, resolved);
+    const Expr *test;
+    Str base = column_name_given(rebuilt_struct(record, &test) ? written : record);
+    base = base.data ? base : expr_text(arena, resolved);
     return unresolved_alias(builder, updated,
                             arena_format(arena, "update_fields(%.*s, %s)", STR_ARG(base), change.data));
 }

@@ -72,7 +72,7 @@ static const Expr *translate_extract(FrameBuilder *builder, const Wire__Extract 
                : NODE(builder, EXPR_EXTRACT, value, key);
 }
 
-static const Expr *translate_field_change(FrameBuilder *builder, const Wire__UpdateField *message) {
+static const Expr *translate_update_field(FrameBuilder *builder, const Wire__UpdateField *message) {
     const Expr *record = translate_expression(builder, message->record);
     const Expr *value = message->value ? translate_expression(builder, message->value) : NULL;
     return struct_fields_update(builder, record, str_from(message->path ? message->path : ""), value);
@@ -196,7 +196,7 @@ static const Expr *translate_node(FrameBuilder *builder, const Wire__Expression 
     case WIRE__EXPRESSION__KIND_LAMBDA: return translate_lambda(builder, message->lambda);
     case WIRE__EXPRESSION__KIND_WINDOW: return translate_window(builder, message->window);
     case WIRE__EXPRESSION__KIND_EXTRACT: return translate_extract(builder, message->extract);
-    case WIRE__EXPRESSION__KIND_UPDATE_FIELD: return translate_field_change(builder, message->update_field);
+    case WIRE__EXPRESSION__KIND_UPDATE_FIELD: return translate_update_field(builder, message->update_field);
     case WIRE__EXPRESSION__KIND_VARIABLE: return translate_variable(builder, message->variable);
     case WIRE__EXPRESSION__KIND_USER_FUNCTION: return translate_python_call(builder, message->user_function);
     case WIRE__EXPRESSION__KIND_NAMED_ARGUMENT: return translate_named_argument(builder, message->named_argument);

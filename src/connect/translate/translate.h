@@ -81,7 +81,6 @@ ColumnReference translate_column_reference(const Wire__ColumnName *message);
 /* ---- calls.c ---- */
 
 const Expr *translate_call(FrameBuilder *builder, const Wire__FunctionCall *message);
-const Expr *translate_update_field(FrameBuilder *builder, const Wire__UpdateField *message);
 
 /* ---- sources.c ---- */
 

@@ -9,7 +9,6 @@
 MUST_USE bool local_rows_add(RowBuffer *rows, Arena *scratch, Str bytes, Error *err);
 
 /* The step. It copies the rows, and casts them to `declared`, which may be NULL if there was a stream. A type that is
- * no struct stands for one column, "value". `declared_text` is how the client spelled it, and is needed only for now.
- */
+ * no struct stands for one column, "value". `declared_text` spells it, and as JSON may have metadata too. */
 MUST_USE bool local_rows_to_frame(FrameBuilder *builder, const RowBuffer *rows, const Type *declared,
                                   Str declared_text);

@@ -19,8 +19,7 @@ static const char *const name_words[] = {
     "credential", "passwd",      "passphrase", "authorization",  "connection string", NULL};
 /* These count only as a whole part of a name, as in fs.azure.sas.container or db_pwd. */
 static const char *const name_parts[] = {"pwd", "pass", "sas", "sig", "signature", NULL};
-/* A name that ends with one of these says how a secret is used or where it is, and errors must be able to quote that.
- */
+/* A name with one of these endings says how a secret is used or where it is, which errors must be able to quote. */
 static const char *const descriptive_endings[] = {".provider", ".type", ".enabled", ".algorithm", ".path", NULL};
 
 static bool starts_with_word(Str text, const char *word) {

@@ -5,6 +5,7 @@
 #include "config/hadoop_settings.h"
 #include "config/table.h"
 #include "io/umask.h"
+#include "session/context.h"
 #include "session/settings/default_file_system.h"
 #include "session/settings/protection.h"
 #include "session/settings/settings.h"
@@ -77,8 +78,7 @@ static bool is_from_site(Str name) {
 /* Spark ignores the overwrite mode in these files. It is kept so that an overwrite can see what was meant. */
 static bool is_used_by_sessions(Str name) {
     return str_starts_with(name, STR("fs.s3a.")) || str_is(name, SETTING_DEFAULT_FILE_SYSTEM) ||
-           str_is(name, SETTING_UMASK) || str_is(name, "spark.sql.sources.partitionOverwriteMode") ||
-           protection_is_setting(name);
+           str_is(name, SETTING_UMASK) || str_is(name, SETTING_OVERWRITE_MODE) || protection_is_setting(name);
 }
 
 /* The RDDs of Python write their own files, and need know only one form. */
