@@ -77,6 +77,10 @@ Str edits_authority(Arena *arena, CatalogEdits edits) {
 }
 
 EditOutcome edits_commit(Arena *scratch, CatalogEdits edits, StrList keys, Str id, Error *err) {
+    ASSERT(edits.count > 0);
+    for (size_t at = 1; at < edits.count; at++) {
+        ASSERT(edits.items[at].catalog == edits.items[0].catalog);
+    }
     Store *store = edits.items[0].catalog->store;
     if (store->kind->commit_together) {
         return store->kind->commit_together(store, scratch, edits, keys, id, err);

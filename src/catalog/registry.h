@@ -1,4 +1,7 @@
-/* registry.h: the catalogs of one session, by name. One thread uses a registry at a time. */
+/* registry.h: the catalogs of one session, by name. One thread uses a registry at a time.
+ *
+ * A change looks for other tables in its way (table/hive/removal.h) only in its own catalog, and a write to a bare path
+ * only in the first. */
 #pragma once
 
 #include "catalog/catalog.h"

@@ -87,7 +87,7 @@ typedef struct PathOperations {
     /* `partial` has all but its columns and details. `schema` is the user's, which may include partition columns, or
      * NULL to infer it. The result lives in the context's arena. */
     const Source *(*discover)(const TableContext *context, const Source *partial, const Type *schema, Error *err);
-    /* As source_pin and source_refresh. The first gives the new details. */
+    /* As source_pin and source_refresh. The first gives the new details, so the provider needs their codec. */
     const void *(*pin)(Arena *arena, const Source *source, Error *err);
     void (*refresh)(const Source *source, Refresh when);
 } PathOperations;

@@ -124,7 +124,7 @@ BAD_ANSWERS = {
     "no answer in 0.3 s": lambda *_: [],
     "gave no answer": dribble,
     "closed the connection": lambda method, sequence, _: [message(REPLY, method, sequence, {0: "abc"})[:-3], None],
-    "no Thrift binary message": lambda *_: [b"HTTP/1.1 400 Bad Request\r\n\r\n"],
+    "not a Thrift binary message": lambda *_: [b"HTTP/1.1 400 Bad Request\r\n\r\n"],
     "impossible length": lambda *_: [b"\x80\1\0\2\x7f\xff\xff\xff"],
     "answered another call": lambda method, sequence, _: [message(REPLY, method, sequence + 1, {})],
     "Kerberos (SASL)": lambda *_: [b"\4\0\0\0\x13Invalid status -128", None],

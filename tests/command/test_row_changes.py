@@ -96,14 +96,14 @@ LOSSES = {
     "json key": ("(id INT) USING json", '{"id":1,"note":"a"}\n{"id":2}\n', "column `note`"),
     "json nested key": ("(id INT, s STRUCT<a: INT>) USING json", '{"id":1,"s":{"b":1}}\n{"id":2}\n', "`s`.`b`"),
     "json line": ("(id INT) USING json", '{"id":1,\n{"id":2}\n', "malformed"),
-    "json value": ("(id INT, n INT) USING json", '{"id":1,"n":"many"}\n{"id":2,"n":5}\n', "no INT"),
+    "json value": ("(id INT, n INT) USING json", '{"id":1,"n":"many"}\n{"id":2,"n":5}\n', "not a valid INT"),
     "xml element": (
         "(id INT) USING xml OPTIONS (rowTag 'r')",
         "<a><r><id>1</id><note>a</note></r><r><id>2</id></r></a>",
         "column `note`",
     ),
     "csv field": ("(id INT) USING csv", "1,,note\n2\n", "more fields"),
-    "csv value": ("(id INT, n INT) USING csv", "1,n/a\n2,5\n", "no INT"),
+    "csv value": ("(id INT, n INT) USING csv", "1,n/a\n2,5\n", "not a valid INT"),
     "csv dropped row": ("(id INT, n INT) USING csv OPTIONS (mode 'DROPMALFORMED')", "1,n/a\n2,5\n", "malformed"),
     "csv digits": ("(id INT, n DECIMAL(5, 2)) USING csv", "1,1.239\n2,5\n", "more precise"),
     "csv bytes": ("(id INT, s STRING) USING csv OPTIONS (mode 'PERMISSIVE')", b"1,caf\xe9\n2,a\n", "encoding"),
@@ -114,7 +114,7 @@ LOSSES = {
     ),
     "csv filter": ("(id INT) USING csv OPTIONS (pathGlobFilter 'a*')", "1\n2\n", "pathGlobFilter"),
     "hive field": (f"(id INT) {HIVE_TEXT}", "1,note\n2\n", "more fields"),
-    "hive element": (f"(id INT, a ARRAY<INT>) {HIVE_TEXT}", "1,4;x\n2,5\n", "no ARRAY<INT>"),
+    "hive element": (f"(id INT, a ARRAY<INT>) {HIVE_TEXT}", "1,4;x\n2,5\n", "not a valid ARRAY<INT>"),
     "hive time": (f"(id INT, day DATE) {HIVE_TEXT}", "1,2020-01-01 10:00:00\n2,\\N\n", "more precise"),
 }
 

@@ -353,6 +353,7 @@ static void add_edit(CommitPlanner *planner, CatalogEdits *edits) {
 }
 
 bool commit_plan(Commit *commit, CatalogEdits *edits, Error *err) {
+    ASSERT(commit->protocol->control.data); /* it is locked */
     if (commit->missing_file.data) {
         return error_set(err, ERR_STAGED_FILE_MISSING, param_str("path", commit->missing_file),
                          param_str("target", commit->location));

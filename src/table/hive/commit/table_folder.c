@@ -267,6 +267,7 @@ bool table_folder_pin(TableFolder *folder, uint64_t generation, Error *err) {
 }
 
 bool table_folder_stage(TableFolder *folder, Str *staging, int *hold, Error *err) {
+    ASSERT(folder->lock >= 0);
     Str id;
     if (!uuid_random(folder->arena, &id, err)) {
         return false;
@@ -324,6 +325,7 @@ static StrList find_leftovers(const TableFolder *folder, bool *is_all) {
 }
 
 void table_folder_tidy(TableFolder *folder) {
+    ASSERT(folder->lock < 0);
     Error ignored;
     bool is_all = false;
     if (!find_control(folder, &ignored) || !folder->control.data || !table_folder_lock(folder, true, &ignored)) {
