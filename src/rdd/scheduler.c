@@ -24,7 +24,8 @@ typedef struct Step {
     StageProfile *figures; /* may be NULL */
     StageRun *running;     /* NULL before and after */
     bool is_done;
-    bool has_overlapped; /* in this attempt */
+    bool has_overlapped;       /* in this attempt */
+    PartitionNumbers repeated; /* those that succeeded in an attempt that is made again */
 } Step;
 
 typedef struct Scheduler {
@@ -139,7 +140,8 @@ static void start_step(Scheduler *scheduler, Step *step, const ThreadJob *thread
                                .stage = &step->planned->stage,
                                .metered = step->metered,
                                .figures = step->figures,
-                               .threads = threads};
+                               .threads = threads,
+                               .repeated = step->repeated};
     step->has_overlapped = scheduler->running_count++ > 0;
     if (step->has_overlapped) {
         scheduler->early_broadcast_room -= broadcast_input_size(step);
@@ -179,6 +181,11 @@ static void fail_from(Scheduler *scheduler, size_t position, const Error *failur
 }
 
 static void finish_step(Scheduler *scheduler, Step *step) {
+    if (step->has_overlapped) {
+        PartitionNumbers succeeded = {0};
+        list_append(scheduler->arena, &succeeded, step->running->succeeded);
+        step->repeated = partitions_in_order_once(succeeded);
+    }
     Error failure;
     bool ok = stage_run_finish(step->running, &failure);
     size_t position = (size_t)(step - scheduler->steps);

@@ -7,7 +7,8 @@
  *   2. Its error is that of the first stage in the order that fails, and of the first partition in it. Later stages are
  *      cancelled, and earlier ones run to their end.
  *   3. Overlap does not make it run out of memory. Only stages that can run again overlap. If one of them is refused
- *      memory, it does run again, and from then on the job runs one stage at a time.
+ *      memory, it does run again, and from then on the job runs one stage at a time. Partitions that had succeeded are
+ *      marked as repeats (task.h), so that accumulators count them once.
  *
  * Jobs share the pool's threads evenly (base/os/thread.h): a task whose thread is due to another job ends after the
  * partition in hand. A job with work for only one thread wakes no other. On a cluster, stages run one at a time. */

@@ -23,6 +23,8 @@ StageRun *stage_run_new(Arena *arena, const StageRunRequest *request) {
     running->run.cancel = &running->cancel;
     running->queue.end = stage_width(stage);
     running->queue.threads = request->threads;
+    running->queue.repeated = request->repeated;
+    list_append(arena, &running->succeeded, request->repeated);
     running->queue.release = early_release_plan(arena, stage, request->expendable);
     if (running->figures) {
         profile_start_stage(running->figures);
@@ -73,6 +75,7 @@ void stage_run_task(StageRun *running, pthread_mutex_t *lock) {
     pthread_mutex_lock(lock);
     running->task_count--;
     stage_add_blocks(running->stage, result.blocks);
+    list_append(running->arena, &running->succeeded, result.succeeded);
     arena_free(result.arena);
     if (result.failed && (!running->failed || result.partition < running->failed_partition)) {
         running->failed = true;

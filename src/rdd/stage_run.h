@@ -21,7 +21,8 @@ typedef struct StageRun {
     Run run;
     PartitionQueue queue;
     bool is_open;
-    size_t task_count; /* now running */
+    size_t task_count;          /* now running */
+    PartitionNumbers succeeded; /* in this attempt and earlier ones, in any order */
     bool failed;
     uint32_t failed_partition; /* the earliest */
     Error failure;
@@ -34,6 +35,7 @@ typedef struct StageRunRequest {
     StageProfile *figures;
     StageList expendable; /* inputs whose buckets are freed as they are read, so that it cannot run again */
     const ThreadJob *threads;
+    PartitionNumbers repeated; /* rising: the partitions that succeeded in earlier attempts */
 } StageRunRequest;
 
 /* It lives in a child of `arena`. */

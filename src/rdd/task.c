@@ -104,7 +104,8 @@ static bool take_another_partition(const Stage *stage, PartitionQueue *queue, ui
 }
 
 /* The task's partition, and then any that `queue` gives. */
-static bool compute_partitions(Task *task, const Stage *stage, PartitionQueue *queue, Error *err) {
+static bool compute_partitions(Task *task, const Stage *stage, PartitionQueue *queue, PartitionNumbers *begun,
+                               Error *err) {
     Sink *sink = stage->sink->open(task, stage, err);
     Operator *root = sink ? operator_open(task, stage->rdd, err) : NULL;
     if (!root) {
@@ -112,6 +113,8 @@ static bool compute_partitions(Task *task, const Stage *stage, PartitionQueue *q
     }
     do {
         task->partition_satisfied = false;
+        task->is_repeat = partitions_contain(queue->repeated, task->partition);
+        list_push(task->arena, begun, task->partition);
         if (!cancel_check(task->cancel, err) ||
             (stage->sink->start_partition && !stage->sink->start_partition(sink, task->partition, err))) {
             return false;
@@ -138,7 +141,8 @@ static bool run_attempt(const Run *run, const Stage *stage, PartitionQueue *queu
                  .will_retry = attempt < run->executor->retries,
                  .stage_rows = &queue->rows,
                  .stage_satisfied = &queue->closed};
-    bool ok = compute_partitions(&task, stage, queue, &result->error);
+    PartitionNumbers partitions = {0};
+    bool ok = compute_partitions(&task, stage, queue, &partitions, &result->error);
     for (size_t at = 0; ok && at < task.blocks.count; at++) {
         ok = block_seal(task.blocks.items[at], &result->error);
     }
@@ -148,6 +152,9 @@ static bool run_attempt(const Run *run, const Stage *stage, PartitionQueue *queu
         } else {
             block_free(task.blocks.items[at]);
         }
+    }
+    if (ok) {
+        list_append(result->arena, &result->succeeded, partitions);
     }
     result->partition = task.partition;
     task.succeeded = ok;
@@ -159,7 +166,7 @@ static bool run_attempt(const Run *run, const Stage *stage, PartitionQueue *queu
 static bool run_alone(const Run *run, const Stage *stage, PartitionQueue *queue, TaskResult *result) {
     for (uint32_t attempt = 0; attempt <= run->executor->retries; attempt++) {
         uint64_t rows_before = queue->rows;
-        PartitionQueue own = {.rows = rows_before};
+        PartitionQueue own = {.rows = rows_before, .repeated = queue->repeated};
         if (run_attempt(run, stage, &own, attempt, result)) {
             early_release_after(queue->release, result->partition);
             queue->rows += own.rows - rows_before;

@@ -23,6 +23,7 @@ struct Task {
     uint32_t attempt;     /* from 0 */
     bool will_retry;      /* if this attempt fails */
     bool succeeded;       /* set before `arena` is freed, so a deferred call can publish or undo the task's effects */
+    bool is_repeat;       /* an earlier attempt at the stage computed this partition, and published its effects */
     FileRange input_file; /* set by a scan while it pushes rows */
     /* Set by a sink that wants no more of this partition. Whatever produces batches in a loop then stops early. */
     bool partition_satisfied;

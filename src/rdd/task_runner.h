@@ -10,14 +10,16 @@ typedef struct PartitionQueue {
     atomic_uint_fast64_t next;
     uint32_t end;
     atomic_uint_fast64_t rows;
-    atomic_bool closed;       /* by a failure, or by a sink that has enough */
-    EarlyRelease *release;    /* may be NULL */
-    const ThreadJob *threads; /* which its tasks run in; may be NULL */
+    atomic_bool closed;        /* by a failure, or by a sink that has enough */
+    EarlyRelease *release;     /* may be NULL */
+    const ThreadJob *threads;  /* which its tasks run in; may be NULL */
+    PartitionNumbers repeated; /* rising: those that succeeded in an earlier attempt at the stage */
 } PartitionQueue;
 
 typedef struct TaskResult {
-    Arena *arena; /* holds the list of blocks */
+    Arena *arena; /* holds the two lists */
     BlockList blocks;
+    PartitionNumbers succeeded;
     bool failed;
     uint32_t partition; /* the last that it began */
     Error error;

@@ -44,11 +44,15 @@ static void enqueue_if_succeeded(void *resource) {
 }
 
 bool updates_offer(Task *task, Str pickle, Error *err) {
-    Update *update = pickle.size ? update_new(arena_budget(task->arena), task, pickle, err) : NULL;
-    if (update) {
-        arena_defer(task->arena, enqueue_if_succeeded, update);
+    if (!pickle.size || task->is_repeat) {
+        return true;
     }
-    return update || !pickle.size;
+    Update *update = update_new(arena_budget(task->arena), task, pickle, err);
+    if (!update) {
+        return false;
+    }
+    arena_defer(task->arena, enqueue_if_succeeded, update);
+    return true;
 }
 
 bool updates_add(const Budget *budget, Str pickles, Error *err) {

@@ -3,7 +3,8 @@
 
 #include "rdd/task.h"
 
-/* `pickle` ended a worker's job, and is empty if there is nothing to add. It counts only if the task succeeds. */
+/* `pickle` ended a worker's job, and is empty if there is nothing to add. It counts only if the task succeeds, and
+ * is no repeat. */
 MUST_USE bool updates_offer(Task *task, Str pickle, Error *err);
 
 /* What `updates_take` gave in another process. */

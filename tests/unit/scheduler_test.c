@@ -243,6 +243,31 @@ static void a_stage_that_does_not_fit_alone_fails(UNUSED void **state) {
     assert_int_equal(world.attempts, 3);
 }
 
+static bool meet_two_others(UNUSED Task *task, Error *err) {
+    world.arrivals++;
+    return wait_for(&world.arrivals, 3, err);
+}
+
+/* Partition 1 is refused memory once. `others` counts the runs of partition 0 that would publish their effects. */
+static bool run_short_once(Task *task, Error *err) {
+    if (!meet_two_others(task, err)) {
+        return false;
+    }
+    if (task->partition == 0) {
+        world.others += !task->is_repeat;
+        return true;
+    }
+    assert_false(task->is_repeat);
+    return world.attempts++ > 0 || arena_try(task->arena, (size_t)2 * BUDGET_SIZE, 1, err);
+}
+
+static void a_partition_that_succeeded_is_a_repeat_when_its_stage_runs_again(UNUSED void **state) {
+    const Rdd *inputs[] = {leaf(world.arena, run_short_once, 2), leaf(world.arena, meet_two_others, 1)};
+    assert_int_equal(count_rows(world.arena, gather(inputs, COUNT_OF(inputs)), &world.err), 3);
+    assert_int_equal(world.arrivals, 5);
+    assert_int_equal(world.others, 1);
+}
+
 /* ---- Two jobs. Each has its caller's thread, and the pool has four to lend. ---- */
 
 enum { FAIR_SHARE = 1 + (THREADS - 1) / 2 };
@@ -330,6 +355,7 @@ int main(void) {
         TEST(cancelling_a_job_stops_all_of_its_stages),
         TEST(stages_that_fit_only_one_at_a_time_run_so),
         TEST(a_stage_that_does_not_fit_alone_fails),
+        TEST(a_partition_that_succeeded_is_a_repeat_when_its_stage_runs_again),
         TEST(a_second_job_gets_its_share_of_threads_from_a_long_stage),
         TEST(threads_that_change_jobs_lose_and_repeat_no_partition),
     };
