@@ -11,6 +11,7 @@ typedef struct RewriteStep {
 /* These need no estimates, and tell each leaf which of its columns and rows are wanted. */
 static const RewriteStep early_steps[] = {
     {.rewrite = rewrite_normalize, .required = true},
+    {.rewrite = rewrite_merge_wide_projections},
     {.rewrite = rewrite_simplify},
     {.rewrite = rewrite_push_subquery_filters},
     {.rewrite = rewrite_flatten_subqueries, .required = true},
@@ -58,24 +59,25 @@ static const Plan *apply_everywhere(const Plan *plan, void *context, Error *err)
     return application->rewrite(application->optimizer, apply_to_subqueries(plan, context, err));
 }
 
-/* Gives NULL once the optimizer has failed. */
-static const Plan *apply_steps(Optimizer *optimizer, const RewriteStep *steps, size_t count, const Plan *plan) {
+/* Gives NULL if the optimizer has failed. */
+static const Plan *apply_step(Optimizer *optimizer, RewriteStep step, const Plan *plan) {
     const Optimization *request = optimizer->request;
     Error *err = optimizer->err;
-    for (const RewriteStep *step = steps; step < steps + count; step++) {
-        if (step->required || !request->only_required) {
-            plan = apply_everywhere(plan, &(Application){.optimizer = optimizer, .rewrite = step->rewrite}, err);
-        }
-        if (optimizer->failed || !arena_check(optimizer->arena, err) || !cancel_check(request->cancel, err)) {
-            return NULL;
-        }
-        ASSERT(plan_is_well_formed(optimizer->arena, plan));
+    if (step.required || !request->only_required) {
+        plan = apply_everywhere(plan, &(Application){.optimizer = optimizer, .rewrite = step.rewrite}, err);
     }
+    if (optimizer->failed || !arena_check(optimizer->arena, err) || !cancel_check(request->cancel, err)) {
+        return NULL;
+    }
+    ASSERT(plan_is_well_formed(optimizer->arena, plan));
     return plan;
 }
 
-static const Plan *apply_early_steps(Optimizer *optimizer, const Plan *plan) {
-    plan = apply_steps(optimizer, early_steps, COUNT_OF(early_steps), plan);
+static const Plan *apply_early_steps(Optimizer *optimizer, const Plan *plan, size_t first) {
+    for (size_t at = first; plan && at < COUNT_OF(early_steps); at++) {
+        optimizer->next_step = at + 1;
+        plan = apply_step(optimizer, early_steps[at], plan);
+    }
     if (plan) {
         shared_parts_note_readers(optimizer, plan);
     }
@@ -83,7 +85,10 @@ static const Plan *apply_early_steps(Optimizer *optimizer, const Plan *plan) {
 }
 
 static const Plan *apply_late_steps(Optimizer *optimizer, const Plan *plan) {
-    plan = apply_steps(optimizer, late_steps, COUNT_OF(late_steps), plan);
+    for (size_t at = 0; plan && at < COUNT_OF(late_steps); at++) {
+        plan = apply_step(optimizer, late_steps[at], plan);
+    }
+    ASSERT(!optimizer->new_parts.count);
     if (plan && !optimizer->request->only_required) {
         plan = rewrite_share_subplans(optimizer, plan);
     }
@@ -92,15 +97,22 @@ static const Plan *apply_late_steps(Optimizer *optimizer, const Plan *plan) {
 
 /* A part needs its readers' filters and columns, and they then need its estimates. */
 static bool optimize_parts(Optimizer *optimizer) {
-    for (size_t at = optimizer->parts.count; at-- > 0;) {
-        SharedPart *part = &optimizer->parts.items[at];
-        if (part->readers.count && !(part->plan = apply_early_steps(optimizer, shared_part_narrow(optimizer, part)))) {
+    SharedParts from_the_top = {0};
+    while (optimizer->new_parts.count) {
+        SharedPart *part = optimizer->new_parts.items[--optimizer->new_parts.count];
+        if (!part->readers.count) {
+            continue;
+        }
+        part->plan = apply_early_steps(optimizer, shared_part_narrow(optimizer, part), part->first_step);
+        if (!part->plan) {
             return false;
         }
+        list_push(optimizer->arena, &from_the_top, part);
     }
-    for (size_t at = 0; at < optimizer->parts.count; at++) {
-        SharedPart *part = &optimizer->parts.items[at];
-        if (part->readers.count && !(part->plan = apply_late_steps(optimizer, part->plan))) {
+    for (size_t at = from_the_top.count; at-- > 0;) {
+        SharedPart *part = from_the_top.items[at];
+        part->plan = apply_late_steps(optimizer, part->plan);
+        if (!part->plan) {
             return false;
         }
     }
@@ -111,9 +123,10 @@ const Plan *optimize_plan(const Optimization *optimization, const Plan *plan, Er
     Optimizer optimizer = {.arena = optimization->arena,
                            .request = optimization,
                            .estimates = estimates_new(optimization->arena),
+                           .parts = {.arena = optimization->arena},
                            .err = err};
     ASSERT(plan_is_well_formed(optimizer.arena, plan));
-    plan = apply_early_steps(&optimizer, shared_parts_cut(&optimizer, plan));
+    plan = apply_early_steps(&optimizer, shared_parts_cut(&optimizer, plan), 0);
     plan = plan && optimize_parts(&optimizer) ? apply_late_steps(&optimizer, plan) : NULL;
     ASSERT(!plan || plan_is_well_formed(optimizer.arena, plan));
     return plan;

@@ -20,12 +20,16 @@ enum { MAX_CONDITION_NODES = 2000 };
 
 typedef struct Estimates Estimates;
 typedef struct SharedPart SharedPart;
+typedef LIST_OF(SharedPart *) SharedParts;
 
 typedef struct Optimizer {
     Arena *arena;
     const Optimization *request;
     Estimates *estimates;
-    LIST_OF(SharedPart) parts; /* see shared_parts.h; mostly none */
+    /* See shared_parts.h. Most statements have no parts. */
+    NodeMap parts;         /* by their ids */
+    SharedParts new_parts; /* those that are yet to be optimized, each after any that it reads */
+    size_t next_step;      /* among the early steps: the one after that which is running */
     Error *err;
     bool failed;
 } Optimizer;
@@ -33,6 +37,7 @@ typedef struct Optimizer {
 typedef const Plan *Rewrite(Optimizer *optimizer, const Plan *plan);
 
 Rewrite rewrite_normalize;
+Rewrite rewrite_merge_wide_projections;
 Rewrite rewrite_simplify;
 Rewrite rewrite_push_subquery_filters;
 Rewrite rewrite_flatten_subqueries;
@@ -112,7 +117,7 @@ const Plan *build_with_renamed_output(Optimizer *optimizer, const Plan *plan, Ex
 /* Its own columns, followed by `named`. */
 const Plan *build_with_more_columns(Optimizer *optimizer, const Plan *plan, ExprList named);
 
-/* The same rows, for several readers. */
+/* The same rows, for several readers. An early step should use shared_parts_share. */
 const Plan *build_shared(Arena *arena, const Plan *plan);
 
 /* Those of a window's partition keys that are columns. */

@@ -1,8 +1,8 @@
 /* shared_parts.c: writing out a plan's references, or else cutting it into parts. */
 #include "optimize/shared_parts.h"
 
-/* A plan is written out if it then has no more operators than this, or than MAX_GROWTH for each that it has now. */
-enum { MAX_CHEAP_SIZE = 2000, MAX_GROWTH = 8 };
+/* A plan is written out if it then has no more than this many operators for each that it has now. */
+enum { MAX_GROWTH = 8 };
 
 /* A part is computed for all of its readers at once, so it may meet a bad value that each reader's own filter would
  * have dropped, and it draws random numbers once. A plan in which that could show is written out up to this size. */
@@ -50,6 +50,18 @@ static const Plan *find_repeats(const Plan *plan, void *context, Error *err) {
                                err);
 }
 
+/* Gives its first reader. */
+static const Plan *add_part(Optimizer *optimizer, const Plan *plan) {
+    SharedPart *part = ARENA_NEW(optimizer->arena, SharedPart);
+    *part =
+        (SharedPart){.id = column_id_new(), .plan = plan, .first_step = optimizer->next_step, .columns = plan->output};
+    node_map_put_by_number(&optimizer->parts, part->id, part);
+    list_push(optimizer->arena, &optimizer->new_parts, part);
+    return plan_make(
+        optimizer->arena,
+        (Plan){.kind = PLAN_SHARED, .columns = plan->output, .output = plan->output, .shared.id = part->id});
+}
+
 static const Plan *cut(const Plan *plan, void *context, Error *err) {
     Cutter *cutter = context;
     Arena *arena = cutter->optimizer->arena;
@@ -57,13 +69,8 @@ static const Plan *cut(const Plan *plan, void *context, Error *err) {
     if (body->kind == PLAN_REFERENCE) {
         body = plan_duplicate_as(arena, plan_child(body, 0), body->columns);
     }
-    if (!node_map_get(&cutter->repeated, plan) || plan_reads_outer_query(arena, body)) {
-        return body;
-    }
-    SharedPart part = {.id = column_id_new(), .plan = body, .columns = body->output};
-    list_push(arena, &cutter->optimizer->parts, part);
-    return plan_make(
-        arena, (Plan){.kind = PLAN_SHARED, .columns = part.columns, .output = part.columns, .shared.id = part.id});
+    bool is_part = node_map_get(&cutter->repeated, plan) && !plan_reads_outer_query(arena, body);
+    return is_part ? add_part(cutter->optimizer, body) : body;
 }
 
 const Plan *shared_parts_cut(Optimizer *optimizer, const Plan *plan) {
@@ -76,16 +83,13 @@ const Plan *shared_parts_cut(Optimizer *optimizer, const Plan *plan) {
     return cut(find_repeats(plan, &cutter, NULL), &cutter, NULL);
 }
 
+const Plan *shared_parts_share(Optimizer *optimizer, const Plan *plan) {
+    bool is_part = plan_is_large(plan) && !plan_reads_outer_query(optimizer->arena, plan);
+    return is_part ? add_part(optimizer, plan) : build_shared(optimizer->arena, plan);
+}
+
 SharedPart *shared_part_of(const Optimizer *optimizer, const Plan *plan) {
-    if (plan->kind != PLAN_SHARED || plan->children.count) {
-        return NULL;
-    }
-    SharedPart *part = optimizer->parts.items;
-    while (part->id != plan->shared.id) {
-        part++;
-        ASSERT(part < optimizer->parts.items + optimizer->parts.count);
-    }
-    return part;
+    return plan->kind == PLAN_SHARED ? node_map_get_by_number(&optimizer->parts, plan->shared.id) : NULL;
 }
 
 /* ---- Narrowing. ---- */

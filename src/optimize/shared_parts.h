@@ -4,7 +4,7 @@
  * twice stands for a tree that is too large to write out. Such a plan is cut into parts instead. Each part is optimized
  * once and computed once, and its readers are PLAN_SHARED leaves, which have no child until the end:
  *
- *   1. shared_parts_cut makes the parts.
+ *   1. shared_parts_cut makes the parts. A rewrite that reads its input twice may add more.
  *   2. From the statement's own plan down, each part is narrowed to the columns and rows that its readers want, and its
  *      filters and columns are pushed down in turn.
  *   3. From the bottom up, each is given its estimates and its join order, and is attached to its readers. */
@@ -15,13 +15,20 @@
 struct SharedPart {
     uint64_t id; /* of its readers */
     const Plan *plan;
-    ExprList columns; /* what it gave before it was narrowed, which its readers' `columns` stand for by position */
-    PlanList readers; /* those that have been noted. With none, the part is never computed */
-    bool *is_read;    /* for each of `columns`, once it is narrowed */
+    size_t first_step; /* the early steps before this one have been applied to it already */
+    ExprList columns;  /* what it gave before it was narrowed, which its readers' `columns` stand for by position */
+    PlanList readers;  /* those that have been noted. With none, the part is never computed */
+    bool *is_read;     /* for each of `columns`, once it is narrowed */
 };
 
-/* The plan with no PLAN_REFERENCE left. Any parts are in optimizer->parts, each after those that it reads. */
+/* A plan of up to this many operators is always written out. */
+enum { MAX_CHEAP_SIZE = 2000 };
+
+/* The plan with no PLAN_REFERENCE left. */
 const Plan *shared_parts_cut(Optimizer *optimizer, const Plan *plan);
+/* As build_shared, for an early step that has finished with `plan`. A large plan becomes a part, so that the step can
+ * copy its readers, however often it does so to its own results. */
+const Plan *shared_parts_share(Optimizer *optimizer, const Plan *plan);
 
 /* Adds the leaves of `plan` to the readers of their parts. */
 void shared_parts_note_readers(Optimizer *optimizer, const Plan *plan);

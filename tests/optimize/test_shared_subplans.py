@@ -10,6 +10,7 @@ from pyspark.sql import Observation
 from pyspark.sql import functions as F
 
 STEPS = 40
+NEEDS_PUSHDOWN = pytest.mark.not_under("optimizer", reason="it needs filters and columns to be pushed down")
 
 # Each gives the keys 0 to 9 again, with `v` larger by one. {0} is the step before.
 DOUBLINGS = {
@@ -90,9 +91,34 @@ def test_a_chain_that_reads_an_outer_query_is_refused(firesteel):
     assert "LIMIT_EXCEEDED" in firesteel.error(f"SELECT ({ctes} SELECT count(*) FROM t{STEPS}) FROM range(2) o")
 
 
+# ---- Rewrites that read their input twice. ----
+
+
+def test_many_subqueries_that_each_run_over_the_outer_rows(firesteel):
+    counts = " + ".join(f"(SELECT count(*) FROM range(100) i WHERE i.id < o.id + {n})" for n in range(STEPS))
+    expected = [str(STEPS * outer + sum(range(STEPS))) for outer in range(3)]
+    assert firesteel.sql(f"SELECT {counts} FROM range(3) o ORDER BY id") == expected
+
+
+def test_many_correlated_unions_in_one_filter(firesteel):
+    test = "EXISTS (SELECT 1 WHERE o.id > {0} UNION ALL SELECT 2 WHERE o.id < {0})"
+    tests = " AND ".join(test.format(n) for n in range(1, STEPS + 1))
+    assert firesteel.sql(f"SELECT id FROM range({STEPS + 2}) o WHERE {tests} ORDER BY id") == ["0", str(STEPS + 1)]
+
+
+@NEEDS_PUSHDOWN
+def test_nested_semi_joins_that_guard_the_branches_of_unions(firesteel):
+    branch = "SELECT id, 6 DIV id AS share FROM range(4)"
+    query = "SELECT 2 AS id"
+    for _ in range(STEPS):
+        query = f"SELECT share AS id FROM ({branch} UNION ALL {branch}) WHERE id IN ({query})"
+    assert firesteel.sql(query) == ["2", "2"]
+
+
 # ---- What is pushed into a shared subplan. ----
 
 
+@NEEDS_PUSHDOWN
 def test_a_filter_that_all_readers_have_chooses_the_partitions(firesteel):
     firesteel.sql("CREATE TABLE s USING parquet PARTITIONED BY (k) AS SELECT id AS v, id % 3 AS k FROM range(6)")
     for path in (firesteel.warehouse / "s" / "k=0").glob("*.parquet"):
@@ -103,6 +129,7 @@ def test_a_filter_that_all_readers_have_chooses_the_partitions(firesteel):
     assert firesteel.sql(f"{ctes} {both}") == [str(4 + STEPS), str(5 + STEPS)]
 
 
+@NEEDS_PUSHDOWN
 def test_a_column_that_no_reader_wants_is_not_computed(firesteel):
     step = "SELECT a.k, b.v FROM {0} a JOIN {0} b ON a.k = b.k"
     ctes = chain(step, "SELECT id AS k, 1 / id AS v FROM range(10)")
@@ -125,6 +152,7 @@ def padded(query):
     return query
 
 
+@NEEDS_PUSHDOWN
 def test_each_use_of_a_large_cte_gets_its_own_filter(firesteel):
     table = padded("SELECT id, 10 / (id - 2) AS a, 10 / (id - 7) AS b FROM range(10)")
     query = f"WITH t AS ({table}) SELECT x.a, y.b FROM t x, t y WHERE x.id = 7 AND y.id = 2"

@@ -15,13 +15,15 @@ typedef struct SelectItem {
     bool is_late;      /* computed after HAVING */
 } SelectItem;
 
+typedef LIST_OF(SelectItem) SelectItems;
+
 /* A bit for each key that is in the set. */
 typedef LIST_OF(uint64_t) KeySetList;
 
 typedef struct QueryBlock {
     const Analyzer *analyzer;
     Relation input;
-    LIST_OF(SelectItem) items;
+    SelectItems items;
     SymbolList results; /* a column for each item */
     bool is_aggregated;
     bool is_distinct;

@@ -9,7 +9,8 @@
 #include "function/registry.h"
 #include "plan/column_map.h"
 
-/* A column is output as itself the first time. Anything else gets an alias, so that no id is output twice. */
+/* A column is output as itself the first time. Anything else gets an alias, so that no id is output twice. The
+ * block's lists grow in the arena of `taken`. */
 static void add_item(QueryBlock *block, ColumnMap *taken, Symbol symbol, bool is_bare_column, bool uses_alias) {
     Arena *arena = block->analyzer->arena;
     const Expr *named = symbol.value;
@@ -22,8 +23,8 @@ static void add_item(QueryBlock *block, ColumnMap *taken, Symbol symbol, bool is
     }
     symbol.value = expr_column_of(arena, named);
     column_map_put(taken, named->id, named);
-    list_push(arena, &block->items, (SelectItem){.named = named, .uses_alias = uses_alias});
-    list_push(arena, &block->results, symbol);
+    list_push(taken->arena, &block->items, (SelectItem){.named = named, .uses_alias = uses_alias});
+    list_push(taken->arena, &block->results, symbol);
 }
 
 static void add_symbols(QueryBlock *block, ColumnMap *taken, SymbolList symbols) {
@@ -88,8 +89,7 @@ static bool add_expression(QueryBlock *block, ColumnMap *taken, Scope *scope, co
     return true;
 }
 
-static bool resolve_items(QueryBlock *block, ExprList expressions) {
-    ColumnMap taken = {.arena = block->analyzer->arena};
+static bool add_items(QueryBlock *block, ColumnMap *taken, ExprList expressions) {
     bool used_alias = false;
     Scope scope = {.analyzer = block->analyzer,
                    .clause = CLAUSE_SELECT,
@@ -102,12 +102,27 @@ static bool resolve_items(QueryBlock *block, ExprList expressions) {
         const Expr *expr = expressions.items[at];
         SymbolList columns = {0};
         if (!(expr->kind == EXPR_STAR ? star_expand(&scope, expr, &columns)
-                                      : add_expression(block, &taken, &scope, expr))) {
+                                      : add_expression(block, taken, &scope, expr))) {
             return false;
         }
-        add_symbols(block, &taken, columns);
+        add_symbols(block, taken, columns);
     }
     return true;
+}
+
+/* A DataFrame keeps all that its analysis allocates, and may be one of thousands with thousands of columns each. So the
+ * lists grow in a scratch arena, and only their last state is kept. */
+static bool resolve_items(QueryBlock *block, ExprList expressions) {
+    Arena *arena = block->analyzer->arena;
+    ColumnMap taken = {.arena = arena_child(arena)};
+    bool ok = add_items(block, &taken, expressions);
+    size_t count = block->items.count;
+    block->items =
+        (SelectItems){.items = arena_copy(arena, block->items.items, count * sizeof(SelectItem)), .count = count};
+    block->results =
+        (SymbolList){.items = arena_copy(arena, block->results.items, count * sizeof(Symbol)), .count = count};
+    arena_free(taken.arena);
+    return ok;
 }
 
 /* Any key is NULL in the sets that lack it. */
@@ -234,6 +249,15 @@ static bool arranges_rows(const Plan *plan) {
     return plan->kind == PLAN_SORT || plan->kind == PLAN_REPARTITION || plan->kind == PLAN_HINT;
 }
 
+static bool outputs_just_its_symbols(Relation relation) {
+    bool same = relation.symbols.count == relation.plan->output.count;
+    for (size_t at = 0; same && at < relation.symbols.count; at++) {
+        const Symbol *symbol = &relation.symbols.items[at];
+        same = !symbol->hidden && symbol->value->id == relation.plan->output.items[at]->id;
+    }
+    return same;
+}
+
 bool resolve_select(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     Arena *arena = analyzer->arena;
     PlanList orderings = {0};
@@ -260,7 +284,9 @@ bool resolve_select(const Analyzer *analyzer, const Plan *plan, Relation *relati
         step.output = rows->output;
         rows = plan_make(arena, step);
     }
-    *relation = (Relation){.plan = relation_plan(arena, (Relation){.plan = rows, .symbols = block.results}),
-                           .symbols = block.results};
+    *relation = (Relation){.plan = rows, .symbols = block.results};
+    if (!outputs_just_its_symbols(*relation)) {
+        relation->plan = relation_plan(arena, *relation);
+    }
     return true;
 }

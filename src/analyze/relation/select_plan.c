@@ -108,7 +108,7 @@ static bool mark_late_items(QueryBlock *block) {
         SelectItem *item = &block->items.items[at];
         item->is_late = !block->having || expr_any(item->named, is_in_map, &late) ||
                         (late.count && item->uses_alias && analyzer_contains_kind(item->named, EXPR_SUBQUERY));
-        if (item->is_late) {
+        if (item->is_late && block->having) {
             column_map_put(&late, item->named->id, item->named);
         }
     }

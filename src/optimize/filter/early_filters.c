@@ -3,6 +3,7 @@
  *
  * Spark moves them as it does any other. Here they are costly, so they pass only what may fail for the rows that they
  * drop. */
+#include "optimize/shared_parts.h"
 #include "optimize/subquery/correlation.h"
 
 /* A join that enters a union builds its table once for each branch. */
@@ -75,7 +76,8 @@ static const Plan *insert_in_branches(Optimizer *optimizer, const Plan *filter, 
         ColumnMap read = {.arena = arena};
         column_map_add_read(&read, condition);
         right = plan_child(filter, 1);
-        right = build_shared(arena, build_with_output(optimizer, right, expr_list_among(arena, right->output, &read)));
+        right = shared_parts_share(optimizer,
+                                   build_with_output(optimizer, right, expr_list_among(arena, right->output, &read)));
     }
     PlanList branches = {0};
     for (size_t at = 0; at < plan->children.count; at++) {

@@ -3,6 +3,7 @@
  * The domain is crossed with the plan's uncorrelated parts. Its columns, the tags, travel up with every row, stand in
  * for the outer columns, and keep apart whatever must be done for each outer row alone: groups, windows, limits. */
 #include "function/registry.h"
+#include "optimize/shared_parts.h"
 #include "optimize/subquery/correlation.h"
 
 typedef struct Domain {
@@ -219,8 +220,9 @@ static bool may_vary(const Plan *plan, UNUSED void *context) {
 
 Decorrelated correlation_over_domain(Optimizer *optimizer, const Plan *plan, const Plan **outer) {
     Arena *arena = optimizer->arena;
-    if (plan_any(*outer, may_vary, NULL)) {
-        *outer = build_shared(arena, *outer);
+    /* Each subquery copies the plan that the one before it has made, so a large one is shared too. */
+    if ((*outer)->tree_size > MAX_CHEAP_SIZE || plan_any(*outer, may_vary, NULL)) {
+        *outer = shared_parts_share(optimizer, *outer);
     }
     Domain domain = {.optimizer = optimizer, .outer = column_map_of(arena, (*outer)->output)};
     for (size_t at = 0; at < (*outer)->output.count; at++) {
