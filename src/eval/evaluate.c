@@ -187,6 +187,7 @@ static void find_first_failure(Evaluator *evaluator, NodeRule *rule, Batch *outp
 }
 
 static bool evaluate_batch(Evaluator *evaluator, NodeRule *rule, const Batch *input, Batch *output, Error *err) {
+    ASSERT(input->rows > 0);
     evaluator->batch = input;
     while (!evaluate_roots(evaluator, rule, input->rows, output, err)) {
         if (!evaluator->is_deterministic || !eval_error_is_about_a_value(err)) {
@@ -213,6 +214,7 @@ static const Vector *test_root(Node *node, const EvalFrame *frame, Error *err) {
 }
 
 bool evaluator_select(Evaluator *evaluator, const Batch *input, Selection *selection, Error *err) {
+    ASSERT(evaluator->root_count == 1);
     Batch result;
     bool ok = evaluate_batch(evaluator, test_root, input, &result, err);
     uint32_t *rows = arena_allocate(evaluator->scratch, round_up(input->rows, 8) * sizeof(uint32_t));

@@ -68,6 +68,7 @@ const Expr *expr_alias(Arena *arena, const Expr *child, Str name) {
 }
 
 const Expr *expr_column_of(Arena *arena, const Expr *named) {
+    ASSERT(named->id != 0);
     if (named->kind == EXPR_COLUMN) {
         return named;
     }

@@ -66,7 +66,10 @@ ExprList plan_items(const Plan *plan) {
     return items ? *items : (ExprList){0};
 }
 
-void plan_set_items(Plan *plan, ExprList items) { *(ExprList *)items_of(plan) = items; }
+void plan_set_items(Plan *plan, ExprList items) {
+    ASSERT(items_of(plan));
+    *(ExprList *)items_of(plan) = items;
+}
 
 int64_t plan_row_bound(const Plan *plan) {
     switch (plan->kind) {
