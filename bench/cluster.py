@@ -1,4 +1,4 @@
-"""Ray beside as many threads: TPC-H, and what a task, a parcel and a shuffled byte cost."""
+"""Ray beside as many threads: TPC-H, and what a task, a shuffle object and a shuffled byte cost."""
 
 import os
 import re
@@ -83,7 +83,7 @@ def cluster(settings: Settings) -> list[Job]:
     whole = views_of(available) + "".join(queries.values())
     few = "SELECT * FROM range(0, 2, 1, 2) WHERE id < 0;\n"
     many = "SELECT * FROM range(0, 200, 1, 200) WHERE id < 0;\n"
-    dealt = "SELECT sum(id) FROM (SELECT /*+ REPARTITION(60, id) */ id FROM range(0, 60000, 1, 60));\n"
+    exchanged = "SELECT sum(id) FROM (SELECT /*+ REPARTITION(60, id) */ id FROM range(0, 60000, 1, 60));\n"
     shuffled = (
         f"SELECT sum(a), sum(b) FROM (SELECT /*+ REPARTITION(8, a) */ id a, -id b FROM range({SHUFFLED_ROWS}));\n"
     )
@@ -92,6 +92,6 @@ def cluster(settings: Settings) -> list[Job]:
         timed("all_with_connecting", whole, "one script", lambda times, _: times.process),
         *costs("stage", few * 200, 200),
         *costs("task", many * 5, 5 * 200, cores=200),
-        *costs("parcel", dealt * 3, 3 * 60 * 60, cores=60),
+        *costs("shuffle_object", exchanged * 3, 3 * 60 * 60, cores=60),
         *costs("shuffled_mb", shuffled * 3, 3 * SHUFFLED_ROWS * 16 / 1e6),
     ]
