@@ -1,7 +1,8 @@
 """Prints the line coverage of each folder of src from a gcov build, and fails if it is below the bounds.
 
 A folder's figure counts the files directly in it, so a well-tested folder cannot hide a subfolder that is not. A line
-of a header counts once, and is covered if any file that includes the header ran it.
+of a header counts once, and is covered if any file that includes the header ran it. No folder is exempt: the tests
+stand in for S3, the Hive Metastore and most of Ray.
 """
 
 import argparse
@@ -15,11 +16,6 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[1] / "src"
 TOTAL_BOUND = 85
 FOLDER_BOUND = 70
-
-# `make test-cluster` tests these against the real service. They still count in the total.
-NEEDS_SERVICE = {
-    "catalog/metastore": "needs a Hive Metastore",
-}
 
 # For each source file, whether each of its executable lines ran.
 LinesByFile = dict[Path, dict[int, bool]]
@@ -38,8 +34,9 @@ class Coverage:
     def percent(self) -> float:
         return 100 * self.covered / self.lines
 
-    def row(self, name: str, remark: str = "") -> str:
-        return f"{name:<44}{self.covered:>8}{self.lines:>8}{self.percent:>8.1f}%  {remark}".rstrip()
+    def row(self, name: str, bound: int) -> str:
+        remark = f"  BELOW {bound}%" if self.percent < bound else ""
+        return f"{name:<44}{self.covered:>8}{self.lines:>8}{self.percent:>8.1f}%{remark}"
 
 
 def read_lines(build: Path) -> LinesByFile:
@@ -72,16 +69,11 @@ def print_folders(files: LinesByFile) -> bool:
         total.add(lines)
         folders[str(path.parent)].add(lines)
 
-    holds = total.percent >= TOTAL_BOUND
     print(f"{'Folder':<44}{'Covered':>8}{'Lines':>8}{'Share':>9}")
     for name, folder in sorted(folders.items()):
-        remark = NEEDS_SERVICE.get(name, "")
-        if folder.percent < FOLDER_BOUND and name not in NEEDS_SERVICE:
-            remark = f"BELOW {FOLDER_BOUND}%"
-            holds = False
-        print(folder.row(name, remark))
-    print(total.row("All of src", "" if total.percent >= TOTAL_BOUND else f"BELOW {TOTAL_BOUND}%"))
-    return holds
+        print(folder.row(name, FOLDER_BOUND))
+    print(total.row("All of src", TOTAL_BOUND))
+    return total.percent >= TOTAL_BOUND and all(folder.percent >= FOLDER_BOUND for folder in folders.values())
 
 
 def write_missed_lines(files: LinesByFile, target: Path) -> None:

@@ -147,3 +147,11 @@ def test_a_literal_keeps_its_type_and_value(spark, value, type_name, text):
 def test_a_dictionary_encoded_arrow_column_is_read_as_its_values(spark):
     table = pa.table({"item": pa.array(["tea", None, "jam", "tea"]).dictionary_encode()})
     assert [row.item for row in spark.createDataFrame(table).collect()] == ["tea", None, "jam", "tea"]
+
+
+def test_offset_skips_rows_in_sort_order(sales):
+    assert [row.n for row in sales.orderBy(F.desc("n")).offset(3).collect()] == [1]
+
+
+def test_cov_is_the_sample_covariance(sales):
+    assert sales.withColumn("doubled", F.col("n") * 2).cov("n", "doubled") == pytest.approx(10 / 3)
