@@ -36,3 +36,10 @@ def test_a_full_spill_disk_is_named(firesteel):
         ROWS + QUERIES["shuffle"], *SMALL, "--conf", "spark.local.dir=spill", preexec_fn=limit_files
     )
     assert "cannot be spilled to spill" in error
+
+
+def test_a_partition_of_a_product_may_be_larger_than_the_memory(firesteel):
+    query = """SELECT count(*), sum(a.id * b.id) FROM range(0, 3, 1, 1) a
+        JOIN (SELECT id, xxhash64(id) AS h FROM range(0, 4000000, 1, 1)) b ON a.id + b.h != 7"""
+    assert "Cartesian 1 x 1" in "".join(firesteel.sql(f"EXPLAIN {query}"))
+    assert firesteel.sql(query, *SMALL) == [f"12000000\t{3 * sum(range(4000000))}"]

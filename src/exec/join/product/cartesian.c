@@ -2,6 +2,7 @@
 #include "exec/join/join.h"
 #include "exec/join/pairs.h"
 #include "exec/join/product/pair_screen.h"
+#include "rdd/block/block_store.h"
 #include "rdd/materialize.h"
 
 /* A batch at least this long is paired with one row of the other side at a time, which then is a constant. */
@@ -16,7 +17,10 @@ struct CartesianProduct {
     PairCondition condition;
     PairScreen *screen; /* may be NULL */
     PairLayout output;
-    BatchList right; /* of the partition in hand */
+    /* The right partition in hand. Blocks that are being read cannot spill, so only its first ones stay so. */
+    BatchList pinned;
+    BlockList unpinned;
+    Arena *unpinned_arena; /* for the one of them that is being read */
     Arena *scratch;
     uint32_t left_rows[2 * BATCH_ROWS], right_rows[2 * BATCH_ROWS];
 };
@@ -104,14 +108,38 @@ bool cartesian_push_pairs(CartesianProduct *product, const Batch *left, const Ba
                             : pair_by_numbers(product, left, right, err);
 }
 
-static bool product_consume(Consumer *self, const Batch *left, Error *err) {
-    CartesianProduct *product = (CartesianProduct *)self;
-    for (size_t at = 0; at < product->right.count; at++) {
-        if (!cartesian_push_pairs(product, left, &product->right.items[at], product->out, err)) {
+static bool pair_with_batches(CartesianProduct *product, const Batch *left, BatchList right, Error *err) {
+    for (size_t at = 0; at < right.count; at++) {
+        if (!cartesian_push_pairs(product, left, &right.items[at], product->out, err)) {
             return false;
         }
     }
     return true;
+}
+
+static bool product_consume(Consumer *self, const Batch *left, Error *err) {
+    CartesianProduct *product = (CartesianProduct *)self;
+    bool ok = pair_with_batches(product, left, product->pinned, err);
+    for (size_t at = 0; ok && at < product->unpinned.count && !product->task->partition_satisfied; at++) {
+        BatchList right;
+        ok = block_read(product->unpinned.items[at], product->unpinned_arena, &right, err) &&
+             pair_with_batches(product, left, right, err);
+        arena_reset(product->unpinned_arena);
+    }
+    return ok;
+}
+
+/* Reads as many of the first blocks as the task's working memory takes, and at least one. */
+static bool pin_right(CartesianProduct *product, Arena *arena, BlockList right, Error *err) {
+    size_t room = memory_working_size(arena_budget(arena));
+    size_t size = block_size(right.items[0]);
+    size_t count = 1;
+    while (count < right.count && size + block_size(right.items[count]) <= room) {
+        size += block_size(right.items[count++]);
+    }
+    product->unpinned = (BlockList){.items = right.items + count, .count = right.count - count};
+    product->unpinned_arena = arena_child(arena);
+    return blocks_read((BlockList){.items = right.items, .count = count}, arena, &product->pinned, err);
 }
 
 CartesianProduct *cartesian_new(Task *task, Arena *arena, const Plan *join, Error *err) {
@@ -142,8 +170,7 @@ static bool cartesian_compute(Operator *self, uint32_t partition, Consumer *out,
     }
     Arena *arena = arena_child(self->arena);
     uint32_t left = dependency_partitions(&dependencies[0], partition).first;
-    bool ok = blocks_read(right, arena, &product->right, err) &&
-              operator_compute_parent(self, 0, left, &product->consumer, err);
+    bool ok = pin_right(product, arena, right, err) && operator_compute_parent(self, 0, left, &product->consumer, err);
     arena_free(arena);
     return ok;
 }
