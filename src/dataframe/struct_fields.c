@@ -57,6 +57,29 @@ static const Expr *update(FrameBuilder *builder, const Expr *record, const Type 
     return test ? NODE(builder, EXPR_CASE, test, rebuilt) : rebuilt;
 }
 
+/* As Spark shows one change to the struct `base`. */
+static Str change_name(Arena *arena, Str base, StrList path, const Expr *value) {
+    if (path.count == 1) {
+        return value ? arena_format(arena, "WithField(%s)", expr_text(arena, value).data) : STR("dropfield()");
+    }
+    Str inner = arena_format(arena, "%.*s.%.*s", STR_ARG(base), STR_ARG(path.items[0]));
+    StrList rest = {.items = path.items + 1, .count = path.count - 1};
+    return arena_format(arena, "WithField(update_fields(%s, %s))", inner.data,
+                        change_name(arena, inner, rest, value).data);
+}
+
+/* Spark lists a chain's changes in one call. There a nested change repeats the whole chain before it, which would
+ * double the name at each step, so it is shown by its last part alone. */
+static Str updated_name(Arena *arena, Str base, bool is_chained, StrList path, const Expr *value) {
+    if (!is_chained) {
+        return arena_format(arena, "update_fields(%.*s, %s)", STR_ARG(base),
+                            change_name(arena, base, path, value).data);
+    }
+    StrList last = {.items = path.items + path.count - 1, .count = 1};
+    Str unclosed = str_slice(base, 0, base.size - 1);
+    return arena_format(arena, "%.*s, %s)", STR_ARG(unclosed), change_name(arena, base, last, value).data);
+}
+
 const Expr *struct_fields_update(FrameBuilder *builder, const Expr *record, Str path, const Expr *value) {
     Arena *arena = builder->arena;
     const Expr *written = record;
@@ -65,13 +88,12 @@ const Expr *struct_fields_update(FrameBuilder *builder, const Expr *record, Str 
     if (!resolved) {
         return record;
     }
-    const Expr *updated = update(builder, record, resolved->type, resolved->nullable,
-                                 unresolved_column(builder, path)->reference.parts, value);
-    /* Spark names the column after its own node for this. */
-    Str change = value ? arena_format(arena, "WithField(%s)", expr_text(arena, value).data) : STR("dropfield()");
+    StrList parts = unresolved_column(builder, path)->reference.parts;
+    const Expr *updated = update(builder, record, resolved->type, resolved->nullable, parts, value);
     const Expr *test;
-    Str base = column_name_given(rebuilt_struct(record, &test) ? written : record);
+    bool is_rebuilt = rebuilt_struct(record, &test);
+    Str base = column_name_given(is_rebuilt ? written : record);
+    bool is_chained = is_rebuilt && str_starts_with(base, STR("update_fields("));
     base = base.data ? base : expr_text(arena, resolved);
-    return unresolved_alias(builder, updated,
-                            arena_format(arena, "update_fields(%.*s, %s)", STR_ARG(base), change.data));
+    return unresolved_alias(builder, updated, updated_name(arena, base, is_chained, parts, value));
 }

@@ -79,7 +79,15 @@ def test_a_chain_of_with_field(spark):
     assert [row[0] for row in df.select(column).collect()] == [None, (9, (-9, 2))]
 
 
-def test_the_name_of_a_chain_of_with_field(spark):
-    column = F.col("s").withField("a", F.lit(1)).withField("b", F.lit(2))
-    names = spark.sql("SELECT named_struct('a', 0) AS s").select(column).columns
-    assert names == ["update_fields(update_fields(s, WithField(1)), WithField(2))"]
+def test_with_field_names_its_column_as_spark_does(spark):
+    s = F.col("s")
+    df = spark.sql("SELECT named_struct('a', 0, 'b', named_struct('c', 2)) AS s").select(
+        s.withField("x", F.lit(1)).withField("y", F.lit(2)),
+        s.dropFields("a").withField("z", F.lit(3)),
+        s.withField("b.x", F.lit(1)),
+    )
+    assert df.columns == [
+        "update_fields(s, WithField(1), WithField(2))",
+        "update_fields(s, dropfield(), WithField(3))",
+        "update_fields(s, WithField(update_fields(s.b, WithField(1))))",
+    ]
