@@ -164,7 +164,7 @@ const Type *type_copy(Arena *arena, const Type *type) {
     for (Field *field = fields.items; field < fields.items + fields.count; field++) {
         field->name = arena_str(arena, field->name);
         field->comment = arena_str(arena, field->comment);
-        field->fallback = arena_str(arena, field->fallback);
+        field->default_text = arena_str(arena, field->default_text);
         field->type = type_copy(arena, field->type);
     }
     Type copy = *type;

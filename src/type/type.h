@@ -110,8 +110,8 @@ typedef struct Field {
     Str name;
     const Type *type;
     bool nullable;
-    Str comment;  /* may be absent */
-    Str fallback; /* the text of its DEFAULT; may be absent */
+    Str comment;      /* may be absent */
+    Str default_text; /* the text of its DEFAULT; may be absent */
 } Field;
 
 typedef LIST_OF(Field) FieldList;

@@ -35,9 +35,9 @@ static void append_fields(Buffer *out, FieldList fields) {
             buffer_append_text(out, "\"comment\":");
             json_append_string(out, field->comment);
         }
-        if (field->fallback.data) {
+        if (field->default_text.data) {
             buffer_append_text(out, field->comment.data ? ",\"CURRENT_DEFAULT\":" : "\"CURRENT_DEFAULT\":");
-            json_append_string(out, field->fallback);
+            json_append_string(out, field->default_text);
         }
         buffer_append_text(out, "}}");
     }
@@ -173,7 +173,7 @@ static const Type *parse_struct(Arena *arena, const json_t *members, int depth) 
                        .type = parse_type(arena, json_object_get(member, "type"), depth + 1),
                        .nullable = allows_null(member, "nullable"),
                        .comment = arena_str(arena, text_of(json_object_get(metadata, "comment"))),
-                       .fallback = arena_str(arena, text_of(json_object_get(metadata, "CURRENT_DEFAULT")))};
+                       .default_text = arena_str(arena, text_of(json_object_get(metadata, "CURRENT_DEFAULT")))};
         if (!field.name.data || !field.type) {
             return NULL;
         }

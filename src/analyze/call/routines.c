@@ -160,8 +160,8 @@ static bool parameters_of(const FoundRoutine *found, ParameterList *parameters, 
         Field field = found->routine.parameters.items[at];
         Parameter parameter = {.name = field.name,
                                .default_value =
-                                   field.fallback.data ? analyze_default(&found->analysis, field, err) : NULL};
-        if (field.fallback.data && !parameter.default_value) {
+                                   field.default_text.data ? analyze_default(&found->analysis, field, err) : NULL};
+        if (field.default_text.data && !parameter.default_value) {
             return false;
         }
         list_push(found->analysis.arena, parameters, parameter);

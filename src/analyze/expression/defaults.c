@@ -4,7 +4,7 @@
 #include "eval/eval.h"
 
 static const Expr *refuse_default(ErrorCondition condition, Field field, Error *err) {
-    error_set(err, condition, param_id("colName", field.name), param_str("defaultValue", field.fallback));
+    error_set(err, condition, param_id("colName", field.name), param_str("defaultValue", field.default_text));
     return NULL;
 }
 
@@ -31,10 +31,10 @@ static bool fits_type(const Analyzer *analyzer, const Expr *value, const Type *t
 const Expr *analyze_default(const Analysis *analysis, Field field, Error *err) {
     Analyzer analyzer = analyzer_for(analysis, err);
     const Type *type = field.type ? type_as_read(analysis->arena, field.type) : NULL;
-    if (!field.fallback.data) {
+    if (!field.default_text.data) {
         return expr_null(analysis->arena, type);
     }
-    const Expr *written = parse_default(analysis, field.fallback, err);
+    const Expr *written = parse_default(analysis, field.default_text, err);
     if (written && analyzer_contains_kind(written, EXPR_SUBQUERY)) {
         return refuse_default(ERR_DEFAULT_WITH_SUBQUERY, field, err);
     }

@@ -186,8 +186,8 @@ bool run_change_column(Command *command, const Statement *statement, Error *err)
                          param_id("newName", wanted.name), param_type("newType", wanted.type));
     }
     column->comment = wanted.comment.data ? wanted.comment : column->comment;
-    if (wanted.fallback.data) { /* empty for DROP DEFAULT */
-        column->fallback = wanted.fallback.size ? wanted.fallback : (Str){0};
+    if (wanted.default_text.data) { /* empty for DROP DEFAULT */
+        column->default_text = wanted.default_text.size ? wanted.default_text : (Str){0};
     }
     Analysis analysis = command_analysis(command);
     if (!analyze_column_default(&analysis, *column, err)) {

@@ -18,7 +18,7 @@ static bool check_parameters(const Command *command, const FoundRoutine *found, 
         if (!parameters.items[at].nullable) {
             return error_set(err, ERR_NOT_NULL_ON_FUNCTION_PARAMETERS, name);
         }
-        if (at && parameters.items[at - 1].fallback.data && !parameters.items[at].fallback.data) {
+        if (at && parameters.items[at - 1].default_text.data && !parameters.items[at].default_text.data) {
             return error_set(err, ERR_DEFAULT_PARAMETER_POSITION, name,
                              param_id("nextParameterName", parameters.items[at].name));
         }

@@ -31,7 +31,7 @@ static bool place_table(Command *command, const Definition *definition, Table *t
 static bool check_defaults(Command *command, FieldList columns, Error *err) {
     Analysis analysis = command_analysis(command);
     for (size_t at = 0; at < columns.count; at++) {
-        if (columns.items[at].fallback.data && !analyze_column_default(&analysis, columns.items[at], err)) {
+        if (columns.items[at].default_text.data && !analyze_column_default(&analysis, columns.items[at], err)) {
             return false;
         }
     }

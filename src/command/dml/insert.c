@@ -78,7 +78,7 @@ static const Plan *arrange_by_name(Command *command, const Table *table, const P
     for (size_t at = 0; at < wanted.count; at++) {
         Field column = wanted.items[at];
         size_t position = command_find_column(command, names, column.name);
-        if (position == SIZE_MAX && !column.fallback.data &&
+        if (position == SIZE_MAX && !column.default_text.data &&
             settings_is(command->session->settings, "spark.sql.defaultColumn.useNullsForMissingDefaultValues",
                         "false")) {
             error_set(err, ERR_INSERT_LACKS_COLUMN, param_object("tableName", table_name(table)),

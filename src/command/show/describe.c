@@ -68,11 +68,11 @@ static void add_defaults(Answer *answer, FieldList columns) {
     size_t added = 0;
     columns = details_redacted_columns(answer->command, columns);
     for (const Field *column = columns.items; column < columns.items + columns.count; column++) {
-        if (column->fallback.data && !added++) {
+        if (column->default_text.data && !added++) {
             add_heading(answer, "# Column Default Values");
         }
-        if (column->fallback.data) {
-            answer_add(answer, column->name, type_name(answer->command->arena, column->type), column->fallback);
+        if (column->default_text.data) {
+            answer_add(answer, column->name, type_name(answer->command->arena, column->type), column->default_text);
         }
     }
 }

@@ -24,7 +24,7 @@ FieldList details_redacted_columns(const Command *command, FieldList columns) {
     for (size_t at = 0; at < columns.count; at++) {
         Field column = columns.items[at];
         column.comment = redact_definition(redactor, column.comment);
-        column.fallback = redact_definition(redactor, column.fallback);
+        column.default_text = redact_definition(redactor, column.default_text);
         list_push(command->arena, &shown, column);
     }
     return shown;

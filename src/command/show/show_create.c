@@ -36,8 +36,8 @@ static void put_columns(Buffer *out, FieldList columns, bool typed, const char *
         if (typed) {
             buffer_format(out, " %s", type_sql(out->arena, column.type).data);
         }
-        if (typed && column.fallback.data) {
-            buffer_format(out, " DEFAULT %.*s", STR_ARG(column.fallback));
+        if (typed && column.default_text.data) {
+            buffer_format(out, " DEFAULT %.*s", STR_ARG(column.default_text));
         }
         if (column.comment.data) {
             put_string(out, " COMMENT ", column.comment, "");

@@ -68,7 +68,7 @@ void sql_variable_put(Command *command, Field field, const Vector *value) {
                               .field = {.name = arena_str(arena, field.name),
                                         .type = literal->type,
                                         .nullable = true,
-                                        .fallback = arena_str(arena, field.fallback)},
+                                        .default_text = arena_str(arena, field.default_text)},
                               .value = literal,
                               .unset_variable = arena_str(arena, str_from(command->doubt->unset_variable))};
     size_t position = find_variable(command, field.name);

@@ -175,7 +175,7 @@ const Type *parse_type(Parser *parser) { return parse_nested_type(parser, 1); }
 Field parse_column_with_default(Parser *parser) {
     Field column = parse_field(parser, 1);
     if (parser_accept(parser, "DEFAULT")) {
-        column.fallback = parse_expression_text(parser);
+        column.default_text = parse_expression_text(parser);
     }
     column.nullable &= !parser_accept(parser, "NOT NULL");
     if (!column.comment.data && parser_accept(parser, "COMMENT")) {

@@ -52,7 +52,7 @@ static void parse_add_columns(Parser *parser, Statement *statement) {
     bool bracketed = parser_accept(parser, "(");
     do {
         list_push(parser->arena, &definition->columns, parse_table_column(parser));
-        if (definition->columns.items[definition->columns.count - 1].fallback.data) {
+        if (definition->columns.items[definition->columns.count - 1].default_text.data) {
             parser_unsupported(parser, "adding a column with a DEFAULT, which the rows already there would take");
         }
         if (parser_sees(parser, "FIRST") || parser_sees(parser, "AFTER")) {
@@ -73,9 +73,9 @@ static void parse_change_column(Parser *parser, Statement *statement) {
     if (parser_peek(parser, 1).kind == TOKEN_STRING && parser_accept(parser, "COMMENT")) {
         column.comment = parse_string(parser);
     } else if (parser_accept(parser, "SET DEFAULT")) {
-        column.fallback = parse_expression_text(parser);
+        column.default_text = parse_expression_text(parser);
     } else if (parser_accept(parser, "DROP DEFAULT")) {
-        column.fallback = STR("");
+        column.default_text = STR("");
     } else if (parser_sees(parser, "SET") || parser_sees(parser, "DROP")) {
         refuse_change(parser, "changing a column's nullability");
     } else {

@@ -33,7 +33,7 @@ void parse_declare(Parser *parser, Statement *statement) {
         variable.type = parse_type(parser);
     }
     if (parser_accept_any(parser, "DEFAULT =")) {
-        variable.fallback = parse_expression_text(parser);
+        variable.default_text = parse_expression_text(parser);
     } else if (!variable.type) {
         parser_fail(parser, 0, ERR_VARIABLE_TYPE_OR_DEFAULT_REQUIRED);
     }
