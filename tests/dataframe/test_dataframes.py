@@ -14,7 +14,6 @@ from pyspark.errors import (
     ArithmeticException,
     NumberFormatException,
     ParseException,
-    PySparkException,
 )
 from pyspark.sql import Observation, Row, SparkSession, Window
 from pyspark.sql import functions as F

@@ -1,8 +1,8 @@
 /* script.c: SELECT TRANSFORM (...) USING 'command', and its other spellings MAP and REDUCE. */
 #include "plan/external/script.h"
+#include "catalog/hive_storage.h"
 #include "sql/grammar.h"
 #include "sql/statement/rules.h"
-#include "catalog/hive_storage.h"
 
 bool parser_sees_script(const Parser *parser) {
     return parser_sees(parser, "TRANSFORM (") &&

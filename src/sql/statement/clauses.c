@@ -1,6 +1,6 @@
 /* clauses.c: properties, partition specifications and Hive's storage clauses. */
-#include "sql/statement/rules.h"
 #include "catalog/hive_storage.h"
+#include "sql/statement/rules.h"
 
 Str parse_property_key(Parser *parser) {
     if (parser_peek(parser, 0).kind == TOKEN_STRING) {
