@@ -29,7 +29,7 @@ __extension__ typedef unsigned __int128 UInt128;
 #include <assert.h>
 #define ASSERT(condition) assert(condition)
 #else
-#define ASSERT(condition) ((void)sizeof(!(condition)))
+#define ASSERT(condition) ((void)(false && (condition)))
 #endif
 
 /* These evaluate their arguments twice. */

@@ -227,7 +227,8 @@ static void disturb_everywhere(const char *statement, long first) {
         was_struck = struck;
         run(observation, 0, &seen);
         bool is_old = !strcmp(seen.text, old.text), is_new = !strcmp(seen.text, new.text);
-        if (!(result == RESULT_FAILED ? is_old : result == RESULT_SUCCEEDED ? is_new : is_old || is_new)) {
+        bool may_be_old = result != RESULT_SUCCEEDED, may_be_new = result != RESULT_FAILED;
+        if (!(is_old && may_be_old) && !(is_new && may_be_new)) {
             fail_msg("%s, disturbed at %ld with the result %d, left %s", statement, nth, result, seen.text);
         }
         if (is_new) {

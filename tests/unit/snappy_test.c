@@ -12,7 +12,8 @@ static Str draw_input(void) {
     char *bytes = malloc(size);
     for (size_t at = 0; at < size;) {
         size_t length = (size_t)draw_between(1, draw() % 4 ? 12 : 400);
-        size_t offset = draw() % 2 ? 0 : (size_t)draw_between(1, draw() % 2 ? 20 : 70000);
+        int64_t farthest = draw() % 2 ? 20 : 70000;
+        size_t offset = draw() % 2 ? 0 : (size_t)draw_between(1, farthest);
         for (size_t end = MIN(at + length, size); at < end; at++) {
             bytes[at] = (char)(offset && offset <= at ? bytes[at - offset] : (char)draw());
         }

@@ -12,7 +12,11 @@ static const Type *draw_type(Arena *arena, int depth) {
         return id == TYPE_DECIMAL ? type_decimal((int)draw_between(2, 38), 2) : type_of(id);
     }
     FieldList fields = {0};
-    for (int64_t count = id == TYPE_ARRAY ? 1 : id == TYPE_MAP ? 2 : draw_between(0, 3); count > 0; count--) {
+    int64_t count = id == TYPE_ARRAY ? 1 : 2;
+    if (id == TYPE_STRUCT) {
+        count = draw_between(0, 3);
+    }
+    for (; count > 0; count--) {
         list_push(arena, &fields, (Field){.name = STR("part"), .type = draw_type(arena, depth - 1), .nullable = true});
     }
     return type_nested(arena, id, fields);
