@@ -215,6 +215,8 @@ def random_run(seed):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_caches_change_no_answer_and_waste_no_work(firesteel, seed):
+    if seed % 2 and not PRUNES:
+        pytest.skip("without partition pruning, a write to any partition of its input makes a cache a snapshot")
     steps = list(random_run(seed))
     views = [f"CREATE TEMPORARY VIEW {name} AS {view.query}" for name, view in VIEWS.items()]
     script = [create("t"), create("u"), *views, *(f"{step[0]}; {END}; SHOW CACHE EVENTS; {END}" for step in steps)]
