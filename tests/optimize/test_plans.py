@@ -63,9 +63,11 @@ def test_explain_analyze_counts_each_operators_rows(explain):
 
 
 def test_many_buckets_and_many_files_keep_their_rows_in_order(firesteel):
-    dealt = "SELECT /*+ REPARTITION(700, k) */ id, id % 997 AS k FROM range(0, 20000, 1, 300)"
-    firesteel.sql(f"CREATE TABLE dealt USING parquet AS SELECT *, spark_partition_id() AS bucket FROM ({dealt})")
-    rows = [tuple(map(int, line.split())) for line in firesteel.sql("SELECT bucket, id, pmod(hash(k), 700) FROM dealt")]
+    spread = "SELECT /*+ REPARTITION(700, k) */ id, id % 997 AS k FROM range(0, 20000, 1, 300)"
+    firesteel.sql(f"CREATE TABLE spread USING parquet AS SELECT *, spark_partition_id() AS bucket FROM ({spread})")
+    rows = [
+        tuple(map(int, line.split())) for line in firesteel.sql("SELECT bucket, id, pmod(hash(k), 700) FROM spread")
+    ]
     assert rows == sorted(rows) and len({row[1] for row in rows}) == 20000
     assert all(bucket == expected for bucket, _, expected in rows)
-    assert firesteel.sql("SELECT max(part) FROM (SELECT spark_partition_id() part FROM dealt)") == ["63"]
+    assert firesteel.sql("SELECT max(part) FROM (SELECT spark_partition_id() part FROM spread)") == ["63"]
