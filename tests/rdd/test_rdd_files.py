@@ -220,3 +220,12 @@ def test_a_failed_attempt_leaves_no_file(firesteel):
     run_job(firesteel, RETRY)
     assert sorted(os.listdir(firesteel.folder / "out")) == ["_SUCCESS", "part-00000"]
     assert (firesteel.folder / "out" / "part-00000").read_text().split() == [str(n) for n in range(400_000)]
+
+
+@pytest.mark.parametrize("name", ["o[1]", "o*"])
+def test_the_folder_of_a_save_is_not_taken_for_a_glob(sc, tmp_path, name):
+    sc.parallelize([1], 1).saveAsTextFile(str(tmp_path / "o1"))
+    sc.parallelize([2], 1).saveAsTextFile(str(tmp_path / name))
+    assert [(tmp_path / folder / "part-00000").read_text() for folder in ("o1", name)] == ["1\n", "2\n"]
+    with pytest.raises(FileExistsError):
+        sc.parallelize([3], 1).saveAsTextFile(str(tmp_path / name))

@@ -31,6 +31,11 @@ bool hive_is_unwritten(TableVersion then, TableVersion now) {
 }
 
 bool protocol_check_unused(CommitProtocol *protocol, Str location, const Table *table, Error *err) {
+    /* A path that is written is no glob, so the files that its name would match are not in its way. */
+    if (!table && path_has(location, FILES_ARE_LOCAL) &&
+        location_fixed_part(protocol->arena, location).size != location.size) {
+        return true;
+    }
     FileWalk walk = {.arena = protocol->arena,
                      .view = protocol->view,
                      .recursive = true,
