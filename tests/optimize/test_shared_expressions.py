@@ -91,3 +91,13 @@ def test_with_field_names_its_column_as_spark_does(spark):
         "update_fields(s, dropfield(), WithField(3))",
         "update_fields(s, WithField(update_fields(s.b, WithField(1))))",
     ]
+
+
+def test_functions_that_double_at_each_step_run_or_are_refused_at_the_limit(firesteel):
+    def chain(steps):
+        bodies = ["x + 1", *(f"f{step}(x) + f{step}(x + 1)" for step in range(steps))]
+        create = "CREATE TEMPORARY FUNCTION f{}(x BIGINT) RETURNS BIGINT RETURN {};"
+        return "".join(create.format(*pair) for pair in enumerate(bodies)) + f"SELECT f{steps}(id) FROM range(1)"
+
+    assert firesteel.sql(chain(6)) == [str(2**6 * 4)]
+    assert "LIMIT_EXCEEDED" in firesteel.error(chain(LEVELS))

@@ -8,6 +8,9 @@
 #include "analyze/naming/names.h"
 #include "plan/column_map.h"
 
+/* Functions that each call the one before twice double at each step. */
+enum { MAX_BODY_NODES = 100000 };
+
 /* A body in terms of a column for each parameter. A query reads them as outer columns. */
 typedef struct RoutineBody {
     ExprList parameters;
@@ -239,6 +242,10 @@ const Expr *routine_call(const Scope *scope, const Expr *call, const FoundRoutin
         return NULL;
     }
     if (!start_inlining(scope, call, found, &body, &inlining)) {
+        return NULL;
+    }
+    if (body.value->tree_size > MAX_BODY_NODES) {
+        error_limit(err, "The size of a function's body, with those of the functions that it calls", MAX_BODY_NODES);
         return NULL;
     }
     Expr variable = make_unused_variable(EXPR_LIST(scope->analyzer->arena, body.value));
