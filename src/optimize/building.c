@@ -38,10 +38,6 @@ const Expr *build_alias_as(Optimizer *optimizer, const Expr *value, const Expr *
     return expr_make(optimizer->arena, alias);
 }
 
-bool expr_calls(const Expr *expr, const char *name) {
-    return expr_function(expr) && !strcmp(expr_function(expr)->name, name);
-}
-
 bool expr_is_boolean(const Expr *expr, bool value) {
     return expr_value(expr) && expr->type->id == TYPE_BOOLEAN && !expr_is_null(expr) &&
            vector_integer_at(expr_value(expr), 0) == value;
@@ -53,19 +49,6 @@ const Expr *expr_as_inferred(Arena *arena, const Expr *condition) {
     return expr_make(arena, node);
 }
 
-static bool has_kind(const Expr *expr, void *kind) { return expr->kind == *(ExprKind *)kind; }
-
-bool expr_contains_kind(const Expr *expr, ExprKind kind) { return expr_any(expr, has_kind, &kind); }
-
-bool expr_list_contains(ExprList list, const Expr *expr) {
-    for (size_t at = 0; at < list.count; at++) {
-        if (expr_equal(list.items[at], expr)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool expr_list_is_deterministic(ExprList expressions) {
     for (size_t at = 0; at < expressions.count; at++) {
         if (!expr_is_deterministic(expressions.items[at])) {
@@ -73,20 +56,6 @@ bool expr_list_is_deterministic(ExprList expressions) {
         }
     }
     return true;
-}
-
-static bool is_among(const Expr *expr, void *columns) {
-    return expr->kind == EXPR_COLUMN && column_map_get(columns, expr->id);
-}
-
-static bool is_outside(const Expr *expr, void *columns) {
-    return expr->kind == EXPR_COLUMN && !column_map_get(columns, expr->id);
-}
-
-bool expr_reads_any(const Expr *expr, const ColumnMap *columns) { return expr_any(expr, is_among, (void *)columns); }
-
-bool expr_reads_only(const Expr *expr, const ColumnMap *columns) {
-    return !expr_any(expr, is_outside, (void *)columns);
 }
 
 static bool note_column(const Expr *expr, void *columns) {

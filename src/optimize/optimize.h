@@ -14,6 +14,7 @@ typedef struct Optimization {
     ThreadPool *pool;
     const Cancel *cancel;
     const Warnings *warnings;
+    IndexUse join_index;
     bool only_required; /* leaves out every rewrite that only makes the plan faster */
     bool only_lists;    /* the plan will not be run: the caller wants to know which files it reads */
 

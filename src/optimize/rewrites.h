@@ -78,23 +78,16 @@ const Expr *build_coalesce(Optimizer *optimizer, const Expr *first, const Expr *
 /* `value` under the id and name of `column`. */
 const Expr *build_alias_as(Optimizer *optimizer, const Expr *value, const Expr *column);
 
-bool expr_calls(const Expr *expr, const char *name);
 bool expr_is_boolean(const Expr *expr, bool value);
-static inline bool expr_is_null(const Expr *expr) { return expr_value(expr) && !vector_is_valid(expr_value(expr), 0); }
-static inline const Expr *expr_child(const Expr *expr, size_t index) { return expr->children.items[index]; }
-bool expr_contains_kind(const Expr *expr, ExprKind kind);
 /* A condition that the query does not state is marked `implicit`. The mark is a hint, which a rewrite may lose. */
 const Expr *expr_as_inferred(Arena *arena, const Expr *condition);
 static inline bool is_inferred(const Expr *condition) { return condition->is_inferred; }
 bool expr_contains_python(const Expr *expr);
 /* For expr_any: whether it is a subquery that rewrite_flatten_subqueries turns into a join. */
 bool subquery_needs_join(const Expr *expr, void *context);
-bool expr_list_contains(ExprList list, const Expr *expr);
 bool expr_list_is_deterministic(ExprList expressions);
 static inline bool expr_is_larger_than(const Expr *expr, size_t nodes) { return expr->tree_size > nodes; }
 
-bool expr_reads_any(const Expr *expr, const ColumnMap *columns);
-bool expr_reads_only(const Expr *expr, const ColumnMap *columns);
 /* Adds the columns that `expr`, which may be NULL, reads. */
 void column_map_add_read(ColumnMap *columns, const Expr *expr);
 /* Those of the columns or aliases that are in `wanted`, in order. */

@@ -51,3 +51,17 @@ ColumnMap column_map_between(Arena *arena, ExprList from, ExprList to) {
     }
     return map;
 }
+
+static bool is_among(const Expr *expr, void *columns) {
+    return expr->kind == EXPR_COLUMN && column_map_get(columns, expr->id);
+}
+
+static bool is_outside(const Expr *expr, void *columns) {
+    return expr->kind == EXPR_COLUMN && !column_map_get(columns, expr->id);
+}
+
+bool expr_reads_any(const Expr *expr, const ColumnMap *columns) { return expr_any(expr, is_among, (void *)columns); }
+
+bool expr_reads_only(const Expr *expr, const ColumnMap *columns) {
+    return !expr_any(expr, is_outside, (void *)columns);
+}

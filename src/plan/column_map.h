@@ -26,3 +26,6 @@ void column_map_add(ColumnMap *map, ExprList named);
 ColumnMap column_map_of(Arena *arena, ExprList named);
 /* Maps each of `from` to the expression at its position in `to`. */
 ColumnMap column_map_between(Arena *arena, ExprList from, ExprList to);
+
+bool expr_reads_any(const Expr *expr, const ColumnMap *columns);
+bool expr_reads_only(const Expr *expr, const ColumnMap *columns);

@@ -305,3 +305,20 @@ static bool node_is_nondeterministic(const Expr *expr, UNUSED void *context) {
 }
 
 bool expr_is_deterministic(const Expr *expr) { return !expr_any(expr, node_is_nondeterministic, NULL); }
+
+bool expr_calls(const Expr *expr, const char *name) {
+    return expr_function(expr) && !strcmp(expr_function(expr)->name, name);
+}
+
+static bool has_kind(const Expr *expr, void *kind) { return expr->kind == *(ExprKind *)kind; }
+
+bool expr_contains_kind(const Expr *expr, ExprKind kind) { return expr_any(expr, has_kind, &kind); }
+
+bool expr_list_contains(ExprList list, const Expr *expr) {
+    for (size_t at = 0; at < list.count; at++) {
+        if (expr_equal(list.items[at], expr)) {
+            return true;
+        }
+    }
+    return false;
+}

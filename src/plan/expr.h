@@ -109,6 +109,11 @@ static inline const Plan *expr_subquery(const Expr *expr) {
     return expr->kind == EXPR_SUBQUERY ? expr->subquery.plan : NULL;
 }
 
+static inline const Expr *expr_child(const Expr *expr, size_t index) { return expr->children.items[index]; }
+static inline bool expr_is_null(const Expr *expr) { return expr_value(expr) && !vector_is_valid(expr_value(expr), 0); }
+/* Whether it calls the function with this name, which is not one of its aliases. */
+bool expr_calls(const Expr *expr, const char *name);
+
 static inline ExprList expr_window_arguments(const Expr *call) {
     return (ExprList){.items = call->children.items, .count = call->children.count - 2};
 }
@@ -155,6 +160,8 @@ ExprList expr_conjuncts(Arena *arena, const Expr *condition);
 /* Whether `test` holds for the node or any below it. Stops at the first. */
 bool expr_any(const Expr *expr, bool (*test)(const Expr *expr, void *context), void *context);
 
+bool expr_contains_kind(const Expr *expr, ExprKind kind);
+
 /* Returns its argument, another node, or NULL with `err` set. */
 typedef const Expr *ExprRewrite(const Expr *expr, void *context, Error *err);
 /* Each returns `expr` itself where nothing changed. */
@@ -182,6 +189,7 @@ bool expr_node_may_fail(const Expr *expr);
 
 /* Equal apart from origins, nullability and the names of columns. */
 bool expr_equal(const Expr *a, const Expr *b);
+bool expr_list_contains(ExprList list, const Expr *expr);
 uint64_t expr_hash(const Expr *expr);
 /* Equal apart from those, the order of commutative operands and the ids that their subqueries define. */
 bool expr_same_result(Arena *scratch, const Expr *a, const Expr *b);

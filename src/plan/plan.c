@@ -55,6 +55,7 @@ static const ExprList *items_of(const Plan *plan) {
     switch (plan->kind) {
     case PLAN_PROJECT: return &plan->project.items;
     case PLAN_AGGREGATE: return &plan->aggregate.calls;
+    case PLAN_JOIN: return &plan->join.calls;
     case PLAN_WINDOW: return &plan->window.calls;
     case PLAN_PYTHON: return &plan->python.calls;
     default: return NULL;

@@ -42,6 +42,18 @@ static inline bool join_gives_right(JoinType type) {
 static inline bool join_pads_left(JoinType type) { return type == JOIN_RIGHT_OUTER || type == JOIN_FULL_OUTER; }
 static inline bool join_pads_right(JoinType type) { return type == JOIN_LEFT_OUTER || type == JOIN_FULL_OUTER; }
 
+/* Whether a join may search by an index for the pairs that its keys do not find: spark.firesteel.joinIndex. */
+typedef enum __attribute__((packed)) IndexUse { INDEX_NEVER, INDEX_IF_WORTHWHILE, INDEX_ALWAYS } IndexUse;
+
+/* Which of a left row's pairs a join with a ranking gives, where its rank_limit is k. Under the first three it may give
+ * more, because an operator above it still ranks them. */
+typedef enum __attribute__((packed)) RankRule {
+    RANK_WITH_TIES,     /* the best k, and those that tie with them */
+    RANK_DENSE,         /* those with the best k different values */
+    RANK_FIRST,         /* the best k, with ties going to the earlier right row */
+    RANK_EXACTLY_FIRST, /* just those, best first, of the pairs whose value is not NULL */
+} RankRule;
+
 /* What a leaf knows of rows that a higher layer owns. */
 typedef struct PlanHandle {
     Str name;
@@ -69,7 +81,7 @@ typedef struct PlanHandle {
     FIELD(ExprList, filters, MEANING)      /* on its `columns`. One that may fail is tested after those before it */   \
     FIELD(ExprList, join_filters, MEANING) /* EXPR_JOIN_FILTER, once lowered */
 
-enum { PLAN_PAYLOAD_WORDS = 14 };
+enum { PLAN_PAYLOAD_WORDS = 15 };
 
 struct Plan {
 #define COMMON_FIELD(T, name, role) T name;
@@ -104,7 +116,7 @@ static inline const PlanHandle *plan_handle(const Plan *plan) {
 }
 /* The condition of a filter or a join; else NULL. */
 const Expr *plan_condition(const Plan *plan);
-/* The items of a projection, or the calls of an aggregate, a window or a Python node; else none. */
+/* The items of a projection, or the calls of an aggregate, a join, a window or a Python node; else none. */
 ExprList plan_items(const Plan *plan);
 void plan_set_items(Plan *plan, ExprList items);
 /* The number of rows of VALUES, or the most that a limit gives; else -1. */

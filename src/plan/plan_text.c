@@ -1,5 +1,6 @@
 /* plan_text.c: plans as EXPLAIN shows them. */
 #include "plan/plan.h"
+#include "plan/search/search.h"
 
 #include <inttypes.h>
 
@@ -59,6 +60,19 @@ static void describe_join(Buffer *out, const Plan *plan) {
     if (plan->join.condition) {
         buffer_append_text(out, " condition=");
         expr_print(plan->join.condition, out);
+    }
+    if (plan->join.ranking) {
+        buffer_format(out, " first=%" PRIu32 " by=", plan->join.rank_limit);
+        expr_print(plan->join.ranking, out);
+    }
+    if (plan->join.calls.count) {
+        buffer_format(out, " per=%s", plan->join.grouped_side ? "right" : "left");
+    }
+    JoinSearches searches = join_searches(out->arena, plan);
+    if (searches.range || searches.other || searches.ranking) {
+        buffer_append_text(out, " index=[");
+        join_searches_print(&searches, out);
+        buffer_append_char(out, ']');
     }
 }
 

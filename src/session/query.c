@@ -28,6 +28,13 @@ TableContext command_table_context(const Command *command) {
                           .warnings = command->warnings};
 }
 
+static IndexUse join_index_setting(Options settings) {
+    if (settings_is(settings, "spark.firesteel.joinIndex", "never")) {
+        return INDEX_NEVER;
+    }
+    return settings_is(settings, "spark.firesteel.joinIndex", "always") ? INDEX_ALWAYS : INDEX_IF_WORTHWHILE;
+}
+
 ReadSnapshot command_read_snapshot(Command *command) {
     Session *session = command->session;
     Engine *engine = session->engine;
@@ -37,6 +44,7 @@ ReadSnapshot command_read_snapshot(Command *command) {
         .pool = engine->executor->pool,
         .cancel = command->cancel,
         .warnings = command->warnings,
+        .join_index = join_index_setting(session->settings),
         .only_required = settings_is(session->settings, "spark.firesteel.optimizer", "false"),
     };
     Execution execution = {

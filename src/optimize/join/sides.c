@@ -99,7 +99,7 @@ static bool must_stop_at_first_match(const Plan *join) {
 /* A cartesian product keeps its sides, because users can see the order of its partitions. */
 static bool is_better_mirrored(const Plan *join) {
     bool is_cartesian = join->join.type == JOIN_INNER && !join->join.keys.count;
-    return !is_cartesian && !must_stop_at_first_match(join) && !join->join.is_null_aware &&
+    return !is_cartesian && !join->join.ranking && !must_stop_at_first_match(join) && !join->join.is_null_aware &&
            join->join.type != JOIN_MARK && plan_child(join, 0)->estimated_rows < plan_child(join, 1)->estimated_rows;
 }
 
@@ -122,6 +122,7 @@ const Plan *join_finish(Optimizer *optimizer, const Plan *join, double rows) {
     Plan node = with_keys(arena, join);
     node.estimated_rows =
         fmax(rows > 0 ? rows : rows_with_keys(optimizer, &node, plan_child(join, 0)->estimated_rows), 1);
+    node.join.index_use = optimizer->request->only_required ? INDEX_NEVER : optimizer->request->join_index;
     if (is_better_mirrored(&node)) {
         node.join.type = mirrored[node.join.type];
         node.children = PLAN_LIST(arena, plan_child(join, 1), plan_child(join, 0));

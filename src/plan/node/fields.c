@@ -5,6 +5,7 @@
 #define FIELD_TYPE(value)                                                                                              \
     _Generic(value,                                                                                                    \
         bool: NODE_BYTES,                                                                                              \
+        uint8_t: NODE_BYTES, \
         uint32_t: NODE_BYTES,                                                                                          \
         int64_t: NODE_BYTES,                                                                                           \
         uint64_t: NODE_BYTES,                                                                                          \

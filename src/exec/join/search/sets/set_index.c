@@ -1,0 +1,3 @@
+#include "exec/join/search/index.h"
+
+const IndexKind set_index = {0};

@@ -1,0 +1,3 @@
+#include "exec/join/search/index.h"
+
+const IndexKind edit_distance_index = {0};

@@ -1,0 +1,3 @@
+#include "exec/join/search/index.h"
+
+const IndexKind pattern_index = {0};

@@ -1,0 +1,3 @@
+#include "exec/join/search/index.h"
+
+const IndexKind vector_index = {0};

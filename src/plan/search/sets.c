@@ -1,0 +1,3 @@
+#include "plan/search/matcher.h"
+
+bool set_search_match(UNUSED const SearchRequest *request, UNUSED Search *search) { return false; }
