@@ -1,4 +1,5 @@
 /* functions.c: matching, extracting, replacing and splitting by regular expressions. */
+#include "function/regex/plain_word.h"
 #include "function/regex/regex.h"
 #include "function/regex/subject.h"
 #include "function/registry.h"
@@ -33,6 +34,11 @@ static size_t position_of_match(const RegexSearch *search) {
 }
 
 static inline bool describe_matches_row(Row *row) {
+    bool is_found;
+    if (row->call->function->variant == TEST && !row->call->constants[1] &&
+        plain_word_search(row_str(row, 1), row_str(row, 0), &is_found)) {
+        return ROW_RETURN(uint8_t, row, is_found);
+    }
     RegexSearch search;
     if (!find_first(row, &search)) {
         return false;

@@ -28,7 +28,7 @@ struct Jit {
     size_t from;
     /* If the subject is the text in symbols: the text's offset for each of the subject's. Otherwise NULL. */
     const uint32_t *offsets;
-    Growable symbol_room, offset_room;
+    JitRoom *room;
 };
 
 static void drop_code(Jit *jit) {
@@ -58,7 +58,7 @@ static bool compile(Jit *jit) {
     return jit->code;
 }
 
-Jit *jit_new(Arena *arena, const RegexTree *tree) {
+Jit *jit_new(Arena *arena, const RegexTree *tree, JitRoom *room) {
     RegexSurvey survey = survey_pattern(arena, tree);
     if (!survey.suits_ascii) {
         return NULL;
@@ -68,12 +68,11 @@ Jit *jit_new(Arena *arena, const RegexTree *tree) {
     Jit *jit = ARENA_NEW(arena, Jit);
     *jit = (Jit){.arena = arena,
                  .tree = tree,
+                 .room = room,
                  .survey = survey,
                  .alphabet = {.arena = arena, .sets = survey.sets, .excluded = survey.excluded},
                  .groups = pcre2_match_data_create((uint32_t)group_count, NULL),
                  .bounds = ARENA_ARRAY(arena, size_t, 2 * group_count)};
-    growable_init(&jit->symbol_room, arena);
-    growable_init(&jit->offset_room, arena);
     arena_defer(arena, release, jit);
     return jit->groups && compile(jit) ? jit : NULL;
 }
@@ -112,8 +111,8 @@ static bool translate(Jit *jit, Str text) {
     /* The interpreter needs more room than this, and reports that there is none. */
     Error no_room;
     size_t most = text.size * SYMBOL_MAX_SIZE + 1;
-    uint8_t *symbols = growable_reserve(&jit->symbol_room, most, &no_room);
-    uint32_t *offsets = growable_reserve(&jit->offset_room, most * sizeof(uint32_t), &no_room);
+    uint8_t *symbols = growable_reserve(&jit->room->symbols, most, &no_room);
+    uint32_t *offsets = growable_reserve(&jit->room->offsets, most * sizeof(uint32_t), &no_room);
     bool suits = symbols && offsets && write_symbols(jit, text, symbols, offsets);
     if (alphabet_size(&jit->alphabet) == jit->compiled_size) {
         return suits;

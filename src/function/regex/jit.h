@@ -7,8 +7,13 @@
 
 typedef struct Jit Jit;
 
+/* Holds the text that is searched, where that must be translated. Patterns that are used in turn may share it. */
+typedef struct JitRoom {
+    Growable symbols, offsets;
+} JitRoom;
+
 /* NULL if the pattern suits no text. It is released with the arena. */
-Jit *jit_new(Arena *arena, const RegexTree *tree);
+Jit *jit_new(Arena *arena, const RegexTree *tree, JitRoom *room);
 
 typedef enum JitAnswer { JIT_YES, JIT_NO, JIT_DECLINES } JitAnswer;
 

@@ -1,21 +1,15 @@
-/* regex.c: keeps a compiled pattern, and gives each text to the fast path or to the interpreter. */
+/* regex.c: gives each text to the fast path or to the interpreter. */
 #include "function/regex/regex.h"
 
 #include "function/regex/interpreter.h"
-#include "function/regex/jit.h"
+#include "function/regex/regex_cache.h"
 
 /* Compiling to machine code costs about as much as interpreting this many bytes. A text counts as at least a few. */
 enum { BYTES_BEFORE_JIT = 160, LEAST_BYTES_OF_TEXT = 32 };
 
 struct Regex {
-    Buffer pattern;
-    bool is_whole;
-    Arena *compiled; /* holds what follows, for one pattern */
-    RegexTree tree;  /* its root is NULL if there is no pattern */
-    Program program;
-    size_t bytes_searched;
-    Jit *jit;
-    size_t *interpreted_bounds;
+    RegexCache cache;
+    CompiledRegex *compiled; /* the pattern in use */
 
     /* Of the search at hand. */
     bool uses_jit;
@@ -23,84 +17,61 @@ struct Regex {
     size_t bounds_base;
     Interpreter interpreter;
     Growable units, offsets;
+    JitRoom jit_room;
     int32_t previous_end, next_start; /* in units */
 };
 
 Regex *regex_new(Arena *arena) {
     Regex *regex = ARENA_NEW(arena, Regex);
-    regex->pattern.arena = arena;
-    regex->compiled = arena_child(arena);
+    regex_cache_init(&regex->cache, arena);
+    regex->compiled = &regex->cache.passing;
     interpreter_init(&regex->interpreter, arena);
     growable_init(&regex->units, arena);
     growable_init(&regex->offsets, arena);
+    growable_init(&regex->jit_room.symbols, arena);
+    growable_init(&regex->jit_room.offsets, arena);
     return regex;
 }
 
-static const RegexNode *anchor_both_ends(Arena *arena, const RegexNode *root) {
-    static const RegexNode start = {.kind = NODE_ANCHOR, .anchor = ANCHOR_TEXT_START};
-    static const RegexNode end = {.kind = NODE_ANCHOR, .anchor = ANCHOR_TEXT_END};
-    RegexNode *group = ARENA_NEW(arena, RegexNode), *whole = ARENA_NEW(arena, RegexNode);
-    *group = (RegexNode){.kind = NODE_GROUP, .body = root};
-    whole->kind = NODE_SEQUENCE;
-    list_push(arena, &whole->items, &start);
-    list_push(arena, &whole->items, group);
-    list_push(arena, &whole->items, &end);
-    return whole;
-}
-
-static bool compile(Regex *regex, Str pattern, bool is_whole, const char *function, Error *err) {
-    Arena *arena = regex->compiled;
-    arena_reset(arena);
-    regex->jit = NULL;
-    regex->bytes_searched = 0;
-    if (!regex_parse(arena, pattern, function, &regex->tree, err)) {
-        regex->tree.root = NULL;
-        return false;
+static bool use(Regex *regex, Str pattern, bool is_whole, const char *function, Error *err) {
+    if (compiled_regex_is(regex->compiled, pattern, is_whole)) {
+        return true;
     }
-    if (is_whole) {
-        regex->tree.root = anchor_both_ends(arena, regex->tree.root);
-    }
-    regex->is_whole = is_whole;
-    regex->pattern.size = 0;
-    buffer_append(&regex->pattern, pattern);
-    regex->program = program_compile(arena, &regex->tree);
-    regex->interpreted_bounds = ARENA_ARRAY(arena, size_t, 2 * (size_t)regex->program.group_count);
-    return true;
-}
-
-static bool is_compiled(const Regex *regex, Str pattern, bool is_whole) {
-    return regex->tree.root && regex->is_whole == is_whole &&
-           str_equal((Str){.data = regex->pattern.data, .size = regex->pattern.size}, pattern);
+    CompiledRegex *compiled = regex_cache_get(&regex->cache, pattern, is_whole, function, err);
+    regex->compiled = compiled ? compiled : regex->compiled;
+    return compiled;
 }
 
 bool regex_use(Regex *regex, Str pattern, const char *function, Error *err) {
-    return is_compiled(regex, pattern, false) || compile(regex, pattern, false, function, err);
+    return use(regex, pattern, false, function, err);
 }
 
 bool regex_use_whole(Regex *regex, Str pattern, const char *function, Error *err) {
-    return is_compiled(regex, pattern, true) || compile(regex, pattern, true, function, err);
+    return use(regex, pattern, true, function, err);
 }
 
-size_t regex_group_count(const Regex *regex) { return regex->tree.group_names.count; }
+size_t regex_group_count(const Regex *regex) { return regex->compiled->tree.group_names.count; }
 
 size_t regex_group_named(const Regex *regex, Str name) {
-    int32_t group = regex_tree_group_named(&regex->tree, name);
+    int32_t group = regex_tree_group_named(&regex->compiled->tree, name);
     return group ? (size_t)group : SIZE_MAX;
 }
 
 /* ---- Searching. ---- */
 
 static bool begin_jit(const RegexSearch *search) {
-    Regex *regex = search->regex;
+    CompiledRegex *compiled = search->regex->compiled;
     Str text = search->text;
-    if (regex->bytes_searched <= BYTES_BEFORE_JIT) {
-        regex->bytes_searched += MAX(text.size, (size_t)LEAST_BYTES_OF_TEXT);
-        regex->jit = regex->bytes_searched > BYTES_BEFORE_JIT ? jit_new(regex->compiled, &regex->tree) : NULL;
+    if (compiled->bytes_searched <= BYTES_BEFORE_JIT) {
+        compiled->bytes_searched += MAX(text.size, (size_t)LEAST_BYTES_OF_TEXT);
+        if (compiled->bytes_searched > BYTES_BEFORE_JIT) {
+            compiled->jit = jit_new(compiled->arena, &compiled->tree, &search->regex->jit_room);
+        }
     }
     /* Java peeks before the beginning for the first half of a pair, and of CR LF. */
     bool begins_cleanly = !search->begin || (search->is_ascii && text.data[search->begin - 1] != '\r');
-    return regex->jit && begins_cleanly &&
-           jit_begin(regex->jit, str_slice(text, search->begin, text.size), search->is_ascii);
+    return compiled->jit && begins_cleanly &&
+           jit_begin(compiled->jit, str_slice(text, search->begin, text.size), search->is_ascii);
 }
 
 static int32_t units_before(const RegexSearch *search, const char *place) {
@@ -126,9 +97,9 @@ static bool begin_interpreter(const RegexSearch *search, Error *err) {
     regex->previous_end = match.data ? units_before(search, match.data + match.size) : decoded.begin;
     regex->next_start = regex->previous_end + (match.data && !match.size);
     regex->uses_jit = false;
-    regex->bounds = regex->interpreted_bounds;
+    regex->bounds = regex->compiled->interpreted_bounds;
     regex->bounds_base = 0;
-    return interpreter_begin(&regex->interpreter, &regex->program, decoded, err);
+    return interpreter_begin(&regex->interpreter, &regex->compiled->program, decoded, err);
 }
 
 static bool interpret(RegexSearch *search, Error *err) {
@@ -138,13 +109,13 @@ static bool interpret(RegexSearch *search, Error *err) {
     case OUTCOME_FOUND: break;
     case OUTCOME_NOT_FOUND: return true;
     case OUTCOME_TOO_COSTLY:
-        return error_set(err, ERR_REGEX_TOO_COSTLY, param_str("pattern", buffer_str(&regex->pattern)));
+        return error_set(err, ERR_REGEX_TOO_COSTLY, param_str("pattern", regex->compiled->pattern));
     case OUTCOME_ERROR: return false;
     }
     const int32_t *slots = regex->interpreter.slots;
     const uint32_t *offsets = regex->offsets.data;
-    for (int32_t at = 0; at < 2 * regex->program.group_count; at++) {
-        regex->interpreted_bounds[at] = slots[at] < 0 ? SIZE_MAX : offsets[slots[at]];
+    for (int32_t at = 0; at < 2 * regex->compiled->program.group_count; at++) {
+        regex->compiled->interpreted_bounds[at] = slots[at] < 0 ? SIZE_MAX : offsets[slots[at]];
     }
     regex->previous_end = slots[1];
     regex->next_start = slots[1] + (slots[0] == slots[1]);
@@ -174,7 +145,7 @@ bool regex_next(RegexSearch *search, Error *err) {
     if (!regex->uses_jit) {
         return interpret(search, err);
     }
-    JitAnswer answer = jit_next(regex->jit, &regex->bounds);
+    JitAnswer answer = jit_next(regex->compiled->jit, &regex->bounds);
     if (answer == JIT_DECLINES) {
         return take_over(search, err);
     }

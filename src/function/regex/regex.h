@@ -1,5 +1,5 @@
-/* regex.h: the regular expressions of Java 17. A Regex belongs to one call site, remembers its last pattern, and serves
- * one search at a time.
+/* regex.h: the regular expressions of Java 17. A Regex belongs to one call site, remembers the patterns that it has
+ * compiled, and serves one search at a time.
  *
  *     pattern -parse-> tree -+-> program, for the interpreter: any pattern, any text
  *                            +-> PCRE2's machine code: once the pattern has been used a few times, where it suits
@@ -13,7 +13,7 @@
 typedef struct Regex Regex;
 
 Regex *regex_new(Arena *arena);
-/* Compiles `pattern` unless it is the last one. `function` is the name for errors. */
+/* Compiles `pattern` unless it is remembered. `function` is the name for errors. */
 MUST_USE bool regex_use(Regex *regex, Str pattern, const char *function, Error *err);
 /* The same for a pattern that must match all of a text, as in Java's Matcher.matches. */
 MUST_USE bool regex_use_whole(Regex *regex, Str pattern, const char *function, Error *err);

@@ -1,146 +1,123 @@
-/* like.c: LIKE and ILIKE. A pattern is the runs between its % signs, each found by plain comparison. */
+/* like.c: LIKE and ILIKE. */
 #include "function/registry.h"
 #include "function/row_kernel.h"
 #include "function/string/letter_case.h"
-#include "value/utf8.h"
+#include "function/string/like_pattern.h"
 
-typedef struct LiteralRun {
-    Str text;
-    const char *wild; /* for each byte, whether it is a `_` that takes any character; NULL if none is */
-    size_t characters;
-    Str head; /* what comes before the first `_` */
-} LiteralRun;
+typedef struct LikeState {
+    const LikePattern *pattern; /* the latest that was compiled, or NULL */
+    bool sees_invalid_bytes;
+    Buffer source, lowered, room; /* of that pattern */
+} LikeState;
 
-typedef struct Pattern {
-    Arena *arena;
-    Str source; /* absent until one is compiled */
-    LIST_OF(LiteralRun) runs;
-    bool sees_invalid_bytes; /* it matters that they are U+FFFD to Spark's regular expression */
-} Pattern;
-
-static void end_run(Pattern *pattern, Buffer *text, Buffer *wild) {
-    LiteralRun run = {.text = buffer_str(text), .wild = buffer_str(wild).data};
-    const char *first_wild = memchr(run.wild, true, wild->size);
-    run.head = str_slice(run.text, 0, first_wild ? (size_t)(first_wild - run.wild) : run.text.size);
-    run.wild = first_wild ? run.wild : NULL;
-    pattern->sees_invalid_bytes |= first_wild != NULL;
-    run.characters = utf8_length(run.text);
-    list_push(pattern->arena, &pattern->runs, run);
-    *text = *wild = (Buffer){.arena = pattern->arena};
-}
-
-static bool compile(Pattern *pattern, Str source, Str escape, Error *err) {
-    Buffer text = {.arena = pattern->arena}, wild = text;
-    for (size_t at = 0; at < source.size;) {
-        Str letter = str_slice(source, at, at + utf8_size_at(source, at));
-        bool escaped = str_equal(letter, escape);
-        at += letter.size;
-        if (escaped) {
-            if (at == source.size) {
-                return error_set(err, ERR_ESCAPE_AT_THE_END, param_str("format", source));
-            }
-            letter = str_slice(source, at, at + utf8_size_at(source, at));
-            at += letter.size;
-            if (!str_is(letter, "%") && !str_is(letter, "_") && !str_equal(letter, escape)) {
-                return error_set(err, ERR_ESCAPE_IN_THE_MIDDLE, param_str("format", source), param_str("char", letter));
-            }
-        }
-        if (!escaped && str_is(letter, "%")) {
-            end_run(pattern, &text, &wild);
-        } else {
-            buffer_append(&text, letter);
-            memset(buffer_extend(&wild, letter.size), !escaped && str_is(letter, "_"), letter.size);
-        }
+/* The function's variant says that case is ignored. */
+static inline Str in_compared_case(const Row *row, Buffer *room, Str text) {
+    if (!row->call->function->variant) {
+        return text;
     }
-    end_run(pattern, &text, &wild);
-    return true;
-}
-
-/* Where the run ends if it matches at `at`, or SIZE_MAX. */
-static size_t match_at(const LiteralRun *run, Str text, size_t at) {
-    if (!run->wild) {
-        return str_starts_with(str_slice(text, at, text.size), run->text) ? at + run->text.size : SIZE_MAX;
-    }
-    for (size_t next = 0; next < run->text.size; next++) {
-        if (at == text.size || (!run->wild[next] && text.data[at] != run->text.data[next])) {
-            return SIZE_MAX;
-        }
-        at += run->wild[next] ? utf8_size_at(text, at) : 1;
-    }
-    return at;
-}
-
-static size_t match_from(const LiteralRun *run, Str text, size_t at) {
-    for (size_t found; (found = str_find(str_slice(text, at, text.size), run->head)) != SIZE_MAX;
-         at += utf8_size_at(text, at)) {
-        at += found;
-        size_t end = run->wild ? match_at(run, text, at) : at + run->text.size;
-        if (end != SIZE_MAX || at == text.size) {
-            return end;
-        }
-    }
-    return SIZE_MAX;
-}
-
-static bool matches(const Pattern *pattern, Str text) {
-    const LiteralRun *run = pattern->runs.items, *last = run + pattern->runs.count - 1;
-    size_t at = run->text.size ? match_at(run, text, 0) : 0;
-    if (run == last) {
-        return at == text.size;
-    }
-    while (at != SIZE_MAX && ++run < last) {
-        at = match_from(run, text, at);
-    }
-    if (at == SIZE_MAX || !last->text.size) {
-        return at != SIZE_MAX;
-    }
-    Str rest = str_slice(text, at, text.size);
-    if (!last->wild) {
-        return str_ends_with(rest, last->text);
-    }
-    return match_at(last, rest, utf8_skip(rest, 0, (int64_t)utf8_length(rest) - (int64_t)last->characters)) ==
-           rest.size;
-}
-
-static Str lowered(Buffer *room, Str text) {
+    room->size = 0;
     text_append_lower(room, text);
     return buffer_str(room);
 }
 
-static NEVER_INLINE bool use_pattern(Row *row, Pattern *pattern) {
+static inline Str escape_of(const Row *row) { return row->call->count > 2 ? row_str(row, 2) : STR("\\"); }
+
+static NEVER_INLINE bool use_pattern(Row *row, LikeState *state) {
     Str source = row_str(row, 1);
-    if (pattern->source.data && str_equal(pattern->source, source)) {
+    if (state->pattern && str_equal((Str){.data = state->source.data, .size = state->source.size}, source)) {
         return true;
     }
-    arena_reset(pattern->arena);
-    *pattern = (Pattern){.arena = pattern->arena};
-    Str wanted = row->call->function->variant ? lowered(&(Buffer){.arena = pattern->arena}, source) : source;
-    wanted = utf8_valid(pattern->arena, wanted);
-    /* Spark matches a column against a plain literal by its bytes. */
-    bool is_by_bytes = row->call->constants[1] && !row->call->constants[0];
-    pattern->sees_invalid_bytes = !is_by_bytes && str_find(wanted, STR("\uFFFD")) != SIZE_MAX;
-    if (!compile(pattern, wanted, row->call->count > 2 ? row_str(row, 2) : STR("\\"), row->err)) {
+    state->pattern = NULL;
+    Str wanted = utf8_valid(row->call->scratch, in_compared_case(row, &state->lowered, source));
+    if (!buffer_reserve(&state->room, like_pattern_size(wanted), row->err)) {
         return false;
     }
-    pattern->source = arena_str(pattern->arena, source);
+    state->pattern = like_pattern_compile(state->room.data, wanted, escape_of(row), row->err);
+    if (!state->pattern) {
+        return false;
+    }
+    /* Spark matches a column against a plain literal by its bytes. */
+    bool is_by_bytes = row->call->constants[1] && !row->call->constants[0] && !state->pattern->has_any_character;
+    state->sees_invalid_bytes = !is_by_bytes && like_pattern_sees_invalid_bytes(state->pattern);
+    state->source.size = 0;
+    buffer_append(&state->source, source);
     return true;
 }
 
-/* The row's variant says that case is ignored. */
-static inline bool like_row(Row *row) {
-    Pattern *pattern = row->call->state;
-    if (!(row->call->constants[1] && pattern->source.data) && !use_pattern(row, pattern)) {
-        return false;
+static ALWAYS_INLINE Str text_of(Row *row) { return in_compared_case(row, row_start_text(row), row_str(row, 0)); }
+
+static ALWAYS_INLINE bool return_match(Row *row, const LikeState *state) {
+    Str text = state->sees_invalid_bytes ? utf8_valid(row->call->scratch, text_of(row)) : text_of(row);
+    return ROW_RETURN(uint8_t, row, like_pattern_matches(state->pattern, text));
+}
+
+static inline bool like_constant_row(Row *row) {
+    LikeState *state = row->call->state;
+    return (state->pattern || use_pattern(row, state)) && return_match(row, state);
+}
+ROW_KERNEL(like_constant)
+
+/* ---- Patterns that differ from row to row. Most are one word, which needs no compiling. ---- */
+
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+#define HIGH_BITS (EACH_BYTE << 7)
+
+/* For ASCII, the high bit of each byte that equals `byte`. */
+static ALWAYS_INLINE uint64_t bytes_equal_to(uint64_t word, char byte) {
+    return ~((word ^ EACH_BYTE * (uint8_t)byte) + ~HIGH_BITS) & HIGH_BITS;
+}
+
+/* Whether the bytes that `wanted` has the high bits of are no wildcards, and all are ASCII and no escapes. */
+static ALWAYS_INLINE bool is_plain_word(uint64_t word, uint64_t wanted, char escape) {
+    uint64_t wildcards = bytes_equal_to(word, '%') | bytes_equal_to(word, '_');
+    return !((word & HIGH_BITS) | bytes_equal_to(word, escape) | (wildcards & wanted));
+}
+
+/* Whether the pattern is plain ASCII, but for `before` bytes at its start and `after` at its end, 0 or 1 of each. */
+static ALWAYS_INLINE bool is_plain_inside(const StringView *view, size_t before, size_t after, char escape) {
+    Str pattern = view_str(view);
+    uint64_t word, wanted = HIGH_BITS << before * 8;
+    size_t at = 0;
+    for (; at + sizeof(word) < pattern.size; at += sizeof(word)) {
+        memcpy(&word, pattern.data + at, sizeof(word));
+        if (!is_plain_word(word, wanted, escape)) {
+            return false;
+        }
+        wanted = HIGH_BITS;
     }
-    Str text = row->call->function->variant ? lowered(row_start_text(row), row_str(row, 0)) : row_str(row, 0);
-    text = pattern->sees_invalid_bytes ? utf8_valid(row->call->scratch, text) : text;
-    return ROW_RETURN(uint8_t, row, matches(pattern, text));
+    /* The last word overlaps the one before it, or else takes in the zeroes that follow a short value in its view. */
+    size_t size = MIN(pattern.size, sizeof(word));
+    memcpy(&word, pattern.data + pattern.size - size, sizeof(word));
+    return is_plain_word(word, wanted & ~((uint64_t)after << (size * 8 - 1)), escape);
+}
+
+static inline bool like_row(Row *row) {
+    LikeState *state = row->call->state;
+    Str source = row_str(row, 1);
+    bool skips_start = source.size > 1 && source.data[0] == '%';
+    bool skips_end = source.size > 1 && source.data[source.size - 1] == '%';
+    char escape = escape_of(row).data[0];
+    /* ILIKE looks for the escape in the lowered pattern. */
+    bool may_hide_escape = row->call->function->variant && escape != str_upper_byte(escape);
+    if (!source.size || may_hide_escape ||
+        !is_plain_inside(&ROW_ARGUMENT(StringView, row, 1), skips_start, skips_end, escape)) {
+        return use_pattern(row, state) && return_match(row, state);
+    }
+    Str word = in_compared_case(row, &state->lowered, str_slice(source, skips_start, source.size - skips_end));
+    Str text = text_of(row);
+    if (skips_start) {
+        return ROW_RETURN(uint8_t, row, skips_end ? str_find(text, word) != SIZE_MAX : str_ends_with(text, word));
+    }
+    return ROW_RETURN(uint8_t, row, skips_end ? str_starts_with(text, word) : str_equal(text, word));
 }
 ROW_KERNEL(like)
 
 static bool prepare_like(Call *call, UNUSED Error *err) {
-    Pattern *pattern = call->state = ARENA_NEW(call->arena, Pattern);
-    pattern->arena = arena_child(call->arena);
+    LikeState *state = call->state = ARENA_NEW(call->arena, LikeState);
+    state->source.arena = state->lowered.arena = state->room.arena = call->arena;
+    if (call->constants[1]) {
+        call->kernel = like_constant;
+    }
     return true;
 }
 
