@@ -169,9 +169,9 @@ static bool pair_batches(PairProduct *product, uint32_t partition, Error *err) {
                                    &product->left_side.consumer, err);
 }
 
-static bool pairs_open(Operator *self, Error *err) {
-    self->state = cartesian_new(self->task, self->arena, self->rdd->parameters, err);
-    return self->state;
+static bool pairs_open(Operator *self, UNUSED Error *err) {
+    self->state = cartesian_new(self->task, self->arena, self->rdd->parameters);
+    return true;
 }
 
 static bool pairs_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {

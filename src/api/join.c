@@ -14,7 +14,7 @@ static bool join_in_parts(Task *task, const Plan *join, BlockList left, BlockLis
     bool may_split = depth < MAX_SPLIT_DEPTH && blocks_rows(right) > BATCH_ROWS;
     uint32_t count = may_split ? spill_partitions_needed(arena_budget(task->arena), right) : 1;
     if (count == 1) {
-        return join_partition(task, join, left, right, out, err);
+        return join_partition(task, join, task->partition, left, right, out, err);
     }
     Arena *arena = arena_child(task->arena);
     SpillPartitions *lefts = spill_partitions_new(arena, count);

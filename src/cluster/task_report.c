@@ -12,6 +12,7 @@ static void write_figures(const StageProfile *stage, Buffer *out) {
         buffer_put_number(out, figures->partitions_run);
         buffer_put_number(out, (uint64_t)figures->nanoseconds);
         buffer_put_number(out, (uint64_t)figures->spilled_bytes);
+        buffer_put_number(out, (uint64_t)figures->pairs_examined);
     }
     int64_t now = profile_clock();
     buffer_put_number(out, stage->span_count);
@@ -45,6 +46,7 @@ static bool add_figures(ByteReader *in, StageProfile *stage, size_t partition_co
         figures->partitions_run += bytes_get_number(in);
         figures->nanoseconds += (int64_t)bytes_get_number(in);
         figures->spilled_bytes += (int64_t)bytes_get_number(in);
+        figures->pairs_examined += (int64_t)bytes_get_number(in);
     }
     int64_t now = profile_clock();
     size_t span_count = bytes_get_count(in);

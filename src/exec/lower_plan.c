@@ -190,7 +190,7 @@ static bool measure_table(const Lowering *lowering, const Plan *join, Stage *tab
     double bound = 0;
     plan_any(plan_child(join, 1), add_input_size, &bound);
     *size = 0;
-    if (!join->join.keys.count || join->join.is_null_aware || lowering->subplans->explanation ||
+    if (join->join.is_null_aware || lowering->subplans->explanation ||
         bound * SIZE_MARGIN < (double)memory_broadcast_size(arena_budget(lowering->arena))) {
         return true;
     }
@@ -206,7 +206,7 @@ static bool measure_table(const Lowering *lowering, const Plan *join, Stage *tab
     if (!scheduler_run(&lowering->execution->run, table, err)) {
         return false;
     }
-    *size = blocks_size(table->output->blocks);
+    *size = join_table_size(join, table->output->blocks);
     return true;
 }
 
@@ -228,7 +228,7 @@ static const Rdd *lower_any_join(const Lowering *lowering, const Plan *join, Joi
     if (!right) {
         return NULL;
     }
-    if (join->join.type == JOIN_INNER && join->join.keys.count == 0) {
+    if (join_keeps_parent_partitions(join, right)) {
         const Rdd *left = lower_child(lowering, join, 0, filters, err);
         return left ? lower_cartesian(lowering, join, left, right, err) : NULL;
     }
@@ -239,7 +239,10 @@ static const Rdd *lower_any_join(const Lowering *lowering, const Plan *join, Joi
     }
     if (size && size + lowering->subplans->broadcast_size > memory_broadcast_size(arena_budget(arena))) {
         const Rdd *left = lower_child(lowering, join, 0, filters, err);
-        return left ? lower_partitioned_join(lowering, join, left, table, size) : NULL;
+        if (left && join->join.rank_rule == RANK_EXACTLY_FIRST) {
+            return lower_large_ranked_join(lowering, join, left, table, size, err);
+        }
+        return left ? lower_large_join(lowering, join, left, table, size) : NULL;
     }
     const Rdd *left = lower_probing_side(lowering, join, table, size, filters, err);
     return left ? lower_join(lowering, join, left, table) : NULL;

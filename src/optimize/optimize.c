@@ -33,9 +33,10 @@ static const RewriteStep late_steps[] = {
     {.rewrite = rewrite_list_scans, .required = true},
     {.rewrite = rewrite_order_joins, .required = true},
     {.rewrite = rewrite_defer_failing_columns},
-    {.rewrite = rewrite_hoist_join_operands},
     {.rewrite = rewrite_distinct_aggregates},
     {.rewrite = rewrite_roll_up_grouping_sets},
+    {.rewrite = rewrite_rank_in_joins},
+    {.rewrite = rewrite_group_joins},
     {.rewrite = rewrite_prune_columns},
     {.rewrite = rewrite_merge_json_lookups},
 };

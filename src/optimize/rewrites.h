@@ -55,9 +55,10 @@ Rewrite rewrite_prune_columns;
 Rewrite rewrite_list_scans;
 Rewrite rewrite_order_joins;
 Rewrite rewrite_defer_failing_columns;
-Rewrite rewrite_hoist_join_operands;
 Rewrite rewrite_distinct_aggregates;
 Rewrite rewrite_roll_up_grouping_sets;
+Rewrite rewrite_rank_in_joins;
+Rewrite rewrite_group_joins;
 Rewrite rewrite_merge_json_lookups;
 /* This one sees the subqueries too. */
 Rewrite rewrite_share_subplans;

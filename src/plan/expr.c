@@ -166,6 +166,15 @@ const Expr *expr_call(Arena *arena, Str name, ExprList arguments, Semantics sema
                       .call.semantics = semantics});
 }
 
+const Expr *expr_row_number(Arena *arena, Semantics semantics) {
+    const Expr *no_offset = expr_null(arena, type_of(TYPE_BIGINT));
+    return expr_make(arena, (Expr){.kind = EXPR_WINDOW,
+                                   .type = type_of(TYPE_INT),
+                                   .children = EXPR_LIST(arena, no_offset, no_offset),
+                                   .call.function = function_find(STR("row_number")),
+                                   .call.semantics = semantics});
+}
+
 static const Expr *connect(Arena *arena, ExprKind kind, ExprList conditions) {
     if (conditions.count <= 1) {
         return conditions.count ? conditions.items[0] : NULL;

@@ -149,6 +149,8 @@ const Expr *expr_cast(Arena *arena, const Expr *child, const Type *type, CastMod
 Binding expr_binding(Arena *arena, Str name, ExprList arguments, Semantics semantics);
 /* Binds a built-in scalar or aggregate function to resolved arguments, and casts them as it asks. */
 MUST_USE const Expr *expr_call(Arena *arena, Str name, ExprList arguments, Semantics semantics, Error *err);
+/* A call for a PLAN_WINDOW. */
+const Expr *expr_row_number(Arena *arena, Semantics semantics);
 /* NULL for no conditions, the condition itself for one. */
 const Expr *expr_and(Arena *arena, ExprList conditions);
 const Expr *expr_or(Arena *arena, ExprList conditions);

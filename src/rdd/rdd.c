@@ -71,7 +71,7 @@ DependencyList dependency_list(Arena *arena, Dependency only) {
 
 PartitionRange dependency_partitions(const Dependency *dependency, uint32_t child) {
     uint32_t count = dependency->parent->partition_count, operand = dependency->operand;
-    if (dependency->kind != DEPENDENCY_NARROW) {
+    if (dependency->kind != DEPENDENCY_NARROW || dependency->rule == NARROW_ALL) {
         return (PartitionRange){.first = 0, .count = count};
     }
     ASSERT(operand > 0 || dependency->rule == NARROW_SHIFT || dependency->rule == NARROW_LISTED);
@@ -85,7 +85,7 @@ PartitionRange dependency_partitions(const Dependency *dependency, uint32_t chil
         return (PartitionRange){.first = dependency->offsets[child],
                                 .count = dependency->offsets[child + 1] - dependency->offsets[child],
                                 .listed = dependency->listed};
-    case NARROW_SHARE: break;
+    default: break;
     }
     uint32_t first = (uint32_t)((uint64_t)child * count / operand);
     return (PartitionRange){.first = first, .count = (uint32_t)(((uint64_t)child + 1) * count / operand) - first};

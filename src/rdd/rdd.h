@@ -33,6 +33,7 @@ typedef enum NarrowRule {
     NARROW_REMAINDER, /* i % `operand`: its right */
     NARROW_SHARE,     /* the i-th of `operand` equal runs: a coalesce */
     NARROW_LISTED,    /* listed[offsets[i]] up to listed[offsets[i + 1]]. It has no form in bytes */
+    NARROW_ALL,       /* every one: the side of a cartesian product that is not divided */
 } NarrowRule;
 
 typedef struct Dependency {

@@ -34,7 +34,8 @@ struct Task {
     /* Set by a sink whose reader may stop before it reaches a partition that failed. It is given the failure, and
      * returns true if it has put it among the blocks. The task then takes no more partitions, and succeeds. */
     bool (*keep_failure)(Task *task, Error *err);
-    BlockList blocks; /* what task_block made */
+    uint64_t pairs_examined; /* by joins, so far: see OperatorProfile */
+    BlockList blocks;        /* what task_block made */
 };
 
 /* One RDD in one task. */

@@ -83,6 +83,7 @@ static bool build_ranked(Arena *arena, Arena *scratch, const Vector *key, JoinIn
         return false;
     }
     index->order = order;
+    index->distinct = distinct;
     if (distinct == key->count) {
         for (uint32_t row = 0; order && row < key->count; row++) {
             order[row_ranks[row]] = row;
@@ -252,6 +253,20 @@ bool join_index_build(Arena *arena, JoinKeys keys, const KeyFilter *first_filter
                             : build_hashed(arena, scratch, keys, pool, index, err);
     arena_free(scratch);
     return ok;
+}
+
+double join_index_group_size(const JoinIndex *index) {
+    if (!index->starts && !index->slots) {
+        return index->bitmap ? 1 : index->rows;
+    }
+    size_t group_count = index->slots ? (size_t)1 << (64 - index->slot_shift) : index->distinct;
+    uint64_t pairs = 0;
+    for (size_t group = 0; group < group_count; group++) {
+        uint64_t size = index->slots ? index->slots[group + 1].start - index->slots[group].start
+                                     : index->starts[group + 1] - index->starts[group];
+        pairs += size * size;
+    }
+    return (double)pairs / index->rows;
 }
 
 static ALWAYS_INLINE void find_ranks_body(const JoinIndex *index, const int64_t *values, Candidates *found) {

@@ -29,6 +29,7 @@ typedef struct JoinIndex {
     const KeyFilter *bitmap;
     const uint32_t *ranks;  /* the bits that are set before each of its words */
     const uint32_t *starts; /* NULL: no key repeats */
+    uint32_t distinct;
 
     const HashSlot *slots;
     int slot_shift;
@@ -44,9 +45,28 @@ typedef struct Candidates {
     uint32_t tags[BATCH_ROWS];
 } Candidates;
 
+/* Adds a stretch, unless it is empty. There must be room for one even then. */
+static ALWAYS_INLINE void candidates_add(Candidates *found, uint32_t row, uint32_t first, uint32_t end) {
+    ASSERT(found->count < BATCH_ROWS);
+    found->rows[found->count] = row;
+    found->next[found->count] = first;
+    found->end[found->count] = end;
+    found->count += first < end;
+}
+
+static ALWAYS_INLINE void candidates_move(Candidates *found, uint32_t from, uint32_t to) {
+    found->rows[to] = found->rows[from];
+    found->next[to] = found->next[from];
+    found->end[to] = found->end[from];
+    found->tags[to] = found->tags[from];
+}
+
 /* `first_filter` is that of the first key, if there is one. */
 MUST_USE bool join_index_build(Arena *arena, JoinKeys keys, const KeyFilter *first_filter, ThreadPool *pool,
                                JoinIndex *index, Error *err);
+
+/* How many rows are in the stretch of an average row. */
+double join_index_group_size(const JoinIndex *index);
 
 /* Whether every candidate's keys are known to be equal. */
 static inline bool join_index_is_exact(const JoinIndex *index) { return !index->slots; }

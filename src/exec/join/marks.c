@@ -4,7 +4,7 @@
  * pairs. The buckets after them hold marks, as the words of a bitmap, spread over them in chunks of the table's rows.
  */
 #include "exec/join/join.h"
-#include "exec/join/pairs.h"
+#include "exec/join/probe/pairs.h"
 #include "rdd/materialize.h"
 
 enum { CHUNK_WORDS = 1024, CHUNK_ROWS = 64 * CHUNK_WORDS };

@@ -1,10 +1,13 @@
 /* The build side of a join: its rows end to end, with their keys, filters and index. */
 #include "exec/join/join.h"
+#include "exec/join/search/search_table.h"
 #include "rdd/materialize.h"
 #include "vector/concatenate.h"
 
 /* Below this, waking other threads costs more than it saves. */
 enum { PARALLEL_BUILD_ROWS = 1 << 15 };
+/* An index is not in proportion to the size of the rows. The budget allows for a few times this. */
+enum { SEARCH_BYTES_PER_ROW = 24 };
 
 ExprList join_key_sides(Arena *arena, const Plan *join, size_t side) {
     ExprList sides = {0};
@@ -136,7 +139,16 @@ const JoinTable *join_table_build(const Plan *join, const ShareRequest *request,
                              .rows = (uint32_t)rows};
     table->filters = filters;
     table->has_null_key = join->join.is_null_aware && any_is_null(keys[0]);
-    return join_index_build(arena, table->keys, filters, pool, &table->index, err) ? table : NULL;
+    if (!join_index_build(arena, table->keys, filters, pool, &table->index, err)) {
+        return NULL;
+    }
+    table->group_size = join->join.condition || join->join.ranking ? join_index_group_size(&table->index) : 0;
+    return search_table_build(join, &table->build_side, table->group_size, request, &table->search, err) ? table : NULL;
+}
+
+size_t join_table_size(const Plan *join, BlockList right) {
+    bool may_be_searched = !join->join.keys.count || join->join.condition;
+    return blocks_size(right) + (may_be_searched ? blocks_rows(right) * SEARCH_BYTES_PER_ROW : 0);
 }
 
 static const void *table_share(const ShareRequest *request, Error *err) {
@@ -155,7 +167,8 @@ Stage *lower_join_table(const Lowering *lowering, const Plan *join, const Rdd *r
     const Plan *source = plan_child(join, 1);
     ExprList key_columns;
     right = lower_with_columns(lowering, &source, right, join_key_sides(arena, join, 1), &key_columns);
-    Plan build = {.kind = PLAN_JOIN, .join.type = join->join.type, .join.is_null_aware = join->join.is_null_aware};
+    Plan build = *join;
+    build.join.keys = (ExprList){0};
     build.children = PLAN_LIST(arena, plan_child(join, 0), source);
     for (size_t at = 0; at < join->join.keys.count; at++) {
         Expr key = *join->join.keys.items[at];

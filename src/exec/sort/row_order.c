@@ -99,6 +99,17 @@ void row_order_ranks(const OrderKey *key, Selection selection, uint64_t *ranks) 
     }
 }
 
+double row_order_number_of_rank(const Type *type, bool descending, uint64_t rank) {
+    uint64_t word = descending ? ~rank : rank;
+    if (!type_is_floating(type)) {
+        return (double)(int64_t)(word ^ SIGN_BIT);
+    }
+    uint64_t bits = word & SIGN_BIT ? word ^ SIGN_BIT : ~word;
+    double value;
+    memcpy(&value, &bits, sizeof(value));
+    return value;
+}
+
 /* The arrays are parallel, and a run is the same stretch of each. */
 typedef struct Sorter {
     const OrderKey *keys;

@@ -5,10 +5,11 @@
 #include "base/memory/growable.h"
 #include "exec/aggregate/group_table.h"
 #include "exec/lower.h"
+#include "exec/sort/leaders.h"
 #include "exec/sort/row_order.h"
 #include "rdd/block/block_store.h"
 
-enum { MOST_WANTED_ROWS = 1024, TRIAL_ROWS = 1 << 19, ROWS_PER_KEPT_RANK = 4 };
+enum { TRIAL_ROWS = 1 << 19, ROWS_PER_KEPT_RANK = 4 };
 
 typedef struct Pruner {
     Consumer consumer;
@@ -17,23 +18,9 @@ typedef struct Pruner {
     Arena *scratch;
     Arena *tables; /* NULL once it has given up */
     GroupTable *groups;
-    /* For each group, the complements of its lowest ranks, rising. So zeroes stand for none, and the first is the bar.
-     */
-    Growable *leaders;
+    Growable *leaders; /* `rank_limit` for each group */
     uint64_t rows;
 } Pruner;
-
-/* For a dense rank only different values count. */
-static NEVER_INLINE void admit(uint64_t *leaders, size_t wanted, uint64_t merit, bool only_different) {
-    size_t above = 1;
-    for (size_t count = wanted; count > 1; count -= count / 2) {
-        above += leaders[above - 1 + count / 2] < merit ? count / 2 : 0;
-    }
-    if (!only_different || above == wanted || leaders[above] != merit) {
-        memmove(leaders, leaders + 1, (above - 1) * sizeof(*leaders));
-        leaders[above - 1] = merit;
-    }
-}
 
 static bool find_groups(Pruner *pruner, const OrderKey *keys, uint32_t rows, Groups *groups, Error *err) {
     Batch partition_keys = batch_new(pruner->scratch, plan_partition_key_count(pruner->plan), rows);
@@ -69,10 +56,7 @@ static bool pruner_consume(Consumer *self, const Batch *batch, Error *err) {
     for (uint32_t row = 0; row < batch->rows; row++) {
         uint64_t *leaders = (uint64_t *)pruner->leaders->data + groups.ids[row] * (size_t)plan->window.rank_limit;
         kept[count] = row;
-        count += ~ranks[row] >= *leaders;
-        if (~ranks[row] > *leaders) {
-            admit(leaders, (size_t)plan->window.rank_limit, ~ranks[row], plan->window.is_dense_rank);
-        }
+        count += leaders_offer(leaders, (size_t)plan->window.rank_limit, ranks[row], plan->window.is_dense_rank);
     }
     pruner->rows += batch->rows;
     if (!is_worth_going_on(pruner)) {
@@ -113,7 +97,7 @@ const RddKind window_limit_rdd = {
     .name = "window limit", .codec = &plan_parameters, .open = pruner_open, .compute = pruner_compute};
 
 const Rdd *lower_window_limit(const Lowering *lowering, const Plan *window, const Rdd *input) {
-    if (window->window.rank_limit == 0 || window->window.rank_limit > MOST_WANTED_ROWS ||
+    if (window->window.rank_limit == 0 || window->window.rank_limit > MOST_LEADERS ||
         plan_partition_key_count(window) == window->window.keys.count) {
         return input;
     }

@@ -124,6 +124,35 @@ bool accumulator_merge(Accumulator *accumulator, const Vector *saved, Groups gro
     return true;
 }
 
+/* By doubling. A state of zeroes has had no rows, so adding one changes nothing. */
+bool accumulator_repeat(Accumulator *accumulator, Groups groups, const uint64_t *times, Error *err) {
+    const Aggregate *aggregate = accumulator->aggregate;
+    ASSERT(aggregate->combine || aggregate->ignores_repeats);
+    uint64_t wanted_bits = 0;
+    for (size_t group = 0; !aggregate->ignores_repeats && group < groups.count; group++) {
+        wanted_bits |= times[group] - 1;
+    }
+    if (!wanted_bits || !cover_groups(accumulator, groups.count, err)) {
+        return !wanted_bits;
+    }
+    size_t words = state_words(aggregate), size = groups.count * aggregate->state_size;
+    uint64_t *powers = arena_copy(accumulator->call.scratch, accumulator->states.data, size);
+    uint64_t *added = arena_allocate(accumulator->call.scratch, size);
+    for (unsigned bit = 0; wanted_bits; bit++, wanted_bits >>= 1) {
+        if (bit > 0) {
+            aggregate->combine(&accumulator->call, powers, memcpy(added, powers, size), groups);
+        }
+        for (size_t group = 0; group < groups.count; group++) {
+            uint64_t mask = 0 - ((times[group] - 1) >> bit & 1);
+            for (size_t word = group * words; word < (group + 1) * words; word++) {
+                added[word] = powers[word] & mask;
+            }
+        }
+        aggregate->combine(&accumulator->call, accumulator->states.data, added, groups);
+    }
+    return true;
+}
+
 const Vector *accumulator_save(Accumulator *accumulator, uint32_t first, uint32_t count, Error *err) {
     ASSERT(accumulator->saved_type);
     const Aggregate *aggregate = accumulator->aggregate;

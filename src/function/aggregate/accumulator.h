@@ -26,6 +26,10 @@ MUST_USE bool accumulator_update(Accumulator *accumulator, const Vector *const *
 /* Takes what another accumulator of the same call saved. */
 MUST_USE bool accumulator_merge(Accumulator *accumulator, const Vector *saved, Groups groups, Error *err);
 
+/* Makes each group as if it had taken its rows `times[group]` times over, which is at least once. `groups` names each
+ * group once, in order. The aggregate must have `combine`, or ignore repeats. */
+MUST_USE bool accumulator_repeat(Accumulator *accumulator, Groups groups, const uint64_t *times, Error *err);
+
 /* The states of the first `count` groups, for a caller that combines them itself. Valid until the next call. */
 MUST_USE void *accumulator_states(Accumulator *accumulator, uint32_t count, Error *err);
 

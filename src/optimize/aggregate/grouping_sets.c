@@ -1,55 +1,23 @@
 /* grouping_sets.c: aggregates the rows once, by every key, and then adds up those groups' states for each grouping set.
  *
  *     aggregate(expand(rows))  =>  aggregate of states(expand(aggregate to states(rows))) */
-#include "function/aggregate/accumulator.h"
+#include "optimize/aggregate/states.h"
 #include "optimize/cost/estimates.h"
 
 enum { FEWEST_SETS = 3, FEWEST_ROWS = 2 * BATCH_ROWS };
-
-/* NULL if the aggregate cannot go on from its own states, in whatever order they come. */
-static const Type *state_type(Arena *arena, const Expr *call) {
-    TypeList types = {0};
-    for (size_t at = 0; at < call->children.count; at++) {
-        list_push(arena, &types, call->children.items[at]->type);
-    }
-    const Aggregate *aggregate = aggregate_of(expr_function(call), types.items);
-    if (call->call.phase != PHASE_WHOLE || aggregate->order == ORDER_MATTERS || aggregate->takes_distinct ||
-        (call->call.is_distinct && !aggregate->ignores_repeats)) {
-        return NULL;
-    }
-    return accumulator_saved_type(arena,
-                                  &(Call){.function = expr_function(call), .count = types.count, .types = types.items});
-}
-
-static const Expr *from_states(Optimizer *optimizer, const Expr *alias, const Expr *states) {
-    Arena *arena = optimizer->arena;
-    Expr call = *expr_unaliased(alias);
-    ExprList arguments = call.children;
-    call.children = (ExprList){0};
-    for (size_t at = 0; at < arguments.count; at++) {
-        const Expr *argument = arguments.items[at];
-        list_push(arena, &call.children, argument->kind == EXPR_LITERAL ? argument : expr_null(arena, argument->type));
-    }
-    list_push(arena, &call.children, states);
-    call.call.filter = NULL;
-    call.call.phase = PHASE_FROM_STATES;
-    return build_alias_as(optimizer, expr_make(arena, call), alias);
-}
 
 /* Fills the aggregates of the two steps. False if one of them cannot be split. */
 static bool split_aggregates(Optimizer *optimizer, const Plan *plan, ExprList *first, ExprList *second) {
     Arena *arena = optimizer->arena;
     ColumnMap added = column_map_of(arena, plan_child(plan, 0)->columns);
     for (size_t at = 0; at < plan->aggregate.calls.count; at++) {
-        Expr call = *expr_unaliased(plan->aggregate.calls.items[at]);
-        call.type = state_type(arena, &call);
-        if (!call.type || expr_reads_any(&call, &added)) {
+        SplitCall split;
+        if (!states_split_call(optimizer, plan->aggregate.calls.items[at], &split) ||
+            expr_reads_any(split.to_states, &added)) {
             return false;
         }
-        call.call.phase = PHASE_TO_STATES;
-        list_push(arena, first, expr_alias(arena, expr_make(arena, call), STR("states")));
-        list_push(arena, second,
-                  from_states(optimizer, plan->aggregate.calls.items[at], expr_column_of(arena, first->items[at])));
+        list_push(arena, first, split.to_states);
+        list_push(arena, second, split.from_states);
     }
     return true;
 }

@@ -1,10 +1,12 @@
-/* sides.c: finds a join's keys, and turns it so that the smaller side is on the right. */
+/* sides.c: finds a join's keys, and turns it so that the side to index, mostly the smaller, is on the right. */
 #include "optimize/join/sides.h"
 
 #include <math.h>
 
 /* An anti join is taken to keep at least this share of its rows. */
 #define LEAST_UNMATCHED_SHARE 0.2
+/* An index that leaves this many times fewer pairs is built whichever side is the smaller. */
+#define DECISIVE_GAIN 4.0
 
 static const JoinType mirrored[] = {
     [JOIN_INNER] = JOIN_INNER,           [JOIN_LEFT_OUTER] = JOIN_RIGHT_OUTER, [JOIN_RIGHT_OUTER] = JOIN_LEFT_OUTER,
@@ -96,11 +98,39 @@ static bool must_stop_at_first_match(const Plan *join) {
            expr_may_fail(join->join.condition) && plan_child(join, 1)->estimated_rows <= MAX_BROADCAST_ROWS;
 }
 
-/* A cartesian product keeps its sides, because users can see the order of its partitions. */
-static bool is_better_mirrored(const Plan *join) {
-    bool is_cartesian = join->join.type == JOIN_INNER && !join->join.keys.count;
-    return !is_cartesian && !join->join.ranking && !must_stop_at_first_match(join) && !join->join.is_null_aware &&
-           join->join.type != JOIN_MARK && plan_child(join, 0)->estimated_rows < plan_child(join, 1)->estimated_rows;
+Plan join_mirrored(Arena *arena, const Plan *join) {
+    Plan node = *join;
+    node.join.type = mirrored[join->join.type];
+    node.children = PLAN_LIST(arena, plan_child(join, 1), plan_child(join, 0));
+    node.join.keys = (ExprList){0};
+    for (size_t at = 0; at < join->join.keys.count; at++) {
+        list_push(arena, &node.join.keys, swapped(arena, join->join.keys.items[at]));
+    }
+    return node;
+}
+
+static double searched_share(Arena *arena, const Plan *join) {
+    JoinSearches searches = join_searches(arena, join);
+    return join_searches_share(&searches);
+}
+
+/* A product with no condition or few rows keeps its sides, because users can see the order of its partitions. Some
+ * methods can index only one of the sides, such as the one with the patterns. */
+static bool is_better_mirrored(Arena *arena, const Plan *join) {
+    bool is_product = join->join.type == JOIN_INNER && !join->join.keys.count;
+    if (join->join.ranking || join->join.is_null_aware || join->join.type == JOIN_MARK ||
+        must_stop_at_first_match(join) || (is_product && !join->join.condition)) {
+        return false;
+    }
+    bool is_small = join_is_small(join) && join->join.index_use != INDEX_ALWAYS;
+    if (!join->join.keys.count && !is_small) {
+        Plan turned = join_mirrored(arena, join);
+        double gain = searched_share(arena, join) / searched_share(arena, &turned);
+        if (gain > DECISIVE_GAIN || gain < 1 / DECISIVE_GAIN) {
+            return gain > 1;
+        }
+    }
+    return !(is_product && is_small) && plan_child(join, 0)->estimated_rows < plan_child(join, 1)->estimated_rows;
 }
 
 /* The operator marks an unknown match with NULL, and the condition that it replaces counted one as a match. */
@@ -123,12 +153,8 @@ const Plan *join_finish(Optimizer *optimizer, const Plan *join, double rows) {
     node.estimated_rows =
         fmax(rows > 0 ? rows : rows_with_keys(optimizer, &node, plan_child(join, 0)->estimated_rows), 1);
     node.join.index_use = optimizer->request->only_required ? INDEX_NEVER : optimizer->request->join_index;
-    if (is_better_mirrored(&node)) {
-        node.join.type = mirrored[node.join.type];
-        node.children = PLAN_LIST(arena, plan_child(join, 1), plan_child(join, 0));
-        for (size_t at = 0; at < node.join.keys.count; at++) {
-            node.join.keys.items[at] = swapped(arena, node.join.keys.items[at]);
-        }
+    if (is_better_mirrored(arena, &node)) {
+        node = join_mirrored(arena, &node);
     }
     return node.join.is_null_aware && node.join.type == JOIN_MARK ? with_unknown_as_match(optimizer, node)
                                                                   : plan_make(arena, node);

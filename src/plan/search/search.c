@@ -36,6 +36,14 @@ typedef struct Conjunction {
 
 static Conjunction with_conditions(const Planner *planner, Conjunction all, ExprList conditions) {
     for (size_t at = 0; at < conditions.count; at++) {
+        if (expr_calls(conditions.items[at], "possibly")) {
+            /* It is false wherever its lambda's body is, so an index may leave out the same pairs. */
+            const Expr *body = expr_child(expr_child(conditions.items[at], 0), 0);
+            all = with_conditions(
+                planner, all,
+                expr_conjuncts(planner->arena, condition_normalize(planner->arena, planner->sides, body)));
+            continue;
+        }
         SidesRead read = search_sides_read(planner->sides, conditions.items[at]);
         ExprList *list = read == READS_BOTH ? &all.joint : &all.filters[read == READS_RIGHT];
         list_push(planner->arena, list, conditions.items[at]);

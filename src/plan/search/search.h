@@ -48,6 +48,12 @@ typedef struct JoinSearches {
     const Expr *bound;
 } JoinSearches;
 
+/* Whether its children's estimates give so few pairs that no plan could save much on testing them all. */
+static inline bool join_is_small(const Plan *join) {
+    enum { FEW_PAIRS = 10000 };
+    return plan_child(join, 0)->estimated_rows * plan_child(join, 1)->estimated_rows < FEW_PAIRS;
+}
+
 /* `join` has its keys. A join whose index_use is INDEX_NEVER, or that is not deterministic, has no search. */
 JoinSearches join_searches(Arena *arena, const Plan *join);
 

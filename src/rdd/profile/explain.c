@@ -35,6 +35,8 @@ void dependency_print(const Dependency *dependency, bool materialized, Buffer *o
         buffer_format(out, " (run i of %u)", dependency->operand);
     } else if (dependency->rule == NARROW_LISTED) {
         buffer_append_text(out, " (listed)");
+    } else if (dependency->rule == NARROW_ALL) {
+        buffer_append_text(out, " (all)");
     } else if (dependency->operand > 0) {
         buffer_format(out, " (i %s %u)", operators[dependency->rule], dependency->operand);
     }

@@ -33,33 +33,41 @@ typedef struct MeterParameters {
 typedef struct Cost {
     int64_t nanoseconds;
     int64_t spilled_bytes;
+    int64_t pairs_examined;
 } Cost;
 
 typedef struct Meter {
     Consumer consumer;
     Consumer *out;
+    const Task *task;
     uint64_t rows;
     Cost downstream;
 } Meter;
 
-static Cost cost_since(Cost start) {
-    return (Cost){.nanoseconds = profile_clock() - start.nanoseconds,
-                  .spilled_bytes = (int64_t)block_store_spilled_by_thread() - start.spilled_bytes};
+static Cost cost_so_far(const Task *task) {
+    return (Cost){.nanoseconds = profile_clock(),
+                  .spilled_bytes = (int64_t)block_store_spilled_by_thread(),
+                  .pairs_examined = (int64_t)task->pairs_examined};
+}
+
+static Cost cost_add(Cost first, Cost second, int sign) {
+    return (Cost){.nanoseconds = first.nanoseconds + sign * second.nanoseconds,
+                  .spilled_bytes = first.spilled_bytes + sign * second.spilled_bytes,
+                  .pairs_examined = first.pairs_examined + sign * second.pairs_examined};
 }
 
 static void charge(OperatorProfile *figures, Cost cost, int sign) {
     atomic_fetch_add(&figures->nanoseconds, sign * cost.nanoseconds);
     atomic_fetch_add(&figures->spilled_bytes, sign * cost.spilled_bytes);
+    atomic_fetch_add(&figures->pairs_examined, sign * cost.pairs_examined);
 }
 
 static bool meter_consume(Consumer *self, const Batch *batch, Error *err) {
     Meter *meter = (Meter *)self;
-    Cost start = cost_since((Cost){0});
+    Cost start = cost_so_far(meter->task);
     bool ok = meter->out->consume(meter->out, batch, err);
-    Cost spent = cost_since(start);
+    meter->downstream = cost_add(meter->downstream, cost_add(cost_so_far(meter->task), start, -1), 1);
     meter->rows += batch->rows;
-    meter->downstream.nanoseconds += spent.nanoseconds;
-    meter->downstream.spilled_bytes += spent.spilled_bytes;
     return ok;
 }
 
@@ -84,12 +92,11 @@ void profile_end_partitions(StageProfile *stage, TaskSpan span, uint64_t count) 
 /* An operator is charged for all that happens below its meter, and then excused what happens below its inputs'. */
 static bool meter_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     const MeterParameters *parameters = self->rdd->parameters;
-    Meter meter = {.consumer = {.consume = meter_consume}, .out = out};
-    Cost start = cost_since((Cost){0});
+    Meter meter = {.consumer = {.consume = meter_consume}, .out = out, .task = self->task};
+    Cost start = cost_so_far(self->task);
     bool ok = operator_compute_parent(self, 0, partition, &meter.consumer, err);
-    Cost whole = cost_since(start);
-    Cost below = {.nanoseconds = whole.nanoseconds - meter.downstream.nanoseconds,
-                  .spilled_bytes = whole.spilled_bytes - meter.downstream.spilled_bytes};
+    Cost whole = cost_add(cost_so_far(self->task), start, -1);
+    Cost below = cost_add(whole, meter.downstream, -1);
     charge(parameters->measured, below, 1);
     charge(parameters->reader, below, -1);
     count_partition(parameters->measured, meter.rows);

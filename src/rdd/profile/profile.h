@@ -26,6 +26,8 @@ typedef struct OperatorProfile {
     atomic_uint_fast64_t partitions_run;
     atomic_int_fast64_t nanoseconds;   /* its own, on all threads */
     atomic_int_fast64_t spilled_bytes; /* to make room for it */
+    /* By a join that has a condition or no keys: the pairs that it took one by one, to test them or to give them. */
+    atomic_int_fast64_t pairs_examined;
 } OperatorProfile;
 
 /* One partition, in nanoseconds of profile_clock. */

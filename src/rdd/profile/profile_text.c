@@ -9,6 +9,9 @@ static void print_operator(StageProfiles stages, size_t stage, size_t position, 
     buffer_format(out, "%.*s [%" PRIu64 " rows, %.1f ms, %u partitions, skew %.1f", STR_ARG(figures->label),
                   (uint64_t)figures->rows, (double)figures->nanoseconds / 1e6, figures->partition_count,
                   operator_skew(figures));
+    if (figures->pairs_examined > 0) {
+        buffer_format(out, ", %" PRId64 " pairs examined", (int64_t)figures->pairs_examined);
+    }
     if (figures->spilled_bytes > 0) {
         buffer_format(out, ", spilled %.1f MB", (double)figures->spilled_bytes / 1e6);
     }

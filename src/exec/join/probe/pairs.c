@@ -1,5 +1,5 @@
 /* Pairs of rows as batches, with no value copied. */
-#include "exec/join/pairs.h"
+#include "exec/join/probe/pairs.h"
 
 PairLayout pair_layout(Arena *arena, const Plan *join, ExprList columns) {
     PairLayout layout = {.count = columns.count,
@@ -71,24 +71,29 @@ Batch pair_batch(Arena *scratch, const PairLayout *layout, const PairSide sides[
     return pairs;
 }
 
-bool pair_condition_open(Arena *arena, const Plan *join, PairCondition *condition, Error *err) {
-    *condition = (PairCondition){0};
-    if (!join->join.condition) {
-        return true;
-    }
+bool pair_evaluator_open(Arena *arena, const Plan *join, ExprList expressions, PairEvaluator *evaluator, Error *err) {
     ExprList columns = {0};
-    expr_collect_columns(arena, join->join.condition, &columns);
-    condition->layout = pair_layout(arena, join, columns);
-    condition->evaluator = evaluator_new(arena, columns, EXPR_LIST(arena, join->join.condition), err);
-    return condition->evaluator;
+    for (size_t at = 0; at < expressions.count; at++) {
+        expr_collect_columns(arena, expressions.items[at], &columns);
+    }
+    evaluator->layout = pair_layout(arena, join, columns);
+    evaluator->evaluator = evaluator_new(arena, columns, expressions, err);
+    return evaluator->evaluator;
 }
 
-bool pair_condition_select(const PairCondition *condition, Arena *scratch, const PairSide sides[2], uint32_t count,
+bool pair_evaluator_open_one(Arena *arena, const Plan *join, const Expr *expr, PairEvaluator *evaluator, Error *err) {
+    *evaluator = (PairEvaluator){0};
+    return !expr || pair_evaluator_open(arena, join, EXPR_LIST(arena, expr), evaluator, err);
+}
+
+bool pair_evaluator_run(const PairEvaluator *evaluator, Arena *scratch, const PairSide sides[2], uint32_t count,
+                        Batch *values, Error *err) {
+    Batch pairs = pair_batch(scratch, &evaluator->layout, sides, count);
+    return evaluator_run(evaluator->evaluator, &pairs, values, err);
+}
+
+bool pair_evaluator_select(const PairEvaluator *evaluator, Arena *scratch, const PairSide sides[2], uint32_t count,
                            Selection *kept, Error *err) {
-    *kept = (Selection){.count = count};
-    if (!condition->evaluator || count == 0) {
-        return true;
-    }
-    Batch pairs = pair_batch(scratch, &condition->layout, sides, count);
-    return evaluator_select(condition->evaluator, &pairs, kept, err);
+    Batch pairs = pair_batch(scratch, &evaluator->layout, sides, count);
+    return evaluator_select(evaluator->evaluator, &pairs, kept, err);
 }

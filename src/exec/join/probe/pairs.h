@@ -24,13 +24,26 @@ typedef struct PairSide {
 /* It borrows from both sides. A column of neither side is left a NULL pointer. */
 Batch pair_batch(Arena *scratch, const PairLayout *layout, const PairSide sides[2], uint32_t count);
 
-/* A join's condition beyond its keys. */
-typedef struct PairCondition {
-    Evaluator *evaluator; /* NULL if there is none */
-    PairLayout layout;
-} PairCondition;
+/* Pairs by their rows' numbers. */
+typedef struct PairList {
+    const uint32_t *left_rows, *right_rows;
+    uint32_t count;
+} PairList;
 
-MUST_USE bool pair_condition_open(Arena *arena, const Plan *join, PairCondition *condition, Error *err);
-/* The pairs that satisfy it, valid until its next use. On failure, those before the first pair that fails. */
-MUST_USE bool pair_condition_select(const PairCondition *condition, Arena *scratch, const PairSide sides[2],
+/* Expressions of a join's two sides. */
+typedef struct PairEvaluator {
+    Evaluator *evaluator; /* NULL if there are none */
+    PairLayout layout;    /* of the columns that they read */
+} PairEvaluator;
+
+MUST_USE bool pair_evaluator_open(Arena *arena, const Plan *join, ExprList expressions, PairEvaluator *evaluator,
+                                  Error *err);
+/* `expr` may be NULL. */
+MUST_USE bool pair_evaluator_open_one(Arena *arena, const Plan *join, const Expr *expr, PairEvaluator *evaluator,
+                                      Error *err);
+
+/* As evaluator_run and evaluator_select, for at least one pair. */
+MUST_USE bool pair_evaluator_run(const PairEvaluator *evaluator, Arena *scratch, const PairSide sides[2],
+                                 uint32_t count, Batch *values, Error *err);
+MUST_USE bool pair_evaluator_select(const PairEvaluator *evaluator, Arena *scratch, const PairSide sides[2],
                                     uint32_t count, Selection *kept, Error *err);

@@ -1,0 +1,55 @@
+/* states.c: the two phases of a call. */
+#include "optimize/aggregate/states.h"
+
+#include "function/aggregate/accumulator.h"
+
+static TypeList argument_types(Arena *arena, const Expr *call) {
+    TypeList types = {0};
+    for (size_t at = 0; at < call->children.count; at++) {
+        list_push(arena, &types, expr_child(call, at)->type);
+    }
+    return types;
+}
+
+const Aggregate *states_aggregate_of(Arena *arena, const Expr *call) {
+    return aggregate_of(expr_function(call), argument_types(arena, call).items);
+}
+
+static const Type *state_type(Arena *arena, const Expr *call) {
+    const Aggregate *aggregate = states_aggregate_of(arena, call);
+    if (call->call.phase != PHASE_WHOLE || aggregate->order == ORDER_MATTERS || aggregate->takes_distinct ||
+        (call->call.is_distinct && !aggregate->ignores_repeats)) {
+        return NULL;
+    }
+    TypeList types = argument_types(arena, call);
+    return accumulator_saved_type(arena,
+                                  &(Call){.function = expr_function(call), .count = types.count, .types = types.items});
+}
+
+static const Expr *from_states(Optimizer *optimizer, const Expr *alias, const Expr *states) {
+    Arena *arena = optimizer->arena;
+    Expr call = *expr_unaliased(alias);
+    ExprList arguments = call.children;
+    call.children = (ExprList){0};
+    for (size_t at = 0; at < arguments.count; at++) {
+        const Expr *argument = arguments.items[at];
+        list_push(arena, &call.children, argument->kind == EXPR_LITERAL ? argument : expr_null(arena, argument->type));
+    }
+    list_push(arena, &call.children, states);
+    call.call.filter = NULL;
+    call.call.phase = PHASE_FROM_STATES;
+    return build_alias_as(optimizer, expr_make(arena, call), alias);
+}
+
+bool states_split_call(Optimizer *optimizer, const Expr *alias, SplitCall *split) {
+    Arena *arena = optimizer->arena;
+    Expr call = *expr_unaliased(alias);
+    call.type = state_type(arena, &call);
+    if (!call.type) {
+        return false;
+    }
+    call.call.phase = PHASE_TO_STATES;
+    split->to_states = expr_alias(arena, expr_make(arena, call), STR("states"));
+    split->from_states = from_states(optimizer, alias, expr_column_of(arena, split->to_states));
+    return true;
+}

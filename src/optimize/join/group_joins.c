@@ -1,0 +1,86 @@
+/* group_joins.c: has a join aggregate its own pairs, for each row of the side that the aggregate above is grouped by.
+ *
+ *     aggregate(join(a, b))  =>  aggregate of states(group join to states(a, b)) */
+#include "optimize/aggregate/states.h"
+#include "optimize/filter/inference.h"
+#include "optimize/join/under_projections.h"
+#include "plan/search/search.h"
+
+/* With a smaller right side, a row has too few pairs to gain from it. */
+#define LEAST_RIGHT_ROWS 8
+
+/* Whether a row of an outer join that has NULLs for `padded` leaves the call's state as it is. */
+static bool skips_padded_rows(Optimizer *optimizer, const Expr *call, const ColumnMap *padded) {
+    ExprList needs = expr_conjuncts(optimizer->arena, expr_filter(call));
+    for (size_t at = 0; !(expr_function(call)->flags & FUNCTION_SEES_NULLS) && at < call->children.count; at++) {
+        list_push(optimizer->arena, &needs, CALL(optimizer, "isnotnull", expr_child(call, at)));
+    }
+    return infer_rejects_nulls(needs, padded);
+}
+
+/* With no keys, a call that reads both sides does as well above the join. */
+static bool join_can_compute(Optimizer *optimizer, const Plan *join, size_t side, const Expr *call, bool has_keys) {
+    Arena *arena = optimizer->arena;
+    ColumnMap other = column_map_of(arena, plan_child(join, !side)->output);
+    if (join->join.type != JOIN_INNER && !skips_padded_rows(optimizer, call, &other)) {
+        return false;
+    }
+    if (!expr_reads_any(call, &other)) {
+        const Aggregate *aggregate = states_aggregate_of(arena, call);
+        return aggregate->combine || aggregate->ignores_repeats;
+    }
+    return has_keys || expr_reads_only(call, &other);
+}
+
+/* The right side if it will do, as it has fewer rows. SIZE_MAX if neither will. */
+static size_t side_to_group(Arena *arena, const Plan *join, ExprList keys) {
+    if (!join_pads_right(join->join.type) && join_side_gives_all(arena, join, 1, keys)) {
+        return 1;
+    }
+    return !join_pads_left(join->join.type) && join_side_gives_all(arena, join, 0, keys) ? 0 : SIZE_MAX;
+}
+
+static bool is_worthwhile(Arena *arena, const Plan *join) {
+    bool is_large = !join_is_small(join) && plan_child(join, 1)->estimated_rows >= LEAST_RIGHT_ROWS;
+    return (is_large || join->join.index_use == INDEX_ALWAYS) && join_is_product_or_range(arena, join);
+}
+
+const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
+    Arena *arena = optimizer->arena;
+    plan = rewrite_children(optimizer, plan, rewrite_group_joins);
+    if (plan->kind != PLAN_AGGREGATE || !plan->aggregate.calls.count) {
+        return plan;
+    }
+    size_t key_count = plan->aggregate.keys.count;
+    ExprList inlined = plan->aggregate.calls;
+    for (size_t at = 0; at < key_count; at++) {
+        list_push(arena, &inlined, expr_unaliased(plan->aggregate.keys.items[at]));
+    }
+    const Plan *join = join_under_projections(optimizer, plan_child(plan, 0), &inlined);
+    ExprList keys = {.items = inlined.items + plan->aggregate.calls.count, .count = key_count};
+    size_t side = join && is_worthwhile(arena, join) ? side_to_group(arena, join, keys) : SIZE_MAX;
+    if (side == SIZE_MAX) {
+        return plan;
+    }
+    Plan grouped = *join;
+    Plan above = {.kind = PLAN_AGGREGATE, .output = plan->output, .estimated_rows = plan->estimated_rows};
+    grouped.join.grouped_side = (uint8_t)side;
+    grouped.output = plan_child(join, side)->output;
+    grouped.estimated_rows = plan_child(join, side)->estimated_rows;
+    for (size_t at = 0; at < plan->aggregate.calls.count; at++) {
+        SplitCall split;
+        if (!states_split_call(optimizer, inlined.items[at], &split) ||
+            !join_can_compute(optimizer, join, side, expr_unaliased(inlined.items[at]), key_count > 0)) {
+            return plan;
+        }
+        list_push(arena, &grouped.join.calls, split.to_states);
+        list_push(arena, &grouped.output, expr_column_of(arena, split.to_states));
+        list_push(arena, &above.aggregate.calls, split.from_states);
+    }
+    for (size_t at = 0; at < key_count; at++) {
+        list_push(arena, &above.aggregate.keys,
+                  build_alias_as(optimizer, keys.items[at], plan->aggregate.keys.items[at]));
+    }
+    above.children = PLAN_LIST(arena, plan_make(arena, grouped));
+    return plan_make(arena, above);
+}
