@@ -1,5 +1,6 @@
-/* search.c: looking for one string in another. */
+/* search.c: looking for one string in another, and how far apart two are. */
 #include "function/row_kernel.h"
+#include "function/string/edit_distance.h"
 #include "value/utf8.h"
 
 enum { ANYWHERE, AT_START, AT_END };
@@ -63,30 +64,68 @@ static inline bool find_in_set_row(Row *row) {
 }
 ROW_KERNEL(find_in_set)
 
-static inline bool edit_distance_row(Row *row) {
-    Str a = row_str(row, 0), b = row_str(row, 1);
-    size_t count = utf8_length(b);
-    Buffer *room = row_start_text(row);
-    if (!row_reserve_text(row, (count + 1) * sizeof(uint32_t))) {
-        return false;
+typedef struct Levenshtein {
+    EditPattern pattern;
+    const StringView *prepared; /* the argument that `pattern` is of, or NULL */
+    uint32_t *symbols[2];       /* room for each argument's, made when first needed */
+    size_t longest;             /* of the arguments, in bytes */
+    int8_t *room;
+} Levenshtein;
+
+static ALWAYS_INLINE EditText edit_text_of_argument(const Row *row, size_t index) {
+    Levenshtein *state = row->call->state;
+    Str text = row_str(row, index);
+    if (utf8_is_ascii(text)) {
+        return edit_text_of_ascii(text);
     }
-    uint32_t *costs = (uint32_t *)room->data;
-    for (uint32_t column = 0; column <= count; column++) {
-        costs[column] = column;
+    if (!state->symbols[index]) {
+        state->symbols[index] = arena_allocate(row->call->scratch, state->longest * sizeof(uint32_t));
     }
-    for (size_t a_at = 0; a_at < a.size; a_at += utf8_size_at(a, a_at)) {
-        Str letter = str_slice(a, a_at, a_at + utf8_size_at(a, a_at));
-        uint32_t diagonal = costs[0]++;
-        for (size_t b_at = 0, column = 1; column <= count; b_at += utf8_size_at(b, b_at), column++) {
-            uint32_t replaced = diagonal + !str_equal(letter, str_slice(b, b_at, b_at + utf8_size_at(b, b_at)));
-            diagonal = costs[column];
-            costs[column] = MIN(replaced, MIN(diagonal, costs[column - 1]) + 1);
+    return edit_text_decode(text, state->symbols[index]);
+}
+
+/* A test that reads no long string, and so may miss. */
+static ALWAYS_INLINE bool is_same_view(const StringView *a, const StringView *b) {
+    return a->words[0] == b->words[0] && a->words[1] == b->words[1];
+}
+
+/* A short argument that the next row repeats, as in a product or for a literal, is made into a pattern once. */
+static ALWAYS_INLINE uint32_t distance_within(const Row *row, uint32_t bound) {
+    Levenshtein *state = row->call->state;
+    for (size_t index = 0; state->prepared && index < 2; index++) {
+        if (is_same_view(&ROW_ARGUMENT(StringView, row, index), state->prepared)) {
+            return edit_pattern_distance(&state->pattern, edit_text_of_argument(row, !index), bound);
         }
     }
-    bool too_far = row->call->count > 2 && (int64_t)costs[count] > ROW_ARGUMENT(int32_t, row, 2);
-    return ROW_RETURN(int32_t, row, too_far ? -1 : (int32_t)costs[count]);
+    EditText texts[] = {edit_text_of_argument(row, 0), edit_text_of_argument(row, 1)};
+    for (size_t index = 0; row->at + 1 < row->out->count && index < 2; index++) {
+        const StringView *view = &ROW_ARGUMENT(StringView, row, index);
+        if (is_same_view(view, view + 1) && texts[index].length <= EDIT_PATTERN_LENGTH) {
+            state->prepared = view;
+            edit_pattern_set(&state->pattern, texts[index]);
+            return edit_pattern_distance(&state->pattern, texts[!index], bound);
+        }
+    }
+    state->prepared = NULL;
+    return edit_distance_between(texts[0], texts[1], bound, &state->pattern, state->room);
 }
-ROW_KERNEL(edit_distance)
+
+static inline bool levenshtein_row(Row *row) {
+    int32_t bound = row->call->count > 2 ? ROW_ARGUMENT(int32_t, row, 2) : INT32_MAX;
+    int32_t distance = bound < 0 ? 0 : (int32_t)distance_within(row, (uint32_t)bound);
+    return ROW_RETURN(int32_t, row, distance > bound ? -1 : distance);
+}
+
+static bool levenshtein(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    Levenshtein *state = call->state = ARENA_NEW(call->scratch, Levenshtein);
+    const StringView *firsts = args[0]->values, *seconds = args[1]->values;
+    for (size_t row = 0; row < out->count; row++) {
+        uint32_t size = MAX(firsts[row].size, seconds[row].size);
+        state->longest = MAX(state->longest, size);
+    }
+    state->room = arena_allocate(call->scratch, state->longest);
+    return row_for_each((Row){.call = call, .args = args, .out = out, .err = err}, levenshtein_row);
+}
 
 #define SAFE FUNCTION_NEVER_FAILS
 #define HOLDS(sql_name, place, sentence)                                                                               \
@@ -128,6 +167,7 @@ static const Function functions[] = {
     {.name = "levenshtein",
      .signature = "string, string, [int] -> int",
      .summary = "The edit distance of two strings, or -1 if it is over a bound.",
-     .kernel = edit_distance},
+     .flags = SAFE,
+     .kernel = levenshtein},
 };
 FUNCTION_FAMILY(text_search, functions);
