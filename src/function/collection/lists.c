@@ -223,7 +223,7 @@ static Pick *find_slot(const ItemSet *set, Pick item) {
         Pick *slot = &set->slots[at];
         if (slot->source == PICK_NULL ||
             (set->hashes[slot->source][slot->row] == hash &&
-             vector_rows_equal(sources[slot->source], slot->row, sources[item.source], item.row))) {
+             items_equal(sources[slot->source], slot->row, sources[item.source], item.row))) {
             return slot;
         }
     }

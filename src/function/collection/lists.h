@@ -3,6 +3,7 @@
 #pragma once
 
 #include "function/row_kernel.h"
+#include "vector/compare.h"
 
 /* As in Spark. */
 enum { LIST_MAX_SIZE = INT32_MAX - 15 };
@@ -59,6 +60,17 @@ typedef bool ListFill(Row *row, Picker *picker);
 MUST_USE bool lists_fill(Row row, Picker *picker, const Picker *values, ListFill *fill);
 
 /* ---- Sets of items, for one row at a time. NULL equals NULL. ---- */
+
+/* As vector_rows_equal, for FLAT vectors, with no call for the commonest types. */
+static ALWAYS_INLINE bool items_equal(const Vector *a, uint32_t a_row, const Vector *b, uint32_t b_row) {
+    bool are_valid = vector_is_valid(a, a_row) && vector_is_valid(b, b_row);
+    switch (are_valid ? a->type->storage : STORAGE_STRUCT) {
+    case STORAGE_INT32: return ((const int32_t *)a->values)[a_row] == ((const int32_t *)b->values)[b_row];
+    case STORAGE_INT64: return ((const int64_t *)a->values)[a_row] == ((const int64_t *)b->values)[b_row];
+    case STORAGE_STRING: return view_equal((const StringView *)a->values + a_row, (const StringView *)b->values + b_row);
+    default: return vector_rows_equal(a, a_row, b, b_row);
+    }
+}
 
 typedef struct ItemSet ItemSet;
 
