@@ -67,7 +67,8 @@ static ALWAYS_INLINE bool items_equal(const Vector *a, uint32_t a_row, const Vec
     switch (are_valid ? a->type->storage : STORAGE_STRUCT) {
     case STORAGE_INT32: return ((const int32_t *)a->values)[a_row] == ((const int32_t *)b->values)[b_row];
     case STORAGE_INT64: return ((const int64_t *)a->values)[a_row] == ((const int64_t *)b->values)[b_row];
-    case STORAGE_STRING: return view_equal((const StringView *)a->values + a_row, (const StringView *)b->values + b_row);
+    case STORAGE_STRING:
+        return view_equal((const StringView *)a->values + a_row, (const StringView *)b->values + b_row);
     default: return vector_rows_equal(a, a_row, b, b_row);
     }
 }

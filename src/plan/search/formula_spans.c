@@ -127,7 +127,7 @@ static Span evaluate_junction(Evaluation *evaluation, const Term *term) {
     bool decisive = term->kind == TERM_OR, any_may_decide = false, all_may_yield = true, may_be_null = false;
     for (size_t at = 0; at < term->children.count; at++) {
         Span child = evaluate_child(evaluation, term, at);
-        bool may_be[] = {child.low < 1, child.high > 0};
+        bool may_be[] = {child.low<1, child.high> 0};
         if (!may_be[!decisive] && !child.may_be_null) {
             return span_of(decisive);
         }

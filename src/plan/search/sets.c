@@ -31,20 +31,20 @@ static bool read_count(const Expr *expr, Measurement *measurement) {
     return true;
 }
 
-static bool is_free_of_variables(const Expr *expr) { return !expr_contains_kind(expr, EXPR_VARIABLE); }
-
 /* In `quantifier(array, x -> test(..., x))`, the test's other argument. Else NULL. */
 static const Expr *tested_against(const Expr *condition, const char *quantifier, const char *test) {
     if (!expr_calls(condition, quantifier) || expr_child(condition, 1)->kind != EXPR_LAMBDA) {
         return NULL;
     }
     const Expr *body = expr_child(expr_child(condition, 1), 0);
-    if (!expr_calls(body, test)) {
+    bool is_equality = expr_calls(body, "=");
+    if (!expr_calls(body, test) || (is_equality && !type_equal(expr_child(body, 0)->type, expr_child(body, 1)->type))) {
         return NULL;
     }
-    bool is_first = expr_calls(body, "=") && expr_child(body, 0)->kind == EXPR_VARIABLE;
+    bool is_first = is_equality && expr_child(body, 0)->kind == EXPR_VARIABLE;
     const Expr *other = expr_child(body, is_first);
-    return expr_child(body, !is_first)->kind == EXPR_VARIABLE && is_free_of_variables(other) ? other : NULL;
+    return expr_child(body, !is_first)->kind == EXPR_VARIABLE && !expr_contains_kind(other, EXPR_VARIABLE) ? other
+                                                                                                           : NULL;
 }
 
 /* forall(a, x -> array_contains(b, x)) needs b to lack nothing of a, unless b is NULL and a is empty. Any other
@@ -57,8 +57,8 @@ static const Expr *with_subset_as_count(Arena *arena, const Expr *condition) {
     const Expr *subset = expr_child(condition, 0);
     ExprList counts = EXPR_LIST(arena, SEARCH_CALL(arena, "size", SEARCH_CALL(arena, "array_except", subset, superset)),
                                 SEARCH_CALL(arena, "size", subset));
-    const Expr *lacking =
-        expr_make(arena, (Expr){.kind = EXPR_COALESCE, .type = type_of(TYPE_INT), .nullable = true, .children = counts});
+    const Expr *lacking = expr_make(
+        arena, (Expr){.kind = EXPR_COALESCE, .type = type_of(TYPE_INT), .nullable = true, .children = counts});
     return SEARCH_CALL(arena, "=", lacking, expr_literal(arena, value_integer(arena, type_of(TYPE_INT), 0)));
 }
 

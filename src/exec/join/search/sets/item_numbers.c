@@ -66,8 +66,8 @@ static bool resize(Arena *arena, ItemNumbers *table, size_t size, Error *err) {
     return true;
 }
 
-bool item_numbers_build(Arena *arena, const RowItems *rows, const Cancel *cancel, ItemNumbers *table,
-                        uint32_t *numbers, Error *err) {
+bool item_numbers_build(Arena *arena, const RowItems *rows, const Cancel *cancel, ItemNumbers *table, uint32_t *numbers,
+                        Error *err) {
     enum { FIRST_SIZE = 512 };
     *table = (ItemNumbers){.items = rows->items};
     Arena *room = arena_child(arena);

@@ -81,8 +81,8 @@ static bool sort_by_size(Arena *arena, Selection admitted, const uint32_t *sizes
     return classes->rows;
 }
 
-bool size_classes_build(const IndexRequest *request, const uint32_t *sizes, MeasureLimits *limits,
-                        SizeClasses *classes, Error *err) {
+bool size_classes_build(const IndexRequest *request, const uint32_t *sizes, MeasureLimits *limits, SizeClasses *classes,
+                        Error *err) {
     *classes = (SizeClasses){.formula = request->search->details, .limits = limits};
     Arena *scratch = arena_child(request->arena);
     uint32_t *rows = arena_try(scratch, request->operands.rows, sizeof(uint32_t), err);
@@ -194,7 +194,7 @@ static void fill_slot(const SizeClasses *classes, Remembered *slot, Window *wind
     for (size_t at = 0; at < formula->values[READS_LEFT].count; at++) {
         values[at] = span_of(slot->values[at]);
     }
-    Window common = {.high = MAX(slot->size, classes->sizes[classes->count - 1])};
+    Window common = {.high = classes->limits(slot->size, classes->sizes[classes->count - 1]).high};
     if (!formula->reads_right) {
         common = narrowed(formula, (FormulaInput){.sizes = {span_of(slot->size)}, .values = {values}}, common);
     }

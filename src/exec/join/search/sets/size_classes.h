@@ -18,7 +18,7 @@ static inline bool window_holds(Window window, uint32_t measure) {
     return (measure >= window.low) & (measure <= window.high);
 }
 
-/* The measures that subjects of these sizes can have. */
+/* The measures that subjects of these sizes can have. The highest does not fall as the right size grows. */
 typedef Window MeasureLimits(uint32_t left_size, uint32_t right_size);
 
 typedef struct SizeClasses {

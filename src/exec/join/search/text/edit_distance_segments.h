@@ -1,8 +1,8 @@
 /* edit_distance_segments.h: finding the strings of one length that may lie within a few edits of another.
  *
  * Each string is cut into segments at the same places. k edits leave one of k + 1 segments whole, so the other string
- * has that segment too, and near the same place (Pass-Join; Li, Deng, Wang and Feng, 2011). What all the strings have at
- * their start and end tells none apart, and is in no segment. A table is read-only once built. */
+ * has that segment too, and near the same place (Pass-Join; Li, Deng, Wang and Feng, 2011). What all the strings have
+ * at their start and end tells none apart, and is in no segment. A table is read-only once built. */
 #pragma once
 
 #include "function/string/edit_distance.h"
