@@ -119,9 +119,8 @@ void picker_add_range(Picker *picker, size_t source, ListEntry range) {
     }
 }
 
-static Vector *finish_plain(const Picker *picker, const Type *type) {
+static ALWAYS_INLINE Vector *copy_picks(const Picker *picker, const Type *type, size_t width) {
     Vector *result = vector_new_uninitialised(picker->scratch, type, (uint32_t)picker->count);
-    size_t width = type->width;
     for (size_t at = 0; at < picker->count; at++) {
         Pick pick = picker->picks[at];
         char *slot = (char *)result->values + at * width;
@@ -133,6 +132,15 @@ static Vector *finish_plain(const Picker *picker, const Type *type) {
         }
     }
     return result;
+}
+
+static Vector *finish_plain(const Picker *picker, const Type *type) {
+    switch (type->width) {
+    case 4: return copy_picks(picker, type, 4);
+    case 8: return copy_picks(picker, type, 8);
+    case 16: return copy_picks(picker, type, 16);
+    default: return copy_picks(picker, type, type->width);
+    }
 }
 
 Vector *picker_finish(const Picker *picker, const Type *type, Error *err) {
@@ -207,7 +215,9 @@ ItemSet *item_set_new(const Picker *picker) {
 }
 
 void item_set_clear(ItemSet *set, size_t count) {
-    size_t size = next_power_of_two(2 * count + 1);
+    /* A small set is kept sparse, so that a search seldom meets another item and its branches are predicted. */
+    enum { SPARSE_ITEMS = 256 };
+    size_t size = next_power_of_two(2 * count + 6 * MIN(count, SPARSE_ITEMS) + 1);
     if (size > set->capacity) {
         set->slots = arena_allocate(set->items.scratch, size * sizeof(Pick));
         set->capacity = size;
@@ -216,7 +226,7 @@ void item_set_clear(ItemSet *set, size_t count) {
     memset(set->slots, 0xff, size * sizeof(Pick));
 }
 
-static Pick *find_slot(const ItemSet *set, Pick item) {
+static ALWAYS_INLINE Pick *find_slot(const ItemSet *set, Pick item) {
     const Vector *const *sources = set->items.sources;
     uint64_t hash = set->hashes[item.source][item.row];
     for (size_t at = hash & set->mask;; at = (at + 1) & set->mask) {
