@@ -121,20 +121,43 @@ static const Term *rounding_term(FormulaBuilder *builder, const Expr *call) {
     return with_children(builder, term, (ExprList){.items = call->children.items, .count = 1});
 }
 
+/* TERM_CONSTANT if a formula cannot have that function. */
+static TermKind kind_of_call(const Expr *call) {
+    static const char *const names[][2] = {
+        [TERM_ADD] = {"+"},
+        [TERM_SUBTRACT] = {"-"},
+        [TERM_MULTIPLY] = {"*"},
+        [TERM_DIVIDE] = {"/", "try_divide"},
+        [TERM_NEGATE] = {"negative"},
+        [TERM_ABS] = {"abs"},
+        [TERM_SQRT] = {"sqrt"},
+        [TERM_FLOOR] = {"floor"},
+        [TERM_CEIL] = {"ceil", "ceiling"},
+        [TERM_GREATEST] = {"greatest"},
+        [TERM_LEAST] = {"least"},
+        [TERM_LESS] = {"<"},
+        [TERM_AT_MOST] = {"<="},
+        [TERM_GREATER] = {">"},
+        [TERM_AT_LEAST] = {">="},
+        [TERM_EQUAL] = {"=", "=="},
+        [TERM_UNEQUAL] = {"!="},
+        [TERM_NOT] = {"not"},
+    };
+    for (TermKind kind = 0; kind < COUNT_OF(names); kind++) {
+        for (size_t at = 0; at < 2 && names[kind][at]; at++) {
+            if (expr_calls(call, names[kind][at])) {
+                return kind;
+            }
+        }
+    }
+    return TERM_CONSTANT;
+}
+
 static const Term *call_term(FormulaBuilder *builder, const Expr *call) {
-    static const char *const names[] = {
-        [TERM_ADD] = "+",           [TERM_SUBTRACT] = "-",  [TERM_MULTIPLY] = "*",        [TERM_DIVIDE] = "/",
-        [TERM_NEGATE] = "negative", [TERM_ABS] = "abs",     [TERM_SQRT] = "sqrt",         [TERM_FLOOR] = "floor",
-        [TERM_CEIL] = "ceil",       [TERM_LEAST] = "least", [TERM_GREATEST] = "greatest", [TERM_LESS] = "<",
-        [TERM_AT_MOST] = "<=",      [TERM_GREATER] = ">",   [TERM_AT_LEAST] = ">=",       [TERM_EQUAL] = "=",
-        [TERM_NOT] = "not"};
     if (expr_calls(call, "round") || expr_calls(call, "bround")) {
         return rounding_term(builder, call);
     }
-    TermKind kind = expr_calls(call, "try_divide") ? TERM_DIVIDE : TERM_CONSTANT;
-    for (TermKind named = 0; named < COUNT_OF(names); named++) {
-        kind = names[named] && expr_calls(call, names[named]) ? named : kind;
-    }
+    TermKind kind = kind_of_call(call);
     if (kind == TERM_CONSTANT || ((kind == TERM_FLOOR || kind == TERM_CEIL) && call->children.count > 1)) {
         return NULL;
     }
@@ -192,10 +215,10 @@ static const Term *as_measurement(const Term *term) {
 
 /* Whether the measures that pass are consecutive, and spans find just those. */
 static bool is_decided(const Term *condition) {
-    bool is_negated = condition->kind == TERM_NOT;
-    const Term *comparison = is_negated ? condition->children.items[0] : condition;
-    TermKind kind = comparison->kind;
-    if (kind < TERM_LESS || kind > TERM_EQUAL || (is_negated && kind != TERM_EQUAL)) {
+    bool is_not_equal = condition->kind == TERM_NOT && condition->children.items[0]->kind == TERM_EQUAL;
+    const Term *comparison = is_not_equal ? condition->children.items[0] : condition;
+    TermKind kind = is_not_equal ? TERM_UNEQUAL : condition->kind;
+    if (kind < TERM_LESS || kind > TERM_UNEQUAL) {
         return false;
     }
     bool is_second = !as_measurement(comparison->children.items[0]);
@@ -206,12 +229,13 @@ static bool is_decided(const Term *condition) {
     }
     double constant = limit->kind == TERM_CONSTANT ? limit->constant.high : NAN;
     if (!measured->children.count) {
-        return !is_negated || constant == 0;
+        return kind != TERM_UNEQUAL || constant == 0;
     }
     /* With a cap, the condition must rule out -1 and have no upper limit of its own. */
     bool is_above = kind == (is_second ? TERM_LESS : TERM_GREATER) && constant >= -1;
     bool is_at_least = kind == (is_second ? TERM_AT_MOST : TERM_AT_LEAST) && constant > -1;
-    return is_exact_limit(measured->children.items[0]) && (is_above || is_at_least || (is_negated && constant == -1));
+    bool is_within_cap = kind == TERM_UNEQUAL && constant == -1;
+    return is_exact_limit(measured->children.items[0]) && (is_above || is_at_least || is_within_cap);
 }
 
 /* ---- The search ---- */

@@ -61,6 +61,7 @@ typedef enum TermKind {
     TERM_GREATER,
     TERM_AT_LEAST,
     TERM_EQUAL,
+    TERM_UNEQUAL,
     TERM_NOT,
     TERM_AND,
     TERM_OR,

@@ -54,6 +54,7 @@ static Span apply(Evaluation *evaluation, const Term *term, Span a, Span b) {
     case TERM_GREATER: return truth(a.high > b.low, a.low <= b.high);
     case TERM_AT_LEAST: return truth(a.high >= b.low, a.low < b.high);
     case TERM_EQUAL: return truth(a.low <= b.high && b.low <= a.high, a.low < b.high || b.low < a.high);
+    case TERM_UNEQUAL: return truth(a.low < b.high || b.low < a.high, a.low <= b.high && b.low <= a.high);
     default: ASSERT(term->kind == TERM_NOT); return span_between(1 - a.high, 1 - a.low);
     }
 }

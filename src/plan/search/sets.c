@@ -9,7 +9,8 @@
 #define SHARED_ITEM_SHARE 0.005
 
 static bool read_count(const Expr *expr, Measurement *measurement) {
-    if (!expr_calls(expr, "size") && !expr_calls(expr, "array_size")) {
+    bool is_size = expr_calls(expr, "size") || expr_calls(expr, "cardinality");
+    if (!is_size && !expr_calls(expr, "array_size")) {
         return false;
     }
     const Expr *set = expr_child(expr, 0);
@@ -26,7 +27,7 @@ static bool read_count(const Expr *expr, Measurement *measurement) {
     *measurement = (Measurement){.subjects = {expr_child(set, 0), expr_child(set, 1)},
                                  .adds_size = {!is_intersection, is_union},
                                  .measure_weight = is_intersection ? 1 : -1,
-                                 .null_gives_minus_one = expr_calls(expr, "size") && !semantics.ansi &&
+                                 .null_gives_minus_one = is_size && !semantics.ansi &&
                                                          !semantics_has(semantics, WITH_SIZE_OF_NULL_IS_NULL)};
     return true;
 }

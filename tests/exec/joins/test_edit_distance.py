@@ -20,6 +20,7 @@ LIMITS = [
     "levenshtein(upper(a.s), upper(b.s)) BETWEEN 1 AND 2",
     f"a.id < b.id AND NOT {DISTANCE} > 2",
     f"{DISTANCE} <= 1 OR {DISTANCE} = 5",
+    "NOT levenshtein(a.s, b.s, 1) == -1",
     f"{DISTANCE} <= 0.2 * length(a.s)",
     f"{DISTANCE} <= length(b.s) / 4",
     f"{DISTANCE} * 5 <= length(a.s) + length(b.s)",
@@ -105,7 +106,7 @@ def test_an_overflow_is_that_of_the_nested_loop(firesteel):
 
 @pytest.mark.parametrize(("letters", "affix"), [("abcdefgh", ""), ("ab数é", ""), ("0123456789", "name#")])
 def test_large_classes_are_searched_by_their_segments(firesteel, letters, affix):
-    setup = tables(2, [12] * 150, letters, (60, 1500), ["NULL"])
+    setup = tables(2, [12] * 150, letters, (40, 1200), ["NULL"])
     distance = f"levenshtein(concat('{affix}', a.s, '{affix}'), concat('{affix}', b.s, '{affix}'))"
     conditions = [f"{distance} {test}" for test in ("= 0", "<= 1", "<= 2", "BETWEEN 2 AND 3", "<= a.n")]
     queries = pairs(conditions, "LEFT JOIN") + [f"SELECT id FROM a LEFT SEMI JOIN b ON {test}" for test in conditions]

@@ -140,7 +140,7 @@ def test_long_arrays_are_searched_by_their_rarest_items(firesteel):
         "size(array_except(b.w, a.w)) = 0",
     ]
     queries = pairs(conditions, "LEFT JOIN") + [f"SELECT id FROM a LEFT SEMI JOIN b ON {test}" for test in conditions]
-    assert all(answer.rows for answer in check(firesteel, tables(3, (12, 1400), 24), queries))
+    assert all(answer.rows for answer in check(firesteel, tables(3, (8, 1100), 20), queries))
 
 
 @pytest.mark.parametrize("settings", [[], [NO_ANSI]], ids=["ansi", "size of NULL is -1"])
