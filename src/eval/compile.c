@@ -90,6 +90,23 @@ static bool prepare(Node *node, Error *err) {
     }
 }
 
+static Node *compile(NodeCompiler *compiler, const Expr *expr, Error *err);
+
+static bool fuse_fold(NodeCompiler *compiler, Node *node, Error *err) {
+    FusedFold fused;
+    if (!array_fold_recognize(node->expr, &fused.fold)) {
+        return true;
+    }
+    for (size_t side = 0; side < 2; side++) {
+        fused.arrays[side] = compile(compiler, fused.fold.arrays[side], err);
+        if (!fused.arrays[side]) {
+            return false;
+        }
+    }
+    node->fold = arena_copy(compiler->evaluator->arena, &fused, sizeof(fused));
+    return true;
+}
+
 static Node *compile(NodeCompiler *compiler, const Expr *expr, Error *err) {
     while (expr->kind == EXPR_ALIAS || expr->kind == EXPR_SORT_KEY) {
         expr = expr->children.items[0];
@@ -119,7 +136,7 @@ static Node *compile(NodeCompiler *compiler, const Expr *expr, Error *err) {
     }
     list_push(evaluator->arena, &evaluator->nodes, node);
     describe(node);
-    return prepare(node, err) ? node : NULL;
+    return prepare(node, err) && fuse_fold(compiler, node, err) ? node : NULL;
 }
 
 bool nodes_compile(Evaluator *evaluator, ExprList expressions, Error *err) {

@@ -64,7 +64,7 @@ static NodeRule *const rules[EXPR_KIND_COUNT] = {
 };
 
 const Vector *node_compute(Node *node, const EvalFrame *frame, Error *err) {
-    return rules[node->expr->kind](node, frame, err);
+    return (node->fold ? node_evaluate_fold : rules[node->expr->kind])(node, frame, err);
 }
 
 /* The value, if it can be had without computing it row by row. */

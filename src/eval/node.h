@@ -6,6 +6,7 @@
 #pragma once
 
 #include "eval/eval.h"
+#include "plan/array_fold.h"
 
 typedef struct EvalFrame EvalFrame;
 struct EvalFrame {
@@ -37,6 +38,7 @@ struct Node {
     const Vector *value;
     const EvalFrame *call_frame; /* while its kernel runs */
     struct DictionaryMemo *memo;
+    const struct FusedFold *fold; /* of a call that sums over arrays; else NULL */
 };
 
 struct Evaluator {
@@ -51,6 +53,12 @@ struct Evaluator {
     bool is_deterministic; /* so a batch can be evaluated again */
     bool lazy;             /* a guarded argument sees only the rows that need it. See eval.h */
 };
+
+/* A call of `aggregate` that one kernel computes. Its arrays are nodes that lie under the call. */
+typedef struct FusedFold {
+    ArrayFold fold;
+    Node *arrays[2];
+} FusedFold;
 
 /* ---- compile.c ---- */
 
@@ -76,6 +84,7 @@ typedef const Vector *NodeRule(Node *node, const EvalFrame *frame, Error *err);
 
 NodeRule node_evaluate_call;                         /* calls.c */
 NodeRule node_evaluate_case, node_evaluate_coalesce; /* branches.c */
+NodeRule node_evaluate_fold;                         /* folds.c */
 NodeRule node_evaluate_junction, node_test_junction; /* junctions.c */
 NodeRule node_evaluate_in;                           /* membership.c */
 /* As node_test_junction for the AND of a filter, which tests a condition that fails after the others. */

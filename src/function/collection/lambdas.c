@@ -502,13 +502,14 @@ static bool bind_with_value(Binding *binding, UNUSED Error *err) {
     return true;
 }
 
+/* FUNCTION_NEVER_FAILS speaks of the call alone: its lambda may still fail. */
 #define OVER_ITEMS(sql_name, types, which, binder, body, sentence)                                                     \
-    .name = sql_name, .signature = types, .summary = sentence, .flags = 0, .variant = which, .bind = binder,           \
-    .kernel = body, .variables = item_variables
+    .name = sql_name, .signature = types, .summary = sentence, .variant = which, .bind = binder, .kernel = body,       \
+    .variables = item_variables
 
 static const Function functions[] = {
     {OVER_ITEMS("transform", "array, lambda -> ?", 0, bind_transform, transform, "The lambda of each item."),
-     .column.lambda_variables = {1}},
+     .flags = FUNCTION_NEVER_FAILS, .column.lambda_variables = {1}},
     {OVER_ITEMS("transform_keys", "map, lambda -> ?", 0, bind_transform, transform, "A map with new keys."),
      .column.lambda_variables = {2}},
     {OVER_ITEMS("transform_values", "map, lambda -> ?", 1, bind_transform, transform, "A map with new values."),
@@ -527,7 +528,7 @@ static const Function functions[] = {
      .aliases = WORDS("reduce"),
      .signature = "array, any, lambda, [lambda] -> ?",
      .summary = "Folds the items into a state, from a start, and finishes it.",
-     .flags = FUNCTION_SEES_NULLS,
+     .flags = FUNCTION_SEES_NULLS | FUNCTION_NEVER_FAILS,
      .bind = bind_reduce,
      .kernel = reduce,
      .variables = reduce_variables,
@@ -536,6 +537,7 @@ static const Function functions[] = {
     {.name = "zip_with",
      .signature = "array, array, lambda -> ?",
      .summary = "The lambda of the two items at each position.",
+     .flags = FUNCTION_NEVER_FAILS,
      .bind = bind_zip,
      .kernel = zip_arrays,
      .variables = zip_variables,

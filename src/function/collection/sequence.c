@@ -37,6 +37,19 @@ static bool item_at(const Row *row, int64_t start, CalendarInterval step, int64_
     return in_range;
 }
 
+/* Integers need no calendar, and their count is exact. */
+static void fill_integers(Vector *room, int64_t start, int64_t step, size_t count) {
+    if (room->type->id == TYPE_INT) {
+        for (size_t at = 0; at < count; at++) {
+            ((int32_t *)room->values)[at] = (int32_t)(start + (int64_t)at * step);
+        }
+        return;
+    }
+    for (size_t at = 0; at < count; at++) {
+        vector_set_integer(room, at, start + (Int128)at * step);
+    }
+}
+
 static bool append_items(Row *row, Growable *items) {
     const Type *type = row->args[0]->type;
     int64_t start = (int64_t)row_integer(row, 0), unit = type->id == TYPE_DATE ? MICROS_PER_DAY : 1;
@@ -56,6 +69,11 @@ static bool append_items(Row *row, Growable *items) {
                          param_int("maxRoundedArrayLength", LIST_MAX_SIZE));
     }
     Vector room = {.type = type, .values = growable_reserve(items, (size_t)most * type->width, row->err)};
+    if (room.values && type_is_integral(type)) {
+        fill_integers(&room, start, step.micros, (size_t)most);
+        items->size += (size_t)most * type->width;
+        return true;
+    }
     Int128 item;
     for (int64_t index = 0; room.values && index < most && item_at(row, start, step, index, &item) &&
                             (span < 0 ? item >= stop : item <= stop);
