@@ -97,7 +97,7 @@ static StreamKind kind_of(const Expr *expr, const Aggregate *aggregate) {
     if (aggregate->takes_distinct || (expr->call.is_distinct && !aggregate->ignores_repeats)) {
         return STREAM_DISTINCT;
     }
-    return aggregate->combine || aggregate->save ? STREAM_STATES : STREAM_ROWS;
+    return aggregate_saves_states(aggregate) ? STREAM_STATES : STREAM_ROWS;
 }
 
 static void add_aggregate(LayoutBuilder *builder, const Expr *expr) {

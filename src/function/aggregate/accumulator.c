@@ -14,8 +14,11 @@ static size_t state_words(const Aggregate *aggregate) { return aggregate->state_
 
 const Type *accumulator_saved_type(Arena *arena, const Call *call) {
     const Aggregate *aggregate = aggregate_of(call->function, call->types);
-    if (!aggregate->combine && !aggregate->save) {
+    if (!aggregate_saves_states(aggregate)) {
         return NULL;
+    }
+    if (aggregate->packing) {
+        return aggregate->packing->type(arena);
     }
     FieldList fields = {0};
     for (size_t at = 0; at < (aggregate->save ? call->count : state_words(aggregate)); at++) {
@@ -112,6 +115,9 @@ bool accumulator_merge(Accumulator *accumulator, const Vector *saved, Groups gro
     if (!cover_groups(accumulator, groups.count, err)) {
         return false;
     }
+    if (aggregate->packing) {
+        return aggregate->packing->merge(&accumulator->call, accumulator->states.data, saved, groups, err);
+    }
     size_t words = state_words(aggregate);
     uint64_t *later = arena_allocate(accumulator->call.scratch, groups.rows * aggregate->state_size);
     for (size_t word = 0; word < words; word++) {
@@ -162,6 +168,9 @@ const Vector *accumulator_save(Accumulator *accumulator, uint32_t first, uint32_
     }
     if (aggregate->save) {
         return aggregate->save(&accumulator->call, accumulator->states.data, first, count);
+    }
+    if (aggregate->packing) {
+        return aggregate->packing->pack(&accumulator->call, accumulator->states.data, first, count, err);
     }
     size_t words = state_words(aggregate);
     const uint64_t *states = (const uint64_t *)accumulator->states.data + first * words;

@@ -6,11 +6,12 @@
  * may be moved. Rows with a NULL argument are left out unless the row has FUNCTION_SEES_NULLS. In the Call, `arena` and
  * `state` last until the states are dropped. Operators use aggregates through accumulator.h.
  *
- * What a task has gathered reaches another in one of three ways:
+ * What a task has gathered reaches another in one of four ways:
  *
  *     with `combine`   the states are plain numbers, and travel as they are
  *     with `save`      a state is one of its group's rows, which travels and is given to `update` again
- *     with neither     nothing less than the rows will do, so they travel instead */
+ *     with `packing`   the states differ in size, and travel as values of a type that the aggregate chooses
+ *     with none        nothing less than the rows will do, so they travel instead */
 #pragma once
 
 #include "function/function.h"
@@ -27,6 +28,14 @@ typedef enum AggregateOrder {
     ORDER_ROUNDS,  /* the order of rows changes only how floating-point numbers round */
     ORDER_MATTERS, /* rows must come in the input's order */
 } AggregateOrder;
+
+typedef struct StatePacking {
+    const Type *(*type)(Arena *arena); /* a struct */
+    /* The states of `count` groups from `first`, in call->scratch. */
+    const Vector *(*pack)(Call *call, const void *states, uint32_t first, uint32_t count, Error *err);
+    /* Adds each row of `packed`, which is FLAT, to the state of its group. */
+    bool (*merge)(Call *call, void *states, const Vector *packed, Groups groups, Error *err);
+} StatePacking;
 
 struct Aggregate {
     /* If set, this one only names the aggregate that suits the types. */
@@ -45,9 +54,14 @@ struct Aggregate {
     void (*combine)(const Call *call, void *states, const void *later, Groups groups);
     /* A struct of the arguments for `count` groups from `first`, NULL for a group with no row, in call->scratch. */
     const Vector *(*save)(Call *call, const void *states, uint32_t first, uint32_t count);
+    const StatePacking *packing;
     /* The results of out->count groups from `first`. `out` is as a kernel's, with no NULLs yet. No update follows. */
     bool (*finish)(Call *call, const void *states, uint32_t first, Vector *out, Error *err);
 };
+
+static inline bool aggregate_saves_states(const Aggregate *aggregate) {
+    return aggregate->combine || aggregate->save || aggregate->packing;
+}
 
 /* The aggregate that a bound call of `function` runs. */
 static inline const Aggregate *aggregate_of(const Function *function, const Type *const *types) {
