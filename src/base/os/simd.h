@@ -14,6 +14,8 @@
 #if defined(__x86_64__)
 #define SIMD_X86 1
 #define TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt")))
+#define TARGET_FMA __attribute__((target("avx2,fma")))
+#define TARGET_AVX512 __attribute__((target("avx512f")))
 #else
 #define SIMD_X86 0
 #define TARGET_AVX2
@@ -23,6 +25,9 @@ extern bool simd_is_on;
 
 /* Whether the processor has AVX2 and simd_allow has not turned it off. */
 static inline bool simd_enabled(void) { return simd_is_on; }
+/* The same for code that is marked TARGET_FMA or TARGET_AVX512. */
+bool simd_fma_enabled(void);
+bool simd_avx512_enabled(void);
 /* For the whole process. Call it while no task runs. */
 void simd_allow(bool allowed);
 

@@ -1,0 +1,88 @@
+/* screen.c: packed rows, and the kernel for each instruction set. */
+#include "exec/join/search/vectors/screen.h"
+
+#include "base/os/simd.h"
+
+#include <math.h>
+
+#if SIMD_X86
+#include <immintrin.h>
+#endif
+
+enum {
+    ALIGNMENT = 64,
+    /* Some processors slow their clock for a while after any use of AVX-512, which a short job does not repay. */
+    LEAST_WIDE_PANELS = 4,
+};
+
+void screen_empty_row(const PackedRows *packed, size_t row) {
+    float *values = screen_row(packed, row);
+    values[0] = NAN;
+    for (size_t at = 1; at <= packed->size; at++) {
+        values[at * packed->width] = 0;
+    }
+}
+
+bool screen_allocate(Arena *arena, uint32_t width, uint32_t size, uint32_t rows, PackedRows *packed, Error *err) {
+    size_t places = round_up(rows, width);
+    char *room = arena_try(arena, places * (size + 1) + ALIGNMENT / sizeof(float), sizeof(float), err);
+    if (!room) {
+        return false;
+    }
+    *packed = (PackedRows){.values = (float *)(room + -(uintptr_t)room % ALIGNMENT),
+                           .width = width,
+                           .size = size,
+                           .count = (uint32_t)(places / width)};
+    for (size_t row = rows; row < places; row++) {
+        screen_empty_row(packed, row);
+    }
+    return true;
+}
+
+#define NAMED(name) name##_portable
+#define TARGET
+#define WIDTH 4
+#define TILE_ROWS 6
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#define LANES_AT_MOST(sums, cut)                                                                                       \
+    (((sums)[0] <= (cut)) | ((sums)[1] <= (cut)) << 1 | ((sums)[2] <= (cut)) << 2 | ((sums)[3] <= (cut)) << 3)
+#include "exec/join/search/vectors/screen_template.h"
+
+#if SIMD_X86
+#define NAMED(name) name##_avx2
+#define TARGET TARGET_FMA
+#define WIDTH 8
+#define TILE_ROWS 6
+#define MULTIPLY_ADD _mm256_fmadd_ps
+#define LANES_AT_MOST(sums, cut) _mm256_movemask_ps(_mm256_cmp_ps(sums, _mm256_set1_ps(cut), _CMP_LE_OQ))
+#include "exec/join/search/vectors/screen_template.h"
+
+#define NAMED(name) name##_avx512
+#define TARGET TARGET_AVX512
+#define WIDTH 16
+#define TILE_ROWS 12
+#define MULTIPLY_ADD _mm512_fmadd_ps
+#define LANES_AT_MOST(sums, cut) _mm512_cmp_ps_mask(sums, _mm512_set1_ps(cut), _CMP_LE_OQ)
+#include "exec/join/search/vectors/screen_template.h"
+#endif
+
+void screen_pairs(const ScreenJob *job) {
+#if SIMD_X86
+    if (simd_avx512_enabled() && job->panels.count >= LEAST_WIDE_PANELS) {
+        screen_avx512(job);
+        return;
+    }
+    if (simd_fma_enabled()) {
+        screen_avx2(job);
+        return;
+    }
+#endif
+    screen_portable(job);
+}
+
+double screen_speed(void) {
+    if (simd_avx512_enabled()) {
+        return 80;
+    }
+    return simd_fma_enabled() ? 40 : 15;
+}

@@ -1,0 +1,49 @@
+/* vectors.h: a search for the pairs of arrays whose product or distance is within a limit.
+ *
+ * The condition is taken apart into a sum over the two arrays (plan/array_fold.h), what divides that sum if it is a
+ * cosine, and steps that keep or reverse the order of values:
+ *
+ *     round(1 - dot / (a.norm * b.norm), 3) < 0.2      steps: round, 1 - x      divisors: a.norm, b.norm
+ *
+ * Undoing the steps turns the limit into one on the quotient: `sign` * sum / divisors <= vector_search_limit. */
+#pragma once
+
+#include "function/vector/fold.h"
+#include "plan/search/search.h"
+
+/* The positions of the operands. The limit is the last of the left side's. */
+enum { VECTOR_ARRAY_OPERAND, VECTOR_DIVISOR_OPERAND };
+
+typedef enum VectorDivisor {
+    DIVISOR_NONE,
+    DIVISOR_OPERAND, /* a DOUBLE */
+    DIVISOR_ROOT,    /* the square root of that operand */
+    DIVISOR_NORM,    /* the array's Euclidean norm, with no operand */
+} VectorDivisor;
+
+/* From x to sqrt(x), or else to scale * x + shift, give or take `error`. The result is then rounded to its type. */
+typedef struct ScoreStep {
+    bool is_root;
+    bool is_float;
+    double scale, shift, error;
+} ScoreStep;
+
+typedef struct VectorSearch {
+    FoldShape shape;          /* its term reads both arrays, and it starts at zero */
+    LIST_OF(ScoreStep) steps; /* the outermost first */
+    bool is_upper;            /* of the condition's own limit */
+    int sign;                 /* 1 if the quotient must be small, and -1 if large */
+    VectorDivisor divisors[2];
+    double padding;         /* what is added to the product of the divisors; 0 or more */
+    bool divides_by_floats; /* the divisors are multiplied as FLOATs */
+    bool indexes_arrays;    /* so a NULL array need not give NULL */
+    bool may_fail;          /* for arrays that have no sum */
+} VectorSearch;
+
+/* `limit` is not NaN. The result allows for every rounding after the sum, and may be infinite. */
+double vector_search_limit(const VectorSearch *search, double limit);
+
+/* `limit` made larger by `share` of its size. */
+static inline double vector_search_loosen(double limit, double share) {
+    return limit * (limit > 0 ? 1 + share : 1 - share);
+}
