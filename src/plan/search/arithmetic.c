@@ -90,6 +90,7 @@ static size_t add_conditions(ProgramBuilder *builder, ConditionForm form, Search
         if (builder_add(&trial, require) == NO_STEP) {
             continue;
         }
+        builder_describe_nans(&trial);
         builder->program = trial.program;
         added++;
         if (is_decided) {

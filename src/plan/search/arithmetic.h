@@ -8,7 +8,7 @@
  * the condition counts as one that may hold.
  *
  * Invariants:
- *   1. Run on intervals, and where there is no hazard, the steps of an expression enclose the engine's value.
+ *   1. Run on intervals, and where there is no hazard or NaN, the steps of an expression enclose the engine's value.
  *   2. They give just that value if none of them is an estimate and no STEP_WHOLE is given 2^53 or more.
  *   3. A condition's steps end with its STEP_REQUIRE. Conditions share only operands and literals.
  *   4. The first operand of each side rejects NULL, so that a filter on that side can be folded into it. */
@@ -74,6 +74,9 @@ typedef struct ArithmeticStep {
     double number;   /* of a literal */
     StepError error; /* of a STEP_WIDEN */
     bool is_decided; /* of a STEP_REQUIRE: no candidate may have a hazard in this condition */
+    /* A NaN from this step reaches only the lesser side of comparisons, and fails them, since NaN is the greatest
+     * number. So it is no hazard. Otherwise every search by great-circle distance would visit the antipodes too. */
+    bool nan_fails;
 } ArithmeticStep;
 
 typedef struct ArithmeticOperand {

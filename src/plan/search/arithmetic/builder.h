@@ -16,6 +16,7 @@ typedef struct ProgramBuilder {
     size_t first_step; /* of the condition in hand */
     /* That condition cannot be decided: its steps are not exact, or ordinary values can give it a hazard. */
     bool is_open;
+    bool converts_nan; /* it casts or rounds a floating-point number to a type that has no NaN */
 } ProgramBuilder;
 
 /* ---- builder.c. An equal step is used again. ---- */
@@ -39,6 +40,9 @@ int builder_number(ProgramBuilder *builder, const Expr *expr);
 int builder_law_of_cosines(ProgramBuilder *builder, const Expr *call);
 
 /* ---- shape.c ---- */
+
+/* Sets `nan_fails` in the steps of the condition in hand. */
+void builder_describe_nans(ProgramBuilder *builder);
 
 /* Fills in all that the operands say of their use. Returns along how many dimensions the conditions hold the right row
  * in from both directions: 2 for a distance in a plane, and 0 for a half-plane. */

@@ -295,6 +295,7 @@ int builder_number(ProgramBuilder *builder, const Expr *expr) {
     if (search_sides_read(builder->request->sides, expr) != READS_BOTH) {
         return one_sided_number(builder, expr);
     }
+    builder->converts_nan |= !type_is_floating(expr->type) && type_is_floating(expr_child(expr, 0)->type);
     if (expr->kind == EXPR_CAST) {
         return cast_number(builder, expr);
     }

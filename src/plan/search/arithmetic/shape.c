@@ -7,7 +7,21 @@
 #define LARGEST_OPERAND 1e60
 #define LARGEST_FLOAT_OPERAND 1e18
 
-/* ---- NULLs and magnitudes ---- */
+/* ---- NaNs, NULLs and magnitudes ---- */
+
+void builder_describe_nans(ProgramBuilder *builder) {
+    ArithmeticStep *steps = builder->program.steps.items;
+    bool *may_pass = ARENA_ARRAY(builder->request->arena, bool, builder->program.steps.count);
+    for (size_t at = builder->program.steps.count; at-- > builder->first_step;) {
+        ArithmeticStep *step = &steps[at];
+        step->nan_fails = !may_pass[at] && !builder->converts_nan;
+        if (step->kind > STEP_LITERAL) {
+            bool passes = may_pass[at] || step->kind == STEP_LEAST;
+            may_pass[step->a] |= passes;
+            may_pass[step->b] |= passes || step->kind == STEP_LESS || step->kind == STEP_AT_MOST;
+        }
+    }
+}
 
 typedef struct StepUse {
     bool rejects_null;
@@ -98,7 +112,8 @@ static void pass_slack(const ArithmeticProgram *program, const ArithmeticStep *s
     case STEP_SQUARE: a = b = both_ways(sqrt(own.up)); break;
     case STEP_ABSOLUTE: a = b = both_ways(own.up); break;
     case STEP_ROOT: a = b = squared(own); break;
-    case STEP_SINE: a = b = both_ways(fmin(own.down, own.up)); break;
+    /* A sine that is held only from above is taken for one of two equal factors, as in c * sin(x) * sin(x). */
+    case STEP_SINE: a = b = both_ways(isinf(own.down) ? sqrt(own.up) : own.down); break;
     case STEP_COSINE: a = b = both_ways(sqrt(own.down)); break;
     case STEP_ARC_COSINE: a = b = squared(flipped(own)); break;
     default: break;

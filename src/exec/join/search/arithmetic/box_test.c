@@ -100,6 +100,12 @@ static ALWAYS_INLINE uint32_t bound_checked(StepKind kind, const BoxTest *test, 
     return unsafe_cases(kind, test, self);
 }
 
+/* For a function that gives NaN outside its domain. Returns the cases with a hazard. */
+static ALWAYS_INLINE uint32_t bound_or_nan(StepKind kind, const BoxTest *test, const RoutineInstruction *self) {
+    bound(kind, test, self);
+    return test->program->steps.items[self->result].nan_fails ? 0 : unsafe_cases(kind, test, self);
+}
+
 static ALWAYS_INLINE BoxVerdict run_routine_body(const BoxTest *test, const Routine *routine, uint32_t cases) {
     BoxVerdict verdict = {.may_hold = cases};
     BoxValue *values = test->values;
@@ -123,9 +129,9 @@ static ALWAYS_INLINE BoxVerdict run_routine_body(const BoxTest *test, const Rout
         case STEP_COSINE: bound(STEP_COSINE, test, self); break;
         case STEP_ANGLE: bound(STEP_ANGLE, test, self); break;
         case STEP_EXPONENTIAL: bound(STEP_EXPONENTIAL, test, self); break;
-        case STEP_ROOT: hazards |= bound_checked(STEP_ROOT, test, self); break;
-        case STEP_ARC_SINE: hazards |= bound_checked(STEP_ARC_SINE, test, self); break;
-        case STEP_ARC_COSINE: hazards |= bound_checked(STEP_ARC_COSINE, test, self); break;
+        case STEP_ROOT: hazards |= bound_or_nan(STEP_ROOT, test, self); break;
+        case STEP_ARC_SINE: hazards |= bound_or_nan(STEP_ARC_SINE, test, self); break;
+        case STEP_ARC_COSINE: hazards |= bound_or_nan(STEP_ARC_COSINE, test, self); break;
         case STEP_LOGARITHM: hazards |= bound_checked(STEP_LOGARITHM, test, self); break;
         case STEP_WHOLE: verdict.needs_guards |= bound_checked(STEP_WHOLE, test, self); break;
         case STEP_DIVIDE:
