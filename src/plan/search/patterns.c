@@ -23,6 +23,14 @@ static ExprList arguments_from(const Expr *call, size_t first) {
     return (ExprList){.items = call->children.items + first, .count = call->children.count - first};
 }
 
+/* An alias has a name of its own. */
+static bool calls_any(const Expr *expr, const char *const *names) {
+    while (*names && !expr_calls(expr, *names)) {
+        names++;
+    }
+    return *names;
+}
+
 static const Expr *string_literal(Arena *arena, Str text) {
     return expr_literal(arena, value_str(arena, type_of(TYPE_STRING), text));
 }
@@ -76,7 +84,7 @@ static PatternTest function_test(Arena *arena, const Expr *call) {
         const Expr *match = expr_child(call, 0);
         return test_of(PATTERN_REGEX, expr_child(match, 0), expr_child(match, 1), false);
     }
-    return expr_calls(call, "like") || expr_calls(call, "ilike") ? like_test(arena, call) : (PatternTest){0};
+    return calls_any(call, WORDS("like", "ilike")) ? like_test(arena, call) : (PatternTest){0};
 }
 
 /* ---- Positions, which are 0 where nothing is found ---- */
@@ -137,10 +145,10 @@ static PatternTest position_test(Arena *arena, const Expr *condition) {
         return list_item_test(arena, call, positions);
     }
     PatternTest test;
-    if (expr_calls(call, "regexp_instr") || expr_calls(call, "regexp_count")) {
+    if (calls_any(call, WORDS("regexp_instr", "regexp_count"))) {
         test = test_of(PATTERN_REGEX, expr_child(call, 0), expr_child(call, 1), false);
-    } else if (expr_calls(call, "instr") || expr_calls(call, "locate")) {
-        size_t text = expr_calls(call, "locate");
+    } else if (calls_any(call, WORDS("instr", "locate", "position"))) {
+        size_t text = !expr_calls(call, "instr");
         bool is_exact = positions != SOME_POSITIVE && (call->children.count == 2 || is_one(expr_child(call, 2)));
         PatternForm form = is_exact ? PATTERN_CHARACTERS : PATTERN_INFIX;
         test = test_of(positions == ONLY_FIRST ? PATTERN_PREFIX : form, expr_child(call, text), expr_child(call, !text),
@@ -154,10 +162,19 @@ static PatternTest position_test(Arena *arena, const Expr *condition) {
 
 /* ---- Parts of the text, of a length that the other side sets ---- */
 
+static bool is_length_of(const Expr *count, const Expr *pattern) {
+    return calls_any(count, WORDS("length", "len", "char_length", "character_length")) &&
+           expr_equal(expr_child(count, 0), pattern);
+}
+
 static PatternTest part_test(const Expr *part, const Expr *pattern) {
-    bool is_substring = expr_calls(part, "substring");
+    bool is_substring = calls_any(part, WORDS("substring", "substr"));
     PatternForm form = PATTERN_INFIX;
     if (expr_calls(part, "left") || (is_substring && is_one(expr_child(part, 1)))) {
+        if (is_length_of(expr_child(part, part->children.count - 1), pattern)) {
+            form = pattern->type->id == TYPE_BINARY ? PATTERN_PREFIX : PATTERN_FIRST_CHARACTERS;
+            return test_of(form, expr_child(part, 0), pattern, true);
+        }
         form = PATTERN_PREFIX;
     } else if (expr_calls(part, "right") || (is_substring && part->children.count == 2)) {
         form = PATTERN_SUFFIX;
@@ -218,6 +235,7 @@ static bool search_for(const SearchRequest *request, const Expr *condition, Sear
     }
     switch (test.search.form) {
     case PATTERN_PREFIX:
+    case PATTERN_FIRST_CHARACTERS:
     case PATTERN_SUFFIX: search->share = ANCHORED_SHARE; break;
     case PATTERN_REGEX: search->share = REGEX_SHARE; break;
     default: search->share = PATTERN_SHARE; break;

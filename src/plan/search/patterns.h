@@ -8,7 +8,8 @@ typedef enum PatternForm {
     PATTERN_PREFIX,
     PATTERN_SUFFIX,
     PATTERN_INFIX,
-    PATTERN_CHARACTERS, /* an infix that starts where a character does. In invalid text, not every one does */
+    PATTERN_CHARACTERS,       /* an infix that starts where a character does. In invalid text, not every one does */
+    PATTERN_FIRST_CHARACTERS, /* a prefix that ends where a character does. Every valid one does */
     PATTERN_LIKE,
     PATTERN_REGEX, /* the index passes every text that has a literal which the pattern needs */
 } PatternForm;

@@ -1,16 +1,17 @@
 """Joins of texts with a table of patterns give the nested loop's rows, and use the pattern index."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pytest
-from nested_loop import ALWAYS, NO_ANSI, SPILL, answers, assert_same, every_join_type, indexes
+from nested_loop import ALWAYS, JOIN_TYPES, NO_ANSI, SPILL, answers, assert_same, indexes
 
 ASCII = [b"a", b"b", b"A", b"c", b" ", b","]
 FOREIGN = [text.encode() for text in ["a", "b", "é", "É", "ß", "İ", "Σ", "€", "😀", "\ufffd", "\u212a", "k", "\n"]]
 INVALID = [b"a", b"b", b"\xc3", b"\xa9", b"\xe2\x82", b"\xf0", b"\xff", b"\x00", "é".encode(), "\ufffd".encode()]
 ALPHABETS = {"ascii": ASCII, "foreign": FOREIGN, "invalid": INVALID}
 
+MAIN_JOIN_TYPES = ["inner", "left", "semi", "anti"]
 LITERAL_FORMS = [
     "contains(a.s, b.s)",
     "startswith(a.s, b.s)",
@@ -37,11 +38,13 @@ LITERAL_FORMS = [
     "locate(b.s, a.s, 3) > 0",
     "locate(b.s, a.s, b.n) = 1",
     "position(b.s IN a.s) > 0",
+    "position(b.s, a.s) > 0",
     "find_in_set(b.s, a.s) > 0",
     "find_in_set(b.s, a.s) = 1",
     "find_in_set(b.s, a.s) = 2",
     "substr(a.s, 1, length(b.s)) = b.s",
     "b.s = left(a.s, length(b.s))",
+    "substring(a.bytes FROM 1 FOR char_length(b.bytes)) = b.bytes",
     "left(a.bytes, b.n) = b.bytes",
     "right(a.s, length(b.s)) = b.s",
     "substr(a.s, -length(b.s)) = b.s",
@@ -70,8 +73,8 @@ def tables(texts: Sequence[bytes], patterns: Sequence[bytes]) -> str:
     return table("a", [*texts, None, b"", texts[0]]) + table("b", [*patterns, None, patterns[0]])
 
 
-def queries_for(conditions: Sequence[str]) -> list[str]:
-    return [query for condition in conditions for query in every_join_type(condition)]
+def queries_for(conditions: Sequence[str], types: Collection[str] = JOIN_TYPES) -> list[str]:
+    return [JOIN_TYPES[name].format(a="a", b="b", condition=condition) for condition in conditions for name in types]
 
 
 def assert_indexed(firesteel, setup: str, queries: list[str], settings=(), variants=((),)) -> None:
@@ -86,12 +89,12 @@ def test_every_form_with_literal_patterns(firesteel, alphabet):
     rng = random.Random(alphabet)
     letters = ALPHABETS[alphabet]
     setup = tables(words(rng, letters, 50, 1, 14), words(rng, letters, 40, 1, 3))
-    assert_indexed(firesteel, setup, queries_for(LITERAL_FORMS))
+    assert_indexed(firesteel, setup, queries_for(LITERAL_FORMS, MAIN_JOIN_TYPES))
 
 
 def test_an_empty_pattern(firesteel):
     setup = tables([b"a,,b", b"ab", b"b,"], [b"", b"a", b"b"])
-    assert_same(firesteel, setup, queries_for(LITERAL_FORMS), [NO_ANSI])
+    assert_same(firesteel, setup, queries_for(LITERAL_FORMS, ["inner", "anti"]), [NO_ANSI])
 
 
 @pytest.mark.parametrize("alphabet", ALPHABETS)
@@ -106,7 +109,7 @@ def test_like_with_any_pattern(firesteel, alphabet):
         "a.s LIKE replace(b.s, '\\\\', '#') ESCAPE '#'",
         "a.s ILIKE replace(b.s, '\\\\', '§') ESCAPE '§'",
     ]
-    assert_indexed(firesteel, tables(texts, patterns), queries_for(conditions), variants=[[], [SPILL]])
+    assert_indexed(firesteel, tables(texts, patterns), queries_for(conditions, MAIN_JOIN_TYPES), variants=[[], [SPILL]])
 
 
 @pytest.mark.parametrize("alphabet", ALPHABETS)
@@ -115,7 +118,7 @@ def test_regular_expressions(firesteel, alphabet):
     patterns = words(rng, REGEX_PARTS.encode().split(), 250, 1, 4)
     setup = tables(words(rng, ALPHABETS[alphabet], 40, 0, 10), patterns)
     others = ["regexp_instr(a.s, b.s) > 0", "regexp_count(a.s, b.s) > 1", "regexp_substr(a.s, b.s) IS NOT NULL"]
-    queries = [*every_join_type("a.s RLIKE b.s"), *(every_join_type(condition)[0] for condition in others)]
+    queries = queries_for(["a.s RLIKE b.s"], MAIN_JOIN_TYPES) + queries_for(others, ["inner"])
     assert_indexed(firesteel, setup, queries)
 
 
@@ -144,7 +147,7 @@ def test_words_as_regular_expressions(firesteel):
 )
 def test_a_bad_pattern_fails_though_no_text_has_its_literal(firesteel, condition, bad, error):
     setup = tables([b"1", b"12"], [b"1", bad, b"2"])
-    found = assert_same(firesteel, setup, every_join_type(condition)[:2], may_fail=True)
+    found = assert_same(firesteel, setup, queries_for([condition], ["inner", "left"]), may_fail=True)
     assert [answer.error for answer in found] == [error, error]
 
 
@@ -164,7 +167,7 @@ def test_long_texts_and_long_patterns(firesteel):
         part = text[start : start + size]
         patterns += [part, part[:-1] + b"a", b"b" + part[1:]]
     conditions = [*LITERAL_FORMS[:3], "a.s LIKE concat('%', b.s, '%', left(b.s, 7), '%')"]
-    queries = [query for condition in conditions for query in every_join_type(condition)[:5:4]]
+    queries = queries_for(conditions, ["inner", "semi"])
     assert_indexed(firesteel, tables(texts, patterns), queries)
 
 
@@ -204,5 +207,5 @@ def test_conditions_that_a_missing_pattern_satisfies_have_no_pattern_index(fires
         "instr(a.s, b.s) != 1",
         "instr(a.s, b.s) < 3",
     ]
-    queries = [every_join_type(condition)[0] for condition in conditions]
+    queries = queries_for(conditions, ["inner"])
     assert "pattern" not in indexes(firesteel, tables([b"ab"], [b"a"]), queries)

@@ -38,7 +38,8 @@ static void fill_window(AutomatonScan *scan, size_t offset) {
     for (uint32_t at = scan->text; at < scan->text_count && size < WINDOW_SIZE; at++) {
         size_t taken = MIN(scan->texts[at].size - skipped, WINDOW_SIZE - size);
         if (taken) {
-            memcpy(scan->window + size, scan->texts[at].data + skipped, taken);
+            /* GCC would make a memcpy of bounded size a string instruction, which is slow to start. */
+            memmove(scan->window + size, scan->texts[at].data + skipped, taken);
         }
         size += taken;
         skipped = 0;

@@ -205,6 +205,9 @@ static bool choose_like_keys(KeyChooser *chooser) {
 
 static bool add_row(KeyChooser *chooser, uint32_t row, Str pattern) {
     switch (chooser->search->form) {
+    case PATTERN_FIRST_CHARACTERS:
+        chooser->request->unsure[row] = utf8_valid_size(pattern) < pattern.size;
+        return add_key(chooser, (Piece){.text = pattern, .place = KEY_AT_START}, row, NO_KEY);
     case PATTERN_PREFIX: return add_key(chooser, (Piece){.text = pattern, .place = KEY_AT_START}, row, NO_KEY);
     case PATTERN_SUFFIX: return add_key(chooser, (Piece){.text = pattern, .place = KEY_AT_END}, row, NO_KEY);
     case PATTERN_LIKE: return compile_like(chooser, row, pattern);
