@@ -14,6 +14,13 @@ typedef double Doubles __attribute__((vector_size(LANES * sizeof(double)), align
 typedef int64_t DoubleBits __attribute__((vector_size(LANES * sizeof(double))));
 typedef float Floats __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float))));
 
+/* Four of the eight lanes of `a` and then `b`. GCC has Clang's spelling only from version 12. */
+#ifdef __clang__
+#define SHUFFLED(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLED(a, b, ...) __builtin_shuffle(a, b, (DoubleBits){__VA_ARGS__})
+#endif
+
 #define WIDENED(floats) ((Doubles){(floats)[0], (floats)[1], (floats)[2], (floats)[3]})
 
 /* How the items are held, and how far the arithmetic stays in floats. */
@@ -88,12 +95,12 @@ static ALWAYS_INLINE void terms_in_square(Doubles terms[LANES], const FoldLanes 
     terms_along(&b, lanes, 1, at, term, precision);
     terms_along(&c, lanes, 2, at, term, precision);
     terms_along(&d, lanes, 3, at, term, precision);
-    Doubles even_ab = __builtin_shufflevector(a, b, 0, 4, 2, 6), odd_ab = __builtin_shufflevector(a, b, 1, 5, 3, 7);
-    Doubles even_cd = __builtin_shufflevector(c, d, 0, 4, 2, 6), odd_cd = __builtin_shufflevector(c, d, 1, 5, 3, 7);
-    terms[0] = __builtin_shufflevector(even_ab, even_cd, 0, 1, 4, 5);
-    terms[1] = __builtin_shufflevector(odd_ab, odd_cd, 0, 1, 4, 5);
-    terms[2] = __builtin_shufflevector(even_ab, even_cd, 2, 3, 6, 7);
-    terms[3] = __builtin_shufflevector(odd_ab, odd_cd, 2, 3, 6, 7);
+    Doubles even_ab = SHUFFLED(a, b, 0, 4, 2, 6), odd_ab = SHUFFLED(a, b, 1, 5, 3, 7);
+    Doubles even_cd = SHUFFLED(c, d, 0, 4, 2, 6), odd_cd = SHUFFLED(c, d, 1, 5, 3, 7);
+    terms[0] = SHUFFLED(even_ab, even_cd, 0, 1, 4, 5);
+    terms[1] = SHUFFLED(odd_ab, odd_cd, 0, 1, 4, 5);
+    terms[2] = SHUFFLED(even_ab, even_cd, 2, 3, 6, 7);
+    terms[3] = SHUFFLED(odd_ab, odd_cd, 2, 3, 6, 7);
 }
 
 /* The terms of a sum of floats are floats, so narrowing them loses nothing. */

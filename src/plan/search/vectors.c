@@ -5,7 +5,6 @@
 #include "plan/array_fold.h"
 #include "plan/search/matcher.h"
 
-#include <float.h>
 #include <math.h>
 
 /* A search for what is near keeps few pairs. One for what is far may keep many, but still tests them fastest. */
@@ -18,7 +17,9 @@ typedef struct VectorMatcher {
     const SearchRequest *request;
     VectorSearch search;
     const Expr *divisors[2];
-    const Expr *state; /* the variable of the fold's finish, once inside it */
+    ExprList positives; /* the divisors' parts, with no widening cast */
+    ExprList guards[2]; /* conditions that must be false, and true, where those are positive */
+    const Expr *state;  /* the variable of the fold's finish, once inside it */
     /* A root that must be large lies above. The root of a negative number is NaN, which is larger than any. */
     bool needs_no_negatives;
 } VectorMatcher;
@@ -119,6 +120,57 @@ static bool add_step(VectorMatcher *matcher, ScoreStep step) {
     return true;
 }
 
+/* ---- Guards ---- */
+
+/* `x` for coalesce(x, 0), nullif(x, 0), if(norm > 0, x, 0) and the like; anything else itself. */
+static const Expr *without_guard(VectorMatcher *matcher, const Expr *expr) {
+    bool is_choice = expr->kind == EXPR_CASE && expr->children.count == 3;
+    if (!is_choice && (expr->kind != EXPR_COALESCE || expr->children.count != 2)) {
+        return expr;
+    }
+    bool takes_first = expr_value(expr_child(expr, is_choice + 1));
+    const Expr *otherwise = expr_child(expr, is_choice + takes_first);
+    if (!expr_value(otherwise) || (!is_choice && !takes_first)) {
+        return expr;
+    }
+    if (is_choice) {
+        list_push(matcher->request->arena, &matcher->guards[takes_first], expr_child(expr, 0));
+    }
+    matcher->search.null_array_counts |= !expr_is_null(otherwise);
+    matcher->search.other_null_counts |= !expr_is_null(otherwise);
+    return expr_child(expr, is_choice + !takes_first);
+}
+
+/* Whether the condition only compares positives with zero, and is then `truth`. */
+static bool guard_is(const VectorMatcher *matcher, const Expr *condition, bool truth) {
+    if (expr_calls(condition, "not")) {
+        return guard_is(matcher, expr_child(condition, 0), !truth);
+    }
+    if (condition->kind == EXPR_AND || condition->kind == EXPR_OR) {
+        bool all_are = true;
+        for (size_t at = 0; at < condition->children.count; at++) {
+            all_are &= guard_is(matcher, expr_child(condition, at), truth);
+        }
+        return all_are;
+    }
+    double zero;
+    bool compares = truth ? expr_calls(condition, ">") || expr_calls(condition, "!=")
+                          : expr_calls(condition, "=") || expr_calls(condition, "<=");
+    return compares && as_constant(expr_child(condition, 1), &zero) && zero == 0 &&
+           expr_list_contains(matcher->positives, search_without_widening(expr_child(condition, 0)));
+}
+
+static bool guards_hold(const VectorMatcher *matcher) {
+    for (size_t truth = 0; truth < 2; truth++) {
+        for (size_t at = 0; at < matcher->guards[truth].count; at++) {
+            if (!guard_is(matcher, matcher->guards[truth].items[at], truth)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 /* ---- Divisors ---- */
 
 static bool is_state(const Expr *expr, void *context) {
@@ -126,28 +178,17 @@ static bool is_state(const Expr *expr, void *context) {
     return state && expr->kind == EXPR_VARIABLE && expr->variable.number == state->variable.number;
 }
 
-/* `x` for nullif(x, 0); anything else itself. */
-static const Expr *without_zero_guard(const Expr *expr) {
-    if (expr->kind != EXPR_CASE || expr->children.count != 3 || !expr_is_null(expr_child(expr, 1))) {
-        return expr;
-    }
-    const Expr *test = expr_child(expr, 0), *value = expr_child(expr, 2);
-    double zero;
-    bool is_guard = expr_calls(test, "=") && expr_equal(search_without_widening(expr_child(test, 0)), value) &&
-                    as_constant(expr_child(test, 1), &zero) && zero == 0;
-    return is_guard ? value : expr;
-}
-
 /* A product of at most one factor from each side, or its root. */
 static bool read_factors(VectorMatcher *matcher, const Expr *expr, VectorDivisor kind) {
     SidesRead side = search_sides_read(matcher->request->sides, expr);
+    expr = side == READS_BOTH ? without_guard(matcher, expr) : expr;
+    list_push(matcher->request->arena, &matcher->positives, search_without_widening(expr));
     if (side == READS_LEFT || side == READS_RIGHT) {
         bool is_first = !matcher->divisors[side];
         matcher->divisors[side] = search_as_double(matcher->request->arena, expr);
         matcher->search.divisors[side] = kind;
         return is_first && !expr_any(expr, is_state, matcher);
     }
-    expr = without_zero_guard(expr);
     if (is_cast_to(expr, TYPE_DOUBLE)) {
         return read_factors(matcher, expr_child(expr, 0), kind);
     }
@@ -173,6 +214,7 @@ static bool read_divisor(VectorMatcher *matcher, const Expr *divisor) {
 /* What lies under the steps and divisions, or NULL if they cannot be undone. */
 static const Expr *peel(VectorMatcher *matcher, const Expr *expr) {
     while (expr) {
+        expr = without_guard(matcher, expr);
         ScoreStep step;
         const Expr *inner = read_step(expr, &step);
         if (inner) {
@@ -199,7 +241,7 @@ static bool read_vector_function(VectorMatcher *matcher, const Expr *call, const
     arrays[0] = expr_child(call, 0);
     arrays[1] = expr_child(call, 1);
     search->shape = measures_shape(is_distance ? TERM_SQUARED_DIFFERENCE : TERM_PRODUCT);
-    search->may_fail = true;
+    search->other_null_counts = true; /* the sizes may differ */
     if (is_cosine) {
         search->divisors[0] = search->divisors[1] = DIVISOR_NORM;
     } else if (has_divisor(matcher)) {
@@ -217,8 +259,8 @@ static bool read_fold(VectorMatcher *matcher, const Expr *call, const Expr *arra
     arrays[0] = fold.arrays[0];
     arrays[1] = fold.arrays[1];
     matcher->search.shape = fold.shape;
-    matcher->search.indexes_arrays = fold.indexes_arrays;
-    matcher->search.may_fail = !fold.is_null_otherwise;
+    matcher->search.null_array_counts |= fold.indexes_arrays;
+    matcher->search.other_null_counts |= !fold.is_null_otherwise;
     if (!fold.finish) {
         return true;
     }
@@ -237,7 +279,7 @@ static bool match_threshold(const SearchRequest *request, const Threshold *thres
     }
     bool is_product = matcher.search.shape.term == TERM_PRODUCT;
     bool is_swapped = search_sides_read(request->sides, arrays[0]) == READS_RIGHT;
-    if ((is_product ? matcher.needs_no_negatives : has_divisor(&matcher)) ||
+    if ((is_product ? matcher.needs_no_negatives : has_divisor(&matcher)) || !guards_hold(&matcher) ||
         search_sides_read(request->sides, arrays[is_swapped]) != READS_LEFT ||
         search_sides_read(request->sides, arrays[!is_swapped]) != READS_RIGHT) {
         return false;
@@ -268,32 +310,4 @@ bool vector_search_match(const SearchRequest *request, Search *search) {
         }
     }
     return is_found;
-}
-
-/* ---- Undoing the steps. A limit is always an upper one, on the value or on its negative. ---- */
-
-/* The limit on a value that is within `error` of one that rounds to at most `limit`. Rounding may overflow or
- * underflow. The shares are several units in the last place, which covers the arithmetic here too. */
-static double before_rounding(double limit, double error, bool is_float) {
-    double share = is_float ? 0x1p-20 : 0x1p-48;
-    limit = fmax(limit, is_float ? -FLT_MAX : -DBL_MAX);
-    return vector_search_loosen(limit, share) + error * (1 + share) + (is_float ? 0x1p-140 : 0x1p-700);
-}
-
-double vector_search_limit(const VectorSearch *search, double limit) {
-    double sign = search->is_upper ? 1 : -1;
-    limit *= sign;
-    for (size_t at = 0; at < search->steps.count; at++) {
-        const ScoreStep *step = &search->steps.items[at];
-        limit = before_rounding(limit, step->error, step->is_float);
-        if (!step->is_root) {
-            limit = (limit - sign * step->shift) / fabs(step->scale);
-            sign = step->scale < 0 ? -sign : sign;
-        } else if (sign > 0) {
-            limit = limit > 0 ? limit * limit : 0;
-        } else {
-            limit = limit < 0 ? -limit * limit : INFINITY;
-        }
-    }
-    return before_rounding(limit, 0, search->divides_by_floats);
 }

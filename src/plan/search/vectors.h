@@ -5,7 +5,8 @@
  *
  *     round(1 - dot / (a.norm * b.norm), 3) < 0.2      steps: round, 1 - x      divisors: a.norm, b.norm
  *
- * Undoing the steps turns the limit into one on the quotient: `sign` * sum / divisors <= vector_search_limit. */
+ * Undoing the steps turns the limit into an upper one on `sign` times the quotient, which is the sum over the divisors.
+ * The search speaks only of pairs whose divisors are positive, so it looks through guards against zero and NULL. */
 #pragma once
 
 #include "function/vector/fold.h"
@@ -36,14 +37,6 @@ typedef struct VectorSearch {
     VectorDivisor divisors[2];
     double padding;         /* what is added to the product of the divisors; 0 or more */
     bool divides_by_floats; /* the divisors are multiplied as FLOATs */
-    bool indexes_arrays;    /* so a NULL array need not give NULL */
-    bool may_fail;          /* for arrays that have no sum */
+    /* Whether a row may give a value or an error though its array is NULL, or though another operand is. */
+    bool null_array_counts, other_null_counts;
 } VectorSearch;
-
-/* `limit` is not NaN. The result allows for every rounding after the sum, and may be infinite. */
-double vector_search_limit(const VectorSearch *search, double limit);
-
-/* `limit` made larger by `share` of its size. */
-static inline double vector_search_loosen(double limit, double share) {
-    return limit * (limit > 0 ? 1 + share : 1 - share);
-}

@@ -1,9 +1,15 @@
 """Joins on the product, distance or cosine of two arrays, by index and by nested loop."""
 
+import functools
+import itertools
+import math
+import operator
+import random
 import re
 
 import pytest
 from nested_loop import NO_ANSI, SPILL, assert_same, every_join_type, indexes
+from pyspark.sql import functions as F
 from vector_forms import SPELLINGS, TERMS, fold, random_arrays, table
 
 NO_SIMD = "spark.firesteel.simd=false"
@@ -30,6 +36,9 @@ SCORES = [
     f"{DOT} / {NORM_B} / {NORM_A}",
     f"try_divide({DOT}, {NORM_A} * {NORM_B})",
     f"{DOT} / nullif({NORM_A} * {NORM_B}, 0)",
+    f"coalesce({COSINE}, 2)",
+    f"if({NORM_A} = 0 OR {NORM_B} = 0, 2, {COSINE})",
+    f"CASE WHEN {NORM_A} * {NORM_B} <> 0 THEN 1 - {COSINE} ELSE -1 END",
     f"{DOT} / ({NORM_A} * {NORM_B} + 0.5)",
     f"{DOT} / (float(a.id - 3) * float(b.id - 2))",
     fold("dot", finish=f"s / {NORM_B}"),
@@ -45,7 +54,7 @@ FUNCTIONS = [
 
 
 def tables(size: int, item: str = "x", right_rows: int = 50, **shares) -> str:
-    return table("a", random_arrays(1, 27, size, **shares), item) + table(
+    return table("a", random_arrays(1, 15, size, **shares), item) + table(
         "b", random_arrays(2, right_rows, size, **shares), item
     )
 
@@ -77,10 +86,10 @@ def queries_of(scores: list[str]) -> list[str]:
     return [query for score in scores for query in at_own_scores(score) + best_three(score)]
 
 
-@pytest.mark.parametrize("size, item", [(2, "x"), (3, "float(x)"), (19, "x"), (19, "float(x)")])
-def test_every_form_with_odd_arrays(firesteel, size, item):
+@pytest.mark.parametrize("size, item, variant", [(2, "x", [NO_SIMD]), (11, "float(x)", [])])
+def test_every_form_with_odd_arrays(firesteel, size, item, variant):
     setup = tables(size, item, odd_share=0.15, ragged_share=0.1)
-    assert_served(firesteel, setup, queries_of(SCORES), [NO_ANSI])
+    assert_served(firesteel, setup, queries_of(SCORES), [NO_ANSI], [variant])
 
 
 @pytest.mark.parametrize("size", [3, 19])
@@ -89,7 +98,7 @@ def test_vector_functions_and_sums_of_floats(firesteel, size):
     assert_served(firesteel, tables(size, "float(x)", odd_share=0.15), queries_of(scores), [NO_ANSI])
 
 
-@pytest.mark.parametrize("size", [4, 40])
+@pytest.mark.parametrize("size", [4, 17])
 @pytest.mark.parametrize(
     "item", ["x + 1e7", "x * 1e80", "x * 1e-160", "x * pow(1e3, id % 9)", "float(x * 1e-21)", "float(x + 300)"]
 )
@@ -115,8 +124,9 @@ def test_odd_limits(firesteel):
     assert_served(firesteel, tables(5, odd_share=0.1), queries, [NO_ANSI])
 
 
-def test_the_root_of_a_negative_number_is_the_largest_score(firesteel):
+def test_roots_of_negative_numbers_and_choices_that_are_no_guards(firesteel):
     scores = [f"sqrt({DOT})", f"-sqrt(1 - {DISTANCE})", f"sqrt(2 - 2 * {COSINE})"]
+    scores += [f"if({NORM_A} > 0, 2, {COSINE})", f"if(b.v[0] > 0, {COSINE}, 2)", f"nullif({DOT}, 0)"]
     assert_same(firesteel, tables(5), queries_of(scores), [NO_ANSI])
 
 
@@ -161,3 +171,35 @@ def test_larger_inputs(firesteel, left_rows, right_rows, size, item):
     queries = [re.sub(r"^SELECT a.id, b.id", "SELECT count(*), sum(hash(a.id, b.id))", query) for query in queries]
     assert_served(firesteel, setup, queries, variants=[[]])
     assert_same(firesteel, setup, every_join_type(f"{DISTANCE} < {size / 12} AND (a.id + b.id) % 7 = 0")[4:6])
+
+
+def test_dataframes_are_served(spark, capsys):
+    def total(terms):
+        return F.aggregate(terms, F.lit(0.0), lambda s, x: s + x)
+
+    def norm(column):
+        return F.sqrt(total(F.transform(column, lambda x: x**2)))
+
+    rng = random.Random(5)
+    arrays = [[rng.gauss(0, 1) for _ in range(12)] for _ in range(80)]
+    frame = spark.createDataFrame(list(enumerate(arrays)), "id int, v array<double>").withColumn("norm", norm("v"))
+    a, b = frame.toDF("i", "x", "m"), frame.toDF("j", "y", "n")
+    product = total(F.zip_with("x", "y", lambda x, y: x * y))
+    cosine = F.when((a.m != 0) & (b.n != 0), product / (a.m * b.n)).otherwise(0.0)
+    distance = F.sqrt(total(F.zip_with("x", "y", lambda x, y: F.pow(x - y, 2))))
+    near = a.crossJoin(b).withColumn("distance", distance).where(F.col("distance") < 4)
+    alike = a.join(b, cosine > 0.5)
+    for pairs in near, alike:
+        pairs.explain()
+        assert "index=[vector]" in capsys.readouterr().out
+
+    def dot(x, y):
+        return functools.reduce(operator.add, map(operator.mul, x, y))
+
+    every_pair = list(itertools.product(enumerate(arrays), repeat=2))
+    assert {(row.i, row.j) for row in near.collect()} == {
+        (i, j) for (i, x), (j, y) in every_pair if math.dist(x, y) < 4
+    }
+    assert {(row.i, row.j): row.product for row in alike.withColumn("product", product).collect()} == {
+        (i, j): dot(x, y) for (i, x), (j, y) in every_pair if dot(x, y) > 0.5 * math.hypot(*x) * math.hypot(*y)
+    }

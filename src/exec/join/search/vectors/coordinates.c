@@ -13,6 +13,7 @@
 
 #include "base/hash.h"
 #include "base/os/simd.h"
+#include "exec/join/search/vectors/limits.h"
 #include "function/vector/items.h"
 
 #include <math.h>
@@ -240,7 +241,7 @@ static double place_for_product(const CoordinateSystem *system, double limit, do
         return NAN;
     }
     store(system, a, sign / norm, GROUP_ROWS, place);
-    double beyond_center = vector_search_loosen((limit - sign * dot(a, system->center, system->size)) / norm, 0x1p-48);
+    double beyond_center = limits_loosen((limit - sign * dot(a, system->center, system->size)) / norm, 0x1p-48);
     return (beyond_center + 2 * system->sum_error * system->center_norm) * system->scale;
 }
 
@@ -251,9 +252,9 @@ static double place_for_distance(const CoordinateSystem *system, double limit, d
         return NAN;
     }
     store(system, a, system->term == SCREEN_PRODUCT ? -2 * sign : 1, GROUP_ROWS, place);
-    limit = vector_search_loosen(limit, system->sum_error) * system->scale;
+    limit = limits_loosen(limit, system->sum_error) * system->scale;
     if (system->term == SCREEN_PRODUCT) {
-        return vector_search_loosen(limit * system->scale, 0x1p-48) - (sign - system->screen_error) * norm * norm;
+        return limits_loosen(limit * system->scale, 0x1p-48) - (sign - system->screen_error) * norm * norm;
     }
     /* Rounding to floats moves each of the two points by a share of its norm, and the norms differ by the distance. */
     double drift = 0x1p-22 * norm;
@@ -261,8 +262,7 @@ static double place_for_distance(const CoordinateSystem *system, double limit, d
         double radius = sqrt(fmax(limit * system->scale, 0)) + drift;
         return radius * radius * (1 + system->screen_error);
     }
-    return vector_search_loosen(vector_search_loosen(limit, 0x1p-22) + drift * sqrt(system->size),
-                                system->screen_error);
+    return limits_loosen(limits_loosen(limit, 0x1p-22) + drift * sqrt(system->size), system->screen_error);
 }
 
 bool coordinates_of_left(const CoordinateSystem *system, const Batch *operands, uint32_t row, double *work,
@@ -273,7 +273,7 @@ bool coordinates_of_left(const CoordinateSystem *system, const Batch *operands, 
     if (isnan(limit) || isnan(least_divisors)) {
         return false;
     }
-    limit = vector_search_limit(search, limit);
+    limit = limits_on_quotient(search, limit);
     double for_padding = limit > 0 && search->padding > 0 ? limit * search->padding : 0;
     limit += 2 * (for_padding + system->sum_underflow) / least_divisors;
     double cut =
@@ -282,6 +282,6 @@ bool coordinates_of_left(const CoordinateSystem *system, const Batch *operands, 
         return false;
     }
     /* No score is as large as the clamp, and the screen's underflows lose less than the last term. */
-    place[0] = (float)(vector_search_loosen(fmin(fmax(cut, -0x1p120), 0x1p120), 0x1p-22) + 0x1p-80);
+    place[0] = (float)(limits_loosen(fmin(fmax(cut, -0x1p120), 0x1p120), 0x1p-22) + 0x1p-80);
     return true;
 }

@@ -48,7 +48,7 @@ typedef struct VectorCursor {
 static bool has_operands(const VectorSearch *search, const Batch *operands, uint32_t row, uint8_t *unsure) {
     for (size_t at = 0; at < operands->column_count; at++) {
         if (!vector_is_valid(operands->columns[at], row)) {
-            unsure[row] |= at == VECTOR_ARRAY_OPERAND ? search->indexes_arrays : search->may_fail;
+            unsure[row] |= at == VECTOR_ARRAY_OPERAND ? search->null_array_counts : search->other_null_counts;
             return false;
         }
     }
