@@ -231,7 +231,28 @@ static inline bool timestamp_difference_row(Row *row) {
     Int128 count = (step < MONTH ? temporal_micros_between(start, end) : whole_months(start, end)) / step_sizes[step];
     return count == (int64_t)count ? ROW_RETURN(int64_t, row, count) : temporal_overflowed(row);
 }
-ROW_KERNEL(timestamp_difference)
+
+/* Returns false if some difference needs more than 64 bits. */
+static bool count_elapsed_steps(const Vector *starts, const Vector *ends, int64_t step_size, Vector *out) {
+    const int64_t *first = starts->values, *last = ends->values;
+    int64_t *counts = out->values;
+    bool overflowed = false;
+    for (size_t at = 0, count = out->count; at < count; at++) {
+        int64_t elapsed;
+        overflowed |= __builtin_sub_overflow(last[at], first[at], &elapsed);
+        counts[at] = elapsed / step_size;
+    }
+    return !overflowed;
+}
+
+/* In a zone whose offset never changes, the time on the clock is the time elapsed. */
+static bool timestamp_difference(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    Row row = {.call = call, .args = args, .out = out, .err = err};
+    bool has_one_unit = call->constants[0] && vector_is_valid(args[0], 0);
+    int step = has_one_unit && zone_is_fixed(call->semantics.zone) ? step_argument(&row, 0, counted_names) : -1;
+    return (step >= 0 && step < MONTH && count_elapsed_steps(args[1], args[2], step_sizes[step], out)) ||
+           row_for_each(row, timestamp_difference_row);
+}
 
 #define ADD_DAYS(sql_name, sign, sentence)                                                                             \
     .name = sql_name, .signature = "date, any -> date", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,            \

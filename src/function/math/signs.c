@@ -1,4 +1,5 @@
 /* signs.c: negating a number or an interval, and its absolute value. */
+#include "base/os/simd.h"
 #include "function/registry.h"
 #include "function/row_kernel.h"
 
@@ -24,7 +25,52 @@ static inline bool change_sign_row(Row *row) {
                ? error_set(row->err, ERR_INTERVAL_OVERFLOW)
                : error_set(row->err, ERR_RESULT_OVERFLOW, param_text("message", row->call->function->name));
 }
-ROW_KERNEL(change_sign)
+
+/* Changes every slot, with no branch on a sign. Returns whether one held the least value, which has no opposite. */
+static ALWAYS_INLINE bool change_integers(const Vector *in, Vector *out, int change, size_t width) {
+    int64_t least = INT64_MIN >> (64 - 8 * width);
+    size_t count = out->count;
+    const void *values = in->values;
+    void *results = out->values;
+    int has_least = 0;
+    for (size_t at = 0; at < count; at++) {
+        int64_t value = width == 4 ? ((const int32_t *)values)[at] : ((const int64_t *)values)[at];
+        uint64_t flip = -(uint64_t)((change == NEGATE) | (value < 0));
+        uint64_t result = ((uint64_t)value ^ flip) - flip;
+        has_least |= value == least;
+        if (width == 4) {
+            ((uint32_t *)results)[at] = (uint32_t)result;
+        } else {
+            ((uint64_t *)results)[at] = result;
+        }
+    }
+    return has_least;
+}
+
+/* Returns false if the rows must be taken one at a time. */
+static ALWAYS_INLINE bool change_all_body(const Vector *in, Vector *out, int change) {
+    size_t count = out->count;
+    switch (out->type->storage) {
+    case STORAGE_INT32: return !change_integers(in, out, change, 4);
+    case STORAGE_INT64: return !change_integers(in, out, change, 8);
+    case STORAGE_DOUBLE: {
+        const double *values = in->values;
+        double *results = out->values;
+        for (size_t at = 0; at < count; at++) {
+            results[at] = change == NEGATE ? -values[at] : fabs(values[at]);
+        }
+        return true;
+    }
+    default: return false;
+    }
+}
+SIMD_FUNCTION(bool, change_all, (const Vector *in, Vector *out, int change), (in, out, change))
+
+static bool change_sign(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    Row row = {.call = call, .args = args, .out = out, .err = err};
+    int change = call->function->variant;
+    return (change != KEEP && change_all(args[0], out, change)) || row_for_each(row, change_sign_row);
+}
 
 static bool bind_sign(Binding *binding, Error *err) {
     const Type **type = &binding->types[0];
