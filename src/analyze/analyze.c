@@ -72,6 +72,7 @@ static RelationRule *const relation_rules[PLAN_KIND_COUNT] = {
     [PLAN_VALUES] = resolve_values,
     [PLAN_FILTER] = resolve_filter,
     [PLAN_JOIN] = resolve_join,
+    [PLAN_RANKED_JOIN] = resolve_join,
     [PLAN_LIMIT] = resolve_limit,
     [PLAN_SCRIPT] = resolve_script,
     [PLAN_AGGREGATE] = resolve_pipe_aggregate,

@@ -31,6 +31,12 @@ MUST_USE const Plan *make_distinct(const Analyzer *analyzer, const Plan *plan);
 /* The plan with its columns cast, by position, to types that they can be coerced to. */
 const Plan *coerce_columns(const Analyzer *analyzer, const Plan *plan, TypeList types);
 
+/* ---- ranked_joins.c ---- */
+
+/* `join` is the resolved form of `written`, but for its ranking or its match condition. NULL on failure. A ranked join
+ * with a ranking is a nearest-by join, and any other an as-of join. */
+MUST_USE const Plan *resolve_ranked_join(const Scope *scope, const Plan *written, Plan join);
+
 /* ---- python_tables.c ---- */
 
 /* Whether a PLAN_TABLE_FUNCTION is a Python one with a table among its arguments, and the rule for one that is. */

@@ -42,6 +42,7 @@ static bool collect(StreamingWalk *walk, const Plan *plan) {
     switch (plan->kind) {
     case PLAN_SCAN: list_push(walk->arena, &walk->locations, plan->scan.source->location); return true;
     case PLAN_JOIN: return (side = streamed_side(walk, plan)) && collect(walk, side);
+    case PLAN_RANKED_JOIN: return collect(walk, plan_child(plan, 0));
     case PLAN_VIEW:
     case PLAN_PROJECT:
     case PLAN_FILTER:

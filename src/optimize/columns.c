@@ -55,7 +55,7 @@ static const Plan *prune_project(Optimizer *optimizer, const Plan *plan, const C
 
 /* For a reader to whom repeats do not matter: a left outer join of which it needs only the left side does nothing. */
 static const Plan *without_unread_joins(Optimizer *optimizer, const Plan *plan, const ColumnMap *needed) {
-    while (plan->kind == PLAN_JOIN && plan->join.type == JOIN_LEFT_OUTER &&
+    while (plan_is_any_join(plan) && plan->join.type == JOIN_LEFT_OUTER &&
            !expr_list_among(optimizer->arena, plan_child(plan, 1)->output, needed).count) {
         plan = prune(optimizer, plan_child(plan, 0), needed);
     }
@@ -143,6 +143,7 @@ static const Plan *prune(Optimizer *optimizer, const Plan *plan, const ColumnMap
         plan_set_items(&node, expr_list_among(arena, plan_items(plan), needed));
         return plan_items(&node).count ? prune_children(optimizer, &node)
                                        : prune(optimizer, plan_child(plan, 0), needed);
+    case PLAN_RANKED_JOIN:
     case PLAN_JOIN:
     case PLAN_FILTER:
     case PLAN_SORT:

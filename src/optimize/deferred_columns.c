@@ -329,7 +329,7 @@ const Plan *rewrite_defer_python_columns(Optimizer *optimizer, const Plan *plan)
 }
 
 bool plan_columns_may_fail(Arena *arena, const Plan *plan, ExprList columns) {
-    if (plan->kind != PLAN_PROJECT && plan->kind != PLAN_FILTER && plan->kind != PLAN_JOIN) {
+    if (plan->kind != PLAN_PROJECT && plan->kind != PLAN_FILTER && !plan_is_any_join(plan)) {
         return false;
     }
     ColumnMap wanted = column_map_of(arena, columns);

@@ -29,6 +29,7 @@ static const Plan *without_empty_branches(Optimizer *optimizer, const Plan *plan
 
 static bool gives_nothing(const Plan *plan) {
     switch (plan->kind) {
+    case PLAN_RANKED_JOIN:
     case PLAN_JOIN: return join_is_empty(plan);
     case PLAN_LIMIT: return plan->limit.count == 0 || is_empty(plan_child(plan, 0));
     case PLAN_AGGREGATE: return plan->aggregate.keys.count && is_empty(plan_child(plan, 0));

@@ -1,6 +1,6 @@
 /* python_calls.c: moves each call of a Python function out of its expression, into a PLAN_PYTHON below the node. As in
  * Spark, the function then sees every row, also those for which a CASE would not have asked it. */
-#include "optimize/rewrites.h"
+#include "optimize/join/ranked.h"
 #include "plan/external/python_function.h"
 
 static bool is_python(const Expr *expr, UNUSED void *context) { return expr_is_python_call(expr); }
@@ -106,7 +106,9 @@ const Plan *rewrite_extract_python_calls(Optimizer *optimizer, const Plan *plan)
         return plan;
     }
     const Plan *result = extract_all(optimizer, plan->kind == PLAN_FILTER ? split_conditions(optimizer, plan) : plan);
-    if (plan->kind == PLAN_JOIN && plan_any_expression(result, is_python, NULL)) {
+    if (plan->kind == PLAN_RANKED_JOIN && plan_any_expression(result, is_python, NULL)) {
+        result = rewrite_extract_python_calls(optimizer, ranked_join_as_window(optimizer, result));
+    } else if (plan->kind == PLAN_JOIN && plan_any_expression(result, is_python, NULL)) {
         Error err;
         if (plan->join.type == JOIN_INNER) {
             result = extract_all(optimizer, split_conditions(optimizer, result));

@@ -111,6 +111,11 @@ const Plan *build_with_renamed_output(Optimizer *optimizer, const Plan *plan, Ex
 /* Its own columns, followed by `named`. */
 const Plan *build_with_more_columns(Optimizer *optimizer, const Plan *plan, ExprList named);
 
+/* Of each group, `count` rows after its first `offset`, with their numbers as one more column. `keys` are a window's,
+ * and a `count` of -1 is all. */
+const Plan *build_limit_of_each_group(Optimizer *optimizer, const Plan *plan, ExprList keys, int64_t offset,
+                                      int64_t count);
+
 /* The same rows, for several readers. An early step should use shared_parts_share. */
 const Plan *build_shared(Arena *arena, const Plan *plan);
 

@@ -46,6 +46,7 @@ PlanList plan_list(Arena *arena, const Plan *const *items, size_t count) {
 const Expr *plan_condition(const Plan *plan) {
     switch (plan->kind) {
     case PLAN_FILTER: return plan->filter.condition;
+    case PLAN_RANKED_JOIN:
     case PLAN_JOIN: return plan->join.condition;
     default: return NULL;
     }
@@ -173,6 +174,16 @@ const Plan *plan_join(Arena *arena, JoinType type, const Plan *left, const Plan 
         node.columns = EXPR_LIST(arena, expr_new_column(arena, STR("exists"), type_of(TYPE_BOOLEAN), false));
     }
     node.output = plan_join_output(arena, &node);
+    return plan_make(arena, node);
+}
+
+const Plan *plan_ranked_join(Arena *arena, const Plan *join, const Expr *ranking, uint32_t limit) {
+    ASSERT(join->join.type == JOIN_INNER || join->join.type == JOIN_LEFT_OUTER);
+    Plan node = *join;
+    node.kind = PLAN_RANKED_JOIN;
+    node.join.ranking = ranking;
+    node.join.rank_limit = limit;
+    node.join.rank_rule = RANK_EXACTLY_FIRST;
     return plan_make(arena, node);
 }
 

@@ -54,6 +54,9 @@ typedef enum __attribute__((packed)) RankRule {
     RANK_EXACTLY_FIRST, /* just those, best first, of the pairs whose value is not NULL */
 } RankRule;
 
+/* The largest k of NEAREST k BY. */
+enum { JOIN_MAX_NEAREST = 100000 };
+
 /* What a leaf knows of rows that a higher layer owns. */
 typedef struct PlanHandle {
     Str name;
@@ -106,6 +109,11 @@ static inline bool plan_is_leaf_with_filters(const Plan *plan) {
     return plan->kind == PLAN_SCAN || plan->kind == PLAN_STORED || plan->kind == PLAN_SHARED;
 }
 
+/* Whether it has the fields plan->join.*. */
+static inline bool plan_is_any_join(const Plan *plan) {
+    return plan->kind == PLAN_JOIN || plan->kind == PLAN_RANKED_JOIN;
+}
+
 /* Each takes a node of any kind, and gives NULL for one that has no such field. */
 static inline const Source *plan_source(const Plan *plan) { return plan->kind == PLAN_SCAN ? plan->scan.source : NULL; }
 static inline const Listing *plan_listing(const Plan *plan) {
@@ -143,6 +151,8 @@ const Plan *plan_scan(Arena *arena, const Source *source);
 const Plan *plan_project(Arena *arena, const Plan *child, ExprList expressions);
 const Plan *plan_filter(Arena *arena, const Plan *child, const Expr *condition);
 const Plan *plan_join(Arena *arena, JoinType type, const Plan *left, const Plan *right, const Expr *condition);
+/* An inner or left outer join, cut down to the first `limit` pairs of each left row in the order of a sort key. */
+const Plan *plan_ranked_join(Arena *arena, const Plan *join, const Expr *ranking, uint32_t limit);
 /* Every column that a join with these children can output. */
 ExprList plan_join_output(Arena *arena, const Plan *join);
 const Plan *plan_aggregate(Arena *arena, const Plan *child, ExprList keys, ExprList aggregates);

@@ -103,6 +103,7 @@ static void describe_fields(Buffer *out, const Plan *plan) {
         buffer_append_char(out, ' ');
         expr_print(plan->filter.condition, out);
         break;
+    case PLAN_RANKED_JOIN:
     case PLAN_JOIN: describe_join(out, plan); break;
     case PLAN_AGGREGATE: describe_list(out, "keys=", plan->aggregate.keys); break;
     case PLAN_GENERATE:

@@ -94,6 +94,12 @@ const Plan *parse_inline_table(Parser *parser);
 bool parser_sees_table_alias(const Parser *parser);
 /* `fallback` is the alias to use if none is written, and may be absent. */
 const Plan *parse_table_alias(Parser *parser, size_t first, const Plan *table, Str fallback);
+/* Whether ASOF JOIN, its MATCH_CONDITION or a NEAREST BY clause begins at the next word, which is then no alias. */
+bool parser_sees_ranked_join(const Parser *parser);
+bool parser_sees_nearest_by(const Parser *parser);
+/* Each adds its clause to a join that has its type and children. */
+void parse_match_condition(Parser *parser, Plan *join);
+void parse_nearest_by(Parser *parser, Str written_type, Plan *join);
 bool parser_sees_pivot(const Parser *parser);
 PlanList parse_hints(Parser *parser);
 const Plan *parser_with_hints(Parser *parser, size_t first, const Plan *select, PlanList hints);

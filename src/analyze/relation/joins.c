@@ -28,10 +28,15 @@ static SymbolList joined_symbols(Arena *arena, const ColumnMap *output, SymbolLi
     return symbols;
 }
 
-static const Expr *resolve_on(const Analyzer *analyzer, const Plan *join, const Relation sides[2]) {
-    const Expr *written = join->join.condition;
+static Scope scope_of_pairs(const Analyzer *analyzer, const Relation sides[2]) {
     Scope scope = {.analyzer = analyzer, .input = sides[0].symbols};
     list_append(analyzer->arena, &scope.input, sides[1].symbols);
+    return scope;
+}
+
+static const Expr *resolve_on(const Analyzer *analyzer, const Plan *join, const Relation sides[2]) {
+    const Expr *written = join->join.condition;
+    Scope scope = scope_of_pairs(analyzer, sides);
     const Expr *condition = resolve_expression(&scope, written);
     if (!condition) {
         return NULL;
@@ -220,7 +225,11 @@ bool resolve_join(const Analyzer *analyzer, const Plan *plan, Relation *relation
     Plan join = *plan_join(arena, plan->join.type, sides[0].plan, sides[1].plan, condition);
     join.join.is_implicit = plan->join.is_implicit && !plan->join.is_lateral;
     join.join.is_lateral = plan->join.is_lateral && subquery_outer_columns(arena, sides[1].plan).count;
-    relation->plan = plan_make(arena, join);
+    Scope scope = scope_of_pairs(analyzer, sides);
+    relation->plan = plan->kind == PLAN_RANKED_JOIN ? resolve_ranked_join(&scope, plan, join) : plan_make(arena, join);
+    if (!relation->plan) {
+        return false;
+    }
     ColumnMap output = column_map_of(arena, relation->plan->output);
     relation->symbols = joined_symbols(arena, &output, sides[0].symbols);
     list_append(arena, &relation->symbols, joined_symbols(arena, &output, sides[1].symbols));

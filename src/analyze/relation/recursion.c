@@ -52,6 +52,9 @@ static bool misplaces_previous_level(const Plan *plan, void *id) {
     if (plan->kind == PLAN_WINDOW || plan->kind == PLAN_SORT) {
         return plan_any(plan, is_previous_level, id);
     }
+    if (plan->kind == PLAN_RANKED_JOIN) {
+        return plan_any(plan_child(plan, 1), is_previous_level, id);
+    }
     if (plan->kind != PLAN_JOIN) {
         return false;
     }

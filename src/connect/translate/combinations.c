@@ -93,6 +93,19 @@ bool translate_as_of_join(FrameBuilder *builder, const Wire__Relation *message) 
     return dataframe_as_of_join(builder, &join);
 }
 
+bool translate_nearest_by_join(FrameBuilder *builder, const Wire__Relation *message) {
+    const Wire__NearestByJoin *written = message->nearest_by_join;
+    if (!translate_input(builder, written->left) || !translate_input(builder, written->right)) {
+        return false;
+    }
+    NearestByJoin join = {.score = translate_expression(builder, written->score),
+                          .count = written->count,
+                          .mode = wire_str(builder->arena, written->mode),
+                          .direction = wire_str(builder->arena, written->direction),
+                          .type = wire_str(builder->arena, written->type)};
+    return dataframe_nearest_by_join(builder, &join);
+}
+
 static PlanKind set_operation_kind(Wire__SetOperator written) {
     switch (written) {
     case WIRE__SET_OPERATOR__SET_UNION: return PLAN_UNION;

@@ -76,6 +76,7 @@ static FrameRule *const rules[] = {
     RULE(TRANSPOSE, translate_transpose),
     RULE(TABLE_FUNCTION, translate_table_function),
     RULE(LATERAL_JOIN, translate_lateral_join),
+    RULE(NEAREST_BY_JOIN, translate_nearest_by_join),
     RULE(UPLOADED, translate_uploaded),
     RULE(FILL_NA, translate_fill_na),
     RULE(DROP_NA, translate_drop_na),

@@ -43,7 +43,8 @@ FrameRule translate_filter, translate_sort, translate_limit, translate_offset, t
     translate_sample_by, translate_repartition, translate_repartition_by, translate_hint, translate_watermark,
     translate_observe, translate_show;
 /* combinations.c */
-FrameRule translate_join, translate_lateral_join, translate_as_of_join, translate_set_operation;
+FrameRule translate_join, translate_lateral_join, translate_as_of_join, translate_nearest_by_join;
+FrameRule translate_set_operation;
 /* grouping.c */
 FrameRule translate_aggregate, translate_deduplicate, translate_unpivot, translate_transpose;
 /* statistics.c */

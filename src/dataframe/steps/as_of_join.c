@@ -1,16 +1,7 @@
-/* as_of_join.c: each left row with the nearest right row, as a lateral join with the first row of a sort. */
+/* as_of_join.c: each left row with the right row whose key is nearest before or after its own, as a ranked join. */
 #include "analyze/naming/names.h"
 #include "dataframe/steps/steps.h"
 #include "eval/eval.h"
-
-typedef struct AsOf {
-    FrameBuilder *builder;
-    const AsOfJoin *request;
-    const Expr *left;
-    const Expr *right;
-    bool looks_back;
-    bool looks_ahead;
-} AsOf;
 
 static bool check_tolerance(FrameBuilder *builder, const Expr *written) {
     const Expr *tolerance = frame_builder_resolve(builder, written);
@@ -24,102 +15,83 @@ static bool check_tolerance(FrameBuilder *builder, const Expr *written) {
                         frame_builder_refuse(builder, ERR_AS_OF_TOLERANCE_NEGATIVE));
 }
 
-static bool add_distance_conditions(const AsOf *join, ExprList *conditions) {
-    FrameBuilder *builder = join->builder;
-    Arena *arena = builder->arena;
-    const char *before = join->request->allows_exact ? "<=" : "<";
-    const Expr *earlier = CALL(builder, before, join->right, join->left);
-    const Expr *later = CALL(builder, before, join->left, join->right);
-    if (join->looks_back && join->looks_ahead) {
-        list_push(arena, conditions, NODE(builder, EXPR_OR, earlier, later));
-    } else {
-        list_push(arena, conditions, join->looks_back ? earlier : later);
-    }
-    const Expr *tolerance = join->request->tolerance;
-    if (!tolerance) {
-        return true;
-    }
-    if (join->looks_back) {
-        list_push(arena, conditions, CALL(builder, before, CALL(builder, "-", join->left, tolerance), join->right));
-    }
-    if (join->looks_ahead) {
-        list_push(arena, conditions, CALL(builder, before, join->right, CALL(builder, "+", join->left, tolerance)));
-    }
-    return check_tolerance(builder, tolerance);
-}
-
-static const Expr *side_column(FrameBuilder *builder, const FrameInput *side, Str name) {
-    const Expr *column = resolve_name(&(Scope){.analyzer = &builder->analyzer, .input = side->relation.symbols},
-                                      unresolved_column(builder, name));
+static const Expr *side_column(FrameBuilder *builder, size_t side, Str name) {
+    Scope scope = {.analyzer = &builder->analyzer, .input = frame_builder_input(builder, side)->relation.symbols};
+    const Expr *column = resolve_name(&scope, unresolved_column(builder, name));
     builder->failed |= !column;
     return column ? column : unresolved_null(builder);
 }
 
-static const Expr *match_condition(const AsOf *join) {
-    FrameBuilder *builder = join->builder;
-    const FrameInput *sides = builder->frame->inputs.items;
-    ExprList conditions = EXPR_LIST(builder->arena, expr_boolean(builder->arena, true));
-    if (join->request->condition) {
-        list_push(builder->arena, &conditions, join->request->condition);
+/* The resolved join of `left` with the first right row in one direction from `start`. NULL on failure. */
+static const Plan *look_from(FrameBuilder *builder, const AsOfJoin *request, JoinType type, Relation left,
+                             const Expr *start, bool looks_back) {
+    Arena *arena = builder->arena;
+    ExprList conditions = EXPR_LIST(arena, request->condition ? request->condition : expr_boolean(arena, true));
+    for (size_t at = 0; !builder->failed && at < request->using_columns.count; at++) {
+        const Expr *key = side_column(builder, 0, request->using_columns.items[at]);
+        list_push(arena, &conditions, CALL(builder, "=", key, side_column(builder, 1, request->using_columns.items[at])));
     }
-    for (size_t at = 0; !builder->failed && at < join->request->using_columns.count; at++) {
-        Str name = join->request->using_columns.items[at];
-        const Expr *left = side_column(builder, &sides[0], name);
-        list_push(builder->arena, &conditions, CALL(builder, "=", left, side_column(builder, &sides[1], name)));
+    static const char *const comparisons[2][2] = {{"<", "<="}, {">", ">="}};
+    const char *towards = comparisons[looks_back][request->allows_exact];
+    if (request->tolerance) {
+        const Expr *farthest = CALL(builder, looks_back ? "-" : "+", start, request->tolerance);
+        list_push(arena, &conditions, CALL(builder, towards, request->right_key, farthest));
     }
-    return add_distance_conditions(join, &conditions)
-               ? frame_builder_resolve(builder, unresolved_node(builder, EXPR_AND, conditions))
-               : NULL;
+    Plan join = {.kind = PLAN_RANKED_JOIN,
+                 .children = PLAN_LIST(arena, unresolved_leaf(builder, left),
+                                       unresolved_leaf(builder, frame_builder_input(builder, 1)->relation)),
+                 .join.type = type,
+                 .join.condition = unresolved_node(builder, EXPR_AND, conditions),
+                 .join.match_condition = CALL(builder, towards, start, request->right_key)};
+    return frame_builder_analyze(builder, plan_make(arena, join)) ? builder->frame->relation.plan : NULL;
 }
 
-static const Expr *nearest_first(const AsOf *join) {
-    FrameBuilder *builder = join->builder;
-    const Expr *distance =
-        NODE(builder, EXPR_CASE, CALL(builder, ">", join->left, join->right),
-             CALL(builder, "-", join->left, join->right), CALL(builder, "-", join->right, join->left));
-    Expr key = *unresolved_ascending(builder, join->looks_back && join->looks_ahead ? distance : join->right);
-    key.sort_key.descending = !join->looks_ahead;
-    return frame_builder_resolve(builder, expr_make(builder->arena, key));
+/* Adds to `left` a column with the nearest right key in one direction, or NULL where there is none, and returns it. */
+static const Expr *add_neighbour(FrameBuilder *builder, const AsOfJoin *request, Relation *left, bool looks_back) {
+    Arena *arena = builder->arena;
+    const Plan *join = look_from(builder, request, JOIN_LEFT_OUTER, *left, request->left_key, looks_back);
+    const Expr *key = join ? frame_builder_resolve(builder, request->right_key) : NULL;
+    if (!key) {
+        return unresolved_null(builder);
+    }
+    const Expr *neighbour = expr_alias(arena, key, STR("neighbour"));
+    ExprList columns = left->plan->output;
+    list_push(arena, &columns, neighbour);
+    const Plan *extended = plan_project(arena, join, columns);
+    /* The right side will be read again, so this use of it takes new ids. */
+    left->plan = plan_duplicate_as(arena, extended, extended->output);
+    Expr column = *expr_column_of(arena, neighbour);
+    column.nullable = true;
+    return expr_make(arena, column);
 }
 
-static const Expr *left_as_outer(const Expr *expr, void *context, Error *err) {
-    FrameBuilder *builder = context;
-    bool is_left = expr->kind == EXPR_COLUMN &&
-                   expr_find_column(builder->frame->inputs.items[0].relation.plan->output, expr->id) != SIZE_MAX;
-    return is_left ? expr_as_outer(expr, builder->arena, err) : expr;
+/* A ranking by distance would test every pair. So this finds the key on each side, and then a row with the nearer. */
+static const Plan *look_both_ways(FrameBuilder *builder, const AsOfJoin *request, JoinType type, Relation left) {
+    const Expr *before = add_neighbour(builder, request, &left, true);
+    const Expr *after = add_neighbour(builder, request, &left, false);
+    const Expr *is_after_nearer = CALL(builder, "<", CALL(builder, "-", after, request->left_key),
+                                       CALL(builder, "-", request->left_key, before));
+    const Expr *nearer = NODE(builder, EXPR_CASE, is_after_nearer, after, NODE(builder, EXPR_COALESCE, before, after));
+    AsOfJoin exact = *request;
+    exact.allows_exact = true;
+    exact.tolerance = NULL;
+    return look_from(builder, &exact, type, left, nearer, false);
 }
 
 bool dataframe_as_of_join(FrameBuilder *builder, const AsOfJoin *request) {
-    Arena *arena = builder->arena;
-    const FrameInput *left = frame_builder_input(builder, 0), *right = frame_builder_input(builder, 1);
-    Str direction = request->direction, how = request->type;
-    bool is_nearest = str_is_fold(direction, "nearest");
-    bool is_outer = str_is_fold(how, "left") || str_is_fold(how, "leftouter") || str_is_fold(how, "left_outer");
-    AsOf join = {.builder = builder,
-                 .request = request,
-                 .left = request->left_key,
-                 .right = request->right_key,
-                 .looks_back = is_nearest || str_is_fold(direction, "backward"),
-                 .looks_ahead = is_nearest || str_is_fold(direction, "forward")};
-    if (!join.looks_back && !join.looks_ahead) {
-        return frame_builder_refuse(builder, ERR_AS_OF_DIRECTION, param_str("direction", direction));
+    bool is_nearest = str_is_fold(request->direction, "nearest");
+    bool looks_back = str_is_fold(request->direction, "backward");
+    if (!is_nearest && !looks_back && !str_is_fold(request->direction, "forward")) {
+        return frame_builder_refuse(builder, ERR_AS_OF_DIRECTION, param_str("direction", request->direction));
     }
-    if (!is_outer && !str_is_fold(how, "inner")) {
+    JoinType type;
+    if (!dataframe_ranked_join_type(request->type, &type)) {
         return frame_builder_unsupported(builder, "an as-of join that is neither inner nor left");
     }
-    const Expr *condition = match_condition(&join), *order = condition ? nearest_first(&join) : NULL;
-    if (!order) {
+    if (request->tolerance && !check_tolerance(builder, request->tolerance)) {
         return false;
     }
-    const Plan *rows = plan_filter(arena, right->relation.plan,
-                                   expr_rewrite_up(arena, condition, left_as_outer, builder, builder->err));
-    order = expr_rewrite_up(arena, order, left_as_outer, builder, builder->err);
-    Relation nearest = {.plan = plan_limit(arena, plan_sort(arena, rows, EXPR_LIST(arena, order), false), 1, 0),
-                        .symbols = right->relation.symbols};
-    Plan node = {.kind = PLAN_JOIN,
-                 .join.type = is_outer ? JOIN_LEFT_OUTER : JOIN_INNER,
-                 .join.is_lateral = true,
-                 .children =
-                     PLAN_LIST(arena, unresolved_leaf(builder, left->relation), unresolved_leaf(builder, nearest))};
-    return frame_builder_analyze(builder, plan_make(arena, node));
+    Relation left = frame_builder_input(builder, 0)->relation;
+    return is_nearest ? look_both_ways(builder, request, type, left)
+                      : look_from(builder, request, type, left, request->left_key, looks_back);
 }

@@ -98,6 +98,19 @@ bool dataframe_is_self_join(const FrameBuilder *builder);
  * NULL if `key` is no column of the inputs. */
 const Expr *dataframe_self_join_equality(FrameBuilder *builder, const char *comparison, ColumnReference key);
 
+/* Reads the name of the type of an as-of or nearest-by join. False unless it is inner or left outer. */
+bool dataframe_ranked_join_type(Str name, JoinType *type);
+
+typedef struct NearestByJoin {
+    const Expr *score;
+    int32_t count;
+    Str mode; /* these three as the user spelled them */
+    Str direction;
+    Str type;
+} NearestByJoin;
+
+MUST_USE bool dataframe_nearest_by_join(FrameBuilder *builder, const NearestByJoin *request);
+
 typedef struct AsOfJoin {
     const Expr *left_key;
     const Expr *right_key;

@@ -17,6 +17,7 @@ static ExprList passable_columns(Arena *arena, const Plan *plan, size_t side) {
     case PLAN_WINDOW: return plan_partition_columns(arena, plan);
     case PLAN_FILTER: return expr_contains_python(plan->filter.condition) ? (ExprList){0} : plan->output;
     case PLAN_JOIN: return join_passes_on(plan->join.type, side) ? plan_child(plan, side)->output : (ExprList){0};
+    case PLAN_RANKED_JOIN: return side == 0 ? plan_child(plan, 0)->output : (ExprList){0};
     case PLAN_SORT:
     case PLAN_REPARTITION:
     case PLAN_PYTHON:

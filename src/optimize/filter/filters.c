@@ -117,7 +117,7 @@ static JoinType join_type_padding(bool left, bool right) {
 
 /* An outer join need not pad a side whose NULLs the conditions would then drop. */
 static const Plan *without_padding(Optimizer *optimizer, const Plan *plan, ExprList conditions) {
-    if (plan->kind != PLAN_JOIN || !conditions.count || !join_gives_right(plan->join.type)) {
+    if (!plan_is_any_join(plan) || !conditions.count || !join_gives_right(plan->join.type)) {
         return plan;
     }
     Plan node = *plan;
@@ -174,18 +174,21 @@ static ExprList guards_for(Optimizer *optimizer, const JoinSide *side, const Pla
     return guards;
 }
 
+/* A ranked join's own conditions choose the pairs to rank. Those from above follow the ranking, so they can pass only to
+ * its left side. */
 static const Plan *push_into_join(Optimizer *optimizer, const Plan *join, ExprList above) {
     Arena *arena = optimizer->arena;
     join = without_padding(optimizer, join, above);
     ExprList own = simplify_conditions(optimizer, expr_conjuncts(arena, join->join.condition));
-    if (join->join.type == JOIN_INNER) {
+    bool is_ranked = join->kind == PLAN_RANKED_JOIN;
+    if (join->join.type == JOIN_INNER && !is_ranked) {
         list_append(arena, &own, above);
         above = (ExprList){0};
     }
     JoinSide sides[] = {side_of(arena, join, 0), side_of(arena, join, 1)};
     ExprList matching = own, facts = own;
     for (JoinSide *side = sides; side < sides + 2; side++) {
-        if (!side->padded && (side == sides || join_gives_right(join->join.type))) {
+        if (!side->padded && (side == sides || (join_gives_right(join->join.type) && !is_ranked))) {
             side->conditions = take_within(arena, &above, &side->columns);
         }
         list_append(arena, &facts, side->conditions);
@@ -261,6 +264,7 @@ static const Plan *push(Optimizer *optimizer, const Plan *plan, ExprList conditi
     }
     switch (plan->kind) {
     case PLAN_FILTER: return push_into_filter(optimizer, plan, conditions);
+    case PLAN_RANKED_JOIN:
     case PLAN_JOIN: return push_into_join(optimizer, plan, conditions);
     case PLAN_UNION: return push_into_union(optimizer, plan, conditions);
     case PLAN_PROJECT: return push_past(optimizer, plan, plan->project.items, conditions);

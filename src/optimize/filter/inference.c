@@ -86,7 +86,7 @@ static void add_renamings(Optimizer *optimizer, ExprList named, ExprList *facts)
 }
 
 static void gather_facts(Optimizer *optimizer, const Plan *plan, int depth, FactTest *is_fact, ExprList *facts) {
-    bool is_join = plan->kind == PLAN_JOIN, is_inner = is_join && plan->join.type == JOIN_INNER;
+    bool is_join = plan_is_any_join(plan), is_inner = is_join && plan->join.type == JOIN_INNER;
     bool keeps_first = plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT || plan->kind == PLAN_SORT ||
                        plan->kind == PLAN_WINDOW || (plan->kind == PLAN_AGGREGATE && plan->aggregate.keys.count) ||
                        (is_join && join_gives_left(plan->join.type) && !join_pads_left(plan->join.type));

@@ -3,6 +3,7 @@
  * Up to MAX_EXHAUSTIVE relations, every order with no cartesian product is tried. Beyond that, or where a product is
  * unavoidable, the cheapest next join is taken again and again. */
 #include "optimize/join/graph.h"
+#include "optimize/join/ranked.h"
 
 #include <math.h>
 
@@ -125,6 +126,9 @@ static const Plan *order_greedily(const JoinGraph *graph) {
 const Plan *rewrite_order_joins(Optimizer *optimizer, const Plan *plan) {
     if (!join_is_movable(plan) || optimizer->request->only_required) {
         plan = rewrite_children(optimizer, plan, rewrite_order_joins);
+        if (plan->kind == PLAN_RANKED_JOIN) {
+            return ranked_join_finish(optimizer, plan);
+        }
         return plan->kind == PLAN_JOIN ? join_finish(optimizer, plan, 0) : estimate_node(optimizer, plan);
     }
     JoinGraph graph = join_graph_of(optimizer, plan);

@@ -27,6 +27,14 @@ const Expr *correlation_bind_outer_columns(Optimizer *optimizer, const Expr *exp
     return expr_rewrite_up(optimizer->arena, expr, bind_node, (void *)values, NULL);
 }
 
+const Expr *correlation_pad_aggregate(Optimizer *optimizer, const Expr *column) {
+    if (column->nullable) {
+        return column;
+    }
+    const Type *type = column->type;
+    return type_is_integral(type) ? build_coalesce(optimizer, column, build_integer(optimizer, type->id, 0)) : NULL;
+}
+
 typedef struct Puller {
     Optimizer *optimizer;
     const ColumnMap *outer;

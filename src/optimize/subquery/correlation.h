@@ -23,3 +23,12 @@ bool correlation_pull_up(Optimizer *optimizer, const Plan *plan, const ColumnMap
 
 /* Always possible. `*outer` may be replaced by a plan with the same output that is safe to read twice. */
 Decorrelated correlation_over_domain(Optimizer *optimizer, const Plan *plan, const Plan **outer);
+/* The same for a global aggregate, whose row the caller supplies where nothing matches. */
+Decorrelated correlation_groups_over_domain(Optimizer *optimizer, const Plan *aggregate, const Plan **outer);
+/* The column of an aggregate's result, where the NULL of a padded row becomes what the aggregate gives for no rows.
+ * NULL if that is not known. */
+const Expr *correlation_pad_aggregate(Optimizer *optimizer, const Expr *column);
+
+/* The inner or left outer join of `input` with `plan`, if that asks for the rows next to a value of the outer row; else
+ * NULL. It gives the columns of both. */
+const Plan *correlation_as_ranked_join(Optimizer *optimizer, JoinType type, const Plan *input, const Plan *plan);

@@ -2,7 +2,6 @@
  *
  * The domain is crossed with the plan's uncorrelated parts. Its columns, the tags, travel up with every row, stand in
  * for the outer columns, and keep apart whatever must be done for each outer row alone: groups, windows, limits. */
-#include "function/registry.h"
 #include "optimize/shared_parts.h"
 #include "optimize/subquery/correlation.h"
 
@@ -11,6 +10,7 @@ typedef struct Domain {
     ColumnMap outer;
     ExprList columns; /* the outer columns that are read */
     const Plan *values;
+    const Plan *padded_later; /* a global aggregate that need give no row for a tag with no input; may be NULL */
 } Domain;
 
 typedef struct Tagged {
@@ -68,7 +68,7 @@ static Tagged merge_tags(Optimizer *optimizer, const Plan *join, ExprList left, 
     return (Tagged){.plan = plan, .tags = {.items = plan->output.items + join->output.count, .count = merged.count}};
 }
 
-/* A side whose rows can come out alone needs tags whether or not it is correlated. */
+/* A side whose rows can come out alone, or are each given their best pairs, needs tags even if it is uncorrelated. */
 static Tagged push_into_join(const Domain *domain, const Plan *join) {
     Arena *arena = domain->optimizer->arena;
     Tagged left = {.plan = plan_child(join, 0)}, right = {.plan = plan_child(join, 1)};
@@ -77,7 +77,7 @@ static Tagged push_into_join(const Domain *domain, const Plan *join) {
         right = push_domain(domain, right.plan);
     }
     if (!right.tags.count || (join->join.type != JOIN_INNER && join->join.type != JOIN_RIGHT_OUTER) ||
-        plan_is_correlated(left.plan, &domain->outer)) {
+        join->kind == PLAN_RANKED_JOIN || plan_is_correlated(left.plan, &domain->outer)) {
         left = push_domain(domain, left.plan);
     }
     ExprList tags = keeps_right || !left.tags.count ? right.tags : left.tags;
@@ -115,9 +115,8 @@ static Tagged push_into_values(const Domain *domain, const Plan *values) {
         .tags = input.tags};
 }
 
-/* A global aggregate gives a row even for an outer row with no input, so each tag gets a padded row, which no
- * aggregate then counts. */
-static Tagged aggregate_every_tag(const Domain *domain, const Plan *aggregate, Tagged input) {
+/* Each tag gets a padded row, which no aggregate then counts. */
+static Tagged pad_then_aggregate(const Domain *domain, const Plan *aggregate, Tagged input) {
     Optimizer *optimizer = domain->optimizer;
     Arena *arena = optimizer->arena;
     Expr present = *expr_alias(arena, expr_boolean(arena, true), STR("present"));
@@ -135,6 +134,26 @@ static Tagged aggregate_every_tag(const Domain *domain, const Plan *aggregate, T
     return (Tagged){.plan = plan_aggregate(arena, padded, all.tags, filtered), .tags = all.tags};
 }
 
+/* A global aggregate gives a row even for an outer row with no input. Where that row is known, it is added afterwards,
+ * so that the aggregate stays directly over any join below it. */
+static Tagged aggregate_every_tag(const Domain *domain, const Plan *aggregate, Tagged input) {
+    Optimizer *optimizer = domain->optimizer;
+    Arena *arena = optimizer->arena;
+    ExprList calls = bound_to(domain, aggregate, input.tags).aggregate.calls, renamed = {0}, columns = {0};
+    for (size_t at = 0; at < calls.count; at++) {
+        list_push(arena, &renamed, expr_alias(arena, expr_unaliased(calls.items[at]), calls.items[at]->name));
+        const Expr *value = correlation_pad_aggregate(optimizer, expr_column_of(arena, renamed.items[at]));
+        if (!value) {
+            return pad_then_aggregate(domain, aggregate, input);
+        }
+        list_push(arena, &columns, build_alias_as(optimizer, value, calls.items[at]));
+    }
+    Tagged all = fresh_domain(domain);
+    const Plan *padded = plan_join(arena, JOIN_LEFT_OUTER, all.plan, plan_aggregate(arena, input.plan, input.tags, renamed),
+                                   expr_and(arena, same_tags(optimizer, all.tags, input.tags)));
+    return (Tagged){.plan = plan_project(arena, padded, followed_by(arena, columns, all.tags)), .tags = all.tags};
+}
+
 /* Numbers each outer row's rows in the order of the sort below, and keeps those within the limit. */
 static Tagged push_into_limit(const Domain *domain, const Plan *limit) {
     Optimizer *optimizer = domain->optimizer;
@@ -146,23 +165,11 @@ static Tagged push_into_limit(const Domain *domain, const Plan *limit) {
     }
     bool sorted = child->kind == PLAN_SORT;
     Tagged input = push_domain(domain, sorted ? plan_child(child, 0) : child);
-    const Expr *no_offset = expr_null(arena, type_of(TYPE_BIGINT));
-    const Expr *number = expr_alias(arena,
-                                    expr_make(arena, (Expr){.kind = EXPR_WINDOW,
-                                                            .type = type_of(TYPE_INT),
-                                                            .children = EXPR_LIST(arena, no_offset, no_offset),
-                                                            .call.function = function_find(STR("row_number")),
-                                                            .call.semantics = optimizer->request->semantics}),
-                                    STR("row_number"));
     ExprList keys =
         followed_by(arena, input.tags, sorted ? bound_to(domain, child, input.tags).sort.keys : (ExprList){0});
-    const Plan *numbered = plan_window(arena, input.plan, keys, EXPR_LIST(arena, number));
-    number = expr_column_of(arena, number);
-    int64_t first = MIN(limit->limit.offset, INT32_MAX);
-    int64_t last = limit->limit.count < 0 ? INT32_MAX : first + MIN(limit->limit.count, INT32_MAX - first);
-    ExprList within = EXPR_LIST(arena, CALL(optimizer, ">", number, build_integer(optimizer, TYPE_INT, first)),
-                                CALL(optimizer, "<=", number, build_integer(optimizer, TYPE_INT, last)));
-    return (Tagged){.plan = build_with_conditions(optimizer, numbered, within), .tags = input.tags};
+    return (Tagged){
+        .plan = build_limit_of_each_group(optimizer, input.plan, keys, limit->limit.offset, limit->limit.count),
+        .tags = input.tags};
 }
 
 static Tagged push_into_unary(const Domain *domain, const Plan *plan) {
@@ -175,7 +182,7 @@ static Tagged push_into_unary(const Domain *domain, const Plan *plan) {
     case PLAN_SORT:
     case PLAN_REPARTITION: return input;
     case PLAN_AGGREGATE:
-        if (plan_is_global_aggregate(plan)) {
+        if (plan_is_global_aggregate(plan) && plan != domain->padded_later) {
             return aggregate_every_tag(domain, plan, input);
         }
         return (Tagged){.plan = plan_aggregate(arena, input.plan, followed_by(arena, node.aggregate.keys, input.tags),
@@ -202,6 +209,7 @@ static Tagged push_domain(const Domain *domain, const Plan *plan) {
                         .tags = all.tags};
     }
     switch (plan->kind) {
+    case PLAN_RANKED_JOIN:
     case PLAN_JOIN: return push_into_join(domain, plan);
     case PLAN_UNION: return push_into_union(domain, plan);
     case PLAN_VALUES: return push_into_values(domain, plan);
@@ -214,17 +222,17 @@ static Tagged push_domain(const Domain *domain, const Plan *plan) {
 
 /* A limit may keep other rows the second time, and a floating-point sum may round differently. */
 static bool may_vary(const Plan *plan, UNUSED void *context) {
-    return plan->kind == PLAN_LIMIT || plan->kind == PLAN_WINDOW || !plan_node_is_deterministic(plan) ||
+    return plan->kind == PLAN_LIMIT || plan->kind == PLAN_WINDOW || plan->kind == PLAN_RANKED_JOIN || !plan_node_is_deterministic(plan) ||
            (plan->kind == PLAN_AGGREGATE && plan->aggregate.calls.count);
 }
 
-Decorrelated correlation_over_domain(Optimizer *optimizer, const Plan *plan, const Plan **outer) {
+static Decorrelated run_over_domain(Optimizer *optimizer, const Plan *plan, const Plan **outer, const Plan *padded_later) {
     Arena *arena = optimizer->arena;
     /* Each subquery copies the plan that the one before it has made, so a large one is shared too. */
     if ((*outer)->tree_size > MAX_CHEAP_SIZE || plan_any(*outer, may_vary, NULL)) {
         *outer = shared_parts_share(optimizer, *outer);
     }
-    Domain domain = {.optimizer = optimizer, .outer = column_map_of(arena, (*outer)->output)};
+    Domain domain = {.optimizer = optimizer, .outer = column_map_of(arena, (*outer)->output), .padded_later = padded_later};
     for (size_t at = 0; at < (*outer)->output.count; at++) {
         const Expr *column = (*outer)->output.items[at];
         ColumnMap only = column_map_of(arena, (ExprList){.items = &column, .count = 1});
@@ -238,4 +246,13 @@ Decorrelated correlation_over_domain(Optimizer *optimizer, const Plan *plan, con
     domain.values = plan_aggregate(arena, *outer, domain.columns, (ExprList){0});
     Tagged tagged = push_domain(&domain, plan);
     return (Decorrelated){.plan = tagged.plan, .conditions = same_tags(optimizer, domain.columns, tagged.tags)};
+}
+
+Decorrelated correlation_over_domain(Optimizer *optimizer, const Plan *plan, const Plan **outer) {
+    return run_over_domain(optimizer, plan, outer, NULL);
+}
+
+Decorrelated correlation_groups_over_domain(Optimizer *optimizer, const Plan *aggregate, const Plan **outer) {
+    ASSERT(plan_is_global_aggregate(aggregate));
+    return run_over_domain(optimizer, aggregate, outer, aggregate);
 }

@@ -20,6 +20,15 @@ static void join_to_input(Flattening *flattening, JoinType type, Decorrelated ri
     flattening->input = plan_join(arena, type, flattening->input, right.plan, expr_and(arena, right.conditions));
 }
 
+static void join_correlated(Flattening *flattening, JoinType type, const Plan *plan) {
+    const Plan *ranked = correlation_as_ranked_join(flattening->optimizer, type, flattening->input, plan);
+    if (ranked) {
+        flattening->input = ranked;
+    } else {
+        join_to_input(flattening, type, decorrelate(flattening, plan));
+    }
+}
+
 /* Whether a row exists does not depend on what is selected, on order, or on a limit that keeps some. */
 static const Plan *without_selection(const Plan *plan) {
     while (plan->kind == PLAN_PROJECT || plan->kind == PLAN_SORT ||
@@ -59,14 +68,6 @@ static void join_by_existence(Flattening *flattening, JoinType type, const Expr 
     join_to_input(flattening, type, right);
 }
 
-/* What an aggregate gives for no rows, or NULL if that is not known here. */
-static const Expr *empty_result(Optimizer *optimizer, const Expr *aggregate) {
-    if (aggregate->nullable) {
-        return expr_null(optimizer->arena, aggregate->type);
-    }
-    return type_is_integral(aggregate->type) ? build_integer(optimizer, aggregate->type->id, 0) : NULL;
-}
-
 /* For projections over a global aggregate: joins the aggregate alone, and computes the projections after the join,
  * where an outer row with no group gets the aggregates of no rows. NULL if the plan has another shape. */
 static const Expr *scalar_by_grouping(Flattening *flattening, const Plan *plan) {
@@ -82,17 +83,19 @@ static const Expr *scalar_by_grouping(Flattening *flattening, const Plan *plan) 
         }
     }
     ColumnMap outer = column_map_of(arena, flattening->input->output), padded = {.arena = arena};
-    Decorrelated right;
-    if (!plan_is_global_aggregate(plan) || !correlation_pull_up(optimizer, plan, &outer, &right) ||
-        plan_is_global_aggregate(right.plan)) {
+    if (!plan_is_global_aggregate(plan) || !plan_is_correlated(plan, &outer)) {
         return NULL;
     }
     for (size_t at = 0; at < plan->output.count; at++) {
-        const Expr *column = plan->output.items[at], *empty = empty_result(optimizer, column);
-        if (!empty) {
+        const Expr *result = correlation_pad_aggregate(optimizer, plan->output.items[at]);
+        if (!result) {
             return NULL;
         }
-        column_map_put(&padded, column->id, expr_is_null(empty) ? column : build_coalesce(optimizer, column, empty));
+        column_map_put(&padded, plan->output.items[at]->id, result);
+    }
+    Decorrelated right;
+    if (!correlation_pull_up(optimizer, plan, &outer, &right) || plan_is_global_aggregate(right.plan)) {
+        right = correlation_groups_over_domain(optimizer, plan, &flattening->input);
     }
     join_to_input(flattening, JOIN_LEFT_OUTER, right);
     return correlation_bind_outer_columns(optimizer, expr_substitute(optimizer, value, &padded), &outer);
@@ -127,7 +130,7 @@ static const Expr *flatten_scalar(Flattening *flattening, const Expr *subquery) 
     if (value) {
         return value;
     }
-    join_to_input(flattening, JOIN_LEFT_OUTER, decorrelate(flattening, plan));
+    join_correlated(flattening, JOIN_LEFT_OUTER, plan);
     return plan->output.items[0];
 }
 
@@ -227,7 +230,7 @@ static const Expr *with_unknown_as_null(Flattening *side, const Expr *subquery, 
     return expr_or(arena, EXPR_LIST(arena, matches, expr_and(arena, EXPR_LIST(arena, may_match, unknown))));
 }
 
-/* In the condition of an outer, semi or anti join, a subquery is joined to the one side that it reads. */
+/* In an outer, semi, anti or ranked join, a subquery is joined to the one side that it reads. */
 static const Expr *flatten_on_one_side(const Expr *expr, void *context, Error *err) {
     Flattening *sides = context;
     Optimizer *optimizer = sides->optimizer;
@@ -260,7 +263,7 @@ static const Expr *flatten_on_one_side(const Expr *expr, void *context, Error *e
 
 static const Plan *flatten_join(Optimizer *optimizer, const Plan *join) {
     Arena *arena = optimizer->arena;
-    if (join->join.type == JOIN_INNER) {
+    if (join->kind == PLAN_JOIN && join->join.type == JOIN_INNER) {
         return flatten_filter(optimizer, plan_join(arena, JOIN_INNER, plan_child(join, 0), plan_child(join, 1), NULL),
                               join->join.condition);
     }
@@ -273,8 +276,13 @@ static const Plan *flatten_join(Optimizer *optimizer, const Plan *join) {
 static const Plan *flatten_lateral(Optimizer *optimizer, const Plan *join) {
     Arena *arena = optimizer->arena;
     Flattening flattening = {.optimizer = optimizer, .input = plan_child(join, 0)};
+    const Expr *on = join->join.condition;
+    if (!on || expr_is_boolean(on, true)) {
+        join_correlated(&flattening, join->join.type, plan_child(join, 1));
+        return flattening.input;
+    }
     Decorrelated right = decorrelate(&flattening, plan_child(join, 1));
-    list_append(arena, &right.conditions, expr_conjuncts(arena, join->join.condition));
+    list_append(arena, &right.conditions, expr_conjuncts(arena, on));
     join_to_input(&flattening, join->join.type, right);
     return flattening.input;
 }
@@ -291,8 +299,8 @@ static const Plan *flatten_node(Optimizer *optimizer, const Plan *plan) {
         const Plan *one_row = plan_make(arena, (Plan){.kind = PLAN_VALUES, .values.row_count = 1});
         plan = plan_expand(arena, one_row, plan->output, (size_t)plan->values.row_count, plan->values.cells);
     }
-    if (plan->kind == PLAN_FILTER || plan->kind == PLAN_JOIN) {
-        return plan->kind == PLAN_JOIN ? flatten_join(optimizer, plan)
+    if (plan->kind == PLAN_FILTER || plan_is_any_join(plan)) {
+        return plan_is_any_join(plan) ? flatten_join(optimizer, plan)
                                        : flatten_filter(optimizer, plan_child(plan, 0), plan->filter.condition);
     }
     Flattening flattening = {.optimizer = optimizer, .input = plan_child(plan, 0)};

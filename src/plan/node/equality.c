@@ -213,7 +213,7 @@ static bool plan_field_matches(Pairing *pairing, const NodeField *field, const P
 
 /* A node that may output any of its columns must choose the same ones. Any other's are paired by position. */
 static bool outputs_match(Pairing *pairing, const Plan *a, const Plan *b) {
-    bool chooses_output = a->kind == PLAN_JOIN || a->columns.count;
+    bool chooses_output = plan_is_any_join(a) || a->columns.count;
     if (pairing && !chooses_output) {
         return pair_columns(pairing, a->output, b->output);
     }

@@ -8,6 +8,7 @@ static const char join_words[] =
 static const struct {
     const char *phrase;
     JoinType type;
+    bool is_as_of;
 } join_phrases[] = {
     {.phrase = "JOIN", .type = JOIN_INNER},
     {.phrase = "INNER JOIN", .type = JOIN_INNER},
@@ -22,6 +23,10 @@ static const struct {
     {.phrase = "LEFT SEMI JOIN", .type = JOIN_LEFT_SEMI},
     {.phrase = "ANTI JOIN", .type = JOIN_LEFT_ANTI},
     {.phrase = "LEFT ANTI JOIN", .type = JOIN_LEFT_ANTI},
+    {.phrase = "ASOF JOIN", .type = JOIN_INNER, .is_as_of = true},
+    {.phrase = "INNER ASOF JOIN", .type = JOIN_INNER, .is_as_of = true},
+    {.phrase = "LEFT ASOF JOIN", .type = JOIN_LEFT_OUTER, .is_as_of = true},
+    {.phrase = "LEFT OUTER ASOF JOIN", .type = JOIN_LEFT_OUTER, .is_as_of = true},
 };
 
 static const Plan *parse_relation(Parser *parser);
@@ -43,7 +48,7 @@ static const Plan *with_alias(Parser *parser, size_t first, const Plan *table, S
 
 bool parser_sees_table_alias(const Parser *parser) {
     return parser_sees_identifier(parser) && !parser_sees_any(parser, 0, join_words) && !parser_sees_clause(parser) &&
-           !parser_sees_pivot(parser);
+           !parser_sees_pivot(parser) && !parser_sees_ranked_join(parser);
 }
 
 const Plan *parse_table_alias(Parser *parser, size_t first, const Plan *table, Str fallback) {
@@ -106,7 +111,7 @@ static const Plan *parse_relation_primary(Parser *parser) {
 
 static void parse_right_side(Parser *parser, const Plan *left, Plan *join) {
     size_t first = parser->at;
-    join->join.is_lateral = parser_accept(parser, "LATERAL");
+    join->join.is_lateral = join->kind == PLAN_JOIN && parser_accept(parser, "LATERAL");
     if (join->join.is_lateral && join->join.is_natural) {
         parser_fail(parser, first, ERR_INCOMPATIBLE_JOIN_TYPES, param_text("joinType1", "LATERAL"),
                     param_text("joinType2", "NATURAL"));
@@ -127,7 +132,9 @@ static bool accept_join(Parser *parser, Plan *join) {
     }
     join->join.is_implicit = !parser_sees(parser, "CROSS");
     for (size_t index = 0; index < COUNT_OF(join_phrases); index++) {
-        if (parser_accept(parser, join_phrases[index].phrase)) {
+        bool is_as_of = join_phrases[index].is_as_of;
+        if (!(is_as_of && join->join.is_natural) && parser_accept(parser, join_phrases[index].phrase)) {
+            join->kind = is_as_of ? PLAN_RANKED_JOIN : PLAN_JOIN;
             join->join.type = join_phrases[index].type;
             return true;
         }
@@ -143,8 +150,14 @@ const Plan *parse_joins(Parser *parser, const Plan *left) {
         if (!accept_join(parser, &join)) {
             return left;
         }
+        Str written_type = parser_text(parser, first);
         parse_right_side(parser, left, &join);
-        if (!join.join.is_natural && parser_accept(parser, "ON")) {
+        if (join.kind == PLAN_RANKED_JOIN) {
+            parse_match_condition(parser, &join);
+        }
+        if (join.kind == PLAN_JOIN && !join.join.is_natural && parser_sees_nearest_by(parser)) {
+            parse_nearest_by(parser, written_type, &join);
+        } else if (!join.join.is_natural && parser_accept(parser, "ON")) {
             join.join.condition = parse_expression(parser);
         } else if (join.join.is_lateral && parser_sees(parser, "USING")) {
             parser_fail(parser, parser->at, ERR_LATERAL_JOIN_USING);
