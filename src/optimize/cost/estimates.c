@@ -74,7 +74,9 @@ double estimate_join_domain(ColumnEstimate a, double a_rows, ColumnEstimate b, d
 static void describe_aliases(Optimizer *optimizer, ExprList named, double rows) {
     for (size_t at = 0; at < named.count; at++) {
         if (named.items[at]->kind == EXPR_ALIAS) {
-            estimate_record(optimizer, named.items[at], estimate_of(optimizer, named.items[at], rows));
+            ColumnEstimate estimate = estimate_of(optimizer, named.items[at], rows);
+            estimate.computed_bounds = estimate_bounds(optimizer, named.items[at]);
+            estimate_record(optimizer, named.items[at], estimate);
         }
     }
 }

@@ -5,6 +5,13 @@
 
 #include "optimize/rewrites.h"
 
+/* The least and greatest of some stored numbers. */
+typedef struct ValueBounds {
+    bool is_known;
+    double low;
+    double high;
+} ValueBounds;
+
 typedef struct ColumnEstimate {
     double distinct;   /* values that the column can take, before any filter on other columns */
     double table_rows; /* of where it comes from, before any filter */
@@ -12,6 +19,7 @@ typedef struct ColumnEstimate {
     bool has_range;    /* of the stored numbers */
     double low;
     double high;
+    ValueBounds computed_bounds; /* of a computed column, whose values may fill little of them */
 } ColumnEstimate;
 
 Estimates *estimates_new(Arena *arena);
@@ -23,8 +31,14 @@ MUST_USE bool estimates_sample_files(Optimizer *optimizer, const Source *source,
 ColumnEstimate estimate_of(const Optimizer *optimizer, const Expr *expr, double rows);
 void estimate_record(Optimizer *optimizer, const Expr *column, ColumnEstimate estimate);
 
+ValueBounds estimate_bounds(const Optimizer *optimizer, const Expr *expr);
+
 /* The share of `rows` rows that satisfy all of the conditions. */
 double estimate_selectivity(Optimizer *optimizer, ExprList conditions, double rows);
+
+/* The share of pairs that pass the join's condition, if that looks rows up, as a range with two ends, an overlap or a
+ * pattern does; else 1. It is a share of those that the keys leave: one pair in `key_domain`. */
+double estimate_lookup_share(Optimizer *optimizer, const Plan *join, double left_rows, double key_domain);
 
 /* One in this many pairs of rows from inputs of these sizes have equal values. */
 double estimate_join_domain(ColumnEstimate a, double a_rows, ColumnEstimate b, double b_rows);

@@ -292,6 +292,7 @@ JoinGraph join_graph_of(Optimizer *optimizer, const Plan *join) {
     if (graph.classes.count) {
         narrow_to_overlaps(&graph);
     }
+    join_graph_add_lookups(&graph);
     return graph;
 }
 

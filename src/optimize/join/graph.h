@@ -61,6 +61,11 @@ double join_graph_rows(const JoinGraph *graph, RelationSet set);
 const Plan *join_graph_join(const JoinGraph *graph, RelationSet left, const Plan *left_plan, RelationSet right,
                             const Plan *right_plan);
 
+/* ---- lookups.c ---- */
+
+/* Once the graph has all of its conditions: estimates ranges and the like, and makes neighbours of their relations. */
+void join_graph_add_lookups(JoinGraph *graph);
+
 /* ---- written_order.c ---- */
 
 /* Of a join or a filter: whether its place in the order decides the rows for which something may fail. */
