@@ -169,8 +169,10 @@ const Plan *build_limit_of_each_group(Optimizer *optimizer, const Plan *plan, Ex
     number = expr_column_of(arena, number);
     int64_t first = MIN(offset, INT32_MAX);
     int64_t last = count < 0 ? INT32_MAX : first + MIN(count, INT32_MAX - first);
-    ExprList within = EXPR_LIST(arena, CALL(optimizer, ">", number, build_integer(optimizer, TYPE_INT, first)),
-                                CALL(optimizer, "<=", number, build_integer(optimizer, TYPE_INT, last)));
+    ExprList within = EXPR_LIST(arena, CALL(optimizer, "<=", number, build_integer(optimizer, TYPE_INT, last)));
+    if (first) {
+        list_push(arena, &within, CALL(optimizer, ">", number, build_integer(optimizer, TYPE_INT, first)));
+    }
     return build_with_conditions(optimizer, numbered, within);
 }
 

@@ -256,11 +256,14 @@ def test_a_lazy_checkpoint_waits_for_its_first_use(spark):
         {},
         {"direction": "forward", "allowExactMatches": False},
         {"direction": "nearest", "tolerance": 2},
+        {"direction": "nearest", "allowExactMatches": False},
+        {"direction": "nearest"},
+        {"direction": "forward", "tolerance": 1},
         {"tolerance": 1},
     ],
 )
 def test_as_of_joins_agree_with_pandas(spark, options):
-    left = pd.DataFrame({"at": [1, 5, 10, 11, 20], "key": list("aabab")})
+    left = pd.DataFrame({"at": [1, 5, 6, 8, 10, 11, 20, 30], "key": list("aaabbabc")})
     right = pd.DataFrame({"seen": [0, 5, 7, 9, 21], "key": list("aaabb")})
     ours = spark.createDataFrame(left)._joinAsOf(
         spark.createDataFrame(right),

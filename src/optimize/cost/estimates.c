@@ -92,6 +92,14 @@ static double estimate_groups(Optimizer *optimizer, ExprList keys, double rows) 
     return MAX(MIN(groups, largest_table), 1);
 }
 
+static double estimate_window(Optimizer *optimizer, const Plan *plan, double input) {
+    if (!plan->window.rank_limit) {
+        return input;
+    }
+    ExprList keys = {.items = plan->window.keys.items, .count = plan_partition_key_count(plan)};
+    return fmin(input, estimate_groups(optimizer, keys, input) * (double)plan->window.rank_limit);
+}
+
 static double estimate_union(Optimizer *optimizer, const Plan *plan) {
     double rows = 0;
     for (size_t branch = 0; branch < plan->children.count; branch++) {
@@ -173,6 +181,7 @@ static double estimate_rows(Optimizer *optimizer, const Plan *plan) {
     case PLAN_AGGREGATE:
         describe_aliases(optimizer, plan->aggregate.keys, input);
         return estimate_groups(optimizer, plan->aggregate.keys, input);
+    case PLAN_WINDOW: return estimate_window(optimizer, plan, input);
     case PLAN_LIMIT: return plan->limit.count < 0 ? input : MIN(input, (double)plan->limit.count);
     case PLAN_GENERATE: return input * GUESSED_ELEMENTS;
     case PLAN_EXPAND: return input * (double)plan->expand.copies;

@@ -31,17 +31,21 @@ static BoundEnds ends_of(const Optimizer *optimizer, const Search *search, const
 static double narrower_span(ValueBounds a, ValueBounds b) { return fmin(a.high - a.low, b.high - b.low); }
 
 /* The lengths of both sides' intervals, over the stretch in which they lie; 0 if that is not known. A length is the
- * distance between the least start and the least end, or between the greatest ones. The shorter is taken, since an
- * interval with no end is often given a distant one. */
+ * distance between the least start and the least end, or between the greatest ones. One that passes the whole stretch is
+ * left out, since an interval with no end is often given a distant one. */
 static double share_between(BoundEnds lower, BoundEnds upper) {
     if (!lower.limit.is_known || !lower.value.is_known || !upper.limit.is_known || !upper.value.is_known) {
         return 0;
     }
     double at_lows = (upper.limit.low - lower.limit.low) + (lower.value.low - upper.value.low);
     double at_highs = (upper.limit.high - lower.limit.high) + (lower.value.high - upper.value.high);
-    double length = fmin(at_lows, at_highs);
     double stretch = fmax(narrower_span(lower.limit, upper.limit), narrower_span(lower.value, upper.value));
-    return length > 0 && stretch > 0 ? (length + (lower.includes_limit && upper.includes_limit)) / stretch : 0;
+    double shorter = fmin(at_lows, at_highs), longer = fmax(at_lows, at_highs);
+    double length = longer < stretch ? (shorter + longer) / 2 : shorter;
+    if (shorter < 0 || length == 0 || stretch == 0) {
+        return 0;
+    }
+    return (length + (lower.includes_limit && upper.includes_limit)) / stretch;
 }
 
 static const RangeBound *find_bound(const Search *search, bool is_lower) {
