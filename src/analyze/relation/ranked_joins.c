@@ -10,9 +10,9 @@ static bool is_orderable(const Type *type) {
 static const Expr *resolve_match_operand(const Scope *scope, const Expr *written) {
     Error *err = scope->analyzer->err;
     const Expr *operand = resolve_expression(scope, written);
-    bool is_invalid = operand ? !expr_is_deterministic(operand) || expr_contains_kind(operand, EXPR_SUBQUERY)
-                              : err->condition == ERR_UNSUPPORTED_EXPR_FOR_OPERATOR ||
-                                    err->condition == ERR_GENERATOR_OUTSIDE_SELECT;
+    bool is_invalid =
+        operand ? !expr_is_deterministic(operand) || expr_contains_kind(operand, EXPR_SUBQUERY)
+                : err->condition == ERR_UNSUPPORTED_EXPR_FOR_OPERATOR || err->condition == ERR_GENERATOR_OUTSIDE_SELECT;
     if (is_invalid) {
         error_set(err, ERR_AS_OF_INVALID_EXPRESSION, param_expr(scope->analyzer, "expr", written));
         error_at(err, written->origin);
@@ -45,7 +45,7 @@ static const Plan *resolve_as_of(const Scope *scope, const Expr *written, Plan j
     size_t right = find_right_operand(arena, &join, EXPR_LIST(arena, first, second));
     if (right == SIZE_MAX) {
         error_set(analyzer->err, ERR_AS_OF_TABLE_REFERENCE, param_expr(analyzer, "refs1", first),
-                         param_expr(analyzer, "refs2", second));
+                  param_expr(analyzer, "refs2", second));
         return NULL;
     }
     Expr comparison = *written;
@@ -53,7 +53,7 @@ static const Plan *resolve_as_of(const Scope *scope, const Expr *written, Plan j
     const Expr *match = resolve_expression(scope, expr_make(arena, comparison));
     if (!match) {
         error_set(analyzer->err, ERR_AS_OF_INVALID_TYPE, param_type("type1", first->type),
-                         param_type("type2", second->type));
+                  param_type("type2", second->type));
         return NULL;
     }
     size_t lesser = expr_calls(match, ">") || expr_calls(match, ">=");

@@ -29,7 +29,8 @@ static const Plan *look_from(FrameBuilder *builder, const AsOfJoin *request, Joi
     ExprList conditions = EXPR_LIST(arena, request->condition ? request->condition : expr_boolean(arena, true));
     for (size_t at = 0; !builder->failed && at < request->using_columns.count; at++) {
         const Expr *key = side_column(builder, 0, request->using_columns.items[at]);
-        list_push(arena, &conditions, CALL(builder, "=", key, side_column(builder, 1, request->using_columns.items[at])));
+        list_push(arena, &conditions,
+                  CALL(builder, "=", key, side_column(builder, 1, request->using_columns.items[at])));
     }
     static const char *const comparisons[2][2] = {{"<", "<="}, {">", ">="}};
     const char *towards = comparisons[looks_back][request->allows_exact];
@@ -69,8 +70,8 @@ static const Expr *add_neighbour(FrameBuilder *builder, const AsOfJoin *request,
 static const Plan *look_both_ways(FrameBuilder *builder, const AsOfJoin *request, JoinType type, Relation left) {
     const Expr *before = add_neighbour(builder, request, &left, true);
     const Expr *after = add_neighbour(builder, request, &left, false);
-    const Expr *is_after_nearer = CALL(builder, "<", CALL(builder, "-", after, request->left_key),
-                                       CALL(builder, "-", request->left_key, before));
+    const Expr *is_after_nearer =
+        CALL(builder, "<", CALL(builder, "-", after, request->left_key), CALL(builder, "-", request->left_key, before));
     const Expr *nearer = NODE(builder, EXPR_CASE, is_after_nearer, after, NODE(builder, EXPR_COALESCE, before, after));
     AsOfJoin exact = *request;
     exact.allows_exact = true;

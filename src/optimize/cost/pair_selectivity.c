@@ -31,8 +31,8 @@ static BoundEnds ends_of(const Optimizer *optimizer, const Search *search, const
 static double narrower_span(ValueBounds a, ValueBounds b) { return fmin(a.high - a.low, b.high - b.low); }
 
 /* The lengths of both sides' intervals, over the stretch in which they lie; 0 if that is not known. A length is the
- * distance between the least start and the least end, or between the greatest ones. One that passes the whole stretch is
- * left out, since an interval with no end is often given a distant one. */
+ * distance between the least start and the least end, or between the greatest ones. One that passes the whole stretch
+ * is left out, since an interval with no end is often given a distant one. */
 static double share_between(BoundEnds lower, BoundEnds upper) {
     if (!lower.limit.is_known || !lower.value.is_known || !upper.limit.is_known || !upper.value.is_known) {
         return 0;

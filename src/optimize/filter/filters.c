@@ -174,8 +174,8 @@ static ExprList guards_for(Optimizer *optimizer, const JoinSide *side, const Pla
     return guards;
 }
 
-/* A ranked join's own conditions choose the pairs to rank. Those from above follow the ranking, so they can pass only to
- * its left side. */
+/* A ranked join's own conditions choose the pairs to rank. Those from above follow the ranking, so they can pass only
+ * to its left side. */
 static const Plan *push_into_join(Optimizer *optimizer, const Plan *join, ExprList above) {
     Arena *arena = optimizer->arena;
     join = without_padding(optimizer, join, above);

@@ -14,7 +14,8 @@ const Plan *ranked_join_finish(Optimizer *optimizer, const Plan *ranked) {
     return join_finish(optimizer, &join, fmax(rows, 1));
 }
 
-/* The best pairs of each row of `numbered`, which has the left side's columns under `renamed` ids, and then a number. */
+/* The best pairs of each row of `numbered`, which has the left side's columns under `renamed` ids, and then a number.
+ */
 static const Plan *best_pairs(Optimizer *optimizer, const Plan *ranked, const Plan *numbered,
                               const ColumnMap *renamed) {
     Arena *arena = optimizer->arena;

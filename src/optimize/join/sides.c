@@ -74,6 +74,7 @@ static double rows_with_keys(Optimizer *optimizer, const Plan *join, double left
     }
     domain = fmin(domain, fmax(largest, smaller_table));
     double share = estimate_selectivity(optimizer, expr_conjuncts(optimizer->arena, join->join.condition), left);
+    share = fmin(share, estimate_lookup_share(optimizer, join, left, domain));
     double pairs = left * right / domain * share;
     double matched = fmin(fmin(left, pairs), left * fmin(right_keys, right) / domain);
     switch (join->join.type) {

@@ -37,8 +37,8 @@ static const Expr *find_compared(ExprList conditions, const Expr *value, const C
                              expr_calls(condition, ">=");
         for (size_t side = 0; is_inequality && side < 2; side++) {
             const Expr *operand = expr_child(condition, side);
-            bool is_value = expr_equal(operand, value) ||
-                            (widens_integer(operand) && expr_equal(expr_child(operand, 0), value));
+            bool is_value =
+                expr_equal(operand, value) || (widens_integer(operand) && expr_equal(expr_child(operand, 0), value));
             if (is_value && expr_reads_only(expr_child(condition, !side), outer)) {
                 return operand;
             }
@@ -56,8 +56,8 @@ static ExprList name_values(Optimizer *optimizer, ExprList values, ExprList outp
         const Expr *value = correlation_bind_outer_columns(optimizer, values.items[at], outer);
         if (present && values.items[at]->kind != EXPR_COLUMN) {
             ExprList branches = EXPR_LIST(arena, present, value, expr_null(arena, value->type));
-            value =
-                expr_make(arena, (Expr){.kind = EXPR_CASE, .type = value->type, .nullable = true, .children = branches});
+            value = expr_make(arena,
+                              (Expr){.kind = EXPR_CASE, .type = value->type, .nullable = true, .children = branches});
         }
         list_push(arena, &named, build_alias_as(optimizer, value, output.items[at]));
     }

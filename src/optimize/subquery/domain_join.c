@@ -149,8 +149,9 @@ static Tagged aggregate_every_tag(const Domain *domain, const Plan *aggregate, T
         list_push(arena, &columns, build_alias_as(optimizer, value, calls.items[at]));
     }
     Tagged all = fresh_domain(domain);
-    const Plan *padded = plan_join(arena, JOIN_LEFT_OUTER, all.plan, plan_aggregate(arena, input.plan, input.tags, renamed),
-                                   expr_and(arena, same_tags(optimizer, all.tags, input.tags)));
+    const Plan *padded =
+        plan_join(arena, JOIN_LEFT_OUTER, all.plan, plan_aggregate(arena, input.plan, input.tags, renamed),
+                  expr_and(arena, same_tags(optimizer, all.tags, input.tags)));
     return (Tagged){.plan = plan_project(arena, padded, followed_by(arena, columns, all.tags)), .tags = all.tags};
 }
 
@@ -167,9 +168,9 @@ static Tagged push_into_limit(const Domain *domain, const Plan *limit) {
     Tagged input = push_domain(domain, sorted ? plan_child(child, 0) : child);
     ExprList keys =
         followed_by(arena, input.tags, sorted ? bound_to(domain, child, input.tags).sort.keys : (ExprList){0});
-    return (Tagged){
-        .plan = build_limit_of_each_group(optimizer, input.plan, keys, limit->limit.offset, limit->limit.count),
-        .tags = input.tags};
+    return (Tagged){.plan =
+                        build_limit_of_each_group(optimizer, input.plan, keys, limit->limit.offset, limit->limit.count),
+                    .tags = input.tags};
 }
 
 static Tagged push_into_unary(const Domain *domain, const Plan *plan) {
@@ -222,17 +223,19 @@ static Tagged push_domain(const Domain *domain, const Plan *plan) {
 
 /* A limit may keep other rows the second time, and a floating-point sum may round differently. */
 static bool may_vary(const Plan *plan, UNUSED void *context) {
-    return plan->kind == PLAN_LIMIT || plan->kind == PLAN_WINDOW || plan->kind == PLAN_RANKED_JOIN || !plan_node_is_deterministic(plan) ||
-           (plan->kind == PLAN_AGGREGATE && plan->aggregate.calls.count);
+    return plan->kind == PLAN_LIMIT || plan->kind == PLAN_WINDOW || plan->kind == PLAN_RANKED_JOIN ||
+           !plan_node_is_deterministic(plan) || (plan->kind == PLAN_AGGREGATE && plan->aggregate.calls.count);
 }
 
-static Decorrelated run_over_domain(Optimizer *optimizer, const Plan *plan, const Plan **outer, const Plan *padded_later) {
+static Decorrelated run_over_domain(Optimizer *optimizer, const Plan *plan, const Plan **outer,
+                                    const Plan *padded_later) {
     Arena *arena = optimizer->arena;
     /* Each subquery copies the plan that the one before it has made, so a large one is shared too. */
     if ((*outer)->tree_size > MAX_CHEAP_SIZE || plan_any(*outer, may_vary, NULL)) {
         *outer = shared_parts_share(optimizer, *outer);
     }
-    Domain domain = {.optimizer = optimizer, .outer = column_map_of(arena, (*outer)->output), .padded_later = padded_later};
+    Domain domain = {
+        .optimizer = optimizer, .outer = column_map_of(arena, (*outer)->output), .padded_later = padded_later};
     for (size_t at = 0; at < (*outer)->output.count; at++) {
         const Expr *column = (*outer)->output.items[at];
         ColumnMap only = column_map_of(arena, (ExprList){.items = &column, .count = 1});

@@ -301,7 +301,7 @@ static const Plan *flatten_node(Optimizer *optimizer, const Plan *plan) {
     }
     if (plan->kind == PLAN_FILTER || plan_is_any_join(plan)) {
         return plan_is_any_join(plan) ? flatten_join(optimizer, plan)
-                                       : flatten_filter(optimizer, plan_child(plan, 0), plan->filter.condition);
+                                      : flatten_filter(optimizer, plan_child(plan, 0), plan->filter.condition);
     }
     Flattening flattening = {.optimizer = optimizer, .input = plan_child(plan, 0)};
     plan = plan_map_expressions(arena, plan, flatten_expression, &flattening, NULL);
