@@ -1,5 +1,4 @@
 /* building.c: the small tests and constructors that rewrites share. */
-#include "function/registry.h"
 #include "optimize/rewrites.h"
 
 void optimizer_fail(Optimizer *optimizer, const Error *err) {
@@ -158,13 +157,7 @@ const Plan *build_with_more_columns(Optimizer *optimizer, const Plan *plan, Expr
 const Plan *build_limit_of_each_group(Optimizer *optimizer, const Plan *plan, ExprList keys, int64_t offset,
                                       int64_t count) {
     Arena *arena = optimizer->arena;
-    const Expr *no_offset = expr_null(arena, type_of(TYPE_BIGINT));
-    Expr call = {.kind = EXPR_WINDOW,
-                 .type = type_of(TYPE_INT),
-                 .children = EXPR_LIST(arena, no_offset, no_offset),
-                 .call.function = function_find(STR("row_number")),
-                 .call.semantics = optimizer->request->semantics};
-    const Expr *number = expr_alias(arena, expr_make(arena, call), STR("row_number"));
+    const Expr *number = expr_alias(arena, expr_row_number(arena, optimizer->request->semantics), STR("row_number"));
     const Plan *numbered = plan_window(arena, plan, keys, EXPR_LIST(arena, number));
     number = expr_column_of(arena, number);
     int64_t first = MIN(offset, INT32_MAX);
