@@ -31,7 +31,8 @@ static const Expr *column_in_join_side(const Plan *join, size_t side, const Expr
     bool preserved = side == 0 ? type == JOIN_LEFT_OUTER || type == JOIN_LEFT_ANTI || type == JOIN_MARK
                                : type == JOIN_RIGHT_OUTER || type == JOIN_RIGHT_ANTI;
     if (expr_find_column(plan_child(join, side)->output, column->id) != SIZE_MAX) {
-        return symmetric || preserved ? column : NULL;
+        bool is_ranked = side == 1 && join->join.ranking; /* another row would take a dropped one's place */
+        return (symmetric || preserved) && !is_ranked ? column : NULL;
     }
     for (size_t key = 0; symmetric && key < join->join.keys.count; key++) {
         const Expr *other = same_column(join->join.keys.items[key]->children.items[!side]);
