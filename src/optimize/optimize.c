@@ -37,6 +37,7 @@ static const RewriteStep late_steps[] = {
     {.rewrite = rewrite_roll_up_grouping_sets},
     {.rewrite = rewrite_rank_in_joins},
     {.rewrite = rewrite_group_joins},
+    {.rewrite = rewrite_hoist_product_operands},
     {.rewrite = rewrite_prune_columns},
     {.rewrite = rewrite_merge_json_lookups},
 };

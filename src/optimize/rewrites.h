@@ -59,6 +59,7 @@ Rewrite rewrite_distinct_aggregates;
 Rewrite rewrite_roll_up_grouping_sets;
 Rewrite rewrite_rank_in_joins;
 Rewrite rewrite_group_joins;
+Rewrite rewrite_hoist_product_operands;
 Rewrite rewrite_merge_json_lookups;
 /* This one sees the subqueries too. */
 Rewrite rewrite_share_subplans;

@@ -3,13 +3,23 @@
 
 #include "base/os/simd.h"
 
+/* Copying what is there already doubles it, and lets memcpy use its widest stores. */
+static ALWAYS_INLINE void repeat_value(char *restrict out, const char *value, size_t count, size_t width) {
+    enum { FIRST_COPIES = 32 };
+    size_t done = MIN(count, (size_t)FIRST_COPIES);
+    for (size_t at = 0; at < done; at++) {
+        memcpy(out + at * width, value, width);
+    }
+    for (; done < count; done *= 2) {
+        memcpy(out + done * width, out, MIN(done, count - done) * width);
+    }
+}
+
 /* `width` is a constant at every call, so each memcpy is one move. */
 static ALWAYS_INLINE void gather_width(char *restrict out, const Vector *source, RowSet set, size_t width) {
     const char *values = vector_base(source)->values;
     if (source->form == VECTOR_CONSTANT) {
-        for (size_t at = 0; at < set.count; at++) {
-            memcpy(out + at * width, values, width);
-        }
+        repeat_value(out, values, set.count, width);
     } else if (source->form == VECTOR_FLAT && !set.rows) {
         memcpy(out, values + set.first * width, set.count * width);
     } else if (source->form == VECTOR_DICTIONARY && set.rows) {

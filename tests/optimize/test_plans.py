@@ -25,7 +25,7 @@ def test_a_join_with_no_equality_is_a_narrow_product(explain):
 
 def test_an_outer_join_with_no_equality_broadcasts(explain):
     text = explain("SELECT * FROM range(10) a LEFT JOIN range(9) b ON a.id < b.id")
-    assert "broadcast" in text and "Cartesian" not in text
+    assert "broadcast" in text and "Cartesian 2 x 1" in text and "wide" not in text
 
 
 def test_an_aggregate_is_a_wide_dependency(explain):

@@ -1,6 +1,7 @@
 /* Sorts row numbers word by word. */
 #include "exec/sort/row_order.h"
 
+#include "base/os/simd.h"
 #include "vector/compare.h"
 
 #include <math.h>
@@ -81,14 +82,36 @@ static ALWAYS_INLINE void words_loop(const OrderKey *key, Selection rows, size_t
     }
 }
 
-static void load_words(const OrderKey *key, Selection rows, size_t depth, uint64_t *words) {
+static ALWAYS_INLINE void flat_words_loop(const OrderKey *key, uint32_t count, uint64_t *restrict words,
+                                          Storage storage) {
+    const void *values = key->values->values;
+    uint64_t flip = key->descending ? UINT64_MAX : 0;
+    for (size_t row = 0; row < count; row++) {
+        words[row] = word_at(values, row, 0, storage) ^ flip;
+    }
+}
+
+static ALWAYS_INLINE void load_words_as(const OrderKey *key, Selection rows, size_t depth, uint64_t *words,
+                                        Storage storage) {
+    if (key->values->form == VECTOR_FLAT && !rows.rows && depth == 0) {
+        flat_words_loop(key, rows.count, words, storage);
+    } else {
+        words_loop(key, rows, depth, words, storage);
+    }
+}
+
+static ALWAYS_INLINE void load_words_body(const OrderKey *key, Selection rows, size_t depth, uint64_t *words) {
     switch (key->values->type->storage) {
-    case STORAGE_INT32: words_loop(key, rows, depth, words, STORAGE_INT32); break;
-    case STORAGE_INT64: words_loop(key, rows, depth, words, STORAGE_INT64); break;
+    case STORAGE_INT32: load_words_as(key, rows, depth, words, STORAGE_INT32); break;
+    case STORAGE_INT64: load_words_as(key, rows, depth, words, STORAGE_INT64); break;
+    case STORAGE_INT128: load_words_as(key, rows, depth, words, STORAGE_INT128); break;
+    case STORAGE_DOUBLE: load_words_as(key, rows, depth, words, STORAGE_DOUBLE); break;
     case STORAGE_STRING: words_loop(key, rows, depth, words, STORAGE_STRING); break;
     default: words_loop(key, rows, depth, words, key->values->type->storage);
     }
 }
+SIMD_PROCEDURE(load_words, (const OrderKey *key, Selection rows, size_t depth, uint64_t *words),
+               (key, rows, depth, words))
 
 void row_order_ranks(const OrderKey *key, Selection selection, uint64_t *ranks) {
     load_words(key, selection, 0, ranks);

@@ -30,5 +30,5 @@ MUST_USE const uint32_t *row_order_sort(Arena *arena, const OrderKey *keys, size
 /* A coarse rank for each of the chosen rows: a row with a lower rank sorts earlier, and equal ranks decide nothing. */
 void row_order_ranks(const OrderKey *key, Selection selection, uint64_t *ranks);
 
-/* The nearest double to the integer or floating-point number that has this rank. */
+/* The nearest double to the number that has this rank; of a decimal, to its unscaled value within 64 bits. */
 double row_order_number_of_rank(const Type *type, bool descending, uint64_t rank);

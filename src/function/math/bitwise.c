@@ -1,19 +1,35 @@
 /* bitwise.c: operators on the bits of integers. */
+#include "base/os/simd.h"
 #include "function/operands.h"
 #include "function/row_kernel.h"
+#include "vector/widen.h"
 
 enum { AND, OR, XOR, NOT, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED };
 
-static inline bool combine_bits_row(Row *row) {
-    int operation = row->call->function->variant;
-    Int128 a = row_integer(row, 0), b = operation == NOT ? -1 : row_integer(row, 1);
-    switch (operation) {
-    case AND: return row_return_integer(row, a & b);
-    case OR: return row_return_integer(row, a | b);
-    default: return row_return_integer(row, a ^ b); /* NOT is XOR with every bit set */
+/* Bits are combined alike whatever the width of their integers, so the values are taken as bytes. */
+static ALWAYS_INLINE void combine_bytes_body(uint8_t *restrict out, const uint8_t *a, const uint8_t *b, size_t size,
+                                             int operation) {
+    for (size_t at = 0; operation == AND && at < size; at++) {
+        out[at] = a[at] & b[at];
+    }
+    for (size_t at = 0; operation == OR && at < size; at++) {
+        out[at] = a[at] | b[at];
+    }
+    for (size_t at = 0; operation == XOR && at < size; at++) {
+        out[at] = a[at] ^ b[at];
+    }
+    for (size_t at = 0; operation == NOT && at < size; at++) {
+        out[at] = (uint8_t)~a[at];
     }
 }
-ROW_KERNEL(combine_bits)
+SIMD_PROCEDURE(combine_bytes, (uint8_t *restrict out, const uint8_t *a, const uint8_t *b, size_t size, int operation),
+               (out, a, b, size, operation))
+
+static bool combine_bits(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    combine_bytes(out->values, args[0]->values, args[call->count - 1]->values, (size_t)out->count * out->type->width,
+                  call->function->variant);
+    return true;
+}
 
 static bool bind_combination(Binding *binding, Error *err) {
     const Type **types = binding->types;
@@ -38,10 +54,18 @@ static inline bool shift_row(Row *row) {
 }
 ROW_KERNEL(shift)
 
-static inline bool count_bits_row(Row *row) {
-    return ROW_RETURN(int32_t, row, __builtin_popcountll((uint64_t)row_integer(row, 0)));
+static ALWAYS_INLINE void count_ones_body(int32_t *restrict out, const Vector *numbers, int64_t *room) {
+    const int64_t *wide = integers_widen(numbers, room);
+    for (size_t row = 0, count = numbers->count; row < count; row++) {
+        out[row] = __builtin_popcountll((uint64_t)wide[row]);
+    }
 }
-ROW_KERNEL(count_bits)
+SIMD_PROCEDURE(count_ones, (int32_t *restrict out, const Vector *numbers, int64_t *room), (out, numbers, room))
+
+static bool count_bits(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    count_ones(out->values, args[0], arena_allocate(call->scratch, out->count * sizeof(int64_t)));
+    return true;
+}
 
 static inline bool get_bit_row(Row *row) {
     int32_t position = ROW_ARGUMENT(int32_t, row, 1), bits = row->args[0]->type->width * 8;

@@ -48,7 +48,7 @@ static bool is_worthwhile(Arena *arena, const Plan *join) {
 const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
     Arena *arena = optimizer->arena;
     plan = rewrite_children(optimizer, plan, rewrite_group_joins);
-    if (plan->kind != PLAN_AGGREGATE || !plan->aggregate.calls.count) {
+    if (plan->kind != PLAN_AGGREGATE) {
         return plan;
     }
     size_t key_count = plan->aggregate.keys.count;
@@ -76,6 +76,15 @@ const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
         list_push(arena, &grouped.join.calls, split.to_states);
         list_push(arena, &grouped.output, expr_column_of(arena, split.to_states));
         list_push(arena, &above.aggregate.calls, split.from_states);
+    }
+    if (!grouped.join.calls.count) {
+        /* A DISTINCT wants only the rows that have a pair, but a group join is known by its calls. */
+        const Expr *count = expr_alias(arena, CALL(optimizer, "count", expr_boolean(arena, true)), STR("pairs"));
+        SplitCall split;
+        if (join->join.type != JOIN_INNER || !states_split_call(optimizer, count, &split)) {
+            return plan;
+        }
+        grouped.join.calls = EXPR_LIST(arena, split.to_states);
     }
     for (size_t at = 0; at < key_count; at++) {
         list_push(arena, &above.aggregate.keys,

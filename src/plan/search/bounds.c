@@ -75,10 +75,12 @@ static const Expr *double_literal(Arena *arena, double value) {
     return expr_literal(arena, value_double(arena, type_of(TYPE_DOUBLE), value));
 }
 
+static bool is_float(const Expr *expr, UNUSED void *context) { return expr->type->id == TYPE_FLOAT; }
+
 /* More than any rounding can move `term` plus or minus the limit, whether here or in the condition. */
 static const Expr *rounding_margin(Arena *arena, const Band *band, const Expr *term, const Expr *limit) {
     const Type *type = band->difference->type;
-    bool has_floats = type->id == TYPE_FLOAT || band->limit->type->id == TYPE_FLOAT;
+    bool has_floats = expr_any(band->condition, is_float, NULL);
     const Expr *size = SEARCH_CALL(arena, "+", SEARCH_CALL(arena, "abs", term), SEARCH_CALL(arena, "abs", limit));
     const Expr *margin = SEARCH_CALL(arena, "*", size, double_literal(arena, has_floats ? 0x1p-20 : 0x1p-45));
     bool may_lose_digits = type->id == TYPE_DECIMAL && type->precision == DECIMAL_MAX_PRECISION;
@@ -100,10 +102,10 @@ static void add_band(BoundFinder *finder, const Band *band) {
     const Expr *terms[] = {band->minuend, band->subtrahend};
     size_t moved = search_is_left_value(request->sides, band->limit) == search_is_left_value(request->sides, terms[1]);
     for (size_t at = 0; at < 2; at++) {
-        terms[at] = is_exact ? integer_term(arena, band->difference, terms[at]) : search_as_double(arena, terms[at]);
-        if (!terms[at]) {
-            return;
+        if (is_stored_as_integer(band->difference->type)) {
+            terms[at] = integer_term(arena, band->difference, terms[at]);
         }
+        terms[at] = is_exact ? terms[at] : search_as_double(arena, terms[at]);
     }
     const Expr *limit =
         is_exact ? SEARCH_CALL(arena, "stored_integer", band->limit) : search_as_double(arena, band->limit);
@@ -120,34 +122,100 @@ static void add_band(BoundFinder *finder, const Band *band) {
               bound);
 }
 
-/* Whether it subtracts a value of one side from a like value of the other, and can fail only as a guard foresees. */
-static bool is_difference_of_sides(const ColumnMap *sides, const Expr *expr) {
-    if ((!expr_calls(expr, "-") && !expr_calls(expr, "datediff")) || expr->children.count != 2) {
+/* The microseconds in the unit of a call of timestampdiff; 0 for any other expression, or a unit of no fixed length. */
+static double unit_of_timestamp_difference(const Expr *expr) {
+    static const struct {
+        const char *name;
+        double micros;
+    } units[] = {{.name = "microsecond", .micros = 1},
+                 {.name = "millisecond", .micros = 1e3},
+                 {.name = "second", .micros = 1e6},
+                 {.name = "minute", .micros = 60e6},
+                 {.name = "hour", .micros = 3600e6},
+                 {.name = "day", .micros = MICROS_IN_DAY},
+                 {.name = "week", .micros = 7 * MICROS_IN_DAY}};
+    const Vector *unit = expr_calls(expr, "timestampdiff") ? expr_value(expr_child(expr, 0)) : NULL;
+    for (size_t at = 0; unit && vector_is_valid(unit, 0) && at < COUNT_OF(units); at++) {
+        if (str_equal_fold(vector_str_at(unit, 0), str_from(units[at].name))) {
+            return units[at].micros;
+        }
+    }
+    return 0;
+}
+
+/* Sets the band's terms, if its difference subtracts a value of one side from a like value of the other, and can fail
+ * only as a guard foresees. */
+static bool find_terms(const ColumnMap *sides, Band *band) {
+    const Expr *expr = band->difference;
+    if (unit_of_timestamp_difference(expr) > 0) {
+        band->minuend = expr_child(expr, 2);
+        band->subtrahend = expr_child(expr, 1);
+    } else if ((expr_calls(expr, "-") || expr_calls(expr, "datediff")) && expr->children.count == 2) {
+        band->minuend = expr_child(expr, 0);
+        band->subtrahend = expr_child(expr, 1);
+    } else {
         return false;
     }
-    const Expr *minuend = expr_child(expr, 0), *subtrahend = expr_child(expr, 1);
-    SidesRead first = search_sides_read(sides, minuend), second = search_sides_read(sides, subtrahend);
+    SidesRead first = search_sides_read(sides, band->minuend), second = search_sides_read(sides, band->subtrahend);
     return first <= READS_RIGHT && second <= READS_RIGHT && first != second &&
-           minuend->type->id == subtrahend->type->id &&
+           band->minuend->type->id == band->subtrahend->type->id &&
            (is_stored_as_integer(expr->type) || (type_is_numeric(expr->type) && !expr_node_may_fail(expr)));
 }
 
+static bool divides_by_positive_literal(const Expr *expr) {
+    const Vector *divisor =
+        expr_calls(expr, "/") && expr->type->id == TYPE_DOUBLE ? expr_value(expr_child(expr, 1)) : NULL;
+    return divisor && vector_is_valid(divisor, 0) && vector_double_at(divisor, 0) >= 1;
+}
+
+/* `order` has a difference at one end, maybe under abs or divided into larger units, and a limit at the other. */
 static void add_difference_bounds(BoundFinder *finder, const Expr *condition, Inequality order) {
+    Arena *arena = finder->request->arena;
     const ColumnMap *sides = finder->request->sides;
-    bool is_upper = search_sides_read(sides, order.lower) == READS_BOTH;
-    const Expr *measure = search_without_widening(is_upper ? order.lower : order.higher);
-    const Expr *limit = is_upper ? order.higher : order.lower;
-    bool is_absolute = is_upper && expr_calls(measure, "abs");
-    const Expr *difference = is_absolute ? search_without_widening(expr_child(measure, 0)) : measure;
-    if (search_sides_read(sides, limit) == READS_BOTH || !is_difference_of_sides(sides, difference)) {
+    bool is_upper = search_sides_read(sides, order.lower) == READS_BOTH, is_absolute = false;
+    Band band = {.condition = condition,
+                 .difference = search_without_widening(is_upper ? order.lower : order.higher),
+                 .limit = is_upper ? order.higher : order.lower,
+                 .negates_limit = !is_upper,
+                 .is_strict = order.is_strict};
+    while ((is_upper && expr_calls(band.difference, "abs")) || divides_by_positive_literal(band.difference)) {
+        if (expr_calls(band.difference, "/")) {
+            band.limit = SEARCH_CALL(arena, "*", search_as_double(arena, band.limit), expr_child(band.difference, 1));
+        }
+        is_absolute |= expr_calls(band.difference, "abs");
+        band.difference = search_without_widening(expr_child(band.difference, 0));
+    }
+    if (search_sides_read(sides, band.limit) == READS_BOTH || !find_terms(sides, &band)) {
         return;
     }
-    Band band = {.condition = condition, .difference = difference, .limit = limit, .is_strict = order.is_strict};
-    for (size_t swapped = !is_upper; swapped < (is_upper && !is_absolute ? 1U : 2U); swapped++) {
-        band.minuend = expr_child(difference, swapped);
-        band.subtrahend = expr_child(difference, !swapped);
-        band.negates_limit = !is_upper;
-        add_band(finder, &band);
+    double unit = unit_of_timestamp_difference(band.difference);
+    if (unit > 0) {
+        /* It drops a fraction of a unit. */
+        band.limit =
+            SEARCH_CALL(arena, "+", search_as_double(arena, band.limit), double_literal(arena, is_upper ? 1 : -1));
+        band.limit = SEARCH_CALL(arena, "*", band.limit, double_literal(arena, unit));
+    }
+    Band reversed = band;
+    reversed.minuend = band.subtrahend;
+    reversed.subtrahend = band.minuend;
+    add_band(finder, is_upper ? &band : &reversed);
+    if (is_absolute) {
+        add_band(finder, &reversed);
+    }
+}
+
+/* An equality of two one-sided values is a key, and no bound. */
+static void add_equality_bounds(BoundFinder *finder, const Expr *condition) {
+    const Expr *first = expr_child(condition, 0), *second = expr_child(condition, 1);
+    size_t before = finder->bounds.count;
+    if (type_equal(first->type, second->type)) {
+        add_difference_bounds(finder, condition, (Inequality){.lower = first, .higher = second});
+        size_t between = finder->bounds.count;
+        add_difference_bounds(finder, condition, (Inequality){.lower = second, .higher = first});
+        bool has_both = between > before && finder->bounds.count > between;
+        for (size_t at = before; at < finder->bounds.count; at++) {
+            finder->bounds.items[at].is_exact &= has_both;
+        }
     }
 }
 
@@ -156,6 +224,9 @@ BoundList bounds_of_conditions(const SearchRequest *request) {
     for (size_t at = 0; at < request->conditions.count; at++) {
         const Expr *condition = request->conditions.items[at];
         Inequality order;
+        if (expr_calls(condition, "=")) {
+            add_equality_bounds(&finder, condition);
+        }
         if (!search_as_inequality(condition, &order)) {
             continue;
         }

@@ -3,6 +3,7 @@
  *
  *     a.t < b.t                                        itself
  *     abs(a.t - b.t) <= 5                              a.t - 5 <= b.t, b.t <= a.t + 5
+ *     datediff(a.d, b.d) = 1                           a.d - 1 <= b.d, b.d <= a.d - 1
  *     greatest(a.s, b.s) < least(a.e, b.e)             a.s < b.e, b.s < a.e */
 #pragma once
 

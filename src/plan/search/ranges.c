@@ -3,6 +3,7 @@
 
 /* Guesses at the share of pairs that each leaves. */
 #define KEY_SHARE 0.001
+#define FURTHER_KEY_SHARE 0.1
 #define TWO_SIDED_SHARE 0.01
 #define ONE_SIDED_SHARE 0.5
 
@@ -39,8 +40,7 @@ static void add_keys(RangeBuilder *builder, const SearchRequest *request) {
         add_operands(builder, key_operand(builder->arena, condition, first),
                      key_operand(builder->arena, condition, second));
         list_push(builder->arena, &builder->search->decided, condition);
-        builder->range.key_count++;
-        builder->search->share = KEY_SHARE;
+        builder->search->share *= builder->range.key_count++ ? FURTHER_KEY_SHARE : KEY_SHARE;
     }
 }
 

@@ -2,10 +2,12 @@
 #include "plan/search/conditions.h"
 #include "plan/search/ranges.h"
 
+#include <math.h>
+
 /* Planning takes time in proportion to the branches of a union, and to the size of the condition. */
 enum { MAX_BRANCHES = 16, MAX_DISJUNCTIONS = 4, MAX_CONDITION_SIZE = 1000 };
 
-/* The share of rows that the conditions on one side are guessed to keep. */
+/* The share of rows that a condition on one side is guessed to keep. */
 #define FILTER_SHARE 0.3
 /* A union asks several indexes and drops repeats, so it must promise this much less than a single search. */
 #define UNION_GAIN 0.7
@@ -86,7 +88,7 @@ static const Search *with_filters(const Planner *planner, Search *search, const 
             }
         }
         search->operands[side] = operands;
-        search->share *= FILTER_SHARE;
+        search->share *= pow(FILTER_SHARE, (double)all->filters[side].count);
         list_append(arena, &search->decided, all->filters[side]);
     }
     return search;
@@ -196,8 +198,7 @@ static void plan_ranking_search(const Planner *planner, const Plan *join, JoinSe
     Arena *arena = planner->arena;
     const Expr *ranking = join->join.ranking;
     const Expr *value = expr_child(ranking, 0);
-    if ((!type_is_integral(value->type) && !type_is_floating(value->type)) ||
-        search_sides_read(planner->sides, value) != READS_BOTH) {
+    if (!type_is_numeric(value->type) || search_sides_read(planner->sides, value) != READS_BOTH) {
         return;
     }
     const Expr *bound = expr_new_column(arena, STR("bound"), type_of(TYPE_DOUBLE), true);

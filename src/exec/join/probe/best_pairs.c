@@ -236,16 +236,25 @@ static bool offer_rounds(BestPairs *best, Error *err) {
     return ok;
 }
 
-/* Each row's bar as a finite number, or NULL where every pair is still within it. */
+/* A number that every value within the bar is within too, as a DOUBLE. It is not finite if every value is. */
+static double bound_of_bar(const BestPairs *best, const Type *type, uint64_t bar) {
+    double worse = best->key.descending ? -1 : 1;
+    double value = bar == UINT64_MAX ? NAN : row_order_number_of_rank(type, best->key.descending, bar);
+    if (type->id == TYPE_DECIMAL) {
+        value /= pow(10, type->scale);
+        return value + worse * fabs(value) * 4 * DBL_EPSILON;
+    }
+    bool is_before_all_finite = type_is_floating(type) && (bar == 0 || value == -worse * INFINITY);
+    return is_before_all_finite ? -worse * DBL_MAX : value;
+}
+
+/* NULL where a row has none. */
 static const Vector *bounds_of_bars(const BestPairs *best, const Type *type) {
     Vector *bounds = vector_new(best->scratch, type_of(TYPE_DOUBLE), best->finder->left->rows);
-    double *values = bounds->values, first = best->key.descending ? DBL_MAX : -DBL_MAX;
+    double *values = bounds->values;
     for (uint32_t row = 0; row < bounds->count; row++) {
-        uint64_t bar = bar_of(best, row);
-        double value = row_order_number_of_rank(type, best->key.descending, bar);
-        bool is_at_the_start = bar == 0 || value == first * INFINITY;
-        values[row] = is_at_the_start ? first : value;
-        if (bar == UINT64_MAX || !isfinite(values[row])) {
+        values[row] = bound_of_bar(best, type, bar_of(best, row));
+        if (!isfinite(values[row])) {
             values[row] = 0;
             vector_set_null(best->scratch, bounds, row);
         }

@@ -1,6 +1,7 @@
 /* pair_finder.c: expanding candidates into pairs, and testing them. */
 #include "exec/join/probe/pair_finder.h"
 
+#include "base/os/simd.h"
 #include "vector/compare.h"
 
 /* A stretch this long is tested by itself, as a tile in which its left row is a constant. */
@@ -129,23 +130,21 @@ static ALWAYS_INLINE uint32_t expand_plain(PairFinder *finder, uint32_t at, uint
     return taken;
 }
 
-/* Takes up to `limit` right rows from each candidate, until the list of pairs is full. */
+/* Whether the candidate is tested by itself. */
+static bool is_tile(const PairFinder *finder, uint32_t at, uint32_t limit) {
+    return MIN(finder->candidates.end[at] - finder->candidates.next[at], limit) >= LONG_STRETCH &&
+           !finder->round.tags && finder->round.condition->evaluator;
+}
+
+/* Takes up to `limit` right rows from each candidate, until the list of pairs is full or a tile is next. */
 static void expand(PairFinder *finder, uint32_t limit) {
     Candidates *found = &finder->candidates;
-    bool makes_tiles = !finder->round.tags && finder->round.condition->evaluator;
     uint32_t count = 0, at = finder->cursor;
-    while (at < found->count && count < BATCH_ROWS) {
+    while (at < found->count && count < BATCH_ROWS && !is_tile(finder, at, limit)) {
         uint32_t wanted = MIN(found->end[at] - found->next[at], limit), taken = MIN(wanted, BATCH_ROWS - count);
-        bool is_tile = makes_tiles && wanted >= LONG_STRETCH;
-        if (is_tile && count > 0) {
-            break;
-        }
         count += finder->round.tags ? expand_tagged(finder, at, taken, count) : expand_plain(finder, at, taken, count);
         found->next[at] += taken;
         at += taken == wanted;
-        if (is_tile) {
-            break;
-        }
     }
     finder->cursor = at;
     finder->pair_count = count;
@@ -167,34 +166,69 @@ static void drop_unequal_keys(PairFinder *finder) {
     finder->pair_count = (uint32_t)kept;
 }
 
-/* Where one side has the same row in every pair, the other may be read as it lies. */
 static bool test_pairs(PairFinder *finder, Error *err) {
-    uint32_t count = finder->pair_count, last = count - 1;
+    uint32_t count = finder->pair_count;
     PairSide sides[2];
-    Batch slice;
     pair_finder_sides(finder, sides);
     if (finder->right->rows == 1) {
         sides[0].rows = count == finder->left->rows ? NULL : sides[0].rows;
         sides[1].repeated = true;
-    } else if (finder->left_rows[0] == finder->left_rows[last]) {
-        sides[0].repeated = true;
-        if (!finder->round.order && finder->right_rows[last] - finder->right_rows[0] == last) {
-            slice = batch_slice(finder->pair_scratch, finder->right, finder->right_rows[0], count);
-            sides[1] = (PairSide){.batch = &slice};
-        }
     }
     Selection kept;
     bool ok = pair_evaluator_select(finder->round.condition, finder->pair_scratch, sides, count, &kept, err);
-    for (size_t at = 0; kept.rows && kept.count < count && at < kept.count; at++) {
-        finder->left_rows[at] = finder->left_rows[kept.rows[at]];
-        finder->right_rows[at] = finder->right_rows[kept.rows[at]];
+    for (size_t at = 0; kept.count < count && at < kept.count; at++) {
+        finder->left_rows[at] = finder->left_rows[selection_at(kept, at)];
+        finder->right_rows[at] = finder->right_rows[selection_at(kept, at)];
     }
     finder->pair_count = kept.count;
     return ok;
 }
 
+static ALWAYS_INLINE void list_tile_pairs_body(PairFinder *finder, uint32_t row, uint32_t first, Selection kept) {
+    uint32_t *restrict left_rows = finder->left_rows, *restrict right_rows = finder->right_rows;
+    const uint32_t *order = finder->round.order;
+    for (size_t at = 0; at < kept.count; at++) {
+        left_rows[at] = row;
+        right_rows[at] = first + (uint32_t)at;
+    }
+    for (size_t at = 0; kept.rows && at < kept.count; at++) {
+        right_rows[at] = first + kept.rows[at];
+    }
+    for (size_t at = 0; order && at < kept.count; at++) {
+        right_rows[at] = order[right_rows[at]];
+    }
+    finder->pair_count = kept.count;
+}
+SIMD_PROCEDURE(list_tile_pairs, (PairFinder * finder, uint32_t row, uint32_t first, Selection kept),
+               (finder, row, first, kept))
+
+/* Only the pairs that pass are ever listed. */
+static bool test_tile(PairFinder *finder, uint32_t limit, Error *err) {
+    Candidates *found = &finder->candidates;
+    uint32_t at = finder->cursor, first = found->next[at];
+    uint32_t wanted = MIN(found->end[at] - first, limit), count = MIN(wanted, (uint32_t)BATCH_ROWS);
+    found->next[at] += count;
+    finder->cursor += count == wanted;
+    finder->task->pairs_examined += count;
+    PairSide sides[] = {{.batch = finder->left, .rows = &found->rows[at], .repeated = true}, {.batch = finder->right}};
+    Batch slice;
+    if (finder->round.order) {
+        sides[1].rows = finder->round.order + first;
+    } else {
+        slice = batch_slice(finder->pair_scratch, finder->right, first, count);
+        sides[1].batch = &slice;
+    }
+    Selection kept;
+    bool ok = pair_evaluator_select(finder->round.condition, finder->pair_scratch, sides, count, &kept, err);
+    list_tile_pairs(finder, found->rows[at], first, kept);
+    return ok;
+}
+
 bool pair_finder_next(PairFinder *finder, uint32_t limit, Error *err) {
     arena_reset(finder->pair_scratch);
+    if (pair_finder_has_more(finder) && is_tile(finder, finder->cursor, limit)) {
+        return test_tile(finder, limit, err) && cancel_check(finder->task->cancel, err);
+    }
     if (finder->cursor == 0 && has_one_row_each(finder)) {
         expand_single_rows(finder);
     } else {

@@ -15,14 +15,14 @@
 #include "base/os/thread.h"
 #include "plan/search/search.h"
 
-/* Whatever it points to outlives the index. */
+/* The search and the operands outlive the index. */
 typedef struct IndexRequest {
     const Search *search;
     Batch operands;  /* a FLAT column for each right operand. It has at least one row, and maybe over BATCH_ROWS */
     uint8_t *unsure; /* a flag for each row, which `build` may set. Such a row may be among the candidates or not */
     Arena *arena;    /* holds the index */
     ThreadPool *pool;
-    const Cancel *cancel;
+    const Cancel *cancel; /* these two last only for the call */
 } IndexRequest;
 
 /* It stays valid until the cursor is started again. */
@@ -33,6 +33,7 @@ typedef struct IndexProbe {
     uint32_t limit;
     uint64_t *rejected; /* `start` and `find` add the pairs that they tested one by one and left out */
     Arena *scratch;     /* lasts as long as the probe */
+    const Cancel *cancel;
 } IndexProbe;
 
 typedef struct IndexKind {

@@ -2,7 +2,9 @@
 #include "exec/join/search/search_table.h"
 
 /* With fewer candidates than this for a left row, testing them all costs no more than a search. */
-enum { LEAST_INDEXED_ROWS = 8, LEAST_INDEXED_GROUP = 16, LEAST_GROUP_FOR_OTHER_METHODS = 64 };
+enum { LEAST_INDEXED_ROWS = 8, LEAST_GROUP_FOR_OTHER_METHODS = 64 };
+/* What it costs to put a row in a range index, in tests of a candidate. */
+enum { TESTS_PER_INDEXED_ROW = 40 };
 enum { LEVEL_GROWTH = 4, FIRST_LEVEL_ROWS = 32, FIRST_LEVEL_ROWS_PER_RANK = 8 };
 
 void search_mark_null_rows(const Batch *operands, uint8_t *flags) {
@@ -153,7 +155,8 @@ static bool may_gain(const Plan *join, uint32_t rows, double group_size) {
     if (join->join.index_use == INDEX_ALWAYS) {
         return rows > 0;
     }
-    return join->join.keys.count ? group_size >= LEAST_INDEXED_GROUP : rows > 1;
+    double tests_saved = MAX(plan_child(join, 0)->estimated_rows, rows) * (group_size - LEAST_INDEXED_ROWS);
+    return join->join.keys.count ? tests_saved > (double)rows * TESTS_PER_INDEXED_ROW : rows > 1;
 }
 
 bool search_table_build(const Plan *join, const Batch *right, double group_size, const ShareRequest *request,
@@ -189,8 +192,8 @@ bool search_table_build(const Plan *join, const Batch *right, double group_size,
     *result = table;
     Selection all = {.count = right->rows};
     Evaluator *evaluator;
-    return operands_open(&table->operands, 1, arena, &evaluator, err) &&
-           operands_compute(&table->operands, 1, evaluator, right, arena, request->cancel, &table->right, err) &&
+    return extended_rows_open(&table->operands, 1, arena, &evaluator, err) &&
+           extended_rows_compute(&table->operands, 1, evaluator, right, arena, request->cancel, &table->right, err) &&
            (!range || build_index(table, request, all, range, err)) &&
            (!other || build_index(table, request, all, other, err)) &&
            (!level || build_levels(table, request, *level, join->join.rank_limit, right->rows, err));

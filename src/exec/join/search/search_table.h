@@ -2,8 +2,8 @@
  * each of its searches (plan/search/search.h). Read-only once built; searcher.h is a task's way into it. */
 #pragma once
 
+#include "exec/join/search/extended_rows.h"
 #include "exec/join/search/index.h"
-#include "exec/join/search/operands.h"
 #include "rdd/rdd.h"
 
 /* In a ranking's search, the position of the operand that the join supplies. */

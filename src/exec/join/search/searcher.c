@@ -94,7 +94,7 @@ Searcher *searcher_new(Task *task, Arena *arena, const Plan *join, const SearchT
     searcher->keeps_order = table->right.batch.rows <= MOST_ORDERED_ROWS && order_is_visible(join, table);
     searcher->sorter = (RowSorter){.arena = arena, .row_count = table->right.batch.rows};
     searcher->levels = ARENA_ARRAY(arena, SearchCursor, table->levels.count);
-    bool ok = operands_open(&table->operands, 0, arena, &searcher->operands, err) &&
+    bool ok = extended_rows_open(&table->operands, 0, arena, &searcher->operands, err) &&
               open_evaluators(searcher, &table->hoisted, 0, err) &&
               open_evaluators(searcher, &table->written, 1, err) &&
               open_cursor(searcher, table->range, &searcher->range, err) &&
@@ -108,8 +108,8 @@ Searcher *searcher_new(Task *task, Arena *arena, const Plan *join, const SearchT
 const Batch *searcher_load(Searcher *searcher, const Batch *left, Error *err) {
     const SearchTable *table = searcher->table;
     arena_reset(searcher->batch_scratch);
-    if (!operands_compute(&table->operands, 0, searcher->operands, left, searcher->batch_scratch,
-                          searcher->task->cancel, &searcher->left, err)) {
+    if (!extended_rows_compute(&table->operands, 0, searcher->operands, left, searcher->batch_scratch,
+                               searcher->task->cancel, &searcher->left, err)) {
         return NULL;
     }
     searcher->has_failed_rows = searcher->left.failed || table->right.failed;
@@ -149,7 +149,8 @@ static void begin(Searcher *searcher, Selection rows, uint32_t limit) {
     searcher->probe = (IndexProbe){.unsure = searcher->unsure,
                                    .limit = must_keep_order(searcher) ? UINT32_MAX : limit,
                                    .rejected = &searcher->task->pairs_examined,
-                                   .scratch = searcher->search_scratch};
+                                   .scratch = searcher->search_scratch,
+                                   .cancel = searcher->task->cancel};
     memset(searcher->cut_short, 0, searcher->left.batch.rows);
     take_all_pairs(searcher);
 }

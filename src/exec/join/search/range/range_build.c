@@ -91,7 +91,7 @@ static bool prepare_values(RangeBuild *build, Error *err) {
     for (size_t value = 0; value < range->value_count; value++) {
         const Vector *values = request->operands.columns[range->key_count + value];
         values = build->rows.count == values->count ? values : vector_select(build->scratch, values, build->rows);
-        if (value_needs_rank(values->type) &&
+        if (values_need_ranks(values) &&
             !(build->index->ranks[value] = value_ranks_build(request->arena, &values, request->cancel, err))) {
             return false;
         }

@@ -8,6 +8,19 @@ struct ValueRanks {
     const uint64_t *words;
 };
 
+/* A wide decimal's first word is its value, clamped to 64 bits. */
+bool values_need_ranks(const Vector *values) {
+    if (values->type->storage != STORAGE_INT128) {
+        return values->type->storage >= STORAGE_STRING;
+    }
+    for (uint32_t row = 0; row < values->count; row++) {
+        if (VECTOR_AT(Int128, values, row) <= INT64_MIN || VECTOR_AT(Int128, values, row) >= INT64_MAX) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const ValueRanks *value_ranks_build(Arena *arena, const Vector **values, const Cancel *cancel, Error *err) {
     const Vector *source = *values;
     Arena *scratch = arena_child(arena);

@@ -8,10 +8,8 @@
 
 typedef struct ValueRanks ValueRanks;
 
-/* Whether row_order_ranks alone does not tell all values of the type apart. */
-static inline bool value_needs_rank(const Type *type) {
-    return type->storage > STORAGE_INT64 && !type_is_floating(type);
-}
+/* Whether row_order_ranks alone could not order each of these right values, and any left value among them. */
+bool values_need_ranks(const Vector *values);
 
 /* Replaces `*values`, which has no NULL, by its ranks. The result borrows from it. */
 MUST_USE const ValueRanks *value_ranks_build(Arena *arena, const Vector **values, const Cancel *cancel, Error *err);

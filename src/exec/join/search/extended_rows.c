@@ -1,62 +1,12 @@
-/* operands.c: collecting the operands, and computing them past the rows that fail. */
-#include "exec/join/search/operands.h"
+/* extended_rows.c: computing the operands past the rows that fail. */
+#include "exec/join/search/extended_rows.h"
 
 #include "vector/builder.h"
 
 /* A failure costs a search of its slice, so the slices after one start short. */
 enum { ROWS_AFTER_FAILURE = 4 };
 
-Operands operands_new(Arena *arena, const Plan *join) {
-    ExprList left = plan_child(join, 0)->output, right = plan_child(join, 1)->output;
-    return (Operands){
-        .arena = arena, .inputs = {left, right}, .sides = {column_map_of(arena, left), column_map_of(arena, right)}};
-}
-
-uint32_t operands_add(Operands *operands, size_t side, const Expr *expr) {
-    if (expr->kind == EXPR_COLUMN) {
-        return (uint32_t)expr_find_column(operands->inputs[side], expr->id);
-    }
-    ExprList *computed = &operands->computed[side];
-    size_t at = 0;
-    while (at < computed->count && !expr_equal(expr_unaliased(computed->items[at]), expr)) {
-        at++;
-    }
-    if (at == computed->count) {
-        list_push(operands->arena, computed, expr_alias(operands->arena, expr, STR("operand")));
-    }
-    return (uint32_t)(operands->inputs[side].count + at);
-}
-
-static const Expr *hoist(const Expr *expr, void *context, Error *err) {
-    Operands *operands = context;
-    bool reads_left = expr_reads_any(expr, &operands->sides[0]),
-         reads_right = expr_reads_any(expr, &operands->sides[1]);
-    if (expr->kind == EXPR_COLUMN || expr->kind == EXPR_LAMBDA || (!reads_left && !reads_right)) {
-        return expr;
-    }
-    if (reads_left && reads_right) {
-        return expr_map_children(operands->arena, expr, hoist, context, err);
-    }
-    size_t position = operands_add(operands, reads_right, expr) - operands->inputs[reads_right].count;
-    return expr_column_of(operands->arena, operands->computed[reads_right].items[position]);
-}
-
-const Expr *operands_hoist(Operands *operands, const Expr *expr) { return expr ? hoist(expr, operands, NULL) : NULL; }
-
-const Plan *operands_join(const Operands *operands) {
-    Arena *arena = operands->arena;
-    const Plan *leaves[2];
-    for (size_t side = 0; side < 2; side++) {
-        ExprList columns = operands->inputs[side];
-        for (size_t at = 0; at < operands->computed[side].count; at++) {
-            list_push(arena, &columns, expr_column_of(arena, operands->computed[side].items[at]));
-        }
-        leaves[side] = plan_empty(arena, columns);
-    }
-    return plan_join(arena, JOIN_INNER, leaves[0], leaves[1], NULL);
-}
-
-bool operands_open(const Operands *operands, size_t side, Arena *arena, Evaluator **evaluator, Error *err) {
+bool extended_rows_open(const Operands *operands, size_t side, Arena *arena, Evaluator **evaluator, Error *err) {
     ExprList computed = operands->computed[side];
     *evaluator = computed.count ? evaluator_new(arena, operands->inputs[side], computed, err) : NULL;
     return *evaluator || !computed.count;
@@ -111,8 +61,8 @@ static bool compute_in_slices(SliceComputer *computer, const Cancel *cancel, Err
     return true;
 }
 
-bool operands_compute(const Operands *operands, size_t side, Evaluator *evaluator, const Batch *rows, Arena *arena,
-                      const Cancel *cancel, ExtendedRows *extended, Error *err) {
+bool extended_rows_compute(const Operands *operands, size_t side, Evaluator *evaluator, const Batch *rows, Arena *arena,
+                           const Cancel *cancel, ExtendedRows *extended, Error *err) {
     ExprList computed = operands->computed[side];
     size_t input_count = operands->inputs[side].count;
     *extended = (ExtendedRows){.batch = batch_new(arena, input_count + computed.count, rows->rows)};
