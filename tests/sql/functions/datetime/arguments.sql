@@ -1,3 +1,13 @@
+-- case: timestampdiff of columns rounds towards zero, even between the farthest instants
+SELECT timestampdiff(MINUTE, a, b), timestampdiff(SECOND, b, a), timestampdiff(WEEK, a, b) FROM (SELECT timestamp_micros(id * 45000001) a, timestamp_micros(nullif(id, 1) * -7) b FROM range(-2, 3, 1, 1));
+--> -1	90	0
+--> 0	-45	0
+--> 0	0	0
+--> 1	-90	0
+--> NULL	NULL	NULL
+SELECT timestampdiff(HOUR, timestamp_micros(-id), timestamp_micros(id)) FROM range(9000000000000000000, 9000000000000000001, 1, 1);
+--> 5000000000
+
 -- case: timestampdiff counts whole months, quarters and years
 SELECT timestampdiff(MONTH, a, b), timestampdiff(QUARTER, a, b), timestampdiff(YEAR, a, b), timestampdiff(MONTH, b, a) FROM VALUES (TIMESTAMP '2020-01-31 12:00', TIMESTAMP '2020-02-29 12:00'), (TIMESTAMP '2020-01-15 12:00', TIMESTAMP '2021-01-15 11:59'), (TIMESTAMP '2020-01-15 12:00', TIMESTAMP '2021-01-15 12:00') t(a, b);
 --> 0	0	0	0
@@ -64,13 +74,3 @@ SELECT date_format(TIMESTAMP '2024-01-01', 'n');
 -- case: a window needs a valid duration
 SELECT window(TIMESTAMP '2024-01-01', 'soon');
 --! CANNOT_PARSE_INTERVAL
-
--- case: timestampdiff of columns rounds towards zero, even between the farthest instants
-SELECT timestampdiff(MINUTE, a, b), timestampdiff(SECOND, b, a), timestampdiff(WEEK, a, b) FROM (SELECT timestamp_micros(id * 45000001) a, timestamp_micros(nullif(id, 1) * -7) b FROM range(-2, 3, 1, 1));
---> -1	90	0
---> 0	-45	0
---> 0	0	0
---> 1	-90	0
---> NULL	NULL	NULL
-SELECT timestampdiff(HOUR, timestamp_micros(-id), timestamp_micros(id)) FROM range(9000000000000000000, 9000000000000000001, 1, 1);
---> 5000000000

@@ -1,3 +1,15 @@
+-- case: abs and minus of columns of both signs, with NULLs
+SELECT abs(i), -i, abs(l), -l, abs(d), -d, abs(f), -f FROM (SELECT int(v) i, v * 4294967297 l, CAST(v / 8 AS DECIMAL(12, 3)) d, v / 4 f FROM (SELECT nullif(id, 1) v FROM range(-2, 3, 1, 1)));
+--> 0	0	0	0	0.000	0.000	0.0	-0.0
+--> 1	1	4294967297	4294967297	0.125	0.125	0.25	0.25
+--> 2	-2	8589934594	-8589934594	0.250	-0.250	0.5	-0.5
+--> 2	2	8589934594	8589934594	0.250	0.250	0.5	0.5
+--> NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL
+
+-- case: abs fails for the least value among others
+SELECT abs(id - 9223372036854775807 - 1) FROM range(3, -1, -1, 1);
+--! ARITHMETIC_OVERFLOW
+
 -- setup
 create temporary view n as select * from values (7, 2), (-7, 2), (7, -2), (2147483647, 1), (-2147483648, -1), (5, 0), (null, 1) t(a, b);
 
@@ -92,15 +104,3 @@ select '1' + 1, 'x' + 1, '1.5' = 1, true = 1, 127Y + 1Y;
 -- case: without ANSI mode, a string is compared with a decimal without losing digits
 select '90071992547409932' = 90071992547409931BD, '0.54' > 0.5;
 --> false	true
-
--- case: abs and minus of columns of both signs, with NULLs
-SELECT abs(i), -i, abs(l), -l, abs(d), -d, abs(f), -f FROM (SELECT int(v) i, v * 4294967297 l, CAST(v / 8 AS DECIMAL(12, 3)) d, v / 4 f FROM (SELECT nullif(id, 1) v FROM range(-2, 3, 1, 1)));
---> 0	0	0	0	0.000	0.000	0.0	-0.0
---> 1	1	4294967297	4294967297	0.125	0.125	0.25	0.25
---> 2	-2	8589934594	-8589934594	0.250	-0.250	0.5	-0.5
---> 2	2	8589934594	8589934594	0.250	0.250	0.5	0.5
---> NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL
-
--- case: abs fails for the least value among others
-SELECT abs(id - 9223372036854775807 - 1) FROM range(3, -1, -1, 1);
---! ARITHMETIC_OVERFLOW
