@@ -1,4 +1,4 @@
-/* patterns.c: the conditions that look in a left row's text for a right row's pattern. */
+/* patterns.c: the conditions that look in one side's text for the other side's pattern. */
 #include "plan/search/patterns.h"
 
 #include "plan/search/matcher.h"
@@ -7,6 +7,8 @@
 #define ANCHORED_SHARE 0.002
 #define PATTERN_SHARE 0.005
 #define REGEX_SHARE 0.01
+/* A reverse search reads the right side again for each batch, so a join that can be turned round should be. */
+#define REVERSE_PENALTY 5
 
 typedef struct PatternTest {
     PatternSearch search;
@@ -160,6 +162,23 @@ static PatternTest position_test(Arena *arena, const Expr *condition) {
     return test;
 }
 
+/* ---- Matches, which are empty where nothing is found ---- */
+
+static PatternTest extract_test(const Expr *condition) {
+    bool is_negated = expr_calls(condition, "not");
+    const Expr *comparison = is_negated ? expr_child(condition, 0) : condition;
+    if (!expr_calls(comparison, is_negated ? "=" : "!=")) {
+        return (PatternTest){0};
+    }
+    const Expr *match = expr_child(comparison, 0), *other = expr_child(comparison, 1);
+    if (!expr_calls(match, "regexp_extract") || !expr_value(other) || vector_str_at(expr_value(other), 0).size) {
+        return (PatternTest){0};
+    }
+    PatternTest test = test_of(PATTERN_REGEX, expr_child(match, 0), expr_child(match, 1), false);
+    test.others = arguments_from(match, 2);
+    return test;
+}
+
 /* ---- Parts of the text, of a length that the other side sets ---- */
 
 static bool is_length_of(const Expr *count, const Expr *pattern) {
@@ -194,31 +213,36 @@ static bool is_true_literal(const Expr *expr) {
 }
 
 /* Its text is NULL if the condition is no such test. */
-static PatternTest test_in(const SearchRequest *request, const Expr *condition) {
+static PatternTest test_in(const SearchRequest *request, const Expr *condition, SidesRead pattern_side) {
     bool is_equality = expr_calls(condition, "=");
     if ((is_equality || expr_calls(condition, "<=>")) && is_true_literal(expr_child(condition, 1))) {
-        return test_in(request, expr_child(condition, 0));
+        return test_in(request, expr_child(condition, 0), pattern_side);
     }
     PatternTest test = function_test(request->arena, condition);
     if (!test.text) {
         test = position_test(request->arena, condition);
     }
+    if (!test.text) {
+        test = extract_test(condition);
+    }
     if (!test.text && is_equality) {
-        size_t pattern = search_sides_read(request->sides, expr_child(condition, 1)) == READS_RIGHT;
+        size_t pattern = search_sides_read(request->sides, expr_child(condition, 1)) == pattern_side;
         test = part_test(expr_child(condition, !pattern), expr_child(condition, pattern));
     }
     return test;
 }
 
-static bool search_for(const SearchRequest *request, const Expr *condition, Search *search) {
+static bool search_for(const SearchRequest *request, const Expr *condition, SidesRead pattern_side, Search *search) {
     Arena *arena = request->arena;
-    PatternTest test = test_in(request, condition);
-    if (!test.text || search_sides_read(request->sides, test.text) != READS_LEFT ||
-        search_sides_read(request->sides, test.pattern) != READS_RIGHT) {
+    PatternTest test = test_in(request, condition, pattern_side);
+    SidesRead text_side = pattern_side == READS_RIGHT ? READS_LEFT : READS_RIGHT;
+    if (!test.text || search_sides_read(request->sides, test.text) != text_side ||
+        search_sides_read(request->sides, test.pattern) != pattern_side) {
         return false;
     }
-    *search = (Search){.operands = {EXPR_LIST(arena, test.text), EXPR_LIST(arena, test.pattern)},
-                       .details = arena_copy(arena, &test.search, sizeof(test.search))};
+    *search = (Search){.details = arena_copy(arena, &test.search, sizeof(test.search))};
+    search->operands[text_side] = EXPR_LIST(arena, test.text);
+    search->operands[pattern_side] = EXPR_LIST(arena, test.pattern);
     for (size_t at = 0; at < test.others.count; at++) {
         const Expr *other = test.others.items[at];
         if (!expr_may_fail(other)) {
@@ -243,14 +267,27 @@ static bool search_for(const SearchRequest *request, const Expr *condition, Sear
     return true;
 }
 
-bool pattern_search_match(const SearchRequest *request, Search *search) {
+static bool best_search(const SearchRequest *request, SidesRead pattern_side, Search *search) {
     bool is_found = false;
     for (size_t at = 0; at < request->conditions.count && !request->is_ranking; at++) {
         Search found;
-        if (search_for(request, request->conditions.items[at], &found) && (!is_found || found.share < search->share)) {
+        if (search_for(request, request->conditions.items[at], pattern_side, &found) &&
+            (!is_found || found.share < search->share)) {
             *search = found;
             is_found = true;
         }
     }
     return is_found;
+}
+
+bool pattern_search_match(const SearchRequest *request, Search *search) {
+    return best_search(request, READS_RIGHT, search);
+}
+
+bool reverse_pattern_search_match(const SearchRequest *request, Search *search) {
+    if (!best_search(request, READS_LEFT, search)) {
+        return false;
+    }
+    search->share *= REVERSE_PENALTY;
+    return true;
 }

@@ -1,5 +1,7 @@
 /* patterns.h: the details of a SEARCH_PATTERN. The first left operand is a text, and the first right operand is what it
- * must hold or match. Any other operand is there only because it may fail. */
+ * must hold or match. Any other operand is there only because it may fail.
+ *
+ * A SEARCH_REVERSE_PATTERN is the same with the sides swapped. It is for joins that cannot be turned round. */
 #pragma once
 
 #include "base/text/str.h"

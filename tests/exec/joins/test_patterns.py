@@ -117,7 +117,12 @@ def test_regular_expressions(firesteel, alphabet):
     rng = random.Random(alphabet)
     patterns = words(rng, REGEX_PARTS.encode().split(), 250, 1, 4)
     setup = tables(words(rng, ALPHABETS[alphabet], 40, 0, 10), patterns)
-    others = ["regexp_instr(a.s, b.s) > 0", "regexp_count(a.s, b.s) > 1", "regexp_substr(a.s, b.s) IS NOT NULL"]
+    others = [
+        "regexp_instr(a.s, b.s) > 0",
+        "regexp_count(a.s, b.s) > 1",
+        "regexp_substr(a.s, b.s) IS NOT NULL",
+        "regexp_extract(a.s, b.s, 0) != ''",
+    ]
     queries = queries_for(["a.s RLIKE b.s"], MAIN_JOIN_TYPES) + queries_for(others, ["inner"])
     assert_indexed(firesteel, setup, queries)
 
@@ -197,6 +202,34 @@ def test_texts_that_repeat(firesteel, distinct):
     assert_indexed(firesteel, setup, queries)
 
 
+@pytest.mark.parametrize("alphabet", ALPHABETS)
+def test_patterns_on_both_sides(firesteel, alphabet):
+    rng = random.Random(alphabet)
+    letters = [*ALPHABETS[alphabet], b"%"]
+    setup = tables(words(rng, letters, 60, 1, 6), words(rng, letters, 50, 1, 5))
+    forms = ["contains({0}, {1})", "{0} ILIKE {1} || '%'", "instr({0}, {1}) > 0", "left({0}, length({1})) = {1}"]
+    conditions = [f"{form.format('a.s', 'b.s')} OR {form.format('b.s', 'a.s')}" for form in [*forms, "{0} RLIKE {1}"]]
+    assert_indexed(firesteel, setup, queries_for(conditions), variants=[[], [SPILL]])
+    assert "reverse pattern" in indexes(firesteel, setup, queries_for(conditions[:1], ["inner"]))[0]
+
+
+def test_patterns_on_the_left_of_a_semi_join_that_may_fail(firesteel):
+    """The join cannot be turned round. Short patterns have more matches than the reverse index keeps."""
+    setup = """
+        CACHE TABLE a AS SELECT id, concat('%', if(id < 20, id * 977, id % 3), '%') s FROM range(0, 200, 1, 1);
+        CACHE TABLE b AS SELECT id, CAST(id * 7 AS STRING) s FROM range(2500)"""
+    conditions = ["b.s LIKE a.s", "b.s RLIKE replace(a.s, '%', '') AND b.id - a.id > 2400"]
+    queries = queries_for(conditions, ["semi", "anti", "exists"])
+    assert_indexed(firesteel, setup, queries)
+    assert indexes(firesteel, setup, queries[:1]) == ["reverse pattern"]
+
+
+def test_a_bad_pattern_on_the_left_fails(firesteel):
+    setup = tables([b"a%", b"b%", b"c%", b"d%", b"z\\"], [b"ab", b"b"])
+    found = assert_same(firesteel, setup, queries_for(["b.s LIKE a.s"], ["semi", "anti"]), may_fail=True)
+    assert [answer.error for answer in found] == ["INVALID_FORMAT.ESC_AT_THE_END"] * 2
+
+
 def test_conditions_that_a_missing_pattern_satisfies_have_no_pattern_index(firesteel):
     conditions = [
         "NOT contains(a.s, b.s)",
@@ -208,4 +241,4 @@ def test_conditions_that_a_missing_pattern_satisfies_have_no_pattern_index(fires
         "instr(a.s, b.s) < 3",
     ]
     queries = queries_for(conditions, ["inner"])
-    assert "pattern" not in indexes(firesteel, tables([b"ab"], [b"a"]), queries)
+    assert not any("pattern" in (label or "") for label in indexes(firesteel, tables([b"ab"], [b"a"]), queries))
