@@ -70,7 +70,7 @@ FORMS = [
     "abs({0})", "abs({0})", "sqrt({0})", "pow({0}, 2)", "hypot({0}, {1})", "greatest({0}, {1})", "least({0}, {1}, 7)",
     "round({0}, 1)", "round({0}, -1)", "floor({0})", "ceil({0})", "int({0})", "bigint({0})", "float({0})",
     "CAST(double({0}) AS DECIMAL(9, 2))", "sin({0})", "cos({0})", "asin({0} / 60)", "acos({0} / 60)", "atan2({0}, {1})",
-    "exp({0} / 9)", "ln({0})", "degrees({0})", "double({0})",
+    "exp({0} / 9)", "ln({0})", "degrees({0})", "double({0})", "atan({0})", "pow({0}, 0.5)",
 ]
 # fmt: on
 

@@ -217,6 +217,11 @@ static int compile_rising(ProgramBuilder *builder, const Expr *call, const Numbe
     return nearly(builder, compile_steps(builder, call, function));
 }
 
+static int compile_arc_tangent(ProgramBuilder *builder, const Expr *call, UNUSED const NumberFunction *function) {
+    int tangent = argument(builder, call, 0);
+    return builder_binary(builder, STEP_ANGLE, tangent, builder_literal(builder, 1));
+}
+
 static int compile_scaling(ProgramBuilder *builder, const Expr *call, const NumberFunction *function) {
     int factor = builder_literal(builder, function->factor);
     return stored(builder, builder_binary(builder, STEP_MULTIPLY, factor, argument(builder, call, 0)), call->type);
@@ -265,6 +270,7 @@ static const NumberFunction functions[] = {
     {.name = "cos", .arguments = 1, .compile = compile_steps, .kind = STEP_COSINE},
     {.name = "asin", .arguments = 1, .compile = compile_steps, .kind = STEP_ARC_SINE},
     {.name = "acos", .arguments = 1, .compile = compile_steps, .kind = STEP_ARC_COSINE},
+    {.name = "atan", .arguments = 1, .compile = compile_arc_tangent},
     {.name = "atan2", .arguments = 2, .compile = compile_steps, .kind = STEP_ANGLE},
     {.name = "round", .compile = compile_rounding, .down = 0.5, .up = 0.5},
     {.name = "bround", .compile = compile_rounding, .down = 0.5, .up = 0.5},

@@ -1,12 +1,14 @@
 /* arithmetic_index.c: searches a k-d tree of the right rows with an ArithmeticProgram.
  *
- * The program is run on intervals to rule out boxes, and then on the rows of each leaf that is left. Before that, each
- * left row is tried against the box of the whole tree, which shows how much care its pairs need. */
+ * The program is run on intervals to rule out boxes, and then on the rows of each leaf that is left. A box's intervals
+ * also show whether its pairs can overflow or lose digits. Most cannot, and are tested without guards. */
 #include "exec/join/search/arithmetic/box_test.h"
 #include "exec/join/search/arithmetic/kd_tree.h"
 #include "exec/join/search/arithmetic/row_test.h"
 
 #include <math.h>
+
+enum { PREFETCHED_LEAVES = 4 };
 
 typedef struct ArithmeticIndex {
     const ArithmeticProgram *program;
@@ -16,13 +18,13 @@ typedef struct ArithmeticIndex {
     KdTree tree; /* it may have no points */
 } ArithmeticIndex;
 
-/* How a left row is searched for. */
-typedef enum RowCare {
-    CARE_SKIPPED,   /* it has no candidates, or is unsure */
-    CARE_NUMBERS,   /* its leaves are tested on numbers */
-    CARE_INTERVALS, /* on intervals, as its boxes are */
+/* How the pairs of a left row and a box are tested. A box never needs more care than its parent. */
+typedef enum PairCare {
+    CARE_SKIPPED,   /* none is a candidate, or the row is unsure */
+    CARE_NUMBERS,   /* the leaves on numbers */
+    CARE_INTERVALS, /* the leaves on intervals, as boxes always are */
     CARE_GUARDS,    /* and both with the guarded routine */
-} RowCare;
+} PairCare;
 
 typedef struct ArithmeticCursor {
     const ArithmeticIndex *index;
@@ -30,18 +32,20 @@ typedef struct ArithmeticCursor {
     RowTest rows;
     IndexProbe probe;
     double **columns; /* of the left operands */
-    uint8_t *cares;   /* a RowCare for each left row */
+    uint8_t *cares;   /* a PairCare for each left row and the root */
     /* The search in hand. */
     double *left_numbers; /* each left operand, LEAF_ROWS times */
-    RowCare care;
-    const Routine *routine;
     uint32_t *found;
     uint32_t found_count, tested_count;
 } ArithmeticCursor;
 
 /* ---- Reading operands ---- */
 
+/* `numbers` may be the vector's own doubles. */
 static void read_numbers(const Vector *vector, uint32_t count, double *numbers) {
+    if (numbers == vector->values) {
+        return;
+    }
     if (vector->type->id == TYPE_DOUBLE) {
         memcpy(numbers, vector->values, count * sizeof(double));
     } else if (vector->type->id == TYPE_BIGINT) {
@@ -85,7 +89,8 @@ static bool build_tree(ArithmeticIndex *index, const IndexRequest *request, Aren
     uint32_t count = request->operands.rows;
     double **columns = ARENA_ARRAY(scratch, double *, operands.count);
     for (size_t at = 0; at < operands.count; at++) {
-        columns[at] = arena_try(scratch, count, sizeof(double), err);
+        const Vector *vector = request->operands.columns[at];
+        columns[at] = vector->type->id == TYPE_DOUBLE ? vector->values : arena_try(scratch, count, sizeof(double), err);
         if (!columns[at]) {
             return false;
         }
@@ -170,14 +175,12 @@ static void set_boxes(const ArithmeticCursor *cursor, const double *siblings) {
     }
 }
 
-static RowCare care_for(const ArithmeticIndex *index, BoxVerdict verdict, uint32_t bit) {
-    if (!(verdict.may_hold & bit) || verdict.is_undecided & bit) {
-        return CARE_SKIPPED;
-    }
-    if (verdict.needs_guards & bit) {
+/* The most that any of the cases needs. */
+static PairCare care_for(const ArithmeticIndex *index, BoxVerdict verdict, uint32_t cases) {
+    if (verdict.needs_guards & cases) {
         return CARE_GUARDS;
     }
-    return index->has_estimates || verdict.has_hazard & bit ? CARE_INTERVALS : CARE_NUMBERS;
+    return index->has_estimates || verdict.has_hazard & cases ? CARE_INTERVALS : CARE_NUMBERS;
 }
 
 /* Tries some left rows, a row to a case, against the root, whose siblings are all repeats of it. */
@@ -193,8 +196,10 @@ static void choose_cares(ArithmeticCursor *cursor, size_t first, size_t count) {
     }
     BoxVerdict verdict = box_test_run(&cursor->boxes, &index->guarded, usable);
     for (size_t lane = 0; lane < count; lane++) {
-        cursor->cares[first + lane] = (uint8_t)care_for(index, verdict, (uint32_t)1 << lane);
-        cursor->probe.unsure[first + lane] |= (verdict.may_hold & verdict.is_undecided) >> lane & 1;
+        uint32_t bit = (uint32_t)1 << lane;
+        bool is_searched = verdict.may_hold & ~verdict.is_undecided & bit;
+        cursor->cares[first + lane] = (uint8_t)(is_searched ? care_for(index, verdict, bit) : CARE_SKIPPED);
+        cursor->probe.unsure[first + lane] |= (verdict.may_hold & verdict.is_undecided & bit) != 0;
     }
 }
 
@@ -221,6 +226,10 @@ static bool start(void *opened, const IndexProbe *probe, UNUSED Error *err) {
 
 /* ---- Searching ---- */
 
+static const Routine *routine_for(const ArithmeticIndex *index, PairCare care) {
+    return care == CARE_GUARDS ? &index->guarded : &index->plain;
+}
+
 static void test_on_numbers(const ArithmeticCursor *cursor, size_t first, size_t leaves, uint32_t *passed) {
     const ArithmeticIndex *index = cursor->index;
     for (size_t at = 0; at < index->tree.dimensions; at++) {
@@ -229,27 +238,29 @@ static void test_on_numbers(const ArithmeticCursor *cursor, size_t first, size_t
     row_test_run(&cursor->rows, leaves, passed);
 }
 
-static void test_on_intervals(const ArithmeticCursor *cursor, size_t first, size_t leaves, uint32_t *passed) {
+static void test_on_intervals(const ArithmeticCursor *cursor, const Routine *routine, size_t first, size_t leaves, uint32_t *passed) {
     const KdTree *tree = &cursor->index->tree;
     memset(passed, 0, leaves * sizeof(*passed));
     for (size_t done = 0; done < leaves * LEAF_ROWS; done += NODE_BOXES) {
         for (size_t at = 0; at < tree->dimensions; at++) {
             set_points(cursor, 1, at, tree->columns[at] + first + done);
         }
-        BoxVerdict verdict = box_test_run(&cursor->boxes, cursor->routine, lanes_first(NODE_BOXES));
+        BoxVerdict verdict = box_test_run(&cursor->boxes, routine, lanes_first(NODE_BOXES));
         passed[done / LEAF_ROWS] |= verdict.may_hold << done % LEAF_ROWS;
     }
 }
 
 /* Tests the rows of neighbouring leaves, and adds those that pass to what is found. */
-static void scan_leaves(ArithmeticCursor *cursor, size_t first_leaf, size_t leaves) {
+static void scan_leaves(ArithmeticCursor *cursor, size_t first_leaf, size_t leaves, PairCare care) {
     const KdTree *tree = &cursor->index->tree;
     size_t first = first_leaf * LEAF_ROWS, count = MIN(leaves * LEAF_ROWS, tree->count - first);
     const uint32_t *rows = tree->rows + first;
     uint32_t passed[NODE_BOXES];
-    __builtin_prefetch(rows);
-    __builtin_prefetch(rows + LEAF_ROWS - 1);
-    (cursor->care == CARE_NUMBERS ? test_on_numbers : test_on_intervals)(cursor, first, leaves, passed);
+    if (care == CARE_NUMBERS) {
+        test_on_numbers(cursor, first, leaves, passed);
+    } else {
+        test_on_intervals(cursor, routine_for(cursor->index, care), first, leaves, passed);
+    }
     passed[leaves - 1] &= lanes_first(count - (leaves - 1) * LEAF_ROWS);
     uint32_t *next = cursor->found + cursor->found_count;
     for (size_t leaf = 0; leaf < leaves; leaf++, rows += LEAF_ROWS) {
@@ -266,41 +277,58 @@ static void scan_leaves(ArithmeticCursor *cursor, size_t first_leaf, size_t leav
     cursor->tested_count += (uint32_t)count;
 }
 
+/* Asks for the numbers of a few leaves at once, so that their cache misses overlap. */
+static void prefetch_leaves(const KdTree *tree, size_t first_leaf, uint32_t leaves) {
+    for (size_t asked = 0; leaves && asked < PREFETCHED_LEAVES; asked++, leaves &= leaves - 1) {
+        size_t first = (first_leaf + (size_t)__builtin_ctz(leaves)) * LEAF_ROWS;
+        for (size_t dimension = 0; dimension < tree->dimensions; dimension++) {
+            for (size_t at = 0; at < LEAF_ROWS; at += CACHE_LINE_BYTES / sizeof(double)) {
+                __builtin_prefetch(tree->columns[dimension] + first + at);
+            }
+        }
+        __builtin_prefetch(tree->rows + first);
+        __builtin_prefetch(tree->rows + first + LEAF_ROWS - 1);
+    }
+}
+
 /* Searches the children of a box, which are on `level`. */
-static void search_children(ArithmeticCursor *cursor, size_t level, size_t parent) {
+static void search_children(ArithmeticCursor *cursor, size_t level, size_t parent, PairCare care) {
     const KdTree *tree = &cursor->index->tree;
     size_t first = parent * NODE_BOXES, count = MIN(tree->levels[level].count - first, (size_t)NODE_BOXES);
     set_boxes(cursor, kd_tree_siblings(tree, level, parent));
-    uint32_t open = box_test_run(&cursor->boxes, cursor->routine, lanes_first(count)).may_hold;
-    while (open && cursor->found_count < cursor->probe.limit) {
-        size_t child = (size_t)__builtin_ctz(open), run = 1;
+    BoxVerdict verdict = box_test_run(&cursor->boxes, routine_for(cursor->index, care), lanes_first(count));
+    if (level == 0) {
+        prefetch_leaves(tree, first, verdict.may_hold);
+    }
+    for (uint32_t open = verdict.may_hold; open && cursor->found_count < cursor->probe.limit;) {
+        size_t child = (size_t)__builtin_ctz(open);
+        size_t run = level ? 1 : (size_t)__builtin_ctz(~(open >> child));
+        uint32_t taken = lanes_first(run) << child;
         if (level) {
-            search_children(cursor, level - 1, first + child);
+            search_children(cursor, level - 1, first + child, care_for(cursor->index, verdict, taken));
         } else {
-            run = (size_t)__builtin_ctz(~(open >> child));
-            scan_leaves(cursor, first + child, run);
+            scan_leaves(cursor, first + child, run, care_for(cursor->index, verdict, taken));
         }
-        open &= ~lanes_first(child + run);
+        open &= ~taken;
     }
 }
 
 static uint32_t find(void *opened, uint32_t row, uint32_t *found) {
     ArithmeticCursor *cursor = opened;
     const ArithmeticIndex *index = cursor->index;
-    cursor->care = (RowCare)cursor->cares[row];
-    if (cursor->care == CARE_SKIPPED) {
+    PairCare care = (PairCare)cursor->cares[row];
+    if (care == CARE_SKIPPED) {
         return 0;
     }
-    cursor->routine = cursor->care == CARE_GUARDS ? &index->guarded : &index->plain;
     cursor->found = found;
     cursor->found_count = cursor->tested_count = 0;
     for (size_t at = 0; at < index->program->operands[0].count; at++) {
         lanes_fill(cursor->left_numbers + at * LEAF_ROWS, LEAF_ROWS, cursor->columns[at][row]);
     }
     if (index->tree.height) {
-        search_children(cursor, index->tree.height - 1, 0);
+        search_children(cursor, index->tree.height - 1, 0, care);
     } else {
-        scan_leaves(cursor, 0, 1);
+        scan_leaves(cursor, 0, 1, care);
     }
     *cursor->probe.rejected += cursor->tested_count - cursor->found_count;
     return MIN(cursor->found_count, cursor->probe.limit);

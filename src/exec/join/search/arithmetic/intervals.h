@@ -68,10 +68,11 @@ static ALWAYS_INLINE double off_whole(double x) { return x - (x + 0x1.8p52 - 0x1
 static ALWAYS_INLINE double sine_of_turns(double turns) {
     double part = off_whole(turns);
     double x = 2 * M_PI * copysign(lesser(fabs(part), 0.5 - fabs(part)), part);
-    double sum = 1;
-#pragma GCC unroll 9
-    for (int power = 19; power > 1; power -= 2) {
-        sum = 1 - sum * (x * x * (1.0 / (power * (power - 1))));
+    double sum = 0, factorial = 121645100408832000.0; /* of 19 */
+#pragma GCC unroll 10
+    for (int power = 19; power > 0; power -= 2) {
+        sum = 1 / factorial - sum * (x * x);
+        factorial /= MAX(power * (power - 1), 1);
     }
     return x * sum;
 }
