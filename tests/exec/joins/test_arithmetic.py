@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from nested_loop import ALWAYS, NO_ANSI, answers, assert_same, indexes
+from nested_loop import ALWAYS, NEVER, NO_ANSI, Answer, answers, assert_answers, assert_same, indexes
 
 LABEL = "k-d tree"
 NO_SIMD = "spark.firesteel.simd=false"
@@ -93,14 +93,46 @@ def random_condition(draw: random.Random) -> str:
     return form.format(*(random_comparison(draw) for _ in range(3)))
 
 
+def outcomes(firesteel, setup: str, queries: list[str], settings: list[str]) -> list[Answer]:
+    """Where pairs fail in different ways, which error is raised depends on their order."""
+    return [Answer(found.rows, found.error and "an error") for found in answers(firesteel, setup, queries, settings)]
+
+
 @pytest.mark.parametrize("settings", [[], [NO_ANSI]], ids=["ansi", "not ansi"])
 @pytest.mark.parametrize("kind", VALUES)
 def test_random_conditions(firesteel, kind, settings):
     draw = random.Random(f"{kind}{settings}")
     setup = tables(dict.fromkeys("xyz", VALUES[kind]), left_rows=20, right_rows=560)
-    queries = [SUMMARIES[at % 2].format(random_condition(draw)) for at in range(30)]
-    found = assert_same(firesteel, setup, queries, settings, variants=[[], [NO_SIMD]], may_fail=True)
-    assert len({answer.rows[0] for answer in found if answer.rows}) >= 3
+    queries = summaries([random_condition(draw) for _ in range(24)])
+    queries += [NEAREST.format(score=random_number(draw, 2), order=order) for order in ("ASC", "DESC") * 3]
+    expected = outcomes(firesteel, setup, queries, [*settings, NEVER])
+    for variant in ([], [NO_SIMD]):
+        assert_answers(queries, expected, outcomes(firesteel, setup, queries, [*settings, ALWAYS, *variant]), variant)
+    assert len({answer.rows[0] for answer in expected if answer.rows}) >= 3
+
+
+EVERY_DIGIT = {
+    "doubles": "draw / 3e7D",
+    "every magnitude": "draw * pow(10, hash(draw) % 30 - 9)",
+    "tiny doubles": "draw * pow(10, hash(draw) % 90 - 240)",
+    "floats": "float(draw / 3e7D)",
+    "bigints": "draw * 1000000007L",
+    "decimals": "CAST(draw / 7e7D AS DECIMAL(38, 20))",
+}
+
+
+@pytest.mark.parametrize("kind", EVERY_DIGIT)
+def test_bounds_hold_the_last_digit(firesteel, kind):
+    """Each left row has a copy of one right row, and so knows just what that pair must give."""
+    value = EVERY_DIGIT[kind]
+    setup = tables({"x": value, "y": value}, left_rows=100, right_rows=100)
+    setup += "CACHE TABLE twins AS SELECT a.*, b.x twin_x, b.y twin_y FROM a JOIN b USING (id);"
+    queries = [
+        "SELECT count(*), sum(hash(a.id, b.id)) FROM twins a JOIN b "
+        f"ON {form.format('(a.x - b.x)', '(a.y + b.y)')} = {form.format('(a.x - a.twin_x)', '(a.y + a.twin_y)')}"
+        for form in dict.fromkeys(FORMS)
+    ]
+    assert_same(firesteel, setup, queries, [NO_ANSI])
 
 
 @reads_the_plan
