@@ -193,8 +193,25 @@ def test_a_condition_that_rules_out_nothing_is_not_searched(firesteel):
 
 @pytest.mark.parametrize("right_rows", [1, 32, 33, 512, 513, 20000])
 def test_trees_of_every_height(firesteel, right_rows):
-    setup = tables(dict.fromkeys("xy", EIGHTHS), left_rows=17, right_rows=right_rows)
-    assert_same(firesteel, setup, [query.format(f"{SQUARED_DISTANCE} < 900") for query in SUMMARIES])
+    setup = tables(dict.fromkeys("xy", EIGHTHS), left_rows=37, right_rows=right_rows)
+    queries = [query.format(f"{SQUARED_DISTANCE} < {limit}") for query in SUMMARIES for limit in (0.3, 900)]
+    assert_same(firesteel, setup, queries)
+
+
+@pytest.mark.parametrize("widest", [900, 4e6])
+def test_a_large_tree(firesteel, widest):
+    """The nested loop would be slow here, so each pair is found again by an equality of cells in a grid."""
+    setup = tables({"x": "draw / 1e6D", "y": "draw / 1e6D"}, left_rows=17000, right_rows=17000)
+    near = f"{SQUARED_DISTANCE} < IF(a.id BETWEEN 3000 AND 3040, {widest}, 900)"
+    cells = "floor(a.x / 30) + step = floor(b.x / 30)"
+    total = "SELECT count(*), sum(hash(l, r)) FROM ({})"
+    searched = total.format(f"SELECT a.id l, b.id r FROM a JOIN b ON {near}")
+    plain = total.format(f"""
+        SELECT a.id l, b.id r FROM (SELECT *, explode(array(-1, 0, 1)) step FROM a) a JOIN b ON {cells} AND {near}
+        WHERE a.id NOT BETWEEN 3000 AND 3040
+        UNION ALL SELECT a.id, b.id FROM a JOIN b ON {near} WHERE a.id BETWEEN 3000 AND 3040""")
+    [expected] = answers(firesteel, setup, [plain], [NEVER])
+    assert expected.rows and answers(firesteel, setup, [searched], [ALWAYS]) == [expected]
 
 
 def test_sixteen_dimensions(firesteel):
