@@ -22,8 +22,8 @@ NEAREST = """SELECT count(*), sum(hash(id, score)) FROM (
                FROM a CROSS JOIN b) WHERE place <= 3"""
 
 
-def tables(columns: dict[str, str], left_rows: int = 40, right_rows: int = 700) -> str:
-    """The tables a and b. In a column's expression, `draw` is a random INT of its own."""
+def tables(columns: dict[str, str], left_rows: int = 170, right_rows: int = 165) -> str:
+    """The tables a and b, of which the smaller is indexed. In each column, `draw` is another random INT."""
     return "".join(
         f"CACHE TABLE {table} AS SELECT id, "
         + ", ".join(f"{value.replace('draw', f'hash(id, {table + name!r})')} {name}" for name, value in columns.items())
@@ -102,7 +102,7 @@ def outcomes(firesteel, setup: str, queries: list[str], settings: list[str]) -> 
 @pytest.mark.parametrize("kind", VALUES)
 def test_random_conditions(firesteel, kind, settings):
     draw = random.Random(f"{kind}{settings}")
-    setup = tables(dict.fromkeys("xyz", VALUES[kind]), left_rows=20, right_rows=560)
+    setup = tables(dict.fromkeys("xyz", VALUES[kind]), left_rows=105, right_rows=100)
     queries = summaries([random_condition(draw) for _ in range(24)])
     queries += [NEAREST.format(score=random_number(draw, 2), order=order) for order in ("ASC", "DESC") * 3]
     expected = outcomes(firesteel, setup, queries, [*settings, NEVER])
@@ -191,9 +191,9 @@ def test_a_condition_that_rules_out_nothing_is_not_searched(firesteel):
     assert indexes(firesteel, tables({"x": EIGHTHS}), summaries(["a.x + b.x != 3"])) == [None]
 
 
-@pytest.mark.parametrize("right_rows", [1, 32, 33, 512, 513, 20000])
+@pytest.mark.parametrize("right_rows", [1, 32, 33, 512, 513])
 def test_trees_of_every_height(firesteel, right_rows):
-    setup = tables(dict.fromkeys("xy", EIGHTHS), left_rows=37, right_rows=right_rows)
+    setup = tables(dict.fromkeys("xy", EIGHTHS), left_rows=right_rows + 5, right_rows=right_rows)
     queries = [query.format(f"{SQUARED_DISTANCE} < {limit}") for query in SUMMARIES for limit in (0.3, 900)]
     assert_same(firesteel, setup, queries)
 

@@ -21,8 +21,8 @@ static void read_numbers(const Vector *vector, uint32_t count, double *numbers) 
     }
 }
 
-void arithmetic_read_operands(ArithmeticOperandList operands, const Batch *batch, double *const *columns, uint8_t *unsure,
-                          uint8_t *is_usable) {
+void arithmetic_read_operands(ArithmeticOperandList operands, const Batch *batch, double *const *columns,
+                              uint8_t *unsure, uint8_t *is_usable) {
     enum { ODD = 1, REJECTED = 2 };
     uint8_t *faults = is_usable;
     memset(faults, 0, batch->rows);

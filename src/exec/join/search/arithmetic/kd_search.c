@@ -3,8 +3,9 @@
  * The program is run on intervals to rule out boxes, and then on the rows of each leaf that is left. A box's intervals
  * also show whether its pairs can overflow or lose digits. Most cannot, and are tested without guards.
  *
- * In a large tree one search would wait for memory at every level. So the whole batch goes down a level at a time, which
- * lets it fetch ahead, for as long as its rows have few boxes each. From there each row goes on alone, depth first. */
+ * In a large tree one search would wait for memory at every level. So the whole batch goes down a level at a time,
+ * which lets it fetch ahead, for as long as its rows have few boxes each. From there each row goes on alone, depth
+ * first. */
 #include "exec/join/search/arithmetic/arithmetic_index.h"
 #include "exec/join/search/arithmetic/box_test.h"
 #include "exec/join/search/arithmetic/row_test.h"
@@ -238,7 +239,8 @@ static void test_on_numbers(const ArithmeticCursor *cursor, size_t first, size_t
     row_test_run(&cursor->rows, leaves, passed);
 }
 
-static void test_on_intervals(const ArithmeticCursor *cursor, const Routine *routine, size_t first, size_t leaves, uint32_t *passed) {
+static void test_on_intervals(const ArithmeticCursor *cursor, const Routine *routine, size_t first, size_t leaves,
+                              uint32_t *passed) {
     const KdTree *tree = &cursor->index->tree;
     memset(passed, 0, leaves * sizeof(*passed));
     for (size_t done = 0; done < leaves * LEAF_ROWS; done += NODE_BOXES) {
