@@ -1,4 +1,4 @@
-"""Nearest-by and as-of joins of DataFrames, and with Python functions. tests/sql/query has their SQL."""
+"""Nearest-by and as-of joins: of DataFrames, with Python functions, and where they go beyond Spark's."""
 
 import datetime
 
@@ -39,6 +39,25 @@ def test_python_functions_of_one_side_or_both(spark, tables, join_type, with_pyt
     expected = rows(spark.sql(f"SELECT * FROM homes {join_type} {plain}"))
     assert expected
     assert rows(spark.sql(f"SELECT * FROM homes {join_type} {with_python}")) == expected
+
+
+@pytest.mark.parametrize(
+    ("join", "sums"),
+    [
+        ("(SELECT * FROM homes WHERE x > id) ASOF JOIN shops MATCH_CONDITION (x >= y)", [34, 26]),
+        ("homes ASOF JOIN (SELECT * FROM shops WHERE y <> id) MATCH_CONDITION (x >= y)", [34, 24]),
+        ("homes LEFT ASOF JOIN shops MATCH_CONDITION (x < y) ON y > id", [63, 75]),
+        ("homes JOIN shops EXACT NEAREST BY DISTANCE abs(y - (SELECT 1) - id)", [32, 52]),
+    ],
+)
+def test_a_ranked_join_may_be_correlated_where_spark_refuses_it(spark, tables, join, sums):
+    found = spark.sql(f"SELECT id, (SELECT sum(y) FROM {join}) FROM range(0, 14, 13)")
+    assert rows(found) == list(zip([0, 13], sums, strict=True))
+
+
+def test_a_string_that_is_matched_with_a_number_is_ranked_as_a_number(spark, tables):
+    found = spark.sql("SELECT x, y FROM homes ASOF JOIN shops MATCH_CONDITION (x >= string(y))")
+    assert rows(found) == [(10, 8), (21, 13), (21, 13)]
 
 
 def test_the_nearest_time_in_either_direction_keeps_the_right_frames_columns(spark):
