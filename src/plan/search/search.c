@@ -234,15 +234,16 @@ JoinSearches join_searches(Arena *arena, const Plan *join) {
                     expr_conjuncts(arena, condition_normalize(arena, planner.sides, condition)));
         plan_condition_searches(&planner, join, &searches);
     }
-    if (join->join.ranking && !join->join.keys.count && join_searches_share(&searches) > WEAK_SHARE) {
+    bool range_is_weak = searches.range && searches.range->share > WEAK_SHARE;
+    if (only_repeats_the_keys(&searches, join) ||
+        (range_is_weak && searches.other && searches.other->share < searches.range->share)) {
+        searches.range = NULL;
+    }
+    if (join->join.ranking && join_searches_share(&searches) > WEAK_SHARE) {
         plan_ranking_search(&planner, join, &searches);
     }
-    bool range_is_weak = searches.range && searches.range->share > WEAK_SHARE;
     if (searches.ranking) {
         searches.range = searches.other = NULL;
-    } else if (only_repeats_the_keys(&searches, join) ||
-               (range_is_weak && searches.other && searches.other->share < searches.range->share)) {
-        searches.range = NULL;
     }
     return searches;
 }

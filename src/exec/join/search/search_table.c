@@ -5,6 +5,8 @@
 enum { LEAST_INDEXED_ROWS = 8, LEAST_GROUP_FOR_OTHER_METHODS = 64 };
 /* What it costs to put a row in a range index, in tests of a candidate. */
 enum { TESTS_PER_INDEXED_ROW = 40 };
+/* About how many candidates all levels give for each pair that is wanted. */
+enum { CANDIDATES_PER_RANK = 24, MOST_RANKED_GROUPS = 32 };
 enum { LEVEL_GROWTH = 4, FIRST_LEVEL_ROWS = 32, FIRST_LEVEL_ROWS_PER_RANK = 8 };
 
 void search_mark_null_rows(const Batch *operands, uint8_t *flags) {
@@ -145,6 +147,12 @@ static void drop_needless_searches(const Plan *join, uint32_t rows, double group
     if (join->join.keys.count && group_size < LEAST_GROUP_FOR_OTHER_METHODS) {
         searches->other = NULL;
     }
+    /* A ranking's search knows nothing of the keys, so it finds the best of every group. */
+    double groups = rows / group_size;
+    if (join->join.keys.count &&
+        (groups > MOST_RANKED_GROUPS || group_size < groups * join->join.rank_limit * CANDIDATES_PER_RANK)) {
+        searches->ranking = NULL;
+    }
 }
 
 static bool may_gain(const Plan *join, uint32_t rows, double group_size) {
@@ -168,7 +176,7 @@ bool search_table_build(const Plan *join, const Batch *right, double group_size,
     }
     JoinSearches searches = join_searches(arena, join);
     drop_needless_searches(join, right->rows, group_size, &searches);
-    if (join->join.keys.count && !searches.range) {
+    if (join->join.keys.count && !searches.range && !searches.ranking) {
         return true;
     }
     SearchTable *table = ARENA_NEW(arena, SearchTable);
