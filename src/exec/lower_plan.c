@@ -10,6 +10,7 @@
 #include "exec/join/join.h"
 #include "exec/lineages.h"
 #include "exec/scan/leaves.h"
+#include "plan/search/search.h"
 #include "rdd/block/block_store.h"
 #include "rdd/block/stage_output.h"
 #include "rdd/materialize.h"
@@ -190,8 +191,10 @@ static bool measure_table(const Lowering *lowering, const Plan *join, Stage *tab
     double bound = 0;
     plan_any(plan_child(join, 1), add_input_size, &bound);
     *size = 0;
+    /* An index can be far larger than its input, and costs far more than the wait. */
+    bool is_indexed = !join->join.keys.count && !join_is_small(join) && plan_child(join, 1)->estimated_rows > 1;
     if (join->join.is_null_aware || lowering->subplans->explanation ||
-        bound * SIZE_MARGIN < (double)memory_broadcast_size(arena_budget(lowering->arena))) {
+        (!is_indexed && bound * SIZE_MARGIN < (double)memory_broadcast_size(arena_budget(lowering->arena)))) {
         return true;
     }
     /* A plain scan's rows are known, and measuring one that is far too large would only spill it twice. */

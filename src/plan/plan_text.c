@@ -69,7 +69,10 @@ static void describe_join(Buffer *out, const Plan *plan) {
         buffer_format(out, " per=%s", plan->join.grouped_side ? "right" : "left");
     }
     JoinSearches searches = join_searches(out->arena, plan);
-    if (searches.range || searches.other || searches.ranking) {
+    bool is_product = plan->join.index_use != INDEX_NEVER && plan->join.condition && !plan->join.keys.count;
+    if (is_product && !searches.range && !searches.other && !searches.ranking) {
+        buffer_append_text(out, " all pairs in tiles");
+    } else if (searches.range || searches.other || searches.ranking) {
         buffer_append_text(out, " index=[");
         join_searches_print(&searches, out);
         buffer_append_char(out, ']');

@@ -57,13 +57,6 @@ static bool slice_compute(Operator *self, uint32_t partition, Consumer *out, Err
 
 const RddKind slice_rdd = {.name = "slices", .compute = slice_compute};
 
-static const Rdd *with_parent(Arena *arena, const RddKind *kind, Dependency parent, uint32_t partition_count) {
-    return rdd_make(arena, (Rdd){.kind = kind,
-                                 .schema = parent.parent->schema,
-                                 .partition_count = partition_count,
-                                 .dependencies = dependency_list(arena, parent)});
-}
-
 static bool needs_slices(const Lowering *lowering, const Plan *join, const Rdd *left) {
     double left_rows = plan_child(join, 0)->estimated_rows, right_rows = plan_child(join, 1)->estimated_rows;
     if (join->join.keys.count || lowering->parallelism == 1 || left_rows * right_rows < LEAST_PAIRS ||
@@ -87,15 +80,12 @@ const Rdd *lower_balanced_left_side(const Lowering *lowering, const Plan *join, 
         Dependency parent = dependency_materialized(arena, left);
         parent.rule = NARROW_QUOTIENT;
         parent.operand = (uint32_t)lowering->parallelism * SLICES_PER_TASK;
-        left = with_parent(arena, &slice_rdd, parent, left->partition_count * parent.operand);
+        left = rdd_make(arena, (Rdd){.kind = &slice_rdd,
+                                     .schema = left->schema,
+                                     .partition_count = left->partition_count * parent.operand,
+                                     .dependencies = dependency_list(arena, parent)});
     }
-    if (!join->join.calls.count || join->join.grouped_side == 0) {
-        return left;
-    }
-    if (left->partition_count == 0) {
-        /* The right rows of an outer join are given at the end of a partition, so there must be one. */
-        return with_parent(arena, &coalesce_rdd, (Dependency){.parent = left, .rule = NARROW_ALL}, 1);
-    }
-    bool has_many_groups = plan_child(join, 1)->estimated_rows > MANY_GROUPS;
+    bool has_many_groups =
+        join->join.calls.count && join->join.grouped_side == 1 && plan_child(join, 1)->estimated_rows > MANY_GROUPS;
     return has_many_groups ? lower_in_runs(lowering, left, lowering->parallelism * RUNS_PER_TASK) : left;
 }

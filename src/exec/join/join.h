@@ -57,9 +57,9 @@ static inline bool join_keeps_unmatched_left_rows(JoinType type) {
     return join_pads_right(type) || type == JOIN_LEFT_ANTI || type == JOIN_MARK;
 }
 
-/* Whether it gives right rows for having or lacking a match. A group join gives its own, with empty states. */
+/* Whether it gives right rows for having or lacking a match. */
 static inline bool join_marks_right_rows(const Plan *join) {
-    return (join_pads_left(join->join.type) || !join_gives_left(join->join.type)) && !join->join.calls.count;
+    return join_pads_left(join->join.type) || !join_gives_left(join->join.type);
 }
 /* What the probe of such a join does: it gives the pairs, if any are wanted, and last the right row's number. */
 const Plan *join_with_row_numbers(Arena *arena, const Plan *join);

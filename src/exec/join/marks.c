@@ -4,7 +4,7 @@
  * pairs. The buckets after them hold marks, as the words of a bitmap, spread over them in chunks of the table's rows.
  */
 #include "exec/join/join.h"
-#include "exec/join/probe/pairs.h"
+#include "exec/join/probe/group_join.h"
 #include "rdd/materialize.h"
 
 enum { CHUNK_WORDS = 1024, CHUNK_ROWS = 64 * CHUNK_WORDS };
@@ -122,6 +122,9 @@ static const uint64_t *merge_marks(Arena *arena, BlockList blocks, size_t chunk_
 
 static bool push_rows(Task *task, const Plan *join, const JoinTable *table, Arena *scratch, Selection rows,
                       Consumer *out, Error *err) {
+    if (join->join.calls.count) {
+        return group_join_give_unmatched(task, join, 1, &table->build_side, rows, out, err);
+    }
     PairLayout layout = pair_layout(scratch, join, join->output);
     Batch batch =
         pair_batch(scratch, &layout, (PairSide[]){{0}, {.batch = &table->build_side, .rows = rows.rows}}, rows.count);

@@ -2,29 +2,16 @@
  *
  *     aggregate(join(a, b))  =>  aggregate of states(group join to states(a, b)) */
 #include "optimize/aggregate/states.h"
-#include "optimize/filter/inference.h"
 #include "optimize/join/under_projections.h"
 #include "plan/search/search.h"
 
 /* With a smaller right side, a row has too few pairs to gain from it. */
 #define LEAST_RIGHT_ROWS 8
 
-/* Whether a row of an outer join that has NULLs for `padded` leaves the call's state as it is. */
-static bool skips_padded_rows(Optimizer *optimizer, const Expr *call, const ColumnMap *padded) {
-    ExprList needs = expr_conjuncts(optimizer->arena, expr_filter(call));
-    for (size_t at = 0; !(expr_function(call)->flags & FUNCTION_SEES_NULLS) && at < call->children.count; at++) {
-        list_push(optimizer->arena, &needs, CALL(optimizer, "isnotnull", expr_child(call, at)));
-    }
-    return infer_rejects_nulls(needs, padded);
-}
-
 /* With no keys, a call that reads both sides does as well above the join. */
 static bool join_can_compute(Optimizer *optimizer, const Plan *join, size_t side, const Expr *call, bool has_keys) {
     Arena *arena = optimizer->arena;
     ColumnMap other = column_map_of(arena, plan_child(join, !side)->output);
-    if (join->join.type != JOIN_INNER && !skips_padded_rows(optimizer, call, &other)) {
-        return false;
-    }
     if (!expr_reads_any(call, &other)) {
         const Aggregate *aggregate = states_aggregate_of(arena, call);
         return aggregate->combine || aggregate->ignores_repeats;
@@ -32,9 +19,10 @@ static bool join_can_compute(Optimizer *optimizer, const Plan *join, size_t side
     return has_keys || expr_reads_only(call, &other);
 }
 
-/* The right side if it will do, as it has fewer rows. SIZE_MAX if neither will. */
+/* The right side if it will do, as it has fewer rows; SIZE_MAX if neither will. Grouped by the left, a join would not
+ * know which right rows a stretch has matched. */
 static size_t side_to_group(Arena *arena, const Plan *join, ExprList keys) {
-    if (!join_pads_right(join->join.type) && join_side_gives_all(arena, join, 1, keys)) {
+    if (join_side_gives_all(arena, join, 1, keys)) {
         return 1;
     }
     return !join_pads_left(join->join.type) && join_side_gives_all(arena, join, 0, keys) ? 0 : SIZE_MAX;
@@ -81,7 +69,7 @@ const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
         /* A DISTINCT wants only the rows that have a pair, but a group join is known by its calls. */
         const Expr *count = expr_alias(arena, CALL(optimizer, "count", expr_boolean(arena, true)), STR("pairs"));
         SplitCall split;
-        if (join->join.type != JOIN_INNER || !states_split_call(optimizer, count, &split)) {
+        if (!states_split_call(optimizer, count, &split)) {
             return plan;
         }
         grouped.join.calls = EXPR_LIST(arena, split.to_states);

@@ -9,7 +9,7 @@ const Plan *join_under_projections(Optimizer *optimizer, const Plan *plan, ExprL
     while (join->kind == PLAN_PROJECT && plan_node_is_deterministic(join)) {
         join = plan_child(join, 0);
     }
-    if (join->kind != PLAN_JOIN || join->join.type > JOIN_RIGHT_OUTER || join->join.index_use == INDEX_NEVER ||
+    if (join->kind != PLAN_JOIN || join->join.type > JOIN_FULL_OUTER || join->join.index_use == INDEX_NEVER ||
         join->join.ranking || join->join.calls.count || !plan_node_is_deterministic(join) ||
         !expr_list_is_deterministic(*expressions)) {
         return NULL;

@@ -4,7 +4,7 @@
 
 #include "optimize/rewrites.h"
 
-/* The inner, left outer or right outer join under `plan`'s projections, with `expressions` rewritten to read its
+/* The inner or outer join under `plan`'s projections, with `expressions` rewritten to read its
  * output. NULL if there is none, it ranks or aggregates already, or anything on the way is not deterministic. */
 const Plan *join_under_projections(Optimizer *optimizer, const Plan *plan, ExprList *expressions);
 

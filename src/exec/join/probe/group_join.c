@@ -6,21 +6,16 @@
 
 enum { LEAST_TREE_STRETCH = 3 * LEAF_POSITIONS };
 
-/* Where an output column that is neither side's comes from. */
-typedef struct StateSource {
-    bool is_own;
-    size_t state;
-} StateSource;
-
 struct GroupJoin {
     PairFinder *finder;
     Arena *arena, *scratch;
     size_t side;
-    bool keeps_unmatched_rows;
+    bool marks_left_rows;
+    uint8_t *matched; /* of the batch in hand */
+    const Plan *join;
     PairLayout output;
-    StateSource *sources; /* beside the output */
-    PairStates own;       /* of the calls that read only the grouped side, for the rows that are being given */
-    PairStates others;    /* for each row of the grouped side */
+    PairStates own;    /* of the calls that read only the grouped side, for the rows that are being given */
+    PairStates others; /* for each row of the grouped side */
     uint64_t *pair_counts;
     bool may_use_tree;
     StretchTree *tree; /* made at the first long stretch */
@@ -37,30 +32,18 @@ static bool open_states(GroupJoin *self, const Plan *join, Error *err) {
         self->may_use_tree &= is_own || !expr_reads_any(call, &grouped);
         list_push(arena, is_own ? &own : &others, call);
     }
-    if (!pair_states_open(arena, join, own, self->scratch, &self->own, err) ||
-        !pair_states_open(arena, join, others, self->scratch, &self->others, err)) {
-        return false;
-    }
-    self->sources = ARENA_ARRAY(arena, StateSource, join->output.count);
-    for (size_t at = 0; at < join->output.count; at++) {
-        size_t among_own = expr_find_column(own, join->output.items[at]->id);
-        size_t among_others = expr_find_column(others, join->output.items[at]->id);
-        if (among_own != SIZE_MAX) {
-            self->sources[at] = (StateSource){.is_own = true, .state = self->own.layout.results.items[among_own].state};
-        } else if (among_others != SIZE_MAX) {
-            self->sources[at].state = self->others.layout.results.items[among_others].state;
-        }
-    }
-    return true;
+    return pair_states_open(arena, join, own, self->scratch, &self->own, err) &&
+           pair_states_open(arena, join, others, self->scratch, &self->others, err);
 }
 
 GroupJoin *group_join_new(Arena *arena, const Plan *join, PairFinder *finder, Error *err) {
     GroupJoin *self = ARENA_NEW(arena, GroupJoin);
     self->finder = finder;
+    self->join = join;
     self->arena = arena;
     self->scratch = arena_child(arena);
     self->side = join->join.grouped_side;
-    self->keeps_unmatched_rows = join->join.type != JOIN_INNER;
+    self->marks_left_rows = join_pads_right(join->join.type);
     self->output = pair_layout(arena, join, join->output);
     self->may_use_tree = true;
     size_t group_count = self->side ? finder->right->rows : BATCH_ROWS;
@@ -94,6 +77,9 @@ static bool take_pairs(GroupJoin *self, Error *err) {
                 self->pair_counts[groups.ids[at]]++;
             }
         }
+        for (uint32_t at = 0; self->marks_left_rows && at < groups.rows; at++) {
+            self->matched[finder->left_rows[at]] = 1;
+        }
         arena_reset(self->scratch);
         if (!pair_states_update(&self->others, sides, groups, err)) {
             return false;
@@ -121,6 +107,7 @@ static void cut_long_stretches(GroupJoin *self) {
             candidates_add(&self->middles, found->rows[at], first, end);
             candidates_add(&self->tails, found->rows[at], end, found->end[at]);
             found->end[at] = first;
+            self->matched[found->rows[at]] = 1;
         }
     }
 }
@@ -165,14 +152,14 @@ static bool save_own_states(GroupJoin *self, const PairSide sides[2], uint32_t c
     return ok && pair_states_save(&self->own, 0, count, self->scratch, saved, err);
 }
 
-/* Gives those of up to BATCH_ROWS rows from `first` that have a pair or are kept without one. */
+/* Gives those of up to BATCH_ROWS rows from `first` that have a pair. */
 static bool give_rows(GroupJoin *self, uint32_t first, Consumer *out, Error *err) {
     uint32_t span = MIN(grouped_rows(self)->rows - first, (uint32_t)BATCH_ROWS);
     uint32_t rows[BATCH_ROWS], offsets[BATCH_ROWS], count = 0;
     for (uint32_t at = 0; at < span; at++) {
         offsets[count] = at;
         rows[count] = first + at;
-        count += self->keeps_unmatched_rows || self->pair_counts[first + at] > 0;
+        count += self->pair_counts[first + at] > 0;
     }
     if (count == 0) {
         return true;
@@ -189,11 +176,12 @@ static bool give_rows(GroupJoin *self, uint32_t first, Consumer *out, Error *err
     others =
         count == span ? others : batch_select(self->scratch, &others, (Selection){.rows = offsets, .count = count});
     Batch batch = pair_batch(self->scratch, &self->output, sides, count);
-    for (size_t at = 0; at < batch.column_count; at++) {
-        if (self->output.sides[at] == 2) {
-            batch.columns[at] = (self->sources[at].is_own ? own : others).columns[self->sources[at].state];
-        }
+    Vector right_rows = {.type = type_of(TYPE_INT), .count = count, .values = rows};
+    if (join_marks_right_rows(self->join)) {
+        batch.columns[batch.column_count - 1] = &right_rows;
     }
+    pair_states_place(&self->own, &own, self->join->output, &batch);
+    pair_states_place(&self->others, &others, self->join->output, &batch);
     return task_push(self->finder->task, self->scratch, &batch, out, err);
 }
 
@@ -206,8 +194,9 @@ static bool give_all_rows(GroupJoin *self, Consumer *out, Error *err) {
     return ok;
 }
 
-bool group_join_take_batch(GroupJoin *self, Consumer *out, Error *err) {
+bool group_join_take_batch(GroupJoin *self, uint8_t *matched, Consumer *out, Error *err) {
     PairFinder *finder = self->finder;
+    self->matched = matched;
     if (!pair_finder_start(finder, err)) {
         return false;
     }
@@ -224,4 +213,52 @@ bool group_join_finish(GroupJoin *self, Consumer *out, Error *err) {
         return true;
     }
     return (!self->tree || stretch_tree_finish(self->tree, self->pair_counts, err)) && give_all_rows(self, out, err);
+}
+
+/* ---- Rows with no pair ---- */
+
+static Batch batch_of_nulls(Arena *arena, ExprList columns, uint32_t rows) {
+    Batch batch = batch_new(arena, columns.count, rows);
+    for (size_t at = 0; at < columns.count; at++) {
+        batch.columns[at] = vector_repeat(arena, value_null(arena, columns.items[at]->type), 0, rows);
+    }
+    return batch;
+}
+
+/* Where the grouped side is the one that is padded, all of the rows are one group. */
+static bool give_padded_rows(Task *task, Arena *arena, const Plan *join, size_t side, const Batch *batch,
+                             Selection rows, Consumer *out, Error *err) {
+    bool is_grouped = side == join->join.grouped_side;
+    uint32_t *ids = ARENA_ARRAY(arena, uint32_t, rows.count);
+    for (uint32_t at = 0; is_grouped && at < rows.count; at++) {
+        ids[at] = at;
+    }
+    Groups groups = {.ids = ids, .rows = rows.count, .count = is_grouped ? rows.count : 1};
+    Batch nulls = batch_of_nulls(arena, plan_child(join, !side)->output, rows.count), saved;
+    PairSide sides[2];
+    sides[side] = (PairSide){.batch = batch, .rows = rows.rows};
+    sides[!side] = (PairSide){.batch = &nulls};
+    PairStates states;
+    if (!pair_states_open(arena, join, join->join.calls, arena, &states, err) ||
+        !pair_states_update(&states, sides, groups, err) ||
+        !pair_states_save(&states, 0, groups.count, arena, &saved, err)) {
+        return false;
+    }
+    Batch result = batch_of_nulls(arena, join->output, groups.count);
+    for (size_t at = 0; is_grouped && at < result.column_count; at++) {
+        size_t position = expr_find_column(plan_child(join, side)->output, join->output.items[at]->id);
+        if (position != SIZE_MAX) {
+            result.columns[at] = vector_select(arena, batch->columns[position], rows);
+        }
+    }
+    pair_states_place(&states, &saved, join->output, &result);
+    return task_push(task, arena, &result, out, err);
+}
+
+bool group_join_give_unmatched(Task *task, const Plan *join, size_t side, const Batch *batch, Selection rows,
+                               Consumer *out, Error *err) {
+    Arena *arena = arena_child(task->arena);
+    bool ok = rows.count == 0 || give_padded_rows(task, arena, join, side, batch, rows, out, err);
+    arena_free(arena);
+    return ok;
 }

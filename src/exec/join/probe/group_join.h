@@ -11,8 +11,13 @@ typedef struct GroupJoin GroupJoin;
 
 MUST_USE GroupJoin *group_join_new(Arena *arena, const Plan *join, PairFinder *finder, Error *err);
 
-/* Takes the batch that the finder has loaded. If the left side is the grouped one, it gives the batch's rows. */
-MUST_USE bool group_join_take_batch(GroupJoin *self, Consumer *out, Error *err);
+/* Takes the batch that the finder has loaded, and sets `matched` for each of its rows that has a pair. If the left side
+ * is the grouped one, it gives those rows. */
+MUST_USE bool group_join_take_batch(GroupJoin *self, uint8_t *matched, Consumer *out, Error *err);
 
 /* If the right side is the grouped one, gives its rows for the batches taken so far, and starts afresh. */
 MUST_USE bool group_join_finish(GroupJoin *self, Consumer *out, Error *err);
+
+/* In an outer join: gives the states for up to BATCH_ROWS rows of `side` that have no pair, each padded with NULLs. */
+MUST_USE bool group_join_give_unmatched(Task *task, const Plan *join, size_t side, const Batch *batch, Selection rows,
+                                        Consumer *out, Error *err);

@@ -2,7 +2,7 @@
 #include "exec/join/probe/pair_states.h"
 
 bool pair_states_open(Arena *arena, const Plan *join, ExprList calls, Arena *scratch, PairStates *states, Error *err) {
-    *states = (PairStates){.scratch = scratch};
+    *states = (PairStates){.calls = calls, .scratch = scratch};
     if (!calls.count) {
         return true;
     }
@@ -48,6 +48,15 @@ bool pair_states_save(const PairStates *states, uint32_t first, uint32_t count, 
         saved->columns[at] = vector_copy(arena, column);
     }
     return true;
+}
+
+void pair_states_place(const PairStates *states, const Batch *saved, ExprList output, Batch *batch) {
+    for (size_t at = 0; at < output.count; at++) {
+        size_t call = expr_find_column(states->calls, output.items[at]->id);
+        if (call != SIZE_MAX) {
+            batch->columns[at] = saved->columns[states->layout.results.items[call].state];
+        }
+    }
 }
 
 bool pair_states_merge(const PairStates *states, const Batch *saved, const uint32_t *rows, Groups groups, Error *err) {

@@ -5,6 +5,7 @@
 #include "exec/join/probe/pairs.h"
 
 typedef struct PairStates {
+    ExprList calls;
     AggregateLayout layout; /* one stream of states, with no keys */
     PairEvaluator inputs;
     size_t count; /* of states for each group; several calls may share one */
@@ -25,6 +26,8 @@ MUST_USE bool pair_states_update(const PairStates *states, const PairSide sides[
 /* A column for each state, of `count` groups from `first`. It lives in `arena`, and borrows nothing. */
 MUST_USE bool pair_states_save(const PairStates *states, uint32_t first, uint32_t count, Arena *arena, Batch *saved,
                                Error *err);
+/* Puts what was saved in those columns of `batch` that are the calls'. `output` names its columns. */
+void pair_states_place(const PairStates *states, const Batch *saved, ExprList output, Batch *batch);
 /* Adds the chosen rows of what was saved, one for each row of `groups`. */
 MUST_USE bool pair_states_merge(const PairStates *states, const Batch *saved, const uint32_t *rows, Groups groups,
                                 Error *err);

@@ -180,6 +180,24 @@ static bool probe_for_best_pairs(JoinProbe *probe, Error *err) {
     return has_too_many_ties ? probe_for_pairs(probe, err) : emit_found_pairs(probe, pairs, true, err);
 }
 
+static bool probe_for_states(JoinProbe *probe, Error *err) {
+    const Batch *left = probe->finder.left;
+    if (!group_join_take_batch(probe->group_join, probe->matched, probe->out, err)) {
+        return false;
+    }
+    store_marks(probe, left->rows);
+    if (!join_pads_right(probe->join->join.type) || has_more_parts(probe)) {
+        return true;
+    }
+    uint32_t unmatched[BATCH_ROWS], count = 0;
+    for (uint32_t row = 0; row < left->rows; row++) {
+        unmatched[count] = row;
+        count += !probe->matched[row];
+    }
+    return group_join_give_unmatched(probe->task, probe->join, 0, left, (Selection){.rows = unmatched, .count = count},
+                                     probe->out, err);
+}
+
 /* ---- Giving left rows by whether they have a pair ---- */
 
 /* Whether `key IN (right keys)` is NULL for a row that has no match. */
@@ -245,10 +263,10 @@ static bool probe_consume(Consumer *self, const Batch *batch, Error *err) {
     if (!pair_finder_load(&probe->finder, batch, &good_rows, err)) {
         return task_push_before_failure(probe->task, batch, (Selection){.count = good_rows}, self, err);
     }
-    if (probe->group_join) {
-        return group_join_take_batch(probe->group_join, probe->out, err);
-    }
     load_marks(probe, batch->rows);
+    if (probe->group_join) {
+        return probe_for_states(probe, err);
+    }
     if (!join_gives_right(probe->join->join.type)) {
         return probe_for_existence(probe, batch, err);
     }

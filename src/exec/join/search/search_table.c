@@ -2,7 +2,7 @@
 #include "exec/join/search/search_table.h"
 
 /* With fewer candidates than this for a left row, testing them all costs no more than a search. */
-enum { LEAST_INDEXED_ROWS = 8, LEAST_GROUP_FOR_OTHER_METHODS = 64 };
+enum { LEAST_INDEXED_ROWS = 5, LEAST_GROUP_FOR_OTHER_METHODS = 64 };
 /* What it costs to put a row in a range index, in tests of a candidate. */
 enum { TESTS_PER_INDEXED_ROW = 40 };
 /* About how many candidates all levels give for each pair that is wanted. */
