@@ -71,6 +71,18 @@ static const Expr *integer_term(Arena *arena, const Expr *difference, const Expr
                        expr_literal(arena, value_integer(arena, type_of(TYPE_BIGINT), MICROS_IN_DAY)));
 }
 
+const Expr *bounds_interval_as_number(Arena *arena, const Expr *interval) {
+    if (expr_calls(interval, "abs")) {
+        const Expr *number = bounds_interval_as_number(arena, expr_child(interval, 0));
+        return number ? SEARCH_CALL(arena, "abs", number) : NULL;
+    }
+    if (!expr_calls(interval, "-") || interval->children.count != 2 || interval->type->id != TYPE_DAY_TIME) {
+        return NULL;
+    }
+    return SEARCH_CALL(arena, "-", integer_term(arena, interval, expr_child(interval, 0)),
+                       integer_term(arena, interval, expr_child(interval, 1)));
+}
+
 static const Expr *double_literal(Arena *arena, double value) {
     return expr_literal(arena, value_double(arena, type_of(TYPE_DOUBLE), value));
 }

@@ -23,3 +23,7 @@ typedef struct Bound {
 typedef LIST_OF(Bound) BoundList;
 
 BoundList bounds_of_conditions(const SearchRequest *request);
+
+/* The microseconds of `a - b` or `abs(a - b)`, for dates, timestamps or intervals, as arithmetic on BIGINTs. Else NULL.
+ */
+const Expr *bounds_interval_as_number(Arena *arena, const Expr *interval);

@@ -1,6 +1,6 @@
 /* search.c: asks each method for a search, splits disjunctions into branches, and keeps the most selective. */
+#include "plan/search/bounds.h"
 #include "plan/search/conditions.h"
-#include "plan/search/ranges.h"
 
 #include <math.h>
 
@@ -198,7 +198,8 @@ static void plan_ranking_search(const Planner *planner, const Plan *join, JoinSe
     Arena *arena = planner->arena;
     const Expr *ranking = join->join.ranking;
     const Expr *value = expr_child(ranking, 0);
-    if (!type_is_numeric(value->type) || search_sides_read(planner->sides, value) != READS_BOTH) {
+    value = type_is_numeric(value->type) ? value : bounds_interval_as_number(arena, value);
+    if (!value || search_sides_read(planner->sides, value) != READS_BOTH) {
         return;
     }
     const Expr *bound = expr_new_column(arena, STR("bound"), type_of(TYPE_DOUBLE), true);
