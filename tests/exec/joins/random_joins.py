@@ -133,8 +133,31 @@ BANDS = [
     "abs(L.x - R.x) < D AND abs(L.z - R.z) < D",
     "abs(L.x - R.x) < D OR L.z = R.z",
 ]
-NUMBER_BANDS = ["abs(L.x - R.x) < 2.5", "abs(L.x - R.x) < 1.5D", "L.x - R.x BETWEEN -1 AND 2L", "L.x - R.x < R.n"]
-DAY_BANDS = ["datediff(L.x, R.x) BETWEEN 0 AND 2", "abs(datediff(L.x, R.x)) < R.n", "datediff(L.x, R.x) > L.n"]
+NUMBER_BANDS = [
+    "abs(L.x - R.x) < 2.5",
+    "abs(L.x - R.x) < 1.5D",
+    "L.x - R.x BETWEEN -1 AND 2L",
+    "L.x - R.x < R.n",
+    "L.x - R.x = D",
+    "abs(L.x - R.x) = D",
+    "(L.x - R.x) / 60 < 0.05",
+    "abs(L.x - R.x) / 2 < 1.5",
+    "(L.x - R.x) / -4 BETWEEN 0 AND 1",
+    "L.x + R.x < D",
+    "least(L.y, R.y) - greatest(L.x, R.x) > D",
+]
+DAY_BANDS = [
+    "datediff(L.x, R.x) BETWEEN 0 AND 2",
+    "abs(datediff(L.x, R.x)) < R.n",
+    "datediff(L.x, R.x) > L.n",
+    "datediff(L.x, R.x) = 1",
+    "abs(timestampdiff(MINUTE, L.x, R.x)) < 70",
+    "timestampdiff(HOUR, L.x, R.x) BETWEEN 0 AND 1",
+    "timestampdiff(HOUR, L.x, R.x) > R.n",
+    "timestampdiff(DAY, L.x, R.x) = 0",
+    "timestampdiff(MONTH, L.x, R.x) < 0",
+    "abs(unix_timestamp(L.x) - unix_timestamp(R.x)) / 60 < 30",
+]
 VECTOR_SCORES = [
     "aggregate(zip_with(L.v, R.v, (i, j) -> (i - j) * (i - j)), 0D, (r, i) -> r + i)",
     "aggregate(zip_with(L.v, R.v, (i, j) -> i * j), 0D, (r, i) -> r + i)",
@@ -203,10 +226,15 @@ AGGREGATES = [
     "count(*) FILTER (WHERE L.n > 3)",
     "sum(L.n) FILTER (WHERE L.w > 3)",
     "sum(coalesce(L.n, 7))",
+    "float(sum(L.p))",
+    "sort_array(collect_list(L.k))",
+    "sum(DISTINCT L.n)",
+    "count(L.n, L.k)",
 ]
 JOINT_AGGREGATES = ["sum(L.n * R.n)", "min(L.w - R.w)", "sum(L.n) FILTER (WHERE R.w > 3)", "count_if(L.n = R.n)"]
 GROUPS = ["", "L.id", "L.id", "L.g", "L.k, L.g", "L.id % 5", "L.g, R.g"]
 SCORES = ["R.x", "R.y", "R.n", "L.n - R.n", "abs(L.n - R.n)", "abs(L.w - R.w)", "L.m * R.m", "hash(L.id, R.id) % 9"]
+NUMBER_SCORES = ["L.x - R.x", "abs(L.x - R.x)", "L.x + R.z", "abs(L.x - R.x) + abs(L.z - R.z)", "L.n * R.x"]
 METHOD_SCORES = [
     *VECTOR_SCORES,
     "(L.p - R.p) * (L.p - R.p) + (L.q - R.q) * (L.q - R.q)",
@@ -215,6 +243,8 @@ METHOD_SCORES = [
     "levenshtein(L.s, R.s)",
     "size(array_intersect(L.e, R.e))",
 ]
+# Of min or max, and a score.
+PICKS = ["{0}(struct({1}, a.id, b.id))", "{0}_by(a.id - b.id, struct({1}, b.id, a.id))", "{0}_by({1}, {1})"]
 DIRECTIONS = ["", "", "DESC", "NULLS LAST", "DESC NULLS FIRST"]
 
 
@@ -234,6 +264,8 @@ def aggregation(draw: Random, condition: str) -> str:
     groups = spell(draw, draw.choice(GROUPS))
     calls = draw.sample(draw.choice([AGGREGATES[:11], AGGREGATES, AGGREGATES + JOINT_AGGREGATES]), draw.randint(1, 3))
     listed = draw.choice([spell(draw, ", ".join(calls)), ", ".join(spell(draw, call) for call in calls)])
+    if groups and draw.random() < 0.1:
+        return f"SELECT DISTINCT {groups} FROM {pairs(draw, condition)}"
     if not groups:
         return f"SELECT {listed} FROM {pairs(draw, condition)}"
     return f"SELECT {groups}, {listed} FROM {pairs(draw, condition)} GROUP BY {groups}"
@@ -245,12 +277,40 @@ def top_k(draw: Random, condition: str, score: str) -> str:
     order = f"{score} {draw.choice(DIRECTIONS)}"
     owner = draw.choice(["a.id", "a.id", "b.id", "a.g", "a.k, b.g"])
     tie_break = draw.choice(["", ", b.id, a.id", ", b.n DESC, a.id DESC, b.id"])
-    function = draw.choice(["row_number", "row_number", "rank", "dense_rank", "limit", "extreme"])
+    function = draw.choice(["row_number", "row_number", "rank", "dense_rank", "limit", "extreme", "pick"])
     shown = f"hash({score})" + (", a.id i, b.id j" if tie_break or function.endswith("rank") else "")
     if function == "limit":
         return f"SELECT {shown} FROM {source} ORDER BY {order}{tie_break} LIMIT {limit}"
     if function == "extreme":
         return f"SELECT {owner}, hash({draw.choice(['min', 'max'])}({score})) FROM {source} GROUP BY {owner}"
-    place = f"{function}() OVER (PARTITION BY {owner} ORDER BY {order}{tie_break})"
+    if function == "pick":
+        call = draw.choice(PICKS).format(draw.choice(["min", "max"]), score)
+        return f"SELECT {owner}, hash({call}) FROM {source} GROUP BY {owner}"
+    window = f"OVER (PARTITION BY {owner} ORDER BY {order}{tie_break})"
+    shown += draw.choice(["", "", "", f", rank() {window}", f", count(*) {window}", f", cume_dist() {window}"])
     kept = draw.choice([f"<= {limit}", f"< {limit + 1}", f"= {limit}"])
-    return f"SELECT * FROM (SELECT hash({owner}) o, {shown}, {place} place FROM {source}) WHERE place {kept}"
+    ranked = f"SELECT hash({owner}) o, {shown}, {function}() {window} place FROM {source}"
+    return f"SELECT * FROM ({ranked}) WHERE place {kept}"
+
+
+def as_window(kind: str, condition: str, score: str, direction: str, limit: int) -> str:
+    place = f"row_number() OVER (PARTITION BY a.id ORDER BY {score} {direction})"
+    pairs = f"SELECT a.id, hash({score}) score, {place} place FROM a {kind} JOIN b ON {condition}"
+    return f"SELECT id, score FROM ({pairs}) WHERE place <= {limit}"
+
+
+def as_of(draw: Random) -> tuple[str, str]:
+    """An ASOF JOIN, and the same with a window."""
+    kind, comparison = draw.choice(["", "LEFT"]), draw.choice(["<", "<=", ">", ">="])
+    match, more = f"a.x {comparison} b.x", spell(draw, draw.choice([*KEYS, "true"]))
+    query = f"SELECT a.id, hash(b.x) FROM a {kind} ASOF JOIN b MATCH_CONDITION ({match})"
+    window = as_window(kind, f"{match} AND {more}", "b.x", "DESC" if ">" in comparison else "ASC", 1)
+    return query if more == "true" else f"{query} ON {more}", window
+
+
+def nearest_by(draw: Random, score: str) -> tuple[str, str]:
+    """A join with NEAREST BY, and the same with a window."""
+    score, limit, direction = spell(draw, score), draw.choice([1, 2, 10]), draw.choice(["ASC", "DESC"])
+    measure = "DISTANCE" if direction == "ASC" else "SIMILARITY"
+    query = f"SELECT a.id, hash({score}) FROM a JOIN b EXACT NEAREST {limit} BY {measure} {score}"
+    return query, as_window("", f"({score}) IS NOT NULL", score, direction, limit)

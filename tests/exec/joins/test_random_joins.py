@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 import random_joins as joins
-from nested_loop import AUTO, BYTES, NO_ANSI, SPILL, assert_same, every_join_type
+from nested_loop import AUTO, BYTES, NO_ANSI, SPILL, assert_answers, assert_same, every_join_type
 from ordered_types import MIXED, TYPES, ZONE
 
 pytestmark = pytest.mark.not_under("spill", "executor", reason="it tries those settings itself")
@@ -34,10 +34,14 @@ def conditions(draw, forms, count, distance=None):
     return [joins.with_more(draw, joins.spell(draw, form, distance)) for form in chosen]
 
 
+def is_number(name):
+    return not TYPES[name].name.startswith(("DATE", "TIMESTAMP", "INTERVAL"))
+
+
 def bands_of(name):
-    if TYPES[name].name.startswith(("DATE", "TIMESTAMP")):
-        return joins.BANDS + joins.DAY_BANDS
-    return joins.BANDS + ([] if "interval" in name else joins.NUMBER_BANDS)
+    if is_number(name):
+        return joins.BANDS + joins.NUMBER_BANDS
+    return joins.BANDS + ([] if "interval" in name else joins.DAY_BANDS)
 
 
 def any_conditions(draw, count):
@@ -112,6 +116,22 @@ def test_top_k(firesteel, draw, name):
     tested = conditions(draw, ["true"] * 12 + ["R.x < L.x"] * 6 + joins.RANGES[:4], 24) + any_conditions(draw, 4)
     scores = joins.SCORES + joins.METHOD_SCORES
     check(firesteel, setup, [joins.top_k(draw, condition, draw.choice(scores)) for condition in tested])
+
+
+@pytest.mark.parametrize("name", [name for name in SUBTRACTABLE if is_number(name)])
+def test_top_k_by_scores_at_the_edges_of_a_type(firesteel, draw, name):
+    setup = joins.tables(draw, [TYPES[name]] * 2, [30, 170], edge_percent=draw.choice([0, 10]))
+    check(firesteel, setup, [joins.top_k(draw, "true", score) for score in joins.NUMBER_SCORES], [NO_ANSI])
+
+
+@pytest.mark.parametrize("name", SOME_TYPES)
+def test_asof_and_nearest_by_give_what_a_window_gives(firesteel, draw, name):
+    setup = joins.tables(draw, [TYPES[name]] * 2, [40, 170], edge_percent=8, with_others=True)
+    scores = draw.sample(joins.SCORES[3:] + joins.METHOD_SCORES, 6)
+    spellings = [joins.as_of(draw) for _ in range(8)] + [joins.nearest_by(draw, score) for score in scores]
+    queries, windows = map(list, zip(*spellings, strict=True))
+    expected = assert_same(firesteel, setup, windows, variants=[])
+    assert_answers(queries, expected, assert_same(firesteel, setup, queries, variants=VARIANTS))
 
 
 def test_aggregates_and_top_k_among_thousands_of_rows(firesteel, draw):
