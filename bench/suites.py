@@ -11,6 +11,7 @@ from bench.job import Job, Settings, on_duckdb, on_firesteel
 from bench.memory import memory, tpch_in_1g
 from bench.orc_scan import orc_scan_job
 from bench.peers import PEERS, on_peer
+from bench.products import products
 from bench.pyspark_jobs import pyspark_jobs
 from bench.rdd_jobs import rdd_jobs
 from bench.scaling import scaling
@@ -78,6 +79,7 @@ def pairs(_settings: Settings) -> list[Job]:
 SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "operators": operators,
     "pairs": pairs,
+    "products": products,
     "memory": memory,
     "tpch_in_1g": tpch_in_1g,
     "warehouse": warehouse,
@@ -103,6 +105,7 @@ DEFAULT_SUITES = [
     "tpcds",
     "operators",
     "pairs",
+    "products",
     "warehouse",
     "text",
     "pyspark",
