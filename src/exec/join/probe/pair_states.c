@@ -45,7 +45,9 @@ bool pair_states_save(const PairStates *states, uint32_t first, uint32_t count, 
         if (!column) {
             return false;
         }
-        saved->columns[at] = vector_copy(arena, column);
+        Vector *copy = vector_copy(arena, column);
+        copy->type = type_child(states->layout.streams.items[0].saved_schema, at); /* the column's may be in scratch */
+        saved->columns[at] = copy;
     }
     return true;
 }

@@ -144,6 +144,10 @@ static bool range_start(void *self, const IndexProbe *probe, UNUSED Error *err) 
         lower_ends(rows, &index->first_value, groups, limits[0].most);
     }
     drop_empty_rows(cursor, index->order.is_one_each ? NULL : limits[1].least);
+    for (uint32_t at = 0; index->first_value.is_large && at < rows->count; at++) {
+        __builtin_prefetch(&index->order.rows.rows[rows->next[at]], 0, 2);
+        __builtin_prefetch(index->order.is_one_each ? NULL : &index->second_value.words[rows->next[at]], 0, 2);
+    }
     return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/os/simd.h"
 
-enum { BUCKETS_PER_WORD = 2, SPARE_ENTRIES = 2 };
+enum { BUCKETS_PER_WORD = 2, SPARE_ENTRIES = 2, CACHED_WORDS = 1 << 15 };
 
 struct WordRun {
     uint64_t least;
@@ -45,7 +45,8 @@ bool sorted_words_build(Arena *arena, const uint64_t *words, const uint32_t *sta
         runs[group] = fill_directory(words, starts[group], starts[group + 1], directory, entry_count);
         entry_count += (size_t)runs[group].bucket_count + SPARE_ENTRIES;
     }
-    *sorted = (SortedWords){.words = words, .runs = runs, .directory = directory};
+    *sorted = (SortedWords){
+        .words = words, .runs = runs, .directory = directory, .is_large = starts[group_count] > CACHED_WORDS};
     return true;
 }
 
@@ -63,22 +64,22 @@ static ALWAYS_INLINE uint32_t search_bucket(const uint64_t *words, uint32_t firs
     return first + ((first < end) & (words[first] < wanted));
 }
 
+/* Each loop fetches what the next will read. A batch's lines fit in the second-level cache. */
 static ALWAYS_INLINE void find_all_body(const SortedWords *sorted, const uint32_t *groups, const uint64_t *wanted,
                                         uint32_t count, uint32_t *restrict positions) {
-    enum { AHEAD = 16 };
     const uint64_t *words = sorted->words;
-    const uint32_t *directory = sorted->directory;
-    uint32_t ends[BATCH_ROWS];
+    const uint32_t *entries[BATCH_ROWS];
     for (uint32_t at = 0; at < count; at++) {
         const WordRun *run = &sorted->runs[groups[at]];
         uint64_t bucket = (MAX(wanted[at], run->least) - run->least) >> run->shift;
-        const uint32_t *entry = directory + run->first_entry + MIN(bucket, run->bucket_count);
-        positions[at] = entry[0];
-        ends[at] = entry[1];
+        entries[at] = sorted->directory + run->first_entry + MIN(bucket, run->bucket_count);
+        __builtin_prefetch(entries[at], 0, 2);
+    }
+    for (uint32_t at = 0; sorted->is_large && at < count; at++) {
+        __builtin_prefetch(&words[entries[at][0]], 0, 2);
     }
     for (uint32_t at = 0; at < count; at++) {
-        __builtin_prefetch(&words[positions[MIN(at + AHEAD, count - 1)]]);
-        positions[at] = search_bucket(words, positions[at], ends[at], wanted[at]);
+        positions[at] = search_bucket(words, entries[at][0], entries[at][1], wanted[at]);
     }
 }
 SIMD_PROCEDURE(find_all,

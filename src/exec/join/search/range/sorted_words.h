@@ -12,6 +12,7 @@ typedef struct SortedWords {
     const uint64_t *words;
     const WordRun *runs;
     const uint32_t *directory;
+    bool is_large; /* for the processor's cache */
 } SortedWords;
 
 /* Group i is the words from `starts[i]` up to `starts[i + 1]`, and has at least one. It borrows the words, which must
