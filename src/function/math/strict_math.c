@@ -24,6 +24,17 @@ static double upper_half(double x) {
     return x;
 }
 
+/* ldexp, with no call where the power of two is itself a normal number. Both round the exact product once. */
+static double times_power_of_two(double x, int twos) {
+    if (twos < -1022 || twos > 1023) {
+        return ldexp(x, twos);
+    }
+    uint64_t bits = (uint64_t)(twos + 1023) << 52;
+    double power;
+    memcpy(&power, &bits, sizeof(power));
+    return x * power;
+}
+
 /* The coefficients start with the constant term. */
 static ALWAYS_INLINE double polynomial(double x, const double *coefficients, size_t count) {
     double sum = coefficients[count - 1];
@@ -50,7 +61,7 @@ double strict_exp(double x) {
     SplitDouble rest = {.head = x - twos * ln2_head, .tail = twos * ln2_tail};
     double r = rest.head - rest.tail;
     double c = exp_correction(r);
-    return ldexp(1 - ((rest.tail - r * c / (2 - c)) - rest.head), twos);
+    return times_power_of_two(1 - ((rest.tail - r * c / (2 - c)) - rest.head), twos);
 }
 
 /* `x` as a mantissa from 1 to 2, and a power of two. */
@@ -152,7 +163,7 @@ static double precise_exp2(SplitDouble x) {
     double r = natural.head + natural.tail;
     double lost = natural.tail - (r - natural.head);
     double c = exp_correction(r);
-    return ldexp(1 - ((r * c / (c - 2) - (lost + r * lost)) - r), (int)twos);
+    return times_power_of_two(1 - ((r * c / (c - 2) - (lost + r * lost)) - r), (int)twos);
 }
 
 double strict_pow(double base, double exponent) {
