@@ -28,6 +28,22 @@ QUERIES = """
     SELECT count(*) FROM range(0, 300, 1, 3) a, range(0, 200, 1, 5) b WHERE a.id < b.id + (SELECT min(k) FROM t);
     CACHE TABLE t; INSERT OVERWRITE t PARTITION (p = 2) SELECT id, k, s, a FROM t WHERE p = 3 AND id < 100;
     SELECT p, count(*) FROM t GROUP BY p ORDER BY p;"""
+SEARCHING_JOINS = """
+    CREATE TEMPORARY VIEW v AS SELECT id, pmod(hash(id), 9000) x, string(pmod(hash(id, 1), 99999)) s,
+        array(id % 401, id % 307) e, array(id % 31 / 2, id % 17 / 2, id % 7 / 2) p FROM range(0, 1500, 1, 4);
+    CREATE TEMPORARY VIEW a AS SELECT * FROM v WHERE id % 3 > 0;
+    CREATE TEMPORARY VIEW b AS SELECT * FROM v WHERE id % 3 = 0;
+    SELECT count(*), sum(hash(a.id, b.id)) FROM a JOIN b ON a.x BETWEEN b.x AND b.x + 9;
+    SELECT count(*), sum(hash(a.id, b.id)) FROM a FULL JOIN b ON a.x = b.x OR abs(a.id - b.x) < 2;
+    SELECT count(*), sum(id) FROM a ANTI JOIN b ON contains(a.s, substr(b.s, 2));
+    SELECT count(*), sum(hash(a.id, b.id)) FROM a LEFT JOIN b ON arrays_overlap(a.e, b.e);
+    SELECT count(*), sum(hash(a.id, b.id)) FROM a JOIN b ON levenshtein(a.s, b.s) < 2;
+    SELECT count(*), sum(hash(a.id, b.id)) FROM a JOIN b ON pow(a.x - b.x, 2) + pow(a.id - b.id, 2) < 2500;
+    SELECT sum(hash(*)) FROM (SELECT a.id, count(*), sum(b.id) FROM a JOIN b ON b.x < a.x GROUP BY a.id);
+    SELECT sum(hash(*)) FROM (
+        SELECT a.id i, b.id j, row_number() OVER (
+            PARTITION BY a.id ORDER BY aggregate(zip_with(a.p, b.p, (x, y) -> x * y), 0D, (s, x) -> s + x), b.id) r
+        FROM a, b) WHERE r <= 3;"""
 
 
 @pytest.fixture
@@ -52,6 +68,13 @@ def test_sql_gives_what_threads_give(ray, firesteel, spill):
     expected = firesteel.sql(f"{TABLE} {QUERIES} DROP TABLE t")
     assert firesteel.sql(f"{TABLE} {QUERIES}", *RAY, "--conf", f"spark.firesteel.spill={spill}") == expected
     assert not list(firesteel.warehouse.rglob(".attempts"))
+
+
+@pytest.mark.parametrize("spill", ["needed", "always"])
+def test_joins_by_index_give_what_a_nested_loop_on_threads_gives(ray, firesteel, spill):
+    expected = firesteel.sql(SEARCHING_JOINS, "--conf", "spark.firesteel.joinIndex=never")
+    settings = ("--conf", "spark.firesteel.joinIndex=always", "--conf", f"spark.firesteel.spill={spill}")
+    assert firesteel.sql(SEARCHING_JOINS, *RAY, *settings) == expected
 
 
 def test_a_warehouse_in_a_bucket(ray, client):  # noqa: F811

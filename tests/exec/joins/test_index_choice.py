@@ -1,6 +1,5 @@
 """EXPLAIN names the index that a condition gets."""
 
-import re
 from random import Random
 
 import pytest
@@ -15,7 +14,5 @@ def test_each_method_is_chosen_in_every_type_of_join(firesteel, label):
     draw = Random(label or "none")
     setup = joins.tables(draw, [TYPES["int"]] * 2, [45, 130], edge_percent=0, with_others=True)
     queries = [query for form in joins.METHODS[label] for query in every_join_type(joins.spell(draw, form))]
-    if label == "pattern":  # a join that stops at a row's first match may be unable to index its left side
-        queries = [query for query in queries if "b.t" in query or not re.search("EXISTS|SEMI|ANTI", query)]
     chosen = zip(queries, indexes(firesteel, setup, queries), strict=True)
-    assert [(query, found) for query, found in chosen if found != label] == []
+    assert [(query, found) for query, found in chosen if found not in (label, f"reverse {label}")] == []

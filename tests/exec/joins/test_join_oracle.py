@@ -132,3 +132,10 @@ def test_every_type_of_join_gives_the_rows_of_a_loop_in_python(firesteel, sizes)
     for settings in [NEVER], [NEVER, SPILL], [ALWAYS], [ALWAYS, SPILL], [ALWAYS, BYTES]:
         actual = answers(firesteel, table("a", left) + table("b", right), queries, settings)
         assert_answers(queries, expected, actual, f"under {settings}")
+
+
+def test_extremes_of_long_values_under_a_range(firesteel):
+    query = """SELECT a.id, max(b.s), min(b.d) FROM range(4000) a
+               JOIN (SELECT id, concat('a long common prefix ', id) s, CAST(id AS DECIMAL(28, 1)) d FROM range(3000)) b
+               ON b.id > a.id GROUP BY a.id ORDER BY 1 LIMIT 2"""
+    assert firesteel.sql(query) == ["0\ta long common prefix 999\t1.0", "1\ta long common prefix 999\t2.0"]
