@@ -128,7 +128,11 @@ static const Rdd *lower_filtered(const Lowering *lowering, const Plan *plan, Joi
 
 static const Rdd *lower_child(const Lowering *lowering, const Plan *plan, size_t child, JoinFilters filters,
                               Error *err) {
-    return lower_filtered(lowering, plan_child(plan, child),
+    Lowering below = *lowering;
+    bool passes_rows_on = plan->kind == PLAN_PROJECT || plan->kind == PLAN_FILTER;
+    below.hides_partitions = (plan->kind == PLAN_AGGREGATE || (passes_rows_on && lowering->hides_partitions)) &&
+                             plan_node_is_deterministic(plan);
+    return lower_filtered(&below, plan_child(plan, child),
                           join_filters_for_child(lowering->arena, plan, child, filters), err);
 }
 

@@ -32,6 +32,7 @@ static const RewriteStep early_steps[] = {
 static const RewriteStep late_steps[] = {
     {.rewrite = rewrite_list_scans, .required = true},
     {.rewrite = rewrite_order_joins, .required = true},
+    {.rewrite = rewrite_unmatched_rows},
     {.rewrite = rewrite_defer_failing_columns},
     {.rewrite = rewrite_distinct_aggregates},
     {.rewrite = rewrite_roll_up_grouping_sets},

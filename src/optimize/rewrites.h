@@ -57,6 +57,7 @@ Rewrite rewrite_order_joins;
 Rewrite rewrite_defer_failing_columns;
 Rewrite rewrite_distinct_aggregates;
 Rewrite rewrite_roll_up_grouping_sets;
+Rewrite rewrite_unmatched_rows;
 Rewrite rewrite_rank_in_joins;
 Rewrite rewrite_group_joins;
 Rewrite rewrite_hoist_product_operands;

@@ -180,6 +180,9 @@ bool join_keeps_parent_partitions(const Plan *join, const Rdd *right) {
 const Rdd *lower_cartesian(const Lowering *lowering, const Plan *join, const Rdd *left, const Rdd *right, Error *err) {
     DependencyList dependencies;
     uint32_t count;
+    if (lowering->hides_partitions) {
+        left = lower_balanced_left_side(lowering, join, left);
+    }
     if (!dependency_cartesian(lowering->arena, left, right, &dependencies, &count, err)) {
         return NULL;
     }

@@ -79,7 +79,7 @@ static ALWAYS_INLINE bool integer_loop(void *restrict out, const void *left, con
         int64_t a = integer_load(left, row, width), b = integer_load(right, row, width), result;
         if (operation == ADD || operation == SUBTRACT) {
             result = (int64_t)(operation == ADD ? (uint64_t)a + (uint64_t)b : (uint64_t)a - (uint64_t)b);
-            trouble |= ((a ^ result) & (operation == ADD ? b ^ result : a ^ b)) < 0;
+            trouble |= (int64_t)((uint64_t)((a ^ result) & (operation == ADD ? b ^ result : a ^ b)) >> 63);
         } else if (operation == MULTIPLY) {
             result = (int64_t)((uint64_t)a * (uint64_t)b);
             trouble |= width == sizeof(int64_t) && __builtin_mul_overflow(a, b, &result);
@@ -99,8 +99,79 @@ static ALWAYS_INLINE bool integer_loop(void *restrict out, const void *left, con
     return trouble;
 }
 
+/* SIMD lanes can multiply 32 bits by 32, and such a product cannot overflow. False if some factor is wider. */
+static ALWAYS_INLINE bool multiply_narrow(int64_t *restrict out, const int64_t *a, const int64_t *b, size_t count) {
+    const uint64_t bias = (uint64_t)1 << 31;
+    uint64_t bits = 0;
+    for (size_t row = 0; row < count; row++) {
+        bits |= ((uint64_t)a[row] + bias) | ((uint64_t)b[row] + bias);
+    }
+    if (bits >> 32) {
+        return false;
+    }
+    for (size_t row = 0; row < count; row++) {
+        out[row] = (int64_t)(int32_t)a[row] * (int32_t)b[row];
+    }
+    return true;
+}
+
+/* From 2^52 up to 2^53, a double's low bits are a whole number. That converts between the two without a conversion. */
+#define WHOLE_DOUBLE 0x1p52
+#define WHOLE_DOUBLE_BITS 0x4330000000000000
+
+static ALWAYS_INLINE double small_as_double(int64_t number) {
+    union {
+        int64_t bits;
+        double value;
+    } both = {.bits = number | WHOLE_DOUBLE_BITS};
+    return both.value - WHOLE_DOUBLE;
+}
+
+static ALWAYS_INLINE int64_t small_as_integer(double number) {
+    union {
+        double value;
+        int64_t bits;
+    } both = {.value = number + WHOLE_DOUBLE};
+    return both.bits ^ WHOLE_DOUBLE_BITS;
+}
+
+/* SIMD lanes cannot divide integers, but doubles do so exactly for those below 2^50. False if some dividend is negative
+ * or larger, or some divisor is, or is zero. */
+static ALWAYS_INLINE bool divide_small(void *restrict out, const void *left, const void *right, size_t count,
+                                       bool wants_quotient, size_t width) {
+    uint64_t bits = 0;
+    for (size_t row = 0; row < count; row++) {
+        bits |= (uint64_t)integer_load(left, row, width) | ((uint64_t)integer_load(right, row, width) - 1);
+    }
+    if (bits >> 50) {
+        return false;
+    }
+    for (size_t row = 0; row < count; row++) {
+        double a = small_as_double(integer_load(left, row, width)),
+               b = small_as_double(integer_load(right, row, width));
+        double nearest = (a / b + WHOLE_DOUBLE) - WHOLE_DOUBLE;
+        int64_t excess = small_as_integer(a - nearest * b + b) - integer_load(right, row, width);
+        int64_t is_over = -(int64_t)((uint64_t)excess >> 63);
+        int64_t result =
+            wants_quotient ? small_as_integer(nearest) + is_over : excess + (integer_load(right, row, width) & is_over);
+        if (width == sizeof(int32_t)) {
+            ((int32_t *)out)[row] = (int32_t)result;
+        } else {
+            ((int64_t *)out)[row] = result;
+        }
+    }
+    return true;
+}
+
 static ALWAYS_INLINE bool integer_operation(Vector *out, const void *a, const void *b, Operation operation,
                                             size_t width) {
+    if (operation == MULTIPLY && width == sizeof(int64_t) && multiply_narrow(out->values, a, b, out->count)) {
+        return false;
+    }
+    if ((operation == QUOTIENT && divide_small(out->values, a, b, out->count, true, width)) ||
+        (operation >= REMAINDER && divide_small(out->values, a, b, out->count, false, width))) {
+        return false;
+    }
     switch (operation) {
     case ADD: return integer_loop(out->values, a, b, out->count, ADD, width);
     case SUBTRACT: return integer_loop(out->values, a, b, out->count, SUBTRACT, width);

@@ -2,8 +2,8 @@
  *
  *     aggregate(join(a, b))  =>  aggregate of states(group join to states(a, b)) */
 #include "optimize/aggregate/states.h"
+#include "optimize/join/sides.h"
 #include "optimize/join/under_projections.h"
-#include "plan/search/search.h"
 
 /* With a smaller right side, a row has too few pairs to gain from it. */
 #define LEAST_RIGHT_ROWS 8
@@ -28,6 +28,17 @@ static size_t side_to_group(Arena *arena, const Plan *join, ExprList keys) {
     return !join_pads_left(join->join.type) && join_side_gives_all(arena, join, 0, keys) ? 0 : SIZE_MAX;
 }
 
+/* A group join gives few rows, in no order that users can see. So it may have the smaller side on the right where a
+ * plain join did not, unless that is for the sake of its index. */
+static const Plan *with_smaller_build_side(Arena *arena, const Plan *join, ExprList keys) {
+    if (plan_child(join, 1)->estimated_rows <= plan_child(join, 0)->estimated_rows ||
+        join_searches(arena, join).other) {
+        return join;
+    }
+    Plan turned = join_mirrored(arena, join);
+    return side_to_group(arena, &turned, keys) == SIZE_MAX ? join : plan_make(arena, turned);
+}
+
 static bool is_worthwhile(Arena *arena, const Plan *join) {
     bool is_large = !join_is_small(join) && plan_child(join, 1)->estimated_rows >= LEAST_RIGHT_ROWS;
     return (is_large || join->join.index_use == INDEX_ALWAYS) && join_is_product_or_range(arena, join);
@@ -46,6 +57,7 @@ const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
     }
     const Plan *join = join_under_projections(optimizer, plan_child(plan, 0), &inlined);
     ExprList keys = {.items = inlined.items + plan->aggregate.calls.count, .count = key_count};
+    join = join ? with_smaller_build_side(arena, join, keys) : NULL;
     size_t side = join && is_worthwhile(arena, join) ? side_to_group(arena, join, keys) : SIZE_MAX;
     if (side == SIZE_MAX) {
         return plan;

@@ -11,9 +11,8 @@
 
 enum { MAX_RANK_LIMIT = 1024 };
 
-/* A join must be expected to give this many pairs for each row, if its keys or its sides are to be given up for them.
- */
-#define MANY_PAIRS 8
+/* A join on keys alone must be expected to give this many pairs for each that is wanted. */
+#define PAIRS_PER_RANK 8
 
 typedef struct WantedRanks {
     ExprList groups;
@@ -44,10 +43,10 @@ static bool is_worthwhile(Arena *arena, const Plan *join, size_t side, int64_t l
         return true;
     }
     bool enlarges_table = side == 1 && other_rows > own_rows;
-    if (join_is_small(join) || (enlarges_table && join->estimated_rows < MANY_PAIRS * other_rows)) {
+    if (join_is_small(join) || (enlarges_table && !join_gives_many_pairs(join))) {
         return false;
     }
-    return join_is_product_or_range(arena, join) || join->estimated_rows >= MANY_PAIRS * (double)limit * own_rows;
+    return join_is_product_or_range(arena, join) || join->estimated_rows >= PAIRS_PER_RANK * (double)limit * own_rows;
 }
 
 /* `plan` is the operator that ranks. */

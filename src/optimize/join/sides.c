@@ -7,6 +7,7 @@
 #define LEAST_UNMATCHED_SHARE 0.2
 /* An index that leaves this many times fewer pairs is built whichever side is the smaller. */
 #define DECISIVE_GAIN 4.0
+#define MANY_PAIRS 8
 
 static const JoinType mirrored[] = {
     [JOIN_INNER] = JOIN_INNER,           [JOIN_LEFT_OUTER] = JOIN_RIGHT_OUTER, [JOIN_RIGHT_OUTER] = JOIN_LEFT_OUTER,
@@ -110,6 +111,11 @@ Plan join_mirrored(Arena *arena, const Plan *join) {
     return node;
 }
 
+bool join_gives_many_pairs(const Plan *join) {
+    return !join_is_small(join) && join->estimated_rows >= MANY_PAIRS * fmax(plan_child(join, 0)->estimated_rows,
+                                                                             plan_child(join, 1)->estimated_rows);
+}
+
 static double searched_share(Arena *arena, const Plan *join) {
     JoinSearches searches = join_searches(arena, join);
     return join_searches_share(&searches);
@@ -129,6 +135,10 @@ static bool is_better_mirrored(Arena *arena, const Plan *join) {
         double gain = searched_share(arena, join) / searched_share(arena, &turned);
         if (gain > DECISIVE_GAIN || gain < 1 / DECISIVE_GAIN) {
             return gain > 1;
+        }
+        /* A join that keeps its build side's unmatched rows stores its pairs until it knows which those are. */
+        if (join_pads_left(join->join.type) != join_pads_right(join->join.type) && join_gives_many_pairs(join)) {
+            return join_pads_left(join->join.type);
         }
     }
     return !(is_product && is_small) && plan_child(join, 0)->estimated_rows < plan_child(join, 1)->estimated_rows;

@@ -14,7 +14,7 @@ typedef struct Bound {
     const Expr *operands[2]; /* the left row's limit and the right row's value, of one type */
     bool is_lower;           /* the value is at least the limit */
     bool is_strict;
-    bool is_exact; /* the condition is true wherever all of its bounds are */
+    bool is_exact; /* the condition is true wherever all of its bounds are. They agree in this */
     BoundCaveat caveat;
     const Expr *guard_terms[2]; /* of each side; NULL if the condition cannot overflow */
     int64_t guard;

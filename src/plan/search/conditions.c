@@ -1,7 +1,7 @@
-/* conditions.c: rewrites that keep a condition's value, NULL included. */
+/* conditions.c: rewrites that keep the pairs for which a condition is true. */
 #include "plan/search/conditions.h"
 
-enum { MAX_IN_ITEMS = 8 };
+enum { MAX_IN_ITEMS = 8, MAX_CASE_BRANCHES = 6 };
 
 typedef struct Normalizer {
     Arena *arena;
@@ -37,6 +37,39 @@ static const Expr *as_disjunction(Arena *arena, const Expr *condition) {
     return expr_or(arena, branches);
 }
 
+static bool is_never_true(const Expr *condition) {
+    return expr_value(condition) && (expr_is_null(condition) || !vector_integer_at(expr_value(condition), 0));
+}
+
+/* A branch is taken where its WHEN is true and no earlier one is. NULL if no branch can be true. */
+static const Expr *case_as_disjunction(Arena *arena, const Expr *choice) {
+    ExprList branches = {0}, not_earlier = {0};
+    for (size_t at = 0; at < choice->children.count; at += 2) {
+        bool is_else = at + 1 == choice->children.count;
+        const Expr *result = expr_child(choice, is_else ? at : at + 1);
+        ExprList taken = not_earlier;
+        if (!is_else) {
+            const Expr *is_true = SEARCH_CALL(arena, "<=>", expr_child(choice, at), expr_boolean(arena, true));
+            list_push(arena, &taken, expr_child(choice, at));
+            list_push(arena, &not_earlier, SEARCH_CALL(arena, "not", is_true));
+        }
+        if (!is_never_true(result)) {
+            list_push(arena, &taken, result);
+            list_push(arena, &branches, expr_and(arena, taken));
+        }
+    }
+    return expr_or(arena, branches);
+}
+
+/* A simpler condition that is true just where this one is, or NULL. */
+static const Expr *without_choice(Arena *arena, const Expr *condition) {
+    if (condition->kind == EXPR_COALESCE && condition->children.count == 2 && is_never_true(expr_child(condition, 1))) {
+        return expr_child(condition, 0);
+    }
+    bool is_short_case = condition->kind == EXPR_CASE && condition->children.count <= 2 * MAX_CASE_BRANCHES;
+    return is_short_case ? case_as_disjunction(arena, condition) : NULL;
+}
+
 static const Expr *normalize(const Normalizer *normalizer, const Expr *condition, bool negated) {
     Arena *arena = normalizer->arena;
     Inequality order;
@@ -48,6 +81,10 @@ static const Expr *normalize(const Normalizer *normalizer, const Expr *condition
     }
     if (condition->kind == EXPR_AND || condition->kind == EXPR_OR) {
         return normalize_junction(normalizer, condition, negated);
+    }
+    const Expr *simpler = negated ? NULL : without_choice(arena, condition);
+    if (simpler) {
+        return normalize(normalizer, simpler, false);
     }
     if (!negated) {
         const Expr *disjunction = as_disjunction(arena, condition);

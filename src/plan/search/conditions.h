@@ -3,8 +3,8 @@
 
 #include "plan/search/matcher.h"
 
-/* The same condition, where in the parts that read both sides each NOT has moved inside any AND, OR or inequality, a
- * short IN is an OR of equalities, and a test of whether an equality is NULL is an OR of such tests. */
+/* A condition that is true for the same pairs. In the parts that read both sides, each NOT has moved inside any AND, OR
+ * or inequality. A short IN or CASE, and a test of whether an equality is NULL, have become an OR. */
 const Expr *condition_normalize(Arena *arena, const ColumnMap sides[2], const Expr *condition);
 
 /* Whether it can raise an error though all of its parts that read just one side do not. */

@@ -40,6 +40,7 @@ static void add_keys(RangeBuilder *builder, const SearchRequest *request) {
         add_operands(builder, key_operand(builder->arena, condition, first),
                      key_operand(builder->arena, condition, second));
         list_push(builder->arena, &builder->search->decided, condition);
+        list_push(builder->arena, &builder->range.used, condition);
         builder->search->share *= builder->range.key_count++ ? FURTHER_KEY_SHARE : KEY_SHARE;
     }
 }
@@ -95,13 +96,12 @@ static void add_bounds(RangeBuilder *builder, BoundList bounds) {
         range->descending[value] = range->value_count == 2 && chosen[value]->is_lower != value;
     }
     BoundList used = {0};
-    ExprList undecided = {0};
+    ExprList left_open = {0};
     for (const Bound *bound = bounds.items; bound < bounds.items + bounds.count; bound++) {
         size_t value = value_for(bound, chosen, range->value_count);
-        if (value == SIZE_MAX || !bound->is_exact) {
-            list_push(arena, &undecided, bound->condition);
-        }
-        if (value != SIZE_MAX) {
+        if (value == SIZE_MAX) {
+            list_push(arena, &left_open, bound->condition);
+        } else {
             list_push(arena, &used, *bound);
             list_push(arena, &builder->search->operands[0], bound->operands[0]);
             list_push(arena, &range->bounds,
@@ -116,7 +116,11 @@ static void add_bounds(RangeBuilder *builder, BoundList bounds) {
             add_operands(builder, bound->guard_terms[0], bound->guard_terms[1]);
             list_push(arena, &range->guards, bound->guard);
         }
-        if (!expr_list_contains(undecided, bound->condition)) {
+        if (expr_list_contains(left_open, bound->condition) || expr_list_contains(range->used, bound->condition)) {
+            continue;
+        }
+        list_push(arena, &range->used, bound->condition);
+        if (bound->is_exact) {
             list_push(arena, &builder->search->decided, bound->condition);
         }
     }

@@ -28,6 +28,7 @@ typedef struct RangeSearch {
     size_t value_count;
     bool descending[2];
     bool is_in_rank_order; /* its one value is the join's ranking, and the best rows come first */
+    ExprList used;         /* the conditions all of whose bounds it has, whether or not it decides them */
     LIST_OF(RangeBound) bounds;
     /* The condition subtracts a guard's two BIGINT terms. It may overflow where they are further apart than this. */
     LIST_OF(int64_t) guards;

@@ -176,7 +176,13 @@ static const Search *plan_branch(const Planner *planner, const Conjunction *all,
 
 /* ---- The join's searches ---- */
 
-/* Another method is worth building only for a condition that the range leaves open. */
+/* Whether they bound the right row from both sides. Each is weak alone, but a k-d tree can use them with a range's. */
+static bool has_box(const SearchRequest *open) {
+    const Search *range = match(open, SEARCH_RANGE, SEARCH_RANGE);
+    return range && range->share <= WEAK_SHARE;
+}
+
+/* Another method is worth building only for conditions that the range leaves open, and that rule out much. */
 static void plan_condition_searches(const Planner *planner, const Plan *join, JoinSearches *searches) {
     Conjunction all = with_conditions(planner, (Conjunction){0}, searches->conditions);
     SearchRequest request = request_for(planner, all.joint);
@@ -184,9 +190,10 @@ static void plan_condition_searches(const Planner *planner, const Plan *join, Jo
     if (range && join->join.ranking) {
         range_search_follow_ranking(planner->arena, range, join->join.ranking);
     }
-    SearchRequest open =
-        request_for(planner, range ? those_among(planner->arena, all.joint, range->decided, false) : all.joint);
-    if (match(&open, SEARCH_RANGE + 1, SEARCH_UNION - 1)) {
+    const RangeSearch *details = range ? range->details : &(RangeSearch){0};
+    SearchRequest open = request_for(planner, those_among(planner->arena, all.joint, details->used, false));
+    const Search *for_the_rest = match(&open, SEARCH_RANGE + 1, SEARCH_UNION - 1);
+    if (for_the_rest && (for_the_rest->share <= WEAK_SHARE || !range || range->share > WEAK_SHARE || has_box(&open))) {
         searches->other = with_filters(planner, match(&request, SEARCH_RANGE + 1, SEARCH_UNION - 1), &all);
     }
     searches->range = with_filters(planner, range, &all);
