@@ -115,6 +115,8 @@ DISJUNCTIONS = [
     "L.x < R.x OR L.x = R.x AND L.id < R.id",
     "(L.x = R.x OR R.x IS NULL) AND (L.k = R.k OR R.k IS NULL)",
     "L.x = R.x OR L.n = 3",
+    "CASE WHEN R.y IS NULL THEN L.x > R.x ELSE L.x > R.x AND L.x < R.y END",
+    "NOT IF(R.n > 3, L.x < R.x, L.z != R.z)",
     "NOT (L.x != R.x AND L.z != R.z)",
 ]
 # D stands for a distance: a constant, or a column of either table.
@@ -199,6 +201,9 @@ def with_more(draw: Random, condition: str) -> str:
 JOINS = [
     *JOIN_TYPES.values(),
     "SELECT a.id, b.id FROM {a}, {b} WHERE {condition}",
+    "SELECT a.id, b.id FROM {a} LEFT JOIN {b} ON {condition} WHERE b.id IS NULL",
+    "SELECT a.id, b.id FROM {a} LEFT JOIN {b} ON {condition} WHERE b.x IS NULL",
+    "SELECT a.id, b.id FROM {a} FULL JOIN {b} ON {condition} WHERE a.n IS NULL",
     "SELECT a.id FROM {a} WHERE a.n = 1 OR NOT EXISTS (SELECT 1 FROM {b} WHERE {condition})",
     "SELECT a.id, a.n IN (SELECT b.n FROM {b} WHERE {condition}) FROM {a}",
     "SELECT a.id FROM {a} WHERE a.n NOT IN (SELECT b.n FROM {b} WHERE {condition})",
