@@ -21,15 +21,6 @@ typedef struct WantedRanks {
     RankRule rule;
 } WantedRanks;
 
-static const Plan *with_join(Optimizer *optimizer, const Plan *plan, const Plan *join) {
-    if (plan->kind == PLAN_JOIN) {
-        return join;
-    }
-    Plan node = *plan;
-    node.children = PLAN_LIST(optimizer->arena, with_join(optimizer, plan_child(plan, 0), join));
-    return plan_make(optimizer->arena, node);
-}
-
 /* Whether the side's rows can be the ones whose pairs are ranked. */
 static bool can_rank_for(Arena *arena, const Plan *join, size_t side, ExprList groups, const Expr *key) {
     bool is_padded = side ? join_pads_right(join->join.type) : join_pads_left(join->join.type);
@@ -68,7 +59,7 @@ static const Plan *with_ranked_join(Optimizer *optimizer, const Plan *plan, Want
     node.join.rank_limit = (uint32_t)wanted.limit;
     node.join.rank_rule = wanted.rule;
     node.estimated_rows = MIN(node.estimated_rows, plan_child(&node, 0)->estimated_rows * (double)wanted.limit);
-    return with_join(optimizer, plan, plan_make(arena, node));
+    return join_replace(arena, plan, plan_make(arena, node));
 }
 
 static const Plan *under_window(Optimizer *optimizer, const Plan *window) {

@@ -27,6 +27,15 @@ const Plan *join_under_projections(Optimizer *optimizer, const Plan *plan, ExprL
     return join;
 }
 
+const Plan *join_replace(Arena *arena, const Plan *plan, const Plan *replacement) {
+    if (plan->kind == PLAN_JOIN) {
+        return replacement;
+    }
+    Plan node = *plan;
+    node.children = PLAN_LIST(arena, join_replace(arena, plan_child(plan, 0), replacement));
+    return plan_make(arena, node);
+}
+
 bool join_side_gives_all(Arena *arena, const Plan *join, size_t side, ExprList expressions) {
     ColumnMap other = column_map_of(arena, plan_child(join, !side)->output);
     for (size_t at = 0; at < expressions.count; at++) {

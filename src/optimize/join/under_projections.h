@@ -8,6 +8,9 @@
  * output. NULL if there is none, it ranks or aggregates already, or anything on the way is not deterministic. */
 const Plan *join_under_projections(Optimizer *optimizer, const Plan *plan, ExprList *expressions);
 
+/* `plan`, which leads to a join through nodes of one child, with a plan of the same output in that join's place. */
+const Plan *join_replace(Arena *arena, const Plan *plan, const Plan *replacement);
+
 /* Whether they read no column of the join's other side. */
 bool join_side_gives_all(Arena *arena, const Plan *join, size_t side, ExprList expressions);
 

@@ -47,14 +47,16 @@ static const Plan *padded_rows_and_null_pairs(Optimizer *optimizer, const Plan *
 const Plan *rewrite_unmatched_rows(Optimizer *optimizer, const Plan *plan) {
     Arena *arena = optimizer->arena;
     plan = rewrite_children(optimizer, plan, rewrite_unmatched_rows);
-    const Plan *join = plan->kind == PLAN_FILTER ? plan_child(plan, 0) : NULL;
-    if (!join || join->kind != PLAN_JOIN ||
-        (join->join.type != JOIN_LEFT_OUTER && join->join.type != JOIN_RIGHT_OUTER) || join->join.ranking ||
-        join->join.index_use == INDEX_NEVER || !plan_node_is_deterministic(join) || !plan_node_is_deterministic(plan)) {
+    if (plan->kind != PLAN_FILTER) {
+        return plan;
+    }
+    ExprList tests = expr_conjuncts(arena, plan->filter.condition);
+    const Plan *join = join_under_projections(optimizer, plan_child(plan, 0), &tests);
+    if (!join || join_pads_left(join->join.type) == join_pads_right(join->join.type)) {
         return plan;
     }
     size_t padded = join->join.type == JOIN_LEFT_OUTER;
-    ExprList tests = expr_conjuncts(arena, plan->filter.condition), matches = join->join.keys;
+    ExprList matches = join->join.keys;
     list_append(arena, &matches, expr_conjuncts(arena, join->join.condition));
     const Expr *is_null = NULL;
     for (size_t at = 0; at < tests.count; at++) {
@@ -65,7 +67,7 @@ const Plan *rewrite_unmatched_rows(Optimizer *optimizer, const Plan *plan) {
         }
         ColumnMap tested = column_map_of(arena, EXPR_LIST(arena, column));
         if (infer_rejects_nulls(matches, &tested)) {
-            return build_with_child(optimizer, plan, padded_rows(optimizer, join, padded));
+            return join_replace(arena, plan, padded_rows(optimizer, join, padded));
         }
         is_null = tests.items[at];
     }
@@ -73,5 +75,5 @@ const Plan *rewrite_unmatched_rows(Optimizer *optimizer, const Plan *plan) {
     if (!is_null || !pays || !join_is_product_or_range(arena, join)) {
         return plan;
     }
-    return build_with_child(optimizer, plan, padded_rows_and_null_pairs(optimizer, join, padded, is_null));
+    return join_replace(arena, plan, padded_rows_and_null_pairs(optimizer, join, padded, is_null));
 }
