@@ -44,7 +44,8 @@ test-sanitized: .venv/test
 
 # A short round: queries on several threads, overlapping jobs, and concurrent clients and writers. The faults of
 # commits are left out, since one thread meets them.
-THREAD_TESTS = $(addprefix tests/,sql unit server exec/test_scheduling.py table/test_concurrency.py \
+THREAD_TESTS = $(addprefix tests/,sql unit server exec/test_scheduling.py exec/joins/test_join_oracle.py \
+	exec/joins/test_dataframe_joins.py table/test_concurrency.py \
 	connect/test_connect_server.py connect/test_soak.py)
 
 test-threads: .venv/test

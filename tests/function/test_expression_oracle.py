@@ -8,7 +8,8 @@ from differential.expression_generator import AGGREGATE_FORMS, FORMS
 
 DOCS = Path(__file__).parents[2] / "docs"
 
-# These are no function of one row's values, or like those of Avro are not in Spark's package. Other tests have them.
+# These are no function of one row's values, or are not in Spark 4.1's package, as those of Avro and vectors.
+# Other tests have them.
 NOT_COMPARED = """
     curdate current_catalog current_database current_date current_schema current_timestamp current_user localtimestamp
     now session_user user version rand randn random randstr shuffle uniform uuid monotonically_increasing_id
@@ -16,6 +17,7 @@ NOT_COMPARED = """
     cume_dist dense_rank lag lead nth_value ntile percent_rank rank row_number grouping grouping_id window window_time
     explode explode_outer inline inline_outer json_tuple posexplode posexplode_outer range stack unwrap_udt
     from_avro schema_of_avro to_avro
+    vector_avg vector_cosine_similarity vector_inner_product vector_l2_distance vector_norm vector_normalize vector_sum
 """
 
 

@@ -8,7 +8,8 @@
 #define KEEP_EXTREMES(T, is_less)                                                                                      \
     for (size_t row = 0; row < count; row++) {                                                                         \
         T kept = ((T *)best)[row], other = ((const T *)others)[row];                                                   \
-        ((T *)best)[row] = (greatest ? is_less(kept, other) : is_less(other, kept)) ? other : kept;                    \
+        bool wins = greatest ? is_less(kept, other) : is_less(other, kept);                                            \
+        ((T *)best)[row] = wins ? other : kept;                                                                        \
     }
 #define IS_LESS(a, b) ((a) < (b))
 

@@ -122,9 +122,10 @@ static void add_band(BoundFinder *finder, const Band *band) {
     const Expr *limit =
         is_exact ? SEARCH_CALL(arena, "stored_integer", band->limit) : search_as_double(arena, band->limit);
     const Expr *edge = SEARCH_CALL(arena, moved != band->negates_limit ? "+" : "-", terms[moved], limit);
-    terms[moved] = is_exact
-                       ? edge
-                       : SEARCH_CALL(arena, moved ? "+" : "-", edge, rounding_margin(arena, band, terms[moved], limit));
+    if (!is_exact) {
+        edge = SEARCH_CALL(arena, moved ? "+" : "-", edge, rounding_margin(arena, band, terms[moved], limit));
+    }
+    terms[moved] = edge;
     Bound bound = {
         .condition = band->condition, .is_exact = is_exact, .caveat = is_exact ? CAVEAT_NONE : CAVEAT_HUGE_OR_NAN};
     if (is_stored_as_integer(band->difference->type)) {

@@ -156,7 +156,8 @@ static const Search *best_union(const Planner *planner, const Conjunction *all, 
             continue;
         }
         const Search *search = plan_disjunction(planner, all, at, room);
-        best = search->share < (best ? best->share : share * UNION_GAIN) ? search : best;
+        double to_beat = best ? best->share : share * UNION_GAIN;
+        best = search->share < to_beat ? search : best;
         tried++;
     }
     return best;

@@ -13,6 +13,7 @@ from sql_script import ERROR, HARSH_SETTINGS, MARKER
 ALWAYS, AUTO, NEVER = (f"spark.firesteel.joinIndex={choice}" for choice in ("always", "auto", "never"))
 SPILL = "spark.firesteel.spill=always"
 BYTES = "spark.firesteel.executor=bytes"
+OPTIMIZED = "spark.firesteel.optimizer=true"
 NO_ANSI = "spark.sql.ansi.enabled=false"
 
 # Each gives the columns `id` of the tables `a` and `b`, which `every_join_type` names.
@@ -94,7 +95,7 @@ def assert_same(firesteel, setup: str, queries: list[str], settings=(), *, varia
 
 def indexes(firesteel, setup: str, queries: list[str], settings=()) -> list[str | None]:
     """For each query, the label of the first `index=[label]` in its plan, or None if it has no index."""
-    plans = printed(firesteel, setup, [f"EXPLAIN {query}" for query in queries], [ALWAYS, *settings])
+    plans = printed(firesteel, setup, [f"EXPLAIN {query}" for query in queries], [ALWAYS, OPTIMIZED, *settings])
     assert not any(plan.error for plan in plans), [plan.error for plan in plans]
     found = [re.search(r"index=\[([^\]]*)\]", "\n".join(plan.rows)) for plan in plans]
     return [match[1] if match else None for match in found]

@@ -1,7 +1,7 @@
 """Conditions and operators that are rewritten around a join give the rows of the plain nested loop."""
 
 import pytest
-from nested_loop import ALWAYS, AUTO, NEVER, NO_ANSI, SPILL, answers, every_join_type, printed
+from nested_loop import ALWAYS, AUTO, NEVER, NO_ANSI, OPTIMIZED, SPILL, answers, every_join_type, printed
 
 TABLES = """
     CACHE TABLE a AS SELECT id, id % 4 k, IF(id % 11 = 0, NULL, pmod(hash(id), 200)) x FROM range(0, 300, 1, 3);
@@ -17,7 +17,7 @@ def assert_as_nested_loop(firesteel, queries, *settings):
 
 
 def plan_of(firesteel, query):
-    return "\n".join(printed(firesteel, TABLES, [f"EXPLAIN {query}"], ["spark.firesteel.optimizer=true"])[0].rows)
+    return "\n".join(printed(firesteel, TABLES, [f"EXPLAIN {query}"], [OPTIMIZED])[0].rows)
 
 
 @pytest.mark.parametrize("settings", [[], [SPILL]], ids=["in memory", "spilling"])

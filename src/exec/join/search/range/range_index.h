@@ -17,8 +17,8 @@ typedef struct RangeOrder {
 RangeOrder range_index_order(const void *index);
 
 /* The candidates of the cursor's batch, if `is_one_each`; else a bound on them. */
-uint64_t range_cursor_count(const void *cursor);
+uint64_t range_cursor_count(const void *self);
 
 /* Instead of `find`: sets `found` to all stretches of the next few left rows, or with `any_will_do` to some of each
  * row's. Returns whether these are the last. */
-bool range_cursor_next(void *cursor, bool any_will_do, Candidates *found);
+bool range_cursor_next(void *self, bool any_will_do, Candidates *found);
