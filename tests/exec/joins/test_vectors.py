@@ -173,6 +173,7 @@ def test_larger_inputs(firesteel, left_rows, right_rows, size, item):
     assert_same(firesteel, setup, every_join_type(f"{DISTANCE} < {size / 12} AND (a.id + b.id) % 7 = 0")[4:6])
 
 
+@pytest.mark.not_under("optimizer", reason="it reads the plan")
 def test_dataframes_are_served(spark, capsys):
     def total(terms):
         return F.aggregate(terms, F.lit(0.0), lambda s, x: s + x)
