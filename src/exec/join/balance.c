@@ -67,7 +67,8 @@ static bool needs_slices(const Lowering *lowering, const Plan *join, const Rdd *
     }
     JoinSearches searches = join_searches(lowering->arena, join);
     bool rows_are_cheap =
-        searches.range && !searches.other && searches.range->decided.count == searches.conditions.count;
+        searches.range && !searches.other &&
+        (searches.range->share <= SEARCH_WEAK_SHARE || searches.range->decided.count == searches.conditions.count);
     if (rows_are_cheap) {
         return left->partition_count < lowering->parallelism;
     }

@@ -9,8 +9,6 @@
 
 /* For each row of the larger side, where nothing is known. */
 #define GUESSED_MATCHES 2
-/* A search that is itself guessed to pass more than this share looks nothing up. */
-#define MAX_LOOKUP_SHARE 0.1
 
 /* A bound's limit, from the left row, and the right row's value that it holds. */
 typedef struct BoundEnds {
@@ -66,7 +64,7 @@ static JoinSearches searches_for(Arena *arena, const Plan *left, const Plan *rig
     return join_searches(arena, &join);
 }
 
-static bool looks_up(const Search *search) { return search && search->share <= MAX_LOOKUP_SHARE; }
+static bool looks_up(const Search *search) { return search && search->share <= SEARCH_WEAK_SHARE; }
 
 double estimate_lookup_share(Optimizer *optimizer, const Plan *join, double left_rows, double key_domain) {
     Arena *arena = optimizer->arena;

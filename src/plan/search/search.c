@@ -11,8 +11,6 @@ enum { MAX_BRANCHES = 16, MAX_DISJUNCTIONS = 4, MAX_CONDITION_SIZE = 1000 };
 #define FILTER_SHARE 0.3
 /* A union asks several indexes and drops repeats, so it must promise this much less than a single search. */
 #define UNION_GAIN 0.7
-/* A search that passes more pairs than this is a last resort. */
-#define WEAK_SHARE 0.1
 
 typedef struct Method {
     SearchMatcher *match;
@@ -180,7 +178,7 @@ static const Search *plan_branch(const Planner *planner, const Conjunction *all,
 /* Whether they bound the right row from both sides. Each is weak alone, but a k-d tree can use them with a range's. */
 static bool has_box(const SearchRequest *open) {
     const Search *range = match(open, SEARCH_RANGE, SEARCH_RANGE);
-    return range && range->share <= WEAK_SHARE;
+    return range && range->share <= SEARCH_WEAK_SHARE;
 }
 
 /* Another method is worth building only for conditions that the range leaves open, and that rule out much. */
@@ -194,7 +192,8 @@ static void plan_condition_searches(const Planner *planner, const Plan *join, Jo
     const RangeSearch *details = range ? range->details : &(RangeSearch){0};
     SearchRequest open = request_for(planner, those_among(planner->arena, all.joint, details->used, false));
     const Search *for_the_rest = match(&open, SEARCH_RANGE + 1, SEARCH_UNION - 1);
-    if (for_the_rest && (for_the_rest->share <= WEAK_SHARE || !range || range->share > WEAK_SHARE || has_box(&open))) {
+    if (for_the_rest &&
+        (for_the_rest->share <= SEARCH_WEAK_SHARE || !range || range->share > SEARCH_WEAK_SHARE || has_box(&open))) {
         searches->other = with_filters(planner, match(&request, SEARCH_RANGE + 1, SEARCH_UNION - 1), &all);
     }
     searches->range = with_filters(planner, range, &all);
@@ -243,12 +242,12 @@ JoinSearches join_searches(Arena *arena, const Plan *join) {
                     expr_conjuncts(arena, condition_normalize(arena, planner.sides, condition)));
         plan_condition_searches(&planner, join, &searches);
     }
-    bool range_is_weak = searches.range && searches.range->share > WEAK_SHARE;
+    bool range_is_weak = searches.range && searches.range->share > SEARCH_WEAK_SHARE;
     if (only_repeats_the_keys(&searches, join) ||
         (range_is_weak && searches.other && searches.other->share < searches.range->share)) {
         searches.range = NULL;
     }
-    if (join->join.ranking && join_searches_share(&searches) > WEAK_SHARE) {
+    if (join->join.ranking && join_searches_share(&searches) > SEARCH_WEAK_SHARE) {
         plan_ranking_search(&planner, join, &searches);
     }
     if (searches.ranking) {

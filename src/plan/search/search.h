@@ -36,6 +36,9 @@ struct Search {
     double share;         /* a guess at the share of all pairs that are candidates */
 };
 
+/* A search that is guessed to pass more pairs than this looks nothing up, and is a last resort. */
+#define SEARCH_WEAK_SHARE 0.1
+
 /* How a join finds its pairs. */
 typedef struct JoinSearches {
     ExprList conditions; /* what must hold, the join's keys included */

@@ -86,10 +86,11 @@ static const void *build(const IndexRequest *request, Error *err) {
 
 /* A narrow search meets a few leaves in each dimension, and a half-plane a share of them all. */
 static double cost(const void *built) {
-    const double node_nanos = 6, leaf_nanos = 4, estimate_factor = 3, weak_share = 0.1;
+    const double node_nanos = 6, leaf_nanos = 4, estimate_factor = 3;
     const ArithmeticIndex *index = built;
     double leaves = index->tree.levels[0].count;
-    leaves = index->share > weak_share ? leaves * index->share : fmin(leaves, pow(1.6, (double)index->tree.dimensions));
+    leaves = index->share > SEARCH_WEAK_SHARE ? leaves * index->share
+                                              : fmin(leaves, pow(1.6, (double)index->tree.dimensions));
     double nanos = (double)index->plain.count * (node_nanos * (double)(index->tree.height + 1) + leaf_nanos * leaves);
     return index->has_estimates ? nanos * estimate_factor : nanos;
 }
