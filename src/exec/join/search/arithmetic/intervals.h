@@ -133,7 +133,9 @@ static ALWAYS_INLINE Interval interval_angle(Interval y, Interval x) {
     double last_y = choose(x.low >= 0, y.high, y.low), last_x = choose(y.high >= 0, x.low, x.high);
     double first_distance = sqrt(first_x * first_x + first_y * first_y);
     double last_distance = sqrt(last_x * last_x + last_y * last_y);
-    bool is_vague = (greater(x.low, y.low) < 0) | (lesser(first_distance, last_distance) < 1e-100);
+    bool is_elsewhere = greater(x.low, y.low) < 0;
+    bool is_near_origin = lesser(first_distance, last_distance) < 1e-100;
+    bool is_vague = is_elsewhere | is_near_origin;
     return interval_widen((Interval){.low = choose(is_vague, -M_PI, angle_of(first_y, first_x, first_distance)),
                                      .high = choose(is_vague, M_PI, angle_of(last_y, last_x, last_distance))},
                           ANGLE_ERROR);
