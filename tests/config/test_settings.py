@@ -74,6 +74,7 @@ def test_every_refused_switch_is_refused_by_name(spark):
     "setting",
     [
         "spark.sql.legacy.ofAnotherVersion=true",
+        "spark.sql.join.asofJoin.enabled=false",
         "spark.sql.catalog.lake=org.example.Catalog",
         "spark.hadoop.mapred.input.pathFilter.class=org.example.Filter",
         "spark.hive.lazysimple.extended_boolean_literal=true",
