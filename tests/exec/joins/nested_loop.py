@@ -40,6 +40,11 @@ def every_join_type(condition: str, a: str = "a", b: str = "b") -> list[str]:
     return [query.format(a=f"{a} a", b=f"{b} b", condition=condition) for query in JOIN_TYPES.values()]
 
 
+def pairs(conditions: list[str], join: str = "JOIN") -> list[str]:
+    """A query for each condition, which joins the tables `a` and `b`."""
+    return [f"SELECT a.id, b.id FROM a {join} b ON {condition}" for condition in conditions]
+
+
 def printed(firesteel, setup: str, queries: list[str], settings) -> list[Answer]:
     """What each query prints, in the order in which it is printed. The setup must succeed."""
     statements = [f"{text.strip().rstrip(';')};\nSELECT '{MARKER}';\n" for text in [setup or "SELECT 1", *queries]]
@@ -99,3 +104,10 @@ def indexes(firesteel, setup: str, queries: list[str], settings=()) -> list[str 
     assert not any(plan.error for plan in plans), [plan.error for plan in plans]
     found = [re.search(r"index=\[([^\]]*)\]", "\n".join(plan.rows)) for plan in plans]
     return [match[1] if match else None for match in found]
+
+
+def assert_same_by_index(label: str, firesteel, setup: str, queries: list[str], settings=(), **options):
+    """As `assert_same`, and asserts that each query searches by an index whose label contains `label`."""
+    chosen = indexes(firesteel, setup, queries, settings)
+    assert [query for query, found in zip(queries, chosen, strict=True) if label not in (found or "")] == []
+    return assert_same(firesteel, setup, queries, settings, **options)

@@ -1,11 +1,14 @@
 """Joins on levenshtein give the nested loop's rows when they search by the edit distance index."""
 
 import random
+from functools import partial
 
 import pytest
-from nested_loop import NO_ANSI, SPILL, assert_same, every_join_type, indexes
+from nested_loop import NO_ANSI, SPILL, assert_same_by_index, every_join_type, pairs
 
 LABEL = "edit distance"
+check = partial(assert_same_by_index, LABEL)
+
 DISTANCE = "levenshtein(a.s, b.s)"
 LONGER = "greatest(length(a.s), length(b.s))"
 
@@ -68,16 +71,6 @@ def tables(seed: int, lengths: list[int], letters: str, rows: tuple[int, int], o
 
 
 MIXED = tables(1, [1, 3, 5, 5, 8, 10, 15, 63, 66, 130], "abcdeé数", (50, 70), ["NULL", "''", "string(X'61E2')"])
-
-
-def pairs(conditions: list[str], join: str = "JOIN") -> list[str]:
-    return [f"SELECT a.id, b.id FROM a {join} b ON {condition}" for condition in conditions]
-
-
-def check(firesteel, setup: str, queries: list[str], settings=(), **options):
-    chosen = indexes(firesteel, setup, queries, settings)
-    assert [query for query, label in zip(queries, chosen, strict=True) if LABEL not in (label or "")] == []
-    return assert_same(firesteel, setup, queries, settings, **options)
 
 
 @pytest.mark.parametrize("join", ["JOIN", "LEFT JOIN"])

@@ -1,11 +1,14 @@
 """Joins on the items of arrays give the nested loop's rows when they search by the inverted index."""
 
 import random
+from functools import partial
 
 import pytest
-from nested_loop import NO_ANSI, SPILL, assert_same, every_join_type, indexes
+from nested_loop import NO_ANSI, SPILL, assert_same_by_index, every_join_type, pairs
 
 LABEL = "set overlap"
+check = partial(assert_same_by_index, LABEL)
+
 SHARED = "size(array_intersect(a.w, b.w))"
 UNION = "size(array_union(a.w, b.w))"
 
@@ -83,16 +86,6 @@ def tables(seed: int, rows: tuple[int, int], longest: int, item: str = "x") -> s
 
 
 SMALL = tables(1, (40, 60), 7)
-
-
-def pairs(conditions: list[str], join: str = "JOIN") -> list[str]:
-    return [f"SELECT a.id, b.id FROM a {join} b ON {condition}" for condition in conditions]
-
-
-def check(firesteel, setup: str, queries: list[str], settings=(), **options):
-    chosen = indexes(firesteel, setup, queries, settings)
-    assert [query for query, label in zip(queries, chosen, strict=True) if LABEL not in (label or "")] == []
-    return assert_same(firesteel, setup, queries, settings, **options)
 
 
 @pytest.mark.parametrize("settings", [[], [NO_ANSI]], ids=["ansi", "size of NULL is -1"])
