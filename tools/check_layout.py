@@ -7,7 +7,8 @@ from pathlib import Path
 
 LAYERS = [
     "base", "config", "io", "type", "value", "vector", "arrow", "record", "rdd", "function", "format", "catalog",
-    "table", "plan", "eval", "sql", "analyze", "optimize", "worker", "exec", "cluster", "cache", "session", "command",
+    "table", "plan", "eval", "sql", "analyze", "optimize", "worker", "exec", "cluster", "incremental", "cache",
+    "session", "command",
     "dataframe", "report", "api", "server", "connect", "cli",
 ]  # fmt: skip
 RANKS = {folder: rank for rank, folder in enumerate(LAYERS)}

@@ -16,8 +16,8 @@
  * A statement keeps the rows that it was given until it ends, whatever happens to the cache meanwhile. */
 #pragma once
 
-#include "cache/read_snapshot.h"
 #include "cache/storage_level.h"
+#include "incremental/read_snapshot.h"
 
 typedef struct Cache Cache;
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "cache/cache.h"
-#include "cache/materialization.h"
+#include "incremental/materialization.h"
 #include "plan/identity.h"
 
 #include <pthread.h>

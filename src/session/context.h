@@ -46,6 +46,7 @@ typedef struct Command {
     StrList other_temporaries_read;             /* the same of variables and temporary functions */
     MaterializationsRead materializations_read; /* the caches' rows that it has been given so far */
     Profile *profile;                           /* NULL unless someone is watching */
+    ReuseLog *reuse_log;                        /* NULL unless someone is watching */
     Doubt *doubt;                               /* shared with the copies of this command */
 } Command;
 

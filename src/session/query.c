@@ -61,6 +61,7 @@ ReadSnapshot command_read_snapshot(Command *command) {
                           .optimization = optimization,
                           .execution = execution,
                           .statement = command_redacted_start(command, arena),
+                          .reuse_log = command->reuse_log,
                           .unroll = unroll,
                           .command = command,
                           .materializations_read = &command->materializations_read,

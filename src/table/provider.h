@@ -61,8 +61,9 @@ typedef enum TableCapability {
     TABLE_REWRITES_FILES = 1 << 3,    /* COMMIT_REWRITE, and so UPDATE, DELETE and MERGE */
     TABLE_HAS_PARTITIONS = 1 << 4,
     TABLE_HAS_BUCKETS = 1 << 5,
-    TABLE_TAKES_LOCATION = 1 << 6, /* one that the user chooses */
-    TABLE_ADDS_COLUMNS = 1 << 7,   /* it reads NULL for a column that a file lacks */
+    TABLE_TAKES_LOCATION = 1 << 6,   /* one that the user chooses */
+    TABLE_ADDS_COLUMNS = 1 << 7,     /* it reads NULL for a column that a file lacks */
+    TABLE_KEEPS_PARTITIONS = 1 << 8, /* TableWrite.kept and TableWrite.written */
 } TableCapability;
 
 /* For Source.details. */

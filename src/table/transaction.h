@@ -76,6 +76,11 @@ static inline bool commit_request_has_buckets(const CommitRequest *request) {
 /* Refuses what the provider does not state, and whatever else can be told before anything runs. */
 MUST_USE bool commit_request_check(const TableContext *context, const CommitRequest *request, Error *err);
 
+typedef struct WrittenFile {
+    Str partition; /* as the catalog names it; empty if there are no partition columns */
+    Str name;
+} WrittenFile;
+
 /* One write of a transaction. The provider's begin_write may change all but the first two. */
 struct TableWrite {
     const CommitRequest *request;
@@ -84,6 +89,10 @@ struct TableWrite {
     Str location;         /* the target's, as a real path */
     Str root;             /* as in TableVersion */
     bool needs_checksums;
+    /* For an overwrite, before transaction_prepare: the sorted names of partitions that stay as they are, as if the
+     * write had given them their files again. The one empty name keeps a whole table that has no partition columns. */
+    StrList kept;
+    LIST_OF(WrittenFile) written; /* after transaction_prepare */
     void *state;
 };
 

@@ -1,9 +1,9 @@
 /* cache_writes.c: the rules for a write that is fed by its own target, around the commit. */
 #include "command/dml/cache_writes.h"
 
-#include "cache/survey.h"
 #include "command/changes.h"
 #include "command/dml/spent_queries.h"
+#include "incremental/survey.h"
 #include "session/query.h"
 
 typedef struct WatchedWrite {

@@ -1,7 +1,7 @@
 /* spent_queries.c: a list in the session, by the identities of DataFrames and views. */
 #include "command/dml/spent_queries.h"
 
-#include "cache/survey.h"
+#include "incremental/survey.h"
 #include "plan/identity.h"
 #include "session/secrets/session_secrets.h"
 

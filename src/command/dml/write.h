@@ -11,7 +11,8 @@ typedef struct Write {
 
     bool yields;       /* it does nothing, and succeeds, if its path has been taken by the time that it commits */
     bool only_deletes; /* it is a DELETE, which writes no rows but the table's own */
-
+    bool is_repeated;  /* although it creates its table, later overwrites of that will repeat it */
+    bool is_full;      /* it reuses nothing of an earlier run */
 } Write;
 
 /* Each sets the target. `table` need not be in the catalog yet if `request.creates_table`. */

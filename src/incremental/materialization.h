@@ -1,4 +1,4 @@
-/* materialization.h: a cache's rows, and the files that they were computed from. Private to src/cache.
+/* materialization.h: a cache's rows, and the files that they were computed from.
  *
  * Some of a plan's locations may be *streamed*: the plan's rows are then the union of what each of their files gives by
  * itself. Those files are known one by one, and all others only by a hash. Each streamed file and each block belongs to
@@ -13,7 +13,7 @@
 #pragma once
 
 #include "base/memory/counted.h"
-#include "cache/survey.h"
+#include "incremental/survey.h"
 
 typedef struct GroupedBlock {
     const StoredBlock *stored;

@@ -1,10 +1,10 @@
-/* survey.h: the files that a plan would read now. Private to src/cache.
+/* survey.h: the files that a plan would read now.
  *
  * The optimizer lists them, since it knows best which partitions a plan can skip. No file is opened. */
 #pragma once
 
-#include "cache/read_snapshot.h"
 #include "catalog/location.h"
+#include "incremental/read_snapshot.h"
 
 typedef struct SurveyedFile {
     Str path;

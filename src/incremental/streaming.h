@@ -1,4 +1,4 @@
-/* streaming.h: which of a resolved plan's scans it can be computed from a file at a time. Private to src/cache. */
+/* streaming.h: which of a resolved plan's scans it can be computed from a file at a time. */
 #pragma once
 
 #include "plan/plan.h"

@@ -1,5 +1,5 @@
 /* survey.c: optimizing a plan only for its listings. */
-#include "cache/survey.h"
+#include "incremental/survey.h"
 
 #include "base/hash.h"
 #include "catalog/partition_path.h"

@@ -1,8 +1,8 @@
 /* materialization.c: comparing the files that a plan reads now with those of its last materialization, and computing
  * the difference. */
-#include "cache/materialization.h"
+#include "incremental/materialization.h"
 
-#include "cache/streaming.h"
+#include "incremental/streaming.h"
 #include "table/changes.h"
 #include "table/read_set.h"
 

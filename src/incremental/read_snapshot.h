@@ -5,6 +5,7 @@
 #pragma once
 
 #include "exec/exec.h"
+#include "incremental/reuse_log.h"
 #include "optimize/optimize.h"
 #include "table/snapshot.h"
 
@@ -21,7 +22,8 @@ typedef struct ReadSnapshot {
     TableContext tables;
     Optimization optimization; /* all but its arena and its way of listing */
     Execution execution;
-    Str statement; /* its text, for the log */
+    Str statement;       /* its text, for the log */
+    ReuseLog *reuse_log; /* may be NULL */
     /* Puts the rows of each PLAN_RECURSION in its place, or unless it `runs`, the plans of its first levels. */
     const Plan *(*unroll)(void *command, const Plan *plan, bool runs, Error *err);
     void *command;

@@ -1,5 +1,5 @@
 /* read_snapshot.c: listing files for the optimizer, and noticing a commit between two looks at a table. */
-#include "cache/read_snapshot.h"
+#include "incremental/read_snapshot.h"
 
 #include "catalog/location.h"
 

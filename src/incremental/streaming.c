@@ -1,5 +1,5 @@
 /* streaming.c: following a plan down through the steps that treat each row by itself. */
-#include "cache/streaming.h"
+#include "incremental/streaming.h"
 
 /* Each use of a shared subplan must be followed. A plan with more operators than this is filled whole. */
 enum { MAX_FOLLOWED_SIZE = 100000 };

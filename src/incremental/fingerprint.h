@@ -1,0 +1,19 @@
+/* fingerprint.h: a digest of everything but its files that decides what a plan gives. It is the same in every process
+ * of one build, and so can be stored. */
+#pragma once
+
+#include "plan/plan.h"
+
+typedef struct Fingerprint {
+    uint8_t bytes[16];
+} Fingerprint;
+
+/* What makes a resolved plan give other rows from the same files, as in "the random function rand" or "a Python
+ * function": a random value, the clock, another program's code, stored rows, or a source that has no version. Absent if
+ * nothing does. */
+Str fingerprint_obstacle(Arena *arena, const Plan *plan);
+
+/* Of a resolved plan that has no obstacle, of the settings that can bear on its rows or its files, of `extra`, and of
+ * this build of the engine. Column ids and positions in the text do not count. */
+MUST_USE bool fingerprint_plan(Arena *scratch, const Plan *plan, Options settings, Str extra, Fingerprint *fingerprint,
+                               Error *err);
