@@ -1,7 +1,7 @@
 /* reuse_log.h: what a statement took over from earlier work, and what it computed. */
 #pragma once
 
-#include "base/memory/arena.h"
+#include "base/memory/list.h"
 
 typedef struct Reuse {
     Str subject;      /* the table, path or cache, as users name it */
