@@ -62,6 +62,10 @@ static bool run_sql(const ScriptRunner *runner, Arena *arena, ScriptStatement st
         return false;
     }
     if (!runner->silent) {
+        ReuseList reuse = session_reuse(runner->session);
+        for (size_t at = 0; at < reuse.count; at++) {
+            fprintf(stderr, "%s\n", reuse_line(arena, reuse.items[at], REUSE_DONE).data);
+        }
         fprintf(stderr, "Time taken: %.3f seconds", (double)(profile_clock() - start) / 1e9);
         fprintf(stderr, printer.rows ? ", Fetched %" PRIu64 " row(s)\n" : "\n", printer.rows);
     }

@@ -14,7 +14,7 @@ static const Flag flags[] = {
     [FLAG_TEXT] = {.names = "-e", .operand = "SQL", .help = "Run these statements"},
     [FLAG_FILE] = {.names = "-f", .operand = "FILE", .help = "Run the statements of FILE"},
     [FLAG_INITIAL] = {.names = "-i", .operand = "FILE", .help = "Run FILE first, and no .hiverc"},
-    [FLAG_SILENT] = {.names = "-S --silent", .operand = NULL, .help = "Print no times"},
+    [FLAG_SILENT] = {.names = "-S --silent", .operand = NULL, .help = "Print no times, nor what was reused"},
     [FLAG_DATABASE] = {.names = "--database", .operand = "NAME", .help = "Start in this database"},
     [FLAG_DRY_RUN] = {.names = "--dry-run", .operand = NULL, .help = "Check every statement, and change nothing"},
     {.names = "-d --define --hivevar", .operand = "KEY=VALUE", .help = "Replace ${KEY} in statements", .setting = "*"},

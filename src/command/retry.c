@@ -42,7 +42,9 @@ static bool deserves_another(const Error *err, int attempts, int64_t nanoseconds
 
 bool command_retry(Command *command, CommandWork *work, void *context, Error *err) {
     int64_t start = profile_clock();
+    size_t first_reuse = reuse_log_count(command->reuse_log);
     for (int attempts = 1; !attempt(command, work, context, err); attempts++) {
+        reuse_log_abandon(command->reuse_log, first_reuse);
         int64_t now = profile_clock();
         if (!deserves_another(err, attempts, now - start) || !cancel_check(command->cancel, err)) {
             return false;

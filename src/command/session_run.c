@@ -10,6 +10,7 @@
 #include "session/relations.h"
 #include "session/run_log.h"
 #include "session/secrets/session_secrets.h"
+#include "session/shown_reuse.h"
 
 #include <time.h>
 
@@ -160,6 +161,7 @@ static bool serve_watched(StatementRequest *request, Error *err) {
         redact_error(session_redactor(command->session, command->arena), command->text, err);
     }
     StrList warnings = deliver_warnings(command);
+    session_keep_reuse(command, succeeded);
     if (engine->log) {
         run_log_add(engine->log, command->arena, command_redactor(command),
                     &(LoggedStatement){.text = command->text,
@@ -167,6 +169,7 @@ static bool serve_watched(StatementRequest *request, Error *err) {
                                        .failure = succeeded ? NULL : err,
                                        .profile = command->profile,
                                        .cache_events = cache_events(engine->cache, command->arena),
+                                       .reuse = session_reuse(command->session),
                                        .warnings = warnings});
     }
     return succeeded;
@@ -189,6 +192,7 @@ static bool run_request(StatementRequest *request, Error *err) {
     }
     request->err = err;
     command->warnings = warning_log_input(warning_log_new(command->arena));
+    command->reuse_log = reuse_log_new(command->arena);
     FileScope scope = {.access = file_access_new(command->arena, command->session->settings, err),
                        .cancel = command->cancel,
                        .warnings = command->warnings};

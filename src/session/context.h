@@ -24,6 +24,8 @@ struct Session {
     DatabaseName current;
     Progress progress;
     Warnings warning_watcher;
+    ReuseList reuse;    /* see session_reuse */
+    Arena *reuse_arena; /* NULL while that is empty */
     LIST_OF(const SqlVariable *) variables;
     LIST_OF(StoredRoutine) routines; /* the temporary ones */
     ExprList python_functions; /* calls with no arguments, under the names that SQL knows them by; the newest counts */
@@ -46,7 +48,7 @@ typedef struct Command {
     StrList other_temporaries_read;             /* the same of variables and temporary functions */
     MaterializationsRead materializations_read; /* the caches' rows that it has been given so far */
     Profile *profile;                           /* NULL unless someone is watching */
-    ReuseLog *reuse_log;                        /* NULL unless someone is watching */
+    ReuseLog *reuse_log;                        /* shared with the copies of this command */
     Doubt *doubt;                               /* shared with the copies of this command */
 } Command;
 

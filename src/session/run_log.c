@@ -102,6 +102,14 @@ static void put_cache_event(Buffer *out, Redactor *redactor, const CacheEvent *e
     close_with(out, "},");
 }
 
+static void put_reuse(Buffer *out, const Reuse *reuse) {
+    buffer_format(out, "{\"cache\":%s,\"reused\":%zu,\"computed\":%zu,", reuse->is_cache ? "true" : "false",
+                  reuse->reused, reuse->computed);
+    put_text(out, "subject", reuse->subject, MAX_LABEL_SIZE);
+    put_text(out, "summary", reuse_describe(out->arena, *reuse), MAX_LABEL_SIZE);
+    close_with(out, "},");
+}
+
 static void put_statement(Buffer *out, Redactor *redactor, const LoggedStatement *statement, int64_t origin) {
     char message[ERROR_MESSAGE_SIZE];
     Str text = statement->text.data ? redact_statement(redactor, statement->text, NULL) : STR("");
@@ -117,6 +125,10 @@ static void put_statement(Buffer *out, Redactor *redactor, const LoggedStatement
         json_append_string(out, statement->warnings.items[at]);
         buffer_append_char(out, ',');
     }
+    close_with(out, "],\"reuse\":[");
+    for (size_t at = 0; at < statement->reuse.count; at++) {
+        put_reuse(out, &statement->reuse.items[at]);
+    }
     close_with(out, "],\"stages\":[");
     StageProfiles stages = profile_stages(statement->profile);
     for (size_t at = 0; at < stages.count; at++) {
@@ -129,7 +141,7 @@ void run_log_add(RunLog *log, Arena *scratch, Redactor *redactor, const LoggedSt
     Buffer out = {.arena = scratch};
     put_statement(&out, redactor, statement, log->start);
     bool did_something = statement->text.data || statement->failure || statement->warnings.count ||
-                         profile_stages(statement->profile).count;
+                         statement->reuse.count || profile_stages(statement->profile).count;
     pthread_mutex_lock(&log->lock);
     for (size_t at = 0; at < statement->cache_events.count; at++) {
         const CacheEvent *event = &statement->cache_events.items[at];

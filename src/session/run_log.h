@@ -14,6 +14,7 @@ typedef struct LoggedStatement {
     const Error *failure; /* already redacted; NULL if it succeeded */
     const Profile *profile;
     CacheEvents cache_events; /* those that were logged before are skipped */
+    ReuseList reuse;          /* already redacted */
     StrList warnings;         /* already redacted */
 } LoggedStatement;
 

@@ -46,5 +46,8 @@ void session_watch_progress(Session *session, Progress progress);
  * ran it. */
 void session_watch_warnings(Session *session, Warnings watcher);
 
+/* What the last statement reused and computed, as in shown_reuse.h; nothing if it failed. Valid until the next. */
+ReuseList session_reuse(const Session *session);
+
 /* As SET does. */
 MUST_USE bool session_set(Session *session, Str key, Str value, Error *err);
