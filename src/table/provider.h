@@ -81,6 +81,8 @@ typedef struct ListRequest {
     PartitionChooser chooser;
     /* The provider's own commit is listing again, with its locks held. Nothing need stay readable. */
     bool is_under_lock;
+    const StrList *among; /* optional: the sorted names of the only partitions that matter. Others may be listed too */
+    bool trusts_version;  /* a commit need list it again only if there has been another commit meanwhile */
 } ListRequest;
 
 /* For a provider that can be read and written at a path, with no entry in a catalog. */
