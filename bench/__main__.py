@@ -1,6 +1,7 @@
 """Times Firesteel beside a peer, and checks that the two give the same answers."""
 
 import argparse
+import os
 import statistics
 import sys
 import tempfile
@@ -9,9 +10,11 @@ from pathlib import Path
 import duckdb
 
 from bench.answers import difference
+from bench.incremental import run_incremental
 from bench.job import Job, Outcome, Runner, Settings
 from bench.peers import PEERS
-from bench.suites import DEFAULT_SUITES, SUITES
+from bench.scripts import rows_of, run_script, sql_command
+from bench.suites import DEFAULT_SUITES, INCREMENTAL, SUITES
 
 BUILD = Path(__file__).parent.parent / "build"
 
@@ -76,7 +79,7 @@ def run_suite(name: str, jobs: list[Job], settings: Settings, runs: int, others:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("suites", nargs="*", default=DEFAULT_SUITES, help=f"any of {', '.join(SUITES)}")
+    parser.add_argument("suites", nargs="*", default=DEFAULT_SUITES, help=f"any of {INCREMENTAL}, {', '.join(SUITES)}")
     parser.add_argument("--only", nargs="+", metavar="JOB", help="run only these jobs, such as q1")
     parser.add_argument("--peers", nargs="*", default=["Sail", "Polars"], choices=PEERS, help="beside DuckDB")
     parser.add_argument("--scale", type=float, default=1)
@@ -85,20 +88,32 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--firesteel", type=Path, default=BUILD / "firesteel")
     parser.add_argument("--data", type=Path, default=BUILD / "data", help="where generated data is kept")
     arguments = parser.parse_args()
-    for unknown in set(arguments.suites) - set(SUITES):
+    for unknown in set(arguments.suites) - {INCREMENTAL, *SUITES}:
         parser.error(f"there is no suite {unknown}")
     return arguments
+
+
+def turn_off_reuse(settings: Settings) -> None:
+    """For every process that is started from here, whether by `sql`, `submit`, `connect` or the C library."""
+    os.environ["SPARK_CONF_DIR"] = str(Path(__file__).resolve().with_name("conf"))
+    result = run_script(sql_command(settings), settings.data, ["SET spark.firesteel.incremental"])
+    if rows_of(result.stdout) != [["spark.firesteel.incremental", "false"]]:
+        sys.exit(f"bench/conf was not read: {result.stdout.strip()}")
 
 
 def main() -> int:
     arguments = parse_arguments()
     settings = Settings(arguments.firesteel.resolve(), arguments.data.resolve(), arguments.scale, arguments.threads)
     settings.data.mkdir(parents=True, exist_ok=True)
+    turn_off_reuse(settings)
     print(
         f"Scale {settings.scale:g}, {settings.threads} threads, median of {arguments.runs}, DuckDB {duckdb.__version__}"
     )
     failed = 0
     for name in arguments.suites:
+        if name == INCREMENTAL:
+            failed += run_incremental(settings, arguments.runs, arguments.only)
+            continue
         jobs = [job for job in SUITES[name](settings) if not arguments.only or job.name in arguments.only]
         failed += run_suite(name, jobs, settings, arguments.runs, arguments.peers)
     return 1 if failed else 0

@@ -10,13 +10,13 @@ from bench.cluster import cluster
 from bench.job import Job, Settings, on_duckdb, on_firesteel
 from bench.memory import memory, tpch_in_1g
 from bench.orc_scan import orc_scan_job
+from bench.partitions import partitions
 from bench.peers import PEERS, on_peer
 from bench.products import products
 from bench.pyspark_jobs import pyspark_jobs
 from bench.rdd_jobs import rdd_jobs
 from bench.scaling import scaling
 from bench.text_loads import text_loads
-from bench.upkeep import partitions, refill
 
 SCRIPTS = Path(__file__).with_name("jobs")
 
@@ -85,7 +85,6 @@ SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "warehouse": warehouse,
     "text": text_loads,
     "partitions": partitions,
-    "refill": refill,
     "pyspark": pyspark_jobs,
     "rdds": rdd_jobs,
     "tpch": tpch,
@@ -95,9 +94,11 @@ SUITES: dict[str, Callable[[Settings], list[Job]]] = {
     "tpcds": tpcds,
     "cluster": cluster,
 }
+# It has no peer to take turns with, and prints a table of its own.
+INCREMENTAL = "incremental"
 DEFAULT_SUITES = [
     "partitions",
-    "refill",
+    INCREMENTAL,
     "tpch",
     "tpch_x10",
     "scaling",
