@@ -29,6 +29,8 @@ typedef struct CatalogEdit {
     bool is_write;          /* it comes with rows, whose commit succeeds even if the removed partitions stay listed */
     PartitionList removed;
     PartitionList put; /* after the removals */
+    /* Only for a store that has transactions: the edit does nothing but make this database, and has no `table`. */
+    const Database *new_database;
 } CatalogEdit;
 
 typedef LIST_OF(CatalogEdit) CatalogEdits;

@@ -12,6 +12,7 @@
 typedef struct SqlVariable SqlVariable;
 typedef struct DryRun DryRun;
 typedef struct SpentQuery SpentQuery;
+typedef struct SessionTransaction SessionTransaction;
 
 struct Session {
     Arena *arena;
@@ -30,9 +31,11 @@ struct Session {
     LIST_OF(StoredRoutine) routines; /* the temporary ones */
     ExprList python_functions; /* calls with no arguments, under the names that SQL knows them by; the newest counts */
     DoubtfulValues doubtful_values;
-    StrList secrets;           /* see session_secrets.h */
-    SpentQuery *spent_queries; /* see spent_queries.h */
-    DryRun *dry_run;           /* NULL unless it is one */
+    StrList secrets;                 /* see session_secrets.h */
+    SpentQuery *spent_queries;       /* see spent_queries.h */
+    DryRun *dry_run;                 /* NULL unless it is one */
+    SessionTransaction *transaction; /* NULL outside one; see transaction/transaction.h */
+    Engine *private_engine;          /* room for the engine as a transaction sees it; NULL until the first */
 };
 
 typedef struct Command {

@@ -17,7 +17,8 @@ typedef struct Engine {
                                 */
     Warnings warnings;         /* for use outside a statement: redacts each, and passes it to `outlet` */
     Warnings outlet;
-    struct RunLog *log; /* NULL unless a report is wanted */
+    struct RunLog *log;             /* NULL unless a report is wanted */
+    struct SessionTransaction *job; /* under --atomic, the transaction of all sessions; else NULL */
 } Engine;
 
 /* Checks and copies `settings`. Unless it connects to a cluster, it starts no thread and reads only the installation's

@@ -73,6 +73,10 @@ typedef enum StatementKind {
     STATEMENT_REFRESH_TABLE, /* `name` */
     STATEMENT_REFRESH_PATH,  /* `path` */
 
+    STATEMENT_BEGIN,
+    STATEMENT_COMMIT,
+    STATEMENT_ROLLBACK,
+
     STATEMENT_DECLARE, /* `targets`, each like the one column of `definition`, whose type may be NULL; `replace` */
     STATEMENT_SET_VARIABLES,   /* `targets` to the row of `query` */
     STATEMENT_DROP_VARIABLE,   /* `name`, `if_exists` */

@@ -38,6 +38,7 @@ typedef struct FileRewrite FileRewrite;
 typedef struct WriteTask WriteTask;
 typedef struct FileWriter FileWriter;
 typedef struct FolderOperations FolderOperations;
+typedef struct PendingOperations PendingOperations;
 
 /* The statement that a call on the driver is for. */
 typedef struct TableContext {
@@ -105,11 +106,12 @@ typedef struct WriteMessage {
 typedef LIST_OF(WriteMessage) WriteMessages;
 
 struct TableProvider {
-    const char *name;                /* after USING */
-    unsigned capabilities;           /* of TableCapability */
-    const DetailsCodec *details;     /* optional */
-    const PathOperations *paths;     /* optional */
-    const FolderOperations *folders; /* optional; see ddl.h */
+    const char *name;                 /* after USING */
+    unsigned capabilities;            /* of TableCapability */
+    const DetailsCodec *details;      /* optional */
+    const PathOperations *paths;      /* optional */
+    const FolderOperations *folders;  /* optional; see ddl.h */
+    const PendingOperations *pending; /* optional, for a part in a session's transaction; see pending.h */
 
     /* ---- Snapshots. ---- */
 

@@ -177,6 +177,7 @@ bool listing_encode(const Listing *listing, const Type *partition_schema, Buffer
     buffer_put_number(out, listing->files.count);
     for (const DataFile *file = listing->files.items; file < listing->files.items + listing->files.count; file++) {
         buffer_put_str(out, file->path);
+        buffer_put_str(out, file->staged_path);
         buffer_put_number(out, file->status.size);
         buffer_put_number(out, (uint64_t)file->status.modified);
         buffer_put_number(out, file->status.inode);
@@ -196,6 +197,7 @@ const Listing *listing_decode(ByteReader *in, const Type *partition_schema, Aren
     const Source *own_source = NULL;
     for (size_t left = bytes_get_count(in); left > 0; left--) {
         DataFile file = {.path = bytes_get_str(in, arena), .status = {.exists = true}};
+        file.staged_path = bytes_get_str(in, arena);
         file.status.size = bytes_get_number(in);
         file.status.modified = (int64_t)bytes_get_number(in);
         file.status.inode = bytes_get_number(in);

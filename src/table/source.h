@@ -97,6 +97,7 @@ typedef struct DataFile {
     const FileSummary *summary;
     const Source *own_source; /* if it has another format or other options than its table; else NULL */
     uint64_t storage_hash;    /* of those two, or 0. It is not encoded */
+    Str staged_path;          /* where it is until the session's transaction commits; mostly absent */
 } DataFile;
 typedef LIST_OF(DataFile) DataFileList;
 

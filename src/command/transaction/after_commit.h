@@ -1,0 +1,15 @@
+/* after_commit.h: work that a statement leaves for when its writes have really committed.
+ *
+ * Call these once transaction_commit has succeeded. Outside a session's transaction the work runs at once. Inside one
+ * it runs after COMMIT, in the order in which it was left, and never if that is rolled back. Later statements of the
+ * transaction may by then have changed or dropped what this one wrote. */
+#pragma once
+
+#include "session/context.h"
+
+/* It cannot fail the commit. Inside a transaction, `command` is the one that committed that. */
+typedef void AfterCommit(Command *command, void *context);
+
+/* Lasts until the work has run or been dropped. All that `context` points to must live there. */
+Arena *command_commit_arena(Command *command);
+void command_after_commit(Command *command, AfterCommit *work, void *context);
