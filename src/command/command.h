@@ -21,6 +21,8 @@ CommandRunner run_create_database, run_alter_database, run_drop_database, run_us
 CommandRunner run_create_table, run_drop_table;
 /* command/ddl/view.c */
 CommandRunner run_create_view, run_alter_view;
+/* command/views/materialized.c */
+CommandRunner run_create_materialized_view, run_refresh_materialized_view;
 /* command/ddl/alter.c */
 CommandRunner run_rename, run_set_properties, run_set_location, run_add_columns;
 CommandRunner run_change_column;
@@ -33,7 +35,7 @@ CommandRunner run_add_partitions, run_drop_partitions, run_rename_partition, run
 CommandRunner run_register;
 /* command/show/show.c, show_create.c */
 CommandRunner run_show_databases, run_show_current_database, run_show_tables, run_show_functions, run_show_partitions;
-CommandRunner run_show_columns, run_show_properties, run_show_catalogs, run_show_create;
+CommandRunner run_show_columns, run_show_properties, run_show_catalogs, run_show_create, run_show_materialized_views;
 /* command/show/describe.c */
 CommandRunner run_describe_database, run_describe_table, run_describe_query, run_describe_function;
 /* command/utility/settings.c */

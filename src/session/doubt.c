@@ -17,6 +17,7 @@ static bool is_harmless(const Statement *statement) {
     case STATEMENT_SHOW_CATALOGS:
     case STATEMENT_SHOW_TABLES:
     case STATEMENT_SHOW_VIEWS:
+    case STATEMENT_SHOW_MATERIALIZED_VIEWS:
     case STATEMENT_SHOW_FUNCTIONS:
     case STATEMENT_SHOW_PARTITIONS:
     case STATEMENT_SHOW_COLUMNS:

@@ -1,6 +1,7 @@
 /* names.c: finding temporary views, tables and columns by name. */
 #include "session/names.h"
 
+#include "catalog/views/materialized_view.h"
 #include "session/settings/default_file_system.h"
 
 #include <stdio.h>
@@ -146,13 +147,41 @@ bool command_get_object(const Command *command, StrList name, Object *object, Er
            (object->table || error_set(err, ERR_TABLE_OR_VIEW_NOT_FOUND, param_name("relationName", name)));
 }
 
-const Table *command_get_table(const Command *command, StrList name, const char *operation, Error *err) {
+const Table *command_get_any_table(const Command *command, StrList name, const char *operation, Error *err) {
     Object object;
     if (!command_get_object(command, name, &object, err)) {
         return NULL;
     }
     if (object.table->kind == TABLE_VIEW) {
         error_set(err, ERR_EXPECT_TABLE_NOT_VIEW, param_object("viewName", object.name),
+                  param_text("operation", operation));
+        return NULL;
+    }
+    return object.table;
+}
+
+bool table_check_not_materialized(const Table *table, const char *operation, Error *err) {
+    return !materialized_view_is(table) ||
+           error_set(err, ERR_WRITE_TO_MATERIALIZED_VIEW, param_object("viewName", table_name(table)),
+                     param_text("operation", operation));
+}
+
+const Table *command_get_table(const Command *command, StrList name, const char *operation, Error *err) {
+    const Table *table = command_get_any_table(command, name, operation, err);
+    return table && table_check_not_materialized(table, operation, err) ? table : NULL;
+}
+
+const Table *command_get_materialized_view(const Command *command, StrList name, const char *operation, Error *err) {
+    Object object;
+    if (!command_find_in_catalog(command, command->session->current, name, &object, err)) {
+        return NULL;
+    }
+    if (!object.table) {
+        error_set(err, ERR_TABLE_OR_VIEW_NOT_FOUND, param_object("relationName", object.name));
+        return NULL;
+    }
+    if (!materialized_view_is(object.table)) {
+        error_set(err, ERR_EXPECT_MATERIALIZED_VIEW, param_object("objectName", object.name),
                   param_text("operation", operation));
         return NULL;
     }

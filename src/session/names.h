@@ -54,8 +54,15 @@ MUST_USE bool command_find_in_catalog(const Command *command, DatabaseName curre
 MUST_USE bool command_find_object(const Command *command, StrList name, Object *object, Error *err);
 /* The same, but it fails with TABLE_OR_VIEW_NOT_FOUND. */
 MUST_USE bool command_get_object(const Command *command, StrList name, Object *object, Error *err);
-/* A table that is no view, for the statement `operation`. */
+/* A table that is no view, nor a materialized one, for the statement `operation`. */
 MUST_USE const Table *command_get_table(const Command *command, StrList name, const char *operation, Error *err);
+/* A table or a materialized view, for a statement that changes neither its rows nor its layout. */
+MUST_USE const Table *command_get_any_table(const Command *command, StrList name, const char *operation, Error *err);
+/* A temporary view of the same name does not hide it. */
+MUST_USE const Table *command_get_materialized_view(const Command *command, StrList name, const char *operation,
+                                                    Error *err);
+/* Fails if `table` is a materialized view, whose rows and layout come from its query alone. */
+MUST_USE bool table_check_not_materialized(const Table *table, const char *operation, Error *err);
 
 /* A stored view or function remembers the database that was current, but is taken to have been made in its own catalog.
  * So this fails unless `name` is temporary or in the current catalog. */

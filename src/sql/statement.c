@@ -121,6 +121,11 @@ static void parse_show_create(Parser *parser, Statement *statement) {
     statement->extended = parser_accept(parser, "AS SERDE");
 }
 
+static void parse_show_create_materialized(Parser *parser, Statement *statement) {
+    statement->of_materialized_view = true;
+    parse_show_create(parser, statement);
+}
+
 static bool accept_extended(Parser *parser) {
     return !is_last_token(parser) && (parser_accept(parser, "EXTENDED") || parser_accept(parser, "FORMATTED"));
 }
@@ -247,6 +252,11 @@ static void parse_cache(Parser *parser, Statement *statement) {
     }
 }
 
+static void parse_refresh_materialized(Parser *parser, Statement *statement) {
+    parse_subject(parser, statement);
+    statement->extended = parser_accept(parser, "FULL");
+}
+
 /* ---- The table of statements. ---- */
 
 /* The first row whose words come next is taken. A row with no kind is valid in Spark, and fails by name here. */
@@ -269,7 +279,12 @@ static const struct {
     {.words = "CREATE TEMP FUNCTION", .kind = STATEMENT_CREATE_FUNCTION, .rule = parse_create_function},
     {.words = "CREATE OR REPLACE TEMP FUNCTION", .kind = STATEMENT_CREATE_FUNCTION, .rule = parse_create_function},
     {.words = "CREATE TEMPORARY MACRO"},
-    {.words = "CREATE MATERIALIZED VIEW"},
+    {.words = "CREATE MATERIALIZED VIEW",
+     .kind = STATEMENT_CREATE_MATERIALIZED_VIEW,
+     .rule = parse_create_materialized_view},
+    {.words = "CREATE OR REPLACE MATERIALIZED VIEW",
+     .kind = STATEMENT_CREATE_MATERIALIZED_VIEW,
+     .rule = parse_create_materialized_view},
     {.words = "CREATE STREAMING TABLE"},
     {.words = "CREATE INDEX"},
     {.words = "CREATE ROLE"},
@@ -285,6 +300,7 @@ static const struct {
     {.words = "ALTER NAMESPACE", .kind = STATEMENT_ALTER_DATABASE, .rule = parse_alter_database},
     {.words = "ALTER TABLE", .kind = STATEMENT_RENAME, .rule = parse_alter_table},
     {.words = "ALTER VIEW", .kind = STATEMENT_ALTER_VIEW, .rule = parse_alter_view},
+    {.words = "ALTER MATERIALIZED VIEW", .kind = STATEMENT_RENAME, .rule = parse_alter_materialized_view},
     {.words = "MSCK REPAIR TABLE", .kind = STATEMENT_REPAIR, .rule = parse_repair},
     {.words = "REPAIR TABLE", .kind = STATEMENT_REPAIR, .rule = parse_repair},
     {.words = "TRUNCATE TABLE", .kind = STATEMENT_TRUNCATE, .rule = parse_truncate},
@@ -296,6 +312,7 @@ static const struct {
     {.words = "DROP NAMESPACE", .kind = STATEMENT_DROP_DATABASE, .rule = parse_drop},
     {.words = "DROP TABLE", .kind = STATEMENT_DROP_TABLE, .rule = parse_drop},
     {.words = "DROP VIEW", .kind = STATEMENT_DROP_VIEW, .rule = parse_drop},
+    {.words = "DROP MATERIALIZED VIEW", .kind = STATEMENT_DROP_MATERIALIZED_VIEW, .rule = parse_drop},
     {.words = "DROP FUNCTION", .kind = STATEMENT_DROP_FUNCTION, .rule = parse_drop},
     {.words = "DROP TEMPORARY FUNCTION", .kind = STATEMENT_DROP_FUNCTION, .rule = parse_drop_temporary},
     {.words = "DROP TEMPORARY VARIABLE", .kind = STATEMENT_DROP_VARIABLE, .rule = parse_drop},
@@ -313,6 +330,7 @@ static const struct {
     {.words = "SHOW CURRENT NAMESPACE", .kind = STATEMENT_SHOW_CURRENT_DATABASE},
     {.words = "SHOW TABLES", .kind = STATEMENT_SHOW_TABLES, .rule = parse_show_list},
     {.words = "SHOW VIEWS", .kind = STATEMENT_SHOW_VIEWS, .rule = parse_show_list},
+    {.words = "SHOW MATERIALIZED VIEWS", .kind = STATEMENT_SHOW_MATERIALIZED_VIEWS, .rule = parse_show_list},
     {.words = "SHOW FUNCTIONS", .kind = STATEMENT_SHOW_FUNCTIONS, .rule = parse_show_list},
     {.words = "SHOW ALL FUNCTIONS", .kind = STATEMENT_SHOW_FUNCTIONS, .rule = parse_show_list},
     {.words = "SHOW SYSTEM FUNCTIONS", .kind = STATEMENT_SHOW_FUNCTIONS, .rule = parse_show_list},
@@ -321,6 +339,7 @@ static const struct {
     {.words = "SHOW COLUMNS", .kind = STATEMENT_SHOW_COLUMNS, .rule = parse_show_columns},
     {.words = "SHOW TBLPROPERTIES", .kind = STATEMENT_SHOW_PROPERTIES, .rule = parse_show_properties},
     {.words = "SHOW CREATE TABLE", .kind = STATEMENT_SHOW_CREATE, .rule = parse_show_create},
+    {.words = "SHOW CREATE MATERIALIZED VIEW", .kind = STATEMENT_SHOW_CREATE, .rule = parse_show_create_materialized},
     {.words = "SHOW TABLE EXTENDED", .kind = STATEMENT_SHOW_TABLES, .rule = parse_show_extended},
     {.words = "SHOW CATALOGS", .kind = STATEMENT_SHOW_CATALOGS, .rule = parse_show_list},
     {.words = "SHOW PROCEDURES"},
@@ -346,6 +365,9 @@ static const struct {
     {.words = "SHOW CACHES", .kind = STATEMENT_SHOW_CACHES},
     {.words = "SHOW CACHE EVENTS", .kind = STATEMENT_SHOW_CACHE_EVENTS},
     {.words = "REFRESH TABLE", .kind = STATEMENT_REFRESH_TABLE, .rule = parse_subject},
+    {.words = "REFRESH MATERIALIZED VIEW",
+     .kind = STATEMENT_REFRESH_MATERIALIZED_VIEW,
+     .rule = parse_refresh_materialized},
     {.words = "REFRESH FUNCTION"},
     {.words = "REFRESH", .kind = STATEMENT_REFRESH_PATH, .rule = parse_path},
 

@@ -26,6 +26,10 @@ typedef enum StatementKind {
     STATEMENT_ALTER_VIEW,   /* `name`; `query`, or the schema mode of `definition` */
     STATEMENT_DROP_VIEW,    /* `name`, `if_exists` */
 
+    STATEMENT_CREATE_MATERIALIZED_VIEW,  /* `name`, `definition`, `query`, `replace`, `if_not_exists` */
+    STATEMENT_REFRESH_MATERIALIZED_VIEW, /* `name`; FULL if `extended` */
+    STATEMENT_DROP_MATERIALIZED_VIEW,    /* `name`, `if_exists` */
+
     /* ALTER TABLE `name`, or ALTER VIEW if `of_view`. The new values are in `definition`. */
     STATEMENT_RENAME,           /* to `other_name` */
     STATEMENT_SET_PROPERTIES,   /* of the table, or of its SerDe, whose new class is the `provider` */
@@ -49,6 +53,7 @@ typedef enum StatementKind {
     STATEMENT_SHOW_CATALOGS,         /* `pattern` */
     STATEMENT_SHOW_TABLES,           /* the database `name`, if any; `pattern`; `extended`, with a `partition` */
     STATEMENT_SHOW_VIEWS,
+    STATEMENT_SHOW_MATERIALIZED_VIEWS,
     STATEMENT_SHOW_FUNCTIONS,    /* `pattern`; only the user's own if `local` */
     STATEMENT_SHOW_PARTITIONS,   /* `name`, `partition` */
     STATEMENT_SHOW_COLUMNS,      /* `name` */
@@ -189,7 +194,8 @@ struct Statement {
     bool lazy;
     bool local;
     bool of_view;
-    bool of_catalog; /* SET CATALOG, as against USE */
+    bool of_materialized_view; /* ALTER or SHOW CREATE MATERIALIZED VIEW, as against TABLE */
+    bool of_catalog;           /* SET CATALOG, as against USE */
 };
 
 MUST_USE const Statement *statement_parse(Arena *arena, Str text, Semantics semantics, const ParseContext *context,

@@ -6,8 +6,13 @@
 #include "session/relations.h"
 #include "table/ddl.h"
 
-/* What ALTER TABLE or ALTER VIEW names, which must be of that kind. */
+/* What ALTER TABLE, VIEW or MATERIALIZED VIEW names, which must be of that kind. */
 static bool get_altered(const Command *command, const Statement *statement, Object *object, Error *err) {
+    if (statement->of_materialized_view) {
+        const Table *view = command_get_materialized_view(command, statement->name, "ALTER MATERIALIZED VIEW", err);
+        *object = view ? (Object){.name = table_name(view), .table = view} : (Object){0};
+        return view;
+    }
     if (!command_get_object(command, statement->name, object, err)) {
         return false;
     }
@@ -108,6 +113,11 @@ bool run_set_properties(Command *command, const Statement *statement, Error *err
     if (object.temporary) {
         return error_set(err, ERR_EXPECT_PERMANENT_VIEW, param_object("viewName", object.name),
                          param_text("operation", "Setting properties"));
+    }
+    bool changes_serde = definition->provider.data || definition->options.count;
+    if ((changes_serde && !table_check_not_materialized(object.table, "ALTER TABLE ... SET SERDE", err)) ||
+        (!statement->of_view && !properties_check_removable(statement->keys, err))) {
+        return false;
     }
     Table changed = *object.table;
     Str comment = definition->comment.data ? definition->comment : options_get(definition->properties, "comment");

@@ -6,6 +6,7 @@
 #include "command/ddl/properties.h"
 
 #include "catalog/metastore/records.h"
+#include "catalog/views/materialized_view.h"
 #include "command/ddl/definition.h"
 
 static bool is_true(Str value) { return str_is_fold(str_trim(value), "true"); }
@@ -22,6 +23,11 @@ static bool check_not_external(const Command *command, Str key, Error *err) {
     return true;
 }
 
+static bool check_not_query(Str key, Error *err) {
+    return !materialized_view_reserves(key) ||
+           error_set(err, ERR_MATERIALIZED_VIEW_PROPERTY, param_str("property", key));
+}
+
 static bool check_property(const Command *command, Option property, Error *err) {
     Str key = property.key;
     if (str_is_fold(key, "transactional") && is_true(property.value)) {
@@ -34,7 +40,7 @@ static bool check_property(const Command *command, Option property, Error *err) 
     if (is_sparks || str_is(key, "table_type") || (str_is(key, "presto_view") && is_true(property.value))) {
         return error_set(err, ERR_RESERVED_METASTORE_PROPERTY, param_str("property", key));
     }
-    return check_not_external(command, key, err);
+    return check_not_query(key, err) && check_not_external(command, key, err);
 }
 
 bool properties_check_for_table(const Command *command, const Table *table, Options given, Error *err) {
@@ -49,6 +55,14 @@ bool properties_check_for_table(const Command *command, const Table *table, Opti
         return true;
     }
     return definition_check_options(command, table, options, err);
+}
+
+bool properties_check_removable(StrList keys, Error *err) {
+    bool ok = true;
+    for (size_t at = 0; ok && at < keys.count; at++) {
+        ok = check_not_query(keys.items[at], err);
+    }
+    return ok;
 }
 
 bool properties_set_on_database(Arena *arena, Database *database, Options given, Error *err) {

@@ -1,6 +1,7 @@
 /* table.c: CREATE TABLE, with LIKE or a query, and DROP TABLE. */
 #include "command/ddl/table.h"
 
+#include "catalog/views/materialized_view.h"
 #include "command/changes.h"
 #include "command/command.h"
 #include "command/ddl/definition.h"
@@ -61,6 +62,48 @@ static bool append_by_name(Command *command, ObjectName name, Options options, c
            write_check_unused_options(command, &write, options, err) && write_run(command, &write, 1, err);
 }
 
+bool command_define_table(Command *command, ObjectName name, const Definition *definition, FieldList columns,
+                          Table *table, Error *err) {
+    return define_table(command, name, definition, table, err) &&
+           definition_set_columns(command, definition, columns, table, err);
+}
+
+static bool check_same_provider(const Table *old, const Table *table, Error *err) {
+    return table_provider_of(old) == table_provider_of(table) ||
+           error_unsupported(err, "replacing a table by one of another provider. Drop it first");
+}
+
+bool command_check_replacement(Command *command, const Table *old, const Table *table, Error *err) {
+    return check_same_provider(old, table, err) &&
+           (str_equal(old->location, table->location) || command_is_dry_run(command) ||
+            table_check_unused(command->arena, table_provider_of(table), table->location, table, err));
+}
+
+bool command_write_new_table(Command *command, const Table *old, const Table *table, Write *write, Error *err) {
+    bool keeps_entry = false;
+    if (old && !catalog_prefers_overwrite(command_catalog(command, old->catalog), command->arena, old, table,
+                                          &keeps_entry, err)) {
+        return false;
+    }
+    write->request.creates_table = !keeps_entry;
+    return write_to_table(command, write, keeps_entry ? old : table, err);
+}
+
+/* Files at a managed table's place may be replaced only if they are its own. */
+static bool check_overwrite(Command *command, const Table *old, const Table *table, Error *err) {
+    return table_check_not_materialized(old, "Replacing a table", err) &&
+           (table->kind == TABLE_EXTERNAL ? check_same_provider(old, table, err)
+                                          : command_check_replacement(command, old, table, err));
+}
+
+static CommitMode commit_mode_of(SaveMode mode, const Table *old, const Table *table) {
+    bool may_hold_files = old || table->kind == TABLE_EXTERNAL;
+    if (mode == SAVE_OVERWRITE && may_hold_files) {
+        return COMMIT_OVERWRITE;
+    }
+    return mode == SAVE_APPEND && may_hold_files ? COMMIT_APPEND : COMMIT_CREATE;
+}
+
 bool command_save_as_table(Command *command, StrList name, const Definition *definition, SaveMode mode,
                            const Plan *query, Error *err) {
     Object old;
@@ -75,32 +118,13 @@ bool command_save_as_table(Command *command, StrList name, const Definition *def
         return refuse_existing(old.name, err);
     }
     Table *table = ARENA_NEW(command->arena, Table);
-    if (!define_table(command, old.name, definition, table, err) ||
-        !definition_set_columns(command, definition, query_columns(command, query), table, err)) {
+    if (!command_define_table(command, old.name, definition, query_columns(command, query), table, err) ||
+        (old.table && !check_overwrite(command, old.table, table, err))) {
         return false;
     }
-    if (old.table && table_provider_of(old.table) != table_provider_of(table)) {
-        return error_unsupported(err, "replacing a table by one of another provider. Drop it first");
-    }
-    /* Files at a managed table's place may be replaced only if they are its own. */
-    bool may_hold_files =
-        table->kind == TABLE_EXTERNAL || (old.table && str_equal(old.table->location, table->location));
-    CommitMode commit = COMMIT_CREATE;
-    if (mode == SAVE_OVERWRITE && (may_hold_files || old.table)) {
-        commit = COMMIT_OVERWRITE;
-    } else if (mode == SAVE_APPEND && may_hold_files) {
-        commit = COMMIT_APPEND;
-    }
-    bool keeps_entry = false;
-    if (old.table && !catalog_prefers_overwrite(command_catalog(command, old.name.catalog), command->arena, old.table,
-                                                table, &keeps_entry, err)) {
-        return false;
-    }
-    Write write = {.request = {.mode = commit, .creates_table = !keeps_entry},
+    Write write = {.request = {.mode = commit_mode_of(mode, old.table, table)},
                    .rows = definition_project_columns(command, query, table)};
-    if ((old.table && !may_hold_files && !command_is_dry_run(command) &&
-         !table_check_unused(command->arena, table_provider_of(table), table->location, table, err)) ||
-        !write_to_table(command, &write, keeps_entry ? old.table : table, err) || !write_run(command, &write, 1, err)) {
+    if (!command_write_new_table(command, old.table, table, &write, err) || !write_run(command, &write, 1, err)) {
         return retry_if_name_was_taken(old.name.name, err);
     }
     return !old.table || change_redefined_table(command, table, err);
@@ -190,10 +214,25 @@ bool run_create_table(Command *command, const Statement *statement, Error *err) 
             retry_if_name_was_taken(old.name.name, err));
 }
 
+/* A materialized view is a table too, so DROP TABLE takes it. */
+static bool check_dropped_kind(StatementKind kind, const Table *table, Error *err) {
+    static const char *const words[] = {[STATEMENT_DROP_TABLE] = "DROP TABLE",
+                                        [STATEMENT_DROP_VIEW] = "DROP VIEW",
+                                        [STATEMENT_DROP_MATERIALIZED_VIEW] = "DROP MATERIALIZED VIEW"};
+    StatementKind general = table->kind == TABLE_VIEW ? STATEMENT_DROP_VIEW : STATEMENT_DROP_TABLE;
+    StatementKind exact = materialized_view_is(table) ? STATEMENT_DROP_MATERIALIZED_VIEW : general;
+    return kind == general || kind == exact ||
+           error_set(err, ERR_WRONG_COMMAND_FOR_OBJECT_TYPE, param_object("objectName", table_name(table)),
+                     param_text("operation", words[kind]), param_text("alternative", words[exact]));
+}
+
 bool run_drop_table(Command *command, const Statement *statement, Error *err) {
     bool of_view = statement->kind == STATEMENT_DROP_VIEW;
     Object object;
-    if (!command_find_object(command, statement->name, &object, err)) {
+    bool ok = statement->kind == STATEMENT_DROP_MATERIALIZED_VIEW
+                  ? command_find_in_catalog(command, command->session->current, statement->name, &object, err)
+                  : command_find_object(command, statement->name, &object, err);
+    if (!ok) {
         return false;
     }
     if (object.temporary) {
@@ -204,10 +243,8 @@ bool run_drop_table(Command *command, const Statement *statement, Error *err) {
         return statement->if_exists ||
                error_set(err, ERR_TABLE_OR_VIEW_NOT_FOUND, param_object("relationName", object.name));
     }
-    if (of_view != (object.table->kind == TABLE_VIEW)) {
-        return error_set(err, ERR_WRONG_COMMAND_FOR_OBJECT_TYPE, param_object("objectName", object.name),
-                         param_text("operation", of_view ? "DROP VIEW" : "DROP TABLE"),
-                         param_text("alternative", of_view ? "DROP TABLE" : "DROP VIEW"));
+    if (!check_dropped_kind(statement->kind, object.table, err)) {
+        return false;
     }
     Str location = object.table->location;
     if ((!of_view && !change_will_happen(command, location, err)) ||

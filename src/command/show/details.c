@@ -4,6 +4,7 @@
 #include "catalog/hive_storage.h"
 #include "catalog/partition_path.h"
 #include "catalog/partition_storage.h"
+#include "catalog/views/materialized_view.h"
 #include "command/utility/statistics.h"
 #include "session/secrets/session_secrets.h"
 #include "session/views/view_schema.h"
@@ -30,12 +31,17 @@ FieldList details_redacted_columns(const Command *command, FieldList columns) {
     return shown;
 }
 
+Options details_own_properties(Arena *arena, const Table *table) {
+    Options properties = statistics_remove_from(arena, table->properties);
+    return materialized_view_is(table) ? materialized_view_remove_from(arena, properties) : properties;
+}
+
 Table details_redacted_table(const Command *command, const Table *table) {
     Arena *arena = command->arena;
     Redactor *redactor = command_redactor(command);
     Table shown = *table;
     shown.options = redacted_options(redactor, arena, table->options);
-    shown.properties = redacted_options(redactor, arena, statistics_remove_from(arena, table->properties));
+    shown.properties = redacted_options(redactor, arena, details_own_properties(arena, table));
     shown.location = redact_location(redactor, table->location);
     shown.comment = redact_definition(redactor, table->comment);
     shown.view_text = redact_definition(redactor, table->view_text);
@@ -111,14 +117,30 @@ Options details_of_storage(Command *command, const Table *table, Str location) {
     return details;
 }
 
-static void add_view_details(Arena *arena, Options *details, const Table *view) {
-    add(arena, details, "View Text", view->view_text);
-    add(arena, details, "View Original Text", view->database.data ? view->view_text : (Str){0});
-    add(arena, details, "View Schema Mode", view->database.data ? view_schema_mode(view) : STR("BINDING"));
+static void add_view_context(Arena *arena, Options *details, const Table *view) {
     add(arena, details, "View Catalog and Namespace",
         arena_format(arena, "%.*s.%.*s", STR_ARG(view->view_catalog.data ? view->view_catalog : STR(SESSION_CATALOG)),
                      STR_ARG(view->view_database)));
     add(arena, details, "View Query Output Columns", details_list_names(arena, view->view_query_columns));
+}
+
+static void add_view_details(Arena *arena, Options *details, const Table *view) {
+    add(arena, details, "View Text", view->view_text);
+    add(arena, details, "View Original Text", view->database.data ? view->view_text : (Str){0});
+    add(arena, details, "View Schema Mode", view->database.data ? view_schema_mode(view) : STR("BINDING"));
+    add_view_context(arena, details, view);
+}
+
+/* One whose query is damaged can still be described. */
+static void add_materialized_details(const Command *command, Options *details, const Table *table) {
+    Arena *arena = command->arena;
+    Error damaged;
+    const Table *query = materialized_view_query(arena, table, &damaged);
+    add(arena, details, "Materialized View", STR("true"));
+    if (query && query->view_text.data) {
+        add(arena, details, "View Text", redact_definition(command_redactor(command), query->view_text));
+        add_view_context(arena, details, query);
+    }
 }
 
 Options details_of_table(Command *command, const Table *table) {
@@ -145,6 +167,8 @@ Options details_of_table(Command *command, const Table *table) {
     add(arena, &details, "Comment", shown.comment);
     if (table->kind == TABLE_VIEW) {
         add_view_details(arena, &details, &shown);
+    } else if (materialized_view_is(table)) {
+        add_materialized_details(command, &details, table);
     }
     add(arena, &details, "Table Properties", list_properties(arena, shown.properties, "", "=", ""));
     if (table->kind != TABLE_VIEW) {

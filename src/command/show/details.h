@@ -11,6 +11,9 @@ Options details_of_storage(Command *command, const Table *table, Str location);
 /* `[a, b]`, with each name in backquotes. */
 Str details_list_names(Arena *arena, StrList names);
 
-/* Copies that are only for showing: their secrets are hidden, and the table's properties have no statistics. */
+/* Without its statistics, and without the query of a materialized view. */
+Options details_own_properties(Arena *arena, const Table *table);
+
+/* Copies that are only for showing: their secrets are hidden, and the table has only its own properties. */
 Table details_redacted_table(const Command *command, const Table *table);
 FieldList details_redacted_columns(const Command *command, FieldList columns);

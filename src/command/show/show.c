@@ -1,9 +1,9 @@
 /* show.c: the SHOW statements that list names. */
+#include "catalog/views/materialized_view.h"
 #include "command/answer.h"
 #include "command/command.h"
 #include "command/ddl/partition_spec.h"
 #include "command/show/details.h"
-#include "command/utility/statistics.h"
 #include "function/reference.h"
 #include "function/regex/name_filter.h"
 #include "session/routines.h"
@@ -133,6 +133,43 @@ bool run_show_tables(Command *command, const Statement *statement, Error *err) {
            answer_send(&answer, err);
 }
 
+/* A table of a metastore that the engine cannot even describe is none that it made. */
+static bool is_foreign(const Error *err) {
+    return err->condition == ERR_NOT_IMPLEMENTED || err->condition == ERR_CORRUPT_METASTORE_TABLE;
+}
+
+bool run_show_materialized_views(Command *command, const Statement *statement, Error *err) {
+    Arena *arena = command->arena;
+    DatabaseName place;
+    if (!name_of_database(command, statement->name, &place, err)) {
+        return false;
+    }
+    Catalog *catalog = command_catalog(command, place.catalog);
+    TableNames tables;
+    StrList names = {0};
+    if (!catalog_list_tables(catalog, arena, place.database, &tables, err)) {
+        return false;
+    }
+    for (size_t at = 0; at < tables.count; at++) {
+        if (tables.items[at].kind != TABLE_VIEW) {
+            list_push(arena, &names, tables.items[at].name);
+        }
+    }
+    Answer answer = answer_start(command, RESULT_NAMES, "namespace viewName");
+    bool ok = name_filter_apply(arena, statement->pattern, &names, err);
+    for (size_t at = 0; ok && at < names.count; at++) {
+        Arena *scratch = arena_child(arena);
+        const Table *table;
+        ok = (catalog_find_table(catalog, scratch, place.database, names.items[at], &table, err) || is_foreign(err)) &&
+             cancel_check(command->cancel, err);
+        if (table && materialized_view_is(table)) {
+            answer_add(&answer, place.database, names.items[at]);
+        }
+        arena_free(scratch);
+    }
+    return ok && answer_send(&answer, err);
+}
+
 bool run_show_functions(Command *command, const Statement *statement, Error *err) {
     Arena *arena = command->arena;
     StrList names = statement->local ? (StrList){0} : function_names(arena);
@@ -143,7 +180,7 @@ bool run_show_functions(Command *command, const Statement *statement, Error *err
 }
 
 bool run_show_partitions(Command *command, const Statement *statement, Error *err) {
-    const Table *table = command_get_table(command, statement->name, "SHOW PARTITIONS", err);
+    const Table *table = command_get_any_table(command, statement->name, "SHOW PARTITIONS", err);
     if (table && !table->partition_schema->fields.count) {
         return error_set(err, ERR_PARTITION_SCHEMA_IS_EMPTY, param_object("name", table_name(table)));
     }
@@ -179,7 +216,7 @@ bool run_show_properties(Command *command, const Statement *statement, Error *er
     if (!command_get_object(command, statement->name, &object, err)) {
         return false;
     }
-    Options properties = statistics_remove_from(arena, object.table->properties), options = object.table->options;
+    Options properties = details_own_properties(arena, object.table), options = object.table->options;
     for (size_t at = 0; at < options.count; at++) {
         list_push(arena, &properties,
                   (Option){.key = arena_format(arena, "option.%s", options.items[at].key.data),

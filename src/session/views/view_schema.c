@@ -6,7 +6,8 @@ Str view_schema_mode(const Table *view) {
     return mode.data ? mode : STR("COMPENSATION");
 }
 
-/* The query's column that stood at `position` when the view was made. A `*` may have gained columns since. */
+/* The query's column that stood at `position` when the view was made. A `*` may have gained columns since, and if one
+ * of those has the same name, nothing tells the two apart. */
 static const Expr *find_view_column(Semantics semantics, const Object *view, const Plan *query, size_t position,
                                     Error *err) {
     StrList names = view->table->view_query_columns;
@@ -14,14 +15,20 @@ static const Expr *find_view_column(Semantics semantics, const Object *view, con
         return query->output.items[position];
     }
     Str name = names.count ? names.items[position] : view->table->data_schema->fields.items[position].name;
-    size_t namesakes = 0;
-    for (size_t at = 0; at < MIN(position, names.count); at++) {
-        namesakes += semantics_same_name(semantics, names.items[at], name);
+    size_t earlier = 0, expected = 0, actual = 0;
+    for (size_t at = 0; at < names.count; at++) {
+        bool is_namesake = semantics_same_name(semantics, names.items[at], name);
+        earlier += is_namesake && at < position;
+        expected += is_namesake;
     }
+    const Expr *found = NULL;
     for (size_t at = 0; at < query->output.count; at++) {
-        if (semantics_same_name(semantics, query->output.items[at]->name, name) && namesakes-- == 0) {
-            return query->output.items[at];
+        if (semantics_same_name(semantics, query->output.items[at]->name, name) && actual++ == earlier) {
+            found = query->output.items[at];
         }
+    }
+    if (found && (actual == expected || !names.count)) {
+        return found;
     }
     error_set(err, ERR_INCOMPATIBLE_VIEW_SCHEMA_CHANGE, param_object("viewName", view->name),
               param_id("colName", name));

@@ -41,6 +41,14 @@ void parse_alter_view(Parser *parser, Statement *statement) {
     }
 }
 
+void parse_alter_materialized_view(Parser *parser, Statement *statement) {
+    statement->of_materialized_view = true;
+    parse_subject(parser, statement);
+    if (!parse_name_or_properties(parser, statement)) {
+        parser_syntax_error(parser, "RENAME TO, SET TBLPROPERTIES or UNSET TBLPROPERTIES");
+    }
+}
+
 /* What Spark allows only of other catalogs' tables. */
 static void refuse_change(Parser *parser, const char *change) {
     parser_fail(parser, parser->at, ERR_UNSUPPORTED_TABLE_OPERATION, param_text("operation", change));

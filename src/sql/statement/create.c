@@ -53,7 +53,7 @@ void parse_drop(Parser *parser, Statement *statement) {
     parse_subject(parser, statement);
     if (statement->kind == STATEMENT_DROP_DATABASE && !parser_accept(parser, "RESTRICT")) {
         statement->cascade = parser_accept(parser, "CASCADE");
-    } else if (statement->kind == STATEMENT_DROP_TABLE) {
+    } else if (statement->kind == STATEMENT_DROP_TABLE || statement->kind == STATEMENT_DROP_MATERIALIZED_VIEW) {
         statement->purge = parser_accept(parser, "PURGE");
     }
 }
@@ -135,6 +135,14 @@ static bool parse_table_clause(Parser *parser, Definition *definition, unsigned 
     return true;
 }
 
+static void parse_table_clauses(Parser *parser, Definition *definition) {
+    if (parser_accept(parser, "USING")) {
+        definition->provider = parse_property_key(parser);
+    }
+    for (unsigned seen = 0; parse_table_clause(parser, definition, &seen);) {
+    }
+}
+
 void parse_create_table(Parser *parser, Statement *statement) {
     Definition *definition = &statement->definition;
     definition->external = str_is_fold(parser->tokens[parser->at - 2].text, "EXTERNAL");
@@ -145,11 +153,7 @@ void parse_create_table(Parser *parser, Statement *statement) {
     } else if (parser_sees(parser, "(") && !parser_sees_query(parser)) {
         definition->columns = parse_table_columns(parser);
     }
-    if (parser_accept(parser, "USING")) {
-        definition->provider = parse_property_key(parser);
-    }
-    for (unsigned seen = 0; parse_table_clause(parser, definition, &seen);) {
-    }
+    parse_table_clauses(parser, definition);
     if (!statement->other_name.count && (parser_accept(parser, "AS") || parser_sees_query(parser))) {
         statement->query = parse_query(parser);
     }
@@ -188,18 +192,25 @@ bool parse_schema_mode(Parser *parser, Definition *definition) {
     return parser_syntax_error(parser, "BINDING, COMPENSATION, TYPE EVOLUTION or EVOLUTION");
 }
 
-static void parse_view_over_query(Parser *parser, Statement *statement) {
-    Definition *definition = &statement->definition;
+/* Takes (name [COMMENT '...'], ...) if it comes next. */
+static FieldList parse_view_columns(Parser *parser) {
+    FieldList columns = {0};
     if (parser_accept(parser, "(")) {
         do {
             Field column = {.name = parse_identifier(parser)};
             if (parser_accept(parser, "COMMENT")) {
                 column.comment = parse_string(parser);
             }
-            list_push(parser->arena, &definition->columns, column);
+            list_push(parser->arena, &columns, column);
         } while (parser_accept(parser, ","));
         parser_expect(parser, ")");
     }
+    return columns;
+}
+
+static void parse_view_over_query(Parser *parser, Statement *statement) {
+    Definition *definition = &statement->definition;
+    definition->columns = parse_view_columns(parser);
     for (unsigned seen = 0;;) {
         if (accept_once(parser, "COMMENT", &seen, CLAUSE_COMMENT)) {
             definition->comment = parse_string(parser);
@@ -235,4 +246,19 @@ void parse_create_view(Parser *parser, Statement *statement) {
     } else {
         parse_view_over_query(parser, statement);
     }
+}
+
+void parse_create_materialized_view(Parser *parser, Statement *statement) {
+    Definition *definition = &statement->definition;
+    size_t first = parser->at;
+    statement->replace = str_is_fold(parser->tokens[first - 3].text, "REPLACE");
+    statement->if_not_exists = parser_accept(parser, "IF NOT EXISTS");
+    if (statement->if_not_exists && statement->replace) {
+        parser_fail(parser, first, ERR_VIEW_REPLACED_IF_NOT_EXISTS);
+    }
+    parse_subject(parser, statement);
+    definition->columns = sees_typed_columns(parser) ? parse_table_columns(parser) : parse_view_columns(parser);
+    parse_table_clauses(parser, definition);
+    parser_expect(parser, "AS");
+    parse_defining_query(parser, statement);
 }

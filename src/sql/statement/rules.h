@@ -11,6 +11,7 @@ StatementRule parse_create_database, parse_alter_database, parse_drop, parse_cre
 StatementRule parse_alter_table, parse_alter_view, parse_comment, parse_repair, parse_truncate, parse_analyze,
     parse_analyze_tables;
 StatementRule parse_query_or_insert, parse_update, parse_delete, parse_merge, parse_load;
+StatementRule parse_create_materialized_view, parse_alter_materialized_view;
 
 StatementRule parse_declare, parse_set_variables, parse_execute, parse_create_function, parse_drop_temporary;
 
