@@ -29,15 +29,6 @@ const Expr *build_coalesce(Optimizer *optimizer, const Expr *first, const Expr *
                                               .children = EXPR_LIST(optimizer->arena, first, second)});
 }
 
-const Expr *build_alias_as(Optimizer *optimizer, const Expr *value, const Expr *column) {
-    if (value->kind == EXPR_COLUMN && value->id == column->id) {
-        return value;
-    }
-    Expr alias = *expr_alias(optimizer->arena, value, column->name);
-    alias.id = column->id;
-    return expr_make(optimizer->arena, alias);
-}
-
 bool expr_is_boolean(const Expr *expr, bool value) {
     return expr_value(expr) && expr->type->id == TYPE_BOOLEAN && !expr_is_null(expr) &&
            vector_integer_at(expr_value(expr), 0) == value;
@@ -143,7 +134,7 @@ const Plan *build_with_output(Optimizer *optimizer, const Plan *plan, ExprList o
 const Plan *build_with_renamed_output(Optimizer *optimizer, const Plan *plan, ExprList output) {
     ExprList renamed = {0};
     for (size_t at = 0; at < output.count; at++) {
-        list_push(optimizer->arena, &renamed, build_alias_as(optimizer, plan->output.items[at], output.items[at]));
+        list_push(optimizer->arena, &renamed, expr_alias_as(optimizer->arena, plan->output.items[at], output.items[at]));
     }
     return plan_project(optimizer->arena, plan, renamed);
 }

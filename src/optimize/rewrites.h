@@ -78,8 +78,6 @@ const Expr *build_call(Optimizer *optimizer, const char *name, ExprList argument
 #define CALL(optimizer, name, ...) build_call(optimizer, name, EXPR_LIST((optimizer)->arena, __VA_ARGS__))
 const Expr *build_integer(Optimizer *optimizer, TypeId type, int64_t value);
 const Expr *build_coalesce(Optimizer *optimizer, const Expr *first, const Expr *second);
-/* `value` under the id and name of `column`. */
-const Expr *build_alias_as(Optimizer *optimizer, const Expr *value, const Expr *column);
 
 bool expr_is_boolean(const Expr *expr, bool value);
 /* A condition that the query does not state is marked `implicit`. The mark is a hint, which a rewrite may lose. */

@@ -67,6 +67,20 @@ const Expr *expr_alias(Arena *arena, const Expr *child, Str name) {
                                    .id = column_id_new()});
 }
 
+const Expr *expr_alias_as(Arena *arena, const Expr *value, const Expr *column) {
+    if (value->kind == EXPR_COLUMN && value->id == column->id) {
+        return value;
+    }
+    Expr alias = *expr_alias(arena, value, column->name);
+    alias.id = column->id;
+    return expr_make(arena, alias);
+}
+
+const Expr *expr_when(Arena *arena, const Expr *condition, const Expr *value) {
+    ExprList branches = EXPR_LIST(arena, condition, value, expr_null(arena, value->type));
+    return expr_make(arena, (Expr){.kind = EXPR_CASE, .type = value->type, .nullable = true, .children = branches});
+}
+
 const Expr *expr_column_of(Arena *arena, const Expr *named) {
     ASSERT(named->id != 0);
     if (named->kind == EXPR_COLUMN) {

@@ -137,6 +137,10 @@ const Expr *expr_null(Arena *arena, const Type *type);
 /* These two take a new id. */
 const Expr *expr_new_column(Arena *arena, Str name, const Type *type, bool nullable);
 const Expr *expr_alias(Arena *arena, const Expr *child, Str name);
+/* `value` under the id and name of `column`. */
+const Expr *expr_alias_as(Arena *arena, const Expr *value, const Expr *column);
+/* CASE WHEN condition THEN value END. */
+const Expr *expr_when(Arena *arena, const Expr *condition, const Expr *value);
 /* The column that an alias defines; a column itself. */
 const Expr *expr_column_of(Arena *arena, const Expr *named);
 /* The child of an alias; anything else itself. */

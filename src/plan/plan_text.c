@@ -108,7 +108,10 @@ static void describe_fields(Buffer *out, const Plan *plan) {
         break;
     case PLAN_RANKED_JOIN:
     case PLAN_JOIN: describe_join(out, plan); break;
-    case PLAN_AGGREGATE: describe_list(out, "keys=", plan->aggregate.keys); break;
+    case PLAN_AGGREGATE:
+        buffer_append_text(out, plan->aggregate.within_partitions ? " within partitions" : "");
+        describe_list(out, "keys=", plan->aggregate.keys);
+        break;
     case PLAN_GENERATE:
         buffer_append_text(out, plan->generate.is_outer ? " outer" : "");
         describe_list(out, "", EXPR_LIST(out->arena, plan->generate.collection));

@@ -175,7 +175,7 @@ static bool run_alone(const Run *run, const Stage *stage, PartitionQueue *queue,
             }
             return true;
         }
-        if (result->error.condition == ERR_CANCELLED) {
+        if (result->error.condition == ERR_CANCELLED || result->error.condition == ERR_STATES_TOO_LARGE) {
             break;
         }
     }

@@ -28,7 +28,7 @@ struct Task {
     /* Set by a sink that wants no more of this partition. Whatever produces batches in a loop then stops early. */
     bool partition_satisfied;
     /* Shared by the stage's tasks in this process. A sink counts its rows here, and sets `stage_satisfied` when no
-     * further partition need start. Both only skip work. */
+     * further partition need start. Under a sink that does not, one operator may count here. Both only skip work. */
     atomic_uint_fast64_t *stage_rows;
     atomic_bool *stage_satisfied;
     /* Set by a sink whose reader may stop before it reaches a partition that failed. It is given the failure, and

@@ -20,6 +20,9 @@ static uint32_t choose_bucket_count(const Lowering *lowering, const Plan *plan, 
 
 const Rdd *lower_aggregate(const Lowering *lowering, const Plan *plan, const Rdd *input, UNUSED Error *err) {
     Arena *arena = lowering->arena;
+    if (plan->aggregate.within_partitions) {
+        return lower_map(lowering, &partition_aggregate_rdd, plan, input);
+    }
     uint32_t buckets = choose_bucket_count(lowering, plan, input);
     Stage *partial = stage_new(arena, input, &partial_aggregate_sink, lower_parameters(lowering, plan), buckets);
     return lower_rdd(lowering, &final_aggregate_rdd, plan, buckets, dependency_list(arena, dependency_wide(partial)));

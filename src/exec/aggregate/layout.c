@@ -33,15 +33,11 @@ static bool same_columns(ColumnList a, ColumnList b) {
 
 /* An argument must raise nothing in a row that the filter drops. */
 static const Expr *guarded(Arena *arena, const Expr *argument, const Expr *filter) {
-    if (!filter || !expr_may_fail(argument)) {
-        return argument;
-    }
-    ExprList branches = EXPR_LIST(arena, filter, argument, expr_null(arena, argument->type));
-    return expr_make(arena, (Expr){.kind = EXPR_CASE, .type = argument->type, .nullable = true, .children = branches});
+    return filter && expr_may_fail(argument) ? expr_when(arena, filter, argument) : argument;
 }
 
 Call aggregate_call_of(Arena *arena, const Expr *expr) {
-    size_t count = expr->children.count - (expr->call.phase == PHASE_FROM_STATES);
+    size_t count = expr->children.count - phase_takes_states(expr->call.phase);
     const Type **types = ARENA_ARRAY(arena, const Type *, count);
     const Vector **constants = ARENA_ARRAY(arena, const Vector *, count);
     for (size_t at = 0; at < count; at++) {
@@ -104,7 +100,7 @@ static void add_aggregate(LayoutBuilder *builder, const Expr *expr) {
     Arena *arena = builder->arena;
     StateLayout state = {.call = aggregate_call_of(arena, expr),
                          .filter = NO_COLUMN,
-                         .takes_states = expr->call.phase == PHASE_FROM_STATES};
+                         .takes_states = phase_takes_states(expr->call.phase)};
     StreamKind kind = kind_of(expr, aggregate_of(expr_function(expr), state.call.types));
     size_t filter = expr_filter(expr) ? add_input(builder, expr_filter(expr)) : NO_COLUMN;
     StreamLayout wanted = keys_only(builder, kind, kind == STREAM_STATES ? NO_COLUMN : filter);
@@ -116,7 +112,7 @@ static void add_aggregate(LayoutBuilder *builder, const Expr *expr) {
     ResultLayout result = {.call = state.call,
                            .origin = expr->origin,
                            .stream = find_stream(builder, wanted),
-                           .gives_states = expr->call.phase == PHASE_TO_STATES};
+                           .gives_states = phase_gives_states(expr->call.phase)};
     StreamLayout *stream = &builder->layout.streams.items[result.stream];
     for (size_t at = 0; at < inputs.count; at++) {
         list_push(arena, &state.arguments, add_column(arena, stream, inputs.items[at]));
@@ -188,6 +184,14 @@ size_t aggregate_block_stream(const AggregateLayout *layout, const Type *schema,
     }
     *is_saved = same_name(stream->saved_schema, schema);
     return (size_t)(stream - layout->streams.items);
+}
+
+Batch stream_columns(const StreamLayout *stream, Arena *scratch, const Batch *inputs) {
+    Batch batch = batch_new(scratch, stream->columns.count, inputs->rows);
+    for (size_t at = 0; at < batch.column_count; at++) {
+        batch.columns[at] = inputs->columns[stream->columns.items[at]];
+    }
+    return batch;
 }
 
 Accumulator **stream_new_accumulators(const StreamLayout *stream, Arena *arena, Arena *scratch) {

@@ -58,6 +58,8 @@ AggregateLayout aggregate_layout(Arena *arena, const Plan *plan);
 /* The stream that a block of this schema belongs to. */
 size_t aggregate_block_stream(const AggregateLayout *layout, const Type *schema, bool *is_saved);
 
+/* The stream's columns among a batch of the layout's inputs. */
+Batch stream_columns(const StreamLayout *stream, Arena *scratch, const Batch *inputs);
 /* An accumulator for each of the stream's states. */
 Accumulator **stream_new_accumulators(const StreamLayout *stream, Arena *arena, Arena *scratch);
 /* Gives a batch of the stream's columns to each of them. */

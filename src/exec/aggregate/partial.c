@@ -175,10 +175,7 @@ static bool reduce(PartialAggregate *self, PartialStream *stream, const Batch *b
 
 static bool take(PartialAggregate *self, PartialStream *stream, const Batch *inputs, Error *err) {
     const StreamLayout *layout = stream->layout;
-    Batch batch = batch_new(self->scratch, layout->columns.count, inputs->rows);
-    for (size_t at = 0; at < batch.column_count; at++) {
-        batch.columns[at] = inputs->columns[layout->columns.items[at]];
-    }
+    Batch batch = stream_columns(layout, self->scratch, inputs);
     uint32_t rows[BATCH_ROWS];
     if (layout->filter != NO_COLUMN) {
         Selection chosen = {.rows = rows, .count = vector_true_rows(inputs->columns[layout->filter], rows)};

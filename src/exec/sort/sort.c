@@ -176,6 +176,9 @@ const Rdd *lower_sort(const Lowering *lowering, const Plan *plan, const Rdd *inp
         error_limit(err, "The number of partitions of a shuffle", MAX_SHUFFLE_PARTITIONS);
         return NULL;
     }
+    if (plan->sort.within_partitions && plan->sort.top_rows) {
+        return lower_map(lowering, &partition_top_rdd, &sort, input);
+    }
     if (plan->sort.within_partitions || (input->partition_count <= 1 && ranges < 1 && !plan->sort.range_count)) {
         return lower_map(lowering, &sort_rdd, &sort, input);
     }

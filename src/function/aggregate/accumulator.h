@@ -9,8 +9,16 @@
 typedef struct Accumulator Accumulator;
 
 /* The optimizer can split an aggregate in two. The first half gives saved states.
- * The second takes them as an extra last child, and its arguments only stand for their types and constants. */
-typedef enum AggregatePhase { PHASE_WHOLE, PHASE_TO_STATES, PHASE_FROM_STATES } AggregatePhase;
+ * The second takes them as an extra last child, and its arguments only stand for their types and constants.
+ * Any number of merges may come between them, which take states as the second does and give them as the first does. */
+typedef enum AggregatePhase { PHASE_WHOLE, PHASE_TO_STATES, PHASE_FROM_STATES, PHASE_MERGE_STATES } AggregatePhase;
+
+static inline bool phase_takes_states(AggregatePhase phase) {
+    return phase == PHASE_FROM_STATES || phase == PHASE_MERGE_STATES;
+}
+static inline bool phase_gives_states(AggregatePhase phase) {
+    return phase == PHASE_TO_STATES || phase == PHASE_MERGE_STATES;
+}
 
 /* The type of what accumulator_save gives, or NULL if the aggregate cannot save its states. */
 const Type *accumulator_saved_type(Arena *arena, const Call *call);

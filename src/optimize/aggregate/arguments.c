@@ -2,27 +2,30 @@
  *
  *     max_by(a / b, k)      x.a / x.b, where x is max_by(struct(a, b), k)
  *     corr(y, a / b)        corr(y, CASE WHEN y IS NOT NULL THEN a / b END) */
+#include "optimize/aggregate/arguments.h"
+
 #include "optimize/rewrites.h"
 
-static const Expr *unless_null(Optimizer *optimizer, const Expr *tested, const Expr *value) {
-    Arena *arena = optimizer->arena;
-    ExprList branches = EXPR_LIST(arena, CALL(optimizer, "isnotnull", tested), value, expr_null(arena, value->type));
-    return expr_make(arena, (Expr){.kind = EXPR_CASE, .type = value->type, .nullable = true, .children = branches});
+static const Expr *unless_null(Arena *arena, const Expr *tested, const Expr *value, Semantics semantics) {
+    Error impossible; /* it takes any type */
+    const Expr *test = expr_call(arena, STR("isnotnull"), EXPR_LIST(arena, tested), semantics, &impossible);
+    ASSERT(test);
+    return expr_when(arena, test, value);
 }
 
-static const Expr *with_later_arguments_guarded(Optimizer *optimizer, const Expr *call) {
+const Expr *arguments_guard_later(Arena *arena, const Expr *call) {
     if (call->children.count < 2 || (expr_function(call)->flags & FUNCTION_SEES_NULLS)) {
         return call;
     }
     Expr node = *call;
-    node.children = expr_list(optimizer->arena, call->children.items, call->children.count);
+    node.children = expr_list(arena, call->children.items, call->children.count);
     for (size_t at = 1; at < node.children.count; at++) {
         bool may_fail = expr_may_fail(expr_child(call, at));
         for (size_t earlier = at; may_fail && earlier-- > 0;) {
-            node.children.items[at] = unless_null(optimizer, expr_child(call, earlier), node.children.items[at]);
+            node.children.items[at] = unless_null(arena, expr_child(call, earlier), node.children.items[at], call->call.semantics);
         }
     }
-    return expr_make(optimizer->arena, node);
+    return expr_make(arena, node);
 }
 
 /* Whether the aggregate gives its first argument from one row, and chooses the row without looking at it. */
@@ -63,7 +66,7 @@ static const Expr *computed_after_picking(Optimizer *optimizer, const Expr *call
     for (size_t at = 0; at < columns.count; at++) {
         column_map_put(&picked, columns.items[at]->id, field_of(arena, row, at));
     }
-    return unless_null(optimizer, row, expr_substitute(optimizer, expr_child(call, 0), &picked));
+    return unless_null(arena, row, expr_substitute(optimizer, expr_child(call, 0), &picked), call->call.semantics);
 }
 
 static bool has_failing_argument(const Expr *expr, UNUSED void *context) {
@@ -87,9 +90,9 @@ const Plan *rewrite_aggregate_arguments(Optimizer *optimizer, const Plan *plan) 
         const Expr *result = expr_column_of(arena, alias);
         if (picks_one_row(call) && !call->call.is_distinct && expr_may_fail(expr_child(call, 0)) &&
             expr_contains_kind(expr_child(call, 0), EXPR_COLUMN)) {
-            result = build_alias_as(optimizer, computed_after_picking(optimizer, call, &calls), alias);
+            result = expr_alias_as(arena, computed_after_picking(optimizer, call, &calls), alias);
         } else {
-            list_push(arena, &calls, build_alias_as(optimizer, with_later_arguments_guarded(optimizer, call), alias));
+            list_push(arena, &calls, expr_alias_as(arena, arguments_guard_later(arena, call), alias));
         }
         list_push(arena, &results, result);
     }

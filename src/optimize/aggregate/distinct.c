@@ -60,7 +60,7 @@ static const Plan *aggregate_part(Optimizer *optimizer, const Plan *input, ExprL
         Expr call = *expr_unaliased(part.calls.items[at]);
         call.call.is_distinct = false;
         call.children = EXPR_LIST(arena, values->output.items[key_count]);
-        list_push(arena, &calls, build_alias_as(optimizer, expr_make(arena, call), part.calls.items[at]));
+        list_push(arena, &calls, expr_alias_as(arena, expr_make(arena, call), part.calls.items[at]));
     }
     return estimate_node(
         optimizer, plan_aggregate(arena, values, (ExprList){.items = values->output.items, .count = key_count}, calls));
@@ -94,7 +94,7 @@ static const Plan *join_parts(Optimizer *optimizer, const Plan *aggregate, Parts
     }
     ExprList output = expr_list(arena, aggregate->output.items, aggregate->output.count);
     for (size_t key = 0; key < aggregate->aggregate.keys.count; key++) {
-        output.items[key] = build_alias_as(optimizer, first->output.items[key], output.items[key]);
+        output.items[key] = expr_alias_as(arena, first->output.items[key], output.items[key]);
     }
     return plan_project(arena, all, output);
 }

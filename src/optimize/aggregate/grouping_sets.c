@@ -12,7 +12,7 @@ static bool split_aggregates(Optimizer *optimizer, const Plan *plan, ExprList *f
     ColumnMap added = column_map_of(arena, plan_child(plan, 0)->columns);
     for (size_t at = 0; at < plan->aggregate.calls.count; at++) {
         SplitCall split;
-        if (!states_split_call(optimizer, plan->aggregate.calls.items[at], &split) ||
+        if (!states_split_call(arena, plan->aggregate.calls.items[at], &split) ||
             expr_reads_any(split.to_states, &added)) {
             return false;
         }

@@ -26,8 +26,7 @@ static const Type *state_type(Arena *arena, const Expr *call) {
                                   &(Call){.function = expr_function(call), .count = types.count, .types = types.items});
 }
 
-static const Expr *from_states(Optimizer *optimizer, const Expr *alias, const Expr *states) {
-    Arena *arena = optimizer->arena;
+static const Expr *from_states(Arena *arena, const Expr *alias, const Expr *states) {
     Expr call = *expr_unaliased(alias);
     ExprList arguments = call.children;
     call.children = (ExprList){0};
@@ -38,11 +37,10 @@ static const Expr *from_states(Optimizer *optimizer, const Expr *alias, const Ex
     list_push(arena, &call.children, states);
     call.call.filter = NULL;
     call.call.phase = PHASE_FROM_STATES;
-    return build_alias_as(optimizer, expr_make(arena, call), alias);
+    return expr_alias_as(arena, expr_make(arena, call), alias);
 }
 
-bool states_split_call(Optimizer *optimizer, const Expr *alias, SplitCall *split) {
-    Arena *arena = optimizer->arena;
+bool states_split_call(Arena *arena, const Expr *alias, SplitCall *split) {
     Expr call = *expr_unaliased(alias);
     call.type = state_type(arena, &call);
     if (!call.type) {
@@ -50,6 +48,15 @@ bool states_split_call(Optimizer *optimizer, const Expr *alias, SplitCall *split
     }
     call.call.phase = PHASE_TO_STATES;
     split->to_states = expr_alias(arena, expr_make(arena, call), STR("states"));
-    split->from_states = from_states(optimizer, alias, expr_column_of(arena, split->to_states));
+    split->from_states = from_states(arena, alias, expr_column_of(arena, split->to_states));
     return true;
+}
+
+const Expr *states_merging(Arena *arena, const Expr *from_states) {
+    Expr call = *expr_unaliased(from_states);
+    const Expr *states = expr_child(&call, call.children.count - 1);
+    call.call.phase = PHASE_MERGE_STATES;
+    call.type = states->type;
+    call.nullable = states->nullable;
+    return expr_alias(arena, expr_make(arena, call), states->name);
 }

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "optimize/rewrites.h"
+#include "plan/expr.h"
 
 typedef struct SplitCall {
     const Expr *to_states;   /* under a new alias */
@@ -10,6 +10,9 @@ typedef struct SplitCall {
 } SplitCall;
 
 /* False if the aggregate cannot go on from its own states, in whatever order they come. */
-bool states_split_call(Optimizer *optimizer, const Expr *alias, SplitCall *split);
+bool states_split_call(Arena *arena, const Expr *alias, SplitCall *split);
+
+/* A call, under a new alias, that reads what `from_states` does, and gives states again. */
+const Expr *states_merging(Arena *arena, const Expr *from_states);
 
 const Aggregate *states_aggregate_of(Arena *arena, const Expr *call);

@@ -69,7 +69,7 @@ const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
     grouped.estimated_rows = plan_child(join, side)->estimated_rows;
     for (size_t at = 0; at < plan->aggregate.calls.count; at++) {
         SplitCall split;
-        if (!states_split_call(optimizer, inlined.items[at], &split) ||
+        if (!states_split_call(arena, inlined.items[at], &split) ||
             !join_can_compute(optimizer, join, side, expr_unaliased(inlined.items[at]), key_count > 0)) {
             return plan;
         }
@@ -81,14 +81,14 @@ const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
         /* A DISTINCT wants only the rows that have a pair, but a group join is known by its calls. */
         const Expr *count = expr_alias(arena, CALL(optimizer, "count", expr_boolean(arena, true)), STR("pairs"));
         SplitCall split;
-        if (!states_split_call(optimizer, count, &split)) {
+        if (!states_split_call(arena, count, &split)) {
             return plan;
         }
         grouped.join.calls = EXPR_LIST(arena, split.to_states);
     }
     for (size_t at = 0; at < key_count; at++) {
         list_push(arena, &above.aggregate.keys,
-                  build_alias_as(optimizer, keys.items[at], plan->aggregate.keys.items[at]));
+                  expr_alias_as(arena, keys.items[at], plan->aggregate.keys.items[at]));
     }
     above.children = PLAN_LIST(arena, plan_make(arena, grouped));
     return plan_make(arena, above);

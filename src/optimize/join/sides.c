@@ -154,7 +154,7 @@ static const Plan *with_unknown_as_match(Optimizer *optimizer, Plan join) {
     const Expr *known = build_coalesce(optimizer, join.columns.items[0], expr_boolean(arena, true));
     return build_with_output(optimizer,
                              build_with_more_columns(optimizer, plan_make(arena, join),
-                                                     EXPR_LIST(arena, build_alias_as(optimizer, known, mark))),
+                                                     EXPR_LIST(arena, expr_alias_as(arena, known, mark))),
                              output);
 }
 

@@ -18,7 +18,7 @@ static const Plan *padded_rows(Optimizer *optimizer, const Plan *join, size_t pa
     for (size_t at = 0; at < join->output.count; at++) {
         const Expr *column = join->output.items[at];
         bool is_kept = expr_find_column(anti.output, column->id) != SIZE_MAX;
-        list_push(arena, &items, is_kept ? column : build_alias_as(optimizer, expr_null(arena, column->type), column));
+        list_push(arena, &items, is_kept ? column : expr_alias_as(arena, expr_null(arena, column->type), column));
     }
     return plan_project(arena, plan_make(arena, anti), items);
 }

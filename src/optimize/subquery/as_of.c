@@ -59,7 +59,7 @@ static ExprList name_values(Optimizer *optimizer, ExprList values, ExprList outp
             value = expr_make(arena,
                               (Expr){.kind = EXPR_CASE, .type = value->type, .nullable = true, .children = branches});
         }
-        list_push(arena, &named, build_alias_as(optimizer, value, output.items[at]));
+        list_push(arena, &named, expr_alias_as(arena, value, output.items[at]));
     }
     return named;
 }

@@ -129,7 +129,7 @@ static Tagged pad_then_aggregate(const Domain *domain, const Plan *aggregate, Ta
         Expr call = *expr_unaliased(calls.items[at]);
         ExprList conditions = EXPR_LIST(arena, padded->output.items[padded->output.count - 1]);
         call.call.filter = expr_and(arena, followed_by(arena, conditions, expr_conjuncts(arena, call.call.filter)));
-        list_push(arena, &filtered, build_alias_as(optimizer, expr_make(arena, call), calls.items[at]));
+        list_push(arena, &filtered, expr_alias_as(arena, expr_make(arena, call), calls.items[at]));
     }
     return (Tagged){.plan = plan_aggregate(arena, padded, all.tags, filtered), .tags = all.tags};
 }
@@ -146,7 +146,7 @@ static Tagged aggregate_every_tag(const Domain *domain, const Plan *aggregate, T
         if (!value) {
             return pad_then_aggregate(domain, aggregate, input);
         }
-        list_push(arena, &columns, build_alias_as(optimizer, value, calls.items[at]));
+        list_push(arena, &columns, expr_alias_as(arena, value, calls.items[at]));
     }
     Tagged all = fresh_domain(domain);
     const Plan *padded =

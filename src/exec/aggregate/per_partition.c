@@ -1,0 +1,119 @@
+/* per_partition.c: the RDD that reduces each partition by itself, to the saved states of its groups.
+ *
+ * Its table is bounded, and gives its contents whenever it is full. So it never spills, and a group may come twice. */
+#include "eval/eval.h"
+#include "exec/aggregate/group_table.h"
+#include "exec/aggregate/layout.h"
+#include "exec/reduction.h"
+#include "rdd/block/block_store.h"
+
+enum { MOST_TABLE_BYTES = 64 << 20, FEW_GROUPS = 1 << 10 };
+
+typedef struct PartitionAggregate {
+    Consumer consumer;
+    Consumer *out;
+    Task *task;
+    Arena *scratch;
+    AggregateLayout layout;
+    const StreamLayout *stream; /* the only one, which is of states */
+    Evaluator *evaluator;
+    GroupTable *table;
+    Accumulator **accumulators;
+    size_t group_size; /* of all the states of a group */
+    size_t full_size;
+    Reduction reduction;
+} PartitionAggregate;
+
+static bool give_groups(PartitionAggregate *self, uint32_t first, uint32_t count, Error *err) {
+    Batch keys = group_table_keys(self->table, self->scratch, first, count);
+    Batch saved = batch_new(self->scratch, keys.column_count + self->layout.results.count, count);
+    for (size_t at = 0; at < keys.column_count; at++) {
+        saved.columns[at] = keys.columns[at];
+    }
+    for (size_t at = 0; at < self->layout.results.count; at++) {
+        const ResultLayout *result = &self->layout.results.items[at];
+        ASSERT(result->gives_states);
+        saved.columns[keys.column_count + at] = accumulator_save(self->accumulators[result->state], first, count, err);
+        if (!saved.columns[keys.column_count + at]) {
+            return false;
+        }
+    }
+    return task_push(self->task, self->scratch, &saved, self->out, err);
+}
+
+static bool empty_table(PartitionAggregate *self, Error *err) {
+    uint32_t groups = group_table_count(self->table);
+    if (groups == 0) {
+        return true;
+    }
+    if (!reduction_give(&self->reduction, groups, err)) {
+        return false;
+    }
+    for (uint32_t first = 0; first < groups; first += BATCH_ROWS) {
+        arena_reset(self->scratch);
+        if (!give_groups(self, first, MIN(groups - first, (uint32_t)BATCH_ROWS), err)) {
+            return false;
+        }
+    }
+    group_table_clear(self->table);
+    for (size_t at = 0; at < self->stream->states.count; at++) {
+        accumulator_clear(self->accumulators[at]);
+    }
+    return true;
+}
+
+static bool partition_consume(Consumer *consumer, const Batch *input, Error *err) {
+    PartitionAggregate *self = (PartitionAggregate *)consumer;
+    Batch inputs;
+    if (!evaluator_run(self->evaluator, input, &inputs, err)) {
+        return false;
+    }
+    arena_reset(self->scratch);
+    Batch batch = stream_columns(self->stream, self->scratch, &inputs);
+    Batch keys = {.rows = batch.rows, .column_count = self->layout.key_types.count, .columns = batch.columns};
+    Groups groups;
+    if (!group_table_find(self->table, &keys, &groups, err) ||
+        !stream_update(self->stream, self->accumulators, self->scratch, &batch, groups, err)) {
+        return false;
+    }
+    self->reduction.rows += batch.rows;
+    size_t size = group_table_size(self->table) + groups.count * self->group_size;
+    if (groups.count > FEW_GROUPS && size >= self->full_size) {
+        return empty_table(self, err);
+    }
+    return reduction_check(&self->reduction, groups.count, err);
+}
+
+static bool partition_open(Operator *op, Error *err) {
+    const Plan *plan = op->rdd->parameters;
+    PartitionAggregate *self = op->state = ARENA_NEW(op->arena, PartitionAggregate);
+    *self = (PartitionAggregate){.consumer = {.consume = partition_consume},
+                                 .task = op->task,
+                                 .scratch = arena_child(op->arena),
+                                 .layout = aggregate_layout(op->arena, plan),
+                                 .full_size = MIN(memory_working_size(arena_budget(op->arena)) / 2, MOST_TABLE_BYTES)};
+    self->stream = self->layout.streams.items;
+    ASSERT(self->layout.streams.count == 1 && self->stream->kind == STREAM_STATES);
+    self->table = group_table_new(op->arena, self->layout.key_types);
+    self->accumulators = stream_new_accumulators(self->stream, op->arena, self->scratch);
+    size_t largest = 0;
+    for (size_t at = 0; at < self->stream->states.count; at++) {
+        const Call *call = &self->stream->states.items[at].call;
+        size_t size = aggregate_of(call->function, call->types)->state_size;
+        largest = MAX(largest, size);
+        self->group_size += size;
+    }
+    self->reduction = reduction_make(op, plan->aggregate.must_reduce, largest);
+    self->evaluator = evaluator_new(op->arena, plan_child(plan, 0)->output, self->layout.inputs, err);
+    return self->evaluator;
+}
+
+static bool partition_compute(Operator *op, uint32_t partition, Consumer *out, Error *err) {
+    PartitionAggregate *self = op->state;
+    self->out = out;
+    evaluator_start_partition(self->evaluator, partition);
+    return operator_compute_parent(op, 0, partition, &self->consumer, err) && empty_table(self, err);
+}
+
+const RddKind partition_aggregate_rdd = {
+    .name = "partition's aggregate", .codec = &plan_parameters, .open = partition_open, .compute = partition_compute};

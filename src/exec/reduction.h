@@ -1,0 +1,22 @@
+/* reduction.h: stops a stage that reduces each partition by itself, once its states are clearly not worth keeping.
+ *
+ * That is when they are tens of thousands more than a small share of the rows so far. The stage's tasks keep one
+ * account of both, in Task.stage_rows, so only one operator of a stage may have a reduction that is required. */
+#pragma once
+
+#include "exec/lower.h"
+
+typedef struct Reduction {
+    atomic_uint_fast64_t *account; /* NULL if any number of states will do */
+    uint64_t rows_per_state;       /* the rows that one state must stand for */
+    uint64_t expected_rows;        /* a partition is taken to have these, until it has had more */
+    uint64_t rows;                 /* the operator adds those that it takes */
+} Reduction;
+
+/* For an operator whose parameters are its plan. `state_size` is the bytes of the largest state of a group. */
+Reduction reduction_make(const Operator *op, bool is_required, size_t state_size);
+
+/* Each may fail with ERR_STATES_TOO_LARGE. The first is for the states in hand, and the second for when they are given,
+ * after which the rows count from 0 again. */
+MUST_USE bool reduction_check(const Reduction *reduction, uint64_t states, Error *err);
+MUST_USE bool reduction_give(Reduction *reduction, uint64_t states, Error *err);
