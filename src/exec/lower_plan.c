@@ -131,8 +131,8 @@ static const Rdd *lower_child(const Lowering *lowering, const Plan *plan, size_t
     Lowering below = *lowering;
     bool passes_rows_on = plan->kind == PLAN_PROJECT || plan->kind == PLAN_FILTER;
     bool gathers_rows = plan->kind == PLAN_AGGREGATE && !plan->aggregate.within_partitions;
-    below.hides_partitions = (gathers_rows || (passes_rows_on && lowering->hides_partitions)) &&
-                             plan_node_is_deterministic(plan);
+    below.hides_partitions =
+        (gathers_rows || (passes_rows_on && lowering->hides_partitions)) && plan_node_is_deterministic(plan);
     return lower_filtered(&below, plan_child(plan, child),
                           join_filters_for_child(lowering->arena, plan, child, filters), err);
 }

@@ -134,7 +134,8 @@ const Plan *build_with_output(Optimizer *optimizer, const Plan *plan, ExprList o
 const Plan *build_with_renamed_output(Optimizer *optimizer, const Plan *plan, ExprList output) {
     ExprList renamed = {0};
     for (size_t at = 0; at < output.count; at++) {
-        list_push(optimizer->arena, &renamed, expr_alias_as(optimizer->arena, plan->output.items[at], output.items[at]));
+        list_push(optimizer->arena, &renamed,
+                  expr_alias_as(optimizer->arena, plan->output.items[at], output.items[at]));
     }
     return plan_project(optimizer->arena, plan, renamed);
 }

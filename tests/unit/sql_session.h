@@ -4,6 +4,7 @@
 #include "command/session_run.h"
 #include "vector/value_text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct SqlSession {
@@ -13,8 +14,8 @@ typedef struct SqlSession {
     Buffer rows; /* of the last statement: cells end with `,` and rows with `;` */
 } SqlSession;
 
-/* `executor` is the value of spark.firesteel.executor, or NULL. */
-static SqlSession *sql_session_start(const char *executor) {
+/* With one more setting, unless `value` is NULL. */
+static SqlSession *sql_session_start_with(const char *key, const char *value) {
     SqlSession *sql = calloc(1, sizeof(SqlSession));
     char warehouse[sizeof(sql->folder) + sizeof("/warehouse")];
     strcpy(sql->folder, "/tmp/firesteel-test-XXXXXX");
@@ -23,16 +24,20 @@ static SqlSession *sql_session_start(const char *executor) {
     Option settings[] = {
         {.key = STR("spark.master"), .value = STR("local[2]")},
         {.key = STR("spark.sql.warehouse.dir"), .value = str_from(warehouse)},
-        {.key = STR("spark.firesteel.executor"), .value = str_from(executor)},
+        {.key = str_from(key), .value = str_from(value)},
     };
     Error err;
-    sql->engine =
-        engine_start((Options){.items = settings, .count = COUNT_OF(settings) - !executor}, (Warnings){0}, &err);
+    sql->engine = engine_start((Options){.items = settings, .count = COUNT_OF(settings) - !value}, (Warnings){0}, &err);
     assert_non_null(sql->engine);
     sql->session = session_open(sql->engine, &err);
     assert_non_null(sql->session);
     sql->rows.arena = arena_create(sql->engine->budget, &err);
     return sql;
+}
+
+/* `executor` is the value of spark.firesteel.executor, or NULL. */
+static inline SqlSession *sql_session_start(const char *executor) {
+    return sql_session_start_with("spark.firesteel.executor", executor);
 }
 
 static int sql_session_stop(void **state) {

@@ -7,7 +7,8 @@
 #include "exec/reduction.h"
 #include "rdd/block/block_store.h"
 
-enum { MOST_TABLE_BYTES = 64 << 20, FEW_GROUPS = 1 << 10 };
+/* With too small a table, states that are few would seem too many. */
+enum { LEAST_TABLE_BYTES = 1 << 19, MOST_TABLE_BYTES = 64 << 20 };
 
 typedef struct PartitionAggregate {
     Consumer consumer;
@@ -78,7 +79,7 @@ static bool partition_consume(Consumer *consumer, const Batch *input, Error *err
     }
     self->reduction.rows += batch.rows;
     size_t size = group_table_size(self->table) + groups.count * self->group_size;
-    if (groups.count > FEW_GROUPS && size >= self->full_size) {
+    if (size >= self->full_size) {
         return empty_table(self, err);
     }
     return reduction_check(&self->reduction, groups.count, err);
@@ -86,12 +87,13 @@ static bool partition_consume(Consumer *consumer, const Batch *input, Error *err
 
 static bool partition_open(Operator *op, Error *err) {
     const Plan *plan = op->rdd->parameters;
+    size_t room = memory_working_size(arena_budget(op->arena)) / 2;
     PartitionAggregate *self = op->state = ARENA_NEW(op->arena, PartitionAggregate);
     *self = (PartitionAggregate){.consumer = {.consume = partition_consume},
                                  .task = op->task,
                                  .scratch = arena_child(op->arena),
                                  .layout = aggregate_layout(op->arena, plan),
-                                 .full_size = MIN(memory_working_size(arena_budget(op->arena)) / 2, MOST_TABLE_BYTES)};
+                                 .full_size = MIN(MAX(room, LEAST_TABLE_BYTES), MOST_TABLE_BYTES)};
     self->stream = self->layout.streams.items;
     ASSERT(self->layout.streams.count == 1 && self->stream->kind == STREAM_STATES);
     self->table = group_table_new(op->arena, self->layout.key_types);

@@ -9,9 +9,7 @@ Plan best_rows_with_place(Arena *arena, Plan sort) {
                                               .type = place->type,
                                               .children = EXPR_LIST(arena, place),
                                               .sort_key.nulls_first = true});
-    /* The lists are copied, since tasks share the sort. */
-    ExprList columns = expr_list(arena, plan_child(&sort, 0)->output.items, plan_child(&sort, 0)->output.count);
-    sort.sort.keys = expr_list(arena, sort.sort.keys.items, sort.sort.keys.count);
+    ExprList columns = plan_child(&sort, 0)->output;
     list_push(arena, &columns, place);
     list_push(arena, &sort.sort.keys, key);
     sort.children = PLAN_LIST(arena, plan_empty(arena, columns));

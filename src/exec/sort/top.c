@@ -90,5 +90,7 @@ static bool partition_top_compute(Operator *op, uint32_t partition, Consumer *ou
     return task_push(op->task, top->best.scratch, &best, out, err);
 }
 
-const RddKind partition_top_rdd = {
-    .name = "partition's top rows", .codec = &plan_parameters, .open = partition_top_open, .compute = partition_top_compute};
+const RddKind partition_top_rdd = {.name = "partition's top rows",
+                                   .codec = &plan_parameters,
+                                   .open = partition_top_open,
+                                   .compute = partition_top_compute};

@@ -157,7 +157,8 @@ static DistinctSet *set_of(Splitter *splitter, const Expr *call) {
             return &splitter->sets.items[at];
         }
     }
-    list_push(splitter->arena, &splitter->sets, (DistinctSet){.arguments = call->children, .filter = expr_filter(call)});
+    list_push(splitter->arena, &splitter->sets,
+              (DistinctSet){.arguments = call->children, .filter = expr_filter(call)});
     return &splitter->sets.items[splitter->sets.count - 1];
 }
 
@@ -297,7 +298,8 @@ const Partials *partials_of_aggregate(Arena *arena, const Plan *top, const Plan 
         /* Rows need a column, and a constant key adds no groups. */
         add_key(&splitter, expr_boolean(arena, true), STR("any"));
     }
-    Partials partials = {.top = top, .states = plan_aggregate(arena, input, steps->keys, steps->to_states)->output, .steps = steps};
+    Partials partials = {
+        .top = top, .states = plan_aggregate(arena, input, steps->keys, steps->to_states)->output, .steps = steps};
     for (size_t at = 0; at < keys.count; at++) {
         const Expr *value = partials_project(arena, &splitter.items, keys.items[at]);
         list_push(arena, &partials.states, add_key(&splitter, value, keys.items[at]->name));

@@ -22,7 +22,8 @@ const Expr *arguments_guard_later(Arena *arena, const Expr *call) {
     for (size_t at = 1; at < node.children.count; at++) {
         bool may_fail = expr_may_fail(expr_child(call, at));
         for (size_t earlier = at; may_fail && earlier-- > 0;) {
-            node.children.items[at] = unless_null(arena, expr_child(call, earlier), node.children.items[at], call->call.semantics);
+            node.children.items[at] =
+                unless_null(arena, expr_child(call, earlier), node.children.items[at], call->call.semantics);
         }
     }
     return expr_make(arena, node);

@@ -87,8 +87,7 @@ const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
         grouped.join.calls = EXPR_LIST(arena, split.to_states);
     }
     for (size_t at = 0; at < key_count; at++) {
-        list_push(arena, &above.aggregate.keys,
-                  expr_alias_as(arena, keys.items[at], plan->aggregate.keys.items[at]));
+        list_push(arena, &above.aggregate.keys, expr_alias_as(arena, keys.items[at], plan->aggregate.keys.items[at]));
     }
     above.children = PLAN_LIST(arena, plan_make(arena, grouped));
     return plan_make(arena, above);

@@ -152,10 +152,10 @@ static const Plan *with_unknown_as_match(Optimizer *optimizer, Plan join) {
     join.columns = EXPR_LIST(arena, expr_new_column(arena, mark->name, mark->type, true));
     join.output = plan_join_output(arena, &join);
     const Expr *known = build_coalesce(optimizer, join.columns.items[0], expr_boolean(arena, true));
-    return build_with_output(optimizer,
-                             build_with_more_columns(optimizer, plan_make(arena, join),
-                                                     EXPR_LIST(arena, expr_alias_as(arena, known, mark))),
-                             output);
+    return build_with_output(
+        optimizer,
+        build_with_more_columns(optimizer, plan_make(arena, join), EXPR_LIST(arena, expr_alias_as(arena, known, mark))),
+        output);
 }
 
 const Plan *join_finish(Optimizer *optimizer, const Plan *join, double rows) {
