@@ -25,6 +25,8 @@ add_compile_options(-ffp-contract=off -fsigned-char -fno-math-errno -fno-strict-
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-fvect-cost-model=dynamic)
 endif()
+# Reruns tell one build from another by its id.
+add_link_options(-Wl,--build-id)
 if(FIRESTEEL_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -157,7 +157,7 @@ class MemoryStore:
         return document(result, element("ETag", into[name].tag))
 
     def list(self, objects, query):
-        after = base64.b64decode(query.get("continuation-token", "")).decode()
+        after = base64.b64decode(query.get("continuation-token", "")).decode() or query.get("start-after", "")
         keys = sorted(key for key in objects if key.startswith(query["prefix"]) and key > after)
         page = keys[: int(query.get("max-keys", 1000))]
         encodes = self.encodes_keys and query.get("encoding-type") == "url"

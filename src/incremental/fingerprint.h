@@ -12,6 +12,8 @@ typedef struct Fingerprint {
  * function": a random value, the clock, another program's code, stored rows, or a source that has no version. Absent if
  * nothing does. */
 Str fingerprint_obstacle(Arena *arena, const Plan *plan);
+/* The same for the options with which a source is read or written. */
+Str fingerprint_source_obstacle(const Source *source);
 
 /* Of a resolved plan that has no obstacle, of the settings that can bear on its rows or its files, of `extra`, and of
  * this build of the engine. Column ids and positions in the text do not count. */

@@ -42,7 +42,10 @@ typedef struct FileStatus {
     bool is_folder;
     uint64_t size;
     int64_t modified; /* nanoseconds since the epoch */
-    uint64_t inode;   /* stays with a file or folder through renames */
+    /* The same for the last change of any kind, a rename too. No program can set it back. 0 in an object store, and in
+     * a status that has come from another process. */
+    int64_t changed;
+    uint64_t inode; /* stays with a file or folder through renames */
 } FileStatus;
 
 /* The part of a file that is being read. `path` is NULL where there is none. */

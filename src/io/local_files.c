@@ -34,6 +34,7 @@ static FileStatus status_from(const struct stat *facts) {
                         .is_folder = S_ISDIR(facts->st_mode),
                         .size = (uint64_t)facts->st_size,
                         .modified = (int64_t)modified,
+                        .changed = (int64_t)os_changed_time(facts),
                         .inode = facts->st_ino};
 }
 

@@ -25,6 +25,7 @@ typedef LIST_OF(StoredObject) StoredObjects;
 
 typedef struct ObjectListing {
     size_t max_pages;      /* for each prefix; 0 for no limit */
+    Str after;             /* if present, a path: the store is asked to leave out those up to it */
     bool is_partial;       /* that was too few */
     StoredObjects objects; /* in no order */
     int64_t now;           /* the store's clock, in seconds */

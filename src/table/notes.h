@@ -22,3 +22,6 @@ bool notes_write(Notes *notes, Str name, Str bytes);
 /* Removes the topic's notes but for `kept`. Other topics go too: all of them if `is_only_topic`, and otherwise the
  * oldest, where they take too much room. */
 void notes_tidy(Notes *notes, StrList kept, bool is_only_topic);
+
+/* Removes every note of the source's table, those of its partitions' paths too. */
+MUST_USE bool notes_remove_all(Arena *scratch, const Source *source, Error *err);

@@ -127,6 +127,10 @@ struct TableProvider {
     /* Optional. Refuses, before any task runs, listed files that would be read wrongly. */
     bool (*check_files)(Arena *scratch, const Source *source, const Listing *listing, Error *err);
 
+    /* Optional. The folder for the notes (notes.h) of `location`, which is `*real` as a real path. No reader of rows
+     * looks there, and it goes when the table does. It need not exist, but its parent does. Absent if there is none. */
+    Str (*notes_folder)(Arena *arena, Str location, Str *real);
+
     /* ---- Reading. Each result lives in `arena`. ---- */
 
     /* Optional. Sets `file->handle`, for the two that follow. */

@@ -87,7 +87,7 @@ typedef struct FieldCase {
 
 typedef LIST_OF(FieldCase) FieldCases;
 
-enum { IS_MEANING = true, IS_LABEL = false, IS_HINT = false };
+enum { IS_MEANING = true, IS_NUMBER = true, IS_LABEL = false, IS_HINT = false };
 
 #define PLAIN_KIND(constant, label)
 #define LIKE_NEXT(constant, label)

@@ -20,9 +20,12 @@ void os_start_writeback(int descriptor, uint64_t offset, uint64_t size) {
     (void)sync_file_range(descriptor, (off_t)offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
 }
 
-uint64_t os_modified_time(const struct stat *facts) {
-    return (uint64_t)facts->st_mtim.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)facts->st_mtim.tv_nsec;
+static uint64_t nanoseconds(struct timespec time) {
+    return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
+
+uint64_t os_modified_time(const struct stat *facts) { return nanoseconds(facts->st_mtim); }
+uint64_t os_changed_time(const struct stat *facts) { return nanoseconds(facts->st_ctim); }
 
 bool os_mount_of(Str path, MountId *id) {
     struct statx facts;

@@ -15,6 +15,7 @@ void os_start_writeback(int descriptor, uint64_t offset, uint64_t size);
 
 /* In nanoseconds since the epoch. A time past the year 2262 wraps, and still tells one version from the next. */
 uint64_t os_modified_time(const struct stat *facts);
+uint64_t os_changed_time(const struct stat *facts);
 
 /* Two bind mounts have one device, and two subvolumes one mount. A rename crosses neither. */
 typedef struct MountId {

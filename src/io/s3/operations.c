@@ -18,6 +18,7 @@ typedef struct Lister {
     Arena *arena;   /* for the objects */
     Arena *scratch; /* for the requests */
     int64_t page_size;
+    Str after;
     StoredObjects *objects;
     size_t entries; /* all that the store gave */
     S3Requests next_round;
@@ -33,6 +34,9 @@ static S3Request page_request(Lister *lister, Str prefix, Str token) {
     }
     buffer_format(&query, "encoding-type=url&list-type=2&max-keys=%" PRId64 "&prefix=%s", lister->page_size,
                   url_escape(lister->scratch, object_key(prefix)).data);
+    if (lister->after.data && !token.size) {
+        buffer_format(&query, "&start-after=%s", url_escape(lister->scratch, object_key(lister->after)).data);
+    }
     return (S3Request){.operation = "list",
                        .method = "GET",
                        .path = prefix,
@@ -99,8 +103,11 @@ bool objects_list(Arena *arena, StrList prefixes, ObjectListing *listing, Error 
     if (!bucket) {
         return false;
     }
-    Lister lister = {
-        .arena = arena, .scratch = arena_child(arena), .page_size = bucket->page_size, .objects = &listing->objects};
+    Lister lister = {.arena = arena,
+                     .scratch = arena_child(arena),
+                     .page_size = bucket->page_size,
+                     .after = listing->after,
+                     .objects = &listing->objects};
     for (size_t at = 0; at < prefixes.count; at++) {
         list_push(lister.scratch, &lister.next_round, page_request(&lister, prefixes.items[at], STR("")));
     }

@@ -25,6 +25,7 @@ typedef enum NodeFieldRole {
     ROLE_MEANING,   /* nodes that differ in it differ */
     ROLE_LABEL,     /* the same until they are resolved */
     ROLE_HINT,      /* never compared */
+    ROLE_NUMBER,    /* as ROLE_MEANING, but given out by the process, so that another would give another */
     ROLE_COLUMN_ID, /* compared through the pairing of two plans' columns */
     ROLE_COLUMNS,   /* columns that the node defines */
     ROLE_OUTPUT,    /* the columns that it gives, which are compared last */

@@ -27,7 +27,8 @@ static const FolderOperations folders = {
 const TableProvider hive_provider = {
     .name = "hive",
     .capabilities = TABLE_APPENDS | TABLE_OVERWRITES | TABLE_CREATES_WITH_ROWS | TABLE_REWRITES_FILES |
-                    TABLE_HAS_PARTITIONS | TABLE_HAS_BUCKETS | TABLE_TAKES_LOCATION | TABLE_ADDS_COLUMNS,
+                    TABLE_HAS_PARTITIONS | TABLE_HAS_BUCKETS | TABLE_TAKES_LOCATION | TABLE_ADDS_COLUMNS |
+                    TABLE_KEEPS_PARTITIONS,
     .details = &hive_details_codec,
     .paths = &paths,
     .folders = &folders,
@@ -37,6 +38,7 @@ const TableProvider hive_provider = {
     .is_unwritten = hive_is_unwritten,
     .list = hive_list,
     .check_files = added_defaults_check,
+    .notes_folder = hive_notes_folder,
 
     .open_file = hive_open_file,
     .summarize = hive_summarize_file,

@@ -31,6 +31,9 @@ bool hive_is_unwritten(TableVersion then, TableVersion now);
 MUST_USE bool hive_list_plain_files(Arena *arena, Str location, bool recursive, DataFileList *files, Str *subfolder,
                                     Error *err);
 
+/* notes.c */
+Str hive_notes_folder(Arena *arena, Str location, Str *real);
+
 /* reader.c */
 MUST_USE bool hive_open_file(Arena *arena, ScannedFile *file, Error *err);
 MUST_USE const FileSummary *hive_summarize_file(Arena *arena, const ScannedFile *file, Error *err);

@@ -2,7 +2,7 @@
 #include "format/text/write/read_back.h"
 
 #include "format/text/write/refusal.h"
-#include "io/memory_file.h"
+#include "io/special/memory_file.h"
 
 #include <math.h>
 

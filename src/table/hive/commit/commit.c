@@ -138,19 +138,49 @@ static void merge_partitions(Commit *commit, StagedPartitions written, bool repl
     commit->partitions = merged;
 }
 
+/* What an overwrite keeps takes the place of all that earlier writes did there, as what it writes does. */
+static void merge_kept(Commit *commit, StrList kept, StagedPartitions written, const Str *cleared) {
+    StrList all = {0};
+    list_append(commit->arena, &all, kept);
+    for (size_t at = 0; at < commit->kept.count; at++) {
+        Str name = commit->kept.items[at];
+        bool is_replaced = cleared && partition_has_prefix(name, *cleared);
+        for (size_t other = 0; !is_replaced && other < written.count; other++) {
+            is_replaced = str_equal(name, written.items[other].name);
+        }
+        if (!is_replaced && !names_contain(kept, name)) {
+            list_push(commit->arena, &all, name);
+        }
+    }
+    names_sort(all);
+    commit->kept = all;
+
+    StagedPartitions others = {0};
+    for (size_t at = 0; at < commit->partitions.count; at++) {
+        if (!names_contain(kept, commit->partitions.items[at].name)) {
+            list_push(commit->arena, &others, commit->partitions.items[at]);
+        }
+    }
+    commit->partitions = others;
+}
+
 void commit_add(Commit *commit, const CommitRequest *request, StagedWrite write) {
     Str prefix = request->static_prefix.data ? request->static_prefix : STR("");
     StagedPartitions written = group_by_partition(commit->arena, write.files);
     bool names_partition = is_whole_partition(commit, prefix);
-    if (names_partition && !written.count) {
+    if (names_partition && !written.count && !write.kept.count) {
         list_push(commit->arena, &written, (StagedPartition){.name = prefix});
     }
     for (size_t at = 0; at < written.count; at++) {
         const Partition *unlike = partitions_find(write.unlike, written.items[at].name);
         written.items[at].storage = unlike ? unlike->storage : NULL;
     }
-    if (request->mode == COMMIT_OVERWRITE && !names_partition) {
+    bool clears = request->mode == COMMIT_OVERWRITE && !names_partition;
+    if (clears) {
         clear_prefix(commit, prefix);
+    }
+    if (commit_request_overwrites(request)) {
+        merge_kept(commit, write.kept, written, clears ? &prefix : NULL);
     }
     merge_partitions(commit, written, commit_request_overwrites(request));
     list_append(commit->arena, &commit->rewritten, request->rewritten);
@@ -236,5 +266,6 @@ bool commit_seal(Commit *commit, Error *err) {
             commit->missing_file = sealing.files.items[at];
         }
     }
-    return !path_has(commit->staging, FILES_ARE_LOCAL) || folders_sync(sealing.folders, err);
+    bool only_keeps = commit->kept.count && !commit->partitions.count;
+    return only_keeps || !path_has(commit->staging, FILES_ARE_LOCAL) || folders_sync(sealing.folders, err);
 }

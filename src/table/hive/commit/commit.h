@@ -21,6 +21,7 @@ typedef LIST_OF(StagedFile) StagedFiles;
 typedef struct StagedWrite {
     StagedFiles files;
     PartitionList unlike; /* sorted: the partitions whose new files have their own storage, not the table's */
+    StrList kept;         /* as in TableWrite */
     bool marks_success;   /* leaves the empty file _SUCCESS, as Spark's own sources do */
 } StagedWrite;
 
@@ -50,6 +51,7 @@ typedef struct Commit {
 
     StagedPartitions partitions; /* sorted by name */
     StrList cleared;             /* prefixes under which all else goes. None is a whole partition, or under another */
+    StrList kept;                /* sorted: the partitions whose old files stay even there */
     RewrittenFiles rewritten;
     /* One that sealing did not find. It is reported under the lock, whose loss would be the better explanation. */
     Str missing_file;

@@ -3,6 +3,7 @@
 
 #include "catalog/partition_storage.h"
 #include "catalog/store.h"
+#include "table/hive/commit/strays.h"
 #include "table/hive/foreign_tables.h"
 #include "table/hive/listing/listing.h"
 #include "table/hive/removal.h"
@@ -140,6 +141,8 @@ static bool add_tree(const CommitPlanner *planner, const StagedTree *tree, Str t
 
 static bool is_written(const CommitPlanner *planner, Str name) { return partitions_find(planner->written, name); }
 
+static bool is_kept(const CommitPlanner *planner, Str name) { return names_contain(planner->commit->kept, name); }
+
 /* A metastore cannot give a partition another location in the same step as the files move. */
 static bool must_keep_places(const CommitPlanner *planner, Str prefix) {
     if (catalog_capabilities(planner->commit->catalog).has_transactions) {
@@ -222,6 +225,89 @@ static bool clear_prefix(CommitPlanner *planner, Str prefix, Error *err) {
     return is_gone ? protocol_retire(planner->protocol, target, err) : replace_with_tree(planner, &tree, target, err);
 }
 
+static bool keeps_any(const Commit *commit, Str prefix) {
+    for (size_t at = 0; at < commit->kept.count; at++) {
+        if (partition_has_prefix(commit->kept.items[at], prefix)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Takes out of `listed`, and out of the catalog, the partitions under the prefix that neither stay nor are replaced
+ * where they are. Gives their places. */
+static bool unlist_cleared(CommitPlanner *planner, Str prefix, StrList *places, Error *err) {
+    bool can_move = catalog_capabilities(planner->commit->catalog).has_transactions;
+    PartitionList remaining = {0};
+    for (size_t at = 0; at < planner->listed.count; at++) {
+        Partition partition = planner->listed.items[at];
+        Str place;
+        if (!partition_has_prefix(partition.name, prefix) || is_kept(planner, partition.name) ||
+            (is_written(planner, partition.name) && !(partition.location.data && can_move))) {
+            list_push(planner->arena, &remaining, partition);
+            continue;
+        }
+        if (!target_of(planner, partition.name, &place, err)) {
+            return false;
+        }
+        list_push(planner->arena, &planner->edit.removed, partition);
+        list_push(planner->arena, places, place);
+    }
+    planner->listed = remaining;
+    return true;
+}
+
+/* The sorted paths of the kept and the written partitions, and of the mark. What a table does not list is not kept. */
+static bool lasting_places(const CommitPlanner *planner, StrList *places, Error *err) {
+    const Commit *commit = planner->commit;
+    for (size_t at = 0; at < commit->kept.count; at++) {
+        if (!commit->table || partitions_find(planner->listed, commit->kept.items[at])) {
+            list_push(planner->arena, places, commit->kept.items[at]);
+        }
+    }
+    for (size_t at = 0; at < planner->written.count; at++) {
+        list_push(planner->arena, places, planner->written.items[at].name);
+    }
+    for (size_t at = 0; at < places->count; at++) {
+        if (!target_of(planner, places->items[at], &places->items[at], err)) {
+            return false;
+        }
+    }
+    if (commit->marks_success) {
+        list_push(planner->arena, places, path_join(planner->arena, commit->location, STR(SUCCESS_MARK)));
+    }
+    names_sort(*places);
+    return true;
+}
+
+/* As clear_prefix, where some partitions stay. The written ones will then be replaced one by one. */
+static bool clear_around_kept(CommitPlanner *planner, Str prefix, Error *err) {
+    Str target = commit_path(planner->commit, planner->commit->location, prefix);
+    StrList left = {0}, lasting = {0}, strays = {0};
+    bool ok = unlist_cleared(planner, prefix, &left, err) && lasting_places(planner, &lasting, err) &&
+              strays_find(planner->protocol, target, lasting, &strays, err) &&
+              (!strays.count || check_removal(planner, prefix, target, err));
+    for (size_t at = 0; ok && at < strays.count; at++) {
+        ok = protocol_retire(planner->protocol, strays.items[at], err);
+    }
+    names_sort(left);
+    for (size_t at = 0; ok && at < left.count; at++) {
+        Str place = left.items[at];
+        bool is_repeat = at > 0 && str_equal(place, left.items[at - 1]);
+        if (!is_repeat && !path_is_within(place, target) && !names_contain(lasting, place)) {
+            ok = check_removal(planner, prefix, place, err) && protocol_empty(planner->protocol, place, err);
+        }
+    }
+    return ok;
+}
+
+static bool clear(CommitPlanner *planner, Str prefix, Error *err) {
+    if (keeps_any(planner->commit, prefix)) {
+        return clear_around_kept(planner, prefix, err);
+    }
+    return (must_keep_places(planner, prefix) ? clear_each_partition : clear_prefix)(planner, prefix, err);
+}
+
 static bool place_partition(CommitPlanner *planner, const StagedPartition *partition, Error *err) {
     StagedTree tree = tree_at(planner, partition->name);
     Str target;
@@ -301,6 +387,19 @@ static Str common_prefix(const CommitPlanner *planner, PartitionList changed) {
     return arena_str(planner->arena, prefix);
 }
 
+static bool forget_statistics(const CommitPlanner *planner, Error *err) {
+    const Commit *commit = planner->commit;
+    PartitionList changing = {0};
+    for (size_t at = 0; at < planner->listed.count; at++) {
+        Partition partition = planner->listed.items[at];
+        if (!is_kept(planner, partition.name) || is_written(planner, partition.name)) {
+            list_push(planner->arena, &changing, partition);
+        }
+    }
+    bool only_keeps = commit->kept.count && !changing.count && !planner->written.count;
+    return only_keeps || entry_forget_statistics(commit->catalog, planner->arena, commit->table, changing, err);
+}
+
 static bool list_partitions(CommitPlanner *planner, Error *err) {
     const Commit *commit = planner->commit;
     if (!commit->table || commit->creates_table) {
@@ -311,7 +410,7 @@ static bool list_partitions(CommitPlanner *planner, Error *err) {
         .prefix = common_prefix(planner, changed), .among = commit->cleared.count ? NULL : &changed, .for_rows = true};
     return entry_check_layout(commit->catalog, planner->arena, commit->table, err) &&
            catalog_query_partitions(commit->catalog, planner->arena, commit->table, &query, &planner->listed, err) &&
-           entry_forget_statistics(commit->catalog, planner->arena, commit->table, planner->listed, err);
+           forget_statistics(planner, err);
 }
 
 /* A written partition must end up with the storage of its new files. One that keeps old files cannot take another, nor
@@ -369,8 +468,7 @@ bool commit_plan(Commit *commit, CatalogEdits *edits, Error *err) {
         ok = commit_check_creatable(commit, err) && add_tree(&planner, &tree, commit->location, err);
     }
     for (size_t at = 0; ok && at < commit->cleared.count; at++) {
-        Str prefix = commit->cleared.items[at];
-        ok = (must_keep_places(&planner, prefix) ? clear_each_partition : clear_prefix)(&planner, prefix, err);
+        ok = clear(&planner, commit->cleared.items[at], err);
     }
     if (!ok || !retire_rewritten(&planner, err) || !place_partitions(&planner, err) || !put_partitions(&planner, err)) {
         return false;

@@ -304,6 +304,7 @@ static StrList find_leftovers(const TableFolder *folder, bool *is_all) {
         !table_folder_generations(folder, &generations, &ignored)) {
         return leftovers;
     }
+    bool table_exists = access(folder->root.data, F_OK) == 0 || errno != ENOENT;
     for (size_t at = 0; at < entries.count; at++) {
         Str name = entries.items[at].name, path = path_join(folder->arena, folder->control, name);
         if (str_is(name, INTENT_NAME)) {
@@ -311,11 +312,11 @@ static StrList find_leftovers(const TableFolder *folder, bool *is_all) {
         }
         bool is_abandoned =
             str_starts_with(name, STR(STAGING_PREFIX)) && os_byte_is_unlocked(folder->lock, staging_byte(name));
-        if (is_abandoned || commit_record_is_spent(folder->arena, path)) {
+        if (is_abandoned || (!table_exists && str_is(name, NOTES_NAME)) ||
+            commit_record_is_spent(folder->arena, path)) {
             list_push(folder->arena, &leftovers, path);
         }
     }
-    bool table_exists = access(folder->root.data, F_OK) == 0 || errno != ENOENT;
     /* A reader needs what was retired at the end of its generation and of every later one. */
     for (size_t at = 0; at + table_exists < generations.count && !is_pinned(folder, generations.items[at]); at++) {
         list_push(folder->arena, &leftovers, table_folder_generation_path(folder, generations.items[at]));

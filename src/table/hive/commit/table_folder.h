@@ -7,6 +7,7 @@
  *         commit-<uuid>                         decides a transaction over several tables; see record.h
  *         generation-17/                        what the commit that ended generation 17 moved aside
  *         generation-18/                        the highest is the current one, and is empty
+ *         notes/                                see table/notes.h
  *         staging-<uuid>/                       a write that has not committed
  *
  * One byte of `lock` is the table's lock. Another stands for each generation, which its readers pin with a shared lock,
@@ -19,6 +20,7 @@
 #include "io/file_system.h"
 
 #define INTENT_NAME "intent"
+#define NOTES_NAME "notes"
 
 typedef struct TableFolder {
     Arena *arena;

@@ -2,6 +2,8 @@
  * that shows the one shows the other. */
 #include "table/hive/s3/control.h"
 
+#include "table/hive/commit/table_folder.h"
+
 #define STAGING_PREFIX "staging-"
 
 enum { CLOCK_SLACK = 2 }; /* seconds, by which a store's servers may differ */
@@ -27,7 +29,8 @@ static Str after(const ControlSurvey *survey, Str path, const char *start) {
 
 /* Of the objects whose names start with `start`. */
 static bool take_survey(Arena *arena, Str root, const char *start, ControlSurvey *survey, Error *err) {
-    ObjectListing listing = {0};
+    /* There may be thousands of notes. All that is looked for here sorts after them, as '0' does after '/'. */
+    ObjectListing listing = {.after = *start ? (Str){0} : object_of_control(arena, root, NOTES_NAME "0")};
     Str listed = object_of_control(arena, root, start);
     if (!objects_list(arena, (StrList){.items = &listed, .count = 1}, &listing, err)) {
         return false;
@@ -111,4 +114,15 @@ bool control_keep_spares(Arena *scratch, const TableState *state, Error *err) {
     }
     return !copies.count || (take_survey(scratch, state->root, READER_PREFIX, &survey, err) &&
                              (survey.oldest_reader == INT64_MAX || objects_copy(scratch, copies, err)));
+}
+
+bool control_remove_notes(Arena *scratch, Str root, Error *err) {
+    ObjectListing listing = {0};
+    Str prefix = object_of_control(scratch, root, NOTES_NAME "/");
+    StrList paths = {0};
+    bool ok = objects_list(scratch, (StrList){.items = &prefix, .count = 1}, &listing, err);
+    for (size_t at = 0; at < listing.objects.count; at++) {
+        list_push(scratch, &paths, listing.objects.items[at].path);
+    }
+    return ok && objects_delete(scratch, paths, err);
 }

@@ -12,3 +12,6 @@ MUST_USE bool control_sweep(Arena *scratch, Str root, Error *err);
 
 /* Copies the files that a commit has made garbage to where the readers who listed them will look, if there are any. */
 MUST_USE bool control_keep_spares(Arena *scratch, const TableState *state, Error *err);
+
+/* For a table that is gone. */
+MUST_USE bool control_remove_notes(Arena *scratch, Str root, Error *err);

@@ -2,6 +2,7 @@
  *
  *     shop/orders/dt=1/part-0.parquet       the root is `orders`, also for a write to the partition's path
  *     shop/.orders.firesteel/               its control folder; `.firesteel` inside a root that is a whole bucket
+ *         notes/                            see table/notes.h
  *         old/<hash>                        a copy of a replaced file, for a reader that listed it
  *         reader-<lease>                    such a reader; see lease.h
  *         staging-<lease>/                  a write that has not committed

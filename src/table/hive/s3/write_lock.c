@@ -220,6 +220,7 @@ bool write_lock_unlock(WriteLock *hold, bool is_gone, Error *err) {
     if (!clear_up(hold, err)) {
         return false;
     }
+    UNUSED bool has_no_notes = is_gone && control_remove_notes(hold->arena, hold->root, &(Error){0});
     state->holder = (Str){0};
     bool ok = (is_gone || !state->generation) && !state->garbage.count
                   ? object_delete_if(hold->arena, table_state_path(hold->arena, hold->root), state->tag, err)

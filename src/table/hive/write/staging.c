@@ -180,11 +180,16 @@ bool hive_prepare_write(Transaction *transaction, TableWrite *write, WriteMessag
          !lossless_check_new_files(context, (const Lossless *)request->rewrite, staged, *files, err))) {
         return false;
     }
-    bool needs_file =
-        !files->count && !staged->partition_schema->fields.count && (!request->table || request->creates_table);
+    bool needs_file = !files->count && !write->kept.count && !staged->partition_schema->fields.count &&
+                      (!request->table || request->creates_table);
     if (needs_file && !write_empty_file(context, staged, files, err)) {
         return false;
     }
+    for (const StagedFile *file = files->items; file < files->items + files->count; file++) {
+        list_push(context->arena, &write->written, (WrittenFile){.partition = file->partition, .name = file->name});
+    }
+    ASSERT(!write->kept.count || (commit_request_overwrites(request) && !request->creates_table));
+    state->staged.kept = write->kept;
     commit_add(state->commit, request, state->staged);
     return true;
 }

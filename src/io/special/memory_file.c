@@ -1,5 +1,5 @@
 /* memory_file.c: the driver of a file in memory. */
-#include "io/memory_file.h"
+#include "io/special/memory_file.h"
 
 #include "io/file_driver.h"
 
