@@ -109,6 +109,21 @@ FST_API void fst_session_cancel(fst_session *session);
 typedef void fst_warning_fn(const char *message, void *data);
 FST_API void fst_session_on_warning(fst_session *session, fst_warning_fn *receive, void *data);
 
+/* What a statement took over from earlier work, for one cache that it filled or one target that it overwrote. */
+typedef struct fst_reuse {
+    const char *subject; /* the cache, table or path */
+    bool is_cache;
+    const char *unit; /* what the next two count, such as "partitions" */
+    size_t reused;
+    size_t computed;
+    const char *reason;  /* why it computed everything, in which case the counts say nothing; else NULL */
+    const char *message; /* all of that on one line, as `firesteel sql` prints it */
+} fst_reuse;
+
+/* From now on, `receive` is given these for each statement that succeeds, under the same rules as a warning. */
+typedef void fst_reuse_fn(const fst_reuse *reuse, void *data);
+FST_API void fst_session_on_reuse(fst_session *session, fst_reuse_fn *receive, void *data);
+
 /* Runs one statement to its end. Unless `rows` is NULL, it becomes a stream of the result, which has no columns if the
  * statement has no result. */
 FST_API bool fst_sql(fst_session *session, const char *statement, struct ArrowArrayStream *rows, fst_error **error);

@@ -6,8 +6,10 @@ it is garbage here. From then on its plan is only its id, so the next step costs
 
 import collections
 import functools
+import sys
 import threading
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 from google.protobuf import descriptor_pb2, message_factory
@@ -17,6 +19,8 @@ from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.expressions import Expression
 from pyspark.sql.connect.plan import AsOfJoin, Join, LateralJoin, SetOperation
+
+from firesteel import call_sites
 
 # The values of Lifetime in src/connect/wire/relations.proto.
 RETAIN, RETAINED = 1, 2
@@ -52,6 +56,8 @@ def declare_own_fields() -> Any:
     fields = [
         field(name="lifetime", number=1001, type=field.TYPE_INT32, label=field.LABEL_OPTIONAL),
         field(name="released", number=1002, type=field.TYPE_INT64, label=field.LABEL_REPEATED),
+        field(name="call_site", number=1003, type=field.TYPE_STRING, label=field.LABEL_OPTIONAL),
+        field(name="variable", number=1004, type=field.TYPE_STRING, label=field.LABEL_OPTIONAL),
     ]
     message = descriptor_pb2.DescriptorProto(name="OwnFields", field=fields)
     file = descriptor_pb2.FileDescriptorProto(name="own_fields.proto", message_type=[message])
@@ -68,7 +74,7 @@ def add_own_fields(relation: proto.Relation, **fields: Any) -> None:
 
 def reference(plan_id: int, _client: Any) -> proto.Relation:
     relation = proto.Relation(common=proto.RelationCommon(plan_id=plan_id))
-    add_own_fields(relation, lifetime=RETAINED)
+    add_own_fields(relation, lifetime=RETAINED, **getattr(sending, "cache_name", {}))
     return relation
 
 
@@ -94,6 +100,22 @@ def bind(plan: Any, client: Any) -> None:
     weakref.finalize(plan, dead.append, plan_id).atexit = False
 
 
+def with_cache_name(method: Callable[..., Any], returns_receiver: bool) -> Callable[..., Any]:
+    """While the method runs, the DataFrame is sent with what the job calls its cache."""
+
+    @functools.wraps(method)
+    def named(*arguments: Any, **options: Any) -> Any:
+        if hasattr(sending, "cache_name"):  # cache() calls persist()
+            return method(*arguments, **options)
+        sending.cache_name = call_sites.describe(sys._getframe(1), method.__name__, returns_receiver)
+        try:
+            return method(*arguments, **options)
+        finally:
+            del sending.cache_name
+
+    return named
+
+
 @functools.cache
 def patch_classes() -> None:
     initialize = DataFrame.__init__
@@ -104,6 +126,8 @@ def patch_classes() -> None:
             bind(plan, session.client)
 
     DataFrame.__init__ = initialize_and_bind
+    for name in "cache", "persist", "checkpoint", "localCheckpoint":
+        setattr(DataFrame, name, with_cache_name(getattr(DataFrame, name), name in ("cache", "persist")))
     Column.outer = lambda self: Column(OuterReference(self._expr))
     # Each action asks both sides for their observations, which doubles with every step that reads a DataFrame twice.
     for two_sided in (Join, AsOfJoin, LateralJoin, SetOperation):

@@ -11,6 +11,7 @@ from typing import Any
 from pyspark import SparkConf
 from pyspark.errors import PySparkRuntimeError
 
+from firesteel import reuse
 from firesteel.engine import Engine
 from firesteel.rdd.context import RDDContext
 from firesteel.spark_files import SparkFiles, listed, local_path, make_importable
@@ -75,10 +76,11 @@ class EngineContext(RDDContext):
     _conf = property(getConf)
 
     def setLogLevel(self, logLevel: str) -> None:
-        """The engine keeps no log. It prints only its few warnings."""
+        """The engine keeps no log, and always prints its few warnings. This decides only whether reuse is printed."""
         levels = "ALL", "DEBUG", "ERROR", "FATAL", "INFO", "OFF", "TRACE", "WARN"
         if logLevel.upper() not in levels:
             raise ValueError(f"Log level {logLevel} is not valid. Use one of {', '.join(levels)}")
+        reuse.set_log_level(logLevel.upper())
 
     def addPyFile(self, path: str) -> None:
         make_importable(self._upload(path, is_code=True))

@@ -21,7 +21,7 @@ from pyspark.sql.connect.client import ChannelBuilder
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 from pyspark.sql.session import SparkSession as ClassicSession
 
-from firesteel import binding
+from firesteel import binding, reuse
 from firesteel.context import EngineContext
 from firesteel.engine import Engine, is_ray
 from firesteel.rdd import frames
@@ -101,6 +101,7 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
         self.client.disable_reattachable_execute()
         self.client.set_retry_policies([])
         binding.bind_early(self.client)
+        reuse.log_from(self.client)
         context.add_session(self)
 
     @property

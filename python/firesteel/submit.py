@@ -5,7 +5,7 @@ import runpy
 import sys
 from types import TracebackType
 
-from firesteel import classic, spark_files
+from firesteel import classic, reuse, spark_files
 
 
 def main() -> None:
@@ -37,4 +37,5 @@ def main() -> None:
         sys.__excepthook__(kind, error.with_traceback(trace), trace)
 
     sys.excepthook = report
+    reuse.print_to_standard_error()
     runpy.run_path(job, run_name="__main__")

@@ -26,6 +26,8 @@ struct fst_session {
     pthread_mutex_t warning_lock; /* over the rest, and held during the callback */
     fst_warning_fn *on_warning;
     void *warning_data;
+    fst_reuse_fn *on_reuse;
+    void *reuse_data;
     char opening_warnings[ERROR_MESSAGE_SIZE]; /* for the first callback; each ends in a NUL */
     size_t opening_warnings_size;
 };

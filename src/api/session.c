@@ -79,6 +79,36 @@ void fst_session_on_warning(fst_session *session, fst_warning_fn *receive, void 
     pthread_mutex_unlock(&session->warning_lock);
 }
 
+void fst_session_on_reuse(fst_session *session, fst_reuse_fn *receive, void *data) {
+    if (!session) {
+        return;
+    }
+    pthread_mutex_lock(&session->warning_lock);
+    session->on_reuse = receive;
+    session->reuse_data = data;
+    pthread_mutex_unlock(&session->warning_lock);
+}
+
+/* Needs the turn. */
+static void pass_reuse(fst_session *session) {
+    ReuseList entries = session_reuse(session->sql);
+    pthread_mutex_lock(&session->warning_lock);
+    for (size_t at = 0; session->on_reuse && at < entries.count; at++) {
+        Reuse reuse = entries.items[at];
+        Arena *scratch = arena_child(session->views);
+        session->on_reuse(&(fst_reuse){.subject = reuse.subject.data,
+                                       .is_cache = reuse.is_cache,
+                                       .unit = reuse.unit,
+                                       .reused = reuse.reused,
+                                       .computed = reuse.computed,
+                                       .reason = reuse.reason.data,
+                                       .message = reuse_line(scratch, reuse, REUSE_DONE).data},
+                          session->reuse_data);
+        arena_free(scratch);
+    }
+    pthread_mutex_unlock(&session->warning_lock);
+}
+
 static bool start_engine(fst_session *session, const char *const *settings, Arena *scratch, Error *err) {
     Options options = {0};
     if (!site_read_defaults(scratch, &options, err)) {
@@ -264,6 +294,7 @@ static MUST_USE bool api_command(fst_session *session, CommandWork *work, void *
     begin_call(session);
     pthread_mutex_lock(&session->turn);
     bool succeeded = session_run_work(session->sql, work, context, &session->cancel, err);
+    pass_reuse(session);
     remember_access(session);
     pthread_mutex_unlock(&session->turn);
     session->running--;

@@ -151,6 +151,7 @@ typedef struct CacheSummary {
 typedef LIST_OF(CacheSummary) CacheSummaries;
 
 CacheSummaries cache_summarize(Cache *cache, ReadSnapshot *read_snapshot);
+bool cache_has_name(Cache *cache, Str name);
 
 enum { CACHE_EVENT_TEXT_SIZE = 200, CACHE_EVENTS_KEPT = 1000 };
 

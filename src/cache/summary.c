@@ -62,6 +62,17 @@ CacheSummaries cache_summarize(Cache *cache, ReadSnapshot *read_snapshot) {
     return summaries;
 }
 
+bool cache_has_name(Cache *cache, Str name) {
+    pthread_mutex_lock(&cache->lock);
+    const CacheEntry *entry = cache->first;
+    while (entry && !str_equal(entry->request.name, name)) {
+        entry = entry->next;
+    }
+    bool is_found = entry;
+    pthread_mutex_unlock(&cache->lock);
+    return is_found;
+}
+
 typedef struct PartitionProbe {
     Arena *arena;
     Str location;

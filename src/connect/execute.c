@@ -4,6 +4,7 @@
 #include "command/retry.h"
 #include "connect/observers.h"
 #include "connect/rdds.h"
+#include "connect/translate/cache_names.h"
 #include "connect/translate/writes.h"
 #include "dataframe/checkpoints.h"
 #include "dataframe/observers.h"
@@ -164,8 +165,9 @@ static bool register_function(FrameBuilder *request, const Wire__UserFunction *m
 static bool take_checkpoint(Execute *execute, FrameBuilder *request, const Wire__Checkpoint *message) {
     Frame *frame = translate_relation(request, message->input);
     StorageLevel level = translate_level(request->request, message->level);
+    Str cache_name = translate_cache_name(request, message->input, "checkpoint");
     Str name;
-    if (!frame || !checkpoint_take(request, frame, level, !message->eager, &name)) {
+    if (!frame || !checkpoint_take(request, frame, cache_name, level, !message->eager, &name)) {
         return false;
     }
     Wire__ExecuteResponse *response = new_response(request->arena);

@@ -38,6 +38,7 @@ static const void *run(ServerOperation *operation) {
     Error err;
     bool succeeded = session_run_work(operation->client->session, execute_plan, execute, &operation->cancel, &err);
     warnings_respond(operation);
+    warnings_respond_with_reuse(execute);
     if (succeeded && respond_complete(operation, &err)) {
         return NULL;
     }

@@ -3,6 +3,7 @@
 #include "analyze/naming/messages.h"
 #include "command/show/explain.h"
 #include "connect/methods.h"
+#include "connect/translate/cache_names.h"
 #include "connect/translate/translate.h"
 #include "session/secrets/session_secrets.h"
 #include "type/schema_tree.h"
@@ -129,7 +130,8 @@ static bool answer_about_cache(Question *question) {
     }
     if (persists) {
         question->answer.persist = WIRE_NEW(question->arena, empty);
-        return dataframe_persist(request, frame, translate_level(request->request, message->persist->level));
+        Str name = translate_cache_name(request, message->persist->relation, "DataFrame");
+        return dataframe_persist(request, frame, name, translate_level(request->request, message->persist->level));
     }
     if (message->kind_case == WIRE__ANALYZE_REQUEST__KIND_UNPERSIST) {
         question->answer.unpersist = WIRE_NEW(question->arena, empty);

@@ -65,7 +65,7 @@ static bool note_lazy_reader(const Plan *plan, void *context) {
     return false;
 }
 
-bool checkpoint_take(FrameBuilder *request, Frame *frame, StorageLevel level, bool lazy, Str *name) {
+bool checkpoint_take(FrameBuilder *request, Frame *frame, Str cache_name, StorageLevel level, bool lazy, Str *name) {
     uint64_t identity = hash_integer(column_id_new());
     const Plan *plan = view_of(request->arena, frame_plan(request->arena, frame), identity);
     Frame *taken = frame_new(arena_budget(request->arena), request->err);
@@ -75,7 +75,7 @@ bool checkpoint_take(FrameBuilder *request, Frame *frame, StorageLevel level, bo
     arena_defer(request->arena, counted_release, taken);
     Arena *arena = taken->counted.arena;
     if (!command_cache(request->request, plan,
-                       (CacheRequest){.name = STR("checkpoint"), .kind = CACHE_CHECKPOINT, .level = level}, lazy,
+                       (CacheRequest){.name = cache_name, .kind = CACHE_CHECKPOINT, .level = level}, lazy,
                        request->err)) {
         command_uncache(request->request, plan);
         return false;
@@ -97,14 +97,14 @@ bool checkpoint_take(FrameBuilder *request, Frame *frame, StorageLevel level, bo
     return true;
 }
 
-bool checkpoint_snapshot(FrameBuilder *request, Frame *frame, StorageLevel level) {
+bool checkpoint_snapshot(FrameBuilder *request, Frame *frame, Str cache_name, StorageLevel level) {
     Arena *arena = frame->counted.arena;
     const Plan *rows = frame->relation.plan;
     /* What was built on the DataFrame before finds it too. A table has other readers, which must not. */
     uint64_t identity = plan_is_frame(rows) ? rows->identity : identity_of_frame(column_id_new());
     const Plan *plan = plan_with_identity(arena, view_of(arena, rows, hash_integer(column_id_new())), identity);
     if (!command_cache(request->request, plan,
-                       (CacheRequest){.name = STR("DataFrame"), .kind = CACHE_SNAPSHOT, .level = level}, true,
+                       (CacheRequest){.name = cache_name, .kind = CACHE_SNAPSHOT, .level = level}, true,
                        request->err)) {
         return false;
     }

@@ -11,9 +11,10 @@ struct Checkpoint {
 };
 
 /* Makes a checkpoint of the rows that `frame` has now, or if `lazy` at their first use, and gives its name. */
-MUST_USE bool checkpoint_take(FrameBuilder *request, Frame *frame, StorageLevel level, bool lazy, Str *name);
+MUST_USE bool checkpoint_take(FrameBuilder *request, Frame *frame, Str cache_name, StorageLevel level, bool lazy,
+                              Str *name);
 /* Makes the frame itself stand for its rows as they will be when first used. */
-MUST_USE bool checkpoint_snapshot(FrameBuilder *request, Frame *frame, StorageLevel level);
+MUST_USE bool checkpoint_snapshot(FrameBuilder *request, Frame *frame, Str cache_name, StorageLevel level);
 
 /* NULL if there is none. */
 Checkpoint *checkpoint_find(FrameStore *store, Str name);

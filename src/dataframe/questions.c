@@ -61,7 +61,7 @@ uint64_t dataframe_semantic_hash(FrameBuilder *request, const Frame *frame) {
 
 /* ---- Caching. ---- */
 
-bool dataframe_persist(FrameBuilder *request, Frame *frame, StorageLevel level) {
+bool dataframe_persist(FrameBuilder *request, Frame *frame, Str name, StorageLevel level) {
     Command *command = request->request;
     const Plan *plan = frame_plan(request->arena, frame);
     command->text = STR("persist()");
@@ -69,9 +69,9 @@ bool dataframe_persist(FrameBuilder *request, Frame *frame, StorageLevel level) 
     frame->was_cached = true;
     if (settings_is(command->session->settings, SETTING_CACHE_SNAPSHOT, "true") &&
         !cache_holds(command->session->engine->cache, request->arena, plan, NULL)) {
-        return checkpoint_snapshot(request, frame, level);
+        return checkpoint_snapshot(request, frame, name, level);
     }
-    CacheRequest cache = {.name = STR("DataFrame"), .kind = CACHE_PLAIN, .level = level};
+    CacheRequest cache = {.name = name, .kind = CACHE_PLAIN, .level = level};
     return command_cache(command, plan, cache, true, request->err);
 }
 

@@ -5,6 +5,8 @@ const statements = run.statements;
 const duration = ({ start, end }) => end - start;
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 const titleOf = (statement) => statement.text || statement.stages.at(-1)?.operators[1]?.label || "DataFrame or RDD call";
+const link = (number) => element("button", { class: "link", click: () => showStatement(number) }, String(number + 1));
+const reuseOf = (statement, number) => statement.reuse.map((entry) => ({ ...entry, number }));
 
 function table(headings, rows, classes = []) {
   const line = (tag, cells) => element("tr", {}, cells.map((cell, at) => element(tag, { class: classes[at] ?? "" }, cell)));
@@ -40,6 +42,14 @@ function operatorTable(stages) {
   return table(["Stage", "Operator", "Partitions", "Rows", "Time", "Spill", "Skew"], rows, ["", "code", ...Array(5).fill("number")]);
 }
 
+// The bar shows the share that was reused.
+function reuseTable(entries) {
+  const bar = ({ reused, computed }) => element("div", { class: "reuse", "aria-hidden": true },
+    element("div", { style: `width:${percent(reused / (reused + computed || 1))}` }));
+  const rows = entries.map((entry) => [link(entry.number), entry.cache ? "Cache" : "Write", entry.subject, bar(entry), entry.summary]);
+  return table(["Statement", "Kind", "Name", "Reused", "Detail"], rows, ["", "", "code", "", "text"]);
+}
+
 function legend() {
   const sample = (kind) => element("span", {}, element("svg", {}, element("path", { class: kind, d: "M0 4 H30" })), kind);
   return element("p", { class: "legend" }, ["narrow", "wide", "broadcast"].map(sample));
@@ -56,6 +66,9 @@ function showStatement(number) {
   }
   if (statement.warnings.length) {
     panel.append(element("h3", {}, "Warnings"), ...statement.warnings.map((warning) => element("pre", {}, warning)));
+  }
+  if (statement.reuse.length) {
+    panel.append(element("h3", {}, "Reuse"), reuseTable(reuseOf(statement, number)));
   }
   if (statement.stages.length) {
     const graph = new Graph(statement.stages);
@@ -81,6 +94,13 @@ function statementButton(statement, number, longest) {
     element("span", { class: "share", style: `width:${percent(duration(statement) / longest)}` }));
 }
 
+function showReuse() {
+  const entries = statements.flatMap(reuseOf);
+  if (entries.length) {
+    document.getElementById("reuse").append(element("h2", {}, "Reuse"), reuseTable(entries));
+  }
+}
+
 function showCaches() {
   const events = statements.flatMap((statement, number) => statement.caches.map((event) => ({ ...event, number })));
   if (!events.length) {
@@ -93,7 +113,6 @@ function showCaches() {
   }, event.kind === "removal" ? "×" : event.kind[0].toUpperCase());
   events.forEach((event, place) => (event.place = place));
   const names = [...new Set(events.map((event) => event.cache))];
-  const link = (number) => element("button", { class: "link", click: () => showStatement(number) }, String(number + 1));
   const rows = events.map((event) => [link(event.number), event.cache, event.kind, event.detail,
     event.time ? formatTime(event.time) : "", event.chain,
     event.kind in tones ? event.cause : ""]);
@@ -111,6 +130,7 @@ document.getElementById("summary").textContent = [
   ...(run.omitted ? [`${formatCount(run.omitted)} more did not fit in the report`] : []),
 ].join(" · ");
 document.getElementById("settings").append(table(["Setting", "Value"], run.settings.map(({ key, value }) => [key, value]), ["code", "code"]));
+showReuse();
 showCaches();
 if (statements.length) {
   showStatement(statements.indexOf(failed[0] ?? statements.find((statement) => duration(statement) === longest)));

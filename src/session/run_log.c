@@ -104,7 +104,7 @@ static void put_cache_event(Buffer *out, Redactor *redactor, const CacheEvent *e
 
 static void put_reuse(Buffer *out, const Reuse *reuse) {
     buffer_format(out, "{\"cache\":%s,\"reused\":%zu,\"computed\":%zu,", reuse->is_cache ? "true" : "false",
-                  reuse->reused, reuse->computed);
+                  reuse->reason.data ? 0 : reuse->reused, reuse->computed);
     put_text(out, "subject", reuse->subject, MAX_LABEL_SIZE);
     put_text(out, "summary", reuse_describe(out->arena, *reuse), MAX_LABEL_SIZE);
     close_with(out, "},");

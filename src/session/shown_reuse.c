@@ -16,6 +16,10 @@ static Str shown_text(Arena *arena, Redactor *redactor, Str text) {
     return buffer_str(&out);
 }
 
+Str command_shown_text(const Command *command, Arena *arena, Str text) {
+    return shown_text(arena, command_redactor(command), text);
+}
+
 ReuseList command_shown_reuse(const Command *command, Arena *arena) {
     ReuseList entries = reuse_log_entries(command->reuse_log);
     Redactor *redactor = entries.count ? command_redactor(command) : NULL;

@@ -3,6 +3,9 @@
 
 #include "session/context.h"
 
+/* Any text in that form. It lives in `arena`, and ends in a NUL. */
+Str command_shown_text(const Command *command, Arena *arena, Str text);
+
 /* Of the command's log so far. They live in `arena`, and their texts end in a NUL. */
 ReuseList command_shown_reuse(const Command *command, Arena *arena);
 

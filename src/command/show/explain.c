@@ -8,8 +8,29 @@
 #include "session/query.h"
 #include "session/relations.h"
 #include "session/secrets/session_secrets.h"
+#include "session/shown_reuse.h"
 
-bool explain_plan(Command *command, const Plan *plan, bool extended, Buffer *out, Error *err) {
+static void print_reuse(const Command *command, ReuseTense tense, Buffer *out) {
+    ReuseList entries = command_shown_reuse(command, command->arena);
+    buffer_append_text(out, entries.count ? "\n== Reuse ==\n" : "");
+    for (size_t at = 0; at < entries.count; at++) {
+        buffer_format(out, "%s\n", reuse_line(command->arena, entries.items[at], tense).data);
+    }
+}
+
+/* What would be reused goes in the explanation, and not in the statement's own log, which says what was. */
+static ReuseLog *begin_reuse(Command *command) {
+    ReuseLog *own = command->reuse_log;
+    command->reuse_log = reuse_log_new(command->arena);
+    return own;
+}
+
+static void end_reuse(Command *command, ReuseLog *own, Buffer *out) {
+    print_reuse(command, REUSE_PLANNED, out);
+    command->reuse_log = own;
+}
+
+static bool explain_stages(Command *command, const Plan *plan, bool extended, Buffer *out, Error *err) {
     PreparedQuery query;
     if (!query_prepare_to_explain(command, plan, &query, err)) {
         return false;
@@ -23,6 +44,13 @@ bool explain_plan(Command *command, const Plan *plan, bool extended, Buffer *out
     plan_print(query.plan, out);
     buffer_append_text(out, "\n== Stages ==\n");
     return exec_explain(&query.execution, query.plan, out, err);
+}
+
+bool explain_plan(Command *command, const Plan *plan, bool extended, Buffer *out, Error *err) {
+    ReuseLog *own = begin_reuse(command);
+    bool ok = explain_stages(command, plan, extended, out, err);
+    end_reuse(command, own, out);
+    return ok;
 }
 
 static void explain_affected(AffectedCaches caches, bool become_snapshots, const char *title, Buffer *out) {
@@ -83,6 +111,7 @@ static bool explain_by_running(Command *command, const Statement *statement, Err
     }
     Buffer out = {.arena = command->arena};
     profile_print(command->profile, &out);
+    print_reuse(command, REUSE_DONE, &out);
     Str text = redact_text(command_redactor(command), buffer_str(&out));
     return answer_list(command, "plan", (StrList){.items = &text, .count = 1}, err);
 }
