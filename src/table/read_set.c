@@ -10,6 +10,8 @@ typedef struct FilesRead {
     uint64_t version;
     const Source *source; /* NULL if only the version is known */
     PartitionChooser chooser;
+    const StrList *among; /* these two as in ListRequest */
+    bool trusts_version;
     uint64_t fingerprint;
     StrList outlying_folders; /* those with files that are not under `root` */
     bool reaches_below;
@@ -84,14 +86,25 @@ static uint64_t fingerprint_of(const Listing *listing) {
     return sum;
 }
 
-void read_set_note_listing(ReadSet *reads, const Source *source, PartitionChooser chooser, const Listing *listing) {
+static const StrList *copy_names(Arena *arena, StrList names) {
+    StrList *copy = ARENA_NEW(arena, StrList);
+    for (size_t at = 0; at < names.count; at++) {
+        list_push(arena, copy, arena_str(arena, names.items[at]));
+    }
+    return copy;
+}
+
+void read_set_note_listing(ReadSet *reads, const ListRequest *request, const Listing *listing) {
+    PartitionChooser chooser = request->chooser;
     if (!reads || chooser.is_partial) {
         return;
     }
     Arena *arena = reads->arena;
     FilesRead read = {.root = arena_str(arena, listing->root),
                       .version = listing->version,
-                      .source = source_copy(arena, source),
+                      .source = source_copy(arena, request->source),
+                      .among = request->among ? copy_names(arena, *request->among) : NULL,
+                      .trusts_version = request->trusts_version,
                       .chooser = chooser.choose ? chooser.copy(chooser.context, arena) : chooser,
                       .fingerprint = fingerprint_of(listing),
                       .reaches_below = listing->reaches_below,
@@ -141,10 +154,14 @@ static bool check_files(const TableContext *context, const FilesRead *read, Comm
         return !real_paths_equal(read->root, target.root) || read->version == target.version ||
                refuse_changed(read->root, err);
     }
+    if (read->trusts_version && real_paths_equal(read->root, target.root) && read->version == target.version) {
+        return true;
+    }
     ListRequest again = {.context = context,
                          .arena = arena_child(context->arena),
                          .source = read->source,
                          .chooser = read->chooser,
+                         .among = read->among,
                          .is_under_lock = true};
     const Listing *now = source_list(&again, err);
     bool ok = now && (fingerprint_of(now) == read->fingerprint || refuse_changed(read->root, err));

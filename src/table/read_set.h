@@ -12,7 +12,7 @@
 /* It lives in `arena`. Until that is freed, each of `catalogs` also notes the partitions that are relied on. */
 ReadSet *read_set_new(Arena *arena, const CatalogRegistry *catalogs);
 
-void read_set_note_listing(ReadSet *reads, const Source *source, PartitionChooser chooser, const Listing *listing);
+void read_set_note_listing(ReadSet *reads, const ListRequest *request, const Listing *listing);
 /* Rows were taken from a cache, which holds those of this version. */
 void read_set_note_version(ReadSet *reads, TableVersion version);
 /* The statement will replace rows at `target`. */

@@ -132,7 +132,7 @@ Listing *source_list(const ListRequest *request, Error *err) {
         add_file_columns(request->arena, source, listing);
     }
     if (!request->is_under_lock) {
-        read_set_note_listing(request->context->reads, source, request->chooser, listing);
+        read_set_note_listing(request->context->reads, request, listing);
     }
     return listing;
 }

@@ -20,6 +20,7 @@ typedef struct Lister {
     Catalog *catalog;
     const Source *source;
     PartitionChooser chooser;
+    const StrList *among; /* as in ListRequest */
     const Warnings *warnings;
     FileWalk walk;
     CommitProtocol *protocol;
@@ -237,14 +238,16 @@ static bool query_partitions(Lister *lister, const Table *table, PartitionList *
                             .narrow = narrow_partitions,
                             .context = lister,
                             .for_rows = true};
+    const StrList *names = rewrite && rewrite->is_limited ? &rewrite->partitions : lister->among;
     PartitionList wanted = {0};
-    if (!rewrite || !rewrite->is_limited) {
+    if (!names) {
         return catalog_query_partitions(lister->catalog, lister->arena, table, &query, partitions, err);
     }
-    for (size_t at = 0; at < rewrite->partitions.count; at++) {
-        list_push(lister->arena, &wanted, (Partition){.name = rewrite->partitions.items[at]});
+    for (size_t at = 0; at < names->count; at++) {
+        list_push(lister->arena, &wanted, (Partition){.name = names->items[at]});
     }
     query.among = &wanted;
+    query.prefix = names->count == 1 ? names->items[0] : query.prefix;
     bool ok = catalog_query_partitions(lister->catalog, lister->arena, table, &query, partitions, err);
     size_t kept = 0;
     for (size_t at = 0; ok && at < partitions->count; at++) {
@@ -331,9 +334,35 @@ static bool leave_out_of_path(Lister *lister, Error *err) {
            report_left_out(lister, walk->skipped_folder, advice, is_empty, err);
 }
 
+/* Each costs a check of the folders above it, so for many the whole walk is quicker. */
+static bool walks_only_wanted(const Lister *lister) {
+    enum { FEW_PARTITIONS = 32 };
+    const Source *source = lister->source;
+    return lister->among && lister->among->count <= FEW_PARTITIONS && source_partition_columns(source).count &&
+           !source->is_pinned && !lister->listing->reaches_below && !lister->walk.base.data;
+}
+
+/* One that is missing is no loss. */
+static bool list_wanted_of_path(Lister *lister, Error *err) {
+    FileWalk *walk = &lister->walk;
+    StrList folders = {0};
+    walk->base = lister->protocol->location;
+    for (size_t at = 0; at < lister->among->count; at++) {
+        list_push(lister->arena, &folders, path_join(lister->arena, walk->base, lister->among->items[at]));
+    }
+    bool ok = file_view_prepare(walk->view, folders, err);
+    for (size_t at = 0; ok && at < folders.count; at++) {
+        ok = file_walk(walk, folders.items[at], err);
+    }
+    return ok && list_partitions(lister, walk->folders.items, walk->folders.count, err);
+}
+
 static bool list_path(Lister *lister, Error *err) {
     FileWalk *walk = &lister->walk;
     const Source *source = lister->source;
+    if (walks_only_wanted(lister)) {
+        return list_wanted_of_path(lister, err);
+    }
     if (!file_walk_source(walk, source, lister->protocol->location, err)) {
         return false;
     }
@@ -381,6 +410,7 @@ bool hive_list(const ListRequest *request, Listing *listing, Error *err) {
                      .catalog = catalog_registry_get(request->context->catalogs, request->source->catalog, err),
                      .source = request->source,
                      .chooser = request->chooser,
+                     .among = request->among,
                      .warnings = request->is_under_lock ? NULL : request->context->warnings,
                      .listing = listing};
     lister.protocol =
