@@ -65,11 +65,16 @@ Rewrite rewrite_merge_json_lookups;
 /* This one sees the subqueries too. */
 Rewrite rewrite_share_subplans;
 
+/* What some of those do at one node. All but the last take an aggregate. */
+Rewrite roll_up_grouping_sets, group_in_join, rank_in_join_under_aggregate;
+const Plan *rank_in_join_under_sort(Optimizer *optimizer, const Plan *sort, int64_t limit);
+
 /* Keeps the first failure. */
 void optimizer_fail(Optimizer *optimizer, const Error *err);
 
 /* Folds constants and tidies logic. As a condition, the result may give false for NULL. */
 const Expr *simplify_expression(Optimizer *optimizer, const Expr *expr);
+const Expr *simplify_aggregate(Optimizer *optimizer, const Expr *expr); /* the call, and not its operands */
 ExprList simplify_conditions(Optimizer *optimizer, ExprList conditions);
 
 /* ---- Expressions. ---- */

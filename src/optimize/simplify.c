@@ -308,7 +308,7 @@ static const Expr *simplify_field(UNUSED Optimizer *optimizer, const Expr *expr)
 }
 
 /* sum(CASE WHEN c THEN x END) is sum(x) FILTER (WHERE c), which builds no column of NULLs. */
-static const Expr *simplify_aggregate(Optimizer *optimizer, const Expr *expr) {
+const Expr *simplify_aggregate(Optimizer *optimizer, const Expr *expr) {
     bool skips_nulls = expr_calls(expr, "sum") || expr_calls(expr, "count") || expr_calls(expr, "avg") ||
                        expr_calls(expr, "min") || expr_calls(expr, "max");
     const Expr *choice = skips_nulls && !expr_filter(expr) && expr->children.count == 1 ? expr_child(expr, 0) : NULL;

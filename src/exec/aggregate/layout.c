@@ -33,7 +33,12 @@ static bool same_columns(ColumnList a, ColumnList b) {
 
 /* An argument must raise nothing in a row that the filter drops. */
 static const Expr *guarded(Arena *arena, const Expr *argument, const Expr *filter) {
-    return filter && expr_may_fail(argument) ? expr_when(arena, filter, argument) : argument;
+    if (!filter || !expr_may_fail(argument)) {
+        return argument;
+    }
+    bool is_guarded = argument->kind == EXPR_CASE && argument->children.count == 3 &&
+                      expr_equal(expr_child(argument, 0), filter) && expr_is_null(expr_child(argument, 2));
+    return is_guarded ? argument : expr_when(arena, filter, argument);
 }
 
 Call aggregate_call_of(Arena *arena, const Expr *expr) {

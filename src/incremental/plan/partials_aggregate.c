@@ -11,6 +11,7 @@
 
 #include "optimize/aggregate/arguments.h"
 #include "optimize/aggregate/states.h"
+#include "optimize/reductions.h"
 
 typedef struct DistinctSet {
     ExprList arguments; /* columns of Partials.input, and literals */
@@ -59,7 +60,7 @@ static const Plan *reduce_partitions(Arena *arena, const Partials *partials, con
     Plan aggregate = reduction_of(arena, partials->steps, optimized);
     aggregate.aggregate.within_partitions = true;
     aggregate.aggregate.must_reduce = must_reduce;
-    return in_order_of_states(arena, partials, plan_make(arena, aggregate));
+    return in_order_of_states(arena, partials, reductions_optimize(arena, plan_make(arena, aggregate)));
 }
 
 static const Plan *reduce_by_keys(Arena *arena, const Partials *partials) {

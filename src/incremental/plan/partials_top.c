@@ -3,6 +3,8 @@
  * Rows that tie keep their order, so states that are read in the order of the input give the very same rows. */
 #include "incremental/plan/partials_steps.h"
 
+#include "optimize/reductions.h"
+
 enum { MAX_KEPT_ROWS = 100000 };
 
 typedef struct TopSteps {
@@ -35,7 +37,8 @@ static const Plan *reduce_partitions(Arena *arena, const Partials *partials, con
     for (size_t at = 0; at < partials->states.count; at++) {
         list_push(arena, &items, expr_alias_as(arena, partials->input->output.items[at], partials->states.items[at]));
     }
-    return partials_estimated(arena, plan_project(arena, plan_make(arena, sort), items), sort.estimated_rows);
+    const Plan *best = reductions_optimize(arena, plan_make(arena, sort));
+    return partials_estimated(arena, plan_project(arena, best, items), sort.estimated_rows);
 }
 
 static const Plan *sorted_states(Arena *arena, const Partials *partials, const Plan *states) {

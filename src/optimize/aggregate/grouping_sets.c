@@ -44,12 +44,11 @@ static bool only_copies(ExprList expressions) {
     return true;
 }
 
-const Plan *rewrite_roll_up_grouping_sets(Optimizer *optimizer, const Plan *plan) {
+const Plan *roll_up_grouping_sets(Optimizer *optimizer, const Plan *plan) {
     Arena *arena = optimizer->arena;
-    plan = rewrite_children(optimizer, plan, rewrite_roll_up_grouping_sets);
-    const Plan *expand = plan->kind == PLAN_AGGREGATE ? plan_child(plan, 0) : NULL;
+    const Plan *expand = plan_child(plan, 0);
     ExprList first = {0}, second = {0};
-    if (!expand || expand->kind != PLAN_EXPAND || expand->expand.copies < FEWEST_SETS ||
+    if (expand->kind != PLAN_EXPAND || expand->expand.copies < FEWEST_SETS ||
         plan_child(expand, 0)->estimated_rows < FEWEST_ROWS || !plan_node_is_deterministic(plan) ||
         !only_copies(expand->expand.cells) || !only_copies(plan->aggregate.keys) ||
         !split_aggregates(optimizer, plan, &first, &second)) {
@@ -59,12 +58,20 @@ const Plan *rewrite_roll_up_grouping_sets(Optimizer *optimizer, const Plan *plan
     if (keys.count == 0) {
         return plan;
     }
-    const Plan *finest = estimate_node(optimizer, plan_aggregate(arena, plan_child(expand, 0), keys, first));
-    expand = estimate_node(
-        optimizer, plan_expand(arena, finest, expand->columns, (size_t)expand->expand.copies, expand->expand.cells));
+    Plan finest = *plan_aggregate(arena, plan_child(expand, 0), keys, first);
+    finest.aggregate.within_partitions = plan->aggregate.within_partitions;
+    finest.aggregate.must_reduce = plan->aggregate.must_reduce;
+    expand = estimate_node(optimizer, plan_expand(arena, estimate_node(optimizer, &finest), expand->columns,
+                                                  (size_t)expand->expand.copies, expand->expand.cells));
     Plan node = *plan;
     node.children = PLAN_LIST(arena, expand);
     node.aggregate.calls = second;
+    node.aggregate.must_reduce = false;
     node.estimated_rows = MIN(plan->estimated_rows, expand->estimated_rows);
     return plan_make(arena, node);
+}
+
+const Plan *rewrite_roll_up_grouping_sets(Optimizer *optimizer, const Plan *plan) {
+    plan = rewrite_children(optimizer, plan, rewrite_roll_up_grouping_sets);
+    return plan->kind == PLAN_AGGREGATE ? roll_up_grouping_sets(optimizer, plan) : plan;
 }

@@ -17,7 +17,7 @@ const Aggregate *states_aggregate_of(Arena *arena, const Expr *call) {
 
 static const Type *state_type(Arena *arena, const Expr *call) {
     const Aggregate *aggregate = states_aggregate_of(arena, call);
-    if (call->call.phase != PHASE_WHOLE || aggregate->order == ORDER_MATTERS || aggregate->takes_distinct ||
+    if (phase_takes_states(call->call.phase) || aggregate->order == ORDER_MATTERS || aggregate->takes_distinct ||
         (call->call.is_distinct && !aggregate->ignores_repeats)) {
         return NULL;
     }
@@ -36,7 +36,7 @@ static const Expr *from_states(Arena *arena, const Expr *alias, const Expr *stat
     }
     list_push(arena, &call.children, states);
     call.call.filter = NULL;
-    call.call.phase = PHASE_FROM_STATES;
+    call.call.phase = call.call.phase == PHASE_TO_STATES ? PHASE_MERGE_STATES : PHASE_FROM_STATES;
     return expr_alias_as(arena, expr_make(arena, call), alias);
 }
 

@@ -9,7 +9,8 @@ typedef struct SplitCall {
     const Expr *from_states; /* under the call's own. It reads the column of `to_states` */
 } SplitCall;
 
-/* False if the aggregate cannot go on from its own states, in whatever order they come. */
+/* A call that gives states may be split again. False if the aggregate cannot go on from its own states, in whatever
+ * order they come. */
 bool states_split_call(Arena *arena, const Expr *alias, SplitCall *split);
 
 /* A call, under a new alias, that reads what `from_states` does, and gives states again. */

@@ -44,12 +44,8 @@ static bool is_worthwhile(Arena *arena, const Plan *join) {
     return (is_large || join->join.index_use == INDEX_ALWAYS) && join_is_product_or_range(arena, join);
 }
 
-const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
+const Plan *group_in_join(Optimizer *optimizer, const Plan *plan) {
     Arena *arena = optimizer->arena;
-    plan = rewrite_children(optimizer, plan, rewrite_group_joins);
-    if (plan->kind != PLAN_AGGREGATE) {
-        return plan;
-    }
     size_t key_count = plan->aggregate.keys.count;
     ExprList inlined = plan->aggregate.calls;
     for (size_t at = 0; at < key_count; at++) {
@@ -63,7 +59,8 @@ const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
         return plan;
     }
     Plan grouped = *join;
-    Plan above = {.kind = PLAN_AGGREGATE, .output = plan->output, .estimated_rows = plan->estimated_rows};
+    Plan above = *plan;
+    above.aggregate.keys = above.aggregate.calls = (ExprList){0};
     grouped.join.grouped_side = (uint8_t)side;
     grouped.output = plan_child(join, side)->output;
     grouped.estimated_rows = plan_child(join, side)->estimated_rows;
@@ -91,4 +88,9 @@ const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
     }
     above.children = PLAN_LIST(arena, plan_make(arena, grouped));
     return plan_make(arena, above);
+}
+
+const Plan *rewrite_group_joins(Optimizer *optimizer, const Plan *plan) {
+    plan = rewrite_children(optimizer, plan, rewrite_group_joins);
+    return plan->kind == PLAN_AGGREGATE ? group_in_join(optimizer, plan) : plan;
 }

@@ -80,6 +80,13 @@ static const Plan *under_window(Optimizer *optimizer, const Plan *window) {
                                           .rule = window->window.is_dense_rank ? RANK_DENSE : rule});
 }
 
+const Plan *rank_in_join_under_sort(Optimizer *optimizer, const Plan *sort, int64_t limit) {
+    return with_ranked_join(optimizer, sort,
+                            (WantedRanks){.key = sort->sort.keys.items[0],
+                                          .limit = limit,
+                                          .rule = sort->sort.keys.count == 1 ? RANK_FIRST : RANK_WITH_TIES});
+}
+
 /* Of `plan`, only the first `limit` rows are wanted. */
 static const Plan *under_limit(Optimizer *optimizer, const Plan *plan, int64_t limit) {
     if (plan->kind == PLAN_PROJECT) {
@@ -89,10 +96,7 @@ static const Plan *under_limit(Optimizer *optimizer, const Plan *plan, int64_t l
     if (plan->kind != PLAN_SORT || plan->sort.within_partitions || !plan->sort.keys.count) {
         return plan;
     }
-    return with_ranked_join(optimizer, plan,
-                            (WantedRanks){.key = plan->sort.keys.items[0],
-                                          .limit = limit,
-                                          .rule = plan->sort.keys.count == 1 ? RANK_FIRST : RANK_WITH_TIES});
+    return rank_in_join_under_sort(optimizer, plan, limit);
 }
 
 /* The order in which the row that the call picks comes first, or NULL. The least struct has the least first field. */
@@ -114,7 +118,7 @@ static const Expr *order_of_pick(Arena *arena, const Expr *call) {
 }
 
 /* The extreme of one side's plain value is left to a group join, which is faster. */
-static const Plan *under_aggregate(Optimizer *optimizer, const Plan *aggregate) {
+const Plan *rank_in_join_under_aggregate(Optimizer *optimizer, const Plan *aggregate) {
     Arena *arena = optimizer->arena;
     WantedRanks wanted = {.groups = aggregate->aggregate.keys, .limit = 1, .rule = RANK_FIRST};
     for (size_t at = 0; at < aggregate->aggregate.calls.count; at++) {
@@ -143,5 +147,5 @@ const Plan *rewrite_rank_in_joins(Optimizer *optimizer, const Plan *plan) {
     if (plan->kind == PLAN_WINDOW) {
         return under_window(optimizer, plan);
     }
-    return plan->kind == PLAN_AGGREGATE ? under_aggregate(optimizer, plan) : plan;
+    return plan->kind == PLAN_AGGREGATE ? rank_in_join_under_aggregate(optimizer, plan) : plan;
 }

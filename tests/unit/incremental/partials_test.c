@@ -270,6 +270,8 @@ static void keys_group_as_in_the_whole(void **state) {
     SAME("SELECT k % 2, 'x', NULL, day, count(*) FROM t GROUP BY 1, 2, 3, 4");
     SAME("SELECT k, s, grouping_id(), sum(i), count(DISTINCT b) FROM t GROUP BY CUBE (k, s)");
     SAME("SELECT k, s, sum(i), max(k), count(*) FROM t GROUP BY ROLLUP (k, s)");
+    SAME("SELECT id % 3, id % 7, sum(id * 2), avg(id), max(string(id)) FROM large GROUP BY CUBE (id % 3, id % 7)");
+    SAME("SELECT k, sum(CASE WHEN b THEN i END), avg(CASE WHEN b THEN i END), sum(i) FROM t GROUP BY k");
     SAME("SELECT k, s, sum(i), min(d) FROM t GROUP BY GROUPING SETS ((k), (k), (s), ())");
 }
 
@@ -278,6 +280,10 @@ static void blocks_are_traced_through_joins(void **state) {
     SAME("SELECT name, count(*) FROM t LEFT JOIN names USING (k) GROUP BY name");
     SAME("SELECT name, i FROM t JOIN names USING (k) ORDER BY id DESC LIMIT 5");
     SAME("SELECT sum(i + (SELECT max(k) FROM names)) FROM t");
+    SAME("SELECT name, count(*), sum(i), avg(i), min(d) FROM t JOIN names ON i > names.k GROUP BY name");
+    SAME("SELECT DISTINCT name FROM t JOIN names ON i > names.k");
+    SAME("SELECT t.k, min(abs(d - names.k)) FROM t JOIN names ON i > names.k GROUP BY t.k");
+    SAME("SELECT id, name FROM t JOIN names ON i > names.k ORDER BY abs(d - names.k), id, name LIMIT 3");
     SAME("SELECT name, count(*), sum(i), min(d), count(DISTINCT b) FROM t JOIN names ON i > names.k GROUP BY name");
 }
 
