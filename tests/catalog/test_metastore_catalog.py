@@ -51,6 +51,7 @@ def arguments_of(metastore, method):
         "commands/create_table",
         "commands/databases",
         "commands/insert",
+        "commands/materialized_views",
         "commands/overwrite",
         "commands/partitions",
         "commands/row_changes",
