@@ -104,8 +104,8 @@ static Str comparable_definition(Arena *arena, const Table *table) {
 bool catalog_prefers_overwrite(Catalog *catalog, Arena *scratch, const Table *table, const Table *successor,
                                bool *prefers, Error *err) {
     PartitionList partitions = {0};
-    *prefers = !catalog_capabilities(catalog).has_transactions && table->kind == successor->kind &&
-               !table->unsupported.data && str_equal(table->location, successor->location) &&
+    *prefers = table->kind == successor->kind && !table->unsupported.data &&
+               str_equal(table->location, successor->location) &&
                str_equal(comparable_definition(scratch, table), comparable_definition(scratch, successor));
     bool ok = !*prefers || catalog_list_partitions(catalog, scratch, table, STR(""), &partitions, err);
     for (size_t at = 0; at < partitions.count; at++) {

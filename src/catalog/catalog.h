@@ -191,7 +191,7 @@ MUST_USE bool catalog_check_not_default(const Catalog *catalog, Str database, Er
  * folder is removed only if nothing else is left in it. */
 MUST_USE bool catalog_drop_database(Catalog *catalog, Arena *scratch, Str name, bool cascade, Error *err);
 
-/* Whether `table` had better be overwritten than replaced by `successor`: they are defined alike, and the store could
- * not swap them in one step. */
+/* Whether `table` had better be overwritten than replaced by `successor`: they are defined alike. An overwrite can keep
+ * the files that are up to date, and is atomic in any store. */
 MUST_USE bool catalog_prefers_overwrite(Catalog *catalog, Arena *scratch, const Table *table, const Table *successor,
                                         bool *prefers, Error *err);

@@ -60,6 +60,8 @@ struct CommitRequest {
     /* `table` is not in the catalog yet, and enters it with its rows (CREATE TABLE AS). With COMMIT_OVERWRITE it takes
      * the place of a table of the same name. */
     bool creates_table;
+    /* A COMMIT_OVERWRITE that stands for creating `table` again as it is, and so leaves the files that that would. */
+    bool renews_table;
 
     /* Only for a bare path. */
     bool is_through_view; /* like a table, the view will read the rows with the options that write them */
@@ -68,6 +70,9 @@ struct CommitRequest {
 
 static inline bool commit_request_overwrites(const CommitRequest *request) {
     return request->mode == COMMIT_OVERWRITE || request->mode == COMMIT_OVERWRITE_WRITTEN;
+}
+static inline bool commit_request_makes_whole_table(const CommitRequest *request) {
+    return request->creates_table || request->renews_table;
 }
 static inline bool commit_request_has_buckets(const CommitRequest *request) {
     return request->table && request->table->buckets.count;

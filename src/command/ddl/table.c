@@ -9,6 +9,7 @@
 #include "command/ddl/view.h"
 #include "command/dry_run_commands.h"
 #include "command/retry.h"
+#include "command/utility/statistics.h"
 #include "record/avro/schema.h"
 #include "session/relations.h"
 #include "session/views/column_origins.h"
@@ -86,6 +87,7 @@ bool command_write_new_table(Command *command, const Table *old, const Table *ta
         return false;
     }
     write->request.creates_table = !keeps_entry;
+    write->request.renews_table = keeps_entry;
     return write_to_table(command, write, keeps_entry ? old : table, err);
 }
 
@@ -94,6 +96,14 @@ static bool check_overwrite(Command *command, const Table *old, const Table *tab
     return table_check_not_materialized(old, "Replacing a table", err) &&
            (table->kind == TABLE_EXTERNAL ? check_same_provider(old, table, err)
                                           : command_check_replacement(command, old, table, err));
+}
+
+/* A new table would have none. They go first, since nothing may fail, and so be retried, after the commit. */
+static bool forget_statistics(Command *command, const Table *table, Error *err) {
+    Table changed = *table;
+    changed.properties = statistics_remove_from(command->arena, table->properties);
+    return changed.properties.count == table->properties.count ||
+           table_alter(command_catalog(command, table->catalog), command->arena, table, &changed, err);
 }
 
 static CommitMode commit_mode_of(SaveMode mode, const Table *old, const Table *table) {
@@ -123,8 +133,11 @@ bool command_save_as_table(Command *command, StrList name, const Definition *def
         return false;
     }
     Write write = {.request = {.mode = commit_mode_of(mode, old.table, table)},
-                   .rows = definition_project_columns(command, query, table)};
-    if (!command_write_new_table(command, old.table, table, &write, err) || !write_run(command, &write, 1, err)) {
+                   .rows = definition_project_columns(command, query, table),
+                   .is_repeated = mode == SAVE_OVERWRITE};
+    if (!command_write_new_table(command, old.table, table, &write, err) ||
+        (old.table && write.request.renews_table && !forget_statistics(command, old.table, err)) ||
+        !write_run(command, &write, 1, err)) {
         return retry_if_name_was_taken(old.name.name, err);
     }
     return !old.table || change_redefined_table(command, table, err);

@@ -4,7 +4,7 @@
 #include "command/dml/insert.h"
 
 /* CREATE TABLE AS, or a DataFrame's saveAsTable. An append goes by name, and an overwrite replaces the table with its
- * definition in one commit. */
+ * definition in one commit. If that is the same as before, it is a plain overwrite, which a rerun can skip. */
 MUST_USE bool command_save_as_table(Command *command, StrList name, const Definition *definition, SaveMode mode,
                                     const Plan *query, Error *err);
 

@@ -99,7 +99,7 @@ static bool spark_would_fail(const Write *write) {
     if (request->mode == COMMIT_APPEND || request->mode == COMMIT_CREATE) {
         return false;
     }
-    if (request->mode == COMMIT_REWRITE || request->creates_table || !request->table) {
+    if (request->mode == COMMIT_REWRITE || commit_request_makes_whole_table(request) || !request->table) {
         return true;
     }
     Str provider = request->table->provider;

@@ -110,8 +110,8 @@ static bool check_none_asks_for_dynamic(Arena *arena, const char *kind, Options 
 }
 
 bool overwrite_deletes_unwritten_partitions(const Write *write) {
-    return write->request.mode == COMMIT_OVERWRITE && !write->request.creates_table && !write->only_partition &&
-           write->request.target->partition_schema->fields.count;
+    return write->request.mode == COMMIT_OVERWRITE && !commit_request_makes_whole_table(&write->request) &&
+           !write->only_partition && write->request.target->partition_schema->fields.count;
 }
 
 bool overwrite_check(const Command *command, const Write *write, Error *err) {

@@ -191,7 +191,7 @@ static bool plan_refresh(Command *command, ViewRefresh refresh, Write *write, Er
     if (!view) {
         return false;
     }
-    *write = (Write){.request = {.mode = COMMIT_OVERWRITE},
+    *write = (Write){.request = {.mode = COMMIT_OVERWRITE, .renews_table = true},
                      .rows = view_rows_plan(command, view, NULL, err),
                      .is_full = refresh.is_full};
     return write->rows && write_to_table(command, write, view, err);

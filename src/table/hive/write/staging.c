@@ -181,7 +181,7 @@ bool hive_prepare_write(Transaction *transaction, TableWrite *write, WriteMessag
         return false;
     }
     bool needs_file = !files->count && !write->kept.count && !staged->partition_schema->fields.count &&
-                      (!request->table || request->creates_table);
+                      (!request->table || commit_request_makes_whole_table(request));
     if (needs_file && !write_empty_file(context, staged, files, err)) {
         return false;
     }
