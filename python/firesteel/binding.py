@@ -100,6 +100,12 @@ def bind(plan: Any, client: Any) -> None:
     weakref.finalize(plan, dead.append, plan_id).atexit = False
 
 
+def defines_pipeline() -> bool:
+    """A pipeline's DataFrames name datasets that do not exist yet, so nothing may ask the engine about them."""
+    registry = sys.modules.get("pyspark.pipelines.graph_element_registry")
+    return bool(registry and registry._graph_element_registry_context_var.get())
+
+
 def with_cache_name(method: Callable[..., Any], returns_receiver: bool) -> Callable[..., Any]:
     """While the method runs, the DataFrame is sent with what the job calls its cache."""
 
@@ -122,7 +128,7 @@ def patch_classes() -> None:
 
     def initialize_and_bind(self: DataFrame, plan: Any, session: Any) -> None:
         initialize(self, plan, session)
-        if "plan" not in vars(plan) and session.client in garbage:
+        if "plan" not in vars(plan) and session.client in garbage and not defines_pipeline():
             bind(plan, session.client)
 
     DataFrame.__init__ = initialize_and_bind

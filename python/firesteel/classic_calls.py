@@ -17,7 +17,7 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.group import GroupedData
 from pyspark.sql.connect.session import SparkSession
 
-from firesteel import local_data
+from firesteel import binding, local_data
 from firesteel.map_order import in_scala_order
 
 Method = Callable[..., Any]
@@ -207,6 +207,8 @@ def from_local_data(
 def around(client_method: Method, function: Method) -> Method:
     @functools.wraps(client_method)
     def method(self: Any, *arguments: Any, **named: Any) -> Any:
+        if binding.defines_pipeline():  # which Spark runs only through its Connect client
+            return client_method(self, *arguments, **named)
         return function(client_method, self, *arguments, **named)
 
     return method

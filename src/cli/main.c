@@ -13,6 +13,9 @@ static const struct {
 } subcommands[] = {
     {.name = "sql", .run = subcommand_sql, .summary = "Run SQL from a file, an argument or a shell, as spark-sql does"},
     {.name = "submit", .run = subcommand_submit, .summary = "Run a PySpark job, as spark-submit does"},
+    {.name = "pipelines",
+     .run = subcommand_pipelines,
+     .summary = "Run a declarative pipeline, as spark-pipelines does"},
     {.name = "connect", .run = subcommand_connect, .summary = "Serve Spark Connect clients"},
     {.name = "register",
      .run = subcommand_register,

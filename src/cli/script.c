@@ -15,32 +15,10 @@
 
 enum { MAX_SOURCE_DEPTH = 32 };
 
-static bool is_semicolon(Token token) { return token.kind == TOKEN_SYMBOL && str_is(token.text, ";"); }
-
-static bool opens_quote(Token token) { return token.kind == TOKEN_UNKNOWN && strchr("'\"`", token.text.data[0]); }
-
-/* From its first token to before its semicolon; absent at the end. A quote that is never closed takes all the rest. */
-static Str next_statement(Lexer *lexer, bool *closed) {
-    Token token;
-    do {
-        token = lexer_next(lexer);
-    } while (is_semicolon(token));
-    if (token.kind == TOKEN_END) {
-        return (Str){0};
-    }
-    const char *start = token.text.data;
-    while (token.kind != TOKEN_END && !is_semicolon(token)) {
-        lexer->at = opens_quote(token) ? lexer->text.size : lexer->at;
-        token = lexer_next(lexer);
-    }
-    *closed = token.kind != TOKEN_END;
-    return str_trim((Str){.data = start, .size = (size_t)(lexer->text.data + lexer->at - *closed - start)});
-}
-
 bool script_is_complete(Str text) {
     Lexer lexer = {.text = text};
     bool closed = true;
-    while (next_statement(&lexer, &closed).data) {
+    while (lexer_next_statement(&lexer, &closed).data) {
     }
     return closed;
 }
@@ -105,7 +83,7 @@ int script_run(ScriptRunner *runner, Str text, Position start) {
     int status = EXIT_SUCCESS;
     bool closed;
     for (Str statement;
-         status == EXIT_SUCCESS && !runner->has_quit && (statement = next_statement(&lexer, &closed)).data;) {
+         status == EXIT_SUCCESS && !runner->has_quit && (statement = lexer_next_statement(&lexer, &closed)).data;) {
         start = terminal_position_after(start, (Str){.data = counted, .size = (size_t)(statement.data - counted)});
         counted = statement.data;
         arena_reset(arena);

@@ -5,5 +5,5 @@
 
 typedef int Subcommand(Arena *arena, Arguments arguments);
 
-Subcommand subcommand_sql, subcommand_submit, subcommand_connect;
+Subcommand subcommand_sql, subcommand_submit, subcommand_pipelines, subcommand_connect;
 Subcommand subcommand_register;

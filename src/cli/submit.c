@@ -1,5 +1,5 @@
-/* submit.c: `firesteel submit`, which becomes the Python that runs the job. As with spark-submit, the engine starts
- * when the job asks for its session, so the job's own settings count too. */
+/* submit.c: `firesteel submit` and `firesteel pipelines`, which become the Python that runs the job. As with
+ * spark-submit, the engine starts when the job asks for its session, so the job's own settings count too. */
 #include "cli/subcommands.h"
 #include "cli/terminal/terminal.h"
 #include "worker/interpreter.h"
@@ -17,22 +17,20 @@ static const Flag flags[] = {
     {.names = "--files", .operand = "LIST", .help = "Files that SparkFiles.get finds", .setting = "spark.files"},
 };
 
-static const Usage usage = {.synopsis = "firesteel submit [OPTIONS] JOB.py [ARGUMENTS]",
-                            .flags = flags,
-                            .flag_count = COUNT_OF(flags),
-                            .takes_operands = true};
-
-int subcommand_submit(Arena *arena, Arguments arguments) {
+/* `module` of python/firesteel takes the operands, of which the first is `needed`. */
+static int become_python(Arena *arena, Arguments arguments, const char *module, const char *synopsis,
+                         const char *needed) {
+    Usage usage = {.synopsis = synopsis, .flags = flags, .flag_count = COUNT_OF(flags), .takes_operands = true};
     Launch launch;
     int status;
     if (!launch_parse(arena, &usage, arguments, &launch, &status)) {
         return status;
     }
     if (!launch.operands.count) {
-        fprintf(stderr, "firesteel: submit needs a job to run\n\nUsage: %s\n", usage.synopsis);
+        fprintf(stderr, "firesteel: %s needs %s\n\nUsage: %s\n", module, needed, synopsis);
         return EXIT_USAGE;
     }
-    StrList command = interpreter_command(arena, "submit");
+    StrList command = interpreter_command(arena, module);
     for (size_t at = 0; at < launch.operands.count; at++) {
         list_push(arena, &command, str_from(launch.operands.items[at]));
     }
@@ -44,4 +42,13 @@ int subcommand_submit(Arena *arena, Arguments arguments) {
     error_set(&err, ERR_PYTHON_WORKER_NOT_STARTED, param_str("python", command.items[0]),
               param_text("reason", strerror(errno)));
     return terminal_report(&err);
+}
+
+int subcommand_submit(Arena *arena, Arguments arguments) {
+    return become_python(arena, arguments, "submit", "firesteel submit [OPTIONS] JOB.py [ARGUMENTS]", "a job to run");
+}
+
+int subcommand_pipelines(Arena *arena, Arguments arguments) {
+    return become_python(arena, arguments, "pipelines", "firesteel pipelines [OPTIONS] run|dry-run|init [ARGUMENTS]",
+                         "a command");
 }

@@ -1,8 +1,10 @@
 /* execute.c: what ExecutePlan runs: a query, whose rows go out as Arrow, or a command. */
 #include "arrow/ipc.h"
 #include "command/ddl/view.h"
+#include "command/pipelines/graph.h"
 #include "command/retry.h"
 #include "connect/observers.h"
+#include "connect/pipelines.h"
 #include "connect/rdds.h"
 #include "connect/translate/cache_names.h"
 #include "connect/translate/writes.h"
@@ -125,11 +127,19 @@ static Wire__Relation *bound_query(FrameBuilder *request, Wire__Relation *messag
 }
 
 static bool run_sql(Execute *execute, FrameBuilder *request, Wire__Relation *message) {
-    const Statement *statement = translate_statement(request, message);
+    /* A flow's query is resolved when its pipeline runs, and so are the DataFrames that its text names. */
+    bool is_deferred = execute->caller == CALLER_FLOW;
+    bool names_frames = message->kind_case == WIRE__RELATION__KIND_WITH_RELATIONS;
+    const Statement *statement =
+        translate_statement(request, is_deferred && names_frames ? message->with_relations->root : message);
+    if (statement && execute->caller != CALLER_PROGRAM &&
+        !pipeline_check_command(request->request, statement, request->err)) {
+        return false;
+    }
     Wire__ExecuteResponse *response = new_response(request->arena);
     response->sql_result = WIRE_NEW(request->arena, relation_holder);
     if (statement && statement->kind == STATEMENT_QUERY) {
-        response->sql_result->relation = bound_query(request, message);
+        response->sql_result->relation = is_deferred ? message : bound_query(request, message);
     } else if (statement) {
         response->sql_result->relation = answer_of(request, statement);
     }
@@ -224,6 +234,7 @@ static bool run_command(Execute *execute, FrameBuilder *request, const Wire__Com
         return true;
     case WIRE__COMMAND__KIND_MACHINE_LEARNING:
         return answer_machine_learning(execute, request, message->machine_learning);
+    case WIRE__COMMAND__KIND_PIPELINE: return pipelines_run_command(execute, request, message->pipeline);
     case WIRE__COMMAND__KIND_EXTENSION:
         return strcmp(message->extension->type_url, RDD_REQUEST_TYPE) == 0
                    ? rdds_run_request(execute, request, message->extension)

@@ -9,6 +9,7 @@ typedef struct Request {
     const GrpcRequest *grpc;
     Arena *arena;
     ConnectionId connection;
+    const Wire__User *user; /* may be NULL */
     Client *client;
     GrpcStatus status; /* what the call ends with if its method succeeds */
 } Request;

@@ -2,6 +2,7 @@
 #include "connect/operation.h"
 
 #include "base/os/uuid.h"
+#include "connect/pipelines.h"
 #include "connect/receipts.h"
 #include "connect/warnings.h"
 
@@ -81,6 +82,9 @@ static bool read_operation(const Request *request, ServerOperation *operation, E
         return false;
     }
     Execute execute = {.operation = operation, .client = request->client, .plan = message->plan};
+    if (!pipelines_find_caller(request->arena, request->user, &execute.caller, err)) {
+        return false;
+    }
     operation->run = run;
     operation->context = arena_copy(arena, &execute, sizeof(execute));
     operation->tags = wire_strs(arena, message->tags, message->n_tags);

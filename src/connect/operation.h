@@ -5,11 +5,19 @@
 #include "connect/state.h"
 #include "server/operation.h"
 
+/* The code that made a request, which decides what spark.sql does. */
+typedef enum SqlCaller {
+    CALLER_PROGRAM,
+    CALLER_PIPELINE, /* a file of a pipeline's definitions, which may only read */
+    CALLER_FLOW,     /* a query function in such a file, which may name datasets that do not exist yet */
+} SqlCaller;
+
 /* What an operation's plan is run with. */
 typedef struct Execute {
     ServerOperation *operation;
     Client *client;
     const Wire__Plan *plan;
+    SqlCaller caller;
     Phase phase; /* how far it has come, which decides the class of an error */
 } Execute;
 

@@ -13,6 +13,7 @@ static bool may_write(const Wire__Plan *plan) {
     case WIRE__COMMAND__KIND_WRITE:
     case WIRE__COMMAND__KIND_WRITE_TO:
     case WIRE__COMMAND__KIND_MERGE: return true;
+    case WIRE__COMMAND__KIND_PIPELINE: return plan->command->pipeline->kind_case == WIRE__PIPELINE_COMMAND__KIND_START;
     default: return false;
     }
 }

@@ -2,6 +2,7 @@
 #include "connect/service.h"
 
 #include "connect/methods.h"
+#include "connect/pipelines.h"
 #include "connect/rdds.h"
 #include "server/server.h"
 
@@ -49,6 +50,7 @@ static bool call_method(const ServerConnection *connection, const MethodEntry *m
     if (!caller.session_id.size || caller.session_id.size > MAX_SESSION_ID_SIZE) {
         return wire_refuse(err, "it needs a session id of at most 256 bytes");
     }
+    request->user = envelope->user;
     request->client = clients_find(connection->clients, request->arena, &caller, method->missing, err);
     if (!request->client && method->run == method_close && err->condition == ERR_SESSION_CLOSED) {
         confirm_closed(request->grpc, envelope);
@@ -109,6 +111,7 @@ static void *open_client(Client *client) {
 static void trim_client(Client *client) { frame_store_trim(&connect_state(client)->frames); }
 
 static void free_client(Client *client) {
+    pipelines_free(connect_state(client));
     frame_store_close(&connect_state(client)->frames);
     arena_free(connect_state(client)->fault_arena);
 }

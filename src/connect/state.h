@@ -13,8 +13,12 @@ typedef struct UnconfirmedCommand {
 
 enum { MAX_UNCONFIRMED_COMMANDS = 256 };
 
+typedef struct ClientPipeline ClientPipeline;
+
 typedef struct ConnectState {
-    FrameStore frames; /* belongs to whoever has the client's turn */
+    /* These belong to whoever has the client's turn. */
+    FrameStore frames;
+    ClientPipeline *pipelines; /* see pipelines.h */
 
     /* The lock of the clients guards the rest. */
     UnconfirmedCommand unconfirmed[MAX_UNCONFIRMED_COMMANDS]; /* from the oldest */

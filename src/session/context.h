@@ -6,6 +6,7 @@
 #include "session/doubt.h"
 #include "session/session.h"
 #include "session/settings/settings.h"
+#include "session/stand_ins.h"
 
 #define SETTING_OVERWRITE_MODE "spark.sql.sources.partitionOverwriteMode"
 
@@ -21,6 +22,7 @@ struct Session {
     ReadSet *reads;       /* of the attempt that is running, if the statement can write; else NULL */
     int64_t refreshed_at; /* as in TableContext */
     TemporaryViews *views;
+    StandIns stand_ins;
     Options settings;
     DatabaseName current;
     Progress progress;

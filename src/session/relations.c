@@ -408,6 +408,11 @@ static bool is_visible(const NameScope *scope, const TemporaryView *view) {
 static const Plan *find_relation(void *context, StrList name, StrList *qualifier, Error *err) {
     const NameScope *scope = context;
     Command *command = scope->command;
+    StandInRequest stand_in = {.name = name, .current = scope->current, .is_statement = is_statement(scope)};
+    if (!stand_ins_find(command->session->stand_ins, command, &stand_in, err) || stand_in.plan) {
+        *qualifier = stand_in.qualifier;
+        return stand_in.plan;
+    }
     const TemporaryView *view = command_find_temporary_view(command, name);
     Object object = {0};
     *qualifier = (StrList){0};

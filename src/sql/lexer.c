@@ -259,3 +259,26 @@ Str token_value(Arena *arena, Token token) {
     }
     return buffer_str(&out);
 }
+
+/* ---- Scripts. ---- */
+
+static bool is_semicolon(Token token) { return token.kind == TOKEN_SYMBOL && str_is(token.text, ";"); }
+
+static bool opens_quote(Token token) { return token.kind == TOKEN_UNKNOWN && strchr("'\"`", token.text.data[0]); }
+
+Str lexer_next_statement(Lexer *lexer, bool *closed) {
+    Token token;
+    do {
+        token = lexer_next(lexer);
+    } while (is_semicolon(token));
+    if (token.kind == TOKEN_END) {
+        return (Str){0};
+    }
+    const char *start = token.text.data;
+    while (token.kind != TOKEN_END && !is_semicolon(token)) {
+        lexer->at = opens_quote(token) ? lexer->text.size : lexer->at;
+        token = lexer_next(lexer);
+    }
+    *closed = token.kind != TOKEN_END;
+    return str_trim((Str){.data = start, .size = (size_t)(lexer->text.data + lexer->at - *closed - start)});
+}

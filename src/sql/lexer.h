@@ -30,6 +30,9 @@ typedef struct Lexer {
 
 /* Skips blanks and comments. At the end it gives TOKEN_END again and again. */
 Token lexer_next(Lexer *lexer);
+/* The next statement of a script, from its first token to before its semicolon; absent at the end. `*closed` says
+ * whether it has a semicolon. A quote that is never closed takes all the rest. */
+Str lexer_next_statement(Lexer *lexer, bool *closed);
 
 /* What a string, a quoted name or a word stands for: a NUL-terminated copy with quotes and escapes undone. */
 Str token_value(Arena *arena, Token token);

@@ -24,6 +24,15 @@ static bool read_table(FrameBuilder *builder, const Wire__NamedTable *message) {
     if (!frame_builder_analyze(builder, plan_make(builder->arena, table))) {
         return false;
     }
+    Command *command = builder->request;
+    StandInRequest stand_in = {.name = table.relation.name, .current = command->session->current, .is_statement = true};
+    if (!stand_ins_find(command->session->stand_ins, command, &stand_in, builder->err)) {
+        return false;
+    }
+    if (stand_in.plan) { /* one that has a database is read as a table, with its options, once that has been written */
+        return !message->n_options || stand_in.qualifier.count > 1 ||
+               frame_builder_unsupported(builder, "a reader's options for a temporary view of a pipeline");
+    }
     if (!command_find_object(builder->request, table.relation.name, &object, builder->err) || !object.table) {
         return true;
     }

@@ -17,10 +17,14 @@ Client *translate_client(const FrameBuilder *builder) { return context_of(builde
 
 const Wire__WithRelations *translate_references(const FrameBuilder *builder) { return context_of(builder)->references; }
 
-FrameBuilder *translate_start(Client *client, Command *command, Error *err) {
+static FrameBuilder *start_in(FrameStore *store, Client *client, Command *command, Error *err) {
     RelationContext *context = ARENA_NEW(command->arena, RelationContext);
     context->client = client;
-    return frame_builder_start(&connect_state(client)->frames, command, context, err);
+    return frame_builder_start(store, command, context, err);
+}
+
+FrameBuilder *translate_start(Client *client, Command *command, Error *err) {
+    return start_in(&connect_state(client)->frames, client, command, err);
 }
 
 StrList translate_table_name(FrameBuilder *builder, const char *text) {
@@ -155,6 +159,22 @@ FrameRequest translate_request(FrameBuilder *builder, const Wire__Relation *mess
 Frame *translate_relation(FrameBuilder *builder, const Wire__Relation *message) {
     FrameRequest request = translate_request(builder, message);
     return frame_builder_get(builder, &request);
+}
+
+const Plan *translate_afresh(Client *client, Command *command, const Wire__Relation *message, Error *err) {
+    const FrameStore *known = &connect_state(client)->frames;
+    FrameStore *store = ARENA_NEW(command->arena, FrameStore);
+    *store = (FrameStore){.arena = command->arena,
+                          .session = known->session,
+                          .seed = hash_combine(known->seed, column_id_new()),
+                          .checkpoints = known->checkpoints};
+    for (size_t at = 0; at < known->retained.count; at++) {
+        frame_store_retain(store, known->retained.items[at]);
+    }
+    const Frame *frame = translate_relation(start_in(store, client, command, err), message);
+    store->checkpoints.count = 0; /* they were only borrowed */
+    frame_store_close(store);
+    return frame ? frame_plan(command->arena, frame) : NULL;
 }
 
 const FrameInput *translate_input(FrameBuilder *builder, const Wire__Relation *message) {

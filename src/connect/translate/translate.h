@@ -16,6 +16,9 @@ Client *translate_client(const FrameBuilder *builder);
 
 /* Valid as long as the builder's arena. */
 MUST_USE Frame *translate_relation(FrameBuilder *builder, const Wire__Relation *message);
+/* The plan of a relation as the session would resolve it now, whatever it meant when the client first sent it. Only
+ * retained frames and checkpoints stay as they were. It is valid as long as the command's arena. */
+MUST_USE const Plan *translate_afresh(Client *client, Command *command, const Wire__Relation *message, Error *err);
 /* Adds it as the builder's next input. */
 MUST_USE const FrameInput *translate_input(FrameBuilder *builder, const Wire__Relation *message);
 /* For a relation that the analyzer will ask for. */
