@@ -9,6 +9,8 @@
 #include "plan/external/python_function.h"
 #include "plan/node/canonical.h"
 #include "table/provider.h"
+#include "value/datetime/date_text.h"
+#include "value/datetime/zone_rules.h"
 
 #include <stdlib.h>
 
@@ -88,6 +90,8 @@ Str fingerprint_obstacle(Arena *arena, const Plan *plan) {
     return plan_any(plan, finds_in_operator, &search) ? search.found : (Str){0};
 }
 
+uint64_t fingerprint_clock_readings(void) { return timestamp_todays_taken(); }
+
 /* ---- Settings. ---- */
 
 /* Of the honoured settings, these decide no row and no file, or only through what a plan holds anyway. Any other
@@ -141,7 +145,9 @@ static Options settings_with_bearing(Arena *arena, Options settings) {
 bool fingerprint_plan(Arena *scratch, const Plan *plan, Options settings, Str extra, Fingerprint *fingerprint,
                       Error *err) {
     Buffer out = {.arena = arena_child(scratch)};
+    char release[ZONE_RELEASE_SIZE];
     buffer_put_str(&out, os_build_id());
+    buffer_put_str(&out, zone_database_release(release));
     options_encode(settings_with_bearing(out.arena, settings), &out);
     buffer_put_str(&out, extra);
     bool ok = plan_encode_canonical(plan, &out, err);

@@ -15,7 +15,12 @@ Str fingerprint_obstacle(Arena *arena, const Plan *plan);
 /* The same for the options with which a source is read or written. */
 Str fingerprint_source_obstacle(const Source *source);
 
+/* The rows themselves can make a plan read the clock, since a string such as '10:00' is cast to a timestamp of today.
+ * That has happened somewhere in this process if this number has risen. What was computed meanwhile must not be stored.
+ */
+uint64_t fingerprint_clock_readings(void);
+
 /* Of a resolved plan that has no obstacle, of the settings that can bear on its rows or its files, of `extra`, and of
- * this build of the engine. Column ids and positions in the text do not count. */
+ * this build of the engine and release of the time zones. Column ids and positions in the text do not count. */
 MUST_USE bool fingerprint_plan(Arena *scratch, const Plan *plan, Options settings, Str extra, Fingerprint *fingerprint,
                                Error *err);

@@ -5,6 +5,7 @@
 #include "value/number/number_text.h"
 #include "value/scanner.h"
 
+#include <stdatomic.h>
 #include <time.h>
 
 enum { DATE_YEAR_DIGITS = 7, TIMESTAMP_YEAR_DIGITS = 6 };
@@ -75,6 +76,10 @@ static bool split_timestamp(Str text, TimestampText *parsed) {
     return !(scanner_take(&in, ' ') || scanner_take(&in, 'T')) || take_time(&in, parsed);
 }
 
+static _Atomic uint64_t todays_taken;
+
+uint64_t timestamp_todays_taken(void) { return todays_taken; }
+
 bool timestamp_parse(Str text, const Zone *zone, int64_t *instant) {
     TimestampText parsed;
     if (!split_timestamp(text, &parsed)) {
@@ -82,6 +87,7 @@ bool timestamp_parse(Str text, const Zone *zone, int64_t *instant) {
     }
     zone = parsed.zone ? parsed.zone : zone;
     if (!parsed.has_date) {
+        todays_taken++;
         parsed.days = floor_divide(zone_to_local(zone, time(NULL) * MICROS_PER_SECOND), MICROS_PER_DAY);
     }
     return zone_instant_of(zone, parsed.days, parsed.time_of_day, instant);

@@ -36,11 +36,27 @@ Str zone_file_read(const char *path) {
     return (Str){.data = bytes, .size = size};
 }
 
-Str zone_file_of_region(Str region) {
+static void path_in_database(Str name, char path[PATH_MAX]) {
     const char *folder = getenv("TZDIR");
+    snprintf(path, PATH_MAX, "%s/%.*s", folder ? folder : ZONE_FOLDER, STR_ARG(name));
+}
+
+Str zone_file_of_region(Str region) {
     char path[PATH_MAX];
-    snprintf(path, sizeof(path), "%s/%.*s", folder ? folder : ZONE_FOLDER, STR_ARG(region));
+    path_in_database(region, path);
     return zone_file_read(path);
+}
+
+Str zone_database_release(char room[ZONE_RELEASE_SIZE]) {
+    char path[PATH_MAX];
+    path_in_database(STR("tzdata.zi"), path);
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        return STR("");
+    }
+    bool has_line = fgets(room, ZONE_RELEASE_SIZE, file);
+    fclose(file);
+    return has_line ? str_from(room) : STR("");
 }
 
 static uint64_t big_endian(const uint8_t *bytes, size_t size) {

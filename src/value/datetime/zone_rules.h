@@ -1,4 +1,4 @@
-/* zone_rules.h: a zone's offsets over time, as a TZif file (RFC 8536) gives them. For the zone files alone.
+/* zone_rules.h: a zone's offsets over time, as a TZif file (RFC 8536) gives them.
  * Times are in seconds since the epoch, and offsets in seconds east of Greenwich. */
 #pragma once
 
@@ -33,6 +33,10 @@ typedef struct ZoneRules {
 Str zone_file_read(const char *path);
 /* The same for a region in the system's database. */
 Str zone_file_of_region(Str region);
+
+enum { ZONE_RELEASE_SIZE = 64 };
+/* The line that names the release of that database, such as "# version 2025b". Empty if it has none. */
+Str zone_database_release(char room[ZONE_RELEASE_SIZE]);
 
 /* False if `file` is not a TZif file of version 2 or later, or memory ran out. `periods` comes from malloc. */
 MUST_USE bool zone_rules_read(Str file, ZoneRules *rules);

@@ -127,7 +127,7 @@ static void the_extra_bytes_count(void **state) {
 
 static bool is_changed_by(void **state, const char *statement) {
     Fingerprint before = fingerprint_of(state, "TABLE t");
-    (void)sql_outcome(state, statement);
+    assert_null(strchr(sql_outcome(state, statement), '_')); /* as the class of an error has */
     return !are_equal(before, fingerprint_of(state, "TABLE t"));
 }
 
@@ -143,6 +143,7 @@ static void only_settings_with_a_bearing_count(void **state) {
     assert_true(is_changed_by(state, "SET spark.sql.parquet.compression.codec=zstd"));
     assert_true(is_changed_by(state, "SET spark.sql.session.timeZone=Asia/Tokyo"));
     assert_true(is_changed_by(state, "SET spark.firesteel.strict=false"));
+    assert_true(is_changed_by(state, "SET `fs.permissions.umask-mode`=077"));
     assert_true(is_changed_by(state, "SET fs.s3a.bucket.lake.encryption.algorithm=AES256"));
 }
 
@@ -184,17 +185,25 @@ static void obstacles_are_named(void **state) {
     }
 }
 
-#define CASE(test) cmocka_unit_test_setup_teardown(test, start, sql_session_stop)
+static void a_time_with_no_date_reads_the_clock(void **state) {
+    RUN("INSERT INTO t VALUES (1, 1, '2026-01-01 10:00', 1), (2, 2, '10:00', 2)");
+    uint64_t before = fingerprint_clock_readings();
+    EXPECT("SELECT hour(timestamp(s)) FROM t WHERE day = 1", "10;");
+    assert_int_equal(fingerprint_clock_readings(), before);
+    EXPECT("SELECT hour(timestamp(s)) FROM t WHERE day = 2", "10;");
+    assert_int_not_equal(fingerprint_clock_readings(), before);
+}
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(each_query_has_its_own_and_keeps_it),
-        CASE(spelling_and_inner_names_do_not_count),
-        CASE(the_extra_bytes_count),
-        CASE(only_settings_with_a_bearing_count),
-        CASE(the_definition_of_a_source_counts),
-        CASE(a_shared_plan_is_taken_once),
-        CASE(obstacles_are_named),
+        cmocka_unit_test_setup_teardown(each_query_has_its_own_and_keeps_it, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(spelling_and_inner_names_do_not_count, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(the_extra_bytes_count, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(only_settings_with_a_bearing_count, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(the_definition_of_a_source_counts, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(a_shared_plan_is_taken_once, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(a_time_with_no_date_reads_the_clock, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(obstacles_are_named, start, sql_session_stop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -129,13 +129,13 @@ static void notes_go_with_their_table_or_on_request(void **state) {
     assert_int_not_equal(access(in_warehouse(state, ".t.firesteel").data, F_OK), 0);
 }
 
-#define CASE(test) cmocka_unit_test_setup_teardown(test, start, sql_session_stop)
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(a_note_outlasts_commits_and_is_private),  CASE(a_note_that_is_cut_or_moved_is_absent),
-        CASE(tidying_keeps_to_its_own_target),         CASE(the_oldest_topics_go_when_there_is_no_room),
-        CASE(notes_go_with_their_table_or_on_request),
+        cmocka_unit_test_setup_teardown(a_note_outlasts_commits_and_is_private, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(a_note_that_is_cut_or_moved_is_absent, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(tidying_keeps_to_its_own_target, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(the_oldest_topics_go_when_there_is_no_room, start, sql_session_stop),
+        cmocka_unit_test_setup_teardown(notes_go_with_their_table_or_on_request, start, sql_session_stop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
