@@ -58,6 +58,15 @@ const Source *cache_find_path(Cache *cache, Arena *arena, uint64_t view, const F
  * for EXPLAIN, nothing is computed, and a cache that is not up to date gives a leaf that has no rows. */
 MUST_USE const Plan *cache_use(Cache *cache, ReadSnapshot *read_snapshot, const Plan *plan, bool fills, Error *err);
 
+typedef enum CacheReliance {
+    RELIES_ON_NO_CACHE,
+    RELIES_ON_CURRENT_ROWS, /* its caches give what its files would */
+    RELIES_ON_OLD_ROWS, /* one is a snapshot, was made under other settings, or has not seen another program's change */
+} CacheReliance;
+
+/* Of a resolved plan. Nothing is computed. */
+CacheReliance cache_reliance(Cache *cache, ReadSnapshot *read_snapshot, const Plan *plan);
+
 /* Removes the cache of the whole of `plan`, if it has one, and no other. */
 void cache_remove(Cache *cache, ReadSnapshot *read_snapshot, const Plan *plan, bool spares_auto_snapshot);
 /* Removes every cache that reads this table or view; with no `name`, anything in the database. A snapshot goes only

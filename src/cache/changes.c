@@ -28,7 +28,7 @@ static void check_entry(const Caches *caches, ReadSnapshot *read_snapshot, const
     }
     Error ignored;
     Materialization *now = materialization_survey(read_snapshot, cached->plan, cached->snapshots,
-                                                  before.materialization, SURVEY_TO_COMPARE, &ignored);
+                                                  before.materialization, SURVEY_TO_COMPARE, NULL, &ignored);
     bool kept = now && !materialization_differs(now);
     CacheEvent event = event_make(cached->entry, kept ? "keep" : "invalidation",
                                   kept ? STR("its files have not changed") : STR("its files have changed"),

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "cache/cache.h"
-#include "incremental/materialization.h"
+#include "cache/materialization.h"
 #include "plan/identity.h"
 
 #include <pthread.h>
@@ -148,7 +148,7 @@ Str event_chain(const Caches *caches, const CachedPlan *cached, Str origin, Str 
 /* ---- storage.c ---- */
 
 /* Moves the blocks of a level that uses no memory to the disk. */
-MUST_USE bool storage_place(const Materialization *materialization, StorageLevel level, Error *err);
+MUST_USE bool storage_place(Arena *scratch, const Materialization *materialization, StorageLevel level, Error *err);
 
 /* A plain cache gives up what was on a lost node, and so computes it from the files as they are now. */
 void storage_forget_lost(const Caches *caches, const ReadSnapshot *read_snapshot, CacheEntry *entry);

@@ -2,20 +2,21 @@
  * budget is spent. A cache whose level has no disk gives up what was moved, and computes it again when it is read. */
 #include "cache/entry.h"
 
-bool storage_place(const Materialization *materialization, StorageLevel level, Error *err) {
+bool storage_place(Arena *scratch, const Materialization *materialization, StorageLevel level, Error *err) {
+    StoredRows blocks = level.memory ? (StoredRows){0} : kept_all_blocks(scratch, materialization->kept);
     bool ok = true;
-    for (size_t at = 0; ok && !level.memory && at < materialization->blocks.count; at++) {
-        ok = block_spill(materialization->blocks.items[at].stored->block, err);
+    for (size_t at = 0; ok && at < blocks.count; at++) {
+        ok = block_spill(blocks.items[at]->block, err);
     }
     return ok;
 }
 
 static bool is_spilled(Block *block) { return !block_is_in_memory(block); }
 
-static size_t count_blocks(const Materialization *materialization, bool (*counts)(Block *block)) {
+static size_t count_blocks(StoredRows blocks, bool (*counts)(Block *block)) {
     size_t count = 0;
-    for (size_t at = 0; at < materialization->blocks.count; at++) {
-        count += counts(materialization->blocks.items[at].stored->block);
+    for (size_t at = 0; at < blocks.count; at++) {
+        count += counts(blocks.items[at]->block);
     }
     return count;
 }
@@ -31,15 +32,14 @@ static void evict(EntryState *state, Materialization *rest, CacheEvent event) {
 void storage_forget_lost(const Caches *caches, const ReadSnapshot *read_snapshot, CacheEntry *entry) {
     Cache *cache = caches->cache;
     EntryState before = entry_state(cache, caches->arena, entry);
-    size_t lost = before.materialization && entry->request.kind == CACHE_PLAIN
-                      ? count_blocks(before.materialization, block_is_lost)
-                      : 0;
+    bool can_be_lost = before.materialization && entry->request.kind == CACHE_PLAIN;
+    StoredRows blocks = can_be_lost ? kept_all_blocks(caches->arena, before.materialization->kept) : (StoredRows){0};
+    size_t lost = count_blocks(blocks, block_is_lost);
     if (!lost) {
         return;
     }
     Materialization *rest = materialization_without_spilled(caches->arena, before.materialization);
-    Str detail = arena_format(caches->arena, "%zu of %zu blocks were lost with a node", lost,
-                              before.materialization->blocks.count);
+    Str detail = arena_format(caches->arena, "%zu of %zu blocks were lost with a node", lost, blocks.count);
     CacheEvent event = event_make(entry, "eviction", detail, read_snapshot->statement, entry->request.name);
     pthread_mutex_lock(&cache->lock);
     if (entry->state.materialization == before.materialization) {
@@ -54,15 +54,15 @@ void storage_forget_lost(const Caches *caches, const ReadSnapshot *read_snapshot
 static void review_entry(const Caches *caches, const ReadSnapshot *read_snapshot, CacheEntry *entry) {
     Cache *cache = caches->cache;
     EntryState before = entry_state(cache, caches->arena, entry);
-    size_t spilled =
-        before.materialization && entry->request.level.memory ? count_blocks(before.materialization, is_spilled) : 0;
+    StoredRows rows =
+        before.materialization && entry->request.level.memory ? before.materialization->kept->rows : (StoredRows){0};
+    size_t spilled = count_blocks(rows, is_spilled);
     if (!spilled || spilled == before.spilled_blocks) {
         return;
     }
     bool evicts = !entry->request.level.disk && entry->request.kind == CACHE_PLAIN;
     Materialization *rest = evicts ? materialization_without_spilled(caches->arena, before.materialization) : NULL;
-    Str detail = arena_format(caches->arena, "%zu of %zu blocks did not fit in memory", spilled,
-                              before.materialization->blocks.count);
+    Str detail = arena_format(caches->arena, "%zu of %zu blocks did not fit in memory", spilled, rows.count);
     CacheEvent event =
         event_make(entry, evicts ? "eviction" : "spill", detail, read_snapshot->statement, entry->request.name);
     pthread_mutex_lock(&cache->lock);

@@ -21,7 +21,7 @@ static bool is_stale(ReadSnapshot *read_snapshot, const CachedPlan *cached, cons
         return false;
     }
     const Materialization *now = materialization_survey(read_snapshot, cached->plan, cached->snapshots,
-                                                        state->materialization, SURVEY_TO_COMPARE, &ignored);
+                                                        state->materialization, SURVEY_TO_COMPARE, NULL, &ignored);
     return !now || materialization_differs(now);
 }
 
@@ -33,9 +33,11 @@ static CacheSummary summarize(const Caches *caches, ReadSnapshot *read_snapshot,
     if (state.materialization) {
         summary.state = is_stale(read_snapshot, cached, &state) ? "stale" : "filled";
     }
-    for (size_t at = 0; state.materialization && at < state.materialization->blocks.count; at++) {
-        Block *block = state.materialization->blocks.items[at].stored->block;
-        summary.rows += block_rows(block);
+    const Kept *kept = state.materialization ? state.materialization->kept : &(Kept){0};
+    StoredRows blocks = kept_all_blocks(arena, kept);
+    for (size_t at = 0; at < blocks.count; at++) {
+        Block *block = blocks.items[at]->block;
+        summary.rows += at < kept->rows.count ? block_rows(block) : 0;
         *(block_is_in_memory(block) ? &summary.memory_size : &summary.disk_size) += block_size(block);
     }
     for (size_t at = 0; at < cached->inputs.count; at++) {

@@ -1,117 +1,7 @@
 /* use.c: putting caches in the place of the parts of a plan, and bringing each up to date first. */
-#include "cache/entry.h"
-#include "rdd/profile/profile.h"
+#include "cache/use.h"
 
-/* Where caches are being used: in a statement's own plan, or in that of a cache that is being filled. */
-typedef struct Use Use;
-struct Use {
-    const Caches *caches;
-    ReadSnapshot *read_snapshot;
-    bool fills;
-    const CachedPlan *filled; /* with `materialization` and `outer`, NULL in the statement's own plan */
-    Materialization *materialization;
-    const Use *outer;
-    PlanMemo memo;
-    bool repeats; /* a cache that the statement has read gives the same rows again, whatever has been written since */
-};
-
-static const Plan *use_caches(const Plan *plan, void *context, Error *err);
-
-/* ---- Filling. ---- */
-
-static Str describe_work(Arena *arena, const Materialization *materialization) {
-    if (materialization->is_whole) {
-        return STR("computed all rows");
-    }
-    return materialization_differs(materialization)
-               ? arena_format(arena, "computed the rows of %zu of %zu files, dropped those of %zu",
-                              materialization->wanted_files, materialization->files.count,
-                              materialization->dropped_files)
-               : STR("its files have not changed");
-}
-
-static void warn_of_refill(const Use *use, const CacheEntry *entry, const CacheEvent *cause) {
-    warnings_report(use->read_snapshot->optimization.warnings,
-                    "The cache of %s was computed again, from the new rows, because of the write \"%s\" (%s). To keep "
-                    "the rows from before the write, make the cache a snapshot, with OPTIONS ('snapshot' = 'true') or "
-                    "spark.firesteel.cache.snapshot=true, or move that write after this read. SHOW CACHE EVENTS tells "
-                    "more.",
-                    entry->request.name.data, cause->statement, cause->chain);
-}
-
-static CacheEvent describe_fill(const Use *use, const CacheEntry *entry, const EntryState *before,
-                                const Materialization *materialization) {
-    Str detail = describe_work(use->read_snapshot->arena, materialization);
-    if (!materialization_differs(materialization) || (!before->materialization && !before->cause.kind)) {
-        return event_make(entry, materialization_differs(materialization) ? "fill" : "keep", detail,
-                          use->read_snapshot->statement, entry->request.name);
-    }
-    return before->cause.kind
-               ? event_make(entry, "refill", detail, str_from(before->cause.statement), str_from(before->cause.chain))
-               : event_make(entry, "refill", detail, STR("a change outside this engine, or to a snapshot"),
-                            entry->request.name);
-}
-
-/* Where two sessions filled it at once, the first one's rows stay. */
-static const Materialization *install(const Use *use, CacheEntry *entry, const EntryState *before,
-                                      Materialization *materialization, int64_t start) {
-    Cache *cache = use->caches->cache;
-    EntryState *state = &entry->state;
-    CacheEvent event = describe_fill(use, entry, before, materialization);
-    event.nanoseconds = profile_clock() - start;
-    bool own_write = before->cause_is_write && materialization_needs_rows(materialization);
-    pthread_mutex_lock(&cache->lock);
-    bool warns = own_write && !state->warned && !use->outer;
-    state->warned |= own_write;
-
-    event_log(cache, event);
-    if (!state->materialization || state->materialization == before->materialization) {
-        counted_release(state->materialization);
-        state->materialization = materialization;
-        materialization->counted.references++;
-        state->stale = state->changes != before->changes;
-        state->cause.kind = state->stale ? state->cause.kind : NULL;
-        state->cause_is_write &= state->stale;
-    } else if (entry->request.kind != CACHE_PLAIN) {
-        materialization = state->materialization;
-        counted_keep(use->read_snapshot->arena, materialization);
-    }
-    pthread_mutex_unlock(&cache->lock);
-    if (warns) {
-        warn_of_refill(use, entry, &before->cause);
-    }
-    return materialization;
-}
-
-static const Materialization *refill(const Use *use, const CachedPlan *cached, const EntryState *before, Error *err) {
-    CacheEntry *entry = cached->entry;
-    int64_t start = profile_clock();
-    /* A first fill lists again whatever it does not take from other caches, and meets any loss there. */
-    SurveyPurpose purpose = before->materialization ? SURVEY_FOR_ROWS : SURVEY_TO_COMPARE;
-    Materialization *materialization = materialization_survey(use->read_snapshot, cached->plan, cached->snapshots,
-                                                              before->materialization, purpose, err);
-    bool ok = materialization;
-    if (ok && materialization_needs_rows(materialization)) {
-        const Plan *plan = use_caches(cached->plan,
-                                      &(Use){.caches = use->caches,
-                                             .read_snapshot = use->read_snapshot,
-                                             .fills = true,
-                                             .filled = cached,
-                                             .materialization = materialization,
-                                             .outer = use,
-                                             .memo = {.arena = use->read_snapshot->arena},
-                                             .repeats = use->repeats},
-                                      err);
-        ok = plan && materialization_add_rows(materialization, use->read_snapshot, plan, err) &&
-             storage_place(materialization, entry->request.level, err);
-    }
-    if (!ok) {
-        err->origin = (Origin){0}; /* it is in the statement that made the cache */
-        error_in(err, "filling the cache of %s", entry->request.name.data);
-        return NULL;
-    }
-    return install(use, entry, before, materialization, start);
-}
+/* ---- Bringing a cache up to date. ---- */
 
 static void count_hit(const Use *use, CacheEntry *entry) {
     Cache *cache = use->caches->cache;
@@ -186,7 +76,9 @@ static bool get_materialization(const Use *use, const CachedPlan *cached, const 
     if (*was_hit) {
         *materialization = state.materialization;
     } else if (use->fills) {
-        *materialization = refill(use, cached, &state, err);
+        *materialization = refill_run(use, cached, &state, err);
+    } else {
+        refill_explain(use, cached, &state);
     }
     if (*materialization && use->fills) {
         note_read(use->read_snapshot, entry, *materialization);
@@ -205,35 +97,35 @@ const Materialization *cached_plan_materialize(const Caches *caches, ReadSnapsho
 
 /* ---- One cache read by the fill of another. ---- */
 
-static bool reads_streamed_files(const Materialization *outer, const CachedPlan *cached) {
+static bool reads_divided_files(const KeptPart *outer, const CachedPlan *cached) {
     for (size_t at = 0; at < cached->inputs.count; at++) {
-        const Plan *input = cached->inputs.items[at];
-        if (input->kind == PLAN_SCAN && materialization_streams(outer, input->scan.source->location)) {
+        const Source *source = plan_source(cached->inputs.items[at]);
+        if (source && names_contain(outer->locations, source->location)) {
             return true;
         }
     }
     return false;
 }
 
-static bool streams_alike(const Materialization *outer, const CachedPlan *cached, const Materialization *inner) {
-    bool alike = true;
-    for (size_t at = 0; at < cached->inputs.count; at++) {
+static bool is_divided_alike(const KeptPart *outer, const CachedPlan *cached, const KeptPart *inner) {
+    bool alike = inner;
+    for (size_t at = 0; alike && at < cached->inputs.count; at++) {
         const Source *source = plan_source(cached->inputs.items[at]);
-        alike &= !source ||
-                 materialization_streams(outer, source->location) == materialization_streams(inner, source->location);
+        alike = !source ||
+                names_contain(outer->locations, source->location) == names_contain(inner->locations, source->location);
     }
     return alike;
 }
 
 /* The blocks of `inner` that descend from the files that `outer` wants. False if they are mixed with those that it has.
  */
-static bool choose_wanted(Arena *arena, const Materialization *outer, const Materialization *inner, StoredRows *rows) {
+static bool choose_wanted(Arena *arena, const KeptPart *outer, const KeptPart *inner, StoredRows *rows) {
     enum { HAS_WANTED = 1, HAS_KEPT = 2 };
-    uint8_t *groups = ARENA_ARRAY(arena, uint8_t, inner->group_count);
-    for (const StreamedFile *file = inner->files.items; file < inner->files.items + inner->files.count; file++) {
-        const StreamedFile *same = materialization_find_file(outer, file->path);
-        if (same) {
-            groups[file->group] |= same->group == GROUP_WANTED ? HAS_WANTED : HAS_KEPT;
+    uint8_t *groups = ARENA_ARRAY(arena, uint8_t, inner->spans_of_groups.count);
+    for (size_t at = 0; at < inner->units.count; at++) {
+        size_t same = kept_part_find(outer, inner->units.items[at].path);
+        if (same != SIZE_MAX) {
+            groups[inner->groups[at]] |= outer->groups[same] == GROUP_WANTED ? HAS_WANTED : HAS_KEPT;
         }
     }
     for (const GroupedBlock *next = inner->blocks.items; next < inner->blocks.items + inner->blocks.count; next++) {
@@ -248,10 +140,10 @@ static bool choose_wanted(Arena *arena, const Materialization *outer, const Mate
 }
 
 /* Every block. They name no file, since what they were traced to means nothing to the reader. */
-static StoredRows all_rows(Arena *arena, const Materialization *materialization) {
+static StoredRows all_rows(Arena *arena, const Kept *kept) {
     StoredRows rows = {0};
-    for (size_t at = 0; at < materialization->blocks.count; at++) {
-        StoredBlock *untraced = arena_copy(arena, materialization->blocks.items[at].stored, sizeof(StoredBlock));
+    for (size_t at = 0; at < kept->rows.count; at++) {
+        StoredBlock *untraced = arena_copy(arena, kept->rows.items[at], sizeof(StoredBlock));
         untraced->file = (Str){0};
         list_push(arena, &rows, untraced);
     }
@@ -262,24 +154,37 @@ static StoredRows all_rows(Arena *arena, const Materialization *materialization)
 static bool rows_for_fill(const Use *use, const CachedPlan *cached, const Materialization *inner, bool was_hit,
                           StoredRows *rows, bool *usable, Error *err) {
     Arena *arena = use->read_snapshot->arena;
-    Materialization *outer = use->materialization;
     /* Another program may have changed files that `inner` still shows as they were. */
     const Materialization *now = was_hit ? materialization_survey(use->read_snapshot, cached->plan, cached->snapshots,
-                                                                  inner, SURVEY_TO_COMPARE, err)
+                                                                  inner, SURVEY_TO_COMPARE, NULL, err)
                                          : NULL;
     if (was_hit && !now) {
         return false;
     }
     bool is_behind = inner->is_behind || (now && materialization_differs(now));
-    bool is_divided = reads_streamed_files(outer, cached);
+    const KeptPart *outer = use->update ? use->update->next : NULL, *by_file = kept_rows_by_file(inner->kept);
+    bool is_divided = outer && reads_divided_files(outer, cached);
+    bool is_by_key = is_divided && outer->method == PART_BY_KEY; /* so it tests the rows that it is given */
     *usable = true;
-    if (is_divided && !is_behind && streams_alike(outer, cached, inner) && choose_wanted(arena, outer, inner, rows)) {
+    if (is_divided && !is_by_key && !is_behind && is_divided_alike(outer, cached, by_file) &&
+        choose_wanted(arena, outer, by_file, rows)) {
         return true;
     }
-    *usable = !is_divided || outer->is_whole;
-    *rows = all_rows(arena, inner);
-    outer->is_behind |= *usable && is_behind;
+    *usable = !is_divided || !use->update->old || (is_by_key && !is_behind);
+    *rows = all_rows(arena, inner->kept);
+    use->materialization->is_behind |= *usable && is_behind;
     return true;
+}
+
+/* The blocks may end in columns that only a refill reads. */
+static const Plan *read_rows(Arena *arena, Str name, const Kept *kept, StoredRows rows, ExprList output) {
+    ExprList columns = output;
+    for (size_t at = output.count; kept->row_schema && at < kept->row_schema->fields.count; at++) {
+        Field field = kept->row_schema->fields.items[at];
+        list_push(arena, &columns, expr_new_column(arena, field.name, field.type, true));
+    }
+    const Plan *leaf = plan_stored(arena, name, rows, columns);
+    return columns.count > output.count ? plan_project(arena, leaf, output) : leaf;
 }
 
 /* ---- Matching. ---- */
@@ -309,11 +214,11 @@ static bool read_cache(const Use *use, const CachedPlan *cached, const Plan *pla
         count_hit(use, cached->entry);
     }
     if (!use->materialization || entry->request.kind != CACHE_PLAIN) {
-        rows = all_rows(arena, materialization);
+        rows = all_rows(arena, materialization->kept);
     } else if (!rows_for_fill(use, cached, materialization, was_hit, &rows, &usable, err)) {
         return false;
     }
-    *leaf = usable ? plan_stored(arena, entry->request.name, rows, plan->output) : NULL;
+    *leaf = usable ? read_rows(arena, entry->request.name, materialization->kept, rows, plan->output) : NULL;
     return true;
 }
 
@@ -362,7 +267,18 @@ static bool check_no_snapshot_is_passed(const Use *use, const Plan *plan, Error 
     return true;
 }
 
-static const Plan *use_caches(const Plan *plan, void *context, Error *err) {
+bool use_finds_cache(const Use *use, const Plan *plan) {
+    const CachedPlan *end = use->caches->all.items + use->caches->all.count;
+    for (const CachedPlan *cached = use->caches->all.items; cached < end; cached++) {
+        if (!is_being_filled(use, cached) &&
+            (cached_plan_is_named(use->caches, cached, plan) || cached_plan_is_equal(use->caches, cached, plan))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const Plan *use_caches(const Plan *plan, void *context, Error *err) {
     Use *use = context;
     const Plan *leaf = NULL;
     if (!try_caches(use, serves_by_name, plan, &leaf, err) || !try_caches(use, serves_equal_plan, plan, &leaf, err)) {

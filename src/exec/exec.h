@@ -26,10 +26,13 @@ typedef struct StoredBlock {
     Arena *arena;  /* the set's notes */
     Block *block;
     Str file;                           /* that all of its rows descend from, by narrow steps; else absent */
-    const ColumnStatistics *statistics; /* one for each column */
+    const ColumnStatistics *statistics; /* one for each column, or NULL */
 } StoredBlock;
 
 typedef LIST_OF(const StoredBlock *) StoredRows;
+
+/* Of no file and with no statistics. It takes over the sealed block even if it fails. The caller releases its set. */
+MUST_USE StoredBlock *stored_block_new(Budget *budget, Block *block, Error *err);
 
 /* The list lives in the execution's arena, and the caller releases each block's set. */
 MUST_USE bool exec_store(const Execution *execution, const Plan *plan, StoredRows *rows, Error *err);

@@ -2,6 +2,7 @@
 #include "incremental/read_snapshot.h"
 
 #include "catalog/location.h"
+#include "incremental/survey.h"
 
 bool read_snapshot_note_version(ReadSnapshot *read_snapshot, TableVersion commit, Error *err) {
     for (const TableVersion *seen = read_snapshot->seen.items;
@@ -42,27 +43,6 @@ typedef struct SnapshotLister {
     ListingVisitor visitor;
 } SnapshotLister;
 
-typedef struct Narrowing {
-    ListingVisitor visitor;
-    const Source *source;
-    PartitionChooser chooser;
-} Narrowing;
-
-static bool choose_wanted(void *context, const Batch *values, uint32_t *rows, uint32_t *count, Error *err) {
-    const Narrowing *narrowing = context;
-    PartitionChooser chooser = narrowing->chooser;
-    uint32_t chosen = values->rows;
-    if (chooser.choose && !chooser.choose(chooser.context, values, rows, &chosen, err)) {
-        return false;
-    }
-    *count = 0;
-    for (uint32_t at = 0; at < chosen; at++) {
-        uint32_t row = rows[*count] = chooser.choose ? rows[at] : at;
-        *count += narrowing->visitor.wants(narrowing->visitor.context, narrowing->source, values, row);
-    }
-    return true;
-}
-
 static bool check_nothing_lost(const SnapshotLister *lister, const Source *source, const Listing *listing, Error *err) {
     bool skips_missing = str_is_fold(options_get(source->options, "ignoreMissingFiles"), "true");
     if (lister->visitor.only_surveys || listing->loss == PATH_LOST_NOTHING || skips_missing) {
@@ -75,20 +55,19 @@ static bool check_nothing_lost(const SnapshotLister *lister, const Source *sourc
 static Listing *list_files(void *context, const Source *source, PartitionChooser chooser, Error *err) {
     const SnapshotLister *lister = context;
     ReadSnapshot *read_snapshot = lister->read_snapshot;
-    Narrowing narrowing = {.visitor = lister->visitor, .source = source, .chooser = chooser};
-    PartitionChooser narrowed = chooser;
-    if (lister->visitor.wants && source->partition_schema->fields.count) {
-        narrowed.choose = choose_wanted;
-        narrowed.context = &narrowing;
-        narrowed.is_partial = true;
+    Listing *listing = NULL;
+    if (lister->visitor.survey &&
+        !survey_replay(lister->visitor.survey, lister->arena, source, chooser, &listing, err)) {
+        return NULL;
     }
-    narrowed.only_compares = lister->visitor.only_compares;
-    Source listed = *source;
-    listed.is_pinned &= !lister->visitor.lists_all_files;
-    Listing *listing = source_list(
-        &(ListRequest){
-            .context = &read_snapshot->tables, .arena = lister->arena, .source = &listed, .chooser = narrowed},
-        err);
+    if (!listing) {
+        Source listed = *source;
+        listed.is_pinned &= !lister->visitor.lists_all_files;
+        ListRequest request = {
+            .context = &read_snapshot->tables, .arena = lister->arena, .source = &listed, .chooser = chooser};
+        request.chooser.only_compares = lister->visitor.only_compares;
+        listing = source_list(&request, err);
+    }
     bool ok = listing && check_nothing_lost(lister, source, listing, err) &&
               read_snapshot_note_version(read_snapshot, listing_version(source, listing), err) &&
               (!lister->visitor.visit || lister->visitor.visit(lister->visitor.context, source, chooser, listing, err));

@@ -23,6 +23,7 @@ typedef struct ReadSnapshot {
     Optimization optimization; /* all but its arena and its way of listing */
     Execution execution;
     Str statement;       /* its text, for the log */
+    bool is_incremental; /* spark.firesteel.incremental */
     ReuseLog *reuse_log; /* may be NULL */
     /* Puts the rows of each PLAN_RECURSION in its place, or unless it `runs`, the plans of its first levels. */
     const Plan *(*unroll)(void *command, const Plan *plan, bool runs, Error *err);
@@ -30,6 +31,7 @@ typedef struct ReadSnapshot {
     MaterializationsRead *materializations_read; /* by the statement so far, the newest last */
     Arena *statement_arena;                      /* keeps those */
 
+    int attempt; /* from 1, where there can be several */
     TableVersions seen;
     bool saw_two_commits;
 } ReadSnapshot;
@@ -40,13 +42,14 @@ MUST_USE bool read_snapshot_note_version(ReadSnapshot *read_snapshot, TableVersi
  * listings. `start` is when the statement began, in microseconds since the epoch. */
 MUST_USE bool read_snapshot_check_transactions(ReadSnapshot *read_snapshot, int64_t start, Error *err);
 
+typedef struct Survey Survey;
+
 /* Is shown each listing before the optimizer is, and may take files out of it. A NULL `visit` does nothing. */
 typedef struct ListingVisitor {
     bool (*visit)(void *context, const Source *source, PartitionChooser chooser, Listing *listing, Error *err);
     void *context;
-    /* Optional. Says which of the chosen partitions need be listed at all. */
-    bool (*wants)(void *context, const Source *source, const Batch *partitions, uint32_t row);
-    bool only_surveys; /* no file will be read, so it is no error if some have gone */
+    const Survey *survey; /* optional: its listings are given again, and no new ones made */
+    bool only_surveys;    /* no file will be read, so it is no error if some have gone */
     bool only_explains;
     bool only_compares;   /* see PartitionChooser */
     bool lists_all_files; /* also those that a pinned source would leave out */

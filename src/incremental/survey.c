@@ -2,7 +2,6 @@
 #include "incremental/survey.h"
 
 #include "base/hash.h"
-#include "catalog/partition_path.h"
 
 #include <stdlib.h>
 
@@ -32,30 +31,35 @@ static bool watch_outlying(Survey *survey, const Source *source, const Listing *
 
 static uint64_t hash_str(Str text) { return hash_bytes(text.data, text.size); }
 
-uint64_t survey_hash_partition(Arena *scratch, const Source *source, const Vector *const *values, uint32_t row) {
-    Str path = partition_path_format(scratch, source->partition_schema, values, row, source->semantics.zone);
-    return hash_combine(hash_str(source->location), hash_str(path));
+/* The time of the last change of status is the one that no program can set back. */
+static uint64_t version_of(const Listing *listing, const DataFile *file) {
+    uint64_t hash = hash_combine(hash_str(listing_partition_name(listing, file)), data_file_stamp(file));
+    return hash_combine(hash, (uint64_t)file->status.changed);
+}
+
+SurveyedScan survey_listing(Arena *arena, const Source *source, const Listing *listing, size_t number) {
+    SurveyedScan scan = {.source = source, .listing = *listing};
+    uint64_t location = hash_str(source->location);
+    for (const DataFile *file = listing->files.items; file < listing->files.items + listing->files.count; file++) {
+        uint64_t version = hash_combine(location, version_of(listing, file)), stamp = hash_combine(version, number);
+        list_push(arena, &scan.files, (SurveyedFile){.path = file->path, .version = version, .stamp = stamp});
+        scan.size += file->status.size;
+        scan.stamps += stamp;
+    }
+    return scan;
 }
 
 static bool note_listing(void *context, const Source *source, UNUSED PartitionChooser chooser, Listing *listing,
                          Error *err) {
     Survey *survey = context;
-    SurveyedScan scan = {.source = source, .root = listing->root};
-    uint64_t partition = 0;
     watch(survey, listing_version(source, listing));
     for (const DataFile *file = listing->files.items; file < listing->files.items + listing->files.count; file++) {
-        if (file == listing->files.items || file->partition != file[-1].partition) {
-            partition = survey_hash_partition(survey->arena, source, listing->partition_values, file->partition);
-            if (!watch_outlying(survey, source, listing, file->path, err)) {
-                return false;
-            }
+        bool starts_partition = file == listing->files.items || file->partition != file[-1].partition;
+        if (starts_partition && !watch_outlying(survey, source, listing, file->path, err)) {
+            return false;
         }
-        uint64_t version = hash_combine(partition, data_file_stamp(file));
-        list_push(survey->arena, &scan.files,
-                  (SurveyedFile){.path = file->path, .version = version, .partition = partition});
-        scan.size += file->status.size;
     }
-    list_push(survey->arena, &survey->scans, scan);
+    list_push(survey->arena, &survey->scans, survey_listing(survey->arena, source, listing, survey->scans.count));
     listing->files.count = 0; /* this plan will not run, so no file need be opened for its estimates */
     return true;
 }
@@ -70,6 +74,111 @@ const Survey *survey_plan(ReadSnapshot *read_snapshot, Arena *arena, const Plan 
                               .only_compares = purpose != SURVEY_FOR_ROWS,
                               .lists_all_files = purpose == SURVEY_ALL_FILES};
     return read_snapshot_optimize(read_snapshot, arena, plan, visitor, err) ? survey : NULL;
+}
+
+uint64_t survey_stamps(const Survey *survey) {
+    uint64_t sum = 0;
+    for (size_t at = 0; at < survey->scans.count; at++) {
+        sum += survey->scans.items[at].stamps;
+    }
+    return sum;
+}
+
+int64_t survey_last_change(const Survey *survey) {
+    int64_t last = 0;
+    for (const SurveyedScan *scan = survey->scans.items; scan < survey->scans.items + survey->scans.count; scan++) {
+        for (size_t at = 0; at < scan->listing.files.count; at++) {
+            last = MAX(last, scan->listing.files.items[at].status.changed);
+        }
+    }
+    return last;
+}
+
+/* ---- By location. ---- */
+
+typedef struct LocationWalk {
+    Arena *arena;
+    StrList locations;
+} LocationWalk;
+
+static bool note_location(const Plan *plan, void *context) {
+    LocationWalk *walk = context;
+    if (plan_source(plan)) {
+        list_push(walk->arena, &walk->locations, plan_source(plan)->location);
+    }
+    return false;
+}
+
+StrList survey_locations_of(Arena *arena, const Plan *plan) {
+    LocationWalk walk = {.arena = arena};
+    plan_any(plan, note_location, &walk);
+    names_sort(walk.locations);
+    return walk.locations;
+}
+
+static bool is_reference(const Plan *plan, UNUSED void *context) { return plan->kind == PLAN_REFERENCE; }
+
+size_t survey_count_scans(Arena *arena, const Plan *plan, StrList locations) {
+    Arena *scratch = arena_child(arena);
+    StrList all =
+        survey_locations_of(scratch, plan_any(plan, is_reference, NULL) ? plan_write_out(scratch, plan) : plan);
+    size_t count = 0;
+    for (size_t at = 0; at < all.count; at++) {
+        count += names_contain(locations, all.items[at]);
+    }
+    arena_free(scratch);
+    return count;
+}
+
+FileTotal survey_total(const Survey *survey, StrList locations) {
+    FileTotal total = {0};
+    for (const SurveyedScan *scan = survey->scans.items; scan < survey->scans.items + survey->scans.count; scan++) {
+        if (names_contain(locations, scan->source->location)) {
+            total.count += scan->files.count;
+            total.size += scan->size;
+            total.stamps += scan->stamps;
+        }
+    }
+    return total;
+}
+
+bool survey_shares_files(Arena *scratch, const Survey *survey, StrList some, StrList all) {
+    const SurveyedScan *first = survey->scans.items, *end = first + survey->scans.count;
+    StrList others = {0};
+    for (const SurveyedScan *scan = first; scan < end; scan++) {
+        bool is_other = names_contain(all, scan->source->location) && !names_contain(some, scan->source->location);
+        for (size_t at = 0; is_other && at < scan->files.count; at++) {
+            list_push(scratch, &others, scan->files.items[at].path);
+        }
+    }
+    names_sort(others);
+    for (const SurveyedScan *scan = first; others.count && scan < end; scan++) {
+        bool is_among = names_contain(some, scan->source->location);
+        for (size_t at = 0; is_among && at < scan->files.count; at++) {
+            if (names_contain(others, scan->files.items[at].path)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+Str survey_blame_others(Arena *arena, const Survey *survey, const Plan *plan, StrList locations) {
+    StrList all = survey_locations_of(arena, plan), names = {0};
+    for (const SurveyedScan *scan = survey->scans.items; scan < survey->scans.items + survey->scans.count; scan++) {
+        if (names_contain(all, scan->source->location) && !names_contain(locations, scan->source->location)) {
+            list_push(arena, &names, source_name(arena, scan->source));
+        }
+    }
+    names_sort(names);
+    Buffer text = {.arena = arena};
+    for (size_t at = 0; at < names.count; at++) {
+        if (at == 0 || !str_equal(names.items[at], names.items[at - 1])) {
+            buffer_format(&text, "%s%.*s", at ? " or " : "", STR_ARG(names.items[at]));
+        }
+    }
+    buffer_append_text(&text, names.count ? " has changed, and every row needs it" : "its tables have changed");
+    return buffer_str(&text);
 }
 
 /* ---- Versions. ---- */

@@ -8,22 +8,23 @@
 
 typedef struct SurveyedFile {
     Str path;
-    uint64_t version;   /* a hash of its path, its partition and its status */
-    uint64_t partition; /* see survey_hash_partition */
+    uint64_t version; /* a hash of its path, its partition and its status */
+    uint64_t stamp;   /* of that and of the scan that listed it, so that it can be added to those of other scans */
 } SurveyedFile;
 
 typedef struct SurveyedScan {
     const Source *source;
-    Str root;
-    LIST_OF(SurveyedFile) files;
+    Listing listing;
+    LIST_OF(SurveyedFile) files; /* in the order of the listing */
     uint64_t size;
+    uint64_t stamps; /* their sum */
 } SurveyedScan;
 
-typedef struct Survey {
+struct Survey {
     Arena *arena;
     TableVersions commits; /* of every table and path that the plan reads */
     LIST_OF(SurveyedScan) scans;
-} Survey;
+};
 
 typedef enum SurveyPurpose {
     SURVEY_FOR_ROWS,   /* the statement's rows follow from what it finds, even if it finds that files have vanished */
@@ -35,8 +36,38 @@ typedef enum SurveyPurpose {
 MUST_USE const Survey *survey_plan(ReadSnapshot *read_snapshot, Arena *arena, const Plan *plan, SurveyPurpose purpose,
                                    Error *err);
 
-/* A hash of the table's location and the partition's values. */
-uint64_t survey_hash_partition(Arena *scratch, const Source *source, const Vector *const *values, uint32_t row);
+/* The sum of the stamps of all of its files. */
+uint64_t survey_stamps(const Survey *survey);
+/* The latest FileStatus.changed among them. */
+int64_t survey_last_change(const Survey *survey);
+
+/* Of one listing, as the scan of that number. */
+SurveyedScan survey_listing(Arena *arena, const Source *source, const Listing *listing, size_t number);
+
+/* Sets `*listing` to the files that were surveyed for `source`, so that a plan reads what its survey found. It stays
+ * NULL if that source was not listed. */
+MUST_USE bool survey_replay(const Survey *survey, Arena *arena, const Source *source, PartitionChooser chooser,
+                            Listing **listing, Error *err);
+
+/* ---- By location. Lists of locations are sorted, and may have repeats. ---- */
+
+StrList survey_locations_of(Arena *arena, const Plan *plan);
+/* How many of the plan's scans are at `locations`, with each use of a shared one. */
+size_t survey_count_scans(Arena *arena, const Plan *plan, StrList locations);
+
+typedef struct FileTotal {
+    size_t count;
+    uint64_t size;
+    uint64_t stamps;
+} FileTotal;
+
+FileTotal survey_total(const Survey *survey, StrList locations);
+/* Whether a file at `some` of the locations is also listed at another of `all`. */
+bool survey_shares_files(Arena *scratch, const Survey *survey, StrList some, StrList all);
+/* Says that one of the tables that `plan` reads apart from those at `locations` has changed. */
+Str survey_blame_others(Arena *arena, const Survey *survey, const Plan *plan, StrList locations);
+
+/* ---- Versions. ---- */
 
 /* Sorted, with no repeats. */
 typedef LIST_OF(uint64_t) FileVersions;

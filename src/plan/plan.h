@@ -230,6 +230,8 @@ bool plan_same_result(Arena *scratch, const Plan *a, const Plan *b);
 /* What lies under the views, the references and the projections that only rename, at the top of `plan`. */
 const Plan *plan_past_renames(const Plan *plan);
 
+/* The name of its operator. */
+const char *plan_label(const Plan *plan);
 /* One line for the node alone, and the indented tree. */
 Str plan_describe(Arena *arena, const Plan *plan);
 void plan_print(const Plan *plan, Buffer *out);

@@ -13,6 +13,8 @@ static const char *const kind_labels[] = {
 #include "plan/node/plan_kinds.def"
 };
 
+const char *plan_label(const Plan *plan) { return kind_labels[plan->kind]; }
+
 static const char *const join_names[] = {
     [JOIN_INNER] = "inner",           [JOIN_LEFT_OUTER] = "left outer", [JOIN_RIGHT_OUTER] = "right outer",
     [JOIN_FULL_OUTER] = "full outer", [JOIN_LEFT_SEMI] = "left semi",   [JOIN_LEFT_ANTI] = "left anti",

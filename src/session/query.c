@@ -35,6 +35,10 @@ static IndexUse join_index_setting(Options settings) {
     return settings_is(settings, "spark.firesteel.joinIndex", "always") ? INDEX_ALWAYS : INDEX_IF_WORTHWHILE;
 }
 
+bool command_is_incremental(const Command *command) {
+    return !settings_is(command->session->settings, "spark.firesteel.incremental", "false");
+}
+
 ReadSnapshot command_read_snapshot(Command *command) {
     Session *session = command->session;
     Engine *engine = session->engine;
@@ -61,6 +65,7 @@ ReadSnapshot command_read_snapshot(Command *command) {
                           .optimization = optimization,
                           .execution = execution,
                           .statement = command_redacted_start(command, arena),
+                          .is_incremental = command_is_incremental(command),
                           .reuse_log = command->reuse_log,
                           .unroll = unroll,
                           .command = command,
@@ -71,9 +76,12 @@ ReadSnapshot command_read_snapshot(Command *command) {
 bool command_read(Command *command, ReadingAttempt *attempt, void *context, Error *err) {
     for (int count = 1;; count++) {
         ReadSnapshot read_snapshot = command_read_snapshot(command);
+        read_snapshot.attempt = count;
+        size_t first = reuse_log_count(command->reuse_log);
         if (attempt(command, &read_snapshot, context, err)) {
             return true;
         }
+        reuse_log_abandon(command->reuse_log, first);
         arena_free(read_snapshot.arena);
         if (!read_snapshot.saw_two_commits || count == MAX_PLANNING_ATTEMPTS) {
             return false;
@@ -81,11 +89,20 @@ bool command_read(Command *command, ReadingAttempt *attempt, void *context, Erro
     }
 }
 
+bool query_optimize(Command *command, ReadSnapshot *read_snapshot, const Plan *plan, ListingVisitor visitor,
+                    PreparedQuery *query, Error *err) {
+    plan = plan_at_time(read_snapshot->arena, plan, command->now); /* a cache keeps the time that it was given */
+    plan = read_snapshot_optimize(read_snapshot, read_snapshot->arena, plan, visitor, err);
+    *query = (PreparedQuery){.plan = plan, .execution = read_snapshot->execution};
+    return plan && arena_check(command->arena, err) &&
+           (read_snapshot->attempt > ATTEMPTS_ACROSS_TABLES ||
+            read_snapshot_check_transactions(read_snapshot, command->now, err));
+}
+
 typedef struct Preparation {
     const Plan *plan;
     bool fills;
     PreparedQuery *query;
-    int attempts;
 } Preparation;
 
 static bool forget_files(UNUSED void *context, UNUSED const Source *source, UNUSED PartitionChooser chooser,
@@ -103,13 +120,7 @@ static bool prepare(Command *command, ReadSnapshot *read_snapshot, void *context
     if (plan && command_is_dry_run(command)) {
         dry_run_note_reads(command, request->plan, plan);
     }
-    plan = plan ? plan_at_time(read_snapshot->arena, plan, command->now)
-                : NULL; /* a cache keeps the time that it was given */
-    plan = plan ? read_snapshot_optimize(read_snapshot, read_snapshot->arena, plan, visitor, err) : NULL;
-    *request->query = (PreparedQuery){.plan = plan, .execution = read_snapshot->execution};
-    return plan && arena_check(command->arena, err) &&
-           (++request->attempts > ATTEMPTS_ACROSS_TABLES ||
-            read_snapshot_check_transactions(read_snapshot, command->now, err));
+    return plan && query_optimize(command, read_snapshot, plan, visitor, request->query, err);
 }
 
 bool query_prepare(Command *command, const Plan *plan, PreparedQuery *query, Error *err) {

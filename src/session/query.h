@@ -14,11 +14,17 @@ MUST_USE bool query_prepare(Command *command, const Plan *plan, PreparedQuery *q
 /* The same without filling, for a plan that is only explained. */
 MUST_USE bool query_prepare_to_explain(Command *command, const Plan *plan, PreparedQuery *query, Error *err);
 
+/* The last step of those, within command_read, for a plan in which caches have been put. */
+MUST_USE bool query_optimize(Command *command, ReadSnapshot *read_snapshot, const Plan *plan, ListingVisitor visitor,
+                             PreparedQuery *query, Error *err);
+
 /* Prepares and runs it, and hands over the rows. */
 MUST_USE bool query_collect(Command *command, const Plan *plan, ResultCallback *receive, void *context, Error *err);
 /* Computes it once, and gives a leaf with the same output whose rows last until the statement ends. */
 MUST_USE const Plan *query_materialize(Command *command, Str name, const Plan *plan, Error *err);
 
+/* spark.firesteel.incremental */
+bool command_is_incremental(const Command *command);
 TableContext command_table_context(const Command *command);
 /* In a new child of the command's arena. */
 ReadSnapshot command_read_snapshot(Command *command);

@@ -96,7 +96,7 @@ static const StrList *copy_names(Arena *arena, StrList names) {
 
 void read_set_note_listing(ReadSet *reads, const ListRequest *request, const Listing *listing) {
     PartitionChooser chooser = request->chooser;
-    if (!reads || chooser.is_partial) {
+    if (!reads) {
         return;
     }
     Arena *arena = reads->arena;

@@ -146,6 +146,5 @@ struct PartitionChooser {
     PartitionBounds bounds; /* some of what holds for every partition that `choose` keeps */
     /* With `choose`: one that chooses the same, and borrows nothing. */
     PartitionChooser (*copy)(void *context, Arena *arena);
-    bool is_partial;    /* it chooses among partitions that the statement has listed already, and needs no `copy` */
     bool only_compares; /* the rows come from a cache, so it is no loss to the statement if files have vanished */
 };

@@ -14,7 +14,7 @@ from sql_script import HARSH_SETTINGS
 # Without partition pruning, a cache depends on every partition.
 PRUNES = "spark.firesteel.optimizer=false" not in HARSH_SETTINGS
 DAYS = range(4)
-END = "SELECT 'end'"
+END = "SELECT '<end>'"
 
 
 @dataclass
@@ -222,7 +222,7 @@ def test_caches_change_no_answer_and_waste_no_work(firesteel, seed):
     script = [create("t"), create("u"), *views, *(f"{step[0]}; {END}; SHOW CACHE EVENTS; {END}" for step in steps)]
     # Without strict mode, an uncached view may be written again after it has overwritten its input.
     setting = "spark.firesteel.strict=false" if seed % 2 else "spark.firesteel.cache.snapshot=false"
-    outputs = iter("\n".join(firesteel.sql(";\n".join(script), "--conf", setting)).split("end"))
+    outputs = iter("\n".join(firesteel.sql(";\n".join(script), "--conf", setting)).split("<end>"))
     may_compute, seen = set(), 0
     for statement, expected, changed_before, changed_after in steps:
         assert sorted(filter(None, next(outputs).split("\n"))) == (expected or []), statement

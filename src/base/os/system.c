@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { LINE_SIZE = 64 };
@@ -77,4 +78,14 @@ const char *os_error_text(int code, char room[OS_ERROR_TEXT_SIZE]) {
 void os_sort(void *items, size_t count, size_t size, int (*compare)(const void *a, const void *b, void *context),
              void *context) {
     qsort_r(items, count, size, compare, context);
+}
+
+void os_wait_for_file_time_after(int64_t time) {
+    enum { LONGEST_TICK_NANOSECONDS = 10000000, PAUSE_MICROSECONDS = 200 };
+    for (struct timespec clock; clock_gettime(CLOCK_REALTIME_COARSE, &clock) == 0; usleep(PAUSE_MICROSECONDS)) {
+        int64_t ahead = time - ((int64_t)clock.tv_sec * 1000000000 + clock.tv_nsec);
+        if (ahead < 0 || ahead > LONGEST_TICK_NANOSECONDS) {
+            return;
+        }
+    }
 }

@@ -17,6 +17,11 @@ Str os_program_path(Arena *arena);
 /* A number that is the same for all processes that mean the same by a process id. False if it cannot be known. */
 bool os_process_namespace(uint64_t *id);
 
+/* Returns once a change to a file would be stamped later than `time`, in nanoseconds since the epoch. Many file systems
+ * take that stamp from a clock that moves only every few milliseconds. A time further in the future is not waited for.
+ */
+void os_wait_for_file_time_after(int64_t time);
+
 enum { OS_ERROR_TEXT_SIZE = 128 };
 /* As strerror, and safe from any thread. The text may lie in `room`. */
 const char *os_error_text(int code, char room[OS_ERROR_TEXT_SIZE]);

@@ -3,6 +3,7 @@
 
 #include "command/dml/buckets.h"
 #include "command/dml/cache_writes.h"
+#include "command/dml/rerun/rerun.h"
 #include "command/dml/write_checks.h"
 #include "command/dry_run_commands.h"
 #include "exec/write/write.h"
@@ -48,12 +49,14 @@ typedef struct RunningWrite {
     const Write *write;
     TableWrite *joined;
     PreparedQuery query;
+    Rerun *rerun;
 } RunningWrite;
 
 static bool run_tasks(Command *command, Transaction *transaction, RunningWrite *running, Error *err) {
     PreparedQuery *query = &running->query;
-    WriteMessages messages;
-    bool ok = exec_write_rows(&query->execution, query->plan, running->joined, command->arena, &messages, err);
+    WriteMessages messages = {0};
+    bool ok = !query->plan ||
+              exec_write_rows(&query->execution, query->plan, running->joined, command->arena, &messages, err);
     arena_free(query->execution.arena);
     return ok && transaction_prepare(transaction, running->joined, messages, err);
 }
@@ -67,8 +70,7 @@ static bool plan_writes(Command *command, Transaction *transaction, RunningWrite
         }
     }
     for (RunningWrite *next = running; next < running + count; next++) {
-        const Plan *plan = write_plan(command, next->write, err);
-        if (!plan || !query_prepare(command, plan, &next->query, err)) {
+        if (!rerun_prepare(command, next->write, next->joined, transaction, &next->query, &next->rerun, err)) {
             return false;
         }
     }
@@ -99,6 +101,9 @@ static bool commit_writes(Command *command, const Write *writes, size_t count, E
     bool stands = ok || err->condition == ERR_OBJECT_STORE_OLD_FILES_REMAIN;
     if (stands) {
         cache_writes_have_committed(caches);
+    }
+    for (size_t at = 0; ok && at < count; at++) {
+        rerun_record(command, running[at].rerun, running[at].joined);
     }
     return ok;
 }

@@ -169,27 +169,31 @@ static Str file_of(Arena *scratch, const Stage *stage, const Block *block) {
     return start == SIZE_MAX ? (Str){0} : str_slice(key, start + 1, key.size);
 }
 
+StoredBlock *stored_block_new(Budget *budget, Block *block, Error *err) {
+    Arena *arena = arena_create(budget, err);
+    if (!arena) {
+        block_free(block);
+        return NULL;
+    }
+    BlockSet *set = block_set_new(budget, (BlockList){.items = &block, .count = 1}, arena, err);
+    return set ? arena_copy(arena, &(StoredBlock){.set = set, .arena = arena, .block = block}, sizeof(StoredBlock))
+               : NULL;
+}
+
 static bool keep_blocks(const Execution *execution, Arena *scratch, Stage *stage, StoredRows *rows, Error *err) {
     BlockList blocks = stage_take_blocks(stage);
     bool ok = true;
     for (size_t at = 0; at < blocks.count; at++) {
-        Arena *arena = ok ? arena_create(execution->run.budget, err) : NULL;
-        if (!arena) {
-            ok = false;
+        if (!ok) {
             block_free(blocks.items[at]);
             continue;
         }
-        BlockSet *set =
-            block_set_new(execution->run.budget, (BlockList){.items = blocks.items + at, .count = 1}, arena, err);
-        if (!set) {
-            ok = false;
-            continue;
+        StoredBlock *stored = stored_block_new(execution->run.budget, blocks.items[at], err);
+        ok = stored;
+        if (ok) {
+            stored->file = arena_str(stored->arena, file_of(scratch, stage, stored->block));
+            list_push(execution->arena, rows, stored);
         }
-        StoredBlock stored = {.set = set,
-                              .arena = arena,
-                              .block = blocks.items[at],
-                              .file = arena_str(arena, file_of(scratch, stage, blocks.items[at]))};
-        list_push(execution->arena, rows, arena_copy(arena, &stored, sizeof(stored)));
     }
     for (; !ok && rows->count; rows->count--) {
         block_set_release(rows->items[rows->count - 1]->set);

@@ -50,7 +50,7 @@ static ColumnStatistics block_statistics(void *block, size_t column) {
 static bool stored_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     StoredReader *reader = self->state;
     const StoredBlock *stored = stored_block(self->rdd, partition);
-    if (stored &&
+    if (stored && stored->statistics &&
         scan_filter_excludes(reader->scan_filter, (StatisticsSource){.get = block_statistics,
                                                                      .context = (void *)stored,
                                                                      .rows = (int64_t)block_rows(stored->block)})) {
