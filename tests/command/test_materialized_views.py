@@ -173,3 +173,55 @@ def test_pyspark_lists_it_as_a_table_and_cannot_write_it(spark):
         with pytest.raises(AnalysisException, match="is a materialized view"):
             write()
     assert spark.table("v").count() == 2
+
+
+# What a refresh reuses.
+
+reuses = pytest.mark.not_under("incremental", reason="it counts what is computed again")
+
+
+@reuses
+def test_the_first_refresh_writes_only_the_partition_that_changed(firesteel):
+    firesteel.sql(BOTH)
+    assert rewritten_days(firesteel, "REFRESH MATERIALIZED VIEW daily") == []
+    assert rewritten_days(firesteel, f"{CHANGE_DAY}; REFRESH MATERIALIZED VIEW overall") == ["day=1"]
+    assert totals(firesteel) == {0: 9, 1: 100, 2: 15}
+
+
+@reuses
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "CREATE DATABASE other; USE other; REFRESH MATERIALIZED VIEW default.daily",
+        f"CREATE OR REPLACE {DAILY}",
+    ],
+)
+def test_an_unchanged_definition_is_reused_by_any_route(firesteel, statement):
+    firesteel.sql(f"{BOTH}; {CHANGE_DAY}")
+    assert rewritten_days(firesteel, statement) == ["day=1"]
+
+
+@reuses
+def test_a_replaced_view_is_refreshed_from_what_its_replacement_wrote(firesteel):
+    firesteel.sql(f"{BOTH}; CREATE OR REPLACE {DAILY.replace('sum', 'max')}; {CHANGE_DAY}")
+    assert rewritten_days(firesteel, "REFRESH MATERIALIZED VIEW daily") == ["day=1"]
+    assert totals(firesteel) == {0: 6, 1: 100, 2: 8}
+
+
+def test_a_full_refresh_reuses_nothing_of_the_views_that_it_reads(firesteel):
+    firesteel.sql(BOTH)
+    assert rewritten_days(firesteel, "REFRESH MATERIALIZED VIEW overall FULL") == ["day=0", "day=1", "day=2"]
+
+
+def test_a_refresh_undoes_what_another_program_did_to_its_files(firesteel):
+    firesteel.sql(BOTH)
+    pq.write_table(pa.table({"total": [1]}), firesteel.warehouse / "daily" / "day=2" / "added.parquet")
+    next((firesteel.warehouse / "daily" / "day=0").glob("*.parquet")).unlink()
+    assert firesteel.sql("REFRESH MATERIALIZED VIEW overall; TABLE overall") == ["36"]
+    assert totals(firesteel) == {0: 9, 1: 12, 2: 15}
+
+
+def test_a_refresh_follows_a_plain_view_that_was_redefined(firesteel):
+    firesteel.sql(f"{SALES}; CREATE VIEW some AS TABLE sales; CREATE {DAILY.replace('sales', 'some')}")
+    firesteel.sql("ALTER VIEW some AS SELECT * FROM sales WHERE n > 6; REFRESH MATERIALIZED VIEW daily")
+    assert totals(firesteel) == {1: 7, 2: 8}

@@ -85,3 +85,16 @@ def test_a_cached_table_stays_cached_and_has_the_new_rows(spark):
     spark.sql("CACHE TABLE saved")
     save(days(spark, 2))
     assert spark.catalog.isCached("saved") and spark.table("saved").count() == 2
+
+
+@pytest.mark.not_under("incremental", reason="it counts what is computed again")
+def test_the_second_run_writes_only_the_partition_that_changed(spark):
+    def run():
+        save(spark.table("source").groupBy("day").agg(F.sum("id").alias("total")), "day")
+        return set(spark.table("saved").inputFiles())
+
+    days(spark, 3).write.partitionBy("day").saveAsTable("source")
+    first = run()
+    spark.sql("INSERT OVERWRITE source PARTITION (day = 1) VALUES (100)")
+    assert [Path(path).parent.name for path in run() - first] == ["day=1"]
+    assert sorted(spark.table("saved").collect()) == [(0, 0), (2, 2), (100, 1)]

@@ -14,7 +14,7 @@ static const Plan *resolve_text(Command *command, const Table *query, Error *err
     view.view_settings =
         options_with(command->arena, query->view_settings, STR(VIEW_SCHEMA_MODE), STR("TYPE EVOLUTION"));
     const Plan *plan = command_resolve_object(command, &(Object){.name = table_name(query), .table = &view}, err);
-    /* The view's own node only adds its name, which must not count: a renamed view has the same rows. */
+    /* Without the node of the view, which the caches would take for a plain view of that name. */
     return plan ? plan_child(plan, 0) : NULL;
 }
 
