@@ -31,7 +31,7 @@ JOBS = {
     "with no variable": ("\n\ndf.limit(3).cache().count()", "job.py:3"),
     "at the line of the call": ("(df\n .limit(3)\n .cache()\n .count())", "job.py:3"),
     "to an item": ("frames = {}\nframes['a'] = df.limit(3).cache()", "job.py:2"),
-    "on one of two": ("other = df.limit(3)\n(df if df else other).cache()", "job.py:2"),
+    "on one of two": ("other = df.limit(3)\n(df if df else other).cache().count()", "job.py:2"),
     "through another name": ("other = df.limit(3)\nother.cache\nkeep = df.cache\nkeep()", "job.py:4"),
 }
 
