@@ -50,6 +50,23 @@ def test_the_cache_example_shows_which_write_cost_what(open_report):
     keep_picture(page, "cache")
 
 
+def test_reuse_is_listed_with_its_share_and_as_text(firesteel, open_report):
+    daily = "INSERT OVERWRITE daily PARTITION (day) SELECT sum(n), day FROM sales GROUP BY day;"
+    page = open_report(
+        "CREATE TABLE sales USING parquet PARTITIONED BY (day) AS SELECT id AS n, id % 4 AS day FROM range(100);"
+        f"CREATE TABLE daily (n BIGINT, day BIGINT) USING parquet PARTITIONED BY (day); {daily}"
+        "CACHE TABLE `<img src=x>` AS SELECT n % 3, count(*) FROM sales GROUP BY 1;"
+        f"INSERT OVERWRITE sales PARTITION (day = 1) VALUES (5); {daily} TABLE `<img src=x>`"
+    )
+    rerun = page.locator("#reuse tr", has_text="default.daily").last
+    assert "reused 3 of 4 partitions, computed 1" in rerun.inner_text()
+    assert rerun.locator(".reuse > div").get_attribute("style") == "width:75.00%"
+    assert "<img src=x>" in page.locator("#reuse").inner_text() and page.locator("img").count() == 0
+    rerun.get_by_role("button").click()
+    assert "reused 3 of 4 partitions" in page.locator("#statement").inner_text()
+    keep_picture(page, "reuse")
+
+
 def test_a_partition_of_a_product_lights_its_two_parents(open_report):
     page = open_report(PRODUCT)
     page.locator(".operator", has_text="Cartesian").get_by_label("Partition 4").click()

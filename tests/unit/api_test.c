@@ -434,6 +434,22 @@ static void each_statement_gives_its_warnings_to_the_callback(UNUSED void **stat
     fst_session_on_warning(session, NULL, NULL);
 }
 
+static void count_reuse(const fst_reuse *reuse, void *count) {
+    *(size_t *)count +=
+        reuse->is_cache && !strcmp(reuse->subject, "kept") && strstr(reuse->message, "Cache kept: ") == reuse->message;
+}
+
+static void a_statement_that_fills_a_cache_tells_the_callback(UNUSED void **state) {
+    size_t count = 0;
+    fst_session_on_reuse(session, count_reuse, &count);
+    assert_true(fst_sql(session, "CACHE LAZY TABLE kept AS SELECT * FROM range(3)", NULL, &error));
+    assert_int_equal(count, 0);
+    assert_true(fst_sql(session, "TABLE kept", NULL, &error));
+    assert_true(fst_sql(session, "TABLE kept", NULL, &error));
+    assert_int_equal(count, 1);
+    fst_session_on_reuse(session, NULL, NULL);
+}
+
 static void the_first_callback_gets_the_warnings_of_opening(UNUSED void **state) {
     size_t count = 0;
     fst_session *other = fst_session_open((const char *[]){"spark.master=yarn", NULL}, &error);
@@ -489,6 +505,7 @@ int main(void) {
         TEST(errors_hold_no_secret),
         TEST(a_report_that_cannot_be_written_is_a_warning),
         TEST(each_statement_gives_its_warnings_to_the_callback),
+        TEST(a_statement_that_fills_a_cache_tells_the_callback),
         TEST(the_first_callback_gets_the_warnings_of_opening),
         TEST(the_sites_defaults_count_below_the_programs_settings),
     };

@@ -5,6 +5,8 @@
 #include "command/command.h"
 #include "command/dml/cache_writes.h"
 #include "command/dml/insert.h"
+#include "command/dml/rerun/rerun.h"
+#include "command/views/materialized.h"
 #include "session/query.h"
 #include "session/relations.h"
 #include "session/secrets/session_secrets.h"
@@ -74,20 +76,65 @@ static bool explain_caches(Command *command, CacheWrite write, Buffer *out, Erro
     return true;
 }
 
+/* `changes` is whether the write would compute any rows. */
+static bool explain_write(Command *command, const Write *write, bool extended, Buffer *out, bool *changes, Error *err) {
+    buffer_format(out, "%s== Write ==\n%s\n\n", out->size ? "\n" : "", write_describe(command->arena, write).data);
+    ReuseLog *own = begin_reuse(command);
+    Reuse reuse = {0};
+    const Plan *plan = write_plan(command, write, err);
+    bool ok = plan && explain_caches(command, cache_write_of(command, write), out, err) &&
+              explain_stages(command, plan, extended, out, err) && rerun_explain(command, write, &reuse, err);
+    if (ok && reuse.subject.data) {
+        reuse_log_add(command->reuse_log, reuse);
+    }
+    end_reuse(command, own, out);
+    *changes = !reuse.subject.data || reuse.reason.data || reuse.computed;
+    return ok;
+}
+
 static bool explain_insert(Command *command, const Insert *insert, bool extended, Buffer *out, Error *err) {
     const Plan *query = insert_resolve_query(command, insert, err);
     Write write;
     if (!query || !insert_resolve(command, insert, query, &write, err)) {
         return false;
     }
-    buffer_format(out, "%s== Write ==\n%s\n\n", out->size ? "\n" : "",
-                  write.rows ? write_describe(command->arena, &write).data : "Nothing: the partition exists");
     if (!write.rows) {
+        buffer_format(out, "%s== Write ==\nNothing: the partition exists\n\n", out->size ? "\n" : "");
         return true;
     }
-    const Plan *plan = write_plan(command, &write, err);
-    return plan && explain_caches(command, cache_write_of(command, &write), out, err) &&
-           explain_plan(command, plan, extended, out, err);
+    bool changes;
+    return explain_write(command, &write, extended, out, &changes, err);
+}
+
+static bool scans_target(const Plan *plan, void *write) {
+    const Source *source = plan_source(plan);
+    return source && str_equal(source->location, ((const Write *)write)->request.target->location);
+}
+
+/* Each view is explained against its inputs as they are now, though the statement may refresh some of them first. */
+static bool explain_views(Command *command, const Statement *statement, bool extended, Buffer *out, Error *err) {
+    WriteList writes, changing = {0};
+    if (!materialized_view_writes(command, statement, &writes, err)) {
+        return false;
+    }
+    buffer_append_text(out, writes.count ? "" : "== Write ==\nNothing: the view exists\n");
+    for (const Write *write = writes.items; write < writes.items + writes.count; write++) {
+        bool changes;
+        if (!explain_write(command, write, extended, out, &changes, err)) {
+            return false;
+        }
+        for (size_t at = 0; at < changing.count; at++) {
+            if (plan_any(write->rows, scans_target, &changing.items[at])) {
+                buffer_format(out, "It also computes what the refresh of %s changes.\n",
+                              source_name(command->arena, changing.items[at].request.target).data);
+                changes = true;
+            }
+        }
+        if (changes) {
+            list_push(command->arena, &changing, *write);
+        }
+    }
+    return true;
 }
 
 static bool explain_row_change(Command *command, const Statement *statement, Buffer *out, Error *err) {
@@ -125,6 +172,9 @@ bool run_explain(Command *command, const Statement *statement, Error *err) {
     bool ok = true;
     if (explained->kind == STATEMENT_CHANGE_ROWS) {
         ok = explain_row_change(command, explained, &out, err);
+    } else if (explained->kind == STATEMENT_CREATE_MATERIALIZED_VIEW ||
+               explained->kind == STATEMENT_REFRESH_MATERIALIZED_VIEW) {
+        ok = explain_views(command, explained, statement->extended, &out, err);
     } else if (explained->query) {
         const Plan *query = command_resolve(command, explained->query, err);
         ok = query && explain_plan(command, query, statement->extended, &out, err);
