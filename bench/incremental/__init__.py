@@ -6,6 +6,7 @@ spark.firesteel.incremental=false, which gives both the time without bookkeeping
 
 import itertools
 import statistics
+import time
 
 import duckdb
 
@@ -17,6 +18,8 @@ from bench.job import Settings
 from bench.scripts import run_script
 
 HEADINGS = "First run", "Again", "Share", "Turned off", "Bookkeeping", "DuckDB"
+# A short shape gets more rounds than were asked for, since a difference of a few percent is less than their spread.
+LEAST_SECONDS_A_ROUND = 2
 revisions = itertools.count(1)
 
 
@@ -29,7 +32,8 @@ def measure(shape: Shape, settings: Settings, runs: int) -> list[str]:
 
     on: list[Times] = []
     off: list[Times] = []
-    for _ in range(runs):
+    end = time.monotonic() + runs * LEAST_SECONDS_A_ROUND
+    while len(on) < runs or time.monotonic() < end:
         on.append(on_firesteel(settings, folder, shape, change))
         off.append(on_firesteel(settings, folder, shape, None))
         if on[-1].rows != off[-1].rows:

@@ -1,5 +1,6 @@
 """Running a shape: on Firesteel, for a first time and again, and on DuckDB."""
 
+import os
 import re
 import subprocess
 import tempfile
@@ -58,6 +59,7 @@ def in_new_processes(command: list[str], folder: Path, shape: Shape, change: Cha
     """Each time is that of a whole process."""
 
     def timed(statements: Sequence[str]) -> tuple[float, str]:
+        os.sync()  # else its commit would also wait for what was written and deleted before it
         start = time.perf_counter()
         result = run_script(command, folder, statements)
         return time.perf_counter() - start, result.stderr
