@@ -10,7 +10,7 @@ import pytest
 from connect_client import server_process
 from pyspark.sql import functions as F
 from pyspark.sql.connect.session import SparkSession
-from sql_script import FIRESTEEL
+from sql_script import FIRESTEEL, HARSH_SETTINGS
 
 TABLES = [
     "CREATE TABLE sales USING parquet PARTITIONED BY (day) AS SELECT id AS n, id % 4 AS day FROM range(100)",
@@ -41,7 +41,9 @@ def changed(firesteel):
 
 
 def loudly(firesteel, *statements):
-    return firesteel.run("sql", "--conf", "spark.sql.session.timeZone=UTC", "-e", script(*statements))
+    """As the fixture runs them, but without -S."""
+    settings = [word for setting in ["spark.sql.session.timeZone=UTC", *HARSH_SETTINGS] for word in ("--conf", setting)]
+    return firesteel.run("sql", *settings, "-e", script(*statements))
 
 
 def test_the_line_comes_before_the_time_of_its_own_statement(firesteel):
@@ -77,7 +79,7 @@ def test_explain_says_what_a_run_then_does(changed):
 
 
 def test_explain_names_what_forces_a_full_run(changed):
-    (line,) = reuse_in("\n".join(changed.sql(f"EXPLAIN {DAILY.replace('sum(n)', 'sum(n * rand())')}")))
+    (line,) = reuse_in("\n".join(changed.sql(f"EXPLAIN {DAILY.replace('sum(n)', 'sum(n) * rand()')}")))
     assert line.startswith("Write to default.daily: would compute all rows: ") and "rand" in line
 
 
@@ -125,12 +127,17 @@ def test_a_submitted_job_prints_its_first_lines_and_only_to_standard_error(fires
         "spark.sparkContext.setLogLevel('info')\n"
         "shown = spark.range(51).cache()\n"
         "print(shown.toPandas().attrs)\n"
+        "spark.sparkContext.setLogLevel('ERROR')\n"
+        "spark.sql('CREATE TABLE stock USING parquet AS SELECT 1 AS n')\n"
+        "stale = spark.sql('SELECT n + 1 FROM stock').cache()\n"
+        "stale.count(), spark.sql('INSERT INTO stock VALUES (2)'), stale.count()\n"
     )
     result = firesteel.run("submit", "job.py", env={**os.environ, "PYSPARK_PYTHON": sys.executable})
     assert result.stdout == "{}\n", result.stderr
     subjects = [line.partition(":")[0] for line in reuse_in(result.stderr)]
     assert subjects == [*(f"Cache many{size}" for size in range(40)), "Cache shown"]
     assert result.stderr.count("Further reuse is not shown") == 1
+    assert "Warning: The cache of stale was computed again" in result.stderr
 
 
 def test_a_write_that_is_retried_has_one_line(spark, tmp_path, caplog):

@@ -76,19 +76,27 @@ static bool explain_caches(Command *command, CacheWrite write, Buffer *out, Erro
     return true;
 }
 
+static bool reuses_whole_target(const ReuseLog *log) {
+    ReuseList entries = reuse_log_entries(log);
+    bool reuses = false;
+    for (const Reuse *reuse = entries.items; reuse < entries.items + entries.count; reuse++) {
+        if (!reuse->is_cache && (reuse->reason.data || reuse->computed)) {
+            return false;
+        }
+        reuses |= !reuse->is_cache;
+    }
+    return reuses;
+}
+
 /* `changes` is whether the write would compute any rows. */
 static bool explain_write(Command *command, const Write *write, bool extended, Buffer *out, bool *changes, Error *err) {
     buffer_format(out, "%s== Write ==\n%s\n\n", out->size ? "\n" : "", write_describe(command->arena, write).data);
     ReuseLog *own = begin_reuse(command);
-    Reuse reuse = {0};
     const Plan *plan = write_plan(command, write, err);
     bool ok = plan && explain_caches(command, cache_write_of(command, write), out, err) &&
-              explain_stages(command, plan, extended, out, err) && rerun_explain(command, write, &reuse, err);
-    if (ok && reuse.subject.data) {
-        reuse_log_add(command->reuse_log, reuse);
-    }
+              explain_stages(command, plan, extended, out, err) && rerun_explain(command, write, err);
+    *changes = !reuses_whole_target(command->reuse_log);
     end_reuse(command, own, out);
-    *changes = !reuse.subject.data || reuse.reason.data || reuse.computed;
     return ok;
 }
 
