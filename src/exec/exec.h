@@ -25,6 +25,7 @@ typedef struct StoredBlock {
     BlockSet *set; /* of just this block, so that a cache can keep some and drop others. It frees this struct too */
     Arena *arena;  /* the set's notes */
     Block *block;
+    StrList run;                        /* in place of `file`: several that are in no other run. See reduction.h */
     Str file;                           /* that all of its rows descend from, by narrow steps; else absent */
     const ColumnStatistics *statistics; /* one for each column, or NULL */
 } StoredBlock;

@@ -1,5 +1,61 @@
-/* reduction.c: the account is a signed number of rows: those that the states should stand for, less those taken. */
+/* reduction.c: runs of files, and the account of states and rows. */
 #include "exec/reduction.h"
+
+#include "exec/scan/leaves.h"
+
+/* ---- Runs. A change to one file computes its whole run again, which stays a small share of the input. ---- */
+
+enum { FEWEST_RUNS = 160, FEWEST_ROWS_FOR_RUNS = 1 << 20 };
+
+static bool file_run_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    return coalesce_rdd.compute(self, partition, out, err);
+}
+
+static Str file_run_partition_key(Arena *arena, const Rdd *rdd, uint32_t partition) {
+    const Dependency *runs = &rdd->dependencies.items[0];
+    PartitionRange range = dependency_partitions(runs, partition);
+    Buffer key = {.arena = arena};
+    buffer_append_text(&key, "run ");
+    for (uint32_t step = 0; step < range.count; step++) {
+        buffer_append(&key, step ? STR("\0") : STR(""));
+        buffer_append(&key, partition_files(arena, runs->parent, partition_range_at(range, step)).items[0]);
+    }
+    return buffer_str(&key);
+}
+
+const RddKind file_run_rdd = {.name = "run of files", .compute = file_run_compute, .partition_key = file_run_partition_key};
+
+/* Then no file is in two runs. */
+static bool has_partition_for_each_file(Arena *parent, const Rdd *input) {
+    Arena *scratch = arena_child(parent);
+    StrList paths = {0};
+    bool is_apart = true;
+    for (uint32_t partition = 0; is_apart && partition < input->partition_count; partition++) {
+        StrList files = partition_files(scratch, input, partition);
+        is_apart = files.count == 1;
+        list_append(scratch, &paths, files);
+    }
+    names_sort(paths);
+    for (size_t at = 1; is_apart && at < paths.count; at++) {
+        is_apart = !str_equal(paths.items[at - 1], paths.items[at]);
+    }
+    arena_free(scratch);
+    return is_apart;
+}
+
+const Rdd *lower_reduction(const Lowering *lowering, const RddKind *kind, const Plan *plan, const Rdd *input,
+                           bool is_required) {
+    uint32_t length = input->partition_count / FEWEST_RUNS;
+    if (is_required && length > 1 && plan_child(plan, 0)->estimated_rows >= FEWEST_ROWS_FOR_RUNS &&
+        has_partition_for_each_file(lowering->arena, input)) {
+        Rdd runs = *lower_in_runs(lowering, input, (input->partition_count + length - 1) / length);
+        runs.kind = &file_run_rdd;
+        input = rdd_make(lowering->arena, runs);
+    }
+    return lower_map(lowering, kind, plan, input);
+}
+
+/* ---- The account is a signed number of rows: those that the states should stand for, less those taken. ---- */
 
 enum { ROWS_PER_STATE = 16, FEW_STATES = 1 << 15, ORDINARY_STATE_SIZE = 128, FEWEST_SHARES = 4 };
 

@@ -1,10 +1,15 @@
-/* reduction.h: stops a stage that reduces each partition by itself, once its states are clearly not worth keeping.
+/* reduction.h: keeping the states of an operator that reduces each partition by itself far fewer than its rows.
  *
- * That is when they are tens of thousands more than a small share of the rows so far. The stage's tasks keep one
- * account of both, in Task.stage_rows, so only one operator of a stage may have a reduction that is required. */
+ * Where that is required, hundreds of files are reduced in short runs, and the stage stops once the states are tens of
+ * thousands more than a small share of the rows so far. The stage's tasks keep one account of both, in Task.stage_rows,
+ * so only one operator of a stage may require it. */
 #pragma once
 
 #include "exec/lower.h"
+
+/* As lower_map, but a partition may read a run of files. */
+const Rdd *lower_reduction(const Lowering *lowering, const RddKind *kind, const Plan *plan, const Rdd *input,
+                           bool is_required);
 
 typedef struct Reduction {
     atomic_uint_fast64_t *account; /* NULL if any number of states will do */

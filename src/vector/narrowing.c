@@ -3,6 +3,24 @@
 
 #include "base/os/simd.h"
 
+static bool is_wide_number(const Type *type) { return type->width > 1 && type->storage <= STORAGE_INT128; }
+
+bool type_can_narrow(const Type *type) {
+    bool has_only_numbers = type->id == TYPE_STRUCT && type->fields.count;
+    for (size_t at = 0; has_only_numbers && at < type->fields.count; at++) {
+        has_only_numbers = is_wide_number(type_child(type, at));
+    }
+    return has_only_numbers || is_wide_number(type);
+}
+
+bool type_same_widths(const Type *a, const Type *b) {
+    bool same = a->width == b->width;
+    for (size_t at = 0; same && a->id == TYPE_STRUCT && at < a->fields.count; at++) {
+        same = type_child(a, at)->width == type_child(b, at)->width;
+    }
+    return same;
+}
+
 static ALWAYS_INLINE Int128 load(const void *values, size_t row, size_t width) {
     switch (width) {
     case 1: return ((const int8_t *)values)[row];
@@ -50,8 +68,8 @@ static ALWAYS_INLINE uint64_t bits_used_body(const Vector *vector) {
 }
 SIMD_FUNCTION(uint64_t, bits_used, (const Vector *vector), (vector))
 
-const Type *type_narrowest(const Vector *vector, const Type *least) {
-    ASSERT(type_can_narrow(vector->type) && vector->form != VECTOR_DICTIONARY);
+static const Type *narrowest_number(const Vector *vector, const Type *least) {
+    ASSERT(is_wide_number(vector->type) && vector->form != VECTOR_DICTIONARY);
     if (least && least->width == vector->type->width) {
         return vector->type;
     }
@@ -63,6 +81,20 @@ const Type *type_narrowest(const Vector *vector, const Type *least) {
         }
     }
     return vector->type;
+}
+
+const Type *type_narrowest(Arena *arena, const Vector *vector, const Type *least) {
+    if (vector->type->id != TYPE_STRUCT) {
+        return narrowest_number(vector, least);
+    }
+    ASSERT(vector->form == VECTOR_FLAT);
+    FieldList fields = {0};
+    for (size_t at = 0; at < vector->type->fields.count; at++) {
+        Field field = vector->type->fields.items[at];
+        field.type = narrowest_number(vector->children[at], least ? type_child(least, at) : NULL);
+        list_push(arena, &fields, field);
+    }
+    return type_struct(arena, fields);
 }
 
 static ALWAYS_INLINE void convert_loop(void *restrict to, size_t to_width, const void *from, size_t from_width,
@@ -94,12 +126,18 @@ static ALWAYS_INLINE void convert_body(Vector *to, const Vector *from) {
 SIMD_PROCEDURE(convert, (Vector * to, const Vector *from), (to, from))
 
 const Vector *vector_with_width(Arena *arena, const Vector *vector, const Type *type) {
-    if (vector->type->width == type->width) {
+    if (type_same_widths(vector->type, type)) {
         return vector;
     }
     ASSERT(vector->form != VECTOR_DICTIONARY);
     Vector *result = vector_new_uninitialised(arena, type, (uint32_t)slot_count(vector));
-    convert(result, vector);
+    if (type->id == TYPE_STRUCT) {
+        for (size_t at = 0; at < type->fields.count; at++) {
+            result->children[at] = vector_with_width(arena, vector->children[at], type_child(type, at));
+        }
+    } else {
+        convert(result, vector);
+    }
     result->form = vector->form;
     result->count = vector->count;
     result->validity = vector->validity;

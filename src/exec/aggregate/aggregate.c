@@ -1,5 +1,5 @@
 /* aggregate.c: lowers a PLAN_AGGREGATE to a partial step, a shuffle by the hash of its keys, and a final step. */
-#include "exec/lower.h"
+#include "exec/reduction.h"
 #include "rdd/block/block_store.h"
 
 enum { ROWS_PER_BUCKET = 1 << 17, SMALL_INPUT_ROWS = 1 << 14, BUCKETS_PER_TASK = 4, MOST_BUCKETS = 256 };
@@ -21,7 +21,7 @@ static uint32_t choose_bucket_count(const Lowering *lowering, const Plan *plan, 
 const Rdd *lower_aggregate(const Lowering *lowering, const Plan *plan, const Rdd *input, UNUSED Error *err) {
     Arena *arena = lowering->arena;
     if (plan->aggregate.within_partitions) {
-        return lower_map(lowering, &partition_aggregate_rdd, plan, input);
+        return lower_reduction(lowering, &partition_aggregate_rdd, plan, input, plan->aggregate.must_reduce);
     }
     uint32_t buckets = choose_bucket_count(lowering, plan, input);
     Stage *partial = stage_new(arena, input, &partial_aggregate_sink, lower_parameters(lowering, plan), buckets);

@@ -10,6 +10,7 @@ enum {
     PACKED_SLOTS_PER_KEY = 2,
     CACHED_BYTES = 1 << 19,
     PREFETCH_DISTANCE = 16,
+    ROWS_PER_RARE_MISS = 32,
 };
 
 typedef enum GroupTableMode { MODE_UNFITTED, MODE_DIRECT, MODE_PACKED, MODE_GENERAL } GroupTableMode;
@@ -28,6 +29,7 @@ struct GroupTable {
     Growable index;
     unsigned index_bits;
     uint32_t expected; /* the groups that it had when it was last cleared */
+    bool misses_often;
     KeyMatches matches;
     uint64_t packed[BATCH_ROWS + PREFETCH_DISTANCE];
 };
@@ -44,6 +46,7 @@ GroupTable *group_table_new(Arena *arena, TypeList key_types) {
 void group_table_clear(GroupTable *table) {
     table->expected = table->store.count;
     table->mode = MODE_UNFITTED;
+    table->misses_often = true;
     table->index.size = 0;
     key_store_clear(&table->store);
     key_packer_clear(&table->packer);
@@ -85,6 +88,42 @@ static void direct_insert(GroupTable *table, uint32_t rows, uint32_t known) {
     matches->new_count = added;
 }
 
+/* After a look-up that most rows passed. */
+static void direct_insert_missing(GroupTable *table, uint32_t rows, uint32_t known) {
+    enum { STRIDE = 16 };
+    uint32_t *slots = table->index.data;
+    KeyMatches *matches = &table->matches;
+    for (uint32_t first = 0; first < rows; first += STRIDE) {
+        uint32_t all = 0;
+        for (size_t step = 0; step < STRIDE; step++) { /* it may read ids past the batch, which only cost time */
+            all |= matches->ids[first + step];
+        }
+        for (uint32_t row = first; all == UINT32_MAX && row < MIN(first + STRIDE, rows); row++) {
+            uint32_t *slot = &slots[table->packed[row]];
+            if (*slot == 0) {
+                matches->new_rows[matches->new_count++] = row;
+                *slot = known + matches->new_count;
+            }
+            matches->ids[row] = *slot - 1;
+        }
+    }
+}
+
+static void direct_find(GroupTable *table, uint32_t rows, uint32_t known) {
+    table->matches.new_count = 0;
+    /* If many rows of the last batch had new keys, this one's probably do too, and a look-up would be wasted. */
+    if (table->misses_often) {
+        direct_insert(table, rows, known);
+    } else if (!direct_look_up(table, rows)) {
+        direct_insert_missing(table, rows, known);
+    }
+    uint32_t missed = 0;
+    for (size_t row = 0; table->matches.new_count && row < rows; row++) {
+        missed += table->matches.ids[row] >= known;
+    }
+    table->misses_often = missed > rows / ROWS_PER_RARE_MISS;
+}
+
 /* The slot at which the search for a key starts: a multiplicative hash, whose high bits are the well mixed ones. */
 static ALWAYS_INLINE size_t home_of(uint64_t key, unsigned bits) {
     return (key ^ key >> 29) * 0x9fb21c651e98df25U >> (64 - bits);
@@ -118,10 +157,7 @@ static ALWAYS_INLINE void packed_insert(GroupTable *table, uint32_t rows, uint32
 static void find_packed_keys(GroupTable *table, uint32_t rows, uint32_t known) {
     memset(table->packed + rows, 0, PREFETCH_DISTANCE * sizeof(uint64_t));
     if (table->mode == MODE_DIRECT) {
-        /* If the last batch had new keys, this one probably has too, and a plain look-up would be wasted. */
-        if (table->matches.new_count || !direct_look_up(table, rows)) {
-            direct_insert(table, rows, known);
-        }
+        direct_find(table, rows, known);
     } else if (table->index.size > CACHED_BYTES) {
         packed_insert(table, rows, known, true);
     } else {

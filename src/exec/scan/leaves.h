@@ -7,3 +7,7 @@
 const Rdd *lower_scan(const Lowering *lowering, const Plan *scan, DependencyList filters, Error *err);
 /* A leaf whose `columns` are those of a one-to-one dependency. */
 const Rdd *lower_stored(const Lowering *lowering, const Plan *leaf, Dependency rows, DependencyList filters);
+
+/* The paths of the files that all rows of a partition descend from, by narrow steps; else none. A partition's key gives
+ * them as one word, a space, and the paths with NULs between them. */
+StrList partition_files(Arena *arena, const Rdd *rdd, uint32_t partition);

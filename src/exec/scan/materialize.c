@@ -1,6 +1,7 @@
 /* Keeps a plan's rows in compact blocks, each with the file that it came from and the bounds of its columns. */
 #include "rdd/materialize.h"
 #include "exec/lower_plan.h"
+#include "exec/scan/leaves.h"
 #include "rdd/block/stage_output.h"
 #include "rdd/scheduler.h"
 #include "vector/narrowing.h"
@@ -28,10 +29,11 @@ static bool narrowing_consume(Consumer *self, const Batch *batch, Error *err) {
     for (size_t at = 0; at < fields.count; at++) {
         const Vector *column = batch->columns[at];
         if (type_can_narrow(type_child(sink->schema, at))) {
-            column = column->form == VECTOR_DICTIONARY ? vector_flatten(sink->scratch, column) : column;
-            const Type *type = type_narrowest(column, sink->has_rows ? fields.items[at].type : NULL);
-            changes |= type->width != fields.items[at].type->width;
-            fields.items[at].type = type->width == column->type->width ? type_child(sink->schema, at) : type;
+            bool flattens = column->form == VECTOR_DICTIONARY || column->type->id == TYPE_STRUCT;
+            column = flattens ? vector_flatten(sink->scratch, column) : column;
+            const Type *type = type_narrowest(sink->scratch, column, sink->has_rows ? fields.items[at].type : NULL);
+            changes |= !type_same_widths(type, fields.items[at].type);
+            fields.items[at].type = type_same_widths(type, column->type) ? type_child(sink->schema, at) : type;
             column = vector_with_width(sink->scratch, column, type);
         }
         narrow.columns[at] = column;
@@ -81,6 +83,13 @@ static ALWAYS_INLINE UInt128 leading_bytes(const StringView *view) {
     return (UInt128)__builtin_bswap32(head) << 64 | __builtin_bswap64(tail);
 }
 
+/* A column of few values meets its bounds again and again, and short strings need no more than their leading bytes. */
+static ALWAYS_INLINE int compare_near(const StringView *view, UInt128 leading, const StringView *bound,
+                                      UInt128 bound_leading) {
+    bool is_same = leading == bound_leading && view->size == bound->size && view_is_inline(view);
+    return is_same ? 0 : view_compare(view, bound);
+}
+
 static void widen_strings(const Vector *vector, const StringView *bounds[2]) {
     UInt128 low = bounds[0] ? leading_bytes(bounds[0]) : ~(UInt128)0, high = bounds[1] ? leading_bytes(bounds[1]) : 0;
     for (size_t row = 0; row < vector->count; row++) {
@@ -89,11 +98,11 @@ static void widen_strings(const Vector *vector, const StringView *bounds[2]) {
         if (LIKELY(leading > low && leading < high) || !vector_is_valid(vector, row)) {
             continue;
         }
-        if (!bounds[0] || (leading <= low && view_compare(view, bounds[0]) < 0)) {
+        if (!bounds[0] || (leading <= low && compare_near(view, leading, bounds[0], low) < 0)) {
             bounds[0] = view;
             low = leading;
         }
-        if (!bounds[1] || (leading >= high && view_compare(view, bounds[1]) > 0)) {
+        if (!bounds[1] || (leading >= high && compare_near(view, leading, bounds[1], high) > 0)) {
             bounds[1] = view;
             high = leading;
         }
@@ -162,11 +171,30 @@ static void bound_block(void *context, size_t index) {
     arena_free(scratch);
 }
 
-/* A partition's key is one word, a space, and the path of its file. */
+StrList partition_files(Arena *arena, const Rdd *rdd, uint32_t partition) {
+    Str key = rdd_partition_key(arena, rdd, partition);
+    StrList paths = {0};
+    for (size_t gap = key.data ? str_find(key, STR(" ")) : SIZE_MAX; gap != SIZE_MAX;) {
+        key = str_slice(key, gap + 1, key.size);
+        gap = str_find(key, STR("\0"));
+        list_push(arena, &paths, str_slice(key, 0, MIN(gap, key.size)));
+    }
+    return paths;
+}
+
+static void note_runs(Arena *scratch, const Stage *stage, StoredRows rows) {
+    for (size_t at = 0; at < rows.count; at++) {
+        StoredBlock *stored = (StoredBlock *)rows.items[at];
+        StrList paths = stored->file.data ? (StrList){0} : partition_files(scratch, stage->rdd, block_tag(stored->block).bucket);
+        for (size_t path = 0; path < paths.count; path++) {
+            list_push(stored->arena, &stored->run, arena_str(stored->arena, paths.items[path]));
+        }
+    }
+}
+
 static Str file_of(Arena *scratch, const Stage *stage, const Block *block) {
-    Str key = rdd_partition_key(scratch, stage->rdd, block_tag(block).bucket);
-    size_t start = key.data ? str_find(key, STR(" ")) : SIZE_MAX;
-    return start == SIZE_MAX ? (Str){0} : str_slice(key, start + 1, key.size);
+    StrList paths = partition_files(scratch, stage->rdd, block_tag(block).bucket);
+    return paths.count == 1 ? paths.items[0] : (Str){0};
 }
 
 StoredBlock *stored_block_new(Budget *budget, Block *block, Error *err) {
@@ -211,6 +239,7 @@ bool exec_store(const Execution *execution, const Plan *plan, StoredRows *rows, 
     *rows = (StoredRows){0};
     bool ok = stage && scheduler_run(&own.run, stage, err) && keep_blocks(execution, own.arena, stage, rows, err);
     if (ok) {
+        note_runs(own.arena, stage, *rows);
         thread_pool_run(own.run.executor->pool, rows->count, bound_block,
                         &(Bounding){.rows = *rows, .schema = rdd->schema});
     }

@@ -5,6 +5,7 @@
 #include "exec/sort/sort.h"
 
 #include "exec/lineages.h"
+#include "exec/reduction.h"
 #include "exec/sort/external_sort.h"
 #include "exec/sort/range_bounds.h"
 #include "rdd/block/block_store.h"
@@ -177,7 +178,7 @@ const Rdd *lower_sort(const Lowering *lowering, const Plan *plan, const Rdd *inp
         return NULL;
     }
     if (plan->sort.within_partitions && plan->sort.top_rows) {
-        return lower_map(lowering, &partition_top_rdd, &sort, input);
+        return lower_reduction(lowering, &partition_top_rdd, &sort, input, plan->sort.must_reduce);
     }
     if (plan->sort.within_partitions || (input->partition_count <= 1 && ranges < 1 && !plan->sort.range_count)) {
         return lower_map(lowering, &sort_rdd, &sort, input);

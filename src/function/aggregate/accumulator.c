@@ -12,6 +12,11 @@ struct Accumulator {
 
 static size_t state_words(const Aggregate *aggregate) { return aggregate->state_size / sizeof(uint64_t); }
 
+/* A word is saved with its top bit last. Then a fold's word, in which that bit is flipped, is as small a number as the
+ * value that it stands for, and a block can keep it in as few bytes. */
+static ALWAYS_INLINE uint64_t word_as_saved(uint64_t word) { return word << 1 | word >> 63; }
+static ALWAYS_INLINE uint64_t word_from_saved(uint64_t saved) { return saved >> 1 | saved << 63; }
+
 const Type *accumulator_saved_type(Arena *arena, const Call *call) {
     const Aggregate *aggregate = aggregate_of(call->function, call->types);
     if (!aggregate_saves_states(aggregate)) {
@@ -123,7 +128,7 @@ bool accumulator_merge(Accumulator *accumulator, const Vector *saved, Groups gro
     for (size_t word = 0; word < words; word++) {
         const uint64_t *column = saved->children[word]->values;
         for (size_t row = 0; row < groups.rows; row++) {
-            later[row * words + word] = column[row];
+            later[row * words + word] = word_from_saved(column[row]);
         }
     }
     aggregate->combine(&accumulator->call, accumulator->states.data, later, groups);
@@ -176,10 +181,10 @@ const Vector *accumulator_save(Accumulator *accumulator, uint32_t first, uint32_
     const uint64_t *states = (const uint64_t *)accumulator->states.data + first * words;
     Vector *saved = vector_new(scratch, accumulator->saved_type, count);
     for (size_t word = 0; word < words; word++) {
-        Vector *column = vector_new(scratch, type_of(TYPE_BIGINT), count);
+        Vector *column = vector_new_uninitialised(scratch, type_of(TYPE_BIGINT), count);
         uint64_t *values = column->values;
         for (size_t row = 0; row < count; row++) {
-            values[row] = states[row * words + word];
+            values[row] = word_as_saved(states[row * words + word]);
         }
         saved->children[word] = column;
     }
