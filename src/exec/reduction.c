@@ -23,7 +23,8 @@ static Str file_run_partition_key(Arena *arena, const Rdd *rdd, uint32_t partiti
     return buffer_str(&key);
 }
 
-const RddKind file_run_rdd = {.name = "run of files", .compute = file_run_compute, .partition_key = file_run_partition_key};
+const RddKind file_run_rdd = {
+    .name = "run of files", .compute = file_run_compute, .partition_key = file_run_partition_key};
 
 /* Then no file is in two runs. */
 static bool has_partition_for_each_file(Arena *parent, const Rdd *input) {

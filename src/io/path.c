@@ -70,8 +70,17 @@ const char *path_local(const char *path, Error *err) {
 }
 
 Str path_join(Arena *arena, Str folder, Str name) {
-    const char *separator = folder.size == 0 || str_ends_with(folder, STR("/")) ? "" : "/";
-    return arena_format(arena, "%.*s%s%.*s", STR_ARG(folder), separator, STR_ARG(name));
+    size_t start = folder.size + (folder.size > 0 && folder.data[folder.size - 1] != '/');
+    char *path = arena_allocate(arena, start + name.size + 1);
+    if (folder.size) {
+        memcpy(path, folder.data, folder.size);
+        path[start - 1] = '/';
+    }
+    if (name.size) {
+        memcpy(path + start, name.data, name.size);
+    }
+    path[start + name.size] = '\0';
+    return (Str){.data = path, .size = start + name.size};
 }
 
 Str path_name(Str path) { return str_after_last(path, '/'); }

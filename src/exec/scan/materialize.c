@@ -185,7 +185,8 @@ StrList partition_files(Arena *arena, const Rdd *rdd, uint32_t partition) {
 static void note_runs(Arena *scratch, const Stage *stage, StoredRows rows) {
     for (size_t at = 0; at < rows.count; at++) {
         StoredBlock *stored = (StoredBlock *)rows.items[at];
-        StrList paths = stored->file.data ? (StrList){0} : partition_files(scratch, stage->rdd, block_tag(stored->block).bucket);
+        StrList paths =
+            stored->file.data ? (StrList){0} : partition_files(scratch, stage->rdd, block_tag(stored->block).bucket);
         for (size_t path = 0; path < paths.count; path++) {
             list_push(stored->arena, &stored->run, arena_str(stored->arena, paths.items[path]));
         }

@@ -20,3 +20,12 @@ SELECT * FROM t WHERE id IN (127, 128, 9000, 9999);
 -- case: filters compare narrowed values correctly
 SELECT count(*) FROM t WHERE day > DATE'2060-01-01' AND cubed < -2147483648;
 --> 6347
+
+-- case: the fields of a struct of numbers are read back unchanged
+CACHE TABLE pairs AS SELECT id, IF(id % 7 = 0, NULL, struct(-id * id * id AS cubed, nullif(int(id % 5), 3) AS small)) AS pair,
+  struct(1L AS one, 70000 AS many) AS constant FROM range(0, 10000, 1, 1);
+SELECT * FROM pairs WHERE id IN (1, 7, 3003, 9998);
+--> 1	{"cubed":-1,"small":1}	{"one":1,"many":70000}
+--> 7	NULL	{"one":1,"many":70000}
+--> 3003	NULL	{"one":1,"many":70000}
+--> 9998	{"cubed":-999400119992,"small":null}	{"one":1,"many":70000}

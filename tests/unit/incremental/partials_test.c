@@ -57,6 +57,7 @@ typedef struct Trial {
     /* What came of it. */
     char outcome[128]; /* empty, an obstacle, or the class of the error that every route raised */
     size_t untraced_blocks;
+    size_t blocks, traced_files;
     size_t wrong_routes; /* they run on another stack, where no assertion may fail */
 } Trial;
 
@@ -105,7 +106,10 @@ static bool store_states(Trial *trial, const Partials *partials, StoredRows *kep
         block_set_keep(arena, rows.items[at]->set);
         block_set_release(rows.items[at]->set);
         list_push(arena, kept, rows.items[at]);
-        trial->untraced_blocks += !rows.items[at]->file.data;
+        size_t files = rows.items[at]->file.data ? 1 : rows.items[at]->run.count;
+        trial->untraced_blocks += !files;
+        trial->traced_files += files;
+        trial->blocks++;
     }
     return true;
 }
@@ -335,6 +339,18 @@ static void stored_blocks_pass_on_their_files(void **state) {
     assert_int_equal(trial.untraced_blocks, 0);
 }
 
+static void hundreds_of_files_are_reduced_in_runs_unless_costly(void **state) {
+    RUN("CREATE TABLE many USING parquet PARTITIONED BY (part) AS "
+        "SELECT id % 3 AS k, id div 3500 AS part FROM range(0, 321 * 3500, 1, 1)");
+    for (int is_costly = 0; is_costly < 2; is_costly++) {
+        Trial trial = {.query = "SELECT k, count(*) FROM many GROUP BY k", .is_costly = is_costly};
+        Error err;
+        assert_true(resolves(state, &trial, &err));
+        assert_int_equal(trial.traced_files, 321);
+        assert_int_equal(trial.blocks, is_costly ? 321 : 161);
+    }
+}
+
 static int start_with(void **state, const char *key, const char *value) {
     *state = sql_session_start_with(key, value);
     RUN("CREATE TABLE t USING parquet PARTITIONED BY (day) AS SELECT nullif(id % 5, 4) AS k, id, "
@@ -359,6 +375,7 @@ int main(void) {
     const struct CMUnitTest once[] = {
         cmocka_unit_test(every_aggregate_keeps_states_or_is_an_obstacle),
         cmocka_unit_test(obstacles_are_named),
+        cmocka_unit_test(hundreds_of_files_are_reduced_in_runs_unless_costly),
         cmocka_unit_test(an_argument_fails_for_no_row_that_is_skipped),
     };
     const struct CMUnitTest in_each_setting[] = {

@@ -4,6 +4,7 @@
 #include "catalog/partition_path.h"
 #include "table/hive/foreign_tables.h"
 #include "table/hive/listing/listing.h"
+#include "table/hive/listing/parallel_listing.h"
 
 #include <unistd.h>
 
@@ -36,10 +37,9 @@ static void add_file(FileWalk *walk, Str path, FileStatus status, DataFileList *
     }
 }
 
-static bool read_folder(FileWalk *walk, Str path, DataFileList *files, StrList *subfolders, Error *err) {
-    FolderEntries entries;
-    if (!file_view_list(walk->view, path, &entries, err) ||
-        (!walk->reads_foreign && !foreign_check_entries(walk->arena, walk->view, path, entries, err))) {
+static bool read_entries(FileWalk *walk, Str path, FolderEntries entries, DataFileList *files, StrList *subfolders,
+                         Error *err) {
+    if (!walk->reads_foreign && !foreign_check_entries(walk->arena, walk->view, path, entries, err)) {
         return false;
     }
     for (const FolderEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
@@ -56,7 +56,12 @@ static bool read_folder(FileWalk *walk, Str path, DataFileList *files, StrList *
     return arena_check(walk->arena, err);
 }
 
-static bool walk_folder(FileWalk *walk, Str base, Str path, size_t depth, Error *err);
+/* It lists the folder unless `entries` has some. */
+static bool walk_listed(FileWalk *walk, Str base, Str path, FolderEntries entries, size_t depth, Error *err);
+
+static bool walk_folder(FileWalk *walk, Str base, Str path, size_t depth, Error *err) {
+    return walk_listed(walk, base, path, (FolderEntries){0}, depth, err);
+}
 
 /* A folder that cannot be looked into may hold some. */
 static bool holds_data(const FileWalk *walk, Str folder) {
@@ -100,14 +105,15 @@ static bool has_step(StrList folders) {
     return found;
 }
 
-static bool walk_folder(FileWalk *walk, Str base, Str path, size_t depth, Error *err) {
+static bool walk_listed(FileWalk *walk, Str base, Str path, FolderEntries entries, size_t depth, Error *err) {
     FoundFolder found = {.path = path, .partition = partition_of(walk, base, path)};
     StrList subfolders = {0};
     bool is_last_level = walk->max_depth && depth == walk->max_depth;
     if (depth > MAX_FOLDER_DEPTH) {
         return error_limit(err, "The depth of folders", MAX_FOLDER_DEPTH);
     }
-    if (!is_last_level && !read_folder(walk, path, &found.files, &subfolders, err)) {
+    if (!is_last_level && !((entries.count || file_view_list(walk->view, path, &entries, err)) &&
+                            read_entries(walk, path, entries, &found.files, &subfolders, err))) {
         return false;
     }
     if (walk->max_depth ? is_last_level : found.files.count > 0) {
@@ -116,10 +122,12 @@ static bool walk_folder(FileWalk *walk, Str base, Str path, size_t depth, Error 
     /* A path that has files of its own and no partitions is all there is to read, however much is below it. */
     bool is_flat = depth == 0 && found.files.count && !found.partition.size && !has_step(subfolders);
     bool enters_all = walk->recursive || (walk->is_for_source && !is_flat);
+    bool lists_all = enters_all && !walk->stops_at_first && !walk->max_depth;
+    const FolderEntries *listed = parallel_listing(walk->arena, lists_all ? walk->pool : NULL, subfolders);
     for (size_t at = 0; at < subfolders.count && !(walk->stops_at_first && walk->folders.count); at++) {
         Str child = subfolders.items[at];
         if (enters_all || partition_path_is_step(path_name(child))) {
-            if (!walk_folder(walk, base, child, depth + 1, err)) {
+            if (!walk_listed(walk, base, child, listed[at], depth + 1, err)) {
                 return false;
             }
         } else if (!walk->skipped_folder.data && (!walk->is_for_source || holds_data(walk, child))) {
@@ -219,10 +227,30 @@ static bool add_lost_files(FileWalk *walk, Str base, Str path, Error *err) {
 
 /* ---- Tables and paths. ---- */
 
+void file_walk_list_ahead(FileWalk *walk, StrList folders) {
+    walk->ahead = (FoldersAhead){.paths = folders, .entries = parallel_listing(walk->arena, walk->pool, folders)};
+}
+
+/* Whatever has entries is a folder, which saves asking. */
+static bool look_at(FileWalk *walk, Str path, FileStatus *status, FolderEntries *entries, Error *err) {
+    FoldersAhead *ahead = &walk->ahead;
+    bool is_next = ahead->taken < ahead->paths.count && str_equal(ahead->paths.items[ahead->taken], path);
+    *entries = is_next ? ahead->entries[ahead->taken++] : (FolderEntries){0};
+    bool is_listed = entries->count > 0;
+    Error shown_again;
+    if (!is_listed && !path_has(path, FILES_LIST_BY_PREFIX)) {
+        is_listed = file_view_list(walk->view, path, entries, &shown_again) && entries->count > 0;
+    }
+    *status = (FileStatus){.exists = true, .is_folder = true};
+    return is_listed || (file_view_status(walk->view, path, status, err) &&
+                         (!status->is_folder || file_view_list(walk->view, path, entries, err)));
+}
+
 bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, StrList *left_out, Error *err) {
     FileStatus status;
+    FolderEntries entries;
     StrList subfolders = {0};
-    if (!file_view_status(walk->view, path, &status, err)) {
+    if (!look_at(walk, path, &status, &entries, err)) {
         return false;
     }
     if (!status.exists && !walk->missing_folder.data) {
@@ -232,7 +260,7 @@ bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, StrList *le
         add_file(walk, path, status, files);
         return true;
     }
-    bool ok = read_folder(walk, path, files, &subfolders, err);
+    bool ok = read_entries(walk, path, entries, files, &subfolders, err);
     for (size_t at = 0; ok && at < subfolders.count; at++) {
         if (walk->recursive) {
             ok = walk_folder(walk, path, subfolders.items[at], 1, err);

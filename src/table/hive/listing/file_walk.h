@@ -17,9 +17,16 @@ typedef struct FoundFolder {
 
 enum { MAX_FOLDER_DEPTH = 100 };
 
+typedef struct FoldersAhead {
+    StrList paths;
+    const FolderEntries *entries; /* of each, as parallel_listing gives them */
+    size_t taken;
+} FoldersAhead;
+
 typedef struct FileWalk {
     Arena *arena;
     FileView *view;
+    ThreadPool *pool; /* for many folders; may be NULL */
     const Warnings *warnings;
     bool recursive;      /* every folder is entered, and none is a partition */
     bool stops_at_first; /* folder that holds a file */
@@ -32,6 +39,7 @@ typedef struct FileWalk {
     bool is_for_source;
 
     LIST_OF(FoundFolder) folders;
+    FoldersAhead ahead;
     Str start; /* the fixed part of the path that file_walk was given */
     bool found_path;
     bool found_empty_file; /* which has no rows, and is left out */
@@ -53,6 +61,8 @@ MUST_USE bool file_walk_source(FileWalk *walk, const Source *source, Str real_st
 /* For the root of a table, which is not walked. Refuses a folder of another table format and finds a stream's log, as
  * the walk would. */
 MUST_USE bool file_walk_check_root(FileWalk *walk, Str folder, Error *err);
+/* Lists together the folders that file_walk_folder is about to be given, in this order. */
+void file_walk_list_ahead(FileWalk *walk, StrList folders);
 /* The data files of a table or a partition, after file_walk_check_root. Unless the walk is recursive, `left_out` gets
  * the subfolders that hold data. */
 MUST_USE bool file_walk_folder(FileWalk *walk, Str path, DataFileList *files, StrList *left_out, Error *err);

@@ -187,13 +187,14 @@ static bool narrow_partitions(void *context, PartitionList *partitions, Error *e
     return true;
 }
 
-static bool prepare_folders(const Lister *lister, const FoundFolder *folders, Selection chosen, Error *err) {
+static bool prepare_folders(Lister *lister, const FoundFolder *folders, Selection chosen, Error *err) {
     StrList unlisted = {0};
     for (uint32_t at = 0; at < chosen.count; at++) {
         if (!folders[selection_at(chosen, at)].files.count) {
             list_push(lister->arena, &unlisted, folders[selection_at(chosen, at)].path);
         }
     }
+    file_walk_list_ahead(&lister->walk, unlisted);
     return file_view_prepare(lister->protocol->view, unlisted, err);
 }
 
@@ -393,7 +394,8 @@ static bool list_source(CommitProtocol *protocol, void *context, Error *err) {
     if (hive_storage_is_text(str_from(source->format->name))) {
         lister->listing->null_partition_text = STR(DEFAULT_PARTITION);
     }
-    lister->walk = (FileWalk){.arena = lister->arena, .view = protocol->view, .warnings = lister->warnings};
+    lister->walk = (FileWalk){
+        .arena = lister->arena, .view = protocol->view, .pool = lister->context->pool, .warnings = lister->warnings};
 
     bool is_table =
         source->table.data && location_fixed_part(lister->arena, source->location).size == source->location.size;
