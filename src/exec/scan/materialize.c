@@ -230,6 +230,14 @@ static bool keep_blocks(const Execution *execution, Arena *scratch, Stage *stage
     return ok;
 }
 
+/* Partial states are only merged, so no filter would use their bounds. */
+static bool gives_partial_states(const Plan *plan) {
+    while (plan->kind == PLAN_PROJECT) {
+        plan = plan_child(plan, 0);
+    }
+    return plan->kind == PLAN_AGGREGATE && plan->aggregate.within_partitions;
+}
+
 bool exec_store(const Execution *execution, const Plan *plan, StoredRows *rows, Error *err) {
     Execution own = *execution;
     own.arena = arena_child(execution->arena);
@@ -241,6 +249,8 @@ bool exec_store(const Execution *execution, const Plan *plan, StoredRows *rows, 
     bool ok = stage && scheduler_run(&own.run, stage, err) && keep_blocks(execution, own.arena, stage, rows, err);
     if (ok) {
         note_runs(own.arena, stage, *rows);
+    }
+    if (ok && !gives_partial_states(plan)) {
         thread_pool_run(own.run.executor->pool, rows->count, bound_block,
                         &(Bounding){.rows = *rows, .schema = rdd->schema});
     }

@@ -104,20 +104,43 @@ void by_file_compare(Recomputation *recomputation, PartUpdate *update) {
 
 /* ---- Computing. ---- */
 
-static void group_blocks(Arena *arena, KeptPart *part, StoredRows rows) {
-    bool is_traced = true;
-    for (size_t at = 0; is_traced && at < rows.count; at++) {
-        size_t unit = kept_part_find(part, rows.items[at]->file);
-        is_traced = unit != SIZE_MAX && part->groups[unit] == GROUP_WANTED;
+static StrList files_of(const StoredBlock *stored) {
+    return stored->run.count ? stored->run : (StrList){.items = (Str *)&stored->file, .count = 1};
+}
+
+static bool are_all_traced(const KeptPart *part, StoredRows rows) {
+    bool are_traced = true;
+    for (size_t at = 0; are_traced && at < rows.count; at++) {
+        StrList files = files_of(rows.items[at]);
+        for (size_t file = 0; are_traced && file < files.count; file++) {
+            size_t unit = kept_part_find(part, files.items[file]);
+            are_traced = unit != SIZE_MAX && part->groups[unit] == GROUP_WANTED;
+        }
     }
+    return are_traced;
+}
+
+static void group_blocks(Arena *scratch, Arena *arena, KeptPart *part, StoredRows rows) {
+    bool is_traced = are_all_traced(part, rows);
     uint32_t together = is_traced ? 0 : add_group(arena, part, SPAN_NONE);
+    StrList *runs = ARENA_ARRAY(scratch, StrList, part->units.count);
+    for (size_t at = 0; is_traced && at < rows.count; at++) {
+        StrList run = rows.items[at]->run;
+        for (size_t file = 0; file < run.count; file++) {
+            runs[kept_part_find(part, run.items[file])] = run;
+        }
+    }
     for (size_t at = 0; at < part->units.count; at++) {
-        if (part->groups[at] == GROUP_WANTED) {
-            part->groups[at] = is_traced ? add_group(arena, part, SPAN_NONE) : together;
+        if (part->groups[at] != GROUP_WANTED) {
+            continue;
+        }
+        part->groups[at] = is_traced ? add_group(arena, part, SPAN_NONE) : together;
+        for (size_t file = 0; file < runs[at].count; file++) {
+            part->groups[kept_part_find(part, runs[at].items[file])] = part->groups[at];
         }
     }
     for (size_t at = 0; at < rows.count; at++) {
-        uint32_t group = is_traced ? part->groups[kept_part_find(part, rows.items[at]->file)] : together;
+        uint32_t group = is_traced ? part->groups[kept_part_find(part, files_of(rows.items[at]).items[0])] : together;
         list_push(arena, &part->blocks, (GroupedBlock){.stored = rows.items[at], .group = group});
     }
 }
@@ -135,7 +158,7 @@ static bool compute_wanted(Recomputation *recomputation, PartUpdate *update, Err
     if (!plan || !update_run(recomputation, plan, wanted, update->part->partials, &rows, err)) {
         return false;
     }
-    group_blocks(recomputation->kept->counted.arena, next, rows);
+    group_blocks(recomputation->read_snapshot->arena, recomputation->kept->counted.arena, next, rows);
     return true;
 }
 

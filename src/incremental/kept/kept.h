@@ -1,8 +1,8 @@
 /* kept.h: what is kept of a plan's run for the next one: the rows or states of each part (plan/division.h), and the
  * *units* that they were computed from, which are files or the values of a key.
  *
- * By file, each unit and each block belongs to a group. A group is one file where the blocks could be traced to files,
- * and else all that were computed together.
+ * By file, each unit and each block belongs to a group. A group is one file, or a short run of them (exec/reduction.h),
+ * where the blocks could be traced to files, and else all that were computed together.
  *
  *     files    dt=1/a  dt=2/a  dt=3/a  dt=3/b        dt=2 is overwritten:    dt=1/a  dt=2/c  dt=3/a  dt=3/b
  *     group       0       1       2       3                                     0    wanted     1       2

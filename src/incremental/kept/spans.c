@@ -34,12 +34,30 @@ const bool *spans_open(Recomputation *recomputation, const KeptPart *old, bool *
     return is_open;
 }
 
-static bool combine(Recomputation *recomputation, const Partials *partials, StoredRows states, Span *span, Error *err) {
-    Arena *arena = recomputation->read_snapshot->arena;
-    const Plan *plan =
-        partials_combine(arena, partials, plan_stored(arena, STR("kept states"), states, partials->states));
-    return uuid_random(recomputation->kept->counted.arena, &span->id, err) &&
-           (!states.count || update_run(recomputation, plan, (FileChoice){0}, NULL, &span->combined, err));
+/* `states` are those of each span. One stage combines them all, a span in each of its partitions. */
+static bool combine(Recomputation *recomputation, const Partials *partials, const StoredRows *states, Span *spans,
+                    size_t count, Error *err) {
+    Execution execution = recomputation->read_snapshot->execution;
+    Arena *scratch = execution.arena = arena_child(recomputation->read_snapshot->arena);
+    LIST_OF(StoredRows) sets = {0};
+    LIST_OF(Span *) owners = {0};
+    for (size_t at = 0; at < count; at++) {
+        if (states[at].count) {
+            list_push(scratch, &sets, states[at]);
+            list_push(scratch, &owners, &spans[at]);
+        }
+    }
+    StoredRows rows = {0};
+    bool ok =
+        !sets.count || exec_store(&execution, partials_combine(scratch, partials, sets.items, sets.count), &rows, err);
+    for (size_t at = 0; ok && at < rows.count; at++) {
+        const StoredBlock *stored = rows.items[at];
+        list_push(recomputation->kept->counted.arena, &owners.items[block_tag(stored->block).bucket]->combined, stored);
+        block_set_keep(recomputation->read_snapshot->arena, stored->set);
+        block_set_release(stored->set);
+    }
+    arena_free(scratch);
+    return ok;
 }
 
 bool spans_close(Recomputation *recomputation, PartUpdate *update, Error *err) {
@@ -64,10 +82,10 @@ bool spans_close(Recomputation *recomputation, PartUpdate *update, Error *err) {
     }
     for (size_t at = 0; at < count; at++) {
         Span span = {0};
-        if (!combine(recomputation, update->part->partials, states[at], &span, err)) {
+        if (!uuid_random(recomputation->kept->counted.arena, &span.id, err)) {
             return false;
         }
         list_push(recomputation->kept->counted.arena, &part->spans, span);
     }
-    return true;
+    return !count || combine(recomputation, update->part->partials, states, &part->spans.items[first], count, err);
 }

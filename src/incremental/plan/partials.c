@@ -23,8 +23,19 @@ const Plan *partials_reduce_by_keys(Arena *arena, const Partials *partials) {
     return steps_of(partials)->reduce_by_keys ? steps_of(partials)->reduce_by_keys(arena, partials) : NULL;
 }
 
-const Plan *partials_combine(Arena *arena, const Partials *partials, const Plan *states) {
-    return steps_of(partials)->combine(arena, partials, states);
+const Plan *partials_combine(Arena *arena, const Partials *partials, const StoredRows *sets, size_t count) {
+    PlanList partitions = {0};
+    for (size_t at = 0; at < count; at++) {
+        ASSERT(sets[at].count);
+        const Plan *states = plan_stored(arena, STR("kept states"), sets[at], partials->states);
+        Plan coalesce = {.kind = PLAN_REPARTITION,
+                         .children = PLAN_LIST(arena, states),
+                         .output = states->output,
+                         .repartition = {.partition_count = 1, .is_coalesce = true}};
+        list_push(arena, &partitions, plan_make(arena, coalesce));
+    }
+    return steps_of(partials)->combine(arena, partials,
+                                       count == 1 ? partitions.items[0] : plan_union(arena, partitions));
 }
 
 const Plan *partials_finish(Arena *arena, const Partials *partials, const Plan *states) {

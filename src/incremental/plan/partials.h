@@ -6,7 +6,7 @@
  * combined, `finish` over all of them gives what the operator gives over the whole input. */
 #pragma once
 
-#include "plan/plan.h"
+#include "exec/exec.h"
 
 typedef struct Partials {
     const Plan *top;   /* the operator */
@@ -25,13 +25,13 @@ const Plan *partials_input_of(const Plan *top);
 const Partials *partials_split(Arena *arena, const Plan *top, const Plan *input, ExprList keys, Str *obstacle);
 
 /* Over `optimized`, which is `input` once optimized; the result is not optimized again. It reduces each partition by
- * itself and shuffles nothing, so exec_store traces the states to the file that they came from. Running it fails early,
+ * itself and shuffles nothing, so exec_store traces the states to their file or run of files. Running it fails early,
  * with ERR_STATES_TOO_LARGE, if the states are many and not far fewer than the rows, unless `is_costly`. */
 const Plan *partials_reduce_partitions(Arena *arena, const Partials *partials, const Plan *optimized, bool is_costly);
 /* Resolved: the states of each value of the keys. NULL for a top-N. */
 const Plan *partials_reduce_by_keys(Arena *arena, const Partials *partials);
 
-/* Both are resolved, and read a plan whose output is `states`. The first gives columns of the same types, and the
- * second the very columns of `top`. */
-const Plan *partials_combine(Arena *arena, const Partials *partials, const Plan *states);
+/* It is not optimized again either. Its partition i gives fewer states for those of `sets[i]`, which has some. */
+const Plan *partials_combine(Arena *arena, const Partials *partials, const StoredRows *sets, size_t count);
+/* Resolved: the very columns of `top`, from a plan whose columns are like `states`. */
 const Plan *partials_finish(Arena *arena, const Partials *partials, const Plan *states);

@@ -78,7 +78,9 @@ static const Plan *combine(Arena *arena, const Partials *partials, const Plan *s
     for (size_t at = 0; at < merges.count; at++) {
         list_push(arena, &calls, expr_alias(arena, expr_unaliased(merges.items[at]), merges.items[at]->name));
     }
-    return in_order_of_states(arena, partials, plan_aggregate(arena, states, keys, calls));
+    Plan aggregate = *plan_aggregate(arena, states, keys, calls);
+    aggregate.aggregate.within_partitions = true;
+    return in_order_of_states(arena, partials, plan_make(arena, aggregate));
 }
 
 static const Plan *finish(Arena *arena, const Partials *partials, const Plan *states) {

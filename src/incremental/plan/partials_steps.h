@@ -6,8 +6,8 @@
 /* The first member of whatever Partials.steps points to. */
 typedef struct PartialSteps {
     const Plan *(*reduce_partitions)(Arena *arena, const Partials *partials, const Plan *optimized, bool must_reduce);
-    const Plan *(*reduce_by_keys)(Arena *arena, const Partials *partials); /* optional */
-    const Plan *(*combine)(Arena *arena, const Partials *partials, const Plan *states);
+    const Plan *(*reduce_by_keys)(Arena *arena, const Partials *partials);              /* optional */
+    const Plan *(*combine)(Arena *arena, const Partials *partials, const Plan *states); /* within partitions */
     const Plan *(*finish)(Arena *arena, const Partials *partials, const Plan *states);
 } PartialSteps;
 

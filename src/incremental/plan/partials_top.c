@@ -49,7 +49,10 @@ static const Plan *sorted_states(Arena *arena, const Partials *partials, const P
 
 static const Plan *combine(Arena *arena, const Partials *partials, const Plan *states) {
     const TopSteps *steps = partials->steps;
-    return plan_limit(arena, sorted_states(arena, partials, states), steps->kept_rows, 0);
+    Plan sort = *sorted_states(arena, partials, states);
+    sort.sort.within_partitions = true;
+    sort.sort.top_rows = steps->kept_rows;
+    return plan_make(arena, sort);
 }
 
 /* The limit and projections from `plan` down, over `sorted` in place of the sort. */

@@ -92,49 +92,47 @@ static void expect_whole_result(Trial *trial, const Partials *partials, const Pl
 
 /* ---- The routes ---- */
 
-static bool store_states(Trial *trial, const Partials *partials, StoredRows *kept, Error *err) {
-    Arena *arena = trial->command->arena;
-    PreparedQuery query;
+static bool store(Trial *trial, const Execution *execution, const Plan *plan, StoredRows *kept, Error *err) {
     StoredRows rows;
-    if (!query_prepare(trial->command, partials->input, &query, err) ||
-        !exec_store(&query.execution, partials_reduce_partitions(arena, partials, query.plan, trial->is_costly), &rows,
-                    err)) {
+    if (!exec_store(execution, plan, &rows, err)) {
         return false;
     }
     *kept = (StoredRows){0};
     for (size_t at = 0; at < rows.count; at++) {
-        block_set_keep(arena, rows.items[at]->set);
+        block_set_keep(trial->command->arena, rows.items[at]->set);
         block_set_release(rows.items[at]->set);
-        list_push(arena, kept, rows.items[at]);
+        list_push(trial->command->arena, kept, rows.items[at]);
+    }
+    return true;
+}
+
+static bool try_partitions(Trial *trial, const Partials *partials, Error *err) {
+    Arena *arena = trial->command->arena;
+    PreparedQuery query;
+    StoredRows rows;
+    if (!query_prepare(trial->command, partials->input, &query, err) ||
+        !store(trial, &query.execution, partials_reduce_partitions(arena, partials, query.plan, trial->is_costly),
+               &rows, err)) {
+        return false;
+    }
+    for (size_t at = 0; at < rows.count; at++) {
         size_t files = rows.items[at]->file.data ? 1 : rows.items[at]->run.count;
         trial->untraced_blocks += !files;
         trial->traced_files += files;
         trial->blocks++;
     }
-    return true;
-}
+    expect_whole_result(trial, partials, plan_stored(arena, STR("states"), rows, partials->states), "reducing");
 
-static const Plan *states_of(Arena *arena, const Partials *partials, StoredRows rows, size_t first, size_t end) {
-    StoredRows some = {0};
-    for (size_t at = first; at < end; at++) {
-        list_push(arena, &some, rows.items[at]);
+    /* Each half by itself, and then all together. */
+    for (size_t count = MIN(rows.count, 2); count > 0; count--) {
+        size_t split = rows.count / count;
+        StoredRows sets[] = {{.items = rows.items, .count = split},
+                             {.items = rows.items + split, .count = rows.count - split}};
+        if (!store(trial, &query.execution, partials_combine(arena, partials, sets, count), &rows, err)) {
+            return false;
+        }
+        expect_whole_result(trial, partials, plan_stored(arena, STR("states"), rows, partials->states), "combining");
     }
-    return plan_stored(arena, STR("states"), some, partials->states);
-}
-
-static bool try_partitions(Trial *trial, const Partials *partials, Error *err) {
-    Arena *arena = trial->command->arena;
-    StoredRows rows;
-    if (!store_states(trial, partials, &rows, err)) {
-        return false;
-    }
-    expect_whole_result(trial, partials, states_of(arena, partials, rows, 0, rows.count), "each partition's states");
-
-    size_t half = rows.count / 2;
-    const Plan *early = partials_combine(arena, partials, states_of(arena, partials, rows, 0, half));
-    const Plan *late = plan_renew_ids(arena, states_of(arena, partials, rows, half, rows.count));
-    const Plan *all = partials_combine(arena, partials, plan_union(arena, PLAN_LIST(arena, early, late)));
-    expect_whole_result(trial, partials, all, "combining twice");
     return true;
 }
 
@@ -147,7 +145,7 @@ static void try_keys(Trial *trial, const Plan *input) {
     trial->wrong_routes += !states != (trial->top->kind == PLAN_LIMIT);
     if (states) {
         trial->wrong_routes += !str_equal(states->output.items[states->output.count - 1]->name, keys.items[0]->name);
-        expect_whole_result(trial, partials, partials_combine(arena, partials, states), "each key's states");
+        expect_whole_result(trial, partials, states, "each key's states");
     }
 }
 
