@@ -1,0 +1,5 @@
+name: orders
+storage: file:///tmp/orders-pipeline
+libraries:
+  - glob:
+      include: views/**
