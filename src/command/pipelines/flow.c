@@ -1,6 +1,7 @@
 /* flow.c: resolving one flow, and checking or writing its dataset. */
 #include "command/pipelines/flow.h"
 
+#include "base/warning_log.h"
 #include "command/pipelines/columns.h"
 #include "command/pipelines/scope.h"
 #include "command/retry.h"
@@ -251,7 +252,15 @@ static bool serve(Command *command, void *context, Error *err) {
     const Dataset *dataset = work->flow->dataset;
     command->text =
         dataset->statement.data ? dataset->statement : arena_format(command->arena, "the flow %s", dataset->label.data);
-    return work->only_checks ? check(command, work, err) : command_retry(command, attempt_write, work, err);
+    if (!work->only_checks) {
+        return command_retry(command, attempt_write, work, err);
+    }
+    Command checker = *command;
+    if (!work->run->request->is_dry) { /* the write will give the same warnings */
+        checker.warnings = warning_log_input(warning_log_new(command->arena));
+    }
+    /* Having to wait is no failure of the statement, which the report would show. */
+    return check(&checker, work, err) || work->flow->awaited;
 }
 
 static bool run_statement(FlowWork *work, Options settings, Error *err) {
@@ -270,7 +279,8 @@ static bool run_statement(FlowWork *work, Options settings, Error *err) {
 
 bool flow_check(PipelineRun *run, Flow *flow, Error *err) {
     flow->awaited = NULL;
-    return run_statement(&(FlowWork){.run = run, .flow = flow, .only_checks = true}, flow->dataset->settings, err);
+    FlowWork work = {.run = run, .flow = flow, .only_checks = true};
+    return run_statement(&work, flow->dataset->settings, err) && !flow->awaited;
 }
 
 bool flow_write(PipelineRun *run, Flow *flow, Error *err) {
