@@ -2,8 +2,10 @@
 
 import logging
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Any
+
+import grpc
 
 # As in src/connect/warnings.h.
 METRIC = "firesteel.reuse"
@@ -50,18 +52,27 @@ def set_log_level(level: str) -> None:
     printer.setLevel(logging.INFO if level in ("ALL", "TRACE", "DEBUG", "INFO") else logging.WARNING)
 
 
-def log_from(client: Any) -> None:
-    """It takes the metric out: toPandas() would leave it in the result's `attrs`, where it breaks to_parquet()."""
-    build = client._build_observed_metrics
+class Responses:
+    """A gRPC call without the metric, which toPandas() would leave in `attrs`, where it breaks to_parquet()."""
 
-    def log_and_build(metrics: Iterable[Any]) -> Any:
-        others = []
-        for metric in metrics:
-            if metric.name != METRIC or metric.plan_id != -1:
-                others.append(metric)
-                continue
-            for value in metric.values:
+    def __init__(self, call: Any) -> None:
+        self.call = call
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.call, name)
+
+    def __iter__(self) -> "Responses":
+        return self
+
+    def __next__(self) -> Any:
+        response = next(self.call)
+        metrics = getattr(response, "observed_metrics", None)
+        if metrics and (metrics[0].name, metrics[0].plan_id) == (METRIC, -1):
+            for value in metrics.pop(0).values:
                 logger.info("%s", value.string)
-        return build(others)
+        return response
 
-    client._build_observed_metrics = log_and_build
+
+class Interceptor(grpc.UnaryStreamClientInterceptor):  # type: ignore[misc]
+    def intercept_unary_stream(self, continuation: Callable[..., Any], details: Any, request: Any) -> Responses:
+        return Responses(continuation(details, request))

@@ -36,6 +36,7 @@ lock = threading.RLock()
 class SocketChannel(ChannelBuilder):  # type: ignore[misc]
     def __init__(self, engine: Engine) -> None:
         super().__init__()
+        self.add_interceptor(reuse.Interceptor())
         self.address = f"unix:{engine.socket}"
 
     @property
@@ -101,7 +102,6 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
         self.client.disable_reattachable_execute()
         self.client.set_retry_policies([])
         binding.bind_early(self.client)
-        reuse.log_from(self.client)
         context.add_session(self)
 
     @property
@@ -156,6 +156,8 @@ def get_or_create(options: Mapping[str, object]) -> Session:
         settings = {**defaults, **over_launch_settings(settings)}
         context = SparkContext.of_engine(Engine(settings, reads_defaults=not was_submitted), settings)
         atexit.register(context.stop)
+        if level := settings.get("spark.log.level"):
+            reuse.set_log_level(level.upper())
         session = Session(context)
         ConnectSession._set_default_and_active_session(session)
         return session

@@ -5,7 +5,7 @@ import runpy
 import sys
 from types import TracebackType
 
-from firesteel import classic, reuse, spark_files
+from firesteel import classic, spark_files
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
     except classic.MissingClient as error:
         sys.exit(f"firesteel: {error}")
 
-    from firesteel import sessions
+    from firesteel import reuse, sessions
 
     sys.path[0] = os.path.dirname(job)
     sessions.launch_settings.setdefault("spark.app.name", os.path.basename(job))

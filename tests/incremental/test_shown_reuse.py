@@ -140,6 +140,15 @@ def test_a_submitted_job_prints_its_first_lines_and_only_to_standard_error(fires
     assert "Warning: The cache of stale was computed again" in result.stderr
 
 
+def test_the_log_level_of_a_submitted_job_can_be_a_setting(firesteel):
+    (firesteel.folder / "job.py").write_text(
+        "from pyspark.sql import SparkSession\nprint(SparkSession.builder.getOrCreate().range(3).cache().count())\n"
+    )
+    environment = {**os.environ, "PYSPARK_PYTHON": sys.executable}
+    result = firesteel.run("submit", "--conf", "spark.log.level=warn", "job.py", env=environment)
+    assert (result.stdout, reuse_in(result.stderr)) == ("3\n", [])
+
+
 def test_a_write_that_is_retried_has_one_line(spark, tmp_path, caplog):
     spark.sql("CREATE TABLE counts USING parquet AS SELECT 1 AS n")
     warehouse = spark.conf.get("spark.sql.warehouse.dir")
