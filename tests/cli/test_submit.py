@@ -18,7 +18,8 @@ def submit(firesteel, code, *options, arguments=(), **environment):
 
 def test_the_example_job_prints_and_saves_its_takings(firesteel):
     result = firesteel.run("submit", ROOT / "examples/pyspark/rides.py", env=ENVIRONMENT)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.returncode == 0
+    assert result.stderr == "Write to default.takings: computed all rows: it depends on a Python function\n"
     assert result.stdout.count("|    1|") == 3
     assert firesteel.sql("SELECT count(*) FROM takings") == ["12"]
 
