@@ -12,6 +12,7 @@ from pathlib import Path
 
 # Whatever the site sets for its shared servers, this one admits its own user, and keeps an idle job's session.
 PRIVATE = {"spark.connect.authenticate.token": "", "spark.connect.session.manager.defaultSessionTimeout": "-1"}
+EXIT_ABANDONED_TRANSACTION = 3
 
 
 def find_program() -> str:
@@ -34,6 +35,9 @@ def as_property(text: str) -> str:
 
 
 class Engine:
+    flag = "--attached"
+    has_abandoned_transaction = False  # whether any engine has had to roll back a session that closed inside one
+
     def __init__(self, settings: Mapping[str, str], reads_defaults: bool = True) -> None:
         self.owner = os.getpid()
         self.folder = Path(tempfile.mkdtemp(prefix="firesteel-"))
@@ -44,7 +48,7 @@ class Engine:
         lines = (f"{as_property(key)}={as_property(value)}\n" for key, value in {**settings, **PRIVATE}.items())
         properties.write_text("".join(lines), encoding="utf-8")
         self.process = subprocess.Popen(
-            [find_program(), "connect", "--attached", "--socket", str(self.socket)]
+            [find_program(), "connect", self.flag, "--socket", str(self.socket)]
             + ["--properties-file", str(properties)]
             + (["--load-spark-defaults"] if reads_defaults else []),
             stdin=subprocess.PIPE,
@@ -62,7 +66,7 @@ class Engine:
         with self.process.stdout as announcement:
             listening = announcement.readline()
         if not listening:
-            self.stop()
+            Engine.stop(self)
             raise RuntimeError("Firesteel did not start. See standard error for the cause.")
 
     def stop(self) -> None:
@@ -70,5 +74,9 @@ class Engine:
             return
         self.process.terminate()
         self.process.communicate()
+        Engine.has_abandoned_transaction |= self.process.returncode == EXIT_ABANDONED_TRANSACTION
+        self.remove_folders()
+
+    def remove_folders(self) -> None:
         for folder in self.folder, self.shared:
             shutil.rmtree(folder, ignore_errors=True)

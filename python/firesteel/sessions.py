@@ -21,7 +21,7 @@ from pyspark.sql.connect.client import ChannelBuilder
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 from pyspark.sql.session import SparkSession as ClassicSession
 
-from firesteel import binding, reuse
+from firesteel import atomic, binding, reuse
 from firesteel.context import EngineContext
 from firesteel.engine import Engine, is_ray
 from firesteel.rdd import frames
@@ -102,6 +102,7 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
         self.client.disable_reattachable_execute()
         self.client.set_retry_policies([])
         binding.bind_early(self.client)
+        atomic.start_afresh(self, context._settings, is_first=not context.sessions)
         context.add_session(self)
 
     @property
@@ -154,7 +155,8 @@ def get_or_create(options: Mapping[str, object]) -> Session:
             return session
         defaults = {"spark.app.id": f"local-{int(time.time() * 1000)}", "spark.app.name": "pyspark-shell"}
         settings = {**defaults, **over_launch_settings(settings)}
-        context = SparkContext.of_engine(Engine(settings, reads_defaults=not was_submitted), settings)
+        engine = atomic.job_engine(settings) if atomic.is_atomic else Engine(settings, reads_defaults=not was_submitted)
+        context = SparkContext.of_engine(engine, settings)
         atexit.register(context.stop)
         if level := settings.get("spark.log.level"):
             reuse.set_log_level(level.upper())

@@ -5,7 +5,7 @@ import runpy
 import sys
 from types import TracebackType
 
-from firesteel import classic, spark_files
+from firesteel import atomic, classic, spark_files
 
 
 def main() -> None:
@@ -38,4 +38,5 @@ def main() -> None:
 
     sys.excepthook = report
     reuse.print_to_standard_error()
-    runpy.run_path(job, run_name="__main__")
+    with atomic.watching_job():
+        runpy.run_path(job, run_name="__main__")

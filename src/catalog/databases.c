@@ -75,7 +75,7 @@ bool catalog_create_database(Catalog *catalog, Arena *scratch, const Database *d
     }
     return catalog_check_name(database->name, err) && catalog_find_database(catalog, scratch, placed.name, &old, err) &&
            catalog_check_database_put(scratch, old, NULL, database->name, err) &&
-           (catalog->is_dry_run || folder_create(placed.location.data, err)) &&
+           (catalog->store == catalog->overlay_store || folder_create(placed.location.data, err)) &&
            catalog->store->kind->put_database(catalog->store, scratch, NULL, &placed, err);
 }
 

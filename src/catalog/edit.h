@@ -43,7 +43,7 @@ typedef enum EditOutcome {
 
 /* Text with no NUL that says whom to ask whether the commit stands. Empty if the catalog does not decide that. */
 Str edits_authority(Arena *arena, CatalogEdits edits);
-/* At least one edit, each of another table of one catalog. `id` is unique to this commit, and a catalog remembers the
+/* At least one edit, of one catalog. They are made in order. `id` is unique to this commit, and a catalog remembers the
  * last one under each of `keys`. Sets `err` unless the edits are made. */
 MUST_USE EditOutcome edits_commit(Arena *scratch, CatalogEdits edits, StrList keys, Str id, Error *err);
 /* Forgets removed partitions, if the store could not do so before. On failure they stay listed, with no files. */

@@ -1,6 +1,7 @@
 /* registry.c: a short list of catalogs. */
 #include "catalog/registry.h"
 
+#include "catalog/overlay/overlay.h"
 #include "catalog/store.h"
 
 struct CatalogRegistry {
@@ -49,7 +50,7 @@ void catalog_registry_set_strict(CatalogRegistry *registry, bool strict) {
 void catalog_registry_start_dry_run(CatalogRegistry *registry) {
     for (size_t at = 0; at < registry->catalogs.count; at++) {
         Catalog *catalog = registry->catalogs.items[at];
-        catalog->store = dry_run_store_open(catalog, catalog->store);
+        overlay_show(overlay_new(catalog->arena, OVERLAY_TAKES_ALL), catalog);
         catalog->is_dry_run = true;
     }
 }

@@ -72,6 +72,7 @@ struct Catalog {
     Str name;
     Str warehouse;
     Store *store;
+    Store *overlay_store;  /* is `store` while it shows an overlay (overlay/overlay.h); NULL until the first */
     bool is_lenient;       /* spark.firesteel.strict is off */
     PartitionReads *reads; /* may be NULL */
     bool is_dry_run;
@@ -85,9 +86,6 @@ MUST_USE bool sqlite_store_has_commit(Store *store, Arena *arena, Str id, bool *
 
 /* The same for an authority that starts with a metastore's address. */
 MUST_USE bool metastore_has_commit(Arena *arena, Str authority, Str id, bool *stands, Error *err);
-
-/* Reads from `origin`, and keeps every change in memory. */
-Store *dry_run_store_open(Catalog *catalog, Store *origin);
 
 /* What every store checks just before a change. `current` is what it now has under that name, or NULL. */
 MUST_USE bool catalog_check_database_put(Arena *scratch, const Database *current, const Database *old, Str name,

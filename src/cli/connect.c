@@ -2,18 +2,23 @@
 #include "base/os/sockets.h"
 #include "cli/subcommands.h"
 #include "cli/terminal/terminal.h"
+#include "command/transaction/job.h"
 #include "connect/service.h"
 #include "connect/timeouts.h"
 #include "server/server.h"
 #include "session/settings/settings.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FLAG_PORT, FLAG_HOST, FLAG_SOCKET, FLAG_ATTACHED };
+enum { FLAG_PORT, FLAG_HOST, FLAG_SOCKET, FLAG_ATTACHED, FLAG_JOB };
+
+/* For the launcher of an attached server. */
+enum { EXIT_ABANDONED_TRANSACTION = 3 };
 
 static const Flag flags[] = {
     [FLAG_PORT] = {.names = "--port",
@@ -30,6 +35,8 @@ static const Flag flags[] = {
     [FLAG_ATTACHED] = {.names = "--attached",
                        .operand = NULL,
                        .help = "Print a line once listening, and stop when standard input ends"},
+    /* For `submit --atomic`. All sessions share one transaction, which a line `commit` on standard input commits. */
+    [FLAG_JOB] = {.names = "--attached-atomic"},
 };
 
 static const Usage usage = {.synopsis = "firesteel connect [OPTIONS]", .flags = flags, .flag_count = COUNT_OF(flags)};
@@ -59,6 +66,10 @@ static bool take_token(Arena *arena, Launch *launch, Endpoint *endpoint, Error *
     return true;
 }
 
+static bool is_attached(const Launch *launch) {
+    return launch->values[FLAG_ATTACHED].count || launch->values[FLAG_JOB].count;
+}
+
 static bool read_endpoint(Arena *arena, Launch *launch, Endpoint *endpoint, Error *err) {
     Str port = settings_text(launch->settings, flags[FLAG_PORT].setting);
     int64_t number;
@@ -70,7 +81,7 @@ static bool read_endpoint(Arena *arena, Launch *launch, Endpoint *endpoint, Erro
         .socket_path = launch_value(launch, FLAG_SOCKET),
         .host = option_text(launch->settings, flags[FLAG_HOST].setting, "127.0.0.1"),
         .port = (uint16_t)number,
-        .is_private = launch->values[FLAG_ATTACHED].count && launch->values[FLAG_SOCKET].count,
+        .is_private = is_attached(launch) && launch->values[FLAG_SOCKET].count,
     };
     return take_token(arena, launch, endpoint, err) && timeouts_read(arena, launch->settings, &endpoint->timeouts, err);
 }
@@ -84,6 +95,14 @@ static void announce(const Endpoint *endpoint, FILE *out) {
     fflush(out);
 }
 
+/* It does not wait, since a signal may be what stopped the server. */
+static bool was_told_to_commit(void) {
+    static const char order[] = "commit\n";
+    char line[sizeof(order)] = {0};
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0 &&
+           read(STDIN_FILENO, line, sizeof(line) - 1) > 0 && strcmp(line, order) == 0;
+}
+
 int subcommand_connect(Arena *arena, Arguments arguments) {
     Launch launch;
     int status;
@@ -94,12 +113,13 @@ int subcommand_connect(Arena *arena, Arguments arguments) {
     Endpoint endpoint;
     Engine *engine =
         read_endpoint(arena, &launch, &endpoint, &err) ? engine_start(launch.settings, terminal_warnings, &err) : NULL;
-    int listener = engine ? endpoint_listen(arena, &endpoint, &err) : -1;
+    bool has_started = engine && (!launch.values[FLAG_JOB].count || job_transaction_begin(engine, false, &err));
+    int listener = has_started ? endpoint_listen(arena, &endpoint, &err) : -1;
     if (listener < 0) {
         engine_stop(engine);
         return terminal_report(&err);
     }
-    bool attached = launch.values[FLAG_ATTACHED].count;
+    bool attached = is_attached(&launch);
     bool catches = os_pipe(signals) == 0;
     signal(SIGINT, catches ? note_signal : SIG_DFL);
     signal(SIGTERM, catches ? note_signal : SIG_DFL);
@@ -110,5 +130,9 @@ int subcommand_connect(Arena *arena, Arguments arguments) {
     if (endpoint.socket_path.data) {
         unlink(endpoint.socket_path.data);
     }
-    return terminal_stop_engine(engine, EXIT_SUCCESS);
+    status = attached && engine->has_abandoned_transaction ? EXIT_ABANDONED_TRANSACTION : EXIT_SUCCESS;
+    if (engine->job) {
+        status = terminal_end_job(engine, NULL, was_told_to_commit() ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    return terminal_stop_engine(engine, status);
 }

@@ -72,6 +72,7 @@ static int run_statement(ScriptRunner *runner, Arena *arena, ScriptStatement sta
             return EXIT_SUCCESS;
         }
     }
+    session_note_failure(runner->session, &err); /* a variable or the printer may have failed */
     terminal_report_at(arena, runner->session, &err, replaced, start);
     return err.condition == ERR_CANCELLED ? EXIT_INTERRUPTED : EXIT_FAILURE;
 }
@@ -100,18 +101,23 @@ int script_run(ScriptRunner *runner, Str text, Position start) {
     return status;
 }
 
+static int refuse_file(const ScriptRunner *runner, const Error *err) {
+    session_note_failure(runner->session, err);
+    return terminal_report(err);
+}
+
 int script_run_file(ScriptRunner *runner, Str path) {
     Error err;
     if (runner->depth == MAX_SOURCE_DEPTH) {
         error_limit(&err, "The nesting of SOURCE commands", MAX_SOURCE_DEPTH);
-        return terminal_report(&err);
+        return refuse_file(runner, &err);
     }
     Arena *arena = arena_child(runner->arena);
     Str text;
     runner->depth++;
     int status = text_file_read(arena, path, &text, &err)
                      ? script_run(runner, text, (Position){.file = path, .line = 1, .column = 1})
-                     : terminal_report(&err);
+                     : refuse_file(runner, &err);
     runner->depth--;
     arena_free(arena);
     return status;

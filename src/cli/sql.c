@@ -3,12 +3,13 @@
 #include "cli/subcommands.h"
 #include "cli/terminal/progress.h"
 #include "command/session_run.h"
+#include "command/transaction/job.h"
 #include "session/site/folders.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { FLAG_TEXT, FLAG_FILE, FLAG_INITIAL, FLAG_SILENT, FLAG_DATABASE, FLAG_DRY_RUN };
+enum { FLAG_TEXT, FLAG_FILE, FLAG_INITIAL, FLAG_SILENT, FLAG_DATABASE, FLAG_DRY_RUN, FLAG_ATOMIC };
 
 static const Flag flags[] = {
     [FLAG_TEXT] = {.names = "-e", .operand = "SQL", .help = "Run these statements"},
@@ -17,6 +18,7 @@ static const Flag flags[] = {
     [FLAG_SILENT] = {.names = "-S --silent", .operand = NULL, .help = "Print no times, nor what was reused"},
     [FLAG_DATABASE] = {.names = "--database", .operand = "NAME", .help = "Start in this database"},
     [FLAG_DRY_RUN] = {.names = "--dry-run", .operand = NULL, .help = "Check every statement, and change nothing"},
+    [FLAG_ATOMIC] = {.names = "--atomic", .operand = NULL, .help = "Commit all changes at the end, or none"},
     {.names = "-d --define --hivevar", .operand = "KEY=VALUE", .help = "Replace ${KEY} in statements", .setting = "*"},
     {.names = "--hiveconf", .operand = "KEY=VALUE", .help = "Set a setting, as --conf does", .setting = "*"},
 };
@@ -54,7 +56,7 @@ static int run_initial_files(ScriptRunner *runner, StrList files) {
     return status;
 }
 
-static int run_inputs(ScriptRunner *runner, const Launch *launch) {
+static int run_statements(ScriptRunner *runner, const Launch *launch) {
     Str database = launch_value(launch, FLAG_DATABASE);
     int status = database.data ? use_database(runner, database) : EXIT_SUCCESS;
     if (status == EXIT_SUCCESS) {
@@ -68,6 +70,16 @@ static int run_inputs(ScriptRunner *runner, const Launch *launch) {
         return script_run(runner, text, (Position){.line = 1, .column = 1});
     }
     return file.data ? script_run_file(runner, file) : shell_run(runner);
+}
+
+static int run_inputs(ScriptRunner *runner, const Launch *launch) {
+    int status = run_statements(runner, launch);
+    Error err;
+    if (job_check_transaction_ended(runner->session, &err)) {
+        return status;
+    }
+    terminal_report(&err);
+    return MAX(status, EXIT_FAILURE);
 }
 
 static int dry_run_inputs(ScriptRunner *runner, const Launch *launch) {
@@ -95,7 +107,9 @@ int subcommand_sql(Arena *arena, Arguments arguments) {
         return EXIT_USAGE;
     }
     Engine *engine = engine_start(launch.settings, terminal_warnings, &err);
-    Session *session = engine ? session_open(engine, &err) : NULL;
+    bool is_atomic = launch.values[FLAG_ATOMIC].count, is_dry_run = launch.values[FLAG_DRY_RUN].count;
+    bool has_started = engine && (!is_atomic || job_transaction_begin(engine, is_dry_run, &err));
+    Session *session = has_started ? session_open(engine, &err) : NULL;
     ScriptRunner runner = {.arena = arena,
                            .session = session,
                            .cancel = terminal_catch_interrupts(),
@@ -105,10 +119,13 @@ int subcommand_sql(Arena *arena, Arguments arguments) {
     }
     if (!session) {
         status = terminal_report(&err);
-    } else if (launch.values[FLAG_DRY_RUN].count) {
+    } else if (is_dry_run) {
         status = dry_run_inputs(&runner, &launch);
     } else {
         status = run_inputs(&runner, &launch);
+    }
+    if (session && is_atomic && !is_dry_run) {
+        status = terminal_end_job(engine, runner.cancel, status);
     }
     session_close(session);
     return terminal_stop_engine(engine, status);

@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { FLAG_ATOMIC };
+
 static const Flag flags[] = {
+    [FLAG_ATOMIC] = {.names = "--atomic", .operand = NULL, .help = "Commit all changes at the end, or none"},
     {.names = "--py-files",
      .operand = "LIST",
      .help = "Modules and .zip files that the job and its functions can import",
@@ -36,6 +39,9 @@ static int become_python(Arena *arena, Arguments arguments, const char *module, 
     }
     setenv("FIRESTEEL", interpreter_own_program(arena).data, true);
     setenv("FIRESTEEL_SUBMIT_SETTINGS", launch_settings_json(arena, launch.settings).data, true);
+    if (launch.values[FLAG_ATOMIC].count) {
+        setenv("FIRESTEEL_SUBMIT_ATOMIC", "1", true);
+    }
     setenv("PYTHONHASHSEED", "0", false); /* as the workers have it, so that the job places keys as they do */
     execvp(command.items[0].data, interpreter_argument_vector(arena, command));
     Error err;

@@ -5,6 +5,7 @@
 #include "command/dry_run_commands.h"
 #include "session/query.h"
 #include "session/relations.h"
+#include "table/pending/pending.h"
 
 static Cache *caches(const Command *command) { return command->session->engine->cache; }
 
@@ -23,7 +24,14 @@ bool change_will_happen(Command *command, Str location, Error *err) {
 
 void change_has_happened(Command *command, Str location) {
     ReadSnapshot read_snapshot = command_read_snapshot(command);
+    PendingChanges *pending = pending_now();
+    if (pending) {
+        pending->ignores_reads = true;
+    }
     cache_check(caches(command), &read_snapshot, location, CHANGE_WRITE);
+    if (pending) {
+        pending->ignores_reads = false;
+    }
     arena_free(read_snapshot.arena);
 }
 

@@ -15,6 +15,8 @@ CommandRunner run_declare, run_set_variables, run_drop_variable, run_execute, ru
 CommandRunner run_query, run_explain;
 /* command/dml/insert.c, command/dml/rows/commands.c, load.c */
 CommandRunner run_insert, run_change_rows, run_load;
+/* command/transaction/statements.c */
+CommandRunner run_begin, run_commit, run_rollback;
 /* command/ddl/database.c */
 CommandRunner run_create_database, run_alter_database, run_drop_database, run_use;
 /* command/ddl/table.c */

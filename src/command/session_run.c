@@ -5,12 +5,14 @@
 #include "command/command.h"
 #include "command/dry_run_commands.h"
 #include "command/retry.h"
+#include "command/transaction/admission.h"
 #include "io/file_scope.h"
 #include "session/query.h"
 #include "session/relations.h"
 #include "session/run_log.h"
 #include "session/secrets/session_secrets.h"
 #include "session/shown_reuse.h"
+#include "session/transaction/transaction.h"
 
 #include <time.h>
 
@@ -73,6 +75,9 @@ static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
     [STATEMENT_SHOW_CACHE_EVENTS] = run_show_cache_events,
     [STATEMENT_REFRESH_TABLE] = run_refresh_table,
     [STATEMENT_REFRESH_PATH] = run_refresh_path,
+    [STATEMENT_BEGIN] = run_begin,
+    [STATEMENT_COMMIT] = run_commit,
+    [STATEMENT_ROLLBACK] = run_rollback,
     [STATEMENT_DECLARE] = run_declare,
     [STATEMENT_SET_VARIABLES] = run_set_variables,
     [STATEMENT_DROP_VARIABLE] = run_drop_variable,
@@ -118,7 +123,7 @@ static bool run_once(Command *command, void *context, Error *err) {
 
 bool command_run(Command *command, const Statement *statement, Error *err) {
     void *context = (void *)statement;
-    if (doubt_check_statement(command, statement, err) &&
+    if (doubt_check_statement(command, statement, err) && admission_check(command, statement, err) &&
         (changes_warehouse[statement->kind] ? command_retry(command, run_once, context, err)
                                             : run_once(command, context, err))) {
         return true;
@@ -136,6 +141,7 @@ typedef struct StatementRequest {
     CommandWork *work; /* instead of a statement */
     void *context;
     Doubt doubt;
+    bool is_unasked; /* see session_probe_sql */
 } StatementRequest;
 
 static void serve(void *context) {
@@ -197,7 +203,7 @@ static bool serve_watched(StatementRequest *request, Error *err) {
     return succeeded;
 }
 
-static bool run_request(StatementRequest *request, Error *err) {
+static bool start_and_serve(StatementRequest *request, Error *err) {
     Command *command = &request->command;
     command->doubt = &request->doubt;
     struct timespec clock;
@@ -216,18 +222,35 @@ static bool run_request(StatementRequest *request, Error *err) {
     command->warnings = warning_log_input(warning_log_new(command->arena));
     command->reuse_log = reuse_log_new(command->arena);
     FileScope scope = {.access = file_access_new(command->arena, command->session->settings, err),
+                       .pending = session_transaction_enter(command),
                        .cancel = command->cancel,
                        .warnings = command->warnings};
     const FileScope *outer = file_scope_enter(&scope);
     bool succeeded = scope.access && serve_watched(request, err);
+    session_transaction_leave(command, scope.pending, succeeded || request->is_unasked ? NULL : err, !request->work);
     arena_free(command->arena);
     file_scope_enter(outer);
+    return succeeded;
+}
+
+/* One that could not even start fails the transaction as any other does. */
+static bool run_request(StatementRequest *request, Error *err) {
+    bool succeeded = start_and_serve(request, err);
+    if (!succeeded && !request->command.arena && !request->is_unasked &&
+        (!request->work || err->condition != ERR_CANCELLED)) {
+        session_note_failure(request->command.session, err);
+    }
     return succeeded;
 }
 
 bool session_run_sql(Session *session, Str text, ResultSink sink, const Cancel *cancel, Error *err) {
     return run_request(
         &(StatementRequest){.command = {.session = session, .cancel = cancel, .sink = sink, .text = text}}, err);
+}
+
+bool session_probe_sql(Session *session, Str text, ResultSink sink) {
+    StatementRequest request = {.command = {.session = session, .sink = sink, .text = text}, .is_unasked = true};
+    return run_request(&request, &(Error){0});
 }
 
 bool session_run_script_statement(Session *session, ScriptStatement statement, ResultSink sink, const Cancel *cancel,

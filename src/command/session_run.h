@@ -1,6 +1,7 @@
 /* session_run.h: running statements in a session. This is where every front end enters.
  *
- * A statement that fails leaves the session usable, and leaves the table that it was writing as it was. */
+ * A statement that fails leaves the session usable, and leaves the table that it was writing as it was. Inside a
+ * transaction it fails that too (session/transaction/transaction.h). */
 #pragma once
 
 #include "session/session.h"
@@ -9,6 +10,8 @@ typedef struct Command Command;
 
 /* Runs one statement, whose variables are already replaced. An error's origin is in `text`. `cancel` may be NULL. */
 MUST_USE bool session_run_sql(Session *session, Str text, ResultSink sink, const Cancel *cancel, Error *err);
+/* The same for a statement that only reads, and that the user did not ask for. Its failure fails no transaction. */
+MUST_USE bool session_probe_sql(Session *session, Str text, ResultSink sink);
 
 /* A statement with what its text no longer shows. Either of these can stop it: see doubt.h. */
 typedef struct ScriptStatement {

@@ -17,6 +17,11 @@ static bool is_sql_setting(Str key) {
 static bool set_all(Command *command, const Wire__Pairs *pairs, Error *err) {
     for (size_t at = 0; at < pairs->n_pairs; at++) {
         Str key = str_from(pairs->pairs[at]->key), value = str_from(pairs->pairs[at]->value);
+        /* The later sessions of an atomic job take back the settings that its engine started with. */
+        if (!value.data && command->session->engine->job) {
+            settings_remove(&command->session->settings, settings_check_changeable(key, err) ? key : STR(""));
+            continue;
+        }
         if (!value.data) {
             return wire_refuse(err, "a setting needs a value");
         }

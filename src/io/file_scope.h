@@ -16,7 +16,7 @@ typedef struct FileScope {
     FileAccess *access;
     const Cancel *cancel; /* may be NULL, as may `warnings` */
     const Warnings *warnings;
-    struct PendingChanges *pending; /* of the session's transaction (table/pending.h); NULL outside one */
+    struct PendingChanges *pending; /* of the session's transaction (table/pending/); NULL outside one */
 } FileScope;
 
 /* Copies what it needs of a session's `settings`, and reads nothing else yet. It lasts as long as `arena`. */

@@ -24,6 +24,7 @@ Clients clients_start(Engine *engine, const FrontEnd *front_end, Timeouts timeou
         .is_strict = settings_are_strict(engine->settings),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .thread_ended = PTHREAD_COND_INITIALIZER,
+        .job_turn_ended = PTHREAD_COND_INITIALIZER,
     };
 }
 
@@ -35,6 +36,10 @@ void client_take_turn(Client *client) {
         pthread_cond_wait(&client->turn_ended, &client->clients->lock);
     }
     client->is_turn_taken = true;
+    while (client->clients->is_job_turn_taken) {
+        pthread_cond_wait(&client->clients->job_turn_ended, &client->clients->lock);
+    }
+    client->clients->is_job_turn_taken = client->clients->engine->job;
     pthread_mutex_unlock(&client->clients->lock);
 }
 
@@ -43,6 +48,8 @@ void client_end_turn(Client *client) {
     ASSERT(client->is_turn_taken);
     client->is_turn_taken = false;
     pthread_cond_signal(&client->turn_ended);
+    client->clients->is_job_turn_taken = false;
+    pthread_cond_signal(&client->clients->job_turn_ended);
     pthread_mutex_unlock(&client->clients->lock);
 }
 

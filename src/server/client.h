@@ -53,6 +53,8 @@ struct Clients {
     size_t operation_threads; /* those that have not yet given up their operation and its client */
     pthread_cond_t thread_ended;
     bool stopping;
+    bool is_job_turn_taken; /* the sessions of an atomic job share one turn, as they do their transaction */
+    pthread_cond_t job_turn_ended;
     RecentIds closed; /* so that a late call does not open them afresh */
     void *shared;     /* what the front end keeps for all clients; NULL at first */
 };

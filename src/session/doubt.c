@@ -39,6 +39,8 @@ static bool is_harmless(const Statement *statement) {
     case STATEMENT_CLEAR_CACHE:
     case STATEMENT_REFRESH_TABLE:
     case STATEMENT_REFRESH_PATH:
+    case STATEMENT_BEGIN:
+    case STATEMENT_ROLLBACK:
     case STATEMENT_DECLARE:
     case STATEMENT_SET_VARIABLES:
     case STATEMENT_DROP_VARIABLE: return true;

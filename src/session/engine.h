@@ -1,5 +1,5 @@
 /* engine.h: what all sessions of a process share: the budget, the threads, the caches and the global temporary views.
- * Its fields never change, and each is safe to use from any thread. */
+ * Its fields do not change once it has a session, but for the last, and each is safe to use from any thread. */
 #pragma once
 
 #include "cache/cache.h"
@@ -17,8 +17,9 @@ typedef struct Engine {
                                 */
     Warnings warnings;         /* for use outside a statement: redacts each, and passes it to `outlet` */
     Warnings outlet;
-    struct RunLog *log;             /* NULL unless a report is wanted */
-    struct SessionTransaction *job; /* under --atomic, the transaction of all sessions; else NULL */
+    struct RunLog *log;                    /* NULL unless a report is wanted */
+    struct SessionTransaction *job;        /* under --atomic, the transaction of all sessions; else NULL */
+    atomic_bool has_abandoned_transaction; /* a session has closed inside its own */
 } Engine;
 
 /* Checks and copies `settings`. Unless it connects to a cluster, it starts no thread and reads only the installation's

@@ -4,6 +4,7 @@
 #include "session/context.h"
 #include "session/secrets/secret_names.h"
 #include "session/secrets/session_secrets.h"
+#include "session/transaction/transaction.h"
 
 static void ignore_shape(UNUSED void *context, UNUSED ResultShape shape) {}
 static bool ignore_rows(UNUSED void *context, UNUSED const Batch *batch, UNUSED Error *err) { return true; }
@@ -28,6 +29,7 @@ Session *session_open(Engine *engine, Error *err) {
     *session = (Session){
         .arena = arena,
         .engine = engine,
+        .transaction = engine->job,
         .catalogs = catalog_registry_new(arena, catalog),
         .views = temporary_views_new(arena),
         .settings = options_copy(arena, engine->settings),
@@ -42,6 +44,7 @@ Session *session_open(Engine *engine, Error *err) {
 
 void session_close(Session *session) {
     if (session) {
+        session_transaction_abandon(session);
         arena_free(session->arena);
     }
 }

@@ -34,7 +34,7 @@ typedef struct ResultSink {
 extern const ResultSink discarding_sink;
 
 MUST_USE Session *session_open(Engine *engine, Error *err);
-/* NULL is ignored. */
+/* A transaction that it has begun is rolled back. NULL is ignored. */
 void session_close(Session *session);
 
 /* Valid until the next statement. */
@@ -48,6 +48,9 @@ void session_watch_warnings(Session *session, Warnings watcher);
 
 /* What the last statement reused and computed, as in shown_reuse.h; nothing if it failed. Valid until the next. */
 ReuseList session_reuse(const Session *session);
+
+/* For a statement that has failed without the session seeing that: it fails the transaction, if there is one. */
+void session_note_failure(Session *session, const Error *failure);
 
 /* As SET does. */
 MUST_USE bool session_set(Session *session, Str key, Str value, Error *err);

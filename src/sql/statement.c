@@ -378,7 +378,7 @@ static const struct {
     {.words = "COMMENT ON", .kind = STATEMENT_SET_PROPERTIES, .rule = parse_comment},
     {.words = "DECLARE", .kind = STATEMENT_DECLARE, .rule = parse_declare},
     {.words = "EXECUTE IMMEDIATE", .kind = STATEMENT_EXECUTE, .rule = parse_execute},
-    {.words = "BEGIN"},
+    {.words = "BEGIN", .kind = STATEMENT_BEGIN, .rule = parse_begin},
     {.words = "CALL"},
     {.words = "GRANT"},
     {.words = "REVOKE"},
@@ -386,9 +386,9 @@ static const struct {
     {.words = "IMPORT TABLE"},
     {.words = "LOCK TABLE"},
     {.words = "UNLOCK TABLE"},
-    {.words = "START TRANSACTION"},
-    {.words = "COMMIT"},
-    {.words = "ROLLBACK"},
+    {.words = "START TRANSACTION", .kind = STATEMENT_BEGIN},
+    {.words = "COMMIT", .kind = STATEMENT_COMMIT, .rule = parse_transaction_end},
+    {.words = "ROLLBACK", .kind = STATEMENT_ROLLBACK, .rule = parse_transaction_end},
     {.words = "DFS"},
 };
 

@@ -2,13 +2,14 @@
 #include "table/ddl.h"
 
 #include "catalog/store.h"
-
-typedef bool EditMaker(Arena *scratch, const CatalogEdit *edit, Error *err);
+#include "table/pending/definitions.h"
 
 /* `own` is the provider's function, and may be NULL. */
 static bool make_edit(Arena *scratch, const CatalogEdit *edit, EditMaker *own, Error *err) {
     bool is_only_entry = !own || edit->table->kind == TABLE_VIEW || edit->catalog->is_dry_run;
-    return is_only_entry ? edit_apply(scratch, edit, err) : own(scratch, edit, err);
+    EditMaker *make = is_only_entry ? edit_apply : own;
+    return pending_admit(edit->table->kind == TABLE_VIEW ? NULL : table_provider_of(edit->table), edit->catalog, err) &&
+           (pending_now() ? pending_make_edit(pending_now(), edit, make, err) : make(scratch, edit, err));
 }
 
 /* A dry run leaves the rows of a managed table where they are, but a later statement may use their place. */
@@ -123,4 +124,13 @@ const FolderOperations *table_folder_operations(const Table *table, const char *
         table_provider_refuse(provider, operation, err);
     }
     return provider->folders;
+}
+
+bool table_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change, Error *err) {
+    const TableProvider *provider = table_provider_of(table);
+    if (!pending_admit(provider, catalog, err)) {
+        return false;
+    }
+    return pending_now() ? pending_change_partitions(pending_now(), catalog, table, change, err)
+                         : provider->folders->change_partitions(catalog, scratch, table, change, err);
 }

@@ -72,3 +72,6 @@ struct FolderOperations {
 
 /* Fails with UNSUPPORTED_FEATURE.TABLE_OPERATION for a table that has none. */
 MUST_USE const FolderOperations *table_folder_operations(const Table *table, const char *operation, Error *err);
+/* For a table that has them. Unlike the provider's own function, it can be part of a session's transaction. */
+MUST_USE bool table_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change,
+                                      Error *err);

@@ -111,7 +111,7 @@ struct TableProvider {
     const DetailsCodec *details;      /* optional */
     const PathOperations *paths;      /* optional */
     const FolderOperations *folders;  /* optional; see ddl.h */
-    const PendingOperations *pending; /* optional, for a part in a session's transaction; see pending.h */
+    const PendingOperations *pending; /* optional, for a part in a session's transaction; see pending/pending.h */
 
     /* ---- Snapshots. ---- */
 

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "catalog/location.h"
+#include "table/pending/pending.h"
 #include "table/snapshot.h"
 
 typedef struct FilesRead {
@@ -27,7 +28,7 @@ struct ReadSet {
 };
 
 ReadSet *read_set_new(Arena *arena, const CatalogRegistry *catalogs) {
-    Catalogs all = catalog_registry_all(catalogs);
+    Catalogs all = catalogs ? catalog_registry_all(catalogs) : (Catalogs){0};
     for (size_t at = 0; at < all.count; at++) {
         catalog_begin_partition_reads(all.items[at], arena);
     }
@@ -40,11 +41,16 @@ static bool refuse_changed(Str path, Error *err) {
     return error_set(err, ERR_CONCURRENT_WRITE, param_str("path", path));
 }
 
-void read_set_note_version(ReadSet *reads, TableVersion version) {
+static void note_version(ReadSet *reads, TableVersion version) {
     if (reads) {
         list_push(reads->arena, &reads->files,
                   (FilesRead){.root = arena_str(reads->arena, version.root), .version = version.number});
     }
+}
+
+void read_set_note_version(ReadSet *reads, TableVersion version) {
+    note_version(reads, version);
+    note_version(pending_reads(), version);
 }
 
 void read_set_note_replaced(ReadSet *reads, Str target) {
@@ -86,12 +92,24 @@ static uint64_t fingerprint_of(const Listing *listing) {
     return sum;
 }
 
-static const StrList *copy_names(Arena *arena, StrList names) {
-    StrList *copy = ARENA_NEW(arena, StrList);
+static StrList copy_names(Arena *arena, StrList names) {
+    StrList copy = {0};
     for (size_t at = 0; at < names.count; at++) {
-        list_push(arena, copy, arena_str(arena, names.items[at]));
+        list_push(arena, &copy, arena_str(arena, names.items[at]));
     }
     return copy;
+}
+
+/* A transaction's set outlasts the statement, whose RewriteScan a plain copy would borrow. */
+static const Source *copy_source(Arena *arena, const Source *source) {
+    Source copy = *source;
+    if (source->rewrite) {
+        RewriteScan *scan = arena_copy(arena, source->rewrite, sizeof(RewriteScan));
+        scan->files = copy_names(arena, scan->files);
+        scan->partitions = copy_names(arena, scan->partitions);
+        copy.rewrite = scan;
+    }
+    return source_copy(arena, &copy);
 }
 
 void read_set_note_listing(ReadSet *reads, const ListRequest *request, const Listing *listing) {
@@ -100,10 +118,11 @@ void read_set_note_listing(ReadSet *reads, const ListRequest *request, const Lis
         return;
     }
     Arena *arena = reads->arena;
+    StrList among = request->among ? copy_names(arena, *request->among) : (StrList){0};
     FilesRead read = {.root = arena_str(arena, listing->root),
                       .version = listing->version,
-                      .source = source_copy(arena, request->source),
-                      .among = request->among ? copy_names(arena, *request->among) : NULL,
+                      .source = copy_source(arena, request->source),
+                      .among = request->among ? arena_copy(arena, &among, sizeof(among)) : NULL,
                       .trusts_version = request->trusts_version,
                       .chooser = chooser.choose ? chooser.copy(chooser.context, arena) : chooser,
                       .fingerprint = fingerprint_of(listing),

@@ -9,11 +9,12 @@
 
 #include "table/provider.h"
 
-/* It lives in `arena`. Until that is freed, each of `catalogs` also notes the partitions that are relied on. */
+/* It lives in `arena`. Until that is freed, each of `catalogs`, which may be NULL, also notes the partitions that are
+ * relied on. */
 ReadSet *read_set_new(Arena *arena, const CatalogRegistry *catalogs);
 
 void read_set_note_listing(ReadSet *reads, const ListRequest *request, const Listing *listing);
-/* Rows were taken from a cache, which holds those of this version. */
+/* Rows were taken from a cache, which holds those of this version. The session's transaction notes that too. */
 void read_set_note_version(ReadSet *reads, TableVersion version);
 /* The statement will replace rows at `target`. */
 void read_set_note_replaced(ReadSet *reads, Str target);

@@ -2,6 +2,7 @@
 #include "table/snapshot.h"
 
 #include "catalog/location.h"
+#include "table/pending/pending.h"
 #include "table/read_set.h"
 
 const Source *table_source(Arena *arena, const Table *table, Semantics semantics, Error *err) {
@@ -117,8 +118,28 @@ static void add_file_columns(Arena *arena, const Source *source, Listing *listin
     listing->partition_names = names;
 }
 
+/* Which files a pinned source takes can change before COMMIT, so the transaction notes all that are there. It does so
+ * first, or it could note some that came too late to be read. */
+static bool note_unpinned(const ListRequest *request, Error *err) {
+    Source unpinned = *request->source;
+    unpinned.is_pinned = false;
+    TableContext context = *request->context;
+    context.reads = NULL;
+    context.warnings = NULL;
+    ListRequest all = *request;
+    all.context = &context;
+    all.source = &unpinned;
+    all.arena = arena_child(request->arena);
+    bool ok = source_list(&all, err);
+    arena_free(all.arena);
+    return ok;
+}
+
 Listing *source_list(const ListRequest *request, Error *err) {
     const Source *source = request->source;
+    if (source->is_pinned && pending_reads() && !request->is_under_lock && !note_unpinned(request, err)) {
+        return NULL;
+    }
     Listing *listing = ARENA_NEW(request->arena, Listing);
     listing->partition_count = 1;
     if (!source->provider->list(request, listing, err)) {
@@ -133,6 +154,7 @@ Listing *source_list(const ListRequest *request, Error *err) {
     }
     if (!request->is_under_lock) {
         read_set_note_listing(request->context->reads, request, listing);
+        read_set_note_listing(source->is_pinned ? NULL : pending_reads(), request, listing);
     }
     return listing;
 }

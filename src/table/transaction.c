@@ -1,6 +1,8 @@
 /* transaction.c: holding a write to what its provider states, and passing it on. */
 #include "table/transaction.h"
 
+#include "table/pending/pending.h"
+#include "table/pending/writes.h"
 #include "table/read_set.h"
 
 static bool check_capabilities(const CommitRequest *request, Error *err) {
@@ -31,17 +33,18 @@ bool commit_request_check(const TableContext *context, const CommitRequest *requ
            (!target->provider->check_write || target->provider->check_write(context, request, err));
 }
 
-static void abort_unless_committed(void *resource) {
+static void end_transaction(void *resource) {
     Transaction *transaction = resource;
     if (!transaction->has_committed && transaction->provider && transaction->provider->abort) {
         transaction->provider->abort(transaction);
     }
+    counted_release(transaction->lasting);
 }
 
 Transaction *transaction_begin(const TableContext *context) {
     Transaction *transaction = ARENA_NEW(context->arena, Transaction);
     transaction->context = *context;
-    arena_defer(context->arena, abort_unless_committed, transaction);
+    arena_defer(context->arena, end_transaction, transaction);
     return transaction;
 }
 
@@ -60,14 +63,20 @@ static bool check_can_join(const Transaction *transaction, const TableWrite *wri
 
 TableWrite *transaction_join(Transaction *transaction, const CommitRequest *request, Error *err) {
     const TableContext *context = &transaction->context;
+    Catalog *catalog = catalog_registry_get(context->catalogs, request->target->catalog, err);
+    if (!catalog || !pending_admit(request->target->provider, request->table ? catalog : NULL, err) ||
+        !pending_write_begin(transaction, err) ||
+        (transaction->pending && !(request = pending_write_keep_request(transaction, request, err)))) {
+        return NULL;
+    }
     const Source *target = request->target;
     TableWrite *write = ARENA_NEW(context->arena, TableWrite);
     *write = (TableWrite){.request = request,
-                          .catalog = catalog_registry_get(context->catalogs, target->catalog, err),
+                          .catalog = catalog,
                           .staged = target,
                           .location = target->location,
                           .root = target->location};
-    if (!write->catalog || !check_can_join(transaction, write, err)) {
+    if (!check_can_join(transaction, write, err)) {
         return NULL;
     }
     transaction->provider = target->provider;
@@ -75,6 +84,9 @@ TableWrite *transaction_join(Transaction *transaction, const CommitRequest *requ
         return NULL;
     }
     list_push(context->arena, &transaction->writes, write);
+    if (transaction->pending) {
+        pending_start_write(transaction->pending, write->location);
+    }
     if (commit_request_overwrites(request)) {
         read_set_note_replaced(context->reads, write->location);
     }
@@ -90,12 +102,16 @@ bool transaction_check_one_moment(const Transaction *transaction, Error *err) {
 }
 
 bool transaction_prepare(Transaction *transaction, TableWrite *write, WriteMessages messages, Error *err) {
+    if (transaction->pending) {
+        messages = pending_write_keep_messages(transaction, write, messages);
+    }
     return transaction->provider->prepare_write(transaction, write, messages, err);
 }
 
 bool transaction_commit(Transaction *transaction, Error *err) {
     ASSERT(transaction->writes.count > 0 && !transaction->has_committed);
-    transaction->has_committed = transaction->provider->commit(transaction, err);
+    transaction->has_committed =
+        (transaction->pending ? pending_write_apply : transaction->provider->commit)(transaction, err);
     return transaction->has_committed;
 }
 

@@ -10,9 +10,12 @@
  * the context's arena aborts a transaction that has not committed.
  *
  * The commit is the provider's, and a catalog's edit can be its commit point. So the writes of one transaction must
- * have one provider, and its tables one catalog. */
+ * have one provider, and its tables one catalog.
+ *
+ * This is one statement's transaction. Inside a session's (pending/pending.h), its commit is seen only by that. */
 #pragma once
 
+#include "base/memory/counted.h"
 #include "table/provider.h"
 
 typedef enum CommitMode {
@@ -107,6 +110,10 @@ struct Transaction {
     LIST_OF(TableWrite *) writes;
     bool has_committed;
     void *state; /* the provider's own */
+
+    /* Inside a session's transaction, from the first write on; else NULL. See pending/writes.h. */
+    struct PendingChanges *pending;
+    Counted *lasting;
 };
 
 /* It lives in the context's arena. */

@@ -175,3 +175,11 @@ def test_a_long_function_is_stored_in_parts_and_replaced_whole(sql, metastore):
     assert len(metastore.functions["default", "f"][8]) > 1
     assert sql("SELECT f()") == ["5000"]
     assert sql("CREATE OR REPLACE FUNCTION f() RETURNS INT RETURN 1; SELECT f()") == ["1"]
+
+
+def test_a_transaction_takes_paths_and_refuses_the_metastore(sql, error):
+    sql("CREATE TABLE t USING parquet AS SELECT 1 AS v")
+    for change in "INSERT INTO t VALUES (2)", "DROP TABLE t", "CREATE DATABASE d", "CREATE VIEW w AS TABLE t":
+        assert "Hive Metastore cannot take part" in error(f"BEGIN; {change}; COMMIT")
+    script = "BEGIN; INSERT OVERWRITE DIRECTORY 'out' USING json TABLE t; COMMIT; SELECT * FROM json.`out`"
+    assert sql(f"{script}; SHOW TABLES; SHOW DATABASES") == ["1", "t", "default"]

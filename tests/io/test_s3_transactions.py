@@ -21,13 +21,16 @@ def stride():
     return 6
 
 
-@pytest.fixture(params=["record", "catalog", "local"])
+@pytest.fixture(params=["record", "catalog", "local", "statements"])
 def transaction(request, client):
     """Gives a statement over two tables, what puts them back, and its number of requests. The catalog decides the
-    one that adds a partition; the last has one table on a disk."""
+    one that adds a partition; the third has one table on a disk, and the last is a session's transaction."""
     setup = SETUP.format(f"LOCATION '{client.firesteel.folder}/u'" if request.param == "local" else "")
     first = "INTO t SELECT 15, 8" if request.param == "catalog" else "OVERWRITE t PARTITION (p = 1) SELECT 20"
     statement = f"FROM range(1) INSERT {first} INSERT OVERWRITE u SELECT 7"
+    if request.param == "statements":
+        statement = """BEGIN; INSERT INTO t VALUES (9, 8), (0, 1); UPDATE t SET id = 15 WHERE p = 8;
+            INSERT OVERWRITE u SELECT sum(id) - 23 FROM t; COMMIT"""
     client.sql(setup)
     client.s3.log.clear()
     client.sql(statement)
@@ -92,3 +95,34 @@ def test_another_formats_table_is_refused(client, mark):
     for statement in "SELECT * FROM t", "INSERT INTO t VALUES (1, 7)", "INSERT OVERWRITE t VALUES (1, 1)":
         assert "NOT_IMPLEMENTED" in client.error(statement)
     assert client.s3.paths("wh/t/") == before
+
+
+def test_a_session_sees_its_transaction_and_the_bucket_shows_none_of_it(client):
+    url = f"{client.s3.url}/out"
+    script = f"""
+        BEGIN; INSERT OVERWRITE t PARTITION (p = 1) VALUES (20); INSERT INTO t VALUES (21, 1), (22, 5);
+        DELETE FROM t WHERE id IN (0, 21); ALTER TABLE t DROP PARTITION (p = 2); ALTER TABLE t ADD PARTITION (p = 6);
+        DROP TABLE u; CREATE TABLE u USING parquet AS SELECT id + 1 AS id FROM t;
+        INSERT OVERWRITE DIRECTORY '{url}' USING parquet SELECT max(id) AS id FROM u"""
+    look = f"{BOTH}; SHOW PARTITIONS t; SELECT * FROM parquet.`{url}/*.parquet`"
+    new = ["45\t48", "p=0", "p=1", "p=5", "p=6", "23"]
+    client.sql(SETUP.format(""))
+    keys = client.s3.paths()
+    assert client.sql(f"{script}; {look}; ROLLBACK; {BOTH}") == new + OLD
+    assert client.s3.paths() == keys
+    assert client.sql(f"{script}; COMMIT; {look}") == new
+    assert [client.plain_rows(prefix) for prefix in ("wh/t", "wh/u", "out")] == [[3, 20, 22], [4, 21, 23], [23]]
+    assert client.leftovers() == []
+
+
+def test_a_commit_fails_if_an_object_has_come_that_was_not_read(client):
+    client.sql(SETUP.format(""))
+    client.s3.put("signal/a.txt", b"x")
+    gate = Gate(client.s3, lambda request: "signal" in request.target)
+    wait = f"SELECT * FROM text.`{client.s3.url}/signal`"
+    writer = client.start(f"BEGIN; INSERT OVERWRITE u SELECT id + 7 FROM u; {wait}; COMMIT")
+    gate.wait()
+    client.sql("INSERT INTO u VALUES (1)")
+    gate.opened.set()
+    assert "CONCURRENT_WRITE" in writer.communicate()[1]
+    assert client.plain_rows("wh/u") == [0, 1]

@@ -52,7 +52,8 @@ static bool list_databases(Store *store, Arena *arena, StrList *names, Error *er
     return ok;
 }
 
-static bool put_database(Store *store, Arena *scratch, const Database *old, const Database *database, Error *err) {
+/* Inside a transaction. */
+static bool write_database(Store *store, Arena *scratch, const Database *old, const Database *database, Error *err) {
     CatalogFile *file = file_of(store);
     Str properties = options_to_json(scratch, database->properties);
     if (!options_from_json(scratch, properties, &(Options){0})) {
@@ -61,12 +62,15 @@ static bool put_database(Store *store, Arena *scratch, const Database *old, cons
     FileQuery put = FILE_QUERY("INSERT OR REPLACE INTO databases VALUES (?, ?, ?, ?)", database->name,
                                catalog_file_pack(file, database->location), database->comment, properties);
     const Database *current = NULL;
+    return find_database(store, scratch, database->name, &current, err) &&
+           catalog_check_database_put(scratch, current, old, database->name, err) &&
+           catalog_file_change(file, put, err);
+}
+
+static bool put_database(Store *store, Arena *scratch, const Database *old, const Database *database, Error *err) {
+    CatalogFile *file = file_of(store);
     return catalog_file_begin(file, scratch, err) &&
-           catalog_file_end(file, scratch,
-                            find_database(store, scratch, database->name, &current, err) &&
-                                catalog_check_database_put(scratch, current, old, database->name, err) &&
-                                catalog_file_change(file, put, err),
-                            err);
+           catalog_file_end(file, scratch, write_database(store, scratch, old, database, err), err);
 }
 
 static bool remove_database(Store *store, Arena *scratch, Str name, Error *err) {
@@ -338,6 +342,9 @@ static bool edit_partitions(CatalogFile *file, Arena *scratch, const Table *tabl
 
 static bool apply_edit(Store *store, Arena *scratch, const CatalogEdit *edit, Error *err) {
     CatalogFile *file = file_of(store);
+    if (edit->new_database) {
+        return write_database(store, scratch, NULL, edit->new_database, err);
+    }
     if (!edit_check(scratch, edit, err)) {
         return false;
     }

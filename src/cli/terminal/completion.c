@@ -32,13 +32,9 @@ static bool keep_names(void *context, const Batch *batch, UNUSED Error *err) {
 /* A name that is not known has nothing to offer, so failures are dropped. */
 static StrList show(Arena *arena, Session *session, const char *what, Str name) {
     Names names = {.arena = arena};
-    Error ignored;
     Str text = arena_format(arena, "SHOW %s %.*s", what, STR_ARG(name));
-    return session_run_sql(session, text,
-                           (ResultSink){.begin = choose_column, .receive = keep_names, .context = &names}, NULL,
-                           &ignored)
-               ? names.found
-               : (StrList){0};
+    ResultSink sink = {.begin = choose_column, .receive = keep_names, .context = &names};
+    return session_probe_sql(session, text, sink) ? names.found : (StrList){0};
 }
 
 static bool is_name(Token token) { return token.kind == TOKEN_WORD || token.kind == TOKEN_QUOTED_NAME; }

@@ -2,6 +2,7 @@
 #include "cli/terminal/terminal.h"
 
 #include "cli/terminal/progress.h"
+#include "command/transaction/job.h"
 #include "report/report.h"
 #include "session/secrets/session_secrets.h"
 
@@ -31,6 +32,19 @@ int terminal_report(const Error *err) {
     fflush(stdout);
     fprintf(stderr, "%s\n", error_message(&shown, message));
     return EXIT_FAILURE;
+}
+
+int terminal_end_job(Engine *engine, const Cancel *cancel, int status) {
+    Error err;
+    if (status != EXIT_SUCCESS) {
+        fputs("The job did not succeed, so --atomic has left every table as it was.\n", stderr);
+        return status;
+    }
+    if (job_commit(engine, cancel, &err)) {
+        return EXIT_SUCCESS;
+    }
+    terminal_report(&err);
+    return err.condition == ERR_CANCELLED ? EXIT_INTERRUPTED : EXIT_FAILURE;
 }
 
 int terminal_stop_engine(Engine *engine, int status) {

@@ -15,6 +15,9 @@ int terminal_report(const Error *err);
 typedef struct Engine Engine;
 int terminal_stop_engine(Engine *engine, int status);
 
+/* Under --atomic: commits if the job's `status` is success, and else says that it does not. Gives the exit status. */
+int terminal_end_job(Engine *engine, const Cancel *cancel, int status);
+
 /* Where a statement starts. `file` is absent for text that was typed or given as an argument. */
 typedef struct Position {
     Str file;

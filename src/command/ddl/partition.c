@@ -37,8 +37,7 @@ static bool apply_change(Command *command, const Table *table, PartitionChange c
         }
     }
     if (!change_will_happen(command, table->location, err) ||
-        !folders_of(table)->change_partitions(command_catalog(command, table->catalog), command->arena, table, change,
-                                              err)) {
+        !table_change_partitions(command_catalog(command, table->catalog), command->arena, table, change, err)) {
         return false;
     }
     change_has_happened(command, table->location);

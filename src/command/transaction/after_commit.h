@@ -5,10 +5,7 @@
  * transaction may by then have changed or dropped what this one wrote. */
 #pragma once
 
-#include "session/context.h"
-
-/* It cannot fail the commit. Inside a transaction, `command` is the one that committed that. */
-typedef void AfterCommit(Command *command, void *context);
+#include "session/transaction/transaction.h"
 
 /* Lasts until the work has run or been dropped. All that `context` points to must live there. */
 Arena *command_commit_arena(Command *command);

@@ -14,6 +14,7 @@ StatementRule parse_query_or_insert, parse_update, parse_delete, parse_merge, pa
 StatementRule parse_create_materialized_view, parse_alter_materialized_view;
 
 StatementRule parse_declare, parse_set_variables, parse_execute, parse_create_function, parse_drop_temporary;
+StatementRule parse_begin, parse_transaction_end;
 
 /* The name that the statement is about, with its origin. */
 StatementRule parse_subject;

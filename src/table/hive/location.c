@@ -145,6 +145,10 @@ static bool find_files(Arena *arena, Str location, FileWalk *walk, DataFileList 
         }
         list_append(arena, files, walk->folders.items[at].files);
     }
+    /* The callers open the files by their paths alone. */
+    for (DataFile *file = files->items; file < files->items + files->count; file++) {
+        file->path = file->staged_path.data ? file->staged_path : file->path;
+    }
     return walk->found_path || error_set(err, ERR_PATH_NOT_FOUND, param_str("path", location));
 }
 

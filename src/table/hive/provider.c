@@ -2,6 +2,7 @@
 #include "table/hive/provider.h"
 
 #include "table/hive/added_defaults.h"
+#include "table/hive/commit/deferred.h"
 #include "table/hive/listing/listing.h"
 
 static bool check_plain(Arena *scratch, Str location, Error *err) {
@@ -32,6 +33,7 @@ const TableProvider hive_provider = {
     .details = &hive_details_codec,
     .paths = &paths,
     .folders = &folders,
+    .pending = &hive_pending_operations,
 
     .open = hive_open,
     .version = hive_version,

@@ -1,6 +1,7 @@
 /* protocol.c: choosing the protocol of a location, and what all protocols share. */
 #include "table/hive/commit/protocol.h"
 
+#include "table/hive/commit/deferred.h"
 #include "table/hive/listing/listing.h"
 
 enum { MAX_READING_ATTEMPTS = 100 };
@@ -12,7 +13,7 @@ Str path_of_numbered_copy(Arena *arena, Str path, unsigned number) {
                         STR_ARG(str_slice(path, dot, path.size)));
 }
 
-CommitProtocol *protocol_find(Arena *arena, Str location, Error *err) {
+static CommitProtocol *find_stored(Arena *arena, Str location, Error *err) {
     if (path_has(location, FILES_WRITE_CONDITIONALLY)) {
         return object_protocol_find(arena, location, err);
     }
@@ -21,6 +22,11 @@ CommitProtocol *protocol_find(Arena *arena, Str location, Error *err) {
     }
     error_unsupported(err, "tables on the file system of %.*s", STR_ARG(location));
     return NULL;
+}
+
+CommitProtocol *protocol_find(Arena *arena, Str location, Error *err) {
+    CommitProtocol *stored = find_stored(arena, location, err);
+    return stored && pending_now() ? deferred_protocol_new(stored, pending_now()) : stored;
 }
 
 /* Work that failed may have tripped over the commit that came between. Its error stands only if none did. */

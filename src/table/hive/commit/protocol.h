@@ -24,6 +24,7 @@ typedef struct CommitProtocol {
     Str root;            /* the table's folder, also for the path of a partition or a file */
     FileView *view;      /* through which to look at files, while reading or holding the lock */
     uint64_t generation; /* at those times */
+    bool is_deferred;    /* see deferred.h */
 
     /* Once it is locked. */
     Str control;       /* the hidden folder of the protocol's own files */
@@ -46,6 +47,8 @@ MUST_USE bool protocol_stage(CommitProtocol *protocol, Str place, Str *staging, 
 /* Waits for other writers, and finishes or undoes what a dead one left. Tables are locked in the order of their roots.
  */
 MUST_USE bool protocol_lock(CommitProtocol *protocol, Error *err);
+/* Sorts them into that order, and locks each. */
+MUST_USE bool protocols_lock(CommitProtocols protocols, Error *err);
 /* Before steps that lead to another table's folder. */
 MUST_USE bool protocol_lock_too(CommitProtocol *protocol, Str folder, Error *err);
 

@@ -32,7 +32,7 @@ static bool list_local_names(Arena *arena, Str path, StrList *names, Error *err)
 }
 
 static bool list_names(const CommitProtocol *protocol, Str folder, StrList *names, Error *err) {
-    if (path_has(folder, FILES_ARE_LOCAL)) {
+    if (path_has(folder, FILES_ARE_LOCAL) && !protocol->is_deferred) {
         return list_local_names(protocol->arena, folder, names, err);
     }
     FolderEntries entries = {0};

@@ -3,21 +3,21 @@
 #include "catalog/store.h"
 #include "table/hive/commit/commit.h"
 #include "table/hive/provider.h"
+#include "table/hive/write/staging.h"
 #include "table/read_set.h"
-
-#include <stdlib.h>
 
 /* Transaction.state. */
 typedef struct HiveTransaction {
     Arena *arena;
-    const TableContext *context;
+    const TableContext *context; /* of the commit */
+    bool is_sealed;
     CommitProtocols protocols;
     LIST_OF(Commit *) commits;
 } HiveTransaction;
 
 static HiveTransaction *state_of(Transaction *transaction) {
     if (!transaction->state) {
-        HiveTransaction state = {.arena = transaction->context.arena, .context = &transaction->context};
+        HiveTransaction state = {.arena = transaction->context.arena};
         transaction->state = arena_copy(state.arena, &state, sizeof(state));
     }
     return transaction->state;
@@ -67,26 +67,6 @@ Commit *commit_join(Transaction *whole, const TableWrite *write, Error *err) {
     return commit;
 }
 
-/* The same in every process, whichever way it spells an object store's scheme. */
-static Str lock_order(const CommitProtocol *protocol) { return path_without_scheme(protocol->root); }
-
-static int compare_protocols(const void *a, const void *b) {
-    return str_compare(lock_order(*(CommitProtocol *const *)a), lock_order(*(CommitProtocol *const *)b));
-}
-
-static bool lock_protocols(HiveTransaction *transaction, Error *err) {
-    CommitProtocols protocols = transaction->protocols;
-    if (protocols.count > 1) {
-        qsort(protocols.items, protocols.count, sizeof(CommitProtocol *), compare_protocols);
-    }
-    for (size_t at = 0; at < protocols.count; at++) {
-        if (!protocol_lock(protocols.items[at], err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* The protocol is told to watch first, so no change falls between its check and this one. */
 static bool check_reads(const TableContext *context, const Commit *commit, Error *err) {
     CommitTarget target = {
@@ -102,12 +82,13 @@ static bool check_reads(const TableContext *context, const Commit *commit, Error
 static bool lock_and_commit(HiveTransaction *transaction, Error *err) {
     Commit **first = transaction->commits.items, **end = first + transaction->commits.count;
     CatalogEdits edits = {0};
-    for (Commit **commit = first; commit < end; commit++) {
+    for (Commit **commit = first; !transaction->is_sealed && commit < end; commit++) {
         if (!commit_seal(*commit, err)) {
             return false;
         }
     }
-    if (!lock_protocols(transaction, err)) {
+    transaction->is_sealed = true;
+    if (!protocols_lock(transaction->protocols, err)) {
         return false;
     }
     for (Commit **commit = first; commit < end; commit++) {
@@ -123,8 +104,13 @@ static bool lock_and_commit(HiveTransaction *transaction, Error *err) {
     return protocols_commit(transaction->arena, transaction->protocols, edits, err);
 }
 
+/* A session's transaction calls it again at its COMMIT, perhaps with another session's catalog. */
 bool hive_commit(Transaction *whole, Error *err) {
     HiveTransaction *transaction = state_of(whole);
+    transaction->context = &whole->context;
+    for (size_t at = 0; at < whole->writes.count; at++) {
+        ((HiveWrite *)whole->writes.items[at]->state)->commit->catalog = whole->writes.items[at]->catalog;
+    }
     bool ok = lock_and_commit(transaction, err);
     /* Tidying a table takes its lock again, so no later one may still be held. */
     for (size_t left = transaction->protocols.count; left > 0; left--) {

@@ -1,9 +1,11 @@
 /* two_phase.c: a two-phase commit of the steps of any number of protocols, and of the edits that go with them. */
-#include "table/hive/commit/protocol.h"
+#include "table/hive/commit/deferred.h"
 #include "table/hive/commit/record.h"
 
 #include "base/os/uuid.h"
 #include "io/file_scope.h"
+
+#include <stdlib.h>
 
 typedef struct ProtocolCommit {
     Arena *arena;
@@ -119,7 +121,29 @@ static bool run_phases(ProtocolCommit *commit, Error *err) {
     return ok;
 }
 
+/* The same in every process, whichever way it spells an object store's scheme. */
+static Str lock_order(const CommitProtocol *protocol) { return path_without_scheme(protocol->root); }
+
+static int compare_protocols(const void *a, const void *b) {
+    return str_compare(lock_order(*(CommitProtocol *const *)a), lock_order(*(CommitProtocol *const *)b));
+}
+
+bool protocols_lock(CommitProtocols protocols, Error *err) {
+    if (protocols.count > 1) {
+        qsort(protocols.items, protocols.count, sizeof(CommitProtocol *), compare_protocols);
+    }
+    for (size_t at = 0; at < protocols.count; at++) {
+        if (!protocol_lock(protocols.items[at], err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool protocols_commit(Arena *arena, CommitProtocols protocols, CatalogEdits edits, Error *err) {
+    if (protocols.items[0]->is_deferred) {
+        return deferred_commit(arena, protocols, edits, err);
+    }
     ProtocolCommit commit = {.arena = arena, .edits = edits};
     for (size_t at = 0; at < protocols.count; at++) {
         bool is_empty;

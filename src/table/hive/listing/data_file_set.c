@@ -36,6 +36,14 @@ static File *open_retired(const TableFolder *folder, const DataFile *file, Error
 }
 
 File *data_file_open(Arena *scratch, Str root, const DataFile *file, Error *err) {
+    /* A listing can outlast its transaction, whose COMMIT takes the file to its place. */
+    FileStatus staged = {0};
+    if (file->staged_path.data && !path_status(file->staged_path.data, &staged, err)) {
+        return NULL;
+    }
+    if (staged.exists) {
+        return file_open_listed(file->staged_path, file->status, err);
+    }
     if (path_has(file->path, FILES_WRITE_CONDITIONALLY)) {
         Str spare = path_has(root, FILES_WRITE_CONDITIONALLY)
                         ? object_spare_path(scratch, root, object_name(file->path), file->status.inode)
@@ -73,7 +81,7 @@ static File *open_file(const void *context, Arena *arena, size_t index, Error *e
     if (listed->root.data) {
         return data_file_open(arena, listed->root, file, err);
     }
-    return file_open_listed(file->path, file->status, err);
+    return file_open_listed(file->staged_path.data ? file->staged_path : file->path, file->status, err);
 }
 
 FileSet data_file_set(Arena *arena, Str root, DataFileList files) {

@@ -1,6 +1,8 @@
 /* file_view.c: folders out of flat listings. Objects are compared by name, so that `s3:` and `s3a:` are one. */
 #include "table/hive/listing/file_view.h"
 
+#include "table/hive/commit/deferred.h"
+#include "table/hive/listing/overlaid_view.h"
 #include "table/hive/local/folders.h"
 
 #include <fnmatch.h>
@@ -22,6 +24,7 @@ typedef struct Watch {
 
 struct FileView {
     Arena *arena;
+    OverlayCursor overlay;
     LIST_OF(Region) regions;
     LIST_OF(Watch *) watches;
     LIST_OF(const Watch *) hiding; /* those that hide something */
@@ -31,6 +34,7 @@ struct FileView {
 FileView *file_view_new(Arena *arena) {
     FileView *view = ARENA_NEW(arena, FileView);
     view->arena = arena;
+    view->overlay = (OverlayCursor){.overlay = deferred_overlay(), .arena = arena};
     return view;
 }
 
@@ -246,7 +250,7 @@ static StoredObjects visible(const FileView *view, StoredObjects objects) {
     return view->hiding.count ? kept : objects;
 }
 
-bool file_view_status(FileView *view, Str path, FileStatus *status, Error *err) {
+static bool stored_status(FileView *view, Str path, FileStatus *status, Error *err) {
     StoredObjects objects;
     if (!path_has(path, FILES_LIST_BY_PREFIX)) {
         return path_status(path.data, status, err);
@@ -269,7 +273,15 @@ bool file_view_status(FileView *view, Str path, FileStatus *status, Error *err) 
     return ok;
 }
 
-bool file_view_list(FileView *view, Str folder, FolderEntries *entries, Error *err) {
+bool file_view_status(FileView *view, Str path, FileStatus *status, Error *err) {
+    OverlayPlace place = overlay_cursor_find(&view->overlay, path);
+    *status = place.node ? place.node->status : (FileStatus){0};
+    return status->exists || place.is_hidden || stored_status(view, path, status, err);
+}
+
+Str file_view_staged_path(FileView *view, Str path) { return overlay_cursor_staged_path(&view->overlay, path); }
+
+static bool list_stored(FileView *view, Str folder, FolderEntries *entries, Error *err) {
     StoredObjects objects;
     if (!path_has(folder, FILES_LIST_BY_PREFIX)) {
         return folder_list(view->arena, folder.data, entries, err);
@@ -283,6 +295,23 @@ bool file_view_list(FileView *view, Str folder, FolderEntries *entries, Error *e
         qsort(entries->items, entries->count, sizeof(FolderEntry), compare_texts); /* an entry begins with its name */
     }
     return true;
+}
+
+bool file_view_list(FileView *view, Str folder, FolderEntries *entries, Error *err) {
+    OverlayPlace place = overlay_cursor_find(&view->overlay, folder);
+    *entries = (FolderEntries){0};
+    if (!place.is_hidden && !list_stored(view, folder, entries, err)) {
+        return false;
+    }
+    if (place.node) {
+        file_overlay_merge(place, view->arena, entries);
+    }
+    return true;
+}
+
+static bool is_overlaid(FileView *view, Str folder) {
+    OverlayPlace place = overlay_cursor_find(&view->overlay, folder);
+    return place.node || place.is_hidden;
 }
 
 /* ---- Subfolders. ---- */
@@ -302,7 +331,7 @@ static FolderEntries only_folders(Arena *arena, FolderEntries entries) {
 }
 
 bool file_view_subfolders(FileView *view, Str folder, FolderEntries *entries, Error *err) {
-    if (!path_has(folder, FILES_LIST_BY_PREFIX)) {
+    if (!path_has(folder, FILES_LIST_BY_PREFIX) && !is_overlaid(view, folder)) {
         return folder_list_subfolders(view->arena, folder, SIZE_MAX, entries, err);
     }
     bool ok = file_view_list(view, folder, entries, err);
@@ -312,6 +341,9 @@ bool file_view_subfolders(FileView *view, Str folder, FolderEntries *entries, Er
 
 /* In an object store, those on the first page. */
 bool file_view_sample_subfolders(FileView *view, Str folder, size_t limit, FolderEntries *entries, Error *err) {
+    if (overlay_cursor_find(&view->overlay, folder).is_hidden) {
+        return file_view_subfolders(view, folder, entries, err);
+    }
     if (!path_has(folder, FILES_LIST_BY_PREFIX)) {
         return folder_list_subfolders(view->arena, folder, limit, entries, err);
     }
@@ -357,6 +389,9 @@ static bool probe_objects(FileView *view, Str folder, StrList names, FolderEntri
 
 bool file_view_probe(FileView *view, Str folder, StrList names, FolderEntries *entries, Error *err) {
     *entries = (FolderEntries){0};
+    if (overlay_cursor_find(&view->overlay, folder).is_hidden) {
+        return true; /* what a transaction writes has no folder that anyone probes for */
+    }
     if (path_has(folder, FILES_LIST_BY_PREFIX)) {
         return probe_objects(view, folder, names, entries, err);
     }
@@ -438,7 +473,7 @@ static bool glob_objects(FileView *view, Str pattern, StrList *matches, Error *e
 }
 
 bool file_view_glob(FileView *view, StrList patterns, StrList *matches, Error *err) {
-    bool is_local = !path_has(patterns.items[0], FILES_LIST_BY_PREFIX);
+    bool is_local = !path_has(patterns.items[0], FILES_LIST_BY_PREFIX) && !view->overlay.overlay;
     StrList expanded = {0};
     bool ok = true;
     *matches = (StrList){0};
@@ -450,7 +485,8 @@ bool file_view_glob(FileView *view, StrList patterns, StrList *matches, Error *e
         return ok;
     }
     for (size_t at = 0; ok && at < expanded.count; at++) {
-        ok = glob_objects(view, expanded.items[at], matches, err);
+        ok = view->overlay.overlay ? overlaid_view_glob(view, view->arena, expanded.items[at], matches, err)
+                                   : glob_objects(view, expanded.items[at], matches, err);
     }
     names_sort(*matches);
     size_t kept = 0;

@@ -1,7 +1,8 @@
 /* file_view.h: files as a reader should see them. Private to table/hive.
  *
  * Local files are as they are. In an object store a view answers from a few flat listings, which it keeps, and leaves
- * out what the states of the tables that it watches hide (s3/state.h). */
+ * out what the states of the tables that it watches hide (s3/state.h). A view that is made inside a session's
+ * transaction also shows the changes of that (file_overlay.h). */
 #pragma once
 
 #include "table/hive/s3/state.h"
@@ -13,6 +14,8 @@ FileView *file_view_new(Arena *arena);
 /* As path_status and folder_list. Paths end in a NUL, and results live in the view's arena. */
 MUST_USE bool file_view_status(FileView *view, Str path, FileStatus *status, Error *err);
 MUST_USE bool file_view_list(FileView *view, Str folder, FolderEntries *entries, Error *err);
+/* For DataFile.staged_path. */
+Str file_view_staged_path(FileView *view, Str path);
 /* Only its subfolders, in no order, with no status but `is_folder`. Links are not followed. */
 MUST_USE bool file_view_subfolders(FileView *view, Str folder, FolderEntries *entries, Error *err);
 /* Some of them: at most `limit`, for the cost of that many. */

@@ -33,7 +33,8 @@ static void add_file(FileWalk *walk, Str path, FileStatus status, DataFileList *
     }
     walk->found_empty_file |= !status.size;
     if (status.size || walk->is_for_rdd) {
-        list_push(walk->arena, files, (DataFile){.path = path, .status = status});
+        list_push(walk->arena, files,
+                  (DataFile){.path = path, .status = status, .staged_path = file_view_staged_path(walk->view, path)});
     }
 }
 

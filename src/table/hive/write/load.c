@@ -54,7 +54,7 @@ static bool copy_files(Arena *arena, DataFileList files, Str staging, Str partit
     bool *is_taken = ARENA_ARRAY(arena, bool, names.count);
     bool ok = !files.count || folder_create(folder.data, err);
     for (size_t at = 0; ok && at < files.count; at++) {
-        Str name = path_name(files.items[at].path);
+        Str name = arena_str(arena, path_name(files.items[at].path));
         size_t position = names_find(names, name);
         name = is_taken[position] ? path_of_numbered_copy(arena, name, (unsigned)at) : name;
         is_taken[position] = true;
@@ -130,7 +130,7 @@ void hive_stage_plain_files(Transaction *transaction, TableWrite *write, StrList
     HiveWrite *state = write->state;
     for (size_t at = 0; at < names.count; at++) {
         list_push(transaction->context.arena, &state->staged.files,
-                  (StagedFile){.partition = STR(""), .name = names.items[at]});
+                  (StagedFile){.partition = STR(""), .name = arena_str(transaction->context.arena, names.items[at])});
     }
     state->commit->replaces_namesakes = true;
     commit_add(state->commit, write->request, state->staged);
