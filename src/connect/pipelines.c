@@ -4,6 +4,7 @@
 #include "base/os/uuid.h"
 #include "command/pipelines/run.h"
 #include "connect/translate/translate.h"
+#include "dataframe/checkpoints.h"
 #include "value/utf8.h"
 
 #include <time.h>
@@ -178,6 +179,16 @@ static bool define_dataset(const Execute *execute, FrameBuilder *request, const 
     return true;
 }
 
+/* The client releases a checkpoint along with the module that made it, which is before the run. */
+static void pin_checkpoints(const FrameStore *store, Str query) {
+    for (size_t at = 0; at < store->checkpoints.count; at++) {
+        Checkpoint *checkpoint = &store->checkpoints.items[at];
+        if (checkpoint->frame && checkpoint->name.size && str_find(query, checkpoint->name) != SIZE_MAX) {
+            checkpoint->is_pinned = true;
+        }
+    }
+}
+
 static bool define_flow(const Execute *execute, FrameBuilder *request, const Wire__FlowDefinition *message,
                         Wire__PipelineResult *result) {
     Arena *arena = request->arena;
@@ -190,8 +201,10 @@ static bool define_flow(const Execute *execute, FrameBuilder *request, const Wir
     if (!pipeline) {
         return false;
     }
+    Str query = wire_write(arena, message->query);
+    pin_checkpoints(request->store, query);
     const Dataset *dataset =
-        pipeline_set_frame(pipeline, request->request, target, name, wire_write(arena, message->query),
+        pipeline_set_frame(pipeline, request->request, target, name, query,
                            settings_of(arena, message->settings, message->n_settings), request->err);
     result->flow = dataset ? wire_name(arena, dataset->name) : NULL;
     return dataset;

@@ -159,6 +159,16 @@ def test_a_dataframe_that_was_resolved_earlier_reads_the_new_dataset(spark):
     assert rows(spark, "SELECT * FROM late") == [(0, "a"), (1, "a")]
 
 
+def test_a_flow_keeps_a_checkpoint_that_its_client_has_released(spark, monkeypatch):
+    monkeypatch.setattr(SparkSession, "active", lambda: spark)
+    kept = spark.range(2).localCheckpoint()
+    pipeline = Pipeline(spark).view("a", lambda: kept)
+    release = {"remove_cached_remote_relation_command": {"relation": {"relation_id": kept._plan._relation_id}}}
+    spark.client.execute_command(proto.Command(**release))
+    pipeline.run()
+    assert rows(spark, "SELECT * FROM a") == [(0,), (1,)]
+
+
 def test_a_temporary_view_hides_a_table_only_in_its_pipeline(spark):
     pipeline = Pipeline(spark).temporary("sales", lambda: spark.table(f"{spark.database}.sales").where("day = 0"))
     pipeline.view("few", lambda: spark.sql("SELECT sales.id FROM sales")).run()
