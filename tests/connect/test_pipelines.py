@@ -294,6 +294,17 @@ def test_a_failed_flow_keeps_its_rows_and_stops_only_its_readers(spark):
     assert rows(spark, "SELECT * FROM apart") == [("day",)]
 
 
+def test_a_run_takes_part_in_its_sessions_transaction(spark):
+    pipeline = chain(spark).run()
+    spark.sql("INSERT INTO sales VALUES (100, 0)")
+    for ending, total in ("ROLLBACK", 15), ("COMMIT", 115):
+        spark.sql("BEGIN TRANSACTION")
+        pipeline.run()
+        assert rows(spark, "SELECT * FROM total") == [(115,)]
+        spark.sql(ending)
+        assert rows(spark, "SELECT sum(id) FROM copied") == rows(spark, "SELECT * FROM total") == [(total,)]
+
+
 def test_a_warning_is_an_event(spark):
     pipeline = Pipeline(spark).view("a", lambda: spark.read.option("mergeShema", "true").table("sales")).run()
     assert len([event for event in pipeline.events if event.startswith("Warning: ") and "mergeShema" in event]) == 1
