@@ -49,7 +49,11 @@ class Client:
         return sorted(value for key in keys for value in pq.read_table(io.BytesIO(self.s3.get(key)))["id"].to_pylist())
 
     def leftovers(self):
-        return [key for key in self.s3.paths() if "/." in f"/{key}" and not key.endswith("/state")] + self.s3.uploads()
+        """What is hidden, but for the state and the notes of a table."""
+        hidden = [key for key in self.s3.paths() if "/." in f"/{key}"]
+        lasting = [key for key in hidden if key.endswith("/state")]
+        notes = tuple(key.removesuffix("state") + "notes/" for key in lasting)
+        return [key for key in hidden if key not in lasting and not key.startswith(notes)] + self.s3.uploads()
 
 
 @pytest.fixture
