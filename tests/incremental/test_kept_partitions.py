@@ -99,6 +99,14 @@ def test_nothing_is_committed_if_nothing_has_changed(firesteel, sql, target, sta
     assert (files_under(firesteel.warehouse / "t"), generations(firesteel)) == before
 
 
+def test_a_kept_path_loses_a_subfolder_that_would_be_read_as_a_partition(firesteel):
+    statement = "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT v FROM s"
+    firesteel.sql(f"{INPUT}; {statement}")
+    before = files_under(firesteel.folder / "out")
+    firesteel.sql(f"INSERT OVERWRITE DIRECTORY 'out/day=1' USING parquet SELECT 100L AS v; {statement}")
+    assert files_under(firesteel.folder / "out") == before
+
+
 def test_the_log_of_another_format_is_not_swept_away(firesteel):
     firesteel.sql(f"{INPUT}; {TARGET}; {COPY}")
     log = firesteel.warehouse / "t/_delta_log"

@@ -1,27 +1,15 @@
 /* plan.c: from what is staged for a target to the steps of its protocol, and the rows of its catalog. */
-#include "table/hive/commit/commit.h"
+#include "table/hive/commit/planner.h"
 
 #include "catalog/partition_storage.h"
 #include "catalog/store.h"
-#include "table/hive/commit/strays.h"
 #include "table/hive/foreign_tables.h"
 #include "table/hive/listing/listing.h"
 #include "table/hive/removal.h"
 
-typedef struct CommitPlanner {
-    Commit *commit;
-    Arena *arena;
-    CommitProtocol *protocol;
-    PartitionList written; /* sorted, and in the order of commit->partitions */
-    PartitionList listed;  /* sorted: at least those of the catalog's that are written or cleared */
-    bool *is_placed;       /* for each written one: whether it arrives with a whole prefix */
-    bool root_is_placed;
-    CatalogEdit edit;
-} CommitPlanner;
-
 /* ---- Places. ---- */
 
-static bool target_of(const CommitPlanner *planner, Str name, Str *target, Error *err) {
+bool planner_target_of(const CommitPlanner *planner, Str name, Str *target, Error *err) {
     const Partition *listed = partitions_find(planner->listed, name);
     *target = commit_path(planner->commit, planner->commit->location, name);
     return !listed || !listed->location.data || path_real(planner->arena, listed->location, target, err);
@@ -30,14 +18,14 @@ static bool target_of(const CommitPlanner *planner, Str name, Str *target, Error
 static bool prepare_targets(const CommitPlanner *planner, PartitionList partitions, Error *err) {
     Str *targets = ARENA_ARRAY(planner->arena, Str, partitions.count);
     for (size_t at = 0; at < partitions.count; at++) {
-        if (!target_of(planner, partitions.items[at].name, &targets[at], err)) {
+        if (!planner_target_of(planner, partitions.items[at].name, &targets[at], err)) {
             return false;
         }
     }
     return file_view_prepare(planner->protocol->view, (StrList){.items = targets, .count = partitions.count}, err);
 }
 
-static bool check_removal(const CommitPlanner *planner, Str partition, Str folder, Error *err) {
+bool planner_check_removal(const CommitPlanner *planner, Str partition, Str folder, Error *err) {
     Removal removal = {.kind = REMOVAL_OF_ROWS,
                        .catalog = planner->commit->catalog,
                        .table = planner->commit->table,
@@ -139,10 +127,6 @@ static bool add_tree(const CommitPlanner *planner, const StagedTree *tree, Str t
 
 /* ---- Prefixes and partitions. ---- */
 
-static bool is_written(const CommitPlanner *planner, Str name) { return partitions_find(planner->written, name); }
-
-static bool is_kept(const CommitPlanner *planner, Str name) { return names_contain(planner->commit->kept, name); }
-
 /* A metastore cannot give a partition another location in the same step as the files move. */
 static bool must_keep_places(const CommitPlanner *planner, Str prefix) {
     if (catalog_capabilities(planner->commit->catalog).has_transactions) {
@@ -151,7 +135,7 @@ static bool must_keep_places(const CommitPlanner *planner, Str prefix) {
     for (size_t at = 0; at < planner->listed.count; at++) {
         Partition partition = planner->listed.items[at];
         if (partition.location.data && partition_has_prefix(partition.name, prefix) &&
-            is_written(planner, partition.name)) {
+            planner_writes(planner, partition.name)) {
             return true;
         }
     }
@@ -168,9 +152,10 @@ static bool clear_each_partition(CommitPlanner *planner, Str prefix, Error *err)
     for (size_t at = 0; ok && at < planner->listed.count; at++) {
         Partition partition = planner->listed.items[at];
         Str place;
-        if (partition_has_prefix(partition.name, prefix) && !is_written(planner, partition.name)) {
+        if (partition_has_prefix(partition.name, prefix) && !planner_writes(planner, partition.name)) {
             list_push(planner->arena, &planner->edit.removed, partition);
-            ok = target_of(planner, partition.name, &place, err) && check_removal(planner, prefix, place, err) &&
+            ok = planner_target_of(planner, partition.name, &place, err) &&
+                 planner_check_removal(planner, prefix, place, err) &&
                  (path_is_within(place, commit->location) ? protocol_retire : protocol_empty)(planner->protocol, place,
                                                                                               err);
         }
@@ -201,7 +186,7 @@ static bool clear_prefix(CommitPlanner *planner, Str prefix, Error *err) {
             continue;
         }
         list_push(planner->arena, &planner->edit.removed, partition);
-        if (!target_of(planner, partition.name, &place, err)) {
+        if (!planner_target_of(planner, partition.name, &place, err)) {
             return false;
         }
         if (!path_is_within(place, target)) {
@@ -213,97 +198,21 @@ static bool clear_prefix(CommitPlanner *planner, Str prefix, Error *err) {
         Str place = emptied.items[at];
         bool is_repeat = at > 0 && str_equal(place, emptied.items[at - 1]);
         if (!is_repeat &&
-            !(check_removal(planner, prefix, place, err) && protocol_empty(planner->protocol, place, err))) {
+            !(planner_check_removal(planner, prefix, place, err) && protocol_empty(planner->protocol, place, err))) {
             return false;
         }
     }
     StagedTree tree = take_written(planner, prefix);
-    if (!check_removal(planner, prefix, target, err)) {
+    if (!planner_check_removal(planner, prefix, target, err)) {
         return false;
     }
     bool is_gone = prefix.size && !tree.files.count && !tree.empty_folders.count;
     return is_gone ? protocol_retire(planner->protocol, target, err) : replace_with_tree(planner, &tree, target, err);
 }
 
-static bool keeps_any(const Commit *commit, Str prefix) {
-    for (size_t at = 0; at < commit->kept.count; at++) {
-        if (partition_has_prefix(commit->kept.items[at], prefix)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Takes out of `listed`, and out of the catalog, the partitions under the prefix that neither stay nor are replaced
- * where they are. Gives their places. */
-static bool unlist_cleared(CommitPlanner *planner, Str prefix, StrList *places, Error *err) {
-    bool can_move = catalog_capabilities(planner->commit->catalog).has_transactions;
-    PartitionList remaining = {0};
-    for (size_t at = 0; at < planner->listed.count; at++) {
-        Partition partition = planner->listed.items[at];
-        Str place;
-        if (!partition_has_prefix(partition.name, prefix) || is_kept(planner, partition.name) ||
-            (is_written(planner, partition.name) && !(partition.location.data && can_move))) {
-            list_push(planner->arena, &remaining, partition);
-            continue;
-        }
-        if (!target_of(planner, partition.name, &place, err)) {
-            return false;
-        }
-        list_push(planner->arena, &planner->edit.removed, partition);
-        list_push(planner->arena, places, place);
-    }
-    planner->listed = remaining;
-    return true;
-}
-
-/* The sorted paths of the kept and the written partitions, and of the mark. What a table does not list is not kept. */
-static bool lasting_places(const CommitPlanner *planner, StrList *places, Error *err) {
-    const Commit *commit = planner->commit;
-    for (size_t at = 0; at < commit->kept.count; at++) {
-        if (!commit->table || partitions_find(planner->listed, commit->kept.items[at])) {
-            list_push(planner->arena, places, commit->kept.items[at]);
-        }
-    }
-    for (size_t at = 0; at < planner->written.count; at++) {
-        list_push(planner->arena, places, planner->written.items[at].name);
-    }
-    for (size_t at = 0; at < places->count; at++) {
-        if (!target_of(planner, places->items[at], &places->items[at], err)) {
-            return false;
-        }
-    }
-    if (commit->marks_success) {
-        list_push(planner->arena, places, path_join(planner->arena, commit->location, STR(SUCCESS_MARK)));
-    }
-    names_sort(*places);
-    return true;
-}
-
-/* As clear_prefix, where some partitions stay. The written ones will then be replaced one by one. */
-static bool clear_around_kept(CommitPlanner *planner, Str prefix, Error *err) {
-    Str target = commit_path(planner->commit, planner->commit->location, prefix);
-    StrList left = {0}, lasting = {0}, strays = {0};
-    bool ok = unlist_cleared(planner, prefix, &left, err) && lasting_places(planner, &lasting, err) &&
-              strays_find(planner->protocol, target, lasting, &strays, err) &&
-              (!strays.count || check_removal(planner, prefix, target, err));
-    for (size_t at = 0; ok && at < strays.count; at++) {
-        ok = protocol_retire(planner->protocol, strays.items[at], err);
-    }
-    names_sort(left);
-    for (size_t at = 0; ok && at < left.count; at++) {
-        Str place = left.items[at];
-        bool is_repeat = at > 0 && str_equal(place, left.items[at - 1]);
-        if (!is_repeat && !path_is_within(place, target) && !names_contain(lasting, place)) {
-            ok = check_removal(planner, prefix, place, err) && protocol_empty(planner->protocol, place, err);
-        }
-    }
-    return ok;
-}
-
 static bool clear(CommitPlanner *planner, Str prefix, Error *err) {
-    if (keeps_any(planner->commit, prefix)) {
-        return clear_around_kept(planner, prefix, err);
+    if (kept_any_under(planner->commit, prefix)) {
+        return kept_clear_around(planner, prefix, err);
     }
     return (must_keep_places(planner, prefix) ? clear_each_partition : clear_prefix)(planner, prefix, err);
 }
@@ -313,13 +222,14 @@ static bool place_partition(CommitPlanner *planner, const StagedPartition *parti
     Str target;
     add_to_tree(planner, &tree, partition);
     planner->root_is_placed |= !partition->name.size;
-    if (!target_of(planner, partition->name, &target, err)) {
+    if (!planner_target_of(planner, partition->name, &target, err)) {
         return false;
     }
     if (!partition->is_replaced) {
         return add_tree(planner, &tree, target, err);
     }
-    return check_removal(planner, partition->name, target, err) && replace_with_tree(planner, &tree, target, err);
+    return planner_check_removal(planner, partition->name, target, err) &&
+           replace_with_tree(planner, &tree, target, err);
 }
 
 static bool place_partitions(CommitPlanner *planner, Error *err) {
@@ -364,7 +274,7 @@ static PartitionList changed_partitions(const CommitPlanner *planner) {
     list_append(planner->arena, &changed, planner->written);
     for (size_t at = 0; at < rewritten.count; at++) {
         Str name = rewritten.items[at].partition;
-        if ((at == 0 || !str_equal(name, rewritten.items[at - 1].partition)) && !is_written(planner, name)) {
+        if ((at == 0 || !str_equal(name, rewritten.items[at - 1].partition)) && !planner_writes(planner, name)) {
             list_push(planner->arena, &changed, (Partition){.name = name});
         }
     }
@@ -392,7 +302,7 @@ static bool forget_statistics(const CommitPlanner *planner, Error *err) {
     PartitionList changing = {0};
     for (size_t at = 0; at < planner->listed.count; at++) {
         Partition partition = planner->listed.items[at];
-        if (!is_kept(planner, partition.name) || is_written(planner, partition.name)) {
+        if (!planner_keeps(planner, partition.name) || planner_writes(planner, partition.name)) {
             list_push(planner->arena, &changing, partition);
         }
     }
@@ -469,6 +379,9 @@ bool commit_plan(Commit *commit, CatalogEdits *edits, Error *err) {
     }
     for (size_t at = 0; ok && at < commit->cleared.count; at++) {
         ok = clear(&planner, commit->cleared.items[at], err);
+    }
+    if (ok && !commit->depth && commit->kept.count) {
+        ok = kept_clear_subfolders(&planner, err);
     }
     if (!ok || !retire_rewritten(&planner, err) || !place_partitions(&planner, err) || !put_partitions(&planner, err)) {
         return false;

@@ -43,14 +43,17 @@ static bool list_names(const CommitProtocol *protocol, Str folder, StrList *name
     return ok;
 }
 
+static bool is_protocols_own(const CommitProtocol *protocol, Str path) {
+    return str_equal(path, protocol->control) || annex_has_name(path_name(path));
+}
+
 static bool search_folder(const StraySearch *search, Str folder, Error *err) {
     const CommitProtocol *protocol = search->protocol;
     StrList names = {0};
     bool ok = list_names(protocol, folder, &names, err);
     for (size_t at = 0; ok && at < names.count; at++) {
         Str path = path_join(protocol->arena, folder, names.items[at]);
-        if (names_contain(search->lasting, path) || str_equal(path, protocol->control) ||
-            annex_has_name(names.items[at])) {
+        if (names_contain(search->lasting, path) || is_protocols_own(protocol, path)) {
             continue;
         }
         FileStatus status = {0};
@@ -75,4 +78,16 @@ bool strays_find(const CommitProtocol *protocol, Str folder, StrList lasting, St
     }
     names_sort(search.holders);
     return names_contain(lasting, folder) || search_folder(&search, folder, err);
+}
+
+bool strays_find_subfolders(const CommitProtocol *protocol, Str folder, StrList *strays, Error *err) {
+    FolderEntries entries = {0};
+    bool ok = file_view_subfolders(protocol->view, folder, &entries, err);
+    for (size_t at = 0; at < entries.count; at++) {
+        Str path = path_join(protocol->arena, folder, entries.items[at].name);
+        if (!is_protocols_own(protocol, path)) {
+            list_push(protocol->arena, strays, path);
+        }
+    }
+    return ok;
 }
