@@ -8,6 +8,8 @@ TYPES = {"k": "INT", "g": "STRING", "v": "BIGINT", "day": "INT"}
 FORMATS = ["USING parquet", "USING parquet", "USING orc", "USING csv", "USING json"]
 # The partition columns of each input. `raw` is a view of a path.
 INPUTS = {"sales": ["day"], "visits": ["day"], "events": ["day", "k"], "flat": [], "shops": [], "raw": ["day"]}
+# Their numbers of rows. `sales` gets enough files for its states to be combined in several steps.
+FIRST_WRITES = {"sales": [6] * 6, "visits": [10, 10], "events": [10, 10], "flat": [7] * 3, "shops": [2, 2]}
 
 
 def stored_order(partitions):
@@ -60,10 +62,8 @@ def create_inputs(choices, url):
     for name, partitions in INPUTS.items():
         if name != "raw":
             layout = f"{choices.choice(FORMATS)} {partitioned_by(partitions)}"
-            statements += [
-                f"CREATE TABLE {name} ({declaration(partitions)}) {layout}",
-                *(insert("INTO", name, partitions, random_rows(choices, 2 if name == "shops" else 10)) for _ in "ab"),
-            ]
+            statements.append(f"CREATE TABLE {name} ({declaration(partitions)}) {layout}")
+            statements += [insert("INTO", name, partitions, random_rows(choices, rows)) for rows in FIRST_WRITES[name]]
     return statements
 
 

@@ -111,10 +111,12 @@ class Model:
             views += job.opening
             if job.kind != "path" and choices.random() < 0.5:
                 tables.append(job.name)
-        self.caches = {f"kept{number}": queries.random_query(choices, [*tables, "raw"]) for number in range(1, 5)}
-        self.caches["kept0"] = queries.query_by_day(choices, "sales")
+        self.caches = {"kept0": queries.query_by_day(choices, "sales"), "kept1": choices.choice(self.jobs).query}
+        for number in range(2, 6):
+            self.caches[f"kept{number}"] = queries.random_query(choices, [*tables, "raw", *self.caches])
         self.read_tables = {*tables, *jobs.INPUTS}
         caching = [f"CACHE TABLE {name} AS {query}" for name, query in self.caches.items()]
+        caching += choices.choice([[], [], ["CACHE TABLE visits"], ["CACHE LAZY TABLE sales"]])
         print(*creation, *views, *(job.statement for job in self.jobs), *caching, sep=";\n")
         self.run(creation)
         self.opening = views
@@ -143,6 +145,9 @@ class Model:
             name, folder = job.name, job.folder
         may_lose_folders = name not in self.read_tables
         print("-- another program:", files.change_data(self.choices, self.place, folder, may_lose_folders))
+        # The session's caches are now out of date, and so is what it writes from them. Later runs must not keep that.
+        if folder.startswith("wh/") and self.choices.random() < 0.3:
+            self.run_jobs_in_session()
         self.ask([f"REFRESH TABLE {name}"])
 
     def change_notes(self):
@@ -181,6 +186,13 @@ class Model:
             statement = f"RESTORE TABLE {name} TO VERSION AS OF {self.choices.choice(versions[:3])}"
             # A version cannot be restored once another program has changed its files.
             print(statement, "--", self.run([statement], may_fail=True)[1].strip())
+
+    def write_sales(self):
+        self.submit([jobs.random_write(self.choices, "sales", jobs.INPUTS["sales"])])
+
+    def run_jobs_in_session(self):
+        print("-- the session runs the jobs")
+        self.ask([job.statement for job in self.jobs])
 
     def kill_jobs(self):
         pause = self.choices.uniform(0, self.seconds / 2)
@@ -222,7 +234,7 @@ class Model:
             if job.partitions and job.kind != "path":
                 script += [f"SELECT 'partitions of {job.name}'", f"SHOW PARTITIONS {job.name}", "SELECT 'end'"]
         for name, query in self.caches.items():
-            script += in_full(select(name, f"({query})"))
+            script += [f"CREATE TEMPORARY VIEW {name} AS {query}", *in_full(select(name, name))]
 
         old_files = {job.name: set(files.data_files(self.place, job.folder)) for job in chosen}
         start = time.monotonic()
@@ -259,7 +271,8 @@ class Model:
         inside = [self.write] * 6 + [None] * 2
         if self.place.has_history:
             inside += [self.write_in_transaction, self.restore]
-        for action in map(self.choices.choice, (outside, inside, [self.kill_jobs, None, None, None])):
+        runs = [self.kill_jobs, self.kill_jobs, self.run_jobs_in_session] + [None] * 5
+        for action in map(self.choices.choice, (outside, inside, [self.write_sales, self.write_sales, None], runs)):
             if action:
                 action()
         self.check_caches(self.check_jobs())
@@ -285,7 +298,7 @@ def run_model(firesteel, place, seed, steps):
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_all_that_is_kept_equals_a_full_computation(firesteel, seed):
     counts = run_model(firesteel, files.Disk(firesteel.folder), seed, steps=20)
-    assert counts["steps that reused caches"] >= 2
+    assert counts["steps that reused caches"] >= 4
 
 
 @pytest.mark.parametrize("seed", range(-1, -1 - max(SEEDS // 8, 1), -1))
