@@ -142,3 +142,8 @@ def test_on_s3(client, s3):  # noqa: F811
     assert s3.paths("wh/.t.firesteel/notes/")
     client.sql("DROP TABLE t")
     assert not s3.paths("wh/.t.firesteel/")
+
+
+def test_a_view_of_a_path_is_overwritten_in_the_mode_of_its_own_option(firesteel):
+    view = "CREATE TEMPORARY VIEW p USING parquet OPTIONS (path 'spark-warehouse/s', partitionOverwriteMode 'dynamic')"
+    assert firesteel.sql(f"{INPUT}; {view}; INSERT OVERWRITE p VALUES (100, 0, 0); SELECT sum(v) FROM p") == ["115"]

@@ -167,6 +167,7 @@ static const Table *path_as_table(Arena *arena, const Object *view) {
     Table table = *view->table;
     table.data_schema = source->data_schema;
     table.partition_schema = source->partition_schema;
+    table.options = source->options;
     return arena_copy(arena, &table, sizeof(table));
 }
 
