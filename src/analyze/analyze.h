@@ -27,6 +27,8 @@ typedef struct Analysis {
     bool (*find_routine)(void *definitions, Str name, FoundRoutine *found, Error *err);
     /* Needed with `python_functions`: runs the `analyze` method of a table function. */
     bool (*ask_python)(void *definitions, const PythonQuestion *question, TableLayout *layout, Error *err);
+    /* Optional. As find_relation, for the unresolved PLAN_RELATION `table`, which has AS OF. */
+    const Plan *(*find_past_relation)(void *definitions, const Plan *table, StrList *qualifier, Error *err);
     void *definitions;
 } Analysis;
 

@@ -93,7 +93,7 @@ static const Plan *redefine_scans(const Plan *plan, void *context, Error *err) {
         plan_is_table(plan) ? plan->identity == change->identity : source_equal(&source, plan_source(plan));
     if (!str_equal(source.catalog, plan_source(plan)->catalog) ||
         !str_equal(source.database, plan_source(plan)->database) ||
-        !str_equal(source.table, plan_source(plan)->table) || is_unchanged) {
+        !str_equal(source.table, plan_source(plan)->table) || is_unchanged || plan_source(plan)->past.is_set) {
         return plan;
     }
     change->fits &= type_equal(source.data_schema, plan_source(plan)->data_schema) &&

@@ -1,4 +1,4 @@
-/* definition_json.h: the stored form of properties and of a table's definition. Private to src/catalog. */
+/* definition_json.h: the stored form of properties and of a table's definition. */
 #pragma once
 
 #include "catalog/catalog.h"

@@ -20,7 +20,7 @@ static bool is_same_version(Arena *arena, const Table *a, const Table *b) {
 }
 
 /* Comments, statistics and most properties have no bearing on files. */
-static bool is_same_layout(Arena *arena, const Table *a, const Table *b) {
+bool table_has_same_layout(Arena *arena, const Table *a, const Table *b) {
     return str_equal(a->provider, b->provider) && type_equal(a->data_schema, b->data_schema) &&
            type_equal(a->partition_schema, b->partition_schema) && a->buckets.count == b->buckets.count &&
            str_equal(options_to_json(arena, table_format_options(arena, a)),
@@ -42,7 +42,7 @@ static bool check_entry(Catalog *catalog, Arena *arena, const Table *table, Tabl
 }
 
 bool entry_check_layout(Catalog *catalog, Arena *arena, const Table *table, Error *err) {
-    return check_entry(catalog, arena, table, is_same_layout, err);
+    return check_entry(catalog, arena, table, table_has_same_layout, err);
 }
 
 bool entry_check_free(Catalog *catalog, Arena *arena, Str database, Str name, Error *err) {
@@ -62,7 +62,7 @@ bool edit_check(Arena *scratch, const CatalogEdit *edit, Error *err) {
     Catalog *catalog = edit->catalog;
     const Table *table = edit->table, *old = NULL;
     if (!edit->adds_table) {
-        return check_entry(catalog, scratch, table, edit->replacement ? is_same_version : is_same_layout, err) &&
+        return check_entry(catalog, scratch, table, edit->replacement ? is_same_version : table_has_same_layout, err) &&
                (!edit->new_name.data || entry_check_free(catalog, scratch, table->database, edit->new_name, err));
     }
     return (!edit->replaces_table || catalog_find_table(catalog, scratch, table->database, table->name, &old, err)) &&

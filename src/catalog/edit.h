@@ -63,5 +63,7 @@ MUST_USE bool entry_forget_statistics(Catalog *catalog, Arena *scratch, const Ta
  * written differently now, or if partitions that the statement relies on have changed. Every edit makes this check, and
  * one that replaces the definition fails if anything at all in that has changed. */
 MUST_USE bool entry_check_layout(Catalog *catalog, Arena *arena, const Table *table, Error *err);
+/* Whether files are written and read alike for both definitions. */
+bool table_has_same_layout(Arena *scratch, const Table *a, const Table *b);
 /* Fails unless a table of this name can be made. */
 MUST_USE bool entry_check_free(Catalog *catalog, Arena *arena, Str database, Str name, Error *err);

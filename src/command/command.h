@@ -33,6 +33,8 @@ CommandRunner run_analyze, run_analyze_tables;
 /* command/ddl/partition.c */
 CommandRunner run_add_partitions, run_drop_partitions, run_rename_partition, run_move_partition,
     run_set_partition_serde, run_repair, run_truncate;
+/* command/history/ */
+CommandRunner run_describe_history, run_restore, run_vacuum;
 /* command/ddl/register.c */
 CommandRunner run_register;
 /* command/show/show.c, show_create.c */

@@ -13,6 +13,7 @@
 #include "session/secrets/session_secrets.h"
 #include "session/shown_reuse.h"
 #include "session/transaction/transaction.h"
+#include "table/history.h"
 
 #include <time.h>
 
@@ -47,6 +48,9 @@ static CommandRunner *const runners[STATEMENT_KIND_COUNT] = {
     [STATEMENT_TRUNCATE] = run_truncate,
     [STATEMENT_ANALYZE] = run_analyze,
     [STATEMENT_ANALYZE_TABLES] = run_analyze_tables,
+    [STATEMENT_DESCRIBE_HISTORY] = run_describe_history,
+    [STATEMENT_RESTORE] = run_restore,
+    [STATEMENT_VACUUM] = run_vacuum,
     [STATEMENT_REGISTER] = run_register,
     [STATEMENT_SHOW_DATABASES] = run_show_databases,
     [STATEMENT_SHOW_CURRENT_DATABASE] = run_show_current_database,
@@ -109,6 +113,7 @@ static const bool changes_warehouse[STATEMENT_KIND_COUNT] = {
     [STATEMENT_RENAME_PARTITION] = true,
     [STATEMENT_REPAIR] = true,
     [STATEMENT_TRUNCATE] = true,
+    [STATEMENT_RESTORE] = true,
     [STATEMENT_ANALYZE] = true,
     [STATEMENT_ANALYZE_TABLES] = true,
     [STATEMENT_CREATE_FUNCTION] = true,
@@ -225,6 +230,8 @@ static bool start_and_serve(StatementRequest *request, Error *err) {
                        .pending = session_transaction_enter(command),
                        .cancel = command->cancel,
                        .warnings = command->warnings};
+    scope.retention = history_retention(command->arena, command->session->settings,
+                                        catalog_warehouse(command_catalog(command, STR(SESSION_CATALOG))));
     const FileScope *outer = file_scope_enter(&scope);
     bool succeeded = scope.access && serve_watched(request, err);
     session_transaction_leave(command, scope.pending, succeeded || request->is_unasked ? NULL : err, !request->work);

@@ -31,11 +31,11 @@ static const OptionRule rules[] = {
      .treatment = OPTION_REFUSED,
      .unless = "file:*",
      .feature = "a file system for one path"},
-    /* Spark ignores these on plain files, and gives the present rows to a job that asked for earlier ones. */
+    /* A reader takes these out before its options are checked. */
     {.names = "versionAsOf timestampAsOf",
      .treatment = OPTION_REFUSED,
      .only = OPTIONS_FOR_READING,
-     .feature = "time travel"},
+     .feature = "a stored table that is fixed at one version"},
 };
 
 static const OptionTable file_option_table = {.rules = rules, .count = COUNT_OF(rules)};

@@ -6,6 +6,7 @@
 
 #include "base/options.h"
 #include "base/os/thread.h"
+#include "io/retention.h"
 #include "io/umask.h"
 
 /* The settings of object stores, and the umask, as they were at one moment. It is counted, and any thread may use it.
@@ -17,6 +18,7 @@ typedef struct FileScope {
     const Cancel *cancel; /* may be NULL, as may `warnings` */
     const Warnings *warnings;
     struct PendingChanges *pending; /* of the session's transaction (table/pending/); NULL outside one */
+    Retention retention;
 } FileScope;
 
 /* Copies what it needs of a session's `settings`, and reads nothing else yet. It lasts as long as `arena`. */

@@ -100,9 +100,11 @@ static bool grant_mode(const char *path, mode_t mode) {
 static bool make_one_folder(const char *path) {
     struct stat facts;
     mode_t mode = creation_mode(0777);
-    if (mkdir(path, mode) == 0) {
-        return grant_mode(path, mode);
-    }
+    do {
+        if (mkdir(path, mode) == 0) {
+            return grant_mode(path, mode);
+        }
+    } while (retention_make_room(path));
     int cause = errno;
     bool is_there = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
     errno = cause;
@@ -189,7 +191,10 @@ static File *local_open(const char *path, Error *err) {
 
 static File *local_create(const char *path, Error *err) {
     mode_t mode = creation_mode(0666);
-    int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int descriptor;
+    do {
+        descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    } while (descriptor < 0 && retention_make_room(path));
     if (descriptor < 0) {
         error_from_errno(err, "create", path);
         return NULL;
@@ -225,7 +230,7 @@ static bool local_write(File *base, const void *data, size_t size, Error *err) {
     LocalFile *file = (LocalFile *)base;
     for (size_t done = 0; done < size;) {
         ssize_t put = write(file->descriptor, (const char *)data + done, size - done);
-        if (put < 0 && errno != EINTR) {
+        if (put < 0 && errno != EINTR && !retention_make_room(file->path)) {
             return error_from_errno(err, "write", file->path);
         }
         done += (size_t)MAX(put, 0);

@@ -27,6 +27,7 @@ static bool is_harmless(const Statement *statement) {
     case STATEMENT_SHOW_CACHE_EVENTS:
     case STATEMENT_DESCRIBE_DATABASE:
     case STATEMENT_DESCRIBE_TABLE:
+    case STATEMENT_DESCRIBE_HISTORY:
     case STATEMENT_DESCRIBE_QUERY:
     case STATEMENT_DESCRIBE_FUNCTION:
     case STATEMENT_SET:

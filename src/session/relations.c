@@ -6,6 +6,7 @@
 #include "plan/identity.h"
 #include "plan/size_limit.h"
 #include "session/dry_run_notes.h"
+#include "session/history/time_travel.h"
 #include "session/query.h"
 #include "session/routines.h"
 #include "session/settings/default_file_system.h"
@@ -43,7 +44,7 @@ struct NameScope {
 enum { MAX_VIEW_DEPTH = 1000 };
 
 static const Plan *find_relation(void *context, StrList name, StrList *qualifier, Error *err);
-
+static const Plan *find_past_relation(void *context, const Plan *table, StrList *qualifier, Error *err);
 static const Expr *find_variable(void *context, Str name);
 static bool find_sql_routine(void *context, Str name, FoundRoutine *found, Error *err);
 
@@ -69,6 +70,7 @@ static Analysis scope_analysis(NameScope *scope) {
         .find_variable = find_variable,
         .find_routine = find_sql_routine,
         .ask_python = ask_python,
+        .find_past_relation = find_past_relation,
         .definitions = scope,
         .default_parallelism = (uint32_t)(slices ? (size_t)slices : session->engine->executor->parallelism),
     };
@@ -344,6 +346,12 @@ const Source *command_resolve_paths(const Command *command, PathRequest request,
             return NULL;
         }
     }
+    AsOf as_of;
+    bool travels;
+    if (!time_travel_take_options(command, &request.options, &travels, &as_of, err) ||
+        (travels && !time_travel_path(command, &request, as_of, err))) {
+        return NULL;
+    }
     if (format) {
         if (!source_options_check(command, format, request.options, OPTIONS_FOR_READING, err)) {
             return NULL;
@@ -363,8 +371,7 @@ const Source *command_resolve_files(const Command *command, Str provider, Str pa
     return command_resolve_paths(command, request, err);
 }
 
-/* Whether a name that is no table's stands for files, as parquet.`path` does. */
-static bool names_files(const Command *command, StrList name) {
+bool command_names_files(const Command *command, StrList name) {
     Error why_not;
     const Format *format;
     return name.count == 2 && settings_is(command->session->settings, "spark.sql.runSQLOnFiles", "true") &&
@@ -384,7 +391,7 @@ static const Source *resolve_named_files(const NameScope *scope, Str provider, S
         }
         const Source *cached = cache_find_path(command->session->engine->cache, command->arena,
                                                view_identity(scope->view->table), format, location);
-        if (cached) {
+        if (cached && !cached->past.is_set) {
             return cached;
         }
     }
@@ -405,6 +412,35 @@ static bool is_visible(const NameScope *scope, const TemporaryView *view) {
     return false;
 }
 
+/* Finds the table or the view, or else gives the `*path` that the name stands for. */
+static bool find_named(const NameScope *scope, StrList name, Object *object, Str *path, StrList *qualifier,
+                       Error *err) {
+    Command *command = scope->command;
+    const TemporaryView *view = command_find_temporary_view(command, name);
+    *object = (Object){0};
+    *qualifier = (StrList){0};
+    if (!doubt_check(command, err)) {
+        return false;
+    }
+    if (view && is_visible(scope, view)) {
+        if (is_statement(scope)) {
+            list_push(command->arena, &command->temporary_views_read, view->table.name);
+        }
+        *object = (Object){.name = table_name(&view->table), .table = &view->table, .temporary = view};
+    } else if (!command_find_in_catalog(command, scope->current, name, object, err)) {
+        return false;
+    }
+    if (object->table) {
+        *qualifier = name_parts(command->arena, object->name);
+        qualifier->items[qualifier->count - 1] = name.items[name.count - 1];
+        return true;
+    }
+    *qualifier = name;
+    return command_names_files(command, name)
+               ? default_file_system_qualify(command->arena, command->session->settings, name.items[1], path, err)
+               : error_set(err, ERR_TABLE_OR_VIEW_NOT_FOUND, param_name("relationName", name));
+}
+
 static const Plan *find_relation(void *context, StrList name, StrList *qualifier, Error *err) {
     const NameScope *scope = context;
     Command *command = scope->command;
@@ -413,34 +449,35 @@ static const Plan *find_relation(void *context, StrList name, StrList *qualifier
         *qualifier = stand_in.qualifier;
         return stand_in.plan;
     }
-    const TemporaryView *view = command_find_temporary_view(command, name);
-    Object object = {0};
-    *qualifier = (StrList){0};
-    if (!doubt_check(command, err)) {
-        return NULL;
-    }
-    if (view && is_visible(scope, view)) {
-        if (is_statement(scope)) {
-            list_push(command->arena, &command->temporary_views_read, view->table.name);
-        }
-        object = (Object){.name = table_name(&view->table), .table = &view->table, .temporary = view};
-    } else if (!command_find_in_catalog(command, scope->current, name, &object, err)) {
+    Object object;
+    Str path;
+    if (!find_named(scope, name, &object, &path, qualifier, err)) {
         return NULL;
     }
     if (object.table) {
-        *qualifier = name_parts(command->arena, object.name);
-        qualifier->items[qualifier->count - 1] = name.items[name.count - 1];
         return resolve_in_scope(scope, &object, err);
     }
-    if (!names_files(command, name)) {
-        error_set(err, ERR_TABLE_OR_VIEW_NOT_FOUND, param_name("relationName", name));
-        return NULL;
-    }
-    *qualifier = name;
-    Str path;
-    if (!default_file_system_qualify(command->arena, command->session->settings, name.items[1], &path, err)) {
-        return NULL;
-    }
     const Source *source = resolve_named_files(scope, name.items[0], path, err);
+    return source ? plan_scan(command->arena, source) : NULL;
+}
+
+static const Plan *find_past_relation(void *context, const Plan *table, StrList *qualifier, Error *err) {
+    NameScope *scope = context;
+    Command *command = scope->command;
+    Analysis analysis = scope_analysis(scope);
+    StrList name = table->relation.name;
+    AsOf as_of;
+    Object object;
+    Str path;
+    if (!time_travel_evaluate(&analysis, table->relation.as_of, table->relation.is_as_of_timestamp, &as_of, err) ||
+        !find_named(scope, name, &object, &path, qualifier, err)) {
+        return NULL;
+    }
+    if (object.table) {
+        return time_travel_read_table(command, &object, as_of, scope->semantics, err);
+    }
+    PathRequest request = {.provider = name.items[0], .paths = {.items = &path, .count = 1}};
+    const Source *source =
+        time_travel_path(command, &request, as_of, err) ? command_resolve_paths(command, request, err) : NULL;
     return source ? plan_scan(command->arena, source) : NULL;
 }

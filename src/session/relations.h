@@ -23,11 +23,15 @@ uint64_t table_identity(const Command *command, const Table *table);
 /* A number that changes whenever the view's definition does. */
 uint64_t view_identity(const Table *view);
 
-/* What a scan of bare paths reads, with the session's settings for their format. */
+/* What a scan of bare paths reads, with the session's settings for their format. The options may ask for an old
+ * version. */
 MUST_USE const Source *command_resolve_paths(const Command *command, PathRequest request, Error *err);
 /* The same for one path. */
 MUST_USE const Source *command_resolve_files(const Command *command, Str provider, Str path, Options options,
                                              const Type *schema, Error *err);
+
+/* Whether a name that is no table's stands for files, as parquet.`path` does. */
+bool command_names_files(const Command *command, StrList name);
 
 /* The value of an unresolved constant. */
 MUST_USE const Vector *command_resolve_constant(Command *command, const Expr *constant, Error *err);

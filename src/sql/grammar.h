@@ -91,6 +91,11 @@ Plan parse_script(Parser *parser, ExprList *inputs);
 /* VALUES, its rows and its alias. */
 const Plan *parse_inline_table(Parser *parser);
 
+/* Takes [FOR] VERSION or TIMESTAMP AS OF if that comes next, and gives the expression after it; else NULL. */
+const Expr *parse_as_of(Parser *parser, bool *is_timestamp);
+/* A table whose name has been taken, with the clause above. */
+const Plan *parse_named_table(Parser *parser, size_t first, StrList name);
+
 bool parser_sees_table_alias(const Parser *parser);
 /* `fallback` is the alias to use if none is written, and may be absent. */
 const Plan *parse_table_alias(Parser *parser, size_t first, const Plan *table, Str fallback);

@@ -144,6 +144,8 @@ static void parse_describe_table(Parser *parser, Statement *statement) {
 static void parse_describe(Parser *parser, Statement *statement) {
     if (is_last_token(parser) || parser_accept(parser, "TABLE")) {
         parse_describe_table(parser, statement);
+    } else if (parser_sees_history(parser)) {
+        parse_describe_history(parser, statement);
     } else if (parser_accept_database(parser)) {
         statement->kind = STATEMENT_DESCRIBE_DATABASE;
         statement->extended = accept_extended(parser);
@@ -304,6 +306,8 @@ static const struct {
     {.words = "MSCK REPAIR TABLE", .kind = STATEMENT_REPAIR, .rule = parse_repair},
     {.words = "REPAIR TABLE", .kind = STATEMENT_REPAIR, .rule = parse_repair},
     {.words = "TRUNCATE TABLE", .kind = STATEMENT_TRUNCATE, .rule = parse_truncate},
+    {.words = "RESTORE", .kind = STATEMENT_RESTORE, .rule = parse_restore},
+    {.words = "VACUUM", .kind = STATEMENT_VACUUM, .rule = parse_vacuum},
     {.words = "ANALYZE TABLE", .kind = STATEMENT_ANALYZE, .rule = parse_analyze},
     {.words = "ANALYZE TABLES", .kind = STATEMENT_ANALYZE_TABLES, .rule = parse_analyze_tables},
 

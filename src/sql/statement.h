@@ -46,6 +46,11 @@ typedef enum StatementKind {
     STATEMENT_ANALYZE,          /* `name`, `partition`; the columns `keys`, or all if `extended`; NOSCAN if `lazy` */
     STATEMENT_ANALYZE_TABLES,   /* the database `name`, if any; `lazy` */
 
+    /* Of the table or format.`path` `name`, or else of `path`. */
+    STATEMENT_DESCRIBE_HISTORY, /* `limit` */
+    STATEMENT_RESTORE,          /* `as_of`, `is_as_of_timestamp` */
+    STATEMENT_VACUUM,           /* RETAIN `interval` HOURS; DRY RUN if `lazy` */
+
     STATEMENT_REGISTER, /* the folders of the warehouse at `path`, if given. It has no SQL */
 
     STATEMENT_SHOW_DATABASES,        /* `pattern` */
@@ -180,6 +185,8 @@ struct Statement {
     Str value;
     StrList keys;
     const Expr *interval;
+    const Expr *as_of;
+    int64_t limit;
     Str path;
     Str pattern;
     ViewScope scope;
@@ -188,11 +195,12 @@ struct Statement {
     bool if_not_exists;
     bool replace;
     bool cascade;
-    bool purge; /* of a DROP: the files do not go to the trash */
+    bool purge; /* of a DROP: the files do not go to the trash, and no old version is kept */
     bool extended;
     bool analyzes;
     bool lazy;
     bool local;
+    bool is_as_of_timestamp;
     bool of_view;
     bool of_materialized_view; /* ALTER or SHOW CREATE MATERIALIZED VIEW, as against TABLE */
     bool of_catalog;           /* SET CATALOG, as against USE */

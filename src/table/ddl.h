@@ -33,6 +33,7 @@ typedef struct PartitionChange {
     PartitionList forgotten; /* have no folder, and leave the catalog */
     PartitionList dropped;   /* the same, but a managed table loses the files that are in its folder */
     PartitionList emptied; /* lose their files and stay listed. One with an empty name is a whole unpartitioned table */
+    bool purges;           /* no version that has the dropped ones is kept */
 } PartitionChange;
 
 /* What LOAD DATA adds to a table as it is. */

@@ -36,6 +36,18 @@ const TableProvider *table_provider_of(const Table *table) {
     return provider ? provider : &hive_provider;
 }
 
+static bool make_room(const TableProvider *provider, const Retention *retention, Str path) {
+    return provider->history && provider->history->make_room && provider->history->make_room(retention, path);
+}
+
+bool table_providers_make_room(const Retention *retention, Str path) {
+    bool has_room = make_room(&hive_provider, retention, path);
+    for (size_t at = 0; !has_room && at < registered_count; at++) {
+        has_room = make_room(registered[at], retention, path);
+    }
+    return has_room;
+}
+
 bool table_provider_refuse(const TableProvider *provider, const char *operation, Error *err) {
     return error_set(err, ERR_PROVIDER_LACKS_OPERATION, param_text("provider", provider->name),
                      param_text("operation", operation));

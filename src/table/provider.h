@@ -8,6 +8,7 @@
  *     transaction.h   a write on the driver: begin, prepare, and commit or abort
  *     task_writer.h   a write in a task
  *     ddl.h           creating, changing and dropping
+ *     history.h       old versions: reading, restoring and deleting them
  *
  * A provider keeps these rules:
  *
@@ -38,6 +39,8 @@ typedef struct FileRewrite FileRewrite;
 typedef struct WriteTask WriteTask;
 typedef struct FileWriter FileWriter;
 typedef struct FolderOperations FolderOperations;
+typedef struct HistoryOperations HistoryOperations;
+typedef struct Retention Retention;
 typedef struct PendingOperations PendingOperations;
 
 /* The statement that a call on the driver is for. */
@@ -111,6 +114,7 @@ struct TableProvider {
     const DetailsCodec *details;      /* optional */
     const PathOperations *paths;      /* optional */
     const FolderOperations *folders;  /* optional; see ddl.h */
+    const HistoryOperations *history; /* optional; see history.h */
     const PendingOperations *pending; /* optional, for a part in a session's transaction; see pending/pending.h */
 
     /* ---- Snapshots. ---- */
@@ -193,6 +197,9 @@ void table_provider_register(const TableProvider *provider);
 MUST_USE const TableProvider *table_provider_find(Str name, const Format **format, Error *err);
 /* That of a table, which is no view. A name that is not registered is taken for a file format's. */
 const TableProvider *table_provider_of(const Table *table);
+
+/* Retention.make_room, which asks each provider in turn. */
+bool table_providers_make_room(const Retention *retention, Str path);
 
 /* Fails with UNSUPPORTED_FEATURE.TABLE_OPERATION, and returns false. */
 bool table_provider_refuse(const TableProvider *provider, const char *operation, Error *err);

@@ -64,7 +64,7 @@ static bool locate_paths(Arena *arena, StrList paths, Source *source, Error *err
 
 const Source *source_discover(const TableContext *context, const PathRequest *request, Error *err) {
     ASSERT(request->paths.count > 0);
-    Source source = {.options = request->options, .semantics = context->semantics};
+    Source source = {.options = request->options, .semantics = context->semantics, .past = request->past};
     source.provider = table_provider_find(request->provider, &source.format, err);
     if (!source.provider) {
         return NULL;

@@ -12,6 +12,7 @@ typedef struct PathRequest {
     StrList paths; /* at least one: each a folder, a file or a glob, relative to the working folder or absolute */
     Options options;
     const Type *schema; /* the user's, which may include partition columns; NULL to infer it */
+    PastVersion past;   /* as in Source */
 } PathRequest;
 
 /* The source for bare paths, in the context's arena. Fails with PATH_NOT_FOUND, UNABLE_TO_INFER_SCHEMA or

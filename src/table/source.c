@@ -33,6 +33,9 @@ const Zone *source_partition_zone(const Source *source) {
 
 const Source *source_pin(Arena *arena, const Source *source, Error *err) {
     ASSERT(!source->table.data && !source->is_pinned);
+    if (source->past.is_set) {
+        return source;
+    }
     Source *pinned = arena_copy(arena, source, sizeof(Source));
     pinned->is_pinned = true;
     pinned->details = source->provider->paths->pin(arena, source, err);
@@ -75,6 +78,11 @@ static bool name_same_rows(const Source *a, const Source *b) {
 }
 
 bool source_equal(const Source *a, const Source *b) {
+    return a->past.is_set == b->past.is_set && a->past.number == b->past.number && a->past.id == b->past.id &&
+           source_same_layout(a, b);
+}
+
+bool source_same_layout(const Source *a, const Source *b) {
     bool equal = name_same_rows(a, b) && a->format == b->format && a->rewrite == b->rewrite &&
                  a->options.count == b->options.count && semantics_equal(a->semantics, b->semantics) &&
                  type_equal(a->data_schema, b->data_schema) && type_equal(a->partition_schema, b->partition_schema);
@@ -102,6 +110,9 @@ void source_encode(const Source *source, Buffer *out) {
     semantics_encode(source->semantics, out);
     type_encode(source->data_schema, out);
     type_encode(source->partition_schema, out);
+    buffer_put_number(out, source->past.is_set);
+    buffer_put_number(out, (uint64_t)source->past.number);
+    buffer_put_number(out, source->past.id);
     buffer_put_number(out, source->details != NULL);
     if (source->details) {
         source->provider->details->encode(source->details, out);
@@ -125,6 +136,9 @@ const Source *source_decode(ByteReader *in, Arena *arena, Error *err) {
     source->semantics = semantics_decode(in, arena);
     source->data_schema = type_decode(in, arena);
     source->partition_schema = type_decode(in, arena);
+    source->past.is_set = bytes_get_number(in);
+    source->past.number = (int64_t)bytes_get_number(in);
+    source->past.id = bytes_get_number(in);
     if (!bytes_get_number(in) || !source->provider->details) {
         return source;
     }
@@ -182,6 +196,7 @@ bool listing_encode(const Listing *listing, const Type *partition_schema, Buffer
         buffer_put_number(out, (uint64_t)file->status.modified);
         buffer_put_number(out, file->status.inode);
         buffer_put_number(out, file->partition);
+        buffer_put_str(out, file->kept_path);
         source_encode_next(file > listing->files.items ? file[-1].own_source : NULL, file->own_source, out);
     }
     return batch_encode(&(Batch){.rows = listing->partition_count,
@@ -202,6 +217,7 @@ const Listing *listing_decode(ByteReader *in, const Type *partition_schema, Aren
         file.status.modified = (int64_t)bytes_get_number(in);
         file.status.inode = bytes_get_number(in);
         file.partition = (uint32_t)bytes_get_number(in);
+        file.kept_path = bytes_get_str(in, arena);
         if (!source_decode_next(in, arena, &own_source, err)) {
             return NULL;
         }

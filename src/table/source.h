@@ -25,6 +25,13 @@ enum { FILE_COLUMNS = 2 };
 /* Their names begin with this, and `*` leaves them out. */
 #define FILE_COLUMN_PREFIX "\1file."
 
+/* A version in a table's history (history.h). */
+typedef struct PastVersion {
+    bool is_set;
+    int64_t number;
+    uint64_t id; /* tells it from the version of that number of an earlier table in the same place */
+} PastVersion;
+
 /* A table or a bare path, and how to read it. It names no file, so it stays true while the rows change. */
 typedef struct Source {
     const TableProvider *provider;
@@ -40,6 +47,7 @@ typedef struct Source {
     const Type *data_schema;      /* a struct type */
     const Type *partition_schema; /* the columns that have one value in each file; it may have no fields */
     const void *details;          /* the provider's own; may be NULL */
+    PastVersion past;             /* if it is set, the rows are always those of that version */
 
     /* Only for listing, so they are not encoded. */
     const RewriteScan *rewrite; /* borrowed, also by a copy. Mostly NULL */
@@ -57,7 +65,7 @@ FieldList source_partition_columns(const Source *source);
 const Zone *source_partition_zone(const Source *source);
 
 /* A bare path that goes on reading the files that it had when it was discovered, as a DataFrame does. Every copy of
- * the result shares that set of files. */
+ * the result shares that set of files. A past version is left as it is. */
 MUST_USE const Source *source_pin(Arena *arena, const Source *source, Error *err);
 typedef enum Refresh {
     REFRESH_ALWAYS,
@@ -68,6 +76,8 @@ void source_refresh(const Source *source, Refresh when);
 
 const Source *source_copy(Arena *arena, const Source *source);
 bool source_equal(const Source *a, const Source *b);
+/* Whether files are read alike through both, whichever version each is of. */
+bool source_same_layout(const Source *a, const Source *b);
 void source_encode(const Source *source, Buffer *out);
 MUST_USE const Source *source_decode(ByteReader *in, Arena *arena, Error *err);
 /* In a list of sources of which neighbours are often the same. Any may be NULL. When decoding, `*source` is the
@@ -98,6 +108,7 @@ typedef struct DataFile {
     const Source *own_source; /* if it has another format or other options than its table; else NULL */
     uint64_t storage_hash;    /* of those two, or 0. It is not encoded */
     Str staged_path;          /* where it is until the session's transaction commits; mostly absent */
+    Str kept_path;            /* where a file of a past version is stored, if that is no longer `path` */
 } DataFile;
 typedef LIST_OF(DataFile) DataFileList;
 

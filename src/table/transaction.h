@@ -58,6 +58,8 @@ struct CommitRequest {
     RewrittenFiles rewritten;   /* sorted by partition */
     const FileRewrite *rewrite; /* from the provider's begin_rewrite, or NULL */
 
+    const char *operation; /* a static name for the history, such as "UPDATE"; NULL for a plain write */
+
     /* NULL for a bare path. Written partitions are added to the catalog, and removed ones dropped from it. */
     const Table *table;
     /* `table` is not in the catalog yet, and enters it with its rows (CREATE TABLE AS). With COMMIT_OVERWRITE it takes

@@ -32,7 +32,7 @@ def file_names(folder):
         (view("avro", "datetimeRebaseMode 'OLD'"), "CORRECTED, LEGACY or EXCEPTION"),
         (view("avro", "positionalFieldMatching 'true'"), "positionalFieldMatching"),
         (view("orc", "orc.include.columns '0'"), "orc.include.columns"),
-        (view("parquet", "versionAsOf '1'"), "time travel"),
+        ("CREATE TABLE t (a INT) USING parquet OPTIONS (versionAsOf '1')", "versionAsOf"),
         (write("orc", options="maxRecordsPerFile 'many'"), "it must be a whole number"),
         ("CREATE TABLE t (a INT) USING parquet OPTIONS (ignoreCorruptFiles 'on')", "it must be true or false"),
     ],
@@ -62,8 +62,8 @@ def test_a_readers_options_apply_to_a_table(spark):
     assert spark.table("pairs").collect() == [("p  ", "q")]
     with pytest.raises(Exception, match="CONFLICTING_OPTIONS"):
         spark.read.option("nullValue", "p").table("pairs").collect()
-    with pytest.raises(Exception, match="UNSUPPORTED_FEATURE.TIME_TRAVEL"):
-        spark.read.option("versionAsOf", 1).table("pairs").collect()
+    with pytest.raises(Exception, match="VERSION_NOT_FOUND"):
+        spark.read.option("versionAsOf", 2).table("pairs").collect()
 
 
 def test_write_to_follows_options_of_layout_and_insert_into_does_not(spark, tmp_path):

@@ -54,8 +54,9 @@ def test_killed_writers_leave_the_table_whole(firesteel):
             writer.kill()
             assert writer.wait() in (-9, 0)
     assert firesteel.sql(WRITES[0] + ";" + WHOLE.format("t")) == ["4\t1\t4\ttrue"]
-    generation, lock = sorted((firesteel.warehouse / ".t.firesteel").iterdir())
-    assert lock.name == "lock" and not list(generation.iterdir())
+    firesteel.sql("VACUUM t")
+    generation, log, lock = sorted((firesteel.warehouse / ".t.firesteel").iterdir())
+    assert log.name.startswith("history-") and lock.name == "lock" and not list(generation.iterdir())
 
 
 def test_conflicting_updates_lose_nothing(firesteel):

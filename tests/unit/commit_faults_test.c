@@ -203,13 +203,14 @@ static size_t count_paths(const char *pattern) {
 
 static void check_next_write_tidies(void) {
     Output ignored;
-    assert_true(run("CREATE TABLE IF NOT EXISTS t (v INT, p INT) USING parquet PARTITIONED BY (p);"
+    assert_true(run("SET spark.firesteel.history.versions=0;"
+                    "CREATE TABLE IF NOT EXISTS t (v INT, p INT) USING parquet PARTITIONED BY (p);"
                     "CREATE TABLE IF NOT EXISTS u LIKE t; INSERT INTO t VALUES (0, 0); INSERT INTO u VALUES (0, 0);"
                     "INSERT INTO w VALUES (0, 0);"
                     "INSERT OVERWRITE DIRECTORY 'out' USING parquet VALUES (0)",
                     0, &ignored));
-    /* Each has its lock file and its current generation, which is empty. */
-    assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/*"), 8);
+    /* Each has its lock file, its list of versions and its current generation, which is empty. */
+    assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/*"), 12);
     assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/*/*"), 0);
 }
 

@@ -26,11 +26,29 @@ static const Cte *find_cte(const Analyzer *analyzer, Str name) {
     return cte;
 }
 
+static bool resolve_past_table(const Analyzer *analyzer, const Plan *plan, const Cte *cte, Relation *relation) {
+    const Analysis *analysis = analyzer->analysis;
+    if (cte || !analysis->find_past_relation) {
+        StrList name = plan->relation.name;
+        return error_set(analyzer->err, ERR_TIME_TRAVEL_UNSUPPORTED, param_id("relationId", name.items[name.count - 1]),
+                         param_text("reason", "it is not a stored table"));
+    }
+    StrList qualifier = {0};
+    const Plan *table = analysis->find_past_relation(analysis->definitions, plan, &qualifier, analyzer->err);
+    if (table) {
+        *relation = relation_of(analyzer->arena, table, qualifier);
+    }
+    return table != NULL;
+}
+
 bool resolve_table(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     if (plan->relation.leaf_number) {
         return analyzer->resolve_leaf(analyzer, plan->relation.leaf_number, relation);
     }
     const Cte *cte = plan->relation.name.count == 1 ? find_cte(analyzer, plan->relation.name.items[0]) : NULL;
+    if (plan->relation.as_of) {
+        return resolve_past_table(analyzer, plan, cte, relation);
+    }
     if (cte) {
         *relation = relation_of(analyzer->arena, plan_renew_ids(analyzer->arena, cte->plan), plan->relation.name);
         return true;

@@ -5,6 +5,7 @@
 #include "command/ddl/definition.h"
 #include "command/ddl/partition_spec.h"
 #include "command/ddl/trash.h"
+#include "command/history/vacuum.h"
 #include "table/ddl.h"
 
 static const Table *get_with_folders(const Command *command, StrList name, const char *operation, Error *err) {
@@ -100,7 +101,7 @@ static bool holds_partition(PartitionList partitions, size_t count, Str name) {
 
 bool run_drop_partitions(Command *command, const Statement *statement, Error *err) {
     const Table *table = get_partitioned(command, statement->name, "ALTER TABLE ... DROP PARTITION", err);
-    PartitionChange change = {0};
+    PartitionChange change = {.purges = statement->purge};
     for (size_t at = 0; table && at < statement->partitions.count; at++) {
         BoundSpec spec;
         PartitionList found;
@@ -119,7 +120,8 @@ bool run_drop_partitions(Command *command, const Statement *statement, Error *er
             return false;
         }
     }
-    return table && apply_change(command, table, change, err);
+    return table && apply_change(command, table, change, err) &&
+           (!change.purges || !change.dropped.count || vacuum_notes(command, table, err));
 }
 
 bool run_rename_partition(Command *command, const Statement *statement, Error *err) {

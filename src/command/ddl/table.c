@@ -8,6 +8,7 @@
 #include "command/ddl/trash.h"
 #include "command/ddl/view.h"
 #include "command/dry_run_commands.h"
+#include "command/history/vacuum.h"
 #include "command/retry.h"
 #include "command/utility/statistics.h"
 #include "record/avro/schema.h"
@@ -269,5 +270,5 @@ bool run_drop_table(Command *command, const Statement *statement, Error *err) {
     if (!of_view) {
         change_has_happened(command, location);
     }
-    return true;
+    return !statement->purge || vacuum_after_purge(command, object.table, err);
 }

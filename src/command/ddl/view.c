@@ -7,6 +7,7 @@
 #include "command/retry.h"
 #include "command/utility/cache.h"
 #include "plan/identity.h"
+#include "session/history/time_travel.h"
 #include "session/relations.h"
 #include "session/settings/default_file_system.h"
 #include "session/views/column_origins.h"
@@ -174,10 +175,13 @@ static const Plan *no_rows_of(Arena *arena, FieldList fields) {
 }
 
 static bool create_view_of_files(Command *command, ObjectName name, const Statement *statement, Error *err) {
-    const Definition *definition = &statement->definition;
+    Definition *definition = arena_copy(command->arena, &statement->definition, sizeof(Definition));
     Table files = {0};
     Str path = options_get(definition->options, "path");
-    if (!definition_set_storage(command, definition, &files, err) ||
+    AsOf as_of;
+    bool travels = false;
+    if ((path.data && !time_travel_take_options(command, &definition->options, &travels, &as_of, err)) ||
+        !definition_set_storage(command, definition, &files, err) ||
         (!path.data && !definition->columns.count &&
          !command_refuse_operation(err, "A view of files needs OPTIONS (path '...')"))) {
         return false;
@@ -192,7 +196,12 @@ static bool create_view_of_files(Command *command, ObjectName name, const Statem
     if (!default_file_system_qualify(command->arena, command->session->settings, path, &path, err)) {
         return false;
     }
-    const Source *source = command_resolve_files(command, files.provider, path, files.options, schema, err);
+    PathRequest request = {
+        .provider = files.provider, .paths = {.items = &path, .count = 1}, .options = files.options, .schema = schema};
+    if (travels && !time_travel_path(command, &request, as_of, err)) {
+        return false;
+    }
+    const Source *source = command_resolve_paths(command, request, err);
     if (!source) {
         return false;
     }

@@ -180,7 +180,8 @@ bool insert_resolve(Command *command, const Insert *insert, const Plan *query, W
         return false;
     }
     const Plan *files = object.temporary ? object.temporary->plan : NULL;
-    bool is_path = files && files->kind == PLAN_SCAN && !files->scan.source->table.data;
+    bool is_path =
+        files && files->kind == PLAN_SCAN && !files->scan.source->table.data && !files->scan.source->past.is_set;
     const Table *table =
         is_path ? path_as_table(command->arena, &object) : command_get_table(command, insert->table, "INSERT", err);
     BoundSpec spec;

@@ -46,7 +46,7 @@ static void search_operator(const Plan *plan, TargetSearch *search, Error *err) 
     Command *command = search->command;
     bool sibling_reads = search->reads_target;
     size_t found_before = search->found.count;
-    search->reads_target = plan_source(plan) && !plan_source(plan)->rewrite &&
+    search->reads_target = plan_source(plan) && !plan_source(plan)->rewrite && !plan_source(plan)->past.is_set &&
                            locations_overlap(command->arena, plan_source(plan)->location, search->write->location);
     const Plan *query = query_behind(command, plan);
     if (query) {

@@ -3,6 +3,7 @@
 #include "connect/translate/translate.h"
 #include "dataframe/checkpoints.h"
 #include "plan/identity.h"
+#include "session/history/time_travel.h"
 #include "session/relations.h"
 #include "session/secrets/session_secrets.h"
 #include "session/settings/default_file_system.h"
@@ -20,8 +21,10 @@ static void note_comments(FrameBuilder *builder, const Type *schema) {
 
 static bool read_table(FrameBuilder *builder, const Wire__NamedTable *message) {
     Plan table = {.kind = PLAN_RELATION, .relation.name = translate_table_name(builder, message->name)};
+    Options options = wire_options(builder->arena, message->options, message->n_options);
     Object object;
-    if (!frame_builder_analyze(builder, plan_make(builder->arena, table))) {
+    if (!time_travel_move_options(&builder->command, &options, &table, builder->err) ||
+        !frame_builder_analyze(builder, plan_make(builder->arena, table))) {
         return false;
     }
     Command *command = builder->request;
@@ -36,7 +39,6 @@ static bool read_table(FrameBuilder *builder, const Wire__NamedTable *message) {
     if (!command_find_object(builder->request, table.relation.name, &object, builder->err) || !object.table) {
         return true;
     }
-    Options options = wire_options(builder->arena, message->options, message->n_options);
     Relation *relation = &builder->frame->relation;
     if (options.count) {
         relation->plan = source_options_read_table(&builder->command, &object, relation->plan, options, builder->err);
@@ -44,7 +46,7 @@ static bool read_table(FrameBuilder *builder, const Wire__NamedTable *message) {
     if (!relation->plan) {
         return frame_builder_fail(builder);
     }
-    if (!object.temporary) {
+    if (!object.temporary && !table.relation.as_of) {
         note_comments(builder, type_struct(builder->arena, table_columns(builder->request->arena, object.table)));
     }
     return true;

@@ -3,6 +3,7 @@
 #include "rdd/block/spill_file.h"
 
 #include "io/file_system.h"
+#include "io/retention.h"
 #include "vector/batch_codec.h"
 
 #include <errno.h>
@@ -88,7 +89,7 @@ static bool transfer(const SpillFile *file, SpillExtent extent, char *bytes, boo
         errno = EIO;
         ssize_t size = writes ? pwrite(file->descriptor, bytes + done, extent.size - done, offset)
                               : pread(file->descriptor, bytes + done, extent.size - done, offset);
-        if (size <= 0 && errno != EINTR) {
+        if (size <= 0 && errno != EINTR && !retention_make_room(file->folder.data)) {
             return spill_failed(file, err);
         }
         done += (uint64_t)MAX(size, 0);

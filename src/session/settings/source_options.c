@@ -46,23 +46,9 @@ static const Plan *with_options(Arena *arena, const Plan *plan, Options options)
     return plan_make(arena, copy);
 }
 
-static bool check_no_time_travel(const Object *object, Options options, Error *err) {
-    static const char *const keys[] = {"versionAsOf", "timestampAsOf"};
-    for (size_t at = 0; at < COUNT_OF(keys); at++) {
-        if (options_get(options, keys[at]).data) {
-            return error_set(err, ERR_TIME_TRAVEL_UNSUPPORTED, param_object("relationId", object->name),
-                             param_text("option", keys[at]));
-        }
-    }
-    return true;
-}
-
 const Plan *source_options_read_table(const Command *command, const Object *object, const Plan *plan, Options options,
                                       Error *err) {
     const Table *table = object->table;
-    if (!check_no_time_travel(object, options, err)) {
-        return NULL;
-    }
     if (table->kind == TABLE_VIEW || table->hive_serde) {
         warnings_report(command->warnings, "A reader's options have no effect on the %s %s, as in Spark.",
                         table->kind == TABLE_VIEW ? "view" : "Hive table", param_object("", object->name).value);

@@ -31,12 +31,24 @@ static const struct {
 
 static const Plan *parse_relation(Parser *parser);
 
-static void refuse_table_suffixes(Parser *parser) {
-
-    parser_refuse(parser, "WITH (", "options on a table in a query");
-    if (parser_sees_at(parser, parser_sees(parser, "FOR") + 1, "AS OF")) {
-        parser_unsupported(parser, "time travel");
+const Expr *parse_as_of(Parser *parser, bool *is_timestamp) {
+    size_t kind = parser_sees(parser, "FOR");
+    *is_timestamp = parser_sees_any(parser, kind, "TIMESTAMP SYSTEM_TIME");
+    if (!(*is_timestamp || parser_sees_any(parser, kind, "VERSION SYSTEM_VERSION")) ||
+        !parser_sees_at(parser, kind + 1, "AS OF")) {
+        return NULL;
     }
+    parser_accept(parser, "FOR");
+    parser_next(parser);
+    parser_expect(parser, "AS OF");
+    return parse_value(parser);
+}
+
+const Plan *parse_named_table(Parser *parser, size_t first, StrList name) {
+    Plan table = {.kind = PLAN_RELATION, .relation.name = name};
+    table.relation.as_of = parse_as_of(parser, &table.relation.is_as_of_timestamp);
+    parser_refuse(parser, "WITH (", "options on a table in a query");
+    return parser_plan(parser, first, table);
 }
 
 static const Plan *with_alias(Parser *parser, size_t first, const Plan *table, Str name, StrList columns) {
@@ -75,8 +87,7 @@ const Plan *parse_inline_table(Parser *parser) {
 static const Plan *parse_table(Parser *parser, size_t first) {
     StrList name = parse_name(parser);
     if (!parser_sees(parser, "(")) {
-        refuse_table_suffixes(parser);
-        return parse_sample(parser, parser_plan(parser, first, (Plan){.kind = PLAN_RELATION, .relation.name = name}));
+        return parse_sample(parser, parse_named_table(parser, first, name));
     }
 
     Plan function = {.kind = PLAN_TABLE_FUNCTION, .table_function.name = parser_function_name(parser, name)};

@@ -90,7 +90,7 @@ static void parse_source(Parser *parser, RowChange *rows) {
         rows->source = parse_subquery(parser);
     } else {
         StrList name = parse_name(parser);
-        rows->source = parser_plan(parser, first, (Plan){.kind = PLAN_RELATION, .relation.name = name});
+        rows->source = parse_named_table(parser, first, name);
         rows->source_alias = name.items[name.count - 1];
     }
     Str alias = parse_alias_before(parser, "ON");

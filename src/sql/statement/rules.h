@@ -16,6 +16,10 @@ StatementRule parse_create_materialized_view, parse_alter_materialized_view;
 StatementRule parse_declare, parse_set_variables, parse_execute, parse_create_function, parse_drop_temporary;
 StatementRule parse_begin, parse_transaction_end;
 
+StatementRule parse_describe_history, parse_restore, parse_vacuum;
+/* After DESCRIBE. */
+bool parser_sees_history(const Parser *parser);
+
 /* The name that the statement is about, with its origin. */
 StatementRule parse_subject;
 /* A query, with its text. */

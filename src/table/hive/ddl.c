@@ -4,6 +4,8 @@
 #include "catalog/store.h"
 #include "table/hive/foreign_tables.h"
 #include "table/hive/listing/listing.h"
+#include "table/hive/local/emptied.h"
+#include "table/hive/local/protocol.h"
 #include "table/hive/removal.h"
 
 #include <unistd.h>
@@ -14,6 +16,23 @@ typedef struct Change {
     CatalogEdit edit;
 } Change;
 
+/* As the table's history names it. */
+static const char *operation_of(const CatalogEdit *edit) {
+    if (edit->adds_table) {
+        return "CREATE TABLE";
+    }
+    if (edit->replacement) {
+        return "ALTER TABLE";
+    }
+    if (edit->renames_partition) {
+        return "RENAME PARTITION";
+    }
+    if (edit->put.count) {
+        return edit->removed.count ? "REPAIR TABLE" : "ADD OR ALTER PARTITION";
+    }
+    return edit->removed.count ? "DROP PARTITION" : "TRUNCATE";
+}
+
 static bool change_begin(Change *change, Arena *scratch, CatalogEdit edit, Error *err) {
     *change = (Change){.arena = arena_child(scratch), .edit = edit};
     if (!table_check_supported(edit.table, err)) {
@@ -23,12 +42,20 @@ static bool change_begin(Change *change, Arena *scratch, CatalogEdit edit, Error
     if (!change->protocol || !protocol_lock(change->protocol, err)) {
         return false;
     }
+    change->protocol->operation = operation_of(&edit);
     return edit.adds_table ? entry_check_free(edit.catalog, change->arena, edit.table->database, edit.table->name, err)
                            : entry_check_layout(edit.catalog, change->arena, edit.table, err);
 }
 
-/* A folder such as `year=2019` goes with its last partition. The table's lock is held, so no write is about to use it.
- */
+/* A folder such as `year=2019` goes with its last partition. */
+static bool plan_empty_parents(const Change *change, Error *err) {
+    Journal *journal = local_protocol_journal(change->protocol);
+    return !journal || change->edit.table->kind != TABLE_MANAGED ||
+           emptied_parents_retire(change->arena, journal, change->protocol->location, change->edit.removed, err);
+}
+
+/* The same where it was the store that moved a partition's folder. The table's lock is held, so no write is about to
+ * use it. */
 static void remove_empty_parents(Arena *arena, const Table *table, PartitionList partitions) {
     for (size_t at = 0; table->kind == TABLE_MANAGED && at < partitions.count; at++) {
         Str folder = path_parent(arena, path_join(arena, table->location, partitions.items[at].name));
@@ -40,9 +67,9 @@ static void remove_empty_parents(Arena *arena, const Table *table, PartitionList
 
 static bool change_end(Change *change, bool planned, Error *err) {
     CatalogEdits edits = {.items = &change->edit, .count = change->edit.catalog != NULL};
-    bool ok = planned &&
+    bool ok = planned && plan_empty_parents(change, err) &&
               protocols_commit(change->arena, (CommitProtocols){.items = &change->protocol, .count = 1}, edits, err);
-    if (ok) {
+    if (ok && change->edit.catalog && catalog_capabilities(change->edit.catalog).moves_folders) {
         remove_empty_parents(change->arena, change->edit.table, change->edit.removed);
     }
     arena_free(change->arena);
@@ -101,12 +128,32 @@ static bool make_external_folder(Arena *scratch, Str location, Error *err) {
     return path_status(location.data, &status, err) && (status.exists || folder_create(location.data, err));
 }
 
+/* Whether a commit can be made there, for no other purpose than its history. */
+static const TableFolder *find_recordable(Arena *scratch, Str location) {
+    FileStatus status;
+    Error ignored;
+    bool is_possible = path_has(location, FILES_ARE_LOCAL) && path_status(location.data, &status, &ignored) &&
+                       status.is_folder && location_may_be_writable(scratch, location);
+    const TableFolder *folder = is_possible ? table_folder_find(scratch, location, &ignored) : NULL;
+    return folder && folder->control.data && access(folder->control.data, W_OK) == 0 ? folder : NULL;
+}
+
+/* The catalog says nothing of its partitions in earlier versions of the folder, so the history must know where the
+ * table begins. */
+static bool starts_among_versions(Arena *scratch, const Table *table) {
+    return table->partition_schema && table->partition_schema->fields.count &&
+           find_recordable(scratch, table->location);
+}
+
 bool hive_create(Arena *scratch, const CatalogEdit *edit, Error *err) {
     const Table *table = edit->table;
+    Change change;
+    if (table->kind == TABLE_EXTERNAL && starts_among_versions(scratch, table)) {
+        return change_end(&change, change_begin(&change, scratch, *edit, err), err);
+    }
     if (table->kind == TABLE_EXTERNAL) {
         return make_external_folder(scratch, table->location, err) && edit_apply(scratch, edit, err);
     }
-    Change change;
     bool planned = change_begin(&change, scratch, *edit, err) &&
                    protocol_check_unused(change.protocol, table->location, table, err) &&
                    protocol_make_folder(change.protocol, change.protocol->location, err);
@@ -129,6 +176,13 @@ bool hive_alter(Arena *scratch, const CatalogEdit *edit, Error *err) {
     CatalogEdit whole = *edit;
     if (!edit_keep_partition_places(scratch, &whole, err)) {
         return false;
+    }
+    /* Earlier versions go on being read as they were. */
+    if (str_equal(edit->table->location, edit->new_location) &&
+        !table_has_same_layout(scratch, edit->table, edit->replacement) &&
+        find_recordable(scratch, edit->table->location)) {
+        Change change;
+        return change_end(&change, change_begin(&change, scratch, whole, err), err);
     }
     bool needs_lock = !catalog_capabilities(edit->catalog).has_transactions &&
                       location_may_be_writable(scratch, edit->table->location);
@@ -252,6 +306,7 @@ static bool plan_truncation(const Change *change, PartitionList partitions, Erro
 }
 
 static bool plan_partitions(const Change *change, PartitionChange wanted, Error *err) {
+    change->protocol->purges = wanted.purges;
     PartitionList deleted = change->edit.table->kind == TABLE_MANAGED ? wanted.dropped : (PartitionList){0};
     bool ok = prepare_places(change, wanted.emptied, err) && prepare_places(change, deleted, err) &&
               (!(wanted.emptied.count || deleted.count) || check_is_plain(change, err)) &&

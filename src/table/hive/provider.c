@@ -34,6 +34,7 @@ const TableProvider hive_provider = {
     .paths = &paths,
     .folders = &folders,
     .pending = &hive_pending_operations,
+    .history = &hive_history,
 
     .open = hive_open,
     .version = hive_version,

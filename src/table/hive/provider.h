@@ -6,6 +6,7 @@
 #pragma once
 
 #include "table/ddl.h"
+#include "table/history.h"
 #include "table/scan.h"
 #include "table/task_writer.h"
 #include "table/transaction.h"
@@ -30,6 +31,10 @@ MUST_USE bool hive_version(Arena *arena, Str location, TableVersion *version, Er
 bool hive_is_unwritten(TableVersion then, TableVersion now);
 MUST_USE bool hive_list_plain_files(Arena *arena, Str location, bool recursive, DataFileList *files, Str *subfolder,
                                     Error *err);
+
+/* history/ */
+extern const HistoryOperations hive_history;
+MUST_USE bool hive_restore(const TableContext *context, const Source *past, const Table *table, Error *err);
 
 /* notes.c */
 Str hive_notes_folder(Arena *arena, Str location, Str *real);

@@ -115,10 +115,17 @@ static bool begin_rewrite(Command *command, const RowPlans *plans, const Rewrite
     return rewrite;
 }
 
+static const char *operation_of(const RowChange *change) {
+    if (change->source) {
+        return "MERGE";
+    }
+    return only_deletes(change) ? "DELETE" : "UPDATE";
+}
+
 static bool rewrite_files(Command *command, const RowPlans *plans, const Source *target, RewrittenFiles files,
                           Error *err) {
     const RewriteScan *scan = scan_of(command->arena, files);
-    Write write = {.request = {.mode = COMMIT_REWRITE, .rewritten = files},
+    Write write = {.request = {.mode = COMMIT_REWRITE, .rewritten = files, .operation = operation_of(plans->change)},
                    .rows = row_plan_result(plans, scan, err),
                    .only_deletes = only_deletes(plans->change)};
     if (!write.rows || (!command_is_dry_run(command) && !files.count && !inserts_rows(plans->change))) {

@@ -164,7 +164,18 @@ static void merge_kept(Commit *commit, StrList kept, StagedPartitions written, c
     commit->partitions = others;
 }
 
+static void describe(CommitProtocol *protocol, const CommitRequest *request) {
+    bool overwrites = commit_request_overwrites(request);
+    protocol->operation = request->operation;
+    if (request->creates_table) {
+        protocol->operation = overwrites ? "CREATE OR REPLACE TABLE AS SELECT" : "CREATE TABLE AS SELECT";
+    } else if (request->mode != COMMIT_REWRITE) {
+        protocol->write_mode = overwrites ? "Overwrite" : "Append";
+    }
+}
+
 void commit_add(Commit *commit, const CommitRequest *request, StagedWrite write) {
+    describe(commit->protocol, request);
     Str prefix = request->static_prefix.data ? request->static_prefix : STR("");
     StagedPartitions written = group_by_partition(commit->arena, write.files);
     bool names_partition = is_whole_partition(commit, prefix);

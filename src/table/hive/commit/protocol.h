@@ -26,6 +26,11 @@ typedef struct CommitProtocol {
     uint64_t generation; /* at those times */
     bool is_deferred;    /* see deferred.h */
 
+    /* What the table's history is to say of the commit. Its user sets them; the texts are static, and may be NULL. */
+    const char *operation;
+    const char *write_mode;
+    bool purges; /* no earlier version is kept */
+
     /* Once it is locked. */
     Str control;       /* the hidden folder of the protocol's own files */
     Str commit_key;    /* under which a catalog remembers its last commit */

@@ -7,6 +7,7 @@
 #include "catalog/partition_path.h"
 #include "table/hive/commit/protocol.h"
 #include "table/hive/commit/record.h"
+#include "table/hive/history/version_log.h"
 #include "table/hive/local/annex.h"
 #include "table/hive/local/folders.h"
 #include "table/hive/local/lock_file.h"
@@ -74,6 +75,23 @@ TableFolder *table_folder_find(Arena *arena, Str location, Error *err) {
     }
     arena_defer(arena, release_lock, folder);
     return find_control(folder, err) ? folder : NULL;
+}
+
+bool table_folder_is_control_name(Str name) {
+    return name.size > strlen("." CONTROL_NAME) && name.data[0] == '.' && str_ends_with(name, STR(CONTROL_NAME));
+}
+
+/* A hash stands for a very long name. Its table must not be taken for one that has gone. */
+TableFolder *table_folder_of_control(Arena *arena, Str control) {
+    enum { SHORTEST_HASH = 10 };
+    Str name = path_name(control);
+    name = arena_str(arena, str_slice(name, 1, name.size - strlen(CONTROL_NAME)));
+    Str root = path_join(arena, path_parent(arena, control), name);
+    if (name.size >= SHORTEST_HASH && strspn(name.data, "0123456789abcdef") == name.size && access(root.data, F_OK)) {
+        return NULL;
+    }
+    TableFolder *folder = table_folder_find(arena, root, &(Error){0});
+    return folder && str_equal(folder->control, control) ? folder : NULL;
 }
 
 /* A root that is a mount point, or is in a folder that is not ours, cannot be renamed. */
@@ -239,7 +257,7 @@ typedef struct Pin {
     int descriptor;
 } Pin;
 
-/* The last reader of a generation that has ended removes it. */
+/* The last reader of a generation that has ended removes it. Any reader removes the versions that have expired. */
 static void release_pin(void *resource) {
     Pin *pin = resource;
     close(pin->descriptor);
@@ -247,9 +265,10 @@ static void release_pin(void *resource) {
     TableFolder folder = *pin->folder;
     folder.arena = arena_create(arena_budget(folder.arena), &ignored);
     folder.lock = -1;
-    uint64_t current;
-    if (folder.arena && find_control(&folder, &ignored) && table_folder_generation(&folder, &current, &ignored) &&
-        current != pin->generation) {
+    Generations all;
+    if (folder.arena && find_control(&folder, &ignored) && table_folder_generations(&folder, &all, &ignored) &&
+        all.count &&
+        (all.items[all.count - 1] != pin->generation || (all.count > 1 && version_log_has_expired(&folder)))) {
         table_folder_tidy(&folder);
     }
     arena_free(folder.arena);
@@ -283,7 +302,7 @@ bool table_folder_stage(TableFolder *folder, Str *staging, int *hold, Error *err
 
 /* ---- Tidying. ---- */
 
-static bool is_pinned(const TableFolder *folder, uint64_t generation) {
+bool table_folder_is_pinned(const TableFolder *folder, uint64_t generation) {
     if (!os_byte_is_unlocked(folder->lock, generation_byte(generation))) {
         return true;
     }
@@ -299,9 +318,11 @@ static StrList find_leftovers(const TableFolder *folder, bool *is_all) {
     Error ignored;
     FolderEntries entries;
     Generations generations;
+    VersionLog log;
     StrList leftovers = {0};
     if (!folder_list(folder->arena, folder->control.data, &entries, &ignored) ||
-        !table_folder_generations(folder, &generations, &ignored)) {
+        !table_folder_generations(folder, &generations, &ignored) ||
+        !version_log_read_among(folder, entries, &log, &ignored)) {
         return leftovers;
     }
     bool table_exists = access(folder->root.data, F_OK) == 0 || errno != ENOENT;
@@ -312,14 +333,21 @@ static StrList find_leftovers(const TableFolder *folder, bool *is_all) {
         }
         bool is_abandoned =
             str_starts_with(name, STR(STAGING_PREFIX)) && os_byte_is_unlocked(folder->lock, staging_byte(name));
-        if (is_abandoned || (!table_exists && str_is(name, NOTES_NAME)) ||
+        bool is_old_log = version_log_has_name(name) && (!table_exists || !str_equal(path, log.path));
+        if (is_abandoned || is_old_log || (!table_exists && str_is(name, NOTES_NAME)) ||
             commit_record_is_spent(folder->arena, path)) {
             list_push(folder->arena, &leftovers, path);
         }
     }
     /* A reader needs what was retired at the end of its generation and of every later one. */
-    for (size_t at = 0; at + table_exists < generations.count && !is_pinned(folder, generations.items[at]); at++) {
-        list_push(folder->arena, &leftovers, table_folder_generation_path(folder, generations.items[at]));
+    for (size_t at = 0; at + table_exists < generations.count; at++) {
+        uint64_t generation = generations.items[at];
+        if (table_folder_is_pinned(folder, generation)) {
+            break;
+        }
+        if (!table_exists || !version_log_keeps(&log, generation)) {
+            list_push(folder->arena, &leftovers, table_folder_generation_path(folder, generation));
+        }
     }
     *is_all = !table_exists && leftovers.count + 1 == entries.count; /* all but the lock file */
     return leftovers;
@@ -328,10 +356,14 @@ static StrList find_leftovers(const TableFolder *folder, bool *is_all) {
 void table_folder_tidy(TableFolder *folder) {
     ASSERT(folder->lock < 0);
     Error ignored;
-    bool is_all = false;
-    if (!find_control(folder, &ignored) || !folder->control.data || !table_folder_lock(folder, true, &ignored)) {
-        return;
+    if (find_control(folder, &ignored) && folder->control.data && table_folder_lock(folder, true, &ignored)) {
+        table_folder_tidy_and_unlock(folder);
     }
+}
+
+void table_folder_tidy_and_unlock(TableFolder *folder) {
+    Error ignored;
+    bool is_all = false;
     StrList leftovers = find_leftovers(folder, &is_all);
     if (!is_all) {
         /* Nobody can come to need them, so readers need not wait while they go. */

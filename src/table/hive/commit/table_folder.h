@@ -5,8 +5,9 @@
  *         lock                                  an empty file, whose bytes are locked; see lock_file.h
  *         intent                                the steps of a commit in progress; see intent.h
  *         commit-<uuid>                         decides a transaction over several tables; see record.h
- *         generation-17/                        what the commit that ended generation 17 moved aside
+ *         generation-17/                        what the commit that ended generation 17 moved aside, and its record
  *         generation-18/                        the highest is the current one, and is empty
+ *         history-18-5                          the list of versions; see history/version_log.h
  *         notes/                                see table/notes.h
  *         staging-<uuid>/                       a write that has not committed
  *
@@ -32,6 +33,9 @@ typedef struct TableFolder {
 
 /* Locks nothing. The lock is released with `arena` at the latest. */
 MUST_USE TableFolder *table_folder_find(Arena *arena, Str location, Error *err);
+bool table_folder_is_control_name(Str name);
+/* The same from the real path of a control folder. NULL if it cannot be told which table that belongs to. */
+TableFolder *table_folder_of_control(Arena *arena, Str control);
 /* An exclusive lock makes the control folder. A shared one leaves `lock` at -1 where no writer has ever locked it. */
 MUST_USE bool table_folder_lock(TableFolder *folder, bool exclusive, Error *err);
 void table_folder_unlock(TableFolder *folder);
@@ -48,9 +52,14 @@ Str table_folder_retired_path(const TableFolder *folder, uint64_t generation, St
 
 /* Keeps the files of `generation` until the folder's arena is freed. The lock must be held. */
 MUST_USE bool table_folder_pin(TableFolder *folder, uint64_t generation, Error *err);
+/* Whether a reader has it pinned. The lock must be held. */
+bool table_folder_is_pinned(const TableFolder *folder, uint64_t generation);
 /* Makes a staging folder that only the table's writers may enter. It is kept until the descriptor `*hold` is closed.
  * The lock must be held, so that nobody takes it for a dead writer's. */
 MUST_USE bool table_folder_stage(TableFolder *folder, Str *staging, int *hold, Error *err);
-/* Removes the generations that nobody reads and the staging folders of dead writers, and then the control folder if
- * the table is gone. It takes the lock, which the caller must not hold. What it cannot remove is left for next time. */
+/* Removes the generations that nobody reads and the history does not keep, and the staging folders of dead writers, and
+ * then the control folder if the table is gone. It takes the lock, which the caller must not hold. What it cannot
+ * remove is left for next time. */
 void table_folder_tidy(TableFolder *folder);
+/* The same for a caller that holds the exclusive lock. */
+void table_folder_tidy_and_unlock(TableFolder *folder);

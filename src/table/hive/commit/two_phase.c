@@ -4,6 +4,7 @@
 
 #include "base/os/uuid.h"
 #include "io/file_scope.h"
+#include "table/hive/history/new_version.h"
 
 #include <stdlib.h>
 
@@ -147,7 +148,8 @@ bool protocols_commit(Arena *arena, CommitProtocols protocols, CatalogEdits edit
     ProtocolCommit commit = {.arena = arena, .edits = edits};
     for (size_t at = 0; at < protocols.count; at++) {
         bool is_empty;
-        if (!protocols.items[at]->protocol->close_plan(protocols.items[at], &is_empty, err)) {
+        if (!new_version_describe(protocols.items[at], edits, err) ||
+            !protocols.items[at]->protocol->close_plan(protocols.items[at], &is_empty, err)) {
             return false;
         }
         if (!is_empty || edits.count) {

@@ -1,10 +1,12 @@
 /* data_file_set.c: opening a listed file wherever it now is, and the calls of a FileSet over a list of them. */
 #include "table/hive/listing/data_file_set.h"
 
+#include "io/file_driver.h"
 #include "table/hive/local/journal.h"
 #include "table/hive/s3/state.h"
 
-/* NULL with FILE_NOT_EXIST if what is at `path` is another file. */
+/* NULL with FILE_NOT_EXIST if what is at `path` is another file. It goes by its listed path, whose ending may tell how
+ * it is compressed. */
 static File *open_same(const char *path, const DataFile *file, Error *err) {
     File *opened = file_open(path, err);
     if (opened && file_status(opened).inode != file->status.inode) {
@@ -12,20 +14,25 @@ static File *open_same(const char *path, const DataFile *file, Error *err) {
         error_set(err, ERR_FILE_NOT_EXIST, param_str("path", file->path));
         return NULL;
     }
+    if (opened) {
+        opened->path = file->path.data;
+    }
     return opened;
 }
 
+static Str listed_place(const DataFile *file) { return file->kept_path.data ? file->kept_path : file->path; }
+
 /* The file, or any folder above it, may have been moved aside by any commit since. */
-static File *open_retired(const TableFolder *folder, const DataFile *file, Error *err) {
+static File *open_retired(const TableFolder *folder, Str place, const DataFile *file, Error *err) {
     Generations generations;
     if (!table_folder_generations(folder, &generations, err)) {
         return NULL;
     }
     for (size_t at = 0; at < generations.count; at++) {
-        for (Str moved = file->path; moved.size > 1; moved = path_parent(folder->arena, moved)) {
+        for (Str moved = place; moved.size > 1; moved = path_parent(folder->arena, moved)) {
             Str retired = table_folder_retired_path(folder, generations.items[at], moved);
-            File *opened = open_same(
-                arena_format(folder->arena, "%s%s", retired.data, file->path.data + moved.size).data, file, err);
+            File *opened =
+                open_same(arena_format(folder->arena, "%s%s", retired.data, place.data + moved.size).data, file, err);
             if (opened || err->condition != ERR_FILE_NOT_EXIST) {
                 return opened;
             }
@@ -50,7 +57,7 @@ File *data_file_open(Arena *scratch, Str root, const DataFile *file, Error *err)
                         : (Str){0};
         return object_open_listed((StoredObject){.path = file->path, .status = file->status}, spare, err);
     }
-    File *opened = open_same(file->path.data, file, err);
+    File *opened = open_same(listed_place(file).data, file, err);
     if (opened || err->condition != ERR_FILE_NOT_EXIST || !path_has(root, FILES_ARE_LOCAL)) {
         return opened;
     }
@@ -58,7 +65,11 @@ File *data_file_open(Arena *scratch, Str root, const DataFile *file, Error *err)
     TableFolder *folder = table_folder_find(arena, root, err);
     if (folder && journal_lock(folder, false, err)) {
         opened = open_same(file->path.data, file, err);
-        opened = opened ? opened : open_retired(folder, file, err);
+        opened = opened ? opened : open_retired(folder, file->path, file, err);
+        if (!opened && file->kept_path.data) { /* a restore has moved it */
+            opened = open_same(file->kept_path.data, file, err);
+            opened = opened ? opened : open_retired(folder, file->kept_path, file, err);
+        }
     }
     arena_free(arena);
     return opened;
@@ -80,6 +91,9 @@ static File *open_file(const void *context, Arena *arena, size_t index, Error *e
     const DataFile *file = &listed->files[index];
     if (listed->root.data) {
         return data_file_open(arena, listed->root, file, err);
+    }
+    if (file->kept_path.data) {
+        return open_same(file->kept_path.data, file, err);
     }
     return file_open_listed(file->staged_path.data ? file->staged_path : file->path, file->status, err);
 }

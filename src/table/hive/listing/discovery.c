@@ -3,6 +3,7 @@
 #include "format/bad_files.h"
 #include "format/formats.h"
 #include "record/shape.h"
+#include "table/hive/history/past_version.h"
 #include "table/hive/listing/data_file_set.h"
 #include "table/hive/listing/known_files.h"
 #include "table/hive/listing/listing.h"
@@ -104,7 +105,8 @@ static bool discover(CommitProtocol *protocol, void *context, Error *err) {
     Arena *arena = protocol->arena;
     FileWalk walk = {.arena = arena, .view = protocol->view};
     FieldList partition_columns = {0};
-    if (!file_walk_configure(&walk, source->options, source->semantics, err) ||
+    const OpenVersion *past = source->past.is_set ? past_version_show(protocol, source, false, err) : NULL;
+    if ((source->past.is_set && !past) || !file_walk_configure(&walk, source->options, source->semantics, err) ||
         !file_walk_source(&walk, source, (Str){0}, err) ||
         !partition_columns_infer(&walk, source, &partition_columns, err)) {
         return false;
@@ -112,7 +114,10 @@ static bool discover(CommitProtocol *protocol, void *context, Error *err) {
     if (!walk.found_path) {
         return error_set(err, ERR_PATH_NOT_FOUND, param_str("path", location_uri(arena, source->location)));
     }
-    request->details.known = known_files_of(&walk, protocol);
+    for (size_t at = 0; past && at < walk.folders.count; at++) {
+        past_version_locate_files(past, walk.folders.items[at].files);
+    }
+    request->details.known = past ? (KnownFiles){0} : known_files_of(&walk, protocol);
     const Type *declared = request->schema ? request->schema : infer_data_schema(request, &walk, err);
     if (declared) {
         split_columns(arena, source, declared, partition_columns, request->schema);
@@ -142,7 +147,7 @@ const Source *hive_discover(const TableContext *context, const Source *partial, 
     source.details = &discovery.details;
     source.ignores_path_refresh = hive_storage_is_text(str_from(source.format->name));
     bool ok = source_check_options(&source, err) && check_paths_exist(scratch, &source, err);
-    CommitProtocol *protocol = ok ? protocol_find(scratch, location_fixed_part(scratch, source.location), err) : NULL;
+    CommitProtocol *protocol = ok ? source_find_protocol(scratch, &source, err) : NULL;
     ok = protocol && protocol_read(protocol, false, discover, &discovery, err);
     const Source *result = ok ? source_copy(context->arena, &source) : NULL;
     arena_free(scratch);

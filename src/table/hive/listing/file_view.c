@@ -2,6 +2,7 @@
 #include "table/hive/listing/file_view.h"
 
 #include "table/hive/commit/deferred.h"
+#include "table/hive/history/past_files.h"
 #include "table/hive/listing/overlaid_view.h"
 #include "table/hive/local/folders.h"
 
@@ -25,6 +26,7 @@ typedef struct Watch {
 struct FileView {
     Arena *arena;
     OverlayCursor overlay;
+    const PastFiles *past; /* or NULL */
     LIST_OF(Region) regions;
     LIST_OF(Watch *) watches;
     LIST_OF(const Watch *) hiding; /* those that hide something */
@@ -37,6 +39,8 @@ FileView *file_view_new(Arena *arena) {
     view->overlay = (OverlayCursor){.overlay = deferred_overlay(), .arena = arena};
     return view;
 }
+
+void file_view_show_past(FileView *view, const PastFiles *past) { view->past = past; }
 
 static int compare_texts(const void *a, const void *b) { return str_compare(*(const Str *)a, *(const Str *)b); }
 
@@ -252,6 +256,9 @@ static StoredObjects visible(const FileView *view, StoredObjects objects) {
 
 static bool stored_status(FileView *view, Str path, FileStatus *status, Error *err) {
     StoredObjects objects;
+    if (view->past) {
+        return past_files_status(view->past, path, status, err);
+    }
     if (!path_has(path, FILES_LIST_BY_PREFIX)) {
         return path_status(path.data, status, err);
     }
@@ -283,6 +290,9 @@ Str file_view_staged_path(FileView *view, Str path) { return overlay_cursor_stag
 
 static bool list_stored(FileView *view, Str folder, FolderEntries *entries, Error *err) {
     StoredObjects objects;
+    if (view->past) {
+        return past_files_list(view->past, folder, entries, err);
+    }
     if (!path_has(folder, FILES_LIST_BY_PREFIX)) {
         return folder_list(view->arena, folder.data, entries, err);
     }

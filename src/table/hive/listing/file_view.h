@@ -8,8 +8,11 @@
 #include "table/hive/s3/state.h"
 
 typedef struct FileView FileView;
+struct PastFiles;
 
 FileView *file_view_new(Arena *arena);
+/* From now on the next two calls give the files of an old version (history/past_files.h). */
+void file_view_show_past(FileView *view, const struct PastFiles *past);
 
 /* As path_status and folder_list. Paths end in a NUL, and results live in the view's arena. */
 MUST_USE bool file_view_status(FileView *view, Str path, FileStatus *status, Error *err);

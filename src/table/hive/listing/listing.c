@@ -7,6 +7,7 @@
 #include "catalog/partition_path.h"
 #include "catalog/partition_storage.h"
 #include "record/java_values.h"
+#include "table/hive/history/past_version.h"
 #include "table/hive/listing/file_index.h"
 #include "table/hive/listing/known_files.h"
 #include "table/hive/provider.h"
@@ -27,7 +28,8 @@ typedef struct Lister {
     Listing *listing;
     const Table *table;       /* NULL for a bare path */
     PartitionList partitions; /* of `table` */
-
+    bool pins;
+    const OpenVersion *past; /* NULL for the current version */
 } Lister;
 
 /* Java's parser of integers also takes the digits of other scripts. */
@@ -259,6 +261,26 @@ static bool query_partitions(Lister *lister, const Table *table, PartitionList *
     return ok;
 }
 
+/* Undoing a commit takes all of them, so the catalog cannot leave out those that are not wanted. */
+static bool query_past_partitions(const Lister *lister, const Table **table, PartitionList *partitions, Error *err) {
+    PartitionQuery query = {.prefix = STR(""), .for_rows = true};
+    PartitionList all = {0};
+    if (((*table)->partition_schema->fields.count &&
+         !catalog_query_partitions(lister->catalog, lister->arena, *table, &query, &all, err)) ||
+        !past_version_rewind_entry(lister->past, table, &all, err)) {
+        return false;
+    }
+    if (source_partition_columns(lister->source).count) {
+        *partitions = (PartitionList){0};
+    }
+    for (size_t at = 0; at < all.count; at++) {
+        if (!lister->among || names_contain(*lister->among, all.items[at].name)) {
+            list_push(lister->arena, partitions, all.items[at]);
+        }
+    }
+    return true;
+}
+
 /* `folders` are those of `partitions`. Neighbours mostly share a storage, and then share a source. */
 static bool find_own_sources(const Lister *lister, const Table *table, PartitionList partitions, FoundFolder *folders,
                              Error *err) {
@@ -289,7 +311,8 @@ static bool list_table(Lister *lister, Error *err) {
                          param_format("relationName", "%s.%s", param_id("", source->database).value,
                                       param_id("", source->table).value));
     }
-    if (source_partition_columns(source).count && !query_partitions(lister, table, &partitions, err)) {
+    if (lister->past ? !query_past_partitions(lister, &table, &partitions, err)
+                     : source_partition_columns(source).count && !query_partitions(lister, table, &partitions, err)) {
         return false;
     }
     Table real = {.location = lister->protocol->location};
@@ -399,8 +422,14 @@ static bool list_source(CommitProtocol *protocol, void *context, Error *err) {
 
     bool is_table =
         source->table.data && location_fixed_part(lister->arena, source->location).size == source->location.size;
-    return file_walk_configure(&lister->walk, source->options, source->semantics, err) &&
-           (is_table ? list_table : list_path)(lister, err);
+    lister->past = source->past.is_set ? past_version_show(protocol, source, lister->pins, err) : NULL;
+    bool ok = (lister->past || !source->past.is_set) &&
+              file_walk_configure(&lister->walk, source->options, source->semantics, err) &&
+              (is_table ? list_table : list_path)(lister, err);
+    if (ok && lister->past) {
+        past_version_locate_files(lister->past, lister->listing->files);
+    }
+    return ok;
 }
 
 /* Unless a lock is held, the generation stays pinned until the request's arena is freed: until then data_file_open
@@ -414,9 +443,9 @@ bool hive_list(const ListRequest *request, Listing *listing, Error *err) {
                      .chooser = request->chooser,
                      .among = request->among,
                      .warnings = request->is_under_lock ? NULL : request->context->warnings,
-                     .listing = listing};
-    lister.protocol =
-        lister.catalog ? protocol_find(arena, location_fixed_part(arena, request->source->location), err) : NULL;
+                     .listing = listing,
+                     .pins = !request->is_under_lock};
+    lister.protocol = lister.catalog ? source_find_protocol(arena, request->source, err) : NULL;
     if (!lister.protocol) {
         return false;
     }

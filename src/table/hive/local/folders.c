@@ -1,6 +1,7 @@
 /* folders.c: subfolders, mounts, syncing and permissions. */
 #include "table/hive/local/folders.h"
 
+#include "base/hash.h"
 #include "base/os/files.h"
 
 #include <dirent.h>
@@ -36,6 +37,37 @@ bool folder_list_subfolders(Arena *arena, Str path, size_t limit, FolderEntries 
     }
     closedir(folder);
     return true;
+}
+
+bool folder_list_links(Arena *arena, Str path, StrList *names, Error *err) {
+    *names = (StrList){0};
+    DIR *folder = opendir(path.data);
+    if (!folder) {
+        return error_from_errno(err, "list", path.data);
+    }
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        struct stat facts;
+        if (entry->d_type == DT_LNK ||
+            (entry->d_type == DT_UNKNOWN && fstatat(dirfd(folder), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) == 0 &&
+             S_ISLNK(facts.st_mode))) {
+            list_push(arena, names, arena_str(arena, str_from(entry->d_name)));
+        }
+    }
+    closedir(folder);
+    return true;
+}
+
+uint64_t folder_digest(Str path, size_t limit) {
+    DIR *folder = opendir(path.data);
+    uint64_t sum = 0;
+    size_t count = 0;
+    for (const struct dirent *entry; folder && count <= limit && (entry = readdir(folder)); count++) {
+        sum += hash_combine(hash_bytes(entry->d_name, strlen(entry->d_name)), entry->d_ino);
+    }
+    if (folder) {
+        closedir(folder);
+    }
+    return count <= limit ? sum : 0;
 }
 
 /* ---- Mounts. ---- */

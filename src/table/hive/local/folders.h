@@ -7,6 +7,11 @@
 /* As file_view_sample_subfolders. It examines no file, and a path that is no folder has none. */
 MUST_USE bool folder_list_subfolders(Arena *arena, Str path, size_t limit, FolderEntries *entries, Error *err);
 
+/* The names of its symbolic links. */
+MUST_USE bool folder_list_links(Arena *arena, Str path, StrList *names, Error *err);
+/* A hash of its entries' names and inodes. 0 if it has more than `limit` of them, or cannot be read. */
+uint64_t folder_digest(Str path, size_t limit);
+
 /* Whether a file can be renamed from the one place to the other. A missing path counts as the folder above it. */
 bool paths_share_mount(Arena *scratch, Str a, Str b);
 

@@ -1,4 +1,4 @@
-/* intent.c: recording, running and undoing steps. */
+/* intent.c: version, running and undoing steps. */
 #include "table/hive/local/intent.h"
 
 #include "base/os/files.h"
@@ -16,26 +16,37 @@
 
 /* An intent is words that each end in a NUL: the header, its id, the authority that decides (or nothing), then the
  * kind, inode, source and target of each step, then the trailer. One with no trailer was never acted on. Version 1 is
- * the same without STEP_GUARD, STEP_OWN and commit records. */
+ * the same without STEP_GUARD, STEP_OWN and commit records. A reader that does not know a kind of step undoes it as a
+ * move, which is right for STEP_RETURN and does nothing for STEP_LOG and STEP_TIME. */
 #define INTENT_HEADER "firesteel-intent-2"
 #define FIRST_INTENT_HEADER "firesteel-intent-1"
 #define INTENT_TRAILER "end"
 
-enum { HEADER_WORDS = 3, STEP_WORDS = 4 };
+enum { HEADER_WORDS = 3, STEP_WORDS = 4, MOST_DIGESTED_ENTRIES = 512 };
 
 Str intent_path(const TableFolder *folder) { return path_join(folder->arena, folder->control, STR(INTENT_NAME)); }
 
 bool intent_remove(const TableFolder *folder, Error *err) { return path_remove(intent_path(folder).data, err); }
 
+/* Empty for a large folder, so that a commit's cost does not grow with the table. */
+static Str digest_text(Arena *arena, Str folder) {
+    uint64_t digest = folder_digest(folder, MOST_DIGESTED_ENTRIES);
+    return digest ? arena_format(arena, "%" PRIx64, digest) : STR("");
+}
+
+Step intent_time_step(Arena *arena, Str folder, int64_t modified) {
+    return (Step){.kind = STEP_TIME, .inode = (uint64_t)modified, .from = digest_text(arena, folder), .to = folder};
+}
+
 static bool sync_steps(const TableFolder *folder, Steps steps, Error *err) {
     StrList folders = {0};
     list_push(folder->arena, &folders, folder->control);
     for (const Step *step = steps.items; step < steps.items + steps.count; step++) {
-        if (step->kind == STEP_OWN) {
+        if (step->kind == STEP_OWN || step->kind == STEP_LOG || step->kind == STEP_TIME) {
             continue;
         }
         list_push(folder->arena, &folders, path_parent(folder->arena, step->to));
-        if (step->kind == STEP_MOVE || step->kind == STEP_SWAP) {
+        if (step->kind == STEP_MOVE || step->kind == STEP_RETURN || step->kind == STEP_SWAP) {
             list_push(folder->arena, &folders, path_parent(folder->arena, step->from));
         }
     }
@@ -52,6 +63,7 @@ static bool run_step(const Step *step, Error *err) {
     case STEP_LINK: return symlink(step->from.data, step->to.data) == 0 || error_from_errno(err, "link", step->to.data);
     case STEP_SWAP: return os_exchange_paths(step->from, step->to) || error_from_errno(err, "replace", step->to.data);
     case STEP_MOVE:
+    case STEP_RETURN:
         if (rename(step->from.data, step->to.data) == 0) {
             return true;
         }
@@ -75,6 +87,7 @@ bool intent_run(const TableFolder *folder, Steps steps, Error *err) {
 typedef struct Undoing {
     Arena *arena;
     StrList own_files; /* sorted */
+    bool is_late;      /* the writer has died, so other programs have had any time to change the folders */
 } Undoing;
 
 static bool move_to_free_name(Arena *arena, Str from, Str to, Error *err) {
@@ -114,6 +127,22 @@ static bool move_back(const Undoing *undoing, const Step *step, Error *err) {
            path_rename(step->to.data, step->from.data, err);
 }
 
+/* Old versions are read only from folders that have the times which the commits left. */
+static void restore_time(const Undoing *undoing, const Step *step) {
+    enum { NANOSECONDS = 1000000000 };
+    if (step->from.size ? str_equal(step->from, digest_text(undoing->arena, step->to)) : !undoing->is_late) {
+        struct timespec modified = {.tv_sec = (time_t)(step->inode / NANOSECONDS),
+                                    .tv_nsec = (long)(step->inode % NANOSECONDS)};
+        (void)utimensat(AT_FDCWD, step->to.data, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, modified}, 0);
+    }
+}
+
+/* The inode is also at `to` if not even the steps that take it away from there have run. */
+static bool undo_return(const Undoing *undoing, const Step *step, Error *err) {
+    bool has_origin = access(path_parent(undoing->arena, step->from).data, F_OK) == 0 || errno != ENOENT;
+    return !has_origin || move_back(undoing, step, err);
+}
+
 static bool undo_step(const Undoing *undoing, const Step *step, Error *err) {
     struct stat facts;
     if (step->kind == STEP_GUARD) {
@@ -129,7 +158,10 @@ static bool undo_step(const Undoing *undoing, const Step *step, Error *err) {
     case STEP_MAKE_FOLDER:
         (void)rmdir(step->to.data); /* unless something else has been put there */
         return true;
-    case STEP_LINK: return path_remove(step->to.data, err);
+    case STEP_TIME: restore_time(undoing, step); return true;
+    case STEP_LINK:
+    case STEP_LOG: return path_remove(step->to.data, err);
+    case STEP_RETURN: return facts.st_ino != step->inode || undo_return(undoing, step, err);
     case STEP_SWAP:
         return facts.st_ino != step->inode || os_exchange_paths(step->from, step->to) ||
                error_from_errno(err, "restore", step->to.data);
@@ -141,8 +173,8 @@ static bool remove_durably(const TableFolder *folder, Error *err) {
     return intent_remove(folder, err) && folder_sync(folder->control, err);
 }
 
-bool intent_undo(const TableFolder *folder, Steps steps, Error *err) {
-    Undoing undoing = {.arena = folder->arena};
+static bool undo_steps(const TableFolder *folder, Steps steps, bool is_late, Error *err) {
+    Undoing undoing = {.arena = folder->arena, .is_late = is_late};
     for (size_t at = 0; at < steps.count; at++) {
         if (steps.items[at].kind == STEP_OWN) {
             list_push(folder->arena, &undoing.own_files, steps.items[at].from);
@@ -156,6 +188,8 @@ bool intent_undo(const TableFolder *folder, Steps steps, Error *err) {
     }
     return sync_steps(folder, steps, err) && remove_durably(folder, err);
 }
+
+bool intent_undo(const TableFolder *folder, Steps steps, Error *err) { return undo_steps(folder, steps, false, err); }
 
 /* ---- The file. ---- */
 
@@ -209,5 +243,5 @@ bool intent_recover(const TableFolder *folder, Error *err) {
         step.inode = strtoull(word[1].data, NULL, 10);
         list_push(arena, &steps, step);
     }
-    return stands ? remove_durably(folder, err) : intent_undo(folder, steps, err);
+    return stands ? remove_durably(folder, err) : undo_steps(folder, steps, true, err);
 }

@@ -11,6 +11,7 @@
 
 typedef enum StepKind {
     STEP_MOVE = 'M',
+    STEP_RETURN = 'R', /* a move from where earlier steps have put it, perhaps to where it was before them */
     STEP_SWAP = 'S',
     STEP_MAKE_FOLDER = 'F',
     STEP_LINK = 'L', /* makes `to` a link to `from` */
@@ -18,6 +19,10 @@ typedef enum StepKind {
      * undone, any file in it that no STEP_OWN names as its `from` goes back to `to`. */
     STEP_GUARD = 'G',
     STEP_OWN = 'O',
+    /* Nor do these. Undoing the first removes the file `to`, which the writer makes after the steps. Undoing the second
+     * gives the folder `to` the time of modification `inode` again, if it has its old entries again. */
+    STEP_LOG = 'H',
+    STEP_TIME = 'T',
 } StepKind;
 
 typedef struct Step {
@@ -28,6 +33,9 @@ typedef struct Step {
 } Step;
 
 typedef LIST_OF(Step) Steps;
+
+/* For a folder that was last modified at that time, before any step has run. */
+Step intent_time_step(Arena *arena, Str folder, int64_t modified);
 
 /* The table's exclusive lock must be held for all of these. */
 

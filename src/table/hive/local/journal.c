@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/os/files.h"
+#include "table/hive/history/new_version.h"
 #include "table/hive/listing/file_walk.h"
 #include "table/hive/local/annex.h"
 #include "table/hive/local/folders.h"
@@ -10,9 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* A file or folder that the commit moves aside. */
@@ -20,6 +19,7 @@ typedef struct Departure {
     Str path;
     Str retired;
     uint64_t fingerprint; /* if the journal watches */
+    bool is_empty;
 } Departure;
 
 struct Journal {
@@ -27,6 +27,7 @@ struct Journal {
     Arena *arena;
     uint64_t generation; /* the one that this commit ends */
     Steps steps;
+    NewVersion version;
     LIST_OF(Departure) departures;
     bool watches;
     Str newest_folder; /* the last that was made or found */
@@ -57,6 +58,7 @@ Journal *journal_begin(TableFolder *folder, uint64_t *generation, Error *err) {
     }
     Journal *journal = ARENA_NEW(folder->arena, Journal);
     *journal = (Journal){.folder = folder, .arena = folder->arena, .generation = *generation};
+    journal->version.folder = folder;
     return journal;
 }
 
@@ -70,6 +72,19 @@ static bool inode_of(Str path, uint64_t *inode, Error *err) {
 }
 
 static void add_step(Journal *journal, Step step) { list_push(journal->arena, &journal->steps, step); }
+
+NewVersion *journal_version(Journal *journal) { return &journal->version; }
+
+static void note_move(Journal *journal, Str from, Str to) {
+    list_push(journal->arena, &journal->version.record.moves, (Move){.from = from, .to = to});
+}
+
+static void note_departure(Journal *journal, Str path, Str retired) {
+    list_push(journal->arena, &journal->departures, (Departure){.path = path, .retired = retired});
+    note_move(journal, path, retired);
+    journal->version.has_no_hiding_place |=
+        table_folder_holds_control(journal->folder) || !path_is_within(retired, journal->folder->control);
+}
 
 static bool has_departed(const Journal *journal, Str path) {
     Str emptied = journal->newest_emptied;
@@ -89,16 +104,32 @@ bool journal_make_folder(Journal *journal, Str path, Error *err) {
             return false;
         }
         add_step(journal, (Step){.kind = STEP_MAKE_FOLDER, .to = path});
+        note_move(journal, (Str){0}, path);
     }
     journal->newest_folder = path;
     return true;
 }
 
-bool journal_move(Journal *journal, Str from, Str to, Error *err) {
+static bool add_move(Journal *journal, Str from, Str to, Error *err) {
     Step step = {.kind = STEP_MOVE, .from = from, .to = to};
     bool ok = inode_of(from, &step.inode, err) && journal_make_folder(journal, path_parent(journal->arena, to), err);
     add_step(journal, step);
     return ok;
+}
+
+static bool add_new(Journal *journal, Str from, Str to, Error *err) {
+    bool ok = add_move(journal, from, to, err);
+    note_move(journal, (Str){0}, to);
+    return ok;
+}
+
+static void count_new_file(Journal *journal, Str path) {
+    journal->version.new_file_count += !file_name_is_hidden(path_name(path));
+}
+
+bool journal_move(Journal *journal, Str from, Str to, Error *err) {
+    count_new_file(journal, to);
+    return add_new(journal, from, to, err);
 }
 
 static Str retired_path(const Journal *journal, Str path) {
@@ -164,9 +195,40 @@ bool journal_retire(Journal *journal, Str path, Error *err) {
         add_step(journal, (Step){.kind = STEP_LINK, .from = retired, .to = usual});
     }
     add_step(journal, (Step){.kind = STEP_MOVE, .inode = facts.st_ino, .from = path, .to = retired});
-    list_push(journal->arena, &journal->departures, (Departure){.path = path, .retired = retired});
+    note_departure(journal, path, retired);
     journal->newest_folder = (Str){0};
     return true;
+}
+
+bool journal_retire_emptied(Journal *journal, Str path, Error *err) {
+    if (is_fixed(journal, path)) {
+        return true;
+    }
+    size_t first = journal->departures.count;
+    bool ok = journal_retire(journal, path, err);
+    if (ok && journal->departures.count > first) {
+        journal->departures.items[first].is_empty = true;
+    }
+    return ok;
+}
+
+/* Its usual place is left for the link that readers follow. */
+bool journal_set_aside(Journal *journal, Str path, Error *err) {
+    Step step = {.kind = STEP_MOVE, .from = path};
+    step.to = arena_format(journal->arena, "%s-returning", retired_path(journal, path).data);
+    bool ok = inode_of(path, &step.inode, err);
+    add_step(journal, step);
+    note_move(journal, path, step.to);
+    return ok;
+}
+
+bool journal_bring_back(Journal *journal, Str original, Str from, Str to, Error *err) {
+    Step step = {.kind = STEP_RETURN, .from = from, .to = to};
+    bool ok = inode_of(original, &step.inode, err);
+    add_step(journal, step);
+    add_step(journal, (Step){.kind = STEP_LINK, .from = to, .to = retired_path(journal, original)});
+    note_move(journal, from, to);
+    return ok;
 }
 
 static bool can_swap(Journal *journal, Str staged) {
@@ -187,13 +249,14 @@ bool journal_can_replace(Journal *journal, Str from, Str to) {
 static void guard_folder(Journal *journal, Str from, StrList files, Str to) {
     for (size_t at = 0; at < files.count; at++) {
         add_step(journal, (Step){.kind = STEP_OWN, .from = files.items[at]});
+        count_new_file(journal, files.items[at]);
     }
     add_step(journal, (Step){.kind = STEP_GUARD, .from = from, .to = to});
 }
 
 bool journal_add_folder(Journal *journal, Str from, StrList files, Str to, Error *err) {
     guard_folder(journal, from, files, to);
-    return journal_move(journal, from, to, err);
+    return add_new(journal, from, to, err);
 }
 
 bool journal_replace(Journal *journal, Str from, StrList files, Str to, Error *err) {
@@ -207,26 +270,30 @@ bool journal_replace(Journal *journal, Str from, StrList files, Str to, Error *e
     }
     guard_folder(journal, from, files, to);
     if (!replaces_folder || !can_swap(journal, from)) {
-        return journal_retire(journal, to, err) && journal_move(journal, from, to, err);
+        return journal_retire(journal, to, err) && add_new(journal, from, to, err);
     }
     Step step = {.kind = STEP_MOVE, .from = from, .to = retired_path(journal, to)};
     bool ok = inode_of(from, &step.inode, err);
     add_step(journal, step);
     add_step(journal, (Step){.kind = STEP_SWAP, .inode = step.inode, .from = step.to, .to = to});
-    list_push(journal->arena, &journal->departures, (Departure){.path = to, .retired = step.to});
+    note_departure(journal, to, step.to);
+    note_move(journal, (Str){0}, to);
     return ok;
 }
 
 bool journal_move_followed(Journal *journal, Str from, Str to, Error *err) {
     uint64_t inode;
-    if (!inode_of(from, &inode, err) || (inode && !journal_move(journal, from, to, err))) {
+    if (!inode_of(from, &inode, err) || (inode && !add_move(journal, from, to, err))) {
         return false;
+    }
+    if (inode) {
+        note_move(journal, from, to);
     }
     add_step(journal, (Step){.kind = STEP_LINK, .from = to, .to = retired_path(journal, from)});
     return true;
 }
 
-bool journal_is_empty(const Journal *journal) { return !journal->steps.count; }
+bool journal_is_empty(const Journal *journal) { return !journal->steps.count && !journal->version.is_version_anyway; }
 
 /* ---- Watching what departs. Other programs take no lock, so they can add a file until the very rename. ---- */
 
@@ -269,10 +336,10 @@ bool journal_watch(Journal *journal, Error *err) {
 }
 
 static bool check_departures(const Journal *journal, Error *err) {
-    for (size_t at = 0; journal->watches && at < journal->departures.count; at++) {
+    for (size_t at = 0; at < journal->departures.count; at++) {
         const Departure *departure = &journal->departures.items[at];
-        uint64_t now;
-        if (!take_fingerprint(journal, departure->retired, &now, err)) {
+        uint64_t now = departure->fingerprint;
+        if ((journal->watches || departure->is_empty) && !take_fingerprint(journal, departure->retired, &now, err)) {
             return false;
         }
         if (now != departure->fingerprint) {
@@ -284,11 +351,7 @@ static bool check_departures(const Journal *journal, Error *err) {
 
 /* ---- Committing. ---- */
 
-/* Taken from the clock where that is later, so that a table which is dropped and made again repeats no number. */
-static bool raise_generation(const Journal *journal, Error *err) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    uint64_t next = MAX(journal->generation + 1, (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000);
+static bool raise_generation(const Journal *journal, uint64_t next, Error *err) {
     return folder_create(generation_path(journal).data, err) &&
            folder_create(table_folder_generation_path(journal->folder, next).data, err) &&
            folder_sync(journal->folder->control, err);
@@ -297,7 +360,7 @@ static bool raise_generation(const Journal *journal, Error *err) {
 /* A file that is moved aside leaves the folders that kept others from it, so its new one must do the same. */
 static void protect_departures(const Journal *journal) {
     Str retired = generation_path(journal), previous = {0};
-    if (journal->departures.count) {
+    if (journal->departures.count || journal->version.keeps_replaced) {
         folder_copy_access(retired, journal->folder->root);
     }
     for (size_t at = 0; at < journal->departures.count; at++) {
@@ -311,11 +374,15 @@ static void protect_departures(const Journal *journal) {
 }
 
 bool journal_prepare(Journal *journal, Str id, Str authority, Error *err) {
-    if (!intent_write(journal->folder, id, authority, journal->steps, err) || !raise_generation(journal, err)) {
+    /* Taken from the clock where that is later, so that a table which is dropped and made again repeats no number. */
+    uint64_t next = MAX(journal->generation + 1, (uint64_t)history_clock());
+    if (!new_version_begin(&journal->version, journal->generation, next, &journal->steps, err) ||
+        !intent_write(journal->folder, id, authority, journal->steps, err) || !raise_generation(journal, next, err)) {
         return false;
     }
     protect_departures(journal);
-    return intent_run(journal->folder, journal->steps, err) && check_departures(journal, err);
+    return intent_run(journal->folder, journal->steps, err) && check_departures(journal, err) &&
+           new_version_finish(&journal->version, err);
 }
 
 void journal_undo(Journal *journal) { UNUSED bool undone = intent_undo(journal->folder, journal->steps, &(Error){0}); }

@@ -1,9 +1,11 @@
 /* protocol.c: the commit protocol of a local disk, made of a control folder and a journal. */
-#include "table/hive/commit/protocol.h"
+#include "table/hive/local/protocol.h"
+
 #include "io/file_copy.h"
+#include "table/hive/history/reclaim.h"
+#include "table/hive/history/version_log.h"
 #include "table/hive/local/annex.h"
 #include "table/hive/local/folders.h"
-#include "table/hive/local/journal.h"
 
 #include <unistd.h>
 
@@ -46,6 +48,8 @@ static void tidy(const TableFolder *locked) {
     folder.arena = arena_create(arena_budget(locked->arena), &(Error){0});
     if (folder.arena) {
         table_folder_tidy(&folder);
+        reclaim_if_nearly_full(folder.control);
+        reclaim_expired(folder.control);
     }
     arena_free(folder.arena);
 }
@@ -90,6 +94,7 @@ static bool stage(CommitProtocol *protocol, Str place, Str *staging, Error *err)
         if (!ok) {
             return false;
         }
+        reclaim_if_nearly_full(local->folder->control);
     }
     if (!staging_room(local, place, &room, err)) {
         return false;
@@ -184,6 +189,9 @@ static void undo(CommitProtocol *protocol) { journal_undo(journal_of(protocol));
 /* An intent that stays behind an authority is removed by whoever comes next. */
 static bool conclude(CommitProtocol *protocol, bool has_authority, Error *err) {
     Error ignored;
+    if (((LocalProtocol *)protocol)->other_folder) {
+        version_log_forget(((LocalProtocol *)protocol)->other_folder);
+    }
     return journal_conclude(journal_of(protocol), &protocol->is_concluded, has_authority ? &ignored : err) ||
            has_authority;
 }
@@ -209,6 +217,15 @@ static const Protocol local_protocol = {
     .conclude = conclude,
     .release = release,
 };
+
+TableFolder *local_protocol_folder(CommitProtocol *protocol) {
+    ASSERT(protocol->protocol == &local_protocol);
+    return folder_of(protocol);
+}
+
+Journal *local_protocol_journal(CommitProtocol *protocol) {
+    return protocol->protocol == &local_protocol ? journal_of(protocol) : NULL;
+}
 
 CommitProtocol *local_protocol_find(Arena *arena, Str location, Error *err) {
     TableFolder *folder = table_folder_find(arena, location, err);
