@@ -72,8 +72,8 @@ static void take_over(Recomputation *recomputation, PartUpdate *update) {
     uint32_t *groups = ARENA_ARRAY(scratch, uint32_t, old->spans_of_groups.count);
     for (size_t group = 0; group < old->spans_of_groups.count; group++) {
         uint32_t span = old->spans_of_groups.items[group];
-        groups[group] =
-            is_outdated[group] ? GROUP_WANTED : add_group(arena, next, span == SPAN_NONE ? span : spans[span]);
+        span = span == SPAN_NONE ? span : spans[span];
+        groups[group] = is_outdated[group] ? GROUP_WANTED : add_group(arena, next, span);
     }
     for (size_t at = 0; at < next->units.count; at++) {
         size_t origin = changes.origins[at];
