@@ -50,13 +50,14 @@ class Firesteel:
             command, cwd=self.folder, capture_output=True, encoding="utf-8", errors="replace", timeout=600, **options
         )
 
-    def attempt(self, statements, *arguments, **options):
+    def attempt(self, statements, *arguments, silent=True, **options):
         if HARSH and "--driver-memory" in arguments:
             pytest.skip("the harsh settings change what a query must hold in memory")
         settings = [
             word for setting in ["spark.sql.session.timeZone=UTC", *HARSH_SETTINGS] for word in ("--conf", setting)
         ]
-        return self.run("sql", "-S", "--master", "local[2]", *settings, *arguments, "-e", statements, **options)
+        quiet = ["-S"] if silent else []
+        return self.run("sql", *quiet, "--master", "local[2]", *settings, *arguments, "-e", statements, **options)
 
     def sql(self, statements, *arguments, **options):
         """The lines that the statements print. They must succeed."""
