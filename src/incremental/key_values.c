@@ -3,6 +3,7 @@
 
 #include "catalog/partition_path.h"
 #include "eval/eval.h"
+#include "incremental/plan/restating.h"
 #include "vector/batch_codec.h"
 
 #include <stdlib.h>
@@ -104,10 +105,37 @@ static void merge_equal_values(Arena *arena, KeyValueList partitions, KeyValues 
     }
 }
 
+static bool are_alike(Arena *arena, const KeyedScan *a, const KeyedScan *b) {
+    bool is_same_table = str_equal(a->source->location, b->source->location) &&
+                         type_equal(a->source->partition_schema, b->source->partition_schema);
+    const ExprList *key = is_same_table ? restate_by_position(arena, a->columns, b->columns, a->key) : NULL;
+    bool is_same = key;
+    for (size_t at = 0; is_same && at < key->count; at++) {
+        is_same = expr_equal(key->items[at], b->key.items[at]);
+    }
+    return is_same;
+}
+
+static KeyedScans distinct_scans(Arena *arena, KeyedScans scans) {
+    KeyedScans distinct = {0};
+    for (const KeyedScan *scan = scans.items; scan < scans.items + scans.count; scan++) {
+        bool is_repeat = false;
+        for (size_t at = 0; !is_repeat && at < distinct.count; at++) {
+            is_repeat = are_alike(arena, scan, &distinct.items[at]);
+        }
+        if (!is_repeat) {
+            list_push(arena, &distinct, *scan);
+        }
+    }
+    return distinct;
+}
+
+/* A listing does not tell which scan of its table it was made for, so it counts under the key of each. */
 const KeyValues *key_values_survey(Arena *arena, const KeyedPlan *keyed, const Survey *survey) {
     KeyValueList partitions = {0};
     size_t most_partitions = 0;
-    for (const KeyedScan *key = keyed->scans.items; key < keyed->scans.items + keyed->scans.count; key++) {
+    KeyedScans scans = distinct_scans(arena, keyed->scans);
+    for (const KeyedScan *key = scans.items; key < scans.items + scans.count; key++) {
         for (const SurveyedScan *scan = survey->scans.items; scan < survey->scans.items + survey->scans.count; scan++) {
             if (!str_equal(scan->source->location, key->source->location) ||
                 !type_equal(scan->source->partition_schema, key->source->partition_schema)) {

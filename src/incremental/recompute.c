@@ -3,9 +3,6 @@
 
 #include "plan/external/python_function.h"
 
-/* Merged parts may take this much, or else this share of the size of their files. */
-enum { SMALL_PARTS_SIZE = 8 << 20, FILES_PER_PARTS_SIZE = 2 };
-
 /* ---- Running. ---- */
 
 static bool keep_chosen(void *context, const Source *source, UNUSED PartitionChooser chooser, Listing *listing,
@@ -31,6 +28,8 @@ static bool calls_python(const Plan *plan, UNUSED void *context) {
     return plan_any_expression(plan, is_python_call, NULL);
 }
 
+bool update_calls_python(const Plan *plan) { return plan_any(plan, calls_python, NULL); }
+
 bool update_run(Recomputation *recomputation, const Plan *plan, FileChoice files, const Partials *reduced,
                 StoredRows *rows, Error *err) {
     ReadSnapshot *read_snapshot = recomputation->read_snapshot;
@@ -41,7 +40,7 @@ bool update_run(Recomputation *recomputation, const Plan *plan, FileChoice files
     ListingVisitor visitor = file_choice_visitor(&files, lists_again ? NULL : recomputation->survey);
     const Plan *optimized = read_snapshot_optimize(read_snapshot, execution.arena, plan, visitor, err);
     if (optimized && reduced) {
-        optimized = partials_reduce_partitions(execution.arena, reduced, optimized, plan_any(plan, calls_python, NULL));
+        optimized = partials_reduce_partitions(execution.arena, reduced, optimized, update_calls_python(plan));
     }
     StoredRows stored = {0};
     bool ok = optimized && exec_store(&execution, optimized, &stored, err);
@@ -142,12 +141,8 @@ static const Plan *replace_parts(const Plan *plan, void *context, Error *err) {
 
 /* States by file have their own check, before they are all computed. */
 static bool is_too_large(const Recomputation *recomputation, const PartUpdate *update) {
-    uint64_t size = 0;
-    for (size_t at = 0; at < update->next->blocks.count; at++) {
-        size += block_size(update->next->blocks.items[at].stored->block);
-    }
-    return recomputation->division.is_merged && size > SMALL_PARTS_SIZE && update->part->method == PART_BY_KEY &&
-           size > survey_total(recomputation->survey, update->part->locations).size / FILES_PER_PARTS_SIZE;
+    StoredRows rows = kept_part_rows(recomputation->read_snapshot->arena, update->next);
+    return update->part->method == PART_BY_KEY && by_key_is_too_large(recomputation, update->part, rows, 1);
 }
 
 static bool compute_parts(Recomputation *recomputation, Error *err) {
@@ -182,7 +177,7 @@ static bool divide_again(Recomputation *recomputation, Error *err) {
         return false;
     }
     bool are_too_large = err->condition == ERR_STATES_TOO_LARGE;
-    Restraint lasting = are_too_large ? RESTRAINT_NO_STATES_BY_FILE : recomputation->restraint;
+    Restraint lasting = are_too_large ? recomputation->restraint + 1 : recomputation->restraint;
     recomputation->restraint = are_too_large ? lasting : RESTRAINT_NO_MERGED_PARTS;
     if (!recompute_compare(recomputation, err)) {
         return false;

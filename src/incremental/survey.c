@@ -118,16 +118,8 @@ StrList survey_locations_of(Arena *arena, const Plan *plan) {
 
 static bool is_reference(const Plan *plan, UNUSED void *context) { return plan->kind == PLAN_REFERENCE; }
 
-size_t survey_count_scans(Arena *arena, const Plan *plan, StrList locations) {
-    Arena *scratch = arena_child(arena);
-    StrList all =
-        survey_locations_of(scratch, plan_any(plan, is_reference, NULL) ? plan_write_out(scratch, plan) : plan);
-    size_t count = 0;
-    for (size_t at = 0; at < all.count; at++) {
-        count += names_contain(locations, all.items[at]);
-    }
-    arena_free(scratch);
-    return count;
+StrList survey_locations_by_use(Arena *arena, const Plan *plan) {
+    return survey_locations_of(arena, plan_any(plan, is_reference, NULL) ? plan_write_out(arena, plan) : plan);
 }
 
 FileTotal survey_total(const Survey *survey, StrList locations) {

@@ -45,15 +45,15 @@ int64_t survey_last_change(const Survey *survey);
 SurveyedScan survey_listing(Arena *arena, const Source *source, const Listing *listing, size_t number);
 
 /* Sets `*listing` to the files that were surveyed for `source`, so that a plan reads what its survey found. It stays
- * NULL if that source was not listed. */
+ * NULL if that source was not listed, or was listed many times. */
 MUST_USE bool survey_replay(const Survey *survey, Arena *arena, const Source *source, PartitionChooser chooser,
                             Listing **listing, Error *err);
 
 /* ---- By location. Lists of locations are sorted, and may have repeats. ---- */
 
 StrList survey_locations_of(Arena *arena, const Plan *plan);
-/* How many of the plan's scans are at `locations`, with each use of a shared one. */
-size_t survey_count_scans(Arena *arena, const Plan *plan, StrList locations);
+/* Exactly one for each use of a scan, shared or not. Check `tree_size` first. */
+StrList survey_locations_by_use(Arena *arena, const Plan *plan);
 
 typedef struct FileTotal {
     size_t count;

@@ -3,6 +3,9 @@
 
 #include "vector/builder.h"
 
+/* Each scan of a source would go through all of its listings. */
+enum { MAX_UNITED_LISTINGS = 8 };
+
 /* The chosen partitions of several listings, each once. */
 typedef struct ListingUnion {
     Arena *arena;
@@ -113,7 +116,7 @@ bool survey_replay(const Survey *survey, Arena *arena, const Source *source, Par
             list_push(arena, &listings, &scan->listing);
         }
     }
-    if (!listings.count) {
+    if (!listings.count || listings.count > MAX_UNITED_LISTINGS) {
         return true;
     }
     *listing = arena_copy(arena, listings.items[0], sizeof(Listing));

@@ -122,6 +122,11 @@ static inline const Listing *plan_listing(const Plan *plan) {
 static inline const PlanHandle *plan_handle(const Plan *plan) {
     return plan->kind == PLAN_STORED ? plan->stored.handle : NULL;
 }
+/* Of a scan, without those of a RewriteScan. */
+static inline ExprList plan_partition_columns(const Plan *scan) {
+    return (ExprList){.items = scan->columns.items + scan->scan.source->data_schema->fields.count,
+                      .count = source_partition_columns(scan->scan.source).count};
+}
 /* The condition of a filter or a join; else NULL. */
 const Expr *plan_condition(const Plan *plan);
 /* The items of a projection, or the calls of an aggregate, a join, a window or a Python node; else none. */

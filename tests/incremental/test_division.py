@@ -1,8 +1,7 @@
 """How each shape of plan is divided: what a cache and a rerun compute after a change, and that the rows are right."""
 
-import re
-
 import pytest
+from night import Night
 from sql_script import HARSH_SETTINGS
 
 # Twenty days with one file each, so that states have two spans.
@@ -89,20 +88,6 @@ WHOLE = {
     "full join": ("SELECT count(*) FROM sales FULL JOIN shops USING (shop)", "full outer join"),
     "subquery": ("SELECT count(*) FROM sales WHERE n > (SELECT avg(n) FROM sales)", "reads the same table again"),
 }
-
-
-class Night:
-    """Runs statements in one process, and gives each one's rows and what it says that it reused."""
-
-    def __init__(self, firesteel):
-        self.firesteel = firesteel
-
-    def run(self, *statements):
-        script = "; SELECT '<end>'; ".join(statements)
-        result = self.firesteel.attempt(script, silent=False)
-        assert result.returncode == 0, result.stderr
-        self.said = [line.split(": ", 1)[1] for line in result.stderr.splitlines() if re.match("Cache |Write ", line)]
-        return [sorted(part.splitlines()) for part in result.stdout.split("<end>\n")]
 
 
 def check_cache(firesteel, query):
@@ -220,4 +205,17 @@ def test_states_that_are_as_many_as_the_rows_are_not_kept(firesteel):
            CACHE TABLE kept AS SELECT count(DISTINCT id) FROM t; INSERT INTO t VALUES (-1, 0); TABLE kept"""
     )
     assert rows == [["200001"]]
+    assert night.said[-1] == "computed all rows: its partial results would be too large to keep"
+
+
+def test_rows_by_day_that_are_as_many_as_the_input_are_not_kept(firesteel):
+    night = Night(firesteel)
+    rows = night.run(
+        """CREATE TABLE t USING parquet PARTITIONED BY (day) AS
+               SELECT xxhash64(id) AS id, id div 30000 AS day FROM range(1200000);
+           CACHE TABLE kept AS SELECT max(c), count(*) FROM (
+               SELECT count(*) OVER (PARTITION BY id) AS c FROM (SELECT DISTINCT day, id FROM t));
+           INSERT INTO t VALUES (-1, 0); TABLE kept"""
+    )
+    assert rows == [["1\t1200001"]]
     assert night.said[-1] == "computed all rows: its partial results would be too large to keep"

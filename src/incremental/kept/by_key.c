@@ -3,6 +3,9 @@
 
 #include "vector/compare.h"
 
+/* A merged part may keep this much, or else this share of the size of its files. A trial may read the last share. */
+enum { SMALL_SIZE = 8 << 20, FILES_PER_KEPT_SIZE = 8, FILES_PER_TRIED_SIZE = 32 };
+
 static void want(Recomputation *recomputation, PartUpdate *update, size_t unit) {
     key_choice_add(recomputation->read_snapshot->arena, &update->keys, &update->part->values->all.items[unit]);
     update->wanted++;
@@ -106,23 +109,62 @@ static bool drop_outdated(Recomputation *recomputation, PartUpdate *update, Erro
     return true;
 }
 
-bool by_key_compute(Recomputation *recomputation, PartUpdate *update, Error *err) {
+/* With NULL, all values. */
+static bool compute_values(Recomputation *recomputation, const PartUpdate *update, const KeyChoice *choice,
+                           StoredRows *rows, Error *err) {
     const ReadSnapshot *read_snapshot = recomputation->read_snapshot;
     const Part *part = update->part;
-    if (update->old && !drop_outdated(recomputation, update, err)) {
-        return false;
-    }
-    if (update->old && !update->wanted) {
-        return true;
-    }
     const Plan *plan = recompute_use_caches(recomputation, part->plan, update, err);
-    if (plan && update->old) {
-        plan = key_choice_filter(read_snapshot->arena, &update->keys, part->keyed->key, plan,
+    if (plan && choice) {
+        plan = key_choice_filter(read_snapshot->arena, choice, part->keyed->key, plan,
                                  read_snapshot->optimization.semantics, err);
     }
+    FileChoice files = {.locations = part->locations, .paths = choice ? choice->paths : update->keys.paths};
+    return plan && update_run(recomputation, plan, files, NULL, rows, err);
+}
+
+bool by_key_is_too_large(const Recomputation *recomputation, const Part *part, StoredRows rows, size_t times) {
+    uint64_t size = 0;
+    for (size_t at = 0; at < rows.count; at++) {
+        size += times * block_size(rows.items[at]->block);
+    }
+    return recomputation->division.is_merged && size > MAX(SMALL_SIZE, part->keyed->size / FILES_PER_KEPT_SIZE);
+}
+
+/* One value of many tells early, and at little cost, whether all are worth keeping. */
+static bool try_one_value(Recomputation *recomputation, PartUpdate *update, Error *err) {
+    Arena *arena = recomputation->read_snapshot->arena;
+    const Part *part = update->part;
+    size_t count = part->values->all.count;
+    uint64_t size = survey_total(recomputation->survey, survey_locations_of(arena, part->plan)).size;
+    uint64_t tried_size = size - part->keyed->size + part->keyed->size / MAX(count, 1);
+    if (!recomputation->division.is_merged || size < SMALL_SIZE || tried_size > size / FILES_PER_TRIED_SIZE ||
+        update_calls_python(part->plan)) {
+        return true;
+    }
+    KeyChoice choice = {0};
+    key_choice_add(arena, &choice, &part->values->all.items[count / 2]);
+    key_choice_complete(&choice);
     StoredRows rows;
-    FileChoice files = {.locations = part->locations, .paths = update->keys.paths};
-    if (!plan || !update_run(recomputation, plan, files, NULL, &rows, err)) {
+    if (!compute_values(recomputation, update, &choice, &rows, err)) {
+        return false;
+    }
+    enum { FEW_ROWS = 256 }; /* whose blocks are mostly spare room */
+    uint64_t row_count = 0;
+    for (size_t at = 0; at < rows.count; at++) {
+        row_count += block_rows(rows.items[at]->block);
+    }
+    return row_count <= FEW_ROWS || !by_key_is_too_large(recomputation, part, rows, count) ||
+           error_set(err, ERR_STATES_TOO_LARGE);
+}
+
+bool by_key_compute(Recomputation *recomputation, PartUpdate *update, Error *err) {
+    if (!(update->old ? drop_outdated : try_one_value)(recomputation, update, err)) {
+        return false;
+    }
+    StoredRows rows = {0};
+    if ((update->wanted || !update->old) &&
+        !compute_values(recomputation, update, update->old ? &update->keys : NULL, &rows, err)) {
         return false;
     }
     add_rows(recomputation, update->next, rows);

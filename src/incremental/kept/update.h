@@ -9,6 +9,8 @@ void by_file_compare(Recomputation *recomputation, PartUpdate *update);
 MUST_USE bool by_file_compute(Recomputation *recomputation, PartUpdate *update, Error *err);
 void by_key_compare(Recomputation *recomputation, PartUpdate *update);
 MUST_USE bool by_key_compute(Recomputation *recomputation, PartUpdate *update, Error *err);
+/* Whether `times` as many rows as these would cost a merged part more to keep than they are worth. */
+bool by_key_is_too_large(const Recomputation *recomputation, const Part *part, StoredRows rows, size_t times);
 
 /* spans.c */
 
@@ -19,6 +21,8 @@ const bool *spans_open(Recomputation *recomputation, const KeptPart *old, bool *
 MUST_USE bool spans_close(Recomputation *recomputation, PartUpdate *update, Error *err);
 
 /* recompute.c */
+
+bool update_calls_python(const Plan *plan);
 
 /* Runs a resolved plan. The list lives in the new Kept, but only the read snapshot holds its blocks. With `reduced`,
  * they are its states for each file. */

@@ -7,6 +7,7 @@
 
 /* Each use of a shared subplan must be followed. */
 enum { MAX_DIVIDED_SIZE = 100000 };
+enum { LEAST_FILES_OF_VALUE = 4, MAX_PUSHED_CONDITIONS = 16 };
 
 typedef struct Divider {
     const DivisionRequest *request;
@@ -132,7 +133,7 @@ static Part states_by_key(Divider *divider, const Plan *top, const Plan *input) 
     Part part =
         by_key(divider, states,
                (ExprList){.items = states->output.items + states->output.count - key_count, .count = key_count});
-    part.partials = partials;
+    part.partials = part.plan ? partials : NULL;
     return part;
 }
 
@@ -156,7 +157,7 @@ static ExprList conditions_below(Arena *arena, const Plan *plan, size_t child, E
                       (plan->kind == PLAN_JOIN && plan->join.type == JOIN_INNER);
     ExprList below = {0};
     list_append(arena, &conditions, is_passing ? expr_conjuncts(arena, plan_condition(plan)) : (ExprList){0});
-    for (size_t at = 0; (is_renaming || is_passing) && at < conditions.count; at++) {
+    for (size_t at = 0; (is_renaming || is_passing) && at < MIN(conditions.count, MAX_PUSHED_CONDITIONS); at++) {
         ExprList one = {.items = conditions.items + at, .count = 1};
         ExprList columns = plan_child(plan, child)->output;
         const ExprList *restated =
@@ -181,18 +182,21 @@ static Part divide_operator(Divider *divider, const Plan *top, ExprList conditio
         }
         rows = by_key(divider, top, top->output);
     }
-    Part states = {0};
-    if (divider->request->restraint < RESTRAINT_NO_STATES_BY_FILE) {
-        const Partials *partials = split(divider, top, input, (ExprList){0});
-        states = partials ? by_file(divider, partials->input, partials) : states;
-    }
+    const Partials *partials = split(divider, top, input, (ExprList){0});
+    Part states = partials ? by_file(divider, partials->input, partials) : (Part){0};
+    FileTotal all = total_of(divider, survey_locations_of(arena, input));
+    bool covers_all = states.plan && total_of(divider, states.locations).size == all.size;
+    bool are_too_large = states.plan && divider->request->restraint >= RESTRAINT_NO_STATES_BY_FILE;
+    states = are_too_large ? (Part){0} : states;
     if (is_fine(rows)) {
         return better_of(divider, rows, states);
     }
-    bool covers_all = states.plan && total_of(divider, states.locations).size ==
-                                         total_of(divider, survey_locations_of(arena, input)).size;
-    Part keyed_states = covers_all || rows.plan ? rows : states_by_key(divider, top, input);
-    return states.plan && !is_fine(keyed_states) ? states : better_of(divider, states, keyed_states);
+    Part keyed = rows.plan || (covers_all && states.plan) ? rows : states_by_key(divider, top, input);
+    /* States by key are fewer than those by file only where a value has several files. */
+    if (are_too_large && keyed.partials && all.count < LEAST_FILES_OF_VALUE * keyed.values->all.count) {
+        return (Part){0};
+    }
+    return states.plan && !is_fine(keyed) ? states : better_of(divider, states, keyed);
 }
 
 static void add_part(Divider *divider, Part part, const Plan *replaced) {
@@ -212,7 +216,7 @@ static void add_part(Divider *divider, Part part, const Plan *replaced) {
 
 static void find_merged_parts(Divider *divider, const Plan *plan, ExprList conditions) {
     divider->visits++;
-    if (plan->kind == PLAN_REFERENCE || is_cached(divider, plan) || plan_reads_outer_query(divider->arena, plan)) {
+    if (plan->kind == PLAN_REFERENCE || is_cached(divider, plan)) {
         return;
     }
     Part part = partials_input_of(plan) ? divide_operator(divider, plan, conditions) : (Part){0};
@@ -221,7 +225,8 @@ static void find_merged_parts(Divider *divider, const Plan *plan, ExprList condi
         return;
     }
     note_obstacle(divider, part.plan ? STR("its input has no more than one file") : (Str){0});
-    for (size_t at = 0; at < plan->children.count; at++) {
+    bool is_lateral = plan_is_any_join(plan) && plan->join.is_lateral; /* so its right side reads the left */
+    for (size_t at = 0; at < plan->children.count - is_lateral; at++) {
         find_merged_parts(divider, plan_child(plan, at), conditions_below(divider->arena, plan, at, conditions));
     }
 }

@@ -2,7 +2,10 @@
 #include "incremental/plan/key_trace.h"
 
 #include "incremental/plan/equalities.h"
+#include "incremental/plan/key_candidates.h"
 #include "incremental/plan/restating.h"
+
+enum { MAX_CANDIDATES = 16 };
 
 typedef struct Tracer {
     Arena *arena;
@@ -31,8 +34,7 @@ static bool trace_child(Tracer *tracer, const Plan *plan, size_t child, const Ex
 
 static bool trace_scan(Tracer *tracer, const Plan *scan, ExprList key) {
     const Source *source = scan->scan.source;
-    ExprList columns = {.items = scan->columns.items + source->data_schema->fields.count,
-                        .count = source->partition_schema->fields.count};
+    ExprList columns = plan_partition_columns(scan);
     list_push(tracer->arena, &tracer->scans, (KeyedScan){.source = source, .columns = columns, .key = key});
     return !source->rewrite && exprs_read_only(key, columns);
 }
@@ -185,22 +187,25 @@ static bool trace_node(Tracer *tracer, const Plan *plan, Trace trace) {
 
 /* ---- Choosing. ---- */
 
-/* Notes a location that every scan of it is keyed at, with partitions of one form. */
-static void note_location(Arena *arena, KeyedPlan *keyed, const KeyedScan *first) {
-    Str location = first->source->location;
-    size_t count = 0;
-    for (const KeyedScan *scan = keyed->scans.items; scan < keyed->scans.items + keyed->scans.count; scan++) {
-        if (!str_equal(scan->source->location, location)) {
-            continue;
-        }
-        if (scan < first) {
-            return;
-        }
-        count += type_equal(scan->source->partition_schema, first->source->partition_schema);
+/* The locations that only keyed scans read, with partitions of one form. */
+static StrList keyed_locations(Arena *arena, const Plan *plan, KeyedScans scans) {
+    StrList all = survey_locations_by_use(arena, plan), locations = {0};
+    size_t *unkeyed = ARENA_ARRAY(arena, size_t, all.count); /* at the position that a search finds */
+    const Type **forms = ARENA_ARRAY(arena, const Type *, all.count);
+    for (size_t at = 0; at < all.count; at++) {
+        unkeyed[names_find(all, all.items[at])]++;
     }
-    if (count == survey_count_scans(arena, keyed->plan, (StrList){.items = &location, .count = 1})) {
-        list_push(arena, &keyed->locations, location);
+    for (const KeyedScan *scan = scans.items; scan < scans.items + scans.count; scan++) {
+        size_t position = names_find(all, scan->source->location);
+        forms[position] = forms[position] ? forms[position] : scan->source->partition_schema;
+        unkeyed[position] -= type_equal(forms[position], scan->source->partition_schema);
     }
+    for (size_t at = 0; at < all.count; at++) {
+        if (forms[at] && !unkeyed[at]) {
+            list_push(arena, &locations, all.items[at]);
+        }
+    }
+    return locations;
 }
 
 static bool reads_partitions(KeyedScans scans) {
@@ -218,16 +223,20 @@ static const KeyedPlan *try_key(Arena *arena, const Plan *plan, Trace trace, con
         return NULL;
     }
     KeyedPlan keyed = {.plan = plan, .key = trace.key, .scans = tracer.scans};
-    for (size_t at = 0; at < keyed.scans.count; at++) {
-        note_location(arena, &keyed, &keyed.scans.items[at]);
-    }
-    names_sort(keyed.locations);
+    keyed.locations = keyed_locations(arena, plan, keyed.scans);
     keyed.size = survey_total(survey, keyed.locations).size;
     return keyed.locations.count ? arena_copy(arena, &keyed, sizeof(keyed)) : NULL;
 }
 
-static bool is_partitioned_scan(const Plan *plan, UNUSED void *context) {
-    return plan_source(plan) && plan_source(plan)->partition_schema->fields.count;
+/* Whether the key's last column says nothing that the others do not. */
+static bool ends_needlessly(const KeyedPlan *keyed) {
+    for (size_t at = 0; at < keyed->scans.count; at++) {
+        ExprList key = keyed->scans.items[at].key;
+        if (!is_function_of(key.items[key.count - 1], (ExprList){.items = key.items, .count = key.count - 1})) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* Each column makes the key finer. But one that another table lacks would have all of that table count for each value.
@@ -235,10 +244,8 @@ static bool is_partitioned_scan(const Plan *plan, UNUSED void *context) {
 const KeyedPlan *key_trace(Arena *arena, const Plan *plan, ExprList candidates, bool keeps_layout,
                            const Survey *survey) {
     const KeyedPlan *best = NULL;
-    if (!plan_any(plan, is_partitioned_scan, NULL)) {
-        return NULL;
-    }
-    for (size_t at = 0; at < candidates.count; at++) {
+    candidates = key_candidates(arena, plan, candidates);
+    for (size_t at = 0; at < MIN(candidates.count, MAX_CANDIDATES); at++) {
         const Expr *column = candidates.items[at];
         Trace trace = {.key = EXPR_LIST(arena, column), .keeps_layout = keeps_layout};
         bool is_usable = type_has_exact_equality(column->type) && column->type->id != TYPE_NULL;
@@ -249,7 +256,7 @@ const KeyedPlan *key_trace(Arena *arena, const Plan *plan, ExprList candidates, 
             trace.key = best->key;
             list_push(arena, &trace.key, column);
             const KeyedPlan *finer = try_key(arena, plan, trace, survey);
-            best = finer && finer->size == best->size ? finer : best;
+            best = finer && finer->size == best->size && !ends_needlessly(finer) ? finer : best;
         }
     }
     return best;

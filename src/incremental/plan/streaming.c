@@ -61,10 +61,15 @@ Streaming streaming_find(Arena *arena, const Plan *plan, const Survey *survey) {
         return (Streaming){.obstacle = describe_obstacle(arena, walk.obstacle)};
     }
     names_sort(walk.locations);
-    if (survey_count_scans(arena, plan, walk.locations) != walk.locations.count) {
+    StrList all = survey_locations_by_use(arena, plan);
+    size_t uses = 0;
+    for (size_t at = 0; at < all.count; at++) {
+        uses += names_contain(walk.locations, all.items[at]);
+    }
+    if (uses != walk.locations.count) {
         return (Streaming){.obstacle = STR("a join or a subquery reads the same table again")};
     }
-    if (survey_shares_files(arena, survey, walk.locations, survey_locations_of(arena, plan))) {
+    if (survey_shares_files(arena, survey, walk.locations, all)) {
         return (Streaming){.obstacle = STR("two of its tables share files")};
     }
     return (Streaming){.locations = walk.locations};
