@@ -5,7 +5,7 @@
 #include "table/provider.h"
 
 bool scan_condition_decides_partitions(Optimizer *optimizer, const Plan *scan, const Expr *condition) {
-    ColumnMap columns = column_map_of(optimizer->arena, plan_partition_columns(scan));
+    ColumnMap columns = column_map_of(optimizer->arena, plan_scan_partition_columns(scan));
     return columns.count && expr_reads_only(condition, &columns) && !expr_contains_kind(condition, EXPR_SUBQUERY);
 }
 
@@ -66,7 +66,7 @@ static const Listing *list_scan(Optimizer *optimizer, const Plan *scan, Error *e
         }
     }
     PartitionChooser chooser =
-        conditions.count ? chooser_of(arena, plan_partition_columns(scan), conditions) : (PartitionChooser){0};
+        conditions.count ? chooser_of(arena, plan_scan_partition_columns(scan), conditions) : (PartitionChooser){0};
     const Source *source = scan->scan.source;
     Listing *listing = optimizer->request->list_files(optimizer->request->context, source, chooser, err);
     if (!listing || (source->provider->check_files && !source->provider->check_files(arena, source, listing, err))) {

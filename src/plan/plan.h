@@ -123,7 +123,7 @@ static inline const PlanHandle *plan_handle(const Plan *plan) {
     return plan->kind == PLAN_STORED ? plan->stored.handle : NULL;
 }
 /* Of a scan, without those of a RewriteScan. */
-static inline ExprList plan_partition_columns(const Plan *scan) {
+static inline ExprList plan_scan_partition_columns(const Plan *scan) {
     return (ExprList){.items = scan->columns.items + scan->scan.source->data_schema->fields.count,
                       .count = source_partition_columns(scan->scan.source).count};
 }

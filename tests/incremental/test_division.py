@@ -77,6 +77,9 @@ BY_DAY = {
     "anti join": "SELECT n, day FROM sales ANTI JOIN visits USING (day, shop)",
     "join with its totals": """SELECT n / t, day FROM sales
                                JOIN (SELECT day, sum(n) t FROM sales GROUP BY day) USING (day)""",
+    "exists": """SELECT n, day FROM sales s
+                 WHERE NOT EXISTS (SELECT 1 FROM visits v WHERE v.day = s.day AND v.shop = s.shop)""",
+    "scalar subquery": "SELECT n - (SELECT max(n) FROM sales t WHERE t.day = s.day), day FROM sales s",
     "except": "SELECT shop, day FROM sales EXCEPT SELECT shop, day FROM visits",
     "union": "SELECT shop, day FROM sales UNION SELECT shop, day FROM visits",
     "function of the day": "SELECT sum(n), concat('d', day) AS day FROM sales GROUP BY 2",
@@ -107,7 +110,9 @@ def check_rerun(firesteel, query, layout=""):
     count = len(firesteel.sql(f"{TABLES}; DESCRIBE QUERY {query}"))
     columns = [f"c{number}" for number in range(count - 1)] + ["day"]
     write = f"INSERT OVERWRITE kept {query}"
-    firesteel.sql(f"CREATE TABLE kept USING parquet {layout} AS SELECT * FROM ({query}) q({', '.join(columns)}); {write}")
+    firesteel.sql(
+        f"CREATE TABLE kept USING parquet {layout} AS SELECT * FROM ({query}) q({', '.join(columns)}); {write}"
+    )
     firesteel.sql(OVERWRITE)
     _, found, expected = night.run(write, "TABLE kept", query)
     assert found == expected

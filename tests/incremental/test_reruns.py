@@ -99,12 +99,12 @@ def test_an_output_that_another_program_has_added_to(daily):
     ("value", "cause"),
     [
         ("0 * rand(1)", "rand"),
-        ("0 * year(current_date())", "clock"),
+        ("0 * year(current_date())", "current date"),
         ("(SELECT 0 * max(size(array(x))) FROM (SELECT TRANSFORM (1) USING 'cat' AS x))", "script"),
     ],
 )
 def test_what_is_never_skipped(daily, value, cause):
-    write = f"INSERT OVERWRITE daily SELECT sum(n + {value}), day FROM sales GROUP BY day"
+    write = f"INSERT OVERWRITE daily SELECT sum(n) + {value}, day FROM sales GROUP BY day"
     daily.run(write)
     assert daily.written_by(write) == ALL_DAYS
     assert cause in daily.said[0]
@@ -122,7 +122,9 @@ def test_a_query_of_its_own_target_runs_each_time(daily):
 
 
 def test_each_static_partition_has_its_own_record(daily):
-    writes = [f"INSERT OVERWRITE daily PARTITION (day = {day}) SELECT max(n) FROM sales WHERE day = {day}" for day in "12"]
+    writes = [
+        f"INSERT OVERWRITE daily PARTITION (day = {day}) SELECT max(n) FROM sales WHERE day = {day}" for day in "12"
+    ]
     assert daily.written_by(*writes) == ["day=1", "day=2"]
     assert daily.written_by("INSERT INTO sales VALUES (0, 77, 2)", *writes, "TABLE daily") == ["day=2"]
     assert daily.rows == ["19\t1", "45\t0", "77\t2"]

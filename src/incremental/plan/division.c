@@ -242,7 +242,9 @@ Str division_obstacle(const Plan *plan) {
     if (plan_any(plan, is_recursion, NULL)) {
         return STR("it has a recursive query");
     }
-    return plan_is_random(plan) ? STR("it has a random value, such as rand() gives, or one that depends on a row's position") : (Str){0};
+    return plan_is_random(plan)
+               ? STR("it has a random value, such as rand() gives, or one that depends on a row's position")
+               : (Str){0};
 }
 
 static Part divide_whole_plan(Divider *divider, const Plan *plan, uint64_t size) {

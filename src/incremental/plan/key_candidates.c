@@ -40,7 +40,7 @@ static void mark(ColumnMap *marked, const Plan *plan) {
         mark(marked, plan_child(plan, at));
     }
     switch (plan->kind) {
-    case PLAN_SCAN: column_map_add(marked, plan_partition_columns(plan)); break;
+    case PLAN_SCAN: column_map_add(marked, plan_scan_partition_columns(plan)); break;
     case PLAN_PROJECT: mark_defined(marked, plan->project.items); break;
     case PLAN_AGGREGATE: mark_defined(marked, plan->aggregate.keys); break;
     case PLAN_EXPAND: mark_by_position(marked, plan->columns, plan->expand.cells); break;

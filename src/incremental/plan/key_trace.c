@@ -34,7 +34,7 @@ static bool trace_child(Tracer *tracer, const Plan *plan, size_t child, const Ex
 
 static bool trace_scan(Tracer *tracer, const Plan *scan, ExprList key) {
     const Source *source = scan->scan.source;
-    ExprList columns = plan_partition_columns(scan);
+    ExprList columns = plan_scan_partition_columns(scan);
     list_push(tracer->arena, &tracer->scans, (KeyedScan){.source = source, .columns = columns, .key = key});
     return !source->rewrite && exprs_read_only(key, columns);
 }
@@ -102,6 +102,8 @@ static bool trace_union(Tracer *tracer, const Plan *plan, Trace trace) {
     return ok;
 }
 
+/* ---- Joins. ---- */
+
 static bool trace_side(Tracer *tracer, const Plan *join, size_t side, Trace trace) {
     const ExprList *key =
         equalities_restate(tracer->arena, trace.equalities, trace.key, plan_child(join, side)->output);
@@ -151,16 +153,63 @@ static bool trace_join(Tracer *tracer, const Plan *join, Trace trace) {
     }
 }
 
+/* ---- Correlated subqueries. ---- */
+
+typedef struct SubqueryTrace {
+    Tracer *tracer;
+    ExprList key; /* of the outer row */
+} SubqueryTrace;
+
+static const Expr *as_plain_column(const Expr *expr, void *arena, UNUSED Error *err) {
+    Expr column = *expr;
+    column.kind = EXPR_COLUMN;
+    return expr->kind == EXPR_OUTER_COLUMN ? expr_make(arena, column) : expr;
+}
+
+/* A filter that compares its rows' key with the outer row's lets no other value through. */
+static void trace_correlated_filters(const SubqueryTrace *outer, const Plan *plan) {
+    Arena *arena = outer->tracer->arena;
+    if (plan->kind == PLAN_FILTER && expr_contains_kind(plan->filter.condition, EXPR_OUTER_COLUMN)) {
+        Equalities equalities = {0};
+        equalities_add_condition(arena, &equalities,
+                                 expr_rewrite_up(arena, plan->filter.condition, as_plain_column, arena, NULL));
+        const ExprList *key = equalities_restate(arena, equalities, outer->key, plan_child(plan, 0)->output);
+        trace_child(outer->tracer, plan, 0, key, (Trace){0});
+        return;
+    }
+    for (size_t at = 0; plan->kind != PLAN_REFERENCE && at < plan->children.count; at++) {
+        trace_correlated_filters(outer, plan_child(plan, at));
+    }
+}
+
+static bool trace_subquery(const Expr *expr, void *outer) {
+    if (expr_subquery(expr)) {
+        trace_correlated_filters(outer, expr_subquery(expr));
+    }
+    return false;
+}
+
+/* Of a filter or a projection, with the key over its input. */
+static bool trace_row_step(Tracer *tracer, const Plan *plan, const ExprList *key, Trace trace) {
+    if (!trace_child(tracer, plan, 0, key, trace)) {
+        return false;
+    }
+    plan_any_expression(plan, trace_subquery, &(SubqueryTrace){.tracer = tracer, .key = *key});
+    return true;
+}
+
+/* ---- Any node. ---- */
+
 static bool trace_node(Tracer *tracer, const Plan *plan, Trace trace) {
     Trace below = {.key = trace.key, .keeps_layout = trace.keeps_layout};
     switch (plan->kind) {
     case PLAN_SCAN: return trace_scan(tracer, plan, trace.key);
     case PLAN_VIEW:
-    case PLAN_REFERENCE:
-    case PLAN_PROJECT: return trace_renamed(tracer, plan, 0, trace);
+    case PLAN_REFERENCE: return trace_renamed(tracer, plan, 0, trace);
+    case PLAN_PROJECT: return trace_row_step(tracer, plan, restate_below(tracer->arena, plan, 0, trace.key), below);
     case PLAN_FILTER:
         equalities_add_condition(tracer->arena, &trace.equalities, plan->filter.condition);
-        return trace_node(tracer, plan_child(plan, 0), trace);
+        return trace_row_step(tracer, plan, &trace.key, trace);
     case PLAN_GENERATE:
         return exprs_read_only(trace.key, plan_child(plan, 0)->output) &&
                trace_node(tracer, plan_child(plan, 0), below);
