@@ -28,7 +28,8 @@ static bool is_at(const CommitProtocol *protocol, const Table *table) {
 /* A store with transactions is a local file, which finds one partition without reading the others. */
 static bool query_partitions(Arena *arena, const CatalogEdit *edit, PartitionList wanted, PartitionList *found,
                              Error *err) {
-    if (!catalog_capabilities(edit->catalog).has_transactions) {
+    enum { FEW_PARTITIONS = 32 };
+    if (wanted.count > FEW_PARTITIONS || !catalog_capabilities(edit->catalog).has_transactions) {
         PartitionQuery query = {.prefix = wanted.count == 1 ? wanted.items[0].name : STR(""), .among = &wanted};
         return catalog_query_partitions(edit->catalog, arena, edit->table, &query, found, err);
     }
@@ -42,22 +43,21 @@ static bool query_partitions(Arena *arena, const CatalogEdit *edit, PartitionLis
     return true;
 }
 
-/* Those that the edit removes are as the catalog gave them. One that it only puts may take the place of another. */
 static bool note_old_partitions(Arena *arena, const CatalogEdit *edit, EntryChange *change, Error *err) {
-    PartitionList removed = {0}, unknown = {0}, found = {0};
-    list_append(arena, &removed, edit->removed);
-    partitions_sort(removed);
-    for (size_t at = 0; at < change->put.count; at++) {
-        if (!partitions_find(removed, change->put.items[at])) {
-            list_push(arena, &unknown, (Partition){.name = change->put.items[at]});
+    PartitionList changed = {0}, found = {0};
+    list_append(arena, &changed, edit->put);
+    for (size_t at = 0; at < edit->removed.count; at++) {
+        if (!names_contain(change->put, edit->removed.items[at].name)) {
+            list_push(arena, &changed, edit->removed.items[at]);
         }
     }
-    if (unknown.count && !query_partitions(arena, edit, unknown, &found, err)) {
+    partitions_sort(changed);
+    if (changed.count && !query_partitions(arena, edit, changed, &found, err)) {
         return false;
     }
-    change->old_entries = removed;
     for (size_t at = 0; at < found.count; at++) {
-        if (partitions_find(unknown, found.items[at].name)) {
+        bool is_repeat = at > 0 && str_equal(found.items[at].name, found.items[at - 1].name);
+        if (!is_repeat && partitions_find(changed, found.items[at].name)) {
             list_push(arena, &change->old_entries, found.items[at]);
         }
     }
@@ -92,6 +92,18 @@ static bool note_edit(const CommitProtocol *protocol, NewVersion *version, const
     return note_old_partitions(arena, edit, change, err);
 }
 
+/* A transaction can drop a table and make another, or change two on one folder. That is recorded as a new table with
+ * no predecessor, before which only the path can be read. */
+static bool note_edits(const CommitProtocol *protocol, NewVersion *version, CatalogEdits edits, Error *err) {
+    CatalogEdit chosen = {0};
+    for (const CatalogEdit *edit = edits.items; edit < edits.items + edits.count; edit++) {
+        if (is_at(protocol, edit->table)) {
+            chosen = chosen.table ? (CatalogEdit){.table = edit->table, .adds_table = true} : *edit;
+        }
+    }
+    return !chosen.table || note_edit(protocol, version, &chosen, err);
+}
+
 bool new_version_describe(CommitProtocol *protocol, CatalogEdits edits, Error *err) {
     Journal *journal = local_protocol_journal(protocol);
     if (!journal) {
@@ -109,12 +121,7 @@ bool new_version_describe(CommitProtocol *protocol, CatalogEdits edits, Error *e
         Str count = arena_format(protocol->arena, "%zu", version->new_file_count);
         entry->metrics = options_with(protocol->arena, entry->metrics, STR("numFiles"), count);
     }
-    for (size_t at = 0; at < edits.count; at++) {
-        if (is_at(protocol, edits.items[at].table)) {
-            return note_edit(protocol, version, &edits.items[at], err);
-        }
-    }
-    return true;
+    return note_edits(protocol, version, edits, err);
 }
 
 /* ---- Folders. ---- */
