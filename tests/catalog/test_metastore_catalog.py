@@ -55,6 +55,7 @@ def arguments_of(metastore, method):
         "commands/overwrite",
         "commands/partitions",
         "commands/row_changes",
+        "commands/time_travel",
         "commands/view_schemas",
         "commands/views",
         "formats/orc_tables",
@@ -183,3 +184,10 @@ def test_a_transaction_takes_paths_and_refuses_the_metastore(sql, error):
         assert "Hive Metastore cannot take part" in error(f"BEGIN; {change}; COMMIT")
     script = "BEGIN; INSERT OVERWRITE DIRECTORY 'out' USING json TABLE t; COMMIT; SELECT * FROM json.`out`"
     assert sql(f"{script}; SHOW TABLES; SHOW DATABASES") == ["1", "t", "default"]
+
+
+def test_restore_brings_back_partitions_but_no_definition(sql, error):
+    sql(f"{DAYS}; INSERT OVERWRITE t VALUES (50, 5), (60, 60); ALTER TABLE t DROP PARTITION (day = 5)")
+    assert sql("RESTORE t VERSION AS OF 0; SELECT count(*), sum(v) FROM t")[1:] == ["12\t66"]
+    assert len(sql("SHOW PARTITIONS t")) == 12 and sql("SELECT v FROM t VERSION AS OF 2") == ["60"]
+    assert "CANNOT_RESTORE" in error("ALTER TABLE t ADD COLUMNS (w INT); RESTORE t VERSION AS OF 2")

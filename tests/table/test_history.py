@@ -69,6 +69,13 @@ def test_restore_brings_back_a_serde_and_columns(firesteel):
     assert firesteel.sql("RESTORE t VERSION AS OF 4; TABLE t ORDER BY p")[1:] == new
 
 
+def test_a_partition_returns_from_a_folder_that_is_itself_replaced(firesteel):
+    create = "CREATE TABLE t (v INT, p INT, q INT) USING csv PARTITIONED BY (p, q); INSERT INTO t VALUES (1, 1, 1)"
+    rename = "ALTER TABLE t PARTITION (p = 1, q = 1) RENAME TO PARTITION (p = 2, q = 1)"
+    output = firesteel.sql(f"{create}; {rename}; RESTORE t VERSION AS OF 1; {rows('t')}; {rows('t VERSION AS OF 2')}")
+    assert output[1:] == ["1/1", "1/2"] and not (firesteel.warehouse / "t/p=2").exists()
+
+
 def test_a_rewritten_file_is_still_known_to_be_compressed(firesteel):
     firesteel.sql("CREATE TABLE t USING csv OPTIONS (compression 'deflate') AS VALUES (1, 1), (2, 2) x(v, p)")
     (firesteel.warehouse / "t/other.csv.gz").write_bytes(gzip.compress(b"3,3\n"))
@@ -279,6 +286,25 @@ def test_versions_make_room_for_spilling(firesteel):
     cache = "CACHE TABLE big OPTIONS ('storageLevel' 'DISK_ONLY') AS SELECT xxhash64(id) FROM range(500000)"
     output = on_small_disk(firesteel, f'{TWO_KEPT}; {options}; sql "{cache}; SELECT count(*) FROM big"; {AVAILABLE}')
     assert output == ["500000", "true true false"]
+
+
+# ---- Transactions. ----
+
+
+def test_a_transaction_makes_one_version_of_each_table(firesteel):
+    firesteel.sql(f"{TABLE}; CREATE TABLE u USING csv AS TABLE t")
+    changes = """INSERT INTO t VALUES (4, 4), (5, 5); ALTER TABLE t DROP PARTITION (p = 1), PARTITION (p = 5);
+        UPDATE t SET v = 6 WHERE p = 2; ALTER TABLE u ADD COLUMNS (w INT); INSERT OVERWRITE u VALUES (7, 7, 7)"""
+    inside = firesteel.sql(f"BEGIN TRANSACTION; {changes}; {rows('t VERSION AS OF 1')}; {rows('t')}; COMMIT")
+    assert inside == ["1/1 2/2", "4/4 6/2"] and history(firesteel)[3:] == [(3, "TRANSACTION", True)]
+    output = firesteel.sql(f"RESTORE t VERSION AS OF 2; RESTORE u VERSION AS OF 0; {rows('t')}; TABLE u ORDER BY v")
+    assert output[2:] == ["1/1 3/2", "1\t1", "3\t2"]
+
+
+def test_a_table_that_a_transaction_drops_and_makes_again_has_no_past(firesteel):
+    again = "DROP TABLE t; CREATE TABLE t USING csv AS SELECT 'new' AS s"
+    firesteel.sql(f"{TABLE}; BEGIN TRANSACTION; {again}; COMMIT")
+    assert len(history(firesteel)) == 1 and not list(firesteel.warehouse.glob(".t.firesteel/generation-*/*"))
 
 
 # ---- DataFrames. ----

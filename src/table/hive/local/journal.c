@@ -228,6 +228,7 @@ bool journal_bring_back(Journal *journal, Str original, Str from, Str to, Error 
     add_step(journal, step);
     add_step(journal, (Step){.kind = STEP_LINK, .from = to, .to = retired_path(journal, original)});
     note_move(journal, from, to);
+    list_push(journal->arena, &journal->version.other_folders, path_above(original));
     return ok;
 }
 
