@@ -270,7 +270,7 @@ class Model:
         outside = [self.change_files] * 3 + [self.change_notes] * 2 + [None] * 5
         inside = [self.write] * 6 + [None] * 2
         if self.place.has_history:
-            inside += [self.write_in_transaction] * 2
+            inside += [self.write_in_transaction, self.restore]
         runs = [self.kill_jobs, self.kill_jobs, self.run_jobs_in_session] + [None] * 5
         for action in map(self.choices.choice, (outside, inside, [self.write_sales, self.write_sales, None], runs)):
             if action:

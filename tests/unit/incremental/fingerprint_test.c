@@ -63,6 +63,7 @@ static const char *const different_queries[] = {
     "SELECT a AS y FROM t",
     "SELECT b AS x FROM t",
     "SELECT a AS x FROM u",
+    "SELECT a AS x FROM t VERSION AS OF 0",
     "SELECT bigint(a) AS x FROM t",
     "SELECT try_cast(a AS BIGINT) AS x FROM t",
     "SELECT a + 1 AS x FROM t",
