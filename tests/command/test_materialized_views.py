@@ -225,3 +225,42 @@ def test_a_refresh_follows_a_plain_view_that_was_redefined(firesteel):
     firesteel.sql(f"{SALES}; CREATE VIEW some AS TABLE sales; CREATE {DAILY.replace('sales', 'some')}")
     firesteel.sql("ALTER VIEW some AS SELECT * FROM sales WHERE n > 6; REFRESH MATERIALIZED VIEW daily")
     assert totals(firesteel) == {1: 7, 2: 8}
+
+
+@reuses
+def test_explain_shows_each_write_of_a_refresh_and_makes_none(firesteel):
+    firesteel.sql(f"{BOTH}; {CHANGE_DAY}")
+    lines = firesteel.sql("EXPLAIN REFRESH MATERIALIZED VIEW overall")
+    writes = [line for line in lines if line.startswith("Overwrite")]
+    assert writes == ["Overwrite default.daily as parquet", "Overwrite default.overall as parquet"]
+    assert "2 of 3 partitions" in "\n".join(lines)
+    assert totals(firesteel)[1] == 12
+
+
+def test_explain_of_create_makes_no_view(firesteel):
+    assert "Create default.daily as parquet" in firesteel.sql(f"{SALES}; EXPLAIN CREATE {DAILY}")
+    assert firesteel.sql("SHOW MATERIALIZED VIEWS") == []
+
+
+# Transactions and undo.
+
+
+@pytest.mark.parametrize(("end", "total", "day_total"), [("ROLLBACK", "36", 12), ("COMMIT", "124", 100)])
+def test_a_transaction_refreshes_all_views_or_none(firesteel, end, total, day_total):
+    firesteel.sql(BOTH)
+    statements = f"BEGIN TRANSACTION; {CHANGE_DAY}; REFRESH MATERIALIZED VIEW overall; TABLE overall; {end}"
+    assert firesteel.sql(f"{statements}; TABLE overall") == ["124", total]
+    assert totals(firesteel)[1] == day_total
+    assert firesteel.sql("REFRESH MATERIALIZED VIEW overall; TABLE overall") == [total]
+
+
+def test_an_earlier_version_is_read_but_not_restored(firesteel):
+    firesteel.sql(f"{BOTH}; {CHANGE_DAY}; REFRESH MATERIALIZED VIEW overall")
+    first = min(int(line.split("\t")[0]) for line in firesteel.sql("DESCRIBE HISTORY overall"))
+    assert firesteel.sql(f"SELECT * FROM overall VERSION AS OF {first}") == ["36"]
+    assert "is a materialized view" in firesteel.error(f"RESTORE TABLE overall TO VERSION AS OF {first}")
+
+
+def test_reading_an_earlier_version_of_a_view_does_not_refresh_it(firesteel):
+    firesteel.sql(f"{BOTH}; CREATE MATERIALIZED VIEW at_first AS SELECT * FROM overall VERSION AS OF 0; {CHANGE_DAY}")
+    assert firesteel.sql("REFRESH MATERIALIZED VIEW at_first; TABLE at_first; TABLE overall") == ["36", "36"]

@@ -28,10 +28,11 @@ typedef struct TablesRead {
     ObjectNames names;
 } TablesRead;
 
+/* An earlier version has its rows whatever a refresh does. */
 static bool note_table(const Plan *plan, void *context) {
     TablesRead *read = context;
     const Source *source = plan->kind == PLAN_SCAN ? plan_source(plan) : NULL;
-    if (source && source->table.data) {
+    if (source && source->table.data && !source->past.is_set) {
         list_push(read->arena, &read->names,
                   (ObjectName){.catalog = arena_str(read->arena, source->catalog),
                                .database = arena_str(read->arena, source->database),
