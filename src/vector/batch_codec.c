@@ -48,8 +48,18 @@ static bool put_flat(const Vector *vector, Buffer *out, bool aligned, Error *err
     return written;
 }
 
+/* Whether it is FLAT, and has nothing that none of its rows use. */
+static bool is_compact(const Vector *vector) {
+    bool compact = vector->form == VECTOR_FLAT;
+    for (size_t at = 0; compact && at < vector->type->fields.count; at++) {
+        compact = vector->type->id == TYPE_STRUCT && !vector->validity &&
+                  vector->children[at]->count == vector->count && is_compact(vector->children[at]);
+    }
+    return compact;
+}
+
 static bool put_vector(const Vector *vector, Buffer *out, bool aligned, Error *err) {
-    if (vector->form == VECTOR_FLAT && !type_is_nested(vector->type)) {
+    if (is_compact(vector)) {
         return put_flat(vector, out, aligned, err);
     }
     /* The copy of a nested vector drops the items that none of its rows use. */

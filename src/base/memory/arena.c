@@ -203,6 +203,20 @@ static ALWAYS_INLINE void *allocate(Arena *arena, size_t size, Error *err) {
 void *arena_allocate(Arena *arena, size_t size) { return allocate(arena, size, NULL); }
 void *arena_zeroed(Arena *arena, size_t size) { return memset(allocate(arena, size, NULL), 0, size); }
 
+void arena_expect(Arena *arena, size_t size) {
+    Error ignored;
+    size = round_up(size, ALIGNMENT) + ALIGNMENT + BLOCK_OVERHEAD;
+    bool would_grow = !HEAP_SANITIZED && size > MAX(arena->left, arena->next_block_size);
+    ArenaBlock *block = would_grow ? memory_allocate(arena->budget, size, &ignored) : NULL;
+    if (block) {
+        *block = (ArenaBlock){.next = arena->blocks, .size = size};
+        arena->blocks = block;
+        arena->size += size;
+        arena->next = (char *)(block + 1);
+        arena->left = size - BLOCK_OVERHEAD;
+    }
+}
+
 void *arena_try(Arena *arena, size_t count, size_t item_size, Error *err) {
     size_t size;
     if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX) {

@@ -39,6 +39,8 @@ void *arena_zeroed(Arena *arena, size_t size);
 
 /* Uninitialised room for `count` items, or NULL with `err` set. */
 MUST_USE void *arena_try(Arena *arena, size_t count, size_t item_size, Error *err);
+/* A hint that about `size` bytes are about to be allocated, and perhaps no more. */
+void arena_expect(Arena *arena, size_t size);
 
 /* False, with `err` set, if the arena or one of its children has overdrawn the budget since the arena was made. */
 MUST_USE bool arena_check(const Arena *arena, Error *err);

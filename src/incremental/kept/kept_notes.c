@@ -49,6 +49,15 @@ static const StoredBlock *decode_block(ByteReader *in, Arena *owner, Error *err)
     return stored;
 }
 
+/* Room for all at once, since a buffer that grows touches twice as much fresh memory. */
+static bool reserve_for(StoredRows rows, Buffer *out, Error *err) {
+    size_t size = 0;
+    for (size_t at = 0; at < rows.count; at++) {
+        size += block_size(rows.items[at]->block);
+    }
+    return buffer_reserve(out, size, err);
+}
+
 static bool encode_blocks(StoredRows rows, Buffer *out, Error *err) {
     buffer_put_number(out, rows.count);
     bool ok = true;
@@ -74,7 +83,11 @@ static bool decode_blocks(ByteReader *in, Arena *owner, StoredRows *rows, Error 
 static bool write_span(Notes *notes, Arena *parent, const KeptPart *part, size_t span, const StoredRows *of_groups) {
     Error ignored;
     Buffer out = {.arena = arena_child(parent)};
-    bool ok = true;
+    StoredRows all = {0};
+    for (size_t group = 0; group < part->spans_of_groups.count; group++) {
+        list_append(out.arena, &all, part->spans_of_groups.items[group] == span ? of_groups[group] : (StoredRows){0});
+    }
+    bool ok = reserve_for(all, &out, &ignored);
     for (size_t group = 0; ok && group < part->spans_of_groups.count; group++) {
         ok = part->spans_of_groups.items[group] != span || encode_blocks(of_groups[group], &out, &ignored);
     }
@@ -132,7 +145,11 @@ static bool encode_part(const KeptPart *part, Buffer *out, Error *err) {
         buffer_put_number(out, part->spans_of_groups.items[group]);
     }
     buffer_put_number(out, part->spans.count);
-    bool ok = true;
+    StoredRows all = part->method == PART_BY_KEY ? kept_part_rows(out->arena, part) : (StoredRows){0};
+    for (size_t span = 0; span < part->spans.count; span++) {
+        list_append(out->arena, &all, part->spans.items[span].combined);
+    }
+    bool ok = reserve_for(all, out, err);
     for (size_t span = 0; ok && span < part->spans.count; span++) {
         buffer_put_str(out, part->spans.items[span].id);
         ok = encode_blocks(part->spans.items[span].combined, out, err);

@@ -108,8 +108,33 @@ static const Vector *copy_column(Block *block, size_t column, const Vector *sour
     return copy;
 }
 
+/* About the room that a copy takes, but for the text of long strings and the items of lists. */
+static size_t copy_size(const Vector *vector, size_t rows) {
+    enum { VECTOR_OVERHEAD = sizeof(Vector) + 64 };
+    if (vector->form == VECTOR_CONSTANT) {
+        return 2 * (size_t)VECTOR_OVERHEAD;
+    }
+    size_t width = dictionary_is_worth_keeping(vector) ? sizeof(uint32_t) : vector->type->width;
+    size_t size = VECTOR_OVERHEAD + rows * width + (vector->validity ? rows / 8 : 0);
+    for (size_t at = 0; vector->type->id == TYPE_STRUCT && at < vector->type->fields.count; at++) {
+        size += copy_size(vector_base(vector)->children[at], rows);
+    }
+    return size;
+}
+
+/* An arena that doubles would leave a third of a small block unused, and a cache may keep thousands of those. */
+static void expect_copy(Block *block, const Batch *batch, size_t rows) {
+    enum { FEW_BATCHES = 2 };
+    size_t size = 0;
+    for (size_t column = 0; block->batches.count < FEW_BATCHES && column < block->schema->fields.count; column++) {
+        size += copy_size(batch->columns[column], rows);
+    }
+    arena_expect(block->arena, size);
+}
+
 static void append_long_run(Block *block, const Batch *batch, Selection selection) {
     release_waiting_rows(block);
+    expect_copy(block, batch, selection.count);
     Batch copy = batch_new(block->arena, block->schema->fields.count, selection.count);
     bool whole = !selection.rows && selection.count == batch->rows;
     for (size_t column = 0; column < copy.column_count; column++) {
