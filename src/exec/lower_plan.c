@@ -175,6 +175,11 @@ static const Rdd *lower_leaf(const Lowering *lowering, const Plan *plan, JoinFil
         const Rdd *rows = lineage_rdd(lineage_of_handle(plan_handle(plan)));
         return lower_stored(lowering, leaf, dependency_one_to_one(rows), dependencies);
     }
+    const StoredRows *stored = plan_handle(plan) ? plan_handle(plan)->rows : NULL;
+    if (stored_rows_must_be_sent(lowering, stored)) {
+        const Rdd *sent = lower_sent_blocks(lowering, *stored, expr_schema(lowering->arena, plan->columns), err);
+        return sent ? lower_stored(lowering, leaf, dependency_one_to_one(sent), dependencies) : NULL;
+    }
     Stage *rows = plan->kind == PLAN_SHARED ? shared_stage(lowering, plan, err) : stored_stage(lowering, plan);
     return rows ? lower_stored(lowering, leaf, (Dependency){.parent = rows->rdd, .stage = rows}, dependencies) : NULL;
 }

@@ -34,14 +34,22 @@ QUERIES = {
 }
 
 
-@pytest.mark.parametrize("query", QUERIES.values(), ids=QUERIES)
-def test_another_process_goes_on_from_the_states(firesteel, query):
+def check_rerun(firesteel, query, *settings):
     columns = ", ".join(f"c{at}" for at in range(firesteel.sql(f"{SETUP}; {query}")[0].count("\t") + 1))
     write = f"INSERT OVERWRITE result {query}"
-    firesteel.sql(f"CREATE TABLE result USING parquet AS SELECT * FROM ({query}) q({columns}) LIMIT 0; {write}")
-    firesteel.sql(CHANGE)
-    assert "reused 19 of 20 files, computed 1" in firesteel.run("sql", *SHOWN, "-e", write).stderr
+    create = f"CREATE TABLE result USING parquet AS SELECT * FROM ({query}) q({columns}) LIMIT 0"
+    firesteel.sql(f"{create}; {write}; {CHANGE}", *settings)
+    assert "reused 19 of 20 files, computed 1" in firesteel.run("sql", *SHOWN, *settings, "-e", write).stderr
     assert sorted(firesteel.sql("SELECT * FROM result")) == sorted(firesteel.sql(query, *OFF))
+
+
+@pytest.mark.parametrize("query", QUERIES.values(), ids=QUERIES)
+def test_another_process_goes_on_from_the_states(firesteel, query):
+    check_rerun(firesteel, query)
+
+
+def test_states_from_disk_reach_the_tasks_of_a_cluster(firesteel):
+    check_rerun(firesteel, QUERIES["picks"], "--conf", "spark.firesteel.executor=bytes")
 
 
 def test_a_change_to_one_of_hundreds_of_files_computes_only_its_run(firesteel):

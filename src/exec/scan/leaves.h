@@ -8,6 +8,11 @@ const Rdd *lower_scan(const Lowering *lowering, const Plan *scan, DependencyList
 /* A leaf whose `columns` are those of a one-to-one dependency. */
 const Rdd *lower_stored(const Lowering *lowering, const Plan *leaf, Dependency rows, DependencyList filters);
 
+/* Whether tasks in other processes would have to read blocks that only this one has. `rows` may be NULL. */
+bool stored_rows_must_be_sent(const Lowering *lowering, const StoredRows *rows);
+/* A partition for each block, which travels with the stage. */
+const Rdd *lower_sent_blocks(const Lowering *lowering, StoredRows rows, const Type *schema, Error *err);
+
 /* The paths of the files that all rows of a partition descend from, by narrow steps; else none. A partition's key gives
  * them as one word, a space, and the paths with NULs between them. */
 StrList partition_files(Arena *arena, const Rdd *rdd, uint32_t partition);

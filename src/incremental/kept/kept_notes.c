@@ -1,45 +1,16 @@
 /* kept_notes.c: the bytes of kept parts. A note's checksum and its topic, which names the build, vouch for them. */
 #include "incremental/kept/kept_notes.h"
 
-#include "vector/batch_codec.h"
+#include "rdd/block/block_codec.h"
 
 #define PARTS_NOTE "parts"
 
 /* ---- Blocks. ---- */
 
-static bool encode_block(const StoredBlock *stored, Buffer *out, Error *err) {
-    Arena *scratch = arena_child(out->arena);
-    BatchList batches = {0};
-    bool ok = block_read(stored->block, scratch, &batches, err);
-    type_encode(block_schema(stored->block), out);
-    buffer_put_number(out, batches.count);
-    for (size_t at = 0; ok && at < batches.count; at++) {
-        ok = batch_encode(&batches.items[at], out, err);
-    }
-    arena_free(scratch);
-    return ok;
-}
-
-static Block *decode_rows(ByteReader *in, Arena *scratch, Error *err) {
-    const Type *schema = type_decode(in, scratch);
-    Block *block = schema && !in->failed ? block_create(arena_budget(scratch), schema, (BlockTag){0}, err) : NULL;
-    bool ok = block;
-    for (size_t left = bytes_get_count(in); ok && left > 0; left--) {
-        Batch batch;
-        ok = batch_decode(in, schema, scratch, &batch, err) &&
-             block_append(block, &batch, (Selection){.count = batch.rows}, err);
-    }
-    if (ok && block_seal(block, err)) {
-        return block;
-    }
-    block_free(block);
-    return NULL;
-}
-
 /* `owner` holds the result. */
 static const StoredBlock *decode_block(ByteReader *in, Arena *owner, Error *err) {
     Arena *scratch = arena_child(owner);
-    Block *block = decode_rows(in, scratch, err);
+    Block *block = block_decode(in, scratch, err);
     arena_free(scratch);
     StoredBlock *stored = block ? stored_block_new(arena_budget(owner), block, err) : NULL;
     if (stored) {
@@ -62,7 +33,7 @@ static bool encode_blocks(StoredRows rows, Buffer *out, Error *err) {
     buffer_put_number(out, rows.count);
     bool ok = true;
     for (size_t at = 0; ok && at < rows.count; at++) {
-        ok = encode_block(rows.items[at], out, err);
+        ok = block_encode(rows.items[at]->block, out, err);
     }
     return ok;
 }
