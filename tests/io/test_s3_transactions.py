@@ -126,3 +126,11 @@ def test_a_commit_fails_if_an_object_has_come_that_was_not_read(client):
     gate.opened.set()
     assert "CONCURRENT_WRITE" in writer.communicate()[1]
     assert client.plain_rows("wh/u") == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "statement", ["DESCRIBE HISTORY t", "SELECT * FROM t VERSION AS OF 0", "RESTORE t VERSION AS OF 0", "VACUUM t"]
+)
+def test_an_object_store_has_no_old_versions(client, statement):
+    client.sql(TABLE)
+    assert "UNSUPPORTED_FEATURE.TIME_TRAVEL" in client.error(statement)

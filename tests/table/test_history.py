@@ -6,6 +6,7 @@ import shutil
 import stat
 import subprocess
 
+import duckdb
 import pyarrow.dataset
 import pytest
 
@@ -143,7 +144,7 @@ def test_history_goes_with_the_warehouse(firesteel, move):
         ("cp -a t copy && rm -r t && mv copy t", "another program has changed"),
         ("rm -r t/p=1", "another program has changed"),
         ("for file in t/p=1/*.csv; do echo 9 > $file; done", "another program has changed"),
-        ("rm .t.firesteel/*/*/*.csv", "another program has changed"),
+        ("rm .t.firesteel/*/*/*.csv*", "another program has changed"),
         ("rm -r .t.firesteel/generation-*/*/", "another program has deleted"),
         ("rm .t.firesteel/*/changes", "record of it is missing"),
         ("truncate -s -1 .t.firesteel/*/changes", "record of it is damaged"),
@@ -193,6 +194,7 @@ def test_kept_files_are_out_of_sight_and_as_private_as_the_table(firesteel):
     (firesteel.warehouse / "t").chmod(0o750)
     firesteel.sql("INSERT OVERWRITE t VALUES (2)")
     assert pyarrow.dataset.dataset(firesteel.warehouse / "t").to_table().to_pylist() == [{"v": 2}]
+    assert duckdb.sql(f"FROM '{firesteel.folder}/**/*.parquet'").fetchall() == [(2,)]
     (record,) = firesteel.warehouse.glob(".t.firesteel/*/changes")
     assert stat.S_IMODE(record.parent.stat().st_mode) == 0o750
     (firesteel.warehouse / "t").chmod(0o700)
@@ -279,6 +281,13 @@ def test_versions_go_when_another_program_has_nearly_filled_the_disk(firesteel):
     write = "head -c 2800000 /dev/zero > other; sql \"INSERT INTO t VALUES ('more')\""
     refusal = "sql 'SELECT * FROM t VERSION AS OF 0' 2>&1 | grep -c 'nearly full'"
     assert on_small_disk(firesteel, f"{TWO_KEPT}; {write}; {AVAILABLE}; {refusal}") == ["true true true false", "1"]
+
+
+def test_a_table_that_is_a_whole_disk_has_versions(firesteel):
+    write = "INSERT OVERWRITE DIRECTORY 'disk' USING csv VALUES"
+    read = "SELECT * FROM csv.`disk`"
+    script = f"cd ..; sql '{write} (1); {write} (2); RESTORE csv.`disk` VERSION AS OF 1; {read}; {read} VERSION AS OF 2'"
+    assert on_small_disk(firesteel, script.replace("'disk'", '"disk"'))[1:] == ["1", "2"]
 
 
 def test_versions_make_room_for_spilling(firesteel):

@@ -43,6 +43,7 @@ static bool change_begin(Change *change, Arena *scratch, CatalogEdit edit, Error
         return false;
     }
     change->protocol->operation = operation_of(&edit);
+    change->protocol->purges = edit.removes_table;
     return edit.adds_table ? entry_check_free(edit.catalog, change->arena, edit.table->database, edit.table->name, err)
                            : entry_check_layout(edit.catalog, change->arena, edit.table, err);
 }

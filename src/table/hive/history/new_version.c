@@ -3,6 +3,7 @@
 
 #include "catalog/definition_json.h"
 #include "io/file_scope.h"
+#include "table/hive/history/disguise.h"
 #include "table/hive/local/protocol.h"
 
 static VersionFate fate_of_replaced(const NewVersion *version) {
@@ -211,7 +212,8 @@ bool new_version_begin(NewVersion *version, uint64_t generation, uint64_t next, 
 
     /* Steps are undone last first, so the times are given back once all else has been. */
     Steps all = {0};
-    if (!note_times_before(version, &all, err)) {
+    if ((version->keeps_replaced && !disguise_kept_files(version, steps, err)) ||
+        !note_times_before(version, &all, err)) {
         return false;
     }
     list_append(folder->arena, &all, *steps);

@@ -19,7 +19,7 @@ typedef struct NewVersion {
     bool purges;
     bool is_new_table;        /* the numbers start again */
     bool is_version_anyway;   /* even if nothing moves */
-    bool has_no_hiding_place; /* what is moved aside stays where a reader of the table's folders could find it */
+    bool has_no_hiding_place; /* something is moved aside on another file system (local/annex.h) */
 
     /* From new_version_begin on. */
     uint64_t generation;

@@ -1,10 +1,11 @@
 /* restore.c: bringing a kept version back with renames, in one commit.
  *
- * No file is copied or linked. First all that the version does not have is moved aside, deepest first, where it makes
- * up the version that is being replaced. Then all that it lacks is moved into place, from the top down. */
+ * No file is copied or linked. The files in kept folders get their names back. Then all that the version does not have is moved aside, deepest first, where it makes
+ * up the version that is being replaced. Last, all that it lacks is moved into place, from the top down. */
 #include "catalog/partition_storage.h"
 #include "catalog/store.h"
 #include "table/hive/history/new_version.h"
+#include "table/hive/history/disguise.h"
 #include "table/hive/history/past_version.h"
 #include "table/hive/listing/file_walk.h"
 #include "table/hive/local/folders.h"
@@ -14,6 +15,7 @@
 #include "table/snapshot.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 typedef struct Restorer {
     Arena *arena;
@@ -22,6 +24,7 @@ typedef struct Restorer {
     const OpenVersion *version;
     CatalogEdit edit;   /* its table is NULL for a bare path */
     PartitionList past; /* the version's */
+    StrList disguised;  /* files that only need their names back */
     StrList leaving;    /* by their present paths */
     Moves returning;    /* each from its present path. A folder comes before its entries */
 } Restorer;
@@ -41,6 +44,10 @@ static bool compare_entry(Restorer *restorer, Str path, Str here, size_t depth, 
     FileStatus status = {0};
     if (place.data && !path_status(place.data, &status, err)) {
         return false;
+    }
+    if (status.exists && !status.is_folder && disguise_is_of(place, here) && access(here.data, F_OK) != 0) {
+        list_push(restorer->arena, &restorer->disguised, place);
+        return journal_rename_kept(restorer->journal, place, here, err);
     }
     if (!str_equal(place, here)) {
         list_push(restorer->arena, &restorer->leaving, here);
@@ -134,8 +141,12 @@ static bool plan_departures(Restorer *restorer, Error *err) {
     }
     names_sort(needed);
     names_sort(restorer->leaving);
+    names_sort(restorer->disguised);
     for (size_t left = restorer->leaving.count; left > 0; left--) {
         Str path = restorer->leaving.items[left - 1];
+        if (names_contain(restorer->disguised, path)) {
+            continue;
+        }
         if (!check_removal(restorer, path, err) ||
             !(names_contain(needed, path) ? journal_set_aside : journal_retire)(restorer->journal, path, err)) {
             return false;

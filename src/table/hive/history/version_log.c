@@ -23,7 +23,7 @@ const char *version_fate_cause(VersionFate fate) {
         [FATE_VACUUMED] = "VACUUM has deleted it",
         [FATE_PURGED] = "it was purged",
         [FATE_NO_ROOM] = "it was deleted when the disk was nearly full",
-        [FATE_NO_HIDING_PLACE] = "its files could have been kept only inside the table's own folders",
+        [FATE_NO_HIDING_PLACE] = "replaced files are not kept of a partition on another file system",
         [FATE_RECORD_MISSING] = "the record of it is missing, as after a full disk or a change by another program",
     };
     return causes[fate];

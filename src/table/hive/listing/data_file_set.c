@@ -5,6 +5,8 @@
 #include "table/hive/local/journal.h"
 #include "table/hive/s3/state.h"
 
+#include <limits.h>
+
 /* NULL with FILE_NOT_EXIST if what is at `path` is another file. It goes by its listed path, whose ending may tell how
  * it is compressed. */
 static File *open_same(const char *path, const DataFile *file, Error *err) {
@@ -22,6 +24,14 @@ static File *open_same(const char *path, const DataFile *file, Error *err) {
 
 static Str listed_place(const DataFile *file) { return file->kept_path.data ? file->kept_path : file->path; }
 
+static File *open_same_or_disguised(Arena *arena, Str path, const DataFile *file, Error *err) {
+    File *opened = open_same(path.data, file, err);
+    if (opened || err->condition != ERR_FILE_NOT_EXIST || path_name(path).size + strlen(KEPT_SUFFIX) > NAME_MAX) {
+        return opened;
+    }
+    return open_same(arena_format(arena, "%s" KEPT_SUFFIX, path.data).data, file, err);
+}
+
 /* The file, or any folder above it, may have been moved aside by any commit since. */
 static File *open_retired(const TableFolder *folder, Str place, const DataFile *file, Error *err) {
     Generations generations;
@@ -31,8 +41,8 @@ static File *open_retired(const TableFolder *folder, Str place, const DataFile *
     for (size_t at = 0; at < generations.count; at++) {
         for (Str moved = place; moved.size > 1; moved = path_parent(folder->arena, moved)) {
             Str retired = table_folder_retired_path(folder, generations.items[at], moved);
-            File *opened =
-                open_same(arena_format(folder->arena, "%s%s", retired.data, place.data + moved.size).data, file, err);
+            Str path = arena_format(folder->arena, "%s%s", retired.data, place.data + moved.size);
+            File *opened = open_same_or_disguised(folder->arena, path, file, err);
             if (opened || err->condition != ERR_FILE_NOT_EXIST) {
                 return opened;
             }

@@ -17,7 +17,7 @@
 /* An intent is words that each end in a NUL: the header, its id, the authority that decides (or nothing), then the
  * kind, inode, source and target of each step, then the trailer. One with no trailer was never acted on. Version 1 is
  * the same without STEP_GUARD, STEP_OWN and commit records. A reader that does not know a kind of step undoes it as a
- * move, which is right for STEP_RETURN and does nothing for STEP_LOG and STEP_TIME. */
+ * move, which is right for STEP_RETURN and STEP_DISGUISE, and does nothing for STEP_LOG and STEP_TIME. */
 #define INTENT_HEADER "firesteel-intent-2"
 #define FIRST_INTENT_HEADER "firesteel-intent-1"
 #define INTENT_TRAILER "end"
@@ -38,11 +38,15 @@ Step intent_time_step(Arena *arena, Str folder, int64_t modified) {
     return (Step){.kind = STEP_TIME, .inode = (uint64_t)modified, .from = digest_text(arena, folder), .to = folder};
 }
 
-static bool sync_steps(const TableFolder *folder, Steps steps, Error *err) {
+/* The folder in which a STEP_DISGUISE is undone has a STEP_TIME. */
+static bool sync_steps(const TableFolder *folder, Steps steps, bool are_undone, Error *err) {
     StrList folders = {0};
     list_push(folder->arena, &folders, folder->control);
     for (const Step *step = steps.items; step < steps.items + steps.count; step++) {
-        if (step->kind == STEP_OWN || step->kind == STEP_LOG || step->kind == STEP_TIME) {
+        if (step->kind == STEP_TIME && are_undone) {
+            list_push(folder->arena, &folders, step->to);
+        }
+        if (step->kind == STEP_OWN || step->kind == STEP_LOG || step->kind == STEP_TIME || step->kind == STEP_DISGUISE) {
             continue;
         }
         list_push(folder->arena, &folders, path_parent(folder->arena, step->to));
@@ -62,6 +66,9 @@ static bool run_step(const Step *step, Error *err) {
     case STEP_MAKE_FOLDER: return folder_create(step->to.data, err);
     case STEP_LINK: return symlink(step->from.data, step->to.data) == 0 || error_from_errno(err, "link", step->to.data);
     case STEP_SWAP: return os_exchange_paths(step->from, step->to) || error_from_errno(err, "replace", step->to.data);
+    case STEP_DISGUISE: /* Another program may have deleted the file, or own it in a sticky folder. */
+        return rename(step->from.data, step->to.data) == 0 || errno == ENOENT || errno == EPERM ||
+               error_from_errno(err, "rename", step->from.data);
     case STEP_MOVE:
     case STEP_RETURN:
         if (rename(step->from.data, step->to.data) == 0) {
@@ -79,7 +86,7 @@ bool intent_run(const TableFolder *folder, Steps steps, Error *err) {
             return false;
         }
     }
-    return sync_steps(folder, steps, err);
+    return sync_steps(folder, steps, false, err);
 }
 
 /* ---- Undoing. ---- */
@@ -186,7 +193,7 @@ static bool undo_steps(const TableFolder *folder, Steps steps, bool is_late, Err
             return false;
         }
     }
-    return sync_steps(folder, steps, err) && remove_durably(folder, err);
+    return sync_steps(folder, steps, true, err) && remove_durably(folder, err);
 }
 
 bool intent_undo(const TableFolder *folder, Steps steps, Error *err) { return undo_steps(folder, steps, false, err); }

@@ -82,8 +82,7 @@ static void note_move(Journal *journal, Str from, Str to) {
 static void note_departure(Journal *journal, Str path, Str retired) {
     list_push(journal->arena, &journal->departures, (Departure){.path = path, .retired = retired});
     note_move(journal, path, retired);
-    journal->version.has_no_hiding_place |=
-        table_folder_holds_control(journal->folder) || !path_is_within(retired, journal->folder->control);
+    journal->version.has_no_hiding_place |= !path_is_within(retired, journal->folder->control);
 }
 
 static bool has_departed(const Journal *journal, Str path) {
@@ -219,6 +218,14 @@ bool journal_set_aside(Journal *journal, Str path, Error *err) {
     bool ok = inode_of(path, &step.inode, err);
     add_step(journal, step);
     note_move(journal, path, step.to);
+    return ok;
+}
+
+bool journal_rename_kept(Journal *journal, Str from, Str to, Error *err) {
+    Step step = {.kind = STEP_MOVE, .from = from, .to = to};
+    bool ok = inode_of(from, &step.inode, err);
+    add_step(journal, step);
+    note_move(journal, from, to);
     return ok;
 }
 

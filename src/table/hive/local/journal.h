@@ -42,6 +42,9 @@ MUST_USE bool journal_retire_emptied(Journal *journal, Str path, Error *err);
 MUST_USE bool journal_set_aside(Journal *journal, Str path, Error *err);
 MUST_USE bool journal_bring_back(Journal *journal, Str original, Str from, Str to, Error *err);
 
+/* Gives a file of an earlier generation another name in its folder. */
+MUST_USE bool journal_rename_kept(Journal *journal, Str from, Str to, Error *err);
+
 /* It has the moves so far. */
 NewVersion *journal_version(Journal *journal);
 
