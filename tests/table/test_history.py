@@ -283,6 +283,12 @@ def test_versions_go_when_another_program_has_nearly_filled_the_disk(firesteel):
     assert on_small_disk(firesteel, f"{TWO_KEPT}; {write}; {AVAILABLE}; {refusal}") == ["true true true false", "1"]
 
 
+def test_a_tables_own_versions_make_room_on_a_disk_that_is_quite_full(firesteel):
+    fill = "cat /dev/zero > other || true"
+    script = f"{TWO_KEPT}; {fill}; sql 'TRUNCATE TABLE t'; {AVAILABLE}"
+    assert on_small_disk(firesteel, script) == ["true true true false"]
+
+
 def test_a_table_that_is_a_whole_disk_has_versions(firesteel):
     write = "INSERT OVERWRITE DIRECTORY 'disk' USING csv VALUES"
     read = "SELECT * FROM csv.`disk`"

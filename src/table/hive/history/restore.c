@@ -270,7 +270,7 @@ bool hive_restore(const TableContext *context, const Source *past, const Table *
     Restorer restorer = {.arena = arena_child(context->arena), .edit = {.table = table, .is_write = true}};
     restorer.edit.catalog = catalog_registry_get(context->catalogs, past->catalog, err);
     restorer.protocol = restorer.edit.catalog ? past_version_find_protocol(restorer.arena, past->location, err) : NULL;
-    bool ok = restorer.protocol && protocol_lock(restorer.protocol, err);
+    bool ok = restorer.protocol && local_protocol_lock_for_restore(restorer.protocol, err);
     if (ok) {
         restorer.journal = local_protocol_journal(restorer.protocol);
         ok = plan(&restorer, context, past, err) && cancel_check(context->cancel, err) && commit(&restorer, err);

@@ -88,13 +88,13 @@ static bool stage(CommitProtocol *protocol, Str place, Str *staging, Error *err)
     Str room;
     if (!local->staging.data) {
         local->needs_tidying = true;
+        reclaim_if_nearly_full(local->folder->control);
         bool ok = journal_lock(local->folder, true, err) &&
                   table_folder_stage(local->folder, &local->staging, &local->staging_hold, err);
         table_folder_unlock(local->folder);
         if (!ok) {
             return false;
         }
-        reclaim_if_nearly_full(local->folder->control);
     }
     if (!staging_room(local, place, &room, err)) {
         return false;
@@ -105,13 +105,19 @@ static bool stage(CommitProtocol *protocol, Str place, Str *staging, Error *err)
     return folder_create(staging->data, err);
 }
 
-static bool lock(CommitProtocol *protocol, Error *err) {
+bool local_protocol_lock_for_restore(CommitProtocol *protocol, Error *err) {
     LocalProtocol *local = (LocalProtocol *)protocol;
     local->needs_tidying = true;
     local->journal = journal_begin(local->folder, &protocol->generation, err);
     protocol->control = local->folder->control;
     protocol->commit_key = protocol->root;
     return local->journal;
+}
+
+/* The table's own versions cannot be given up while its lock is held. */
+static bool lock(CommitProtocol *protocol, Error *err) {
+    reclaim_if_nearly_full(folder_of(protocol)->control);
+    return local_protocol_lock_for_restore(protocol, err);
 }
 
 static bool lock_too(CommitProtocol *protocol, Str path, Error *err) {

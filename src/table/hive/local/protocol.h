@@ -6,5 +6,7 @@
 
 /* `protocol` is one that local_protocol_find gave. */
 TableFolder *local_protocol_folder(CommitProtocol *protocol);
+/* As protocol_lock, but no version is given up first, however full the disk is. */
+MUST_USE bool local_protocol_lock_for_restore(CommitProtocol *protocol, Error *err);
 /* NULL unless `protocol` is such a one, and locked. */
 Journal *local_protocol_journal(CommitProtocol *protocol);
