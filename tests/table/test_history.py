@@ -86,7 +86,9 @@ def test_a_rewritten_file_is_still_known_to_be_compressed(firesteel):
 def test_a_path_has_versions_with_their_own_columns(firesteel):
     write = "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT"
     firesteel.sql(f"{write} 1 AS a; {write} 'x' AS b, 'y' AS c")
-    assert history(firesteel, "parquet.`out`") == history(firesteel, "'out'") == [(0, "WRITE", True), (1, "WRITE", True)]
+    assert (
+        history(firesteel, "parquet.`out`") == history(firesteel, "'out'") == [(0, "WRITE", True), (1, "WRITE", True)]
+    )
     view = "CREATE TEMPORARY VIEW old USING parquet OPTIONS (path 'out', versionAsOf 0)"
     assert firesteel.sql(f"SELECT a FROM parquet.`out` VERSION AS OF 0; {view}; TABLE old") == ["1", "1"]
     assert "EXPECT_TABLE_NOT_VIEW" in firesteel.error(f"{view}; INSERT INTO old VALUES (2)")
@@ -292,7 +294,9 @@ def test_a_tables_own_versions_make_room_on_a_disk_that_is_quite_full(firesteel)
 def test_a_table_that_is_a_whole_disk_has_versions(firesteel):
     write = "INSERT OVERWRITE DIRECTORY 'disk' USING csv VALUES"
     read = "SELECT * FROM csv.`disk`"
-    script = f"cd ..; sql '{write} (1); {write} (2); RESTORE csv.`disk` VERSION AS OF 1; {read}; {read} VERSION AS OF 2'"
+    script = (
+        f"cd ..; sql '{write} (1); {write} (2); RESTORE csv.`disk` VERSION AS OF 1; {read}; {read} VERSION AS OF 2'"
+    )
     assert on_small_disk(firesteel, script.replace("'disk'", '"disk"'))[1:] == ["1", "2"]
 
 

@@ -1,11 +1,12 @@
 /* restore.c: bringing a kept version back with renames, in one commit.
  *
- * No file is copied or linked. The files in kept folders get their names back. Then all that the version does not have is moved aside, deepest first, where it makes
- * up the version that is being replaced. Last, all that it lacks is moved into place, from the top down. */
+ * No file is copied or linked. The files in kept folders get their names back. Then all that the version does not have
+ * is moved aside, deepest first, where it makes up the version that is being replaced. Last, all that it lacks is moved
+ * into place, from the top down. */
 #include "catalog/partition_storage.h"
 #include "catalog/store.h"
-#include "table/hive/history/new_version.h"
 #include "table/hive/history/disguise.h"
+#include "table/hive/history/new_version.h"
 #include "table/hive/history/past_version.h"
 #include "table/hive/listing/file_walk.h"
 #include "table/hive/local/folders.h"

@@ -46,7 +46,8 @@ static bool sync_steps(const TableFolder *folder, Steps steps, bool are_undone, 
         if (step->kind == STEP_TIME && are_undone) {
             list_push(folder->arena, &folders, step->to);
         }
-        if (step->kind == STEP_OWN || step->kind == STEP_LOG || step->kind == STEP_TIME || step->kind == STEP_DISGUISE) {
+        if (step->kind == STEP_OWN || step->kind == STEP_LOG || step->kind == STEP_TIME ||
+            step->kind == STEP_DISGUISE) {
             continue;
         }
         list_push(folder->arena, &folders, path_parent(folder->arena, step->to));

@@ -11,7 +11,7 @@
 
 typedef enum StepKind {
     STEP_MOVE = 'M',
-    STEP_RETURN = 'R', /* a move from where earlier steps have put it, perhaps to where it was before them */
+    STEP_RETURN = 'R',   /* a move from where earlier steps have put it, perhaps to where it was before them */
     STEP_DISGUISE = 'D', /* a move within a folder that has been moved aside. It need not be durable */
     STEP_SWAP = 'S',
     STEP_MAKE_FOLDER = 'F',

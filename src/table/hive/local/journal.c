@@ -1,11 +1,11 @@
 /* journal.c: from what a commit wants to steps that can be undone. */
 #include "table/hive/local/journal.h"
 
-#include "base/hash.h"
 #include "base/os/files.h"
 #include "table/hive/history/new_version.h"
-#include "table/hive/listing/file_walk.h"
+#include "table/hive/listing/listing.h"
 #include "table/hive/local/annex.h"
+#include "table/hive/local/departures.h"
 #include "table/hive/local/folders.h"
 #include "table/hive/local/intent.h"
 
@@ -14,22 +14,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A file or folder that the commit moves aside. */
-typedef struct Departure {
-    Str path;
-    Str retired;
-    uint64_t fingerprint; /* if the journal watches */
-    bool is_empty;
-} Departure;
-
 struct Journal {
     TableFolder *folder;
     Arena *arena;
     uint64_t generation; /* the one that this commit ends */
     Steps steps;
     NewVersion version;
-    LIST_OF(Departure) departures;
-    bool watches;
+    Departures departures;
     Str newest_folder; /* the last that was made or found */
     Str newest_emptied;
     StrList mount_points; /* read when first needed */
@@ -206,7 +197,7 @@ bool journal_retire_emptied(Journal *journal, Str path, Error *err) {
     size_t first = journal->departures.count;
     bool ok = journal_retire(journal, path, err);
     if (ok && journal->departures.count > first) {
-        journal->departures.items[first].is_empty = true;
+        journal->departures.items[first].is_watched = true;
     }
     return ok;
 }
@@ -303,59 +294,7 @@ bool journal_move_followed(Journal *journal, Str from, Str to, Error *err) {
 
 bool journal_is_empty(const Journal *journal) { return !journal->steps.count && !journal->version.is_version_anyway; }
 
-/* ---- Watching what departs. Other programs take no lock, so they can add a file until the very rename. ---- */
-
-static bool add_fingerprint(Arena *scratch, Str path, FileStatus status, uint64_t *sum, Error *err) {
-    FolderEntries entries = {0};
-    if (!status.is_folder) {
-        *sum += hash_combine(hash_combine(status.inode, status.size), (uint64_t)status.modified);
-        return true;
-    }
-    bool ok = folder_list(scratch, path.data, &entries, err);
-    for (const FolderEntry *entry = entries.items; ok && entry < entries.items + entries.count; entry++) {
-        ok = file_name_is_hidden(entry->name) ||
-             add_fingerprint(scratch, path_join(scratch, path, entry->name), entry->status, sum, err);
-    }
-    return ok;
-}
-
-static bool take_fingerprint(const Journal *journal, Str path, uint64_t *fingerprint, Error *err) {
-    struct stat link;
-    FileStatus status;
-    *fingerprint = 0;
-    if (lstat(path.data, &link) == 0 && S_ISLNK(link.st_mode)) { /* what it leads to stays where it is */
-        return true;
-    }
-    Arena *scratch = arena_child(journal->arena);
-    bool ok = path_status(path.data, &status, err) && add_fingerprint(scratch, path, status, fingerprint, err);
-    arena_free(scratch);
-    return ok;
-}
-
-bool journal_watch(Journal *journal, Error *err) {
-    journal->watches = true;
-    for (size_t at = 0; at < journal->departures.count; at++) {
-        Departure *departure = &journal->departures.items[at];
-        if (!take_fingerprint(journal, departure->path, &departure->fingerprint, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool check_departures(const Journal *journal, Error *err) {
-    for (size_t at = 0; at < journal->departures.count; at++) {
-        const Departure *departure = &journal->departures.items[at];
-        uint64_t now = departure->fingerprint;
-        if ((journal->watches || departure->is_empty) && !take_fingerprint(journal, departure->retired, &now, err)) {
-            return false;
-        }
-        if (now != departure->fingerprint) {
-            return error_set(err, ERR_CONCURRENT_WRITE, param_str("path", departure->path));
-        }
-    }
-    return true;
-}
+bool journal_watch(Journal *journal, Error *err) { return departures_watch(journal->arena, journal->departures, err); }
 
 /* ---- Committing. ---- */
 
@@ -365,22 +304,6 @@ static bool raise_generation(const Journal *journal, uint64_t next, Error *err) 
            folder_sync(journal->folder->control, err);
 }
 
-/* A file that is moved aside leaves the folders that kept others from it, so its new one must do the same. */
-static void protect_departures(const Journal *journal) {
-    Str retired = generation_path(journal), previous = {0};
-    if (journal->departures.count || journal->version.keeps_replaced) {
-        folder_copy_access(retired, journal->folder->root);
-    }
-    for (size_t at = 0; at < journal->departures.count; at++) {
-        Str parent = path_parent(journal->arena, journal->departures.items[at].path);
-        for (Str barrier = parent; !path_is_within(retired, barrier) && !path_is_within(previous, barrier);) {
-            folder_restrict(retired, barrier);
-            barrier = path_parent(journal->arena, barrier);
-        }
-        previous = parent;
-    }
-}
-
 bool journal_prepare(Journal *journal, Str id, Str authority, Error *err) {
     /* Taken from the clock where that is later, so that a table which is dropped and made again repeats no number. */
     uint64_t next = MAX(journal->generation + 1, (uint64_t)history_clock());
@@ -388,9 +311,11 @@ bool journal_prepare(Journal *journal, Str id, Str authority, Error *err) {
         !intent_write(journal->folder, id, authority, journal->steps, err) || !raise_generation(journal, next, err)) {
         return false;
     }
-    protect_departures(journal);
-    return intent_run(journal->folder, journal->steps, err) && check_departures(journal, err) &&
-           new_version_finish(&journal->version, err);
+    if (journal->departures.count || journal->version.keeps_replaced) {
+        departures_protect(journal->arena, journal->departures, generation_path(journal), journal->folder->root);
+    }
+    return intent_run(journal->folder, journal->steps, err) &&
+           departures_check(journal->arena, journal->departures, err) && new_version_finish(&journal->version, err);
 }
 
 void journal_undo(Journal *journal) { UNUSED bool undone = intent_undo(journal->folder, journal->steps, &(Error){0}); }
