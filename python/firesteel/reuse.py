@@ -8,7 +8,7 @@ from typing import Any
 import grpc
 
 # As in src/connect/warnings.h.
-METRIC = "firesteel.reuse"
+METRIC = __name__
 MOST_LINES = 40
 
 logger = logging.getLogger(METRIC)
