@@ -121,7 +121,8 @@ static void direct_find(GroupTable *table, uint32_t rows, uint32_t known) {
     for (size_t row = 0; table->matches.new_count && row < rows; row++) {
         missed += table->matches.ids[row] >= known;
     }
-    table->misses_often = missed > rows / ROWS_PER_RARE_MISS;
+    /* In an empty table every row misses, however few the keys are. */
+    table->misses_often = (known ? missed : table->matches.new_count) > rows / ROWS_PER_RARE_MISS;
 }
 
 /* The slot at which the search for a key starts: a multiplicative hash, whose high bits are the well mixed ones. */
