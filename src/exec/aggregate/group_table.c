@@ -11,6 +11,7 @@ enum {
     CACHED_BYTES = 1 << 19,
     PREFETCH_DISTANCE = 16,
     ROWS_PER_RARE_MISS = 32,
+    SAMPLED_ROWS = 128,
 };
 
 typedef enum GroupTableMode { MODE_UNFITTED, MODE_DIRECT, MODE_PACKED, MODE_GENERAL } GroupTableMode;
@@ -117,12 +118,13 @@ static void direct_find(GroupTable *table, uint32_t rows, uint32_t known) {
     } else if (!direct_look_up(table, rows)) {
         direct_insert_missing(table, rows, known);
     }
-    uint32_t missed = 0;
-    for (size_t row = 0; table->matches.new_count && row < rows; row++) {
+    /* In an empty table every row misses, however few the keys are. In any other, the last rows are sample enough. */
+    uint32_t missed = known ? 0 : table->matches.new_count;
+    uint32_t sampled = known ? MIN(rows, (uint32_t)SAMPLED_ROWS) : rows;
+    for (size_t row = rows - sampled; known && table->matches.new_count && row < rows; row++) {
         missed += table->matches.ids[row] >= known;
     }
-    /* In an empty table every row misses, however few the keys are. */
-    table->misses_often = (known ? missed : table->matches.new_count) > rows / ROWS_PER_RARE_MISS;
+    table->misses_often = missed > sampled / ROWS_PER_RARE_MISS;
 }
 
 /* The slot at which the search for a key starts: a multiplicative hash, whose high bits are the well mixed ones. */
