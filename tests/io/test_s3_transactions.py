@@ -102,7 +102,7 @@ def test_a_session_sees_its_transaction_and_the_bucket_shows_none_of_it(client):
     script = f"""
         BEGIN; INSERT OVERWRITE t PARTITION (p = 1) VALUES (20); INSERT INTO t VALUES (21, 1), (22, 5);
         DELETE FROM t WHERE id IN (0, 21); ALTER TABLE t DROP PARTITION (p = 2); ALTER TABLE t ADD PARTITION (p = 6);
-        DROP TABLE u; CREATE TABLE u USING parquet AS SELECT id + 1 AS id FROM t;
+        CREATE TABLE n USING parquet AS SELECT id + 1 AS id FROM t; DROP TABLE u; ALTER TABLE n RENAME TO u;
         INSERT OVERWRITE DIRECTORY '{url}' USING parquet SELECT max(id) AS id FROM u"""
     look = f"{BOTH}; SHOW PARTITIONS t; SELECT * FROM parquet.`{url}/*.parquet`"
     new = ["45\t48", "p=0", "p=1", "p=5", "p=6", "23"]

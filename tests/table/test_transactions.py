@@ -32,6 +32,9 @@ SCRIPTS = {
         DROP TABLE IF EXISTS p; CREATE TABLE p (v BIGINT, s STRING, d INT) USING parquet PARTITIONED BY (d);
         INSERT INTO p VALUES (5, 'x', 2); DROP TABLE a; CREATE TABLE a USING orc AS SELECT s FROM p""",
     "a table that comes and goes": "CREATE TABLE n USING csv AS TABLE p; INSERT INTO a SELECT v FROM n; DROP TABLE n",
+    "a swap by renames": """
+        CREATE TABLE n USING parquet PARTITIONED BY (d) AS SELECT v + 1 AS v, d FROM p; ALTER TABLE p RENAME TO old;
+        ALTER TABLE n RENAME TO p; INSERT INTO p SELECT v * 10, 1 FROM old""",
     "a database": """
         CREATE DATABASE IF NOT EXISTS x; CREATE TABLE IF NOT EXISTS x.n (v INT) STORED AS TEXTFILE;
         INSERT INTO x.n VALUES (4); INSERT INTO a TABLE x.n""",
@@ -146,7 +149,6 @@ def test_no_other_process_sees_a_transaction_that_never_commits(firesteel, endin
         ("SOURCE missing.sql", "missing.sql"),
         ("BEGIN", "ALREADY_ACTIVE"),
         ("DROP DATABASE IF EXISTS x", "IN_TRANSACTION"),
-        ("ALTER TABLE p RENAME TO q", "IN_TRANSACTION"),
         ("ALTER TABLE p PARTITION (d = 1) RENAME TO PARTITION (d = 7)", "IN_TRANSACTION"),
         ("CREATE FUNCTION f() RETURNS INT RETURN 1", "IN_TRANSACTION"),
         ("INSERT OVERWRITE DIRECTORY 'spark-warehouse/a/inner' USING json SELECT 1", "IN_TRANSACTION"),
@@ -176,6 +178,7 @@ def test_the_forms_of_the_statements(firesteel):
         ("INSERT INTO p VALUES (8, 8); INSERT INTO a TABLE total", "DELETE FROM p WHERE v = 1"),
         ("CACHE TABLE p; UPDATE p SET v = 0 WHERE v = 1", "UPDATE p SET v = 5 WHERE v = 1"),
         ("INSERT INTO p VALUES (8, 8)", "ALTER TABLE p ADD COLUMNS (w INT)"),
+        ("ALTER TABLE p RENAME TO q", "INSERT INTO p VALUES (9, 1)"),
         ("TRUNCATE TABLE p", "INSERT INTO p VALUES (9, 9)"),
         ("CREATE TABLE n USING parquet AS SELECT 1", "CREATE VIEW n AS TABLE a"),
         ("CREATE DATABASE x", "CREATE DATABASE x"),

@@ -1,7 +1,9 @@
 /* deferred.c: the protocol whose steps change a transaction's overlay. publish.c has what COMMIT does with that. */
 #include "table/hive/commit/deferred.h"
 
+#include "table/hive/commit/folder_copy.h"
 #include "table/hive/provider.h"
+#include "table/read_set.h"
 
 typedef struct DeferredStep {
     Str path;
@@ -15,6 +17,7 @@ typedef struct DeferredProtocol {
     PendingChanges *pending;
     StrList staging;
     HeldTable *table; /* once it is locked */
+    CommitProtocol *other; /* that of the table's new folder, in a rename */
     Arena *step_arena;
     LIST_OF(DeferredStep) steps;
 } DeferredProtocol;
@@ -138,25 +141,18 @@ static bool lock(CommitProtocol *base, Error *err) {
         return error_set(err, ERR_NOT_IN_TRANSACTION, param_format("operation", "This change to %s", base->root.data));
     }
     protocol->table = hold_table(protocol, err);
-    base->control = path_join(base->arena, base->root, STR(".firesteel"));
+    base->control = path_join(base->arena, base->root, STR(PROTOCOL_PREFIX));
     arena_free(protocol->step_arena);
     protocol->step_arena = arena_child(base->arena);
     memset(&protocol->steps, 0, sizeof(protocol->steps));
     return protocol->table && renew_view(protocol, err) && protocol_read(base, false, NULL, NULL, err);
 }
 
-static bool refuse_rename(Error *err) {
-    return error_set(err, ERR_NOT_IN_TRANSACTION, param_text("operation", "Renaming a managed table or its partition"));
-}
-
-static bool lock_too(UNUSED CommitProtocol *base, UNUSED Str folder, Error *err) { return refuse_rename(err); }
-
-static bool move_followed(UNUSED CommitProtocol *base, UNUSED Str from, UNUSED Str to, Error *err) {
-    return refuse_rename(err);
-}
-
 static bool add_step(CommitProtocol *base, DeferredStep step, Error *err) {
     DeferredProtocol *protocol = deferred(base);
+    if (protocol->other && real_path_is_within(step.path, protocol->other->root)) {
+        return add_step(protocol->other, step, err);
+    }
     list_push(protocol->step_arena, &protocol->steps, step);
     return real_path_is_within(step.path, base->root) ||
            check_no_rival(protocol->pending->state, step.path, protocol->table, err);
@@ -216,6 +212,55 @@ static bool replace(CommitProtocol *base, Str from, StrList files, Str to, Error
     return retire(base, to, err) && add_folder(base, from, files, to, err);
 }
 
+/* ---- Renaming a table. ---- */
+
+static bool lock_too(CommitProtocol *base, Str folder, Error *err) {
+    deferred(base)->other = protocol_find(base->arena, folder, err);
+    return deferred(base)->other && lock(deferred(base)->other, err);
+}
+
+/* Makes it when the change is first applied. COMMIT finds it again, and fails if the original has changed. */
+static bool find_copy(DeferredProtocol *target, Str from, const FolderContents *contents, Str *folder, Error *err) {
+    PendingChanges *pending = target->pending;
+    HeldTable *table = target->table;
+    if (!pending->is_locked) {
+        StagedCopy made = {.stamp = pending->stamp, .fingerprint = contents->fingerprint};
+        if (!protocol_stage(table->protocol, target->protocol.location, &made.folder, err) ||
+            !folder_copy_stage(target->step_arena, contents, from, made.folder, err)) {
+            return false;
+        }
+        list_push(pending->arena, &table->copies, made);
+    }
+    for (const StagedCopy *copy = table->copies.items; copy < table->copies.items + table->copies.count; copy++) {
+        if (copy->stamp == pending->stamp && copy->fingerprint == contents->fingerprint) {
+            *folder = copy->folder;
+            list_push(target->step_arena, &target->staging, *folder);
+            return !path_has(*folder, FILES_LIST_BY_PREFIX) ||
+                   file_view_objects(target->protocol.view, *folder, &(StoredObjects){0}, err);
+        }
+    }
+    return error_set(err, ERR_CONCURRENT_WRITE, param_str("path", from));
+}
+
+static bool move_followed(CommitProtocol *base, Str from, Str to, Error *err) {
+    CommitProtocol *target = deferred(base)->other;
+    ASSERT(target);
+    Arena *arena = deferred(base)->step_arena;
+    FolderContents contents;
+    Str copy;
+    read_set_note_version(NULL, (TableVersion){.root = base->root, .number = base->generation});
+    bool ok = folder_copy_survey(arena, base->view, from, &contents, err) &&
+              find_copy(deferred(target), from, &contents, &copy, err);
+    for (size_t at = 0; ok && at < contents.entries.count; at++) {
+        const DataFile *entry = &contents.entries.items[at];
+        Str path = path_join(arena, to, entry->path);
+        ok = entry->status.is_folder ? make_folder(target, path, err)
+                                     : move(target, path_join(arena, copy, entry->path), path, err);
+    }
+    return ok && add_step(target, (DeferredStep){.path = to, .status = folder_status, .staged = copy}, err) &&
+           retire(base, from, err);
+}
+
 /* The staging folders are the transaction's. */
 static void release(UNUSED CommitProtocol *base) {}
 
@@ -264,6 +309,9 @@ static void apply_steps(DeferredProtocol *protocol) {
     table->is_changed = true;
     table->stamp = pending->stamp;
     pending_note_root(pending, protocol->protocol.root);
+    if (protocol->other) {
+        apply_steps(deferred(protocol->other));
+    }
 }
 
 bool deferred_commit(Arena *arena, CommitProtocols protocols, CatalogEdits edits, Error *err) {

@@ -9,10 +9,18 @@
 #include "table/hive/listing/file_overlay.h"
 #include "table/pending/pending.h"
 
+/* What a change has staged for a table that it renames. */
+typedef struct StagedCopy {
+    uint64_t stamp;       /* of the change */
+    uint64_t fingerprint; /* of the original */
+    Str folder;
+} StagedCopy;
+
 /* A root that the transaction has begun to change. It is the owner of its nodes in the overlay. */
 typedef struct HeldTable {
     CommitProtocol *protocol; /* its own, which keeps the staging folders and sees no overlay */
     StrList staging;          /* the folders whose files the overlay may name */
+    LIST_OF(StagedCopy) copies;
     bool is_changed;
     uint64_t stamp; /* of the last change that is applied, or 0 */
 } HeldTable;

@@ -3,9 +3,6 @@
 
 #include "catalog/location.h"
 
-/* Begins the name of a control folder or an annex that is inside a table. No change to the table hides those. */
-#define PROTOCOL_PREFIX ".firesteel"
-
 /* The names of a path, from the top down. The first is an object's bucket, and is empty in a local path. */
 typedef struct PathSteps {
     Str path;

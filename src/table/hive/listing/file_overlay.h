@@ -14,6 +14,9 @@
 
 #include "io/file_system.h"
 
+/* Begins the name of a control folder or an annex that is inside a table. No change to the table hides those. */
+#define PROTOCOL_PREFIX ".firesteel"
+
 typedef struct OverlayNode OverlayNode;
 struct OverlayNode {
     Str name;
