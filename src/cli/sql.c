@@ -78,8 +78,11 @@ static int run_inputs(ScriptRunner *runner, const Launch *launch) {
     if (job_check_transaction_ended(runner->session, &err)) {
         return status;
     }
-    terminal_report(&err);
-    return MAX(status, EXIT_FAILURE);
+    if (status == EXIT_SUCCESS) {
+        return terminal_report(&err);
+    }
+    fputs("The transaction has been rolled back.\n", stderr);
+    return status;
 }
 
 static int dry_run_inputs(ScriptRunner *runner, const Launch *launch) {

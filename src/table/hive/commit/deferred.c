@@ -16,7 +16,7 @@ typedef struct DeferredProtocol {
     CommitProtocol *stored;
     PendingChanges *pending;
     StrList staging;
-    HeldTable *table; /* once it is locked */
+    HeldTable *table;      /* once it is locked */
     CommitProtocol *other; /* that of the table's new folder, in a rename */
     Arena *step_arena;
     LIST_OF(DeferredStep) steps;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "table/hive/listing/file_view.h"
+#include "table/source.h"
 
 typedef struct FolderContents {
     DataFileList entries; /* its files and folders, each folder first, with paths that are relative to it */
