@@ -182,6 +182,9 @@ static bool check_files(const TableContext *context, const FilesRead *read, Comm
                          .chooser = read->chooser,
                          .among = read->among,
                          .is_under_lock = true};
+    if (read->chooser.choose) { /* it would work in the set's arena */
+        again.chooser = read->chooser.copy(read->chooser.context, again.arena);
+    }
     const Listing *now = source_list(&again, err);
     bool ok = now && (fingerprint_of(now) == read->fingerprint || refuse_changed(read->root, err));
     arena_free(again.arena);

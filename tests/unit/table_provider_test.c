@@ -47,6 +47,15 @@ static void many_batches_from_several_tasks_all_arrive(void **state) {
     EXPECT("SELECT count(*), sum(id), count_if(name = string(id)) FROM m", "20000,199990000,20000;");
 }
 
+static void it_is_refused_a_part_in_a_transaction(void **state) {
+    RUN("BEGIN");
+    EXPECT("INSERT INTO m VALUES (4, 'four')", "UNSUPPORTED_FEATURE.IN_TRANSACTION");
+    RUN("ROLLBACK");
+    RUN("BEGIN");
+    EXPECT("DROP TABLE m", "UNSUPPORTED_FEATURE.IN_TRANSACTION");
+    EXPECT("SELECT count(*) FROM m", "3;");
+}
+
 static void inserts_append_and_overwrites_replace(void **state) {
     RUN("INSERT INTO m SELECT id + 10, name FROM m WHERE id = 1");
     EXPECT("SELECT id FROM m ORDER BY id", "1;2;3;11;");
@@ -135,6 +144,7 @@ int main(void) {
         cmocka_unit_test_setup_teardown(it_is_joined_with_a_hive_table_and_copied_to_one, start, stop),
         cmocka_unit_test_setup_teardown(many_batches_from_several_tasks_all_arrive, start, stop),
         cmocka_unit_test_setup_teardown(inserts_append_and_overwrites_replace, start, stop),
+        cmocka_unit_test_setup_teardown(it_is_refused_a_part_in_a_transaction, start, stop),
         cmocka_unit_test_setup_teardown(a_table_is_created_from_a_query_and_dropped_with_its_rows, start, stop),
         cmocka_unit_test_setup_teardown(a_failed_write_is_aborted_and_changes_nothing, start, stop),
         cmocka_unit_test_setup_teardown(rows_are_updated_deleted_and_merged_by_rewriting_files, start, stop),

@@ -10,3 +10,6 @@
 /* Lasts until the work has run or been dropped. All that `context` points to must live there. */
 Arena *command_commit_arena(Command *command);
 void command_after_commit(Command *command, AfterCommit *work, void *context);
+
+/* For the COMMIT of `transaction`, once that has ended. */
+void after_commit_run(const Command *command, const SessionTransaction *transaction);

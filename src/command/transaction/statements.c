@@ -1,6 +1,7 @@
 /* statements.c: BEGIN, COMMIT and ROLLBACK, and the commit at the end of a job. */
 #include "command/changes.h"
 #include "command/command.h"
+#include "command/transaction/after_commit.h"
 #include "command/transaction/job.h"
 #include "session/query.h"
 
@@ -64,9 +65,7 @@ static void finish_commit(Command *command, const SessionTransaction *transactio
     for (size_t at = 0; !transaction->is_job && transaction->pending && at < transaction->pending->roots.count; at++) {
         change_has_happened(command, transaction->pending->roots.items[at]);
     }
-    for (size_t at = 0; at < transaction->later.count; at++) {
-        transaction->later.items[at].work(command, transaction->later.items[at].context);
-    }
+    after_commit_run(command, transaction);
 }
 
 bool run_commit(Command *command, UNUSED const Statement *statement, Error *err) {

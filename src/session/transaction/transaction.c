@@ -145,6 +145,11 @@ void session_transaction_leave(Command *command, PendingChanges *pending, const 
         return;
     }
     pending_end_statement(pending, !failure);
+    size_t count = transaction->later.count;
+    if (!count || transaction->later.items[count - 1].arena != transaction->later_arena) {
+        arena_free(transaction->later_arena);
+    }
+    transaction->later_arena = NULL;
     if (transaction->is_job && pending->log.count != transaction->settled_changes) {
         keep_settings(transaction, command->session->settings);
     }

@@ -18,12 +18,14 @@ typedef void AfterCommit(Command *command, void *context);
 typedef struct LaterWork {
     AfterCommit *work;
     void *context;
+    Arena *arena; /* that of its statement's work, which neighbours may share */
 } LaterWork;
 
 struct SessionTransaction {
     Counted counted;         /* each running statement has a reference */
     PendingChanges *pending; /* NULL in a dry run */
     LIST_OF(LaterWork) later;
+    Arena *later_arena; /* for the running statement's; NULL until it asks */
 
     /* Of a session's own. */
     Engine *shared_engine; /* while the session has a private one, with `caches` */

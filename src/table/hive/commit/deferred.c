@@ -18,7 +18,6 @@ typedef struct DeferredProtocol {
     StrList staging;
     HeldTable *table;      /* once it is locked */
     CommitProtocol *other; /* that of the table's new folder, in a rename */
-    Arena *step_arena;
     LIST_OF(DeferredStep) steps;
 } DeferredProtocol;
 
@@ -123,7 +122,7 @@ static bool stage(CommitProtocol *base, Str place, Str *staging, Error *err) {
 /* An object store's view remembers what it has listed, so each plan gets a new one. */
 static bool renew_view(DeferredProtocol *protocol, Error *err) {
     CommitProtocol *base = &protocol->protocol;
-    base->view = file_view_new(protocol->step_arena);
+    base->view = file_view_new(base->arena);
     protocol->stored->view = base->view;
     if (!path_has(base->root, FILES_LIST_BY_PREFIX)) {
         return true;
@@ -141,9 +140,8 @@ static bool lock(CommitProtocol *base, Error *err) {
         return error_set(err, ERR_NOT_IN_TRANSACTION, param_format("operation", "This change to %s", base->root.data));
     }
     protocol->table = hold_table(protocol, err);
+    base->arena = arena_child(protocol->stored->arena);
     base->control = path_join(base->arena, base->root, STR(PROTOCOL_PREFIX));
-    arena_free(protocol->step_arena);
-    protocol->step_arena = arena_child(base->arena);
     memset(&protocol->steps, 0, sizeof(protocol->steps));
     return protocol->table && renew_view(protocol, err) && protocol_read(base, false, NULL, NULL, err);
 }
@@ -153,7 +151,7 @@ static bool add_step(CommitProtocol *base, DeferredStep step, Error *err) {
     if (protocol->other && real_path_is_within(step.path, protocol->other->root)) {
         return add_step(protocol->other, step, err);
     }
-    list_push(protocol->step_arena, &protocol->steps, step);
+    list_push(base->arena, &protocol->steps, step);
     return real_path_is_within(step.path, base->root) ||
            check_no_rival(protocol->pending->state, step.path, protocol->table, err);
 }
@@ -189,7 +187,7 @@ static bool empty(CommitProtocol *base, Str path, Error *err) {
 static bool can_replace(UNUSED CommitProtocol *base, UNUSED Str from, UNUSED Str to) { return true; }
 
 static bool add_tree(CommitProtocol *base, Str from, Str to, size_t *file_count, Error *err) {
-    Arena *arena = deferred(base)->step_arena;
+    Arena *arena = base->arena;
     FolderEntries entries;
     bool ok = folder_list(arena, from.data, &entries, err);
     for (const FolderEntry *entry = entries.items; ok && entry < entries.items + entries.count; entry++) {
@@ -226,7 +224,7 @@ static bool find_copy(DeferredProtocol *target, Str from, const FolderContents *
     if (!pending->is_locked) {
         StagedCopy made = {.stamp = pending->stamp, .fingerprint = contents->fingerprint};
         if (!protocol_stage(table->protocol, target->protocol.location, &made.folder, err) ||
-            !folder_copy_stage(target->step_arena, contents, from, made.folder, err)) {
+            !folder_copy_stage(target->protocol.arena, contents, from, made.folder, err)) {
             return false;
         }
         list_push(pending->arena, &table->copies, made);
@@ -234,7 +232,7 @@ static bool find_copy(DeferredProtocol *target, Str from, const FolderContents *
     for (const StagedCopy *copy = table->copies.items; copy < table->copies.items + table->copies.count; copy++) {
         if (copy->stamp == pending->stamp && copy->fingerprint == contents->fingerprint) {
             *folder = copy->folder;
-            list_push(target->step_arena, &target->staging, *folder);
+            list_push(target->protocol.arena, &target->staging, *folder);
             return !path_has(*folder, FILES_LIST_BY_PREFIX) ||
                    file_view_objects(target->protocol.view, *folder, &(StoredObjects){0}, err);
         }
@@ -245,7 +243,7 @@ static bool find_copy(DeferredProtocol *target, Str from, const FolderContents *
 static bool move_followed(CommitProtocol *base, Str from, Str to, Error *err) {
     CommitProtocol *target = deferred(base)->other;
     ASSERT(target);
-    Arena *arena = deferred(base)->step_arena;
+    Arena *arena = base->arena;
     FolderContents contents;
     Str copy;
     read_set_note_version(NULL, (TableVersion){.root = base->root, .number = base->generation});
@@ -261,8 +259,15 @@ static bool move_followed(CommitProtocol *base, Str from, Str to, Error *err) {
            retire(base, from, err);
 }
 
-/* The staging folders are the transaction's. */
-static void release(UNUSED CommitProtocol *base) {}
+/* The protocol lasts until COMMIT, so each plan has an arena of its own. The staging folders are the transaction's. */
+static void release(CommitProtocol *base) {
+    CommitProtocol *stored = deferred(base)->stored;
+    if (base->arena != stored->arena) {
+        arena_free(base->arena);
+        base->arena = stored->arena;
+        base->view = stored->view = NULL;
+    }
+}
 
 static const Protocol deferred_protocol = {
     .begin_reading = begin_reading,

@@ -92,6 +92,7 @@ static bool lock_and_commit(HiveTransaction *transaction, Error *err) {
         return false;
     }
     for (Commit **commit = first; commit < end; commit++) {
+        (*commit)->arena = (*commit)->protocol->arena; /* a deferred protocol has another for each plan */
         if (!commit_plan(*commit, &edits, err)) {
             return false;
         }
