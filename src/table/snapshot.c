@@ -76,7 +76,10 @@ const Source *source_discover(const TableContext *context, const PathRequest *re
     if (!locate_paths(context->arena, request->paths, &source, err)) {
         return NULL;
     }
-    return source.provider->paths->discover(context, &source, request->schema, err);
+    PendingChanges *hidden = source.past.is_set ? pending_hide(context->catalogs) : NULL;
+    const Source *found = source.provider->paths->discover(context, &source, request->schema, err);
+    pending_reveal(hidden, context->catalogs);
+    return found;
 }
 
 /* ---- Listings. ---- */
@@ -135,8 +138,29 @@ static bool note_unpinned(const ListRequest *request, Error *err) {
     return ok;
 }
 
+/* A past version has none of a transaction's changes. But a query may read the present too, and must find one version
+ * of the table. */
+static Listing *list_past_in_transaction(const ListRequest *request, Error *err) {
+    PendingChanges *hidden = pending_hide(request->context->catalogs);
+    TableContext context = *request->context;
+    context.reads = NULL;
+    ListRequest past = *request;
+    past.context = &context;
+    Listing *listing = source_list(&past, err);
+    pending_reveal(hidden, context.catalogs);
+    TableVersion now;
+    if (!listing || !table_version_now(request->arena, request->source->provider, listing->root, &now, err)) {
+        return NULL;
+    }
+    listing->version = now.number;
+    return listing;
+}
+
 Listing *source_list(const ListRequest *request, Error *err) {
     const Source *source = request->source;
+    if (source->past.is_set && pending_now()) {
+        return list_past_in_transaction(request, err);
+    }
     if (source->is_pinned && pending_reads() && !request->is_under_lock && !note_unpinned(request, err)) {
         return NULL;
     }

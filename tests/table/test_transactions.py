@@ -149,6 +149,8 @@ def test_no_other_process_sees_a_transaction_that_never_commits(firesteel, endin
         ("SOURCE missing.sql", "missing.sql"),
         ("BEGIN", "ALREADY_ACTIVE"),
         ("DROP DATABASE IF EXISTS x", "IN_TRANSACTION"),
+        ("RESTORE TABLE p TO VERSION AS OF 0", "IN_TRANSACTION"),
+        ("VACUUM p", "IN_TRANSACTION"),
         ("ALTER TABLE p PARTITION (d = 1) RENAME TO PARTITION (d = 7)", "IN_TRANSACTION"),
         ("CREATE FUNCTION f() RETURNS INT RETURN 1", "IN_TRANSACTION"),
         ("INSERT OVERWRITE DIRECTORY 'spark-warehouse/a/inner' USING json SELECT 1", "IN_TRANSACTION"),
@@ -228,3 +230,24 @@ def test_only_a_local_file_can_be_loaded(firesteel):
     assert "IN_TRANSACTION" in firesteel.error("BEGIN; LOAD DATA INPATH 'rows.txt' INTO TABLE t")
     load = "LOAD DATA LOCAL INPATH 'rows.txt' INTO TABLE t"
     assert firesteel.sql(f"BEGIN; {load}; {load}; TABLE t; COMMIT; TABLE t") == ["4"] * 4
+
+
+def test_a_transaction_is_one_version_and_can_read_the_earlier_ones(firesteel):
+    firesteel.sql(SETUP)
+    both = "SELECT (SELECT sum(v) FROM p), (SELECT sum(v) FROM p VERSION AS OF 1)"
+    script = f"""
+        BEGIN; ALTER TABLE p DROP PARTITION (d = 1); INSERT INTO p VALUES (10, 2), (20, 7); {both};
+        INSERT INTO p SELECT * FROM p VERSION AS OF 1 WHERE d = 3; COMMIT; {both}"""
+    assert firesteel.sql(script) == ["35\t6", "38\t6"]
+    history = [line.split("\t") for line in firesteel.sql("DESCRIBE HISTORY p")]
+    assert [row[0] for row in history] == ["2", "1", "0"] and "TRANSACTION" in history[0]
+    assert firesteel.sql("RESTORE TABLE p TO VERSION AS OF 1; SHOW PARTITIONS p; TABLE total")[1:] == [
+        *(f"d={d}" for d in (1, 2, 3)),
+        "6",
+    ]
+
+
+def test_a_table_that_is_dropped_in_a_transaction_leaves_no_versions(firesteel):
+    firesteel.sql(f"{SETUP}; BEGIN; DROP TABLE a PURGE; CREATE TABLE a USING parquet AS SELECT 'x' AS s; COMMIT")
+    assert not list(firesteel.warehouse.glob(".a.firesteel/**/*.parquet"))
+    assert [line.split("\t")[0] for line in firesteel.sql("DESCRIBE HISTORY a")] == ["0"]

@@ -109,7 +109,8 @@ static bool run(const char *statements, long nth, Output *output) {
     budget_fail_nth(engine->budget, fault == FAULT_ALLOCATION ? (uint64_t)nth : 0);
     calls_left = fault == FAULT_ALLOCATION ? 0 : nth;
     bool all = true;
-    for (const char *next = statements; *next; next += *next == ';') {
+    bool has_begun = true; /* without its BEGIN, each statement would commit by itself */
+    for (const char *next = statements; *next && has_begun; next += *next == ';') {
         Str text = {.data = next, .size = strcspn(next, ";")};
         next += text.size;
         if (!session_run_sql(session, text, (ResultSink){.begin = begin_rows, .receive = print_rows, .context = output},
@@ -117,6 +118,7 @@ static bool run(const char *statements, long nth, Output *output) {
             size_t used = strlen(output->text);
             snprintf(output->text + used, sizeof(output->text) - used, "%s;", error_condition_name(&err));
             all = false;
+            has_begun = !str_is(text, "BEGIN");
         }
     }
     calls_left = 0;
@@ -143,33 +145,51 @@ static const char setup[] = "CREATE TABLE t (v INT, p INT) USING parquet PARTITI
 
 static const char observation[] =
     "SELECT * FROM t ORDER BY v; SHOW PARTITIONS t; SELECT * FROM u ORDER BY v;"
-    "SELECT * FROM parquet.`out` ORDER BY 1; SELECT * FROM w ORDER BY v; SHOW PARTITIONS w";
+    "SELECT * FROM parquet.`out` ORDER BY 1; SELECT * FROM w ORDER BY v; SHOW PARTITIONS w;"
+    "SELECT * FROM m ORDER BY v; SELECT * FROM t VERSION AS OF 1 ORDER BY v";
 
-static const char *const writes[] = {
-    "INSERT INTO t VALUES (3, 2), (4, 3)",
-    "INSERT OVERWRITE t SELECT v + 10, p + 1 FROM t",
-    "INSERT OVERWRITE t PARTITION (p = 2) VALUES (5)",
-    "INSERT OVERWRITE DIRECTORY 'out' USING parquet VALUES (8)",
-    "CREATE TABLE u USING parquet PARTITIONED BY (p) AS SELECT * FROM t",
-    "UPDATE t SET p = p + 1",
-    "DELETE FROM t WHERE v = 2",
-    "MERGE INTO w USING t ON w.p = t.p WHEN MATCHED THEN UPDATE SET v = t.v WHEN NOT MATCHED THEN INSERT *",
+typedef struct Scenario {
+    const char *before; /* after the setup; may be NULL */
+    const char *write;
+    bool is_long; /* it has many more steps, so its sample is thinner */
+} Scenario;
+
+static const Scenario scenarios[] = {
+    {.write = "INSERT INTO t VALUES (3, 2), (4, 3)"},
+    {.write = "INSERT OVERWRITE t SELECT v + 10, p + 1 FROM t"},
+    {.write = "INSERT OVERWRITE t PARTITION (p = 2) VALUES (5)"},
+    {.write = "INSERT OVERWRITE DIRECTORY 'out' USING parquet VALUES (8)"},
+    {.write = "CREATE TABLE u USING parquet PARTITIONED BY (p) AS SELECT * FROM t"},
+    {.write = "UPDATE t SET p = p + 1"},
+    {.write = "DELETE FROM t WHERE v = 2"},
+    {.write = "MERGE INTO w USING t ON w.p = t.p WHEN MATCHED THEN UPDATE SET v = t.v WHEN NOT MATCHED THEN INSERT *"},
     /* The catalog decides the first of these, and a commit record the second. */
-    "FROM t INSERT OVERWRITE t SELECT v + 10, p + 1 INSERT INTO w SELECT v, p",
-    ("FROM t INSERT INTO t SELECT v + 10, p INSERT OVERWRITE w PARTITION (p = 1) SELECT v "
-     "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT v AS col1"),
-    "TRUNCATE TABLE t",
-    "ALTER TABLE t DROP PARTITION (p = 1), PARTITION (p = 2)",
-    "ALTER TABLE t PARTITION (p = 1) RENAME TO PARTITION (p = 9)",
-    "ALTER TABLE t RENAME TO u",
-    "DROP TABLE t",
+    {.write = "FROM t INSERT OVERWRITE t SELECT v + 10, p + 1 INSERT INTO w SELECT v, p"},
+    {.write = "FROM t INSERT INTO t SELECT v + 10, p INSERT OVERWRITE w PARTITION (p = 1) SELECT v "
+     "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT v AS col1"},
+    {.write = "TRUNCATE TABLE t"},
+    {.write = "ALTER TABLE t DROP PARTITION (p = 1), PARTITION (p = 2)"},
+    {.write = "ALTER TABLE t PARTITION (p = 1) RENAME TO PARTITION (p = 9)"},
+    {.write = "ALTER TABLE t RENAME TO u"},
+    {.write = "DROP TABLE t"},
+    /* The same two ways to decide, for transactions over three tables. */
+    {.write = "BEGIN; INSERT INTO t VALUES (3, 2), (4, 3); DELETE FROM t WHERE v IN (1, 3); DROP TABLE w;"
+              "CREATE TABLE w USING csv PARTITIONED BY (p) AS TABLE t; CREATE TABLE u USING parquet AS TABLE w; COMMIT", .is_long = true},
+    {.before = "CREATE TABLE u USING parquet AS TABLE t",
+     .write = "BEGIN; UPDATE t SET v = v + 10; INSERT INTO w SELECT sum(v), 1 FROM t; INSERT OVERWRITE u TABLE w;"
+              "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT v FROM u; COMMIT", .is_long = true},
+    {.before = "CREATE MATERIALIZED VIEW m PARTITIONED BY (p) AS SELECT sum(v) AS v, p FROM t GROUP BY p;"
+               "INSERT INTO t VALUES (3, 2), (4, 3)",
+     .write = "REFRESH MATERIALIZED VIEW m"},
+    {.before = "INSERT OVERWRITE t VALUES (3, 2), (4, 3); DELETE FROM t WHERE v = 3",
+     .write = "RESTORE TABLE t TO VERSION AS OF 1"},
 };
 
-static void start_afresh(Output *seen) {
+static void start_afresh(const Scenario *scenario, Output *seen) {
     Error err;
     assert_true(path_remove("spark-warehouse", &err) && path_remove("out", &err) &&
                 path_remove(".out.firesteel", &err));
-    assert_true(run(setup, 0, seen));
+    assert_true(run(setup, 0, seen) && (!scenario->before || run(scenario->before, 0, seen)));
     run(observation, 0, seen);
 }
 
@@ -209,20 +229,22 @@ static void check_next_write_tidies(void) {
                     "INSERT INTO w VALUES (0, 0);"
                     "INSERT OVERWRITE DIRECTORY 'out' USING parquet VALUES (0)",
                     0, &ignored));
-    /* Each has its lock file, its list of versions and its current generation, which is empty. */
-    assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/*"), 12);
-    assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/*/*"), 0);
+    /* Each has its lock file, its list of versions and its current generation, which is empty. Its notes are left out. */
+    assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/[!n]*"), 12);
+    assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/[!n]*/*"), 0);
 }
 
-static void disturb_everywhere(const char *statement, long first) {
+static void disturb_everywhere(const Scenario *scenario, long first) {
+    const char *statement = scenario->write;
     Output old, new, seen;
-    start_afresh(&old);
+    start_afresh(scenario, &old);
     assert_true(run(statement, 0, &seen));
     run(observation, 0, &new);
     assert_string_not_equal(old.text, new.text);
-    start_afresh(&old);
+    start_afresh(scenario, &old);
     bool was_struck = true;
-    long stride = getenv("FIRESTEEL_EVERY_FAULT") ? 1 : SAMPLING_STRIDE, nth = 1 + first % stride;
+    long sampling_stride = scenario->is_long ? 4 * SAMPLING_STRIDE + 1 : SAMPLING_STRIDE;
+    long stride = getenv("FIRESTEEL_EVERY_FAULT") ? 1 : sampling_stride, nth = 1 + first % stride;
     for (; was_struck; nth += stride) {
         Result result = disturb(statement, nth);
         was_struck = struck;
@@ -234,20 +256,26 @@ static void disturb_everywhere(const char *statement, long first) {
         }
         if (is_new) {
             check_next_write_tidies();
-            start_afresh(&old);
+            start_afresh(scenario, &old);
         }
     }
     assert_true(nth > stride);
 }
 
+static const char *only_writes = "";
+
 static void every_write_survives(void **state) {
     fault = *(Fault *)*state;
-    for (size_t at = 0; at < COUNT_OF(writes); at++) {
-        disturb_everywhere(writes[at], (long)at + fault);
+    for (size_t at = 0; at < COUNT_OF(scenarios); at++) {
+        if (str_starts_with(str_from(scenarios[at].write), str_from(only_writes))) {
+            disturb_everywhere(&scenarios[at], (long)at + fault);
+        }
     }
 }
 
+/* The arguments, if any, choose the faults by a pattern and the writes by their first words. */
 int main(int count, char **arguments) {
+    only_writes = count > 2 ? arguments[2] : only_writes;
     cmocka_set_test_filter(count > 1 ? arguments[1] : NULL);
     const struct CMUnitTest tests[] = {
         {.name = "a refused allocation",

@@ -29,7 +29,7 @@ static const StatementKind harmless_kinds[] = {
     STATEMENT_DESCRIBE_DATABASE,
     STATEMENT_DESCRIBE_TABLE,
     STATEMENT_DESCRIBE_QUERY,
-    STATEMENT_DESCRIBE_FUNCTION,
+    STATEMENT_DESCRIBE_FUNCTION, STATEMENT_DESCRIBE_HISTORY,
     STATEMENT_SET,
     STATEMENT_SET_TIME_ZONE,
     STATEMENT_RESET,
@@ -98,6 +98,8 @@ bool admission_check(const Command *command, const Statement *statement, Error *
     case STATEMENT_DROP_FUNCTION: return statement->scope != VIEW_PERSISTENT || refuse("A stored function", err);
     /* The files that it takes away would stay in sight, and could be loaded twice. */
     case STATEMENT_LOAD: return statement->local || refuse("LOAD DATA without LOCAL", err);
+    case STATEMENT_RESTORE: return refuse("RESTORE", err);
+    case STATEMENT_VACUUM: return refuse("VACUUM", err);
     default: return refuse("This statement", err);
     }
 }

@@ -33,17 +33,14 @@ bool run_begin(Command *command, UNUSED const Statement *statement, Error *err) 
 /* The transaction has told only its own caches of its changes so far. */
 static bool fill_shared_snapshots(Command *command, Error *err) {
     Session *session = command->session;
-    PendingChanges *pending = session->transaction->pending;
-    pending->is_hidden = true;
-    pending_show(pending, session->catalogs);
+    PendingChanges *pending = pending_hide(session->catalogs);
     session_transaction_share_caches(session, true);
     bool ok = true;
     for (size_t at = 0; ok && at < pending->roots.count; at++) {
         ok = change_will_happen(command, pending->roots.items[at], err);
     }
     session_transaction_share_caches(session, false);
-    pending->is_hidden = false;
-    pending_show(pending, session->catalogs);
+    pending_reveal(pending, session->catalogs);
     return ok;
 }
 

@@ -6,6 +6,7 @@
 #include "session/dry_run_notes.h"
 #include "session/query.h"
 #include "session/relations.h"
+#include "table/pending/pending.h"
 #include "value/datetime/date_text.h"
 #include "vector/value_text.h"
 
@@ -104,7 +105,9 @@ const Source *time_travel_table(const Command *command, const Object *object, As
     if (!history_find(&context, current->provider, table->location, name, as_of, &version, err)) {
         return NULL;
     }
+    PendingChanges *hidden = pending_hide(context.catalogs);
     *defined = current->provider->history->definition(&context, table, version, err);
+    pending_reveal(hidden, context.catalogs);
     const Source *source = *defined ? command_resolve_table_source(command, *defined, semantics, err) : NULL;
     if (!source) {
         return NULL;

@@ -95,8 +95,7 @@ static bool publish(const Replay *replay, Error *err) {
     Arena *arena = replay->context.arena;
     CatalogEdits edits =
         overlay_as_edits(pending->catalog, arena, catalog_registry_all(replay->context.catalogs).items[0]);
-    pending->is_hidden = true;
-    pending_show(pending, replay->context.catalogs);
+    pending_hide(replay->context.catalogs);
     if (!cancel_check(replay->context.cancel, err) || !arena_check(arena, err) ||
         !arena_check(pending->outer_arena, err) || !make_database_folders(edits, err)) {
         return false;

@@ -35,6 +35,22 @@ void pending_end(PendingChanges *pending, Str failure) {
 
 PendingChanges *pending_now(void) { return is_shown(file_scope()->pending) ? file_scope()->pending : NULL; }
 
+PendingChanges *pending_hide(const CatalogRegistry *catalogs) {
+    PendingChanges *pending = pending_now();
+    if (pending) {
+        pending->is_hidden = true;
+        pending_show(pending, catalogs);
+    }
+    return pending;
+}
+
+void pending_reveal(PendingChanges *pending, const CatalogRegistry *catalogs) {
+    if (pending) {
+        pending->is_hidden = false;
+        pending_show(pending, catalogs);
+    }
+}
+
 ReadSet *pending_reads(void) {
     const PendingChanges *pending = pending_now();
     return pending && !pending->ignores_reads && !pending->is_locked ? pending->reads : NULL;

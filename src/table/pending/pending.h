@@ -76,6 +76,9 @@ void pending_end(PendingChanges *pending, Str failure);
 
 /* Those of the thread's file scope; NULL if there are none, or they have ended or are hidden. */
 PendingChanges *pending_now(void);
+/* Between these two, the thread sees tables as everyone else does. The second takes what the first gave, or NULL. */
+PendingChanges *pending_hide(const CatalogRegistry *catalogs);
+void pending_reveal(PendingChanges *pending, const CatalogRegistry *catalogs);
 
 /* ---- For src/table. ---- */
 

@@ -296,6 +296,13 @@ CommitProtocol *deferred_protocol_new(CommitProtocol *stored, PendingChanges *pe
 
 /* ---- Committing. ---- */
 
+static void describe_for_history(const CommitProtocol *change, HeldTable *table) {
+    bool is_first = !table->stamp;
+    table->protocol->operation = is_first ? change->operation : "TRANSACTION";
+    table->protocol->write_mode = is_first ? change->write_mode : NULL;
+    table->protocol->purges |= change->purges;
+}
+
 static void apply_steps(DeferredProtocol *protocol) {
     PendingChanges *pending = protocol->pending;
     FileOverlay *overlay = &((DeferredTables *)pending->state)->overlay;
@@ -311,6 +318,7 @@ static void apply_steps(DeferredProtocol *protocol) {
         }
     }
     list_append(overlay->arena, &table->staging, protocol->staging);
+    describe_for_history(&protocol->protocol, table);
     table->is_changed = true;
     table->stamp = pending->stamp;
     pending_note_root(pending, protocol->protocol.root);
@@ -324,6 +332,8 @@ bool deferred_commit(Arena *arena, CommitProtocols protocols, CatalogEdits edits
         return false;
     }
     for (size_t at = 0; at < protocols.count; at++) {
+        /* A table's versions go with it, also if another takes its place before COMMIT. */
+        protocols.items[at]->purges |= edits.count && (edits.items->removes_table || edits.items->new_name.data);
         apply_steps(deferred(protocols.items[at]));
     }
     return true;
