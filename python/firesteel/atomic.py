@@ -40,7 +40,7 @@ class JobEngine(Engine):
 
     def end(self, commits: bool) -> bool:
         """Whether it has committed."""
-        self.process.communicate(b"commit\n" if commits else b"")
+        self.process.communicate(b"commit\n" if commits else b"rollback\n")
         self.remove_folders()
         return self.process.returncode == 0
 

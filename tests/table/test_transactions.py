@@ -109,9 +109,9 @@ def test_a_transaction_does_what_its_statements_do_alone_or_nothing(firesteel, s
 
 
 def test_a_staged_file_has_the_name_that_it_will_keep(firesteel):
-    name = "SELECT input_file_name() FROM a"
-    before, after = firesteel.sql(f"{SETUP}; BEGIN; INSERT OVERWRITE a VALUES (2); {name}; COMMIT; {name}")
-    assert before == after and "/a/part-" in before
+    name = "SELECT input_file_name() FROM a; SELECT path FROM binaryFile.`spark-warehouse/a`"
+    names = firesteel.sql(f"{SETUP}; BEGIN; INSERT OVERWRITE a VALUES (2); {name}; COMMIT; {name}")
+    assert names[:2] == names[2:] and all("/a/part-" in name for name in names)
 
 
 def test_tasks_in_other_processes_find_staged_files(firesteel):
@@ -181,6 +181,7 @@ def test_the_forms_of_the_statements(firesteel):
         ("CACHE TABLE p; UPDATE p SET v = 0 WHERE v = 1", "UPDATE p SET v = 5 WHERE v = 1"),
         ("INSERT INTO p VALUES (8, 8)", "ALTER TABLE p ADD COLUMNS (w INT)"),
         ("ALTER TABLE p RENAME TO q", "INSERT INTO p VALUES (9, 1)"),
+        ("INSERT OVERWRITE p PARTITION (d = 9) IF NOT EXISTS VALUES (8)", "INSERT INTO p VALUES (9, 9)"),
         ("TRUNCATE TABLE p", "INSERT INTO p VALUES (9, 9)"),
         ("CREATE TABLE n USING parquet AS SELECT 1", "CREATE VIEW n AS TABLE a"),
         ("CREATE DATABASE x", "CREATE DATABASE x"),

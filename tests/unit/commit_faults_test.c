@@ -166,7 +166,7 @@ static const Scenario scenarios[] = {
     /* The catalog decides the first of these, and a commit record the second. */
     {.write = "FROM t INSERT OVERWRITE t SELECT v + 10, p + 1 INSERT INTO w SELECT v, p"},
     {.write = "FROM t INSERT INTO t SELECT v + 10, p INSERT OVERWRITE w PARTITION (p = 1) SELECT v "
-     "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT v AS col1"},
+              "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT v AS col1"},
     {.write = "TRUNCATE TABLE t"},
     {.write = "ALTER TABLE t DROP PARTITION (p = 1), PARTITION (p = 2)"},
     {.write = "ALTER TABLE t PARTITION (p = 1) RENAME TO PARTITION (p = 9)"},
@@ -174,10 +174,12 @@ static const Scenario scenarios[] = {
     {.write = "DROP TABLE t"},
     /* The same two ways to decide, for transactions over three tables. */
     {.write = "BEGIN; INSERT INTO t VALUES (3, 2), (4, 3); DELETE FROM t WHERE v IN (1, 3); DROP TABLE w;"
-              "CREATE TABLE w USING csv PARTITIONED BY (p) AS TABLE t; CREATE TABLE u USING parquet AS TABLE w; COMMIT", .is_long = true},
+              "CREATE TABLE w USING csv PARTITIONED BY (p) AS TABLE t; CREATE TABLE u USING parquet AS TABLE w; COMMIT",
+     .is_long = true},
     {.before = "CREATE TABLE u USING parquet AS TABLE t",
      .write = "BEGIN; UPDATE t SET v = v + 10; INSERT INTO w SELECT sum(v), 1 FROM t; INSERT OVERWRITE u TABLE w;"
-              "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT v FROM u; COMMIT", .is_long = true},
+              "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT v FROM u; COMMIT",
+     .is_long = true},
     {.before = "CREATE MATERIALIZED VIEW m PARTITIONED BY (p) AS SELECT sum(v) AS v, p FROM t GROUP BY p;"
                "INSERT INTO t VALUES (3, 2), (4, 3)",
      .write = "REFRESH MATERIALIZED VIEW m"},
@@ -229,7 +231,8 @@ static void check_next_write_tidies(void) {
                     "INSERT INTO w VALUES (0, 0);"
                     "INSERT OVERWRITE DIRECTORY 'out' USING parquet VALUES (0)",
                     0, &ignored));
-    /* Each has its lock file, its list of versions and its current generation, which is empty. Its notes are left out. */
+    /* Each has its lock file, its list of versions and its current generation, which is empty. Its notes are left out.
+     */
     assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/[!n]*"), 12);
     assert_int_equal(count_paths("{spark-warehouse/.{t,u,w},.out}.firesteel/[!n]*/*"), 0);
 }

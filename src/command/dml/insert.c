@@ -8,6 +8,8 @@
 #include "command/dml/overwrite.h"
 #include "session/relations.h"
 #include "table/ddl.h"
+#include "table/read_set.h"
+#include "table/snapshot.h"
 
 /* ---- Paths. ---- */
 
@@ -171,6 +173,19 @@ static const Table *path_as_table(Arena *arena, const Object *view) {
     return arena_copy(arena, &table, sizeof(table));
 }
 
+/* The catalog checks the answer again only for this statement. A session's transaction goes by the table's version. */
+static bool find_existing(Command *command, const BoundSpec *spec, PartitionList *existing, Error *err) {
+    const Table *table = spec->table;
+    if (command->session->transaction && table->location.data) {
+        TableVersion version;
+        if (!table_version_now(command->arena, table_provider_of(table), table->location, &version, err)) {
+            return false;
+        }
+        read_set_note_version(NULL, version);
+    }
+    return partition_spec_find(command, spec, existing, err);
+}
+
 bool insert_resolve(Command *command, const Insert *insert, const Plan *query, Write *write, Error *err) {
     if (!insert->table.count) {
         return resolve_directory_insert(command, insert, query, write, err);
@@ -188,7 +203,7 @@ bool insert_resolve(Command *command, const Insert *insert, const Plan *query, W
     PartitionList existing = {0};
     if (!table || !partition_spec_bind(command, table, insert->partition, SPEC_ANY_NAMES, &spec, err) ||
         !check_partition_clause(command, insert, &spec, err) ||
-        (insert->if_not_exists && !partition_spec_find(command, &spec, &existing, err))) {
+        (insert->if_not_exists && !find_existing(command, &spec, &existing, err))) {
         return false;
     }
     CommitMode overwrite = table->hive_serde ? COMMIT_OVERWRITE_WRITTEN : overwrite_mode(command, table->options);

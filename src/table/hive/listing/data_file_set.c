@@ -52,6 +52,15 @@ static File *open_retired(const TableFolder *folder, Str place, const DataFile *
     return NULL;
 }
 
+/* It too goes by its listed path, which a query can select. */
+static File *open_staged(const DataFile *file, Error *err) {
+    File *opened = file_open_listed(file->staged_path, file->status, err);
+    if (opened) {
+        opened->path = file->path.data;
+    }
+    return opened;
+}
+
 File *data_file_open(Arena *scratch, Str root, const DataFile *file, Error *err) {
     /* A listing can outlast its transaction, whose COMMIT takes the file to its place. */
     FileStatus staged = {0};
@@ -59,7 +68,7 @@ File *data_file_open(Arena *scratch, Str root, const DataFile *file, Error *err)
         return NULL;
     }
     if (staged.exists) {
-        return file_open_listed(file->staged_path, file->status, err);
+        return open_staged(file, err);
     }
     if (path_has(file->path, FILES_WRITE_CONDITIONALLY)) {
         Str spare = path_has(root, FILES_WRITE_CONDITIONALLY)
@@ -105,7 +114,7 @@ static File *open_file(const void *context, Arena *arena, size_t index, Error *e
     if (file->kept_path.data) {
         return open_same(file->kept_path.data, file, err);
     }
-    return file_open_listed(file->staged_path.data ? file->staged_path : file->path, file->status, err);
+    return file->staged_path.data ? open_staged(file, err) : file_open_listed(file->path, file->status, err);
 }
 
 FileSet data_file_set(Arena *arena, Str root, DataFileList files) {
