@@ -22,15 +22,22 @@ const HistoryOperations *history_operations(const TableProvider *provider, const
     return provider->history;
 }
 
-Retention history_retention(Arena *scratch, Options settings, Str warehouse) {
-    enum { MILLISECONDS_PER_HOUR = 3600000, LONGEST_HOURS = 1000000 };
-    int64_t milliseconds = 0;
-    Str duration = settings_text(settings, "spark.firesteel.history.duration");
-    if (!duration_parse(scratch, duration, MILLISECONDS_PER_HOUR, &milliseconds)) {
-        milliseconds = 0; /* the setting has been checked, so it is in microseconds */
+/* The setting has been checked. Of its units, duration_parse lacks only microseconds. */
+static int64_t microseconds_of(Arena *scratch, Str duration) {
+    enum { MILLISECONDS_PER_HOUR = 3600000 };
+    static const int64_t longest = INT64_MAX / 4; /* so that a time can be added */
+    int64_t length = 0;
+    if (duration_parse(scratch, duration, MILLISECONDS_PER_HOUR, &length)) {
+        return MIN(length, longest / 1000) * 1000;
     }
+    bool is_number = duration.size > 2 && str_to_int64(str_trim(str_slice(duration, 0, duration.size - 2)), &length);
+    return is_number ? MIN(length, longest) : 0;
+}
+
+Retention history_retention(Arena *scratch, Options settings, Str warehouse) {
+    Str duration = settings_text(settings, "spark.firesteel.history.duration");
     return (Retention){.versions = settings_integer(settings, "spark.firesteel.history.versions"),
-                       .microseconds = MIN(milliseconds, (int64_t)LONGEST_HOURS * MILLISECONDS_PER_HOUR) * 1000,
+                       .microseconds = microseconds_of(scratch, duration),
                        .warehouse = warehouse,
                        .make_room = table_providers_make_room};
 }

@@ -146,7 +146,7 @@ def test_history_goes_with_the_warehouse(firesteel, move):
         ("cp -a t copy && rm -r t && mv copy t", "another program has changed"),
         ("rm -r t/p=1", "another program has changed"),
         ("for file in t/p=1/*.csv; do echo 9 > $file; done", "another program has changed"),
-        ("rm .t.firesteel/*/*/*.csv*", "another program has changed"),
+        ("rm .t.firesteel/*/*/*kept*", "another program has changed"),
         ("rm -r .t.firesteel/generation-*/*/", "another program has deleted"),
         ("rm .t.firesteel/*/changes", "record of it is missing"),
         ("truncate -s -1 .t.firesteel/*/changes", "record of it is damaged"),

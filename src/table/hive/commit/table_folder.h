@@ -22,8 +22,6 @@
 
 #define INTENT_NAME "intent"
 #define NOTES_NAME "notes"
-/* Is added to the names of the files in a folder that is moved aside; see history/disguise.h. */
-#define KEPT_SUFFIX ".firesteel-kept"
 
 typedef struct TableFolder {
     Arena *arena;

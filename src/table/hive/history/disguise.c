@@ -1,14 +1,17 @@
 /* disguise.c: walking what a commit moves aside, before it has moved. */
 #include "table/hive/history/disguise.h"
 
+#include "base/hash.h"
 #include "table/hive/listing/file_walk.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define PREFIX "firesteel-kept-"
 
 typedef struct Disguiser {
     Arena *arena;
@@ -18,19 +21,20 @@ typedef struct Disguiser {
     Str retired;     /* where the folder that is being walked ends up */
 } Disguiser;
 
-bool disguise_is_of(Str kept, Str path) {
-    return kept.size == path.size + strlen(KEPT_SUFFIX) && str_starts_with(kept, path) &&
-           str_ends_with(kept, STR(KEPT_SUFFIX));
+Str disguise_path(Arena *arena, Str path) {
+    Str name = path_name(path);
+    return arena_format(arena, "%.*s" PREFIX "%016" PRIx64, (int)(path.size - name.size), path.data,
+                        hash_bytes(name.data, name.size));
 }
 
 /* A restore may take the file out of its folder again. */
 static void disguise_file(const Disguiser *disguiser, Str path, uint64_t inode) {
     Arena *arena = disguiser->arena;
     Str from = move_index_follow(arena, &disguiser->moves, path);
-    if (!path_is_within(from, disguiser->retired) || path_name(path).size + strlen(KEPT_SUFFIX) > NAME_MAX) {
+    if (!path_is_within(from, disguiser->retired)) {
         return;
     }
-    Str to = arena_format(arena, "%s" KEPT_SUFFIX, from.data);
+    Str to = disguise_path(arena, from);
     list_push(arena, disguiser->steps, (Step){.kind = STEP_DISGUISE, .inode = inode, .from = from, .to = to});
     list_push(arena, &disguiser->version->record.moves, (Move){.from = from, .to = to});
 }
@@ -64,12 +68,12 @@ static bool disguise_folder(const Disguiser *disguiser, Str folder, size_t depth
     for (size_t at = 0; ok && at < names.count; at++) {
         Str name = names.items[at], path = path_join(arena, folder, name);
         struct stat facts;
-        if (lstat(path.data, &facts) != 0 || str_ends_with(name, STR(KEPT_SUFFIX))) {
+        if (lstat(path.data, &facts) != 0 || str_starts_with(name, STR(PREFIX))) {
             continue;
         }
         if (S_ISDIR(facts.st_mode)) {
             ok = disguise_folder(disguiser, path, depth + 1, err);
-        } else if (!names_contain(names, arena_format(arena, "%s" KEPT_SUFFIX, name.data))) {
+        } else if (!names_contain(names, disguise_path(arena, name))) {
             disguise_file(disguiser, path, facts.st_ino);
             has_files = true;
         }

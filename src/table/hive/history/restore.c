@@ -46,7 +46,8 @@ static bool compare_entry(Restorer *restorer, Str path, Str here, size_t depth, 
     if (place.data && !path_status(place.data, &status, err)) {
         return false;
     }
-    if (status.exists && !status.is_folder && disguise_is_of(place, here) && access(here.data, F_OK) != 0) {
+    bool is_disguised = status.exists && !status.is_folder && str_equal(place, disguise_path(restorer->arena, here));
+    if (is_disguised && access(here.data, F_OK) != 0) {
         list_push(restorer->arena, &restorer->disguised, place);
         return journal_rename_kept(restorer->journal, place, here, err);
     }

@@ -2,10 +2,9 @@
 #include "table/hive/listing/data_file_set.h"
 
 #include "io/file_driver.h"
+#include "table/hive/history/disguise.h"
 #include "table/hive/local/journal.h"
 #include "table/hive/s3/state.h"
-
-#include <limits.h>
 
 /* NULL with FILE_NOT_EXIST if what is at `path` is another file. It goes by its listed path, whose ending may tell how
  * it is compressed. */
@@ -26,10 +25,10 @@ static Str listed_place(const DataFile *file) { return file->kept_path.data ? fi
 
 static File *open_same_or_disguised(Arena *arena, Str path, const DataFile *file, Error *err) {
     File *opened = open_same(path.data, file, err);
-    if (opened || err->condition != ERR_FILE_NOT_EXIST || path_name(path).size + strlen(KEPT_SUFFIX) > NAME_MAX) {
+    if (opened || err->condition != ERR_FILE_NOT_EXIST) {
         return opened;
     }
-    return open_same(arena_format(arena, "%s" KEPT_SUFFIX, path.data).data, file, err);
+    return open_same(disguise_path(arena, path).data, file, err);
 }
 
 /* The file, or any folder above it, may have been moved aside by any commit since. */
