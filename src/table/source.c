@@ -6,7 +6,9 @@
 #include "table/provider.h"
 #include "vector/batch_codec.h"
 
-Str source_name(Arena *arena, const Source *source) {
+#include <inttypes.h>
+
+Str source_table_name(Arena *arena, const Source *source) {
     if (!source->table.data) {
         return source->location;
     }
@@ -15,6 +17,11 @@ Str source_name(Arena *arena, const Source *source) {
     }
     return arena_format(arena, "%.*s.%.*s.%.*s", STR_ARG(source->catalog), STR_ARG(source->database),
                         STR_ARG(source->table));
+}
+
+Str source_name(Arena *arena, const Source *source) {
+    Str name = source_table_name(arena, source);
+    return source->past.is_set ? arena_format(arena, "%.*s@v%" PRId64, STR_ARG(name), source->past.number) : name;
 }
 
 const char *source_format_name(const Source *source) {

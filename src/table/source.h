@@ -55,7 +55,8 @@ typedef struct Source {
     bool ignores_path_refresh;  /* REFRESH of a path does not reach its caches, though REFRESH TABLE does */
 } Source;
 
-/* The table's name, or else the path. */
+/* The table's name, or else the path. The second adds the version, if it is of a past one. */
+Str source_table_name(Arena *arena, const Source *source);
 Str source_name(Arena *arena, const Source *source);
 /* As it is named after USING: that of its format, or else its provider's. */
 const char *source_format_name(const Source *source);

@@ -84,3 +84,13 @@ def test_a_cache_follows_another_process_by_file(firesteel):
         total, *events = session.communicate("SELECT sum(n) FROM c;\nSHOW CACHE EVENTS;\n")[0].splitlines()
     assert total == "14"
     assert events[-1].split("\t")[2:4] == ["refill", "computed the rows of 1 of 4 files, dropped those of 1"]
+
+
+def test_an_old_version_is_whole_beside_writes_and_restores(firesteel):
+    firesteel.sql(f"{SETUP}; {WRITES[0]}")
+    script = ";".join(f"{write}; RESTORE t VERSION AS OF {number}" for write in WRITES * 3 for number in (0, 1))
+    with ThreadPoolExecutor(1) as pool:
+        writer = pool.submit(firesteel.sql, script, "--conf", "spark.firesteel.history.versions=100")
+        while not writer.done():
+            assert set(firesteel.sql("SELECT sum(n), sum(day) FROM t VERSION AS OF 1;" * 10)) == {"4\t10"}
+        writer.result()

@@ -53,6 +53,12 @@ def test_restore_gives_its_figures_and_reaches_a_cache(firesteel):
     assert output == ["1/1 10/3 3/2", "4\t2\t2\t1\t5\t2", "1/1 2/2", "3"]
 
 
+def test_explain_shows_the_version(firesteel):
+    assert "Scan csv default.t@v1 files=2" in "\n".join(
+        firesteel.sql(f"{TABLE}; EXPLAIN SELECT v FROM t VERSION AS OF 1")
+    )
+
+
 def test_a_time_means_the_last_version_committed_by_then(firesteel):
     time = firesteel.sql(f"{TABLE}; DESCRIBE HISTORY t LIMIT 1")[0].split("\t")[1]
     before = f"TIMESTAMP AS OF timestamp'{time}' - INTERVAL 1 MICROSECOND"

@@ -85,7 +85,7 @@ const OpenVersion *past_version_open(CommitProtocol *protocol, PastVersion versi
 
 const OpenVersion *past_version_show(CommitProtocol *protocol, const Source *source, bool pins, Error *err) {
     const OpenVersion *open =
-        past_version_open(protocol, source->past, source_name(protocol->arena, source), pins, err);
+        past_version_open(protocol, source->past, source_table_name(protocol->arena, source), pins, err);
     file_view_show_past(protocol->view, open ? open->files : NULL);
     return open;
 }

@@ -241,7 +241,7 @@ static bool check_path(Restorer *restorer, Error *err) {
 /* Listing the version makes sure, under the lock, that all of it is there and unchanged. */
 static bool plan(Restorer *restorer, const TableContext *context, const Source *past, Error *err) {
     const Table *table = restorer->edit.table;
-    Str name = source_name(restorer->arena, past);
+    Str name = source_table_name(restorer->arena, past);
     ListRequest request = {.context = context, .arena = restorer->arena, .source = past, .is_under_lock = true};
     if (table && !entry_check_layout(restorer->edit.catalog, restorer->arena, table, err)) {
         return false;
