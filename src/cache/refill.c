@@ -57,7 +57,7 @@ static bool compare(Refill *refill, const Use *use, const CachedPlan *cached, Su
                         .survey = survey,
                         .lists_again = purpose != SURVEY_FOR_ROWS,
                         .keeps_rows = true,
-                        .restraint = merges ? RESTRAINT_NONE : RESTRAINT_ROWS_BY_FILE,
+                        .only_rows_by_file = !merges,
                         .old = old && !why_no_old.data ? old->kept : NULL,
                         .why_no_old = why_no_old,
                         .caches = {.is_cached = is_cached, .use = use_other_caches, .context = &refill->use}};

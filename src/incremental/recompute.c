@@ -89,19 +89,18 @@ static PartUpdate compare_part(Recomputation *recomputation, const Part *part) {
 
 bool recompute_compare(Recomputation *recomputation, Error *err) {
     Arena *arena = recomputation->read_snapshot->arena;
-    const Kept *old = recomputation->old;
-    if (old && old->restraint != RESTRAINT_ROWS_BY_FILE) {
-        recomputation->restraint = MAX(recomputation->restraint, old->restraint);
-    }
-    Kept *kept = recomputation->kept = kept_new(arena_budget(arena), recomputation->restraint, err);
+    Kept *kept = recomputation->kept = kept_new(arena_budget(arena), err);
     if (!kept) {
         return false;
     }
     arena_defer(arena, counted_release, kept);
+    list_append(kept->counted.arena, &kept->too_large,
+                recomputation->old ? recomputation->old->too_large : (Shapes){0});
     DivisionRequest request = {.arena = arena,
                                .survey = recomputation->survey,
                                .keeps_result = recomputation->keeps_rows,
-                               .restraint = recomputation->restraint,
+                               .only_rows_by_file = recomputation->only_rows_by_file,
+                               .too_large = kept->too_large,
                                .is_cached = recomputation->caches.is_cached,
                                .context = recomputation->caches.context};
     Division division = recomputation->division = division_find(&request, recomputation->plan);
@@ -123,81 +122,78 @@ static const Plan *read_part(Arena *arena, const PartUpdate *update) {
         list_append(arena, &rows, kept->spans.items[at].combined);
     }
     if (!partials) {
-        return plan_stored(arena, STR("kept rows"), rows, update->part->replaced->output);
+        return plan_stored(arena, STR("kept rows"), rows, update->part->top->output);
     }
     return partials_finish(arena, partials, plan_stored(arena, STR("kept states"), rows, partials->states));
 }
 
+typedef struct Replacement {
+    Arena *arena;
+    NodeMap plans; /* from a replaced node */
+} Replacement;
+
 static const Plan *replace_parts(const Plan *plan, void *context, Error *err) {
-    const Recomputation *recomputation = context;
+    const Replacement *replacement = context;
+    const Plan *part = node_map_get(&replacement->plans, plan);
+    if (part || plan->kind == PLAN_REFERENCE) {
+        return part ? part : plan;
+    }
+    return plan_map_children(replacement->arena, plan, replace_parts, context, err);
+}
+
+static const Plan *merge_parts(const Recomputation *recomputation, Error *err) {
     Arena *arena = recomputation->read_snapshot->arena;
+    Replacement replacement = {.arena = arena, .plans = {.arena = arena}};
     for (size_t at = 0; at < recomputation->division.parts.count; at++) {
-        if (recomputation->division.parts.items[at].replaced == plan) {
-            return read_part(arena, &recomputation->updates[at]);
+        const PartUpdate *update = &recomputation->updates[at];
+        PlanList replaced = update->is_given_up ? (PlanList){0} : update->part->replaced;
+        const Plan *rows = replaced.count ? read_part(arena, update) : NULL;
+        for (size_t use = 0; use < replaced.count; use++) {
+            const Plan *node = replaced.items[use];
+            node_map_put(&replacement.plans, node, use ? plan_duplicate_as(arena, rows, node->output) : rows);
         }
     }
-    return plan->kind == PLAN_REFERENCE ? plan : plan_map_children(arena, plan, replace_parts, context, err);
+    return replacement.plans.count ? replace_parts(recomputation->plan, &replacement, err) : recomputation->plan;
 }
 
-/* States by file have their own check, before they are all computed. */
-static bool is_too_large(const Recomputation *recomputation, const PartUpdate *update) {
-    StoredRows rows = kept_part_rows(recomputation->read_snapshot->arena, update->next);
-    return update->part->method == PART_BY_KEY && by_key_is_too_large(recomputation, update->part, rows, 1);
-}
-
-static bool compute_parts(Recomputation *recomputation, Error *err) {
-    for (size_t at = 0; at < recomputation->division.parts.count; at++) {
-        PartUpdate *update = &recomputation->updates[at];
-        if (!(update->part->method == PART_BY_KEY ? by_key_compute : by_file_compute)(recomputation, update, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* One that is too large serves this run all the same. */
-static void keep_parts(Recomputation *recomputation) {
-    Kept *kept = recomputation->kept;
-    for (size_t at = 0; at < recomputation->division.parts.count; at++) {
-        KeptPart *part = recomputation->updates[at].next;
-        if (!is_too_large(recomputation, &recomputation->updates[at])) {
-            list_push(kept->counted.arena, &kept->parts, part);
-            kept_hold(kept, kept_part_blocks(recomputation->read_snapshot->arena, part));
-        }
-    }
-    if (recomputation->division.parts.count && !kept->parts.count) {
-        kept->restraint = RESTRAINT_NO_MERGED_PARTS;
-    }
-}
-
-/* Only the size of states is worth remembering, since a value that failed may be corrected. */
-static bool divide_again(Recomputation *recomputation, Error *err) {
+/* Only its size is worth remembering, since a value that failed may be corrected. */
+static bool give_up(Recomputation *recomputation, PartUpdate *update, const Error *err) {
     const ReadSnapshot *read_snapshot = recomputation->read_snapshot;
-    if (!recomputation->division.is_merged || err->condition == ERR_CANCELLED || read_snapshot->saw_two_commits) {
+    Kept *kept = recomputation->kept;
+    if (!kept->is_merged || err->condition == ERR_CANCELLED || read_snapshot->saw_two_commits) {
         return false;
     }
-    bool are_too_large = err->condition == ERR_STATES_TOO_LARGE;
-    Restraint lasting = are_too_large ? recomputation->restraint + 1 : recomputation->restraint;
-    recomputation->restraint = are_too_large ? lasting : RESTRAINT_NO_MERGED_PARTS;
-    if (!recompute_compare(recomputation, err)) {
-        return false;
-    }
-    recomputation->kept->restraint = lasting;
-    if (!are_too_large) {
-        recomputation->division.obstacle = STR("a part of it failed when it was computed by itself");
+    update->is_given_up = true;
+    update->reason = STR("a part of it failed when it was computed by itself");
+    if (err->condition == ERR_STATES_TOO_LARGE) {
+        update->reason = STR(PART_IS_TOO_LARGE);
+        list_push(kept->counted.arena, &kept->too_large, update->part->shape);
     }
     return true;
+}
+
+/* One that is found too large only now serves this run all the same. */
+static void keep_part(Recomputation *recomputation, const PartUpdate *update) {
+    Kept *kept = recomputation->kept;
+    StoredRows blocks = kept_part_blocks(recomputation->read_snapshot->arena, update->next);
+    if (update->part->method == PART_BY_KEY && by_key_is_too_large(recomputation, update->part, blocks, 1)) {
+        list_push(kept->counted.arena, &kept->too_large, update->part->shape);
+        return;
+    }
+    list_push(kept->counted.arena, &kept->parts, update->next);
+    kept_hold(kept, blocks);
 }
 
 const Plan *recompute_parts(Recomputation *recomputation, Error *err) {
-    while (!compute_parts(recomputation, err)) {
-        if (!divide_again(recomputation, err)) {
+    for (size_t at = 0; at < recomputation->division.parts.count; at++) {
+        PartUpdate *update = &recomputation->updates[at];
+        if ((update->part->method == PART_BY_KEY ? by_key_compute : by_file_compute)(recomputation, update, err)) {
+            keep_part(recomputation, update);
+        } else if (!give_up(recomputation, update, err)) {
             return NULL;
         }
     }
-    keep_parts(recomputation);
-    bool has_merged_parts = recomputation->division.is_merged && recomputation->division.parts.count;
-    return has_merged_parts ? replace_parts(recomputation->plan, recomputation, err) : recomputation->plan;
+    return recomputation->division.is_merged ? merge_parts(recomputation, err) : recomputation->plan;
 }
 
 bool recompute_rows(Recomputation *recomputation, const Plan *merge, Error *err) {

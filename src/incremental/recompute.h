@@ -17,6 +17,7 @@ typedef struct PartUpdate {
     KeptPart *next;
     size_t wanted; /* these two count units */
     size_t dropped;
+    bool is_given_up;
     KeyChoice keys;   /* by key: the wanted values, */
     StrList outdated; /* and those whose old rows go */
 } PartUpdate;
@@ -38,7 +39,7 @@ typedef struct Recomputation {
     const Survey *survey;
     bool lists_again; /* as the survey was only made to compare */
     bool keeps_rows;  /* the plan's own */
-    Restraint restraint;
+    bool only_rows_by_file;
     const Kept *old; /* may be NULL */
     Str why_no_old;
     const Notes *notes; /* in which some of its spans may be */
@@ -51,8 +52,8 @@ typedef struct Recomputation {
 } Recomputation;
 
 MUST_USE bool recompute_compare(Recomputation *recomputation, Error *err);
-/* Gives the resolved plan that merges the parts. Where parts turn out too large, or fail on rows that the whole plan
- * might not need, it divides the plan again with more restraint. */
+/* Gives the resolved plan that merges the parts. One that turns out too large, or that fails on rows that the whole
+ * plan might not need, is given up: its operator stays in that plan. */
 MUST_USE const Plan *recompute_parts(Recomputation *recomputation, Error *err);
 /* Completes `kept->rows`, from the result of recompute_parts. */
 MUST_USE bool recompute_rows(Recomputation *recomputation, const Plan *merge, Error *err);

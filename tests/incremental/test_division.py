@@ -224,3 +224,9 @@ def test_rows_by_day_that_are_as_many_as_the_input_are_not_kept(firesteel):
     )
     assert rows == [["1\t1200001"]]
     assert night.said[-1] == "computed all rows: its partial results would be too large to keep"
+
+
+def test_an_aggregate_that_is_read_twice_is_one_part(firesteel):
+    query = """WITH totals AS (SELECT shop, sum(n) AS s FROM sales GROUP BY shop)
+               SELECT a.shop, a.s - b.s FROM totals a JOIN totals b ON a.shop = b.shop + 1"""
+    assert check_rerun(firesteel, query) == [FILES]

@@ -3,13 +3,7 @@
 
 #include <stdlib.h>
 
-Kept *kept_new(Budget *budget, Restraint restraint, Error *err) {
-    Kept *kept = counted_new(budget, sizeof(Kept), err);
-    if (kept) {
-        kept->restraint = restraint;
-    }
-    return kept;
-}
+Kept *kept_new(Budget *budget, Error *err) { return counted_new(budget, sizeof(Kept), err); }
 
 void kept_hold(Kept *kept, StoredRows rows) {
     for (size_t at = 0; at < rows.count; at++) {
@@ -59,7 +53,7 @@ size_t kept_part_find(const KeptPart *part, Str name) {
 Kept *kept_without_spilled(Arena *scratch, const Kept *old) {
     Error no_memory;
     const KeptPart *before = kept_rows_by_file(old);
-    Kept *kept = before && before->units.count ? kept_new(arena_budget(scratch), old->restraint, &no_memory) : NULL;
+    Kept *kept = before && before->units.count ? kept_new(arena_budget(scratch), &no_memory) : NULL;
     if (!kept) {
         return NULL;
     }

@@ -52,7 +52,7 @@ typedef struct KeptPart {
 
 typedef struct Kept {
     Counted counted;
-    Restraint restraint;
+    Shapes too_large; /* as in DivisionRequest */
     LIST_OF(KeptPart *) parts;
     bool is_merged;
     /* The plan's own rows, if they are kept. They may end in the columns of a key. */
@@ -61,7 +61,7 @@ typedef struct Kept {
 } Kept;
 
 /* Empty, with one reference. */
-MUST_USE Kept *kept_new(Budget *budget, Restraint restraint, Error *err);
+MUST_USE Kept *kept_new(Budget *budget, Error *err);
 
 /* Keeps the blocks for as long as `kept`. */
 void kept_hold(Kept *kept, StoredRows rows);

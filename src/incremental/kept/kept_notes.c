@@ -162,10 +162,13 @@ const Kept *kept_notes_read(const Notes *notes, Arena *arena) {
     Arena *scratch = arena_child(arena);
     Str bytes = notes_read(notes, scratch, STR(PARTS_NOTE));
     ByteReader in = bytes_reader(bytes.data ? bytes : STR(""));
-    Kept *kept = bytes.data ? kept_new(arena_budget(arena), (Restraint)bytes_get_number(&in), &ignored) : NULL;
+    Kept *kept = bytes.data ? kept_new(arena_budget(arena), &ignored) : NULL;
     bool ok = kept;
     if (ok) {
         arena_defer(arena, counted_release, kept);
+    }
+    for (size_t left = bytes_get_count(&in); ok && left > 0; left--) {
+        list_push(kept->counted.arena, &kept->too_large, bytes_get_number(&in));
     }
     for (size_t left = bytes_get_count(&in); ok && left > 0; left--) {
         KeptPart *part = ARENA_NEW(kept->counted.arena, KeptPart);
@@ -179,11 +182,14 @@ const Kept *kept_notes_read(const Notes *notes, Arena *arena) {
 StrList kept_notes_write(Notes *notes, Arena *arena, const Kept *kept) {
     Error ignored;
     StrList names = {0};
-    if (!kept->parts.count && kept->restraint == RESTRAINT_NONE) {
+    if (!kept->parts.count && !kept->too_large.count) {
         return names;
     }
     Buffer out = {.arena = arena_child(arena)};
-    buffer_put_number(&out, kept->restraint);
+    buffer_put_number(&out, kept->too_large.count);
+    for (size_t at = 0; at < kept->too_large.count; at++) {
+        buffer_put_number(&out, kept->too_large.items[at]);
+    }
     buffer_put_number(&out, kept->parts.count);
     bool ok = true;
     for (size_t at = 0; ok && at < kept->parts.count; at++) {

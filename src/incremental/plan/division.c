@@ -7,7 +7,7 @@
 
 /* Each use of a shared subplan must be followed. */
 enum { MAX_DIVIDED_SIZE = 100000 };
-enum { LEAST_FILES_OF_VALUE = 4, MAX_PUSHED_CONDITIONS = 16 };
+enum { LEAST_FILES_OF_VALUE = 4, MAX_PUSHED_CONDITIONS = 64, MAX_PARTS = 64 };
 
 typedef struct Divider {
     const DivisionRequest *request;
@@ -169,62 +169,104 @@ static ExprList conditions_below(Arena *arena, const Plan *plan, size_t child, E
     return below;
 }
 
-/* `conditions` are tested further up, so the groups that fail them need not be computed. */
-static Part divide_operator(Divider *divider, const Plan *top, ExprList conditions) {
-    Arena *arena = divider->arena;
-    const Plan *input = partials_input_of(top);
-    Part rows = {0};
-    if (top->kind == PLAN_AGGREGATE) {
-        conditions = conditions_below(arena, top, 0, conditions);
-        if (conditions.count) {
-            input = plan_filter(arena, input, expr_and(arena, conditions));
-            top = plan_aggregate(arena, input, top->aggregate.keys, top->aggregate.calls);
-        }
-        rows = by_key(divider, top, top->output);
+static uint64_t shape_of(const Divider *divider, const Part *part) {
+    uint64_t shape = hash_combine(hash_combine(hash_integer(part->method), divider->visits), part->partials != NULL);
+    for (const Str *location = part->locations.items; location < part->locations.items + part->locations.count;
+         location++) {
+        shape = hash_combine(shape, hash_bytes(location->data, location->size));
     }
+    for (size_t at = 0; part->keyed && at < part->keyed->key.count; at++) {
+        const Expr *column = part->keyed->key.items[at];
+        shape = hash_combine(shape, hash_bytes(column->name.data, column->name.size));
+        shape = hash_combine(shape, expr_find_column(part->plan->output, column->id));
+    }
+    return shape;
+}
+
+static Part unless_too_large(Divider *divider, Part part) {
+    Shapes too_large = divider->request->too_large;
+    for (size_t at = 0; part.plan && at < too_large.count; at++) {
+        if (too_large.items[at] == shape_of(divider, &part)) {
+            note_obstacle(divider, STR(PART_IS_TOO_LARGE));
+            return (Part){0};
+        }
+    }
+    return part;
+}
+
+static Part divide_operator(Divider *divider, const Plan *top) {
+    const Plan *input = partials_input_of(top);
+    Part all_rows = top->kind == PLAN_AGGREGATE ? by_key(divider, top, top->output) : (Part){0};
     const Partials *partials = split(divider, top, input, (ExprList){0});
-    Part states = partials ? by_file(divider, partials->input, partials) : (Part){0};
-    FileTotal all = total_of(divider, survey_locations_of(arena, input));
-    bool covers_all = states.plan && total_of(divider, states.locations).size == all.size;
-    bool are_too_large = states.plan && divider->request->restraint >= RESTRAINT_NO_STATES_BY_FILE;
-    states = are_too_large ? (Part){0} : states;
+    Part all_states = partials ? by_file(divider, partials->input, partials) : (Part){0};
+    Part rows = unless_too_large(divider, all_rows), states = unless_too_large(divider, all_states);
     if (is_fine(rows)) {
         return better_of(divider, rows, states);
     }
-    Part keyed = rows.plan || (covers_all && states.plan) ? rows : states_by_key(divider, top, input);
+    FileTotal all = total_of(divider, survey_locations_of(divider->arena, input));
+    bool covers_all = states.plan && total_of(divider, states.locations).size == all.size;
+    Part keyed = all_rows.plan || covers_all ? rows : unless_too_large(divider, states_by_key(divider, top, input));
     /* States by key are fewer than those by file only where a value has several files. */
-    if (are_too_large && keyed.partials && all.count < LEAST_FILES_OF_VALUE * keyed.values->all.count) {
+    if (all_states.plan && !states.plan && keyed.partials &&
+        all.count < LEAST_FILES_OF_VALUE * keyed.values->all.count) {
         return (Part){0};
     }
     return states.plan && !is_fine(keyed) ? states : better_of(divider, states, keyed);
 }
 
-static void add_part(Divider *divider, Part part, const Plan *replaced) {
-    part.replaced = replaced;
-    part.shape = hash_combine(hash_integer(part.method), divider->visits);
-    for (size_t at = 0; at < part.locations.count; at++) {
-        part.shape = hash_combine(part.shape, hash_bytes(part.locations.items[at].data, part.locations.items[at].size));
+/* `conditions` are tested further up, so the groups that fail them need not be computed. */
+static const Plan *with_conditions(Arena *arena, const Plan *top, ExprList conditions) {
+    conditions = top->kind == PLAN_AGGREGATE ? conditions_below(arena, top, 0, conditions) : (ExprList){0};
+    if (!conditions.count) {
+        return top;
     }
-    for (size_t at = 0; part.keyed && at < part.keyed->key.count; at++) {
-        const Expr *column = part.keyed->key.items[at];
-        part.shape = hash_combine(part.shape, hash_bytes(column->name.data, column->name.size));
-        part.shape = hash_combine(part.shape, expr_find_column(part.plan->output, column->id));
-    }
-    part.shape = hash_combine(part.shape, part.partials != NULL);
+    const Plan *input = plan_filter(arena, plan_child(top, 0), expr_and(arena, conditions));
+    return plan_aggregate(arena, input, top->aggregate.keys, top->aggregate.calls);
+}
+
+static void add_part(Divider *divider, Part part, const Plan *top, const Plan *replaced) {
+    part.top = top;
+    part.replaced = PLAN_LIST(divider->arena, replaced);
+    part.shape = shape_of(divider, &part);
     list_push(divider->arena, &divider->division.parts, part);
+}
+
+static bool is_pinned(const Plan *plan, UNUSED void *context) {
+    return plan_source(plan) && plan_source(plan)->is_pinned;
+}
+
+/* A view or CTE that is read twice is computed once. Equal DataFrames over a path may know different files. */
+static bool joins_equal_part(Divider *divider, const Plan *top, const Plan *replaced) {
+    for (size_t at = 0; at < divider->division.parts.count; at++) {
+        Part *part = &divider->division.parts.items[at];
+        if (plan_same_result(divider->arena, part->top, top) && !plan_any(top, is_pinned, NULL)) {
+            list_push(divider->arena, &part->replaced, replaced);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool becomes_part(Divider *divider, const Plan *plan, ExprList conditions) {
+    const Plan *top = with_conditions(divider->arena, plan, conditions);
+    if (joins_equal_part(divider, top, plan)) {
+        return true;
+    }
+    Part part = divide_operator(divider, top);
+    if (part.plan && total_of(divider, part.locations).count > 1) {
+        add_part(divider, part, top, plan);
+        return true;
+    }
+    note_obstacle(divider, part.plan ? STR("its input has no more than one file") : (Str){0});
+    return false;
 }
 
 static void find_merged_parts(Divider *divider, const Plan *plan, ExprList conditions) {
     divider->visits++;
-    if (plan->kind == PLAN_REFERENCE || is_cached(divider, plan)) {
+    if (plan->kind == PLAN_REFERENCE || is_cached(divider, plan) || divider->division.parts.count == MAX_PARTS ||
+        (partials_input_of(plan) && becomes_part(divider, plan, conditions))) {
         return;
     }
-    Part part = partials_input_of(plan) ? divide_operator(divider, plan, conditions) : (Part){0};
-    if (part.plan && total_of(divider, part.locations).count > 1) {
-        add_part(divider, part, plan);
-        return;
-    }
-    note_obstacle(divider, part.plan ? STR("its input has no more than one file") : (Str){0});
     bool is_lateral = plan_is_any_join(plan) && plan->join.is_lateral; /* so its right side reads the left */
     for (size_t at = 0; at < plan->children.count - is_lateral; at++) {
         find_merged_parts(divider, plan_child(plan, at), conditions_below(divider->arena, plan, at, conditions));
@@ -250,7 +292,7 @@ Str division_obstacle(const Plan *plan) {
 static Part divide_whole_plan(Divider *divider, const Plan *plan, uint64_t size) {
     Part rows = by_file(divider, plan, NULL);
     bool covers_all = rows.plan && total_of(divider, rows.locations).size == size;
-    if (covers_all || divider->request->restraint == RESTRAINT_ROWS_BY_FILE) {
+    if (covers_all || divider->request->only_rows_by_file) {
         return rows;
     }
     Part keyed = by_any_key(divider, plan);
@@ -266,18 +308,15 @@ Division division_find(const DivisionRequest *request, const Plan *plan) {
     uint64_t size = total_of(&divider, survey_locations_of(divider.arena, plan)).size;
     Part whole = request->keeps_result ? divide_whole_plan(&divider, plan, size) : (Part){0};
     bool is_enough = is_fine(whole) && 2 * total_of(&divider, whole.locations).size >= size;
-    if (request->restraint != RESTRAINT_NONE && request->restraint != RESTRAINT_ROWS_BY_FILE) {
-        note_obstacle(&divider, STR("its partial results would be too large to keep"));
-    }
-    if (!is_enough && request->restraint < RESTRAINT_NO_MERGED_PARTS) {
+    if (!is_enough && !request->only_rows_by_file) {
         find_merged_parts(&divider, plan, (ExprList){0});
     }
     divider.division.is_merged = divider.division.parts.count || !whole.plan;
     if (!divider.division.is_merged) {
         divider.visits = 0;
-        add_part(&divider, whole, plan);
+        add_part(&divider, whole, plan, plan);
     }
     note_obstacle(&divider, streaming_find(divider.arena, plan, request->survey).obstacle);
-    note_obstacle(&divider, STR("its rows are not kept apart by partition"));
+    note_obstacle(&divider, STR("its target is not partitioned as its input is"));
     return divider.division;
 }

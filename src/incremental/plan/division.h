@@ -17,8 +17,9 @@ typedef enum PartMethod {
 
 typedef struct Part {
     PartMethod method;
-    const Plan *replaced;     /* the node that it stands for */
-    const Plan *plan;         /* what is computed. It may have columns after those of `replaced` */
+    const Plan *top;          /* the operator that it gives the rows of */
+    PlanList replaced;        /* the nodes that it stands for. `top` has the columns of the first */
+    const Plan *plan;         /* what is computed. It may have more columns than `top` */
     const Partials *partials; /* may be NULL */
     StrList locations;        /* sorted: those that are divided. A change at any other outdates all of it */
     const KeyedPlan *keyed;   /* these two in PART_BY_KEY */
@@ -32,25 +33,22 @@ typedef struct Division {
     Str obstacle; /* why there are no parts */
 } Division;
 
-/* What is ruled out. Each includes those before it. */
-typedef enum Restraint {
-    RESTRAINT_NONE,
-    RESTRAINT_NO_STATES_BY_FILE, /* these two have turned out not to pay */
-    RESTRAINT_NO_MERGED_PARTS,
-    RESTRAINT_ROWS_BY_FILE, /* everything else is */
-} Restraint;
+typedef LIST_OF(uint64_t) Shapes;
 
 typedef struct DivisionRequest {
     Arena *arena;
     const Survey *survey;
     bool keeps_result; /* the plan's own rows are kept, so the whole plan can be a part */
-    Restraint restraint;
+    bool only_rows_by_file;
+    Shapes too_large; /* of parts that have turned out not to pay */
     /* Optional. Whether another cache gives this node's rows, so that no part may lie within it. */
     bool (*is_cached)(void *context, const Plan *plan);
     void *context;
 } DivisionRequest;
 
 Division division_find(const DivisionRequest *request, const Plan *plan);
+
+#define PART_IS_TOO_LARGE "its partial results would be too large to keep"
 
 /* Why no part of it can be computed apart from the rest, if that is so; else absent. */
 Str division_obstacle(const Plan *plan);
