@@ -147,6 +147,19 @@ static Part better_of(const Divider *divider, Part a, Part b) {
 
 static bool is_fine(Part part) { return part.plan && (!part.values || part.values->are_fine); }
 
+static uint64_t size_of(const Divider *divider, const Plan *plan) {
+    return total_of(divider, survey_locations_of(divider->arena, plan)).size;
+}
+
+static bool covers_all(const Divider *divider, Part part, const Plan *plan) {
+    return part.plan && total_of(divider, part.locations).size == size_of(divider, plan);
+}
+
+/* What is not divided is read again after any change. */
+static bool covers_most(const Divider *divider, Part part, const Plan *plan) {
+    return part.plan && 2 * total_of(divider, part.locations).size >= size_of(divider, plan);
+}
+
 /* ---- Merged parts. ---- */
 
 /* Those of `conditions` that can be tested on the child instead. */
@@ -203,12 +216,11 @@ static Part divide_operator(Divider *divider, const Plan *top) {
     if (is_fine(rows)) {
         return better_of(divider, rows, states);
     }
-    FileTotal all = total_of(divider, survey_locations_of(divider->arena, input));
-    bool covers_all = states.plan && total_of(divider, states.locations).size == all.size;
-    Part keyed = all_rows.plan || covers_all ? rows : unless_too_large(divider, states_by_key(divider, top, input));
+    bool needs_no_key = all_rows.plan || covers_all(divider, states, input);
+    Part keyed = needs_no_key ? rows : unless_too_large(divider, states_by_key(divider, top, input));
     /* States by key are fewer than those by file only where a value has several files. */
     if (all_states.plan && !states.plan && keyed.partials &&
-        all.count < LEAST_FILES_OF_VALUE * keyed.values->all.count) {
+        total_of(divider, keyed.locations).count < LEAST_FILES_OF_VALUE * keyed.values->all.count) {
         return (Part){0};
     }
     return states.plan && !is_fine(keyed) ? states : better_of(divider, states, keyed);
@@ -253,12 +265,19 @@ static bool becomes_part(Divider *divider, const Plan *plan, ExprList conditions
         return true;
     }
     Part part = divide_operator(divider, top);
-    if (part.plan && total_of(divider, part.locations).count > 1) {
-        add_part(divider, part, top, plan);
-        return true;
+    if (!part.plan) {
+        return false;
     }
-    note_obstacle(divider, part.plan ? STR("its input has no more than one file") : (Str){0});
-    return false;
+    if (total_of(divider, part.locations).count < 2) {
+        note_obstacle(divider, STR("its input has no more than one file"));
+        return false;
+    }
+    if (!covers_most(divider, part, top)) {
+        note_obstacle(divider, STR("every row needs most of its input"));
+        return false;
+    }
+    add_part(divider, part, top, plan);
+    return true;
 }
 
 static void find_merged_parts(Divider *divider, const Plan *plan, ExprList conditions) {
@@ -289,10 +308,9 @@ Str division_obstacle(const Plan *plan) {
                : (Str){0};
 }
 
-static Part divide_whole_plan(Divider *divider, const Plan *plan, uint64_t size) {
+static Part divide_whole_plan(Divider *divider, const Plan *plan) {
     Part rows = by_file(divider, plan, NULL);
-    bool covers_all = rows.plan && total_of(divider, rows.locations).size == size;
-    if (covers_all || divider->request->only_rows_by_file) {
+    if (covers_all(divider, rows, plan) || divider->request->only_rows_by_file) {
         return rows;
     }
     Part keyed = by_any_key(divider, plan);
@@ -305,9 +323,8 @@ Division division_find(const DivisionRequest *request, const Plan *plan) {
         divider.division.is_merged = true;
         return divider.division;
     }
-    uint64_t size = total_of(&divider, survey_locations_of(divider.arena, plan)).size;
-    Part whole = request->keeps_result ? divide_whole_plan(&divider, plan, size) : (Part){0};
-    bool is_enough = is_fine(whole) && 2 * total_of(&divider, whole.locations).size >= size;
+    Part whole = request->keeps_result ? divide_whole_plan(&divider, plan) : (Part){0};
+    bool is_enough = is_fine(whole) && covers_most(&divider, whole, plan);
     if (!is_enough && !request->only_rows_by_file) {
         find_merged_parts(&divider, plan, (ExprList){0});
     }
