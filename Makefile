@@ -21,7 +21,7 @@ test: all .venv/test
 	$(PYTEST) tests
 
 # The tests of what queries give. Those of formats, commits and servers do not depend on how a query runs.
-HARSH_TESTS = $(addprefix tests/,sql cache dataframe exec function optimize rdd worker)
+HARSH_TESTS = $(addprefix tests/,sql cache incremental/test_division.py dataframe exec function optimize rdd worker)
 
 test-harsh: test-bytes test-spilled test-unoptimized
 
