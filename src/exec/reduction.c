@@ -58,28 +58,34 @@ const Rdd *lower_reduction(const Lowering *lowering, const RddKind *kind, const 
 
 /* ---- The account is a signed number of rows: those that the states should stand for, less those taken. ---- */
 
-enum { ROWS_PER_STATE = 16, FEW_STATES = 1 << 15, ORDINARY_STATE_SIZE = 128, FEWEST_SHARES = 4 };
+enum { ROWS_PER_STATE = 16, FEW_STATES = 1 << 16, FEWEST_SHARES = 4 };
 
-Reduction reduction_make(const Operator *op, bool is_required, size_t state_size) {
+Reduction reduction_make(const Operator *op, bool is_required, size_t weight) {
     /* Most groups appear early in a partition, so its first rows mislead. Counting on more of them than a share of the
      * whole input would waste too much where they never come. */
     double share = plan_child(op->rdd->parameters, 0)->estimated_rows / MAX(op->rdd->partition_count, FEWEST_SHARES);
-    return (Reduction){.account = is_required ? op->task->stage_rows : NULL,
-                       .rows_per_state = ROWS_PER_STATE * (1 + state_size / ORDINARY_STATE_SIZE),
+    return (Reduction){.op = op,
+                       .account = is_required ? op->task->stage_rows : NULL,
+                       .rows_per_state = ROWS_PER_STATE * weight,
                        .expected_rows = (uint64_t)MIN(share, (double)UINT32_MAX)};
 }
 
-static bool require_balance(uint64_t balance, Error *err) {
-    return (int64_t)balance <= (int64_t)FEW_STATES * ROWS_PER_STATE || error_set(err, ERR_STATES_TOO_LARGE);
+/* Stopping wastes the work so far. So a few states more are allowed as the partitions go by, and a steady excess stops
+ * the stage in its first share or never. */
+static bool require_balance(const Reduction *reduction, uint64_t balance, Error *err) {
+    double progress = (double)reduction->op->task->partition / reduction->op->rdd->partition_count;
+    double allowed = FEW_STATES * ROWS_PER_STATE * MAX(progress, 1.0 / FEWEST_SHARES);
+    return (double)(int64_t)balance <= allowed || error_set(err, ERR_STATES_TOO_LARGE);
 }
 
 bool reduction_check(const Reduction *reduction, uint64_t states, Error *err) {
     uint64_t change = states * reduction->rows_per_state - MAX(reduction->rows, reduction->expected_rows);
-    return !reduction->account || require_balance(atomic_load(reduction->account) + change, err);
+    return !reduction->account || require_balance(reduction, atomic_load(reduction->account) + change, err);
 }
 
 bool reduction_give(Reduction *reduction, uint64_t states, Error *err) {
     uint64_t change = states * reduction->rows_per_state - reduction->rows;
     reduction->rows = 0;
-    return !reduction->account || require_balance(atomic_fetch_add(reduction->account, change) + change, err);
+    return !reduction->account ||
+           require_balance(reduction, atomic_fetch_add(reduction->account, change) + change, err);
 }

@@ -12,14 +12,15 @@ const Rdd *lower_reduction(const Lowering *lowering, const RddKind *kind, const 
                            bool is_required);
 
 typedef struct Reduction {
+    const Operator *op;
     atomic_uint_fast64_t *account; /* NULL if any number of states will do */
     uint64_t rows_per_state;       /* the rows that one state must stand for */
     uint64_t expected_rows;        /* a partition is taken to have these, until it has had more */
     uint64_t rows;                 /* the operator adds those that it takes */
 } Reduction;
 
-/* For an operator whose parameters are its plan. `state_size` is the bytes of the largest state of a group. */
-Reduction reduction_make(const Operator *op, bool is_required, size_t state_size);
+/* For an operator whose parameters are its plan. One of its states costs as much as `weight` ordinary ones. */
+Reduction reduction_make(const Operator *op, bool is_required, size_t weight);
 
 /* Each may fail with ERR_STATES_TOO_LARGE. The first is for the states in hand, and the second for when they are given,
  * after which the rows count from 0 again. */

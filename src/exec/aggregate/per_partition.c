@@ -85,6 +85,24 @@ static bool partition_consume(Consumer *consumer, const Batch *input, Error *err
     return reduction_check(&self->reduction, groups.count, err);
 }
 
+static size_t size_of(const StateLayout *state) {
+    return aggregate_of(state->call.function, state->call.types)->state_size;
+}
+
+/* What a group costs to keep and merge, where that of a few numbers and a string is 1. More keys that are strings or
+ * nested are hashed, copied and compared at each step, and a sketch is many numbers. */
+static size_t weight_of_group(const AggregateLayout *layout) {
+    enum { ORDINARY_STATE_SIZE = 128, WEIGHT_OF_KEY = 3 };
+    size_t long_keys = 0, largest = 0;
+    for (size_t at = 0; at < layout->key_types.count; at++) {
+        long_keys += layout->key_types.items[at]->storage >= STORAGE_STRING;
+    }
+    for (size_t at = 0; at < layout->streams.items[0].states.count; at++) {
+        largest = MAX(largest, size_of(&layout->streams.items[0].states.items[at]));
+    }
+    return 1 + WEIGHT_OF_KEY * (MAX(long_keys, 1) - 1) + largest / ORDINARY_STATE_SIZE;
+}
+
 static bool partition_open(Operator *op, Error *err) {
     const Plan *plan = op->rdd->parameters;
     size_t room = memory_working_size(arena_budget(op->arena)) / 2;
@@ -98,14 +116,10 @@ static bool partition_open(Operator *op, Error *err) {
     ASSERT(self->layout.streams.count == 1 && self->stream->kind == STREAM_STATES);
     self->table = group_table_new(op->arena, self->layout.key_types);
     self->accumulators = stream_new_accumulators(self->stream, op->arena, self->scratch);
-    size_t largest = 0;
     for (size_t at = 0; at < self->stream->states.count; at++) {
-        const Call *call = &self->stream->states.items[at].call;
-        size_t size = aggregate_of(call->function, call->types)->state_size;
-        largest = MAX(largest, size);
-        self->group_size += size;
+        self->group_size += size_of(&self->stream->states.items[at]);
     }
-    self->reduction = reduction_make(op, plan->aggregate.must_reduce, largest);
+    self->reduction = reduction_make(op, plan->aggregate.must_reduce, weight_of_group(&self->layout));
     self->evaluator = evaluator_new(op->arena, plan_child(plan, 0)->output, self->layout.inputs, err);
     return self->evaluator;
 }

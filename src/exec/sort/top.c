@@ -74,7 +74,7 @@ static bool partition_top_open(Operator *op, UNUSED Error *err) {
     PartitionTop *top = op->state = ARENA_NEW(op->arena, PartitionTop);
     *top = (PartitionTop){.consumer = {.consume = partition_top_consume},
                           .best = best_rows_make(op->arena, sort, op->task->cancel),
-                          .reduction = reduction_make(op, plan->sort.must_reduce, 0)};
+                          .reduction = reduction_make(op, plan->sort.must_reduce, 1)};
     return true;
 }
 

@@ -329,6 +329,12 @@ static void states_that_reduce_little_are_refused_unless_costly(void **state) {
     assert_string_equal(trial.outcome, "");
 }
 
+static void states_with_several_strings_count_for_more(void **state) {
+    SAME("SELECT id % 8000, id % 4000, count(*) FROM large GROUP BY 1, 2");
+    expect_outcome(state, "SELECT string(id % 8000), string(id % 4000), count(*) FROM large GROUP BY 1, 2",
+                   "STATES_TOO_LARGE");
+}
+
 static void stored_blocks_pass_on_their_files(void **state) {
     Trial trial = {.query = "SELECT k, sum(i) FROM t GROUP BY k", .stores_input = true};
     Error err;
@@ -373,6 +379,7 @@ int main(void) {
     const struct CMUnitTest once[] = {
         cmocka_unit_test(every_aggregate_keeps_states_or_is_an_obstacle),
         cmocka_unit_test(obstacles_are_named),
+        cmocka_unit_test(states_with_several_strings_count_for_more),
         cmocka_unit_test(hundreds_of_files_are_reduced_in_runs_unless_costly),
         cmocka_unit_test(an_argument_fails_for_no_row_that_is_skipped),
     };
