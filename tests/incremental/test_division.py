@@ -45,10 +45,6 @@ MERGED = {
         "SELECT shop, sum(n) FROM (TABLE sales UNION ALL TABLE visits) GROUP BY 1",
         "reused 39 of 40 files, computed 1",
     ),
-    "pruned above": (
-        "SELECT * FROM (SELECT day, sum(n) FROM sales GROUP BY day) WHERE day BETWEEN 5 AND 8",
-        "reused 3 of 4 values of day, computed 1",
-    ),
     "by day": ("SELECT day, shop, median(n) FROM sales GROUP BY day, shop", DAYS),
     "by day, sorted": ("SELECT day, sum(n) FROM sales GROUP BY day ORDER BY day", DAYS),
     "day left out": ("SELECT sum(n) FROM sales GROUP BY day", DAYS),
@@ -196,6 +192,13 @@ def test_one_folder_under_two_values(firesteel):
     assert sorted(rows) == ["1\t7", "2\t3", "3\t6"]
 
 
+@pytest.mark.not_under("optimizer", reason="only the optimizer prunes partitions")
+def test_a_filter_above_the_aggregate_prunes_its_days(firesteel):
+    query = "SELECT * FROM (SELECT day, sum(n) FROM sales GROUP BY day) WHERE day BETWEEN 5 AND 8"
+    assert check_rerun(firesteel, query) == ["reused 3 of 4 values of day, computed 1"]
+
+
+@pytest.mark.not_under("optimizer", reason="only the optimizer leaves out the aggregate that fails")
 def test_a_part_that_fails_on_rows_that_the_query_does_not_need(firesteel):
     query = "SELECT total FROM (SELECT shop, sum(n) AS total, sum(1 div (n - 50)) FROM sales GROUP BY shop)"
     night = Night(firesteel)
