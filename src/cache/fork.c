@@ -158,6 +158,24 @@ static bool reads_any(const CacheEntry *entry, Arena *scratch, StrList roots) {
     return false;
 }
 
+static bool reads_any_named(const CachedPlan *cached, Arena *scratch, StrList names) {
+    for (size_t at = 0; at < cached->inputs.count; at++) {
+        const Plan *input = cached->inputs.items[at];
+        Str database = {0}, name = {0};
+        if (input->kind == PLAN_SCAN) {
+            database = plan_source(input)->database;
+            name = plan_source(input)->table;
+        } else if (input->kind == PLAN_VIEW && input->view.name.count > 1) {
+            database = input->view.name.items[input->view.name.count - 2];
+            name = input->view.name.items[input->view.name.count - 1];
+        }
+        if (name.data && names_contain(names, arena_format(scratch, "%.*s.%.*s", STR_ARG(database), STR_ARG(name)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Whether one of `caches` is of the same DataFrame, view or table. */
 static bool has_namesake(const Caches *caches, const CachedPlan *cached) {
     for (size_t at = 0; at < caches->all.count; at++) {
@@ -175,7 +193,7 @@ static bool is_temporary(const CacheEntry *entry) {
            (entry->plan->kind == PLAN_VIEW && entry->plan->view.name.count == 1);
 }
 
-void cache_fork_discard(CacheFork *fork, StrList roots) {
+void cache_fork_discard(CacheFork *fork, StrList roots, StrList defined) {
     Caches own = caches_now(fork->own, fork->arena);
     if (!bring_events(fork)) {
         return;
@@ -184,6 +202,9 @@ void cache_fork_discard(CacheFork *fork, StrList roots) {
         CacheEntry *entry = cached->entry;
         bool keeps_rows = !reads_any(entry, fork->arena, roots);
         if (find_by_id(&fork->at_start, entry->id) || has_namesake(&fork->at_start, cached)) {
+            continue;
+        }
+        if (cached_plan_is_plain(cached) && reads_any_named(cached, fork->arena, defined)) {
             continue;
         }
         if (entry->request.kind == CACHE_AUTO_SNAPSHOT) {

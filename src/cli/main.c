@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 static const struct {
     const char *name;
@@ -30,9 +31,21 @@ static void print_usage(FILE *out) {
     fputs("\nEach command has --help.\n", out);
 }
 
+/* A transaction keeps two files open for each table that it changes, and a process usually starts with leave for 1024.
+ * Some programs that it starts would try to close every possible one, so it does not ask for all that it could have. */
+static void raise_open_file_limit(void) {
+    enum { WANTED = 1 << 16 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < WANTED) {
+        limit.rlim_cur = MIN(limit.rlim_max, (rlim_t)WANTED);
+        (void)setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
 static int run(Subcommand *subcommand, Arguments arguments) {
     /* A file-size limit must fail a write as a full disk does, so that the statement is undone. */
     signal(SIGXFSZ, SIG_IGN);
+    raise_open_file_limit();
     Error err;
     Budget *budget = budget_create(0);
     Arena *arena = budget ? arena_create(budget, &err) : NULL;

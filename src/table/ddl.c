@@ -134,3 +134,17 @@ bool table_change_partitions(Catalog *catalog, Arena *scratch, const Table *tabl
     return pending_now() ? pending_change_partitions(pending_now(), catalog, table, change, err)
                          : provider->folders->change_partitions(catalog, scratch, table, change, err);
 }
+
+bool table_rename_partition(Catalog *catalog, Arena *scratch, const Table *table, Partition partition, Str new_name,
+                            Error *err) {
+    bool moves = table->kind == TABLE_MANAGED && !partition.location.data;
+    Partition renamed = {.name = new_name,
+                         .location = moves ? (Str){0} : partition_location(scratch, table, partition),
+                         .storage = partition.storage};
+    CatalogEdit edit = {.catalog = catalog,
+                        .table = table,
+                        .renames_partition = true,
+                        .removed = {.items = &partition, .count = 1},
+                        .put = {.items = &renamed, .count = 1}};
+    return make_edit(scratch, &edit, table_provider_of(table)->folders->rename_partition, err);
+}

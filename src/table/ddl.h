@@ -43,17 +43,18 @@ typedef struct FileLoad {
     DataFileList files; /* set by find_files_to_load */
 } FileLoad;
 
-/* In a dry run, the first two change only the catalog. */
+/* In a dry run, the first changes only the catalog. */
 struct FolderOperations {
     bool (*change_partitions)(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change, Error *err);
-    /* A managed table's files move to the new name's folder. */
-    bool (*rename_partition)(Catalog *catalog, Arena *scratch, const Table *table, Partition partition, Str new_name,
-                             Error *err);
+    /* The edit removes one and puts one. If that has no location, the files move to its usual folder. */
+    bool (*rename_partition)(Arena *scratch, const CatalogEdit *edit, Error *err);
     /* The folders under the table's location that are named as its partitions would be. */
     bool (*discover_partitions)(Arena *arena, const Table *table, Semantics semantics, PartitionList *partitions,
                                 Error *err);
     /* Those of `listed` that have no folder. */
     bool (*find_vanished)(Arena *arena, const Table *table, PartitionList listed, PartitionList *vanished, Error *err);
+    /* All files and folders under one, each folder first, with paths that are relative to it. */
+    bool (*list_tree)(Arena *arena, Str folder, DataFileList *entries, Error *err);
     /* Fails by name if a folder belongs to a table format such as Delta Lake, and so is no plain table. */
     bool (*check_plain)(Arena *scratch, Str location, Error *err);
 
@@ -76,3 +77,6 @@ MUST_USE const FolderOperations *table_folder_operations(const Table *table, con
 /* For a table that has them. Unlike the provider's own function, it can be part of a session's transaction. */
 MUST_USE bool table_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change,
                                       Error *err);
+/* The same. A managed table's files move to the new name's folder, unless the partition has its own location. */
+MUST_USE bool table_rename_partition(Catalog *catalog, Arena *scratch, const Table *table, Partition partition,
+                                     Str new_name, Error *err);

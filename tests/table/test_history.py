@@ -168,6 +168,47 @@ def test_a_version_that_is_not_whole_is_refused(firesteel, change, cause):
     assert firesteel.sql(f"INSERT OVERWRITE t VALUES (5, 5); {rows('t VERSION AS OF 3')}") == current
 
 
+@pytest.mark.parametrize(
+    "later",
+    [
+        "SELECT 1",
+        "INSERT OVERWRITE t PARTITION (p = 1) VALUES (4)",
+        "DELETE FROM t WHERE v = 9",
+        "DELETE FROM t WHERE v = 9; RESTORE t VERSION AS OF 2",
+        "ALTER TABLE t PARTITION (p = 1) RENAME TO PARTITION (p = 5)",
+    ],
+)
+@pytest.mark.parametrize("restored", [False, True])
+def test_a_file_that_was_rewritten_and_given_its_old_time_is_noticed(firesteel, later, restored):
+    there_and_back = "INSERT OVERWRITE t VALUES (6, 6); RESTORE t VERSION AS OF 2" if restored else "SELECT 1"
+    keep = "SET spark.firesteel.history.versions=9"
+    firesteel.sql(f"{keep}; {TABLE}; {there_and_back}")
+    assert firesteel.sql(rows("t VERSION AS OF 1")) == ["1/1 2/2"]
+    (file,) = firesteel.warehouse.glob("t/p=1/*.csv")
+    times = file.stat()
+    file.write_text("9\n")
+    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
+    firesteel.attempt(f"{keep}; {later}")
+    for statement in rows("t VERSION AS OF 1"), "RESTORE t VERSION AS OF 1":
+        assert "another program has since changed" in firesteel.error(statement)
+
+
+def test_new_permissions_end_only_versions_that_share_files_with_the_table(firesteel):
+    firesteel.sql(f"{TABLE}; CREATE TABLE u USING csv AS TABLE t; INSERT OVERWRITE u VALUES (5, 5)")
+    subprocess.run(["chmod", "-R", "go-rwx", firesteel.warehouse], check=True)
+    assert firesteel.sql(rows("u VERSION AS OF 0")) == ["1/1 3/2"]
+    assert "spark.firesteel.strict=false" in firesteel.error("RESTORE t VERSION AS OF 1")
+    output = firesteel.sql(f"RESTORE t VERSION AS OF 1; {rows('t')}", "--conf", "spark.firesteel.strict=false")
+    assert output[1:] == ["1/1 2/2"]
+
+
+def test_the_trash_does_not_end_a_version(firesteel, monkeypatch):
+    monkeypatch.setenv("HOME", str(firesteel.folder))
+    drop = "SET fs.trash.interval=1; ALTER TABLE t DROP PARTITION (p = 1)"
+    assert firesteel.sql(f"{TABLE}; {drop}; {rows('t VERSION AS OF 1')}")[1:] == ["1/1 2/2"]
+    assert holders(firesteel.folder / ".Trash", "1")
+
+
 def test_a_link_that_was_moved_aside_is_not_passed_over(firesteel):
     firesteel.sql(TABLE)
     (firesteel.folder / "linked.csv").write_text("9\n")
@@ -178,7 +219,7 @@ def test_a_link_that_was_moved_aside_is_not_passed_over(firesteel):
 def test_a_failed_commit_leaves_the_history_as_it_was(firesteel):
     firesteel.sql(f"{TABLE}; CREATE TABLE z (v INT, p INT) USING csv PARTITIONED BY (p)")
     (firesteel.warehouse / "z/p=1").write_text("a file in the way of the partition")
-    firesteel.error("FROM range(1) INSERT INTO t SELECT 4, 1 INSERT INTO z SELECT 4, 1")
+    firesteel.error("FROM range(1) INSERT OVERWRITE t SELECT 4, 1 INSERT INTO z SELECT 4, 1")
     assert firesteel.sql(rows("t VERSION AS OF 1")) == ["1/1 2/2"] and len(history(firesteel)) == 3
 
 
@@ -324,6 +365,17 @@ def test_a_transaction_makes_one_version_of_each_table(firesteel):
     assert inside == ["1/1 2/2", "4/4 6/2"] and history(firesteel)[3:] == [(3, "TRANSACTION", True)]
     output = firesteel.sql(f"RESTORE t VERSION AS OF 2; RESTORE u VERSION AS OF 0; {rows('t')}; TABLE u ORDER BY v")
     assert output[2:] == ["1/1 3/2", "1\t1", "3\t2"]
+
+
+@pytest.mark.parametrize("tables", ["tu", "ut"])
+def test_each_table_of_a_transaction_keeps_what_its_own_statements_asked_for(firesteel, tables):
+    firesteel.sql("CREATE TABLE t USING csv AS SELECT 'personal' AS v; CREATE TABLE u USING csv AS SELECT 'old' AS v")
+    writes = (
+        f"SET spark.firesteel.history.versions={0 if table == 't' else 3}; INSERT OVERWRITE {table} VALUES ('new')"
+        for table in tables
+    )
+    firesteel.sql(";".join(writes), "--atomic")
+    assert not holders(firesteel.folder, "personal") and firesteel.sql("SELECT * FROM u VERSION AS OF 0") == ["old"]
 
 
 def test_a_table_that_a_transaction_drops_and_makes_again_has_no_past(firesteel):

@@ -1,5 +1,6 @@
 """BEGIN, COMMIT and ROLLBACK, through `firesteel sql`."""
 
+import resource
 import signal
 import subprocess
 
@@ -27,6 +28,9 @@ SCRIPTS = {
     "partitions": """
         ALTER TABLE p DROP PARTITION (d = 1); ALTER TABLE p ADD PARTITION (d = 1) PARTITION (d = 9);
         INSERT INTO p VALUES (8, 8); ALTER TABLE p DROP PARTITION (d = 8); TRUNCATE TABLE p PARTITION (d = 2)""",
+    "renamed partitions": """
+        INSERT INTO p VALUES (4, 1); ALTER TABLE p PARTITION (d = 1) RENAME TO PARTITION (d = 7);
+        ALTER TABLE p PARTITION (d = 2) RENAME TO PARTITION (d = 1); INSERT INTO p VALUES (5, 7), (6, 2)""",
     "a truncation": "TRUNCATE TABLE p; TRUNCATE TABLE a; INSERT INTO p VALUES (9, 3)",
     "a table that is made again": """
         DROP TABLE IF EXISTS p; CREATE TABLE p (v BIGINT, s STRING, d INT) USING parquet PARTITIONED BY (d);
@@ -151,7 +155,6 @@ def test_no_other_process_sees_a_transaction_that_never_commits(firesteel, endin
         ("DROP DATABASE IF EXISTS x", "IN_TRANSACTION"),
         ("RESTORE TABLE p TO VERSION AS OF 0", "IN_TRANSACTION"),
         ("VACUUM p", "IN_TRANSACTION"),
-        ("ALTER TABLE p PARTITION (d = 1) RENAME TO PARTITION (d = 7)", "IN_TRANSACTION"),
         ("CREATE FUNCTION f() RETURNS INT RETURN 1", "IN_TRANSACTION"),
         ("INSERT OVERWRITE DIRECTORY 'spark-warehouse/a/inner' USING json SELECT 1", "IN_TRANSACTION"),
         ("EXECUTE IMMEDIATE 'ALTER DATABASE default SET DBPROPERTIES (a = 1)'", "IN_TRANSACTION"),
@@ -181,6 +184,7 @@ def test_the_forms_of_the_statements(firesteel):
         ("CACHE TABLE p; UPDATE p SET v = 0 WHERE v = 1", "UPDATE p SET v = 5 WHERE v = 1"),
         ("INSERT INTO p VALUES (8, 8)", "ALTER TABLE p ADD COLUMNS (w INT)"),
         ("ALTER TABLE p RENAME TO q", "INSERT INTO p VALUES (9, 1)"),
+        ("ALTER TABLE p PARTITION (d = 1) RENAME TO PARTITION (d = 9)", "ALTER TABLE p ADD PARTITION (d = 9)"),
         ("INSERT OVERWRITE p PARTITION (d = 9) IF NOT EXISTS VALUES (8)", "INSERT INTO p VALUES (9, 9)"),
         ("TRUNCATE TABLE p", "INSERT INTO p VALUES (9, 9)"),
         ("CREATE TABLE n USING parquet AS SELECT 1", "CREATE VIEW n AS TABLE a"),
@@ -252,3 +256,60 @@ def test_a_table_that_is_dropped_in_a_transaction_leaves_no_versions(firesteel):
     firesteel.sql(f"{SETUP}; BEGIN; DROP TABLE a PURGE; CREATE TABLE a USING parquet AS SELECT 'x' AS s; COMMIT")
     assert not list(firesteel.warehouse.glob(".a.firesteel/**/*.parquet"))
     assert [line.split("\t")[0] for line in firesteel.sql("DESCRIBE HISTORY a")] == ["0"]
+
+
+def test_a_rollback_leaves_no_folder(firesteel):
+    firesteel.sql(SETUP)
+    before = sorted(firesteel.folder.rglob("*"))
+    changes = f"""CREATE DATABASE x; CREATE TABLE x.n USING csv AS SELECT 1;
+        INSERT OVERWRITE DIRECTORY 'one/two/three' USING csv SELECT 1;
+        CREATE TABLE e (v INT) USING csv LOCATION '{firesteel.folder}/far/e'; TABLE e"""
+    firesteel.sql(f"BEGIN; {changes}; ROLLBACK")
+    firesteel.error(f"{changes}; SELECT raise_error('no')", "--atomic")
+    assert sorted(firesteel.folder.rglob("*")) == before
+    firesteel.sql(changes, "--atomic")
+    assert (firesteel.folder / "far/e").is_dir()
+
+
+def test_the_trash_gets_what_a_transaction_drops_when_that_commits(firesteel, monkeypatch):
+    monkeypatch.setenv("HOME", str(firesteel.folder))
+    firesteel.sql("CREATE TABLE t USING csv AS SELECT 'stored'")
+    changes = "SET fs.trash.interval=1; INSERT INTO t VALUES ('staged'); ALTER TABLE t RENAME TO old; DROP TABLE old"
+    firesteel.sql(f"BEGIN; {changes}; ROLLBACK")
+    assert not (firesteel.folder / ".Trash").exists()
+    firesteel.sql(changes, "--atomic")
+    kept = firesteel.folder.glob(".Trash/Current/**/old/*.csv")
+    assert sorted(file.read_text() for file in kept) == ["staged\n", "stored\n"]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        "CREATE TABLE n USING csv AS TABLE a; CACHE TABLE n; CACHE TABLE c AS SELECT v + 1 FROM n",
+        "ALTER TABLE a ADD COLUMNS (w INT); CACHE TABLE a",
+        "CREATE OR REPLACE VIEW total AS TABLE a; CACHE TABLE total",
+    ],
+)
+def test_a_cache_goes_with_the_definition_that_is_rolled_back(firesteel, changes):
+    caches = firesteel.sql(f"{SETUP}; BEGIN; {changes}; CACHE TABLE p; ROLLBACK; SHOW CACHES")
+    assert [line.split("\t")[0] for line in caches] == ["default.p"]
+
+
+def test_a_write_to_another_table_removes_what_a_killed_transaction_staged(firesteel):
+    session = Open(firesteel, "CREATE TABLE n USING csv AS SELECT 1")
+    firesteel.sql("CREATE TABLE t (v INT) USING csv")
+    assert staging_folders(firesteel)
+    session.process.kill()
+    session.process.communicate()
+    firesteel.sql("INSERT INTO t VALUES (1)")
+    assert not (firesteel.warehouse / ".n.firesteel").exists()
+
+
+def test_a_transaction_is_not_bound_by_the_soft_limit_on_open_files(firesteel):
+    def lower_limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+
+    script = ";".join(f"CREATE TABLE t{number} USING csv AS SELECT 1" for number in range(40))
+    command = [firesteel.program, "sql", "-S", "--atomic", "-e", script]
+    subprocess.run(command, cwd=firesteel.folder, preexec_fn=lower_limit, check=True)
+    assert len(firesteel.sql("SHOW TABLES")) == 40

@@ -94,6 +94,18 @@ CatalogEdits overlay_as_edits(const CatalogOverlay *overlay, Arena *arena, Catal
     return edits;
 }
 
+StrList overlay_defined_names(const CatalogOverlay *overlay, Arena *arena) {
+    StrList names = {0};
+    for (size_t at = 0; at < overlay->entries.count; at++) {
+        const OverlayEntry *entry = overlay->entries.items[at];
+        if (entry->is_new || entry->is_redefined) {
+            list_push(arena, &names, arena_format(arena, "%s.%s", entry->database.data, entry->name.data));
+        }
+    }
+    names_sort(names);
+    return names;
+}
+
 /* ---- Copies. ---- */
 
 const Table *table_copy(Arena *arena, const Table *table, Error *err) {

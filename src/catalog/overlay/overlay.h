@@ -24,6 +24,8 @@ void overlay_show(CatalogOverlay *overlay, Catalog *catalog);
 void overlay_forget_tables(CatalogOverlay *overlay);
 /* What takes the catalog's own store to what the overlay shows. The edits borrow from the overlay. */
 CatalogEdits overlay_as_edits(const CatalogOverlay *overlay, Arena *arena, Catalog *catalog);
+/* Sorted: `database.name` of each table and view that it has made or redefined. */
+StrList overlay_defined_names(const CatalogOverlay *overlay, Arena *arena);
 
 /* Copies that borrow nothing. The first two fail if a definition is not valid text. */
 MUST_USE const Table *table_copy(Arena *arena, const Table *table, Error *err);

@@ -131,8 +131,7 @@ bool run_rename_partition(Command *command, const Statement *statement, Error *e
     if (!table || !get_partition(command, table, statement->partition, &from, err) ||
         !name_partition(command, table, statement->partitions.items[0], false, &to, &exists, err) ||
         !change_will_happen(command, table->location, err) ||
-        !folders_of(table)->rename_partition(command_catalog(command, table->catalog), command->arena, table, from,
-                                             to.name, err)) {
+        !table_rename_partition(command_catalog(command, table->catalog), command->arena, table, from, to.name, err)) {
         return false;
     }
     change_has_happened(command, table->location);

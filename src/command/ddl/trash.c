@@ -5,13 +5,23 @@
 #include "command/dry_run_commands.h"
 #include "config/hadoop_settings.h"
 #include "io/file_copy.h"
+#include "table/ddl.h"
+#include "table/pending/pending.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_DEPTH = 100, MICROS_PER_MILLISECOND = 1000 };
+enum { MICROS_PER_MILLISECOND = 1000 };
+
+typedef struct TrashedFolder {
+    Arena *arena; /* of `entries`, and for scratch */
+    const FolderOperations *operations;
+    Str folder;
+    int64_t time; /* of the drop */
+    DataFileList entries;
+} TrashedFolder;
 
 static bool is_turned_on(const Command *command) {
     Str minutes = hadoop_setting(command->session->settings, STR("fs.trash.interval"));
@@ -37,53 +47,92 @@ static bool find_place(Arena *arena, Str folder, Str *place, Error *err) {
     return true;
 }
 
-/* A hard link costs nothing, and keeps a symbolic link as it is. It fails for a folder, and across file systems. */
-static bool keep_tree(Arena *parent, Str from, Str to, int depth, Error *err) {
-    if (depth > MAX_DEPTH) {
-        return error_limit(err, "The nesting of folders", MAX_DEPTH);
-    }
-    Arena *arena = arena_child(parent);
-    FolderEntries entries = {0};
-    bool ok = folder_list(arena, from.data, &entries, err) && (!entries.count || folder_create(to.data, err));
-    for (size_t at = 0; ok && at < entries.count; at++) {
-        Str source = path_join(arena, from, entries.items[at].name);
-        Str target = path_join(arena, to, entries.items[at].name);
-        if (path_has(source, FILES_ARE_LOCAL) && link(source.data, target.data) == 0) {
-            continue;
-        }
-        ok = entries.items[at].status.is_folder ? keep_tree(arena, source, target, depth + 1, err)
-                                                : file_copy(arena, source, target, err);
-    }
-    arena_free(arena);
-    return ok;
-}
-
-static bool keep_folder(const Command *command, Str folder, Error *err) {
+/* As in Hadoop, the time in milliseconds sets it apart from an earlier one of the same path. */
+static bool find_free_place(const TrashedFolder *trashed, Str *place, Error *err) {
     Str first_choice;
-    if (!find_place(command->arena, folder, &first_choice, err)) {
+    if (!find_place(trashed->arena, trashed->folder, &first_choice, err)) {
         return false;
     }
-    /* As in Hadoop, the time in milliseconds sets it apart from an earlier one of the same path. */
-    Str place = first_choice;
-    for (int64_t time = command->now / MICROS_PER_MILLISECOND;; time++) {
+    *place = first_choice;
+    for (int64_t time = trashed->time / MICROS_PER_MILLISECOND;; time++) {
         FileStatus status;
-        if (!path_status(place.data, &status, err)) {
+        if (!path_status(place->data, &status, err)) {
             return false;
         }
         if (!status.exists) {
-            return keep_tree(command->arena, arena_str(command->arena, folder), place, 0, err);
+            return true;
         }
-        place = arena_format(command->arena, "%s%lld", first_choice.data, (long long)time);
+        *place = arena_format(trashed->arena, "%s%lld", first_choice.data, (long long)time);
     }
 }
 
+/* A hard link costs nothing, and keeps a symbolic link as it is. It fails for a folder, and across file systems. */
+static bool keep_entries(const TrashedFolder *trashed, Str place, Error *err) {
+    Arena *arena = trashed->arena;
+    DataFileList entries = trashed->entries;
+    Str linked = {0};
+    bool ok = folder_create(place.data, err);
+    for (const DataFile *entry = entries.items; ok && entry < entries.items + entries.count; entry++) {
+        if (linked.data && path_is_within(entry->path, linked)) {
+            continue;
+        }
+        Str source = entry->staged_path.data ? entry->staged_path : path_join(arena, trashed->folder, entry->path);
+        Str target = path_join(arena, place, entry->path);
+        if (path_has(source, FILES_ARE_LOCAL) && link(source.data, target.data) == 0) {
+            linked = entry->path;
+        } else {
+            ok = entry->status.is_folder ? folder_create(target.data, err) : file_copy(arena, source, target, err);
+        }
+    }
+    return ok;
+}
+
+static bool blame_trash(Error *err) {
+    return error_in(err, "the trash that fs.trash.interval asks for; PURGE drops without it");
+}
+
+static bool list_entries(void *change, UNUSED const TableContext *context, Error *err) {
+    TrashedFolder *trashed = change;
+    arena_reset(trashed->arena);
+    return trashed->operations->list_tree(trashed->arena, trashed->folder, &trashed->entries, err) || blame_trash(err);
+}
+
+static bool keep_listed(void *change, Error *err) {
+    const TrashedFolder *trashed = change;
+    Str place;
+    return !trashed->entries.count || (find_free_place(trashed, &place, err) && keep_entries(trashed, place, err)) ||
+           blame_trash(err);
+}
+
+/* COMMIT lists the folder as it is at this place in the transaction, and keeps that once all its checks have passed. */
+static bool keep_at_commit(PendingChanges *pending, const Catalog *catalog, TrashedFolder trashed, Error *err) {
+    trashed.arena = arena_child(pending->arena);
+    trashed.folder = arena_str(pending->arena, trashed.folder);
+    if (!pending_apply(pending, catalog, list_entries, arena_copy(pending->arena, &trashed, sizeof(trashed)), err)) {
+        return false;
+    }
+    pending_prepare_with(pending, keep_listed);
+    return true;
+}
+
 bool trash_keep(const Command *command, const Table *table, Str folder, Error *err) {
-    if (table->kind != TABLE_MANAGED || !table_provider_of(table)->folders || !is_turned_on(command) ||
+    const TableProvider *provider = table_provider_of(table);
+    if (table->kind != TABLE_MANAGED || !provider->folders || !is_turned_on(command) ||
         str_is_fold(options_get(table->properties, "auto.purge"), "true")) {
         return true;
     }
-    return keep_folder(command, folder, err) ||
-           error_in(err, "the trash that fs.trash.interval asks for; PURGE drops without it");
+    const Catalog *catalog = command_catalog(command, table->catalog);
+    TrashedFolder trashed = {.operations = provider->folders, .folder = folder, .time = command->now};
+    if (!pending_admit(provider, catalog, err)) {
+        return false;
+    }
+    if (pending_now()) {
+        return keep_at_commit(pending_now(), catalog, trashed, err);
+    }
+    trashed.arena = arena_child(command->arena);
+    bool ok = list_entries(&trashed, NULL, err) && keep_listed(&trashed, err);
+    arena_free(trashed.arena);
+    return ok;
 }
 
 bool trash_keep_database(const Command *command, const Database *database, Error *err) {

@@ -63,6 +63,7 @@ static const StatementKind deferred_kinds[] = {
     STATEMENT_CHANGE_COLUMN,
     STATEMENT_ADD_PARTITIONS,
     STATEMENT_DROP_PARTITIONS,
+    STATEMENT_RENAME_PARTITION,
     STATEMENT_REPAIR,
     STATEMENT_TRUNCATE,
     STATEMENT_ANALYZE,
@@ -101,6 +102,8 @@ bool admission_check(const Command *command, const Statement *statement, Error *
     case STATEMENT_LOAD: return statement->local || refuse("LOAD DATA without LOCAL", err);
     case STATEMENT_RESTORE: return refuse("RESTORE", err);
     case STATEMENT_VACUUM: return refuse("VACUUM", err);
+    case STATEMENT_ALTER_DATABASE: return refuse("ALTER DATABASE", err);
+    case STATEMENT_DROP_DATABASE: return refuse("DROP DATABASE", err);
     default: return refuse("This statement", err);
     }
 }

@@ -61,7 +61,8 @@ static void settle_caches(Session *session, bool has_committed) {
     if (has_committed || !transaction->pending) {
         cache_fork_merge(transaction->caches);
     } else {
-        cache_fork_discard(transaction->caches, transaction->pending->roots);
+        StrList defined = overlay_defined_names(transaction->pending->catalog, transaction->cache_arena);
+        cache_fork_discard(transaction->caches, transaction->pending->roots, defined);
         session->spent_queries = transaction->spent_queries;
     }
     transaction->caches = NULL;

@@ -6,7 +6,10 @@
 #include "table/hive/listing/listing.h"
 #include "table/hive/local/emptied.h"
 #include "table/hive/local/protocol.h"
+#include "table/hive/paths.h"
 #include "table/hive/removal.h"
+#include "table/pending/pending.h"
+#include "table/read_set.h"
 
 #include <unistd.h>
 
@@ -126,6 +129,9 @@ static bool move_by_store(Arena *scratch, CatalogEdit edit, Str target, const Ta
 static bool make_external_folder(Arena *scratch, Str location, Error *err) {
     FileStatus status;
     location = location_fixed_part(scratch, location);
+    if (pending_now()) {
+        pending_will_make_folder(pending_now(), location);
+    }
     return path_status(location.data, &status, err) && (status.exists || folder_create(location.data, err));
 }
 
@@ -296,10 +302,9 @@ static bool plan_truncation(const Change *change, PartitionList partitions, Erro
         }
         list_push(change->arena, &places, place);
     }
-    names_sort(places);
+    paths_sort_distinct(&places);
     for (size_t at = 0; at < places.count; at++) {
-        bool is_repeat = at > 0 && str_equal(places.items[at], places.items[at - 1]);
-        if (!is_repeat && !protocol_empty(change->protocol, places.items[at], err)) {
+        if (!protocol_empty(change->protocol, places.items[at], err)) {
             return false;
         }
     }
@@ -351,25 +356,19 @@ static bool plan_partition_move(const Change *change, Partition from, Partition 
                                protocol_move_followed(change->protocol, source, target, err)));
 }
 
-bool hive_rename_partition(Catalog *catalog, Arena *scratch, const Table *table, Partition partition, Str new_name,
-                           Error *err) {
-    bool moves = table->kind == TABLE_MANAGED && !partition.location.data;
-    Partition renamed = {.name = new_name,
-                         .location = moves ? (Str){0} : partition_location(scratch, table, partition),
-                         .storage = partition.storage};
-    CatalogEdit edit = {.catalog = catalog,
-                        .table = table,
-                        .renames_partition = true,
-                        .removed = {.items = &partition, .count = 1},
-                        .put = {.items = &renamed, .count = 1}};
-    if (catalog->is_dry_run) {
-        return edit_apply(scratch, &edit, err);
+bool hive_rename_partition(Arena *scratch, const CatalogEdit *edit, Error *err) {
+    const Table *table = edit->table;
+    Partition from = edit->removed.items[0], to = edit->put.items[0];
+    if (catalog_capabilities(edit->catalog).moves_folders && table->kind == TABLE_MANAGED) {
+        return move_by_store(scratch, *edit, path_join(scratch, table->location, to.name), table, err);
     }
-    if (catalog_capabilities(catalog).moves_folders && table->kind == TABLE_MANAGED) {
-        return move_by_store(scratch, edit, path_join(scratch, table->location, new_name), table, err);
-    }
+    /* The partitions were chosen from the table as it is now, which a transaction's COMMIT must find again. */
     Change change;
-    bool planned =
-        change_begin(&change, scratch, edit, err) && (!moves || plan_partition_move(&change, partition, renamed, err));
+    bool planned = change_begin(&change, scratch, *edit, err);
+    if (planned) {
+        read_set_note_version(NULL,
+                              (TableVersion){.root = change.protocol->root, .number = change.protocol->generation});
+    }
+    planned = planned && (to.location.data || plan_partition_move(&change, from, to, err));
     return change_end(&change, planned, err);
 }

@@ -2,6 +2,7 @@
 #include "table/hive/listing/file_walk.h"
 
 #include "catalog/partition_path.h"
+#include "table/hive/commit/folder_copy.h"
 #include "table/hive/foreign_tables.h"
 #include "table/hive/listing/listing.h"
 #include "table/hive/provider.h"
@@ -101,6 +102,13 @@ bool location_has_partitions(Arena *scratch, Str location, bool *has_partitions,
         *has_partitions |= partition_path_is_step(entries.items[at].name);
     }
     arena_free(arena);
+    return ok;
+}
+
+bool hive_list_tree(Arena *arena, Str folder, DataFileList *entries, Error *err) {
+    FolderContents contents;
+    bool ok = folder_copy_survey(arena, file_view_new(arena), arena_str(arena, folder), &contents, err);
+    *entries = contents.entries;
     return ok;
 }
 

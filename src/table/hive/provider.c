@@ -16,6 +16,7 @@ static const FolderOperations folders = {
     .rename_partition = hive_rename_partition,
     .discover_partitions = hive_discover_partitions,
     .find_vanished = hive_find_vanished,
+    .list_tree = hive_list_tree,
     .check_plain = check_plain,
     .find_files_to_load = hive_find_files_to_load,
     .stage_load = hive_stage_load,

@@ -29,6 +29,7 @@ MUST_USE const Source *hive_discover(const TableContext *context, const Source *
 /* location.c */
 MUST_USE bool hive_version(Arena *arena, Str location, TableVersion *version, Error *err);
 bool hive_is_unwritten(TableVersion then, TableVersion now);
+MUST_USE bool hive_list_tree(Arena *arena, Str folder, DataFileList *entries, Error *err);
 MUST_USE bool hive_list_plain_files(Arena *arena, Str location, bool recursive, DataFileList *files, Str *subfolder,
                                     Error *err);
 
@@ -76,8 +77,7 @@ MUST_USE bool hive_drop(Arena *scratch, const CatalogEdit *edit, Error *err);
 MUST_USE bool hive_check_drop(Arena *scratch, const CatalogEdit *edit, Error *err);
 MUST_USE bool hive_change_partitions(Catalog *catalog, Arena *scratch, const Table *table, PartitionChange change,
                                      Error *err);
-MUST_USE bool hive_rename_partition(Catalog *catalog, Arena *scratch, const Table *table, Partition partition,
-                                    Str new_name, Error *err);
+MUST_USE bool hive_rename_partition(Arena *scratch, const CatalogEdit *edit, Error *err);
 
 /* partition_search.c */
 MUST_USE bool hive_discover_partitions(Arena *arena, const Table *table, Semantics semantics, PartitionList *partitions,

@@ -82,10 +82,21 @@ static bool apply_log(const Replay *replay, bool checks_reads, Error *err) {
     return ok && (!checks_reads || check_reads(replay, pending->reads, err));
 }
 
-static bool make_database_folders(CatalogEdits edits, Error *err) {
+static bool make_database_folders(PendingChanges *pending, CatalogEdits edits, Error *err) {
     bool ok = true;
     for (const CatalogEdit *edit = edits.items; ok && edit < edits.items + edits.count; edit++) {
-        ok = !edit->new_database || folder_create(edit->new_database->location.data, err);
+        if (edit->new_database) {
+            pending_will_make_folder(pending, edit->new_database->location);
+            ok = folder_create(edit->new_database->location.data, err);
+        }
+    }
+    return ok;
+}
+
+static bool prepare_changes(const PendingChanges *pending, Error *err) {
+    bool ok = true;
+    for (const LoggedChange *next = pending->log.items; ok && next < pending->log.items + pending->log.count; next++) {
+        ok = !next->prepare || next->prepare(next->change, err);
     }
     return ok;
 }
@@ -97,7 +108,8 @@ static bool publish(const Replay *replay, Error *err) {
         overlay_as_edits(pending->catalog, arena, catalog_registry_all(replay->context.catalogs).items[0]);
     pending_hide(replay->context.catalogs);
     if (!cancel_check(replay->context.cancel, err) || !arena_check(arena, err) ||
-        !arena_check(pending->outer_arena, err) || !make_database_folders(edits, err)) {
+        !arena_check(pending->outer_arena, err) || !make_database_folders(pending, edits, err) ||
+        !prepare_changes(pending, err)) {
         return false;
     }
     if (pending->roots.count) {
@@ -125,6 +137,9 @@ static bool lock_and_commit(PendingChanges *pending, const TableContext *context
 bool pending_commit(PendingChanges *pending, const TableContext *context, Error *err) {
     ASSERT(pending == pending_now());
     bool ok = lock_and_commit(pending, context, err) || blame_other_writer(err);
+    if (ok || err->condition == ERR_OBJECT_STORE_OLD_FILES_REMAIN) {
+        pending->made_folders.count = 0;
+    }
     pending_end(pending, (Str){0});
     pending_show(pending, context->catalogs);
     return ok;

@@ -3,14 +3,25 @@
 
 #include "catalog/store.h"
 #include "io/file_scope.h"
+#include "table/history.h"
 #include "table/read_set.h"
 
-#include <time.h>
+#include <errno.h>
+#include <unistd.h>
+
+/* Those that anything has been put into stay. */
+static void remove_made_folders(void *changes) {
+    StrList folders = ((const PendingChanges *)changes)->made_folders;
+    for (size_t left = folders.count; left > 0; left--) {
+        (void)rmdir(folders.items[left - 1].data);
+    }
+}
 
 PendingChanges *pending_new(Arena *arena) {
     PendingChanges *pending = ARENA_NEW(arena, PendingChanges);
     pending->outer_arena = arena;
     pending->arena = arena_child(arena);
+    arena_defer(pending->arena, remove_made_folders, pending); /* it runs last, when the staged files have gone */
     pending->catalog = overlay_new(arena, OVERLAY_TAKES_NOTHING);
     pending->reads = read_set_new(pending->arena, NULL);
     return pending;
@@ -93,9 +104,7 @@ bool pending_apply(PendingChanges *pending, const Catalog *catalog, ChangeApplie
         return error_set(err, ERR_TRANSACTION_HAS_FAILED, param_text("advice", "Run the write again."),
                          param_text("cause", "It ended while this write was running."));
     }
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    pending->stamp = MAX(pending->stamp + 1, (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000);
+    pending->stamp = MAX(pending->stamp + 1, (uint64_t)history_clock());
 
     pending->is_applying = true;
     overlay_set_rule(pending->catalog, OVERLAY_TAKES_EDITS);
@@ -113,6 +122,10 @@ bool pending_apply(PendingChanges *pending, const Catalog *catalog, ChangeApplie
                              .is_lenient = catalog->is_lenient});
     pending->reads = read_set_new(pending->arena, NULL);
     return true;
+}
+
+void pending_prepare_with(PendingChanges *pending, ChangePreparer *prepare) {
+    pending->log.items[pending->log.count - 1].prepare = prepare;
 }
 
 /* ---- Sets of locations. ---- */
@@ -136,6 +149,13 @@ static void remove_location(StrList *set, Str location) {
 }
 
 void pending_note_root(PendingChanges *pending, Str root) { add_location(pending->outer_arena, &pending->roots, root); }
+
+void pending_will_make_folder(PendingChanges *pending, Str folder) {
+    if (path_has(folder, FILES_ARE_LOCAL) && folder.size > 1 && access(folder.data, F_OK) != 0 && errno == ENOENT) {
+        pending_will_make_folder(pending, path_parent(pending->arena, folder));
+        list_push(pending->arena, &pending->made_folders, arena_str(pending->arena, folder));
+    }
+}
 
 void pending_start_write(PendingChanges *pending, Str location) {
     add_location(pending->arena, &pending->started_writes, location);

@@ -19,8 +19,12 @@ typedef struct PendingChanges PendingChanges;
 /* Applies one change, or none of it. `context` is NULL the first time. At COMMIT it is that statement's. */
 typedef bool ChangeApplier(void *change, const TableContext *context, Error *err);
 
+/* Does what cannot be done in memory. COMMIT calls it once, after all checks and before any file moves. */
+typedef bool ChangePreparer(void *change, Error *err);
+
 typedef struct LoggedChange {
     ChangeApplier *apply;
+    ChangePreparer *prepare; /* may be NULL */
     void *change;
     ReadSet *reads; /* since the change before it */
     uint64_t stamp;
@@ -38,6 +42,7 @@ struct PendingChanges {
 
     StrList started_writes; /* the locations where the running statement's tasks have written, with no commit yet */
     StrList failed_writes;  /* those where the last write failed in that state */
+    StrList made_folders;   /* for its sake, each after the one above it */
 
     bool is_hidden;     /* for the moment, tables are seen as everyone else sees them */
     bool ignores_reads; /* for the moment, listings decide nothing that is written */
@@ -80,7 +85,7 @@ PendingChanges *pending_now(void);
 PendingChanges *pending_hide(const CatalogRegistry *catalogs);
 void pending_reveal(PendingChanges *pending, const CatalogRegistry *catalogs);
 
-/* ---- For src/table. ---- */
+/* ---- For whatever makes a change. ---- */
 
 /* Fails if the scope's transaction has failed, or cannot include a change by `provider` or to `catalog`. Either may be
  * NULL. Outside a transaction it succeeds. */
@@ -88,7 +93,11 @@ MUST_USE bool pending_admit(const TableProvider *provider, const Catalog *catalo
 /* Applies a change that was admitted, and logs it if that succeeds. It must last as long as PendingChanges.arena. */
 MUST_USE bool pending_apply(PendingChanges *pending, const Catalog *catalog, ChangeApplier *apply, void *change,
                             Error *err);
+/* For the change that was logged last. */
+void pending_prepare_with(PendingChanges *pending, ChangePreparer *prepare);
 void pending_note_root(PendingChanges *pending, Str root);
+/* Before a folder is made at once. It and the missing ones above it go again unless there is a commit. */
+void pending_will_make_folder(PendingChanges *pending, Str folder);
 /* Where the thread's listings are to be noted, or NULL. */
 ReadSet *pending_reads(void);
 

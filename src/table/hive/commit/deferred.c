@@ -1,6 +1,7 @@
 /* deferred.c: the protocol whose steps change a transaction's overlay. publish.c has what COMMIT does with that. */
 #include "table/hive/commit/deferred.h"
 
+#include "io/file_scope.h"
 #include "table/hive/commit/folder_copy.h"
 #include "table/hive/provider.h"
 #include "table/read_set.h"
@@ -62,6 +63,7 @@ static HeldTable *hold_table(DeferredProtocol *protocol, Error *err) {
     if (table) {
         return table;
     }
+    pending_will_make_folder(pending, path_parent(protocol->protocol.arena, protocol->protocol.root));
     pending->is_hidden = true;
     CommitProtocol *own = protocol_find(pending->arena, arena_str(pending->arena, protocol->protocol.root), err);
     pending->is_hidden = false;
@@ -210,7 +212,7 @@ static bool replace(CommitProtocol *base, Str from, StrList files, Str to, Error
     return retire(base, to, err) && add_folder(base, from, files, to, err);
 }
 
-/* ---- Renaming a table. ---- */
+/* ---- Renaming a table or a partition. ---- */
 
 static bool lock_too(CommitProtocol *base, Str folder, Error *err) {
     deferred(base)->other = protocol_find(base->arena, folder, err);
@@ -241,8 +243,7 @@ static bool find_copy(DeferredProtocol *target, Str from, const FolderContents *
 }
 
 static bool move_followed(CommitProtocol *base, Str from, Str to, Error *err) {
-    CommitProtocol *target = deferred(base)->other;
-    ASSERT(target);
+    CommitProtocol *target = deferred(base)->other ? deferred(base)->other : base;
     Arena *arena = base->arena;
     FolderContents contents;
     Str copy;
@@ -303,6 +304,15 @@ static void describe_for_history(const CommitProtocol *change, HeldTable *table)
     table->protocol->purges |= change->purges;
 }
 
+/* Had each statement committed by itself, the one that keeps least would have decided. */
+static void note_retention(HeldTable *table) {
+    const Retention *asked = &file_scope()->retention;
+    const Retention *earlier = table->protocol->retention ? table->protocol->retention : asked;
+    table->retention = (Retention){.versions = MIN(earlier->versions, asked->versions),
+                                   .microseconds = MIN(earlier->microseconds, asked->microseconds)};
+    table->protocol->retention = &table->retention;
+}
+
 static void apply_steps(DeferredProtocol *protocol) {
     PendingChanges *pending = protocol->pending;
     FileOverlay *overlay = &((DeferredTables *)pending->state)->overlay;
@@ -319,6 +329,9 @@ static void apply_steps(DeferredProtocol *protocol) {
     }
     list_append(overlay->arena, &table->staging, protocol->staging);
     describe_for_history(&protocol->protocol, table);
+    if (!pending->is_locked) {
+        note_retention(table);
+    }
     table->is_changed = true;
     table->stamp = pending->stamp;
     pending_note_root(pending, protocol->protocol.root);

@@ -9,7 +9,7 @@
 #include "table/hive/listing/file_overlay.h"
 #include "table/pending/pending.h"
 
-/* What a change has staged for a table that it renames. */
+/* What a change has staged for a table or a partition that it renames. */
 typedef struct StagedCopy {
     uint64_t stamp;       /* of the change */
     uint64_t fingerprint; /* of the original */
@@ -21,6 +21,7 @@ typedef struct HeldTable {
     CommitProtocol *protocol; /* its own, which keeps the staging folders and sees no overlay */
     StrList staging;          /* the folders whose files the overlay may name */
     LIST_OF(StagedCopy) copies;
+    Retention retention; /* the least that the statements which changed it have asked for */
     bool is_changed;
     uint64_t stamp; /* of the last change that is applied, or 0 */
 } HeldTable;

@@ -1,4 +1,5 @@
-/* folder_copy.h: the staged copy of a table's folder, by which a transaction renames the table. Private to table/hive.
+/* folder_copy.h: the staged copy of a folder, by which a transaction renames a table or a partition. Private to
+ * table/hive.
  *
  * The files themselves cannot move: others read them until COMMIT, and each table's commit is undone by itself after a
  * crash, so it may take files only from its own staging folders. */

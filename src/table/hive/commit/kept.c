@@ -2,6 +2,7 @@
 #include "table/hive/commit/planner.h"
 
 #include "table/hive/commit/strays.h"
+#include "table/hive/paths.h"
 
 bool kept_any_under(const Commit *commit, Str prefix) {
     for (size_t at = 0; at < commit->kept.count; at++) {
@@ -72,11 +73,10 @@ bool kept_clear_around(CommitPlanner *planner, Str prefix, Error *err) {
     bool ok = unlist_cleared(planner, prefix, &left, err) && lasting_places(planner, &lasting, err) &&
               strays_find(planner->protocol, target, lasting, &strays, err) &&
               retire_strays(planner, prefix, target, strays, err);
-    names_sort(left);
+    paths_sort_distinct(&left);
     for (size_t at = 0; ok && at < left.count; at++) {
         Str place = left.items[at];
-        bool is_repeat = at > 0 && str_equal(place, left.items[at - 1]);
-        if (!is_repeat && !path_is_within(place, target) && !names_contain(lasting, place)) {
+        if (!path_is_within(place, target) && !names_contain(lasting, place)) {
             ok = planner_check_removal(planner, prefix, place, err) && protocol_empty(planner->protocol, place, err);
         }
     }

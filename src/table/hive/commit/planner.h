@@ -28,6 +28,33 @@ MUST_USE bool planner_target_of(const CommitPlanner *planner, Str name, Str *tar
 /* As removal_check, for the rows under a prefix. */
 MUST_USE bool planner_check_removal(const CommitPlanner *planner, Str partition, Str folder, Error *err);
 
+/* staged_tree.c */
+
+/* What is staged under one folder. */
+typedef struct StagedTree {
+    Str folder;
+    StrList files;         /* paths */
+    StrList empty_folders; /* paths */
+} StagedTree;
+
+/* It has no partition until one is included. That of the whole target has the success mark. */
+StagedTree staged_tree_at(const CommitPlanner *planner, Str prefix);
+void staged_tree_include(const CommitPlanner *planner, StagedTree *tree, const StagedPartition *partition);
+/* In the place of all that is at `target`, or beside it. Each moves the whole folder where it can. */
+MUST_USE bool staged_tree_replace(const CommitPlanner *planner, const StagedTree *tree, Str target, Error *err);
+MUST_USE bool staged_tree_add(const CommitPlanner *planner, const StagedTree *tree, Str target, Error *err);
+/* One by one. `is_emptied` says that no name is taken there. */
+MUST_USE bool staged_tree_move_files(const CommitPlanner *planner, const StagedTree *tree, Str target, bool is_emptied,
+                                     Error *err);
+
+/* entries.c */
+
+/* Before the steps: checks the table's definition, sets `listed`, and forgets the statistics of what will change. */
+MUST_USE bool entries_list(CommitPlanner *planner, Error *err);
+/* After them: puts the written partitions into `edit`. The second adds that to `*edits` if it changes anything. */
+MUST_USE bool entries_put(CommitPlanner *planner, Error *err);
+void entries_add_edit(CommitPlanner *planner, CatalogEdits *edits);
+
 /* kept.c */
 
 bool kept_any_under(const Commit *commit, Str prefix);

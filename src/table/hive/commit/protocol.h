@@ -12,6 +12,7 @@
 
 #include "catalog/edit.h"
 #include "catalog/location.h"
+#include "io/retention.h"
 #include "table/hive/listing/file_view.h"
 
 typedef struct Protocol Protocol;
@@ -29,7 +30,8 @@ typedef struct CommitProtocol {
     /* What the table's history is to say of the commit. Its user sets them; the texts are static, and may be NULL. */
     const char *operation;
     const char *write_mode;
-    bool purges; /* no earlier version is kept */
+    bool purges;                /* no earlier version is kept */
+    const Retention *retention; /* NULL for that of the running statement */
 
     /* Once it is locked. */
     Str control;       /* the hidden folder of the protocol's own files */

@@ -177,6 +177,13 @@ void table_folder_unlock(TableFolder *folder) {
     }
 }
 
+void table_folder_note_undo(const TableFolder *folder) { (void)futimens(folder->lock, NULL); }
+
+int64_t table_folder_last_undo(const TableFolder *folder) {
+    FileStatus lock;
+    return path_status(lock_path(folder).data, &lock, &(Error){0}) ? lock.modified : 0;
+}
+
 /* ---- Generations. ---- */
 
 bool table_folder_generations(const TableFolder *folder, Generations *generations, Error *err) {
@@ -313,6 +320,25 @@ bool table_folder_is_pinned(const TableFolder *folder, uint64_t generation) {
     return descriptor >= 0 ? close(descriptor) != 0 : errno == EWOULDBLOCK;
 }
 
+static bool is_abandoned_staging(int lock, Str name) {
+    return str_starts_with(name, STR(STAGING_PREFIX)) && os_byte_is_unlocked(lock, staging_byte(name));
+}
+
+bool table_folder_has_abandoned_staging(const TableFolder *folder) {
+    FolderEntries entries = {0};
+    int lock = open(lock_path(folder).data, O_RDONLY | O_CLOEXEC);
+    if (lock < 0) {
+        return false;
+    }
+    UNUSED bool is_listed = folder_list_subfolders(folder->arena, folder->control, SIZE_MAX, &entries, &(Error){0});
+    bool found = false;
+    for (size_t at = 0; !found && at < entries.count; at++) {
+        found = is_abandoned_staging(lock, entries.items[at].name);
+    }
+    close(lock);
+    return found;
+}
+
 /* What nobody needs any more. While an intent remains, its commit may still be undone, so all is needed. */
 static StrList find_leftovers(const TableFolder *folder, bool *is_all) {
     Error ignored;
@@ -331,10 +357,8 @@ static StrList find_leftovers(const TableFolder *folder, bool *is_all) {
         if (str_is(name, INTENT_NAME)) {
             return (StrList){0};
         }
-        bool is_abandoned =
-            str_starts_with(name, STR(STAGING_PREFIX)) && os_byte_is_unlocked(folder->lock, staging_byte(name));
         bool is_old_log = version_log_has_name(name) && (!table_exists || !str_equal(path, log.path));
-        if (is_abandoned || is_old_log || (!table_exists && str_is(name, NOTES_NAME)) ||
+        if (is_abandoned_staging(folder->lock, name) || is_old_log || (!table_exists && str_is(name, NOTES_NAME)) ||
             commit_record_is_spent(folder->arena, path)) {
             list_push(folder->arena, &leftovers, path);
         }

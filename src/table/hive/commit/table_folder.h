@@ -41,6 +41,11 @@ MUST_USE bool table_folder_lock(TableFolder *folder, bool exclusive, Error *err)
 void table_folder_unlock(TableFolder *folder);
 bool table_folder_holds_control(const TableFolder *folder);
 
+/* Undoing a commit renames files, and leaves no record. So its time, in nanoseconds, is kept as that of the lock file.
+ * The first needs the exclusive lock. */
+void table_folder_note_undo(const TableFolder *folder);
+int64_t table_folder_last_undo(const TableFolder *folder);
+
 typedef LIST_OF(uint64_t) Generations;
 
 /* In rising order. */
@@ -57,6 +62,8 @@ bool table_folder_is_pinned(const TableFolder *folder, uint64_t generation);
 /* Makes a staging folder that only the table's writers may enter. It is kept until the descriptor `*hold` is closed.
  * The lock must be held, so that nobody takes it for a dead writer's. */
 MUST_USE bool table_folder_stage(TableFolder *folder, Str *staging, int *hold, Error *err);
+/* Whether a dead writer has left one. It needs no lock. */
+bool table_folder_has_abandoned_staging(const TableFolder *folder);
 /* Removes the generations that nobody reads and the history does not keep, and the staging folders of dead writers, and
  * then the control folder if the table is gone. It takes the lock, which the caller must not hold. What it cannot
  * remove is left for next time. */

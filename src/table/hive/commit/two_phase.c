@@ -146,10 +146,12 @@ bool protocols_commit(Arena *arena, CommitProtocols protocols, CatalogEdits edit
         return deferred_commit(arena, protocols, edits, err);
     }
     ProtocolCommit commit = {.arena = arena, .edits = edits};
+    if (!new_versions_describe(arena, protocols, edits, err)) {
+        return false;
+    }
     for (size_t at = 0; at < protocols.count; at++) {
         bool is_empty;
-        if (!new_version_describe(protocols.items[at], edits, err) ||
-            !protocols.items[at]->protocol->close_plan(protocols.items[at], &is_empty, err)) {
+        if (!protocols.items[at]->protocol->close_plan(protocols.items[at], &is_empty, err)) {
             return false;
         }
         if (!is_empty || edits.count) {

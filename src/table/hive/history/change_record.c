@@ -4,6 +4,8 @@
 #include "catalog/partition_storage.h"
 #include "table/hive/history/sealed_file.h"
 
+#include <sys/stat.h>
+
 #define RECORD_NAME "changes"
 #define RECORD_KIND "firesteel-changes-1"
 
@@ -11,6 +13,17 @@ typedef enum PathBase { BASE_NONE, BASE_CONTROL, BASE_ROOT } PathBase;
 
 Str change_record_path(const TableFolder *folder, uint64_t generation) {
     return path_join(folder->arena, table_folder_generation_path(folder, generation), STR(RECORD_NAME));
+}
+
+/* A file with a second name is left out, since the trash gives it one just before a drop. */
+int64_t change_record_file_time(const TableFolder *folder, Str path) {
+    enum { NANOSECONDS = 1000000000 };
+    struct stat facts;
+    if (path_is_within(path, folder->control) || lstat(path.data, &facts) != 0 || !S_ISREG(facts.st_mode) ||
+        facts.st_nlink > 1) {
+        return 0;
+    }
+    return (int64_t)facts.st_ctim.tv_sec * NANOSECONDS + facts.st_ctim.tv_nsec;
 }
 
 static void put_path(Buffer *out, const TableFolder *folder, Str path) {
@@ -91,6 +104,7 @@ bool change_record_write(const TableFolder *folder, uint64_t generation, const C
     for (size_t at = 0; at < record->moves.count; at++) {
         put_path(&out, folder, record->moves.items[at].from);
         put_path(&out, folder, record->moves.items[at].to);
+        buffer_put_number(&out, (uint64_t)record->moves.items[at].changed);
     }
     buffer_put_number(&out, record->folders.count);
     for (size_t at = 0; at < record->folders.count; at++) {
@@ -104,9 +118,10 @@ bool change_record_write(const TableFolder *folder, uint64_t generation, const C
 
 bool change_record_read(const TableFolder *folder, uint64_t generation, const ChangeRecord **record, Error *err) {
     Arena *arena = folder->arena;
-    Str bytes;
+    Str path = change_record_path(folder, generation), bytes;
+    FileStatus status;
     *record = NULL;
-    if (!sealed_file_read(arena, change_record_path(folder, generation), RECORD_KIND, &bytes, err)) {
+    if (!path_status(path.data, &status, err) || !sealed_file_read(arena, path, RECORD_KIND, &bytes, err)) {
         return false;
     }
     if (!bytes.data) {
@@ -115,11 +130,13 @@ bool change_record_read(const TableFolder *folder, uint64_t generation, const Ch
     ByteReader in = bytes_reader(bytes);
     ChangeRecord *read = ARENA_NEW(arena, ChangeRecord);
     read->start = (int64_t)bytes_get_number(&in);
+    read->end = status.modified;
     read->root_inode = bytes_get_number(&in);
     read->control_inode = bytes_get_number(&in);
     for (size_t left = bytes_get_count(&in); left > 0; left--) {
         Move move = {.from = get_path(&in, folder)};
         move.to = get_path(&in, folder);
+        move.changed = (int64_t)bytes_get_number(&in);
         list_push(arena, &read->moves, move);
     }
     for (size_t left = bytes_get_count(&in); left > 0; left--) {

@@ -33,6 +33,7 @@ typedef struct EntryChange {
 
 typedef struct ChangeRecord {
     int64_t start;       /* in nanoseconds, by the clock of the file system */
+    int64_t end;         /* the same. It is not stored, but is the time of the record's own file */
     uint64_t root_inode; /* before the commit */
     uint64_t control_inode;
     Moves moves;
@@ -41,6 +42,8 @@ typedef struct ChangeRecord {
 } ChangeRecord;
 
 Str change_record_path(const TableFolder *folder, uint64_t generation);
+/* Move.changed, for what is now at `path`. */
+int64_t change_record_file_time(const TableFolder *folder, Str path);
 MUST_USE bool change_record_write(const TableFolder *folder, uint64_t generation, const ChangeRecord *record,
                                   Error *err);
 /* `*record` is NULL if it is missing or damaged. It lives in the folder's arena. */

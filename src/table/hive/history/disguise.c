@@ -36,7 +36,8 @@ static void disguise_file(const Disguiser *disguiser, Str path, uint64_t inode) 
     }
     Str to = disguise_path(arena, from);
     list_push(arena, disguiser->steps, (Step){.kind = STEP_DISGUISE, .inode = inode, .from = from, .to = to});
-    list_push(arena, &disguiser->version->record.moves, (Move){.from = from, .to = to});
+    Move move = {.from = from, .to = to, .changed = change_record_file_time(disguiser->version->folder, path)};
+    list_push(arena, &disguiser->version->record.moves, move);
 }
 
 /* Sorted. A link has none, since what it leads to stays where it is. Neither has a folder that may not be changed. */

@@ -1,11 +1,13 @@
 /* moves.h: following a path through a sequence of renames. Private to table/hive. */
 #pragma once
 
-#include "io/file_system.h"
+#include "table/hive/paths.h"
 
 typedef struct Move {
     Str from; /* absent for a file or folder that is new */
     Str to;
+    /* Of a file that leaves the table's sight: its FileStatus.changed, which the move overwrites. Else 0. */
+    int64_t changed;
 } Move;
 
 typedef LIST_OF(Move) Moves;
@@ -36,8 +38,3 @@ size_t move_index_next(const MoveIndex *index, Str path, size_t step);
 Str move_apply(Arena *arena, Move move, Str path);
 /* The same for all the moves. */
 Str move_index_follow(Arena *arena, const MoveIndex *index, Str path);
-
-/* As path_parent, but it borrows `path` and so does not end in a NUL. Empty at the top. */
-static inline Str path_above(Str path) {
-    return str_slice(path, 0, path.size - MIN(path_name(path).size + 1, path.size));
-}

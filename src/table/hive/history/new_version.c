@@ -7,7 +7,7 @@
 #include "table/hive/local/protocol.h"
 
 static VersionFate fate_of_replaced(const NewVersion *version) {
-    const Retention *retention = &file_scope()->retention;
+    const Retention *retention = &version->retention;
     if (version->purges) {
         return FATE_PURGED;
     }
@@ -19,11 +19,15 @@ static VersionFate fate_of_replaced(const NewVersion *version) {
 
 /* ---- The catalog. ---- */
 
-static bool is_at(const CommitProtocol *protocol, const Table *table) {
+/* Empty unless it is on a disk. */
+static Str real_location(Arena *arena, const Table *table) {
     Str real;
-    return table && table->location.data && path_has(table->location, FILES_ARE_LOCAL) &&
-           path_real(protocol->arena, table->location, &real, &(Error){0}) && path_is_within(real, protocol->root) &&
-           (real.size == protocol->root.size || str_equal(real, protocol->location));
+    bool is_local = table && table->location.data && path_has(table->location, FILES_ARE_LOCAL);
+    return is_local && path_real(arena, table->location, &real, &(Error){0}) ? real : STR("");
+}
+
+static bool is_at(const CommitProtocol *protocol, Str location) {
+    return str_equal(location, protocol->root) || str_equal(location, protocol->location);
 }
 
 /* A store with transactions is a local file, which finds one partition without reading the others. */
@@ -72,7 +76,7 @@ static bool note_edit(const CommitProtocol *protocol, NewVersion *version, const
     if (edit->replaces_table && !catalog_find_table(edit->catalog, arena, table->database, table->name, &old, err)) {
         return false;
     }
-    old = is_at(protocol, old) ? old : NULL;
+    old = is_at(protocol, real_location(arena, old)) ? old : NULL;
     change->name = arena_lower(arena, arena_format(arena, "%s.%s", table->database.data, table->name.data));
     change->creates = edit->adds_table;
     version->is_new_table = !old && table->kind == TABLE_MANAGED;
@@ -95,24 +99,21 @@ static bool note_edit(const CommitProtocol *protocol, NewVersion *version, const
 
 /* A transaction can drop a table and make another, or change two on one folder. That is recorded as a new table with
  * no predecessor, before which only the path can be read. */
-static bool note_edits(const CommitProtocol *protocol, NewVersion *version, CatalogEdits edits, Error *err) {
+static CatalogEdit choose_edit(const CommitProtocol *protocol, CatalogEdits edits, const Str *locations) {
     CatalogEdit chosen = {0};
-    for (const CatalogEdit *edit = edits.items; edit < edits.items + edits.count; edit++) {
-        if (is_at(protocol, edit->table)) {
+    for (size_t at = 0; at < edits.count; at++) {
+        const CatalogEdit *edit = &edits.items[at];
+        if (is_at(protocol, locations[at])) {
             chosen = chosen.table ? (CatalogEdit){.table = edit->table, .adds_table = true} : *edit;
         }
     }
-    return !chosen.table || note_edit(protocol, version, &chosen, err);
+    return chosen;
 }
 
-bool new_version_describe(CommitProtocol *protocol, CatalogEdits edits, Error *err) {
-    Journal *journal = local_protocol_journal(protocol);
-    if (!journal) {
-        return true;
-    }
-    NewVersion *version = journal_version(journal);
+static void describe_entry(const CommitProtocol *protocol, NewVersion *version) {
     HistoryEntry *entry = &version->entry;
     version->purges = protocol->purges;
+    version->retention = protocol->retention ? *protocol->retention : file_scope()->retention;
     entry->operation = str_from(protocol->operation ? protocol->operation : "WRITE");
     if (protocol->write_mode) {
         entry->parameters =
@@ -122,7 +123,26 @@ bool new_version_describe(CommitProtocol *protocol, CatalogEdits edits, Error *e
         Str count = arena_format(protocol->arena, "%zu", version->new_file_count);
         entry->metrics = options_with(protocol->arena, entry->metrics, STR("numFiles"), count);
     }
-    return note_edits(protocol, version, edits, err);
+}
+
+bool new_versions_describe(Arena *scratch, CommitProtocols protocols, CatalogEdits edits, Error *err) {
+    Str *locations = ARENA_ARRAY(scratch, Str, edits.count);
+    for (size_t at = 0; at < edits.count; at++) {
+        locations[at] = real_location(scratch, edits.items[at].table);
+    }
+    for (size_t at = 0; at < protocols.count; at++) {
+        CommitProtocol *protocol = protocols.items[at];
+        Journal *journal = local_protocol_journal(protocol);
+        if (!journal) {
+            continue;
+        }
+        describe_entry(protocol, journal_version(journal));
+        CatalogEdit edit = choose_edit(protocol, edits, locations);
+        if (edit.table && !note_edit(protocol, journal_version(journal), &edit, err)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* ---- Folders. ---- */
@@ -135,7 +155,7 @@ static bool may_be_listed(const TableFolder *folder, Str path) {
 
 static StrList changed_folders(const NewVersion *version) {
     Arena *arena = version->folder->arena;
-    StrList all = version->other_folders, distinct = {0};
+    StrList all = version->other_folders, listed = {0};
     for (size_t at = 0; at < version->record.moves.count; at++) {
         Move move = version->record.moves.items[at];
         list_push(arena, &all, path_above(move.to));
@@ -143,14 +163,13 @@ static StrList changed_folders(const NewVersion *version) {
             list_push(arena, &all, path_above(move.from));
         }
     }
-    names_sort(all);
+    paths_sort_distinct(&all);
     for (size_t at = 0; at < all.count; at++) {
-        bool is_repeat = at > 0 && str_equal(all.items[at], all.items[at - 1]);
-        if (!is_repeat && may_be_listed(version->folder, all.items[at])) {
-            list_push(arena, &distinct, arena_str(arena, all.items[at]));
+        if (may_be_listed(version->folder, all.items[at])) {
+            list_push(arena, &listed, arena_str(arena, all.items[at]));
         }
     }
-    return distinct;
+    return listed;
 }
 
 static bool note_times_before(NewVersion *version, Steps *steps, Error *err) {
@@ -187,6 +206,13 @@ static bool note_times_after(NewVersion *version, Error *err) {
 
 /* ---- The commit. ---- */
 
+static void note_file_times(NewVersion *version) {
+    Moves moves = version->record.moves;
+    for (Move *move = moves.items; move < moves.items + moves.count; move++) {
+        move->changed = move->from.data ? change_record_file_time(version->folder, move->from) : 0;
+    }
+}
+
 bool new_version_begin(NewVersion *version, uint64_t generation, uint64_t next, Steps *steps, Error *err) {
     const TableFolder *folder = version->folder;
     VersionLog *log = &version->log;
@@ -208,7 +234,11 @@ bool new_version_begin(NewVersion *version, uint64_t generation, uint64_t next, 
     version->generation = generation;
     version->keeps_replaced = log->versions.count && fate == FATE_KEPT;
     version->entry.time = (int64_t)next;
-    version_log_add(folder, log, version->entry, generation, fate, &file_scope()->retention);
+    version_log_add(folder, log, version->entry, generation, fate, &version->retention);
+
+    if (version->keeps_replaced) {
+        note_file_times(version);
+    }
 
     /* Steps are undone last first, so the times are given back once all else has been. */
     Steps all = {0};

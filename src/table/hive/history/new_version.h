@@ -16,6 +16,7 @@ typedef struct NewVersion {
     HistoryEntry entry;
     StrList other_folders; /* whose entries change, besides those that the moves name */
     size_t new_file_count;
+    Retention retention;
     bool purges;
     bool is_new_table;        /* the numbers start again */
     bool is_version_anyway;   /* even if nothing moves */
@@ -27,9 +28,9 @@ typedef struct NewVersion {
     bool keeps_replaced;
 } NewVersion;
 
-/* For protocols_commit: notes what the protocol says of the commit, and the one of `edits` that is about its table. It
- * does nothing unless the protocol is that of a disk. */
-MUST_USE bool new_version_describe(CommitProtocol *protocol, CatalogEdits edits, Error *err);
+/* For protocols_commit: notes what each protocol of a disk says of the commit, and the one of `edits` that is about its
+ * table. */
+MUST_USE bool new_versions_describe(Arena *scratch, CommitProtocols protocols, CatalogEdits edits, Error *err);
 
 /* For a commit from `generation` to `next`. Adds the steps that undo it to `*steps`. */
 MUST_USE bool new_version_begin(NewVersion *version, uint64_t generation, uint64_t next, Steps *steps, Error *err);

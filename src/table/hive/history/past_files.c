@@ -12,28 +12,40 @@ struct PastFiles {
     Str name;
     int64_t version;
     Str root;
-    uint64_t root_inode; /* or 0 if it is not known */
-    int64_t limit;       /* when the first commit began */
+    Str control;
+    uint64_t root_inode;   /* or 0 if it is not known */
+    int64_t limit;         /* when the first commit began */
+    int64_t change_limit;  /* the same for FileStatus.changed, or INT64_MAX if that tells nothing */
+    LIST_OF(int64_t) ends; /* for each move, when its commit ended */
     MoveIndex index;
     PathEvents parents; /* of both ends of every move */
     FolderTimesList times;
     PathEvents timed; /* each of `times`, at the first move of its commit */
 };
 
-/* A copy of the warehouse has other inodes throughout. */
-static uint64_t expected_root_inode(const TableFolder *folder, const ChangeRecord *first) {
+/* In a copy of the warehouse, everything has another inode and has been changed when it was copied. */
+static void set_limits(PastFiles *files, const TableFolder *folder, const ChangeRecord *first) {
     FileStatus control;
-    bool is_original =
-        path_status(folder->control.data, &control, &(Error){0}) && control.inode == first->control_inode;
-    return is_original ? first->root_inode : 0;
+    files->limit = first->start;
+    if (path_status(folder->control.data, &control, &(Error){0}) && control.inode == first->control_inode) {
+        files->root_inode = first->root_inode;
+        files->change_limit = MAX(first->start, table_folder_last_undo(folder));
+    }
 }
 
 PastFiles *past_files_new(const TableFolder *folder, ChangeRecords records, Str name, int64_t version) {
     Arena *arena = folder->arena;
     PastFiles *files = ARENA_NEW(arena, PastFiles);
-    *files = (PastFiles){.arena = arena, .name = name, .version = version, .root = folder->root};
-    files->root_inode = records.count ? expected_root_inode(folder, records.items[0]) : 0;
-    files->limit = records.count ? records.items[0]->start : INT64_MAX;
+    *files = (PastFiles){.arena = arena,
+                         .name = name,
+                         .version = version,
+                         .root = folder->root,
+                         .control = folder->control,
+                         .limit = INT64_MAX,
+                         .change_limit = INT64_MAX};
+    if (records.count) {
+        set_limits(files, folder, records.items[0]);
+    }
     Moves moves = {0};
     for (size_t at = 0; at < records.count; at++) {
         FolderTimesList folders = records.items[at]->folders;
@@ -43,6 +55,9 @@ PastFiles *past_files_new(const TableFolder *folder, ChangeRecords records, Str 
             list_push(arena, &files->times, folders.items[next]);
         }
         list_append(arena, &moves, records.items[at]->moves);
+        while (files->ends.count < moves.count) {
+            list_push(arena, &files->ends, records.items[at]->end);
+        }
     }
     files->index = move_index_new(arena, moves);
     for (size_t at = 0; at < files->index.ends.count; at++) {
@@ -53,6 +68,8 @@ PastFiles *past_files_new(const TableFolder *folder, ChangeRecords records, Str 
     path_events_sort(files->timed);
     return files;
 }
+
+void past_files_trust_modification_times(PastFiles *files) { files->change_limit = INT64_MAX; }
 
 Str past_files_locate(const PastFiles *files, Str path) { return move_index_follow(files->arena, &files->index, path); }
 
@@ -65,6 +82,8 @@ typedef struct Trace {
     size_t first_move;       /* that took it away or put it there, itself and not with a folder above it */
     size_t first_surprise;   /* the first move of a commit that found it with another time than expected */
     const FolderTimes *last; /* of the last commit that changed its entries, or NULL */
+    int64_t change_limit;    /* of a file: the latest FileStatus.changed that the commits account for */
+    bool was_touched;        /* a commit found the file with a later one */
 } Trace;
 
 static bool is_expected_time(const PastFiles *files, const Trace *trace, int64_t modified) {
@@ -89,7 +108,7 @@ static void trace_stay(const PastFiles *files, Trace *trace, size_t first, size_
 
 /* `changed_names` may be NULL. It gets those of a folder in no order, and with repeats. */
 static Trace trace_path(const PastFiles *files, Str path, StrList *changed_names) {
-    Trace trace = {.place = path, .first_move = NEVER, .first_surprise = NEVER};
+    Trace trace = {.place = path, .first_move = NEVER, .first_surprise = NEVER, .change_limit = files->change_limit};
     for (size_t first = 0; trace.place.data;) {
         size_t end = move_index_next(&files->index, trace.place, first);
         trace_stay(files, &trace, first, end, changed_names);
@@ -99,6 +118,8 @@ static Trace trace_path(const PastFiles *files, Str path, StrList *changed_names
         Move move = files->index.moves.items[end];
         if (str_equal(move.from, trace.place) || str_equal(move.to, trace.place)) {
             trace.first_move = MIN(trace.first_move, end);
+            trace.was_touched |= move.changed > trace.change_limit;
+            trace.change_limit = MAX(trace.change_limit, files->ends.items[end]);
         }
         trace.place = move_apply(files->arena, move, trace.place);
         first = end + 1;
@@ -107,15 +128,10 @@ static Trace trace_path(const PastFiles *files, Str path, StrList *changed_names
 }
 
 StrList past_files_changed_names(const PastFiles *files, Str folder) {
-    StrList names = {0}, distinct = {0};
+    StrList names = {0};
     trace_path(files, folder, &names);
-    names_sort(names);
-    for (size_t at = 0; at < names.count; at++) {
-        if (at == 0 || !str_equal(names.items[at], names.items[at - 1])) {
-            list_push(files->arena, &distinct, names.items[at]);
-        }
-    }
-    return distinct;
+    paths_sort_distinct(&names);
+    return names;
 }
 
 /* ---- Checking. ---- */
@@ -141,9 +157,19 @@ static bool has_expected_entries(const PastFiles *files, const Examined *folder)
            (!folder->status.exists || is_expected_time(files, &folder->trace, folder->status.modified));
 }
 
-static bool check_file_time(const PastFiles *files, Str path, FileStatus status, Error *err) {
-    return status.is_folder || status.modified <= files->limit || file_name_is_hidden(path_name(path)) ||
-           refuse_changed(files, path, err);
+/* No program writes to a kept file by its name, so one that changes their permissions does no harm. */
+static bool check_file_times(const PastFiles *files, const Examined *file, Error *err) {
+    const Trace *trace = &file->trace;
+    if (!file->status.exists || file->status.is_folder || file_name_is_hidden(path_name(file->path))) {
+        return true;
+    }
+    if (file->status.modified > files->limit) {
+        return refuse_changed(files, file->path, err);
+    }
+    bool is_touched = file->status.changed > trace->change_limit && !path_is_within(trace->place, files->control);
+    return !(is_touched || trace->was_touched) ||
+           refuse(files, "another program has since changed ", file->path,
+                  ". If that was only its permissions, owner or links, set spark.firesteel.strict=false", err);
 }
 
 static bool examine(const PastFiles *files, Str path, Examined *examined, Error *err) {
@@ -158,7 +184,7 @@ static bool examine(const PastFiles *files, Str path, Examined *examined, Error 
     if (!examined->status.exists && (trace->first_move != NEVER || trace->last)) {
         return refuse(files, "another program has deleted what was kept of ", path, "", err);
     }
-    return check_file_time(files, path, examined->status, err);
+    return check_file_times(files, examined, err);
 }
 
 /* A folder's own time does not tell that it was deleted, or exchanged for an older one. That of the folder above does,
@@ -249,7 +275,10 @@ bool past_files_list(const PastFiles *files, Str folder, FolderEntries *entries,
         if (names_contain(changed, entry->name)) {
             continue;
         }
-        if (!check_file_time(files, path_join(arena, folder, entry->name), entry->status, err)) {
+        Examined unmoved = {.path = path_join(arena, folder, entry->name),
+                            .trace = {.place = place, .change_limit = files->change_limit},
+                            .status = entry->status};
+        if (!check_file_times(files, &unmoved, err)) {
             return false;
         }
         list_push(arena, entries, *entry);

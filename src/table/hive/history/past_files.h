@@ -5,7 +5,8 @@
  *
  * Other programs record nothing. But they cannot add, remove or rewrite a file without changing its time or that of its
  * folder. So whatever is looked at must either be older than the first of the commits, or have exactly the times that
- * the commits left. Otherwise the call fails with VERSION_NOT_AVAILABLE. */
+ * the commits left. Otherwise the call fails with VERSION_NOT_AVAILABLE. A time of modification can be set back, so a
+ * file's time of change must also be one that the commits' own renames account for. */
 #pragma once
 
 #include "table/hive/history/change_record.h"
@@ -15,6 +16,9 @@ typedef LIST_OF(const ChangeRecord *) ChangeRecords;
 
 /* `records` are oldest first. `name` and `version` are for errors. Results live in the folder's arena. */
 PastFiles *past_files_new(const TableFolder *folder, ChangeRecords records, Str name, int64_t version);
+
+/* From now on a file's time of change, which chmod also sets, does not count. */
+void past_files_trust_modification_times(PastFiles *files);
 
 /* As path_status and folder_list. */
 MUST_USE bool past_files_status(const PastFiles *files, Str path, FileStatus *status, Error *err);

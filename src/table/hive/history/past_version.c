@@ -86,6 +86,9 @@ const OpenVersion *past_version_open(CommitProtocol *protocol, PastVersion versi
 const OpenVersion *past_version_show(CommitProtocol *protocol, const Source *source, bool pins, Error *err) {
     const OpenVersion *open =
         past_version_open(protocol, source->past, source_table_name(protocol->arena, source), pins, err);
+    if (open && !semantics_is_strict(source->semantics)) {
+        past_files_trust_modification_times(open->files);
+    }
     file_view_show_past(protocol->view, open ? open->files : NULL);
     return open;
 }

@@ -3,10 +3,10 @@
 
 #include "base/hash.h"
 #include "io/file_scope.h"
-#include "table/hive/history/moves.h"
 #include "table/hive/history/version_log.h"
 #include "table/hive/local/folders.h"
 #include "table/hive/local/intent.h"
+#include "table/hive/paths.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -88,6 +88,10 @@ static StrList find_controls(const Sweep *sweep, Str path) {
     return controls;
 }
 
+static bool has_leftovers(const TableFolder *folder) {
+    return version_log_has_expired(folder) || table_folder_has_abandoned_staging(folder);
+}
+
 /* ---- A full disk. ---- */
 
 /* `path` or the nearest folder above it that exists. */
@@ -120,7 +124,7 @@ static int compare_versions(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Oldest first. What has expired and is still there counts as the oldest of all. */
+/* Oldest first. Leftovers count as the oldest of all. */
 static KeptVersions find_versions(const Sweep *sweep, Str path, dev_t device) {
     Arena *arena = sweep->arena;
     StrList controls = find_controls(sweep, path);
@@ -133,7 +137,7 @@ static KeptVersions find_versions(const Sweep *sweep, Str path, dev_t device) {
         if (!folder || !version_log_read(folder, &log, &(Error){0})) {
             continue;
         }
-        if (version_log_has_expired(folder)) {
+        if (has_leftovers(folder)) {
             list_push(arena, &versions, (KeptVersion){.folder = folder});
         }
         for (size_t kept = version_log_first_kept(&log); kept + 1 < log.versions.count; kept++) {
@@ -159,9 +163,10 @@ static bool lock_briefly(TableFolder *folder) {
     return true;
 }
 
-static size_t count_generations(const TableFolder *folder) {
-    Generations generations;
-    return table_folder_generations(folder, &generations, &(Error){0}) ? generations.count : 0;
+/* Generations and staging folders. */
+static size_t count_subfolders(const TableFolder *folder) {
+    FolderEntries entries;
+    return folder_list_subfolders(folder->arena, folder->control, SIZE_MAX, &entries, &(Error){0}) ? entries.count : 0;
 }
 
 /* Says whether any files went. A table with an intent is left to whoever will finish or undo that commit. */
@@ -169,7 +174,7 @@ static bool give_up(KeptVersion version) {
     TableFolder *folder = version.folder;
     VersionLog log;
     Error ignored;
-    size_t before = count_generations(folder);
+    size_t before = count_subfolders(folder);
     bool has_ended = lock_briefly(folder) && access(intent_path(folder).data, F_OK) != 0 &&
                      version_log_read(folder, &log, &ignored) &&
                      version_log_give_up(folder, &log, version.replaced + 1, FATE_NO_ROOM, &ignored);
@@ -177,7 +182,7 @@ static bool give_up(KeptVersion version) {
         table_folder_tidy_and_unlock(folder);
     }
     table_folder_unlock(folder);
-    return has_ended && count_generations(folder) < before;
+    return has_ended && count_subfolders(folder) < before;
 }
 
 static bool reclaim(Str warehouse, Str path, bool needs_one) {
@@ -245,7 +250,7 @@ void reclaim_expired(Str control) {
     for (size_t step = 0; step < MIN(controls.count, (size_t)TABLES_PER_SWEEP); step++) {
         Str other = controls.items[(hash_integer((uint64_t)now) + step) % controls.count];
         TableFolder *folder = str_equal(other, control) ? NULL : table_folder_of_control(sweep.arena, other);
-        if (folder && version_log_has_expired(folder)) {
+        if (folder && has_leftovers(folder)) {
             table_folder_tidy(folder);
         }
     }

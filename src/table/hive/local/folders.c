@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/os/files.h"
+#include "table/hive/paths.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -117,14 +118,7 @@ static bool sync_file_systems(StrList folders, Error *err) {
 }
 
 bool folders_sync(StrList folders, Error *err) {
-    size_t distinct = 0;
-    names_sort(folders);
-    for (size_t at = 0; at < folders.count; at++) {
-        if (!distinct || !str_equal(folders.items[distinct - 1], folders.items[at])) {
-            folders.items[distinct++] = folders.items[at];
-        }
-    }
-    folders.count = distinct;
+    paths_sort_distinct(&folders);
     if (folders.count > MANY_FOLDERS) {
         return sync_file_systems(folders, err);
     }

@@ -1,4 +1,4 @@
-/* intent.c: version, running and undoing steps. */
+/* intent.c: storing, running and undoing steps. */
 #include "table/hive/local/intent.h"
 
 #include "base/os/files.h"
@@ -194,6 +194,7 @@ static bool undo_steps(const TableFolder *folder, Steps steps, bool is_late, Err
             return false;
         }
     }
+    table_folder_note_undo(folder);
     return sync_steps(folder, steps, true, err) && remove_durably(folder, err);
 }
 
