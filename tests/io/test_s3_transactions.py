@@ -102,10 +102,11 @@ def test_a_session_sees_its_transaction_and_the_bucket_shows_none_of_it(client):
     script = f"""
         BEGIN; INSERT OVERWRITE t PARTITION (p = 1) VALUES (20); INSERT INTO t VALUES (21, 1), (22, 5);
         DELETE FROM t WHERE id IN (0, 21); ALTER TABLE t DROP PARTITION (p = 2); ALTER TABLE t ADD PARTITION (p = 6);
+        ALTER TABLE t PARTITION (p = 0) RENAME TO PARTITION (p = 4);
         CREATE TABLE n USING parquet AS SELECT id + 1 AS id FROM t; DROP TABLE u; ALTER TABLE n RENAME TO u;
         INSERT OVERWRITE DIRECTORY '{url}' USING parquet SELECT max(id) AS id FROM u"""
     look = f"{BOTH}; SHOW PARTITIONS t; SELECT * FROM parquet.`{url}/*.parquet`"
-    new = ["45\t48", "p=0", "p=1", "p=5", "p=6", "23"]
+    new = ["45\t48", "p=1", "p=4", "p=5", "p=6", "23"]
     client.sql(SETUP.format(""))
     keys = client.s3.paths()
     assert client.sql(f"{script}; {look}; ROLLBACK; {BOTH}") == new + OLD

@@ -243,7 +243,8 @@ def test_kept_files_are_out_of_sight_and_as_private_as_the_table(firesteel):
     (firesteel.warehouse / "t").chmod(0o750)
     firesteel.sql("INSERT OVERWRITE t VALUES (2)")
     assert pyarrow.dataset.dataset(firesteel.warehouse / "t").to_table().to_pylist() == [{"v": 2}]
-    assert duckdb.sql(f"FROM '{firesteel.folder}/**/*.parquet'").fetchall() == [(2,)]
+    with duckdb.connect() as database:
+        assert database.sql(f"FROM '{firesteel.folder}/**/*.parquet'").fetchall() == [(2,)]
     (record,) = firesteel.warehouse.glob(".t.firesteel/*/changes")
     assert stat.S_IMODE(record.parent.stat().st_mode) == 0o750
     (firesteel.warehouse / "t").chmod(0o700)
@@ -376,6 +377,25 @@ def test_each_table_of_a_transaction_keeps_what_its_own_statements_asked_for(fir
     )
     firesteel.sql(";".join(writes), "--atomic")
     assert not holders(firesteel.folder, "personal") and firesteel.sql("SELECT * FROM u VERSION AS OF 0") == ["old"]
+
+
+@pytest.mark.parametrize(
+    "removal",
+    [
+        "ALTER TABLE g DROP PARTITION (q = 1) PURGE",
+        "DROP TABLE g; CREATE TABLE g (v INT) USING csv",
+        "ALTER TABLE g RENAME TO old; CREATE TABLE g (v INT) USING csv; DROP TABLE old",
+    ],
+)
+def test_a_transaction_that_deletes_for_good_leaves_nothing_of_its_reruns(firesteel, removal):
+    total = "INSERT OVERWRITE g SELECT base64(v), count(*), 1 FROM s GROUP BY base64(v)"
+    firesteel.sql(f"""CREATE TABLE s USING csv PARTITIONED BY (p) AS SELECT 'personal' AS v, id % 5 p FROM range(999);
+        CREATE TABLE g (v STRING, n BIGINT, q INT) USING csv PARTITIONED BY (q); {total};
+        INSERT INTO s VALUES ('personal', 9)""")
+    assert any(firesteel.warehouse.glob(".g.firesteel/notes/*/*/*"))
+    firesteel.sql(f"{total}; {removal}", "--atomic")
+    assert not any(firesteel.warehouse.glob(".g.firesteel/notes/*/*/*"))
+    assert not holders(firesteel.folder, "cGVyc29uYWw=")
 
 
 def test_a_table_that_a_transaction_drops_and_makes_again_has_no_past(firesteel):

@@ -313,3 +313,19 @@ def test_a_transaction_is_not_bound_by_the_soft_limit_on_open_files(firesteel):
     command = [firesteel.program, "sql", "-S", "--atomic", "-e", script]
     subprocess.run(command, cwd=firesteel.folder, preexec_fn=lower_limit, check=True)
     assert len(firesteel.sql("SHOW TABLES")) == 40
+
+
+@pytest.mark.parametrize("rename", ["RENAME TO q", "PARTITION (d = 1) RENAME TO PARTITION (d = 7)"])
+def test_renaming_makes_nothing_readable_that_was_private(firesteel, rename):
+    firesteel.sql(SETUP)
+    folder = firesteel.warehouse / "p/d=1"
+    (file,), mode = folder.glob("*.parquet"), folder.stat().st_mode
+    if not mode & 0o077:
+        pytest.skip("new folders are private already")
+    file.chmod(0o600)
+    folder.chmod(0o700)
+    assert "more private than a new folder" in firesteel.error(f"ALTER TABLE p {rename}", "--atomic")
+    folder.chmod(mode)
+    firesteel.sql(f"ALTER TABLE p {rename}", "--atomic")
+    copy = firesteel.warehouse / ("p/d=7" if "PARTITION" in rename else "q/d=1") / file.name
+    assert (copy.stat().st_mode & 0o777, copy.parent.stat().st_mode) == (0o600, mode)

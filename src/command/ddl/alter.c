@@ -3,6 +3,7 @@
 #include "command/command.h"
 #include "command/ddl/definition.h"
 #include "command/ddl/properties.h"
+#include "command/history/vacuum.h"
 #include "session/relations.h"
 #include "table/ddl.h"
 
@@ -75,6 +76,7 @@ bool run_rename(Command *command, const Statement *statement, Error *err) {
         !table_rename(command_catalog(command, name.catalog), command->arena, old.table, name.name, err)) {
         return false;
     }
+    vacuum_vacated_place(command, old.table);
     change_removed_object(command, old.name);
     if (!statement->of_view) {
         change_has_happened(command, old.table->location);

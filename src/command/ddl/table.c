@@ -266,6 +266,7 @@ bool run_drop_table(Command *command, const Statement *statement, Error *err) {
         !table_drop(command_catalog(command, object.name.catalog), command->arena, object.table, err)) {
         return false;
     }
+    vacuum_vacated_place(command, object.table);
     change_removed_object(command, object.name);
     if (!of_view) {
         change_has_happened(command, location);

@@ -37,31 +37,60 @@ static bool purge(Command *command, const Source *place, Error *err) {
     return has_no_versions && notes_remove_all(command->arena, place, err);
 }
 
+static void warn_of_remains(const Command *command, const Error *failure) {
+    char message[ERROR_MESSAGE_SIZE];
+    warnings_report(command->warnings, "Not all that was kept of a table's past has been deleted: %s",
+                    error_message(failure, message));
+}
+
 static void purge_after_commit(Command *command, void *place) {
     Error failure;
-    char message[ERROR_MESSAGE_SIZE];
     if (!purge(command, place, &failure)) {
-        warnings_report(command->warnings, "PURGE has not deleted everything: %s", error_message(&failure, message));
+        warn_of_remains(command, &failure);
     }
+}
+
+static void remove_notes_after_commit(Command *command, void *place) {
+    Error failure;
+    if (!notes_remove_all(command->arena, place, &failure)) {
+        warn_of_remains(command, &failure);
+    }
+}
+
+/* It lasts until the commit. */
+static Source *place_of(Command *command, const Table *table) {
+    Arena *arena = command_commit_arena(command);
+    Source place = {.provider = table_provider_of(table), .location = arena_str(arena, table->location)};
+    return arena_copy(arena, &place, sizeof(place));
 }
 
 bool vacuum_after_purge(Command *command, const Table *table, Error *err) {
     if (table->kind != TABLE_EXTERNAL || command_is_dry_run(command)) {
         return true;
     }
-    Arena *arena = command_commit_arena(command);
-    Source *place = ARENA_NEW(arena, Source);
-    *place = (Source){.provider = table_provider_of(table), .location = arena_str(arena, table->location)};
     if (!command->session->transaction) {
-        return purge(command, place, err);
+        return purge(command, place_of(command, table), err);
     }
-    command_after_commit(command, purge_after_commit, place);
+    command_after_commit(command, purge_after_commit, place_of(command, table));
     return true;
 }
 
-bool vacuum_notes(const Command *command, const Table *table, Error *err) {
-    Source place = {.provider = table_provider_of(table), .location = table->location};
-    return command_is_dry_run(command) || notes_remove_all(command->arena, &place, err);
+/* The notes of a transaction's earlier statements are not written before it commits. */
+bool vacuum_notes(Command *command, const Table *table, Error *err) {
+    if (command_is_dry_run(command)) {
+        return true;
+    }
+    if (!command->session->transaction) {
+        return notes_remove_all(command->arena, place_of(command, table), err);
+    }
+    command_after_commit(command, remove_notes_after_commit, place_of(command, table));
+    return true;
+}
+
+void vacuum_vacated_place(Command *command, const Table *table) {
+    if (table->kind == TABLE_MANAGED && command->session->transaction && !command_is_dry_run(command)) {
+        command_after_commit(command, remove_notes_after_commit, place_of(command, table));
+    }
 }
 
 /* Versions expire by themselves, so a VACUUM that kept them for the usual time would do nothing. */

@@ -15,5 +15,6 @@ typedef struct FolderContents {
 
 /* As `view` shows it, but for the protocols' own folders. */
 MUST_USE bool folder_copy_survey(Arena *arena, FileView *view, Str folder, FolderContents *contents, Error *err);
-/* Into an empty staging folder, durably. */
+/* Into an empty staging folder, durably and with their permissions. It refuses a folder that keeps out someone whom a
+ * new one would let in. */
 MUST_USE bool folder_copy_stage(Arena *arena, const FolderContents *contents, Str folder, Str staging, Error *err);

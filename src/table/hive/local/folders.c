@@ -136,11 +136,12 @@ static mode_t without_group_privileges(mode_t mode) {
     return (mode & ~(mode_t)S_IRWXG) | (mode & (mode & S_IRWXO) << GROUP_SHIFT);
 }
 
-static void set_access(Str folder, Str model, const struct stat *facts, mode_t mode) {
+static void set_access(Str path, Str model, const struct stat *facts, mode_t mode) {
     bool has_group =
-        chown(folder.data, facts->st_uid, facts->st_gid) == 0 || chown(folder.data, (uid_t)-1, facts->st_gid) == 0;
-    os_copy_access_lists(folder, model);
-    (void)chmod(folder.data, (has_group ? mode : without_group_privileges(mode)) | S_IRWXU);
+        chown(path.data, facts->st_uid, facts->st_gid) == 0 || chown(path.data, (uid_t)-1, facts->st_gid) == 0;
+    mode_t owners = S_ISDIR(facts->st_mode) ? S_IRWXU : 0;
+    os_copy_access_lists(path, model);
+    (void)chmod(path.data, (has_group ? mode : without_group_privileges(mode)) | owners);
 }
 
 void folder_copy_access(Str folder, Str model) {
@@ -148,6 +149,22 @@ void folder_copy_access(Str folder, Str model) {
     if (stat(model.data, &facts) == 0 && S_ISDIR(facts.st_mode)) {
         set_access(folder, model, &facts, facts.st_mode & ALLPERMS);
     }
+}
+
+void file_copy_access(Str file, Str model) {
+    struct stat facts;
+    if (stat(model.data, &facts) == 0) {
+        set_access(file, model, &facts, facts.st_mode & ACCESSPERMS);
+    }
+}
+
+bool folder_is_more_private(Str folder, Str other) {
+    struct stat own, others;
+    if (stat(folder.data, &own) != 0 || stat(other.data, &others) != 0) {
+        return false;
+    }
+    mode_t admitted = own.st_gid == others.st_gid ? own.st_mode : without_group_privileges(own.st_mode);
+    return others.st_mode & ~admitted & (S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH);
 }
 
 void folder_admit_writers(Str folder, Str model) {

@@ -19,12 +19,16 @@ bool paths_share_mount(Arena *scratch, Str a, Str b);
 MUST_USE bool folder_sync(Str folder, Error *err);
 MUST_USE bool folders_sync(StrList folders, Error *err);
 
+/* Whether someone may read or enter `other` who may not do so with `folder`. False if either is missing. */
+bool folder_is_more_private(Str folder, Str other);
+
 /* Permissions are changed as far as this user may change them, and nothing happens if `model` is missing. Where the
  * group cannot be set, the group gets no more than everyone does. */
 
-/* Gives `folder` the owner, group, mode and access control lists of `model`. */
+/* Each gives its first path the owner, group, mode and access control lists of `model`. */
 void folder_copy_access(Str folder, Str model);
-/* The same, but only those who may write to `model` may enter. */
+void file_copy_access(Str file, Str model);
+/* The same for a folder, but only those who may write to `model` may enter. */
 void folder_admit_writers(Str folder, Str model);
 /* Shuts out of `folder` whoever may not enter `barrier`. */
 void folder_restrict(Str folder, Str barrier);
