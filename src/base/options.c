@@ -1,6 +1,8 @@
 /* Ordered keys and values. */
 #include "base/options.h"
 
+#include <stdlib.h>
+
 static size_t position_of(Options options, Str key) {
     size_t at = 0;
     while (at < options.count && !str_equal_fold(options.items[at].key, key)) {
@@ -33,6 +35,16 @@ Options options_copy(Arena *arena, Options options) {
                                   .value = arena_str(arena, options.items[at].value)};
     }
     return copy;
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return str_compare(((const Option *)a)->key, ((const Option *)b)->key);
+}
+
+void options_sort(Options options) {
+    if (options.count) {
+        qsort(options.items, options.count, sizeof(Option), compare_keys);
+    }
 }
 
 void options_encode(Options options, Buffer *out) {

@@ -16,6 +16,8 @@ Str options_get(Options options, const char *key);
 /* A list with `key` set, borrowing `key` and `value`. `options` itself is unchanged. */
 Options options_with(Arena *arena, Options options, Str key, Str value);
 Options options_copy(Arena *arena, Options options);
+/* By key, in place. */
+void options_sort(Options options);
 
 /* The value of `key`, or `otherwise`. */
 Str option_text(Options options, const char *key, const char *otherwise);

@@ -96,6 +96,7 @@ typedef struct SnapshotCandidate {
 struct PendingSnapshots {
     Caches caches;
     CacheWrite write;
+    bool runs; /* else it is only explained */
     LIST_OF(SnapshotCandidate) candidates;
     LIST_OF(CacheEntry *) written; /* the snapshots that feed a write to another of their inputs */
 };
@@ -130,6 +131,7 @@ typedef struct Feeding {
     const Caches *caches;
     ReadSnapshot *read_snapshot;
     SnapshotCandidate *candidate;
+    bool runs;
 } Feeding;
 
 static void note_feeding(const Feeding *feeding, const Plan *part) {
@@ -138,7 +140,7 @@ static void note_feeding(const Feeding *feeding, const Plan *part) {
     if (cached_plan_is_named(caches, candidate->cached, part)) {
         candidate->feeds = true;
     } else if (is_equal_query(caches, candidate->cached, part) &&
-               cached_plan_has_files_of(caches, feeding->read_snapshot, candidate->cached, part)) {
+               cached_plan_has_files_of(caches, feeding->read_snapshot, candidate->cached, part, feeding->runs)) {
         candidate->feeds = true;
         if (plan_is_frame(part)) {
             list_push(caches->arena, &candidate->readers, part->identity);
@@ -177,8 +179,10 @@ static bool find_candidates(PendingSnapshots *pending, ReadSnapshot *read_snapsh
     for (const CachedPlan *cached = first; cached < end; cached++) {
         SnapshotCandidate candidate = {.cached = cached};
         if (can_become_snapshot(write, cached) && cached_plan_source_at(caches->arena, cached, write->location)) {
-            plan_any(rows, visit_feeding,
-                     &(Feeding){.caches = caches, .read_snapshot = read_snapshot, .candidate = &candidate});
+            plan_any(
+                rows, visit_feeding,
+                &(Feeding){
+                    .caches = caches, .read_snapshot = read_snapshot, .candidate = &candidate, .runs = pending->runs});
         }
         if (candidate.feeds && write->partition &&
             !cached_plan_can_read(read_snapshot, cached, write, &candidate.feeds, err)) {
@@ -197,9 +201,10 @@ static bool find_candidates(PendingSnapshots *pending, ReadSnapshot *read_snapsh
     return true;
 }
 
-PendingSnapshots *snapshots_foresee(Caches caches, ReadSnapshot *read_snapshot, const CacheWrite *write, Error *err) {
+PendingSnapshots *snapshots_foresee(Caches caches, ReadSnapshot *read_snapshot, const CacheWrite *write, bool runs,
+                                    Error *err) {
     PendingSnapshots *pending = ARENA_NEW(read_snapshot->arena, PendingSnapshots);
-    *pending = (PendingSnapshots){.caches = caches, .write = *write};
+    *pending = (PendingSnapshots){.caches = caches, .write = *write, .runs = runs};
     return !write->makes_snapshots || !write->rows || find_candidates(pending, read_snapshot, err) ? pending : NULL;
 }
 
@@ -226,7 +231,8 @@ static bool hold_rows(PendingSnapshots *pending, ReadSnapshot *read_snapshot, Er
 
 PendingSnapshots *cache_prepare_snapshots(Cache *cache, ReadSnapshot *read_snapshot, const CacheWrite *write,
                                           Error *err) {
-    PendingSnapshots *pending = snapshots_foresee(caches_now(cache, read_snapshot->arena), read_snapshot, write, err);
+    PendingSnapshots *pending =
+        snapshots_foresee(caches_now(cache, read_snapshot->arena), read_snapshot, write, true, err);
     if (!pending) {
         return NULL;
     }

@@ -55,7 +55,7 @@ static bool join_existing(const Caches *caches, ReadSnapshot *read_snapshot, con
             return true;
         }
         bool can_share = plan_is_frame(plan) && plan->kind != PLAN_VIEW && !plan_is_table(cached->entry->plan);
-        if (!equal && can_share && cached_plan_has_files_of(caches, read_snapshot, cached, hidden)) {
+        if (!equal && can_share && cached_plan_has_files_of(caches, read_snapshot, cached, hidden, true)) {
             equal = cached;
         }
     }

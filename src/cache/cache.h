@@ -60,12 +60,13 @@ MUST_USE const Plan *cache_use(Cache *cache, ReadSnapshot *read_snapshot, const 
 
 typedef enum CacheReliance {
     RELIES_ON_NO_CACHE,
+    RELIES_ON_EMPTY_CACHES, /* each would first be filled from its files */
     RELIES_ON_CURRENT_ROWS, /* its caches give what its files would */
     RELIES_ON_OLD_ROWS, /* one is a snapshot, was made under other settings, or has not seen another program's change */
 } CacheReliance;
 
-/* Of a resolved plan. Nothing is computed. */
-CacheReliance cache_reliance(Cache *cache, ReadSnapshot *read_snapshot, const Plan *plan);
+/* Of a resolved plan. Nothing is computed, and unless the plan `runs`, nothing changes. */
+CacheReliance cache_reliance(Cache *cache, ReadSnapshot *read_snapshot, const Plan *plan, bool runs);
 
 /* Removes the cache of the whole of `plan`, if it has one, and no other. */
 void cache_remove(Cache *cache, ReadSnapshot *read_snapshot, const Plan *plan, bool spares_auto_snapshot);

@@ -29,6 +29,12 @@ typedef struct EntryState {
     CacheEvent cause; /* of being stale or evicted; its `kind` is NULL if there is none */
 } EntryState;
 
+static inline bool entry_was_filled(const EntryState *state) { return state->materialization || state->cause.kind; }
+/* How to foresee the files of its next fill, if it is not current, with no DataFrame made to list again. */
+static inline SurveyPurpose entry_next_files(const EntryState *state) {
+    return entry_was_filled(state) ? SURVEY_ALL_FILES : SURVEY_TO_COMPARE;
+}
+
 typedef struct CacheEntry CacheEntry;
 struct CacheEntry {
     Counted counted;
@@ -104,9 +110,10 @@ bool cached_plan_is_named(const Caches *caches, const CachedPlan *cached, const 
 bool cached_plan_stands_for(const Caches *caches, const CachedPlan *cached, const Plan *plan);
 /* Whether it is a plain cache of an equal plan. That serves the query only if cached_plan_has_files_of. */
 bool cached_plan_is_equal(const Caches *caches, const CachedPlan *cached, const Plan *plan);
-/* Whether its rows, once they are up to date, are those of the files that the equal `plan` reads now. */
+/* Whether its rows, once they are up to date, are those of the files that the equal `plan` reads now. `follows` is as
+ * in cached_plan_is_current. */
 bool cached_plan_has_files_of(const Caches *caches, ReadSnapshot *read_snapshot, const CachedPlan *cached,
-                              const Plan *plan);
+                              const Plan *plan, bool follows);
 /* It stands for `plan`, or is equal to it. */
 bool cached_plan_matches(const Caches *caches, const CachedPlan *cached, const Plan *plan);
 /* Whether some part of one's plan matches the other. */
@@ -124,9 +131,10 @@ void cache_refresh_pinned_paths(Arena *scratch, const Plan *plan, Str location);
 
 /* ---- auto_snapshots.c ---- */
 
-/* The caches that would become snapshots if the write changed their files. Nothing is computed. */
+/* The caches that would become snapshots if the write changed their files. Nothing is computed, and unless the write
+ * `runs`, nothing changes. */
 MUST_USE PendingSnapshots *snapshots_foresee(Caches caches, ReadSnapshot *read_snapshot, const CacheWrite *write,
-                                             Error *err);
+                                             bool runs, Error *err);
 bool snapshots_include(const PendingSnapshots *pending, const CacheEntry *entry);
 
 /* ---- summary.c ---- */
@@ -155,9 +163,10 @@ void storage_forget_lost(const Caches *caches, const ReadSnapshot *read_snapshot
 
 /* ---- use.c ---- */
 
-/* Whether `state`, which is the entry's, has rows that no write has outdated. */
+/* Whether `state`, which is the entry's, has rows that no write has outdated. If not, and it `follows`, the plan's
+ * DataFrames over paths take in those writes. EXPLAIN must not make them. */
 MUST_USE bool cached_plan_is_current(ReadSnapshot *read_snapshot, const CachedPlan *cached, const EntryState *state,
-                                     bool *is_current, Error *err);
+                                     bool follows, bool *is_current, Error *err);
 /* The rows that the statement has read, or else the entry's once it is up to date. They last as long as the statement.
  */
 MUST_USE const Materialization *cached_plan_materialize(const Caches *caches, ReadSnapshot *read_snapshot,

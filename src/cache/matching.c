@@ -133,14 +133,10 @@ bool cached_plan_depends_on(const Caches *caches, const CachedPlan *cached, cons
 
 /* ---- Files. ---- */
 
-static bool is_scan(const Plan *plan, UNUSED void *context) { return plan->kind == PLAN_SCAN; }
-static bool is_pinned(const Plan *plan, UNUSED void *context) {
-    return plan_source(plan) && plan_source(plan)->is_pinned;
-}
-
-static bool list_versions(ReadSnapshot *read_snapshot, Arena *arena, const Plan *plan, FileVersions *versions) {
+static bool list_versions(ReadSnapshot *read_snapshot, Arena *arena, const Plan *plan, SurveyPurpose purpose,
+                          FileVersions *versions) {
     Error ignored;
-    const Survey *survey = survey_plan(read_snapshot, arena, plan, SURVEY_TO_COMPARE, &ignored);
+    const Survey *survey = survey_plan(read_snapshot, arena, plan, purpose, &ignored);
     if (survey) {
         *versions = survey_versions(arena, survey, (Str){0});
     }
@@ -149,25 +145,27 @@ static bool list_versions(ReadSnapshot *read_snapshot, Arena *arena, const Plan 
 
 /* A failure to list is left for the query itself to meet. */
 bool cached_plan_has_files_of(const Caches *caches, ReadSnapshot *read_snapshot, const CachedPlan *cached,
-                              const Plan *plan) {
+                              const Plan *plan, bool follows) {
     Error ignored;
     bool is_current;
-    if (!plan_any(plan, is_scan, NULL)) {
+    if (!plan_contains_kind(plan, PLAN_SCAN)) {
         return true;
     }
     EntryState state = entry_state(caches->cache, read_snapshot->arena, cached->entry);
-    if (!cached_plan_is_current(read_snapshot, cached, &state, &is_current, &ignored)) {
+    if (!cached_plan_is_current(read_snapshot, cached, &state, follows, &is_current, &ignored)) {
         return false;
     }
-    if (!is_current && !plan_any(plan, is_pinned, NULL) && !plan_any(cached->plan, is_pinned, NULL)) {
+    if (!is_current && !plan_has_pinned_source(plan) && !plan_has_pinned_source(cached->plan)) {
         return true; /* it will be filled from the very files that the query would list */
     }
     Arena *scratch = arena_child(read_snapshot->arena);
     FileVersions own = is_current ? state.materialization->versions : (FileVersions){0};
     FileVersions wanted;
-    bool has_own =
-        is_current ? !state.materialization->is_behind : list_versions(read_snapshot, scratch, cached->plan, &own);
-    bool has_files = has_own && list_versions(read_snapshot, scratch, plan, &wanted) && versions_equal(own, wanted);
+    SurveyPurpose purpose = follows ? SURVEY_TO_COMPARE : entry_next_files(&state);
+    bool has_own = is_current ? !state.materialization->is_behind
+                              : list_versions(read_snapshot, scratch, cached->plan, purpose, &own);
+    bool has_files = has_own && list_versions(read_snapshot, scratch, plan, SURVEY_TO_COMPARE, &wanted) &&
+                     versions_equal(own, wanted);
     arena_free(scratch);
     return has_files;
 }

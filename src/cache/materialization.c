@@ -31,6 +31,7 @@ Materialization *materialization_survey(ReadSnapshot *read_snapshot, const Plan 
     materialization->stamps = survey_stamps(now);
     if (old && !old->is_behind && !old->is_partial && old->snapshots == snapshots &&
         old->stamps == materialization->stamps) {
+        materialization->has_read_clock = old->has_read_clock;
         take_kept(materialization, old->kept);
     }
     if (survey) {
@@ -58,6 +59,7 @@ Materialization *materialization_without_spilled(Arena *scratch, const Materiali
     if (materialization) {
         materialization->snapshots = old->snapshots;
         materialization->is_behind = old->is_behind;
+        materialization->has_read_clock = old->has_read_clock;
         materialization->is_partial = true;
         take_kept(materialization, rest);
     }

@@ -14,6 +14,7 @@ typedef struct Materialization {
     uint64_t stamps;       /* their sum, with each as often as it was listed */
     bool is_behind;        /* it took rows from a cache that has not seen all of those */
     bool is_partial;       /* some of its rows have been evicted */
+    bool has_read_clock;   /* see value/datetime/clock_readings.h */
     const Kept *kept;      /* NULL until it is computed */
 } Materialization;
 

@@ -2,6 +2,7 @@
 #include "cache/use.h"
 
 #include "rdd/profile/profile.h"
+#include "value/datetime/clock_readings.h"
 
 typedef struct Refill {
     Use use; /* by the cache's own plan */
@@ -29,6 +30,9 @@ static Str why_nothing_is_kept(const Refill *refill) {
     }
     if (old->is_behind) {
         return STR("a cache that it reads had not seen all files");
+    }
+    if (old->has_read_clock) {
+        return STR(RECOMPUTE_READ_CLOCK);
     }
     return old->snapshots != refill->use.filled->snapshots ? STR("a snapshot that it reads has changed") : (Str){0};
 }
@@ -113,7 +117,7 @@ static CacheEvent describe_fill(const Refill *refill) {
     const CacheEntry *entry = use->filled->entry;
     const EntryState *before = refill->before;
     Str detail = describe_work(refill);
-    if (!refill->reuse.count || (!before->materialization && !before->cause.kind)) {
+    if (!refill->reuse.count || !entry_was_filled(before)) {
         return event_make(entry, refill->reuse.count ? "fill" : "keep", detail, use->read_snapshot->statement,
                           entry->request.name);
     }
@@ -163,12 +167,14 @@ static const Materialization *install(const Refill *refill) {
 
 const Materialization *refill_run(const Use *use, const CachedPlan *cached, const EntryState *before, Error *err) {
     Refill refill = {.before = before, .start = profile_clock()};
+    uint64_t clock_readings = clock_readings_count();
     /* A first fill lists again whatever it does not take from other caches, and meets any loss there. */
     bool ok = compare(&refill, use, cached, before->materialization ? SURVEY_FOR_ROWS : SURVEY_TO_COMPARE, err);
     Materialization *materialization = refill.use.materialization;
     if (ok && materialization_differs(materialization)) {
         ok = materialization_compute(materialization, &refill.recomputation, err) &&
              storage_place(use->read_snapshot->arena, materialization, cached->entry->request.level, err);
+        materialization->has_read_clock = clock_readings != clock_readings_count();
     }
     if (!ok) {
         err->origin = (Origin){0}; /* it is in the statement that made the cache */
@@ -182,7 +188,7 @@ const Materialization *refill_run(const Use *use, const CachedPlan *cached, cons
 void refill_explain(const Use *use, const CachedPlan *cached, const EntryState *before) {
     Error ignored;
     Refill refill = {.before = before};
-    if (cached_plan_is_plain(cached) && compare(&refill, use, cached, SURVEY_TO_COMPARE, &ignored)) {
+    if (cached_plan_is_plain(cached) && compare(&refill, use, cached, entry_next_files(before), &ignored)) {
         log_reuse(&refill);
     }
 }

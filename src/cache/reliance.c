@@ -4,6 +4,7 @@
 typedef struct RelianceSearch {
     const Caches *caches;
     ReadSnapshot *read_snapshot;
+    bool runs;
     CacheReliance reliance;
 } RelianceSearch;
 
@@ -14,7 +15,7 @@ static bool shows_its_files(const RelianceSearch *search, const CachedPlan *cach
     EntryState state = entry_state(search->caches->cache, read_snapshot->arena, cached->entry);
     bool is_current;
     if (!cached_plan_is_equal(search->caches, cached, plan) ||
-        !cached_plan_is_current(read_snapshot, cached, &state, &is_current, &ignored)) {
+        !cached_plan_is_current(read_snapshot, cached, &state, search->runs, &is_current, &ignored)) {
         return false;
     }
     Arena *scratch = arena_child(read_snapshot->arena);
@@ -35,15 +36,16 @@ static bool holds_other_rows(const Plan *plan, void *context) {
             return true;
         }
         if (is_named || cached_plan_is_equal(caches, cached, plan)) {
-            search->reliance = RELIES_ON_CURRENT_ROWS;
+            bool has_rows = entry_state(caches->cache, search->read_snapshot->arena, cached->entry).materialization;
+            search->reliance = has_rows ? RELIES_ON_CURRENT_ROWS : MAX(search->reliance, RELIES_ON_EMPTY_CACHES);
         }
     }
     return false;
 }
 
-CacheReliance cache_reliance(Cache *cache, ReadSnapshot *read_snapshot, const Plan *plan) {
+CacheReliance cache_reliance(Cache *cache, ReadSnapshot *read_snapshot, const Plan *plan, bool runs) {
     Caches caches = caches_now(cache, read_snapshot->arena);
-    RelianceSearch search = {.caches = &caches, .read_snapshot = read_snapshot};
+    RelianceSearch search = {.caches = &caches, .read_snapshot = read_snapshot, .runs = runs};
     if (caches.all.count) {
         plan_any(plan, holds_other_rows, &search);
     }

@@ -17,7 +17,7 @@ static bool is_stale(ReadSnapshot *read_snapshot, const CachedPlan *cached, cons
         return false;
     }
     read_snapshot->seen = (TableVersions){0};
-    if (cached_plan_is_current(read_snapshot, cached, state, &current, &ignored) && current) {
+    if (cached_plan_is_current(read_snapshot, cached, state, true, &current, &ignored) && current) {
         return false;
     }
     const Materialization *now = materialization_survey(read_snapshot, cached->plan, cached->snapshots,
@@ -112,7 +112,7 @@ bool cache_list_affected(Cache *cache, ReadSnapshot *read_snapshot, const CacheW
                          Error *err) {
     Arena *arena = read_snapshot->arena;
     Caches caches = caches_now(cache, arena);
-    const PendingSnapshots *snapshots = snapshots_foresee(caches, read_snapshot, write, err);
+    const PendingSnapshots *snapshots = snapshots_foresee(caches, read_snapshot, write, false, err);
     *affected = (AffectedCaches){0};
     for (const CachedPlan *cached = caches.all.items; snapshots && cached < caches.all.items + caches.all.count;
          cached++) {

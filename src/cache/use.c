@@ -1,6 +1,8 @@
 /* use.c: putting caches in the place of the parts of a plan, and bringing each up to date first. */
 #include "cache/use.h"
 
+#include "value/datetime/clock_readings.h"
+
 /* ---- Bringing a cache up to date. ---- */
 
 static void count_hit(const Use *use, CacheEntry *entry) {
@@ -16,13 +18,13 @@ static void count_hit(const Use *use, CacheEntry *entry) {
 }
 
 bool cached_plan_is_current(ReadSnapshot *read_snapshot, const CachedPlan *cached, const EntryState *state,
-                            bool *is_current, Error *err) {
+                            bool follows, bool *is_current, Error *err) {
     *is_current = false;
     if (state->materialization && !state->stale && state->materialization->snapshots == cached->snapshots &&
         !materialization_is_current(state->materialization, read_snapshot, is_current, err)) {
         return false;
     }
-    bool is_outdated = !*is_current && (state->materialization || state->cause.kind);
+    bool is_outdated = follows && !*is_current && entry_was_filled(state);
     for (size_t at = 0; is_outdated && at < cached->inputs.count; at++) {
         const Source *source = plan_source(cached->inputs.items[at]);
         if (source) {
@@ -63,7 +65,8 @@ static bool get_materialization(const Use *use, const CachedPlan *cached, const 
     }
     EntryState state = entry_state(use->caches->cache, use->read_snapshot->arena, entry);
     *was_hit = state.materialization;
-    if (cached_plan_is_plain(cached) && !cached_plan_is_current(use->read_snapshot, cached, &state, was_hit, err)) {
+    if (cached_plan_is_plain(cached) &&
+        !cached_plan_is_current(use->read_snapshot, cached, &state, use->fills, was_hit, err)) {
         return false;
     }
     /* A cache does not follow other programs. But a statement that replaces the cache's input must have seen all of it,
@@ -210,6 +213,9 @@ static bool read_cache(const Use *use, const CachedPlan *cached, const Plan *pla
                                         .stored.handle = &entry->placeholder});
         return true;
     }
+    if (materialization->has_read_clock && use->fills) {
+        clock_readings_add();
+    }
     if (was_hit && use->fills) {
         count_hit(use, cached->entry);
     }
@@ -229,7 +235,7 @@ static bool serves_by_name(const Use *use, const CachedPlan *cached, const Plan 
 /* What only renames is passed over, since its input may name a cache, and else is just as equal. */
 static bool serves_equal_plan(const Use *use, const CachedPlan *cached, const Plan *plan) {
     return plan_past_renames(plan) == plan && cached_plan_is_equal(use->caches, cached, plan) &&
-           cached_plan_has_files_of(use->caches, use->read_snapshot, cached, plan);
+           cached_plan_has_files_of(use->caches, use->read_snapshot, cached, plan, use->fills);
 }
 
 typedef bool Serves(const Use *use, const CachedPlan *cached, const Plan *plan);

@@ -96,7 +96,7 @@ static Str comparable_definition(Arena *arena, const Table *table) {
         }
     }
     plain.options = options_copy(arena, table->options);
-    parameters_sort(plain.options);
+    options_sort(plain.options);
     return definition_to_json(arena, &plain);
 }
 

@@ -1,6 +1,7 @@
 /* task_report.c: nodes share no clock, so times are sent as ages. */
 #include "cluster/task_report.h"
 
+#include "value/datetime/clock_readings.h"
 #include "worker/updates.h"
 
 static void write_figures(const StageProfile *stage, Buffer *out) {
@@ -23,8 +24,9 @@ static void write_figures(const StageProfile *stage, Buffer *out) {
     }
 }
 
-void task_report_write(const WarningLog *log, const Profile *profile, Buffer *out) {
+void task_report_write(const WarningLog *log, const Profile *profile, bool has_read_clock, Buffer *out) {
     warning_log_encode(log, out);
+    buffer_put_number(out, has_read_clock);
     buffer_put_str(out, updates_take(out->arena));
     bool has_figures = profile && profile_stages(profile).count;
     buffer_put_number(out, has_figures);
@@ -62,6 +64,9 @@ static bool add_figures(ByteReader *in, StageProfile *stage, size_t partition_co
 bool task_report_deliver(ByteReader *in, const Run *run, StageProfile *figures, size_t partition_count, Arena *scratch,
                          Error *err) {
     warnings_merge(run->warnings, in, scratch);
+    if (bytes_get_number(in)) {
+        clock_readings_add();
+    }
     return updates_add(run->budget, bytes_get_str(in, scratch), err) &&
            (!bytes_get_number(in) || add_figures(in, figures, partition_count, err));
 }

@@ -11,6 +11,7 @@
 #include "rdd/materialize.h"
 #include "rdd/scheduler.h"
 #include "rdd/stage_codec.h"
+#include "value/datetime/clock_readings.h"
 
 typedef struct Input Input;
 struct Input {
@@ -236,9 +237,10 @@ TaskAnswer task_server_run(TaskServer *server, const TaskRequest *request, Arena
     ByteReader stage = bytes_reader(request->stage);
     FileScope scope = {.access = file_access_decode(&stage, scratch, &err), .cancel = request->cancel};
     const FileScope *outer = file_scope_enter(&scope);
+    uint64_t clock_readings = clock_readings_count();
     answer.failed = !scope.access || !serve(&serving, stage, arena, answer.objects, &err);
     Buffer report = {.arena = arena};
-    task_report_write(serving.warnings, serving.profile, &report);
+    task_report_write(serving.warnings, serving.profile, clock_readings != clock_readings_count(), &report);
     buffer_put_number(&report, answer.failed);
     if (answer.failed) {
         error_encode(&err, &report);

@@ -9,10 +9,7 @@
 #include "plan/external/python_function.h"
 #include "plan/node/canonical.h"
 #include "table/provider.h"
-#include "value/datetime/date_text.h"
 #include "value/datetime/zone_rules.h"
-
-#include <stdlib.h>
 
 /* ---- Obstacles. ---- */
 
@@ -58,7 +55,7 @@ static Str expr_obstacle(Arena *arena, const Expr *expr) {
         return arena_format(arena, "the random function %s", function->name);
     }
     if (function->flags & FUNCTION_NONDETERMINISTIC) {
-        return arena_format(arena, "the function %s, which depends on where a row lies", function->name);
+        return arena_format(arena, "the function %s, whose value follows a row's file or position", function->name);
     }
     return (Str){0};
 }
@@ -89,8 +86,6 @@ Str fingerprint_obstacle(Arena *arena, const Plan *plan) {
     ObstacleSearch search = {.arena = arena};
     return plan_any(plan, finds_in_operator, &search) ? search.found : (Str){0};
 }
-
-uint64_t fingerprint_clock_readings(void) { return timestamp_todays_taken(); }
 
 /* ---- Settings. ---- */
 
@@ -125,10 +120,6 @@ static bool has_bearing(Option given) {
     return can_outrank || !setting->initial || !str_is(given.value, setting->initial);
 }
 
-static int compare_keys(const void *a, const void *b) {
-    return str_compare(((const Option *)a)->key, ((const Option *)b)->key);
-}
-
 static Options settings_with_bearing(Arena *arena, Options settings) {
     Options chosen = {0};
     for (size_t at = 0; at < settings.count; at++) {
@@ -136,9 +127,7 @@ static Options settings_with_bearing(Arena *arena, Options settings) {
             list_push(arena, &chosen, settings.items[at]);
         }
     }
-    if (chosen.count > 1) {
-        qsort(chosen.items, chosen.count, sizeof(Option), compare_keys);
-    }
+    options_sort(chosen);
     return chosen;
 }
 

@@ -10,15 +10,10 @@ typedef struct Fingerprint {
 
 /* What makes a resolved plan give other rows from the same files, as in "the random function rand" or "a Python
  * function": a random value, the clock, another program's code, stored rows, or a source that has no version. Absent if
- * nothing does. */
+ * nothing does. Its rows can still turn out to read the clock: see value/datetime/clock_readings.h. */
 Str fingerprint_obstacle(Arena *arena, const Plan *plan);
 /* The same for the options with which a source is read or written. */
 Str fingerprint_source_obstacle(const Source *source);
-
-/* The rows themselves can make a plan read the clock, since a string such as '10:00' is cast to a timestamp of today.
- * That has happened somewhere in this process if this number has risen. What was computed meanwhile must not be stored.
- */
-uint64_t fingerprint_clock_readings(void);
 
 /* Of a resolved plan that has no obstacle, of the settings that can bear on its rows or its files, of `extra`, and of
  * this build of the engine and release of the time zones. Column ids and positions in the text do not count. */

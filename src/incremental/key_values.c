@@ -10,6 +10,8 @@
 
 /* Values of several columns are tested one after another. */
 enum { MAX_COMPOUND_VALUES = 1024 };
+/* Each key of a table is evaluated on every listing of that table. */
+enum { MAX_KEYS_OF_TABLE = 16 };
 
 /* ---- Surveying. ---- */
 
@@ -105,10 +107,12 @@ static void merge_equal_values(Arena *arena, KeyValueList partitions, KeyValues 
     }
 }
 
-static bool are_alike(Arena *arena, const KeyedScan *a, const KeyedScan *b) {
-    bool is_same_table = str_equal(a->source->location, b->source->location) &&
-                         type_equal(a->source->partition_schema, b->source->partition_schema);
-    const ExprList *key = is_same_table ? restate_by_position(arena, a->columns, b->columns, a->key) : NULL;
+static bool have_same_partitions(const Source *a, const Source *b) {
+    return str_equal(a->location, b->location) && type_equal(a->partition_schema, b->partition_schema);
+}
+
+static bool have_same_key(Arena *arena, const KeyedScan *a, const KeyedScan *b) {
+    const ExprList *key = restate_by_position(arena, a->columns, b->columns, a->key);
     bool is_same = key;
     for (size_t at = 0; is_same && at < key->count; at++) {
         is_same = expr_equal(key->items[at], b->key.items[at]);
@@ -116,29 +120,39 @@ static bool are_alike(Arena *arena, const KeyedScan *a, const KeyedScan *b) {
     return is_same;
 }
 
-static KeyedScans distinct_scans(Arena *arena, KeyedScans scans) {
-    KeyedScans distinct = {0};
+/* False if a table has too many keys. */
+static bool find_distinct_scans(Arena *arena, KeyedScans scans, KeyedScans *distinct) {
     for (const KeyedScan *scan = scans.items; scan < scans.items + scans.count; scan++) {
         bool is_repeat = false;
-        for (size_t at = 0; !is_repeat && at < distinct.count; at++) {
-            is_repeat = are_alike(arena, scan, &distinct.items[at]);
+        size_t key_count = 0;
+        for (size_t at = 0; !is_repeat && at < distinct->count; at++) {
+            if (have_same_partitions(scan->source, distinct->items[at].source)) {
+                key_count++;
+                is_repeat = have_same_key(arena, scan, &distinct->items[at]);
+            }
         }
-        if (!is_repeat) {
-            list_push(arena, &distinct, *scan);
+        if (is_repeat) {
+            continue;
         }
+        if (key_count == MAX_KEYS_OF_TABLE) {
+            return false;
+        }
+        list_push(arena, distinct, *scan);
     }
-    return distinct;
+    return true;
 }
 
 /* A listing does not tell which scan of its table it was made for, so it counts under the key of each. */
 const KeyValues *key_values_survey(Arena *arena, const KeyedPlan *keyed, const Survey *survey) {
     KeyValueList partitions = {0};
     size_t most_partitions = 0;
-    KeyedScans scans = distinct_scans(arena, keyed->scans);
+    KeyedScans scans = {0};
+    if (!find_distinct_scans(arena, keyed->scans, &scans)) {
+        return NULL;
+    }
     for (const KeyedScan *key = scans.items; key < scans.items + scans.count; key++) {
         for (const SurveyedScan *scan = survey->scans.items; scan < survey->scans.items + survey->scans.count; scan++) {
-            if (!str_equal(scan->source->location, key->source->location) ||
-                !type_equal(scan->source->partition_schema, key->source->partition_schema)) {
+            if (!have_same_partitions(scan->source, key->source)) {
                 continue;
             }
             Error ignored;

@@ -16,7 +16,7 @@ typedef struct KeyValues {
     bool are_fine;
 } KeyValues;
 
-/* NULL if the key cannot be computed for some partition. */
+/* NULL if the key cannot be computed for some partition, or is computed from one table in too many ways. */
 const KeyValues *key_values_survey(Arena *arena, const KeyedPlan *keyed, const Survey *survey);
 
 /* One row, with a column for each of `key`. */

@@ -74,12 +74,10 @@ static Listing *list_files(void *context, const Source *source, PartitionChooser
     return ok ? listing : NULL;
 }
 
-static bool is_recursion(const Plan *plan, UNUSED void *context) { return plan->kind == PLAN_RECURSION; }
-
 const Plan *read_snapshot_optimize(ReadSnapshot *read_snapshot, Arena *arena, const Plan *plan, ListingVisitor visitor,
                                    Error *err) {
     bool runs = !visitor.only_surveys && !visitor.only_explains;
-    if (plan_any(plan, is_recursion, NULL) &&
+    if (plan_contains_kind(plan, PLAN_RECURSION) &&
         !(plan = read_snapshot->unroll(read_snapshot->command, plan, runs, err))) {
         return NULL;
     }

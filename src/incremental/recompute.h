@@ -58,6 +58,9 @@ MUST_USE const Plan *recompute_parts(Recomputation *recomputation, Error *err);
 /* Completes `kept->rows`, from the result of recompute_parts. */
 MUST_USE bool recompute_rows(Recomputation *recomputation, const Plan *merge, Error *err);
 
+/* Why nothing is taken over from a run whose rows read the clock (value/datetime/clock_readings.h). */
+#define RECOMPUTE_READ_CLOCK "the last run read a time with no date or a two-digit year, which depend on today's date"
+
 /* After recompute_compare: what each part reuses, or one reason if there are none. They have no subject. */
 ReuseList recompute_reuse(const Recomputation *recomputation);
 

@@ -116,10 +116,8 @@ StrList survey_locations_of(Arena *arena, const Plan *plan) {
     return walk.locations;
 }
 
-static bool is_reference(const Plan *plan, UNUSED void *context) { return plan->kind == PLAN_REFERENCE; }
-
 StrList survey_locations_by_use(Arena *arena, const Plan *plan) {
-    return survey_locations_of(arena, plan_any(plan, is_reference, NULL) ? plan_write_out(arena, plan) : plan);
+    return survey_locations_of(arena, plan_contains_kind(plan, PLAN_REFERENCE) ? plan_write_out(arena, plan) : plan);
 }
 
 FileTotal survey_total(const Survey *survey, StrList locations) {

@@ -336,6 +336,16 @@ static bool is_random_node(const Plan *plan, UNUSED void *context) { return !pla
 
 bool plan_is_random(const Plan *plan) { return plan_any(plan, is_random_node, NULL); }
 
+static bool has_kind(const Plan *plan, void *kind) { return plan->kind == *(const PlanKind *)kind; }
+
+bool plan_contains_kind(const Plan *plan, PlanKind kind) { return plan_any(plan, has_kind, &kind); }
+
+static bool is_pinned(const Plan *plan, UNUSED void *context) {
+    return plan_source(plan) && plan_source(plan)->is_pinned;
+}
+
+bool plan_has_pinned_source(const Plan *plan) { return plan_any(plan, is_pinned, NULL); }
+
 const Plan *plan_map_children(Arena *arena, const Plan *plan, PlanRewrite *rewrite, void *context, Error *err) {
     PlanList children = plan->children;
     for (size_t at = 0; at < children.count; at++) {

@@ -185,6 +185,9 @@ bool plan_any_expression(const Plan *plan, bool (*test)(const Expr *expr, void *
 bool plan_node_is_deterministic(const Plan *plan);
 /* Whether the node or any below it is not deterministic. */
 bool plan_is_random(const Plan *plan);
+/* These two search as plan_any does. For the second, see source_pin. */
+bool plan_contains_kind(const Plan *plan, PlanKind kind);
+bool plan_has_pinned_source(const Plan *plan);
 
 /* Returns its argument, another node, or NULL with `err` set. */
 typedef const Plan *PlanRewrite(const Plan *plan, void *context, Error *err);

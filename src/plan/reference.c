@@ -89,8 +89,6 @@ static const Plan *write_out(const Plan *plan, void *context, Error *err) {
     return plan->kind == PLAN_REFERENCE ? plan_duplicate_as(memo->arena, plan_child(plan, 0), plan->columns) : plan;
 }
 
-static bool is_reference(const Plan *plan, UNUSED void *context) { return plan->kind == PLAN_REFERENCE; }
-
 const Plan *plan_write_out(Arena *arena, const Plan *plan) {
-    return plan_any(plan, is_reference, NULL) ? write_out(plan, &(PlanMemo){.arena = arena}, NULL) : plan;
+    return plan_contains_kind(plan, PLAN_REFERENCE) ? write_out(plan, &(PlanMemo){.arena = arena}, NULL) : plan;
 }

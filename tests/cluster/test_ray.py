@@ -258,3 +258,10 @@ def test_a_cluster_that_does_not_answer_is_named(ray, firesteel):
     master = f"ray://127.0.0.1:{free_port()}"
     error = firesteel.error("SELECT 1", "--master", master, "--conf", "spark.firesteel.ray.timeout=3")
     assert "CLUSTER_UNAVAILABLE" in error and master in error
+
+
+def test_a_time_of_today_on_a_worker_is_written_each_time(ray, firesteel):
+    firesteel.sql(f"{TABLE} CREATE TABLE days (day INT) USING parquet")
+    write = "INSERT OVERWRITE days SELECT DISTINCT day(timestamp(concat(k % 24, ':00'))) FROM t"
+    said = [firesteel.attempt(write, *RAY, silent=False).stderr for _ in range(2)]
+    assert "today's date" in said[1]

@@ -159,6 +159,33 @@ def test_a_join_with_the_day_before_writes_two_days(firesteel):
     assert check_rerun(firesteel, query, "PARTITIONED BY (day)") == ["reused 19 of 21 partitions, computed 2"]
 
 
+@pytest.mark.parametrize("step", ["b.day = a.day - 1", "a.day + 1 = b.day", "b.date = date_sub(a.date, 1)"])
+def test_a_join_that_names_the_other_day_from_its_own(firesteel, step):
+    days = "(SELECT *, date_add(DATE '2024-01-01', day) AS date FROM sales)"
+    key = "a.date" if "date" in step else "a.day"
+    query = f"SELECT sum(a.n - b.n), {key} FROM {days} a LEFT JOIN {days} b ON {step} AND a.shop = b.shop GROUP BY 2"
+    assert check_rerun(firesteel, query, "PARTITIONED BY (day)") == ["reused 19 of 21 partitions, computed 2"]
+
+
+def test_a_chain_of_joins_passes_the_day_along(firesteel):
+    joins = " ".join(
+        f"JOIN visits v{at + 1} ON v{at + 1}.seen = v{at}.seen AND v{at + 1}.day = v{at}.day" for at in range(4)
+    )
+    query = f"SELECT n + v4.seen, v4.day FROM sales s JOIN visits v0 ON v0.day = s.day {joins}"
+    assert check_rerun(firesteel, query, "PARTITIONED BY (day)") == ["reused 19 of 20 partitions, computed 1"]
+
+
+def test_many_keys_of_one_table_take_no_more_memory_than_its_scans(firesteel):
+    query = " UNION ALL ".join(f"SELECT n, (day + {shift}) % 2 FROM sales" for shift in range(200))
+    rows = firesteel.sql(
+        f"""{TABLES}; CREATE TABLE t (n BIGINT, k INT) USING parquet PARTITIONED BY (k);
+            INSERT OVERWRITE t {query}; SELECT count(*) FROM t""",
+        "--driver-memory",
+        "256m",
+    )
+    assert rows == ["24000"]
+
+
 def test_a_coarse_partition_is_written_from_states(firesteel):
     query = "SELECT shop, sum(n), day div 10 FROM sales GROUP BY 1, 3"
     assert check_rerun(firesteel, query, "PARTITIONED BY (day)") == ["reused 1 of 2 partitions, computed 1", FILES]

@@ -110,10 +110,45 @@ def test_what_is_never_skipped(daily, value, cause):
     assert cause in daily.said[0]
 
 
-def test_a_time_of_day_is_of_today(daily):
-    write = "INSERT OVERWRITE daily SELECT day(timestamp(concat(shop, ':00'))), day FROM sales"
-    daily.run(write)
-    assert daily.written_by(write) == ALL_DAYS
+TIMES = "SELECT day(timestamp(concat(shop, ':00'))), day FROM sales"
+READS_CLOCK = {
+    "a time alone": [f"INSERT OVERWRITE daily {TIMES}"],
+    "a time in a cache": [f"CACHE TABLE c AS {TIMES}", "INSERT OVERWRITE daily TABLE c"],
+    "a time in a cache's cache": [
+        f"CACHE TABLE c AS {TIMES}",
+        "CACHE TABLE d AS SELECT * FROM c WHERE day < 9",
+        "INSERT OVERWRITE daily TABLE d",
+    ],
+    "a two-digit year": [
+        "SET spark.sql.legacy.timeParserPolicy=LEGACY",
+        "INSERT OVERWRITE daily SELECT year(to_date(concat('4', shop), 'yy')), day FROM sales",
+    ],
+}
+
+
+@pytest.mark.parametrize("script", READS_CLOCK.values(), ids=READS_CLOCK)
+def test_rows_that_depend_on_today(daily, script):
+    daily.run(*script)
+    assert daily.written_by(*script) == ALL_DAYS
+    assert "today's date" in daily.said[-1]
+
+
+def test_a_cache_keeps_no_rows_that_depend_on_today(daily):
+    daily.run(f"CACHE TABLE c AS {TIMES}", "INSERT INTO sales VALUES (0, 1, 0)", "TABLE c")
+    assert "today's date" in daily.said[-1]
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ("TRUNCATE TABLE daily", "its output has been changed"),
+        ("INSERT INTO sales TABLE sales", "the input of every partition has changed"),
+        ("TRUNCATE TABLE sales", "its input has no files"),
+    ],
+)
+def test_why_no_partition_is_left_alone(daily, change, reason):
+    daily.run(change, WRITE)
+    assert daily.said == [f"computed all rows: {reason}"]
 
 
 def test_a_query_of_its_own_target_runs_each_time(daily):
@@ -178,6 +213,31 @@ def test_a_cache_that_shows_its_files(daily):
     assert daily.rows == ["145\t1", "245\t2", "46\t0"]
 
 
+def test_an_empty_cache_is_not_filled_for_one_day(daily):
+    script = ["CACHE LAZY TABLE sales", WRITE]
+    daily.run("INSERT INTO sales VALUES (0, 1, 3)", *script)
+    assert daily.written_by("INSERT INTO sales VALUES (0, 1, 0)", *script, "TABLE daily") == ["day=0"]
+    assert daily.said == ["reused 3 of 4 partitions, computed 1"]
+    assert daily.rows == ["1\t3", "145\t1", "245\t2", "46\t0"]
+    daily.run("INSERT INTO sales VALUES (0, 1, 1), (0, 1, 2)", *script)
+    assert daily.said == ["computed all rows: its first fill", "reused 2 of 4 partitions, computed 2"]
+
+
+def test_states_take_the_place_of_an_empty_cache_once_little_changes(daily):
+    write = "INSERT OVERWRITE daily SELECT sum(n), shop FROM sales GROUP BY shop"
+    script = ["CACHE LAZY TABLE sales", write, "TABLE daily"]
+    daily.run("INSERT INTO sales VALUES (0, 0, 3), (0, 0, 4)", *script)
+    daily.run("INSERT INTO sales VALUES (0, 1, 0)", *script)
+    assert daily.said == ["computed all rows: the last run kept no partial states"]
+    assert daily.run("INSERT INTO sales VALUES (1, 1, 0)", *script)[-1] == ["211\t0", "226\t1"]
+    assert daily.said == ["reused 6 of 7 files, computed 1"]
+    assert daily.run("INSERT INTO sales TABLE sales", *script)[-1] == ["422\t0", "452\t1"]
+    assert daily.said == [
+        "computed all rows: its first fill",
+        "computed all rows: its input has changed, and no partial states are kept of the cache that it reads",
+    ]
+
+
 def test_a_snapshot_is_not_taken_for_its_files(daily):
     cache = "CACHE TABLE c OPTIONS ('snapshot' = 'true') AS SELECT * FROM sales"
     write = "INSERT OVERWRITE daily SELECT sum(n), day FROM c GROUP BY day"
@@ -213,6 +273,31 @@ def test_a_dataframe_from_one_path_to_another(spark, tmp_path):
     spark.range(1).selectExpr("id", "1 AS day").write.mode("append").partitionBy("day").parquet(source)
     assert run() == ["day=1"]
     assert sorted(map(tuple, spark.read.parquet(str(target)).collect())) == [(2, 0), (2, 2), (3, 1)]
+
+
+def test_the_order_of_options_does_not_count(spark, tmp_path):
+    source, target = tmp_path / "in.csv", tmp_path / "out"
+    source.write_text("a;b\n1;2\n")
+    options = [("header", "true"), ("sep", ";"), ("quote", "'"), ("nullValue", "-"), ("escape", "^")]
+    files = set()
+    for first in range(len(options)):
+        ordered = dict(options[first:] + options[:first])
+        spark.read.options(**ordered).csv(str(source)).write.options(**ordered).mode("overwrite").csv(str(target))
+        files |= set(target.glob("part-*"))
+    assert len(files) == 1
+
+
+def test_explaining_a_cache_leaves_its_dataframes_as_they_are(spark, firesteel, tmp_path, capsys):
+    path = tmp_path / "in"
+    spark.range(0, 3, 1, 1).write.parquet(str(path))
+    rows = spark.read.parquet(str(path))
+    cached = rows.where("id > 0").cache()
+    assert cached.count() == 2
+    firesteel.sql(f"CREATE TABLE t (id BIGINT) USING parquet LOCATION '{path}'; INSERT INTO t VALUES (7)")
+    cached.explain()
+    assert "would reuse 1 of 2 files" in capsys.readouterr().out
+    assert rows.count() == 3
+    assert cached.count() == 3
 
 
 def test_a_python_function_runs_each_time(spark, tmp_path):

@@ -5,8 +5,6 @@
 #include "catalog/catalog.h"
 #include "catalog/location.h"
 
-#include <stdlib.h>
-
 #define NAMESPACE "catalogAndNamespace."
 #define SETTINGS "sqlConfig."
 
@@ -74,16 +72,6 @@ Options parameters_patch(Arena *arena, Options parameters, Options before, Optio
     }
     list_append(arena, &patched, changes);
     return patched;
-}
-
-static int compare_keys(const void *a, const void *b) {
-    return str_compare(((const Option *)a)->key, ((const Option *)b)->key);
-}
-
-void parameters_sort(Options parameters) {
-    if (parameters.count) {
-        qsort(parameters.items, parameters.count, sizeof(Option), compare_keys);
-    }
 }
 
 void parameters_add_list(Arena *arena, Options *parameters, const char *count_key, const char *item_prefix,
@@ -178,6 +166,6 @@ Options parameters_get_context(Arena *arena, Options parameters, const char *pre
                       (Option){.key = str_slice(entry.key, start.size, entry.key.size), .value = entry.value});
         }
     }
-    parameters_sort(settings);
+    options_sort(settings);
     return settings;
 }

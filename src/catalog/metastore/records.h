@@ -76,8 +76,6 @@ Str parameter_get(Options parameters, Str key);
 Options parameters_with(Arena *arena, Options parameters, Str key, Str value);
 /* `parameters` with the differences between `before` and `after`. */
 Options parameters_patch(Arena *arena, Options parameters, Options before, Options after);
-/* By key. */
-void parameters_sort(Options parameters);
 
 /* A list is a count under `count_key`, and its items under `item_prefix` and their numbers. An empty one is left out.
  */

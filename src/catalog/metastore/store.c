@@ -30,7 +30,7 @@ static const Database *decode_database(Arena *arena, Str name, Thrift record) {
                          .location = location.data ? location_from_record(arena, location) : STR(""),
                          .comment = comment.size ? comment : (Str){0},
                          .properties = parameters_of(arena, record, HIVE_DATABASE_PARAMETERS)};
-    parameters_sort(database.properties);
+    options_sort(database.properties);
     return record.type == THRIFT_ABSENT ? NULL : arena_copy(arena, &database, sizeof(database));
 }
 

@@ -59,7 +59,7 @@ Options storage_options_decode(Arena *arena, Thrift storage) {
             list_push(arena, &options, option);
         }
     }
-    parameters_sort(options);
+    options_sort(options);
     return options;
 }
 
@@ -337,7 +337,7 @@ const Table *table_record_decode(Arena *arena, Thrift record, Error *err) {
             list_push(arena, &table->properties, decoding.parameters.items[at]);
         }
     }
-    parameters_sort(table->properties);
+    options_sort(table->properties);
     if (table->kind != TABLE_VIEW) {
         Str provider = parameter(&decoding, SPARK_PROVIDER);
         table->kind = str_is_fold(parameter(&decoding, "EXTERNAL"), "true") ? TABLE_EXTERNAL : table->kind;

@@ -76,6 +76,8 @@ Options wire_options(Arena *arena, Wire__KeyValue *const *pairs, size_t count) {
         options = options_with(arena, options, wire_str(arena, pairs[at]->key),
                                wire_str(arena, pairs[at]->value ? pairs[at]->value : ""));
     }
+    /* A client sends a map in another order in each process, which would change a plan's fingerprint. */
+    options_sort(options);
     return options;
 }
 

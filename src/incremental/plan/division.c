@@ -243,15 +243,11 @@ static void add_part(Divider *divider, Part part, const Plan *top, const Plan *r
     list_push(divider->arena, &divider->division.parts, part);
 }
 
-static bool is_pinned(const Plan *plan, UNUSED void *context) {
-    return plan_source(plan) && plan_source(plan)->is_pinned;
-}
-
 /* A view or CTE that is read twice is computed once. Equal DataFrames over a path may know different files. */
 static bool joins_equal_part(Divider *divider, const Plan *top, const Plan *replaced) {
     for (size_t at = 0; at < divider->division.parts.count; at++) {
         Part *part = &divider->division.parts.items[at];
-        if (plan_same_result(divider->arena, part->top, top) && !plan_any(top, is_pinned, NULL)) {
+        if (plan_same_result(divider->arena, part->top, top) && !plan_has_pinned_source(top)) {
             list_push(divider->arena, &part->replaced, replaced);
             return true;
         }
@@ -269,7 +265,7 @@ static bool becomes_part(Divider *divider, const Plan *plan, ExprList conditions
         return false;
     }
     if (total_of(divider, part.locations).count < 2) {
-        note_obstacle(divider, STR("its input has no more than one file"));
+        note_obstacle(divider, STR("its aggregate reads no more than one file"));
         return false;
     }
     if (!covers_most(divider, part, top)) {
@@ -294,13 +290,11 @@ static void find_merged_parts(Divider *divider, const Plan *plan, ExprList condi
 
 /* ---- The whole plan. ---- */
 
-static bool is_recursion(const Plan *plan, UNUSED void *context) { return plan->kind == PLAN_RECURSION; }
-
 Str division_obstacle(const Plan *plan) {
     if (plan->tree_size > MAX_DIVIDED_SIZE) {
         return STR("its plan is too large to divide");
     }
-    if (plan_any(plan, is_recursion, NULL)) {
+    if (plan_contains_kind(plan, PLAN_RECURSION)) {
         return STR("it has a recursive query");
     }
     return plan_is_random(plan)

@@ -3,6 +3,39 @@
 
 #include "incremental/plan/restating.h"
 
+/* The function that undoes a step of a date or an integer, or NULL. */
+static const char *inverse_of(const Expr *step) {
+    static const char *const pairs[] = {"+", "-", "date_add", "date_sub"};
+    bool is_exact = step->type->id == TYPE_DATE || type_is_integral(step->type);
+    for (size_t at = 0; is_exact && step->children.count == 2 && at < COUNT_OF(pairs); at++) {
+        if (expr_calls(step, pairs[at])) {
+            return pairs[at ^ 1];
+        }
+    }
+    return NULL;
+}
+
+static bool is_known_amount(const Expr *amount) {
+    bool is_widened = amount->kind == EXPR_CAST && type_is_integral(amount->type);
+    const Expr *literal = is_widened ? expr_child(amount, 0) : amount;
+    return literal->kind == EXPR_LITERAL && !expr_is_null(literal) && type_is_integral(literal->type) &&
+           !amount->nullable;
+}
+
+/* From b.day = a.day - 1 it follows that a.day = b.day + 1. */
+static void add_inverse(Arena *arena, Equalities *equalities, const Expr *step, const Expr *other) {
+    const char *inverse = inverse_of(step);
+    if (!inverse || !is_known_amount(expr_child(step, 1)) || !type_equal(expr_child(step, 0)->type, step->type)) {
+        return;
+    }
+    Error ignored;
+    ExprList arguments = EXPR_LIST(arena, other, expr_child(step, 1));
+    const Expr *back = expr_call(arena, str_from(inverse), arguments, step->call.semantics, &ignored);
+    if (back && type_equal(back->type, step->type)) {
+        list_push(arena, equalities, (Equality){.sides = {expr_child(step, 0), back}});
+    }
+}
+
 void equalities_add_condition(Arena *arena, Equalities *equalities, const Expr *condition) {
     ExprList conjuncts = expr_conjuncts(arena, condition);
     for (size_t at = 0; at < conjuncts.count; at++) {
@@ -14,6 +47,8 @@ void equalities_add_condition(Arena *arena, Equalities *equalities, const Expr *
         bool has_constant = !expr_contains_kind(left, EXPR_COLUMN) || !expr_contains_kind(right, EXPR_COLUMN);
         if (!has_constant && type_equal(left->type, right->type) && type_has_exact_equality(left->type)) {
             list_push(arena, equalities, (Equality){.sides = {left, right}});
+            add_inverse(arena, equalities, left, right);
+            add_inverse(arena, equalities, right, left);
         }
     }
 }

@@ -15,7 +15,8 @@ typedef struct Tracer {
 /* What holds at one node, because of those above it. */
 typedef struct Trace {
     ExprList key;
-    Equalities equalities; /* rows in which these do not hold are dropped further up */
+    Equalities equalities;    /* rows in which these do not hold are dropped further up */
+    bool is_below_inner_join; /* so they include those that equalities_add_plan would find here */
     bool keeps_layout;
 } Trace;
 
@@ -108,7 +109,7 @@ static bool trace_side(Tracer *tracer, const Plan *join, size_t side, Trace trac
     const ExprList *key =
         equalities_restate(tracer->arena, trace.equalities, trace.key, plan_child(join, side)->output);
     if (join->kind != PLAN_JOIN || join->join.type != JOIN_INNER) {
-        trace.equalities = (Equalities){0};
+        trace = (Trace){.keeps_layout = trace.keeps_layout};
     }
     return !(side == 1 && join->join.is_lateral) && trace_child(tracer, join, side, key, trace);
 }
@@ -140,7 +141,10 @@ static bool trace_full_join(Tracer *tracer, const Plan *join, Trace trace) {
 static bool trace_join(Tracer *tracer, const Plan *join, Trace trace) {
     switch (join->kind == PLAN_RANKED_JOIN ? JOIN_LEFT_OUTER : join->join.type) {
     case JOIN_INNER: {
-        equalities_add_plan(tracer->arena, &trace.equalities, join);
+        if (!trace.is_below_inner_join) {
+            equalities_add_plan(tracer->arena, &trace.equalities, join);
+        }
+        trace.is_below_inner_join = true;
         bool is_left_keyed = trace_side(tracer, join, 0, trace);
         return trace_side(tracer, join, 1, trace) || is_left_keyed;
     }

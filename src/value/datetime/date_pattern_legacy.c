@@ -1,6 +1,7 @@
 /* date_pattern_legacy.c: the patterns of Spark 2 and Hive, which are those of java.text.SimpleDateFormat in its strict
  * mode. Unlike today's, a number may have any width, and text after the last field is ignored. */
 #include "value/datetime/calendar.h"
+#include "value/datetime/clock_readings.h"
 #include "value/datetime/date_pattern_parts.h"
 #include "value/datetime/zone_table.h"
 #include "value/number/number_text.h"
@@ -179,6 +180,7 @@ static bool take_number(LegacyFields *fields, const DatePattern *pattern, size_t
         return false;
     }
     if (ascii_lower(part->letter) == 'y' && part->count <= 2 && digits.size == 2) {
+        clock_readings_add();
         value = pattern->first_short_year + floor_modulo(value - pattern->first_short_year, 100);
     }
     fields->in.next = in.next;

@@ -2,6 +2,7 @@
 #include "value/datetime/date_text.h"
 
 #include "value/datetime/calendar.h"
+#include "value/datetime/clock_readings.h"
 #include "value/number/number_text.h"
 #include "value/scanner.h"
 
@@ -76,10 +77,6 @@ static bool split_timestamp(Str text, TimestampText *parsed) {
     return !(scanner_take(&in, ' ') || scanner_take(&in, 'T')) || take_time(&in, parsed);
 }
 
-static _Atomic uint64_t todays_taken;
-
-uint64_t timestamp_todays_taken(void) { return todays_taken; }
-
 bool timestamp_parse(Str text, const Zone *zone, int64_t *instant) {
     TimestampText parsed;
     if (!split_timestamp(text, &parsed)) {
@@ -87,7 +84,7 @@ bool timestamp_parse(Str text, const Zone *zone, int64_t *instant) {
     }
     zone = parsed.zone ? parsed.zone : zone;
     if (!parsed.has_date) {
-        todays_taken++;
+        clock_readings_add();
         parsed.days = floor_divide(zone_to_local(zone, time(NULL) * MICROS_PER_SECOND), MICROS_PER_DAY);
     }
     return zone_instant_of(zone, parsed.days, parsed.time_of_day, instant);

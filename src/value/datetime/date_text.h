@@ -10,8 +10,6 @@ MUST_USE bool date_parse(Str text, int32_t *days);
 /* "[+-]yyyy[-m[-d[( |T)h[:m[:s[.fraction][zone]]]]]]", or a time alone, which is taken to be today's. A zone in the
  * text overrides `zone`. */
 MUST_USE bool timestamp_parse(Str text, const Zone *zone, int64_t *instant);
-/* How often this process has taken a time to be today's. */
-uint64_t timestamp_todays_taken(void);
 /* As timestamp_parse, but a zone in the text is ignored and a time alone is refused. */
 MUST_USE bool timestamp_parse_local(Str text, int64_t *local);
 /* Whether `text` is a timestamp that names a zone. */

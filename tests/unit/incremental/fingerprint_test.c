@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "../sql_session.h"
+#include "value/datetime/clock_readings.h"
 
 typedef struct Probe {
     const char *query;
@@ -178,7 +179,7 @@ static void obstacles_are_named(void **state) {
         {.query = "SELECT count(*) FILTER (WHERE s < current_date()) FROM t", .obstacle = "the current date or time"},
         {.query = "SELECT unix_timestamp()", .obstacle = "the current date or time"},
         {.query = "SELECT input_file_name() FROM t",
-         .obstacle = "the function input_file_name, which depends on where a row lies"},
+         .obstacle = "the function input_file_name, whose value follows a row's file or position"},
         {.query = "SELECT TRANSFORM (a) USING 'cat' FROM t", .obstacle = "a script"},
     };
     for (size_t at = 0; at < COUNT_OF(cases); at++) {
@@ -188,11 +189,11 @@ static void obstacles_are_named(void **state) {
 
 static void a_time_with_no_date_reads_the_clock(void **state) {
     RUN("INSERT INTO t VALUES (1, 1, '2026-01-01 10:00', 1), (2, 2, '10:00', 2)");
-    uint64_t before = fingerprint_clock_readings();
+    uint64_t before = clock_readings_count();
     EXPECT("SELECT hour(timestamp(s)) FROM t WHERE day = 1", "10;");
-    assert_int_equal(fingerprint_clock_readings(), before);
+    assert_int_equal(clock_readings_count(), before);
     EXPECT("SELECT hour(timestamp(s)) FROM t WHERE day = 2", "10;");
-    assert_int_not_equal(fingerprint_clock_readings(), before);
+    assert_int_not_equal(clock_readings_count(), before);
 }
 
 int main(void) {

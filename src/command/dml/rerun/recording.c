@@ -2,8 +2,8 @@
 #include "command/dml/rerun/recording.h"
 
 #include "command/transaction/after_commit.h"
-#include "incremental/fingerprint.h"
 #include "incremental/kept/kept_notes.h"
+#include "value/datetime/clock_readings.h"
 
 struct Rerun {
     Arena *arena;
@@ -85,8 +85,20 @@ static void write_notes(Command *command, void *context) {
     notes_tidy(notes, names, rerun->replaces_all);
 }
 
+static void write_clock_note(UNUSED Command *command, void *context) {
+    const Rerun *rerun = context;
+    Notes *notes = notes_open(rerun->arena, rerun->target, rerun->topic);
+    Str name = STR(CLOCK_NOTE);
+    notes_write(notes, name, name);
+    notes_tidy(notes, (StrList){.items = &name, .count = 1}, rerun->replaces_all);
+}
+
 void rerun_record(Command *command, Rerun *rerun, const TableWrite *joined) {
-    if (!rerun || rerun->clock_readings != fingerprint_clock_readings()) {
+    if (!rerun) {
+        return;
+    }
+    if (rerun->clock_readings != clock_readings_count()) {
+        command_after_commit(command, write_clock_note, rerun);
         return;
     }
     StrList partitions = {0};

@@ -3,9 +3,11 @@
 
 #include "base/os/system.h"
 #include "catalog/partition_path.h"
+#include "command/dml/rerun/bypass.h"
 #include "incremental/fingerprint.h"
 #include "incremental/kept/kept_notes.h"
 #include "incremental/recompute.h"
+#include "value/datetime/clock_readings.h"
 
 /* One attempt at planning a write. */
 typedef struct RerunPlan {
@@ -14,10 +16,13 @@ typedef struct RerunPlan {
     const Write *write;
     const Plan *plan;
     Str obstacle; /* if present, the rest is not set */
+    bool only_explains;
+    CacheReliance reliance;
     bool reads_caches;
     Str topic;
     const Survey *survey;
     const RerunRecord *old;
+    Str why_no_old;
     Units units;
     Recomputation recomputation; /* if it has a `kept` */
 } RerunPlan;
@@ -44,8 +49,6 @@ static bool shares_partitions(const Transaction *transaction, const TableWrite *
     return false;
 }
 
-static bool is_recursion(const Plan *plan, UNUSED void *context) { return plan->kind == PLAN_RECURSION; }
-
 static Str find_obstacle(RerunPlan *rerun) {
     Arena *arena = rerun->read_snapshot->arena;
     Str cause = fingerprint_obstacle(arena, rerun->plan);
@@ -53,12 +56,14 @@ static Str find_obstacle(RerunPlan *rerun) {
     if (cause.data) {
         return arena_format(arena, "it depends on %.*s", STR_ARG(cause));
     }
-    if (plan_any(rerun->plan, is_recursion, NULL)) {
+    if (plan_contains_kind(rerun->plan, PLAN_RECURSION)) {
         return STR("it has a recursive query");
     }
-    CacheReliance reliance = cache_reliance(rerun->command->session->engine->cache, rerun->read_snapshot, rerun->plan);
-    rerun->reads_caches = reliance != RELIES_ON_NO_CACHE;
-    return reliance == RELIES_ON_OLD_ROWS ? STR("it reads a cache whose rows may not be those of its files") : (Str){0};
+    Cache *cache = rerun->command->session->engine->cache;
+    rerun->reliance = cache_reliance(cache, rerun->read_snapshot, rerun->plan, !rerun->only_explains);
+    return rerun->reliance == RELIES_ON_OLD_ROWS
+               ? STR("it reads a snapshot, a checkpoint, or a cache that differs from its files")
+               : (Str){0};
 }
 
 /* The mode is left out, since it only says what becomes of the other partitions. */
@@ -83,9 +88,16 @@ static bool find_topic(RerunPlan *rerun, Error *err) {
 
 /* ---- Comparing. ---- */
 
-static Str why_no_record(const RerunPlan *rerun) {
-    return rerun->write->is_full ? STR("a full refresh was asked for")
-                                 : STR("no earlier run had this query, these settings and this version of Firesteel");
+static void read_record(RerunPlan *rerun, const Notes *notes) {
+    Arena *arena = rerun->read_snapshot->arena;
+    rerun->why_no_old = STR("no earlier run is on record with this query, these settings and this build of Firesteel");
+    if (rerun->write->is_full) {
+        rerun->why_no_old = STR("a full refresh was asked for");
+    } else if (rerun->write->request.creates_table) {
+        rerun->why_no_old = STR("no earlier run has written this table, which is new or has a new definition");
+    } else if (!(rerun->old = record_read(notes, arena)) && notes_read(notes, arena, STR(CLOCK_NOTE)).data) {
+        rerun->why_no_old = STR(RECOMPUTE_READ_CLOCK);
+    }
 }
 
 static bool has_work(const Units *units) { return !units->held_count || units->held_count < units->record.units.count; }
@@ -98,6 +110,17 @@ static bool needs_states(const RerunPlan *rerun) {
     return has_work(units) && !is_keyed_well && !rerun->reads_caches;
 }
 
+static bool compare_states(RerunPlan *rerun, const Notes *notes, Error *err) {
+    rerun->recomputation =
+        (Recomputation){.read_snapshot = rerun->read_snapshot,
+                        .plan = rerun->plan,
+                        .survey = rerun->survey,
+                        .old = rerun->old ? kept_notes_read(notes, rerun->read_snapshot->arena) : NULL,
+                        .why_no_old = rerun->old ? STR("the last run kept no partial states") : rerun->why_no_old,
+                        .notes = notes};
+    return recompute_compare(&rerun->recomputation, err);
+}
+
 static bool compare(RerunPlan *rerun, Error *err) {
     ReadSnapshot *read_snapshot = rerun->read_snapshot;
     Arena *arena = read_snapshot->arena;
@@ -106,29 +129,32 @@ static bool compare(RerunPlan *rerun, Error *err) {
     if (rerun->obstacle.data) {
         return true;
     }
-    /* What a cache gives is no loss to the statement if its files have vanished. */
-    SurveyPurpose purpose = rerun->reads_caches ? SURVEY_TO_COMPARE : SURVEY_FOR_ROWS;
-    rerun->survey = survey_plan(read_snapshot, arena, rerun->plan, purpose, err);
-    if (!rerun->survey || !find_topic(rerun, err)) {
+    if (!find_topic(rerun, err)) {
         return false;
     }
     const Notes *notes = notes_open(arena, request->target, rerun->topic);
-    bool reuses = !rerun->write->is_full && !request->creates_table;
-    rerun->old = reuses ? record_read(notes, arena) : NULL;
+    read_record(rerun, notes);
+    bool can_bypass = rerun->reliance == RELIES_ON_EMPTY_CACHES && rerun->old;
+    rerun->reads_caches = rerun->reliance != RELIES_ON_NO_CACHE && !can_bypass;
+
+    /* What a cache gives is no loss to the statement if its files have vanished. */
+    SurveyPurpose purpose = rerun->reads_caches ? SURVEY_TO_COMPARE : SURVEY_FOR_ROWS;
+    if (!(rerun->survey = survey_plan(read_snapshot, arena, rerun->plan, purpose, err))) {
+        return false;
+    }
     rerun->units = units_find(arena, request->target, rerun->plan, rerun->survey);
     if (rerun->old) {
         units_compare(rerun->command, arena, &rerun->units, request->target, rerun->old);
     }
-    if (!needs_states(rerun)) {
-        return true;
+    if (needs_states(rerun) && !compare_states(rerun, notes, err)) {
+        return false;
     }
-    rerun->recomputation = (Recomputation){.read_snapshot = read_snapshot,
-                                           .plan = rerun->plan,
-                                           .survey = rerun->survey,
-                                           .old = reuses ? kept_notes_read(notes, arena) : NULL,
-                                           .why_no_old = rerun->old ? STR("no states were kept") : why_no_record(rerun),
-                                           .notes = notes};
-    return recompute_compare(&rerun->recomputation, err);
+    if (can_bypass &&
+        !bypass_pays(arena, request->target, rerun->survey, &rerun->units, &rerun->recomputation.division)) {
+        rerun->reads_caches = true;
+        rerun->recomputation = (Recomputation){0};
+    }
+    return true;
 }
 
 /* ---- Explaining. ---- */
@@ -138,21 +164,25 @@ static Str why_nothing_holds(const RerunPlan *rerun) {
         return rerun->obstacle;
     }
     if (!rerun->old) {
-        return why_no_record(rerun);
+        return rerun->why_no_old;
     }
     if (rerun->units.keyed && rerun->old->shared_inputs != rerun->units.record.shared_inputs) {
         return survey_blame_others(rerun->read_snapshot->arena, rerun->survey, rerun->plan,
                                    rerun->units.keyed->locations);
     }
-    const RecordedUnit *then = rerun->units.keyed ? NULL : record_find(rerun->old, STR(""));
-    if (then && then->inputs == rerun->units.record.units.items[0].inputs) {
+    if (rerun->units.are_too_many) {
+        return STR("too many of its partitions have changed");
+    }
+    if (rerun->units.same_input_count) {
         return STR("its output has been changed");
     }
-    if (!rerun->units.keyed && rerun->recomputation.kept) {
-        return arena_format(rerun->read_snapshot->arena, "its input has changed, and %.*s",
-                            STR_ARG(rerun->recomputation.division.obstacle));
+    if (rerun->units.keyed) {
+        return rerun->units.record.units.count ? STR("the input of every partition has changed")
+                                               : STR("its input has no files");
     }
-    return rerun->units.keyed ? STR("too much of its input or output has changed") : STR("its input has changed");
+    Str cause = rerun->reads_caches ? STR("no partial states are kept of the cache that it reads")
+                                    : rerun->recomputation.division.obstacle;
+    return arena_format(rerun->read_snapshot->arena, "its input has changed, and %.*s", STR_ARG(cause));
 }
 
 static Reuse count_units(const RerunPlan *rerun) {
@@ -220,7 +250,7 @@ typedef struct Preparation {
 
 static bool prepare(Command *command, ReadSnapshot *read_snapshot, void *context, Error *err) {
     const Preparation *preparation = context;
-    uint64_t clock_readings = fingerprint_clock_readings();
+    uint64_t clock_readings = clock_readings_count();
     RerunPlan rerun = preparation->start;
     rerun.read_snapshot = read_snapshot;
     if (!compare(&rerun, err)) {
@@ -272,6 +302,7 @@ bool rerun_explain(Command *command, const Write *write, Error *err) {
     if (!command_is_incremental(command) || !is_repeatable(write)) {
         return true;
     }
-    RerunPlan rerun = {.command = command, .write = write, .plan = write_plan(command, write, err)};
+    RerunPlan rerun = {
+        .command = command, .write = write, .plan = write_plan(command, write, err), .only_explains = true};
     return rerun.plan && command_read(command, explain, &rerun, err);
 }

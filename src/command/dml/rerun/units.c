@@ -89,6 +89,7 @@ void units_compare(Command *command, Arena *arena, Units *units, const Source *t
             set_holds(units, at, true, then->outputs);
         }
     }
+    units->same_input_count = units->held_count;
     StrList partitions = units_kept_partitions(arena, units);
     const PartitionFiles *files = record_list_target(command, arena, target, partitions, true);
     for (size_t at = 0; at < units->record.units.count; at++) {
@@ -99,9 +100,9 @@ void units_compare(Command *command, Arena *arena, Units *units, const Source *t
             }
         }
     }
-    bool are_too_many =
-        units->keyed && !key_values_can_be_tested(units->keyed->key, units->record.units.count - units->held_count);
-    for (size_t at = 0; are_too_many && at < units->record.units.count; at++) {
+    units->are_too_many = units->held_count && units->keyed &&
+                          !key_values_can_be_tested(units->keyed->key, units->record.units.count - units->held_count);
+    for (size_t at = 0; units->are_too_many && at < units->record.units.count; at++) {
         set_holds(units, at, false, (UnitOutputs){0});
     }
 }

@@ -14,6 +14,8 @@ typedef struct Units {
     size_t *units_of_values; /* positions in the record */
     bool *holds;             /* for each unit */
     size_t held_count;
+    size_t same_input_count; /* of those whose inputs are as they were, whether or not they hold */
+    bool are_too_many;       /* the others, so that none holds */
 } Units;
 
 /* `plan` gives the target's data columns and then its partition columns. No unit holds yet. */
