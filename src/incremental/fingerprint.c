@@ -137,6 +137,8 @@ bool fingerprint_plan(Arena *scratch, const Plan *plan, Options settings, Str ex
     char release[ZONE_RELEASE_SIZE];
     buffer_put_str(&out, os_build_id());
     buffer_put_str(&out, zone_database_release(release));
+    /* Whatever the session's zone is, ORC's timestamps and old calendars are read and written in the machine's. */
+    buffer_put_str(&out, zone_name(zone_system()));
     options_encode(settings_with_bearing(out.arena, settings), &out);
     buffer_put_str(&out, extra);
     bool ok = plan_encode_canonical(plan, &out, err);

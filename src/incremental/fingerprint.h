@@ -16,6 +16,7 @@ Str fingerprint_obstacle(Arena *arena, const Plan *plan);
 Str fingerprint_source_obstacle(const Source *source);
 
 /* Of a resolved plan that has no obstacle, of the settings that can bear on its rows or its files, of `extra`, and of
- * this build of the engine and release of the time zones. Column ids and positions in the text do not count. */
+ * this build of the engine, the machine's time zone and the release of all zones. Column ids and positions in the text
+ * do not count. */
 MUST_USE bool fingerprint_plan(Arena *scratch, const Plan *plan, Options settings, Str extra, Fingerprint *fingerprint,
                                Error *err);

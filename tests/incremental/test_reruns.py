@@ -59,6 +59,14 @@ def test_a_setting_counts(daily, setting):
     assert daily.written_by(f"SET {setting}", WRITE) == ALL_DAYS
 
 
+def test_the_zone_of_the_machine_counts_beside_that_of_the_session(daily, monkeypatch):
+    script = ["SET TIME ZONE 'UTC'", WRITE]
+    daily.run(*script)
+    monkeypatch.setenv("TZ", "Pacific/Chatham")
+    assert daily.written_by(*script) == ALL_DAYS
+    assert daily.written_by(*script) == []
+
+
 @pytest.mark.parametrize(("mode", "left"), [("static", ROWS[1:]), ("dynamic", ROWS)])
 def test_a_day_that_is_gone_follows_the_overwrite_mode(daily, mode, left):
     setting = f"SET spark.sql.sources.partitionOverwriteMode={mode}"
@@ -298,6 +306,20 @@ def test_explaining_a_cache_leaves_its_dataframes_as_they_are(spark, firesteel, 
     assert "would reuse 1 of 2 files" in capsys.readouterr().out
     assert rows.count() == 3
     assert cached.count() == 3
+
+
+def test_two_dataframes_that_know_different_files_of_one_path(spark, tmp_path):
+    source, target = str(tmp_path / "in"), str(tmp_path / "out")
+    totals = []
+    for _ in range(2):
+        spark.range(3).write.mode("append").parquet(source)
+        totals.append(spark.read.parquet(source).selectExpr("sum(id) AS total"))
+    for first, second, expected in [(*totals, (3, 6)), (*reversed(totals), (6, 3))]:
+        both = first.crossJoin(second).toDF("a", "b")
+        both.write.mode("overwrite").parquet(target)
+        assert spark.read.parquet(target).first() == expected
+        assert both.first() == expected
+        assert spark.range(1).select(first.scalar(), second.scalar()).first() == expected
 
 
 def test_a_python_function_runs_each_time(spark, tmp_path):

@@ -220,6 +220,19 @@ static bool outputs_match(Pairing *pairing, const Plan *a, const Plan *b) {
     return expr_lists_match(pairing, a->output, b->output);
 }
 
+/* Two DataFrames over one path each read the files that it had when they were made. */
+static bool listings_match(const Plan *a, const Plan *b) {
+    const Listing *first = a->scan.listing, *second = b->scan.listing;
+    if (!first || !second || !(a->scan.source->is_pinned || b->scan.source->is_pinned)) {
+        return true;
+    }
+    bool same = first->files.count == second->files.count;
+    for (size_t at = 0; same && at < first->files.count; at++) {
+        same = str_equal(first->files.items[at].path, second->files.items[at].path);
+    }
+    return same;
+}
+
 static bool operators_match(Pairing *pairing, const Plan *a, const Plan *b) {
     if (a->kind != b->kind) {
         return false;
@@ -230,7 +243,7 @@ static bool operators_match(Pairing *pairing, const Plan *a, const Plan *b) {
             return false;
         }
     }
-    return outputs_match(pairing, a, b);
+    return outputs_match(pairing, a, b) && (a->kind != PLAN_SCAN || listings_match(a, b));
 }
 
 static bool have_matched(const Pairing *pairing, const Plan *a, const Plan *b) {
