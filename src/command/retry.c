@@ -23,6 +23,9 @@ static bool attempt(Command *command, CommandWork *work, void *context, Error *e
     session->reads = read_set_new(command->arena, session->catalogs);
     bool ok = work(command, context, err);
     session->reads = outer;
+    if (command->text.data != before.text.data) { /* as when a DataFrame holds SQL */
+        command->text = arena_str(before.arena, command->text);
+    }
     arena_free(command->arena);
     command->arena = before.arena;
     command->materializations_read = before.materializations_read;
