@@ -70,7 +70,7 @@ CacheEntry *entry_successor(Cache *cache, CacheEntry *entry, const Plan *plan, C
     return successor;
 }
 
-void entry_replace(Cache *cache, CacheEntry *entry, CacheEntry *replacement) {
+static void relink(Cache *cache, CacheEntry *entry, CacheEntry *replacement, bool keeps_id) {
     pthread_mutex_lock(&cache->lock);
     CacheEntry **link = &cache->first;
     while (*link && *link != entry) {
@@ -82,12 +82,18 @@ void entry_replace(Cache *cache, CacheEntry *entry, CacheEntry *replacement) {
         *link = replacement ? replacement : rest;
         if (replacement) {
             replacement->next = rest;
-            replacement->id = ++cache->clock;
+            replacement->id = keeps_id ? replacement->id : ++cache->clock;
         }
     }
     pthread_mutex_unlock(&cache->lock);
     counted_release(found ? entry : replacement);
 }
+
+void entry_replace(Cache *cache, CacheEntry *entry, CacheEntry *replacement) {
+    relink(cache, entry, replacement, false);
+}
+
+void entry_replace_with_copy(Cache *cache, CacheEntry *entry, CacheEntry *copy) { relink(cache, entry, copy, true); }
 
 void entry_replace_logged(Cache *cache, CacheEntry *entry, CacheEntry *replacement, CacheEvent event) {
     pthread_mutex_lock(&cache->lock);

@@ -97,6 +97,8 @@ CacheEntry *entry_successor(Cache *cache, CacheEntry *entry, const Plan *plan, C
 /* Takes `entry` out of the list, if it is there, and puts `replacement`, which may be NULL, in its place. With no
  * `entry` it appends. It takes over the reference to `replacement`. */
 void entry_replace(Cache *cache, CacheEntry *entry, CacheEntry *replacement);
+/* The same, but `copy` keeps its id, by which the caches that are built on a snapshot know it. */
+void entry_replace_with_copy(Cache *cache, CacheEntry *entry, CacheEntry *copy);
 void entry_replace_logged(Cache *cache, CacheEntry *entry, CacheEntry *replacement, CacheEvent event);
 void entry_remove(Cache *cache, const ReadSnapshot *read_snapshot, CacheEntry *entry, Str chain);
 

@@ -37,22 +37,6 @@ static CacheEntry *copy_entry(Cache *from, Arena *scratch, CacheEntry *entry, bo
     return copy;
 }
 
-/* As entry_replace, but `copy` keeps its id, by which the caches that are built on a snapshot know it. */
-static void put_copy(Cache *cache, CacheEntry *entry, CacheEntry *copy) {
-    pthread_mutex_lock(&cache->lock);
-    CacheEntry **link = &cache->first;
-    while (*link && *link != entry) {
-        link = &(*link)->next;
-    }
-    bool found = *link == entry;
-    if (found) {
-        copy->next = entry ? entry->next : NULL;
-        *link = copy;
-    }
-    pthread_mutex_unlock(&cache->lock);
-    counted_release(found ? entry : copy);
-}
-
 static bool copy_events(CacheFork *fork, Error *err) {
     enum { IDS_PER_FORK = 1 << 24 };
     Cache *shared = fork->shared, *own = fork->own;
@@ -79,7 +63,7 @@ CacheFork *cache_fork(Cache *shared, Arena *arena, Error *err) {
     for (size_t at = 0; ok && at < fork->at_start.all.count; at++) {
         CacheEntry *copy = copy_entry(shared, scratch, fork->at_start.all.items[at].entry, true, err);
         if (copy) {
-            put_copy(fork->own, NULL, copy);
+            entry_replace_with_copy(fork->own, NULL, copy);
         }
         ok = copy;
     }
@@ -119,7 +103,7 @@ static bool bring_events(const CacheFork *fork) {
 static void bring_entry(const CacheFork *fork, CacheEntry *entry, CacheEntry *replaced, bool keeps_rows) {
     CacheEntry *copy = copy_entry(fork->own, fork->arena, entry, keeps_rows, &(Error){0});
     if (copy) {
-        put_copy(fork->shared, replaced, copy);
+        entry_replace_with_copy(fork->shared, replaced, copy);
     }
 }
 
