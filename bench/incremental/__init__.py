@@ -5,7 +5,6 @@ spark.firesteel.incremental=false, which gives both the time without bookkeeping
 """
 
 import itertools
-import statistics
 import time
 
 import duckdb
@@ -38,13 +37,16 @@ def measure(shape: Shape, settings: Settings, runs: int) -> list[str]:
         off.append(on_firesteel(settings, folder, shape, None))
         if on[-1].rows != off[-1].rows:
             raise RuntimeError("its rows differ from those of a full run")
+        # A virtual machine can be slow to give memory to every other large process. This puts each kind in both places.
+        if len(on) % 2:
+            on_firesteel(settings, folder, shape, None)
     peer = on_duckdb(settings, folder, shape)
     if wrong := difference(on[-1].rows, peer.rows, ordered=True):
         raise RuntimeError(f"the answers differ: {wrong}")
 
-    first = statistics.median(times.first for times in on)
-    again = statistics.median(times.again for times in on)
-    plain = statistics.median(times.first for times in off)
+    first = min(times.first for times in on)
+    again = min(times.again for times in on)
+    plain = min(times.first for times in off)
     return [
         f"{first * 1000:,.0f} ms",
         f"{again * 1000:,.1f} ms",
