@@ -36,11 +36,12 @@ test-browser: all .venv/test .venv/browser
 	@tools/install-packages browser
 	$(PYTHON) -m pytest -q --junitxml=$(RESULTS)/$@.xml tests/browser
 
+# The random joins would take a sixth of its time, and the other tests of joins run the same code.
 test-sanitized: .venv/test
 	@tools/install-packages build
 	@cmake -S . -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=Debug -DFIRESTEEL_SANITIZE=ON > /dev/null
 	@ninja -C build/sanitized firesteel unit_tests
-	FIRESTEEL=$(CURDIR)/build/sanitized/firesteel $(PYTEST) tests
+	FIRESTEEL=$(CURDIR)/build/sanitized/firesteel $(PYTEST) tests --ignore tests/exec/joins/test_random_joins.py
 
 # A short round: queries on several threads, overlapping jobs, and concurrent clients and writers. The faults of
 # commits are left out, since one thread meets them.
