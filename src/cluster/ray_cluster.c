@@ -234,9 +234,9 @@ static Str describe_start(Arena *arena, const RaySettings *settings, size_t atta
     buffer_format(&job,
                   "{\"call\":\"start\",\"attachments\":%zu,\"version\":\"%s\",\"timeout\":%" PRId64
                   ",\"attempts\":%u,\"memory\":%zu,"
-                  "\"always_spills\":%d,\"uses_simd\":%d",
+                  "\"always_spills\":%d,\"highest_simd\":%d",
                   attachment_count, FIRESTEEL_VERSION, settings->timeout, settings->attempts,
-                  settings->spill.task_memory, settings->spill.always, settings->uses_simd);
+                  settings->spill.task_memory, settings->spill.always, settings->highest_simd);
     put_text(&job, "master", settings->master);
     put_text(&job, "name", settings->name);
     put_text(&job, "warehouse", settings->warehouse);

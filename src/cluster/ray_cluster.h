@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "base/os/simd.h"
 #include "cluster/cluster.h"
 #include "rdd/block/block_store.h"
 
@@ -15,7 +16,7 @@ typedef struct RaySettings {
     int64_t timeout;     /* for connecting, in seconds */
     uint32_t attempts;   /* of a task whose process or node dies */
     SpillSettings spill; /* a `task_memory` of 0 takes a core's share of the smallest node */
-    bool uses_simd;
+    SimdLevel highest_simd;
 } RaySettings;
 
 static inline bool master_is_ray(Str master) { return str_is(master, "ray") || str_starts_with(master, STR("ray://")); }

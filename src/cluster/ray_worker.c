@@ -17,7 +17,7 @@ struct RayWorker {
 const char *ray_worker_version(void) { return FIRESTEEL_VERSION; }
 
 RayWorker *ray_worker_start(const char *program, const char *spill_folder, size_t memory, bool always_spills,
-                            bool uses_simd) {
+                            SimdLevel highest_simd) {
     Error err;
     Budget *budget = budget_create(memory);
     Arena *arena = budget ? arena_create(budget, &err) : NULL;
@@ -28,9 +28,7 @@ RayWorker *ray_worker_start(const char *program, const char *spill_folder, size_
         budget_free(budget);
         return NULL;
     }
-    if (!uses_simd) {
-        simd_allow(false);
-    }
+    simd_limit(highest_simd);
     interpreter_set_program(arena_str(arena, str_from(program)).data);
     RayWorker *worker = ARENA_NEW(arena, RayWorker);
     *worker = (RayWorker){.budget = budget, .server = task_server_new(arena)};

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/memory/arena.h"
+#include "base/os/simd.h"
 
 typedef struct RayWorker RayWorker;
 
@@ -18,7 +19,7 @@ typedef struct RayAnswer {
 const char *ray_worker_version(void);
 /* NULL if there is no memory. `program` is the command that the library came with. */
 RayWorker *ray_worker_start(const char *program, const char *spill_folder, size_t memory, bool always_spills,
-                            bool uses_simd);
+                            SimdLevel highest_simd);
 
 /* Whether it can look at a path in an object store with this file access. If not, `message` says why. */
 bool ray_worker_reaches(RayWorker *worker, const Str *access, const char *path, char message[ERROR_MESSAGE_SIZE]);

@@ -70,6 +70,13 @@ static Str spill_folder(const Engine *engine) {
     return folders.size ? str_slice(folders, 0, MIN(str_find(folders, STR(",")), folders.size)) : STR("/tmp");
 }
 
+static SimdLevel highest_simd(Options settings) {
+    if (settings_is(settings, "spark.firesteel.simd", "false")) {
+        return SIMD_PORTABLE;
+    }
+    return settings_is(settings, "spark.firesteel.simd", "avx2") ? SIMD_AVX2 : SIMD_AVX512;
+}
+
 static Cluster *connect_to_ray(Engine *engine, SpillSettings spill, uint32_t retries, Error *err) {
     Options settings = engine->settings;
     spill.task_memory = settings_bytes(settings, "spark.executor.memory");
@@ -80,7 +87,7 @@ static Cluster *connect_to_ray(Engine *engine, SpillSettings spill, uint32_t ret
                        .timeout = settings_integer(settings, "spark.firesteel.ray.timeout"),
                        .attempts = MAX(retries + 1, (uint32_t)CLUSTER_ATTEMPTS),
                        .spill = spill,
-                       .uses_simd = !settings_is(settings, "spark.firesteel.simd", "false")};
+                       .highest_simd = highest_simd(settings)};
     Cluster *cluster = location_resolve(engine->arena, settings_text(settings, SETTING_WAREHOUSE), &ray.warehouse, err)
                            ? ray_connect(engine->arena, &ray, &engine->warnings, err)
                            : NULL;
@@ -100,9 +107,7 @@ static bool start_executor(Engine *engine, Error *err) {
         return false;
     }
     arena_defer(engine->arena, release_pool, pool);
-    if (settings_is(engine->settings, "spark.firesteel.simd", "false")) {
-        simd_allow(false);
-    }
+    simd_limit(MIN(simd_level, highest_simd(engine->settings)));
     SpillSettings spill = {.folder = spill_folder(engine),
                            .threads = threads,
                            .always = settings_is(engine->settings, "spark.firesteel.spill", "always")};

@@ -1,4 +1,4 @@
-/* Bit masks of rows, with and without AVX2. */
+/* Bit masks of rows, for each instruction set. */
 #include "vector/mask.h"
 
 #include "base/os/simd.h"
@@ -23,6 +23,34 @@ static ALWAYS_INLINE uint32_t *word_to_rows(uint64_t word, uint32_t first, uint3
     }
     return next;
 }
+
+static void whole_words_portable(uint64_t *mask, const uint8_t *bytes, size_t words) {
+    for (size_t word = 0; word < words; word++) {
+        mask[word] = word_from_bytes(bytes + word * 64, 64);
+    }
+}
+
+static uint32_t mask_to_rows_portable(const uint64_t *mask, size_t words, uint32_t first, uint32_t *rows) {
+    uint32_t *next = rows;
+    for (size_t at = 0; at < words; at++) {
+        next = word_to_rows(mask[at], first + (uint32_t)at * 64, next);
+    }
+    return (uint32_t)(next - rows);
+}
+
+#if SIMD_ARM
+#include <arm_neon.h>
+
+static void whole_words_neon(uint64_t *mask, const uint8_t *bytes, size_t words) {
+    const int8x16_t places = {0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7};
+    for (size_t word = 0; word < words; word++, bytes += 64) {
+        uint8x16_t low = vpaddq_u8(vshlq_u8(vld1q_u8(bytes), places), vshlq_u8(vld1q_u8(bytes + 16), places));
+        uint8x16_t high = vpaddq_u8(vshlq_u8(vld1q_u8(bytes + 32), places), vshlq_u8(vld1q_u8(bytes + 48), places));
+        uint8x16_t sums = vpaddq_u8(low, high);
+        mask[word] = vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
+    }
+}
+#endif
 
 #if SIMD_X86
 #include <immintrin.h>
@@ -66,18 +94,46 @@ static TARGET_AVX2 uint32_t mask_to_rows_avx2(const uint64_t *mask, size_t words
     }
     return (uint32_t)(next - rows);
 }
+
+static TARGET_AVX512 void whole_words_avx512(uint64_t *mask, const uint8_t *bytes, size_t words) {
+    for (size_t word = 0; word < words; word++) {
+        mask[word] = _mm512_test_epi8_mask(_mm512_loadu_si512(bytes + word * 64), _mm512_set1_epi8(1));
+    }
+}
+
+/* The positions 0 to 63 are compressed as bytes, and then widened sixteen at a time. */
+static TARGET_AVX512 uint32_t mask_to_rows_avx512(const uint64_t *mask, size_t words, uint32_t first, uint32_t *rows) {
+    const uint64_t eight = 0x0808080808080808;
+    const __m512i positions =
+        _mm512_add_epi8(_mm512_set1_epi64(0x0706050403020100),
+                        _mm512_setr_epi64(0, eight, 2 * eight, 3 * eight, 4 * eight, 5 * eight, 6 * eight, 7 * eight));
+    uint32_t *next = rows;
+    for (size_t at = 0; at < words; at++, first += 64) {
+        __m512i chosen = _mm512_maskz_compress_epi8(mask[at], positions);
+        uint32_t count = (uint32_t)__builtin_popcountll(mask[at]);
+        uint32_t done = 0;
+        do {
+            __m512i widened = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(chosen));
+            __mmask16 wanted = (__mmask16)_bzhi_u32(0xffff, count - done);
+            _mm512_mask_storeu_epi32(next + done, wanted, _mm512_add_epi32(widened, _mm512_set1_epi32((int)first)));
+            chosen = _mm512_alignr_epi32(chosen, chosen, 4);
+            done += 16;
+        } while (done < count);
+        next += count;
+    }
+    return (uint32_t)(next - rows);
+}
 #endif
 
+SIMD_KERNELS(whole_words_kernels, whole_words_portable, whole_words_neon, whole_words_avx2, whole_words_avx512);
+SIMD_KERNELS(mask_to_rows_kernels, mask_to_rows_portable, mask_to_rows_portable, mask_to_rows_avx2,
+             mask_to_rows_avx512);
+
 void mask_from_bytes(uint64_t *mask, const uint8_t *bytes, size_t count) {
-    size_t at = 0;
-#if SIMD_X86
-    if (simd_enabled()) {
-        whole_words_avx2(mask, bytes, count / 64);
-        at = count / 64 * 64;
-    }
-#endif
-    for (; at < count; at += 64) {
-        mask[at / 64] = word_from_bytes(bytes + at, MIN(count - at, 64));
+    size_t words = count / 64;
+    whole_words_kernels[simd_level](mask, bytes, words);
+    if (count % 64) {
+        mask[words] = word_from_bytes(bytes + words * 64, count % 64);
     }
 }
 
@@ -85,14 +141,5 @@ uint32_t mask_to_rows(const uint64_t *mask, size_t words, uint32_t first, uint32
     while (words && !mask[words - 1]) {
         words--;
     }
-#if SIMD_X86
-    if (simd_enabled()) {
-        return mask_to_rows_avx2(mask, words, first, rows);
-    }
-#endif
-    uint32_t *next = rows;
-    for (size_t at = 0; at < words; at++) {
-        next = word_to_rows(mask[at], first + (uint32_t)at * 64, next);
-    }
-    return (uint32_t)(next - rows);
+    return mask_to_rows_kernels[simd_level](mask, words, first, rows);
 }

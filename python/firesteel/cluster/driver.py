@@ -126,7 +126,7 @@ class Driver:
                 spill_folder=settings["spill_folder"],
                 memory=self.memory,
                 always_spills=settings["always_spills"],
-                uses_simd=settings["uses_simd"],
+                highest_simd=settings["highest_simd"],
                 working_folder=os.getcwd(),
                 environment=(*environment.items(), ("PYSPARK_PYTHON", sys.executable)),
             )

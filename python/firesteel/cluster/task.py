@@ -37,7 +37,7 @@ class Setup(NamedTuple):
     spill_folder: str
     memory: int
     always_spills: bool
-    uses_simd: bool
+    highest_simd: int
     working_folder: str
     environment: tuple[tuple[str, str], ...]
 
@@ -83,7 +83,7 @@ def load_library(setup: Setup) -> ctypes.CDLL:
     library = ctypes.CDLL(str(built if built.exists() else folder.parent / "lib" / "firesteel" / built.name))
     for name, result, parameters in [
         ("version", c_char_p, []),
-        ("start", c_void_p, [c_char_p, c_char_p, c_size_t, c_bool, c_bool]),
+        ("start", c_void_p, [c_char_p, c_char_p, c_size_t, c_bool, c_uint32]),
         ("run", POINTER(Answer), [c_void_p, POINTER(Str), c_size_t, c_uint32]),
         ("reaches", c_bool, [c_void_p, POINTER(Str), c_char_p, c_char_p]),
         ("free_answer", None, [c_void_p]),
@@ -116,7 +116,7 @@ class Worker:
             os.chdir(setup.working_folder)
         self.library = load_library(setup)
         paths = os.fsencode(setup.program), os.fsencode(setup.spill_folder)
-        self.handle = self.library.ray_worker_start(*paths, setup.memory, setup.always_spills, setup.uses_simd)
+        self.handle = self.library.ray_worker_start(*paths, setup.memory, setup.always_spills, setup.highest_simd)
         if not self.handle:
             raise MemoryError("out of memory while starting the engine")
         self.node = ray.get_runtime_context().get_node_id()

@@ -1,42 +1,79 @@
-/* simd.h: choosing between AVX2 and portable code at run time.
+/* simd.h: choosing a kernel for the processor's instruction set at run time.
  *
- * Most kernels are one plain loop that the compiler vectorises twice:
+ * A kernel is a table with a function for each level, and is called through the entry of the process's level. Every
+ * entry gives the same result, bit for bit. Most kernels are one plain loop that the compiler vectorises for each
+ * level:
  *
  *     static ALWAYS_INLINE size_t count_ones_body(const uint8_t *bytes, size_t size) { ... }
  *     SIMD_FUNCTION(size_t, count_ones, (const uint8_t *bytes, size_t size), (bytes, size))
  *
- * Code with intrinsics is marked TARGET_AVX2, stands inside `#if SIMD_X86`, is called only if simd_enabled(), and
- * has a portable twin. */
+ * Code with intrinsics is marked with its TARGET, stands inside `#if SIMD_X86` or `#if SIMD_ARM`, and is listed beside
+ * its portable twin. A level with nothing better repeats a lower one:
+ *
+ *     SIMD_KERNELS(unpack, unpack_portable, unpack_neon, unpack_avx2, unpack_avx2);
+ *     unpack[simd_level](packed, out, count); */
 #pragma once
 
 #include "base/common.h"
 
+typedef enum SimdLevel {
+    SIMD_PORTABLE,
+    SIMD_NEON,   /* every 64-bit ARM processor */
+    SIMD_AVX2,   /* with BMI2 and FMA: Haswell, Zen */
+    SIMD_AVX512, /* with VBMI2: Ice Lake, Zen 4. Earlier ones slow their clock for it, and use AVX2 */
+    SIMD_LEVEL_COUNT,
+} SimdLevel;
+
+/* The highest level that the processor has and simd_limit allows. */
+extern SimdLevel simd_level;
+
+/* Uses no level above `highest`, in the whole process. Call it while no task runs. */
+void simd_limit(SimdLevel highest);
+
 #if defined(__x86_64__)
 #define SIMD_X86 1
-#define TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt")))
-#define TARGET_FMA __attribute__((target("avx2,fma")))
-#define TARGET_AVX512 __attribute__((target("avx512f")))
+#define SIMD_ARM 0
+#define TARGET_AVX2 __attribute__((target("avx2,fma,bmi,bmi2,popcnt,lzcnt")))
+#define TARGET_AVX512                                                                                                  \
+    __attribute__((target("avx2,fma,bmi,bmi2,popcnt,lzcnt,avx512f,avx512vl,avx512bw,avx512dq,avx512cd,avx512ifma,"     \
+                          "avx512vbmi,avx512vbmi2,avx512vpopcntdq")))
+#define SIMD_ENTRIES(portable, neon, avx2, avx512) portable, portable, avx2, avx512
+#elif defined(__aarch64__)
+#define SIMD_X86 0
+#define SIMD_ARM 1
+#define TARGET_AVX2 UNUSED
+#define TARGET_AVX512 UNUSED
+#define SIMD_ENTRIES(portable, neon, avx2, avx512) portable, neon, neon, neon
 #else
 #define SIMD_X86 0
-#define TARGET_AVX2
+#define SIMD_ARM 0
+#define TARGET_AVX2 UNUSED
+#define TARGET_AVX512 UNUSED
+#define SIMD_ENTRIES(portable, neon, avx2, avx512) portable, portable, portable, portable
 #endif
 
-extern bool simd_is_on;
+/* Defines the static table `name`. The functions of other architectures need not exist. */
+#define SIMD_KERNELS(name, portable, neon, avx2, avx512)                                                               \
+    static __typeof__(portable) *const name[SIMD_LEVEL_COUNT] = {SIMD_ENTRIES(portable, neon, avx2, avx512)}
 
-/* Whether the processor has AVX2 and simd_allow has not turned it off. */
-static inline bool simd_enabled(void) { return simd_is_on; }
-/* The same for code that is marked TARGET_FMA or TARGET_AVX512. */
-bool simd_fma_enabled(void);
-bool simd_avx512_enabled(void);
-/* For the whole process. Call it while no task runs. */
-void simd_allow(bool allowed);
-
-/* Defines the static function `name` from the inline function `name_body`. */
+/* Defines the static function `name` from the inline function `name_body`, compiled for any processor and for AVX2.
+ * NEON is part of any ARM processor, so the first of these uses it. */
 #define SIMD_FUNCTION(Result, name, parameters, arguments)                                                             \
-    static TARGET_AVX2 Result name##_avx2 parameters { return name##_body arguments; }                                 \
-    static Result name parameters { return simd_enabled() ? name##_avx2 arguments : name##_body arguments; }
-
+    SIMD_DEFINE(Result, return, name, name##_avx2, parameters, arguments)
 /* The same for a body that returns nothing. */
-#define SIMD_PROCEDURE(name, parameters, arguments)                                                                    \
-    static TARGET_AVX2 void name##_avx2 parameters { name##_body arguments; }                                          \
-    static void name parameters { simd_enabled() ? name##_avx2 arguments : name##_body arguments; }
+#define SIMD_PROCEDURE(name, parameters, arguments) SIMD_DEFINE(void, , name, name##_avx2, parameters, arguments)
+
+/* These two compile the body for AVX-512 too. They are for a loop that is measured faster so. */
+#define SIMD_WIDE_FUNCTION(Result, name, parameters, arguments)                                                        \
+    static TARGET_AVX512 Result name##_avx512 parameters { return name##_body arguments; }                             \
+    SIMD_DEFINE(Result, return, name, name##_avx512, parameters, arguments)
+#define SIMD_WIDE_PROCEDURE(name, parameters, arguments)                                                               \
+    static TARGET_AVX512 void name##_avx512 parameters { name##_body arguments; }                                      \
+    SIMD_DEFINE(void, , name, name##_avx512, parameters, arguments)
+
+/* `give` is `return`, or nothing. */
+#define SIMD_DEFINE(Result, give, name, widest, parameters, arguments)                                                 \
+    static Result name##_portable parameters { give name##_body arguments; }                                           \
+    static TARGET_AVX2 Result name##_avx2 parameters { give name##_body arguments; }                                   \
+    SIMD_KERNELS(name##_kernels, name##_portable, name##_portable, name##_avx2, widest);                               \
+    static inline Result name parameters { give name##_kernels[simd_level] arguments; }

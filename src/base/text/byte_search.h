@@ -6,63 +6,56 @@
 
 #if SIMD_X86
 #include <emmintrin.h>
+#elif SIMD_ARM
+#include <arm_neon.h>
 #endif
 
 enum { BYTE_SEARCH_PADDING = 64, BYTE_BLOCK_SIZE = 16 };
 
-/* Bit i is set where at[i] is `byte`, in a block of BYTE_BLOCK_SIZE. */
-static ALWAYS_INLINE uint32_t byte_block_equal(const char *at, char byte) {
+/* Every processor of both architectures has vectors of this size, so nothing is chosen at run time. */
+typedef uint8_t ByteBlock __attribute__((vector_size(BYTE_BLOCK_SIZE)));
+
+static ALWAYS_INLINE ByteBlock byte_block_load(const char *at) {
+    ByteBlock block;
+    memcpy(&block, at, sizeof block);
+    return block;
+}
+
+/* A bit for each byte of a comparison's result, in which each is 0 or 255. */
+static ALWAYS_INLINE uint32_t byte_block_bits(ByteBlock matches) {
 #if SIMD_X86
-    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)at), _mm_set1_epi8(byte)));
+    return (uint32_t)_mm_movemask_epi8((__m128i)matches);
+#elif SIMD_ARM
+    const ByteBlock places = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    uint8x16_t bits = (uint8x16_t)(matches & places);
+    return vaddv_u8(vget_low_u8(bits)) | (uint32_t)vaddv_u8(vget_high_u8(bits)) << 8;
 #else
     uint32_t bits = 0;
     for (int index = 0; index < BYTE_BLOCK_SIZE; index++) {
-        bits |= (uint32_t)(at[index] == byte) << index;
+        bits |= (uint32_t)(matches[index] & 1) << index;
     }
     return bits;
 #endif
+}
+
+/* Bit i is set where at[i] is `byte`, in a block of BYTE_BLOCK_SIZE. */
+static ALWAYS_INLINE uint32_t byte_block_equal(const char *at, char byte) {
+    return byte_block_bits((ByteBlock)(byte_block_load(at) == (uint8_t)byte));
 }
 
 /* The same where a[i] is b[i]. */
 static ALWAYS_INLINE uint32_t byte_blocks_equal(const char *a, const char *b) {
-#if SIMD_X86
-    return (uint32_t)_mm_movemask_epi8(
-        _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)a), _mm_loadu_si128((const __m128i *)b)));
-#else
-    uint32_t bits = 0;
-    for (int index = 0; index < BYTE_BLOCK_SIZE; index++) {
-        bits |= (uint32_t)(a[index] == b[index]) << index;
-    }
-    return bits;
-#endif
+    return byte_block_bits((ByteBlock)(byte_block_load(a) == byte_block_load(b)));
 }
 
 /* The same where at[i] is below 0x20. */
 static ALWAYS_INLINE uint32_t byte_block_controls(const char *at) {
-#if SIMD_X86
-    __m128i block = _mm_loadu_si128((const __m128i *)at);
-    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(block, _mm_set1_epi8(0x1f)), block));
-#else
-    uint32_t bits = 0;
-    for (int index = 0; index < BYTE_BLOCK_SIZE; index++) {
-        bits |= (uint32_t)((unsigned char)at[index] < ' ') << index;
-    }
-    return bits;
-#endif
+    return byte_block_bits((ByteBlock)(byte_block_load(at) < ' '));
 }
 
 /* The same where at[i] is a decimal digit. */
 static ALWAYS_INLINE uint32_t byte_block_digits(const char *at) {
-#if SIMD_X86
-    __m128i values = _mm_sub_epi8(_mm_loadu_si128((const __m128i *)at), _mm_set1_epi8('0'));
-    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(values, _mm_set1_epi8(9)), values));
-#else
-    uint32_t bits = 0;
-    for (int index = 0; index < BYTE_BLOCK_SIZE; index++) {
-        bits |= (uint32_t)((unsigned char)(at[index] - '0') <= 9) << index;
-    }
-    return bits;
-#endif
+    return byte_block_bits((ByteBlock)(byte_block_load(at) - '0' <= 9));
 }
 
 /* Bit i is set where at[i] is `byte`, among the next 64 bytes that lie before `end`. */

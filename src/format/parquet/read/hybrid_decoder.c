@@ -53,12 +53,12 @@ static inline TARGET_AVX2 void unpack_avx2(const char *packed, size_t bit, uint3
         _mm256_storeu_si256((__m256i_u *)(out + at), _mm256_and_si256(values, mask));
     }
 }
-#else
-#define unpack_avx2 unpack_portable
 #endif
 
+SIMD_KERNELS(unpack_kernels, unpack_portable, unpack_portable, unpack_avx2, unpack_avx2);
+
 void hybrid_unpack_bits(const char *packed, uint32_t width, uint32_t *out, size_t count) {
-    (simd_enabled() ? unpack_avx2 : unpack_portable)(packed, 0, width, out, count);
+    unpack_kernels[simd_level](packed, 0, width, out, count);
 }
 
 static ALWAYS_INLINE bool start_run(HybridDecoder *decoder) {
@@ -122,12 +122,20 @@ static ALWAYS_INLINE size_t read_runs(HybridDecoder *shared, uint32_t *out, size
     return done;
 }
 
+static size_t read_runs_portable(HybridDecoder *decoder, uint32_t *out, size_t count) {
+    return read_runs(decoder, out, count, unpack_portable);
+}
+
+#if SIMD_X86
 static TARGET_AVX2 size_t read_runs_avx2(HybridDecoder *decoder, uint32_t *out, size_t count) {
     return read_runs(decoder, out, count, unpack_avx2);
 }
+#endif
+
+SIMD_KERNELS(read_runs_kernels, read_runs_portable, read_runs_portable, read_runs_avx2, read_runs_avx2);
 
 static size_t read_some(HybridDecoder *decoder, uint32_t *out, size_t count) {
-    return simd_enabled() ? read_runs_avx2(decoder, out, count) : read_runs(decoder, out, count, unpack_portable);
+    return read_runs_kernels[simd_level](decoder, out, count);
 }
 
 bool hybrid_read(HybridDecoder *decoder, uint32_t *out, size_t count) {

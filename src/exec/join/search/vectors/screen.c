@@ -9,11 +9,7 @@
 #include <immintrin.h>
 #endif
 
-enum {
-    ALIGNMENT = 64,
-    /* Some processors slow their clock for a while after any use of AVX-512, which a short job does not repay. */
-    LEAST_WIDE_PANELS = 4,
-};
+enum { ALIGNMENT = 64 };
 
 void screen_empty_row(const PackedRows *packed, size_t row) {
     float *values = screen_row(packed, row);
@@ -50,7 +46,7 @@ bool screen_allocate(Arena *arena, uint32_t width, uint32_t size, uint32_t rows,
 
 #if SIMD_X86
 #define NAMED(name) name##_avx2
-#define TARGET TARGET_FMA
+#define TARGET TARGET_AVX2
 #define WIDTH 8
 #define TILE_ROWS 6
 #define MULTIPLY_ADD _mm256_fmadd_ps
@@ -66,23 +62,11 @@ bool screen_allocate(Arena *arena, uint32_t width, uint32_t size, uint32_t rows,
 #include "exec/join/search/vectors/screen_template.h"
 #endif
 
-void screen_pairs(const ScreenJob *job) {
-#if SIMD_X86
-    if (simd_avx512_enabled() && job->panels.count >= LEAST_WIDE_PANELS) {
-        screen_avx512(job);
-        return;
-    }
-    if (simd_fma_enabled()) {
-        screen_avx2(job);
-        return;
-    }
-#endif
-    screen_portable(job);
-}
+SIMD_KERNELS(screen_kernels, screen_portable, screen_portable, screen_avx2, screen_avx512);
+
+void screen_pairs(const ScreenJob *job) { screen_kernels[simd_level](job); }
 
 double screen_speed(void) {
-    if (simd_avx512_enabled()) {
-        return 80;
-    }
-    return simd_fma_enabled() ? 40 : 15;
+    static const double speeds[] = {[SIMD_PORTABLE] = 15, [SIMD_NEON] = 15, [SIMD_AVX2] = 40, [SIMD_AVX512] = 80};
+    return speeds[simd_level];
 }
