@@ -1,5 +1,7 @@
 """What a benchmark consists of, and how each engine runs it."""
 
+import contextlib
+import fnmatch
 import os
 import subprocess
 import sys
@@ -19,6 +21,10 @@ class Settings:
     data: Path
     scale: float
     threads: int
+    only: Sequence[str] = ()  # names of jobs, or patterns of them
+
+    def wants(self, job: str) -> bool:
+        return not self.only or any(job == pattern or fnmatch.fnmatch(job, pattern) for pattern in self.only)
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ Runner = Callable[[Settings, Path], Outcome]
 class Job:
     name: str
     ours: Runner
-    peer: Runner
+    peer: Runner | None
     peer_name: str = "DuckDB"
     # False where the query leaves the order of some rows open.
     ordered: bool = True
@@ -44,6 +50,8 @@ class Job:
     others: Mapping[str, Runner] = field(default_factory=dict)
     # Of a thousandth of an outcome's figure.
     unit: str = "ms"
+    # Printed after the figures.
+    note: str = ""
 
 
 def environment() -> dict[str, str]:
@@ -91,7 +99,7 @@ def on_duckdb(script: str, tables: Mapping[str, Path]) -> Runner:
             "threads": settings.threads,
             "default_null_order": "nulls_first_on_asc_last_on_desc",
         }
-        with duckdb.connect(config=config) as connection:
+        with contextlib.chdir(folder), duckdb.connect(config=config) as connection:
             for name, path in tables.items():
                 connection.execute(f"CREATE VIEW {name} AS FROM read_parquet({duckdb_literal(path)})")
             statements = connection.extract_statements(script.replace("${out}", duckdb_literal(folder)[1:-1]))

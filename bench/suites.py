@@ -2,11 +2,12 @@
 
 import dataclasses
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from bench import inputs
 from bench.cluster import cluster
+from bench.functions import functions
 from bench.job import Job, Settings, on_duckdb, on_firesteel
 from bench.memory import memory, tpch_in_1g
 from bench.orc_scan import orc_scan_job
@@ -17,6 +18,7 @@ from bench.pyspark_jobs import pyspark_jobs
 from bench.rdd_jobs import rdd_jobs
 from bench.scaling import scaling
 from bench.text_loads import text_loads
+from bench.wide import wide
 
 SCRIPTS = Path(__file__).with_name("jobs")
 
@@ -76,7 +78,9 @@ def pairs(_settings: Settings) -> list[Job]:
     return [script_job("pairs", {})]
 
 
-SUITES: dict[str, Callable[[Settings], list[Job]]] = {
+SUITES: dict[str, Callable[[Settings], Iterable[Job]]] = {
+    "functions": functions,
+    "wide": wide,
     "operators": operators,
     "pairs": pairs,
     "products": products,
@@ -104,6 +108,8 @@ DEFAULT_SUITES = [
     "scaling",
     "nightly",
     "tpcds",
+    "functions",
+    "wide",
     "operators",
     "pairs",
     "products",

@@ -1,0 +1,5 @@
+"""Aggregate functions."""
+
+from bench.functions.calls.call import Calls
+
+CALLS: Calls = {}

@@ -1,0 +1,5 @@
+"""Arrays, maps, structs, JSON, CSV, XML and Avro."""
+
+from bench.functions.calls.call import Calls
+
+CALLS: Calls = {}
