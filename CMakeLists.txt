@@ -109,6 +109,8 @@ add_executable(bench_pairs EXCLUDE_FROM_ALL bench/pairs.c)
 target_include_directories(bench_pairs PRIVATE include)
 target_compile_options(bench_pairs PRIVATE -O3)
 target_link_libraries(bench_pairs PRIVATE engine)
+add_library(bench_lock_counter MODULE EXCLUDE_FROM_ALL bench/lock_counter.c)
+target_link_libraries(bench_lock_counter PRIVATE ${CMAKE_DL_LIBS})
 
 if(FIRESTEEL_LIBRARY)
   include(cmake/library.cmake)

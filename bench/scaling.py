@@ -1,10 +1,19 @@
-"""Firesteel beside itself, with more threads, more rows, a skewed key or many files; and its files beside Spark's."""
+"""Firesteel beside itself, with more threads, more rows, a skewed key or many files; and its files beside Spark's.
+
+The suites `serial` and `serial_x10` tell, on any machine, what would hold back many threads.
+"""
 
 import dataclasses
+import os
+import resource
+import subprocess
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from bench import inputs
-from bench.job import Job, Outcome, Runner, Settings, on_firesteel, spark_literal
+from bench.job import Job, Outcome, Runner, Settings, on_firesteel, spark_literal, views_of
 from bench.peers import on_peer
 
 KEYED = "WITH keyed AS (SELECT IF(l_orderkey % 2 = 0, {}, l_orderkey) AS k, * FROM lineitem) "
@@ -78,3 +87,63 @@ def scaling(settings: Settings) -> list[Job]:
             unit="MB",
         ),
     ]
+
+
+def processor_seconds(script: str, settings: Settings, folder: Path, **variables: str) -> float:
+    command = [str(settings.firesteel), "sql", "-S", "--master", f"local[{settings.threads}]", "-e", script]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    result = subprocess.run(
+        command, cwd=folder, env=os.environ | variables, capture_output=True, text=True, check=False
+    )
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if result.returncode != 0:
+        raise RuntimeError(result.stderr.strip())
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def serial_parts(script: str, settings: Settings, folder: Path, **variables: str) -> tuple[float, Counter[str]]:
+    """All the processor time of a process, and by name the microseconds in which only one thread could have worked."""
+    log = folder / "work.log"
+    log.touch()
+    seconds = processor_seconds(script, settings, folder, FIRESTEEL_WORK_LOG=str(log), **variables)
+    parts = Counter({"the driver": round(seconds * 1e6)})
+    for line in log.read_text().splitlines():
+        nanoseconds, width, name = line.split("\t")
+        parts["the driver"] -= int(nanoseconds) // 1000
+        parts[name] += int(nanoseconds) // 1000 if width == "1" else 0
+    return seconds, parts
+
+
+def locks_and_largest_parts(script: str, settings: Settings) -> str:
+    """From a run of its own, since counting locks takes time."""
+    counter = settings.firesteel.with_name("libbench_lock_counter.so")
+    with tempfile.TemporaryDirectory(dir=settings.data) as folder:
+        counts = Path(folder, "locks")
+        _, parts = serial_parts(script, settings, Path(folder), LD_PRELOAD=str(counter), LOCK_COUNTS=str(counts))
+        locks, busiest = counts.read_text().split()
+    largest = ", ".join(f"{name} {microseconds / 1000:.0f}" for name, microseconds in parts.most_common(3))
+    return f"{locks} locks, {busiest} of one mutex; {largest}"
+
+
+def serial_job(name: str, script: str, settings: Settings) -> Job:
+    """Our figure is the serial processor time, and the peer's is all of it, in the same run."""
+    totals = []
+
+    def serial_time(settings: Settings, folder: Path) -> Outcome:
+        seconds, parts = serial_parts(script, settings, folder)
+        totals.append(seconds)
+        return Outcome(parts.total() / 1e6, [])
+
+    note = locks_and_largest_parts(script, settings)
+    return Job(name, serial_time, lambda *_: Outcome(totals[-1], []), "all of it", note=note)
+
+
+def serial(settings: Settings) -> Iterator[Job]:
+    available = inputs.tables(settings, "tpch")
+    for name, query in inputs.queries("tpch").items():
+        if settings.wants(name):
+            yield serial_job(name, views_of(inputs.tables_in(query, available)) + query, settings)
+
+
+def serial_x10(settings: Settings) -> Iterator[Job]:
+    return serial(dataclasses.replace(settings, scale=10 * settings.scale))

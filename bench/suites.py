@@ -16,7 +16,7 @@ from bench.peers import PEERS, on_peer
 from bench.products import products
 from bench.pyspark_jobs import pyspark_jobs
 from bench.rdd_jobs import rdd_jobs
-from bench.scaling import scaling
+from bench.scaling import scaling, serial, serial_x10
 from bench.text_loads import text_loads
 from bench.wide import wide
 
@@ -94,6 +94,8 @@ SUITES: dict[str, Callable[[Settings], Iterable[Job]]] = {
     "tpch": tpch,
     "tpch_x10": tpch_x10,
     "scaling": scaling,
+    "serial": serial,
+    "serial_x10": serial_x10,
     "nightly": nightly,
     "tpcds": tpcds,
     "cluster": cluster,
@@ -106,6 +108,7 @@ DEFAULT_SUITES = [
     "tpch",
     "tpch_x10",
     "scaling",
+    "serial_x10",
     "nightly",
     "tpcds",
     "functions",

@@ -1,6 +1,7 @@
 /* The steps of one attempt at a stage. */
 #include "rdd/stage_run.h"
 
+#include "base/os/work_log.h"
 #include "rdd/block/stage_output.h"
 
 Executor *executor_on_threads(Arena *arena, ThreadPool *pool) {
@@ -71,7 +72,11 @@ void stage_run_task(StageRun *running, pthread_mutex_t *lock) {
     TaskResult result;
     running->task_count++;
     pthread_mutex_unlock(lock);
+    const Stage *stage = running->stage;
+    WorkPiece piece = {.name = stage->sink->name, .detail = stage->rdd->kind->name, .width = running->queue.end};
+    work_log_begin(&piece);
     task_run(&running->run, &running->metered, &running->queue, &result);
+    work_log_end(&piece);
     pthread_mutex_lock(lock);
     running->task_count--;
     stage_add_blocks(running->stage, result.blocks);

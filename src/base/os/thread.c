@@ -1,6 +1,8 @@
 /* The thread pool. One lock guards everything: a unit of work is a task, so the lock is seldom taken. */
 #include "base/os/thread.h"
 
+#include "base/os/work_log.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -107,7 +109,10 @@ static void run_next(ThreadPool *pool, ThreadJob *job) {
     thread_scope = job->scope;
     current_job = job;
     if (job->work) {
+        WorkPiece piece = {.name = "loop", .width = job->count};
+        work_log_begin(&piece);
         job->work(job->context, index);
+        work_log_end(&piece);
     } else {
         job->growing_work(job->context, job);
     }

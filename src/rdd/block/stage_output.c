@@ -1,6 +1,7 @@
 /* Stages, and the blocks that they leave. */
 #include "rdd/block/stage_output.h"
 
+#include "base/os/work_log.h"
 #include "rdd/materialize.h"
 
 #include <stdlib.h>
@@ -205,7 +206,10 @@ static bool build_broadcast(const Stage *stage, const Run *run, Broadcast *broad
                             .arena = arena,
                             .pool = run->executor->pool,
                             .cancel = run->cancel};
+    WorkPiece piece = {.name = "broadcast", .detail = stage->sink->name, .width = 1};
+    work_log_begin(&piece);
     const void *value = stage->sink->share(&request, err);
+    work_log_end(&piece);
     if (!value || !arena_check(arena, err)) {
         arena_free(arena);
         return false;
