@@ -1,31 +1,12 @@
-/* Encodes and decodes Snappy blocks. Elements are short, so both sides move whole strides and spend few instructions.
- */
+/* Decodes Snappy blocks. Elements are short, so it moves whole strides and spends few instructions. */
 #include "io/compression/snappy.h"
 
 #include "base/os/simd.h"
 #include "base/text/varint.h"
+#include "io/compression/snappy_elements.h"
 
-typedef enum SnappyElement { LITERAL, COPY_11, COPY_16, COPY_32 } SnappyElement;
-
-enum {
-    SHORT_LITERAL = 60, /* a longer one has its size in the bytes that follow */
-    SHORTEST_COPY = 4,
-    LONGEST_COPY_11 = 11,
-    LONGEST_COPY = 64,
-    STRIDE = 16,                          /* bytes are moved this many at a time, past their end */
-    MARGIN = 2 * (LONGEST_COPY + STRIDE), /* more than a literal and a copy touch */
-};
-
-static ALWAYS_INLINE uint64_t load_64(const uint8_t *at) {
-    uint64_t value;
-    memcpy(&value, at, sizeof(value));
-    return value;
-}
-
-static ALWAYS_INLINE void move_stride(uint8_t *to, const uint8_t *from) {
-    typedef uint8_t Stride __attribute__((vector_size(STRIDE), aligned(1)));
-    *(Stride *)to = *(const Stride *)from;
-}
+/* More than a literal and a copy touch. */
+enum { MARGIN = 2 * (LONGEST_COPY + STRIDE) };
 
 /* For up to LONGEST_COPY bytes that do not overlap. */
 static ALWAYS_INLINE void move_strides(uint8_t *to, const uint8_t *from, size_t size) {
@@ -167,87 +148,4 @@ bool snappy_decode(Str block, char *output, size_t *size) {
         }
     }
     return decoder.out == decoder.out_end;
-}
-
-/* ---- Encoding ---- */
-
-enum {
-    FRAGMENT_SIZE = 1 << 16, /* copies stay within one, so that an offset takes 16 bits */
-    TABLE_BITS = 14,
-    SKIP_SHIFT = 5, /* the search speeds up by a byte for each 32 without a match */
-};
-
-size_t snappy_bound(size_t size) { return VARINT_MAX_SIZE + STRIDE + size + size / 6; }
-
-static ALWAYS_INLINE size_t slot_of(uint64_t bytes) { return (uint32_t)bytes * 0x9e3779b1U >> (32 - TABLE_BITS); }
-
-static uint8_t *put_any_literal(uint8_t *out, const uint8_t *from, size_t size) {
-    size_t extra = (size > SHORT_LITERAL) + (size > 256); /* the bytes that its size takes */
-    *out++ = (uint8_t)((extra ? SHORT_LITERAL - 1 + extra : size - 1) * 4);
-    out = mempcpy(out, &(uint16_t){(uint16_t)(size - 1)}, extra);
-    return mempcpy(out, from, size);
-}
-
-/* It may be empty, and STRIDE bytes can be read. */
-static ALWAYS_INLINE uint8_t *put_literal(uint8_t *out, const uint8_t *from, size_t size) {
-    if (UNLIKELY(size > STRIDE)) {
-        return put_any_literal(out, from, size);
-    }
-    *out = (uint8_t)((size - 1) * 4);
-    move_stride(out + 1, from);
-    return out + size + (size > 0);
-}
-
-static ALWAYS_INLINE uint8_t *put_copy(uint8_t *out, size_t offset, size_t size) {
-    while (UNLIKELY(size > LONGEST_COPY)) {
-        size_t part = MIN(size - SHORTEST_COPY, LONGEST_COPY);
-        out = (uint8_t *)memcpy(out, &(uint32_t){(uint32_t)(COPY_16 + (part - 1) * 4 + offset * 256)}, 4) + 3;
-        size -= part;
-    }
-    size_t is_short = (size <= LONGEST_COPY_11) & (offset < 1 << 11);
-    size_t wide_tag = COPY_16 + (size - 1) * 4, short_tag = COPY_11 + (size - SHORTEST_COPY) * 4 + offset / 256 * 32;
-    uint32_t element = (uint32_t)(offset * 256 + wide_tag + ((short_tag - wide_tag) & -is_short));
-    return (uint8_t *)memcpy(out, &element, sizeof(element)) + 3 - is_short;
-}
-
-/* `difference` is that of the first eight bytes. */
-static ALWAYS_INLINE size_t match_size(const uint8_t *at, const uint8_t *earlier, uint64_t difference,
-                                       const uint8_t *limit) {
-    size_t size = 0;
-    while (difference == 0 && at + size < limit) {
-        size += sizeof(difference);
-        difference = load_64(at + size) ^ load_64(earlier + size);
-    }
-    return size + (difference ? (size_t)__builtin_ctzll(difference) / 8 : 0);
-}
-
-static ALWAYS_INLINE uint8_t *encode_fragment_body(const uint8_t *start, size_t size, uint8_t *out) {
-    uint16_t table[1 << TABLE_BITS] = {0};
-    const uint8_t *unwritten = start, *limit = start + size - MIN(size, 2 * (size_t)STRIDE);
-    for (const uint8_t *at = start + 1; at < limit;) {
-        uint64_t bytes = load_64(at);
-        uint16_t *slot = &table[slot_of(bytes)];
-        const uint8_t *earlier = start + *slot;
-        uint64_t difference = bytes ^ load_64(earlier);
-        *slot = (uint16_t)(at - start);
-        if ((uint32_t)difference) {
-            at += MIN(1 + ((at - unwritten) >> SKIP_SHIFT), limit - at);
-            continue;
-        }
-        size_t matched = match_size(at, earlier, difference, limit);
-        out = put_copy(put_literal(out, unwritten, (size_t)(at - unwritten)), (size_t)(at - earlier), matched);
-        unwritten = at += matched;
-        table[slot_of(load_64(at - 1))] = (uint16_t)(at - 1 - start);
-    }
-    return unwritten < start + size ? put_any_literal(out, unwritten, (size_t)(start + size - unwritten)) : out;
-}
-SIMD_FUNCTION(uint8_t *, encode_fragment, (const uint8_t *start, size_t size, uint8_t *out), (start, size, out))
-
-size_t snappy_encode(Str input, char *output) {
-    ASSERT(input.size <= UINT32_MAX);
-    uint8_t *out = varint_put((uint8_t *)output, input.size);
-    for (size_t done = 0; done < input.size; done += FRAGMENT_SIZE) {
-        out = encode_fragment((const uint8_t *)input.data + done, MIN(input.size - done, FRAGMENT_SIZE), out);
-    }
-    return (size_t)(out - (uint8_t *)output);
 }
