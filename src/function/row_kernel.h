@@ -16,7 +16,7 @@ typedef struct Row {
     Vector *out;
     size_t at;
     Error *err;
-    Buffer text; /* for row_start_text */
+    Buffer text; /* the unused end of the room that results are written to, one after another */
 } Row;
 
 #define ROW_ARGUMENT(T, row, index) (((const T *)(row)->args[index]->values)[(row)->at])
@@ -64,32 +64,69 @@ static ALWAYS_INLINE bool row_return_floating(const Row *row, double value) {
     return row->out->type->id == TYPE_FLOAT ? ROW_RETURN(float, row, value) : ROW_RETURN(double, row, value);
 }
 
-/* Copies `text`. */
-static ALWAYS_INLINE bool row_return_str(const Row *row, Str text) {
-    vector_set_str(row->call->scratch, row->out, row->at, text);
-    return true;
-}
-
 /* Borrows `text`, which is part of an argument or lasts as long. */
 static ALWAYS_INLINE bool row_return_part(const Row *row, Str text) {
     ((StringView *)row->out->values)[row->at] = view_make(text);
     return true;
 }
 
-/* An empty buffer in which to write the row's result, and then row_return_text to give it. */
+/* Copies `text`. */
+static ALWAYS_INLINE bool row_return_str(const Row *row, Str text) {
+    if (text.size > VIEW_INLINE_SIZE) {
+        char *copy = arena_try(row->call->scratch, text.size, 1, row->err);
+        if (UNLIKELY(!copy)) {
+            return false;
+        }
+        text.data = memcpy(copy, text.data, text.size);
+    }
+    return row_return_part(row, text);
+}
+
+/* ---- Writing a string in place. A kernel that knows the most that it will write asks row_text_room, and ends with
+ * row_return_written. Any other appends to row_start_text, and ends with row_return_text. ---- */
+
+/* This many bytes past the room that was asked for may be written, so that a loop can store whole blocks. */
+enum { ROW_TEXT_SLACK = 64 };
+
+/* The rare halves of the functions below. */
+MUST_USE bool row_renew_text_room(Row *row, UInt128 size);
+MUST_USE bool row_return_text_copy(Row *row);
+
+/* Room for `size` bytes, or NULL with `row->err` set. */
+static ALWAYS_INLINE MUST_USE char *row_text_room(Row *row, UInt128 size) {
+    bool fits = size + ROW_TEXT_SLACK <= row->text.capacity;
+    return LIKELY(fits) || row_renew_text_room(row, size) ? row->text.data : NULL;
+}
+
+static ALWAYS_INLINE bool row_return_written(Row *row, size_t size) {
+    char *data = row->text.data;
+    size_t kept = size > VIEW_INLINE_SIZE ? size : 0;
+    row->text.data = data + kept;
+    row->text.capacity -= kept;
+    row->text.size = 0;
+    ((StringView *)row->out->values)[row->at] = view_make_padded(data, (uint32_t)size);
+    return true;
+}
+
 static inline Buffer *row_start_text(Row *row) {
     row->text.arena = row->call->scratch;
     row->text.size = 0;
     return &row->text;
 }
-static inline bool row_return_text(Row *row) {
-    return row->text.size <= VIEW_MAX_SIZE ? row_return_str(row, (Str){.data = row->text.data, .size = row->text.size})
-                                           : error_limit(row->err, "The size of a string", VIEW_MAX_SIZE);
-}
+
 /* Makes room in that buffer for a size that the input chooses. */
 static inline MUST_USE bool row_reserve_text(Row *row, UInt128 size) {
     return row->text.size + size <= VIEW_MAX_SIZE ? buffer_reserve(&row->text, (size_t)size, row->err)
                                                   : error_limit(row->err, "The size of a string", VIEW_MAX_SIZE);
+}
+
+/* A value stays where it is if the next row's is likely to fit after it. A long one is copied, so that the buffer need
+ * not grow again for each row. */
+static ALWAYS_INLINE bool row_return_text(Row *row) {
+    enum { LONGEST_IN_PLACE = 1024 };
+    size_t size = row->text.size;
+    bool stays = size <= LONGEST_IN_PLACE && 3 * size + ROW_TEXT_SLACK <= row->text.capacity;
+    return LIKELY(stays) ? row_return_written(row, size) : row_return_text_copy(row);
 }
 
 static inline bool row_return_null(const Row *row) {

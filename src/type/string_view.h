@@ -30,28 +30,28 @@ static ALWAYS_INLINE Str view_str(const StringView *view) {
 
 /* Copies a short `text` and borrows a long one, of at most VIEW_MAX_SIZE bytes. */
 static ALWAYS_INLINE StringView view_make(Str text) {
-    StringView view = {.words = {0, 0}};
-    view.size = (uint32_t)text.size;
-    if (text.size > VIEW_INLINE_SIZE) {
-        memcpy(view.prefix, text.data, sizeof(view.prefix));
-        view.pointer = text.data;
-    } else if (text.size) {
-        memcpy(view.bytes + sizeof(view.size), text.data, text.size);
+    if (text.size < sizeof(uint32_t)) {
+        return (StringView){.words = {text.size | str_load_short(text.data, text.size) << 32, 0}};
     }
-    return view;
+    uint64_t head = text.size | str_load_short(text.data, sizeof(uint32_t)) << 32;
+    if (text.size > VIEW_INLINE_SIZE) {
+        return (StringView){.words = {head, (uintptr_t)text.data}};
+    }
+    /* The last 8 bytes, as two halves that overlap in a shorter value, are shifted down to drop the first 4. */
+    size_t middle = MAX(text.size, 8) - 8;
+    uint64_t last = str_load_short(text.data + text.size - 4, 4);
+    uint64_t tail = str_load_short(text.data + middle, 4) | last << 32;
+    size_t half_shift = (VIEW_INLINE_SIZE - text.size) * 4;
+    return (StringView){.words = {head, tail >> half_shift >> half_shift}};
 }
 
-/* As view_make, with no call and no loop, where 12 bytes from `data` may be read whatever `size` is. */
+/* As view_make, with no branch, where 12 bytes from `data` may be read whatever `size` is. */
 static ALWAYS_INLINE StringView view_make_padded(const char *data, uint32_t size) {
-    uint32_t head;
-    uint64_t tail;
-    memcpy(&head, data, sizeof(head));
-    memcpy(&tail, data + sizeof(head), sizeof(tail));
-    head = size >= 4 ? head : head & ((1U << (size * 8)) - 1);
-    if (size < VIEW_INLINE_SIZE) {
-        tail = size <= 4 ? 0 : tail & (((uint64_t)1 << ((size - 4) * 8)) - 1);
-    }
-    return (StringView){.words = {size | (uint64_t)head << 32, size > VIEW_INLINE_SIZE ? (uintptr_t)data : tail}};
+    static const char ones_then_zeroes[2 * VIEW_INLINE_SIZE] = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
+    const char *mask = ones_then_zeroes + VIEW_INLINE_SIZE - MIN(size, (uint32_t)VIEW_INLINE_SIZE);
+    uint64_t head = str_load_word(data) & str_load_word(mask), tail = str_load_word(data + 4) & str_load_word(mask + 4);
+    uint64_t is_long = -(uint64_t)(size > VIEW_INLINE_SIZE);
+    return (StringView){.words = {size | head << 32, (tail & ~is_long) | ((uintptr_t)data & is_long)}};
 }
 
 static ALWAYS_INLINE bool view_equal(const StringView *a, const StringView *b) {

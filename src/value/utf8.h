@@ -4,7 +4,7 @@
 
 #include "base/text/buffer.h"
 
-enum { UTF8_REPLACEMENT = 0xfffd };
+enum { UTF8_REPLACEMENT = 0xfffd, UTF8_MAX_SIZE = 4 };
 
 /* Branches, unlike arithmetic, let the processor go on to the next character before this one is loaded. */
 static ALWAYS_INLINE size_t utf8_size_by_first(unsigned char first) {
@@ -25,21 +25,29 @@ static ALWAYS_INLINE size_t utf8_size_at(Str text, size_t at) {
     return MIN(size, text.size - at);
 }
 
+/* The last words overlap those before them, so that no loop goes byte by byte. */
 static inline bool utf8_is_ascii(Str text) {
-    uint64_t bits = 0, word;
-    size_t at = 0;
-    for (; at + sizeof(word) <= text.size; at += sizeof(word)) {
-        memcpy(&word, text.data + at, sizeof(word));
-        bits |= word;
+    if (text.size < sizeof(uint64_t)) {
+        return !(str_load_short(text.data, text.size) & 0x8080808080808080U);
     }
-    for (; at < text.size; at++) {
-        bits |= (unsigned char)text.data[at];
+    size_t last = text.size - sizeof(uint64_t);
+    uint64_t bits = str_load_word(text.data + last);
+    for (size_t at = 0; at < text.size; at += 4 * sizeof(uint64_t)) {
+        bits |= str_load_word(text.data + MIN(at, last)) | str_load_word(text.data + MIN(at + 8, last)) |
+                str_load_word(text.data + MIN(at + 16, last)) | str_load_word(text.data + MIN(at + 24, last));
     }
     return !(bits & 0x8080808080808080U);
 }
 
+/* As utf8_skip, for many characters. */
+size_t utf8_skip_far(Str text, size_t at, size_t count);
+
 /* The offset that lies `count` characters after `at`, or the end. */
 static inline size_t utf8_skip(Str text, size_t at, int64_t count) {
+    enum { FEW_CHARACTERS = 4 };
+    if (count > FEW_CHARACTERS) {
+        return utf8_skip_far(text, at, (size_t)count);
+    }
     for (; count > 0 && at < text.size; count--) {
         at += utf8_size_at(text, at);
     }
@@ -47,11 +55,55 @@ static inline size_t utf8_skip(Str text, size_t at, int64_t count) {
 }
 
 size_t utf8_length(Str text);
+
+/* The rare half of the two functions below. */
+int32_t utf8_next_slowly(Str text, size_t *at, bool joins_surrogate);
+
+static ALWAYS_INLINE int32_t utf8_decode(Str text, size_t *at, bool joins_surrogate) {
+    const uint8_t *bytes = (const uint8_t *)text.data + *at;
+    size_t left = text.size - *at;
+    if (bytes[0] < 0x80) {
+        *at += 1;
+        return bytes[0];
+    }
+    if (bytes[0] >= 0xc2 && bytes[0] <= 0xdf && left >= 2 && (bytes[1] & 0xc0) == 0x80) {
+        *at += 2;
+        return (bytes[0] & 0x1f) << 6 | (bytes[1] & 0x3f);
+    }
+    if (bytes[0] >= 0xe1 && bytes[0] <= 0xec && left >= 3 && (bytes[1] & 0xc0) == 0x80 && (bytes[2] & 0xc0) == 0x80) {
+        *at += 3;
+        return (bytes[0] & 0x0f) << 12 | (bytes[1] & 0x3f) << 6 | (bytes[2] & 0x3f);
+    }
+    size_t next = *at; /* a copy, so that the caller's offset can stay in a register */
+    int32_t code_point = utf8_next_slowly(text, &next, joins_surrogate);
+    *at = next;
+    return code_point;
+}
+
 /* The code point at `*at`, which moves past it. Bytes that are no character give UTF8_REPLACEMENT, as
  * often as they do in a Java string. */
-int32_t utf8_next(Str text, size_t *at);
+static inline int32_t utf8_next(Str text, size_t *at) { return utf8_decode(text, at, true); }
 /* The same by Unicode's rule, which differs in that each byte of an encoded surrogate is replaced. */
-int32_t utf8_next_by_standard(Str text, size_t *at);
+static inline int32_t utf8_next_by_standard(Str text, size_t *at) { return utf8_decode(text, at, false); }
+
+/* Writes up to UTF8_MAX_SIZE bytes, and returns how many. */
+static ALWAYS_INLINE size_t utf8_write(char *out, int32_t code_point) {
+    if (code_point < 0x80) {
+        out[0] = (char)code_point;
+        return 1;
+    }
+    if (code_point < 0x800) {
+        out[0] = (char)(0xc0 | code_point >> 6);
+        out[1] = (char)(0x80 | (code_point & 0x3f));
+        return 2;
+    }
+    size_t size = code_point < 0x10000 ? 3 : 4;
+    out[1] = (char)(0x80 | (code_point >> 12 & 0x3f));
+    out[0] = (char)(size == 3 ? 0xe0 | code_point >> 12 : 0xf0 | code_point >> 18);
+    out[size - 2] = (char)(0x80 | (code_point >> 6 & 0x3f));
+    out[size - 1] = (char)(0x80 | (code_point & 0x3f));
+    return size;
+}
 void utf8_append(Buffer *out, int32_t code_point);
 /* The offset of the first byte that is not valid UTF-8, or the size. */
 size_t utf8_valid_size(Str text);

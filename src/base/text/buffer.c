@@ -8,7 +8,7 @@ enum { FIRST_CAPACITY = 64, LONGEST_NUMBER = 10 };
 
 static size_t grown_capacity(const Buffer *buffer, size_t extra) {
     size_t needed;
-    if (__builtin_add_overflow(buffer->size, extra, &needed)) {
+    if (__builtin_add_overflow(buffer->size + 1, extra, &needed)) {
         return SIZE_MAX;
     }
     return MAX(needed, MAX(buffer->capacity * 2, FIRST_CAPACITY));
@@ -22,14 +22,7 @@ static void move_to(Buffer *buffer, char *data, size_t capacity) {
     buffer->capacity = capacity;
 }
 
-static bool has_room(const Buffer *buffer, size_t extra) {
-    return buffer->data && extra <= buffer->capacity - buffer->size;
-}
-
-bool buffer_reserve(Buffer *buffer, size_t extra, Error *err) {
-    if (has_room(buffer, extra)) {
-        return true;
-    }
+bool buffer_try_growing(Buffer *buffer, size_t extra, Error *err) {
     size_t capacity = grown_capacity(buffer, extra);
     char *data = arena_try(buffer->arena, capacity, 1, err);
     if (data) {
@@ -38,24 +31,12 @@ bool buffer_reserve(Buffer *buffer, size_t extra, Error *err) {
     return data != NULL;
 }
 
-char *buffer_extend(Buffer *buffer, size_t size) {
-    if (UNLIKELY(!has_room(buffer, size))) {
-        size_t capacity = grown_capacity(buffer, size);
-        move_to(buffer, arena_allocate(buffer->arena, capacity), capacity);
-    }
-    buffer->size += size;
-    return buffer->data + buffer->size - size;
+void buffer_grow(Buffer *buffer, size_t extra) {
+    size_t capacity = grown_capacity(buffer, extra);
+    move_to(buffer, arena_allocate(buffer->arena, capacity), capacity);
 }
 
-void buffer_append_bytes(Buffer *buffer, const void *data, size_t size) {
-    if (size) {
-        memcpy(buffer_extend(buffer, size), data, size);
-    }
-}
-
-void buffer_append(Buffer *buffer, Str text) { buffer_append_bytes(buffer, text.data, text.size); }
 void buffer_append_text(Buffer *buffer, const char *text) { buffer_append(buffer, str_from(text)); }
-void buffer_append_char(Buffer *buffer, char character) { *buffer_extend(buffer, 1) = character; }
 
 void buffer_format(Buffer *buffer, const char *format, ...) {
     char short_text[128];
@@ -75,8 +56,11 @@ void buffer_format(Buffer *buffer, const char *format, ...) {
 }
 
 Str buffer_str(Buffer *buffer) {
-    buffer_append_char(buffer, '\0');
-    return (Str){.data = buffer->data, .size = --buffer->size};
+    if (buffer->size == buffer->capacity) {
+        buffer_grow(buffer, 0);
+    }
+    buffer->data[buffer->size] = '\0';
+    return (Str){.data = buffer->data, .size = buffer->size};
 }
 
 void buffer_put_number(Buffer *buffer, uint64_t value) {

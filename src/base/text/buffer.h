@@ -13,15 +13,38 @@ typedef struct Buffer {
     size_t capacity;
 } Buffer;
 
-/* Makes room for `extra` more bytes, or fails when the budget is spent. */
-MUST_USE bool buffer_reserve(Buffer *buffer, size_t extra, Error *err);
-/* Adds `size` uninitialised bytes and returns them. */
-char *buffer_extend(Buffer *buffer, size_t size);
+/* The rare halves of the inline functions below: they move the contents to room for `extra` more bytes. */
+MUST_USE bool buffer_try_growing(Buffer *buffer, size_t extra, Error *err);
+void buffer_grow(Buffer *buffer, size_t extra);
 
-void buffer_append(Buffer *buffer, Str text);
+/* A byte is always left spare, so a buffer that has no room yet gets some even for nothing. */
+static ALWAYS_INLINE bool buffer_has_room(const Buffer *buffer, size_t extra) {
+    return extra < buffer->capacity - buffer->size;
+}
+
+/* Makes room for `extra` more bytes, or fails when the budget is spent. */
+static inline MUST_USE bool buffer_reserve(Buffer *buffer, size_t extra, Error *err) {
+    return LIKELY(buffer_has_room(buffer, extra)) || buffer_try_growing(buffer, extra, err);
+}
+
+/* Adds `size` uninitialised bytes and returns them. */
+static inline char *buffer_extend(Buffer *buffer, size_t size) {
+    if (UNLIKELY(!buffer_has_room(buffer, size))) {
+        buffer_grow(buffer, size);
+    }
+    char *room = buffer->data + buffer->size;
+    buffer->size += size;
+    return room;
+}
+
+static inline void buffer_append_bytes(Buffer *buffer, const void *data, size_t size) {
+    if (size) {
+        memcpy(buffer_extend(buffer, size), data, size);
+    }
+}
+static inline void buffer_append(Buffer *buffer, Str text) { buffer_append_bytes(buffer, text.data, text.size); }
+static inline void buffer_append_char(Buffer *buffer, char character) { *buffer_extend(buffer, 1) = character; }
 void buffer_append_text(Buffer *buffer, const char *text);
-void buffer_append_char(Buffer *buffer, char character);
-void buffer_append_bytes(Buffer *buffer, const void *data, size_t size);
 PRINTF_LIKE(2) void buffer_format(Buffer *buffer, const char *format, ...);
 
 /* The contents, followed by a NUL. Valid until the buffer is next changed. */

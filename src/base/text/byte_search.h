@@ -1,61 +1,83 @@
 /* byte_search.h: finding bytes in short stretches of text, where a call to memchr would cost more than the search.
- * Each reads whole blocks, so BYTE_SEARCH_PADDING bytes past the text must be readable, as they are in an arena. */
+ *
+ * A test of a block of 16 bytes gives a bit for each. The functions that take a pointer read whole blocks, so
+ * BYTE_SEARCH_PADDING bytes past the text must be readable, as they are in an arena. byte_block_of needs no padding. */
 #pragma once
 
 #include "base/os/simd.h"
+#include "base/text/str.h"
 
 #if SIMD_X86
 #include <emmintrin.h>
-#elif SIMD_ARM
-#include <arm_neon.h>
 #endif
 
-enum { BYTE_SEARCH_PADDING = 64, BYTE_BLOCK_SIZE = 16 };
+enum { BYTE_SEARCH_PADDING = 64, BYTE_BLOCK_SIZE = 16, BYTE_BLOCK_ALL = 0xffff };
 
-/* Every processor of both architectures has vectors of this size, so nothing is chosen at run time. */
 typedef uint8_t ByteBlock __attribute__((vector_size(BYTE_BLOCK_SIZE)));
+typedef uint64_t WordBlock __attribute__((vector_size(BYTE_BLOCK_SIZE)));
 
-static ALWAYS_INLINE ByteBlock byte_block_load(const char *at) {
+static ALWAYS_INLINE ByteBlock byte_block_at(const char *at) {
     ByteBlock block;
-    memcpy(&block, at, sizeof block);
+    memcpy(&block, at, sizeof(block));
     return block;
 }
 
-/* A bit for each byte of a comparison's result, in which each is 0 or 255. */
-static ALWAYS_INLINE uint32_t byte_block_bits(ByteBlock matches) {
-#if SIMD_X86
-    return (uint32_t)_mm_movemask_epi8((__m128i)matches);
-#elif SIMD_ARM
-    const ByteBlock places = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-    uint8x16_t bits = (uint8x16_t)(matches & places);
-    return vaddv_u8(vget_low_u8(bits)) | (uint32_t)vaddv_u8(vget_high_u8(bits)) << 8;
-#else
-    uint32_t bits = 0;
-    for (int index = 0; index < BYTE_BLOCK_SIZE; index++) {
-        bits |= (uint32_t)(matches[index] & 1) << index;
+/* The bytes of `text` from `at`, with zeroes for those past its end. */
+static ALWAYS_INLINE ByteBlock byte_block_of(Str text, size_t at) {
+    const char *data = text.data + at;
+    size_t size = text.size - at;
+    if (size >= BYTE_BLOCK_SIZE) {
+        return byte_block_at(data);
     }
-    return bits;
+    if (size <= sizeof(uint64_t)) {
+        return (ByteBlock)(WordBlock){str_load_short(data, size), 0};
+    }
+    uint64_t last = str_load_word(data + size - sizeof(uint64_t));
+    return (ByteBlock)(WordBlock){str_load_word(data), last >> (BYTE_BLOCK_SIZE - size) * 8};
+}
+
+/* The high bit of each byte. */
+static ALWAYS_INLINE uint32_t byte_block_bits(ByteBlock block) {
+#if SIMD_X86
+    return (uint32_t)_mm_movemask_epi8((__m128i)block);
+#else
+    const uint64_t gather = 0x0002040810204081U; /* moves the 8 high bits of a word into its top byte */
+    WordBlock words = (WordBlock)(block & 0x80);
+    return (uint32_t)(words[0] * gather >> 56 | words[1] * gather >> 56 << 8);
 #endif
 }
 
-/* Bit i is set where at[i] is `byte`, in a block of BYTE_BLOCK_SIZE. */
+static ALWAYS_INLINE uint32_t byte_block_is(ByteBlock block, char byte) {
+    return byte_block_bits((ByteBlock)(block == (uint8_t)byte));
+}
+
+/* 0xff for each byte from `low` to `high`, and 0 for the others. */
+static ALWAYS_INLINE ByteBlock byte_block_range(ByteBlock block, uint8_t low, uint8_t high) {
+    return (ByteBlock)(block - low <= (uint8_t)(high - low));
+}
+
+static ALWAYS_INLINE uint32_t byte_block_within(ByteBlock block, uint8_t low, uint8_t high) {
+    return byte_block_bits(byte_block_range(block, low, high));
+}
+
+/* Bit i is set where at[i] is `byte`. */
 static ALWAYS_INLINE uint32_t byte_block_equal(const char *at, char byte) {
-    return byte_block_bits((ByteBlock)(byte_block_load(at) == (uint8_t)byte));
+    return byte_block_is(byte_block_at(at), byte);
 }
 
 /* The same where a[i] is b[i]. */
 static ALWAYS_INLINE uint32_t byte_blocks_equal(const char *a, const char *b) {
-    return byte_block_bits((ByteBlock)(byte_block_load(a) == byte_block_load(b)));
+    return byte_block_bits((ByteBlock)(byte_block_at(a) == byte_block_at(b)));
 }
 
 /* The same where at[i] is below 0x20. */
 static ALWAYS_INLINE uint32_t byte_block_controls(const char *at) {
-    return byte_block_bits((ByteBlock)(byte_block_load(at) < ' '));
+    return byte_block_within(byte_block_at(at), 0, 0x1f);
 }
 
 /* The same where at[i] is a decimal digit. */
 static ALWAYS_INLINE uint32_t byte_block_digits(const char *at) {
-    return byte_block_bits((ByteBlock)(byte_block_load(at) - '0' <= 9));
+    return byte_block_within(byte_block_at(at), '0', '9');
 }
 
 /* Bit i is set where at[i] is `byte`, among the next 64 bytes that lie before `end`. */

@@ -20,6 +20,26 @@ static inline Str str_slice(Str text, size_t from, size_t to) {
 static inline bool str_equal(Str a, Str b) { return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size)); }
 static inline bool str_is(Str text, const char *other) { return str_equal(text, str_from(other)); }
 
+/* Up to 8 bytes as a little-endian word, by loads that overlap. Nothing past them is read. */
+static ALWAYS_INLINE uint64_t str_load_short(const char *data, size_t size) {
+    if (size < sizeof(uint32_t)) {
+        const unsigned char *bytes = (const unsigned char *)data;
+        return size ? bytes[0] | (uint64_t)bytes[size / 2] << (size / 2 * 8) |
+                          (uint64_t)bytes[size - 1] << (size - 1) * 8
+                    : 0;
+    }
+    uint32_t low, high;
+    memcpy(&low, data, sizeof(low));
+    memcpy(&high, data + size - sizeof(high), sizeof(high));
+    return low | (uint64_t)high << (size - sizeof(high)) * 8;
+}
+
+static ALWAYS_INLINE uint64_t str_load_word(const char *data) {
+    uint64_t word;
+    memcpy(&word, data, sizeof(word));
+    return word;
+}
+
 static inline char str_lower_byte(char byte) { return byte >= 'A' && byte <= 'Z' ? (char)(byte + ('a' - 'A')) : byte; }
 static inline char str_upper_byte(char byte) { return byte >= 'a' && byte <= 'z' ? (char)(byte - ('a' - 'A')) : byte; }
 

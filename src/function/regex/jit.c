@@ -91,7 +91,7 @@ static bool write_symbols(Jit *jit, Str text, uint8_t *symbols, uint32_t *offset
             continue;
         }
         offsets[size] = (uint32_t)at;
-        int32_t symbol = subject_next(text, &at);
+        int32_t symbol = utf8_next(text, &at);
         if (symbol >= ASCII_COUNT) {
             symbol = alphabet_symbol(&jit->alphabet, symbol);
         }

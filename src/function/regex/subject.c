@@ -7,7 +7,7 @@ int32_t subject_decode(Str text, uint16_t *units, uint32_t *offsets) {
     int32_t count = 0;
     for (size_t at = 0; at < text.size; count++) {
         offsets[count] = (uint32_t)at;
-        int32_t code_point = subject_next(text, &at);
+        int32_t code_point = utf8_next(text, &at);
         if (char_is_wide(code_point)) {
             units[count++] = (uint16_t)char_high_half(code_point);
             offsets[count] = (uint32_t)at - HALF_SIZE;
@@ -22,7 +22,7 @@ int32_t subject_decode(Str text, uint16_t *units, uint32_t *offsets) {
 size_t subject_units_before(Str text, size_t offset) {
     size_t count = 0;
     for (size_t at = 0; at < offset; count++) {
-        count += char_is_wide(subject_next(text, &at)) && at <= offset;
+        count += char_is_wide(utf8_next(text, &at)) && at <= offset;
     }
     return count;
 }
@@ -30,7 +30,7 @@ size_t subject_units_before(Str text, size_t offset) {
 size_t subject_offset_after(Str text, size_t count) {
     size_t at = 0;
     while (count > 0 && at < text.size) {
-        size_t width = (size_t)utf16_width(subject_next(text, &at));
+        size_t width = (size_t)utf16_width(utf8_next(text, &at));
         if (width > count) {
             return at - HALF_SIZE;
         }

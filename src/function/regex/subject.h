@@ -12,28 +12,6 @@ typedef struct Utf16 {
     int32_t begin, end; /* anchors and looks see nothing outside */
 } Utf16;
 
-/* As utf8_next, with the common forms inline. */
-static ALWAYS_INLINE int32_t subject_next(Str text, size_t *at) {
-    const uint8_t *bytes = (const uint8_t *)text.data + *at;
-    size_t left = text.size - *at;
-    if (bytes[0] < ASCII_COUNT) {
-        *at += 1;
-        return bytes[0];
-    }
-    if (bytes[0] >= 0xc2 && bytes[0] <= 0xdf && left >= 2 && (bytes[1] & 0xc0) == 0x80) {
-        *at += 2;
-        return (bytes[0] & 0x1f) << 6 | (bytes[1] & 0x3f);
-    }
-    if (bytes[0] >= 0xe1 && bytes[0] <= 0xec && left >= 3 && (bytes[1] & 0xc0) == 0x80 && (bytes[2] & 0xc0) == 0x80) {
-        *at += 3;
-        return (bytes[0] & 0x0f) << 12 | (bytes[1] & 0x3f) << 6 | (bytes[2] & 0x3f);
-    }
-    size_t next = *at;
-    int32_t code_point = utf8_next(text, &next);
-    *at = next;
-    return code_point;
-}
-
 /* Writes the units of `text`, and the offset of each and of the end. Both have room for text.size + 1 items. Returns
  * how many units there are. */
 int32_t subject_decode(Str text, uint16_t *units, uint32_t *offsets);
