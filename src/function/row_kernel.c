@@ -13,6 +13,11 @@ static bool is_within_limit(const Row *row, UInt128 size) {
     return size <= VIEW_MAX_SIZE || error_limit(row->err, "The size of a string", VIEW_MAX_SIZE);
 }
 
+bool row_return_long_str(const Row *row, Str text) {
+    char *copy = is_within_limit(row, text.size) ? arena_try(row->call->scratch, text.size, 1, row->err) : NULL;
+    return copy && row_return_part(row, (Str){.data = memcpy(copy, text.data, text.size), .size = text.size});
+}
+
 bool row_renew_text_room(Row *row, UInt128 size) {
     if (!is_within_limit(row, size)) {
         return false;
@@ -27,7 +32,7 @@ bool row_renew_text_room(Row *row, UInt128 size) {
 
 bool row_return_text_copy(Row *row) {
     Str text = {.data = row->text.data, .size = row->text.size};
-    if (!is_within_limit(row, text.size) || !row_return_str(row, text)) {
+    if (!row_return_str(row, text)) {
         return false;
     }
     bool is_last = row->at + 1 == row->out->count;

@@ -70,16 +70,11 @@ static ALWAYS_INLINE bool row_return_part(const Row *row, Str text) {
     return true;
 }
 
+MUST_USE bool row_return_long_str(const Row *row, Str text);
+
 /* Copies `text`. */
 static ALWAYS_INLINE bool row_return_str(const Row *row, Str text) {
-    if (text.size > VIEW_INLINE_SIZE) {
-        char *copy = arena_try(row->call->scratch, text.size, 1, row->err);
-        if (UNLIKELY(!copy)) {
-            return false;
-        }
-        text.data = memcpy(copy, text.data, text.size);
-    }
-    return row_return_part(row, text);
+    return text.size > VIEW_INLINE_SIZE ? row_return_long_str(row, text) : row_return_part(row, text);
 }
 
 /* ---- Writing a string in place. A kernel that knows the most that it will write asks row_text_room, and ends with
