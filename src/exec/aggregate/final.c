@@ -4,9 +4,9 @@
  * a distinct stream are split by their arguments too, since repeats then still meet. */
 #include "exec/lower.h"
 
-#include "exec/aggregate/group_table.h"
 #include "exec/aggregate/layout.h"
 #include "exec/exchange/spill_partitions.h"
+#include "function/aggregate/table/group_table.h"
 
 typedef struct FinalStream {
     Accumulator **accumulators;

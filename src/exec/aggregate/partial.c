@@ -5,8 +5,8 @@
 #include "exec/lower.h"
 
 #include "eval/eval.h"
-#include "exec/aggregate/group_table.h"
 #include "exec/aggregate/layout.h"
+#include "function/aggregate/table/group_table.h"
 #include "rdd/block/block_store.h"
 #include "vector/compare.h"
 

@@ -2,9 +2,9 @@
  *
  * Its table is bounded, and gives its contents whenever it is full. So it never spills, and a group may come twice. */
 #include "eval/eval.h"
-#include "exec/aggregate/group_table.h"
 #include "exec/aggregate/layout.h"
 #include "exec/reduction.h"
+#include "function/aggregate/table/group_table.h"
 #include "rdd/block/block_store.h"
 
 /* With too small a table, states that are few would seem too many. */

@@ -1,8 +1,8 @@
 /* An aggregate over each frame. Rows with the same frame share one result. An aggregate that needs all of its rows,
  * such as collect_list, is given each frame in full; the others are folded. */
 #include "base/memory/growable.h"
-#include "exec/aggregate/group_table.h"
 #include "exec/window/feed.h"
+#include "function/aggregate/table/group_table.h"
 #include "vector/builder.h"
 
 enum {

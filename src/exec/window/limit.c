@@ -3,10 +3,10 @@
  * Each partition keeps the lowest coarse ranks that this task has seen of its first sort key. A row above them all is
  * sure to have enough rows before it. With too many partitions for that to pay, rows are passed on untouched. */
 #include "base/memory/growable.h"
-#include "exec/aggregate/group_table.h"
 #include "exec/lower.h"
 #include "exec/sort/leaders.h"
 #include "exec/sort/row_order.h"
+#include "function/aggregate/table/group_table.h"
 #include "rdd/block/block_store.h"
 
 enum { TRIAL_ROWS = 1 << 19, ROWS_PER_KEPT_RANK = 4 };

@@ -5,11 +5,11 @@
 
 #include "base/os/uuid.h"
 #include "catalog/partition_path.h"
-#include "exec/aggregate/key_store.h"
 #include "exec/exchange/row_groups.h"
 #include "exec/lower_plan.h"
 #include "exec/sort/external_sort.h"
 #include "format/file_options.h"
+#include "function/aggregate/table/key_store.h"
 #include "rdd/block/block_store.h"
 #include "rdd/block/stage_output.h"
 #include "rdd/materialize.h"

@@ -1,7 +1,7 @@
 /* key_groups.c: a group table numbers the keys, and a join's index over one row of each looks them up. */
 #include "exec/join/search/range/key_groups.h"
 
-#include "exec/aggregate/group_table.h"
+#include "function/aggregate/table/group_table.h"
 #include "vector/compare.h"
 
 /* Also writes the first row of each group. */

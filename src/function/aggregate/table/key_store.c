@@ -2,7 +2,7 @@
  *
  * A round of probing trusts the hashes: it gives each row the first slot with its tag, or else an empty one. The keys
  * are then compared a column at a time, and the rare row whose tag misled it goes round again. */
-#include "exec/aggregate/key_store.h"
+#include "function/aggregate/table/key_store.h"
 
 #include "vector/compare.h"
 

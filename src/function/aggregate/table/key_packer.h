@@ -7,7 +7,7 @@
  *     | NULL? | day - base | number of the country |      `bits` in all */
 #pragma once
 
-#include "exec/aggregate/key_store.h"
+#include "function/aggregate/table/key_store.h"
 
 typedef struct KeyField KeyField;
 

@@ -1,7 +1,7 @@
 /* group_table.c: the two indexes over packed keys, and the choice among them and general hashing. */
-#include "exec/aggregate/group_table.h"
+#include "function/aggregate/table/group_table.h"
 
-#include "exec/aggregate/key_packer.h"
+#include "function/aggregate/table/key_packer.h"
 
 enum {
     ALWAYS_DIRECT_BITS = 14,

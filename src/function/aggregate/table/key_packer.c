@@ -1,5 +1,5 @@
 /* key_packer.c: ranges of integers, numbered values, and the loops that pack them. */
-#include "exec/aggregate/key_packer.h"
+#include "function/aggregate/table/key_packer.h"
 
 #include "base/os/simd.h"
 #include "vector/widen.h"
