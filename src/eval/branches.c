@@ -1,195 +1,201 @@
 /* branches.c: CASE and coalesce. Each branch is evaluated for its own rows, and the pieces are put back in order. */
-#include "eval/node.h"
-#include "vector/builder.h"
-#include "vector/gather.h"
+#include "eval/literal_set.h"
+#include "eval/open_rows.h"
+#include "eval/pieces.h"
 
-typedef struct BranchResult {
-    size_t branch;
-    const Vector *values;
-    Selection rows;
-} BranchResult;
+enum { FEWEST_LOOKED_UP = 4 };
 
-typedef LIST_OF(BranchResult) BranchResults;
+/* Branch i has the children 2i and 2i + 1. The last child, ELSE, is the last branch. */
+typedef struct Branches {
+    uint32_t count;
+    /* Where every condition is `subject = literal`. */
+    Node *subject;
+    const LiteralSet *keys;
+    /* Where every result is a literal. Strings are given as a dictionary. */
+    const Vector *literals;
+    uint64_t dictionary_id;
+} Branches;
 
-/* The results of a CASE that only chooses among string literals, which it gives as a dictionary. */
-typedef struct Labels {
-    const Vector *values;
-    uint64_t id;
-} Labels;
-
-static ALWAYS_INLINE void scatter_values(char *out, const Vector *values, Selection rows, size_t width) {
-    const char *source = values->values;
-    size_t step = values->form == VECTOR_CONSTANT ? 0 : width;
-    for (size_t at = 0; at < rows.count; at++) {
-        memcpy(out + rows.rows[at] * width, source + at * step, width);
-    }
+static Node *result_of(const Node *node, size_t branch) {
+    return node->children[MIN(2 * branch + 1, node->child_count - 1)];
 }
 
-static void scatter(Arena *scratch, Vector *out, BranchResult piece) {
-    const Vector *values = piece.values->form == VECTOR_CONSTANT ? piece.values : vector_flatten(scratch, piece.values);
-    switch (out->type->width) {
-    case 1: scatter_values(out->values, values, piece.rows, 1); break;
-    case 2: scatter_values(out->values, values, piece.rows, 2); break;
-    case 4: scatter_values(out->values, values, piece.rows, 4); break;
-    case 8: scatter_values(out->values, values, piece.rows, 8); break;
-    default: scatter_values(out->values, values, piece.rows, 16); break;
-    }
-    for (size_t at = 0; values->validity && at < piece.rows.count; at++) {
-        if (!vector_is_valid(values, at)) {
-            vector_set_null(scratch, out, piece.rows.rows[at]);
-        }
-    }
+static bool is_plain_literal(const Node *node) {
+    return node->expr->kind == EXPR_LITERAL && !type_is_nested(node->expr->type);
 }
 
-static const Vector *merge_nested(Arena *scratch, const Type *type, BranchResults pieces, uint32_t rows, Error *err) {
-    VectorBuilder *builder = builder_new(scratch, type);
-    uint32_t *positions = arena_allocate(scratch, rows * sizeof(uint32_t));
-    for (size_t index = 0; index < pieces.count; index++) {
-        BranchResult piece = pieces.items[index];
-        uint32_t first = builder_count(builder);
-        for (uint32_t at = 0; at < piece.rows.count; at++) {
-            positions[piece.rows.rows[at]] = first + at;
-        }
-        if (!builder_append_range(builder, piece.values, 0, piece.rows.count, err)) {
-            return NULL;
-        }
-    }
-    return vector_select(scratch, builder_vector(builder), (Selection){.rows = positions, .count = rows});
-}
-
-static const Vector *merge_labels(Arena *scratch, const Labels *labels, BranchResults pieces, uint32_t rows) {
-    uint32_t *branches = arena_allocate(scratch, rows * sizeof(uint32_t));
-    for (size_t index = 0; index < pieces.count; index++) {
-        BranchResult piece = pieces.items[index];
-        for (uint32_t at = 0; at < piece.rows.count; at++) {
-            branches[selection_at(piece.rows, at)] = (uint32_t)piece.branch;
-        }
-    }
-    Vector *result = arena_copy(
-        scratch, vector_select(scratch, labels->values, (Selection){.rows = branches, .count = rows}), sizeof(Vector));
-    result->dictionary_id = labels->id;
-    return result;
-}
-
-static const Vector *merge(const Node *node, BranchResults pieces, uint32_t rows, Error *err) {
-    Arena *scratch = node->evaluator->scratch;
-    const Type *type = node->expr->type;
-    if (node->state) {
-        return merge_labels(scratch, node->state, pieces, rows);
-    }
-    if (pieces.count == 1) {
-        return pieces.items[0].values;
-    }
-    if (type_is_nested(type)) {
-        return merge_nested(scratch, type, pieces, rows, err);
-    }
-    Vector *out = vector_new_uninitialised(scratch, type, rows);
-    for (size_t at = 0; at < pieces.count; at++) {
-        scatter(scratch, out, pieces.items[at]);
-    }
-    return out;
-}
-
-/* Splits `open` into the rows at `positions`, which rise and which it returns, and the others, which it keeps. */
-static Selection take_rows(Arena *scratch, Selection *open, Selection positions) {
-    Selection all = *open;
-    if (positions.count == 0 || positions.count == all.count) {
-        open->count -= positions.count;
-        return (Selection){.rows = all.rows, .count = positions.count};
-    }
-    uint8_t *is_taken = ARENA_ARRAY(scratch, uint8_t, all.count);
-    uint32_t *taken = arena_allocate(scratch, (all.count + 1) * sizeof(uint32_t));
-    uint32_t *left = taken + positions.count;
-    for (size_t at = 0; at < positions.count; at++) {
-        is_taken[positions.rows[at]] = 1;
-        taken[at] = selection_at(all, positions.rows[at]);
-    }
-    uint32_t count = 0;
-    for (size_t at = 0; at < all.count; at++) {
-        left[count] = selection_at(all, at);
-        count += !is_taken[at];
-    }
-    *open = (Selection){.rows = left, .count = count};
-    return (Selection){.rows = taken, .count = positions.count};
-}
-
-static EvalFrame frame_of(const Node *node, const EvalFrame *frame, Selection rows) {
-    return rows.rows ? node_frame_within(node->evaluator, frame, rows) : *frame;
-}
-
-static bool add_branch(Node *node, const EvalFrame *frame, size_t child, Selection rows, BranchResults *pieces,
-                       Error *err) {
-    if (rows.count == 0) {
-        return true;
-    }
-    EvalFrame branch = frame_of(node, frame, rows);
-    const Vector *values = node_evaluate(node->children[child], &branch, err);
-    list_push(node->evaluator->scratch, pieces, (BranchResult){.branch = child / 2, .values = values, .rows = rows});
-    return values;
-}
-
-void node_prepare_case(Node *node) {
+static void prepare_lookup(const Node *node, Branches *branches) {
     Arena *arena = node->evaluator->arena;
-    size_t count = node->child_count / 2 + 1;
-    Node **results = ARENA_ARRAY(arena, Node *, count);
+    uint32_t count = branches->count - 1;
+    Node **keys = ARENA_ARRAY(node->evaluator->scratch, Node *, count);
+    Node *subject = NULL;
     for (size_t at = 0; at < count; at++) {
-        results[at] = node->children[MIN(2 * at + 1, node->child_count - 1)];
-        if (results[at]->expr->kind != EXPR_LITERAL || node->expr->type->storage != STORAGE_STRING) {
+        const Node *test = node->children[2 * at];
+        if (!test->call.function || strcmp(test->call.function->name, "=") != 0) {
+            return;
+        }
+        size_t side = is_plain_literal(test->children[1]);
+        subject = subject ? subject : test->children[!side];
+        keys[at] = test->children[side];
+        if (test->children[!side] != subject || !is_plain_literal(keys[at]) ||
+            !type_equal(keys[at]->expr->type, subject->expr->type) || !vector_is_valid(expr_value(keys[at]->expr), 0)) {
             return;
         }
     }
-    Labels labels = {.values = node_literals_vector(arena, results, count), .id = vector_new_dictionary_id()};
-    node->state = arena_copy(arena, &labels, sizeof(labels));
+    branches->subject = subject;
+    branches->keys = literal_set_new(arena, node_literals_vector(arena, keys, count));
+}
+
+static void prepare_literals(const Node *node, Branches *branches) {
+    Node **results = ARENA_ARRAY(node->evaluator->scratch, Node *, branches->count);
+    for (size_t at = 0; at < branches->count; at++) {
+        results[at] = result_of(node, at);
+        if (!is_plain_literal(results[at]) || results[at]->expr->type->storage != node->expr->type->storage) {
+            return;
+        }
+    }
+    branches->literals = node_literals_vector(node->evaluator->arena, results, branches->count);
+    branches->dictionary_id = node->expr->type->storage == STORAGE_STRING ? vector_new_dictionary_id() : 0;
+}
+
+void node_prepare_case(Node *node) {
+    Branches *branches = node->state = ARENA_NEW(node->evaluator->arena, Branches);
+    branches->count = (uint32_t)(node->child_count / 2 + 1);
+    prepare_literals(node, branches);
+    if (branches->count > FEWEST_LOOKED_UP) {
+        prepare_lookup(node, branches);
+    }
+}
+
+static const Vector *chosen_literals(Arena *scratch, const Branches *branches, Selection chosen) {
+    if (!branches->dictionary_id) {
+        return vector_gather(scratch, branches->literals, chosen);
+    }
+    Vector *labels = arena_copy(scratch, vector_select(scratch, branches->literals, chosen), sizeof(Vector));
+    labels->dictionary_id = branches->dictionary_id;
+    return labels;
+}
+
+static bool add_branch(Node *result, const EvalFrame *frame, Selection rows, PieceList *pieces, Error *err) {
+    if (rows.count == 0) {
+        return true;
+    }
+    bool narrows = node_is_worth_narrowing(result, rows.count, frame->rows);
+    EvalFrame branch = narrows ? node_frame_within(result->evaluator, frame, rows) : *frame;
+    Piece piece = {.values = node_evaluate(result, &branch, err), .from = rows, .to = rows};
+    piece.from.rows = narrows ? NULL : rows.rows;
+    list_push(result->evaluator->scratch, pieces, piece);
+    return piece.values;
+}
+
+/* A counting sort of the rows by their branches. */
+static const Vector *evaluate_chosen(Node *node, const EvalFrame *frame, const uint32_t *chosen, Error *err) {
+    Arena *scratch = node->evaluator->scratch;
+    const Branches *branches = node->state;
+    uint32_t *ends = ARENA_ARRAY(scratch, uint32_t, (size_t)branches->count + 1);
+    uint32_t *rows = arena_allocate(scratch, frame->rows * sizeof(uint32_t));
+    for (uint32_t row = 0; row < frame->rows; row++) {
+        ends[chosen[row] + 1]++;
+    }
+    for (uint32_t branch = 1; branch < branches->count; branch++) {
+        ends[branch] += ends[branch - 1];
+    }
+    for (uint32_t row = 0; row < frame->rows; row++) {
+        rows[ends[chosen[row]]++] = row;
+    }
+    PieceList pieces = {0};
+    for (uint32_t branch = 0, start = 0; branch < branches->count; start = ends[branch++]) {
+        Selection own = {.rows = rows + start, .count = ends[branch] - start};
+        if (!add_branch(result_of(node, branch), frame, own, &pieces, err)) {
+            return NULL;
+        }
+    }
+    return pieces_merge(scratch, node->expr->type, pieces, frame->rows, err);
+}
+
+static const Vector *evaluate_by_lookup(Node *node, const EvalFrame *frame, Error *err) {
+    Arena *scratch = node->evaluator->scratch;
+    const Branches *branches = node->state;
+    const Vector *subjects = node_evaluate_flat(branches->subject, frame, err);
+    if (!subjects) {
+        return NULL;
+    }
+    uint32_t *chosen = arena_allocate(scratch, frame->rows * sizeof(uint32_t));
+    literal_set_find(branches->keys, scratch, subjects, chosen);
+    for (uint32_t row = 0; subjects->validity && row < frame->rows; row++) {
+        chosen[row] = bitmap_get(subjects->validity, row) ? chosen[row] : branches->count - 1;
+    }
+    return branches->literals ? chosen_literals(scratch, branches, (Selection){.rows = chosen, .count = frame->rows})
+                              : evaluate_chosen(node, frame, chosen, err);
+}
+
+static bool take_branch(const Node *node, OpenRows *open, size_t branch, Selection *rows, Error *err) {
+    if (2 * branch + 1 == node->child_count) {
+        *rows = open_rows_take_all(open).rows;
+        return true;
+    }
+    Node *test = node->children[2 * branch];
+    const Vector *condition = node_test(test, open_rows_frame_for(open, test), err);
+    if (condition) {
+        *rows = open_rows_take_true(open, condition).rows;
+    }
+    return condition;
+}
+
+static const Vector *evaluate_to_labels(Node *node, const EvalFrame *frame, Error *err) {
+    const Branches *branches = node->state;
+    uint32_t *chosen = arena_allocate(node->evaluator->scratch, frame->rows * sizeof(uint32_t));
+    for (uint32_t row = 0, last = branches->count - 1, count = frame->rows; row < count; row++) {
+        chosen[row] = last;
+    }
+    OpenRows open = open_rows_start(node->evaluator, frame);
+    for (uint32_t branch = 0; open.count > 0 && branch + 1 < branches->count; branch++) {
+        Selection rows;
+        if (!take_branch(node, &open, branch, &rows, err)) {
+            return NULL;
+        }
+        for (uint32_t at = 0; at < rows.count; at++) {
+            chosen[selection_at(rows, at)] = branch;
+        }
+    }
+    return chosen_literals(node->evaluator->scratch, branches, (Selection){.rows = chosen, .count = frame->rows});
 }
 
 const Vector *node_evaluate_case(Node *node, const EvalFrame *frame, Error *err) {
-    Arena *scratch = node->evaluator->scratch;
-    Selection open = {.count = frame->rows};
-    BranchResults pieces = {0};
-    for (size_t at = 0; at + 1 < node->child_count && open.count > 0; at += 2) {
-        EvalFrame undecided = frame_of(node, frame, open);
-        const Vector *condition = node_test(node->children[at], &undecided, err);
-        if (!condition) {
-            return NULL;
-        }
-        uint32_t *positions = arena_allocate(scratch, round_up(open.count, 8) * sizeof(uint32_t));
-        Selection chosen =
-            take_rows(scratch, &open, (Selection){.rows = positions, .count = vector_true_rows(condition, positions)});
-        if (!add_branch(node, frame, at + 1, chosen, &pieces, err)) {
+    const Branches *branches = node->state;
+    if (branches->keys) {
+        return evaluate_by_lookup(node, frame, err);
+    }
+    if (branches->dictionary_id) {
+        return evaluate_to_labels(node, frame, err);
+    }
+    OpenRows open = open_rows_start(node->evaluator, frame);
+    PieceList pieces = {0};
+    for (size_t branch = 0; open.count > 0; branch++) {
+        Selection rows;
+        if (!take_branch(node, &open, branch, &rows, err) ||
+            !add_branch(result_of(node, branch), frame, rows, &pieces, err)) {
             return NULL;
         }
     }
-    bool ok = add_branch(node, frame, node->child_count - 1, open, &pieces, err);
-    return ok ? merge(node, pieces, frame->rows, err) : NULL;
-}
-
-static Selection valid_positions(Arena *scratch, const Vector *values) {
-    uint32_t *positions = arena_allocate(scratch, values->count * sizeof(uint32_t));
-    uint32_t count = 0;
-    for (uint32_t at = 0; at < values->count; at++) {
-        positions[count] = at;
-        count += vector_is_valid(values, at);
-    }
-    return (Selection){.rows = positions, .count = count};
+    return pieces_merge(node->evaluator->scratch, node->expr->type, pieces, frame->rows, err);
 }
 
 const Vector *node_evaluate_coalesce(Node *node, const EvalFrame *frame, Error *err) {
     Arena *scratch = node->evaluator->scratch;
-    Selection open = {.count = frame->rows};
-    BranchResults pieces = {0};
+    OpenRows open = open_rows_start(node->evaluator, frame);
+    PieceList pieces = {0};
     for (size_t at = 0; open.count > 0; at++) {
-        EvalFrame undecided = frame_of(node, frame, open);
-        const Vector *values = node_evaluate(node->children[at], &undecided, err);
+        const Vector *values = node_evaluate(node->children[at], open_rows_frame_for(&open, node->children[at]), err);
         if (!values) {
             return NULL;
         }
-        bool takes_all = !values->validity || at + 1 == node->child_count;
-        Selection positions = takes_all ? (Selection){.count = open.count} : valid_positions(scratch, values);
-        if (positions.count > 0) {
-            values = vector_select(scratch, values, positions);
-            list_push(scratch, &pieces,
-                      (BranchResult){.branch = at, .values = values, .rows = take_rows(scratch, &open, positions)});
+        bool is_last = at + 1 == node->child_count;
+        TakenRows taken = is_last ? open_rows_take_all(&open) : open_rows_take_valid(&open, values);
+        if (taken.rows.count > 0) {
+            Piece piece = {.values = values, .from = taken.narrowed, .to = taken.rows};
+            list_push(scratch, &pieces, piece);
         }
     }
-    return merge(node, pieces, frame->rows, err);
+    return pieces_merge(scratch, node->expr->type, pieces, frame->rows, err);
 }

@@ -1,25 +1,86 @@
 /* calls.c: running the kernel of a function or a cast, and the lambdas that a kernel applies. */
+#include "base/memory/node_map.h"
 #include "eval/node.h"
+#include "vector/weight.h"
+
+/* More items than this are sliced even where they fit, since the slices stay in the processor's cache. */
+enum { MANY_ITEMS = 4 * BATCH_ROWS };
+
+VariableSet node_bound_by(const Node *lambda) {
+    VariableSet bound = 0;
+    for (size_t at = 1; at < lambda->child_count; at++) {
+        bound |= lambda->children[at]->variables;
+    }
+    return bound;
+}
+
+typedef struct Bound {
+    uint64_t frame;
+    const Vector *value;
+} Bound;
+
+static const Vector *evaluate_body(Node *body, const EvalFrame *frame, Error *err) {
+    bool is_plain = body->expr->type->storage < STORAGE_STRING;
+    bool slices = body->evaluator->is_bounded ? frame->rows > MANY_ITEMS && is_plain : frame->rows > 1;
+    return (slices && body->child_count ? node_evaluate_in_slices : node_evaluate_flat)(body, frame, err);
+}
 
 static const Vector *apply_lambda(Call *call, size_t index, const Vector *const *variables, Selection rows,
                                   Error *err) {
     Node *node = (Node *)call;
     Node *lambda = node->children[index];
-    EvalFrame frame = node_frame_within(node->evaluator, node->call_frame, rows);
-    frame.binds_variables = true;
+    Evaluator *evaluator = node->evaluator;
+    const EvalFrame *call_frame = node->call_frame;
+    EvalFrame frame = node_frame_within(evaluator, call_frame, rows);
+    frame.bound = node_bound_by(lambda);
     /* An enclosing lambda may have bound the same variables. */
-    Node *before = ARENA_ARRAY(call->scratch, Node, lambda->child_count);
+    Bound *before = arena_allocate(call->scratch, lambda->child_count * sizeof(Bound));
     for (size_t at = 1; at < lambda->child_count; at++) {
-        before[at] = *lambda->children[at];
+        before[at] = (Bound){.frame = lambda->children[at]->value_frame, .value = lambda->children[at]->value};
         node_remember(lambda->children[at], &frame, variables[at - 1]);
     }
-    const EvalFrame *call_frame = node->call_frame;
-    const Vector *result = node_evaluate_flat(lambda->children[0], &frame, err);
+
+    Arena *outer_scratch = evaluator->scratch;
+    evaluator->scratch = call->scratch;
+    const Vector *result =
+        cancel_check(evaluator->cancel, err) ? evaluate_body(lambda->children[0], &frame, err) : NULL;
+    evaluator->scratch = outer_scratch;
+
     node->call_frame = call_frame;
-    for (size_t at = 1; at < lambda->child_count; at++) {
-        *lambda->children[at] = before[at];
+    for (size_t at = lambda->child_count; at-- > 1;) {
+        lambda->children[at]->value_frame = before[at].frame;
+        lambda->children[at]->value = before[at].value;
     }
     return result;
+}
+
+/* The largest parts of `part` that read none of the variables `bound`. */
+static void find_invariants(Node *call, Node *part, VariableSet bound, NodeMap *seen) {
+    if (!part->child_count || node_map_get(seen, part)) {
+        return;
+    }
+    node_map_put(seen, part, part);
+    if (part->expr->kind == EXPR_LAMBDA) {
+        bound |= node_bound_by(part);
+    } else if (!(part->variables & bound) && !part->varies) {
+        list_push(call->evaluator->arena, &call->invariants, part);
+        return;
+    }
+    for (size_t at = 0; at < part->child_count; at++) {
+        find_invariants(call, part->children[at], bound, seen);
+    }
+}
+
+/* Once for each row, where the lambdas then find them. A lazy evaluator leaves what may fail to the items that reach
+ * it. */
+static bool evaluate_invariants(const Node *node, const EvalFrame *frame, Error *err) {
+    for (size_t at = 0; at < node->invariants.count; at++) {
+        Node *part = node->invariants.items[at];
+        if (!(part->guarded && node->evaluator->lazy) && !node_evaluate(part, frame, err)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool node_prepare_call(Node *node, Error *err) {
@@ -30,6 +91,9 @@ bool node_prepare_call(Node *node, Error *err) {
     for (size_t at = 0; at < node->child_count; at++) {
         types[at] = node->children[at]->expr->type;
         constants[at] = expr_value(node->children[at]->expr);
+        if (node->children[at]->expr->kind == EXPR_LAMBDA) {
+            find_invariants(node, node->children[at], 0, &(NodeMap){.arena = evaluator->scratch});
+        }
     }
     node->call = (Call){.function = expr_function(expr),
                         .semantics = expr->kind == EXPR_CAST ? expr->cast.semantics : expr->call.semantics,
@@ -77,10 +141,27 @@ static void explain_failure(const Expr *expr, Error *err) {
     error_at(err, expr->origin);
 }
 
+/* Of the strings and the nested values, which rows can share. */
+static size_t arguments_weight(const Node *node, const Vector *const *args) {
+    size_t weight = 0;
+    for (size_t at = 0; at < node->child_count; at++) {
+        weight += args[at] && args[at]->type->storage >= STORAGE_STRING ? vector_weight(args[at]) : 0;
+    }
+    return weight;
+}
+
+static bool may_start(const Node *node, const EvalFrame *frame, const Vector *const *args, Error *err) {
+    Evaluator *evaluator = node->evaluator;
+    bool is_weighed = node->costly && (frame->rows > 1 || !evaluator->is_bounded);
+    return cancel_check(evaluator->cancel, err) && arena_check(evaluator->scratch, err) &&
+           (!is_weighed || slices_admit(evaluator, arguments_weight(node, args), err));
+}
+
 const Vector *node_evaluate_call(Node *node, const EvalFrame *frame, Error *err) {
-    Arena *scratch = node->call.scratch;
+    Arena *scratch = node->evaluator->scratch;
     const Vector **args = ARENA_ARRAY(scratch, const Vector *, node->child_count);
-    if (!node_evaluate_arguments(node, frame, args, err)) {
+    if (!node_evaluate_arguments(node, frame, args, err) || !may_start(node, frame, args, err) ||
+        !evaluate_invariants(node, frame, err)) {
         return NULL;
     }
     Vector *out = vector_new(scratch, node->call.result, frame->rows);
@@ -88,6 +169,7 @@ const Vector *node_evaluate_call(Node *node, const EvalFrame *frame, Error *err)
         out->validity = common_validity(scratch, args, node->child_count, frame->rows);
     }
     node->call_frame = frame;
+    node->call.scratch = scratch;
     if (!node->call.kernel(&node->call, args, out, err)) {
         explain_failure(node->expr, err);
         return NULL;

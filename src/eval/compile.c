@@ -1,13 +1,19 @@
 /* compile.c: from expressions to nodes, with one node for all that are equal. */
 #include "base/hash.h"
+#include "base/memory/node_map.h"
 #include "eval/node.h"
+#include "function/positional.h"
 
 typedef struct NodeCompiler {
     Evaluator *evaluator;
     Node **slots; /* a hash table of the nodes that can be shared */
     size_t capacity;
     size_t count;
+    NodeMap compiled; /* the nodes of deterministic expressions, so that one which is shared is walked once */
+    NodeMap columns;  /* where each id stands in the input, if that is wide */
 } NodeCompiler;
+
+enum { FEW_COLUMNS = 32 };
 
 static Expr without_children(const Expr *expr) {
     Expr alone = *expr;
@@ -48,31 +54,52 @@ static void make_room(NodeCompiler *compiler) {
 
 static void describe(Node *node) {
     const Expr *expr = node->expr;
-    bool decided_by_one = expr->kind != EXPR_VARIABLE && expr_node_is_deterministic(expr);
+    node->varies = !expr_node_is_deterministic(expr);
     node->only_column = expr->kind == EXPR_COLUMN ? node : NULL;
-    node->reads_columns = node->only_column || !decided_by_one;
-    node->reads_variables = expr->kind == EXPR_VARIABLE;
-    node->guarded = !expr_node_is_deterministic(expr) || expr_node_may_fail(expr);
+    node->reads_columns = node->only_column;
+    node->guarded = node->varies || expr_node_may_fail(expr);
     node->costly = expr->type->storage >= STORAGE_STRING;
+    node->slice_rows = BATCH_ROWS;
+    if (expr->kind == EXPR_VARIABLE) {
+        node->variables = (VariableSet)1 << MIN(expr->variable.number, LAST_VARIABLE_BIT);
+    }
+    bool reads_one = true;
     for (size_t at = 0; at < node->child_count; at++) {
         const Node *child = node->children[at];
         if (child->reads_columns) {
-            decided_by_one &= child->only_column && (!node->only_column || node->only_column == child->only_column);
+            reads_one &= child->only_column && (!node->only_column || node->only_column == child->only_column);
             node->only_column = child->only_column;
         }
         node->reads_columns |= child->reads_columns;
-        node->reads_variables |= child->reads_variables;
+        node->variables |= child->variables;
+        node->varies |= child->varies;
         node->guarded |= child->guarded;
         node->costly |= child->costly;
     }
-    node->only_column = decided_by_one ? node->only_column : NULL;
+    node->only_column = reads_one && !node->varies ? node->only_column : NULL;
+    if (expr->kind == EXPR_LAMBDA) {
+        node->variables &= ~node_bound_by(node) | (VariableSet)1 << LAST_VARIABLE_BIT;
+    }
 }
 
-static bool prepare(Node *node, Error *err) {
+static size_t column_position(NodeCompiler *compiler, ColumnId id) {
+    ExprList input = compiler->evaluator->input;
+    if (input.count <= FEW_COLUMNS) {
+        return expr_find_column(input, id);
+    }
+    /* Backwards, so that the first of two columns with one id is found. */
+    for (size_t at = compiler->columns.count ? 0 : input.count; at-- > 0;) {
+        node_map_put_by_number(&compiler->columns, (uint64_t)input.items[at]->id + 1, &input.items[at]);
+    }
+    const Expr *const *found = node_map_get_by_number(&compiler->columns, (uint64_t)id + 1);
+    return found ? (size_t)(found - input.items) : SIZE_MAX;
+}
+
+static bool prepare(NodeCompiler *compiler, Node *node, Error *err) {
     const Expr *expr = node->expr;
     switch (expr->kind) {
     case EXPR_COLUMN:
-        node->position = expr_find_column(node->evaluator->input, expr->id);
+        node->position = column_position(compiler, expr->id);
         return node->position != SIZE_MAX ||
                error_internal(err, "Column %.*s is not in the input", STR_ARG(expr->name));
     case EXPR_CALL:
@@ -107,10 +134,7 @@ static bool fuse_fold(NodeCompiler *compiler, Node *node, Error *err) {
     return true;
 }
 
-static Node *compile(NodeCompiler *compiler, const Expr *expr, Error *err) {
-    while (expr->kind == EXPR_ALIAS || expr->kind == EXPR_SORT_KEY) {
-        expr = expr->children.items[0];
-    }
+static Node *compile_anew(NodeCompiler *compiler, const Expr *expr, Error *err) {
     Evaluator *evaluator = compiler->evaluator;
     Expr alone = without_children(expr);
     Node draft = {.evaluator = evaluator, .expr = expr, .child_count = expr->children.count, .hash = expr_hash(&alone)};
@@ -136,11 +160,33 @@ static Node *compile(NodeCompiler *compiler, const Expr *expr, Error *err) {
     }
     list_push(evaluator->arena, &evaluator->nodes, node);
     describe(node);
-    return prepare(node, err) && fuse_fold(compiler, node, err) ? node : NULL;
+    if (!prepare(compiler, node, err) || !fuse_fold(compiler, node, err)) {
+        return NULL;
+    }
+    if (positional_state_size(&node->call)) {
+        list_push(evaluator->arena, &evaluator->stateful, node);
+        evaluator->state_size += positional_state_size(&node->call);
+    }
+    return node;
+}
+
+static Node *compile(NodeCompiler *compiler, const Expr *expr, Error *err) {
+    while (expr->kind == EXPR_ALIAS || expr->kind == EXPR_SORT_KEY) {
+        expr = expr->children.items[0];
+    }
+    Node *node = expr->children.count ? node_map_get(&compiler->compiled, expr) : NULL;
+    if (!node) {
+        node = compile_anew(compiler, expr, err);
+        if (node && node->child_count && !node->varies) {
+            node_map_put(&compiler->compiled, expr, node);
+        }
+    }
+    return node;
 }
 
 bool nodes_compile(Evaluator *evaluator, ExprList expressions, Error *err) {
-    NodeCompiler compiler = {.evaluator = evaluator};
+    NodeCompiler compiler = {
+        .evaluator = evaluator, .compiled = {.arena = evaluator->scratch}, .columns = {.arena = evaluator->scratch}};
     evaluator->is_deterministic = true;
     evaluator->roots = ARENA_ARRAY(evaluator->arena, Node *, expressions.count);
     evaluator->root_count = expressions.count;

@@ -88,7 +88,8 @@ const Vector *memo_evaluate(Node *node, const Vector *column) {
         *memo = (DictionaryMemo){.input_id = column->dictionary_id};
     }
     memo->rows_seen += column->count;
-    if (!memo->results && !memo->failed && 2 * memo->rows_seen >= column->dictionary->count) {
+    /* A single row has no allowance, which the whole dictionary must keep to. */
+    if (!memo->results && !memo->failed && evaluator->is_bounded && 2 * memo->rows_seen >= column->dictionary->count) {
         memo->arena = arena_child(evaluator->arena);
         memo->failed = !compute_results(memo, node, column->dictionary);
     }

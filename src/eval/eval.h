@@ -5,7 +5,10 @@
  *
  * Only a value that Spark would compute raises an error. An evaluator starts by computing every argument of a call for
  * all of the call's rows, which is fastest. Once a batch fails it turns lazy: it evaluates that batch again, and all
- * later ones, with Spark's short circuits. One that is not deterministic is lazy from the start. */
+ * later ones, with Spark's short circuits. One that is not deterministic is lazy from the start.
+ *
+ * Several rows may take only so much scratch (batch_byte_limit). A batch that needs more is evaluated in slices, down
+ * to single rows and single items of a lambda. Every call first checks whether the thread's statement is cancelled. */
 #pragma once
 
 #include "io/file_system.h"
@@ -26,7 +29,9 @@ void evaluator_watch_file(Evaluator *evaluator, const FileRange *input_file);
  * reads may be a NULL pointer.
  *
  * On failure the error is that of the first row that fails, and `output` has the rows before it, which a LIMIT may be
- * content with. It has none if they cannot be evaluated again. */
+ * content with. It may have fewer if they cannot be evaluated again.
+ *
+ * The results of all rows must fit in memory together. Where they may be large, see slices.h. */
 MUST_USE bool evaluator_run(Evaluator *evaluator, const Batch *input, Batch *output, Error *err);
 
 /* For an evaluator of one condition: the rows at which it is true, rising. If all are, `rows` may be NULL. The

@@ -1,8 +1,18 @@
 /* evaluate.c: evaluators, frames, and the values that nodes remember. */
 #include "eval/node.h"
+#include "io/file_scope.h"
+#include "rdd/task.h"
 
 EvalFrame node_frame_within(Evaluator *evaluator, const EvalFrame *outer, Selection rows) {
     return (EvalFrame){.serial = ++evaluator->frames, .rows = rows.count, .outer = outer, .outer_rows = rows.rows};
+}
+
+bool node_is_worth_narrowing(const Node *node, uint32_t needed, uint32_t rows) {
+    if (needed == rows || node->expr->kind == EXPR_LITERAL) {
+        return false;
+    }
+    bool computes = node->child_count > 0;
+    return node->guarded || needed < (node->costly && computes ? rows - rows / 4 : rows / 4);
 }
 
 void node_remember(Node *node, const EvalFrame *frame, const Vector *value) {
@@ -10,21 +20,26 @@ void node_remember(Node *node, const EvalFrame *frame, const Vector *value) {
     node->value = value;
 }
 
-/* What is computed from a lambda's variables does not pass into another lambda, which may bind the same numbers. */
+/* What is computed from a variable does not pass into a lambda that binds the same number anew. */
 static const Vector *recall(Node *node, const EvalFrame *frame) {
+    if (node->flat_frame == frame->serial && node->prefers_flat) {
+        return node->flat;
+    }
     if (node->value_frame == frame->serial) {
         return node->value;
     }
-    const Vector *value = NULL;
     if (!frame->outer) {
         return node->expr->kind == EXPR_COLUMN ? node->evaluator->batch->columns[node->position] : NULL;
     }
-    if (!frame->binds_variables || !node->reads_variables || node->expr->kind == EXPR_VARIABLE) {
-        value = recall(node, frame->outer);
+    bool passes = !(frame->bound & node->variables) || node->expr->kind == EXPR_VARIABLE;
+    const Vector *value = passes ? recall(node, frame->outer) : NULL;
+    if (!value) {
+        return NULL;
     }
-    return value ? vector_select(node->evaluator->scratch, value,
-                                 (Selection){.rows = frame->outer_rows, .count = frame->rows})
-                 : NULL;
+    Arena *scratch = node->evaluator->scratch;
+    return frame->outer_rows
+               ? vector_select(scratch, value, (Selection){.rows = frame->outer_rows, .count = frame->rows})
+               : vector_slice(scratch, value, frame->outer_first, frame->rows);
 }
 
 static const Vector *evaluate_literal(Node *node, const EvalFrame *frame, UNUSED Error *err) {
@@ -70,7 +85,7 @@ const Vector *node_compute(Node *node, const EvalFrame *frame, Error *err) {
 /* The value, if it can be had without computing it row by row. */
 static const Vector *look_up(Node *node, const EvalFrame *frame) {
     const Vector *value = recall(node, frame);
-    if (!value && node->only_column) {
+    if (!value && node->only_column && !node->variables) {
         value = memo_evaluate(node, recall(node->only_column, frame));
     }
     return value;
@@ -88,34 +103,37 @@ const Vector *node_evaluate(Node *node, const EvalFrame *frame, Error *err) {
     return value;
 }
 
-/* A literal is spread out once, for all batches. */
+/* A literal is spread out once for all batches, while those that are take little memory. NULL if it is not. */
 static const Vector *flat_literal(Node *node, uint32_t rows) {
     Evaluator *evaluator = node->evaluator;
     const Vector *spread = node->state;
     if (!spread || spread->count < rows) {
+        if (rows > BATCH_ROWS || evaluator->spread_size > evaluator->allowance / 4) {
+            return NULL;
+        }
         uint32_t room = (uint32_t)next_power_of_two(rows);
+        size_t before = arena_size(evaluator->arena);
         spread = vector_flatten(evaluator->arena, vector_repeat(evaluator->arena, expr_value(node->expr), 0, room));
+        evaluator->spread_size += arena_size(evaluator->arena) - before;
         node->state = (void *)spread;
     }
     return vector_slice(evaluator->scratch, spread, 0, rows);
 }
 
 const Vector *node_evaluate_flat(Node *node, const EvalFrame *frame, Error *err) {
-    if (node->expr->kind == EXPR_LITERAL && frame->rows <= BATCH_ROWS) {
-        return flat_literal(node, frame->rows);
+    if (node->flat_frame == frame->serial) {
+        return node->flat;
     }
-    const Vector *value = node_evaluate(node, frame, err);
+    const Vector *value = node->expr->kind == EXPR_LITERAL ? flat_literal(node, frame->rows) : NULL;
+    value = value ? value : node_evaluate(node, frame, err);
     if (!value || value->form == VECTOR_FLAT) {
         return value;
     }
-    const Vector *flat = vector_flatten(node->evaluator->scratch, value);
-    /* A dictionary with an id is worth more to other readers, and a binding must stay in its own frame. */
-    bool is_bound = node->expr->kind == EXPR_VARIABLE || node->expr->kind == EXPR_COLUMN;
-    if (!value->dictionary_id && value->form != VECTOR_CONSTANT &&
-        (!is_bound || (!frame->outer && !node->reads_variables))) {
-        node_remember(node, frame, flat);
-    }
-    return flat;
+    node->flat = vector_flatten(node->evaluator->scratch, value);
+    node->flat_frame = frame->serial;
+    /* A constant, or a dictionary with an id, is worth more to other readers. */
+    node->prefers_flat = !value->dictionary_id && value->form != VECTOR_CONSTANT;
+    return node->flat;
 }
 
 const Vector *node_test(Node *node, const EvalFrame *frame, Error *err) {
@@ -128,7 +146,12 @@ const Vector *node_test(Node *node, const EvalFrame *frame, Error *err) {
 
 Evaluator *evaluator_new(Arena *arena, ExprList input, ExprList expressions, Error *err) {
     Evaluator *evaluator = ARENA_NEW(arena, Evaluator);
-    *evaluator = (Evaluator){.arena = arena, .scratch = arena_child(arena), .input = input};
+    *evaluator = (Evaluator){.arena = arena,
+                             .scratch = arena_child(arena),
+                             .cancel = file_scope()->cancel,
+                             .input = input,
+                             .allowance = batch_byte_limit(arena_budget(arena)),
+                             .slice_rows = UINT32_MAX};
     if (!nodes_compile(evaluator, expressions, err)) {
         return NULL;
     }
@@ -155,7 +178,6 @@ bool eval_error_is_about_a_value(const Error *err) {
 
 /* The roots' values for the first `rows` rows of the input. */
 static bool evaluate_roots(Evaluator *evaluator, NodeRule *rule, uint32_t rows, Batch *output, Error *err) {
-    arena_reset(evaluator->scratch);
     EvalFrame all = node_frame_within(evaluator, NULL, (Selection){.count = evaluator->batch->rows});
     EvalFrame frame = rows == all.rows ? all : node_frame_within(evaluator, &all, (Selection){.count = rows});
     *output = batch_new(evaluator->scratch, evaluator->root_count, rows);
@@ -168,25 +190,30 @@ static bool evaluate_roots(Evaluator *evaluator, NodeRule *rule, uint32_t rows, 
     return arena_check(evaluator->scratch, err);
 }
 
+static bool evaluate_again(Evaluator *evaluator, NodeRule *rule, uint32_t rows, Batch *output, Error *err) {
+    arena_reset(evaluator->scratch);
+    return evaluate_roots(evaluator, rule, rows, output, err);
+}
+
 /* A binary search for the longest start of the batch that does not fail. One more row gives the error. */
 static void find_first_failure(Evaluator *evaluator, NodeRule *rule, Batch *output, Error *err) {
     uint32_t good = 0, bad = evaluator->batch->rows;
     Error attempt;
     while (good + 1 < bad) {
         uint32_t middle = (good + bad) / 2;
-        if (evaluate_roots(evaluator, rule, middle, output, &attempt)) {
+        if (evaluate_again(evaluator, rule, middle, output, &attempt)) {
             good = middle;
         } else {
             bad = middle;
             *err = attempt;
         }
     }
-    if (good == 0 || !evaluate_roots(evaluator, rule, good, output, &attempt)) {
+    if (good == 0 || !eval_error_is_about_a_value(err) || !evaluate_again(evaluator, rule, good, output, &attempt)) {
         output->rows = 0;
     }
 }
 
-static bool evaluate_batch(Evaluator *evaluator, NodeRule *rule, const Batch *input, Batch *output, Error *err) {
+bool roots_evaluate(Evaluator *evaluator, NodeRule *rule, const Batch *input, Batch *output, Error *err) {
     ASSERT(input->rows > 0);
     evaluator->batch = input;
     while (!evaluate_roots(evaluator, rule, input->rows, output, err)) {
@@ -199,27 +226,15 @@ static bool evaluate_batch(Evaluator *evaluator, NodeRule *rule, const Batch *in
             return false;
         }
         evaluator->lazy = true;
+        arena_reset(evaluator->scratch);
     }
     return true;
 }
 
-bool evaluator_run(Evaluator *evaluator, const Batch *input, Batch *output, Error *err) {
-    return evaluate_batch(evaluator, node_evaluate, input, output, err);
-}
-
-static const Vector *test_root(Node *node, const EvalFrame *frame, Error *err) {
+const Vector *node_test_root(Node *node, const EvalFrame *frame, Error *err) {
     const Evaluator *evaluator = node->evaluator;
     bool reorders = node->expr->kind == EXPR_AND && evaluator->lazy && evaluator->is_deterministic;
     return reorders ? node_test_filter(node, frame, err) : node_test(node, frame, err);
-}
-
-bool evaluator_select(Evaluator *evaluator, const Batch *input, Selection *selection, Error *err) {
-    ASSERT(evaluator->root_count == 1);
-    Batch result;
-    bool ok = evaluate_batch(evaluator, test_root, input, &result, err);
-    uint32_t *rows = arena_allocate(evaluator->scratch, round_up(input->rows, 8) * sizeof(uint32_t));
-    *selection = (Selection){.rows = rows, .count = result.rows ? vector_true_rows(result.columns[0], rows) : 0};
-    return ok && arena_check(evaluator->scratch, err);
 }
 
 const Vector *eval_constant(Arena *arena, const Expr *expr, Error *err) {

@@ -2,8 +2,9 @@
  * kernel does not settle are evaluated as they are written, so their NULLs and errors need no second definition. */
 #include "eval/node.h"
 #include "vector/builder.h"
+#include "vector/weight.h"
 
-enum { FINISH_ARGUMENT = 3 };
+enum { FINISH_ARGUMENT = 3, CHEAPER_BY = 16 };
 
 /* Each sum is a value of the type already. */
 static const Vector *as_states(Arena *scratch, const Vector *sums, const Type *type) {
@@ -24,17 +25,18 @@ static const Vector *as_states(Arena *scratch, const Vector *sums, const Type *t
 }
 
 static const Vector *finish(Node *node, const EvalFrame *frame, const Vector *states, Selection rows, Error *err) {
-    states = vector_select(node->call.scratch, states, rows);
+    states = vector_select(node->evaluator->scratch, states, rows);
     if (!node->fold->fold.finish) {
         return states;
     }
     node->call_frame = frame;
+    node->call.scratch = node->evaluator->scratch;
     return node->call.apply(&node->call, FINISH_ARGUMENT, &states, rows, err);
 }
 
 static const Vector *evaluate_in_two_parts(Node *node, const EvalFrame *frame, const Vector *const arrays[2],
                                            const Vector *states, Error *err) {
-    Arena *scratch = node->call.scratch;
+    Arena *scratch = node->evaluator->scratch;
     uint32_t *settled = arena_allocate(scratch, 3 * (size_t)frame->rows * sizeof(uint32_t));
     uint32_t *others = settled + frame->rows, *places = others + frame->rows;
     uint32_t settled_count = 0, other_count = 0;
@@ -78,7 +80,12 @@ const Vector *node_evaluate_fold(Node *node, const EvalFrame *frame, Error *err)
             return eval_error_is_about_a_value(err) ? node_evaluate_call(node, frame, err) : NULL;
         }
     }
-    Arena *scratch = node->call.scratch;
+    /* The kernel copies nothing, and is many times faster for each byte than most. */
+    size_t weight = frame->rows > 1 ? vector_weight(arrays[0]) / CHEAPER_BY : 0;
+    if (!cancel_check(node->evaluator->cancel, err) || !slices_admit(node->evaluator, weight, err)) {
+        return NULL;
+    }
+    Arena *scratch = node->evaluator->scratch;
     const Vector *sums = fold_arrays(scratch, &fold->shape, arrays[0], arrays[1]);
     const Vector *states = as_states(scratch, sums, type_of(fold->shape.sum_type));
     if (states->validity && (fold->finish || !fold->is_null_otherwise)) {

@@ -65,10 +65,6 @@ static void take_operand(Junction *junction, const Vector *operand, Selection ro
     junction->open_count = left;
 }
 
-static bool worth_narrowing(const Node *operand, uint32_t open_count, uint32_t rows) {
-    return open_count < rows && (operand->guarded || open_count < (operand->costly ? rows - rows / 4 : rows / 4));
-}
-
 static const Vector *finish(const Junction *junction) {
     Vector *result = junction->open;
     uint8_t *values = result->values;
@@ -98,8 +94,9 @@ static Junction start(const Node *node, const EvalFrame *frame, bool null_is_fal
 }
 
 static bool apply_operand(Junction *junction, Node *operand, const EvalFrame *frame, Error *err) {
-    if (worth_narrowing(operand, junction->open_count, junction->rows.count)) {
-        uint32_t *open_rows = arena_allocate(junction->scratch, round_up(frame->rows, 8) * sizeof(uint32_t));
+    if (node_is_worth_narrowing(operand, junction->open_count, junction->rows.count)) {
+        uint32_t *open_rows =
+            arena_allocate(junction->scratch, ((size_t)frame->rows + TRUE_ROWS_SLACK) * sizeof(uint32_t));
         junction->rows = (Selection){.rows = open_rows, .count = vector_true_rows(junction->open, open_rows)};
         junction->narrowed = node_frame_within(operand->evaluator, frame, junction->rows);
     }
@@ -137,10 +134,17 @@ const Vector *node_test_filter(Node *node, const EvalFrame *frame, Error *err) {
         uint32_t open_before = junction.open_count;
         size_t failed = 0;
         for (size_t at = 0; at < count && junction.open_count > 0; at++) {
-            Error later;
-            if (!apply_operand(&junction, waiting[at], frame, failed ? &later : err)) {
-                waiting[failed++] = waiting[at];
+            Error failure;
+            if (apply_operand(&junction, waiting[at], frame, &failure)) {
+                continue;
             }
+            if (!failed || !eval_error_is_about_a_value(&failure)) {
+                *err = failure;
+            }
+            if (!eval_error_is_about_a_value(&failure)) {
+                return NULL;
+            }
+            waiting[failed++] = waiting[at];
         }
         if (failed && junction.open_count == open_before) {
             return NULL;

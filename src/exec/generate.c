@@ -1,5 +1,5 @@
 /* Operators that give each input row several times: once for each element of a collection, or for each grouping set. */
-#include "eval/eval.h"
+#include "eval/slices.h"
 #include "exec/lower.h"
 
 typedef struct Repeater {
@@ -24,8 +24,8 @@ static bool push_joined(Repeater *repeater, const Batch *input, const Vector *co
 static bool expand_consume(Consumer *self, const Batch *batch, Error *err) {
     Repeater *repeater = (Repeater *)self;
     Batch copies;
-    if (!evaluator_run(repeater->evaluator, batch, &copies, err)) {
-        return task_push_before_failure(repeater->task, batch, (Selection){.count = copies.rows}, self, err);
+    if (!evaluator_try(repeater->evaluator, batch, &copies, err)) {
+        return evaluator_recover(repeater->evaluator, repeater->task, batch, self, err);
     }
     bool ok = true;
     for (int64_t copy = 0; ok && copy < repeater->plan->expand.copies; copy++) {
@@ -86,8 +86,8 @@ static bool push_elements(Repeater *repeater, const Batch *batch, const Vector *
 static bool generate_consume(Consumer *self, const Batch *batch, Error *err) {
     Repeater *repeater = (Repeater *)self;
     Batch evaluated;
-    if (!evaluator_run(repeater->evaluator, batch, &evaluated, err)) {
-        return task_push_before_failure(repeater->task, batch, (Selection){.count = evaluated.rows}, self, err);
+    if (!evaluator_try(repeater->evaluator, batch, &evaluated, err)) {
+        return evaluator_recover(repeater->evaluator, repeater->task, batch, self, err);
     }
     const Vector *lists = evaluated.columns[0];
     Elements elements;
@@ -116,12 +116,13 @@ static bool repeater_open(Operator *self, Error *err) {
     ExprList values =
         plan->kind == PLAN_EXPAND ? plan->expand.cells : EXPR_LIST(self->arena, plan->generate.collection);
     Repeater *repeater = self->state = ARENA_NEW(self->arena, Repeater);
-    *repeater = (Repeater){.consumer = {.consume = plan->kind == PLAN_EXPAND ? expand_consume : generate_consume},
-                           .plan = plan,
-                           .task = self->task,
-                           .evaluator = evaluator_new(self->arena, input, values, err),
-                           .sources = ARENA_ARRAY(self->arena, size_t, plan->output.count),
-                           .scratch = arena_child(self->arena)};
+    *repeater = (Repeater){
+        .consumer = {.consume = plan->kind == PLAN_EXPAND ? expand_consume : generate_consume, .only_borrows = true},
+        .plan = plan,
+        .task = self->task,
+        .evaluator = evaluator_new(self->arena, input, values, err),
+        .sources = ARENA_ARRAY(self->arena, size_t, plan->output.count),
+        .scratch = arena_child(self->arena)};
     for (size_t at = 0; at < plan->output.count; at++) {
         repeater->sources[at] = expr_find_column(available, plan->output.items[at]->id);
     }

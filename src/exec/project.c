@@ -1,5 +1,5 @@
 /* Projections and filters: an evaluator between a parent and a consumer. */
-#include "eval/eval.h"
+#include "eval/slices.h"
 #include "exec/lower.h"
 
 typedef struct RowStep {
@@ -13,10 +13,11 @@ typedef struct RowStep {
 static bool project_consume(Consumer *self, const Batch *batch, Error *err) {
     RowStep *step = (RowStep *)self;
     Batch result;
-    if (!evaluator_run(step->evaluator, batch, &result, err)) {
-        return task_push_before_failure(step->task, &result, (Selection){.count = result.rows}, step->out, err);
+    if (!evaluator_try(step->evaluator, batch, &result, err)) {
+        return evaluator_recover(step->evaluator, step->task, batch, self, err);
     }
-    return step->out->consume(step->out, &result, err);
+    arena_reset(step->scratch);
+    return task_push(step->task, step->scratch, &result, step->out, err);
 }
 
 static bool filter_consume(Consumer *self, const Batch *batch, Error *err) {
@@ -30,7 +31,7 @@ static bool filter_consume(Consumer *self, const Batch *batch, Error *err) {
     }
     arena_reset(step->scratch);
     Batch result = kept.count == batch->rows ? *batch : batch_select(step->scratch, batch, kept);
-    return step->out->consume(step->out, &result, err);
+    return task_push(step->task, step->scratch, &result, step->out, err);
 }
 
 static bool step_open(Operator *self, Error *err) {
@@ -38,7 +39,7 @@ static bool step_open(Operator *self, Error *err) {
     bool filters = plan->kind == PLAN_FILTER;
     ExprList expressions = filters ? EXPR_LIST(self->arena, plan->filter.condition) : plan->project.items;
     RowStep *step = self->state = ARENA_NEW(self->arena, RowStep);
-    step->consumer.consume = filters ? filter_consume : project_consume;
+    step->consumer = (Consumer){.consume = filters ? filter_consume : project_consume, .only_borrows = true};
     step->task = self->task;
     step->scratch = arena_child(self->arena);
     step->evaluator = evaluator_new(self->arena, plan_child(plan, 0)->output, expressions, err);

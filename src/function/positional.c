@@ -1,5 +1,8 @@
 /* positional.c: functions whose value depends on a row's partition and its place there: row numbers and random values.
  * A generator starts from its seed plus the partition's number, so a task that runs again draws the same values. */
+#include "function/positional.h"
+
+#include "function/call_check.h"
 #include "function/cast/cast.h"
 #include "function/collection/lists.h"
 #include "function/hash/spark_hash.h"
@@ -10,7 +13,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TWISTER_WORDS = 624, TWISTER_STEP = 397 };
+enum { TWISTER_WORDS = 624, TWISTER_STEP = 397, LETTERS_BETWEEN_CHECKS = 1 << 18 };
 
 typedef struct ArgumentPosition {
     bool started;
@@ -23,6 +26,10 @@ typedef struct ArgumentPosition {
 static bool prepare_position(Call *call, UNUSED Error *err) {
     call->state = ARENA_NEW(call->arena, ArgumentPosition);
     return true;
+}
+
+size_t positional_state_size(const Call *call) {
+    return call->function && call->function->prepare == prepare_position ? sizeof(ArgumentPosition) : 0;
 }
 
 static bool starts_partition(const Call *call) {
@@ -108,6 +115,9 @@ static inline bool letters_row(Row *row) {
     }
     for (ArgumentPosition *position = generator(row); size > 0; size--) {
         buffer_append_char(out, alphabet[abs((int32_t)next_bits(position, 32) % (int32_t)(sizeof(alphabet) - 1))]);
+        if (size % LETTERS_BETWEEN_CHECKS == 0 && !call_check(row->call, row->err)) {
+            return false;
+        }
     }
     return row_return_text(row);
 }

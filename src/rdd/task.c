@@ -1,8 +1,17 @@
 /* One task: its operators, its sink and its blocks. */
 #include "rdd/task.h"
 
+#include "rdd/block/block_store.h"
 #include "rdd/block/stage_output.h"
 #include "rdd/task_runner.h"
+#include "vector/weight.h"
+
+size_t batch_byte_limit(const Budget *budget) {
+    enum { LEAST = 256 << 10, MOST = 16 << 20 };
+    bool has_store = budget_reclaimer(budget);
+    size_t share = has_store ? memory_working_size(budget) / 2 : MOST;
+    return MIN(MAX(share, LEAST), MOST);
+}
 
 Block *task_block(Task *task, const Type *schema, uint32_t bucket, Error *err) {
     Block *block = block_create(arena_budget(task->arena), schema,
@@ -14,8 +23,13 @@ Block *task_block(Task *task, const Type *schema, uint32_t bucket, Error *err) {
 }
 
 bool task_push(Task *task, Arena *scratch, const Batch *batch, Consumer *out, Error *err) {
-    for (uint32_t first = 0; first < batch->rows && !task->partition_satisfied; first += BATCH_ROWS) {
-        uint32_t count = MIN(batch->rows - first, (uint32_t)BATCH_ROWS);
+    uint32_t slice_rows = BATCH_ROWS;
+    if (!out->only_borrows) {
+        slice_rows = batch_rows_within(batch, batch_byte_limit(arena_budget(task->arena)));
+        slice_rows = MIN(slice_rows, (uint32_t)BATCH_ROWS);
+    }
+    for (uint32_t first = 0; first < batch->rows && !task->partition_satisfied; first += slice_rows) {
+        uint32_t count = MIN(batch->rows - first, slice_rows);
         Batch slice = count == batch->rows ? *batch : batch_slice(scratch, batch, first, count);
         if (!cancel_check(task->cancel, err) || !out->consume(out, &slice, err) || !arena_check(task->arena, err)) {
             return false;
@@ -44,7 +58,7 @@ bool task_push_before_failure(Task *task, const Batch *batch, Selection before, 
         Arena *scratch = arena_child(task->arena);
         Batch rows = batch_select(scratch, batch, before);
         Error earlier;
-        bool ok = out->consume(out, &rows, &earlier);
+        bool ok = task_push(task, scratch, &rows, out, &earlier);
         arena_free(scratch);
         if (!ok) {
             *err = earlier;

@@ -8,7 +8,12 @@
 struct Consumer {
     /* A batch has from 1 to BATCH_ROWS rows, and is valid until the call returns. */
     bool (*consume)(Consumer *self, const Batch *batch, Error *err);
+    /* It copies no rows, so they may weigh more than batch_byte_limit. */
+    bool only_borrows;
 };
+
+/* About the most that a batch of several rows may weigh (vector/weight.h), or take to evaluate. */
+size_t batch_byte_limit(const Budget *budget);
 
 /* A sink's own struct begins with this one. */
 struct Sink {
@@ -50,8 +55,8 @@ struct Operator {
 /* A new block of the stage's output. The task owns it, and seals it at the end if the sink has not. */
 MUST_USE Block *task_block(Task *task, const Type *schema, uint32_t bucket, Error *err);
 
-/* Pushes a batch of any length, an empty one too, in slices that live in `scratch`. It checks for cancellation, and
- * stops when the partition is satisfied. */
+/* Pushes a batch of any length, an empty one too, in slices that live in `scratch` and are bounded in rows and in
+ * bytes. It checks for cancellation, and stops when the partition is satisfied. */
 MUST_USE bool task_push(Task *task, Arena *scratch, const Batch *batch, Consumer *out, Error *err);
 MUST_USE bool task_push_blocks(Task *task, BlockList blocks, Consumer *out, Error *err);
 

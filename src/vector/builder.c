@@ -1,6 +1,7 @@
 /* A vector that grows. */
 #include "vector/builder.h"
 
+#include "base/memory/allowance.h"
 #include "vector/gather.h"
 
 enum { FIRST_CAPACITY = 16 };
@@ -39,6 +40,9 @@ VectorBuilder *builder_new(Arena *arena, const Type *type) {
 
 static bool resize_values(VectorBuilder *builder, size_t capacity, Error *err) {
     size_t size = capacity * builder->vector.type->width + ARENA_PADDING;
+    if (!allowance_take(builder->arena, size - builder->values_size, err)) {
+        return false;
+    }
     void *old = builder->values_size ? builder->vector.values : NULL;
     void *values = memory_resize(arena_budget(builder->arena), old, builder->values_size, size, err);
     if (!values) {
@@ -76,6 +80,10 @@ static ALWAYS_INLINE bool make_room(VectorBuilder *builder, size_t extra, bool f
         return false;
     }
     return !(for_nulls || builder->vector.validity) || cover_capacity_with_bits(builder, err);
+}
+
+bool builder_reserve(VectorBuilder *builder, uint32_t count, Error *err) {
+    return make_room(builder, count, false, err);
 }
 
 static bool append(VectorBuilder *builder, const Vector *source, RowSet set, Error *err);

@@ -11,6 +11,9 @@ typedef struct VectorBuilder VectorBuilder;
 
 VectorBuilder *builder_new(Arena *arena, const Type *type);
 
+/* Makes room for `count` more rows at once, where that number is known. */
+MUST_USE bool builder_reserve(VectorBuilder *builder, uint32_t count, Error *err);
+
 /* `source` may have any form. */
 MUST_USE bool builder_append(VectorBuilder *builder, const Vector *source, Selection selection, Error *err);
 MUST_USE bool builder_append_range(VectorBuilder *builder, const Vector *source, uint32_t first, uint32_t count,

@@ -3,6 +3,7 @@
  * In a sanitized build every allocation is a block of its own, whose padding is checked when it is released. */
 #include "base/memory/arena.h"
 
+#include "base/memory/allowance.h"
 #include "base/memory/heap.h"
 
 #include <stdarg.h>
@@ -40,6 +41,11 @@ struct Arena {
     size_t size;
     size_t next_block_size;
     size_t overdraft; /* the size of a request that did not fit, or 0 */
+    Arena *limited;   /* the arena whose allowance this one counts against: itself, a parent, or NULL */
+    size_t counted;   /* there, since the last reset */
+    size_t allowance; /* these three are of a `limited` arena */
+    size_t allowance_used;
+    size_t excess; /* the size of a request that was past the allowance, or 0 */
     Deferred *deferred;
     Arena *parent;
     Arena *first_child;
@@ -66,8 +72,11 @@ Arena *arena_create(Budget *budget, Error *err) {
 
 Arena *arena_child(Arena *parent) {
     Arena *child = overdraw(parent, sizeof(Arena));
-    *child = (Arena){
-        .budget = parent->budget, .next_block_size = FIRST_BLOCK_SIZE, .parent = parent, .older = parent->first_child};
+    *child = (Arena){.budget = parent->budget,
+                     .next_block_size = FIRST_BLOCK_SIZE,
+                     .limited = parent->limited,
+                     .parent = parent,
+                     .older = parent->first_child};
     if (child->older) {
         child->older->newer = child;
     }
@@ -97,6 +106,10 @@ static void release_all_but(Arena *arena, size_t kept_size) {
     while (arena->first_child) {
         arena_free(arena->first_child);
     }
+    if (arena->limited) {
+        arena->limited->allowance_used -= arena->counted;
+        arena->counted = arena->excess = 0;
+    }
     ArenaBlock *lists[] = {arena->blocks, arena->spare};
     arena->blocks = arena->spare = NULL;
     arena->next = NULL;
@@ -117,7 +130,10 @@ static void release_all_but(Arena *arena, size_t kept_size) {
     }
 }
 
-void arena_reset(Arena *arena) { release_all_but(arena, HEAP_SANITIZED ? 0 : KEPT_SIZE); }
+void arena_reset(Arena *arena) {
+    size_t kept_size = arena->limited ? MIN(arena->limited->allowance, KEPT_SIZE) : KEPT_SIZE;
+    release_all_but(arena, HEAP_SANITIZED ? 0 : kept_size);
+}
 
 void arena_free(Arena *arena) {
     if (!arena) {
@@ -138,6 +154,34 @@ void arena_free(Arena *arena) {
 
 Budget *arena_budget(const Arena *arena) { return arena->budget; }
 size_t arena_size(const Arena *arena) { return arena->size; }
+
+void allowance_set(Arena *arena, size_t bytes) {
+    ASSERT(!arena->blocks && !arena->first_child && !arena->counted);
+    arena->limited = arena;
+    arena->allowance = bytes;
+}
+
+size_t allowance_used(const Arena *arena) { return arena->allowance_used - MIN(arena->left, arena->allowance_used); }
+
+static bool is_within_allowance(const Arena *arena, size_t size) {
+    const Arena *limited = arena->limited;
+    return !limited || (size <= limited->allowance && allowance_used(limited) <= limited->allowance - size);
+}
+
+static void count_against_allowance(Arena *arena, size_t size) {
+    if (arena->limited) {
+        arena->limited->allowance_used += size;
+        arena->counted += size;
+    }
+}
+
+bool allowance_take(Arena *arena, size_t size, Error *err) {
+    if (!is_within_allowance(arena, size)) {
+        return budget_refuse(arena->budget, size, err);
+    }
+    count_against_allowance(arena, size);
+    return true;
+}
 
 static ArenaBlock *take_spare(Arena *arena, size_t size) {
     for (ArenaBlock **link = &arena->spare; *link; link = &(*link)->next) {
@@ -172,10 +216,18 @@ static ArenaBlock *new_block(Arena *arena, size_t size, Error *err) {
 
 static NEVER_INLINE void *allocate_in_new_block(Arena *arena, size_t size, Error *err) {
     size = HEAP_SANITIZED ? size : round_up(size, ALIGNMENT);
+    if (!is_within_allowance(arena, size)) {
+        if (err) {
+            budget_refuse(arena->budget, size, err);
+            return NULL;
+        }
+        arena->limited->excess = MAX(size, 1);
+    }
     ArenaBlock *block = take_spare(arena, size + BLOCK_OVERHEAD);
     if (!block && !(block = new_block(arena, size + BLOCK_OVERHEAD, err))) {
         return NULL;
     }
+    count_against_allowance(arena, block->size);
     block->next = arena->blocks;
     arena->blocks = block;
     char *room = (char *)(block + 1);
@@ -206,7 +258,7 @@ void *arena_zeroed(Arena *arena, size_t size) { return memset(allocate(arena, si
 void arena_expect(Arena *arena, size_t size) {
     Error ignored;
     size = round_up(size, ALIGNMENT) + ALIGNMENT + BLOCK_OVERHEAD;
-    bool would_grow = !HEAP_SANITIZED && size > MAX(arena->left, arena->next_block_size);
+    bool would_grow = !HEAP_SANITIZED && !arena->limited && size > MAX(arena->left, arena->next_block_size);
     ArenaBlock *block = would_grow ? memory_allocate(arena->budget, size, &ignored) : NULL;
     if (block) {
         *block = (ArenaBlock){.next = arena->blocks, .size = size};
@@ -227,7 +279,8 @@ void *arena_try(Arena *arena, size_t count, size_t item_size, Error *err) {
 }
 
 bool arena_check(const Arena *arena, Error *err) {
-    return !arena->overdraft || budget_refuse(arena->budget, arena->overdraft, err);
+    size_t refused = arena->overdraft || !arena->limited ? arena->overdraft : arena->limited->excess;
+    return !refused || budget_refuse(arena->budget, refused, err);
 }
 
 void arena_defer(Arena *arena, void (*cleanup)(void *resource), void *resource) {

@@ -4,7 +4,7 @@
  * fewer groups than it took rows, the stream sends its input unreduced for a while, and then tries again. */
 #include "exec/lower.h"
 
-#include "eval/eval.h"
+#include "eval/slices.h"
 #include "exec/aggregate/layout.h"
 #include "function/aggregate/table/group_table.h"
 #include "rdd/block/block_store.h"
@@ -194,8 +194,8 @@ static bool take(PartialAggregate *self, PartialStream *stream, const Batch *inp
 static bool partial_consume(Consumer *consumer, const Batch *batch, Error *err) {
     PartialAggregate *self = (PartialAggregate *)consumer;
     Batch inputs;
-    if (!evaluator_run(self->evaluator, batch, &inputs, err)) {
-        return false;
+    if (!evaluator_try(self->evaluator, batch, &inputs, err)) {
+        return evaluator_recover(self->evaluator, self->task, batch, consumer, err);
     }
     for (size_t at = 0; at < self->layout.streams.count; at++) {
         arena_reset(self->scratch);

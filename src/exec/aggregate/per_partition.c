@@ -1,7 +1,7 @@
 /* per_partition.c: the RDD that reduces each partition by itself, to the saved states of its groups.
  *
  * Its table is bounded, and gives its contents whenever it is full. So it never spills, and a group may come twice. */
-#include "eval/eval.h"
+#include "eval/slices.h"
 #include "exec/aggregate/layout.h"
 #include "exec/reduction.h"
 #include "function/aggregate/table/group_table.h"
@@ -66,8 +66,8 @@ static bool empty_table(PartitionAggregate *self, Error *err) {
 static bool partition_consume(Consumer *consumer, const Batch *input, Error *err) {
     PartitionAggregate *self = (PartitionAggregate *)consumer;
     Batch inputs;
-    if (!evaluator_run(self->evaluator, input, &inputs, err)) {
-        return false;
+    if (!evaluator_try(self->evaluator, input, &inputs, err)) {
+        return evaluator_recover(self->evaluator, self->task, input, consumer, err);
     }
     arena_reset(self->scratch);
     Batch batch = stream_columns(self->stream, self->scratch, &inputs);

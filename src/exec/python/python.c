@@ -5,7 +5,7 @@
  * result for each row. */
 #include "arrow/ipc.h"
 #include "base/text/json_text.h"
-#include "eval/eval.h"
+#include "eval/slices.h"
 #include "exec/lower.h"
 #include "plan/external/python_function.h"
 #include "type/type_json.h"
@@ -251,9 +251,11 @@ static bool python_consume(Consumer *self, const Batch *input, Error *err) {
     Python *python = (Python *)self;
     Batch batch;
     python->latest_file = python->operator->task->input_file;
-    bool evaluated = evaluator_run(python->evaluator, input, &batch, err);
+    if (!evaluator_try(python->evaluator, input, &batch, err)) {
+        return evaluator_recover(python->evaluator, python->operator->task, input, self, err);
+    }
     python->is_broken = !gather_rows(python, batch, err);
-    return evaluated && !python->is_broken;
+    return !python->is_broken;
 }
 
 /* ---- The operator. ---- */

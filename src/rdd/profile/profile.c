@@ -92,7 +92,8 @@ void profile_end_partitions(StageProfile *stage, TaskSpan span, uint64_t count) 
 /* An operator is charged for all that happens below its meter, and then excused what happens below its inputs'. */
 static bool meter_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     const MeterParameters *parameters = self->rdd->parameters;
-    Meter meter = {.consumer = {.consume = meter_consume}, .out = out, .task = self->task};
+    Meter meter = {
+        .consumer = {.consume = meter_consume, .only_borrows = out->only_borrows}, .out = out, .task = self->task};
     Cost start = cost_so_far(self->task);
     bool ok = operator_compute_parent(self, 0, partition, &meter.consumer, err);
     Cost whole = cost_add(cost_so_far(self->task), start, -1);

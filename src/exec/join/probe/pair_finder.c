@@ -2,6 +2,7 @@
 #include "exec/join/probe/pair_finder.h"
 
 #include "base/os/simd.h"
+#include "eval/slices.h"
 #include "vector/compare.h"
 
 /* A stretch this long is tested by itself, as a tile in which its left row is a constant. */
@@ -35,12 +36,10 @@ void pair_finder_start_partition(PairFinder *finder, uint32_t partition) {
     }
 }
 
-bool pair_finder_load(PairFinder *finder, const Batch *left, uint32_t *good_rows, Error *err) {
+bool pair_finder_load(PairFinder *finder, const Batch *left, Error *err) {
     Batch keys;
     arena_reset(finder->batch_scratch);
-    *good_rows = 0;
-    if (!evaluator_run(finder->key_evaluator, left, &keys, err)) {
-        *good_rows = keys.rows;
+    if (!evaluator_try(finder->key_evaluator, left, &keys, err)) {
         return false;
     }
     finder->keys = (JoinKeys){.columns = keys.columns,

@@ -38,8 +38,8 @@ MUST_USE bool pair_finder_open(PairFinder *finder, Task *task, Arena *arena, con
                                Error *err);
 void pair_finder_start_partition(PairFinder *finder, uint32_t partition);
 
-/* If a key fails, `*good_rows` is how many rows precede it. */
-MUST_USE bool pair_finder_load(PairFinder *finder, const Batch *left, uint32_t *good_rows, Error *err);
+/* After a failure, call evaluator_recover with `key_evaluator`. */
+MUST_USE bool pair_finder_load(PairFinder *finder, const Batch *left, Error *err);
 
 MUST_USE bool pair_finder_start(PairFinder *finder, Error *err);
 MUST_USE bool pair_finder_next_round(PairFinder *finder, Error *err);

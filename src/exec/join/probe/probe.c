@@ -1,4 +1,5 @@
 /* Streams the left side of a join past the table, and makes of the pairs what the join's type calls for. */
+#include "eval/slices.h"
 #include "exec/join/probe/best_pairs.h"
 #include "exec/join/probe/group_join.h"
 #include "vector/mask.h"
@@ -259,9 +260,8 @@ static bool probe_consume(Consumer *self, const Batch *batch, Error *err) {
     if (probe->best && batch->rows > best_pairs_most_rows(probe->best)) {
         return probe_in_slices(probe, batch, best_pairs_most_rows(probe->best), err);
     }
-    uint32_t good_rows;
-    if (!pair_finder_load(&probe->finder, batch, &good_rows, err)) {
-        return task_push_before_failure(probe->task, batch, (Selection){.count = good_rows}, self, err);
+    if (!pair_finder_load(&probe->finder, batch, err)) {
+        return evaluator_recover(probe->finder.key_evaluator, probe->task, batch, self, err);
     }
     load_marks(probe, batch->rows);
     if (probe->group_join) {
@@ -279,7 +279,7 @@ static bool probe_consume(Consumer *self, const Batch *batch, Error *err) {
 JoinProbe *join_probe_new(Task *task, Arena *arena, const Plan *join, const JoinTable *table, LeftMarks *left_marks,
                           Error *err) {
     JoinProbe *probe = ARENA_NEW(arena, JoinProbe);
-    probe->consumer.consume = probe_consume;
+    probe->consumer = (Consumer){.consume = probe_consume, .only_borrows = !table->search};
     probe->task = task;
     probe->join = join;
     probe->left_marks = left_marks;
