@@ -9,6 +9,7 @@ typedef struct Execution {
     Arena *arena; /* the statement's */
     Run run;
     uint32_t shuffle_partitions; /* spark.sql.shuffle.partitions, for where a user can see partitions */
+    bool takes_no_shortcuts;     /* spark.firesteel.optimizer is off, so every row is read that the plan reads */
 } Execution;
 
 /* Every kind of RDD and sink that a plan can become. */

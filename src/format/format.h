@@ -35,7 +35,24 @@ typedef struct ColumnStatistics {
     const Vector *maximum;
     int64_t null_count;     /* -1: unknown */
     int64_t distinct_count; /* an estimate; -1: unknown */
+
+    /* What can take the place of reading the rows, none of which would raise an error. Neighbouring splits that have
+     * the same statistics, as the pieces of one row group do, may need to be taken together for this to hold. */
+    bool minimum_occurs; /* it is the value of some row, bit for bit */
+    bool maximum_occurs;
+    bool has_value_count;
+    int64_t value_count; /* the rows that are not NULL */
 } ColumnStatistics;
+
+/* A condition on one column, by which a reader may pass over rows that it need not decode to rule out. */
+typedef struct ColumnCondition {
+    /* Whether it is true of none of `rows` rows that have these statistics. */
+    bool (*excludes)(void *context, const ColumnStatistics *statistics, int64_t rows);
+    void *context;
+    /* If there are any, it is true only of rows that equal one of these single values, of the column's type. */
+    const Vector *const *values;
+    size_t value_count;
+} ColumnCondition;
 
 /* A byte range of a file. A row group or a line belongs to the split in which it starts. */
 typedef struct Split {
@@ -107,6 +124,9 @@ typedef struct Format {
                                    const Type *schema, size_t column);
 
     Reader *(*open_reader)(Arena *arena, const ReadRequest *request, Error *err);
+    /* Optional, and only before the first batch. Lets the reader leave out any rows for which a condition on
+     * request->columns[column] is not true. It does not keep `condition`. */
+    bool (*narrow)(Reader *reader, size_t column, const ColumnCondition *condition, Error *err);
     /* Moves to the next batch and gives its rows, at most BATCH_ROWS; 0 at the end. Earlier vectors become invalid. */
     bool (*next)(Reader *reader, uint32_t *rows, Error *err);
     /* The chosen rows, in rising order and at least one, of request->columns[column] in the current batch: a vector of

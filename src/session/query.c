@@ -52,6 +52,7 @@ ReadSnapshot command_read_snapshot(Command *command) {
         .only_required = settings_is(session->settings, "spark.firesteel.optimizer", "false"),
     };
     Execution execution = {
+        .takes_no_shortcuts = optimization.only_required,
         .arena = arena,
         .run = {.executor = engine->executor,
                 .profile = command->profile,

@@ -24,9 +24,10 @@ struct ScannedFile {
     void *handle;               /* the provider's own, once the file is open */
 };
 
-/* The two functions have the contract of Format.next and Format.column, so a format's can be given as they are. */
+/* The functions have the contracts of those of a Format, so a format's can be given as they are. */
 struct SplitReader {
     Reader *reader;
+    bool (*narrow)(Reader *reader, size_t column, const ColumnCondition *condition, Error *err); /* optional */
     bool (*next)(Reader *reader, uint32_t *rows, Error *err);
     const Vector *(*column)(Reader *reader, size_t column, Selection selection, Error *err);
 };

@@ -1,4 +1,5 @@
 /* Snappy blocks against themselves, whole and damaged. The tests of Parquet compare them with other programs'. */
+#include "base/os/simd.h"
 #include "io/compression/snappy.h"
 #include "property.h"
 
@@ -6,18 +7,33 @@
 
 enum { TRIALS = 400 };
 
-/* Random stretches, and repeats of every length at near and far offsets. Allocated exactly, for the sanitizer. */
-static Str draw_input(void) {
-    size_t size = (size_t)draw_between(1, draw() % 8 ? 2000 : 200000);
-    char *bytes = malloc(size);
+/* Numbers of 8 bytes that rise, or are of a few bits. */
+static void draw_numbers(char *bytes, size_t size) {
+    uint64_t number = 0, range = (uint64_t)1 << draw_between(1, 30), rises = draw() % 2;
+    for (size_t at = 0; at < size; at += sizeof(number)) {
+        number = rises ? number + draw() % (1 + range % 61) : draw() % range;
+        memcpy(bytes + at, &number, MIN(sizeof(number), size - at));
+    }
+}
+
+/* Random stretches, and repeats of every length at near and far offsets. */
+static void draw_stretches(char *bytes, size_t size) {
+    uint64_t rarity = draw() % 2 ? 4 : 1000; /* of long ones */
     for (size_t at = 0; at < size;) {
-        size_t length = (size_t)draw_between(1, draw() % 4 ? 12 : 400);
-        int64_t farthest = draw() % 2 ? 20 : 70000;
+        size_t length = (size_t)draw_between(1, draw() % rarity ? 12 : 400);
+        int64_t farthest = draw() % 2 ? 20 : 3000 << draw() % 6;
         size_t offset = draw() % 2 ? 0 : (size_t)draw_between(1, farthest);
         for (size_t end = MIN(at + length, size); at < end; at++) {
             bytes[at] = (char)(offset && offset <= at ? bytes[at - offset] : (char)draw());
         }
     }
+}
+
+/* Allocated exactly, for the sanitizer. */
+static Str draw_input(void) {
+    size_t size = (size_t)draw_between(1, draw() % 8 ? 6000 : 200000);
+    char *bytes = malloc(size);
+    (draw() % 2 ? draw_numbers : draw_stretches)(bytes, size);
     return (Str){.data = bytes, .size = size};
 }
 
@@ -41,6 +57,18 @@ static void blocks_decode_to_their_input(UNUSED void **state) {
     }
 }
 
+/* Also with the lowest level of instructions, which must agree. */
+static void decode_damaged(Str block, char *output, size_t room) {
+    char *plain_output = malloc(room);
+    size_t size = room, plain_size = room;
+    simd_limit(SIMD_PORTABLE);
+    bool is_sound = snappy_decode(block, plain_output, &plain_size);
+    simd_limit(SIMD_AVX512);
+    assert_int_equal(snappy_decode(block, output, &size), is_sound);
+    assert_true(!is_sound || (size <= room && size == plain_size && !memcmp(output, plain_output, size)));
+    free(plain_output);
+}
+
 static void damaged_blocks_stay_within_their_room(UNUSED void **state) {
     for (int trial = 0; trial < TRIALS; trial++) {
         Str input = draw_input(), block = encode_exactly(input);
@@ -49,8 +77,7 @@ static void damaged_blocks_stay_within_their_room(UNUSED void **state) {
         assert_false(snappy_decode(str_slice(block, 0, draw() % block.size), output, &size));
         for (int hit = 0; hit < 10; hit++) {
             ((char *)block.data)[draw() % block.size] = (char)draw();
-            size = input.size;
-            assert_true(!snappy_decode(block, output, &size) || size <= input.size);
+            decode_damaged(block, output, input.size);
         }
         free(output);
         free((void *)block.data);

@@ -1,33 +1,10 @@
 /* Decodes Snappy blocks. Elements are short, so it moves whole strides and spends few instructions. */
 #include "io/compression/snappy.h"
 
-#include "base/os/simd.h"
 #include "base/text/varint.h"
-#include "io/compression/snappy_elements.h"
+#include "io/compression/snappy_decoder.h"
 
-/* More than a literal and a copy touch. */
-enum { MARGIN = 2 * (LONGEST_COPY + STRIDE) };
-
-/* For up to LONGEST_COPY bytes that do not overlap. */
-static ALWAYS_INLINE void move_strides(uint8_t *to, const uint8_t *from, size_t size) {
-    move_stride(to, from);
-    if (UNLIKELY(size > STRIDE)) {
-        move_stride(to + STRIDE, from + STRIDE);
-        for (size_t done = 2 * (size_t)STRIDE; done < MIN(size, LONGEST_COPY); done += STRIDE) {
-            move_stride(to + done, from + done);
-        }
-    }
-}
-
-/* ---- Decoding ---- */
-
-typedef struct SnappyDecoder {
-    const uint8_t *in;
-    const uint8_t *in_end;
-    uint8_t *start;
-    uint8_t *out;
-    uint8_t *out_end;
-} SnappyDecoder;
+enum { SHORTEST_TRIAL = 128, LONGEST_TRIAL = 64 << 10, WORTHWHILE_SIZE = 3 << 10 };
 
 /* By a copy's first byte: its size, less the bits of its offset that the byte holds. So the size exceeds the offset
  * where this exceeds the offset's other bits. For the other kinds of element it always does. */
@@ -38,21 +15,14 @@ typedef struct SnappyDecoder {
 #define SIXTY_FOUR(first) SIXTEEN(first), SIXTEEN((first) + 16), SIXTEEN((first) + 32), SIXTEEN((first) + 48)
 static const int16_t sizes_less_offsets[256] = {SIXTY_FOUR(0), SIXTY_FOUR(64), SIXTY_FOUR(128), SIXTY_FOUR(192)};
 
-/* A copy that overlaps itself. What has been copied doubles until it fills a stride. */
-static ALWAYS_INLINE void repeat_pattern(uint8_t *out, size_t offset, size_t size) {
-    const uint8_t *from = out - offset, *end = out + size;
-    for (; out - from < STRIDE && out < end; out += out - from) {
-        move_stride(out, from);
-    }
-    for (; out < end; out += STRIDE, from += STRIDE) {
-        move_stride(out, from);
-    }
-}
-
-/* Stops near the end of either side, and before an element that is rare or corrupt. */
-static void decode_common(SnappyDecoder *decoder) {
+/* Stops after about `most` bytes of input, near the end of either side, and before an element that is rare or corrupt.
+ */
+static void decode_some(SnappyDecoder *decoder, ptrdiff_t most) {
     static const uint16_t offset_masks[] = {[COPY_11] = UINT8_MAX, [COPY_16] = UINT16_MAX, [COPY_32] = 0};
-    const uint8_t *in = decoder->in, *in_limit = decoder->in_end - MARGIN, *start = decoder->start;
+    if (decoder->in_end - decoder->in <= MARGIN || decoder->out_end - decoder->out <= MARGIN) {
+        return;
+    }
+    const uint8_t *in = decoder->in, *in_limit = in + MIN(decoder->in_end - MARGIN - in, most), *start = decoder->start;
     uint8_t *out = decoder->out, *out_limit = decoder->out_end - MARGIN;
     while (in < in_limit && out < out_limit) {
         size_t tag = *in;
@@ -81,6 +51,28 @@ static void decode_common(SnappyDecoder *decoder) {
     decoder->in = in;
     decoder->out = out;
 }
+
+static void decode_common_portable(SnappyDecoder *decoder) { decode_some(decoder, PTRDIFF_MAX); }
+
+#if SIMD_X86
+/* The vectors are slow to start, which would not pay between the long literals of data that hardly compresses. So they
+ * take over only after a stretch with no rare element, which must be the longer the more often they have soon stopped.
+ */
+static void decode_common_avx512(SnappyDecoder *decoder) {
+    const uint8_t *first = decoder->in;
+    decode_some(decoder, decoder->trial_size);
+    if (decoder->in - first >= decoder->trial_size) {
+        first = decoder->in;
+        snappy_decode_avx512(decoder);
+        bool has_paid = decoder->in - first >= WORTHWHILE_SIZE;
+        decoder->trial_size = has_paid ? SHORTEST_TRIAL : MIN(4 * decoder->trial_size, LONGEST_TRIAL);
+    }
+}
+#endif
+
+/* Each leaves at least one element. */
+SIMD_KERNELS(decode_common, decode_common_portable, decode_common_portable, decode_common_portable,
+             decode_common_avx512);
 
 static ALWAYS_INLINE bool take_number(SnappyDecoder *decoder, size_t bytes, size_t *number) {
     if (bytes > (size_t)(decoder->in_end - decoder->in)) {
@@ -138,11 +130,10 @@ bool snappy_decode(Str block, char *output, size_t *size) {
                              .in_end = (const uint8_t *)in.end,
                              .start = out,
                              .out = out,
-                             .out_end = out + *size};
+                             .out_end = out + *size,
+                             .trial_size = SHORTEST_TRIAL};
     while (decoder.in < decoder.in_end) {
-        if (decoder.in_end - decoder.in > MARGIN && decoder.out_end - decoder.out > MARGIN) {
-            decode_common(&decoder);
-        }
+        decode_common[simd_level](&decoder);
         if (!decode_any(&decoder)) {
             return false;
         }

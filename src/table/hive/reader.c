@@ -45,7 +45,9 @@ bool hive_open_split(Arena *arena, const ScannedFile *file, size_t split, SplitR
                              .column_count = scan->column_count,
                              .files = data_file_set(arena, scan->listing->root, scan->listing->files),
                              .file_index = file->index};
-    *reader = (SplitReader){
-        .reader = format->open_reader(arena, request, err), .next = format->next, .column = format->column};
+    *reader = (SplitReader){.reader = format->open_reader(arena, request, err),
+                            .narrow = format->narrow,
+                            .next = format->next,
+                            .column = format->column};
     return reader->reader;
 }
