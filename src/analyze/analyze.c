@@ -217,7 +217,10 @@ bool resolve_arguments(const Scope *scope, ExprList list, ExprList *resolved) {
 }
 
 Analyzer analyzer_for(const Analysis *analysis, Error *err) {
+    NodeMap *searched_lists = ARENA_NEW(analysis->arena, NodeMap);
+    searched_lists->arena = analysis->arena;
     return (Analyzer){.analysis = analysis,
+                      .searched_lists = searched_lists,
                       .spellings = ARENA_NEW(analysis->arena, TypedSpellings),
                       .arena = analysis->arena,
                       .semantics = analysis->semantics,

@@ -7,6 +7,7 @@
 
 #include "analyze/analyze.h"
 #include "function/registry.h"
+#include "plan/expr_index.h"
 
 typedef struct Scope Scope;
 typedef struct Cte Cte;
@@ -30,6 +31,7 @@ struct Analyzer {
     const Cte *ctes;    /* the innermost that is visible */
     const Scope *outer; /* in a subquery, the clause that holds it */
     TypedSpellings *spellings;
+    NodeMap *searched_lists; /* for naming/symbol_search.h */
     /* For a DataFrame's inputs: a PLAN_RELATION with a `shared_id` is that leaf of `leaves`. */
     bool (*resolve_leaf)(const Analyzer *analyzer, size_t number, Relation *relation);
     void *leaves;
@@ -56,6 +58,7 @@ struct Relation {
 typedef struct Aggregation {
     ExprList keys; /* columns and aliases */
     ExprList aggregates;
+    ExprIndex aggregate_index;
     bool has_sets; /* ROLLUP, CUBE or GROUPING SETS */
 } Aggregation;
 

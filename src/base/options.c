@@ -1,6 +1,8 @@
 /* Ordered keys and values. */
 #include "base/options.h"
 
+#include "base/memory/hash_index.h"
+
 #include <stdlib.h>
 
 static size_t position_of(Options options, Str key) {
@@ -26,6 +28,28 @@ Options options_with(Arena *arena, Options options, Str key, Str value) {
                        .count = options.count};
     changed.items[at] = (Option){.key = key, .value = value};
     return changed;
+}
+
+Options options_with_all(Arena *arena, Options options, Options changes) {
+    Options merged = {0};
+    HashIndex keys = {.arena = arena_child(arena)};
+    list_append(arena, &options, changes);
+    for (size_t at = 0; at < options.count; at++) {
+        Option option = options.items[at];
+        PositionList candidates = hash_index_find_name(&keys, option.key);
+        size_t next = 0;
+        while (next < candidates.count && !str_equal_fold(merged.items[candidates.items[next]].key, option.key)) {
+            next++;
+        }
+        if (next < candidates.count) {
+            merged.items[candidates.items[next]] = option;
+        } else {
+            hash_index_add_name(&keys, option.key);
+            list_push(arena, &merged, option);
+        }
+    }
+    arena_free(keys.arena);
+    return merged;
 }
 
 Options options_copy(Arena *arena, Options options) {

@@ -15,6 +15,8 @@ typedef LIST_OF(Option) Options;
 Str options_get(Options options, const char *key);
 /* A list with `key` set, borrowing `key` and `value`. `options` itself is unchanged. */
 Options options_with(Arena *arena, Options options, Str key, Str value);
+/* The same with each of `changes` set in turn. */
+Options options_with_all(Arena *arena, Options options, Options changes);
 Options options_copy(Arena *arena, Options options);
 /* By key, in place. */
 void options_sort(Options options);

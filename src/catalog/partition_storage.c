@@ -35,13 +35,6 @@ bool partition_storage_equal(PartitionStorage a, PartitionStorage b) {
            partition_storage_includes(a.options, b.options);
 }
 
-Options partition_storage_overlay(Arena *arena, Options below, Options above) {
-    for (size_t at = 0; at < above.count; at++) {
-        below = options_with(arena, below, above.items[at].key, above.items[at].value);
-    }
-    return below;
-}
-
 /* Only text depends on properties: the other formats describe themselves. */
 Table partition_storage_as_table(Arena *arena, const Table *table, const PartitionStorage *storage) {
     Table like = *table;
@@ -49,7 +42,7 @@ Table partition_storage_as_table(Arena *arena, const Table *table, const Partiti
         like.provider = storage->provider;
     }
     if (storage && hive_storage_is_text(storage->provider)) {
-        like.options = partition_storage_overlay(arena, table->options, storage->options);
+        like.options = options_with_all(arena, table->options, storage->options);
     }
     return like;
 }

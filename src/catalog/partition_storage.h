@@ -22,8 +22,6 @@ bool partition_storage_is_compatible(Arena *scratch, const Table *table, const P
 
 /* The table as if all of it were stored so. */
 Table partition_storage_as_table(Arena *arena, const Table *table, const PartitionStorage *storage);
-/* `below`, with each option of `above` set. */
-Options partition_storage_overlay(Arena *arena, Options below, Options above);
 bool partition_storage_includes(Options all, Options some);
 
 /* The partitions under `prefix`, sorted, for which a write must make files otherwise than for the table. A partition

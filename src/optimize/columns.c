@@ -10,7 +10,7 @@ static const Plan *prune_to(Optimizer *optimizer, const Plan *plan, ExprList out
 }
 
 static ExprList distinct_among(Arena *arena, ExprList named, const ColumnMap *needed) {
-    ColumnMap seen = {.arena = arena};
+    ColumnMap seen = {.arena = arena_child(arena)};
     ExprList kept = {0};
     for (size_t at = 0; at < named.count; at++) {
         const Expr *column = named.items[at];
@@ -19,7 +19,8 @@ static ExprList distinct_among(Arena *arena, ExprList named, const ColumnMap *ne
             list_push(arena, &kept, column);
         }
     }
-    return kept;
+    arena_free(seen.arena);
+    return kept.count == named.count ? named : kept;
 }
 
 static bool note_column(const Expr *expr, void *columns) {
@@ -123,7 +124,7 @@ static const Plan *prune_children(Optimizer *optimizer, const Plan *node) {
 static const Plan *prune(Optimizer *optimizer, const Plan *plan, const ColumnMap *needed) {
     Arena *arena = optimizer->arena;
     Plan node = *plan;
-    node.output = distinct_among(arena, plan->output, needed);
+    node.output = plan->kind == PLAN_PROJECT ? plan->output : distinct_among(arena, plan->output, needed);
     switch (plan->kind) {
     case PLAN_PROJECT: return prune_project(optimizer, plan, needed);
     case PLAN_AGGREGATE: return prune_aggregate(optimizer, plan, needed);

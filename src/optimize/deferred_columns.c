@@ -13,6 +13,8 @@
 enum { MAX_COPIED_NODES = 1000 };
 /* Spark inlines a costly column that is read once. nullif and BETWEEN repeat their argument here, and not there. */
 enum { MAX_COSTLY_COPIES = 4 };
+/* Spark generates no code across operators for more columns than this, so only collapsing defers one of them. */
+enum { MAX_GENERATED_COLUMNS = 100 };
 
 /* Computing a column for this many rows costs too little to matter, and so does this many times for each of its own. */
 #define FEW_ROWS 1e5
@@ -50,7 +52,10 @@ static bool is_costly(const Expr *expr, UNUSED void *context) {
 static bool is_cheap(const Expr *value) { return !expr_any(value, is_costly, NULL); }
 
 /* `readers` are the expressions of a node that read the column, which counts as one of them if it is passed on. */
-static bool can_inline(const Expr *column, ExprList readers) {
+static bool can_inline(const Expr *column, ExprList readers, bool is_one_of_many) {
+    if (is_one_of_many && readers.count > 1) {
+        return false;
+    }
     const Expr *value = expr_unaliased(column);
     ColumnUses uses = {.id = column->id};
     for (size_t at = 0; at < readers.count; at++) {
@@ -111,7 +116,9 @@ static bool is_read_by(const Plan *plan, const Expr *column) {
 /* The columns of the projection `child` that need not be computed before `plan`; of those in `wanted`, unless NULL. */
 static ExprList columns_to_defer(Arena *arena, const Plan *plan, const Plan *child, const ColumnMap *wanted) {
     bool inlines = computes_columns(plan);
-    ColumnMap readers = readers_of(arena, inlines ? readers_in(arena, plan) : (ExprList){0});
+    bool is_wide = child->project.items.count > MAX_GENERATED_COLUMNS;
+    Arena *scratch = arena_child(arena);
+    ColumnMap readers = readers_of(scratch, inlines ? readers_in(scratch, plan) : (ExprList){0});
     ExprList deferred = {0};
     for (size_t at = 0; at < child->project.items.count; at++) {
         const Expr *column = child->project.items.items[at], *holder = column_map_get(&readers, column->id);
@@ -119,10 +126,12 @@ static ExprList columns_to_defer(Arena *arena, const Plan *plan, const Plan *chi
             continue;
         }
         bool is_repeated = plan->kind == PLAN_GENERATE && !is_cheap(expr_unaliased(column));
-        if (inlines ? !holder || can_inline(column, holder->children) : !is_read_by(plan, column) && !is_repeated) {
+        if (inlines ? !holder || can_inline(column, holder->children, is_wide)
+                    : !is_read_by(plan, column) && !is_repeated) {
             list_push(arena, &deferred, column);
         }
     }
+    arena_free(scratch);
     return deferred;
 }
 

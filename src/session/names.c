@@ -216,10 +216,28 @@ bool command_get_column(const Command *command, FieldList columns, Str name, siz
                      param_str("proposal", buffer_str(&known)));
 }
 
-bool command_check_distinct_columns(const Command *command, FieldList columns, Error *err) {
+ColumnFinder command_column_finder(const Command *command, FieldList columns) {
+    ColumnFinder finder = {.semantics = command->semantics, .columns = columns, .names = {.arena = command->arena}};
     for (size_t at = 0; at < columns.count; at++) {
-        if (command_find_column(command, (FieldList){.items = columns.items, .count = at}, columns.items[at].name) !=
-            SIZE_MAX) {
+        hash_index_add_name(&finder.names, columns.items[at].name);
+    }
+    return finder;
+}
+
+size_t column_finder_find(const ColumnFinder *finder, Str name) {
+    PositionList candidates = hash_index_find_name(&finder->names, name);
+    for (size_t at = 0; at < candidates.count; at++) {
+        if (semantics_same_name(finder->semantics, finder->columns.items[candidates.items[at]].name, name)) {
+            return candidates.items[at];
+        }
+    }
+    return SIZE_MAX;
+}
+
+bool command_check_distinct_columns(const Command *command, FieldList columns, Error *err) {
+    ColumnFinder finder = command_column_finder(command, columns);
+    for (size_t at = 0; at < columns.count; at++) {
+        if (column_finder_find(&finder, columns.items[at].name) != at) {
             return error_set(err, ERR_COLUMN_ALREADY_EXISTS, param_id("columnName", columns.items[at].name));
         }
     }

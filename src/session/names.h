@@ -1,6 +1,7 @@
 /* names.h: what the name of a database, a table or a view stands for in a session. */
 #pragma once
 
+#include "base/memory/hash_index.h"
 #include "catalog/location.h"
 #include "session/context.h"
 
@@ -70,6 +71,18 @@ MUST_USE bool command_check_in_current_catalog(const Command *command, ObjectNam
 
 /* The position of a column, or SIZE_MAX. */
 size_t command_find_column(const Command *command, FieldList columns, Str name);
+
+/* For as many searches as there are columns. */
+typedef struct ColumnFinder {
+    Semantics semantics;
+    FieldList columns;
+    HashIndex names;
+} ColumnFinder;
+
+ColumnFinder command_column_finder(const Command *command, FieldList columns);
+/* As command_find_column. */
+size_t column_finder_find(const ColumnFinder *finder, Str name);
+
 /* The same, but it fails with UNRESOLVED_COLUMN. */
 MUST_USE bool command_get_column(const Command *command, FieldList columns, Str name, size_t *position, Error *err);
 /* Fails with COLUMN_ALREADY_EXISTS if two have one name. */

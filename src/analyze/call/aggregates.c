@@ -127,10 +127,10 @@ static const Expr *collect(const Scope *scope, const Expr *call, const Expr *agg
         return NULL;
     }
     ExprList *collected = &scope->aggregation->aggregates;
-    for (size_t at = 0; at < collected->count; at++) {
-        if (expr_equal(expr_unaliased(collected->items[at]), aggregate)) {
-            return expr_column_of(arena, collected->items[at]);
-        }
+    scope->aggregation->aggregate_index.arena = arena;
+    size_t position = expr_index_find(&scope->aggregation->aggregate_index, *collected, aggregate);
+    if (position != SIZE_MAX) {
+        return expr_column_of(arena, collected->items[position]);
     }
     const Expr *alias = expr_alias(arena, aggregate, expr_text(arena, aggregate));
     list_push(arena, collected, alias);

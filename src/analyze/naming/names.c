@@ -4,6 +4,7 @@
 #include "analyze/call/rewritten_functions.h"
 #include "analyze/expression/casts.h"
 #include "analyze/naming/messages.h"
+#include "analyze/naming/symbol_search.h"
 
 /* catalog.database.table */
 enum { QUALIFIER_MAX_PARTS = 3 };
@@ -24,11 +25,10 @@ bool symbol_is_qualified(Semantics semantics, const Symbol *symbol, StrList part
 static SymbolList match_qualified(const Analyzer *analyzer, SymbolList symbols, StrList name, size_t qualifier_parts,
                                   bool hidden) {
     SymbolList found = {0};
-    for (size_t at = 0; at < symbols.count; at++) {
-        const Symbol *symbol = &symbols.items[at];
-        if (symbol->hidden == hidden &&
-            semantics_same_name(analyzer->semantics, symbol->name, name.items[qualifier_parts]) &&
-            symbol_is_qualified(analyzer->semantics, symbol, name, qualifier_parts) &&
+    PositionList named = symbols_named(analyzer, symbols, name.items[qualifier_parts]);
+    for (size_t at = 0; at < named.count; at++) {
+        const Symbol *symbol = &symbols.items[named.items[at]];
+        if (symbol->hidden == hidden && symbol_is_qualified(analyzer->semantics, symbol, name, qualifier_parts) &&
             (!found.count || found.items[0].identity != symbol->identity)) {
             list_push(analyzer->arena, &found, *symbol);
         }

@@ -4,6 +4,7 @@
 #include "analyze/expression/subqueries.h"
 #include "analyze/generators.h"
 #include "analyze/naming/messages.h"
+#include "analyze/naming/symbol_search.h"
 #include "analyze/relations.h"
 #include "plan/column_map.h"
 
@@ -58,9 +59,10 @@ static const Expr *resolve_on(const Analyzer *analyzer, const Plan *join, const 
 
 /* The position of the first visible symbol of that name, or SIZE_MAX. */
 static size_t find_symbol(const Analyzer *analyzer, SymbolList symbols, Str name) {
-    for (size_t at = 0; at < symbols.count; at++) {
-        if (!symbols.items[at].hidden && semantics_same_name(analyzer->semantics, symbols.items[at].name, name)) {
-            return at;
+    PositionList named = symbols_named(analyzer, symbols, name);
+    for (size_t at = 0; at < named.count; at++) {
+        if (!symbols.items[named.items[at]].hidden) {
+            return named.items[at];
         }
     }
     return SIZE_MAX;

@@ -10,21 +10,28 @@ const Plan *select_with_aliases(Arena *arena, const Plan *plan, ExprList aliases
     return aliases.count ? plan_project(arena, plan, expressions) : plan;
 }
 
+static bool needs_step(SelectItem item, const ColumnMap *step) {
+    return item.uses_alias && (item.named->subquery_size || expr_reads_any(item.named, step));
+}
+
 /* Adds the early or the late items to the plan's columns. One that uses an alias is computed after that alias. */
 static const Plan *with_items(const QueryBlock *block, const Plan *plan, bool late) {
     Arena *arena = block->analyzer->arena;
     ExprList step = {0};
+    ColumnMap in_step = {.arena = arena};
     for (size_t at = 0; at < block->items.count; at++) {
         SelectItem item = block->items.items[at];
         if (item.is_late != late) {
             continue;
         }
-        if (item.uses_alias) {
+        if (needs_step(item, &in_step)) {
             plan = select_with_aliases(arena, plan, step);
             step = (ExprList){0};
+            in_step = (ColumnMap){.arena = arena};
         }
         if (item.named->kind == EXPR_ALIAS) {
             list_push(arena, &step, item.named);
+            column_map_put(&in_step, item.named->id, item.named);
         }
     }
     return select_with_aliases(arena, plan, step);

@@ -4,18 +4,32 @@
 
 #include "plan/size_limit.h"
 
-/* A table of WITH is resolved once, and each use gets new ids for it. */
+/* A table of WITH is resolved once, and each use gets new ids for it. A single use needs none, which spares a chain of
+ * tables a copy of all before each. */
 struct Cte {
     Str name;
     const Plan *plan;
+    bool *awaits_only_use; /* may be NULL */
     const Cte *previous;
 };
 
-Analyzer analyzer_with_cte(const Analyzer *analyzer, Str name, const Plan *table) {
+static Analyzer with_cte(const Analyzer *analyzer, Cte cte) {
     Analyzer inner = *analyzer;
-    inner.ctes =
-        arena_copy(analyzer->arena, &(Cte){.name = name, .plan = table, .previous = analyzer->ctes}, sizeof(Cte));
+    cte.previous = analyzer->ctes;
+    inner.ctes = arena_copy(analyzer->arena, &cte, sizeof(cte));
     return inner;
+}
+
+Analyzer analyzer_with_cte(const Analyzer *analyzer, Str name, const Plan *table) {
+    return with_cte(analyzer, (Cte){.name = name, .plan = table});
+}
+
+static const Plan *use_cte(Arena *arena, const Cte *cte) {
+    if (cte->awaits_only_use && *cte->awaits_only_use) {
+        *cte->awaits_only_use = false;
+        return cte->plan;
+    }
+    return plan_renew_ids(arena, cte->plan);
 }
 
 static const Cte *find_cte(const Analyzer *analyzer, Str name) {
@@ -50,7 +64,7 @@ bool resolve_table(const Analyzer *analyzer, const Plan *plan, Relation *relatio
         return resolve_past_table(analyzer, plan, cte, relation);
     }
     if (cte) {
-        *relation = relation_of(analyzer->arena, plan_renew_ids(analyzer->arena, cte->plan), plan->relation.name);
+        *relation = relation_of(analyzer->arena, use_cte(analyzer->arena, cte), plan->relation.name);
         return true;
     }
     StrList qualifier = {0};
@@ -81,10 +95,7 @@ static size_t count_uses(const Plan *plan, Str name) {
 }
 
 /* Every use must see the same rows, so random ones that are used twice are computed once. */
-static const Plan *share_if_needed(Arena *arena, const Plan *with, const Plan *cte, const Plan *table) {
-    if (!plan_is_random(table) || count_uses(with, cte->alias.name) - count_uses(cte, cte->alias.name) < 2) {
-        return table;
-    }
+static const Plan *as_shared(Arena *arena, const Plan *table) {
     Plan shared = {.kind = PLAN_SHARED, .children = PLAN_LIST(arena, table), .shared.id = column_id_new()};
     for (size_t at = 0; at < table->output.count; at++) {
         const Expr *column = table->output.items[at];
@@ -114,7 +125,11 @@ bool resolve_with(const Analyzer *analyzer, const Plan *plan, Relation *relation
             return error_unsupported(analyzer->err, "a WITH that repeats an outer name, under the LEGACY policy") ||
                    error_at(analyzer->err, cte->origin);
         }
-        inner = analyzer_with_cte(&inner, cte->alias.name, share_if_needed(inner.arena, plan, cte, table));
+        size_t uses = count_uses(plan, cte->alias.name) - count_uses(cte, cte->alias.name);
+        inner =
+            with_cte(&inner, (Cte){.name = cte->alias.name,
+                                   .plan = uses > 1 && plan_is_random(table) ? as_shared(inner.arena, table) : table,
+                                   .awaits_only_use = arena_copy(inner.arena, &(bool){uses == 1}, sizeof(bool))});
     }
     return resolve_relation(&inner, plan_child(plan, cte_count), relation);
 }

@@ -28,12 +28,27 @@ static int32_t take_folded(Str *text) {
 }
 
 bool str_equal_fold(Str a, Str b) {
+    /* Names that share a list mostly begin alike, and differ at their ends. */
+    if (a.size && b.size) {
+        char a_last = str_lower_byte(a.data[a.size - 1]), b_last = str_lower_byte(b.data[b.size - 1]);
+        if (a_last != b_last && (uint8_t)(a_last | b_last) < 0x80) {
+            return false;
+        }
+    }
     while (a.size && b.size) {
         if (take_folded(&a) != take_folded(&b)) {
             return false;
         }
     }
     return a.size == b.size;
+}
+
+uint64_t str_hash_fold(Str text) {
+    uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a, over characters */
+    while (text.size) {
+        hash = (hash ^ (uint32_t)take_folded(&text)) * 0x100000001b3U;
+    }
+    return hash;
 }
 
 bool str_starts_with(Str text, Str prefix) {

@@ -48,6 +48,8 @@ int str_compare(Str a, Str b);
 
 /* Equality that ignores case, as Spark compares identifiers. */
 bool str_equal_fold(Str a, Str b);
+/* The same for any two texts that str_equal_fold takes as equal. */
+uint64_t str_hash_fold(Str text);
 static inline bool str_is_fold(Str text, const char *other) { return str_equal_fold(text, str_from(other)); }
 
 bool str_starts_with(Str text, Str prefix);

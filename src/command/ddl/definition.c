@@ -170,17 +170,15 @@ bool definition_set_columns(const Command *command, const Definition *definition
 
 const Plan *definition_project_columns(const Command *command, const Plan *query, const Table *table) {
     Arena *arena = command->arena;
-    FieldList given = expr_schema(arena, query->output)->fields, wanted = table_columns(arena, table);
+    ColumnFinder given = command_column_finder(command, expr_schema(arena, query->output)->fields);
+    FieldList wanted = table_columns(arena, table);
     ExprList columns = {0};
     for (size_t at = 0; at < wanted.count; at++) {
-        list_push(arena, &columns, query->output.items[command_find_column(command, given, wanted.items[at].name)]);
+        list_push(arena, &columns, query->output.items[column_finder_find(&given, wanted.items[at].name)]);
     }
     return plan_project(arena, query, columns);
 }
 
 Options definition_merge_properties(Arena *arena, Options properties, Options changes) {
-    for (size_t at = 0; at < changes.count; at++) {
-        properties = options_with(arena, properties, changes.items[at].key, changes.items[at].value);
-    }
-    return answer_sorted_options(arena, properties);
+    return answer_sorted_options(arena, options_with_all(arena, properties, changes));
 }

@@ -46,12 +46,12 @@ static bool apply_change(Command *command, const Table *table, PartitionChange c
 }
 
 /* The partition that a whole clause names, which need not exist. */
-static bool name_partition(Command *command, const Table *table, PartitionSpec clause, bool may_exist,
-                           Partition *partition, bool *exists, Error *err) {
+static bool name_partition(Command *command, const Table *table, PartitionFinder *finder, PartitionSpec clause,
+                           bool may_exist, Partition *partition, bool *exists, Error *err) {
     BoundSpec spec;
     PartitionList found;
     if (!partition_spec_bind(command, table, clause, SPEC_ALL_VALUES, &spec, err) ||
-        !partition_spec_find(command, &spec, &found, err)) {
+        !partition_finder_find(command, finder, &spec, &found, err)) {
         return false;
     }
     *partition = (Partition){.name = partition_spec_prefix(command->arena, &spec)};
@@ -74,11 +74,12 @@ static bool get_partition(Command *command, const Table *table, PartitionSpec cl
 bool run_add_partitions(Command *command, const Statement *statement, Error *err) {
     const Table *table = get_partitioned(command, statement->name, "ALTER TABLE ... ADD PARTITION", err);
     PartitionChange change = {0};
+    PartitionFinder finder = {0};
     for (size_t at = 0; table && at < statement->partitions.count; at++) {
         PartitionSpec clause = statement->partitions.items[at];
         Partition partition;
         bool exists;
-        if (!name_partition(command, table, clause, statement->if_not_exists, &partition, &exists, err) ||
+        if (!name_partition(command, table, &finder, clause, statement->if_not_exists, &partition, &exists, err) ||
             (clause.location.data &&
              !command_resolve_location(command, table->location, clause.location, &partition.location, err))) {
             return false;
@@ -90,31 +91,35 @@ bool run_add_partitions(Command *command, const Statement *statement, Error *err
     return table && apply_change(command, table, change, err);
 }
 
-static bool holds_partition(PartitionList partitions, size_t count, Str name) {
-    for (size_t at = 0; at < count; at++) {
-        if (str_equal(partitions.items[at].name, name)) {
-            return true;
+/* Clauses may overlap. */
+static PartitionList without_repeats(PartitionList partitions) {
+    partitions_sort(partitions);
+    size_t kept = 0;
+    for (size_t at = 0; at < partitions.count; at++) {
+        if (!kept || !str_equal(partitions.items[kept - 1].name, partitions.items[at].name)) {
+            partitions.items[kept++] = partitions.items[at];
         }
     }
-    return false;
+    return (PartitionList){.items = partitions.items, .count = kept};
 }
 
 bool run_drop_partitions(Command *command, const Statement *statement, Error *err) {
     const Table *table = get_partitioned(command, statement->name, "ALTER TABLE ... DROP PARTITION", err);
     PartitionChange change = {.purges = statement->purge};
+    PartitionFinder finder = {0};
     for (size_t at = 0; table && at < statement->partitions.count; at++) {
         BoundSpec spec;
         PartitionList found;
         if (!partition_spec_bind(command, table, statement->partitions.items[at], SPEC_SOME_VALUES, &spec, err) ||
-            !(statement->if_exists ? partition_spec_find : partition_spec_get)(command, &spec, &found, err)) {
+            !partition_finder_find(command, &finder, &spec, &found, err)) {
             return false;
         }
-        for (size_t next = 0, earlier = change.dropped.count; next < found.count; next++) {
-            if (!holds_partition(change.dropped, earlier, found.items[next].name)) {
-                list_push(command->arena, &change.dropped, found.items[next]);
-            }
+        if (!found.count && !statement->if_exists) {
+            return partition_spec_fail(command->arena, &spec, ERR_PARTITIONS_NOT_FOUND, err);
         }
+        list_append(command->arena, &change.dropped, found);
     }
+    change.dropped = without_repeats(change.dropped);
     for (size_t at = 0; table && !statement->purge && at < change.dropped.count; at++) {
         if (!trash_keep(command, table, partition_location(command->arena, table, change.dropped.items[at]), err)) {
             return false;
@@ -129,7 +134,8 @@ bool run_rename_partition(Command *command, const Statement *statement, Error *e
     Partition from, to;
     bool exists;
     if (!table || !get_partition(command, table, statement->partition, &from, err) ||
-        !name_partition(command, table, statement->partitions.items[0], false, &to, &exists, err) ||
+        !name_partition(command, table, &(PartitionFinder){0}, statement->partitions.items[0], false, &to, &exists,
+                        err) ||
         !change_will_happen(command, table->location, err) ||
         !table_rename_partition(command_catalog(command, table->catalog), command->arena, table, from, to.name, err)) {
         return false;

@@ -1,6 +1,7 @@
 /* partition_spec.c: from the constants of a PARTITION clause to folder names. */
 #include "command/ddl/partition_spec.h"
 
+#include "base/hash.h"
 #include "catalog/partition_path.h"
 #include "eval/eval.h"
 #include "session/relations.h"
@@ -115,6 +116,8 @@ static bool has_values(const Command *command, const BoundSpec *spec, Partition 
     return same;
 }
 
+enum { SEARCHES_BEFORE_INDEX = 2 };
+
 typedef struct PartitionSearch {
     const Command *command;
     const BoundSpec *spec;
@@ -135,13 +138,18 @@ static bool keep_matches(void *context, PartitionList *partitions, UNUSED Error 
     return true;
 }
 
-static bool find_matches(Command *command, const BoundSpec *spec, bool names_only, PartitionList *found, Error *err) {
-    /* A string has one spelling, so leading strings can be looked up. */
+/* A string has one spelling, so leading strings can be looked up. */
+static size_t count_exact_steps(const BoundSpec *spec) {
     size_t exact = 0;
     while (exact < spec->leading && spec->values[exact]->type->id == TYPE_STRING &&
            !type_child(spec->table->partition_schema, exact)->padded) {
         exact++;
     }
+    return exact;
+}
+
+static bool find_matches(Command *command, const BoundSpec *spec, bool names_only, PartitionList *found, Error *err) {
+    size_t exact = count_exact_steps(spec);
     PartitionSearch *search = ARENA_NEW(command->arena, PartitionSearch); /* the read set keeps it */
     *search = (PartitionSearch){.command = command, .spec = arena_copy(command->arena, spec, sizeof(*spec))};
     PartitionQuery query = {.prefix = join_steps(command->arena, spec, exact),
@@ -168,6 +176,66 @@ bool partition_spec_find(Command *command, const BoundSpec *spec, PartitionList 
 
 bool partition_spec_find_names(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {
     return find_matches(command, spec, true, found, err);
+}
+
+/* The steps of the partition in the columns that `spec` gives, hashed as those of `spec` itself are. */
+static uint64_t hash_steps(const Command *command, const BoundSpec *spec, const Partition *partition) {
+    FieldList columns = spec->table->partition_schema->fields;
+    StrList parts = partition ? partition_path_split(command->arena, partition->name) : (StrList){0};
+    uint64_t hash = 0;
+    for (size_t at = 0; at < columns.count; at++) {
+        if (spec->values[at]) {
+            Str step = partition ? usual_step(command, columns.items[at], parts.items[2 * at + 1]) : spec->steps[at];
+            hash = hash_combine(hash, hash_bytes(step.data, step.size));
+        }
+    }
+    return hash;
+}
+
+static bool give_same_columns(const BoundSpec *a, const BoundSpec *b) {
+    bool same = true;
+    for (size_t at = 0; at < a->table->partition_schema->fields.count; at++) {
+        same &= !a->values[at] == !b->values[at];
+    }
+    return same;
+}
+
+static const HashIndex *index_for(Command *command, PartitionFinder *finder, const BoundSpec *spec) {
+    for (size_t at = 0; at < finder->indexes.count; at++) {
+        if (give_same_columns(&finder->indexes.items[at].model, spec)) {
+            return &finder->indexes.items[at].steps;
+        }
+    }
+    PartitionIndex index = {.model = *spec, .steps = {.arena = command->arena}};
+    Command scratch = *command;
+    scratch.arena = arena_child(command->arena);
+    for (size_t at = 0; at < finder->all.count; at++) {
+        arena_reset(scratch.arena);
+        hash_index_add(&index.steps, hash_steps(&scratch, spec, &finder->all.items[at]));
+    }
+    arena_free(scratch.arena);
+    list_push(command->arena, &finder->indexes, index);
+    return &finder->indexes.items[finder->indexes.count - 1].steps;
+}
+
+bool partition_finder_find(Command *command, PartitionFinder *finder, const BoundSpec *spec, PartitionList *found,
+                           Error *err) {
+    if (count_exact_steps(spec) == spec->given || ++finder->searches <= SEARCHES_BEFORE_INDEX) {
+        return partition_spec_find(command, spec, found, err);
+    }
+    if (!finder->indexes.count &&
+        !partition_spec_find(command, &(BoundSpec){.table = spec->table}, &finder->all, err)) {
+        return false;
+    }
+    PositionList candidates = hash_index_find(index_for(command, finder, spec), hash_steps(command, spec, NULL));
+    *found = (PartitionList){0};
+    for (size_t at = 0; at < candidates.count; at++) {
+        Partition partition = finder->all.items[candidates.items[at]];
+        if (has_values(command, spec, partition)) {
+            list_push(command->arena, found, partition);
+        }
+    }
+    return true;
 }
 
 bool partition_spec_get(Command *command, const BoundSpec *spec, PartitionList *found, Error *err) {

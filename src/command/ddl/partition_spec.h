@@ -26,6 +26,22 @@ MUST_USE bool partition_spec_get(Command *command, const BoundSpec *spec, Partit
 /* As partition_spec_find, but their locations may be left out. */
 MUST_USE bool partition_spec_find_names(Command *command, const BoundSpec *spec, PartitionList *found, Error *err);
 
+typedef struct PartitionIndex {
+    BoundSpec model; /* it serves the clauses that give the same columns */
+    HashIndex steps;
+} PartitionIndex;
+
+/* For a statement of many clauses on one table, which lists its partitions once. It starts as zeroes. */
+typedef struct PartitionFinder {
+    size_t searches;
+    PartitionList all;
+    LIST_OF(PartitionIndex) indexes;
+} PartitionFinder;
+
+/* As partition_spec_find. */
+MUST_USE bool partition_finder_find(Command *command, PartitionFinder *finder, const BoundSpec *spec,
+                                    PartitionList *found, Error *err);
+
 /* Both return false. `condition` takes the parameters partitionList and tableName. */
 bool partition_spec_fail(Arena *arena, const BoundSpec *spec, ErrorCondition condition, Error *err);
 bool partition_spec_refuse(const Table *table, const char *reason, Error *err);

@@ -68,8 +68,10 @@ static const Plan *arrange_by_name(Command *command, const Table *table, const P
     if (!command_check_distinct_columns(command, names, err)) {
         return NULL;
     }
+    ColumnFinder in_table = command_column_finder(command, wanted);
+    ColumnFinder in_query = command_column_finder(command, names);
     for (size_t at = 0; at < names.count; at++) {
-        if (command_find_column(command, wanted, names.items[at].name) == SIZE_MAX) {
+        if (column_finder_find(&in_table, names.items[at].name) == SIZE_MAX) {
             error_set(err, ERR_INSERT_EXTRA_COLUMNS, param_object("tableName", table_name(table)),
                       param_id("extraColumns", names.items[at].name));
             return NULL;
@@ -79,7 +81,7 @@ static const Plan *arrange_by_name(Command *command, const Table *table, const P
     ExprList columns = {0};
     for (size_t at = 0; at < wanted.count; at++) {
         Field column = wanted.items[at];
-        size_t position = command_find_column(command, names, column.name);
+        size_t position = column_finder_find(&in_query, column.name);
         if (position == SIZE_MAX && !column.default_text.data &&
             settings_is(command->session->settings, "spark.sql.defaultColumn.useNullsForMissingDefaultValues",
                         "false")) {

@@ -97,7 +97,7 @@ static bool add_column_figures(Measurement *measurement, const Expr *column) {
     Arena *arena = measurement->command->arena;
     Str name = column->name;
     Options *figures = measurement->figures;
-    *figures = options_with(arena, *figures, column_key(arena, name, "version"), STR("2"));
+    list_push(arena, figures, (Option){.key = column_key(arena, name, "version"), .value = STR("2")});
     if (!add_figure(measurement, column_key(arena, name, "nullCount"),
                     aggregate(measurement, "count_if", call(measurement, "isnull", column))) ||
         !add_figure(measurement, column_key(arena, name, "distinctCount"),
@@ -111,8 +111,8 @@ static bool add_column_figures(Measurement *measurement, const Expr *column) {
                add_figure(measurement, column_key(arena, name, "maxLen"), aggregate(measurement, "max", length));
     }
     Str width = arena_format(arena, "%d", (int)column->type->width);
-    *figures = options_with(arena, *figures, column_key(arena, name, "avgLen"), width);
-    *figures = options_with(arena, *figures, column_key(arena, name, "maxLen"), width);
+    list_push(arena, figures, (Option){.key = column_key(arena, name, "avgLen"), .value = width});
+    list_push(arena, figures, (Option){.key = column_key(arena, name, "maxLen"), .value = width});
     return add_figure(measurement, column_key(arena, name, "min"), aggregate(measurement, "min", column)) &&
            add_figure(measurement, column_key(arena, name, "max"), aggregate(measurement, "max", column));
 }
@@ -136,16 +136,16 @@ static bool receive_figures(void *context, const Batch *batch, UNUSED Error *err
     Arena *arena = measurement->command->arena;
     for (size_t at = 0; at < batch->column_count; at++) {
         if (vector_is_valid(batch->columns[at], 0)) {
-            *measurement->figures = options_with(arena, *measurement->figures, measurement->results.items[at]->name,
-                                                 figure_text(arena, batch->columns[at], zone_utc()));
+            list_push(arena, measurement->figures,
+                      (Option){.key = measurement->results.items[at]->name,
+                               .value = figure_text(arena, batch->columns[at], zone_utc())});
         }
     }
     return true;
 }
 
 /* The count of rows, and the figures of the columns at `positions`. */
-typedef LIST_OF(size_t) Positions;
-static bool measure_rows(Command *command, const Source *source, Positions positions, Options *figures, Error *err) {
+static bool measure_rows(Command *command, const Source *source, PositionList positions, Options *figures, Error *err) {
     Arena *arena = command->arena;
     const Plan *scan = plan_scan(arena, source);
     Measurement measurement = {.command = command, .figures = figures, .err = err};
@@ -211,14 +211,14 @@ Str statistics_of_partition(Command *command, const Table *table, Partition part
     folder.partition_schema = type_struct(command->arena, (FieldList){0});
     Options figures = {0};
     return measure_files(command, &folder, &figures, &unreadable) &&
-                   measure_rows(command, &folder, (Positions){0}, &figures, &unreadable)
+                   measure_rows(command, &folder, (PositionList){0}, &figures, &unreadable)
                ? statistics_summary(command->arena, figures)
                : (Str){0};
 }
 
 /* ---- The statements. ---- */
 
-static bool choose_columns(Command *command, const Table *table, const Statement *statement, Positions *positions,
+static bool choose_columns(Command *command, const Table *table, const Statement *statement, PositionList *positions,
                            Error *err) {
     FieldList columns = table_columns(command->arena, table);
     for (size_t at = 0; at < (statement->extended ? columns.count : statement->keys.count); at++) {
@@ -255,7 +255,7 @@ static bool store_figures(Command *command, const Table *measured, Options figur
 }
 
 static bool analyze_table(Command *command, const Table *table, const Statement *statement, Error *err) {
-    Positions positions = {0};
+    PositionList positions = {0};
     const Source *source = command_resolve_table_source(command, table, command->semantics, err);
     if (!source || !choose_columns(command, table, statement, &positions, err)) {
         return false;
@@ -288,7 +288,7 @@ static bool analyze_partitions(Command *command, const Table *table, const State
 
 bool run_analyze(Command *command, const Statement *statement, Error *err) {
     Object object;
-    Positions positions = {0};
+    PositionList positions = {0};
     if (!command_get_object(command, statement->name, &object, err)) {
         return false;
     }

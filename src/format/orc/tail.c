@@ -157,7 +157,11 @@ static void read_type(TailReader *reader, size_t *next, size_t depth) {
         switch (field.number) {
         case 1: type->kind = (OrcKind)MIN(field.value, ORC_KIND_COUNT); break;
         case 2: add_children(reader, type, field, next, depth); break;
-        case 3: list_push(reader->arena, &type->names, field.bytes.data ? field.bytes : STR("")); break;
+        case 3:
+            list_push(reader->arena, &type->names, field.bytes.data ? field.bytes : STR(""));
+            type->name_index.arena = reader->arena;
+            hash_index_add_name(&type->name_index, field.bytes);
+            break;
         case 5: type->precision = field.value; break;
         case 6: type->scale = field.value; break;
         case 7: read_attribute(type, field.bytes); break;

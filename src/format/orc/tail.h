@@ -1,6 +1,7 @@
 /* tail.h: what the end of an ORC file says: its types, its stripes and their statistics. */
 #pragma once
 
+#include "base/memory/hash_index.h"
 #include "format/format.h"
 #include "format/orc/stream.h"
 
@@ -13,6 +14,7 @@ struct OrcType {
     Str spark_type; /* may be absent */
     LIST_OF(const OrcType *) children;
     StrList names; /* of a struct's children */
+    HashIndex name_index;
 };
 
 typedef struct OrcStripe {

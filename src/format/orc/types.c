@@ -89,7 +89,9 @@ const OrcType *orc_find_field(const OrcType *parent, Str name, size_t position, 
     if (position != SIZE_MAX && names_mean_nothing(parent, context)) {
         return position < parent->children.count ? parent->children.items[position] : NULL;
     }
-    for (size_t at = 0; at < parent->names.count; at++) {
+    PositionList candidates = hash_index_find_name(&parent->name_index, name);
+    for (size_t next = 0; next < candidates.count; next++) {
+        size_t at = candidates.items[next];
         if (semantics_same_name(context->semantics, name, parent->names.items[at])) {
             *ambiguous |= found != NULL;
             found = parent->children.items[at];

@@ -69,6 +69,7 @@ static const Plan *push_past(Optimizer *optimizer, const Plan *plan, ExprList na
     ExprList candidates = take_within(arena, &conditions, &defined), passed = {0}, stayed = {0};
     /* The conditions that stay may guard one that may fail, unless that one must guard what is computed below. */
     bool keeps_guards = conditions.count && candidates.count && !plan_may_fail(plan);
+    uint32_t grown_nodes = 0; /* of all the conditions, which a chain of filters and projections would pile up */
     for (size_t at = 0; at < candidates.count; at++) {
         const Expr *below = expr_substitute(optimizer, candidates.items[at], &defined);
         if (is_inferred(candidates.items[at]) && computing_may_fail(arena, plan_child(plan, 0), below)) {
@@ -78,7 +79,9 @@ static const Plan *push_past(Optimizer *optimizer, const Plan *plan, ExprList na
             list_push(arena, &conditions, candidates.items[at]);
             continue;
         }
-        bool grew = below->height > candidates.items[at]->height && expr_is_larger_than(below, MAX_CONDITION_NODES);
+        bool is_higher = below->height > candidates.items[at]->height;
+        grown_nodes = tree_size_add(grown_nodes, is_higher ? below->tree_size : 0);
+        bool grew = is_higher && grown_nodes > MAX_CONDITION_NODES;
         bool stays = grew || stayed.count || (keeps_guards && expr_may_fail(below));
         ExprList *list = stays ? &stayed : &passed;
         list_push(arena, list, stays ? candidates.items[at] : below);

@@ -43,20 +43,31 @@ static bool follow_to_scan(const Plan *plan, OriginTrace *trace) {
     return plan;
 }
 
-static void inherit(const Command *command, const Plan *query, ColumnId id, Field *column) {
+/* None if it is no table, or is gone. `known` has those that were looked up, by their scans. */
+static FieldList declared_columns(const Command *command, const Plan *scan, NodeMap *known) {
+    FieldList *declared = node_map_get(known, scan);
+    if (declared) {
+        return *declared;
+    }
+    declared = ARENA_NEW(command->arena, FieldList);
+    node_map_put(known, scan, declared);
+    const Source *source = plan_source(scan);
+    const Table *table = NULL;
+    Error gone;
+    Catalog *catalog = source->table.data ? catalog_registry_find(command->session->catalogs, source->catalog) : NULL;
+    if (catalog && catalog_find_table(catalog, command->arena, source->database, source->table, &table, &gone) &&
+        table) {
+        *declared = table_columns(command->arena, table);
+    }
+    return *declared;
+}
+
+static void inherit(const Command *command, const Plan *query, ColumnId id, NodeMap *known, Field *column) {
     OriginTrace trace = {.id = id};
     if (!follow_to_scan(query, &trace)) {
         return;
     }
-    const Source *source = plan_source(trace.scan);
-    const Table *table = NULL;
-    Error gone;
-    Catalog *catalog = source->table.data ? catalog_registry_find(command->session->catalogs, source->catalog) : NULL;
-    if (!catalog || !catalog_find_table(catalog, command->arena, source->database, source->table, &table, &gone) ||
-        !table) {
-        return;
-    }
-    FieldList declared = table_columns(command->arena, table);
+    FieldList declared = declared_columns(command, trace.scan, known);
     size_t position = expr_find_column(trace.scan->columns, trace.id);
     if (position < declared.count &&
         type_equal(type_as_read(command->arena, declared.items[position].type), column->type)) {
@@ -67,10 +78,11 @@ static void inherit(const Command *command, const Plan *query, ColumnId id, Fiel
 
 FieldList query_columns(const Command *command, const Plan *query) {
     FieldList columns = {0};
+    NodeMap known = {.arena = command->arena};
     for (size_t at = 0; at < query->output.count; at++) {
         const Expr *given = query->output.items[at];
         Field column = {.name = given->name, .type = given->type, .nullable = given->nullable};
-        inherit(command, query, given->id, &column);
+        inherit(command, query, given->id, &known, &column);
         list_push(command->arena, &columns, column);
     }
     return columns;

@@ -44,7 +44,7 @@ const Source *partition_source(Arena *arena, const Source *source, const Table *
     }
     Source changed = *source;
     changed.format = own->format;
-    changed.options = partition_storage_overlay(arena, source->options, own->options);
+    changed.options = options_with_all(arena, source->options, own->options);
     return arena_copy(arena, &changed, sizeof(changed));
 }
 

@@ -234,6 +234,38 @@ static bool list_partitions(Lister *lister, const FoundFolder *folders, size_t c
     return true;
 }
 
+static bool any_has_location(PartitionList partitions) {
+    bool found = false;
+    for (size_t at = 0; at < partitions.count; at++) {
+        found |= partitions.items[at].location.data != NULL;
+    }
+    return found;
+}
+
+/* Keeps only the chosen ones, since a statement may have thousands of scans that each want a few of thousands. Where
+ * partitions have locations of their own, one may lie within another, so is_place_of_partition needs them all. */
+static bool query_chosen(const Lister *lister, const Table *table, PartitionQuery query, PartitionList *partitions,
+                         Error *err) {
+    Lister passing = *lister;
+    passing.arena = arena_child(lister->arena);
+    query.context = &passing;
+    PartitionList found;
+    bool ok = catalog_query_partitions(lister->catalog, passing.arena, table, &query, &found, err) &&
+              (any_has_location(found) || narrow_partitions(&passing, &found, err));
+    *partitions = (PartitionList){0};
+    for (size_t at = 0; ok && at < found.count; at++) {
+        Partition kept = found.items[at];
+        kept.name = arena_str(lister->arena, kept.name);
+        kept.location = arena_str(lister->arena, kept.location);
+        bool is_as_before = at > 0 && kept.storage == found.items[at - 1].storage;
+        kept.storage =
+            is_as_before ? partitions->items[at - 1].storage : partition_storage_copy(lister->arena, kept.storage);
+        list_push(lister->arena, partitions, kept);
+    }
+    arena_free(passing.arena);
+    return ok;
+}
+
 static bool query_partitions(Lister *lister, const Table *table, PartitionList *partitions, Error *err) {
     const RewriteScan *rewrite = lister->source->rewrite;
     PartitionQuery query = {.prefix = STR(""),
@@ -244,7 +276,9 @@ static bool query_partitions(Lister *lister, const Table *table, PartitionList *
     const StrList *names = rewrite && rewrite->is_limited ? &rewrite->partitions : lister->among;
     PartitionList wanted = {0};
     if (!names) {
-        return catalog_query_partitions(lister->catalog, lister->arena, table, &query, partitions, err);
+        return lister->chooser.choose
+                   ? query_chosen(lister, table, query, partitions, err)
+                   : catalog_query_partitions(lister->catalog, lister->arena, table, &query, partitions, err);
     }
     for (size_t at = 0; at < names->count; at++) {
         list_push(lister->arena, &wanted, (Partition){.name = names->items[at]});
