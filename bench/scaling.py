@@ -111,6 +111,7 @@ def serial_parts(script: str, settings: Settings, folder: Path, **variables: str
         nanoseconds, width, name = line.split("\t")
         parts["the driver"] -= int(nanoseconds) // 1000
         parts[name] += int(nanoseconds) // 1000 if width == "1" else 0
+        seconds -= int(nanoseconds) / 1e9 if name == "idle" else 0
     return seconds, parts
 
 

@@ -56,6 +56,19 @@ static int run_initial_files(ScriptRunner *runner, StrList files) {
     return status;
 }
 
+typedef struct GivenScript {
+    ScriptRunner *runner;
+    Str text; /* absent if it is in `file` */
+    Str file;
+    int status;
+} GivenScript;
+
+static void run_given_script(void *context) {
+    GivenScript *script = context;
+    script->status = script->text.data ? script_run(script->runner, script->text, (Position){.line = 1, .column = 1})
+                                       : script_run_file(script->runner, script->file);
+}
+
 static int run_statements(ScriptRunner *runner, const Launch *launch) {
     Str database = launch_value(launch, FLAG_DATABASE);
     int status = database.data ? use_database(runner, database) : EXIT_SUCCESS;
@@ -65,11 +78,14 @@ static int run_statements(ScriptRunner *runner, const Launch *launch) {
     if (status != EXIT_SUCCESS) {
         return status;
     }
-    Str text = launch_value(launch, FLAG_TEXT), file = launch_value(launch, FLAG_FILE);
-    if (text.data) {
-        return script_run(runner, text, (Position){.line = 1, .column = 1});
+    GivenScript script = {
+        .runner = runner, .text = launch_value(launch, FLAG_TEXT), .file = launch_value(launch, FLAG_FILE)};
+    if (!script.text.data && !script.file.data) {
+        return shell_run(runner);
     }
-    return file.data ? script_run_file(runner, file) : shell_run(runner);
+    /* So that its statements share one deep thread. */
+    Error err;
+    return thread_run_deep(run_given_script, &script, &err) ? script.status : terminal_report(&err);
 }
 
 static int run_inputs(ScriptRunner *runner, const Launch *launch) {

@@ -152,6 +152,7 @@ static bool carry(Executor *self, Str folder, Error *err) {
 Executor *executor_on_cluster(Arena *arena, Cluster *cluster, ThreadPool *pool) {
     ClusterExecutor *executor = ARENA_NEW(arena, ClusterExecutor);
     *executor = (ClusterExecutor){.executor = {.parallelism = cluster->parallelism,
+                                               .core_count = cluster->parallelism,
                                                .pool = pool,
                                                .is_remote = true,
                                                .run_stage = run_stage,

@@ -19,7 +19,9 @@ typedef struct Run {
 /* An executor's own struct begins with this one. */
 struct Executor {
     size_t parallelism; /* the tasks that can run at once */
-    ThreadPool *pool;   /* for work in this process */
+    /* What users' partitions default to. It is more than `parallelism` where the budget has no room for every core. */
+    size_t core_count;
+    ThreadPool *pool; /* for work in this process */
     /* How often a failed task runs again. Unless it is 0, each partition is a task of its own. */
     uint32_t retries;
     /* Its tasks run in other processes, and may run twice. Their blocks stay there until this process reads them. */

@@ -24,8 +24,6 @@ typedef struct Step {
     StageProfile *figures; /* may be NULL */
     StageRun *running;     /* NULL before and after */
     bool is_done;
-    bool has_overlapped;       /* in this attempt */
-    PartitionNumbers repeated; /* those that succeeded in an attempt that is made again */
 } Step;
 
 typedef struct Scheduler {
@@ -34,6 +32,7 @@ typedef struct Scheduler {
     Step *steps;
     size_t step_count;
     size_t most_threads;
+    Reservation reservation;
 
     pthread_mutex_t lock;    /* over the rest, the steps, and the arenas of the job and its graph */
     size_t first_unfinished; /* step */
@@ -41,7 +40,6 @@ typedef struct Scheduler {
     Error *err;              /* its error */
     size_t running_count;
     bool is_exclusive; /* the stage that is running must stay alone */
-    bool is_serial;    /* every stage must */
     size_t early_broadcast_room;
     size_t thread_count;    /* working, or asked for */
     size_t threads_awaited; /* asked for */
@@ -69,9 +67,13 @@ static bool can_release_early(const JobStage *input) {
     return is_expendable(input) && !(input->stage.sink->share && input->stage.bucket_count == 1);
 }
 
+/* The last stage descends from all the others. */
+static bool is_last(const Scheduler *scheduler, const Step *step) {
+    return step == &scheduler->steps[scheduler->step_count - 1];
+}
+
 static bool must_run_alone(const Scheduler *scheduler, const Step *step) {
-    /* The last stage descends from all the others. */
-    if (scheduler->is_serial || step == &scheduler->steps[scheduler->step_count - 1]) {
+    if (scheduler->most_threads == 1 || is_last(scheduler, step)) {
         return true;
     }
     size_t size = 0;
@@ -141,13 +143,10 @@ static void start_step(Scheduler *scheduler, Step *step, const ThreadJob *thread
                                .metered = step->metered,
                                .figures = step->figures,
                                .threads = threads,
-                               .repeated = step->repeated};
-    step->has_overlapped = scheduler->running_count++ > 0;
-    if (step->has_overlapped) {
+                               .reservation = &scheduler->reservation,
+                               .has_effects = step->planned->stage.task_per_partition && is_last(scheduler, step)};
+    if (scheduler->running_count++ > 0) {
         scheduler->early_broadcast_room -= broadcast_input_size(step);
-        for (size_t at = scheduler->first_unfinished; at < window_end(scheduler); at++) {
-            scheduler->steps[at].has_overlapped |= scheduler->steps[at].running != NULL;
-        }
     } else {
         scheduler->is_exclusive = must_run_alone(scheduler, step);
     }
@@ -181,21 +180,15 @@ static void fail_from(Scheduler *scheduler, size_t position, const Error *failur
 }
 
 static void finish_step(Scheduler *scheduler, Step *step) {
-    if (step->has_overlapped) {
-        PartitionNumbers succeeded = {0};
-        list_append(scheduler->arena, &succeeded, step->running->succeeded);
-        step->repeated = partitions_in_order_once(succeeded);
-    }
     Error failure;
     bool ok = stage_run_finish(step->running, &failure);
     size_t position = (size_t)(step - scheduler->steps);
     step->running = NULL;
     scheduler->running_count--;
+    admission_restore(&scheduler->reservation);
     if (ok) {
         step->is_done = true;
         release_inputs(step);
-    } else if (failure.condition == ERR_OUT_OF_MEMORY && step->has_overlapped) {
-        scheduler->is_serial = true; /* it is ready again, and starts once nothing else is running */
     } else if (position < scheduler->first_failed) {
         fail_from(scheduler, position, &failure);
     }
@@ -284,11 +277,15 @@ bool scheduler_run_job(const Run *run, Job *job, Error *err) {
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .first_failed = job->order.count,
                            .err = err,
-                           .is_serial = most_threads == 1,
                            .early_broadcast_room = memory_broadcast_size(run->budget) / EARLY_BROADCAST_DIVISOR,
                            .thread_count = 1,
                            .threads_awaited = 1};
+    bool needs_memory = !executor->is_remote && scheduler.step_count > 0;
+    if (needs_memory && !admission_reserve(run->budget, run->cancel, &scheduler.reservation, err)) {
+        scheduler.first_failed = 0;
+    }
     thread_pool_run_growing(executor->pool, work, &scheduler);
+    admission_release(&scheduler.reservation);
     ASSERT(scheduler.running_count == 0 && scheduler.thread_count == 0);
     ASSERT(scheduler.first_unfinished == scheduler.first_failed);
     if (scheduler.first_failed < scheduler.step_count) {

@@ -6,12 +6,12 @@
  *   1. A job never has more tasks than the executor's parallelism.
  *   2. Its error is that of the first stage in the order that fails, and of the first partition in it. Later stages are
  *      cancelled, and earlier ones run to their end.
- *   3. Overlap does not make it run out of memory. Only stages that can run again overlap. If one of them is refused
- *      memory, it does run again, and from then on the job runs one stage at a time. Partitions that had succeeded are
- *      marked as repeats (task.h), so that accumulators count them once.
+ *   3. Company does not make a task run out of memory. If it is refused memory while other tasks run, of this job or
+ *      of another, it runs again alone (block/admission.h), unless it has done what cannot be repeated (task.h).
  *
- * Jobs share the pool's threads evenly (base/os/thread.h): a task whose thread is due to another job ends after the
- * partition in hand. A job with work for only one thread wakes no other. On a cluster, stages run one at a time. */
+ * A job starts once it has a reservation in the budget. Jobs share the pool's threads evenly (base/os/thread.h): a task
+ * whose thread is due to another job ends after the partition in hand. A job with work for only one thread wakes no
+ * other. On a cluster, stages run one at a time. */
 #pragma once
 
 #include "rdd/job.h"

@@ -1,4 +1,4 @@
-/* The steps of one attempt at a stage. */
+/* The steps of one run of a stage. */
 #include "rdd/stage_run.h"
 
 #include "base/os/work_log.h"
@@ -6,7 +6,7 @@
 
 Executor *executor_on_threads(Arena *arena, ThreadPool *pool) {
     Executor *executor = ARENA_NEW(arena, Executor);
-    *executor = (Executor){.parallelism = thread_pool_size(pool), .pool = pool};
+    *executor = (Executor){.parallelism = thread_pool_size(pool), .core_count = thread_pool_size(pool), .pool = pool};
     return executor;
 }
 
@@ -24,8 +24,8 @@ StageRun *stage_run_new(Arena *arena, const StageRunRequest *request) {
     running->run.cancel = &running->cancel;
     running->queue.end = stage_width(stage);
     running->queue.threads = request->threads;
-    running->queue.repeated = request->repeated;
-    list_append(arena, &running->succeeded, request->repeated);
+    running->queue.reservation = request->reservation;
+    running->queue.has_effects = request->has_effects;
     running->queue.release = early_release_plan(arena, stage, request->expendable);
     if (running->figures) {
         profile_start_stage(running->figures);
@@ -33,10 +33,20 @@ StageRun *stage_run_new(Arena *arena, const StageRunRequest *request) {
     return running;
 }
 
+static bool share_input(StageRun *running, const Stage *input) {
+    const Run *run = &running->run;
+    Turn turn = turn_begin(running->queue.reservation, run->cancel);
+    bool ok;
+    do {
+        ok = stage_share(input, run, &running->failure);
+    } while (!ok && turn_go_alone(&turn, &running->failure, run->cancel));
+    turn_end(&turn);
+    return ok;
+}
+
 static bool share_inputs(StageRun *running, DependencyList inputs) {
     for (size_t at = 0; at < inputs.count; at++) {
-        const Dependency *input = &inputs.items[at];
-        if (input->kind == DEPENDENCY_BROADCAST && !stage_share(input->stage, &running->run, &running->failure)) {
+        if (inputs.items[at].kind == DEPENDENCY_BROADCAST && !share_input(running, inputs.items[at].stage)) {
             return false;
         }
     }
@@ -80,7 +90,6 @@ void stage_run_task(StageRun *running, pthread_mutex_t *lock) {
     pthread_mutex_lock(lock);
     running->task_count--;
     stage_add_blocks(running->stage, result.blocks);
-    list_append(running->arena, &running->succeeded, result.succeeded);
     arena_free(result.arena);
     if (result.failed && (!running->failed || result.partition < running->failed_partition)) {
         running->failed = true;

@@ -1,4 +1,4 @@
-/* stage_run.h: one attempt at one stage, from the building of its broadcast inputs to its complete output. Private to
+/* stage_run.h: one run of one stage, from the building of its broadcast inputs to its complete output. Private to
  * the scheduler, which says when each step happens and on which thread.
  *
  *     stage_run_new ── stage_run_open ──┬─ stage_run_task ─┬── stage_run_finish
@@ -21,8 +21,7 @@ typedef struct StageRun {
     Run run;
     PartitionQueue queue;
     bool is_open;
-    size_t task_count;          /* now running */
-    PartitionNumbers succeeded; /* in this attempt and earlier ones, in any order */
+    size_t task_count; /* now running */
     bool failed;
     uint32_t failed_partition; /* the earliest */
     Error failure;
@@ -33,9 +32,10 @@ typedef struct StageRunRequest {
     Stage *stage;
     const Rdd *metered; /* the stage's RDD, with meters if it has figures */
     StageProfile *figures;
-    StageList expendable; /* inputs whose buckets are freed as they are read, so that it cannot run again */
+    StageList expendable; /* inputs whose buckets are freed as they are read */
     const ThreadJob *threads;
-    PartitionNumbers repeated; /* rising: the partitions that succeeded in earlier attempts */
+    Reservation *reservation;
+    bool has_effects; /* see PartitionQueue */
 } StageRunRequest;
 
 /* It lives in a child of `arena`. */

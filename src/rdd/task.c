@@ -1,4 +1,4 @@
-/* One task: its operators, its sink and its blocks. */
+/* What operators and sinks ask of their task. */
 #include "rdd/task.h"
 
 #include "rdd/block/block_store.h"
@@ -68,7 +68,17 @@ bool task_push_before_failure(Task *task, const Batch *batch, Selection before, 
     return task->partition_satisfied;
 }
 
-static Operator *operator_open(Task *task, const Rdd *rdd, Error *err) {
+void task_wait_begin(Task *task) {
+    turn_pause(task->turn);
+    thread_wait_begin();
+}
+
+void task_wait_end(Task *task) {
+    thread_wait_end();
+    turn_resume(task->turn);
+}
+
+Operator *operator_open(Task *task, const Rdd *rdd, Error *err) {
     Operator *self = ARENA_NEW(task->arena, Operator);
     *self = (Operator){.rdd = rdd, .task = task, .arena = task->arena};
     self->parents = ARENA_ARRAY(task->arena, Operator *, rdd->dependencies.count);
@@ -98,120 +108,4 @@ const void *operator_broadcast(const Operator *self, size_t dependency) {
     const Dependency *edge = &self->rdd->dependencies.items[dependency];
     ASSERT(edge->kind == DEPENDENCY_BROADCAST && edge->stage->output->broadcast->value);
     return edge->stage->output->broadcast->value;
-}
-
-static bool take_partition(const Stage *stage, PartitionQueue *queue, uint32_t *partition) {
-    if (atomic_load(&queue->closed)) {
-        return false;
-    }
-    uint64_t next = atomic_fetch_add(&queue->next, 1);
-    if (next >= queue->end) {
-        return false;
-    }
-    *partition = stage_partition_at(stage, (uint32_t)next);
-    return true;
-}
-
-/* Between two partitions is where a thread can be given up: the task ends, and a later one takes the rest. */
-static bool take_another_partition(const Stage *stage, PartitionQueue *queue, uint32_t *partition) {
-    return !thread_job_should_yield(queue->threads) && take_partition(stage, queue, partition);
-}
-
-/* The task's partition, and then any that `queue` gives. */
-static bool compute_partitions(Task *task, const Stage *stage, PartitionQueue *queue, PartitionNumbers *begun,
-                               Error *err) {
-    Sink *sink = stage->sink->open(task, stage, err);
-    Operator *root = sink ? operator_open(task, stage->rdd, err) : NULL;
-    if (!root) {
-        return false;
-    }
-    do {
-        task->partition_satisfied = false;
-        task->is_repeat = partitions_contain(queue->repeated, task->partition);
-        list_push(task->arena, begun, task->partition);
-        if (!cancel_check(task->cancel, err) ||
-            (stage->sink->start_partition && !stage->sink->start_partition(sink, task->partition, err))) {
-            return false;
-        }
-        if (!stage->rdd->kind->compute(root, task->partition, &sink->consumer, err)) {
-            if (!task->keep_failure || !task->keep_failure(task, err)) {
-                return false;
-            }
-            atomic_store(&queue->closed, true);
-        }
-        early_release_after(queue->release, task->partition);
-    } while (take_another_partition(stage, queue, &task->partition));
-    return stage->sink->finish(sink, err) && arena_check(task->arena, err);
-}
-
-/* It begins at result->partition. A failed attempt leaves no blocks. */
-static bool run_attempt(const Run *run, const Stage *stage, PartitionQueue *queue, uint32_t attempt,
-                        TaskResult *result) {
-    Task task = {.arena = arena_child(result->arena),
-                 .cancel = run->cancel,
-                 .warnings = run->warnings,
-                 .partition = result->partition,
-                 .attempt = attempt,
-                 .will_retry = attempt < run->executor->retries,
-                 .stage_rows = &queue->rows,
-                 .stage_satisfied = &queue->closed};
-    PartitionNumbers partitions = {0};
-    bool ok = compute_partitions(&task, stage, queue, &partitions, &result->error);
-    for (size_t at = 0; ok && at < task.blocks.count; at++) {
-        ok = block_seal(task.blocks.items[at], &result->error);
-    }
-    for (size_t at = 0; at < task.blocks.count; at++) {
-        if (ok) {
-            list_push(result->arena, &result->blocks, task.blocks.items[at]);
-        } else {
-            block_free(task.blocks.items[at]);
-        }
-    }
-    if (ok) {
-        list_append(result->arena, &result->succeeded, partitions);
-    }
-    result->partition = task.partition;
-    task.succeeded = ok;
-    arena_free(task.arena);
-    return ok;
-}
-
-/* One partition as a task of its own. What an attempt counts reaches the other tasks only if it succeeds. */
-static bool run_alone(const Run *run, const Stage *stage, PartitionQueue *queue, TaskResult *result) {
-    for (uint32_t attempt = 0; attempt <= run->executor->retries; attempt++) {
-        uint64_t rows_before = queue->rows;
-        PartitionQueue own = {.rows = rows_before, .repeated = queue->repeated};
-        if (run_attempt(run, stage, &own, attempt, result)) {
-            early_release_after(queue->release, result->partition);
-            queue->rows += own.rows - rows_before;
-            if (own.closed) {
-                queue->closed = true;
-            }
-            return true;
-        }
-        if (result->error.condition == ERR_CANCELLED || result->error.condition == ERR_STATES_TOO_LARGE) {
-            break;
-        }
-    }
-    return false;
-}
-
-void task_run(const Run *run, const Stage *stage, PartitionQueue *queue, TaskResult *result) {
-    *result = (TaskResult){0};
-    if (!take_partition(stage, queue, &result->partition)) {
-        return;
-    }
-    result->arena = arena_create(run->budget, &result->error);
-    if (!result->arena) {
-        result->failed = true;
-    } else if (stage->task_per_partition || run->executor->retries > 0) {
-        do {
-            result->failed = !run_alone(run, stage, queue, result);
-        } while (!result->failed && take_another_partition(stage, queue, &result->partition));
-    } else {
-        result->failed = !run_attempt(run, stage, queue, 0, result);
-    }
-    if (result->failed) {
-        atomic_store(&queue->closed, true);
-    }
 }

@@ -24,11 +24,14 @@ struct Task {
     Arena *arena; /* lasts for the task; the runner checks it for overdrafts */
     const Cancel *cancel;
     const Warnings *warnings;
-    uint32_t partition;   /* of the stage's RDD, now being computed */
-    uint32_t attempt;     /* from 0 */
-    bool will_retry;      /* if this attempt fails */
-    bool succeeded;       /* set before `arena` is freed, so a deferred call can publish or undo the task's effects */
-    bool is_repeat;       /* an earlier attempt at the stage computed this partition, and published its effects */
+    struct Turn *turn;
+    uint32_t partition; /* of the stage's RDD, now being computed */
+    uint32_t attempt;   /* from 0 */
+    bool will_retry;    /* if this attempt fails */
+    bool succeeded;     /* set before `arena` is freed, so a deferred call can publish or undo the task's effects */
+    /* A task that is refused memory beside others runs again alone, with a new sink and new operators. Whatever has
+     * done something that must not happen twice, such as handing rows to a client, sets this. */
+    bool cannot_repeat;
     FileRange input_file; /* set by a scan while it pushes rows */
     /* Set by a sink that wants no more of this partition. Whatever produces batches in a loop then stops early. */
     bool partition_satisfied;
@@ -36,6 +39,10 @@ struct Task {
      * further partition need start. Under a sink that does not, one operator may count here. Both only skip work. */
     atomic_uint_fast64_t *stage_rows;
     atomic_bool *stage_satisfied;
+    /* Set by a sink that wants only the first rows of an order, for the scans below it: see exec/scan/row_bound.h. */
+    struct RowBound *row_bound;
+    /* Shared by the stage's tasks in this process, from 0: what they know of that bound. It only skips work. */
+    atomic_uint_fast64_t *stage_bound;
     /* Set by a sink whose reader may stop before it reaches a partition that failed. It is given the failure, and
      * returns true if it has put it among the blocks. The task then takes no more partitions, and succeeds. */
     bool (*keep_failure)(Task *task, Error *err);
@@ -63,6 +70,11 @@ MUST_USE bool task_push_blocks(Task *task, BlockList blocks, Consumer *out, Erro
 /* For an operator that has met the error `err` in a row: pushes the rows of `batch` that precede it, of which there may
  * be none. Succeeds if they satisfy the partition, and otherwise leaves the earliest row's error in `err`. */
 MUST_USE bool task_push_before_failure(Task *task, const Batch *batch, Selection before, Consumer *out, Error *err);
+
+/* Around a wait of unknown length, such as for a client. Meanwhile the task's thread and its place in the budget are
+ * free for other queries. */
+void task_wait_begin(Task *task);
+void task_wait_end(Task *task);
 
 /* Pushes a partition of the parent behind a narrow dependency, or a bucket of a wide one. The dependency is given by
  * its position. */

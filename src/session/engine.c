@@ -4,6 +4,7 @@
 #include "base/os/simd.h"
 #include "catalog/location.h"
 #include "cluster/ray_cluster.h"
+#include "rdd/block/admission.h"
 #include "rdd/block/block_store.h"
 #include "session/run_log.h"
 #include "session/secrets/redaction.h"
@@ -101,8 +102,12 @@ static Cluster *connect_to_ray(Engine *engine, SpillSettings spill, uint32_t ret
 }
 
 static bool start_executor(Engine *engine, Error *err) {
-    size_t threads;
-    ThreadPool *pool = count_threads(engine, &threads, err) ? thread_pool_create(threads, err) : NULL;
+    size_t cores;
+    if (!count_threads(engine, &cores, err)) {
+        return false;
+    }
+    size_t threads = MIN(cores, admission_places(budget_limit(engine->budget)));
+    ThreadPool *pool = thread_pool_create(threads, err);
     if (!pool) {
         return false;
     }
@@ -127,6 +132,9 @@ static bool start_executor(Engine *engine, Error *err) {
     engine->executor =
         cluster ? executor_on_cluster(engine->arena, cluster, pool) : executor_on_threads(engine->arena, pool);
     engine->executor->retries = retries;
+    if (!master_is_ray(settings_text(engine->settings, "spark.master"))) {
+        engine->executor->core_count = cores;
+    }
     return block_store_start(engine->arena, spill, err);
 }
 

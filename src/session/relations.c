@@ -72,7 +72,7 @@ static Analysis scope_analysis(NameScope *scope) {
         .ask_python = ask_python,
         .find_past_relation = find_past_relation,
         .definitions = scope,
-        .default_parallelism = (uint32_t)(slices ? (size_t)slices : session->engine->executor->parallelism),
+        .default_parallelism = (uint32_t)(slices ? (size_t)slices : session->engine->executor->core_count),
     };
 }
 

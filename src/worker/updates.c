@@ -44,7 +44,7 @@ static void enqueue_if_succeeded(void *resource) {
 }
 
 bool updates_offer(Task *task, Str pickle, Error *err) {
-    if (!pickle.size || task->is_repeat) {
+    if (!pickle.size) {
         return true;
     }
     Update *update = update_new(arena_budget(task->arena), task, pickle, err);

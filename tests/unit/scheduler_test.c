@@ -12,7 +12,7 @@
 
 #include <cmocka.h>
 
-enum { THREADS = 5, BUDGET_SIZE = 64 << 20, POLL_MICROSECONDS = 200, MOST_POLLS = 300000 };
+enum { THREADS = 5, PLACES = THREADS + 1, BUDGET_SIZE = 64 << 20, POLL_MICROSECONDS = 200, MOST_POLLS = 300000 };
 
 static struct {
     Budget *budget;
@@ -37,7 +37,7 @@ static int set_up(UNUSED void **state) {
     world.schema = type_struct(world.arena, fields);
     world.run = (Run){
         .executor = executor_on_threads(world.arena, world.pool), .budget = world.budget, .cancel = &world.cancel};
-    return !block_store_start(world.arena, (SpillSettings){.folder = STR("."), .threads = THREADS}, &world.err);
+    return !block_store_start(world.arena, (SpillSettings){.folder = STR("."), .threads = PLACES}, &world.err);
 }
 
 static int tear_down(UNUSED void **state) {
@@ -222,9 +222,12 @@ static bool take_most_of_the_budget(Task *task, Error *err) {
     if (!wait_for(&world.attempts, 2, err)) {
         return false;
     }
-    bool ok = arena_try(task->arena, (size_t)BUDGET_SIZE / 10 * 6, 1, err);
+    Arena *arena = arena_child(task->arena);
+    bool ok = arena_try(arena, (size_t)BUDGET_SIZE / 10 * 6, 1, err);
     world.arrivals++;
-    return wait_for(&world.arrivals, 2, err) && ok;
+    ok = wait_for(&world.arrivals, 2, err) && ok;
+    arena_free(arena);
+    return ok;
 }
 
 static void stages_that_fit_only_one_at_a_time_run_so(UNUSED void **state) {
@@ -240,33 +243,72 @@ static bool take_too_much(Task *task, Error *err) {
 static void a_stage_that_does_not_fit_alone_fails(UNUSED void **state) {
     assert_int_equal(run_side_by_side(take_too_much, take_too_much), -1);
     assert_int_equal(world.err.condition, ERR_OUT_OF_MEMORY);
-    assert_int_equal(world.attempts, 3);
+    assert_true(world.attempts <= 4);
 }
 
-static bool meet_two_others(UNUSED Task *task, Error *err) {
+static void tasks_that_fit_only_one_at_a_time_run_so(UNUSED void **state) {
+    assert_int_equal(count_rows(world.arena, leaf(world.arena, take_most_of_the_budget, 40), &world.err), 40);
+}
+
+static bool take_most_once(Task *task, Error *err) {
+    task->cannot_repeat = true;
+    return take_most_of_the_budget(task, err);
+}
+
+static void a_task_that_cannot_repeat_fails_instead(UNUSED void **state) {
+    assert_int_equal(count_rows(world.arena, leaf(world.arena, take_most_once, 2), &world.err), -1);
+    assert_int_equal(world.err.condition, ERR_OUT_OF_MEMORY);
+    assert_int_equal(world.attempts, 2);
+}
+
+static bool (*callers_body)(Task *task, Error *err);
+
+static void *run_one_partition(void *wrong) {
+    Error err;
+    Arena *arena = arena_create(world.budget, &err);
+    *(atomic_int *)wrong += count_rows(arena, leaf(arena, callers_body, 1), &err) != 1;
+    arena_free(arena);
+    return NULL;
+}
+
+enum { CALLERS = 2 * THREADS };
+
+static void run_on_many_callers(bool (*body)(Task *task, Error *err)) {
+    atomic_int wrong = 0;
+    pthread_t callers[CALLERS];
+    callers_body = body;
+    for (size_t at = 0; at < CALLERS; at++) {
+        assert_int_equal(pthread_create(&callers[at], NULL, run_one_partition, &wrong), 0);
+    }
+    for (size_t at = 0; at < CALLERS; at++) {
+        pthread_join(callers[at], NULL);
+    }
+    assert_int_equal(wrong, 0);
+}
+
+static bool take_a_third_of_the_budget(Task *task, Error *err) {
+    world.attempts++;
+    world.others += ++world.arrivals > PLACES;
+    bool ok = wait_for(&world.attempts, THREADS, err) && arena_try(task->arena, BUDGET_SIZE / 3, 1, err);
+    usleep(POLL_MICROSECONDS);
+    world.arrivals--;
+    return ok;
+}
+
+static void jobs_wait_for_a_place_and_do_not_fail_one_another(UNUSED void **state) {
+    run_on_many_callers(take_a_third_of_the_budget);
+    assert_int_equal(world.others, 0);
+}
+
+static bool pause_until_all_have_come(Task *task, Error *err) {
     world.arrivals++;
-    return wait_for(&world.arrivals, 3, err);
+    task_wait_begin(task);
+    bool ok = wait_for(&world.arrivals, CALLERS, err);
+    task_wait_end(task);
+    return ok;
 }
 
-/* Partition 1 is refused memory once. `others` counts the runs of partition 0 that would publish their effects. */
-static bool run_short_once(Task *task, Error *err) {
-    if (!meet_two_others(task, err)) {
-        return false;
-    }
-    if (task->partition == 0) {
-        world.others += !task->is_repeat;
-        return true;
-    }
-    assert_false(task->is_repeat);
-    return world.attempts++ > 0 || arena_try(task->arena, (size_t)2 * BUDGET_SIZE, 1, err);
-}
-
-static void a_partition_that_succeeded_is_a_repeat_when_its_stage_runs_again(UNUSED void **state) {
-    const Rdd *inputs[] = {leaf(world.arena, run_short_once, 2), leaf(world.arena, meet_two_others, 1)};
-    assert_int_equal(count_rows(world.arena, gather(inputs, COUNT_OF(inputs)), &world.err), 3);
-    assert_int_equal(world.arrivals, 5);
-    assert_int_equal(world.others, 1);
-}
+static void a_paused_job_holds_up_no_other(UNUSED void **state) { run_on_many_callers(pause_until_all_have_come); }
 
 /* ---- Two jobs. Each has its caller's thread, and the pool has four to lend. ---- */
 
@@ -355,7 +397,10 @@ int main(void) {
         TEST(cancelling_a_job_stops_all_of_its_stages),
         TEST(stages_that_fit_only_one_at_a_time_run_so),
         TEST(a_stage_that_does_not_fit_alone_fails),
-        TEST(a_partition_that_succeeded_is_a_repeat_when_its_stage_runs_again),
+        TEST(tasks_that_fit_only_one_at_a_time_run_so),
+        TEST(a_task_that_cannot_repeat_fails_instead),
+        TEST(jobs_wait_for_a_place_and_do_not_fail_one_another),
+        TEST(a_paused_job_holds_up_no_other),
         TEST(a_second_job_gets_its_share_of_threads_from_a_long_stage),
         TEST(threads_that_change_jobs_lose_and_repeat_no_partition),
     };

@@ -1,8 +1,12 @@
 /* Large blocks on huge pages, reused after they are freed. */
 #include "base/memory/heap.h"
 
+#include "base/memory/extent_tree.h"
+#include "base/os/machine/shards.h"
 #include "base/os/system.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,14 +16,38 @@ enum {
     GRAIN = 4 << 10,
     HUGE_PAGE_SIZE = 2 << 20,
     MAPPING_SIZE = 256 << 20,
+    /* A heap begins with this much in ordinary pages, since a small statement would use little of a huge one. */
+    FIRST_PLAIN_SIZE = 512 << 10,
+    CACHED_EXTENTS = 7,
+    CACHE_SIZE = 4 << 20,
+};
+
+typedef struct HeapCache {
+    _Alignas(CACHE_LINE_SIZE) atomic_bool is_taken; /* a thread that finds it so goes past the cache */
+    uint32_t count;
+    size_t size;
+    Extent extents[CACHED_EXTENTS]; /* the last freed is last; no two are adjacent */
+} HeapCache;
+
+struct Heap {
+    HeapCache caches[SHARD_COUNT];
+    size_t idle_limit;
+    size_t cache_size;
+
+    pthread_mutex_t lock; /* over the rest */
+    ExtentTree idle;      /* touched and free */
+    Extent fresh;         /* the rest of the newest mapping: never touched, so zero */
 };
 
 static bool is_large(size_t size) { return !HEAP_SANITIZED && size >= LARGE_SIZE; }
-static char *extent_end(Extent extent) { return extent.start + extent.size; }
+static size_t distance_to_huge_page(const char *address) { return -(uintptr_t)address % HUGE_PAGE_SIZE; }
+static Extent extent_between(char *start, const char *end) {
+    return (Extent){.start = start, .size = (size_t)(end - start)};
+}
 
 /* Leaves out partial huge pages, which is also right where the system's page is larger than GRAIN. */
 static Extent whole_huge_pages(Extent extent) {
-    size_t skipped = -(uintptr_t)extent.start % HUGE_PAGE_SIZE;
+    size_t skipped = distance_to_huge_page(extent.start);
     if (extent.size < skipped + HUGE_PAGE_SIZE) {
         return (Extent){.start = extent.start, .size = 0};
     }
@@ -39,124 +67,200 @@ static char *take_front(Extent *extent, size_t size) {
     return start;
 }
 
-/* The index of the first idle extent that starts at or after `address`. */
-static size_t idle_search(const Heap *heap, const char *address) {
-    size_t low = 0, high = heap->idle_count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if ((uintptr_t)heap->idle[middle].start < (uintptr_t)address) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
+/* ---- What all processors share. The lock is held. ---- */
 
-static char *idle_take(Heap *heap, size_t at, size_t size) {
-    char *start = take_front(&heap->idle[at], size);
-    heap->idle_bytes -= size;
-    if (!heap->idle[at].size) {
-        memmove(&heap->idle[at], &heap->idle[at + 1], (--heap->idle_count - at) * sizeof(Extent));
+static void idle_insert(Heap *heap, Extent extent) {
+    if (extent.size && !extent_tree_insert(&heap->idle, extent)) {
+        unmap(whole_huge_pages(extent));
     }
-    return start;
-}
-
-static void idle_insert(Heap *heap, size_t at, Extent extent) {
-    if (!extent.size) {
-        return;
-    }
-    if (heap->idle_count == heap->idle_capacity) {
-        size_t capacity = MAX(heap->idle_capacity * 2, 64);
-        Extent *grown = realloc(heap->idle, capacity * sizeof(Extent));
-        if (!grown) {
-            unmap(extent);
-            return;
-        }
-        heap->idle = grown;
-        heap->idle_capacity = capacity;
-    }
-    memmove(&heap->idle[at + 1], &heap->idle[at], (heap->idle_count++ - at) * sizeof(Extent));
-    heap->idle[at] = extent;
-    heap->idle_bytes += extent.size;
 }
 
 static void idle_add(Heap *heap, Extent extent) {
-    size_t at = idle_search(heap, extent.start);
+    Extent before = extent_tree_ending_at(&heap->idle, extent.start);
+    Extent after = extent_tree_first_from(&heap->idle, extent.start);
     /* An overlap means that a block was freed twice, or with the wrong size. */
-    ASSERT(at == heap->idle_count || (uintptr_t)extent_end(extent) <= (uintptr_t)heap->idle[at].start);
-    ASSERT(at == 0 || (uintptr_t)extent_end(heap->idle[at - 1]) <= (uintptr_t)extent.start);
-    if (at < heap->idle_count && heap->idle[at].start == extent_end(extent)) {
-        extent.size += heap->idle[at].size;
-        idle_take(heap, at, heap->idle[at].size);
+    ASSERT(!after.size || (uintptr_t)extent_end(extent) <= (uintptr_t)after.start);
+    if (after.start == extent_end(extent)) {
+        extent_tree_remove(&heap->idle, after);
+        extent.size += after.size;
     }
-    if (at > 0 && extent_end(heap->idle[at - 1]) == extent.start) {
-        Extent before = heap->idle[--at];
-        extent = (Extent){.start = idle_take(heap, at, before.size), .size = before.size + extent.size};
+    if (before.size) {
+        extent_tree_remove(&heap->idle, before);
+        extent = extent_between(before.start, extent_end(extent));
     }
     Extent surplus = whole_huge_pages(extent);
-    if (surplus.size && heap->idle_bytes + extent.size > heap->idle_limit) {
+    if (surplus.size && heap->idle.size + extent.size > heap->idle_limit) {
+        size_t excess = round_up(heap->idle.size + extent.size - heap->idle_limit, HUGE_PAGE_SIZE);
+        take_front(&surplus, surplus.size - MIN(excess, surplus.size));
         unmap(surplus);
-        idle_insert(heap, at,
-                    (Extent){.start = extent_end(surplus), .size = (size_t)(extent_end(extent) - extent_end(surplus))});
-        extent.size = (size_t)(surplus.start - extent.start);
+        idle_insert(heap, extent_between(extent_end(surplus), extent_end(extent)));
+        extent = extent_between(extent.start, surplus.start);
     }
-    idle_insert(heap, at, extent);
+    idle_insert(heap, extent);
 }
 
 static bool map_fresh(Heap *heap, size_t size) {
-    size_t mapped = round_up(MAX(size, MAPPING_SIZE), HUGE_PAGE_SIZE) + HUGE_PAGE_SIZE;
+    size_t mapped = round_up(MAX(size, MAPPING_SIZE), HUGE_PAGE_SIZE) + (size_t)2 * HUGE_PAGE_SIZE;
     char *start = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) {
         return false;
     }
+    size_t plain_size = heap->fresh.start ? 0 : FIRST_PLAIN_SIZE;
+    Extent huge = whole_huge_pages(extent_between(start + plain_size, start + mapped));
+    os_prefer_huge_pages(huge.start, huge.size);
     unmap(heap->fresh);
-    heap->fresh = whole_huge_pages((Extent){.start = start, .size = mapped});
-    unmap((Extent){.start = start, .size = (size_t)(heap->fresh.start - start)});
-    unmap((Extent){.start = extent_end(heap->fresh), .size = (size_t)(start + mapped - extent_end(heap->fresh))});
-    os_prefer_huge_pages(heap->fresh.start, heap->fresh.size);
+    heap->fresh = extent_between(huge.start - plain_size, extent_end(huge));
+    unmap(extent_between(start, heap->fresh.start));
+    unmap(extent_between(extent_end(huge), start + mapped));
     return true;
 }
 
 /* Takes `size` bytes that start exactly at `address`, if they are free. `dirty` says how many may not be zero. */
 static bool take_at(Heap *heap, const char *address, size_t size, size_t *dirty) {
-    size_t at = idle_search(heap, address);
-    size_t idle = at < heap->idle_count && heap->idle[at].start == address ? MIN(heap->idle[at].size, size) : 0;
-    if (idle < size && (heap->fresh.start != address + idle || heap->fresh.size < size - idle)) {
+    Extent idle = extent_tree_first_from(&heap->idle, address);
+    *dirty = idle.start == address ? MIN(idle.size, size) : 0;
+    if (*dirty < size && (heap->fresh.start != address + *dirty || heap->fresh.size < size - *dirty)) {
         return false;
     }
-    if (idle) {
-        idle_take(heap, at, idle);
+    if (*dirty) {
+        extent_tree_remove(&heap->idle, idle);
+        take_front(&idle, *dirty);
+        idle_insert(heap, idle);
     }
-    if (idle < size) {
-        take_front(&heap->fresh, size - idle);
-    }
-    *dirty = idle;
+    take_front(&heap->fresh, size - *dirty);
     return true;
 }
 
 static char *take_anywhere(Heap *heap, size_t size, size_t *dirty) {
-    for (size_t at = 0; at < heap->idle_count; at++) {
-        Extent idle = heap->idle[at];
-        if ((idle.size >= size || extent_end(idle) == heap->fresh.start) && take_at(heap, idle.start, size, dirty)) {
-            return idle.start;
-        }
+    Extent idle = extent_tree_first_fit(&heap->idle, size);
+    if (!idle.size) {
+        idle = extent_tree_ending_at(&heap->idle, heap->fresh.start);
+    }
+    if (idle.size && take_at(heap, idle.start, size, dirty)) {
+        return idle.start;
     }
     *dirty = 0;
     return heap->fresh.size >= size || map_fresh(heap, size) ? take_front(&heap->fresh, size) : NULL;
 }
 
-void heap_init(Heap *heap, size_t idle_limit) {
-    *heap = (Heap){.lock = PTHREAD_MUTEX_INITIALIZER, .idle_limit = idle_limit};
+/* The free room from `address` to the end of its huge page. */
+static Extent take_rest_of_page(Heap *heap, char *address) {
+    Extent idle = extent_tree_first_from(&heap->idle, address);
+    size_t size = MIN(distance_to_huge_page(address), heap->cache_size), dirty;
+    if (idle.start == address && extent_end(idle) != heap->fresh.start) {
+        size = MIN(size, idle.size);
+    }
+    return (Extent){.start = address, .size = size && take_at(heap, address, size, &dirty) ? size : 0};
 }
 
-void heap_release(Heap *heap) {
-    for (size_t at = 0; at < heap->idle_count; at++) {
-        unmap(heap->idle[at]);
+/* ---- Caches. ---- */
+
+static HeapCache *cache_open(Heap *heap, size_t shard) {
+    HeapCache *cache = &heap->caches[shard];
+    return atomic_exchange_explicit(&cache->is_taken, true, memory_order_acquire) ? NULL : cache;
+}
+
+static void cache_close(HeapCache *cache) {
+    if (cache) {
+        atomic_store_explicit(&cache->is_taken, false, memory_order_release);
+    }
+}
+
+static Extent cache_remove(HeapCache *cache, size_t at) {
+    Extent extent = cache->extents[at];
+    memmove(&cache->extents[at], &cache->extents[at + 1], (--cache->count - at) * sizeof(Extent));
+    cache->size -= extent.size;
+    return extent;
+}
+
+/* From the smallest extent that has room. */
+static char *cache_take(HeapCache *cache, size_t size) {
+    Extent *best = NULL;
+    for (Extent *extent = cache->extents; extent < cache->extents + cache->count; extent++) {
+        if (extent->size >= size && (!best || extent->size <= best->size)) {
+            best = extent;
+        }
+    }
+    if (!best) {
+        return NULL;
+    }
+    if (best->size == size) {
+        return cache_remove(cache, (size_t)(best - cache->extents)).start;
+    }
+    cache->size -= size;
+    return take_front(best, size);
+}
+
+/* False if there is no room for it. It may have grown by its neighbours even so. */
+static bool cache_put(const Heap *heap, HeapCache *cache, Extent *extent) {
+    for (size_t at = cache->count; at-- > 0;) {
+        if (extent_end(cache->extents[at]) == extent->start) {
+            *extent = extent_between(cache_remove(cache, at).start, extent_end(*extent));
+        } else if (cache->extents[at].start == extent_end(*extent)) {
+            extent->size += cache_remove(cache, at).size;
+        }
+    }
+    if (cache->count == CACHED_EXTENTS || cache->size + extent->size > heap->cache_size) {
+        return false;
+    }
+    cache->extents[cache->count++] = *extent;
+    cache->size += extent->size;
+    return true;
+}
+
+/* The lock is held. NULL is ignored. */
+static void cache_empty(Heap *heap, HeapCache *cache) {
+    while (cache && cache->count) {
+        idle_add(heap, cache_remove(cache, cache->count - 1));
+    }
+}
+
+/* The lock is held. */
+static void empty_all_caches(Heap *heap) {
+    for (size_t shard = 0; shard < SHARD_COUNT; shard++) {
+        HeapCache *cache = cache_open(heap, shard);
+        cache_empty(heap, cache);
+        cache_close(cache);
+    }
+}
+
+/* ---- The heap. ---- */
+
+Heap *heap_create(size_t idle_limit) {
+    Heap *heap = aligned_alloc(CACHE_LINE_SIZE, sizeof(Heap));
+    if (heap) {
+        *heap = (Heap){.idle_limit = idle_limit,
+                       .cache_size = MIN(round_up(idle_limit / 16, GRAIN), (size_t)CACHE_SIZE),
+                       .lock = PTHREAD_MUTEX_INITIALIZER};
+    }
+    return heap;
+}
+
+void heap_destroy(Heap *heap) {
+    empty_all_caches(heap);
+    for (Extent idle; (idle = extent_tree_first_from(&heap->idle, NULL)).size;) {
+        extent_tree_remove(&heap->idle, idle);
+        if (extent_end(idle) == heap->fresh.start) {
+            heap->fresh = extent_between(idle.start, extent_end(heap->fresh));
+        } else {
+            unmap(idle);
+        }
     }
     unmap(heap->fresh);
-    free(heap->idle);
     pthread_mutex_destroy(&heap->lock);
+    free(heap);
+}
+
+static char *take_and_refill(Heap *heap, HeapCache *cache, size_t size, size_t *dirty) {
+    pthread_mutex_lock(&heap->lock);
+    cache_empty(heap, cache);
+    char *block = take_anywhere(heap, size, dirty);
+    Extent rest = block && cache ? take_rest_of_page(heap, block + size) : (Extent){0};
+    pthread_mutex_unlock(&heap->lock);
+    if (rest.size) {
+        cache_put(heap, cache, &rest);
+    }
+    return block;
 }
 
 void *heap_allocate(Heap *heap, size_t size, bool zeroed) {
@@ -167,10 +271,14 @@ void *heap_allocate(Heap *heap, size_t size, bool zeroed) {
         size = MAX(size, 1);
         return zeroed ? calloc(1, size) : malloc(size);
     }
-    size_t dirty;
-    pthread_mutex_lock(&heap->lock);
-    char *block = take_anywhere(heap, round_up(size, GRAIN), &dirty);
-    pthread_mutex_unlock(&heap->lock);
+    size = round_up(size, GRAIN);
+    size_t dirty = size;
+    HeapCache *cache = cache_open(heap, os_current_shard());
+    char *block = cache ? cache_take(cache, size) : NULL;
+    if (!block) {
+        block = take_and_refill(heap, cache, size, &dirty);
+    }
+    cache_close(cache);
     if (block && zeroed) {
         memset(block, 0, dirty);
     }
@@ -179,8 +287,11 @@ void *heap_allocate(Heap *heap, size_t size, bool zeroed) {
 
 void heap_trim(Heap *heap) {
     pthread_mutex_lock(&heap->lock);
-    for (size_t at = 0; at < heap->idle_count && sysconf(_SC_PAGESIZE) == GRAIN; at++) {
-        madvise(heap->idle[at].start, heap->idle[at].size, MADV_DONTNEED);
+    empty_all_caches(heap);
+    Extent idle = extent_tree_first_from(&heap->idle, NULL);
+    while (idle.size && sysconf(_SC_PAGESIZE) == GRAIN) {
+        madvise(idle.start, idle.size, MADV_DONTNEED);
+        idle = extent_tree_first_from(&heap->idle, extent_end(idle));
     }
     pthread_mutex_unlock(&heap->lock);
     /* A sanitizer replaces malloc, so glibc's is not set up, and two threads that trim at once race to do that. */
@@ -189,14 +300,31 @@ void heap_trim(Heap *heap) {
     }
 }
 
+static void give_back(Heap *heap, Extent extent) {
+    HeapCache *cache = cache_open(heap, os_current_shard());
+    if (!cache || !cache_put(heap, cache, &extent)) {
+        pthread_mutex_lock(&heap->lock);
+        cache_empty(heap, cache);
+        idle_add(heap, extent);
+        pthread_mutex_unlock(&heap->lock);
+    }
+    cache_close(cache);
+}
+
 static bool resize_in_place(Heap *heap, char *block, size_t old_size, size_t new_size) {
     size_t owned = round_up(old_size, GRAIN), wanted = round_up(new_size, GRAIN), dirty;
-    pthread_mutex_lock(&heap->lock);
     if (wanted < owned) {
-        idle_add(heap, (Extent){.start = block + wanted, .size = owned - wanted});
+        give_back(heap, extent_between(block + wanted, block + owned));
     }
-    bool resized = wanted <= owned || take_at(heap, block + owned, wanted - owned, &dirty);
+    if (wanted <= owned) {
+        return true;
+    }
+    HeapCache *cache = cache_open(heap, os_current_shard());
+    pthread_mutex_lock(&heap->lock);
+    cache_empty(heap, cache);
+    bool resized = take_at(heap, block + owned, wanted - owned, &dirty);
     pthread_mutex_unlock(&heap->lock);
+    cache_close(cache);
     return resized;
 }
 
@@ -213,11 +341,9 @@ void *heap_resize(Heap *heap, void *block, size_t old_size, size_t new_size) {
 }
 
 void heap_free(Heap *heap, void *block, size_t size) {
-    if (!is_large(size)) {
+    if (is_large(size)) {
+        give_back(heap, (Extent){.start = block, .size = round_up(size, GRAIN)});
+    } else {
         free(block);
-        return;
     }
-    pthread_mutex_lock(&heap->lock);
-    idle_add(heap, (Extent){.start = block, .size = round_up(size, GRAIN)});
-    pthread_mutex_unlock(&heap->lock);
 }

@@ -2,12 +2,13 @@
  *
  * A short process spends much of its time in page faults. So large blocks are cut from mappings that ask for huge
  * pages, and a freed block is merged with its free neighbours and handed out again, lowest address first. Small blocks,
- * and all blocks in a sanitized build, come from malloc. */
+ * and all blocks in a sanitized build, come from malloc.
+ *
+ * Each processor has a small cache of free room in front of that. So threads seldom take the heap's lock, use again
+ * what their own processor has just touched, and do not both fault in, and clear, the same huge page. */
 #pragma once
 
 #include "base/common.h"
-
-#include <pthread.h>
 
 #ifdef FIRESTEEL_SANITIZE
 enum { HEAP_SANITIZED = true };
@@ -15,25 +16,12 @@ enum { HEAP_SANITIZED = true };
 enum { HEAP_SANITIZED = false };
 #endif
 
-typedef struct Extent {
-    char *start;
-    size_t size;
-} Extent;
+typedef struct Heap Heap;
 
-typedef struct Heap {
-    pthread_mutex_t lock;
-    Extent *idle; /* touched and free; in address order, no two adjacent */
-    size_t idle_count;
-    size_t idle_capacity;
-    size_t idle_bytes;
-    size_t idle_limit;
-    Extent fresh; /* the rest of the newest mapping: never touched, so zero */
-} Heap;
-
-/* Beyond `idle_limit` bytes, freed memory goes back to the system. */
-void heap_init(Heap *heap, size_t idle_limit);
+/* Beyond `idle_limit` bytes, freed memory goes back to the system. Returns NULL if the system has no memory. */
+MUST_USE Heap *heap_create(size_t idle_limit);
 /* Every block must have been freed. */
-void heap_release(Heap *heap);
+void heap_destroy(Heap *heap);
 
 /* Both return NULL if the system refuses. A failed resize leaves `block` valid. */
 void *heap_allocate(Heap *heap, size_t size, bool zeroed);

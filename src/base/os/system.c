@@ -2,6 +2,7 @@
 #include "base/os/system.h"
 
 #include "base/hash.h"
+#include "base/os/machine/cgroup.h"
 
 #include <limits.h>
 #include <malloc.h>
@@ -25,18 +26,10 @@ static bool read_first_line(const char *path, char line[LINE_SIZE]) {
     return found;
 }
 
-static size_t read_limit(const char *path) {
-    char line[LINE_SIZE];
-    int64_t limit;
-    bool found = read_first_line(path, line) && str_to_int64(str_trim(str_from(line)), &limit) && limit > 0;
-    return found ? (size_t)limit : SIZE_MAX;
-}
-
 size_t os_memory_limit(void) {
     size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    size_t cgroup_v2 = read_limit("/sys/fs/cgroup/memory.max");
-    size_t cgroup_v1 = read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes");
-    return MIN(machine, MIN(cgroup_v1, cgroup_v2));
+    size_t group = cgroup_limits().memory;
+    return MIN(machine, group);
 }
 
 size_t os_resident_size(void) {

@@ -1,11 +1,20 @@
 /* The thread pool. One lock guards everything: a unit of work is a task, so the lock is seldom taken. */
-#include "base/os/thread.h"
+#include "base/os/thread_private.h"
 
+#include "base/os/machine/cgroup.h"
 #include "base/os/work_log.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <time.h>
+
+enum {
+    /* Each new thread starts this many more, so that no one thread starts them all. */
+    THREADS_STARTED_AT_ONCE = 2,
+    /* The next stage often begins sooner than a processor that went to sleep would wake. */
+    SPIN_NANOSECONDS = 300000,
+    MOST_SPINNERS = 2,
+};
 
 _Thread_local const void *thread_scope;
 
@@ -33,9 +42,15 @@ struct ThreadPool {
     atomic_size_t root_count;
     bool closing;
     size_t size;
-    size_t busy_count;
-    size_t thread_count;
-    pthread_t threads[];
+    size_t busy_count;    /* threads that are making a call, and are not in thread_wait_begin */
+    size_t waiting_count; /* those that are */
+    size_t spinner_count;
+    size_t most_spinners;
+    atomic_uint changes; /* counts the reasons to wake */
+    size_t thread_count; /* started, or being started */
+    size_t joinable_count;
+    pthread_t *joinable; /* has room for `thread_count` */
+    cpu_set_t allowed;
 };
 
 /* The job of the innermost call that this thread is making. */
@@ -45,22 +60,13 @@ static _Thread_local const ThreadJob *lent_to;
 
 size_t thread_hardware_count(void) {
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-}
-
-/* Returns 0 or an errno. */
-static int start_thread(pthread_t *thread, void *(*body)(void *argument), void *argument) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
-    int failure = pthread_create(thread, &attributes, body, argument);
-    pthread_attr_destroy(&attributes);
-    return failure;
+    size_t count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+    size_t quota = cgroup_limits().processors;
+    return MIN(count, quota);
 }
 
 ThreadPool *thread_pool_create(size_t size, Error *err) {
-    size = MAX(size, 1);
-    ThreadPool *pool = calloc(1, sizeof(ThreadPool) + size * sizeof(pthread_t));
+    ThreadPool *pool = calloc(1, sizeof(ThreadPool));
     if (!pool) {
         error_set(err, ERR_CANNOT_START_THREAD, param_text("reason", "Out of memory"));
         return NULL;
@@ -68,7 +74,9 @@ ThreadPool *thread_pool_create(size_t size, Error *err) {
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->wake_threads, NULL);
     pthread_cond_init(&pool->wake_callers, NULL);
-    pool->size = size;
+    pool->size = MAX(size, 1);
+    pool->most_spinners = size > 1 && size <= thread_hardware_count() ? MOST_SPINNERS : 0;
+    sched_getaffinity(0, sizeof(pool->allowed), &pool->allowed);
     return pool;
 }
 
@@ -78,11 +86,16 @@ void thread_pool_free(ThreadPool *pool) {
     }
     pthread_mutex_lock(&pool->lock);
     pool->closing = true;
+    pool->changes++;
     pthread_cond_broadcast(&pool->wake_threads);
+    while (pool->joinable_count < pool->thread_count) {
+        pthread_cond_wait(&pool->wake_callers, &pool->lock);
+    }
     pthread_mutex_unlock(&pool->lock);
     for (size_t at = 0; at < pool->thread_count; at++) {
-        pthread_join(pool->threads[at], NULL);
+        pthread_join(pool->joinable[at], NULL);
     }
+    free(pool->joinable);
     pthread_cond_destroy(&pool->wake_callers);
     pthread_cond_destroy(&pool->wake_threads);
     pthread_mutex_destroy(&pool->lock);
@@ -91,7 +104,44 @@ void thread_pool_free(ThreadPool *pool) {
 
 size_t thread_pool_size(const ThreadPool *pool) { return pool ? pool->size : 1; }
 
+bool thread_makes_call(void) { return current_job; }
+
+static void *serve(void *argument);
+
+/* Linux may queue a new thread behind its maker, and take many milliseconds to move one of them. So it starts on
+ * another processor, and then allows itself all again. */
+static bool start_elsewhere(ThreadPool *pool, pthread_t *thread) {
+    cpu_set_t others = pool->allowed;
+    CPU_CLR(sched_getcpu(), &others);
+    return (CPU_COUNT(&others) > 0 && thread_start(thread, serve, pool, &others) == 0) ||
+           thread_start(thread, serve, pool, NULL) == 0;
+}
+
+static int64_t nanoseconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 /* ---- The lock is held in all of these. ---- */
+
+static void await_change(ThreadPool *pool, pthread_cond_t *condition) {
+    unsigned seen = pool->changes;
+    if (pool->spinner_count < pool->most_spinners && pool->root_count <= 1) {
+        pool->spinner_count++;
+        pthread_mutex_unlock(&pool->lock);
+        WorkPiece piece = {.name = "idle"};
+        work_log_begin(&piece);
+        for (int64_t end = nanoseconds_now() + SPIN_NANOSECONDS; pool->changes == seen && nanoseconds_now() < end;) {
+        }
+        work_log_end(&piece);
+        pthread_mutex_lock(&pool->lock);
+        pool->spinner_count--;
+    }
+    if (pool->changes == seen) {
+        pthread_cond_wait(condition, &pool->lock);
+    }
+}
 
 /* Makes the job's next call, during which the lock is released. */
 static void run_next(ThreadPool *pool, ThreadJob *job) {
@@ -120,6 +170,7 @@ static void run_next(ThreadPool *pool, ThreadJob *job) {
     current_job = own_job;
     pthread_mutex_lock(&pool->lock);
     if (++job->finished == job->count) {
+        pool->changes++;
         pthread_cond_broadcast(&pool->wake_callers);
     }
 }
@@ -135,13 +186,51 @@ static ThreadJob *neediest_job(const ThreadPool *pool) {
     return neediest;
 }
 
+static size_t unstarted_calls(const ThreadPool *pool) {
+    size_t count = 0;
+    for (const ThreadJob *job = pool->jobs; job; job = job->next) {
+        count += job->count - job->started;
+    }
+    return count;
+}
+
+/* Starts threads for the calls that wait, less `own` that the caller is about to make. The lock is released meanwhile.
+ * If the system refuses a thread, those that exist do the work. */
+static void start_threads(ThreadPool *pool, size_t own) {
+    for (size_t started = 0; started < THREADS_STARTED_AT_ONCE && !pool->closing; started++) {
+        size_t calls = unstarted_calls(pool);
+        size_t useful = MIN(pool->size - 1, pool->busy_count + calls - MIN(own, calls)) + pool->waiting_count;
+        pthread_t *grown =
+            pool->thread_count < useful ? realloc(pool->joinable, (pool->thread_count + 1) * sizeof(pthread_t)) : NULL;
+        if (!grown) {
+            return;
+        }
+        pool->joinable = grown;
+        pool->thread_count++;
+        pthread_mutex_unlock(&pool->lock);
+        pthread_t thread;
+        bool has_started = start_elsewhere(pool, &thread);
+        pthread_mutex_lock(&pool->lock);
+        if (has_started) {
+            pool->joinable[pool->joinable_count++] = thread;
+        } else {
+            pool->thread_count--;
+        }
+        if (pool->closing) {
+            pthread_cond_broadcast(&pool->wake_callers);
+        }
+    }
+}
+
 static void *serve(void *argument) {
     ThreadPool *pool = argument;
+    sched_setaffinity(0, sizeof(pool->allowed), &pool->allowed);
     pthread_mutex_lock(&pool->lock);
+    start_threads(pool, 0);
     while (!pool->closing) {
-        ThreadJob *job = neediest_job(pool);
+        ThreadJob *job = pool->busy_count < pool->size - 1 ? neediest_job(pool) : NULL;
         if (!job) {
-            pthread_cond_wait(&pool->wake_threads, &pool->lock);
+            await_change(pool, &pool->wake_threads);
             continue;
         }
         /* The job's caller cannot return, and end the job, until the lock is next released. */
@@ -167,17 +256,12 @@ static void add_calls(ThreadPool *pool, ThreadJob *job, size_t count, size_t wan
     if (wanted == 0) {
         return;
     }
-    size_t unstarted = 0;
-    for (const ThreadJob *waiting = pool->jobs; waiting; waiting = waiting->next) {
-        unstarted += waiting->count - waiting->started;
+    pool->changes++;
+    for (size_t woken = 0; woken < MIN(wanted, pool->thread_count); woken++) {
+        pthread_cond_signal(&pool->wake_threads);
     }
-    /* If the system refuses a thread, those that exist do the work. */
-    size_t useful = MIN(pool->size - 1, pool->busy_count + unstarted - (count - wanted));
-    while (pool->thread_count < useful && start_thread(&pool->threads[pool->thread_count], serve, pool) == 0) {
-        pool->thread_count++;
-    }
-    pthread_cond_broadcast(&pool->wake_threads);
     pthread_cond_broadcast(&pool->wake_callers);
+    start_threads(pool, count - wanted);
 }
 
 /* A waiting job that is `outer` or started inside it. Its caller can help with no other: that might take longer than
@@ -208,7 +292,7 @@ static void run_job(ThreadPool *pool, ThreadJob *job, size_t count) {
         if (next) {
             run_next(pool, next);
         } else {
-            pthread_cond_wait(&pool->wake_callers, &pool->lock);
+            await_change(pool, &pool->wake_callers);
         }
     }
     pool->root_count -= !job->parent;
@@ -252,26 +336,27 @@ bool thread_job_should_yield(const ThreadJob *job) {
     return is_unfair;
 }
 
-typedef struct DeepCall {
-    void (*work)(void *context);
-    void *context;
-    const void *scope;
-} DeepCall;
-
-static void *run_deep_call(void *argument) {
-    DeepCall *call = argument;
-    thread_scope = call->scope;
-    call->work(call->context);
-    return NULL;
+void thread_wait_begin(void) {
+    if (lent_to) {
+        ThreadPool *pool = lent_to->pool;
+        pthread_mutex_lock(&pool->lock);
+        pool->busy_count--;
+        pool->waiting_count++;
+        if (pool->jobs) {
+            pool->changes++;
+            pthread_cond_signal(&pool->wake_threads);
+            start_threads(pool, 0);
+        }
+        pthread_mutex_unlock(&pool->lock);
+    }
 }
 
-bool thread_run_deep(void (*work)(void *context), void *context, Error *err) {
-    DeepCall call = {.work = work, .context = context, .scope = thread_scope};
-    pthread_t thread;
-    int failure = start_thread(&thread, run_deep_call, &call);
-    if (failure) {
-        return error_set(err, ERR_CANNOT_START_THREAD, param_text("reason", strerror(failure)));
+void thread_wait_end(void) {
+    if (lent_to) {
+        ThreadPool *pool = lent_to->pool;
+        pthread_mutex_lock(&pool->lock);
+        pool->busy_count++;
+        pool->waiting_count--;
+        pthread_mutex_unlock(&pool->lock);
     }
-    pthread_join(thread, NULL);
-    return true;
 }

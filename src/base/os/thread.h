@@ -18,7 +18,7 @@ typedef struct ThreadPool ThreadPool;
  * thread_run_deep runs with its caller's. */
 extern _Thread_local const void *thread_scope;
 
-/* The processors that this process may use. */
+/* The processors that this process may use: those of its affinity, within its cgroup's quota. */
 size_t thread_hardware_count(void);
 
 /* A pool in which `size` threads work at once, the caller among them. Threads start when first needed. */
@@ -42,8 +42,22 @@ void thread_job_add_calls(ThreadJob *job, size_t count);
  * job never should. */
 bool thread_job_should_yield(const ThreadJob *job);
 
-/* Runs `work(context)` to its end on a stack of THREAD_STACK_SIZE. */
+/* Whether this thread works for a job, or was started by a thread that does. */
+bool thread_is_within_job(void);
+
+/* Around a wait of unknown length, such as for a client. Meanwhile a pool's thread does not count against the pool's
+ * size, so that other callers get another in its place. In any other thread they do nothing. */
+void thread_wait_begin(void);
+void thread_wait_end(void);
+
+/* Runs `work(context)` to its end on a stack of about THREAD_STACK_SIZE. Inside another such call, whose stack is still
+ * nearly unused, that takes no new thread. */
 MUST_USE bool thread_run_deep(void (*work)(void *context), void *context, Error *err);
+
+/* The same on a new thread, beside the caller, who must join it. */
+typedef struct DeepThread DeepThread;
+MUST_USE DeepThread *thread_start_deep(void (*work)(void *context), void *context, Error *err);
+void thread_join_deep(DeepThread *deep);
 
 /* Set from any thread or a signal handler; polled by every long loop. */
 typedef struct Cancel {

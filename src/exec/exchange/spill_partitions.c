@@ -116,7 +116,8 @@ bool spill_partitions_add_by_hash(SpillPartitions *spilled, Task *task, BlockLis
     spilled->key_count = key_count;
     spilled->salt = (uint64_t)depth + 1;
     for (size_t at = 0; at < blocks.count; at++) {
-        if (spilled->schema != block_schema(blocks.items[at]) && !seal_all(spilled, err)) {
+        bool has_new_schema = at > 0 && !type_equal(spilled->schema, block_schema(blocks.items[at]));
+        if (has_new_schema && !seal_all(spilled, err)) {
             return false;
         }
         spilled->schema = block_schema(blocks.items[at]);

@@ -7,6 +7,7 @@
 
 typedef struct Filling Filling;
 typedef struct BlockStore BlockStore;
+typedef struct StoreShard StoreShard;
 typedef struct SharedSchema SharedSchema;
 
 struct Block {
@@ -19,10 +20,10 @@ struct Block {
     BlockHome *home;
     uint32_t position;
 
-    /* Once it is sealed, the store's lock guards the rest. */
+    /* Once it is sealed, its shard's lock guards the rest. */
     Arena *arena; /* holds the batches; NULL when they are only on disk */
     BatchList batches;
-    BlockStore *store;
+    StoreShard *shard;
     SharedSchema *shared_schema;
     uint32_t readers; /* a thread that writes it to disk is one */
     bool queued;
@@ -31,6 +32,7 @@ struct Block {
     bool on_disk;
     uint64_t file_offset;
     uint64_t file_size;
+    int64_t queued_time;
     Block *older, *newer;
 };
 

@@ -1,62 +1,25 @@
 /* block_store.c: the life of a block: made, queued, read, spilled, freed.
  *
- * Invariants, under the lock:
+ * Invariants, under the lock of the block's shard:
  *   1. A block is queued exactly when it is sealed, in memory, owned and has no reader.
  *   2. Its memory is freed only when it has no reader.
- *   3. Nothing is charged to the budget while the lock is held, because a charge may come back here to reclaim. */
-#include "rdd/block/block_store.h"
+ *   3. Nothing is charged to the budget while a lock is held, because a charge may come back here to reclaim. */
+#include "rdd/block/store_private.h"
 
-#include "rdd/block/block_private.h"
-#include "rdd/block/spill_file.h"
-
-enum {
-    LARGEST_BLOCK_SIZE = 16 << 20,
-    SMALLEST_BLOCK_SIZE = 32 << 10,
-    /* Rows that an operator takes in may need several times their size, as a table with its index. */
-    WORKING_DIVISOR = 6,
-    /* The blocks that all tasks are filling cannot spill, and get this fraction of the budget. */
-    OPEN_BLOCKS_DIVISOR = 8,
-    LEAST_OPEN_BLOCKS = 16,
-};
-
-/* Spilled blocks can be very many, so those of one schema share a copy of it. */
-struct SharedSchema {
-    Arena *arena;
-    Str encoded;
-    const Type *type;
-    size_t users;
-    SharedSchema *next;
-};
-
-struct BlockStore {
-    Reclaimer reclaimer;
-    Budget *budget;
-    SpillSettings settings;
-    SpillFile file;
-    pthread_mutex_t lock;
-    pthread_cond_t written;
-    Block *oldest, *newest;
-    SharedSchema *schemas;
-    size_t users;   /* the blocks, and the arena that it was started with */
-    size_t writers; /* threads that are spilling */
-    bool has_failed;
-    Error failure; /* of the last attempt to spill */
-};
-
-static BlockStore *store_of(const Budget *budget) { return (BlockStore *)budget_reclaimer(budget); }
+#include <time.h>
 
 /* Only for checking invariant 3: a charge that came back here would find it set. */
 static _Thread_local bool has_lock;
 
-static void lock_store(BlockStore *store) {
+static void lock_shard(StoreShard *shard) {
     ASSERT(!has_lock);
-    pthread_mutex_lock(&store->lock);
+    pthread_mutex_lock(&shard->lock);
     has_lock = true;
 }
 
-static void unlock_store(BlockStore *store) {
+static void unlock_shard(StoreShard *shard) {
     has_lock = false;
-    pthread_mutex_unlock(&store->lock);
+    pthread_mutex_unlock(&shard->lock);
 }
 
 /* ---- The queue. The lock is held. ---- */
@@ -66,21 +29,32 @@ static bool is_queued_rightly(const Block *block) {
     return block->queued == (block->sealed && block->arena && !block->abandoned && block->readers == 0);
 }
 
+static void publish_queue(StoreShard *shard, size_t size) {
+    atomic_store_explicit(&shard->oldest_time, shard->oldest ? shard->oldest->queued_time : 0, memory_order_relaxed);
+    atomic_store_explicit(&shard->queued_size, size, memory_order_relaxed);
+}
+
 static void enqueue(Block *block) {
     ASSERT(!block->queued);
-    BlockStore *store = block->store;
-    block->older = store->newest;
+    StoreShard *shard = block->shard;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    block->queued_time = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    block->older = shard->newest;
     block->newer = NULL;
-    *(store->newest ? &store->newest->newer : &store->oldest) = block;
-    store->newest = block;
+    *(shard->newest ? &shard->newest->newer : &shard->oldest) = block;
+    shard->newest = block;
     block->queued = true;
+    publish_queue(shard, shard->queued_size + block->size);
 }
 
 static void dequeue(Block *block) {
+    StoreShard *shard = block->shard;
     if (block->queued) {
-        *(block->older ? &block->older->newer : &block->store->oldest) = block->newer;
-        *(block->newer ? &block->newer->older : &block->store->newest) = block->older;
+        *(block->older ? &block->older->newer : &shard->oldest) = block->newer;
+        *(block->newer ? &block->newer->older : &shard->newest) = block->older;
         block->queued = false;
+        publish_queue(shard, shard->queued_size - block->size);
     }
 }
 
@@ -90,73 +64,21 @@ static void add_reader(Block *block) {
     block->readers++;
 }
 
-/* ---- Schemas. ---- */
-
-/* The lock is held, so the copy is charged to the spill file's own budget, which reclaims nothing. */
-static SharedSchema *add_schema(BlockStore *store, const Type *type, Str encoded, Error *err) {
-    Arena *arena = arena_create(store->file.buffers, err);
-    if (!arena) {
-        return NULL;
-    }
-    SharedSchema *schema = ARENA_NEW(arena, SharedSchema);
-    *schema = (SharedSchema){.arena = arena,
-                             .encoded = arena_str(arena, encoded),
-                             .type = type_copy(arena, type),
-                             .users = 0,
-                             .next = store->schemas};
-    return store->schemas = schema;
-}
-
-static bool share_schema(Block *block, const Type *type, Error *err) {
-    BlockStore *store = block->store;
-    Arena *scratch = arena_child(block->arena);
-    Buffer encoded = {.arena = scratch};
-    type_encode(type, &encoded);
-    Str bytes = buffer_str(&encoded);
-    lock_store(store);
-    SharedSchema *schema = store->schemas;
-    while (schema && !str_equal(schema->encoded, bytes)) {
-        schema = schema->next;
-    }
-    schema = schema ? schema : add_schema(store, type, bytes, err);
-    if (schema) {
-        schema->users++;
-        store->users++;
-        block->shared_schema = schema;
-        block->schema = schema->type;
-    }
-    unlock_store(store);
-    arena_free(scratch);
-    return schema;
-}
-
-/* The lock is held. */
-static void release_schema(BlockStore *store, SharedSchema *schema) {
-    if (--schema->users == 0) {
-        SharedSchema **link = &store->schemas;
-        while (*link != schema) {
-            link = &(*link)->next;
-        }
-        *link = schema->next;
-        arena_free(schema->arena);
-    }
-}
-
 /* ---- Making and freeing. ---- */
 
-static void leave_store(BlockStore *store, SharedSchema *schema) {
-    lock_store(store);
-    if (schema) {
-        release_schema(store, schema);
+static void leave_store(BlockStore *store) {
+    if (--store->users > 0) {
+        return;
     }
-    bool is_last = --store->users == 0;
-    unlock_store(store);
-    if (is_last) {
-        spill_file_release(&store->file);
-        pthread_mutex_destroy(&store->lock);
-        pthread_cond_destroy(&store->written);
-        memory_free(store->budget, store, sizeof(*store));
+    spill_file_release(&store->file);
+    for (size_t shard = 0; shard < SHARD_COUNT; shard++) {
+        pthread_mutex_destroy(&store->shards[shard].lock);
     }
+    pthread_mutex_destroy(&store->lock);
+    pthread_cond_destroy(&store->written);
+    pthread_mutex_destroy(&store->admission.lock);
+    pthread_cond_destroy(&store->admission.changed);
+    memory_free(store->budget, store, sizeof(*store));
 }
 
 Block *block_create(Budget *budget, const Type *schema, BlockTag tag, Error *err) {
@@ -164,8 +86,9 @@ Block *block_create(Budget *budget, const Type *schema, BlockTag tag, Error *err
     if (!block) {
         return NULL;
     }
-    *block = (Block){.arena = arena_create(budget, err), .tag = tag, .store = store_of(budget)};
-    if (!block->arena || !share_schema(block, schema, err)) {
+    *block = (Block){
+        .arena = arena_create(budget, err), .tag = tag, .shard = &block_store_of(budget)->shards[os_current_shard()]};
+    if (!block->arena || !shared_schema_acquire(block, schema, err)) {
         arena_free(block->arena);
         memory_free(budget, block, sizeof(Block));
         return NULL;
@@ -189,7 +112,8 @@ Block *block_create_away(Budget *budget, BlockSummary summary, BlockHome *home, 
 
 static void destroy(Block *block) {
     ASSERT(block->abandoned && block->readers == 0 && !block->queued);
-    BlockStore *store = block->store;
+    StoreShard *shard = block->shard;
+    BlockStore *store = shard->store;
     SharedSchema *schema = block->shared_schema;
     if (block->home && block->home->release) {
         block->home->release(block->home);
@@ -199,19 +123,21 @@ static void destroy(Block *block) {
     }
     arena_free(block->arena);
     memory_free(store->budget, block, sizeof(Block));
-    leave_store(store, schema);
+    if (shared_schema_release(shard, schema)) {
+        leave_store(store);
+    }
 }
 
 void block_free(Block *block) {
     if (!block) {
         return;
     }
-    lock_store(block->store);
+    lock_shard(block->shard);
     ASSERT(!block->abandoned);
     dequeue(block);
     block->abandoned = true;
     bool is_unread = block->readers == 0;
-    unlock_store(block->store);
+    unlock_shard(block->shard);
     if (is_unread) {
         destroy(block);
     }
@@ -222,7 +148,7 @@ void block_free(Block *block) {
 static void remove_reader(void *resource) {
     Block *block = resource;
     Arena *spilled = NULL;
-    lock_store(block->store);
+    lock_shard(block->shard);
     ASSERT(block->readers > 0 && is_queued_rightly(block));
     bool is_last = --block->readers == 0, is_abandoned = block->abandoned;
     bool leaves_disk = is_last && block->discarded && block->on_disk;
@@ -234,9 +160,9 @@ static void remove_reader(void *resource) {
         enqueue(block);
     }
     ASSERT(is_queued_rightly(block) && (!spilled || block->readers == 0));
-    BlockStore *store = block->store;
+    BlockStore *store = block->shard->store;
     SpillExtent extent = {.offset = block->file_offset, .size = block->file_size};
-    unlock_store(store);
+    unlock_shard(block->shard);
     arena_free(spilled);
     if (leaves_disk) {
         spill_file_discard(&store->file, extent);
@@ -247,10 +173,10 @@ static void remove_reader(void *resource) {
 }
 
 static bool start_reading(Block *block) {
-    lock_store(block->store);
+    lock_shard(block->shard);
     bool in_memory = block->arena;
     add_reader(block);
-    unlock_store(block->store);
+    unlock_shard(block->shard);
     return in_memory;
 }
 
@@ -273,8 +199,9 @@ bool block_read(Block *block, Arena *arena, BatchList *batches, Error *err) {
         *batches = (BatchList){.items = block->batches.items, .count = block->batches.count};
         return true;
     }
-    return spill_file_read(&block->store->file, (SpillExtent){.offset = block->file_offset, .size = block->file_size},
-                           block->schema, arena, batches, err);
+    return spill_file_read(&block->shard->store->file,
+                           (SpillExtent){.offset = block->file_offset, .size = block->file_size}, block->schema, arena,
+                           batches, err);
 }
 
 static _Thread_local uint64_t spilled_by_thread;
@@ -283,18 +210,18 @@ uint64_t block_store_spilled_by_thread(void) { return spilled_by_thread; }
 
 /* The caller is a reader of the block, and stops being one. */
 static bool write_out(Block *block, Error *err) {
-    BlockStore *store = block->store;
+    BlockStore *store = block->shard->store;
     SpillExtent extent;
     bool ok = spill_file_write(&store->file, block->batches, &extent, err);
     spilled_by_thread += ok ? extent.size : 0;
-    lock_store(store);
+    lock_shard(block->shard);
     bool is_second_copy = ok && block->on_disk;
     if (ok && !is_second_copy) {
         block->on_disk = true;
         block->file_offset = extent.offset;
         block->file_size = extent.size;
     }
-    unlock_store(store);
+    unlock_shard(block->shard);
     if (is_second_copy) {
         spill_file_discard(&store->file, extent);
     }
@@ -311,38 +238,70 @@ bool block_spill(Block *block, Error *err) {
 }
 
 bool block_is_in_memory(Block *block) {
-    lock_store(block->store);
+    lock_shard(block->shard);
     bool in_memory = block->arena || block->home;
-    unlock_store(block->store);
+    unlock_shard(block->shard);
     return in_memory;
 }
 
 bool block_enter_store(Block *block, Error *err) {
-    if (block->store->settings.always) {
+    if (block->shard->store->settings.always) {
         return block_spill(block, err);
     }
-    lock_store(block->store);
+    lock_shard(block->shard);
     enqueue(block);
     ASSERT(is_queued_rightly(block));
-    unlock_store(block->store);
+    unlock_shard(block->shard);
     return true;
+}
+
+/* ---- Reclaiming. ---- */
+
+static StoreShard *shard_with_oldest_block(BlockStore *store) {
+    StoreShard *found = NULL;
+    int64_t earliest = INT64_MAX;
+    for (StoreShard *shard = store->shards; shard < store->shards + SHARD_COUNT; shard++) {
+        int64_t time = atomic_load_explicit(&shard->oldest_time, memory_order_relaxed);
+        if (time && time < earliest) {
+            earliest = time;
+            found = shard;
+        }
+    }
+    return found;
+}
+
+/* The caller becomes its reader. NULL if no block is queued. */
+static Block *take_oldest_block(BlockStore *store) {
+    Block *block = NULL;
+    for (StoreShard *shard; !block && (shard = shard_with_oldest_block(store));) {
+        lock_shard(shard);
+        block = shard->oldest;
+        if (block) {
+            ASSERT(block->queued && is_queued_rightly(block));
+            add_reader(block);
+        }
+        unlock_shard(shard);
+    }
+    return block;
 }
 
 /* With nothing left to spill, it is still worth waiting for what another thread is spilling. */
 static bool reclaim(Reclaimer *self, size_t wanted) {
+    ASSERT(!has_lock);
     BlockStore *store = (BlockStore *)self;
-    lock_store(store);
     bool is_urgent = wanted > 0;
-    Block *block = is_urgent || !store->has_failed ? store->oldest : NULL;
+    if (!is_urgent && !shard_with_oldest_block(store)) {
+        return false;
+    }
+    pthread_mutex_lock(&store->lock);
+    Block *block = is_urgent || !store->has_failed ? take_oldest_block(store) : NULL;
     bool may_help = block || (is_urgent && store->writers > 0);
     if (block) {
-        ASSERT(block->queued && is_queued_rightly(block));
-        add_reader(block);
         store->writers++;
-        unlock_store(store);
+        pthread_mutex_unlock(&store->lock);
         Error failure;
         may_help = write_out(block, &failure);
-        lock_store(store);
+        pthread_mutex_lock(&store->lock);
         store->writers--;
         store->has_failed = !may_help;
         if (store->has_failed) {
@@ -352,23 +311,34 @@ static bool reclaim(Reclaimer *self, size_t wanted) {
     } else if (may_help) {
         pthread_cond_wait(&store->written, &store->lock);
     }
-    unlock_store(store);
+    pthread_mutex_unlock(&store->lock);
     return may_help;
 }
 
 static void explain(Reclaimer *self, Error *err) {
     BlockStore *store = (BlockStore *)self;
-    lock_store(store);
-    if (store->has_failed && store->oldest) {
+    pthread_mutex_lock(&store->lock);
+    if (store->has_failed && shard_with_oldest_block(store)) {
         *err = store->failure;
     }
-    unlock_store(store);
+    pthread_mutex_unlock(&store->lock);
 }
+
+size_t block_store_unspillable_size(const Budget *budget) {
+    const BlockStore *store = block_store_of(budget);
+    size_t queued = 0, used = budget_used(budget);
+    for (size_t shard = 0; shard < SHARD_COUNT; shard++) {
+        queued += atomic_load_explicit(&store->shards[shard].queued_size, memory_order_relaxed);
+    }
+    return used - MIN(queued, used);
+}
+
+/* ---- The store. ---- */
 
 static void stop(void *resource) {
     BlockStore *store = resource;
     budget_set_reclaimer(store->budget, NULL);
-    leave_store(store, NULL);
+    leave_store(store);
 }
 
 bool block_store_start(Arena *arena, SpillSettings settings, Error *err) {
@@ -377,37 +347,21 @@ bool block_store_start(Arena *arena, SpillSettings settings, Error *err) {
     if (!store) {
         return false;
     }
+    size_t places = admission_places(budget_limit(budget));
     *store = (BlockStore){.reclaimer = {.reclaim = reclaim, .explain = explain},
                           .budget = budget,
                           .settings = settings,
+                          .admission = {.budget = budget,
+                                        .places = MAX(places, settings.threads),
+                                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                                        .changed = PTHREAD_COND_INITIALIZER},
+                          .users = 1,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .written = PTHREAD_COND_INITIALIZER,
-                          .users = 1};
+                          .written = PTHREAD_COND_INITIALIZER};
+    for (size_t shard = 0; shard < SHARD_COUNT; shard++) {
+        store->shards[shard] = (StoreShard){.store = store, .lock = PTHREAD_MUTEX_INITIALIZER};
+    }
     budget_set_reclaimer(budget, &store->reclaimer);
     arena_defer(arena, stop, store);
     return spill_file_init(&store->file, arena_str(arena, settings.folder)) || budget_refuse(budget, 1, err);
-}
-
-/* ---- Shares of the budget. ---- */
-
-size_t memory_working_size(const Budget *budget) {
-    const SpillSettings *settings = &store_of(budget)->settings;
-    if (settings->always) {
-        return 1;
-    }
-    return (settings->task_memory ? settings->task_memory : budget_limit(budget) / settings->threads) / WORKING_DIVISOR;
-}
-
-size_t memory_broadcast_size(const Budget *budget) {
-    const SpillSettings *settings = &store_of(budget)->settings;
-    if (settings->always) {
-        return 0;
-    }
-    return (settings->task_memory ? settings->task_memory : budget_limit(budget)) / WORKING_DIVISOR;
-}
-
-size_t block_full_size(const Budget *budget, size_t open_count) {
-    size_t share = budget_limit(budget) / OPEN_BLOCKS_DIVISOR / store_of(budget)->settings.threads /
-                   MAX(open_count, LEAST_OPEN_BLOCKS);
-    return MIN(MAX(share, SMALLEST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
 }

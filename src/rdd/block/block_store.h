@@ -9,7 +9,7 @@
 
 typedef struct SpillSettings {
     Str folder;
-    size_t threads;
+    size_t threads;     /* of the pool */
     bool always;        /* for tests: every block goes to disk, and no operator has room for its input */
     size_t task_memory; /* on a cluster, the budget of each task, which plans must then fit; else 0 */
 } SpillSettings;
@@ -20,7 +20,8 @@ MUST_USE bool block_store_start(Arena *arena, SpillSettings settings, Error *err
 /* The bytes that the calling thread has ever written to disk. */
 uint64_t block_store_spilled_by_thread(void);
 
-/* How many bytes of blocks one operator of one task may take in at once. It allows for tables a few times as large. */
+/* How many bytes of blocks one operator of one task may take in at once. It allows for tables a few times as large.
+ * It shrinks while other jobs run (admission.h), so two calls may differ. */
 size_t memory_working_size(const Budget *budget);
 /* The same for all the broadcast values that a stage reads. */
 size_t memory_broadcast_size(const Budget *budget);
