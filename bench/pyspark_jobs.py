@@ -1,5 +1,8 @@
 """PySpark jobs beside Apache Spark, which needs Java, and a query's round trip beside Sail."""
 
+import atexit
+import functools
+import json
 import subprocess
 import sys
 import time
@@ -9,6 +12,13 @@ from bench.job import Job, Outcome, Runner, Settings, environment
 
 SCRIPTS = Path(__file__).with_name("jobs")
 EXAMPLE = Path(__file__).parent.parent / "examples/pyspark/rides.py"
+LARGE_ROWS, SMALL_ROWS = 500_000, 2_000
+
+# Of jobs/python_work.py.
+FRAME_WORK = """
+    collect_plain collect_typed collect_nested local_iterator to_pandas from_rows from_rows_inferred row_udf_typed
+    row_udf_nested arrow_udf pandas_text apply_in_pandas map_in_pandas table_function
+"""
 
 
 def run_python(command: list[str], folder: Path) -> Outcome:
@@ -45,6 +55,52 @@ def beside_spark(name: str, script: Path, *arguments: str) -> Job:
     )
 
 
+@functools.cache
+def warm_session(settings: Settings, on_spark: bool) -> "subprocess.Popen[str]":
+    launcher = [sys.executable] if on_spark else [str(settings.firesteel), "submit"]
+    session = subprocess.Popen(
+        [*launcher, str(SCRIPTS / "python_work.py"), str(settings.threads)],
+        cwd=settings.data,
+        env=environment(),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+    )
+    atexit.register(session.communicate)
+    return session
+
+
+def in_warm_session(name: str, rows: int, on_spark: bool) -> Runner:
+    """A job's first run in its session only warms it."""
+
+    def time_job(settings: Settings) -> Outcome:
+        session = warm_session(settings, on_spark)
+        assert session.stdin and session.stdout
+        print(name, rows, file=session.stdin, flush=True)
+        if not (reply := session.stdout.readline()):
+            warm_session.cache_clear()
+            raise RuntimeError("the session ended: see standard error")
+        answer, seconds = json.loads(reply)
+        return Outcome(seconds, [[answer]])
+
+    warm = functools.cache(time_job)
+
+    def run(settings: Settings, _folder: Path) -> Outcome:
+        warm(settings)
+        return time_job(settings)
+
+    return run
+
+
+def python_work(names: str) -> list[Job]:
+    """Each on a large input, and on a small one."""
+    return [
+        Job(name + suffix, in_warm_session(name, rows, False), in_warm_session(name, rows, True), "Spark")
+        for suffix, rows in (("", LARGE_ROWS), ("_small", SMALL_ROWS))
+        for name in names.split()
+    ]
+
+
 def round_trips(on_sail: bool) -> Runner:
     def run(settings: Settings, folder: Path) -> Outcome:
         server = "sail" if on_sail else str(settings.firesteel)
@@ -59,4 +115,5 @@ def pyspark_jobs(_settings: Settings) -> list[Job]:
         beside_spark("row_udf", SCRIPTS / "udf.py", "row"),
         beside_spark("pandas_udf", SCRIPTS / "udf.py", "pandas"),
         Job("200_round_trips", round_trips(on_sail=False), round_trips(on_sail=True), "Sail"),
+        *python_work(FRAME_WORK),
     ]

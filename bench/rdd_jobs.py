@@ -4,7 +4,13 @@ import subprocess
 from pathlib import Path
 
 from bench.job import Job, Outcome, Runner, Settings
-from bench.pyspark_jobs import SCRIPTS, beside_spark
+from bench.pyspark_jobs import SCRIPTS, beside_spark, python_work
+
+# Of jobs/python_work.py.
+RDD_WORK = """
+    rows_plain rows_typed rows_nested rows_collected rows_sorted to_frame collect_numbers sort_numbers sort_text
+    join_numbers join_tuples cogroup group reduce distinct
+"""
 
 
 def pairs_in_c(way: str) -> Runner:
@@ -22,4 +28,5 @@ def rdd_jobs(_settings: Settings) -> list[Job]:
     return [
         Job("pairs_in_c", pairs_in_c("api"), pairs_in_c("loop"), "C loop"),
         *(beside_spark(name, SCRIPTS / "rdds.py", name) for name in ("word_count", "pagerank", "similarity")),
+        *python_work(RDD_WORK),
     ]

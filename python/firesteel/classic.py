@@ -54,7 +54,7 @@ def install() -> None:
     from pyspark.sql.session import SparkSession
 
     from firesteel import classic_calls, context, sessions, spark_files
-    from firesteel.rdd import actions, api, frames, jobs, lineage, shared, steps
+    from firesteel.rdd import actions, api, buckets, frames, jobs, lineage, shared
 
     def new_session(cls: type, *_: Any, **__: Any) -> Any:
         return sessions.get_or_create({}) if cls is SparkSession else object.__new__(cls)
@@ -68,7 +68,7 @@ def install() -> None:
         "pyspark.rdd",
         RDD=api.RDD,
         PipelinedRDD=api.RDD,
-        portable_hash=steps.portable_hash,
+        portable_hash=buckets.portable_hash,
         Partitioner=lineage.Partitioner,
         BoundedFloat=actions.BoundedFloat,
     )

@@ -3,6 +3,7 @@
 Jobs are written against classic PySpark, so each is given its classic meaning before it is sent.
 """
 
+import contextlib
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -17,7 +18,7 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.group import GroupedData
 from pyspark.sql.connect.session import SparkSession
 
-from firesteel import binding, local_data
+from firesteel import binding, exact, local_data
 from firesteel.map_order import in_scala_order
 
 Method = Callable[..., Any]
@@ -179,6 +180,21 @@ def with_columns(client_method: Method, self: DataFrame, *columns: Any) -> Any:
     return self if columns == ({},) else client_method(self, *columns)
 
 
+@replaces(DataFrame, "collect")
+def collect(_: Method, self: DataFrame) -> Any:
+    table, schema = self._to_table()
+    return local_data.row_maker(self, schema)(table)
+
+
+@replaces(DataFrame, "toLocalIterator")
+def to_local_iterator(_: Method, self: DataFrame, prefetchPartitions: bool = False) -> Any:
+    client = self._session.client
+    with contextlib.closing(client.to_table_as_iterator(self._plan.to_proto(client), self._plan.observations)) as parts:
+        make_rows = local_data.row_maker(self, next(parts))  # the engine sends the schema first
+        for table in parts:
+            yield from make_rows(table)
+
+
 @replaces(DataFrame, "toPandas")
 def to_pandas(client_method: Method, self: DataFrame) -> Any:
     if local_data.has_nested_columns(self.schema) and not local_data.uses_arrow(self.sparkSession):
@@ -199,7 +215,10 @@ def from_local_data(
         schema = self._parse_ddl(schema)
     if isinstance(data, pd.DataFrame) and not local_data.uses_arrow(self):
         data, schema = local_data.from_pandas(data, schema)
-    elif isinstance(data, list) and isinstance(schema, T.DataType) and verifySchema is not False:
+    elif isinstance(data, list) and len(data) > local_data.FEW_ROWS:
+        with contextlib.suppress(exact.Inexact):
+            data, schema = local_data.table_of(data, schema, functools.partial(client_method, self))
+    if isinstance(data, list) and isinstance(schema, T.DataType) and verifySchema is not False:
         local_data.verify_rows(data, schema)
     return client_method(self, data, schema)
 

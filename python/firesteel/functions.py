@@ -13,7 +13,8 @@ from pyspark.sql import types as T
 
 from firesteel.channel import Job
 from firesteel.frames import Arrow, Pandas
-from firesteel.values import arrow_type, converter, from_python, to_python
+from firesteel.rows import to_python
+from firesteel.values import arrow_type, from_python
 
 # PySpark's PythonEvalType.
 ROW, ARROW_ROW, TABLE, ARROW_TABLE, BATCH_TABLE = 100, 101, 300, 301, 302
@@ -167,26 +168,27 @@ class TableFunction:
 
     def __init__(self, function: Function) -> None:
         self.function = function
-        self.convert = converter(function.kind, lenient=function.eval_type == ARROW_TABLE)
         self.is_partitioned = PARTITION_KEYWORD in function.keywords
         self.instance: Any = None
         self.partition = None
         self.skips = False
 
-    def rows(self, results: Iterable[Any] | None) -> Iterator[Any]:
+    def as_row(self, row: Any) -> Any:
+        """A list or a dict is copied, since the function may change it and yield it again."""
+        if row is None:
+            return (None,) * len(self.function.kind)
+        if not isinstance(row, tuple | list | dict):
+            raise TypeError(f"[UDTF_INVALID_OUTPUT_ROW_TYPE] A row must be a tuple, a list or a Row, unlike {row!r}.")
+        return dict(row) if isinstance(row, dict) else tuple(row)
+
+    def add_rows(self, results: Iterable[Any] | None, rows: list[Any]) -> None:
         for row in results or ():
-            if row is None:
-                row = (None,) * len(self.function.kind)
-            if not isinstance(row, tuple | list | dict):
-                raise TypeError(
-                    f"[UDTF_INVALID_OUTPUT_ROW_TYPE] A row must be a tuple, a list or a Row, unlike {row!r}."
-                )
-            yield self.convert(row)
+            rows.append(row if type(row) is tuple else self.as_row(row))
 
     def finish(self, previous: list[Any]) -> None:
         instance, self.instance = self.instance, None
         try:
-            previous += self.rows(getattr(instance, "terminate", tuple)())
+            self.add_rows(getattr(instance, "terminate", tuple)(), previous)
         finally:
             getattr(instance, "cleanup", tuple)()
 
@@ -200,7 +202,8 @@ class TableFunction:
             self.call = self.function.with_keywords(self.instance.eval)
         rows: list[Any] = []
         try:
-            rows += () if self.skips else self.rows(self.call(*values))
+            if not self.skips:
+                self.add_rows(self.call(*values), rows)
         except Exception as error:
             self.skips = type(error).__name__ == "SkipRestOfInputTableException"
             if not self.skips:
@@ -211,11 +214,11 @@ class TableFunction:
 class BatchTableFunction(TableFunction):
     """One whose methods take and give Arrow. In place of rows it has arrays of structs."""
 
-    def rows(self, results: Iterable[Any] | None) -> Iterator[Any]:
+    def add_rows(self, results: Iterable[Any] | None, rows: list[Any]) -> None:
         kind = self.function.kind
         for result in results or ():
             columns = self.function.objects.columns(result, kind)
-            yield pa.StructArray.from_arrays(columns, fields=list(arrow_type(kind)))
+            rows.append(pa.StructArray.from_arrays(columns, fields=list(arrow_type(kind))))
 
     def calls(self, batch: pa.RecordBatch) -> Iterator[tuple[int, tuple[Any, ...]]]:
         """The arguments for each run of rows of one partition, and their number."""
@@ -249,15 +252,16 @@ def run_batch_table(function: Function, batches: Iterator[pa.RecordBatch]) -> It
 
 
 def run_table(function: Function, batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
-    table, kind = TableFunction(function), pa.list_(arrow_type(function.kind))
+    table, kind = TableFunction(function), T.ArrayType(function.kind)
+    lenient = function.eval_type == ARROW_TABLE
     results: list[list[Any]] = []
     for batch in batches:
         for values in zip(*function.rows(batch), strict=True) if function.keywords else [()] * len(batch):
             results.append(table.evaluate(values, results[-1] if results else []))
-        yield [pa.array(results[:-1], kind)]
+        yield [from_python(results[:-1], kind, lenient)]
         del results[:-1]
     table.finish(results[-1])
-    yield [pa.array(results, kind)]
+    yield [from_python(results, kind, lenient)]
 
 
 RUNNERS: dict[int, Callable[[Function, Iterator[pa.RecordBatch]], Iterator[Columns]]] = {

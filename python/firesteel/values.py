@@ -1,12 +1,11 @@
-"""Arrow columns to the Python values that a row-at-a-time function takes, and its results back.
+"""The results of a row-at-a-time function as an Arrow column.
 
 A result of the wrong Python type becomes NULL, or text where a string was declared, as it does in Spark.
 """
 
 import array
-import datetime
+import contextlib
 import decimal
-import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -15,36 +14,7 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import types as T
 
-PLAIN_TYPES = {
-    T.NullType: pa.null(),
-    T.BooleanType: pa.bool_(),
-    T.ByteType: pa.int8(),
-    T.ShortType: pa.int16(),
-    T.IntegerType: pa.int32(),
-    T.LongType: pa.int64(),
-    T.FloatType: pa.float32(),
-    T.DoubleType: pa.float64(),
-    T.StringType: pa.string(),
-    T.BinaryType: pa.binary(),
-    T.DateType: pa.date32(),
-    T.TimestampType: pa.timestamp("us", "UTC"),
-    T.TimestampNTZType: pa.timestamp("us"),
-    T.DayTimeIntervalType: pa.duration("us"),
-}
-
-# The results that Arrow takes as they are.
-EXACT_CLASSES = {
-    T.BooleanType: bool,
-    T.ByteType: int,
-    T.ShortType: int,
-    T.IntegerType: int,
-    T.LongType: int,
-    T.FloatType: float,
-    T.DoubleType: float,
-    T.StringType: str,
-    T.BinaryType: bytes,
-    T.DateType: datetime.date,
-}
+from firesteel import exact
 
 Converter = Callable[[Any], Any]
 
@@ -60,48 +30,9 @@ def arrow_type(kind: T.DataType) -> pa.DataType:
         return pa.map_(arrow_type(kind.keyType), arrow_type(kind.valueType))
     if isinstance(kind, T.StructType):
         return pa.struct([(field.name, arrow_type(field.dataType)) for field in kind])
-    if type(kind) not in PLAIN_TYPES:
+    if type(kind) not in exact.PLAIN_TYPES:
         raise TypeError(f"A Python function cannot return the type {kind.simpleString()}")
-    return PLAIN_TYPES[type(kind)]
-
-
-def with_nulls(values: list[Any], column: pa.Array) -> list[Any]:
-    if column.null_count:
-        for row in np.flatnonzero(column.is_null().to_numpy(zero_copy_only=False)).tolist():
-            values[row] = None
-    return values
-
-
-def to_python(column: pa.Array, kind: T.DataType, binary: type = bytes) -> list[Any]:
-    if isinstance(kind, T.UserDefinedType):
-        stored = to_python(column, kind.sqlType(), binary)
-        return [None if value is None else kind.deserialize(value) for value in stored]
-    if isinstance(kind, T.StructType):
-        make_row = T.Row(*kind.names)
-        fields = [to_python(child, field.dataType, binary) for child, field in zip(column.flatten(), kind, strict=True)]
-        return with_nulls(
-            [make_row(*row) for row in zip(*fields, strict=True)] if fields else [T.Row()] * len(column), column
-        )
-    if isinstance(kind, T.ArrayType | T.MapType):
-        offsets = column.offsets.to_numpy().tolist()
-        first, count = offsets[0], offsets[-1] - offsets[0]
-        spans = [slice(start - first, end - first) for start, end in itertools.pairwise(offsets)]
-        if isinstance(kind, T.ArrayType):
-            elements = to_python(column.values.slice(first, count), kind.elementType, binary)
-            return with_nulls([elements[span] for span in spans], column)
-        keys, items = column.values.slice(first, count).flatten()
-        pairs = list(zip(to_python(keys, kind.keyType, binary), to_python(items, kind.valueType, binary), strict=True))
-        return with_nulls([dict(pairs[span]) for span in spans], column)
-    if isinstance(kind, T.TimestampType):
-        return [kind.fromInternal(micros) for micros in to_python(column.cast(pa.int64()), T.LongType())]
-    if isinstance(kind, T.BinaryType) and binary is not bytes:
-        return [None if value is None else binary(value) for value in column.to_pylist()]
-    if isinstance(kind, T.IntegralType | T.FloatType | T.DoubleType):
-        return with_nulls((column.fill_null(0) if column.null_count else column).to_numpy().tolist(), column)
-    values: list[Any] = (
-        column.to_numpy(zero_copy_only=False).tolist() if isinstance(kind, T.StringType) else column.to_pylist()
-    )
-    return values
+    return exact.PLAIN_TYPES[type(kind)][0]
 
 
 def java_float(value: float) -> str:
@@ -222,9 +153,6 @@ def converter(kind: T.DataType, lenient: bool) -> Converter:
 
 def from_python(values: Sequence[Any], kind: T.DataType, lenient: bool) -> pa.Array:
     wanted = arrow_type(kind)
-    if set(map(type, values)) <= {EXACT_CLASSES.get(type(kind)), type(None)}:
-        try:
-            return pa.array(values, wanted)
-        except (OverflowError, pa.ArrowInvalid):
-            pass
+    with contextlib.suppress(exact.Inexact):
+        return exact.array_of(values, kind)
     return pa.array(list(map(converter(kind, lenient), values)), wanted)

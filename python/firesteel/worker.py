@@ -1,5 +1,6 @@
 """A worker's side of the protocol in src/worker/worker.h: it runs one job after another."""
 
+import gc
 import importlib
 import json
 import os
@@ -17,6 +18,10 @@ from firesteel.spark_files import SparkFiles
 
 # By a job's kind, the module whose `run(job)` yields its results as Arrow streams.
 RUNNERS = {"functions": "firesteel.functions", "analysis": "firesteel.analysis", "rdd": "firesteel.rdd.tasks"}
+
+# Jobs make millions of tuples that form no cycles, and at Python's own threshold, looking for cycles dominates. So the
+# collector waits for few new objects only as long as it finds garbage among them.
+FEW_YOUNG_OBJECTS, MANY_YOUNG_OBJECTS, LITTLE_GARBAGE = 20_000, 1_500_000, 200
 
 
 class Artifacts:
@@ -66,6 +71,11 @@ def unpack(archive: Path, files: Path) -> None:
                     raise
 
 
+def pace_collections(phase: str, figures: dict[str, int]) -> None:
+    if phase == "stop":
+        gc.set_threshold(MANY_YOUNG_OBJECTS if figures["collected"] < LITTLE_GARBAGE else FEW_YOUNG_OBJECTS)
+
+
 def run(job: Job, artifacts: Artifacts) -> Iterator[Any]:
     settings = job.description["settings"]
     own_version = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -76,6 +86,7 @@ def run(job: Job, artifacts: Artifacts) -> Iterator[Any]:
         )
     runner = importlib.import_module(RUNNERS[job.description["kind"]])
     artifacts.enter(settings["artifacts"])
+    gc.set_threshold(FEW_YOUNG_OBJECTS)
     yield from runner.run(job)
 
 
@@ -95,6 +106,7 @@ def serve(connection: socket.socket) -> None:
     channel, artifacts = Channel(connection), Artifacts()
     if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
         sys.modules["numpy.random"].seed()
+    gc.callbacks.append(pace_collections)
     while True:
         description = json.loads(channel.receive()[1])
         job = Job(description, [channel.receive()[1] for _ in range(description["attachments"])], channel)

@@ -1,26 +1,21 @@
-"""Combining, grouping, joining and sorting one partition in a worker, on disk where it outgrows the worker's memory."""
+"""Combining, grouping and joining one partition in a worker, on disk where it outgrows the worker's memory."""
 
 from __future__ import annotations
 
-import contextlib
-import heapq
-import mmap
-import pickle
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import chain, islice
-from typing import IO, Any, TypeVar
+from itertools import chain
+from typing import Any, TypeVar
 
-from pyspark import cloudpickle
 from pyspark.resultiterable import ResultIterable
+
+from firesteel.rdd.spilling import Gauge, Segments, SpilledValues, SpillFile, runs
 
 Table = dict[Any, Any]
 Pairs = Iterable[Any]
 Absorb = Callable[[Table, Pairs], None]
 Sides = Iterable[tuple[int, Pairs]]
 
-RUN_LENGTH, SPILL_PARTITIONS, SPILLED_TOGETHER = 8192, 64, 1024
+SHARES, MOST_SPLITS, VALUES_IN_PIECE = 64, 3, 128
 
 
 AnyStep = TypeVar("AnyStep", bound=Callable[..., Any])
@@ -31,41 +26,6 @@ def idle_when_empty(step: AnyStep) -> AnyStep:
     """Marks a step that does and gives nothing for an empty partition, for which it then needs no worker."""
     IDLE_WHEN_EMPTY.add(step)
     return step
-
-
-class Gauge:
-    """Says when the process has grown by its allowance. Python reuses what it frees, and seldom gives it back, so from
-    then on it says so whenever the process passes its peak."""
-
-    allowance = 512 << 20
-
-    def __init__(self) -> None:
-        self.limit = self.resident() + self.allowance
-
-    @staticmethod
-    def resident() -> int:
-        with open("/proc/self/statm", "rb", buffering=0) as sizes:
-            return int(sizes.read(200).split()[1]) * mmap.PAGESIZE
-
-    def is_full(self) -> bool:
-        now = self.resident()
-        if now < self.limit:
-            return False
-        self.limit = now + self.allowance // 32
-        return True
-
-
-def runs(elements: Iterable[Any], length: int = RUN_LENGTH) -> Iterator[Iterator[Any]]:
-    """Each must be read to its end before the next is taken."""
-    rest = iter(elements)
-    return (chain((first,), islice(rest, length - 1)) for first in rest)
-
-
-def read_back(file: IO[bytes]) -> Iterator[Any]:
-    end = file.tell()
-    file.seek(0)
-    while file.tell() < end:
-        yield pickle.load(file)
 
 
 # ---- Ways to add pairs to a table. ----
@@ -104,40 +64,83 @@ def replace_into(table: Table, pairs: Pairs) -> None:
 # ---- Tables. ----
 
 
-def spill(tables: list[Table], spill_files: list[IO[bytes]]) -> None:
-    for side, table in enumerate(tables):
-        lists: list[list[Any]] = [[] for _ in spill_files]
-        for pair in table.items():
-            lists[hash((pair[0], SPILL_PARTITIONS)) % SPILL_PARTITIONS].append(
-                pair
-            )  # not the hash that chose this partition
-        table.clear()
-        for file, pairs in zip(spill_files, lists, strict=True):
-            cloudpickle.dump((side, pairs), file)
+def pieces_of(table: Table) -> Pairs:
+    """A long list of values comes in pieces, so that no element is large."""
+    for pair in table.items():
+        key, values = pair
+        if type(values) is list and len(values) <= VALUES_IN_PIECE:
+            yield pair
+        else:
+            yield from ((key, list(piece)) for piece in runs(values, VALUES_IN_PIECE))
 
 
-def gathered(sides: Sides, count: int, absorb: Absorb, merge: Absorb) -> Iterator[list[Table]]:
+def pairs_of(table: Table, has_lists: bool) -> Pairs:
+    return pieces_of(table) if has_lists else table.items()
+
+
+def spill_heavy_keys(tables: list[Table], file: SpillFile) -> bool:
+    """Moves the longest lists to the file, if they hold most of the values. No split would divide them."""
+
+    def length(values: Any) -> int:
+        return len(values.unspilled if type(values) is SpilledValues else values)
+
+    total = sum(length(values) for table in tables for values in table.values())
+    heavy = [(table, key) for table in tables for key, values in table.items() if length(values) * SHARES >= total]
+    if 2 * sum(length(table[key]) for table, key in heavy) < total:
+        return False
+    for table, key in heavy:
+        if type(table[key]) is list:
+            table[key] = SpilledValues(file, table[key])
+        table[key].spill()
+    return True
+
+
+class Shares:
+    """The pairs of the tables that did not fit, divided by a hash of their keys."""
+
+    def __init__(self, count: int, has_lists: bool, splits: int) -> None:
+        self.file, self.has_lists, self.splits = SpillFile(), has_lists, splits
+        self.segments = [[Segments() for _ in range(count)] for _ in range(SHARES)]  # of each share and side
+
+    def take(self, tables: list[Table]) -> None:
+        for side, table in enumerate(tables):
+            parts: list[Table] = [{} for _ in range(SHARES)]
+            for key, value in table.items():
+                # Bits that did not choose this partition, nor an earlier share.
+                parts[(hash((key, self.splits)) >> 8 * (self.splits + 1)) % SHARES][key] = value
+            table.clear()
+            for share in self.segments:
+                share[side] += self.file.write(pairs_of(parts.pop(0), self.has_lists))
+
+    def __iter__(self) -> Iterator[Sides]:
+        return (enumerate(map(self.file.read, share)) for share in self.segments)
+
+
+def gathered(
+    sides: Sides, count: int, absorb: Absorb, merge: Absorb, gauge: Gauge | None = None, splits: int = 0
+) -> Iterator[list[Table]]:
     """A table for each side: of all keys, or else of one share after another. `merge` adds a table's own pairs."""
     tables: list[Table] = [{} for _ in range(count)]
-    gauge, spill_files = Gauge(), list[IO[bytes]]()
-    with contextlib.ExitStack() as open_files:
-        for side, pairs in sides:
-            for run in runs(pairs):
-                absorb(tables[side], run)
-                if gauge.is_full():
-                    spill_files = spill_files or [
-                        open_files.enter_context(tempfile.TemporaryFile()) for _ in range(SPILL_PARTITIONS)
-                    ]
-                    spill(tables, spill_files)
-        if not spill_files:
-            yield tables
-            return
-        spill(tables, spill_files)
-        for file in spill_files:
-            tables = [{} for _ in range(count)]
-            for side, pairs in read_back(file):
-                merge(tables[side], pairs)
-            yield tables
+    gauge, has_lists = gauge or Gauge(), merge is extend_into
+    shares, heavy_values = None, None
+    for side, pairs in sides:
+        for run in gauge.runs(pairs):
+            absorb(tables[side], run)
+            if not gauge.is_full():
+                continue
+            if has_lists and not shares and spill_heavy_keys(tables, heavy_values := heavy_values or SpillFile()):
+                continue
+            if splits < MOST_SPLITS:
+                shares = shares or Shares(count, has_lists, splits)
+                shares.take(tables)
+    if shares:
+        shares.take(tables)
+        for share in shares:
+            yield from gathered(share, count, merge, merge, gauge, splits + 1)
+    else:
+        yield tables
+        for table in tables:  # whoever still holds one must not keep it beside the next share's
+            table.clear()
 
 
 @idle_when_empty
@@ -152,12 +155,12 @@ def partly_combined(absorb: Absorb, _: int, pairs: Pairs) -> Iterator[Any]:
     def tables() -> Iterator[Pairs]:
         table: Table = {}
         gauge = Gauge()
-        for run in runs(pairs):
+        for run in gauge.runs(pairs):
             absorb(table, run)
             if gauge.is_full():
-                yield table.items()
-                table = {}
-        yield table.items()
+                yield pairs_of(table, absorb is group_into)
+                table.clear()
+        yield pairs_of(table, absorb is group_into)
 
     return chain.from_iterable(tables())
 
@@ -201,28 +204,3 @@ def only_left(tables: list[Table]) -> Pairs:
 def common_keys(tables: list[Table]) -> Pairs:
     left, right = tables
     return (key for key in left if key in right)
-
-
-# ---- Sorting. ----
-
-
-def key_of_pair(keyfunc: Callable[[Any], Any], pair: Any) -> Any:
-    return keyfunc(pair[0])
-
-
-@idle_when_empty
-def sorted_pairs(keyfunc: Callable[[Any], Any], ascending: bool, _: int, pairs: Pairs) -> Iterator[Any]:
-    key = partial(key_of_pair, keyfunc)
-    gauge, in_memory, on_disk = Gauge(), list[Any](), list[Iterator[Any]]()
-    with contextlib.ExitStack() as open_files:
-        for run in runs(pairs):
-            in_memory += run
-            if gauge.is_full():
-                file = open_files.enter_context(tempfile.TemporaryFile())
-                in_memory.sort(key=key, reverse=not ascending)
-                for batch in runs(in_memory, SPILLED_TOGETHER):
-                    cloudpickle.dump(list(batch), file)
-                on_disk.append(chain.from_iterable(read_back(file)))
-                in_memory = []
-        in_memory.sort(key=key, reverse=not ascending)
-        yield from heapq.merge(*on_disk, in_memory, key=key, reverse=not ascending) if on_disk else in_memory

@@ -18,12 +18,13 @@ from typing import IO, Any, NamedTuple
 
 from pyspark.errors import PySparkException
 
-from firesteel.rdd.combining import runs
 from firesteel.rdd.link import Link
+from firesteel.rdd.spilling import runs
 
 Encoder = Callable[[Iterator[Any]], Iterable[bytes]]
 
 BLOCK_SIZE, READ_SIZE, WRITE_SIZE = 32 << 20, 1 << 20, 1 << 20
+LINES_IN_PIECE = 2048
 SLACK = 1.1  # the last split of a file may be this much larger than the others
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 LINE_END = re.compile(rb"\r\n?|\n")
@@ -239,7 +240,7 @@ def read_pickles(split: Split) -> Iterator[Any]:
 
 
 def text_pieces(elements: Iterator[Any]) -> Iterator[bytes]:
-    for run in runs(elements):
+    for run in runs(elements, LINES_IN_PIECE):
         yield b"".join([(item if isinstance(item, bytes) else str(item).encode()) + b"\n" for item in run])
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 from collections.abc import Iterator
@@ -17,11 +18,11 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.plan import LogicalPlan
 from pyspark.sql.connect.readwriter import DataFrameReader
 
-from firesteel import values
+from firesteel import exact, rows, values
 from firesteel.rdd import link
 from firesteel.rdd.api import RDD
-from firesteel.rdd.combining import runs
 from firesteel.rdd.lineage import Computation, Dependency
+from firesteel.rdd.spilling import runs
 from firesteel.rdd.tasks import Input, Output
 
 ROWS_IN_BATCH, ROWS_TO_INFER_FROM = 2048, 100
@@ -31,36 +32,30 @@ ROWS_IN_BATCH, ROWS_TO_INFER_FROM = 2048, 100
 
 
 def rows_of(schema: T.StructType, _: int, inputs: list[Input]) -> Iterator[T.Row]:
-    for stream in inputs[0].messages():
-        for batch in pa.ipc.open_stream(stream):
-            columns = [
-                values.to_python(column, field.dataType) for column, field in zip(batch.columns, schema, strict=True)
-            ]
-            for parts in zip(*columns, strict=True) if columns else [()] * batch.num_rows:
-                row = tuple.__new__(T.Row, parts)
-                row.__dict__["__fields__"] = schema.names
-                yield row
+    batches = chain.from_iterable(map(pa.ipc.open_stream, inputs[0].messages()))
+    return chain.from_iterable(rows.to_rows(batch.columns, len(batch), schema) for batch in batches)
+
+
+def columns_of(elements: list[Any], schema: T.StructType, declared: T.DataType, verifies: bool) -> list[pa.Array]:
+    """`declared` is the schema, or the type of its one column."""
+    with contextlib.suppress(exact.Inexact):
+        return exact.fields_of(elements, schema, False) if declared is schema else [exact.array_of(elements, declared)]
+    if verifies:
+        verify = T._make_type_verifier(declared, name=None if declared is schema else "field value")
+        for element in elements:
+            verify(element)
+    records = [fields_of(element, schema) if declared is schema else (element,) for element in elements]
+    return [
+        values.from_python(column, field.dataType, False)
+        for column, field in zip(zip(*records, strict=True), schema, strict=True)
+    ]
 
 
 def streams_of(
     schema: T.StructType, declared: T.DataType, verifies: bool, _: int, elements: Iterator[Any]
 ) -> Iterator[Any]:
-    """`declared` is the schema, or the type of its one column."""
-    verify = T._make_type_verifier(declared, name=None if declared is schema else "field value")
-    width = len(schema)
     for run in runs(elements, ROWS_IN_BATCH):
-        rows = list(run)
-        for row in rows if verifies else ():
-            verify(row)
-        if declared is not schema:
-            rows = [(row,) for row in rows]
-        elif not all(type(row) in (tuple, T.Row) and len(row) == width for row in rows):
-            rows = [fields_of(row, schema) for row in rows]
-        columns = [
-            values.from_python(column, field.dataType, False)
-            for column, field in zip(zip(*rows, strict=True), schema, strict=True)
-        ]
-        batch = pa.record_batch(columns, schema.names)
+        batch = pa.record_batch(columns_of(list(run), schema, declared, verifies), schema.names)
         sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, batch.schema) as writer:
             writer.write_batch(batch)
@@ -78,8 +73,8 @@ def fields_of(row: Any, schema: T.StructType) -> Any:
     return row
 
 
-def merged_schema(names: list[str] | None, rows: Any) -> list[T.StructType]:
-    schemas = (T._infer_schema(row, names) for row in rows)
+def merged_schema(names: list[str] | None, elements: Any) -> list[T.StructType]:
+    schemas = (T._infer_schema(row, names) for row in elements)
     return [functools.reduce(T._merge_type, schemas, first) for first in schemas]
 
 
@@ -150,11 +145,11 @@ def frame_of(session: Any, rdd: RDD, schema: Any, sampling: float | None, verifi
             messageParameters={"arg_name": "schema", "arg_type": type(schema).__name__},
         )
     struct = declared if isinstance(declared, T.StructType) else T.StructType().add("value", declared)
-    rows = rdd._then("createDataFrame", partial(streams_of, struct, declared, verifies), output=Output.ARROW)
-    rows._computation.schema = struct.json()
-    rows._define()
-    rdd.ctx._link.in_frames.append(rows)
-    return DataFrame(RDDRelation(rows.id()), session)
+    batches = rdd._then("createDataFrame", partial(streams_of, struct, declared, verifies), output=Output.ARROW)
+    batches._computation.schema = struct.json()
+    batches._define()
+    rdd.ctx._link.in_frames.append(batches)
+    return DataFrame(RDDRelation(batches.id()), session)
 
 
 def with_header_in_each_partition(lines: RDD, options: dict[str, Any]) -> RDD:

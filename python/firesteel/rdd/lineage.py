@@ -24,7 +24,9 @@ from firesteel.rdd import files
 from firesteel.rdd.combining import IDLE_WHEN_EMPTY
 from firesteel.rdd.job_context import JobContext
 from firesteel.rdd.jobs import Stage
-from firesteel.rdd.tasks import Chain, Head, Output, Step, pickled_batches
+from firesteel.rdd.pickling import pickled_batches
+from firesteel.rdd.tasks import Chain, Head, Output, Step
+from firesteel.rows import without_collections
 
 if TYPE_CHECKING:
     from typing import Self
@@ -412,7 +414,8 @@ class Lineage:
             if tasks:
                 self._define()
                 for data in self._pickles(partitions):
-                    elements += pickle.loads(data)
+                    with without_collections():
+                        elements += pickle.loads(data)
         return elements
 
     def _save(

@@ -2,40 +2,30 @@
 
 from __future__ import annotations
 
-import bisect
 import copy
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from pyspark.rddsampler import RDDStratifiedSampler
 from pyspark.resultiterable import ResultIterable
 
-from firesteel.rdd import combining, steps
+from firesteel.rdd import buckets, combining, sorting, steps
 from firesteel.rdd.actions import Actions
+from firesteel.rdd.buckets import itself, portable_hash
 from firesteel.rdd.combining import Absorb
 from firesteel.rdd.lineage import Computation, Dependency, Partitioner
-from firesteel.rdd.steps import Function, portable_hash
+from firesteel.rdd.steps import Function
+from firesteel.rdd.transformations import check_positive
 
 if TYPE_CHECKING:
     from typing import Self
 
-SAMPLES_PER_PARTITION = 20
-
-
-def itself(value: Any) -> Any:
-    return value
-
 
 @combining.idle_when_empty
 def as_keys(_: int, elements: Any) -> Any:
-    return ((element, None) for element in elements)
-
-
-def range_of(bounds: list[Any], keyfunc: Function, last: int | None, key: Any) -> int:
-    """`last` is the number of the last partition, where the order descends."""
-    position = bisect.bisect_left(bounds, keyfunc(key))
-    return position if last is None else last - position
+    return zip(elements, repeat(None))
 
 
 def from_zero(zero: Any, add: Function, value: Any) -> Any:
@@ -83,14 +73,17 @@ class Pairs(Actions):
         wanted = Partitioner(self._partitions_after(numPartitions), partitionFunc)
         if self.partitioner == wanted:
             return self
-        buckets = self._bucketed(partial(steps.bucketed, *wanted))
-        return buckets._shuffled("partitionBy", wanted.numPartitions, wanted)._shown_as("partitionBy", self)
+        return self._placed("partitionBy", buckets.of_pairs, wanted)._shown_as("partitionBy", self)
+
+    def _placed(self, operation: str, step: Function, wanted: Partitioner) -> Self:
+        return self._bucketed(partial(step, *wanted))._shuffled(operation, wanted.numPartitions, wanted)
 
     def _combined(self, operation: str, absorb: Absorb, merge: Absorb, partitions: int | None, place: Function) -> Self:
         """`absorb` adds values to a table, and `merge` the pairs of another table."""
         wanted, source = Partitioner(self._partitions_after(partitions), place), self
         if self.partitioner != wanted:
-            source = self._then(operation, partial(combining.partly_combined, absorb)).partitionBy(*wanted)
+            source = self._then(operation, partial(combining.partly_combined, absorb))
+            source = source._placed("partitionBy", buckets.of_chunks, wanted)._then(operation, buckets.pairs_in, True)
             absorb = merge
         return source._then(operation, partial(combining.combined, absorb, merge), True)._shown_as(operation, self)
 
@@ -147,7 +140,7 @@ class Pairs(Actions):
     # ---- Sorting. ----
 
     def _sorted_within(self, keyfunc: Function, ascending: bool) -> Self:
-        return self._then("sort", partial(combining.sorted_pairs, keyfunc, ascending), True)
+        return self._then("sort", partial(sorting.sorted_pairs, keyfunc, ascending), True)
 
     def repartitionAndSortWithinPartitions(
         self,
@@ -159,23 +152,26 @@ class Pairs(Actions):
         ordered = self.partitionBy(numPartitions, partitionFunc)._sorted_within(keyfunc, ascending)
         return ordered._shown_as("repartitionAndSortWithinPartitions", self)
 
-    def sortByKey(self, ascending: bool = True, numPartitions: int | None = None, keyfunc: Function = itself) -> Self:
-        count = self._partitions_after(numPartitions)
+    def _sorted(self, ascending: bool, partitions: int | None, keyfunc: Function, gives_keys: bool) -> Self:
+        count = self._partitions_after(partitions)
         if count == 1:
             gathered = self.coalesce(1) if self.getNumPartitions() > 1 else self
-            return gathered._sorted_within(keyfunc, ascending)._shown_as("sortByKey", self)
-        size = self.count()
-        if not size:
-            return self
-        sample = sorted(
-            self.sample(False, min(1.0, count * SAMPLES_PER_PARTITION / size), 1).keys().map(keyfunc)._run()
-        )
-        bounds = [sample[len(sample) * part // count] for part in range(1, count)] if sample else []
-        placed = self.partitionBy(count, partial(range_of, bounds, keyfunc, None if ascending else count - 1))
-        return placed._sorted_within(keyfunc, ascending)._shown_as("sortByKey", self)
+            ordered = gathered._sorted_within(keyfunc, ascending)
+            return ordered if gives_keys else ordered.values()
+        wanted = check_positive(count) * sorting.SAMPLES_PER_PARTITION
+        sampled = self._then("sample", partial(sorting.candidates, wanted, keyfunc))._run()
+        if not sampled:
+            return self if gives_keys else self.values()
+        ranges = buckets.Ranges(sorting.choose_bounds(count, sampled), keyfunc, None if ascending else count - 1)
+        placed = self._placed("partitionBy", buckets.of_chunks, Partitioner(count, ranges))
+        return placed._then("sort", partial(sorting.sorted_chunks, keyfunc, ascending, gives_keys), gives_keys)
+
+    def sortByKey(self, ascending: bool = True, numPartitions: int | None = None, keyfunc: Function = itself) -> Self:
+        ordered = self._sorted(ascending, numPartitions, keyfunc, gives_keys=True)
+        return self if ordered is self else ordered._shown_as("sortByKey", self)
 
     def sortBy(self, keyfunc: Function, ascending: bool = True, numPartitions: int | None = None) -> Self:
-        return self.keyBy(keyfunc).sortByKey(ascending, numPartitions).values()._shown_as("sortBy", self)
+        return self.keyBy(keyfunc)._sorted(ascending, numPartitions, itself, gives_keys=False)._shown_as("sortBy", self)
 
     # ---- Several RDDs. ----
 
@@ -189,8 +185,9 @@ class Pairs(Actions):
                 operation, count, Computation([Dependency(rdd) for rdd in rdds], combining.numbered_inputs), wanted
             )
         else:
-            buckets = [rdd._bucketed(partial(steps.bucketed_side, side, count)) for side, rdd in enumerate(rdds)]
-            sides = buckets[0]._union(buckets, False)._shuffled(operation, count, wanted)
+            placed = [rdd._bucketed(partial(buckets.of_side, side, count)) for side, rdd in enumerate(rdds)]
+            received = placed[0]._union(placed, False)._shuffled(operation, count, wanted)
+            sides = received._then(operation, buckets.sides_in, True)
         return sides._then(operation, partial(combining.cogrouped, finish, len(rdds)), True)._shown_as(operation, *rdds)
 
     def cogroup(self, other: Pairs, numPartitions: int | None = None) -> Self:

@@ -10,8 +10,8 @@ from typing import Any
 
 from pyspark import cloudpickle
 
-from firesteel.rdd.combining import runs
 from firesteel.rdd.files import Split, open_split
+from firesteel.rdd.spilling import runs
 
 INT = struct.Struct(">i")
 SYNC_SIZE, SYNC_INTERVAL, SYNC_ESCAPE = 16, 100 << 10, -1

@@ -9,37 +9,22 @@ import contextlib
 import os
 import shlex
 import subprocess
-import sys
 import tempfile
-from collections import defaultdict
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, product
+from operator import itemgetter
 from typing import Any
 
 from pyspark.errors import PySparkRuntimeError
 
-from firesteel.rdd.combining import Gauge, idle_when_empty, runs
+from firesteel.rdd.combining import idle_when_empty
 from firesteel.rdd.tasks import Input, elements_of
 
 Function = Callable[..., Any]
 Elements = Iterator[Any]
-Buckets = Iterator[tuple[int, list[Any]]]
 
 RIGHT_SIDE_BYTES = 16 << 20
-BUCKETED_AT_ONCE = 1 << 17
-MOVED_TOGETHER = 10
-
-
-def portable_hash(key: Any) -> int:
-    """PySpark's placement of keys: as `hash`, but the same for None, and for tuples that hold it, in every process."""
-    if key is None:
-        return 0
-    if not isinstance(key, tuple):
-        return hash(key)
-    mixed = 0x345678
-    for part in key:
-        mixed = (mixed ^ portable_hash(part)) * 1000003 & sys.maxsize
-    return mixed ^ len(key)
 
 
 @idle_when_empty
@@ -74,7 +59,7 @@ def values_flat_mapped(f: Function, _: int, pairs: Elements) -> Elements:
 
 @idle_when_empty
 def picked(position: int, _: int, elements: Elements) -> Elements:
-    return (element[position] for element in elements)
+    return map(itemgetter(position), elements)
 
 
 def whole(f: Function, _: int, elements: Elements) -> Any:
@@ -86,10 +71,8 @@ def summarized(f: Function, _: int, elements: Elements) -> Elements:
 
 
 def count(elements: Elements) -> int:
-    total = 0
-    for total, _ in enumerate(elements, 1):  # noqa: B007
-        pass
-    return total
+    last = deque(enumerate(elements, 1), maxlen=1)
+    return last[0][0] if last else 0
 
 
 @idle_when_empty
@@ -99,45 +82,6 @@ def counted(_: int, elements: Elements) -> list[int]:
 
 def first_few(wanted: int, elements: Elements) -> Elements:
     return islice(elements, wanted)
-
-
-# ---- Before a shuffle. ----
-
-
-@idle_when_empty
-def bucketed(buckets: int, place: Function, _: int, pairs: Elements) -> Buckets:
-    gauge = Gauge()
-    lists = defaultdict[int, list[Any]](list)  # there may be far more buckets than pairs
-    for run in runs(pairs):
-        if place is portable_hash:
-            for key, value in run:
-                kind = type(key)
-                lists[(hash(key) if kind is str or kind is int else place(key)) % buckets].append((key, value))
-        else:
-            for key, value in run:
-                lists[int(place(key)) % buckets].append((key, value))
-        if sum(map(len, lists.values())) >= BUCKETED_AT_ONCE or gauge.is_full():
-            yield from lists.items()
-            lists.clear()
-    yield from lists.items()
-
-
-@idle_when_empty
-def bucketed_side(side: int, buckets: int, index: int, pairs: Elements) -> Buckets:
-    """For the one shuffle of a cogroup, in which an element is a side's number and a list of its pairs."""
-    return ((bucket, [(side, batch)]) for bucket, batch in bucketed(buckets, portable_hash, index, pairs))
-
-
-@idle_when_empty
-def round_robin(buckets: int, index: int, elements: Elements) -> Buckets:
-    """Each partition starts at another bucket, so that small ones do not all fill the first."""
-    turn = index
-    for run in runs(elements):
-        batch, lists = list(run), dict[int, list[Any]]()
-        for start in range(0, len(batch), MOVED_TOGETHER):
-            lists.setdefault(turn % buckets, []).extend(batch[start : start + MOVED_TOGETHER])
-            turn += 1
-        yield from lists.items()
 
 
 # ---- Heads, which start a chain from several inputs. ----

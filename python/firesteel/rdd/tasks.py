@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import enum
-import gc
 import io
 import pickle
 import struct
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NamedTuple
 
-from pyspark import TaskContext, cloudpickle
+from pyspark import TaskContext
 
 from firesteel.channel import Channel, Job
-from firesteel.rdd import combining
+from firesteel.rdd.pickling import pickled, pickled_batches
+from firesteel.rdd.spilling import Gauge
 
 NUMBER = struct.Struct("=I")
-BATCH_BYTES, BATCH_GROWTH, MOST_IN_BATCH = 1 << 18, 16, 1 << 14
-
-# Tasks make millions of tuples that form no cycles. At Python's own threshold, looking for cycles dominates.
-YOUNG_OBJECTS = 200_000
 
 
 class Output(enum.Enum):
@@ -66,22 +62,12 @@ class Chain(NamedTuple):
     memory: int
 
 
-def pickled_batches(elements: Iterator[Any]) -> Iterator[bytes]:
-    """The first is of one element, since that may be huge."""
-    count = 1
-    while batch := list(islice(elements, count)):
-        data = cloudpickle.dumps(batch)
-        yield data
-        count = max(1, min(count * BATCH_GROWTH, count * BATCH_BYTES // len(data), MOST_IN_BATCH))
-
-
 def enter_task(work: Chain, partition: int, attempt: int) -> None:
     context = TaskContext._getOrCreate()
     context._stageId, context._partitionId, context._attemptNumber = work.stage, partition, attempt
     context._taskAttemptId = (work.stage << 32 | partition) << 8 | attempt
     context._localProperties, context._cpus, context._resources = work.properties, 1, {}
-    combining.Gauge.allowance = work.memory
-    gc.set_threshold(YOUNG_OBJECTS)
+    Gauge.allowance = work.memory
 
 
 def run(job: Job) -> Iterator[Any]:
@@ -93,5 +79,5 @@ def run(job: Job) -> Iterator[Any]:
     for step in work.steps:
         elements = iter(step(partition, elements))
     if work.output is Output.BUCKETS:
-        return (NUMBER.pack(bucket) + cloudpickle.dumps(batch) for bucket, batch in elements)
+        return (NUMBER.pack(bucket) + pickled(batch) for bucket, batch in elements)
     return pickled_batches(elements) if work.output is Output.ELEMENTS else elements

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyspark.rddsampler import RDDRangeSampler, RDDSampler
 
-from firesteel.rdd import steps
+from firesteel.rdd import buckets, steps
 from firesteel.rdd.lineage import Computation, Dependency, Lineage, Partitioner, Rule
 from firesteel.rdd.steps import Function
 from firesteel.rdd.tasks import Output, Step
@@ -148,7 +148,7 @@ class Transformations(Lineage):
 
     def repartition(self, numPartitions: int) -> Self:
         return (
-            self._bucketed(partial(steps.round_robin, numPartitions))
+            self._bucketed(partial(buckets.round_robin, numPartitions))
             ._shuffled("repartition", numPartitions)
             ._shown_as("repartition", self)
         )
