@@ -3,6 +3,7 @@
 
 #include "command/command.h"
 #include "command/dry_run_commands.h"
+#include "exec/stream.h"
 #include "session/relations.h"
 
 bool run_query(Command *command, const Statement *statement, Error *err) {
@@ -17,5 +18,5 @@ bool run_query(Command *command, const Statement *statement, Error *err) {
     ResultSink sink = command->sink;
     sink.begin(sink.context,
                (ResultShape){.schema = expr_schema(command->arena, plan->output), .zone = command->semantics.zone});
-    return exec_collect(&query.execution, query.plan, sink.receive, sink.context, err);
+    return exec_stream(&query.execution, query.plan, sink.receive, sink.context, err);
 }

@@ -187,7 +187,8 @@ static bool serve_watched(StatementRequest *request, Error *err) {
     Engine *engine = command->session->engine;
     int64_t start = profile_clock();
     if (engine->log || command->session->progress.report) {
-        command->profile = profile_new(command->arena, command->session->progress);
+        /* A job that streams its rows writes to it on another thread. */
+        command->profile = profile_new(arena_child(command->arena), command->session->progress);
     }
     bool succeeded = thread_run_deep(serve, request, err) && request->succeeded;
     if (!succeeded) {

@@ -6,6 +6,7 @@
 #include "connect/observers.h"
 #include "connect/pipelines.h"
 #include "connect/rdds.h"
+#include "connect/results.h"
 #include "connect/translate/cache_names.h"
 #include "connect/translate/writes.h"
 #include "dataframe/checkpoints.h"
@@ -13,48 +14,9 @@
 #include "dataframe/row_buffer.h"
 #include "session/query.h"
 
-/* Well under the 128 MiB that a client accepts. */
-enum { MAX_BATCH_SIZE = 32 << 20 };
-
 static Wire__ExecuteResponse *new_response(Arena *arena) { return WIRE_NEW(arena, execute_response); }
 
 /* ---- Queries. ---- */
-
-typedef struct Results {
-    ServerOperation *operation;
-    Arena *scratch;
-    const Type *schema;
-    Str zone;
-    bool sent;
-} Results;
-
-static bool send_batch(void *context, const Batch *batch, Error *err) {
-    Results *results = context;
-    Arena *scratch = arena_child(results->scratch);
-    Buffer stream = {.arena = scratch};
-    bool written = arrow_write_stream(scratch, results->schema, results->zone, batch, &stream, err);
-    if (batch->rows > 1 && (!written || stream.size > MAX_BATCH_SIZE)) {
-        arena_reset(scratch);
-        Batch front = batch_slice(scratch, batch, 0, batch->rows / 2);
-        Batch back = batch_slice(scratch, batch, front.rows, batch->rows - front.rows);
-        written = send_batch(results, &front, err) && send_batch(results, &back, err);
-    } else if (written) {
-        Wire__ExecuteResponse *response = new_response(scratch);
-        response->batch = WIRE_NEW(scratch, arrow_batch);
-        response->batch->rows = batch->rows;
-        response->batch->data = wire_binary((Str){.data = stream.data, .size = stream.size});
-        written = results->sent = operation_respond(results->operation, response, err);
-    }
-    arena_free(scratch);
-    return written;
-}
-
-/* A client expects at least one batch. */
-static bool send_no_rows(Results *results, Error *err) {
-    const Vector *none = vector_new_nulls(results->scratch, results->schema, 0);
-    return send_batch(
-        results, &(Batch){.rows = 0, .column_count = results->schema->fields.count, .columns = none->children}, err);
-}
 
 /* Sends the frame's metrics, and gives the plan of the rows that they describe. */
 static const Plan *observe(Execute *execute, FrameBuilder *request, const Frame *frame) {
@@ -72,16 +34,13 @@ static bool run_relation(Execute *execute, FrameBuilder *request, const Wire__Re
         return false;
     }
     execute->phase = PHASE_RUNNING;
-    Results results = {.operation = execute->operation,
-                       .scratch = arena,
-                       .schema = expr_schema(arena, relation_columns(arena, frame->relation)),
-                       .zone = zone_name(request->command.semantics.zone)};
+    ResultShape shape = {.schema = expr_schema(arena, relation_columns(arena, frame->relation)),
+                         .zone = request->command.semantics.zone};
     Wire__ExecuteResponse *response = new_response(arena);
     response->schema = wire_schema(arena, frame);
     operation_end_turn(execute->operation); /* a prepared query needs no more of its session */
     bool ran = operation_respond(execute->operation, response, request->err) &&
-               exec_collect(&query.execution, query.plan, send_batch, &results, request->err) &&
-               (results.sent || send_no_rows(&results, request->err));
+               results_send(execute->operation, &query, shape, request->err);
     operation_take_turn(execute->operation);
     return ran;
 }
