@@ -120,7 +120,7 @@ test-fuzz:
 
 # Ray calls outside addresses, so its suite runs where there are none.
 bench: all .venv-spark/bench $(if $(filter cluster,$(SUITES)),.venv-spark/ray)
-	@ninja -C build bench_pairs bench_lock_counter
+	@ninja -C build bench_pairs bench_library bench_lock_counter
 	$(if $(filter cluster,$(SUITES)),tools/loopback-only) .venv-spark/bin/python -m bench $(SUITES)
 
 lint: all .venv/lint .venv/test

@@ -238,6 +238,9 @@ FST_API bool fst_rdd_create_view(fst_rdd *rdd, const char *name, fst_error **err
 
 FST_API bool fst_rdd_count(fst_rdd *rdd, uint64_t *count, fst_error **error);
 FST_API bool fst_rdd_collect(fst_rdd *rdd, struct ArrowArrayStream *rows, fst_error **error);
+/* The same, but it returns at once, and the rows are computed while they are read. The action pauses while they are
+ * not, and ends when the stream does or is released. Its failure is that of `get_next`, after the rows before it. */
+FST_API bool fst_rdd_stream(fst_rdd *rdd, struct ArrowArrayStream *rows, fst_error **error);
 /* Computes no more than that partition needs. */
 FST_API bool fst_rdd_collect_partition(fst_rdd *rdd, uint32_t partition, struct ArrowArrayStream *rows,
                                        fst_error **error);

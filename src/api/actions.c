@@ -29,12 +29,10 @@ static Loan *loan_for(const fst_rdd *rdd, const void *result, Error *err) {
                                                                                           : NULL;
 }
 
-static void lend_rows(Loan *loan, const fst_rdd *rdd, BlockList blocks, uint64_t limit, struct ArrowArrayStream *rows) {
-    const Type *schema = type_copy(loan->arena, lineage_schema(rdd->lineage));
-    loan_stream(
-        loan,
-        (LentRows){.schema = schema, .zone = zone_name(rdd->session->semantics.zone), .blocks = blocks, .limit = limit},
-        rows);
+static void lend_rows(Loan *loan, const fst_rdd *rdd, LentRows lent, struct ArrowArrayStream *rows) {
+    lent.schema = type_copy(loan->arena, lineage_schema(rdd->lineage));
+    lent.zone = zone_name(rdd->session->semantics.zone);
+    loan_stream(loan, lent, rows);
 }
 
 static bool collect(fst_rdd *rdd, PartitionNumbers wanted, struct ArrowArrayStream *rows, fst_error **error) {
@@ -42,7 +40,7 @@ static bool collect(fst_rdd *rdd, PartitionNumbers wanted, struct ArrowArrayStre
     Loan *loan = loan_for(rdd, rows, &err);
     const Stage *stage = loan ? api_rdd_collect(rdd, loan->arena, wanted, &err) : NULL;
     if (stage) {
-        lend_rows(loan, rdd, stage->output->blocks, UINT64_MAX, rows);
+        lend_rows(loan, rdd, (LentRows){.blocks = stage->output->blocks, .limit = UINT64_MAX}, rows);
     }
     loan_release(loan);
     return stage || api_fail(error, &err);
@@ -54,6 +52,26 @@ bool fst_rdd_collect(fst_rdd *rdd, struct ArrowArrayStream *rows, fst_error **er
 
 bool fst_rdd_collect_partition(fst_rdd *rdd, uint32_t partition, struct ArrowArrayStream *rows, fst_error **error) {
     return collect(rdd, (PartitionNumbers){.items = &partition, .count = 1}, rows, error);
+}
+
+bool fst_rdd_stream(fst_rdd *rdd, struct ArrowArrayStream *rows, fst_error **error) {
+    Error err;
+    Loan *loan = loan_for(rdd, rows, &err);
+    ApiJob *job = loan ? api_job_begin(rdd->session, &err) : NULL;
+    RowStream *source = NULL;
+    if (job) {
+        lineage_keep(loan->arena, rdd->lineage);
+        const FileScope *outer = file_scope_enter(&job->scope);
+        source = row_stream_start(loan->arena, &job->run, lineage_rdd(rdd->lineage), &err);
+        file_scope_enter(outer);
+    }
+    if (source) {
+        lend_rows(loan, rdd, (LentRows){.source = source, .job = job, .limit = UINT64_MAX}, rows);
+    } else if (job) {
+        api_job_end(job, &err);
+    }
+    loan_release(loan);
+    return source || api_fail(error, &err);
 }
 
 /* ---- Counting and taking. Both count a partition's rows; taking also passes them on, until it has enough. ---- */
@@ -138,7 +156,7 @@ static bool take_heads(const fst_rdd *heads, uint64_t count, struct ArrowArraySt
         }
     }
     if (ok) {
-        lend_rows(loan, heads, blocks, count, rows);
+        lend_rows(loan, heads, (LentRows){.blocks = blocks, .limit = count}, rows);
     }
     loan_release(loan);
     return ok;

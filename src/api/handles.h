@@ -49,7 +49,23 @@ static inline MUST_USE bool api_require(bool holds, const char *reason, Error *e
     return holds;
 }
 
-/* Runs `work` on a deep stack, where the session can cancel it. */
+/* A statement or an action starts. The caller decrements `running` when it has ended. */
+void session_begin_call(fst_session *session);
+
+/* An action, from its start to its end. The session can cancel it. */
+typedef struct ApiJob {
+    fst_session *session;
+    Arena *arena;
+    int64_t start;
+    Run run;
+    FileScope scope; /* for the threads that work on it */
+} ApiJob;
+
+MUST_USE ApiJob *api_job_begin(fst_session *session, Error *err);
+/* Passes on its warnings, adds it to the report, and frees it. `failure` is NULL if it succeeded. */
+void api_job_end(ApiJob *job, const Error *failure);
+
+/* Runs `work` as a job, on a deep stack. */
 typedef bool ApiWork(const Run *run, void *context, Error *err);
 MUST_USE bool api_run(fst_session *session, ApiWork *work, void *context, Error *err);
 

@@ -80,6 +80,7 @@ typedef struct LentStream {
     Loan *block; /* pins the block in hand, and holds its exported batches */
     BatchList batches;
     size_t next_batch;
+    int source_failure; /* an errno, which every later call gives too */
     char message[ERROR_MESSAGE_SIZE];
 } LentStream;
 
@@ -96,6 +97,25 @@ static int stream_schema(struct ArrowArrayStream *self, ArrowSchema *out) {
                : stream_fail(stream, &err);
 }
 
+static void end_job(LentStream *stream, const Error *failure) {
+    if (stream->rows.job) {
+        row_stream_stop(stream->rows.source);
+        api_job_end(stream->rows.job, failure);
+        stream->rows.job = NULL;
+    }
+}
+
+static bool read_source(LentStream *stream, BatchList *batches, Error *err) {
+    bool ok = row_stream_next(stream->rows.source, stream->block->arena, batches, err);
+    if (!ok) {
+        stream->source_failure = stream_fail(stream, err);
+    }
+    if (!ok || !batches->count) {
+        end_job(stream, ok ? NULL : err);
+    }
+    return ok;
+}
+
 static bool open_next_block(LentStream *stream, Error *err) {
     BatchList batches;
     loan_release(stream->block);
@@ -104,7 +124,9 @@ static bool open_next_block(LentStream *stream, Error *err) {
         return false;
     }
     stream->block->lender = loan_retain(stream->loan);
-    if (!block_read(stream->rows.blocks.items[stream->next_block], stream->block->arena, &batches, err)) {
+    if (!(stream->rows.job
+              ? read_source(stream, &batches, err)
+              : block_read(stream->rows.blocks.items[stream->next_block], stream->block->arena, &batches, err))) {
         return false;
     }
     stream->batches = batches;
@@ -117,9 +139,9 @@ static int stream_next(struct ArrowArrayStream *self, ArrowArray *out) {
     LentStream *stream = self->private_data;
     Error err;
     while (stream->rows.limit == 0 || stream->next_batch == stream->batches.count) {
-        if (stream->rows.limit == 0 || stream->next_block == stream->rows.blocks.count) {
+        if (stream->rows.limit == 0 || (!stream->rows.job && stream->next_block >= stream->rows.blocks.count)) {
             *out = (ArrowArray){0};
-            return 0;
+            return stream->source_failure;
         }
         if (!open_next_block(stream, &err)) {
             return stream_fail(stream, &err);
@@ -147,6 +169,7 @@ static const char *stream_error(struct ArrowArrayStream *self) {
 static void stream_release(struct ArrowArrayStream *self) {
     LentStream *stream = self->private_data;
     self->release = NULL;
+    end_job(stream, NULL);
     loan_release(stream->block);
     loan_release(stream->loan);
 }

@@ -3,6 +3,7 @@
 
 #include "api/handles.h"
 #include "arrow/arrow.h"
+#include "rdd/row_stream.h"
 
 /* An arena that lasts, with its session, until all that points into it has been released. */
 typedef struct Loan Loan;
@@ -23,6 +24,8 @@ typedef struct LentRows {
     const Type *schema;
     Str zone;
     BlockList blocks;
+    RowStream *source; /* in place of `blocks` */
+    ApiJob *job;       /* of `source`. The stream ends it */
     uint64_t limit; /* the most rows to give */
 } LentRows;
 

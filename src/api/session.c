@@ -2,14 +2,12 @@
 #include "api/handles.h"
 
 #include "api/loans.h"
-#include "base/warning_log.h"
 #include "cluster/ray_cluster.h"
 #include "command/ddl/view.h"
 #include "exec/sort/external_sort.h"
 #include "report/report.h"
 #include "session/query.h"
 #include "session/relations.h"
-#include "session/run_log.h"
 #include "session/secrets/redaction.h"
 #include "session/site/site.h"
 
@@ -194,36 +192,6 @@ void fst_session_cancel(fst_session *session) {
     }
 }
 
-static void begin_call(fst_session *session) {
-    if (session->running++ == 0) {
-        session->cancel.requested = false;
-    }
-}
-
-typedef struct DeepStatement {
-    Run run;
-    ApiWork *work;
-    void *context;
-    Error *err;
-    bool succeeded;
-} DeepStatement;
-
-static void call_deep(void *context) {
-    DeepStatement *call = context;
-    call->succeeded = call->work(&call->run, call->context, call->err);
-}
-
-/* An RDD can read a query's files. NULL until there has been a command. */
-static FileAccess *last_access(fst_session *session, Arena *arena) {
-    pthread_mutex_lock(&session->access_lock);
-    FileAccess *access = session->access;
-    if (access) {
-        file_access_keep(arena, access);
-    }
-    pthread_mutex_unlock(&session->access_lock);
-    return access;
-}
-
 /* It is the caller's turn. Without the memory for it, the older settings stay. */
 static void remember_access(fst_session *session) {
     Arena *arena = arena_create(session->engine->budget, &(Error){0});
@@ -238,60 +206,9 @@ static void remember_access(fst_session *session) {
     arena_free(stale);
 }
 
-/* For the report. Work that ran no stage, and did not fail or warn, leaves nothing in it. */
-static void log_job(const Engine *engine, Arena *arena, LoggedStatement job) {
-    Redactor *redactor = redactor_new(arena, engine->settings);
-    if (job.failure) {
-        Error *shown = arena_copy(arena, job.failure, sizeof(Error));
-        redact_error(redactor, (Str){0}, shown);
-        job.failure = shown;
-    }
-    for (size_t at = 0; at < job.warnings.count; at++) {
-        job.warnings.items[at] = redact_text(redactor, job.warnings.items[at]);
-    }
-    run_log_add(engine->log, arena, redactor, &job);
-}
-
-bool api_run(fst_session *session, ApiWork *work, void *context, Error *err) {
-    Engine *engine = session->engine;
-    Arena *arena = arena_create(engine->budget, err);
-    if (!arena) {
-        return false;
-    }
-    WarningLog *log = warning_log_new(arena);
-    int64_t start = profile_clock();
-    DeepStatement call = {.run = {.executor = engine->executor,
-                                  .budget = engine->budget,
-                                  .cancel = &session->cancel,
-                                  .warnings = warning_log_input(log),
-                                  .profile = engine->log ? profile_new(arena, (Progress){0}) : NULL},
-                          .work = work,
-                          .context = context,
-                          .err = err};
-    FileScope scope = {
-        .access = last_access(session, arena), .cancel = &session->cancel, .warnings = warning_log_input(log)};
-    const FileScope *outer = file_scope_enter(&scope);
-    begin_call(session);
-    bool succeeded = thread_run_deep(call_deep, &call, err) && call.succeeded;
-    session->running--;
-    file_scope_enter(outer);
-    StrList warnings = warning_log_finish(log);
-    for (size_t at = 0; at < warnings.count; at++) {
-        warnings_report(&engine->warnings, "%s", warnings.items[at].data);
-    }
-    if (engine->log) {
-        log_job(
-            engine, arena,
-            (LoggedStatement){
-                .start = start, .failure = succeeded ? NULL : err, .profile = call.run.profile, .warnings = warnings});
-    }
-    arena_free(arena);
-    return succeeded;
-}
-
 /* As api_run, but as a statement, in the session's turn. */
 static MUST_USE bool api_command(fst_session *session, CommandWork *work, void *context, Error *err) {
-    begin_call(session);
+    session_begin_call(session);
     pthread_mutex_lock(&session->turn);
     bool succeeded = session_run_work(session->sql, work, context, &session->cancel, err);
     pass_reuse(session);

@@ -6,7 +6,7 @@
 #include "connect/observers.h"
 #include "connect/pipelines.h"
 #include "connect/rdds.h"
-#include "connect/results.h"
+#include "connect/results/batches.h"
 #include "connect/translate/cache_names.h"
 #include "connect/translate/writes.h"
 #include "dataframe/checkpoints.h"

@@ -296,7 +296,10 @@ static bool collect_pickles(Execute *execute, FrameBuilder *request, const Run *
     if (!lineage) {
         return false;
     }
-    PartitionNumbers wanted = {.items = job->n_partitions ? job->partitions : NULL, .count = job->n_partitions};
+    if (!job->n_partitions) {
+        return rdd_stream_pickles(execute, request->arena, run, lineage_rdd(lineage), request->err);
+    }
+    PartitionNumbers wanted = {.items = job->partitions, .count = job->n_partitions};
     Arena *arena = arena_child(request->arena);
     const Stage *stage = lineage_collect(arena, run, lineage, wanted, request->err);
     bool ok = stage && rdd_reply_pickles(execute, arena, stage, wanted, request->err);

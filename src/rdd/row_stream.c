@@ -336,6 +336,7 @@ static bool next_blocks(RowStream *stream, Reading *reading, Error *err) {
         *err = stream->failure;
         return false;
     }
+    ASSERT(!stream->parts);
     BlockList held = stream->stage->output->blocks;
     for (; stream->next_held < held.count && reading->size < stream->read_size; stream->next_held++) {
         list_push(reading->arena, &reading->blocks, held.items[stream->next_held]);
@@ -362,18 +363,23 @@ static void run_job(void *context) {
     pthread_mutex_unlock(&stream->lock);
 }
 
-static void stop(void *resource) {
-    RowStream *stream = resource;
+void row_stream_stop(RowStream *stream) {
     if (stream->thread) {
         pthread_mutex_lock(&stream->lock);
         stream->cancel.requested = true;
         pthread_cond_broadcast(&stream->has_room);
         pthread_mutex_unlock(&stream->lock);
         thread_join_deep(stream->thread);
+        stream->thread = NULL;
     }
     while (stream->parts) {
         free_first_part(stream);
     }
+}
+
+static void free_stream(void *resource) {
+    RowStream *stream = resource;
+    row_stream_stop(stream);
     arena_free(stream->job_arena);
     pthread_cond_destroy(&stream->has_news);
     pthread_cond_destroy(&stream->has_room);
@@ -398,7 +404,7 @@ RowStream *row_stream_start(Arena *arena, const Run *run, const Rdd *rdd, Error 
     stream->stage = may_run_twice ? stage_new(job_arena, rdd, &materialize_sink, NULL, rdd->partition_count)
                                   : stage_new(job_arena, rdd, &stream_sink, stream, rdd->partition_count);
     stream->stage->task_per_partition = !may_run_twice;
-    arena_defer(arena, stop, stream);
+    arena_defer(arena, free_stream, stream);
     stream->thread = thread_start_deep(run_job, stream, err);
     return stream->thread ? stream : NULL;
 }

@@ -14,10 +14,13 @@
 
 typedef struct RowStream RowStream;
 
-/* Freeing `arena` cancels what is left of the job, and waits for it. Until then the job has the arenas of the graph and
- * of the run's profile to itself, so `arena` is neither of them. */
+/* It stops when `arena` is freed, at the latest. Until then the job has the arenas of the graph and of the run's
+ * profile to itself, so `arena` is neither of them. */
 MUST_USE RowStream *row_stream_start(Arena *arena, const Run *run, const Rdd *rdd, Error *err);
 
 /* Waits for more rows: about a megabyte, or what a short wait brings. There are no batches at the end. They live in
  * `arena`, which is freed before the stream's. */
 MUST_USE bool row_stream_next(RowStream *stream, Arena *arena, BatchList *batches, Error *err);
+
+/* Cancels what is left of the job, and waits for it. Batches that were read stay valid, and no more may be read. */
+void row_stream_stop(RowStream *stream);

@@ -2,6 +2,7 @@
 #include "connect/rdds/replies.h"
 
 #include "rdd/block/stage_output.h"
+#include "rdd/row_stream.h"
 
 enum { REPLY_SIZE = 4 << 20 };
 
@@ -49,18 +50,22 @@ static bool send_pickle(Outbox *outbox, Str pickle) {
     return true;
 }
 
+static bool send_batches(Outbox *outbox, BatchList batches) {
+    for (const Batch *batch = batches.items; batch < batches.items + batches.count; batch++) {
+        for (uint32_t row = 0; row < batch->rows; row++) {
+            if (!send_pickle(outbox, vector_str_at(batch->columns[0], row))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static bool send_blocks(Outbox *outbox, BlockList blocks) {
     for (size_t block = 0; block < blocks.count; block++) {
         BatchList batches;
-        if (!block_read(blocks.items[block], outbox->arena, &batches, outbox->err)) {
+        if (!block_read(blocks.items[block], outbox->arena, &batches, outbox->err) || !send_batches(outbox, batches)) {
             return false;
-        }
-        for (const Batch *batch = batches.items; batch < batches.items + batches.count; batch++) {
-            for (uint32_t row = 0; row < batch->rows; row++) {
-                if (!send_pickle(outbox, vector_str_at(batch->columns[0], row))) {
-                    return false;
-                }
-            }
         }
         outbox->pinned += block_size(blocks.items[block]);
         if (outbox->pinned >= REPLY_SIZE) {
@@ -76,11 +81,26 @@ static bool send_blocks(Outbox *outbox, BlockList blocks) {
 
 bool rdd_reply_pickles(Execute *execute, Arena *scratch, const Stage *stage, PartitionNumbers wanted, Error *err) {
     Outbox outbox = {.execute = execute, .err = err, .arena = arena_child(scratch)};
-    bool ok = wanted.count || send_blocks(&outbox, stage->output->blocks);
+    bool ok = true;
     for (size_t at = 0; ok && at < wanted.count; at++) {
         ok = send_blocks(&outbox, stage_bucket(stage, wanted.items[at]));
     }
     ok = ok && flush(&outbox);
     arena_free(outbox.arena);
+    return ok;
+}
+
+bool rdd_stream_pickles(Execute *execute, Arena *scratch, const Run *run, const Rdd *rdd, Error *err) {
+    Arena *arena = arena_child(scratch);
+    RowStream *stream = row_stream_start(arena, run, rdd, err);
+    Outbox outbox = {.execute = execute, .err = err, .arena = arena_child(arena)};
+    BatchList batches;
+    bool ok;
+    do {
+        ok = stream && row_stream_next(stream, outbox.arena, &batches, err) && send_batches(&outbox, batches) &&
+             flush(&outbox);
+        arena_reset(outbox.arena);
+    } while (ok && batches.count);
+    arena_free(arena);
     return ok;
 }

@@ -1,5 +1,5 @@
-/* results.c: joining small batches and cutting large ones. A client pays for each response, and accepts 128 MiB. */
-#include "connect/results.h"
+/* batches.c: joining small batches and cutting large ones. A client pays for each response, and accepts 128 MiB. */
+#include "connect/results/batches.h"
 
 #include "arrow/ipc.h"
 #include "exec/stream.h"

@@ -1,4 +1,4 @@
-/* results.h: a query's rows as responses that each hold one Arrow batch of a bounded size. */
+/* batches.h: a query's rows as responses that each hold one Arrow batch of a bounded size. */
 #pragma once
 
 #include "connect/operation.h"
