@@ -12,7 +12,7 @@ from pyspark.sql.udtf import AnalyzeArgument, AnalyzeResult
 
 from firesteel.channel import Job
 from firesteel.functions import table_position
-from firesteel.rows import to_python
+from firesteel.values.rows import to_python
 
 
 def read_arguments(job: Job) -> Iterator[AnalyzeArgument]:

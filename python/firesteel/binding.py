@@ -50,21 +50,24 @@ class OuterReference(Expression):  # type: ignore[misc]
         return repr(self.inner)
 
 
-def declare_own_fields() -> Any:
-    """The message class of the fields that relations.proto adds to RelationCommon."""
-    field = descriptor_pb2.FieldDescriptorProto
-    fields = [
-        field(name="lifetime", number=1001, type=field.TYPE_INT32, label=field.LABEL_OPTIONAL),
-        field(name="released", number=1002, type=field.TYPE_INT64, label=field.LABEL_REPEATED),
-        field(name="call_site", number=1003, type=field.TYPE_STRING, label=field.LABEL_OPTIONAL),
-        field(name="variable", number=1004, type=field.TYPE_STRING, label=field.LABEL_OPTIONAL),
-    ]
-    message = descriptor_pb2.DescriptorProto(name="OwnFields", field=fields)
-    file = descriptor_pb2.FileDescriptorProto(name="own_fields.proto", message_type=[message])
-    return message_factory.GetMessages([file])["OwnFields"]
+def declare_fields(name: str, **fields: tuple[int, str]) -> Any:
+    """A message class. Each field has its number, and its type as a .proto file writes it."""
+    message = descriptor_pb2.DescriptorProto(name=name)
+    for own_name, (number, kind) in fields.items():
+        label, _, kind = kind.upper().rpartition(" ")
+        message.field.add(name=own_name, number=number, type=f"TYPE_{kind}", label=f"LABEL_{label or 'OPTIONAL'}")
+    file = descriptor_pb2.FileDescriptorProto(name=f"{name}.proto", message_type=[message])
+    return message_factory.GetMessages([file])[name]
 
 
-OwnFields = declare_own_fields()
+# Those that relations.proto adds to RelationCommon.
+OwnFields = declare_fields(
+    "OwnFields",
+    lifetime=(1001, "int32"),
+    released=(1002, "repeated int64"),
+    call_site=(1003, "string"),
+    variable=(1004, "string"),
+)
 
 
 def add_own_fields(relation: proto.Relation, **fields: Any) -> None:

@@ -53,7 +53,7 @@ def install() -> None:
     import pyspark
     from pyspark.sql.session import SparkSession
 
-    from firesteel import classic_calls, context, sessions, spark_files
+    from firesteel import classic_calls, context, large_plans, sessions, spark_files
     from firesteel.rdd import actions, api, buckets, frames, jobs, lineage, shared
 
     def new_session(cls: type, *_: Any, **__: Any) -> Any:
@@ -80,6 +80,7 @@ def install() -> None:
     )
     frames.install()
     classic_calls.install()
+    large_plans.install()
     publish("pyspark.sql.context", SQLContext=context.SQLContext, HiveContext=context.SQLContext)
     pyspark.SQLContext = pyspark.HiveContext = context.SQLContext
     pyspark.__all__ = [name for name in pyspark.__all__ if hasattr(pyspark, name)]

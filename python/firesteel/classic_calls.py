@@ -18,8 +18,9 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.group import GroupedData
 from pyspark.sql.connect.session import SparkSession
 
-from firesteel import binding, exact, local_data
+from firesteel import binding, local_data
 from firesteel.map_order import in_scala_order
+from firesteel.values import exact
 
 Method = Callable[..., Any]
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from pyspark.sql import types as T
 from pyspark.sql.pandas.types import _create_converter_from_pandas, _create_converter_to_pandas
 
-from firesteel.values import arrow_type
+from firesteel.values.results import arrow_type
 
 NUMBERS = T.IntegralType, T.FloatType, T.DoubleType
 

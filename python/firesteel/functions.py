@@ -13,8 +13,8 @@ from pyspark.sql import types as T
 
 from firesteel.channel import Job
 from firesteel.frames import Arrow, Pandas
-from firesteel.rows import to_python
-from firesteel.values import arrow_type, from_python
+from firesteel.values.results import arrow_type, from_python
+from firesteel.values.rows import to_python
 
 # PySpark's PythonEvalType.
 ROW, ARROW_ROW, TABLE, ARROW_TABLE, BATCH_TABLE = 100, 101, 300, 301, 302

@@ -15,7 +15,7 @@ from pyspark.sql import types as T
 from pyspark.sql.conversion import ArrowTableToRowsConversion
 from pyspark.sql.pandas.types import _create_converter_to_pandas, from_arrow_schema
 
-from firesteel import exact, rows
+from firesteel.values import exact, rows
 
 ARROW_SETTING = "spark.sql.execution.arrow.pyspark.enabled"
 FEW_ROWS, ROWS_AT_ONCE = 100, 8192

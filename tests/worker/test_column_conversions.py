@@ -8,8 +8,8 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from firesteel import exact, rows, values
 from firesteel.rdd.pickling import pickled
+from firesteel.values import exact, results, rows
 from pyspark.errors import PySparkException
 from pyspark.sql import Row
 from pyspark.sql import types as T
@@ -58,7 +58,7 @@ def test_columns_equal_their_values_taken_one_by_one(local_zone, years):
     for kind in KINDS:
         given = [value_of(kind, draw, years) for _ in range(40)]
         column = exact.array_of(given, kind)
-        assert column.equals(pa.array(map(values.converter(kind, False), given), values.arrow_type(kind)))
+        assert column.equals(pa.array(map(results.converter(kind, False), given), results.arrow_type(kind)))
         schema = T.StructType().add("c", kind)
         wanted = ArrowTableToRowsConversion.convert(pa.table({"c": column[3:]}), schema)
         made = rows.to_rows([column[3:]], 37, schema)

@@ -18,12 +18,12 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.plan import LogicalPlan
 from pyspark.sql.connect.readwriter import DataFrameReader
 
-from firesteel import exact, rows, values
 from firesteel.rdd import link
 from firesteel.rdd.api import RDD
 from firesteel.rdd.lineage import Computation, Dependency
 from firesteel.rdd.spilling import runs
 from firesteel.rdd.tasks import Input, Output
+from firesteel.values import exact, results, rows
 
 ROWS_IN_BATCH, ROWS_TO_INFER_FROM = 2048, 100
 
@@ -46,7 +46,7 @@ def columns_of(elements: list[Any], schema: T.StructType, declared: T.DataType, 
             verify(element)
     records = [fields_of(element, schema) if declared is schema else (element,) for element in elements]
     return [
-        values.from_python(column, field.dataType, False)
+        results.from_python(column, field.dataType, False)
         for column, field in zip(zip(*records, strict=True), schema, strict=True)
     ]
 
@@ -92,7 +92,7 @@ def rdd_of(frame: DataFrame) -> RDD:
         context,
         "DataFrame.rdd",
         query.getNumPartitions(),
-        Computation([Dependency(query)], partial(rows_of, frame.schema)),
+        Computation([Dependency(query)], partial(rows_of, frame._schema)),
     )
     rdd._shown = ()
     return rdd

@@ -26,7 +26,7 @@ from firesteel.rdd.job_context import JobContext
 from firesteel.rdd.jobs import Stage
 from firesteel.rdd.pickling import pickled_batches
 from firesteel.rdd.tasks import Chain, Head, Output, Step
-from firesteel.rows import without_collections
+from firesteel.values.rows import without_collections
 
 if TYPE_CHECKING:
     from typing import Self

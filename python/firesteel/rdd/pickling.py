@@ -13,7 +13,7 @@ from typing import Any
 from pyspark import cloudpickle
 from pyspark.sql.types import Row
 
-from firesteel.rows import rows_of
+from firesteel.values.rows import rows_of
 
 BATCH_BYTES, BATCH_GROWTH, MOST_IN_BATCH = 1 << 18, 16, 1 << 14
 MOST_LEVELS, MOST_COLUMNS_PROBED = 6, 16

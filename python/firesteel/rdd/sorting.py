@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.rddsampler import RDDSampler
 
-from firesteel.exact import Inexact, require
 from firesteel.rdd.buckets import Chunk, itself
 from firesteel.rdd.combining import idle_when_empty
 from firesteel.rdd.spilling import Gauge, SpillFile
+from firesteel.values.exact import Inexact, require
 
 Function = Callable[[Any], Any]
 

@@ -46,7 +46,7 @@ static bool check_undeclared(const ProtobufCMessage *message, const ProtobufCMes
 static bool check_values(const ProtobufCFieldDescriptor *field, const void *values, size_t count, Error *err) {
     for (size_t at = 0; at < count; at++) {
         if (field->type == PROTOBUF_C_TYPE_MESSAGE) {
-            const ProtobufCMessage *child = ((const ProtobufCMessage *const *)values)[at];
+            ProtobufCMessage *child = ((ProtobufCMessage *const *)values)[at];
             if (child && !wire_check_fields(child, err)) {
                 return false;
             }
@@ -74,7 +74,14 @@ static bool check_declared(const ProtobufCMessage *message, const ProtobufCField
     return is_other_case || check_values(field, member, 1, err);
 }
 
-bool wire_check_fields(const ProtobufCMessage *message, Error *err) {
+static void unwrap(ProtobufCMessage *message) {
+    Wire__Expression *expression = (Wire__Expression *)message;
+    if (message->descriptor == &wire__expression__descriptor && expression->kind_case == WIRE__EXPRESSION__KIND_WRAPPED) {
+        *expression = *expression->wrapped;
+    }
+}
+
+bool wire_check_fields(ProtobufCMessage *message, Error *err) {
     for (size_t at = 0; at < message->n_unknown_fields; at++) {
         if (!check_undeclared(message, &message->unknown_fields[at], err)) {
             return false;
@@ -85,5 +92,6 @@ bool wire_check_fields(const ProtobufCMessage *message, Error *err) {
             return false;
         }
     }
+    unwrap(message);
     return true;
 }

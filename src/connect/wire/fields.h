@@ -8,5 +8,5 @@
 
 #include <protobuf-c/protobuf-c.h>
 
-/* Checks the messages within it too, by recursion. */
-MUST_USE bool wire_check_fields(const ProtobufCMessage *message, Error *err);
+/* Checks the messages within it too, by recursion, and replaces each wrapped expression by what it wraps. */
+MUST_USE bool wire_check_fields(ProtobufCMessage *message, Error *err);

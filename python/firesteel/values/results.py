@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import types as T
 
-from firesteel import exact
+from firesteel.values import exact
 
 Converter = Callable[[Any], Any]
 

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import types as T
 
-from firesteel.rows import is_local_time_utc
+from firesteel.values.rows import is_local_time_utc
 
 # The Arrow type of each plain type, and the class of its values.
 PLAIN_TYPES: dict[type, tuple[pa.DataType, type | None]] = {

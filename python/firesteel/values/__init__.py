@@ -1,0 +1,1 @@
+"""Between Arrow columns and the Python values that users' code sees."""
