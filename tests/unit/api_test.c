@@ -480,12 +480,37 @@ static void a_report_that_cannot_be_written_is_a_warning(UNUSED void **state) {
     assert_int_equal(count, 1);
 }
 
+/* The fixture's session has retries, with which all rows are computed first. */
+static void a_stream_gives_rows_while_they_are_computed(UNUSED void **state) {
+    assert_gives(fst_rdd_stream(query("SELECT id FROM range(0, 5, 1, 3)"), &stream, &error), "0 1 2 3 4");
+    fst_session_free(session);
+    open_with("spark.master=local[2]");
+    struct ArrowArray first, next;
+    assert_true(fst_rdd_stream(query("SELECT id FROM range(0, 1000000000000000, 1, 2)"), &stream, &error));
+    assert_int_equal(stream.get_next(&stream, &first), 0);
+    assert_same_rows(query("SELECT 1"), "SELECT 1");
+    stream.release(&stream);
+    assert_int_equal(((const int64_t *)column_values(&first, 0))[1], 1);
+    first.release(&first);
+
+    assert_true(fst_rdd_stream(query("SELECT 6 div (3 - id) FROM range(0, 6, 1, 2)"), &stream, &error));
+    assert_int_equal(stream.get_next(&stream, &first), 0);
+    assert_int_equal(first.length, 3);
+    first.release(&first);
+    for (int again = 0; again < 2; again++) {
+        assert_int_not_equal(stream.get_next(&stream, &next), 0);
+        assert_non_null(strstr(stream.get_last_error(&stream), "DIVIDE_BY_ZERO"));
+    }
+    stream.release(&stream);
+}
+
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 #define SPILLING(test)                                                                                                 \
     { .name = #test " when spilling", .test_func = test, .setup_func = set_up_spilling, .teardown_func = tear_down }
     const struct CMUnitTest tests[] = {
         TEST(results_outlive_their_stream_and_parent),
+        TEST(a_stream_gives_rows_while_they_are_computed),
         TEST(narrow_steps_keep_rows_in_order),
         SPILLING(narrow_steps_keep_rows_in_order),
         TEST(a_stream_becomes_equal_partitions),

@@ -9,7 +9,7 @@
 
 enum { DESCRIPTION_WIDTH = 20, FLUSH_SIZE = 64 << 10 };
 
-/* The header is only put in the buffer, so that a query which fails prints nothing. */
+/* The header is only put in the buffer, so that a query which fails early prints nothing. */
 static void begin(void *context, ResultShape shape) {
     Printer *printer = context;
     printer->shape = shape;
