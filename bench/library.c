@@ -74,7 +74,10 @@ static const Work works[] = {
     {.name = "map", .input = PAIRS(1000), .step = STEP_MAP, .sql = "SELECT k + v, v FROM t"},
     {.name = "reduce_few", .input = PAIRS(1000), .step = STEP_REDUCE, .sql = "SELECT k, sum(v) FROM t GROUP BY k"},
     {.name = "reduce_many", .input = PAIRS(1000000), .step = STEP_REDUCE, .sql = "SELECT k, sum(v) FROM t GROUP BY k"},
-    {.name = "group", .input = PAIRS(1000000), .step = STEP_GROUP, .sql = "SELECT k, collect_list(v) FROM t GROUP BY k"},
+    {.name = "group",
+     .input = PAIRS(1000000),
+     .step = STEP_GROUP,
+     .sql = "SELECT k, collect_list(v) FROM t GROUP BY k"},
     {.name = "join", .input = PAIRS(1000000), .step = STEP_JOIN, .sql = "SELECT * FROM t JOIN (" LABELS ") USING (k)"},
     {.name = "sort", .input = PAIRS(1000000), .step = STEP_SORT, .sql = "SELECT * FROM t ORDER BY k"},
 };
@@ -141,8 +144,8 @@ int main(int count, char **arguments) {
     fst_error *error = NULL;
     fst_session *session = fst_session_open((const char *[]){master, NULL}, &error);
     struct ArrowArrayStream rows;
-    bool ok = (strcmp(arguments[2], "sql") == 0 ? start_sql : start_rdd)(session, work, &rows, &error) &&
-              print_totals(&rows);
+    bool ok =
+        (strcmp(arguments[2], "sql") == 0 ? start_sql : start_rdd)(session, work, &rows, &error) && print_totals(&rows);
     printf("%f\n", seconds() - start);
     fputs(fst_error_message(error), stderr);
     fst_error_free(error);

@@ -26,7 +26,7 @@ typedef struct LentRows {
     BlockList blocks;
     RowStream *source; /* in place of `blocks` */
     ApiJob *job;       /* of `source`. The stream ends it */
-    uint64_t limit; /* the most rows to give */
+    uint64_t limit;    /* the most rows to give */
 } LentRows;
 
 /* The loan's arena keeps all of `rows`. */

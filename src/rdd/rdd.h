@@ -116,6 +116,8 @@ typedef struct SinkKind {
     bool (*start_partition)(Sink *sink, uint32_t partition, Error *err); /* optional */
     /* Emits the blocks that it still holds. Not called after a failure. */
     bool (*finish)(Sink *sink, Error *err);
+    /* Optional. Called on a task's thread once a partition has failed, and will not run again. */
+    void (*note_failure)(const Stage *stage, uint32_t partition);
     /* For a stage that is broadcast: builds the read-only value, once in each process that needs it. */
     const void *(*share)(const ShareRequest *request, Error *err);
     /* Optional. How many of the first buckets hold just the partition of their number. `share` reads none of them. */

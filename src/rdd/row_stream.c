@@ -241,7 +241,8 @@ static void note_failure(const Stage *stage, uint32_t partition) {
 }
 
 /* To people it is the sink that EXPLAIN shows. */
-static const SinkKind stream_sink = {.name = "hold", .open = stream_open, .finish = end_part, .note_failure = note_failure};
+static const SinkKind stream_sink = {
+    .name = "hold", .open = stream_open, .finish = end_part, .note_failure = note_failure};
 
 /* ---- The reader. ---- */
 

@@ -207,5 +207,8 @@ void task_run(const Run *run, const Stage *stage, PartitionQueue *queue, TaskRes
     if (result->failed) {
         atomic_store(&queue->closed, true);
     }
+    if (result->failed && stage->sink->note_failure) {
+        stage->sink->note_failure(stage, result->partition);
+    }
     turn_end(&turn);
 }

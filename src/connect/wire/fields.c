@@ -76,7 +76,8 @@ static bool check_declared(const ProtobufCMessage *message, const ProtobufCField
 
 static void unwrap(ProtobufCMessage *message) {
     Wire__Expression *expression = (Wire__Expression *)message;
-    if (message->descriptor == &wire__expression__descriptor && expression->kind_case == WIRE__EXPRESSION__KIND_WRAPPED) {
+    if (message->descriptor == &wire__expression__descriptor &&
+        expression->kind_case == WIRE__EXPRESSION__KIND_WRAPPED) {
         *expression = *expression->wrapped;
     }
 }
