@@ -63,12 +63,12 @@ def test_a_session_timeout_must_be_a_time(tmp_path):
 
 def test_a_broken_stream_is_taken_up_where_it_stopped(port):
     client = Raw(port)
-    stream = client.start("select * from range(100000)", "mine")
+    stream = client.start("select * from range(400000)", "mine")
     seen = [next(stream) for _ in range(5)]
     stream.cancel()
     seen += client.reattach("mine", seen[-1].response_id)
     tables = [pa.ipc.open_stream(response.arrow_batch.data).read_all() for response in seen[1:-1]]
-    assert pa.concat_tables(tables)["id"].to_pylist() == list(range(100000))
+    assert pa.concat_tables(tables)["id"].to_pylist() == list(range(400000))
     assert seen[-1].HasField("result_complete")
 
 

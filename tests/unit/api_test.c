@@ -485,23 +485,24 @@ static void a_stream_gives_rows_while_they_are_computed(UNUSED void **state) {
     assert_gives(fst_rdd_stream(query("SELECT id FROM range(0, 5, 1, 3)"), &stream, &error), "0 1 2 3 4");
     fst_session_free(session);
     open_with("spark.master=local[2]");
+    struct ArrowArrayStream rows;
     struct ArrowArray first, next;
-    assert_true(fst_rdd_stream(query("SELECT id FROM range(0, 1000000000000000, 1, 2)"), &stream, &error));
-    assert_int_equal(stream.get_next(&stream, &first), 0);
+    assert_true(fst_rdd_stream(query("SELECT id FROM range(0, 1000000000000000, 1, 2)"), &rows, &error));
+    assert_int_equal(rows.get_next(&rows, &first), 0);
     assert_same_rows(query("SELECT 1"), "SELECT 1");
-    stream.release(&stream);
+    rows.release(&rows);
     assert_int_equal(((const int64_t *)column_values(&first, 0))[1], 1);
     first.release(&first);
 
-    assert_true(fst_rdd_stream(query("SELECT 6 div (3 - id) FROM range(0, 6, 1, 2)"), &stream, &error));
-    assert_int_equal(stream.get_next(&stream, &first), 0);
+    assert_true(fst_rdd_stream(query("SELECT 6 div (3 - id) FROM range(0, 6, 1, 2)"), &rows, &error));
+    assert_int_equal(rows.get_next(&rows, &first), 0);
     assert_int_equal(first.length, 3);
     first.release(&first);
     for (int again = 0; again < 2; again++) {
-        assert_int_not_equal(stream.get_next(&stream, &next), 0);
-        assert_non_null(strstr(stream.get_last_error(&stream), "DIVIDE_BY_ZERO"));
+        assert_int_not_equal(rows.get_next(&rows, &next), 0);
+        assert_non_null(strstr(rows.get_last_error(&rows), "DIVIDE_BY_ZERO"));
     }
-    stream.release(&stream);
+    rows.release(&rows);
 }
 
 int main(void) {
