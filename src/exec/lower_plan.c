@@ -10,6 +10,7 @@
 #include "exec/join/join.h"
 #include "exec/lineages.h"
 #include "exec/scan/leaves.h"
+#include "optimize/sharing.h"
 #include "plan/search/search.h"
 #include "rdd/block/block_store.h"
 #include "rdd/block/stage_output.h"
@@ -25,6 +26,7 @@ typedef struct SharedStage {
 
 typedef struct SubqueryValue {
     const Plan *plan;
+    uint64_t signature;
     const Expr *literal;
 } SubqueryValue;
 
@@ -86,15 +88,17 @@ static const Expr *run_subquery(const Lowering *lowering, const Expr *subquery, 
 
 static const Expr *subquery_value(const Lowering *lowering, const Expr *subquery, Error *err) {
     Subplans *subplans = lowering->subplans;
+    uint64_t signature = sharing_signature(expr_subquery(subquery));
     for (size_t at = 0; at < subplans->values.count; at++) {
-        if (plan_same_result(lowering->arena, subplans->values.items[at].plan, expr_subquery(subquery))) {
+        if (subplans->values.items[at].signature == signature &&
+            plan_same_result(lowering->arena, subplans->values.items[at].plan, expr_subquery(subquery))) {
             return subplans->values.items[at].literal;
         }
     }
     const Expr *literal = run_subquery(lowering, subquery, err);
     if (literal) {
         list_push(lowering->arena, &subplans->values,
-                  (SubqueryValue){.plan = expr_subquery(subquery), .literal = literal});
+                  (SubqueryValue){.plan = expr_subquery(subquery), .signature = signature, .literal = literal});
     }
     return literal;
 }
@@ -184,27 +188,14 @@ static const Rdd *lower_leaf(const Lowering *lowering, const Plan *plan, JoinFil
     return rows ? lower_stored(lowering, leaf, (Dependency){.parent = rows->rdd, .stage = rows}, dependencies) : NULL;
 }
 
-/* How many times larger rows may be in memory than in files, or than their estimate. */
-enum { SIZE_MARGIN = 16 };
-
-static bool add_input_size(const Plan *plan, void *size) {
-    for (size_t at = 0; plan_listing(plan) && at < plan_listing(plan)->files.count; at++) {
-        *(double *)size += (double)plan_listing(plan)->files.items[at].status.size;
-    }
-    *(double *)size += plan_listing(plan) ? 0 : plan_estimated_size(plan);
-    return false;
-}
-
 /* Where a join's right side could be too large to broadcast, it is run now and measured. `size` is 0 where
- * it surely fits, or must be broadcast anyway. */
+ * it surely fits. */
 static bool measure_table(const Lowering *lowering, const Plan *join, Stage *table, size_t *size, Error *err) {
-    double bound = 0;
-    plan_any(plan_child(join, 1), add_input_size, &bound);
     *size = 0;
     /* An index can be far larger than its input, and costs far more than the wait. */
     bool is_indexed = !join->join.keys.count && !join_is_small(join) && plan_child(join, 1)->estimated_rows > 1;
-    if (join->join.is_null_aware || lowering->subplans->explanation ||
-        (!is_indexed && bound * SIZE_MARGIN < (double)memory_broadcast_size(arena_budget(lowering->arena)))) {
+    if (lowering->subplans->explanation ||
+        (!is_indexed && join_table_surely_fits(join, memory_broadcast_size(arena_budget(lowering->arena))))) {
         return true;
     }
     /* A plain scan's rows are known, and measuring one that is far too large would only spill it twice. */
@@ -212,7 +203,7 @@ static bool measure_table(const Lowering *lowering, const Plan *join, Stage *tab
     double estimate = rows->kind == &scan_rdd && !rows->dependencies.count && !plan_child(join, 1)->leaf.filters.count
                           ? plan_estimated_size(plan_child(join, 1))
                           : 0;
-    if (estimate > 2 * (double)memory_broadcast_size(arena_budget(lowering->arena))) {
+    if (!join->join.is_null_aware && estimate > 2 * (double)memory_broadcast_size(arena_budget(lowering->arena))) {
         *size = (size_t)(2 * estimate);
         return true;
     }
@@ -250,7 +241,17 @@ static const Rdd *lower_any_join(const Lowering *lowering, const Plan *join, Joi
     if (!measure_table(lowering, join, table, &size, err)) {
         return NULL;
     }
-    if (size && size + lowering->subplans->broadcast_size > memory_broadcast_size(arena_budget(arena))) {
+    bool is_large = size && size + lowering->subplans->broadcast_size > memory_broadcast_size(arena_budget(arena));
+    if (is_large && join->join.is_null_aware) {
+        Stage *null_key = lower_table_of_null_key(lowering, table, err);
+        if (!null_key || !scheduler_run(&lowering->execution->run, null_key, err)) {
+            return NULL;
+        }
+        is_large = blocks_rows(null_key->output->blocks) == 0;
+        table = is_large ? table : null_key;
+        size = is_large ? size : 0;
+    }
+    if (is_large) {
         const Rdd *left = lower_child(lowering, join, 0, filters, err);
         if (left && join->join.rank_rule == RANK_EXACTLY_FIRST) {
             return lower_large_ranked_join(lowering, join, left, table, size, err);

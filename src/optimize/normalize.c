@@ -1,6 +1,9 @@
 /* normalize.c: removes views, and spells INTERSECT and EXCEPT with joins and aggregates. */
 #include "optimize/rewrites.h"
 
+/* The copies of a row are made in runs of this many, so that no array grows with their number. */
+enum { COPIES_PER_RUN = 4096 };
+
 static const Plan *distinct_by_join(Optimizer *optimizer, const Plan *plan) {
     Arena *arena = optimizer->arena;
     const Plan *left = plan_child(plan, 0), *right = plan_child(plan, 1);
@@ -19,6 +22,19 @@ static const Plan *tagged(Optimizer *optimizer, const Plan *side, bool is_left) 
                                    EXPR_LIST(arena, expr_alias(arena, expr_boolean(arena, is_left), STR("is_left"))));
 }
 
+/* Each row as often as `copies`, a BIGINT, says. */
+static const Plan *repeated(Optimizer *optimizer, const Plan *plan, const Expr *copies) {
+    Arena *arena = optimizer->arena;
+    const Expr *one = build_integer(optimizer, TYPE_BIGINT, 1),
+               *run = build_integer(optimizer, TYPE_BIGINT, COPIES_PER_RUN);
+    const Expr *back = build_integer(optimizer, TYPE_BIGINT, -COPIES_PER_RUN);
+    plan = plan_filter(arena, plan, CALL(optimizer, ">=", copies, one));
+    plan = plan_generate(arena, plan, CALL(optimizer, "sequence", copies, one, back), false, false);
+    const Expr *in_run = expr_cast(arena, CALL(optimizer, "least", plan->columns.items[0], run), type_of(TYPE_INT),
+                                   CAST_ANSI, optimizer->request->semantics);
+    return plan_generate(arena, plan, CALL(optimizer, "array_repeat", expr_boolean(arena, true), in_run), false, false);
+}
+
 /* Counts each distinct row on both sides, and repeats it as often as the counts say. */
 static const Plan *all_by_counting(Optimizer *optimizer, const Plan *plan) {
     Arena *arena = optimizer->arena;
@@ -32,9 +48,7 @@ static const Plan *all_by_counting(Optimizer *optimizer, const Plan *plan) {
                   expr_alias(arena, CALL(optimizer, "count_if", CALL(optimizer, "not", is_left)), STR("right"))));
     const Expr *copies = CALL(optimizer, plan->kind == PLAN_INTERSECT ? "least" : "-", counted->output.items[width],
                               counted->output.items[width + 1]);
-    copies = expr_cast(arena, copies, type_of(TYPE_INT), CAST_ANSI, optimizer->request->semantics);
-    return plan_generate(arena, counted, CALL(optimizer, "array_repeat", expr_boolean(arena, true), copies), false,
-                         false);
+    return repeated(optimizer, counted, copies);
 }
 
 const Plan *rewrite_normalize(Optimizer *optimizer, const Plan *plan) {

@@ -19,6 +19,12 @@ static const Expr *same_column(const Expr *expr) {
     }
 }
 
+bool join_sends_filter(const Plan *join, size_t key) {
+    const Expr *equality = join->join.keys.items[key];
+    return !join_keeps_unmatched_left_rows(join->join.type) && !join_key_is_null_safe(equality) &&
+           same_column(expr_child(equality, 0));
+}
+
 static const Expr *defined_by(ExprList named, const Expr *column) {
     size_t position = expr_find_column(named, column->id);
     return position == SIZE_MAX ? NULL : same_column(named.items[position]);
@@ -76,8 +82,8 @@ JoinFilters join_filters_for_child(Arena *arena, const Plan *plan, size_t child,
 
 JoinFilters join_filters_add(Arena *arena, const Plan *join, Stage *table, JoinFilters filters) {
     for (uint32_t key = 0; key < join->join.keys.count && filters.count < MAX_FILTERS; key++) {
-        const Expr *column = same_column(join->join.keys.items[key]->children.items[0]);
-        if (column && join_sends_filter(join, key)) {
+        if (join_sends_filter(join, key)) {
+            const Expr *column = same_column(expr_child(join->join.keys.items[key], 0));
             list_push(arena, &filters, (JoinFilter){.column = column, .table = table, .key = key});
         }
     }

@@ -15,6 +15,9 @@ typedef struct JoinFilter {
 
 typedef LIST_OF(JoinFilter) JoinFilters;
 
+/* Whether the key is a column on the left, and a left row that fails its filter cannot affect the result. */
+bool join_sends_filter(const Plan *join, size_t key);
+
 /* Those that can be applied to a child of `plan` instead of its output, in terms of that child's columns. */
 JoinFilters join_filters_for_child(Arena *arena, const Plan *plan, size_t child, JoinFilters filters);
 

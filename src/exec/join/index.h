@@ -17,19 +17,27 @@ typedef struct JoinKeys {
     uint32_t rows;
 } JoinKeys;
 
+/* Sets a bit for each of at most BATCH_ROWS rows, and clears those of the rows that a NULL key keeps from matching.
+ * Returns whether there are any such. */
+bool join_keys_mark_matchable(JoinKeys keys, uint64_t *mask);
+
 typedef struct HashSlot {
     uint32_t start; /* the stretch ends at the next slot's */
     uint32_t bloom;
 } HashSlot;
 
+static ALWAYS_INLINE uint32_t hash_slot_tag(uint64_t hash) { return (uint32_t)(hash >> 8); }
+static ALWAYS_INLINE uint32_t hash_slot_bloom(uint64_t hash) {
+    return 1U << (hash >> 8 & 31) | 1U << (hash >> 13 & 31);
+}
+
 typedef struct JoinIndex {
     uint32_t rows;
-    const uint32_t *order; /* NULL: the rows as they are */
+    uint32_t position_count; /* the rows that can match */
+    const uint32_t *order;   /* NULL: the rows as they are */
 
     const KeyFilter *bitmap;
-    const uint32_t *ranks;  /* the bits that are set before each of its words */
     const uint32_t *starts; /* NULL: no key repeats */
-    uint32_t distinct;
 
     const HashSlot *slots;
     int slot_shift;
@@ -66,9 +74,9 @@ MUST_USE bool join_index_build(Arena *arena, JoinKeys keys, const KeyFilter *fir
                                JoinIndex *index, Error *err);
 
 /* How many rows are in the stretch of an average row. */
-double join_index_group_size(const JoinIndex *index);
+double join_index_group_size(const JoinIndex *index, ThreadPool *pool);
 
 /* Whether every candidate's keys are known to be equal. */
 static inline bool join_index_is_exact(const JoinIndex *index) { return !index->slots; }
 
-void join_index_find(const JoinIndex *index, JoinKeys keys, Arena *scratch, Candidates *found);
+void join_index_find(const JoinIndex *index, JoinKeys keys, Candidates *found);

@@ -16,9 +16,12 @@ typedef struct SearchTable SearchTable;
 
 typedef struct JoinTable {
     Batch build_side; /* the right side's columns */
+    /* For each of those, the id under which it is the dictionary of the join's output; mostly 0. */
+    const uint64_t *dictionary_ids;
     JoinKeys keys;
     const KeyFilter *filters; /* for each key; built only where the join sends filters */
     JoinIndex index;
+    bool is_whole; /* else it is a part of a right side that has some rows, and sends no filters */
     bool has_null_key;
     /* Only in a join with a condition or a ranking. */
     double group_size;         /* see join_index_group_size */
@@ -28,12 +31,10 @@ typedef struct JoinTable {
 /* The left or right argument of each of a join's keys. */
 ExprList join_key_sides(Arena *arena, const Plan *join, size_t side);
 
-/* Whether a left row that fails the filter of this key cannot affect the result. */
-bool join_sends_filter(const Plan *join, size_t key);
+static inline bool join_key_is_null_safe(const Expr *key) { return expr_function(key)->flags & FUNCTION_SEES_NULLS; }
 
 /* From the request's blocks, which have the columns of the join's right child. Every right key is one of them. */
-MUST_USE const JoinTable *join_table_build(const Plan *join, const ShareRequest *request, bool with_filters,
-                                           Error *err);
+MUST_USE const JoinTable *join_table_build(const Plan *join, const ShareRequest *request, bool is_whole, Error *err);
 
 /* The memory to allow for the table of these blocks. */
 size_t join_table_size(const Plan *join, BlockList right);
@@ -63,9 +64,15 @@ static inline bool join_marks_right_rows(const Plan *join) {
 }
 /* What the probe of such a join does: it gives the pairs, if any are wanted, and last the right row's number. */
 const Plan *join_with_row_numbers(Arena *arena, const Plan *join);
+/* Gives these right rows with no left row. */
+MUST_USE bool join_push_right_rows(Task *task, const Plan *join, const Batch *right, Selection rows, Arena *scratch,
+                                   Consumer *out, Error *err);
 /* Gives those of `count` right rows from `first` that their marks call for. Bit 0 of `marks` is row `first`. */
 MUST_USE bool join_push_by_marks(Task *task, const Plan *join, const JoinTable *table, const uint64_t *marks,
                                  size_t first, size_t count, Consumer *out, Error *err);
+
+/* Whether the right side is so small that its table fits in `room` bytes, whatever the estimates have missed. */
+bool join_table_surely_fits(const Plan *join, size_t room);
 
 /* The stage whose broadcast value is the JoinTable. */
 Stage *lower_join_table(const Lowering *lowering, const Plan *join, const Rdd *right);
@@ -79,7 +86,10 @@ const Rdd *lower_balanced_left_side(const Lowering *lowering, const Plan *join, 
 /* Instead of lower_join, where `table`, which need not have run, is about `size` bytes and too large to broadcast. */
 const Rdd *lower_large_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,
                             size_t size);
-/* The same for a join with RANK_EXACTLY_FIRST. */
+/* For a null-aware join whose `table` has run: a table of at most one of its rows, whose key is NULL. If there is such
+ * a row, it makes the answer unknown for every left row, as the whole table would. If not, lower_large_join will do. */
+Stage *lower_table_of_null_key(const Lowering *lowering, const Stage *table, Error *err);
+/* As lower_large_join, for a join with RANK_EXACTLY_FIRST. */
 const Rdd *lower_large_ranked_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,
                                    size_t size, Error *err);
 

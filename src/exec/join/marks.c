@@ -120,14 +120,13 @@ static const uint64_t *merge_marks(Arena *arena, BlockList blocks, size_t chunk_
     return merged;
 }
 
-static bool push_rows(Task *task, const Plan *join, const JoinTable *table, Arena *scratch, Selection rows,
-                      Consumer *out, Error *err) {
+bool join_push_right_rows(Task *task, const Plan *join, const Batch *right, Selection rows, Arena *scratch,
+                          Consumer *out, Error *err) {
     if (join->join.calls.count) {
-        return group_join_give_unmatched(task, join, 1, &table->build_side, rows, out, err);
+        return group_join_give_unmatched(task, join, 1, right, rows, out, err);
     }
     PairLayout layout = pair_layout(scratch, join, join->output);
-    Batch batch =
-        pair_batch(scratch, &layout, (PairSide[]){{0}, {.batch = &table->build_side, .rows = rows.rows}}, rows.count);
+    Batch batch = pair_batch(scratch, &layout, (PairSide[]){{0}, {.batch = right, .rows = rows.rows}}, rows.count);
     for (size_t at = 0; at < batch.column_count; at++) {
         if (layout.sides[at] == 0) {
             batch.columns[at] =
@@ -149,7 +148,8 @@ bool join_push_by_marks(Task *task, const Plan *join, const JoinTable *table, co
             kept += bitmap_get(marks, at) == wanted;
         }
         arena_reset(scratch);
-        ok = kept == 0 || push_rows(task, join, table, scratch, (Selection){.rows = rows, .count = kept}, out, err);
+        ok = kept == 0 || join_push_right_rows(task, join, &table->build_side, (Selection){.rows = rows, .count = kept},
+                                               scratch, out, err);
     }
     arena_free(scratch);
     return ok;

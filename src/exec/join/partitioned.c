@@ -5,11 +5,15 @@
  *     left  => [shuffle] -wide- partitioned join */
 #include "exec/join/join.h"
 #include "exec/join/probe/pairs.h"
+#include "exec/join/skew.h"
+#include "plan/search/matcher.h"
 #include "rdd/block/block_store.h"
 #include "rdd/block/stage_output.h"
 #include "rdd/materialize.h"
 
 enum { MAX_BUCKETS = 1024, LEAST_BUCKET_SIZE = 64 << 10 };
+/* Copying a side costs about as much as this many passes over it. */
+enum { PASSES_PER_COPY = 3 };
 
 /* Notes the right rows that matched, and passes on the pairs without their numbers. */
 typedef struct MatchMarker {
@@ -81,14 +85,22 @@ static LeftMarks *left_marks_new(Arena *arena, BlockList left, Error *err) {
                 : NULL;
 }
 
+/* Whether reading the left side again for each part of the right would cost more than copying both. */
+static bool is_skewed(const Plan *join, const Budget *budget, BlockList left, BlockList right) {
+    size_t parts = MIN(join_table_size(join, right) / memory_working_size(budget), right.count);
+    double left_size = (double)blocks_size(left), both_size = left_size + (double)blocks_size(right);
+    return join->join.keys.count && (double)parts * left_size > PASSES_PER_COPY * both_size;
+}
+
 bool join_partition(Task *task, const Plan *join, uint32_t partition, BlockList left, BlockList right, Consumer *out,
                     Error *err) {
-    ASSERT(!join->join.is_null_aware && join->join.rank_rule != RANK_EXACTLY_FIRST);
+    ASSERT(join->join.rank_rule != RANK_EXACTLY_FIRST);
     Arena *arena = arena_child(task->arena), *part_arena = arena_child(arena);
+    bool ok = !is_skewed(join, arena_budget(arena), left, right) ||
+              join_shrink_sides(task, arena, join, &left, &right, out, err);
     PartitionJoin work = {.task = task, .join = join, .partition = partition, .left = left, .out = out};
-    bool ok = true;
     bool gives_left_by_matches = join_pads_right(join->join.type) || !join_gives_right(join->join.type);
-    if (gives_left_by_matches && first_part(join, arena_budget(arena), right).count < right.count) {
+    if (ok && gives_left_by_matches && first_part(join, arena_budget(arena), right).count < right.count) {
         work.left_marks = left_marks_new(arena, left, err);
         ok = work.left_marks;
     }
@@ -135,6 +147,16 @@ static const Rdd *rdd_of_rows(Arena *arena, const Stage *table) {
                                  .schema = table->rdd->schema,
                                  .partition_count = rows.parent->partition_count,
                                  .dependencies = dependency_list(arena, rows)});
+}
+
+Stage *lower_table_of_null_key(const Lowering *lowering, const Stage *table, Error *err) {
+    Arena *arena = lowering->arena;
+    const Plan *build = table->parameters;
+    const Expr *is_null = SEARCH_CALL(arena, "isnull", expr_child(build->join.keys.items[0], 1));
+    const Plan *filter = plan_filter(arena, plan_child(build, 1), is_null);
+    const Rdd *rows = lower_filter(lowering, filter, rdd_of_rows(arena, table), err);
+    rows = rows ? lower_limit(lowering, plan_limit(arena, filter, 1, 0), rows, err) : NULL;
+    return rows ? lower_join_table(lowering, build, rows) : NULL;
 }
 
 const Rdd *lower_large_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,

@@ -1,4 +1,5 @@
 /* The build side of a join: its rows end to end, with their keys, filters and index. */
+#include "exec/join/filters.h"
 #include "exec/join/join.h"
 #include "exec/join/search/search_table.h"
 #include "rdd/materialize.h"
@@ -6,8 +7,9 @@
 
 /* Below this, waking other threads costs more than it saves. */
 enum { PARALLEL_BUILD_ROWS = 1 << 15 };
-/* An index is not in proportion to the size of the rows. The budget allows for a few times this. */
-enum { SEARCH_BYTES_PER_ROW = 24 };
+/* An index is not in proportion to the size of the rows. The budget allows for a few times these. */
+enum { INDEX_BYTES_PER_ROW = 8, SEARCH_BYTES_PER_ROW = 24 };
+enum { MOST_DICTIONARY_ROWS = 1 << 17, LEAST_USES_OF_ROW = 4 };
 
 ExprList join_key_sides(Arena *arena, const Plan *join, size_t side) {
     ExprList sides = {0};
@@ -17,100 +19,71 @@ ExprList join_key_sides(Arena *arena, const Plan *join, size_t side) {
     return sides;
 }
 
-static bool is_null_safe(const Expr *key) { return expr_function(key)->flags & FUNCTION_SEES_NULLS; }
-
 static const bool *null_safe_keys(Arena *arena, const Plan *join) {
     bool *null_safe = ARENA_ARRAY(arena, bool, join->join.keys.count);
     for (size_t key = 0; key < join->join.keys.count; key++) {
-        null_safe[key] = is_null_safe(join->join.keys.items[key]);
+        null_safe[key] = join_key_is_null_safe(join->join.keys.items[key]);
     }
     return null_safe;
 }
-
-bool join_sends_filter(const Plan *join, size_t key) {
-    JoinType type = join->join.type;
-    bool drops_unmatched =
-        type != JOIN_LEFT_OUTER && type != JOIN_FULL_OUTER && type != JOIN_LEFT_ANTI && type != JOIN_MARK;
-    return drops_unmatched && !is_null_safe(join->join.keys.items[key]);
-}
-
-/* One column of the table, which one thread joins up in an arena of its own. */
-typedef struct ColumnBuild {
-    Arena *arena;
-    const Vector *values;
-    bool is_key;
-    bool wants_bloom;
-    KeyFilter filter;
-    bool failed;
-    Error error;
-} ColumnBuild;
-
-typedef struct TableBuild {
-    const Type *schema;
-    BatchList batches;
-    ColumnBuild *columns;
-} TableBuild;
-
-static void build_column(void *context, size_t index) {
-    TableBuild *build = context;
-    ColumnBuild *column = &build->columns[index];
-    Error *err = &column->error;
-    column->values = vector_concatenate(column->arena, type_child(build->schema, index), build->batches.items,
-                                        build->batches.count, index, err);
-    bool ok = column->values &&
-              (!column->is_key || key_filter_build_exact(column->arena, column->values, &column->filter, err));
-    if (ok && column->wants_bloom && !column->filter.exact) {
-        ok = key_filter_add_bloom(column->arena, column->values, &column->filter, err);
-    }
-    column->failed = !ok || !arena_check(column->arena, err);
-}
-
-static void free_arena(void *arena) { arena_free(arena); }
 
 static size_t key_position(const Plan *join, size_t key) {
     return expr_find_column(plan_child(join, 1)->output, join->join.keys.items[key]->children.items[1]->id);
 }
 
-static ColumnBuild *build_columns(const Plan *join, const ShareRequest *request, ThreadPool *pool, bool with_filters,
-                                  Error *err) {
-    TableBuild build = {.schema = expr_schema(request->arena, plan_child(join, 1)->output)};
-    size_t count = build.schema->fields.count;
-    build.columns = ARENA_ARRAY(request->arena, ColumnBuild, count);
-    for (size_t at = 0; at < count; at++) {
-        build.columns[at].arena = arena_create(arena_budget(request->arena), err);
-        if (!build.columns[at].arena) {
-            return NULL;
-        }
-        arena_defer(request->arena, free_arena, build.columns[at].arena);
-    }
-    for (size_t key = 0; key < join->join.keys.count; key++) {
-        bool is_sent = with_filters && join_sends_filter(join, key);
-        build.columns[key_position(join, key)].is_key |= join->join.keys.count == 1 || is_sent;
-        build.columns[key_position(join, key)].wants_bloom |= is_sent;
-    }
-    if (!blocks_read(request->blocks, request->arena, &build.batches, err)) {
-        return NULL;
-    }
-    thread_pool_run(pool, count, build_column, &build);
-    for (size_t at = 0; at < count; at++) {
-        if (build.columns[at].failed) {
-            *err = build.columns[at].error;
-            return NULL;
-        }
-    }
-    return build.columns;
-}
-
 static bool any_is_null(const Vector *vector) {
-    for (size_t row = 0; vector->validity && row < vector->count; row++) {
-        if (!vector_is_valid(vector, row)) {
-            return true;
-        }
+    size_t whole_words = vector->count / 64;
+    uint64_t valid = UINT64_MAX;
+    for (size_t word = 0; vector->validity && word < whole_words; word++) {
+        valid &= vector->validity[word];
     }
-    return false;
+    for (size_t row = whole_words * 64; row < vector->count; row++) {
+        valid &= vector_is_valid(vector, row) ? UINT64_MAX : 0;
+    }
+    return valid != UINT64_MAX;
 }
 
-const JoinTable *join_table_build(const Plan *join, const ShareRequest *request, bool with_filters, Error *err) {
+/* A lone key's bitmap also serves as the index. */
+static bool build_filter(Arena *arena, const Plan *join, const JoinTable *table, size_t key, ThreadPool *pool,
+                         KeyFilter *filter, Error *err) {
+    const Vector *values = table->keys.columns[key];
+    bool is_sent = table->is_whole && join_sends_filter(join, key);
+    if ((is_sent || table->keys.count == 1) && !key_filter_build_exact(arena, values, pool, filter, err)) {
+        return false;
+    }
+    return !is_sent || filter->exact || key_filter_add_bloom(arena, values, pool, filter, err);
+}
+
+static bool index_keys(Arena *arena, const Plan *join, ThreadPool *pool, JoinTable *table, Error *err) {
+    size_t count = join->join.keys.count;
+    const Vector **keys = ARENA_ARRAY(arena, const Vector *, count);
+    KeyFilter *filters = ARENA_ARRAY(arena, KeyFilter, count);
+    table->keys = (JoinKeys){
+        .columns = keys, .null_safe = null_safe_keys(arena, join), .count = count, .rows = table->build_side.rows};
+    table->filters = filters;
+    for (size_t key = 0; key < count; key++) {
+        keys[key] = table->build_side.columns[key_position(join, key)];
+        if (!build_filter(arena, join, table, key, pool, &filters[key], err)) {
+            return false;
+        }
+    }
+    table->has_null_key = join->join.is_null_aware && any_is_null(keys[0]);
+    return join_index_build(arena, table->keys, filters, pool, &table->index, err);
+}
+
+/* Where each right row is given many times, the operators above can then do their work on its strings only once. */
+static const uint64_t *name_dictionaries(Arena *arena, const Plan *join, const Batch *rows) {
+    uint64_t *ids = ARENA_ARRAY(arena, uint64_t, rows->column_count);
+    bool rows_repeat = rows->rows <= MOST_DICTIONARY_ROWS && join->estimated_rows >= LEAST_USES_OF_ROW * rows->rows;
+    for (size_t at = 0; rows_repeat && at < rows->column_count; at++) {
+        const Vector *column = rows->columns[at];
+        ids[at] =
+            column->form == VECTOR_FLAT && column->type->storage == STORAGE_STRING ? vector_new_dictionary_id() : 0;
+    }
+    return ids;
+}
+
+const JoinTable *join_table_build(const Plan *join, const ShareRequest *request, bool is_whole, Error *err) {
     Arena *arena = request->arena;
     uint64_t rows = blocks_rows(request->blocks);
     if (rows >= INT32_MAX) {
@@ -118,37 +91,33 @@ const JoinTable *join_table_build(const Plan *join, const ShareRequest *request,
         return NULL;
     }
     ThreadPool *pool = rows >= PARALLEL_BUILD_ROWS ? request->pool : NULL;
-    const ColumnBuild *columns = build_columns(join, request, pool, with_filters, err);
-    if (!columns) {
-        return NULL;
-    }
     JoinTable *table = ARENA_NEW(arena, JoinTable);
-    table->build_side = batch_new(arena, plan_child(join, 1)->output.count, (uint32_t)rows);
-    for (size_t at = 0; at < table->build_side.column_count; at++) {
-        table->build_side.columns[at] = columns[at].values;
-    }
-    const Vector **keys = ARENA_ARRAY(arena, const Vector *, join->join.keys.count);
-    KeyFilter *filters = ARENA_ARRAY(arena, KeyFilter, join->join.keys.count);
-    for (size_t key = 0; key < join->join.keys.count; key++) {
-        keys[key] = columns[key_position(join, key)].values;
-        filters[key] = columns[key_position(join, key)].filter;
-    }
-    table->keys = (JoinKeys){.columns = keys,
-                             .null_safe = null_safe_keys(arena, join),
-                             .count = join->join.keys.count,
-                             .rows = (uint32_t)rows};
-    table->filters = filters;
-    table->has_null_key = join->join.is_null_aware && any_is_null(keys[0]);
-    if (!join_index_build(arena, table->keys, filters, pool, &table->index, err)) {
+    table->is_whole = is_whole;
+    BatchList batches;
+    if (!blocks_read(request->blocks, arena, &batches, err) ||
+        !batches_concatenate_on(pool, arena, expr_schema(arena, plan_child(join, 1)->output), batches.items,
+                                batches.count, &table->build_side, err) ||
+        !index_keys(arena, join, pool, table, err)) {
         return NULL;
     }
-    table->group_size = join->join.condition || join->join.ranking ? join_index_group_size(&table->index) : 0;
+    table->dictionary_ids = name_dictionaries(arena, join, &table->build_side);
+    table->group_size = join->join.condition || join->join.ranking ? join_index_group_size(&table->index, pool) : 0;
     return search_table_build(join, &table->build_side, table->group_size, request, &table->search, err) ? table : NULL;
 }
 
 size_t join_table_size(const Plan *join, BlockList right) {
+    if (!right.count) {
+        return 0;
+    }
+    /* A block keeps a constant or a dictionary's entry once, and a table has a slot for it in each row. */
+    size_t row_size = 0, rows = blocks_rows(right);
+    const Type *schema = block_schema(right.items[0]);
+    for (size_t at = 0; at < schema->fields.count; at++) {
+        row_size += type_child(schema, at)->width;
+    }
     bool may_be_searched = !join->join.keys.count || join->join.condition;
-    return blocks_size(right) + (may_be_searched ? blocks_rows(right) * SEARCH_BYTES_PER_ROW : 0);
+    return MAX(blocks_size(right), rows * row_size) +
+           rows * (may_be_searched ? SEARCH_BYTES_PER_ROW : INDEX_BYTES_PER_ROW);
 }
 
 static const void *table_share(const ShareRequest *request, Error *err) {

@@ -9,6 +9,8 @@
 enum { LONG_STRETCH = BATCH_ROWS / 8 };
 /* How many candidates a semi join asks an index for at first, and how that grows for the rows that need more. */
 enum { FIRST_SEARCH_LIMIT = 4, SEARCH_LIMIT_GROWTH = 64 };
+/* In smaller groups, testing a right row again costs less than keeping track of it. */
+enum { LEAST_SKIPPED_GROUP = 32 };
 
 bool pair_finder_open(PairFinder *finder, Task *task, Arena *arena, const Plan *join, const JoinTable *table,
                       Error *err) {
@@ -25,6 +27,12 @@ bool pair_finder_open(PairFinder *finder, Task *task, Arena *arena, const Plan *
     if (table->search) {
         finder->searcher = searcher_new(task, arena, join, table->search, err);
         return finder->searcher;
+    }
+    if (!join_gives_left(join->join.type) && join->join.condition && table->group_size >= LEAST_SKIPPED_GROUP) {
+        finder->paired.bits = ARENA_ARRAY(arena, uint64_t, bitmap_words(table->build_side.rows));
+        if (!unseen_positions_reserve(&finder->paired.unpaired, arena, table->index.position_count, err)) {
+            return false;
+        }
     }
     return pair_evaluator_open_one(arena, join, join->join.condition, &finder->condition, err);
 }
@@ -61,10 +69,10 @@ bool pair_finder_next_round(PairFinder *finder, Error *err) {
         return searcher_next(finder->searcher, &finder->candidates, &finder->round, err);
     }
     const JoinIndex *index = &finder->table->index;
-    join_index_find(index, finder->keys, finder->batch_scratch, &finder->candidates);
+    join_index_find(index, finder->keys, &finder->candidates);
     finder->round = (CandidateRound){.order = index->order,
                                      .tags = index->tags,
-                                     .position_count = index->tags ? 0 : index->rows,
+                                     .position_count = index->tags ? 0 : index->position_count,
                                      .condition = &finder->condition,
                                      .is_last = true};
     return true;
@@ -149,6 +157,42 @@ static void expand(PairFinder *finder, uint32_t limit) {
     finder->pair_count = count;
 }
 
+/* Tiles are quicker until much of a group can be skipped. */
+static bool skips_paired_rows(const PairFinder *finder) {
+    return finder->paired.bits && finder->paired.count >= finder->table->group_size / 2;
+}
+
+/* As expand, with no limit. A right row that has a pair needs no other, which keeps a hot key from being quadratic. */
+static void expand_unpaired(PairFinder *finder) {
+    Candidates *found = &finder->candidates;
+    PairedRows *paired = &finder->paired;
+    const uint32_t *order = finder->round.order, *tags = finder->round.tags;
+    uint32_t count = 0;
+    while (pair_finder_has_more(finder) && count < BATCH_ROWS) {
+        uint32_t at = finder->cursor, position = unseen_positions_next(&paired->unpaired, found->next[at]);
+        if (position >= found->end[at]) {
+            found->next[finder->cursor++] = found->end[at];
+            continue;
+        }
+        uint32_t row = order ? order[position] : position;
+        bool is_paired = bitmap_get(paired->bits, row);
+        paired->unpaired.skips[position] = is_paired;
+        found->next[at] = position + 1;
+        finder->left_rows[count] = found->rows[at];
+        finder->right_rows[count] = row;
+        count += !is_paired && (!tags || tags[position] == found->tags[at]);
+    }
+    finder->pair_count = count;
+}
+
+static void note_paired_rows(PairFinder *finder) {
+    PairedRows *paired = &finder->paired;
+    for (size_t at = 0; paired->bits && at < finder->pair_count; at++) {
+        paired->count += !bitmap_get(paired->bits, finder->right_rows[at]);
+        bitmap_set(paired->bits, finder->right_rows[at]);
+    }
+}
+
 static void drop_unequal_keys(PairFinder *finder) {
     uint8_t equal[BATCH_ROWS];
     memset(equal, 1, finder->pair_count);
@@ -223,12 +267,12 @@ static bool test_tile(PairFinder *finder, uint32_t limit, Error *err) {
     return ok;
 }
 
-bool pair_finder_next(PairFinder *finder, uint32_t limit, Error *err) {
-    arena_reset(finder->pair_scratch);
-    if (pair_finder_has_more(finder) && is_tile(finder, finder->cursor, limit)) {
-        return test_tile(finder, limit, err) && cancel_check(finder->task->cancel, err);
-    }
-    if (finder->cursor == 0 && has_one_row_each(finder)) {
+static bool find_pairs(PairFinder *finder, uint32_t limit, Error *err) {
+    if (skips_paired_rows(finder)) {
+        expand_unpaired(finder);
+    } else if (pair_finder_has_more(finder) && is_tile(finder, finder->cursor, limit)) {
+        return test_tile(finder, limit, err);
+    } else if (finder->cursor == 0 && has_one_row_each(finder)) {
         expand_single_rows(finder);
     } else {
         expand(finder, limit);
@@ -238,7 +282,14 @@ bool pair_finder_next(PairFinder *finder, uint32_t limit, Error *err) {
     }
     finder->task->pairs_examined += finder->counts_pairs ? finder->pair_count : 0;
     bool needs_test = finder->pair_count && finder->round.condition->evaluator;
-    return (!needs_test || test_pairs(finder, err)) && cancel_check(finder->task->cancel, err);
+    return !needs_test || test_pairs(finder, err);
+}
+
+bool pair_finder_next(PairFinder *finder, uint32_t limit, Error *err) {
+    arena_reset(finder->pair_scratch);
+    bool ok = find_pairs(finder, limit, err);
+    note_paired_rows(finder);
+    return ok && cancel_check(finder->task->cancel, err);
 }
 
 /* ---- Whether a row has a pair ---- */

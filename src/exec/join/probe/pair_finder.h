@@ -11,7 +11,15 @@
 #pragma once
 
 #include "exec/join/join.h"
+#include "exec/join/search/row_lists.h"
 #include "exec/join/search/searcher.h"
+
+/* In a join that asks only which right rows have a pair, where a key has many: those that this task has paired. */
+typedef struct PairedRows {
+    uint64_t *bits; /* NULL in any other join */
+    uint32_t count;
+    UnseenPositions unpaired; /* in the index's order; a paired row leaves it when it is next met */
+} PairedRows;
 
 typedef struct PairFinder {
     Task *task;
@@ -20,6 +28,7 @@ typedef struct PairFinder {
     Evaluator *key_evaluator;
     PairEvaluator condition;
     bool counts_pairs;
+    PairedRows paired;
     Arena *batch_scratch;
     Arena *pair_scratch; /* reset by pair_finder_next */
 

@@ -51,6 +51,15 @@ static bool is_every_row_once(const uint32_t *rows, uint32_t count, uint32_t bat
     return difference == 0;
 }
 
+static const Vector *with_dictionary_id(Arena *scratch, const Vector *column, uint64_t id) {
+    if (!id || column->form != VECTOR_DICTIONARY) {
+        return column;
+    }
+    Vector *named = arena_copy(scratch, column, sizeof(*column));
+    named->dictionary_id = id;
+    return named;
+}
+
 /* `extra` is the column that comes from neither side, if the output has one. */
 static bool emit(JoinProbe *probe, PairSide sides[2], uint32_t count, const Vector *extra, Error *err) {
     Arena *scratch = probe->finder.pair_scratch;
@@ -62,7 +71,12 @@ static bool emit(JoinProbe *probe, PairSide sides[2], uint32_t count, const Vect
     }
     Batch batch = pair_batch(scratch, &probe->output, sides, count);
     for (size_t at = 0; at < batch.column_count; at++) {
-        batch.columns[at] = probe->output.sides[at] == 2 ? extra : batch.columns[at];
+        if (probe->output.sides[at] == 1) {
+            uint64_t id = probe->finder.table->dictionary_ids[probe->output.positions[at]];
+            batch.columns[at] = with_dictionary_id(scratch, batch.columns[at], id);
+        } else if (probe->output.sides[at] == 2) {
+            batch.columns[at] = extra;
+        }
     }
     return task_push(probe->task, scratch, &batch, probe->out, err);
 }
@@ -204,7 +218,7 @@ static bool probe_for_states(JoinProbe *probe, Error *err) {
 /* Whether `key IN (right keys)` is NULL for a row that has no match. */
 static bool is_unknown(const JoinProbe *probe, uint32_t row) {
     const JoinTable *table = probe->finder.table;
-    return probe->join->join.is_null_aware && table->build_side.rows > 0 &&
+    return probe->join->join.is_null_aware && (table->build_side.rows > 0 || !table->is_whole) &&
            (table->has_null_key || !vector_is_valid(probe->finder.keys.columns[0], row));
 }
 

@@ -34,29 +34,24 @@ void row_sorter_sort(RowSorter *sorter, uint32_t *rows, uint32_t count) {
     }
 }
 
-/* Halves the path as it goes. */
-static uint32_t next_unseen(uint32_t *skips, uint32_t position) {
-    while (skips[position]) {
-        skips[position] += skips[position + skips[position]];
-        position += skips[position];
+bool unseen_positions_reserve(UnseenPositions *unseen, Arena *arena, uint32_t count, Error *err) {
+    if (unseen->skips) {
+        return true;
     }
-    return position;
+    unseen->skips = arena_try(arena, (size_t)count + 1, sizeof(uint32_t), err);
+    return unseen->skips && memset(unseen->skips, 0, ((size_t)count + 1) * sizeof(uint32_t));
 }
 
 bool unseen_positions_take(UnseenPositions *unseen, Arena *arena, Selection order, Candidates *found, uint32_t *list,
                            Error *err) {
-    if (!unseen->skips) {
-        unseen->skips = arena_try(arena, (size_t)order.count + 1, sizeof(uint32_t), err);
-        if (!unseen->skips) {
-            return false;
-        }
-        memset(unseen->skips, 0, ((size_t)order.count + 1) * sizeof(uint32_t));
+    if (!unseen_positions_reserve(unseen, arena, order.count, err)) {
+        return false;
     }
     uint32_t stretch_count = found->count, used = 0;
     found->count = 0;
     for (uint32_t at = 0; at < stretch_count; at++) {
         uint32_t first = used, position = found->next[at];
-        while ((position = next_unseen(unseen->skips, position)) < found->end[at]) {
+        while ((position = unseen_positions_next(unseen, position)) < found->end[at]) {
             list[used++] = order.rows[position];
             unseen->skips[position] = 1;
         }

@@ -18,6 +18,19 @@ typedef struct UnseenPositions {
     uint32_t *skips; /* how far it is from each position to a later one that may be unseen; 0 if it is unseen itself */
 } UnseenPositions;
 
+/* Makes room for `count` positions, all unseen, unless it has done so. */
+MUST_USE bool unseen_positions_reserve(UnseenPositions *unseen, Arena *arena, uint32_t count, Error *err);
+
+/* The first one from `position` on. It halves the path as it goes. */
+static inline uint32_t unseen_positions_next(UnseenPositions *unseen, uint32_t position) {
+    uint32_t *skips = unseen->skips;
+    while (skips[position]) {
+        skips[position] += skips[position + skips[position]];
+        position += skips[position];
+    }
+    return position;
+}
+
 /* Writes into `list` the rows at the unseen positions of each stretch, and makes the stretches those of `list`. All
  * calls together take time in proportion to the order and the stretches, however these overlap. */
 MUST_USE bool unseen_positions_take(UnseenPositions *unseen, Arena *arena, Selection order, Candidates *found,

@@ -51,7 +51,7 @@ bool key_groups_build(Arena *arena, const Batch *keys, Selection rows, ThreadPoo
                               .null_safe = ARENA_ARRAY(arena, bool, keys->column_count),
                               .count = keys->column_count,
                               .rows = count};
-    return key_filter_build_exact(arena, columns[0], &groups->filter, err) &&
+    return key_filter_build_exact(arena, columns[0], pool, &groups->filter, err) &&
            join_index_build(arena, groups->keys, &groups->filter, pool, &groups->index, err);
 }
 
@@ -91,7 +91,7 @@ void key_groups_find(const KeyGroups *groups, const Batch *keys, Arena *scratch,
     JoinKeys wanted = groups->keys;
     wanted.columns = keys->columns;
     wanted.rows = keys->rows;
-    join_index_find(index, wanted, scratch, found);
+    join_index_find(index, wanted, found);
     memset(row_groups, 0xff, keys->rows * sizeof(uint32_t));
     if (join_index_is_exact(index)) {
         for (uint32_t at = 0; at < found->count; at++) {
