@@ -34,10 +34,13 @@ static const RewriteStep late_steps[] = {
     {.rewrite = rewrite_order_joins, .required = true},
     {.rewrite = rewrite_unmatched_rows},
     {.rewrite = rewrite_defer_failing_columns},
+    {.rewrite = rewrite_remove_needless_distincts},
+    {.rewrite = rewrite_share_scans},
     {.rewrite = rewrite_distinct_aggregates},
     {.rewrite = rewrite_roll_up_grouping_sets},
     {.rewrite = rewrite_rank_in_joins},
     {.rewrite = rewrite_group_joins},
+    {.rewrite = rewrite_aggregate_early},
     {.rewrite = rewrite_hoist_product_operands},
     {.rewrite = rewrite_prune_columns},
     {.rewrite = rewrite_merge_json_lookups},
@@ -93,7 +96,7 @@ static const Plan *apply_late_steps(Optimizer *optimizer, const Plan *plan) {
     }
     ASSERT(!optimizer->new_parts.count);
     if (plan && !optimizer->request->only_required) {
-        plan = rewrite_share_subplans(optimizer, plan);
+        plan = rewrite_share_subplans(optimizer, rewrite_merge_subqueries(optimizer, plan));
     }
     return plan ? shared_parts_attach(optimizer, plan) : NULL;
 }

@@ -60,9 +60,13 @@ Rewrite rewrite_roll_up_grouping_sets;
 Rewrite rewrite_unmatched_rows;
 Rewrite rewrite_rank_in_joins;
 Rewrite rewrite_group_joins;
+Rewrite rewrite_remove_needless_distincts;
+Rewrite rewrite_share_scans;
+Rewrite rewrite_aggregate_early;
 Rewrite rewrite_hoist_product_operands;
 Rewrite rewrite_merge_json_lookups;
-/* This one sees the subqueries too. */
+/* These two see the subqueries too. */
+Rewrite rewrite_merge_subqueries;
 Rewrite rewrite_share_subplans;
 
 /* What some of those do at one node. All but the last take an aggregate. */

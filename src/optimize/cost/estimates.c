@@ -16,6 +16,7 @@ struct Estimates {
 };
 
 enum { GUESSED_ELEMENTS = 4 };
+#define HAVING_SHARE 0.1
 
 Estimates *estimates_new(Arena *arena) {
     Estimates *estimates = ARENA_NEW(arena, Estimates);
@@ -53,10 +54,22 @@ ColumnEstimate estimate_of(const Optimizer *optimizer, const Expr *expr, double 
         estimate.distinct = MIN(estimate.distinct * part.distinct, estimate.table_rows);
         estimate.counted = false;
     }
+    ValueBounds bounds =
+        type_is_integral(expr->type) && expr_calls(expr, "%") ? estimate_bounds(optimizer, expr) : (ValueBounds){0};
+    if (bounds.is_known && bounds.high - bounds.low < estimate.distinct) {
+        estimate.distinct = fmax(bounds.high - bounds.low, 1);
+        estimate.counted = true;
+    }
     if (expr->kind == EXPR_AGGREGATE || expr->kind == EXPR_WINDOW || !expr_is_deterministic(expr)) {
         return (ColumnEstimate){.distinct = MAX(rows, 1), .table_rows = MAX(rows, 1)};
     }
     return estimate;
+}
+
+/* Whether it looks like the key of a table that the other column's refers to. */
+static bool is_key_for(ColumnEstimate key, ColumnEstimate other) {
+    bool is_dense = key.has_range && key.distinct >= key.high - key.low;
+    return key.counted && (is_dense || key.distinct >= key.table_rows) && key.table_rows < other.table_rows;
 }
 
 /* One side is taken to hold the other's values, as a key and a foreign key do. A side whose range is much the wider,
@@ -67,6 +80,8 @@ double estimate_join_domain(ColumnEstimate a, double a_rows, ColumnEstimate b, d
         domain = MAX(domain, MIN(a.distinct, a_rows));
     } else if (a.has_range && b.has_range && b.high - b.low > 2 * (a.high - a.low)) {
         domain = MAX(domain, MIN(b.distinct, b_rows));
+    } else if (is_key_for(a, b) || is_key_for(b, a)) {
+        domain = is_key_for(a, b) ? a.distinct : b.distinct;
     }
     return MAX(domain, 1);
 }
@@ -81,23 +96,12 @@ static void describe_aliases(Optimizer *optimizer, ExprList named, double rows) 
     }
 }
 
-/* Keys from one table are taken to depend on each other, so together they have no more values than it has rows. */
-static double estimate_groups(Optimizer *optimizer, ExprList keys, double rows) {
-    double groups = 1, largest_table = 1;
-    for (size_t at = 0; at < keys.count; at++) {
-        ColumnEstimate key = estimate_of(optimizer, keys.items[at], rows);
-        groups = MIN(groups * (key.counted ? key.distinct : MAX(key.distinct / 4, 1)), rows);
-        largest_table = MAX(largest_table, key.table_rows);
-    }
-    return MAX(MIN(groups, largest_table), 1);
-}
-
 static double estimate_window(Optimizer *optimizer, const Plan *plan, double input) {
     if (!plan->window.rank_limit) {
         return input;
     }
     ExprList keys = {.items = plan->window.keys.items, .count = plan_partition_key_count(plan)};
-    return fmin(input, estimate_groups(optimizer, keys, input) * (double)plan->window.rank_limit);
+    return fmin(input, estimate_groups(optimizer, plan_child(plan, 0), keys) * (double)plan->window.rank_limit);
 }
 
 static double estimate_union(Optimizer *optimizer, const Plan *plan) {
@@ -169,6 +173,16 @@ static double estimate_range(Optimizer *optimizer, const Plan *plan) {
     return rows;
 }
 
+/* A HAVING that compares a total with something mostly looks for the few groups that stand out. */
+static double estimate_filter(Optimizer *optimizer, const Plan *plan, double input) {
+    double share = estimate_selectivity(optimizer, expr_conjuncts(optimizer->arena, plan->filter.condition), input);
+    const Plan *source = plan_child(plan, 0);
+    while (source->kind == PLAN_PROJECT) {
+        source = plan_child(source, 0);
+    }
+    return input * (source->kind == PLAN_AGGREGATE && share < 0.5 ? fmin(share, HAVING_SHARE) : share);
+}
+
 static double estimate_rows(Optimizer *optimizer, const Plan *plan) {
     double input = plan->children.count ? plan_child(plan, 0)->estimated_rows : 0;
     switch (plan->kind) {
@@ -176,11 +190,10 @@ static double estimate_rows(Optimizer *optimizer, const Plan *plan) {
     case PLAN_VALUES: return (double)plan->values.row_count;
     case PLAN_RANGE: return estimate_range(optimizer, plan);
     case PLAN_UNION: return estimate_union(optimizer, plan);
-    case PLAN_FILTER:
-        return input * estimate_selectivity(optimizer, expr_conjuncts(optimizer->arena, plan->filter.condition), input);
+    case PLAN_FILTER: return estimate_filter(optimizer, plan, input);
     case PLAN_AGGREGATE:
         describe_aliases(optimizer, plan->aggregate.keys, input);
-        return estimate_groups(optimizer, plan->aggregate.keys, input);
+        return estimate_groups(optimizer, plan_child(plan, 0), plan->aggregate.keys);
     case PLAN_WINDOW: return estimate_window(optimizer, plan, input);
     case PLAN_LIMIT: return plan->limit.count < 0 ? input : MIN(input, (double)plan->limit.count);
     case PLAN_GENERATE: return input * GUESSED_ELEMENTS;

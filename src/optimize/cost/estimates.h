@@ -33,6 +33,10 @@ void estimate_record(Optimizer *optimizer, const Expr *column, ColumnEstimate es
 
 ValueBounds estimate_bounds(const Optimizer *optimizer, const Expr *expr);
 
+/* How many different values the keys have together in the rows of `plan`. The second leans towards too many. */
+double estimate_groups(Optimizer *optimizer, const Plan *plan, ExprList keys);
+double estimate_most_groups(Optimizer *optimizer, const Plan *plan, ExprList keys);
+
 /* The share of `rows` rows that satisfy all of the conditions. */
 double estimate_selectivity(Optimizer *optimizer, ExprList conditions, double rows);
 

@@ -1,4 +1,4 @@
-/* graph.c: taking joins apart, estimating sets of relations, and joining them again. */
+/* graph.c: taking joins apart. */
 #include "optimize/join/graph.h"
 
 #include <math.h>
@@ -67,14 +67,13 @@ static RelationSet relations_read(const JoinGraph *graph, const ColumnMap *colum
 }
 
 static size_t class_of(JoinGraph *graph, const Expr *value, RelationSet set) {
-    for (size_t group = 0; group < graph->classes.count; group++) {
-        for (size_t at = 0; at < graph->classes.items[group].count; at++) {
-            if (expr_equal(graph->classes.items[group].items[at].value, value)) {
-                return group;
-            }
-        }
+    size_t known = expr_index_find(&graph->value_index, graph->values, value);
+    if (known != SIZE_MAX) {
+        return graph->value_classes.items[known];
     }
     Arena *arena = graph->optimizer->arena;
+    list_push(arena, &graph->values, value);
+    list_push(arena, &graph->value_classes, graph->classes.count);
     size_t relation = (size_t)__builtin_ctzll(set);
     EqualClass alone = {0};
     list_push(arena, &alone,
@@ -83,6 +82,16 @@ static size_t class_of(JoinGraph *graph, const Expr *value, RelationSet set) {
                        .estimate = estimate_of(graph->optimizer, value, graph->relations.items[relation].factor)});
     list_push(arena, &graph->classes, alone);
     return graph->classes.count - 1;
+}
+
+/* It leaves the second one empty. */
+static void merge_classes(JoinGraph *graph, size_t kept, size_t merged) {
+    EqualClass members = graph->classes.items[merged];
+    for (size_t at = 0; at < members.count; at++) {
+        graph->value_classes.items[expr_index_find(&graph->value_index, graph->values, members.items[at].value)] = kept;
+    }
+    list_append(graph->optimizer->arena, &graph->classes.items[kept], members);
+    graph->classes.items[merged] = (EqualClass){0};
 }
 
 static bool is_one_plain_relation(const JoinGraph *graph, RelationSet set) {
@@ -101,8 +110,7 @@ static bool add_equality(JoinGraph *graph, const ColumnMap *columns, const Expr 
     size_t kept = class_of(graph, expr_child(condition, 0), left),
            merged = class_of(graph, expr_child(condition, 1), right);
     if (kept != merged) {
-        list_append(graph->optimizer->arena, &graph->classes.items[kept], graph->classes.items[merged]);
-        graph->classes.items[merged] = graph->classes.items[--graph->classes.count];
+        merge_classes(graph, kept, merged);
     }
     return true;
 }
@@ -111,14 +119,6 @@ static void make_neighbours(JoinGraph *graph, RelationSet set) {
     for (size_t at = 0; at < graph->relations.count; at++) {
         graph->relations.items[at].neighbours |= set & relation_bit(at) ? set : 0;
     }
-}
-
-static const Member *member_in(EqualClass group, RelationSet set) {
-    const Member *found = NULL;
-    for (const Member *member = group.items; member < group.items + group.count; member++) {
-        found = !found && (set & relation_bit(member->relation)) ? member : found;
-    }
-    return found;
 }
 
 /* Joins equate only the first member that each relation has, so its others are tested in the relation. */
@@ -272,7 +272,7 @@ bool join_graph_keeps_groups(const JoinGraph *graph, RelationSet left, RelationS
 
 JoinGraph join_graph_of(Optimizer *optimizer, const Plan *join) {
     Arena *arena = optimizer->arena;
-    JoinGraph graph = {.optimizer = optimizer};
+    JoinGraph graph = {.optimizer = optimizer, .value_index = {.arena = arena}};
     ExprList conditions = {0};
     bool some_may_fail = has_failing_condition(arena, join);
     collect(&graph, join, &(size_t){MAX_RELATIONS - 1}, some_may_fail, &conditions);
@@ -286,105 +286,16 @@ JoinGraph join_graph_of(Optimizer *optimizer, const Plan *join) {
         }
     }
     add_conditions(&graph, columns, conditions, some_may_fail);
+    size_t class_count = 0;
     for (size_t at = 0; at < graph.classes.count; at++) {
         finish_class(&graph, graph.classes.items[at]);
+        graph.classes.items[class_count] = graph.classes.items[at];
+        class_count += graph.classes.items[at].count > 0;
     }
+    graph.classes.count = class_count;
     if (graph.classes.count) {
         narrow_to_overlaps(&graph);
     }
     join_graph_add_lookups(&graph);
     return graph;
-}
-
-/* The member before `member` in the set, by falling size of table, whose table is largest. */
-static const Member *partner_of(EqualClass group, const Member *member, RelationSet set) {
-    const Member *largest = member_in(group, set);
-    for (const Member *other = group.items; other < group.items + group.count; other++) {
-        if ((set & relation_bit(other->relation)) && other->estimate.table_rows > largest->estimate.table_rows) {
-            largest = other;
-        }
-    }
-    return largest->relation == member->relation ? NULL : largest;
-}
-
-/* By how much the equalities divide the rows when this relation is joined to the larger ones of the set. Several
- * equalities with one partner together pick at most one row of the relation. */
-static double divisor_of(const JoinGraph *graph, size_t index, RelationSet set) {
-    const JoinRelation *relations = graph->relations.items;
-    double by_partner[MAX_RELATIONS], divisor = 1;
-    RelationSet partners = 0;
-    for (const EqualClass *group = graph->classes.items; group < graph->classes.items + graph->classes.count; group++) {
-        const Member *own = member_in(*group, relation_bit(index));
-        const Member *partner = own ? partner_of(*group, own, set) : NULL;
-        if (!partner) {
-            continue;
-        }
-        size_t other = partner->relation;
-        double domain =
-            estimate_join_domain(own->estimate, relations[index].factor, partner->estimate, relations[other].factor);
-        double before = partners & relation_bit(other) ? by_partner[other] : 1;
-        by_partner[other] = fmin(before * domain, fmax(fmax(before, domain), own->estimate.table_rows));
-        divisor *= by_partner[other] / before;
-        partners |= relation_bit(other);
-    }
-    return divisor;
-}
-
-double join_graph_rows(const JoinGraph *graph, RelationSet set) {
-    double rows = 1;
-    for (RelationSet rest = set; rest; rest &= rest - 1) {
-        size_t index = (size_t)__builtin_ctzll(rest);
-        rows *= graph->relations.items[index].factor / (graph->classes.count ? divisor_of(graph, index, set) : 1);
-    }
-    for (size_t at = 0; at < graph->predicates.count; at++) {
-        rows *= graph->predicates.items[at].reads & ~set ? 1 : graph->predicates.items[at].selectivity;
-    }
-    return fmin(fmax(rows, 1), 1e30);
-}
-
-/* A predicate of one relation is tested at that relation's first join. */
-static bool was_applied(RelationSet reads, RelationSet side) { return !(reads & ~side) && (side & (side - 1)); }
-
-static bool is_first_join_of(RelationSet reads, RelationSet left, RelationSet right) {
-    return !(reads & ~(left | right)) && !was_applied(reads, left) && !was_applied(reads, right);
-}
-
-/* Drops the rows that the condition is known to drop, and raises nothing. */
-static const Expr *tried_early(Optimizer *optimizer, const Expr *condition) {
-    Expr lambda = {.kind = EXPR_LAMBDA,
-                   .type = condition->type,
-                   .nullable = true,
-                   .children = EXPR_LIST(optimizer->arena, condition)};
-    return CALL(optimizer, "possibly", expr_make(optimizer->arena, lambda));
-}
-
-const Plan *join_graph_join(const JoinGraph *graph, RelationSet left, const Plan *left_plan, RelationSet right,
-                            const Plan *right_plan) {
-    Optimizer *optimizer = graph->optimizer;
-    Arena *arena = optimizer->arena;
-    ExprList conditions = {0};
-    for (size_t at = 0; at < graph->classes.count; at++) {
-        const Member *a = member_in(graph->classes.items[at], left), *b = member_in(graph->classes.items[at], right);
-        if (a && b) {
-            list_push(arena, &conditions, CALL(optimizer, "=", a->value, b->value));
-        }
-    }
-    for (size_t at = 0; at < graph->predicates.count; at++) {
-        const Predicate *predicate = &graph->predicates.items[at];
-        if (is_first_join_of(predicate->reads | predicate->waits_for, left, right)) {
-            list_push(arena, &conditions, predicate->condition);
-        } else if (is_first_join_of(predicate->reads, left, right)) {
-            list_push(arena, &conditions, tried_early(optimizer, predicate->condition));
-        }
-    }
-    double rows = join_graph_rows(graph, left | right);
-    const JoinRelation *attached = relation_attached(graph, right);
-    if (!attached) {
-        return join_finish(optimizer, plan_join(arena, JOIN_INNER, left_plan, right_plan, expr_and(arena, conditions)),
-                           rows);
-    }
-    Plan node = *attached->attachment;
-    node.children = PLAN_LIST(arena, left_plan, right_plan);
-    node.output = plan_join_output(arena, &node);
-    return build_with_conditions(optimizer, join_finish(optimizer, &node, rows), conditions);
 }

@@ -10,11 +10,13 @@
 #pragma once
 
 #include "optimize/join/sides.h"
+#include "plan/expr_index.h"
 
 enum { MAX_RELATIONS = 64 };
 
 /* A bit for each relation. */
 typedef uint64_t RelationSet;
+static inline RelationSet relation_bit(size_t index) { return (RelationSet)1 << index; }
 
 typedef struct JoinRelation {
     const Plan *plan;
@@ -44,9 +46,22 @@ typedef struct JoinGraph {
     Optimizer *optimizer;
     LIST_OF(JoinRelation) relations;
     LIST_OF(EqualClass) classes;
+    /* While the graph is made: the value of every member, with the position of its class. */
+    ExprList values;
+    ExprIndex value_index;
+    PositionList value_classes;
     LIST_OF(Predicate) predicates;
     LIST_OF(RelationSet) groups; /* two that overlap are nested */
 } JoinGraph;
+
+/* The first one of a relation in the set, or NULL. */
+static inline const Member *member_in(EqualClass group, RelationSet set) {
+    const Member *found = NULL;
+    for (const Member *member = group.items; member < group.items + group.count; member++) {
+        found = !found && (set & relation_bit(member->relation)) ? member : found;
+    }
+    return found;
+}
 
 /* Whether a graph can start at this node. */
 bool join_is_movable(const Plan *plan);
@@ -77,7 +92,6 @@ size_t relation_joined_last(const RelationSet *before, RelationSet reads);
 /* The relation, and the semi, anti and mark joins that Spark applies to it before it joins it. */
 RelationSet relation_with_early_joins(const JoinGraph *graph, size_t index);
 
-static inline RelationSet relation_bit(size_t index) { return (RelationSet)1 << index; }
 /* The relation, if the set is just one that is attached. */
 static inline const JoinRelation *relation_attached(const JoinGraph *graph, RelationSet set) {
     const JoinRelation *first = &graph->relations.items[__builtin_ctzll(set)];
