@@ -1,4 +1,7 @@
-"""Operators on ten times more data than the memory budget, each beside itself with all the memory that it wants."""
+"""Operators on ten times more data than the memory budget, each beside itself with all the memory that it wants.
+
+Each runs on 2 threads and on 64, and fails if the process grows to more than 1.25 times the budget.
+"""
 
 import dataclasses
 import subprocess
@@ -9,18 +12,26 @@ from bench import inputs
 from bench.job import Job, Outcome, Runner, Settings, spark_literal, views_of
 
 ROWS_AT_SCALE_1 = 20_000_000
-BUDGET = "256m"
+BUDGET = 256 << 20
+MOST_RESIDENT = BUDGET * 5 // 4
+THREADS = (2, 64)
 
 # About 130 bytes a row. `k` has four rows for each value.
 MAKE_ROWS = """INSERT OVERWRITE DIRECTORY {path} USING parquet
 SELECT id, pmod(xxhash64(id), {rows} DIV 4) AS k, rpad(hex(xxhash64(id, 1)), 100, ' and so on') AS s
 FROM range(0, {rows}, 1, 16)"""
 
+# Half of the rows have the key 0.
+SKEWED = "(SELECT id, IF(id % 2 = 0, 0, k) AS k, s FROM t)"
+# The same bytes as `t`, in values of 100 KB; and in values of 10 MB.
+WIDE = "(SELECT id, k, repeat(s, 1000) AS w FROM t WHERE id % 1000 = 0)"
+HUGE = "(SELECT id, k, repeat(s, 100000) AS w FROM t WHERE id % 100000 = 0)"
+
 SCRIPTS = {
     "join": "SELECT count(*), sum(hash(a.s, b.s)) FROM t a JOIN t b ON a.k = b.id",
     "aggregate": "SELECT count(*), sum(hash(s, n)) FROM (SELECT s, sum(k) n FROM t GROUP BY s)",
     "count_distinct": "SELECT count(DISTINCT s) FROM t",
-    "collect_list": "SELECT sum(hash(k, l)) FROM (SELECT k, collect_list(s) l FROM t GROUP BY k)",
+    "collect_list": "SELECT sum(hash(k, l)) FROM (SELECT k, sort_array(collect_list(s)) l FROM t GROUP BY k)",
     "sort": "SELECT * FROM t ORDER BY s, id OFFSET {rows} - 3",
     "window": "SELECT sum(hash(s, n)) FROM (SELECT s, sum(id) OVER (PARTITION BY k ORDER BY id) n FROM t)",
     "one_window": "SELECT sum(hash(s, n)) FROM (SELECT s, sum(k) OVER (ORDER BY s, id) n FROM t)",
@@ -28,6 +39,26 @@ SCRIPTS = {
     "cache": "CACHE TABLE t; SELECT sum(hash(id, k, s)) FROM t",
     "partitioned_write": """CREATE TABLE w USING parquet PARTITIONED BY (p) AS SELECT *, k % 2000 AS p FROM t;
                             SELECT count(*), sum(id) FROM w""",
+    "shuffle_2000": "SELECT sum(hash(id, s)) FROM (SELECT /*+ REPARTITION(2000, k) */ * FROM t)",
+    "skewed_join": f"SELECT count(*), sum(hash(a.s, b.s)) FROM t a JOIN {SKEWED} b ON a.id = b.k",
+    "skewed_full_join": f"SELECT count(*), sum(hash(a.s, b.s)) FROM {SKEWED} a FULL JOIN t b ON nullif(a.k, 0) = b.id",
+    "skewed_exists": f"SELECT count(*) FROM t a WHERE EXISTS (SELECT 1 FROM {SKEWED} b WHERE b.k = a.id AND b.s > a.s)",
+    "skewed_window": f"""SELECT sum(hash(s, n))
+                         FROM (SELECT s, rank() OVER (PARTITION BY k ORDER BY s) n FROM {SKEWED})""",
+    "union": "SELECT count(*) FROM (SELECT s FROM t UNION SELECT reverse(s) FROM t WHERE id % 2 = 0)",
+    "intersect": "SELECT count(*) FROM (SELECT s FROM t INTERSECT SELECT s FROM t WHERE id % 3 > 0)",
+    "except_all": "SELECT count(*) FROM (SELECT k, s FROM t EXCEPT ALL SELECT k, s FROM t WHERE id % 3 = 0)",
+    "skewed_except_all": "SELECT count(*) FROM (SELECT id % 3 FROM t EXCEPT ALL SELECT k FROM t)",
+    "median": "SELECT median(id), percentile(k, 0.9) FROM t",
+    "grouped_median": "SELECT sum(m) FROM (SELECT median(id) m FROM t GROUP BY k)",
+    "mode": "SELECT mode(s, true), mode(k, true) FROM t",
+    "sketches": "SELECT sum(n) FROM (SELECT approx_count_distinct(s) n FROM t GROUP BY k)",
+    "wide_sort": f"SELECT sum(hash(w, n)) FROM (SELECT w, row_number() OVER (ORDER BY k, id) n FROM {WIDE})",
+    "wide_join": f"SELECT count(*), sum(hash(a.w, b.w)) FROM {WIDE} a JOIN {WIDE} b ON a.w = b.w",
+    "wide_aggregate": f"SELECT sum(hash(w, m)) FROM (SELECT w, max(reverse(w)) m FROM {WIDE} GROUP BY w)",
+    "wide_write": f"CREATE TABLE w USING parquet AS SELECT * FROM {WIDE}; SELECT sum(hash(id, w)) FROM w",
+    "huge_shuffle": f"SELECT sum(hash(id, w)) FROM (SELECT /*+ REPARTITION(50, w) */ * FROM {HUGE})",
+    "huge_distinct": f"SELECT count(DISTINCT w) FROM {HUGE}",
 }
 
 # A child inherits its parent's peak, so a small process stands between this one and the engine.
@@ -56,6 +87,17 @@ def measured(script: str, *flags: str) -> Runner:
     return run
 
 
+def within_budget(script: str, threads: int) -> Runner:
+    def run(settings: Settings, folder: Path) -> Outcome:
+        runner = measured(script, "--driver-memory", f"{BUDGET >> 20}m")
+        outcome = runner(dataclasses.replace(settings, threads=threads), folder)
+        if outcome.peak_bytes > MOST_RESIDENT:
+            raise RuntimeError(f"{outcome.peak_bytes >> 20} MiB were resident, of at most {MOST_RESIDENT >> 20}")
+        return outcome
+
+    return run
+
+
 def memory(settings: Settings) -> list[Job]:
     rows = int(ROWS_AT_SCALE_1 * settings.scale)
     folder = settings.data / f"wide{settings.scale:g}"
@@ -64,8 +106,9 @@ def memory(settings: Settings) -> list[Job]:
     view = views_of({"t": folder})
     scripts = {name: view + script.format(rows=rows) for name, script in SCRIPTS.items()}
     return [
-        Job(name, measured(script, "--driver-memory", BUDGET), measured(script), "in memory")
+        Job(f"{name}@{threads}", within_budget(script, threads), measured(script), "in memory")
         for name, script in scripts.items()
+        for threads in THREADS
     ]
 
 

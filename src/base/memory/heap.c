@@ -12,13 +12,13 @@
 #include <unistd.h>
 
 enum {
-    LARGE_SIZE = 32 << 10,
-    GRAIN = 4 << 10,
+    LARGE_SIZE = 4 << 10,
+    GRAIN = CACHE_LINE_SIZE,
     HUGE_PAGE_SIZE = 2 << 20,
     MAPPING_SIZE = 256 << 20,
     /* A heap begins with this much in ordinary pages, since a small statement would use little of a huge one. */
     FIRST_PLAIN_SIZE = 512 << 10,
-    CACHED_EXTENTS = 7,
+    CACHED_EXTENTS = 15,
     CACHE_SIZE = 4 << 20,
 };
 
@@ -45,16 +45,20 @@ static Extent extent_between(char *start, const char *end) {
     return (Extent){.start = start, .size = (size_t)(end - start)};
 }
 
-/* Leaves out partial huge pages, which is also right where the system's page is larger than GRAIN. */
-static Extent whole_huge_pages(Extent extent) {
-    size_t skipped = distance_to_huge_page(extent.start);
-    if (extent.size < skipped + HUGE_PAGE_SIZE) {
+/* Leaves out the partial pages at its ends. */
+static Extent whole_pages(Extent extent, size_t page_size) {
+    size_t skipped = -(uintptr_t)extent.start % page_size;
+    if (extent.size < skipped + page_size) {
         return (Extent){.start = extent.start, .size = 0};
     }
-    return (Extent){.start = extent.start + skipped, .size = (extent.size - skipped) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE};
+    return (Extent){.start = extent.start + skipped, .size = (extent.size - skipped) / page_size * page_size};
 }
 
+static Extent whole_huge_pages(Extent extent) { return whole_pages(extent, HUGE_PAGE_SIZE); }
+static Extent whole_system_pages(Extent extent) { return whole_pages(extent, (size_t)sysconf(_SC_PAGESIZE)); }
+
 static void unmap(Extent extent) {
+    extent = whole_system_pages(extent);
     if (extent.size) {
         munmap(extent.start, extent.size);
     }
@@ -76,6 +80,9 @@ static void idle_insert(Heap *heap, Extent extent) {
 }
 
 static void idle_add(Heap *heap, Extent extent) {
+    if (!extent.size) {
+        return;
+    }
     Extent before = extent_tree_ending_at(&heap->idle, extent.start);
     Extent after = extent_tree_first_from(&heap->idle, extent.start);
     /* An overlap means that a block was freed twice, or with the wrong size. */
@@ -108,7 +115,9 @@ static bool map_fresh(Heap *heap, size_t size) {
     size_t plain_size = heap->fresh.start ? 0 : FIRST_PLAIN_SIZE;
     Extent huge = whole_huge_pages(extent_between(start + plain_size, start + mapped));
     os_prefer_huge_pages(huge.start, huge.size);
-    unmap(heap->fresh);
+    Extent left = whole_system_pages(heap->fresh);
+    unmap(left);
+    idle_add(heap, extent_between(heap->fresh.start, left.size ? left.start : extent_end(heap->fresh)));
     heap->fresh = extent_between(huge.start - plain_size, extent_end(huge));
     unmap(extent_between(start, heap->fresh.start));
     unmap(extent_between(extent_end(huge), start + mapped));
@@ -289,8 +298,11 @@ void heap_trim(Heap *heap) {
     pthread_mutex_lock(&heap->lock);
     empty_all_caches(heap);
     Extent idle = extent_tree_first_from(&heap->idle, NULL);
-    while (idle.size && sysconf(_SC_PAGESIZE) == GRAIN) {
-        madvise(idle.start, idle.size, MADV_DONTNEED);
+    while (idle.size) {
+        Extent pages = whole_system_pages(idle);
+        if (pages.size) {
+            madvise(pages.start, pages.size, MADV_DONTNEED);
+        }
         idle = extent_tree_first_from(&heap->idle, extent_end(idle));
     }
     pthread_mutex_unlock(&heap->lock);

@@ -1,10 +1,19 @@
 /* Filling blocks. */
 #include "rdd/block/block_private.h"
 
+#include "rdd/block/block_fill.h"
 #include "vector/builder.h"
+#include "vector/weight.h"
 
-/* Runs shorter than this wait to be joined, so that readers are not handed many tiny batches. */
-enum { SHORT_RUN = 256 };
+enum {
+    /* Runs shorter than this wait to be joined, so that readers are not handed many tiny batches. */
+    SHORT_RUN = 256,
+    MOST_WAITING_SIZE = 256 << 10,
+    /* Constants and dictionaries are written out in full when a block spills. One that is being filled is said to take
+     * at least this fraction of that, so that it is sealed in time. */
+    FLAT_SIZE_DIVISOR = 4,
+    VECTOR_OVERHEAD = sizeof(Vector) + 64,
+};
 
 /* The block's copy of the dictionary that a column last came with. */
 typedef struct KeptDictionary {
@@ -19,6 +28,7 @@ struct Filling {
     VectorBuilder **waiting;
     uint32_t waiting_rows;
     size_t waiting_size;
+    size_t flat_size; /* of the runs that did not wait */
 };
 
 static void start_filling(Block *block) {
@@ -64,6 +74,9 @@ static bool append_short_run(Block *block, const Batch *batch, Selection selecti
         block->filling->waiting_size += builder_size(block->filling->waiting[column]);
     }
     block->filling->waiting_rows += selection.count;
+    if (block->filling->waiting_size > MOST_WAITING_SIZE) {
+        release_waiting_rows(block);
+    }
     return true;
 }
 
@@ -110,7 +123,6 @@ static const Vector *copy_column(Block *block, size_t column, const Vector *sour
 
 /* About the room that a copy takes, but for the text of long strings and the items of lists. */
 static size_t copy_size(const Vector *vector, size_t rows) {
-    enum { VECTOR_OVERHEAD = sizeof(Vector) + 64 };
     if (vector->form == VECTOR_CONSTANT) {
         return 2 * (size_t)VECTOR_OVERHEAD;
     }
@@ -132,7 +144,7 @@ static void expect_copy(Block *block, const Batch *batch, size_t rows) {
     arena_expect(block->arena, size);
 }
 
-static void append_long_run(Block *block, const Batch *batch, Selection selection) {
+static void append_run(Block *block, const Batch *batch, Selection selection) {
     release_waiting_rows(block);
     expect_copy(block, batch, selection.count);
     Batch copy = batch_new(block->arena, block->schema->fields.count, selection.count);
@@ -143,6 +155,7 @@ static void append_long_run(Block *block, const Batch *batch, Selection selectio
             copy_column(block, column, whole ? source : vector_select(block->filling->scratch, source, selection));
     }
     list_push(block->arena, &block->batches, copy);
+    block->filling->flat_size += batch_weight(&copy);
     arena_reset(block->filling->scratch);
 }
 
@@ -152,8 +165,8 @@ bool block_append(Block *block, const Batch *batch, Selection selection, Error *
         return true;
     }
     start_filling(block);
-    if (selection.count >= SHORT_RUN) {
-        append_long_run(block, batch, selection);
+    if (selection.count >= SHORT_RUN || (selection.count == batch->rows && batch_weight(batch) > MOST_WAITING_SIZE)) {
+        append_run(block, batch, selection);
     } else if (!append_short_run(block, batch, selection, err)) {
         return false;
     }
@@ -173,6 +186,65 @@ bool block_seal(Block *block, Error *err) {
     return arena_check(block->arena, err) && block_enter_store(block, err);
 }
 
+static size_t batches_for(Selection rows) { return (rows.count + (size_t)BATCH_ROWS - 1) / BATCH_ROWS; }
+
+/* About the room that a flat copy of the rows takes, but for what the items of lists hold. */
+static size_t flat_copy_size(const Vector *vector, Selection rows) {
+    const Type *type = vector->type;
+    size_t size = batches_for(rows) * VECTOR_OVERHEAD + (size_t)rows.count * type->width;
+    size += vector->validity ? rows.count / 8 : 0;
+    for (size_t at = 0; type->storage == STORAGE_STRING && at < rows.count; at++) {
+        uint32_t length = VECTOR_AT(StringView, vector, rows.rows[at]).size;
+        size += length > VIEW_INLINE_SIZE ? length : 0;
+    }
+    for (size_t at = 0; type->id == TYPE_STRUCT && vector->form == VECTOR_FLAT && at < type->fields.count; at++) {
+        size += flat_copy_size(vector->children[at], rows);
+    }
+    return size;
+}
+
+static void fill_column(BlockRows part, size_t column, const Vector *source, Arena *scratch) {
+    for (size_t at = 0; at < part.block->batches.count; at++) {
+        Batch *batch = &part.block->batches.items[at];
+        Selection rows = {.rows = part.rows.rows + at * BATCH_ROWS, .count = batch->rows};
+        batch->columns[column] = copy_flat(part.block, column, vector_select(scratch, source, rows));
+    }
+}
+
+bool blocks_fill(const BlockRows *parts, size_t count, const Batch *source, Arena *scratch, Error *err) {
+    size_t column_count = parts[0].block->schema->fields.count;
+    size_t *sizes = ARENA_ARRAY(scratch, size_t, count);
+    for (size_t column = 0; column < column_count; column++) {
+        for (size_t at = 0; at < count; at++) {
+            sizes[at] += flat_copy_size(source->columns[column], parts[at].rows);
+        }
+    }
+    for (size_t at = 0; at < count; at++) {
+        Block *block = parts[at].block;
+        size_t batch_count = batches_for(parts[at].rows);
+        arena_expect(block->arena, sizes[at] + batch_count * VECTOR_OVERHEAD);
+        block->batches.items = ARENA_ARRAY(block->arena, Batch, batch_count);
+        while (block->rows < parts[at].rows.count) {
+            uint32_t rows = (uint32_t)MIN(parts[at].rows.count - block->rows, (uint64_t)BATCH_ROWS);
+            block->batches.items[block->batches.count++] = batch_new(block->arena, column_count, rows);
+            block->rows += rows;
+        }
+    }
+    Arena *selections = arena_child(scratch);
+    for (size_t column = 0; column < column_count; column++) {
+        for (size_t at = 0; at < count; at++) {
+            fill_column(parts[at], column, source->columns[column], selections);
+        }
+        arena_reset(selections);
+    }
+    for (size_t at = 0; at < count; at++) {
+        if (!block_seal(parts[at].block, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 const Type *block_schema(const Block *block) { return block->schema; }
 BlockTag block_tag(const Block *block) { return block->tag; }
 BlockHome *block_home(const Block *block) { return block->home; }
@@ -184,7 +256,9 @@ size_t block_size(const Block *block) {
     if (block->sealed) {
         return block->size;
     }
-    return arena_size(block->arena) + (block->filling ? block->filling->waiting_size : 0);
+    size_t size = arena_size(block->arena);
+    const Filling *filling = block->filling;
+    return filling ? MAX(size + filling->waiting_size, filling->flat_size / FLAT_SIZE_DIVISOR) : size;
 }
 
 void blocks_free(BlockList blocks) {

@@ -212,7 +212,7 @@ uint64_t block_store_spilled_by_thread(void) { return spilled_by_thread; }
 static bool write_out(Block *block, Error *err) {
     BlockStore *store = block->shard->store;
     SpillExtent extent;
-    bool ok = spill_file_write(&store->file, block->batches, &extent, err);
+    bool ok = spill_file_write(&store->file, block->batches, block->size, &extent, err);
     spilled_by_thread += ok ? extent.size : 0;
     lock_shard(block->shard);
     bool is_second_copy = ok && block->on_disk;

@@ -99,10 +99,11 @@ static bool transfer(const SpillFile *file, SpillExtent extent, char *bytes, boo
 
 static bool write_batches(SpillFile *file, Arena *scratch, BatchList batches, SpillExtent *extent, Error *err) {
     Buffer bytes = {.arena = scratch};
+    if (!buffer_reserve(&bytes, extent->size, err)) {
+        return false;
+    }
     for (size_t at = 0; at < batches.count; at++) {
-        /* The first batch tells how much room the rest need, which saves copying the buffer as it grows. */
-        if (!batch_encode(&batches.items[at], &bytes, err) ||
-            (at == 0 && !buffer_reserve(&bytes, MIN(bytes.size * batches.count, (size_t)16 << 20), err))) {
+        if (!batch_encode_aligned(&batches.items[at], &bytes, err)) {
             return false;
         }
     }
@@ -117,25 +118,27 @@ static bool write_batches(SpillFile *file, Arena *scratch, BatchList batches, Sp
     return true;
 }
 
-bool spill_file_write(SpillFile *file, BatchList batches, SpillExtent *extent, Error *err) {
-    Arena *scratch = arena_create(file->buffers, err);
+bool spill_file_write(SpillFile *file, BatchList batches, size_t size, SpillExtent *extent, Error *err) {
+    /* A budget keeps what is freed, and the room for a huge value should go back to the system. */
+    Budget *own = size > SEGMENT_SIZE ? budget_create(SIZE_MAX) : NULL;
+    Arena *scratch = arena_create(own ? own : file->buffers, err);
+    extent->size = size;
     bool ok = scratch && write_batches(file, scratch, batches, extent, err);
     arena_free(scratch);
+    budget_free(own);
     return ok;
 }
 
 bool spill_file_read(SpillFile *file, SpillExtent extent, const Type *schema, Arena *arena, BatchList *batches,
                      Error *err) {
-    Arena *scratch = arena_create(file->buffers, err);
-    char *bytes = scratch ? arena_try(scratch, extent.size, 1, err) : NULL;
+    char *bytes = arena_try(arena, extent.size, 1, err);
     bool ok = bytes && transfer(file, extent, bytes, false, err);
     *batches = (BatchList){0};
     for (ByteReader in = bytes_reader((Str){.data = bytes, .size = ok ? extent.size : 0}); ok && in.next < in.end;) {
         Batch batch;
-        ok = batch_decode(&in, schema, arena, &batch, err);
+        ok = batch_decode_in_place(&in, schema, arena, &batch, err);
         list_push(arena, batches, batch);
     }
-    arena_free(scratch);
     return ok;
 }
 

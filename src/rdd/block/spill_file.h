@@ -25,7 +25,8 @@ typedef struct SpillExtent {
 MUST_USE bool spill_file_init(SpillFile *file, Str folder);
 void spill_file_release(SpillFile *file);
 
-MUST_USE bool spill_file_write(SpillFile *file, BatchList batches, SpillExtent *extent, Error *err);
+/* `size` is about the room that the batches take. */
+MUST_USE bool spill_file_write(SpillFile *file, BatchList batches, size_t size, SpillExtent *extent, Error *err);
 MUST_USE bool spill_file_read(SpillFile *file, SpillExtent extent, const Type *schema, Arena *arena, BatchList *batches,
                               Error *err);
 /* The extent's room is used again, and goes back to the disk with the last extent. */

@@ -4,8 +4,6 @@
 #include "base/os/work_log.h"
 #include "rdd/materialize.h"
 
-#include <stdlib.h>
-
 static void make_empty(StageOutput *output) {
     *output = (StageOutput){.arena = output->arena,
                             .broadcast = &output->own_broadcast,
@@ -58,19 +56,23 @@ void stage_drop_blocks(Stage *stage) {
 
 typedef struct RankedBlock {
     uint64_t tag;
-    size_t age;
     Block *block;
 } RankedBlock;
 
-static int compare_blocks(const void *first, const void *second) {
-    const RankedBlock *a = first, *b = second;
-    if (a->tag != b->tag) {
-        return a->tag < b->tag ? -1 : 1;
+static void sort_by_byte(const RankedBlock *from, RankedBlock *to, size_t count, unsigned shift) {
+    size_t starts[UINT8_MAX + 2] = {0};
+    for (size_t at = 0; at < count; at++) {
+        starts[(uint8_t)(from[at].tag >> shift) + 1]++;
     }
-    return (a->age > b->age) - (a->age < b->age);
+    for (size_t byte = 0; byte < UINT8_MAX; byte++) {
+        starts[byte + 1] += starts[byte];
+    }
+    for (size_t at = 0; at < count; at++) {
+        to[starts[(uint8_t)(from[at].tag >> shift)]++] = from[at];
+    }
 }
 
-/* By bucket, then by partition. It is stable. */
+/* By bucket, then by partition. It is stable. No task runs meanwhile and a shuffle has many, so it is a radix sort. */
 static void sort_blocks(StageOutput *output) {
     BlockList blocks = output->blocks;
     if (blocks.count < 2) {
@@ -78,12 +80,21 @@ static void sort_blocks(StageOutput *output) {
     }
     Arena *scratch = arena_child(output->arena);
     RankedBlock *ranked = ARENA_ARRAY(scratch, RankedBlock, blocks.count);
+    RankedBlock *spare = ARENA_ARRAY(scratch, RankedBlock, blocks.count);
+    uint64_t differing = 0;
     for (size_t at = 0; at < blocks.count; at++) {
         BlockTag tag = block_tag(blocks.items[at]);
-        ranked[at] =
-            (RankedBlock){.tag = (uint64_t)tag.bucket << 32 | tag.partition, .age = at, .block = blocks.items[at]};
+        ranked[at] = (RankedBlock){.tag = (uint64_t)tag.bucket << 32 | tag.partition, .block = blocks.items[at]};
+        differing |= ranked[at].tag ^ ranked[0].tag;
     }
-    qsort(ranked, blocks.count, sizeof(*ranked), compare_blocks);
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        if ((uint8_t)(differing >> shift)) {
+            sort_by_byte(ranked, spare, blocks.count, shift);
+            RankedBlock *sorted = spare;
+            spare = ranked;
+            ranked = sorted;
+        }
+    }
     for (size_t at = 0; at < blocks.count; at++) {
         blocks.items[at] = ranked[at].block;
     }
