@@ -61,24 +61,24 @@ def print_totals(peer: str, pairs: list[tuple[float, float]]) -> None:
     ratios = [our_time / their_time for our_time, their_time in pairs]
     spread = f"geometric mean {statistics.geometric_mean(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f}"
     above = f"{sum(ratio > 1 for ratio in ratios)} above 1"
-    print(f"{f'total of {len(pairs)}':<24}{ours * 1000:>8.0f} ms{beside(peer, ours, theirs)}   {spread}, {above}")
+    print(f"{f'total of {len(pairs)}':<36}{ours * 1000:>8.0f} ms{beside(peer, ours, theirs)}   {spread}, {above}")
 
 
 def run_suite(name: str, jobs: Iterable[Job], settings: Settings, runs: int, others: list[str]) -> int:
     """Prints a table, and returns how many jobs failed."""
-    print(f"\n{name:<24}{'Firesteel':>11}   then each peer, with the ratio")
+    print(f"\n{name:<36}{'Firesteel':>11}   then each peer, with the ratio")
     times: dict[str, list[tuple[float, float]]] = {}
     failed = 0
     for job in jobs:
         try:
             ours, theirs, peak_bytes = measure(job, settings, runs, others)
         except (RuntimeError, duckdb.Error) as error:
-            print(f"{job.name:<24}FAILED: {job.note} {str(error).splitlines()[0]}", flush=True)
+            print(f"{job.name:<36}FAILED: {job.note} {str(error).splitlines()[0][:300]}", flush=True)
             failed += 1
             continue
         peers = "".join(beside(peer, ours, seconds, job.unit) for peer, seconds in theirs.items())
         peak = f"{peak_bytes / 1e6:>8.0f} MB at peak" if peak_bytes else ""
-        print(f"{job.name:<24}{ours * 1000:>8.0f} {job.unit}{peers}{peak}   {job.note}".rstrip(), flush=True)
+        print(f"{job.name:<36}{ours * 1000:>8.0f} {job.unit}{peers}{peak}   {job.note}".rstrip(), flush=True)
         for peer, seconds in theirs.items() if job.unit != "us" else ():
             times.setdefault(peer, []).append((ours, seconds))
     for peer, pairs in times.items():

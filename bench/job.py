@@ -91,23 +91,27 @@ def on_firesteel(script: str, tables: Mapping[str, Path]) -> Runner:
     return run
 
 
+def connect_duckdb(settings: Settings) -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"threads": settings.threads, "default_null_order": "nulls_first_on_asc_last_on_desc"})
+
+
+def run_in_duckdb(connection: duckdb.DuckDBPyConnection, script: str) -> Outcome:
+    statements = connection.extract_statements(script)
+    rows: list[Sequence[object]] = []
+    start = time.perf_counter()
+    for statement in statements:
+        result = connection.execute(statement).fetchall()
+        rows += result if statement.type == duckdb.StatementType.SELECT else []
+    return Outcome(time.perf_counter() - start, rows)
+
+
 def on_duckdb(script: str, tables: Mapping[str, Path]) -> Runner:
     """Times only the script's statements, in this process, on a connection that has run nothing but the views."""
 
     def run(settings: Settings, folder: Path) -> Outcome:
-        config: dict[str, str | bool | int | float | list[str]] = {
-            "threads": settings.threads,
-            "default_null_order": "nulls_first_on_asc_last_on_desc",
-        }
-        with contextlib.chdir(folder), duckdb.connect(config=config) as connection:
+        with contextlib.chdir(folder), connect_duckdb(settings) as connection:
             for name, path in tables.items():
                 connection.execute(f"CREATE VIEW {name} AS FROM read_parquet({duckdb_literal(path)})")
-            statements = connection.extract_statements(script.replace("${out}", duckdb_literal(folder)[1:-1]))
-            rows: list[Sequence[object]] = []
-            start = time.perf_counter()
-            for statement in statements:
-                result = connection.execute(statement).fetchall()
-                rows += result if statement.type == duckdb.StatementType.SELECT else []
-            return Outcome(time.perf_counter() - start, rows)
+            return run_in_duckdb(connection, script.replace("${out}", duckdb_literal(folder)[1:-1]))
 
     return run

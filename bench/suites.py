@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from bench import inputs
+from bench.cached import cached
 from bench.cluster import cluster
 from bench.functions import functions
 from bench.job import Job, Settings, on_duckdb, on_firesteel
@@ -81,6 +82,7 @@ def pairs(_settings: Settings) -> list[Job]:
 SUITES: dict[str, Callable[[Settings], Iterable[Job]]] = {
     "functions": functions,
     "wide": wide,
+    "cached": cached,
     "operators": operators,
     "pairs": pairs,
     "products": products,
@@ -113,6 +115,7 @@ DEFAULT_SUITES = [
     "tpcds",
     "functions",
     "wide",
+    "cached",
     "operators",
     "pairs",
     "products",

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ import duckdb
 
 from bench.incremental.shapes import Output, Shape
 from bench.job import Outcome, Rows, Settings, duckdb_literal
-from bench.scripts import rows_of, run_script, sql_command
+from bench.scripts import LiveProcess, rows_of, run_script, sql_command
 
 
 @dataclass(frozen=True)
@@ -76,31 +75,14 @@ def in_new_processes(command: list[str], folder: Path, shape: Shape, change: Cha
 
 
 def in_one_process(command: list[str], folder: Path, output: Output, change: Change | None) -> Times:
-    """A cache lasts as long as its process, which takes one statement at a time. Each time is that of a statement."""
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8") as process:
-
-        def timed(statement: str) -> float:
-            assert process.stdin and process.stderr
-            start = time.perf_counter()
-            print(f"{statement};", file=process.stdin, flush=True)
-            messages = []
-            for line in process.stderr:
-                if line.startswith("Time taken"):
-                    return time.perf_counter() - start
-                messages.append(line)
-            raise RuntimeError("".join(messages).strip())
-
-        timed("CLEAR CACHE")  # so that the process has started
-        first = timed(f"CACHE TABLE {output.name} AS {output.query}")
+    """Each time is that of a statement."""
+    with LiveProcess(command, folder) as process:
+        first = process.run(f"CACHE TABLE {output.name} AS {output.query}").seconds
         again = 0.0
         if change:
             change()
-            again = timed(f"CACHE TABLE {output.name}")
-        printed, messages = process.communicate(f"{comparison(output)};\n")
-    if process.returncode != 0:
-        raise RuntimeError(messages.strip())
-    return Times(first, again, rows_of(printed))
+            again = process.run(f"CACHE TABLE {output.name}").seconds
+        return Times(first, again, process.run(comparison(output)).rows)
 
 
 def on_firesteel(settings: Settings, folder: Path, shape: Shape, change: Change | None) -> Times:
