@@ -57,12 +57,17 @@ typedef enum __attribute__((packed)) RankRule {
 /* The largest k of NEAREST k BY. */
 enum { JOIN_MAX_NEAREST = 100000 };
 
+typedef struct SampledBlock {
+    const ColumnStatistics *statistics; /* one for each column */
+    int64_t rows;
+} SampledBlock;
+
 /* What a leaf knows of rows that a higher layer owns. */
 typedef struct PlanHandle {
     Str name;
     const void *rows; /* a StoredRows; NULL in a plan that is only explained */
     double row_count;
-    const ColumnStatistics *statistics; /* one for each column, or NULL */
+    LIST_OF(SampledBlock) samples;
     const Plan *query; /* the resolved plan of rows that the statement has computed for itself; else NULL */
 } PlanHandle;
 

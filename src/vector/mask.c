@@ -143,3 +143,17 @@ uint32_t mask_to_rows(const uint64_t *mask, size_t words, uint32_t first, uint32
     }
     return mask_to_rows_kernels[simd_level](mask, words, first, rows);
 }
+
+Selection vector_valid_rows(Arena *arena, const Vector *vector) {
+    if (!vector->validity || vector->form == VECTOR_CONSTANT) {
+        return (Selection){.count = vector_is_valid(vector, 0) ? vector->count : 0};
+    }
+    size_t words = vector->count / 64;
+    uint32_t *rows = arena_allocate(arena, (words + 1) * 64 * sizeof(uint32_t));
+    uint32_t count = mask_to_rows(vector->validity, words, 0, rows);
+    for (uint32_t row = (uint32_t)words * 64; row < vector->count; row++) {
+        rows[count] = row;
+        count += bitmap_get(vector->validity, row);
+    }
+    return (Selection){.rows = rows, .count = count};
+}

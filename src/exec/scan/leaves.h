@@ -16,3 +16,9 @@ const Rdd *lower_sent_blocks(const Lowering *lowering, StoredRows rows, const Ty
 /* The paths of the files that all rows of a partition descend from, by narrow steps; else none. A partition's key gives
  * them as one word, a space, and the paths with NULs between them. */
 StrList partition_files(Arena *arena, const Rdd *rdd, uint32_t partition);
+
+/* Holds rows for later statements. */
+extern const SinkKind compacting_sink;
+/* For each column of a sealed block, whose types were those of `schema` before it was compacted. Bounds only save work,
+ * so a block that cannot be read, or is on another node, just has none. */
+ColumnStatistics *block_measure(Arena *arena, Block *block, const Type *schema);

@@ -14,9 +14,15 @@ typedef struct StoredReader {
 
 static const Vector *fetch_stored(void *context, size_t column, Selection selection, UNUSED Error *err) {
     StoredReader *reader = context;
-    const Vector *whole =
-        vector_with_width(reader->scratch, reader->batch->columns[column], reader->columns.items[column]->type);
-    return selection.rows ? vector_select(reader->scratch, whole, selection) : whole;
+    const Vector *stored = reader->batch->columns[column];
+    const Type *type = reader->columns.items[column]->type;
+    if (!selection.rows) {
+        return vector_with_width(reader->scratch, stored, type);
+    }
+    if (type_same_widths(stored->type, type) || stored->form != VECTOR_FLAT) {
+        return vector_select(reader->scratch, vector_with_width(reader->scratch, stored, type), selection);
+    }
+    return vector_with_width(reader->scratch, vector_gather(reader->scratch, stored, selection), type);
 }
 
 static bool stored_consume(Consumer *self, const Batch *batch, Error *err) {
@@ -29,7 +35,7 @@ static bool stored_consume(Consumer *self, const Batch *batch, Error *err) {
 
 static bool stored_open(Operator *self, Error *err) {
     StoredReader *reader = self->state = ARENA_NEW(self->arena, StoredReader);
-    *reader = (StoredReader){.consumer = {.consume = stored_consume},
+    *reader = (StoredReader){.consumer = {.consume = stored_consume, .only_borrows = true},
                              .columns = ((const Plan *)self->rdd->parameters)->columns,
                              .scratch = arena_child(self->arena)};
     reader->scan_filter = scan_filter_open(self, self->rdd->parameters, err);

@@ -139,7 +139,7 @@ static double estimate_unfiltered(Optimizer *optimizer, const Plan *leaf) {
         return estimate_scan(optimizer, leaf);
     }
     if (leaf->kind == PLAN_STORED) {
-        return describe_like(optimizer, leaf->columns, leaf->columns, leaf->stored.handle->row_count);
+        return estimate_stored(optimizer, leaf);
     }
     const SharedPart *part = shared_part_of(optimizer, leaf);
     if (part) {

@@ -51,6 +51,7 @@ double estimate_join_domain(ColumnEstimate a, double a_rows, ColumnEstimate b, d
 const Plan *estimate_node(Optimizer *optimizer, const Plan *plan);
 /* The rows of a scan's files, with the same for its columns. */
 double estimate_scan(Optimizer *optimizer, const Plan *scan);
+double estimate_stored(Optimizer *optimizer, const Plan *leaf);
 
 /* Whether a filter of the scan was applied when its files were listed. */
 bool scan_condition_decides_partitions(Optimizer *optimizer, const Plan *scan, const Expr *condition);

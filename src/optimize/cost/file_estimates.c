@@ -1,4 +1,5 @@
-/* file_estimates.c: what the summaries of a few files say about all of a scan's. */
+/* file_estimates.c: what the summaries of a few files say about all of a scan's, and those of a few blocks about
+ * all of a cache's. */
 #include "optimize/cost/estimates.h"
 
 #include "format/bad_files.h"
@@ -50,12 +51,45 @@ static void widen_range(ColumnEstimate *estimate, const Vector *low, const Vecto
     }
 }
 
+/* The statistics of one column in some splits. */
+typedef struct ColumnSample {
+    ColumnEstimate estimate;
+    double most_distinct;
+    double densest;
+    bool saturated;
+} ColumnSample;
+
+static ColumnSample sample_start(double rows) {
+    return (ColumnSample){.estimate = {.distinct = rows, .table_rows = rows}, .saturated = true};
+}
+
+static void sample_add(ColumnSample *sample, ColumnStatistics found, int64_t split_rows) {
+    widen_range(&sample->estimate, found.minimum, found.maximum, 0);
+    sample->most_distinct = MAX(sample->most_distinct, (double)found.distinct_count);
+    sample->saturated &= found.distinct_count >= 0 && found.distinct_count <= split_rows / SATURATION;
+    ColumnEstimate own = {0};
+    widen_range(&own, found.minimum, found.maximum, 0);
+    sample->densest = fmax(sample->densest, (double)found.distinct_count / (own.high - own.low + 1));
+}
+
+static ColumnEstimate sample_estimate(const ColumnSample *sample, const Type *type) {
+    ColumnEstimate estimate = sample->estimate;
+    double width = estimate.high - estimate.low + 1;
+    if (estimate.has_range && !type_is_floating(type)) {
+        estimate.distinct = MIN(estimate.table_rows, width);
+        estimate.counted = true;
+    }
+    /* Other splits are taken to add values only where they widen the range. */
+    if (sample->saturated && sample->most_distinct > 0) {
+        estimate.distinct = fmin(estimate.distinct, estimate.counted ? sample->densest * width : sample->most_distinct);
+        estimate.counted = true;
+    }
+    return estimate;
+}
+
 static ColumnEstimate data_column_estimate(Optimizer *optimizer, const Plan *scan, size_t column, double rows) {
-    const Field *field = &scan->scan.source->data_schema->fields.items[column];
     TableScan sampled = scan_of(optimizer, scan->scan.source, scan->scan.listing);
-    ColumnEstimate estimate = {.distinct = rows, .table_rows = rows};
-    double most_distinct = 0, densest = 0;
-    bool saturated = true;
+    ColumnSample sample = sample_start(rows);
     for (size_t file = 0; file < scan->scan.listing->files.count; file++) {
         const DataFile *listed = &scan->scan.listing->files.items[file];
         const FileSummary *summary = listed->own_source ? NULL : listed->summary;
@@ -64,26 +98,27 @@ static ColumnEstimate data_column_estimate(Optimizer *optimizer, const Plan *sca
             size_t split = spread(at, samples, summary->splits.count);
             ColumnStatistics found = scanned_file_statistics(
                 optimizer->arena, &(ScannedFile){.scan = &sampled, .index = file, .summary = summary}, split, column);
-            widen_range(&estimate, found.minimum, found.maximum, 0);
-            most_distinct = MAX(most_distinct, (double)found.distinct_count);
-            saturated &=
-                found.distinct_count >= 0 && found.distinct_count <= summary->splits.items[split].rows / SATURATION;
-            ColumnEstimate own = {0};
-            widen_range(&own, found.minimum, found.maximum, 0);
-            densest = fmax(densest, (double)found.distinct_count / (own.high - own.low + 1));
+            sample_add(&sample, found, summary->splits.items[split].rows);
         }
     }
-    if (estimate.has_range && !type_is_floating(field->type)) {
-        estimate.distinct = MIN(rows, estimate.high - estimate.low + 1);
-        estimate.counted = true;
+    return sample_estimate(&sample, type_child(scan->scan.source->data_schema, column));
+}
+
+double estimate_stored(Optimizer *optimizer, const Plan *leaf) {
+    const PlanHandle *handle = leaf->stored.handle;
+    size_t samples = MIN(handle->samples.count, MAX_SAMPLED_SPLITS);
+    for (size_t column = 0; column < leaf->columns.count; column++) {
+        ColumnSample sample = sample_start(handle->row_count);
+        for (size_t at = 0; at < samples; at++) {
+            SampledBlock block = handle->samples.items[spread(at, samples, handle->samples.count)];
+            sample_add(&sample, block.statistics[column], block.rows);
+        }
+        const Expr *described = leaf->columns.items[column];
+        estimate_record(optimizer, described,
+                        samples ? sample_estimate(&sample, described->type)
+                                : estimate_of(optimizer, described, handle->row_count));
     }
-    /* Other splits are taken to add values only where they widen the range. */
-    if (saturated && most_distinct > 0) {
-        estimate.distinct =
-            fmin(estimate.distinct, estimate.counted ? densest * (estimate.high - estimate.low + 1) : most_distinct);
-        estimate.counted = true;
-    }
-    return estimate;
+    return handle->row_count;
 }
 
 static double listing_rows(const Listing *listing) {
