@@ -46,6 +46,9 @@ bool task_push_blocks(Task *task, BlockList blocks, Consumer *out, Error *err) {
         arena_reset(scratch);
         ok = block_read(blocks.items[block], scratch, &batches, err);
         for (size_t at = 0; ok && at < batches.count; at++) {
+            if (out->look_ahead) {
+                out->look_ahead(out, batches.items + at + 1, batches.count - at - 1);
+            }
             ok = task_push(task, scratch, &batches.items[at], out, err);
         }
     }

@@ -10,6 +10,9 @@ struct Consumer {
     bool (*consume)(Consumer *self, const Batch *batch, Error *err);
     /* It copies no rows, so they may weigh more than batch_byte_limit. */
     bool only_borrows;
+    /* Optional. Before each batch of a block, it is shown those that follow, which it may start to load into the cache.
+     */
+    void (*look_ahead)(Consumer *self, const Batch *coming, size_t count);
 };
 
 /* About the most that a batch of several rows may weigh (vector/weight.h), or take to evaluate. */

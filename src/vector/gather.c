@@ -116,24 +116,11 @@ size_t gather_borrowed_size(const StringView *views, size_t count) {
     return size;
 }
 
-/* Most long values are a few words, which two overlapping moves copy faster than a call. */
-static ALWAYS_INLINE void copy_long(char *to, const char *from, size_t size) {
-    if (size <= 16) {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size <= 32) {
-        memcpy(to, from, 16);
-        memcpy(to + size - 16, from + size - 16, 16);
-    } else {
-        memcpy(to, from, size);
-    }
-}
-
 void gather_borrowed_bytes(StringView *views, size_t count, char *room) {
     for (StringView *view = views; view < views + count; view++) {
         if (!view_is_inline(view)) {
             size_t size = view->size;
-            copy_long(room, view->pointer, size);
+            gather_copy_long(room, view->pointer, size);
             view->pointer = room;
             room += size;
         }

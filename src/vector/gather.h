@@ -35,6 +35,19 @@ bool gather_nulls(uint64_t *validity, size_t offset, const Vector *source, RowSe
 /* The rows' slots in vector_base(source): an array that exists already, or else `room`, filled. */
 const uint32_t *gather_slots(uint32_t *room, const Vector *source, RowSet set);
 
+/* Of a string that is not inline. Most values are a few words, which two overlapping moves copy faster than a call. */
+static ALWAYS_INLINE void gather_copy_long(char *to, const char *from, size_t size) {
+    if (size <= 16) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size <= 32) {
+        memcpy(to, from, 16);
+        memcpy(to + size - 16, from + size - 16, 16);
+    } else {
+        memcpy(to, from, size);
+    }
+}
+
 /* The bytes that the long ones among `views` borrow. */
 size_t gather_borrowed_size(const StringView *views, size_t count);
 /* Copies those bytes to `room` and points the views there. */

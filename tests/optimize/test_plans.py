@@ -71,3 +71,9 @@ def test_many_buckets_and_many_files_keep_their_rows_in_order(firesteel):
     assert rows == sorted(rows) and len({row[1] for row in rows}) == 20000
     assert all(bucket == expected for bucket, _, expected in rows)
     assert firesteel.sql("SELECT max(part) FROM (SELECT spark_partition_id() part FROM spread)") == ["63"]
+
+
+def test_a_cache_is_estimated_from_the_bounds_of_its_columns(firesteel):
+    lines = firesteel.sql("""CACHE TABLE t AS SELECT id, id % 10 AS digit FROM range(10000);
+        EXPLAIN SELECT id FROM t WHERE digit = 3 AND id < 5000""")
+    assert any(re.search(r"Stored .*\(about (49|50)\d rows\)", line) for line in lines), lines

@@ -3,6 +3,8 @@
 #include "exec/scan/scan_filter.h"
 #include "vector/narrowing.h"
 
+enum { CACHE_LINE = 64, PREFETCHED_BYTES = 512 };
+
 typedef struct StoredReader {
     Consumer consumer;
     Consumer *out;
@@ -10,6 +12,7 @@ typedef struct StoredReader {
     ExprList columns;
     const Batch *batch; /* whose numbers may be narrower than those columns' */
     Arena *scratch;
+    LIST_OF(size_t) used; /* the positions of the columns that are ever fetched */
 } StoredReader;
 
 static const Vector *fetch_stored(void *context, size_t column, Selection selection, UNUSED Error *err) {
@@ -25,6 +28,29 @@ static const Vector *fetch_stored(void *context, size_t column, Selection select
     return vector_with_width(reader->scratch, vector_gather(reader->scratch, stored, selection), type);
 }
 
+/* A column of a batch is too short for the processor to notice that it is read in order. Each step needs what the step
+ * before it loaded, one batch earlier. */
+static void stored_look_ahead(Consumer *self, const Batch *coming, size_t count) {
+    const StoredReader *reader = (const StoredReader *)self;
+    for (size_t at = 0; at < reader->used.count; at++) {
+        size_t column = reader->used.items[at];
+        if (count > 2) {
+            __builtin_prefetch(&coming[2].columns[column]);
+        }
+        if (count > 1) {
+            __builtin_prefetch(coming[1].columns[column]);
+        }
+        const Vector *next = count ? coming[0].columns[column] : NULL;
+        if (!next || next->form == VECTOR_CONSTANT) {
+            continue;
+        }
+        const char *start = next->form == VECTOR_FLAT ? next->values : (const void *)next->indexes;
+        for (size_t offset = 0; start && offset < MIN(next->count, PREFETCHED_BYTES); offset += CACHE_LINE) {
+            __builtin_prefetch(start + offset);
+        }
+    }
+}
+
 static bool stored_consume(Consumer *self, const Batch *batch, Error *err) {
     StoredReader *reader = (StoredReader *)self;
     arena_reset(reader->scratch);
@@ -35,10 +61,16 @@ static bool stored_consume(Consumer *self, const Batch *batch, Error *err) {
 
 static bool stored_open(Operator *self, Error *err) {
     StoredReader *reader = self->state = ARENA_NEW(self->arena, StoredReader);
-    *reader = (StoredReader){.consumer = {.consume = stored_consume, .only_borrows = true},
-                             .columns = ((const Plan *)self->rdd->parameters)->columns,
-                             .scratch = arena_child(self->arena)};
+    *reader =
+        (StoredReader){.consumer = {.consume = stored_consume, .only_borrows = true, .look_ahead = stored_look_ahead},
+                       .columns = ((const Plan *)self->rdd->parameters)->columns,
+                       .scratch = arena_child(self->arena)};
     reader->scan_filter = scan_filter_open(self, self->rdd->parameters, err);
+    for (size_t column = 0; reader->scan_filter && column < reader->columns.count; column++) {
+        if (scan_filter_uses(reader->scan_filter, column)) {
+            list_push(self->arena, &reader->used, column);
+        }
+    }
     return reader->scan_filter;
 }
 

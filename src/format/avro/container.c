@@ -8,7 +8,7 @@
 #include "io/compression/snappy.h"
 #include "record/avro/decode.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 enum {
     FIRST_HEADER_READ = 16 << 10,
@@ -48,9 +48,7 @@ const AvroCodec *avro_codec_find(Str name, Error *err) {
 const char *avro_codec_name(const AvroCodec *codec) { return codec->name; }
 
 /* Snappy's block is followed by a big-endian CRC-32 of the original. */
-static uint32_t checksum_of(Str bytes) {
-    return __builtin_bswap32((uint32_t)crc32_z(0, (const Bytef *)bytes.data, bytes.size));
-}
+static uint32_t checksum_of(Str bytes) { return __builtin_bswap32(libdeflate_crc32(0, bytes.data, bytes.size)); }
 
 bool avro_compress(const AvroCodec *codec, Str rows, Growable *out, Error *err) {
     const FileCodec *stream;

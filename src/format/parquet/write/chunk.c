@@ -350,6 +350,10 @@ static bool put_statistics(const ChunkWriter *chunk, ThriftWriter *thrift, int i
         thrift_put_str(thrift, 5, bounds[1]);
         thrift_put_str(thrift, 6, bounds[0]);
     }
+    if (bounds[0].data && chunk->leaf->physical == PHYSICAL_BYTE_ARRAY) {
+        thrift_put_bool(thrift, 7, true); /* is_max_value_exact */
+        thrift_put_bool(thrift, 8, true); /* is_min_value_exact */
+    }
     thrift_close_struct(thrift);
     return true;
 }

@@ -2,6 +2,7 @@
 #include "format/parquet/write/plain.h"
 
 #include "value/datetime/calendar.h"
+#include "vector/gather.h"
 
 enum { THOUSAND = 1000 };
 
@@ -79,7 +80,7 @@ static bool append_strings(const StringView *views, size_t count, Growable *page
         const StringView *view = &views[at];
         memcpy(out, view, sizeof(*view));
         if (!view_is_inline(view)) {
-            memcpy(out + sizeof(uint32_t), view->pointer, view->size);
+            gather_copy_long(out + sizeof(uint32_t), view->pointer, view->size);
         }
         out += sizeof(uint32_t) + view->size;
     }
