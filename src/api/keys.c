@@ -14,6 +14,11 @@ bool rdd_builder_check_keys(RddBuilder *building, size_t keys, uint32_t partitio
     return building->ok;
 }
 
+bool rdd_builder_check_values(RddBuilder *building, size_t keys) {
+    return rdd_builder_require(building, keys < building->rdd.schema->fields.count,
+                               "the RDD must have a column after the key");
+}
+
 KeyedRows keyed_rows(RddBuilder *building, const Rdd *rdd, const Type *schema, size_t key_count) {
     ASSERT(type_same_shape(schema, rdd->schema) && key_count <= schema->fields.count);
     const Plan *leaf = api_leaf(building->arena, schema);
@@ -44,6 +49,11 @@ const Rdd *api_sorted(RddBuilder *building, const Plan *order, Dependency input)
     Lowering lowering = rdd_builder_lowering(building);
     uint32_t count = input.kind == DEPENDENCY_WIDE ? input.stage->bucket_count : input.parent->partition_count;
     return lower_rdd(&lowering, &sort_rdd, order, count, dependency_list(building->arena, input));
+}
+
+DependencyList keyed_rows_sorted(RddBuilder *building, KeyedRows rows, Dependency input) {
+    const Rdd *sorted = api_sorted(building, keyed_rows_order(building, rows, false), input);
+    return dependency_list(building->arena, dependency_one_to_one(sorted));
 }
 
 fst_rdd *fst_rdd_partition_by(fst_rdd *rdd, size_t keys, uint32_t partitions, fst_error **error) {

@@ -28,3 +28,8 @@ bool rdd_builder_check_keys(RddBuilder *building, size_t keys, uint32_t partitio
 
 /* Reduces each partition by itself, to at most one row. */
 fst_rdd *api_rdd_reduce_partitions(fst_rdd *rdd, fst_pair_fn *combine, void *data, fst_error **error);
+/* The dependencies of an RDD that reads what `input` gives of the rows, sorted by their key. */
+DependencyList keyed_rows_sorted(RddBuilder *building, KeyedRows rows, Dependency input);
+
+/* That there is a column after the key. Returns building->ok. */
+bool rdd_builder_check_values(RddBuilder *building, size_t keys);

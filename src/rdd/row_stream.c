@@ -11,9 +11,9 @@
 
 enum {
     NANOSECONDS = 1000000000,
-    LINGER = 50000000,  /* how long few rows wait for more, and how often a wait looks for cancellation */
-    STALL = 4 * LINGER, /* a reader that is away for this long has stopped */
-    BUSY_RATIO = 4,     /* one that is away this many times as long as it waits sets the pace */
+    LINGER = 50000000, /* how long few rows wait for more, and how often a wait looks for cancellation */
+    STALL = LINGER,    /* a reader that is away for this long has stopped */
+    BUSY_RATIO = 4,    /* one that is away this many times as long as it waits sets the pace */
     MOST_READ_SIZE = 1 << 20,
     QUEUED_READS = 4,
     AHEAD_BUDGET_DIVISOR = 4,

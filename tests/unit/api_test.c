@@ -207,6 +207,18 @@ static void wide_steps_give_the_rows_that_sql_gives(UNUSED void **state) {
     }
 }
 
+/* Associative, but not commutative. */
+static bool take_right(fst_task *task, UNUSED const struct ArrowArray *left, const struct ArrowArray *right,
+                       UNUSED void *data) {
+    return fst_task_emit(task, right);
+}
+
+static void a_reduction_keeps_the_order_of_values_with_few_keys_or_many(UNUSED void **state) {
+#define MIXED "SELECT id % if(id < 140000, 1000000, 7) AS k, id AS v FROM range(0, 300000, 1, 2)"
+    assert_same_rows(own(fst_rdd_reduce_by_key(query(MIXED), 1, 2, take_right, NULL, &error)),
+                     "SELECT k, max(v) FROM (" MIXED ") GROUP BY k");
+}
+
 /* Both sides give the rows of `keys`, and the join must find what SQL's null-safe one finds. */
 static void assert_full_join_on(const char *keys) {
     char left[200], right[200], expected[600];
@@ -518,6 +530,7 @@ int main(void) {
         TEST(a_product_computes_each_parent_partition_once),
         TEST(wide_steps_give_the_rows_that_sql_gives),
         SPILLING(wide_steps_give_the_rows_that_sql_gives),
+        TEST(a_reduction_keeps_the_order_of_values_with_few_keys_or_many),
         TEST(a_join_takes_keys_of_any_type),
         TEST(a_join_matches_keys_by_position_and_not_by_name),
         TEST(a_wide_step_is_one_wide_dependency_whose_output_is_kept),
