@@ -18,7 +18,7 @@ from pyspark.sql.connect import proto
 from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.expressions import Expression
-from pyspark.sql.connect.plan import AsOfJoin, Join, LateralJoin, SetOperation
+from pyspark.sql.connect.plan import AsOfJoin, Join, LateralJoin, LogicalPlan, SetOperation
 
 from firesteel import call_sites
 
@@ -138,10 +138,10 @@ def patch_classes() -> None:
     for name in "cache", "persist", "checkpoint", "localCheckpoint":
         setattr(DataFrame, name, with_cache_name(getattr(DataFrame, name), name in ("cache", "persist")))
     Column.outer = lambda self: Column(OuterReference(self._expr))
-    # Each action asks both sides for their observations, which doubles with every step that reads a DataFrame twice.
-    for two_sided in (Join, AsOfJoin, LateralJoin, SetOperation):
-        two_sided.observations = functools.cached_property(two_sided.observations.fget)
-        two_sided.observations.__set_name__(two_sided, "observations")
+    # Each action asks every step for its observations, and twice where a step reads a DataFrame twice.
+    for step in (LogicalPlan, Join, AsOfJoin, LateralJoin, SetOperation):
+        step.observations = functools.cached_property(step.observations.fget)
+        step.observations.__set_name__(step, "observations")
 
 
 def bind_early(client: Any) -> None:
