@@ -61,6 +61,11 @@ list(TRANSFORM XML_INCLUDE_DIRS PREPEND -isystem)
 file(GLOB XML_USERS CONFIGURE_DEPENDS src/io/xml/*.c src/record/xml/path.c)
 set_source_files_properties(${XML_USERS} PROPERTIES COMPILE_OPTIONS "${XML_INCLUDE_DIRS}")
 
+# Nothing reads the floating-point flags. GCC vectorises a choice between two computed doubles only if it is told so.
+file(GLOB_RECURSE LANE_USERS CONFIGURE_DEPENDS src/value/*.c src/function/lanes/*.c src/function/math/*.c
+     src/function/cast/*.c src/function/datetime/*.c src/function/logic/*.c src/function/hash/*.c)
+set_source_files_properties(${LANE_USERS} PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
 find_program(PROTOC_C protoc-c REQUIRED)
 file(GLOB PROTOS CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src/connect/wire src/connect/wire/*.proto)
 list(TRANSFORM PROTOS REPLACE "(.*)\\.proto" "${CMAKE_BINARY_DIR}/wire/\\1.pb-c.c" OUTPUT_VARIABLE WIRE_SOURCES)

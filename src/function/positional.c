@@ -6,7 +6,7 @@
 #include "function/cast/cast.h"
 #include "function/collection/lists.h"
 #include "function/hash/spark_hash.h"
-#include "function/math/strict_math.h"
+#include "function/math/elementary/logarithms.h"
 #include "function/registry.h"
 
 #include <inttypes.h>

@@ -37,7 +37,9 @@ static ALWAYS_INLINE void store(void *values, size_t row, size_t width, int64_t 
     case 2: ((int16_t *)values)[row] = (int16_t)value; break;
     case 4: ((int32_t *)values)[row] = (int32_t)value; break;
     case 8: ((int64_t *)values)[row] = value; break;
-    default: ((Int128 *)values)[row] = value;
+    default: /* by halves, which vectorises */
+        ((int64_t *)values)[2 * row] = value;
+        ((int64_t *)values)[2 * row + 1] = value >> 63;
     }
 }
 
@@ -123,7 +125,7 @@ static ALWAYS_INLINE void convert_body(Vector *to, const Vector *from) {
     default: convert_from(to, from->values, sizeof(Int128), slot_count(from));
     }
 }
-SIMD_PROCEDURE(convert, (Vector * to, const Vector *from), (to, from))
+SIMD_WIDE_PROCEDURE(convert, (Vector * to, const Vector *from), (to, from))
 
 const Vector *vector_with_width(Arena *arena, const Vector *vector, const Type *type) {
     if (type_same_widths(vector->type, type)) {

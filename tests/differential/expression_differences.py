@@ -166,7 +166,7 @@ def null_and_calendar_interval(finding):
 
 @listed("The last digit can differ")
 def last_digit(finding):
-    trigonometric = finding.calls("sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan", "atan2", "hypot")
+    trigonometric = finding.calls("sin", "cos", "tan", "cot", "sec", "csc")
     return trigonometric and finding.numbers_are_close(5e-16)
 
 

@@ -1,14 +1,10 @@
 /* times.c: casts among dates, timestamps, intervals and numbers. */
 #include "function/cast/kernels.h"
-#include "value/datetime/calendar.h"
+#include "function/datetime/temporal_lanes.h"
+#include "function/lanes/decimal_lanes.h"
 #include "value/datetime/interval_text.h"
 
 enum { MICROS_SCALE = 6 };
-
-/* The zone in which a value of `type` is read on a clock. */
-static const Zone *zone_for(const Row *row, const Type *type) {
-    return type->id == TYPE_TIMESTAMP ? row->call->semantics.zone : zone_utc();
-}
 
 static bool raises(const Row *row) { return cast_mode_raises(cast_mode(row->call)); }
 /* For the casts that fail in legacy mode too. */
@@ -16,28 +12,44 @@ static bool is_not_try(const Row *row) { return cast_mode(row->call) != CAST_TRY
 
 static inline bool date_to_timestamp_row(Row *row) {
     int64_t micros;
-    return zone_instant_of(zone_for(row, row->out->type), ROW_ARGUMENT(int32_t, row, 0), 0, &micros)
+    return zone_instant_of(temporal_zone(row->call, row->out->type), ROW_ARGUMENT(int32_t, row, 0), 0, &micros)
                ? ROW_RETURN(int64_t, row, micros)
                : cast_overflowed(row, is_not_try(row));
 }
-ROW_KERNEL(date_to_timestamp)
+
+static bool starts_of_days(Call *call, const Vector *const *args, Vector *out) {
+    temporal_starts_of_days(temporal_zone(call, out->type), args[0]->values, out);
+    return true;
+}
+LANE_KERNEL_OVER(date_to_timestamp, starts_of_days)
 
 static inline bool timestamp_to_date_row(Row *row) {
     int64_t instant = ROW_ARGUMENT(int64_t, row, 0);
-    return ROW_RETURN(int32_t, row,
-                      calendar_wall_time(instant, zone_offset(zone_for(row, row->args[0]->type), instant)).days);
+    return ROW_RETURN(
+        int32_t, row,
+        calendar_wall_time(instant, zone_offset(temporal_zone(row->call, row->args[0]->type), instant)).days);
 }
-ROW_KERNEL(timestamp_to_date)
 
-static inline bool instant_to_local_row(Row *row) {
-    return ROW_RETURN(int64_t, row, zone_to_local(row->call->semantics.zone, ROW_ARGUMENT(int64_t, row, 0)));
+static bool days_of_timestamps(Call *call, const Vector *const *args, Vector *out) {
+    temporal_days_of_locals(temporal_locals(call, temporal_zone(call, args[0]->type), args[0]), out);
+    return true;
 }
-ROW_KERNEL(instant_to_local)
+LANE_KERNEL_OVER(timestamp_to_date, days_of_timestamps)
+
+static bool instant_to_local(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    out->values = (void *)temporal_locals(call, call->semantics.zone, args[0]);
+    return true;
+}
 
 static inline bool local_to_instant_row(Row *row) {
     return ROW_RETURN(int64_t, row, zone_to_instant(row->call->semantics.zone, ROW_ARGUMENT(int64_t, row, 0)));
 }
-ROW_KERNEL(local_to_instant)
+
+static bool instants_of_locals(Call *call, const Vector *const *args, Vector *out) {
+    memcpy(out->values, args[0]->values, out->count * sizeof(int64_t));
+    return temporal_to_instants(call->semantics.zone, out);
+}
+LANE_KERNEL_OVER(local_to_instant, instants_of_locals)
 
 static inline bool timestamp_to_number_row(Row *row) {
     const Type *to = row->out->type;
@@ -56,7 +68,22 @@ static inline bool timestamp_to_number_row(Row *row) {
     return decimal_from_double(seconds, to, &exact) ? row_return_integer(row, exact)
                                                     : cast_out_of_decimal_range(row, raises(row));
 }
-ROW_KERNEL(timestamp_to_number)
+
+static ALWAYS_INLINE bool timestamp_to_number_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const int64_t *micros = args[0]->values;
+    if (out->type->id == TYPE_DOUBLE) {
+        EACH_LANE(double, out, (double)micros[at] / MICROS_PER_SECOND);
+        return true;
+    }
+    if (!type_is_integral(out->type)) {
+        return false;
+    }
+    Vector results = lanes_integer_results(call, out);
+    EACH_LANE(int64_t, &results, calendar_floor_seconds(micros[at]));
+    lanes_store_integers(&results, out);
+    return true;
+}
+LANE_KERNEL(timestamp_to_number)
 
 static inline bool floating_to_timestamp_row(Row *row) {
     double seconds = row_floating(row, 0);
@@ -68,7 +95,13 @@ static inline bool floating_to_timestamp_row(Row *row) {
                ? cast_overflowed(row, raises(row))
                : ROW_RETURN(int64_t, row, cast_saturate(micros, INT64_MAX));
 }
-ROW_KERNEL(floating_to_timestamp)
+
+static ALWAYS_INLINE bool floating_to_timestamp_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const double *seconds = lanes_doubles(call, args[0]);
+    EACH_LANE(int64_t, out, temporal_of_seconds_lane(seconds[at]));
+    return true;
+}
+LANE_KERNEL(floating_to_timestamp)
 
 static inline bool exact_to_timestamp_row(Row *row) {
     const Type *from = row->args[0]->type;
@@ -81,7 +114,18 @@ static inline bool exact_to_timestamp_row(Row *row) {
     value *= from->id == TYPE_BOOLEAN ? 1 : MICROS_PER_SECOND;
     return ROW_RETURN(int64_t, row, MAX(MIN(value, INT64_MAX), INT64_MIN));
 }
-ROW_KERNEL(exact_to_timestamp)
+
+static bool scale_seconds(Call *call, const Vector *const *args, Vector *out) {
+    const Type *from = args[0]->type;
+    if (from->id == TYPE_BOOLEAN) {
+        return false;
+    }
+    int shift = MICROS_SCALE - (from->id == TYPE_DECIMAL ? from->scale : 0);
+    lanes_rescale(call, args[0], (Rescaling){.dropped = MAX(-shift, 0), .rounding = ROUND_DOWN, .added = MAX(shift, 0)},
+                  out);
+    return true;
+}
+LANE_KERNEL_OVER(exact_to_timestamp, scale_seconds)
 
 static inline bool interval_to_interval_row(Row *row) {
     IntervalUnit last = row->out->type->last_unit;

@@ -1,8 +1,8 @@
 /* constructors.c: dates and timestamps from fields and from counts since the epoch, and between time zones. */
 #include "function/cast/kernels.h"
-#include "function/datetime/temporal.h"
+#include "function/datetime/temporal_lanes.h"
+#include "function/lanes/decimal_lanes.h"
 #include "function/registry.h"
-#include "value/number/decimal.h"
 
 enum { MICROS_SCALE = 6, SECONDS_ARGUMENT = 5, ZONE_ARGUMENT = 6 };
 
@@ -32,7 +32,24 @@ static inline bool make_date_row(Row *row) {
     }
     return temporal_return_date(row, calendar_days(date));
 }
-ROW_KERNEL(make_date)
+
+static ALWAYS_INLINE int32_t date_lane(int32_t year, int32_t month, int32_t day) {
+    CivilDate date = {.year = year, .month = month, .day = day};
+    int32_t days = calendar_days_near(date);
+    return calendar_is_valid_near(date) ? days : DEFERRED_32;
+}
+
+static ALWAYS_INLINE bool make_date_lanes(UNUSED Call *call, const Vector *const *args, Vector *out) {
+    const int32_t *years = args[0]->values, *months = args[1]->values, *days = args[2]->values;
+    EACH_LANE(int32_t, out, date_lane(years[at], months[at], days[at]));
+    return true;
+}
+LANE_KERNEL(make_date)
+
+/* NULL unless the argument is a literal that names a zone. */
+static const Zone *literal_zone(const Call *call, size_t index) {
+    return lanes_have_literal(call, index) ? zone_lookup(vector_str_at(call->constants[index], 0)) : NULL;
+}
 
 static bool return_wall_time(const Row *row, WallTime wall) {
     const Zone *zone = row->call->count > ZONE_ARGUMENT && row->out->type->id == TYPE_TIMESTAMP
@@ -66,12 +83,38 @@ static inline bool make_timestamp_row(Row *row) {
                             (WallTime){.days = calendar_days(date),
                                        .time_of_day = hour * MICROS_PER_HOUR + minute * MICROS_PER_MINUTE + micros});
 }
-ROW_KERNEL(make_timestamp)
+
+static ALWAYS_INLINE int64_t timestamp_lane(int32_t days, uint32_t hour, uint32_t minute, int64_t micros) {
+    double time_of_day = (int32_t)(hour * 60 + minute) * (double)MICROS_PER_MINUTE + lane_to_double(micros);
+    int64_t local = temporal_join_lane((hour < 24) & (minute < 60) ? days : DEFERRED_32, time_of_day);
+    return (micros >= 0) & (micros < MICROS_PER_MINUTE) ? local : DEFERRED_64;
+}
+
+static ALWAYS_INLINE bool make_timestamp_lanes(Call *call, const Vector *const *args, Vector *out) {
+    bool names_zone = call->count > ZONE_ARGUMENT && out->type->id == TYPE_TIMESTAMP;
+    const Zone *zone = names_zone ? literal_zone(call, ZONE_ARGUMENT) : temporal_zone(call, out->type);
+    if (!zone) {
+        return false;
+    }
+    Vector dates = {.count = out->count, .values = lanes_room(call, out)};
+    make_date_lanes(call, args, &dates);
+    const int32_t *days = dates.values;
+    const uint32_t *hours = args[3]->values, *minutes = args[4]->values;
+    const int64_t *micros = args[SECONDS_ARGUMENT]->values;
+    EACH_LANE(int64_t, out, timestamp_lane(days[at], hours[at], minutes[at], micros[at]));
+    return temporal_to_instants(zone, out);
+}
+LANE_KERNEL(make_timestamp)
 
 static inline bool start_of_day_row(Row *row) {
     return return_wall_time(row, (WallTime){.days = ROW_ARGUMENT(int32_t, row, 0), .time_of_day = 0});
 }
-ROW_KERNEL(start_of_day)
+
+static bool starts_of_days(Call *call, const Vector *const *args, Vector *out) {
+    temporal_starts_of_days(temporal_zone(call, out->type), args[0]->values, out);
+    return true;
+}
+LANE_KERNEL_OVER(start_of_day, starts_of_days)
 
 /* The second argument is a TIME, of which only NULL can be written here. */
 static bool bind_time(Binding *binding, Error *err) {
@@ -85,7 +128,17 @@ static bool bind_seconds(Binding *binding, Error *err) {
 static inline bool count_units_row(Row *row) {
     return ROW_RETURN(int64_t, row, floor_divide(ROW_ARGUMENT(int64_t, row, 0), row->call->function->variant));
 }
-ROW_KERNEL(count_units)
+
+static ALWAYS_INLINE bool count_units_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const int64_t *micros = args[0]->values;
+    if (call->function->variant == MICROS_PER_SECOND) {
+        EACH_LANE(int64_t, out, calendar_floor_seconds(micros[at]));
+    } else {
+        EACH_LANE(int64_t, out, floor_divide(micros[at], MICROS_PER_MILLI));
+    }
+    return true;
+}
+LANE_KERNEL(count_units)
 
 static inline bool from_units_row(Row *row) {
     int64_t micros;
@@ -94,7 +147,12 @@ static inline bool from_units_row(Row *row) {
     }
     return ROW_RETURN(int64_t, row, micros);
 }
-ROW_KERNEL(from_units)
+
+static bool scale_units(Call *call, const Vector *const *args, Vector *out) {
+    lanes_rescale(call, args[0], (Rescaling){.added = decimal_digits(call->function->variant) - 1}, out);
+    return true;
+}
+LANE_KERNEL_OVER(from_units, scale_units)
 
 static inline bool from_seconds_row(Row *row) {
     const Type *type = row->args[0]->type;
@@ -121,10 +179,40 @@ static inline bool from_seconds_row(Row *row) {
     }
     return ROW_RETURN(int64_t, row, micros);
 }
-ROW_KERNEL(from_seconds)
+
+static ALWAYS_INLINE bool from_seconds_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const Type *type = args[0]->type;
+    if (type_is_floating(type)) {
+        const double *seconds = lanes_doubles(call, args[0]);
+        EACH_LANE(int64_t, out, temporal_of_seconds_lane(seconds[at]));
+        return true;
+    }
+    int shift = MICROS_SCALE - (type->id == TYPE_DECIMAL ? type->scale : 0);
+    if (shift >= 0) {
+        lanes_rescale(call, args[0], (Rescaling){.added = shift}, out);
+    }
+    return shift >= 0;
+}
+LANE_KERNEL(from_seconds)
 
 static bool bind_from_seconds(Binding *binding, UNUSED Error *err) {
     binding->nullable |= type_is_floating(binding->types[0]);
+    return true;
+}
+
+/* From the clock of one zone to that of another. False if either is NULL. */
+static bool change_clocks(const Zone *from, const Zone *to, const Vector *times, Vector *out) {
+    if (!from || !to) {
+        return false;
+    }
+    int64_t *results = memcpy(out->values, times->values, out->count * sizeof(int64_t));
+    temporal_to_instants(from, out);
+    if (to != zone_utc()) {
+        zone_to_locals(to, results, results, out->count);
+        for (size_t row = 0, count = out->count; row < count; row++) {
+            results[row] = results[row] < DEFERRED_64 + MICROS_PER_DAY ? DEFERRED_64 : results[row];
+        }
+    }
     return true;
 }
 
@@ -132,13 +220,25 @@ static inline bool from_utc_row(Row *row) {
     const Zone *zone = zone_find(row_str(row, 1), row->err);
     return zone && ROW_RETURN(int64_t, row, zone_to_local(zone, ROW_ARGUMENT(int64_t, row, 0)));
 }
-ROW_KERNEL(from_utc)
+
+static bool all_from_utc(Call *call, const Vector *const *args, Vector *out) {
+    const Zone *zone = literal_zone(call, 1);
+    if (zone) {
+        zone_to_locals(zone, args[0]->values, out->values, out->count);
+    }
+    return zone;
+}
+LANE_KERNEL_OVER(from_utc, all_from_utc)
 
 static inline bool to_utc_row(Row *row) {
     const Zone *zone = zone_find(row_str(row, 1), row->err);
     return zone && ROW_RETURN(int64_t, row, zone_to_instant(zone, ROW_ARGUMENT(int64_t, row, 0)));
 }
-ROW_KERNEL(to_utc)
+
+static bool all_to_utc(Call *call, const Vector *const *args, Vector *out) {
+    return change_clocks(literal_zone(call, 1), zone_utc(), args[0], out);
+}
+LANE_KERNEL_OVER(to_utc, all_to_utc)
 
 static inline bool convert_zone_row(Row *row) {
     size_t last = row->call->count - 1;
@@ -146,7 +246,13 @@ static inline bool convert_zone_row(Row *row) {
     const Zone *to = from ? zone_find(row_str(row, last - 1), row->err) : NULL;
     return to && ROW_RETURN(int64_t, row, zone_to_local(to, zone_to_instant(from, ROW_ARGUMENT(int64_t, row, last))));
 }
-ROW_KERNEL(convert_zone)
+
+static bool convert_all(Call *call, const Vector *const *args, Vector *out) {
+    size_t last = call->count - 1;
+    return change_clocks(last > 1 ? literal_zone(call, 0) : call->semantics.zone, literal_zone(call, last - 1),
+                         args[last], out);
+}
+LANE_KERNEL_OVER(convert_zone, convert_all)
 
 #define COUNTING (FUNCTION_NEVER_FAILS | FUNCTION_CASTS_NOTHING)
 #define FIELDS "int, int, int, int, int, any"

@@ -1,7 +1,6 @@
 /* fields.c: the parts of a date, a timestamp or an interval: year(), hour(), extract() and their kin. */
-#include "base/os/simd.h"
 #include "function/coerce.h"
-#include "function/datetime/temporal.h"
+#include "function/datetime/temporal_lanes.h"
 #include "function/registry.h"
 #include "value/datetime/interval_text.h"
 
@@ -76,27 +75,45 @@ static ALWAYS_INLINE int32_t part_of_civil(CivilDate date, DatePart part) {
     }
 }
 
+static ALWAYS_INLINE int32_t part_of_near_date(int32_t days, DatePart part) {
+    int32_t weekday = calendar_weekday_near(days), thursday = (int32_t)((uint32_t)days + (uint32_t)(3 - weekday));
+    switch (part) {
+    case WEEK: return (int32_t)(((uint32_t)calendar_day_of_year_near(thursday) + 6) / 7);
+    case YEAR_OF_WEEK: return calendar_date_near(thursday).year;
+    case DAY_OF_YEAR: return calendar_day_of_year_near(days);
+    case DAY_FROM_SUNDAY: return weekday == 6 ? 1 : weekday + 2;
+    case DAY_FROM_MONDAY: return weekday + 1;
+    case WEEKDAY: return weekday;
+    default: return part_of_civil(calendar_date_near(days), part);
+    }
+}
+
 static ALWAYS_INLINE bool near_loop(const int32_t *restrict days, int32_t *restrict out, size_t count, DatePart part) {
     int far = 0;
     for (size_t row = 0; row < count; row++) {
         far |= !calendar_is_near(days[row]);
-        out[row] = part_of_civil(calendar_date_near(days[row]), part);
+        out[row] = part_of_near_date(days[row], part);
     }
     return !far;
 }
 
-/* The everyday parts of everyday dates. Returns false if it could not give them all. */
+/* Returns false if some date was not near. */
 static ALWAYS_INLINE bool near_parts_body(const int32_t *days, int32_t *out, size_t count, DatePart part) {
     switch (part) {
     case YEAR: return near_loop(days, out, count, YEAR);
     case MONTH: return near_loop(days, out, count, MONTH);
     case DAY: return near_loop(days, out, count, DAY);
     case QUARTER: return near_loop(days, out, count, QUARTER);
-    default: return false;
+    case WEEK: return near_loop(days, out, count, WEEK);
+    case YEAR_OF_WEEK: return near_loop(days, out, count, YEAR_OF_WEEK);
+    case DAY_OF_YEAR: return near_loop(days, out, count, DAY_OF_YEAR);
+    case DAY_FROM_SUNDAY: return near_loop(days, out, count, DAY_FROM_SUNDAY);
+    case DAY_FROM_MONDAY: return near_loop(days, out, count, DAY_FROM_MONDAY);
+    default: return near_loop(days, out, count, WEEKDAY);
     }
 }
-SIMD_FUNCTION(bool, near_parts, (const int32_t *days, int32_t *out, size_t count, DatePart part),
-              (days, out, count, part))
+SIMD_WIDE_FUNCTION(bool, near_parts, (const int32_t *days, int32_t *out, size_t count, DatePart part),
+                   (days, out, count, part))
 
 static int32_t part_of_date(int32_t days, DatePart part) {
     int32_t week_year;
@@ -121,24 +138,43 @@ static void parts_of_dates(const int32_t *days, DatePart part, Vector *out) {
     }
 }
 
-static void parts_of_timestamps(const int64_t *instants, const Zone *zone, DatePart part, Vector *out) {
-    for (size_t row = 0; row < out->count; row++) {
-        int64_t time = temporal_wall_time(zone, instants[row]).time_of_day;
-        switch (part) {
-        case EXACT_SECOND: ((int64_t *)out->values)[row] = time % MICROS_PER_MINUTE; break;
-        case HOUR: ((int32_t *)out->values)[row] = (int32_t)(time / MICROS_PER_HOUR); break;
-        case MINUTE: ((int32_t *)out->values)[row] = (int32_t)(time / MICROS_PER_MINUTE % 60); break;
-        default: ((int32_t *)out->values)[row] = (int32_t)(time / MICROS_PER_SECOND % 60); break;
-        }
-    }
+/* How many units have passed since the start of the next larger one, of which there are `cycle`. */
+static ALWAYS_INLINE double clock_lane(int64_t local, double unit, double cycle) {
+    double time = calendar_split(local).time_of_day;
+    return calendar_whole_units(time, unit) - cycle * calendar_whole_units(time, unit * cycle);
 }
 
-static void parts_of_intervals(const Vector *intervals, IntervalUnit unit, Vector *out) {
-    bool leads = unit == UNIT_YEAR || unit == UNIT_DAY;
-    for (size_t row = 0; row < out->count; row++) {
-        int64_t value = (int64_t)vector_integer_at(intervals, row);
-        value = leads ? value : value % interval_unit_size(unit - 1);
-        vector_set_integer(out, row, unit == UNIT_SECOND ? value : value / interval_unit_size(unit));
+static ALWAYS_INLINE void parts_of_clock_body(const int64_t *locals, DatePart part, Vector *out) {
+    double unit = (double)interval_unit_size(part == SECOND ? UNIT_SECOND : (IntervalUnit)part);
+    if (part == EXACT_SECOND) {
+        EACH_LANE(int64_t, out, lane_to_integer(clock_lane(locals[at], 1, MICROS_PER_MINUTE)));
+    } else {
+        EACH_LANE(int32_t, out, clock_lane(locals[at], unit, 60));
+    }
+}
+SIMD_WIDE_PROCEDURE(parts_of_clock, (const int64_t *locals, DatePart part, Vector *out), (locals, part, out))
+
+static void parts_of_timestamps(const Call *call, const Vector *timestamps, DatePart part, Vector *out) {
+    const Zone *zone = temporal_zone(call, timestamps->type);
+    const int64_t *instants = timestamps->values, *locals = temporal_locals(call, zone, timestamps);
+    if (locals != instants && lanes_bit_length(instants, out->count) > 62) {
+        /* On the first and the last day, the clock's time may not fit a number. */
+        Vector times = {.count = out->count, .values = lanes_room(call, out)};
+        EACH_LANE(int64_t, &times, temporal_wall_time(zone, instants[at]).time_of_day);
+        locals = times.values;
+    }
+    parts_of_clock(locals, part, out);
+}
+
+static void parts_of_intervals(const Call *call, const Vector *intervals, IntervalUnit unit, Vector *out) {
+    const int64_t *values = lanes_integers(call, intervals);
+    switch (unit) {
+    case UNIT_YEAR: EACH_LANE(int32_t, out, (int32_t)values[at] / 12); break;
+    case UNIT_MONTH: EACH_LANE(int8_t, out, (int32_t)values[at] % 12); break;
+    case UNIT_DAY: EACH_LANE(int32_t, out, values[at] / MICROS_PER_DAY); break;
+    case UNIT_HOUR: EACH_LANE(int8_t, out, values[at] / MICROS_PER_HOUR % 24); break;
+    case UNIT_MINUTE: EACH_LANE(int8_t, out, values[at] / MICROS_PER_MINUTE % 60); break;
+    default: EACH_LANE(int64_t, out, values[at] % MICROS_PER_MINUTE);
     }
 }
 
@@ -160,9 +196,9 @@ static void compute_parts(const Call *call, const Vector *source, DatePart part,
     if (source->type->id == TYPE_CALENDAR) {
         parts_of_calendars(source->values, part, out);
     } else if (type_is_interval(source->type)) {
-        parts_of_intervals(source, (IntervalUnit)part, out);
+        parts_of_intervals(call, source, (IntervalUnit)part, out);
     } else if (is_on_the_clock(part)) {
-        parts_of_timestamps(source->values, temporal_zone(call, source->type), part, out);
+        parts_of_timestamps(call, source, part, out);
     } else {
         parts_of_dates(source->values, part, out);
     }
@@ -223,17 +259,21 @@ static bool bind_extract(Binding *binding, Error *err) {
 
 static bool bind_clock_part(Binding *binding, Error *err) { return temporal_want_timestamp(binding, 0, err); }
 
-static inline bool day_name_row(Row *row) {
-    return row_return_str(
-        row, (Str){.data = calendar_weekday_name(calendar_weekday(ROW_ARGUMENT(int32_t, row, 0))), .size = 3});
+/* The row's variant is WEEKDAY or MONTH. */
+static bool name_part(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    DatePart part = (DatePart)call->function->variant;
+    StringView names[13];
+    for (int32_t value = part == MONTH; value <= (part == MONTH ? 12 : 6); value++) {
+        const char *name = part == MONTH ? calendar_month_name(value) : calendar_weekday_name(value);
+        names[value] = view_make((Str){.data = name, .size = 3});
+    }
+    Vector parts = {.count = out->count, .values = lanes_room(call, out)};
+    parts_of_dates(args[0]->values, part, &parts);
+    for (size_t row = 0; row < parts.count; row++) {
+        ((StringView *)out->values)[row] = names[((const int32_t *)parts.values)[row]];
+    }
+    return true;
 }
-ROW_KERNEL(day_name)
-
-static inline bool month_name_row(Row *row) {
-    return row_return_str(
-        row, (Str){.data = calendar_month_name(calendar_date(ROW_ARGUMENT(int32_t, row, 0)).month), .size = 3});
-}
-ROW_KERNEL(month_name)
 
 #define DATE_PART(sql_name, part, sentence)                                                                            \
     .name = sql_name, .signature = "date -> int", .summary = sentence, .flags = FUNCTION_NEVER_FAILS, .variant = part, \
@@ -265,11 +305,13 @@ static const Function functions[] = {
      .signature = "date -> string",
      .summary = "The day of the week in three letters.",
      .flags = FUNCTION_NEVER_FAILS,
-     .kernel = day_name},
+     .variant = WEEKDAY,
+     .kernel = name_part},
     {.name = "monthname",
      .signature = "date -> string",
      .summary = "The month in three letters.",
      .flags = FUNCTION_NEVER_FAILS,
-     .kernel = month_name},
+     .variant = MONTH,
+     .kernel = name_part},
 };
 FUNCTION_FAMILY(date_fields, functions);

@@ -1,8 +1,8 @@
 /* formats.c: dates and timestamps to and from text, by a pattern or as a cast would. */
 #include "function/coerce.h"
-#include "function/datetime/temporal.h"
+#include "function/datetime/temporal_lanes.h"
 #include "function/registry.h"
-#include "value/datetime/date_pattern.h"
+#include "value/datetime/pattern/columns.h"
 
 /* The pattern that a call site compiled last, and room for one row's text. */
 typedef struct Formatter {
@@ -54,14 +54,41 @@ static bool return_formatted(const Row *row, int64_t instant) {
     return row_return_str(row, (Str){.data = text->data, .size = text->size});
 }
 
-static inline bool format_timestamp_row(Row *row) { return return_formatted(row, ROW_ARGUMENT(int64_t, row, 0)); }
-ROW_KERNEL(format_timestamp)
-
-static inline bool format_seconds_row(Row *row) {
-    /* Spark lets this wrap. */
-    return return_formatted(row, (int64_t)(ROW_ARGUMENT(uint64_t, row, 0) * MICROS_PER_SECOND));
+/* The pattern if all rows have the same one, and it is valid. */
+static const DatePattern *common_pattern(Call *call, const Vector *const *args, Vector *out, PatternUse use) {
+    Error ignored;
+    Row row = {.call = call, .args = args, .out = out, .err = &ignored};
+    return call->count < 2 || lanes_have_literal(call, 1) ? pattern_argument(&row, use) : NULL;
 }
-ROW_KERNEL(format_seconds)
+
+/* Spark lets a count of seconds wrap. */
+static int64_t instant_of_seconds(int64_t seconds) { return (int64_t)((uint64_t)seconds * MICROS_PER_SECOND); }
+
+static bool format_instant_row(Row *row) {
+    int64_t value = ROW_ARGUMENT(int64_t, row, 0);
+    return return_formatted(row, row->args[0]->type->id == TYPE_BIGINT ? instant_of_seconds(value) : value);
+}
+
+static bool format_instant(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    Row row = {.call = call, .args = args, .out = out, .err = err};
+    const DatePattern *pattern = common_pattern(call, args, out, PATTERN_FOR_FORMATTING);
+    size_t row_room = pattern && simd_level != SIMD_PORTABLE ? date_pattern_row_room(pattern) : 0;
+    if (!row_room) {
+        return row_for_each(row, format_instant_row);
+    }
+    char *room = arena_try(call->scratch, out->count, row_room, err);
+    if (!room) {
+        return false;
+    }
+    InstantColumn column = {.instants = args[0]->values, .count = out->count, .zone = call->semantics.zone};
+    if (args[0]->type->id == TYPE_BIGINT) {
+        Vector instants = {.count = out->count, .values = lanes_room(call, out)};
+        EACH_LANE(int64_t, &instants, instant_of_seconds(column.instants[at]));
+        column.instants = instants.values;
+    }
+    date_pattern_format_column(pattern, column, call->scratch, room, out->values);
+    return lanes_finish(row, format_instant_row);
+}
 
 /* Gives a timestamp as the result's type: itself, its date, or its seconds since the epoch. */
 static bool return_timestamp(const Row *row, int64_t micros) {
@@ -107,7 +134,30 @@ static inline bool parse_by_pattern_row(Row *row) {
                ? return_timestamp(row, micros)
                : unparsable(row);
 }
-ROW_KERNEL(parse_by_pattern)
+
+/* Gives timestamps as the result's type, as return_timestamp does. */
+static bool give_timestamps(Call *call, const Vector *timestamps, Vector *out) {
+    const int64_t *micros = timestamps->values;
+    if (out->type->id == TYPE_DATE) {
+        temporal_days_of_locals(temporal_locals(call, call->semantics.zone, timestamps), out);
+    } else if (out->type->id == TYPE_BIGINT) {
+        EACH_LANE(int64_t, out, micros[at] == DEFERRED_64 ? DEFERRED_64 : micros[at] / MICROS_PER_SECOND);
+    } else {
+        memcpy(out->values, micros, out->count * sizeof(int64_t));
+    }
+    return true;
+}
+
+static bool parse_column(Call *call, const Vector *const *args, Vector *out) {
+    const DatePattern *pattern = common_pattern(call, args, out, PATTERN_FOR_PARSING);
+    Vector times = {.count = out->count, .values = lanes_room(call, out)};
+    if (!pattern || !date_pattern_parse_column(pattern, args[0]->values, out->count, times.values)) {
+        return false;
+    }
+    temporal_to_instants(out->type->id == TYPE_TIMESTAMP_NTZ ? zone_utc() : call->semantics.zone, &times);
+    return give_timestamps(call, &times, out);
+}
+LANE_KERNEL_OVER(parse_by_pattern, parse_column)
 
 /* A pattern says nothing about a value that is already a time, even if it is NULL. Spark takes the value's number for
  * an instant, whether it has a zone or not. */
@@ -118,13 +168,23 @@ static inline bool take_instant_row(Row *row) {
     }
     return return_timestamp(row, micros);
 }
-ROW_KERNEL(take_instant)
+
+static bool take_instants(Call *call, const Vector *const *args, Vector *out) {
+    if (args[0]->type->id != TYPE_DATE) {
+        return give_timestamps(call, args[0], out);
+    }
+    Vector starts = {.count = out->count, .values = lanes_room(call, out)};
+    temporal_starts_of_days(call->semantics.zone, args[0]->values, &starts);
+    return give_timestamps(call, &starts, out);
+}
+LANE_KERNEL_OVER(take_instant, take_instants)
 
 static void add_nulls(const Call *call, const Vector *source, Vector *out) {
-    for (size_t row = 0; source->validity && row < out->count; row++) {
-        if (!bitmap_get(source->validity, row)) {
-            vector_set_null(call->scratch, out, row);
-        }
+    if (source->validity && !out->validity) {
+        out->validity = bitmap_new_full(call->scratch, out->count);
+    }
+    for (size_t word = 0; source->validity && word < bitmap_words(out->count); word++) {
+        out->validity[word] &= source->validity[word];
     }
 }
 
@@ -182,14 +242,14 @@ static const Function functions[] = {
      .signature = "timestamp, string -> string",
      .summary = "A timestamp as text, by a datetime pattern.",
      .prepare = prepare_formatter,
-     .kernel = format_timestamp},
+     .kernel = format_instant},
     {.name = "to_char",
      .aliases = WORDS("to_varchar"),
      .signature = "timestamp, string -> string",
      .summary = "The same as date_format.",
      .claims = is_datetime,
      .prepare = prepare_formatter,
-     .kernel = format_timestamp,
+     .kernel = format_instant,
      .column.name = "to_char",
      .column.patterns = BY_COUNT([2] = "date_format($1, $2)"),
      .column.only_if_chosen = true},
@@ -198,7 +258,7 @@ static const Function functions[] = {
      .summary = "Seconds since the epoch as text, by a datetime pattern.",
      .flags = FUNCTION_MAY_BE_NULL,
      .prepare = prepare_formatter,
-     .kernel = format_seconds,
+     .kernel = format_instant,
      .defaults = WORDS("yyyy-MM-dd HH:mm:ss")},
     {PARSER("to_date", "date", 0, convert, "Reads a date, by a datetime pattern or as a cast would.")},
     {PARSER("try_to_date", "date", TEMPORAL_TRY, convert, "As to_date, but NULL for text that does not fit.")},

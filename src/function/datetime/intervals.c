@@ -1,5 +1,6 @@
 /* intervals.c: making intervals, and scaling them by numbers. */
 #include "function/datetime/temporal.h"
+#include "function/lanes/lane_kernel.h"
 #include "function/registry.h"
 #include "value/datetime/interval_text.h"
 #include "value/number/decimal.h"
@@ -23,7 +24,26 @@ static inline bool make_interval_row(Row *row) {
     }
     return return_interval(row, total);
 }
-ROW_KERNEL(make_interval)
+
+/* Four parts of 60 bits have a sum that cannot overflow. */
+static ALWAYS_INLINE bool make_interval_lanes(Call *call, const Vector *const *args, Vector *out) {
+    Vector results = lanes_integer_results(call, out);
+    int64_t *totals = memset(results.values, 0, out->count * sizeof(int64_t));
+    for (size_t index = 0; index < call->count; index++) {
+        IntervalUnit unit = out->type->first_unit + index;
+        uint64_t size = unit == UNIT_SECOND ? 1 : (uint64_t)interval_unit_size(unit);
+        const int64_t *parts = lanes_integers(call, args[index]);
+        if (lanes_bit_length(parts, out->count) + lane_bit_length(size) > 60) {
+            return false;
+        }
+        for (size_t row = 0, count = out->count; row < count; row++) {
+            totals[row] += (int64_t)((uint64_t)parts[row] * size);
+        }
+    }
+    lanes_store_integers(&results, out);
+    return true;
+}
+LANE_KERNEL(make_interval)
 
 static bool bind_make_day_time(Binding *binding, Error *err) {
     binding->result = type_of(TYPE_DAY_TIME);
@@ -70,7 +90,47 @@ static inline bool scale_row(Row *row) {
                                                               &result);
     return return_interval(row, fits ? result : too_large);
 }
-ROW_KERNEL(scale)
+
+static ALWAYS_INLINE int64_t rounded_lane(double value) {
+    double whole = trunc(value);
+    return lane_to_integer_if_small(whole + lane_choose(fabs(value - whole) >= 0.5, copysign(1, value), 0));
+}
+
+static ALWAYS_INLINE int64_t whole_product(int64_t interval, int64_t number) {
+    int64_t product;
+    return __builtin_mul_overflow(interval, number, &product) ? DEFERRED_64 : product;
+}
+
+/* The quotient of small numbers is a half only if it is exactly that. */
+static ALWAYS_INLINE int64_t quotient_lane(int64_t interval, int64_t number) {
+    int64_t quotient = rounded_lane(lane_to_double(interval) / lane_to_double(number));
+    return lane_is_small(interval) & lane_is_small(number) ? quotient : DEFERRED_64;
+}
+
+static ALWAYS_INLINE bool scale_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const Type *type = args[1]->type;
+    if (type->id == TYPE_DECIMAL) {
+        return false;
+    }
+    bool divides = temporal_variant(call->function) == DIVIDE;
+    const int64_t *intervals = lanes_integers(call, args[0]);
+    Vector results = lanes_integer_results(call, out);
+    if (type_is_floating(type)) {
+        const double *numbers = lanes_doubles(call, args[1]);
+        EACH_LANE(int64_t, &results,
+                  rounded_lane(
+                      lane_choose(divides, (double)intervals[at] / numbers[at], (double)intervals[at] * numbers[at])));
+    } else if (divides) {
+        const int64_t *numbers = lanes_integers(call, args[1]);
+        EACH_LANE(int64_t, &results, quotient_lane(intervals[at], numbers[at]));
+    } else {
+        const int64_t *numbers = lanes_integers(call, args[1]);
+        EACH_LANE(int64_t, &results, whole_product(intervals[at], numbers[at]));
+    }
+    lanes_store_integers(&results, out);
+    return true;
+}
+LANE_KERNEL(scale)
 
 static bool starts_with_interval(const Binding *binding) { return type_is_interval(binding->types[0]); }
 

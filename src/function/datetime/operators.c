@@ -1,7 +1,7 @@
 /* operators.c: + and - where either side is a date, a timestamp or an interval. The analyzer has put a value that
  * is moved before the amount. */
 #include "function/coerce.h"
-#include "function/datetime/temporal.h"
+#include "function/datetime/temporal_lanes.h"
 #include "function/operands.h"
 #include "function/registry.h"
 
@@ -12,6 +12,12 @@ static bool is_timestamp(const Type *type) { return type->id == TYPE_TIMESTAMP |
 
 static ALWAYS_INLINE Int128 signed_amount(const Row *row, size_t index) {
     return subtracts(row->call->function) ? -row_integer(row, index) : row_integer(row, index);
+}
+
+static ALWAYS_INLINE int64_t sum_lane(int64_t a, int64_t b, bool is_difference) {
+    uint64_t flip = -(uint64_t)is_difference;
+    int64_t sum = (int64_t)((uint64_t)a + ((uint64_t)b ^ flip) - flip);
+    return lane_is_within(a, 61) & lane_is_within(b, 61) ? sum : DEFERRED_64;
 }
 
 static inline bool combine_intervals_row(Row *row) {
@@ -25,7 +31,16 @@ static inline bool combine_intervals_row(Row *row) {
     Str suggestion = subtracts(row->call->function) ? STR("try_subtract") : STR("try_add");
     return error_set(row->err, ERR_INTERVAL_OVERFLOW_WITH_SUGGESTION, param_id("functionName", suggestion));
 }
-ROW_KERNEL(combine_intervals)
+
+static ALWAYS_INLINE bool combine_intervals_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const int64_t *a = lanes_integers(call, args[0]), *b = lanes_integers(call, args[1]);
+    bool is_difference = subtracts(call->function);
+    Vector results = lanes_integer_results(call, out);
+    EACH_LANE(int64_t, &results, sum_lane(a[at], b[at], is_difference));
+    lanes_store_integers(&results, out);
+    return true;
+}
+LANE_KERNEL(combine_intervals)
 
 /* Spark subtracts an interval by adding its opposite, which the least one does not have. */
 static ALWAYS_INLINE bool lacks_opposite(const Row *row) {
@@ -48,7 +63,24 @@ static inline bool move_date_row(Row *row) {
     return lacks_opposite(row) ? interval_overflowed(row)
                                : temporal_return_date(row, calendar_add_months(date, (int32_t)amount));
 }
-ROW_KERNEL(move_date)
+
+static ALWAYS_INLINE bool move_date_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const int32_t *dates = args[0]->values;
+    const int64_t *amounts = lanes_integers(call, args[1]);
+    uint32_t sign = subtracts(call->function) ? UINT32_MAX : 1;
+    if (args[1]->type->id == TYPE_YEAR_MONTH) {
+        EACH_LANE(int32_t, out, calendar_add_months_near(dates[at], (int32_t)(sign * (uint32_t)amounts[at])));
+    } else if (args[1]->type->id != TYPE_DAY_TIME) {
+        EACH_LANE(int32_t, out, (uint32_t)dates[at] + sign * (uint32_t)amounts[at]);
+    } else if (call->constants[1]) {
+        uint32_t days = sign * (uint32_t)(amounts[0] / MICROS_PER_DAY);
+        EACH_LANE(int32_t, out, (uint32_t)dates[at] + days);
+    } else {
+        EACH_LANE(int32_t, out, (uint32_t)dates[at] + sign * (uint32_t)(amounts[at] / MICROS_PER_DAY));
+    }
+    return true;
+}
+LANE_KERNEL(move_date)
 
 static inline bool move_timestamp_row(Row *row) {
     if (UNLIKELY(lacks_opposite(row))) {
@@ -59,7 +91,14 @@ static inline bool move_timestamp_row(Row *row) {
         temporal_zone(row->call, row->out->type), ROW_ARGUMENT(int64_t, row, 0), signed_amount(row, 1), &result);
     return in_range ? ROW_RETURN(int64_t, row, result) : temporal_overflowed(row);
 }
-ROW_KERNEL(move_timestamp)
+
+static bool move_timestamps(Call *call, const Vector *const *args, Vector *out) {
+    (args[1]->type->id == TYPE_YEAR_MONTH ? temporal_add_months_in_lanes : temporal_add_micros_in_lanes)(
+        call, temporal_zone(call, out->type), args[0], lanes_integers(call, args[1]),
+        subtracts(call->function) ? -1 : 1, out);
+    return true;
+}
+LANE_KERNEL_OVER(move_timestamp, move_timestamps)
 
 static inline bool subtract_times_row(Row *row) {
     const Type *type = row->args[0]->type;
@@ -72,7 +111,19 @@ static inline bool subtract_times_row(Row *row) {
     Int128 micros = temporal_micros_between(walls[1], walls[0]);
     return micros == (int64_t)micros ? ROW_RETURN(int64_t, row, micros) : temporal_overflowed(row);
 }
-ROW_KERNEL(subtract_times)
+
+static ALWAYS_INLINE bool subtract_times_lanes(Call *call, const Vector *const *args, Vector *out) {
+    if (args[0]->type->id == TYPE_DATE) {
+        const int32_t *a = args[0]->values, *b = args[1]->values;
+        EACH_LANE(int64_t, out, sum_lane(temporal_join_lane(a[at], 0), temporal_join_lane(b[at], 0), true));
+        return true;
+    }
+    const Zone *zone = temporal_zone(call, args[0]->type);
+    const int64_t *a = temporal_locals(call, zone, args[0]), *b = temporal_locals(call, zone, args[1]);
+    EACH_LANE(int64_t, out, sum_lane(a[at], b[at], true));
+    return true;
+}
+LANE_KERNEL(subtract_times)
 
 static bool add_or_subtract(Call *call, const Vector *const *args, Vector *out, Error *err) {
     if (type_is_interval(out->type)) {

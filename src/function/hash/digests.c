@@ -1,46 +1,55 @@
 /* digests.c: checksums and cryptographic digests. */
 #include "base/os/lazy_library.h"
+#include "base/os/simd.h"
+#include "function/hash/md5_lanes.h"
+#include "function/math/radix.h"
 #include "function/row_kernel.h"
 
+/* OpenSSL's newer interface allocates for each value, which costs more than the digest of a short one. */
 #define OPENSSL_SUPPRESS_DEPRECATED
-#include <openssl/evp.h>
+#include <libdeflate.h>
 #include <openssl/md5.h>
-#include <zlib.h>
+#include <openssl/sha.h>
 
+#define STEPS_OF(X, name) X(name##_Init) X(name##_Update) X(name##_Final)
 #define CRYPTO_FUNCTIONS(X)                                                                                            \
-    X(EVP_MD_fetch)                                                                                                    \
-    X(EVP_MD_free)                                                                                                     \
-    X(EVP_MD_CTX_new)                                                                                                  \
-    X(EVP_MD_CTX_free)                                                                                                 \
-    X(EVP_DigestInit_ex2) X(EVP_DigestUpdate) X(EVP_DigestFinal_ex) X(MD5_Init) X(MD5_Update) X(MD5_Final)
+    STEPS_OF(X, MD5) STEPS_OF(X, SHA1) STEPS_OF(X, SHA224) STEPS_OF(X, SHA256) STEPS_OF(X, SHA384) STEPS_OF(X, SHA512)
 
 typedef enum Algorithm { USE_MD5, USE_SHA1, USE_SHA224, USE_SHA256, USE_SHA384, USE_SHA512, ALGORITHM_COUNT } Algorithm;
 
-typedef struct Digester {
-    struct {
-        CRYPTO_FUNCTIONS(LIBRARY_MEMBER)
-    } crypto;
-    EVP_MD_CTX *context;
-    EVP_MD *algorithms[ALGORITHM_COUNT];
-} Digester;
+typedef struct Crypto {
+    CRYPTO_FUNCTIONS(LIBRARY_MEMBER)
+} Crypto;
 
-static void release_digester(void *resource) {
-    Digester *digester = resource;
-    digester->crypto.EVP_MD_CTX_free(digester->context);
-    for (size_t at = 0; at < ALGORITHM_COUNT; at++) {
-        digester->crypto.EVP_MD_free(digester->algorithms[at]);
+/* Loaded for a call site when it first needs it. */
+static const Crypto *crypto_of(Call *call, Error *err) {
+    static const char *const symbols[] = {CRYPTO_FUNCTIONS(LIBRARY_SYMBOL) NULL};
+    if (!call->state) {
+        Crypto *crypto = ARENA_NEW(call->arena, Crypto);
+        call->state = library_load("libcrypto.so.3", symbols, crypto, err) ? crypto : NULL;
     }
+    return call->state;
 }
 
-static bool prepare_digest(Call *call, Error *err) {
-    static const char *const symbols[] = {CRYPTO_FUNCTIONS(LIBRARY_SYMBOL) NULL};
-    Digester *digester = call->state = ARENA_NEW(call->arena, Digester);
-    if (!library_load("libcrypto.so.3", symbols, &digester->crypto, err)) {
-        return false;
+/* Returns the digest's size. */
+static size_t compute_digest(const Crypto *crypto, Algorithm algorithm, Str input, unsigned char *bytes) {
+#define COMPUTE(name, Context, length)                                                                                 \
+    {                                                                                                                  \
+        Context context;                                                                                               \
+        crypto->name##_Init(&context);                                                                                 \
+        crypto->name##_Update(&context, input.data, input.size);                                                       \
+        crypto->name##_Final(bytes, &context);                                                                         \
+        return length;                                                                                                 \
     }
-    digester->context = digester->crypto.EVP_MD_CTX_new();
-    arena_defer(call->arena, release_digester, digester);
-    return true;
+    switch (algorithm) {
+    case USE_MD5: COMPUTE(MD5, MD5_CTX, MD5_DIGEST_LENGTH)
+    case USE_SHA1: COMPUTE(SHA1, SHA_CTX, SHA_DIGEST_LENGTH)
+    case USE_SHA224: COMPUTE(SHA224, SHA256_CTX, SHA224_DIGEST_LENGTH)
+    case USE_SHA256: COMPUTE(SHA256, SHA256_CTX, SHA256_DIGEST_LENGTH)
+    case USE_SHA384: COMPUTE(SHA384, SHA512_CTX, SHA384_DIGEST_LENGTH)
+    default: COMPUTE(SHA512, SHA512_CTX, SHA512_DIGEST_LENGTH)
+    }
+#undef COMPUTE
 }
 
 static Algorithm algorithm_of(const Row *row) {
@@ -54,53 +63,60 @@ static Algorithm algorithm_of(const Row *row) {
     }
 }
 
-static inline bool digest_row(Row *row) {
-    static const char *const names[] = {"MD5", "SHA1", "SHA224", "SHA256", "SHA384", "SHA512"};
-    Digester *digester = row->call->state;
+static bool digest_row(Row *row) {
     Algorithm algorithm = algorithm_of(row);
     if (algorithm == ALGORITHM_COUNT) {
         return row_return_null(row);
     }
-    EVP_MD **method = &digester->algorithms[algorithm];
-    *method = *method ? *method : digester->crypto.EVP_MD_fetch(NULL, names[algorithm], NULL);
-    Str input = row_str(row, 0);
-    unsigned char bytes[EVP_MAX_MD_SIZE];
-    unsigned size = MD5_DIGEST_LENGTH;
-    if (algorithm == USE_MD5) {
-        /* EVP allocates for each value, which costs as much as this digest of a short one. */
-        MD5_CTX context;
-        digester->crypto.MD5_Init(&context);
-        digester->crypto.MD5_Update(&context, input.data, input.size);
-        digester->crypto.MD5_Final(bytes, &context);
-    } else if (!*method || !digester->context ||
-               !digester->crypto.EVP_DigestInit_ex2(digester->context, *method, NULL) ||
-               !digester->crypto.EVP_DigestUpdate(digester->context, input.data, input.size) ||
-               !digester->crypto.EVP_DigestFinal_ex(digester->context, bytes, &size)) {
-        return error_unsupported(row->err, "%s where OpenSSL does not offer it", names[algorithm]);
+    const Crypto *crypto = crypto_of(row->call, row->err);
+    if (!crypto) {
+        return false;
     }
+    unsigned char bytes[SHA512_DIGEST_LENGTH];
+    size_t size = compute_digest(crypto, algorithm, row_str(row, 0), bytes);
     char *digits = arena_allocate(row->call->scratch, 2 * size);
-    for (size_t at = 0; at < size; at++) {
-        digits[2 * at] = "0123456789abcdef"[bytes[at] >> 4];
-        digits[2 * at + 1] = "0123456789abcdef"[bytes[at] & 0xf];
-    }
+    radix_spell_hex(bytes, size, 'a', digits);
     return row_return_part(row, (Str){.data = digits, .size = 2 * size});
 }
 ROW_KERNEL(digest)
 
+static bool md5(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    if (simd_level == SIMD_PORTABLE) {
+        return digest(call, args, out, err);
+    }
+    size_t count = out->count;
+    uint8_t *bytes = arena_try(call->scratch, count, MD5_SIZE, err);
+    char *digits = bytes ? arena_try(call->scratch, count, 2 * MD5_SIZE, err) : NULL;
+    if (!digits) {
+        return false;
+    }
+    const StringView *messages = args[0]->values;
+    md5_in_lanes(messages, count, bytes);
+    radix_spell_hex(bytes, count * MD5_SIZE, 'a', digits);
+    for (Row row = {.call = call, .args = args, .out = out, .err = err}; row.at < count; row.at++) {
+        ((StringView *)out->values)[row.at] =
+            view_make((Str){.data = digits + row.at * 2 * MD5_SIZE, .size = 2 * MD5_SIZE});
+        if (messages[row.at].size > MD5_LONGEST_IN_LANES && !digest_row(&row)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static inline bool checksum_row(Row *row) {
     Str input = row_str(row, 0);
-    return ROW_RETURN(int64_t, row, crc32_z(0, (const Bytef *)input.data, input.size));
+    return ROW_RETURN(int64_t, row, libdeflate_crc32(0, input.data, input.size));
 }
 ROW_KERNEL(checksum)
 
-#define DIGEST(sql_name, types, traits, algorithm, sentence)                                                           \
+#define DIGEST(sql_name, types, traits, algorithm, function, sentence)                                                 \
     .name = sql_name, .signature = types " -> string", .summary = sentence, .flags = FUNCTION_NEVER_FAILS | (traits),  \
-    .variant = algorithm, .prepare = prepare_digest, .kernel = digest
+    .variant = algorithm, .kernel = function
 
 static const Function functions[] = {
-    {DIGEST("md5", "binary", 0, USE_MD5, "The MD5 digest, in hexadecimal.")},
-    {DIGEST("sha1", "binary", 0, USE_SHA1, "The SHA-1 digest, in hexadecimal."), .aliases = WORDS("sha")},
-    {DIGEST("sha2", "binary, int", FUNCTION_MAY_BE_NULL, USE_SHA256,
+    {DIGEST("md5", "binary", 0, USE_MD5, md5, "The MD5 digest, in hexadecimal.")},
+    {DIGEST("sha1", "binary", 0, USE_SHA1, digest, "The SHA-1 digest, in hexadecimal."), .aliases = WORDS("sha")},
+    {DIGEST("sha2", "binary, int", FUNCTION_MAY_BE_NULL, USE_SHA256, digest,
             "The SHA-2 digest of 224, 256, 384 or 512 bits, in hexadecimal.")},
     {.name = "crc32",
      .signature = "binary -> bigint",

@@ -1,16 +1,26 @@
 /* spark_hash.c: Murmur3 and xxHash64 of values, laid out as Spark lays them out. */
 #include "function/hash/spark_hash.h"
 
+#include "base/os/simd.h"
 #include "function/registry.h"
+#include "value/number/lanes.h"
+#include "value/number/wide_integer.h"
 
 #include <math.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 static ALWAYS_INLINE uint32_t rotate(uint32_t value, int bits) { return value << bits | value >> (32 - bits); }
+static ALWAYS_INLINE uint64_t rotate_64(uint64_t value, int bits) { return value << bits | value >> (64 - bits); }
 static ALWAYS_INLINE uint32_t scramble(uint32_t word) { return rotate(word * 0xcc9e2d51, 15) * 0x1b873593; }
 static ALWAYS_INLINE uint32_t absorb(uint32_t hash, uint32_t word) {
     return rotate(hash ^ scramble(word), 13) * 5 + 0xe6546b64;
+}
+
+static ALWAYS_INLINE uint32_t avalanche(uint32_t hash) {
+    hash = (hash ^ hash >> 16) * 0x85ebca6b;
+    hash = (hash ^ hash >> 13) * 0xc2b2ae35;
+    return hash ^ hash >> 16;
 }
 
 static ALWAYS_INLINE uint32_t murmur3(Str bytes, uint32_t hash, bool standard) {
@@ -24,10 +34,7 @@ static ALWAYS_INLINE uint32_t murmur3(Str bytes, uint32_t hash, bool standard) {
         tail |= (uint32_t)(uint8_t)bytes.data[at] << (at % 4 * 8);
         hash = standard ? hash : absorb(hash, (uint32_t)(int32_t)(int8_t)bytes.data[at]);
     }
-    hash ^= (standard ? scramble(tail) : 0) ^ (uint32_t)bytes.size;
-    hash = (hash ^ hash >> 16) * 0x85ebca6b;
-    hash = (hash ^ hash >> 13) * 0xc2b2ae35;
-    return hash ^ hash >> 16;
+    return avalanche(hash ^ (standard ? scramble(tail) : 0) ^ (uint32_t)bytes.size);
 }
 
 uint32_t murmur3_standard(Str bytes, uint32_t seed) { return murmur3(bytes, seed, true); }
@@ -43,13 +50,9 @@ uint64_t spark_hash_bytes(SparkHash kind, Str bytes, uint64_t seed) {
 
 /* As the shortest two's complement, highest byte first. */
 static uint64_t hash_wide_decimal(SparkHash kind, Int128 value, uint64_t seed) {
-    uint8_t bytes[sizeof(value)];
-    size_t first = sizeof(bytes);
-    do {
-        bytes[--first] = (uint8_t)value;
-        value >>= 8;
-    } while (first > 0 && value != ((int8_t)bytes[first] < 0 ? -1 : 0));
-    return hash_of(kind, bytes + first, sizeof(bytes) - first, seed);
+    uint64_t words[] = {__builtin_bswap64((uint64_t)(value >> 64)), __builtin_bswap64((uint64_t)value)};
+    size_t spare = (size_t)(wide_leading_zeroes((UInt128)(value ^ value >> 127) | 1) - 1) / 8;
+    return hash_of(kind, (const char *)words + spare, sizeof(words) - spare, seed);
 }
 
 static uint64_t hash_nested(SparkHash kind, const Vector *vector, size_t row, uint64_t seed) {
@@ -91,14 +94,109 @@ uint64_t spark_hash_row(SparkHash kind, const Vector *vector, size_t row, uint64
     }
 }
 
+/* As hash_of for 4 or 8 bytes, in a form that vectorises. */
+static ALWAYS_INLINE uint64_t hash_word(SparkHash kind, uint64_t word, size_t size, uint64_t seed) {
+    if (kind == SPARK_MURMUR3) {
+        uint32_t hash = absorb((uint32_t)seed, (uint32_t)word);
+        return avalanche((size == 8 ? absorb(hash, (uint32_t)(word >> 32)) : hash) ^ (uint32_t)size);
+    }
+    uint64_t hash = seed + XXH_PRIME64_5 + size;
+    if (size == 8) {
+        hash =
+            rotate_64(hash ^ rotate_64(word * XXH_PRIME64_2, 31) * XXH_PRIME64_1, 27) * XXH_PRIME64_1 + XXH_PRIME64_4;
+    } else {
+        hash = rotate_64(hash ^ (uint32_t)word * XXH_PRIME64_1, 23) * XXH_PRIME64_2 + XXH_PRIME64_3;
+    }
+    hash = (hash ^ hash >> 33) * XXH_PRIME64_2;
+    hash = (hash ^ hash >> 29) * XXH_PRIME64_3;
+    return hash ^ hash >> 32;
+}
+
+/* Spark takes the last bytes one at a time. How many there are is too hard to predict for a branch. */
+static ALWAYS_INLINE uint32_t murmur3_of_view(const StringView *view, uint32_t hash) {
+    Str bytes = view_str(view);
+    size_t whole = bytes.size / 4 * 4, rest = bytes.size % 4;
+    uint32_t word;
+    for (size_t at = 0; at < whole; at += sizeof(word)) {
+        memcpy(&word, bytes.data + at, sizeof(word));
+        hash = absorb(hash, word);
+    }
+    /* The view's own size comes before a short text, so these four bytes exist. */
+    memcpy(&word, bytes.data + bytes.size - sizeof(word), sizeof(word));
+    for (size_t at = 1; at < sizeof(word); at++) {
+        uint32_t taken = -(uint32_t)(at + rest >= sizeof(word));
+        hash ^= (hash ^ absorb(hash, (uint32_t)(int32_t)(int8_t)(word >> 8 * at))) & taken;
+    }
+    return avalanche(hash ^ (uint32_t)bytes.size);
+}
+
+static ALWAYS_INLINE uint64_t hash_slot(SparkHash kind, const void *values, size_t row, Storage storage,
+                                        uint64_t seed) {
+    switch (storage) {
+    case STORAGE_INT32: return hash_word(kind, ((const uint32_t *)values)[row], 4, seed);
+    case STORAGE_INT64: return hash_word(kind, ((const uint64_t *)values)[row], 8, seed);
+    case STORAGE_DOUBLE: {
+        double number = ((const double *)values)[row];
+        return hash_word(kind, lane_bits(lane_choose(isnan(number), NAN, number + 0.0)), 8, seed);
+    }
+    default: {
+        const StringView *view = (const StringView *)values + row;
+        return kind == SPARK_MURMUR3 ? murmur3_of_view(view, (uint32_t)seed)
+                                     : XXH64(view_str(view).data, view->size, seed);
+    }
+    }
+}
+
+static ALWAYS_INLINE void hash_loop(SparkHash kind, const Vector *vector, Storage storage, uint64_t *restrict hashes) {
+    const void *values = vector->values;
+    for (size_t first = 0, count = vector->count; first < count; first += 64) {
+        uint64_t valid = vector->validity ? vector->validity[first / 64] : UINT64_MAX;
+        for (size_t at = 0, rows = MIN(64, count - first); at < rows; at++) {
+            uint64_t seed = hashes[first + at], hash = hash_slot(kind, values, first + at, storage, seed);
+            hashes[first + at] = seed ^ ((seed ^ hash) & -(valid >> at & 1));
+        }
+    }
+}
+
+static ALWAYS_INLINE bool hash_by_storage(SparkHash kind, const Vector *vector, uint64_t *hashes) {
+    switch (vector->type->storage) {
+    case STORAGE_INT32: hash_loop(kind, vector, STORAGE_INT32, hashes); return true;
+    case STORAGE_INT64: hash_loop(kind, vector, STORAGE_INT64, hashes); return true;
+    case STORAGE_DOUBLE: hash_loop(kind, vector, STORAGE_DOUBLE, hashes); return true;
+    case STORAGE_STRING: hash_loop(kind, vector, STORAGE_STRING, hashes); return true;
+    default: return false;
+    }
+}
+
+/* False for a type that has no loop of its own. */
+static ALWAYS_INLINE bool hash_column_body(SparkHash kind, const Vector *vector, uint64_t *hashes) {
+    return kind == SPARK_MURMUR3 ? hash_by_storage(SPARK_MURMUR3, vector, hashes)
+                                 : hash_by_storage(SPARK_XXHASH64, vector, hashes);
+}
+SIMD_WIDE_FUNCTION(bool, hash_column, (SparkHash kind, const Vector *vector, uint64_t *hashes), (kind, vector, hashes))
+
+void spark_hash_rows(SparkHash kind, const Vector *vector, uint64_t *hashes) {
+    if (simd_level != SIMD_PORTABLE && hash_column(kind, vector, hashes)) {
+        return;
+    }
+    for (size_t row = 0; row < vector->count; row++) {
+        hashes[row] = spark_hash_row(kind, vector, row, hashes[row]);
+    }
+}
+
 static bool hash_values(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
     SparkHash kind = (SparkHash)call->function->variant;
-    for (size_t row = 0; row < out->count; row++) {
-        uint64_t hash = SPARK_HASH_SEED;
-        for (size_t at = 0; at < call->count; at++) {
-            hash = spark_hash_row(kind, args[at], row, hash);
-        }
-        vector_set_integer(out, row, kind == SPARK_MURMUR3 ? (int32_t)hash : (int64_t)hash);
+    size_t count = out->count;
+    uint64_t *hashes = kind == SPARK_MURMUR3 ? arena_allocate(call->scratch, count * sizeof(uint64_t)) : out->values;
+    for (size_t row = 0; row < count; row++) {
+        hashes[row] = SPARK_HASH_SEED;
+    }
+    for (size_t at = 0; at < call->count; at++) {
+        spark_hash_rows(kind, args[at], hashes);
+    }
+    uint32_t *narrow = out->values;
+    for (size_t row = 0; kind == SPARK_MURMUR3 && row < count; row++) {
+        narrow[row] = (uint32_t)hashes[row];
     }
     return true;
 }

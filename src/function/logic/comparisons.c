@@ -9,6 +9,12 @@ enum { LESS = 1 << 0, SWAPPED = 1 << 1, INVERTED = 1 << 2 };
 #define COMPARE_AS(T) (less ? ((const T *)a)[row] < ((const T *)b)[row] : ((const T *)a)[row] == ((const T *)b)[row])
 #define COMPARE_FLOATING(T) (less ? spark_doubles_less : spark_doubles_equal)(((const T *)a)[row], ((const T *)b)[row])
 
+/* A number of 128 bits as its low and high halves, in which form it vectorises. */
+static ALWAYS_INLINE bool compare_halves(const int64_t *a, const int64_t *b, bool less) {
+    return less ? (a[1] < b[1]) | ((a[1] == b[1]) & ((uint64_t)a[0] < (uint64_t)b[0]))
+                : ((a[0] ^ b[0]) | (a[1] ^ b[1])) == 0;
+}
+
 static ALWAYS_INLINE bool compare_at(const void *a, const void *b, size_t row, bool less, Storage storage) {
     const StringView *a_view = (const StringView *)a + row, *b_view = (const StringView *)b + row;
     switch (storage) {
@@ -16,7 +22,7 @@ static ALWAYS_INLINE bool compare_at(const void *a, const void *b, size_t row, b
     case STORAGE_INT16: return COMPARE_AS(int16_t);
     case STORAGE_INT32: return COMPARE_AS(int32_t);
     case STORAGE_INT64: return COMPARE_AS(int64_t);
-    case STORAGE_INT128: return COMPARE_AS(Int128);
+    case STORAGE_INT128: return compare_halves((const int64_t *)a + 2 * row, (const int64_t *)b + 2 * row, less);
     case STORAGE_FLOAT: return COMPARE_FLOATING(float);
     case STORAGE_DOUBLE: return COMPARE_FLOATING(double);
     default: return less ? view_compare(a_view, b_view) < 0 : view_equal(a_view, b_view);
@@ -49,7 +55,8 @@ static ALWAYS_INLINE void compare_vectors_body(uint8_t *out, const Vector *a, co
         }
     }
 }
-SIMD_PROCEDURE(compare_vectors, (uint8_t * out, const Vector *a, const Vector *b, int variant), (out, a, b, variant))
+SIMD_WIDE_PROCEDURE(compare_vectors, (uint8_t * out, const Vector *a, const Vector *b, int variant),
+                    (out, a, b, variant))
 
 static bool compare(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
     size_t first = (call->function->variant & SWAPPED) != 0;

@@ -1,5 +1,6 @@
 /* predicates.c: NOT, and the tests for NULL and NaN. */
-#include "function/row_kernel.h"
+#include "function/lanes/lane_kernel.h"
+#include "value/number/digit_words.h"
 
 #include <math.h>
 
@@ -16,8 +17,17 @@ static bool negate(UNUSED Call *call, const Vector *const *args, Vector *out, UN
 static bool test_null(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
     const uint64_t *validity = args[0]->validity;
     uint8_t *results = out->values, for_null = (uint8_t)call->function->variant;
-    memset(results, !for_null, out->count);
-    for (size_t row = 0, count = out->count; validity && row < count; row++) {
+    size_t count = out->count, row = 0;
+    if (!validity) {
+        memset(results, !for_null, count);
+        return true;
+    }
+    for (; row + 8 <= count; row += 8) {
+        /* The product has each bit at the top of a byte of its own, the last bit first. */
+        uint64_t spread = (uint8_t)(validity[row / 64] >> row % 64) * UINT64_C(0x8040201008040201);
+        digits_store((char *)results + row, __builtin_bswap64(spread >> 7 & EACH_BYTE(1)) ^ EACH_BYTE(for_null));
+    }
+    for (; row < count; row++) {
         results[row] = bitmap_get(validity, row) ^ for_null;
     }
     return true;
@@ -26,7 +36,15 @@ static bool test_null(Call *call, const Vector *const *args, Vector *out, UNUSED
 static inline bool is_nan_row(Row *row) {
     return ROW_RETURN(uint8_t, row, vector_is_valid(row->args[0], row->at) && isnan(row_floating(row, 0)));
 }
-ROW_KERNEL(is_nan)
+
+/* The slot of a NULL may hold a NaN. */
+static ALWAYS_INLINE bool is_nan_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const double *values = lanes_doubles(call, args[0]);
+    int64_t for_nan = args[0]->validity ? INT8_MIN : true;
+    EACH_LANE(int8_t, out, isnan(values[at]) ? for_nan : false);
+    return true;
+}
+LANE_KERNEL(is_nan)
 
 static inline bool replace_nan_row(Row *row) {
     size_t chosen = vector_is_valid(row->args[0], row->at) && isnan(row_floating(row, 0));

@@ -1,7 +1,6 @@
 /* arithmetic.c: the binary operators on numbers: their types, and the kernels for all but decimals. */
 #include "function/math/arithmetic.h"
 
-#include "base/os/simd.h"
 #include "function/operands.h"
 #include "function/registry.h"
 
@@ -44,12 +43,11 @@ static ALWAYS_INLINE int64_t remainder_of(int64_t a, int64_t b, Operation operat
     if (b == -1) { /* INT64_MIN % -1 would trap */
         return 0;
     }
-    /* A division of 32 bits is much the faster. */
-    int64_t remainder = (uint64_t)(a | b) >> 32 ? a % b : (uint32_t)a % (uint32_t)b;
-    return operation == POSITIVE_REMAINDER && remainder < 0 && b > 0 ? remainder + b : remainder;
+    int64_t remainder = a % b;
+    return remainder + (operation == POSITIVE_REMAINDER && b > 0 ? b & remainder >> 63 : 0);
 }
 
-static inline bool exact_integers_row(Row *row) {
+static inline bool integer_arithmetic_row(Row *row) {
     Operation operation = operation_of(row->call->function);
     Int128 a = row_integer(row, 0), b = row_integer(row, 1);
     if (operation >= QUOTIENT && b == 0) {
@@ -65,136 +63,83 @@ static inline bool exact_integers_row(Row *row) {
     }
     return row_result_holds(row, exact) ? row_return_integer(row, exact) : overflowed(row, exact);
 }
-ROW_KERNEL(exact_integers)
 
-static ALWAYS_INLINE int64_t integer_load(const void *values, size_t row, size_t width) {
-    return width == sizeof(int32_t) ? ((const int32_t *)values)[row] : ((const int64_t *)values)[row];
+/* A sum or a difference in the integers' own width. It overflowed if its sign is not what the operands' signs imply. */
+#define DEFINE_SUM_LANE(name, T, Unsigned, deferred)                                                                   \
+    static ALWAYS_INLINE T name(T a, T b, bool subtracts) {                                                            \
+        T result = (T)(subtracts ? (Unsigned)a - (Unsigned)b : (Unsigned)a + (Unsigned)b);                             \
+        T overflow = (a ^ result) & (subtracts ? a ^ b : b ^ result);                                                  \
+        return overflow < 0 ? (deferred) : result;                                                                     \
+    }
+DEFINE_SUM_LANE(sum_lane_32, int32_t, uint32_t, DEFERRED_32)
+DEFINE_SUM_LANE(sum_lane_64, int64_t, uint64_t, DEFERRED_64)
+
+static ALWAYS_INLINE int32_t narrowed(int64_t value) {
+    return lane_is_within(value, 31) ? (int32_t)value : DEFERRED_32;
 }
 
-/* Computes every slot, those of NULLs too, and says whether any needs the exact path. */
-static ALWAYS_INLINE bool integer_loop(void *restrict out, const void *left, const void *right, size_t count,
-                                       Operation operation, size_t width) {
-    int64_t trouble = 0;
-    for (size_t row = 0; row < count; row++) {
-        int64_t a = integer_load(left, row, width), b = integer_load(right, row, width), result;
-        if (operation == ADD || operation == SUBTRACT) {
-            result = (int64_t)(operation == ADD ? (uint64_t)a + (uint64_t)b : (uint64_t)a - (uint64_t)b);
-            trouble |= (int64_t)((uint64_t)((a ^ result) & (operation == ADD ? b ^ result : a ^ b)) >> 63);
-        } else if (operation == MULTIPLY) {
-            result = (int64_t)((uint64_t)a * (uint64_t)b);
-            trouble |= width == sizeof(int64_t) && __builtin_mul_overflow(a, b, &result);
-        } else if (b <= 0) {
-            trouble = true;
-            result = 0;
-        } else {
-            result = operation == QUOTIENT ? a / b : remainder_of(a, b, operation);
-        }
-        if (width == sizeof(int32_t)) {
-            trouble |= result != (int32_t)result;
-            ((int32_t *)out)[row] = (int32_t)result;
-        } else {
-            ((int64_t *)out)[row] = result;
-        }
-    }
-    return trouble;
-}
-
-/* SIMD lanes can multiply 32 bits by 32, and such a product cannot overflow. False if some factor is wider. */
-static ALWAYS_INLINE bool multiply_narrow(int64_t *restrict out, const int64_t *a, const int64_t *b, size_t count) {
-    const uint64_t bias = (uint64_t)1 << 31;
-    uint64_t bits = 0;
-    for (size_t row = 0; row < count; row++) {
-        bits |= ((uint64_t)a[row] + bias) | ((uint64_t)b[row] + bias);
-    }
-    if (bits >> 32) {
-        return false;
-    }
-    for (size_t row = 0; row < count; row++) {
-        out[row] = (int64_t)(int32_t)a[row] * (int32_t)b[row];
-    }
-    return true;
-}
-
-/* From 2^52 up to 2^53, a double's low bits are a whole number. That converts between the two without a conversion. */
-#define WHOLE_DOUBLE 0x1p52
-#define WHOLE_DOUBLE_BITS 0x4330000000000000
-
-static ALWAYS_INLINE double small_as_double(int64_t number) {
-    union {
-        int64_t bits;
-        double value;
-    } both = {.bits = number | WHOLE_DOUBLE_BITS};
-    return both.value - WHOLE_DOUBLE;
-}
-
-static ALWAYS_INLINE int64_t small_as_integer(double number) {
-    union {
-        double value;
-        int64_t bits;
-    } both = {.value = number + WHOLE_DOUBLE};
-    return both.bits ^ WHOLE_DOUBLE_BITS;
-}
-
-/* SIMD lanes cannot divide integers, but doubles do so exactly for those below 2^50. False if some dividend is negative
- * or larger, or some divisor is, or is zero. */
-static ALWAYS_INLINE bool divide_small(void *restrict out, const void *left, const void *right, size_t count,
-                                       bool wants_quotient, size_t width) {
-    uint64_t bits = 0;
-    for (size_t row = 0; row < count; row++) {
-        bits |= (uint64_t)integer_load(left, row, width) | ((uint64_t)integer_load(right, row, width) - 1);
-    }
-    if (bits >> 50) {
-        return false;
-    }
-    for (size_t row = 0; row < count; row++) {
-        double a = small_as_double(integer_load(left, row, width)),
-               b = small_as_double(integer_load(right, row, width));
-        double nearest = (a / b + WHOLE_DOUBLE) - WHOLE_DOUBLE;
-        int64_t excess = small_as_integer(a - nearest * b + b) - integer_load(right, row, width);
-        int64_t is_over = -(int64_t)((uint64_t)excess >> 63);
-        int64_t result =
-            wants_quotient ? small_as_integer(nearest) + is_over : excess + (integer_load(right, row, width) & is_over);
-        if (width == sizeof(int32_t)) {
-            ((int32_t *)out)[row] = (int32_t)result;
-        } else {
-            ((int64_t *)out)[row] = result;
-        }
-    }
-    return true;
-}
-
-static ALWAYS_INLINE bool integer_operation(Vector *out, const void *a, const void *b, Operation operation,
-                                            size_t width) {
-    if (operation == MULTIPLY && width == sizeof(int64_t) && multiply_narrow(out->values, a, b, out->count)) {
-        return false;
-    }
-    if ((operation == QUOTIENT && divide_small(out->values, a, b, out->count, true, width)) ||
-        (operation >= REMAINDER && divide_small(out->values, a, b, out->count, false, width))) {
-        return false;
-    }
+static ALWAYS_INLINE void operate_on_ints(const int32_t *a, const int32_t *b, Operation operation, Vector *out) {
     switch (operation) {
-    case ADD: return integer_loop(out->values, a, b, out->count, ADD, width);
-    case SUBTRACT: return integer_loop(out->values, a, b, out->count, SUBTRACT, width);
-    case MULTIPLY: return integer_loop(out->values, a, b, out->count, MULTIPLY, width);
-    case QUOTIENT: return integer_loop(out->values, a, b, out->count, QUOTIENT, width);
-    default: return integer_loop(out->values, a, b, out->count, operation, width);
+    case ADD: EACH_LANE(int32_t, out, sum_lane_32(a[at], b[at], false)); break;
+    case SUBTRACT: EACH_LANE(int32_t, out, sum_lane_32(a[at], b[at], true)); break;
+    case MULTIPLY: EACH_LANE(int32_t, out, narrowed((int64_t)a[at] * b[at])); break;
+    default: EACH_LANE(int32_t, out, narrowed(arithmetic_divide_lane(a[at], b[at], operation)));
     }
 }
 
-static ALWAYS_INLINE bool needs_exact_path_body(Vector *out, const void *a, const void *b, Operation operation) {
-    return out->type->width == sizeof(int32_t) ? integer_operation(out, a, b, operation, sizeof(int32_t))
-                                               : integer_operation(out, a, b, operation, sizeof(int64_t));
+/* Multiplies or divides as if the numbers were small enough for lanes, and returns whether they were. */
+static ALWAYS_INLINE bool try_in_lanes(const int64_t *a, const int64_t *b, Operation operation, bool multiplies,
+                                       Vector *out) {
+    int64_t *restrict results = out->values;
+    uint64_t a_bits = 0, b_bits = 0;
+    for (size_t row = 0, count = out->count; row < count; row++) {
+        a_bits |= lane_significant(a[row]);
+        b_bits |= lane_significant(b[row]);
+        results[row] = multiplies ? (int64_t)((uint64_t)a[row] * (uint64_t)b[row])
+                                  : arithmetic_divide_lane(lane_to_double(a[row]), lane_to_double(b[row]), operation);
+    }
+    return multiplies ? lane_bit_length(a_bits) + lane_bit_length(b_bits) < 63
+                      : lane_bit_length(a_bits | b_bits) <= LANE_SMALL_BITS;
 }
-SIMD_FUNCTION(bool, needs_exact_path, (Vector * out, const void *a, const void *b, Operation operation),
-              (out, a, b, operation))
 
-static bool integer_arithmetic(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    bool has_fast_path = out->type->width >= sizeof(int32_t) && args[0]->type->width == out->type->width;
-    if (has_fast_path && !needs_exact_path(out, args[0]->values, args[1]->values, operation_of(call->function))) {
+static ALWAYS_INLINE int64_t large_product(int64_t a, int64_t b) {
+    int64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? DEFERRED_64 : product;
+}
+
+static ALWAYS_INLINE int64_t large_division(int64_t a, int64_t b, Operation operation) {
+    if (b == 0 || b == -1) {
+        return DEFERRED_64;
+    }
+    return operation == QUOTIENT ? a / b : remainder_of(a, b, operation);
+}
+
+static ALWAYS_INLINE void operate_on_longs(const int64_t *a, const int64_t *b, Operation operation, Vector *out) {
+    if (operation == ADD) {
+        EACH_LANE(int64_t, out, sum_lane_64(a[at], b[at], false));
+    } else if (operation == SUBTRACT) {
+        EACH_LANE(int64_t, out, sum_lane_64(a[at], b[at], true));
+    } else if (operation == MULTIPLY) {
+        if (!try_in_lanes(a, b, operation, true, out)) {
+            EACH_LANE(int64_t, out, large_product(a[at], b[at]));
+        }
+    } else if (!lane_is_small(a[0]) || !try_in_lanes(a, b, operation, false, out)) {
+        EACH_LANE(int64_t, out, large_division(a[at], b[at], operation));
+    }
+}
+
+static ALWAYS_INLINE bool integer_arithmetic_lanes(Call *call, const Vector *const *args, Vector *out) {
+    Operation operation = operation_of(call->function);
+    if (out->type->storage == STORAGE_INT32) {
+        operate_on_ints(args[0]->values, args[1]->values, operation, out);
         return true;
     }
-    return exact_integers(call, args, out, err);
+    Vector results = lanes_integer_results(call, out);
+    operate_on_longs(lanes_integers(call, args[0]), lanes_integers(call, args[1]), operation, &results);
+    lanes_store_integers(&results, out);
+    return true;
 }
+LANE_KERNEL_AT_ALL_LEVELS(integer_arithmetic)
 
 /* ---- Floating point. A float's result is exact in a double, or near enough to round to the same float. ---- */
 
@@ -207,7 +152,7 @@ static ALWAYS_INLINE double floating_result(double a, double b, Operation operat
     }
 }
 
-static inline bool any_floating_row(Row *row) {
+static inline bool floating_arithmetic_row(Row *row) {
     Operation operation = operation_of(row->call->function);
     double a = row_floating(row, 0), b = row_floating(row, 1);
     if (operation >= DIVIDE && b == 0) {
@@ -222,38 +167,49 @@ static inline bool any_floating_row(Row *row) {
     }
     return row_return_floating(row, remainder);
 }
-ROW_KERNEL(any_floating)
 
-static ALWAYS_INLINE bool double_loop(double *restrict out, const double *a, const double *b, size_t count,
-                                      Operation operation) {
-    int64_t zeroes = 0;
-    for (size_t row = 0; row < count; row++) {
-        zeroes += operation == DIVIDE && b[row] == 0;
-        out[row] = floating_result(a[row], b[row], operation);
-    }
-    return zeroes == 0;
+/* The remainder of a quotient that was rounded down is exact. One that was rounded up to a whole number is deferred. */
+static ALWAYS_INLINE double remainder_lane(double a, double b, Operation operation, bool is_float) {
+    double quotient = floor(fabs(a / b)), size = fma(-quotient, fabs(b), fabs(a));
+    double remainder = copysign(size, a), lifted = remainder + b;
+    lifted = is_float ? (float)lifted : lifted;
+    bool lifts = (operation == POSITIVE_REMAINDER) & (remainder < 0);
+    bool is_right = (quotient < LANE_SMALL_LIMIT) & (size >= 0) & (!lifts | (fabs(lifted) < fabs(b)));
+    return lane_choose(is_right, lane_choose(lifts, lifted, remainder), DEFERRED_DOUBLE);
 }
 
-static ALWAYS_INLINE bool compute_doubles_body(Vector *out, const double *a, const double *b, Operation operation) {
-    switch (operation) {
-    case ADD: return double_loop(out->values, a, b, out->count, ADD);
-    case SUBTRACT: return double_loop(out->values, a, b, out->count, SUBTRACT);
-    case MULTIPLY: return double_loop(out->values, a, b, out->count, MULTIPLY);
-    case DIVIDE: return double_loop(out->values, a, b, out->count, DIVIDE);
-    default: return false;
+#define FLOATING_LANES(T)                                                                                              \
+    {                                                                                                                  \
+        const T *a = args[0]->values, *b = args[1]->values;                                                            \
+        switch (operation) {                                                                                           \
+        case ADD: EACH_LANE(T, out, a[at] + b[at]); break;                                                             \
+        case SUBTRACT: EACH_LANE(T, out, a[at] - b[at]); break;                                                        \
+        case MULTIPLY: EACH_LANE(T, out, a[at] * b[at]); break;                                                        \
+        case DIVIDE: EACH_LANE(T, out, lane_choose(b[at] == 0, DEFERRED_DOUBLE, (double)a[at] / b[at])); break;        \
+        default: EACH_LANE(T, out, remainder_lane(a[at], b[at], operation, sizeof(T) == sizeof(float)));               \
+        }                                                                                                              \
     }
+
+static ALWAYS_INLINE bool floating_arithmetic_lanes(Call *call, const Vector *const *args, Vector *out) {
+    Operation operation = operation_of(call->function);
+    if (operation >= REMAINDER && simd_level == SIMD_PORTABLE) {
+        return false; /* it has no instruction for fma */
+    }
+    if (out->type->id == TYPE_FLOAT) {
+        FLOATING_LANES(float)
+    } else {
+        FLOATING_LANES(double)
+    }
+    return true;
 }
-SIMD_FUNCTION(bool, compute_doubles, (Vector * out, const double *a, const double *b, Operation operation),
-              (out, a, b, operation))
+LANE_KERNEL_AT_ALL_LEVELS(floating_arithmetic)
 
 static bool arithmetic(Call *call, const Vector *const *args, Vector *out, Error *err) {
     const Type *type = args[0]->type;
-    if (!type_is_floating(type)) {
-        return (type->id == TYPE_DECIMAL ? decimal_arithmetic : integer_arithmetic)(call, args, out, err);
+    if (type_is_floating(type)) {
+        return floating_arithmetic(call, args, out, err);
     }
-    return (type->id == TYPE_DOUBLE &&
-            compute_doubles(out, args[0]->values, args[1]->values, operation_of(call->function))) ||
-           any_floating(call, args, out, err);
+    return (type->id == TYPE_DECIMAL ? decimal_arithmetic : integer_arithmetic)(call, args, out, err);
 }
 
 /* ---- Types. ---- */

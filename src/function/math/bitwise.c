@@ -1,8 +1,6 @@
 /* bitwise.c: operators on the bits of integers. */
-#include "base/os/simd.h"
+#include "function/lanes/lane_kernel.h"
 #include "function/operands.h"
-#include "function/row_kernel.h"
-#include "vector/widen.h"
 
 enum { AND, OR, XOR, NOT, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED };
 
@@ -43,16 +41,31 @@ static bool bind_combination(Binding *binding, Error *err) {
 }
 
 /* As in Java, only the low bits of the distance count. */
-static inline bool shift_row(Row *row) {
-    int bits = row->out->type->width * 8, distance = ROW_ARGUMENT(int32_t, row, 1) & (bits - 1);
-    int64_t value = (int64_t)row_integer(row, 0);
-    switch (row->call->function->variant) {
-    case SHIFT_LEFT: return row_return_integer(row, (uint64_t)value << distance);
-    case SHIFT_RIGHT: return row_return_integer(row, value >> distance);
-    default: return row_return_integer(row, (bits == 32 ? (uint32_t)value : (uint64_t)value) >> distance);
+#define SHIFT_LANES(T, Unsigned)                                                                                       \
+    {                                                                                                                  \
+        const T *values = args[0]->values;                                                                             \
+        const Unsigned mask = 8 * sizeof(T) - 1;                                                                       \
+        switch (direction) {                                                                                           \
+        case SHIFT_LEFT: EACH_LANE(T, out, (Unsigned)values[at] << (distances[at] & mask)); break;                     \
+        case SHIFT_RIGHT: EACH_LANE(T, out, values[at] >> (distances[at] & mask)); break;                              \
+        default: EACH_LANE(T, out, (Unsigned)values[at] >> (distances[at] & mask));                                    \
+        }                                                                                                              \
+    }
+
+static ALWAYS_INLINE void shift_all_body(const Vector *const *args, int direction, Vector *out) {
+    const uint32_t *distances = args[1]->values;
+    if (out->type->id == TYPE_INT) {
+        SHIFT_LANES(int32_t, uint32_t)
+    } else {
+        SHIFT_LANES(int64_t, uint64_t)
     }
 }
-ROW_KERNEL(shift)
+SIMD_WIDE_PROCEDURE(shift_all, (const Vector *const *args, int direction, Vector *out), (args, direction, out))
+
+static bool shift(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    shift_all(args, call->function->variant, out);
+    return true;
+}
 
 static ALWAYS_INLINE void count_ones_body(int32_t *restrict out, const Vector *numbers, int64_t *room) {
     const int64_t *wide = integers_widen(numbers, room);
@@ -60,7 +73,7 @@ static ALWAYS_INLINE void count_ones_body(int32_t *restrict out, const Vector *n
         out[row] = __builtin_popcountll((uint64_t)wide[row]);
     }
 }
-SIMD_PROCEDURE(count_ones, (int32_t *restrict out, const Vector *numbers, int64_t *room), (out, numbers, room))
+SIMD_WIDE_PROCEDURE(count_ones, (int32_t *restrict out, const Vector *numbers, int64_t *room), (out, numbers, room))
 
 static bool count_bits(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
     count_ones(out->values, args[0], arena_allocate(call->scratch, out->count * sizeof(int64_t)));
@@ -76,7 +89,15 @@ static inline bool get_bit_row(Row *row) {
     }
     return ROW_RETURN(int8_t, row, row_integer(row, 0) >> position & 1);
 }
-ROW_KERNEL(get_bit)
+
+static ALWAYS_INLINE bool get_bit_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const int64_t *values = lanes_integers(call, args[0]);
+    const uint32_t *positions = args[1]->values, bits = args[0]->type->width * 8;
+    EACH_LANE(int8_t, out,
+              positions[at] < bits ? (int64_t)((uint64_t)values[at] >> (positions[at] & 63) & 1) : INT8_MIN);
+    return true;
+}
+LANE_KERNEL(get_bit)
 
 #define COMBINATION(sql_name, which, sentence)                                                                         \
     .name = sql_name, .signature = "any, any -> ?", .summary = sentence,                                               \

@@ -1,101 +1,89 @@
 /* mathematics.c: roots, powers, logarithms, trigonometry and other functions of doubles. */
 #include "function/cast/kernels.h"
 #include "function/coerce.h"
-#include "function/math/strict_math.h"
+#include "function/lanes/lane_kernel.h"
+#include "function/math/elementary/angles.h"
+#include "function/math/elementary/logarithms.h"
+#include "function/math/elementary/powers.h"
+#include "function/math/elementary/trigonometry.h"
 #include "function/registry.h"
 
-#include <float.h>
-
-/* Define the kernel `name` from an expression in x, or in x and y. NULL slots are computed too: nothing can fail. */
-#define KERNEL_OF(name, expression)                                                                                    \
-    static bool name(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {                          \
-        const double *xs = args[0]->values;                                                                            \
-        const double *ys = args[call->count - 1]->values;                                                              \
-        double *restrict results = out->values;                                                                        \
-        for (size_t row = 0, count = out->count; row < count; row++) {                                                 \
-            double x = xs[row];                                                                                        \
-            UNUSED double y = ys[row];                                                                                 \
-            results[row] = (expression);                                                                               \
-        }                                                                                                              \
+/* Defines the kernel `name` from expressions in x, or in x and y. Lanes compute `usual` where `condition` holds, and
+ * any other row is given its result by the call `otherwise`. */
+#define KERNEL_WHERE(name, condition, usual, otherwise)                                                                \
+    static ALWAYS_INLINE double name##_lane(double x, UNUSED double y) {                                               \
+        return lane_choose(condition, usual, DEFERRED_DOUBLE);                                                         \
+    }                                                                                                                  \
+    static bool name##_row(Row *row) {                                                                                 \
+        double x = ROW_ARGUMENT(double, row, 0);                                                                       \
+        UNUSED double y = ROW_ARGUMENT(double, row, row->call->count - 1);                                             \
+        return (condition) ? ROW_RETURN(double, row, usual) : (otherwise);                                             \
+    }                                                                                                                  \
+    static ALWAYS_INLINE bool name##_lanes(Call *call, const Vector *const *args, Vector *out) {                       \
+        const double *xs = args[0]->values, *ys = args[call->count - 1]->values;                                       \
+        EACH_LANE(double, out, name##_lane(xs[at], ys[at]));                                                           \
         return true;                                                                                                   \
-    }
-
-/* From here on the square of a number overflows, and adding 1 to it changed nothing long before. */
-static bool is_huge(double x) { return fabs(x) >= sqrt(DBL_MAX); }
-
-/* Half of e to the power of `size`, which is all that counts of cosh and sinh from 22 on. */
-static double half_exponential(double size) {
-    if (size < log(DBL_MAX)) {
-        return 0.5 * strict_exp(size);
-    }
-    double root = strict_exp(0.5 * size);
-    return 0.5 * root * root;
-}
-
-static double hyperbolic_cosine_of(double x) {
-    double size = fabs(x);
-    if (size >= 22) {
-        return half_exponential(size);
-    }
-    return size > M_LN2 / 2 ? 0.5 * strict_exp(size) + 0.5 / strict_exp(size) : cosh(x);
-}
-
-static double area_sine_of(double x) {
-    return is_huge(x) ? copysign(strict_log(fabs(x)) + M_LN2, x) : strict_log(x + sqrt(x * x + 1));
-}
-
-static double area_cosine_of(double x) {
-    if (x < 1) {
-        return NAN;
-    }
-    return is_huge(x) ? strict_log(x) + M_LN2 : strict_log(x + sqrt(x * x - 1));
-}
+    }                                                                                                                  \
+    LANE_KERNEL(name)
+#define KERNEL_OF(name, expression) KERNEL_WHERE(name, true, expression, false)
+#define ANGLE_KERNEL(name, usual, rare) KERNEL_WHERE(name, angle_is_ordinary(x), usual, ROW_RETURN(double, row, rare))
+#define LOGARITHM_KERNEL(name, is_null, usual) KERNEL_WHERE(name, !(is_null), usual, row_return_null(row))
 
 KERNEL_OF(square_root, sqrt(x))
 KERNEL_OF(cube_root, strict_cbrt(x))
 KERNEL_OF(exponential, strict_exp(x))
-KERNEL_OF(exponential_less_one, expm1(x))
-KERNEL_OF(power, strict_pow(x, y))
-KERNEL_OF(hypotenuse, hypot(x, y))
-KERNEL_OF(sine, sin(x))
-KERNEL_OF(cosine, cos(x))
-KERNEL_OF(tangent, tan(x))
-KERNEL_OF(cotangent, 1 / tan(x))
-KERNEL_OF(secant, 1 / cos(x))
-KERNEL_OF(cosecant, 1 / sin(x))
-KERNEL_OF(arc_sine, asin(x))
-KERNEL_OF(arc_cosine, acos(x))
-KERNEL_OF(arc_tangent, atan(x))
-/* Adding zero makes -0.0 positive. */
-KERNEL_OF(angle, atan2(x + 0.0, y + 0.0))
-KERNEL_OF(hyperbolic_sine, fabs(x) >= 22 ? copysign(half_exponential(fabs(x)), x) : sinh(x))
-KERNEL_OF(hyperbolic_cosine, hyperbolic_cosine_of(x))
-KERNEL_OF(hyperbolic_tangent, tanh(x))
-KERNEL_OF(area_sine, area_sine_of(x))
-KERNEL_OF(area_cosine, area_cosine_of(x))
-KERNEL_OF(area_tangent, 0.5 * (log1p(x) - log1p(-x)))
+KERNEL_OF(exponential_less_one, strict_expm1(x))
+KERNEL_OF(hypotenuse, strict_hypot(x, y))
+LOGARITHM_KERNEL(natural_logarithm, x <= 0, strict_log(x))
+LOGARITHM_KERNEL(binary_logarithm, x <= 0, strict_log(x) / M_LN2)
+LOGARITHM_KERNEL(common_logarithm, x <= 0, strict_log10(x))
+LOGARITHM_KERNEL(logarithm_of_one_more, x <= -1, strict_log1p(x))
+LOGARITHM_KERNEL(logarithm_to_base, (x <= 0) | (y <= 0), strict_log(y) / strict_log(x))
+ANGLE_KERNEL(sine, ordinary_sin(x), sin(x))
+ANGLE_KERNEL(cosine, ordinary_cos(x), cos(x))
+ANGLE_KERNEL(tangent, ordinary_tan(x), tan(x))
+ANGLE_KERNEL(cotangent, 1 / ordinary_tan(x), 1 / tan(x))
+ANGLE_KERNEL(secant, 1 / ordinary_cos(x), 1 / cos(x))
+ANGLE_KERNEL(cosecant, 1 / ordinary_sin(x), 1 / sin(x))
+KERNEL_OF(arc_sine, strict_asin(x))
+KERNEL_OF(arc_cosine, strict_acos(x))
+KERNEL_OF(arc_tangent, strict_atan(x))
+KERNEL_OF(angle, strict_atan2(x + 0.0, y + 0.0)) /* adding zero makes -0.0 positive */
+KERNEL_WHERE(hyperbolic_sine, fabs(x) < HYPERBOLIC_LIMIT, strict_sinh_near(x),
+             ROW_RETURN(double, row, copysign(half_exponential(fabs(x)), x)))
+KERNEL_WHERE(hyperbolic_cosine, fabs(x) < HYPERBOLIC_LIMIT, strict_cosh_near(x),
+             ROW_RETURN(double, row, half_exponential(fabs(x))))
+KERNEL_OF(hyperbolic_tangent, strict_tanh(x))
+KERNEL_OF(area_sine, spark_asinh(x))
+KERNEL_OF(area_cosine, spark_acosh(x))
+KERNEL_OF(area_tangent, spark_atanh(x))
 KERNEL_OF(to_degrees, (180 / M_PI) * x)
 KERNEL_OF(to_radians, (M_PI / 180) * x)
 KERNEL_OF(nearest_whole, rint(x))
-KERNEL_OF(sign, x > 0 || x < 0 ? copysign(1, x) : x) /* NaN and both zeroes stay as they are */
+KERNEL_OF(sign, lane_choose(fabs(x) > 0, copysign(1, x), x)) /* NaN and both zeroes stay as they are */
 
-typedef enum Logarithm { NATURAL, BINARY, COMMON, ONE_PLUS, ANY_BASE } Logarithm;
-
-static inline bool logarithm_row(Row *row) {
-    Logarithm kind = (Logarithm)row->call->function->variant;
-    double x = ROW_ARGUMENT(double, row, kind == ANY_BASE);
-    double base = kind == ANY_BASE ? ROW_ARGUMENT(double, row, 0) : 2;
-    if (x <= (kind == ONE_PLUS ? -1 : 0) || base <= 0) {
-        return row_return_null(row);
-    }
-    switch (kind) {
-    case NATURAL: return ROW_RETURN(double, row, strict_log(x));
-    case COMMON: return ROW_RETURN(double, row, strict_log10(x));
-    case ONE_PLUS: return ROW_RETURN(double, row, log1p(x));
-    default: return ROW_RETURN(double, row, strict_log(x) / strict_log(base));
-    }
+static bool power_row(Row *row) {
+    return ROW_RETURN(double, row, strict_pow(ROW_ARGUMENT(double, row, 0), ROW_ARGUMENT(double, row, 1)));
 }
-ROW_KERNEL(logarithm)
+
+static ALWAYS_INLINE double power_lane(double base, double exponent, bool is_simple) {
+    double result = strict_pow_simple(base, exponent);
+    result = is_simple ? result : lane_choose(pow_is_simple(exponent), result, strict_pow_ordinary(base, exponent));
+    return lane_choose(pow_is_ordinary(base, exponent), result, DEFERRED_DOUBLE);
+}
+
+static ALWAYS_INLINE bool power_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const double *bases = args[0]->values, *exponents = args[1]->values;
+    if (lanes_have_literal(call, 1) && exponents[0] == 2) {
+        EACH_LANE(double, out, bases[at] * bases[at]);
+    } else if (lanes_have_literal(call, 1) && pow_is_simple(exponents[0])) {
+        EACH_LANE(double, out, power_lane(bases[at], exponents[at], true));
+    } else {
+        EACH_LANE(double, out, power_lane(bases[at], exponents[at], false));
+    }
+    return true;
+}
+LANE_KERNEL(power)
 
 static inline bool pi_row(Row *row) { return ROW_RETURN(double, row, M_PI); }
 ROW_KERNEL(pi)
@@ -108,18 +96,22 @@ static inline bool interval_sign_row(Row *row) {
 }
 ROW_KERNEL(interval_sign)
 
-static inline bool factorial_row(Row *row) {
-    int32_t count = ROW_ARGUMENT(int32_t, row, 0);
-    if (count < 0 || count > 20) {
-        return row_return_null(row);
+static bool factorial(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    enum { LARGEST = 20 };
+    int64_t products[LARGEST + 1] = {1};
+    for (int factor = 1; factor <= LARGEST; factor++) {
+        products[factor] = products[factor - 1] * factor;
     }
-    int64_t product = 1;
-    for (; count > 1; count--) {
-        product *= count;
+    const uint32_t *counts = args[0]->values;
+    int64_t *results = out->values;
+    for (size_t row = 0, rows = out->count; row < rows; row++) {
+        results[row] = products[MIN(counts[row], LARGEST)];
+        if (counts[row] > LARGEST) {
+            vector_set_null(call->scratch, out, row);
+        }
     }
-    return ROW_RETURN(int64_t, row, product);
+    return true;
 }
-ROW_KERNEL(factorial)
 
 static double bucket_argument(const Row *row, size_t index) {
     return type_is_interval(row->args[index]->type) ? (double)row_integer(row, index)
@@ -143,7 +135,27 @@ static inline bool width_bucket_row(Row *row) {
     int64_t below = cast_saturate((double)buckets * (value - start) / (end - start), INT64_MAX);
     return ROW_RETURN(int64_t, row, (uint64_t)below + 1);
 }
-ROW_KERNEL(width_bucket)
+
+static ALWAYS_INLINE int64_t width_bucket_lane(double value, double start, double end, int64_t buckets) {
+    double count = lane_to_double(buckets), direction = copysign(1, end - start);
+    double bucket = trunc(count * (value - start) / (end - start)) + 1;
+    bucket = lane_choose((value - end) * direction >= 0, count + 1, bucket);
+    bucket = lane_choose((value - start) * direction < 0, 0, bucket);
+    bool is_usual = (count > 0) & lane_is_small(buckets) & (start != end) & (fabs(end - start) < INFINITY) &
+                    (bucket < LANE_SMALL_LIMIT);
+    return is_usual ? lane_to_integer(bucket) : DEFERRED_64;
+}
+
+static ALWAYS_INLINE bool width_bucket_lanes(UNUSED Call *call, const Vector *const *args, Vector *out) {
+    if (args[0]->type->id != TYPE_DOUBLE) {
+        return false;
+    }
+    const double *values = args[0]->values, *starts = args[1]->values, *ends = args[2]->values;
+    const int64_t *buckets = args[3]->values;
+    EACH_LANE(int64_t, out, width_bucket_lane(values[at], starts[at], ends[at], buckets[at]));
+    return true;
+}
+LANE_KERNEL(width_bucket)
 
 /* The value and its bounds are all numbers, or all intervals of one kind. */
 static bool bind_width_bucket(Binding *binding, Error *err) {
@@ -165,9 +177,8 @@ static bool bind_width_bucket(Binding *binding, Error *err) {
 #define BINARY_OF(sql_name, function, sentence)                                                                        \
     .name = sql_name, .signature = "double, double -> double", .summary = sentence, .flags = FUNCTION_NEVER_FAILS,     \
     .kernel = function
-#define LOGARITHM(sql_name, kind, sentence)                                                                            \
-    .name = sql_name, .signature = "double -> double", .summary = sentence, .flags = NULLABLE, .variant = kind,        \
-    .kernel = logarithm
+#define LOGARITHM(sql_name, function, sentence)                                                                        \
+    .name = sql_name, .signature = "double -> double", .summary = sentence, .flags = NULLABLE, .kernel = function
 #define SIGN_OF(sql_name, shown, type, function)                                                                       \
     .name = sql_name, .signature = type " -> double", .summary = "-1, 0 or 1, by the sign of the argument.",           \
     .flags = FUNCTION_NEVER_FAILS, .kernel = function, .column.name = shown
@@ -196,19 +207,18 @@ static const Function functions[] = {
     {BINARY_OF("pow", power, "A number to a power.")},
     {BINARY_OF("power", power, "A number to a power."), .column.name = "POWER"},
     {BINARY_OF("hypot", hypotenuse, "The root of the sum of two squares."), .column.name = "HYPOT"},
-    {LOGARITHM("ln", NATURAL, "The natural logarithm, or NULL for zero and below.")},
-    {LOGARITHM("log", NATURAL, "The natural logarithm, or NULL for zero and below."),
+    {LOGARITHM("ln", natural_logarithm, "The natural logarithm, or NULL for zero and below.")},
+    {LOGARITHM("log", natural_logarithm, "The natural logarithm, or NULL for zero and below."),
      .column.patterns = BY_COUNT([1] = "LOG(E(), $1)")},
     {.name = "log",
      .signature = "double, double -> double",
      .summary = "The logarithm to a base, which comes first.",
      .flags = NULLABLE,
-     .variant = ANY_BASE,
-     .kernel = logarithm,
+     .kernel = logarithm_to_base,
      .column.name = "LOG"},
-    {LOGARITHM("log2", BINARY, "The logarithm to the base 2."), .column.name = "LOG2"},
-    {LOGARITHM("log10", COMMON, "The logarithm to the base 10."), .column.name = "LOG10"},
-    {LOGARITHM("log1p", ONE_PLUS, "ln(1 + x), precise near zero."), .column.name = "LOG1P"},
+    {LOGARITHM("log2", binary_logarithm, "The logarithm to the base 2."), .column.name = "LOG2"},
+    {LOGARITHM("log10", common_logarithm, "The logarithm to the base 10."), .column.name = "LOG10"},
+    {LOGARITHM("log1p", logarithm_of_one_more, "ln(1 + x), precise near zero."), .column.name = "LOG1P"},
     {UNARY("sin", sine, "The sine of an angle in radians."), .column.name = "SIN"},
     {UNARY("cos", cosine, "The cosine of an angle in radians."), .column.name = "COS"},
     {UNARY("tan", tangent, "The tangent of an angle in radians."), .column.name = "TAN"},

@@ -1,7 +1,10 @@
 /* radix.c: numbers and bytes in other bases: conv, bin, hex and unhex. */
 #include "function/math/radix.h"
-
+#include "base/os/simd.h"
 #include "function/row_kernel.h"
+#include "value/number/digit_words.h"
+
+#include "function/lanes/texts.h"
 #include "value/scanner.h"
 
 #include <stdlib.h>
@@ -10,20 +13,25 @@ enum { BASE_LIMIT = 36 };
 
 static const char digit_names[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-/* BASE_LIMIT if it is no digit in any base. */
-static unsigned digit_value(char character) {
-    if (ascii_is_digit(character)) {
-        return (unsigned)(character - '0');
-    }
-    return ascii_is_letter(character) ? (unsigned)(ascii_lower(character) - 'a' + 10) : BASE_LIMIT;
+/* BASE_LIMIT if it is no digit in any base. Digits and letters are too mixed for a branch. */
+static ALWAYS_INLINE unsigned digit_value(char character) {
+    uint8_t digit = (uint8_t)(character - '0'), letter = (uint8_t)((character | 0x20) - 'a');
+    uint8_t of_letter = (uint8_t)(MIN(letter, BASE_LIMIT - 10) + 10);
+    uint8_t of_digit = (uint8_t)(digit | -(digit > 9));
+    return MIN(of_digit, of_letter);
 }
+
+/* A division by a constant is only a multiplication. */
+static ALWAYS_INLINE uint64_t divided(uint64_t value, unsigned base) { return base == 10 ? value / 10 : value / base; }
 
 static ALWAYS_INLINE bool return_in_base(const Row *row, uint64_t value, unsigned base, bool negative) {
     char text[65];
     char *first = text + sizeof(text);
+    int bits = base & (base - 1) ? 0 : __builtin_ctz(base);
     do {
-        *--first = digit_names[value % base];
-        value /= base;
+        uint64_t upper = bits ? value >> bits : divided(value, base);
+        *--first = digit_names[value - upper * base];
+        value = upper;
     } while (value);
     if (negative) {
         *--first = '-';
@@ -31,11 +39,42 @@ static ALWAYS_INLINE bool return_in_base(const Row *row, uint64_t value, unsigne
     return row_return_str(row, (Str){.data = first, .size = (size_t)(text + sizeof(text) - first)});
 }
 
-static inline bool binary_row(Row *row) { return return_in_base(row, ROW_ARGUMENT(uint64_t, row, 0), 2, false); }
-ROW_KERNEL(binary)
+static ALWAYS_INLINE size_t write_binary(const Vector *in, size_t row, char *text) {
+    uint64_t value = ((const uint64_t *)in->values)[row];
+    size_t size = 64 - (size_t)__builtin_clzll(value | 1);
+    value <<= 64 - size;
+    for (size_t at = 0; at < size; at += 8, value <<= 8) {
+        /* The product has each bit of the byte at the top of a byte of its own. */
+        digits_store(text + at, (((value >> 56) * 0x8040201008040201) >> 7 & EACH_BYTE(1)) | DIGIT_ZEROES);
+    }
+    return size;
+}
 
-static inline bool hex_number_row(Row *row) { return return_in_base(row, ROW_ARGUMENT(uint64_t, row, 0), 16, false); }
-ROW_KERNEL(hex_number)
+static bool binary(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    return texts_write(call, args[0], out, write_binary);
+}
+
+/* The hexadecimal text of four bytes, in their order. */
+static ALWAYS_INLINE uint64_t hex_word(uint32_t bytes, char ten) {
+    uint64_t spread = ((uint64_t)bytes << 16 | bytes) & 0x0000ffff0000ffff;
+    spread = (spread << 8 | spread) & 0x00ff00ff00ff00ff;
+    uint64_t digits = (spread >> 4 | spread << 8) & EACH_BYTE(15);
+    uint64_t letters = (digits + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
+    return digits + DIGIT_ZEROES + letters * (uint64_t)(ten - '0' - 10);
+}
+
+static ALWAYS_INLINE size_t write_hex_number(const Vector *in, size_t row, char *text) {
+    uint64_t value = ((const uint64_t *)in->values)[row];
+    size_t size = 16 - (size_t)__builtin_clzll(value | 1) / 4;
+    uint64_t bytes = __builtin_bswap64(value << (64 - 4 * size));
+    digits_store(text, hex_word((uint32_t)bytes, 'A'));
+    digits_store(text + 8, hex_word((uint32_t)(bytes >> 32), 'A'));
+    return size;
+}
+
+static bool hex_number(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    return texts_write(call, args[0], out, write_hex_number);
+}
 
 /* The number is unsigned and 64 bits wide, unless the second base is negative. Reading stops at the first non-digit. */
 static inline bool convert_base_row(Row *row) {
@@ -65,34 +104,103 @@ static inline bool convert_base_row(Row *row) {
 }
 ROW_KERNEL(convert_base)
 
-void radix_write_hex(Str bytes, Buffer *out) {
-    char *text = buffer_extend(out, 2 * bytes.size);
-    for (size_t at = 0; at < bytes.size; at++) {
-        text[2 * at] = digit_names[(unsigned char)bytes.data[at] >> 4];
-        text[2 * at + 1] = digit_names[bytes.data[at] & 15];
+enum { HEX_CHUNK = 16 };
+
+static ALWAYS_INLINE void spell_loop(const uint8_t *restrict bytes, size_t size, char ten, uint8_t *restrict text) {
+    uint8_t gap = (uint8_t)(ten - '0' - 10);
+    for (size_t at = 0; at < size; at++) {
+        uint8_t high = bytes[at] >> 4, low = bytes[at] & 15;
+        text[2 * at] = (uint8_t)(high + '0' + (high > 9 ? gap : 0));
+        text[2 * at + 1] = (uint8_t)(low + '0' + (low > 9 ? gap : 0));
     }
 }
+
+/* The last chunk overlaps the one before it, so that no bytes are left over. */
+static ALWAYS_INLINE void spell_hex_body(const uint8_t *bytes, size_t size, char ten, uint8_t *text) {
+    if (size < HEX_CHUNK) {
+        spell_loop(bytes, size, ten, text);
+        return;
+    }
+    for (size_t next = 0; next < size; next += HEX_CHUNK) {
+        size_t at = MIN(next, size - HEX_CHUNK);
+        spell_loop(bytes + at, HEX_CHUNK, ten, text + 2 * at);
+    }
+}
+SIMD_PROCEDURE(spell_hex, (const uint8_t *bytes, size_t size, char ten, uint8_t *text), (bytes, size, ten, text))
+
+void radix_spell_hex(const void *bytes, size_t size, char ten, char *text) {
+    spell_hex(bytes, size, ten, (uint8_t *)text);
+}
+
+void radix_write_hex(Str bytes, Buffer *out) {
+    radix_spell_hex(bytes.data, bytes.size, 'A', buffer_extend(out, 2 * bytes.size));
+}
+
+/* Returns the OR of the digits' values. */
+static ALWAYS_INLINE uint8_t read_loop(const char *restrict text, size_t size, uint8_t *restrict bytes) {
+    uint8_t seen = 0;
+    for (size_t at = 0; at < size; at++) {
+        uint8_t high = (uint8_t)digit_value(text[2 * at]), low = (uint8_t)digit_value(text[2 * at + 1]);
+        seen |= high | low;
+        bytes[at] = (uint8_t)(high << 4 | low);
+    }
+    return seen;
+}
+
+static ALWAYS_INLINE bool read_pairs_body(const char *text, size_t size, uint8_t *bytes) {
+    uint8_t seen = size < HEX_CHUNK ? read_loop(text, size, bytes) : 0;
+    for (size_t next = 0; size >= HEX_CHUNK && next < size; next += HEX_CHUNK) {
+        size_t at = MIN(next, size - HEX_CHUNK);
+        seen |= read_loop(text + 2 * at, HEX_CHUNK, bytes + at);
+    }
+    return seen < 16;
+}
+SIMD_FUNCTION(bool, read_pairs, (const char *text, size_t size, uint8_t *bytes), (text, size, bytes))
 
 bool radix_read_hex(Str text, Buffer *out) {
-    unsigned byte = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        unsigned digit = digit_value(text.data[at]);
-        if (digit > 15) {
-            return false;
-        }
-        byte = byte << 4 | digit;
-        if ((text.size - at) % 2) {
-            buffer_append_char(out, (char)byte);
-        }
+    size_t odd = text.size % 2;
+    unsigned first = odd ? digit_value(text.data[0]) : 0;
+    if (odd) {
+        buffer_append_char(out, (char)first);
     }
-    return true;
+    return first < 16 &&
+           (text.size < 2 || read_pairs(text.data + odd, text.size / 2, (uint8_t *)buffer_extend(out, text.size / 2)));
 }
 
-static inline bool hex_bytes_row(Row *row) {
-    radix_write_hex(row_str(row, 0), row_start_text(row));
-    return row_return_text(row);
+static size_t valid_size(const Vector *texts, size_t row) {
+    return vector_is_valid(texts, row) ? ((const StringView *)texts->values)[row].size : 0;
 }
-ROW_KERNEL(hex_bytes)
+
+static bool hex_bytes(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    const StringView *views = args[0]->values;
+    size_t total = 0;
+    for (size_t row = 0; row < out->count; row++) {
+        if (valid_size(args[0], row) > VIEW_MAX_SIZE / 2) {
+            return error_limit(err, "The size of a string", VIEW_MAX_SIZE);
+        }
+        total += valid_size(args[0], row);
+    }
+    char *texts = arena_try(call->scratch, total + VIEW_INLINE_SIZE, 2, err), *next = texts;
+    for (size_t row = 0; texts && row < out->count; row++) {
+        size_t size = valid_size(args[0], row);
+        if (view_is_inline(&views[row])) {
+            for (size_t word = 0; word < VIEW_INLINE_SIZE / 4; word++) {
+                uint32_t bytes;
+                memcpy(&bytes, view_str(&views[row]).data + 4 * word, sizeof(bytes));
+                digits_store(next + 8 * word, hex_word(bytes, 'A'));
+            }
+        } else {
+            radix_spell_hex(views[row].pointer, size, 'A', next);
+        }
+        next += 2 * size;
+    }
+    for (size_t row = 0; texts && row < out->count; row++) {
+        size_t size = 2 * valid_size(args[0], row);
+        ((StringView *)out->values)[row] = view_make_padded(texts, (uint32_t)size);
+        texts += size;
+    }
+    return texts;
+}
 
 static inline bool unhex_row(Row *row) {
     return radix_read_hex(row_str(row, 0), row_start_text(row)) ? row_return_text(row) : row_return_null(row);

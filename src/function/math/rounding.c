@@ -1,8 +1,11 @@
 /* rounding.c: round, bround, ceil and floor. The row's variant is its Rounding. */
 #include "function/cast/kernels.h"
 #include "function/coerce.h"
+#include "function/lanes/decimal_lanes.h"
 #include "function/registry.h"
 #include "value/number/number_text.h"
+
+#include <stdlib.h>
 
 /* Every double rounds to zero, or to itself, well within this many places. */
 enum { PLACES_LIMIT = 1000, EXACT_POWER_LIMIT = 18 };
@@ -27,6 +30,19 @@ static bool round_to_zeroes(Decimal value, int zeroes, Rounding rounding, Int128
            (zeroes <= DECIMAL_MAX_PRECISION && !__builtin_mul_overflow(*result, decimal_powers[zeroes], result));
 }
 
+/* For integers and decimals. The places are the same in every row, and do not matter where they are NULL. */
+static bool round_exact_in_lanes(Call *call, const Vector *const *args, Vector *out) {
+    int zeroes = MAX(-places_of(&(Row){.call = call, .args = args}), 0);
+    int fraction = out->type->id == TYPE_DECIMAL ? args[0]->type->scale - out->type->scale : 0;
+    if (fraction + zeroes > DECIMAL_MAX_PRECISION) {
+        return false;
+    }
+    Rescaling rescaling = {
+        .dropped = fraction + zeroes, .rounding = (Rounding)call->function->variant, .added = zeroes};
+    lanes_rescale(call, args[0], rescaling, out);
+    return true;
+}
+
 static inline bool round_integer_row(Row *row) {
     Int128 value = row_integer(row, 0);
     int places = places_of(row);
@@ -37,7 +53,7 @@ static inline bool round_integer_row(Row *row) {
                ? row_return_integer(row, value)
                : error_set(row->err, ERR_RESULT_OVERFLOW, param_text("message", row->call->function->name));
 }
-ROW_KERNEL(round_integer)
+LANE_KERNEL_OVER(round_integer, round_exact_in_lanes)
 
 static inline bool round_decimal_row(Row *row) {
     const Type *type = row->out->type;
@@ -50,21 +66,7 @@ static inline bool round_decimal_row(Row *row) {
     return error_set(row->err, ERR_ROUNDED_OUT_OF_RANGE, row_param(row, "originalValue", 0),
                      param_int("precision", type->precision), param_int("scale", type->scale));
 }
-ROW_KERNEL(round_decimal)
-
-/* The everyday case: values of 64 bits, rounded half up to places after the point, which cannot overflow. */
-static bool round_decimal_up(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    int dropped = args[0]->type->scale - out->type->scale;
-    bool is_narrow = dropped <= DECIMAL_MAX_PRECISION_64 && (call->count < 2 || VECTOR_AT(int32_t, args[1], 0) >= 0);
-    uint64_t divisor = is_narrow ? (uint64_t)decimal_powers_64[dropped] : 1;
-    for (size_t row = 0; is_narrow && row < out->count; row++) {
-        Int128 value = decimal_load(args[0]->values, row, args[0]->type->width);
-        Int128 size = ((value < 0 ? -(uint64_t)value : (uint64_t)value) + divisor / 2) / divisor;
-        is_narrow = value == (int64_t)value;
-        decimal_store(out->values, row, out->type->width, value < 0 ? -size : size);
-    }
-    return is_narrow || round_decimal(call, args, out, err);
-}
+LANE_KERNEL_OVER(round_decimal, round_exact_in_lanes)
 
 /* Spark rounds the digits that it would print, so 2.675 goes up though the double is a little below. */
 static bool round_digits(const Row *row, double value, int places) {
@@ -81,31 +83,59 @@ static bool round_digits(const Row *row, double value, int places) {
 
 static inline bool round_floating_row(Row *row) {
     double value = row_floating(row, 0);
-    int places = places_of(row);
-    if (row->out->type->id == TYPE_DOUBLE && places >= 0 && places <= EXACT_POWER_LIMIT) {
-        /* Away from a tie, the digits and the double round the same way. */
-        double factor = (double)decimal_powers_64[places];
-        double scaled = value * factor;
-        double nearest = scaled + 0x1.8p52 - 0x1.8p52;
-        if (fabs(scaled) < 1e12 && fabs(scaled - nearest) < 0.499) {
-            return ROW_RETURN(double, row, nearest / factor);
-        }
-    }
-    return isfinite(value) ? round_digits(row, value, places) : row_return_floating(row, value);
+    return isfinite(value) ? round_digits(row, value, places_of(row)) : row_return_floating(row, value);
 }
-ROW_KERNEL(round_floating)
+
+/* `up` and `down` are powers of ten, of which one is 1. A tie that is the nearest double to its own 15 digits is
+ * printed as those, so `tie_mask` decides it: 1 for the even neighbour. */
+static ALWAYS_INLINE double round_lane(double value, double up, double down, uint64_t tie_mask) {
+    double size = fabs(value), scaled = size * up / down, below = floor(scaled);
+    bool is_tie = ((below + 0.5) * down / up == size) & (scaled < 1e13) & (size < 1e15);
+    double of_tie = lane_from_bits(lane_bits(below + 1 + LANE_WHOLE) & ~tie_mask) - LANE_WHOLE;
+    double rounded = lane_choose(is_tie, of_tie, lane_nearest(scaled)) * down / up;
+    return lane_choose(is_tie | lane_rounds_as_printed(scaled), copysign(rounded, value) + 0.0, DEFERRED_DOUBLE);
+}
+
+static ALWAYS_INLINE bool round_floating_lanes(Call *call, const Vector *const *args, Vector *out) {
+    int places = places_of(&(Row){.call = call, .args = args});
+    if (abs(places) > EXACT_POWER_LIMIT) {
+        return false;
+    }
+    double up = (double)decimal_powers_64[MAX(places, 0)], down = (double)decimal_powers_64[MAX(-places, 0)];
+    uint64_t tie_mask = call->function->variant == ROUND_HALF_EVEN;
+    const double *values = lanes_doubles(call, args[0]);
+    if (out->type->id == TYPE_FLOAT) {
+        EACH_LANE(float, out, lane_to_float(round_lane(values[at], up, down, tie_mask)));
+    } else if (places >= 0) {
+        EACH_LANE(double, out, round_lane(values[at], up, 1, tie_mask));
+    } else {
+        EACH_LANE(double, out, round_lane(values[at], 1, down, tie_mask));
+    }
+    return true;
+}
+LANE_KERNEL(round_floating)
 
 static inline bool double_to_whole_row(Row *row) {
     double value = ROW_ARGUMENT(double, row, 0);
     return ROW_RETURN(int64_t, row,
                       cast_saturate(rounding_of(row) == ROUND_FLOOR ? floor(value) : ceil(value), INT64_MAX));
 }
-ROW_KERNEL(double_to_whole)
+
+static ALWAYS_INLINE bool double_to_whole_lanes(Call *call, const Vector *const *args, Vector *out) {
+    const double *values = args[0]->values;
+    if (call->function->variant == ROUND_FLOOR) {
+        EACH_LANE(int64_t, out, lane_to_integer_if_small(floor(values[at])));
+    } else {
+        EACH_LANE(int64_t, out, lane_to_integer_if_small(ceil(values[at])));
+    }
+    return true;
+}
+LANE_KERNEL(double_to_whole)
 
 static bool prepare_rounding(Call *call, UNUSED Error *err) {
     const Type *type = call->types[0];
     if (type->id == TYPE_DECIMAL) {
-        call->kernel = call->function->variant == ROUND_HALF_UP ? round_decimal_up : round_decimal;
+        call->kernel = round_decimal;
     } else if (type_is_integral(type)) {
         call->kernel = round_integer;
     } else {

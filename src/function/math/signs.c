@@ -1,11 +1,11 @@
 /* signs.c: negating a number or an interval, and its absolute value. */
-#include "base/os/simd.h"
+#include "function/cast/kernels.h"
+#include "function/lanes/decimal_lanes.h"
 #include "function/registry.h"
-#include "function/row_kernel.h"
 
 #include <math.h>
 
-enum { KEEP, NEGATE, ABSOLUTE };
+enum { NEGATE, ABSOLUTE };
 
 static inline bool change_sign_row(Row *row) {
     int change = row->call->function->variant;
@@ -26,51 +26,39 @@ static inline bool change_sign_row(Row *row) {
                : error_set(row->err, ERR_RESULT_OVERFLOW, param_text("message", row->call->function->name));
 }
 
-/* Changes every slot, with no branch on a sign. Returns whether one held the least value, which has no opposite. */
-static ALWAYS_INLINE bool change_integers(const Vector *in, Vector *out, int change, size_t width) {
-    int64_t least = INT64_MIN >> (64 - 8 * width);
-    size_t count = out->count;
-    const void *values = in->values;
-    void *results = out->values;
-    int has_least = 0;
-    for (size_t at = 0; at < count; at++) {
-        int64_t value = width == 4 ? ((const int32_t *)values)[at] : ((const int64_t *)values)[at];
-        uint64_t flip = -(uint64_t)((change == NEGATE) | (value < 0));
-        uint64_t result = ((uint64_t)value ^ flip) - flip;
-        has_least |= value == least;
-        if (width == 4) {
-            ((uint32_t *)results)[at] = (uint32_t)result;
-        } else {
-            ((uint64_t *)results)[at] = result;
-        }
+/* With no branch on a sign. The least value has no opposite and stays as it is, which defers it. */
+#define CHANGE_INTEGERS(T, Unsigned)                                                                                   \
+    {                                                                                                                  \
+        const T *values = args[0]->values;                                                                             \
+        T negates = change == NEGATE ? -1 : 0;                                                                         \
+        EACH_LANE(T, out, (values[at] | negates) < 0 ? -(Unsigned)values[at] : (Unsigned)values[at]);                  \
+        return true;                                                                                                   \
     }
-    return has_least;
-}
+#define CHANGE_SIGN_BITS(Unsigned)                                                                                     \
+    {                                                                                                                  \
+        const Unsigned *values = args[0]->values, sign = ~((Unsigned)-1 >> 1);                                         \
+        Unsigned kept = change == NEGATE ? sign : 0;                                                                   \
+        EACH_LANE(Unsigned, out, (values[at] & ~sign) | (~values[at] & kept));                                         \
+        return true;                                                                                                   \
+    }
 
-/* Returns false if the rows must be taken one at a time. */
-static ALWAYS_INLINE bool change_all_body(const Vector *in, Vector *out, int change) {
-    size_t count = out->count;
+static ALWAYS_INLINE bool change_sign_lanes(Call *call, const Vector *const *args, Vector *out) {
+    int change = call->function->variant;
+    const Int128 *wide = args[0]->values;
     switch (out->type->storage) {
-    case STORAGE_INT32: return !change_integers(in, out, change, 4);
-    case STORAGE_INT64: return !change_integers(in, out, change, 8);
-    case STORAGE_DOUBLE: {
-        const double *values = in->values;
-        double *results = out->values;
-        for (size_t at = 0; at < count; at++) {
-            results[at] = change == NEGATE ? -values[at] : fabs(values[at]);
-        }
+    case STORAGE_INT8: CHANGE_INTEGERS(int8_t, uint32_t)
+    case STORAGE_INT16: CHANGE_INTEGERS(int16_t, uint32_t)
+    case STORAGE_INT32: CHANGE_INTEGERS(int32_t, uint32_t)
+    case STORAGE_INT64: CHANGE_INTEGERS(int64_t, uint64_t)
+    case STORAGE_FLOAT: CHANGE_SIGN_BITS(uint32_t)
+    case STORAGE_DOUBLE: CHANGE_SIGN_BITS(uint64_t)
+    case STORAGE_INT128:
+        EACH_LANE(Int128, out, wide_with_sign((UInt128)wide[at], wide_sign(wide[at]) | -(change == NEGATE)));
         return true;
-    }
     default: return false;
     }
 }
-SIMD_FUNCTION(bool, change_all, (const Vector *in, Vector *out, int change), (in, out, change))
-
-static bool change_sign(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    Row row = {.call = call, .args = args, .out = out, .err = err};
-    int change = call->function->variant;
-    return (change != KEEP && change_all(args[0], out, change)) || row_for_each(row, change_sign_row);
-}
+LANE_KERNEL(change_sign)
 
 static bool bind_sign(Binding *binding, Error *err) {
     const Type **type = &binding->types[0];
@@ -82,15 +70,20 @@ static bool bind_sign(Binding *binding, Error *err) {
            binding_wrong_type(binding, 0, "(\"NUMERIC\" or \"INTERVAL\")", err);
 }
 
-#define SIGN(sql_name, traits, which, sentence)                                                                        \
-    .name = sql_name, .signature = "any -> ?", .summary = sentence, .flags = traits, .variant = which,                 \
-    .bind = bind_sign, .kernel = change_sign
+#define SIGN(sql_name, which, sentence)                                                                                \
+    .name = sql_name, .signature = "any -> ?", .summary = sentence, .variant = which, .bind = bind_sign,               \
+    .kernel = change_sign
 
 static const Function functions[] = {
-    {SIGN("negative", 0, NEGATE, "A number or an interval with the opposite sign.")},
-    {SIGN("-", 0, NEGATE, "A number or an interval with the opposite sign."), .syntax = BY_COUNT([1] = "(- $1)")},
-    {SIGN("positive", FUNCTION_NEVER_FAILS, KEEP, "A number or an interval as it is."),
+    {SIGN("negative", NEGATE, "A number or an interval with the opposite sign.")},
+    {SIGN("-", NEGATE, "A number or an interval with the opposite sign."), .syntax = BY_COUNT([1] = "(- $1)")},
+    {.name = "positive",
+     .signature = "any -> ?",
+     .summary = "A number or an interval as it is.",
+     .flags = FUNCTION_NEVER_FAILS,
+     .bind = bind_sign,
+     .kernel = cast_share_values,
      .syntax = BY_COUNT([1] = "(+ $1)")},
-    {SIGN("abs", 0, ABSOLUTE, "A number or an interval without its sign.")},
+    {SIGN("abs", ABSOLUTE, "A number or an interval without its sign.")},
 };
 FUNCTION_FAMILY(signs, functions);

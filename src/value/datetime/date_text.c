@@ -1,5 +1,6 @@
 /* date_text.c: dates and timestamps in the forms of casts and literals. */
 #include "value/datetime/date_text.h"
+#include "value/datetime/date_words.h"
 
 #include "value/datetime/calendar.h"
 #include "value/datetime/clock_readings.h"
@@ -34,6 +35,11 @@ static ALWAYS_INLINE bool take_date(Scanner *in, int year_digits, int64_t *days)
 }
 
 bool date_parse(Str text, int32_t *days) {
+    int32_t usual = text.size == DATE_TEXT_SIZE ? date_words_read(text.data) : DEFERRED_32;
+    if (usual != DEFERRED_32) {
+        *days = usual;
+        return true;
+    }
     Scanner in = scanner_over(number_trim(text));
     int64_t wide;
     if (!take_date(&in, DATE_YEAR_DIGITS, &wide) || wide != (int32_t)wide) {
@@ -77,7 +83,35 @@ static bool split_timestamp(Str text, TimestampText *parsed) {
     return !(scanner_take(&in, ' ') || scanner_take(&in, 'T')) || take_time(&in, parsed);
 }
 
+/* The usual endings of a timestamp: "Z" and "+hh:mm". */
+static bool read_usual_offset(Str text, int64_t *micros) {
+    if (text.size == 1) {
+        *micros = 0;
+        return text.data[0] == 'Z';
+    }
+    Scanner in = scanner_over(text);
+    bool negative = scanner_take(&in, '-');
+    int64_t hours, minutes;
+    if ((!negative && !scanner_take(&in, '+')) || !scanner_take_number(&in, 2, 2, &hours) || !scanner_take(&in, ':') ||
+        !scanner_take_number(&in, 2, 2, &minutes)) {
+        return false;
+    }
+    *micros = (negative ? -MICROS_PER_MINUTE : MICROS_PER_MINUTE) * (hours * 60 + minutes);
+    return scanner_done(&in) && hours < 18 && minutes < 60;
+}
+
 bool timestamp_parse(Str text, const Zone *zone, int64_t *instant) {
+    int64_t local = 0, offset;
+    size_t size = timestamp_words_read(text, &local);
+    if (size && size == text.size) {
+        *instant = zone_to_instant(zone, local);
+        return true;
+    }
+    if (size && read_usual_offset(str_slice(text, size, text.size), &offset)) {
+        *instant = local - offset;
+        return true;
+    }
+
     TimestampText parsed;
     if (!split_timestamp(text, &parsed)) {
         return false;
@@ -91,6 +125,11 @@ bool timestamp_parse(Str text, const Zone *zone, int64_t *instant) {
 }
 
 bool timestamp_parse_local(Str text, int64_t *local) {
+    int64_t usual = 0;
+    if (text.size && timestamp_words_read(text, &usual) == text.size) {
+        *local = usual;
+        return true;
+    }
     TimestampText parsed;
     return split_timestamp(text, &parsed) && parsed.has_date &&
            zone_instant_of(zone_utc(), parsed.days, parsed.time_of_day, local);
@@ -108,6 +147,13 @@ static void write_pair(char *out, char separator, int64_t value) {
 }
 
 void date_format(Buffer *out, int32_t days) {
+    if (date_has_four_digits(days)) {
+        DateWords words = date_words_of(days);
+        char *text = buffer_extend(out, DATE_TEXT_SIZE);
+        digits_store(text, words.head);
+        digits_store(text + 2, words.head >> 16 | words.tail << 48);
+        return;
+    }
     CivilDate date = calendar_date(days);
     if (date.year < 0 || date.year > 9999) {
         buffer_append_char(out, date.year < 0 ? '-' : '+');
@@ -132,6 +178,13 @@ void date_format_fraction(Buffer *out, int64_t micros) {
 
 static void format_wall_time(Buffer *out, WallTime wall) {
     int64_t time_of_day = wall.time_of_day;
+    if (date_has_four_digits(wall.days)) {
+        TimestampWords words =
+            timestamp_words_of((LaneTime){.days = (int32_t)wall.days, .time_of_day = (double)time_of_day});
+        memcpy(buffer_extend(out, sizeof(words.words)), words.words, sizeof(words.words));
+        out->size -= sizeof(words.words) - words.size;
+        return;
+    }
     date_format(out, (int32_t)wall.days);
     char *text = buffer_extend(out, 9);
     write_pair(text, ' ', time_of_day / MICROS_PER_HOUR);

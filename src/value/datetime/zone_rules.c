@@ -220,7 +220,8 @@ bool zone_rules_read(Str file, ZoneRules *rules) {
         (ZoneRules){.period_count = block.time_count + 1, .periods = calloc(block.time_count + 1, sizeof(ZonePeriod))};
     bool valid = rules->periods;
     for (size_t index = 0; valid && index < rules->period_count; index++) {
-        valid = read_period(&block, index, &rules->periods[index]);
+        ZonePeriod *period = &rules->periods[index];
+        valid = read_period(&block, index, period) && (!index || period->start >= period[-1].start);
     }
     if (!valid || !read_footer((Scanner){.next = in.next, .end = in.end}, rules)) {
         free(rules->periods);
@@ -294,6 +295,24 @@ const ZonePeriod *zone_rules_at(const ZoneRules *rules, int64_t seconds) {
         period += period[count / 2].start <= seconds ? count / 2 : 0;
     }
     return period;
+}
+
+int64_t zone_rules_next_change(const ZoneRules *rules, int64_t seconds) {
+    if (seconds < rules->periods[rules->period_count - 1].start) {
+        return zone_rules_at(rules, seconds)[1].start;
+    }
+    if (!rules->recurs) {
+        return INT64_MAX;
+    }
+    int32_t year = calendar_date(floor_divide(seconds + rules->standard.offset, SECONDS_PER_DAY)).year;
+    int64_t next =
+        calendar_days((CivilDate){.year = year + 1, .month = 1, .day = 1}) * SECONDS_PER_DAY - rules->standard.offset;
+    int64_t changes[] = {change_time(&rules->daylight_starts, year) - rules->standard.offset,
+                         change_time(&rules->daylight_ends, year) - rules->daylight.offset};
+    for (size_t at = 0; at < COUNT_OF(changes); at++) {
+        next = changes[at] > seconds && changes[at] < next ? changes[at] : next;
+    }
+    return next;
 }
 
 int32_t zone_rules_standard_at(const ZoneRules *rules, int64_t seconds) {

@@ -46,5 +46,7 @@ MUST_USE bool zone_rules_of_system_v(int32_t offset, ZoneRules *rules);
 MUST_USE bool zone_rules_read_fixed(Str rule, int32_t *offset);
 
 const ZonePeriod *zone_rules_at(const ZoneRules *rules, int64_t seconds);
+/* The next time after `seconds` at which the offset may change, or INT64_MAX. */
+int64_t zone_rules_next_change(const ZoneRules *rules, int64_t seconds);
 /* The offset at that time, less any daylight saving. */
 int32_t zone_rules_standard_at(const ZoneRules *rules, int64_t seconds);

@@ -1,7 +1,9 @@
 /* decimal.c: exact decimal arithmetic, with a 256-bit path for what does not fit 128 bits on the way. */
 #include "value/number/decimal.h"
 
+#include "value/number/lanes.h"
 #include "value/number/number_text.h"
+#include "value/number/wide_integer.h"
 
 #define TEN_18 INT64_C(1000000000000000000)
 #define POWERS_BELOW_18(one)                                                                                           \
@@ -14,29 +16,11 @@ const int64_t decimal_powers_64[] = {POWERS_BELOW_18(INT64_C(1)), TEN_18};
 const Int128 decimal_powers[] = {POWERS_BELOW_18((Int128)1), POWERS_BELOW_18((Int128)TEN_18), TEN_36, TEN_36 * 10,
                                  TEN_36 * 100};
 
-/* A magnitude of 256 bits. It holds the product of any two decimals. */
-typedef struct Wide {
-    UInt128 high;
-    UInt128 low;
-} Wide;
-
-static UInt128 magnitude(Int128 value) { return value < 0 ? -(UInt128)value : (UInt128)value; }
-
-static Wide wide_product(UInt128 a, UInt128 b) {
-    UInt128 low = (UInt128)(uint64_t)a * (uint64_t)b;
-    UInt128 middle = (a >> 64) * (uint64_t)b + (low >> 64);
-    UInt128 other = (b >> 64) * (uint64_t)a + (uint64_t)middle;
-    return (Wide){.high = (a >> 64) * (b >> 64) + (middle >> 64) + (other >> 64), .low = other << 64 | (uint64_t)low};
-}
-
 static Wide wide_at_scale(Decimal value, int scale) {
-    return wide_product(magnitude(value.unscaled), decimal_powers[scale - value.scale]);
+    return wide_product(wide_magnitude(value.unscaled), decimal_powers[scale - value.scale]);
 }
 
 static bool wide_less(Wide a, Wide b) { return a.high != b.high ? a.high < b.high : a.low < b.low; }
-static Wide wide_add(Wide a, Wide b) {
-    return (Wide){.high = a.high + b.high + (a.low + b.low < a.low), .low = a.low + b.low};
-}
 static Wide wide_subtract(Wide a, Wide b) {
     return (Wide){.high = a.high - b.high - (a.low < b.low), .low = a.low - b.low};
 }
@@ -70,13 +54,27 @@ static uint64_t divide_step(UInt128 *remainder, uint64_t next, UInt128 divisor) 
     return digit;
 }
 
+/* Each step is one division of the processor's. */
+static Wide wide_divide_by_word(Wide dividend, uint64_t divisor, UInt128 *remainder) {
+    UInt128 high = dividend.high < divisor ? 0 : dividend.high / divisor;
+    UInt128 part = (dividend.high - high * divisor) << 64 | dividend.low >> 64;
+    uint64_t upper = (uint64_t)(part / divisor);
+    part = (UInt128)((uint64_t)part - upper * divisor) << 64 | (uint64_t)dividend.low;
+    uint64_t lower = (uint64_t)(part / divisor);
+    *remainder = (uint64_t)part - lower * divisor;
+    return (Wide){.high = high, .low = (UInt128)upper << 64 | lower};
+}
+
 static Wide wide_divide(Wide dividend, UInt128 divisor, UInt128 *remainder) {
     if (!dividend.high) {
         UInt128 quotient = dividend.low / divisor;
         *remainder = dividend.low - quotient * divisor;
         return (Wide){.high = 0, .low = quotient};
     }
-    int shift = divisor >> 64 ? __builtin_clzll((uint64_t)(divisor >> 64)) : 64 + __builtin_clzll((uint64_t)divisor);
+    if (!(divisor >> 64)) {
+        return wide_divide_by_word(dividend, (uint64_t)divisor, remainder);
+    }
+    int shift = wide_leading_zeroes(divisor);
     UInt128 rest = (dividend.high % divisor) << shift | dividend.low >> 1 >> (127 - shift);
     UInt128 low = dividend.low << shift;
     UInt128 upper = divide_step(&rest, (uint64_t)(low >> 64), divisor << shift);
@@ -89,6 +87,14 @@ static Wide wide_divide_half_up(Wide dividend, UInt128 divisor) {
     UInt128 remainder;
     Wide quotient = wide_divide(dividend, divisor, &remainder);
     return wide_add(quotient, (Wide){.high = 0, .low = remainder >= divisor - remainder});
+}
+
+TenPower decimal_ten_power(int exponent) {
+    ASSERT(exponent >= 1 && exponent <= DECIMAL_MAX_PRECISION);
+    UInt128 fives = (UInt128)decimal_powers[exponent] >> exponent, ignored;
+    int shift = 127 - wide_leading_zeroes(fives);
+    Wide quotient = wide_divide((Wide){.high = (UInt128)1 << shift, .low = 0}, fives, &ignored);
+    return (TenPower){.exponent = exponent, .reciprocal = quotient.low + 1, .shift = shift};
 }
 
 /* Rounds ±`value` / 10^`scale` to `type`. */
@@ -132,8 +138,8 @@ static bool rounds_away(UInt128 quotient, UInt128 remainder, UInt128 divisor, bo
 Int128 decimal_round_quotient(Int128 dividend, Int128 divisor, Rounding rounding) {
     ASSERT(divisor != 0);
     bool negative = (dividend < 0) != (divisor < 0);
-    UInt128 top = magnitude(dividend);
-    UInt128 bottom = magnitude(divisor);
+    UInt128 top = wide_magnitude(dividend);
+    UInt128 bottom = wide_magnitude(divisor);
     UInt128 quotient = (top | bottom) >> 64 ? top / bottom : (uint64_t)top / (uint64_t)bottom;
     quotient += rounds_away(quotient, top - quotient * bottom, bottom, negative, rounding);
     return (Int128)(negative ? -quotient : quotient);
@@ -183,21 +189,21 @@ bool decimal_subtract(Decimal a, Decimal b, const Type *type, Int128 *result) {
 static bool signs_differ(Decimal a, Decimal b) { return (a.unscaled < 0) != (b.unscaled < 0); }
 
 bool decimal_multiply(Decimal a, Decimal b, const Type *type, Int128 *result) {
-    Wide product = wide_product(magnitude(a.unscaled), magnitude(b.unscaled));
+    Wide product = wide_product(wide_magnitude(a.unscaled), wide_magnitude(b.unscaled));
     return wide_to_type(product, signs_differ(a, b), a.scale + b.scale, type, result);
 }
 
 bool decimal_divide(Decimal a, Decimal b, const Type *type, Int128 *result) {
     ASSERT(b.unscaled != 0);
     int exponent = type->scale + b.scale - a.scale;
-    Wide dividend = {.high = 0, .low = magnitude(a.unscaled)};
+    Wide dividend = {.high = 0, .low = wide_magnitude(a.unscaled)};
     if (exponent < 0) {
         /* Digits of the quotient will be dropped, and the first of those alone decides the rounding. */
-        Wide quotient = {.high = 0, .low = dividend.low / magnitude(b.unscaled)};
+        Wide quotient = {.high = 0, .low = dividend.low / wide_magnitude(b.unscaled)};
         return wide_to_type(quotient, signs_differ(a, b), a.scale - b.scale, type, result);
     }
     /* A dividend past 256 bits has a quotient past 38 digits. */
-    return wide_scale_up(&dividend, exponent) && wide_to_type(wide_divide_half_up(dividend, magnitude(b.unscaled)),
+    return wide_scale_up(&dividend, exponent) && wide_to_type(wide_divide_half_up(dividend, wide_magnitude(b.unscaled)),
                                                               signs_differ(a, b), type->scale, type, result);
 }
 
@@ -228,12 +234,12 @@ bool decimal_quotient(Decimal a, Decimal b, Int128 *result) {
 }
 
 double decimal_to_double(Decimal value) {
-    double size = number_nearest_double(magnitude(value.unscaled), -value.scale);
+    double size = number_nearest_double(wide_magnitude(value.unscaled), -value.scale);
     return value.unscaled < 0 ? -size : size;
 }
 
 float decimal_to_float(Decimal value) {
-    float size = number_nearest_float(magnitude(value.unscaled), -value.scale);
+    float size = number_nearest_float(wide_magnitude(value.unscaled), -value.scale);
     return value.unscaled < 0 ? -size : size;
 }
 
@@ -242,11 +248,9 @@ bool decimal_from_double(double value, const Type *type, Int128 *result) {
         return false;
     }
     if (type->scale <= DECIMAL_MAX_PRECISION_64) {
-        /* Away from a tie, the digits and the double round the same way. */
-        double scaled = value * (double)decimal_powers_64[type->scale], nearest = scaled + 0x1.8p52 - 0x1.8p52;
-        if (__builtin_fabs(scaled) < 1e12 && __builtin_fabs(scaled - nearest) < 0.499 &&
-            decimal_fits((int64_t)nearest, type->precision)) {
-            *result = (int64_t)nearest;
+        double scaled = value * (double)decimal_powers_64[type->scale];
+        if (lane_rounds_as_printed(scaled) && decimal_fits(lane_to_integer(scaled), type->precision)) {
+            *result = lane_to_integer(scaled);
             return true;
         }
     }

@@ -1,24 +1,11 @@
 /* decimal_text.c: decimals to and from text. */
 #include "value/number/decimal.h"
+#include "value/number/digit_words.h"
 #include "value/number/number_text.h"
 
 void decimal_format(Buffer *out, Decimal value) {
-    char digits[NUMBER_TEXT_SIZE];
-    size_t count = number_write_wide(digits, value.unscaled < 0 ? -(UInt128)value.unscaled : (UInt128)value.unscaled);
-    size_t scale = (size_t)value.scale;
-    size_t whole = count > scale ? count - scale : 0;
-    size_t sign = value.unscaled < 0;
-    char *text = buffer_extend(out, sign + MAX(whole, 1) + (scale ? scale + 1 : 0));
-    text[0] = '-';
-    text += sign;
-    text[0] = '0';
-    memcpy(text, digits, whole);
-    if (scale) {
-        text += MAX(whole, 1);
-        *text++ = '.';
-        memset(text, '0', scale);
-        memcpy(text + scale - (count - whole), digits + whole, count - whole);
-    }
+    char text[NUMBER_TEXT_SIZE];
+    buffer_append_bytes(out, text, number_write_decimal(text, value.unscaled, value.scale));
 }
 
 void decimal_format_scientific(Buffer *out, Decimal value) {
@@ -32,13 +19,28 @@ void decimal_format_scientific(Buffer *out, Decimal value) {
     buffer_format(out, "E%d", exponent);
 }
 
-/* The common case, with no rounding to do: at most 18 digits in all at the type's scale. */
+static UInt128 append_digits(UInt128 number, Str digits) {
+    size_t at = 0;
+    for (; at + 8 <= digits.size; at += 8) {
+        number = number * DIGIT_WORD_BOUND + digits_to_number(digits_load(digits.data + at) ^ DIGIT_ZEROES);
+    }
+    uint64_t rest = 0;
+    for (; at < digits.size; at++) {
+        rest = rest * 10 + (uint64_t)(digits.data[at] - '0');
+    }
+    return number * (uint64_t)decimal_powers_64[digits.size % 8] + rest;
+}
+
+/* The common case, with no exponent and no rounding to do. */
 static bool parse_short(const NumberParts *parts, const Type *type, Int128 *unscaled) {
     if (parts->exponent || parts->fraction.size > type->scale ||
-        parts->whole.size + type->scale > DECIMAL_MAX_PRECISION_64) {
+        parts->whole.size + type->scale > DECIMAL_MAX_PRECISION) {
         return false;
     }
-    *unscaled = (int64_t)parts->wrapped_digits * decimal_powers_64[type->scale - parts->fraction.size];
+    UInt128 digits = parts->whole.size + parts->fraction.size <= DECIMAL_MAX_PRECISION_64
+                         ? parts->wrapped_digits
+                         : append_digits(append_digits(0, parts->whole), parts->fraction);
+    *unscaled = (Int128)digits * decimal_powers[type->scale - parts->fraction.size];
     return true;
 }
 

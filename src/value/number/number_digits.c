@@ -3,9 +3,12 @@
  * They are usually the shortest that read back as the same number, but not always: 2e23 is 1.9999999999999998E23.
  * Spark's casts to STRING and DECIMAL, and its round(), all show those digits, so a modern shortest-digits method
  * would give other answers. This is Steele and White's method, with Java's choices: the number is `rest` / `unit`,
- * and digits are taken off it until what is left lies within `margin`, half the gap between neighbouring numbers. */
+ * and digits are taken off it until what is left lies within `margin`, half the gap between neighbouring numbers.
+ * Where none of Java's peculiarities can arise, one product finds the same digits at once. */
 #include "value/number/decimal.h"
+#include "value/number/lanes.h"
 #include "value/number/number_text.h"
+#include "value/number/ten_powers.h"
 
 #include <math.h>
 
@@ -149,8 +152,13 @@ static int width_for(int bits) {
     return bits < 116 ? 128 : 0;
 }
 
+typedef struct Fraction {
+    Factors rest, unit, margin;
+    int bits; /* what Java reckons that the first two need */
+} Fraction;
+
 /* Scales `number` by 10^-`place`, so that its first digit is next. */
-static void generator_start(DigitGenerator *generator, Binary number, int place) {
+static ALWAYS_INLINE Fraction fraction_at(Binary number, int place) {
     int zeroes = __builtin_ctzll(number.mantissa);
     /* Below a power of two the gap is half as wide. Java takes that narrower margin on both sides. */
     int margin_exponent = number.exponent - 1 - (zeroes == number.precision - 1);
@@ -159,9 +167,15 @@ static void generator_start(DigitGenerator *generator, Binary number, int place)
         .factor = number.mantissa >> zeroes, .fives = MAX(-place, 0), .twos = number.exponent + zeroes - lowest};
     Factors unit = {.factor = 1, .fives = MAX(place, 0), .twos = place - lowest};
     Factors margin = {.factor = 1, .fives = rest.fives, .twos = margin_exponent - lowest};
-
     int rest_bits = number.precision - zeroes + rest.twos + bits_of_five_to_the(rest.fives);
-    int bits = MAX(rest_bits, unit.twos + 1 + bits_of_five_to_the(unit.fives + 1));
+    int unit_bits = unit.twos + 1 + bits_of_five_to_the(unit.fives + 1);
+    return (Fraction){.rest = rest, .unit = unit, .margin = margin, .bits = MAX(rest_bits, unit_bits)};
+}
+
+static void generator_start(DigitGenerator *generator, Binary number, int place) {
+    Fraction fraction = fraction_at(number, place);
+    Factors rest = fraction.rest, unit = fraction.unit, margin = fraction.margin;
+    int bits = fraction.bits;
     generator->bits = width_for(bits);
     if (generator->bits) {
         generator->rest = small_from(rest);
@@ -231,24 +245,67 @@ static NumberDigits round_whole(uint64_t whole, Binary number) {
 }
 
 static NumberDigits without_zeroes(NumberDigits number) {
-    while (number.digits % 10 == 0) {
-        number = (NumberDigits){.digits = number.digits / 10, .exponent = number.exponent + 1};
+    while (number.digits % 10000 == 0) {
+        number = (NumberDigits){.digits = number.digits / 10000, .exponent = number.exponent + 4};
     }
-    return number;
+    bool has_two = number.digits % 100 == 0;
+    number = (NumberDigits){.digits = has_two ? number.digits / 100 : number.digits,
+                            .exponent = number.exponent + 2 * has_two};
+    bool has_one = number.digits % 10 == 0;
+    return (NumberDigits){.digits = has_one ? number.digits / 10 : number.digits,
+                          .exponent = number.exponent + has_one};
+}
+
+static bool is_close(uint64_t a, uint64_t b) { return a - b + 4 <= 8; }
+
+/* The number is scaled so that the gap to its neighbours is from 10 to 100. At most one multiple of 100 is then within
+ * the margin, and if none is, the nearest multiple of 10 is. Gives no digits where a comparison is too close to decide,
+ * and where Java would differ: at a power of two, with a single digit, and where its integers may overflow. */
+static NumberDigits digits_by_product(Binary number) {
+    enum { POINT = 56 }; /* of the fixed-point numbers */
+    const NumberDigits undecided = {.digits = 0};
+    int bits = fraction_at(number, estimate_place(number)).bits;
+    if ((bits < 64 && bits % 32 > 28) || !(number.mantissa & (number.mantissa - 1))) {
+        return undecided;
+    }
+    int exponent = 1 - (number.exponent * 315653 >> 20); /* that is times log10(2), rounded down */
+    BinaryPower power = ten_power_in_binary(exponent);
+    int shift = -(power.twos + number.exponent + POINT); /* from 65 to 68 */
+    UInt128 scaled = ten_power_times(power.mantissa, number.mantissa << 8) >> (shift - POINT);
+    uint64_t margin = (uint64_t)(power.mantissa >> (shift + 1)), whole = (uint64_t)(scaled >> POINT);
+
+    uint64_t hundreds = whole / 100, below = (uint64_t)scaled - (hundreds * 100 << POINT);
+    uint64_t above = ((uint64_t)100 << POINT) - below;
+    uint64_t tens = whole / 10, past_ten = (uint64_t)scaled - (tens * 10 << POINT), five = (uint64_t)5 << POINT;
+    if (is_close(below, margin) || is_close(above, margin)) {
+        return undecided;
+    }
+    if (MIN(below, above) >= margin) {
+        NumberDigits nearest = {.digits = tens + (past_ten > five), .exponent = 1 - exponent};
+        return is_close(past_ten, five) || tens < 10 ? undecided : nearest;
+    }
+    NumberDigits rounder =
+        without_zeroes((NumberDigits){.digits = hundreds + (above < margin), .exponent = 2 - exponent});
+    return rounder.digits < 10 ? undecided : rounder;
 }
 
 static NumberDigits digits_of(double size, int full_precision, int lowest_exponent) {
     if (size == 0) {
         return (NumberDigits){.digits = 0, .exponent = 0};
     }
-    int top;
-    double fraction = frexp(size, &top);
+    /* As frexp, with no call for a normal number. */
+    int top = (int)(lane_bits(size) >> 52) - 1022;
+    double fraction =
+        isnormal(size) ? lane_from_bits((lane_bits(size) << 12 >> 12) | lane_bits(0.5)) : frexp(size, &top);
     int precision = MIN(full_precision, top - lowest_exponent);
     Binary number = {.mantissa = (uint64_t)(fraction * (double)((uint64_t)1 << precision)),
                      .exponent = top - precision,
                      .precision = precision};
-    bool is_whole = size < 0x1p63 && size == (double)(int64_t)size;
-    return without_zeroes(is_whole ? round_whole((uint64_t)size, number) : generate(number));
+    if (size < 0x1p63 && size == (double)(int64_t)size) {
+        return without_zeroes(round_whole((uint64_t)size, number));
+    }
+    NumberDigits found = precision == full_precision ? digits_by_product(number) : (NumberDigits){.digits = 0};
+    return found.digits ? found : without_zeroes(generate(number));
 }
 
 NumberDigits number_double_digits(double value) {

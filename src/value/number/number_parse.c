@@ -1,6 +1,9 @@
 /* number_parse.c: text to integers, floating-point numbers and booleans. */
 #include "value/number/decimal.h"
+#include "value/number/digit_words.h"
+#include "value/number/lanes.h"
 #include "value/number/number_text.h"
+#include "value/number/ten_powers.h"
 #include "value/scanner.h"
 
 #include <math.h>
@@ -20,6 +23,11 @@ static ALWAYS_INLINE bool parse_integer(Str text, bool allow_fraction, int64_t *
         return false;
     }
     uint64_t size = 0;
+    for (int words = 0; words < 2 && in.end - in.next >= 8 && !digits_misfits(digits_load(in.next) ^ DIGIT_ZEROES);
+         words++) {
+        size = size * DIGIT_WORD_BOUND + digits_to_number(digits_load(in.next) ^ DIGIT_ZEROES);
+        in.next += 8;
+    }
     for (; !scanner_done(&in) && ascii_is_digit(*in.next); in.next++) {
         if (size > INT64_MAX / 10) {
             return false;
@@ -65,6 +73,9 @@ static ALWAYS_INLINE Str take_run(Scanner *in, uint64_t *wrapped) {
     const char *first = in->next;
     const char *at = first;
     uint64_t number = *wrapped;
+    for (; in->end - at >= 8 && !digits_misfits(digits_load(at) ^ DIGIT_ZEROES); at += 8) {
+        number = number * DIGIT_WORD_BOUND + digits_to_number(digits_load(at) ^ DIGIT_ZEROES);
+    }
     for (; at != in->end && ascii_is_digit(*at); at++) {
         number = number * 10 + (uint64_t)(*at - '0');
     }
@@ -114,6 +125,26 @@ static double round_by_library(char *text, size_t size, int64_t exponent, bool s
     return single ? strtof(text, NULL) : strtod(text, NULL);
 }
 
+/* By a product with the power of ten, for digits other than zero. False if that is too near a tie to decide, or the
+ * result is not a normal number. */
+static bool nearest_by_product(uint64_t digits, int exponent, bool single, double *value) {
+    BinaryPower power = ten_power_in_binary(exponent);
+    int zeroes = __builtin_clzll(digits);
+    UInt128 product = ten_power_times(power.mantissa, digits << zeroes);
+    int lacking = !(product >> 127);
+    product <<= lacking;
+    int top = power.twos + 64 - zeroes - lacking + 127, precision = single ? 24 : 53;
+
+    /* The first 64 bits that are dropped. */
+    uint64_t dropped = (uint64_t)(product >> (64 - precision)), half = (uint64_t)1 << 63;
+    if (dropped - (half - 2) <= 2 || abs(top) > (single ? 125 : 900)) {
+        return false;
+    }
+    int64_t kept = (int64_t)(product >> (128 - precision)) + (dropped > half);
+    *value = (double)kept * lane_from_bits((uint64_t)(top + 1 - precision + 1023) << 52);
+    return true;
+}
+
 /* With `single` the result is rounded to a float. */
 static ALWAYS_INLINE double nearest(UInt128 digits, int64_t exponent, bool single) {
     static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
@@ -123,6 +154,11 @@ static ALWAYS_INLINE double nearest(UInt128 digits, int64_t exponent, bool singl
         double size = (double)(int64_t)digits;
         size = exponent < 0 ? size / exact_powers[-exponent] : size * exact_powers[exponent];
         return single ? (float)size : size;
+    }
+    double value;
+    if (digits && !(digits >> 64) && llabs(exponent) <= TEN_POWER_LIMIT &&
+        nearest_by_product((uint64_t)digits, (int)exponent, single, &value)) {
+        return value;
     }
     if (digits && exponent <= 0 && exponent >= -21) {
         /* The quotient has at least 57 bits, and its last says whether anything was left over. */
@@ -212,12 +248,21 @@ static NEVER_INLINE bool parse_unusual(Str text, bool single, double *value) {
     return true;
 }
 
+/* At least as many as the digits that are left without the zeroes at their start. */
+static ALWAYS_INLINE size_t significant_digits(const NumberParts *parts) {
+    size_t count = parts->whole.size + parts->fraction.size;
+    for (int64_t first = 0; count > EXACT_DIGITS && !number_digit_at(parts, first); first++) {
+        count--;
+    }
+    return count;
+}
+
 static ALWAYS_INLINE bool parse_floating(Str text, bool single, double *value) {
     NumberParts parts;
     if (!number_split(text, &parts) || !is_type_suffix(parts.suffix)) {
         return parse_unusual(text, single, value);
     }
-    double size = parts.whole.size + parts.fraction.size <= EXACT_DIGITS
+    double size = significant_digits(&parts) <= EXACT_DIGITS
                       ? nearest(parts.wrapped_digits, parts.exponent - (int64_t)parts.fraction.size, single)
                       : nearest_to_many_digits(&parts, single);
     *value = parts.negative ? -size : size;

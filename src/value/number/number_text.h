@@ -5,11 +5,13 @@
 #include "base/text/buffer.h"
 
 /* Room for any number that is written here, with no NUL. */
-enum { NUMBER_TEXT_SIZE = 48 };
+enum { NUMBER_TEXT_SIZE = 56 };
 
-/* Each writes at `out` and returns the size. */
+/* Each writes at `out`, where it may use all of NUMBER_TEXT_SIZE, and returns the size. */
 size_t number_write_integer(char *out, int64_t value);
 size_t number_write_wide(char *out, UInt128 value);
+/* `unscaled` / 10^`scale`, with every digit of the scale and no exponent: "-0.50". */
+size_t number_write_decimal(char *out, Int128 unscaled, int scale);
 size_t number_write_double(char *out, double value);
 size_t number_write_float(char *out, float value);
 

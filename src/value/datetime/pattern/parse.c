@@ -1,7 +1,8 @@
-/* date_pattern_parse.c: reads a date or a timestamp by a compiled pattern, as java.time's strict mode does. */
+/* parse.c: reads a date or a timestamp by a compiled pattern, as java.time's strict mode does. */
 #include "value/datetime/calendar.h"
-#include "value/datetime/date_pattern_parts.h"
+#include "value/datetime/pattern/parts.h"
 #include "value/datetime/zone_table.h"
+#include "value/number/lanes.h"
 
 enum { OFFSET_LIMIT = 18 * 3600 };
 
@@ -12,14 +13,14 @@ typedef struct Parsed {
     const Zone *zone;
 } Parsed;
 
-static bool has(const Parsed *parsed, DateField field) { return parsed->present >> field & 1; }
+static ALWAYS_INLINE bool has(const Parsed *parsed, DateField field) { return parsed->present >> field & 1; }
 
-static int64_t value_or(const Parsed *parsed, DateField field, int64_t otherwise) {
+static ALWAYS_INLINE int64_t value_or(const Parsed *parsed, DateField field, int64_t otherwise) {
     return has(parsed, field) ? parsed->values[field] : otherwise;
 }
 
 /* False if the field already has another value. */
-static bool set_field(Parsed *parsed, DateField field, int64_t value) {
+static ALWAYS_INLINE bool set_field(Parsed *parsed, DateField field, int64_t value) {
     if (value_or(parsed, field, value) != value) {
         return false;
     }
@@ -28,7 +29,7 @@ static bool set_field(Parsed *parsed, DateField field, int64_t value) {
     return true;
 }
 
-static bool take_number(Parsed *parsed, const PatternPart *part) {
+static ALWAYS_INLINE bool take_number(Parsed *parsed, const PatternPart *part) {
     Scanner *in = &parsed->in;
     int64_t value;
     if (part->letters == part->most_digits) {
@@ -51,7 +52,12 @@ static bool take_number(Parsed *parsed, const PatternPart *part) {
 }
 
 static bool take_word(Parsed *parsed, const PatternPart *part) {
-    for (int64_t value = part->field == FIELD_MONTH;; value++) {
+    if (part->field == FIELD_MONTH) {
+        int32_t month = scanner_rest(&parsed->in).size >= 3 ? date_month_of_name(parsed->in.next) : 0;
+        return month && scanner_take_str(&parsed->in, date_pattern_word(part, month)) &&
+               set_field(parsed, FIELD_MONTH, month);
+    }
+    for (int64_t value = 0;; value++) {
         Str word = date_pattern_word(part, value);
         if (!word.data) {
             return false;
@@ -126,9 +132,11 @@ static bool take_zone(Parsed *parsed, ZoneWords words) {
     return scanner_take_word(in, "Z") && set_field(parsed, FIELD_OFFSET, 0);
 }
 
-static bool take_part(Parsed *parsed, const PatternPart *part) {
+static ALWAYS_INLINE bool take_part(Parsed *parsed, const PatternPart *part) {
     switch (part->kind) {
-    case PART_LITERAL: return scanner_take_str(&parsed->in, part->text);
+    case PART_LITERAL:
+        return (part->text.size == 1 && scanner_take(&parsed->in, part->text.data[0])) ||
+               scanner_take_str(&parsed->in, part->text);
     case PART_NUMBER:
     case PART_SHORT_YEAR: return take_number(parsed, part);
     case PART_WORD: return take_word(parsed, part);
@@ -161,7 +169,7 @@ static bool take_parts(Parsed *parsed, const PatternPart *parts, size_t first, s
     return true;
 }
 
-static bool is_within(const Parsed *parsed, DateField field, int64_t lowest, int64_t highest) {
+static ALWAYS_INLINE bool is_within(const Parsed *parsed, DateField field, int64_t lowest, int64_t highest) {
     int64_t value = value_or(parsed, field, lowest);
     return value >= lowest && value <= highest;
 }
@@ -195,7 +203,7 @@ static bool resolve_date(Parsed *parsed, int64_t *days) {
 }
 
 /* Carries a clock's hour, which ends at `cycle`, over to the field that starts at 0. */
-static bool resolve_clock(Parsed *parsed, DateField clock, DateField hour, int64_t cycle) {
+static ALWAYS_INLINE bool resolve_clock(Parsed *parsed, DateField clock, DateField hour, int64_t cycle) {
     return !has(parsed, clock) ||
            (is_within(parsed, clock, 1, cycle) && set_field(parsed, hour, parsed->values[clock] % cycle));
 }
@@ -218,7 +226,18 @@ bool date_pattern_parse(const DatePattern *pattern, TypeId type, Str text, const
     if (pattern->is_legacy) {
         return legacy_pattern_parse(pattern, type, text, zone, value);
     }
-    Parsed parsed = {.in = scanner_over(text)};
+    int64_t local = date_layout_read(&pattern->layout, text);
+    if (local != DEFERRED_64) {
+        *value = type == TYPE_DATE ? floor_divide(local, MICROS_PER_DAY) : local;
+        *value = type == TYPE_TIMESTAMP ? zone_to_instant(zone, local) : *value;
+        return true;
+    }
+
+    /* Only the values that are present are read. */
+    Parsed parsed;
+    parsed.in = scanner_over(text);
+    parsed.present = 0;
+    parsed.zone = NULL;
     int64_t days, time_of_day;
     if (!take_parts(&parsed, pattern->parts.items, 0, pattern->parts.count) || !scanner_done(&parsed.in) ||
         !resolve_date(&parsed, &days) || !resolve_time(&parsed, &time_of_day) || days != (int32_t)days) {

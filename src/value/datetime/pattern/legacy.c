@@ -1,8 +1,8 @@
-/* date_pattern_legacy.c: the patterns of Spark 2 and Hive, which are those of java.text.SimpleDateFormat in its strict
+/* legacy.c: the patterns of Spark 2 and Hive, which are those of java.text.SimpleDateFormat in its strict
  * mode. Unlike today's, a number may have any width, and text after the last field is ignored. */
 #include "value/datetime/calendar.h"
 #include "value/datetime/clock_readings.h"
-#include "value/datetime/date_pattern_parts.h"
+#include "value/datetime/pattern/parts.h"
 #include "value/datetime/zone_table.h"
 #include "value/number/number_text.h"
 

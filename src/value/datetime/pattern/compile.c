@@ -1,6 +1,6 @@
-/* date_pattern.c: compiles datetime patterns, refusing those that Spark refuses. */
+/* compile.c: compiles datetime patterns, refusing those that Spark refuses. */
 #include "value/datetime/calendar.h"
-#include "value/datetime/date_pattern_parts.h"
+#include "value/datetime/pattern/parts.h"
 #include "value/scanner.h"
 
 enum { OPTIONAL_DEPTH_LIMIT = 64 };
@@ -248,6 +248,7 @@ const DatePattern *date_pattern_compile(Arena *arena, Str pattern, PatternUse us
     while (compiler.open_count) {
         close_optional(&compiler);
     }
+    date_layout_compile(compiler.pattern);
     return compiler.pattern;
 }
 

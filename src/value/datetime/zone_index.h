@@ -1,0 +1,34 @@
+/* zone_index.h: a zone's offsets from 1899 to 2184, found with no search. Times are in microseconds. */
+#pragma once
+
+#include "value/datetime/zone_rules.h"
+
+/* A stretch is about 51 days. */
+enum { ZONE_STRETCH_BITS = 42, ZONE_STRETCH_COUNT = 2048, ZONE_FIRST_STRETCH = -508 };
+
+typedef struct ZoneSpan {
+    int64_t end;
+    int64_t offset;
+} ZoneSpan;
+
+typedef struct ZoneIndex {
+    uint16_t first_spans[ZONE_STRETCH_COUNT]; /* the span in which each stretch begins */
+    ZoneSpan spans[];
+} ZoneIndex;
+
+/* From malloc. NULL if memory ran out. */
+ZoneIndex *zone_index_build(const ZoneRules *rules);
+
+/* NULL for an instant outside those years. */
+static ALWAYS_INLINE const ZoneSpan *zone_index_find(const ZoneIndex *index, int64_t instant) {
+    uint64_t stretch = (uint64_t)((instant >> ZONE_STRETCH_BITS) - ZONE_FIRST_STRETCH);
+    if (UNLIKELY(stretch >= ZONE_STRETCH_COUNT)) {
+        return NULL;
+    }
+    const ZoneSpan *span = &index->spans[index->first_spans[stretch]];
+    span += instant >= span->end;
+    while (UNLIKELY(instant >= span->end)) {
+        span++;
+    }
+    return span;
+}
