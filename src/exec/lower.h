@@ -16,6 +16,7 @@ typedef struct Lowering {
     bool labelled;          /* the graph will be shown to someone */
     Subplans *subplans;     /* the shared plans and subqueries met so far */
     bool hides_partitions;  /* an aggregate takes the rows, and nothing on the way can tell their partitions */
+    bool shows_only_order;  /* whatever takes the rows may see their order, but not where their partitions end */
     bool keeps_files_apart; /* no partition of a scan has rows of two files */
 } Lowering;
 

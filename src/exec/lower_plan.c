@@ -56,7 +56,9 @@ Lowering lowering_new(const Execution *execution, Buffer *explanation) {
 }
 
 Stage *lower_and_run(const Lowering *lowering, const Plan *plan, Error *err) {
-    const Rdd *rdd = lower_plan(lowering, plan, err);
+    Lowering collecting = *lowering;
+    collecting.shows_only_order = true;
+    const Rdd *rdd = lower_plan(&collecting, plan, err);
     if (!rdd) {
         return NULL;
     }
@@ -130,6 +132,12 @@ static const Plan *without_subqueries(const Lowering *lowering, const Plan *plan
 
 static const Rdd *lower_filtered(const Lowering *lowering, const Plan *plan, JoinFilters filters, Error *err);
 
+static bool reorders_all_rows(const Plan *plan) {
+    return plan->kind == PLAN_LIMIT ||
+           (plan->kind == PLAN_SORT && !plan->sort.within_partitions && !plan->sort.range_count) ||
+           (plan->kind == PLAN_WINDOW && plan_partition_key_count(plan) == 0);
+}
+
 static const Rdd *lower_child(const Lowering *lowering, const Plan *plan, size_t child, JoinFilters filters,
                               Error *err) {
     Lowering below = *lowering;
@@ -137,6 +145,9 @@ static const Rdd *lower_child(const Lowering *lowering, const Plan *plan, size_t
     bool gathers_rows = plan->kind == PLAN_AGGREGATE && !plan->aggregate.within_partitions;
     below.hides_partitions =
         (gathers_rows || (passes_rows_on && lowering->hides_partitions)) && plan_node_is_deterministic(plan);
+    below.shows_only_order =
+        (gathers_rows || reorders_all_rows(plan) || (passes_rows_on && lowering->shows_only_order)) &&
+        plan_node_is_deterministic(plan);
     return lower_filtered(&below, plan_child(plan, child),
                           join_filters_for_child(lowering->arena, plan, child, filters), err);
 }
@@ -148,7 +159,9 @@ static Stage *shared_stage(const Lowering *lowering, const Plan *plan, Error *er
             return subplans->shared.items[at].stage;
         }
     }
-    const Rdd *rdd = lower_plan(lowering, plan_child(plan, 0), err);
+    Lowering below = *lowering;
+    below.shows_only_order = false;
+    const Rdd *rdd = lower_plan(&below, plan_child(plan, 0), err);
     if (!rdd) {
         return NULL;
     }
@@ -220,7 +233,9 @@ static const Rdd *lower_probing_side(const Lowering *lowering, const Plan *join,
     filters = join_filters_add(lowering->arena, join, table, join_filters_for_child(lowering->arena, join, 0, filters));
     lowering->subplans->broadcast_size += size;
     table->keep = true;
-    const Rdd *left = lower_filtered(lowering, plan_child(join, 0), filters, err);
+    Lowering below = *lowering;
+    below.shows_only_order = false;
+    const Rdd *left = lower_filtered(&below, plan_child(join, 0), filters, err);
     table->keep = false;
     lowering->subplans->broadcast_size -= size;
     return left;
@@ -284,7 +299,9 @@ static const Rdd *lower_first_rows(const Lowering *lowering, const Plan *plan, u
         return NULL;
     }
     const Plan *child = plan_child(plan, 0);
-    const Rdd *input = sorts ? lower_plan(lowering, child, err) : lower_first_rows(lowering, child, count, err);
+    Lowering below = *lowering;
+    below.shows_only_order &= plan_node_is_deterministic(plan);
+    const Rdd *input = sorts ? lower_plan(&below, child, err) : lower_first_rows(&below, child, count, err);
     if (!input) {
         return NULL;
     }

@@ -42,6 +42,7 @@ static const RewriteStep late_steps[] = {
     {.rewrite = rewrite_group_joins},
     {.rewrite = rewrite_aggregate_early},
     {.rewrite = rewrite_hoist_product_operands},
+    {.rewrite = rewrite_window_partitions},
     {.rewrite = rewrite_prune_columns},
     {.rewrite = rewrite_merge_json_lookups},
 };

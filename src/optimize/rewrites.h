@@ -64,6 +64,7 @@ Rewrite rewrite_remove_needless_distincts;
 Rewrite rewrite_share_scans;
 Rewrite rewrite_aggregate_early;
 Rewrite rewrite_hoist_product_operands;
+Rewrite rewrite_window_partitions;
 Rewrite rewrite_merge_json_lookups;
 /* These two see the subqueries too. */
 Rewrite rewrite_merge_subqueries;

@@ -2,13 +2,11 @@
  * sorts together all loaded rows that no unloaded row can precede. So the merge is as vectorised as the sort is. */
 #include "exec/sort/external_sort.h"
 
-#include "exec/sort/row_order.h"
+#include "exec/sort/key_words.h"
 #include "rdd/block/block_store.h"
-#include "vector/compare.h"
 #include "vector/concatenate.h"
 
 enum {
-
     SORT_BYTES_PER_ROW = 16, /* about half of what sorting takes, as the rows themselves count once and are copied */
     /* A merge holds a block of each run, so these two keep it within twice the room of one run. */
     BLOCKS_PER_RUN = 128,
@@ -35,7 +33,7 @@ bool block_chain_seal(BlockChain *chain, Error *err) {
     return !was_open || block_seal(chain->blocks.items[chain->blocks.count - 1], err);
 }
 
-static size_t chain_block_size(const Arena *arena) {
+size_t chain_block_size(const Arena *arena) {
     return MIN(MAX(run_limit(arena) / BLOCKS_PER_RUN, SMALLEST_CHAIN_BLOCK), LARGEST_CHAIN_BLOCK);
 }
 
@@ -198,15 +196,7 @@ bool external_sort(Operator *self, uint32_t partition, ExprList keys, ExprList c
 /* ---- Merging ---- */
 
 static int compare_rows(const Runs *runs, const SortedSlice *a, uint32_t a_row, const SortedSlice *b, uint32_t b_row) {
-    for (size_t at = 0; at < runs->keys.count; at++) {
-        const OrderKey *key = &a->keys[at];
-        int nulls = vector_is_valid(key->values, a_row) - vector_is_valid(b->keys[at].values, b_row);
-        int order = nulls ? nulls : vector_compare_rows(key->values, a_row, b->keys[at].values, b_row);
-        if (order) {
-            return order_key_direct(key, nulls != 0, order);
-        }
-    }
-    return 0;
+    return keys_compare(a->keys, a_row, b->keys, b_row, runs->keys.count);
 }
 
 static void free_block(void *block) { block_free(block); }
@@ -311,15 +301,29 @@ static bool merge_runs(Runs *runs, size_t column_count, Consumer *out, Error *er
     return ok;
 }
 
+/* Fewer runs are merged at once where single rows make their blocks large. */
+static size_t most_merged_runs(const Runs *runs) {
+    enum { FEWEST_MERGED_RUNS = 4 };
+    size_t largest = 1;
+    for (const SortedRun *run = runs->list.items; run < runs->list.items + runs->list.count; run++) {
+        for (size_t at = 0; at < run->chain->blocks.count; at++) {
+            largest = MAX(largest, block_size(run->chain->blocks.items[at]));
+        }
+    }
+    size_t room = 2 * chain_block_size(runs->arena) * MOST_MERGED_RUNS;
+    return MIN(MAX(room / largest, FEWEST_MERGED_RUNS), MOST_MERGED_RUNS);
+}
+
 /* Merges neighbours, which keeps the sort stable, until the runs are few enough to merge at once. */
 static bool reduce_runs(Runs *runs, Error *err) {
-    while (runs->list.count > MOST_MERGED_RUNS && !runs->task->partition_satisfied) {
+    size_t most = most_merged_runs(runs);
+    while (runs->list.count > most && !runs->task->partition_satisfied) {
         size_t count = runs->list.count;
         runs->list.count = 0;
-        for (size_t first = 0; first < count; first += MOST_MERGED_RUNS) {
+        for (size_t first = 0; first < count; first += most) {
             Runs group = *runs;
             group.list.items += first;
-            group.list.count = MIN(count - first, MOST_MERGED_RUNS);
+            group.list.count = MIN(count - first, most);
             BlockChain *chain = block_chain_new(runs->arena, runs->schema);
             chain->step = group.list.items->chain->step;
             if (!merge_runs(&group, runs->columns.count, &chain->consumer, err) || !block_chain_seal(chain, err)) {

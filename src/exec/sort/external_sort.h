@@ -41,5 +41,7 @@ typedef struct BlockChain {
     bool is_open;     /* the last block is */
 } BlockChain;
 
+/* The size that such a block should have. */
+size_t chain_block_size(const Arena *arena);
 BlockChain *block_chain_new(Arena *arena, const Type *schema);
 MUST_USE bool block_chain_seal(BlockChain *chain, Error *err);

@@ -4,20 +4,21 @@
 
 #include "exec/sort/row_order.h"
 
-typedef struct RangeBounds {
-    const OrderKey *keys; /* of the sample */
-    size_t key_count;
-    uint32_t count;
-    uint32_t *rows; /* in the sample, in order */
-    uint64_t *ranks;
-} RangeBounds;
+typedef struct RangeBounds RangeBounds;
 
 /* At most `range_count` - 1 bounds. They borrow the sample's keys, of which there is at least one. */
-MUST_USE bool range_bounds_choose(Arena *arena, const OrderKey *keys, size_t key_count, uint32_t sample_rows,
-                                  uint32_t range_count, RangeBounds *bounds, Error *err);
+MUST_USE const RangeBounds *range_bounds_choose(Arena *arena, const OrderKey *keys, size_t key_count,
+                                                uint32_t sample_rows, uint32_t range_count, Error *err);
 
-/* For each of at most BATCH_ROWS rows, the number of bounds that sort before it. */
-void range_bounds_find(const RangeBounds *bounds, const OrderKey *keys, uint32_t rows, uint32_t *numbers);
+/* A row that equals some bounds may go to any range that they touch. It goes this far through them: 0 is the first. */
+typedef struct TieShare {
+    uint32_t part; /* below `whole` */
+    uint32_t whole;
+} TieShare;
+
+/* The range of each of at most BATCH_ROWS rows. */
+MUST_USE bool range_bounds_find(const RangeBounds *bounds, Arena *scratch, const OrderKey *keys, uint32_t rows,
+                                TieShare share, uint32_t *numbers, Error *err);
 
 /* Chooses about one row in `stride`, irregularly, so that no pattern in the input can skew the sample. `*skipped`
  * starts at 0 and carries over from batch to batch. */

@@ -1,7 +1,8 @@
 /* row_order.h: a stable sort of row numbers by several keys.
  *
- * Each key is cut into 64-bit words that order as its values do. Rows are radix-sorted by the first word, and only the
- * runs that tie go on to the next, so later keys and long strings cost nothing where they decide nothing. */
+ * Each key is cut into 64-bit words that order as its values do. Rows are radix-sorted by as much of the first words as
+ * fits in one, and only the runs that tie go on, so later keys and long strings cost nothing where they decide nothing.
+ */
 #pragma once
 
 #include "base/os/thread.h"

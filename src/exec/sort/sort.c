@@ -34,6 +34,8 @@ const RddKind sort_rdd = {.name = "sort", .codec = &plan_parameters, .compute = 
 typedef struct SampleSink {
     MaterializeSink rows;
     BucketWriter sample;
+    const Vector **blanks; /* a NULL for each column that is no key, which the sample has in its place */
+    Arena *scratch;
     uint64_t stride, least_stride, skipped;
 } SampleSink;
 
@@ -41,7 +43,14 @@ static bool sample_consume(Consumer *self, const Batch *batch, Error *err) {
     SampleSink *sink = (SampleSink *)self;
     uint32_t rows[BATCH_ROWS + 1];
     uint64_t stride = sink->skipped < DENSELY_SAMPLED_ROWS ? sink->stride : MAX(sink->stride, sink->least_stride);
-    return bucket_write(&sink->sample, batch, range_bounds_sample(batch->rows, stride, &sink->skipped, rows), err) &&
+    Selection chosen = range_bounds_sample(batch->rows, stride, &sink->skipped, rows);
+    arena_reset(sink->scratch);
+    Batch keys = batch_new(sink->scratch, batch->column_count, batch->rows);
+    for (size_t at = 0; chosen.count && at < keys.column_count; at++) {
+        const Vector *blank = sink->blanks[at];
+        keys.columns[at] = blank ? vector_repeat(sink->scratch, blank, 0, batch->rows) : batch->columns[at];
+    }
+    return bucket_write(&sink->sample, &keys, chosen, err) &&
            bucket_write(&sink->rows.writer, batch, (Selection){.count = batch->rows}, err);
 }
 
@@ -50,12 +59,27 @@ static bool sample_start_partition(Sink *sink, uint32_t partition, Error *err) {
     return materialize_start_partition(sink, partition, err);
 }
 
+static const Vector **blanks_for(Arena *arena, const Plan *sort) {
+    ExprList columns = plan_child(sort, 0)->output;
+    const Vector **blanks = ARENA_ARRAY(arena, const Vector *, columns.count);
+    for (size_t at = 0; at < columns.count; at++) {
+        blanks[at] = value_null(arena, columns.items[at]->type);
+    }
+    for (size_t at = 0; at < sort->sort.keys.count; at++) {
+        const Expr *key = sort->sort.keys.items[at];
+        blanks[expr_find_column(columns, (key->kind == EXPR_COLUMN ? key : expr_child(key, 0))->id)] = NULL;
+    }
+    return blanks;
+}
+
 static Sink *sample_open(Task *task, const Stage *stage, UNUSED Error *err) {
     const Plan *plan = stage->parameters;
     double stride = plan_child(plan, 0)->estimated_rows / (double)(plan->sort.range_count * SAMPLES_PER_RANGE);
     SampleSink *sink = ARENA_NEW(task->arena, SampleSink);
     *sink = (SampleSink){.rows = materialize_sink_make(task, stage),
                          .sample = {.task = task, .schema = stage->rdd->schema, .bucket = stage->bucket_count - 1},
+                         .blanks = blanks_for(task->arena, plan),
+                         .scratch = arena_child(task->arena),
                          .stride = (uint64_t)MIN(MAX(stride, 1), MOST_STRIDE),
                          .least_stride = plan->sort.range_count > MAX_RANGES ? 1 : LEAST_STRIDE};
     sink->rows.sink.consumer.consume = sample_consume;
@@ -63,10 +87,8 @@ static Sink *sample_open(Task *task, const Stage *stage, UNUSED Error *err) {
 }
 
 const RangeBounds *sort_choose_ranges(Arena *arena, const Plan *sort, const Batch *sample, Error *err) {
-    RangeBounds *bounds = ARENA_NEW(arena, RangeBounds);
-    bool ok = range_bounds_choose(arena, order_keys(arena, sort->sort.keys, plan_child(sort, 0)->output, sample),
-                                  sort->sort.keys.count, sample->rows, (uint32_t)sort->sort.range_count, bounds, err);
-    return ok ? bounds : NULL;
+    return range_bounds_choose(arena, order_keys(arena, sort->sort.keys, plan_child(sort, 0)->output, sample),
+                               sort->sort.keys.count, sample->rows, (uint32_t)sort->sort.range_count, err);
 }
 
 static const void *sample_share(const ShareRequest *request, Error *err) {
@@ -94,6 +116,7 @@ typedef struct RangeFinder {
     Consumer *out;
     const Plan *plan;
     const RangeBounds *ranges;
+    TieShare share;
     Arena *scratch;
 } RangeFinder;
 
@@ -102,9 +125,10 @@ static bool range_finder_consume(Consumer *self, const Batch *batch, Error *err)
     Arena *scratch = finder->scratch;
     arena_reset(scratch);
     Vector *numbers = vector_new(scratch, type_of(TYPE_INT), batch->rows);
-    range_bounds_find(finder->ranges,
-                      order_keys(scratch, finder->plan->sort.keys, plan_child(finder->plan, 0)->output, batch),
-                      batch->rows, numbers->values);
+    const OrderKey *keys = order_keys(scratch, finder->plan->sort.keys, plan_child(finder->plan, 0)->output, batch);
+    if (!range_bounds_find(finder->ranges, scratch, keys, batch->rows, finder->share, numbers->values, err)) {
+        return false;
+    }
 
     Batch numbered = batch_new(scratch, batch->column_count + 1, batch->rows);
     memcpy(numbered.columns, batch->columns, batch->column_count * sizeof(*batch->columns));
@@ -114,7 +138,9 @@ static bool range_finder_consume(Consumer *self, const Batch *batch, Error *err)
 
 bool sort_number_ranges(Operator *self, uint32_t partition, const Plan *sort, const RangeBounds *ranges, Consumer *out,
                         Error *err) {
+    bool splits_ties = self->rdd->kind == &sort_even_range_rdd;
     RangeFinder finder = {.consumer = {.consume = range_finder_consume},
+                          .share = {.part = splits_ties ? partition : 0, .whole = self->rdd->partition_count},
                           .out = out,
                           .plan = sort,
                           .ranges = ranges,
@@ -130,8 +156,13 @@ static bool sort_range_compute(Operator *self, uint32_t partition, Consumer *out
 
 const RddKind sort_range_rdd = {.name = "range number", .codec = &plan_parameters, .compute = sort_range_compute};
 
+/* Equal rows that fill several ranges are divided among them by their partitions, which keeps them in their order. */
+const RddKind sort_even_range_rdd = {
+    .name = "range number, splitting ties", .codec = &plan_parameters, .compute = sort_range_compute};
+
 static Stage *shuffle_into_ranges(const Lowering *lowering, Plan sort, const Rdd *input, uint32_t range_count) {
     Arena *arena = lowering->arena;
+    bool splits_ties = lowering->shows_only_order && !sort.sort.range_count;
     sort.sort.range_count = range_count;
     const Plan *parameters = lower_parameters(lowering, &sort);
     Dependency materialized = dependency_one_to_one(input);
@@ -140,7 +171,7 @@ static Stage *shuffle_into_ranges(const Lowering *lowering, Plan sort, const Rdd
     list_push(arena, &dependencies, dependency_broadcast(materialized.stage));
     FieldList fields = input->schema->fields;
     list_push(arena, &fields, (Field){.name = STR("range"), .type = type_of(TYPE_INT)});
-    Rdd numbered = {.kind = &sort_range_rdd,
+    Rdd numbered = {.kind = splits_ties ? &sort_even_range_rdd : &sort_range_rdd,
                     .parameters = parameters,
                     .schema = type_struct(arena, fields),
                     .partition_count = input->partition_count,
@@ -167,11 +198,25 @@ Plan sort_over_columns(const Lowering *lowering, const Plan *plan, const Rdd **i
     return sort;
 }
 
+/* Under 1 if the rows are too few to divide. */
+static double ranges_wanted(const Lowering *lowering, const Plan *source) {
+    double rows = source->estimated_rows, room = (double)memory_working_size(arena_budget(lowering->arena));
+    return MAX(rows / ROWS_PER_RANGE, MIN(2 * plan_estimated_size(source) / room, rows / BATCH_ROWS));
+}
+
+uint32_t sort_range_count(const Lowering *lowering, const Plan *source) {
+    double ranges = ranges_wanted(lowering, source);
+    return ranges < 1 ? 1 : (uint32_t)MIN(ranges + 2.0 * (double)lowering->parallelism, MAX_RANGES);
+}
+
+const Rdd *sort_in_ranges(const Lowering *lowering, const Plan *sort, const Rdd *input, uint32_t count) {
+    Stage *stage = count == 1 ? stage_new(lowering->arena, input, &materialize_sink, NULL, 1)
+                              : shuffle_into_ranges(lowering, *sort, input, count);
+    return lower_rdd(lowering, &sort_rdd, sort, count, dependency_list(lowering->arena, dependency_wide(stage)));
+}
+
 const Rdd *lower_sort(const Lowering *lowering, const Plan *plan, const Rdd *input, Error *err) {
-    double rows = plan_child(plan, 0)->estimated_rows,
-           room = (double)memory_working_size(arena_budget(lowering->arena));
-    double ranges =
-        MAX(rows / ROWS_PER_RANGE, MIN(2 * plan_estimated_size(plan_child(plan, 0)) / room, rows / BATCH_ROWS));
+    uint32_t count = sort_range_count(lowering, plan_child(plan, 0));
     Plan sort = sort_over_columns(lowering, plan, &input);
     if (plan->sort.range_count > MAX_SHUFFLE_PARTITIONS) {
         error_limit(err, "The number of partitions of a shuffle", MAX_SHUFFLE_PARTITIONS);
@@ -180,13 +225,9 @@ const Rdd *lower_sort(const Lowering *lowering, const Plan *plan, const Rdd *inp
     if (plan->sort.within_partitions && plan->sort.top_rows) {
         return lower_reduction(lowering, &partition_top_rdd, &sort, input, plan->sort.must_reduce);
     }
-    if (plan->sort.within_partitions || (input->partition_count <= 1 && ranges < 1 && !plan->sort.range_count)) {
+    if (plan->sort.within_partitions || (input->partition_count <= 1 && count == 1 && !plan->sort.range_count)) {
         return lower_map(lowering, &sort_rdd, &sort, input);
     }
-    uint32_t count =
-        ranges < 1 || plan->sort.keys.count == 0 ? 1 : (uint32_t)MIN(ranges + 2.0 * lowering->parallelism, MAX_RANGES);
-    count = plan->sort.range_count && plan->sort.keys.count ? (uint32_t)plan->sort.range_count : count;
-    Stage *stage = count == 1 ? stage_new(lowering->arena, input, &materialize_sink, NULL, 1)
-                              : shuffle_into_ranges(lowering, sort, input, count);
-    return lower_rdd(lowering, &sort_rdd, &sort, count, dependency_list(lowering->arena, dependency_wide(stage)));
+    count = plan->sort.range_count ? (uint32_t)plan->sort.range_count : count;
+    return sort_in_ranges(lowering, &sort, input, plan->sort.keys.count ? count : 1);
 }

@@ -8,6 +8,11 @@
  * columns than the sort outputs. */
 Plan sort_over_columns(const Lowering *lowering, const Plan *plan, const Rdd **input);
 
+/* How many ranges a sort of the rows of `source` should have. */
+uint32_t sort_range_count(const Lowering *lowering, const Plan *source);
+/* Such a sort, in `count` partitions. A key may be a bare column, which ascends. */
+const Rdd *sort_in_ranges(const Lowering *lowering, const Plan *sort, const Rdd *input, uint32_t count);
+
 /* The bounds of the `range_count` ranges of such a sort. They borrow `sample`, which is some of its child's rows. */
 MUST_USE const RangeBounds *sort_choose_ranges(Arena *arena, const Plan *sort, const Batch *sample, Error *err);
 /* Gives the rows of the operator's first parent, each with the number of its range as a last column. */

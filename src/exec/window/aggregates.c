@@ -30,6 +30,10 @@ typedef struct WindowAggregation {
     VectorBuilder *spare;
     uint32_t last_start;
     uint32_t last_end;
+    /* The different frames of the span in hand, and the number of each row's among them. */
+    Stretches *frames;
+    uint32_t frame_count;
+    uint32_t *numbers;
 } WindowAggregation;
 
 static bool note_repeats(WindowCall *call, GroupTable *table, Growable *last_seen, RowSet piece, Repeats *repeats,
@@ -57,7 +61,7 @@ static bool note_repeats(WindowCall *call, GroupTable *table, Growable *last_see
 }
 
 static Repeats *find_repeats(WindowCall *call, const Call *aggregate, Error *err) {
-    uint32_t rows = call->rows->count;
+    uint32_t rows = call->rows->outline.count;
     Repeats *repeats = ARENA_NEW(call->arena, Repeats);
     growable_init(&repeats->counted, call->arena);
     TypeList types = {.items = (const Type **)aggregate->types, .count = aggregate->count};
@@ -68,9 +72,8 @@ static Repeats *find_repeats(WindowCall *call, const Call *aggregate, Error *err
     Growable *last_seen = ARENA_NEW(call->scratch, Growable);
     growable_init(last_seen, call->scratch);
     bool ok = (repeats->new_from = arena_try(call->arena, rows, sizeof(uint32_t), err));
-    for (uint32_t first = 0; ok && first < rows; first += MIN(rows - first, BATCH_ROWS)) {
-        ok = note_repeats(call, table, last_seen,
-                          (RowSet){.rows = NULL, .first = first, .count = MIN(rows - first, BATCH_ROWS)}, repeats, err);
+    for (uint32_t first = 0; ok && first < rows; first += window_rows_step(call->rows)) {
+        ok = note_repeats(call, table, last_seen, window_rows_from(call->rows, first), repeats, err);
     }
     return ok ? repeats : NULL;
 }
@@ -133,26 +136,35 @@ static bool carry_over(WindowAggregation *aggregation, bool continues, Error *er
            builder_append_range(aggregation->results, builder_vector(old), builder_count(old) - 1, 1, err);
 }
 
-static const Vector *aggregate_in_full(WindowAggregation *aggregation, const Stretches *frames, uint32_t count,
-                                       Error *err) {
+/* The frames from `first` on. It stops early where their results are large. */
+static const Vector *aggregate_in_full(WindowAggregation *aggregation, uint32_t first, Error *err) {
     WindowFeed *feed = aggregation->feed;
-    bool continues = builder_count(aggregation->results) && frames->starts[0] == aggregation->last_start &&
-                     frames->ends[0] == aggregation->last_end;
-    bool ok = carry_over(aggregation, continues, err);
-    for (uint32_t first = continues, at = first; ok && first < count; first = at) {
-        window_feed_restart(feed, 0);
-        for (size_t fed = 0; ok && at < count && fed < ROUND_ROWS; at++) {
-            feed->state_count++;
-            ok = feed_frame(aggregation, frames->starts[at], frames->ends[at], at - first, &fed, err);
-        }
-        const Vector *results = ok && window_feed_flush(feed, err)
-                                    ? accumulator_finish(feed->accumulator, &feed->call, 0, at - first, err)
-                                    : NULL;
-        ok = results && builder_append_range(aggregation->results, results, 0, at - first, err);
+    const Stretches *frames = aggregation->frames;
+    size_t round_rows = MIN(feed->owner->rows->light_rows, (uint32_t)ROUND_ROWS);
+    size_t full_size = batch_byte_limit(arena_budget(feed->owner->arena));
+    bool continues = builder_count(aggregation->results) && frames->starts[first] == aggregation->last_start &&
+                     frames->ends[first] == aggregation->last_end;
+    if (!carry_over(aggregation, continues, err)) {
+        return NULL;
     }
-    aggregation->last_start = frames->starts[count - 1];
-    aggregation->last_end = frames->ends[count - 1];
-    return ok ? builder_vector(aggregation->results) : NULL;
+    uint32_t at = first + continues;
+    while (at < aggregation->frame_count && (at == first || builder_size(aggregation->results) < full_size)) {
+        window_feed_restart(feed, 0);
+        for (size_t fed = 0; at < aggregation->frame_count && fed < round_rows; at++) {
+            if (!feed_frame(aggregation, frames->starts[at], frames->ends[at], feed->state_count++, &fed, err)) {
+                return NULL;
+            }
+        }
+        const Vector *results = window_feed_flush(feed, err)
+                                    ? accumulator_finish(feed->accumulator, &feed->call, 0, feed->state_count, err)
+                                    : NULL;
+        if (!results || !builder_append_range(aggregation->results, results, 0, feed->state_count, err)) {
+            return NULL;
+        }
+    }
+    aggregation->last_start = frames->starts[at - 1];
+    aggregation->last_end = frames->ends[at - 1];
+    return builder_vector(aggregation->results);
 }
 
 /* Leaves the different frames, and gives each row the number of its own. */
@@ -176,27 +188,40 @@ static bool frames_are_short(const Stretches *frames, uint32_t count, bool runni
     return total <= (running ? SHORT_RUNNING_ROWS : SHORT_SLIDING_ROWS);
 }
 
-static const Vector *aggregate_frames(WindowAggregation *aggregation, const Stretches *frames, uint32_t count,
-                                      bool running, Error *err) {
+static const Vector *aggregate_frames(WindowAggregation *aggregation, uint32_t first, bool running, Error *err) {
+    const Stretches *frames = aggregation->frames;
+    uint32_t count = aggregation->frame_count;
     if (!aggregation->folder || (aggregation->shows_order && frames_are_short(frames, count, running))) {
-        return aggregate_in_full(aggregation, frames, count, err);
+        return aggregate_in_full(aggregation, first, err);
     }
     return running ? frames_fold_running(aggregation->folder, frames, count, err)
                    : frames_fold_sliding(aggregation->folder, frames, count, err);
 }
 
+static bool start_span(WindowCall *call, WindowAggregation *aggregation, const WindowSpan *span, Error *err) {
+    aggregation->frames = window_frames(call, span, err);
+    if (aggregation->frames) {
+        aggregation->numbers = arena_allocate(call->scratch, span->count * sizeof(uint32_t));
+        aggregation->frame_count = drop_repeated_frames(aggregation->frames, span->count, aggregation->numbers);
+    }
+    return aggregation->frames;
+}
+
 const Vector *window_aggregate(WindowCall *call, const WindowSpan *span, Error *err) {
     WindowAggregation *aggregation = call->state = call->state ? call->state : aggregation_new(call, err);
-    Stretches *frames = aggregation ? window_frames(call, span, err) : NULL;
-    if (!frames) {
+    if (!aggregation || (call->given == 0 && !start_span(call, aggregation, span, err))) {
         return NULL;
     }
-    uint32_t *numbers = arena_allocate(call->scratch, span->count * sizeof(*numbers));
-    uint32_t count = drop_repeated_frames(frames, span->count, numbers);
-    bool running = call->expr->call.frame.start == BOUND_UNBOUNDED;
-    const Vector *results = aggregate_frames(aggregation, frames, count, running, err);
-    if (!results || count == span->count) {
+    uint32_t *numbers = aggregation->numbers + call->given, first = numbers[0], count = span->count - call->given;
+    const Vector *results = aggregate_frames(aggregation, first, call->expr->call.frame.start == BOUND_UNBOUNDED, err);
+    if (!results || aggregation->frame_count == span->count) {
         return results;
     }
-    return vector_select(call->scratch, results, (Selection){.rows = numbers, .count = span->count});
+    if (results->count < aggregation->frame_count) {
+        uint32_t left = count;
+        for (count = 0; count < left && numbers[count] - first < results->count; count++) {
+            numbers[count] -= first;
+        }
+    }
+    return vector_select(call->scratch, results, (Selection){.rows = numbers, .count = count});
 }

@@ -1,7 +1,7 @@
 /* call.h: one call of a window operator, computed a span of sorted rows at a time. Private to the operator.
  *
- * Spans come in order, and the bounds of a call's frames never move back. So a call reads through cursors that only
- * advance, and holds little beyond the span in hand, however large a partition is. */
+ * Spans come in order, perhaps with gaps, and the bounds of a call's frames never move back. So a call reads through
+ * cursors that only advance, and holds little beyond the span in hand, however large a partition is. */
 #pragma once
 
 #include "exec/window/rows.h"
@@ -29,7 +29,8 @@ typedef struct WindowInput {
 typedef struct WindowCall WindowCall;
 typedef struct FrameCursors FrameCursors;
 
-/* A way to compute a call. Its state lives in call->arena, and its results last until its next span. */
+/* A way to compute a call. Its state lives in call->arena, and its results last until it is next called. They are
+ * those of the span's rows from call->given on. It may give fewer where they are large, and is then called for more. */
 typedef const Vector *WindowMethod(WindowCall *call, const WindowSpan *span, Error *err);
 
 struct WindowCall {
@@ -42,6 +43,8 @@ struct WindowCall {
     WindowMethod *method;
     void *state; /* the method's; NULL before the first span */
     FrameCursors *cursors;
+    uint32_t given; /* the rows of the span before those of `results` */
+    const Vector *results;
 };
 
 WindowMethod window_rank;    /* row_number, rank and their like */

@@ -54,7 +54,7 @@ static bool drop_dead_keys(Queue *queue, Arena *scratch, Error *err) {
 
 static bool load_keys(WindowCall *call, Queue *queue, const Expr *key, Error *err) {
     Arena *scratch = arena_child(call->scratch);
-    RowSet piece = {.rows = NULL, .first = queue->next, .count = MIN(call->rows->count - queue->next, BATCH_ROWS)};
+    RowSet piece = window_rows_from(call->rows, queue->next);
     bool is_sparse = builder_count(queue->builder) > 2 * (size_t)(queue->back - queue->front);
     const Vector *keys = window_take(call, scratch, window_input(call, key), piece, err);
     bool ok = keys && (!is_sparse || drop_dead_keys(queue, scratch, err)) &&

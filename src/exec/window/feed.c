@@ -9,6 +9,7 @@ WindowFeed *window_feed_new(WindowCall *owner) {
     WindowFeed *feed = arena_allocate(owner->arena, sizeof(*feed));
     feed->owner = owner;
     feed->count = 0;
+    feed->capacity = window_rows_step(owner->rows);
     feed->call = aggregate_call_of(owner->arena, &aggregate);
     feed->call.arena = owner->arena;
     feed->call.scratch = arena_child(owner->arena);
@@ -22,12 +23,23 @@ void window_feed_restart(WindowFeed *feed, uint32_t state_count) {
     feed->state_count = state_count;
 }
 
+static bool are_consecutive(const uint32_t *positions, uint32_t count) {
+    uint32_t differences = 0;
+    for (uint32_t at = 0; at < count; at++) {
+        differences |= positions[at] ^ (positions[0] + at);
+    }
+    return differences == 0;
+}
+
 bool window_feed_flush(WindowFeed *feed, Error *err) {
     WindowCall *owner = feed->owner;
     Arena *scratch = feed->call.scratch;
     RowSet positions = {.rows = feed->positions, .first = 0, .count = feed->count};
     if (feed->count == 0) {
         return true;
+    }
+    if (are_consecutive(feed->positions, feed->count)) {
+        positions = (RowSet){.first = feed->positions[0], .count = feed->count};
     }
     feed->count = 0;
     arena_reset(scratch);

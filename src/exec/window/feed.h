@@ -11,6 +11,7 @@ typedef struct WindowFeed {
     Accumulator *accumulator;
     uint32_t state_count;
     uint32_t count;
+    uint32_t capacity; /* fewer than BATCH_ROWS if the rows are large */
     uint32_t positions[BATCH_ROWS];
     uint32_t states[BATCH_ROWS];
 } WindowFeed;
@@ -24,10 +25,10 @@ MUST_USE bool window_feed_flush(WindowFeed *feed, Error *err);
 static ALWAYS_INLINE MUST_USE bool window_feed(WindowFeed *feed, uint32_t start, uint32_t end, uint32_t state,
                                                Error *err) {
     while (start < end) {
-        if (feed->count == BATCH_ROWS && !window_feed_flush(feed, err)) {
+        if (feed->count == feed->capacity && !window_feed_flush(feed, err)) {
             return false;
         }
-        uint32_t first = feed->count, count = MIN(end - start, BATCH_ROWS - first);
+        uint32_t first = feed->count, count = MIN(end - start, feed->capacity - first);
         for (uint32_t at = 0; at < count; at++) {
             feed->positions[first + at] = start + at;
             feed->states[first + at] = state;

@@ -82,7 +82,7 @@ const Vector *frames_fold_running(FrameFolder *folder, const Stretches *frames, 
 
 static bool compute_pages(FrameFolder *folder, Error *err) {
     WindowFeed *feed = window_feed_new(folder->feed->owner);
-    window_feed_restart(feed, feed->owner->rows->count / PAGE_ROWS);
+    window_feed_restart(feed, feed->owner->rows->outline.count / PAGE_ROWS);
     for (uint32_t page = 0; page < feed->state_count; page++) {
         if (!window_feed(feed, page * PAGE_ROWS, (page + 1) * PAGE_ROWS, page, err)) {
             return false;

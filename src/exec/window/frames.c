@@ -15,7 +15,7 @@ struct FrameCursors {
 
 static bool load_keys(WindowCall *call, KeyCursor *cursor, const Expr *key, uint32_t first, Error *err) {
     arena_reset(cursor->arena);
-    RowSet piece = {.rows = NULL, .first = first, .count = MIN(call->rows->count - first, BATCH_ROWS)};
+    RowSet piece = window_rows_from(call->rows, first);
     const Vector *keys = window_take(call, cursor->arena, window_input(call, key->children.items[0]), piece, err);
     cursor->first = first;
     cursor->keys = keys ? vector_flatten(cursor->arena, keys) : NULL;

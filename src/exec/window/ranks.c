@@ -2,14 +2,31 @@
 #include "exec/window/call.h"
 #include "function/aggregate/window.h"
 
+typedef struct DenseRank {
+    uint32_t next; /* the position after the last that was ranked */
+    uint32_t rank; /* of that one */
+} DenseRank;
+
+static uint32_t count_marks(const uint64_t *marks, uint32_t start, uint32_t end) {
+    uint32_t count = 0;
+    for (uint32_t step; start < end; start += step) {
+        step = MIN(end - start, 64 - start % 64);
+        count += (uint32_t)__builtin_popcountll(marks[start / 64] >> start % 64 << (64 - step));
+    }
+    return count;
+}
+
 static void dense_ranks(WindowCall *call, const WindowSpan *span, int32_t *ranks) {
-    int32_t *last = call->state = call->state ? call->state : ARENA_NEW(call->arena, int32_t);
-    uint32_t rank = (uint32_t)*last;
+    DenseRank *last = call->state = call->state ? call->state : ARENA_NEW(call->arena, DenseRank);
+    if (span->partitions.starts[0] >= last->next) {
+        *last = (DenseRank){.next = span->partitions.starts[0]};
+    }
+    uint32_t rank = last->rank + count_marks(call->rows->outline.peer_starts, last->next, span->first);
     for (uint32_t row = 0, at = span->first; row < span->count; row++, at++) {
-        rank = at == span->partitions.starts[row] ? 1 : rank + (at == span->peers.starts[row]);
+        rank = (rank & -(uint32_t)(at != span->partitions.starts[row])) + (at == span->peers.starts[row]);
         ranks[row] = (int32_t)rank;
     }
-    *last = (int32_t)rank;
+    *last = (DenseRank){.next = span->first + span->count, .rank = rank};
 }
 
 /* The first buckets take one row more, until the remainder is used up. */

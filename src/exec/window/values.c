@@ -18,10 +18,10 @@ typedef struct Present {
 static Present *find_present(WindowCall *call, const Expr *value, Error *err) {
     WindowRows *rows = call->rows;
     Present *present = ARENA_NEW(call->arena, Present);
-    present->marks = window_rows_new_marks(rows, call->arena, err);
+    present->marks = window_rows_new_marks(call->arena, rows->outline.count, err);
     Arena *scratch = arena_child(call->scratch);
-    for (uint32_t first = 0; present->marks && first < rows->count; first += MIN(rows->count - first, BATCH_ROWS)) {
-        RowSet piece = {.rows = NULL, .first = first, .count = MIN(rows->count - first, BATCH_ROWS)};
+    for (uint32_t first = 0; present->marks && first < rows->outline.count; first += window_rows_step(rows)) {
+        RowSet piece = window_rows_from(rows, first);
         const Vector *values = window_take(call, scratch, window_input(call, value), piece, err);
         if (!values) {
             return NULL;

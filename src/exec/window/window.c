@@ -1,16 +1,9 @@
-/* The window operator. Rows are shuffled into buckets by the hash of their partition keys, and each bucket is sorted:
- *
- *     input -narrow- keys and arguments -narrow- bucket number => [shuffle] -wide- window
- *
- * A window over the output of another, whose partition keys are among its own, needs no shuffle. */
+/* The window operator: its calls, computed for one span of the sorted rows after another. */
 #include "function/aggregate/window.h"
-#include "eval/eval.h"
+#include "base/os/simd.h"
 #include "exec/lower.h"
 #include "exec/window/call.h"
 #include "function/aggregate/picks.h"
-#include "rdd/materialize.h"
-
-enum { ROWS_PER_BUCKET = 1 << 17, MIN_ROWS_TO_PARTITION = 1 << 13, MAX_BUCKETS = 256 };
 
 WindowInput window_input(const WindowCall *call, const Expr *expr) {
     ASSERT(expr->kind == EXPR_LITERAL || expr->kind == EXPR_COLUMN);
@@ -70,78 +63,134 @@ static WindowMethod *choose_method(Arena *arena, const Expr *expr) {
     return function->variant == PICK_FIRST || function->variant == PICK_LAST ? window_value : window_extreme;
 }
 
-static bool needs_peers(const Expr *expr) {
-    const WindowFunction *function = expr_function(expr)->window;
-    if (function && function->kind != WINDOW_NTH_VALUE) {
-        return function->kind >= WINDOW_RANK && function->kind <= WINDOW_CUME_DIST;
+/* What one task computes over one WindowRows. */
+typedef struct Windowing {
+    const Plan *plan;
+    Task *task;
+    WindowRows *rows;
+    WindowCall *calls;
+    Arena *scratch;
+    WindowSpan span; /* the last */
+} Windowing;
+
+static Windowing *windowing_new(Operator *self, Arena *arena, WindowRows *rows) {
+    const Plan *plan = self->rdd->parameters;
+    Windowing *windowing = ARENA_NEW(arena, Windowing);
+    windowing->plan = plan;
+    windowing->task = self->task;
+    windowing->rows = rows;
+    windowing->calls = ARENA_ARRAY(arena, WindowCall, plan->window.calls.count);
+    windowing->scratch = arena_child(arena);
+    for (size_t at = 0; at < plan->window.calls.count; at++) {
+        const Expr *expr = expr_unaliased(plan->window.calls.items[at]);
+        windowing->calls[at] = (WindowCall){.expr = expr,
+                                            .window = plan,
+                                            .rows = rows,
+                                            .cancel = self->task->cancel,
+                                            .arena = arena,
+                                            .scratch = windowing->scratch,
+                                            .method = choose_method(arena, expr)};
     }
-    return expr->call.frame.by_range &&
-           (expr->call.frame.start != BOUND_UNBOUNDED || expr->call.frame.end != BOUND_UNBOUNDED);
+    return windowing;
 }
 
-/* Moves on to the next span. The last row of the one before says which run is under way. */
-static void find_runs(const uint64_t *marks, uint32_t first, uint32_t count, Stretches *runs) {
-    uint32_t start = first ? runs->starts[BATCH_ROWS - 1] : 0, end = first ? runs->ends[BATCH_ROWS - 1] : 0;
+/* Up to 64 rows, whose marks are the low bits of `marks`. `start` and `end` are those of the runs at either side. */
+static ALWAYS_INLINE void fill_runs(uint64_t marks, uint32_t first, uint32_t count, uint32_t start, uint32_t end,
+                                    uint32_t *restrict starts, uint32_t *restrict ends) {
+    if (!marks) {
+        for (uint32_t row = 0; row < count; row++) {
+            starts[row] = start;
+            ends[row] = end;
+        }
+        return;
+    }
     for (uint32_t row = 0; row < count; row++) {
-        start = bitmap_get(marks, first + row) ? first + row : start;
-        runs->starts[row] = start;
-    }
-    end = end >= first + count ? end : bitmap_next(marks, first + count);
-    for (uint32_t row = count; row-- > 0;) {
-        runs->ends[row] = end;
-        end = bitmap_get(marks, first + row) ? first + row : end;
+        uint64_t up_to = marks << (63 - row), after = marks >> row >> 1;
+        uint32_t has_start = -(uint32_t)(up_to != 0), has_end = -(uint32_t)(after != 0);
+        uint32_t own_start = first + row - (uint32_t)__builtin_clzll(up_to | 1);
+        uint32_t own_end = first + row + 64 - (uint32_t)__builtin_clzll((after & -after) | 1);
+        starts[row] = (own_start & has_start) | (start & ~has_start);
+        ends[row] = (own_end & has_end) | (end & ~has_end);
     }
 }
 
-static bool compute_span(const Plan *plan, WindowCall *calls, const WindowSpan *span, Batch *batch, Error *err) {
-    Arena *scratch = calls->scratch;
+/* The run of each row of the span. `runs` still has those of the `last_count` rows of the span before, which saves
+ * searching a long run again. */
+static ALWAYS_INLINE void find_runs_body(const uint64_t *marks, const WindowSpan *span, uint32_t last_count,
+                                         Stretches *runs) {
+    uint32_t start = last_count ? runs->starts[last_count - 1] : 0, end = last_count ? runs->ends[last_count - 1] : 0;
+    start = end > span->first ? start : bitmap_previous(marks, span->first);
+    for (uint32_t done = 0, count; done < span->count; done += count) {
+        uint32_t first = span->first + done;
+        count = MIN(span->count - done, 64 - first % 64);
+        end = end >= first + count ? end : bitmap_next(marks, first + count);
+        uint64_t word = marks[first / 64] >> first % 64 & UINT64_MAX >> (64 - count);
+        fill_runs(word, first, count, start, end, runs->starts + done, runs->ends + done);
+        start = runs->starts[done + count - 1];
+    }
+}
+SIMD_WIDE_PROCEDURE(find_runs, (const uint64_t *marks, const WindowSpan *span, uint32_t last_count, Stretches *runs),
+                    (marks, span, last_count, runs))
+
+/* Has each call compute more where it has nothing left, and lowers `*count` to the rows that all have results for. */
+static bool compute_calls(Windowing *windowing, uint32_t given, uint32_t *count, Error *err) {
+    for (size_t at = 0; at < windowing->plan->window.calls.count; at++) {
+        WindowCall *call = &windowing->calls[at];
+        if (given == 0 || given == call->given + call->results->count) {
+            call->given = given;
+            call->results = call->method(call, &windowing->span, err);
+            if (!call->results) {
+                return error_at(err, call->expr->origin);
+            }
+        }
+        *count = MIN(*count, call->given + call->results->count - given);
+    }
+    return true;
+}
+
+static bool push_span(Windowing *windowing, Consumer *out, Error *err) {
+    const Plan *plan = windowing->plan;
+    const WindowSpan *span = &windowing->span;
+    Arena *scratch = windowing->scratch;
     size_t kept = plan->output.count - plan->window.calls.count;
-    *batch = batch_new(scratch, plan->output.count, span->count);
-    for (size_t at = 0; at < batch->column_count; at++) {
-        WindowCall *call = at < kept ? NULL : &calls[at - kept];
-        batch->columns[at] =
-            call ? call->method(call, span, err)
-                 : window_rows_take(calls->rows, scratch, at,
-                                    (RowSet){.rows = NULL, .first = span->first, .count = span->count}, err);
-        if (!batch->columns[at]) {
-            return call && error_at(err, call->expr->origin);
+    for (uint32_t given = 0, count; given < span->count && !windowing->task->partition_satisfied; given += count) {
+        count = span->count - given;
+        if (!compute_calls(windowing, given, &count, err)) {
+            return false;
+        }
+        Batch batch = batch_new(scratch, plan->output.count, count);
+        for (size_t at = 0; at < kept; at++) {
+            RowSet positions = {.first = span->first + given, .count = count};
+            batch.columns[at] = window_rows_take(windowing->rows, scratch, at, positions, err);
+            if (!batch.columns[at]) {
+                return false;
+            }
+        }
+        for (size_t at = kept; at < batch.column_count; at++) {
+            const WindowCall *call = &windowing->calls[at - kept];
+            batch.columns[at] = vector_slice(scratch, call->results, given - call->given, count);
+        }
+        if (!task_push(windowing->task, scratch, &batch, out, err)) {
+            return false;
         }
     }
     return true;
 }
 
-static bool compute_bucket(Operator *self, uint32_t partition, Arena *arena, Consumer *out, Error *err) {
-    const Plan *plan = self->rdd->parameters;
-    bool with_peers = false;
-    for (size_t at = 0; at < plan->window.calls.count; at++) {
-        with_peers |= needs_peers(expr_unaliased(plan->window.calls.items[at]));
-    }
-    WindowRows *rows = window_rows_read(self, partition, plan, with_peers, arena, err);
-    if (!rows) {
-        return false;
-    }
-    Arena *scratch = arena_child(arena);
-    WindowCall *calls = ARENA_ARRAY(arena, WindowCall, plan->window.calls.count);
-    for (size_t at = 0; at < plan->window.calls.count; at++) {
-        const Expr *expr = expr_unaliased(plan->window.calls.items[at]);
-        calls[at] = (WindowCall){.expr = expr,
-                                 .window = plan,
-                                 .rows = rows,
-                                 .cancel = self->task->cancel,
-                                 .arena = arena,
-                                 .scratch = scratch,
-                                 .method = choose_method(arena, expr)};
-    }
-    WindowSpan *span = arena_allocate(arena, sizeof(*span));
-    for (span->first = 0; span->first < rows->count && !self->task->partition_satisfied; span->first += span->count) {
-        arena_reset(scratch);
-        span->count = MIN(rows->count - span->first, BATCH_ROWS);
-        find_runs(rows->partition_starts, span->first, span->count, &span->partitions);
-        if (with_peers) {
-            find_runs(rows->peer_starts, span->first, span->count, &span->peers);
+/* The positions from `first` up to `end`, which lie past all that have been computed. */
+static bool push_spans(Windowing *windowing, uint32_t first, uint32_t end, Consumer *out, Error *err) {
+    const WindowOutline *outline = &windowing->rows->outline;
+    WindowSpan *span = &windowing->span;
+    for (; first < end && !windowing->task->partition_satisfied; first += span->count) {
+        arena_reset(windowing->scratch);
+        uint32_t last_count = span->count;
+        span->first = first;
+        span->count = MIN(end - first, window_rows_step(windowing->rows));
+        find_runs(outline->partition_starts, span, last_count, &span->partitions);
+        if (outline->peer_starts) {
+            find_runs(outline->peer_starts, span, last_count, &span->peers);
         }
-        Batch batch;
-        if (!compute_span(plan, calls, span, &batch, err) || !task_push(self->task, scratch, &batch, out, err)) {
+        if (!push_span(windowing, out, err)) {
             return false;
         }
     }
@@ -150,110 +199,51 @@ static bool compute_bucket(Operator *self, uint32_t partition, Arena *arena, Con
 
 static bool window_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     Arena *arena = arena_child(self->arena);
-    bool ok = compute_bucket(self, partition, arena, out, err);
+    WindowRows *rows = window_rows_read(self, partition, self->rdd->parameters, arena, err);
+    bool ok = rows && push_spans(windowing_new(self, arena, rows), 0, rows->outline.count, out, err);
     arena_free(arena);
     return ok;
 }
 
 const RddKind window_rdd = {.name = "window", .codec = &plan_parameters, .compute = window_compute};
 
-/* ---- Lowering ---- */
+/* ---- A part of the rows that all tasks share. See shared_order.c. ---- */
 
-/* The keys and arguments that are computed before the shuffle, and the column of each once that is known. */
-typedef struct Inputs {
+typedef struct SharedWindowing {
     Arena *arena;
-    ExprList values;
-    ExprList columns;
-} Inputs;
+    Windowing *windowing; /* goes on from one partition to the next, so a task catches up with each row only once */
+} SharedWindowing;
 
-static bool is_column(const Expr *expr, UNUSED void *context) { return expr->kind == EXPR_COLUMN; }
-
-static const Expr *as_column(Inputs *inputs, const Expr *expr) {
-    size_t at = 0;
-    while (at < inputs->values.count && inputs->values.items[at] != expr &&
-           !(expr_equal(inputs->values.items[at], expr) && expr_is_deterministic(expr))) {
-        at++;
+static void begin_anew(Operator *self, SharedWindowing *shared) {
+    arena_reset(shared->arena);
+    BlockList blocks = {0};
+    for (uint32_t bucket = 0; bucket < self->rdd->dependencies.items[0].parent->partition_count; bucket++) {
+        list_append(shared->arena, &blocks, operator_bucket(self, 0, bucket));
     }
-    if (at == inputs->values.count) {
-        list_push(inputs->arena, &inputs->values, expr);
-    }
-    return at < inputs->columns.count ? inputs->columns.items[at] : expr;
+    WindowRows *rows = window_rows_of_blocks(shared->arena, operator_broadcast(self, 1), blocks);
+    shared->windowing = windowing_new(self, shared->arena, rows);
 }
 
-static const Expr *as_argument(const Expr *expr, void *context, Error *err) {
-    Inputs *inputs = context;
-    if (expr_any(expr, is_column, NULL) || !expr_is_deterministic(expr)) {
-        return as_column(inputs, expr);
-    }
-    const Vector *value = eval_constant(inputs->arena, expr, err);
-    return value ? expr_literal(inputs->arena, value) : NULL;
+/* Parts begin at multiples of BATCH_ROWS, where the spans of one undivided window would. */
+static uint32_t part_start(const Operator *self, uint32_t partition) {
+    uint64_t count = ((const WindowOutline *)operator_broadcast(self, 1))->count;
+    return (uint32_t)MIN(round_up(count * partition / self->rdd->partition_count, BATCH_ROWS), count);
 }
 
-static const Expr *with_arguments(const Expr *call, void *context, Error *err) {
-    return expr_map_children(((Inputs *)context)->arena, call, call->kind == EXPR_ALIAS ? with_arguments : as_argument,
-                             context, err);
+static bool part_open(Operator *self, UNUSED Error *err) {
+    SharedWindowing *shared = self->state = ARENA_NEW(self->arena, SharedWindowing);
+    shared->arena = arena_child(self->arena);
+    return true;
 }
 
-static const Expr *as_key(const Expr *key, void *context, Error *err) {
-    return key->kind == EXPR_SORT_KEY ? expr_map_children(((Inputs *)context)->arena, key, as_key, context, err)
-                                      : as_column(context, key);
+static bool part_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    SharedWindowing *shared = self->state;
+    uint32_t first = part_start(self, partition);
+    if (!shared->windowing || first < shared->windowing->span.first + shared->windowing->span.count) {
+        begin_anew(self, shared);
+    }
+    return push_spans(shared->windowing, first, part_start(self, partition + 1), out, err);
 }
 
-static bool map_inputs(Plan *window, Inputs *inputs, Error *err) {
-    return expr_map_list(inputs->arena, &window->window.keys, as_key, inputs, err) &&
-           expr_map_list(inputs->arena, &window->window.calls, with_arguments, inputs, err);
-}
-
-/* Whether the rows that agree in `keys` already lie in one partition of the plan's output. */
-static bool is_partitioned_by(const Plan *plan, ExprList keys) {
-    while (plan->kind == PLAN_PROJECT || plan->kind == PLAN_FILTER) {
-        plan = plan_child(plan, 0);
-    }
-    size_t count = plan->kind == PLAN_WINDOW ? plan_partition_key_count(plan) : 0, matched = 0;
-    for (size_t own = 0; own < count; own++) {
-        size_t at = 0;
-        while (at < keys.count && !expr_equal(keys.items[at], plan->window.keys.items[own])) {
-            at++;
-        }
-        matched += at < keys.count && expr_is_deterministic(keys.items[at]);
-    }
-    /* The window below may itself have kept a partitioning by fewer keys, which serves as well. */
-    return count > 0 && matched == count;
-}
-
-static uint32_t choose_bucket_count(const Lowering *lowering, double rows, size_t partition_keys) {
-    if (partition_keys == 0 || rows < MIN_ROWS_TO_PARTITION) {
-        return 1;
-    }
-    return (uint32_t)MIN(rows / ROWS_PER_BUCKET + 4.0 * (double)lowering->parallelism, MAX_BUCKETS);
-}
-
-const Rdd *lower_window(const Lowering *lowering, const Plan *plan, const Rdd *input, Error *err) {
-    Arena *arena = lowering->arena;
-    const Plan *source = plan_child(plan, 0);
-    size_t partition_keys = plan_partition_key_count(plan);
-    bool is_partitioned =
-        is_partitioned_by(source, (ExprList){.items = plan->window.keys.items, .count = partition_keys});
-    uint32_t buckets = choose_bucket_count(lowering, source->estimated_rows, partition_keys);
-    /* The first pass gathers the expressions to compute, and the second puts their columns in their place. */
-    Plan window = *plan;
-    Inputs inputs = {.arena = arena};
-    if (!map_inputs(&window, &inputs, err)) {
-        return NULL;
-    }
-    input = lower_with_columns(lowering, &source, input, inputs.values, &inputs.columns);
-    window.children = PLAN_LIST(arena, source);
-    if (!map_inputs(&window, &inputs, err)) {
-        return NULL;
-    }
-    input = lower_window_limit(lowering, &window, input);
-    if (is_partitioned || (buckets == 1 && input->partition_count == 1)) {
-        return lower_map(lowering, &window_rdd, &window, input);
-    }
-    Stage *stage =
-        buckets == 1
-            ? stage_new(arena, input, &materialize_sink, NULL, 1)
-            : lower_hash_partition(lowering, source, input,
-                                   (ExprList){.items = window.window.keys.items, .count = partition_keys}, buckets);
-    return lower_rdd(lowering, &window_rdd, &window, buckets, dependency_list(arena, dependency_wide(stage)));
-}
+const RddKind window_part_rdd = {
+    .name = "part of a window", .codec = &plan_parameters, .open = part_open, .compute = part_compute};
