@@ -2,18 +2,41 @@
 #include "arrow/format.h"
 #include "value/utf8.h"
 
+#include <stdlib.h>
+
 static void release_schema(ArrowSchema *schema) { schema->release = NULL; }
 static void release_array(ArrowArray *array) { array->release = NULL; }
 
-static Str distinct_name(Arena *arena, FieldList fields, size_t index) {
-    size_t before = 0, all = 0;
-    for (size_t at = 0; at < fields.count; at++) {
-        bool same = str_equal(fields.items[at].name, fields.items[index].name);
-        all += same;
-        before += same && at < index;
+typedef struct NamedPosition {
+    Str name;
+    size_t position;
+} NamedPosition;
+
+static int compare_names(const void *first, const void *second) {
+    const NamedPosition *a = first, *b = second;
+    int order = str_compare(a->name, b->name);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+/* The fields, with a number after each name that several of them have. */
+static FieldList with_distinct_names(Arena *arena, FieldList fields) {
+    if (fields.count < 2) {
+        return fields;
     }
-    return all > 1 ? arena_format(arena, "%.*s_%zu", STR_ARG(fields.items[index].name), before)
-                   : fields.items[index].name;
+    NamedPosition *sorted = ARENA_ARRAY(arena, NamedPosition, fields.count);
+    for (size_t at = 0; at < fields.count; at++) {
+        sorted[at] = (NamedPosition){.name = fields.items[at].name, .position = at};
+    }
+    qsort(sorted, fields.count, sizeof(*sorted), compare_names);
+    Field *renamed = arena_copy(arena, fields.items, fields.count * sizeof(Field));
+    for (size_t at = 0, twins_before = 0; at < fields.count; at++) {
+        bool has_twin_after = at + 1 < fields.count && str_equal(sorted[at].name, sorted[at + 1].name);
+        if (twins_before || has_twin_after) {
+            renamed[sorted[at].position].name = arena_format(arena, "%.*s_%zu", STR_ARG(sorted[at].name), twins_before);
+        }
+        twins_before = has_twin_after ? twins_before + 1 : 0;
+    }
+    return (FieldList){.items = renamed, .count = fields.count};
 }
 
 static const char *format_text(Arena *arena, const Type *type, Str zone) {
@@ -26,7 +49,7 @@ static const char *format_text(Arena *arena, const Type *type, Str zone) {
 }
 
 static ArrowSchema *export_field(Arena *arena, Field field, Str zone, bool is_root) {
-    FieldList children = field.type->fields;
+    FieldList children = is_root ? field.type->fields : with_distinct_names(arena, field.type->fields);
     Field entries;
     if (field.type->id == TYPE_MAP) {
         entries = (Field){.name = STR("entries"), .type = type_struct(arena, children)};
@@ -40,9 +63,7 @@ static ArrowSchema *export_field(Arena *arena, Field field, Str zone, bool is_ro
                             .children = ARENA_ARRAY(arena, ArrowSchema *, children.count),
                             .release = release_schema};
     for (size_t at = 0; at < children.count; at++) {
-        Field child = children.items[at];
-        child.name = is_root ? child.name : distinct_name(arena, children, at);
-        schema->children[at] = export_field(arena, child, zone, false);
+        schema->children[at] = export_field(arena, children.items[at], zone, false);
     }
     return schema;
 }

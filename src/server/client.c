@@ -23,7 +23,6 @@ Clients clients_start(Engine *engine, const FrontEnd *front_end, Timeouts timeou
         .timeouts = timeouts,
         .is_strict = settings_are_strict(engine->settings),
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .thread_ended = PTHREAD_COND_INITIALIZER,
         .job_turn_ended = PTHREAD_COND_INITIALIZER,
     };
 }
@@ -234,12 +233,4 @@ void clients_close_all(Clients *clients) {
     clients->stopping = true;
     pthread_mutex_unlock(&clients->lock);
     clients_sweep(clients);
-}
-
-void clients_wait(Clients *clients) {
-    pthread_mutex_lock(&clients->lock);
-    while (clients->operation_threads) {
-        pthread_cond_wait(&clients->thread_ended, &clients->lock);
-    }
-    pthread_mutex_unlock(&clients->lock);
 }

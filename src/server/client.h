@@ -50,8 +50,6 @@ struct Clients {
     bool is_strict;      /* the server's own spark.firesteel.strict */
     pthread_mutex_t lock;
     Client *first;
-    size_t operation_threads; /* those that have not yet given up their operation and its client */
-    pthread_cond_t thread_ended;
     bool stopping;
     bool is_job_turn_taken; /* the sessions of an atomic job share one turn, as they do their transaction */
     pthread_cond_t job_turn_ended;
@@ -105,8 +103,6 @@ void clients_disconnect(Clients *clients, ConnectionId connection);
 /* Drops the operations that nobody has come back for, and closes the sessions of clients that are long gone. */
 void clients_sweep(Clients *clients);
 void clients_close_all(Clients *clients);
-/* Until the thread of every operation has ended. If all clients are closed and no call is left, all are then freed. */
-void clients_wait(Clients *clients);
 
 /* Cancels its operations, and takes it off the list. Unless it `may_reopen`, later calls fail with SESSION_CLOSED. */
 void client_close(Client *client, bool may_reopen);

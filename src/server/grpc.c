@@ -215,7 +215,7 @@ bool grpc_send(GrpcCall *call, Str message) {
     return open;
 }
 
-static void *handle(void *context) {
+static void handle(void *context) {
     GrpcCall *call = context;
     GrpcConnection *connection = call->connection;
     GrpcStatus status = connection->service->handle(connection->service->context, &call->request);
@@ -225,7 +225,6 @@ static void *handle(void *context) {
     call->handling = false;
     free_if_over(call);
     pthread_mutex_unlock(&connection->lock);
-    return NULL;
 }
 
 /* ---- Reading. ---- */

@@ -149,7 +149,7 @@ void operation_emit(ServerOperation *operation, ResultChunk *chunk) {
     pthread_mutex_unlock(lock_of(operation->client));
 }
 
-static void *run(void *context) {
+static void run(void *context) {
     ServerOperation *operation = context;
     Client *client = operation->client;
     operation_take_turn(operation);
@@ -162,15 +162,8 @@ static void *run(void *context) {
     pthread_cond_broadcast(&operation->has_news);
     pthread_mutex_unlock(lock_of(client));
 
-    /* The server may free the budget once this thread is no longer counted, so the memory goes back first. */
-    Clients *clients = client->clients;
     counted_release(operation);
     counted_release(client);
-    pthread_mutex_lock(&clients->lock);
-    clients->operation_threads--;
-    pthread_cond_broadcast(&clients->thread_ended);
-    pthread_mutex_unlock(&clients->lock);
-    return NULL;
 }
 
 /* ---- Streaming. The lock is held, except around the stream's own functions. ---- */
@@ -274,7 +267,6 @@ static bool start(ServerOperation *operation, Error *err) {
         return false;
     }
     /* The thread's references are not late: it needs the lock before it can give them up. */
-    client->clients->operation_threads++;
     client->counted.references++;
     operation->counted.references += 2; /* the thread's and the list's */
     operation->next = client->operations;

@@ -38,7 +38,7 @@ bool server_check_peer(const ServerConnection *connection, Error *err) {
     return peer_user_check_again(connection->process, err);
 }
 
-static void *serve_peer(void *context) {
+static void serve_peer(void *context) {
     Peer *peer = context;
     Server *server = peer->server;
     ServerConnection connection = {
@@ -59,7 +59,6 @@ static void *serve_peer(void *context) {
     peer->socket = -1;
     pthread_cond_broadcast(&server->peer_left);
     pthread_mutex_unlock(&server->lock);
-    return NULL;
 }
 
 static void accept_peer(Server *server, int listener) {
@@ -119,6 +118,6 @@ void server_run(Engine *engine, const FrontEnd *front_end, int listener, const E
     }
     clients_close_all(&server.clients);
     disconnect_all(&server);
-    clients_wait(&server.clients);
+    server_stop_threads();
     front_end->stop(&server.clients);
 }

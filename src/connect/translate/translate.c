@@ -3,12 +3,14 @@
 
 #include "base/hash.h"
 #include "connect/rdds.h"
+#include "connect/wire/fingerprint.h"
 
 /* The context of a builder. */
 typedef struct RelationContext {
     Client *client;
     const Wire__Relation *message; /* NULL in that of a request */
     const Wire__WithRelations *references;
+    NodeMap *fingerprints; /* the request's */
 } RelationContext;
 
 static RelationContext *context_of(const FrameBuilder *builder) { return builder->context; }
@@ -20,6 +22,7 @@ const Wire__WithRelations *translate_references(const FrameBuilder *builder) { r
 static FrameBuilder *start_in(FrameStore *store, Client *client, Command *command, Error *err) {
     RelationContext *context = ARENA_NEW(command->arena, RelationContext);
     context->client = client;
+    context->fingerprints = arena_copy(command->arena, &(NodeMap){.arena = command->arena}, sizeof(NodeMap));
     return frame_builder_start(store, command, context, err);
 }
 
@@ -116,15 +119,6 @@ static bool build(FrameBuilder *builder) { return apply_rule(builder, context_of
 
 /* ---- Requests. ---- */
 
-/* Never 0. */
-static uint64_t fingerprint_of(Arena *parent, const Wire__Relation *message) {
-    Arena *scratch = arena_child(parent);
-    Str bytes = wire_write(scratch, message);
-    uint64_t fingerprint = hash_bytes(bytes.data, bytes.size) | 1;
-    arena_free(scratch);
-    return fingerprint;
-}
-
 static FrameLifetime lifetime_of(const Wire__RelationCommon *common) {
     switch (common->lifetime) {
     case WIRE__LIFETIME__LIFETIME_RETAIN: return FRAME_RETAIN;
@@ -135,7 +129,8 @@ static FrameLifetime lifetime_of(const Wire__RelationCommon *common) {
 
 FrameRequest translate_request(FrameBuilder *builder, const Wire__Relation *message) {
     Arena *arena = builder->request->arena;
-    RelationContext context = {.client = translate_client(builder), .message = message};
+    RelationContext context = {
+        .client = translate_client(builder), .message = message, .fingerprints = context_of(builder)->fingerprints};
     FrameRequest request = {.build = build,
                             .context = arena_copy(arena, &context, sizeof(context)),
                             .plan_id = NO_PLAN_ID,
@@ -151,7 +146,7 @@ FrameRequest translate_request(FrameBuilder *builder, const Wire__Relation *mess
     request.plan_id = common->has_plan_id ? common->plan_id : NO_PLAN_ID;
     request.same_as = common->has_same_as ? common->same_as : NO_PLAN_ID;
     if (request.lifetime == FRAME_RECENT && request.plan_id >= 0) {
-        request.fingerprint = fingerprint_of(arena, message);
+        request.fingerprint = wire_fingerprint(context.fingerprints, message);
     }
     return request;
 }
