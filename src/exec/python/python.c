@@ -13,7 +13,7 @@
 #include "worker/updates.h"
 #include "worker/worker.h"
 
-enum { DEFAULT_ROWS_PER_SEND = 10000, MAX_SEND_SIZE = 64 << 20 };
+enum { DEFAULT_ROWS_PER_SEND = 10000, SEND_SIZE_IN_BATCHES = 4 };
 
 /* The rows of a SentRows up to `end` that come from one file, for input_file_name above this operator. */
 typedef struct FileRun {
@@ -227,6 +227,7 @@ static void add_rows(SentRows *sent_rows, uint32_t count, FileRange file) {
 
 static bool gather_rows(Python *python, Batch batch, Error *err) {
     bool of_groups = python->shape == PYTHON_AGGREGATE || python->shape == PYTHON_GROUP_MAP;
+    size_t most_size = SEND_SIZE_IN_BATCHES * batch_byte_limit(arena_budget(python->scratch));
     for (uint32_t first = 0, count; first < batch.rows && !python->ended; first += count) {
         SentRows *sent_rows = python->filling = python->filling ? python->filling : sent_rows_new(python);
         size_t size = 0;
@@ -240,7 +241,7 @@ static bool gather_rows(Python *python, Batch batch, Error *err) {
             size += builder_size(sent_rows->builders[at]);
         }
         add_rows(sent_rows, count, python->operator->task->input_file);
-        if ((sent_rows->rows == python->rows_per_send || size > MAX_SEND_SIZE) && !send_rows(python, err)) {
+        if ((sent_rows->rows == python->rows_per_send || size > most_size) && !send_rows(python, err)) {
             return false;
         }
     }
