@@ -52,6 +52,8 @@ struct SchemaNode {
     Levels item_levels; /* those at which a list or map has an item */
     SchemaNode *children;
     size_t child_count;
+    /* If there are many children, all with ASCII names: a hash table of their positions plus 1. Else NULL. */
+    uint32_t *slots;
     LeafType type;   /* of a leaf */
     uint32_t column; /* a leaf's place among a row group's chunks */
 };

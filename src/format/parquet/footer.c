@@ -18,6 +18,11 @@ static bool malformed(const FooterParser *parser) {
     return error_corrupt(parser->err, parser->file, "its Parquet footer is malformed");
 }
 
+static Exactness read_exactness(ByteReader *in, ThriftType type) {
+    thrift_skip(in, type);
+    return type == THRIFT_TRUE ? EXACT : INEXACT;
+}
+
 static void read_statistics(ByteReader *in, ColumnChunk *chunk) {
     Str signed_minimum = {0};
     Str signed_maximum = {0};
@@ -29,6 +34,8 @@ static void read_statistics(ByteReader *in, ColumnChunk *chunk) {
         case 4: chunk->distinct_count = thrift_integer(in, field.type); break;
         case 5: chunk->maximum = thrift_binary(in, field.type); break;
         case 6: chunk->minimum = thrift_binary(in, field.type); break;
+        case 7: chunk->maximum_exactness = read_exactness(in, field.type); break;
+        case 8: chunk->minimum_exactness = read_exactness(in, field.type); break;
         default: thrift_skip(in, field.type);
         }
     }
@@ -76,6 +83,7 @@ static void read_chunk_metadata(ByteReader *in, ColumnChunk *chunk) {
         case 2: chunk->is_all_dictionary = encodings_suggest_dictionary(in, field.type); break;
         case 4: chunk->codec = thrift_int32(in, field.type); break;
         case 5: chunk->value_count = thrift_integer(in, field.type); break;
+        case 6: chunk->uncompressed_size = (uint64_t)thrift_integer(in, field.type); break;
         case 7: chunk->size = (uint64_t)thrift_integer(in, field.type); break;
         case 9: chunk->offset = (uint64_t)thrift_integer(in, field.type); break;
         case 11: dictionary_offset = (uint64_t)thrift_integer(in, field.type); break;
@@ -85,6 +93,7 @@ static void read_chunk_metadata(ByteReader *in, ColumnChunk *chunk) {
             }
             break;
         case 13: chunk->is_all_dictionary &= pages_all_use_dictionary(in, field.type); break;
+        case 14: chunk->bloom_filter_offset = (uint64_t)thrift_integer(in, field.type); break;
         default: thrift_skip(in, field.type);
         }
     }
@@ -98,12 +107,20 @@ static bool read_chunk(FooterParser *parser, ColumnChunk *chunk) {
     ByteReader *in = &parser->in;
     *chunk = (ColumnChunk){.null_count = -1, .distinct_count = -1};
     for (ThriftField field = {0}; thrift_next_field(in, &field);) {
-        if (field.id == 3 && field.type == THRIFT_STRUCT) {
-            read_chunk_metadata(in, chunk);
-        } else if (field.id == 8 && field.type == THRIFT_STRUCT) {
+        if (field.id == 8 && field.type == THRIFT_STRUCT) {
             return error_unsupported(parser->err, "encrypted Parquet files, such as %s", file_path(parser->file));
-        } else {
-            thrift_skip(in, field.type);
+        }
+        switch (field.id) {
+        case 3:
+            if (thrift_struct(in, field.type)) {
+                read_chunk_metadata(in, chunk);
+            }
+            break;
+        case 4: chunk->offset_index_offset = (uint64_t)thrift_integer(in, field.type); break;
+        case 5: chunk->offset_index_size = (uint32_t)thrift_integer(in, field.type); break;
+        case 6: chunk->column_index_offset = (uint64_t)thrift_integer(in, field.type); break;
+        case 7: chunk->column_index_size = (uint32_t)thrift_integer(in, field.type); break;
+        default: thrift_skip(in, field.type);
         }
     }
     return true;
@@ -237,17 +254,30 @@ static bool load_metadata(Arena *arena, File *file, Str *metadata, Error *err) {
     return bytes && file_read(file, file_size - TRAILER_SIZE - size, bytes, size, err);
 }
 
-bool footer_read(Arena *arena, File *file, Footer *footer, Error *err) {
+static bool read_metadata(Arena *arena, File *file, bool only_schema, Footer *footer, Error *err) {
     Str metadata = {0};
     if (!load_metadata(arena, file, &metadata, err)) {
         return false;
     }
+    /* Spark's schema comes after the row groups, which are most of the bytes. */
+    bool stops_early = only_schema && str_find(metadata, STR(SPARK_KEY_SCHEMA)) == SIZE_MAX;
     *footer = (Footer){0};
     FooterParser parser = {.arena = arena, .file = file, .in = bytes_reader(metadata), .footer = footer, .err = err};
     for (ThriftField field = {0}; thrift_next_field(&parser.in, &field);) {
         if (!read_file_field(&parser, field)) {
             return false;
         }
+        if (stops_early && footer->schema.leaves) {
+            return true;
+        }
     }
     return (!parser.in.failed && footer->schema.leaves && footer->row_groups) || malformed(&parser);
+}
+
+bool footer_read(Arena *arena, File *file, Footer *footer, Error *err) {
+    return read_metadata(arena, file, false, footer, err);
+}
+
+bool footer_read_schema(Arena *arena, File *file, Footer *footer, Error *err) {
+    return read_metadata(arena, file, true, footer, err);
 }

@@ -63,6 +63,7 @@ const Format parquet_format = {
     .summarize = parquet_summarize,
     .statistics = parquet_statistics,
     .open_reader = parquet_open_reader,
+    .narrow = parquet_narrow,
     .next = parquet_next,
     .column = parquet_column,
     .open_writer = parquet_open_writer,

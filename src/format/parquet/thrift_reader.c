@@ -39,16 +39,6 @@ static size_t read_list_header(ByteReader *in, ThriftType *item) {
     return checked_count(in, header >> 4 == LONG_LIST ? varint_read(in) : (uint64_t)(header >> 4));
 }
 
-bool thrift_next_field(ByteReader *in, ThriftField *field) {
-    uint8_t header = read_byte(in);
-    field->type = header & 0xf;
-    if (field->type == THRIFT_STOP) {
-        return false;
-    }
-    field->id = (int16_t)(header >> 4 ? field->id + (header >> 4) : zigzag_read(in));
-    return !in->failed;
-}
-
 static void skip_value(ByteReader *in, ThriftType type, int depth);
 
 /* Inside a collection a boolean takes a byte of its own. */
@@ -109,10 +99,7 @@ static bool expect(ByteReader *in, ThriftType type, ThriftType wanted) {
     return type == wanted;
 }
 
-int64_t thrift_integer(ByteReader *in, ThriftType type) {
-    if (type >= THRIFT_I16 && type <= THRIFT_I64) {
-        return zigzag_read(in);
-    }
+int64_t thrift_other_integer(ByteReader *in, ThriftType type) {
     return expect(in, type, THRIFT_BYTE) ? (int8_t)read_byte(in) : 0;
 }
 
@@ -136,7 +123,7 @@ size_t thrift_list(ByteReader *in, ThriftType type, ThriftType item) {
     }
     ThriftType found;
     size_t count = read_list_header(in, &found);
-    if (found != item) {
+    if ((found == THRIFT_FALSE ? THRIFT_TRUE : found) != item) {
         skip_items(in, count, found, 0);
         return 0;
     }

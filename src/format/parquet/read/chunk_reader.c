@@ -4,8 +4,15 @@
 #include "base/os/simd.h"
 #include "format/parquet/read/transcode.h"
 
-/* Below one pick in this many values, finding each index beats unpacking them all. */
-enum { SPARSE_RATIO = 6 };
+enum {
+    /* Below one pick in this many values, finding each index beats unpacking them all. */
+    SPARSE_RATIO = 6,
+    WIDE_SPARSE_RATIO = 32,
+    /* With this many values for each entry, it pays to work on the dictionary. */
+    LEAST_REPEATS = 3,
+    /* How far beyond its size a batch may grow before it is worth ending it where a page ends. */
+    HEAVY_RATIO = 4,
+};
 
 bool chunk_reader_type_mismatch(const GroupContext *context, Str column, const SchemaNode *node, const Type *type,
                                 Error *err) {
@@ -22,6 +29,23 @@ static bool too_few_values(const ChunkReader *reader, Error *err) {
     return page_reader_corrupt(&reader->pages, "a page has too few values", err);
 }
 
+static bool is_uneven(const SchemaNode *leaf) {
+    return leaf->levels.repetition > 0 || leaf->type.physical == PHYSICAL_BYTE_ARRAY;
+}
+
+static double decoded_size(const ChunkSource *source) {
+    size_t width = file_schema_leaf_width(&source->leaf->type);
+    double values = (double)source->chunk->value_count;
+    return width ? values * (double)MAX(width, sizeof(uint32_t))
+                 : values * sizeof(StringView) + (double)MAX(source->chunk->uncompressed_size, source->chunk->size);
+}
+
+bool chunk_is_heavy(const ChunkReader *reader) {
+    double limit = (double)reader->context->batch_size;
+    return reader->context->uneven_size > limit * HEAVY_RATIO && is_uneven(reader->pages.source.leaf) &&
+           decoded_size(&reader->pages.source) > limit / HEAVY_RATIO;
+}
+
 bool chunk_reader_init(ChunkReader *reader, GroupContext *context, const SchemaNode *leaf, const Type *type, Str column,
                        Error *err) {
     *reader = (ChunkReader){.context = context};
@@ -32,6 +56,8 @@ bool chunk_reader_init(ChunkReader *reader, GroupContext *context, const SchemaN
                                    .scratch = &context->scratch,
                                    .verifies_checksums = context->verifies_checksums});
     growable_init(&reader->transcoded, context->arena);
+    context->decoded_size += decoded_size(&reader->pages.source);
+    context->uneven_size += is_uneven(leaf) ? decoded_size(&reader->pages.source) : 0;
     return !type || conversion_find(&leaf->type, type, &context->calendars, context->is_strict, &reader->conversion) ||
            chunk_reader_type_mismatch(context, column, leaf, type, err);
 }
@@ -124,6 +150,13 @@ static bool load_dictionary(ChunkReader *reader, Error *err) {
     if (least_size > stored.size || conversion->type->id == TYPE_BOOLEAN) {
         return page_reader_corrupt(&reader->pages, "the dictionary is malformed", err);
     }
+    reader->stored_dictionary = stored.data;
+    reader->dictionary_size = count;
+    reader->keeps_codes = conversion->type->storage == STORAGE_STRING ||
+                          (int64_t)count * LEAST_REPEATS <= reader->pages.source.chunk->value_count;
+    if (!reader->keeps_codes && conversion->stored_width > 0) {
+        return true;
+    }
     Vector *dictionary = ARENA_NEW(arena, Vector);
     *dictionary = (Vector){.type = conversion->type, .count = MAX(count, 1), .values = (void *)stored.data};
     if (count == 0) {
@@ -137,7 +170,6 @@ static bool load_dictionary(ChunkReader *reader, Error *err) {
         }
     }
     reader->dictionary = dictionary;
-    reader->dictionary_size = count;
     reader->dictionary_id = vector_new_dictionary_id();
     return true;
 }
@@ -149,7 +181,7 @@ static bool start_indexes(ChunkReader *reader, Str values, Error *err) {
         return page_reader_corrupt(&reader->pages, "the dictionary indexes are too wide", err);
     }
     reader->indexes = hybrid_decoder(str_slice(values, MIN(values.size, 1), values.size), width);
-    return reader->dictionary || load_dictionary(reader, err);
+    return reader->stored_dictionary || load_dictionary(reader, err);
 }
 
 static uint32_t level_width(uint8_t highest) { return highest ? 32 - (uint32_t)__builtin_clz(highest) : 0; }
@@ -226,10 +258,10 @@ static ALWAYS_INLINE uint32_t highest_index_body(const uint32_t *indexes, size_t
     }
     return highest;
 }
-SIMD_FUNCTION(uint32_t, highest_index, (const uint32_t *indexes, size_t count), (indexes, count))
+SIMD_WIDE_FUNCTION(uint32_t, highest_index, (const uint32_t *indexes, size_t count), (indexes, count))
 
 static bool pick_indexes(HybridDecoder *indexes, uint32_t span, Selection picks, uint32_t *out) {
-    if (!picks.rows || picks.count * SPARSE_RATIO < span) {
+    if (!picks.rows || picks.count * (simd_level == SIMD_AVX512 ? WIDE_SPARSE_RATIO : SPARSE_RATIO) < span) {
         return hybrid_pick(indexes, span, picks, out);
     }
     uint32_t all[BATCH_ROWS + UNPACK_SLACK];
@@ -252,6 +284,14 @@ bool chunk_take_indexes(ChunkReader *reader, uint32_t span, Selection picks, uin
            page_reader_corrupt(&reader->pages, "a dictionary index is out of range", err);
 }
 
+bool chunk_look_up(const ChunkReader *reader, Selection indexes, void *out, Error *err) {
+    if (!reader->dictionary) {
+        return convert(reader, reader->stored_dictionary, indexes, out, err);
+    }
+    conversion_gather_values(reader->dictionary->values, reader->conversion.type->width, indexes, out);
+    return true;
+}
+
 bool chunk_take_values(ChunkReader *reader, uint32_t span, Selection picks, void *out, Error *err) {
     size_t width = reader->conversion.type->width;
     if (span == 0) {
@@ -262,10 +302,6 @@ bool chunk_take_values(ChunkReader *reader, uint32_t span, Selection picks, void
         return take_plain(reader, &reader->plain, span, picks, out, err);
     }
     uint32_t indexes[BATCH_ROWS + UNPACK_SLACK];
-    if (!chunk_take_indexes(reader, span, picks, indexes, err)) {
-        return false;
-    }
-    conversion_gather_values(reader->dictionary->values, width, (Selection){.rows = indexes, .count = picks.count},
-                             out);
-    return true;
+    return chunk_take_indexes(reader, span, picks, indexes, err) &&
+           chunk_look_up(reader, (Selection){.rows = indexes, .count = picks.count}, out, err);
 }

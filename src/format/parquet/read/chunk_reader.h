@@ -21,6 +21,9 @@ typedef struct GroupContext {
     bool verifies_checksums;
     bool refuses_nanoseconds;
     Growable scratch;
+    size_t batch_size;   /* the bytes that a batch should stay within */
+    double decoded_size; /* about that of all the chunks that have a reader */
+    double uneven_size;  /* the part of it that is in strings and lists, whose rows differ in size */
 } GroupContext;
 
 typedef struct ChunkReader {
@@ -34,15 +37,21 @@ typedef struct ChunkReader {
     HybridDecoder indexes;
     ByteReader plain;
     Growable transcoded;
-    /* Loaded with the first page that needs it. It has a row even if the file's has none. */
+    /* Loaded with the first page that needs it. Numbers that seldom repeat stay as they are stored, and have no
+     * `dictionary`. That has a row even if the file's has none. */
+    const char *stored_dictionary;
     const Vector *dictionary;
     uint32_t dictionary_size;
+    bool keeps_codes; /* its values are best given in DICTIONARY form */
     uint64_t dictionary_id;
 } ChunkReader;
 
 /* If `type` is NULL only levels may be read. `column` is the top-level name, for errors. The reader must not move. */
 MUST_USE bool chunk_reader_init(ChunkReader *reader, GroupContext *context, const SchemaNode *leaf, const Type *type,
                                 Str column, Error *err);
+
+/* Whether a few of its rows could be far larger than a batch should be. Ask once all of the group's readers exist. */
+bool chunk_is_heavy(const ChunkReader *reader);
 
 /* Loads the page at which `reader->pages` stands. Strings from the page before become invalid. */
 MUST_USE bool chunk_load_page(ChunkReader *reader, Error *err);
@@ -53,6 +62,8 @@ MUST_USE bool chunk_skip_values(ChunkReader *reader, size_t count, Error *err);
 MUST_USE bool chunk_take_values(ChunkReader *reader, uint32_t span, Selection picks, void *out, Error *err);
 /* Of a coded page. `out` has room for UNPACK_SLACK more. */
 MUST_USE bool chunk_take_indexes(ChunkReader *reader, uint32_t span, Selection picks, uint32_t *out, Error *err);
+/* The values of those indexes. */
+MUST_USE bool chunk_look_up(const ChunkReader *reader, Selection indexes, void *out, Error *err);
 
 /* Both return false. */
 bool chunk_levels_corrupt(const ChunkReader *reader, Error *err);

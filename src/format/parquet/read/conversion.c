@@ -28,13 +28,17 @@ static void load_same(const Conversion *conversion, const char *stored, Selectio
     conversion_gather_values(stored, conversion->type->width, picks, out);
 }
 
-#define DEFINE_LOAD(name, Stored, Result)                                                                              \
-    static void name(UNUSED const Conversion *conversion, const char *stored, Selection picks, void *out) {            \
-        for (size_t at = 0; at < picks.count; at++) {                                                                  \
-            Stored value;                                                                                              \
-            memcpy(&value, stored + selection_at(picks, at) * sizeof(value), sizeof(value));                           \
-            ((Result *)out)[at] = (Result)value;                                                                       \
-        }                                                                                                              \
+#define DEFINE_LOAD(name, Stored, Result) \
+    static void name(UNUSED const Conversion *conversion, const char *stored, Selection picks, void *out) { \
+        typedef Stored Unaligned __attribute__((aligned(1))); \
+        const Unaligned *values = (const Unaligned *)stored; \
+        Result *restrict results = out; \
+        for (size_t at = 0; !picks.rows && at < picks.count; at++) { \
+            results[at] = (Result)values[at]; \
+        } \
+        for (size_t at = 0; picks.rows && at < picks.count; at++) { \
+            results[at] = (Result)values[picks.rows[at]]; \
+        } \
     }
 
 DEFINE_LOAD(load_int32_as_int8, int32_t, int8_t)
@@ -304,6 +308,11 @@ bool conversion_apply(const Conversion *conversion, const void *stored, Selectio
     return (!rebases || !conversion->is_date || rebase(conversion, out, picks.count, err)) &&
            (conversion->factor == 1 || multiply(conversion, out, picks.count, err)) &&
            (!rebases || conversion->is_date || rebase(conversion, out, picks.count, err));
+}
+
+bool conversion_may_fail(const Conversion *conversion) {
+    bool may_overflow = conversion->factor != 1 && conversion->type->id != TYPE_DECIMAL;
+    return conversion->checks_range || may_overflow || conversion->rebase == REBASE_EXCEPTION;
 }
 
 bool conversion_cuts_nanoseconds(const Conversion *conversion, const void *stored, Selection picks) {

@@ -36,6 +36,8 @@ MUST_USE bool conversion_find(const LeafType *leaf, const Type *type, const Cale
 MUST_USE bool conversion_apply(const Conversion *conversion, const void *stored, Selection picks, void *out,
                                Error *err);
 
+/* Whether conversion_apply fails for some stored value. */
+bool conversion_may_fail(const Conversion *conversion);
 /* Whether conversion_apply would cut the nanoseconds from one of those values. */
 bool conversion_cuts_nanoseconds(const Conversion *conversion, const void *stored, Selection picks);
 

@@ -1,9 +1,7 @@
 /* Reads the chosen rows of a top-level leaf, one page's share of them at a time. */
 #include "format/parquet/read/flat_column.h"
 
-#include "base/os/simd.h"
-
-enum { BATCH_WORDS = BATCH_ROWS / 64 };
+#include "format/parquet/read/presence.h"
 
 struct FlatColumn {
     ChunkReader chunk;
@@ -20,27 +18,13 @@ typedef struct Output {
     uint32_t done;
 } Output;
 
-/* Which of a stretch of rows are not NULL. */
-typedef struct Presence {
-    uint64_t bits[BATCH_WORDS + 1];
-    uint32_t before[BATCH_WORDS + 1]; /* the bits that are set in earlier words */
-    uint32_t count;
-} Presence;
-
 FlatColumn *flat_column_open(GroupContext *context, const SchemaNode *leaf, const Field *field, Error *err) {
     FlatColumn *column = ARENA_NEW(context->arena, FlatColumn);
     column->is_optional = leaf->levels.definition > 0;
     return chunk_reader_init(&column->chunk, context, leaf, field->type, field->name, err) ? column : NULL;
 }
 
-static ALWAYS_INLINE void count_present_body(Presence *presence, uint32_t rows) {
-    presence->count = 0;
-    for (size_t word = 0; word < bitmap_words(rows); word++) {
-        presence->before[word] = presence->count;
-        presence->count += (uint32_t)__builtin_popcountll(presence->bits[word]);
-    }
-}
-SIMD_PROCEDURE(count_present, (Presence * presence, uint32_t rows), (presence, rows))
+const Conversion *flat_column_conversion(const FlatColumn *column) { return &column->chunk.conversion; }
 
 /* Sets only `count` if no row is NULL. */
 static bool read_presence(FlatColumn *column, uint32_t rows, Presence *presence, Error *err) {
@@ -52,11 +36,11 @@ static bool read_presence(FlatColumn *column, uint32_t rows, Presence *presence,
     if (!hybrid_read_bitmap(&column->chunk.definitions, presence->bits, rows)) {
         return chunk_levels_corrupt(&column->chunk, err);
     }
-    count_present(presence, rows);
+    presence_count(presence, rows);
     return true;
 }
 
-/* Passes over pages until the one that holds `row`, and loads it. */
+/* Passes over pages until the one that holds `row`. */
 static bool find_page(FlatColumn *column, int64_t row, Error *err) {
     while (row >= column->page_end) {
         if (!page_reader_next(&column->chunk.pages, err)) {
@@ -66,8 +50,21 @@ static bool find_page(FlatColumn *column, int64_t row, Error *err) {
         column->page_end += column->chunk.pages.header.value_count;
         column->is_loaded = false;
     }
+    return true;
+}
+
+static bool load_page(FlatColumn *column, Error *err) {
     column->is_loaded = column->is_loaded || chunk_load_page(&column->chunk, err);
     return column->is_loaded;
+}
+
+bool flat_column_limit_batch(FlatColumn *column, int64_t first_row, uint32_t *rows, Error *err) {
+    if (!chunk_is_heavy(&column->chunk)) {
+        return true;
+    }
+    bool ok = find_page(column, first_row, err);
+    *rows = (uint32_t)MIN(*rows, column->page_end - first_row);
+    return ok;
 }
 
 static bool skip_to(FlatColumn *column, int64_t row, Error *err) {
@@ -81,66 +78,26 @@ static bool skip_to(FlatColumn *column, int64_t row, Error *err) {
     return true;
 }
 
-/* In both functions a row's position is the count of values before it. A NULL row thus takes the next value's, or
- * the last. */
-static ALWAYS_INLINE void position_all_body(const Presence *presence, uint32_t rows, uint32_t *positions) {
-    uint32_t last = MAX(presence->count, 1) - 1;
-    uint32_t before = 0;
-    for (size_t byte = 0; byte * 8 < rows; byte++) {
-        /* Spreads eight bits over eight bytes, which one multiplication turns into their running sums. */
-        uint64_t copies = ((const uint8_t *)presence->bits)[byte] * 0x0101010101010101U & 0x8040201008040201U;
-        uint64_t sums = ((copies + 0x7f7f7f7f7f7f7f7fU) >> 7 & 0x0101010101010101U) * 0x0101010101010101U;
-        typedef uint8_t Bytes __attribute__((vector_size(8)));
-        typedef uint32_t Positions __attribute__((vector_size(8 * sizeof(uint32_t))));
-        Positions eight = __builtin_convertvector((Bytes)(sums << 8), Positions) + before;
-        eight += (Positions)(eight > last); /* a comparison gives -1, and none is over by more */
-        memcpy(positions + byte * 8, &eight, sizeof(eight));
-        before += (uint32_t)(sums >> 56);
-    }
-}
-SIMD_PROCEDURE(position_all, (const Presence *presence, uint32_t rows, uint32_t *positions),
-               (presence, rows, positions))
-
-static ALWAYS_INLINE void position_chosen_body(const Presence *presence, Selection rows, uint32_t *positions,
-                                               Output *output) {
-    uint32_t last = MAX(presence->count, 1) - 1;
-    uint64_t *validity = output->vector->validity;
-    for (size_t at = 0, slot = output->done; at < rows.count; at++, slot++) {
-        uint32_t row = selection_at(rows, at);
-        uint64_t word = presence->bits[row / 64];
-        uint64_t bit = (uint64_t)1 << row % 64;
-        uint32_t position = presence->before[row / 64] + (uint32_t)__builtin_popcountll(word & (bit - 1));
-        positions[at] = MIN(position, last);
-        validity[slot / 64] &= ~((uint64_t) !(word & bit) << slot % 64);
-    }
-}
-SIMD_PROCEDURE(position_chosen, (const Presence *presence, Selection rows, uint32_t *positions, Output *output),
-               (presence, rows, positions, output))
-
-/* Marks the NULLs among `rows` in the output, and finds where each row's value is stored. */
-static void place_nulls(Arena *arena, const Presence *presence, Selection rows, uint32_t *positions, Output *output) {
+/* `valid` has a bit for each of the next `count` rows of the output. */
+static void mark_nulls(Arena *arena, const uint64_t *valid, uint32_t count, Output *output) {
     Vector *vector = output->vector;
     if (!vector->validity) {
-        size_t size = bitmap_words(vector->count) * sizeof(uint64_t);
-        vector->validity = memset(arena_allocate(arena, size), 0xff, size);
+        vector->validity = bitmap_new_full(arena, vector->count + 64);
     }
-    if (rows.rows || output->done > 0) {
-        position_chosen(presence, rows, positions, output);
-        return;
-    }
-    position_all(presence, rows.count, positions);
-    memcpy(vector->validity, presence->bits, bitmap_words(rows.count) * sizeof(uint64_t));
-    if (rows.count % 64) {
-        vector->validity[rows.count / 64] |= UINT64_MAX << rows.count % 64;
+    uint64_t *words = vector->validity + output->done / 64;
+    for (size_t word = 0; word < bitmap_words(count); word++) {
+        uint64_t nulls = ~valid[word] & UINT64_MAX >> (64 - MIN(count - word * 64, 64));
+        words[word] &= ~(nulls << output->done % 64);
+        words[word + 1] &= ~(nulls >> 1 >> (63 - output->done % 64));
     }
 }
 
-/* Strings stay in DICTIONARY form until a page that does without the dictionary. */
+/* Values stay in DICTIONARY form until a page that does without the dictionary. */
 static void choose_form(const ChunkReader *chunk, Output *output) {
     Arena *arena = chunk->context->batch_arena;
     Vector *vector = output->vector;
     size_t width = vector->type->width;
-    if (output->done == 0 && chunk->is_coded && vector->type->storage == STORAGE_STRING) {
+    if (output->done == 0 && chunk->is_coded && chunk->keeps_codes) {
         output->indexes = arena_allocate(arena, (vector->count + UNPACK_SLACK) * sizeof(uint32_t));
     } else if (output->done == 0) {
         vector->values = arena_allocate(arena, vector->count * width);
@@ -156,29 +113,51 @@ static void *output_slot(const Output *output, size_t slot) {
     return (char *)output->vector->values + slot * output->vector->type->width;
 }
 
+/* Appends the values at `picks` among the next `span`. If `spread` is not NULL, they then move to the rows that it has. */
+static bool take_values(ChunkReader *chunk, uint32_t span, Selection picks, const Presence *spread, Output *output,
+                        Error *err) {
+    uint32_t slot = output->done, count = spread ? spread->rows : picks.count;
+    output->done += count;
+    if (!chunk->is_coded) {
+        bool page_turns = output->done < output->vector->count;
+        return chunk_take_values(chunk, span, picks, output_slot(output, slot), err) &&
+               (!page_turns || chunk_keep_values(chunk, output_slot(output, slot), count, err));
+    }
+    uint32_t room[BATCH_ROWS + UNPACK_SLACK];
+    uint32_t *indexes = output->indexes ? output->indexes + slot : room;
+    if (!chunk_take_indexes(chunk, span, picks, indexes, err)) {
+        return false;
+    }
+    if (spread) {
+        presence_spread(spread, indexes);
+    }
+    return output->indexes ||
+           chunk_look_up(chunk, (Selection){.rows = indexes, .count = count}, output_slot(output, slot), err);
+}
+
 /* Appends `rows`, which count from the column's current row and lie in its page. */
 static bool read_from_page(FlatColumn *column, Selection rows, Output *output, Error *err) {
     ChunkReader *chunk = &column->chunk;
+    Arena *arena = chunk->context->batch_arena;
     uint32_t span = selection_at(rows, rows.count - 1) + 1;
     Selection picks = {.rows = span == rows.count ? NULL : rows.rows, .count = rows.count};
     Presence presence;
-    uint32_t positions[BATCH_ROWS];
     if (!read_presence(column, span, &presence, err)) {
         return false;
     }
-    if (presence.count < span) {
-        place_nulls(chunk->context->batch_arena, &presence, picks, positions, output);
-        picks.rows = positions;
-    }
     choose_form(chunk, output);
-    uint32_t slot = output->done;
-    output->done += rows.count;
-    if (output->indexes) {
-        return chunk_take_indexes(chunk, presence.count, picks, output->indexes + slot, err);
+    if (presence.count == span) {
+        return take_values(chunk, span, picks, NULL, output, err);
     }
-    bool page_turns = output->done < output->vector->count;
-    return chunk_take_values(chunk, presence.count, picks, output_slot(output, slot), err) &&
-           (!page_turns || chunk_keep_values(chunk, output_slot(output, slot), rows.count, err));
+    if (!picks.rows && chunk->is_coded) {
+        mark_nulls(arena, presence.bits, span, output);
+        return take_values(chunk, presence.count, (Selection){.count = presence.count}, &presence, output, err);
+    }
+    uint32_t positions[BATCH_ROWS];
+    uint64_t valid[BATCH_WORDS];
+    presence_find_positions(&presence, picks, positions, valid);
+    mark_nulls(arena, valid, picks.count, output);
+    return take_values(chunk, presence.count, (Selection){.rows = positions, .count = picks.count}, NULL, output, err);
 }
 
 /* Those of `selection`, from its `done`th on, that lie below `end`, renumbered from `start`. `room` may hold them. */
@@ -203,7 +182,7 @@ const Vector *flat_column_read(FlatColumn *column, int64_t first_row, Selection 
     vector->type = chunk->conversion.type;
     vector->count = selection.count;
     while (output.done < selection.count) {
-        if (!find_page(column, first_row + selection_at(selection, output.done), err) ||
+        if (!find_page(column, first_row + selection_at(selection, output.done), err) || !load_page(column, err) ||
             !skip_to(column, first_row, err)) {
             return NULL;
         }

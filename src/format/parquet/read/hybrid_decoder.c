@@ -13,6 +13,8 @@ enum {
     MAX_SHUFFLE_WIDTH = 25, /* a wider value can straddle five bytes */
     MAX_LOAD_BITS = 56,     /* what one unaligned load gives at any bit offset */
     BYTE_STRETCH = 512,
+    WIDE_GROUP = 16,
+    SHORT_RUN_ROOM = 128, /* more than the bytes of a run that is taken whole without looking for the end */
 };
 
 typedef void Unpack(const char *packed, size_t bit, uint32_t width, uint32_t *out, size_t count);
@@ -53,9 +55,41 @@ static inline TARGET_AVX2 void unpack_avx2(const char *packed, size_t bit, uint3
         _mm256_storeu_si256((__m256i_u *)(out + at), _mm256_and_si256(values, mask));
     }
 }
+
+/* How to bring sixteen values from their bytes into lanes. */
+typedef struct WideLayout {
+    __m512i shuffle, shifts, mask;
+} WideLayout;
+
+static ALWAYS_INLINE TARGET_AVX512 WideLayout wide_layout(size_t bit, uint32_t width) {
+    __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    __m512i bits = _mm512_add_epi32(_mm512_mullo_epi16(lanes, _mm512_set1_epi32((int)width)), _mm512_set1_epi32((int)(bit % 8)));
+    __m512i first_bytes = _mm512_mullo_epi32(_mm512_srli_epi32(bits, 3), _mm512_set1_epi32(0x01010101));
+    return (WideLayout){.shuffle = _mm512_add_epi32(first_bytes, _mm512_set1_epi32(0x03020100)),
+                        .shifts = _mm512_and_si512(bits, _mm512_set1_epi32(7)),
+                        .mask = _mm512_set1_epi32((int)((1U << width) - 1))};
+}
+
+static ALWAYS_INLINE TARGET_AVX512 void unpack_wide_group(const char *group, WideLayout layout, uint32_t *out) {
+    __m512i words = _mm512_permutexvar_epi8(layout.shuffle, _mm512_loadu_si512(group));
+    _mm512_storeu_si512(out, _mm512_and_si512(_mm512_srlv_epi32(words, layout.shifts), layout.mask));
+}
+
+static inline TARGET_AVX512 void unpack_avx512(const char *packed, size_t bit, uint32_t width, uint32_t *out,
+                                               size_t count) {
+    if (width > MAX_SHUFFLE_WIDTH) {
+        unpack_portable(packed, bit, width, out, count);
+        return;
+    }
+    WideLayout layout = wide_layout(bit, width);
+    const char *group = packed + bit / 8;
+    for (size_t at = 0; at < count; at += WIDE_GROUP, group += 2 * (size_t)width) {
+        unpack_wide_group(group, layout, out + at);
+    }
+}
 #endif
 
-SIMD_KERNELS(unpack_kernels, unpack_portable, unpack_portable, unpack_avx2, unpack_avx2);
+SIMD_KERNELS(unpack_kernels, unpack_portable, unpack_portable, unpack_avx2, unpack_avx512);
 
 void hybrid_unpack_bits(const char *packed, uint32_t width, uint32_t *out, size_t count) {
     unpack_kernels[simd_level](packed, 0, width, out, count);
@@ -106,33 +140,73 @@ static ALWAYS_INLINE void fill(uint32_t *out, uint32_t value, size_t count) {
     }
 }
 
+/* Takes whole runs, if it can do so quickly, from between two. Returns how many values they had. */
+typedef size_t ReadShortRuns(HybridDecoder *decoder, uint32_t *out, size_t count);
+
 /* Works on a copy of the decoder, which can then stay in registers across the stores. */
-static ALWAYS_INLINE size_t read_runs(HybridDecoder *shared, uint32_t *out, size_t count, Unpack *unpack) {
+static ALWAYS_INLINE size_t read_runs(HybridDecoder *shared, uint32_t *out, size_t count, Unpack *unpack,
+                                      ReadShortRuns *read_short_runs) {
     HybridDecoder decoder = *shared;
     size_t done = 0;
-    for (size_t step; done < count && (step = run_offers(&decoder, count - done)) > 0; done += step) {
+    for (size_t step; done < count && (step = run_offers(&decoder, count - done)) > 0;) {
         if (decoder.packed) {
             unpack(decoder.packed, decoder.bit, decoder.width, out + done, step);
         } else {
             fill(out + done, decoder.repeated, step);
         }
         consume(&decoder, step);
+        done += step;
+        if (read_short_runs && done < count) {
+            done += read_short_runs(&decoder, out + done, count - done);
+        }
     }
     *shared = decoder;
     return done;
 }
 
 static size_t read_runs_portable(HybridDecoder *decoder, uint32_t *out, size_t count) {
-    return read_runs(decoder, out, count, unpack_portable);
+    return read_runs(decoder, out, count, unpack_portable, NULL);
 }
 
 #if SIMD_X86
 static TARGET_AVX2 size_t read_runs_avx2(HybridDecoder *decoder, uint32_t *out, size_t count) {
-    return read_runs(decoder, out, count, unpack_avx2);
+    return read_runs(decoder, out, count, unpack_avx2, NULL);
+}
+
+/* Where values repeat about ten times, the two kinds of run take turns at random. So no branch tells them apart: a
+ * repeated run is unpacked as if each value lay at its start. */
+static inline TARGET_AVX512 size_t read_short_runs_avx512(HybridDecoder *decoder, uint32_t *out, size_t count) {
+    size_t width = decoder->width, value_size = (width + 7) / 8, done = 0;
+    if (width > MAX_SHUFFLE_WIDTH) {
+        return 0;
+    }
+    WideLayout packed = wide_layout(0, decoder->width);
+    const char *next = decoder->in.next;
+    while (decoder->in.end - next > SHORT_RUN_ROOM) {
+        size_t header = (uint8_t)*next, if_packed = -(header & 1);
+        size_t length = header >> 1 << (3 & if_packed);
+        if (length > MIN(count - done, UNPACK_SLACK)) {
+            break;
+        }
+        WideLayout layout = {
+            .shuffle = _mm512_mask_mov_epi32(_mm512_set1_epi32(0x03020100), (__mmask16)if_packed, packed.shuffle),
+            .shifts = _mm512_maskz_mov_epi32((__mmask16)if_packed, packed.shifts),
+            .mask = packed.mask};
+        unpack_wide_group(next + 1, layout, out + done);
+        unpack_wide_group(next + 1 + (2 * width & if_packed), layout, out + done + WIDE_GROUP);
+        done += length;
+        next += (header >> 1) * (width & if_packed) + (1 + (value_size & ~if_packed));
+    }
+    decoder->in.next = next;
+    return done;
+}
+
+static TARGET_AVX512 size_t read_runs_avx512(HybridDecoder *decoder, uint32_t *out, size_t count) {
+    return read_runs(decoder, out, count, unpack_avx512, read_short_runs_avx512);
 }
 #endif
 
-SIMD_KERNELS(read_runs_kernels, read_runs_portable, read_runs_portable, read_runs_avx2, read_runs_avx2);
+SIMD_KERNELS(read_runs_kernels, read_runs_portable, read_runs_portable, read_runs_avx2, read_runs_avx512);
 
 static size_t read_some(HybridDecoder *decoder, uint32_t *out, size_t count) {
     return read_runs_kernels[simd_level](decoder, out, count);
@@ -195,20 +269,62 @@ bool hybrid_skip_if_all(HybridDecoder *decoder, size_t count, uint32_t value) {
     return true;
 }
 
-bool hybrid_read_bitmap(HybridDecoder *shared, uint64_t *bits, size_t count) {
-    HybridDecoder decoder = *shared;
-    uint64_t word = 0;
-    size_t done = 0;
-    for (size_t step; done < count && (step = run_offers(&decoder, MIN(count - done, MAX_LOAD_BITS))) > 0;
-         done += step) {
-        uint64_t piece = decoder.packed ? load_bits(decoder.packed, decoder.bit, (uint32_t)step)
-                                        : ((uint64_t)decoder.repeated << step) - decoder.repeated;
-        word |= piece << done % 64;
-        bits[done / 64] = word;
-        word = done % 64 + step >= 64 ? piece >> 1 >> (63 - done % 64) : word;
-        consume(&decoder, step);
-    }
-    bits[done / 64] = word;
-    *shared = decoder;
-    return done == count;
+/* Writes the clear bits of a bitmap that starts out full. */
+typedef struct GapWriter {
+    char *bytes;
+    size_t done;
+    uint64_t gaps; /* those of the byte in which `done` lies */
+} GapWriter;
+
+/* Only the first MAX_LOAD_BITS of the `count` bits can be gaps. */
+static ALWAYS_INLINE void put_gaps(GapWriter *writer, uint64_t gaps, size_t count) {
+    uint64_t joined = writer->gaps | gaps << writer->done % 8;
+    memcpy(writer->bytes + writer->done / 8, &(uint64_t){~joined}, sizeof(joined));
+    size_t passed = (writer->done % 8 + count) / 8 * 8;
+    writer->gaps = passed < 64 ? joined >> passed : 0;
+    writer->done += count;
 }
+
+/* With scattered NULLs, a short packed run and a run of ones take turns. This takes such pairs with no other branch. */
+static ALWAYS_INLINE void read_pairs(ByteReader *in, GapWriter *writer, size_t count) {
+    const char *next = in->next;
+    while (in->end - next > SHORT_RUN_ROOM + 8) {
+        uint64_t first = load_bits(next, 0, 63), second;
+        size_t bytes = (uint8_t)first / 2;
+        memcpy(&second, next + 1 + bytes, sizeof(second));
+        size_t is_long = second >> 7 & 1;
+        size_t ones = ((second & 0x7f) | (second >> 1 & 0x7f80 & -is_long)) / 2;
+        /* The header is even and of at most two bytes, and the value is 1. */
+        bool repeats_one = ((second & 1) | (second >> 15 & is_long) | ((uint8_t)(second >> (8 << is_long)) ^ 1)) == 0;
+        if (UNLIKELY((first & 0xf1) != 1 || bytes == 7 || !repeats_one || ones < 8 || 8 * bytes + ones > count - writer->done)) {
+            break;
+        }
+        put_gaps(writer, ~first >> 8 & (((uint64_t)1 << 8 * bytes) - 1), 8 * bytes + ones);
+        writer->gaps = 0;
+        next += 3 + bytes + is_long;
+    }
+    in->next = next;
+}
+
+static ALWAYS_INLINE bool read_bitmap_body(HybridDecoder *shared, uint64_t *bits, size_t count) {
+    HybridDecoder decoder = *shared;
+    GapWriter writer = {.bytes = memset(bits, 0xff, (count / 64 + 1) * sizeof(*bits))};
+    for (size_t step; writer.done < count && (step = run_offers(&decoder, count - writer.done)) > 0;) {
+        uint64_t gaps = 0;
+        if (decoder.packed || !decoder.repeated) {
+            step = MIN(step, MAX_LOAD_BITS);
+            gaps = ((uint64_t)1 << step) - 1 - (decoder.packed ? load_bits(decoder.packed, decoder.bit, (uint32_t)step) : 0);
+        }
+        put_gaps(&writer, gaps, step);
+        consume(&decoder, step);
+        if (decoder.left == 0) {
+            read_pairs(&decoder.in, &writer, count);
+        }
+    }
+    bits[count / 64] &= ((uint64_t)1 << count % 64) - 1;
+    *shared = decoder;
+    return writer.done == count;
+}
+SIMD_FUNCTION(bool, read_bitmap, (HybridDecoder * decoder, uint64_t *bits, size_t count), (decoder, bits, count))
+
+bool hybrid_read_bitmap(HybridDecoder *decoder, uint64_t *bits, size_t count) { return read_bitmap(decoder, bits, count); }

@@ -6,7 +6,7 @@
 
 #include "vector/vector.h"
 
-enum { UNPACK_SLACK = 8, HYBRID_MAX_WIDTH = 32 };
+enum { UNPACK_SLACK = 32, HYBRID_MAX_WIDTH = 32 };
 
 typedef struct HybridDecoder {
     ByteReader in;

@@ -88,7 +88,7 @@ const Type *parquet_infer_schema(Arena *arena, const FormatContext *context, Fil
     Arena *scratch = arena_child(arena);
     const Type *schema = NULL;
     Footer footer;
-    if (read_settings_parse(context, &inference.settings, err) && footer_read(scratch, file, &footer, err)) {
+    if (read_settings_parse(context, &inference.settings, err) && footer_read_schema(scratch, file, &footer, err)) {
         schema = footer.spark_schema.data ? type_from_json(arena, footer.spark_schema) : NULL;
         schema = schema && schema->id == TYPE_STRUCT ? type_as_read(arena, schema)
                                                      : node_type(&inference, &footer.schema.root);

@@ -86,6 +86,18 @@ NestedColumn *nested_column_open(GroupContext *context, const SchemaNode *node, 
     return open_part(column, field->name, err) ? column : NULL;
 }
 
+bool nested_column_limit_batch(NestedColumn *column, int64_t first_row, uint32_t *rows, Error *err) {
+    if (column->leaf) {
+        return nested_leaf_limit_batch(column->leaf, first_row, rows, err);
+    }
+    for (size_t index = 0; column->node && index < column->type->fields.count; index++) {
+        if (!nested_column_limit_batch(&column->children[index], first_row, rows, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool read_leaves(NestedColumn *part, int64_t first_row, uint32_t count, Error *err) {
     if (part->leaf) {
         return nested_leaf_read(part->leaf, first_row, count, &part->rows, err);

@@ -10,6 +10,8 @@ typedef struct NestedColumn NestedColumn;
 MUST_USE NestedColumn *nested_column_open(GroupContext *context, const SchemaNode *node, const Field *field,
                                           Error *err);
 
+/* As flat_column_limit_batch. */
+MUST_USE bool nested_column_limit_batch(NestedColumn *column, int64_t first_row, uint32_t *rows, Error *err);
 /* As flat_column_read. */
 MUST_USE const Vector *nested_column_read(NestedColumn *column, int64_t first_row, Selection selection, Error *err);
 

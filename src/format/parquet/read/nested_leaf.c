@@ -148,6 +148,43 @@ static bool advance(NestedLeaf *leaf, int64_t rows, bool keep, Error *err) {
     return true;
 }
 
+/* Counts the rows that begin in the loaded page, from the next on, until there are enough or their levels are too many. */
+static uint32_t count_rows_ahead(const NestedLeaf *leaf, uint32_t enough, size_t most_levels) {
+    HybridDecoder decoder = leaf->chunk.repetitions;
+    uint8_t decoded[BATCH_ROWS];
+    const uint8_t *levels = leaf->ahead_repetitions + leaf->next;
+    size_t count = leaf->ahead - leaf->next, left = leaf->page_left;
+    uint32_t rows = 0;
+    for (size_t seen = 0; count > 0 && rows < enough && seen < most_levels; levels = decoded) {
+        for (size_t at = 0; at < count; at++) {
+            rows += levels[at] == 0;
+        }
+        seen += count;
+        count = hybrid_read_bytes(&decoder, decoded, MIN(left, BATCH_ROWS));
+        left -= count;
+    }
+    return rows;
+}
+
+bool nested_leaf_limit_batch(NestedLeaf *leaf, int64_t first_row, uint32_t *rows, Error *err) {
+    enum { LEVEL_SIZE = 32 }; /* with a value, and the room that it takes to grow and be assembled */
+    if (!chunk_is_heavy(&leaf->chunk)) {
+        return true;
+    }
+    leaf->values.size = leaf->page_start = 0;
+    if (first_row > leaf->row && !advance(leaf, first_row - leaf->row, false, err)) {
+        return false;
+    }
+    leaf->row = first_row;
+    if (leaf->next == leaf->ahead && ((leaf->page_left == 0 && !turn_page(leaf, NULL, err)) || !decode_ahead(leaf, err))) {
+        return false;
+    }
+    size_t in_page = leaf->highest.repetition == 0 ? leaf->ahead - leaf->next + leaf->page_left
+                     : count_rows_ahead(leaf, *rows, leaf->chunk.context->batch_size / LEVEL_SIZE);
+    *rows = (uint32_t)MIN(*rows, MAX(in_page, 1));
+    return true;
+}
+
 bool nested_leaf_read(NestedLeaf *leaf, int64_t first_row, uint32_t count, LeafRows *rows, Error *err) {
     leaf->repetitions.size = leaf->definitions.size = leaf->values.size = leaf->page_start = 0;
     if ((first_row > leaf->row && !advance(leaf, first_row - leaf->row, false, err)) ||

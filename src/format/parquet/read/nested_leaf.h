@@ -18,6 +18,9 @@ typedef struct LeafRows {
 MUST_USE NestedLeaf *nested_leaf_open(GroupContext *context, const SchemaNode *node, Levels item_levels,
                                       const Type *type, Str column, Error *err);
 
+/* As flat_column_limit_batch. What was read before becomes invalid. */
+MUST_USE bool nested_leaf_limit_batch(NestedLeaf *leaf, int64_t first_row, uint32_t *rows, Error *err);
+
 /* Reads `count` rows of the row group from `first_row`, which lies after all that were read before. */
 MUST_USE bool nested_leaf_read(NestedLeaf *leaf, int64_t first_row, uint32_t count, LeafRows *rows, Error *err);
 

@@ -6,7 +6,7 @@
 
 #include <libdeflate.h>
 
-enum { DICTIONARY_HEADER_SIZE = 64, WINDOW_GROWTH = 8 };
+enum { DICTIONARY_HEADER_SIZE = 64, WINDOW_GROWTH = 8, MOST_SPARE_SIZE = 64 << 10 };
 
 /* A DataPageHeader or a DictionaryPageHeader, which begin alike. */
 static void read_details(ByteReader *in, const SchemaNode *leaf, PageHeader *header) {
@@ -87,10 +87,19 @@ static Str window_from(const PageReader *reader, uint64_t offset) {
     return offset >= reader->window_offset && skipped < window.size ? str_slice(window, skipped, window.size) : STR("");
 }
 
+/* Drops the contents first, so that they are not copied and the room does not double. Pages differ a little in size. */
+static void *make_room(Growable *room, size_t size, Error *err) {
+    room->size = 0;
+    if (size > room->capacity) {
+        growable_release(room);
+        size += MIN(size / 8, MOST_SPARE_SIZE);
+    }
+    return growable_reserve(room, size, err);
+}
+
 /* Replaces the contents of `into`. */
 static bool read_into(const PageReader *reader, uint64_t offset, size_t size, Growable *into, Error *err) {
-    into->size = 0;
-    void *room = growable_reserve(into, size, err);
+    void *room = make_room(into, size, err);
     if (!room || !file_read(reader->source.file, offset, room, size, err)) {
         return false;
     }
@@ -168,6 +177,22 @@ static bool verify_checksum(const PageReader *reader, const PageHeader *header, 
                      param_int("offset", (int64_t)header->body_offset), param_id("column", reader->source.leaf->name));
 }
 
+/* Reads a page's stored bytes into the scratch. The next header comes along, which saves a call. */
+static bool read_stored(PageReader *reader, const PageHeader *header, Error *err) {
+    Growable *scratch = reader->source.scratch;
+    uint64_t left = reader->source.chunk->offset + reader->source.chunk->size - reader->offset;
+    size_t extra = header == &reader->header ? MIN(left, PAGE_WINDOW_SIZE) : 0;
+    if (!read_into(reader, header->body_offset, header->stored_size + extra, scratch, err)) {
+        return false;
+    }
+    if (extra == 0) {
+        return true;
+    }
+    reader->window_offset = reader->offset;
+    reader->window.size = 0;
+    return growable_append(&reader->window, (char *)scratch->data + header->stored_size, extra, err);
+}
+
 /* Writes the `header->size` bytes of a page's body to `into`. */
 static bool read_body(PageReader *reader, const PageHeader *header, char *into, Error *err) {
     Codec codec = CODEC_NONE;
@@ -180,7 +205,7 @@ static bool read_body(PageReader *reader, const PageHeader *header, char *into, 
             return file_read(reader->source.file, header->body_offset, into, header->size, err) &&
                    verify_checksum(reader, header, into, err);
         }
-        if (!read_into(reader, header->body_offset, header->stored_size, reader->source.scratch, err)) {
+        if (!read_stored(reader, header, err)) {
             return false;
         }
         stored = growable_str(reader->source.scratch);
@@ -223,7 +248,7 @@ bool page_reader_load(PageReader *reader, Page *page, Error *err) {
     if (header->has_packed_levels) {
         return error_unsupported(err, "BIT_PACKED levels, as in %s", file_path(reader->source.file));
     }
-    char *body = growable_reserve(&reader->body, header->size, err);
+    char *body = make_room(&reader->body, header->size, err);
     if (!body || !read_body(reader, header, body, err)) {
         return false;
     }

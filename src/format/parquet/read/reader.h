@@ -25,5 +25,6 @@ ColumnStatistics parquet_statistics(Arena *arena, const FormatContext *context, 
                                     size_t split, const Type *schema, size_t column);
 
 MUST_USE Reader *parquet_open_reader(Arena *arena, const ReadRequest *request, Error *err);
+MUST_USE bool parquet_narrow(Reader *reader, size_t column, const ColumnCondition *condition, Error *err);
 MUST_USE bool parquet_next(Reader *reader, uint32_t *rows, Error *err);
 MUST_USE const Vector *parquet_column(Reader *reader, size_t column, Selection selection, Error *err);

@@ -1,11 +1,8 @@
 /* What a footer tells the planner: the splits of a file, and the statistics that can be trusted. */
 #include "format/parquet/read/reader.h"
 
-#include "format/parquet/read/conversion.h"
 #include "format/parquet/read/page_reader.h"
-#include "vector/compare.h"
-
-#include <math.h>
+#include "format/parquet/read/statistics.h"
 
 enum {
     PIECE_ROWS = 256 * BATCH_ROWS,
@@ -75,65 +72,6 @@ const FileSummary *parquet_summarize(Arena *arena, const FormatContext *context,
     return &summary->base;
 }
 
-/* Whether Arrow's C++ writer made the file, in a version before `major`, which has one digit. */
-static bool is_from_arrow_before(const Footer *footer, char major) {
-    Str writer = footer->created_by;
-    Str arrow = STR("parquet-cpp-arrow version ");
-    return str_starts_with(writer, STR("parquet-cpp version")) ||
-           (str_starts_with(writer, arrow) && writer.size > arrow.size + 1 && writer.data[arrow.size] < major &&
-            writer.data[arrow.size + 1] == '.');
-}
-
-static bool bounds_are_sound(const Footer *footer, const LeafType *leaf, const ColumnChunk *chunk) {
-    bool is_bytes = leaf->physical == PHYSICAL_BYTE_ARRAY || leaf->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY;
-    if (!is_bytes && !leaf->is_unsigned) {
-        return true;
-    }
-    /* Arrow compared decimals of several bytes wrongly. */
-    return !chunk->bounds_are_signed && footer->has_type_order &&
-           !(leaf->logical == LOGICAL_DECIMAL && is_from_arrow_before(footer, '4'));
-}
-
-static const Vector *decode_bound(Arena *arena, const Conversion *conversion, Str stored) {
-    if (!stored.data || (conversion->stored_width > 0 && stored.size != conversion->stored_width) ||
-        (conversion->type->id == TYPE_BOOLEAN && (uint8_t)stored.data[0] > 1)) {
-        return NULL;
-    }
-    Vector *bound = vector_new(arena, conversion->type, 1);
-    StringView view = view_make(stored);
-    Error ignored;
-    const void *source = conversion->stored_width > 0 ? (const void *)stored.data : &view;
-    bool ok = conversion_apply(conversion, source, (Selection){.rows = NULL, .count = 1}, bound->values, &ignored);
-    return ok && !(type_is_floating(conversion->type) && isnan(vector_double_at(bound, 0))) ? bound : NULL;
-}
-
-static void add_bounds(Arena *arena, Conversion conversion, const ColumnChunk *chunk, ColumnStatistics *statistics) {
-    /* Rebasing can reorder ancient values, so bounds that it would touch are given up. */
-    conversion.rebase = conversion.rebase == REBASE_LEGACY ? REBASE_EXCEPTION : conversion.rebase;
-    const Vector *minimum = decode_bound(arena, &conversion, chunk->minimum);
-    const Vector *maximum = decode_bound(arena, &conversion, chunk->maximum);
-    if (minimum && maximum && vector_compare_rows(minimum, 0, maximum, 0) <= 0) {
-        statistics->minimum = minimum;
-        /* Writers leave NaN out, and it is above every number. */
-        statistics->maximum = type_is_floating(conversion.type) ? NULL : maximum;
-    }
-}
-
-static int64_t count_nulls(const Footer *footer, const SchemaNode *leaf, const ColumnChunk *chunk, RowRange range) {
-    if (leaf->levels.definition == 0) {
-        return 0;
-    }
-    if (chunk->null_count == 0) {
-        /* Arrow counted no NULLs in an array that came with a dictionary. */
-        return is_from_arrow_before(footer, '6') ? -1 : 0;
-    }
-    if (chunk->null_count == range.group->rows) {
-        return range.rows;
-    }
-    bool is_whole = range.rows == range.group->rows;
-    return is_whole && chunk->null_count > 0 && chunk->null_count < range.rows ? chunk->null_count : -1;
-}
-
 static int64_t estimate_distinct(const ParquetSummary *summary, const SchemaNode *leaf, RowRange range) {
     const ColumnChunk *chunk = &range.group->chunks[leaf->column];
     bool is_peeked = chunk->distinct_count <= 0 && summary->dictionary_sizes;
@@ -152,7 +90,7 @@ ColumnStatistics parquet_statistics(Arena *arena, const FormatContext *context, 
     const SchemaNode *leaf =
         schema_node_find(&footer->schema.root, field->name, context->semantics.case_sensitive, &ambiguous);
     if (!leaf) {
-        return (ColumnStatistics){.null_count = range.rows};
+        return (ColumnStatistics){.null_count = range.rows, .has_value_count = true};
     }
     Calendars calendars;
     Conversion conversion;
@@ -162,10 +100,13 @@ ColumnStatistics parquet_statistics(Arena *arena, const FormatContext *context, 
         return statistics;
     }
     const ColumnChunk *chunk = &range.group->chunks[leaf->column];
-    statistics.null_count = count_nulls(footer, leaf, chunk, range);
+    statistics = statistics_decode(arena, footer, leaf, &conversion, chunk, range.group->rows);
     statistics.distinct_count = estimate_distinct(parquet, leaf, range);
-    if (conversion.keeps_order && bounds_are_sound(footer, &leaf->type, chunk)) {
-        add_bounds(arena, conversion, chunk, &statistics);
+    if (range.rows < range.group->rows) {
+        bool is_all_null = statistics.null_count == range.group->rows;
+        statistics.null_count = statistics.null_count > 0 ? -1 : statistics.null_count;
+        statistics.null_count = is_all_null ? range.rows : statistics.null_count;
+        statistics.value_count = range.first_row == 0 ? statistics.value_count : 0;
     }
     return statistics;
 }
