@@ -39,7 +39,7 @@ struct Subplans {
 };
 
 static LowerUnary *const unary_operators[PLAN_KIND_COUNT] = {
-    [PLAN_PROJECT] = lower_project, [PLAN_FILTER] = lower_filter, [PLAN_AGGREGATE] = lower_aggregate,
+    [PLAN_PROJECT] = lower_project, [PLAN_FILTER] = lower_filter, [PLAN_AGGREGATE] = lower_any_aggregate,
     [PLAN_SORT] = lower_sort,       [PLAN_LIMIT] = lower_limit,   [PLAN_REPARTITION] = lower_repartition,
     [PLAN_WINDOW] = lower_window,   [PLAN_SCRIPT] = lower_script, [PLAN_GENERATE] = lower_repeater,
     [PLAN_EXPAND] = lower_repeater, [PLAN_PYTHON] = lower_python, [PLAN_PYTHON_MAP] = lower_python,

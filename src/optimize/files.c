@@ -56,6 +56,26 @@ static PartitionChooser chooser_of(Arena *arena, ExprList columns, ExprList cond
                               .copy = copy_chooser};
 }
 
+/* A statement often reads one table several times, and need not open its files again for each. */
+static void borrow_summaries(const Optimizer *optimizer, const Source *source, Listing *listing) {
+    enum { MOST_COMPARED = 64 };
+    PlanList earlier = optimizer->listed_scans;
+    for (size_t at = 0; at < MIN(earlier.count, MOST_COMPARED); at++) {
+        const Plan *scan = earlier.items[earlier.count - 1 - at];
+        DataFileList files = scan->scan.listing->files;
+        if (files.count != listing->files.count || !source_equal(scan->scan.source, source)) {
+            continue;
+        }
+        for (size_t file = 0; file < files.count; file++) {
+            DataFile *own = &listing->files.items[file];
+            if (files.items[file].summary && data_file_stamp(&files.items[file]) == data_file_stamp(own)) {
+                own->summary = files.items[file].summary;
+            }
+        }
+        return;
+    }
+}
+
 /* The filters stay in the scan, where they tell it from a scan of other partitions. */
 static const Listing *list_scan(Optimizer *optimizer, const Plan *scan, Error *err) {
     Arena *arena = optimizer->arena;
@@ -72,6 +92,7 @@ static const Listing *list_scan(Optimizer *optimizer, const Plan *scan, Error *e
     if (!listing || (source->provider->check_files && !source->provider->check_files(arena, source, listing, err))) {
         return NULL;
     }
+    borrow_summaries(optimizer, source, listing);
     return estimates_sample_files(optimizer, source, listing, err) ? listing : NULL;
 }
 
@@ -111,5 +132,9 @@ const Plan *rewrite_list_scans(Optimizer *optimizer, const Plan *plan) {
     if (node.scan.listing && node.scan.listing->null_partition_text.data) {
         node.leaf.filters = sparing_default_partitions(optimizer, plan, node.scan.listing->null_partition_text);
     }
-    return plan_make(optimizer->arena, node);
+    plan = plan_make(optimizer->arena, node);
+    if (node.scan.listing) {
+        list_push(optimizer->arena, &optimizer->listed_scans, plan);
+    }
+    return plan;
 }

@@ -30,6 +30,7 @@ typedef struct Optimizer {
     NodeMap parts;         /* by their ids */
     SharedParts new_parts; /* those that are yet to be optimized, each after any that it reads */
     size_t next_step;      /* among the early steps: the one after that which is running */
+    PlanList listed_scans; /* whose listings may have summaries that another scan can use */
     Error *err;
     bool failed;
 } Optimizer;

@@ -38,6 +38,17 @@ static uint32_t mask_to_rows_portable(const uint64_t *mask, size_t words, uint32
     return (uint32_t)(next - rows);
 }
 
+static void look_up_portable(uint64_t *mask, const uint64_t *table, UNUSED size_t table_words, const uint32_t *indexes,
+                             size_t count) {
+    for (size_t first = 0; first < count; first += 64) {
+        uint64_t word = 0;
+        for (size_t at = MIN(first + 64, count); at-- > first;) {
+            word = 2 * word + (table[indexes[at] / 64] >> indexes[at] % 64 & 1);
+        }
+        mask[first / 64] = word;
+    }
+}
+
 #if SIMD_ARM
 #include <arm_neon.h>
 
@@ -123,8 +134,53 @@ static TARGET_AVX512 uint32_t mask_to_rows_avx512(const uint64_t *mask, size_t w
     }
     return (uint32_t)(next - rows);
 }
+
+/* The table's words of 32 bits at `places`. One that fills `pairs` pairs of registers is not read from memory. */
+static ALWAYS_INLINE TARGET_AVX512 __m512i fetch_words(const uint64_t *table, const __m512i *held, size_t pairs,
+                                                       __m512i places) {
+    if (pairs == 0) {
+        return _mm512_i32gather_epi32(places, table, sizeof(uint32_t));
+    }
+    __m512i words = _mm512_permutex2var_epi32(held[0], places, held[1]);
+#pragma GCC unroll 4
+    for (size_t pair = 1; pair < pairs; pair++) {
+        __mmask16 is_beyond = _mm512_cmpge_epu32_mask(places, _mm512_set1_epi32((int)pair * 32));
+        words = _mm512_mask_mov_epi32(words, is_beyond,
+                                      _mm512_permutex2var_epi32(held[2 * pair], places, held[2 * pair + 1]));
+    }
+    return words;
+}
+
+static ALWAYS_INLINE TARGET_AVX512 void look_up_wide(uint64_t *mask, const uint64_t *table, size_t table_words,
+                                                     size_t pairs, const uint32_t *indexes, size_t count) {
+    __m512i held[8];
+#pragma GCC unroll 8
+    for (size_t at = 0; at < 2 * pairs; at++) {
+        held[at] = _mm512_loadu_si512(table + MIN(at * 8, table_words));
+    }
+    mask[(count - 1) / 64] = 0;
+    for (size_t at = 0; at < count; at += 16) {
+        __mmask16 used = (__mmask16)_bzhi_u32(0xffff, (unsigned)MIN(count - at, 16));
+        __m512i index = _mm512_maskz_loadu_epi32(used, indexes + at);
+        __m512i words = fetch_words(table, held, pairs, _mm512_srli_epi32(index, 5));
+        ((uint16_t *)mask)[at / 16] =
+            _mm512_mask_test_epi32_mask(used, _mm512_rorv_epi32(words, index), _mm512_set1_epi32(1));
+    }
+}
+
+static TARGET_AVX512 void look_up_avx512(uint64_t *mask, const uint64_t *table, size_t table_words,
+                                         const uint32_t *indexes, size_t count) {
+    switch ((table_words + 15) / 16) {
+    case 1: look_up_wide(mask, table, table_words, 1, indexes, count); break;
+    case 2: look_up_wide(mask, table, table_words, 2, indexes, count); break;
+    case 3: look_up_wide(mask, table, table_words, 3, indexes, count); break;
+    case 4: look_up_wide(mask, table, table_words, 4, indexes, count); break;
+    default: look_up_wide(mask, table, table_words, 0, indexes, count);
+    }
+}
 #endif
 
+SIMD_KERNELS(look_up_kernels, look_up_portable, look_up_portable, look_up_portable, look_up_avx512);
 SIMD_KERNELS(whole_words_kernels, whole_words_portable, whole_words_neon, whole_words_avx2, whole_words_avx512);
 SIMD_KERNELS(mask_to_rows_kernels, mask_to_rows_portable, mask_to_rows_portable, mask_to_rows_avx2,
              mask_to_rows_avx512);
@@ -156,4 +212,10 @@ Selection vector_valid_rows(Arena *arena, const Vector *vector) {
         count += bitmap_get(vector->validity, row);
     }
     return (Selection){.rows = rows, .count = count};
+}
+
+void mask_look_up(uint64_t *mask, const uint64_t *table, size_t table_words, const uint32_t *indexes, size_t count) {
+    if (count > 0) {
+        look_up_kernels[simd_level](mask, table, table_words, indexes, count);
+    }
 }

@@ -12,3 +12,7 @@ uint32_t mask_to_rows(const uint64_t *mask, size_t words, uint32_t first, uint32
 
 /* The rows that are not NULL. */
 Selection vector_valid_rows(Arena *arena, const Vector *vector);
+
+/* Sets bit i of `mask` to bit `indexes[i]` of `table`, which has `table_words` words and is followed by ARENA_PADDING
+ * readable bytes. The last word's spare bits are cleared. */
+void mask_look_up(uint64_t *mask, const uint64_t *table, size_t table_words, const uint32_t *indexes, size_t count);

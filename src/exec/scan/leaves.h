@@ -5,6 +5,8 @@
 #include "exec/lower.h"
 
 const Rdd *lower_scan(const Lowering *lowering, const Plan *scan, DependencyList filters, Error *err);
+/* lower_aggregate, but that counts, minimums and maximums of a scan come from its statistics wherever they can. */
+LowerUnary lower_any_aggregate;
 /* A leaf whose `columns` are those of a one-to-one dependency. */
 const Rdd *lower_stored(const Lowering *lowering, const Plan *leaf, Dependency rows, DependencyList filters);
 

@@ -65,7 +65,7 @@ static bool stored_open(Operator *self, Error *err) {
         (StoredReader){.consumer = {.consume = stored_consume, .only_borrows = true, .look_ahead = stored_look_ahead},
                        .columns = ((const Plan *)self->rdd->parameters)->columns,
                        .scratch = arena_child(self->arena)};
-    reader->scan_filter = scan_filter_open(self, self->rdd->parameters, err);
+    reader->scan_filter = scan_filter_open(self, self->rdd->parameters, NULL, err);
     for (size_t column = 0; reader->scan_filter && column < reader->columns.count; column++) {
         if (scan_filter_uses(reader->scan_filter, column)) {
             list_push(self->arena, &reader->used, column);
@@ -88,10 +88,12 @@ static ColumnStatistics block_statistics(void *block, size_t column) {
 static bool stored_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     StoredReader *reader = self->state;
     const StoredBlock *stored = stored_block(self->rdd, partition);
-    if (stored && stored->statistics &&
-        scan_filter_excludes(reader->scan_filter, (StatisticsSource){.get = block_statistics,
-                                                                     .context = (void *)stored,
-                                                                     .rows = (int64_t)block_rows(stored->block)})) {
+    StatisticsSource statistics = {.rows = -1};
+    if (stored && stored->statistics) {
+        statistics = (StatisticsSource){
+            .get = block_statistics, .context = (void *)stored, .rows = (int64_t)block_rows(stored->block)};
+    }
+    if (scan_filter_begin(reader->scan_filter, statistics) == PASSES_NONE) {
         return true;
     }
     reader->out = out;

@@ -1,37 +1,33 @@
 /* Adaptive filtering with late fetching of columns. */
 #include "exec/scan/scan_filter.h"
 
-#include "eval/eval.h"
 #include "exec/join/join.h"
+#include "exec/scan/scan_test.h"
 
+#include <float.h>
 #include <math.h>
 #include <time.h>
 
-enum { REVIEW_BATCHES = 16, REST_REVIEWS = 32 };
+enum {
+    REVIEW_BATCHES = 16,
+    REST_REVIEWS = 32,
+    TIMED_BATCHES = 7 /* one in this many; pages and reviews do not keep step with it */
+};
+#define TIME_DECAY 0.875
 #define USELESS_PASS_RATE 0.75
-
-typedef struct Test {
-    ExprList conditions; /* on the same columns; none in a join's filter */
-    Evaluator *evaluator;
-    bool may_fail;
-    bool has_failed; /* it then runs after the others, which may drop the rows that it fails for */
-    const KeyFilter *join_filter;
-    bool may_rest;
-    uint32_t resting; /* reviews until it is tried again */
-    LIST_OF(size_t) columns;
-    double rows_in, rows_out, nanoseconds;
-    double rank; /* lower runs earlier */
-} Test;
 
 struct ScanFilter {
     Task *task;
     const Plan *leaf;
-    LIST_OF(Test) tests; /* the plan's, in its order, and then the joins' */
-    Test **order;
+    LIST_OF(ScanTest) tests; /* the plan's, in its order, and then the joins' and the bound's */
+    ScanTest **order;
     Evaluator *all_filters; /* made when a test first fails */
     size_t *output;
-    bool *used;
-    uint64_t batches;
+    uint32_t *testers; /* for each column, how many tests read it */
+    bool *is_output;
+    bool may_fail;
+    ScanTest *first_key; /* the bound's test of that key alone, or NULL */
+    uint64_t batches, pushed;
     Arena *scratch;
 
     /* The batch in hand: the rows that are left, and the columns fetched so far, narrowed to them. */
@@ -39,20 +35,18 @@ struct ScanFilter {
     const Vector **fetched;
     size_t *fetched_list;
     size_t fetched_count;
+    const Vector **spare_columns; /* for scan_test_decide */
 };
 
-static bool same_columns(const Test *a, const Test *b) {
+static bool same_columns(const ScanTest *a, const ScanTest *b) {
     return a->columns.count == b->columns.count &&
            (a->columns.count == 0 || !memcmp(a->columns.items, b->columns.items, a->columns.count * sizeof(size_t)));
 }
 
 static void add_condition(ScanFilter *scan_filter, Arena *arena, const Expr *condition) {
-    Test test = {.may_fail = expr_may_fail(condition)};
-    ExprList columns = {0};
-    expr_collect_columns(arena, condition, &columns);
-    for (size_t at = 0; at < columns.count; at++) {
-        list_push(arena, &test.columns, expr_find_column(scan_filter->leaf->columns, columns.items[at]->id));
-    }
+    ScanTest test = {.leaf_columns = scan_filter->leaf->columns, .may_fail = expr_may_fail(condition)};
+    scan_test_add_columns(&test, arena, condition);
+    scan_filter->may_fail |= test.may_fail;
     for (size_t at = 0; !test.may_fail && at < scan_filter->tests.count; at++) {
         if (!scan_filter->tests.items[at].may_fail && same_columns(&scan_filter->tests.items[at], &test)) {
             list_push(arena, &scan_filter->tests.items[at].conditions, condition);
@@ -68,58 +62,135 @@ static void add_join_filters(ScanFilter *scan_filter, Operator *self) {
     for (size_t at = 0; at < scan_filter->leaf->leaf.join_filters.count; at++) {
         const Expr *column = scan_filter->leaf->leaf.join_filters.items[at];
         const JoinTable *table = operator_broadcast(self, first + at);
-        Test test = {.join_filter = &table->filters[column->join_filter.key],
-                     .may_rest = !column->join_filter.drops_whole_groups};
+        ScanTest test = {.join_filter = &table->filters[column->join_filter.key],
+                         .leaf_columns = scan_filter->leaf->columns,
+                         .may_rest = !column->join_filter.drops_whole_groups};
         list_push(self->arena, &test.columns, expr_find_column(scan_filter->leaf->columns, column->id));
         list_push(self->arena, &scan_filter->tests, test);
     }
 }
 
+/* The first key mostly decides, so it has a test of its own, and the others need be fetched only for what that leaves.
+ */
+static void add_bound(ScanFilter *scan_filter, Arena *arena, const Plan *order, size_t key_count) {
+    ScanTest test = {.bound = scan_filter->task->row_bound,
+                     .keys = {.items = order->sort.keys.items, .count = key_count},
+                     .leaf_columns = plan_child(order, 0)->output,
+                     .runs_last = scan_filter->may_fail || expr_may_fail(order->sort.keys.items[0])};
+    test.rank = test.runs_last ? INFINITY : 0;
+    for (size_t at = 0; at < key_count; at++) {
+        scan_test_add_columns(&test, arena, test.keys.items[at]);
+    }
+    list_push(arena, &scan_filter->tests, test);
+}
+
 static bool prepare_tests(ScanFilter *scan_filter, Arena *arena, Error *err) {
-    scan_filter->order = ARENA_ARRAY(arena, Test *, scan_filter->tests.count);
+    scan_filter->order = ARENA_ARRAY(arena, ScanTest *, scan_filter->tests.count);
     for (size_t at = 0; at < scan_filter->tests.count; at++) {
-        Test *test = scan_filter->order[at] = &scan_filter->tests.items[at];
+        ScanTest *test = scan_filter->order[at] = &scan_filter->tests.items[at];
         for (size_t column = 0; column < test->columns.count; column++) {
-            scan_filter->used[test->columns.items[column]] = true;
+            scan_filter->testers[test->columns.items[column]]++;
         }
-        if (!test->join_filter) {
-            ExprList condition = EXPR_LIST(arena, expr_and(arena, test->conditions));
-            test->evaluator = evaluator_new(arena, scan_filter->leaf->columns, condition, err);
-            if (!test->evaluator) {
-                return false;
-            }
+        scan_filter->first_key = test->keys.count == 1 ? test : scan_filter->first_key;
+        if (!scan_test_prepare(test, arena, err)) {
+            return false;
         }
     }
     return true;
 }
 
-ScanFilter *scan_filter_open(Operator *self, const Plan *leaf, Error *err) {
+ScanFilter *scan_filter_open(Operator *self, const Plan *leaf, const Plan *order, Error *err) {
     Arena *arena = self->arena;
     ScanFilter *scan_filter = ARENA_NEW(arena, ScanFilter);
     *scan_filter = (ScanFilter){.task = self->task,
                                 .leaf = leaf,
                                 .output = ARENA_ARRAY(arena, size_t, leaf->output.count),
-                                .used = ARENA_ARRAY(arena, bool, leaf->columns.count),
+                                .testers = ARENA_ARRAY(arena, uint32_t, leaf->columns.count),
+                                .is_output = ARENA_ARRAY(arena, bool, leaf->columns.count),
+                                .spare_columns = ARENA_ARRAY(arena, const Vector *, leaf->columns.count),
                                 .scratch = arena_child(arena),
                                 .fetched = ARENA_ARRAY(arena, const Vector *, leaf->columns.count),
                                 .fetched_list = ARENA_ARRAY(arena, size_t, leaf->columns.count)};
-    for (size_t at = 0; at < leaf->output.count; at++) {
-        scan_filter->output[at] = expr_find_column(leaf->columns, leaf->output.items[at]->id);
-        scan_filter->used[scan_filter->output[at]] = true;
+    for (size_t at = 0, next = 0; at < leaf->output.count; at++) {
+        /* The output is mostly in the order of the columns, of which there may be thousands. */
+        ColumnId id = leaf->output.items[at]->id;
+        size_t later =
+            expr_find_column((ExprList){.items = leaf->columns.items + next, .count = leaf->columns.count - next}, id);
+        next = scan_filter->output[at] = later == SIZE_MAX ? expr_find_column(leaf->columns, id) : next + later;
+        scan_filter->is_output[next] = true;
     }
     for (size_t at = 0; at < leaf->leaf.filters.count; at++) {
         add_condition(scan_filter, arena, leaf->leaf.filters.items[at]);
     }
     add_join_filters(scan_filter, self);
+    if (order) {
+        add_bound(scan_filter, arena, order, 1);
+    }
+    if (order && order->sort.keys.count > 1) {
+        add_bound(scan_filter, arena, order, order->sort.keys.count);
+    }
     return prepare_tests(scan_filter, arena, err) ? scan_filter : NULL;
 }
 
-bool scan_filter_uses(const ScanFilter *scan_filter, size_t column) { return scan_filter->used[column]; }
+bool scan_filter_tests(const ScanFilter *scan_filter, size_t column) { return scan_filter->testers[column] > 0; }
+
+bool scan_filter_uses(const ScanFilter *scan_filter, size_t column) {
+    return scan_filter->is_output[column] || scan_filter_tests(scan_filter, column);
+}
+
+Verdict scan_filter_begin(ScanFilter *scan_filter, StatisticsSource statistics) {
+    arena_reset(scan_filter->scratch);
+    Verdict verdict = PASSES_ALL;
+    for (size_t at = 0; at < scan_filter->tests.count && verdict != PASSES_NONE; at++) {
+        ScanTest *test = &scan_filter->tests.items[at];
+        Verdict own = statistics.get
+                          ? scan_test_decide(test, scan_filter->scratch, statistics, scan_filter->spare_columns)
+                          : PASSES_UNKNOWN;
+        test->is_settled = own == PASSES_ALL;
+        verdict = MIN(verdict, own);
+    }
+    return verdict;
+}
+
+typedef struct PageTest {
+    ScanFilter *scan_filter;
+    const ScanTest *test;
+} PageTest;
+
+static ColumnStatistics given_statistics(void *statistics, UNUSED size_t column) {
+    return *(const ColumnStatistics *)statistics;
+}
+
+static bool excludes_page(void *context, const ColumnStatistics *statistics, int64_t rows) {
+    const PageTest *page = context;
+    StatisticsSource source = {.get = given_statistics, .context = (void *)statistics, .rows = rows};
+    return scan_test_decide(page->test, page->scan_filter->scratch, source, page->scan_filter->spare_columns) ==
+           PASSES_NONE;
+}
+
+bool scan_filter_narrow(ScanFilter *scan_filter, SplitReader reader, const uint32_t *positions, size_t count,
+                        Error *err) {
+    for (size_t at = 0; reader.narrow && at < scan_filter->tests.count; at++) {
+        const ScanTest *test = &scan_filter->tests.items[at];
+        if (test->is_settled || test->resting > 0 || test->columns.count != 1 || test->columns.items[0] >= count) {
+            continue;
+        }
+        ColumnCondition condition = {.excludes = excludes_page,
+                                     .context = &(PageTest){.scan_filter = scan_filter, .test = test}};
+        scan_test_list_values(test, scan_filter->scratch, &condition);
+        if (!reader.narrow(reader.reader, positions[test->columns.items[0]], &condition, err)) {
+            return false;
+        }
+    }
+    return true;
+}
 
 /* The cost of rejecting one row. A test that has seen no rows goes first, to be measured. */
-static void review_test(Test *test) {
+static void review_test(ScanTest *test) {
     double rejected = test->rows_in - test->rows_out;
-    test->rank = test->has_failed ? INFINITY : test->nanoseconds / (rejected + 1);
+    double nanoseconds = test->timed_rows > 0 ? test->nanoseconds * test->rows_in / test->timed_rows : 0;
+    double last_rank = test->bound ? INFINITY : DBL_MAX;
+    test->rank = test->runs_last ? last_rank : nanoseconds / (rejected + 1);
     if (test->resting > 0) {
         test->resting--;
     } else if (test->may_rest && test->rows_in > 0 && test->rows_out > USELESS_PASS_RATE * test->rows_in) {
@@ -127,12 +198,14 @@ static void review_test(Test *test) {
     }
     test->rows_in /= 2;
     test->rows_out /= 2;
-    test->nanoseconds /= 2;
+    /* Few batches are timed, and those that load a page take far longer, so times are forgotten more slowly. */
+    test->nanoseconds *= TIME_DECAY;
+    test->timed_rows *= TIME_DECAY;
 }
 
 static void review_order(ScanFilter *scan_filter) {
     for (size_t at = 0; at < scan_filter->tests.count; at++) {
-        Test *test = &scan_filter->tests.items[at];
+        ScanTest *test = &scan_filter->tests.items[at];
         review_test(test);
         size_t to = at;
         for (; to > 0 && scan_filter->order[to - 1]->rank > test->rank; to--) {
@@ -175,7 +248,7 @@ static double clock_nanoseconds(void) {
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static bool fetch_for(ScanFilter *scan_filter, const Test *test, ColumnFetcher fetcher, Error *err) {
+static bool fetch_for(ScanFilter *scan_filter, const ScanTest *test, ColumnFetcher fetcher, Error *err) {
     for (size_t at = 0; at < test->columns.count; at++) {
         if (!fetch(scan_filter, fetcher, test->columns.items[at], err)) {
             return false;
@@ -188,6 +261,21 @@ static Batch fetched_columns(const ScanFilter *scan_filter) {
     return (Batch){.rows = scan_filter->left.count,
                    .column_count = scan_filter->leaf->columns.count,
                    .columns = scan_filter->fetched};
+}
+
+/* A column that nothing else will read need not be narrowed. After a bad value, all tests are made again. */
+static void forget_tested_columns(ScanFilter *scan_filter) {
+    size_t count = 0;
+    for (size_t at = 0; at < scan_filter->fetched_count; at++) {
+        size_t column = scan_filter->fetched_list[at];
+        bool is_needed = scan_filter->is_output[column] || scan_filter->testers[column] > 1;
+        if (scan_filter->may_fail || scan_filter->first_key || is_needed) {
+            scan_filter->fetched_list[count++] = column;
+        } else {
+            scan_filter->fetched[column] = NULL;
+        }
+    }
+    scan_filter->fetched_count = count;
 }
 
 static void keep_rows(ScanFilter *scan_filter, Selection kept) {
@@ -204,24 +292,26 @@ typedef enum TestOutcome {
     FAILED,
 } TestOutcome;
 
-static TestOutcome run_test(ScanFilter *scan_filter, Test *test, ColumnFetcher fetcher, Error *err) {
-    double started = clock_nanoseconds();
+static TestOutcome run_test(ScanFilter *scan_filter, ScanTest *test, ColumnFetcher fetcher, Error *err) {
+    bool is_timed = scan_filter->batches % TIMED_BATCHES == 0 || test->timed_rows == 0;
+    double started = is_timed ? clock_nanoseconds() : 0;
     if (!fetch_for(scan_filter, test, fetcher, err)) {
         return FAILED;
     }
     uint32_t rows[BATCH_ROWS];
-    Selection kept = {.rows = rows};
+    Selection kept;
     Batch known = fetched_columns(scan_filter);
-    if (test->join_filter) {
-        kept.count = key_filter_select(test->join_filter, scan_filter->fetched[test->columns.items[0]],
-                                       scan_filter->scratch, rows);
-    } else if (!evaluator_select(test->evaluator, &known, &kept, err)) {
-        test->has_failed = true;
-        return eval_error_is_about_a_value(err) ? BAD_VALUE : FAILED;
+    if (!scan_test_select(test, scan_filter->scratch, &known, rows, &kept, err)) {
+        test->runs_last = true;
+        return scan_filter->may_fail && eval_error_is_about_a_value(err) ? BAD_VALUE : FAILED;
     }
     test->rows_in += scan_filter->left.count;
     test->rows_out += kept.count;
-    test->nanoseconds += clock_nanoseconds() - started;
+    if (is_timed) {
+        test->nanoseconds += clock_nanoseconds() - started;
+        test->timed_rows += scan_filter->left.count;
+    }
+    forget_tested_columns(scan_filter);
     keep_rows(scan_filter, kept);
     return TESTED;
 }
@@ -230,7 +320,7 @@ static TestOutcome run_test(ScanFilter *scan_filter, Test *test, ColumnFetcher f
  * fails if it can. If it cannot, the rows that are left are those before the bad one. */
 static TestOutcome run_tests_together(ScanFilter *scan_filter, ColumnFetcher fetcher, Error *err) {
     for (size_t at = 0; at < scan_filter->tests.count && scan_filter->left.count > 0; at++) {
-        Test *test = &scan_filter->tests.items[at];
+        ScanTest *test = &scan_filter->tests.items[at];
         if (test->join_filter ? run_test(scan_filter, test, fetcher, err) != TESTED
                               : !fetch_for(scan_filter, test, fetcher, err)) {
             return FAILED;
@@ -257,7 +347,7 @@ static TestOutcome run_tests_together(ScanFilter *scan_filter, ColumnFetcher fet
 static TestOutcome run_tests(ScanFilter *scan_filter, ColumnFetcher fetcher, Error *err) {
     TestOutcome outcome = TESTED;
     for (size_t at = 0; outcome == TESTED && at < scan_filter->tests.count && scan_filter->left.count > 0; at++) {
-        if (scan_filter->order[at]->resting == 0) {
+        if (scan_filter->order[at]->resting == 0 && !scan_filter->order[at]->is_settled) {
             outcome = run_test(scan_filter, scan_filter->order[at], fetcher, err);
         }
     }
@@ -268,7 +358,7 @@ static TestOutcome run_tests(ScanFilter *scan_filter, ColumnFetcher fetcher, Err
     return run_tests_together(scan_filter, fetcher, err);
 }
 
-bool scan_filter_push(ScanFilter *scan_filter, ColumnFetcher fetcher, uint32_t rows, Consumer *out, Error *err) {
+static TestOutcome test_batch(ScanFilter *scan_filter, ColumnFetcher fetcher, uint32_t rows, Error *err) {
     arena_reset(scan_filter->scratch);
     while (scan_filter->fetched_count > 0) {
         scan_filter->fetched[scan_filter->fetched_list[--scan_filter->fetched_count]] = NULL;
@@ -277,7 +367,11 @@ bool scan_filter_push(ScanFilter *scan_filter, ColumnFetcher fetcher, uint32_t r
         review_order(scan_filter);
     }
     scan_filter->left = (Selection){.count = rows};
-    TestOutcome outcome = run_tests(scan_filter, fetcher, err);
+    return run_tests(scan_filter, fetcher, err);
+}
+
+bool scan_filter_push(ScanFilter *scan_filter, ColumnFetcher fetcher, uint32_t rows, Consumer *out, Error *err) {
+    TestOutcome outcome = test_batch(scan_filter, fetcher, rows, err);
     if (outcome == FAILED || scan_filter->left.count == 0) {
         return outcome == TESTED && cancel_check(scan_filter->task->cancel, err);
     }
@@ -288,26 +382,24 @@ bool scan_filter_push(ScanFilter *scan_filter, ColumnFetcher fetcher, uint32_t r
         }
         batch.columns[at] = scan_filter->fetched[scan_filter->output[at]];
     }
+    scan_filter->pushed += batch.rows;
     if (outcome == BAD_VALUE) {
         return task_push_before_failure(scan_filter->task, &batch, (Selection){.count = batch.rows}, out, err);
     }
     return task_push(scan_filter->task, scan_filter->scratch, &batch, out, err);
 }
 
-bool scan_filter_excludes(const ScanFilter *scan_filter, StatisticsSource statistics) {
-    for (size_t at = 0; at < scan_filter->leaf->leaf.filters.count; at++) {
-        if (statistics_exclude(scan_filter->leaf->leaf.filters.items[at], scan_filter->leaf->columns, statistics)) {
-            return true;
-        }
+uint64_t scan_filter_pushed(const ScanFilter *scan_filter) { return scan_filter->pushed; }
+
+bool scan_filter_rank(ScanFilter *scan_filter, ColumnFetcher fetcher, uint32_t *rows, uint64_t *ranks, Error *err) {
+    TestOutcome outcome = test_batch(scan_filter, fetcher, *rows, err);
+    Batch known = fetched_columns(scan_filter);
+    const OrderKey *key = outcome == TESTED && known.rows > 0
+                              ? scan_test_keys(scan_filter->first_key, scan_filter->scratch, &known)
+                              : NULL;
+    *rows = key ? known.rows : 0;
+    if (key) {
+        row_order_ranks(key, (Selection){.count = *rows}, ranks);
     }
-    for (size_t at = 0; at < scan_filter->tests.count; at++) {
-        const Test *test = &scan_filter->tests.items[at];
-        if (test->join_filter) {
-            ColumnStatistics column = statistics.get(statistics.context, test->columns.items[0]);
-            if (key_filter_excludes(test->join_filter, &column)) {
-                return true;
-            }
-        }
-    }
-    return false;
+    return outcome != FAILED && cancel_check(scan_filter->task->cancel, err);
 }

@@ -25,7 +25,8 @@ BestRows best_rows_make(Arena *arena, const Plan *sort, const Cancel *cancel) {
                      .scratch = arena_child(arena),
                      .kept = ARENA_ARRAY(arena, VectorBuilder *, columns.count),
                      .spare = ARENA_ARRAY(arena, VectorBuilder *, columns.count),
-                     .worst_rank = UINT64_MAX};
+                     .bound_arena = arena_child(arena),
+                     .bound = {.key_count = sort->sort.keys.count - 1, .wanted = (uint32_t)sort->sort.top_rows}};
     for (size_t column = 0; column < columns.count; column++) {
         best.kept[column] = builder_new(arena, columns.items[column]->type);
         best.spare[column] = builder_new(arena, columns.items[column]->type);
@@ -33,12 +34,24 @@ BestRows best_rows_make(Arena *arena, const Plan *sort, const Cancel *cancel) {
     return best;
 }
 
-void best_rows_clear(BestRows *best) {
+void best_rows_hand_over(BestRows *best) {
     for (size_t column = 0; column < best->columns.count; column++) {
         builder_clear(best->kept[column]);
     }
-    best->worst_rank = UINT64_MAX;
-    best->place = 0;
+}
+
+void best_rows_clear(BestRows *best) {
+    best_rows_hand_over(best);
+    best->bound.last_keys = NULL;
+    best->bound.next_place = 0;
+}
+
+size_t best_rows_size(const BestRows *best) {
+    size_t size = 0;
+    for (size_t column = 0; column < best->columns.count; column++) {
+        size += builder_size(best->kept[column]);
+    }
+    return size;
 }
 
 static Batch kept_rows(BestRows *best) {
@@ -51,7 +64,7 @@ static Batch kept_rows(BestRows *best) {
 
 static bool keep_only_best(BestRows *best, Error *err) {
     Batch all = kept_rows(best);
-    if (all.rows <= best->wanted) {
+    if (all.rows < best->wanted) {
         return true;
     }
     const OrderKey *keys = order_keys(best->scratch, best->keys, best->columns, &all);
@@ -59,7 +72,10 @@ static bool keep_only_best(BestRows *best, Error *err) {
     if (!order) {
         return false;
     }
-    row_order_ranks(keys, (Selection){.rows = order + best->wanted - 1, .count = 1}, &best->worst_rank);
+    uint32_t last = order[best->wanted - 1];
+    arena_reset(best->bound_arena);
+    row_bound_set(&best->bound, best->bound_arena, keys, last,
+                  VECTOR_AT(uint64_t, all.columns[all.column_count - 1], last));
     for (size_t column = 0; column < all.column_count; column++) {
         builder_clear(best->spare[column]);
         if (!builder_append(best->spare[column], all.columns[column], (Selection){.rows = order, .count = best->wanted},
@@ -73,19 +89,34 @@ static bool keep_only_best(BestRows *best, Error *err) {
     return true;
 }
 
-bool best_rows_take(BestRows *best, const Batch *batch, Error *err) {
-    arena_reset(best->scratch);
-    ExprList first_key = {.items = best->keys.items, .count = 1};
-    uint64_t ranks[BATCH_ROWS];
-    row_order_ranks(order_keys(best->scratch, first_key, best->columns, batch), (Selection){.count = batch->rows},
-                    ranks);
-    uint32_t rows[BATCH_ROWS], count = 0;
-    for (uint32_t row = 0; row < batch->rows; row++) {
-        rows[count] = row;
-        count += ranks[row] <= best->worst_rank;
+/* Where most of a batch is within the bound, as rows in the opposite order are, only its own best are worth copying. */
+static bool choose_best_of_batch(BestRows *best, OrderKey *keys, uint32_t *rows, uint32_t count, Error *err) {
+    for (size_t key = 0; key < best->bound.key_count; key++) {
+        keys[key].values = vector_select(best->scratch, keys[key].values, (Selection){.rows = rows, .count = count});
     }
+    const uint32_t *order = row_order_sort(best->scratch, keys, best->bound.key_count, count, best->cancel, err);
+    const uint32_t *offered = arena_copy(best->scratch, rows, count * sizeof(*rows));
+    for (size_t at = 0; order && at < best->wanted; at++) {
+        rows[at] = offered[order[at]];
+    }
+    return order;
+}
+
+bool best_rows_take(BestRows *best, const Batch *batch, Error *err) {
+    enum { SPARE_ROWS = 8 };
+    arena_reset(best->scratch);
+    ExprList own_keys = {.items = best->keys.items, .count = best->bound.key_count};
+    OrderKey *keys = order_keys(best->scratch, own_keys, best->columns, batch);
+    uint32_t rows[BATCH_ROWS];
+    uint32_t count = row_bound_select(&best->bound, keys, own_keys.count, batch->rows, rows);
     if (count == 0) {
         return true;
+    }
+    if (count > 2 * best->wanted) {
+        if (!choose_best_of_batch(best, keys, rows, count, err)) {
+            return false;
+        }
+        count = best->wanted;
     }
     for (size_t column = 0; column < batch->column_count; column++) {
         if (!builder_append(best->kept[column], batch->columns[column], (Selection){.rows = rows, .count = count},
@@ -95,10 +126,16 @@ bool best_rows_take(BestRows *best, const Batch *batch, Error *err) {
     }
     Vector *places = vector_new(best->scratch, type_of(TYPE_BIGINT), count);
     for (size_t at = 0; at < count; at++) {
-        ((uint64_t *)places->values)[at] = best->place++;
+        ((uint64_t *)places->values)[at] = best->bound.next_place++;
     }
+    uint32_t enough = best->bound.last_keys ? 2 * best->wanted + SPARE_ROWS : best->wanted;
     return builder_append_range(best->kept[batch->column_count], places, 0, count, err) &&
-           (builder_count(best->kept[0]) < 2 * best->wanted + BATCH_ROWS / 2 || keep_only_best(best, err));
+           (builder_count(best->kept[0]) < enough || keep_only_best(best, err));
+}
+
+bool best_rows_tighten(BestRows *best, Error *err) {
+    arena_reset(best->scratch);
+    return builder_count(best->kept[0]) <= best->wanted + best->wanted / 8 || keep_only_best(best, err);
 }
 
 bool best_rows_finish(BestRows *best, Batch *rows, Error *err) {

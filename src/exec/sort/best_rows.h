@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/os/thread.h"
+#include "exec/scan/row_bound.h"
 #include "plan/plan.h"
 #include "vector/builder.h"
 
@@ -14,8 +15,8 @@ typedef struct BestRows {
     const Cancel *cancel;
     Arena *scratch;
     VectorBuilder **kept, **spare;
-    uint64_t worst_rank;
-    uint64_t place; /* of the next row that is kept; the caller may move it on */
+    Arena *bound_arena;
+    RowBound bound; /* the caller may move its `next_place` on, and set its `shared` */
 } BestRows;
 
 /* The same sort, whose keys must be columns, with the place added to its keys and to its child's columns. */
@@ -24,6 +25,13 @@ Plan best_rows_with_place(Arena *arena, Plan sort);
 /* For such a sort, whose `top_rows` is N. */
 BestRows best_rows_make(Arena *arena, const Plan *sort, const Cancel *cancel);
 void best_rows_clear(BestRows *best);
+/* The bytes of the rows that it holds. */
+size_t best_rows_size(const BestRows *best);
+/* Forgets the rows, which the caller has taken from best_rows_finish, but goes on dropping those behind them. */
+void best_rows_hand_over(BestRows *best);
+
+/* Makes the bound tighter, if enough rows have come since it was set. */
+MUST_USE bool best_rows_tighten(BestRows *best, Error *err);
 
 /* The batch has no place. */
 MUST_USE bool best_rows_take(BestRows *best, const Batch *batch, Error *err);

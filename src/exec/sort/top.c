@@ -1,26 +1,17 @@
 /* ORDER BY with a small LIMIT, as a sink that keeps each task's best rows, and an RDD that gives each partition's. */
 #include "exec/reduction.h"
+#include "exec/scan/bounded_scan.h"
 #include "exec/sort/best_rows.h"
 #include "exec/sort/sort.h"
+#include "rdd/block/block_store.h"
 
 /* ---- Each task's best rows ---- */
-
-enum { POSITION_BITS = 32 };
 
 typedef struct TopSink {
     Sink sink;
     Task *task;
     BestRows best;
 } TopSink;
-
-static bool top_consume(Consumer *self, const Batch *batch, Error *err) {
-    return best_rows_take(&((TopSink *)self)->best, batch, err);
-}
-
-static bool top_start_partition(Sink *sink, uint32_t partition, UNUSED Error *err) {
-    ((TopSink *)sink)->best.place = (uint64_t)partition << POSITION_BITS;
-    return true;
-}
 
 static bool top_finish(Sink *sink, Error *err) {
     TopSink *top = (TopSink *)sink;
@@ -29,7 +20,29 @@ static bool top_finish(Sink *sink, Error *err) {
         return false;
     }
     Block *block = task_block(top->task, expr_schema(top->task->arena, top->best.columns), 0, err);
-    return block && block_append(block, &best, (Selection){.count = best.rows}, err);
+    if (!block || !block_append(block, &best, (Selection){.count = best.rows}, err) || !block_seal(block, err)) {
+        return false;
+    }
+    best_rows_hand_over(&top->best);
+    return true;
+}
+
+/* Rows that outgrow the task's memory go to a block, which can spill. The final sort takes any number of them. */
+static bool top_consume(Consumer *self, const Batch *batch, Error *err) {
+    TopSink *top = (TopSink *)self;
+    uint64_t place = top->best.bound.next_place;
+    if (!best_rows_take(&top->best, batch, err)) {
+        return false;
+    }
+    bool has_grown = top->best.bound.next_place != place;
+    return !has_grown || best_rows_size(&top->best) <= memory_working_size(arena_budget(top->task->arena)) / 2 ||
+           top_finish(&top->sink, err);
+}
+
+static bool top_start_partition(Sink *sink, uint32_t partition, Error *err) {
+    TopSink *top = (TopSink *)sink;
+    row_bound_start_partition(&top->best.bound, partition);
+    return best_rows_tighten(&top->best, err);
 }
 
 static Sink *top_open(Task *task, const Stage *stage, UNUSED Error *err) {
@@ -37,6 +50,8 @@ static Sink *top_open(Task *task, const Stage *stage, UNUSED Error *err) {
     *top = (TopSink){.sink = {.consumer = {.consume = top_consume}},
                      .task = task,
                      .best = best_rows_make(task->arena, stage->parameters, task->cancel)};
+    top->best.bound.shared = task->stage_bound;
+    task->row_bound = &top->best.bound;
     return &top->sink;
 }
 
@@ -50,6 +65,8 @@ const Rdd *lower_top(const Lowering *lowering, const Plan *plan, const Rdd *inpu
     Arena *arena = lowering->arena;
     Plan sort = best_rows_with_place(arena, sort_over_columns(lowering, plan, &input));
     sort.sort.top_rows = count;
+    ExprList keys = {.items = sort.sort.keys.items, .count = sort.sort.keys.count - 1};
+    input = bounded_scans_attach(lowering, input, plan_child(&sort, 0)->output, keys);
     Stage *stage = stage_new(arena, input, &top_sink, lower_parameters(lowering, &sort), 1);
     return lower_rdd(lowering, &sort_rdd, &sort, 1, dependency_list(arena, dependency_wide(stage)));
 }

@@ -1,7 +1,6 @@
 /* Builds the tree of a file's schema from the flat list of elements in its footer. */
 #include "format/parquet/file_schema.h"
 
-#include "base/hash.h"
 #include "format/parquet/thrift_reader.h"
 
 typedef struct SchemaElement {
@@ -144,35 +143,17 @@ static const SchemaElement *take_element(TreeBuilder *builder) {
 
 static bool build_field(TreeBuilder *builder, Levels parent, int depth, SchemaNode *node);
 
-enum { FEWEST_HASHED_FIELDS = 32, SLOTS_PER_FIELD = 2 };
-
-/* Where the search for a name begins, whatever its case. False unless it is ASCII. */
-static bool find_first_slot(const SchemaNode *parent, Str name, size_t *slot) {
-    uint64_t hash = 0;
-    uint8_t all_bits = 0;
-    for (size_t at = 0; at < name.size; at++) {
-        hash = hash * 131 + (uint8_t)str_lower_byte(name.data[at]);
-        all_bits |= (uint8_t)name.data[at];
+static void index_names(Arena *arena, SchemaNode *node) {
+    enum { FEWEST_INDEXED = 64 };
+    if (node->child_count < FEWEST_INDEXED) {
+        return;
     }
-    *slot = hash_integer(hash) % (parent->child_count * SLOTS_PER_FIELD);
-    return all_bits < 0x80;
-}
-
-static size_t next_slot(const SchemaNode *parent, size_t slot) {
-    return (slot + 1) % (parent->child_count * SLOTS_PER_FIELD);
-}
-
-static void hash_names(Arena *arena, SchemaNode *node) {
-    uint32_t *slots = ARENA_ARRAY(arena, uint32_t, node->child_count * SLOTS_PER_FIELD);
-    for (size_t child = 0, slot; child < node->child_count; child++) {
-        if (!find_first_slot(node, node->children[child].name, &slot)) {
-            return;
-        }
-        for (; slots[slot]; slot = next_slot(node, slot)) {
-        }
-        slots[slot] = (uint32_t)child + 1;
+    HashIndex *names = ARENA_NEW(arena, HashIndex);
+    names->arena = arena;
+    for (size_t child = 0; child < node->child_count; child++) {
+        hash_index_add_name(names, node->children[child].name);
     }
-    node->slots = slots;
+    node->names = names;
 }
 
 static bool build_fields(TreeBuilder *builder, const SchemaElement *group, Levels levels, int depth, SchemaNode *node) {
@@ -184,9 +165,7 @@ static bool build_fields(TreeBuilder *builder, const SchemaElement *group, Level
             return false;
         }
     }
-    if (node->child_count >= FEWEST_HASHED_FIELDS) {
-        hash_names(builder->arena, node);
-    }
+    index_names(builder->arena, node);
     return true;
 }
 
@@ -297,25 +276,17 @@ bool file_schema_read(Arena *arena, ByteReader *in, size_t count, const File *fi
            ((!in->failed && builder.next == builder.end) || malformed(&builder));
 }
 
-static void note_match(const SchemaNode *node, Str name, bool case_sensitive, const SchemaNode **found, bool *ambiguous) {
-    if (case_sensitive ? str_equal(node->name, name) : str_equal_fold(node->name, name)) {
-        *ambiguous = *found != NULL;
-        *found = *found ? *found : node;
-    }
-}
-
 const SchemaNode *schema_node_find(const SchemaNode *parent, Str name, bool case_sensitive, bool *ambiguous) {
     const SchemaNode *found = NULL;
-    size_t slot;
+    PositionList likely =
+        parent->names ? hash_index_find_name(parent->names, name) : (PositionList){.count = parent->child_count};
     *ambiguous = false;
-    if (parent->slots && find_first_slot(parent, name, &slot)) {
-        for (; parent->slots[slot]; slot = next_slot(parent, slot)) {
-            note_match(&parent->children[parent->slots[slot] - 1], name, case_sensitive, &found, ambiguous);
+    for (size_t at = 0; at < likely.count; at++) {
+        const SchemaNode *node = &parent->children[likely.items ? likely.items[at] : at];
+        if (case_sensitive ? str_equal(node->name, name) : str_equal_fold(node->name, name)) {
+            *ambiguous = found != NULL;
+            found = found ? found : node;
         }
-        return found;
-    }
-    for (size_t child = 0; child < parent->child_count; child++) {
-        note_match(&parent->children[child], name, case_sensitive, &found, ambiguous);
     }
     return found;
 }

@@ -11,6 +11,7 @@
  *     } */
 #pragma once
 
+#include "base/memory/hash_index.h"
 #include "base/text/buffer.h"
 #include "format/parquet/constants.h"
 #include "io/file_system.h"
@@ -52,10 +53,9 @@ struct SchemaNode {
     Levels item_levels; /* those at which a list or map has an item */
     SchemaNode *children;
     size_t child_count;
-    /* If there are many children, all with ASCII names: a hash table of their positions plus 1. Else NULL. */
-    uint32_t *slots;
-    LeafType type;   /* of a leaf */
-    uint32_t column; /* a leaf's place among a row group's chunks */
+    const HashIndex *names; /* of the children, if there are many; else NULL */
+    LeafType type;          /* of a leaf */
+    uint32_t column;        /* a leaf's place among a row group's chunks */
 };
 
 typedef struct FileSchema {

@@ -2,7 +2,7 @@
 #include "format/parquet/read/chunk_reader.h"
 
 #include "base/os/simd.h"
-#include "format/parquet/read/transcode.h"
+#include "format/parquet/read/pages/transcode.h"
 
 enum {
     /* Below one pick in this many values, finding each index beats unpacking them all. */

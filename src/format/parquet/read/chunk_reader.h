@@ -6,8 +6,8 @@
 #pragma once
 
 #include "format/parquet/read/conversion.h"
-#include "format/parquet/read/hybrid_decoder.h"
-#include "format/parquet/read/page_reader.h"
+#include "format/parquet/read/pages/hybrid_decoder.h"
+#include "format/parquet/read/pages/page_reader.h"
 
 /* What the readers of one row group's columns share. */
 typedef struct GroupContext {

@@ -28,17 +28,17 @@ static void load_same(const Conversion *conversion, const char *stored, Selectio
     conversion_gather_values(stored, conversion->type->width, picks, out);
 }
 
-#define DEFINE_LOAD(name, Stored, Result) \
-    static void name(UNUSED const Conversion *conversion, const char *stored, Selection picks, void *out) { \
-        typedef Stored Unaligned __attribute__((aligned(1))); \
-        const Unaligned *values = (const Unaligned *)stored; \
-        Result *restrict results = out; \
-        for (size_t at = 0; !picks.rows && at < picks.count; at++) { \
-            results[at] = (Result)values[at]; \
-        } \
-        for (size_t at = 0; picks.rows && at < picks.count; at++) { \
-            results[at] = (Result)values[picks.rows[at]]; \
-        } \
+#define DEFINE_LOAD(name, Stored, Result)                                                                              \
+    static void name(UNUSED const Conversion *conversion, const char *stored, Selection picks, void *out) {            \
+        typedef Stored Unaligned __attribute__((aligned(1)));                                                          \
+        const Unaligned *values = (const Unaligned *)stored;                                                           \
+        Result *restrict results = out;                                                                                \
+        for (size_t at = 0; !picks.rows && at < picks.count; at++) {                                                   \
+            results[at] = (Result)values[at];                                                                          \
+        }                                                                                                              \
+        for (size_t at = 0; picks.rows && at < picks.count; at++) {                                                    \
+            results[at] = (Result)values[picks.rows[at]];                                                              \
+        }                                                                                                              \
     }
 
 DEFINE_LOAD(load_int32_as_int8, int32_t, int8_t)

@@ -1,7 +1,7 @@
 /* Reads the chosen rows of a top-level leaf, one page's share of them at a time. */
 #include "format/parquet/read/flat_column.h"
 
-#include "format/parquet/read/presence.h"
+#include "format/parquet/read/pages/presence.h"
 
 struct FlatColumn {
     ChunkReader chunk;
@@ -113,7 +113,8 @@ static void *output_slot(const Output *output, size_t slot) {
     return (char *)output->vector->values + slot * output->vector->type->width;
 }
 
-/* Appends the values at `picks` among the next `span`. If `spread` is not NULL, they then move to the rows that it has. */
+/* Appends the values at `picks` among the next `span`. If `spread` is not NULL, they then move to the rows that it has.
+ */
 static bool take_values(ChunkReader *chunk, uint32_t span, Selection picks, const Presence *spread, Output *output,
                         Error *err) {
     uint32_t slot = output->done, count = spread ? spread->rows : picks.count;

@@ -148,7 +148,8 @@ static bool advance(NestedLeaf *leaf, int64_t rows, bool keep, Error *err) {
     return true;
 }
 
-/* Counts the rows that begin in the loaded page, from the next on, until there are enough or their levels are too many. */
+/* Counts the rows that begin in the loaded page, from the next on, until there are enough or their levels are too many.
+ */
 static uint32_t count_rows_ahead(const NestedLeaf *leaf, uint32_t enough, size_t most_levels) {
     HybridDecoder decoder = leaf->chunk.repetitions;
     uint8_t decoded[BATCH_ROWS];
@@ -176,11 +177,13 @@ bool nested_leaf_limit_batch(NestedLeaf *leaf, int64_t first_row, uint32_t *rows
         return false;
     }
     leaf->row = first_row;
-    if (leaf->next == leaf->ahead && ((leaf->page_left == 0 && !turn_page(leaf, NULL, err)) || !decode_ahead(leaf, err))) {
+    if (leaf->next == leaf->ahead &&
+        ((leaf->page_left == 0 && !turn_page(leaf, NULL, err)) || !decode_ahead(leaf, err))) {
         return false;
     }
-    size_t in_page = leaf->highest.repetition == 0 ? leaf->ahead - leaf->next + leaf->page_left
-                     : count_rows_ahead(leaf, *rows, leaf->chunk.context->batch_size / LEVEL_SIZE);
+    size_t in_page = leaf->highest.repetition == 0
+                         ? leaf->ahead - leaf->next + leaf->page_left
+                         : count_rows_ahead(leaf, *rows, leaf->chunk.context->batch_size / LEVEL_SIZE);
     *rows = (uint32_t)MIN(*rows, MAX(in_page, 1));
     return true;
 }

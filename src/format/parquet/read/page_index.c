@@ -1,4 +1,5 @@
-/* Reads Bloom filters, column indexes and offset indexes. The numbers in the switches are the format's Thrift field ids. */
+/* Reads Bloom filters, column indexes and offset indexes. The numbers in the switches are the format's Thrift field
+ * ids. */
 #include "format/parquet/read/page_index.h"
 
 #include "format/parquet/read/statistics.h"
@@ -8,7 +9,7 @@
 
 enum {
     BLOOM_HEADER_ROOM = 32,
-    BLOOM_WORDS = 8,       /* in a block, each with one bit of a value */
+    BLOOM_WORDS = 8,        /* in a block, each with one bit of a value */
     MOST_BLOOM_VALUES = 64, /* each costs a read */
     LEAST_INDEXED_ROWS = 2 * BATCH_ROWS,
     MOST_INDEX_SIZE = 1 << 20,
@@ -60,7 +61,8 @@ static bool open_bloom_filter(const IndexedChunk *chunk, BloomFilter *filter, Er
     return true;
 }
 
-static bool bloom_filter_lacks(const IndexedChunk *chunk, BloomFilter filter, const Vector *value, bool *lacks, Error *err) {
+static bool bloom_filter_lacks(const IndexedChunk *chunk, BloomFilter filter, const Vector *value, bool *lacks,
+                               Error *err) {
     static const uint32_t salts[BLOOM_WORDS] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
                                                 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
     size_t width = chunk->conversion->stored_width;
@@ -68,7 +70,8 @@ static bool bloom_filter_lacks(const IndexedChunk *chunk, BloomFilter filter, co
     uint64_t hash = XXH64(plain.data, plain.size, 0);
     uint32_t words[BLOOM_WORDS];
     ByteReader in;
-    if (!read_part(chunk, filter.offset + ((hash >> 32) * filter.blocks >> 32) * sizeof(words), sizeof(words), &in, err)) {
+    if (!read_part(chunk, filter.offset + ((hash >> 32) * filter.blocks >> 32) * sizeof(words), sizeof(words), &in,
+                   err)) {
         return false;
     }
     *lacks = false;
@@ -82,7 +85,8 @@ static bool bloom_filter_lacks(const IndexedChunk *chunk, BloomFilter filter, co
 }
 
 /* The filter has hashes of the stored bytes, so equal values must have just the bytes that the condition's have. */
-static bool bloom_filter_excludes(const IndexedChunk *chunk, const ColumnCondition *condition, bool *excludes, Error *err) {
+static bool bloom_filter_excludes(const IndexedChunk *chunk, const ColumnCondition *condition, bool *excludes,
+                                  Error *err) {
     const Conversion *conversion = chunk->conversion;
     BloomFilter filter = {0};
     bool applies = conversion->is_copy && !type_is_floating(conversion->type) && conversion->type->id != TYPE_BOOLEAN &&
@@ -150,7 +154,8 @@ static int64_t read_first_row(ByteReader *locations) {
 /* A page that is said to have only NULLs has no bounds. Only its count of NULLs is believed. */
 static ColumnStatistics read_page_statistics(const IndexedChunk *chunk, PageLists *lists, int64_t rows) {
     bool has_bounds = thrift_integer(&lists->null_pages, THRIFT_BYTE) != THRIFT_TRUE;
-    Str minimum = thrift_binary(&lists->minimums, THRIFT_BINARY), maximum = thrift_binary(&lists->maximums, THRIFT_BINARY);
+    Str minimum = thrift_binary(&lists->minimums, THRIFT_BINARY),
+        maximum = thrift_binary(&lists->maximums, THRIFT_BINARY);
     ColumnChunk page = {.minimum = has_bounds ? minimum : (Str){0},
                         .maximum = has_bounds ? maximum : (Str){0},
                         .null_count = lists->has_null_counts ? thrift_integer(&lists->null_counts, THRIFT_I64) : -1};

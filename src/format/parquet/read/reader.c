@@ -55,7 +55,7 @@ Reader *parquet_open_reader(Arena *arena, const ReadRequest *request, Error *err
                               .batch_arena = arena_child(arena),
                               .file = request->file,
                               .group = range.group,
-.batch_size = batch_byte_limit(arena_budget(arena)),
+                              .batch_size = batch_byte_limit(arena_budget(arena)),
                               .case_sensitive = request->context.semantics.case_sensitive};
     growable_init(&context->scratch, arena);
     ReadSettings settings;
@@ -96,7 +96,8 @@ static bool skip_rows(ParquetReader *reader, RowSpan rows, Error *err) {
         memset(reader->skipped, 0, words * sizeof(uint64_t));
     }
     size_t first = ((size_t)MAX(rows.first - reader->first_row, 0) + SKIP_ROWS - 1) / SKIP_ROWS;
-    size_t end = rows.end >= reader->end_row ? block_count(reader) : (size_t)MAX(rows.end - reader->first_row, 0) / SKIP_ROWS;
+    size_t end =
+        rows.end >= reader->end_row ? block_count(reader) : (size_t)MAX(rows.end - reader->first_row, 0) / SKIP_ROWS;
     for (size_t block = first; block < end; block++) {
         bitmap_set(reader->skipped, block);
     }

@@ -33,8 +33,10 @@ static bool is_from_arrow_before(const Footer *footer, int major) {
 /* A bound need only lie beyond the values. These writers are known to store the values themselves, unless they shorten
  * bytes. Earlier versions of Arrow could count the unused entries of a dictionary. */
 static bool writer_stores_extremes(const Footer *footer) {
-    return writer_version(footer, STR("parquet-mr version ")) >= 110 || writer_version(footer, STR(ARROW_WRITER)) >= 1200 ||
-           writer_version(footer, STR("parquet-rs version ")) >= 3000 || writer_version(footer, STR("DuckDB version v")) >= 100 ||
+    return writer_version(footer, STR("parquet-mr version ")) >= 110 ||
+           writer_version(footer, STR(ARROW_WRITER)) >= 1200 ||
+           writer_version(footer, STR("parquet-rs version ")) >= 3000 ||
+           writer_version(footer, STR("DuckDB version v")) >= 100 ||
            writer_version(footer, STR("firesteel version ")) >= 0 || str_starts_with(footer->created_by, STR("Polars"));
 }
 
@@ -103,8 +105,10 @@ ColumnStatistics statistics_decode(Arena *arena, const Footer *footer, const Sch
     bool reads_cleanly = statistics.minimum || !conversion_may_fail(conversion);
     if (reads_cleanly && writer_stores_extremes(footer)) {
         bool has_values = statistics.null_count < rows;
-        statistics.minimum_occurs = has_values && bound_occurs(&leaf->type, statistics.minimum, chunk->minimum_exactness);
-        statistics.maximum_occurs = has_values && bound_occurs(&leaf->type, statistics.maximum, chunk->maximum_exactness);
+        statistics.minimum_occurs =
+            has_values && bound_occurs(&leaf->type, statistics.minimum, chunk->minimum_exactness);
+        statistics.maximum_occurs =
+            has_values && bound_occurs(&leaf->type, statistics.maximum, chunk->maximum_exactness);
         statistics.has_value_count = statistics.null_count >= 0;
         statistics.value_count = rows - statistics.null_count;
     }

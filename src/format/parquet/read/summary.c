@@ -1,7 +1,7 @@
 /* What a footer tells the planner: the splits of a file, and the statistics that can be trusted. */
 #include "format/parquet/read/reader.h"
 
-#include "format/parquet/read/page_reader.h"
+#include "format/parquet/read/pages/page_reader.h"
 #include "format/parquet/read/statistics.h"
 
 enum {

@@ -19,5 +19,6 @@ void presence_count(Presence *presence, uint32_t rows);
  * row thus takes the next value's position, or the last. Both have room for BATCH_ROWS. */
 void presence_find_positions(const Presence *presence, Selection rows, uint32_t *positions, uint64_t *valid);
 
-/* Moves the first `count` of `indexes` to their rows, and gives the other rows 0. There is room for 16 more than all. */
+/* Moves the first `count` of `indexes` to their rows, and gives the other rows 0. There is room for 16 more than all.
+ */
 void presence_spread(const Presence *presence, uint32_t *indexes);

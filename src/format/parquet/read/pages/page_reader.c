@@ -1,5 +1,5 @@
 /* Finds, reads and decompresses pages. The numbers in the switches are the format's Thrift field ids. */
-#include "format/parquet/read/page_reader.h"
+#include "format/parquet/read/pages/page_reader.h"
 
 #include "format/parquet/thrift_reader.h"
 #include "io/compression/compression.h"

@@ -2,7 +2,7 @@
  * them all and can pick values at random. Booleans become a byte each. */
 #pragma once
 
-#include "format/parquet/read/page_reader.h"
+#include "format/parquet/read/pages/page_reader.h"
 
 /* `*values` are those of the reader's current page, and are replaced. The result may lie in `room`. */
 MUST_USE bool transcode_to_plain(const PageReader *pages, Growable *room, Str *values, Error *err);

@@ -1,5 +1,5 @@
 /* Ranks in a bitmap of rows. */
-#include "format/parquet/read/presence.h"
+#include "format/parquet/read/pages/presence.h"
 
 #include "base/os/simd.h"
 
@@ -49,7 +49,8 @@ static ALWAYS_INLINE void position_chosen_portable(const Presence *presence, Sel
         for (size_t at = first; at < MIN(first + 64, rows.count); at++) {
             uint32_t row = rows.rows[at];
             uint64_t word = presence->bits[row / 64];
-            uint32_t position = presence->before[row / 64] + (uint32_t)__builtin_popcountll(word & ~(UINT64_MAX << row % 64));
+            uint32_t position =
+                presence->before[row / 64] + (uint32_t)__builtin_popcountll(word & ~(UINT64_MAX << row % 64));
             positions[at] = MIN(position, last);
             found |= (word >> row % 64 & 1) << at % 64;
         }
@@ -58,7 +59,8 @@ static ALWAYS_INLINE void position_chosen_portable(const Presence *presence, Sel
 }
 
 #if SIMD_X86
-static TARGET_AVX2 void position_chosen_avx2(const Presence *presence, Selection rows, uint32_t *positions, uint64_t *valid) {
+static TARGET_AVX2 void position_chosen_avx2(const Presence *presence, Selection rows, uint32_t *positions,
+                                             uint64_t *valid) {
     position_chosen_portable(presence, rows, positions, valid);
 }
 
@@ -69,7 +71,8 @@ static ALWAYS_INLINE TARGET_AVX512 __m512i look_up_64(const uint32_t *table, __m
     return _mm512_mask_mov_epi32(low, _mm512_test_epi32_mask(indexes, _mm512_set1_epi32(32)), high);
 }
 
-static TARGET_AVX512 void position_chosen_avx512(const Presence *presence, Selection rows, uint32_t *positions, uint64_t *valid) {
+static TARGET_AVX512 void position_chosen_avx512(const Presence *presence, Selection rows, uint32_t *positions,
+                                                 uint64_t *valid) {
     const uint32_t *halves = (const uint32_t *)presence->bits;
     __m512i last = _mm512_set1_epi32((int)(MAX(presence->count, 1) - 1)), one = _mm512_set1_epi32(1);
     valid[(rows.count - 1) / 64] = 0;
@@ -93,7 +96,8 @@ static TARGET_AVX512 void spread_avx512(const Presence *presence, uint32_t *inde
     for (size_t group = (presence->rows + LANES - 1) / LANES; group-- > 0;) {
         __mmask16 present = ((const uint16_t *)presence->bits)[group];
         before -= (size_t)__builtin_popcount(present);
-        _mm512_storeu_si512(indexes + group * LANES, _mm512_maskz_expand_epi32(present, _mm512_loadu_si512(indexes + before)));
+        _mm512_storeu_si512(indexes + group * LANES,
+                            _mm512_maskz_expand_epi32(present, _mm512_loadu_si512(indexes + before)));
     }
 }
 #endif
@@ -107,7 +111,8 @@ static void spread_portable(const Presence *presence, uint32_t *indexes) {
     }
 }
 
-SIMD_KERNELS(position_chosen, position_chosen_portable, position_chosen_portable, position_chosen_avx2, position_chosen_avx512);
+SIMD_KERNELS(position_chosen, position_chosen_portable, position_chosen_portable, position_chosen_avx2,
+             position_chosen_avx512);
 SIMD_KERNELS(spread, spread_portable, spread_portable, spread_portable, spread_avx512);
 
 void presence_find_positions(const Presence *presence, Selection rows, uint32_t *positions, uint64_t *valid) {

@@ -1,5 +1,5 @@
 /* Decodes repeated and bit-packed runs. */
-#include "format/parquet/read/hybrid_decoder.h"
+#include "format/parquet/read/pages/hybrid_decoder.h"
 
 #include "base/os/simd.h"
 #include "format/parquet/thrift_reader.h"
@@ -63,7 +63,8 @@ typedef struct WideLayout {
 
 static ALWAYS_INLINE TARGET_AVX512 WideLayout wide_layout(size_t bit, uint32_t width) {
     __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    __m512i bits = _mm512_add_epi32(_mm512_mullo_epi16(lanes, _mm512_set1_epi32((int)width)), _mm512_set1_epi32((int)(bit % 8)));
+    __m512i bits =
+        _mm512_add_epi32(_mm512_mullo_epi16(lanes, _mm512_set1_epi32((int)width)), _mm512_set1_epi32((int)(bit % 8)));
     __m512i first_bytes = _mm512_mullo_epi32(_mm512_srli_epi32(bits, 3), _mm512_set1_epi32(0x01010101));
     return (WideLayout){.shuffle = _mm512_add_epi32(first_bytes, _mm512_set1_epi32(0x03020100)),
                         .shifts = _mm512_and_si512(bits, _mm512_set1_epi32(7)),
@@ -296,7 +297,8 @@ static ALWAYS_INLINE void read_pairs(ByteReader *in, GapWriter *writer, size_t c
         size_t ones = ((second & 0x7f) | (second >> 1 & 0x7f80 & -is_long)) / 2;
         /* The header is even and of at most two bytes, and the value is 1. */
         bool repeats_one = ((second & 1) | (second >> 15 & is_long) | ((uint8_t)(second >> (8 << is_long)) ^ 1)) == 0;
-        if (UNLIKELY((first & 0xf1) != 1 || bytes == 7 || !repeats_one || ones < 8 || 8 * bytes + ones > count - writer->done)) {
+        if (UNLIKELY((first & 0xf1) != 1 || bytes == 7 || !repeats_one || ones < 8 ||
+                     8 * bytes + ones > count - writer->done)) {
             break;
         }
         put_gaps(writer, ~first >> 8 & (((uint64_t)1 << 8 * bytes) - 1), 8 * bytes + ones);
@@ -313,7 +315,8 @@ static ALWAYS_INLINE bool read_bitmap_body(HybridDecoder *shared, uint64_t *bits
         uint64_t gaps = 0;
         if (decoder.packed || !decoder.repeated) {
             step = MIN(step, MAX_LOAD_BITS);
-            gaps = ((uint64_t)1 << step) - 1 - (decoder.packed ? load_bits(decoder.packed, decoder.bit, (uint32_t)step) : 0);
+            gaps = ((uint64_t)1 << step) - 1 -
+                   (decoder.packed ? load_bits(decoder.packed, decoder.bit, (uint32_t)step) : 0);
         }
         put_gaps(&writer, gaps, step);
         consume(&decoder, step);
@@ -327,4 +330,6 @@ static ALWAYS_INLINE bool read_bitmap_body(HybridDecoder *shared, uint64_t *bits
 }
 SIMD_FUNCTION(bool, read_bitmap, (HybridDecoder * decoder, uint64_t *bits, size_t count), (decoder, bits, count))
 
-bool hybrid_read_bitmap(HybridDecoder *decoder, uint64_t *bits, size_t count) { return read_bitmap(decoder, bits, count); }
+bool hybrid_read_bitmap(HybridDecoder *decoder, uint64_t *bits, size_t count) {
+    return read_bitmap(decoder, bits, count);
+}

@@ -1,8 +1,8 @@
 /* The boolean, delta and byte-stream-split encodings. */
-#include "format/parquet/read/transcode.h"
+#include "format/parquet/read/pages/transcode.h"
 
 #include "base/os/simd.h"
-#include "format/parquet/read/hybrid_decoder.h"
+#include "format/parquet/read/pages/hybrid_decoder.h"
 #include "format/parquet/thrift_reader.h"
 
 enum { DELTA_STRETCH = 256, LENGTH_SIZE = sizeof(uint32_t) };

@@ -1,0 +1,175 @@
+"""What a scan takes from statistics, indexes, dictionaries and the bound of a top-N is what reading every row gives."""
+
+import datetime
+import decimal
+import random
+import struct
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+ROWS = 12000
+PLAIN = ("--conf", "spark.firesteel.optimizer=false", "--conf", "spark.firesteel.simd=false")
+LITERALS = {
+    "rising": ["-1", "0", "5000", "7777", "11999"],
+    "few": ["0", "3", "9"],
+    "runs": ["7", "50"],
+    "gappy": ["0", "2000", "4500"],
+    "real": ["0.0D", "-5.5D", "double('NaN')"],
+    "day": ["DATE '1970-01-20'", "DATE '1970-03-01'"],
+    "money": ["12.50BD", "9000.00BD"],
+    "name": ["'customer number 00123'", "'customer number 009'", "''"],
+    "part": ["0", "1"],
+}
+COLUMNS = list(LITERALS)
+
+
+def make_table(seed):
+    draw = random.Random(seed)
+
+    def with_nulls(values, share):
+        return [None if draw.random() < share else value for value in values]
+
+    rows = range(ROWS)
+    runs = [value for _ in rows for value in [draw.randrange(300)] * draw.randrange(4, 18)][:ROWS]
+    reals = [float("nan"), -0.0, 0.0, 1.5, -5.5, 1e300][seed % 2 * 3 :]
+    columns = {
+        "rising": pa.array(rows, pa.int64()),
+        "few": pa.array(with_nulls([draw.randrange(10) for _ in rows], 0.04), pa.int32()),
+        "runs": pa.array(with_nulls(runs, 0.3), pa.int16()),
+        "gappy": pa.array([None if 2500 < row < 9500 else draw.randrange(row // 2 + 1) for row in rows], pa.int32()),
+        "real": pa.array([draw.choice(reals) for _ in rows]),
+        "day": pa.array([datetime.date(1970, 4, 1) - datetime.timedelta(row // 150) for row in rows]),
+        "money": pa.array([decimal.Decimal(draw.randrange(10**6)) / 100 for _ in rows], pa.decimal128(12, 2)),
+        "name": pa.array(with_nulls([f"customer number {draw.randrange(1500):05}" for _ in rows], 0.01)),
+        "list": pa.array([[row] * (row % 3) for row in rows]),
+    }
+    return pa.table(columns)
+
+
+@pytest.fixture(scope="module")
+def view(tmp_path_factory):
+    """Makes `t`, of three partitions, whose files have different writers. One lacks a column."""
+    root = tmp_path_factory.mktemp("table")
+    paths = [root / f"part={part}" / "rows.parquet" for part in ("0", "1", "__HIVE_DEFAULT_PARTITION__")]
+    for path in paths:
+        path.parent.mkdir()
+    pq.write_table(make_table(0), paths[0], write_page_index=True, max_rows_per_page=700, write_batch_size=350)
+    duckdb.from_arrow(make_table(1)).write_parquet(str(paths[1]), row_group_size=4096)
+    pq.write_table(make_table(3).drop_columns("gappy"), paths[2], row_group_size=2500, use_dictionary=False)
+    return f"CREATE TEMPORARY VIEW t USING parquet OPTIONS (path '{root}');"
+
+
+def draw_condition(draw):
+    column = draw.choice(COLUMNS)
+    one, other = draw.choices(LITERALS[column], k=2)
+    forms = [f"{column} {sign} {one}" for sign in ("=", "<", ">=", "<>")]
+    forms += [f"{column} IN ({one}, {other})", f"{column} IS NULL", f"{column} IS NOT NULL"]
+    forms += [f"coalesce({column}, {one}) = {other}"]
+    condition = draw.choice(forms)
+    return condition if draw.random() < 0.7 else f"({condition} {draw.choice(['AND', 'OR'])} {draw_condition(draw)})"
+
+
+def draw_totals(draw):
+    calls = ", ".join(f"{draw.choice(['min', 'max', 'count'])}({draw.choice(COLUMNS)})" for _ in range(3))
+    where = draw.choice(["", f"WHERE {draw_condition(draw)}"])
+    key = draw.choice([None, None, "part", "part % 1"])
+    if key:
+        return f"SELECT {key}, count(*), {calls} FROM t {where} GROUP BY 1 ORDER BY 1"
+    return f"SELECT count(*), {calls} FROM t {where}"
+
+
+def draw_top(draw):
+    orders = ["", "DESC", "NULLS LAST", "DESC NULLS FIRST"]
+    keys = draw.sample([*COLUMNS, "rising % 5000"], draw.randint(1, 3))
+    order = ", ".join(f"{key} {draw.choice(orders)}" for key in keys)
+    where = draw.choice(["", f"WHERE {draw_condition(draw)}"])
+    source = draw.choice(["t", "t", "(SELECT * FROM t UNION ALL SELECT * FROM t)", "t LEFT JOIN range(5) ON few = id"])
+    return (
+        f"SELECT * FROM {source} {where} ORDER BY {order} LIMIT {draw.choice([1, 7, 40])} OFFSET {draw.choice([0, 9])}"
+    )
+
+
+def draw_filter(draw):
+    join = draw.choice(["", f"JOIN range(3, 900, 4) ON id = {draw.choice(['few', 'runs', 'gappy', 'rising'])}"])
+    return f"SELECT count(*), sum(hash({', '.join(COLUMNS)}, list)) FROM t {join} WHERE {draw_condition(draw)}"
+
+
+@pytest.mark.parametrize("draw_query", [draw_totals, draw_top, draw_filter])
+def test_shortcuts_change_no_answer(firesteel, view, draw_query):
+    draw = random.Random(19)
+    script = view + "".join(f"SELECT 'query {at}'; {draw_query(draw)};" for at in range(40))
+    assert firesteel.sql(script) == firesteel.sql(script, *PLAIN)
+
+
+def spoil(path, column, keep_first=0.0):
+    """Overwrites a column's pages in each row group, but for that share of their bytes."""
+    metadata = pq.ParquetFile(path).metadata
+    with path.open("r+b") as file:
+        for group in range(metadata.num_row_groups):
+            chunk = metadata.row_group(group).column(column)
+            size = chunk.total_compressed_size
+            file.seek((chunk.dictionary_page_offset or chunk.data_page_offset) + int(size * keep_first))
+            file.write(b"\xff" * int(size * (1 - keep_first)))
+
+
+@pytest.mark.not_under("optimizer", reason="it needs the pages to be left unread")
+def test_footers_answer_without_the_pages(firesteel):
+    path = firesteel.folder / "t.parquet"
+    pq.write_table(pa.table({"n": [None, *range(1, 9000)], "x": [1.5] * 9000}), path, row_group_size=3000)
+    spoil(path, 0)
+    totals = "SELECT count(*), count(n), min(n), max(n), max(x) FROM parquet.`t.parquet`"
+    assert firesteel.sql(f"{totals}; {totals} WHERE n >= 6000") == [
+        "9000\t8999\t1\t8999\t1.5",
+        "3000\t3000\t6000\t8999\t1.5",
+    ]
+    assert "FAILED_READ_FILE" in firesteel.error(f"{totals} WHERE n > 6000")
+
+
+@pytest.mark.not_under("optimizer", reason="it needs the pages to be left unread")
+def test_the_page_index_leaves_pages_unread(firesteel):
+    path = firesteel.folder / "t.parquet"
+    table = pa.table({"n": range(50000)})
+    pq.write_table(table, path, write_page_index=True, max_rows_per_page=5120, use_dictionary=False, compression="none")
+    spoil(path, 0, keep_first=0.5)
+    assert firesteel.sql("SELECT sum(n) FROM parquet.`t.parquet` WHERE n BETWEEN 6000 AND 6001") == ["12001"]
+
+
+def test_a_bound_that_is_no_value_is_no_answer(firesteel):
+    path = firesteel.folder / "t.parquet"
+    pq.write_table(pa.table({"n": [1111111, 2222222]}), path, compression="none")
+    data = path.read_bytes()
+    footer = len(data) - 8 - struct.unpack("<I", data[-8:-4])[0]
+    widened = data[footer:].replace(struct.pack("<q", 2222222), struct.pack("<q", 9999999))
+    path.write_bytes(data[:footer] + widened.replace(b"parquet-cpp-arrow", b"some-other-writer"))
+    assert firesteel.sql("SELECT max(n) FROM parquet.`t.parquet`") == ["2222222"]
+
+
+@pytest.mark.not_under("optimizer", reason="it needs the pages to be left unread")
+def test_a_bloom_filter_leaves_a_row_group_unread(firesteel):
+    path = firesteel.folder / "t.parquet"
+    duckdb.sql("SELECT range % 50 * 2 AS n, 'v' || n AS s FROM range(5000)").write_parquet(str(path))
+    count = "SELECT count(*) FROM parquet.`t.parquet` WHERE"
+    assert firesteel.sql(f"{count} n IN (3, 4); {count} s = 'v4'") == ["100", "100"]
+    spoil(path, 0)
+    spoil(path, 1)
+    assert firesteel.sql(f"{count} n IN (3, 5); {count} s = 'v5'") == ["0", "0"]
+
+
+def test_the_bound_hides_no_error(firesteel, view):
+    for query in ["WHERE 1 / (rising - 9000) > -5 ORDER BY rising", "ORDER BY 1 / (rising - 9000)"]:
+        assert "DIVIDE_BY_ZERO" in firesteel.error(f"{view} SELECT * FROM t {query} LIMIT 1")
+
+
+@pytest.mark.parametrize("kind", ["strings", "arrays"])
+def test_large_rows_are_read_a_few_at_a_time(firesteel, kind):
+    """The large rows come after so many small ones that the average says nothing of them."""
+    small, large = ("", "x" * 50000) if kind == "strings" else ([], [7] * 10000)
+    values = pa.chunked_array([pa.array([small] * 30000, pa.array([large]).type), *[pa.array([large])] * 1000])
+    pq.write_table(
+        pa.table({"v": values}), firesteel.folder / "t.parquet", use_dictionary=kind == "arrays", write_batch_size=10
+    )
+    query = f"SELECT sum({'length' if kind == 'strings' else 'size'}(v)) FROM parquet.`t.parquet`"
+    assert firesteel.sql(query, "--driver-memory", "32m") == [str(1000 * len(large))]
