@@ -54,7 +54,21 @@ int vector_compare_rows(const Vector *a, size_t a_row, const Vector *b, size_t b
 #undef ORDER
 }
 
+static bool is_array_of_plain_integers(const Vector *base) {
+    return base->type->id == TYPE_ARRAY && base->children[0]->type->storage <= STORAGE_INT128 &&
+           !base->children[0]->validity;
+}
+
 bool vector_rows_equal(const Vector *a, size_t a_row, const Vector *b, size_t b_row) {
+    if (is_array_of_plain_integers(vector_base(a)) && is_array_of_plain_integers(vector_base(b)) &&
+        vector_is_valid(a, a_row) && vector_is_valid(b, b_row)) {
+        const Vector *a_items = vector_base(a)->children[0], *b_items = vector_base(b)->children[0];
+        ListEntry a_list = VECTOR_AT(ListEntry, a, a_row), b_list = VECTOR_AT(ListEntry, b, b_row);
+        size_t width = a_items->type->width;
+        return a_list.size == b_list.size &&
+               (!a_list.size || !memcmp((const char *)a_items->values + a_list.offset * width,
+                                        (const char *)b_items->values + b_list.offset * width, a_list.size * width));
+    }
     return vector_compare_rows(a, a_row, b, b_row) == 0;
 }
 
@@ -98,7 +112,26 @@ static ALWAYS_INLINE void match_piece(const Vector *a, RowSet a_set, const Vecto
     }
 }
 
+/* Such a struct is taken a field at a time. Doing so at every depth would need too much of the stack. */
+static bool has_no_struct_field(const Type *type) {
+    for (size_t at = 0; at < type->fields.count; at++) {
+        if (type_child(type, at)->id == TYPE_STRUCT) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void match_nested(const Vector *a, RowSet a_set, const Vector *b, RowSet b_set, uint8_t *equal) {
+    if (a->type->id == TYPE_STRUCT && !a->validity && !b->validity && has_no_struct_field(a->type)) {
+        uint32_t a_room[GATHER_PIECE_ROWS], b_room[GATHER_PIECE_ROWS];
+        const uint32_t *a_slots = gather_slots(a_room, a, a_set), *b_slots = gather_slots(b_room, b, b_set);
+        for (size_t at = 0; at < a->type->fields.count; at++) {
+            vector_match(vector_base(a)->children[at], a_slots, vector_base(b)->children[at], b_slots, a_set.count,
+                         equal);
+        }
+        return;
+    }
     for (size_t at = 0; at < a_set.count; at++) {
         if (equal[at] && !vector_rows_equal(a, row_set_at(a_set, at), b, row_set_at(b_set, at))) {
             equal[at] = 0;
@@ -131,11 +164,38 @@ static ALWAYS_INLINE uint64_t double_key(double value) {
     return bits;
 }
 
-static ALWAYS_INLINE uint64_t string_key(const StringView *view) {
-    return view_is_inline(view) ? hash_integer(view->words[1]) + view->words[0] : hash_bytes(view->pointer, view->size);
+/* Reads `pairs` pairs of words, of which those that would pass the end are moved back. So no branch asks for the size.
+ */
+static ALWAYS_INLINE uint64_t short_text_key(const char *text, size_t size, size_t pairs) {
+    static const uint64_t secrets[] = {0xc2b2ae3d27d4eb4fU, 0x8cb92ba72f3d8dd7U, 0xd1b54a32d192ed03U,
+                                       0xaef17502108ef2d9U, 0xdb4f0b9175ae2165U, 0xbbe0563303a4615fU,
+                                       0xa0f2ec75a1fe1575U, 0x89e182857d9ed689U};
+    uint64_t key = size;
+#pragma GCC unroll 4
+    for (size_t pair = 0; pair < pairs; pair++) {
+        uint64_t first, second;
+        memcpy(&first, text + MIN(16 * pair, size - 8), sizeof(first));
+        memcpy(&second, text + MIN(16 * pair + 8, size - 8), sizeof(second));
+        UInt128 product = (UInt128)(first ^ secrets[2 * pair]) * (second ^ secrets[2 * pair + 1]);
+        key += (uint64_t)product ^ (uint64_t)(product >> 64);
+    }
+    return key;
 }
 
-static ALWAYS_INLINE uint64_t wide_key(Int128 value) { return hash_integer((uint64_t)(value >> 64)) + (uint64_t)value; }
+static ALWAYS_INLINE uint64_t string_key(const StringView *view) {
+    enum { SHORT_PAIRS = 4 };
+    if (view_is_inline(view)) {
+        return hash_integer(view->words[1]) + view->words[0];
+    }
+    return view->size <= 16 * SHORT_PAIRS ? short_text_key(view->pointer, view->size, SHORT_PAIRS)
+                                          : hash_bytes(view->pointer, view->size);
+}
+
+/* A value that fits a word is its own key, as in any narrower type. */
+static ALWAYS_INLINE uint64_t wide_key(Int128 value) {
+    uint64_t excess = (uint64_t)(value >> 64) ^ (uint64_t)((int64_t)value >> 63);
+    return hash_integer(excess) - hash_integer(0) + (uint64_t)value;
+}
 
 static uint64_t nested_key(const Vector *base, size_t slot);
 
@@ -155,14 +215,23 @@ static ALWAYS_INLINE uint64_t slot_key(const Vector *base, size_t slot, Storage 
 
 static uint64_t any_key(const Vector *base, size_t slot) { return slot_key(base, slot, base->type->storage); }
 
+static ALWAYS_INLINE uint64_t mix_in_parts(uint64_t key, const Vector *child, ListEntry parts, Storage storage) {
+    for (size_t row = parts.offset; row < parts.offset + parts.size; row++) {
+        key = hash_combine(key, vector_is_valid(child, row) ? slot_key(child, row, storage) : NULL_KEY);
+    }
+    return key;
+}
+
 static uint64_t nested_key(const Vector *base, size_t slot) {
     ListEntry parts =
         base->type->id == TYPE_STRUCT ? (ListEntry){.offset = (uint32_t)slot, .size = 1} : SLOT(ListEntry, base, slot);
     uint64_t key = parts.size;
     for (size_t at = 0; at < base->type->fields.count; at++) {
         const Vector *child = base->children[at];
-        for (size_t row = parts.offset; row < parts.offset + parts.size; row++) {
-            key = hash_combine(key, vector_is_valid(child, row) ? any_key(child, row) : NULL_KEY);
+        switch (child->type->storage) {
+        case STORAGE_INT32: key = mix_in_parts(key, child, parts, STORAGE_INT32); break;
+        case STORAGE_INT64: key = mix_in_parts(key, child, parts, STORAGE_INT64); break;
+        default: key = mix_in_parts(key, child, parts, child->type->storage);
         }
     }
     return key;
@@ -211,6 +280,18 @@ static void mix_in_entries(const Vector *column, uint32_t rows, uint64_t *hashes
     mix_in_rows(&keyed, rows, hashes);
 }
 
+/* So are those of a FLAT struct's rows, which can be made a field at a time. */
+static void mix_in_fields(const Vector *column, uint32_t rows, uint64_t *hashes) {
+    uint64_t keys[BATCH_ROWS];
+    for (size_t row = 0; row < rows; row++) {
+        keys[row] = 1;
+    }
+    for (size_t at = 0; at < column->type->fields.count; at++) {
+        mix_in_rows(column->children[at], rows, keys);
+    }
+    mix_in_rows(&(Vector){.type = type_of(TYPE_BIGINT), .values = keys, .validity = column->validity}, rows, hashes);
+}
+
 void vectors_hash(const Vector *const *columns, size_t column_count, uint32_t rows, uint64_t *hashes) {
     if (!rows) {
         return;
@@ -226,6 +307,8 @@ void vectors_hash(const Vector *const *columns, size_t column_count, uint32_t ro
         } else if (column->form == VECTOR_DICTIONARY && column->type->storage >= STORAGE_STRING &&
                    column->dictionary->count <= MIN(rows, BATCH_ROWS) / 2) {
             mix_in_entries(column, rows, hashes);
+        } else if (column->form == VECTOR_FLAT && column->type->id == TYPE_STRUCT && rows <= BATCH_ROWS) {
+            mix_in_fields(column, rows, hashes);
         } else {
             mix_in_rows(column, rows, hashes);
         }

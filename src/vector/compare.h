@@ -23,7 +23,8 @@ bool vector_rows_equal(const Vector *a, size_t a_row, const Vector *b, size_t b_
 void vector_match(const Vector *a, const uint32_t *a_rows, const Vector *b, const uint32_t *b_rows, size_t count,
                   uint8_t *equal);
 
-/* Hashes each row of `columns` into `hashes`. Equal rows hash alike whatever their form. With no columns, all are 0. */
+/* Hashes each row of `columns` into `hashes`. Equal rows hash alike whatever their form, and so do
+ * integers whatever their width. With no columns, all are 0. */
 void vectors_hash(const Vector *const *columns, size_t column_count, uint32_t rows, uint64_t *hashes);
 /* The sum of those hashes, which does not depend on the order of the rows or on how they are batched. */
 uint64_t batch_checksum(const Batch *batch);

@@ -1,159 +1,45 @@
 /* final.c: the RDD that merges one bucket of the partial step's streams into finished groups.
  *
- * A bucket that does not fit in memory is split by its keys. Where the groups are too few for that to help, the rows of
- * a distinct stream are split by their arguments too, since repeats then still meet. */
+ * Merging is first tried in memory. If the tables outgrow their share, the blocks are split by their keys and each part
+ * is tried in turn, until one fits or is a single group, which large_group.c then takes. */
 #include "exec/lower.h"
 
-#include "exec/aggregate/layout.h"
+#include "exec/aggregate/buckets.h"
+#include "exec/aggregate/merger.h"
+#include "exec/aggregate/sender.h"
 #include "exec/exchange/spill_partitions.h"
-#include "function/aggregate/table/group_table.h"
+#include "rdd/block/block_store.h"
+#include "vector/builder.h"
+#include "vector/compare.h"
 
-typedef struct FinalStream {
-    Accumulator **accumulators;
-    GroupTable *seen; /* in a distinct stream: the pairs of a group and arguments that it has taken */
-} FinalStream;
+enum {
+    MOST_PARTS = 64,
+    /* Past the first depth, tables of this size fit whatever the share is. Past the last, any do: only keys with the
+     * same hash can still be together then. */
+    SMALL_TABLES_BYTES = 512 << 10,
+    DEEPEST_SPLIT = 24,
+};
 
 typedef struct FinalAggregate {
-    Consumer consumer;
-    Arena *scratch;
     AggregateLayout layout;
-    GroupTable *table;
-    FinalStream *streams;
-    size_t reading; /* the stream of the block being read */
-    bool reading_saved;
+    Merger *merger; /* NULL until it is needed */
+    Bucket bucket;
+    Consumer *out;
 } FinalAggregate;
 
-/* Leaves the rows whose arguments are new to their group. */
-static bool drop_repeats(FinalAggregate *self, GroupTable *seen, Batch *batch, Groups *groups, Error *err) {
-    size_t key_count = self->layout.key_types.count;
-    Batch pairs = batch_new(self->scratch, 1 + batch->column_count - key_count, batch->rows);
-    Vector ids = {.type = type_of(TYPE_INT), .count = batch->rows, .values = (void *)groups->ids};
-    for (size_t at = 0; at < pairs.column_count; at++) {
-        pairs.columns[at] = at == 0 ? &ids : batch->columns[key_count + at - 1];
-    }
-    Groups unused;
-    if (!group_table_find(seen, &pairs, &unused, err)) {
-        return false;
-    }
-    Selection fresh = group_table_new_rows(seen);
-    *batch = batch_select(self->scratch, batch, fresh);
-    *groups =
-        (Groups){.ids = vector_gather(self->scratch, &ids, fresh)->values, .rows = fresh.count, .count = groups->count};
-    return true;
-}
+/* ---- Results ---- */
 
-static bool final_consume(Consumer *consumer, const Batch *input, Error *err) {
-    FinalAggregate *self = (FinalAggregate *)consumer;
-    const StreamLayout *layout = &self->layout.streams.items[self->reading];
-    FinalStream *stream = &self->streams[self->reading];
-    Batch batch = *input;
-    Batch keys = {.rows = batch.rows, .column_count = self->layout.key_types.count, .columns = batch.columns};
-    Groups groups;
-    arena_reset(self->scratch);
-    if (!group_table_find(self->table, &keys, &groups, err) ||
-        (stream->seen && !drop_repeats(self, stream->seen, &batch, &groups, err))) {
-        return false;
-    }
-    if (!self->reading_saved) {
-        return stream_update(layout, stream->accumulators, self->scratch, &batch, groups, err);
-    }
-    for (size_t at = 0; at < layout->states.count; at++) {
-        if (!accumulator_merge(stream->accumulators[at], batch.columns[keys.column_count + at], groups, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool final_open(Operator *op, UNUSED Error *err) {
-    FinalAggregate *self = op->state = ARENA_NEW(op->arena, FinalAggregate);
-    *self = (FinalAggregate){.consumer = {.consume = final_consume},
-                             .scratch = arena_child(op->arena),
-                             .layout = aggregate_layout(op->arena, op->rdd->parameters)};
-    self->table = group_table_new(op->arena, self->layout.key_types);
-    self->streams = ARENA_ARRAY(op->arena, FinalStream, self->layout.streams.count);
-    for (size_t at = 0; at < self->layout.streams.count; at++) {
-        const StreamLayout *layout = &self->layout.streams.items[at];
-        self->streams[at].accumulators = stream_new_accumulators(layout, op->arena, self->scratch);
-        if (layout->kind == STREAM_DISTINCT) {
-            TypeList pair = {0};
-            list_push(op->arena, &pair, type_of(TYPE_INT));
-            for (size_t column = self->layout.key_types.count; column < layout->columns.count; column++) {
-                list_push(op->arena, &pair, type_child(layout->input_schema, column));
-            }
-            self->streams[at].seen = group_table_new(op->arena, pair);
-        }
-    }
-    return true;
-}
-
-static void clear(FinalAggregate *self) {
-    group_table_clear(self->table);
-    for (size_t at = 0; at < self->layout.streams.count; at++) {
-        FinalStream *stream = &self->streams[at];
-        if (stream->seen) {
-            group_table_clear(stream->seen);
-        }
-        for (size_t state = 0; state < self->layout.streams.items[at].states.count; state++) {
-            accumulator_clear(stream->accumulators[state]);
-        }
-    }
-}
-
-static bool read_blocks(FinalAggregate *self, Task *task, BlockList blocks, Error *err) {
-    for (size_t at = 0; at < blocks.count; at++) {
-        self->reading = aggregate_block_stream(&self->layout, block_schema(blocks.items[at]), &self->reading_saved);
-        if (!task_push_blocks(task, (BlockList){.items = &blocks.items[at], .count = 1}, &self->consumer, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool read_distinct_stream(FinalAggregate *self, Task *task, BlockList blocks, size_t stream, int depth,
-                                 Error *err) {
-    uint32_t count = depth < MAX_SPLIT_DEPTH ? spill_partitions_needed(arena_budget(task->arena), blocks) : 1;
-    if (count == 1) {
-        group_table_clear(self->streams[stream].seen);
-        return read_blocks(self, task, blocks, err);
-    }
-    Arena *arena = arena_child(task->arena);
-    SpillPartitions *spilled = spill_partitions_new(arena, count);
-    bool ok = spill_partitions_add_by_hash(spilled, task, blocks, self->layout.streams.items[stream].columns.count,
-                                           depth, err);
-    for (uint32_t spill_partition = 0; ok && spill_partition < count; spill_partition++) {
-        ok = read_distinct_stream(self, task, spill_partitions_at(spilled, spill_partition), stream, depth + 1, err);
-        spill_partitions_release(spilled, spill_partition);
-    }
-    arena_free(arena);
-    return ok;
-}
-
-static bool read_bucket(FinalAggregate *self, Task *task, Arena *arena, BlockList blocks, Error *err) {
-    BlockList *by_stream = ARENA_ARRAY(arena, BlockList, self->layout.streams.count);
-    for (size_t at = 0; at < blocks.count; at++) {
-        size_t stream = aggregate_block_stream(&self->layout, block_schema(blocks.items[at]), &self->reading_saved);
-        list_push(arena, &by_stream[stream], blocks.items[at]);
-    }
-    for (size_t at = 0; at < self->layout.streams.count; at++) {
-        bool may_split = self->streams[at].seen && self->layout.streams.items[at].order == ORDER_IGNORED;
-        if (!(may_split ? read_distinct_stream(self, task, by_stream[at], at, 0, err)
-                        : read_blocks(self, task, by_stream[at], err))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool finish_groups(FinalAggregate *self, uint32_t first, uint32_t count, Batch *batch, Error *err) {
-    Batch keys = group_table_keys(self->table, self->scratch, first, count);
-    *batch = batch_new(self->scratch, keys.column_count + self->layout.results.count, count);
+static bool finish_groups(const FinalAggregate *self, Merger *merger, uint32_t first, uint32_t count, Batch *batch,
+                          Error *err) {
+    Batch keys = group_table_keys(merger->table, merger->scratch, first, count);
+    buckets_restore_keys(&self->layout, self->bucket, merger->scratch, &keys);
+    *batch = batch_new(merger->scratch, keys.column_count + self->layout.results.count, count);
     for (size_t at = 0; at < keys.column_count; at++) {
         batch->columns[at] = keys.columns[at];
     }
     for (size_t at = 0; at < self->layout.results.count; at++) {
         const ResultLayout *result = &self->layout.results.items[at];
-        Accumulator *accumulator = self->streams[result->stream].accumulators[result->state];
+        Accumulator *accumulator = merger->streams[result->stream].accumulators[result->state];
         const Vector *column = result->gives_states ? accumulator_save(accumulator, first, count, err)
                                                     : accumulator_finish(accumulator, &result->call, first, count, err);
         if (!column) {
@@ -164,46 +50,145 @@ static bool finish_groups(FinalAggregate *self, uint32_t first, uint32_t count, 
     return true;
 }
 
-static bool merge_in_memory(Operator *op, Arena *arena, BlockList blocks, Consumer *out, Error *err) {
-    FinalAggregate *self = op->state;
-    clear(self);
-    if (!read_bucket(self, op->task, arena, blocks, err)) {
-        return false;
-    }
+static bool give_groups(const FinalAggregate *self, Merger *merger, Error *err) {
+    Task *task = merger->task;
     /* With no keys there is one group, even of no rows. */
-    uint32_t groups = self->layout.key_types.count ? group_table_count(self->table) : 1;
-    for (uint32_t first = 0; first < groups && !op->task->partition_satisfied; first += BATCH_ROWS) {
+    uint32_t groups = self->layout.key_types.count ? group_table_count(merger->table) : 1;
+    for (uint32_t first = 0; first < groups && !task->partition_satisfied; first += BATCH_ROWS) {
         Batch batch;
-        arena_reset(self->scratch);
-        if (!finish_groups(self, first, MIN(groups - first, (uint32_t)BATCH_ROWS), &batch, err) ||
-            !task_push(op->task, self->scratch, &batch, out, err)) {
+        arena_reset(merger->scratch);
+        if (!finish_groups(self, merger, first, MIN(groups - first, (uint32_t)BATCH_ROWS), &batch, err) ||
+            !task_push(task, merger->scratch, &batch, self->out, err)) {
             return false;
         }
     }
     return true;
 }
 
-static bool merge_blocks(Operator *op, BlockList blocks, int depth, Consumer *out, Error *err) {
-    size_t key_count = ((FinalAggregate *)op->state)->layout.key_types.count;
-    uint32_t count =
-        key_count && depth < MAX_SPLIT_DEPTH ? spill_partitions_needed(arena_budget(op->arena), blocks) : 1;
+/* ---- Blocks that do not fit ---- */
+
+typedef struct KeyCheck {
+    Consumer consumer;
+    const AggregateLayout *layout;
+    Arena *arena;
+    Arena *scratch;
+    const Vector **first; /* of each key column; NULL until there is a row */
+    bool has_other_key;
+} KeyCheck;
+
+/* It returns false, with no error, to stop at the first other key. */
+static bool check_keys(Consumer *consumer, const Batch *sent, Error *err) {
+    KeyCheck *check = (KeyCheck *)consumer;
+    size_t key_count = check->layout->key_types.count;
+    arena_reset(check->scratch);
+    Batch keys =
+        sender_restore_types(check->scratch, check->layout->streams.items[0].input_schema,
+                             &(Batch){.rows = sent->rows, .column_count = key_count, .columns = sent->columns});
+    uint8_t equal[BATCH_ROWS];
+    memset(equal, 1, keys.rows);
+    for (size_t at = 0; at < key_count; at++) {
+        if (!check->first[at]) {
+            VectorBuilder *copy = builder_new(check->arena, check->layout->key_types.items[at]);
+            if (!builder_append_range(copy, keys.columns[at], 0, 1, err)) {
+                return false;
+            }
+            check->first[at] = builder_vector(copy);
+        }
+        vector_match(keys.columns[at], NULL, vector_repeat(check->scratch, check->first[at], 0, keys.rows), NULL,
+                     keys.rows, equal);
+    }
+    check->has_other_key = memchr(equal, 0, keys.rows);
+    return !check->has_other_key;
+}
+
+static bool has_one_key(Operator *op, BlockList blocks, bool *has_one, Error *err) {
+    const AggregateLayout *layout = &((FinalAggregate *)op->state)->layout;
     Arena *arena = arena_child(op->arena);
-    SpillPartitions *spilled = count > 1 ? spill_partitions_new(arena, count) : NULL;
-    bool ok = spilled ? spill_partitions_add_by_hash(spilled, op->task, blocks, key_count, depth, err)
-                      : merge_in_memory(op, arena, blocks, out, err);
-    for (uint32_t at = 0; ok && spilled && at < count && !op->task->partition_satisfied; at++) {
-        BlockList part = spill_partitions_at(spilled, at);
-        /* If all rows went one way, they almost surely have one key, and splitting again would not help. */
-        bool is_one_key = blocks_rows(part) == blocks_rows(blocks);
-        ok = merge_blocks(op, part, is_one_key ? MAX_SPLIT_DEPTH : depth + 1, out, err);
-        spill_partitions_release(spilled, at);
+    KeyCheck check = {.consumer = {.consume = check_keys},
+                      .layout = layout,
+                      .arena = arena,
+                      .scratch = arena_child(arena),
+                      .first = ARENA_ARRAY(arena, const Vector *, layout->key_types.count)};
+    bool ok =
+        !layout->key_types.count || task_push_blocks(op->task, blocks, &check.consumer, err) || check.has_other_key;
+    *has_one = !check.has_other_key;
+    arena_free(arena);
+    return ok;
+}
+
+static bool merge_large_group(Operator *op, BlockList blocks, Error *err) {
+    FinalAggregate *self = op->state;
+    Merger *merger = merger_new(op->task, op->arena, &self->layout, true);
+    bool ok = merger_read_large_group(merger, blocks, err) && give_groups(self, merger, err);
+    arena_free(merger->arena);
+    return ok;
+}
+
+static bool merge_blocks(Operator *op, BlockList blocks, int depth, Error *err);
+
+static bool merge_in_parts(Operator *op, BlockList blocks, uint32_t count, int depth, Error *err) {
+    size_t key_count = ((FinalAggregate *)op->state)->layout.key_types.count;
+    Arena *arena = arena_child(op->arena);
+    SpillPartitions *parts = spill_partitions_new(arena, count);
+    bool ok = spill_partitions_add_by_hash(parts, op->task, blocks, key_count, depth, err);
+    for (uint32_t at = 0; ok && at < count && !op->task->partition_satisfied; at++) {
+        ok = merge_blocks(op, spill_partitions_at(parts, at), depth + 1, err);
+        spill_partitions_release(parts, at);
     }
     arena_free(arena);
     return ok;
 }
 
+/* ---- The RDD ---- */
+
+static bool try_in_memory(Merger *merger, BlockList blocks, Error *err) {
+    Arena *arena = arena_child(merger->arena);
+    const BlockList *by_stream = merger_blocks_by_stream(merger, arena, blocks);
+    bool ok = true;
+    for (size_t at = 0; ok && at < merger->layout->streams.count && !merger->excess_size; at++) {
+        ok = merger_read(merger, at, by_stream[at], err);
+    }
+    arena_free(arena);
+    return ok;
+}
+
+static bool merge_blocks(Operator *op, BlockList blocks, int depth, Error *err) {
+    FinalAggregate *self = op->state;
+    if (blocks.count == 0 && self->layout.key_types.count) {
+        return true;
+    }
+    size_t share = memory_working_size(arena_budget(op->arena));
+    size_t room = MAX(share, SMALL_TABLES_BYTES);
+    Merger *merger = self->merger = self->merger ? self->merger : merger_new(op->task, op->arena, &self->layout, false);
+    merger_clear(merger);
+    merger->most_size = depth == 0 ? share : room;
+    merger->most_size = depth < DEEPEST_SPLIT ? merger->most_size : SIZE_MAX;
+    if (!try_in_memory(merger, blocks, err)) {
+        return false;
+    }
+    if (!merger->excess_size) {
+        return give_groups(self, merger, err);
+    }
+    double whole_size = (double)merger->excess_size * (double)blocks_rows(blocks) / (double)merger->rows_read;
+    uint32_t parts = (uint32_t)MIN(2 + 2 * whole_size / (double)room, MOST_PARTS);
+    arena_free(merger->arena);
+    self->merger = NULL;
+    bool is_one_group;
+    return has_one_key(op, blocks, &is_one_group, err) &&
+           (is_one_group ? merge_large_group(op, blocks, err) : merge_in_parts(op, blocks, parts, depth, err));
+}
+
+static bool final_open(Operator *op, UNUSED Error *err) {
+    FinalAggregate *self = op->state = ARENA_NEW(op->arena, FinalAggregate);
+    self->layout = aggregate_layout(op->arena, op->rdd->parameters);
+    return true;
+}
+
 static bool final_compute(Operator *op, uint32_t partition, Consumer *out, Error *err) {
-    return merge_blocks(op, operator_bucket(op, 0, partition), 0, out, err);
+    FinalAggregate *self = op->state;
+    self->bucket = (Bucket){.number = partition, .count = op->rdd->partition_count};
+    self->out = out;
+    return merge_blocks(op, operator_bucket(op, 0, partition), 0, err);
 }
 
 const RddKind final_aggregate_rdd = {

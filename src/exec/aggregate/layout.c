@@ -1,29 +1,36 @@
 /* layout.c: sorts a plan's aggregates into streams, and shares what they have in common. */
 #include "exec/aggregate/layout.h"
 
+#include "plan/expr_index.h"
+#include "vector/compare.h"
+
 typedef struct LayoutBuilder {
     Arena *arena;
     AggregateLayout layout;
+    ExprIndex input_index;
 } LayoutBuilder;
 
 static size_t add_input(LayoutBuilder *builder, const Expr *expr) {
     ExprList *inputs = &builder->layout.inputs;
-    for (size_t at = 0; at < inputs->count; at++) {
-        if (expr_equal(inputs->items[at], expr) && expr_is_deterministic(expr)) {
-            return at;
-        }
+    size_t known = expr_is_deterministic(expr) ? expr_index_find(&builder->input_index, *inputs, expr) : SIZE_MAX;
+    if (known != SIZE_MAX) {
+        return known;
     }
     list_push(builder->arena, inputs, expr);
     return inputs->count - 1;
 }
 
-static size_t add_column(Arena *arena, StreamLayout *stream, size_t input) {
+/* For an argument or a filter. The integer key's own column cannot serve as one, since it travels without some bits. */
+static size_t add_column(const LayoutBuilder *builder, StreamLayout *stream, size_t input) {
+    if (input == NO_COLUMN) {
+        return NO_COLUMN;
+    }
     for (size_t at = 0; at < stream->columns.count; at++) {
-        if (stream->columns.items[at] == input) {
+        if (stream->columns.items[at] == input && at != builder->layout.integer_key) {
             return at;
         }
     }
-    list_push(arena, &stream->columns, input);
+    list_push(builder->arena, &stream->columns, input);
     return stream->columns.count - 1;
 }
 
@@ -64,7 +71,7 @@ static size_t find_stream(LayoutBuilder *builder, StreamLayout wanted) {
     for (size_t at = 0; at < layout->streams.count; at++) {
         const StreamLayout *stream = &layout->streams.items[at];
         if (stream->kind == wanted.kind && stream->filter == wanted.filter &&
-            (wanted.kind != STREAM_DISTINCT || same_columns(stream->columns, wanted.columns))) {
+            (!stream_groups_by_arguments(stream) || same_columns(stream->columns, wanted.columns))) {
             return at;
         }
     }
@@ -80,15 +87,26 @@ static StreamLayout keys_only(LayoutBuilder *builder, StreamKind kind, size_t fi
     return stream;
 }
 
+static bool same_arguments(const StateLayout *a, const StateLayout *b) {
+    bool same = a->filter == b->filter && same_columns(a->arguments, b->arguments);
+    for (size_t at = 0; same && at < a->call.count; at++) {
+        const Vector *literal = a->call.constants[at], *other = b->call.constants[at];
+        same = a->arguments.items[at] != NO_COLUMN ||
+               (type_equal(literal->type, other->type) && vector_rows_equal(literal, 0, other, 0));
+    }
+    return same;
+}
+
 static size_t find_state(Arena *arena, StreamLayout *stream, StateLayout wanted) {
     const Aggregate *aggregate = aggregate_of(wanted.call.function, wanted.call.types);
     for (size_t at = 0; at < stream->states.count && aggregate->shares_states; at++) {
         const StateLayout *state = &stream->states.items[at];
-        if (aggregate_of(state->call.function, state->call.types) == aggregate && state->filter == wanted.filter &&
-            same_columns(state->arguments, wanted.arguments)) {
+        if (same_arguments(state, &wanted) && aggregate_of(state->call.function, state->call.types) == aggregate) {
             return at;
         }
     }
+    stream->group_size += accumulator_group_size(&wanted.call);
+    stream->prefers_runs |= aggregate->prefers_runs && wanted.filter == NO_COLUMN && !wanted.takes_states;
     stream->order = MAX(stream->order, aggregate->order);
     list_push(arena, &stream->states, wanted);
     return stream->states.count - 1;
@@ -97,6 +115,9 @@ static size_t find_state(Arena *arena, StreamLayout *stream, StateLayout wanted)
 static StreamKind kind_of(const Expr *expr, const Aggregate *aggregate) {
     if (aggregate->takes_distinct || (expr->call.is_distinct && !aggregate->ignores_repeats)) {
         return STREAM_DISTINCT;
+    }
+    if (aggregate->takes_counts) {
+        return STREAM_COUNTED;
     }
     return aggregate_saves_states(aggregate) ? STREAM_STATES : STREAM_ROWS;
 }
@@ -111,8 +132,11 @@ static void add_aggregate(LayoutBuilder *builder, const Expr *expr) {
     StreamLayout wanted = keys_only(builder, kind, kind == STREAM_STATES ? NO_COLUMN : filter);
     ColumnList inputs = {0};
     for (size_t at = 0; at < expr->children.count; at++) {
-        list_push(arena, &inputs, add_input(builder, guarded(arena, expr->children.items[at], expr_filter(expr))));
-        add_column(arena, &wanted, inputs.items[at]);
+        /* A literal does not travel, unless the rows would then have no column. */
+        bool travels = at >= state.call.count || !state.call.constants[at] || !wanted.columns.count;
+        const Expr *argument = guarded(arena, expr->children.items[at], expr_filter(expr));
+        list_push(arena, &inputs, travels ? add_input(builder, argument) : NO_COLUMN);
+        add_column(builder, &wanted, inputs.items[at]);
     }
     ResultLayout result = {.call = state.call,
                            .origin = expr->origin,
@@ -120,10 +144,10 @@ static void add_aggregate(LayoutBuilder *builder, const Expr *expr) {
                            .gives_states = phase_gives_states(expr->call.phase)};
     StreamLayout *stream = &builder->layout.streams.items[result.stream];
     for (size_t at = 0; at < inputs.count; at++) {
-        list_push(arena, &state.arguments, add_column(arena, stream, inputs.items[at]));
+        list_push(arena, &state.arguments, add_column(builder, stream, inputs.items[at]));
     }
     if (kind == STREAM_STATES && expr_filter(expr)) {
-        state.filter = add_column(arena, stream, filter);
+        state.filter = add_column(builder, stream, filter);
     }
     result.state = find_state(arena, stream, state);
     list_push(arena, &builder->layout.results, result);
@@ -151,16 +175,31 @@ static void make_schemas(LayoutBuilder *builder, StreamLayout *stream, size_t nu
             list_push(arena, &types, accumulator_saved_type(arena, &stream->states.items[at].call));
         }
         stream->saved_schema = named_schema(arena, types, STR("states"));
+    } else if (stream->kind == STREAM_COUNTED) {
+        list_push(arena, &types, type_of(TYPE_BIGINT));
+        stream->saved_schema = named_schema(arena, types, arena_format(arena, "counts %zu", number));
     }
 }
 
+static size_t choose_integer_key(TypeList types) {
+    for (Storage storage = STORAGE_INT64; storage >= STORAGE_INT32; storage--) {
+        for (size_t at = 0; at < types.count; at++) {
+            if (types.items[at]->storage == storage) {
+                return at;
+            }
+        }
+    }
+    return NO_COLUMN;
+}
+
 AggregateLayout aggregate_layout(Arena *arena, const Plan *plan) {
-    LayoutBuilder builder = {.arena = arena};
+    LayoutBuilder builder = {.arena = arena, .input_index = {.arena = arena}};
     AggregateLayout *layout = &builder.layout;
     for (size_t at = 0; at < plan->aggregate.keys.count; at++) {
         list_push(arena, &layout->inputs, expr_unaliased(plan->aggregate.keys.items[at]));
         list_push(arena, &layout->key_types, plan->aggregate.keys.items[at]->type);
     }
+    layout->integer_key = choose_integer_key(layout->key_types);
     for (size_t at = 0; at < plan->aggregate.calls.count; at++) {
         add_aggregate(&builder, expr_unaliased(plan->aggregate.calls.items[at]));
     }
@@ -174,6 +213,7 @@ AggregateLayout aggregate_layout(Arena *arena, const Plan *plan) {
     }
     for (size_t at = 0; at < layout->streams.count; at++) {
         make_schemas(&builder, &layout->streams.items[at], at);
+        layout->group_size += layout->streams.items[at].group_size;
     }
     return builder.layout;
 }
@@ -182,55 +222,14 @@ static bool same_name(const Type *a, const Type *b) {
     return a && a->fields.count && str_equal(a->fields.items[0].name, b->fields.items[0].name);
 }
 
-size_t aggregate_block_stream(const AggregateLayout *layout, const Type *schema, bool *is_saved) {
+bool stream_block_is_saved(const StreamLayout *stream, const Type *schema) {
+    return same_name(stream->saved_schema, schema);
+}
+
+size_t aggregate_block_stream(const AggregateLayout *layout, const Type *schema) {
     const StreamLayout *stream = layout->streams.items;
     while (!same_name(stream->input_schema, schema) && !same_name(stream->saved_schema, schema)) {
         stream++;
     }
-    *is_saved = same_name(stream->saved_schema, schema);
     return (size_t)(stream - layout->streams.items);
-}
-
-Batch stream_columns(const StreamLayout *stream, Arena *scratch, const Batch *inputs) {
-    Batch batch = batch_new(scratch, stream->columns.count, inputs->rows);
-    for (size_t at = 0; at < batch.column_count; at++) {
-        batch.columns[at] = inputs->columns[stream->columns.items[at]];
-    }
-    return batch;
-}
-
-Accumulator **stream_new_accumulators(const StreamLayout *stream, Arena *arena, Arena *scratch) {
-    Accumulator **accumulators = ARENA_ARRAY(arena, Accumulator *, stream->states.count);
-    for (size_t at = 0; at < stream->states.count; at++) {
-        Call call = stream->states.items[at].call;
-        call.arena = arena;
-        call.scratch = scratch;
-        accumulators[at] = accumulator_new(&call);
-    }
-    return accumulators;
-}
-
-bool stream_update(const StreamLayout *stream, Accumulator *const *accumulators, Arena *scratch, const Batch *batch,
-                   Groups groups, Error *err) {
-    for (size_t at = 0; at < stream->states.count; at++) {
-        const StateLayout *state = &stream->states.items[at];
-        const Vector **args = ARENA_ARRAY(scratch, const Vector *, state->arguments.count);
-        for (size_t argument = 0; argument < state->arguments.count; argument++) {
-            args[argument] = batch->columns[state->arguments.items[argument]];
-        }
-        const Vector *filter = state->filter == NO_COLUMN ? NULL : batch->columns[state->filter];
-        if (state->takes_states ? !accumulator_merge(accumulators[at], args[state->call.count], groups, err)
-                                : !accumulator_update(accumulators[at], args, filter, groups, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-TypeList stream_types(const StreamLayout *stream, Arena *arena) {
-    TypeList types = {0};
-    for (size_t at = 0; at < stream->columns.count; at++) {
-        list_push(arena, &types, type_child(stream->input_schema, at));
-    }
-    return types;
 }

@@ -20,7 +20,6 @@ typedef struct PartitionAggregate {
     Evaluator *evaluator;
     GroupTable *table;
     Accumulator **accumulators;
-    size_t group_size; /* of all the states of a group */
     size_t full_size;
     Reduction reduction;
 } PartitionAggregate;
@@ -57,10 +56,23 @@ static bool empty_table(PartitionAggregate *self, Error *err) {
         }
     }
     group_table_clear(self->table);
-    for (size_t at = 0; at < self->stream->states.count; at++) {
-        accumulator_clear(self->accumulators[at]);
-    }
+    stream_clear(self->stream, self->accumulators);
     return true;
+}
+
+static bool reduce(PartitionAggregate *self, const Batch *batch, Error *err) {
+    Batch keys = {.rows = batch->rows, .column_count = self->layout.key_types.count, .columns = batch->columns};
+    Groups groups;
+    if (!group_table_find(self->table, &keys, &groups, err) ||
+        !stream_update(self->stream, self->accumulators, self->scratch, batch, groups, err)) {
+        return false;
+    }
+    self->reduction.rows += batch->rows;
+    size_t size = group_table_size(self->table) + stream_states_size(self->stream, self->accumulators, groups.count);
+    if (size >= self->full_size) {
+        return empty_table(self, err);
+    }
+    return reduction_check(&self->reduction, groups.count, err);
 }
 
 static bool partition_consume(Consumer *consumer, const Batch *input, Error *err) {
@@ -69,20 +81,16 @@ static bool partition_consume(Consumer *consumer, const Batch *input, Error *err
     if (!evaluator_try(self->evaluator, input, &inputs, err)) {
         return evaluator_recover(self->evaluator, self->task, input, consumer, err);
     }
-    arena_reset(self->scratch);
-    Batch batch = stream_columns(self->stream, self->scratch, &inputs);
-    Batch keys = {.rows = batch.rows, .column_count = self->layout.key_types.count, .columns = batch.columns};
-    Groups groups;
-    if (!group_table_find(self->table, &keys, &groups, err) ||
-        !stream_update(self->stream, self->accumulators, self->scratch, &batch, groups, err)) {
-        return false;
+    uint32_t step = stream_rows_within(self->stream, self->full_size);
+    for (uint32_t first = 0; first < inputs.rows; first += step) {
+        arena_reset(self->scratch);
+        Batch all = stream_columns(self->stream, self->scratch, &inputs);
+        Batch batch = batch_slice(self->scratch, &all, first, MIN(all.rows - first, step));
+        if (!reduce(self, &batch, err)) {
+            return false;
+        }
     }
-    self->reduction.rows += batch.rows;
-    size_t size = group_table_size(self->table) + groups.count * self->group_size;
-    if (size >= self->full_size) {
-        return empty_table(self, err);
-    }
-    return reduction_check(&self->reduction, groups.count, err);
+    return true;
 }
 
 static size_t size_of(const StateLayout *state) {
@@ -116,9 +124,6 @@ static bool partition_open(Operator *op, Error *err) {
     ASSERT(self->layout.streams.count == 1 && self->stream->kind == STREAM_STATES);
     self->table = group_table_new(op->arena, self->layout.key_types);
     self->accumulators = stream_new_accumulators(self->stream, op->arena, self->scratch);
-    for (size_t at = 0; at < self->stream->states.count; at++) {
-        self->group_size += size_of(&self->stream->states.items[at]);
-    }
     self->reduction = reduction_make(op, plan->aggregate.must_reduce, weight_of_group(&self->layout));
     self->evaluator = evaluator_new(op->arena, plan_child(plan, 0)->output, self->layout.inputs, err);
     return self->evaluator;

@@ -4,7 +4,7 @@
  * and borrow from the accumulator. */
 #pragma once
 
-#include "function/aggregate/aggregate.h"
+#include "function/aggregate/table/group_runs.h"
 
 typedef struct Accumulator Accumulator;
 
@@ -25,14 +25,32 @@ const Type *accumulator_saved_type(Arena *arena, const Call *call);
 
 /* It lives in call->arena. */
 Accumulator *accumulator_new(const Call *call);
+/* The same for a single group of any size. Its rows are given in passes, each of which accumulator_end_pass ends. */
+Accumulator *accumulator_for_large_group(const Call *call);
 /* Drops every state. */
 void accumulator_clear(Accumulator *accumulator);
+
+/* The bytes that each group of such a call takes at least. */
+size_t accumulator_group_size(const Call *call);
+/* The bytes that the groups take besides, because of their rows. */
+size_t accumulator_held_size(const Accumulator *accumulator);
 
 /* Takes the rows at which `filter` is true; all, if it is NULL. */
 MUST_USE bool accumulator_update(Accumulator *accumulator, const Vector *const *args, const Vector *filter,
                                  Groups groups, Error *err);
-/* Takes what another accumulator of the same call saved. */
+/* The same with no filter, where `runs` has the rows of each group. */
+MUST_USE bool accumulator_update_runs(Accumulator *accumulator, const Vector *const *args, Groups groups,
+                                      const GroupRuns *runs, Error *err);
+/* Takes what another accumulator of the same call saved. A NULL stands for no rows. */
 MUST_USE bool accumulator_merge(Accumulator *accumulator, const Vector *saved, Groups groups, Error *err);
+/* The same for only the rows at which `filter`, unless it is NULL, is true. */
+MUST_USE bool accumulator_merge_where(Accumulator *accumulator, const Vector *saved, const Vector *filter,
+                                      Groups groups, Error *err);
+
+/* Says that no row to come equals an earlier one. */
+MUST_USE bool accumulator_settle(Accumulator *accumulator, Error *err);
+/* Sets `*again` if it needs all the rows once more. If it does not, it ignores any more that it is given. */
+MUST_USE bool accumulator_end_pass(Accumulator *accumulator, bool *again, Error *err);
 
 /* Makes each group as if it had taken its rows `times[group]` times over, which is at least once. `groups` names each
  * group once, in order. The aggregate must have `combine`, or ignore repeats. */

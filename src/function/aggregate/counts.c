@@ -18,6 +18,14 @@ static bool count_if_update(UNUSED Call *call, void *states, const Vector *const
                             UNUSED Error *err) {
     int64_t *counts = states;
     const uint8_t *conditions = args[0]->values;
+    if (groups.count == 1) {
+        uint32_t total = 0;
+        for (size_t row = 0; row < groups.rows; row++) {
+            total += conditions[row];
+        }
+        *counts += total;
+        return true;
+    }
     for (size_t row = 0; row < groups.rows; row++) {
         counts[groups.ids[row]] += conditions[row];
     }
@@ -42,12 +50,16 @@ static bool count_bind(Binding *binding, UNUSED Error *err) {
 
 static const Aggregate count = {.state_size = sizeof(int64_t),
                                 .ignores_values = true,
+                                .prefers_runs = true,
                                 .update = count_update,
                                 .combine = count_combine,
                                 .finish = count_finish};
 
-static const Aggregate count_if = {
-    .state_size = sizeof(int64_t), .update = count_if_update, .combine = count_combine, .finish = count_finish};
+static const Aggregate count_if = {.state_size = sizeof(int64_t),
+                                   .prefers_runs = true,
+                                   .update = count_if_update,
+                                   .combine = count_combine,
+                                   .finish = count_finish};
 
 static const Function functions[] = {
     {.name = "count",

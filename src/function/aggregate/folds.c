@@ -1,4 +1,4 @@
-/* folds.c: aggregates that fold a group into one word: min, max, and the boolean and bitwise ones.
+/* folds.c: aggregates that fold a group into one number: min, max, and the boolean and bitwise ones.
  *
  * A value is first XORed with a mask that makes zero the fold's starting point. So the minimum is the unsigned maximum
  * of the complements, and AND is the OR of them, and no loop asks whether a group has had a row yet. */
@@ -60,8 +60,8 @@ static ALWAYS_INLINE void fold_batch_body(Folded *states, const Vector *vector, 
     default: fold_words(states, values, groups, masks[fold], FOLD_MAX); break;
     }
 }
-SIMD_PROCEDURE(fold_batch, (Folded * states, const Vector *vector, Groups groups, FoldState fold),
-               (states, vector, groups, fold))
+SIMD_WIDE_PROCEDURE(fold_batch, (Folded * states, const Vector *vector, Groups groups, FoldState fold),
+                    (states, vector, groups, fold))
 
 static bool word_update(Call *call, void *states, const Vector *const *args, Groups groups, UNUSED Error *err) {
     fold_batch(states, args[0], groups, (FoldState)call->function->variant);
@@ -99,13 +99,29 @@ static ALWAYS_INLINE void take_real(Folded *state, double value, bool wants_leas
     }
 }
 
+/* Most rows fail the first test, which a NaN on either side passes. */
+#define TAKE_REALS(name, T, wants_least)                                                                               \
+    static void name(Folded *states, const void *values, Groups groups) {                                              \
+        for (size_t row = 0; row < groups.rows; row++) {                                                               \
+            Folded *state = &states[groups.ids[row]];                                                                  \
+            double value = ((const T *)values)[row];                                                                   \
+            if (!((wants_least) ? value >= state->real : value <= state->real) || !state->any) {                       \
+                take_real(state, value, wants_least);                                                                  \
+            }                                                                                                          \
+        }                                                                                                              \
+    }
+TAKE_REALS(take_least_floats, float, true)
+TAKE_REALS(take_greatest_floats, float, false)
+TAKE_REALS(take_least_doubles, double, true)
+TAKE_REALS(take_greatest_doubles, double, false)
+
 static bool real_update(Call *call, void *states, const Vector *const *args, Groups groups, UNUSED Error *err) {
     bool wants_least = call->function->variant == FOLD_MIN;
     bool is_float = args[0]->type->id == TYPE_FLOAT;
-    const void *values = args[0]->values;
-    for (size_t row = 0; row < groups.rows; row++) {
-        double value = is_float ? ((const float *)values)[row] : ((const double *)values)[row];
-        take_real((Folded *)states + groups.ids[row], value, wants_least);
+    if (is_float) {
+        (wants_least ? take_least_floats : take_greatest_floats)(states, args[0]->values, groups);
+    } else {
+        (wants_least ? take_least_doubles : take_greatest_doubles)(states, args[0]->values, groups);
     }
     return true;
 }
@@ -134,19 +150,58 @@ static bool real_finish(Call *call, const void *states, uint32_t first, Vector *
     return true;
 }
 
-#define FOLD(kind, repeats)                                                                                            \
-    {                                                                                                                  \
-        .state_size = sizeof(Folded), .ignores_repeats = repeats, .update = kind##_update, .combine = kind##_combine,  \
-        .finish = kind##_finish                                                                                        \
-    }
+/* ---- Extremes of 128 bits. No decimal is as low as the least such integer, so zero is below every masked one. ---- */
 
-static const Aggregate word_fold = FOLD(word, true);
-static const Aggregate parity_fold = FOLD(word, false);
-static const Aggregate real_fold = FOLD(real, true);
+typedef UInt128 WideFolded __attribute__((aligned(8)));
+
+static UInt128 wide_mask(const Call *call) {
+    UInt128 sign = (UInt128)SIGN_BIT << 64;
+    return call->function->variant == FOLD_MIN ? ~sign : sign;
+}
+
+static ALWAYS_INLINE void fold_wide(WideFolded *states, const WideFolded *values, Groups groups, UInt128 mask) {
+    for (size_t row = 0; row < groups.rows; row++) {
+        UInt128 value = values[row] ^ mask;
+        if (value > states[groups.ids[row]]) {
+            states[groups.ids[row]] = value;
+        }
+    }
+}
+
+static bool wide_update(Call *call, void *states, const Vector *const *args, Groups groups, UNUSED Error *err) {
+    fold_wide(states, args[0]->values, groups, wide_mask(call));
+    return true;
+}
+
+static void wide_combine(UNUSED const Call *call, void *states, const void *later, Groups groups) {
+    fold_wide(states, later, groups, 0);
+}
+
+static bool wide_finish(Call *call, const void *states, uint32_t first, Vector *out, UNUSED Error *err) {
+    for (size_t row = 0; row < out->count; row++) {
+        UInt128 state = ((const WideFolded *)states)[first + row];
+        ((UInt128 *)out->values)[row] = state ? state ^ wide_mask(call) : 0;
+        if (!state) {
+            vector_set_null(call->scratch, out, row);
+        }
+    }
+    return true;
+}
+
+#define FOLD(kind, State)                                                                                              \
+    .state_size = sizeof(State), .update = kind##_update, .combine = kind##_combine, .finish = kind##_finish
+
+static const Aggregate word_fold = {FOLD(word, Folded), .ignores_repeats = true, .prefers_runs = true};
+static const Aggregate parity_fold = {FOLD(word, Folded), .prefers_runs = true};
+static const Aggregate real_fold = {FOLD(real, Folded), .ignores_repeats = true};
+static const Aggregate wide_fold = {FOLD(wide, WideFolded), .ignores_repeats = true};
 
 static const Aggregate *choose_extreme(const Type *const *types) {
     if (types[0]->storage <= STORAGE_INT64) {
         return &word_fold;
+    }
+    if (types[0]->id == TYPE_DECIMAL) {
+        return &wide_fold;
     }
     return type_is_floating(types[0]) ? &real_fold : &aggregate_pick_extreme;
 }

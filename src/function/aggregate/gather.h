@@ -17,7 +17,11 @@ typedef struct GatheredRows {
 
 /* An aggregate's `update`. */
 MUST_USE bool gather_update(Call *call, void *states, const Vector *const *args, Groups groups, Error *err);
+/* Its `held_size`, which allows for results as large as the rows. */
+size_t gather_size(const Call *call);
 
+/* The first argument of all rows, in the order in which they came. */
+const Vector *gather_as_given(Call *call);
 /* For `finish`: the rows of `count` groups from `first`. */
 MUST_USE bool gather_rows(Call *call, uint32_t first, uint32_t count, GatheredRows *gathered, Error *err);
 

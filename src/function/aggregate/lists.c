@@ -1,4 +1,5 @@
 /* lists.c: aggregates that put a group's values into one array or string. */
+#include "base/memory/growable.h"
 #include "base/os/system.h"
 #include "function/aggregate/gather.h"
 #include "function/registry.h"
@@ -21,9 +22,19 @@ static bool list_finish(Call *call, UNUSED const void *states, uint32_t first, V
     return true;
 }
 
-static const Aggregate list = {.order = ORDER_MATTERS, .update = gather_update, .finish = list_finish};
-static const Aggregate set = {
-    .order = ORDER_MATTERS, .takes_distinct = true, .update = gather_update, .finish = list_finish};
+/* The rows of one group are its array as they are. */
+static bool large_list_finish(Call *call, UNUSED const void *states, UNUSED uint32_t first, Vector *out,
+                              UNUSED Error *err) {
+    out->children[0] = gather_as_given(call);
+    *(ListEntry *)out->values = (ListEntry){.offset = 0, .size = out->children[0]->count};
+    return true;
+}
+
+#define GATHERS .order = ORDER_MATTERS, .update = gather_update, .held_size = gather_size
+
+static const Aggregate large_list = {GATHERS, .finish = large_list_finish};
+static const Aggregate list = {GATHERS, .finish = list_finish, .for_large_group = &large_list};
+static const Aggregate set = {GATHERS, .takes_distinct = true, .finish = list_finish, .for_large_group = &large_list};
 
 static bool list_bind(Binding *binding, UNUSED Error *err) {
     binding->result = type_array(binding->arena, binding->types[0], false);
@@ -41,7 +52,7 @@ static bool set_bind(Binding *binding, Error *err) {
 
 /* ---- Joined strings ---- */
 
-/* A struct of sort keys, and two bits for each: whether it descends, and whether its NULLs come first. */
+/* A struct of sort keys, and their directions. */
 typedef struct JoinOrder {
     const Vector *keys;
     int64_t directions;
@@ -52,51 +63,84 @@ static int compare_by_keys(const void *left, const void *right, void *context) {
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     for (size_t at = 0; at < order->keys->type->fields.count; at++) {
         const Vector *key = order->keys->children[at];
-        int64_t direction = order->directions >> (2 * at);
         int nulls = vector_is_valid(key, a) - vector_is_valid(key, b);
-        bool descending = direction & 1, nulls_first = direction & 2;
         if (nulls) {
-            return nulls_first ? nulls : -nulls;
+            return directions_put_nulls_first(order->directions, at) ? nulls : -nulls;
         }
         int values = vector_is_valid(key, a) ? vector_compare_rows(key, a, key, b) : 0;
         if (values) {
-            return descending ? -values : values;
+            return directions_descend(order->directions, at) ? -values : values;
         }
     }
     return (a > b) - (a < b);
 }
 
-static bool join_group(Call *call, const GatheredRows *gathered, size_t group, Vector *out, Error *err) {
-    if (call->count > 2 && gathered->args[2]) {
-        JoinOrder order = {.keys = gathered->args[2],
-                           .directions = VECTOR_AT(int64_t, gathered_constant(call, gathered, 3), 0)};
-        os_sort(gathered->rows + gathered->starts[group], gathered_count(gathered, group), sizeof(uint32_t),
-                compare_by_keys, &order);
-    }
-    const Vector *constant = call->count > 1 ? gathered_constant(call, gathered, 1) : NULL;
-    Str delimiter = constant && vector_is_valid(constant, 0) ? vector_str_at(constant, 0) : STR("");
-    const Vector *values = gathered->args[0];
-    Buffer text = {.arena = call->scratch};
-    bool any = false;
-    for (uint32_t at = gathered->starts[group]; at < gathered->starts[group + 1]; at++) {
-        if (vector_is_valid(values, gathered->rows[at])) {
-            Str value = vector_str_at(values, gathered->rows[at]);
-            if (!buffer_reserve(&text, delimiter.size + value.size, err)) {
-                return false;
-            }
-            buffer_append(&text, any ? delimiter : STR(""));
-            buffer_append(&text, value);
-            any = true;
+static Str delimiter_in(const Vector *given) {
+    return given && vector_is_valid(given, 0) ? vector_str_at(given, 0) : STR("");
+}
+
+/* The values of some rows that are not NULL, each after a delimiter. Skipping the first delimiter joins them. */
+typedef struct Pieces {
+    const Vector *values;
+    Selection rows;
+    Str delimiter;
+} Pieces;
+
+static size_t pieces_size(Pieces pieces, bool *any) {
+    size_t size = 0;
+    for (size_t at = 0; at < pieces.rows.count; at++) {
+        uint32_t row = selection_at(pieces.rows, at);
+        if (vector_is_valid(pieces.values, row)) {
+            size += pieces.delimiter.size + vector_str_at(pieces.values, row).size;
+            *any = true;
         }
     }
+    return size;
+}
+
+static void pieces_write(Pieces pieces, char *out) {
+    for (size_t at = 0; at < pieces.rows.count; at++) {
+        uint32_t row = selection_at(pieces.rows, at);
+        if (vector_is_valid(pieces.values, row)) {
+            Str value = vector_str_at(pieces.values, row);
+            memcpy(out, pieces.delimiter.data, pieces.delimiter.size);
+            memcpy(out + pieces.delimiter.size, value.data, value.size);
+            out += pieces.delimiter.size + value.size;
+        }
+    }
+}
+
+static bool store_joined(Str pieces, size_t delimiter_size, Vector *out, size_t group, Error *err) {
+    Str text = {.data = pieces.data + delimiter_size, .size = pieces.size - delimiter_size};
     if (text.size > VIEW_MAX_SIZE) {
         return error_limit(err, "The size of a string", VIEW_MAX_SIZE);
     }
+    ((StringView *)out->values)[group] = view_make(text);
+    return true;
+}
+
+static bool join_group(Call *call, const GatheredRows *gathered, size_t group, Vector *out, Error *err) {
+    uint32_t *rows = gathered->rows + gathered->starts[group];
+    if (call->count > 2 && gathered->args[2]) {
+        JoinOrder order = {.keys = gathered->args[2],
+                           .directions = VECTOR_AT(int64_t, gathered_constant(call, gathered, 3), 0)};
+        os_sort(rows, gathered_count(gathered, group), sizeof(uint32_t), compare_by_keys, &order);
+    }
+    Pieces pieces = {.values = gathered->args[0],
+                     .rows = {.rows = rows, .count = gathered_count(gathered, group)},
+                     .delimiter = delimiter_in(call->count > 1 ? gathered_constant(call, gathered, 1) : NULL)};
+    bool any = false;
+    size_t size = pieces_size(pieces, &any);
     if (!any) {
         vector_set_null(call->scratch, out, group);
+        return true;
     }
-    ((StringView *)out->values)[group] = view_make((Str){.data = text.data, .size = text.size});
-    return true;
+    char *text = arena_try(call->scratch, size, 1, err);
+    if (!text) {
+        return false;
+    }
+    pieces_write(pieces, text);
+    return store_joined((Str){.data = text, .size = size}, pieces.delimiter.size, out, group, err);
 }
 
 static bool join_finish(Call *call, UNUSED const void *states, uint32_t first, Vector *out, Error *err) {
@@ -112,7 +156,54 @@ static bool join_finish(Call *call, UNUSED const void *states, uint32_t first, V
     return ok;
 }
 
-static const Aggregate join = {.order = ORDER_MATTERS, .update = gather_update, .finish = join_finish};
+static size_t join_size(const Call *call) {
+    size_t delimiter = delimiter_in(call->count > 1 ? call->constants[1] : NULL).size;
+    return gather_size(call) + delimiter * gather_as_given((Call *)call)->count;
+}
+
+/* A large group keeps only its text. */
+typedef struct LargeText {
+    Growable pieces;
+    size_t delimiter_size;
+    bool any;
+} LargeText;
+
+static bool large_join_update(Call *call, UNUSED void *states, const Vector *const *args, Groups groups, Error *err) {
+    if (!call->state) {
+        LargeText *text = call->state = ARENA_NEW(call->arena, LargeText);
+        growable_init(&text->pieces, call->arena);
+    }
+    LargeText *text = call->state;
+    Pieces pieces = {.values = args[0],
+                     .rows = {.rows = NULL, .count = groups.rows},
+                     .delimiter = delimiter_in(call->count > 1 ? args[1] : NULL)};
+    size_t size = pieces_size(pieces, &text->any);
+    char *room = growable_reserve(&text->pieces, size, err);
+    if (!room) {
+        return false;
+    }
+    pieces_write(pieces, room);
+    text->pieces.size += size;
+    text->delimiter_size = pieces.delimiter.size;
+    return true;
+}
+
+static bool large_join_finish(Call *call, UNUSED const void *states, UNUSED uint32_t first, Vector *out, Error *err) {
+    const LargeText *text = call->state;
+    if (!text || !text->any) {
+        vector_set_null(call->scratch, out, 0);
+        return true;
+    }
+    return store_joined(growable_str(&text->pieces), text->delimiter_size, out, 0, err);
+}
+
+#define JOINS .order = ORDER_MATTERS, .update = gather_update, .finish = join_finish, .held_size = join_size
+
+static const Aggregate large_join = {.update = large_join_update, .finish = large_join_finish};
+static const Aggregate large_ordered_join = {
+    .update = large_join_update, .finish = large_join_finish, .takes_sorted_rows = true};
+static const Aggregate join = {JOINS, .for_large_group = &large_join};
+static const Aggregate ordered_join = {JOINS, .for_large_group = &large_ordered_join};
 
 static bool join_bind(Binding *binding, Error *err) {
     const Type *const *given = binding->given;
@@ -138,7 +229,7 @@ static const Function functions[] = {
      .summary = "listagg WITHIN GROUP.",
      .flags = FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL | FUNCTION_INTERNAL | FUNCTION_NEEDS_WHOLE_PARTITION,
      .bind = join_bind,
-     .aggregate = &join},
+     .aggregate = &ordered_join},
     {.name = "collect_list",
      .aliases = WORDS("array_agg"),
      .signature = "any -> ?",

@@ -27,18 +27,29 @@ static ALWAYS_INLINE Moments load(const void *states, size_t at, size_t size) {
     return moments;
 }
 
-static ALWAYS_INLINE void add_values(void *states, const double *values, Groups groups, size_t size) {
-    for (size_t row = 0; row < groups.rows; row++) {
-        Moments m = load(states, groups.ids[row], size);
-        double delta = values[row] - m.mean;
-        double step = delta / ++m.count;
-        double delta2 = delta * delta;
-        double step2 = step * step;
-        m.mean += step;
-        m.m2 += delta * (delta - step);
-        m.m3 = m.m3 - 3 * step * m.m2 + delta * (delta2 - step2);
-        m.m4 = m.m4 - 4 * step * m.m3 - 6 * step2 * m.m2 + delta * (delta * delta2 - step * step2);
-        memcpy((char *)states + groups.ids[row] * size, &m, size);
+/* Each number is loaded and stored by itself, so that the next row of the group can take it straight from the store. */
+static ALWAYS_INLINE void add_value(double *state, double value, bool has_shape) {
+    enum { COUNT, MEAN, M2, M3, M4 };
+    double delta = value - state[MEAN];
+    double step = delta / ++state[COUNT];
+    double delta2 = delta * delta;
+    double step2 = step * step;
+    state[MEAN] += step;
+    state[M2] += delta * (delta - step);
+    if (has_shape) {
+        state[M3] = state[M3] - 3 * step * state[M2] + delta * (delta2 - step2);
+        state[M4] = state[M4] - 4 * step * state[M3] - 6 * step2 * state[M2] + delta * (delta * delta2 - step * step2);
+    }
+}
+
+static ALWAYS_INLINE void add_values(double *restrict states, const double *restrict values, Groups groups,
+                                     size_t size) {
+    bool has_shape = size > SPREAD_SIZE;
+    for (size_t row = 0; groups.count == 1 && row < groups.rows; row++) {
+        add_value(states, values[row], has_shape);
+    }
+    for (size_t row = 0; groups.count > 1 && row < groups.rows; row++) {
+        add_value(states + groups.ids[row] * (size / sizeof(double)), values[row], has_shape);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "function/aggregate/picks.h"
 
 #include "function/aggregate/accumulator.h"
+#include "function/aggregate/ranks/order_keys.h"
 #include "vector/builder.h"
 #include "vector/compare.h"
 
@@ -14,6 +15,7 @@ enum { MOST_ARGUMENTS = 2, SPARE_BYTES = 1 << 16 };
 typedef struct PickedValue {
     uint32_t kept;
     uint32_t leading; /* in the batch being taken */
+    uint64_t rank;    /* of an extreme: see rank_rows */
 } PickedValue;
 
 typedef struct KeptRows {
@@ -44,11 +46,15 @@ static KeptRows *kept_rows(Call *call) {
     return call->state;
 }
 
+static size_t kept_size(const Call *call) {
+    const KeptRows *kept = call->state;
+    return builder_size(kept->columns[0]) + (call->count > 1 ? builder_size(kept->columns[1]) : 0);
+}
+
 static bool drop_beaten_rows(Call *call, PickedValue *picks, uint32_t group_count, Error *err) {
     KeptRows *kept = kept_rows(call);
     size_t count = builder_count(kept->columns[0]);
-    size_t size = builder_size(kept->columns[0]) + (call->count > 1 ? builder_size(kept->columns[1]) : 0);
-    if (count <= 2 * kept->live || size < SPARE_BYTES + group_count * sizeof(PickedValue)) {
+    if (count <= 2 * kept->live || kept_size(call) < SPARE_BYTES + group_count * sizeof(PickedValue)) {
         return true;
     }
     uint32_t *rows = arena_try(kept->arena, kept->live, sizeof(uint32_t), err);
@@ -81,7 +87,8 @@ static bool keep_winners(Call *call, PickedValue *picks, const Vector *const *ar
         PickedValue *pick = &picks[winners->groups[at]];
         rows[at] = pick->leading - 1;
         kept->live += !pick->kept;
-        *pick = (PickedValue){.kept = first + at + 1, .leading = 0};
+        pick->kept = first + at + 1;
+        pick->leading = 0;
     }
     for (size_t at = 0; at < call->count && winners->count; at++) {
         if (!builder_append(kept->columns[at], args[at], (Selection){.rows = rows, .count = winners->count}, err)) {
@@ -104,14 +111,18 @@ static bool position_update(Call *call, void *states, const Vector *const *args,
     PickedValue *picks = states;
     PickRule rule = (PickRule)call->function->variant;
     bool skips_nulls = call->count > 1 && VECTOR_AT(uint8_t, args[1], 0);
+    /* Rows are tried from the end at which the pick is. A group that has its first row needs no other. */
+    uint32_t rows[BATCH_ROWS];
+    uint32_t count = 0;
+    for (uint32_t at = 0; at < groups.rows; at++) {
+        uint32_t row = rows[count] = rule == PICK_LAST ? groups.rows - 1 - at : at;
+        count += (rule == PICK_LAST || !picks[groups.ids[row]].kept) & (!skips_nulls || vector_is_valid(args[0], row));
+    }
     Winners winners;
     winners.count = 0;
-    for (uint32_t row = 0; row < groups.rows; row++) {
-        PickedValue pick = picks[groups.ids[row]];
-        if (rule == PICK_LAST || !(pick.kept | pick.leading)) {
-            if (!skips_nulls || vector_is_valid(args[0], row)) {
-                take_lead(picks, groups.ids[row], row, &winners);
-            }
+    for (uint32_t at = 0; at < count; at++) {
+        if (!picks[groups.ids[rows[at]]].leading) {
+            take_lead(picks, groups.ids[rows[at]], rows[at], &winners);
         }
     }
     return keep_winners(call, picks, args, &winners, err) && drop_beaten_rows(call, picks, groups.count, err);
@@ -119,51 +130,78 @@ static bool position_update(Call *call, void *states, const Vector *const *args,
 
 /* ---- By the order of the last argument ---- */
 
-#define COMPARE_AS(T) ((VALUE(T, a, a_row) > VALUE(T, b, b_row)) - (VALUE(T, a, a_row) < VALUE(T, b, b_row)))
-#define VALUE(T, vector, row) (((const T *)(vector)->values)[row])
+/* Set in the rank of a string that goes on past its seven bytes. */
+enum { RANK_HAS_MORE = 8 };
 
-static ALWAYS_INLINE int compare(const Vector *a, size_t a_row, const Vector *b, size_t b_row, Storage storage) {
-    switch (storage) {
-    case STORAGE_INT32: return COMPARE_AS(int32_t);
-    case STORAGE_INT64: return COMPARE_AS(int64_t);
-    case STORAGE_INT128: return COMPARE_AS(Int128);
-    case STORAGE_STRING: return view_compare(&VALUE(StringView, a, a_row), &VALUE(StringView, b, b_row));
-    default: return vector_compare_rows(a, a_row, b, b_row);
-    }
+static ALWAYS_INLINE uint64_t string_rank(const StringView *view) {
+    uint64_t head;
+    memcpy(&head, view_str(view).data, sizeof(head));
+    return (__builtin_bswap64(head) & ~(uint64_t)UINT8_MAX) | MIN(view->size, RANK_HAS_MORE);
 }
 
-static ALWAYS_INLINE void find_extremes(Call *call, PickedValue *picks, const Vector *keys, Groups groups,
-                                        Winners *winners, Storage storage) {
-    const Vector *kept = builder_vector(kept_rows(call)->columns[call->count - 1]);
+/* Gives each row a rank, which is higher for a greater key. Returns the bits of a rank that mean, if any is set, that
+ * keys of that rank may still differ. */
+static uint64_t rank_rows(const Vector *keys, uint64_t *ranks) {
+    if (keys->type->storage == STORAGE_STRING) {
+        for (size_t row = 0; row < keys->count; row++) {
+            ranks[row] = string_rank((const StringView *)keys->values + row);
+        }
+        return RANK_HAS_MORE;
+    }
+    if (!order_keys_fit_word(keys->type)) {
+        memset(ranks, UINT8_MAX, keys->count * sizeof(*ranks));
+        return UINT64_MAX;
+    }
+    order_keys_of(keys, ranks);
+    for (size_t row = 0; type_is_floating(keys->type) && row < keys->count; row++) {
+        ranks[row] += ranks[row] == ORDER_KEY_OF_NEGATIVE_ZERO;
+    }
+    return 0;
+}
+
+static int compare_with_pick(Call *call, const Vector *keys, uint32_t row, const PickedValue *pick) {
+    const Vector *other = pick->leading ? keys : builder_vector(kept_rows(call)->columns[call->count - 1]);
+    size_t other_row = (pick->leading ? pick->leading : pick->kept) - 1;
+    if (keys->type->storage == STORAGE_STRING) {
+        return view_compare((const StringView *)keys->values + row, (const StringView *)other->values + other_row);
+    }
+    return vector_compare_rows(keys, row, other, other_row);
+}
+
+/* A pick has the rank of its key, inverted if the least is wanted. Few rows reach their group's, and only those few
+ * meet a branch. */
+static void find_extremes(Call *call, PickedValue *picks, const Vector *keys, Groups groups, Winners *winners) {
     bool wants_least = call->function->variant == PICK_LEAST;
     bool later_wins_ties = call->count > 1; /* as in Spark's min_by and max_by */
+    uint64_t inversion = wants_least ? UINT64_MAX : 0;
+    uint64_t ranks[BATCH_ROWS];
+    uint64_t undecided = rank_rows(keys, ranks);
+    uint32_t rows[BATCH_ROWS];
+    uint32_t count = 0;
     for (uint32_t row = 0; row < groups.rows; row++) {
-        PickedValue pick = picks[groups.ids[row]];
-        if (keys->validity && !bitmap_get(keys->validity, row)) {
-            continue;
+        rows[count] = row;
+        count += ((ranks[row] ^ inversion) >= picks[groups.ids[row]].rank) & vector_is_valid(keys, row);
+    }
+    for (uint32_t at = 0; at < count; at++) {
+        uint32_t row = rows[at];
+        PickedValue *pick = &picks[groups.ids[row]];
+        uint64_t rank = ranks[row] ^ inversion;
+        bool wins = rank >= pick->rank;
+        if (rank == pick->rank && (pick->kept | pick->leading)) {
+            int order = ranks[row] & undecided ? compare_with_pick(call, keys, row, pick) : 0;
+            wins = order == 0 ? later_wins_ties : (order < 0) == wants_least;
         }
-        if (pick.kept | pick.leading) {
-            int order =
-                compare(keys, row, pick.leading ? keys : kept, (pick.leading ? pick.leading : pick.kept) - 1, storage);
-            if (order == 0 ? !later_wins_ties : (order < 0) != wants_least) {
-                continue;
-            }
+        if (wins) {
+            pick->rank = rank;
+            take_lead(picks, groups.ids[row], row, winners);
         }
-        take_lead(picks, groups.ids[row], row, winners);
     }
 }
 
 static bool extreme_update(Call *call, void *states, const Vector *const *args, Groups groups, Error *err) {
-    const Vector *keys = args[call->count - 1];
     Winners winners;
     winners.count = 0;
-    switch (keys->type->storage) {
-    case STORAGE_INT32: find_extremes(call, states, keys, groups, &winners, STORAGE_INT32); break;
-    case STORAGE_INT64: find_extremes(call, states, keys, groups, &winners, STORAGE_INT64); break;
-    case STORAGE_INT128: find_extremes(call, states, keys, groups, &winners, STORAGE_INT128); break;
-    case STORAGE_STRING: find_extremes(call, states, keys, groups, &winners, STORAGE_STRING); break;
-    default: find_extremes(call, states, keys, groups, &winners, STORAGE_STRUCT); break;
-    }
+    find_extremes(call, states, args[call->count - 1], groups, &winners);
     return keep_winners(call, states, args, &winners, err) && drop_beaten_rows(call, states, groups.count, err);
 }
 
@@ -197,12 +235,13 @@ static bool pick_finish(Call *call, const void *states, uint32_t first, Vector *
     return true;
 }
 
-#define PICK(updater, ...)                                                                                             \
-    { .state_size = sizeof(PickedValue), .update = updater, .save = pick_save, .finish = pick_finish, __VA_ARGS__ }
+#define PICK                                                                                                           \
+    .state_size = sizeof(PickedValue), .ignores_repeats = true, .save = pick_save, .finish = pick_finish,              \
+    .held_size = kept_size
 
-const Aggregate aggregate_pick_extreme = PICK(extreme_update, .ignores_repeats = true);
-static const Aggregate pick_by = PICK(extreme_update, .order = ORDER_MATTERS);
-static const Aggregate pick_position = PICK(position_update, .order = ORDER_MATTERS);
+const Aggregate aggregate_pick_extreme = {PICK, .update = extreme_update};
+static const Aggregate pick_by = {PICK, .update = extreme_update, .order = ORDER_MATTERS};
+static const Aggregate pick_position = {PICK, .update = position_update, .order = ORDER_MATTERS};
 
 static bool by_bind(Binding *binding, Error *err) { return aggregate_require_order(binding, 1, err); }
 

@@ -1,4 +1,4 @@
-/* picks.h: the aggregate behind min and max for values that do not fit a word. */
+/* picks.h: the aggregate behind min and max for strings and nested values. */
 #pragma once
 
 #include "function/aggregate/aggregate.h"

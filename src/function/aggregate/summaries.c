@@ -1,8 +1,6 @@
-/* summaries.c: aggregates that sum up how values are spread: a histogram, a count-min sketch, and the most
- * frequent values. All three see a group's rows at once, so approx_top_k is exact. */
-#include "function/aggregate/gather.h"
+/* summaries.c: aggregates that sum up how values are spread: a histogram and a count-min sketch. */
+#include "function/aggregate/aggregate.h"
 #include "function/cast/kernels.h"
-#include "function/collection/lists.h"
 #include "function/hash/spark_hash.h"
 #include "function/registry.h"
 #include "value/number/decimal.h"
@@ -20,37 +18,19 @@ static double java_next_double(uint64_t *state) {
     return (double)((high << 27) + java_next(state, 27)) * 0x1p-53;
 }
 
-static bool require_range(const Binding *binding, size_t index, const char *name, double above, double below,
-                          Error *err) {
-    const Vector *given = binding_constant(binding, index, name, err);
-    given = given ? cast_vector(binding->arena, given, type_of(TYPE_DOUBLE), CAST_ANSI, binding->semantics, err) : NULL;
-    double value = given ? vector_double_at(given, 0) : 0;
-    return given &&
-           ((value > above && value < below) ||
-            error_set(err, ERR_ARGUMENT_OUT_OF_RANGE, param_call(binding), param_text("exprName", name),
-                      param_format("valueRange", "(%g, %g)", above, below), param_format("currentValue", "%g", value)));
-}
-
-static const Type *array_of_pairs(Arena *arena, Field first, Field second) {
-    return type_array(
-        arena,
-        type_struct(arena,
-                    (FieldList){.items = arena_copy(arena, (Field[]){first, second}, 2 * sizeof(Field)), .count = 2}),
-        true);
-}
-
-static Vector *start_pairs(const Call *call, Vector *out, uint32_t count) {
-    Vector *pairs = vector_new(call->scratch, type_child(out->type, 0), count);
-    out->children[0] = pairs;
-    return pairs;
-}
-
 /* ---- The streaming histogram of Ben-Haim and Tom-Tov. ---- */
 
 typedef struct Bin {
     double centre;
     double height;
 } Bin;
+
+typedef struct Histogram {
+    Bin *bins;
+    uint32_t count;
+    uint32_t capacity;
+    uint64_t random;
+} Histogram;
 
 static void merge_nearest(Bin *bins, size_t count, uint64_t *random) {
     size_t nearest = 0, ties = 1;
@@ -115,32 +95,62 @@ static bool fill_bins(const Call *call, const Bin *bins, Vector *pairs, Error *e
     return pairs->children[0];
 }
 
-static bool histogram_finish(Call *call, UNUSED const void *states, uint32_t first, Vector *out, Error *err) {
-    GatheredRows gathered;
-    Bin *bins = gather_rows(call, first, out->count, &gathered, err)
-                    ? arena_try(call->scratch, gathered.starts[out->count] + 1, sizeof(Bin), err)
-                    : NULL;
-    size_t total = 0;
-    for (size_t group = 0; bins && group < out->count; group++) {
-        const Vector *values = gathered.args[0];
-        uint64_t random = java_seed(31183);
-        size_t count = 0;
-        for (uint32_t at = gathered.starts[group]; at < gathered.starts[group + 1]; at++) {
-            uint32_t row = gathered.rows[at];
-            double value = type_is_floating(values->type)
-                               ? vector_double_at(values, row)
-                               : decimal_to_double((Decimal){.unscaled = vector_integer_at(values, row),
-                                                             .scale = values->type->scale});
-            count = add_to_bins(bins + total, count,
-                                (size_t)vector_integer_at(gathered_constant(call, &gathered, 1), 0), value, &random);
+static bool make_room_for_bin(Arena *arena, Histogram *histogram, size_t most, Error *err) {
+    enum { FIRST_CAPACITY = 4 };
+    if (histogram->count < histogram->capacity) {
+        return true;
+    }
+    size_t capacity = MIN(2 * (size_t)histogram->capacity + FIRST_CAPACITY, most + 1);
+    Bin *bins = arena_try(arena, capacity, sizeof(Bin), err);
+    if (!bins) {
+        return false;
+    }
+    if (histogram->bins) {
+        memcpy(bins, histogram->bins, histogram->count * sizeof(Bin));
+    } else {
+        histogram->random = java_seed(31183);
+    }
+    histogram->bins = bins;
+    histogram->capacity = (uint32_t)capacity;
+    return true;
+}
+
+static bool histogram_update(Call *call, void *states, const Vector *const *args, Groups groups, Error *err) {
+    const Vector *values = args[0];
+    size_t most = (size_t)vector_integer_at(args[1], 0);
+    for (size_t row = 0; row < groups.rows; row++) {
+        Histogram *histogram = (Histogram *)states + groups.ids[row];
+        if (!make_room_for_bin(call->arena, histogram, most, err)) {
+            return false;
         }
-        ((ListEntry *)out->values)[group] = (ListEntry){.offset = (uint32_t)total, .size = (uint32_t)count};
-        total += count;
-        if (!count) {
+        double value = type_is_floating(values->type)
+                           ? vector_double_at(values, row)
+                           : decimal_to_double(
+                                 (Decimal){.unscaled = vector_integer_at(values, row), .scale = values->type->scale});
+        histogram->count = (uint32_t)add_to_bins(histogram->bins, histogram->count, most, value, &histogram->random);
+    }
+    return true;
+}
+
+static bool histogram_finish(Call *call, const void *states, uint32_t first, Vector *out, Error *err) {
+    const Histogram *histograms = (const Histogram *)states + first;
+    ListEntry *lists = out->values;
+    size_t total = 0;
+    for (size_t group = 0; group < out->count; group++) {
+        lists[group] = (ListEntry){.offset = (uint32_t)total, .size = histograms[group].count};
+        total += histograms[group].count;
+    }
+    Bin *bins = arena_try(call->scratch, total, sizeof(Bin), err);
+    for (size_t group = 0; bins && group < out->count; group++) {
+        if (lists[group].size) {
+            memcpy(bins + lists[group].offset, histograms[group].bins, lists[group].size * sizeof(Bin));
+        } else {
             vector_set_null(call->scratch, out, group);
         }
     }
-    return bins && fill_bins(call, bins, start_pairs(call, out, (uint32_t)total), err);
+    Vector *pairs = vector_new(call->scratch, type_child(out->type, 0), (uint32_t)total);
+    out->children[0] = pairs;
+    return bins && fill_bins(call, bins, pairs, err);
 }
 
 static bool histogram_bind(Binding *binding, Error *err) {
@@ -151,9 +161,10 @@ static bool histogram_bind(Binding *binding, Error *err) {
         }
         type = binding->types[0] = type_of(TYPE_DOUBLE);
     }
-    binding->result = array_of_pairs(binding->arena, (Field){.name = STR("x"), .type = type, .nullable = true},
-                                     (Field){.name = STR("y"), .type = type_of(TYPE_DOUBLE), .nullable = true});
-    return require_range(binding, 1, "nb", 1, 0x1p31, err);
+    binding->result =
+        aggregate_array_of_pairs(binding->arena, (Field){.name = STR("x"), .type = type, .nullable = true},
+                                 (Field){.name = STR("y"), .type = type_of(TYPE_DOUBLE), .nullable = true});
+    return aggregate_require_range(binding, 1, "nb", 1, 0x1p31, err);
 }
 
 /* ---- The count-min sketch, in the bytes that Spark's library reads. ---- */
@@ -174,142 +185,100 @@ static size_t sketch_column(const Vector *values, size_t row, size_t level, uint
     return (size_t)((hash + (uint64_t)((int64_t)hash >> 32)) & INT32_MAX) % (size_t)width;
 }
 
-static bool write_sketch(const Call *call, const GatheredRows *gathered, size_t group, Buffer *out, Error *err) {
-    int32_t width = (int32_t)ceil(2 / vector_double_at(call->constants[1], 0));
-    size_t depth = (size_t)ceil(-log1p(-vector_double_at(call->constants[2], 0)) / log(2));
-    uint64_t random = java_seed((int32_t)vector_integer_at(call->constants[3], 0));
-    uint64_t *factors = ARENA_ARRAY(call->scratch, uint64_t, depth);
-    if (!buffer_reserve(out, (depth * ((size_t)width + 1) + 3) * sizeof(uint64_t), err)) {
-        return false;
-    }
-    put_big_endian(out, 1, 4);
-    put_big_endian(out, gathered_count(gathered, group), 8);
-    put_big_endian(out, depth, 4);
-    put_big_endian(out, (uint64_t)width, 4);
-    for (size_t level = 0; level < depth; level++) {
-        put_big_endian(out, factors[level] = java_next(&random, 31), 8);
-    }
-    for (size_t level = 0; level < depth; level++) {
-        uint8_t *counters = memset(buffer_extend(out, 8 * (size_t)width), 0, 8 * (size_t)width);
-        for (uint32_t at = gathered->starts[group]; at < gathered->starts[group + 1]; at++) {
-            uint8_t *digit =
-                counters + 8 * sketch_column(gathered->args[0], gathered->rows[at], level, factors[level], width) + 7;
-            while (!++*digit) {
-                digit--;
-            }
-        }
-    }
-    return out->size <= VIEW_MAX_SIZE || error_limit(err, "The size of a sketch", VIEW_MAX_SIZE);
+typedef struct CountMinSketch {
+    uint64_t rows;
+    uint64_t *counters; /* level by level; NULL until it has a row */
+} CountMinSketch;
+
+typedef struct SketchShape {
+    size_t width;
+    size_t depth;
+    uint64_t random; /* whose draws are the levels' factors */
+} SketchShape;
+
+static SketchShape shape_of(const Call *call) {
+    return (SketchShape){.width = (size_t)ceil(2 / vector_double_at(call->constants[1], 0)),
+                         .depth = (size_t)ceil(-log1p(-vector_double_at(call->constants[2], 0)) / log(2)),
+                         .random = java_seed((int32_t)vector_integer_at(call->constants[3], 0))};
 }
 
-static bool sketch_finish(Call *call, UNUSED const void *states, uint32_t first, Vector *out, Error *err) {
-    GatheredRows gathered;
-    bool ok = gather_rows(call, first, out->count, &gathered, err);
-    for (size_t group = 0; ok && group < out->count; group++) {
+static size_t sketch_size(const Call *call) {
+    SketchShape shape = shape_of(call);
+    return (shape.depth * (shape.width + 1) + 3) * sizeof(uint64_t);
+}
+
+static bool sketch_update(Call *call, void *states, const Vector *const *args, Groups groups, Error *err) {
+    CountMinSketch *sketches = states;
+    SketchShape shape = shape_of(call);
+    for (size_t row = 0; row < groups.rows; row++) {
+        CountMinSketch *sketch = &sketches[groups.ids[row]];
+        if (!sketch->counters) {
+            sketch->counters = arena_try(call->arena, shape.depth * shape.width, sizeof(uint64_t), err);
+            if (!sketch->counters) {
+                return false;
+            }
+            memset(sketch->counters, 0, shape.depth * shape.width * sizeof(uint64_t));
+        }
+        sketch->rows += groups.times ? (uint64_t)groups.times[row] : 1;
+    }
+    for (size_t level = 0; level < shape.depth; level++) {
+        uint64_t factor = java_next(&shape.random, 31);
+        for (size_t row = 0; row < groups.rows; row++) {
+            size_t column = sketch_column(args[0], row, level, factor, (int32_t)shape.width);
+            sketches[groups.ids[row]].counters[level * shape.width + column] +=
+                groups.times ? (uint64_t)groups.times[row] : 1;
+        }
+    }
+    return true;
+}
+
+static void write_sketch(const CountMinSketch *sketch, SketchShape shape, Buffer *out) {
+    put_big_endian(out, 1, 4);
+    put_big_endian(out, sketch->rows, 8);
+    put_big_endian(out, shape.depth, 4);
+    put_big_endian(out, shape.width, 4);
+    for (size_t level = 0; level < shape.depth; level++) {
+        put_big_endian(out, java_next(&shape.random, 31), 8);
+    }
+    size_t count = shape.depth * shape.width;
+    char *bytes = (char *)buffer_extend(out, count * sizeof(uint64_t));
+    for (size_t at = 0; at < count; at++) {
+        uint64_t counter = sketch->counters ? __builtin_bswap64(sketch->counters[at]) : 0;
+        memcpy(bytes + at * sizeof(counter), &counter, sizeof(counter));
+    }
+}
+
+static bool sketch_finish(Call *call, const void *states, uint32_t first, Vector *out, Error *err) {
+    size_t size = sketch_size(call);
+    if (size > VIEW_MAX_SIZE) {
+        return error_limit(err, "The size of a sketch", VIEW_MAX_SIZE);
+    }
+    for (size_t group = 0; group < out->count; group++) {
         Buffer bytes = {.arena = call->scratch};
-        ok = write_sketch(call, &gathered, group, &bytes, err);
+        if (!buffer_reserve(&bytes, size, err)) {
+            return false;
+        }
+        write_sketch((const CountMinSketch *)states + first + group, shape_of(call), &bytes);
         ((StringView *)out->values)[group] = view_make((Str){.data = bytes.data, .size = bytes.size});
     }
-    return ok;
+    return true;
 }
 
 static bool sketch_bind(Binding *binding, Error *err) {
     binding->types[0] = binding->types[0]->id == TYPE_NULL ? type_of(TYPE_INT) : binding->types[0];
     return (type_is_integral(binding->types[0]) || binding->types[0]->storage == STORAGE_STRING ||
             binding_wrong_type(binding, 0, "(\"INTEGRAL\" or \"STRING\" or \"BINARY\")", err)) &&
-           require_range(binding, 1, "eps", 1e-8, INFINITY, err) &&
-           require_range(binding, 2, "confidence", 0, 1, err) && binding_constant(binding, 3, "seed", err);
+           aggregate_require_range(binding, 1, "eps", 1e-8, INFINITY, err) &&
+           aggregate_require_range(binding, 2, "confidence", 0, 1, err) && binding_constant(binding, 3, "seed", err);
 }
 
-/* ---- The most frequent values. ---- */
-
-typedef struct ValueTally {
-    uint32_t row;
-    uint32_t count;
-} ValueTally;
-
-static int compare_tallies(const void *left, const void *right) {
-    const ValueTally *a = left, *b = right;
-    return a->count != b->count ? (a->count < b->count) - (a->count > b->count) : (a->row > b->row) - (a->row < b->row);
-}
-
-/* Returns how many different values the group has. `counts` is by row, and starts as zeroes. */
-static uint32_t tally_group(const GatheredRows *gathered, size_t group, ItemSet *seen, uint32_t *counts,
-                            ValueTally *tallies) {
-    uint32_t count = 0;
-    item_set_clear(seen, gathered_count(gathered, group));
-    for (uint32_t at = gathered->starts[group]; at < gathered->starts[group + 1]; at++) {
-        Pick item = {.source = 0, .row = gathered->rows[at]};
-        if (item_set_add(seen, item)) {
-            tallies[count++].row = item.row;
-        }
-        counts[item_set_find(seen, item)->row]++;
-    }
-    for (size_t at = 0; at < count; at++) {
-        tallies[at].count = counts[tallies[at].row];
-    }
-    qsort(tallies, count, sizeof(ValueTally), compare_tallies);
-    return count;
-}
-
-/* Spark counts strings as Java's, in which invalid bytes are all alike. */
-static Vector *with_valid_text(Arena *arena, Vector *values) {
-    for (size_t row = 0; values->type->id == TYPE_STRING && row < values->count; row++) {
-        if (vector_is_valid(values, row)) {
-            ((StringView *)values->values)[row] = view_make(utf8_valid(arena, vector_str_at(values, row)));
-        }
-    }
-    return values;
-}
-
-static bool top_finish(Call *call, UNUSED const void *states, uint32_t first, Vector *out, Error *err) {
-    GatheredRows gathered;
-    if (!gather_rows(call, first, out->count, &gathered, err)) {
-        return false;
-    }
-    uint32_t start = gathered.starts[0], size = gathered.starts[out->count] - start, total = 0;
-    const Vector *values = gathered.args[0] =
-        with_valid_text(call->scratch, vector_gather(call->scratch, gathered.args[0],
-                                                     (Selection){.rows = gathered.rows + start, .count = size}));
-    for (uint32_t at = 0; at < size; at++) {
-        gathered.rows[start + at] = at;
-    }
-    Picker picker = picker_start(call, &values, 1);
-    ItemSet *seen = item_set_new(&picker);
-    uint32_t *counts = ARENA_ARRAY(call->scratch, uint32_t, size),
-             most = call->count > 1 ? (uint32_t)vector_integer_at(call->constants[1], 0) : 5;
-    ValueTally *tallies = ARENA_ARRAY(call->scratch, ValueTally, size);
-    for (size_t group = 0; group < out->count; group++) {
-        uint32_t count = tally_group(&gathered, group, seen, counts, tallies + total);
-        ((ListEntry *)out->values)[group] = (ListEntry){.offset = total, .size = MIN(count, most)};
-        total += MIN(count, most);
-    }
-    Vector *pairs = start_pairs(call, out, total),
-           *frequencies = vector_new(call->scratch, type_of(TYPE_BIGINT), total);
-    for (size_t at = 0; at < total; at++) {
-        picker_add(&picker, 0, tallies[at].row);
-        vector_set_integer(frequencies, at, tallies[at].count);
-    }
-    pairs->children[0] = picker_finish(&picker, values->type, err);
-    pairs->children[1] = frequencies;
-    return pairs->children[0];
-}
-
-static bool top_bind(Binding *binding, Error *err) {
-    binding->result =
-        array_of_pairs(binding->arena, (Field){.name = STR("item"), .type = binding->types[0], .nullable = true},
-                       (Field){.name = STR("count"), .type = type_of(TYPE_BIGINT), .nullable = false});
-    const Type *type = binding->types[0];
-    if (!type_is_numeric(type) && !type_is_datetime(type) && type->id != TYPE_BOOLEAN && type->id != TYPE_STRING) {
-        return error_set(err, ERR_CANNOT_COUNT_TYPE, param_call(binding), param_type("dataType", type));
-    }
-    return (binding->count < 2 || require_range(binding, 1, "k", 0, 1000001, err)) &&
-           (binding->count < 3 || require_range(binding, 2, "maxItemsTracked", 0, 1000001, err));
-}
-
-static const Aggregate histogram = {.order = ORDER_MATTERS, .update = gather_update, .finish = histogram_finish};
-static const Aggregate sketch = {.update = gather_update, .finish = sketch_finish};
-static const Aggregate top = {.order = ORDER_MATTERS, .update = gather_update, .finish = top_finish};
+static const Aggregate histogram = {
+    .state_size = sizeof(Histogram), .order = ORDER_MATTERS, .update = histogram_update, .finish = histogram_finish};
+static const Aggregate sketch = {.state_size = sizeof(CountMinSketch),
+                                 .takes_counts = true,
+                                 .update = sketch_update,
+                                 .finish = sketch_finish,
+                                 .group_size = sketch_size};
 
 static const Function functions[] = {
     {.name = "histogram_numeric",
@@ -324,12 +293,5 @@ static const Function functions[] = {
      .bind = sketch_bind,
      .aggregate = &sketch,
      .parameters = WORDS("column", "epsilon", "confidence", "seed")},
-    {.name = "approx_top_k",
-     .signature = "any, [int], [int] -> ?",
-     .summary = "The most frequent values, five unless told, with their counts.",
-     .flags = FUNCTION_SEES_NULLS | FUNCTION_NEVER_NULL,
-     .bind = top_bind,
-     .aggregate = &top,
-     .defaults = WORDS("5", "10000")},
 };
 FUNCTION_FAMILY(aggregate_summaries, functions);

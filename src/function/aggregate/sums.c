@@ -80,13 +80,31 @@ static ALWAYS_INLINE void add_narrow(ExactSum *states, const void *values, Group
     }
 }
 
+/* As total_narrow, in quarters. The sum of the highest ones has the wraps in its own high half. */
+static ALWAYS_INLINE void add_wide_total(WideSum *state, const Int128 *values, size_t rows) {
+    typedef uint64_t Words __attribute__((vector_size(32)));
+    const uint64_t sign = (uint64_t)1 << 63;
+    const Words signs = {0, sign, 0, sign}; /* flipping one adds 2^127, so that no value is negative */
+    Words low = {0}, high = {0};
+    size_t paired = rows - rows % 2;
+    for (size_t row = 0; row < paired; row += 2) {
+        Words words;
+        memcpy(&words, values + row, sizeof(words));
+        low += words & UINT32_MAX;
+        high += (words ^ signs) >> 32;
+    }
+    int64_t top = (int64_t)(high[1] + high[3]) - (int64_t)(paired << 31);
+    state->wraps += (top - (int32_t)top) >> 32;
+    add_wrapping(state, (Int128)((UInt128)top << 96), paired);
+    add_wrapping(state, ((Int128)(low[1] + low[3]) << 64) + ((Int128)(high[0] + high[2]) << 32) + low[0] + low[2], 0);
+    if (paired < rows) {
+        add_wrapping(state, values[paired], 1);
+    }
+}
+
 static ALWAYS_INLINE void add_wide(WideSum *states, const Int128 *values, Groups groups) {
     if (groups.count == 1) {
-        WideSum total = *states;
-        for (size_t row = 0; row < groups.rows; row++) {
-            add_wrapping(&total, values[row], 1);
-        }
-        *states = total;
+        add_wide_total(states, values, groups.rows);
         return;
     }
     for (size_t row = 0; row < groups.rows; row++) {
@@ -171,12 +189,17 @@ static bool average_overflowed(const Call *call, const ExactSum *state, Error *e
                      param_text("config", "\"spark.sql.ansi.enabled\""));
 }
 
+/* Converting 128 bits takes a call. */
+static ALWAYS_INLINE double sum_as_double(const ExactSum *state) {
+    return LIKELY(state->sum == (int64_t)state->sum) ? (double)(int64_t)state->sum : (double)state->sum;
+}
+
 /* Spark averages short decimals as doubles, which rounds otherwise than the exact quotient only next to a tie. */
 static bool rounds_as_double(const Call *call, const ExactSum *state) {
     if (call->result->precision > DOUBLE_DIGITS) {
         return false;
     }
-    double digits = fabs((double)state->sum / (double)state->count * (double)decimal_powers[AVERAGE_EXTRA_DIGITS]);
+    double digits = fabs(sum_as_double(state) / (double)state->count * (double)decimal_powers[AVERAGE_EXTRA_DIGITS]);
     return fabs(digits - floor(digits) - 0.5) <= digits * 1e-15;
 }
 
@@ -185,6 +208,15 @@ static bool decimal_average(const Call *call, const ExactSum *state, Int128 *ave
     if (rounds_as_double(call, state)) {
         double unscaled = (double)state->sum / (double)state->count;
         return decimal_from_double(unscaled / (double)decimal_powers[scale], call->result, average);
+    }
+    /* An average has no more digits before its point than the values, so these digits always fit. */
+    int64_t scaled;
+    if (call->result->precision < DECIMAL_MAX_PRECISION && state->sum == (int64_t)state->sum &&
+        !__builtin_mul_overflow((int64_t)state->sum, decimal_powers_64[AVERAGE_EXTRA_DIGITS], &scaled)) {
+        uint64_t size = scaled < 0 ? -(uint64_t)scaled : (uint64_t)scaled;
+        Int128 quotient = (size + state->count / 2) / state->count;
+        *average = scaled < 0 ? -quotient : quotient;
+        return true;
     }
     return decimal_divide((Decimal){.unscaled = state->sum, .scale = scale},
                           (Decimal){.unscaled = state->count, .scale = 0}, call->result, average);
@@ -201,7 +233,7 @@ static ALWAYS_INLINE void store_exact(Vector *out, size_t row, Int128 value) {
 /* False, storing zero, if it does not fit. */
 static bool store_average(const Call *call, const ExactSum *state, Vector *out, size_t row) {
     if (out->type->id == TYPE_DOUBLE) {
-        ((double *)out->values)[row] = (double)state->sum / (double)state->count;
+        ((double *)out->values)[row] = sum_as_double(state) / (double)state->count;
         return true;
     }
     Int128 average = 0;
@@ -288,13 +320,13 @@ static bool real_finish(Call *call, const void *states, uint32_t first, Vector *
 
 #define EXACT(State, combiner)                                                                                         \
     {                                                                                                                  \
-        .state_size = sizeof(State), .shares_states = true, .update = exact_update, .combine = combiner,               \
-        .finish = exact_finish                                                                                         \
+        .state_size = sizeof(State), .shares_states = true, .prefers_runs = true, .update = exact_update,              \
+        .combine = combiner, .finish = exact_finish                                                                    \
     }
 #define REAL                                                                                                           \
     {                                                                                                                  \
-        .state_size = sizeof(RealSum), .order = ORDER_ROUNDS, .shares_states = true, .update = real_update,            \
-        .combine = real_combine, .finish = real_finish                                                                 \
+        .state_size = sizeof(RealSum), .order = ORDER_ROUNDS, .shares_states = true, .prefers_runs = true,             \
+        .update = real_update, .combine = real_combine, .finish = real_finish                                          \
     }
 
 /* Sums of different arguments must not share their states, so each argument has aggregates of its own. */

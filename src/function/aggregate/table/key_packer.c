@@ -1,18 +1,11 @@
-/* key_packer.c: ranges of integers, numbered values, and the loops that pack them. */
+/* key_packer.c: the ranges of fields, and the loops that pack them. */
 #include "function/aggregate/table/key_packer.h"
 
 #include "base/os/simd.h"
+#include "function/aggregate/table/numbering.h"
 #include "vector/widen.h"
 
-enum { MOST_NUMBERED = 1 << 15, KEPT_NUMBERED = 1 << 10, LARGEST_REMEMBERED = 1 << 17, LOOSENING_BITS = 12 };
-
-/* The values that a column other than an integer has had. */
-typedef struct Numbering {
-    KeyStore values;
-    /* For the input dictionary with this id: the number plus one of each entry and then of NULL, or 0. */
-    uint64_t dictionary_id;
-    Growable numbers;
-} Numbering;
+enum { MOST_NUMBERED = 1 << 15, KEPT_NUMBERED = 1 << 10, KEPT_NUMBERED_BYTES = 1 << 17, LOOSENING_BITS = 12 };
 
 /* What an integer column has held. */
 typedef struct Span {
@@ -31,14 +24,59 @@ struct KeyField {
     unsigned shift;
 };
 
-void key_packer_init(KeyPacker *packer, Arena *arena, TypeList types) {
+/* ---- Fields. A struct has one that only tells whether it is NULL, and then those of its own fields. ---- */
+
+static void add_field_types(Arena *arena, const Type *type, TypeList *types) {
+    list_push(arena, types, type->id == TYPE_STRUCT ? type_of(TYPE_BOOLEAN) : type);
+    for (size_t at = 0; type->id == TYPE_STRUCT && at < type->fields.count; at++) {
+        add_field_types(arena, type_child(type, at), types);
+    }
+}
+
+static void add_field_columns(Arena *scratch, const Vector *column, Batch *fields) {
+    if (column->type->id != TYPE_STRUCT) {
+        fields->columns[fields->column_count++] = column;
+        return;
+    }
+    column = vector_flatten(scratch, column);
+    Vector *presence = vector_new(scratch, type_of(TYPE_BOOLEAN), fields->rows);
+    presence->validity = column->validity;
+    fields->columns[fields->column_count++] = presence;
+    for (size_t at = 0; at < column->type->fields.count; at++) {
+        Vector *child = arena_copy(scratch, column->children[at], sizeof(Vector));
+        child->count = fields->rows;
+        if (column->validity) {
+            uint64_t *both = arena_copy(scratch, column->validity, bitmap_words(fields->rows) * sizeof(uint64_t));
+            for (size_t word = 0; child->validity && word < bitmap_words(fields->rows); word++) {
+                both[word] &= child->validity[word];
+            }
+            child->validity = both;
+        }
+        add_field_columns(scratch, child, fields);
+    }
+}
+
+/* A column for each field. */
+static Batch fields_of(const KeyPacker *packer, Arena *scratch, const Batch *keys) {
+    Batch fields = batch_new(scratch, packer->field_count, keys->rows);
+    fields.column_count = 0;
+    for (size_t at = 0; at < keys->column_count; at++) {
+        add_field_columns(scratch, keys->columns[at], &fields);
+    }
+    ASSERT(fields.column_count == packer->field_count);
+    return fields;
+}
+
+void key_packer_init(KeyPacker *packer, Arena *arena, TypeList key_types) {
+    TypeList types = {0};
+    for (size_t at = 0; at < key_types.count; at++) {
+        add_field_types(arena, key_types.items[at], &types);
+    }
     *packer =
         (KeyPacker){.field_count = types.count, .fields = ARENA_ARRAY(arena, KeyField, types.count), .usable = true};
     for (size_t at = 0; at < types.count; at++) {
         if (types.items[at]->storage > STORAGE_INT64) {
-            Numbering *numbering = packer->fields[at].numbering = ARENA_NEW(arena, Numbering);
-            key_store_init(&numbering->values, arena, (TypeList){.items = &types.items[at], .count = 1});
-            growable_init(&numbering->numbers, arena);
+            packer->fields[at].numbering = numbering_new(arena, types.items[at]);
         }
     }
 }
@@ -46,84 +84,24 @@ void key_packer_init(KeyPacker *packer, Arena *arena, TypeList types) {
 void key_packer_clear(KeyPacker *packer) {
     for (size_t at = 0; at < packer->field_count; at++) {
         Numbering *numbering = packer->fields[at].numbering;
-        if (numbering && numbering->values.count > KEPT_NUMBERED) {
-            key_store_clear(&numbering->values);
-            numbering->dictionary_id = 0;
+        if (numbering &&
+            (numbering->values.count > KEPT_NUMBERED || key_store_size(&numbering->values) > KEPT_NUMBERED_BYTES)) {
+            numbering_clear(numbering);
         }
         packer->fields[at].fitted = false;
     }
 }
 
+size_t key_packer_size(const KeyPacker *packer) {
+    size_t size = 0;
+    for (size_t at = 0; packer->usable && at < packer->field_count; at++) {
+        size += packer->fields[at].numbering ? key_store_size(&packer->fields[at].numbering->values) : 0;
+    }
+    return size;
+}
+
 static uint64_t low_bits(unsigned bits) { return bits >= 64 ? UINT64_MAX : ((uint64_t)1 << bits) - 1; }
 static unsigned bits_for(uint64_t largest) { return largest ? 64 - (unsigned)__builtin_clzll(largest) : 0; }
-
-/* ---- Numbering values ---- */
-
-static bool number_rows(Numbering *numbering, Arena *scratch, const Vector *column, KeyMatches *matches, Error *err) {
-    return key_store_find(&numbering->values, scratch,
-                          &(Batch){.rows = column->count, .column_count = 1, .columns = &column}, matches, err);
-}
-
-/* A NULL row stands for the entry past the dictionary's last. */
-static const uint32_t *entries_of(const Vector *column, uint32_t *room) {
-    if (!column->validity) {
-        return column->indexes;
-    }
-    for (uint32_t row = 0; row < column->count; row++) {
-        room[row] = bitmap_get(column->validity, row) ? column->indexes[row] : column->dictionary->count;
-    }
-    return room;
-}
-
-/* Whether every entry had a number already. */
-static bool recall(const Numbering *numbering, const uint32_t *entries, uint32_t rows, uint32_t *ids) {
-    const uint32_t *numbers = numbering->numbers.data;
-    uint32_t all = 0;
-    for (uint32_t row = 0; row < rows; row++) {
-        all |= ids[row] = numbers[entries[row]] - 1;
-    }
-    return all != UINT32_MAX;
-}
-
-/* Numbers the entries that have no number yet, looking each up only once. */
-static bool learn(Numbering *numbering, Arena *scratch, const Vector *column, const uint32_t *entries,
-                  KeyMatches *matches, Error *err) {
-    uint32_t *numbers = numbering->numbers.data;
-    uint32_t rows[BATCH_ROWS];
-    uint32_t count = 0;
-    for (uint32_t row = 0; row < column->count; row++) {
-        if (!numbers[entries[row]]) {
-            numbers[entries[row]] = UINT32_MAX;
-            rows[count++] = row;
-        }
-    }
-    if (!number_rows(numbering, scratch, vector_select(scratch, column, (Selection){.rows = rows, .count = count}),
-                     matches, err)) {
-        return false;
-    }
-    for (uint32_t at = 0; at < count; at++) {
-        numbers[entries[rows[at]]] = matches->ids[at] + 1;
-    }
-    return true;
-}
-
-/* Going by a dictionary's entries pays if later batches will share it, or if it is much shorter than the batch. */
-static bool number_column(Numbering *numbering, Arena *scratch, const Vector *column, KeyMatches *matches, Error *err) {
-    uint32_t worthwhile = column->dictionary_id ? LARGEST_REMEMBERED : column->count / 2;
-    if (column->form != VECTOR_DICTIONARY || column->dictionary->count > worthwhile) {
-        return number_rows(numbering, scratch, column, matches, err);
-    }
-    if (!column->dictionary_id || column->dictionary_id != numbering->dictionary_id) {
-        numbering->dictionary_id = column->dictionary_id;
-        numbering->numbers.size = 0;
-    }
-    uint32_t room[BATCH_ROWS];
-    const uint32_t *entries = entries_of(column, room);
-    return growable_zero_to(&numbering->numbers, (column->dictionary->count + 1) * sizeof(uint32_t), err) &&
-           (recall(numbering, entries, column->count, matches->ids) ||
-            (learn(numbering, scratch, column, entries, matches, err) &&
-             recall(numbering, entries, column->count, matches->ids)));
-}
 
 /* ---- Fitting ---- */
 
@@ -147,14 +125,33 @@ static ALWAYS_INLINE void span_widen_body(Span *span, const Vector *flat) {
 }
 SIMD_PROCEDURE(span_widen, (Span * span, const Vector *flat), (span, flat))
 
-/* Keys more often rise than fall, so most of the spare room goes above. Distances wrap around harmlessly. */
-static void fit_range(KeyField *field, Arena *scratch, const Vector *stored, const Vector *column) {
-    Span span = {.low = INT64_MAX, .high = INT64_MIN, .has_null = false};
-    for (uint32_t first = 0; first < stored->count; first += BATCH_ROWS) {
-        uint32_t rows = MIN(stored->count - first, (uint32_t)BATCH_ROWS);
-        span_widen(&span, vector_flatten(scratch, vector_slice(scratch, stored, first, rows)));
+static void widen_spans(const KeyPacker *packer, Arena *scratch, const Batch *keys, Span *spans) {
+    Batch fields = fields_of(packer, scratch, keys);
+    for (size_t at = 0; at < packer->field_count; at++) {
+        if (!packer->fields[at].numbering) {
+            span_widen(&spans[at], vector_flatten(scratch, fields.columns[at]));
+        }
     }
-    span_widen(&span, vector_flatten(scratch, column));
+}
+
+static Span *spans_of(const KeyPacker *packer, Arena *scratch, KeyStore *store, const Batch *keys) {
+    Span *spans = ARENA_ARRAY(scratch, Span, packer->field_count);
+    for (size_t at = 0; at < packer->field_count; at++) {
+        spans[at] = (Span){.low = INT64_MAX, .high = INT64_MIN, .has_null = false};
+    }
+    Arena *arena = arena_child(scratch);
+    for (uint32_t first = 0; first < store->count; first += BATCH_ROWS) {
+        Batch stored = key_store_slice(store, arena, first, MIN(store->count - first, (uint32_t)BATCH_ROWS));
+        widen_spans(packer, arena, &stored, spans);
+        arena_reset(arena);
+    }
+    widen_spans(packer, arena, keys, spans);
+    arena_free(arena);
+    return spans;
+}
+
+/* Keys more often rise than fall, so most of the spare room goes above. Distances wrap around harmlessly. */
+static void fit_range(KeyField *field, Span span) {
     span.low = MIN(span.low, span.high);
     uint64_t width = (uint64_t)span.high - (uint64_t)span.low;
     uint64_t offset = (uint64_t)span.low - field->base;
@@ -177,12 +174,17 @@ static void lay_out(KeyPacker *packer) {
 }
 
 bool key_packer_fit(KeyPacker *packer, Arena *scratch, KeyStore *store, const Batch *keys, Error *err) {
+    if (!packer->usable) {
+        return true;
+    }
+    const Span *spans = spans_of(packer, scratch, store, keys);
+    Batch fields = fields_of(packer, scratch, keys);
     for (size_t at = 0; at < packer->field_count && packer->usable; at++) {
         KeyField *field = &packer->fields[at];
         KeyMatches matches;
         if (!field->numbering) {
-            fit_range(field, scratch, builder_vector(store->columns[at]), keys->columns[at]);
-        } else if (number_column(field->numbering, scratch, keys->columns[at], &matches, err)) {
+            fit_range(field, spans[at]);
+        } else if (numbering_find(field->numbering, scratch, fields.columns[at], &matches, err)) {
             field->bits = bits_for(field->numbering->values.count - 1);
             packer->usable = field->numbering->values.count <= MOST_NUMBERED;
         } else {
@@ -191,6 +193,9 @@ bool key_packer_fit(KeyPacker *packer, Arena *scratch, KeyStore *store, const Ba
     }
     lay_out(packer);
     packer->usable = packer->usable && packer->bits <= 64;
+    if (!packer->usable) {
+        key_packer_clear(packer);
+    }
     return true;
 }
 
@@ -221,8 +226,9 @@ static ALWAYS_INLINE uint64_t pack_numbers_body(const KeyField *field, const uin
     }
     return all & ~low_bits(field->bits);
 }
-SIMD_FUNCTION(uint64_t, pack_numbers, (const KeyField *field, const uint32_t *numbers, size_t rows, uint64_t *packed),
-              (field, numbers, rows, packed))
+SIMD_WIDE_FUNCTION(uint64_t, pack_numbers,
+                   (const KeyField *field, const uint32_t *numbers, size_t rows, uint64_t *packed),
+                   (field, numbers, rows, packed))
 
 static ALWAYS_INLINE uint64_t pack_distances_body(const KeyField *field, const Vector *flat,
                                                   uint64_t *restrict packed) {
@@ -234,34 +240,38 @@ static ALWAYS_INLINE uint64_t pack_distances_body(const KeyField *field, const V
     unsigned shift = field->shift;
     uint64_t null_code = low_bits(field->bits) + 1;
     uint64_t all = 0;
-    bool has_null = false;
+    uint64_t has_null = 0;
     for (size_t row = 0; !validity && row < rows; row++) {
         uint64_t distance = (uint64_t)values[row] - base;
         all |= distance;
         packed[row] |= distance << shift;
     }
-    for (size_t row = 0; validity && row < rows; row++) {
-        bool valid = bitmap_get(validity, row);
-        uint64_t distance = valid ? (uint64_t)values[row] - base : 0;
-        all |= distance;
-        has_null |= !valid;
-        packed[row] |= (valid ? distance : null_code) << shift;
+    for (size_t first = 0; validity && first < rows; first += 64) {
+        uint64_t word = validity[first / 64];
+        for (size_t bit = 0, count = MIN(rows - first, 64); bit < count; bit++) {
+            uint64_t is_null = (word >> bit & 1) - 1;
+            uint64_t distance = ((uint64_t)values[first + bit] - base) & ~is_null;
+            all |= distance;
+            has_null |= is_null;
+            packed[first + bit] |= (distance | (null_code & is_null)) << shift;
+        }
     }
     return (all & ~low_bits(field->bits)) | (has_null && !field->nullable);
 }
-SIMD_FUNCTION(uint64_t, pack_distances, (const KeyField *field, const Vector *flat, uint64_t *packed),
-              (field, flat, packed))
+SIMD_WIDE_FUNCTION(uint64_t, pack_distances, (const KeyField *field, const Vector *flat, uint64_t *packed),
+                   (field, flat, packed))
 
 bool key_packer_pack(KeyPacker *packer, Arena *scratch, const Batch *keys, uint64_t *packed, bool *fits, Error *err) {
-    ASSERT(packer->usable && keys->rows <= BATCH_ROWS && keys->column_count == packer->field_count);
+    ASSERT(packer->usable && keys->rows <= BATCH_ROWS);
+    Batch fields = fields_of(packer, scratch, keys);
     memset(packed, 0, keys->rows * sizeof(*packed));
     *fits = true;
     for (size_t at = 0; at < packer->field_count && *fits; at++) {
         const KeyField *field = &packer->fields[at];
         KeyMatches matches;
         if (!field->numbering) {
-            *fits = !pack_distances(field, vector_flatten(scratch, keys->columns[at]), packed);
-        } else if (number_column(field->numbering, scratch, keys->columns[at], &matches, err)) {
+            *fits = !pack_distances(field, vector_flatten(scratch, fields.columns[at]), packed);
+        } else if (numbering_find(field->numbering, scratch, fields.columns[at], &matches, err)) {
             *fits = !pack_numbers(field, matches.ids, keys->rows, packed);
         } else {
             return false;

@@ -1,8 +1,8 @@
 /* key_packer.h: turning a key of several columns into one integer of as few bits as the data so far allows.
  *
- * An integer column gives its distance from a base. Any other column gives its value's number among those that it has
- * had, which is looked up only once for each entry of a dictionary. When a batch does not fit, the caller fits the
- * packer again, and packs its earlier keys anew:
+ * An integer column gives its distance from a base, and a struct its fields. Any other column gives its value's number
+ * among those that it has had, which is looked up only once for each entry of a dictionary. When a batch does not fit,
+ * the caller fits the packer again, and packs its earlier keys anew:
  *
  *     | NULL? | day - base | number of the country |      `bits` in all */
 #pragma once
@@ -18,9 +18,10 @@ typedef struct KeyPacker {
     bool usable; /* false for good once the keys have needed more than 64 bits, or a column has had too many values */
 } KeyPacker;
 
-void key_packer_init(KeyPacker *packer, Arena *arena, TypeList types);
-/* Forgets what it has seen, where that could make later keys needlessly wide. It must then be fitted. */
+void key_packer_init(KeyPacker *packer, Arena *arena, TypeList key_types);
+/* Forgets what it has seen, where that could make later keys needlessly wide. The layout stays. */
 void key_packer_clear(KeyPacker *packer);
+size_t key_packer_size(const KeyPacker *packer);
 
 /* Chooses a layout, with some room to grow, for the keys of `store` and those of the batch, or finds it unusable. */
 MUST_USE bool key_packer_fit(KeyPacker *packer, Arena *scratch, KeyStore *store, const Batch *keys, Error *err);

@@ -7,6 +7,8 @@
 #include "vector/compare.h"
 
 enum { PREFETCH_DISTANCE = 16, SLOTS_PER_KEY = 2, MOST_KEYS = 1 << 30 };
+/* While the slots stay in the cache, a collision costs more than an empty slot. */
+enum { SPARSE_SLOTS_PER_KEY = 4, MOST_SPARSE_SLOTS = 1 << 18 };
 
 typedef struct KeySlot {
     uint32_t tag; /* its low bits are the slot's home */
@@ -74,7 +76,7 @@ bool key_store_append(KeyStore *store, const Batch *keys, Selection rows, Error 
     return true;
 }
 
-/* The top bits of a hash chose the partition, so they are the same for all keys here. */
+/* The top bits of a hash may have chosen the partition, and are then the same for all keys here. */
 static ALWAYS_INLINE uint32_t tag_of(uint64_t hash) { return (uint32_t)(hash >> 20); }
 
 static ALWAYS_INLINE void place(KeySlot *slots, size_t mask, KeySlot slot) {
@@ -86,10 +88,10 @@ static ALWAYS_INLINE void place(KeySlot *slots, size_t mask, KeySlot slot) {
 }
 
 static bool make_room(KeyStore *store, size_t keys, Error *err) {
-    if (keys * SLOTS_PER_KEY <= slot_count(store)) {
+    size_t wanted = next_power_of_two(MAX(keys * SLOTS_PER_KEY, MIN(keys * SPARSE_SLOTS_PER_KEY, MOST_SPARSE_SLOTS)));
+    if (wanted <= slot_count(store)) {
         return true;
     }
-    size_t wanted = next_power_of_two(keys * SLOTS_PER_KEY);
     Growable old = store->slots;
     store->slots = (Growable){.budget = old.budget};
     bool ok = growable_zero_to(&store->slots, wanted * sizeof(KeySlot), err);
@@ -128,18 +130,21 @@ static void probe(KeyStore *store, const uint64_t *hashes, Probes *probes, KeyMa
         uint32_t row = probes->rows[at];
         uint32_t tag = tag_of(hashes[row]);
         uint32_t slot = probes->places[at] & mask;
-        while (slots[slot].number && slots[slot].tag != tag) {
+        /* One branch, on a collision. Whether the key is new is as hard to predict as it is cheap to compute. */
+        while (UNLIKELY(((slots[slot].tag ^ tag) & -(uint32_t)(slots[slot].number != 0)) != 0)) {
             slot = (slot + 1) & mask;
         }
-        if (slots[slot].number) {
-            probes->rows[left] = row;
-            probes->places[left] = slot;
-            probes->candidates[left++] = slots[slot].number - 1;
-        } else {
-            slots[slot] = (KeySlot){.tag = tag, .number = ++keys};
-            *new_row++ = row;
-        }
-        matches->ids[row] = slots[slot].number - 1;
+        uint32_t is_new = slots[slot].number == 0;
+        keys += is_new;
+        uint32_t number = slots[slot].number | (keys & -is_new);
+        slots[slot] = (KeySlot){.tag = tag, .number = number};
+        matches->ids[row] = number - 1;
+        *new_row = row;
+        new_row += is_new;
+        probes->rows[left] = row;
+        probes->places[left] = slot;
+        probes->candidates[left] = number - 1;
+        left += !is_new;
     }
     probes->count = left;
     matches->new_count += keys - store->indexed;
