@@ -3,12 +3,15 @@
  * The row numbers are grouped in `order`, rising within a group, and a lookup gives a stretch of it:
  *
  *     one integer key with a bitmap   key -> the rank of its bit -> starts[rank]. Exact, with no hash and no comparison
+ *     other integer keys              packed in one number (packed_keys.h), which is ranked in the same way, or else
+ *                                     hashed so that its slot and tag tell it from all others
  *     any other keys                  hash -> slots[its high bits], which also has 32 bits of Bloom filter
  *     no keys                         every row */
 #pragma once
 
 #include "base/os/thread.h"
 #include "exec/join/key_filter.h"
+#include "exec/join/packed_keys.h"
 
 typedef struct JoinKeys {
     const Vector *const *columns;
@@ -26,15 +29,16 @@ typedef struct HashSlot {
     uint32_t bloom;
 } HashSlot;
 
-static ALWAYS_INLINE uint32_t hash_slot_tag(uint64_t hash) { return (uint32_t)(hash >> 8); }
-static ALWAYS_INLINE uint32_t hash_slot_bloom(uint64_t hash) {
-    return 1U << (hash >> 8 & 31) | 1U << (hash >> 13 & 31);
-}
+/* The bits that follow those of the slot, whose number is `hash >> shift`. */
+static ALWAYS_INLINE uint32_t hash_slot_tag(uint64_t hash, int shift) { return (uint32_t)(hash >> (shift - 32)); }
+static ALWAYS_INLINE uint32_t hash_slot_bloom(uint32_t tag) { return 1U << (tag >> 27) | 1U << (tag >> 22 & 31); }
 
 typedef struct JoinIndex {
     uint32_t rows;
     uint32_t position_count; /* the rows that can match */
     const uint32_t *order;   /* NULL: the rows as they are */
+
+    const KeyPacking *packing; /* may be NULL */
 
     const KeyFilter *bitmap;
     const uint32_t *starts; /* NULL: no key repeats */
@@ -79,4 +83,5 @@ double join_index_group_size(const JoinIndex *index, ThreadPool *pool);
 /* Whether every candidate's keys are known to be equal. */
 static inline bool join_index_is_exact(const JoinIndex *index) { return !index->slots; }
 
+/* In a hash index, the first and the last row of each stretch have the tag. */
 void join_index_find(const JoinIndex *index, JoinKeys keys, Candidates *found);

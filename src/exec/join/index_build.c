@@ -9,14 +9,15 @@
 enum {
     PART_GROUP_BITS = 14, /* a part's slots or starts fit in the second-level cache */
     MAX_PART_BITS = 10,
-    CHUNK_GROUPS = 1 << 16,
+    DENSE_ROWS_DIVISOR = 8, /* packed keys are seldom sorted, so their bitmap must be shorter to stay in cache */
 };
 
 typedef struct IndexBuild {
     JoinKeys keys;
     KeySlices slices;
     const KeyFilter *bitmap; /* NULL in a hash index */
-    uint64_t *hashes;        /* of every row */
+    const KeyPacking *packing;
+    uint64_t *hashes; /* of every row, unless the keys are packed */
     int group_shift;         /* from a code to its slot or rank */
     size_t group_count;
     int part_shift; /* from that to its part */
@@ -42,10 +43,15 @@ typedef struct CodedRows {
     uint64_t codes[BATCH_ROWS];
 } CodedRows;
 
-static void code_slice(const IndexBuild *build, size_t slice, CodedRows *coded) {
+static JoinKeys slice_keys(const IndexBuild *build, size_t slice) {
     JoinKeys keys = build->keys;
     keys.columns = key_slice_at(&build->slices, slice);
     keys.rows = keys.columns[0]->count;
+    return keys;
+}
+
+static void code_slice(const IndexBuild *build, size_t slice, CodedRows *coded) {
+    JoinKeys keys = slice_keys(build, slice);
     if (build->bitmap) {
         uint32_t ranks[BATCH_ROWS];
         coded->count = key_filter_rank(build->bitmap, keys.columns[0], coded->rows, ranks);
@@ -56,9 +62,16 @@ static void code_slice(const IndexBuild *build, size_t slice, CodedRows *coded) 
     }
     uint64_t matchable[BATCH_ROWS / 64];
     join_keys_mark_matchable(keys, matchable);
+    const uint64_t *hashes = coded->codes;
+    if (build->packing) {
+        key_packing_apply(build->packing, keys.columns, coded->codes, matchable);
+        key_packing_hash(build->packing, coded->codes, keys.rows);
+    } else {
+        hashes = build->hashes + slice * BATCH_ROWS;
+    }
     coded->count = mask_to_rows(matchable, bitmap_words(keys.rows), 0, coded->rows);
     for (size_t at = 0; at < coded->count; at++) {
-        coded->codes[at] = build->hashes[slice * BATCH_ROWS + coded->rows[at]];
+        coded->codes[at] = hashes[coded->rows[at]];
     }
 }
 
@@ -146,7 +159,7 @@ static ALWAYS_INLINE void sort_part(const IndexBuild *shared, size_t part, uint3
         size_t group = build.partitioned_codes[at] >> build.group_shift;
         starts[group * stride]++;
         if (build.slots) {
-            build.slots[group].bloom |= hash_slot_bloom(build.partitioned_codes[at]);
+            build.slots[group].bloom |= hash_slot_bloom(hash_slot_tag(build.partitioned_codes[at], build.group_shift));
         }
     }
     for (size_t group = first_group, so_far = first; group < end_group; group++) {
@@ -158,7 +171,7 @@ static ALWAYS_INLINE void sort_part(const IndexBuild *shared, size_t part, uint3
         uint32_t to = --starts[(build.partitioned_codes[at] >> build.group_shift) * stride];
         build.order[to] = build.partitioned_rows[at];
         if (build.tags) {
-            build.tags[to] = hash_slot_tag(build.partitioned_codes[at]);
+            build.tags[to] = hash_slot_tag(build.partitioned_codes[at], build.group_shift);
         }
     }
 }
@@ -170,17 +183,20 @@ static void fill_slots(void *context, size_t part) {
     sort_part(build, part, (uint32_t *)build->slots, sizeof(HashSlot) / sizeof(uint32_t));
 }
 
+static size_t slot_count(size_t rows) { return next_power_of_two(rows + rows / 4 + 16); }
+
 static bool build_hashed(Arena *arena, Arena *scratch, IndexBuild *build, JoinIndex *index, Error *err) {
     size_t rows = build->keys.rows;
-    build->group_count = next_power_of_two(rows + rows / 4 + 16);
+    build->group_count = slot_count(rows);
     build->group_shift = 64 - __builtin_ctzll(build->group_count);
-    build->hashes = arena_try(arena, rows, sizeof(uint64_t), err);
-    build->slots = build->hashes ? arena_try(arena, build->group_count + 1, sizeof(HashSlot), err) : NULL;
+    /* Once the parts have their own copy of the hashes, the order and the tags take their place. */
+    uint64_t *room = arena_try(arena, rows, sizeof(uint64_t), err);
+    build->hashes = build->packing ? NULL : room;
+    build->slots = room ? arena_try(arena, build->group_count + 1, sizeof(HashSlot), err) : NULL;
     if (!build->slots || !partition_rows(scratch, build, err)) {
         return false;
     }
-    /* The parts have their own copy of the hashes, whose room is free again. */
-    index->order = build->order = (uint32_t *)build->hashes;
+    index->order = build->order = (uint32_t *)room;
     index->tags = build->tags = build->order + rows;
     index->slots = build->slots;
     index->slot_shift = build->group_shift;
@@ -245,6 +261,56 @@ static bool build_ranked(Arena *arena, Arena *scratch, IndexBuild *build, JoinIn
     return true;
 }
 
+/* ---- By the rank of packed keys ---- */
+
+typedef struct PackedColumn {
+    const IndexBuild *build;
+    Vector *numbers;
+} PackedColumn;
+
+static void pack_slice(void *context, size_t slice) {
+    const PackedColumn *column = context;
+    JoinKeys keys = slice_keys(column->build, slice);
+    uint64_t numbers[BATCH_ROWS], *matchable = column->numbers->validity + slice * (BATCH_ROWS / 64);
+    join_keys_mark_matchable(keys, matchable);
+    key_packing_apply(column->build->packing, keys.columns, numbers, matchable);
+    uint32_t *narrow = (uint32_t *)column->numbers->values + slice * BATCH_ROWS;
+    for (size_t row = 0; row < keys.rows; row++) {
+        narrow[row] = (uint32_t)numbers[row];
+    }
+}
+
+/* Makes their numbers the only key of the build, with a bitmap unless no row can match. */
+static bool replace_by_numbers(Arena *arena, Arena *scratch, IndexBuild *build, Error *err) {
+    Vector *numbers = ARENA_NEW(scratch, Vector);
+    *numbers = (Vector){.type = type_of(TYPE_INT), .count = build->keys.rows};
+    numbers->values = try_numbers(scratch, numbers->count, err);
+    numbers->validity = numbers->values ? arena_try(scratch, bitmap_words(numbers->count), sizeof(uint64_t), err) : NULL;
+    if (!numbers->validity) {
+        return false;
+    }
+    key_slices_run(&build->slices, pack_slice, &(PackedColumn){.build = build, .numbers = numbers});
+    KeyFilter *filter = ARENA_NEW(arena, KeyFilter);
+    if (!key_filter_build_exact(arena, numbers, 0, build->slices.pool, filter, err)) {
+        return false;
+    }
+    if (filter->exact) {
+        build->bitmap = filter;
+        build->keys.columns = arena_copy(scratch, &numbers, sizeof(const Vector *));
+        build->keys.count = 1;
+        build->slices = key_slices_of(scratch, build->keys.columns, 1, build->slices.pool);
+    }
+    return true;
+}
+
+/* Keys are packed only where the slot and the tag have room for all the bits of their number. */
+static bool try_packing(Arena *arena, Arena *scratch, IndexBuild *build, Error *err) {
+    size_t rows = build->keys.rows;
+    build->packing = key_packing_new(arena, &build->slices, build->keys.null_safe, (uint64_t)MIN(slot_count(rows), 1U << 30) << 32);
+    bool is_dense = build->packing && build->packing->limit <= key_filter_most_bits(arena_budget(arena), rows / DENSE_ROWS_DIVISOR, 0);
+    return !is_dense || replace_by_numbers(arena, scratch, build, err);
+}
+
 bool join_index_build(Arena *arena, JoinKeys keys, const KeyFilter *first_filter, ThreadPool *pool, JoinIndex *index,
                       Error *err) {
     *index = (JoinIndex){.rows = keys.rows, .position_count = keys.rows};
@@ -255,37 +321,9 @@ bool join_index_build(Arena *arena, JoinKeys keys, const KeyFilter *first_filter
     IndexBuild build = {.keys = keys,
                         .slices = key_slices_of(scratch, keys.columns, keys.count, pool),
                         .bitmap = keys.count == 1 && !keys.null_safe[0] && first_filter->exact ? first_filter : NULL};
-    bool ok = (build.bitmap ? build_ranked : build_hashed)(arena, scratch, &build, index, err);
+    bool ok = (build.bitmap || try_packing(arena, scratch, &build, err)) &&
+              (build.bitmap ? build_ranked : build_hashed)(arena, scratch, &build, index, err);
+    index->packing = build.packing;
     arena_free(scratch);
     return ok;
-}
-
-/* ---- The size of groups ---- */
-
-typedef struct PairCount {
-    const JoinIndex *index;
-    size_t group_count;
-    atomic_uint_fast64_t pairs; /* of rows in the same group */
-} PairCount;
-
-static void count_pairs(void *context, size_t chunk) {
-    PairCount *count = context;
-    const JoinIndex *index = count->index;
-    uint64_t pairs = 0;
-    for (size_t group = chunk * CHUNK_GROUPS; group < MIN((chunk + 1) * CHUNK_GROUPS, count->group_count); group++) {
-        uint64_t size = index->slots ? index->slots[group + 1].start - index->slots[group].start
-                                     : index->starts[group + 1] - index->starts[group];
-        pairs += size * size;
-    }
-    atomic_fetch_add(&count->pairs, pairs);
-}
-
-double join_index_group_size(const JoinIndex *index, ThreadPool *pool) {
-    if (!index->starts && !index->slots) {
-        return index->bitmap ? 1 : index->rows;
-    }
-    PairCount count = {.index = index,
-                       .group_count = index->slots ? (size_t)1 << (64 - index->slot_shift) : index->bitmap->distinct};
-    thread_pool_run(pool, round_up(count.group_count, CHUNK_GROUPS) / CHUNK_GROUPS, count_pairs, &count);
-    return (double)atomic_load(&count.pairs) / index->rows;
 }

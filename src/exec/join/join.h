@@ -62,8 +62,11 @@ static inline bool join_keeps_unmatched_left_rows(JoinType type) {
 static inline bool join_marks_right_rows(const Plan *join) {
     return join_pads_left(join->join.type) || !join_gives_left(join->join.type);
 }
-/* What the probe of such a join does: it gives the pairs, if any are wanted, and last the right row's number. */
-const Plan *join_with_row_numbers(Arena *arena, const Plan *join);
+/* What the probe of such a join does: it gives these columns of the pairs, if any are wanted, and last the right row's
+ * number. */
+const Plan *join_with_row_numbers(Arena *arena, const Plan *join, ExprList columns);
+/* The columns of its pairs that lower_build_side keeps. It finds the others by the right row's number. */
+ExprList join_stored_columns(Arena *arena, const Plan *join);
 /* Gives these right rows with no left row. */
 MUST_USE bool join_push_right_rows(Task *task, const Plan *join, const Batch *right, Selection rows, Arena *scratch,
                                    Consumer *out, Error *err);

@@ -25,8 +25,11 @@ typedef struct KeyFilter {
     uint32_t distinct;
 } KeyFilter;
 
+/* The longest bitmap that is worth building of so many rows, if about `tests` rows will be put to it. */
+uint64_t key_filter_most_bits(const Budget *budget, uint64_t rows, double tests);
+
 /* Builds the bitmap, if the key can have one. Otherwise only the range is known, and `bits` is NULL. */
-MUST_USE bool key_filter_build_exact(Arena *arena, const Vector *key, ThreadPool *pool, KeyFilter *filter, Error *err);
+MUST_USE bool key_filter_build_exact(Arena *arena, const Vector *key, double tests, ThreadPool *pool, KeyFilter *filter, Error *err);
 /* Completes a filter that is not exact. */
 MUST_USE bool key_filter_add_bloom(Arena *arena, const Vector *key, ThreadPool *pool, KeyFilter *filter, Error *err);
 

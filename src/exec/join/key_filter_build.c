@@ -6,6 +6,7 @@
 enum {
     FREE_BITMAP_BITS = 1 << 20, /* a range that is cheap whatever the number of rows */
     BITMAP_BITS_PER_ROW = 1024,
+    BITMAP_BITS_PER_TEST = 8,
     LEAN_BITMAP_BITS_PER_ROW = 64, /* where memory is short */
     MAX_BITMAP_BITS = 1 << 30,
     BLOOM_ROWS_PER_WORD = 5,
@@ -13,70 +14,12 @@ enum {
     PREFETCH_ROWS = 16,
 };
 
-typedef struct SliceRange {
-    int64_t minimum, maximum;
-    bool is_sorted;
-} SliceRange;
-
 typedef struct FilterBuild {
     KeyFilter *filter;
     KeySlices slices;
-    SliceRange *ranges;
     uint32_t *ranks;
     uint32_t *chunk_ranks; /* the bits that each chunk of words has set, and then those before it */
 } FilterBuild;
-
-static ALWAYS_INLINE SliceRange range_of_values_body(const int64_t *values, size_t count) {
-    int64_t minimum = values[0], maximum = values[0], falls = 0;
-    for (size_t row = 1; row < count; row++) {
-        minimum = MIN(minimum, values[row]);
-        maximum = MAX(maximum, values[row]);
-        falls |= values[row] < values[row - 1];
-    }
-    return (SliceRange){.minimum = minimum, .maximum = maximum, .is_sorted = !falls};
-}
-SIMD_WIDE_FUNCTION(SliceRange, range_of_values, (const int64_t *values, size_t count), (values, count))
-
-/* The values that are not NULL. */
-static const int64_t *valid_integers(const Vector *key, int64_t *room, size_t *count) {
-    const int64_t *values = key_integers(key, room);
-    *count = key->count;
-    if (!key->validity) {
-        return values;
-    }
-    size_t kept = 0;
-    for (size_t row = 0; row < key->count; row++) {
-        room[kept] = values[row];
-        kept += vector_is_valid(key, row);
-    }
-    *count = kept;
-    return room;
-}
-
-static void find_slice_range(void *context, size_t slice) {
-    FilterBuild *build = context;
-    const Vector *key = *key_slice_at(&build->slices, slice);
-    int64_t room[BATCH_ROWS];
-    size_t count;
-    const int64_t *values = valid_integers(key, room, &count);
-    SliceRange range =
-        count ? range_of_values(values, count) : (SliceRange){.minimum = INT64_MAX, .maximum = INT64_MIN};
-    range.is_sorted &= count == key->count;
-    build->ranges[slice] = range;
-}
-
-static void find_range(Arena *scratch, FilterBuild *build) {
-    build->ranges = ARENA_ARRAY(scratch, SliceRange, build->slices.count);
-    key_slices_run(&build->slices, find_slice_range, build);
-    KeyFilter *filter = build->filter;
-    *filter = (KeyFilter){.integers = true, .is_sorted = true, .minimum = INT64_MAX, .maximum = INT64_MIN};
-    for (const SliceRange *range = build->ranges; range < build->ranges + build->slices.count; range++) {
-        filter->is_sorted &= range->is_sorted && range->minimum >= filter->maximum;
-        filter->minimum = MIN(filter->minimum, range->minimum);
-        filter->maximum = MAX(filter->maximum, range->maximum);
-    }
-    filter->empty = filter->minimum > filter->maximum;
-}
 
 static size_t word_chunk_count(const KeyFilter *filter) {
     return round_up(filter->word_count, CHUNK_WORDS) / CHUNK_WORDS;
@@ -115,7 +58,7 @@ static void add_slice_to_bitmap(void *context, size_t slice) {
     uint64_t *bits = build->filter->bits, minimum = (uint64_t)build->filter->minimum;
     int64_t room[BATCH_ROWS];
     size_t count;
-    const int64_t *values = valid_integers(*key_slice_at(&build->slices, slice), room, &count);
+    const int64_t *values = key_valid_integers(*key_slice_at(&build->slices, slice), room, &count);
     bool is_shared = build->slices.pool;
     for (size_t row = 0; row < count;) {
         uint64_t word = ((uint64_t)values[row] - minimum) / 64, gathered = 0;
@@ -165,21 +108,27 @@ static bool rank_words(Arena *arena, Arena *scratch, FilterBuild *build, Error *
     return build->ranks;
 }
 
-static uint64_t affordable_bits(const Budget *budget, uint64_t rows) {
+uint64_t key_filter_most_bits(const Budget *budget, uint64_t rows, double tests) {
+    double worthwhile = (double)(rows * BITMAP_BITS_PER_ROW) + tests * BITMAP_BITS_PER_TEST;
     uint64_t fitting = MAX(rows * LEAN_BITMAP_BITS_PER_ROW, (uint64_t)memory_working_size(budget) * 4);
-    return MIN(FREE_BITMAP_BITS + MIN(rows * BITMAP_BITS_PER_ROW, fitting), MAX_BITMAP_BITS);
+    return MIN(FREE_BITMAP_BITS + (uint64_t)MIN(worthwhile, (double)fitting), MAX_BITMAP_BITS);
 }
 
-bool key_filter_build_exact(Arena *arena, const Vector *key, ThreadPool *pool, KeyFilter *filter, Error *err) {
+bool key_filter_build_exact(Arena *arena, const Vector *key, double tests, ThreadPool *pool, KeyFilter *filter, Error *err) {
     *filter = (KeyFilter){.empty = key->count == 0};
     if (!key_is_integer(key->type)) {
         return true;
     }
     Arena *scratch = arena_child(arena);
     FilterBuild build = {.filter = filter, .slices = key_slices_of(scratch, &key, 1, pool)};
-    find_range(scratch, &build);
+    KeyRange range = key_slices_range(scratch, &build.slices, 0);
+    *filter = (KeyFilter){.integers = true,
+                          .empty = range.minimum > range.maximum,
+                          .is_sorted = range.is_sorted,
+                          .minimum = range.minimum,
+                          .maximum = range.maximum};
     uint64_t span = (uint64_t)filter->maximum - (uint64_t)filter->minimum;
-    filter->exact = !filter->empty && span < affordable_bits(arena_budget(arena), key->count);
+    filter->exact = !filter->empty && span < key_filter_most_bits(arena_budget(arena), key->count, tests);
     /* One spare bit, which is clear, stands for every value outside the range. */
     bool ok = !filter->exact || allocate_bits(arena, &build, MAX(bitmap_words(span + 2), KEY_WINDOW_WORDS), err);
     if (ok && filter->exact) {

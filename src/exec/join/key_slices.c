@@ -65,3 +65,59 @@ const int64_t *key_integers(const Vector *key, int64_t *room) {
     widen(is_flat ? key->values : narrow, key->type->storage, key->count, room);
     return room;
 }
+
+static ALWAYS_INLINE KeyRange range_of_values_body(const int64_t *values, size_t count) {
+    int64_t minimum = values[0], maximum = values[0], falls = 0;
+    for (size_t row = 1; row < count; row++) {
+        minimum = MIN(minimum, values[row]);
+        maximum = MAX(maximum, values[row]);
+        falls |= values[row] < values[row - 1];
+    }
+    return (KeyRange){.minimum = minimum, .maximum = maximum, .is_sorted = !falls};
+}
+SIMD_WIDE_FUNCTION(KeyRange, range_of_values, (const int64_t *values, size_t count), (values, count))
+
+const int64_t *key_valid_integers(const Vector *key, int64_t *room, size_t *count) {
+    const int64_t *values = key_integers(key, room);
+    *count = key->count;
+    if (!key->validity) {
+        return values;
+    }
+    size_t kept = 0;
+    for (size_t row = 0; row < key->count; row++) {
+        room[kept] = values[row];
+        kept += vector_is_valid(key, row);
+    }
+    *count = kept;
+    return room;
+}
+
+typedef struct RangeWork {
+    const KeySlices *slices;
+    size_t key;
+    KeyRange *ranges; /* of each slice */
+} RangeWork;
+
+static const KeyRange no_values = {.minimum = INT64_MAX, .maximum = INT64_MIN, .is_sorted = true};
+
+static void find_slice_range(void *context, size_t slice) {
+    RangeWork *work = context;
+    const Vector *key = key_slice_at(work->slices, slice)[work->key];
+    int64_t room[BATCH_ROWS];
+    size_t count;
+    const int64_t *values = key_valid_integers(key, room, &count);
+    work->ranges[slice] = count ? range_of_values(values, count) : no_values;
+    work->ranges[slice].is_sorted &= count == key->count;
+}
+
+KeyRange key_slices_range(Arena *scratch, const KeySlices *slices, size_t key) {
+    RangeWork work = {.slices = slices, .key = key, .ranges = ARENA_ARRAY(scratch, KeyRange, slices->count)};
+    key_slices_run(slices, find_slice_range, &work);
+    KeyRange whole = no_values;
+    for (const KeyRange *range = work.ranges; range < work.ranges + slices->count; range++) {
+        whole.is_sorted &= range->is_sorted && range->minimum >= whole.maximum;
+        whole.minimum = MIN(whole.minimum, range->minimum);
+        whole.maximum = MAX(whole.maximum, range->maximum);
+    }
+    return whole;
+}

@@ -30,3 +30,13 @@ static inline bool key_is_integer(const Type *type) { return type->storage <= ST
 /* The values of at most BATCH_ROWS rows of an integer key, widened: its own, or else `room`, filled. A NULL's value
  * means nothing. */
 const int64_t *key_integers(const Vector *key, int64_t *room);
+/* The same of just the rows that are not NULL. */
+const int64_t *key_valid_integers(const Vector *key, int64_t *room, size_t *count);
+
+typedef struct KeyRange {
+    int64_t minimum, maximum; /* they cross if every row is NULL */
+    bool is_sorted;           /* no row is NULL, and none is below the one before it */
+} KeyRange;
+
+/* Of one of the keys, which is an integer. */
+KeyRange key_slices_range(Arena *scratch, const KeySlices *slices, size_t key);

@@ -1,7 +1,7 @@
 /* The second half of a join that gives right rows for having or lacking a match.
  *
  * With p probing partitions that give pairs (none do in a semi or anti join), bucket i below p holds partition i's
- * pairs. The buckets after them hold marks, as the words of a bitmap, spread over them in chunks of the table's rows.
+ * pairs, as their left columns and the right row's number. The buckets after them hold marks, as the words of a bitmap, spread over them in chunks of the table's rows.
  */
 #include "exec/join/join.h"
 #include "exec/join/probe/group_join.h"
@@ -85,7 +85,6 @@ static Sink *marks_open(Task *task, const Stage *stage, UNUSED Error *err) {
     MarkSink *marks = ARENA_NEW(task->arena, MarkSink);
     marks->pairs = materialize_sink_make(task, stage);
     marks->pairs.sink.consumer.consume = marks_consume;
-    marks->pairs.writer.schema = expr_schema(task->arena, join->output);
     marks->keeps_pairs = gives_pairs(join);
     marks->first_mark_bucket = pair_buckets(stage);
     marks->mark_bucket_count = stage->bucket_count - marks->first_mark_bucket;
@@ -155,9 +154,20 @@ bool join_push_by_marks(Task *task, const Plan *join, const JoinTable *table, co
     return ok;
 }
 
-const Plan *join_with_row_numbers(Arena *arena, const Plan *join) {
+ExprList join_stored_columns(Arena *arena, const Plan *join) {
+    PairLayout layout = pair_layout(arena, join, join->output);
+    ExprList columns = {0};
+    for (size_t at = 0; at < layout.count; at++) {
+        if (layout.sides[at] != 1 || join->join.calls.count) {
+            list_push(arena, &columns, join->output.items[at]);
+        }
+    }
+    return columns;
+}
+
+const Plan *join_with_row_numbers(Arena *arena, const Plan *join, ExprList columns) {
     Plan numbered = *join;
-    numbered.output = gives_pairs(join) ? join->output : (ExprList){0};
+    numbered.output = gives_pairs(join) ? columns : (ExprList){0};
     list_push(arena, &numbered.output, expr_new_column(arena, STR("right_row"), type_of(TYPE_INT), true));
     return plan_make(arena, numbered);
 }
@@ -177,14 +187,53 @@ static bool push_by_marks(Operator *self, Arena *arena, uint32_t partition, uint
     return ok;
 }
 
+/* Gives stored pairs their right columns. */
+typedef struct PairReader {
+    Consumer consumer;
+    Consumer *out;
+    Task *task;
+    const JoinTable *table;
+    PairLayout layout; /* its left side is the stored batch */
+    Arena *scratch;
+} PairReader;
+
+static bool complete_pairs(Consumer *self, const Batch *stored, Error *err) {
+    PairReader *reader = (PairReader *)self;
+    arena_reset(reader->scratch);
+    const Vector *numbers = vector_flatten(reader->scratch, stored->columns[stored->column_count - 1]);
+    uint32_t rows[BATCH_ROWS];
+    for (size_t at = 0; at < stored->rows; at++) {
+        rows[at] = vector_is_valid(numbers, at) ? ((const uint32_t *)numbers->values)[at] : 0;
+    }
+    PairSide sides[] = {{.batch = stored}, {.batch = &reader->table->build_side, .rows = rows, .present = numbers->validity}};
+    Batch pairs = pair_batch(reader->scratch, &reader->layout, sides, stored->rows);
+    pairs_name_dictionaries(reader->scratch, &reader->layout, reader->table->dictionary_ids, &pairs);
+    return task_push(reader->task, reader->scratch, &pairs, reader->out, err);
+}
+
+static bool push_pairs(Operator *self, Arena *arena, uint32_t partition, Consumer *out, Error *err) {
+    const Plan *join = self->rdd->parameters;
+    PairReader reader = {.consumer = {.consume = complete_pairs},
+                         .out = out,
+                         .task = self->task,
+                         .table = operator_broadcast(self, 1),
+                         .layout = pair_layout(arena, join, join->output),
+                         .scratch = arena_child(arena)};
+    for (uint32_t at = 0, stored = 0; at < reader.layout.count; at++) {
+        if (reader.layout.sides[at] != 1 || join->join.calls.count) {
+            reader.layout.sides[at] = 0;
+            reader.layout.positions[at] = stored++;
+        }
+    }
+    return task_push_blocks(self->task, operator_bucket(self, 0, partition), &reader.consumer, err);
+}
+
 static bool build_side_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
     uint32_t first_bucket =
         gives_pairs(self->rdd->parameters) ? self->rdd->dependencies.items[0].parent->partition_count : 0;
-    if (partition < first_bucket) {
-        return task_push_blocks(self->task, operator_bucket(self, 0, partition), out, err);
-    }
     Arena *arena = arena_child(self->arena);
-    bool ok = push_by_marks(self, arena, partition, first_bucket, out, err);
+    bool ok = partition < first_bucket ? push_pairs(self, arena, partition, out, err)
+                                       : push_by_marks(self, arena, partition, first_bucket, out, err);
     arena_free(arena);
     return ok;
 }

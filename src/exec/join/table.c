@@ -48,7 +48,8 @@ static bool build_filter(Arena *arena, const Plan *join, const JoinTable *table,
                          KeyFilter *filter, Error *err) {
     const Vector *values = table->keys.columns[key];
     bool is_sent = table->is_whole && join_sends_filter(join, key);
-    if ((is_sent || table->keys.count == 1) && !key_filter_build_exact(arena, values, pool, filter, err)) {
+    double tests = table->is_whole ? plan_child(join, 0)->estimated_rows : 0;
+    if ((is_sent || table->keys.count == 1) && !key_filter_build_exact(arena, values, tests, pool, filter, err)) {
         return false;
     }
     return !is_sent || filter->exact || key_filter_add_bloom(arena, values, pool, filter, err);

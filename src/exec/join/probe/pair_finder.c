@@ -85,9 +85,6 @@ static bool has_one_row_each(const PairFinder *finder) {
     if (!finder->searcher && finder->table->index.bitmap && !finder->table->index.starts) {
         return true;
     }
-    if (finder->round.tags) {
-        return false;
-    }
     uint32_t other_lengths = 0;
     for (size_t at = 0; at < found->count; at++) {
         other_lengths |= (found->end[at] - found->next[at]) ^ 1;
@@ -277,7 +274,7 @@ static bool find_pairs(PairFinder *finder, uint32_t limit, Error *err) {
     } else {
         expand(finder, limit);
     }
-    if (finder->round.tags) {
+    if (finder->round.tags && !finder->table->index.packing) {
         drop_unequal_keys(finder);
     }
     finder->task->pairs_examined += finder->counts_pairs ? finder->pair_count : 0;

@@ -71,6 +71,16 @@ Batch pair_batch(Arena *scratch, const PairLayout *layout, const PairSide sides[
     return pairs;
 }
 
+void pairs_name_dictionaries(Arena *scratch, const PairLayout *layout, const uint64_t *ids, Batch *pairs) {
+    for (size_t at = 0; at < layout->count; at++) {
+        if (layout->sides[at] == 1 && ids[layout->positions[at]] && pairs->columns[at]->form == VECTOR_DICTIONARY) {
+            Vector *named = arena_copy(scratch, pairs->columns[at], sizeof(Vector));
+            named->dictionary_id = ids[layout->positions[at]];
+            pairs->columns[at] = named;
+        }
+    }
+}
+
 bool pair_evaluator_open(Arena *arena, const Plan *join, ExprList expressions, PairEvaluator *evaluator, Error *err) {
     ExprList columns = {0};
     for (size_t at = 0; at < expressions.count; at++) {

@@ -24,6 +24,10 @@ typedef struct PairSide {
 /* It borrows from both sides. A column of neither side is left a NULL pointer. */
 Batch pair_batch(Arena *scratch, const PairLayout *layout, const PairSide sides[2], uint32_t count);
 
+/* Gives those columns of a pair_batch that select from the right side the id, unless it is 0, of their position there.
+ */
+void pairs_name_dictionaries(Arena *scratch, const PairLayout *layout, const uint64_t *ids, Batch *pairs);
+
 /* Pairs by their rows' numbers. */
 typedef struct PairList {
     const uint32_t *left_rows, *right_rows;

@@ -51,15 +51,6 @@ static bool is_every_row_once(const uint32_t *rows, uint32_t count, uint32_t bat
     return difference == 0;
 }
 
-static const Vector *with_dictionary_id(Arena *scratch, const Vector *column, uint64_t id) {
-    if (!id || column->form != VECTOR_DICTIONARY) {
-        return column;
-    }
-    Vector *named = arena_copy(scratch, column, sizeof(*column));
-    named->dictionary_id = id;
-    return named;
-}
-
 /* `extra` is the column that comes from neither side, if the output has one. */
 static bool emit(JoinProbe *probe, PairSide sides[2], uint32_t count, const Vector *extra, Error *err) {
     Arena *scratch = probe->finder.pair_scratch;
@@ -71,13 +62,9 @@ static bool emit(JoinProbe *probe, PairSide sides[2], uint32_t count, const Vect
     }
     Batch batch = pair_batch(scratch, &probe->output, sides, count);
     for (size_t at = 0; at < batch.column_count; at++) {
-        if (probe->output.sides[at] == 1) {
-            uint64_t id = probe->finder.table->dictionary_ids[probe->output.positions[at]];
-            batch.columns[at] = with_dictionary_id(scratch, batch.columns[at], id);
-        } else if (probe->output.sides[at] == 2) {
-            batch.columns[at] = extra;
-        }
+        batch.columns[at] = probe->output.sides[at] == 2 ? extra : batch.columns[at];
     }
+    pairs_name_dictionaries(scratch, &probe->output, probe->finder.table->dictionary_ids, &batch);
     return task_push(probe->task, scratch, &batch, probe->out, err);
 }
 
@@ -353,6 +340,6 @@ const Rdd *lower_join(const Lowering *lowering, const Plan *join, const Rdd *lef
         return join->join.keys.count ? probe : lower_as_cartesian(lowering, probe, left->partition_count, 1);
     }
     const Rdd *probe =
-        lower_rdd(lowering, &probe_rdd, join_with_row_numbers(arena, join), left->partition_count, dependencies);
+        lower_rdd(lowering, &probe_rdd, join_with_row_numbers(arena, join, join_stored_columns(arena, join)), left->partition_count, dependencies);
     return lower_build_side(lowering, join, probe, table);
 }

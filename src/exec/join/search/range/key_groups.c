@@ -51,7 +51,7 @@ bool key_groups_build(Arena *arena, const Batch *keys, Selection rows, ThreadPoo
                               .null_safe = ARENA_ARRAY(arena, bool, keys->column_count),
                               .count = keys->column_count,
                               .rows = count};
-    return key_filter_build_exact(arena, columns[0], pool, &groups->filter, err) &&
+    return key_filter_build_exact(arena, columns[0], 0, pool, &groups->filter, err) &&
            join_index_build(arena, groups->keys, &groups->filter, pool, &groups->index, err);
 }
 
