@@ -95,6 +95,11 @@ Stage *lower_table_of_null_key(const Lowering *lowering, const Stage *table, Err
 /* As lower_large_join, for a join with RANK_EXACTLY_FIRST. */
 const Rdd *lower_large_ranked_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,
                                    size_t size, Error *err);
+/* The same for one of those that join_is_as_of holds for. */
+bool join_is_as_of(Arena *arena, const Plan *join);
+const Rdd *lower_as_of_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table, Error *err);
+/* The rows of such a `table`, which are not computed again if it has run. */
+const Rdd *join_table_rows(Arena *arena, const Stage *table);
 
 /* Joins some blocks of each side, with as much of the right in memory at a time as fits. Every right key of `join` is a
  * column of its child. */

@@ -138,7 +138,7 @@ static Dependency materialized_rows(Arena *arena, const Stage *table) {
     return materialized;
 }
 
-static const Rdd *rdd_of_rows(Arena *arena, const Stage *table) {
+const Rdd *join_table_rows(Arena *arena, const Stage *table) {
     if (!table->output->complete) {
         return table->rdd;
     }
@@ -154,7 +154,7 @@ Stage *lower_table_of_null_key(const Lowering *lowering, const Stage *table, Err
     const Plan *build = table->parameters;
     const Expr *is_null = SEARCH_CALL(arena, "isnull", expr_child(build->join.keys.items[0], 1));
     const Plan *filter = plan_filter(arena, plan_child(build, 1), is_null);
-    const Rdd *rows = lower_filter(lowering, filter, rdd_of_rows(arena, table), err);
+    const Rdd *rows = lower_filter(lowering, filter, join_table_rows(arena, table), err);
     rows = rows ? lower_limit(lowering, plan_limit(arena, filter, 1, 0), rows, err) : NULL;
     return rows ? lower_join_table(lowering, build, rows) : NULL;
 }
@@ -168,7 +168,7 @@ const Rdd *lower_large_join(const Lowering *lowering, const Plan *join, const Rd
     }
     size_t wanted = size / memory_working_size(arena_budget(arena)) * 2 + lowering->parallelism;
     uint32_t buckets = (uint32_t)MIN(MIN(wanted, size / LEAST_BUCKET_SIZE + 2), MAX_BUCKETS);
-    const Rdd *right = rdd_of_rows(arena, table);
+    const Rdd *right = join_table_rows(arena, table);
     const Plan *build = table->parameters, *source = plan_child(join, 0);
     ExprList left_keys, right_keys = join_key_sides(arena, build, 1);
     left = lower_with_columns(lowering, &source, left, join_key_sides(arena, join, 0), &left_keys);

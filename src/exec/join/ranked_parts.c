@@ -29,6 +29,9 @@ static const Plan *join_of_numbered_rows(Arena *arena, const Plan *join, const P
 const Rdd *lower_large_ranked_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,
                                    size_t size, Error *err) {
     Arena *arena = lowering->arena;
+    if (join_is_as_of(arena, join)) {
+        return lower_as_of_join(lowering, join, left, table, err);
+    }
     const Plan *numbered = plan_child(join, 0);
     ExprList numbers;
     left = lower_with_columns(lowering, &numbered, left,

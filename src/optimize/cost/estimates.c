@@ -11,16 +11,13 @@ typedef struct Described {
     ColumnEstimate estimate;
 } Described;
 
-struct Estimates {
-    ColumnMap columns;
-};
-
 enum { GUESSED_ELEMENTS = 4 };
 #define HAVING_SHARE 0.1
 
 Estimates *estimates_new(Arena *arena) {
     Estimates *estimates = ARENA_NEW(arena, Estimates);
     estimates->columns.arena = arena;
+    estimates->sampled_files.arena = arena;
     return estimates;
 }
 

@@ -22,6 +22,11 @@ typedef struct ColumnEstimate {
     ValueBounds computed_bounds; /* of a computed column, whose values may fill little of them */
 } ColumnEstimate;
 
+struct Estimates {
+    ColumnMap columns;
+    NodeMap sampled_files; /* by the hash of their paths, so that a table that is read twice is summarized once */
+};
+
 Estimates *estimates_new(Arena *arena);
 
 /* Opens a few of the files, and leaves their summaries in the listing. */

@@ -2,6 +2,7 @@
  * all of a cache's. */
 #include "optimize/cost/estimates.h"
 
+#include "base/hash.h"
 #include "format/bad_files.h"
 #include "table/scan.h"
 
@@ -23,12 +24,32 @@ static size_t spread(size_t at, size_t samples, size_t count) {
     return samples > 1 ? at * (count - 1) / (samples - 1) : 0;
 }
 
+typedef struct SampledFile {
+    const Source *source;
+    DataFile file;
+} SampledFile;
+
+static const FileSummary *known_summary(const Optimizer *optimizer, const Source *source, const DataFile *file) {
+    const SampledFile *known = node_map_get_by_number(&optimizer->estimates->sampled_files, hash_bytes(file->path.data, file->path.size) | 1);
+    bool is_same = known && str_equal(known->file.path, file->path) && known->file.status.size == file->status.size &&
+                   known->file.status.modified == file->status.modified && !known->file.own_source && !file->own_source &&
+                   source_equal(known->source, source);
+    return is_same ? known->file.summary : NULL;
+}
+
+static void remember_summary(Optimizer *optimizer, const Source *source, const DataFile *file) {
+    SampledFile sampled = {.source = source, .file = *file};
+    node_map_put_by_number(&optimizer->estimates->sampled_files, hash_bytes(file->path.data, file->path.size) | 1,
+                           arena_copy(optimizer->arena, &sampled, sizeof(sampled)));
+}
+
 bool estimates_sample_files(Optimizer *optimizer, const Source *source, Listing *listing, Error *err) {
     size_t samples = MIN(listing->files.count, MAX_SAMPLED_FILES);
     TableScan scan = scan_of(optimizer, source, listing);
     for (size_t at = 0; at < samples; at++) {
         ScannedFile file = {.scan = &scan, .index = spread(at, samples, listing->files.count)};
         DataFile *listed = &listing->files.items[file.index];
+        listed->summary = listed->summary ? listed->summary : known_summary(optimizer, source, listed);
         if (listed->summary) {
             continue;
         }
@@ -38,6 +59,7 @@ bool estimates_sample_files(Optimizer *optimizer, const Source *source, Listing 
             return false;
         }
         listed->summary = file.summary;
+        remember_summary(optimizer, source, listed);
     }
     return true;
 }

@@ -27,6 +27,9 @@ QUERIES = [
     f"{TOTALS} FROM l JOIN {right_side(RIGHT_KEYS['too sparse for a bitmap'])} ON l.wide = r.k",
     f"{TOTALS} FROM l FULL JOIN {right_side(RIGHT_KEYS['with NULLs'])} ON CAST(l.k AS STRING) = CAST(r.k AS STRING)",
     f"{TOTALS} FROM l JOIN {right_side(RIGHT_KEYS['with NULLs'])} ON l.k = r.k AND l.id % 3 = r.id % 3",
+    f"{TOTALS} FROM l JOIN {right_side(RIGHT_KEYS['shuffled'])} ON l.k = r.k AND l.id % 2 * 90000 = r.id % 2 * 90000",
+    f"{TOTALS} FROM l JOIN {right_side('nullif(id, 8)')} ON l.k IS NOT DISTINCT FROM r.k",
+    f"{TOTALS} FROM l JOIN {right_side('nullif(id * id * 977, 0)')} ON nullif(l.wide, 977) IS NOT DISTINCT FROM r.k",
 ]
 
 

@@ -52,3 +52,14 @@ def test_repeated_keys_are_dropped_from_a_side_that_is_read_in_parts(firesteel):
         for left, right in ((few, many), (many, few))
     )
     assert firesteel.sql(script, "--conf", "spark.firesteel.spill=always") == firesteel.sql(script)
+
+
+def test_an_as_of_join_of_large_sides_is_sorted(firesteel):
+    left = "(SELECT id, nullif(id % 4, 3) AS k, nullif(hash(id) % 40, 7) AS t FROM range(0, 300, 1, 3)) a"
+    right = "(SELECT id, nullif(id % 5, 1) AS k, nullif(hash(-id) % 30, 7) AS t FROM range(0, 200, 1, 3)) b"
+    script = ";".join(
+        f"SELECT a.*, b.* FROM {left} {kind} ASOF JOIN {right} MATCH_CONDITION (a.t {operator} b.t) {on} ORDER BY a.id"
+        for kind, on in (("INNER", "ON a.k = b.k"), ("LEFT", "ON a.k + 1 = b.k + 1"), ("LEFT", ""))
+        for operator in (">=", ">", "<=", "<")
+    )
+    assert firesteel.sql(script, "--conf", "spark.firesteel.spill=always") == firesteel.sql(script)
