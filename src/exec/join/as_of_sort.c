@@ -107,7 +107,8 @@ static const Plan *with_matches(Arena *arena, const Plan *join, const Plan *both
     last.kind = EXPR_WINDOW;
     last.call.frame = (WindowFrame){.start = BOUND_UNBOUNDED, .end = BOUND_CURRENT_ROW};
     list_append(arena, &last.children, EXPR_LIST(arena, no_offset, no_offset));
-    Plan window = *plan_window(arena, both, keys, EXPR_LIST(arena, expr_alias(arena, expr_make(arena, last), STR("match"))));
+    Plan window =
+        *plan_window(arena, both, keys, EXPR_LIST(arena, expr_alias(arena, expr_make(arena, last), STR("match"))));
     window.estimated_rows = both->estimated_rows;
     return plan_make(arena, window);
 }
@@ -131,7 +132,8 @@ static const Plan *with_join_output(Arena *arena, const Plan *join, const Plan *
     return plan_project(arena, rows, items);
 }
 
-const Rdd *lower_as_of_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table, Error *err) {
+const Rdd *lower_as_of_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,
+                            Error *err) {
     Arena *arena = lowering->arena;
     AsOf as_of;
     const Expr *row = find_as_of(arena, join, &as_of) ? right_row(arena, join, err) : NULL;
@@ -149,7 +151,8 @@ const Rdd *lower_as_of_join(const Lowering *lowering, const Plan *join, const Rd
     const Rdd *rows = left ? lower_union(lowering, &both, (const Rdd *[]){left, right}, err) : NULL;
 
     const Plan *window = with_matches(arena, join, plan_make(arena, both));
-    ExprList wanted = EXPR_LIST(arena, SEARCH_CALL(arena, "isnull", both.output.items[join->join.keys.count + NUMBER_COLUMN]));
+    ExprList wanted =
+        EXPR_LIST(arena, SEARCH_CALL(arena, "isnull", both.output.items[join->join.keys.count + NUMBER_COLUMN]));
     if (join->join.type == JOIN_INNER) {
         list_push(arena, &wanted, SEARCH_CALL(arena, "isnotnull", window->output.items[window->output.count - 1]));
     }

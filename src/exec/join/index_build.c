@@ -18,7 +18,7 @@ typedef struct IndexBuild {
     const KeyFilter *bitmap; /* NULL in a hash index */
     const KeyPacking *packing;
     uint64_t *hashes; /* of every row, unless the keys are packed */
-    int group_shift;         /* from a code to its slot or rank */
+    int group_shift;  /* from a code to its slot or rank */
     size_t group_count;
     int part_shift; /* from that to its part */
     size_t part_count;
@@ -285,7 +285,8 @@ static bool replace_by_numbers(Arena *arena, Arena *scratch, IndexBuild *build, 
     Vector *numbers = ARENA_NEW(scratch, Vector);
     *numbers = (Vector){.type = type_of(TYPE_INT), .count = build->keys.rows};
     numbers->values = try_numbers(scratch, numbers->count, err);
-    numbers->validity = numbers->values ? arena_try(scratch, bitmap_words(numbers->count), sizeof(uint64_t), err) : NULL;
+    numbers->validity =
+        numbers->values ? arena_try(scratch, bitmap_words(numbers->count), sizeof(uint64_t), err) : NULL;
     if (!numbers->validity) {
         return false;
     }
@@ -306,8 +307,10 @@ static bool replace_by_numbers(Arena *arena, Arena *scratch, IndexBuild *build, 
 /* Keys are packed only where the slot and the tag have room for all the bits of their number. */
 static bool try_packing(Arena *arena, Arena *scratch, IndexBuild *build, Error *err) {
     size_t rows = build->keys.rows;
-    build->packing = key_packing_new(arena, &build->slices, build->keys.null_safe, (uint64_t)MIN(slot_count(rows), 1U << 30) << 32);
-    bool is_dense = build->packing && build->packing->limit <= key_filter_most_bits(arena_budget(arena), rows / DENSE_ROWS_DIVISOR, 0);
+    build->packing =
+        key_packing_new(arena, &build->slices, build->keys.null_safe, (uint64_t)MIN(slot_count(rows), 1U << 30) << 32);
+    bool is_dense = build->packing &&
+                    build->packing->limit <= key_filter_most_bits(arena_budget(arena), rows / DENSE_ROWS_DIVISOR, 0);
     return !is_dense || replace_by_numbers(arena, scratch, build, err);
 }
 

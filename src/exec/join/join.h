@@ -97,7 +97,8 @@ const Rdd *lower_large_ranked_join(const Lowering *lowering, const Plan *join, c
                                    size_t size, Error *err);
 /* The same for one of those that join_is_as_of holds for. */
 bool join_is_as_of(Arena *arena, const Plan *join);
-const Rdd *lower_as_of_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table, Error *err);
+const Rdd *lower_as_of_join(const Lowering *lowering, const Plan *join, const Rdd *left, const Stage *table,
+                            Error *err);
 /* The rows of such a `table`, which are not computed again if it has run. */
 const Rdd *join_table_rows(Arena *arena, const Stage *table);
 

@@ -29,7 +29,8 @@ typedef struct KeyFilter {
 uint64_t key_filter_most_bits(const Budget *budget, uint64_t rows, double tests);
 
 /* Builds the bitmap, if the key can have one. Otherwise only the range is known, and `bits` is NULL. */
-MUST_USE bool key_filter_build_exact(Arena *arena, const Vector *key, double tests, ThreadPool *pool, KeyFilter *filter, Error *err);
+MUST_USE bool key_filter_build_exact(Arena *arena, const Vector *key, double tests, ThreadPool *pool, KeyFilter *filter,
+                                     Error *err);
 /* Completes a filter that is not exact. */
 MUST_USE bool key_filter_add_bloom(Arena *arena, const Vector *key, ThreadPool *pool, KeyFilter *filter, Error *err);
 

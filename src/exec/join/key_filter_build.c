@@ -114,7 +114,8 @@ uint64_t key_filter_most_bits(const Budget *budget, uint64_t rows, double tests)
     return MIN(FREE_BITMAP_BITS + (uint64_t)MIN(worthwhile, (double)fitting), MAX_BITMAP_BITS);
 }
 
-bool key_filter_build_exact(Arena *arena, const Vector *key, double tests, ThreadPool *pool, KeyFilter *filter, Error *err) {
+bool key_filter_build_exact(Arena *arena, const Vector *key, double tests, ThreadPool *pool, KeyFilter *filter,
+                            Error *err) {
     *filter = (KeyFilter){.empty = key->count == 0};
     if (!key_is_integer(key->type)) {
         return true;

@@ -1,7 +1,8 @@
 /* The second half of a join that gives right rows for having or lacking a match.
  *
  * With p probing partitions that give pairs (none do in a semi or anti join), bucket i below p holds partition i's
- * pairs, as their left columns and the right row's number. The buckets after them hold marks, as the words of a bitmap, spread over them in chunks of the table's rows.
+ * pairs, as their left columns and the right row's number. The buckets after them hold marks, as the words of a bitmap,
+ * spread over them in chunks of the table's rows.
  */
 #include "exec/join/join.h"
 #include "exec/join/probe/group_join.h"
@@ -205,7 +206,8 @@ static bool complete_pairs(Consumer *self, const Batch *stored, Error *err) {
     for (size_t at = 0; at < stored->rows; at++) {
         rows[at] = vector_is_valid(numbers, at) ? ((const uint32_t *)numbers->values)[at] : 0;
     }
-    PairSide sides[] = {{.batch = stored}, {.batch = &reader->table->build_side, .rows = rows, .present = numbers->validity}};
+    PairSide sides[] = {{.batch = stored},
+                        {.batch = &reader->table->build_side, .rows = rows, .present = numbers->validity}};
     Batch pairs = pair_batch(reader->scratch, &reader->layout, sides, stored->rows);
     pairs_name_dictionaries(reader->scratch, &reader->layout, reader->table->dictionary_ids, &pairs);
     return task_push(reader->task, reader->scratch, &pairs, reader->out, err);

@@ -65,7 +65,8 @@ static bool join_with_blocks(const PartitionJoin *work, Arena *arena, BlockList 
     MatchMarker marker = {.consumer = {.consume = mark_rows},
                           .out = join_pads_left(join->join.type) ? work->out : NULL,
                           .marks = ARENA_ARRAY(arena, uint64_t, bitmap_words(table->build_side.rows))};
-    return probe_with_left(work, arena, join_with_row_numbers(arena, join, join->output), table, &marker.consumer, err) &&
+    return probe_with_left(work, arena, join_with_row_numbers(arena, join, join->output), table, &marker.consumer,
+                           err) &&
            join_push_by_marks(work->task, join, table, marker.marks, 0, table->build_side.rows, work->out, err);
 }
 

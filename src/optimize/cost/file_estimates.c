@@ -30,10 +30,11 @@ typedef struct SampledFile {
 } SampledFile;
 
 static const FileSummary *known_summary(const Optimizer *optimizer, const Source *source, const DataFile *file) {
-    const SampledFile *known = node_map_get_by_number(&optimizer->estimates->sampled_files, hash_bytes(file->path.data, file->path.size) | 1);
+    const SampledFile *known =
+        node_map_get_by_number(&optimizer->estimates->sampled_files, hash_bytes(file->path.data, file->path.size) | 1);
     bool is_same = known && str_equal(known->file.path, file->path) && known->file.status.size == file->status.size &&
-                   known->file.status.modified == file->status.modified && !known->file.own_source && !file->own_source &&
-                   source_equal(known->source, source);
+                   known->file.status.modified == file->status.modified && !known->file.own_source &&
+                   !file->own_source && source_equal(known->source, source);
     return is_same ? known->file.summary : NULL;
 }
 

@@ -13,3 +13,13 @@ bool scan_filters_can_move(Optimizer *optimizer, const Plan *scan) {
     }
     return !scan->scan.source->rewrite;
 }
+
+bool scans_read_same_rows(const Plan *a, const Plan *b) {
+    DataFileList first = a->scan.listing->files, second = b->scan.listing->files;
+    bool same = a->columns.count == b->columns.count && first.count == second.count &&
+                source_equal(a->scan.source, b->scan.source);
+    for (size_t at = 0; same && at < first.count; at++) {
+        same = str_equal(first.items[at].path, second.items[at].path);
+    }
+    return same;
+}

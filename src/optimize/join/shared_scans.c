@@ -60,9 +60,7 @@ static bool find_lower_scan(const Plan *plan, const Expr *column, RepeatedScan *
         kept *= above->kind == PLAN_JOIN ? fmin(above->estimated_rows / plan->estimated_rows, 1) : 1;
     }
     found->scans[1] = plan;
-    return plan->kind == PLAN_SCAN && kept >= LEAST_LOST_FILTER_SHARE &&
-           source_equal(plan->scan.source, found->scans[0]->scan.source) &&
-           plan->columns.count == found->scans[0]->columns.count &&
+    return plan->kind == PLAN_SCAN && kept >= LEAST_LOST_FILTER_SHARE && scans_read_same_rows(plan, found->scans[0]) &&
            expr_find_column(plan->columns, column->id) == found->position;
 }
 

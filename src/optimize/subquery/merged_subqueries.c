@@ -11,7 +11,8 @@
 
 /* Each reader has a column for every call. */
 enum { MOST_CALLS = 32 };
-/* A filter that keeps less than this does better in a scan of its own, which decodes few values. */
+/* A filter that keeps less than this does better in a scan of its own, which decodes few values. With no filter at
+ * all, footers may have the answer. */
 #define LEAST_MERGED_SHARE 0.05
 
 typedef struct MergedScan {
@@ -20,7 +21,7 @@ typedef struct MergedScan {
     ExprList filters; /* for each call; NULL where its scan had none */
     size_t member_count;
     bool filters_differ;
-    bool is_broad; /* no member's filter is below LEAST_MERGED_SHARE */
+    bool is_broad; /* every member has a filter, and none is below LEAST_MERGED_SHARE */
     const Plan *shared;
 } MergedScan;
 
@@ -58,15 +59,14 @@ static bool add_member(Merging *merging, MergedScan *merged, const Plan *aggrega
     Arena *arena = optimizer->arena;
     const Plan *scan = plan_child(aggregate, 0);
     if (merged->calls.count + aggregate->aggregate.calls.count > MOST_CALLS ||
-        scan->columns.count != merged->scan->columns.count ||
-        !source_equal(scan->scan.source, merged->scan->scan.source)) {
+        !scans_read_same_rows(scan, merged->scan)) {
         return false;
     }
     ColumnMap renamed = column_map_between(arena, scan->columns, merged->scan->columns);
     const Expr *filter = expr_and(arena, scan->leaf.filters);
     filter = filter ? expr_substitute(optimizer, filter, &renamed) : NULL;
     bool differs = merged->filters_differ || (merged->calls.count && !same_filter(filter, merged->filters.items[0]));
-    bool is_broad = merged->is_broad &&
+    bool is_broad = merged->is_broad && filter &&
                     estimate_selectivity(optimizer, scan->leaf.filters, scan->estimated_rows) >= LEAST_MERGED_SHARE;
     if (differs && !is_broad) {
         return false;
@@ -123,14 +123,12 @@ static const Plan *merged_aggregate(Optimizer *optimizer, const MergedScan *merg
     Arena *arena = optimizer->arena;
     ExprList calls = {0}, choices = {0};
     ColumnMap read = {.arena = arena};
-    bool wants_all = false;
     for (size_t at = 0; at < merged->calls.count; at++) {
         const Expr *filter = merged->filters.items[at];
         Expr call = *merged->calls.items[at];
         call.call.filter = merged->filters_differ ? filter : NULL;
         list_push(arena, &calls, expr_alias(arena, expr_make(arena, call), call.name));
         column_map_add_read(&read, calls.items[at]);
-        wants_all |= !filter;
         if (filter && !expr_list_contains(choices, filter)) {
             list_push(arena, &choices, filter);
         }
@@ -139,8 +137,7 @@ static const Plan *merged_aggregate(Optimizer *optimizer, const MergedScan *merg
     scan.output = expr_list_among(arena, scan.columns, &read);
     if (merged->filters_differ) {
         double rows = estimate_scan(optimizer, &scan);
-        scan.leaf.filters =
-            wants_all ? (ExprList){0} : simplify_conditions(optimizer, EXPR_LIST(arena, expr_or(arena, choices)));
+        scan.leaf.filters = simplify_conditions(optimizer, EXPR_LIST(arena, expr_or(arena, choices)));
         scan.estimated_rows = fmax(rows * estimate_selectivity(optimizer, scan.leaf.filters, rows), 1);
     }
     Plan aggregate = *plan_aggregate(arena, plan_make(arena, scan), (ExprList){0}, calls);

@@ -340,6 +340,7 @@ const Rdd *lower_join(const Lowering *lowering, const Plan *join, const Rdd *lef
         return join->join.keys.count ? probe : lower_as_cartesian(lowering, probe, left->partition_count, 1);
     }
     const Rdd *probe =
-        lower_rdd(lowering, &probe_rdd, join_with_row_numbers(arena, join, join_stored_columns(arena, join)), left->partition_count, dependencies);
+        lower_rdd(lowering, &probe_rdd, join_with_row_numbers(arena, join, join_stored_columns(arena, join)),
+                  left->partition_count, dependencies);
     return lower_build_side(lowering, join, probe, table);
 }
