@@ -6,8 +6,9 @@ import random
 from collections import defaultdict
 from functools import partial
 
+import numpy as np
 import pytest
-from firesteel.rdd import buckets, combining, sorting, spilling
+from firesteel.rdd import buckets, combining, pickling, sorting, spilling
 from pyspark.rddsampler import RDDSampler
 from pyspark.sql import Row
 
@@ -39,7 +40,7 @@ def spills(request, monkeypatch):
 def test_pairs_go_to_the_bucket_of_their_portable_hash(make_key):
     pairs, placed = pairs_of(make_key), defaultdict(list)
     for bucket, part in buckets.of_pairs(7, buckets.portable_hash, 0, iter(pairs)):
-        placed[bucket] += part
+        placed[bucket] += pickle.loads(part)
     assert all(placed[at] == [pair for pair in pairs if buckets.portable_hash(pair[0]) % 7 == at] for at in range(7))
 
 
@@ -69,3 +70,11 @@ def test_a_join_and_its_groups_are_whole_whatever_the_skew(spills, heavy_share):
     wanted = [value for key, value in left if key == 0]
     assert (len(groups[0]), list(groups[0]), pickle.loads(pickle.dumps(groups[0]))) == (len(wanted), wanted, wanted)
     assert isinstance(groups[0], spilling.SpilledValues) or not (spills and heavy_share)
+
+
+def test_a_pickle_is_bounded_when_large_elements_follow_small_ones():
+    elements = [*range(300), *(bytes([n]) * 300_000 for n in range(20)), np.arange(400_000).reshape(2, -1).T]
+    *pickles, last = pickling.pickled_batches(elements)
+    assert max(map(len, pickles)) <= pickling.MOST_BYTES
+    assert [element for data in pickles for element in pickle.loads(data)] == elements[:-1]
+    assert (pickle.loads(last)[0] == elements[-1]).all()

@@ -1,6 +1,6 @@
 """The last step before a shuffle, which puts each element in a bucket.
 
-Pairs that one of our own steps will read cross as chunks: a list of keys and a list of values, with no tuple for each.
+Pairs that one of our own steps will read cross as chunks, with no tuple for each: a side, keys and values.
 """
 
 from __future__ import annotations
@@ -9,19 +9,20 @@ import bisect
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, starmap
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from pyspark.sql.types import Row
 
 from firesteel.rdd.combining import idle_when_empty
+from firesteel.rdd.pickling import bounded_pickles, pickles_of
 from firesteel.rdd.spilling import Gauge, runs
 
 Function = Callable[..., Any]
 Elements = Iterator[Any]
-Buckets = Iterator[tuple[int, list[Any]]]
-Chunk = tuple[list[Any], list[Any]]
+Buckets = Iterator[tuple[int, bytes]]
+Chunk = tuple[int, list[Any], list[Any]]
 Filling = dict[int, list[Any]]  # for each bucket, keys and values in turn
 
 FEWEST_RUNS_AT_ONCE, MOST_RUNS_AT_ONCE = 16, 128
@@ -102,36 +103,40 @@ def fill(count: int, place: Function, pairs: Elements, filling: Filling) -> None
             filling[int(place(key)) % count] += key, value
 
 
-def chunks(count: int, place: Function, pairs: Elements) -> Iterator[tuple[int, Chunk]]:
+def pickles_of_pairs(pack: Function, mixed: list[Any]) -> Iterator[bytes]:
+    def between(start: int, end: int) -> Any:
+        return pack(mixed[2 * start : 2 * end : 2], mixed[2 * start + 1 : 2 * end : 2])
+
+    return bounded_pickles(between, 0, len(mixed) // 2)
+
+
+def placed(count: int, place: Function, pairs: Elements, pack: Function) -> Buckets:
+    """`pack` makes the elements that cross, of a list of keys and one of values."""
     gauge, runs_at_once = Gauge(), max(FEWEST_RUNS_AT_ONCE, min(count, MOST_RUNS_AT_ONCE))
     filling = defaultdict[int, list[Any]](list)  # there may be far more buckets than pairs
 
-    def emptied() -> Iterator[tuple[int, Chunk]]:
+    def emptied() -> Buckets:
         while filling:
             bucket, mixed = filling.popitem()
-            yield bucket, (mixed[::2], mixed[1::2])
+            yield from zip(repeat(bucket), pickles_of_pairs(pack, mixed))
 
     for number, run in enumerate(gauge.runs(pairs), 1):
         fill(count, place, run, filling)
         if gauge.is_full() or number % runs_at_once == 0:
+            gauge.keep_run_length()
             yield from emptied()
     yield from emptied()
 
 
 @idle_when_empty
 def of_pairs(count: int, place: Function, _: int, pairs: Elements) -> Buckets:
-    return ((bucket, list(zip(*chunk, strict=True))) for bucket, chunk in chunks(count, place, pairs))
+    return placed(count, place, pairs, lambda *chunk: list(zip(*chunk, strict=True)))
 
 
 @idle_when_empty
-def of_chunks(count: int, place: Function, _: int, pairs: Elements) -> Buckets:
-    return ((bucket, [chunk]) for bucket, chunk in chunks(count, place, pairs))
-
-
-@idle_when_empty
-def of_side(side: int, count: int, _: int, pairs: Elements) -> Buckets:
-    """For the one shuffle of a cogroup, in which each chunk comes with the number of its side."""
-    return ((bucket, [(side, *chunk)]) for bucket, chunk in chunks(count, portable_hash, pairs))
+def of_chunks(count: int, place: Function, _: int, pairs: Elements, side: int = 0) -> Buckets:
+    """Each chunk comes with the number of its side, since a cogroup has one shuffle for all."""
+    return placed(count, place, pairs, lambda *chunk: [(side, *chunk)])
 
 
 @idle_when_empty
@@ -143,17 +148,12 @@ def round_robin(buckets: int, index: int, elements: Elements) -> Buckets:
         for start in range(0, len(batch), MOVED_TOGETHER):
             lists.setdefault(turn % buckets, []).extend(batch[start : start + MOVED_TOGETHER])
             turn += 1
-        yield from lists.items()
+        yield from ((bucket, data) for bucket, part in lists.items() for data in pickles_of(part))
 
 
 # ---- After the shuffle. ----
 
 
 @idle_when_empty
-def pairs_in(_: int, received: Iterable[Chunk]) -> Elements:
-    return chain.from_iterable(starmap(zip, received))
-
-
-@idle_when_empty
-def sides_in(_: int, received: Elements) -> Elements:
+def sides_in(_: int, received: Iterable[Chunk]) -> Elements:
     return ((side, zip(keys, values, strict=True)) for side, keys, values in received)

@@ -113,7 +113,9 @@ class Shares:
                 share[side] += self.file.write(pairs_of(parts.pop(0), self.has_lists))
 
     def __iter__(self) -> Iterator[Sides]:
-        return (enumerate(map(self.file.read, share)) for share in self.segments)
+        """Each pickle stands alone, so that the memory is checked after it."""
+        for share in self.segments:
+            yield ((side, self.file.read([segment])) for side, segments in enumerate(share) for segment in segments)
 
 
 def gathered(
@@ -146,6 +148,12 @@ def gathered(
 @idle_when_empty
 def combined(absorb: Absorb, merge: Absorb, _: int, pairs: Pairs) -> Iterator[Any]:
     return chain.from_iterable(tables[0].items() for tables in gathered([(0, pairs)], 1, absorb, merge))
+
+
+@idle_when_empty
+def merged(merge: Absorb, _: int, sides: Sides) -> Iterator[Any]:
+    """After a shuffle."""
+    return chain.from_iterable(tables[0].items() for tables in gathered(sides, 1, merge, merge))
 
 
 @idle_when_empty

@@ -80,12 +80,12 @@ class Pairs(Actions):
 
     def _combined(self, operation: str, absorb: Absorb, merge: Absorb, partitions: int | None, place: Function) -> Self:
         """`absorb` adds values to a table, and `merge` the pairs of another table."""
-        wanted, source = Partitioner(self._partitions_after(partitions), place), self
-        if self.partitioner != wanted:
-            source = self._then(operation, partial(combining.partly_combined, absorb))
-            source = source._placed("partitionBy", buckets.of_chunks, wanted)._then(operation, buckets.pairs_in, True)
-            absorb = merge
-        return source._then(operation, partial(combining.combined, absorb, merge), True)._shown_as(operation, self)
+        wanted = Partitioner(self._partitions_after(partitions), place)
+        if self.partitioner == wanted:
+            return self._then(operation, partial(combining.combined, absorb, merge), True)._shown_as(operation, self)
+        partials = self._then(operation, partial(combining.partly_combined, absorb))
+        sides = partials._placed("partitionBy", buckets.of_chunks, wanted)._then(operation, buckets.sides_in, True)
+        return sides._then(operation, partial(combining.merged, merge), True)._shown_as(operation, self)
 
     def combineByKey(
         self,
@@ -185,7 +185,7 @@ class Pairs(Actions):
                 operation, count, Computation([Dependency(rdd) for rdd in rdds], combining.numbered_inputs), wanted
             )
         else:
-            placed = [rdd._bucketed(partial(buckets.of_side, side, count)) for side, rdd in enumerate(rdds)]
+            placed = [rdd._bucketed(partial(buckets.of_chunks, *wanted, side=side)) for side, rdd in enumerate(rdds)]
             received = placed[0]._union(placed, False)._shuffled(operation, count, wanted)
             sides = received._then(operation, buckets.sides_in, True)
         return sides._then(operation, partial(combining.cogrouped, finish, len(rdds)), True)._shown_as(operation, *rdds)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import decimal
+import math
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice, pairwise, repeat
@@ -16,6 +17,7 @@ from pyspark.sql.types import Row
 from firesteel.values.rows import rows_of
 
 BATCH_BYTES, BATCH_GROWTH, MOST_IN_BATCH = 1 << 18, 16, 1 << 14
+MOST_BYTES, PARTS_OF_LARGE = 1 << 21, 8
 MOST_LEVELS, MOST_COLUMNS_PROBED = 6, 16
 
 # Cloudpickle calls a Python function for each of these, only to leave it to pickle.
@@ -71,15 +73,51 @@ def by_column(values: Sequence[Any], levels: int) -> Any:
     return list(values)
 
 
-def pickled(elements: list[Any]) -> bytes:
-    data: bytes = cloudpickle.dumps(by_column(elements, MOST_LEVELS))
-    return data
+class TooLarge(Exception):
+    pass
+
+
+class BoundedFile:
+    def __init__(self, room: float) -> None:
+        self.room, self.parts = room, list[Any]()
+
+    def write(self, data: Any) -> None:
+        self.room -= memoryview(data).nbytes
+        if self.room < 0:
+            raise TooLarge
+        self.parts.append(data.raw() if isinstance(data, pickle.PickleBuffer) else data)
+
+
+def pickled(elements: list[Any], room: float = math.inf) -> bytes:
+    file = BoundedFile(room)
+    cloudpickle.dump(by_column(elements, MOST_LEVELS), file)
+    return b"".join(file.parts)
+
+
+def bounded_pickles(elements_between: Callable[[int, int], list[Any]], start: int, end: int) -> Iterator[bytes]:
+    """One pickle for the positions from `start` to `end`, or several if it would be large."""
+    try:
+        data = pickled(elements_between(start, end), MOST_BYTES if end - start > 1 else math.inf)
+    except TooLarge:
+        data = b""
+    if data:
+        yield data
+        return
+    step = -((start - end) // PARTS_OF_LARGE)
+    for first in range(start, end, step):
+        yield from bounded_pickles(elements_between, first, min(first + step, end))
+
+
+def pickles_of(elements: list[Any]) -> Iterator[bytes]:
+    return bounded_pickles(lambda start, end: elements[start:end], 0, len(elements))
 
 
 def pickled_batches(elements: Iterable[Any]) -> Iterator[bytes]:
     """The first is of one element, since that may be huge."""
     count, rest = 1, iter(elements)
     while batch := list(islice(rest, count)):
-        data = pickled(batch)
-        yield data
-        count = max(1, min(count * BATCH_GROWTH, count * BATCH_BYTES // len(data), MOST_IN_BATCH))
+        size = 0
+        for data in pickles_of(batch):
+            size += len(data)
+            yield data
+        count = max(1, min(count * BATCH_GROWTH, count * BATCH_BYTES // size, MOST_IN_BATCH))

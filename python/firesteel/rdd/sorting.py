@@ -98,7 +98,7 @@ def in_order(keyfunc: Function, ascending: bool, gives_keys: bool, chunks: Itera
         order = order_of(keys if keyfunc is itself else [keyfunc(key) for key in keys], ascending)
         return zip(taken(keys, order), taken(values, order), strict=True) if with_keys else taken(values, order)
 
-    for more_keys, more_values in chunks:
+    for _, more_keys, more_values in chunks:
         keys += more_keys
         values += more_values
         if gauge.is_full():
@@ -121,5 +121,5 @@ def sorted_chunks(keyfunc: Function, ascending: bool, gives_keys: bool, _: int, 
 @idle_when_empty
 def sorted_pairs(keyfunc: Function, ascending: bool, index: int, pairs: Iterator[Any]) -> Any:
     """They stay the objects that they are."""
-    chunks = (([pair[0] for pair in batch], batch) for batch in Gauge().batches(pairs))
+    chunks = ((0, [pair[0] for pair in batch], batch) for batch in Gauge().batches(pairs))
     return sorted_chunks(keyfunc, ascending, False, index, chunks)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import mmap
 import os
 import pickle
@@ -11,9 +12,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+import pyarrow as pa
+
 from firesteel.rdd.pickling import pickled_batches
 
-FIRST_RUN, LONGEST_RUN = 16, 1024
+FIRST_RUN, LONGEST_RUN = 4, 1024
 RUNS_IN_ALLOWANCE = 128
 
 Segments = list[tuple[int, int]]  # the offset and size of each pickle
@@ -26,42 +29,65 @@ def runs(elements: Iterable[Any], length: int) -> Iterator[Iterator[Any]]:
 
 
 class Gauge:
-    """Says when the process has grown by its allowance. Python reuses what it frees, and seldom gives it back, so from
-    then on it says so whenever the process passes its peak."""
+    """Says when the process has grown by its allowance since its first element. The caller then spills."""
 
     allowance = 512 << 20
+    least_resident = 0  # since freed memory was last given back
 
     def __init__(self) -> None:
         self.sizes = os.open("/proc/self/statm", os.O_RDONLY)
         weakref.finalize(self, os.close, self.sizes)
-        self.start = self.resident()
-        self.limit = self.start + self.allowance
-        self.run_length, self.count, self.has_filled = FIRST_RUN, 0, False
+        self.start = self.limit = self.count = 0
+        self.run_length, self.fits_runs, self.was_full = FIRST_RUN, True, False
 
     def resident(self) -> int:
         return int(os.pread(self.sizes, 200, 0).split()[1]) * mmap.PAGESIZE
 
+    def in_use(self) -> int:
+        """Freed memory stays resident, and to fill it again would not show as growth. So it is given back first."""
+        if self.resident() > Gauge.least_resident + self.allowance // 8:
+            ctypes.CDLL(None).malloc_trim(0)
+            pa.default_memory_pool().release_unused()
+            Gauge.least_resident = self.resident()
+        now = self.resident()
+        Gauge.least_resident = min(Gauge.least_resident, now)
+        return now
+
+    def begin(self) -> None:
+        if not self.start:
+            self.start = self.in_use()
+            self.limit = self.start + self.allowance
+
     def runs(self, elements: Iterable[Any]) -> Iterator[Iterator[Any]]:
         """As `runs`, for a caller that asks `is_full` after each. They are short if the elements are large."""
         rest = iter(elements)
-        return (chain((first,), islice(rest, self.run_length - 1)) for first in rest)
+        for first in rest:
+            self.begin()
+            yield chain((first,), islice(rest, self.run_length - 1))
 
     def batches(self, elements: Iterable[Any]) -> Iterator[list[Any]]:
         """The same as lists, for a caller that does not ask."""
         for run in self.runs(elements):
-            yield list(run)
+            batch = list(run)
             self.is_full()
+            yield batch
+
+    def keep_run_length(self) -> None:
+        """For a caller that starts to free elements, after which growth no longer shows their size."""
+        self.fits_runs = False
 
     def is_full(self) -> bool:
+        self.begin()
+        if self.was_full:  # what a spill has not freed is not this caller's
+            self.limit = max(self.start + self.allowance, self.in_use() + self.allowance // 4)
         now = self.resident()
-        if not self.has_filled:
+        if self.fits_runs:
             self.count += self.run_length
             fitting = self.count * self.allowance // RUNS_IN_ALLOWANCE // max(1, now - self.start)
-            self.run_length = max(FIRST_RUN, min(fitting, 4 * self.count, LONGEST_RUN))
-        if now < self.limit:
-            return False
-        self.limit, self.has_filled = now + self.allowance // 64, True
-        return True
+            self.run_length = max(1, min(fitting, 4 * self.count, LONGEST_RUN))
+        self.was_full = now >= self.limit
+        self.fits_runs &= not self.was_full
+        return self.was_full
 
 
 class SpillFile:

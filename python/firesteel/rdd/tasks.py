@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from pyspark import TaskContext
 
 from firesteel.channel import Channel, Job
-from firesteel.rdd.pickling import pickled, pickled_batches
+from firesteel.rdd.pickling import pickled_batches
 from firesteel.rdd.spilling import Gauge
 
 NUMBER = struct.Struct("=I")
@@ -23,7 +23,7 @@ class Output(enum.Enum):
     """What a chain's last step yields. The names are those of RddOutput in rdd.proto."""
 
     ELEMENTS = enum.auto()
-    BUCKETS = enum.auto()  # a bucket's number and a list of its elements
+    BUCKETS = enum.auto()  # a bucket's number, and a pickled list of its elements
     ARROW = enum.auto()  # streams
     BYTES = enum.auto()  # pieces of a file
 
@@ -79,5 +79,5 @@ def run(job: Job) -> Iterator[Any]:
     for step in work.steps:
         elements = iter(step(partition, elements))
     if work.output is Output.BUCKETS:
-        return (NUMBER.pack(bucket) + pickled(batch) for bucket, batch in elements)
+        return (NUMBER.pack(bucket) + data for bucket, data in elements)
     return pickled_batches(elements) if work.output is Output.ELEMENTS else elements
