@@ -193,7 +193,7 @@ const Vector *node_evaluate_coalesce(Node *node, const EvalFrame *frame, Error *
         bool is_last = at + 1 == node->child_count;
         TakenRows taken = is_last ? open_rows_take_all(&open) : open_rows_take_valid(&open, values);
         if (taken.rows.count > 0) {
-            Piece piece = {.values = values, .from = taken.narrowed, .to = taken.rows};
+            Piece piece = {.values = values, .from = taken.narrowed, .to = taken.rows, .has_no_nulls = !is_last};
             list_push(scratch, &pieces, piece);
         }
     }

@@ -152,7 +152,8 @@ static size_t arguments_weight(const Node *node, const Vector *const *args) {
 
 static bool may_start(const Node *node, const EvalFrame *frame, const Vector *const *args, Error *err) {
     Evaluator *evaluator = node->evaluator;
-    bool is_weighed = node->costly && (frame->rows > 1 || !evaluator->is_bounded);
+    bool is_weighed =
+        node->costly && !has_flag(node, FUNCTION_READS_LITTLE) && (frame->rows > 1 || !evaluator->is_bounded);
     return cancel_check(evaluator->cancel, err) && arena_check(evaluator->scratch, err) &&
            (!is_weighed || slices_admit(evaluator, arguments_weight(node, args), err));
 }

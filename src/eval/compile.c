@@ -10,10 +10,11 @@ typedef struct NodeCompiler {
     size_t capacity;
     size_t count;
     NodeMap compiled; /* the nodes of deterministic expressions, so that one which is shared is walked once */
-    NodeMap columns;  /* where each id stands in the input, if that is wide */
+    NodeMap columns;  /* where each id stands in the input, if that is wide and often searched */
+    size_t searches;
 } NodeCompiler;
 
-enum { FEW_COLUMNS = 32 };
+enum { FEW_COLUMNS = 32, FEW_SEARCHES = 16 };
 
 static Expr without_children(const Expr *expr) {
     Expr alone = *expr;
@@ -84,7 +85,7 @@ static void describe(Node *node) {
 
 static size_t column_position(NodeCompiler *compiler, ColumnId id) {
     ExprList input = compiler->evaluator->input;
-    if (input.count <= FEW_COLUMNS) {
+    if (input.count <= FEW_COLUMNS || ++compiler->searches <= FEW_SEARCHES) {
         return expr_find_column(input, id);
     }
     /* Backwards, so that the first of two columns with one id is found. */
@@ -184,15 +185,28 @@ static Node *compile(NodeCompiler *compiler, const Expr *expr, Error *err) {
     return node;
 }
 
+/* Most columns of a wide projection stand where they stood, or just after the one before. */
+static size_t passed_position(NodeCompiler *compiler, const Expr *expr, size_t guess) {
+    ExprList input = compiler->evaluator->input;
+    if (expr->kind != EXPR_COLUMN) {
+        return SIZE_MAX;
+    }
+    return guess < input.count && input.items[guess]->id == expr->id ? guess : column_position(compiler, expr->id);
+}
+
 bool nodes_compile(Evaluator *evaluator, ExprList expressions, Error *err) {
     NodeCompiler compiler = {
         .evaluator = evaluator, .compiled = {.arena = evaluator->scratch}, .columns = {.arena = evaluator->scratch}};
     evaluator->is_deterministic = true;
+    evaluator->expressions = expressions;
     evaluator->roots = ARENA_ARRAY(evaluator->arena, Node *, expressions.count);
-    evaluator->root_count = expressions.count;
-    for (size_t at = 0; at < expressions.count; at++) {
-        evaluator->roots[at] = compile(&compiler, expressions.items[at], err);
-        if (!evaluator->roots[at]) {
+    evaluator->root_positions = ARENA_ARRAY(evaluator->arena, uint32_t, expressions.count);
+    for (size_t at = 0, guess = 0; at < expressions.count; at++) {
+        size_t position = passed_position(&compiler, expr_unaliased(expressions.items[at]), guess);
+        if (position != SIZE_MAX) {
+            evaluator->root_positions[at] = (uint32_t)position;
+            guess = position + 1;
+        } else if (!(evaluator->roots[at] = compile(&compiler, expressions.items[at], err))) {
             return false;
         }
     }

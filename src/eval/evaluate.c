@@ -180,9 +180,12 @@ bool eval_error_is_about_a_value(const Error *err) {
 static bool evaluate_roots(Evaluator *evaluator, NodeRule *rule, uint32_t rows, Batch *output, Error *err) {
     EvalFrame all = node_frame_within(evaluator, NULL, (Selection){.count = evaluator->batch->rows});
     EvalFrame frame = rows == all.rows ? all : node_frame_within(evaluator, &all, (Selection){.count = rows});
-    *output = batch_new(evaluator->scratch, evaluator->root_count, rows);
-    for (size_t at = 0; at < evaluator->root_count; at++) {
-        output->columns[at] = rule(evaluator->roots[at], &frame, err);
+    *output = batch_new(evaluator->scratch, evaluator->expressions.count, rows);
+    for (size_t at = 0; at < output->column_count; at++) {
+        Node *root = evaluator->roots[at];
+        output->columns[at] =
+            root ? rule(root, &frame, err)
+                 : vector_slice(evaluator->scratch, evaluator->batch->columns[evaluator->root_positions[at]], 0, rows);
         if (!output->columns[at]) {
             return false;
         }

@@ -64,8 +64,9 @@ struct Evaluator {
     const Cancel *cancel;
     ExprList input;
     NodeList nodes;
-    Node **roots;
-    size_t root_count;
+    ExprList expressions;
+    Node **roots;             /* NULL for one that is a column, and is only passed on */
+    uint32_t *root_positions; /* of those, in the input */
     const Batch *batch;
     uint64_t frames;
     bool is_deterministic; /* so a batch can be evaluated again */

@@ -3,6 +3,7 @@
 
 #include "vector/builder.h"
 #include "vector/gather.h"
+#include "vector/mask.h"
 
 /* `width` is a constant at every call, so each memcpy is one move. */
 static ALWAYS_INLINE void scatter_values(char *restrict out, Piece piece, size_t width) {
@@ -34,19 +35,40 @@ static void scatter(Arena *scratch, Vector *out, Piece piece) {
     }
 }
 
-static void scatter_nulls(Arena *scratch, Vector *out, Piece piece) {
-    if (!piece.values->validity) {
+static bool may_have_nulls(const Piece *piece) { return piece->values->validity && !piece->has_no_nulls; }
+
+static void scatter_validity(uint8_t *restrict valid, const Piece *piece) {
+    const uint32_t *to = piece->to.rows;
+    const uint64_t *bits = piece->values->validity;
+    if (!may_have_nulls(piece) || piece->values->form == VECTOR_CONSTANT) {
+        uint8_t is_valid = !may_have_nulls(piece) || bitmap_get(bits, 0);
+        for (size_t at = 0; at < piece->to.count; at++) {
+            valid[to[at]] = is_valid;
+        }
         return;
     }
-    uint64_t *validity = out->validity ? out->validity : bitmap_new_full(scratch, out->count);
-    uint64_t any = 0;
-    for (size_t at = 0; at < piece.to.count; at++) {
-        uint32_t row = piece.to.rows[at];
-        uint64_t is_null = !vector_is_valid(piece.values, selection_at(piece.from, at));
-        validity[row / 64] &= ~(is_null << row % 64);
-        any |= is_null;
+    for (size_t at = 0; at < piece->to.count; at++) {
+        valid[to[at]] = bitmap_get(bits, selection_at(piece->from, at));
     }
-    out->validity = any ? validity : out->validity;
+}
+
+/* A byte for each row, since neighbours that set bits of one word would wait for each other. */
+static uint64_t *merge_validity(Arena *scratch, PieceList pieces, const Piece *background, uint32_t rows) {
+    bool starts_null =
+        background && background->values->form == VECTOR_CONSTANT && !vector_is_valid(background->values, 0);
+    uint8_t *valid = NULL;
+    for (const Piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        if (starts_null ? piece != background : may_have_nulls(piece)) {
+            valid = valid ? valid : memset(arena_allocate(scratch, rows), !starts_null, rows);
+            scatter_validity(valid, piece);
+        }
+    }
+    if (!valid || !memchr(valid, 0, rows)) {
+        return NULL;
+    }
+    uint64_t *validity = arena_allocate(scratch, bitmap_words(rows) * sizeof(uint64_t));
+    mask_from_bytes(validity, valid, rows);
+    return validity;
 }
 
 /* A constant is copied once, since it may be large. */
@@ -97,7 +119,7 @@ const Vector *pieces_merge(Arena *scratch, const Type *type, PieceList pieces, u
         if (piece != background) {
             scatter(scratch, out, *piece);
         }
-        scatter_nulls(scratch, out, *piece);
     }
+    out->validity = merge_validity(scratch, pieces, background, rows);
     return out;
 }

@@ -5,8 +5,9 @@
 
 typedef struct Piece {
     const Vector *values;
-    Selection from; /* rows of `values` */
-    Selection to;   /* where each belongs in the result */
+    Selection from;    /* rows of `values` */
+    Selection to;      /* where each belongs in the result */
+    bool has_no_nulls; /* is known, whatever `values` has in other rows */
 } Piece;
 
 typedef LIST_OF(Piece) PieceList;

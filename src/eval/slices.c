@@ -112,17 +112,17 @@ static Arena *start_slicing(Evaluator *evaluator) {
 
 static bool run_in_slices(Evaluator *evaluator, const Batch *input, Batch *output, Error *err) {
     Arena *arena = start_slicing(evaluator);
-    VectorBuilder **builders = ARENA_ARRAY(arena, VectorBuilder *, evaluator->root_count);
-    *output = batch_new(arena, evaluator->root_count, 0);
-    for (size_t at = 0; at < evaluator->root_count; at++) {
-        builders[at] = builder_new(arena, evaluator->roots[at]->expr->type);
+    VectorBuilder **builders = ARENA_ARRAY(arena, VectorBuilder *, evaluator->expressions.count);
+    *output = batch_new(arena, evaluator->expressions.count, 0);
+    for (size_t at = 0; at < evaluator->expressions.count; at++) {
+        builders[at] = builder_new(arena, evaluator->expressions.items[at]->type);
         output->columns[at] = builder_vector(builders[at]);
     }
     bool ok = true;
     while (ok && output->rows < input->rows) {
         Batch part;
         ok = next_slice(evaluator, node_evaluate, input, output->rows, &part, err);
-        for (size_t at = 0; part.rows && at < evaluator->root_count; at++) {
+        for (size_t at = 0; part.rows && at < evaluator->expressions.count; at++) {
             if (!builder_append_range(builders[at], part.columns[at], 0, part.rows, err)) {
                 output->rows = 0;
                 return false;
@@ -160,7 +160,7 @@ static bool select_in_slices(Evaluator *evaluator, const Batch *input, Selection
 }
 
 bool evaluator_select(Evaluator *evaluator, const Batch *input, Selection *selection, Error *err) {
-    ASSERT(evaluator->root_count == 1);
+    ASSERT(evaluator->expressions.count == 1);
     Batch result;
     Outcome outcome = try_batch(evaluator, node_test_root, input, &result, err);
     if (outcome == OUTCOME_TOO_LARGE) {

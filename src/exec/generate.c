@@ -35,12 +35,14 @@ static bool expand_consume(Consumer *self, const Batch *batch, Error *err) {
     return ok;
 }
 
+enum { ELEMENTS_AT_ONCE = 8 };
+
 /* The rows of one output batch. */
 typedef struct Elements {
     uint32_t count;
-    uint32_t rows[BATCH_ROWS];
-    uint32_t slots[BATCH_ROWS];
-    int32_t positions[BATCH_ROWS]; /* -1 in the row that OUTER gives for an empty collection */
+    uint32_t rows[BATCH_ROWS + ELEMENTS_AT_ONCE];
+    uint32_t slots[BATCH_ROWS + ELEMENTS_AT_ONCE];
+    int32_t positions[BATCH_ROWS + ELEMENTS_AT_ONCE]; /* -1 in the row that OUTER gives for an empty collection */
     bool has_padding;
 } Elements;
 
@@ -57,6 +59,21 @@ static const Vector *null_padding(Arena *scratch, const Vector *values, const El
     return padded;
 }
 
+/* Lists that lie end to end give a slice of their items, which no reader has to gather. */
+static const Vector *items_of(Arena *scratch, const Vector *child, const Elements *elements) {
+    if (child->count == 0) {
+        return vector_new_nulls(scratch, child->type, elements->count);
+    }
+    uint32_t first = elements->slots[0], differences = 0;
+    for (uint32_t at = 0; at < elements->count; at++) {
+        differences |= elements->slots[at] ^ (first + at);
+    }
+    Selection slots = {.rows = elements->slots, .count = elements->count};
+    const Vector *items =
+        differences ? vector_select(scratch, child, slots) : vector_slice(scratch, child, first, slots.count);
+    return null_padding(scratch, items, elements);
+}
+
 static bool push_elements(Repeater *repeater, const Batch *batch, const Vector *lists, Elements *elements, Error *err) {
     Arena *scratch = repeater->scratch;
     arena_reset(scratch);
@@ -67,20 +84,29 @@ static bool push_elements(Repeater *repeater, const Batch *batch, const Vector *
         added[count++] = null_padding(scratch, arena_copy(scratch, &positions, sizeof(positions)), elements);
     }
     for (size_t part = 0; part < lists->type->fields.count; part++) {
-        const Vector *child = vector_base(lists)->children[part];
-        added[count++] =
-            child->count == 0
-                ? vector_new_nulls(scratch, child->type, elements->count)
-                : null_padding(
-                      scratch,
-                      vector_select(scratch, child, (Selection){.rows = elements->slots, .count = elements->count}),
-                      elements);
+        added[count++] = items_of(scratch, vector_base(lists)->children[part], elements);
     }
     Batch repeated = batch_select(scratch, batch, (Selection){.rows = elements->rows, .count = elements->count});
     bool ok = push_joined(repeater, &repeated, added, err);
     elements->count = 0;
     elements->has_padding = false;
     return ok;
+}
+
+/* Most lists are short, so eight at a time are written whatever their length. */
+static ALWAYS_INLINE void add_elements(Elements *elements, uint32_t row, uint32_t slot, uint32_t position,
+                                       uint32_t count) {
+    uint32_t first = elements->count;
+    for (uint32_t done = 0; done < count; done += ELEMENTS_AT_ONCE) {
+        uint32_t *restrict rows = elements->rows + first + done, *restrict slots = elements->slots + first + done;
+        uint32_t *restrict positions = (uint32_t *)elements->positions + first + done;
+        for (uint32_t at = 0; at < ELEMENTS_AT_ONCE; at++) {
+            rows[at] = row;
+            slots[at] = slot + done + at;
+            positions[at] = position + done + at;
+        }
+    }
+    elements->count = first + count;
 }
 
 static bool generate_consume(Consumer *self, const Batch *batch, Error *err) {
@@ -93,15 +119,15 @@ static bool generate_consume(Consumer *self, const Batch *batch, Error *err) {
     Elements elements;
     elements.count = 0;
     elements.has_padding = false;
-    for (uint32_t row = 0; row < batch->rows; row++) {
+    for (uint32_t row = 0; row < batch->rows && !repeater->task->partition_satisfied; row++) {
         ListEntry entry = vector_is_valid(lists, row) ? VECTOR_AT(ListEntry, lists, row) : (ListEntry){0};
         bool pads = entry.size == 0 && repeater->plan->generate.is_outer;
-        for (uint32_t at = 0; at < entry.size + pads && !repeater->task->partition_satisfied; at++) {
-            elements.rows[elements.count] = row;
-            elements.slots[elements.count] = pads ? 0 : entry.offset + at;
-            elements.positions[elements.count] = pads ? -1 : (int32_t)at;
+        entry = pads ? (ListEntry){.size = 1} : entry;
+        for (uint32_t done = 0, count; done < entry.size && !repeater->task->partition_satisfied; done += count) {
+            count = MIN(entry.size - done, BATCH_ROWS - elements.count);
+            add_elements(&elements, row, entry.offset + done, done - pads, count);
             elements.has_padding |= pads;
-            if (++elements.count == BATCH_ROWS && !push_elements(repeater, batch, lists, &elements, err)) {
+            if (elements.count == BATCH_ROWS && !push_elements(repeater, batch, lists, &elements, err)) {
                 return false;
             }
         }

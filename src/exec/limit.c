@@ -4,7 +4,9 @@
  * too few, so the outcome does not depend on which partitions happened to start. */
 #include "exec/error_codec.h"
 #include "exec/lower.h"
+#include "rdd/block/stage_output.h"
 #include "rdd/materialize.h"
+#include "rdd/scheduler.h"
 
 /* The only field of a block that holds an error. It is not UTF-8, so no column has this name. */
 #define FAILURE_FIELD STR("\377failure")
@@ -132,7 +134,54 @@ static bool limit_compute(Operator *self, uint32_t partition, Consumer *out, Err
 
 const RddKind limit_rdd = {.name = "limit", .codec = &plan_parameters, .compute = limit_compute};
 
-const Rdd *lower_limit(const Lowering *lowering, const Plan *plan, const Rdd *input, UNUSED Error *err) {
-    Stage *stage = stage_new(lowering->arena, input, &limit_sink, lower_parameters(lowering, plan), 1);
-    return lower_rdd(lowering, &limit_rdd, plan, 1, dependency_list(lowering->arena, dependency_wide(stage)));
+/* ---- A large offset into a sort, whose first ranges need not be sorted at all. ---- */
+
+/* Its parameters are a limit, whose offset is a number of partitions. */
+static bool later_partitions_compute(Operator *self, uint32_t partition, Consumer *out, Error *err) {
+    const Plan *plan = self->rdd->parameters;
+    return partition < plan->limit.offset || operator_compute_parent(self, 0, partition, out, err);
+}
+
+const RddKind later_partitions_rdd = {
+    .name = "later partitions", .codec = &plan_parameters, .compute = later_partitions_compute};
+
+static bool is_computed(const Expr *expr, UNUSED void *context) {
+    return expr->kind != EXPR_COLUMN && expr->kind != EXPR_ALIAS;
+}
+
+/* The stage whose bucket i has as many rows as partition i of `input`, or NULL. */
+static Stage *ranges_under(const Rdd *input) {
+    while (input->kind == &project_rdd && !plan_any_expression(input->parameters, is_computed, NULL)) {
+        input = input->dependencies.items[0].parent;
+    }
+    const Dependency *ranges = input->kind == &sort_rdd ? &input->dependencies.items[0] : NULL;
+    return ranges && ranges->kind == DEPENDENCY_WIDE && input->partition_count > 1 ? ranges->stage : NULL;
+}
+
+/* Runs the shuffle now, to count its rows. The offset of `limit` is lessened by those that are left out. */
+static const Rdd *skip_ranges(const Lowering *lowering, Plan *limit, const Rdd *input, Stage *ranges, Error *err) {
+    if (!scheduler_run(&lowering->execution->run, ranges, err)) {
+        return NULL;
+    }
+    Plan skipped = *limit;
+    for (skipped.limit.offset = 0; skipped.limit.offset < input->partition_count; skipped.limit.offset++) {
+        int64_t rows = (int64_t)blocks_rows(stage_bucket(ranges, (uint32_t)skipped.limit.offset));
+        if (rows > limit->limit.offset) {
+            break;
+        }
+        limit->limit.offset -= rows;
+    }
+    Rdd later = *lower_map(lowering, &later_partitions_rdd, &skipped, input);
+    later.label = (Str){0};
+    return rdd_make(lowering->arena, later);
+}
+
+const Rdd *lower_limit(const Lowering *lowering, const Plan *plan, const Rdd *input, Error *err) {
+    Plan limit = *plan;
+    Stage *ranges = plan->limit.offset >= BATCH_ROWS && !lower_only_explains(lowering) ? ranges_under(input) : NULL;
+    if (ranges && !(input = skip_ranges(lowering, &limit, input, ranges, err))) {
+        return NULL;
+    }
+    Stage *stage = stage_new(lowering->arena, input, &limit_sink, lower_parameters(lowering, &limit), 1);
+    return lower_rdd(lowering, &limit_rdd, &limit, 1, dependency_list(lowering->arena, dependency_wide(stage)));
 }

@@ -23,6 +23,9 @@ typedef struct Lowering {
 /* For kinds whose parameters are a plan node, as lower_parameters gives it. */
 extern const ParameterCodec plan_parameters;
 
+/* Whether the graph is only to be shown, so that no stage may be run early. */
+bool lower_only_explains(const Lowering *lowering);
+
 /* A guess at the bytes that the node's rows would take in blocks. */
 double plan_estimated_size(const Plan *plan);
 

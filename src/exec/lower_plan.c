@@ -45,6 +45,8 @@ static LowerUnary *const unary_operators[PLAN_KIND_COUNT] = {
     [PLAN_EXPAND] = lower_repeater, [PLAN_PYTHON] = lower_python, [PLAN_PYTHON_MAP] = lower_python,
 };
 
+bool lower_only_explains(const Lowering *lowering) { return lowering->subplans->explanation; }
+
 Lowering lowering_new(const Execution *execution, Buffer *explanation) {
     Subplans *subplans = ARENA_NEW(execution->arena, Subplans);
     subplans->explanation = explanation;

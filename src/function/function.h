@@ -49,7 +49,10 @@ typedef struct Call Call;
  *
  * `out` comes from vector_new in call->scratch. Unless the function has FUNCTION_SEES_NULLS, it is already NULL
  * wherever an argument is, in a bitmap of its own; those rows may be skipped, and must raise nothing. A kernel may
- * point `out` at its arguments' strings and children, or at anything in call->scratch or call->arena. */
+ * point `out` at its arguments' strings and children, or at anything in call->scratch or call->arena.
+ *
+ * Room that may be far more than the arguments' size is taken by a call that can fail, such as arena_try. After that
+ * failure the kernel is called again for fewer rows. A long kernel asks call_check (call_check.h) as it goes. */
 typedef bool Kernel(Call *call, const Vector *const *args, Vector *out, Error *err);
 
 /* One call site in one task. */
@@ -63,7 +66,7 @@ struct Call {
     uint32_t partition;             /* the partition being computed */
     const FileRange *input_file;    /* where the rows come from; may be NULL */
     Arena *arena;                   /* lasts as long as the call site */
-    Arena *scratch;                 /* lasts for one batch */
+    Arena *scratch;                 /* lasts for one batch, and may be another arena in the next */
     Kernel *kernel;                 /* starts as the row's; `prepare` may choose another */
     void *state;                    /* for `prepare` and the kernel */
     /* Evaluates the lambda that is argument `index`, whose own vector is NULL. Row i takes row i of each of `variables`
@@ -92,6 +95,7 @@ typedef enum FunctionFlag {
     FUNCTION_MAY_IGNORE_NULLS = 1 << 17,      /* it takes IGNORE NULLS; an aggregate does so as a second argument */
     FUNCTION_NEEDS_WHOLE_PARTITION = 1 << 18, /* an aggregate that sorts its rows: its OVER has no order or frame */
     FUNCTION_NULL_WITHOUT_ROWS = 1 << 19,     /* an aggregate that is known to give NULL for no rows */
+    FUNCTION_READS_LITTLE = 1 << 20, /* its time and memory do not grow with the size of a string or an array */
 } FunctionFlag;
 
 /* A list of strings, which ends at a NULL. A list that is NULL itself is empty. */

@@ -103,3 +103,10 @@ def test_equal_keys_stay_in_one_partition_where_that_can_be_seen(firesteel):
     rows = "SELECT if(id % 10 = 0, id, 5) AS key FROM range(0, 20000, 1, 8) ORDER BY key"
     query = f"SELECT count(DISTINCT part) FROM (SELECT key, spark_partition_id() AS part FROM ({rows})) WHERE key = 5"
     assert firesteel.sql(query, "--conf", "spark.firesteel.spill=always") == ["1"]
+
+
+def test_an_offset_skips_whole_ranges(firesteel):
+    rows = "SELECT id * 7919 % 20011 AS key FROM range(0, 20011, 1, 3) ORDER BY key"
+    pages = "".join(f"{rows} OFFSET {offset};" for offset in (20009, 20011, 30000))
+    pages += f"SELECT min(key), count(*) FROM ({rows} LIMIT 200000 OFFSET 9000)"
+    assert firesteel.sql(pages, "--conf", "spark.firesteel.spill=always") == ["20009", "20010", "9000\t11011"]

@@ -10,7 +10,9 @@
  *     of repeat(). It fails when the budget is spent.
  *   - arena_allocate is for what is in proportion to something already in memory: a plan node, one batch's results.
  *     It returns no failure. When the budget is spent it overdraws, from a reserve if the system refuses too, and
- *     marks the arena and its parents. The owner asks arena_check after each batch, rule or statement. */
+ *     marks the arena and its parents. The owner asks arena_check after each batch, rule or statement.
+ *
+ * An arena can also have a limit of its own, below the budget: see allowance.h. */
 #pragma once
 
 #include "base/memory/budget.h"
