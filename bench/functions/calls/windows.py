@@ -30,7 +30,9 @@ CALLS: Calls = {
     ],
     "inline": [Call(f"inline({RECORDS})", f"unnest({THEIR_RECORDS}, recursive := true)")],
     "inline_outer": [
-        Call(f"inline_outer(if(flag, {RECORDS}, NULL))", f"unnest(if(flag, {THEIR_RECORDS}, [NULL]), recursive := true)")
+        Call(
+            f"inline_outer(if(flag, {RECORDS}, NULL))", f"unnest(if(flag, {THEIR_RECORDS}, [NULL]), recursive := true)"
+        )
     ],
     "stack": [Call("stack(2, 'a', big, 'b', big2)", "unnest(['a', 'b']), unnest([big, big2])")],
     "json_tuple": [Call("json_tuple(json_text, 'id', 'name')", "json_text ->> 'id', json_text ->> 'name'")],
