@@ -1,7 +1,15 @@
-/* row_kernel.c: the room that the strings of a kernel's result are written to. */
+/* row_kernel.c: pacing a loop over rows, and the room that the strings of a kernel's result are written to. */
 #include "function/row_kernel.h"
 
-enum { LARGEST_SHARED_ROOM = 32 << 10 };
+enum { LARGEST_SHARED_ROOM = 32 << 10, LARGE_ROWS_BETWEEN_CHECKS = 64 };
+
+size_t row_check_interval(const Call *call, const Vector *out) {
+    bool may_be_large = out->type->storage >= STORAGE_STRING;
+    for (size_t at = 0; call->types && at < call->count; at++) {
+        may_be_large |= call->types[at]->storage >= STORAGE_STRING;
+    }
+    return may_be_large ? LARGE_ROWS_BETWEEN_CHECKS : out->count;
+}
 
 /* Enough for the rows that are left, if each takes about `size` bytes. */
 static size_t shared_room_size(const Row *row, size_t size) {

@@ -6,7 +6,7 @@
  * The row function is inlined into a loop that skips NULL rows. It returns false with `row->err` set to fail. */
 #pragma once
 
-#include "function/function.h"
+#include "function/call_check.h"
 #include "value/utf8.h"
 #include "vector/value_text.h"
 
@@ -141,14 +141,22 @@ static inline ErrorParam row_param(const Row *row, const char *name, size_t inde
     return param_value(name, row->args[index], row->at, row->call->semantics.zone);
 }
 
+/* How many rows a loop takes between two calls of call_check. A row of strings or lists may be much work. */
+size_t row_check_interval(const Call *call, const Vector *out);
+
 static ALWAYS_INLINE bool row_for_each(Row row, bool (*compute)(Row *row)) {
     size_t count = row.out->count;
     const uint64_t *validity = row.out->validity;
     if (validity) {
         memset(row.out->values, 0, count * row.out->type->width);
     }
-    for (; row.at < count; row.at++) {
-        if ((!validity || bitmap_get(validity, row.at)) && UNLIKELY(!compute(&row))) {
+    for (size_t interval = row_check_interval(row.call, row.out); row.at < count;) {
+        for (size_t end = MIN(row.at + interval, count); row.at < end; row.at++) {
+            if ((!validity || bitmap_get(validity, row.at)) && UNLIKELY(!compute(&row))) {
+                return false;
+            }
+        }
+        if (row.at < count && !call_check(row.call, row.err)) {
             return false;
         }
     }

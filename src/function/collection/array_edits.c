@@ -2,23 +2,11 @@
 #include "function/coerce.h"
 #include "function/collection/lists.h"
 #include "function/registry.h"
-#include "vector/compare.h"
+#include "function/vector/items.h"
 
-enum { ITEMS, VALUE }; /* the sources of an edit that has a value as its last argument */
-
-static bool edit(Row row, ListFill *fill) {
-    const Vector *sources[] = {[ITEMS] = row_items(&row, 0), [VALUE] = row.args[row.call->count - 1]};
-    Picker picker = picker_start(row.call, sources, COUNT_OF(sources));
-    return lists_fill(row, &picker, NULL, fill);
-}
-
-#define EDIT_KERNEL(name)                                                                                              \
-    static bool name(Call *call, const Vector *const *args, Vector *out, Error *err) {                                 \
-        return edit((Row){.call = call, .args = args, .out = out, .err = err}, name##_items);                          \
-    }
-
-static bool slice_items(Row *row, Picker *picker) {
-    ListEntry list = row_list(row, 0);
+/* It shares the items of its argument. */
+static inline bool slice_row(Row *row) {
+    ListEntry list = row_list(row, 0), part = {0};
     int64_t start = ROW_ARGUMENT(int32_t, row, 1), length = ROW_ARGUMENT(int32_t, row, 2);
     if (start == 0 || length < 0) {
         return error_set(row->err, start == 0 ? ERR_INVALID_START : ERR_INVALID_LENGTH,
@@ -26,44 +14,62 @@ static bool slice_items(Row *row, Picker *picker) {
     }
     start = start > 0 ? start - 1 : list.size + start;
     if (start >= 0 && start < list.size) {
-        picker_add_range(
-            picker, ITEMS,
-            (ListEntry){.offset = list.offset + (uint32_t)start, .size = (uint32_t)MIN(length, list.size - start)});
+        part = (ListEntry){.offset = list.offset + (uint32_t)start, .size = (uint32_t)MIN(length, list.size - start)};
     }
+    ((ListEntry *)row->out->values)[row->at] = part;
     return true;
 }
-EDIT_KERNEL(slice)
 
-static bool reverse_items(Row *row, Picker *picker) {
+static bool slice(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    out->children[0] = args[0]->children[0];
+    return row_for_each((Row){.call = call, .args = args, .out = out, .err = err}, slice_row);
+}
+
+static inline bool reverse_items(Row *row, Picker *picker) {
     ListEntry list = row_list(row, 0);
-    for (uint32_t at = list.size; at > 0; at--) {
-        picker_add(picker, ITEMS, list.offset + at - 1);
-    }
+    picker_add_steps(picker, (Pick){.source = 0, .row = list.offset + list.size - 1}, -1, list.size);
     return true;
 }
-EDIT_KERNEL(reverse)
 
-/* With no value to remove, it removes the NULLs. */
-static bool remove_some_items(Row *row, Picker *picker) {
-    const Vector *items = row_items(row, 0);
-    ListEntry list = row_list(row, 0);
-    for (uint32_t at = list.offset; at < list.offset + list.size; at++) {
-        if (row->call->count == 1 ? vector_is_valid(items, at) : !vector_rows_equal(items, at, row->args[1], row->at)) {
-            picker_add(picker, ITEMS, at);
-        }
-    }
-    return true;
+static bool reverse(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    Picker picker = picker_of_items(call, args, 1, 0);
+    return picker_reserve(&picker, lists_total(args[0], NULL), err) &&
+           lists_fill((Row){.call = call, .args = args, .out = out, .err = err}, &picker, NULL, reverse_items);
 }
-EDIT_KERNEL(remove_some)
 
-static void add_nulls(Picker *picker, int64_t count) {
-    for (int64_t at = 0; at < count; at++) {
-        picker_add_null(picker);
+static bool remove_value(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    const Vector *lists = lists_compact(call->scratch, args[0], out->validity, err);
+    const uint32_t *rows = lists ? lists_item_rows(call->scratch, lists, err) : NULL;
+    if (!rows) {
+        return false;
     }
+    const Vector *items = lists->children[0];
+    uint8_t *flags = memset(arena_allocate(call->scratch, items->count), 1, items->count);
+    vector_match(items, NULL, args[1], rows, items->count, flags);
+    for (size_t at = 0, count = items->count; at < count; at++) {
+        flags[at] = !flags[at];
+    }
+    return lists_keep(call->scratch, lists, flags, out, err);
 }
+
+static bool remove_nulls(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    const Vector *lists = lists_compact(call->scratch, args[0], NULL, err);
+    if (!lists) {
+        return false;
+    }
+    const Vector *items = lists->children[0];
+    const uint64_t *validity = items->validity;
+    uint8_t *keeps = arena_allocate(call->scratch, items->count);
+    for (size_t at = 0, count = items->count; at < count; at++) {
+        keeps[at] = !validity || bitmap_get(validity, at);
+    }
+    return lists_keep(call->scratch, lists, keeps, out, err);
+}
+
+enum { ITEMS, VALUE }; /* the sources of an insertion */
 
 /* Where no argument gives the position, the row's variant does. */
-static bool insert_items(Row *row, Picker *picker) {
+static inline bool insert_items(Row *row, Picker *picker) {
     bool has_position = row->call->count == 3;
     if (!vector_is_valid(row->args[0], row->at) || (has_position && !vector_is_valid(row->args[1], row->at))) {
         return row_return_null(row);
@@ -77,17 +83,29 @@ static bool insert_items(Row *row, Picker *picker) {
                                  : list.size + position +
                                        !(has_position && semantics_has(row->call->semantics, WITH_INSERT_BEFORE_LAST));
     uint32_t before = (uint32_t)MIN(MAX(index, 0), list.size);
-    if (!picker_reserve(picker, (size_t)MAX(position, -position), row->err)) {
+    size_t nulls = (size_t)(index < 0 ? -index : index - before), size = list.size + nulls + 1;
+    if (size >= picker->capacity - picker->count &&
+        !(list_check_size(size, row->err) && picker_reserve(picker, size, row->err))) {
         return false;
     }
     picker_add_range(picker, ITEMS, (ListEntry){.offset = list.offset, .size = before});
-    add_nulls(picker, index - list.size);
+    if (index > list.size) {
+        picker_add_nulls(picker, nulls);
+    }
     picker_add(picker, VALUE, (uint32_t)row->at);
-    add_nulls(picker, -index);
+    if (index < 0) {
+        picker_add_nulls(picker, nulls);
+    }
     picker_add_range(picker, ITEMS, (ListEntry){.offset = list.offset + before, .size = list.size - before});
     return true;
 }
-EDIT_KERNEL(insert)
+
+static bool insert(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    const Vector *sources[] = {[ITEMS] = args[0]->children[0], [VALUE] = args[call->count - 1]};
+    Picker picker = picker_start(call, sources, COUNT_OF(sources));
+    return picker_reserve(&picker, lists_total(args[0], NULL) + out->count, err) &&
+           lists_fill((Row){.call = call, .args = args, .out = out, .err = err}, &picker, NULL, insert_items);
+}
 
 static bool bind_with_value(Binding *binding, Error *err) {
     const Type **list = &binding->types[0], **value = &binding->types[binding->count - 1];
@@ -125,7 +143,7 @@ static bool bind_compact(Binding *binding, UNUSED Error *err) {
     return true;
 }
 
-static bool join_items(Row *row, Picker *picker) {
+static inline bool join_items(Row *row, Picker *picker) {
     for (size_t at = 0; at < row->call->count; at++) {
         picker_add_range(picker, at, row_list(row, at));
     }
@@ -137,8 +155,13 @@ static bool concatenate(Call *call, const Vector *const *args, Vector *out, Erro
     bool is_map = out->type->id == TYPE_MAP;
     Picker items = picker_of_items(call, args, call->count, 0);
     Picker values = picker_of_items(call, args, call->count, is_map);
-    return lists_fill((Row){.call = call, .args = args, .out = out, .at = 0, .err = err}, &items,
-                      is_map ? &values : NULL, join_items) &&
+    size_t total = 0;
+    for (size_t at = 0; at < call->count; at++) {
+        total += lists_total(args[at], out->validity);
+    }
+    return picker_reserve(&items, total, err) &&
+           lists_fill((Row){.call = call, .args = args, .out = out, .err = err}, &items, is_map ? &values : NULL,
+                      join_items) &&
            (!is_map || maps_check_keys(call, out, err));
 }
 
@@ -177,21 +200,46 @@ static bool bind_concatenate(Binding *binding, Error *err) {
     return true;
 }
 
-static bool flatten_items(Row *row, Picker *picker) {
-    const Vector *inner = row_items(row, 0);
+/* What flattening each row gives, as if its arrays lay end to end. Returns whether they all do. */
+static bool join_entries(Arena *scratch, const Vector *lists, Vector *out, size_t *total) {
+    const Vector *inner = lists->children[0];
+    bool are_adjacent = true;
+    for (size_t row = 0; row < out->count; row++) {
+        ListEntry list = vector_is_valid(out, row) ? ((const ListEntry *)lists->values)[row] : (ListEntry){0};
+        if (inner->validity && items_have_null(inner, list)) {
+            vector_set_null(scratch, out, row);
+            continue;
+        }
+        const ListEntry *parts = (const ListEntry *)inner->values + list.offset;
+        size_t first = list.size ? parts[0].offset : 0, size = 0;
+        for (uint32_t at = 0; at < list.size; at++) {
+            are_adjacent &= parts[at].offset == first + size;
+            size += parts[at].size;
+        }
+        ((ListEntry *)out->values)[row] = (ListEntry){.offset = (uint32_t)first, .size = (uint32_t)size};
+        *total += size;
+    }
+    return are_adjacent;
+}
+
+static inline bool flatten_items(Row *row, Picker *picker) {
+    const ListEntry *parts = row_items(row, 0)->values;
     ListEntry list = row_list(row, 0);
     for (uint32_t at = list.offset; at < list.offset + list.size; at++) {
-        if (!vector_is_valid(inner, at)) {
-            return row_return_null(row);
-        }
-        picker_add_range(picker, ITEMS, ((const ListEntry *)inner->values)[at]);
+        picker_add_range(picker, 0, parts[at]);
     }
     return true;
 }
 
 static bool flatten(Call *call, const Vector *const *args, Vector *out, Error *err) {
     Picker picker = picker_of_items(call, args[0]->children, 1, 0);
-    return lists_fill((Row){.call = call, .args = args, .out = out, .at = 0, .err = err}, &picker, NULL, flatten_items);
+    size_t total = 0;
+    if (join_entries(call->scratch, args[0], out, &total)) {
+        out->children[0] = picker.sources[0];
+        return true;
+    }
+    return picker_reserve(&picker, total, err) &&
+           lists_fill((Row){.call = call, .args = args, .out = out, .err = err}, &picker, NULL, flatten_items);
 }
 
 static bool bind_flatten(Binding *binding, Error *err) {
@@ -218,13 +266,13 @@ static const Function functions[] = {
      .summary = "The items of an array that differ from a value.",
      .flags = SAFE,
      .bind = bind_remove,
-     .kernel = remove_some},
+     .kernel = remove_value},
     {.name = "array_compact",
      .signature = "array -> ?",
      .summary = "The items that are not NULL.",
      .flags = SAFE,
      .bind = bind_compact,
-     .kernel = remove_some},
+     .kernel = remove_nulls},
     {.name = "array_insert",
      .signature = "any, any, any -> ?",
      .summary = "An array with a value put in at a position, padded with NULLs to reach it.",

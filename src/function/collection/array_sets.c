@@ -1,34 +1,40 @@
 /* array_sets.c: arrays as sets, and sorting them. */
-#include "base/os/system.h"
 #include "function/coerce.h"
+#include "function/collection/item_order.h"
 #include "function/collection/lists.h"
 #include "function/registry.h"
-#include "vector/compare.h"
-
-#include <stdlib.h>
+#include "function/vector/items.h"
 
 enum { UNION, INTERSECT, EXCEPT };
 
 typedef struct Sets {
     ItemSet *given;
-    ItemSet *others; /* the second array's */
+    ItemSet *others;  /* the second array's */
+    ListEntry loaded; /* which that is, if it has any items */
 } Sets;
 
-static void load_others(const Row *row, ItemSet *others) {
+/* Rows that share their second array, as they do a literal, share its set too. */
+static void load_others(const Row *row, Sets *sets) {
     ListEntry list = row_list(row, 1);
-    item_set_clear(others, list.size);
-    for (uint32_t at = list.offset; at < list.offset + list.size; at++) {
-        item_set_add(others, (Pick){.source = 1, .row = at});
+    if (!list.size || list.offset != sets->loaded.offset || list.size != sets->loaded.size) {
+        item_set_load(sets->others, 1, list);
+        sets->loaded = list;
     }
 }
 
+static void start_sets(Call *call, const Picker *picker) {
+    Sets *sets = call->state = ARENA_NEW(call->scratch, Sets);
+    sets->given = item_set_new(picker);
+    sets->others = item_set_like(sets->given);
+}
+
 static bool combine_items(Row *row, Picker *picker) {
-    const Sets *sets = row->call->state;
+    Sets *sets = row->call->state;
     int operation = row->call->function->variant;
     size_t sides = operation == UNION ? row->call->count : 1;
     item_set_clear(sets->given, row_list(row, 0).size + (sides > 1 ? row_list(row, 1).size : 0));
     if (operation != UNION) {
-        load_others(row, sets->others);
+        load_others(row, sets);
     }
     for (uint32_t side = 0; side < sides; side++) {
         ListEntry list = row_list(row, side);
@@ -43,35 +49,41 @@ static bool combine_items(Row *row, Picker *picker) {
 }
 
 static bool combine(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    args = lists_compact_arguments(call, args, out);
+    args = lists_trim_arguments(call, args, out, err);
+    if (!args) {
+        return false;
+    }
+    bool takes_both = call->function->variant == UNION && call->count > 1;
+    size_t most = lists_total(args[0], out->validity) + (takes_both ? lists_total(args[1], out->validity) : 0);
     Picker picker = picker_of_items(call, args, call->count, 0);
-    Sets *sets = call->state = ARENA_NEW(call->scratch, Sets);
-    *sets = (Sets){.given = item_set_new(&picker),
-                   .others = call->function->variant == UNION ? NULL : item_set_new(&picker)};
-    return lists_fill((Row){.call = call, .args = args, .out = out, .at = 0, .err = err}, &picker, NULL, combine_items);
+    if (!picker_reserve(&picker, most, err)) {
+        return false;
+    }
+    start_sets(call, &picker);
+    return lists_fill((Row){.call = call, .args = args, .out = out, .err = err}, &picker, NULL, combine_items);
 }
 
 static inline bool overlap_row(Row *row) {
-    ListEntry lists[] = {row_list(row, 0), row_list(row, 1)};
-    bool saw_null = false;
-    load_others(row, row->call->state);
-    for (uint32_t side = 0; side < 2; side++) {
-        for (uint32_t at = lists[side].offset; at < lists[side].offset + lists[side].size; at++) {
-            if (!vector_is_valid(row_items(row, side), at)) {
-                saw_null = true;
-            } else if (side == 0 && item_set_find(row->call->state, (Pick){.source = 0, .row = at})) {
-                return ROW_RETURN(uint8_t, row, true);
-            }
+    Sets *sets = row->call->state;
+    ListEntry first = row_list(row, 0), second = row_list(row, 1);
+    load_others(row, sets);
+    for (uint32_t at = first.offset; at < first.offset + first.size; at++) {
+        if (vector_is_valid(row_items(row, 0), at) && item_set_find(sets->others, (Pick){.source = 0, .row = at})) {
+            return ROW_RETURN(uint8_t, row, true);
         }
     }
-    return saw_null && lists[0].size && lists[1].size ? row_return_null(row) : ROW_RETURN(uint8_t, row, false);
+    bool has_null = items_have_null(row_items(row, 0), first) || items_have_null(row_items(row, 1), second);
+    return has_null && first.size && second.size ? row_return_null(row) : ROW_RETURN(uint8_t, row, false);
 }
 
 static bool overlap(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    args = lists_compact_arguments(call, args, out);
+    args = lists_trim_arguments(call, args, out, err);
+    if (!args) {
+        return false;
+    }
     Picker picker = picker_of_items(call, args, 2, 0);
-    call->state = item_set_new(&picker);
-    return row_for_each((Row){.call = call, .args = args, .out = out, .at = 0, .err = err}, overlap_row);
+    start_sets(call, &picker);
+    return row_for_each((Row){.call = call, .args = args, .out = out, .err = err}, overlap_row);
 }
 
 static bool bind_ordered(Binding *binding, Error *err) {
@@ -99,38 +111,11 @@ static bool bind_pair(Binding *binding, Error *err) {
     return bind_ordered(binding, err);
 }
 
-typedef struct ItemOrder {
-    const Vector *items;
-    int direction;
-    int null_direction;
-} ItemOrder;
-
-static int compare_picks(const void *a_pick, const void *b_pick, void *context) {
-    const ItemOrder *order = context;
-    uint32_t a = ((const Pick *)a_pick)->row, b = ((const Pick *)b_pick)->row;
-    bool has_null = !vector_is_valid(order->items, a) || !vector_is_valid(order->items, b);
-    int result = vector_compare_rows(order->items, a, order->items, b);
-    int direction = has_null ? order->null_direction : order->direction;
-    return result ? result * direction : (a > b) - (a < b);
-}
-
 /* The row's variant says that NULLs go last when ascending. */
-static bool sort_items(Row *row, Picker *picker) {
-    ListEntry list = row_list(row, 0);
-    int direction = row->call->count == 1 || ROW_ARGUMENT(uint8_t, row, 1) ? 1 : -1;
-    ItemOrder order = {.items = row_items(row, 0),
-                       .direction = direction,
-                       .null_direction = row->call->function->variant ? -1 : direction};
-    picker_add_range(picker, 0, list);
-    if (list.size > 1) {
-        os_sort(picker->picks + picker->count - list.size, list.size, sizeof(Pick), compare_picks, &order);
-    }
-    return true;
-}
-
 static bool sort(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    Picker picker = picker_of_items(call, args, 1, 0);
-    return lists_fill((Row){.call = call, .args = args, .out = out, .at = 0, .err = err}, &picker, NULL, sort_items);
+    const Vector *lists = lists_compact(call->scratch, args[0], out->validity, err);
+    ItemOrder order = {.ascends = call->count > 1 ? args[1]->values : NULL, .nulls_go_last = call->function->variant};
+    return lists && item_order_sort(call, lists, order, out, err);
 }
 
 #define SAFE FUNCTION_NEVER_FAILS

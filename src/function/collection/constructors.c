@@ -5,12 +5,20 @@
 
 /* Every `step`th argument from `first`, row by row. */
 static bool interleave(Call *call, const Vector *const *args, size_t first, size_t step, Vector *out, Error *err) {
-    Picker picker = picker_start(call, args, call->count);
     uint32_t size = (uint32_t)(call->count / step);
-    for (uint32_t row = 0; row < out->count; row++) {
+    const Vector **sources = ARENA_ARRAY(call->scratch, const Vector *, size);
+    for (size_t at = 0; at < size; at++) {
+        sources[at] = args[first + at * step];
+    }
+    Picker picker = picker_start(call, sources, size);
+    if (!picker_reserve(&picker, (size_t)out->count * size, err)) {
+        return false;
+    }
+    picker.count = (size_t)out->count * size;
+    for (uint32_t row = 0, count = out->count; row < count; row++) {
         ((ListEntry *)out->values)[row] = (ListEntry){.offset = row * size, .size = size};
-        for (size_t at = first; at < call->count; at += step) {
-            picker_add(&picker, at, row);
+        for (uint32_t at = 0; at < size; at++) {
+            picker.picks[row * size + at] = (Pick){.source = at, .row = row};
         }
     }
     out->children[first] = picker_finish(&picker, type_child(out->type, first), err);
@@ -96,23 +104,25 @@ static bool bind_struct(Binding *binding, Error *err) {
     return true;
 }
 
-static bool repeat_item(Row *row, Picker *picker) {
-    if (!vector_is_valid(row->args[1], row->at)) {
-        return row_return_null(row);
-    }
-    int32_t count = MAX(ROW_ARGUMENT(int32_t, row, 1), 0);
-    if (!picker_reserve(picker, (size_t)count, row->err)) {
-        return false;
-    }
-    for (int32_t at = 0; at < count; at++) {
-        picker_add(picker, 0, (uint32_t)row->at);
-    }
-    return true;
+static inline uint32_t repetitions(const Vector *counts, size_t row) {
+    return vector_is_valid(counts, row) ? (uint32_t)MAX(((const int32_t *)counts->values)[row], 0) : 0;
+}
+
+static inline bool repeat_item(Row *row, Picker *picker) {
+    picker_add_steps(picker, (Pick){.source = 0, .row = (uint32_t)row->at}, 0, repetitions(row->args[1], row->at));
+    return vector_is_valid(row->args[1], row->at) || row_return_null(row);
 }
 
 static bool repeat(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    size_t total = 0, longest = 0;
+    for (size_t row = 0; row < out->count; row++) {
+        uint32_t size = repetitions(args[1], row);
+        longest = MAX(longest, size);
+        total += size;
+    }
     Picker picker = picker_start(call, args, 1);
-    return lists_fill((Row){.call = call, .args = args, .out = out, .at = 0, .err = err}, &picker, NULL, repeat_item);
+    return list_check_size(longest, err) && picker_reserve(&picker, total, err) &&
+           lists_fill((Row){.call = call, .args = args, .out = out, .err = err}, &picker, NULL, repeat_item);
 }
 
 static bool bind_repeat(Binding *binding, UNUSED Error *err) {

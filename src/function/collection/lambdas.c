@@ -1,40 +1,22 @@
 /* lambdas.c: functions that apply a lambda to the items of arrays and maps. A lambda runs once for all of a batch. */
+#include "function/collection/lambdas.h"
 #include "function/cast/cast.h"
 #include "function/coerce.h"
-#include "function/collection/lists.h"
 #include "function/registry.h"
 
-/* For each item of the compact `lists`, its row, and its position in its list. */
-typedef struct Spread {
-    Selection rows;
-    const Vector *positions;
-} Spread;
-
-static Spread spread(const Call *call, const Vector *lists) {
-    const ListEntry *entries = lists->values;
-    uint32_t total = entries[lists->count - 1].offset + entries[lists->count - 1].size;
-    uint32_t *rows = arena_allocate(call->scratch, total * sizeof(uint32_t));
-    Vector *positions = vector_new(call->scratch, type_of(TYPE_INT), total);
-    for (uint32_t row = 0; row < lists->count; row++) {
-        for (uint32_t at = 0; at < entries[row].size; at++) {
-            rows[entries[row].offset + at] = row;
-            ((uint32_t *)positions->values)[entries[row].offset + at] = at;
-        }
-    }
-    return (Spread){.rows = {.rows = rows, .count = total}, .positions = positions};
-}
-
-static const Vector *apply(Call *call, size_t index, const Vector *const *variables, Selection rows, Error *err) {
-    return rows.count ? call->apply(call, index, variables, rows, err)
-                      : vector_new_nulls(call->scratch, call->types[index], 0);
+/* The lambda at `index` for each item of the compact `lists`. */
+static const Vector *apply_along(Call *call, size_t index, const Vector *const *variables, const Vector *lists,
+                                 Error *err) {
+    Selection rows = {.rows = lists_item_rows(call->scratch, lists, err), .count = lists_item_count(lists)};
+    return rows.rows ? lambda_apply(call, index, variables, rows, err) : NULL;
 }
 
 /* The lambda of each item and its position, or of each key and its value. */
 static const Vector *apply_to_items(Call *call, const Vector *lists, Error *err) {
-    Spread items = spread(call, lists);
+    bool is_map = lists->type->id == TYPE_MAP;
     const Vector *variables[] = {lists->children[0],
-                                 lists->type->id == TYPE_MAP ? lists->children[1] : items.positions};
-    return apply(call, 1, variables, items.rows, err);
+                                 is_map ? lists->children[1] : lists_item_positions(call->scratch, lists, err)};
+    return variables[1] ? apply_along(call, 1, variables, lists, err) : NULL;
 }
 
 static bool is_true(const Vector *results, size_t at) {
@@ -68,7 +50,10 @@ static bool bind_predicate(Binding *binding, Error *err) {
 /* ---- transform, filter, exists and forall. The variant of a transform is the part that it replaces. ---- */
 
 static bool transform(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    const Vector *lists = lists_compact(call->scratch, args[0], NULL);
+    const Vector *lists = lists_compact(call->scratch, args[0], NULL, err);
+    if (!lists) {
+        return false;
+    }
     int part = call->function->variant;
     out->values = lists->values;
     memcpy(out->children, lists->children, out->type->fields.count * sizeof(Vector *));
@@ -89,33 +74,37 @@ static bool bind_transform(Binding *binding, Error *err) {
     return map_check_key_type(binding, type_child(binding->result, 0), err);
 }
 
-static bool keep_true(Row *row, Picker *picker) {
-    ListEntry list = row_list(row, 0);
-    for (uint32_t at = list.offset; at < list.offset + list.size; at++) {
-        if (is_true(row->args[1], at)) {
-            picker_add(picker, 0, at);
-        }
+/* 1 for each result that is true, and 0 for each that is false or NULL. */
+static const uint8_t *true_results(Arena *scratch, const Vector *results) {
+    if (!results->validity) {
+        return results->values;
     }
-    return true;
+    uint8_t *flags = arena_copy(scratch, results->values, results->count);
+    for (size_t at = 0; at < results->count; at++) {
+        flags[at] &= bitmap_get(results->validity, at);
+    }
+    return flags;
 }
 
 static bool filter(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    const Vector *lists = lists_compact(call->scratch, args[0], NULL);
-    const Vector *inputs[] = {lists, apply_to_items(call, lists, err)};
-    bool is_map = out->type->id == TYPE_MAP;
-    Picker items = picker_of_items(call, inputs, 1, 0), values = picker_of_items(call, inputs, 1, is_map);
-    return inputs[1] && lists_fill((Row){.call = call, .args = inputs, .out = out, .at = 0, .err = err}, &items,
-                                   is_map ? &values : NULL, keep_true);
+    const Vector *lists = lists_compact(call->scratch, args[0], NULL, err);
+    const Vector *results = lists ? apply_to_items(call, lists, err) : NULL;
+    return results && lists_keep(call->scratch, lists, true_results(call->scratch, results), out, err);
 }
 
 /* The row's variant is the result of the lambda that decides. */
 static inline bool quantify_row(Row *row) {
     ListEntry list = row_list(row, 0);
+    const Vector *results = row->args[1];
     bool decisive = row->call->function->variant, saw_null = false;
+    if (!results->validity) {
+        bool is_decided = memchr((const uint8_t *)results->values + list.offset, decisive, list.size);
+        return ROW_RETURN(uint8_t, row, is_decided == decisive);
+    }
     for (uint32_t at = list.offset; at < list.offset + list.size; at++) {
-        if (!vector_is_valid(row->args[1], at)) {
+        if (!vector_is_valid(results, at)) {
             saw_null = true;
-        } else if (is_true(row->args[1], at) == decisive) {
+        } else if (is_true(results, at) == decisive) {
             return ROW_RETURN(uint8_t, row, decisive);
         }
     }
@@ -134,14 +123,18 @@ static const Vector *apply_until_decided(Call *call, const Vector *lists, Error 
         rows[count] = row;
         count += entries[row].size > 0;
     }
+    uint32_t *items = arena_allocate(scratch, count * sizeof(uint32_t));
+    Arena *of_round = arena_child(scratch);
     for (uint32_t round = 0; count > 0; round++) {
-        uint32_t *items = arena_allocate(scratch, count * sizeof(uint32_t));
+        arena_reset(of_round);
         for (uint32_t at = 0; at < count; at++) {
             items[at] = entries[rows[at]].offset + round;
         }
-        const Vector *variable = vector_select(scratch, lists->children[0], (Selection){.rows = items, .count = count});
-        const Vector *tests = apply(call, 1, &variable, (Selection){.rows = rows, .count = count}, err);
-        if (!tests || !arena_check(scratch, err)) {
+        const Vector *variable =
+            vector_select(of_round, lists->children[0], (Selection){.rows = items, .count = count});
+        const Vector *tests =
+            lambda_apply_in(of_round, call, 1, &variable, (Selection){.rows = rows, .count = count}, err);
+        if (!tests) {
             return NULL;
         }
         uint32_t undecided = 0;
@@ -160,12 +153,19 @@ static const Vector *apply_until_decided(Call *call, const Vector *lists, Error 
     return results;
 }
 
+static bool is_about_a_value(const Error *err) {
+    return err->condition != ERR_OUT_OF_MEMORY && err->condition != ERR_CANCELLED;
+}
+
 /* All items are tested at once until that fails, since the item that failed may lie after one that decides. */
 static bool quantify(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    const Vector *lists = lists_compact(call->scratch, args[0], NULL);
+    const Vector *lists = lists_compact(call->scratch, args[0], NULL, err);
+    if (!lists) {
+        return false;
+    }
     bool has_failed = call->state;
     const Vector *results = has_failed ? NULL : apply_to_items(call, lists, err);
-    if (!results) {
+    if (!results && (has_failed || is_about_a_value(err))) {
         call->state = call;
         results = apply_until_decided(call, lists, err);
     }
@@ -174,107 +174,14 @@ static bool quantify(Call *call, const Vector *const *args, Vector *out, Error *
            row_for_each((Row){.call = call, .args = inputs, .out = out, .at = 0, .err = err}, quantify_row);
 }
 
-/* ---- aggregate. Round n takes the n-th item of every array that has one. ---- */
-
-typedef struct LambdaFold {
-    LIST_OF(const Vector *) rounds; /* the start, and each round's results */
-    Pick *states;                   /* where each row's latest is */
-    uint32_t *rows;                 /* those that take part in the round */
-    uint32_t count;
-} LambdaFold;
-
-static const Vector *current_states(const Call *call, const LambdaFold *fold, Error *err) {
-    Picker picker = picker_start(call, fold->rounds.items, fold->rounds.count);
-    picker.picks = arena_allocate(call->scratch, fold->count * sizeof(Pick));
-    for (; picker.count < fold->count; picker.count++) {
-        picker.picks[picker.count] = fold->states[fold->rows[picker.count]];
-    }
-    return picker_finish(&picker, call->types[1], err);
-}
-
-static bool fold_round(Call *call, LambdaFold *fold, const Vector *lists, uint32_t round, Error *err) {
-    uint32_t *items = arena_allocate(call->scratch, fold->count * sizeof(uint32_t));
-    uint32_t count = 0;
-    for (uint32_t at = 0; at < fold->count; at++) {
-        ListEntry list = VECTOR_AT(ListEntry, lists, fold->rows[at]);
-        items[count] = list.offset + round;
-        fold->rows[count] = fold->rows[at];
-        count += round < list.size;
-    }
-    fold->count = count;
-    const Vector *variables[] = {
-        current_states(call, fold, err),
-        vector_select(call->scratch, lists->children[0], (Selection){.rows = items, .count = count})};
-    Selection rows = {.rows = arena_copy(call->scratch, fold->rows, count * sizeof(uint32_t)), .count = count};
-    const Vector *results = variables[0] ? apply(call, 2, variables, rows, err) : NULL;
-    for (uint32_t at = 0; at < count; at++) {
-        fold->states[fold->rows[at]] = (Pick){.source = (uint32_t)fold->rounds.count, .row = at};
-    }
-    list_push(call->scratch, &fold->rounds, results);
-    return results && arena_check(call->scratch, err);
-}
-
-static void take_valid_rows(LambdaFold *fold, const Vector *lists) {
-    fold->count = 0;
-    for (uint32_t row = 0; row < lists->count; row++) {
-        fold->rows[fold->count] = row;
-        fold->count += vector_is_valid(lists, row);
-    }
-}
-
-static bool reduce(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    LambdaFold fold = {.states = ARENA_ARRAY(call->scratch, Pick, out->count),
-                       .rows = ARENA_ARRAY(call->scratch, uint32_t, out->count)};
-    list_push(call->scratch, &fold.rounds, args[1]);
-    for (uint32_t row = 0; row < out->count; row++) {
-        fold.states[row].row = row;
-    }
-    take_valid_rows(&fold, args[0]);
-    for (uint32_t round = 0; fold.count > 0; round++) {
-        if (!fold_round(call, &fold, args[0], round, err)) {
-            return false;
-        }
-    }
-    take_valid_rows(&fold, args[0]);
-    const Vector *results = current_states(call, &fold, err);
-    if (results && call->count > 3) {
-        results = apply(call, 3, &results, (Selection){.rows = fold.rows, .count = fold.count}, err);
-    }
-    Picker picker = picker_start(call, &results, 1);
-    for (uint32_t row = 0, next = 0; row < out->count; row++) {
-        picker_add(&picker, vector_is_valid(args[0], row) ? 0 : PICK_NULL, next);
-        next += vector_is_valid(args[0], row);
-    }
-    return results && picker_finish_into(&picker, out, err);
-}
-
-static bool reduce_variables(Binding *binding, size_t index, FieldList *variables, size_t *least, UNUSED Error *err) {
-    list_push(binding->arena, variables,
-              (Field){.type = type_as_nullable(binding->arena, binding->types[1]), .nullable = true});
-    if (index == 2) {
-        list_push(binding->arena, variables, variable_of(binding->types[0], 0, false));
-    }
-    *least = variables->count;
-    return true;
-}
-
-static bool bind_reduce(Binding *binding, Error *err) {
-    const Type **types = binding->types;
-    if (!type_same_shape(types[1], types[2]) && types[2]->id != TYPE_NULL) {
-        return binding_wrong_type(binding, 2, param_type("", types[1]).value, err);
-    }
-    types[2] = types[1] = type_as_nullable(binding->arena, types[1]);
-    binding->result = types[binding->count - 1];
-    binding->nullable = true;
-    return true;
-}
-
 /* ---- zip_with and map_zip_with. ---- */
 
 static bool zip_arrays(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    lists_align(out, args, 2);
+    if (!lists_align(call, out, args, 2, err)) {
+        return false;
+    }
     const Vector *variables[] = {lists_pad(call, args[0], out, err), lists_pad(call, args[1], out, err)};
-    out->children[0] = variables[0] && variables[1] ? apply(call, 2, variables, spread(call, out).rows, err) : NULL;
+    out->children[0] = variables[0] && variables[1] ? apply_along(call, 2, variables, out, err) : NULL;
     return out->children[0];
 }
 
@@ -286,11 +193,7 @@ typedef struct MapZip {
 static bool zip_keys(Row *row, Picker *picker) {
     MapZip *zip = row->call->state;
     for (uint32_t side = 0; side < 2; side++) {
-        ListEntry list = row_list(row, side);
-        item_set_clear(zip->keys[side], list.size);
-        for (uint32_t at = list.offset; at < list.offset + list.size; at++) {
-            item_set_add(zip->keys[side], (Pick){.source = side, .row = at});
-        }
+        item_set_load(zip->keys[side], side, row_list(row, side));
     }
     for (uint32_t side = 0; side < 2; side++) {
         ListEntry list = row_list(row, side);
@@ -307,17 +210,24 @@ static bool zip_keys(Row *row, Picker *picker) {
 }
 
 static bool zip_maps(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    args = lists_compact_arguments(call, args, out);
+    args = lists_trim_arguments(call, args, out, err);
+    if (!args) {
+        return false;
+    }
     Picker keys = picker_of_items(call, args, 2, 0);
     MapZip *zip = call->state = ARENA_NEW(call->scratch, MapZip);
-    *zip = (MapZip){.keys = {item_set_new(&keys), item_set_new(&keys)},
+    ItemSet *first_keys = item_set_new(&keys);
+    *zip = (MapZip){.keys = {first_keys, item_set_like(first_keys)},
                     .values = {picker_of_items(call, args, 1, 1), picker_of_items(call, args + 1, 1, 1)}};
-    if (!lists_fill((Row){.call = call, .args = args, .out = out, .at = 0, .err = err}, &keys, NULL, zip_keys)) {
+    size_t most = lists_total(args[0], out->validity) + lists_total(args[1], out->validity);
+    if (!picker_reserve(&keys, most, err) || !picker_reserve(&zip->values[0], most, err) ||
+        !picker_reserve(&zip->values[1], most, err) ||
+        !lists_fill((Row){.call = call, .args = args, .out = out, .err = err}, &keys, NULL, zip_keys)) {
         return false;
     }
     const Vector *variables[] = {out->children[0], picker_finish(&zip->values[0], type_child(call->types[0], 1), err),
                                  picker_finish(&zip->values[1], type_child(call->types[1], 1), err)};
-    out->children[1] = variables[1] && variables[2] ? apply(call, 2, variables, spread(call, out).rows, err) : NULL;
+    out->children[1] = variables[1] && variables[2] ? apply_along(call, 2, variables, out, err) : NULL;
     return out->children[1];
 }
 
@@ -356,125 +266,17 @@ static bool bind_zip(Binding *binding, Error *err) {
     return true;
 }
 
-/* ---- array_sort: a merge sort of all arrays at once. Each item of a run finds its place in the next by a binary
- * search, and one step of every search is one call of the lambda. ---- */
-
-typedef struct MapMerge {
-    Spread items;
-    const ListEntry *lists;
-    uint32_t *order;
-    uint32_t width; /* of the sorted runs */
-    uint32_t *low, *high;
-} MapMerge;
-
-static bool is_in_later_run(const MapMerge *merge, uint32_t slot) {
-    return VECTOR_AT(uint32_t, merge->items.positions, slot) / merge->width % 2;
-}
-
-/* The slots of the run that the run of `slot` merges with. */
-static ListEntry other_run(const MapMerge *merge, uint32_t slot) {
-    ListEntry list = merge->lists[merge->items.rows.rows[slot]];
-    uint64_t first = MIN((uint64_t)((slot - list.offset) / merge->width ^ 1) * merge->width, list.size);
-    return (ListEntry){.offset = list.offset + (uint32_t)first, .size = (uint32_t)MIN(merge->width, list.size - first)};
-}
-
-static bool search_step(Call *call, const MapMerge *merge, const Vector *items, uint32_t *searching, Error *err) {
-    uint32_t total = merge->items.rows.count, count = 0;
-    uint32_t *slots = arena_allocate(call->scratch, 4 * (size_t)total * sizeof(uint32_t));
-    uint32_t *later = slots + total, *earlier = later + total, *rows = earlier + total;
-    for (uint32_t slot = 0; slot < total; slot++) {
-        if (merge->low[slot] < merge->high[slot]) {
-            uint32_t middle = (merge->low[slot] + merge->high[slot]) / 2;
-            later[count] = merge->order[middle];
-            earlier[count] = merge->order[slot];
-            rows[count] = merge->items.rows.rows[slot];
-            slots[count++] = slot;
-        }
-    }
-    const Vector *variables[] = {vector_select(call->scratch, items, (Selection){.rows = later, .count = count}),
-                                 vector_select(call->scratch, items, (Selection){.rows = earlier, .count = count})};
-    const Vector *orders = apply(call, 1, variables, (Selection){.rows = rows, .count = count}, err);
-    for (uint32_t at = 0; orders && at < count; at++) {
-        uint32_t slot = slots[at], middle = (merge->low[slot] + merge->high[slot]) / 2;
-        if (!vector_is_valid(orders, at)) {
-            return error_set(err, ERR_COMPARATOR_RETURNS_NULL);
-        }
-        bool goes_before = VECTOR_AT(int32_t, orders, at) >= 0;
-        *(goes_before ? &merge->high[slot] : &merge->low[slot]) = middle + !goes_before;
-    }
-    *searching = count;
-    return orders && arena_check(call->scratch, err);
-}
-
-/* The later run fills the gaps that the earlier one leaves, so even a lambda that is no order loses no item. */
-static void place_items(MapMerge *merge, uint32_t *merged) {
-    for (uint32_t slot = 0, total = merge->items.rows.count; slot < total;) {
-        ListEntry other = other_run(merge, slot);
-        uint32_t to = slot, next = other.offset, end = other.offset + other.size;
-        for (; slot < other.offset; slot++) {
-            while (next < merge->low[slot]) {
-                merged[to++] = merge->order[next++];
-            }
-            merged[to++] = merge->order[slot];
-        }
-        while (next < end) {
-            merged[to++] = merge->order[next++];
-        }
-        slot = end;
-    }
-    merge->order = merged;
-}
-
-static bool sort(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    const Vector *lists = lists_compact(call->scratch, args[0], NULL);
-    MapMerge merge = {.items = spread(call, lists), .lists = lists->values};
-    uint32_t total = merge.items.rows.count, longest = 0;
-    merge.order = arena_allocate(call->scratch, 3 * (size_t)total * sizeof(uint32_t));
-    merge.low = merge.order + total;
-    merge.high = merge.low + total;
-    for (uint32_t slot = 0; slot < total; slot++) {
-        merge.order[slot] = slot;
-        longest = MAX(longest, merge.lists[merge.items.rows.rows[slot]].size);
-    }
-    for (merge.width = 1; merge.width < longest; merge.width *= 2) {
-        for (uint32_t slot = 0; slot < total; slot++) {
-            ListEntry other = other_run(&merge, slot);
-            merge.low[slot] = other.offset;
-            merge.high[slot] = other.offset + (is_in_later_run(&merge, slot) ? 0 : other.size);
-        }
-        for (uint32_t searching = 1; searching > 0;) {
-            if (!search_step(call, &merge, lists->children[0], &searching, err)) {
-                return false;
-            }
-        }
-        place_items(&merge, arena_allocate(call->scratch, total * sizeof(uint32_t)));
-    }
-    out->values = lists->values;
-    out->children[0] =
-        vector_gather(call->scratch, lists->children[0], (Selection){.rows = merge.order, .count = total});
-    return true;
-}
-
-static bool sort_variables(Binding *binding, UNUSED size_t index, FieldList *variables, size_t *least,
-                           UNUSED Error *err) {
-    for (*least = 0; *least < 2; ++*least) {
-        list_push(binding->arena, variables, variable_of(binding->types[0], 0, false));
-    }
-    return true;
-}
-
-static bool bind_sort(Binding *binding, Error *err) {
-    return binding->types[1]->id == TYPE_INT ||
-           error_set(err, ERR_UNEXPECTED_RETURN_TYPE, param_call(binding), param_type("actualType", binding->types[1]));
-}
-
 /* ---- For rewrites: with_value computes once what is read twice, and possibly tests a condition ahead of its turn.
  * ---- */
 
 /* A batch in which the condition fails is kept whole. The test in its proper place will settle it. */
-static bool test_early(Call *call, UNUSED const Vector *const *args, Vector *out, UNUSED Error *err) {
-    Error ignored;
-    const Vector *result = apply(call, 0, NULL, (Selection){.count = out->count}, &ignored);
+static bool test_early(Call *call, UNUSED const Vector *const *args, Vector *out, Error *err) {
+    Error failure;
+    const Vector *result = lambda_apply(call, 0, NULL, (Selection){.count = out->count}, &failure);
+    if (!result && !is_about_a_value(&failure)) {
+        *err = failure;
+        return false;
+    }
     for (size_t row = 0; row < out->count; row++) {
         ((uint8_t *)out->values)[row] = !result || is_true(result, row);
     }
@@ -482,7 +284,7 @@ static bool test_early(Call *call, UNUSED const Vector *const *args, Vector *out
 }
 
 static bool apply_to_value(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    const Vector *result = apply(call, 1, args, (Selection){.count = out->count}, err);
+    const Vector *result = lambda_apply(call, 1, args, (Selection){.count = out->count}, err);
     if (result) {
         *out = *result;
     }
@@ -524,16 +326,6 @@ static const Function functions[] = {
     {OVER_ITEMS("forall", "array, lambda -> boolean", false, bind_predicate, quantify,
                 "Whether every item satisfies a lambda."),
      .column.lambda_variables = {1}},
-    {.name = "aggregate",
-     .aliases = WORDS("reduce"),
-     .signature = "array, any, lambda, [lambda] -> ?",
-     .summary = "Folds the items into a state, from a start, and finishes it.",
-     .flags = FUNCTION_SEES_NULLS | FUNCTION_NEVER_FAILS,
-     .bind = bind_reduce,
-     .kernel = reduce,
-     .variables = reduce_variables,
-     .evaluation = EVALUATE_FIRST_DECIDES,
-     .column.lambda_variables = {2, 1}},
     {.name = "zip_with",
      .signature = "array, array, lambda -> ?",
      .summary = "The lambda of the two items at each position.",
@@ -549,13 +341,6 @@ static const Function functions[] = {
      .kernel = zip_maps,
      .variables = zip_variables,
      .column.lambda_variables = {3}},
-    {.name = "array_sort",
-     .signature = "array, lambda -> $1",
-     .summary = "The items in the order of a lambda that compares two.",
-     .bind = bind_sort,
-     .kernel = sort,
-     .variables = sort_variables,
-     .column.lambda_variables = {2}},
     {.name = "possibly",
      .signature = "lambda -> boolean",
      .summary = "False only where a condition is known not to hold.",

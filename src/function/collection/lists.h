@@ -1,87 +1,72 @@
-/* lists.h: what the functions of arrays and maps share. A result is described by picking rows of the inputs, and its
- * values are copied once, at the end of the batch. All of it lives in the call's scratch arena. */
+/* lists.h: what the functions of arrays and maps share. All that they make lives in the call's scratch arena.
+ *
+ * Rows can share one list, so the items of a batch's lists may be far more than those that are in memory. Room for
+ * them is therefore counted first, and asked for with a call that can fail. */
 #pragma once
 
+#include "function/collection/item_set.h"
 #include "function/row_kernel.h"
-#include "vector/compare.h"
-
-/* As in Spark. */
-enum { LIST_MAX_SIZE = INT32_MAX - 15 };
 
 static inline ListEntry row_list(const Row *row, size_t index) { return ROW_ARGUMENT(ListEntry, row, index); }
 static inline const Vector *row_items(const Row *row, size_t index) { return row->args[index]->children[0]; }
 
-/* The same lists with their items end to end and no others. Those that are NULL, or are by `validity`, are empty. */
-const Vector *lists_compact(Arena *scratch, const Vector *lists, const uint64_t *validity);
-/* The arguments, with every array and map compact where `out` is not NULL. */
-const Vector *const *lists_compact_arguments(Call *call, const Vector *const *args, const Vector *out);
+/* Spark's error for one array of more than LIST_MAX_SIZE items. */
+MUST_USE bool list_check_size(Int128 size, Error *err);
 
-/* Lays out the lists of `out` end to end, each as long as the longest of `lists` in its row. Returns their total. */
-uint32_t lists_align(Vector *out, const Vector *const *lists, size_t count);
+/* The sum of the sizes of the lists that are not NULL, and are not by `validity`, which may be NULL. */
+size_t lists_total(const Vector *lists, const uint64_t *validity);
+
+/* Makes the children of `out` the chosen rows of those of `lists`. */
+MUST_USE bool lists_gather_children(Arena *scratch, const Vector *lists, Selection items, Vector *out, Error *err);
+
+/* ---- Compact lists: their items lie end to end, and there are no others. ---- */
+
+/* The same lists, compact. Those that are NULL, or are by `validity`, are empty. */
+MUST_USE const Vector *lists_compact(Arena *scratch, const Vector *lists, const uint64_t *validity, Error *err);
+/* The arguments, where any array or map that uses few of its children's rows is made compact. */
+MUST_USE const Vector *const *lists_trim_arguments(Call *call, const Vector *const *args, const Vector *out,
+                                                   Error *err);
+
+/* For each item of compact lists, the row of its list, or its position in that list. */
+MUST_USE uint32_t *lists_item_rows(Arena *scratch, const Vector *lists, Error *err);
+MUST_USE Vector *lists_item_positions(Arena *scratch, const Vector *lists, Error *err);
+
+static inline uint32_t lists_item_count(const Vector *compact) {
+    ListEntry last = ((const ListEntry *)compact->values)[compact->count - 1];
+    return last.offset + last.size;
+}
+
+/* Makes `out` the compact `lists` with only the items whose byte in `keeps` is 1. The other bytes are 0. */
+MUST_USE bool lists_keep(Arena *scratch, const Vector *lists, const uint8_t *keeps, Vector *out, Error *err);
+
+/* Makes the lists of `out` compact, each as long as the longest of `lists` in its row. */
+MUST_USE bool lists_align(const Call *call, Vector *out, const Vector *const *lists, size_t count, Error *err);
 /* The items of `arrays` in that layout, with NULLs where an array is shorter. */
 MUST_USE const Vector *lists_pad(const Call *call, const Vector *arrays, const Vector *aligned, Error *err);
 
-/* ---- Picking. ---- */
+/* ---- Lists that are picked row by row. ---- */
 
-typedef struct Pick {
-    uint32_t source; /* PICK_NULL for a NULL */
-    uint32_t row;
-} Pick;
+typedef bool ListFill(Row *row, Picker *picker);
 
-#define PICK_NULL UINT32_MAX
-
-typedef struct Picker {
-    Arena *scratch;
-    const Vector *const *sources; /* FLAT, and of one type */
-    size_t source_count;
-    Pick *picks;
-    size_t count;
-    size_t capacity;
-} Picker;
-
-Picker picker_start(const Call *call, const Vector *const *sources, size_t count);
-/* Of child `child` of the first `count` arguments. */
-Picker picker_of_items(const Call *call, const Vector *const *args, size_t count, size_t child);
-
-/* Call it before adding a number of picks that the input chooses. */
-MUST_USE bool picker_reserve(Picker *picker, size_t extra, Error *err);
-void picker_add(Picker *picker, size_t source, uint32_t row);
-void picker_add_range(Picker *picker, size_t source, ListEntry range);
-static inline void picker_add_null(Picker *picker) { picker_add(picker, PICK_NULL, 0); }
-
-/* The picked rows as a FLAT vector. */
-MUST_USE Vector *picker_finish(const Picker *picker, const Type *type, Error *err);
-/* The same as a kernel's result, with one pick for each of its rows. */
-MUST_USE bool picker_finish_into(const Picker *picker, Vector *out, Error *err);
+/* The last step of lists_fill. */
+MUST_USE bool lists_finish(const Picker *picker, const Picker *values, Vector *out, Error *err);
 
 /* Calls `fill` for each row that is not NULL, and makes what it picks that row's list: the items of an array, or the
  * keys of a map, whose values are the same picks from the sources of `values`. `fill` may make its row NULL. */
-typedef bool ListFill(Row *row, Picker *picker);
-MUST_USE bool lists_fill(Row row, Picker *picker, const Picker *values, ListFill *fill);
-
-/* ---- Sets of items, for one row at a time. NULL equals NULL. ---- */
-
-/* As vector_rows_equal, for FLAT vectors, with no call for the commonest types. */
-static ALWAYS_INLINE bool items_equal(const Vector *a, uint32_t a_row, const Vector *b, uint32_t b_row) {
-    bool are_valid = vector_is_valid(a, a_row) && vector_is_valid(b, b_row);
-    switch (are_valid ? a->type->storage : STORAGE_STRUCT) {
-    case STORAGE_INT32: return ((const int32_t *)a->values)[a_row] == ((const int32_t *)b->values)[b_row];
-    case STORAGE_INT64: return ((const int64_t *)a->values)[a_row] == ((const int64_t *)b->values)[b_row];
-    case STORAGE_STRING:
-        return view_equal((const StringView *)a->values + a_row, (const StringView *)b->values + b_row);
-    default: return vector_rows_equal(a, a_row, b, b_row);
+static ALWAYS_INLINE MUST_USE bool lists_fill(Row row, Picker *picker, const Picker *values, ListFill *fill) {
+    Vector *out = row.out;
+    for (; row.at < out->count; row.at++) {
+        size_t first = picker->count;
+        if ((vector_is_valid(out, row.at) && !fill(&row, picker)) ||
+            ((row.at + 1) % 64 == 0 && !call_check(row.call, row.err))) {
+            return false;
+        }
+        picker->count = vector_is_valid(out, row.at) ? picker->count : first;
+        ((ListEntry *)out->values)[row.at] =
+            (ListEntry){.offset = (uint32_t)first, .size = (uint32_t)(picker->count - first)};
     }
+    return lists_finish(picker, values, out, row.err);
 }
-
-typedef struct ItemSet ItemSet;
-
-ItemSet *item_set_new(const Picker *picker);
-/* Empties the set, which will hold at most `count` items. */
-void item_set_clear(ItemSet *set, size_t count);
-/* The member that equals the item, or NULL. */
-const Pick *item_set_find(const ItemSet *set, Pick item);
-/* Whether the item is new. */
-bool item_set_add(ItemSet *set, Pick item);
 
 /* ---- Maps and types. ---- */
 

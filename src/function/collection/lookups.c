@@ -1,24 +1,31 @@
 /* lookups.c: the size of an array or a map, and finding an item in it. */
 #include "function/coerce.h"
+#include "function/collection/item_search.h"
 #include "function/collection/lists.h"
 #include "function/registry.h"
-#include "vector/compare.h"
+#include "function/vector/items.h"
 
 enum { FROM_ONE = 1 << 0, TOLERANT = 1 << 1 };
 
-static inline bool size_row(Row *row) {
-    if (vector_is_valid(row->args[0], row->at)) {
-        return ROW_RETURN(int32_t, row, row_list(row, 0).size);
+static bool size(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    const ListEntry *lists = args[0]->values;
+    int32_t *sizes = out->values;
+    for (size_t row = 0, count = out->count; row < count; row++) {
+        sizes[row] = (int32_t)lists[row].size;
     }
-    bool gives_null = row->call->semantics.ansi || semantics_has(row->call->semantics, WITH_SIZE_OF_NULL_IS_NULL) ||
-                      row->call->function->variant;
-    return gives_null ? row_return_null(row) : ROW_RETURN(int32_t, row, -1);
+    if (call->semantics.ansi || semantics_has(call->semantics, WITH_SIZE_OF_NULL_IS_NULL) || call->function->variant) {
+        out->validity = args[0]->validity;
+        return true;
+    }
+    for (size_t row = 0; args[0]->validity && row < out->count; row++) {
+        sizes[row] = vector_is_valid(args[0], row) ? sizes[row] : -1;
+    }
+    return true;
 }
-ROW_KERNEL(size)
 
 /* Adds one pick for each row: what `choose` adds, or else NULL. */
-static bool pick_each(Row row, size_t child, ListFill *choose) {
-    Picker picker = picker_of_items(row.call, row.args, 1, child);
+static ALWAYS_INLINE bool pick_each(Row row, ListFill *choose) {
+    Picker picker = picker_of_items(row.call, row.args, 1, 0);
     for (; row.at < row.out->count; row.at++) {
         if (vector_is_valid(row.out, row.at) && !choose(&row, &picker)) {
             return false;
@@ -30,7 +37,7 @@ static bool pick_each(Row row, size_t child, ListFill *choose) {
     return picker_finish_into(&picker, row.out, row.err);
 }
 
-static bool choose_by_position(Row *row, Picker *picker) {
+static inline bool choose_by_position(Row *row, Picker *picker) {
     int variant = row->call->function->variant;
     ListEntry list = row_list(row, 0);
     int64_t index = (int32_t)row_integer(row, 1), position = index;
@@ -40,38 +47,29 @@ static bool choose_by_position(Row *row, Picker *picker) {
         }
         position = index > 0 ? index - 1 : list.size + index;
     }
-    if (position >= 0 && position < list.size) {
-        picker_add(picker, 0, list.offset + (uint32_t)position);
-        return true;
-    }
-    return (variant & TOLERANT) || !row->call->semantics.ansi ||
+    bool is_inside = (uint64_t)position < list.size;
+    picker_add(picker, is_inside ? 0 : PICK_NULL, list.offset + (uint32_t)position);
+    return (variant & TOLERANT) || !row->call->semantics.ansi || is_inside ||
            error_set(row->err, variant & FROM_ONE ? ERR_INVALID_ELEMENT_INDEX : ERR_INVALID_ARRAY_INDEX,
                      param_int("indexValue", index), param_int("arraySize", list.size));
 }
 
-/* The position from 1 of the second argument among the first's items or keys, or 0. */
-static uint32_t find_item(const Row *row) {
-    ListEntry list = row_list(row, 0);
-    for (uint32_t at = 0; at < list.size; at++) {
-        if (vector_rows_equal(row_items(row, 0), list.offset + at, row->args[1], row->at)) {
-            return at + 1;
-        }
+/* Makes `out` the rows of one child at `positions`, which count from 1 in each list, with 0 for NULL. */
+static bool take_positions(Call *call, const Vector *lists, const uint32_t *positions, Vector *out, Error *err) {
+    Picker picker = picker_of_items(call, &lists, 1, lists->type->id == TYPE_MAP);
+    const ListEntry *entries = lists->values;
+    for (size_t row = 0; row < out->count; row++) {
+        picker_add(&picker, positions[row] ? 0 : PICK_NULL, entries[row].offset + positions[row] - 1);
     }
-    return 0;
-}
-
-static bool choose_by_key(Row *row, Picker *picker) {
-    uint32_t position = find_item(row);
-    if (position) {
-        picker_add(picker, 0, row_list(row, 0).offset + position - 1);
-    }
-    return true;
+    return picker_finish_into(&picker, out, err);
 }
 
 static bool item(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    bool is_map = args[0]->type->id == TYPE_MAP;
-    return pick_each((Row){.call = call, .args = args, .out = out, .at = 0, .err = err}, is_map,
-                     is_map ? choose_by_key : choose_by_position);
+    if (args[0]->type->id == TYPE_MAP) {
+        const uint32_t *positions = item_search_find(call, args[0], args[1], out->validity, err);
+        return positions && take_positions(call, args[0], positions, out, err);
+    }
+    return pick_each((Row){.call = call, .args = args, .out = out, .err = err}, choose_by_position);
 }
 
 static bool differing_types(const Binding *binding, ErrorCondition condition, Error *err) {
@@ -131,17 +129,23 @@ static bool bind_subscript(Binding *binding, Error *err) {
     return bind_item(binding, err);
 }
 
-static inline bool contains_row(Row *row) {
-    ListEntry list = row_list(row, 0);
-    bool found = find_item(row);
-    for (uint32_t at = 0; !found && row_items(row, 0)->validity && at < list.size; at++) {
-        if (!vector_is_valid(row_items(row, 0), list.offset + at)) {
-            return row_return_null(row);
+static bool contains(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    const uint32_t *positions = item_search_find(call, args[0], args[1], out->validity, err);
+    if (!positions) {
+        return false;
+    }
+    uint8_t *found = out->values;
+    for (size_t row = 0, count = out->count; row < count; row++) {
+        found[row] = positions[row] != 0;
+    }
+    const Vector *items = args[0]->children[0];
+    for (size_t row = 0; items->validity && row < out->count; row++) {
+        if (!found[row] && items_have_null(items, ((const ListEntry *)args[0]->values)[row])) {
+            vector_set_null(call->scratch, out, row);
         }
     }
-    return ROW_RETURN(uint8_t, row, found);
+    return true;
 }
-ROW_KERNEL(contains)
 
 static bool bind_contains(Binding *binding, Error *err) {
     if (binding->types[1]->id == TYPE_NULL) {
@@ -159,26 +163,18 @@ static bool bind_contains_key(Binding *binding, Error *err) {
                                               : differing_types(binding, ERR_MAP_FUNCTION_DIFF_TYPES, err);
 }
 
-static inline bool position_row(Row *row) { return ROW_RETURN(int64_t, row, find_item(row)); }
-ROW_KERNEL(position)
-
-/* The row's variant is the sign of the comparison that wins. */
-static bool choose_extreme(Row *row, Picker *picker) {
-    const Vector *items = row_items(row, 0);
-    ListEntry list = row_list(row, 0);
-    uint32_t best = PICK_NULL;
-    for (uint32_t at = list.offset; at < list.offset + list.size; at++) {
-        if (vector_is_valid(items, at) &&
-            (best == PICK_NULL || vector_compare_rows(items, at, items, best) * row->call->function->variant > 0)) {
-            best = at;
-        }
+static bool position(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    const uint32_t *positions = item_search_find(call, args[0], args[1], out->validity, err);
+    for (size_t row = 0; positions && row < out->count; row++) {
+        ((int64_t *)out->values)[row] = positions[row];
     }
-    picker_add(picker, best == PICK_NULL ? PICK_NULL : 0, best);
-    return true;
+    return positions;
 }
 
+/* The row's variant is the sign of the comparison that wins. */
 static bool extreme(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    return pick_each((Row){.call = call, .args = args, .out = out, .at = 0, .err = err}, 0, choose_extreme);
+    const uint32_t *positions = item_search_extreme(call, args[0], call->function->variant, err);
+    return positions && take_positions(call, args[0], positions, out, err);
 }
 
 static bool bind_extreme(Binding *binding, Error *err) {
@@ -186,16 +182,24 @@ static bool bind_extreme(Binding *binding, Error *err) {
     return binding_require_order(binding, binding->result, err);
 }
 
-static bool array_field(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
-    const Vector *lists = lists_compact(call->scratch, args[0], NULL), *structs = lists->children[0];
+static bool array_field(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    const Vector *const *trimmed = lists_trim_arguments(call, args, out, err);
+    if (!trimmed) {
+        return false;
+    }
+    const Vector *lists = trimmed[0], *structs = lists->children[0];
     const Vector *field = structs->children[(size_t)vector_integer_at(args[1], 0)];
+    out->values = lists->values;
+    out->children[0] = field;
+    if (!structs->validity) {
+        return true;
+    }
     Vector *items = vector_gather(call->scratch, field, (Selection){.count = structs->count});
-    for (size_t at = 0; structs->validity && at < structs->count; at++) {
+    for (size_t at = 0; at < structs->count; at++) {
         if (!vector_is_valid(structs, at)) {
             vector_set_null(call->scratch, items, at);
         }
     }
-    out->values = lists->values;
     out->children[0] = items;
     return true;
 }

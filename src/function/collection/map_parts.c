@@ -26,13 +26,17 @@ static bool bind_part(Binding *binding, UNUSED Error *err) {
 }
 
 static bool from_arrays(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    args = lists_compact_arguments(call, args, out);
-    if (memcmp(args[KEYS]->values, args[VALUES]->values, out->count * sizeof(ListEntry)) != 0) {
+    const Vector *keys = lists_compact(call->scratch, args[KEYS], out->validity, err);
+    const Vector *values = keys ? lists_compact(call->scratch, args[VALUES], out->validity, err) : NULL;
+    if (!values) {
+        return false;
+    }
+    if (memcmp(keys->values, values->values, out->count * sizeof(ListEntry)) != 0) {
         return error_set(err, ERR_MAP_SIZES_DIFFER);
     }
-    out->values = args[KEYS]->values;
-    out->children[KEYS] = args[KEYS]->children[0];
-    out->children[VALUES] = args[VALUES]->children[0];
+    out->values = keys->values;
+    out->children[KEYS] = keys->children[0];
+    out->children[VALUES] = values->children[0];
     return maps_check_keys(call, out, err);
 }
 
@@ -43,7 +47,11 @@ static bool bind_from_arrays(Binding *binding, Error *err) {
 }
 
 static bool from_entries(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    const Vector *lists = lists_compact(call->scratch, args[0], NULL), *entries = lists->children[0];
+    const Vector *lists = lists_compact(call->scratch, args[0], NULL, err);
+    if (!lists) {
+        return false;
+    }
+    const Vector *entries = lists->children[0];
     for (size_t row = 0; entries->validity && row < out->count; row++) {
         ListEntry list = ((const ListEntry *)lists->values)[row];
         for (uint32_t at = list.offset; at < list.offset + list.size; at++) {
@@ -72,14 +80,16 @@ static bool bind_from_entries(Binding *binding, Error *err) {
 static bool zip(Call *call, const Vector *const *args, Vector *out, Error *err) {
     size_t count = call->count / 2;
     const Vector **fields = ARENA_ARRAY(call->scratch, const Vector *, count);
-    uint32_t total = lists_align(out, args + count, count);
+    if (!lists_align(call, out, args + count, count, err)) {
+        return false;
+    }
     for (size_t at = 0; at < count; at++) {
         fields[at] = lists_pad(call, args[count + at], out, err);
         if (!fields[at]) {
             return false;
         }
     }
-    Vector *structs = vector_new(call->scratch, type_child(out->type, 0), total);
+    Vector *structs = vector_new(call->scratch, type_child(out->type, 0), lists_item_count(out));
     structs->children = fields;
     out->children[0] = structs;
     return true;

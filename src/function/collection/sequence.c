@@ -1,5 +1,5 @@
 /* sequence.c: arrays of integers, dates or timestamps at equal steps. */
-#include "base/memory/growable.h"
+#include "function/call_check.h"
 #include "function/coerce.h"
 #include "function/collection/lists.h"
 #include "function/datetime/temporal.h"
@@ -37,23 +37,29 @@ static bool item_at(const Row *row, int64_t start, CalendarInterval step, int64_
     return in_range;
 }
 
-/* Integers need no calendar, and their count is exact. */
-static void fill_integers(Vector *room, int64_t start, int64_t step, size_t count) {
-    if (room->type->id == TYPE_INT) {
-        for (size_t at = 0; at < count; at++) {
-            ((int32_t *)room->values)[at] = (int32_t)(start + (int64_t)at * step);
-        }
-        return;
-    }
-    for (size_t at = 0; at < count; at++) {
-        vector_set_integer(room, at, start + (Int128)at * step);
-    }
+/* One row's items. A date is in microseconds, but for `start` and `exact_step`. */
+typedef struct Sequence {
+    int64_t start;
+    Int128 stop;
+    CalendarInterval step;
+    bool descends;
+    bool is_exact; /* no calendar is needed: there are `most` items, `exact_step` apart */
+    int64_t exact_step;
+    size_t most;
+} Sequence;
+
+static int64_t unit_of(const Type *type) { return type->id == TYPE_DATE ? MICROS_PER_DAY : 1; }
+
+/* Most are small, and a division of 128 bits is a call. */
+static Int128 divide(Int128 span, Int128 step) {
+    bool are_narrow = span == (int64_t)span && step == (int64_t)step && span != INT64_MIN;
+    return are_narrow ? (int64_t)span / (int64_t)step : span / step;
 }
 
-static bool append_items(Row *row, Growable *items) {
+static bool measure(const Row *row, Sequence *sequence) {
     const Type *type = row->args[0]->type;
-    int64_t start = (int64_t)row_integer(row, 0), unit = type->id == TYPE_DATE ? MICROS_PER_DAY : 1;
-    Int128 stop = row_integer(row, 1) * unit, span = stop - (Int128)start * unit;
+    int64_t start = (int64_t)row_integer(row, 0);
+    Int128 stop = row_integer(row, 1) * unit_of(type), span = stop - (Int128)start * unit_of(type);
     CalendarInterval step = step_of(row, span < 0 ? -1 : 1);
     if (type->id == TYPE_DATE && !step.months && !step.days) {
         return error_set(row->err, ERR_SEQUENCE_STEP_TOO_FINE);
@@ -63,43 +69,81 @@ static bool append_items(Row *row, Growable *items) {
         return error_set(row->err, ERR_SEQUENCE_NEVER_ENDS, row_param(row, "start", 0), row_param(row, "stop", 1));
     }
     /* A change of the clock can leave room for one more. */
-    Int128 most = span ? span / least_step + 1 + (step.days && type->id == TYPE_TIMESTAMP) : 1;
-    if (most + items->size / type->width > LIST_MAX_SIZE) {
-        return error_set(row->err, ERR_LIST_TOO_LONG, param_int("numberOfElements", (int64_t)MIN(most, INT64_MAX)),
-                         param_int("maxRoundedArrayLength", LIST_MAX_SIZE));
+    Int128 most = span ? divide(span, least_step) + 1 + (step.days && type->id == TYPE_TIMESTAMP) : 1;
+    *sequence = (Sequence){.start = start,
+                           .stop = stop,
+                           .step = step,
+                           .descends = span < 0,
+                           .is_exact = !step.months && (type->id == TYPE_DATE ? !step.micros : !step.days),
+                           .exact_step = type->id == TYPE_DATE ? step.days : step.micros,
+                           .most = (size_t)most};
+    return list_check_size(most, row->err);
+}
+
+/* It writes whole blocks. The sums wrap, as those past the last item may. */
+static ALWAYS_INLINE void write_exact(char *room, const Sequence *sequence, size_t width) {
+    uint64_t value = (uint64_t)sequence->start, step = (uint64_t)sequence->exact_step;
+    for (const char *end = room + sequence->most * width; room < end;) {
+#pragma GCC unroll 8
+        for (size_t at = 0; at < ITEM_BLOCK; at++, room += width, value += step) {
+            memcpy(room, &value, width);
+        }
     }
-    Vector room = {.type = type, .values = growable_reserve(items, (size_t)most * type->width, row->err)};
-    if (room.values && type_is_integral(type)) {
-        fill_integers(&room, start, step.micros, (size_t)most);
-        items->size += (size_t)most * type->width;
+}
+
+static bool append_items(const Row *row, const Sequence *sequence, Vector *items) {
+    enum { ITEMS_BETWEEN_CHECKS = 1 << 14 };
+    if (sequence->is_exact) {
+        char *room = (char *)items->values + (size_t)items->count * items->type->width;
+        switch (items->type->width) {
+        case 1: write_exact(room, sequence, 1); break;
+        case 2: write_exact(room, sequence, 2); break;
+        case 4: write_exact(room, sequence, 4); break;
+        default: write_exact(room, sequence, 8); break;
+        }
+        items->count += (uint32_t)sequence->most;
         return true;
     }
+    int64_t unit = unit_of(items->type);
     Int128 item;
-    for (int64_t index = 0; room.values && index < most && item_at(row, start, step, index, &item) &&
-                            (span < 0 ? item >= stop : item <= stop);
-         index++) {
-        vector_set_integer(&room, (size_t)index, unit == 1 ? item : item / unit - (item % unit < 0));
-        items->size += type->width;
+    for (size_t index = 0; index < sequence->most; index++) {
+        if (!item_at(row, sequence->start, sequence->step, (int64_t)index, &item) ||
+            (sequence->descends ? item < sequence->stop : item > sequence->stop)) {
+            break;
+        }
+        Int128 whole = divide(item, unit);
+        vector_set_integer(items, items->count++, whole - (whole * unit > item));
+        if (items->count % ITEMS_BETWEEN_CHECKS == 0 && !call_check(row->call, row->err)) {
+            return false;
+        }
     }
-    return room.values;
+    return true;
 }
 
 static bool sequence(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    Growable *items = ARENA_NEW(call->scratch, Growable);
-    growable_init(items, call->scratch);
-    size_t width = args[0]->type->width;
-    for (Row row = {.call = call, .args = args, .out = out, .at = 0, .err = err}; row.at < out->count; row.at++) {
-        size_t first = items->size;
-        if (vector_is_valid(out, row.at) && !append_items(&row, items)) {
+    Row row = {.call = call, .args = args, .out = out, .err = err};
+    Sequence *sequences = arena_try(call->scratch, out->count, sizeof(Sequence), err);
+    size_t total = 0;
+    for (; sequences && row.at < out->count; row.at++) {
+        sequences[row.at].most = 0;
+        if (vector_is_valid(out, row.at) && !measure(&row, &sequences[row.at])) {
             return false;
         }
-        ((ListEntry *)out->values)[row.at] =
-            (ListEntry){.offset = (uint32_t)(first / width), .size = (uint32_t)((items->size - first) / width)};
+        total += sequences[row.at].most;
     }
-    Vector *child = vector_new(call->scratch, args[0]->type, 0);
-    child->count = (uint32_t)(items->size / width);
-    child->values = items->size ? items->data : child->values;
-    out->children[0] = child;
+    Vector *items = sequences ? items_new(call->scratch, args[0]->type, total, err) : NULL;
+    if (!items) {
+        return false;
+    }
+    items->count = 0;
+    for (row.at = 0; row.at < out->count; row.at++) {
+        uint32_t first = items->count;
+        if (sequences[row.at].most && !append_items(&row, &sequences[row.at], items)) {
+            return false;
+        }
+        ((ListEntry *)out->values)[row.at] = (ListEntry){.offset = first, .size = items->count - first};
+    }
+    out->children[0] = items;
     return true;
 }
 

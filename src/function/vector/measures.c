@@ -123,7 +123,13 @@ static bool normalize(Call *call, const Vector *const *args, Vector *out, Error 
             vector_set_null(call->scratch, out, row);
         }
     }
-    Vector *items = vector_new(call->scratch, type_of(TYPE_FLOAT), lists_align(out, args, 1));
+    if (!lists_align(call, out, args, 1, err)) {
+        return false;
+    }
+    Vector *items = items_new(call->scratch, type_of(TYPE_FLOAT), lists_item_count(out), err);
+    if (!items) {
+        return false;
+    }
     for (size_t row = 0; row < out->count; row++) {
         const float *from = (const float *)args[0]->children[0]->values + given[row].offset;
         float *to = (float *)items->values + lists[row].offset;

@@ -13,7 +13,10 @@ bool row_items_of(Arena *arena, const Vector *operand, bool is_single, RowItems 
         }
         rows->lists = lists;
     } else {
-        const Vector *compact = lists_compact(arena, operand, NULL);
+        const Vector *compact = lists_compact(arena, operand, NULL, err);
+        if (!compact) {
+            return false;
+        }
         rows->items = compact->children[0];
         rows->lists = compact->values;
     }
