@@ -1,43 +1,76 @@
 /* base64.c: the encoder and the decoder. */
 #include "value/base64.h"
 
-#include "value/scanner.h"
-
 enum { LINE_BYTES = 57, NO_DIGIT = 64 };
 
+static const char base64_digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+static ALWAYS_INLINE void write_group(char *text, uint32_t bits) {
+    text[0] = base64_digits[bits >> 18];
+    text[1] = base64_digits[bits >> 12 & 63];
+    text[2] = base64_digits[bits >> 6 & 63];
+    text[3] = base64_digits[bits & 63];
+}
+
+static void append_line(Buffer *out, const uint8_t *in, size_t size) {
+    char *text = buffer_extend(out, (size + 2) / 3 * 4);
+    for (; size > 3; size -= 3, in += 3, text += 4) {
+        write_group(text, __builtin_bswap32((uint32_t)str_load_short((const char *)in, 4)) >> 8);
+    }
+    size_t has_second = size > 1, has_third = size > 2;
+    write_group(text, (uint32_t)(in[0] << 16 | in[has_second] * has_second << 8 | in[size - 1] * has_third));
+    text[2] = (char)(has_second ? text[2] : '=');
+    text[3] = (char)(has_third ? text[3] : '=');
+}
+
 void base64_append(Buffer *out, Str bytes, bool in_lines) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const uint8_t *in = (const uint8_t *)bytes.data;
-    for (size_t at = 0; at < bytes.size; at += 3) {
-        size_t taken = MIN(bytes.size - at, 3);
-        if (in_lines && at && at % LINE_BYTES == 0) {
-            buffer_append_text(out, "\r\n");
+    size_t line_size = in_lines ? LINE_BYTES : bytes.size;
+    for (size_t at = 0; at < bytes.size; at += line_size) {
+        if (at) {
+            buffer_append(out, STR("\r\n"));
         }
-        uint32_t bits = (uint32_t)(in[at] << 16 | (taken > 1 ? in[at + 1] << 8 : 0) | (taken > 2 ? in[at + 2] : 0));
-        char *text = buffer_extend(out, 4);
-        for (size_t digit = 0; digit < 4; digit++) {
-            text[digit] = (char)(digit <= taken ? digits[bits >> (18 - 6 * digit) & 63] : '=');
-        }
+        append_line(out, (const uint8_t *)bytes.data + at, MIN(line_size, bytes.size - at));
     }
 }
 
-static uint32_t base64_digit(char letter) {
-    if (ascii_is_letter(letter)) {
-        return (uint32_t)(letter >= 'a' ? letter - 'a' + 26 : letter - 'A');
+/* NO_DIGIT for any other byte. */
+static ALWAYS_INLINE uint32_t base64_digit(char letter) {
+#define DIGIT(byte, value) [byte] = ((value) ^ NO_DIGIT)
+#define TWO(byte, value) DIGIT(byte, value), DIGIT((byte) + 1, (value) + 1)
+#define EIGHT(byte, value)                                                                                             \
+    TWO(byte, value), TWO((byte) + 2, (value) + 2), TWO((byte) + 4, (value) + 4), TWO((byte) + 6, (value) + 6)
+    static const uint8_t values[256] = {EIGHT('A', 0),  EIGHT('I', 8),  EIGHT('Q', 16), TWO('Y', 24),
+                                        EIGHT('a', 26), EIGHT('i', 34), EIGHT('q', 42), TWO('y', 50),
+                                        EIGHT('0', 52), TWO('8', 60),   DIGIT('+', 62), DIGIT('/', 63)};
+    return values[(uint8_t)letter] ^ (uint32_t)NO_DIGIT;
+}
+
+/* Reads groups of four digits from `at` for as long as there are such, and returns where they end. */
+static size_t read_groups(Str text, size_t at, Buffer *out) {
+    char *next = buffer_extend(out, (text.size - at) / 4 * 3);
+    for (; at + 4 <= text.size; at += 4, next += 3) {
+        const char *group = text.data + at;
+        uint32_t a = base64_digit(group[0]), b = base64_digit(group[1]);
+        uint32_t c = base64_digit(group[2]), d = base64_digit(group[3]);
+        if ((a | b | c | d) & NO_DIGIT) {
+            break;
+        }
+        next[0] = (char)(a << 2 | b >> 4);
+        next[1] = (char)(b << 4 | c >> 2);
+        next[2] = (char)(c << 6 | d);
     }
-    if (ascii_is_digit(letter)) {
-        return (uint32_t)(letter - '0' + 52);
-    }
-    if (letter == '+') {
-        return 62;
-    }
-    return letter == '/' ? 63 : NO_DIGIT;
+    out->size = (size_t)(next - out->data);
+    return at;
 }
 
 bool base64_read(Str text, bool strict, Buffer *out) {
     uint32_t bits = 0;
     size_t digits = 0, pads = 0;
     for (size_t at = 0; at < text.size; at++) {
+        /* `digits` counts only by its remainder, which whole groups leave as it is. */
+        if (digits % 4 == 0 && !pads && (at = read_groups(text, at, out)) == text.size) {
+            break;
+        }
         uint32_t digit = base64_digit(text.data[at]);
         pads += text.data[at] == '=';
         bool is_stray =

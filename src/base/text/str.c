@@ -4,6 +4,9 @@
 #include "base/text/byte_search.h"
 
 #include <utf8proc.h>
+#if SIMD_X86
+#include <immintrin.h>
+#endif
 
 int str_compare(Str a, Str b) {
     size_t shared = MIN(a.size, b.size);
@@ -51,13 +54,17 @@ uint64_t str_hash_fold(Str text) {
     return hash;
 }
 
+static ALWAYS_INLINE bool has_bytes_at(const char *at, Str part) {
+    return part.size <= sizeof(uint64_t) ? str_load_short(at, part.size) == str_load_short(part.data, part.size)
+                                         : !memcmp(at, part.data, part.size);
+}
+
 bool str_starts_with(Str text, Str prefix) {
-    return text.size >= prefix.size && (!prefix.size || !memcmp(text.data, prefix.data, prefix.size));
+    return text.size >= prefix.size && (!prefix.size || has_bytes_at(text.data, prefix));
 }
 
 bool str_ends_with(Str text, Str suffix) {
-    return text.size >= suffix.size &&
-           (!suffix.size || !memcmp(text.data + text.size - suffix.size, suffix.data, suffix.size));
+    return text.size >= suffix.size && (!suffix.size || has_bytes_at(text.data + text.size - suffix.size, suffix));
 }
 
 /* A bit for each of 16 places from `at` where both the first and the last byte of `needle` stand. */
@@ -65,7 +72,6 @@ static ALWAYS_INLINE unsigned likely_places(const char *at, Str needle) {
     return byte_block_equal(at, needle.data[0]) & byte_block_equal(at + needle.size - 1, needle.data[needle.size - 1]);
 }
 
-/* memmem builds a table first, which a short search never pays back. It also bounds the time of a long one. */
 /* `hits` has a bit for each place from `first` at which the needle's two ends match. */
 static ALWAYS_INLINE size_t first_match(Str text, Str needle, size_t first, unsigned hits) {
     for (; hits; hits &= hits - 1) {
@@ -91,14 +97,10 @@ Str str_after_last(Str text, char separator) {
     return last ? str_slice(text, (size_t)(last + 1 - text.data), text.size) : text;
 }
 
-size_t str_find(Str text, Str needle) {
-    enum { BLOCK = 16, LONG_NEEDLE = 32 };
-    if (!needle.size || needle.size > text.size) {
-        return needle.size ? SIZE_MAX : 0;
-    }
-    if (needle.size == 1 || needle.size > LONG_NEEDLE) {
-        const char *found = needle.size == 1 ? memchr(text.data, needle.data[0], text.size)
-                                             : memmem(text.data, text.size, needle.data, needle.size);
+static size_t find_portable(Str text, Str needle) {
+    enum { BLOCK = BYTE_BLOCK_SIZE };
+    if (needle.size == 1) {
+        const char *found = memchr(text.data, needle.data[0], text.size);
         return found ? (size_t)(found - text.data) : SIZE_MAX;
     }
     size_t places = text.size - needle.size + 1;
@@ -121,6 +123,48 @@ size_t str_find(Str text, Str needle) {
         }
     }
     return SIZE_MAX;
+}
+
+#if SIMD_X86
+static TARGET_AVX512 inline uint64_t places_of_byte(const char *at, uint64_t places, char byte) {
+    return _mm512_mask_cmpeq_epi8_mask(places, _mm512_maskz_loadu_epi8(places, at), _mm512_set1_epi8(byte));
+}
+
+/* Masked loads stop at the end of the text, so one of up to 64 bytes takes no loop. */
+static TARGET_AVX512 size_t find_avx512(Str text, Str needle) {
+    size_t count = text.size - needle.size + 1, middle = needle.size / 2, last = needle.size - 1;
+    uint64_t whole = _bzhi_u64(UINT64_MAX, (unsigned)needle.size);
+    __m512i wanted = _mm512_maskz_loadu_epi8(whole, needle.data);
+    for (size_t first = 0; first < count; first += 64) {
+        const char *at = text.data + first;
+        uint64_t places = _bzhi_u64(UINT64_MAX, (unsigned)MIN(count - first, 64));
+        uint64_t hits = places_of_byte(at, places, needle.data[0]) &
+                        places_of_byte(at + middle, places, needle.data[middle]) &
+                        places_of_byte(at + last, places, needle.data[last]);
+        for (; hits; hits &= hits - 1) {
+            size_t hit = _tzcnt_u64(hits);
+            if (!_mm512_cmpneq_epi8_mask(_mm512_maskz_loadu_epi8(whole, at + hit), wanted)) {
+                return first + hit;
+            }
+        }
+    }
+    return SIZE_MAX;
+}
+#endif
+
+SIMD_KERNELS(find_short_needle, find_portable, find_portable, find_portable, find_avx512);
+
+/* memmem builds a table first, which a short search never pays back. It also bounds the time of a long one. */
+size_t str_find(Str text, Str needle) {
+    enum { LONG_NEEDLE = 32 };
+    if (!needle.size || needle.size > text.size) {
+        return needle.size ? SIZE_MAX : 0;
+    }
+    if (needle.size > LONG_NEEDLE) {
+        const char *found = memmem(text.data, text.size, needle.data, needle.size);
+        return found ? (size_t)(found - text.data) : SIZE_MAX;
+    }
+    return find_short_needle[simd_level](text, needle);
 }
 
 Str str_trim(Str text) {

@@ -1,4 +1,4 @@
-/* functions.c: matching, extracting, replacing and splitting by regular expressions. */
+/* functions.c: matching, extracting and replacing by regular expressions. */
 #include "function/regex/plain_word.h"
 #include "function/regex/regex.h"
 #include "function/regex/subject.h"
@@ -10,20 +10,16 @@
 enum { TEST, COUNT, POSITION, FIRST_MATCH };
 
 static bool prepare_regex(Call *call, UNUSED Error *err) {
-    Regex **regexes = call->state = ARENA_ARRAY(call->arena, Regex *, 2);
-    regexes[0] = regex_new(call->arena);
-    regexes[1] = regex_new(call->arena);
+    call->state = regex_new(call->arena);
     return true;
 }
-
-static Regex *regex_of(const Row *row, size_t which) { return ((Regex **)row->call->state)[which]; }
 
 static bool use_pattern(const Row *row, Regex *regex, Str pattern) {
     return regex_use(regex, pattern, row->call->function->name, row->err);
 }
 
 static bool find_first(const Row *row, RegexSearch *search) {
-    *search = (RegexSearch){.regex = regex_of(row, 0), .text = row_str(row, 0)};
+    *search = (RegexSearch){.regex = row->call->state, .text = row_str(row, 0)};
     return use_pattern(row, search->regex, row_str(row, 1)) && regex_next(search, row->err);
 }
 
@@ -82,12 +78,14 @@ static inline bool extract_row(Row *row) {
 }
 ROW_KERNEL(extract)
 
-static bool extract_all_row(Row *row, StrList *items) {
+static bool extract_all_row(Row *row, StringItems *items) {
     RegexSearch search;
     bool ok = find_first(row, &search);
     for (Str text; ok && search.match.data && (ok = chosen_group(row, &search, &text));
          ok = regex_next(&search, row->err)) {
-        list_push(row->call->scratch, items, text);
+        if (!string_lists_add(row, items, text)) {
+            return false;
+        }
     }
     return ok;
 }
@@ -95,8 +93,9 @@ STRING_LIST_KERNEL(extract_all)
 
 /* Reads the `1` or `{name}` after a dollar sign, taking digits for as long as they name a group. */
 static size_t take_group(const Regex *regex, Str *rest) {
-    size_t group = SIZE_MAX, size = 0, close = str_find(*rest, STR("}"));
-    if (str_starts_with(*rest, STR("{")) && close != SIZE_MAX) {
+    size_t group = SIZE_MAX, size = 0;
+    size_t close = str_starts_with(*rest, STR("{")) ? str_find(*rest, STR("}")) : SIZE_MAX;
+    if (close != SIZE_MAX) {
         group = regex_group_named(regex, str_slice(*rest, 1, close));
         size = close + 1;
     } else {
@@ -113,6 +112,9 @@ static size_t take_group(const Regex *regex, Str *rest) {
 }
 
 static bool append_replacement(Row *row, const RegexSearch *search, Str replacement) {
+    if (!row_reserve_text(row, replacement.size)) {
+        return false;
+    }
     for (Str rest = replacement; rest.size;) {
         char first = rest.data[0];
         rest = str_slice(rest, 1, rest.size);
@@ -122,20 +124,24 @@ static bool append_replacement(Row *row, const RegexSearch *search, Str replacem
                              param_str("pattern", row_str(row, 1)));
         }
         if (first == '$') {
-            regex_append(search, regex_group(search, group), &row->text);
+            Str part = regex_group(search, group);
+            if (!row_reserve_text(row, part.size + rest.size)) {
+                return false;
+            }
+            regex_append(search, part, &row->text);
         } else {
             buffer_append_char(&row->text, first == '\\' ? rest.data[0] : first);
             rest = str_slice(rest, first == '\\', rest.size);
         }
     }
-    return row_reserve_text(row, 0);
+    return true;
 }
 
 static inline bool replace_row(Row *row) {
     Str text = row_str(row, 0);
     size_t skipped = row->call->count > 3 ? (size_t)ROW_ARGUMENT(int32_t, row, 3) - 1 : 0;
     RegexSearch search = {
-        .regex = regex_of(row, 0), .text = text, .begin = skipped ? subject_offset_after(text, skipped) : 0};
+        .regex = row->call->state, .text = text, .begin = skipped ? subject_offset_after(text, skipped) : 0};
     if (!use_pattern(row, search.regex, row_str(row, 1))) {
         return false;
     }
@@ -176,93 +182,6 @@ static bool bind_replace(Binding *binding, Error *err) {
                      param_value("currentValue", position, 0, binding->semantics.zone));
 }
 
-static bool is_plain_text(Str pattern) {
-    for (size_t at = 0; at < pattern.size; at++) {
-        if (strchr("\\^$.|?*+()[]{}", pattern.data[at])) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* An empty pattern splits off each character, and Spark leaves invalid bytes as they are. */
-static void split_at_text(const Row *row, Str text, Str separator, int64_t limit, StrList *items) {
-    if (separator.size) {
-        text = utf8_valid(row->call->scratch, text);
-        separator = utf8_valid(row->call->scratch, separator);
-    }
-    for (; limit != 1; limit--) {
-        size_t found = separator.size ? str_find(text, separator) : utf8_skip(text, 0, 1);
-        if (found >= text.size) {
-            break;
-        }
-        list_push(row->call->scratch, items, str_slice(text, 0, found));
-        text = str_slice(text, found + separator.size, text.size);
-    }
-    list_push(row->call->scratch, items, text);
-}
-
-/* Adds at most `limit` parts, or all if it is not positive. */
-static bool split_text(Row *row, Regex *regex, Str text, Str pattern, int64_t limit, StrList *items) {
-    if (is_plain_text(pattern)) {
-        split_at_text(row, text, pattern, limit, items);
-        return true;
-    }
-    if (!use_pattern(row, regex, pattern)) {
-        return false;
-    }
-    Arena *scratch = row->call->scratch;
-    RegexSearch search = {.regex = regex, .text = text};
-    Str rest = text;
-    while (limit != 1) {
-        if (!regex_next(&search, row->err)) {
-            return false;
-        }
-        if (!search.match.data) {
-            break;
-        }
-        size_t end = (size_t)(search.match.data - rest.data);
-        if (search.match.size || search.match.data != text.data) {
-            list_push(scratch, items, regex_value(&search, str_slice(rest, 0, end), scratch));
-            rest = str_slice(rest, end + search.match.size, rest.size);
-            limit--;
-        }
-    }
-    list_push(scratch, items, regex_value(&search, rest, scratch));
-    return true;
-}
-
-static bool split_row(Row *row, StrList *items) {
-    int64_t limit = row->call->count > 2 ? ROW_ARGUMENT(int32_t, row, 2) : -1;
-    return split_text(row, regex_of(row, 0), row_str(row, 0), row_str(row, 1), limit, items);
-}
-STRING_LIST_KERNEL(split)
-
-static bool bind_split(Binding *binding, UNUSED Error *err) {
-    binding->result = type_array(binding->arena, type_of(TYPE_STRING), false);
-    return true;
-}
-
-static bool split_pairs_row(Row *row, StrList *items) {
-    StrList pairs = {0};
-    Str between = row->call->count > 1 ? row_str(row, 1) : STR(","),
-        within = row->call->count > 2 ? row_str(row, 2) : STR(":");
-    bool ok = split_text(row, regex_of(row, 0), row_str(row, 0), between, -1, &pairs);
-    for (size_t at = 0; ok && at < pairs.count; at++) {
-        ok = split_text(row, regex_of(row, 1), pairs.items[at], within, 2, items);
-        if (items->count % 2) {
-            list_push(row->call->scratch, items, (Str){0});
-        }
-    }
-    return ok;
-}
-STRING_LIST_KERNEL(split_pairs)
-
-static bool bind_split_pairs(Binding *binding, UNUSED Error *err) {
-    binding->result = type_map(binding->arena, type_of(TYPE_STRING), type_of(TYPE_STRING), true);
-    return true;
-}
-
 #define REGEX(sql_name, types, sentence, ...)                                                                          \
     .name = sql_name, .signature = types, .summary = sentence, __VA_ARGS__, .prepare = prepare_regex
 #define MATCHES(name)                                                                                                  \
@@ -289,11 +208,5 @@ static const Function functions[] = {
     {REGEX("regexp_replace", "string, string, string, [int] -> string", "Replaces every match; $1 stands for a group.",
            .bind = bind_replace, .kernel = replace),
      .defaults = WORDS("1")},
-    {REGEX("split", "string, string, [int] -> ?", "The parts between matches, up to a number of them.",
-           .bind = bind_split, .kernel = split),
-     .defaults = WORDS("-1")},
-    {REGEX("str_to_map", "string, [string], [string] -> ?", "The map of a text such as 'a:1,b:2'.",
-           .flags = FUNCTION_CASTS_NOTHING, .bind = bind_split_pairs, .kernel = split_pairs),
-     .defaults = WORDS(",", ":")},
 };
 FUNCTION_FAMILY(regex_functions, functions);

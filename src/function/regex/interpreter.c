@@ -3,8 +3,9 @@
 #include "function/regex/interpreter.h"
 
 #include "function/regex/anchors.h"
+#include "io/file_scope.h"
 
-/* A search cannot be cancelled, so it ends after some seconds. */
+/* A search that would take for ever ends after some seconds. */
 #ifdef FIRESTEEL_SANITIZE
 #define STEP_LIMIT INT64_C(20000000)
 #else
@@ -344,11 +345,21 @@ static void drop_choices(Interpreter *machine, size_t base) {
     }
 }
 
+static NEVER_INLINE bool may_go_on(Interpreter *machine) {
+    enum { STEPS_BETWEEN_CHECKS = 1 << 16 };
+    if (machine->steps_left > 0 && !cancel_check(file_scope()->cancel, machine->err)) {
+        machine->has_failed = true;
+        machine->steps_left = 0;
+    }
+    machine->next_check = MAX(machine->steps_left - STEPS_BETWEEN_CHECKS, 0);
+    return machine->steps_left > 0;
+}
+
 /* Runs up to an OP_ACCEPT and returns the position there, or FAILED. */
 static int32_t run(Interpreter *machine, Thread thread) {
     RegexInstruction *instructions = machine->program->instructions.items;
     size_t base = machine->frame_count;
-    while (--machine->steps_left > 0) {
+    while (--machine->steps_left > machine->next_check || may_go_on(machine)) {
         RegexInstruction *instruction = &instructions[thread.next++];
         if (instruction->operation == OP_ACCEPT) {
             drop_choices(machine, base);
@@ -381,7 +392,7 @@ MatchOutcome interpreter_find(Interpreter *machine, int32_t from, int32_t previo
     machine->previous_end = previous_end;
     machine->search_number++;
     machine->frame_count = 0;
-    machine->steps_left = STEP_LIMIT;
+    machine->steps_left = machine->next_check = STEP_LIMIT;
     machine->has_failed = false;
     machine->err = err;
     for (int32_t slot = 0; slot < program->slot_count; slot++) {

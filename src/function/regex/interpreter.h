@@ -16,6 +16,7 @@ typedef struct Interpreter {
     uint32_t search_number; /* a memo's entry counts only if it holds this */
     int32_t previous_end;
     int64_t steps_left;
+    int64_t next_check; /* for cancellation, when this many steps are left */
     bool has_failed;
     Error *err;
 } Interpreter;

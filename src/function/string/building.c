@@ -1,26 +1,21 @@
-/* building.c: joining, padding, repeating and replacing strings. */
+/* building.c: joining, padding, repeating and reversing strings. */
 #include "function/coerce.h"
 #include "function/collection/lists.h"
 #include "function/registry.h"
-#include "value/utf8.h"
+#include "function/string/packed_text.h"
 
-static inline bool concatenate_row(Row *row) {
-    size_t size = 0;
-    for (size_t at = 0; at < row->call->count; at++) {
-        size += ROW_ARGUMENT(StringView, row, at).size;
+static bool concatenate_columns(const Call *call, const Vector *const *columns, size_t count, Vector *out, Error *err) {
+    PackedText packed;
+    if (!packed_text_new(call, columns, count, out, &packed, err)) {
+        return false;
     }
-    if (size > VIEW_MAX_SIZE) {
-        return error_limit(row->err, "The size of a string", VIEW_MAX_SIZE);
-    }
-    char small[VIEW_INLINE_SIZE];
-    char *text = size <= VIEW_INLINE_SIZE ? small : arena_allocate(row->call->scratch, size), *next = text;
-    for (size_t at = 0; at < row->call->count; at++) {
-        Str part = row_str(row, at);
-        next = mempcpy(next, part.data, part.size);
-    }
-    return row_return_part(row, (Str){.data = text, .size = size});
+    packed_text_give(&packed, out);
+    return true;
 }
-ROW_KERNEL(concatenate)
+
+static bool concatenate(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    return concatenate_columns(call, args, call->count, out, err);
+}
 
 /* From argument `first` on, all are binary and stay so, or all become strings. */
 static bool unify_text(Binding *binding, size_t first, Error *err) {
@@ -66,38 +61,69 @@ ROW_KERNEL(choose)
 
 static bool bind_choose(Binding *binding, Error *err) { return unify_text(binding, 1, err); }
 
+/* It goes over the strings twice: with no `room` to measure them, and then to write them. */
 typedef struct TextJoiner {
-    Buffer *out;
-    Str separator;
-    Str for_null; /* absent: NULLs are left out */
-    size_t count;
+    char *room;
+    UInt128 size;
+    const StringView *separator;
+    const StringView *for_null; /* NULL: NULLs are left out */
 } TextJoiner;
 
-static void join_range(TextJoiner *joiner, const Vector *strings, ListEntry range) {
+/* A separator follows each string, and the last is then dropped. */
+static ALWAYS_INLINE void join_range(TextJoiner *joiner, const Vector *strings, ListEntry range, bool writes) {
     for (uint32_t at = range.offset; at < range.offset + range.size; at++) {
-        Str text = vector_is_valid(strings, at) ? vector_str_at(strings, at) : joiner->for_null;
-        if (text.data) {
-            buffer_append(joiner->out, joiner->count++ ? joiner->separator : STR(""));
-            buffer_append(joiner->out, text);
+        const StringView *text = (const StringView *)strings->values + at;
+        text = vector_is_valid(strings, at) ? text : joiner->for_null;
+        if (text && writes) {
+            joiner->room = packed_text_copy_view(packed_text_copy_view(joiner->room, text), joiner->separator);
+        } else if (text) {
+            joiner->size += (size_t)text->size + joiner->separator->size;
         }
     }
 }
 
-static inline bool join_arguments_row(Row *row) {
+typedef void JoinStrings(const Row *row, TextJoiner *joiner, bool writes);
+
+static ALWAYS_INLINE bool return_joined(Row *row, TextJoiner joiner, JoinStrings *join) {
+    join(row, &joiner, false);
+    joiner.room = row_text_room(row, joiner.size);
+    if (!joiner.room) {
+        return false;
+    }
+    join(row, &joiner, true);
+    return row_return_written(row, joiner.size ? (size_t)joiner.size - joiner.separator->size : 0);
+}
+
+static ALWAYS_INLINE void join_each_argument(const Row *row, TextJoiner *joiner, bool writes) {
+    for (size_t at = 1; at < row->call->count; at++) {
+        if (row->args[at]->type->id != TYPE_ARRAY) {
+            join_range(joiner, row->args[at], (ListEntry){.offset = (uint32_t)row->at, .size = 1}, writes);
+        } else if (vector_is_valid(row->args[at], row->at)) {
+            join_range(joiner, row_items(row, at), row_list(row, at), writes);
+        }
+    }
+}
+
+static inline bool join_any_arguments_row(Row *row) {
     if (!vector_is_valid(row->args[0], row->at)) {
         return row_return_null(row);
     }
-    TextJoiner joiner = {.out = row_start_text(row), .separator = row_str(row, 0)};
-    for (size_t at = 1; at < row->call->count; at++) {
-        if (row->args[at]->type->id != TYPE_ARRAY) {
-            join_range(&joiner, row->args[at], (ListEntry){.offset = (uint32_t)row->at, .size = 1});
-        } else if (vector_is_valid(row->args[at], row->at)) {
-            join_range(&joiner, row_items(row, at), row_list(row, at));
-        }
-    }
-    return row_return_text(row);
+    return return_joined(row, (TextJoiner){.separator = &ROW_ARGUMENT(StringView, row, 0)}, join_each_argument);
 }
-ROW_KERNEL(join_arguments)
+ROW_KERNEL(join_any_arguments)
+
+/* With no array and no NULL, it is a concatenation. */
+static bool join_arguments(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    const Vector **columns = ARENA_ARRAY(call->scratch, const Vector *, 2 * call->count);
+    for (size_t at = 0; at < call->count; at++) {
+        if (call->count == 1 || args[at]->validity || args[at]->type->id == TYPE_ARRAY) {
+            return join_any_arguments(call, args, out, err);
+        }
+        columns[2 * at] = args[at];
+        columns[2 * at + 1] = args[0];
+    }
+    return concatenate_columns(call, columns + 2, 2 * call->count - 3, out, err);
+}
 
 static bool want_strings(Binding *binding, size_t index, Error *err) {
     const Type *type = binding->types[index], *text = type_of(TYPE_STRING);
@@ -118,41 +144,49 @@ static bool bind_join_arguments(Binding *binding, Error *err) {
     return true;
 }
 
+static ALWAYS_INLINE void join_each_item(const Row *row, TextJoiner *joiner, bool writes) {
+    join_range(joiner, row_items(row, 0), row_list(row, 0), writes);
+}
+
 static inline bool join_array_row(Row *row) {
-    TextJoiner joiner = {.out = row_start_text(row),
-                         .separator = row_str(row, 1),
-                         .for_null = row->call->count > 2 ? row_str(row, 2) : (Str){0}};
-    join_range(&joiner, row_items(row, 0), row_list(row, 0));
-    return row_return_text(row);
+    TextJoiner joiner = {.separator = &ROW_ARGUMENT(StringView, row, 1),
+                         .for_null = row->call->count > 2 ? &ROW_ARGUMENT(StringView, row, 2) : NULL};
+    return return_joined(row, joiner, join_each_item);
 }
 ROW_KERNEL(join_array)
 
 static bool bind_join_array(Binding *binding, Error *err) { return want_strings(binding, 0, err); }
 
-static bool append_copies(Row *row, Str text, int64_t count) {
-    if (count > 0 && !row_reserve_text(row, (UInt128)text.size * (uint64_t)count)) {
-        return false;
+/* Returns the end of the copies. */
+static inline char *write_copies(char *to, Str text, size_t count) {
+    size_t size = text.size * count;
+    if (text.size == 1 && count <= ROW_TEXT_SLACK) {
+        memset(to, text.data[0], ROW_TEXT_SLACK);
+    } else if (text.size == 1) {
+        memset(to, text.data[0], count);
+    } else if (text.size <= BYTE_BLOCK_SIZE) {
+        ByteBlock block = byte_block_of(text, 0);
+        for (size_t at = 0; at < size; at += text.size) {
+            memcpy(to + at, &block, sizeof(block));
+        }
+    } else {
+        for (size_t at = 0; at < size; at += text.size) {
+            packed_text_copy(to + at, text);
+        }
     }
-    if (text.size == 1 && count > 0) {
-        memset(buffer_extend(&row->text, (size_t)count), text.data[0], (size_t)count);
-        return true;
-    }
-    for (int64_t copy = 0; copy < count && text.size; copy++) {
-        buffer_append(&row->text, text);
-    }
-    return true;
+    return to + size;
 }
 
 /* With one argument it repeats a space. */
 static inline bool repeat_row(Row *row) {
-    size_t last = row->call->count - 1;
-    row_start_text(row);
-    return append_copies(row, last ? row_str(row, 0) : STR(" "), ROW_ARGUMENT(int32_t, row, last)) &&
-           row_return_text(row);
+    size_t last = row->call->count - 1, count = (size_t)MAX(ROW_ARGUMENT(int32_t, row, last), 0);
+    Str text = last ? row_str(row, 0) : STR(" ");
+    char *room = row_text_room(row, (UInt128)text.size * count);
+    return room && row_return_written(row, (size_t)(write_copies(room, text, count) - room));
 }
 ROW_KERNEL(repeat)
 
-static Str first_units(Str text, int64_t count, bool is_binary) {
+static inline Str first_units(Str text, int64_t count, bool is_binary) {
     return str_slice(text, 0, is_binary ? MIN((size_t)count, text.size) : utf8_skip(text, 0, count));
 }
 
@@ -166,116 +200,43 @@ static inline bool pad_row(Row *row) {
     if (missing <= 0 || padding.size == 0) {
         return row_return_part(row, first_units(text, wanted, is_binary));
     }
-    int64_t unit = (int64_t)(is_binary ? padding.size : utf8_length(padding));
-    Buffer *out = row_start_text(row);
-    buffer_append(out, pads_left ? STR("") : text);
-    if (!append_copies(row, padding, missing / unit)) {
+    int64_t unit = (int64_t)(is_binary || padding.size == 1 ? padding.size : utf8_length(padding));
+    size_t copies = (size_t)(unit == 1 ? missing : missing / unit);
+    Str rest = first_units(padding, missing - (int64_t)copies * unit, is_binary);
+    char *room = row_text_room(row, (UInt128)padding.size * copies + rest.size + text.size);
+    if (!room) {
         return false;
     }
-    buffer_append(out, first_units(padding, missing % unit, is_binary));
-    buffer_append(out, pads_left ? text : STR(""));
-    return row_return_text(row);
+    const StringView *view = &ROW_ARGUMENT(StringView, row, 0);
+    char *next = pads_left ? room : packed_text_copy_view(room, view);
+    next = packed_text_copy(write_copies(next, padding, copies), rest);
+    next = pads_left ? packed_text_copy_view(next, view) : next;
+    return row_return_written(row, (size_t)(next - room));
 }
 ROW_KERNEL(pad)
 
 static inline bool reverse_row(Row *row) {
     Str text = row_str(row, 0);
-    char *end = buffer_extend(row_start_text(row), text.size) + text.size;
-    for (size_t at = 0, size; at < text.size; at += size) {
-        size = utf8_size_at(text, at);
-        end = memcpy(end - size, text.data + at, size);
+    char *room = row_text_room(row, text.size);
+    if (!room) {
+        return false;
     }
-    return row_return_text(row);
+    size_t at = 0;
+    if (text.size >= sizeof(uint64_t) && utf8_is_ascii(text)) {
+        for (size_t last = text.size - sizeof(uint64_t); at < text.size; at += sizeof(uint64_t)) {
+            uint64_t word = __builtin_bswap64(str_load_word(text.data + MIN(at, last)));
+            memcpy(room + last - MIN(at, last), &word, sizeof(word));
+        }
+    }
+    while (at < text.size) {
+        size_t size = utf8_size_at(text, at);
+        for (char *to = room + text.size - at - size; size > 0; size--) {
+            *to++ = text.data[at++];
+        }
+    }
+    return row_return_written(row, text.size);
 }
 ROW_KERNEL(reverse)
-
-static inline bool replace_row(Row *row) {
-    Str rest = row_str(row, 0), old = row_str(row, 1), new = row->call->count > 2 ? row_str(row, 2) : STR("");
-    size_t found = old.size ? str_find(rest, old) : SIZE_MAX;
-    if (found == SIZE_MAX) {
-        return row_return_part(row, rest);
-    }
-    Buffer *out = row_start_text(row);
-    for (; found != SIZE_MAX; found = str_find(rest, old)) {
-        buffer_append(out, str_slice(rest, 0, found));
-        if (!append_copies(row, new, 1)) {
-            return false;
-        }
-        rest = str_slice(rest, found + old.size, rest.size);
-    }
-    buffer_append(out, rest);
-    return row_return_text(row);
-}
-ROW_KERNEL(replace)
-
-static Str translation(Str letter, Str from, Str to) {
-    for (size_t at = 0, position = 0; at < from.size; at += utf8_size_at(from, at), position++) {
-        if (str_starts_with(str_slice(from, at, from.size), letter)) {
-            size_t first = utf8_skip(to, 0, (int64_t)position);
-            /* Spark marks a character that is dropped with NUL. */
-            return first < to.size && to.data[first] ? str_slice(to, first, utf8_skip(to, first, 1)) : STR("");
-        }
-    }
-    return letter;
-}
-
-static inline bool translate_row(Row *row) {
-    Str text = row_valid_str(row, 0), from = row_valid_str(row, 1), to = row_valid_str(row, 2);
-    Buffer *out = row_start_text(row);
-    for (size_t at = 0, size; at < text.size; at += size) {
-        size = utf8_size_at(text, at);
-        buffer_append(out, translation(str_slice(text, at, at + size), from, to));
-    }
-    return row_return_text(row);
-}
-ROW_KERNEL(translate)
-
-enum { DROPPED = 0x100 };
-
-static inline bool translate_bytes_row(Row *row) {
-    const uint16_t *table = row->call->state;
-    Str text = row_valid_str(row, 0);
-    char *changed = buffer_extend(row_start_text(row), text.size);
-    size_t size = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        uint16_t byte = table[(unsigned char)text.data[at]];
-        changed[size] = (char)byte;
-        size += byte != DROPPED;
-    }
-    return row_return_str(row, (Str){.data = changed, .size = size});
-}
-ROW_KERNEL(translate_bytes)
-
-/* Constant lists of ASCII characters become a table of bytes. */
-static bool prepare_translate(Call *call, UNUSED Error *err) {
-    if (!call->constants[1] || !call->constants[2]) {
-        return true;
-    }
-    Str from = vector_str_at(call->constants[1], 0), to = vector_str_at(call->constants[2], 0);
-    if (utf8_is_ascii(from) && utf8_is_ascii(to)) {
-        uint16_t *table = call->state = ARENA_ARRAY(call->arena, uint16_t, DROPPED);
-        for (size_t byte = 0; byte < DROPPED; byte++) {
-            table[byte] = (uint16_t)byte;
-        }
-        for (size_t at = from.size; at-- > 0;) {
-            table[(unsigned char)from.data[at]] = (uint16_t)(at < to.size && to.data[at] ? to.data[at] : DROPPED);
-        }
-        call->kernel = translate_bytes;
-    }
-    return true;
-}
-
-static inline bool quote_row(Row *row) {
-    Str text = row_valid_str(row, 0);
-    Buffer *out = row_start_text(row);
-    buffer_append_char(out, '\'');
-    for (size_t at = 0; at < text.size; at++) {
-        buffer_append(out, text.data[at] == '\'' ? STR("\\'") : str_slice(text, at, at + 1));
-    }
-    buffer_append_char(out, '\'');
-    return row_return_text(row);
-}
-ROW_KERNEL(quote)
 
 #define SAFE FUNCTION_NEVER_FAILS
 static bool pads_bytes(const Binding *binding) {
@@ -330,11 +291,6 @@ static const Function functions[] = {
      .signature = "string, int -> string",
      .summary = "A string some number of times.",
      .kernel = repeat},
-    {.name = "quote",
-     .signature = "string -> string",
-     .summary = "A string in single quotes, with a backslash before those inside.",
-     .flags = SAFE,
-     .kernel = quote},
     {.name = "space", .signature = "int -> string", .summary = "Some number of spaces.", .kernel = repeat},
     PAD("lpad", true, "Pads on the left, or cuts, to a length."),
     PAD("rpad", false, "Pads on the right, or cuts, to a length."),
@@ -343,17 +299,5 @@ static const Function functions[] = {
      .summary = "The characters in the opposite order.",
      .flags = SAFE,
      .kernel = reverse},
-    {.name = "replace",
-     .signature = "string, string, [string] -> string",
-     .summary = "Replaces or removes each occurrence of a string.",
-     .flags = SAFE,
-     .kernel = replace,
-     .defaults = WORDS("")},
-    {.name = "translate",
-     .signature = "string, string, string -> string",
-     .summary = "Replaces each character of a list by the one at its place in another.",
-     .flags = SAFE,
-     .prepare = prepare_translate,
-     .kernel = translate},
 };
 FUNCTION_FAMILY(text_building, functions);

@@ -193,6 +193,9 @@ static uint32_t banded_distance(EditText rows, EditText columns, uint32_t bound,
     uint32_t on_diagonal = excess;
     memset(steps, 1, columns.length);
     for (uint32_t top = 0; top < rows.length && on_diagonal <= bound; top += EDIT_PATTERN_LENGTH) {
+        if (cancel_is_requested(pattern->cancel)) {
+            return 0;
+        }
         for (; start + margin < top; start++) {
             corner += steps[start];
         }

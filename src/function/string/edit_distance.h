@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/memory/arena.h"
+#include "base/os/thread.h"
 
 enum { EDIT_PATTERN_LENGTH = 64, EDIT_LANES = 16, EDIT_NARROW_SYMBOLS = 256, EDIT_WIDE_SLOTS = 256 };
 
@@ -30,6 +31,7 @@ static ALWAYS_INLINE uint32_t edit_text_at(EditText text, size_t at) {
 
 /* For each symbol, a bit for each place at which a short string has it. All zeroes is the empty string. */
 typedef struct EditPattern {
+    const Cancel *cancel; /* may be NULL. Once it is requested, a long distance ends early and means nothing */
     uint32_t length;
     uint32_t symbols[EDIT_PATTERN_LENGTH];
     uint64_t narrow_places[EDIT_NARROW_SYMBOLS];

@@ -64,6 +64,9 @@ static bool take_specifier(Scanner *in, Specifier *specifier) {
 }
 
 static void pad_to(Buffer *out, size_t first, size_t at, int64_t width, char padding) {
+    if (!width) {
+        return;
+    }
     int64_t missing = width - (int64_t)utf8_length((Str){.data = out->data + first, .size = out->size - first});
     if (missing > 0) {
         buffer_extend(out, (size_t)missing);
@@ -74,7 +77,9 @@ static void pad_to(Buffer *out, size_t first, size_t at, int64_t width, char pad
 
 static void write_fixed(Buffer *out, const Specifier *specifier, const Numeral *numeral, int64_t places) {
     numeral_append(out, numeral, MIN(numeral->point - 1, 0), numeral->point, specifier->flags & GROUPS ? 3 : 0);
-    buffer_append_text(out, places || specifier->flags & ALTERNATE ? "." : "");
+    if (places || specifier->flags & ALTERNATE) {
+        buffer_append_char(out, '.');
+    }
     numeral_append(out, numeral, numeral->point, numeral->point + places, 0);
 }
 
@@ -127,7 +132,7 @@ static void write_number(Buffer *out, const Specifier *specifier, const Vector *
         buffer_append_char(out, flags & PLUS ? '+' : ' ');
     }
     bool is_hexadecimal = ascii_lower(specifier->conversion) == 'a' && !isinf(value);
-    buffer_append_text(out, is_hexadecimal ? "0x" : "");
+    buffer_append(out, is_hexadecimal ? STR("0x") : STR(""));
     size_t digits = out->size;
     if (isinf(value)) {
         buffer_append_text(out, "Infinity");
@@ -138,7 +143,7 @@ static void write_number(Buffer *out, const Specifier *specifier, const Vector *
     } else {
         write_floating(out, specifier, numeral);
     }
-    buffer_append_text(out, brackets ? ")" : "");
+    buffer_append(out, brackets ? STR(")") : STR(""));
     pad_to(out, first, digits, flags & ZEROES && !isinf(value) ? specifier->width : 0, '0');
 }
 
@@ -167,7 +172,8 @@ static void write_text(Row *row, const Specifier *specifier, const Vector *value
     } else if (!valid) {
         buffer_append_text(out, "null");
     } else if (is_whole(value->type)) {
-        buffer_format(out, "%" PRId64, (int64_t)vector_integer_at(value, row->at));
+        char digits[NUMBER_TEXT_SIZE];
+        buffer_append_bytes(out, digits, number_write_integer(digits, (int64_t)vector_integer_at(value, row->at)));
     } else {
         TextStyle style = value->type->id == TYPE_DECIMAL ? TEXT_LEGACY_CAST : TEXT_RESULT;
         value_format(out, value, row->at, style, row->call->semantics.zone);
@@ -193,7 +199,8 @@ static uint32_t java_hash(const Vector *value, size_t row) {
 /* False if the conversion does not take the value. */
 static bool write_value(Row *row, const Specifier *specifier, const Vector *value) {
     char conversion = ascii_lower(specifier->conversion);
-    if (conversion == 's' || conversion == 'b' || !vector_is_valid(value, row->at)) {
+    bool is_plain_integer = conversion == 'd' && !specifier->flags && is_whole(value->type);
+    if (conversion == 's' || conversion == 'b' || is_plain_integer || !vector_is_valid(value, row->at)) {
         write_text(row, specifier, value);
         return true;
     }
@@ -228,7 +235,9 @@ static bool refuse(const Row *row, const Specifier *specifier, const char *reaso
 static bool write_specifier(Row *row, const Specifier *specifier, size_t argument) {
     Buffer *out = &row->text;
     size_t first = out->size;
-    if (!row_reserve_text(row, (UInt128)specifier->width + specifier->precision + 1)) {
+    bool has_text = argument < row->call->count && row->args[argument]->type->storage == STORAGE_STRING;
+    size_t text_size = has_text ? row_str(row, argument).size : 0;
+    if (!row_reserve_text(row, (UInt128)specifier->width + specifier->precision + 1 + text_size)) {
         return false;
     }
     if (specifier->conversion == '%' || specifier->conversion == 'n') {
@@ -249,19 +258,42 @@ static bool write_specifier(Row *row, const Specifier *specifier, size_t argumen
     return true;
 }
 
+typedef LIST_OF(Specifier) SpecifierList;
+
+/* The specifiers of a literal format are read once. `number` counts those before this one. */
+static bool next_specifier(const Row *row, Scanner *in, size_t number, Specifier *specifier) {
+    SpecifierList *known = row->call->state;
+    if (known && number < known->count) {
+        *specifier = known->items[number];
+        in->next += specifier->text.size - 1;
+        return true;
+    }
+    bool is_valid = take_specifier(in, specifier);
+    if (known && is_valid) {
+        specifier->text = arena_str(row->call->arena, specifier->text);
+        list_push(row->call->arena, known, *specifier);
+    }
+    return is_valid;
+}
+
+static bool prepare_format(Call *call, UNUSED Error *err) {
+    call->state = call->constants[0] ? ARENA_NEW(call->arena, SpecifierList) : NULL;
+    return true;
+}
+
 static inline bool format_row(Row *row) {
     if (!vector_is_valid(row->args[0], row->at)) {
         return row_return_null(row);
     }
     Scanner in = scanner_over(row_valid_str(row, 0));
     Buffer *out = row_start_text(row);
-    for (size_t next = 1, argument = 0; !scanner_done(&in);) {
+    for (size_t next = 1, argument = 0, number = 0; !scanner_done(&in);) {
         Specifier specifier;
         if (!scanner_take(&in, '%')) {
             buffer_append_char(out, *in.next++);
             continue;
         }
-        if (!take_specifier(&in, &specifier)) {
+        if (!next_specifier(row, &in, number++, &specifier)) {
             return specifier.conversion && strchr("tT", specifier.conversion)
                        ? error_unsupported(row->err, "the conversion %%%c in a format", specifier.conversion)
                        : refuse(row, &specifier, "it is malformed");
@@ -294,6 +326,7 @@ static const Function functions[] = {
      .summary = "The values laid out by a format of Java's printf.",
      .flags = FUNCTION_SEES_NULLS,
      .bind = bind_format,
+     .prepare = prepare_format,
      .kernel = format,
      .evaluation = EVALUATE_FIRST_DECIDES},
 };

@@ -51,10 +51,17 @@ void numeral_round(Numeral *numeral, int64_t kept, bool tie_goes_up) {
 }
 
 void numeral_append(Buffer *out, const Numeral *numeral, int64_t first, int64_t end, int group) {
-    for (int64_t place = first; place < end; place++) {
-        if (group && place > first && (end - place) % group == 0) {
-            buffer_append_char(out, ',');
+    if (end <= first) {
+        return;
+    }
+    int64_t count = end - first, commas = group ? (count - 1) / group : 0;
+    int64_t until_comma = count - commas * group;
+    char *next = buffer_extend(out, (size_t)(count + commas));
+    for (int64_t place = first; place < end; place++, until_comma--) {
+        if (!until_comma) {
+            *next++ = ',';
+            until_comma = group;
         }
-        buffer_append_char(out, numeral_digit(numeral, place));
+        *next++ = numeral_digit(numeral, place);
     }
 }

@@ -10,6 +10,26 @@ static ALWAYS_INLINE bool counts_bytes(const Row *row, Str text) {
     return row->args[0]->type->id == TYPE_BINARY || utf8_is_ascii(text);
 }
 
+/* Any view has 12 bytes that can be read. */
+static ALWAYS_INLINE bool starts_with_ascii(const StringView *view) {
+    const char *data = view_str(view).data;
+    return !((str_load_word(data) | str_load_word(data + VIEW_INLINE_SIZE - sizeof(uint64_t))) & 0x8080808080808080U);
+}
+
+/* Gives `size` bytes of an argument from `from`. It loads the 12 bytes that hold their start, and shifts those into
+ * place, so it has no branch on sizes, which would be mispredicted. */
+static ALWAYS_INLINE bool return_bytes(const Row *row, size_t index, size_t from, size_t size) {
+    Str text = row_str(row, index);
+    size_t last = MAX(text.size, (size_t)VIEW_INLINE_SIZE) - VIEW_INLINE_SIZE, window = MIN(from, last);
+    UInt128 bytes = str_load_word(text.data + window) | (UInt128)(str_load_word(text.data + window + 4) >> 32) << 64;
+    bytes >>= (from - window) * 8;
+    bytes = (bytes & (((UInt128)1 << MIN(size, (size_t)VIEW_INLINE_SIZE) * 8) - 1)) << 32 | size;
+    uint64_t is_long = -(uint64_t)(size > VIEW_INLINE_SIZE);
+    uint64_t tail = ((uint64_t)(bytes >> 64) & ~is_long) | ((uintptr_t)(text.data + from) & is_long);
+    ((StringView *)row->out->values)[row->at] = (StringView){.words = {(uint64_t)bytes, tail}};
+    return true;
+}
+
 /* Its characters, or the bytes of a binary value. */
 static ALWAYS_INLINE size_t units_in(const Row *row, Str text) {
     return counts_bytes(row, text) ? text.size : utf8_length(text);
@@ -18,7 +38,11 @@ static ALWAYS_INLINE size_t units_in(const Row *row, Str text) {
 static inline bool length_row(Row *row) {
     Str text = row_str(row, 0);
     size_t unit = (size_t)row->call->function->variant;
-    return ROW_RETURN(int32_t, row, unit ? text.size * unit : units_in(row, text));
+    if (unit) {
+        return ROW_RETURN(int32_t, row, text.size * unit);
+    }
+    bool is_short_ascii = text.size <= VIEW_INLINE_SIZE && starts_with_ascii(&ROW_ARGUMENT(StringView, row, 0));
+    return ROW_RETURN(int32_t, row, is_short_ascii ? text.size : units_in(row, text));
 }
 ROW_KERNEL(length)
 
@@ -39,16 +63,28 @@ static ALWAYS_INLINE Str part_of(const Row *row, Str text, int64_t position, int
     return str_slice(text, from, by_bytes ? MIN((size_t)end, text.size) : utf8_skip(text, from, end - start));
 }
 
+static ALWAYS_INLINE bool return_part_of(const Row *row, int64_t position, int64_t count) {
+    Str text = row_str(row, 0);
+    if (position > 0 && count >= 0) {
+        size_t from = MIN((size_t)position - 1, text.size), end = MIN((size_t)(position - 1 + count), text.size);
+        bool is_near = end <= VIEW_INLINE_SIZE && starts_with_ascii(&ROW_ARGUMENT(StringView, row, 0));
+        if (is_near || counts_bytes(row, str_slice(text, 0, end))) {
+            return return_bytes(row, 0, from, end - from);
+        }
+    }
+    Str part = part_of(row, text, position, count);
+    return return_bytes(row, 0, part.size ? (size_t)(part.data - text.data) : 0, part.size);
+}
+
 static inline bool substring_row(Row *row) {
     int32_t count = row->call->count > 2 ? ROW_ARGUMENT(int32_t, row, 2) : INT32_MAX;
-    return row_return_part(row, part_of(row, row_str(row, 0), ROW_ARGUMENT(int32_t, row, 1), count));
+    return return_part_of(row, ROW_ARGUMENT(int32_t, row, 1), count);
 }
 ROW_KERNEL(substring)
 
 static inline bool end_part_row(Row *row) {
     int64_t count = MAX(ROW_ARGUMENT(int32_t, row, 1), 0);
-    return row_return_part(row,
-                           part_of(row, row_str(row, 0), row->call->function->variant == LEFT ? 1 : -count, count));
+    return return_part_of(row, row->call->function->variant == LEFT ? 1 : -count, count);
 }
 ROW_KERNEL(end_part)
 
@@ -57,6 +93,9 @@ static inline bool overlay_row(Row *row) {
     int64_t position = ROW_ARGUMENT(int32_t, row, 2), count = row->call->count > 3 ? ROW_ARGUMENT(int32_t, row, 3) : -1;
     count = count >= 0 ? count : (int64_t)units_in(row, patch);
     Buffer *out = row_start_text(row);
+    if (!buffer_reserve(out, text.size + patch.size, row->err)) {
+        return false;
+    }
     /* Spark lets both sums wrap. */
     buffer_append(out, part_of(row, text, 1, (int32_t)(position - 1)));
     buffer_append(out, patch);
@@ -70,16 +109,38 @@ static bool bind_overlay(Binding *binding, Error *err) {
            binding_different_types(binding, err);
 }
 
-static Str trim_characters(Str text, Str characters, int sides) {
-    size_t first = sides & LEFT ? text.size : 0, end = sides & RIGHT ? 0 : text.size;
-    for (size_t at = 0, size; at < text.size; at += size) {
-        size = utf8_size_at(text, at);
-        if (str_find(characters, str_slice(text, at, at + size)) == SIZE_MAX) {
-            first = MIN(first, at);
-            end = MAX(end, at + size);
+static bool is_trimmed(Str characters, Str text, size_t from, size_t to) {
+    return str_find(characters, str_slice(text, from, to)) != SIZE_MAX;
+}
+
+/* The end of the last character that stays. Only valid text can be walked backwards. */
+static size_t trimmed_end(Str text, Str characters) {
+    size_t end = 0;
+    if (utf8_valid_size(text) < text.size) {
+        for (size_t at = 0, next; at < text.size; at = next) {
+            next = at + utf8_size_at(text, at);
+            end = is_trimmed(characters, text, at, next) ? end : next;
         }
+        return end;
     }
-    return str_slice(text, MIN(first, end), end);
+    for (end = text.size; end > 0;) {
+        size_t start = end - 1;
+        while ((text.data[start] & 0xc0) == 0x80) {
+            start--;
+        }
+        if (!is_trimmed(characters, text, start, end)) {
+            break;
+        }
+        end = start;
+    }
+    return end;
+}
+
+static Str trim_characters(Str text, Str characters, int sides) {
+    while ((sides & LEFT) && text.size && is_trimmed(characters, text, 0, utf8_size_at(text, 0))) {
+        text = str_slice(text, utf8_size_at(text, 0), text.size);
+    }
+    return sides & RIGHT ? str_slice(text, 0, trimmed_end(text, characters)) : text;
 }
 
 static inline bool trim_row(Row *row) {
@@ -105,12 +166,17 @@ static inline bool substring_index_row(Row *row) {
     if (count == 0 || delimiter.size == 0) {
         return row_return_part(row, STR(""));
     }
-    size_t places = text.size >= delimiter.size ? text.size - delimiter.size + 1 : 0;
-    for (size_t step = 0, left = (size_t)MAX(count, -count); step < places; step++) {
-        size_t at = count > 0 ? step : places - 1 - step;
-        if (str_starts_with(str_slice(text, at, text.size), delimiter) && --left == 0) {
-            return row_return_part(row, count > 0 ? str_slice(text, 0, at)
-                                                  : str_slice(text, at + delimiter.size, text.size));
+    /* Occurrences may overlap. */
+    for (size_t at = 0, found; count > 0 && (found = str_find(str_slice(text, at, text.size), delimiter)) != SIZE_MAX;
+         at += found + 1) {
+        if (--count == 0) {
+            return return_bytes(row, 0, 0, at + found);
+        }
+    }
+    for (size_t end = text.size; count < 0 && end >= delimiter.size; end--) {
+        if (text.data[end - 1] == delimiter.data[delimiter.size - 1] &&
+            str_ends_with(str_slice(text, 0, end), delimiter) && ++count == 0) {
+            return return_bytes(row, 0, end, text.size - end);
         }
     }
     return row_return_part(row, text);

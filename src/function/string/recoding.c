@@ -88,6 +88,10 @@ static Str convert(iconv_t handle, Str input, Buffer *out) {
 static inline bool recode_row(Row *row) {
     Str input = row->call->function->variant == ENCODE ? row_valid_str(row, 0) : row_str(row, 0);
     Str charset = row_str(row, 1);
+    bool is_utf8 = str_equal(charset, STR("UTF-8")) || str_equal(charset, STR("utf-8"));
+    if (is_utf8 && (row->call->function->variant == ENCODE || utf8_valid_size(input) == input.size)) {
+        return row_return_part(row, input);
+    }
     Buffer *out = row_start_text(row);
     iconv_t handle = is_allowed(row, charset) ? open_recoder(row, settle_byte_order(row, charset, &input)) : NULL;
     if (!handle) {

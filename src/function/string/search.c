@@ -124,7 +124,9 @@ static bool levenshtein(Call *call, const Vector *const *args, Vector *out, Erro
         state->longest = MAX(state->longest, size);
     }
     state->room = arena_allocate(call->scratch, state->longest);
-    return row_for_each((Row){.call = call, .args = args, .out = out, .err = err}, levenshtein_row);
+    state->pattern.cancel = file_scope()->cancel;
+    return row_for_each((Row){.call = call, .args = args, .out = out, .err = err}, levenshtein_row) &&
+           call_check(call, err);
 }
 
 #define SAFE FUNCTION_NEVER_FAILS

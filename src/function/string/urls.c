@@ -1,4 +1,5 @@
 /* urls.c: the parts of a URL, by the grammar of java.net.URI, and the encoding of web forms. */
+#include "base/text/byte_search.h"
 #include "function/math/radix.h"
 #include "function/regex/regex.h"
 #include "function/row_kernel.h"
@@ -12,8 +13,24 @@
 typedef enum UrlPart { HOST, PATH, QUERY, REF, PROTOCOL, FILE_PART, AUTHORITY, USERINFO, PART_COUNT } UrlPart;
 static const char *const part_names[] = {"HOST", "PATH", "QUERY", "REF", "PROTOCOL", "FILE", "AUTHORITY", "USERINFO"};
 
-static bool is_among(char letter, const char *others) {
-    return ascii_is_letter(letter) || ascii_is_digit(letter) || (letter && strchr(others, letter));
+/* A bit for each of `letters` among the 64 bytes from `first`. The compiler computes it for a literal. */
+static ALWAYS_INLINE uint64_t bits_of(const char *letters, unsigned first) {
+    uint64_t bits = 0;
+#pragma GCC unroll 16
+    for (size_t at = 0; at < strlen(letters); at++) {
+        unsigned place = (unsigned char)letters[at] - first;
+        bits |= place < 64 ? (uint64_t)1 << place : 0;
+    }
+    return bits;
+}
+
+static ALWAYS_INLINE bool is_one_of(char letter, const char *letters) {
+    uint64_t bits = letter & 64 ? bits_of(letters, 64) : bits_of(letters, 0);
+    return (letter >= 0) & (bool)(bits >> (letter & 63) & 1);
+}
+
+static ALWAYS_INLINE bool is_among(char letter, const char *others) {
+    return ((unsigned)((letter | 0x20) - 'a') < 26) | ((unsigned)(letter - '0') < 10) | is_one_of(letter, others);
 }
 
 static bool is_escape(Str text, size_t at) {
@@ -22,11 +39,11 @@ static bool is_escape(Str text, size_t at) {
 }
 
 /* Whether `text` has only unreserved characters, escapes, visible characters beyond ASCII, and `others`. */
-static bool is_legal(Str text, const char *others) {
+static ALWAYS_INLINE bool is_legal(Str text, const char *others) {
     for (size_t at = 0; at < text.size;) {
         char letter = text.data[at];
         if (letter == '%' ? !is_escape(text, at)
-                          : !(letter & 0x80) && !is_among(letter, "-_.!~*'();:&=+$,") && !is_among(letter, others)) {
+                          : !(letter & 0x80) && !(is_among(letter, "-_.!~*'();:&=+$,") | is_one_of(letter, others))) {
             return false;
         }
         int32_t code = utf8_next(text, &at);
@@ -38,9 +55,9 @@ static bool is_legal(Str text, const char *others) {
     return true;
 }
 
-static Str take_until(Scanner *in, const char *stops) {
+static ALWAYS_INLINE Str take_until(Scanner *in, const char *stops) {
     const char *first = in->next;
-    while (!scanner_done(in) && (!*in->next || !strchr(stops, *in->next))) {
+    while (!scanner_done(in) && !is_one_of(*in->next, stops)) {
         in->next++;
     }
     return (Str){.data = first, .size = (size_t)(in->next - first)};
@@ -60,7 +77,7 @@ static bool is_host_name(Str host) {
         label = take_until(&in, ".");
         labels++;
         for (size_t at = 0; at < label.size; at++) {
-            if (!is_among(label.data[at], at && at + 1 < label.size ? "-" : "")) {
+            if (!is_among(label.data[at], "-") || (label.data[at] == '-' && (!at || at + 1 == label.size))) {
                 return false;
             }
         }
@@ -76,7 +93,7 @@ static bool split_authority(Str authority, Str *parts) {
     bool is_bracketed = scanner_peek(&in) == '[';
     Str host = take_until(&in, is_bracketed ? "]" : ":");
     bool is_server = is_bracketed ? scanner_take(&in, ']') && is_address(AF_INET6, str_slice(host, 1, host.size++))
-                                  : is_address(AF_INET, host) || is_host_name(host);
+                                  : is_host_name(host) || is_address(AF_INET, host);
     int64_t port = 0;
     if (scanner_take(&in, ':')) {
         scanner_take_number(&in, 0, 18, &port);
@@ -169,14 +186,19 @@ ROW_KERNEL(parse_url)
 static inline bool url_encode_row(Row *row) {
     Str text = row_valid_str(row, 0);
     Buffer *out = row_start_text(row);
-    for (size_t at = 0; at < text.size; at++) {
-        if (is_among(text.data[at], ".-*_ ")) {
-            buffer_append_char(out, (char)(text.data[at] == ' ' ? '+' : text.data[at]));
-        } else {
-            buffer_append_char(out, '%');
-            radix_write_hex(str_slice(text, at, at + 1), out);
-        }
+    if (!buffer_reserve(out, 3 * text.size, row->err)) {
+        return false;
     }
+    char *next = out->data;
+    for (size_t at = 0; at < text.size; at++) {
+        char letter = (char)(text.data[at] == ' ' ? '+' : text.data[at]);
+        bool stays = is_among(text.data[at], ".-*_ ");
+        next[0] = (char)(stays ? letter : '%');
+        next[1] = "0123456789ABCDEF"[(uint8_t)letter >> 4];
+        next[2] = "0123456789ABCDEF"[letter & 15];
+        next += stays ? 1 : 3;
+    }
+    out->size = (size_t)(next - out->data);
     return row_return_text(row);
 }
 ROW_KERNEL(url_encode)
@@ -186,7 +208,12 @@ static inline bool url_decode_row(Row *row) {
     Buffer *out = row_start_text(row);
     for (size_t at = 0; at < text.size; at++) {
         if (text.data[at] != '%') {
-            buffer_append_char(out, (char)(text.data[at] == '+' ? ' ' : text.data[at]));
+            ByteBlock block = byte_block_of(text, at);
+            size_t size = (size_t)__builtin_ctz(byte_block_is(block, '%') | 1U << MIN(text.size - at, BYTE_BLOCK_SIZE));
+            block ^= (ByteBlock)(block == '+') & ('+' ^ ' ');
+            memcpy(buffer_extend(out, sizeof(block)), &block, sizeof(block));
+            out->size -= sizeof(block) - size;
+            at += size - 1;
         } else if (at + 2 < text.size && radix_read_hex(str_slice(text, at + 1, at + 3), out)) {
             at += 2;
         } else {

@@ -19,6 +19,9 @@ typedef struct JsonWriter {
 
 /* A string in which the code points from `least` on are escaped too. Stray bytes become U+FFFD. */
 static void append_escaping(Buffer *out, Str text, int32_t least) {
+    if (json_append_plain_string(out, text, true)) {
+        return;
+    }
     size_t start = out->size;
     json_append_string(out, text);
     if (utf8_is_ascii(text)) {
@@ -40,6 +43,9 @@ static void append_escaping(Buffer *out, Str text, int32_t least) {
 }
 
 static void write_string(const JsonWriter *writer, Str text) {
+    if (json_append_plain_string(writer->out, text, true)) {
+        return;
+    }
     if (writer->options->writes_ascii) {
         append_escaping(writer->out, text, FIRST_NOT_ASCII);
     } else if (utf8_valid_size(text) < text.size) {
@@ -59,7 +65,11 @@ static void write_name(const JsonWriter *writer, Str name, size_t position) {
         break_line(writer);
     }
     write_string(writer, name);
-    buffer_append(writer->out, writer->options->is_pretty ? STR(" : ") : STR(":"));
+    if (writer->options->is_pretty) {
+        buffer_append(writer->out, STR(" : "));
+    } else {
+        buffer_append_char(writer->out, ':');
+    }
 }
 
 static void open_object(JsonWriter *writer) {
@@ -72,7 +82,10 @@ static void close_object(JsonWriter *writer, size_t members) {
     if (writer->options->is_pretty && members) {
         break_line(writer);
     }
-    buffer_append(writer->out, writer->options->is_pretty && !members ? STR(" }") : STR("}"));
+    if (writer->options->is_pretty && !members) {
+        buffer_append_char(writer->out, ' ');
+    }
+    buffer_append_char(writer->out, '}');
 }
 
 static void write_value(JsonWriter *writer, const Vector *vector, size_t row);
@@ -130,7 +143,9 @@ static void write_array(JsonWriter *writer, const Vector *items, ListEntry list)
     Str blank = writer->options->is_pretty ? STR(" ") : STR("");
     buffer_append_char(writer->out, '[');
     for (size_t at = 0; at < list.size; at++) {
-        buffer_append(writer->out, at ? STR(",") : STR(""));
+        if (at) {
+            buffer_append_char(writer->out, ',');
+        }
         buffer_append(writer->out, blank);
         write_value(writer, items, list.offset + at);
     }
@@ -170,6 +185,10 @@ static void write_value(JsonWriter *writer, const Vector *vector, size_t row) {
         buffer_append(writer->out, STR("null"));
     } else if (type->id == TYPE_STRING) {
         write_string(writer, vector_str_at(vector, row));
+    } else if (type->id == TYPE_BIGINT || type->id == TYPE_INT) {
+        int64_t value = type->id == TYPE_INT ? VECTOR_AT(int32_t, vector, row) : VECTOR_AT(int64_t, vector, row);
+        size_t size = number_write_integer(buffer_extend(writer->out, NUMBER_TEXT_SIZE), value);
+        writer->out->size -= NUMBER_TEXT_SIZE - size;
     } else if (type->id == TYPE_STRUCT) {
         write_struct(writer, type, base->children, vector_slot(vector, row));
     } else if (type->id == TYPE_ARRAY) {
@@ -231,7 +250,9 @@ void json_copy_value(JsonCursor *cursor, Buffer *out) {
     json_enter(cursor);
     for (bool first = true; json_next_part(cursor, first, closer); first = false) {
         Str name;
-        buffer_append(out, first ? STR("") : STR(","));
+        if (!first) {
+            buffer_append_char(out, ',');
+        }
         if (opener == '{' && json_take_name(cursor, &name)) {
             append_escaping(out, name, FIRST_OF_TWO_UNITS);
             buffer_append_char(out, ':');
