@@ -2,6 +2,7 @@
 #include "vector/gather.h"
 
 #include "base/os/simd.h"
+#include "vector/small_table.h"
 
 /* Copying what is there already doubles it, and lets memcpy use its widest stores. */
 static ALWAYS_INLINE void repeat_value(char *restrict out, const char *value, size_t count, size_t width) {
@@ -30,8 +31,9 @@ static ALWAYS_INLINE void gather_width(char *restrict out, const Vector *source,
         }
     } else {
         const uint32_t *slots = set.rows ? set.rows : source->indexes + set.first;
+        size_t done = small_table_look_up(out, vector_base(source), slots, set.count);
 #pragma GCC unroll 4
-        for (size_t at = 0; at < set.count; at++) {
+        for (size_t at = done; at < set.count; at++) {
             memcpy(out + at * width, values + slots[at] * width, width);
         }
     }

@@ -14,7 +14,19 @@ enum {
     WANTED_BLOCK_SIZE = 64 << 10,
     SMALLEST_CHUNK_SIZE = 256 << 10,
     MOST_CHUNK_ROWS = 1 << 18,
+    LARGEST_DICTIONARY_SIZE = 2 << 10,
+    FEWEST_DICTIONARY_ROWS = 4 * BATCH_ROWS,
+    MOST_SHORT_LIVES = 4,
 };
+
+/* One column of the chunk. Strings that come with one small dictionary are collected as their indexes. */
+typedef struct ChunkColumn {
+    VectorBuilder *values;
+    VectorBuilder *indexes;   /* NULL unless it has strings */
+    const Vector *dictionary; /* a copy; NULL where the chunk has `values` */
+    uint64_t dictionary_id;
+    uint32_t short_lives; /* how many of its dictionaries have cut a chunk short */
+} ChunkColumn;
 
 struct Scatter {
     Task *task;
@@ -25,7 +37,7 @@ struct Scatter {
     /* Nothing below is set up until there is a row, since most of an RDD's many tasks may have none. */
     uint32_t *counts; /* of each bucket, in the chunk */
     Arena *scratch;   /* lasts for one chunk, and holds the two lists */
-    VectorBuilder **columns;
+    ChunkColumn *columns;
     PartitionNumbers buckets; /* of each row of the chunk */
     PartitionNumbers used;    /* the buckets that have rows in it */
     uint32_t partition;
@@ -56,9 +68,12 @@ static void start_chunks(Scatter *scatter) {
     Arena *arena = scatter->task->arena;
     scatter->counts = ARENA_ARRAY(arena, uint32_t, scatter->bucket_count);
     scatter->scratch = arena_child(arena);
-    scatter->columns = ARENA_ARRAY(arena, VectorBuilder *, scatter->schema->fields.count);
+    scatter->columns = ARENA_ARRAY(arena, ChunkColumn, scatter->schema->fields.count);
     for (size_t column = 0; column < scatter->schema->fields.count; column++) {
-        scatter->columns[column] = builder_new(arena, type_child(scatter->schema, column));
+        const Type *type = type_child(scatter->schema, column);
+        scatter->columns[column] =
+            (ChunkColumn){.values = builder_new(arena, type),
+                          .indexes = type->storage == STORAGE_STRING ? builder_new(arena, type_of(TYPE_INT)) : NULL};
     }
     size_t share = memory_working_size(arena_budget(arena)) / 2;
     scatter->most_size = MAX(share, (size_t)SMALLEST_CHUNK_SIZE);
@@ -109,17 +124,68 @@ static bool write_chunk(Scatter *scatter, const Batch *chunk, Error *err) {
     return ok;
 }
 
+static const Vector *collected(Arena *scratch, const ChunkColumn *column) {
+    if (!column->dictionary) {
+        return builder_vector(column->values);
+    }
+    const Vector *indexes = builder_vector(column->indexes);
+    Vector coded = {.type = column->dictionary->type,
+                    .form = VECTOR_DICTIONARY,
+                    .count = indexes->count,
+                    .validity = indexes->validity,
+                    .dictionary = column->dictionary,
+                    .indexes = indexes->values,
+                    .dictionary_id = column->dictionary_id};
+    return arena_copy(scratch, &coded, sizeof(coded));
+}
+
+/* Adds to `*size` what the column now takes. */
+static bool collect(Scatter *scatter, ChunkColumn *column, const Vector *source, size_t *size, Error *err) {
+    if (scatter->buckets.count == 0 && column->indexes && column->short_lives < MOST_SHORT_LIVES &&
+        source->form == VECTOR_DICTIONARY && source->dictionary_id &&
+        vector_weight(source->dictionary) <= LARGEST_DICTIONARY_SIZE) {
+        column->dictionary = vector_copy(scatter->scratch, source->dictionary);
+        column->dictionary_id = source->dictionary_id;
+    }
+    Vector indexes = {.type = type_of(TYPE_INT),
+                      .count = source->count,
+                      .validity = source->validity,
+                      .values = (void *)source->indexes};
+    VectorBuilder *builder = column->dictionary ? column->indexes : column->values;
+    bool ok = builder_append_range(builder, column->dictionary ? &indexes : source, 0, source->count, err);
+    *size += builder_size(builder);
+    return ok;
+}
+
+/* Whether the batch has another dictionary than the chunk. A column in which that happens soon, and often, gives them
+ * up. */
+static bool changes_dictionary(Scatter *scatter, const Batch *batch) {
+    bool changes = false;
+    for (size_t at = 0; at < scatter->schema->fields.count; at++) {
+        ChunkColumn *column = &scatter->columns[at];
+        const Vector *source = batch->columns[at];
+        if (column->dictionary &&
+            (source->form != VECTOR_DICTIONARY || source->dictionary_id != column->dictionary_id)) {
+            changes = true;
+            column->short_lives += scatter->buckets.count < FEWEST_DICTIONARY_ROWS;
+        }
+    }
+    return changes;
+}
+
 static bool flush_chunk(Scatter *scatter, Error *err) {
     if (scatter->buckets.count == 0) {
         return true;
     }
     Batch chunk = batch_new(scatter->scratch, scatter->schema->fields.count, (uint32_t)scatter->buckets.count);
     for (size_t column = 0; column < chunk.column_count; column++) {
-        chunk.columns[column] = builder_vector(scatter->columns[column]);
+        chunk.columns[column] = collected(scatter->scratch, &scatter->columns[column]);
     }
     bool ok = write_chunk(scatter, &chunk, err);
     for (size_t column = 0; column < scatter->schema->fields.count; column++) {
-        builder_clear(scatter->columns[column]);
+        ChunkColumn *done = &scatter->columns[column];
+        builder_clear(done->dictionary ? done->indexes : done->values);
+        done->dictionary = NULL;
     }
     return ok;
 }
@@ -139,14 +205,16 @@ bool scatter_add(Scatter *scatter, const Batch *batch, const uint32_t *buckets, 
         count_rows(scatter, buckets, batch->rows);
         return write_chunk(scatter, batch, err);
     }
-    count_rows(scatter, buckets, batch->rows);
-    size_t size = scatter->buckets.count * 2 * sizeof(uint32_t);
+    if (changes_dictionary(scatter, batch) && !flush_chunk(scatter, err)) {
+        return false;
+    }
+    size_t size = (scatter->buckets.count + batch->rows) * 2 * sizeof(uint32_t);
     for (size_t column = 0; column < scatter->schema->fields.count; column++) {
-        if (!builder_append_range(scatter->columns[column], batch->columns[column], 0, batch->rows, err)) {
+        if (!collect(scatter, &scatter->columns[column], batch->columns[column], &size, err)) {
             return false;
         }
-        size += builder_size(scatter->columns[column]);
     }
+    count_rows(scatter, buckets, batch->rows);
     size_t full_size = MIN(scatter->most_size, MAX(scatter->used.count, FEW_BUCKETS) * WANTED_BLOCK_SIZE);
     return (size < full_size && scatter->buckets.count + BATCH_ROWS <= MOST_CHUNK_ROWS) || flush_chunk(scatter, err);
 }

@@ -8,6 +8,8 @@
 
 /* The eighth byte says how many are left, so that a prefix sorts first. */
 enum { STRING_WORD_BYTES = 7 };
+/* A dictionary of so few strings has its words made once for each entry. */
+enum { FEW_ENTRIES = 4096 };
 
 #define SIGN_BIT ((uint64_t)1 << 63)
 
@@ -106,7 +108,19 @@ SIMD_PROCEDURE(load_words, (const OrderKey *key, Selection rows, size_t depth, u
                (key, rows, depth, words))
 
 void key_words_load(const OrderKey *key, Selection rows, size_t depth, uint64_t *words) {
-    load_words(key, rows, depth, words);
+    const Vector *values = key->values;
+    if (values->form != VECTOR_DICTIONARY || values->type->storage != STORAGE_STRING ||
+        values->dictionary->count > MIN(rows.count / 2, FEW_ENTRIES)) {
+        load_words(key, rows, depth, words);
+        return;
+    }
+    uint64_t entry_words[FEW_ENTRIES];
+    OrderKey entries = {.values = values->dictionary, .descending = key->descending};
+    load_words(&entries, (Selection){.count = values->dictionary->count}, depth, entry_words);
+    const uint32_t *indexes = values->indexes;
+    for (size_t at = 0; at < rows.count; at++) {
+        words[at] = entry_words[indexes[selection_at(rows, at)]];
+    }
 }
 
 bool key_words_any_partial(const OrderKey *key, const uint64_t *words, size_t count, size_t depth) {

@@ -99,6 +99,18 @@ static bool dictionary_is_worth_keeping(const Vector *vector) {
            vector->dictionary->count <= BLOCK_MAX_DICTIONARY;
 }
 
+/* The same rows over `dictionary`, which is the block's copy of the source's. */
+static const Vector *copy_indexes(Arena *arena, const Vector *source, const Vector *dictionary) {
+    Vector *copy = arena_copy(arena, source, sizeof(*source));
+    copy->type = dictionary->type;
+    copy->dictionary = dictionary;
+    copy->indexes = arena_copy(arena, source->indexes, source->count * sizeof(uint32_t));
+    if (source->validity) {
+        copy->validity = arena_copy(arena, source->validity, bitmap_words(source->count) * sizeof(uint64_t));
+    }
+    return copy;
+}
+
 static const Vector *copy_column(Block *block, size_t column, const Vector *source) {
     Arena *arena = block->arena;
     if (source->form == VECTOR_CONSTANT) {
@@ -112,13 +124,7 @@ static const Vector *copy_column(Block *block, size_t column, const Vector *sour
     if (kept->id != source->dictionary_id) {
         *kept = (KeptDictionary){.id = source->dictionary_id, .copy = copy_flat(block, column, source->dictionary)};
     }
-    Vector *copy = arena_copy(arena, source, sizeof(*source));
-    copy->dictionary = kept->copy;
-    copy->indexes = arena_copy(arena, source->indexes, source->count * sizeof(uint32_t));
-    if (source->validity) {
-        copy->validity = arena_copy(arena, source->validity, bitmap_words(source->count) * sizeof(uint64_t));
-    }
-    return copy;
+    return copy_indexes(arena, source, kept->copy);
 }
 
 /* About the room that a copy takes, but for the text of long strings and the items of lists. */
@@ -188,6 +194,11 @@ bool block_seal(Block *block, Error *err) {
 
 static size_t batches_for(Selection rows) { return (rows.count + (size_t)BATCH_ROWS - 1) / BATCH_ROWS; }
 
+/* Every block has a copy of the dictionary, so its rows must be many more than the entries. */
+static bool keeps_dictionary(const Vector *vector, Selection rows) {
+    return dictionary_is_worth_keeping(vector) && vector->dictionary->count <= rows.count / 4;
+}
+
 /* About the room that a flat copy of the rows takes, but for what the items of lists hold. */
 static size_t flat_copy_size(const Vector *vector, Selection rows) {
     const Type *type = vector->type;
@@ -203,11 +214,23 @@ static size_t flat_copy_size(const Vector *vector, Selection rows) {
     return size;
 }
 
+static size_t part_size(const Vector *vector, Selection rows) {
+    if (!keeps_dictionary(vector, rows)) {
+        return flat_copy_size(vector, rows);
+    }
+    return (batches_for(rows) + 1) * VECTOR_OVERHEAD + vector_weight(vector->dictionary) +
+           rows.count * sizeof(uint32_t) + (vector->validity ? rows.count / 8 : 0);
+}
+
 static void fill_column(BlockRows part, size_t column, const Vector *source, Arena *scratch) {
+    const Vector *dictionary =
+        keeps_dictionary(source, part.rows) ? copy_flat(part.block, column, source->dictionary) : NULL;
     for (size_t at = 0; at < part.block->batches.count; at++) {
         Batch *batch = &part.block->batches.items[at];
         Selection rows = {.rows = part.rows.rows + at * BATCH_ROWS, .count = batch->rows};
-        batch->columns[column] = copy_flat(part.block, column, vector_select(scratch, source, rows));
+        const Vector *chosen = vector_select(scratch, source, rows);
+        batch->columns[column] =
+            dictionary ? copy_indexes(part.block->arena, chosen, dictionary) : copy_flat(part.block, column, chosen);
     }
 }
 
@@ -216,7 +239,7 @@ bool blocks_fill(const BlockRows *parts, size_t count, const Batch *source, Aren
     size_t *sizes = ARENA_ARRAY(scratch, size_t, count);
     for (size_t column = 0; column < column_count; column++) {
         for (size_t at = 0; at < count; at++) {
-            sizes[at] += flat_copy_size(source->columns[column], parts[at].rows);
+            sizes[at] += part_size(source->columns[column], parts[at].rows);
         }
     }
     for (size_t at = 0; at < count; at++) {

@@ -8,6 +8,6 @@ typedef struct BlockRows {
     Selection rows;
 } BlockRows;
 
-/* Copies each block's rows, in flat form and into just the room that they need, and seals it. It goes column by column,
- * so that one column of `source` stays in the cache while all blocks take from it. */
+/* Copies each block's rows, into just the room that they need, and seals it. Small dictionaries are kept. It goes
+ * column by column, so that one column of `source` stays in the cache while all blocks take from it. */
 MUST_USE bool blocks_fill(const BlockRows *parts, size_t count, const Batch *source, Arena *scratch, Error *err);
