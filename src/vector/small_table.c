@@ -13,7 +13,13 @@ static size_t look_up_none(UNUSED void *out, UNUSED const Vector *table, UNUSED 
 
 enum { REGISTER_SIZE = 64, MOST_PAIRS = 4, FEWEST_ROWS = 64 };
 
+/* A value of 16 bytes is looked up as its two halves. */
 static TARGET_AVX512 ALWAYS_INLINE __m512i load_slots(const uint32_t *slots, size_t width) {
+    if (width == 16) {
+        __m512i four = _mm512_castsi128_si512(_mm_loadu_si128((const __m128i *)slots));
+        __m512i twice = _mm512_maskz_permutexvar_epi32(0x5555, _mm512_setr_epi64(0, 0, 1, 1, 2, 2, 3, 3), four);
+        return _mm512_add_epi64(_mm512_add_epi64(twice, twice), _mm512_setr_epi64(0, 1, 0, 1, 0, 1, 0, 1));
+    }
     if (width == 8) {
         return _mm512_cvtepu32_epi64(_mm256_loadu_si256((const __m256i *)slots));
     }
@@ -42,7 +48,8 @@ static TARGET_AVX512 ALWAYS_INLINE __m512i choose(__m512i slots, size_t bit, __m
 static TARGET_AVX512 ALWAYS_INLINE size_t look_up_in_pairs(char *out, const Vector *table, const uint32_t *slots,
                                                            size_t count, size_t width, size_t pairs) {
     __m512i parts[2 * MOST_PAIRS];
-    size_t size = table->count * width, in_pair = 2 * (size_t)REGISTER_SIZE / width, step = width == 8 ? 8 : 16;
+    size_t size = table->count * width, in_pair = 2 * (size_t)REGISTER_SIZE / MIN(width, 8),
+           step = REGISTER_SIZE / MAX(width, 4);
 #pragma GCC unroll 8
     for (size_t part = 0; part < 2 * pairs; part++) {
         size_t first = MIN(part * REGISTER_SIZE, size);
@@ -85,6 +92,7 @@ static TARGET_AVX512 size_t look_up_avx512(void *out, const Vector *table, const
     case 1: return look_up_width(out, table, slots, count, 1);
     case 4: return look_up_width(out, table, slots, count, 4);
     case 8: return look_up_width(out, table, slots, count, 8);
+    case 16: return look_up_width(out, table, slots, count, 16);
     default: return 0;
     }
 }

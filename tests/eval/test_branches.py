@@ -58,3 +58,16 @@ def test_each_row_has_its_own_value(firesteel, simd):
     for row, line in zip(range(ROWS), lines, strict=True):
         x, y = None if row % 11 == 0 else row * 37 % 101 - 50, None if row % 3 == 0 else row % 5
         assert line.split("\t") == [str(first(value(row, x, y), "NULL")) for value in EXPRESSIONS.values()]
+
+
+@pytest.mark.parametrize("simd", ["true", "false"])
+def test_tables_of_every_small_size_and_width(firesteel, simd):
+    def wrong_rows(size, name):
+        chosen = case(f"id % {size}", range(size), f"CAST({{}} % 100 AS {name})".format, f"ELSE CAST(0 AS {name})")
+        return f"count_if({chosen} <> CAST(id % {size} % 100 AS {name}))"
+
+    sizes = {"TINYINT": [127, 128, 255, 256], "INT": [31, 32, 64, 127, 128], "BIGINT": [15, 16, 32, 63, 64]}
+    counts = [wrong_rows(size, name) for name in sizes for size in sizes[name]]
+    counts += [wrong_rows(size, "DECIMAL(30)") for size in (7, 8, 16, 31, 32)]
+    query = f"SELECT {' + '.join(counts)} FROM range(0, 777, 1, 1)"
+    assert firesteel.sql(query, "--conf", f"spark.firesteel.simd={simd}") == ["0"]

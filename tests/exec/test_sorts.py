@@ -110,3 +110,11 @@ def test_an_offset_skips_whole_ranges(firesteel):
     pages = "".join(f"{rows} OFFSET {offset};" for offset in (20009, 20011, 30000))
     pages += f"SELECT min(key), count(*) FROM ({rows} LIMIT 200000 OFFSET 9000)"
     assert firesteel.sql(pages, "--conf", "spark.firesteel.spill=always") == ["20009", "20010", "9000\t11011"]
+
+
+def test_dictionaries_survive_the_shuffle_into_ranges(firesteel):
+    label = "CASE WHEN id % 7 = 0 THEN NULL WHEN id % 3 = 0 THEN 'a rather long label' ELSE 'b' END"
+    firesteel.sql(f"CREATE TABLE t USING parquet AS SELECT id, {label} AS label FROM range(0, 40000, 1, 3)")
+    ordered = "SELECT * FROM t ORDER BY label DESC, hash(id) OFFSET 1"
+    query = f"SELECT count_if(label <=> {label}), first(label), last(label) FROM ({ordered})"
+    assert firesteel.sql(query, "--conf", "spark.firesteel.spill=always") == ["39999\tb\tNULL"]

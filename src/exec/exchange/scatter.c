@@ -14,7 +14,8 @@ enum {
     WANTED_BLOCK_SIZE = 64 << 10,
     SMALLEST_CHUNK_SIZE = 256 << 10,
     MOST_CHUNK_ROWS = 1 << 18,
-    LARGEST_DICTIONARY_SIZE = 2 << 10,
+    MOST_ENTRIES = 128,
+    LARGEST_MEAN_ENTRY = 64,
     FEWEST_DICTIONARY_ROWS = 4 * BATCH_ROWS,
     MOST_SHORT_LIVES = 4,
 };
@@ -139,11 +140,16 @@ static const Vector *collected(Arena *scratch, const ChunkColumn *column) {
     return arena_copy(scratch, &coded, sizeof(coded));
 }
 
+/* A block that is spilled is flattened, which long entries would make many times its size. */
+static bool is_small(const Vector *dictionary) {
+    return dictionary->count <= MOST_ENTRIES &&
+           vector_weight(dictionary) <= dictionary->count * (size_t)LARGEST_MEAN_ENTRY;
+}
+
 /* Adds to `*size` what the column now takes. */
 static bool collect(Scatter *scatter, ChunkColumn *column, const Vector *source, size_t *size, Error *err) {
     if (scatter->buckets.count == 0 && column->indexes && column->short_lives < MOST_SHORT_LIVES &&
-        source->form == VECTOR_DICTIONARY && source->dictionary_id &&
-        vector_weight(source->dictionary) <= LARGEST_DICTIONARY_SIZE) {
+        source->form == VECTOR_DICTIONARY && source->dictionary_id && is_small(source->dictionary)) {
         column->dictionary = vector_copy(scatter->scratch, source->dictionary);
         column->dictionary_id = source->dictionary_id;
     }
