@@ -56,11 +56,10 @@ def beside_spark(name: str, script: Path, *arguments: str) -> Job:
 
 
 @functools.cache
-def warm_session(settings: Settings, on_spark: bool) -> "subprocess.Popen[str]":
-    launcher = [sys.executable] if on_spark else [str(settings.firesteel), "submit"]
+def warm_session(launcher: tuple[str, ...], threads: int, folder: Path) -> "subprocess.Popen[str]":
     session = subprocess.Popen(
-        [*launcher, str(SCRIPTS / "python_work.py"), str(settings.threads)],
-        cwd=settings.data,
+        [*launcher, str(SCRIPTS / "python_work.py"), str(threads)],
+        cwd=folder,
         env=environment(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -74,7 +73,8 @@ def in_warm_session(name: str, rows: int, on_spark: bool) -> Runner:
     """A job's first run in its session only warms it."""
 
     def time_job(settings: Settings) -> Outcome:
-        session = warm_session(settings, on_spark)
+        launcher = (sys.executable,) if on_spark else (str(settings.firesteel), "submit")
+        session = warm_session(launcher, settings.threads, settings.data)
         assert session.stdin and session.stdout
         print(name, rows, file=session.stdin, flush=True)
         if not (reply := session.stdout.readline()):
@@ -83,10 +83,13 @@ def in_warm_session(name: str, rows: int, on_spark: bool) -> Runner:
         answer, seconds = json.loads(reply)
         return Outcome(seconds, [[answer]])
 
-    warm = functools.cache(time_job)
+    is_warm = False
 
     def run(settings: Settings, _folder: Path) -> Outcome:
-        warm(settings)
+        nonlocal is_warm
+        if not is_warm:
+            time_job(settings)
+            is_warm = True
         return time_job(settings)
 
     return run
