@@ -47,7 +47,19 @@ ExprList symbol_values(Arena *arena, SymbolList symbols) {
     return values;
 }
 
+static bool outputs_just_its_symbols(Relation relation) {
+    bool same = relation.symbols.count == relation.plan->output.count;
+    for (size_t at = 0; same && at < relation.symbols.count; at++) {
+        const Symbol *symbol = &relation.symbols.items[at];
+        same = !symbol->hidden && symbol->value->id == relation.plan->output.items[at]->id;
+    }
+    return same;
+}
+
 const Plan *relation_plan(Arena *arena, Relation relation) {
+    if (outputs_just_its_symbols(relation)) {
+        return relation.plan;
+    }
     ExprList columns = symbol_values(arena, symbols_visible(arena, relation.symbols));
     bool same = columns.count == relation.plan->output.count;
     for (size_t at = 0; same && at < columns.count; at++) {

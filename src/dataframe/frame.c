@@ -19,11 +19,11 @@ const Expr *frame_column_named(Arena *arena, const Expr *column, Str name) {
 }
 
 ExprList relation_columns(Arena *arena, Relation relation) {
-    ExprList columns = {0};
+    ExprList columns = {.items = ARENA_ARRAY(arena, const Expr *, relation.symbols.count)};
     for (const Symbol *symbol = relation.symbols.items; symbol < relation.symbols.items + relation.symbols.count;
          symbol++) {
         if (!symbol->hidden) {
-            list_push(arena, &columns, frame_column_named(arena, symbol->value, symbol->name));
+            columns.items[columns.count++] = frame_column_named(arena, symbol->value, symbol->name);
         }
     }
     return columns;

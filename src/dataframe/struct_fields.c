@@ -14,41 +14,69 @@ static const Expr *rebuilt_struct(const Expr *record, const Expr **test) {
     return call->kind == EXPR_FUNCTION && call->call.is_implicit && str_is(call->name, "named_struct") ? call : NULL;
 }
 
-static const Expr *update(FrameBuilder *builder, const Expr *record, const Type *type, bool nullable, StrList path,
+/* The names and values of a struct's fields in turn, and the condition under which it is not NULL, if it can be. */
+typedef struct StructParts {
+    ExprList parts;
+    const Expr *test;
+} StructParts;
+
+/* A chain of updates edits one struct. To read each field from the one before would multiply it at every step. */
+static bool take_apart(FrameBuilder *builder, const Expr *record, bool is_in_nullable, StructParts *taken) {
+    const Expr *earlier = rebuilt_struct(record, &taken->test);
+    if (earlier) {
+        taken->parts = earlier->children;
+        return true;
+    }
+    const Expr *resolved = frame_builder_resolve(builder, record);
+    if (!resolved) {
+        return false;
+    }
+    const Type *type = resolved->type;
+    if (type->id != TYPE_STRUCT) {
+        return frame_builder_refuse(builder, ERR_INVALID_EXTRACT_BASE_FIELD_TYPE,
+                                    param_expr(&builder->analyzer, "base", record), param_type("other", type));
+    }
+    *taken = (StructParts){.test = is_in_nullable || resolved->nullable ? CALL(builder, "isnotnull", record) : NULL};
+    for (size_t at = 0; at < type->fields.count; at++) {
+        Str name = type->fields.items[at].name;
+        list_push(builder->arena, &taken->parts, make_string(builder->arena, name));
+        list_push(builder->arena, &taken->parts, unresolved_field(builder, record, name));
+    }
+    return true;
+}
+
+static const Expr *update(FrameBuilder *builder, const Expr *record, bool is_in_nullable, StrList path,
                           const Expr *value) {
     Arena *arena = builder->arena;
-    ExprList parts = {0};
-    bool found = false;
-    if (type->id != TYPE_STRUCT) {
-        frame_builder_refuse(builder, ERR_INVALID_EXTRACT_BASE_FIELD_TYPE,
-                             param_expr(&builder->analyzer, "base", record), param_type("other", type));
+    StructParts old;
+    if (!take_apart(builder, record, is_in_nullable, &old)) {
         return record;
     }
-    /* A chain of updates edits one struct. To read each field from the one before would multiply it at every step. */
-    const Expr *test;
-    const Expr *earlier = rebuilt_struct(record, &test);
-    if (!earlier) {
-        test = nullable ? CALL(builder, "isnotnull", record) : NULL;
-    }
-    for (size_t at = 0; at < type->fields.count; at++) {
-        const Field *field = &type->fields.items[at];
-        bool meant = frame_builder_same_name(builder, field->name, path.items[0]);
-        const Expr *part =
-            earlier ? earlier->children.items[2 * at + 1] : unresolved_field(builder, record, field->name);
-        if (meant) {
+    const Expr *test = old.test;
+    ExprList parts = {.items = arena_allocate(arena, (old.parts.count + 2) * sizeof(const Expr *))};
+    bool found = false;
+    for (size_t at = 0; at < old.parts.count; at += 2) {
+        const Expr *name = old.parts.items[at], *part = old.parts.items[at + 1];
+        if (frame_builder_same_name(builder, vector_str_at(expr_value(name), 0), path.items[0])) {
             StrList rest = {.items = path.items + 1, .count = path.count - 1};
-            part = rest.count ? update(builder, part, field->type, nullable || field->nullable, rest, value) : value;
+            name = make_string(arena, path.items[0]);
+            part = rest.count ? update(builder, part, is_in_nullable || test, rest, value) : value;
+            found = true;
         }
         if (part) {
-            list_append(arena, &parts, EXPR_LIST(arena, make_string(arena, meant ? path.items[0] : field->name), part));
+            parts.items[parts.count++] = name;
+            parts.items[parts.count++] = part;
         }
-        found |= meant;
     }
     if (!found && path.count > 1) {
-        frame_builder_refuse(builder, ERR_FIELD_NOT_FOUND, param_id("fieldName", path.items[0]),
-                             param_names(&builder->analyzer, "fields", type->fields));
+        const Expr *resolved = frame_builder_resolve(builder, record);
+        if (resolved) {
+            frame_builder_refuse(builder, ERR_FIELD_NOT_FOUND, param_id("fieldName", path.items[0]),
+                                 param_names(&builder->analyzer, "fields", resolved->type->fields));
+        }
     } else if (!found && value) {
-        list_append(arena, &parts, EXPR_LIST(arena, make_string(arena, path.items[0]), value));
+        parts.items[parts.count++] = make_string(arena, path.items[0]);
+        parts.items[parts.count++] = value;
     } else if (!parts.count) {
         frame_builder_refuse(builder, ERR_CANNOT_DROP_ALL_FIELDS);
     }
@@ -84,16 +112,18 @@ const Expr *struct_fields_update(FrameBuilder *builder, const Expr *record, Str 
     Arena *arena = builder->arena;
     const Expr *written = record;
     record = expr_unaliased(written);
-    const Expr *resolved = frame_builder_resolve(builder, record);
-    if (!resolved) {
+    StrList parts = unresolved_column(builder, path)->reference.parts;
+    const Expr *updated = update(builder, record, false, parts, value);
+    if (builder->failed) {
         return record;
     }
-    StrList parts = unresolved_column(builder, path)->reference.parts;
-    const Expr *updated = update(builder, record, resolved->type, resolved->nullable, parts, value);
     const Expr *test;
     bool is_rebuilt = rebuilt_struct(record, &test);
     Str base = column_name_given(is_rebuilt ? written : record);
     bool is_chained = is_rebuilt && str_starts_with(base, STR("update_fields("));
-    base = base.data ? base : expr_text(arena, resolved);
+    if (!base.data) {
+        const Expr *resolved = frame_builder_resolve(builder, record);
+        base = resolved ? expr_text(arena, resolved) : STR("");
+    }
     return unresolved_alias(builder, updated, updated_name(arena, base, is_chained, parts, value));
 }

@@ -115,8 +115,10 @@ static const Plan *make_unary(Arena *arena, const Plan *child, ExprList output, 
 }
 
 const Plan *plan_project(Arena *arena, const Plan *child, ExprList expressions) {
-    ExprList output = {0};
-    push_columns_of(arena, &output, expressions);
+    ExprList output = expr_list(arena, expressions.items, expressions.count);
+    for (size_t at = 0; at < output.count; at++) {
+        output.items[at] = expr_column_of(arena, output.items[at]);
+    }
     return make_unary(arena, child, output, (Plan){.kind = PLAN_PROJECT, .project.items = expressions});
 }
 

@@ -33,13 +33,13 @@ static void add_symbols(QueryBlock *block, ColumnMap *taken, SymbolList symbols)
     }
 }
 
-static const Symbol *input_symbol(const QueryBlock *block, const Expr *value) {
-    for (size_t at = 0; value->kind == EXPR_COLUMN && at < block->input.symbols.count; at++) {
-        if (block->input.symbols.items[at].value->id == value->id) {
-            return &block->input.symbols.items[at];
-        }
+/* The first of the input's symbols with each column's id. */
+static NodeMap symbols_by_id(Arena *arena, SymbolList symbols) {
+    NodeMap by_id = {.arena = arena};
+    for (size_t at = symbols.count; at-- > 0;) {
+        node_map_put_by_number(&by_id, symbols.items[at].value->id, &symbols.items[at]);
     }
-    return NULL;
+    return by_id;
 }
 
 static bool add_generator(QueryBlock *block, ColumnMap *taken, Scope *scope, const Expr *expr) {
@@ -61,7 +61,7 @@ static bool add_generator(QueryBlock *block, ColumnMap *taken, Scope *scope, con
     return true;
 }
 
-static bool add_expression(QueryBlock *block, ColumnMap *taken, Scope *scope, const Expr *expr) {
+static bool add_expression(QueryBlock *block, ColumnMap *taken, const NodeMap *inputs, Scope *scope, const Expr *expr) {
     if (expr_unaliased(expr)->kind == EXPR_FUNCTION && generator_exists(expr_unaliased(expr)->name)) {
         return add_generator(block, taken, scope, expr);
     }
@@ -76,7 +76,8 @@ static bool add_expression(QueryBlock *block, ColumnMap *taken, Scope *scope, co
     if (!value) {
         return false;
     }
-    const Symbol *column = expr->kind == EXPR_NAME || expr->kind == EXPR_COLUMN ? input_symbol(block, value) : NULL;
+    bool is_column = (expr->kind == EXPR_NAME || expr->kind == EXPR_COLUMN) && value->kind == EXPR_COLUMN;
+    const Symbol *column = is_column ? node_map_get_by_number(inputs, value->id) : NULL;
     Symbol symbol = column ? *column : (Symbol){0};
     symbol.name = column_name(scope, expr);
     symbol.value = value;
@@ -90,6 +91,7 @@ static bool add_expression(QueryBlock *block, ColumnMap *taken, Scope *scope, co
 }
 
 static bool add_items(QueryBlock *block, ColumnMap *taken, ExprList expressions) {
+    NodeMap inputs = symbols_by_id(taken->arena, block->input.symbols);
     bool used_alias = false;
     Scope scope = {.analyzer = block->analyzer,
                    .clause = CLAUSE_SELECT,
@@ -102,7 +104,7 @@ static bool add_items(QueryBlock *block, ColumnMap *taken, ExprList expressions)
         const Expr *expr = expressions.items[at];
         SymbolList columns = {0};
         if (!(expr->kind == EXPR_STAR ? star_expand(&scope, expr, &columns)
-                                      : add_expression(block, taken, &scope, expr))) {
+                                      : add_expression(block, taken, &inputs, &scope, expr))) {
             return false;
         }
         add_symbols(block, taken, columns);
@@ -249,15 +251,6 @@ static bool arranges_rows(const Plan *plan) {
     return plan->kind == PLAN_SORT || plan->kind == PLAN_REPARTITION || plan->kind == PLAN_HINT;
 }
 
-static bool outputs_just_its_symbols(Relation relation) {
-    bool same = relation.symbols.count == relation.plan->output.count;
-    for (size_t at = 0; same && at < relation.symbols.count; at++) {
-        const Symbol *symbol = &relation.symbols.items[at];
-        same = !symbol->hidden && symbol->value->id == relation.plan->output.items[at]->id;
-    }
-    return same;
-}
-
 bool resolve_select(const Analyzer *analyzer, const Plan *plan, Relation *relation) {
     Arena *arena = analyzer->arena;
     PlanList orderings = {0};
@@ -285,8 +278,6 @@ bool resolve_select(const Analyzer *analyzer, const Plan *plan, Relation *relati
         rows = plan_make(arena, step);
     }
     *relation = (Relation){.plan = rows, .symbols = block.results};
-    if (!outputs_just_its_symbols(*relation)) {
-        relation->plan = relation_plan(arena, *relation);
-    }
+    relation->plan = relation_plan(arena, *relation);
     return true;
 }

@@ -137,10 +137,10 @@ const Plan *select_build_rows(QueryBlock *block) {
         plan = plan_filter(arena, with_items(block, plan, false), block->having);
     }
     plan = with_steps(arena, plan, block->steps);
-    ExprList outputs = {0};
+    ExprList outputs = {.items = ARENA_ARRAY(arena, const Expr *, block->items.count), .count = block->items.count};
     bool in_steps = block->having || (block->extra_columns.count && !block->is_distinct);
     for (size_t at = 0; at < block->items.count; at++) {
-        list_push(arena, &outputs, block->items.items[at].named);
+        outputs.items[at] = block->items.items[at].named;
         in_steps |= block->items.items[at].uses_alias;
     }
     if (in_steps) {
