@@ -21,11 +21,12 @@ enum {
     LOOKAHEAD = 3 * BLOCK, /* more than is read from the start of a block on */
     WORD = 8,
     UNROLLED = 4,
-    MOST_OUTPUT = UINT16_MAX - LANES * 2 * LONGEST_COPY,
+    /* More than is written past a round's output, by the moves that run on. */
+    OVERRUN = (UNROLLED + 1) * MARGIN,
+    MOST_OUTPUT = UINT16_MAX - OVERRUN,
 };
 
-typedef struct Round {
-    size_t count;
+typedef struct __attribute__((aligned(64))) Round {
     /* From find_sequences. */
     uint16_t places[ROOM];  /* of the first byte, in the input */
     uint16_t tags[ROOM];    /* the copy's first byte, and above that its distance from the sequence's */
@@ -35,9 +36,9 @@ typedef struct Round {
     uint16_t literal_bits[ROOM];
     uint16_t targets[ROOM];   /* its place in this round's output */
     int32_t sources[ROOM];    /* that less the copy's offset; if it is irregular, a place that does no harm */
-    uint16_t irregular[ROOM]; /* the sequences that are no move of whole words, rising */
-    size_t irregular_count;
-    size_t output_size;
+    uint32_t irregular[ROOM / LANES]; /* a bit for each sequence that is no move of whole words */
+    size_t count; /* each array also has harmless entries for a few more */
+    bool has_chains; /* its first sequences have: see shorten_chains */
 } Round;
 
 #define BYTES(value) _mm512_set1_epi8((char)(value))
@@ -79,11 +80,11 @@ static NEVER_INLINE TARGET_AVX512 size_t find_sequences(const uint8_t *in, size_
     static const __mmask64 takes_step[] = {0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0, 0xff00ff00ff00ff00,
                                            0xffff0000ffff0000, 0xffffffff00000000};
     __m512i starts[MOST_BLOCKS], copy_places[MOST_BLOCKS], copy_tags[MOST_BLOCKS];
-    uint8_t counts[MOST_BLOCKS];
     __m512i entry = _mm512_setzero_si512();
-    ptrdiff_t overhang = 0;
-    size_t found = 0;
-    for (; found < blocks && overhang >= 0; found++) {
+    /* Nothing here leaves the vector registers but for memory, since waiting for that would stall the loop. */
+    __mmask32 before_last[MOST_BLOCKS];
+    int32_t entries[MOST_BLOCKS];
+    for (size_t found = 0; found < blocks; found++) {
         const uint8_t *block = in + found * BLOCK;
         Guesses guesses = guess_sequences(_mm512_loadu_si512(block), _mm512_loadu_si512(block + BLOCK));
         __m512i steps = _mm512_mask_mov_epi8(guesses.next_place,
@@ -96,15 +97,16 @@ static NEVER_INLINE TARGET_AVX512 size_t find_sequences(const uint8_t *in, size_
         }
         __m512i last = LOOK_UP(steps, entry);
         entry = LOOK_UP(_mm512_sub_epi8(guesses.next_place, BYTES(BLOCK)), last);
-        overhang = _mm512_cvtsi512_si32(entry) >> 24;
+        entries[found] = _mm512_cvtsi512_si32(entry);
         starts[found] = start;
         copy_places[found] = guesses.copy_place;
         copy_tags[found] = guesses.copy_tag;
-        counts[found] = (uint8_t)__builtin_popcount(_mm512_cmpneq_epi16_mask(start, last));
+        before_last[found] = _mm512_cmpneq_epi16_mask(start, last);
     }
-    size_t count = 0;
+    size_t count = 0, at = 0;
+    ptrdiff_t overhang = 0; /* negative where a sequence has led to itself */
     __m512i base = _mm512_setzero_si512();
-    for (size_t at = 0; at < found; at++, base = _mm512_add_epi16(base, SHORTS(BLOCK))) {
+    for (; at < blocks && overhang >= 0; at++, base = _mm512_add_epi16(base, SHORTS(BLOCK))) {
         __m512i start = starts[at], copy_place = LOOK_UP(copy_places[at], start);
         _mm512_storeu_si512(round->places + count, _mm512_add_epi16(_mm512_srli_epi16(start, 8), base));
         _mm512_storeu_si512(
@@ -114,11 +116,16 @@ static NEVER_INLINE TARGET_AVX512 size_t find_sequences(const uint8_t *in, size_
                             _mm512_permutex2var_epi8(_mm512_loadu_si512(in + at * BLOCK),
                                                      _mm512_add_epi8(copy_place, SHORTS(0x0201)),
                                                      _mm512_loadu_si512(in + (at + 1) * BLOCK)));
-        count += counts[at] + 1U;
+        count += (size_t)__builtin_popcount(before_last[at]) + 1;
+        overhang = entries[at] >> 24;
     }
-    _mm512_storeu_si512(round->places + count, _mm512_setzero_si512()); /* for the moves that run on */
     round->count = count - (overhang < 0);
-    return (size_t)((ptrdiff_t)(found * BLOCK) + overhang);
+    for (size_t spare = round->count; spare < round->count + 2 * (size_t)LANES; spare += LANES) {
+        _mm512_storeu_si512(round->places + spare, _mm512_setzero_si512());
+        _mm512_storeu_si512(round->tags + spare, _mm512_setzero_si512());
+        _mm512_storeu_si512(round->offsets + spare, _mm512_setzero_si512());
+    }
+    return (size_t)((ptrdiff_t)(at * BLOCK) + overhang);
 }
 
 static ALWAYS_INLINE TARGET_AVX512 __m512i running_sums(__m512i sizes) {
@@ -150,12 +157,10 @@ static ALWAYS_INLINE TARGET_AVX512 void store_differences(int32_t *out, __m256i 
     _mm512_storeu_si512(out, _mm512_sub_epi32(_mm512_cvtepu16_epi32(a), _mm512_cvtepu16_epi32(b)));
 }
 
-/* Plans the sequences from `first`, which follow `done` bytes of this round, and `behind` of earlier ones. Lanes past
- * the last sequence get moves that write nothing of use. Returns where each sequence ends, less `done`. */
-static ALWAYS_INLINE TARGET_AVX512 __m512i plan_lanes(Round *round, size_t first, size_t done, __m512i behind) {
-    __mmask32 used = _bzhi_u32(UINT32_MAX, (unsigned)MIN(round->count - MIN(first, round->count), LANES));
-    __m512i tags = _mm512_maskz_loadu_epi16(used, round->tags + first);
-    __m512i trailers = _mm512_maskz_loadu_epi16(used, round->offsets + first);
+/* Plans the sequences from `first`, which follow `*done` bytes of this round, and `behind` of earlier ones. Both are in
+ * every lane, and stop at the largest number. Returns the lanes that copy the word before their own. */
+static ALWAYS_INLINE TARGET_AVX512 __mmask32 plan_lanes(Round *round, size_t first, __m512i *done, __m512i behind) {
+    __m512i tags = _mm512_loadu_si512(round->tags + first), trailers = _mm512_loadu_si512(round->offsets + first);
     __mmask32 is_wide = _mm512_test_epi16_mask(tags, SHORTS(COPY_16));
     __mmask32 is_copy = _mm512_test_epi16_mask(_mm512_add_epi16(tags, SHORTS(1)), SHORTS(2));
     __m512i literal_sizes = _mm512_subs_epu16(_mm512_srli_epi16(tags, 8), SHORTS(1));
@@ -170,20 +175,18 @@ static ALWAYS_INLINE TARGET_AVX512 __m512i plan_lanes(Round *round, size_t first
     _mm512_storeu_si512(round->sizes + first, sizes);
 
     __m512i ends = running_sums(sizes);
-    __m512i targets = _mm512_add_epi16(_mm512_sub_epi16(ends, sizes), SHORTS(done));
+    __m512i targets = _mm512_adds_epu16(_mm512_sub_epi16(ends, sizes), *done);
+    *done = _mm512_adds_epu16(*done, _mm512_permutexvar_epi16(SHORTS(LANES - 1), ends));
     __mmask32 is_regular = _mm512_cmpge_epu16_mask(offsets, SHORTS(WORD));
     is_regular = _mm512_mask_cmple_epu16_mask(is_regular, sizes, SHORTS(2 * WORD));
     is_regular = _mm512_mask_cmple_epu16_mask(is_regular, literal_sizes, SHORTS(WORD));
     is_regular = _mm512_mask_cmple_epu16_mask(is_regular, offsets, _mm512_adds_epu16(targets, behind));
-    _mm512_storeu_si512(
-        round->irregular + round->irregular_count,
-        _mm512_maskz_compress_epi16(used & ~is_regular, _mm512_add_epi16(lane_numbers(), SHORTS(first))));
-    round->irregular_count += (size_t)__builtin_popcount(used & ~is_regular);
+    round->irregular[first / LANES] = ~is_regular;
 
     offsets = _mm512_maskz_mov_epi16(is_regular, offsets);
     __mmask32 chained =
         _mm512_mask_cmpeq_epi16_mask(_mm512_cmpeq_epi16_mask(sizes, SHORTS(WORD)), offsets, SHORTS(WORD));
-    if (__builtin_popcount(chained) > LANES * 3 / 4) {
+    if (round->has_chains) {
         offsets = shorten_chains(offsets, chained, literal_sizes);
     }
     _mm512_storeu_si512(round->literal_bits + first, _mm512_slli_epi16(literal_sizes, 3));
@@ -191,28 +194,21 @@ static ALWAYS_INLINE TARGET_AVX512 __m512i plan_lanes(Round *round, size_t first
     store_differences(round->sources + first, _mm512_castsi512_si256(targets), _mm512_castsi512_si256(offsets));
     store_differences(round->sources + first + LANES / 2, _mm512_extracti64x4_epi64(targets, 1),
                       _mm512_extracti64x4_epi64(offsets, 1));
-    return ends;
+    return chained;
 }
 
-/* Drops the sequences for which the output has no room. Moves are planned some way past the last that is kept. */
+/* Drops the sequences for which the output has no room. */
 static NEVER_INLINE TARGET_AVX512 void plan_moves(Round *round, const SnappyDecoder *decoder) {
-    size_t room = MIN((size_t)(decoder->out_end - decoder->out) - MARGIN, MOST_OUTPUT);
-    __m512i behind = SHORTS(MIN(decoder->out - decoder->start, UINT16_MAX));
-    size_t done = 0;
-    round->irregular_count = 0;
-    for (size_t first = 0; first < round->count + UNROLLED;) {
-        size_t irregular_count = round->irregular_count;
-        __m512i ends = plan_lanes(round, first, done, behind);
-        size_t size = (uint16_t)_mm_extract_epi16(_mm512_extracti32x4_epi32(ends, 3), 7);
-        if (UNLIKELY(done + size > room)) {
-            round->count = first;
-            round->irregular_count = irregular_count;
-            continue;
-        }
-        done += size;
-        first += LANES;
+    __m512i behind = SHORTS(MIN(decoder->out - decoder->start, UINT16_MAX)), done = _mm512_setzero_si512();
+    __mmask32 chained = plan_lanes(round, 0, &done, behind);
+    round->has_chains = __builtin_popcount(chained) > LANES * 3 / 4;
+    for (size_t first = LANES; first < round->count + UNROLLED; first += LANES) {
+        plan_lanes(round, first, &done, behind);
     }
-    round->output_size = done;
+    size_t room = MIN((size_t)(decoder->out_end - decoder->out) - OVERRUN, MOST_OUTPUT);
+    while (round->targets[round->count] > room) {
+        round->count--;
+    }
 }
 
 static ALWAYS_INLINE TARGET_AVX512 void run_move(const Round *round, size_t at, const uint8_t *literals, uint8_t *out) {
@@ -243,37 +239,41 @@ static ALWAYS_INLINE bool run_irregular(const Round *round, size_t at, const Sna
     return true;
 }
 
-/* Returns how many sequences it has written. Moves may run on past an irregular sequence, and then run again. */
-static NEVER_INLINE TARGET_AVX512 size_t run_moves(Round *round, SnappyDecoder decoder) {
-    round->irregular[round->irregular_count] = (uint16_t)round->count;
-    size_t next = 0;
-    for (const uint16_t *irregular = round->irregular;; irregular++) {
-        size_t stop = *irregular;
-        for (; next < stop; next += UNROLLED) {
+/* Returns how many sequences it has written, and counts the irregular ones. Moves may run on past one of those, and then
+ * run again. */
+static NEVER_INLINE TARGET_AVX512 size_t run_moves(Round *round, SnappyDecoder decoder, size_t *irregular_count) {
+    round->irregular[round->count / LANES] |= 1U << round->count % LANES;
+    for (size_t next = 0, group = 0;; group++) {
+        for (uint32_t irregular = round->irregular[group]; irregular; irregular &= irregular - 1) {
+            size_t stop = group * LANES + (size_t)__builtin_ctz(irregular);
+            for (; next < stop; next += UNROLLED) {
 #pragma GCC unroll 4
-            for (size_t at = 0; at < UNROLLED; at++) {
-                run_move(round, next + at, decoder.in + 1, decoder.out);
+                for (size_t at = 0; at < UNROLLED; at++) {
+                    run_move(round, next + at, decoder.in + 1, decoder.out);
+                }
             }
+            if (stop == round->count || !run_irregular(round, stop, &decoder)) {
+                return stop;
+            }
+            next = stop + 1;
+            ++*irregular_count;
         }
-        if (stop == round->count || !run_irregular(round, stop, &decoder)) {
-            return stop;
-        }
-        next = stop + 1;
     }
 }
 
 TARGET_AVX512 void snappy_decode_avx512(SnappyDecoder *decoder) {
     Round round;
+    round.has_chains = false;
     bool goes_on = true;
-    while (goes_on && decoder->in_end - decoder->in >= LOOKAHEAD + BLOCK && decoder->out_end - decoder->out > MARGIN) {
+    while (goes_on && decoder->in_end - decoder->in >= LOOKAHEAD + BLOCK && decoder->out_end - decoder->out > OVERRUN) {
         size_t blocks = MIN((size_t)(decoder->in_end - decoder->in - LOOKAHEAD) / BLOCK, MOST_BLOCKS);
         size_t input_size = find_sequences(decoder->in, blocks, &round);
-        size_t found = round.count;
+        size_t found = round.count, irregular_count = 0;
         plan_moves(&round, decoder);
-        size_t written = run_moves(&round, *decoder);
-        goes_on = written == found && input_size >= blocks * BLOCK && round.irregular_count <= found / 8;
+        size_t written = run_moves(&round, *decoder, &irregular_count);
+        goes_on = written == found && input_size >= blocks * BLOCK && irregular_count <= found / 8;
         decoder->in += written < found ? round.places[written] : input_size;
-        decoder->out += written < round.count ? round.targets[written] : round.output_size;
+        decoder->out += round.targets[written];
     }
 }
 #endif
