@@ -45,6 +45,7 @@ static const RewriteStep late_steps[] = {
     {.rewrite = rewrite_window_partitions},
     {.rewrite = rewrite_prune_columns},
     {.rewrite = rewrite_merge_json_lookups},
+    {.rewrite = rewrite_prune_fields},
 };
 
 typedef struct Application {

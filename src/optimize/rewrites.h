@@ -67,6 +67,7 @@ Rewrite rewrite_aggregate_early;
 Rewrite rewrite_hoist_product_operands;
 Rewrite rewrite_window_partitions;
 Rewrite rewrite_merge_json_lookups;
+Rewrite rewrite_prune_fields;
 /* These two see the subqueries too. */
 Rewrite rewrite_merge_subqueries;
 Rewrite rewrite_share_subplans;

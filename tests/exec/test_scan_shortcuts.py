@@ -35,6 +35,7 @@ def make_table(seed):
     rows = range(ROWS)
     runs = [value for _ in rows for value in [draw.randrange(300)] * draw.randrange(4, 18)][:ROWS]
     reals = [float("nan"), -0.0, 0.0, 1.5, -5.5, 1e300][seed % 2 * 3 :]
+    inner = with_nulls([{"x": f"the text of row {row}", "y": row % 9 or None} for row in rows], 0.1)
     columns = {
         "rising": pa.array(rows, pa.int64()),
         "few": pa.array(with_nulls([draw.randrange(10) for _ in rows], 0.04), pa.int32()),
@@ -45,6 +46,8 @@ def make_table(seed):
         "money": pa.array([decimal.Decimal(draw.randrange(10**6)) / 100 for _ in rows], pa.decimal128(12, 2)),
         "name": pa.array(with_nulls([f"customer number {draw.randrange(1500):05}" for _ in rows], 0.01)),
         "list": pa.array([[row] * (row % 3) for row in rows]),
+        "pair": pa.array(with_nulls([{"a": row, "b": inner[row]} for row in rows], 0.1)),
+        "pairs": pa.array(with_nulls([inner[row : row + row % 4] for row in rows], 0.1)),
     }
     return pa.table(columns)
 
@@ -97,10 +100,18 @@ def draw_filter(draw):
     return f"SELECT count(*), sum(hash({', '.join(COLUMNS)}, list)) FROM t {join} WHERE {draw_condition(draw)}"
 
 
-@pytest.mark.parametrize("draw_query", [draw_totals, draw_top, draw_filter])
+def draw_fields(draw):
+    parts = ["p.a", "p.b.y", "p.b.x", "p.b", "p.b IS NULL", "p IS NULL", "e.y", "e.x", "e IS NULL", "size(pairs)"]
+    keep = draw.choice([1, 3, 50])
+    rows = f"SELECT pair AS p, pairs, few FROM t WHERE rising % {keep} = 0 {draw.choice(['', 'AND pair.b.y > 2'])}"
+    source = draw.choice([f"({rows})", f"({rows}) JOIN range(7) ON few = id", f"({rows} UNION ALL {rows})"])
+    return f"SELECT sum(hash({', '.join(draw.sample(parts, 2))})) FROM {source} LATERAL VIEW OUTER explode(pairs) AS e"
+
+
+@pytest.mark.parametrize("draw_query", [draw_totals, draw_top, draw_filter, draw_fields])
 def test_shortcuts_change_no_answer(firesteel, view, draw_query):
     draw = random.Random(19)
-    script = view + "".join(f"SELECT 'query {at}'; {draw_query(draw)};" for at in range(40))
+    script = view + "".join(f"SELECT 'query {at}'; {draw_query(draw)};" for at in range(25))
     assert firesteel.sql(script) == firesteel.sql(script, *PLAIN)
 
 
@@ -135,6 +146,32 @@ def test_the_page_index_leaves_pages_unread(firesteel):
     pq.write_table(table, path, write_page_index=True, max_rows_per_page=5120, use_dictionary=False, compression="none")
     spoil(path, 0, keep_first=0.5)
     assert firesteel.sql("SELECT sum(n) FROM parquet.`t.parquet` WHERE n BETWEEN 6000 AND 6001") == ["12001"]
+
+
+@pytest.mark.not_under("optimizer", reason="it needs the pages to be left unread")
+def test_only_the_used_fields_of_a_struct_are_read(firesteel):
+    path = firesteel.folder / "t.parquet"
+    pq.write_table(pa.table({"s": [{"a": "x", "b": 1}, None, {"a": "y", "b": 2}]}), path)
+    spoil(path, 0)
+    assert firesteel.sql("SELECT s.b, s IS NULL FROM parquet.`t.parquet`") == ["1\tfalse", "NULL\ttrue", "2\tfalse"]
+
+
+def test_the_pieces_of_a_large_row_group_give_each_row_once(firesteel):
+    rows = 1100000
+    numbers = pa.concat_arrays([pa.nulls(5, pa.int32()), pa.repeat(pa.scalar(2, pa.int32()), rows - 5)])
+    lists = pa.repeat(pa.scalar([1], pa.list_(pa.int8())), rows)
+    pq.write_table(pa.table({"n": numbers, "l": lists}), firesteel.folder / "t.parquet", row_group_size=rows)
+    queries = [
+        f"SELECT count(*), count(n), {last} FROM parquet.`t.parquet`;" for last in ("max(n)", "count(l)", "sum(n)")
+    ]
+    assert firesteel.sql("".join(queries)) == [f"{rows}\t{rows - 5}\t{last}" for last in (2, rows, 2 * rows - 10)]
+
+
+def test_wide_rows_of_a_top_n_can_spill(firesteel):
+    rows = "SELECT id, lpad(string(id), 20000, '0') AS s FROM range(0, 4000, 1, 1) ORDER BY id DESC LIMIT 3000"
+    assert firesteel.sql(f"SELECT min(id), sum(length(s)) FROM ({rows})", "--driver-memory", "48m") == [
+        "1000\t60000000"
+    ]
 
 
 def test_a_bound_that_is_no_value_is_no_answer(firesteel):

@@ -3,7 +3,7 @@
 #include "exec/scan/row_bound.h"
 #include "exec/scan/scan_filter.h"
 #include "exec/scan/scan_plan.h"
-#include "exec/scan/totals.h"
+#include "exec/scan/totals/totals.h"
 #include "exec/sort/leaders.h"
 
 /* After this many rows of one split have been within the bound of a top-N, the rest may well be too. */

@@ -2,19 +2,15 @@
 #include "exec/scan/scan_filter.h"
 
 #include "exec/join/join.h"
-#include "exec/scan/scan_test.h"
+#include "exec/scan/filter/scan_test.h"
 
-#include <float.h>
 #include <math.h>
 #include <time.h>
 
 enum {
     REVIEW_BATCHES = 16,
-    REST_REVIEWS = 32,
     TIMED_BATCHES = 7 /* one in this many; pages and reviews do not keep step with it */
 };
-#define TIME_DECAY 0.875
-#define USELESS_PASS_RATE 0.75
 
 struct ScanFilter {
     Task *task;
@@ -152,22 +148,6 @@ Verdict scan_filter_begin(ScanFilter *scan_filter, StatisticsSource statistics) 
     return verdict;
 }
 
-typedef struct PageTest {
-    ScanFilter *scan_filter;
-    const ScanTest *test;
-} PageTest;
-
-static ColumnStatistics given_statistics(void *statistics, UNUSED size_t column) {
-    return *(const ColumnStatistics *)statistics;
-}
-
-static bool excludes_page(void *context, const ColumnStatistics *statistics, int64_t rows) {
-    const PageTest *page = context;
-    StatisticsSource source = {.get = given_statistics, .context = (void *)statistics, .rows = rows};
-    return scan_test_decide(page->test, page->scan_filter->scratch, source, page->scan_filter->spare_columns) ==
-           PASSES_NONE;
-}
-
 bool scan_filter_narrow(ScanFilter *scan_filter, SplitReader reader, const uint32_t *positions, size_t count,
                         Error *err) {
     for (size_t at = 0; reader.narrow && at < scan_filter->tests.count; at++) {
@@ -175,38 +155,18 @@ bool scan_filter_narrow(ScanFilter *scan_filter, SplitReader reader, const uint3
         if (test->is_settled || test->resting > 0 || test->columns.count != 1 || test->columns.items[0] >= count) {
             continue;
         }
-        ColumnCondition condition = {.excludes = excludes_page,
-                                     .context = &(PageTest){.scan_filter = scan_filter, .test = test}};
-        scan_test_list_values(test, scan_filter->scratch, &condition);
-        if (!reader.narrow(reader.reader, positions[test->columns.items[0]], &condition, err)) {
+        if (!scan_test_narrow(test, scan_filter->scratch, scan_filter->spare_columns, reader,
+                              positions[test->columns.items[0]], err)) {
             return false;
         }
     }
     return true;
 }
 
-/* The cost of rejecting one row. A test that has seen no rows goes first, to be measured. */
-static void review_test(ScanTest *test) {
-    double rejected = test->rows_in - test->rows_out;
-    double nanoseconds = test->timed_rows > 0 ? test->nanoseconds * test->rows_in / test->timed_rows : 0;
-    double last_rank = test->bound ? INFINITY : DBL_MAX;
-    test->rank = test->runs_last ? last_rank : nanoseconds / (rejected + 1);
-    if (test->resting > 0) {
-        test->resting--;
-    } else if (test->may_rest && test->rows_in > 0 && test->rows_out > USELESS_PASS_RATE * test->rows_in) {
-        test->resting = REST_REVIEWS;
-    }
-    test->rows_in /= 2;
-    test->rows_out /= 2;
-    /* Few batches are timed, and those that load a page take far longer, so times are forgotten more slowly. */
-    test->nanoseconds *= TIME_DECAY;
-    test->timed_rows *= TIME_DECAY;
-}
-
 static void review_order(ScanFilter *scan_filter) {
     for (size_t at = 0; at < scan_filter->tests.count; at++) {
         ScanTest *test = &scan_filter->tests.items[at];
-        review_test(test);
+        scan_test_review(test);
         size_t to = at;
         for (; to > 0 && scan_filter->order[to - 1]->rank > test->rank; to--) {
             scan_filter->order[to] = scan_filter->order[to - 1];

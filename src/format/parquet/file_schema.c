@@ -179,7 +179,6 @@ static bool build_leaf(TreeBuilder *builder, SchemaNode *node) {
     node->kind = NODE_LEAF;
     node->column = schema->leaf_count;
     schema->leaves[schema->leaf_count++] = node;
-    schema->has_repetition |= node->levels.repetition > 0;
     return true;
 }
 

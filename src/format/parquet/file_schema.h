@@ -62,7 +62,6 @@ typedef struct FileSchema {
     SchemaNode root;
     const SchemaNode **leaves;
     uint32_t leaf_count;
-    bool has_repetition;
 } FileSchema;
 
 /* Reads `count` SchemaElements. The result borrows its names from the bytes. */

@@ -34,11 +34,11 @@ typedef struct __attribute__((aligned(64))) Round {
     /* From plan_moves. */
     uint16_t sizes[ROOM];
     uint16_t literal_bits[ROOM];
-    uint16_t targets[ROOM];   /* its place in this round's output */
-    int32_t sources[ROOM];    /* that less the copy's offset; if it is irregular, a place that does no harm */
+    uint16_t targets[ROOM];           /* its place in this round's output */
+    int32_t sources[ROOM];            /* that less the copy's offset; if it is irregular, a place that does no harm */
     uint32_t irregular[ROOM / LANES]; /* a bit for each sequence that is no move of whole words */
-    size_t count; /* each array also has harmless entries for a few more */
-    bool has_chains; /* its first sequences have: see shorten_chains */
+    size_t count;                     /* each array also has harmless entries for a few more */
+    bool has_chains;                  /* its first sequences have: see shorten_chains */
 } Round;
 
 #define BYTES(value) _mm512_set1_epi8((char)(value))
@@ -239,8 +239,8 @@ static ALWAYS_INLINE bool run_irregular(const Round *round, size_t at, const Sna
     return true;
 }
 
-/* Returns how many sequences it has written, and counts the irregular ones. Moves may run on past one of those, and then
- * run again. */
+/* Returns how many sequences it has written, and counts the irregular ones. Moves may run on past one of those, and
+ * then run again. */
 static NEVER_INLINE TARGET_AVX512 size_t run_moves(Round *round, SnappyDecoder decoder, size_t *irregular_count) {
     round->irregular[round->count / LANES] |= 1U << round->count % LANES;
     for (size_t next = 0, group = 0;; group++) {

@@ -56,6 +56,7 @@ bool chunk_reader_init(ChunkReader *reader, GroupContext *context, const SchemaN
                                    .scratch = &context->scratch,
                                    .verifies_checksums = context->verifies_checksums});
     growable_init(&reader->transcoded, context->arena);
+    context->reads_lists |= leaf->levels.repetition > 0;
     context->decoded_size += decoded_size(&reader->pages.source);
     context->uneven_size += is_uneven(leaf) ? decoded_size(&reader->pages.source) : 0;
     return !type || conversion_find(&leaf->type, type, &context->calendars, context->is_strict, &reader->conversion) ||

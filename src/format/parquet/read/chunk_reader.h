@@ -20,6 +20,7 @@ typedef struct GroupContext {
     bool is_strict;
     bool verifies_checksums;
     bool refuses_nanoseconds;
+    bool reads_lists;
     Growable scratch;
     size_t batch_size;   /* the bytes that a batch should stay within */
     double decoded_size; /* about that of all the chunks that have a reader */

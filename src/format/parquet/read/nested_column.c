@@ -1,7 +1,12 @@
 /* Builds nested vectors. Any leaf below a node tells where that node is NULL and how many items it has. */
 #include "format/parquet/read/nested_column.h"
 
+#include "base/os/simd.h"
 #include "format/parquet/read/nested_leaf.h"
+#include "vector/mask.h"
+
+/* Below one row in this many, reading each by itself beats reading them all. */
+enum { SPARSE_RATIO = 12 };
 
 /* One part of the requested type, at any depth. */
 struct NestedColumn {
@@ -98,65 +103,106 @@ bool nested_column_limit_batch(NestedColumn *column, int64_t first_row, uint32_t
     return true;
 }
 
-static bool read_leaves(NestedColumn *part, int64_t first_row, uint32_t count, Error *err) {
+static bool read_leaves(NestedColumn *part, int64_t first_row, Selection chosen, Error *err) {
     if (part->leaf) {
-        return nested_leaf_read(part->leaf, first_row, count, &part->rows, err);
+        return nested_leaf_read(part->leaf, first_row, chosen, &part->rows, err);
     }
     for (size_t index = 0; part->node && index < part->type->fields.count; index++) {
-        if (!read_leaves(&part->children[index], first_row, count, err)) {
+        if (!read_leaves(&part->children[index], first_row, chosen, err)) {
             return false;
         }
     }
     return true;
 }
 
-/* Whether the `at`th levels begin a new item of the list that has these `item_levels`. */
-static ALWAYS_INLINE bool begins_item(const LeafRows *rows, size_t at, Levels item_levels) {
-    return (rows->repetitions[at] <= item_levels.repetition) & (rows->definitions[at] >= item_levels.definition);
+static ALWAYS_INLINE void compare_levels_body(const uint8_t *repetitions, const uint8_t *definitions, size_t count,
+                                              Levels levels, uint8_t *restrict begins) {
+    for (size_t at = 0; at < count; at++) {
+        begins[at] = (repetitions[at] <= levels.repetition) & (definitions[at] >= levels.definition);
+    }
+}
+SIMD_PROCEDURE(compare_levels,
+               (const uint8_t *repetitions, const uint8_t *definitions, size_t count, Levels levels,
+                uint8_t *restrict begins),
+               (repetitions, definitions, count, levels, begins))
+
+static ALWAYS_INLINE size_t count_bits_body(const uint64_t *bits, size_t words) {
+    size_t count = 0;
+    for (size_t word = 0; word < words; word++) {
+        count += (size_t)__builtin_popcountll(bits[word]);
+    }
+    return count;
+}
+SIMD_FUNCTION(size_t, count_bits, (const uint64_t *bits, size_t words), (bits, words))
+
+/* A bit for each of a part's levels. */
+typedef struct LevelMask {
+    uint64_t *bits;
+    size_t words;
+    size_t count; /* of those that are set */
+} LevelMask;
+
+/* The levels that begin a new item of the list that has these `item_levels`. */
+static LevelMask find_beginnings(const NestedColumn *part, Levels item_levels) {
+    LeafRows rows = part->guide->rows;
+    LevelMask mask = {.words = bitmap_words(rows.level_count)};
+    mask.bits = arena_allocate(part->context->batch_arena, mask.words * sizeof(uint64_t));
+    uint8_t begins[BATCH_ROWS];
+    for (size_t first = 0; first < rows.level_count; first += BATCH_ROWS) {
+        size_t count = MIN(rows.level_count - first, BATCH_ROWS);
+        compare_levels(rows.repetitions + first, rows.definitions + first, count, item_levels, begins);
+        mask_from_bytes(mask.bits + first / 64, begins, count);
+    }
+    mask.count = count_bits(mask.bits, mask.words);
+    return mask;
 }
 
-/* Fails unless the levels have as many slots as the vector. */
-static bool set_validity(const NestedColumn *part, Vector *vector, Error *err) {
-    LeafRows rows = part->guide->rows;
-    uint8_t defined = part->node->levels.definition;
-    size_t slots = 0;
-    size_t nulls = 0;
-    for (size_t at = 0; at < rows.level_count; at++) {
-        bool is_slot = begins_item(&rows, at, part->slot_levels);
-        slots += is_slot;
-        nulls += is_slot & (rows.definitions[at] < defined);
-    }
-    if (slots != vector->count) {
-        return nested_leaf_corrupt(part->guide->leaf, err);
-    }
-    if (nulls > 0) {
-        vector->validity = ARENA_ARRAY(part->context->batch_arena, uint64_t, slots / 64 + 1);
-        for (size_t at = 0, slot = 0; at < rows.level_count; at++) {
-            bool is_slot = begins_item(&rows, at, part->slot_levels);
-            vector->validity[slot / 64] |= (uint64_t)(is_slot & (rows.definitions[at] >= defined)) << slot % 64;
-            slot += is_slot;
+static ALWAYS_INLINE void clear_nulls_body(LevelMask slots, LevelMask defined, uint64_t *validity) {
+    for (size_t word = 0, before = 0; word < slots.words; word++) {
+        for (uint64_t nulls = slots.bits[word] & ~defined.bits[word]; nulls; nulls &= nulls - 1) {
+            bitmap_clear(validity, before + (size_t)__builtin_popcountll(slots.bits[word] & ~nulls & (nulls - 1)));
         }
+        before += (size_t)__builtin_popcountll(slots.bits[word]);
     }
-    return true;
 }
+SIMD_PROCEDURE(clear_nulls, (LevelMask slots, LevelMask defined, uint64_t *validity), (slots, defined, validity))
+
+static void set_validity(const NestedColumn *part, LevelMask slots, Vector *vector) {
+    if (part->node->levels.definition <= part->slot_levels.definition) {
+        return;
+    }
+    LevelMask defined = find_beginnings(
+        part, (Levels){.definition = part->node->levels.definition, .repetition = part->slot_levels.repetition});
+    if (defined.count < slots.count) {
+        vector->validity = bitmap_new_full(part->context->batch_arena, slots.count);
+        clear_nulls(slots, defined, vector->validity);
+    }
+}
+
+/* A slot's offset is the count of items that begin before it. `entries` has room for one more than the slots. */
+static ALWAYS_INLINE void fill_entries_body(LevelMask slots, LevelMask items, ListEntry *entries) {
+    ListEntry *next = entries;
+    uint32_t before = 0;
+    for (size_t word = 0; word < slots.words; word++) {
+        uint64_t item_bits = items.bits[word];
+        for (uint64_t left = slots.bits[word]; left; left &= left - 1) {
+            next++->offset = before + (uint32_t)__builtin_popcountll(item_bits & ~left & (left - 1));
+        }
+        before += (uint32_t)__builtin_popcountll(item_bits);
+    }
+    next->offset = before;
+    for (ListEntry *entry = entries; entry < next; entry++) {
+        entry->size = entry[1].offset - entry->offset;
+    }
+}
+SIMD_PROCEDURE(fill_entries, (LevelMask slots, LevelMask items, ListEntry *entries), (slots, items, entries))
 
 /* Returns the number of items. */
-static uint32_t set_entries(const NestedColumn *part, Vector *vector) {
-    LeafRows rows = part->guide->rows;
-    ListEntry *entries = arena_allocate(part->context->batch_arena, (vector->count + (size_t)1) * sizeof(ListEntry));
-    uint32_t items = 0;
-    size_t slot = 0;
-    for (size_t at = 0; at < rows.level_count; at++) {
-        entries[slot].offset = items;
-        slot += begins_item(&rows, at, part->slot_levels);
-        items += begins_item(&rows, at, part->node->item_levels);
-    }
-    entries[slot].offset = items;
-    for (slot = 0; slot < vector->count; slot++) {
-        entries[slot].size = entries[slot + 1].offset - entries[slot].offset;
-    }
-    vector->values = entries;
-    return items;
+static uint32_t set_entries(const NestedColumn *part, LevelMask slots, Vector *vector) {
+    LevelMask items = find_beginnings(part, part->node->item_levels);
+    vector->values = arena_allocate(part->context->batch_arena, (slots.count + 1) * sizeof(ListEntry));
+    fill_entries(slots, items, vector->values);
+    return (uint32_t)items.count;
 }
 
 static const Vector *assemble(const NestedColumn *part, uint32_t count, Error *err) {
@@ -166,14 +212,17 @@ static const Vector *assemble(const NestedColumn *part, uint32_t count, Error *e
     }
     Vector *vector = ARENA_NEW(arena, Vector);
     *vector = (Vector){.type = part->type, .count = count};
-    if (!set_validity(part, vector, err)) {
+    LevelMask slots = find_beginnings(part, part->slot_levels);
+    if (slots.count != count) {
+        nested_leaf_corrupt(part->guide->leaf, err);
         return NULL;
     }
+    set_validity(part, slots, vector);
     if (part->node->kind == NODE_LEAF) {
         vector->values = part->rows.values;
         return vector;
     }
-    uint32_t child_rows = part->node->kind == NODE_STRUCT ? count : set_entries(part, vector);
+    uint32_t child_rows = part->node->kind == NODE_STRUCT ? count : set_entries(part, slots, vector);
     vector->children = ARENA_ARRAY(arena, const Vector *, part->type->fields.count);
     for (size_t index = 0; index < part->type->fields.count; index++) {
         if (!(vector->children[index] = assemble(&part->children[index], child_rows, err))) {
@@ -185,8 +234,9 @@ static const Vector *assemble(const NestedColumn *part, uint32_t count, Error *e
 
 const Vector *nested_column_read(NestedColumn *column, int64_t first_row, Selection selection, Error *err) {
     uint32_t span = selection_at(selection, selection.count - 1) + 1;
-    const Vector *all = read_leaves(column, first_row, span, err) ? assemble(column, span, err) : NULL;
-    if (!all || span == selection.count) {
+    Selection chosen = selection.count * SPARSE_RATIO < span ? selection : (Selection){.count = span};
+    const Vector *all = read_leaves(column, first_row, chosen, err) ? assemble(column, chosen.count, err) : NULL;
+    if (!all || chosen.count == selection.count) {
         return all;
     }
     return vector_gather(column->context->batch_arena, all, selection);

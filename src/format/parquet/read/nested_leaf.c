@@ -1,6 +1,8 @@
 /* Cuts a leaf's levels into rows. A row ends only where the next begins, which may be in another page. */
 #include "format/parquet/read/nested_leaf.h"
 
+#include "base/os/simd.h"
+
 struct NestedLeaf {
     ChunkReader chunk;
     Levels highest;
@@ -31,6 +33,16 @@ NestedLeaf *nested_leaf_open(GroupContext *context, const SchemaNode *node, Leve
 }
 
 bool nested_leaf_corrupt(const NestedLeaf *leaf, Error *err) { return chunk_levels_corrupt(&leaf->chunk, err); }
+
+static ALWAYS_INLINE uint32_t count_from_body(const uint8_t *levels, size_t count, uint8_t least) {
+    uint16_t found = 0;
+    for (size_t at = 0; at < count; at++) {
+        found += levels[at] >= least;
+    }
+    return found;
+}
+/* How many of at most BATCH_ROWS levels are at least `least`. */
+SIMD_FUNCTION(uint32_t, count_from, (const uint8_t *levels, size_t count, uint8_t least), (levels, count, least))
 
 /* Levels that can only be 0 are not stored, and stay as they were allocated. */
 static bool decode_levels(HybridDecoder *decoder, uint8_t highest, uint8_t *levels, size_t count) {
@@ -80,6 +92,10 @@ static bool decode_ahead(NestedLeaf *leaf, Error *err) {
 static size_t levels_of_rows(const NestedLeaf *leaf, int64_t *rows) {
     size_t end = leaf->next;
     int64_t left = *rows;
+    /* No more rows can begin in a stretch than it has levels. */
+    for (size_t stretch; (stretch = (size_t)MIN(left, (int64_t)(leaf->ahead - end))) >= 32; end += stretch) {
+        left -= (int64_t)(stretch - count_from(leaf->ahead_repetitions + end, stretch, 1));
+    }
     for (; end < leaf->ahead && (left > 0 || leaf->ahead_repetitions[end] != 0); end++) {
         left -= leaf->ahead_repetitions[end] == 0;
     }
@@ -88,21 +104,25 @@ static size_t levels_of_rows(const NestedLeaf *leaf, int64_t *rows) {
 }
 
 static bool pass_values(NestedLeaf *leaf, const uint8_t *definitions, size_t count, Error *err) {
-    size_t stored = 0;
-    for (size_t at = 0; at < count; at++) {
-        stored += definitions[at] == leaf->highest.definition;
+    return chunk_skip_values(&leaf->chunk, count_from(definitions, count, leaf->highest.definition), err);
+}
+
+/* A NULL takes the value before it. */
+static void find_positions(const NestedLeaf *leaf, const uint8_t *definitions, size_t count, uint32_t *positions) {
+    uint8_t has_value = leaf->highest.definition, has_slot = leaf->item_levels.definition;
+    for (size_t at = 0, stored = 0, slots = 0; at < count; at++) {
+        stored += definitions[at] == has_value;
+        positions[slots] = (uint32_t)MAX(stored, 1) - 1;
+        slots += definitions[at] >= has_slot;
     }
-    return chunk_skip_values(&leaf->chunk, stored, err);
 }
 
 static bool append_values(NestedLeaf *leaf, const uint8_t *definitions, size_t count, Error *err) {
     uint32_t positions[BATCH_ROWS];
-    uint32_t stored = 0;
-    uint32_t slots = 0;
-    for (size_t at = 0; at < count; at++) {
-        stored += definitions[at] == leaf->highest.definition;
-        positions[slots] = MAX(stored, 1) - 1; /* a NULL takes the value before it */
-        slots += definitions[at] >= leaf->item_levels.definition;
+    uint32_t stored = count_from(definitions, count, leaf->highest.definition);
+    uint32_t slots = count_from(definitions, count, leaf->item_levels.definition);
+    if (slots != stored) {
+        find_positions(leaf, definitions, count, positions);
     }
     size_t size = (size_t)slots * leaf->chunk.conversion.type->width;
     void *out = growable_reserve(&leaf->values, size, err);
@@ -157,9 +177,7 @@ static uint32_t count_rows_ahead(const NestedLeaf *leaf, uint32_t enough, size_t
     size_t count = leaf->ahead - leaf->next, left = leaf->page_left;
     uint32_t rows = 0;
     for (size_t seen = 0; count > 0 && rows < enough && seen < most_levels; levels = decoded) {
-        for (size_t at = 0; at < count; at++) {
-            rows += levels[at] == 0;
-        }
+        rows += (uint32_t)count - count_from(levels, count, 1);
         seen += count;
         count = hybrid_read_bytes(&decoder, decoded, MIN(left, BATCH_ROWS));
         left -= count;
@@ -188,13 +206,19 @@ bool nested_leaf_limit_batch(NestedLeaf *leaf, int64_t first_row, uint32_t *rows
     return true;
 }
 
-bool nested_leaf_read(NestedLeaf *leaf, int64_t first_row, uint32_t count, LeafRows *rows, Error *err) {
+bool nested_leaf_read(NestedLeaf *leaf, int64_t first_row, Selection chosen, LeafRows *rows, Error *err) {
     leaf->repetitions.size = leaf->definitions.size = leaf->values.size = leaf->page_start = 0;
-    if ((first_row > leaf->row && !advance(leaf, first_row - leaf->row, false, err)) ||
-        !advance(leaf, count, true, err)) {
-        return false;
+    for (size_t at = 0, run; at < chosen.count; at += run) {
+        int64_t row = first_row + selection_at(chosen, at);
+        for (run = chosen.rows ? 1 : chosen.count;
+             at + run < chosen.count && chosen.rows[at + run] == chosen.rows[at] + run; run++) {
+        }
+        if ((row > leaf->row && !advance(leaf, row - leaf->row, false, err)) ||
+            !advance(leaf, (int64_t)run, true, err)) {
+            return false;
+        }
+        leaf->row = row + (int64_t)run;
     }
-    leaf->row = first_row + count;
     *rows = (LeafRows){.repetitions = leaf->repetitions.data,
                        .definitions = leaf->definitions.data,
                        .level_count = leaf->definitions.size,

@@ -21,8 +21,8 @@ MUST_USE NestedLeaf *nested_leaf_open(GroupContext *context, const SchemaNode *n
 /* As flat_column_limit_batch. What was read before becomes invalid. */
 MUST_USE bool nested_leaf_limit_batch(NestedLeaf *leaf, int64_t first_row, uint32_t *rows, Error *err);
 
-/* Reads `count` rows of the row group from `first_row`, which lies after all that were read before. */
-MUST_USE bool nested_leaf_read(NestedLeaf *leaf, int64_t first_row, uint32_t count, LeafRows *rows, Error *err);
+/* Reads the rows `first_row` + `chosen` of the row group, which lie after all that were read before. */
+MUST_USE bool nested_leaf_read(NestedLeaf *leaf, int64_t first_row, Selection chosen, LeafRows *rows, Error *err);
 
 /* For levels that contradict each other. Returns false. */
 bool nested_leaf_corrupt(const NestedLeaf *leaf, Error *err);

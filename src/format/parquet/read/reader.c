@@ -77,6 +77,10 @@ Reader *parquet_open_reader(Arena *arena, const ReadRequest *request, Error *err
             return NULL;
         }
     }
+    /* Lists hide where rows begin, so if any is read, the first piece of a row group stands for all. */
+    if (context->reads_lists) {
+        reader->end_row = range.first_row == 0 ? range.group->rows : range.first_row;
+    }
     double fitting_rows = (double)context->batch_size * (double)range.group->rows / MAX(context->decoded_size, 1);
     reader->batch_rows = (uint32_t)MIN(MAX(fitting_rows, 1), BATCH_ROWS);
     return (Reader *)reader;

@@ -11,9 +11,9 @@ enum {
 };
 
 /* Spark's row groups hold millions of rows, too few tasks to keep every thread busy. A piece of one costs little more
- * than its own pages, unless lists hide where rows begin, or every look at a page is a request to an object store. */
+ * than its own pages, unless every look at a page is a request to an object store. */
 static int64_t piece_count(const Footer *footer, const RowGroup *group, uint64_t size) {
-    if (footer->schema.has_repetition || footer->row_group_count >= MAX_PIECES || size < MAX_PIECES) {
+    if (footer->row_group_count >= MAX_PIECES || size < MAX_PIECES) {
         return 1;
     }
     return MAX(1, MIN(group->rows / PIECE_ROWS, MAX_PIECES));

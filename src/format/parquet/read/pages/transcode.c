@@ -107,6 +107,7 @@ static DeltaSum add_miniblock(DeltaSum sum, const char *packed, uint32_t bits, s
     for (size_t done = 0; done < count; done += DELTA_STRETCH) {
         size_t step = MIN(count - done, DELTA_STRETCH);
         hybrid_unpack_bits(packed + done * bits / 8, bits, deltas, step);
+#pragma GCC unroll 8
         for (size_t at = 0; at < step; at++) {
             put_delta(&sum, deltas[at]);
         }
@@ -150,6 +151,17 @@ static bool read_deltas(Transcoder *coder, size_t width, Growable *out) {
     return true;
 }
 
+/* A short stretch is moved at once, with the bytes after it. Both sides are padded. */
+static ALWAYS_INLINE void copy_padded(char *to, const char *from, size_t size) {
+    char stretch[ARENA_PADDING];
+    if (size > sizeof(stretch)) {
+        memcpy(to, from, size);
+        return;
+    }
+    memcpy(stretch, from, sizeof(stretch));
+    memcpy(to, stretch, sizeof(stretch));
+}
+
 /* Each value is a prefix of the one before it, then its own suffix. `prefixes` may be NULL. */
 static bool join_byte_arrays(Transcoder *coder, const uint32_t *prefixes, const uint32_t *suffixes, size_t count) {
     size_t length_size = coder->width ? 0 : LENGTH_SIZE;
@@ -174,8 +186,11 @@ static bool join_byte_arrays(Transcoder *coder, const uint32_t *prefixes, const 
         uint32_t size = prefix + suffixes[at];
         memcpy(out, &size, sizeof(size));
         out += length_size;
-        previous = memcpy(out, previous, prefix);
-        memcpy(out + prefix, suffix, suffixes[at]);
+        if (prefixes) {
+            memcpy(out, previous, prefix);
+        }
+        previous = out;
+        copy_padded(out + prefix, suffix, suffixes[at]);
         suffix += suffixes[at];
         out += size;
     }

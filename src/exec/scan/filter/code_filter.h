@@ -12,6 +12,7 @@ typedef bool ValueTest(void *context, const Vector *values, uint32_t *room, Sele
 typedef struct CodeFilter {
     uint64_t dictionary_id;
     uint64_t rows_seen; /* under that id */
+    uint64_t version;
     bool is_built;
     bool passes_null;
     Growable passes; /* a bit for each entry */
@@ -19,6 +20,9 @@ typedef struct CodeFilter {
 
 void code_filter_init(CodeFilter *filter, Arena *arena);
 
-/* Gives what `test` would. That must be the same test each time, and raise no error for any value. */
+/* Forgets the outcomes if they are of another version of the test. */
+void code_filter_expire(CodeFilter *filter, uint64_t version);
+
+/* Gives what `test` would, or did earlier in this version. It must raise no error for any value. */
 MUST_USE bool code_filter_select(CodeFilter *filter, Arena *scratch, ValueTest *test, void *context,
                                  const Vector *values, uint32_t *room, Selection *kept, Error *err);

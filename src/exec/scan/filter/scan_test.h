@@ -3,9 +3,10 @@
 
 #include "eval/eval.h"
 #include "exec/join/key_filter.h"
-#include "exec/scan/code_filter.h"
+#include "exec/scan/filter/code_filter.h"
 #include "exec/scan/row_bound.h"
 #include "exec/scan/statistics_decide.h"
+#include "table/scan.h"
 
 /* It has conditions, a join's filter or a bound. */
 typedef struct ScanTest {
@@ -17,7 +18,7 @@ typedef struct ScanTest {
     ExprList leaf_columns;
     LIST_OF(size_t) columns; /* those that it reads, by their positions among the leaf's */
     bool may_fail;
-    CodeFilter *codes; /* if it reads one column, cannot fail, and never changes */
+    CodeFilter *codes; /* if it reads one column, and cannot fail */
 
     /* For the filter. */
     bool is_settled; /* all rows in hand are known to pass */
@@ -42,5 +43,9 @@ const OrderKey *scan_test_keys(const ScanTest *test, Arena *scratch, const Batch
 
 /* `room` has a place for each of the leaf's columns, whose contents are lost. */
 Verdict scan_test_decide(const ScanTest *test, Arena *scratch, StatisticsSource statistics, const Vector **room);
-/* The values that the test's one column must be among, if it lists any. */
-void scan_test_list_values(const ScanTest *test, Arena *arena, ColumnCondition *condition);
+/* Gives a reader that can narrow a test of one column, which is `column` of its request. `room` is as above. */
+MUST_USE bool scan_test_narrow(const ScanTest *test, Arena *scratch, const Vector **room, SplitReader reader,
+                               size_t column, Error *err);
+
+/* Sets its rank, and whether it rests, from what it has lately cost and rejected. */
+void scan_test_review(ScanTest *test);

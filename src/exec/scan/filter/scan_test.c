@@ -1,5 +1,15 @@
 /* Applies each kind of test to rows and to statistics. */
-#include "exec/scan/scan_test.h"
+#include "exec/scan/filter/scan_test.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { REST_REVIEWS = 32 };
+#define TIME_DECAY 0.875
+#define USELESS_PASS_RATE 0.75
+
+/* A bound moves often, and each time all entries of a dictionary are compared with it again. */
+enum { MOST_BOUND_ENTRIES = 2 * BATCH_ROWS };
 
 void scan_test_add_columns(ScanTest *test, Arena *arena, const Expr *expr) {
     ExprList columns = {0};
@@ -10,7 +20,7 @@ void scan_test_add_columns(ScanTest *test, Arena *arena, const Expr *expr) {
 }
 
 bool scan_test_prepare(ScanTest *test, Arena *arena, Error *err) {
-    if (test->columns.count == 1 && !test->may_fail && !test->bound) {
+    if (test->columns.count == 1 && !test->may_fail && !test->runs_last) {
         test->codes = ARENA_NEW(arena, CodeFilter);
         code_filter_init(test->codes, arena);
     }
@@ -77,7 +87,11 @@ static bool select_values(void *context, const Vector *values, uint32_t *room, S
 
 bool scan_test_select(const ScanTest *test, Arena *scratch, const Batch *batch, uint32_t *room, Selection *kept,
                       Error *err) {
-    if (!test->codes) {
+    if (test->codes && test->bound) {
+        code_filter_expire(test->codes, row_bound_rank(test->bound) ^ test->bound->last_place);
+    }
+    if (!test->codes ||
+        (test->bound && vector_base(batch->columns[test->columns.items[0]])->count > MOST_BOUND_ENTRIES)) {
         return select_rows(test, scratch, batch, room, kept, err);
     }
     return code_filter_select(test->codes, scratch, select_values,
@@ -140,7 +154,8 @@ Verdict scan_test_decide(const ScanTest *test, Arena *scratch, StatisticsSource 
     return verdict == PASSES_UNKNOWN ? decide_by_only_row(test, scratch, statistics, room) : verdict;
 }
 
-void scan_test_list_values(const ScanTest *test, Arena *arena, ColumnCondition *condition) {
+/* The values that the test's one column must be among, if it lists any. */
+static void list_values(const ScanTest *test, Arena *arena, ColumnCondition *condition) {
     for (size_t at = 0; at < test->conditions.count && condition->value_count == 0; at++) {
         const Expr *listing = test->conditions.items[at];
         if (listing->kind != EXPR_IN && !expr_calls(listing, "=")) {
@@ -158,4 +173,46 @@ void scan_test_list_values(const ScanTest *test, Arena *arena, ColumnCondition *
         condition->values = values.items;
         condition->value_count = values.count + 1 == listing->children.count ? values.count : 0;
     }
+}
+
+typedef struct PageTest {
+    const ScanTest *test;
+    Arena *scratch;
+    const Vector **room;
+} PageTest;
+
+static ColumnStatistics given_statistics(void *statistics, UNUSED size_t column) {
+    return *(const ColumnStatistics *)statistics;
+}
+
+static bool excludes_page(void *context, const ColumnStatistics *statistics, int64_t rows) {
+    const PageTest *page = context;
+    StatisticsSource source = {.get = given_statistics, .context = (void *)statistics, .rows = rows};
+    return scan_test_decide(page->test, page->scratch, source, page->room) == PASSES_NONE;
+}
+
+bool scan_test_narrow(const ScanTest *test, Arena *scratch, const Vector **room, SplitReader reader, size_t column,
+                      Error *err) {
+    ColumnCondition condition = {.excludes = excludes_page,
+                                 .context = &(PageTest){.test = test, .scratch = scratch, .room = room}};
+    list_values(test, scratch, &condition);
+    return reader.narrow(reader.reader, column, &condition, err);
+}
+
+/* The cost of rejecting one row. A test that has seen no rows goes first, to be measured. */
+void scan_test_review(ScanTest *test) {
+    double rejected = test->rows_in - test->rows_out;
+    double nanoseconds = test->timed_rows > 0 ? test->nanoseconds * test->rows_in / test->timed_rows : 0;
+    double last_rank = test->bound ? INFINITY : DBL_MAX;
+    test->rank = test->runs_last ? last_rank : nanoseconds / (rejected + 1);
+    if (test->resting > 0) {
+        test->resting--;
+    } else if (test->may_rest && test->rows_in > 0 && test->rows_out > USELESS_PASS_RATE * test->rows_in) {
+        test->resting = REST_REVIEWS;
+    }
+    test->rows_in /= 2;
+    test->rows_out /= 2;
+    /* Few batches are timed, and those that load a page take far longer, so times are forgotten more slowly. */
+    test->nanoseconds *= TIME_DECAY;
+    test->timed_rows *= TIME_DECAY;
 }

@@ -1,5 +1,5 @@
 /* Remembers a test's outcome for each entry of a dictionary, once that is likely to pay. */
-#include "exec/scan/code_filter.h"
+#include "exec/scan/filter/code_filter.h"
 
 #include "vector/mask.h"
 
@@ -9,6 +9,13 @@ enum { EXPECTED_BATCHES = 32 };
 void code_filter_init(CodeFilter *filter, Arena *arena) {
     *filter = (CodeFilter){0};
     growable_init(&filter->passes, arena);
+}
+
+void code_filter_expire(CodeFilter *filter, uint64_t version) {
+    if (filter->version != version) {
+        filter->version = version;
+        filter->dictionary_id = 0;
+    }
 }
 
 static bool is_worth_building(const CodeFilter *filter, const Vector *values) {

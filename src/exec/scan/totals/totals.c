@@ -1,5 +1,5 @@
 /* Takes each of a split's totals from its statistics, or else from its rows. */
-#include "exec/scan/totals.h"
+#include "exec/scan/totals/totals.h"
 
 typedef struct RunningTotal {
     Total total;
