@@ -36,5 +36,9 @@ CALLS: Calls = {
     ],
     "stack": [Call("stack(2, 'a', big, 'b', big2)", "unnest(['a', 'b']), unnest([big, big2])")],
     "json_tuple": [Call("json_tuple(json_text, 'id', 'name')", "json_text ->> 'id', json_text ->> 'name'")],
+    "window": [
+        Call("window(ts, '1 hour').start", "time_bucket(INTERVAL 1 HOUR, ts)"),
+        Call("window(ts, '1 hour', '20 minutes').start", has_peer=False),
+    ],
     "range": [],
 }

@@ -65,6 +65,12 @@ static void compare_key(Boundaries *boundaries, size_t key, const Vector *values
     boundaries->last_keys[key] = vector_copy(next_arena, vector_slice(scratch, values, last, 1));
 }
 
+/* A few calls do not count, so that they have whole batches under any budget. */
+static size_t calls_weight(const Plan *window) {
+    enum { FEW_CALLS = 8, CALL_BYTES_FOR_A_ROW = 128 };
+    return (MAX(window->window.calls.count, FEW_CALLS) - FEW_CALLS) * CALL_BYTES_FOR_A_ROW;
+}
+
 bool boundaries_add(Boundaries *boundaries, const Batch *batch, Error *err) {
     const Plan *window = boundaries->window;
     if (batch->rows > INT32_MAX - boundaries->count) {
@@ -89,6 +95,6 @@ bool boundaries_add(Boundaries *boundaries, const Batch *batch, Error *err) {
     arena_free(boundaries->last_arena);
     boundaries->last_arena = next_arena;
     boundaries->count += batch->rows;
-    boundaries->heaviest_row = MAX(boundaries->heaviest_row, batch_weight(batch) / batch->rows);
+    boundaries->heaviest_row = MAX(boundaries->heaviest_row, batch_weight(batch) / batch->rows + calls_weight(window));
     return ok;
 }

@@ -9,7 +9,7 @@ typedef struct Boundaries {
     size_t key_count; /* that are looked at: the partition keys, or all if peers are wanted */
     bool with_peers;
     uint32_t count;      /* of the rows so far */
-    size_t heaviest_row; /* the greatest mean of any batch */
+    size_t heaviest_row; /* the greatest mean of any batch, with what many calls take for a row */
     /* Bitmaps, with room for one bit more than there are rows. The first row's bits are set. */
     Growable partition_starts;
     Growable peer_starts;

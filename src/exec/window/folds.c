@@ -174,14 +174,14 @@ static void join_halves(const FrameFolder *folder, char *states, FoldLayout layo
 
 const Vector *frames_fold_sliding(FrameFolder *folder, const Stretches *frames, uint32_t count, Error *err) {
     WindowFeed *feed = folder->feed;
-    Cuts *cuts = arena_allocate(feed->owner->scratch, sizeof(*cuts));
-    find_cuts(frames, count, cuts);
-    uint32_t segments = cuts->count - 1;
+    Cuts cuts;
+    find_cuts(frames, count, &cuts);
+    uint32_t segments = cuts.count - 1;
     FoldLayout layout = {
         .addends = count, .prefixes = 2 * count, .suffixes = 2 * count + segments, .discard = 2 * (count + segments)};
     window_feed_restart(feed, layout.discard + 1);
     for (uint32_t at = 0; at < segments; at++) {
-        uint32_t start = cuts->positions[at], end = cuts->positions[at + 1];
+        uint32_t start = cuts.positions[at], end = cuts.positions[at + 1];
         if (end - start < LONG_SEGMENT ? !window_feed(feed, start, end, layout.prefixes + at, err)
                                        : !feed_long_segment(folder, start, end, layout.prefixes + at, err)) {
             return NULL;
@@ -192,8 +192,8 @@ const Vector *frames_fold_sliding(FrameFolder *folder, const Stretches *frames, 
         return NULL;
     }
     if (segments > 0) {
-        scan_segments(folder, states, layout, cuts);
-        join_halves(folder, states, layout, cuts, count);
+        scan_segments(folder, states, layout, &cuts);
+        join_halves(folder, states, layout, &cuts, count);
     }
     return accumulator_finish(feed->accumulator, &feed->call, 0, count, err);
 }
