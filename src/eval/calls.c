@@ -150,12 +150,31 @@ static size_t arguments_weight(const Node *node, const Vector *const *args) {
     return weight;
 }
 
+/* An array can repeat a long item until it stands for far more than the memory holds. No slicing helps with that, and
+ * a kernel could take hours over it. */
+static bool each_argument_fits(const Node *node, const Vector *const *args, Error *err) {
+    const Budget *budget = arena_budget(node->evaluator->arena);
+    for (size_t at = 0; at < node->child_count; at++) {
+        size_t weight = args[at] && type_is_nested(args[at]->type) ? vector_weight(args[at]) : 0;
+        if (weight > budget_limit(budget) && vector_outweighs(args[at], budget_limit(budget))) {
+            return budget_refuse(budget, weight, err);
+        }
+    }
+    return true;
+}
+
 static bool may_start(const Node *node, const EvalFrame *frame, const Vector *const *args, Error *err) {
     Evaluator *evaluator = node->evaluator;
-    bool is_weighed =
-        node->costly && !has_flag(node, FUNCTION_READS_LITTLE) && (frame->rows > 1 || !evaluator->is_bounded);
-    return cancel_check(evaluator->cancel, err) && arena_check(evaluator->scratch, err) &&
-           (!is_weighed || slices_admit(evaluator, arguments_weight(node, args), err));
+    if (!cancel_check(evaluator->cancel, err) || !arena_check(evaluator->scratch, err)) {
+        return false;
+    }
+    if (!node->costly || has_flag(node, FUNCTION_READS_LITTLE)) {
+        return true;
+    }
+    /* One row that stands for many of a batch is no reason to slice that batch. */
+    bool is_weighed = frame->rows > 1 || !evaluator->is_bounded;
+    return (!is_weighed || slices_admit(evaluator, arguments_weight(node, args), err)) &&
+           (frame->rows > 1 || each_argument_fits(node, args, err));
 }
 
 const Vector *node_evaluate_call(Node *node, const EvalFrame *frame, Error *err) {

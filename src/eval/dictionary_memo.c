@@ -10,6 +10,7 @@ typedef struct DictionaryMemo {
     const Vector *results; /* for each entry, and then for NULL */
     bool entry_gives_null;
     uint64_t results_id;
+    size_t size;
 } DictionaryMemo;
 
 /* The column's own memory is put aside, since this frame is not inside the batch's. */
@@ -36,6 +37,8 @@ static bool compute_results(DictionaryMemo *memo, Node *node, const Vector *dict
         return false;
     }
     memo->results = builder_vector(builder);
+    memo->size = builder_size(builder);
+    node->evaluator->memo_size += memo->size;
     memo->results_id = vector_new_dictionary_id();
     memo->entry_gives_null = false;
     for (uint32_t entry = 0; results->validity && entry < entries.count; entry++) {
@@ -85,11 +88,13 @@ const Vector *memo_evaluate(Node *node, const Vector *column) {
     DictionaryMemo *memo = node->memo;
     if (memo->input_id != column->dictionary_id) {
         arena_free(memo->arena);
+        evaluator->memo_size -= memo->size;
         *memo = (DictionaryMemo){.input_id = column->dictionary_id};
     }
     memo->rows_seen += column->count;
     /* A single row has no allowance, which the whole dictionary must keep to. */
-    if (!memo->results && !memo->failed && evaluator->is_bounded && 2 * memo->rows_seen >= column->dictionary->count) {
+    bool has_room = evaluator->is_bounded && evaluator->memo_size < evaluator->allowance;
+    if (!memo->results && !memo->failed && has_room && 2 * memo->rows_seen >= column->dictionary->count) {
         memo->arena = arena_child(evaluator->arena);
         memo->failed = !compute_results(memo, node, column->dictionary);
     }

@@ -71,6 +71,7 @@ struct Evaluator {
     uint64_t frames;
     bool is_deterministic; /* so a batch can be evaluated again */
     bool lazy;             /* a guarded argument sees only the rows that need it. See eval.h */
+    size_t memo_size;      /* of the results that are kept for dictionaries */
     size_t spread_size;    /* of the literals that are kept as FLAT vectors */
 
     /* For slices.c. */

@@ -56,6 +56,31 @@ size_t vector_weight(const Vector *vector) {
     return (size_t)MIN(weight / samples * (double)count, heaviest);
 }
 
+/* Takes the rows' weight from `*left`, and fails where that is used up. */
+static bool take_weight(const Vector *vector, ListEntry rows, size_t *left) {
+    const Type *type = vector->type;
+    bool fits = !__builtin_sub_overflow(*left, (size_t)rows.size * type->width, left);
+    for (size_t row = rows.offset, end = row + rows.size; fits && type->storage >= STORAGE_STRING && row < end; row++) {
+        if (!vector_is_valid(vector, row)) {
+            continue;
+        }
+        ListEntry parts = {.offset = (uint32_t)vector_slot(vector, row), .size = 1};
+        if (type->storage == STORAGE_STRING) {
+            fits = !__builtin_sub_overflow(*left, VECTOR_AT(StringView, vector, row).size, left);
+        } else if (type->storage == STORAGE_LIST) {
+            parts = VECTOR_AT(ListEntry, vector, row);
+        }
+        for (size_t at = 0; fits && at < type->fields.count; at++) {
+            fits = take_weight(vector_base(vector)->children[at], parts, left);
+        }
+    }
+    return fits;
+}
+
+bool vector_outweighs(const Vector *vector, size_t bytes) {
+    return !take_weight(vector, (ListEntry){.size = vector->count}, &bytes);
+}
+
 size_t batch_weight(const Batch *batch) {
     size_t weight = 0;
     for (size_t at = 0; at < batch->column_count; at++) {

@@ -12,5 +12,8 @@ size_t vector_weight(const Vector *vector);
 /* A column may be a NULL pointer. */
 size_t batch_weight(const Batch *batch);
 
+/* Whether the rows weigh more than `bytes`. It samples nothing, and takes time in proportion to at most `bytes`. */
+bool vector_outweighs(const Vector *vector, size_t bytes);
+
 /* How many of the batch's rows weigh about `bytes`: at least 1, and at most all. */
 uint32_t batch_rows_within(const Batch *batch, size_t bytes);

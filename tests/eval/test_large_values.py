@@ -55,8 +55,11 @@ def test_a_limit_is_content_with_the_slices_before_an_error(firesteel):
     assert "DIVIDE_BY_ZERO" in firesteel.error(query.format(701), *SMALL)
 
 
-def test_one_value_that_does_not_fit_is_refused(firesteel):
-    query = f"SELECT sum(length(lpad('a', if(id = 500, 99000000, 1), 'x'))) FROM {ROWS}"
+@pytest.mark.parametrize(
+    "value", ["lpad('a', if(id = 500, 99000000, 1), 'x')", "array_repeat(sequence(0, 99999 + id), 99999)"]
+)
+def test_one_value_that_does_not_fit_is_refused(firesteel, value):
+    query = f"SELECT sum(hash({value})) FROM {ROWS}"
     assert "UNABLE_TO_ACQUIRE_MEMORY" in firesteel.error(query, *SMALL)
 
 
