@@ -22,7 +22,19 @@ SIZES = [6, 24, 49, 52, 63, 126]  # in bits
 ZONES = ["UTC", "America/New_York", "Australia/Lord_Howe"]
 DAY = 86_400_000_000
 DECIMALS = {"p": (12, 2), "q": (18, 9), "w": (38, 18), "v": (30, 0), "x": (38, 37)}
-PATTERNS = ["yyyy-MM-dd HH:mm:ss", "dd/MM/yy", "yyyyMMddHHmmss", "dd MMM yyyy HH:mm:ss.SSS", "HH:mm", "yyMMddHH"]
+PATTERNS = {
+    "yyyy-MM-dd HH:mm:ss": "%Y-%m-%d %H:%M:%S",
+    "dd/MM/yy": "%d/%m/%y",
+    "yyyyMMddHHmmss": "%Y%m%d%H%M%S",
+    "dd MMM yyyy HH:mm:ss.SSS": "%d %b %Y %H:%M:%S.%3",
+    "HH:mm": "%H:%M",
+    "M/d/yyyy h:mm a": "%-m/%-d/%Y %-I:%M %p",
+    "MMMM d, y[ H]": "%B %-d, %Y %-H",
+    "yyMdd": "%y%-m%d",
+    "yyyy-MM-dd'T'HH:mm:ss.SSSSSSSSSXXX": "%Y-%m-%dT%H:%M:%S.%f%3-07:30",
+    "yyyyMMdd ss.SSSSXX": "%Y%m%d %S.%3Z",
+    "dd.MM.yyyy Z": "%d.%m.%Y +%H%M",
+}
 
 
 def whole(draw, bits):
@@ -92,7 +104,6 @@ def number_text(draw, bits):
 
 
 def columns(draw, bits):
-    forms = ["%Y-%m-%d %H:%M:%S", "%d/%m/%y", "%Y%m%d%H%M%S", "%d %b %Y %H:%M:%S.%3", "%H:%M", "%y%m%d%H"]
     pairs = {
         "b": (pa.int8(), lambda: whole(draw, min(bits, 7))),
         "i": (pa.int32(), lambda: whole(draw, min(bits, 31))),
@@ -110,7 +121,7 @@ def columns(draw, bits):
     }
     return {
         **{name + side: column for name, column in pairs.items() for side in ("", "2")},
-        **{f"text{at}": (pa.string(), lambda form=form: time_text(draw, form)) for at, form in enumerate(forms)},
+        **{f"text{at}": (pa.string(), lambda form=form: time_text(draw, form)) for at, form in enumerate(PATTERNS.values())},
         "iso": (pa.string(), lambda: iso_text(draw)),
         "bytes": (pa.binary(), lambda: draw.randbytes(draw.choice([draw.randrange(bits + 4), 55, 56, 64, 17 * bits]))),
     }
@@ -152,6 +163,7 @@ NUMBERS = """
     bit_get(l, pmod(i, 64))
     shift{left|right|rightunsigned}({i|l}, i2)
     isnull(l)
+    make_interval(b, b2, i, b, b2, i2, p)
     w {<|=} w2
 """
 TIMES = """
@@ -184,7 +196,7 @@ TIMES = """
     date_format(t, "{S SSSSSS SSSSSSSSS|z zzzz VV O Z|yyyyMMdd|[HH] 'o''clock of the day'}")
 """
 PARSED = [
-    f"{function}(text{at}, '{pattern}')"
+    f"{function}(text{at}, {pattern!r})"
     for at, pattern in enumerate(PATTERNS)
     for function in ["to_timestamp", "to_date", "to_timestamp_ntz", "unix_timestamp"]
 ]
@@ -227,12 +239,13 @@ def test_times(firesteel, table, zone):
 def test_text_in_fixed_places_is_read_as_any_other(firesteel, table):
     """An empty optional part, or a blank, takes the same text to the general parser."""
     pairs = {
-        f"to_timestamp(text{at}, '{pattern}')": f"to_timestamp(text{at}, '{pattern}[]')"
+        f"to_timestamp(text{at}, {pattern!r})": f"to_timestamp(text{at}, {pattern + '[]'!r})"
         for at, pattern in enumerate(PATTERNS)
     }
     for kind in ["DATE", "TIMESTAMP", "TIMESTAMP_NTZ"]:
         pairs[f"CAST(iso AS {kind})"] = f"CAST(' ' || iso AS {kind})"
-    found = results(firesteel, table, [*pairs, *pairs.values()], "spark.sql.session.timeZone=America/New_York")
+    settings = ["spark.sql.session.timeZone=America/New_York", "spark.firesteel.simd=false"]
+    found = results(firesteel, table, [*pairs, *pairs.values()], *settings)
     for fixed, general in pairs.items():
         assert found[fixed] == found[general], fixed
         assert len(set(found[fixed])) > ROWS

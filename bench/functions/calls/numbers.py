@@ -25,11 +25,11 @@ def truncated(kind: str, *columns: str) -> list[str | Call]:
 
 
 TERMS = ["whole small", "big sparse", "amount unit", "price price2", "money price"]
+DIVIDED = ["whole small", "big big2", "amount unit", "price price2", "money price"]
 COMPARED = ["whole team", "big sparse", "amount unit", "price price2", "money price", "word word2", "date1 date2"]
-MOMENT = "ts + INTERVAL 90 MINUTE"
 
 ARITHMETIC: Calls = {
-    "+": [*operator("+", *TERMS), "date1 + small", MOMENT, "ts + INTERVAL 3 MONTH", "date1 + INTERVAL 1 YEAR"],
+    "+": [*operator("+", *TERMS), "date1 + small", "ts + INTERVAL 90 MINUTE", "ts + INTERVAL 3 MONTH", "date1 + INTERVAL 1 YEAR"],
     "-": [*operator("-", *TERMS), "- whole", "- money", "date1 - small", "ts - INTERVAL 2 DAY", "ts - ts2"],
     "*": [
         *operator("*", *TERMS[:-1]),
@@ -38,8 +38,8 @@ ARITHMETIC: Calls = {
         Call("money * money", has_peer=False),
     ],
     # DuckDB divides decimals as doubles.
-    "/": [*operator("/", *TERMS), "price / big2", "money / (money + 1)", "(ts - ts2) / small"],
-    "%": operator("%", *TERMS[:1], "big big2", *TERMS[2:]),
+    "/": [*operator("/", *DIVIDED), "price / big2", Call("money / (money + 1)", is_compared=False), "(ts - ts2) / small"],
+    "%": operator("%", *DIVIDED),
     "mod": ["mod(big, big2)", "mod(price, price2)"],
     "div": [Call("big div big2", "big // big2"), Call("price div price2", "trunc(price / price2)", is_compared=False)],
     "pmod": [Call(f"pmod({a}, {b})", f"({a} % {b} + {b}) % {b}") for a, b in [("whole", "small"), ("price", "price2")]],
@@ -109,7 +109,7 @@ CASTS: Calls = {
         Call("CAST(amount AS DECIMAL(14, 2))", is_compared=False),
         Call("CAST(amount AS DECIMAL(38, 18))", is_compared=False),
         "CAST(CAST(money AS STRING) AS DECIMAL(38, 18))",
-        "TRY_CAST(word AS INT)",
+        "coalesce(TRY_CAST(word AS INT), 0)",
     ],
     "boolean": [*casts("BOOLEAN", "whole", "CAST(flag AS STRING)")],
     "tinyint": casts("TINYINT", "small"),

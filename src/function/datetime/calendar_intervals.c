@@ -1,5 +1,6 @@
 /* calendar_intervals.c: the interval that keeps months, days and microseconds apart. It comes from make_interval, or
  * with spark.sql.legacy.interval.enabled from literals and from the difference of two times. */
+#include "function/lanes/lane_kernel.h"
 #include "function/cast/kernels.h"
 #include "function/coerce.h"
 #include "function/datetime/temporal.h"
@@ -33,7 +34,33 @@ static inline bool make_row(Row *row) {
     return return_parts(row, given[0] * 12 + given[1], given[2] * 7 + given[3],
                         given[4] * MICROS_PER_HOUR + given[5] * MICROS_PER_MINUTE + given[6], false);
 }
-ROW_KERNEL(make)
+
+/* Adds one argument to the months, the days or the microseconds. Parts of 24 bits, and seconds of 60, have sums that cannot overflow. */
+static ALWAYS_INLINE bool add_part(const Call *call, const Vector *part, size_t index, uint64_t *restrict totals) {
+    static const int64_t sizes[] = {12, 1, 7, 1, MICROS_PER_HOUR, MICROS_PER_MINUTE, 1};
+    const int64_t *amounts = lanes_integers(call, part);
+    uint64_t size = (uint64_t)sizes[index];
+    for (size_t row = 0, count = part->count; row < count; row++) {
+        totals[row] += (uint64_t)amounts[row] * size;
+    }
+    return lanes_bit_length(amounts, part->count) <= (index == SECONDS_ARGUMENT ? 60 : 24);
+}
+
+static ALWAYS_INLINE bool make_lanes(Call *call, const Vector *const *args, Vector *out) {
+    size_t count = out->count;
+    uint64_t *months = arena_zeroed(call->scratch, 3 * count * sizeof(uint64_t)), *days = months + count, *micros = days + count;
+    for (size_t index = 0; index < call->count; index++) {
+        if (!add_part(call, args[index], index, months + MIN(index / 2, 2) * count)) {
+            return false;
+        }
+    }
+    CalendarInterval *results = out->values;
+    for (size_t row = 0; row < count; row++) {
+        results[row] = (CalendarInterval){.micros = (int64_t)micros[row], .days = (int32_t)days[row], .months = (int32_t)months[row]};
+    }
+    return true;
+}
+LANE_KERNEL(make)
 
 static bool bind_make(Binding *binding, Error *err) {
     binding->result = type_of(TYPE_CALENDAR);

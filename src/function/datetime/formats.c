@@ -151,11 +151,9 @@ static bool give_timestamps(Call *call, const Vector *timestamps, Vector *out) {
 static bool parse_column(Call *call, const Vector *const *args, Vector *out) {
     const DatePattern *pattern = common_pattern(call, args, out, PATTERN_FOR_PARSING);
     Vector times = {.count = out->count, .values = lanes_room(call, out)};
-    if (!pattern || !date_pattern_parse_column(pattern, args[0]->values, out->count, times.values)) {
-        return false;
-    }
-    temporal_to_instants(out->type->id == TYPE_TIMESTAMP_NTZ ? zone_utc() : call->semantics.zone, &times);
-    return give_timestamps(call, &times, out);
+    const Zone *zone = out->type->id == TYPE_TIMESTAMP_NTZ ? NULL : call->semantics.zone;
+    return pattern && date_pattern_parse_column(pattern, args[0]->values, out->count, zone, times.values) &&
+           give_timestamps(call, &times, out);
 }
 LANE_KERNEL_OVER(parse_by_pattern, parse_column)
 

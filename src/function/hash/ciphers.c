@@ -29,6 +29,9 @@ static const CipherMode modes[] = {{.name = "GCM", .padding = "NONE", .vector_si
 typedef struct Cipher {
     CRYPTO_FUNCTIONS(LIBRARY_MEMBER)
     EVP_CIPHER_CTX *context;
+    /* What the context is set up for. Looking a cipher up costs more than using it on a short value. */
+    const CipherMode *mode;
+    size_t key_size;
 } Cipher;
 
 static void release_cipher(void *resource) {
@@ -89,16 +92,27 @@ static bool read_arguments(const Row *row, CipherMessage *message) {
 
 static const unsigned char *bytes_of(Str text) { return (const unsigned char *)text.data; }
 
-static bool run_cipher(const Cipher *cipher, const CipherMessage *message, Buffer *out) {
+static bool choose_cipher(Cipher *cipher, const CipherMessage *message) {
+    if (cipher->mode == message->mode && cipher->key_size == message->key.size) {
+        return true;
+    }
     char name[16];
     snprintf(name, sizeof(name), "AES-%d-%s", (int)message->key.size * 8, message->mode->name);
+    const EVP_CIPHER *method = cipher->EVP_get_cipherbyname(name);
+    bool is_set = method && cipher->context && cipher->EVP_CipherInit_ex(cipher->context, method, NULL, NULL, NULL, message->encrypts);
+    cipher->mode = is_set ? message->mode : NULL;
+    cipher->key_size = message->key.size;
+    return is_set;
+}
+
+static bool run_cipher(Cipher *cipher, const CipherMessage *message, Buffer *out) {
     EVP_CIPHER_CTX *context = cipher->context;
     size_t first = out->size;
     unsigned char *written = (unsigned char *)buffer_extend(out, message->input.size + BLOCK_SIZE);
     int size = 0, last = 0;
     bool done =
-        context &&
-        cipher->EVP_CipherInit_ex(context, cipher->EVP_get_cipherbyname(name), NULL, bytes_of(message->key),
+        choose_cipher(cipher, message) &&
+        cipher->EVP_CipherInit_ex(context, NULL, NULL, bytes_of(message->key),
                                   bytes_of(message->vector), message->encrypts) &&
         (!message->associated.size || cipher->EVP_CipherUpdate(context, NULL, &size, bytes_of(message->associated),
                                                                (int)message->associated.size)) &&

@@ -1,4 +1,5 @@
 /* decimal_lanes.c: rescaling in lanes where a batch's numbers are small, and in 128 bits where they are not. */
+#include "value/number/halves.h"
 #include "function/lanes/decimal_lanes.h"
 
 /* What is added to a magnitude so that rounding down then rounds it as asked. A tie is made even afterwards. */
@@ -47,15 +48,12 @@ SIMD_WIDE_PROCEDURE(rescale_small, (const int64_t *values, SmallRescaling job, V
 /* False if the numbers are too large for lanes. */
 static bool rescale_in_lanes(const Call *call, const int64_t *values, Rescaling rescaling, Vector *out) {
     enum { MOST_DROPPED = 15 }; /* 10^15 is small */
-    if (rescaling.dropped > MOST_DROPPED || rescaling.added > DECIMAL_MAX_PRECISION_64) {
+    if (rescaling.dropped > MOST_DROPPED || rescaling.added > DECIMAL_MAX_PRECISION_64 || (!rescaling.dropped && out->type->storage == STORAGE_INT128)) {
         return false;
     }
     int64_t factor = decimal_powers_64[rescaling.added];
-    if (rescaling.dropped || out->type->storage == STORAGE_INT128) {
-        int room = rescaling.dropped ? LANE_SMALL_BITS : 63 - lane_bit_length((uint64_t)factor);
-        if (lanes_bit_length(values, out->count) > room) {
-            return false;
-        }
+    if (rescaling.dropped && lanes_bit_length(values, out->count) > LANE_SMALL_BITS) {
+        return false;
     }
     SmallRescaling job = {.divisor = (double)decimal_powers_64[rescaling.dropped],
                           .positive_bias = (double)(int64_t)bias_for(rescaling, false),
@@ -69,9 +67,32 @@ static bool rescale_in_lanes(const Call *call, const int64_t *values, Rescaling 
     return true;
 }
 
+/* Multiplies into a wide result, and returns how many bits the longest number had. */
+static ALWAYS_INLINE int raise_loop(const void *in, size_t in_width, Halves factor, Vector *out) {
+    void *restrict results = out->values;
+    Halves bits = {0};
+    for (size_t row = 0, count = out->count; row < count; row++) {
+        Halves value = halves_load(in, row, in_width);
+        bits = halves_gather_significant(bits, value);
+        halves_store(results, row, halves_multiply(value, factor));
+    }
+    return halves_bit_length(bits);
+}
+
+static ALWAYS_INLINE int raise_wide_body(const void *in, bool is_wide, Halves factor, Vector *out) {
+    return is_wide ? raise_loop(in, sizeof(Int128), factor, out) : raise_loop(in, sizeof(int64_t), factor, out);
+}
+SIMD_WIDE_FUNCTION(int, raise_wide, (const void *in, bool is_wide, Halves factor, Vector *out), (in, is_wide, factor, out))
+
+/* False if the numbers' bits do not prove that the results fit. */
+static bool raise_in_lanes(const void *in, bool is_wide, int added, Vector *out) {
+    Int128 largest = decimal_powers[MAX(out->type->precision - added, 0)] - 1;
+    return raise_wide(in, is_wide, halves_of(decimal_powers[added]), out) < halves_length_of(halves_of(largest));
+}
+
 /* `in` and `out` have the given widths, 8 or 16. */
 static ALWAYS_INLINE void rescale_loop(const void *in, size_t in_width, Rescaling rescaling, UInt128 largest,
-                                       Vector *out, size_t width, bool divides) {
+                                       Vector *out, size_t width) {
     const TenPower power = decimal_ten_power(MAX(rescaling.dropped, 1));
     const UInt128 biases[] = {bias_for(rescaling, false), bias_for(rescaling, true)};
     const UInt128 divisor = (UInt128)decimal_powers[rescaling.dropped],
@@ -80,7 +101,7 @@ static ALWAYS_INLINE void rescale_loop(const void *in, size_t in_width, Rescalin
     for (size_t row = 0, count = out->count; row < count; row++) {
         Int128 value = decimal_load(in, row, in_width), result;
         bool fits;
-        if (divides) {
+        if (rescaling.dropped) {
             UInt128 biased = wide_magnitude(value) + biases[value < 0];
             UInt128 size = wide_divide_by_fives(biased >> power.exponent, &power);
             if (rescaling.rounding == ROUND_HALF_EVEN) {
@@ -99,12 +120,10 @@ static ALWAYS_INLINE void rescale_loop(const void *in, size_t in_width, Rescalin
 static ALWAYS_INLINE void rescale_from(const void *in, size_t in_width, Rescaling rescaling, const Type *type,
                                        Vector *out) {
     UInt128 largest = (UInt128)(lanes_largest(type) / decimal_powers[rescaling.added]);
-    if (type->storage != STORAGE_INT128) {
-        rescale_loop(in, in_width, rescaling, largest, out, sizeof(int64_t), rescaling.dropped);
-    } else if (rescaling.dropped) {
-        rescale_loop(in, in_width, rescaling, largest, out, sizeof(Int128), true);
+    if (type->storage == STORAGE_INT128) {
+        rescale_loop(in, in_width, rescaling, largest, out, sizeof(Int128));
     } else {
-        rescale_loop(in, in_width, rescaling, largest, out, sizeof(Int128), false);
+        rescale_loop(in, in_width, rescaling, largest, out, sizeof(int64_t));
     }
 }
 
@@ -121,6 +140,10 @@ SIMD_PROCEDURE(rescale_wide, (const void *in, bool is_wide, Rescaling rescaling,
 
 void lanes_rescale(const Call *call, const Vector *in, Rescaling rescaling, Vector *out) {
     bool is_wide = in->type->storage == STORAGE_INT128;
+    if (!rescaling.dropped && out->type->storage == STORAGE_INT128 &&
+        raise_in_lanes(is_wide ? in->values : lanes_integers(call, in), is_wide, rescaling.added, out)) {
+        return;
+    }
     const int64_t *narrow = is_wide && !lanes_start_narrow(in) ? NULL : lanes_integers(call, in);
     /* A value that needs more than 64 bits would only be deferred there. */
     bool are_narrow = narrow && (!is_wide || lanes_bit_length(narrow, in->count) < 63);

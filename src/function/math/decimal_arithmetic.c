@@ -70,7 +70,7 @@ static inline bool operate_row(Row *row) {
 }
 
 /* Each of the functions that this calls chooses its own level. */
-static bool operate_on_vectors(Call *call, const Vector *const *args, Vector *out) {
+static DecimalOutcome operate_on_vectors(Call *call, const Vector *const *args, Vector *out) {
     Operation operation = operation_of(call->function);
     if (operation < DIVIDE) {
         return decimals_combine(operation, args, out);
@@ -80,5 +80,9 @@ static bool operate_on_vectors(Call *call, const Vector *const *args, Vector *ou
 
 bool decimal_arithmetic(Call *call, const Vector *const *args, Vector *out, Error *err) {
     Row row = {.call = call, .args = args, .out = out, .err = err};
-    return operate_on_vectors(call, args, out) ? lanes_finish(row, operate_row) : row_for_each(row, operate_row);
+    switch (operate_on_vectors(call, args, out)) {
+    case DECIMALS_COMPUTED: return true;
+    case DECIMALS_SOME_DEFERRED: return lanes_finish(row, operate_row);
+    default: return row_for_each(row, operate_row);
+    }
 }

@@ -61,11 +61,11 @@ static ALWAYS_INLINE void divide_wide(const WideDivision *job, size_t row, void 
     decimal_store_if(results, row, width, wide_with_sign(size, wide_sign(a ^ b)), size < job->bound);
 }
 
-bool decimals_divide(const Call *call, const Vector *const *args, Vector *out) {
+DecimalOutcome decimals_divide(const Call *call, const Vector *const *args, Vector *out) {
     const Type *type = out->type;
     int shift = type->scale - args[0]->type->scale + args[1]->type->scale;
     if (shift < 0 || shift > DECIMAL_MAX_PRECISION) {
-        return false;
+        return DECIMALS_ALL_DEFERRED;
     }
     WideDivision wide = {.args = args,
                          .factor = (UInt128)decimal_powers[shift],
@@ -79,7 +79,7 @@ bool decimals_divide(const Call *call, const Vector *const *args, Vector *out) {
         for (size_t row = 0; row < count; row++) {
             divide_wide(&wide, row, results, width);
         }
-        return true;
+        return DECIMALS_SOME_DEFERRED;
     }
 
     LongDivision job = {.factors = {decimal_powers_64[shift / 2], decimal_powers_64[shift - shift / 2]},
@@ -98,7 +98,7 @@ bool decimals_divide(const Call *call, const Vector *const *args, Vector *out) {
             decimal_store(results, first + at, width, pieces.whole[at] * (Int128)wide.factor + fraction);
         }
     }
-    return true;
+    return DECIMALS_SOME_DEFERRED;
 }
 
 static ALWAYS_INLINE void divide_whole_small_body(const int64_t *const *values, const double *factors,
@@ -134,16 +134,16 @@ static bool divide_whole_in_lanes(const Call *call, Operation operation, const V
     return true;
 }
 
-bool decimals_divide_whole(const Call *call, Operation operation, const Vector *const *args, Vector *out) {
+DecimalOutcome decimals_divide_whole(const Call *call, Operation operation, const Vector *const *args, Vector *out) {
     int scale = MAX(args[0]->type->scale, args[1]->type->scale);
     int shifts[] = {scale - args[0]->type->scale, scale - args[1]->type->scale};
     if (operation != QUOTIENT && scale != out->type->scale) {
-        return false;
+        return DECIMALS_ALL_DEFERRED;
     }
     /* A remainder is smaller than both operands, and so fits its type. Made positive it may not. */
     bool surely_fits = operation != POSITIVE_REMAINDER || args[1]->type->precision + shifts[1] <= out->type->precision;
     if (surely_fits && divide_whole_in_lanes(call, operation, args, shifts, out)) {
-        return true;
+        return DECIMALS_SOME_DEFERRED;
     }
 
     UInt128 factors[] = {(UInt128)decimal_powers[shifts[0]], (UInt128)decimal_powers[shifts[1]]};
@@ -163,5 +163,5 @@ bool decimals_divide_whole(const Call *call, Operation operation, const Vector *
         decimal_store_if(out->values, row, out->type->width, wide_with_sign(size, sign),
                          fits && size <= largest_result);
     }
-    return true;
+    return DECIMALS_SOME_DEFERRED;
 }

@@ -1,4 +1,5 @@
 /* decimal_sums.c: sums, differences and products of vectors of decimals. */
+#include "value/number/halves.h"
 #include "function/math/decimal_operators.h"
 
 enum { NARROW = sizeof(int64_t), WIDE = sizeof(Int128) };
@@ -11,55 +12,70 @@ typedef struct DecimalOperands {
     int dropped;       /* the digits that the result's scale lacks */
 } DecimalOperands;
 
-/* The low 64 bits of a value. `bits` gathers what shows how many it needs. */
-static ALWAYS_INLINE uint64_t load_low(const void *values, size_t row, size_t width, uint64_t *bits) {
-    const int64_t *words = values;
-    int64_t low = words[width == WIDE ? 2 * row : row];
-    *bits |= lane_significant(low);
-    if (width == WIDE) {
-        *bits |= words[2 * row + 1] == low >> 63 ? 0 : UINT64_MAX;
+/* The most bits that a result may need, where the operands have these. */
+static int result_length(const DecimalOperands *in, int a_length, int b_length) {
+    if (in->multiplies) {
+        return a_length + b_length;
     }
-    return (uint64_t)low;
+    int a_term = a_length + halves_length_of(halves_of(in->factors[0]));
+    int b_term = b_length + halves_length_of(halves_of(in->factors[1]));
+    return MAX(a_term, b_term) + 1;
 }
 
-/* Computes in 64 bits, and returns whether that was enough. No type is then too short for the result. */
-static ALWAYS_INLINE bool narrow_loop(const DecimalOperands *in, Vector *out, bool multiplies, size_t a_width,
-                                      size_t b_width, size_t width) {
+/* Computes in 128 bits if `is_long`, and else in 64. Returns the result_length, which tells whether that was enough. */
+static ALWAYS_INLINE int exact_loop(const DecimalOperands *in, Vector *out, bool multiplies, bool is_long, size_t a_width,
+                                    size_t b_width, size_t width) {
     const void *left = in->values[0], *right = in->values[1];
-    int64_t a_factor = (int64_t)in->factors[0], b_factor = (int64_t)in->factors[1];
-    int64_t *restrict results = out->values;
-    uint64_t a_bits = 0, b_bits = 0;
+    Halves a_factor = halves_of(in->factors[0]), b_factor = halves_of(in->factors[1]), a_bits = {0}, b_bits = {0};
+    uint64_t *restrict results = out->values;
     for (size_t row = 0, count = out->count; row < count; row++) {
-        uint64_t a = load_low(left, row, a_width, &a_bits), b = load_low(right, row, b_width, &b_bits);
-        int64_t result = (int64_t)(multiplies ? a * b : a * (uint64_t)a_factor + b * (uint64_t)b_factor);
+        Halves a = halves_load(left, row, a_width), b = halves_load(right, row, b_width);
+        a_bits = halves_gather_significant(a_bits, a);
+        b_bits = halves_gather_significant(b_bits, b);
+        Halves result = multiplies ? halves_multiply(a, b) : halves_add(halves_multiply(a, a_factor), halves_multiply(b, b_factor));
+        result.high = is_long ? result.high : (uint64_t)((int64_t)result.low >> 63);
         if (width == NARROW) {
-            results[row] = result;
+            results[row] = result.low;
         } else {
-            results[2 * row] = result;
-            results[2 * row + 1] = result >> 63;
+            halves_store(results, row, result);
         }
     }
-    int a_length = lane_bit_length(a_bits), b_length = lane_bit_length(b_bits);
-    int longer_term = MAX(a_length + lane_bit_length(lane_significant(a_factor)),
-                          b_length + lane_bit_length(lane_significant(b_factor)));
-    return width == NARROW || (multiplies ? a_length + b_length : longer_term + 1) < 63;
+    return width == NARROW ? 0 : result_length(in, halves_bit_length(a_bits), halves_bit_length(b_bits));
 }
 
-static ALWAYS_INLINE bool narrow_by_width(const DecimalOperands *in, Vector *out, bool multiplies) {
-    if (out->type->width == NARROW) {
-        return narrow_loop(in, out, multiplies, NARROW, NARROW, NARROW);
+static ALWAYS_INLINE int exact_by_width(const DecimalOperands *in, Vector *out, bool multiplies, bool is_long) {
+    if (!is_long && out->type->width == NARROW) {
+        return exact_loop(in, out, multiplies, false, NARROW, NARROW, NARROW);
     }
     if (in->widths[0] == NARROW) {
-        return narrow_loop(in, out, multiplies, NARROW, NARROW, WIDE);
+        return exact_loop(in, out, multiplies, is_long, NARROW, NARROW, WIDE);
     }
-    return in->widths[1] == NARROW ? narrow_loop(in, out, multiplies, WIDE, NARROW, WIDE)
-                                   : narrow_loop(in, out, multiplies, WIDE, WIDE, WIDE);
+    return in->widths[1] == NARROW ? exact_loop(in, out, multiplies, is_long, WIDE, NARROW, WIDE)
+                                   : exact_loop(in, out, multiplies, is_long, WIDE, WIDE, WIDE);
 }
 
-static ALWAYS_INLINE bool combine_narrow_body(const DecimalOperands *in, Vector *out) {
-    return in->multiplies ? narrow_by_width(in, out, true) : narrow_by_width(in, out, false);
+static ALWAYS_INLINE int combine_in_lanes_body(const DecimalOperands *in, bool is_long, Vector *out) {
+    if (is_long) {
+        return in->multiplies ? exact_by_width(in, out, true, true) : exact_by_width(in, out, false, true);
+    }
+    return in->multiplies ? exact_by_width(in, out, true, false) : exact_by_width(in, out, false, false);
 }
-SIMD_WIDE_FUNCTION(bool, combine_narrow, (const DecimalOperands *in, Vector *out), (in, out))
+SIMD_WIDE_FUNCTION(int, combine_in_lanes, (const DecimalOperands *in, bool is_long, Vector *out), (in, is_long, out))
+
+/* A type is too short for a result only if it was cut to 38 digits, which hold any number of 126 bits. The first row suggests
+ * which loop to try. */
+static bool combine_exactly(const DecimalOperands *in, Vector *out) {
+    enum { SHORT_LIMIT = 62, LONG_LIMIT = 126, SLACK = 4 };
+    int length = result_length(in, halves_length_of(halves_load(in->values[0], 0, in->widths[0])),
+                               halves_length_of(halves_load(in->values[1], 0, in->widths[1])));
+    if (out->type->width == NARROW || length + SLACK <= SHORT_LIMIT) {
+        length = combine_in_lanes(in, false, out);
+        if (length <= SHORT_LIMIT) {
+            return true;
+        }
+    }
+    return length <= LONG_LIMIT && combine_in_lanes(in, true, out) <= LONG_LIMIT;
+}
 
 /* From an exact magnitude to the result's type, which is wide. */
 typedef struct Finish {
@@ -71,23 +87,23 @@ typedef struct Finish {
 static ALWAYS_INLINE void store_rounded(void *results, size_t row, Wide size, int64_t sign, const Finish *finish) {
     int dropped = finish->power.exponent;
     Wide biased = wide_add(size, (Wide){.low = finish->half});
-    UInt128 halved = biased.low >> dropped | (UInt128)((uint64_t)biased.high << (64 - dropped)) << 64;
-    UInt128 rounded = wide_divide_by_fives(halved, &finish->power);
-    bool is_right = (biased.high < (uint64_t)1 << (dropped - 1)) & (rounded < finish->bound);
+    Wide halved = {.high = biased.high >> dropped,
+                   .low = biased.low >> dropped | (UInt128)((uint64_t)biased.high << (64 - dropped)) << 64};
+    bool is_short = !halved.high && !(halved.low >> 127);
+    UInt128 rounded = is_short ? wide_divide_by_fives(halved.low, &finish->power) : wide_divide_long_by_fives(halved, &finish->power);
+    bool is_right = (halved.high >> (finish->power.shift - 1) == 0) & (rounded < finish->bound);
     decimal_store_if(results, row, WIDE, wide_with_sign(rounded, sign), is_right);
 }
 
-static ALWAYS_INLINE void product_loop(const DecimalOperands *in, Finish finish, Vector *out, size_t b_width,
-                                       bool rounds) {
+static void product_loop(const DecimalOperands *in, Finish finish, Vector *out) {
     const void *left = in->values[0], *right = in->values[1];
-    size_t a_width = in->widths[0];
+    size_t a_width = in->widths[0], b_width = in->widths[1];
     void *results = out->values;
     for (size_t row = 0, count = out->count; row < count; row++) {
         Int128 a = decimal_load(left, row, a_width), b = decimal_load(right, row, b_width);
-        UInt128 b_size = wide_magnitude(b);
-        Wide size = wide_product(wide_magnitude(a), b_width == NARROW ? (uint64_t)b_size : b_size);
+        Wide size = wide_product(wide_magnitude(a), wide_magnitude(b));
         int64_t sign = wide_sign(a ^ b);
-        if (rounds) {
+        if (in->dropped) {
             store_rounded(results, row, size, sign, &finish);
         } else {
             decimal_store_if(results, row, WIDE, wide_with_sign(size.low, sign),
@@ -96,9 +112,9 @@ static ALWAYS_INLINE void product_loop(const DecimalOperands *in, Finish finish,
     }
 }
 
-static ALWAYS_INLINE void sum_loop(const DecimalOperands *in, Finish finish, Vector *out, size_t b_width, bool rounds) {
+static void sum_loop(const DecimalOperands *in, Finish finish, Vector *out) {
     const void *left = in->values[0], *right = in->values[1];
-    size_t a_width = in->widths[0];
+    size_t a_width = in->widths[0], b_width = in->widths[1];
     UInt128 a_factor = (UInt128)in->factors[0], b_factor = (UInt128)in->factors[1];
     /* Terms within 2^126 have a sum that does not wrap. */
     const UInt128 most = ((UInt128)1 << 126) - 1;
@@ -109,7 +125,7 @@ static ALWAYS_INLINE void sum_loop(const DecimalOperands *in, Finish finish, Vec
         Int128 sum = (Int128)(a * a_factor + b * b_factor);
         if (UNLIKELY(a + a_most > 2 * a_most || b + b_most > 2 * b_most)) {
             decimal_store(results, row, WIDE, DEFERRED_128);
-        } else if (rounds) {
+        } else if (in->dropped) {
             store_rounded(results, row, (Wide){.low = wide_magnitude(sum)}, wide_sign(sum), &finish);
         } else {
             decimal_store_if(results, row, WIDE, sum, (UInt128)sum + (finish.bound - 1) < 2 * finish.bound - 1);
@@ -117,51 +133,35 @@ static ALWAYS_INLINE void sum_loop(const DecimalOperands *in, Finish finish, Vec
     }
 }
 
-static ALWAYS_INLINE void wide_loop(const DecimalOperands *in, Finish finish, Vector *out, size_t b_width,
-                                    bool rounds) {
-    if (in->multiplies) {
-        product_loop(in, finish, out, b_width, rounds);
-    } else {
-        sum_loop(in, finish, out, b_width, rounds);
-    }
-}
-
-static ALWAYS_INLINE void combine_wide_body(const DecimalOperands *in, Vector *out) {
+static void combine_checked(const DecimalOperands *in, Vector *out) {
+    ASSERT(out->type->width == WIDE);
     Finish finish = {.bound = (UInt128)decimal_powers[out->type->precision]};
     if (in->dropped) {
         finish.power = decimal_ten_power(in->dropped);
         finish.half = (UInt128)decimal_powers[in->dropped] / 2;
-        wide_loop(in, finish, out, in->widths[1], true);
-    } else if (in->widths[1] == NARROW) {
-        wide_loop(in, finish, out, NARROW, false);
-    } else {
-        wide_loop(in, finish, out, WIDE, false);
     }
+    (in->multiplies ? product_loop : sum_loop)(in, finish, out);
 }
-SIMD_PROCEDURE(combine_wide, (const DecimalOperands *in, Vector *out), (in, out))
 
-bool decimals_combine(Operation operation, const Vector *const *args, Vector *out) {
+DecimalOutcome decimals_combine(Operation operation, const Vector *const *args, Vector *out) {
     int a_scale = args[0]->type->scale, b_scale = args[1]->type->scale;
     int scale = operation == MULTIPLY ? a_scale + b_scale : MAX(a_scale, b_scale);
     DecimalOperands in = {.multiplies = operation == MULTIPLY, .dropped = scale - out->type->scale};
     if (in.dropped < 0 || in.dropped > DECIMAL_MAX_PRECISION) {
-        return false;
+        return DECIMALS_ALL_DEFERRED;
     }
 
     /* The wider operand goes first, which halves the number of loops. */
     bool swaps = args[0]->type->width < args[1]->type->width;
-    bool may_be_narrow = !in.dropped;
     for (size_t side = 0; side < 2; side++) {
         int shift = in.multiplies ? 0 : scale - args[side]->type->scale;
         in.values[side ^ swaps] = args[side]->values;
         in.widths[side ^ swaps] = args[side]->type->width;
         in.factors[side ^ swaps] = side && operation == SUBTRACT ? -decimal_powers[shift] : decimal_powers[shift];
-        may_be_narrow &= shift <= DECIMAL_MAX_PRECISION_64 && lanes_start_narrow(args[side]);
     }
-    if (may_be_narrow && combine_narrow(&in, out)) {
-        return true;
+    if (!in.dropped && combine_exactly(&in, out)) {
+        return DECIMALS_COMPUTED;
     }
-    ASSERT(out->type->width == WIDE);
-    combine_wide(&in, out);
-    return true;
+    combine_checked(&in, out);
+    return DECIMALS_SOME_DEFERRED;
 }

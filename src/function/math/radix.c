@@ -1,4 +1,5 @@
 /* radix.c: numbers and bytes in other bases: conv, bin, hex and unhex. */
+#include "value/number/number_text.h"
 #include "function/math/radix.h"
 #include "base/os/simd.h"
 #include "function/row_kernel.h"
@@ -21,26 +22,7 @@ static ALWAYS_INLINE unsigned digit_value(char character) {
     return MIN(of_digit, of_letter);
 }
 
-/* A division by a constant is only a multiplication. */
-static ALWAYS_INLINE uint64_t divided(uint64_t value, unsigned base) { return base == 10 ? value / 10 : value / base; }
-
-static ALWAYS_INLINE bool return_in_base(const Row *row, uint64_t value, unsigned base, bool negative) {
-    char text[65];
-    char *first = text + sizeof(text);
-    int bits = base & (base - 1) ? 0 : __builtin_ctz(base);
-    do {
-        uint64_t upper = bits ? value >> bits : divided(value, base);
-        *--first = digit_names[value - upper * base];
-        value = upper;
-    } while (value);
-    if (negative) {
-        *--first = '-';
-    }
-    return row_return_str(row, (Str){.data = first, .size = (size_t)(text + sizeof(text) - first)});
-}
-
-static ALWAYS_INLINE size_t write_binary(const Vector *in, size_t row, char *text) {
-    uint64_t value = ((const uint64_t *)in->values)[row];
+static ALWAYS_INLINE size_t write_bits(uint64_t value, char *text) {
     size_t size = 64 - (size_t)__builtin_clzll(value | 1);
     value <<= 64 - size;
     for (size_t at = 0; at < size; at += 8, value <<= 8) {
@@ -48,6 +30,10 @@ static ALWAYS_INLINE size_t write_binary(const Vector *in, size_t row, char *tex
         digits_store(text + at, (((value >> 56) * 0x8040201008040201) >> 7 & EACH_BYTE(1)) | DIGIT_ZEROES);
     }
     return size;
+}
+
+static ALWAYS_INLINE size_t write_binary(const Vector *in, size_t row, char *text) {
+    return write_bits(((const uint64_t *)in->values)[row], text);
 }
 
 static bool binary(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
@@ -63,8 +49,7 @@ static ALWAYS_INLINE uint64_t hex_word(uint32_t bytes, char ten) {
     return digits + DIGIT_ZEROES + letters * (uint64_t)(ten - '0' - 10);
 }
 
-static ALWAYS_INLINE size_t write_hex_number(const Vector *in, size_t row, char *text) {
-    uint64_t value = ((const uint64_t *)in->values)[row];
+static ALWAYS_INLINE size_t write_hex_digits(uint64_t value, char *text) {
     size_t size = 16 - (size_t)__builtin_clzll(value | 1) / 4;
     uint64_t bytes = __builtin_bswap64(value << (64 - 4 * size));
     digits_store(text, hex_word((uint32_t)bytes, 'A'));
@@ -72,8 +57,38 @@ static ALWAYS_INLINE size_t write_hex_number(const Vector *in, size_t row, char 
     return size;
 }
 
+static ALWAYS_INLINE size_t write_hex_number(const Vector *in, size_t row, char *text) {
+    return write_hex_digits(((const uint64_t *)in->values)[row], text);
+}
+
 static bool hex_number(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
     return texts_write(call, args[0], out, write_hex_number);
+}
+
+static size_t write_in_base(uint64_t value, unsigned base, char *text) {
+    switch (base) {
+    case 2: return write_bits(value, text);
+    case 10: return number_write_wide(text, value);
+    case 16: return write_hex_digits(value, text);
+    default: break;
+    }
+    char digits[64];
+    size_t size = 0;
+    do {
+        digits[sizeof(digits) - ++size] = digit_names[value % base];
+        value /= base;
+    } while (value);
+    memcpy(text, digits + sizeof(digits) - size, size);
+    return size;
+}
+
+static bool return_in_base(Row *row, uint64_t value, unsigned base, bool negative) {
+    char *text = row_text_room(row, TEXT_ROOM);
+    if (!text) {
+        return false;
+    }
+    text[0] = '-';
+    return row_return_written(row, negative + write_in_base(value, base, text + negative));
 }
 
 /* The number is unsigned and 64 bits wide, unless the second base is negative. Reading stops at the first non-digit. */
@@ -87,14 +102,16 @@ static inline bool convert_base_row(Row *row) {
         return row_return_null(row);
     }
     bool negative = scanner_take(&in, '-');
-    UInt128 wide = 0;
-    for (; !(wide >> 64) && digit_value(scanner_peek(&in)) < from; in.next++) {
-        wide = wide * (unsigned)from + digit_value(*in.next);
+    uint64_t read = 0;
+    bool overflowed = false;
+    for (; !scanner_done(&in) && digit_value(*in.next) < from; in.next++) {
+        overflowed |= __builtin_mul_overflow(read, (uint64_t)from, &read);
+        overflowed |= __builtin_add_overflow(read, (uint64_t)digit_value(*in.next), &read);
     }
-    if (wide >> 64 && row->call->semantics.ansi) {
+    if (overflowed && row->call->semantics.ansi) {
         return error_set(row->err, ERR_RESULT_OVERFLOW, param_text("message", row->call->function->name));
     }
-    uint64_t value = (uint64_t)MIN(wide, UINT64_MAX);
+    uint64_t value = overflowed ? UINT64_MAX : read;
     bool top_bit = value >> 63;
     if (to > 0) {
         uint64_t negated = top_bit ? UINT64_MAX : -value;

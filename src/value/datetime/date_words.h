@@ -50,22 +50,34 @@ static ALWAYS_INLINE TimestampWords timestamp_words_of(LaneTime time) {
         .size = TIMESTAMP_TEXT_SIZE + (fraction ? top_bit / 8 + 2 : 0)};
 }
 
-/* The pairs of digits (digits_paired) of eight bytes that are digits where `form` has zeroes, and else equal to it. */
-static ALWAYS_INLINE uint64_t date_words_match(const char *text, const char *form, bool *fits) {
-    uint64_t digits = digits_load(text) ^ digits_load(form);
+/* The pairs of digits (digits_paired) of eight bytes that are digits where `form` has zeroes, and else equal to it. If they are
+ * not, it sets bits in `misfits`. */
+static ALWAYS_INLINE uint64_t date_words_match(uint64_t text, const char *form, uint64_t *misfits) {
+    uint64_t digits = text ^ digits_load(form);
     uint64_t marks = digits_misfits(digits_load(form) ^ DIGIT_ZEROES) >> 7;
-    *fits &= !(digits_misfits(digits) | (digits & marks * 0xff));
+    *misfits |= digits_misfits(digits) | (digits & marks * 0xff);
     return digits_paired(digits);
 }
 
-/* Reads DATE_TEXT_SIZE bytes. DEFERRED_32 unless they are a real date. */
-static ALWAYS_INLINE int32_t date_words_read(const char *text) {
-    bool fits = true;
-    uint64_t head = date_words_match(text, "0000-00-", &fits), tail = date_words_match(text + 2, "00-00-00", &fits);
-    CivilDate date = {
-        .year = (uint8_t)head * 100 + (uint8_t)tail, .month = (uint8_t)(tail >> 24), .day = (uint8_t)(tail >> 48)};
+/* From the first and the last eight of DATE_TEXT_SIZE bytes. DEFERRED_32 unless they are a real date. */
+static ALWAYS_INLINE int32_t date_words_parse(uint64_t first, uint64_t last) {
+    uint64_t misfits = 0;
+    uint64_t head = date_words_match(first, "0000-00-", &misfits), tail = date_words_match(last, "00-00-00", &misfits);
+    CivilDate date = {.year = (int32_t)(head & 0xff) * 100 + (int32_t)(tail & 0xff),
+                      .month = (int32_t)(tail >> 24 & 0xff),
+                      .day = (int32_t)(tail >> 48 & 0xff)};
     int32_t days = calendar_days_near(date);
-    return fits & calendar_is_valid_near(date) ? days : DEFERRED_32;
+    return (misfits == 0) & calendar_is_valid_near(date) ? days : DEFERRED_32;
+}
+
+static ALWAYS_INLINE int32_t date_words_read(const char *text) { return date_words_parse(digits_load(text), digits_load(text + 2)); }
+
+/* The seconds since midnight, or a negative number unless it is a real time. */
+static ALWAYS_INLINE int64_t clock_word_parse(uint64_t text) {
+    uint64_t misfits = 0, clock = date_words_match(text, "00:00:00", &misfits);
+    uint64_t hour = clock & 0xff, minute = clock >> 24 & 0xff, second = clock >> 48 & 0xff;
+    misfits |= (hour > 23) | (minute > 59) | (second > 59);
+    return (int64_t)((hour * 60 + minute) * 60 + second) | -(int64_t)(misfits != 0);
 }
 
 /* Reads a date, and perhaps "( |T)HH:mm:ss[.fraction]" after it, as a time on the clock. Returns how many bytes that
@@ -79,13 +91,11 @@ static ALWAYS_INLINE size_t timestamp_words_read(Str text, int64_t *local) {
     if (text.size == DATE_TEXT_SIZE) {
         return DATE_TEXT_SIZE;
     }
-    bool fits = (text.data[DATE_TEXT_SIZE] == ' ') | (text.data[DATE_TEXT_SIZE] == 'T');
-    uint64_t clock = date_words_match(text.data + DATE_TEXT_SIZE + 1, "00:00:00", &fits);
-    int hour = (uint8_t)clock, minute = (uint8_t)(clock >> 24), second = (uint8_t)(clock >> 48);
-    if (!(fits & (hour < 24) & (minute < 60) & (second < 60))) {
+    int64_t seconds = clock_word_parse(digits_load(text.data + DATE_TEXT_SIZE + 1));
+    if (seconds < 0 || (text.data[DATE_TEXT_SIZE] != ' ' && text.data[DATE_TEXT_SIZE] != 'T')) {
         return 0;
     }
-    *local += ((hour * 60 + minute) * 60 + second) * MICROS_PER_SECOND;
+    *local += seconds * MICROS_PER_SECOND;
     if (text.size <= TIMESTAMP_TEXT_SIZE + 1 || text.data[TIMESTAMP_TEXT_SIZE] != '.') {
         return TIMESTAMP_TEXT_SIZE;
     }

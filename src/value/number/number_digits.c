@@ -217,7 +217,7 @@ static void skip_ahead(DigitGenerator *generator, NumberDigits *result) {
     }
 }
 
-static NumberDigits generate(Binary number) {
+static NEVER_INLINE NumberDigits generate(Binary number) {
     DigitGenerator generator;
     int place = estimate_place(number);
     generator_start(&generator, number, place);
@@ -256,16 +256,24 @@ static NumberDigits without_zeroes(NumberDigits number) {
                           .exponent = number.exponent + has_one};
 }
 
+/* Its margin can outgrow an int or a long that the unit nearly fills. A double from 1 to 2^53 needs 54 to 59 bits. */
+static ALWAYS_INLINE bool java_may_overflow(Binary number) {
+    if (number.precision == 53 && number.exponent >= -52 && number.exponent <= 0) {
+        return false;
+    }
+    int bits = fraction_at(number, estimate_place(number)).bits;
+    return bits < 64 && bits % 32 > 28;
+}
+
 static bool is_close(uint64_t a, uint64_t b) { return a - b + 4 <= 8; }
 
 /* The number is scaled so that the gap to its neighbours is from 10 to 100. At most one multiple of 100 is then within
  * the margin, and if none is, the nearest multiple of 10 is. Gives no digits where a comparison is too close to decide,
  * and where Java would differ: at a power of two, with a single digit, and where its integers may overflow. */
-static NumberDigits digits_by_product(Binary number) {
+static ALWAYS_INLINE NumberDigits digits_by_product(Binary number) {
     enum { POINT = 56 }; /* of the fixed-point numbers */
     const NumberDigits undecided = {.digits = 0};
-    int bits = fraction_at(number, estimate_place(number)).bits;
-    if ((bits < 64 && bits % 32 > 28) || !(number.mantissa & (number.mantissa - 1))) {
+    if (!(number.mantissa & (number.mantissa - 1)) || java_may_overflow(number)) {
         return undecided;
     }
     int exponent = 1 - (number.exponent * 315653 >> 20); /* that is times log10(2), rounded down */
@@ -289,7 +297,7 @@ static NumberDigits digits_by_product(Binary number) {
     return rounder.digits < 10 ? undecided : rounder;
 }
 
-static NumberDigits digits_of(double size, int full_precision, int lowest_exponent) {
+static ALWAYS_INLINE NumberDigits digits_of(double size, int full_precision, int lowest_exponent) {
     if (size == 0) {
         return (NumberDigits){.digits = 0, .exponent = 0};
     }

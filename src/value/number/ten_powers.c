@@ -1,7 +1,7 @@
 /* ten_powers.c: every 27th power from a table, times one whose fives fit 64 bits. */
 #include "value/number/ten_powers.h"
 
-#include "value/number/decimal.h"
+#include "value/number/wide_integer.h"
 
 enum { STRIDE = 27, FIRST_EXPONENT = -351 };
 
@@ -40,6 +40,10 @@ static const BinaryPower coarse_powers[] = {
 
 BinaryPower ten_power_in_binary(int exponent) {
     ASSERT(exponent >= -TEN_POWER_LIMIT && exponent <= TEN_POWER_LIMIT);
+    if (exponent >= 0 && exponent <= DECIMAL_MAX_PRECISION) {
+        int shift = wide_leading_zeroes((UInt128)decimal_powers[exponent]);
+        return (BinaryPower){.mantissa = (UInt128)decimal_powers[exponent] << shift, .twos = -shift};
+    }
     unsigned from_first = (unsigned)(exponent - FIRST_EXPONENT);
     BinaryPower coarse = coarse_powers[from_first / STRIDE];
     int rest = (int)(from_first % STRIDE);

@@ -18,6 +18,5 @@ typedef struct InstantColumn {
 void date_pattern_format_column(const DatePattern *pattern, InstantColumn column, Arena *scratch, char *room,
                                 StringView *views);
 
-/* Reads times on a clock. False, with nothing read, if the pattern's fields have no fixed places. */
-MUST_USE bool date_pattern_parse_column(const DatePattern *pattern, const StringView *texts, size_t count,
-                                        int64_t *locals);
+/* Reads instants in `zone`, or times on a clock if that is NULL. False, with nothing read, if it cannot apply the pattern. */
+MUST_USE bool date_pattern_parse_column(const DatePattern *pattern, const StringView *texts, size_t count, const Zone *zone, int64_t *times);

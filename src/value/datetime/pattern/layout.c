@@ -1,7 +1,6 @@
 /* layout.c: reading text in which each field has a fixed place, as in "dd/MM/yyyy HH:mm". Such text is
  * checked eight bytes at a time. Any that does not fit is left to the general parser, which may well accept it. */
 #include "value/datetime/calendar_lanes.h"
-#include "value/datetime/pattern/columns.h"
 #include "value/datetime/pattern/parts.h"
 #include "value/number/decimal.h"
 #include "value/number/digit_words.h"
@@ -66,9 +65,8 @@ void date_layout_compile(DatePattern *pattern) {
     }
 }
 
-/* Text of under eight bytes must be followed by enough to make that many. */
 static ALWAYS_INLINE bool matches(const DateLayout *layout, const char *text) {
-    size_t last = MAX(layout->size, 8) - 8;
+    size_t last = layout->size - 8;
     uint64_t misfits = 0;
     for (size_t next = 0; next < layout->size; next += 8) {
         size_t at = MIN(next, last);
@@ -120,12 +118,4 @@ static ALWAYS_INLINE int64_t read_local(const DateLayout *layout, const char *te
 
 int64_t date_layout_read(const DateLayout *layout, Str text) {
     return text.size == layout->size && text.size >= 8 ? read_local(layout, text.data) : DEFERRED_64;
-}
-
-bool date_pattern_parse_column(const DatePattern *pattern, const StringView *texts, size_t count, int64_t *locals) {
-    const DateLayout layout = pattern->layout;
-    for (size_t row = 0; layout.size && row < count; row++) {
-        locals[row] = texts[row].size == layout.size ? read_local(&layout, view_str(&texts[row]).data) : DEFERRED_64;
-    }
-    return layout.size;
 }

@@ -1,4 +1,4 @@
-/* columns.c: writes many timestamps by a pattern, one part at a time.
+/* format_columns.c: writes many timestamps by a pattern, one part at a time.
  *
  * Each part's text is computed in lanes, as a word for each row. Words are joined while they fit eight bytes, and only
  * then stored in the rows' room. */
