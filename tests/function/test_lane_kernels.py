@@ -265,7 +265,7 @@ def exact(operator, a, b):
 
 
 def test_decimal_arithmetic_is_exact(firesteel, table):
-    pairs = ["p p2", "p q2", "q p2", "p w2", "w w2", "w q2", "v p2", "v v2", "x x2", "v x2"]
+    pairs = ["p p2", "p q2", "q p2", "p w2", "w w2", "w q2", "v p2", "v v2", "x x2", "v x2", "x q2"]
     calls = [f"{a} {operator} {b}" for a, b in map(str.split, pairs) for operator in "+-*/%"]
     operands = [name + side for name in DECIMALS for side in ("", "2")]
     found = results(firesteel, table, [*operands, *calls, *(f"typeof({call})" for call in calls)])

@@ -136,7 +136,7 @@ static ALWAYS_INLINE int64_t local_lane(const TextWords *texts, size_t row) {
     uint64_t size = texts->sizes[row], rest = size - TIMESTAMP_TEXT_SIZE;
     uint64_t clock = texts->words[1][row] >> 24 | texts->words[2][row] << 40;
     uint64_t fraction = (texts->words[2][row] >> 24 | texts->words[3][row] << 40) ^ digits_load(".0000000");
-    fraction &= choose_word(rest < 8, text_words_mask(8 * rest), 0);
+    fraction = choose_word(rest < 8, text_words_lowest(fraction, 8 * rest), 0);
     int32_t days = date_lane(texts, row);
     int64_t seconds = clock_word_parse(choose_word(size == DATE_TEXT_SIZE, digits_load("00:00:00"), clock));
     uint64_t misfits = digits_misfits(fraction) | (fraction & 0xff) | ((size != DATE_TEXT_SIZE) & (rest >= 8)) |

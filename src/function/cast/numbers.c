@@ -9,9 +9,8 @@ static int scale_of(const Type *type) { return type->id == TYPE_DECIMAL ? type->
 static bool rescale(Call *call, const Vector *const *args, Vector *out) {
     int shift = scale_of(out->type) - scale_of(args[0]->type);
     Rounding rounding = out->type->id == TYPE_DECIMAL ? ROUND_HALF_UP : ROUND_DOWN;
-    lanes_rescale(call, args[0], (Rescaling){.dropped = MAX(-shift, 0), .rounding = rounding, .added = MAX(shift, 0)},
+    return lanes_rescale(call, args[0], (Rescaling){.dropped = MAX(-shift, 0), .rounding = rounding, .added = MAX(shift, 0)},
                   out);
-    return true;
 }
 
 static inline bool exact_to_decimal_row(Row *row) {
@@ -129,9 +128,15 @@ static ALWAYS_INLINE int64_t decimal_lane(double value, double factor, double bo
 }
 
 static ALWAYS_INLINE bool floating_to_decimal_lanes(Call *call, const Vector *const *args, Vector *out) {
-    enum { USUAL_PLACES = 6, MOST_PLACES = 10, MOST_DIGITS = 15 };
+    enum { MOST_WHOLE_DIGITS = 9, MOST_DIGITS = 15 };
     const double *values = lanes_doubles(call, args[0]);
-    int scale = out->type->scale, places = scale > MOST_PLACES ? USUAL_PLACES : scale;
+    uint64_t largest = 0;
+    for (size_t row = 0, count = out->count; row < count; row++) {
+        uint64_t size = lane_bits(fabs(values[row]));
+        largest = MAX(largest, size);
+    }
+    int whole_digits = largest < lane_bits(1e8) ? decimal_digits((int64_t)lane_from_bits(largest)) : MOST_WHOLE_DIGITS;
+    int scale = out->type->scale, places = MIN(scale, MOST_DIGITS - whole_digits);
     int digits = MIN(out->type->precision - scale + places, MOST_DIGITS);
     double factor = (double)decimal_powers_64[places], bound = (double)decimal_powers_64[digits];
     Vector results = lanes_integer_results(call, out);

@@ -6,18 +6,21 @@
 #include "value/number/decimal.h"
 
 /* Sixteen characters hold a sign, and 15 digits or 14 and a point. */
-enum { NUMBER_ROOM = 16, MOST_DIGITS = 15, DOUBLE_PLACES = 7 };
+enum { NUMBER_ROOM = 16, MOST_DIGITS = 15, DOUBLE_PLACES = 7, SHORT_BITS = 26 };
+
+/* The top bit of each byte whose digit is not zero. */
+static ALWAYS_INLINE uint64_t nonzero_digits(uint64_t digits) { return (digits + EACH_BYTE(0x7f)) & EACH_BYTE(0x80); }
 
 /* How many zeroes end the 7 places of a word of digits, but for the first. A double's exponent is the place of a number's highest
  * bit. */
 static ALWAYS_INLINE uint64_t trailing_zeroes(uint64_t digits) {
-    uint64_t marks = (digits + EACH_BYTE(0x7f)) & EACH_BYTE(0x80);
+    uint64_t marks = nonzero_digits(digits);
     return 6 - ((lane_bits(lane_to_double((int64_t)(marks >> 15 | 1))) >> 52) - 1023) / 8;
 }
 
 /* How many of 16 digits are zeroes before the first other. */
 static ALWAYS_INLINE uint64_t leading_zeroes(uint64_t upper, uint64_t lower) {
-    uint64_t word = upper ? upper : lower, marks = (word + EACH_BYTE(0x7f)) & EACH_BYTE(0x80);
+    uint64_t word = upper ? upper : lower, marks = nonzero_digits(word);
     return text_words_bits(text_words_before(marks)) / 8 + (upper ? 0 : 8);
 }
 
@@ -47,7 +50,8 @@ static ALWAYS_INLINE void write_loop(const double *values, size_t count, NumberS
         uint64_t negative = lane_bits(values[row]) >> 63, zeroes = leading_zeroes(upper, lower);
         uint64_t skipped = MIN(zeroes, most_skipped) - negative, shift = 8 * skipped & 63;
         uint64_t dropped = has_point ? trailing_zeroes(lower) & drops : 0;
-        uint64_t first = upper ^ first_form, second = (lower ^ second_form) & UINT64_MAX >> (8 * dropped & 63);
+        uint64_t first = upper ^ first_form, second = lower ^ second_form;
+        second = second << (8 * dropped & 63) >> (8 * dropped & 63);
         uint64_t is_long = -(uint64_t)(skipped < 8), low = second >> shift;
         uint64_t head = ((first >> shift | second << 1 << (63 - shift)) & is_long) | (low & ~is_long), tail = low & is_long;
         head ^= -negative & ('0' ^ '-');
@@ -58,6 +62,19 @@ static ALWAYS_INLINE void write_loop(const double *values, size_t count, NumberS
         room[2 * row + 1] = tail;
         views[2 * row] = length | head << 32;
         views[2 * row + 1] = fits ? rest : (uint64_t)DEFERRED_64;
+    }
+}
+
+/* Numbers within SHORT_BITS have one word of digits. */
+static ALWAYS_INLINE void write_short_integers(const int64_t *values, size_t count, uint64_t *restrict views) {
+    for (size_t row = 0; row < count; row++) {
+        uint64_t sign = (uint64_t)(values[row] >> 63);
+        uint64_t digits = digits_of_number((uint32_t)(((uint64_t)values[row] ^ sign) - sign));
+        uint64_t skipped = text_words_bits(text_words_before(nonzero_digits(digits) | (uint64_t)1 << 63));
+        uint64_t text = (digits | DIGIT_ZEROES) >> skipped;
+        uint64_t head = text ^ ((text ^ (text << 8 | '-')) & sign), last = text >> 56 & sign;
+        views[2 * row] = (8 - skipped / 8 - sign) | head << 32;
+        views[2 * row + 1] = head >> 32 | last << 32;
     }
 }
 
@@ -77,6 +94,10 @@ static ALWAYS_INLINE bool write_numbers_body(const Call *call, const Vector *in,
         style = (NumberStyle){.places = DOUBLE_PLACES, .drops_zeroes = true};
     } else {
         const int64_t *integers = lanes_integers(call, in);
+        if (!style.places && lanes_bit_length(integers, in->count) <= SHORT_BITS) {
+            write_short_integers(integers, in->count, out->values);
+            return true;
+        }
         EACH_LANE(double, &scaled, lane_choose(lane_is_small(integers[at]), lane_to_double(integers[at]), NAN));
     }
     const double *values = scaled.values;

@@ -149,8 +149,7 @@ static inline bool from_units_row(Row *row) {
 }
 
 static bool scale_units(Call *call, const Vector *const *args, Vector *out) {
-    lanes_rescale(call, args[0], (Rescaling){.added = decimal_digits(call->function->variant) - 1}, out);
-    return true;
+    return lanes_rescale(call, args[0], (Rescaling){.added = decimal_digits(call->function->variant) - 1}, out);
 }
 LANE_KERNEL_OVER(from_units, scale_units)
 
@@ -188,10 +187,7 @@ static ALWAYS_INLINE bool from_seconds_lanes(Call *call, const Vector *const *ar
         return true;
     }
     int shift = MICROS_SCALE - (type->id == TYPE_DECIMAL ? type->scale : 0);
-    if (shift >= 0) {
-        lanes_rescale(call, args[0], (Rescaling){.added = shift}, out);
-    }
-    return shift >= 0;
+    return shift >= 0 && lanes_rescale(call, args[0], (Rescaling){.added = shift}, out);
 }
 LANE_KERNEL(from_seconds)
 

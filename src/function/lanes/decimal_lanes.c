@@ -1,16 +1,18 @@
-/* decimal_lanes.c: rescaling in lanes where a batch's numbers are small, and in 128 bits where they are not. */
+/* decimal_lanes.c: rescaling in 64 bits where a batch's numbers are small, and in halves where they are not. */
 #include "value/number/halves.h"
 #include "function/lanes/decimal_lanes.h"
 
-/* What is added to a magnitude so that rounding down then rounds it as asked. A tie is made even afterwards. */
-static UInt128 bias_for(Rescaling rescaling, bool negative) {
-    UInt128 divisor = (UInt128)decimal_powers[rescaling.dropped];
+enum { STEP_DIGITS = 15 }; /* 10^15 is small */
+
+/* What is added to a number so that rounding down then rounds it as asked. A tie is made even afterwards. */
+static Int128 bias_for(Rescaling rescaling, bool negative) {
+    Int128 divisor = decimal_powers[rescaling.dropped];
     switch (rescaling.rounding) {
-    case ROUND_HALF_UP:
+    case ROUND_HALF_UP: return (divisor - negative) / 2;
     case ROUND_HALF_EVEN: return divisor / 2;
-    case ROUND_FLOOR: return negative ? divisor - 1 : 0;
-    case ROUND_CEILING: return negative ? 0 : divisor - 1;
-    default: return 0;
+    case ROUND_FLOOR: return 0;
+    case ROUND_CEILING: return divisor - 1;
+    default: return negative ? divisor - 1 : 0;
     }
 }
 
@@ -27,147 +29,148 @@ static ALWAYS_INLINE int64_t raise_lane(int64_t value, SmallRescaling job) {
     return (value <= job.largest) & (value >= -job.largest) ? raised : DEFERRED_64;
 }
 
+static ALWAYS_INLINE int64_t checked_lane(int64_t value, SmallRescaling job) {
+    return (value <= job.largest) & (value >= -job.largest) ? value : DEFERRED_64;
+}
+
 static ALWAYS_INLINE int64_t divide_lane(int64_t small, SmallRescaling job) {
     double value = lane_to_double(small);
-    double biased = fabs(value) + lane_choose(value < 0, job.negative_bias, job.positive_bias);
+    double biased = value + lane_choose(value < 0, job.negative_bias, job.positive_bias);
     double quotient = floor(biased / job.divisor);
     uint64_t tie = quotient * job.divisor == biased ? job.tie_mask : 0;
-    double size = lane_from_bits(lane_bits(quotient + LANE_WHOLE) & ~tie) - LANE_WHOLE;
-    return lane_to_integer(copysign(size, value));
+    return (int64_t)((uint64_t)lane_to_integer(quotient) & ~tie);
 }
 
 static ALWAYS_INLINE void rescale_small_body(const int64_t *values, SmallRescaling job, Vector *out) {
     if (job.divisor == 1) {
         EACH_LANE(int64_t, out, raise_lane(values[at], job));
     } else {
-        EACH_LANE(int64_t, out, raise_lane(divide_lane(values[at], job), job));
+        EACH_LANE(int64_t, out, checked_lane(divide_lane(values[at], job), job));
     }
 }
 SIMD_WIDE_PROCEDURE(rescale_small, (const int64_t *values, SmallRescaling job, Vector *out), (values, job, out))
 
-/* False if the numbers are too large for lanes. */
-static bool rescale_in_lanes(const Call *call, const int64_t *values, Rescaling rescaling, Vector *out) {
-    enum { MOST_DROPPED = 15 }; /* 10^15 is small */
-    if (rescaling.dropped > MOST_DROPPED || rescaling.added > DECIMAL_MAX_PRECISION_64 || (!rescaling.dropped && out->type->storage == STORAGE_INT128)) {
-        return false;
-    }
+static void rescale_narrow(const int64_t *values, Rescaling rescaling, const Type *type, Vector *results) {
     int64_t factor = decimal_powers_64[rescaling.added];
-    if (rescaling.dropped && lanes_bit_length(values, out->count) > LANE_SMALL_BITS) {
-        return false;
-    }
     SmallRescaling job = {.divisor = (double)decimal_powers_64[rescaling.dropped],
                           .positive_bias = (double)(int64_t)bias_for(rescaling, false),
                           .negative_bias = (double)(int64_t)bias_for(rescaling, true),
                           .tie_mask = rescaling.rounding == ROUND_HALF_EVEN,
                           .factor = factor,
-                          .largest = (int64_t)MIN(lanes_largest(out->type), INT64_MAX) / factor};
-    Vector results = lanes_integer_results(call, out);
-    rescale_small(values, job, &results);
-    lanes_store_integers(&results, out);
-    return true;
+                          .largest = (int64_t)MIN(lanes_largest(type), INT64_MAX) / factor};
+    rescale_small(values, job, results);
 }
 
-/* Multiplies into a wide result, and returns how many bits the longest number had. */
-static ALWAYS_INLINE int raise_loop(const void *in, size_t in_width, Halves factor, Vector *out) {
-    void *restrict results = out->values;
-    Halves bits = {0};
+typedef struct WideRescaling {
+    const void *in;
+    size_t in_width;
+    size_t width;
+    double divisors[2]; /* whose product is the power of ten */
+    Halves positive_bias, negative_bias;
+    uint64_t tie_mask;
+    Halves factor;
+    Halves largest;
+} WideRescaling;
+
+/* `divisions` is how many of the divisors are more than 1. With none, there is a factor, and otherwise there is none. */
+static ALWAYS_INLINE void rescale_loop(WideRescaling job, size_t in_width, size_t width, int divisions, Vector *out) {
+    uint64_t *restrict results = out->values;
+    double inverses[] = {1 / job.divisors[0], 1 / job.divisors[1]};
     for (size_t row = 0, count = out->count; row < count; row++) {
-        Halves value = halves_load(in, row, in_width);
-        bits = halves_gather_significant(bits, value);
-        halves_store(results, row, halves_multiply(value, factor));
-    }
-    return halves_bit_length(bits);
-}
-
-static ALWAYS_INLINE int raise_wide_body(const void *in, bool is_wide, Halves factor, Vector *out) {
-    return is_wide ? raise_loop(in, sizeof(Int128), factor, out) : raise_loop(in, sizeof(int64_t), factor, out);
-}
-SIMD_WIDE_FUNCTION(int, raise_wide, (const void *in, bool is_wide, Halves factor, Vector *out), (in, is_wide, factor, out))
-
-/* False if the numbers' bits do not prove that the results fit. */
-static bool raise_in_lanes(const void *in, bool is_wide, int added, Vector *out) {
-    Int128 largest = decimal_powers[MAX(out->type->precision - added, 0)] - 1;
-    return raise_wide(in, is_wide, halves_of(decimal_powers[added]), out) < halves_length_of(halves_of(largest));
-}
-
-/* `in` and `out` have the given widths, 8 or 16. */
-static ALWAYS_INLINE void rescale_loop(const void *in, size_t in_width, Rescaling rescaling, UInt128 largest,
-                                       Vector *out, size_t width) {
-    const TenPower power = decimal_ten_power(MAX(rescaling.dropped, 1));
-    const UInt128 biases[] = {bias_for(rescaling, false), bias_for(rescaling, true)};
-    const UInt128 divisor = (UInt128)decimal_powers[rescaling.dropped],
-                  factor = (UInt128)decimal_powers[rescaling.added];
-    void *results = out->values;
-    for (size_t row = 0, count = out->count; row < count; row++) {
-        Int128 value = decimal_load(in, row, in_width), result;
-        bool fits;
-        if (rescaling.dropped) {
-            UInt128 biased = wide_magnitude(value) + biases[value < 0];
-            UInt128 size = wide_divide_by_fives(biased >> power.exponent, &power);
-            if (rescaling.rounding == ROUND_HALF_EVEN) {
-                size -= size & (size * divisor == biased);
-            }
-            fits = size <= largest;
-            result = wide_with_sign(rescaling.added ? size * factor : size, wide_sign(value));
-        } else {
-            fits = (UInt128)value + largest <= 2 * largest;
-            result = (Int128)((UInt128)value * factor);
+        Halves value = halves_load(job.in, row, in_width);
+        if (divisions) {
+            uint64_t sign = (uint64_t)((int64_t)value.high >> 63);
+            Halves bias = {.low = (job.negative_bias.low & sign) | (job.positive_bias.low & ~sign),
+                           .high = (job.negative_bias.high & sign) | (job.positive_bias.high & ~sign)};
+            Thirds pieces = halves_to_thirds(halves_add(value, bias));
+            double left = thirds_divide(&pieces, job.divisors[0], inverses[0]);
+            left += divisions > 1 ? thirds_divide(&pieces, job.divisors[1], inverses[1]) : 0;
+            value = halves_of_thirds(pieces);
+            value.low &= ~(job.tie_mask & -(uint64_t)(left == 0));
         }
-        decimal_store_if(results, row, width, result, fits);
+        uint64_t fits = -(uint64_t)halves_are_within(value, job.largest), mark = (uint64_t)DEFERRED_64 & ~fits;
+        value = divisions ? value : halves_multiply(value, job.factor);
+        if (width == sizeof(int64_t)) {
+            results[row] = (value.low & fits) | mark;
+        } else {
+            halves_store(results, row, (Halves){.low = value.low, .high = (value.high & fits) | mark});
+        }
     }
 }
 
-static ALWAYS_INLINE void rescale_from(const void *in, size_t in_width, Rescaling rescaling, const Type *type,
-                                       Vector *out) {
-    UInt128 largest = (UInt128)(lanes_largest(type) / decimal_powers[rescaling.added]);
-    if (type->storage == STORAGE_INT128) {
-        rescale_loop(in, in_width, rescaling, largest, out, sizeof(Int128));
+static ALWAYS_INLINE void rescale_by_width(const WideRescaling *job, int divisions, Vector *out) {
+    enum { NARROW = sizeof(int64_t), WIDE = sizeof(Int128) };
+    if (job->in_width == NARROW) {
+        job->width == NARROW ? rescale_loop(*job, NARROW, NARROW, divisions, out) : rescale_loop(*job, NARROW, WIDE, divisions, out);
     } else {
-        rescale_loop(in, in_width, rescaling, largest, out, sizeof(int64_t));
+        job->width == NARROW ? rescale_loop(*job, WIDE, NARROW, divisions, out) : rescale_loop(*job, WIDE, WIDE, divisions, out);
     }
 }
 
-static ALWAYS_INLINE void rescale_wide_body(const void *in, bool is_wide, Rescaling rescaling, const Type *type,
-                                            Vector *out) {
-    if (is_wide) {
-        rescale_from(in, sizeof(Int128), rescaling, type, out);
+static ALWAYS_INLINE void rescale_halves_body(const WideRescaling *job, Vector *out) {
+    if (job->divisors[1] > 1) {
+        rescale_by_width(job, 2, out);
+    } else if (job->divisors[0] > 1) {
+        rescale_by_width(job, 1, out);
     } else {
-        rescale_from(in, sizeof(int64_t), rescaling, type, out);
+        rescale_by_width(job, 0, out);
     }
 }
-SIMD_PROCEDURE(rescale_wide, (const void *in, bool is_wide, Rescaling rescaling, const Type *type, Vector *out),
-               (in, is_wide, rescaling, type, out))
+SIMD_WIDE_PROCEDURE(rescale_halves, (const WideRescaling *job, Vector *out), (job, out))
 
-void lanes_rescale(const Call *call, const Vector *in, Rescaling rescaling, Vector *out) {
-    bool is_wide = in->type->storage == STORAGE_INT128;
-    if (!rescaling.dropped && out->type->storage == STORAGE_INT128 &&
-        raise_in_lanes(is_wide ? in->values : lanes_integers(call, in), is_wide, rescaling.added, out)) {
-        return;
+/* `rescaling` either drops digits or adds them. */
+static void rescale_wide(const void *in, size_t in_width, Rescaling rescaling, const Type *type, Vector *results) {
+    int first_digits = MIN(rescaling.dropped, STEP_DIGITS);
+    WideRescaling job = {
+        .in = in,
+        .in_width = in_width,
+        .width = MAX(type->width, sizeof(int64_t)),
+        .divisors = {(double)decimal_powers_64[first_digits], (double)decimal_powers_64[rescaling.dropped - first_digits]},
+        .positive_bias = halves_of(bias_for(rescaling, false)),
+        .negative_bias = halves_of(bias_for(rescaling, true)),
+        .tie_mask = rescaling.rounding == ROUND_HALF_EVEN,
+        .factor = halves_of(decimal_powers[rescaling.added]),
+        .largest = halves_of(lanes_largest(type) / decimal_powers[rescaling.added])};
+    rescale_halves(&job, results);
+}
+
+static void rescale_one_way(const Call *call, const Vector *in, Rescaling rescaling, Vector *out) {
+    bool is_wide = in->type->storage == STORAGE_INT128, gives_wide = out->type->storage == STORAGE_INT128;
+    const void *values = is_wide ? in->values : lanes_integers(call, in);
+    Vector results = gives_wide ? *out : lanes_integer_results(call, out);
+    bool is_small = !is_wide && !gives_wide && rescaling.dropped <= STEP_DIGITS && rescaling.added <= DECIMAL_MAX_PRECISION_64 &&
+                    (!rescaling.dropped || lanes_bit_length(values, in->count) <= LANE_SMALL_BITS);
+    if (is_small) {
+        rescale_narrow(values, rescaling, out->type, &results);
+    } else {
+        rescale_wide(values, is_wide ? sizeof(Int128) : sizeof(int64_t), rescaling, out->type, &results);
     }
-    const int64_t *narrow = is_wide && !lanes_start_narrow(in) ? NULL : lanes_integers(call, in);
-    /* A value that needs more than 64 bits would only be deferred there. */
-    bool are_narrow = narrow && (!is_wide || lanes_bit_length(narrow, in->count) < 63);
-    if (are_narrow && rescale_in_lanes(call, narrow, rescaling, out)) {
-        return;
+    if (!gives_wide) {
+        lanes_store_integers(&results, out);
     }
-    const void *values = is_wide ? in->values : narrow;
-    if (out->type->storage == STORAGE_INT128) {
-        rescale_wide(values, is_wide, rescaling, out->type, out);
-        return;
+}
+
+bool lanes_rescale(const Call *call, const Vector *in, Rescaling rescaling, Vector *out) {
+    if (rescaling.dropped > 2 * STEP_DIGITS) {
+        return false;
     }
-    Vector results = lanes_integer_results(call, out);
-    rescale_wide(values, is_wide, rescaling, out->type, &results);
-    lanes_store_integers(&results, out);
+    if (!rescaling.dropped || !rescaling.added) {
+        rescale_one_way(call, in, rescaling, out);
+        return true;
+    }
+    /* No number grows by dropping digits, so its own type holds it in between. */
+    Vector *between = vector_new_uninitialised(call->scratch, in->type, in->count);
+    rescale_one_way(call, in, (Rescaling){.dropped = rescaling.dropped, .rounding = rescaling.rounding}, between);
+    rescale_one_way(call, between, (Rescaling){.added = rescaling.added}, out);
+    return true;
 }
 
 /* A number of 128 bits times `unit`. The product has about 100 bits right, which decides its rounding unless it is very
  * near a tie. */
-static ALWAYS_INLINE double scaled_lane(uint64_t low, int64_t high, SplitDouble unit) {
-    const uint64_t piece = ((uint64_t)1 << 43) - 1;
-    double top = lane_to_double(high >> 22) * 0x1p86;
-    double middle = lane_to_double((int64_t)(((uint64_t)high << 21 | low >> 43) & piece)) * 0x1p43;
-    SplitDouble upper = lane_ordered_sum(top, middle);
-    SplitDouble whole = lane_ordered_sum(upper.head, lane_to_double((int64_t)(low & piece)));
+static ALWAYS_INLINE double scaled_lane(Halves value, SplitDouble unit) {
+    Thirds pieces = halves_to_thirds(value);
+    SplitDouble upper = lane_ordered_sum(pieces.top * 0x1p86, pieces.middle * 0x1p43);
+    SplitDouble whole = lane_ordered_sum(upper.head, pieces.bottom);
     SplitDouble product = lane_exact_product(whole.head, unit.head);
     double tail = fma(whole.head, unit.tail, fma(whole.tail + upper.tail, unit.head, product.tail));
     double doubt = product.head * 0x1p-90, nearest = product.head + (tail + doubt);
@@ -195,9 +198,9 @@ static ALWAYS_INLINE void to_doubles_body(const Vector *in, Vector *out) {
     SplitDouble unit = {.head = 1 / divisor};
     unit.tail = (fma(-unit.head, divisor, 1) - unit.head * (double)(power - (Int128)divisor)) / divisor;
     if (is_wide) {
-        EACH_LANE(double, out, scaled_lane((uint64_t)words[2 * at], words[2 * at + 1], unit));
+        EACH_LANE(double, out, scaled_lane(halves_load(words, at, sizeof(Int128)), unit));
     } else {
-        EACH_LANE(double, out, scaled_lane((uint64_t)words[at], words[at] >> 63, unit));
+        EACH_LANE(double, out, scaled_lane(halves_load(words, at, sizeof(int64_t)), unit));
     }
 }
 SIMD_WIDE_PROCEDURE(to_doubles, (const Vector *in, Vector *out), (in, out))

@@ -25,8 +25,8 @@ typedef struct Rescaling {
     int added;
 } Rescaling;
 
-/* Both vectors have any integer storage. */
-void lanes_rescale(const Call *call, const Vector *in, Rescaling rescaling, Vector *out);
+/* Both vectors have any integer storage. False, with nothing stored, if over 30 digits are dropped. */
+MUST_USE bool lanes_rescale(const Call *call, const Vector *in, Rescaling rescaling, Vector *out);
 
 /* The nearest doubles. */
 void lanes_decimals_to_doubles(const Vector *in, Vector *out);

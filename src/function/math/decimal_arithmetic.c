@@ -73,7 +73,7 @@ static inline bool operate_row(Row *row) {
 static DecimalOutcome operate_on_vectors(Call *call, const Vector *const *args, Vector *out) {
     Operation operation = operation_of(call->function);
     if (operation < DIVIDE) {
-        return decimals_combine(operation, args, out);
+        return decimals_combine(call, operation, args, out);
     }
     return operation == DIVIDE ? decimals_divide(call, args, out) : decimals_divide_whole(call, operation, args, out);
 }

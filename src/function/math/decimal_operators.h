@@ -8,7 +8,7 @@
 typedef enum DecimalOutcome { DECIMALS_COMPUTED, DECIMALS_SOME_DEFERRED, DECIMALS_ALL_DEFERRED } DecimalOutcome;
 
 /* ADD, SUBTRACT and MULTIPLY. */
-DecimalOutcome decimals_combine(Operation operation, const Vector *const *args, Vector *out);
+DecimalOutcome decimals_combine(const Call *call, Operation operation, const Vector *const *args, Vector *out);
 /* DIVIDE. */
 DecimalOutcome decimals_divide(const Call *call, const Vector *const *args, Vector *out);
 /* QUOTIENT, REMAINDER and POSITIVE_REMAINDER. */

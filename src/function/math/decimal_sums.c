@@ -112,38 +112,18 @@ static void product_loop(const DecimalOperands *in, Finish finish, Vector *out) 
     }
 }
 
-static void sum_loop(const DecimalOperands *in, Finish finish, Vector *out) {
-    const void *left = in->values[0], *right = in->values[1];
-    size_t a_width = in->widths[0], b_width = in->widths[1];
-    UInt128 a_factor = (UInt128)in->factors[0], b_factor = (UInt128)in->factors[1];
-    /* Terms within 2^126 have a sum that does not wrap. */
-    const UInt128 most = ((UInt128)1 << 126) - 1;
-    UInt128 a_most = most / wide_magnitude(in->factors[0]), b_most = most / wide_magnitude(in->factors[1]);
-    void *results = out->values;
-    for (size_t row = 0, count = out->count; row < count; row++) {
-        UInt128 a = (UInt128)decimal_load(left, row, a_width), b = (UInt128)decimal_load(right, row, b_width);
-        Int128 sum = (Int128)(a * a_factor + b * b_factor);
-        if (UNLIKELY(a + a_most > 2 * a_most || b + b_most > 2 * b_most)) {
-            decimal_store(results, row, WIDE, DEFERRED_128);
-        } else if (in->dropped) {
-            store_rounded(results, row, (Wide){.low = wide_magnitude(sum)}, wide_sign(sum), &finish);
-        } else {
-            decimal_store_if(results, row, WIDE, sum, (UInt128)sum + (finish.bound - 1) < 2 * finish.bound - 1);
-        }
-    }
-}
-
-static void combine_checked(const DecimalOperands *in, Vector *out) {
+/* In 256 bits. */
+static void multiply_long(const DecimalOperands *in, Vector *out) {
     ASSERT(out->type->width == WIDE);
     Finish finish = {.bound = (UInt128)decimal_powers[out->type->precision]};
     if (in->dropped) {
         finish.power = decimal_ten_power(in->dropped);
         finish.half = (UInt128)decimal_powers[in->dropped] / 2;
     }
-    (in->multiplies ? product_loop : sum_loop)(in, finish, out);
+    product_loop(in, finish, out);
 }
 
-DecimalOutcome decimals_combine(Operation operation, const Vector *const *args, Vector *out) {
+DecimalOutcome decimals_combine(const Call *call, Operation operation, const Vector *const *args, Vector *out) {
     int a_scale = args[0]->type->scale, b_scale = args[1]->type->scale;
     int scale = operation == MULTIPLY ? a_scale + b_scale : MAX(a_scale, b_scale);
     DecimalOperands in = {.multiplies = operation == MULTIPLY, .dropped = scale - out->type->scale};
@@ -162,6 +142,17 @@ DecimalOutcome decimals_combine(Operation operation, const Vector *const *args, 
     if (!in.dropped && combine_exactly(&in, out)) {
         return DECIMALS_COMPUTED;
     }
-    combine_checked(&in, out);
+    /* Digits are dropped with fma, for which the portable level has no instruction. */
+    if (in.dropped && simd_level != SIMD_PORTABLE) {
+        Vector *exact = vector_new_uninitialised(call->scratch, out->type, out->count);
+        Rescaling rescaling = {.dropped = in.dropped, .rounding = ROUND_HALF_UP};
+        if (combine_exactly(&in, exact) && lanes_rescale(call, exact, rescaling, out)) {
+            return DECIMALS_SOME_DEFERRED;
+        }
+    }
+    if (!in.multiplies) {
+        return DECIMALS_ALL_DEFERRED;
+    }
+    multiply_long(&in, out);
     return DECIMALS_SOME_DEFERRED;
 }

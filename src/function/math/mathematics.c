@@ -66,21 +66,30 @@ static bool power_row(Row *row) {
     return ROW_RETURN(double, row, strict_pow(ROW_ARGUMENT(double, row, 0), ROW_ARGUMENT(double, row, 1)));
 }
 
-static ALWAYS_INLINE double power_lane(double base, double exponent, bool is_simple) {
-    double result = strict_pow_simple(base, exponent);
-    result = is_simple ? result : lane_choose(pow_is_simple(exponent), result, strict_pow_ordinary(base, exponent));
-    return lane_choose(pow_is_ordinary(base, exponent), result, DEFERRED_DOUBLE);
+static ALWAYS_INLINE double power_lane(double base, SplitDouble logarithm, double exponent) {
+    double result = lane_choose(exponent == 2, base * base, strict_pow_ordinary(base, logarithm, exponent));
+    result = lane_choose(exponent == 1, base, result);
+    return lane_choose(pow_is_ordinary(base, exponent) & (exponent != 0.5) & (exponent != -1), result, DEFERRED_DOUBLE);
 }
 
+/* The logarithms have a loop of their own, since the processor cannot look ahead past a longer chain of steps. */
 static ALWAYS_INLINE bool power_lanes(Call *call, const Vector *const *args, Vector *out) {
     const double *bases = args[0]->values, *exponents = args[1]->values;
     if (lanes_have_literal(call, 1) && exponents[0] == 2) {
         EACH_LANE(double, out, bases[at] * bases[at]);
-    } else if (lanes_have_literal(call, 1) && pow_is_simple(exponents[0])) {
-        EACH_LANE(double, out, power_lane(bases[at], exponents[at], true));
-    } else {
-        EACH_LANE(double, out, power_lane(bases[at], exponents[at], false));
+        return true;
     }
+    if (lanes_have_literal(call, 1) && pow_is_simple(exponents[0])) {
+        EACH_LANE(double, out, lane_choose(pow_is_ordinary(bases[at], exponents[at]), strict_pow_simple(bases[at], exponents[at]), DEFERRED_DOUBLE));
+        return true;
+    }
+    double *restrict heads = lanes_room(call, out), *restrict tails = lanes_room(call, out);
+    for (size_t row = 0, count = out->count; row < count; row++) {
+        SplitDouble logarithm = precise_log2(fabs(bases[row]));
+        heads[row] = logarithm.head;
+        tails[row] = logarithm.tail;
+    }
+    EACH_LANE(double, out, power_lane(bases[at], (SplitDouble){.head = heads[at], .tail = tails[at]}, exponents[at]));
     return true;
 }
 LANE_KERNEL(power)

@@ -34,13 +34,9 @@ static bool round_to_zeroes(Decimal value, int zeroes, Rounding rounding, Int128
 static bool round_exact_in_lanes(Call *call, const Vector *const *args, Vector *out) {
     int zeroes = MAX(-places_of(&(Row){.call = call, .args = args}), 0);
     int fraction = out->type->id == TYPE_DECIMAL ? args[0]->type->scale - out->type->scale : 0;
-    if (fraction + zeroes > DECIMAL_MAX_PRECISION) {
-        return false;
-    }
     Rescaling rescaling = {
         .dropped = fraction + zeroes, .rounding = (Rounding)call->function->variant, .added = zeroes};
-    lanes_rescale(call, args[0], rescaling, out);
-    return true;
+    return lanes_rescale(call, args[0], rescaling, out);
 }
 
 static inline bool round_integer_row(Row *row) {

@@ -43,3 +43,42 @@ static ALWAYS_INLINE int halves_bit_length(Halves bits) {
 }
 /* The same for one number. */
 static ALWAYS_INLINE int halves_length_of(Halves value) { return halves_bit_length(halves_gather_significant((Halves){0}, value)); }
+
+/* Whether -`largest` <= `value` <= `largest`. */
+static ALWAYS_INLINE bool halves_are_within(Halves value, Halves largest) {
+    Halves raised = halves_add(value, largest), span = halves_add(largest, largest);
+    return (raised.high < span.high) | ((raised.high == span.high) & (raised.low <= span.low));
+}
+
+/* A signed number in three pieces that doubles hold: `top` * 2^86 + `middle` * 2^43 + `bottom`. */
+typedef struct Thirds {
+    double top;
+    double middle;
+    double bottom;
+} Thirds;
+
+static ALWAYS_INLINE Thirds halves_to_thirds(Halves value) {
+    const uint64_t piece = ((uint64_t)1 << 43) - 1;
+    return (Thirds){.top = lane_to_double((int64_t)value.high >> 22),
+                    .middle = lane_to_double((int64_t)((value.high << 21 | value.low >> 43) & piece)),
+                    .bottom = lane_to_double((int64_t)(value.low & piece))};
+}
+
+/* The pieces are any small whole numbers. */
+static ALWAYS_INLINE Halves halves_of_thirds(Thirds value) {
+    int64_t bottom = lane_to_integer(value.bottom), middle = lane_to_integer(value.middle) + (bottom >> 43);
+    return (Halves){.low = (uint64_t)middle << 43 | ((uint64_t)bottom << 21 >> 21),
+                    .high = ((uint64_t)lane_to_integer(value.top) << 22) + (uint64_t)(middle >> 21)};
+}
+
+/* Divides by a small `divisor`, rounding down, and returns the remainder. Each piece of the quotient is only estimated, but what it
+ * leaves is exact, and the next makes up for it. */
+static ALWAYS_INLINE double thirds_divide(Thirds *value, double divisor, double inverse) {
+    double top = lane_nearest(value->top * inverse), rest = fma(-top, divisor, value->top) * 0x1p43;
+    double middle = lane_nearest((rest + value->middle) * inverse);
+    rest = (fma(-middle, divisor, rest) + value->middle) * 0x1p43;
+    double bottom = lane_nearest((rest + value->bottom) * inverse);
+    rest = fma(-bottom, divisor, rest) + value->bottom;
+    *value = (Thirds){.top = top, .middle = middle, .bottom = bottom - lane_choose(rest < 0, 1, 0)};
+    return rest + lane_choose(rest < 0, divisor, 0);
+}

@@ -102,14 +102,19 @@ static ALWAYS_INLINE uint64_t digit_bits(uint64_t digits, uint64_t most) {
     return text_words_bits(text_words_before(digits_misfits(digits) | (uint64_t)0x80 << 8 * most));
 }
 
+static ALWAYS_INLINE uint64_t number_of_four(uint64_t digits) {
+    uint64_t pairs = digits_paired(digits);
+    return (pairs & 0xff) * 100 + (pairs >> 16 & 0xff);
+}
+
 /* A number of no fixed width takes all the digits but those that the numbers after it need. Here that must leave it its least
  * width, or else there must be no such numbers, and no more digits than usual. */
-static ALWAYS_INLINE void take_number(ColumnReader *reader, size_t *pending, const PatternPart *part) {
+static ALWAYS_INLINE void take_number(ColumnReader *reader, size_t *pending, const PatternPart *part, bool has_delimiter) {
     uint64_t *restrict values = reader->values[part->field];
     uint64_t least = (uint64_t)part->letters, base = part->kind == PART_SHORT_YEAR ? 2000 : 0;
     bool is_fixed = part->letters == part->most_digits;
     uint64_t most = is_fixed || part->spare_digits ? least : MIN(most_bytes(part), MOST_DIGITS);
-    if (!is_fixed) {
+    if (!is_fixed && !has_delimiter) {
         size_t end = most + (size_t)part->spare_digits;
         look_ahead(reader, pending, MIN(end + 1, MOST_TAKEN));
         *pending -= MIN(end + 1, MOST_TAKEN);
@@ -121,11 +126,19 @@ static ALWAYS_INLINE void take_number(ColumnReader *reader, size_t *pending, con
         }
     }
     look_ahead(reader, pending, most);
+    if (least == most) {
+        EACH_ROW(reader) {
+            uint64_t digits = (next_bytes(reader, row) ^ DIGIT_ZEROES) << (32 - 8 * most) & UINT32_MAX;
+            reader->misfits[row] |= digits_misfits(digits);
+            values[row] = base + number_of_four(digits);
+            reader->taken[row] += 8 * most;
+        }
+        return;
+    }
     EACH_ROW(reader) {
         uint64_t digits = next_bytes(reader, row) ^ DIGIT_ZEROES, bits = digit_bits(digits, most);
-        uint64_t pairs = digits_paired(digits << (32 - bits) & UINT32_MAX);
         reader->misfits[row] |= bits < 8 * least;
-        values[row] = base + (pairs & 0xff) * 100 + (pairs >> 16 & 0xff);
+        values[row] = number_of_four(digits << (32 - bits) & UINT32_MAX);
         reader->taken[row] += bits;
     }
 }
@@ -137,7 +150,7 @@ static ALWAYS_INLINE void take_fraction(ColumnReader *reader, size_t *pending, c
     EACH_ROW(reader) {
         uint64_t digits = next_bytes(reader, row) ^ DIGIT_ZEROES, bits = digit_bits(digits, kept);
         reader->misfits[row] |= bits == 0;
-        reader->values[FIELD_MICROS][row] = digits_to_number((digits & text_words_mask(bits)) << 16);
+        reader->values[FIELD_MICROS][row] = digits_to_number(text_words_lowest(digits, bits) << 16);
         reader->taken[row] += bits;
     }
     if (dropped) {
@@ -161,7 +174,7 @@ static ALWAYS_INLINE void take_name(ColumnReader *reader, size_t *pending, const
             rest |= at < telling ? 0 : letter << 8 * (at - telling);
         }
         EACH_ROW(reader) {
-            uint64_t is_it = -(uint64_t)(((next_bytes(reader, row) | EACH_BYTE(0x20)) & text_words_mask(8 * telling)) == start);
+            uint64_t is_it = -(uint64_t)(text_words_lowest(next_bytes(reader, row) | EACH_BYTE(0x20), 8 * telling) == start);
             values[row] &= value | ~is_it;
             rests[row] &= rest | ~is_it;
         }
@@ -188,7 +201,7 @@ static ALWAYS_INLINE void take_offset(ColumnReader *reader, size_t *pending, con
     look_ahead(reader, pending, bits / 8);
     EACH_ROW(reader) {
         uint64_t bytes = next_bytes(reader, row), negative = -(uint64_t)((bytes & 0xff) == '-');
-        uint64_t digits = (bytes ^ form ^ (negative & ('+' ^ '-'))) & text_words_mask(bits), pairs = digits_paired(digits);
+        uint64_t digits = text_words_lowest(bytes ^ form ^ (negative & ('+' ^ '-')), bits), pairs = digits_paired(digits);
         uint64_t hours = pairs >> 8 & 0xff, minutes = pairs >> (bits - 16) & 0xff;
         uint64_t has_digits = -(uint64_t)((bytes & 0xff) != zero);
         reader->misfits[row] |= (digits_misfits(digits) | (digits & exact) | (hours > 17) | (minutes > 59)) & has_digits;
@@ -215,6 +228,12 @@ static ALWAYS_INLINE void resolve(ColumnReader *reader, bool applies_offset, int
     }
 }
 
+/* Whether no digit can follow a part in text that fits. */
+static bool is_delimited(const DatePattern *pattern, size_t at) {
+    const PatternPart *next = &pattern->parts.items[at + 1];
+    return at + 1 == pattern->parts.count || (next->kind == PART_LITERAL && next->text.size && !ascii_is_digit(next->text.data[0]));
+}
+
 static ALWAYS_INLINE void read_stretch_body(ColumnReader *reader, const DatePattern *pattern, bool applies_offset,
                                             int64_t *times) {
     size_t pending = 0;
@@ -230,7 +249,7 @@ static ALWAYS_INLINE void read_stretch_body(ColumnReader *reader, const DatePatt
         case PART_WORD: take_name(reader, &pending, part); break;
         case PART_FRACTION: take_fraction(reader, &pending, part); break;
         case PART_OFFSET: take_offset(reader, &pending, part); break;
-        default: take_number(reader, &pending, part);
+        default: take_number(reader, &pending, part, is_delimited(pattern, at));
         }
     }
     resolve(reader, applies_offset, times);
