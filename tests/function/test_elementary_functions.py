@@ -28,6 +28,8 @@ JAVA_CHECKSUMS = {
     "hypot(x, y)": 0x8CA64C4C,
     "atan2(x, y)": 0x855D2B5B,
 }
+# The same of Double.toString(x), a tab, Float.toString(y) and a line feed.
+JAVA_TEXT_CHECKSUM = 0x7F5AE64B
 CIRCULAR = {"sin(x)": math.sin, "cos(x)": math.cos, "tan(x)": math.tan}
 
 
@@ -51,26 +53,35 @@ def arguments():
 
 
 @pytest.fixture
-def computed(firesteel, tmp_path):
-    def compute(calls):
-        xs, ys = zip(*arguments(), strict=True)
-        pq.write_table(pa.table({"id": range(ROWS), "x": xs, "y": ys}), tmp_path / "arguments.parquet")
-        lines = firesteel.sql(f"SELECT {', '.join(calls)} FROM parquet.`arguments.parquet` ORDER BY id")
-        columns = zip(*(line.replace("NULL", "NaN").split("\t") for line in lines), strict=True)
-        return {call: list(map(float, column)) for call, column in zip(calls, columns, strict=True)}
-
-    return compute
+def printed(firesteel, tmp_path):
+    xs, ys = zip(*arguments(), strict=True)
+    pq.write_table(pa.table({"id": range(ROWS), "x": xs, "y": ys}), tmp_path / "arguments.parquet")
+    return lambda calls: firesteel.sql(f"SELECT {', '.join(calls)} FROM parquet.`arguments.parquet` ORDER BY id")
 
 
-def test_strict_functions_give_javas_bits(computed):
-    found = {call: zlib.crc32(struct.pack(f">{ROWS}d", *values)) for call, values in computed(JAVA_CHECKSUMS).items()}
+def computed(printed, calls):
+    columns = zip(*(line.replace("NULL", "NaN").split("\t") for line in printed(calls)), strict=True)
+    return {call: list(map(float, column)) for call, column in zip(calls, columns, strict=True)}
+
+
+def test_strict_functions_give_javas_bits(printed):
+    found = {
+        call: zlib.crc32(struct.pack(f">{ROWS}d", *values))
+        for call, values in computed(printed, JAVA_CHECKSUMS).items()
+    }
     assert found == JAVA_CHECKSUMS
 
 
-def test_circular_functions_are_nearly_exact(computed):
-    for call, values in computed(CIRCULAR).items():
+def test_circular_functions_are_nearly_exact(printed):
+    for call, values in computed(printed, CIRCULAR).items():
         pairs = [
             (value, CIRCULAR[call](x)) for value, (x, _) in zip(values, arguments(), strict=True) if math.isfinite(x)
         ]
         assert all(abs(value - expected) <= math.ulp(expected) for value, expected in pairs), call
         assert sum(value != expected for value, expected in pairs) < ROWS / 100, call
+
+
+def test_digits_are_javas_and_read_back(printed):
+    lines = printed(["string(x)", "string(float(y))"])
+    assert zlib.crc32("".join(line + "\n" for line in lines).encode()) == JAVA_TEXT_CHECKSUM
+    assert set(printed(["double(string(x)) = x AND float(string(float(y))) = float(y)"])) == {"true"}

@@ -121,7 +121,10 @@ def columns(draw, bits):
     }
     return {
         **{name + side: column for name, column in pairs.items() for side in ("", "2")},
-        **{f"text{at}": (pa.string(), lambda form=form: time_text(draw, form)) for at, form in enumerate(PATTERNS.values())},
+        **{
+            f"text{at}": (pa.string(), lambda form=form: time_text(draw, form))
+            for at, form in enumerate(PATTERNS.values())
+        },
         "iso": (pa.string(), lambda: iso_text(draw)),
         "bytes": (pa.binary(), lambda: draw.randbytes(draw.choice([draw.randrange(bits + 4), 55, 56, 64, 17 * bits]))),
     }
@@ -249,6 +252,17 @@ def test_text_in_fixed_places_is_read_as_any_other(firesteel, table):
     for fixed, general in pairs.items():
         assert found[fixed] == found[general], fixed
         assert len(set(found[fixed])) > ROWS
+
+
+@pytest.mark.parametrize("zone", ZONES[1:])
+def test_offsets_are_those_of_the_tz_database(firesteel, table, zone):
+    calls = ["unix_seconds(t)", f"unix_seconds(from_utc_timestamp(t, '{zone}'))"]
+    found = results(firesteel, table, calls)
+    pairs = [(int(a), int(b)) for a, b in zip(*(found[call] for call in calls), strict=True) if a != "NULL"]
+    pairs = [(instant, local) for instant, local in pairs if abs(instant) < 10**10]
+    assert len(pairs) > ROWS
+    for instant, local in pairs:
+        assert local - instant == datetime.datetime.fromtimestamp(instant, ZoneInfo(zone)).utcoffset().total_seconds()
 
 
 def rounded(value, scale):

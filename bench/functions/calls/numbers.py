@@ -29,7 +29,13 @@ DIVIDED = ["whole small", "big big2", "amount unit", "price price2", "money pric
 COMPARED = ["whole team", "big sparse", "amount unit", "price price2", "money price", "word word2", "date1 date2"]
 
 ARITHMETIC: Calls = {
-    "+": [*operator("+", *TERMS), "date1 + small", "ts + INTERVAL 90 MINUTE", "ts + INTERVAL 3 MONTH", "date1 + INTERVAL 1 YEAR"],
+    "+": [
+        *operator("+", *TERMS),
+        "date1 + small",
+        "ts + INTERVAL 90 MINUTE",
+        "ts + INTERVAL 3 MONTH",
+        "date1 + INTERVAL 1 YEAR",
+    ],
     "-": [*operator("-", *TERMS), "- whole", "- money", "date1 - small", "ts - INTERVAL 2 DAY", "ts - ts2"],
     "*": [
         *operator("*", *TERMS[:-1]),
@@ -38,7 +44,12 @@ ARITHMETIC: Calls = {
         Call("money * money", has_peer=False),
     ],
     # DuckDB divides decimals as doubles.
-    "/": [*operator("/", *DIVIDED), "price / big2", Call("money / (money + 1)", is_compared=False), "(ts - ts2) / small"],
+    "/": [
+        *operator("/", *DIVIDED),
+        "price / big2",
+        Call("money / (money + 1)", is_compared=False),
+        "(ts - ts2) / small",
+    ],
     "%": operator("%", *DIVIDED),
     "mod": ["mod(big, big2)", "mod(price, price2)"],
     "div": [Call("big div big2", "big // big2"), Call("price div price2", "trunc(price / price2)", is_compared=False)],

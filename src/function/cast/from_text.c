@@ -15,7 +15,8 @@ static ALWAYS_INLINE uint64_t choose_word(bool condition, uint64_t chosen, uint6
     return otherwise ^ ((chosen ^ otherwise) & -(uint64_t)condition);
 }
 
-static ALWAYS_INLINE void read_short_numbers_body(const TextWords *texts, bool allows_point, ShortNumbers *restrict numbers) {
+static ALWAYS_INLINE void read_short_numbers_body(const TextWords *texts, bool allows_point,
+                                                  ShortNumbers *restrict numbers) {
     uint64_t point_byte = allows_point ? '.' ^ '0' : 0;
     for (size_t row = 0, count = texts->count; row < count; row++) {
         uint64_t size = texts->sizes[row], negative = -(uint64_t)((texts->words[0][row] & 0xff) == '-');
@@ -62,7 +63,8 @@ static void read_integers(const Call *call, const Vector *in, Vector *out) {
     lanes_store_integers(&results, out);
 }
 
-static ALWAYS_INLINE void store_decimals(const ShortNumbers *numbers, size_t count, const Type *type, void *results, size_t width) {
+static ALWAYS_INLINE void store_decimals(const ShortNumbers *numbers, size_t count, const Type *type, void *results,
+                                         size_t width) {
     int scale = type->scale, whole_digits = type->precision - scale;
     for (size_t row = 0; row < count; row++) {
         int64_t digits = numbers->digits[row];
@@ -92,7 +94,8 @@ static void read_decimals(const Vector *in, Vector *out) {
 
 /* Both operands of the division are exact, so there is one rounding. */
 static ALWAYS_INLINE double double_lane(int64_t digits, uint64_t places) {
-    double unit = lane_choose(places & 1, 10, 1) * lane_choose(places >> 1 & 1, 100, 1) * lane_choose(places >> 2, 1e4, 1);
+    double unit =
+        lane_choose(places & 1, 10, 1) * lane_choose(places >> 1 & 1, 100, 1) * lane_choose(places >> 2, 1e4, 1);
     return lane_choose(lane_is_small(digits), lane_to_double(digits) / unit, DEFERRED_DOUBLE);
 }
 
@@ -106,7 +109,8 @@ static ALWAYS_INLINE void store_floating_body(const ShortNumbers *numbers, Vecto
 SIMD_WIDE_PROCEDURE(store_floating, (const ShortNumbers *numbers, Vector *out), (numbers, out))
 
 static Vector stretch_of(const Vector *out, size_t first, size_t count) {
-    return (Vector){.type = out->type, .count = (uint32_t)count, .values = (char *)out->values + first * out->type->width};
+    return (Vector){
+        .type = out->type, .count = (uint32_t)count, .values = (char *)out->values + first * out->type->width};
 }
 
 static void read_floating(const Vector *in, Vector *out) {
@@ -121,7 +125,8 @@ static ALWAYS_INLINE int8_t boolean_lane(const TextWords *texts, size_t row) {
     uint64_t word = texts->words[0][row] | texts->sizes[row] << 40;
     bool is_short = (texts->words[0][row] >> 40 | texts->sizes[row] >> 3) == 0;
     uint64_t truth = choose_word(word == digits_load("false\5\0\0"), false, (uint64_t)INT8_MIN);
-    return (int8_t)choose_word(is_short, choose_word(word == digits_load("true\0\4\0\0"), true, truth), (uint64_t)INT8_MIN);
+    return (int8_t)choose_word(is_short, choose_word(word == digits_load("true\0\4\0\0"), true, truth),
+                               (uint64_t)INT8_MIN);
 }
 
 /* Anything may follow a blank or a 'T'. */

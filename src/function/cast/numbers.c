@@ -9,8 +9,8 @@ static int scale_of(const Type *type) { return type->id == TYPE_DECIMAL ? type->
 static bool rescale(Call *call, const Vector *const *args, Vector *out) {
     int shift = scale_of(out->type) - scale_of(args[0]->type);
     Rounding rounding = out->type->id == TYPE_DECIMAL ? ROUND_HALF_UP : ROUND_DOWN;
-    return lanes_rescale(call, args[0], (Rescaling){.dropped = MAX(-shift, 0), .rounding = rounding, .added = MAX(shift, 0)},
-                  out);
+    return lanes_rescale(call, args[0],
+                         (Rescaling){.dropped = MAX(-shift, 0), .rounding = rounding, .added = MAX(shift, 0)}, out);
 }
 
 static inline bool exact_to_decimal_row(Row *row) {
@@ -119,8 +119,8 @@ static inline bool floating_to_decimal_row(Row *row) {
 }
 
 /* `value` * `factor` as a whole number below `bound`. Where `is_final`, later digits are rounded away. Otherwise the
- * type has more places, and there must be no such digits: 15 that read back as the double are those that Java prints.
- */
+ * type has more places, and there must be no such digits: 15 that read back as the double are those
+ * that Java prints. */
 static ALWAYS_INLINE int64_t decimal_lane(double value, double factor, double bound, bool is_final) {
     double scaled = value * factor, nearest = lane_nearest(scaled);
     bool is_right = is_final ? lane_rounds_as_printed(scaled) : nearest / factor == value;

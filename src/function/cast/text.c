@@ -1,6 +1,6 @@
 /* text.c: casts to and from strings and binary. */
-#include "function/cast/text_lanes.h"
 #include "function/cast/kernels.h"
+#include "function/cast/text_lanes.h"
 #include "function/datetime/temporal.h"
 #include "function/lanes/texts.h"
 #include "value/datetime/date_text.h"
@@ -11,7 +11,8 @@ static ALWAYS_INLINE size_t write_number(const Vector *in, size_t row, char *tex
     switch (in->type->id) {
     case TYPE_FLOAT: return number_write_float(text, ((const float *)in->values)[row]);
     case TYPE_DOUBLE: return number_write_double(text, ((const double *)in->values)[row]);
-    case TYPE_DECIMAL: return number_write_decimal(text, decimal_load(in->values, row, in->type->width), in->type->scale);
+    case TYPE_DECIMAL:
+        return number_write_decimal(text, decimal_load(in->values, row, in->type->width), in->type->scale);
     case TYPE_BIGINT: return number_write_integer(text, ((const int64_t *)in->values)[row]);
     default: return number_write_integer(text, (int64_t)vector_integer_at(in, row));
     }

@@ -6,8 +6,8 @@
 /* To a number, a boolean, a date or a timestamp. The forms that it reads mean the same in every mode. */
 LaneFunction cast_read_texts;
 
-/* From an integer, a decimal or a double, if its text has up to 16 characters and no exponent. False where the batch starts with
- * one that is longer. */
+/* From an integer, a decimal or a double, if its text has up to 16 characters and no exponent. False where the batch
+ * starts with one that is longer. */
 LaneFunction cast_write_numbers;
 /* From a date or a timestamp. */
 LaneFunction cast_write_times;

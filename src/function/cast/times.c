@@ -121,8 +121,8 @@ static bool scale_seconds(Call *call, const Vector *const *args, Vector *out) {
         return false;
     }
     int shift = MICROS_SCALE - (from->id == TYPE_DECIMAL ? from->scale : 0);
-    return lanes_rescale(call, args[0], (Rescaling){.dropped = MAX(-shift, 0), .rounding = ROUND_DOWN, .added = MAX(shift, 0)},
-                  out);
+    return lanes_rescale(call, args[0],
+                         (Rescaling){.dropped = MAX(-shift, 0), .rounding = ROUND_DOWN, .added = MAX(shift, 0)}, out);
 }
 LANE_KERNEL_OVER(exact_to_timestamp, scale_seconds)
 

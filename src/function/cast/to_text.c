@@ -1,9 +1,9 @@
 /* to_text.c: numbers, dates and timestamps written in lanes, views and all. */
-#include "value/number/text_words.h"
 #include "function/cast/text_lanes.h"
 #include "function/datetime/temporal_lanes.h"
 #include "value/datetime/date_words.h"
 #include "value/number/decimal.h"
+#include "value/number/text_words.h"
 
 /* Sixteen characters hold a sign, and 15 digits or 14 and a point. */
 enum { NUMBER_ROOM = 16, MOST_DIGITS = 15, DOUBLE_PLACES = 7, SHORT_BITS = 26 };
@@ -11,8 +11,8 @@ enum { NUMBER_ROOM = 16, MOST_DIGITS = 15, DOUBLE_PLACES = 7, SHORT_BITS = 26 };
 /* The top bit of each byte whose digit is not zero. */
 static ALWAYS_INLINE uint64_t nonzero_digits(uint64_t digits) { return (digits + EACH_BYTE(0x7f)) & EACH_BYTE(0x80); }
 
-/* How many zeroes end the 7 places of a word of digits, but for the first. A double's exponent is the place of a number's highest
- * bit. */
+/* How many zeroes end the 7 places of a word of digits, but for the first. A double's exponent is the place of a
+ * number's highest bit. */
 static ALWAYS_INLINE uint64_t trailing_zeroes(uint64_t digits) {
     uint64_t marks = nonzero_digits(digits);
     return 6 - ((lane_bits(lane_to_double((int64_t)(marks >> 15 | 1))) >> 52) - 1023) / 8;
@@ -29,8 +29,8 @@ typedef struct NumberStyle {
     bool drops_zeroes; /* at the end of the fraction, but for its first digit */
 } NumberStyle;
 
-/* `value` is whole, and counts units of the last place. The text is made at the end of 16 bytes, and then moved to their start.
- * `room` and `views` have two words for each row. */
+/* `value` is whole, and counts units of the last place. The text is made at the end of 16 bytes, and then moved to
+ * their start. `room` and `views` have two words for each row. */
 static ALWAYS_INLINE void write_loop(const double *values, size_t count, NumberStyle style, bool has_point,
                                      uint64_t *restrict room, uint64_t *restrict views) {
     double unit = (double)decimal_powers_64[style.places];
@@ -53,7 +53,8 @@ static ALWAYS_INLINE void write_loop(const double *values, size_t count, NumberS
         uint64_t first = upper ^ first_form, second = lower ^ second_form;
         second = second << (8 * dropped & 63) >> (8 * dropped & 63);
         uint64_t is_long = -(uint64_t)(skipped < 8), low = second >> shift;
-        uint64_t head = ((first >> shift | second << 1 << (63 - shift)) & is_long) | (low & ~is_long), tail = low & is_long;
+        uint64_t head = ((first >> shift | second << 1 << (63 - shift)) & is_long) | (low & ~is_long),
+                 tail = low & is_long;
         head ^= -negative & ('0' ^ '-');
 
         uint64_t length = NUMBER_ROOM - skipped - dropped, pointer = (uintptr_t)room + NUMBER_ROOM * row;

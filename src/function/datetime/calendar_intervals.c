@@ -1,9 +1,9 @@
 /* calendar_intervals.c: the interval that keeps months, days and microseconds apart. It comes from make_interval, or
  * with spark.sql.legacy.interval.enabled from literals and from the difference of two times. */
-#include "function/lanes/lane_kernel.h"
 #include "function/cast/kernels.h"
 #include "function/coerce.h"
 #include "function/datetime/temporal.h"
+#include "function/lanes/lane_kernel.h"
 #include "function/operands.h"
 #include "function/registry.h"
 
@@ -35,7 +35,8 @@ static inline bool make_row(Row *row) {
                         given[4] * MICROS_PER_HOUR + given[5] * MICROS_PER_MINUTE + given[6], false);
 }
 
-/* Adds one argument to the months, the days or the microseconds. Parts of 24 bits, and seconds of 60, have sums that cannot overflow. */
+/* Adds one argument to the months, the days or the microseconds. Parts of 24 bits, and seconds of 60, have sums that
+ * cannot overflow. */
 static ALWAYS_INLINE bool add_part(const Call *call, const Vector *part, size_t index, uint64_t *restrict totals) {
     static const int64_t sizes[] = {12, 1, 7, 1, MICROS_PER_HOUR, MICROS_PER_MINUTE, 1};
     const int64_t *amounts = lanes_integers(call, part);
@@ -48,7 +49,8 @@ static ALWAYS_INLINE bool add_part(const Call *call, const Vector *part, size_t 
 
 static ALWAYS_INLINE bool make_lanes(Call *call, const Vector *const *args, Vector *out) {
     size_t count = out->count;
-    uint64_t *months = arena_zeroed(call->scratch, 3 * count * sizeof(uint64_t)), *days = months + count, *micros = days + count;
+    uint64_t *months = arena_zeroed(call->scratch, 3 * count * sizeof(uint64_t)), *days = months + count,
+             *micros = days + count;
     for (size_t index = 0; index < call->count; index++) {
         if (!add_part(call, args[index], index, months + MIN(index / 2, 2) * count)) {
             return false;
@@ -56,7 +58,8 @@ static ALWAYS_INLINE bool make_lanes(Call *call, const Vector *const *args, Vect
     }
     CalendarInterval *results = out->values;
     for (size_t row = 0; row < count; row++) {
-        results[row] = (CalendarInterval){.micros = (int64_t)micros[row], .days = (int32_t)days[row], .months = (int32_t)months[row]};
+        results[row] = (CalendarInterval){
+            .micros = (int64_t)micros[row], .days = (int32_t)days[row], .months = (int32_t)months[row]};
     }
     return true;
 }

@@ -1,6 +1,6 @@
 /* temporal_lanes.h: what the LANE_KERNELs of dates and timestamps share. They read instants on the zone's clock,
- * compute there, and take the results back to instants. Times near a change of the clock are deferred on the way back.
- */
+ * compute there, and take the results back to instants. Times near a change of the clock are deferred on
+ * the way back. */
 #pragma once
 
 #include "function/datetime/temporal.h"

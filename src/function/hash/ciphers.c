@@ -99,7 +99,8 @@ static bool choose_cipher(Cipher *cipher, const CipherMessage *message) {
     char name[16];
     snprintf(name, sizeof(name), "AES-%d-%s", (int)message->key.size * 8, message->mode->name);
     const EVP_CIPHER *method = cipher->EVP_get_cipherbyname(name);
-    bool is_set = method && cipher->context && cipher->EVP_CipherInit_ex(cipher->context, method, NULL, NULL, NULL, message->encrypts);
+    bool is_set = method && cipher->context &&
+                  cipher->EVP_CipherInit_ex(cipher->context, method, NULL, NULL, NULL, message->encrypts);
     cipher->mode = is_set ? message->mode : NULL;
     cipher->key_size = message->key.size;
     return is_set;
@@ -112,8 +113,8 @@ static bool run_cipher(Cipher *cipher, const CipherMessage *message, Buffer *out
     int size = 0, last = 0;
     bool done =
         choose_cipher(cipher, message) &&
-        cipher->EVP_CipherInit_ex(context, NULL, NULL, bytes_of(message->key),
-                                  bytes_of(message->vector), message->encrypts) &&
+        cipher->EVP_CipherInit_ex(context, NULL, NULL, bytes_of(message->key), bytes_of(message->vector),
+                                  message->encrypts) &&
         (!message->associated.size || cipher->EVP_CipherUpdate(context, NULL, &size, bytes_of(message->associated),
                                                                (int)message->associated.size)) &&
         cipher->EVP_CipherUpdate(context, written, &size, bytes_of(message->input), (int)message->input.size) &&

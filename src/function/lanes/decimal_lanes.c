@@ -1,6 +1,6 @@
 /* decimal_lanes.c: rescaling in 64 bits where a batch's numbers are small, and in halves where they are not. */
-#include "value/number/halves.h"
 #include "function/lanes/decimal_lanes.h"
+#include "value/number/halves.h"
 
 enum { STEP_DIGITS = 15 }; /* 10^15 is small */
 
@@ -72,7 +72,8 @@ typedef struct WideRescaling {
     Halves largest;
 } WideRescaling;
 
-/* `divisions` is how many of the divisors are more than 1. With none, there is a factor, and otherwise there is none. */
+/* `divisions` is how many of the divisors are more than 1. With none, there is a factor, and otherwise
+ * there is none. */
 static ALWAYS_INLINE void rescale_loop(WideRescaling job, size_t in_width, size_t width, int divisions, Vector *out) {
     uint64_t *restrict results = out->values;
     double inverses[] = {1 / job.divisors[0], 1 / job.divisors[1]};
@@ -101,9 +102,11 @@ static ALWAYS_INLINE void rescale_loop(WideRescaling job, size_t in_width, size_
 static ALWAYS_INLINE void rescale_by_width(const WideRescaling *job, int divisions, Vector *out) {
     enum { NARROW = sizeof(int64_t), WIDE = sizeof(Int128) };
     if (job->in_width == NARROW) {
-        job->width == NARROW ? rescale_loop(*job, NARROW, NARROW, divisions, out) : rescale_loop(*job, NARROW, WIDE, divisions, out);
+        job->width == NARROW ? rescale_loop(*job, NARROW, NARROW, divisions, out)
+                             : rescale_loop(*job, NARROW, WIDE, divisions, out);
     } else {
-        job->width == NARROW ? rescale_loop(*job, WIDE, NARROW, divisions, out) : rescale_loop(*job, WIDE, WIDE, divisions, out);
+        job->width == NARROW ? rescale_loop(*job, WIDE, NARROW, divisions, out)
+                             : rescale_loop(*job, WIDE, WIDE, divisions, out);
     }
 }
 
@@ -121,16 +124,16 @@ SIMD_WIDE_PROCEDURE(rescale_halves, (const WideRescaling *job, Vector *out), (jo
 /* `rescaling` either drops digits or adds them. */
 static void rescale_wide(const void *in, size_t in_width, Rescaling rescaling, const Type *type, Vector *results) {
     int first_digits = MIN(rescaling.dropped, STEP_DIGITS);
-    WideRescaling job = {
-        .in = in,
-        .in_width = in_width,
-        .width = MAX(type->width, sizeof(int64_t)),
-        .divisors = {(double)decimal_powers_64[first_digits], (double)decimal_powers_64[rescaling.dropped - first_digits]},
-        .positive_bias = halves_of(bias_for(rescaling, false)),
-        .negative_bias = halves_of(bias_for(rescaling, true)),
-        .tie_mask = rescaling.rounding == ROUND_HALF_EVEN,
-        .factor = halves_of(decimal_powers[rescaling.added]),
-        .largest = halves_of(lanes_largest(type) / decimal_powers[rescaling.added])};
+    WideRescaling job = {.in = in,
+                         .in_width = in_width,
+                         .width = MAX(type->width, sizeof(int64_t)),
+                         .divisors = {(double)decimal_powers_64[first_digits],
+                                      (double)decimal_powers_64[rescaling.dropped - first_digits]},
+                         .positive_bias = halves_of(bias_for(rescaling, false)),
+                         .negative_bias = halves_of(bias_for(rescaling, true)),
+                         .tie_mask = rescaling.rounding == ROUND_HALF_EVEN,
+                         .factor = halves_of(decimal_powers[rescaling.added]),
+                         .largest = halves_of(lanes_largest(type) / decimal_powers[rescaling.added])};
     rescale_halves(&job, results);
 }
 
@@ -138,7 +141,8 @@ static void rescale_one_way(const Call *call, const Vector *in, Rescaling rescal
     bool is_wide = in->type->storage == STORAGE_INT128, gives_wide = out->type->storage == STORAGE_INT128;
     const void *values = is_wide ? in->values : lanes_integers(call, in);
     Vector results = gives_wide ? *out : lanes_integer_results(call, out);
-    bool is_small = !is_wide && !gives_wide && rescaling.dropped <= STEP_DIGITS && rescaling.added <= DECIMAL_MAX_PRECISION_64 &&
+    bool is_small = !is_wide && !gives_wide && rescaling.dropped <= STEP_DIGITS &&
+                    rescaling.added <= DECIMAL_MAX_PRECISION_64 &&
                     (!rescaling.dropped || lanes_bit_length(values, in->count) <= LANE_SMALL_BITS);
     if (is_small) {
         rescale_narrow(values, rescaling, out->type, &results);

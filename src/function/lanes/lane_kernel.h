@@ -74,8 +74,8 @@ static inline void *lanes_room(const Call *call, const Vector *vector) {
 
 /* The values of any integer storage in 64 bits, with DEFERRED_64 for those that need more. */
 const int64_t *lanes_integers(const Call *call, const Vector *vector);
-/* Whether the first value of a vector of any integer storage fits 64 bits. If not, there is no use in trying them all.
- */
+/* Whether the first value of a vector of any integer storage fits 64 bits. If not, there is no use in
+ * trying them all. */
 static inline bool lanes_start_narrow(const Vector *vector) {
     const int64_t *halves = vector->values;
     return vector->type->storage != STORAGE_INT128 || halves[1] == halves[0] >> 63;

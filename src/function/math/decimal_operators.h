@@ -1,5 +1,5 @@
-/* decimal_operators.h: the operators on whole vectors of decimals (lane_kernel.h). The sizes of a batch's numbers choose the
- * method, not their types. Rows that overflow, divide by zero or need a long division are deferred. */
+/* decimal_operators.h: the operators on whole vectors of decimals (lane_kernel.h). The sizes of a batch's numbers
+ * choose the method, not their types. Rows that overflow, divide by zero or need a long division are deferred. */
 #pragma once
 
 #include "function/lanes/decimal_lanes.h"

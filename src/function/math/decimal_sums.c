@@ -1,6 +1,6 @@
 /* decimal_sums.c: sums, differences and products of vectors of decimals. */
-#include "value/number/halves.h"
 #include "function/math/decimal_operators.h"
+#include "value/number/halves.h"
 
 enum { NARROW = sizeof(int64_t), WIDE = sizeof(Int128) };
 
@@ -23,8 +23,8 @@ static int result_length(const DecimalOperands *in, int a_length, int b_length) 
 }
 
 /* Computes in 128 bits if `is_long`, and else in 64. Returns the result_length, which tells whether that was enough. */
-static ALWAYS_INLINE int exact_loop(const DecimalOperands *in, Vector *out, bool multiplies, bool is_long, size_t a_width,
-                                    size_t b_width, size_t width) {
+static ALWAYS_INLINE int exact_loop(const DecimalOperands *in, Vector *out, bool multiplies, bool is_long,
+                                    size_t a_width, size_t b_width, size_t width) {
     const void *left = in->values[0], *right = in->values[1];
     Halves a_factor = halves_of(in->factors[0]), b_factor = halves_of(in->factors[1]), a_bits = {0}, b_bits = {0};
     uint64_t *restrict results = out->values;
@@ -32,7 +32,8 @@ static ALWAYS_INLINE int exact_loop(const DecimalOperands *in, Vector *out, bool
         Halves a = halves_load(left, row, a_width), b = halves_load(right, row, b_width);
         a_bits = halves_gather_significant(a_bits, a);
         b_bits = halves_gather_significant(b_bits, b);
-        Halves result = multiplies ? halves_multiply(a, b) : halves_add(halves_multiply(a, a_factor), halves_multiply(b, b_factor));
+        Halves result =
+            multiplies ? halves_multiply(a, b) : halves_add(halves_multiply(a, a_factor), halves_multiply(b, b_factor));
         result.high = is_long ? result.high : (uint64_t)((int64_t)result.low >> 63);
         if (width == NARROW) {
             results[row] = result.low;
@@ -62,8 +63,8 @@ static ALWAYS_INLINE int combine_in_lanes_body(const DecimalOperands *in, bool i
 }
 SIMD_WIDE_FUNCTION(int, combine_in_lanes, (const DecimalOperands *in, bool is_long, Vector *out), (in, is_long, out))
 
-/* A type is too short for a result only if it was cut to 38 digits, which hold any number of 126 bits. The first row suggests
- * which loop to try. */
+/* A type is too short for a result only if it was cut to 38 digits, which hold any number of 126 bits. The first row
+ * suggests which loop to try. */
 static bool combine_exactly(const DecimalOperands *in, Vector *out) {
     enum { SHORT_LIMIT = 62, LONG_LIMIT = 126, SLACK = 4 };
     int length = result_length(in, halves_length_of(halves_load(in->values[0], 0, in->widths[0])),
@@ -90,7 +91,8 @@ static ALWAYS_INLINE void store_rounded(void *results, size_t row, Wide size, in
     Wide halved = {.high = biased.high >> dropped,
                    .low = biased.low >> dropped | (UInt128)((uint64_t)biased.high << (64 - dropped)) << 64};
     bool is_short = !halved.high && !(halved.low >> 127);
-    UInt128 rounded = is_short ? wide_divide_by_fives(halved.low, &finish->power) : wide_divide_long_by_fives(halved, &finish->power);
+    UInt128 rounded =
+        is_short ? wide_divide_by_fives(halved.low, &finish->power) : wide_divide_long_by_fives(halved, &finish->power);
     bool is_right = (halved.high >> (finish->power.shift - 1) == 0) & (rounded < finish->bound);
     decimal_store_if(results, row, WIDE, wide_with_sign(rounded, sign), is_right);
 }

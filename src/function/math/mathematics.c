@@ -80,7 +80,9 @@ static ALWAYS_INLINE bool power_lanes(Call *call, const Vector *const *args, Vec
         return true;
     }
     if (lanes_have_literal(call, 1) && pow_is_simple(exponents[0])) {
-        EACH_LANE(double, out, lane_choose(pow_is_ordinary(bases[at], exponents[at]), strict_pow_simple(bases[at], exponents[at]), DEFERRED_DOUBLE));
+        EACH_LANE(double, out,
+                  lane_choose(pow_is_ordinary(bases[at], exponents[at]), strict_pow_simple(bases[at], exponents[at]),
+                              DEFERRED_DOUBLE));
         return true;
     }
     double *restrict heads = lanes_room(call, out), *restrict tails = lanes_room(call, out);

@@ -1,9 +1,9 @@
 /* radix.c: numbers and bytes in other bases: conv, bin, hex and unhex. */
-#include "value/number/number_text.h"
 #include "function/math/radix.h"
 #include "base/os/simd.h"
 #include "function/row_kernel.h"
 #include "value/number/digit_words.h"
+#include "value/number/number_text.h"
 
 #include "function/lanes/texts.h"
 #include "value/scanner.h"

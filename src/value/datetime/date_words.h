@@ -50,8 +50,8 @@ static ALWAYS_INLINE TimestampWords timestamp_words_of(LaneTime time) {
         .size = TIMESTAMP_TEXT_SIZE + (fraction ? top_bit / 8 + 2 : 0)};
 }
 
-/* The pairs of digits (digits_paired) of eight bytes that are digits where `form` has zeroes, and else equal to it. If they are
- * not, it sets bits in `misfits`. */
+/* The pairs of digits (digits_paired) of eight bytes that are digits where `form` has zeroes, and else equal to it. If
+ * they are not, it sets bits in `misfits`. */
 static ALWAYS_INLINE uint64_t date_words_match(uint64_t text, const char *form, uint64_t *misfits) {
     uint64_t digits = text ^ digits_load(form);
     uint64_t marks = digits_misfits(digits_load(form) ^ DIGIT_ZEROES) >> 7;
@@ -70,7 +70,9 @@ static ALWAYS_INLINE int32_t date_words_parse(uint64_t first, uint64_t last) {
     return (misfits == 0) & calendar_is_valid_near(date) ? days : DEFERRED_32;
 }
 
-static ALWAYS_INLINE int32_t date_words_read(const char *text) { return date_words_parse(digits_load(text), digits_load(text + 2)); }
+static ALWAYS_INLINE int32_t date_words_read(const char *text) {
+    return date_words_parse(digits_load(text), digits_load(text + 2));
+}
 
 /* The seconds since midnight, or a negative number unless it is a real time. */
 static ALWAYS_INLINE int64_t clock_word_parse(uint64_t text) {

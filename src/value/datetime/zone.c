@@ -2,9 +2,7 @@
 #include "value/datetime/zone.h"
 
 #include "base/hash.h"
-#include "base/os/simd.h"
 #include "value/datetime/calendar_lanes.h"
-#include "value/datetime/zone_columns.h"
 #include "value/datetime/zone_index.h"
 #include "value/datetime/zone_rules.h"
 #include "value/datetime/zone_table.h"
@@ -16,9 +14,6 @@
 #include <stdlib.h>
 
 #define START_OF_1900 (INT64_C(-2208988800) * MICROS_PER_SECOND)
-/* A day, and what any offset is less than. */
-#define STEADY_MARGIN (2 * MICROS_PER_DAY)
-
 enum { NAME_SIZE = 64, BUCKET_COUNT = 1024, OFFSET_LIMIT = 18 * 3600 };
 
 struct Zone {
@@ -233,6 +228,8 @@ const ZoneNames *zone_names(const Zone *zone) { return zone == &utc ? names_of_i
 
 bool zone_is_fixed(const Zone *zone) { return zone->fixed; }
 
+const ZoneIndex *zone_index(const Zone *zone) { return zone->index; }
+
 static const ZonePeriod *period_at(const Zone *zone, int64_t instant) {
     return zone->fixed ? &zone->rules.standard : zone_rules_at(&zone->rules, floor_divide(instant, MICROS_PER_SECOND));
 }
@@ -268,19 +265,13 @@ static int64_t add_seconds(int64_t micros, int32_t seconds) {
 
 int64_t zone_to_local(const Zone *zone, int64_t instant) { return add_seconds(instant, zone_offset(zone, instant)); }
 
-/* The span that holds all instants within a day of that at which the clock shows `local`, or NULL. `local` must be
- * calendar_micros_are_near. */
-static ALWAYS_INLINE const ZoneSpan *steady_span(const ZoneIndex *index, int64_t local) {
-    const ZoneSpan *span = zone_index_find(index, local - STEADY_MARGIN);
-    return span && span->end > local + STEADY_MARGIN ? span : NULL;
-}
-
 static int32_t offset_of_local(const Zone *zone, int64_t local_seconds) {
     if (zone->fixed) {
         return zone->rules.standard.offset;
     }
-    const ZoneSpan *span =
-        lane_is_within(local_seconds, 40) ? steady_span(zone->index, local_seconds * MICROS_PER_SECOND) : NULL;
+    const ZoneSpan *span = lane_is_within(local_seconds, 40)
+                               ? zone_index_find_steady(zone->index, local_seconds * MICROS_PER_SECOND)
+                               : NULL;
     if (span) {
         return (int32_t)(span->offset / MICROS_PER_SECOND);
     }
@@ -308,38 +299,6 @@ bool zone_instant_of(const Zone *zone, int64_t days, int64_t time_of_day, int64_
     }
     *instant = (int64_t)micros;
     return true;
-}
-
-void zone_to_locals(const Zone *zone, const int64_t *from, int64_t *to, size_t count) {
-    const ZoneIndex *index = zone->index;
-    int32_t fixed = zone->rules.standard.offset;
-    for (size_t at = 0; !index && at < count; at++) {
-        to[at] = add_seconds(from[at], fixed);
-    }
-    for (size_t at = 0; index && at < count; at++) {
-        const ZoneSpan *span = zone_index_find(index, from[at]);
-        to[at] = LIKELY(span) ? from[at] + span->offset : zone_to_local(zone, from[at]);
-    }
-}
-
-static ALWAYS_INLINE void subtract_if_near_body(int64_t *times, size_t count, int64_t offset) {
-    for (size_t at = 0; at < count; at++) {
-        int64_t instant = (int64_t)((uint64_t)times[at] - (uint64_t)offset);
-        times[at] = calendar_micros_are_near(times[at]) ? instant : DEFERRED_64;
-    }
-}
-SIMD_WIDE_PROCEDURE(subtract_if_near, (int64_t * times, size_t count, int64_t offset), (times, count, offset))
-
-void zone_to_steady_instants(const Zone *zone, int64_t *times, size_t count) {
-    const ZoneIndex *index = zone->index;
-    if (!index) {
-        subtract_if_near(times, count, zone->rules.standard.offset * MICROS_PER_SECOND);
-        return;
-    }
-    for (size_t at = 0; at < count; at++) {
-        const ZoneSpan *span = calendar_micros_are_near(times[at]) ? steady_span(index, times[at]) : NULL;
-        times[at] = LIKELY(span) ? times[at] - span->offset : DEFERRED_64;
-    }
 }
 
 /* java.util.TimeZone, which the old writers used, knows no changes before 1900 and takes today's standard offset. */

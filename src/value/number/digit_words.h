@@ -14,8 +14,8 @@ static ALWAYS_INLINE uint64_t digits_load(const char *text) {
 }
 static ALWAYS_INLINE void digits_store(char *text, uint64_t word) { memcpy(text, &word, sizeof(word)); }
 
-/* Splits each 16 bits of `pairs`, which hold a number below 100, into its two digits. Add DIGIT_ZEROES for their text.
- */
+/* Splits each 16 bits of `pairs`, which hold a number below 100, into its two digits. Add DIGIT_ZEROES
+ * for their text. */
 static ALWAYS_INLINE uint64_t digits_of_pairs(uint64_t pairs) {
     uint64_t tens = (pairs * 103) >> 10 & 0x000f000f000f000f;
     return tens | (pairs - 10 * tens) << 8;

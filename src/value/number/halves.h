@@ -8,7 +8,9 @@ typedef struct Halves {
     uint64_t high;
 } Halves;
 
-static ALWAYS_INLINE Halves halves_of(Int128 value) { return (Halves){.low = (uint64_t)value, .high = (uint64_t)(value >> 64)}; }
+static ALWAYS_INLINE Halves halves_of(Int128 value) {
+    return (Halves){.low = (uint64_t)value, .high = (uint64_t)(value >> 64)};
+}
 
 /* `width` is that of the stored numbers, 8 or 16. */
 static ALWAYS_INLINE Halves halves_load(const void *values, size_t row, size_t width) {
@@ -30,7 +32,8 @@ static ALWAYS_INLINE Halves halves_add(Halves a, Halves b) {
 static ALWAYS_INLINE Halves halves_multiply(Halves a, Halves b) {
     uint64_t a0 = a.low & UINT32_MAX, a1 = a.low >> 32, b0 = b.low & UINT32_MAX, b1 = b.low >> 32;
     uint64_t middle = a1 * b0 + (a0 * b0 >> 32), other = a0 * b1 + (middle & UINT32_MAX);
-    return (Halves){.low = a.low * b.low, .high = a1 * b1 + (middle >> 32) + (other >> 32) + a.low * b.high + a.high * b.low};
+    return (Halves){.low = a.low * b.low,
+                    .high = a1 * b1 + (middle >> 32) + (other >> 32) + a.low * b.high + a.high * b.low};
 }
 
 /* As lane_significant, added to `bits`, and lane_bit_length. */
@@ -42,7 +45,9 @@ static ALWAYS_INLINE int halves_bit_length(Halves bits) {
     return bits.high ? 64 + lane_bit_length(bits.high) : lane_bit_length(bits.low);
 }
 /* The same for one number. */
-static ALWAYS_INLINE int halves_length_of(Halves value) { return halves_bit_length(halves_gather_significant((Halves){0}, value)); }
+static ALWAYS_INLINE int halves_length_of(Halves value) {
+    return halves_bit_length(halves_gather_significant((Halves){0}, value));
+}
 
 /* Whether -`largest` <= `value` <= `largest`. */
 static ALWAYS_INLINE bool halves_are_within(Halves value, Halves largest) {
@@ -71,8 +76,8 @@ static ALWAYS_INLINE Halves halves_of_thirds(Thirds value) {
                     .high = ((uint64_t)lane_to_integer(value.top) << 22) + (uint64_t)(middle >> 21)};
 }
 
-/* Divides by a small `divisor`, rounding down, and returns the remainder. Each piece of the quotient is only estimated, but what it
- * leaves is exact, and the next makes up for it. */
+/* Divides by a small `divisor`, rounding down, and returns the remainder. Each piece of the quotient is only estimated,
+ * but what it leaves is exact, and the next makes up for it. */
 static ALWAYS_INLINE double thirds_divide(Thirds *value, double divisor, double inverse) {
     double top = lane_nearest(value->top * inverse), rest = fma(-top, divisor, value->top) * 0x1p43;
     double middle = lane_nearest((rest + value->middle) * inverse);

@@ -11,8 +11,8 @@ static size_t count_digits(uint64_t value) {
     return guess + ((value | 1) >= (uint64_t)decimal_powers[guess]);
 }
 
-/* Writes a number of at most `count` digits, from 1 to 24, with zeroes before it. It may write over the next 7 bytes.
- */
+/* Writes a number of at most `count` digits, from 1 to 24, with zeroes before it. It may write over the
+ * next 7 bytes. */
 static ALWAYS_INLINE void write_digits(char *out, uint64_t value, size_t count) {
     uint64_t first = value, upper = value / DIGIT_WORD_BOUND;
     if (count > 8) {

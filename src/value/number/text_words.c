@@ -3,7 +3,8 @@
 
 #include "base/os/simd.h"
 
-/* A word that would pass the end is loaded from further back, and then shifted down. A short text is padded in its view. */
+/* A word that would pass the end is loaded from further back, and then shifted down. A short text is padded in its
+ * view. */
 static ALWAYS_INLINE void load_loop(TextWords *restrict texts, const StringView *views, size_t word_count) {
     size_t count = texts->count;
     uint64_t starts[TEXT_WORDS_ROWS], lasts[TEXT_WORDS_ROWS];

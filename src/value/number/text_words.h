@@ -21,5 +21,8 @@ static ALWAYS_INLINE uint64_t text_words_before(uint64_t marks) { return ((marks
 /* How many bits a mask of whole bytes has. */
 static ALWAYS_INLINE uint64_t text_words_bits(uint64_t mask) { return (mask & EACH_BYTE(8)) * EACH_BYTE(1) >> 56; }
 
-/* The lowest `bits` of a word, from 0 to 63. GCC does not vectorise the shift of a constant, which a mask would need. */
-static ALWAYS_INLINE uint64_t text_words_lowest(uint64_t word, uint64_t bits) { return word << 1 << (~bits & 63) >> 1 >> (~bits & 63); }
+/* The lowest `bits` of a word, from 0 to 63. GCC does not vectorise the shift of a constant, which a
+ * mask would need. */
+static ALWAYS_INLINE uint64_t text_words_lowest(uint64_t word, uint64_t bits) {
+    return word << 1 << (~bits & 63) >> 1 >> (~bits & 63);
+}

@@ -49,8 +49,8 @@ static ALWAYS_INLINE UInt128 wide_divide_by_fives(UInt128 halved, const TenPower
     return wide_product(halved, power->reciprocal).high >> power->shift;
 }
 
-/* The same for a `halved` of more bits, but fewer than 127 more than the power's shift. The reciprocal gives nearly the quotient
- * of its leading bits, and the remainder corrects that. */
+/* The same for a `halved` of more bits, but fewer than 127 more than the power's shift. The reciprocal gives nearly the
+ * quotient of its leading bits, and the remainder corrects that. */
 static ALWAYS_INLINE UInt128 wide_divide_long_by_fives(Wide halved, const TenPower *power) {
     UInt128 fives = (UInt128)decimal_powers[power->exponent] >> power->exponent;
     UInt128 leading = halved.low >> power->shift | halved.high << (128 - power->shift);

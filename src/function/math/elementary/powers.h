@@ -69,8 +69,8 @@ static ALWAYS_INLINE double pow_from_log2(SplitDouble logarithm, double exponent
                                       .tail = (exponent - head) * logarithm.head + exponent * logarithm.tail});
 }
 
-/* For arguments that pow_is_ordinary, and an exponent that is not pow_is_simple. `logarithm` is the precise_log2 of the base's
- * size. */
+/* For arguments that pow_is_ordinary, and an exponent that is not pow_is_simple. `logarithm` is the precise_log2 of the
+ * base's size. */
 static ALWAYS_INLINE double strict_pow_ordinary(double base, SplitDouble logarithm, double exponent) {
     uint64_t odd = (uint64_t)lane_to_integer(exponent) << 63;
     return lane_from_bits(lane_bits(pow_from_log2(logarithm, exponent)) | (lane_bits(base) & odd));
@@ -97,7 +97,8 @@ static ALWAYS_INLINE double strict_pow_simple(double base, double exponent) {
 /* For any arguments, one pair at a time. */
 static inline double strict_pow(double base, double exponent) {
     if (pow_is_ordinary(base, exponent)) {
-        return pow_is_simple(exponent) ? strict_pow_simple(base, exponent) : strict_pow_ordinary(base, precise_log2(fabs(base)), exponent);
+        return pow_is_simple(exponent) ? strict_pow_simple(base, exponent)
+                                       : strict_pow_ordinary(base, precise_log2(fabs(base)), exponent);
     }
     if (isnan(exponent) || (isinf(exponent) && fabs(base) == 1)) {
         return NAN;

@@ -18,5 +18,7 @@ typedef struct InstantColumn {
 void date_pattern_format_column(const DatePattern *pattern, InstantColumn column, Arena *scratch, char *room,
                                 StringView *views);
 
-/* Reads instants in `zone`, or times on a clock if that is NULL. False, with nothing read, if it cannot apply the pattern. */
-MUST_USE bool date_pattern_parse_column(const DatePattern *pattern, const StringView *texts, size_t count, const Zone *zone, int64_t *times);
+/* Reads instants in `zone`, or times on a clock if that is NULL. False, with nothing read, if it cannot apply the
+ * pattern. */
+MUST_USE bool date_pattern_parse_column(const DatePattern *pattern, const StringView *texts, size_t count,
+                                        const Zone *zone, int64_t *times);

@@ -84,8 +84,9 @@ static ALWAYS_INLINE void compute_values(ColumnWriter *writer, DateField field) 
     case FIELD_##name: values_loop(writer, FIELD_##name); break;
         CASE(ERA)
         CASE(QUARTER)
-        CASE(MONTH) CASE(DAY) CASE(DAY_OF_YEAR) CASE(WEEKDAY) CASE(ALIGNED_WEEKDAY) CASE(HALF_DAY) CASE(HOUR)
-            CASE(CLOCK_HOUR) CASE(HALF_DAY_HOUR) CASE(HALF_DAY_CLOCK_HOUR) CASE(MINUTE) CASE(SECOND) CASE(MICROS)
+        CASE(MONTH)
+        CASE(DAY) CASE(DAY_OF_YEAR) CASE(WEEKDAY) CASE(ALIGNED_WEEKDAY) CASE(HALF_DAY) CASE(HOUR) CASE(CLOCK_HOUR)
+            CASE(HALF_DAY_HOUR) CASE(HALF_DAY_CLOCK_HOUR) CASE(MINUTE) CASE(SECOND) CASE(MICROS)
 #undef CASE
                 default : values_loop(writer, FIELD_YEAR);
     }

@@ -1,7 +1,8 @@
 /* parse_columns.c: reads many texts by a pattern, one part at a time.
  *
- * Each lane holds a text as a few words. A part looks at the first of them, and shifts out what it takes. Only the usual forms
- * are taken, with every optional part present. Other text is left to the general parser, which may well accept it. */
+ * Each lane holds a text as a few words. A part looks at the first of them, and shifts out what it takes. Only the
+ * usual forms are taken, with every optional part present. Other text is left to the general parser, which may well
+ * accept it. */
 #include "base/os/simd.h"
 #include "value/datetime/calendar_lanes.h"
 #include "value/datetime/pattern/columns.h"
@@ -12,8 +13,8 @@
 enum { MOST_TAKEN = 7, MOST_DIGITS = 4, MICROS_DIGITS = 6, LONGEST_NAME = 9 };
 
 typedef struct ColumnReader {
-    TextWords texts;   /* what is left of each */
-    size_t word_count; /* that any text may still have */
+    TextWords texts;                 /* what is left of each */
+    size_t word_count;               /* that any text may still have */
     uint64_t taken[TEXT_WORDS_ROWS]; /* in bits, and not yet shifted out */
     uint64_t misfits[TEXT_WORDS_ROWS];
     uint64_t values[FIELD_COUNT][TEXT_WORDS_ROWS];
@@ -54,7 +55,8 @@ static size_t words_needed(const DatePattern *pattern, uint32_t *fields) {
         *fields |= 1U << part->field;
         size += most_bytes(part);
     }
-    bool has_two_clocks = (*fields >> FIELD_HOUR & 1) && (*fields & (1U << FIELD_HALF_DAY | 1U << FIELD_HALF_DAY_CLOCK_HOUR));
+    bool has_two_clocks =
+        (*fields >> FIELD_HOUR & 1) && (*fields & (1U << FIELD_HALF_DAY | 1U << FIELD_HALF_DAY_CLOCK_HOUR));
     return has_two_clocks || !size ? 0 : MIN(MAX((size + 7) / 8, 2), TEXT_WORDS_LIMIT);
 }
 
@@ -107,9 +109,10 @@ static ALWAYS_INLINE uint64_t number_of_four(uint64_t digits) {
     return (pairs & 0xff) * 100 + (pairs >> 16 & 0xff);
 }
 
-/* A number of no fixed width takes all the digits but those that the numbers after it need. Here that must leave it its least
- * width, or else there must be no such numbers, and no more digits than usual. */
-static ALWAYS_INLINE void take_number(ColumnReader *reader, size_t *pending, const PatternPart *part, bool has_delimiter) {
+/* A number of no fixed width takes all the digits but those that the numbers after it need. Here that must leave it its
+ * least width, or else there must be no such numbers, and no more digits than usual. */
+static ALWAYS_INLINE void take_number(ColumnReader *reader, size_t *pending, const PatternPart *part,
+                                      bool has_delimiter) {
     uint64_t *restrict values = reader->values[part->field];
     uint64_t least = (uint64_t)part->letters, base = part->kind == PART_SHORT_YEAR ? 2000 : 0;
     bool is_fixed = part->letters == part->most_digits;
@@ -174,7 +177,8 @@ static ALWAYS_INLINE void take_name(ColumnReader *reader, size_t *pending, const
             rest |= at < telling ? 0 : letter << 8 * (at - telling);
         }
         EACH_ROW(reader) {
-            uint64_t is_it = -(uint64_t)(text_words_lowest(next_bytes(reader, row) | EACH_BYTE(0x20), 8 * telling) == start);
+            uint64_t is_it =
+                -(uint64_t)(text_words_lowest(next_bytes(reader, row) | EACH_BYTE(0x20), 8 * telling) == start);
             values[row] &= value | ~is_it;
             rests[row] &= rest | ~is_it;
         }
@@ -201,10 +205,12 @@ static ALWAYS_INLINE void take_offset(ColumnReader *reader, size_t *pending, con
     look_ahead(reader, pending, bits / 8);
     EACH_ROW(reader) {
         uint64_t bytes = next_bytes(reader, row), negative = -(uint64_t)((bytes & 0xff) == '-');
-        uint64_t digits = text_words_lowest(bytes ^ form ^ (negative & ('+' ^ '-')), bits), pairs = digits_paired(digits);
+        uint64_t digits = text_words_lowest(bytes ^ form ^ (negative & ('+' ^ '-')), bits),
+                 pairs = digits_paired(digits);
         uint64_t hours = pairs >> 8 & 0xff, minutes = pairs >> (bits - 16) & 0xff;
         uint64_t has_digits = -(uint64_t)((bytes & 0xff) != zero);
-        reader->misfits[row] |= (digits_misfits(digits) | (digits & exact) | (hours > 17) | (minutes > 59)) & has_digits;
+        reader->misfits[row] |=
+            (digits_misfits(digits) | (digits & exact) | (hours > 17) | (minutes > 59)) & has_digits;
         reader->values[FIELD_OFFSET][row] = (((hours * 60 + minutes) ^ negative) - negative) & has_digits;
         reader->taken[row] += 8 + ((bits - 8) & has_digits);
     }
@@ -217,12 +223,15 @@ static ALWAYS_INLINE void resolve(ColumnReader *reader, bool applies_offset, int
                           .month = (int32_t)reader->values[FIELD_MONTH][row],
                           .day = (int32_t)reader->values[FIELD_DAY][row]};
         uint64_t on_dial = reader->values[FIELD_HALF_DAY_CLOCK_HOUR][row];
-        uint64_t hour = reader->values[FIELD_HOUR][row] + 12 * reader->values[FIELD_HALF_DAY][row] + (on_dial == 12 ? 0 : on_dial);
+        uint64_t hour =
+            reader->values[FIELD_HOUR][row] + 12 * reader->values[FIELD_HALF_DAY][row] + (on_dial == 12 ? 0 : on_dial);
         uint64_t minute = reader->values[FIELD_MINUTE][row], second = reader->values[FIELD_SECOND][row];
         uint64_t misfits = reader->misfits[row] | (reader->texts.sizes[row] ^ reader->taken[row] / 8) |
-                           (on_dial - 1 >= 12) | (hour > 23) | (minute > 59) | (second > 59) | !calendar_is_valid_near(date);
+                           (on_dial - 1 >= 12) | (hour > 23) | (minute > 59) | (second > 59) |
+                           !calendar_is_valid_near(date);
         uint64_t offset = reader->values[FIELD_OFFSET][row] & -(uint64_t)applies_offset;
-        uint64_t seconds = (uint64_t)(int64_t)calendar_days_near(date) * SECONDS_PER_DAY + (hour * 60 + minute - offset) * 60 + second;
+        uint64_t seconds =
+            (uint64_t)(int64_t)calendar_days_near(date) * SECONDS_PER_DAY + (hour * 60 + minute - offset) * 60 + second;
         int64_t time = (int64_t)(seconds * MICROS_PER_SECOND + reader->values[FIELD_MICROS][row]);
         times[row] = misfits ? DEFERRED_64 : time;
     }
@@ -231,7 +240,8 @@ static ALWAYS_INLINE void resolve(ColumnReader *reader, bool applies_offset, int
 /* Whether no digit can follow a part in text that fits. */
 static bool is_delimited(const DatePattern *pattern, size_t at) {
     const PatternPart *next = &pattern->parts.items[at + 1];
-    return at + 1 == pattern->parts.count || (next->kind == PART_LITERAL && next->text.size && !ascii_is_digit(next->text.data[0]));
+    return at + 1 == pattern->parts.count ||
+           (next->kind == PART_LITERAL && next->text.size && !ascii_is_digit(next->text.data[0]));
 }
 
 static ALWAYS_INLINE void read_stretch_body(ColumnReader *reader, const DatePattern *pattern, bool applies_offset,
@@ -254,12 +264,14 @@ static ALWAYS_INLINE void read_stretch_body(ColumnReader *reader, const DatePatt
     }
     resolve(reader, applies_offset, times);
 }
-SIMD_WIDE_PROCEDURE(read_stretch, (ColumnReader * reader, const DatePattern *pattern, bool applies_offset, int64_t *times),
+SIMD_WIDE_PROCEDURE(read_stretch,
+                    (ColumnReader * reader, const DatePattern *pattern, bool applies_offset, int64_t *times),
                     (reader, pattern, applies_offset, times))
 
 bool date_pattern_parse_column(const DatePattern *pattern, const StringView *texts, size_t count, const Zone *zone,
                                int64_t *times) {
-    static const uint64_t epoch[FIELD_COUNT] = {[FIELD_YEAR] = 1970, [FIELD_MONTH] = 1, [FIELD_DAY] = 1, [FIELD_HALF_DAY_CLOCK_HOUR] = 12};
+    static const uint64_t epoch[FIELD_COUNT] = {
+        [FIELD_YEAR] = 1970, [FIELD_MONTH] = 1, [FIELD_DAY] = 1, [FIELD_HALF_DAY_CLOCK_HOUR] = 12};
     ColumnReader reader;
     uint32_t fields;
     reader.word_count = words_needed(pattern, &fields);
