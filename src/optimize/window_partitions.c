@@ -138,15 +138,12 @@ static bool has_hashable_keys(const Plan *window) {
     return has;
 }
 
-const Plan *rewrite_window_partitions(Optimizer *optimizer, const Plan *plan) {
-    plan = rewrite_children(optimizer, plan, rewrite_window_partitions);
-    if (plan->kind != PLAN_WINDOW || plan_child(plan, 0)->estimated_rows < MANY_ROWS) {
-        return plan;
-    }
+/* A window with no keys has one partition, which its reader may be able to see. */
+static const Plan *rewrite_window(Optimizer *optimizer, const Plan *plan, bool partitions_are_hidden) {
     const Plan *input = plan_child(plan, 0);
     double partitions = by_partition(optimizer, plan, input, (ExprList){0})->estimated_rows;
     if (partitions * ROWS_FOR_A_PARTITION <= input->estimated_rows && has_hashable_keys(plan) &&
-        !follows_a_window(input) && !plan_is_random(plan)) {
+        (partitions_are_hidden || plan->window.keys.count > 0) && !follows_a_window(input) && !plan_is_random(plan)) {
         if (has_only_plain_aggregates(optimizer->arena, plan)) {
             return join_to_aggregates(optimizer, plan);
         }
@@ -157,4 +154,24 @@ const Plan *rewrite_window_partitions(Optimizer *optimizer, const Plan *plan) {
     Plan window = *plan;
     window.window.estimated_partitions = partitions;
     return plan_make(optimizer->arena, window);
+}
+
+static const Plan *rewrite_where_hidden(Optimizer *optimizer, const Plan *plan);
+
+static const Plan *rewrite_node(Optimizer *optimizer, const Plan *plan, bool partitions_are_hidden) {
+    bool gathers_rows = plan->kind == PLAN_LIMIT || (plan->kind == PLAN_SORT && !plan->sort.within_partitions) ||
+                        (plan->kind == PLAN_AGGREGATE && !plan->aggregate.within_partitions);
+    bool passes_rows_on = plan->kind == PLAN_PROJECT || plan->kind == PLAN_FILTER;
+    bool hides = (gathers_rows || (passes_rows_on && partitions_are_hidden)) && plan_node_is_deterministic(plan);
+    plan = rewrite_children(optimizer, plan, hides ? rewrite_where_hidden : rewrite_window_partitions);
+    bool is_large_window = plan->kind == PLAN_WINDOW && plan_child(plan, 0)->estimated_rows >= MANY_ROWS;
+    return is_large_window ? rewrite_window(optimizer, plan, partitions_are_hidden) : plan;
+}
+
+static const Plan *rewrite_where_hidden(Optimizer *optimizer, const Plan *plan) {
+    return rewrite_node(optimizer, plan, true);
+}
+
+const Plan *rewrite_window_partitions(Optimizer *optimizer, const Plan *plan) {
+    return rewrite_node(optimizer, plan, false);
 }

@@ -2,6 +2,7 @@
 #include "vector/gather.h"
 
 #include "base/os/simd.h"
+#include "vector/mask.h"
 #include "vector/small_table.h"
 
 /* Copying what is there already doubles it, and lets memcpy use its widest stores. */
@@ -85,7 +86,27 @@ static ALWAYS_INLINE bool clear_null_bits_body(uint64_t *validity, size_t offset
 SIMD_FUNCTION(bool, clear_null_bits, (uint64_t * validity, size_t offset, const Vector *source, RowSet set),
               (validity, offset, source, set))
 
+/* The source's bitmap is copied where it is small, since it need not be followed by the padding that is then read. */
+static bool clear_looked_up_bits(uint64_t *validity, size_t offset, const Vector *source, RowSet set) {
+    enum { SMALL_WORDS = 64 };
+    uint64_t padded[SMALL_WORDS + ARENA_PADDING / sizeof(uint64_t)] = {0}, found[GATHER_PIECE_ROWS / 64];
+    size_t words = bitmap_words(source->count);
+    const uint64_t *table =
+        words > SMALL_WORDS ? source->validity : memcpy(padded, source->validity, words * sizeof(uint64_t));
+    bool any = false;
+    for (size_t at = 0; at < set.count; at += GATHER_PIECE_ROWS) {
+        RowSet piece = row_set_piece(set, at);
+        mask_look_up(found, table, words, piece.rows, piece.count);
+        Vector looked_up = {.count = piece.count, .validity = found};
+        any |= clear_null_bits(validity, offset + at, &looked_up, (RowSet){.count = piece.count});
+    }
+    return any;
+}
+
 bool gather_nulls(uint64_t *validity, size_t offset, const Vector *source, RowSet set) {
+    if (source->validity && source->form != VECTOR_CONSTANT && set.rows && set.count >= 64) {
+        return clear_looked_up_bits(validity, offset, source, set);
+    }
     return source->validity && clear_null_bits(validity, offset, source, set);
 }
 

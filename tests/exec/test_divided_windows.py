@@ -40,7 +40,7 @@ def test_many_tasks_give_what_one_does(firesteel):
 def test_large_partitions_are_joined_to_aggregates_or_divided(firesteel):
     queries = [
         checksum("sum(x), count(x), max(text)", "PARTITION BY part"),
-        checksum("avg(decimal(x))", ""),
+        checksum("avg(decimal(x)), count(*)", ""),
         checksum("rank()", "PARTITION BY part ORDER BY x DESC", "c0 = 1"),
         checksum("row_number()", "PARTITION BY part ORDER BY x, id DESC", "c0 = 1"),
     ]
