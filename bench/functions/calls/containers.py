@@ -135,16 +135,17 @@ RECORDS: Calls = {
     **{f"schema_of_{form}": [] for form in ["json", "csv", "xml", "avro"]},
 }
 
-# The arrays are cast, as DuckDB's functions of lists cast theirs. Sums of floats depend on their order.
-FLOATS = "CAST(numbers AS ARRAY<FLOAT>)"
-POINT = "array(float(unit), float(amount))"
+# DuckDB adds up floats in another order.
+COORDINATES = [f"CAST({column} AS FLOAT)" for column in ["unit", "amount", "small", "small2", "team", "big2"]]
+FIRST, SECOND = ", ".join(COORDINATES), ", ".join(reversed(COORDINATES))
 VECTORS: Calls = {
     **{
-        f"vector_{ours}": [Call(f"vector_{ours}({FLOATS}, {FLOATS})", f"list_{its}(numbers, numbers)", is_compared=False)]
+        f"vector_{ours}": [
+            Call(f"vector_{ours}(array({FIRST}), array({SECOND}))", f"list_{its}([{FIRST}], [{SECOND}])", is_compared=False)
+        ]
         for ours, its in [("cosine_similarity",) * 2, ("inner_product",) * 2, ("l2_distance", "distance")]
     },
-    **{name: alone(f"{name}({FLOATS})") for name in ["vector_norm", "vector_normalize"]},
-    **{name: alone(f"{name}({POINT})") for name in ["vector_sum", "vector_avg"]},
+    **{f"vector_{name}": alone(f"vector_{name}(array({FIRST}))") for name in ["norm", "normalize", "sum", "avg"]},
 }
 
 CALLS: Calls = ARRAYS | LAMBDAS | MAPS_AND_STRUCTS | RECORDS | VECTORS

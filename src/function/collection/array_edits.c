@@ -254,6 +254,7 @@ static const Function functions[] = {
     {.name = "slice",
      .signature = "array, int, int -> $1",
      .summary = "Some items from a position, which counts from 1, or from -1 at the end.",
+     .flags = FUNCTION_READS_LITTLE,
      .kernel = slice},
     {.name = "reverse",
      .signature = "array -> $1",

@@ -219,9 +219,10 @@ static bool bind_array_field(Binding *binding, Error *err) {
 }
 
 #define SAFE FUNCTION_NEVER_FAILS
+#define LITTLE FUNCTION_READS_LITTLE
 #define SIZE(sql_name, list, which)                                                                                    \
     .name = sql_name, .signature = list " -> int", .summary = "How many items it has.",                                \
-    .flags = SAFE | FUNCTION_SEES_NULLS, .variant = which, .kernel = size
+    .flags = SAFE | LITTLE | FUNCTION_SEES_NULLS, .variant = which, .kernel = size
 #define ITEM(sql_name, types, traits, which, sentence)                                                                 \
     .name = sql_name, .signature = types " -> ?", .summary = sentence,                                                 \
     .flags = FUNCTION_MAY_BE_NULL | FUNCTION_NEEDS_TYPED_LIST | (traits), .variant = which, .bind = bind_item,         \
@@ -231,11 +232,13 @@ static const Function functions[] = {
     {SIZE("size", "array", false), .aliases = WORDS("cardinality")},
     {SIZE("size", "map", false), .aliases = WORDS("cardinality")},
     {SIZE("array_size", "array", true)},
-    {ITEM("array_item", "array, integral", FUNCTION_FAILS_ONLY_IN_ANSI | FUNCTION_INTERNAL, 0, "array[position].")},
-    {ITEM("get", "array, int", SAFE, TOLERANT, "The item at a position from 0, or NULL.")},
-    {ITEM("element_at", "array, integral", 0, FROM_ONE, "The item at a position from 1, or from -1 at the end.")},
+    {ITEM("array_item", "array, integral", LITTLE | FUNCTION_FAILS_ONLY_IN_ANSI | FUNCTION_INTERNAL, 0,
+          "array[position].")},
+    {ITEM("get", "array, int", SAFE | LITTLE, TOLERANT, "The item at a position from 0, or NULL.")},
+    {ITEM("element_at", "array, integral", LITTLE, FROM_ONE, "The item at a position from 1, or from -1 at the end.")},
     {ITEM("element_at", "map, any", SAFE, 0, "The value of a key, or NULL.")},
-    {ITEM("try_element_at", "array, integral", 0, FROM_ONE | TOLERANT, "As element_at, but NULL past either end.")},
+    {ITEM("try_element_at", "array, integral", LITTLE, FROM_ONE | TOLERANT,
+          "As element_at, but NULL past either end.")},
     {ITEM("try_element_at", "map, any", SAFE, 0, "The value of a key, or NULL.")},
     {.name = "map_item",
      .signature = "map, any -> ?",

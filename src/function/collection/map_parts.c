@@ -111,8 +111,8 @@ static bool bind_zip(Binding *binding, Error *err) {
 }
 
 #define PART(sql_name, which, sentence)                                                                                \
-    .name = sql_name, .signature = "map -> ?", .summary = sentence, .flags = FUNCTION_NEVER_FAILS, .variant = which,   \
-    .bind = bind_part, .kernel = take_part
+    .name = sql_name, .signature = "map -> ?", .summary = sentence,                                                    \
+    .flags = FUNCTION_NEVER_FAILS | FUNCTION_READS_LITTLE, .variant = which, .bind = bind_part, .kernel = take_part
 
 static const Function functions[] = {
     {PART("map_keys", KEYS, "The keys of a map.")},

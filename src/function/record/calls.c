@@ -2,6 +2,7 @@
 #include "function/record/calls.h"
 
 #include "function/registry.h"
+#include "vector/weight.h"
 
 static Options options_of_map(Arena *arena, const Vector *map) {
     Options options = {0};
@@ -92,5 +93,21 @@ bool record_parse_rows(Row row, bool (*parse)(const Row *row, Slots *slots)) {
         }
     }
     *row.out = *slots_finish(slots);
+    return true;
+}
+
+bool record_write_rows(Row row, bool (*write)(Row *row)) {
+    enum { HEAVY_BATCH = 1 << 20 };
+    const Vector *values = row.args[0];
+    if (vector_weight(values) < HEAVY_BATCH) {
+        return row_for_each(row, write);
+    }
+    for (; row.at < values->count; row.at++) {
+        size_t weight = vector_weight(vector_slice(row.call->scratch, values, (uint32_t)row.at, 1));
+        if (vector_is_valid(row.out, row.at) &&
+            !(buffer_reserve(row_start_text(&row), weight, row.err) && write(&row) && call_check(row.call, row.err))) {
+            return false;
+        }
+    }
     return true;
 }

@@ -32,4 +32,8 @@ MUST_USE bool record_note_malformed(const Row *row, const RecordOptions *options
 /* A kernel that calls `parse` for each row whose text is not NULL, to fill that row of `slots`, which is the result. */
 MUST_USE bool record_parse_rows(Row row, bool (*parse)(const Row *row, Slots *slots));
 
+/* A kernel that calls `write` for each row that is not NULL, to append its first argument to row_start_text. A large
+ * value's room is asked for first, since its parts may all be one long string. */
+MUST_USE bool record_write_rows(Row row, bool (*write)(Row *row));
+
 #define RECORD_PARSER (FUNCTION_TAKES_SCHEMA | FUNCTION_SEES_NULLS | FUNCTION_MAY_BE_NULL)

@@ -97,13 +97,16 @@ static bool bind_to_csv(Binding *binding, Error *err) {
 
 static bool prepare_to_csv(Call *call, Error *err) { return prepare_options(call, 1, PATTERN_FOR_FORMATTING, err); }
 
-static inline bool to_csv_row(Row *row) {
+static bool to_csv_row(Row *row) {
     const Vector *records = row->args[0];
     Batch fields = {.rows = records->count, .column_count = records->type->fields.count, .columns = records->children};
     csv_append_row(row->call->state, &fields, row->at, &(Buffer){.arena = row->call->scratch}, row_start_text(row));
     return row->text.size ? row_return_text(row) : row_return_null(row);
 }
-ROW_KERNEL(to_csv)
+
+static bool to_csv(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    return record_write_rows((Row){.call = call, .args = args, .out = out, .err = err}, to_csv_row);
+}
 
 static bool bind_schema_of(Binding *binding, Error *err) {
     return bind_options(binding, 1, PATTERN_FOR_PARSING, err) && record_bind_sample(binding, "csv", err);

@@ -105,11 +105,14 @@ static bool bind_to_json(Binding *binding, Error *err) {
 
 static bool prepare_to_json(Call *call, Error *err) { return prepare_options(call, 1, PATTERN_FOR_FORMATTING, err); }
 
-static inline bool to_json_row(Row *row) {
+static bool to_json_row(Row *row) {
     json_append_value(((const JsonCall *)row->call->state)->options, row->args[0], row->at, row_start_text(row));
     return row_return_text(row);
 }
-ROW_KERNEL(to_json)
+
+static bool to_json(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    return record_write_rows((Row){.call = call, .args = args, .out = out, .err = err}, to_json_row);
+}
 
 static bool bind_schema_of(Binding *binding, Error *err) {
     return bind_options(binding, 1, PATTERN_FOR_PARSING, err) && record_bind_sample(binding, "json", err);

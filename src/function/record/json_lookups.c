@@ -52,6 +52,11 @@ static inline bool array_length_row(Row *row) {
 }
 ROW_KERNEL(array_length)
 
+/* A part of a row's text as a view can hold it, since the text's room is reused. */
+static Str lasting(const Row *row, Str part) {
+    return part.size <= VIEW_INLINE_SIZE ? part : arena_str(row->call->scratch, part);
+}
+
 static bool list_keys(const Row *row, Slots *lists) {
     Slots *keys = lists->children;
     uint32_t start = keys->vector.count;
@@ -65,8 +70,8 @@ static bool list_keys(const Row *row, Slots *lists) {
         if (!slots_add(keys, row->err)) {
             return false;
         }
-        slots_set_str(keys, keys->vector.count - 1, arena_str(row->call->scratch, name));
-        json_skip(&cursor);
+        slots_set_str(keys, keys->vector.count - 1, lasting(row, name));
+        json_skip_inline(&cursor);
     }
     if (!cursor.fault) {
         slots_set_list(lists, row->at, start);
@@ -81,7 +86,7 @@ static bool object_keys(Call *call, const Vector *const *args, Vector *out, Erro
 static Str take_as_text(const Row *row, JsonCursor *cursor) {
     Buffer room = {.arena = row->call->scratch};
     Str text = json_path_find(cursor, (JsonPath){0}, &room);
-    return text.data == room.data ? text : arena_str(row->call->scratch, text);
+    return text.data == room.data ? text : lasting(row, text);
 }
 
 /* Paths that begin with a name are followed together. Each path has a place in both lists, and is empty in one. */

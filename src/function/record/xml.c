@@ -56,11 +56,14 @@ static bool bind_to_xml(Binding *binding, Error *err) { return bind_options(bind
 
 static bool prepare_to_xml(Call *call, Error *err) { return prepare_options(call, 1, PATTERN_FOR_FORMATTING, err); }
 
-static inline bool to_xml_row(Row *row) {
+static bool to_xml_row(Row *row) {
     return xml_append_struct(row->call->state, row->args[0], row->at, 0, row_start_text(row), row->err) &&
            row_return_text(row);
 }
-ROW_KERNEL(to_xml)
+
+static bool to_xml(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    return record_write_rows((Row){.call = call, .args = args, .out = out, .err = err}, to_xml_row);
+}
 
 static bool bind_schema_of(Binding *binding, Error *err) {
     return bind_options(binding, 1, PATTERN_FOR_PARSING, err) && record_bind_sample(binding, "xml", err);

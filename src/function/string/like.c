@@ -55,7 +55,42 @@ static inline bool like_constant_row(Row *row) {
     LikeState *state = row->call->state;
     return (state->pattern || use_pattern(row, state)) && return_match(row, state);
 }
-ROW_KERNEL(like_constant)
+
+/* Whether the first bytes of a value, which its view holds, let it match. */
+typedef struct PrefixTest {
+    uint32_t bytes, mask;
+    bool decides; /* the pattern is those bytes and then anything */
+} PrefixTest;
+
+static PrefixTest prefix_test_of(const LikePattern *pattern) {
+    const LikeRun *first = pattern->runs;
+    size_t size = MIN(first->head_size, sizeof(uint32_t));
+    /* A short value's view is filled with zeroes, which must not pass for the pattern's. */
+    bool is_all = first->size == size && !memchr(first->text, 0, size);
+    return (PrefixTest){.bytes = (uint32_t)str_load_short(first->text, size),
+                        .mask = (uint32_t)(((uint64_t)1 << size * 8) - 1),
+                        .decides = is_all && pattern->run_count == 2 && !pattern->runs[1].size};
+}
+
+static bool like_constant(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    const LikeState *state = call->state;
+    Row row = {.call = call, .args = args, .out = out, .err = err};
+    if (!state->pattern || !state->pattern->runs->head_size || state->sees_invalid_bytes || call->function->variant) {
+        return row_for_each(row, like_constant_row);
+    }
+    PrefixTest test = prefix_test_of(state->pattern);
+    const StringView *views = args[0]->values;
+    uint8_t *results = out->values;
+    for (size_t at = 0, count = out->count; at < count; at++) {
+        results[at] = ((uint32_t)(views[at].words[0] >> 32) & test.mask) == test.bytes;
+    }
+    for (; !test.decides && row.at < out->count; row.at++) {
+        if (results[row.at]) {
+            results[row.at] = like_pattern_matches(state->pattern, row_str(&row, 0));
+        }
+    }
+    return true;
+}
 
 /* ---- Patterns that differ from row to row. Most are one word, which needs no compiling. ---- */
 

@@ -11,6 +11,7 @@ typedef struct Picture {
     const char *symbols;
     int whole; /* digits before the point */
     int places;
+    bool has_brackets;
 } Picture;
 
 /* The one character that stands for the next element of a picture: `?` for an unknown one. */
@@ -81,6 +82,7 @@ static bool read_picture(Arena *arena, Str format, Picture *picture, Error *err)
         digits = *at == '.' ? &picture->places : digits;
         *digits += ascii_is_digit(*at);
     }
+    picture->has_brackets = strchr(picture->symbols, '>');
     ErrorCondition fault = picture_fault(picture->symbols);
     return !fault || error_set(err, fault, param_str("format", format));
 }
@@ -117,19 +119,32 @@ static bool groups_match(Str text, Str symbols, bool after_point) {
     return true;
 }
 
+static bool is_in_number(char letter) {
+    return ascii_is_digit(letter) || letter == ',' || letter == ' ' || letter == '\t' || letter == '\n' ||
+           letter == '\r';
+}
+
+static size_t digit_symbols_size(const char *symbols) {
+    size_t size = 0;
+    while (ascii_is_digit(symbols[size]) || symbols[size] == ',') {
+        size++;
+    }
+    return size;
+}
+
 static bool read_number(const Picture *picture, Str text, Int128 *result) {
     Scanner in = scanner_over(text);
     bool negative = false, after_point = false;
     int digits = 0, places = 0;
     UInt128 value = 0;
-    if (strchr(picture->symbols, '>')) {
+    if (picture->has_brackets) {
         scanner_take(&in, '<');
     }
     for (const char *symbol = picture->symbols; *symbol; symbol++) {
         if (ascii_is_digit(*symbol)) {
-            Str groups = {.data = symbol, .size = strspn(symbol, "09,")};
+            Str groups = {.data = symbol, .size = digit_symbols_size(symbol)};
             const char *first = in.next;
-            for (; scanner_peek(&in) && strchr("0123456789, \t\n\r", *in.next); in.next++) {
+            for (; is_in_number(scanner_peek(&in)); in.next++) {
                 bool is_digit = ascii_is_digit(*in.next);
                 value = is_digit ? value * 10 + (unsigned)(*in.next - '0') : value;
                 digits += is_digit;
@@ -226,7 +241,7 @@ static inline bool to_char_row(Row *row) {
     Numeral numeral = numeral_of(row->args[0], row->at);
     bool fits = numeral.point <= picture->whole && numeral.count - numeral.point <= picture->places, zeroes = false;
     Buffer *out = row_start_text(row);
-    buffer_append_text(out, numeral.negative && strchr(picture->symbols, '>') ? "<" : "");
+    buffer_append_text(out, numeral.negative && picture->has_brackets ? "<" : "");
     int place = numeral.point - picture->whole;
     for (const char *symbol = picture->symbols; *symbol; symbol++) {
         if (!ascii_is_digit(*symbol)) {

@@ -204,6 +204,9 @@ static inline bool split_part_row(Row *row) {
     }
     Str delimiter = row_valid_str(row, 1);
     Str text = delimiter.size ? row_valid_str(row, 0) : row_str(row, 0);
+    if (position == -1 && delimiter.size == 1) {
+        return row_return_part(row, str_after_last(text, delimiter.data[0]));
+    }
     if (position < 0) {
         find_part(text, delimiter, -1, &count);
     }

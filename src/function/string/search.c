@@ -24,6 +24,9 @@ static ALWAYS_INLINE size_t position_of(Str part, Str text, int32_t start) {
         if (utf8_is_ascii(str_slice(text, at, found))) {
             return position + distance;
         }
+        if (utf8_valid_size(str_slice(text, at, found)) == distance) {
+            return position + utf8_length(str_slice(text, at, found));
+        }
         for (; at < found; position++) {
             at += utf8_size_at(text, at);
         }

@@ -183,20 +183,35 @@ static inline bool parse_url_row(Row *row) {
 }
 ROW_KERNEL(parse_url)
 
+typedef struct EncodedByte {
+    char text[3];
+    uint8_t size;
+} EncodedByte;
+
+static bool prepare_url_encode(Call *call, UNUSED Error *err) {
+    static const char digits[] = "0123456789ABCDEF";
+    EncodedByte *codes = call->state = ARENA_ARRAY(call->arena, EncodedByte, UINT8_MAX + 1);
+    for (size_t byte = 0; byte <= UINT8_MAX; byte++) {
+        codes[byte] = is_among((char)byte, ".-*_")
+                          ? (EncodedByte){.text = {(char)byte}, .size = 1}
+                          : (EncodedByte){.text = {'%', digits[byte >> 4], digits[byte & 15]}, .size = 3};
+    }
+    codes[' '] = (EncodedByte){.text = {'+'}, .size = 1};
+    return true;
+}
+
 static inline bool url_encode_row(Row *row) {
     Str text = row_valid_str(row, 0);
     Buffer *out = row_start_text(row);
     if (!buffer_reserve(out, 3 * text.size, row->err)) {
         return false;
     }
+    const EncodedByte *codes = row->call->state;
     char *next = out->data;
     for (size_t at = 0; at < text.size; at++) {
-        char letter = (char)(text.data[at] == ' ' ? '+' : text.data[at]);
-        bool stays = is_among(text.data[at], ".-*_ ");
-        next[0] = (char)(stays ? letter : '%');
-        next[1] = "0123456789ABCDEF"[(uint8_t)letter >> 4];
-        next[2] = "0123456789ABCDEF"[letter & 15];
-        next += stays ? 1 : 3;
+        EncodedByte code = codes[(uint8_t)text.data[at]];
+        memcpy(next, &code, sizeof(code));
+        next += code.size;
     }
     out->size = (size_t)(next - out->data);
     return row_return_text(row);
@@ -246,6 +261,7 @@ static const Function functions[] = {
      .signature = "string -> string",
      .summary = "A string as a web form sends it.",
      .flags = FUNCTION_NEVER_FAILS,
+     .prepare = prepare_url_encode,
      .kernel = url_encode},
     {.name = "url_decode", .signature = "string -> string", .summary = "Undoes url_encode.", .kernel = url_decode},
     {.name = "try_url_decode",

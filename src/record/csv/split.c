@@ -14,7 +14,7 @@ typedef struct CsvSplitter {
 
 static bool sees(const CsvSplitter *cutter, Str text) {
     return text.size <= (size_t)(cutter->end - cutter->next) && *cutter->next == text.data[0] &&
-           !memcmp(cutter->next, text.data, text.size);
+           (text.size == 1 || !memcmp(cutter->next, text.data, text.size));
 }
 
 static bool at_record_end(const CsvSplitter *cutter) {
@@ -55,11 +55,24 @@ static void keep(CsvSplitter *cutter, const char *from, const char *to) {
     }
 }
 
+/* The first of three bytes, or `end`. */
+static ALWAYS_INLINE const char *find_any(const char *at, const char *end, char a, char b, char c) {
+    for (; at < end; at += BYTE_BLOCK_SIZE) {
+        uint32_t bits = byte_block_equal(at, a) | byte_block_equal(at, b) | byte_block_equal(at, c);
+        if (bits) {
+            at += __builtin_ctz(bits);
+            break;
+        }
+    }
+    return MIN(at, end);
+}
+
 /* Takes the inside of a quoted value up to a quote that is not escaped, and says whether there is one. */
 static bool take_to_quote(CsvSplitter *cutter) {
     const CsvOptions *options = cutter->options;
     const char *run = cutter->next, *at = run;
-    for (; at < cutter->end; at++) {
+    for (; (at = find_any(at, cutter->end, options->quote, options->escape, options->escape_of_escape)) < cutter->end;
+         at++) {
         bool escapes = at + 1 < cutter->end && options->escape &&
                        ((*at == options->escape && at[1] == options->quote) ||
                         (options->escape_of_escape && *at == options->escape_of_escape && at[1] == options->escape));
@@ -205,12 +218,15 @@ static void split_quickly(CsvSplitter *cutter, Str *fields, size_t room) {
     cutter->shape.count = count;
 }
 
+static bool has_plain_delimiter(const CsvOptions *options) {
+    return options->delimiter.size == 1 && !options->trims_start && !options->trims_end &&
+           options->delimiter.data[0] != options->quote;
+}
+
 CsvShape csv_split(const CsvOptions *options, Arena *scratch, Str record, Str *fields, size_t room) {
     CsvSplitter cutter = {
         .options = options, .next = record.data, .end = record.data + record.size, .value = {.arena = scratch}};
-
-    if (options->delimiter.size == 1 && !options->trims_start && !options->trims_end &&
-        options->delimiter.data[0] != options->quote) {
+    if (has_plain_delimiter(options)) {
         split_quickly(&cutter, fields, room);
     } else {
         split_generally(&cutter, fields, room);
@@ -248,12 +264,32 @@ const char *csv_exceeded_limit(const CsvOptions *options, CsvShape shape, const 
     return shape.count > options->max_columns ? "maxColumns" : NULL;
 }
 
+/* Only a quote that starts a field can hide a line break, so the other fields are not cut. */
+static void seek_record_end(CsvSplitter *cutter) {
+    const CsvOptions *options = cutter->options;
+    Str separator = options->record.line_separator, breaks = separator.data ? str_slice(separator, 0, 1) : STR("\n\r");
+    for (const char *start = cutter->next;;) {
+        const char *at = cutter->next =
+            find_any(cutter->next, cutter->end, options->quote, breaks.data[0], breaks.data[breaks.size - 1]);
+        if (at_record_end(cutter)) {
+            return;
+        }
+        if (*at == options->quote && (at == start || at[-1] == options->delimiter.data[0])) {
+            take_quoted(cutter);
+        } else {
+            cutter->next++;
+        }
+    }
+}
+
 size_t csv_record_size(const CsvOptions *options, Str text) {
     CsvSplitter cutter = {.options = options, .next = text.data, .end = text.data + text.size, .seeks_end = true};
     if (options->comment && text.size && text.data[0] == options->comment) {
         while (!at_record_end(&cutter)) {
             cutter.next++;
         }
+    } else if (has_plain_delimiter(options)) {
+        seek_record_end(&cutter);
     } else {
         split_generally(&cutter, NULL, 0);
     }

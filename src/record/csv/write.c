@@ -1,6 +1,7 @@
 /* write.c: spelling and quoting values. */
 #include "record/csv/write.h"
 
+#include "base/text/byte_search.h"
 #include "value/utf8.h"
 #include "vector/value_text.h"
 
@@ -14,14 +15,20 @@ static Str trim(const CsvOptions *options, Str text) {
     return text;
 }
 
+/* `text` is not empty. */
 static bool needs_quotes(const CsvOptions *options, Str text) {
     Str separator = options->record.line_separator;
-    bool found = options->quotes_all;
-    for (size_t at = 0; at < text.size; at++) {
-        char byte = text.data[at];
-        found |= byte == '\n' || byte == '\r' || (byte == options->quote && (options->quotes_quotes || !at));
+    bool is_one_byte = options->delimiter.size == 1;
+    uint8_t delimiter = is_one_byte ? (uint8_t)options->delimiter.data[0] : '\n';
+    uint8_t quote = options->quotes_quotes ? (uint8_t)options->quote : '\n';
+    ByteBlock found = {0};
+    size_t last = MAX(text.size, (size_t)BYTE_BLOCK_SIZE) - BYTE_BLOCK_SIZE;
+    for (size_t at = 0; at < text.size; at += BYTE_BLOCK_SIZE) {
+        ByteBlock block = byte_block_of(text, MIN(at, last));
+        found |= (ByteBlock)((block == '\n') | (block == '\r') | (block == delimiter) | (block == quote));
     }
-    return found || str_find(text, options->delimiter) != SIZE_MAX ||
+    return options->quotes_all || (byte_block_bits(found) & ((1U << MIN(text.size, (size_t)BYTE_BLOCK_SIZE)) - 1)) ||
+           text.data[0] == options->quote || (!is_one_byte && str_find(text, options->delimiter) != SIZE_MAX) ||
            (separator.data && str_find(text, separator) != SIZE_MAX);
 }
 
@@ -42,7 +49,9 @@ static void append_quoted(const CsvOptions *options, Str text, Buffer *out) {
 
 /* Blanks at the end of a value count towards its quotes, even where they are then dropped. */
 static void append_field(const CsvOptions *options, Str text, bool is_first, Buffer *out) {
-    if (!is_first) {
+    if (!is_first && options->delimiter.size == 1) {
+        buffer_append_char(out, options->delimiter.data[0]);
+    } else if (!is_first) {
         buffer_append(out, options->delimiter);
     }
     Str trimmed = trim(options, text);

@@ -6,11 +6,44 @@
 #include "value/utf8.h"
 
 #include <math.h>
+#if SIMD_X86
+#include <immintrin.h>
+#endif
 
 bool json_fail(JsonCursor *cursor) {
     cursor->fault = cursor->fault ? cursor->fault : cursor->next;
     cursor->next = cursor->end;
     return false;
+}
+
+static void mark_stops_portable(JsonCursor *cursor, const char *at) {
+    uint64_t string_stops = 0, digits = 0;
+#pragma GCC unroll 4
+    for (size_t offset = 0; offset < 64; offset += BYTE_BLOCK_SIZE) {
+        ByteBlock block = byte_block_at(at + offset);
+        ByteBlock stops = (ByteBlock)((block == '"') | (block == '\\') | (block < ' '));
+        string_stops |= (uint64_t)byte_block_bits(stops) << offset;
+        digits |= (uint64_t)byte_block_within(block, '0', '9') << offset;
+    }
+    cursor->string_stops = string_stops;
+    cursor->digit_stops = ~digits;
+}
+
+#if SIMD_X86
+static TARGET_AVX512 void mark_stops_avx512(JsonCursor *cursor, const char *at) {
+    __m512i bytes = _mm512_loadu_si512(at);
+    cursor->string_stops = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) |
+                           _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')) |
+                           _mm512_cmplt_epu8_mask(bytes, _mm512_set1_epi8(' '));
+    cursor->digit_stops = _mm512_cmpgt_epu8_mask(_mm512_sub_epi8(bytes, _mm512_set1_epi8('0')), _mm512_set1_epi8(9));
+}
+#endif
+
+SIMD_KERNELS(mark_stops, mark_stops_portable, mark_stops_portable, mark_stops_portable, mark_stops_avx512);
+
+void json_move_window(JsonCursor *cursor, const char *at) {
+    cursor->window = (uintptr_t)at;
+    mark_stops[simd_level](cursor, at);
 }
 
 static Str rest_of(const JsonCursor *cursor) {
@@ -95,7 +128,8 @@ Str json_take_string_slowly(JsonCursor *cursor) {
     Buffer out = {.arena = cursor->scratch};
     char quote = *cursor->next++;
     for (;;) {
-        const char *run = cursor->next;
+        const char *run = cursor->next, *stop = quote == '"' ? json_find_stop(cursor, run, false) : run;
+        cursor->next = MIN(stop, cursor->end);
         while (cursor->next < cursor->end && *cursor->next != quote && *cursor->next != '\\' &&
                ((unsigned char)*cursor->next >= ' ' || cursor->syntax.raw_controls)) {
             cursor->next++;
@@ -193,48 +227,78 @@ void json_take_scalar_slowly(JsonCursor *cursor, JsonScalar *scalar) {
     }
 }
 
-/* The end of a string that holds no escape, from its opening quote; else NULL. */
-static ALWAYS_INLINE const char *pass_plain_string(const char *at, const char *end) {
-    for (at++; at < end; at += BYTE_BLOCK_SIZE) {
-        uint32_t stops = byte_block_equal(at, '"') | byte_block_equal(at, '\\') | byte_block_controls(at);
-        if (stops) {
-            at += __builtin_ctz(stops);
-            return *at == '"' ? at + 1 : NULL;
+/* ---- Passing what is not wanted, which is where lookups spend their time. Each function takes the start of a token
+ * and gives its end, if that is before the end of the text. It gives NULL for all but the plainest forms. ---- */
+
+static ALWAYS_INLINE const char *pass_plain_string(JsonCursor *cursor, const char *at) {
+    const char *stop = json_find_stop(cursor, at + 1, false);
+    return stop + 1 < cursor->end && *stop == '"' ? stop + 1 : NULL;
+}
+
+/* What follows must still be tested, as a word may go on. */
+static ALWAYS_INLINE const char *pass_plain_scalar(JsonCursor *cursor, const char *at) {
+    if (*at == '"') {
+        return pass_plain_string(cursor, at);
+    }
+    if (*at <= '9') {
+        return json_pass_plain_number(cursor, at);
+    }
+    size_t size = *at == 'f' ? 5 : 4;
+    bool is_word = !memcmp(at, "null", 4) || !memcmp(at, "true", 4) || !memcmp(at, "false", 5);
+    return is_word && at + size < cursor->end ? at + size : NULL;
+}
+
+static ALWAYS_INLINE const char *pass_space(const char *at) { return UNLIKELY(*at == ' ') ? at + 1 : at; }
+
+/* Up to the value. */
+static ALWAYS_INLINE const char *pass_plain_name(JsonCursor *cursor, const char *at, uint64_t wanted) {
+    const char *colon = *at == '"' ? pass_plain_string(cursor, at) : NULL;
+    bool passes = colon && *colon == ':' &&
+                  !(wanted && wanted & json_name_bit((Str){.data = at + 1, .size = (size_t)(colon - at - 2)}));
+    return passes ? pass_space(colon + 1) : NULL;
+}
+
+/* Bounding the depth bounds how often a value that is given up can be tried again. */
+enum { PLAIN_DEPTH = 8 };
+
+/* An array or an object. It may end with the text. */
+static const char *pass_plain_nested(JsonCursor *cursor, const char *at, uint32_t depth_left) {
+    char closer = *at == '{' ? '}' : ']';
+    if (++at >= cursor->end || !depth_left) {
+        return NULL;
+    }
+    while (*at != closer) {
+        at = closer == '}' ? pass_plain_name(cursor, at, 0) : at;
+        if (!at || at >= cursor->end) {
+            return NULL;
+        }
+        at = (*at | 0x20) == '{' ? pass_plain_nested(cursor, at, depth_left - 1) : pass_plain_scalar(cursor, at);
+        if (!at || at >= cursor->end) {
+            return NULL;
+        }
+        if (*at != ',') {
+            return *at == closer ? at + 1 : NULL;
+        }
+        at = pass_space(at + 1);
+        if (at >= cursor->end || *at == closer) {
+            return NULL;
         }
     }
-    return NULL;
+    return at + 1;
 }
 
-/* The same for up to 15 bytes of digits, with at most one point between two of them. */
-static ALWAYS_INLINE const char *pass_plain_number(const char *at) {
-    uint32_t digits = byte_block_digits(at), points = byte_block_equal(at, '.');
-    uint32_t size = (uint32_t)__builtin_ctz(~(digits | points));
-    points &= (1U << size) - 1;
-    bool is_valid = digits & 1 && !(points & (points - 1)) && !(points << 1 & ~digits) && !(*at == '0' && digits & 2);
-    return is_valid ? at + size : NULL;
+static uint32_t plain_depth_left(const JsonCursor *cursor) {
+    return cursor->depth + PLAIN_DEPTH <= JSON_MAX_DEPTH ? PLAIN_DEPTH : 0;
 }
 
-/* Passes members with plain names and values, each with the comma after it. This is where lookups spend their time. */
-static const char *pass_plain_members(const char *at, const char *end, uint64_t wanted) {
-    for (;;) {
-        const char *name = at;
-        if (UNLIKELY(*name == ' ')) {
-            name++;
+/* Passes members, each with the comma after it, up to one that may be wanted. It leaves the cursor at that one. */
+static void pass_plain_members(JsonCursor *cursor, uint64_t wanted) {
+    for (const char *at = cursor->next; at < cursor->end; cursor->next = ++at) {
+        at = pass_plain_name(cursor, pass_space(at), wanted);
+        at = at && at < cursor->end ? pass_plain_scalar(cursor, at) : NULL;
+        if (!at || *at != ',') {
+            return;
         }
-        const char *colon = *name == '"' ? pass_plain_string(name, end) : NULL;
-        if (!colon || *colon != ':' ||
-            wanted & json_name_bit((Str){.data = name + 1, .size = (size_t)(colon - name - 2)})) {
-            return at;
-        }
-        const char *value = colon + 1;
-        if (UNLIKELY(*value == ' ')) {
-            value++;
-        }
-        const char *comma = *value == '"' ? pass_plain_string(value, end) : pass_plain_number(value);
-        if (!comma || comma >= end || *comma != ',') {
-            return at;
-        }
-        at = comma + 1;
     }
 }
 
@@ -242,7 +306,7 @@ bool json_find_member(JsonCursor *cursor, bool first, uint64_t names, Str *name)
     if (!json_next_part(cursor, first, '}')) {
         return false;
     }
-    cursor->next = pass_plain_members(cursor->next, cursor->end, names);
+    pass_plain_members(cursor, names);
     return json_take_name(cursor, name);
 }
 
@@ -251,6 +315,11 @@ void json_skip(JsonCursor *cursor) {
     if (opener != '{' && opener != '[') {
         JsonScalar scalar;
         json_take_scalar(cursor, opener, &scalar);
+        return;
+    }
+    const char *end = pass_plain_nested(cursor, cursor->next, plain_depth_left(cursor));
+    if (end) {
+        cursor->next = end;
         return;
     }
     json_enter(cursor);

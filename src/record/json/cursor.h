@@ -34,6 +34,11 @@ typedef struct JsonCursor {
     Arena *scratch;
     uint32_t depth;
     const char *fault; /* where the text stopped being JSON, or NULL */
+    /* Two bits for each of the 64 bytes from the address `window`. A token's end is then a shift away from its start,
+     * where testing its bytes would keep the next token waiting. */
+    uintptr_t window;
+    uint64_t string_stops; /* a double quote, a backslash or a control character */
+    uint64_t digit_stops;  /* any byte but a digit */
 } JsonCursor;
 
 typedef enum JsonKind {
@@ -59,6 +64,7 @@ static inline JsonCursor json_cursor(Arena *scratch, JsonSyntax syntax, Str text
 bool json_fail(JsonCursor *cursor);
 
 /* The rarer cases of the inline functions below. */
+void json_move_window(JsonCursor *cursor, const char *at);
 char json_peek_slowly(JsonCursor *cursor);
 Str json_take_string_slowly(JsonCursor *cursor);
 Str json_take_name_slowly(JsonCursor *cursor);
@@ -87,21 +93,32 @@ static ALWAYS_INLINE bool json_expect(JsonCursor *cursor, char symbol) {
     return true;
 }
 
+/* The first stop of one kind from `at`. If there is none, it is the end, or somewhere after it. */
+static ALWAYS_INLINE const char *json_find_stop(JsonCursor *cursor, const char *at, bool of_digits) {
+    for (;;) {
+        uintptr_t offset = (uintptr_t)at - cursor->window;
+        if (LIKELY(offset < 64)) {
+            uint64_t stops = (of_digits ? cursor->digit_stops : cursor->string_stops) >> offset;
+            if (LIKELY(stops)) {
+                return at + __builtin_ctzll(stops);
+            }
+            at += 64 - offset;
+        }
+        if (UNLIKELY(at >= cursor->end)) {
+            return cursor->end;
+        }
+        json_move_window(cursor, at);
+    }
+}
+
 /* The cursor stands at a double quote. */
 static ALWAYS_INLINE Str json_take_string(JsonCursor *cursor) {
-    const char *start = cursor->next + 1;
-    for (const char *at = start; at < cursor->end; at += BYTE_BLOCK_SIZE) {
-        uint32_t stops = byte_block_equal(at, '"') | byte_block_equal(at, '\\') | byte_block_controls(at);
-        if (stops) {
-            at += __builtin_ctz(stops);
-            if (UNLIKELY(*at != '"' || at >= cursor->end)) {
-                break;
-            }
-            cursor->next = at + 1;
-            return (Str){.data = start, .size = (size_t)(at - start)};
-        }
+    const char *start = cursor->next + 1, *stop = json_find_stop(cursor, start, false);
+    if (UNLIKELY(stop >= cursor->end || *stop != '"')) {
+        return json_take_string_slowly(cursor);
     }
-    return json_take_string_slowly(cursor);
+    cursor->next = stop + 1;
+    return (Str){.data = start, .size = (size_t)(stop - start)};
 }
 
 /* Takes a number that has no exponent and stands before more text, or nothing. */
@@ -175,17 +192,37 @@ static ALWAYS_INLINE uint64_t json_name_bit(Str name) {
 /* As json_next_member, but it may first pass members whose name's bit is not among `names`. */
 bool json_find_member(JsonCursor *cursor, bool first, uint64_t names, Str *name);
 
+/* The end of a number at `at` that has no exponent and stands before more text; else NULL. */
+static ALWAYS_INLINE const char *json_pass_plain_number(JsonCursor *cursor, const char *at) {
+    if (at >= cursor->end) {
+        return NULL;
+    }
+    at += *at == '-';
+    const char *stop = json_find_stop(cursor, at, true);
+    if (stop == at || stop >= cursor->end || ((*at == '0') & (stop > at + 1))) {
+        return NULL;
+    }
+    if (*stop == '.') {
+        at = stop + 1;
+        stop = json_find_stop(cursor, at, true);
+    }
+    return stop > at && stop < cursor->end && (*stop | 0x20) != 'e' ? stop : NULL;
+}
+
 /* Passes one value. */
 void json_skip(JsonCursor *cursor);
 
-/* The same for a hot loop. */
+/* Passes a string or a number, or else leaves the value to json_skip. */
 static ALWAYS_INLINE void json_skip_inline(JsonCursor *cursor) {
-    PlainNumber unused;
-    if (json_peek(cursor) == '"') {
+    const char *end = json_peek(cursor) == '"' ? NULL : json_pass_plain_number(cursor, cursor->next);
+    if (end && cursor->depth) {
+        cursor->next = end;
+    } else if (cursor->next < cursor->end && *cursor->next == '"') {
         json_take_string(cursor);
-    } else if (!json_take_plain_number(cursor, &unused)) {
+    } else {
         json_skip(cursor);
     }
 }
+
 /* The value of a scalar of kind JSON_INTEGER or JSON_FLOAT. */
 double json_double(const JsonScalar *scalar);
