@@ -1,4 +1,4 @@
--- Reading and writing CSV, JSON and text files. Each script writes the file that it then reads.
+-- Writing CSV and JSON files.
 -- write_csv
 INSERT OVERWRITE DIRECTORY 'f' USING csv OPTIONS (header true) SELECT * FROM orders; SELECT 1
 -- duckdb

@@ -40,10 +40,12 @@ static size_t find_position(const Shape *shape, Str name, bool *is_there) {
     return low;
 }
 
-Shape *shape_find_field(const Shape *shape, Str name) {
-    bool is_there;
-    size_t position = find_position(shape, name, &is_there);
-    return is_there ? shape->fields.items[position].shape : NULL;
+Shape *shape_find_field(const Shape *shape, Str name, size_t *guess) {
+    bool is_there = *guess < shape->fields.count && str_equal(name, shape->fields.items[*guess].name);
+    if (!is_there) {
+        *guess = find_position(shape, name, &is_there);
+    }
+    return is_there ? shape->fields.items[*guess].shape : NULL;
 }
 
 Shape *shape_field(Arena *arena, Shape *shape, Str name, Error *err) {

@@ -19,7 +19,9 @@ struct Shape {
     Shape *element;
     LIST_OF(ShapeField) fields; /* in the order of their names */
     uint64_t objects;           /* how many values of a struct have been seen; the caller counts them */
+    size_t first_position;      /* of the field that the latest of them began with */
     /* As a field. */
+    size_t next_position; /* of the field that last followed it */
     uint64_t last_object;
     Shape *repeated; /* a second field of the same name, if some object has had it twice */
 };
@@ -29,8 +31,8 @@ void shape_add_scalar(Shape *shape, const Type *type);
 bool shape_add_nested(Arena *arena, Shape *shape, TypeId id);
 /* The field of a struct, which is added if it is new. Fails past SHAPE_MAX_FIELDS. */
 MUST_USE Shape *shape_field(Arena *arena, Shape *shape, Str name, Error *err);
-/* The same, or NULL if it would be new. */
-Shape *shape_find_field(const Shape *shape, Str name);
+/* The same, or NULL if it would be new. It looks at position `*guess` first, and sets that to the right one. */
+Shape *shape_find_field(const Shape *shape, Str name, size_t *guess);
 /* Says that the current object of `shape` has `field`, and gives the shape that takes its value. */
 Shape *shape_occurrence(Arena *arena, const Shape *shape, Shape *field);
 

@@ -141,7 +141,11 @@ FIRST, SECOND = ", ".join(COORDINATES), ", ".join(reversed(COORDINATES))
 VECTORS: Calls = {
     **{
         f"vector_{ours}": [
-            Call(f"vector_{ours}(array({FIRST}), array({SECOND}))", f"list_{its}([{FIRST}], [{SECOND}])", is_compared=False)
+            Call(
+                f"vector_{ours}(array({FIRST}), array({SECOND}))",
+                f"list_{its}([{FIRST}], [{SECOND}])",
+                is_compared=False,
+            )
         ]
         for ours, its in [("cosine_similarity",) * 2, ("inner_product",) * 2, ("l2_distance", "distance")]
     },

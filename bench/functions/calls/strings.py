@@ -124,7 +124,7 @@ FORMATS: Calls = {
         Call("format_number(big, 0)", "format('{:,}', big)"),
         *alone("format_number(price, '#,##0.0')"),
     ],
-    "to_char": alone("to_char(price, '999,990.00')"),
+    "to_char": [*alone("to_char(price, '999,990.00')"), Call("to_char(ts, 'yyyy-MM-dd')", "strftime(ts, '%Y-%m-%d')")],
     "to_varchar": alone("to_varchar(whole, 'S0000000')"),
     "to_number": [Call("to_number(decimal_text, '999999.99')", "decimal_text::DECIMAL(8, 2)")],
     "try_to_number": [Call("try_to_number(numeral, 'MI9999999')", "TRY_CAST(numeral AS DECIMAL(7, 0))")],
@@ -132,7 +132,13 @@ FORMATS: Calls = {
     "unbase64": [Call("unbase64(base64(bytes))", "from_base64(base64(bytes))")],
     **each("to_binary try_to_binary", "{}(hex(bytes))", "unhex(hex(bytes))"),
     "encode": [Call("encode(accented, 'UTF-8')", "encode(accented)"), *alone("encode(accented, 'UTF-16LE')")],
-    "decode": [Call("decode(bytes, 'UTF-8')", "decode(bytes)")],
+    "decode": [
+        Call("decode(bytes, 'UTF-8')", "decode(bytes)"),
+        Call(
+            "decode(small, 1, word, 2, word2, 'other')",
+            "CASE small WHEN 1 THEN word WHEN 2 THEN word2 ELSE 'other' END",
+        ),
+    ],
     "parse_url": alone("parse_url(url, 'HOST')", "parse_url(url, 'QUERY', 'q')"),
     "try_parse_url": alone("try_parse_url(url, 'PATH')"),
     "url_encode": ["url_encode(url)"],

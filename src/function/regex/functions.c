@@ -116,6 +116,15 @@ static bool append_replacement(Row *row, const RegexSearch *search, Str replacem
         return false;
     }
     for (Str rest = replacement; rest.size;) {
+        size_t plain = 0;
+        while (plain < rest.size && rest.data[plain] != '$' && rest.data[plain] != '\\') {
+            plain++;
+        }
+        buffer_append(&row->text, str_slice(rest, 0, plain));
+        rest = str_slice(rest, plain, rest.size);
+        if (!rest.size) {
+            break;
+        }
         char first = rest.data[0];
         rest = str_slice(rest, 1, rest.size);
         size_t group = first == '$' ? take_group(search->regex, &rest) : 0;
@@ -130,8 +139,8 @@ static bool append_replacement(Row *row, const RegexSearch *search, Str replacem
             }
             regex_append(search, part, &row->text);
         } else {
-            buffer_append_char(&row->text, first == '\\' ? rest.data[0] : first);
-            rest = str_slice(rest, first == '\\', rest.size);
+            buffer_append_char(&row->text, rest.data[0]);
+            rest = str_slice(rest, 1, rest.size);
         }
     }
     return true;

@@ -5,7 +5,7 @@
 #include "function/string/like_pattern.h"
 
 typedef struct LikeState {
-    const LikePattern *pattern; /* the latest that was compiled, or NULL */
+    LikePattern *pattern; /* the latest that was compiled, or NULL */
     bool sees_invalid_bytes;
     Buffer source, lowered, room; /* of that pattern */
 } LikeState;
@@ -36,6 +36,7 @@ static NEVER_INLINE bool use_pattern(Row *row, LikeState *state) {
     if (!state->pattern) {
         return false;
     }
+    state->pattern->cancel = file_scope()->cancel;
     /* Spark matches a column against a plain literal by its bytes. */
     bool is_by_bytes = row->call->constants[1] && !row->call->constants[0] && !state->pattern->has_any_character;
     state->sees_invalid_bytes = !is_by_bytes && like_pattern_sees_invalid_bytes(state->pattern);
@@ -76,7 +77,7 @@ static bool like_constant(Call *call, const Vector *const *args, Vector *out, Er
     const LikeState *state = call->state;
     Row row = {.call = call, .args = args, .out = out, .err = err};
     if (!state->pattern || !state->pattern->runs->head_size || state->sees_invalid_bytes || call->function->variant) {
-        return row_for_each(row, like_constant_row);
+        return row_for_each(row, like_constant_row) && call_check(call, err);
     }
     PrefixTest test = prefix_test_of(state->pattern);
     const StringView *views = args[0]->values;
@@ -89,7 +90,7 @@ static bool like_constant(Call *call, const Vector *const *args, Vector *out, Er
             results[row.at] = like_pattern_matches(state->pattern, row_str(&row, 0));
         }
     }
-    return true;
+    return call_check(call, err);
 }
 
 /* ---- Patterns that differ from row to row. Most are one word, which needs no compiling. ---- */
@@ -145,7 +146,10 @@ static inline bool like_row(Row *row) {
     }
     return ROW_RETURN(uint8_t, row, skips_end ? str_starts_with(text, word) : str_equal(text, word));
 }
-ROW_KERNEL(like)
+
+static bool like(Call *call, const Vector *const *args, Vector *out, Error *err) {
+    return row_for_each((Row){.call = call, .args = args, .out = out, .err = err}, like_row) && call_check(call, err);
+}
 
 static bool prepare_like(Call *call, UNUSED Error *err) {
     LikeState *state = call->state = ARENA_NEW(call->arena, LikeState);

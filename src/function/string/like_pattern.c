@@ -3,6 +3,8 @@
 
 #include "value/utf8.h"
 
+enum { LONG_RUN = 64 };
+
 static size_t most_runs(Str source) {
     size_t count = 1;
     for (size_t at = 0; at < source.size; at++) {
@@ -35,7 +37,7 @@ static void end_run(LikePattern *pattern, const char *start, const char *first_a
     pattern->has_any_character |= first_any != NULL;
 }
 
-const LikePattern *like_pattern_compile(void *room, Str source, Str escape, Error *err) {
+LikePattern *like_pattern_compile(void *room, Str source, Str escape, Error *err) {
     LikePattern *pattern = room;
     *pattern = (LikePattern){0};
     char *out = (char *)(pattern->runs + most_runs(source));
@@ -89,12 +91,13 @@ static size_t match_at(const LikeRun *run, Str text, size_t at) {
     return at;
 }
 
-static size_t match_from(const LikeRun *run, Str text, size_t at) {
+static size_t match_from(const LikeRun *run, Str text, size_t at, const Cancel *cancel) {
     for (size_t found; (found = str_find(str_slice(text, at, text.size), head_of(run))) != SIZE_MAX;
          at += utf8_size_at(text, at)) {
         at += found;
         size_t end = is_literal(run) ? at + run->size : match_at(run, text, at);
-        if (end != SIZE_MAX || at == text.size) {
+        bool is_cancelled = run->size > LONG_RUN && cancel_is_requested(cancel);
+        if (end != SIZE_MAX || at == text.size || is_cancelled) {
             return end;
         }
     }
@@ -108,7 +111,7 @@ bool like_pattern_matches(const LikePattern *pattern, Str text) {
         return at == text.size;
     }
     while (at != SIZE_MAX && ++run < last) {
-        at = match_from(run, text, at);
+        at = match_from(run, text, at, pattern->cancel);
     }
     if (at == SIZE_MAX || !last->size) {
         return at != SIZE_MAX;

@@ -4,7 +4,8 @@
 #include "value/utf8.h"
 
 enum { CHARACTERS = 0, BYTES = 1, BITS = 8 };
-enum { LEFT = 1 << 0, RIGHT = 1 << 1, CHARACTERS_FIRST = 1 << 2 };
+enum { LEFT, RIGHT };
+enum { LONG_DELIMITER = 32 };
 
 static ALWAYS_INLINE bool counts_bytes(const Row *row, Str text) {
     return row->args[0]->type->id == TYPE_BINARY || utf8_is_ascii(text);
@@ -109,62 +110,49 @@ static bool bind_overlay(Binding *binding, Error *err) {
            binding_different_types(binding, err);
 }
 
-static bool is_trimmed(Str characters, Str text, size_t from, size_t to) {
-    return str_find(characters, str_slice(text, from, to)) != SIZE_MAX;
+static ALWAYS_INLINE char byte_from(Str text, size_t at, bool from_end) {
+    return text.data[from_end ? text.size - 1 - at : at];
 }
 
-/* The end of the last character that stays. Only valid text can be walked backwards. */
-static size_t trimmed_end(Str text, Str characters) {
-    size_t end = 0;
-    if (utf8_valid_size(text) < text.size) {
-        for (size_t at = 0, next; at < text.size; at = next) {
-            next = at + utf8_size_at(text, at);
-            end = is_trimmed(characters, text, at, next) ? end : next;
+/* Long occurrences that overlap would be compared again and again, so this goes by the delimiter's borders: for each
+ * prefix, the longest shorter one that it ends with (Knuth, Morris and Pratt, 1977). */
+static bool return_by_borders(Row *row, Str text, Str delimiter, int64_t count) {
+    bool from_end = count < 0;
+    Buffer *room = row_start_text(row);
+    if (!buffer_reserve(room, delimiter.size * sizeof(uint32_t), row->err)) {
+        return false;
+    }
+    uint32_t *borders = (uint32_t *)room->data, matched = borders[0] = 0;
+    for (size_t at = 1; at < delimiter.size; at++) {
+        char next = byte_from(delimiter, at, from_end);
+        while (matched && byte_from(delimiter, matched, from_end) != next) {
+            matched = borders[matched - 1];
         }
-        return end;
+        borders[at] = matched += byte_from(delimiter, matched, from_end) == next;
     }
-    for (end = text.size; end > 0;) {
-        size_t start = end - 1;
-        while ((text.data[start] & 0xc0) == 0x80) {
-            start--;
+    matched = 0;
+    for (size_t at = 0, left = (size_t)(from_end ? -count : count); at < text.size; at++) {
+        char next = byte_from(text, at, from_end);
+        while (matched == delimiter.size || (matched && byte_from(delimiter, matched, from_end) != next)) {
+            matched = borders[matched - 1];
         }
-        if (!is_trimmed(characters, text, start, end)) {
-            break;
+        matched += byte_from(delimiter, matched, from_end) == next;
+        if (matched == delimiter.size && --left == 0) {
+            size_t size = at + 1 - delimiter.size;
+            return return_bytes(row, 0, from_end ? text.size - size : 0, size);
         }
-        end = start;
-    }
-    return end;
-}
-
-static Str trim_characters(Str text, Str characters, int sides) {
-    while ((sides & LEFT) && text.size && is_trimmed(characters, text, 0, utf8_size_at(text, 0))) {
-        text = str_slice(text, utf8_size_at(text, 0), text.size);
-    }
-    return sides & RIGHT ? str_slice(text, 0, trimmed_end(text, characters)) : text;
-}
-
-static inline bool trim_row(Row *row) {
-    int sides = row->call->function->variant;
-    if (row->call->count > 1) {
-        size_t subject = (sides & CHARACTERS_FIRST) != 0;
-        return row_return_part(row, trim_characters(row_str(row, subject), row_str(row, !subject), sides));
-    }
-    Str text = row_str(row, 0);
-    while ((sides & LEFT) && text.size && text.data[0] == ' ') {
-        text = str_slice(text, 1, text.size);
-    }
-    while ((sides & RIGHT) && text.size && text.data[text.size - 1] == ' ') {
-        text.size--;
     }
     return row_return_part(row, text);
 }
-ROW_KERNEL(trim)
 
 static inline bool substring_index_row(Row *row) {
     Str text = row_str(row, 0), delimiter = row_str(row, 1);
     int64_t count = ROW_ARGUMENT(int32_t, row, 2);
     if (count == 0 || delimiter.size == 0) {
         return row_return_part(row, STR(""));
+    }
+    if (delimiter.size > LONG_DELIMITER) {
+        return return_by_borders(row, text, delimiter, count);
     }
     /* Occurrences may overlap. */
     for (size_t at = 0, found; count > 0 && (found = str_find(str_slice(text, at, text.size), delimiter)) != SIZE_MAX;
@@ -220,9 +208,6 @@ ROW_KERNEL(split_part)
         .name = sql_name, .signature = "binary" rest " -> " result, .summary = sentence, .flags = SAFE, __VA_ARGS__    \
     }
 #define LENGTH(name, summary, ...) OF_BOTH(name, "", "int", summary, .kernel = length, __VA_ARGS__)
-#define TRIM(sql_name, sides, sentence)                                                                                \
-    .name = sql_name, .signature = "string, [string] -> string", .summary = sentence, .flags = SAFE, .variant = sides, \
-    .kernel = trim
 
 static const Function functions[] = {
     LENGTH("length", "How many characters it has.", .variant = CHARACTERS,
@@ -250,14 +235,6 @@ static const Function functions[] = {
      .bind = bind_overlay,
      .kernel = overlay,
      .defaults = WORDS("-1")},
-    {TRIM("trim", LEFT | RIGHT | CHARACTERS_FIRST,
-          "Drops spaces, or the characters that are given first, from both ends."),
-     .evaluation = EVALUATE_LAST_DECIDES, .column.patterns = BY_COUNT([2] = "TRIM(BOTH $1 FROM $2)")},
-    {TRIM("ltrim", LEFT | CHARACTERS_FIRST, "Drops spaces, or the characters that are given first, from the start."),
-     .evaluation = EVALUATE_LAST_DECIDES, .column.patterns = BY_COUNT([2] = "TRIM(LEADING $1 FROM $2)")},
-    {TRIM("rtrim", RIGHT | CHARACTERS_FIRST, "Drops spaces, or the characters that are given first, from the end."),
-     .evaluation = EVALUATE_LAST_DECIDES, .column.patterns = BY_COUNT([2] = "TRIM(TRAILING $1 FROM $2)")},
-    {TRIM("btrim", LEFT | RIGHT, "Drops spaces, or the characters that are given second, from both ends.")},
     {.name = "substring_index",
      .signature = "string, string, int -> string",
      .summary = "What lies before the nth delimiter, or after the nth from the end.",

@@ -65,10 +65,11 @@ static bool infer_object(Arena *arena, const JsonOptions *options, JsonCursor *c
     NameIndex same_names = {0};
     bool may_differ_in_case = options->ignores_case && shape->fields.count;
     Str name;
+    size_t *guess = &shape->first_position;
     shape->objects++;
     json_enter(cursor);
     for (bool first = true; json_next_member(cursor, first, &name); first = false) {
-        Shape *field = shape_find_field(shape, name);
+        Shape *field = shape_find_field(shape, name, guess);
         if (!field && may_differ_in_case) {
             same_names = find_same_names(start, shape);
             may_differ_in_case = false;
@@ -80,11 +81,16 @@ static bool infer_object(Arena *arena, const JsonOptions *options, JsonCursor *c
         if (!field || !json_infer(arena, options, cursor, shape_occurrence(arena, shape, field), err)) {
             return false;
         }
+        guess = &field->next_position;
     }
     return true;
 }
 
 bool json_infer(Arena *arena, const JsonOptions *options, JsonCursor *cursor, Shape *shape, Error *err) {
+    if (shape->id == TYPE_STRING) { /* nothing widens it further */
+        json_skip_inline(cursor);
+        return true;
+    }
     char opener = json_peek(cursor);
     if (opener != '{' && opener != '[') {
         JsonScalar scalar;
