@@ -1,5 +1,5 @@
 /* numeral.c: taking a number's digits, rounding them and writing them. */
-#include "function/string/numeral.h"
+#include "function/string/layout/numeral.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* format_number.c: numbers by the patterns of java.text.DecimalFormat, such as "#,##0.00". */
 #include "function/registry.h"
 #include "function/row_kernel.h"
-#include "function/string/numeral.h"
+#include "function/string/layout/numeral.h"
 #include "value/number/decimal.h"
 #include "value/scanner.h"
 

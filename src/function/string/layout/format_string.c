@@ -2,8 +2,8 @@
 #include "function/hash/spark_hash.h"
 #include "function/registry.h"
 #include "function/row_kernel.h"
+#include "function/string/layout/numeral.h"
 #include "function/string/letter_case.h"
-#include "function/string/numeral.h"
 #include "value/scanner.h"
 #include "value/utf8.h"
 

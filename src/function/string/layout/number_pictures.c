@@ -3,7 +3,7 @@
 #include "function/cast/kernels.h"
 #include "function/registry.h"
 #include "function/row_kernel.h"
-#include "function/string/numeral.h"
+#include "function/string/layout/numeral.h"
 #include "value/number/decimal.h"
 #include "value/scanner.h"
 
