@@ -49,10 +49,8 @@ KERNEL_OF(arc_sine, strict_asin(x))
 KERNEL_OF(arc_cosine, strict_acos(x))
 KERNEL_OF(arc_tangent, strict_atan(x))
 KERNEL_OF(angle, strict_atan2(x + 0.0, y + 0.0)) /* adding zero makes -0.0 positive */
-KERNEL_WHERE(hyperbolic_sine, fabs(x) < HYPERBOLIC_LIMIT, strict_sinh_near(x),
-             ROW_RETURN(double, row, copysign(half_exponential(fabs(x)), x)))
-KERNEL_WHERE(hyperbolic_cosine, fabs(x) < HYPERBOLIC_LIMIT, strict_cosh_near(x),
-             ROW_RETURN(double, row, half_exponential(fabs(x))))
+KERNEL_OF(hyperbolic_sine, strict_sinh(x))
+KERNEL_OF(hyperbolic_cosine, strict_cosh(x))
 KERNEL_OF(hyperbolic_tangent, strict_tanh(x))
 KERNEL_OF(area_sine, spark_asinh(x))
 KERNEL_OF(area_cosine, spark_acosh(x))
