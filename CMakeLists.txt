@@ -5,6 +5,7 @@ option(FIRESTEEL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSani
 option(FIRESTEEL_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(FIRESTEEL_FUZZ "Build the libFuzzer targets, with the sanitizers" OFF)
 option(FIRESTEEL_LIBRARY "Build and install libfiresteel, shared and static" OFF)
+option(FIRESTEEL_STATIC_LIBRARIES "Link the libraries into the command, which then starts sooner" ON)
 option(FIRESTEEL_TESTS "Build the unit tests" ON)
 option(FIRESTEEL_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -95,6 +96,14 @@ file(GLOB_RECURSE COMMAND_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 if(COMMAND_SOURCES)
   add_executable(firesteel ${COMMAND_SOURCES})
   target_link_libraries(firesteel PRIVATE engine)
+  if(FIRESTEEL_STATIC_LIBRARIES)
+    # Loading them takes a quarter of the time of `SELECT 1`. The system need not have an archive of each.
+    foreach(name ${LIBRARIES_LIBRARIES} brotlicommon bz2)
+      find_library(ARCHIVE_OF_${name} NAMES lib${name}.a ${name} HINTS ${LIBRARIES_LIBRARY_DIRS} REQUIRED)
+      target_link_libraries(firesteel PRIVATE ${ARCHIVE_OF_${name}})
+    endforeach()
+    target_link_options(firesteel PRIVATE -Wl,--as-needed)
+  endif()
   # The command finds the Python package in share/firesteel, beside itself in a build and above itself once installed.
   file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/share)
   file(CREATE_LINK ${CMAKE_SOURCE_DIR}/python ${CMAKE_BINARY_DIR}/share/firesteel SYMBOLIC)

@@ -6,7 +6,7 @@
 #include "rdd/block/block_store.h"
 #include "vector/compare.h"
 
-enum { MAX_SPILL_PARTITIONS = 64 };
+enum { MAX_SPILL_PARTITIONS = 64, SMALLEST_PARTITION_SIZE = 256 << 10 };
 
 typedef struct SpillPartition {
     BlockList blocks;
@@ -107,8 +107,11 @@ SpillPartitions *spill_partitions_new(Arena *arena, uint32_t count) {
 uint32_t spill_partitions_needed(const Budget *budget, BlockList blocks) {
     size_t size = blocks_size(blocks), room = memory_working_size(budget);
     uint64_t rows = blocks_rows(blocks);
-    return size <= room || rows < 2 ? 1
-                                    : (uint32_t)MIN(MIN(2 * size / room, rows / BATCH_ROWS + 2), MAX_SPILL_PARTITIONS);
+    if (size <= room || rows < 2) {
+        return 1;
+    }
+    uint64_t worthwhile = MAX(rows / BATCH_ROWS, MIN(rows, size / SMALLEST_PARTITION_SIZE)) + 2;
+    return (uint32_t)MIN(MIN(2 * size / room, worthwhile), MAX_SPILL_PARTITIONS);
 }
 
 bool spill_partitions_add_by_hash(SpillPartitions *spilled, Task *task, BlockList blocks, size_t key_count, int depth,
