@@ -19,7 +19,7 @@ enum {
     /* A heap begins with this much in ordinary pages, since a small statement would use little of a huge one. */
     FIRST_PLAIN_SIZE = 512 << 10,
     CACHED_EXTENTS = 15,
-    CACHE_SIZE = 4 << 20,
+    CACHE_SIZE = 8 << 20,
 };
 
 typedef struct HeapCache {
@@ -182,6 +182,23 @@ static Extent cache_remove(HeapCache *cache, size_t at) {
     return extent;
 }
 
+static char *cache_cut(HeapCache *cache, Extent *extent, size_t size) {
+    if (extent->size == size) {
+        return cache_remove(cache, (size_t)(extent - cache->extents)).start;
+    }
+    cache->size -= size;
+    return take_front(extent, size);
+}
+
+static bool cache_take_at(HeapCache *cache, const char *address, size_t size) {
+    for (Extent *extent = cache->extents; extent < cache->extents + cache->count; extent++) {
+        if (extent->start == address && extent->size >= size) {
+            return cache_cut(cache, extent, size);
+        }
+    }
+    return false;
+}
+
 /* From the smallest extent that has room. */
 static char *cache_take(HeapCache *cache, size_t size) {
     Extent *best = NULL;
@@ -190,14 +207,7 @@ static char *cache_take(HeapCache *cache, size_t size) {
             best = extent;
         }
     }
-    if (!best) {
-        return NULL;
-    }
-    if (best->size == size) {
-        return cache_remove(cache, (size_t)(best - cache->extents)).start;
-    }
-    cache->size -= size;
-    return take_front(best, size);
+    return best ? cache_cut(cache, best, size) : NULL;
 }
 
 /* False if there is no room for it. It may have grown by its neighbours even so. */
@@ -262,13 +272,16 @@ void heap_destroy(Heap *heap) {
 
 static char *take_and_refill(Heap *heap, HeapCache *cache, size_t size, size_t *dirty) {
     pthread_mutex_lock(&heap->lock);
-    cache_empty(heap, cache);
+    /* What the cache has may join idle room, and so save new pages. */
+    if (cache && (cache->count == CACHED_EXTENTS || !extent_tree_first_fit(&heap->idle, size).size)) {
+        cache_empty(heap, cache);
+    }
     char *block = take_anywhere(heap, size, dirty);
     Extent rest = block && cache ? take_rest_of_page(heap, block + size) : (Extent){0};
-    pthread_mutex_unlock(&heap->lock);
-    if (rest.size) {
-        cache_put(heap, cache, &rest);
+    if (rest.size && !cache_put(heap, cache, &rest)) {
+        idle_add(heap, rest);
     }
+    pthread_mutex_unlock(&heap->lock);
     return block;
 }
 
@@ -332,10 +345,14 @@ static bool resize_in_place(Heap *heap, char *block, size_t old_size, size_t new
         return true;
     }
     HeapCache *cache = cache_open(heap, os_current_shard());
-    pthread_mutex_lock(&heap->lock);
-    cache_empty(heap, cache);
-    bool resized = take_at(heap, block + owned, wanted - owned, &dirty);
-    pthread_mutex_unlock(&heap->lock);
+    bool resized = cache && cache_take_at(cache, block + owned, wanted - owned);
+    /* Moving a smaller block costs less than contending for the lock. */
+    if (!resized && owned > heap->cache_size / 8) {
+        pthread_mutex_lock(&heap->lock);
+        cache_empty(heap, cache);
+        resized = take_at(heap, block + owned, wanted - owned, &dirty);
+        pthread_mutex_unlock(&heap->lock);
+    }
     cache_close(cache);
     return resized;
 }
