@@ -4,9 +4,16 @@ Each runs on 2 threads and on 64, and fails if the process grows to more than 1.
 """
 
 import dataclasses
+import re
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+
+from pyspark.errors import PySparkException
+from pyspark.sql.connect.session import SparkSession
 
 from bench import inputs
 from bench.job import Job, Outcome, Runner, Settings, spark_literal, views_of
@@ -61,6 +68,9 @@ SCRIPTS = {
     "huge_distinct": f"SELECT count(DISTINCT w) FROM {HUGE}",
 }
 
+# These also run all at once, each in a session of one server.
+TOGETHER = ["join", "aggregate", "count_distinct", "collect_list", "window", "shuffle", "union", "wide_sort"]
+
 # A child inherits its parent's peak, so a small process stands between this one and the engine.
 MEASURE = """
 import os, sys, time
@@ -87,9 +97,38 @@ def measured(script: str, *flags: str) -> Runner:
     return run
 
 
-def within_budget(script: str, threads: int) -> Runner:
+def in_sessions(view: str, queries: list[str], *flags: str) -> Runner:
+    def answer(port: int, query: str) -> list[str]:
+        session = SparkSession(f"sc://127.0.0.1:{port}")
+        try:
+            session.sql(view)
+            return [str(value) for value in session.sql(query).collect()[0]]
+        finally:
+            session.client.close()
+
     def run(settings: Settings, folder: Path) -> Outcome:
-        runner = measured(script, "--driver-memory", f"{BUDGET >> 20}m")
+        command = [str(settings.firesteel), "connect", "--port", "0", "--attached", *flags]
+        command += ["--master", f"local[{settings.threads}]", "--conf", "spark.local.dir=."]
+        with (
+            subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server,
+            ThreadPoolExecutor(len(queries)) as clients,
+        ):
+            assert server.stdout
+            port = int(server.stdout.readline().rsplit(":", 1)[1])
+            start = time.perf_counter()
+            try:
+                rows = list(clients.map(answer, [port] * len(queries), queries))
+            except PySparkException as error:
+                raise RuntimeError(str(error)) from error
+            seconds = time.perf_counter() - start
+            (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())
+            return Outcome(seconds, rows, int(peak) * 1024)
+
+    return run
+
+
+def within_budget(runner: Runner, threads: int) -> Runner:
+    def run(settings: Settings, folder: Path) -> Outcome:
         outcome = runner(dataclasses.replace(settings, threads=threads), folder)
         if outcome.peak_bytes > MOST_RESIDENT:
             raise RuntimeError(f"{outcome.peak_bytes >> 20} MiB were resident, of at most {MOST_RESIDENT >> 20}")
@@ -104,10 +143,12 @@ def memory(settings: Settings) -> list[Job]:
     if not folder.exists():
         measured(MAKE_ROWS.format(path=spark_literal(folder), rows=rows))(settings, settings.data)
     view = views_of({"t": folder})
-    scripts = {name: view + script.format(rows=rows) for name, script in SCRIPTS.items()}
+    runners = {name: partial(measured, view + script.format(rows=rows)) for name, script in SCRIPTS.items()}
+    runners["sessions"] = partial(in_sessions, view, [SCRIPTS[name] for name in TOGETHER])
+    limit = ("--driver-memory", f"{BUDGET >> 20}m")
     return [
-        Job(f"{name}@{threads}", within_budget(script, threads), measured(script), "in memory")
-        for name, script in scripts.items()
+        Job(f"{name}@{threads}", within_budget(runner(*limit), threads), runner(), "in memory")
+        for name, runner in runners.items()
         for threads in THREADS
     ]
 

@@ -22,6 +22,7 @@ typedef struct FormatContext {
     Options options;
     Semantics semantics;
     const Warnings *warnings; /* may be NULL */
+    struct ThreadPool *pool;  /* for inferring a schema; may be NULL */
     bool wants_estimates;     /* so a summary may read more of the file than a reader needs */
     bool refuses_nanoseconds; /* a stored timestamp that is finer than a microsecond is an error, and is not cut */
     bool refuses_repairs; /* so is a header that makes a text file be read otherwise than Spark would (table_head.h) */

@@ -76,6 +76,38 @@ Shape *shape_occurrence(Arena *arena, const Shape *shape, Shape *field) {
     return field->repeated;
 }
 
+Shape *shape_copy(Arena *arena, const Shape *shape) {
+    if (!shape) {
+        return NULL;
+    }
+    Shape *copy = ARENA_NEW(arena, Shape);
+    *copy = (Shape){.id = shape->id,
+                    .scalar = shape->scalar,
+                    .element = shape_copy(arena, shape->element),
+                    .objects = shape->objects,
+                    .last_object = shape->last_object,
+                    .repeated = shape_copy(arena, shape->repeated)};
+    list_append(arena, &copy->fields, shape->fields);
+    for (size_t at = 0; at < copy->fields.count; at++) {
+        copy->fields.items[at].shape = shape_copy(arena, shape->fields.items[at].shape);
+    }
+    return copy;
+}
+
+/* Names need no comparing, since fields are only ever added. */
+bool shape_is_same(const Shape *first, const Shape *second) {
+    if (!first || !second) {
+        return first == second;
+    }
+    bool is_same = first->id == second->id && first->fields.count == second->fields.count &&
+                   (!first->scalar || type_equal(first->scalar, second->scalar)) &&
+                   shape_is_same(first->element, second->element) && shape_is_same(first->repeated, second->repeated);
+    for (size_t at = 0; is_same && at < first->fields.count; at++) {
+        is_same = shape_is_same(first->fields.items[at].shape, second->fields.items[at].shape);
+    }
+    return is_same;
+}
+
 const Type *shape_type(Arena *arena, const Shape *shape) {
     if (shape->id == TYPE_ARRAY) {
         return type_array(arena, shape_type(arena, shape->element), true);

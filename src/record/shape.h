@@ -36,6 +36,11 @@ Shape *shape_find_field(const Shape *shape, Str name, size_t *guess);
 /* Says that the current object of `shape` has `field`, and gives the shape that takes its value. */
 Shape *shape_occurrence(Arena *arena, const Shape *shape, Shape *field);
 
+/* A copy that can grow apart from `shape`. It borrows the names. */
+Shape *shape_copy(Arena *arena, const Shape *shape);
+/* Whether a copy still stands for the same type as its original. Either may be NULL. */
+bool shape_is_same(const Shape *first, const Shape *second);
+
 /* It borrows the names. */
 const Type *shape_type(Arena *arena, const Shape *shape);
 

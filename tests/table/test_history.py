@@ -440,3 +440,9 @@ def test_a_saved_table_is_restored_with_its_schema_and_format(spark):
     spark.sql("RESTORE saved VERSION AS OF 0")
     assert read(spark.table("saved")) == first and spark.sql("SHOW PARTITIONS saved").collect() == [("p=2",)]
     assert read(spark.sql("SELECT * FROM saved VERSION AS OF 1")) == second
+
+
+def test_an_old_version_of_many_partitions_is_not_listed_as_the_present(firesteel):
+    assert firesteel.sql("""CREATE TABLE t USING parquet PARTITIONED BY (p) AS SELECT id, id AS p FROM range(100);
+                            INSERT INTO t VALUES (0, 0), (0, 99);
+                            SELECT count(*) FROM t VERSION AS OF 0""") == ["100"]

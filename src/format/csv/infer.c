@@ -84,14 +84,19 @@ static void widen_types(CsvInference *inference, const CsvSource *source, const 
 
 /* Spark leaves out every line that equals the header which named the columns, and so takes another header for values.
  * With multiLine, it leaves out the first record of each file. */
-static bool infer_types(CsvInference *inference, Arena *scratch, const CsvSource *source, Lines records, Error *err) {
+static bool infer_types(CsvInference *inference, Arena *scratch, const CsvSource *source, Str own_header, Lines records,
+                        Error *err) {
     const CsvOptions *options = &source->options;
     size_t width = MAX(inference->columns.count, source->head.names.count);
     StrList fields = {.items = ARENA_ARRAY(scratch, Str, width), .count = width};
     bool drops_own = options->record.multi_line || source->head.is_repaired;
-    Str header = drops_own ? arena_str(scratch, records.items[0].text) : inference->header;
+    bool starts_file = lines_start_file(source->lines);
+    Str header = inference->header;
+    if (drops_own) {
+        header = starts_file ? arena_str(scratch, records.items[0].text) : own_header;
+    }
     bool drops_repeats = options->header && !options->record.multi_line;
-    for (size_t first = options->header && drops_own; records.count; first = 0) {
+    for (size_t first = options->header && drops_own && starts_file; records.count; first = 0) {
         for (const Line *record = records.items + first; record < records.items + records.count; record++) {
             if (!drops_repeats || !str_equal(record->text, header)) {
                 widen_types(inference, source, record, fields);
@@ -108,13 +113,29 @@ static bool compares_headers(const CsvInference *inference) {
     return inference->is_strict && inference->options->header && !inference->options->names_enforcement;
 }
 
+/* For a later split of a file whose head was repaired. */
+static bool peek_header(Arena *scratch, const CsvSource *source, Str *header, Error *err) {
+    Lines first = {0};
+    if (source->head.is_repaired && !lines_start_file(source->lines) && !lines_peek(source->lines, &first, err)) {
+        return false;
+    }
+    for (const Line *line = first.items; line < first.items + first.count; line++) {
+        if (line->number == source->head.line) {
+            *header = arena_str(scratch, line->text);
+        }
+    }
+    return true;
+}
+
 static bool visit_file(void *state, Arena *scratch, const ReadRequest *request, Error *err) {
     CsvInference *inference = state;
     bool is_first = !inference->columns.count;
-    const CsvSource *source =
-        csv_source_open(scratch, request, inference->options, inference->columns, inference->is_strict, err);
+    bool names_columns = is_first || (request->split > 0 && strcmp(inference->path, file_path(request->file)) == 0);
+    FieldList known = names_columns ? (FieldList){0} : inference->columns;
+    const CsvSource *source = csv_source_open(scratch, request, inference->options, known, inference->is_strict, err);
+    Str header = inference->header;
     Lines records;
-    if (!source || !csv_source_next(source, 1, &records, err)) {
+    if (!source || !peek_header(scratch, source, &header, err) || !csv_source_next(source, 1, &records, err)) {
         return false;
     }
     if (!records.count) {
@@ -123,16 +144,68 @@ static bool visit_file(void *state, Arena *scratch, const ReadRequest *request, 
     if (is_first && !name_columns(inference, source, records.items, err)) {
         return false;
     }
-    if (!is_first && compares_headers(inference) && !source->head.has_declared_names &&
+    if (!is_first && request->split == 0 && compares_headers(inference) && !source->head.has_declared_names &&
         !csv_check_related(source, inference->names, inference->path, err)) {
         return false;
     }
-    return !inference->options->infers_types || infer_types(inference, scratch, source, records, err);
+    return !inference->options->infers_types || infer_types(inference, scratch, source, header, records, err);
 }
 
-static bool needs_file(const CsvInference *inference, size_t visited) {
-    return !inference->columns.count || inference->options->infers_types ||
-           (compares_headers(inference) && visited < MOST_COMPARED_HEADERS);
+static bool needs_header(const CsvInference *inference, size_t visited) {
+    return !inference->columns.count || (compares_headers(inference) && visited < MOST_COMPARED_HEADERS);
+}
+
+static void *copy_inference(Arena *arena, const void *state) {
+    const CsvInference *original = state;
+    CsvInference *copy = arena_copy(arena, original, sizeof(*original));
+    size_t count = original->columns.count;
+    copy->arena = arena;
+    copy->columns =
+        (FieldList){.items = arena_copy(arena, original->columns.items, count * sizeof(Field)), .count = count};
+    copy->kept = arena_copy(arena, original->kept, count * sizeof(KeptText));
+    return copy;
+}
+
+static bool is_same_inference(const void *first, const void *second) {
+    const CsvInference *a = first, *b = second;
+    bool is_same = a->columns.count == b->columns.count;
+    for (size_t at = 0; is_same && at < a->columns.count; at++) {
+        is_same = a->kept[at].sampled == b->kept[at].sampled &&
+                  type_equal(a->columns.items[at].type, b->columns.items[at].type);
+    }
+    return is_same;
+}
+
+/* The largest first. */
+static const size_t *files_by_size(Arena *arena, FileSet files) {
+    SizedFile *sized = ARENA_ARRAY(arena, SizedFile, files.count);
+    for (size_t file = 0; file < files.count; file++) {
+        sized[file] = (SizedFile){.size = files.size(files.context, file), .file = file};
+    }
+    qsort(sized, files.count, sizeof(SizedFile), compare_sizes);
+    size_t *order = ARENA_ARRAY(arena, size_t, files.count);
+    for (size_t at = 0; at < files.count; at++) {
+        order[at] = sized[at].file;
+    }
+    return order;
+}
+
+static bool visit_files(CsvInference *inference, const FormatContext *context, FileSet files, Error *err) {
+    const size_t *order = files_by_size(inference->arena, files);
+    if (inference->options->infers_types) {
+        Inference visitor = {.state = inference,
+                             .visit = visit_file,
+                             .summarize = csv_summarize,
+                             .copy = copy_inference,
+                             .is_same = is_same_inference};
+        return inference_visit_all(inference->arena, context, files, order, &visitor, err);
+    }
+    for (size_t at = 0; at < files.count && needs_header(inference, at); at++) {
+        if (!inference_visit(inference->arena, context, files, order[at], visit_file, inference, err)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 const Type *csv_infer_schema(Arena *arena, const FormatContext *context, FileSet files, Error *err) {
@@ -145,15 +218,8 @@ const Type *csv_infer_schema(Arena *arena, const FormatContext *context, FileSet
                               .options = options,
                               .semantics = context->semantics,
                               .is_strict = record_is_strict(&options->record, context->semantics, NULL)};
-    SizedFile *order = ARENA_ARRAY(arena, SizedFile, files.count);
-    for (size_t file = 0; file < files.count; file++) {
-        order[file] = (SizedFile){.size = files.size(files.context, file), .file = file};
-    }
-    qsort(order, files.count, sizeof(SizedFile), compare_sizes);
-    for (size_t at = 0; at < files.count && needs_file(&inference, at); at++) {
-        if (!inference_visit(arena, context, files, order[at].file, visit_file, &inference, err)) {
-            return NULL;
-        }
+    if (!visit_files(&inference, context, files, err)) {
+        return NULL;
     }
     for (size_t column = 0; column < inference.columns.count; column++) {
         kept_text_warn(&inference.kept[column], inference.columns.items[column].name, context->warnings);

@@ -46,8 +46,8 @@ void kept_text_sample(KeptText *column, Str value) {
 }
 
 void kept_text_blame(KeptText *column, Arena *arena, const Reporter *reporter, const Line *record, Str value) {
-    column->cause = arena_format(arena, "%s, line %" PRIu64 ": '%s'", file_path(reporter->file), record->number + 1,
-                                 reporter_excerpt(reporter, value));
+    column->cause = arena_format(arena, "%s, line %" PRIu64 ": '%s'", file_path(reporter->file),
+                                 reporter_line_in_file(reporter, record->number), reporter_excerpt(reporter, value));
 }
 
 void kept_text_warn(const KeptText *column, Str name, const Warnings *warnings) {

@@ -101,6 +101,19 @@ static bool visit_file(void *state, Arena *scratch, const ReadRequest *request, 
     return ok;
 }
 
+static void *copy_inference(Arena *arena, const void *state) {
+    JsonInference *copy = arena_copy(arena, state, sizeof(JsonInference));
+    copy->arena = arena;
+    copy->root = *shape_copy(arena, &copy->root);
+    return copy;
+}
+
+static bool is_same_inference(const void *first, const void *second) {
+    const JsonInference *a = first, *b = second;
+    return a->has_repaired_file == b->has_repaired_file && a->first_malformed == b->first_malformed &&
+           shape_is_same(&a->root, &b->root);
+}
+
 const Type *json_infer_schema(Arena *arena, const FormatContext *context, FileSet files, Error *err) {
     const JsonOptions *options = json_file_options(arena, context, err);
     if (!options) {
@@ -110,10 +123,13 @@ const Type *json_infer_schema(Arena *arena, const FormatContext *context, FileSe
                                .options = options,
                                .is_strict = record_inference_is_strict(&options->record, context->semantics),
                                .root = {.id = TYPE_STRUCT}};
-    for (size_t file = 0; file < files.count; file++) {
-        if (!inference_visit(arena, context, files, file, visit_file, &inference, err)) {
-            return NULL;
-        }
+    Inference visitor = {.state = &inference,
+                         .visit = visit_file,
+                         .summarize = json_summarize,
+                         .copy = copy_inference,
+                         .is_same = is_same_inference};
+    if (!inference_visit_all(arena, context, files, NULL, &visitor, err)) {
+        return NULL;
     }
     /* A reader cannot tell an inferred corrupt-record column from a declared one, and is not strict beside either. */
     if (inference.first_malformed && inference.has_repaired_file) {

@@ -36,8 +36,7 @@ bool reporter_count_line_ends(File *file, char end, Split range, uint64_t *count
     return true;
 }
 
-/* From 1. Only a message needs it, so the lines of earlier splits are counted here. */
-static uint64_t number_in_file(const Reporter *reporter, uint64_t line) {
+uint64_t reporter_line_in_file(const Reporter *reporter, uint64_t line) {
     uint64_t before = 0;
     Error ignored;
     bool is_known = reporter_count_line_ends(reporter->file, reporter->line_end, (Split){.size = reporter->offset},
@@ -46,7 +45,7 @@ static uint64_t number_in_file(const Reporter *reporter, uint64_t line) {
 }
 
 static bool place_error(const Reporter *reporter, uint64_t line, Error *err) {
-    return error_in(err, "file %s, line %" PRIu64, file_path(reporter->file), number_in_file(reporter, line));
+    return error_in(err, "file %s, line %" PRIu64, file_path(reporter->file), reporter_line_in_file(reporter, line));
 }
 
 bool reporter_failure(const Reporter *reporter, uint64_t line, Error *err, const char *cause, ...) {
@@ -108,7 +107,7 @@ __attribute__((format(printf, 5, 0))) static void warn(const Reporter *reporter,
         char text[ERROR_MESSAGE_SIZE];
         vsnprintf(text, sizeof(text), format, arguments);
         warnings_example(reporter->warnings, &found, "%s, line %" PRIu64 ": %s%s%s.", found.file.data,
-                         number_in_file(reporter, line), text, fix ? ". " : "", fix ? fix : "");
+                         reporter_line_in_file(reporter, line), text, fix ? ". " : "", fix ? fix : "");
     }
 }
 

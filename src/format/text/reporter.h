@@ -39,6 +39,9 @@ typedef struct Reporter {
 
 /* In these calls `line` counts from 0 in the split. No text ends in a full stop. */
 
+/* From 1, or 0 if it cannot be known. It reads the earlier splits, so it is only for a message. */
+uint64_t reporter_line_in_file(const Reporter *reporter, uint64_t line);
+
 /* A record that the options refuse. The file is not damaged, so ignoreCorruptFiles does not apply. Returns false. */
 PRINTF_LIKE(4) bool reporter_failure(const Reporter *reporter, uint64_t line, Error *err, const char *cause, ...);
 /* Fails if the reader is strict. Otherwise it warns and returns true. */

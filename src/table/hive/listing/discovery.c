@@ -2,6 +2,7 @@
 #include "catalog/hive_storage.h"
 #include "format/bad_files.h"
 #include "format/formats.h"
+#include "io/file_scope.h"
 #include "record/shape.h"
 #include "table/hive/history/past_version.h"
 #include "table/hive/listing/data_file_set.h"
@@ -18,13 +19,53 @@ typedef struct Discovery {
     HiveDetails details;
 } Discovery;
 
-/* `*schema` is NULL until some file has been read. */
-static bool add_file_schema(const Discovery *request, Arena *arena, FileSet files, size_t file, const Type **schema,
-                            Error *err) {
-    Str path = files.path(files.context, file);
-    File *opened = files.open(files.context, arena, file, err);
-    const Type *own = opened ? request->format->infer_schema(arena, &request->context, opened, err) : NULL;
+static const Type *read_schema(const Discovery *request, Arena *arena, FileSet files, size_t file, Error *err) {
+    Arena *scratch = arena_child(arena);
+    File *opened = files.open(files.context, scratch, file, err);
+    const Type *own = opened ? request->format->infer_schema(scratch, &request->context, opened, err) : NULL;
     file_close(opened);
+    own = own ? type_copy(arena, own) : NULL;
+    arena_free(scratch);
+    return own;
+}
+
+typedef struct SchemasAhead {
+    const Discovery *request;
+    FileSet files;
+    Arena **arenas;       /* of each thread */
+    const Type **schemas; /* of each file; NULL where it could not be read, and must be tried again for the error */
+    atomic_size_t next;
+} SchemasAhead;
+
+static void read_some_schemas(void *context, size_t thread) {
+    SchemasAhead *ahead = context;
+    Error found_again;
+    for (size_t file; (file = ahead->next++) < ahead->files.count && !cancel_is_requested(file_scope()->cancel) &&
+                      arena_check(ahead->arenas[thread], &found_again);) {
+        ahead->schemas[file] = read_schema(ahead->request, ahead->arenas[thread], ahead->files, file, &found_again);
+    }
+}
+
+static void free_arena(void *arena) { arena_free(arena); }
+
+static const Type **read_schemas_ahead(const Discovery *request, Arena *arena, FileSet files) {
+    size_t threads = MIN(thread_pool_size(request->context.pool), files.count), ready = 0;
+    SchemasAhead ahead = {.request = request,
+                          .files = files,
+                          .arenas = ARENA_ARRAY(arena, Arena *, threads),
+                          .schemas = ARENA_ARRAY(arena, const Type *, files.count)};
+    for (Error ignored; ready < threads && (ahead.arenas[ready] = arena_create(arena_budget(arena), &ignored));) {
+        arena_defer(arena, free_arena, ahead.arenas[ready++]);
+    }
+    thread_pool_run(request->context.pool, ready, read_some_schemas, &ahead);
+    return ahead.schemas;
+}
+
+/* `*schema` is NULL until some file has been read. `own` is the file's, if that is known already. */
+static bool add_file_schema(const Discovery *request, Arena *arena, FileSet files, size_t file, const Type *own,
+                            const Type **schema, Error *err) {
+    Str path = files.path(files.context, file);
+    own = own ? own : read_schema(request, arena, files, file, err);
     if (!own && bad_file_is_skipped(&request->context, path, err)) {
         return true;
     }
@@ -61,10 +102,11 @@ static const Type *infer_data_schema(const Discovery *request, const FileWalk *w
     }
     const Type *schema = NULL;
     bool reads_all = format->infers_from_all && format->infers_from_all(&request->context);
+    const Type **known = reads_all ? read_schemas_ahead(request, walk->arena, files) : NULL;
     for (size_t at = 0; format->infer_schema && at < files.count; at++) {
         /* Old writers leave a file with no columns where they had no rows. */
         bool is_needed = reads_all || !schema || !schema->fields.count;
-        if (is_needed && !add_file_schema(request, walk->arena, files, at, &schema, err)) {
+        if (is_needed && !add_file_schema(request, walk->arena, files, at, known ? known[at] : NULL, &schema, err)) {
             return NULL;
         }
     }
@@ -103,7 +145,8 @@ static bool discover(CommitProtocol *protocol, void *context, Error *err) {
     Discovery *request = context;
     Source *source = request->source;
     Arena *arena = protocol->arena;
-    FileWalk walk = {.arena = arena, .view = protocol->view};
+    FileWalk walk = {
+        .arena = arena, .view = protocol->view, .pool = source->past.is_set ? NULL : request->context.pool};
     FieldList partition_columns = {0};
     const OpenVersion *past = source->past.is_set ? past_version_show(protocol, source, false, err) : NULL;
     if ((source->past.is_set && !past) || !file_walk_configure(&walk, source->options, source->semantics, err) ||
@@ -139,11 +182,13 @@ static bool check_paths_exist(Arena *scratch, const Source *source, Error *err) 
 const Source *hive_discover(const TableContext *context, const Source *partial, const Type *schema, Error *err) {
     Arena *scratch = arena_child(context->arena);
     Source source = *partial;
-    Discovery discovery = {
-        .source = &source,
-        .format = source.format,
-        .context = {.options = source.options, .semantics = source.semantics, .warnings = context->warnings},
-        .schema = schema};
+    Discovery discovery = {.source = &source,
+                           .format = source.format,
+                           .context = {.options = source.options,
+                                       .semantics = source.semantics,
+                                       .warnings = context->warnings,
+                                       .pool = context->pool},
+                           .schema = schema};
     source.details = &discovery.details;
     source.ignores_path_refresh = hive_storage_is_text(str_from(source.format->name));
     bool ok = source_check_options(&source, err) && check_paths_exist(scratch, &source, err);

@@ -451,8 +451,10 @@ static bool list_source(CommitProtocol *protocol, void *context, Error *err) {
     if (hive_storage_is_text(str_from(source->format->name))) {
         lister->listing->null_partition_text = STR(DEFAULT_PARTITION);
     }
-    lister->walk = (FileWalk){
-        .arena = lister->arena, .view = protocol->view, .pool = lister->context->pool, .warnings = lister->warnings};
+    /* Other threads would list the present. */
+    ThreadPool *pool = source->past.is_set ? NULL : lister->context->pool;
+    lister->walk =
+        (FileWalk){.arena = lister->arena, .view = protocol->view, .pool = pool, .warnings = lister->warnings};
 
     bool is_table =
         source->table.data && location_fixed_part(lister->arena, source->location).size == source->location.size;
