@@ -7,6 +7,7 @@
 #include "base/memory/heap.h"
 #include "base/os/machine/shards.h"
 #include "base/os/system.h"
+#include "base/os/thread.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -21,6 +22,8 @@ enum {
     /* All credits together are at most a thirty-second of the budget. */
     CREDIT_DIVISOR = 64 * SHARD_COUNT,
     LARGEST_CREDIT_STEP = 4 << 20,
+    /* Tasks leave this fraction of the budget, so that other sessions can still be planned and answered. */
+    LEFT_BY_TASKS_DIVISOR = 16,
 };
 
 typedef struct Credit {
@@ -175,7 +178,11 @@ static void make_headroom(Budget *budget) {
 }
 
 static bool take_if_it_fits(Budget *budget, size_t size) {
-    size_t before = taken(budget), room = budget->limit - size;
+    size_t ceiling = budget->limit - (thread_is_within_job() ? budget->limit / LEFT_BY_TASKS_DIVISOR : 0);
+    if (size > ceiling) {
+        return false;
+    }
+    size_t before = taken(budget), room = ceiling - size;
     while (before <= room && !atomic_compare_exchange_weak(&budget->taken, &before, before + size)) {
     }
     return before <= room;

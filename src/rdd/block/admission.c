@@ -12,6 +12,7 @@ enum {
     MOST_REPEATS = 3,
     /* Nobody signals that memory was freed or that a job was cancelled, so a waiter looks this often. */
     POLL_NANOSECONDS = 10000000,
+    MOST_POLLS_FOR_ROOM = 100,
 };
 
 struct Waiter {
@@ -111,6 +112,22 @@ void admission_release(Reservation *reservation) {
 }
 
 void admission_restore(Reservation *reservation) { reservation->most_tasks = SIZE_MAX; }
+
+bool admission_await_room(Admission *admission, size_t size) {
+    if (thread_is_within_job()) {
+        return false;
+    }
+    const Budget *budget = admission->budget;
+    bool has_room = false;
+    pthread_mutex_lock(&admission->lock);
+    /* The caller may hold a lock that the tasks need, so the wait is bounded. */
+    for (size_t polls = 0; !has_room && admission->running > 0 && polls < MOST_POLLS_FOR_ROOM; polls++) {
+        await_change(admission);
+        has_room = block_store_unspillable_size(budget) + size <= budget_limit(budget);
+    }
+    pthread_mutex_unlock(&admission->lock);
+    return has_room;
+}
 
 /* ---- Tasks. ---- */
 

@@ -312,7 +312,7 @@ static bool reclaim(Reclaimer *self, size_t wanted) {
         pthread_cond_wait(&store->written, &store->lock);
     }
     pthread_mutex_unlock(&store->lock);
-    return may_help;
+    return may_help || (is_urgent && !block && admission_await_room(&store->admission, wanted));
 }
 
 static void explain(Reclaimer *self, Error *err) {

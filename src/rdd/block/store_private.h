@@ -57,6 +57,10 @@ static inline BlockStore *block_store_of(const Budget *budget) { return (BlockSt
 /* What is charged to the budget, less the blocks that could move to disk now. */
 size_t block_store_unspillable_size(const Budget *budget);
 
+/* For a thread outside any job, which cannot run again as a task can: waits a little for running tasks to free `size`
+ * bytes, and says whether they have. */
+bool admission_await_room(Admission *admission, size_t size);
+
 /* Spilled blocks can be very many, so those of one schema share a copy of it. Sets the block's schema. */
 MUST_USE bool shared_schema_acquire(Block *block, const Type *type, Error *err);
 /* True if the schema is gone, and with it one of the store's users. */
