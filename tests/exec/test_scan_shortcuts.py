@@ -9,6 +9,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from columnar import assert_damage_is_reported
 
 ROWS = 12000
 PLAIN = ("--conf", "spark.firesteel.optimizer=false", "--conf", "spark.firesteel.simd=false")
@@ -193,6 +194,14 @@ def test_a_bloom_filter_leaves_a_row_group_unread(firesteel):
     spoil(path, 0)
     spoil(path, 1)
     assert firesteel.sql(f"{count} n IN (3, 5); {count} s = 'v5'") == ["0", "0"]
+
+
+def test_a_damaged_page_index_is_no_crash(firesteel):
+    path = firesteel.folder / "t.parquet"
+    table = pa.table({"n": range(5000), "s": [str(row // 40) for row in range(5000)]})
+    pq.write_table(table, path, write_page_index=True, max_rows_per_page=100, write_batch_size=100, store_schema=False)
+    query = "SELECT sum(n) FROM parquet.`t.parquet` WHERE n > 2000 AND s < '7'"
+    assert_damage_is_reported(firesteel, path, query, seed=1, attempts=15)
 
 
 def test_the_bound_hides_no_error(firesteel, view):

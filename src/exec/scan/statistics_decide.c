@@ -35,12 +35,17 @@ static int compare_bound(const Vector *bound, const Expr *literal, int otherwise
                                                            : otherwise;
 }
 
+/* A NaN has spoilt the minimum of some writers, so where one may hide, only a minimum that is vouched for is used. */
+static const Vector *sound_minimum(const ColumnStatistics *statistics) {
+    return statistics->maximum || statistics->minimum_occurs ? statistics->minimum : NULL;
+}
+
 static Verdict decide_range(const ColumnStatistics *statistics, const Expr *literal, bool below, bool equal,
                             bool above) {
     if (literal->kind != EXPR_LITERAL || !vector_is_valid(expr_value(literal), 0)) {
         return literal->kind == EXPR_LITERAL ? PASSES_NONE : PASSES_UNKNOWN;
     }
-    int low = compare_bound(statistics->minimum, literal, -1), high = compare_bound(statistics->maximum, literal, 1);
+    int low = compare_bound(sound_minimum(statistics), literal, -1), high = compare_bound(statistics->maximum, literal, 1);
     bool may_be_below = low < 0, may_be_equal = low <= 0 && high >= 0, may_be_above = high > 0;
     if (!((below && may_be_below) || (equal && may_be_equal) || (above && may_be_above))) {
         return PASSES_NONE;
@@ -129,6 +134,6 @@ const Vector *statistics_first_value(Arena *arena, const Expr *key, const Column
     if (all_are_null(statistics, rows) || (key->sort_key.nulls_first && statistics->null_count != 0)) {
         return value_null(arena, type);
     }
-    const Vector *first = key->sort_key.descending ? statistics->maximum : statistics->minimum;
+    const Vector *first = key->sort_key.descending ? statistics->maximum : sound_minimum(statistics);
     return first && type_equal(first->type, type) ? first : NULL;
 }

@@ -14,6 +14,7 @@ enum {
     MAX_LOAD_BITS = 56,     /* what one unaligned load gives at any bit offset */
     BYTE_STRETCH = 512,
     WIDE_GROUP = 16,
+    LONGEST_PAIR = 12, /* the bytes that read_pairs looks at */
     SHORT_RUN_ROOM = 128, /* more than the bytes of a run that is taken whole without looking for the end */
 };
 
@@ -286,26 +287,38 @@ static ALWAYS_INLINE void put_gaps(GapWriter *writer, uint64_t gaps, size_t coun
     writer->done += count;
 }
 
-/* With scattered NULLs, a short packed run and a run of ones take turns. This takes such pairs with no other branch. */
+/* With scattered NULLs, a short packed run and a run of ones take turns. This takes such pairs whole. */
 static ALWAYS_INLINE void read_pairs(ByteReader *in, GapWriter *writer, size_t count) {
-    const char *next = in->next;
-    while (in->end - next > SHORT_RUN_ROOM + 8) {
-        uint64_t first = load_bits(next, 0, 63), second;
-        size_t bytes = (uint8_t)first / 2;
+    const char *next = in->next, *end = in->end - MIN(in->end - next, LONGEST_PAIR);
+    size_t done = writer->done;
+    uint64_t gaps = writer->gaps;
+    /* While there is a packed run of under eight bytes. */
+    for (; next < end && (*next & 0xf1) == 1; gaps = 0) {
+        uint64_t first;
+        memcpy(&first, next, sizeof(first));
+        size_t bytes = (uint8_t)first / 2, ones, size;
+        uint32_t second;
         memcpy(&second, next + 1 + bytes, sizeof(second));
-        size_t is_long = second >> 7 & 1;
-        size_t ones = ((second & 0x7f) | (second >> 1 & 0x7f80 & -is_long)) / 2;
-        /* The header is even and of at most two bytes, and the value is 1. */
-        bool repeats_one = ((second & 1) | (second >> 15 & is_long) | ((uint8_t)(second >> (8 << is_long)) ^ 1)) == 0;
-        if (UNLIKELY((first & 0xf1) != 1 || bytes == 7 || !repeats_one || ones < 8 ||
-                     8 * bytes + ones > count - writer->done)) {
+        /* An even header of one byte or of two, and then the value 1. */
+        if (LIKELY((second & 0xff81) == 0x0100)) {
+            ones = (uint8_t)second / 2;
+            size = 3;
+        } else {
+            ones = (second & 0xff8081) == 0x010080 ? ((second & 0x7f) | (second >> 1 & 0x3f80)) / 2 : 0;
+            size = 4;
+        }
+        /* Eight ones leave no gap in the byte where the next pair begins. */
+        if (UNLIKELY(ones < 8 || done + 8 * bytes + ones > count)) {
             break;
         }
-        put_gaps(writer, ~first >> 8 & (((uint64_t)1 << 8 * bytes) - 1), 8 * bytes + ones);
-        writer->gaps = 0;
-        next += 3 + bytes + is_long;
+        gaps |= (~first >> 8 & ~(UINT64_MAX << 8 * bytes)) << done % 8;
+        memcpy(writer->bytes + done / 8, &(uint64_t){~gaps}, sizeof(gaps));
+        done += 8 * bytes + ones;
+        next += size + bytes;
     }
     in->next = next;
+    writer->done = done;
+    writer->gaps = gaps;
 }
 
 static ALWAYS_INLINE bool read_bitmap_body(HybridDecoder *shared, uint64_t *bits, size_t count) {
