@@ -14,8 +14,9 @@ import duckdb
 from bench.functions import data, registry
 from bench.functions.calls import SPECIAL_CALLS
 from bench.functions.calls.call import Call
-from bench.job import Job, Outcome, Runner, Settings, on_duckdb, on_firesteel
+from bench.job import Job, Outcome, Runner, Settings, on_duckdb, on_firesteel, views_of
 from bench.scaling import unchecked
+from bench.scripts import LiveProcess, sql_command
 
 MANY_ROWS = 2_000_000
 FEW_ROWS = 250_000
@@ -77,6 +78,17 @@ def is_known_to_duckdb(name: str) -> bool:
     )
 
 
+def on_started_firesteel(query: str, table: Path) -> Runner:
+    """Times the query alone, as DuckDB's is timed: starting a process would take as long as the quicker functions."""
+
+    def run(settings: Settings, folder: Path) -> Outcome:
+        with LiveProcess(sql_command(settings), folder) as process:
+            process.run(views_of({"t": table}).rstrip(";\n"))
+            return process.run(query)
+
+    return run
+
+
 def failing(error: RuntimeError) -> Runner:
     def run(_settings: Settings, _folder: Path) -> Outcome:
         raise error
@@ -91,7 +103,7 @@ def job_of(name: str, call: Call, has_peer: bool, settings: Settings) -> Job:
     except RuntimeError as error:
         return Job(name, failing(RuntimeError(f"{call.ours}: {error}".partition("\n")[0])), None)
     tables = {"t": few if call.is_slow else data.table(settings, int(MANY_ROWS * settings.scale))}
-    job = Job(name, on_firesteel(our_query, tables), on_duckdb(their_query, tables) if has_peer else None)
+    job = Job(name, on_started_firesteel(our_query, tables["t"]), on_duckdb(their_query, tables) if has_peer else None)
     if job.peer and not call.is_compared:
         job = dataclasses.replace(job, ours=unchecked(job.ours), peer=unchecked(job.peer))
     return dataclasses.replace(job, note=f"{call.ours}{', few rows' if call.is_slow else ''}")
