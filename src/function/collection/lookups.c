@@ -23,53 +23,85 @@ static bool size(Call *call, const Vector *const *args, Vector *out, UNUSED Erro
     return true;
 }
 
-/* Adds one pick for each row: what `choose` adds, or else NULL. */
-static ALWAYS_INLINE bool pick_each(Row row, ListFill *choose) {
-    Picker picker = picker_of_items(row.call, row.args, 1, 0);
-    for (; row.at < row.out->count; row.at++) {
-        if (vector_is_valid(row.out, row.at) && !choose(&row, &picker)) {
-            return false;
-        }
-        if (picker.count == row.at) {
-            picker_add_null(&picker);
-        }
-    }
-    return picker_finish_into(&picker, row.out, row.err);
-}
-
-static inline bool choose_by_position(Row *row, Picker *picker) {
-    int variant = row->call->function->variant;
-    ListEntry list = row_list(row, 0);
-    int64_t index = (int32_t)row_integer(row, 1), position = index;
-    if (variant & FROM_ONE) {
-        if (index == 0) {
-            return error_set(row->err, ERR_INVALID_INDEX_OF_ZERO);
-        }
-        position = index > 0 ? index - 1 : list.size + index;
-    }
-    bool is_inside = (uint64_t)position < list.size;
-    picker_add(picker, is_inside ? 0 : PICK_NULL, list.offset + (uint32_t)position);
-    return (variant & TOLERANT) || !row->call->semantics.ansi || is_inside ||
-           error_set(row->err, variant & FROM_ONE ? ERR_INVALID_ELEMENT_INDEX : ERR_INVALID_ARRAY_INDEX,
-                     param_int("indexValue", index), param_int("arraySize", list.size));
-}
-
-/* Makes `out` the rows of one child at `positions`, which count from 1 in each list, with 0 for NULL. */
+/* Makes `out` the items, or a map's values, at `positions`, which count from 1 in each list, with 0 for NULL. */
 static bool take_positions(Call *call, const Vector *lists, const uint32_t *positions, Vector *out, Error *err) {
-    Picker picker = picker_of_items(call, &lists, 1, lists->type->id == TYPE_MAP);
+    const Vector *items = lists->children[lists->type->id == TYPE_MAP];
     const ListEntry *entries = lists->values;
-    for (size_t row = 0; row < out->count; row++) {
-        picker_add(&picker, positions[row] ? 0 : PICK_NULL, entries[row].offset + positions[row] - 1);
+    uint32_t count = out->count, missing = 0;
+    uint32_t *rows = arena_allocate(call->scratch, count * sizeof(uint32_t));
+    for (size_t row = 0; row < count; row++) {
+        rows[row] = (entries[row].offset + positions[row] - 1) & -(uint32_t)(positions[row] != 0);
+        missing += !positions[row];
     }
-    return picker_finish_into(&picker, out, err);
+    if (missing == count) {
+        *out = *vector_new_nulls(call->scratch, out->type, count);
+        return true;
+    }
+    Vector *result = items_gather(call->scratch, items, (Selection){.rows = rows, .count = count}, err);
+    if (!result) {
+        return false;
+    }
+    if (missing && !result->validity) {
+        result->validity = bitmap_new_full(call->scratch, count);
+    }
+    for (size_t first = 0; missing && first < count; first += 64) {
+        uint64_t present = 0;
+        for (size_t row = MIN(first + 64, count); row-- > first;) {
+            present = present << 1 | (positions[row] != 0);
+        }
+        result->validity[first / 64] &= present;
+    }
+    result->type = out->type;
+    *out = *result;
+    return true;
+}
+
+static const int32_t *indexes_of(Arena *scratch, const Vector *integers) {
+    if (integers->type->storage == STORAGE_INT32) {
+        return integers->values;
+    }
+    int32_t *indexes = arena_allocate(scratch, integers->count * sizeof(int32_t));
+    for (size_t row = 0; row < integers->count; row++) {
+        indexes[row] = (int32_t)vector_integer_at(integers, row);
+    }
+    return indexes;
+}
+
+/* The positions that the indexes name, and 0 for those outside their arrays. NULL if one of those is an error. */
+static const uint32_t *positions_of(const Call *call, const Vector *const *args, const Vector *out, Error *err) {
+    int variant = call->function->variant;
+    bool from_one = variant & FROM_ONE, is_tolerant = (variant & TOLERANT) || !call->semantics.ansi;
+    const ListEntry *lists = args[0]->values;
+    const int32_t *indexes = indexes_of(call->scratch, args[1]);
+    uint32_t *positions = arena_allocate(call->scratch, out->count * sizeof(uint32_t));
+    uint32_t from_end = -(uint32_t)from_one, doubts = 0;
+    for (size_t row = 0, count = out->count; row < count; row++) {
+        /* One before the start wraps round, and is past the end. */
+        uint32_t size = lists[row].size, index = (uint32_t)indexes[row];
+        uint32_t at = index - from_one + ((size + 1) & from_end & (uint32_t)(indexes[row] >> 31));
+        positions[row] = (at + 1) & -(uint32_t)(at < size);
+        doubts |= ((at >= size) & !is_tolerant) | (from_one & !index);
+    }
+    for (size_t row = 0; (doubts || out->validity) && row < out->count; row++) {
+        if (!vector_is_valid(out, row)) {
+            positions[row] = 0;
+        } else if (from_one && !indexes[row]) {
+            error_set(err, ERR_INVALID_INDEX_OF_ZERO);
+            return NULL;
+        } else if (!is_tolerant && !positions[row]) {
+            error_set(err, from_one ? ERR_INVALID_ELEMENT_INDEX : ERR_INVALID_ARRAY_INDEX,
+                      param_int("indexValue", indexes[row]), param_int("arraySize", lists[row].size));
+            return NULL;
+        }
+    }
+    return positions;
 }
 
 static bool item(Call *call, const Vector *const *args, Vector *out, Error *err) {
-    if (args[0]->type->id == TYPE_MAP) {
-        const uint32_t *positions = item_search_find(call, args[0], args[1], out->validity, err);
-        return positions && take_positions(call, args[0], positions, out, err);
-    }
-    return pick_each((Row){.call = call, .args = args, .out = out, .err = err}, choose_by_position);
+    const uint32_t *positions = args[0]->type->id == TYPE_MAP
+                                    ? item_search_find(call, args[0], args[1], out->validity, err)
+                                    : positions_of(call, args, out, err);
+    return positions && take_positions(call, args[0], positions, out, err);
 }
 
 static bool differing_types(const Binding *binding, ErrorCondition condition, Error *err) {

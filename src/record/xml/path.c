@@ -1,5 +1,6 @@
 /* path.c: XPath, over libxml2's own tree. */
 #include "record/xml/path.h"
+#include "io/file_scope.h"
 #include "io/xml/library.h"
 #include "value/number/number_text.h"
 
@@ -111,6 +112,26 @@ static bool take_result(Arena *arena, xmlXPathObject *value, XPathWanted wanted,
     }
 }
 
+/* libxml2 cannot be interrupted, but it can be given a number of steps. It starts again with twice as many for as long
+ * as the statement goes on, which at most triples the work. */
+static xmlXPathObject *evaluate_until_cancelled(const XPath *path, xmlDoc *document) {
+    enum { FIRST_STEPS = 1 << 24 };
+    xmlXPathContext *context = path->context;
+    for (context->opLimit = FIRST_STEPS;; context->opLimit *= 2) {
+        context->doc = document;
+        context->node = (xmlNode *)document;
+        context->opCount = 0;
+        xmlXPathObject *value = libxml.xmlXPathCompiledEval(path->compiled, context);
+        if (context->opCount < context->opLimit) {
+            return value;
+        }
+        libxml.xmlXPathFreeObject(value);
+        if (cancel_is_requested(file_scope()->cancel)) {
+            return NULL;
+        }
+    }
+}
+
 bool xpath_evaluate(XPath *path, Arena *arena, Str text, XPathWanted wanted, XPathResult *result, Error *err) {
     if (!xml_library_load(err)) {
         return false;
@@ -120,11 +141,10 @@ bool xpath_evaluate(XPath *path, Arena *arena, Str text, XPathWanted wanted, XPa
         return error_set(err, ERR_INVALID_XML, param_str("xml", text));
     }
     drop_namespaces(libxml.xmlDocGetRootElement(document));
-    path->context->doc = document;
-    path->context->node = (xmlNode *)document;
-    xmlXPathObject *value = libxml.xmlXPathCompiledEval(path->compiled, path->context);
+    xmlXPathObject *value = evaluate_until_cancelled(path, document);
     bool ok = value && take_result(arena, value, wanted, result);
     libxml.xmlXPathFreeObject(value);
     libxml.xmlFreeDoc(document);
-    return ok || error_set(err, ERR_INVALID_XPATH, param_str("path", path->text));
+    return ok || (cancel_check(file_scope()->cancel, err) &&
+                  error_set(err, ERR_INVALID_XPATH, param_str("path", path->text)));
 }
