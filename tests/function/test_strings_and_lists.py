@@ -4,6 +4,7 @@ import base64
 import functools
 import json
 import random
+import re
 import urllib.parse
 from collections.abc import Callable
 from typing import Any
@@ -65,6 +66,7 @@ STRINGS: Models = {
     "split({}, '[,]', 3)": lambda s, _: s.split(",", 2),
     "instr({}, 'b a')": lambda s, _: s.find("b a") + 1,
     "instr({0}, right({0}, n))": lambda s, n: s.find(s[-n:] if n else "") + 1,
+    "{} RLIKE '(?i)ab.é|数.B '": lambda s, _: bool(re.search("(?ai)ab.é|数.B ", s)),
     "{} LIKE 'ab%'": lambda s, _: s.startswith("ab"),
     "substring_index({}, 'aa', n % 5 - 2)": lambda s, n: before_nth(s, "aa", n % 5 - 2),
     "substring_index(concat({0}, repeat('ab', n + 9), {0}), repeat('ab', 17), n % 5 - 2)": lambda s, n: before_nth(

@@ -1,8 +1,10 @@
 /* jit.c: the only file that knows PCRE2. */
 #include "function/regex/jit.h"
 
+#include "base/text/byte_search.h"
 #include "function/regex/pcre_syntax.h"
 #include "function/regex/subject.h"
+#include "function/regex/syntax/required_text.h"
 
 #include <utf8proc.h>
 
@@ -19,6 +21,7 @@ struct Jit {
     const RegexTree *tree;
     RegexSurvey survey;
     Alphabet alphabet;
+    StrList required;      /* every match has one of these; empty if that is not known */
     int32_t compiled_size; /* of the alphabet that `code` is for */
     pcre2_code *code;      /* NULL once PCRE2 has refused the pattern or given up on it */
     pcre2_match_data *groups;
@@ -70,6 +73,7 @@ Jit *jit_new(Arena *arena, const RegexTree *tree, JitRoom *room) {
                  .tree = tree,
                  .room = room,
                  .survey = survey,
+                 .required = required_text_of(arena, tree).choices,
                  .alphabet = {.arena = arena, .sets = survey.sets, .excluded = survey.excluded},
                  .groups = pcre2_match_data_create((uint32_t)group_count, NULL),
                  .bounds = ARENA_ARRAY(arena, size_t, 2 * group_count)};
@@ -121,11 +125,45 @@ static bool translate(Jit *jit, Str text) {
     return compile(jit) && suits && write_symbols(jit, text, symbols, offsets);
 }
 
+/* Whether the first, middle and last bytes of `literal` stand together anywhere, but for the bit of a letter's case. */
+static bool may_hold(Str text, Str literal) {
+    const size_t offsets[] = {0, literal.size / 2, literal.size - 1};
+    for (size_t at = 0; at + literal.size <= text.size; at += BYTE_BLOCK_SIZE) {
+        uint32_t hits = BYTE_BLOCK_ALL;
+#pragma GCC unroll 3
+        for (size_t probe = 0; probe < COUNT_OF(offsets); probe++) {
+            ByteBlock block = byte_block_of(text, at + offsets[probe]) | 0x20;
+            hits &= byte_block_is(block, (char)(literal.data[offsets[probe]] | 0x20));
+        }
+        if (hits) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Looking for a few literals costs much less than translating the text. */
+static bool may_match(const Jit *jit, Str text) {
+    enum { MOST_LITERALS = 4 };
+    bool may = !jit->required.count || jit->required.count > MOST_LITERALS;
+    for (size_t at = 0; !may && at < jit->required.count; at++) {
+        may = may_hold(text, jit->required.items[at]);
+    }
+    return may;
+}
+
 bool jit_begin(Jit *jit, Str text, bool is_ascii) {
     jit->subject = text;
     jit->offsets = NULL;
     jit->from = 0;
-    return jit->code && (is_ascii || jit->survey.sees_only_ascii || (jit->survey.suits_others && translate(jit, text)));
+    if (!jit->code || is_ascii || jit->survey.sees_only_ascii) {
+        return jit->code;
+    }
+    if (!may_match(jit, text)) {
+        jit->from = text.size + 1;
+        return true;
+    }
+    return jit->survey.suits_others && translate(jit, text);
 }
 
 JitAnswer jit_next(Jit *jit, const size_t **bounds) {
