@@ -1,4 +1,4 @@
--- Writing CSV and JSON files.
+-- Writing CSV and JSON files, and reading them back.
 -- write_csv
 INSERT OVERWRITE DIRECTORY 'f' USING csv OPTIONS (header true) SELECT * FROM orders; SELECT 1
 -- duckdb
@@ -15,3 +15,11 @@ COPY (SELECT c_custkey, {'name': c_name, 'balance': c_acctbal::DOUBLE} who, stri
 INSERT OVERWRITE DIRECTORY 'f' USING csv OPTIONS (compression 'gzip') SELECT * FROM customer; SELECT 1
 -- duckdb
 COPY customer TO 'f.csv.gz'; SELECT 1
+-- csv_with_line_breaks
+INSERT OVERWRITE DIRECTORY 'f' USING csv SELECT o_orderkey, concat(o_clerk, chr(10), o_comment, '.') FROM orders; CREATE TEMPORARY VIEW v (k BIGINT, note STRING) USING csv OPTIONS (path 'f', multiLine true); SELECT sum(length(note)) FROM v
+-- duckdb
+COPY (SELECT o_orderkey, concat(o_clerk, chr(10), o_comment, '.') note FROM orders) TO 'f.csv'; SELECT sum(length(note)) FROM 'f.csv'
+-- inferred_json
+INSERT OVERWRITE DIRECTORY 'f' USING json SELECT c_custkey, named_struct('name', c_name) who, split(c_comment, ' ') words FROM customer; SELECT max(who.name), sum(size(words)) FROM json.`f`
+-- duckdb
+COPY (SELECT c_custkey, {'name': c_name} who, string_split(c_comment, ' ') words FROM customer) TO 'f.json'; SELECT max(who.name), sum(len(words)) FROM 'f.json'

@@ -73,6 +73,11 @@ static bool infer_record(JsonInference *inference, const JsonSource *source, con
         return true;
     }
     JsonCursor check = cursor;
+    if (json_peek(&check) == '{' && json_fits_shape(inference->options, &check, &inference->root) &&
+        check.next == check.end) {
+        return true;
+    }
+    check = cursor;
     json_skip(&check);
     const char *fault = check.fault;
     bool fits = !fault && holds_rows(cursor);

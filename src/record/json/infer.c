@@ -116,3 +116,53 @@ bool json_infer(Arena *arena, const JsonOptions *options, JsonCursor *cursor, Sh
     }
     return true;
 }
+
+/* ---- Values that add nothing. ---- */
+
+static ALWAYS_INLINE bool part_fits(const JsonOptions *options, JsonCursor *cursor, Shape *shape) {
+    if (shape->id == TYPE_STRING) {
+        json_skip_inline(cursor);
+        return true;
+    }
+    return json_fits_shape(options, cursor, shape);
+}
+
+static bool object_fits(const JsonOptions *options, JsonCursor *cursor, Shape *shape) {
+    size_t *guess = &shape->first_position;
+    Str name;
+    shape->objects++;
+    json_enter(cursor);
+    for (bool first = true; json_next_member(cursor, first, &name); first = false) {
+        Shape *field = shape_find_field(shape, name, guess);
+        if (!field || field->last_object == shape->objects || !part_fits(options, cursor, field)) {
+            return false;
+        }
+        field->last_object = shape->objects;
+        guess = &field->next_position;
+    }
+    return !cursor->fault;
+}
+
+bool json_fits_shape(const JsonOptions *options, JsonCursor *cursor, Shape *shape) {
+    char opener = json_peek(cursor);
+    if (opener == '{') {
+        return shape->id == TYPE_STRUCT && object_fits(options, cursor, shape);
+    }
+    if (opener != '[') {
+        JsonScalar scalar;
+        json_take_scalar(cursor, opener, &scalar);
+        const Type *type = scalar_type(options, cursor->scratch, &scalar);
+        bool widens_to_double = type->id == TYPE_BIGINT && shape->id == TYPE_DOUBLE;
+        return !cursor->fault && (type == shape->scalar || type->id == TYPE_NULL || widens_to_double);
+    }
+    if (shape->id != TYPE_ARRAY) {
+        return false;
+    }
+    json_enter(cursor);
+    for (bool first = true; json_next_item(cursor, first); first = false) {
+        if (!part_fits(options, cursor, shape->element)) {
+            return false;
+        }
+    }
+    return !cursor->fault;
+}

@@ -144,20 +144,6 @@ static bool add_slot(JsonReader *reader, Slots *slots) {
     return !reader->failed || json_fail(&reader->cursor);
 }
 
-static bool read_array(JsonReader *reader, JsonPlan *plan, Slots *slots, size_t row) {
-    Slots *items = slots->children;
-    uint32_t start = items->vector.count;
-    bool fits = true;
-    json_enter(&reader->cursor);
-    for (bool first = true; json_next_item(&reader->cursor, first) && add_slot(reader, items); first = false) {
-        fits &= json_read_value(reader, plan->children, items, items->vector.count - 1);
-    }
-    if (fits) {
-        slots_set_list(slots, row, start);
-    }
-    return fits;
-}
-
 static bool read_map(JsonReader *reader, JsonPlan *plan, Slots *slots, size_t row) {
     Slots *keys = &slots->children[0], *values = &slots->children[1];
     uint32_t start = keys->vector.count;
@@ -221,6 +207,26 @@ static ALWAYS_INLINE bool take_plain_value(JsonCursor *cursor, TypeId id, Vector
     }
     cursor->next = taken ? cursor->next : start;
     return taken;
+}
+
+static bool read_array(JsonReader *reader, JsonPlan *plan, Slots *slots, size_t row) {
+    Slots *items = slots->children;
+    uint32_t start = items->vector.count;
+    bool fits = true;
+    json_enter(&reader->cursor);
+    for (bool first = true; json_next_item(&reader->cursor, first) && add_slot(reader, items); first = false) {
+        size_t item = items->vector.count - 1;
+        if (LIKELY(json_peek(&reader->cursor) &&
+                   take_plain_value(&reader->cursor, plan->children->plain_type, &items->vector, item))) {
+            slots_set_valid(items, item);
+        } else {
+            fits &= json_read_value(reader, plan->children, items, item);
+        }
+    }
+    if (fits) {
+        slots_set_list(slots, row, start);
+    }
+    return fits;
 }
 
 /* NULL if the value is not wanted. A name in another case never replaces what the exact one gave. */
