@@ -125,6 +125,8 @@ foreach(program pairs library)
   target_compile_options(bench_${program} PRIVATE -O3)
   target_link_libraries(bench_${program} PRIVATE engine)
 endforeach()
+add_library(bench_lock_counter MODULE EXCLUDE_FROM_ALL bench/lock_counter.c)
+target_link_libraries(bench_lock_counter PRIVATE ${CMAKE_DL_LIBS})
 
 if(FIRESTEEL_LIBRARY)
   include(cmake/library.cmake)

@@ -4,6 +4,7 @@
 #include "base/memory/extent_tree.h"
 #include "base/os/machine/shards.h"
 #include "base/os/system.h"
+#include "base/os/thread.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -16,8 +17,10 @@ enum {
     GRAIN = CACHE_LINE_SIZE,
     HUGE_PAGE_SIZE = 2 << 20,
     MAPPING_SIZE = 256 << 20,
-    /* A heap begins with this much in ordinary pages, since a small statement would use little of a huge one. */
-    FIRST_PLAIN_SIZE = 512 << 10,
+    /* The first touch of a huge page can stall for milliseconds. A small statement would use little of it, and while a
+     * statement is planned no other thread can work. So a heap has some ordinary pages, of which tasks get a part. */
+    PLAIN_SIZE = 4 << 20,
+    PLAIN_SIZE_FOR_TASKS = 512 << 10,
     CACHED_EXTENTS = 15,
     CACHE_SIZE = 8 << 20,
 };
@@ -37,6 +40,7 @@ struct Heap {
     pthread_mutex_t lock; /* over the rest */
     ExtentTree idle;      /* touched and free */
     Extent fresh;         /* the rest of the newest mapping: never touched, so zero */
+    Extent plain;         /* the same of the ordinary pages */
 };
 
 static bool is_large(size_t size) { return !HEAP_SANITIZED && size >= LARGE_SIZE; }
@@ -112,14 +116,17 @@ static bool map_fresh(Heap *heap, size_t size) {
     if (start == MAP_FAILED) {
         return false;
     }
-    size_t plain_size = heap->fresh.start ? 0 : FIRST_PLAIN_SIZE;
+    size_t plain_size = heap->fresh.start ? 0 : PLAIN_SIZE;
     Extent huge = whole_huge_pages(extent_between(start + plain_size, start + mapped));
     os_prefer_huge_pages(huge.start, huge.size);
     Extent left = whole_system_pages(heap->fresh);
     unmap(left);
     idle_add(heap, extent_between(heap->fresh.start, left.size ? left.start : extent_end(heap->fresh)));
-    heap->fresh = extent_between(huge.start - plain_size, extent_end(huge));
-    unmap(extent_between(start, heap->fresh.start));
+    heap->fresh = huge;
+    if (plain_size) {
+        heap->plain = extent_between(huge.start - plain_size, huge.start);
+    }
+    unmap(extent_between(start, huge.start - plain_size));
     unmap(extent_between(extent_end(huge), start + mapped));
     return true;
 }
@@ -140,6 +147,11 @@ static bool take_at(Heap *heap, const char *address, size_t size, size_t *dirty)
     return true;
 }
 
+static bool suits_plain_pages(const Heap *heap, size_t size) {
+    size_t kept = thread_is_within_job() ? PLAIN_SIZE - PLAIN_SIZE_FOR_TASKS : 0;
+    return size + kept <= heap->plain.size;
+}
+
 static char *take_anywhere(Heap *heap, size_t size, size_t *dirty) {
     Extent idle = extent_tree_first_fit(&heap->idle, size);
     if (!idle.size) {
@@ -149,7 +161,10 @@ static char *take_anywhere(Heap *heap, size_t size, size_t *dirty) {
         return idle.start;
     }
     *dirty = 0;
-    return heap->fresh.size >= size || map_fresh(heap, size) ? take_front(&heap->fresh, size) : NULL;
+    if (heap->fresh.size < size && !map_fresh(heap, size)) {
+        return NULL;
+    }
+    return take_front(suits_plain_pages(heap, size) ? &heap->plain : &heap->fresh, size);
 }
 
 /* The free room from `address` to the end of its huge page. */
@@ -257,6 +272,7 @@ Heap *heap_create(size_t idle_limit) {
 
 void heap_destroy(Heap *heap) {
     empty_all_caches(heap);
+    idle_add(heap, heap->plain);
     for (Extent idle; (idle = extent_tree_first_from(&heap->idle, NULL)).size;) {
         extent_tree_remove(&heap->idle, idle);
         if (extent_end(idle) == heap->fresh.start) {
