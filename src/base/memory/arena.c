@@ -26,6 +26,14 @@ typedef struct ArenaBlock {
 
 enum { BLOCK_OVERHEAD = sizeof(ArenaBlock) + ARENA_PADDING };
 
+/* One allocation that is too large for a reset to keep. Its record lies apart, so that its pages are first touched by
+ * the threads that fill it, and not by the one that allocates it. */
+typedef struct LargeBlock {
+    struct LargeBlock *next;
+    void *memory;
+    size_t size; /* with the padding */
+} LargeBlock;
+
 typedef struct Deferred {
     struct Deferred *next;
     void (*cleanup)(void *resource);
@@ -37,6 +45,7 @@ struct Arena {
     size_t left;
     Budget *budget;
     ArenaBlock *blocks;
+    LargeBlock *large;
     ArenaBlock *spare; /* kept by the last reset */
     size_t size;
     size_t next_block_size;
@@ -109,6 +118,13 @@ static void release_all_but(Arena *arena, size_t kept_size) {
     if (arena->limited) {
         arena->limited->allowance_used -= arena->counted;
         arena->counted = arena->excess = 0;
+    }
+    while (arena->large) {
+        LargeBlock *large = arena->large;
+        arena->large = large->next;
+        arena->size -= large->size;
+        memory_free(arena->budget, large->memory, large->size);
+        memory_free(arena->budget, large, sizeof(*large));
     }
     ArenaBlock *lists[] = {arena->blocks, arena->spare};
     arena->blocks = arena->spare = NULL;
@@ -214,6 +230,18 @@ static ArenaBlock *new_block(Arena *arena, size_t size, Error *err) {
     return block;
 }
 
+static void *allocate_large(Arena *arena, size_t size, Error *err) {
+    void *memory = memory_allocate(arena->budget, size, err);
+    if (memory) {
+        LargeBlock *large = overdraw(arena, sizeof(*large));
+        *large = (LargeBlock){.next = arena->large, .memory = memory, .size = size};
+        arena->large = large;
+        arena->size += size;
+        count_against_allowance(arena, size);
+    }
+    return memory;
+}
+
 static NEVER_INLINE void *allocate_in_new_block(Arena *arena, size_t size, Error *err) {
     size = HEAP_SANITIZED ? size : round_up(size, ALIGNMENT);
     if (!is_within_allowance(arena, size)) {
@@ -222,6 +250,9 @@ static NEVER_INLINE void *allocate_in_new_block(Arena *arena, size_t size, Error
             return NULL;
         }
         arena->limited->excess = MAX(size, 1);
+    }
+    if (!HEAP_SANITIZED && err && size > KEPT_SIZE) {
+        return allocate_large(arena, size + ARENA_PADDING, err);
     }
     ArenaBlock *block = take_spare(arena, size + BLOCK_OVERHEAD);
     if (!block && !(block = new_block(arena, size + BLOCK_OVERHEAD, err))) {
