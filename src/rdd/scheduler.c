@@ -160,11 +160,12 @@ static void start_step(Scheduler *scheduler, Step *step, const ThreadJob *thread
     step->running = stage_run_new(scheduler->arena, &request);
 }
 
-static void release_inputs(Step *step) {
+static void release_inputs(const Scheduler *scheduler, Step *step) {
     for (size_t at = 0; at < step->planned->inputs.count; at++) {
         JobStage *input = step->planned->inputs.items[at];
         if (--input->unfinished_readers == 0 && !input->stage.keep) {
-            stage_release(&input->stage);
+            const Executor *executor = scheduler->run->executor;
+            stage_release(&input->stage, executor->is_remote ? NULL : executor->pool);
         }
     }
 }
@@ -188,7 +189,7 @@ static void finish_step(Scheduler *scheduler, Step *step) {
     admission_restore(&scheduler->reservation);
     if (ok) {
         step->is_done = true;
-        release_inputs(step);
+        release_inputs(scheduler, step);
     } else if (position < scheduler->first_failed) {
         fail_from(scheduler, position, &failure);
     }
@@ -257,7 +258,7 @@ static Step *plan_steps(const Run *run, const Job *job) {
 static void abandon(const Scheduler *scheduler) {
     for (size_t at = scheduler->first_failed; at < scheduler->step_count; at++) {
         if (!scheduler->steps[at].is_done) {
-            release_inputs(&scheduler->steps[at]);
+            release_inputs(scheduler, &scheduler->steps[at]);
         }
     }
     const StageProfile *last = scheduler->steps[scheduler->first_failed].figures;

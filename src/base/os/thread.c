@@ -132,10 +132,15 @@ static void await_change(ThreadPool *pool, pthread_cond_t *condition) {
         pthread_mutex_unlock(&pool->lock);
         WorkPiece piece = {.name = "idle"};
         work_log_begin(&piece);
-        for (int64_t end = nanoseconds_now() + SPIN_NANOSECONDS; pool->changes == seen && nanoseconds_now() < end;) {
+        /* Whoever made the change still has the lock, and waiting for that in the kernel would undo the gain. */
+        bool has_lock = false;
+        for (int64_t end = nanoseconds_now() + SPIN_NANOSECONDS; !has_lock && nanoseconds_now() < end;) {
+            has_lock = pool->changes != seen && pthread_mutex_trylock(&pool->lock) == 0;
+        }
+        if (!has_lock) {
+            pthread_mutex_lock(&pool->lock);
         }
         work_log_end(&piece);
-        pthread_mutex_lock(&pool->lock);
         pool->spinner_count--;
     }
     if (pool->changes == seen) {

@@ -167,7 +167,24 @@ BlockList stage_take_blocks(Stage *stage) {
     return blocks;
 }
 
-void stage_release(Stage *stage) { release_output(stage->output); }
+enum { BLOCKS_FREED_AT_ONCE = 32 };
+
+static void free_some_blocks(void *context, size_t index) {
+    const BlockList *blocks = context;
+    size_t first = index * BLOCKS_FREED_AT_ONCE;
+    blocks_free((BlockList){.items = blocks->items + first, .count = MIN(blocks->count - first, BLOCKS_FREED_AT_ONCE)});
+}
+
+void stage_release(Stage *stage, ThreadPool *pool) {
+    StageOutput *output = stage->output;
+    if (!output->borrowed) {
+        broadcast_drop(&output->own_broadcast);
+        size_t count = round_up(output->blocks.count, BLOCKS_FREED_AT_ONCE) / BLOCKS_FREED_AT_ONCE;
+        thread_pool_run(pool, count, free_some_blocks, &output->blocks);
+        output->blocks = (BlockList){0};
+    }
+    release_output(output);
+}
 
 Stage *stage_of_blocks(Arena *arena, Str label, const Type *schema, BlockList blocks) {
     static const RddKind blocks_kind = {.name = "blocks"};
