@@ -4,6 +4,7 @@ import datetime
 import decimal
 import random
 import struct
+import zlib
 
 import duckdb
 import pyarrow as pa
@@ -207,6 +208,40 @@ def test_a_damaged_page_index_is_no_crash(firesteel):
 def test_the_bound_hides_no_error(firesteel, view):
     for query in ["WHERE 1 / (rising - 9000) > -5 ORDER BY rising", "ORDER BY 1 / (rising - 9000)"]:
         assert "DIVIDE_BY_ZERO" in firesteel.error(f"{view} SELECT * FROM t {query} LIMIT 1")
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_a_very_large_page_is_read_in_pieces(firesteel, version):
+    path, draw = firesteel.folder / "t.parquet", random.Random(1)
+    texts = [None if row % 11 == 0 else f"{row} " * (9000 if 5000 < row < 5020 else row % 150) for row in range(9000)]
+    texts[7000] = draw.randbytes(100000).hex()
+    table = pa.table({"n": range(9000), "s": texts})
+    pq.write_table(table, path, use_dictionary=False, data_page_size=1 << 30, data_page_version=version)
+    for step in 1, 3001:
+        chosen = [text for text in texts[::step] if text is not None]
+        query = f"SELECT count(s), sum(crc32(s)) FROM parquet.`t.parquet` WHERE n % {step} = 0"
+        assert firesteel.sql(query) == [f"{len(chosen)}\t{sum(zlib.crc32(text.encode()) for text in chosen)}"]
+
+
+def test_a_page_that_cannot_be_read_in_pieces_is_read_whole(firesteel):
+    """Its Snappy literals of 64 KB are replaced, after the first ten, by some of one byte and one of the rest."""
+    path, raw = firesteel.folder / "t.parquet", random.Random(2).randbytes(40 << 16)
+    numbers = pa.Array.from_buffers(pa.int32(), len(raw) // 4, [None, pa.py_buffer(raw)])
+    schema = pa.schema([pa.field("n", pa.int32(), nullable=False)])
+    options = {"use_dictionary": False, "data_page_size": 1 << 30, "max_rows_per_page": 1 << 30}
+    pq.write_table(pa.table([numbers], schema), path, data_page_version="1.0", **options)
+    old = b"".join(b"\xf4\xff\xff" + raw[at : at + 65536] for at in range(10 << 16, len(raw), 65536))
+    singles = 3 * 30 - 4
+    rest = raw[(10 << 16) + singles :]
+    new = (
+        b"".join(bytes([0, byte]) for byte in raw[10 << 16 :][:singles])
+        + b"\xf8"
+        + (len(rest) - 1).to_bytes(3, "little")
+    )
+    data = path.read_bytes()
+    assert old in data and len(new + rest) == len(old)
+    path.write_bytes(data.replace(old, new + rest))
+    assert firesteel.sql("SELECT sum(n) FROM parquet.`t.parquet`") == [str(numbers.sum())]
 
 
 @pytest.mark.parametrize("kind", ["strings", "arrays"])

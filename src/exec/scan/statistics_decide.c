@@ -45,7 +45,8 @@ static Verdict decide_range(const ColumnStatistics *statistics, const Expr *lite
     if (literal->kind != EXPR_LITERAL || !vector_is_valid(expr_value(literal), 0)) {
         return literal->kind == EXPR_LITERAL ? PASSES_NONE : PASSES_UNKNOWN;
     }
-    int low = compare_bound(sound_minimum(statistics), literal, -1), high = compare_bound(statistics->maximum, literal, 1);
+    int low = compare_bound(sound_minimum(statistics), literal, -1),
+        high = compare_bound(statistics->maximum, literal, 1);
     bool may_be_below = low < 0, may_be_equal = low <= 0 && high >= 0, may_be_above = high > 0;
     if (!((below && may_be_below) || (equal && may_be_equal) || (above && may_be_above))) {
         return PASSES_NONE;

@@ -119,24 +119,37 @@ bool snappy_original_size(Str block, size_t *size) {
     return read_size(&(ByteReader){.next = block.data, .end = block.data + block.size}, size);
 }
 
+/* Stops before an element that is corrupt, or that either side lacks the room for. */
+static void decode_elements(SnappyDecoder *decoder) {
+    while (decoder->in < decoder->in_end) {
+        decode_common[simd_level](decoder);
+        const uint8_t *element = decoder->in;
+        if (!decode_any(decoder)) {
+            decoder->in = element;
+            return;
+        }
+    }
+}
+
+size_t snappy_decode_part(Str elements, char *output, size_t *size, size_t room) {
+    uint8_t *start = (uint8_t *)output;
+    SnappyDecoder decoder = {.in = (const uint8_t *)elements.data,
+                             .in_end = (const uint8_t *)elements.data + elements.size,
+                             .start = start,
+                             .out = start + *size,
+                             .out_end = start + room,
+                             .trial_size = SHORTEST_TRIAL};
+    decode_elements(&decoder);
+    *size = (size_t)(decoder.out - start);
+    return (size_t)((const char *)decoder.in - elements.data);
+}
+
 bool snappy_decode(Str block, char *output, size_t *size) {
     ByteReader in = bytes_reader(block);
-    size_t room = *size;
+    size_t room = *size, done = 0;
     if (!read_size(&in, size) || *size > room) {
         return false;
     }
-    uint8_t *out = (uint8_t *)output;
-    SnappyDecoder decoder = {.in = (const uint8_t *)in.next,
-                             .in_end = (const uint8_t *)in.end,
-                             .start = out,
-                             .out = out,
-                             .out_end = out + *size,
-                             .trial_size = SHORTEST_TRIAL};
-    while (decoder.in < decoder.in_end) {
-        decode_common[simd_level](&decoder);
-        if (!decode_any(&decoder)) {
-            return false;
-        }
-    }
-    return decoder.out == decoder.out_end;
+    Str elements = {.data = in.next, .size = (size_t)(in.end - in.next)};
+    return snappy_decode_part(elements, output, &done, *size) == elements.size && done == *size;
 }

@@ -25,6 +25,10 @@ MUST_USE bool snappy_original_size(Str block, size_t *size);
 /* `*size` is the room on the way in, and what was used on the way out. False if the block is corrupt or does not fit.
  */
 MUST_USE bool snappy_decode(Str block, char *output, size_t *size);
+/* Decodes some of a block's elements after the `*size` bytes that `output` has, and adds to that. It stops before one
+ * that is cut short, does not fit `room`, is corrupt, or copies from before `output`. Returns the bytes that it took.
+ */
+size_t snappy_decode_part(Str elements, char *output, size_t *size, size_t room);
 
 size_t snappy_bound(size_t size);
 /* `input` is under 4 GB, and `output` has the room that snappy_bound gives. Returns the size of the block. */

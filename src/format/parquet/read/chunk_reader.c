@@ -12,6 +12,7 @@ enum {
     LEAST_REPEATS = 3,
     /* How far beyond its size a batch may grow before it is worth ending it where a page ends. */
     HEAVY_RATIO = 4,
+    SKIPPED_SIZE = 1 << 20, /* about the most of a streamed page that is brought at once only to be skipped */
 };
 
 bool chunk_reader_type_mismatch(const GroupContext *context, Str column, const SchemaNode *node, const Type *type,
@@ -55,6 +56,7 @@ bool chunk_reader_init(ChunkReader *reader, GroupContext *context, const SchemaN
                                    .chunk = &context->group->chunks[leaf->column],
                                    .scratch = &context->scratch,
                                    .verifies_checksums = context->verifies_checksums});
+    page_stream_init(&reader->stream, context->arena, &reader->pages);
     growable_init(&reader->transcoded, context->arena);
     context->reads_lists |= leaf->levels.repetition > 0;
     context->decoded_size += decoded_size(&reader->pages.source);
@@ -114,20 +116,38 @@ static bool convert(const ChunkReader *reader, const void *stored, Selection pic
                     STR_ARG(reader->pages.source.leaf->name));
 }
 
-static bool take_byte_arrays(ChunkReader *reader, ByteReader *in, uint32_t span, Selection picks, void *out,
-                             Error *err) {
-    StringView *views = out;
-    if (!reader->conversion.is_copy) {
-        reader->context->scratch.size = 0;
-        if (!(views = growable_reserve(&reader->context->scratch, picks.count * sizeof(StringView), err))) {
+/* Of a page that is being streamed: brings the bytes that `count` values are likely to take, or else twice as many as
+ * there are, if those have been found too few. */
+static bool bring_values(ChunkReader *reader, size_t count, bool are_too_few, Error *err) {
+    const PageHeader *header = &reader->pages.header;
+    size_t width = reader->conversion.stored_width, at_hand = (size_t)(reader->plain.end - reader->plain.next);
+    size_t likely_size = width ? count * width : count * header->size / header->value_count * 9 / 8;
+    return page_stream_extend(&reader->stream, &reader->plain, are_too_few ? 2 * at_hand + 1 : likely_size, err);
+}
+
+/* Moves `in` past `span` byte arrays, and gives those at `picks`. `in` may be that of a streamed page. */
+static bool find_strings(ChunkReader *reader, ByteReader *in, uint32_t span, Selection picks, StringView *views,
+                         Error *err) {
+    const char *next;
+    while (!(next = walk_strings(*in, span, picks, views))) {
+        if (in != &reader->plain || reader->stream.left == 0) {
+            return too_few_values(reader, err);
+        }
+        if (!bring_values(reader, span, true, err)) {
             return false;
         }
     }
-    const char *next = walk_strings(*in, span, picks, views);
-    if (!next) {
-        return too_few_values(reader, err);
-    }
     in->next = next;
+    return true;
+}
+
+static bool take_byte_arrays(ChunkReader *reader, ByteReader *in, uint32_t span, Selection picks, void *out,
+                             Error *err) {
+    Arena *arena = reader->context->batch_arena;
+    StringView *views = reader->conversion.is_copy ? out : arena_try(arena, picks.count, sizeof(StringView), err);
+    if (!views || !find_strings(reader, in, span, picks, views, err)) {
+        return false;
+    }
     return views == out || convert(reader, views, (Selection){.rows = NULL, .count = picks.count}, out, err);
 }
 
@@ -189,7 +209,8 @@ static uint32_t level_width(uint8_t highest) { return highest ? 32 - (uint32_t)_
 
 bool chunk_load_page(ChunkReader *reader, Error *err) {
     Page page;
-    if (!page_reader_load(&reader->pages, &page, err)) {
+    if (!(reader->may_stream ? page_stream_load(&reader->stream, &page, err)
+                             : page_reader_load(&reader->pages, &page, err))) {
         return false;
     }
     Levels highest = reader->pages.source.leaf->levels;
@@ -239,17 +260,29 @@ bool chunk_keep_values(ChunkReader *reader, void *values, size_t count, Error *e
     return true;
 }
 
-bool chunk_skip_values(ChunkReader *reader, size_t count, Error *err) {
+static bool skip_some_values(ChunkReader *reader, size_t count, Error *err) {
     ByteReader *in = &reader->plain;
+    if (!bring_values(reader, count, false, err)) {
+        return false;
+    }
     if (reader->is_coded) {
         return hybrid_skip(&reader->indexes, count) || too_few_values(reader, err);
     }
     if (reader->conversion.stored_width > 0) {
         return bytes_get_raw(in, count * reader->conversion.stored_width) || too_few_values(reader, err);
     }
-    const char *next = skip_strings(in->next, in->end, count);
-    in->next = next ? next : in->end;
-    return next || too_few_values(reader, err);
+    return find_strings(reader, in, (uint32_t)count, (Selection){.rows = &(uint32_t){0}, .count = 0}, NULL, err);
+}
+
+bool chunk_skip_values(ChunkReader *reader, size_t count, Error *err) {
+    const PageHeader *header = &reader->pages.header;
+    size_t step = reader->stream.left > 0 ? MAX((size_t)header->value_count * SKIPPED_SIZE / header->size, 1) : count;
+    for (size_t done = 0; done < count; done += step) {
+        if (!skip_some_values(reader, MIN(step, count - done), err)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static ALWAYS_INLINE uint32_t highest_index_body(const uint32_t *indexes, size_t count) {
@@ -300,7 +333,7 @@ bool chunk_take_values(ChunkReader *reader, uint32_t span, Selection picks, void
         return true;
     }
     if (!reader->is_coded) {
-        return take_plain(reader, &reader->plain, span, picks, out, err);
+        return bring_values(reader, span, false, err) && take_plain(reader, &reader->plain, span, picks, out, err);
     }
     uint32_t indexes[BATCH_ROWS + UNPACK_SLACK];
     return chunk_take_indexes(reader, span, picks, indexes, err) &&

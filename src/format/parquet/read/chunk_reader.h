@@ -7,7 +7,7 @@
 
 #include "format/parquet/read/conversion.h"
 #include "format/parquet/read/pages/hybrid_decoder.h"
-#include "format/parquet/read/pages/page_reader.h"
+#include "format/parquet/read/pages/page_stream.h"
 
 /* What the readers of one row group's columns share. */
 typedef struct GroupContext {
@@ -30,6 +30,8 @@ typedef struct GroupContext {
 typedef struct ChunkReader {
     GroupContext *context;
     PageReader pages;
+    PageStream stream;
+    bool may_stream; /* each take or skip may then make the strings of the one before invalid */
     Conversion conversion;
     /* The loaded page. */
     HybridDecoder repetitions;

@@ -21,7 +21,11 @@ typedef struct Output {
 FlatColumn *flat_column_open(GroupContext *context, const SchemaNode *leaf, const Field *field, Error *err) {
     FlatColumn *column = ARENA_NEW(context->arena, FlatColumn);
     column->is_optional = leaf->levels.definition > 0;
-    return chunk_reader_init(&column->chunk, context, leaf, field->type, field->name, err) ? column : NULL;
+    if (!chunk_reader_init(&column->chunk, context, leaf, field->type, field->name, err)) {
+        return NULL;
+    }
+    column->chunk.may_stream = true;
+    return column;
 }
 
 const Conversion *flat_column_conversion(const FlatColumn *column) { return &column->chunk.conversion; }

@@ -14,7 +14,7 @@ enum {
     MAX_LOAD_BITS = 56,     /* what one unaligned load gives at any bit offset */
     BYTE_STRETCH = 512,
     WIDE_GROUP = 16,
-    LONGEST_PAIR = 12, /* the bytes that read_pairs looks at */
+    LONGEST_PAIR = 12,    /* the bytes that read_pairs looks at */
     SHORT_RUN_ROOM = 128, /* more than the bytes of a run that is taken whole without looking for the end */
 };
 
