@@ -138,6 +138,7 @@ RECORDS: Calls = {
 # DuckDB adds up floats in another order.
 COORDINATES = [f"CAST({column} AS FLOAT)" for column in ["unit", "amount", "small", "small2", "team", "big2"]]
 FIRST, SECOND = ", ".join(COORDINATES), ", ".join(reversed(COORDINATES))
+RAGGED = "CAST(numbers AS ARRAY<FLOAT>)"
 VECTORS: Calls = {
     **{
         f"vector_{ours}": [
@@ -145,7 +146,8 @@ VECTORS: Calls = {
                 f"vector_{ours}(array({FIRST}), array({SECOND}))",
                 f"list_{its}([{FIRST}], [{SECOND}])",
                 is_compared=False,
-            )
+            ),
+            Call(f"vector_{ours}({RAGGED}, {RAGGED})", f"list_{its}(numbers, numbers)", is_compared=False),
         ]
         for ours, its in [("cosine_similarity",) * 2, ("inner_product",) * 2, ("l2_distance", "distance")]
     },

@@ -286,6 +286,34 @@ static Precision precision_of(const FoldShape *shape, const Vector *const items[
     return shape->difference_type == TYPE_FLOAT ? FLOAT_DIFFERENCES : FLOAT_ITEMS;
 }
 
+/* Lanes take arrays of one size, so the rows of short ones are sorted by it. Those of one size keep their order. */
+static Selection rows_by_size(Arena *scratch, const Vector *lists) {
+    enum { LONG_ARRAY = 256 };
+    uint32_t starts[LONG_ARRAY + 2] = {0};
+    if (lists->form != VECTOR_FLAT) {
+        return (Selection){.count = lists->count};
+    }
+    const ListEntry *entries = lists->values;
+    uint32_t differences = 0;
+    for (size_t row = 0; row < lists->count; row++) {
+        differences |= entries[row].size ^ entries[0].size;
+    }
+    if (!differences) {
+        return (Selection){.count = lists->count};
+    }
+    for (size_t row = 0; row < lists->count; row++) {
+        starts[MIN(entries[row].size, (uint32_t)LONG_ARRAY) + 1]++;
+    }
+    for (size_t size = 1; size <= LONG_ARRAY; size++) {
+        starts[size] += starts[size - 1];
+    }
+    uint32_t *rows = arena_allocate(scratch, lists->count * sizeof(uint32_t));
+    for (uint32_t row = 0; row < lists->count; row++) {
+        rows[starts[MIN(entries[row].size, (uint32_t)LONG_ARRAY)]++] = row;
+    }
+    return (Selection){.rows = rows, .count = lists->count};
+}
+
 Vector *fold_arrays(Arena *scratch, const FoldShape *shape, const Vector *first, const Vector *second) {
     Vector *result = vector_new(scratch, type_of(TYPE_DOUBLE), first->count);
     Folding folding = {.scratch = scratch,
@@ -299,7 +327,9 @@ Vector *fold_arrays(Arena *scratch, const FoldShape *shape, const Vector *first,
     /* A row with the arrays of the last row that has a sum takes that sum: the norm of a join's left row, for one. */
     uint32_t *sources = arena_allocate(scratch, result->count * sizeof(uint32_t));
     ListEntry last_x = {.size = UINT32_MAX}, last_y = last_x;
-    for (uint32_t row = 0, last = 0; row < result->count; row++) {
+    Selection order = rows_by_size(scratch, first);
+    for (uint32_t at = 0, last = 0; at < order.count; at++) {
+        uint32_t row = selection_at(order, at);
         ListEntry x = VECTOR_AT(ListEntry, first, row), y = VECTOR_AT(ListEntry, second, row);
         bool is_valid = vector_is_valid(first, row) && vector_is_valid(second, row);
         sources[row] = row;
