@@ -7,6 +7,7 @@ import multiprocessing.pool
 import os
 import re
 import resource
+import shutil
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -49,14 +50,19 @@ def connect_sail(tables: Mapping[str, Path], threads: int, _folder: Path) -> Cal
 
 
 def connect_spark(tables: Mapping[str, Path], threads: int, folder: Path) -> Callable[[str], Rows]:
-    """The JVM stays warm from one job to the next."""
+    """The JVM stays warm from one job to the next, but keeps no cache and no database."""
     from pyspark.sql import SparkSession
 
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
     os.environ["PYSPARK_SUBMIT_ARGS"] = "--conf spark.ui.showConsoleProgress=false pyspark-shell"
     settings = {"spark.ui.enabled": "false", "spark.driver.memory": "8g", "spark.sql.shuffle.partitions": 2 * threads}
-    builder = SparkSession.builder.master(f"local[{threads}]").config("spark.sql.warehouse.dir", str(folder))
-    return in_session(builder.config(map=settings).getOrCreate().newSession(), tables)
+    settings["spark.sql.warehouse.dir"] = str(folder.with_name("spark-warehouse"))
+    spark = SparkSession.builder.master(f"local[{threads}]").config(map=settings).getOrCreate().newSession()
+    spark.catalog.clearCache()
+    for database in {database.name for database in spark.catalog.listDatabases()} - {"default"}:
+        spark.sql(f"DROP DATABASE {database} CASCADE")
+    shutil.rmtree(str(settings["spark.sql.warehouse.dir"]), ignore_errors=True)
+    return in_session(spark, tables)
 
 
 def connect_polars(tables: Mapping[str, Path], threads: int, _folder: Path) -> Callable[[str], Rows]:
