@@ -51,6 +51,7 @@ struct ThreadPool {
     size_t joinable_count;
     pthread_t *joinable; /* has room for `thread_count` */
     cpu_set_t allowed;
+    int calling_processor; /* of the thread that last asked for others */
 };
 
 /* The job of the innermost call that this thread is making. */
@@ -227,6 +228,19 @@ static void start_threads(ThreadPool *pool, size_t own) {
     }
 }
 
+/* As a new thread can be (see start_elsewhere), one that is woken can be queued behind its waker. */
+static void leave_calling_processor(ThreadPool *pool) {
+    int own = sched_getcpu();
+    if (pool->most_spinners > 0 && own == pool->calling_processor) {
+        cpu_set_t others = pool->allowed;
+        CPU_CLR(own, &others);
+        pthread_mutex_unlock(&pool->lock);
+        sched_setaffinity(0, sizeof(others), &others);
+        sched_setaffinity(0, sizeof(pool->allowed), &pool->allowed);
+        pthread_mutex_lock(&pool->lock);
+    }
+}
+
 static void *serve(void *argument) {
     ThreadPool *pool = argument;
     sched_setaffinity(0, sizeof(pool->allowed), &pool->allowed);
@@ -236,6 +250,9 @@ static void *serve(void *argument) {
         ThreadJob *job = pool->busy_count < pool->size - 1 ? neediest_job(pool) : NULL;
         if (!job) {
             await_change(pool, &pool->wake_threads);
+            if (pool->jobs) {
+                leave_calling_processor(pool);
+            }
             continue;
         }
         /* The job's caller cannot return, and end the job, until the lock is next released. */
@@ -262,6 +279,7 @@ static void add_calls(ThreadPool *pool, ThreadJob *job, size_t count, size_t wan
         return;
     }
     pool->changes++;
+    pool->calling_processor = sched_getcpu();
     for (size_t woken = 0; woken < MIN(wanted, pool->thread_count); woken++) {
         pthread_cond_signal(&pool->wake_threads);
     }
