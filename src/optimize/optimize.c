@@ -1,4 +1,5 @@
 /* optimize.c: the rewrites, in the order in which they run. */
+#include "optimize/aggregate/rewrites.h"
 #include "optimize/cost/estimates.h"
 #include "optimize/shared_parts.h"
 #include "plan/invariants.h"
@@ -38,9 +39,11 @@ static const RewriteStep late_steps[] = {
     {.rewrite = rewrite_share_scans},
     {.rewrite = rewrite_distinct_aggregates},
     {.rewrite = rewrite_roll_up_grouping_sets},
+    {.rewrite = rewrite_group_by_filtered_columns},
     {.rewrite = rewrite_rank_in_joins},
     {.rewrite = rewrite_group_joins},
     {.rewrite = rewrite_aggregate_early},
+    {.rewrite = rewrite_cascade_grouping_sets},
     {.rewrite = rewrite_hoist_product_operands},
     {.rewrite = rewrite_window_partitions},
     {.rewrite = rewrite_prune_columns},

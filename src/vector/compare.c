@@ -213,7 +213,7 @@ static ALWAYS_INLINE uint64_t slot_key(const Vector *base, size_t slot, Storage 
     }
 }
 
-static uint64_t any_key(const Vector *base, size_t slot) { return slot_key(base, slot, base->type->storage); }
+uint64_t vector_hash_key(const Vector *flat, size_t slot) { return slot_key(flat, slot, flat->type->storage); }
 
 static ALWAYS_INLINE uint64_t mix_in_parts(uint64_t key, const Vector *child, ListEntry parts, Storage storage) {
     for (size_t row = parts.offset; row < parts.offset + parts.size; row++) {
@@ -257,6 +257,24 @@ static ALWAYS_INLINE void mix_in(const Vector *column, uint32_t rows, uint64_t *
     }
 }
 
+/* Strings that are chosen from a large vector, as a join's are, lie all over memory. Hashing branches on each, so their
+ * loads would not overlap by themselves. It is inlined because GCC drops a call that only prefetches. */
+static ALWAYS_INLINE void prefetch_strings(const Vector *column, uint32_t rows) {
+    enum { LEAST_UNCACHED_STRINGS = 1 << 13 };
+    if (column->type->storage != STORAGE_STRING || column->form != VECTOR_DICTIONARY ||
+        column->dictionary->count < LEAST_UNCACHED_STRINGS) {
+        return;
+    }
+    const StringView *views = column->dictionary->values;
+    for (size_t row = 0; row < rows; row++) {
+        const StringView *view = &views[column->indexes[row]];
+        uintptr_t is_long = -(uintptr_t)!view_is_inline(view);
+        uintptr_t first = ((uintptr_t)view->pointer & is_long) | ((uintptr_t)view & ~is_long);
+        __builtin_prefetch((const void *)first);
+        __builtin_prefetch((const void *)(first + (view->size & is_long)));
+    }
+}
+
 static ALWAYS_INLINE void mix_in_rows_body(const Vector *column, uint32_t rows, uint64_t *hashes) {
     switch (column->type->storage) {
 #define MIX(storage)                                                                                                   \
@@ -272,7 +290,7 @@ SIMD_PROCEDURE(mix_in_rows, (const Vector *column, uint32_t rows, uint64_t *hash
 static void mix_in_entries(const Vector *column, uint32_t rows, uint64_t *hashes) {
     uint64_t keys[BATCH_ROWS / 2];
     for (size_t slot = 0; slot < column->dictionary->count; slot++) {
-        keys[slot] = any_key(column->dictionary, slot);
+        keys[slot] = vector_hash_key(column->dictionary, slot);
     }
     Vector entries = {.type = type_of(TYPE_BIGINT), .values = keys}, keyed = *column;
     keyed.type = entries.type;
@@ -300,7 +318,7 @@ void vectors_hash(const Vector *const *columns, size_t column_count, uint32_t ro
     for (size_t at = 0; at < column_count; at++) {
         const Vector *column = columns[at];
         if (column->form == VECTOR_CONSTANT) {
-            uint64_t key = vector_is_valid(column, 0) ? any_key(column, 0) : NULL_KEY;
+            uint64_t key = vector_is_valid(column, 0) ? vector_hash_key(column, 0) : NULL_KEY;
             for (size_t row = 0; row < rows; row++) {
                 hashes[row] = hash_combine(hashes[row], key);
             }
@@ -310,6 +328,7 @@ void vectors_hash(const Vector *const *columns, size_t column_count, uint32_t ro
         } else if (column->form == VECTOR_FLAT && column->type->id == TYPE_STRUCT && rows <= BATCH_ROWS) {
             mix_in_fields(column, rows, hashes);
         } else {
+            prefetch_strings(column, rows);
             mix_in_rows(column, rows, hashes);
         }
     }

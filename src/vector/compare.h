@@ -26,5 +26,7 @@ void vector_match(const Vector *a, const uint32_t *a_rows, const Vector *b, cons
 /* Hashes each row of `columns` into `hashes`. Equal rows hash alike whatever their form, and so do
  * integers whatever their width. With no columns, all are 0. */
 void vectors_hash(const Vector *const *columns, size_t column_count, uint32_t rows, uint64_t *hashes);
+/* What a slot of a FLAT vector, taken as not NULL, adds to a hash. A BIGINT of this value adds the same. */
+uint64_t vector_hash_key(const Vector *flat, size_t slot);
 /* The sum of those hashes, which does not depend on the order of the rows or on how they are batched. */
 uint64_t batch_checksum(const Batch *batch);

@@ -4,6 +4,7 @@
 #include "rdd/block/block_store.h"
 
 enum { ROWS_PER_BUCKET = 1 << 17, SMALL_INPUT_ROWS = 1 << 14, BUCKETS_PER_TASK = 4, LEAST_BLOCK_BYTES = 64 << 10 };
+enum { CHEAP_BUCKETS = 64, ROWS_PER_CHEAP_BUCKET = 1 << 15 };
 enum { FEW_STATES = 1 << 15, MANY_ROWS = 1 << 20, RUNS_PER_TASK = 4 };
 
 /* Enough for each bucket's table to stay in the cache. The input's size bounds the groups, and is much better known
@@ -16,7 +17,10 @@ static uint32_t choose_bucket_count(const Lowering *lowering, const Plan *plan, 
     }
     size_t room = memory_working_size(arena_budget(lowering->arena));
     double for_memory = MIN(2 * plan_estimated_size(plan_child(plan, 0)) / (double)room, rows / BATCH_ROWS);
-    uint64_t for_cache = (uint64_t)MIN(MAX(rows / ROWS_PER_BUCKET, for_memory), (double)MOST_BUCKETS);
+    bool only_states = layout->streams.count == 1 && layout->streams.items[0].kind == STREAM_STATES;
+    double sent_rows = only_states ? MIN(rows, plan->estimated_rows * (double)lowering->parallelism) : rows;
+    double for_rows = MAX(rows / ROWS_PER_BUCKET, MIN(sent_rows / ROWS_PER_CHEAP_BUCKET, CHEAP_BUCKETS));
+    uint64_t for_cache = (uint64_t)MIN(MAX(for_rows, for_memory), (double)MOST_BUCKETS);
     uint64_t for_tasks = MIN(lowering->parallelism * BUCKETS_PER_TASK, (size_t)MOST_BUCKETS);
     uint64_t most = MAX(room / LEAST_BLOCK_BYTES / layout->streams.count, BUCKETS_PER_TASK);
     return (uint32_t)next_power_of_two(MIN(MAX(for_cache, for_tasks), most));

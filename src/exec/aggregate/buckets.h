@@ -9,12 +9,11 @@
 
 enum { MOST_BUCKETS = 256 };
 
-typedef struct Bucket {
-    uint32_t number;
-    uint32_t count; /* a power of two */
-} Bucket;
+typedef struct Buckets Buckets;
+
+/* `count` is a power of two. */
+Buckets *buckets_new(Arena *arena, const AggregateLayout *layout, uint32_t count);
 
 /* These take up to BATCH_ROWS rows whose first columns are the keys, and replace that key's column. */
-void buckets_choose(const AggregateLayout *layout, uint32_t bucket_count, Arena *scratch, Batch *batch,
-                    uint8_t *buckets);
-void buckets_restore_keys(const AggregateLayout *layout, Bucket bucket, Arena *scratch, Batch *keys);
+MUST_USE bool buckets_choose(Buckets *buckets, Arena *scratch, Batch *batch, uint8_t *chosen, Error *err);
+MUST_USE bool buckets_restore_keys(Buckets *buckets, uint32_t bucket, Arena *scratch, Batch *keys, Error *err);

@@ -23,7 +23,8 @@ enum {
 typedef struct FinalAggregate {
     AggregateLayout layout;
     Merger *merger; /* NULL until it is needed */
-    Bucket bucket;
+    Buckets *buckets;
+    uint32_t bucket;
     Consumer *out;
 } FinalAggregate;
 
@@ -32,7 +33,9 @@ typedef struct FinalAggregate {
 static bool finish_groups(const FinalAggregate *self, Merger *merger, uint32_t first, uint32_t count, Batch *batch,
                           Error *err) {
     Batch keys = group_table_keys(merger->table, merger->scratch, first, count);
-    buckets_restore_keys(&self->layout, self->bucket, merger->scratch, &keys);
+    if (!buckets_restore_keys(self->buckets, self->bucket, merger->scratch, &keys, err)) {
+        return false;
+    }
     *batch = batch_new(merger->scratch, keys.column_count + self->layout.results.count, count);
     for (size_t at = 0; at < keys.column_count; at++) {
         batch->columns[at] = keys.columns[at];
@@ -181,12 +184,13 @@ static bool merge_blocks(Operator *op, BlockList blocks, int depth, Error *err) 
 static bool final_open(Operator *op, UNUSED Error *err) {
     FinalAggregate *self = op->state = ARENA_NEW(op->arena, FinalAggregate);
     self->layout = aggregate_layout(op->arena, op->rdd->parameters);
+    self->buckets = buckets_new(op->arena, &self->layout, op->rdd->partition_count);
     return true;
 }
 
 static bool final_compute(Operator *op, uint32_t partition, Consumer *out, Error *err) {
     FinalAggregate *self = op->state;
-    self->bucket = (Bucket){.number = partition, .count = op->rdd->partition_count};
+    self->bucket = partition;
     self->out = out;
     return merge_blocks(op, operator_bucket(op, 0, partition), 0, err);
 }

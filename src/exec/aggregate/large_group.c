@@ -11,15 +11,10 @@
 /* Splitting changes the order of rows. Where that shows, as in collect_set, it is not done for fewer than these. */
 enum { LEAST_REORDERED_ROWS = 1 << 16, TABLE_BYTES_PER_ROW = 64, MOST_PARTS = 64 };
 
-static const Aggregate *aggregate_at(const StreamLayout *stream, size_t state) {
-    const Call *call = &stream->states.items[state].call;
-    return aggregate_of(call->function, call->types);
-}
-
 static bool remembers_values(const StreamLayout *stream) {
     bool remembers = stream->kind == STREAM_DISTINCT;
     for (size_t at = 0; at < stream->states.count; at++) {
-        remembers |= aggregate_at(stream, at)->settle != NULL;
+        remembers |= stream->states.items[at].aggregate->settle != NULL;
     }
     return remembers;
 }
@@ -155,7 +150,7 @@ static bool read_stream(Merger *merger, size_t number, BlockList blocks, Error *
     MergedStream *stream = &merger->streams[number];
     bool again = stream->layout->states.count == 0;
     for (size_t at = 0; at < stream->layout->states.count; at++) {
-        const Aggregate *large = aggregate_at(stream->layout, at)->for_large_group;
+        const Aggregate *large = stream->layout->states.items[at].aggregate->for_large_group;
         if (!large || !large->takes_sorted_rows) {
             again = true;
         } else if (!read_sorted(merger, number, at, blocks, err)) {

@@ -1,13 +1,21 @@
 /* layout.c: sorts a plan's aggregates into streams, and shares what they have in common. */
 #include "exec/aggregate/layout.h"
 
+#include "base/hash.h"
 #include "plan/expr_index.h"
 #include "vector/compare.h"
 
+typedef struct StreamIndexes {
+    HashIndex columns;
+    HashIndex states;
+} StreamIndexes;
+
 typedef struct LayoutBuilder {
     Arena *arena;
+    Arena *scratch; /* for the indexes */
     AggregateLayout layout;
     ExprIndex input_index;
+    LIST_OF(StreamIndexes) indexes; /* of each stream */
 } LayoutBuilder;
 
 static size_t add_input(LayoutBuilder *builder, const Expr *expr) {
@@ -21,13 +29,18 @@ static size_t add_input(LayoutBuilder *builder, const Expr *expr) {
 }
 
 /* For an argument or a filter. The integer key's own column cannot serve as one, since it travels without some bits. */
-static size_t add_column(const LayoutBuilder *builder, StreamLayout *stream, size_t input) {
+static size_t add_column(const LayoutBuilder *builder, StreamLayout *stream, HashIndex *index, size_t input) {
     if (input == NO_COLUMN) {
         return NO_COLUMN;
     }
-    for (size_t at = 0; at < stream->columns.count; at++) {
-        if (stream->columns.items[at] == input && at != builder->layout.integer_key) {
-            return at;
+    while (index->count < stream->columns.count) {
+        hash_index_add(index, hash_integer(stream->columns.items[index->count]));
+    }
+    PositionList candidates = hash_index_find(index, hash_integer(input));
+    for (size_t at = 0; at < candidates.count; at++) {
+        size_t column = candidates.items[at];
+        if (stream->columns.items[column] == input && column != builder->layout.integer_key) {
+            return column;
         }
     }
     list_push(builder->arena, &stream->columns, input);
@@ -76,6 +89,8 @@ static size_t find_stream(LayoutBuilder *builder, StreamLayout wanted) {
         }
     }
     list_push(builder->arena, &layout->streams, wanted);
+    list_push(builder->arena, &builder->indexes,
+              (StreamIndexes){.columns = {.arena = builder->scratch}, .states = {.arena = builder->scratch}});
     return layout->streams.count - 1;
 }
 
@@ -97,14 +112,22 @@ static bool same_arguments(const StateLayout *a, const StateLayout *b) {
     return same;
 }
 
-static size_t find_state(Arena *arena, StreamLayout *stream, StateLayout wanted) {
-    const Aggregate *aggregate = aggregate_of(wanted.call.function, wanted.call.types);
-    for (size_t at = 0; at < stream->states.count && aggregate->shares_states; at++) {
-        const StateLayout *state = &stream->states.items[at];
-        if (same_arguments(state, &wanted) && aggregate_of(state->call.function, state->call.types) == aggregate) {
-            return at;
+static size_t find_state(Arena *arena, StreamLayout *stream, HashIndex *index, StateLayout wanted) {
+    const Aggregate *aggregate = wanted.aggregate;
+    uint64_t hash = hash_integer(wanted.filter);
+    for (size_t at = 0; at < wanted.arguments.count; at++) {
+        hash = hash_combine(hash, wanted.arguments.items[at]);
+    }
+    PositionList candidates = hash_index_find(index, hash);
+    for (size_t at = 0; at < candidates.count; at++) {
+        const StateLayout *state = &stream->states.items[candidates.items[at]];
+        bool is_alike =
+            state->aggregate == aggregate && (aggregate->shares_states || state->call.function == wanted.call.function);
+        if (is_alike && same_arguments(state, &wanted)) {
+            return candidates.items[at];
         }
     }
+    hash_index_add(index, hash);
     stream->group_size += accumulator_group_size(&wanted.call);
     stream->prefers_runs |= aggregate->prefers_runs && wanted.filter == NO_COLUMN && !wanted.takes_states;
     stream->order = MAX(stream->order, aggregate->order);
@@ -127,29 +150,32 @@ static void add_aggregate(LayoutBuilder *builder, const Expr *expr) {
     StateLayout state = {.call = aggregate_call_of(arena, expr),
                          .filter = NO_COLUMN,
                          .takes_states = phase_takes_states(expr->call.phase)};
-    StreamKind kind = kind_of(expr, aggregate_of(expr_function(expr), state.call.types));
+    state.aggregate = aggregate_of(expr_function(expr), state.call.types);
+    StreamKind kind = kind_of(expr, state.aggregate);
     size_t filter = expr_filter(expr) ? add_input(builder, expr_filter(expr)) : NO_COLUMN;
     StreamLayout wanted = keys_only(builder, kind, kind == STREAM_STATES ? NO_COLUMN : filter);
     ColumnList inputs = {0};
+    HashIndex wanted_columns = {.arena = builder->scratch};
     for (size_t at = 0; at < expr->children.count; at++) {
         /* A literal does not travel, unless the rows would then have no column. */
         bool travels = at >= state.call.count || !state.call.constants[at] || !wanted.columns.count;
         const Expr *argument = guarded(arena, expr->children.items[at], expr_filter(expr));
         list_push(arena, &inputs, travels ? add_input(builder, argument) : NO_COLUMN);
-        add_column(builder, &wanted, inputs.items[at]);
+        add_column(builder, &wanted, &wanted_columns, inputs.items[at]);
     }
     ResultLayout result = {.call = state.call,
                            .origin = expr->origin,
                            .stream = find_stream(builder, wanted),
                            .gives_states = phase_gives_states(expr->call.phase)};
     StreamLayout *stream = &builder->layout.streams.items[result.stream];
+    StreamIndexes *indexes = &builder->indexes.items[result.stream];
     for (size_t at = 0; at < inputs.count; at++) {
-        list_push(arena, &state.arguments, add_column(builder, stream, inputs.items[at]));
+        list_push(arena, &state.arguments, add_column(builder, stream, &indexes->columns, inputs.items[at]));
     }
     if (kind == STREAM_STATES && expr_filter(expr)) {
-        state.filter = add_column(builder, stream, filter);
+        state.filter = add_column(builder, stream, &indexes->columns, filter);
     }
-    result.state = find_state(arena, stream, state);
+    result.state = find_state(arena, stream, &indexes->states, state);
     list_push(arena, &builder->layout.results, result);
 }
 
@@ -193,7 +219,8 @@ static size_t choose_integer_key(TypeList types) {
 }
 
 AggregateLayout aggregate_layout(Arena *arena, const Plan *plan) {
-    LayoutBuilder builder = {.arena = arena, .input_index = {.arena = arena}};
+    Arena *scratch = arena_child(arena);
+    LayoutBuilder builder = {.arena = arena, .scratch = scratch, .input_index = {.arena = scratch}};
     AggregateLayout *layout = &builder.layout;
     for (size_t at = 0; at < plan->aggregate.keys.count; at++) {
         list_push(arena, &layout->inputs, expr_unaliased(plan->aggregate.keys.items[at]));
@@ -215,6 +242,7 @@ AggregateLayout aggregate_layout(Arena *arena, const Plan *plan) {
         make_schemas(&builder, &layout->streams.items[at], at);
         layout->group_size += layout->streams.items[at].group_size;
     }
+    arena_free(scratch);
     return builder.layout;
 }
 

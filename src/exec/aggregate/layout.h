@@ -21,7 +21,8 @@ typedef LIST_OF(size_t) ColumnList;
 
 /* One set of states, which one or more of the plan's aggregates are finished from. */
 typedef struct StateLayout {
-    Call call;            /* with no arenas */
+    Call call; /* with no arenas */
+    const Aggregate *aggregate;
     ColumnList arguments; /* among the stream's columns; NO_COLUMN for a literal */
     size_t filter;        /* the same, or NO_COLUMN */
     bool takes_states;    /* its last argument holds saved states, and the others go unused */

@@ -4,33 +4,22 @@
  * the stream frees the table and sends its input unreduced for a while, and then tries again. */
 #include "exec/lower.h"
 
-#include "base/memory/growable.h"
 #include "eval/slices.h"
-#include "exec/aggregate/sender.h"
-#include "function/aggregate/table/group_table.h"
+#include "exec/aggregate/partial_table.h"
 #include "rdd/block/block_store.h"
 
 enum {
     FEW_GROUPS = 1 << 10,
     ASCENDING_GROUPS = 1 << 14,
-    USUAL_GROUPS = 1 << 18,
+    TRIAL_GROUPS = 1 << 15,
+    USUAL_GROUPS = (1 << 18) - BATCH_ROWS, /* one more batch would double the index */
     MOST_GROUPS = 1 << 23,
     SMALL_TABLE_BYTES = 1 << 20,
-    TRIAL_TABLE_BYTES = 8 << 20,
     ROWS_UNREDUCED = 32 * USUAL_GROUPS,
     WORTHWHILE_ROWS_PER_GROUP = 2,
-    RECENT_ROWS = 4 * BATCH_ROWS,
+    SAMPLES = 16,
+    BATCHES_PER_SAMPLE = 16,
 };
-
-/* What a stream reduces into. */
-typedef struct PartialTable {
-    Arena *arena;
-    GroupTable *groups;
-    Accumulator **accumulators; /* in a stream of states */
-    Growable counts;            /* in a counted one */
-    uint64_t rows;              /* since it was empty */
-    double recent_novelty;      /* the share of the last few thousand rows that began a group */
-} PartialTable;
 
 typedef struct PartialStream {
     const StreamLayout *layout;
@@ -38,6 +27,8 @@ typedef struct PartialStream {
     PartialTable *table; /* NULL until it is needed, and while rows pass unreduced */
     uint32_t most_groups;
     int64_t rows_to_pass;
+    bool has_had_trial;
+    uint32_t sampled_batches_left; /* see take_sample */
 } PartialStream;
 
 typedef struct PartialAggregate {
@@ -51,126 +42,12 @@ typedef struct PartialAggregate {
     size_t full_table_size;
 } PartialAggregate;
 
-/* ---- Tables ---- */
-
-/* A counted stream keeps 0.0 and -0.0 apart, so its table takes floating-point arguments as their bits. */
-static const Type *type_in_table(const PartialAggregate *self, const StreamLayout *layout, size_t column) {
-    const Type *type = type_child(layout->input_schema, column);
-    if (layout->kind != STREAM_COUNTED || column < self->layout.key_types.count || !type_is_floating(type)) {
-        return type;
-    }
-    return type_of(type->id == TYPE_FLOAT ? TYPE_INT : TYPE_BIGINT);
-}
-
-static const Vector *with_type(Arena *scratch, const Vector *vector, const Type *type) {
-    if (vector->type->storage == type->storage) {
-        return vector;
-    }
-    Vector *copy = arena_copy(scratch, vector_flatten(scratch, vector), sizeof(Vector));
-    copy->type = type;
-    return copy;
-}
-
-static size_t key_count(const PartialAggregate *self, const StreamLayout *layout) {
-    return layout->kind == STREAM_STATES ? self->layout.key_types.count : layout->columns.count;
-}
-
-static PartialTable *table_new(PartialAggregate *self, const StreamLayout *layout) {
-    Arena *arena = arena_child(self->task->arena);
-    TypeList types = {0};
-    for (size_t at = 0; at < key_count(self, layout); at++) {
-        list_push(arena, &types, type_in_table(self, layout, at));
-    }
-    PartialTable *table = ARENA_NEW(arena, PartialTable);
-    *table = (PartialTable){.arena = arena, .groups = group_table_new(arena, types)};
-    table->accumulators = layout->kind == STREAM_STATES ? stream_new_accumulators(layout, arena, self->scratch) : NULL;
-    growable_init(&table->counts, arena);
-    return table;
-}
-
 static uint32_t group_count(const PartialStream *stream) {
     return stream->table ? group_table_count(stream->table->groups) : 0;
 }
 
-static size_t table_size(const PartialStream *stream) {
-    const PartialTable *table = stream->table;
-    size_t size = group_table_size(table->groups) + table->counts.size;
-    return size +
-           (table->accumulators ? stream_states_size(stream->layout, table->accumulators, group_count(stream)) : 0);
-}
-
-static bool table_take(PartialAggregate *self, PartialStream *stream, const Batch *batch, Error *err) {
-    const StreamLayout *layout = stream->layout;
-    PartialTable *table = stream->table;
-    Batch keys = batch_new(self->scratch, key_count(self, layout), batch->rows);
-    for (size_t at = 0; at < keys.column_count; at++) {
-        keys.columns[at] = with_type(self->scratch, batch->columns[at], type_in_table(self, layout, at));
-    }
-    Groups groups;
-    if (!group_table_find(table->groups, &keys, &groups, err)) {
-        return false;
-    }
-    table->rows += batch->rows;
-    double weight = (double)batch->rows / (double)MIN(table->rows, RECENT_ROWS);
-    double novelty = (double)group_table_new_rows(table->groups).count / batch->rows;
-    table->recent_novelty += weight * (novelty - table->recent_novelty);
-    if (layout->kind != STREAM_COUNTED) {
-        return !table->accumulators || stream_update(layout, table->accumulators, self->scratch, batch, groups, err);
-    }
-    if (!growable_zero_to(&table->counts, groups.count * sizeof(int64_t), err)) {
-        return false;
-    }
-    for (size_t row = 0; row < groups.rows; row++) {
-        ((int64_t *)table->counts.data)[groups.ids[row]]++;
-    }
-    return true;
-}
-
-static bool send_groups(PartialAggregate *self, PartialStream *stream, uint32_t first, uint32_t count, Error *err) {
-    const StreamLayout *layout = stream->layout;
-    PartialTable *table = stream->table;
-    const Type *schema = layout->saved_schema ? layout->saved_schema : layout->input_schema;
-    Batch keys = (layout->kind == STREAM_COUNTED ? group_table_first_keys
-                                                 : group_table_keys)(table->groups, self->scratch, first, count);
-    Batch saved = batch_new(self->scratch, schema->fields.count, count);
-    Vector counts = {.type = type_of(TYPE_BIGINT), .count = count};
-    for (size_t at = 0; at < saved.column_count; at++) {
-        if (at < keys.column_count) {
-            saved.columns[at] = with_type(self->scratch, keys.columns[at], type_child(schema, at));
-        } else if (table->accumulators) {
-            saved.columns[at] = accumulator_save(table->accumulators[at - keys.column_count], first, count, err);
-        } else {
-            counts.values = (int64_t *)table->counts.data + first;
-            saved.columns[at] = &counts;
-        }
-        if (!saved.columns[at]) {
-            return false;
-        }
-    }
-    return sender_send(stream->sender, schema, &saved, self->partition, err);
-}
-
 static bool empty_table(PartialAggregate *self, PartialStream *stream, Error *err) {
-    uint32_t groups = group_count(stream);
-    if (groups == 0) {
-        return true;
-    }
-    /* Saving and sending each copy the groups of a step. */
-    size_t within = MAX((size_t)groups * SMALL_TABLE_BYTES / MAX(table_size(stream), 1), 1);
-    uint32_t step = (uint32_t)MIN(within, BATCH_ROWS);
-    for (uint32_t first = 0; first < groups; first += step) {
-        arena_reset(self->scratch);
-        if (!send_groups(self, stream, first, MIN(groups - first, step), err)) {
-            return false;
-        }
-    }
-    PartialTable *table = stream->table;
-    group_table_clear(table->groups);
-    if (table->accumulators) {
-        stream_clear(stream->layout, table->accumulators);
-    }
-    table->counts.size = table->rows = 0;
-    return true;
+    return !stream->table || partial_table_send(stream->table, stream->sender, self->partition, err);
 }
 
 /* ---- When to reduce ---- */
@@ -193,7 +70,7 @@ static bool is_saturating(const PartialStream *stream) {
 
 static bool is_full(const PartialAggregate *self, PartialStream *stream) {
     uint32_t groups = group_count(stream);
-    size_t size = table_size(stream);
+    size_t size = partial_table_size(stream->table);
     if (size >= self->full_table_size && (groups > FEW_GROUPS || size >= SMALL_TABLE_BYTES)) {
         return true;
     }
@@ -203,26 +80,64 @@ static bool is_full(const PartialAggregate *self, PartialStream *stream) {
     if (groups >= stream->most_groups && stream->most_groups < MOST_GROUPS && is_saturating(stream)) {
         stream->most_groups *= 2;
     }
-    /* Wide keys that are nearly all new show early that the table will not pay. */
-    bool is_hopeless = stream->most_groups == USUAL_GROUPS && size >= TRIAL_TABLE_BYTES && groups < USUAL_GROUPS / 4 &&
-                       stream->table->recent_novelty > 0.95;
-    return groups >= stream->most_groups || is_hopeless;
+    return groups >= stream->most_groups;
+}
+
+/* Keys that are nearly all new show early that a table is unlikely to pay. */
+static bool fails_trial(PartialStream *stream) {
+    if (stream->has_had_trial || group_count(stream) < TRIAL_GROUPS) {
+        return false;
+    }
+    stream->has_had_trial = true;
+    return stream->table->recent_novelty > 0.95 && !has_reduced(stream) &&
+           !group_table_is_ascending(stream->table->groups);
 }
 
 /* Sends the groups on, and stops reducing for a while if that has not paid. */
 static bool end_table(PartialAggregate *self, PartialStream *stream, Error *err) {
+    stream->sampled_batches_left = 0;
     if (has_reduced(stream)) {
         return empty_table(self, stream, err);
     }
     /* If keys come at random, this is how many there are. The next trial has room for them, unless none could. */
     double all_groups = group_count(stream) / MAX(1 - stream->table->recent_novelty, 1e-9);
-    stream->most_groups =
-        2 * all_groups < MOST_GROUPS ? MAX((uint32_t)(2 * all_groups), USUAL_GROUPS + 1) : USUAL_GROUPS + 1;
+    stream->most_groups = 2 * all_groups < MOST_GROUPS ? MAX((uint32_t)(2 * all_groups), USUAL_GROUPS) : USUAL_GROUPS;
     stream->rows_to_pass = MIN(ROWS_UNREDUCED, 256 * (int64_t)stream->table->rows);
     bool ok = empty_table(self, stream, err);
     arena_free(stream->table->arena);
     stream->table = NULL;
     return ok;
+}
+
+/* Keys that fail the trial may come in a cycle. So for a while the table still takes a few batches, and if it knows
+ * most keys of one, it takes them all again. */
+static bool take_sample(PartialAggregate *self, PartialStream *stream, const Batch *batch, Error *err) {
+    if (--stream->sampled_batches_left % BATCHES_PER_SAMPLE) {
+        return sender_send(stream->sender, stream->layout->input_schema, batch, self->partition, err);
+    }
+    if (!partial_table_take(stream->table, batch, err)) {
+        return false;
+    }
+    if (group_table_new_rows(stream->table->groups).count < batch->rows / 2) {
+        stream->sampled_batches_left = 0;
+        return true;
+    }
+    return (stream->sampled_batches_left && !is_full(self, stream)) || end_table(self, stream, err);
+}
+
+static bool reduce(PartialAggregate *self, PartialStream *stream, const Batch *batch, Error *err) {
+    if (!stream->table) {
+        stream->table = partial_table_new(self->task->arena, self->scratch, &self->layout, stream->layout);
+    }
+    if (!partial_table_take(stream->table, batch, err)) {
+        return false;
+    }
+    bool must_end = is_full(self, stream);
+    if (!must_end && fails_trial(stream)) {
+        must_end = stream->layout->order == ORDER_MATTERS;
+        stream->sampled_batches_left = must_end ? 0 : SAMPLES * BATCHES_PER_SAMPLE;
+    }
+    return !must_end || end_table(self, stream, err);
 }
 
 /* ---- The sink ---- */
@@ -242,8 +157,7 @@ static bool take_rows(PartialAggregate *self, PartialStream *stream, const Batch
         stream->rows_to_pass -= batch.rows;
         return sender_send(stream->sender, layout->input_schema, &batch, self->partition, err);
     }
-    stream->table = stream->table ? stream->table : table_new(self, layout);
-    return table_take(self, stream, &batch, err) && (!is_full(self, stream) || end_table(self, stream, err));
+    return (stream->sampled_batches_left ? take_sample : reduce)(self, stream, &batch, err);
 }
 
 /* Takes so few rows at once that their states fit, even if each begins a group. */

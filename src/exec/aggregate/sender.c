@@ -27,7 +27,7 @@ typedef struct SentColumn {
 
 struct Sender {
     Task *task;
-    const AggregateLayout *layout;
+    Buckets *chooser;
     uint32_t bucket_count;
     uint32_t partition;
     size_t full_block_size;
@@ -67,8 +67,7 @@ static bool append_run(Sender *sender, uint32_t bucket, const Batch *batch, Sele
 
 /* `codes` as a DICTIONARY vector over the column's dictionary. */
 static const Vector *with_dictionary(Arena *scratch, const SentColumn *column, const Vector *codes) {
-    const Vector *values =
-        vector_slice(scratch, builder_vector(column->codes->values.columns[0]), 0, column->dictionary_count);
+    const Vector *values = vector_slice(scratch, numbering_values(column->codes), 0, column->dictionary_count);
     Vector coded = {.type = values->type,
                     .form = VECTOR_DICTIONARY,
                     .count = codes->count,
@@ -79,18 +78,36 @@ static const Vector *with_dictionary(Arena *scratch, const SentColumn *column, c
     return arena_copy(scratch, &coded, sizeof(coded));
 }
 
-/* A counting sort. Bucket i's rows end at `ends[i]`. */
+/* A counting sort. Bucket i's rows end at `ends[i]`. It walks several parts of the rows in step, each with counters of
+ * its own, so that neighbours in one bucket do not wait for each other. The last part has the odd rows too. */
 static void sort_by_bucket(const Sender *sender, uint32_t *restrict rows, uint32_t *restrict ends) {
+    enum { PARTS = 4 };
     const uint8_t *buckets = sender->buckets->data;
-    uint32_t count = (uint32_t)sender->buckets->size;
-    for (uint32_t row = 0; row < count; row++) {
-        ends[buckets[row] + 1]++;
+    uint32_t count = (uint32_t)sender->buckets->size, length = count / PARTS;
+    uint32_t next[PARTS][MOST_BUCKETS] = {{0}};
+    for (uint32_t at = 0; at < length; at++) {
+#pragma GCC unroll 4
+        for (uint32_t part = 0; part < PARTS; part++) {
+            next[part][buckets[part * length + at]]++;
+        }
     }
-    for (uint32_t bucket = 1; bucket < sender->bucket_count; bucket++) {
-        ends[bucket] += ends[bucket - 1];
+    for (uint32_t row = PARTS * length; row < count; row++) {
+        next[PARTS - 1][buckets[row]]++;
     }
-    for (uint32_t row = 0; row < count; row++) {
-        rows[ends[buckets[row]]++] = row;
+    for (uint32_t bucket = 0, start = 0; bucket < sender->bucket_count; ends[bucket++] = start) {
+        for (uint32_t part = 0; part < PARTS; part++) {
+            start += next[part][bucket];
+            next[part][bucket] = start - next[part][bucket];
+        }
+    }
+    for (uint32_t at = 0; at < length; at++) {
+#pragma GCC unroll 4
+        for (uint32_t part = 0; part < PARTS; part++) {
+            rows[next[part][buckets[part * length + at]]++] = part * length + at;
+        }
+    }
+    for (uint32_t row = PARTS * length; row < count; row++) {
+        rows[next[PARTS - 1][buckets[row]]++] = row;
     }
 }
 
@@ -104,7 +121,7 @@ static bool send_waiting(Sender *sender, Error *err) {
         const Vector *waiting = builder_vector(column->waiting);
         batch.columns[at] = column->codes ? with_dictionary(sender->scratch, column, waiting) : waiting;
     }
-    uint32_t ends[MOST_BUCKETS + 1] = {0};
+    uint32_t ends[MOST_BUCKETS] = {0};
     uint32_t *rows = NULL;
     if (sender->bucket_count > 1) {
         rows = arena_allocate(sender->scratch, batch.rows * sizeof(uint32_t));
@@ -157,23 +174,21 @@ static bool code_strings(Sender *sender, SentColumn *column, const Vector **vect
         column->codes = numbering_new(sender->arena, (*vector)->type);
         *changes = true;
     }
-    KeyMatches *matches = arena_allocate(sender->scratch, sizeof(KeyMatches));
-    if (!numbering_find(column->codes, sender->scratch, *vector, matches, err)) {
+    uint32_t *numbers = arena_allocate(sender->scratch, rows * sizeof(uint32_t));
+    if (!numbering_find(column->codes, sender->scratch, *vector, numbers, err)) {
         return false;
     }
     if (!has_room_for_codes(sender, column->codes)) {
         bool ok = send_waiting(sender, err);
-        numbering_clear(column->codes);
+        numbering_free(column->codes);
         column->codes = NULL;
         column->has_many_values = *changes = true;
         return ok;
     }
-    if (column->dictionary_count != column->codes->values.count) {
-        column->dictionary_count = column->codes->values.count;
-        column->dictionary_id = vector_new_dictionary_id();
-    }
+    column->dictionary_count = column->codes->values.count;
+    column->dictionary_id = numbering_values_id(column->codes);
     const Vector *source = (*vector)->form == VECTOR_CONSTANT ? vector_flatten(sender->scratch, *vector) : *vector;
-    Vector codes = {.count = rows, .values = matches->ids, .validity = source->validity};
+    Vector codes = {.count = rows, .values = numbers, .validity = source->validity};
     *vector = with_dictionary(sender->scratch, column, &codes);
     return true;
 }
@@ -259,7 +274,9 @@ bool sender_send(Sender *sender, const Type *schema, const Batch *given, uint32_
         }
     }
     uint8_t buckets[BATCH_ROWS];
-    buckets_choose(sender->layout, sender->bucket_count, scratch, &batch, buckets);
+    if (!buckets_choose(sender->chooser, scratch, &batch, buckets, err)) {
+        return false;
+    }
     for (size_t at = 0; at < batch.column_count && !changes; at++) {
         const Type *type = sender->columns[at].type;
         changes = type_can_narrow(type_child(schema, at)) &&
@@ -274,7 +291,7 @@ Sender *sender_new(Task *task, const AggregateLayout *layout, uint32_t bucket_co
     size_t share = memory_working_size(budget) / 4 / layout->streams.count;
     Sender *sender = ARENA_NEW(task->arena, Sender);
     *sender = (Sender){.task = task,
-                       .layout = layout,
+                       .chooser = buckets_new(task->arena, layout, bucket_count),
                        .bucket_count = bucket_count,
                        .full_block_size = block_full_size(budget, layout->streams.count * bucket_count),
                        .full_waiting_size = MIN(MAX(share, LEAST_WAITING_BYTES), MOST_WAITING_BYTES),

@@ -184,7 +184,7 @@ bool accumulator_update_runs(Accumulator *accumulator, const Vector *const *args
                              Error *err) {
     const Aggregate *aggregate = accumulator->aggregate;
     Call *call = &accumulator->call;
-    if (!aggregate->prefers_runs || call->count != 1 || args[0]->validity) {
+    if (!aggregate->prefers_runs || call->count > 1 || (call->count == 1 && args[0]->validity)) {
         return accumulator_update(accumulator, args, NULL, groups, err);
     }
     Selection by_group = {.rows = runs->rows, .count = groups.rows};

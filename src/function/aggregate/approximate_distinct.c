@@ -17,8 +17,13 @@ typedef uint32_t Observation;
 enum { RANK_BITS = 6 };
 
 static void observe_rows(const Vector *values, int bits, Observation *observations) {
+    uint64_t hashes[BATCH_ROWS];
     for (size_t row = 0; row < values->count; row++) {
-        uint64_t hash = spark_hash_row(SPARK_XXHASH64, values, row, SPARK_HASH_SEED);
+        hashes[row] = SPARK_HASH_SEED;
+    }
+    spark_hash_rows(SPARK_XXHASH64, values, hashes);
+    for (size_t row = 0; row < values->count; row++) {
+        uint64_t hash = hashes[row];
         uint32_t rank = (uint32_t)__builtin_clzll(hash << bits | (uint64_t)1 << (bits - 1)) + 1;
         observations[row] = (uint32_t)(hash >> (64 - bits)) << RANK_BITS | rank;
     }
@@ -57,8 +62,10 @@ static double load_of(double mean) {
     double low = 0, high = 8;
     for (int step = 0; step < 24; step++) {
         double load = (low + high) / 2, expected = 0;
+        double share = 1;
         for (int rank = 0; rank < 20; rank++) {
-            expected += ldexp(exp(-ldexp(load, -rank)), -rank - 1);
+            expected += exp(-load * share) * share / 2;
+            share /= 2;
         }
         *(expected > mean ? &low : &high) = load;
     }

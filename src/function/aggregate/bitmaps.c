@@ -1,4 +1,5 @@
 /* bitmaps.c: counting different integers exactly, with a bitmap for each bucket of 32,768 of them. */
+#include "base/os/simd.h"
 #include "function/aggregate/aggregate.h"
 #include "function/registry.h"
 #include "function/row_kernel.h"
@@ -17,13 +18,23 @@ static inline bool position_row(Row *row) {
 }
 ROW_KERNEL(position)
 
-static inline bool count_bits_row(Row *row) {
-    Str bitmap = row_str(row, 0);
+static ALWAYS_INLINE int64_t count_ones_body(Str bitmap) {
     int64_t count = 0;
-    for (size_t at = 0; at < bitmap.size; at++) {
+    size_t at = 0;
+    for (uint64_t word; at + sizeof(word) <= bitmap.size; at += sizeof(word)) {
+        memcpy(&word, bitmap.data + at, sizeof(word));
+        count += __builtin_popcountll(word);
+    }
+    for (; at < bitmap.size; at++) {
         count += __builtin_popcount((unsigned char)bitmap.data[at]);
     }
-    return ROW_RETURN(int64_t, row, count);
+    return count;
+}
+SIMD_FUNCTION(int64_t, count_ones, (Str bitmap), (bitmap))
+
+static inline bool count_bits_row(Row *row) {
+    Str bitmap = row_str(row, 0);
+    return ROW_RETURN(int64_t, row, count_ones(bitmap));
 }
 ROW_KERNEL(count_bits)
 
@@ -45,8 +56,13 @@ static bool merge_bitmaps(Call *call, void *states, const Vector *const *args, G
     for (size_t row = 0; row < groups.rows; row++) {
         Str bitmap = vector_str_at(args[0], row);
         uint8_t *state = state_of(states, groups.ids[row]);
-        for (size_t at = 0; at < BITMAP_BYTES; at++) {
-            state[at] |= (uint8_t)((at < bitmap.size ? bitmap.data[at] : 0) ^ call->function->variant);
+        size_t size = MIN(bitmap.size, BITMAP_BYTES);
+        uint8_t inversion = (uint8_t)call->function->variant;
+        for (size_t at = 0; at < size; at++) {
+            state[at] |= (uint8_t)bitmap.data[at] ^ inversion;
+        }
+        if (inversion) {
+            memset(state + size, inversion, BITMAP_BYTES - size);
         }
     }
     return true;

@@ -111,6 +111,9 @@ static bool position_update(Call *call, void *states, const Vector *const *args,
     PickedValue *picks = states;
     PickRule rule = (PickRule)call->function->variant;
     bool skips_nulls = call->count > 1 && VECTOR_AT(uint8_t, args[1], 0);
+    if (groups.count == 1 && rule == PICK_FIRST && picks->kept) {
+        return true;
+    }
     /* Rows are tried from the end at which the pick is. A group that has its first row needs no other. */
     uint32_t rows[BATCH_ROWS];
     uint32_t count = 0;
@@ -120,10 +123,12 @@ static bool position_update(Call *call, void *states, const Vector *const *args,
     }
     Winners winners;
     winners.count = 0;
-    for (uint32_t at = 0; at < count; at++) {
-        if (!picks[groups.ids[rows[at]]].leading) {
-            take_lead(picks, groups.ids[rows[at]], rows[at], &winners);
-        }
+    for (uint32_t at = 0; at < count && winners.count < groups.count; at++) {
+        /* Whether a group has had a row of this batch is too hard to predict for a branch. */
+        uint32_t group = winners.groups[winners.count] = groups.ids[rows[at]];
+        uint32_t is_first = picks[group].leading == 0;
+        picks[group].leading |= (rows[at] + 1) & -is_first;
+        winners.count += is_first;
     }
     return keep_winners(call, picks, args, &winners, err) && drop_beaten_rows(call, picks, groups.count, err);
 }
@@ -159,11 +164,31 @@ static uint64_t rank_rows(const Vector *keys, uint64_t *ranks) {
     return 0;
 }
 
-static int compare_with_pick(Call *call, const Vector *keys, uint32_t row, const PickedValue *pick) {
-    const Vector *other = pick->leading ? keys : builder_vector(kept_rows(call)->columns[call->count - 1]);
+/* For strings of at least a word, whose first seven bytes are the same. The last word that is compared overlaps the one
+ * before it. */
+static ALWAYS_INLINE int compare_by_words(Str a, Str b) {
+    size_t last = MIN(a.size, b.size) - sizeof(uint64_t);
+    for (size_t at = MIN(sizeof(uint64_t) - 1, last);; at = MIN(at + sizeof(uint64_t), last)) {
+        uint64_t left, right;
+        memcpy(&left, a.data + at, sizeof(left));
+        memcpy(&right, b.data + at, sizeof(right));
+        if (left != right) {
+            return __builtin_bswap64(left) < __builtin_bswap64(right) ? -1 : 1;
+        }
+        if (at == last) {
+            return (a.size > b.size) - (a.size < b.size);
+        }
+    }
+}
+
+/* For keys of the same rank. */
+static ALWAYS_INLINE int compare_with_pick(const Vector *keys, uint32_t row, const Vector *kept,
+                                           const PickedValue *pick) {
+    const Vector *other = pick->leading ? keys : kept;
     size_t other_row = (pick->leading ? pick->leading : pick->kept) - 1;
     if (keys->type->storage == STORAGE_STRING) {
-        return view_compare((const StringView *)keys->values + row, (const StringView *)other->values + other_row);
+        return compare_by_words(view_str((const StringView *)keys->values + row),
+                                view_str((const StringView *)other->values + other_row));
     }
     return vector_compare_rows(keys, row, other, other_row);
 }
@@ -173,6 +198,7 @@ static int compare_with_pick(Call *call, const Vector *keys, uint32_t row, const
 static void find_extremes(Call *call, PickedValue *picks, const Vector *keys, Groups groups, Winners *winners) {
     bool wants_least = call->function->variant == PICK_LEAST;
     bool later_wins_ties = call->count > 1; /* as in Spark's min_by and max_by */
+    const Vector *kept = builder_vector(kept_rows(call)->columns[call->count - 1]);
     uint64_t inversion = wants_least ? UINT64_MAX : 0;
     uint64_t ranks[BATCH_ROWS];
     uint64_t undecided = rank_rows(keys, ranks);
@@ -188,7 +214,7 @@ static void find_extremes(Call *call, PickedValue *picks, const Vector *keys, Gr
         uint64_t rank = ranks[row] ^ inversion;
         bool wins = rank >= pick->rank;
         if (rank == pick->rank && (pick->kept | pick->leading)) {
-            int order = ranks[row] & undecided ? compare_with_pick(call, keys, row, pick) : 0;
+            int order = ranks[row] & undecided ? compare_with_pick(keys, row, kept, pick) : 0;
             wins = order == 0 ? later_wins_ties : (order < 0) == wants_least;
         }
         if (wins) {

@@ -2,9 +2,8 @@
  *
  * Integers, decimals and intervals are added exactly in 128 bits, and only the total is tested against the result's
  * type. So whether a sum overflows does not depend on how the rows were split among tasks. */
-#include "function/aggregate/aggregate.h"
+#include "function/aggregate/exact_sums.h"
 
-#include "base/os/simd.h"
 #include "function/registry.h"
 #include "value/number/decimal.h"
 
@@ -12,19 +11,6 @@
 
 enum { AVERAGE = 1 << 0, TRY = 1 << 1, OF_SECOND = 1 << 2 };
 enum { SUM_EXTRA_DIGITS = 10, AVERAGE_EXTRA_DIGITS = 4, DOUBLE_DIGITS = 15 };
-
-typedef Int128 LooseInt128 __attribute__((aligned(8)));
-
-typedef struct ExactSum {
-    LooseInt128 sum;
-    uint64_t count;
-} ExactSum;
-
-/* Values of 128 bits can take a sum out of that range, and back. */
-typedef struct WideSum {
-    ExactSum wrapped;
-    int64_t wraps; /* upwards, less those downwards */
-} WideSum;
 
 typedef struct RealSum {
     double sum;
@@ -37,116 +23,10 @@ static const Type *summed_type(const Call *call) { return call->types[summed(cal
 
 /* ---- Exact sums ---- */
 
-static ALWAYS_INLINE int64_t load_narrow(const void *values, size_t row, size_t width) {
-    switch (width) {
-    case 1: return ((const int8_t *)values)[row];
-    case 2: return ((const int16_t *)values)[row];
-    case 4: return ((const int32_t *)values)[row];
-    default: return ((const int64_t *)values)[row];
-    }
-}
-
-static ALWAYS_INLINE void add_wrapping(WideSum *state, Int128 value, uint64_t count) {
-    Int128 sum;
-    if (UNLIKELY(__builtin_add_overflow(state->wrapped.sum, value, &sum))) {
-        state->wraps += value < 0 ? -1 : 1;
-    }
-    state->wrapped.sum = sum;
-    state->wrapped.count += count;
-}
-
-/* Adds the halves of each value apart, which no batch can overflow and the compiler can vectorise. */
-static ALWAYS_INLINE Int128 total_narrow(const void *values, size_t rows, size_t width) {
-    int64_t low = 0;
-    int64_t high = 0;
-    for (size_t row = 0; row < rows; row++) {
-        int64_t value = load_narrow(values, row, width);
-        low += width < sizeof(value) ? value : (int64_t)(uint32_t)value;
-        high += width < sizeof(value) ? 0 : value >> 32;
-    }
-    return (Int128)high * ((int64_t)1 << 32) + low;
-}
-
-static ALWAYS_INLINE void add_narrow(ExactSum *states, const void *values, Groups groups, size_t width) {
-    if (groups.count == 1) {
-        states->sum += total_narrow(values, groups.rows, width);
-        states->count += groups.rows;
-        return;
-    }
-    for (size_t row = 0; row < groups.rows; row++) {
-        ExactSum *state = &states[groups.ids[row]];
-        state->sum += load_narrow(values, row, width);
-        state->count++;
-    }
-}
-
-/* As total_narrow, in quarters. The sum of the highest ones has the wraps in its own high half. */
-static ALWAYS_INLINE void add_wide_total(WideSum *state, const Int128 *values, size_t rows) {
-    typedef uint64_t Words __attribute__((vector_size(32)));
-    const uint64_t sign = (uint64_t)1 << 63;
-    const Words signs = {0, sign, 0, sign}; /* flipping one adds 2^127, so that no value is negative */
-    Words low = {0}, high = {0};
-    size_t paired = rows - rows % 2;
-    for (size_t row = 0; row < paired; row += 2) {
-        Words words;
-        memcpy(&words, values + row, sizeof(words));
-        low += words & UINT32_MAX;
-        high += (words ^ signs) >> 32;
-    }
-    int64_t top = (int64_t)(high[1] + high[3]) - (int64_t)(paired << 31);
-    state->wraps += (top - (int32_t)top) >> 32;
-    add_wrapping(state, (Int128)((UInt128)top << 96), paired);
-    add_wrapping(state, ((Int128)(low[1] + low[3]) << 64) + ((Int128)(high[0] + high[2]) << 32) + low[0] + low[2], 0);
-    if (paired < rows) {
-        add_wrapping(state, values[paired], 1);
-    }
-}
-
-static ALWAYS_INLINE void add_wide(WideSum *states, const Int128 *values, Groups groups) {
-    if (groups.count == 1) {
-        add_wide_total(states, values, groups.rows);
-        return;
-    }
-    for (size_t row = 0; row < groups.rows; row++) {
-        add_wrapping(&states[groups.ids[row]], values[row], 1);
-    }
-}
-
-static ALWAYS_INLINE void add_exact_body(void *states, const Vector *vector, Groups groups) {
-    switch (vector->type->width) {
-    case 1: add_narrow(states, vector->values, groups, 1); break;
-    case 2: add_narrow(states, vector->values, groups, 2); break;
-    case 4: add_narrow(states, vector->values, groups, 4); break;
-    case 8: add_narrow(states, vector->values, groups, 8); break;
-    default: add_wide(states, vector->values, groups); break;
-    }
-}
-SIMD_PROCEDURE(add_exact, (void *states, const Vector *vector, Groups groups), (states, vector, groups))
-
 static bool exact_update(Call *call, void *states, const Vector *const *args, Groups groups, UNUSED Error *err) {
-    add_exact(states, args[summed(call->function)], groups);
+    exact_sums_add(states, args[summed(call->function)], groups);
     return true;
 }
-
-static void exact_combine(UNUSED const Call *call, void *states, const void *later, Groups groups) {
-    for (size_t row = 0; row < groups.rows; row++) {
-        ExactSum *state = (ExactSum *)states + groups.ids[row];
-        const ExactSum *other = (const ExactSum *)later + row;
-        state->sum += other->sum;
-        state->count += other->count;
-    }
-}
-
-static void wide_combine(UNUSED const Call *call, void *states, const void *later, Groups groups) {
-    for (size_t row = 0; row < groups.rows; row++) {
-        WideSum *state = (WideSum *)states + groups.ids[row];
-        WideSum other = ((const WideSum *)later)[row];
-        add_wrapping(state, other.wrapped.sum, other.wrapped.count);
-        state->wraps += other.wraps;
-    }
-}
-
-/* ---- Their results ---- */
 
 static const Type *decimal_bounded(int precision, int scale) {
     return type_decimal(MIN(precision, DECIMAL_MAX_PRECISION), MIN(scale, DECIMAL_MAX_PRECISION));
@@ -331,8 +211,8 @@ static bool real_finish(Call *call, const void *states, uint32_t first, Vector *
 
 /* Sums of different arguments must not share their states, so each argument has aggregates of its own. */
 static const Aggregate *choose_for(const Type *const *types, size_t argument) {
-    static const Aggregate narrow[] = {EXACT(ExactSum, exact_combine), EXACT(ExactSum, exact_combine)};
-    static const Aggregate wide[] = {EXACT(WideSum, wide_combine), EXACT(WideSum, wide_combine)};
+    static const Aggregate narrow[] = {EXACT(ExactSum, exact_sums_combine), EXACT(ExactSum, exact_sums_combine)};
+    static const Aggregate wide[] = {EXACT(WideSum, exact_sums_combine_wide), EXACT(WideSum, exact_sums_combine_wide)};
     static const Aggregate real[] = {REAL, REAL};
     switch (types[argument]->storage) {
     case STORAGE_DOUBLE: return &real[argument];

@@ -1,6 +1,7 @@
 /* grouping_sets.c: aggregates the rows once, by every key, and then adds up those groups' states for each grouping set.
  *
  *     aggregate(expand(rows))  =>  aggregate of states(expand(aggregate to states(rows))) */
+#include "optimize/aggregate/rewrites.h"
 #include "optimize/aggregate/states.h"
 #include "optimize/cost/estimates.h"
 
@@ -44,18 +45,40 @@ static bool only_copies(ExprList expressions) {
     return true;
 }
 
+bool grouping_sets_only_copy(const Plan *aggregate) {
+    return only_copies(plan_child(aggregate, 0)->expand.cells) && only_copies(aggregate->aggregate.keys);
+}
+
+/* Sets that share few keys may each have few groups, where all of their keys together tell most rows apart. */
+static bool finest_groups_are_needless(Optimizer *optimizer, const Plan *plan, ExprList keys) {
+    Arena *arena = optimizer->arena;
+    const Plan *expand = plan_child(plan, 0), *input = plan_child(expand, 0);
+    double groups = 0;
+    for (size_t set = 0; set < (size_t)expand->expand.copies; set++) {
+        ColumnMap read = {.arena = arena};
+        for (size_t at = 0; at < plan->aggregate.keys.count; at++) {
+            column_map_add_read(&read, plan->aggregate.keys.items[at]);
+        }
+        for (size_t at = 0; at < expand->columns.count; at++) {
+            column_map_add_read(&read, expand->expand.cells.items[set * expand->columns.count + at]);
+        }
+        groups += estimate_groups(optimizer, input, expr_list_among(arena, keys, &read));
+    }
+    double finest = estimate_groups(optimizer, input, keys);
+    return finest > input->estimated_rows / 2 && groups < finest / 2;
+}
+
 const Plan *roll_up_grouping_sets(Optimizer *optimizer, const Plan *plan) {
     Arena *arena = optimizer->arena;
     const Plan *expand = plan_child(plan, 0);
     ExprList first = {0}, second = {0};
     if (expand->kind != PLAN_EXPAND || expand->expand.copies < FEWEST_SETS ||
         plan_child(expand, 0)->estimated_rows < FEWEST_ROWS || !plan_node_is_deterministic(plan) ||
-        !only_copies(expand->expand.cells) || !only_copies(plan->aggregate.keys) ||
-        !split_aggregates(optimizer, plan, &first, &second)) {
+        !grouping_sets_only_copy(plan) || !split_aggregates(optimizer, plan, &first, &second)) {
         return plan;
     }
     ExprList keys = finest_keys(arena, plan, expand);
-    if (keys.count == 0) {
+    if (keys.count == 0 || finest_groups_are_needless(optimizer, plan, keys)) {
         return plan;
     }
     Plan finest = *plan_aggregate(arena, plan_child(expand, 0), keys, first);

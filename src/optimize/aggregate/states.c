@@ -60,3 +60,12 @@ const Expr *states_merging(Arena *arena, const Expr *from_states) {
     call.nullable = states->nullable;
     return expr_alias(arena, expr_make(arena, call), states->name);
 }
+
+const Expr *states_finishing(Arena *arena, const Expr *giving_states, const Expr *from_states) {
+    Expr call = *expr_unaliased(from_states);
+    const Expr *giving = expr_unaliased(giving_states);
+    call.children = giving->children;
+    call.call.filter = giving->call.filter;
+    call.call.phase = phase_takes_states(giving->call.phase) ? PHASE_FROM_STATES : PHASE_WHOLE;
+    return expr_alias(arena, expr_make(arena, call), from_states->name);
+}

@@ -15,5 +15,7 @@ bool states_split_call(Arena *arena, const Expr *alias, SplitCall *split);
 
 /* A call, under a new alias, that reads what `from_states` does, and gives states again. */
 const Expr *states_merging(Arena *arena, const Expr *from_states);
+/* A call, under a new alias, that reads what `giving_states` does, and gives the result of `from_states` instead. */
+const Expr *states_finishing(Arena *arena, const Expr *giving_states, const Expr *from_states);
 
 const Aggregate *states_aggregate_of(Arena *arena, const Expr *call);

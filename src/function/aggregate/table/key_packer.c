@@ -5,7 +5,7 @@
 #include "function/aggregate/table/numbering.h"
 #include "vector/widen.h"
 
-enum { MOST_NUMBERED = 1 << 15, KEPT_NUMBERED = 1 << 10, KEPT_NUMBERED_BYTES = 1 << 17, LOOSENING_BITS = 12 };
+enum { MOST_NUMBERED = 1 << 15, LOOSENING_BITS = 12 };
 
 /* What an integer column has held. */
 typedef struct Span {
@@ -16,6 +16,7 @@ typedef struct Span {
 
 struct KeyField {
     Numbering *numbering; /* NULL for an integer */
+    bool is_code;         /* an integer that counts up from 0, as a number does */
     uint64_t base;
     unsigned bits; /* of the distance or number */
     bool nullable; /* a bit above those marks NULL */
@@ -69,8 +70,14 @@ static Batch fields_of(const KeyPacker *packer, Arena *scratch, const Batch *key
 
 void key_packer_init(KeyPacker *packer, Arena *arena, TypeList key_types) {
     TypeList types = {0};
+    LIST_OF(size_t) codes = {0};
     for (size_t at = 0; at < key_types.count; at++) {
-        add_field_types(arena, key_types.items[at], &types);
+        if (key_types.items[at]->storage == STORAGE_STRING) {
+            list_push(arena, &codes, types.count);
+            list_push(arena, &types, type_of(TYPE_INT));
+        } else {
+            add_field_types(arena, key_types.items[at], &types);
+        }
     }
     *packer =
         (KeyPacker){.field_count = types.count, .fields = ARENA_ARRAY(arena, KeyField, types.count), .usable = true};
@@ -79,14 +86,15 @@ void key_packer_init(KeyPacker *packer, Arena *arena, TypeList key_types) {
             packer->fields[at].numbering = numbering_new(arena, types.items[at]);
         }
     }
+    for (size_t at = 0; at < codes.count; at++) {
+        packer->fields[codes.items[at]].is_code = true;
+    }
 }
 
 void key_packer_clear(KeyPacker *packer) {
     for (size_t at = 0; at < packer->field_count; at++) {
-        Numbering *numbering = packer->fields[at].numbering;
-        if (numbering &&
-            (numbering->values.count > KEPT_NUMBERED || key_store_size(&numbering->values) > KEPT_NUMBERED_BYTES)) {
-            numbering_clear(numbering);
+        if (packer->fields[at].numbering) {
+            numbering_trim(packer->fields[at].numbering);
         }
         packer->fields[at].fitted = false;
     }
@@ -181,10 +189,12 @@ bool key_packer_fit(KeyPacker *packer, Arena *scratch, KeyStore *store, const Ba
     Batch fields = fields_of(packer, scratch, keys);
     for (size_t at = 0; at < packer->field_count && packer->usable; at++) {
         KeyField *field = &packer->fields[at];
-        KeyMatches matches;
-        if (!field->numbering) {
+        uint32_t numbers[BATCH_ROWS];
+        if (field->is_code) {
+            field->bits = bits_for((uint64_t)MAX(spans[at].high, 0));
+        } else if (!field->numbering) {
             fit_range(field, spans[at]);
-        } else if (numbering_find(field->numbering, scratch, fields.columns[at], &matches, err)) {
+        } else if (numbering_find(field->numbering, scratch, fields.columns[at], numbers, err)) {
             field->bits = bits_for(field->numbering->values.count - 1);
             packer->usable = field->numbering->values.count <= MOST_NUMBERED;
         } else {
@@ -206,6 +216,8 @@ void key_packer_loosen(KeyPacker *packer) {
         KeyField *field = &packer->fields[at];
         if (field->numbering) {
             field->bits = MIN(field->bits + share, bits_for(MOST_NUMBERED - 1));
+        } else if (field->is_code) {
+            field->bits += share;
         } else {
             field->base -= (low_bits(field->bits + share) - low_bits(field->bits)) / 2;
             field->bits += share;
@@ -268,11 +280,13 @@ bool key_packer_pack(KeyPacker *packer, Arena *scratch, const Batch *keys, uint6
     *fits = true;
     for (size_t at = 0; at < packer->field_count && *fits; at++) {
         const KeyField *field = &packer->fields[at];
-        KeyMatches matches;
-        if (!field->numbering) {
+        uint32_t numbers[BATCH_ROWS];
+        if (field->is_code) {
+            *fits = !pack_numbers(field, fields.columns[at]->values, keys->rows, packed);
+        } else if (!field->numbering) {
             *fits = !pack_distances(field, vector_flatten(scratch, fields.columns[at]), packed);
-        } else if (numbering_find(field->numbering, scratch, fields.columns[at], &matches, err)) {
-            *fits = !pack_numbers(field, matches.ids, keys->rows, packed);
+        } else if (numbering_find(field->numbering, scratch, fields.columns[at], numbers, err)) {
+            *fits = !pack_numbers(field, numbers, keys->rows, packed);
         } else {
             return false;
         }

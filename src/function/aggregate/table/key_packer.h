@@ -18,6 +18,7 @@ typedef struct KeyPacker {
     bool usable; /* false for good once the keys have needed more than 64 bits, or a column has had too many values */
 } KeyPacker;
 
+/* A column of strings must come as its codes: see key_coder.h. */
 void key_packer_init(KeyPacker *packer, Arena *arena, TypeList key_types);
 /* Forgets what it has seen, where that could make later keys needlessly wide. The layout stays. */
 void key_packer_clear(KeyPacker *packer);

@@ -54,6 +54,12 @@ size_t key_store_size(const KeyStore *store) {
     return size;
 }
 
+void key_store_replace_column(KeyStore *store, size_t position, VectorBuilder *column) {
+    store->columns[position] = column;
+    store->slots.size = 0;
+    store->indexed = 0;
+}
+
 Batch key_store_slice(KeyStore *store, Arena *scratch, uint32_t first, uint32_t count) {
     ASSERT(first + count <= store->count || store->column_count == 0);
     Batch keys = batch_new(scratch, store->column_count, count);

@@ -28,6 +28,9 @@ void key_store_init(KeyStore *store, Arena *arena, TypeList types);
 void key_store_clear(KeyStore *store);
 size_t key_store_size(const KeyStore *store);
 
+/* `column` has a value for each key, which tells the keys apart as the old one did. */
+void key_store_replace_column(KeyStore *store, size_t position, VectorBuilder *column);
+
 /* `count` keys from `first`. The batch lives in `scratch`, and is valid until the store is next changed. */
 Batch key_store_slice(KeyStore *store, Arena *scratch, uint32_t first, uint32_t count);
 
