@@ -74,10 +74,11 @@ static bool is_all_parquet(const Plan *scan) {
     return scan->scan.source->format && !strcmp(scan->scan.source->format->name, "parquet");
 }
 
+/* A rewrite may have put one scan on both sides of a join, and its columns then have the uses of both. */
 static void note_scan(FieldPruning *pruning, const Plan *scan) {
     for (size_t at = 0; at < scan->scan.source->data_schema->fields.count; at++) {
         const Expr *column = scan->columns.items[at];
-        if (holds_struct(column->type)) {
+        if (holds_struct(column->type) && !use_of(pruning, column)) {
             node_map_put_by_number(&pruning->uses, column->id, use_new(pruning->arena, column->type));
         }
     }

@@ -97,10 +97,12 @@ static bool has_wide_rows(const Plan *plan) {
     return size >= WIDE_ROW;
 }
 
+static bool has_plain_order(const Type *type) { return !type_is_nested(type) && type->id != TYPE_CALENDAR; }
+
 static bool wants_only_first_rows(const Plan *window) {
     size_t first_order = plan_partition_key_count(window);
     return window->window.rank_limit == 1 && first_order > 0 && first_order < window->window.keys.count &&
-           !type_is_nested(expr_child(window->window.keys.items[first_order], 0)->type) &&
+           has_plain_order(expr_child(window->window.keys.items[first_order], 0)->type) &&
            is_cheap_to_repeat(plan_child(window, 0)) && has_wide_rows(plan_child(window, 0));
 }
 

@@ -28,7 +28,7 @@ static Present *find_present(WindowCall *call, const Expr *value, Error *err) {
         }
         for (uint32_t row = 0; row < piece.count; row++) {
             uint64_t has_value = vector_is_valid(values, row);
-            present->marks[(first + row) / 64] |= has_value << (row % 64);
+            present->marks[(first + row) / 64] |= has_value << ((first + row) % 64);
             present->total += (uint32_t)has_value;
         }
         arena_reset(scratch);

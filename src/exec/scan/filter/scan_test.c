@@ -1,6 +1,8 @@
 /* Applies each kind of test to rows and to statistics. */
 #include "exec/scan/filter/scan_test.h"
 
+#include "eval/slices.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -40,7 +42,7 @@ static OrderKey order_key_of(const Expr *key, const Vector *values) {
 const OrderKey *scan_test_keys(const ScanTest *test, Arena *scratch, const Batch *batch) {
     Batch values;
     Error left_to_the_sort;
-    if (!evaluator_run(test->evaluator, batch, &values, &left_to_the_sort)) {
+    if (!evaluator_try(test->evaluator, batch, &values, &left_to_the_sort)) {
         return NULL;
     }
     OrderKey *keys = ARENA_ARRAY(scratch, OrderKey, test->keys.count);

@@ -38,7 +38,7 @@ MUST_USE bool scan_test_prepare(ScanTest *test, Arena *arena, Error *err);
 /* `batch` has a place for each of the leaf's columns, and those that the test reads. `room` is for BATCH_ROWS rows. */
 MUST_USE bool scan_test_select(const ScanTest *test, Arena *scratch, const Batch *batch, uint32_t *room,
                                Selection *kept, Error *err);
-/* The keys of a test with a bound. NULL if they cannot be computed for every row. */
+/* The keys of a test with a bound. NULL if they cannot be computed for every row, or are too large. */
 const OrderKey *scan_test_keys(const ScanTest *test, Arena *scratch, const Batch *batch);
 
 /* `room` has a place for each of the leaf's columns, whose contents are lost. */
