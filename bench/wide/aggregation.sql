@@ -17,7 +17,7 @@ SELECT l_comment, count(*) c FROM lineitem GROUP BY 1 ORDER BY c DESC, 1 LIMIT 3
 SELECT o_clerk, o_orderdate, o_orderpriority, count(*) c FROM orders GROUP BY 1, 2, 3 ORDER BY c DESC, 1, 2, 3 LIMIT 3
 -- null_keys
 SELECT count(*), max(s) FROM (SELECT sum(nullif(l_linenumber, 2)) s FROM lineitem GROUP BY nullif(l_suppkey % 1000, 7), nullif(l_shipmode, 'AIR'))
--- decimal_keys
+-- double_keys
 SELECT count(*), max(c) FROM (SELECT count(*) c FROM lineitem GROUP BY CAST(l_extendedprice AS DOUBLE))
 -- struct_keys
 SELECT count(*), max(c) FROM (SELECT count(*) c FROM lineitem GROUP BY named_struct('a', l_suppkey, 'b', l_shipmode))
@@ -99,3 +99,5 @@ SELECT count(*), sum(s) FROM (SELECT sum(l_quantity) s FROM lineitem GROUP BY GR
 SELECT l_returnflag, round(sum(CAST(l_tax AS DOUBLE))), round(avg(CAST(l_quantity AS DOUBLE)), 4), max(CAST(l_extendedprice AS DOUBLE)) FROM lineitem GROUP BY 1 ORDER BY 1
 -- text_bounds
 SELECT min(l_comment), max(l_comment), max(l_shipinstruct), min(l_shipmode) FROM lineitem
+-- wide_decimal_keys
+SELECT count(*), max(c) FROM (SELECT count(*) c FROM lineitem GROUP BY CAST(l_quantity AS DECIMAL(30, 2)) * l_linenumber)

@@ -40,6 +40,7 @@ KEYS = {
     "sparse div 10000000000000000, few": lambda row: (int(row["sparse"] / 10**16), row["few"]),
     "IF(id % 2 = 0, 0, id)": lambda row: row["id"] * (row["id"] % 2),
     "word, n": lambda row: (row["word"], row["n"]),
+    "IF(id < 8000, CAST(n AS DECIMAL(38, 0)), wide)": lambda row: row["n" if row["id"] < 8000 else "wide"],
     "text": lambda row: row["text"],
     "-(id div 4), string(id div 8)": lambda row: row["id"] // 4,
     "IF(few = 0, NULL, struct(n % 2 = 0, word))": lambda row: row["few"] and (row["n"] and row["n"] % 2, row["word"]),

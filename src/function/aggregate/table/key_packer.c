@@ -3,6 +3,7 @@
 
 #include "base/os/simd.h"
 #include "function/aggregate/table/numbering.h"
+#include "vector/narrowing.h"
 #include "vector/widen.h"
 
 enum { MOST_NUMBERED = 1 << 15, LOOSENING_BITS = 12 };
@@ -34,9 +35,17 @@ static void add_field_types(Arena *arena, const Type *type, TypeList *types) {
     }
 }
 
+/* Most values of a wide decimal type fit a word. It stays as it is if one does not. */
+static const Vector *in_words(Arena *scratch, const Vector *wide) {
+    wide = vector_flatten(scratch, wide);
+    return vector_with_width(scratch, wide, type_narrowest(scratch, wide, type_of(TYPE_BIGINT)));
+}
+
+static bool is_too_wide(const Vector *field) { return field->type->storage == STORAGE_INT128; }
+
 static void add_field_columns(Arena *scratch, const Vector *column, Batch *fields) {
     if (column->type->id != TYPE_STRUCT) {
-        fields->columns[fields->column_count++] = column;
+        fields->columns[fields->column_count++] = is_too_wide(column) ? in_words(scratch, column) : column;
         return;
     }
     column = vector_flatten(scratch, column);
@@ -82,7 +91,7 @@ void key_packer_init(KeyPacker *packer, Arena *arena, TypeList key_types) {
     *packer =
         (KeyPacker){.field_count = types.count, .fields = ARENA_ARRAY(arena, KeyField, types.count), .usable = true};
     for (size_t at = 0; at < types.count; at++) {
-        if (types.items[at]->storage > STORAGE_INT64) {
+        if (types.items[at]->storage > STORAGE_INT128) {
             packer->fields[at].numbering = numbering_new(arena, types.items[at]);
         }
     }
@@ -133,16 +142,18 @@ static ALWAYS_INLINE void span_widen_body(Span *span, const Vector *flat) {
 }
 SIMD_PROCEDURE(span_widen, (Span * span, const Vector *flat), (span, flat))
 
-static void widen_spans(const KeyPacker *packer, Arena *scratch, const Batch *keys, Span *spans) {
+static void widen_spans(KeyPacker *packer, Arena *scratch, const Batch *keys, Span *spans) {
     Batch fields = fields_of(packer, scratch, keys);
     for (size_t at = 0; at < packer->field_count; at++) {
-        if (!packer->fields[at].numbering) {
+        if (is_too_wide(fields.columns[at])) {
+            packer->usable = false;
+        } else if (!packer->fields[at].numbering) {
             span_widen(&spans[at], vector_flatten(scratch, fields.columns[at]));
         }
     }
 }
 
-static Span *spans_of(const KeyPacker *packer, Arena *scratch, KeyStore *store, const Batch *keys) {
+static Span *spans_of(KeyPacker *packer, Arena *scratch, KeyStore *store, const Batch *keys) {
     Span *spans = ARENA_ARRAY(scratch, Span, packer->field_count);
     for (size_t at = 0; at < packer->field_count; at++) {
         spans[at] = (Span){.low = INT64_MAX, .high = INT64_MIN, .has_null = false};
@@ -284,7 +295,8 @@ bool key_packer_pack(KeyPacker *packer, Arena *scratch, const Batch *keys, uint6
         if (field->is_code) {
             *fits = !pack_numbers(field, fields.columns[at]->values, keys->rows, packed);
         } else if (!field->numbering) {
-            *fits = !pack_distances(field, vector_flatten(scratch, fields.columns[at]), packed);
+            *fits = !is_too_wide(fields.columns[at]) &&
+                    !pack_distances(field, vector_flatten(scratch, fields.columns[at]), packed);
         } else if (numbering_find(field->numbering, scratch, fields.columns[at], numbers, err)) {
             *fits = !pack_numbers(field, numbers, keys->rows, packed);
         } else {
