@@ -207,8 +207,10 @@ static void make_schemas(LayoutBuilder *builder, StreamLayout *stream, size_t nu
     }
 }
 
+/* Many keys are never dense together, and restoring the bits would mean hashing them all once more. */
 static size_t choose_integer_key(TypeList types) {
-    for (Storage storage = STORAGE_INT64; storage >= STORAGE_INT32; storage--) {
+    enum { MOST_KEYS = 4 };
+    for (Storage storage = STORAGE_INT64; types.count <= MOST_KEYS && storage >= STORAGE_INT32; storage--) {
         for (size_t at = 0; at < types.count; at++) {
             if (types.items[at]->storage == storage) {
                 return at;

@@ -57,7 +57,7 @@ typedef struct ResultLayout {
 typedef struct AggregateLayout {
     ExprList inputs; /* what is evaluated for each batch: the keys, then arguments and filters */
     TypeList key_types;
-    size_t integer_key; /* the first of the widest keys of 32 or 64 bits, or NO_COLUMN */
+    size_t integer_key; /* the key whose low bits the bucket stands for, or NO_COLUMN */
     LIST_OF(StreamLayout) streams;
     LIST_OF(ResultLayout) results;
     size_t group_size; /* of all streams */
