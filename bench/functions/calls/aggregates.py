@@ -61,4 +61,12 @@ CALLS: Calls = {
     # These are only for grouping sets, which bench/wide/aggregation.sql times.
     "grouping": [],
     "grouping_id": [],
+    # Other names of those above.
+    "every": [Call("every(flag)", "bool_and(flag)")],
+    **{name: [Call(f"{name}(flag)", "bool_or(flag)")] for name in ("any", "some")},
+    "std": [Call("std(unit)", "stddev(unit)")],
+    "first_value": [Call("first_value(price)", "first(price)", is_compared=False)],
+    "last_value": [Call("last_value(price)", "last(price)", is_compared=False)],
+    "string_agg": [Call("string_agg(word2, ' ')", is_compared=False)],
+    "percentile_approx": [Call("percentile_approx(big, 0.5, 100)", "approx_quantile(big, 0.5)", is_compared=False)],
 }
