@@ -317,6 +317,10 @@ static uint64_t hash_field(const NodeField *field, const Expr *expr) {
         }
         return hash;
     }
+    case NODE_EXPR: {
+        const Expr *part = NODE_GET(Expr *, expr, field);
+        return part ? expr_hash(part) : 0;
+    }
     case NODE_EXPR_LIST: {
         uint64_t hash = 0;
         ExprList list = NODE_GET(ExprList, expr, field);
