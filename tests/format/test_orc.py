@@ -1,6 +1,7 @@
 """ORC files pass between this engine and pyarrow with equal values."""
 
 import datetime
+import itertools
 import os
 
 import pyarrow as pa
@@ -196,3 +197,14 @@ def test_conversions_take_wall_times_from_the_machines_zone(firesteel):
     script = read_as({"a": "TIMESTAMP", "b": "BIGINT", "c": "STRING"}, "1, timestamp_seconds(1), timestamp_seconds(1)")
     tokyo = os.environ | {"TZ": "Asia/Tokyo"}
     assert firesteel.sql(script, env=tokyo) == ["1969-12-31 15:00:01\t1\t1970-01-01 09:00:01"]
+
+
+@pytest.mark.parametrize("light_rows", [0, 200_000])
+def test_long_arrays_are_read_a_few_rows_at_a_time(firesteel, light_rows):
+    sizes = [2500] * 2000 + [0] * light_rows
+    offsets = pa.array(itertools.accumulate(sizes, initial=0), pa.int32())
+    table = pa.table({"id": range(len(sizes)), "items": pa.ListArray.from_arrays(offsets, pa.repeat(3, sum(sizes)))})
+    path = firesteel.folder / "arrays.orc"
+    orc.write_table(table, path)
+    query = f"SELECT count(*), sum(size(items)), max(array_max(items)) FROM orc.`{path}` WHERE id BETWEEN 1990 AND 1999"
+    assert firesteel.sql(query, "--driver-memory", "32m") == ["10\t25000\t3"]

@@ -59,6 +59,10 @@ MUST_USE const Vector *column_reader_read(ColumnReader *reader, Arena *scratch, 
 MUST_USE bool column_reader_open_field(StripeContext *context, const OrcType *parent, const Field *field,
                                        size_t position, Str name, ColumnReader **reader, Error *err);
 
+/* In batch_size.c. About the most bytes that a column's vectors take for BATCH_ROWS rows of the stripe. `reader` may be
+ * NULL, and is not advanced. A dictionary does not count, since batches share it. */
+double orc_full_batch_size(const OrcStripe *stripe, const ColumnReader *reader);
+
 /* For value_readers.c, which sets up a column that is not nested. */
 MUST_USE bool value_reader_open(ColumnReader *reader, Error *err);
 IntegerDecoder *column_reader_integers(const ColumnReader *reader, OrcStreamKind kind, bool is_signed);

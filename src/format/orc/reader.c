@@ -3,6 +3,7 @@
 
 #include "base/text/protobuf.h"
 #include "format/orc/column_reader.h"
+#include "rdd/task.h"
 
 typedef struct OrcColumnRead {
     const Type *type;
@@ -16,6 +17,7 @@ typedef struct OrcReader {
     OrcColumnRead *columns;
     uint64_t batch_row;
     uint32_t batch_rows;
+    uint32_t full_batch_rows; /* of every batch but the last */
     uint64_t rows;
 } OrcReader;
 
@@ -98,12 +100,16 @@ Reader *orc_open_reader(Arena *arena, const ReadRequest *request, Error *err) {
     reader->context.offset = stripe->streams.offset;
     growable_init(&reader->context.source.compressed, arena);
     bool ok = request->column_count == 0 || read_stripe_footer(&reader->context, stripe, err);
+    double full_size = 0;
     for (size_t at = 0; ok && at < request->column_count; at++) {
         const Field *field = &request->schema->fields.items[request->columns[at]];
         reader->columns[at].type = field->type;
         ok = column_reader_open_field(&reader->context, tail->types, field, request->columns[at], field->name,
                                       &reader->columns[at].reader, err);
+        full_size += ok ? orc_full_batch_size(stripe, reader->columns[at].reader) : 0;
     }
+    double fitting_rows = (double)batch_byte_limit(arena_budget(arena)) * BATCH_ROWS / MAX(full_size, 1);
+    reader->full_batch_rows = (uint32_t)MIN(MAX(fitting_rows, 1), BATCH_ROWS);
     return ok ? (Reader *)reader : NULL;
 }
 
@@ -111,15 +117,16 @@ bool orc_next(Reader *reader, uint32_t *rows, Error *err) {
     OrcReader *orc = (OrcReader *)reader;
     arena_reset(orc->batch_arena);
     orc->batch_row += orc->batch_rows;
-    *rows = orc->batch_rows = (uint32_t)MIN(orc->rows - orc->batch_row, BATCH_ROWS);
+    *rows = orc->batch_rows = (uint32_t)MIN(orc->rows - orc->batch_row, orc->full_batch_rows);
     return arena_check(orc->context.arena, err);
 }
 
 /* The batches in which a column was not asked for are decoded only if a later one is. */
 static bool catch_up(OrcReader *orc, OrcColumnRead *column, Error *err) {
-    for (; column->row < orc->batch_row; column->row += BATCH_ROWS) {
+    for (; column->row < orc->batch_row; column->row += orc->full_batch_rows) {
         Arena *scratch = arena_child(orc->batch_arena);
-        bool ok = column_reader_read(column->reader, scratch, BATCH_ROWS, (Selection){.rows = NULL, .count = 1}, err);
+        bool ok = column_reader_read(column->reader, scratch, orc->full_batch_rows,
+                                     (Selection){.rows = NULL, .count = 1}, err);
         arena_free(scratch);
         if (!ok) {
             return false;

@@ -17,7 +17,8 @@ typedef enum StatisticsField {
     FIELD_STRINGS,
     FIELD_DECIMALS = 6,
     FIELD_DATES,
-    FIELD_TIMESTAMPS = 9,
+    FIELD_BINARY,
+    FIELD_TIMESTAMPS,
     FIELD_HAS_NULL,
     FIELD_COUNT
 } StatisticsField;
@@ -139,4 +140,19 @@ ColumnStatistics orc_statistics(Arena *arena, const FormatContext *context, cons
         add_bounds(arena, kind, fields[kind].bytes, type, &statistics);
     }
     return statistics;
+}
+
+OrcAmounts orc_amounts(const OrcStripe *stripe, uint32_t column) {
+    enum { BINARY_SUM = 1, STRING_SUM = 3 };
+    ProtoField fields[FIELD_COUNT], details[STRING_SUM + 1];
+    if (column >= stripe->statistics.count || !index_fields(stripe->statistics.items[column], fields, FIELD_COUNT)) {
+        return (OrcAmounts){0};
+    }
+    OrcAmounts amounts = {.values = fields[FIELD_VALUE_COUNT].value};
+    bool is_binary = fields[FIELD_BINARY].number;
+    Str message = fields[is_binary ? FIELD_BINARY : FIELD_STRINGS].bytes;
+    if (message.data && index_fields(message, details, COUNT_OF(details))) {
+        amounts.bytes = (uint64_t)MAX(zigzag_decode(details[is_binary ? BINARY_SUM : STRING_SUM].value), 0);
+    }
+    return amounts;
 }
