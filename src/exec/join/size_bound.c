@@ -1,5 +1,6 @@
 /* size_bound.c: a generous bound on the size of a build side, so that a small one need not be measured first. */
 #include "exec/join/join.h"
+#include "rdd/block/block_store.h"
 
 #include <math.h>
 
@@ -13,7 +14,7 @@ enum { AMPLE_ROOM = 512 << 20 };
 
 typedef struct SizeBound {
     double size;
-    double pair_share;
+    bool has_ample_room;
 } SizeBound;
 
 static bool makes_values_of_any_size(const Expr *expr, UNUSED void *context) {
@@ -31,20 +32,45 @@ static double most_pairs_size(const Plan *join) {
     return pairs * plan_estimated_size(join) / fmax(join->estimated_rows, 1);
 }
 
+static bool gives_values_of_any_size(const Plan *plan) {
+    bool gives = false;
+    for (size_t at = 0; at < plan->output.count; at++) {
+        gives |= plan->output.items[at]->type->storage >= STORAGE_STRING;
+    }
+    return gives;
+}
+
+static double stored_size(const Plan *plan) {
+    const StoredRows *rows = plan_handle(plan) ? plan_handle(plan)->rows : NULL;
+    double size = 0;
+    for (size_t at = 0; rows && at < rows->count; at++) {
+        size += (double)block_size(rows->items[at]->block);
+    }
+    return size;
+}
+
 static bool add_input_size(const Plan *plan, void *context) {
     SizeBound *bound = context;
+    if ((plan->kind == PLAN_SCAN || plan->kind == PLAN_STORED) && gives_values_of_any_size(plan)) {
+        /* Long values can be compressed far beyond the margin. */
+        if (!bound->has_ample_room) {
+            return true;
+        }
+        bound->size += stored_size(plan);
+    }
     for (size_t at = 0; plan_listing(plan) && at < plan_listing(plan)->files.count; at++) {
         bound->size += SIZE_MARGIN * (double)plan_listing(plan)->files.items[at].status.size;
     }
     bound->size += (plan_listing(plan) ? 1 : SIZE_MARGIN) * plan_estimated_size(plan);
-    bound->size += plan->kind == PLAN_JOIN ? bound->pair_share * most_pairs_size(plan) : 0;
+    double pair_share = bound->has_ample_room ? LIKELY_PAIR_SHARE : 1;
+    bound->size += plan->kind == PLAN_JOIN ? pair_share * most_pairs_size(plan) : 0;
     bool has_no_bound = plan->kind == PLAN_GENERATE || plan->kind == PLAN_SCRIPT || plan->kind == PLAN_PYTHON ||
                         plan->kind == PLAN_PYTHON_MAP;
     return has_no_bound || (!plan_listing(plan) && plan_any_expression(plan, makes_values_of_any_size, NULL));
 }
 
 bool join_table_surely_fits(const Plan *join, size_t room) {
-    SizeBound bound = {.pair_share = room < AMPLE_ROOM ? 1 : LIKELY_PAIR_SHARE};
+    SizeBound bound = {.has_ample_room = room >= AMPLE_ROOM};
     for (size_t key = 0; key < join->join.keys.count; key++) {
         if (expr_any(expr_child(join->join.keys.items[key], 1), makes_values_of_any_size, NULL)) {
             return false;

@@ -28,3 +28,20 @@ def test_a_range_join_of_sides_larger_than_the_memory(firesteel, kind):
     rows = firesteel.sql(TABLES + query, "--driver-memory", "24m", "--conf", "spark.local.dir=spill")
     assert rows == [str(COUNTS[kind])]
     assert not list(firesteel.folder.glob("spill/*"))
+
+
+def test_a_build_side_is_not_judged_by_its_compressed_size(firesteel):
+    firesteel.sql(
+        """CREATE TABLE padded USING parquet OPTIONS (compression 'zstd') AS
+           SELECT id, rpad(id, 40000, 'x') s FROM range(1000)"""
+    )
+    query = "SELECT sum(length(s || r.id % 2)) FROM range(100000) r JOIN padded p ON r.id = p.id"
+    assert firesteel.sql(query, "--driver-memory", "32m") == ["40001000"]
+
+
+def test_the_source_of_a_merge_may_have_rows_too_wide_to_broadcast(firesteel):
+    firesteel.sql("CREATE TABLE target USING parquet AS SELECT id, 'old' s FROM range(20000)")
+    source = "(SELECT id, rpad(id, 100000, 'x') s FROM range(400)) n"
+    merge = f"MERGE INTO target t USING {source} ON t.id = n.id WHEN MATCHED THEN UPDATE SET s = right(n.s, 1)"
+    firesteel.sql(merge, "--driver-memory", "32m")
+    assert firesteel.sql("SELECT count_if(s = 'x'), count(*) FROM target") == ["400\t20000"]
