@@ -6,6 +6,7 @@
 #include "exec/lower_plan.h"
 
 #include "eval/eval.h"
+#include "exec/first_distinct.h"
 #include "exec/join/filters.h"
 #include "exec/join/join.h"
 #include "exec/lineages.h"
@@ -294,7 +295,8 @@ static const Rdd *lower_branches(const Lowering *lowering, const Plan *plan, Joi
 static const Rdd *lower_first_rows(const Lowering *lowering, const Plan *plan, uint32_t count, Error *err) {
     bool sorts = plan->kind == PLAN_SORT && !plan->sort.within_partitions && plan->sort.keys.count > 0;
     if (!sorts && plan->kind != PLAN_PROJECT) {
-        return lower_plan(lowering, plan, err);
+        plan = first_distinct_plan(lowering, plan, count, err);
+        return plan ? lower_plan(lowering, plan, err) : NULL;
     }
     plan = without_subqueries(lowering, plan, err);
     if (!plan) {

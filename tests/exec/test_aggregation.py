@@ -154,3 +154,14 @@ def test_shared_work_gives_the_plain_answer(firesteel, sign):
     query = f"SELECT count(*), bit_xor(xxhash64(*)) FROM ({REWRITTEN[sign]})"
     assert sign in "".join(firesteel.sql(f"EXPLAIN {query}"))
     assert firesteel.sql(query) == firesteel.sql(query, "--conf", "spark.firesteel.optimizer=false")
+
+
+def test_distinct_under_a_limit_reads_on_where_the_first_rows_are_too_few(firesteel):
+    firesteel.sql(
+        "CREATE TABLE t USING parquet AS SELECT id % 500 mixed, id DIV 10000 runs FROM range(0, 400000, 1, 2)"
+    )
+    for column, groups in ("mixed", 500), ("runs", 40):
+        for limit in 1, 30, 600:
+            rows = firesteel.sql(f"SELECT DISTINCT {column} FROM t LIMIT {limit} OFFSET 2")
+            assert len(rows) == len(set(rows)) == min(limit, groups - 2)
+            assert set(map(int, rows)) <= set(range(groups))
