@@ -1,5 +1,5 @@
 /* columns.c: drops the columns that nothing reads, and the projections that compute nothing. */
-#include "optimize/rewrites.h"
+#include "optimize/join/unique_rows.h"
 
 /* The result gives at least those of its columns that are in `needed`. */
 static const Plan *prune(Optimizer *optimizer, const Plan *plan, const ColumnMap *needed);
@@ -54,10 +54,14 @@ static const Plan *prune_project(Optimizer *optimizer, const Plan *plan, const C
     return only_chooses(node.project.items) ? child : plan_project(arena, child, node.project.items);
 }
 
+static bool is_unread_outer_join(Arena *arena, const Plan *plan, const ColumnMap *needed) {
+    return plan_is_any_join(plan) && plan->join.type == JOIN_LEFT_OUTER &&
+           !expr_list_among(arena, plan_child(plan, 1)->output, needed).count;
+}
+
 /* For a reader to whom repeats do not matter: a left outer join of which it needs only the left side does nothing. */
 static const Plan *without_unread_joins(Optimizer *optimizer, const Plan *plan, const ColumnMap *needed) {
-    while (plan_is_any_join(plan) && plan->join.type == JOIN_LEFT_OUTER &&
-           !expr_list_among(optimizer->arena, plan_child(plan, 1)->output, needed).count) {
+    while (is_unread_outer_join(optimizer->arena, plan, needed)) {
         plan = prune(optimizer, plan_child(plan, 0), needed);
     }
     return plan;
@@ -123,6 +127,9 @@ static const Plan *prune_children(Optimizer *optimizer, const Plan *node) {
 
 static const Plan *prune(Optimizer *optimizer, const Plan *plan, const ColumnMap *needed) {
     Arena *arena = optimizer->arena;
+    if (is_unread_outer_join(arena, plan, needed) && join_gives_left_rows_once(arena, plan)) {
+        return prune(optimizer, plan_child(plan, 0), needed);
+    }
     Plan node = *plan;
     node.output = plan->kind == PLAN_PROJECT ? plan->output : distinct_among(arena, plan->output, needed);
     switch (plan->kind) {

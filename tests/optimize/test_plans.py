@@ -77,3 +77,11 @@ def test_a_cache_is_estimated_from_the_bounds_of_its_columns(firesteel):
     lines = firesteel.sql("""CACHE TABLE t AS SELECT id, id % 10 AS digit FROM range(10000);
         EXPLAIN SELECT id FROM t WHERE digit = 3 AND id < 5000""")
     assert any(re.search(r"Stored .*\(about (49|50)\d rows\)", line) for line in lines), lines
+
+
+def test_an_unread_left_join_to_unique_keys_is_dropped(explain):
+    totals = "(SELECT shop, day, sum(amount) n FROM sales GROUP BY shop, day) t"
+    assert "Join" not in explain(
+        f"SELECT region FROM shops s LEFT JOIN {totals} ON s.shop = t.shop AND day = int(region)"
+    )
+    assert "Join" in explain(f"SELECT region FROM shops s LEFT JOIN {totals} ON s.shop = t.shop")

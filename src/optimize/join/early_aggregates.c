@@ -25,6 +25,7 @@ enum {
     NUMBER_KEY_COST = 1,
     STRING_KEY_COST = 4,
     UNCACHED_ROW_COST = 4,
+    UNCACHED_STRING_COST = 12, /* more for each key, whose bytes lie apart from its row */
     GROUP_COST = 50,
     RANKED_PROBE_COST = 2,
     HASHED_PROBE_COST = 10,
@@ -43,8 +44,9 @@ typedef struct Step {
 
 static double row_cost(ExprList keys, double groups) {
     double cost = ROW_COST + (groups > CACHED_GROUPS ? UNCACHED_ROW_COST : 0);
+    double string_cost = STRING_KEY_COST + (groups > CACHED_GROUPS ? UNCACHED_STRING_COST : 0);
     for (size_t at = 0; at < keys.count; at++) {
-        cost += keys.items[at]->type->storage >= STORAGE_STRING ? STRING_KEY_COST : NUMBER_KEY_COST;
+        cost += keys.items[at]->type->storage >= STORAGE_STRING ? string_cost : NUMBER_KEY_COST;
     }
     return cost;
 }

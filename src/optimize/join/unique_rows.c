@@ -1,6 +1,6 @@
-/* unique_rows.c: removes a DISTINCT of rows that are all different already, as those of a chain of set operations are.
- */
-#include "optimize/rewrites.h"
+/* unique_rows.c: finds the columns in which a plan's rows all differ, and removes a DISTINCT of such rows, as those of
+ * a chain of set operations are. */
+#include "optimize/join/unique_rows.h"
 
 /* Whether no two rows have the same values in `columns`. */
 static bool are_unique(Arena *arena, const Plan *plan, const ColumnMap *columns) {
@@ -23,6 +23,27 @@ static bool are_unique(Arena *arena, const Plan *plan, const ColumnMap *columns)
     }
     default: return false;
     }
+}
+
+bool join_gives_left_rows_once(Arena *arena, const Plan *plan) {
+    if (plan->kind != PLAN_JOIN || plan->join.type != JOIN_LEFT_OUTER || plan->join.ranking || plan->join.calls.count ||
+        !plan_node_is_deterministic(plan)) {
+        return false;
+    }
+    ExprList conditions = expr_conjuncts(arena, plan->join.condition);
+    list_append(arena, &conditions, plan->join.keys);
+    ColumnMap left = column_map_of(arena, plan_child(plan, 0)->output), fixed = {.arena = arena};
+    for (size_t at = 0; at < conditions.count; at++) {
+        const Expr *condition = conditions.items[at];
+        for (size_t side = 0; side < 2 && expr_calls(condition, "="); side++) {
+            const Expr *column = expr_child(condition, side), *other = expr_child(condition, !side);
+            if (column->kind == EXPR_COLUMN && expr_reads_only(other, &left) &&
+                !expr_contains_kind(other, EXPR_SUBQUERY)) {
+                column_map_add_read(&fixed, column);
+            }
+        }
+    }
+    return are_unique(arena, plan_child(plan, 1), &fixed);
 }
 
 const Plan *rewrite_remove_needless_distincts(Optimizer *optimizer, const Plan *plan) {
