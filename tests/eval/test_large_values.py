@@ -63,10 +63,17 @@ def test_one_value_that_does_not_fit_is_refused(firesteel, value):
     assert "UNABLE_TO_ACQUIRE_MEMORY" in firesteel.error(query, *SMALL)
 
 
-@pytest.mark.parametrize("size", ["300000", "300000 + int(id)"], ids=["constant", "column"])
-def test_a_signal_ends_an_expression_that_would_take_minutes(firesteel, size):
-    lists = f"sequence(1, {size})"
-    query = f"SELECT 'begun'; SELECT size(filter({lists}, x -> exists({lists}, y -> y = -x))) FROM range(1)"
+NESTED_LAMBDAS = "size(filter(sequence(1, {0}), x -> exists(sequence(1, {0}), y -> y = -x)))"
+SLOW_EXPRESSIONS = {
+    "constant": NESTED_LAMBDAS.format("300000"),
+    "column": NESTED_LAMBDAS.format("300000 + int(id)"),
+    "many matches": "regexp_count(repeat('a', 2000000 + int(id)), 'a(?=a*$)')",
+}
+
+
+@pytest.mark.parametrize("case", SLOW_EXPRESSIONS)
+def test_a_signal_ends_an_expression_that_would_take_minutes(firesteel, case):
+    query = f"SELECT 'begun'; SELECT {SLOW_EXPRESSIONS[case]} FROM range(1)"
     command = [firesteel.program, "sql", "-S", "-e", query]
     with subprocess.Popen(command, cwd=firesteel.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:

@@ -5,6 +5,7 @@
 #include "function/regex/pcre_syntax.h"
 #include "function/regex/subject.h"
 #include "function/regex/syntax/required_text.h"
+#include "io/file_scope.h"
 
 #include <utf8proc.h>
 
@@ -15,6 +16,8 @@
 enum { BYTE_SYMBOLS = 256, SYMBOL_MAX_SIZE = 3, WORD_SIZE = 8 };
 /* Sorting characters takes a time that grows with the sets times the symbols. */
 enum { MAX_SETS = 1 << 12 };
+/* Each match may look through the whole text, so those of a longer one can take minutes together. */
+enum { SHORT_TEXT_SIZE = 1 << 12 };
 
 struct Jit {
     Arena *arena;
@@ -170,6 +173,9 @@ JitAnswer jit_next(Jit *jit, const size_t **bounds) {
     Str subject = jit->subject;
     if (jit->from > subject.size) {
         return JIT_NO;
+    }
+    if (subject.size > SHORT_TEXT_SIZE && cancel_is_requested(file_scope()->cancel)) {
+        return JIT_DECLINES;
     }
     int result = pcre2_jit_match(jit->code, (PCRE2_SPTR)subject.data, subject.size, jit->from, 0, jit->groups, NULL);
     if (result == PCRE2_ERROR_NOMATCH) {

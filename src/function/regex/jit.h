@@ -21,5 +21,5 @@ typedef enum JitAnswer { JIT_YES, JIT_NO, JIT_DECLINES } JitAnswer;
 MUST_USE bool jit_begin(Jit *jit, Str text, bool is_ascii);
 
 /* Finds the next match in that text, and writes the offsets of the start and the end of each group, or SIZE_MAX. It
- * declines if the search takes too long or too much stack. */
+ * declines if the search takes too long or too much stack, or if the statement is cancelled. */
 MUST_USE JitAnswer jit_next(Jit *jit, const size_t **bounds);
