@@ -34,7 +34,8 @@ MUST_USE bool stage_complete(Stage *stage, Error *err);
 void stage_complete_from_sets(Stage *stage);
 /* Frees what the tasks of a stage that failed have added. */
 void stage_drop_blocks(Stage *stage);
-/* Frees the blocks and the broadcast value, with the help of `pool` unless that is NULL. The stage can then run again. */
+/* Frees the blocks and the broadcast value, with the help of `pool` unless that is NULL. The stage can then run again.
+ */
 void stage_release(Stage *stage, ThreadPool *pool);
 /* Hands the blocks, in order, to a caller who frees them. They must not be borrowed. */
 BlockList stage_take_blocks(Stage *stage);

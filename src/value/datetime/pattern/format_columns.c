@@ -81,14 +81,24 @@ static ALWAYS_INLINE void values_loop(ColumnWriter *writer, DateField field) {
 static ALWAYS_INLINE void compute_values(ColumnWriter *writer, DateField field) {
     switch (field) {
 #define CASE(name)                                                                                                     \
-    case FIELD_##name: values_loop(writer, FIELD_##name); break;
-        CASE(ERA)
-        CASE(QUARTER)
-        CASE(MONTH)
-        CASE(DAY) CASE(DAY_OF_YEAR) CASE(WEEKDAY) CASE(ALIGNED_WEEKDAY) CASE(HALF_DAY) CASE(HOUR) CASE(CLOCK_HOUR)
-            CASE(HALF_DAY_HOUR) CASE(HALF_DAY_CLOCK_HOUR) CASE(MINUTE) CASE(SECOND) CASE(MICROS)
+    case FIELD_##name: values_loop(writer, FIELD_##name); break
+        CASE(ERA);
+        CASE(QUARTER);
+        CASE(MONTH);
+        CASE(DAY);
+        CASE(DAY_OF_YEAR);
+        CASE(WEEKDAY);
+        CASE(ALIGNED_WEEKDAY);
+        CASE(HALF_DAY);
+        CASE(HOUR);
+        CASE(CLOCK_HOUR);
+        CASE(HALF_DAY_HOUR);
+        CASE(HALF_DAY_CLOCK_HOUR);
+        CASE(MINUTE);
+        CASE(SECOND);
+        CASE(MICROS);
 #undef CASE
-                default : values_loop(writer, FIELD_YEAR);
+    default: values_loop(writer, FIELD_YEAR);
     }
 }
 
