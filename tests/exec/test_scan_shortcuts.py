@@ -254,3 +254,20 @@ def test_large_rows_are_read_a_few_at_a_time(firesteel, kind):
     )
     query = f"SELECT sum({'length' if kind == 'strings' else 'size'}(v)) FROM parquet.`t.parquet`"
     assert firesteel.sql(query, "--driver-memory", "32m") == [str(1000 * len(large))]
+
+
+def test_columns_that_are_only_tested_for_null(firesteel):
+    path = firesteel.folder / "nulls.parquet"
+    rows = range(6000)
+    sparse = [None if row in (2500, 2501) or row >= 5000 else f"text {row}" for row in rows]
+    pq.write_table(pa.table({"id": rows, "full": rows, "sparse": sparse}), path, row_group_size=1000)
+    expected = {
+        "count_if(sparse IS NULL), sum(int(full IS NOT NULL)), count(sparse) FROM {}": ["1002\t6000\t4998"],
+        "count(full), count(sparse) FROM {} GROUP BY id % 2": ["3000\t2499"] * 2,
+        "count(full), sum(id) FROM {} WHERE full % 3000 = 1": ["2\t3002"],
+        "count(full), count(DISTINCT sparse), sum(nvl2(full, full, 0)) FROM {}": ["6000\t4998\t17997000"],
+        "count(full), count(id) FILTER (WHERE full < 7) FROM {}": ["6000\t7"],
+        "count(*) FROM {} GROUP BY sparse IS NULL ORDER BY 1": ["1002", "4998"],
+    }
+    for query, answer in expected.items():
+        assert firesteel.sql("SELECT " + query.format(f"parquet.`{path}`")) == answer

@@ -27,12 +27,34 @@ typedef struct FileScanner {
     const DataFile *file;
     ScannedFile open; /* it has no summary until `file` has been opened */
     size_t split;
-    uint64_t turn;          /* counts the splits and files whose statistics have been wanted */
-    KnownStatistics *known; /* for each column */
+    uint64_t turn;            /* counts the splits and files whose statistics have been wanted */
+    KnownStatistics *known;   /* for each column */
+    const Vector **stand_ins; /* a value for each column that is only tested for NULL, and NULL for the others */
     SplitReader reader;
     bool file_failed; /* and not one of the operators that its rows are pushed to */
     Arena *file_arena, *split_arena, *batch_arena;
 } FileScanner;
+
+static ColumnStatistics column_statistics(void *context, size_t column) {
+    FileScanner *scanner = context;
+    KnownStatistics *known = &scanner->known[column];
+    if (known->turn != scanner->turn) {
+        known->turn = scanner->turn;
+        known->statistics = scan_column_statistics(scanner->split_arena, &scanner->open, scanner->split, column);
+    }
+    return known->statistics;
+}
+
+static bool has_no_nulls(FileScanner *scanner, size_t column) {
+    ColumnStatistics statistics = column_statistics(scanner, column);
+    return statistics.has_value_count && statistics.null_count == 0;
+}
+
+static const Vector *any_value(Arena *arena, const Type *type) {
+    Vector *value = vector_new(arena, type, 1);
+    memset(value->values, 0, type->width);
+    return value;
+}
 
 static const Vector *fetch_column(void *context, size_t column, Selection selection, Error *err) {
     FileScanner *scanner = context;
@@ -41,6 +63,9 @@ static const Vector *fetch_column(void *context, size_t column, Selection select
         return vector_repeat(scanner->batch_arena,
                              value_null(scanner->batch_arena, scanner->plan->columns.items[column]->type), 0,
                              selection.count);
+    }
+    if (scanner->stand_ins[column] && has_no_nulls(scanner, column)) {
+        return vector_repeat(scanner->batch_arena, scanner->stand_ins[column], 0, selection.count);
     }
     if (column < data_columns) {
         const Vector *values =
@@ -54,16 +79,6 @@ static const Vector *fetch_column(void *context, size_t column, Selection select
 
 static ColumnFetcher fetcher_of(FileScanner *scanner) {
     return (ColumnFetcher){.fetch = fetch_column, .context = scanner};
-}
-
-static ColumnStatistics column_statistics(void *context, size_t column) {
-    FileScanner *scanner = context;
-    KnownStatistics *known = &scanner->known[column];
-    if (known->turn != scanner->turn) {
-        known->turn = scanner->turn;
-        known->statistics = scan_column_statistics(scanner->split_arena, &scanner->open, scanner->split, column);
-    }
-    return known->statistics;
 }
 
 /* Of one split, or of the whole file before it is opened. */
@@ -210,6 +225,13 @@ static bool scan_open(Operator *self, Error *err) {
     scanner->scan_filter = scan_filter_open(self, plan, parameters->order, err);
     if (!scanner->scan_filter) {
         return false;
+    }
+    scanner->stand_ins = ARENA_ARRAY(arena, const Vector *, plan->columns.count);
+    for (size_t at = 0; at < parameters->null_tested.count; at++) {
+        uint32_t column = parameters->null_tested.items[at];
+        if (column < plan->scan.source->data_schema->fields.count && !scan_filter_tests(scanner->scan_filter, column)) {
+            scanner->stand_ins[column] = any_value(arena, plan->columns.items[column]->type);
+        }
     }
     size_t data_columns = plan->scan.source->data_schema->fields.count;
     uint32_t *columns = ARENA_ARRAY(arena, uint32_t, data_columns), count = 0;

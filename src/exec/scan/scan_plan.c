@@ -109,6 +109,10 @@ static bool encode_scan(const void *parameters, Buffer *out, Error *err) {
         buffer_put_number(out, scan->totals.items[at].kind);
         buffer_put_number(out, scan->totals.items[at].column);
     }
+    buffer_put_number(out, scan->null_tested.count);
+    for (size_t at = 0; at < scan->null_tested.count; at++) {
+        buffer_put_number(out, scan->null_tested.items[at]);
+    }
     buffer_put_number(out, scan->keeps_rows);
     buffer_put_number(out, scan->order != NULL);
     return plan_encode(scan->plan, out, err) && (!scan->order || plan_encode(scan->order, out, err));
@@ -126,6 +130,9 @@ static const void *decode_scan(ByteReader *in, Arena *arena, Error *err) {
     for (size_t left = bytes_get_count(in); left > 0; left--) {
         TotalKind kind = (TotalKind)bytes_get_number(in);
         list_push(arena, &scan->totals, (Total){.kind = kind, .column = (uint32_t)bytes_get_number(in)});
+    }
+    for (size_t left = bytes_get_count(in); left > 0; left--) {
+        list_push(arena, &scan->null_tested, (uint32_t)bytes_get_number(in));
     }
     scan->keeps_rows = bytes_get_number(in);
     bool has_order = bytes_get_number(in);

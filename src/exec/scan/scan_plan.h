@@ -37,6 +37,7 @@ typedef struct ScanParameters {
     const Plan *order; /* may be NULL; see scan_filter_open */
     bool keeps_rows;   /* with an order: each row that it gives reaches the sink */
     Totals totals;     /* if there are any, it gives a column for each in place of the plan's: see totals.h */
+    LIST_OF(uint32_t) null_tested; /* positions among the plan's columns: see null_tests.h */
 } ScanParameters;
 
 extern const ParameterCodec scan_parameters;

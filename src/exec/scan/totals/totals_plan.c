@@ -3,6 +3,7 @@
 #include "exec/scan/leaves.h"
 #include "exec/scan/scan_plan.h"
 #include "exec/scan/through_projections.h"
+#include "exec/scan/totals/null_tests.h"
 
 typedef struct TotalsPlan {
     Arena *arena;
@@ -141,7 +142,8 @@ const Rdd *lower_any_aggregate(const Lowering *lowering, const Plan *plan, const
     ExprList items = applies ? restate_over_scan(arena, plan, &scan) : (ExprList){0}, keys = {0};
     TotalsPlan planned = {.arena = arena,
                           .scan = items.count ? ((const ScanParameters *)scan->parameters)->plan : NULL};
-    applies = planned.scan && may_give_totals(planned.scan);
+    bool trusts_statistics = planned.scan && may_give_totals(planned.scan);
+    applies = trusts_statistics;
     for (size_t at = 0; applies && at < plan->aggregate.keys.count; at++) {
         applies = add_key(&planned, items.items[at]);
         list_push(arena, &keys, expr_alias(arena, items.items[at], plan->output.items[at]->name));
@@ -151,6 +153,8 @@ const Rdd *lower_any_aggregate(const Lowering *lowering, const Plan *plan, const
     for (size_t at = keys.count; applies && at < items.count; at++) {
         applies = add_call(&planned, items.items[at], plan->output.items[at]);
     }
-    return applies && planned.totals.count > 0 ? lower_totals(lowering, plan, &planned, keys, scan, err)
-                                               : lower_aggregate(lowering, plan, input, err);
+    if (applies && planned.totals.count > 0) {
+        return lower_totals(lowering, plan, &planned, keys, scan, err);
+    }
+    return lower_aggregate(lowering, plan, trusts_statistics ? null_tests_attach(lowering, plan, input) : input, err);
 }
