@@ -137,6 +137,18 @@ def within_budget(runner: Runner, threads: int) -> Runner:
     return run
 
 
+def remembered(runner: Runner) -> Runner:
+    """Later runs give the first one's outcome."""
+    outcomes: list[Outcome] = []
+
+    def run(settings: Settings, folder: Path) -> Outcome:
+        if not outcomes:
+            outcomes.append(runner(settings, folder))
+        return outcomes[0]
+
+    return run
+
+
 def memory(settings: Settings) -> list[Job]:
     rows = int(ROWS_AT_SCALE_1 * settings.scale)
     folder = settings.data / f"wide{settings.scale:g}"
@@ -146,8 +158,9 @@ def memory(settings: Settings) -> list[Job]:
     runners = {name: partial(measured, view + script.format(rows=rows)) for name, script in SCRIPTS.items()}
     runners["sessions"] = partial(in_sessions, view, [SCRIPTS[name] for name in TOGETHER])
     limit = ("--driver-memory", f"{BUDGET >> 20}m")
+    unlimited = {name: remembered(runner()) for name, runner in runners.items()}
     return [
-        Job(f"{name}@{threads}", within_budget(runner(*limit), threads), runner(), "in memory")
+        Job(f"{name}@{threads}", within_budget(runner(*limit), threads), unlimited[name], "in memory")
         for name, runner in runners.items()
         for threads in THREADS
     ]
