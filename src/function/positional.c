@@ -2,6 +2,7 @@
  * A generator starts from its seed plus the partition's number, so a task that runs again draws the same values. */
 #include "function/positional.h"
 
+#include "base/os/simd.h"
 #include "function/call_check.h"
 #include "function/cast/cast.h"
 #include "function/collection/lists.h"
@@ -11,6 +12,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum { TWISTER_WORDS = 624, TWISTER_STEP = 397, LETTERS_BETWEEN_CHECKS = 1 << 18 };
@@ -70,20 +72,71 @@ static ArgumentPosition *generator(const Row *row) {
     return position;
 }
 
-static ALWAYS_INLINE uint64_t next_bits(ArgumentPosition *position, int bits) {
-    position->state ^= position->state << 21;
-    position->state ^= position->state >> 35;
-    position->state ^= position->state << 4;
-    return position->state & (((uint64_t)1 << bits) - 1);
+static ALWAYS_INLINE uint64_t next_bits(uint64_t *state, int bits) {
+    *state ^= *state << 21;
+    *state ^= *state >> 35;
+    *state ^= *state << 4;
+    return *state & (((uint64_t)1 << bits) - 1);
 }
 
-static ALWAYS_INLINE double next_double(ArgumentPosition *position) {
-    uint64_t high = next_bits(position, 26);
-    return (double)((high << 27) + next_bits(position, 27)) * 0x1p-53;
+static ALWAYS_INLINE double next_double(uint64_t *state) {
+    int64_t high = (int64_t)next_bits(state, 26);
+    return (double)((high << 27) + (int64_t)next_bits(state, 27)) * 0x1p-53;
 }
 
-static inline bool uniform_row(Row *row) { return ROW_RETURN(double, row, next_double(generator(row))); }
-ROW_KERNEL(uniform)
+/* The generator is linear in the bits of its state. So the state a whole run later is the XOR of what each set bit
+ * becomes by then, and several runs can be drawn side by side. */
+enum { RUN_ROWS = 128, RUN_COUNT = 16, STATE_BITS = 64 };
+static uint64_t bits_after_run[STATE_BITS];
+
+static void find_bits_after_run(void) {
+    for (int bit = 0; bit < STATE_BITS; bit++) {
+        bits_after_run[bit] = (uint64_t)1 << bit;
+        for (int row = 0; row < RUN_ROWS; row++) {
+            next_double(&bits_after_run[bit]);
+        }
+    }
+}
+
+/* Draws RUN_COUNT runs, and gives the state after them. */
+static ALWAYS_INLINE uint64_t draw_runs_body(uint64_t state, double *values) {
+    uint64_t states[RUN_COUNT];
+    for (size_t run = 0; run < RUN_COUNT; run++) {
+        states[run] = state;
+        state = 0;
+        for (uint64_t bit = 0; bit < STATE_BITS; bit++) {
+            state ^= bits_after_run[bit] & -(states[run] >> bit & 1);
+        }
+    }
+    for (size_t row = 0; row < RUN_ROWS; row++) {
+        double drawn[RUN_COUNT];
+        for (size_t run = 0; run < RUN_COUNT; run++) {
+            drawn[run] = next_double(&states[run]);
+        }
+        for (size_t run = 0; run < RUN_COUNT; run++) {
+            values[run * RUN_ROWS + row] = drawn[run];
+        }
+    }
+    return state;
+}
+SIMD_WIDE_FUNCTION(uint64_t, draw_runs, (uint64_t state, double *values), (state, values))
+
+static bool uniform(Call *call, const Vector *const *args, Vector *out, UNUSED Error *err) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    ArgumentPosition *position = generator(&(Row){.call = call, .args = args});
+    double *values = out->values;
+    uint64_t state = position->state;
+    size_t row = 0;
+    for (; out->count - row >= (size_t)RUN_ROWS * RUN_COUNT; row += (size_t)RUN_ROWS * RUN_COUNT) {
+        pthread_once(&once, find_bits_after_run);
+        state = draw_runs(state, values + row);
+    }
+    for (; row < out->count; row++) {
+        values[row] = next_double(&state);
+    }
+    position->state = state;
+    return true;
+}
 
 static inline bool gaussian_row(Row *row) {
     ArgumentPosition *position = generator(row);
@@ -93,8 +146,8 @@ static inline bool gaussian_row(Row *row) {
         return ROW_RETURN(double, row, result);
     }
     do {
-        x = 2 * next_double(position) - 1;
-        y = 2 * next_double(position) - 1;
+        x = 2 * next_double(&position->state) - 1;
+        y = 2 * next_double(&position->state) - 1;
         square = x * x + y * y;
     } while (square >= 1 || square == 0);
     double factor = sqrt(-2 * strict_log(square) / square);
@@ -114,7 +167,8 @@ static inline bool letters_row(Row *row) {
         return false;
     }
     for (ArgumentPosition *position = generator(row); size > 0; size--) {
-        buffer_append_char(out, alphabet[abs((int32_t)next_bits(position, 32) % (int32_t)(sizeof(alphabet) - 1))]);
+        buffer_append_char(out,
+                           alphabet[abs((int32_t)next_bits(&position->state, 32) % (int32_t)(sizeof(alphabet) - 1))]);
         if (size % LETTERS_BETWEEN_CHECKS == 0 && !call_check(row->call, row->err)) {
             return false;
         }
@@ -127,7 +181,7 @@ static bool between(Call *call, const Vector *const *args, Vector *out, Error *e
     Vector *drawn = vector_new(call->scratch, type_of(TYPE_DOUBLE), out->count);
     for (Row row = {.call = call, .args = args, .out = drawn}; row.at < out->count; row.at++) {
         double low = ROW_ARGUMENT(double, &row, 0), high = ROW_ARGUMENT(double, &row, 1);
-        ((double *)drawn->values)[row.at] = low + (high - low) * next_double(generator(&row));
+        ((double *)drawn->values)[row.at] = low + (high - low) * next_double(&generator(&row)->state);
     }
     if (!vector_is_valid(args[0], 0) || !vector_is_valid(args[1], 0)) {
         drawn = vector_new_nulls(call->scratch, drawn->type, out->count);

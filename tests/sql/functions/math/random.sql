@@ -12,3 +12,7 @@ select count(distinct u), min(r) >= 0, max(n) < 5, max(length(s)) from (select u
 -- case: a seed must be constant
 select rand(id) from range(1);
 --! SEED_EXPRESSION_IS_UNFOLDABLE
+
+-- case: whole batches and the rows after them continue one sequence
+SELECT sum(hash(id, r)) FROM (SELECT id, rand(7) r FROM range(0, 9000, 1, 2));
+--> -93070316100
