@@ -238,9 +238,28 @@ class Queries:
 
     def group(self) -> str:
         keys = self.some(self.random.choice([ALL, COARSE]), 0, 3)
-        grouping = self.pick("{}", "{}", "{}", "{}", "ROLLUP({})").format(", ".join(keys))
+        grouping = self.pick("{}", "{}", "{}", "ROLLUP({})", "CUBE({})").format(", ".join(keys))
         calls = [self.call() for _ in range(self.random.randint(not keys, 3))]
         return digest(keys + calls, f"FROM {self.source()} {'GROUP BY ' + grouping if keys else ''}")
+
+    def grouping_sets(self) -> str:
+        keys = [self.pick("id", "run", "dense", "hot", "code"), *self.some(COARSE, 1, 3)]
+        sets = [self.some(keys, 0, len(keys)) for _ in range(self.random.randint(2, 4))] + [keys]
+        listed = ", ".join(f"({', '.join(chosen)})" for chosen in sets)
+        grouping = self.pick(f"ROLLUP({', '.join(keys)})", f"GROUPING SETS ({listed})")
+        calls = [self.pick(self.simple_call(), self.simple_call(), self.call()) for _ in range(2)]
+        having = self.pick("", "", "HAVING count(*) > 1", f"HAVING {keys[-1]} IS NULL")
+        values = [*self.some(keys, 1, len(keys)), *calls, *self.some(["grouping_id()"], 0, 1)]
+        return digest(values, f"FROM {self.source()} GROUP BY {grouping} {having}")
+
+    def pivot(self) -> str:
+        keys, column = self.some(COARSE, 0, 2), self.pick("few", "tag", "flag", "edge", "day", "vast", "small")
+        tests = [
+            f"{column} {self.pick('=', '<=>', '>')} {self.literal(column)}" for _ in range(self.random.choice([8, 50]))
+        ]
+        shared = [self.simple_call() for _ in range(self.random.randint(1, 2))]
+        calls = [f"{call} FILTER (WHERE {test})" for call in shared for test in tests] + self.some(shared, 0, 1)
+        return digest(keys + calls, f"FROM {self.source()} {'GROUP BY ' + ', '.join(keys) if keys else ''}")
 
     def join(self) -> str:
         kind = self.pick("", "", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI")
@@ -265,9 +284,8 @@ class Queries:
         value = self.pick("run", "half", "odd", "day", "vast", "code", "far")
         on = " AND ".join(f"a.{key} = b.{key}" for key in self.some(["few", "tag", "small", "dense", "flag"], 0, 2))
         match = f"MATCH_CONDITION (a.{value} {self.pick('<', '<=', '>', '>=')} b.{value}) {'ON ' + on if on else ''}"
-        right = f"(SELECT *, repeat(name, 5) AS padding FROM {self.source()})"
-        joined = f"{self.source()} a {self.pick('', 'LEFT')} ASOF JOIN {right} b {match}"
-        return digest(["a.id", f"b.{value}", "b.padding <=> 'x'"], f"FROM {joined}")
+        joined = f"{self.source()} a {self.pick('', 'LEFT')} ASOF JOIN {self.table()} b {match}"
+        return digest(["a.id", f"b.{value}", "b.name <=> 'x'"], f"FROM {joined}")
 
     def group_over_join(self) -> str:
         kind = self.pick("", "", "LEFT", "RIGHT", "FULL")
@@ -373,7 +391,21 @@ class Queries:
         )
         return digest(["id", *values, guarded], f"FROM {self.source()}")
 
-    KINDS = (scan, totals, sort, group, join, as_of_join, group_over_join, subquery, set_operation, window, branches)
+    KINDS = (
+        scan,
+        totals,
+        sort,
+        group,
+        grouping_sets,
+        pivot,
+        join,
+        as_of_join,
+        group_over_join,
+        subquery,
+        set_operation,
+        window,
+        branches,
+    )
 
 
 def digest(values: list[str], rest: str) -> str:

@@ -57,6 +57,7 @@ struct Aggregate {
     bool ignores_values;  /* `update` is given no arguments */
     bool takes_distinct;  /* the operator removes repeated rows, as for DISTINCT */
     bool takes_counts;    /* see Groups.times */
+    bool rejects_values;  /* `update` fails for some, so it must not be given rows that the query drops */
     bool prefers_runs;    /* it has `combine`, and `update` is several times faster where groups.count is 1 */
 
     /* Every argument is FLAT, with groups.rows rows: at least one, and at most BATCH_ROWS. */

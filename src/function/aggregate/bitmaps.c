@@ -89,8 +89,12 @@ static bool finish(Call *call, const void *states, uint32_t first, Vector *out, 
     return true;
 }
 
-static const Aggregate of_bits = {
-    .state_size = BITMAP_BYTES, .ignores_repeats = true, .update = set_bits, .combine = combine, .finish = finish};
+static const Aggregate of_bits = {.state_size = BITMAP_BYTES,
+                                  .ignores_repeats = true,
+                                  .rejects_values = true,
+                                  .update = set_bits,
+                                  .combine = combine,
+                                  .finish = finish};
 static const Aggregate of_bitmaps = {
     .state_size = BITMAP_BYTES, .ignores_repeats = true, .update = merge_bitmaps, .combine = combine, .finish = finish};
 

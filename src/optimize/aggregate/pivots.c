@@ -27,17 +27,13 @@ typedef struct PivotSteps {
 } PivotSteps;
 
 /* An argument is now computed for the rows that its filter drops too. */
-static bool can_lose_filter(const Expr *call) {
-    bool can = call->call.phase == PHASE_WHOLE;
-    for (size_t at = 0; can && expr_filter(call) && at < call->children.count; at++) {
-        can = !expr_may_fail(expr_child(call, at));
-    }
-    return can;
+static bool can_lose_filter(Arena *arena, const Expr *call) {
+    return call->call.phase == PHASE_WHOLE && !(expr_filter(call) && states_row_may_fail(arena, call));
 }
 
 static bool add_call(Arena *arena, PivotSteps *steps, const Expr *alias) {
     const Expr *call = expr_unaliased(alias);
-    if (!can_lose_filter(call)) {
+    if (!can_lose_filter(arena, call)) {
         return false;
     }
     Expr node = *call;

@@ -15,6 +15,15 @@ const Aggregate *states_aggregate_of(Arena *arena, const Expr *call) {
     return aggregate_of(expr_function(call), argument_types(arena, call).items);
 }
 
+bool states_row_may_fail(Arena *arena, const Expr *call) {
+    for (size_t at = 0; at < call->children.count; at++) {
+        if (expr_may_fail(expr_child(call, at))) {
+            return true;
+        }
+    }
+    return states_aggregate_of(arena, call)->rejects_values;
+}
+
 static const Type *state_type(Arena *arena, const Expr *call) {
     const Aggregate *aggregate = states_aggregate_of(arena, call);
     if (phase_takes_states(call->call.phase) || aggregate->order == ORDER_MATTERS || aggregate->takes_distinct ||

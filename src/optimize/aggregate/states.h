@@ -19,3 +19,5 @@ const Expr *states_merging(Arena *arena, const Expr *from_states);
 const Expr *states_finishing(Arena *arena, const Expr *giving_states, const Expr *from_states);
 
 const Aggregate *states_aggregate_of(Arena *arena, const Expr *call);
+/* Whether computing a row's arguments, or adding them to a state, may raise an error. */
+bool states_row_may_fail(Arena *arena, const Expr *call);

@@ -136,15 +136,10 @@ static bool step_below(Optimizer *optimizer, const Step *above, Step *below) {
 }
 
 /* The calls would see rows that a join drops. */
-static bool operands_may_fail(ExprList calls) {
+static bool calls_may_fail(Arena *arena, ExprList calls) {
     for (size_t at = 0; at < calls.count; at++) {
         const Expr *call = expr_unaliased(calls.items[at]);
-        for (size_t child = 0; child < call->children.count; child++) {
-            if (expr_may_fail(expr_child(call, child))) {
-                return true;
-            }
-        }
-        if (call->call.filter && expr_may_fail(call->call.filter)) {
+        if (states_row_may_fail(arena, call) || (call->call.filter && expr_may_fail(call->call.filter))) {
             return true;
         }
     }
@@ -159,7 +154,7 @@ static double saving_at(Optimizer *optimizer, const Step *step, double *share) {
     for (size_t at = 0; at < step->keys.count; at++) {
         rows = can_be_grouped(step->keys.items[at]->type) ? rows : 0;
     }
-    if (rows < LEAST_ROWS || !step->keys.count || operands_may_fail(step->calls)) {
+    if (rows < LEAST_ROWS || !step->keys.count || calls_may_fail(optimizer->arena, step->calls)) {
         return 0;
     }
     *share = estimate_most_groups(optimizer, step->plan, step->keys) / step->plan->estimated_rows;
