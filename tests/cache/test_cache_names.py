@@ -105,9 +105,12 @@ def test_a_checkpoint_is_named_by_its_result_alone(spark):
     assert set(names(spark)) - before == {"fixed", "job.py:2"} and held["fixed"].count() == 10
 
 
-def test_a_stock_client_is_named_by_its_last_operation_on_a_column(firesteel):
+def test_a_stock_client_is_named_by_its_last_operation_on_a_column(firesteel, monkeypatch):
+    # As in a process that has had no Firesteel session, which turns call sites off.
+    monkeypatch.setattr("pyspark.errors.utils._enable_debugging_cache", True)
     with server_process(firesteel.folder) as (_, port):
         remote = SparkSession(f"sc://127.0.0.1:{port}")
         run_job(remote, "df.cache()\ndf = df.where(df.id > 1)\ndf = df.select(df.id + 1)\ndf.limit(3).cache()")
-        assert names(remote) == ["DataFrame", "DataFrame near job.py:3"]
+        found = names(remote)
         remote.stop()
+    assert found == ["DataFrame", "DataFrame near job.py:3"]
