@@ -73,6 +73,7 @@ def test_many_buckets_and_many_files_keep_their_rows_in_order(firesteel):
     assert firesteel.sql("SELECT max(part) FROM (SELECT spark_partition_id() part FROM spread)") == ["63"]
 
 
+@pytest.mark.not_under("executor", reason="blocks that other processes hold have no bounds")
 def test_a_cache_is_estimated_from_the_bounds_of_its_columns(firesteel):
     lines = firesteel.sql("""CACHE TABLE t AS SELECT id, id % 10 AS digit FROM range(10000);
         EXPLAIN SELECT id FROM t WHERE digit = 3 AND id < 5000""")
