@@ -23,6 +23,8 @@ add_compile_definitions(_GNU_SOURCE FIRESTEEL_VERSION="${PROJECT_VERSION}")
 add_compile_options(-ffp-contract=off -fsigned-char -fno-math-errno -fno-strict-aliasing -Wall -Wextra -Wshadow
                     -Wvla -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
                     -Werror=implicit-function-declaration)
+# Loops that are to be vectorised join conditions with & and |, which do not branch. Only Clang warns of that.
+add_compile_options(-Wno-bitwise-instead-of-logical -Wno-bitwise-conditional-parentheses)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-fvect-cost-model=dynamic)
 endif()
