@@ -25,9 +25,9 @@ HARSH_TESTS = $(addprefix tests/,sql cache incremental/test_division.py datafram
 
 test-harsh: test-bytes test-spilled test-unoptimized
 
-# Every stage and block passes through bytes, and the portable kernels stand in for AVX2.
+# Every stage and block passes through bytes, and the portable kernels run. The spilled run takes those for AVX2.
 test-bytes: SETTINGS = spark.firesteel.executor=bytes spark.firesteel.simd=false
-test-spilled: SETTINGS = spark.firesteel.spill=always
+test-spilled: SETTINGS = spark.firesteel.spill=always spark.firesteel.simd=avx2
 test-unoptimized: SETTINGS = spark.firesteel.optimizer=false
 test-bytes test-spilled test-unoptimized: all .venv/test
 	FIRESTEEL_CONF='$(SETTINGS)' $(PYTEST) $(HARSH_TESTS)
@@ -36,12 +36,15 @@ test-browser: all .venv/test .venv/browser
 	@tools/install-packages browser
 	$(PYTHON) -m pytest -q --junitxml=$(RESULTS)/$@.xml tests/browser
 
-# The random joins would take a sixth of its time, and the other tests of joins run the same code.
+# These would take a third of its time, and other tests of joins, reruns and transactions run the same code.
+UNSANITIZED_TESTS = exec/joins/test_random_joins.py exec/joins/test_join_errors.py incremental/test_division.py \
+	io/test_s3_transactions.py
+
 test-sanitized: .venv/test
 	@tools/install-packages build
 	@cmake -S . -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=Debug -DFIRESTEEL_SANITIZE=ON > /dev/null
 	@ninja -C build/sanitized firesteel unit_tests
-	FIRESTEEL=$(CURDIR)/build/sanitized/firesteel $(PYTEST) tests --ignore tests/exec/joins/test_random_joins.py
+	FIRESTEEL=$(CURDIR)/build/sanitized/firesteel $(PYTEST) tests $(addprefix --ignore tests/,$(UNSANITIZED_TESTS))
 
 # A short round: queries on several threads, overlapping jobs, and concurrent clients and writers. The faults of
 # commits are left out, since one thread meets them.

@@ -238,3 +238,11 @@ def test_csv_lines_in_several_partitions_have_one_header(spark, sc):
     lines = sc.parallelize(["# note", "a,b", "1,2", "a,b", "3,4"], 5)
     frame = spark.read.option("comment", "#").csv(lines, header=True, inferSchema=True)
     assert (frame.columns, sorted(map(tuple, frame.collect()))) == (["a", "b"], [(1, 2), (3, 4)])
+
+
+def test_a_sort_computes_its_parent_as_often_as_spark_does(sc):
+    seen = sc.accumulator(0)
+    ordered = sc.parallelize(range(6), 2).map(lambda number: seen.add(1) or number).sortBy(lambda number: -number)
+    assert seen.value == 12
+    assert ordered.collect() == [5, 4, 3, 2, 1, 0]
+    assert seen.value == 18

@@ -51,11 +51,13 @@ def test_a_sort_is_pythons_own(spills, ascending):
         assert list(found) == sorted(pairs, key=lambda pair: pair[0], reverse=not ascending)
 
 
-def test_one_pass_finds_the_bounds_that_spark_finds_in_two():
+def test_the_bounds_of_a_sort_are_those_of_sparks_sample():
     parts = [pairs_of(lambda draw: draw.random(), count) for count in (3000, 0, 70)]
     sampler = RDDSampler(False, 4 * 20 / 3070, 1)
     sample = sorted(key for index, part in enumerate(parts) for key, _ in sampler.func(index, part))
-    found = [one for index, part in enumerate(parts) for one in sorting.candidates(80, buckets.itself, index, part)]
+    found = [
+        one for index, part in enumerate(parts) for one in sorting.sampled_keys(80 / 3070, buckets.itself, index, part)
+    ]
     assert sorting.choose_bounds(4, found) == [sample[len(sample) * part // 4] for part in (1, 2, 3)]
 
 

@@ -159,9 +159,10 @@ class Pairs(Actions):
             ordered = gathered._sorted_within(keyfunc, ascending)
             return ordered if gives_keys else ordered.values()
         wanted = check_positive(count) * sorting.SAMPLES_PER_PARTITION
-        sampled = self._then("sample", partial(sorting.candidates, wanted, keyfunc))._run()
-        if not sampled:
+        size = self.count()
+        if not size:
             return self if gives_keys else self.values()
+        sampled = self._then("sample", partial(sorting.sampled_keys, wanted / size, keyfunc))._run()
         ranges = buckets.Ranges(sorting.choose_bounds(count, sampled), keyfunc, None if ascending else count - 1)
         placed = self._placed("partitionBy", buckets.of_chunks, Partitioner(count, ranges))
         return placed._then("sort", partial(sorting.sorted_chunks, keyfunc, ascending, gives_keys), gives_keys)

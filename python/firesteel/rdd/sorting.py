@@ -37,24 +37,15 @@ def draws_of(partition: int) -> Any:
 
 
 @idle_when_empty
-def candidates(wanted: int, keyfunc: Function, partition: int, pairs: Iterator[Any]) -> Iterator[Any]:
-    """The partition's size, and the keys that may be in the sample, each with its draw.
-
-    Spark counts the RDD, and then takes each key whose draw is below `wanted` over that count. The count is at least
-    that of the pairs so far, so one pass can find those keys."""
-    draws, count, found = draws_of(partition), 0, []
+def sampled_keys(fraction: float, keyfunc: Function, partition: int, pairs: Iterator[Any]) -> Iterator[Any]:
+    """The keys that Spark's sample has."""
+    draws = draws_of(partition)
     for batch in Gauge().batches(pairs):
-        count += len(batch)
-        drawn = draws.random_sample(len(batch))
-        found += [(float(drawn[at]), keyfunc(batch[at][0])) for at in np.flatnonzero(drawn < wanted / count)]
-    if count:
-        yield count, [(draw, key) for draw, key in found if draw < wanted / count]
+        yield from (keyfunc(batch[at][0]) for at in np.flatnonzero(draws.random_sample(len(batch)) < fraction))
 
 
-def choose_bounds(partitions: int, sampled: list[Any]) -> list[Any]:
-    """From the candidates of each partition."""
-    fraction = partitions * SAMPLES_PER_PARTITION / sum(count for count, _ in sampled)
-    sample = sorted(key for _, found in sampled for draw, key in found if draw < fraction)
+def choose_bounds(partitions: int, keys: list[Any]) -> list[Any]:
+    sample = sorted(keys)
     return [sample[len(sample) * part // partitions] for part in range(1, partitions)] if sample else []
 
 
