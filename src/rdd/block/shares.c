@@ -24,6 +24,9 @@ static size_t task_share(const BlockStore *store) {
 
 size_t memory_working_size(const Budget *budget) {
     const BlockStore *store = block_store_of(budget);
+    if (!store) { /* a file is read outside any engine */
+        return budget_limit(budget) / WORKING_DIVISOR;
+    }
     if (store->settings.always) {
         return 1;
     }
