@@ -10,7 +10,6 @@
 #include "function/math/elementary/logarithms.h"
 #include "function/registry.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -241,15 +240,27 @@ static size_t next_twist_below(const Row *row, uint32_t bound) {
     return bits % bound;
 }
 
+/* Writes the eight hexadecimal digits of `word`. */
+static ALWAYS_INLINE void put_hex_word(char *out, uint32_t word) {
+    uint64_t digits = ((uint64_t)word << 16 | word) & 0x0000ffff0000ffffU;
+    digits = (digits << 8 | digits) & 0x00ff00ff00ff00ffU;
+    digits = (digits << 4 | digits) & 0x0f0f0f0f0f0f0f0fU;
+    uint64_t letters = (digits + 0x0606060606060606U) >> 4 & 0x0101010101010101U;
+    digits = __builtin_bswap64(digits + 0x3030303030303030U + letters * ('a' - '0' - 10));
+    memcpy(out, &digits, sizeof(digits));
+}
+
 static inline bool uuid_row(Row *row) {
-    uint64_t words[4];
-    for (size_t at = 0; at < COUNT_OF(words); at++) {
-        words[at] = next_twist(row);
+    char text[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+    char middle[16];
+    put_hex_word(text, next_twist(row));
+    put_hex_word(middle, (next_twist(row) & ~0xf000U) | 0x4000);            /* the version */
+    put_hex_word(middle + 8, (next_twist(row) & 0x3fffffff) | 0x80000000U); /* the variant */
+    put_hex_word(text + 28, next_twist(row));
+    for (size_t group = 0; group < 4; group++) {
+        memcpy(text + 9 + 5 * group, middle + 4 * group, 4);
     }
-    uint64_t parts[] = {words[0], words[1] >> 16, words[1] & 0xfff, words[2] >> 16 & 0x3fff,
-                        (words[2] & 0xffff) << 32 | words[3]};
-    buffer_format(row_start_text(row), "%08" PRIx64 "-%04" PRIx64 "-4%03" PRIx64 "-%04" PRIx64 "-%012" PRIx64, parts[0],
-                  parts[1], parts[2], parts[3] | 0x8000, parts[4]);
+    buffer_append_bytes(row_start_text(row), text, sizeof(text) - 1);
     return row_return_text(row);
 }
 ROW_KERNEL(uuid)

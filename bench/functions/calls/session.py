@@ -1,4 +1,4 @@
-"""Functions of the session, the task and the file."""
+"""Functions of the session, the task and the file, and random values."""
 
 from bench.functions.calls.call import Call, Calls
 
@@ -10,4 +10,10 @@ CALLS: Calls = {
     **{name: [] for name in CONSTANTS.split()},
     **{name: [Call(f"{name}()", has_peer=False)] for name in OF_THE_TASK.split()},
     "input_file_name": [Call("input_file_name()", has_peer=False)],
+    **{name: [Call(f"{name}(7)", "random()", is_compared=False)] for name in ("rand", "random")},
+    "randn": [Call("randn(7)", has_peer=False)],
+    "randstr": [Call("randstr(12, 7)", has_peer=False)],
+    "shuffle": [Call("shuffle(numbers, 7)", has_peer=False)],
+    "uniform": [Call("uniform(1, 100, 7)", "(1 + floor(random() * 99))::INT", is_compared=False)],
+    "uuid": [Call("uuid(7)", "uuid()::VARCHAR", is_compared=False)],
 }
