@@ -216,16 +216,21 @@ def test_a_bad_position_is_not_taken_for_a_missing_operation(port):
 
 
 def test_abandoned_operations_are_cancelled_and_never_run_again(tmp_path):
-    def thread_count():
-        return len(list(Path("/proc", str(server.pid), "task").iterdir()))
+    def processor_ticks():
+        fields = Path("/proc", str(server.pid), "stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
+
+    def is_idle():
+        before = processor_ticks()
+        time.sleep(2 * SWEEP_SECONDS)
+        return processor_ticks() - before <= 2
 
     with server_process(tmp_path, *SHORT_DETACHMENT) as (server, port):
         client = Raw(port)
         stream = client.start(ENDLESS, "endless")
         next(stream)
-        busy = thread_count()
         stream.cancel()
-        wait_until(lambda: thread_count() <= busy - 2)  # the call's and the operation's
+        wait_until(is_idle)
         for again in client.reattach("endless"), client.start(ENDLESS, "endless"):
             with fails_with("OPERATION_ABANDONED"):
                 list(again)
