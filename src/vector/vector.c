@@ -73,28 +73,14 @@ void vector_set_integer(Vector *vector, size_t row, Int128 value) {
     }
 }
 
-/* Up to 8 bytes as a little-endian word, by loads that overlap. */
-static ALWAYS_INLINE uint64_t load_short(const char *data, size_t size) {
-    if (size < sizeof(uint32_t)) {
-        const unsigned char *bytes = (const unsigned char *)data;
-        return size ? bytes[0] | (uint64_t)bytes[size / 2] << (size / 2 * 8) |
-                          (uint64_t)bytes[size - 1] << (size - 1) * 8
-                    : 0;
-    }
-    uint32_t low, high;
-    memcpy(&low, data, sizeof(low));
-    memcpy(&high, data + size - sizeof(high), sizeof(high));
-    return low | (uint64_t)high << (size - sizeof(high)) * 8;
-}
-
 void vector_set_str(Arena *arena, Vector *vector, size_t row, Str text) {
     ASSERT(vector->type->storage == STORAGE_STRING);
     uint64_t *words = ((StringView *)vector->values)[row].words;
-    uint64_t head = text.size | load_short(text.data, MIN(text.size, 4)) << 32;
+    uint64_t head = text.size | str_load_short(text.data, MIN(text.size, 4)) << 32;
     if (text.size > VIEW_INLINE_SIZE) {
         words[1] = (uintptr_t)arena_copy(arena, text.data, text.size);
     } else {
-        words[1] = text.size > 4 ? load_short(text.data + 4, text.size - 4) : 0;
+        words[1] = text.size > 4 ? str_load_short(text.data + 4, text.size - 4) : 0;
     }
     words[0] = head;
 }
